@@ -1,0 +1,51 @@
+"""See why a decision tree is the way it is."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from treeviz.api.figures import draw, render
+    from treeviz.api.predictions import predict
+    from treeviz.api.trees import build, load, save
+    from treeviz.errors import TreevizError
+    from treeviz.tree.condition import Condition
+    from treeviz.tree.node import Candidate, Node
+    from treeviz.tree.tree import Tree
+
+__all__ = [
+    "Candidate",
+    "Condition",
+    "Node",
+    "Tree",
+    "TreevizError",
+    "build",
+    "draw",
+    "load",
+    "predict",
+    "render",
+    "save",
+]
+
+# Names load on first use, so that `treeviz --help` waits for neither NumPy nor pandas.
+_HOMES = {
+    "api.figures": ("draw", "render"),
+    "api.predictions": ("predict",),
+    "api.trees": ("build", "load", "save"),
+    "errors": ("TreevizError",),
+    "tree.condition": ("Condition",),
+    "tree.node": ("Candidate", "Node"),
+    "tree.tree": ("Tree",),
+}
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"treeviz.{home}"), name)
+        raise AttributeError(f"module 'treeviz' has no attribute {name!r}")

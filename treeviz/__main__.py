@@ -1,0 +1,24 @@
+"""The `treeviz` process. Most of a small job is starting and stopping, so both are cut short."""
+
+import gc
+import os
+import sys
+from contextlib import suppress
+
+
+def main() -> None:
+    # Nothing here multiplies matrices, and starting those threads is a third of NumPy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()
+    from treeviz.cli.run import run
+
+    status = run(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    # Every file is closed by now, and tearing pandas down takes longer than drawing the figure.
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    main()

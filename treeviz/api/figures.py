@@ -1,0 +1,81 @@
+"""Drawing a tree or a diff."""
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Unpack, cast
+
+from treeviz import progress
+from treeviz.api.keywords import with_keywords
+from treeviz.api.trees import Source, tree_of
+from treeviz.errors import TreevizError
+from treeviz.figure.tree_figure import tree_figure
+from treeviz.files import STANDARD_STREAM, is_path, protect_inputs, write_files
+from treeviz.notes import note
+from treeviz.options import FigureOptions, FilePath, RenderOptions, resolve
+from treeviz.output.formats import FIGURE_FORMATS, Output, figure_outputs, format_of
+
+FOLDING_ADVICE = "the tree is folded; see more with --cards N, --depth N or --node N"
+
+
+@with_keywords
+def render(
+    source: Source,
+    output: FilePath | Sequence[FilePath] | None = None,
+    **options: Unpack[RenderOptions],
+) -> list[Path]:
+    """Draw a Tree, a Diff, a saved tree or a table to one file or several.
+
+    Returns the files written or, with `check=True`, those that are missing or stale.
+    """
+    options = resolve(RenderOptions, options)
+    paths = as_paths(output) or [_default_path(source, options["format"])]
+    formats = {path: format_of(path, options["format"], FIGURE_FORMATS) for path in paths}
+    protect_inputs([source, options["validation"]], paths)
+    outputs = _outputs(source, set(formats.values()), options)
+    return deliver({path: outputs[name] for path, name in formats.items()}, options["check"])
+
+
+@with_keywords
+def draw(source: Source, format: str = "svg", **options: Unpack[FigureOptions]) -> bytes:
+    """The figure that `render` would write, as bytes."""
+    name = format_of(STANDARD_STREAM, format, FIGURE_FORMATS)
+    return _outputs(source, [name], resolve(FigureOptions, options))[name].content()
+
+
+def as_paths(output: FilePath | Sequence[FilePath] | None) -> list[FilePath]:
+    return (
+        [cast(FilePath, output)]
+        if is_path(output)
+        else list(cast(Sequence[FilePath], output or ()))
+    )
+
+
+def deliver(outputs: Mapping[FilePath, Output], only_check: bool) -> list[Path]:
+    if not only_check:
+        write_files({path: output.content() for path, output in outputs.items()})
+        return [Path(path) for path in outputs]
+    if STANDARD_STREAM in outputs:
+        raise TreevizError("--check compares files, so -o must name one.")
+    return [Path(path) for path, output in outputs.items() if not _is_current(Path(path), output)]
+
+
+def _is_current(path: Path, output: Output) -> bool:
+    try:
+        return output.is_current(path.expanduser().read_bytes())
+    except OSError:
+        return False
+
+
+def _outputs(source: Source, formats: Collection[str], options: FigureOptions) -> dict[str, Output]:
+    tree = tree_of(source, options)
+    progress.report("Drawing")
+    figure = tree_figure(tree, options)
+    if figure.is_folded:
+        note(FOLDING_ADVICE)
+    return figure_outputs(figure, formats, options)
+
+
+def _default_path(source: Source, output_format: str | None) -> str:
+    is_named = is_path(source) and source != STANDARD_STREAM
+    name = Path(cast(FilePath, source)).name.removesuffix(".gz") if is_named else "tree"
+    return f"{Path(name).stem}.{format_of(STANDARD_STREAM, output_format, FIGURE_FORMATS)}"

@@ -1,0 +1,131 @@
+"""Growing, saving and loading trees."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, Unpack
+
+from treeviz import progress
+from treeviz.api.keywords import with_keywords
+from treeviz.data.table import Table
+from treeviz.errors import TreevizError, quoted, suggestion
+from treeviz.files import STANDARD_STREAM, File, is_path, read_file, write_files
+from treeviz.learn.grow import grow
+from treeviz.learn.prune import post_prune, pre_prune
+from treeviz.options import BuildOptions, Data, FileOptions, FilePath, changed, resolve, split_lists
+from treeviz.tree.parts import Growth
+from treeviz.tree.saved import from_json, is_saved_tree, to_json
+from treeviz.tree.tree import Tree
+
+if TYPE_CHECKING:
+    from treeviz.data.sheet import Sheet
+
+Source: TypeAlias = "Data | Tree"
+
+
+@with_keywords
+def build(data: Data, **options: Unpack[BuildOptions]) -> Tree:
+    """Grow a tree from a file or a DataFrame. The keywords are the command line's flags."""
+    return tree_of(data, resolve(BuildOptions, options))
+
+
+def save(tree: Tree, path: FilePath) -> None:
+    """Write a tree as JSON that stands alone."""
+    check_tree_path(path)
+    if not isinstance(tree, Tree):
+        raise TreevizError(f"save takes a Tree, not {type(tree).__name__}. Call build first.")
+    write_files({path: to_json(tree)})
+
+
+def load(path: FilePath) -> Tree:
+    """Read a saved tree."""
+    return from_json(read_file(path))
+
+
+def check_tree_path(path: FilePath) -> None:
+    if Path(path).suffix.lower() != ".json" and str(path) != STANDARD_STREAM:
+        raise TreevizError(f"a tree is saved as .json, not as {path}. For a figure, use render.")
+
+
+def tree_of(source: Source, options: BuildOptions, also_reads_rows: bool = False) -> Tree:
+    """The tree that a source holds, or the one that grows from it."""
+    opened = open_source(source, options)
+    if isinstance(opened, Tree):
+        refuse_table_options(options, also_reads_rows)
+        return opened
+    return grown(table_of(opened, options), options)
+
+
+def open_source(source: Source, options: BuildOptions) -> "Tree | Sheet":
+    _check_pruning(options)
+    opened = read_source(source)
+    if isinstance(opened, File) and is_saved_tree(opened):
+        return from_json(opened)
+    return opened if isinstance(opened, Tree) else sheet_of(opened, options)
+
+
+def read_source(source: object) -> object:
+    progress.report("Reading")
+    return read_file(source) if is_path(source) else source  # type: ignore[arg-type]
+
+
+def sheet_of(source: object, options: BuildOptions, as_written: bool = False) -> "Sheet":
+    from treeviz.data.source import read_sheet
+
+    return read_sheet(source, options, as_written)
+
+
+def table_of(sheet: "Sheet", options: BuildOptions) -> Table:
+    from treeviz.data.training import training_table
+
+    return training_table(sheet, options)
+
+
+def refuse_table_options(options: BuildOptions, also_reads_rows: bool = False) -> None:
+    allowed = changed(FileOptions, options) if also_reads_rows else []
+    for option in changed(BuildOptions, options):
+        if option not in allowed:
+            hint = " To show less of it, use --depth." * (option.name == "max_depth")
+            raise TreevizError(
+                f"{option.flag} is for tables, and this tree is already grown.{hint}"
+            )
+
+
+def grown(table: Table, options: BuildOptions) -> Tree:
+    growth = Growth(
+        options["criterion"],
+        _preferred(table, options),
+        options["max_depth"],
+        float(options["min_split"]),
+        float(options["min_gain"]),
+        options["prune"],
+    )
+    if options["validation"] is None:
+        return grow(table, growth)
+    validation = _validation_rows(table, options)
+    return (pre_prune if growth.prune == "pre" else post_prune)(grow(table, growth), validation)
+
+
+def _check_pruning(options: BuildOptions) -> None:
+    needs_rows = options["prune"] in ("pre", "post")
+    if needs_rows and options["validation"] is None:
+        raise TreevizError(f"--prune {options['prune']} needs rows to judge by: --validation FILE.")
+    if not needs_rows and options["validation"] is not None:
+        raise TreevizError("--validation goes with --prune pre or --prune post.")
+
+
+def _preferred(table: Table, options: BuildOptions) -> tuple[str, ...]:
+    from treeviz.data.sheet import match_name
+
+    names, found = table.schema.names, []
+    for wanted in split_lists(options["prefer"], names):
+        name = match_name(wanted, names)
+        if name is None:
+            hint = suggestion(wanted, names)
+            raise TreevizError(f"--prefer names {quoted(wanted)}, which is no attribute. {hint}")
+        found.append(name)
+    return tuple(dict.fromkeys(found))
+
+
+def _validation_rows(table: Table, options: BuildOptions) -> Table:
+    from treeviz.data.new_rows import validation_table
+
+    return validation_table(sheet_of(read_source(options["validation"]), options), table.schema)

@@ -1,0 +1,49 @@
+"""The texts that commands print."""
+
+from treeviz.api.figures import FOLDING_ADVICE
+from treeviz.digits import amount, percent
+from treeviz.figure.document import Block, Grid, Paragraph
+from treeviz.figure.trace import TERMINAL_NODES, trace
+from treeviz.figure.tree_figure import tree_figure
+from treeviz.figure.wording import Wording
+from treeviz.notes import note
+from treeviz.options import DrawOptions
+from treeviz.output import terminal
+from treeviz.tree.tree import Tree
+
+_WIDEST_CONFUSION_TABLE = 8
+
+
+def tree_text(tree: Tree, options: DrawOptions, colour: bool) -> str:
+    figure = tree_figure(tree, options, TERMINAL_NODES)
+    if figure.is_folded:
+        note(FOLDING_ADVICE)
+    return terminal.tree_text(figure, colour)
+
+
+def trace_text(tree: Tree, options: DrawOptions, colour: bool) -> str:
+    return terminal.document_text(trace(tree, options), colour)
+
+
+def score_text(confusion: dict[str, dict[str, float]]) -> str:
+    say = Wording()
+    total = sum(sum(row.values()) for row in confusion.values())
+    right = sum(row.get(name, 0) for name, row in confusion.items())
+    guesses = {guess for row in confusion.values() for guess in row}
+    columns = [name for name in confusion if name in guesses] + sorted(guesses - confusion.keys())
+    blocks: list[Block] = [
+        Paragraph.of(f"accuracy {percent(right / total)} ({amount(right)} of {amount(total)})")
+    ]
+    if len(columns) <= _WIDEST_CONFUSION_TABLE:
+        rows = [
+            (say.name(name), *(amount(row.get(guess, 0)) for guess in columns))
+            for name, row in confusion.items()
+        ]
+        blocks.append(Grid(("actual \\ predicted", *map(say.name, columns)), rows))
+    else:
+        rows = [
+            (say.name(name), ", ".join(say.count(*cell) for cell in row.items()))
+            for name, row in confusion.items()
+        ]
+        blocks.append(Grid(("actual", "predicted"), rows))
+    return terminal.document_text(blocks)

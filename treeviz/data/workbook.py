@@ -1,0 +1,59 @@
+"""Excel and OpenDocument workbooks."""
+
+from datetime import datetime, time
+from io import BytesIO
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook
+
+from treeviz.data.column import clean
+from treeviz.data.header import HEAD_ROWS, find_header, too_many_cells
+from treeviz.errors import TreevizError, listed, quoted, suggestion
+from treeviz.files import File
+from treeviz.notes import warn
+from treeviz.options import ReadOptions
+
+
+def read_workbook(file: File, options: ReadOptions) -> pd.DataFrame:
+    try:
+        rows = [list(map(_as_shown, row)) for row in _sheet_rows(file, options)]
+    except CalamineError:
+        raise TreevizError(
+            f"{file.name} is a damaged or password-protected workbook, or another kind of archive."
+        ) from None
+    head = [list(map(clean, row)) for row in rows[:HEAD_ROWS]]
+    header = find_header(file.name, head, options)
+    width = len(header.names)
+    for line, row in enumerate(rows[header.body_start :], start=header.body_start + 1):
+        if any(map(clean, row[width:])):
+            raise too_many_cells(file.name, line, list(map(clean, row)), header)
+    body = [row[:width] for row in rows[header.body_start :]]
+    return pd.DataFrame(body, columns=header.names)
+
+
+def _sheet_rows(file: File, options: ReadOptions) -> list[list[object]]:
+    book = CalamineWorkbook.from_filelike(BytesIO(file.content))
+    names = book.sheet_names
+    wanted = None if options["sheet"] is None else str(options["sheet"])
+    if wanted is not None and wanted not in names:
+        if not (wanted.isdecimal() and 1 <= int(wanted) <= len(names)):
+            hint = suggestion(wanted, names)
+            raise TreevizError(f"{file.name} has no sheet {quoted(wanted)}. {hint}")
+        wanted = names[int(wanted) - 1]
+    for name in [wanted] if wanted else names:
+        sheet = book.get_sheet_by_name(name)
+        if wanted or sheet.width > 1:
+            if not wanted and len(names) > 1:
+                warn(f"{file.name}: read sheet {quoted(name)} of {listed(names)} (--sheet)")
+            return sheet.to_python(skip_empty_area=False)  # type: ignore[return-value]
+    return []
+
+
+def _as_shown(cell: object) -> object:
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)
+    if isinstance(cell, datetime) and cell.time() == time():
+        return cell.date()
+    return cell

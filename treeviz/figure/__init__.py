@@ -1,0 +1,1 @@
+"""What a figure or report says. Nothing here knows an output syntax."""

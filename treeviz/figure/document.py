@@ -1,0 +1,46 @@
+"""A report as a list of blocks: traces, worked solutions and the text of a diff."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+
+@dataclass(frozen=True)
+class Fraction:
+    top: str
+    bottom: str
+
+
+@dataclass(frozen=True)
+class Math:
+    """Numbers, fractions and the signs + - × = / ( ) ² and log2. It never holds users' text."""
+
+    terms: tuple[str | Fraction, ...]
+
+
+Text: TypeAlias = str | Math
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: Literal[1, 2, 3] = 2
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    parts: tuple[Text, ...]
+    tone: Literal["plain", "strong", "removed", "added"] = "plain"
+
+    @classmethod
+    def of(cls, *parts: Text) -> "Paragraph":
+        return cls(parts)
+
+
+@dataclass(frozen=True)
+class Grid:
+    headings: tuple[str, ...]
+    rows: Sequence[tuple[str, ...]]
+
+
+Block: TypeAlias = Heading | Paragraph | Grid

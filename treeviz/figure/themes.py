@@ -1,0 +1,73 @@
+"""Colours. A class is always named beside its colour, so colour never carries meaning alone."""
+
+from dataclasses import dataclass
+
+# Okabe and Ito's palette for colour-blind readers, then two of Paul Tol's. No larger set stays
+# distinct for them, so further classes are grey.
+_DISTINCT = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"),
+    *("#332288", "#882255"),
+)
+COLOURED_CLASSES = len(_DISTINCT)
+
+
+@dataclass(frozen=True)
+class Theme:
+    paper: str
+    card: str
+    ink: str
+    muted: str
+    line: str
+    wash: str
+    classes: tuple[str, ...]
+    other_class: str
+    tint: float
+    """How much of its class's colour a leaf takes."""
+
+    def colour(self, place: int) -> str:
+        return self.classes[place] if place < len(self.classes) else self.other_class
+
+    def leaf_fill(self, place: int) -> str:
+        return blend(self.colour(place), self.card, self.tint)
+
+
+def blend(colour: str, ground: str, share: float) -> str:
+    channels = zip(bytes.fromhex(colour[1:]), bytes.fromhex(ground[1:]), strict=True)
+    return "#" + bytes(round(top * share + under * (1 - share)) for top, under in channels).hex()
+
+
+THEMES = {
+    "default": Theme(
+        paper="#ffffff",
+        card="#ffffff",
+        ink="#1b2430",
+        muted="#5c6877",
+        line="#a3adba",
+        wash="#edf0f4",
+        classes=_DISTINCT,
+        other_class="#b0b0b0",
+        tint=0.13,
+    ),
+    "print": Theme(
+        paper="#ffffff",
+        card="#ffffff",
+        ink="#000000",
+        muted="#444444",
+        line="#808080",
+        wash="#ebebeb",
+        classes=("#222222", "#bbbbbb", "#707070", "#969696", "#4a4a4a"),
+        other_class="#d6d6d6",
+        tint=0.11,
+    ),
+    "dark": Theme(
+        paper="#12161c",
+        card="#1c222b",
+        ink="#eef1f5",
+        muted="#a5b0bf",
+        line="#5d6a7b",
+        wash="#2e3744",
+        classes=("#56b4e9", *_DISTINCT[1:4], "#1f7fc4", *_DISTINCT[5:7], "#8f80e8", "#b8457e"),
+        other_class="#858585",
+        tint=0.2,
+    ),
+}

@@ -1,0 +1,1 @@
+"""From a Figure or a report to bytes. Each syntax has one function that escapes text."""

@@ -1,0 +1,1 @@
+"""DOT, and the SVG, PNG and PDF that Graphviz draws from it."""

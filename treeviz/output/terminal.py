@@ -1,0 +1,103 @@
+"""Plain text for the terminal, in columns that stay aligned with Chinese."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len
+
+from treeviz.figure.document import Block, Fraction, Heading, Paragraph, Text
+from treeviz.figure.model import Card, Figure
+from treeviz.text import visible
+
+_STYLES = {"strong": "1", "faint": "2", "removed": "31", "added": "32"}
+_DEEPEST_GUIDE = 24
+
+
+def styled(text: str, tone: str, colour: bool) -> str:
+    return f"\x1b[{_STYLES[tone]}m{text}\x1b[0m" if colour and tone in _STYLES and text else text
+
+
+def tree_text(figure: Figure, colour: bool = False) -> str:
+    captions = figure.captions
+    guides = _guides(figure.parents)
+    table = [("", "", captions.entropy, captions.classes, captions.ids)]
+    for card, (lead, _) in zip(figure.cards, guides, strict=True):
+        says = (
+            f"{card.branch} → {card.title}" if card.branch and card.kind != "rest" else card.title
+        )
+        counts = ", ".join(count.text for count in card.counts)
+        table.append((card.number, lead + says, card.entropy, counts, card.ids))
+    heading, *rows = _aligned(table)
+    margin = " " * (max(len(card.number) for card in figure.cards) + 2)
+    lines = [styled(visible(figure.title), "strong", colour), *figure.subtitles, ""]
+    lines.append(styled(heading, "faint", colour))
+    for card, row, (_, trail) in zip(figure.cards, rows, guides, strict=True):
+        lines.append(row)
+        stem = "│  " if card.kind == "split" and not card.hides else "   "
+        lines += [margin + trail + stem + styled(aside, "faint", colour) for aside in _asides(card)]
+    return "\n".join(lines) + "\n"
+
+
+def _asides(card: Card) -> list[str]:
+    scores = [
+        " ".join(
+            filter(
+                None,
+                ["*" * row.wins + row.name, "/".join(row.values), row.mark and f"({row.mark})"],
+            )
+        )
+        for row in card.rows
+    ]
+    ranking = f"{'/'.join(card.headings)}: {', '.join(filter(None, [*scores, card.more_rows]))}"
+    return [*[ranking] * bool(scores), *card.remarks, *[card.hides] * bool(card.hides)]
+
+
+def _guides(parents: Sequence[int | None]) -> list[tuple[str, str]]:
+    """For each card: the lines that lead to it, and those that pass on below it."""
+    youngest = {parent: at for at, parent in enumerate(parents)}
+    guides: list[tuple[str, str]] = []
+    for at, parent in enumerate(parents):
+        if parent is None:
+            guides.append(("", ""))
+            continue
+        trail = guides[parent][1]
+        if len(trail) > 3 * _DEEPEST_GUIDE:
+            trail = "…  " + trail[6:]
+        is_last = youngest[parent] == at
+        guides.append(
+            (trail + ("└─ " if is_last else "├─ "), trail + ("   " if is_last else "│  "))
+        )
+    return guides
+
+
+def document_text(blocks: Iterable[Block], colour: bool = False) -> str:
+    lines: list[str] = []
+    indent = ""
+    for block in blocks:
+        if isinstance(block, Heading):
+            margin = "  " * (block.level == 3)
+            lines += [""] * bool(lines) + [margin + styled(block.text, "strong", colour)]
+            indent = "  " * (block.level - 1)
+        elif isinstance(block, Paragraph):
+            lines.append(indent + styled("".join(map(_plain, block.parts)), block.tone, colour))
+        else:
+            heading, *rows = _aligned([block.headings, *block.rows])
+            lines += [f"{indent}  {line}" for line in (styled(heading, "faint", colour), *rows)]
+    return "\n".join(lines) + "\n"
+
+
+def _plain(text: Text) -> str:
+    if isinstance(text, str):
+        return text
+    return "".join(f"{t.top}/{t.bottom}" if isinstance(t, Fraction) else t for t in text.terms)
+
+
+def _aligned(table: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
+    return [
+        "  ".join(
+            cell + " " * (width - cell_len(cell))
+            for cell, width in zip(row, widths, strict=True)
+            if width
+        ).rstrip()
+        for row in table
+    ]

@@ -1,0 +1,80 @@
+"""Array steps on segments: runs of neighbouring items, such as the rows of one node."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
+Array: TypeAlias = NDArray[Any]
+
+
+def starts_of(keys: Array) -> Ints:
+    """Where each run of equal keys begins."""
+    begins = np.ones(len(keys), dtype=bool)
+    np.not_equal(keys[1:], keys[:-1], out=begins[1:])
+    return np.flatnonzero(begins)
+
+
+def lengths_of(starts: Ints, total: int) -> Ints:
+    lengths = np.empty_like(starts)
+    lengths[:-1] = starts[1:]
+    lengths[-1:] = total
+    return lengths - starts
+
+
+def owners(lengths: Ints) -> Ints:
+    """Each item's segment: lengths 2, 0, 1 give 0, 0, 2."""
+    return np.repeat(np.arange(len(lengths)), lengths)
+
+
+def ranges(starts: Ints | int, lengths: Ints) -> Ints:
+    """Several ranges end to end: starts 5, 9 and lengths 2, 1 give 5, 6, 9."""
+    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+
+
+def stable_sort(keys: Ints) -> tuple[Ints, Ints]:
+    """Non-negative keys in order, and where each came from."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        order = np.argsort(keys, kind="stable")
+        return keys[order], order
+    # Sorting values is several times faster than argsort, so each key carries its position.
+    packed = np.left_shift(keys, bits, dtype=np.int64)
+    packed |= np.arange(len(keys))
+    packed.sort()
+    return packed >> bits, packed & ((1 << bits) - 1)
+
+
+def tally(keys: Ints, weights: Floats | None = None) -> tuple[Ints, Array]:
+    """The keys that occur, in order, and the weight or count of each."""
+    if weights is None:
+        keys = np.sort(keys)
+        starts = starts_of(keys)
+        return keys[starts], lengths_of(starts, len(keys))
+    keys, order = stable_sort(keys)
+    starts = starts_of(keys)
+    return keys[starts], np.add.reduceat(weights[order], starts)
+
+
+def find(sorted_keys: Ints, wanted: Ints) -> Ints:
+    """Each wanted key's position, or -1."""
+    if not len(sorted_keys):
+        return np.full(len(wanted), -1)
+    positions = np.minimum(np.searchsorted(sorted_keys, wanted), len(sorted_keys) - 1)
+    return np.where(sorted_keys[positions] == wanted, positions, -1)
+
+
+def running_totals(values: Floats, starts: Ints, lengths: Ints) -> Floats:
+    """Cumulative sums along each row that begin again with every segment."""
+    ends = starts + lengths - 1
+    totals = np.add.reduceat(values, starts, axis=1)
+    # Each segment ends by taking itself back, so a heavy one costs the next no precision.
+    running = values.copy()
+    running[:, ends] -= totals
+    np.cumsum(running, axis=1, out=running)
+    running[:, lengths[0] :] -= np.repeat(running[:, ends[:-1]], lengths[1:], axis=1)
+    running[:, ends] = totals
+    return running

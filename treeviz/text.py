@@ -1,0 +1,16 @@
+"""Users' text, made fit to show."""
+
+import re
+
+_LINE_BREAKS = re.compile(r"[\t\n\r\x85\u2028\u2029]+")
+# Controls, marks that reorder text, and what XML forbids.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def visible(text: str) -> str:
+    """On one line, with each unprintable character spelt out."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], _LINE_BREAKS.sub(" ", text))

@@ -1,0 +1,89 @@
+"""Routing rows: the one rule that growing, pruning and predicting share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeviz.data.table import MISSING, Table
+from treeviz.errors import TreevizError
+from treeviz.segments import Flags, Floats, Ints, ranges
+from treeviz.tree.parts import NONE, Entries
+from treeviz.tree.tree import Tree
+
+# A row with missing values is copied down every branch, and the copies multiply with depth.
+MAX_EXTRA_ENTRIES = 20_000_000
+
+
+def branches_of(table: Table, rows: Ints, nodes: Ints, splits: Ints, thresholds: Floats) -> Ints:
+    """The branch that each row takes at its node, or MISSING or UNSEEN."""
+    offsets = (table.schema.slots[splits] * len(table.samples))[nodes] + rows
+    at_threshold = table.schema.is_numeric[splits]
+    if not at_threshold.any():
+        return table.codes.ravel()[offsets].astype(np.int64)
+    # Offsets meant for the other kind of column are clipped, and what they fetch is replaced.
+    values = table.numbers.ravel().take(offsets, mode="clip")
+    branches = np.where(np.isnan(values), MISSING, values > thresholds[nodes])
+    if at_threshold.all():
+        return branches
+    return np.where(at_threshold[nodes], branches, table.codes.ravel().take(offsets, mode="clip"))
+
+
+def spread_missing(
+    entries: Entries, children: Ints, is_missing: Flags, first_child: Ints, shares: Floats
+) -> Entries:
+    """Move entries to their children. One with a missing value goes to each, in shares."""
+    if not is_missing.any():
+        return Entries(entries.row, children, entries.weight)
+    eldest = first_child[entries.node]
+    copies = np.where(is_missing, first_child[entries.node + 1] - eldest, 1)
+    check_entry_count(int(copies.sum()), int(entries.row.max()) + 1)
+    children = ranges(np.where(is_missing, eldest, children), copies)
+    parts = np.where(np.repeat(is_missing, copies), shares[children], 1)
+    moved = Entries(
+        np.repeat(entries.row, copies), children, np.repeat(entries.weight, copies) * parts
+    )
+    return moved if moved.weight.all() else moved.take(moved.weight > 0)
+
+
+def check_entry_count(entries: int, rows: int) -> None:
+    if entries > MAX_EXTRA_ENTRIES + 4 * rows:
+        raise TreevizError(
+            f"missing values spread {rows:,} rows into over {entries:,} parts, which is past the "
+            "limit. Grow a smaller tree with --min-split or --max-depth."
+        )
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """The entries that reach one level of a tree."""
+
+    entries: Entries
+    stops: Flags
+    """At a leaf, or before a branch that is empty or does not exist."""
+    branches: Ints
+    """The branch that each would take next; meaningless at a leaf."""
+
+
+def route(tree: Tree, table: Table) -> Iterator[Arrivals]:
+    count = len(table.samples)
+    entries = Entries(np.arange(count), np.zeros(count, dtype=np.int64), np.ones(count))
+    for level in tree.levels:
+        splits = tree.stored.split[level]
+        nodes = entries.node - level.start
+        at_leaf = (splits == NONE)[nodes]
+        branches = branches_of(table, entries.row, nodes, splits, tree.thresholds[level])
+        children = tree.children(entries.node, branches)
+        is_missing = branches == MISSING
+        stops = at_leaf | ((children == NONE) & ~is_missing)
+        yield Arrivals(entries, stops, branches)
+        going = np.flatnonzero(~stops)
+        if not len(going):
+            return
+        entries = spread_missing(
+            entries.take(going),
+            children[going],
+            is_missing[going],
+            tree.first_child,
+            tree.stored.share,
+        )
