@@ -73,11 +73,15 @@ def _reads_as_data(names: list[str], below: list[list[str]]) -> bool:
         return False
     others = [row for row in below if row[: len(names)] != names]
     like_data = [
-        bool(_NUMBER.fullmatch(name)) or any(row[place : place + 1] == [name] for row in others)
+        any(_alike(name, row[place]) for row in others if place < len(row))
         for place, name in enumerate(names)
         if name
     ]
-    return sum(like_data) >= len(like_data) / 2 and (like_data[-1] or all(like_data[:-1]))
+    return sum(like_data) > len(like_data) / 2 and (like_data[-1] or all(like_data[:-1]))
+
+
+def _alike(one: str, other: str) -> bool:
+    return one == other or bool(_NUMBER.fullmatch(one) and _NUMBER.fullmatch(other))
 
 
 def _letters(place: int) -> str:

@@ -8,6 +8,7 @@ from treeviz.data import roles
 from treeviz.data.column import Column
 from treeviz.data.numbers import read_numbers
 from treeviz.data.sheet import Sheet
+from treeviz.data.spellings import folded
 from treeviz.data.table import MISSING, UNSEEN, Samples, Schema, Table
 from treeviz.data.training import with_known_target
 from treeviz.errors import TreevizError, listed
@@ -46,6 +47,6 @@ def validation_table(sheet: Sheet, schema: Schema) -> Table:
 
 def _codes(column: Column, values: tuple[str, ...], schema: Schema) -> Array:
     exact = dict.fromkeys(schema.missing, MISSING) | {text: at for at, text in enumerate(values)}
-    folded = {text.casefold(): at for at, text in enumerate(values) if schema.fold_case}
-    codes = [exact.get(text, folded.get(text.casefold(), UNSEEN)) for text in column.texts]
+    alike = {folded(text): at for at, text in enumerate(values) if schema.fold_case}
+    codes = [exact.get(text, alike.get(folded(text), UNSEEN)) for text in column.texts]
     return column.spread(codes, MISSING, np.int32)

@@ -114,9 +114,16 @@ def find_target(sheet: Sheet, named: Named, weight: str | None) -> str:
         )
     spoken_for = {weight, named.id, *named.ignore, *named.attributes}
     free = [name for name in sheet.columns if name not in spoken_for]
-    if not (named.target or free):
+    if named.target:
+        return named.target
+    if not free:
         raise TreevizError(f"{sheet.name} has no column left to be the target.")
-    return named.target or free[-1]
+    if sheet.columns[free[-1]].known.mean() < 0.5:
+        raise TreevizError(
+            f"{sheet.name}: the last column, {quoted(free[-1])}, is mostly blank. "
+            "Name the column of classes with --target."
+        )
+    return free[-1]
 
 
 def find_id(sheet: Sheet, named: Named, options: ReadOptions, taken: set[str | None]) -> str | None:

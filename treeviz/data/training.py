@@ -6,9 +6,9 @@ import numpy as np
 
 from treeviz.data import kinds, roles
 from treeviz.data.column import Column, clean
-from treeviz.data.letter_case import fold_case
 from treeviz.data.numbers import Reading, read_numbers
 from treeviz.data.sheet import Sheet
+from treeviz.data.spellings import merge_spellings
 from treeviz.data.table import MAX_CLASSES, Attribute, Samples, Schema, Table
 from treeviz.errors import TreevizError, listed, quoted
 from treeviz.notes import note, warn
@@ -133,7 +133,9 @@ class _Reader:
                 + (f"--target could be {listed(others)}; " if others else "")
                 + f"--categorical {quoted(target)} uses it anyway."
             )
-        column = fold_case(sheet.name, column, self.options)
+        column = merge_spellings(sheet.name, column, self.options)
+        if len(column.values) == 1:
+            warn(f"{sheet.name}: the target {quoted(target)} has only one class (--target)")
         if len(column.values) > MAX_CLASSES:
             raise TreevizError(
                 f"{sheet.name}: the target {quoted(target)} has {len(column.values):,} classes, "
@@ -194,7 +196,7 @@ class _Reader:
         if kind == "numeric":
             advice = "Correct it, name it with --missing, or make the column --categorical."
             return Attribute(column.name, None), self.reading(column).per_row(self.sheet, advice)
-        column = fold_case(self.sheet.name, column, self.options)
+        column = merge_spellings(self.sheet.name, column, self.options)
         return kinds.as_categories(column, self.reading(column))
 
 

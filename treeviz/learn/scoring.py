@@ -20,7 +20,7 @@ from treeviz.tree.parts import Scores
 
 # Work is cut into blocks of about this many entries x attributes: few enough to stay in the
 # processor's cache, and enough that NumPy does the work, which lets threads run side by side.
-_BLOCK = 1 << 16
+_BLOCK = 1 << 17
 _THREADS = min(os.cpu_count() or 1, 4)
 _ROUNDING_NOISE = 1e-12
 
