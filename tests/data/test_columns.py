@@ -1,0 +1,186 @@
+"""The role and kind that each column is given."""
+
+import pandas as pd
+import pytest
+
+import treeviz
+from tests.support.paths import SAMPLES, WATERMELON
+from tests.support.tables import outline
+from treeviz import TreevizError
+
+
+@pytest.fixture
+def build(table):
+    """Build from columns of cells, adding an attribute and a target."""
+
+    def from_columns(options=(), **columns):
+        count = len(next(iter(columns.values())))
+        filler = {"a": ("pqq" * count)[:count], "y": ("uv" * count)[:count]}
+        columns |= {name: list(cells) for name, cells in filler.items() if name not in columns}
+        return treeviz.build(table(pd.DataFrame(columns).to_csv(index=False)), **dict(options))
+
+    return from_columns
+
+
+def values_of(tree, name):
+    return tree.schema.attributes[tree.schema.names.index(name)].values
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        *(
+            (name, ["007", "42", "9"])
+            for name in ("编号", "id", "RID", "PassengerId", "PASSENGERID", "")
+        ),
+        ("n", ["1", "2", "3"]),
+        ("Day", ["D1", "D2", "D3"]),
+        ("n", ["3", "1", "2", "7", "5", "6", "4"]),
+    ],
+)
+def test_ids_are_found_and_kept_as_written(build, name, cells):
+    tree = build(**{name: cells})
+    assert (tree.root.ids, tree.schema.names) == (cells, ["a"])
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"), [("密度", [0.6, 0.7, 0.3]), ("age", [23, 45, 31]), ("humid", [80, 7, 9])]
+)
+def test_a_first_column_of_measurements_is_an_attribute(build, name, cells):
+    tree = build(**{name: cells})
+    assert (tree.root.ids, values_of(tree, name)) == (["1", "2", "3"], None)
+
+
+def test_ids_after_a_pandas_index_are_still_the_ids(table):
+    tree = treeviz.build(table(pd.read_csv(WATERMELON).to_csv()))
+    assert outline(tree) == outline(treeviz.build(WATERMELON))
+
+
+def test_names_are_set_aside_and_never_shown(build, notes):
+    names = ["Ann", "Bob", "Cai", "Dee", "Eve", "Flo"]
+    tree = build(name=names)
+    assert tree.schema.names == ["a"] and tree.root.ids[0] == "1"
+    assert 'set aside "name"' in notes.text
+    assert build({"id": "name"}, name=names).root.ids == names
+    assert build({"categorical": ["name"]}, name=names).root.split == "name"
+
+
+def test_count_is_the_weight_of_a_frequency_table():
+    tree = treeviz.build(SAMPLES / "employees.csv")
+    assert (tree.root.weight, tree.schema.names) == (165, ["department", "age", "salary"])
+
+
+def test_the_target_is_the_last_column_that_is_not_the_weight(table):
+    assert treeviz.build(table("a,y,Freq\np,u,3\nq,v,4\n")).root.counts == {"u": 3, "v": 4}
+
+
+def test_count_in_any_other_table_is_asked_about(build):
+    with pytest.raises(TreevizError, match=r"--weight count.*--no-weight"):
+        build(count=[5, 9, 5, 9, 7])
+    assert build({"no_weight": True}, count=[5, 9, 5, 9, 7]).schema.names == ["count", "a"]
+    assert build(weight=[50, 90, 55]).schema.names == ["weight", "a"]
+
+
+def test_few_whole_numbers_are_categories_in_numeric_order(build):
+    assert values_of(build(x=[10, 2, 2, 0]), "x") == ("0", "2", "10")
+    assert values_of(build(x=[9, 20, 30, 40, 50, 60, 60]), "x") is None
+    assert values_of(build({"numeric": ["x"]}, x=[10, 2, 2, 0]), "x") is None
+    assert values_of(build(x=["2", "3", "4", "5more", "2"]), "x") == ("2", "3", "4", "5more")
+
+
+def test_a_stray_word_among_numbers_is_an_error(build):
+    with pytest.raises(TreevizError, match=r'row 11: "0\.7O" in column "x"'):
+        build(x=[f"0.{n}1" for n in range(10)] + ["0.7O"])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["1,200", "950.5"], ["$1,200.00", "$950.50"], ["1200%", "950.5%"], ["1.200,0", "950,5"]],
+)
+def test_numbers_as_spreadsheets_show_them(build, cells):
+    assert build(x=cells).root.threshold == 1075.25
+
+
+def test_markers_are_missing_only_among_numbers_and_then_everywhere(build):
+    words = ["NA", "m", "None", "?"]
+    assert values_of(build(sex=words), "sex") == ("NA", "m", "None")
+    assert values_of(build(sex=words, x=["1.5", "NA", "2", "3"]), "sex") == ("m", "None")
+    assert values_of(build({"missing": "-"}, sex=["-", "m", "f"]), "sex") == ("m", "f")
+
+
+def test_a_dash_among_numbers_leaves_the_minus_class_alone(build):
+    assert build(x=["1.5", "-", "2"], a=list("ppq"), y=list("+-+")).root.counts == {"+": 2, "-": 1}
+
+
+def test_rows_without_a_target_are_left_out_and_named(build, notes):
+    assert build(a=list("pqpq"), y=["u", "", "v", "?"]).root.ids == ["1", "3"]
+    assert 'left out 2 row(s) with no "y": row 2, 4' in notes.text
+
+
+def test_spaces_accents_and_whole_decimals_are_one_value(build):
+    assert values_of(build(x=[" café ", "cafe\u0301", "1", "1.0"]), "x") == ("café", "1")
+
+
+def test_letter_case_of_words_is_folded_with_a_note(build, notes):
+    assert values_of(build(x=["YES", "Yes", "yes", "Yes", "No", "no", "Ｎｏ", "No."]), "x") == (
+        "Yes",
+        "No",
+    )
+    assert "--keep-case" in notes.text
+
+
+@pytest.mark.parametrize("codes", [["AA", "Aa", "aa"], ["Y", "y"], ["AaBb", "aabb"]])
+def test_codes_that_differ_in_case_are_asked_about(build, codes):
+    with pytest.raises(TreevizError, match=r"--keep-case.*--fold-case"):
+        build(x=codes)
+    assert values_of(build({"keep_case": True}, x=codes), "x") == tuple(codes)
+    assert len(values_of(build({"fold_case": True}, x=codes), "x")) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "columns", "message"),
+    [
+        ({}, {"id": [1, 2, 2]}, 'repeats "2"'),
+        ({"weight": "w"}, {"w": [1, -2]}, "negative in row 2"),
+        ({"target": "纹里"}, {"纹理": list("pq")}, 'Did you mean "纹理"'),
+        ({"prefer": "b"}, {"a": list("pq")}, "no attribute"),
+        ({"target": "a", "ignore": "a"}, {"a": list("pq")}, "both --target and --ignore"),
+        ({}, {"a": list("pq" * 8), "y": [n / 7 for n in range(16)]}, 'measurements.*could be "a"'),
+        ({}, {"a": list("pq" * 4), "y": list("stuvwxyz")}, 'names.*could be "a"'),
+        ({}, {"a": list("pq" * 2002), "y": [f"k{n}" for n in range(1001)] * 4}, "limit is 1,000"),
+    ],
+)
+def test_refusals_name_their_cause(build, options, columns, message):
+    with pytest.raises(TreevizError, match=message):
+        build(options, **columns)
+
+
+def test_a_dataframe_gives_the_tree_of_its_csv(table):
+    frame = pd.DataFrame(
+        {
+            "category": pd.Categorical(list("qpqprr")),
+            "flag": [True, False, True, True, False, False],
+            "nullable": pd.array([1, None, 3, 1, 3, 1], dtype="Int64"),
+            "maybe": pd.array([True, None, False, True, False, False], dtype="boolean"),
+            "date": pd.to_datetime(["2020-01-01", "2020-01-02", None] * 2),
+            "arrow": pd.array(["s", "t", None, "s", "s", "t"], dtype="string[pyarrow]"),
+            "arrow numbers": pd.array([0.5, None, 1.5, 2.5, 0.5, 9], dtype="float64[pyarrow]"),
+            "mixed": [1, "1", True, 2.0, "2", None],
+            7: pd.array([0.1, 0.2, 0.3, 0.4, 0.7, 0.9], dtype="float32"),
+            "y": [0, 1, 1, 0, 1, 0],
+        },
+        index=pd.Index(list("abcdef"), name="id"),
+    )
+    direct, through_csv = treeviz.build(frame), treeviz.build(table(frame.to_csv()))
+    assert direct.schema == through_csv.schema
+    assert direct.root.candidates == through_csv.root.candidates
+    assert outline(direct) == outline(through_csv)
+
+
+def test_an_ordered_categorical_keeps_its_order():
+    sizes = pd.Categorical(["high", "low", "mid"], ["low", "mid", "high"], ordered=True)
+    assert values_of(treeviz.build(pd.DataFrame({"x": sizes, "y": list("uvu")})), "x") == (
+        "low",
+        "mid",
+        "high",
+    )

@@ -1,0 +1,143 @@
+"""What cards say, read back from the SVG."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import treeviz
+from tests.support.paths import SAMPLES, TRAIN, VALIDATION, WATERMELON
+from tests.support.svg import all_text, by_number, cards_of
+from tests.support.tables import make
+from treeviz.digits import fixed
+from treeviz.figure.themes import THEMES
+
+
+def said(card):
+    return " ".join(card.texts)
+
+
+def test_a_card_says_everything_about_its_node():
+    assert said(by_number(WATERMELON)[2]) == (
+        "根蒂? #2 是: 7 否: 2 entropy 0.764 n = 9 IDs 1–6, 8, 10, 15 candidate gain "
+        "根蒂 tie 0.458 脐部 tie 0.458 触感 tie 0.458 敲声 0.331 色泽 0.043"
+    )
+
+
+def test_only_the_empty_leaf_is_dashed():
+    assert [card.number for card in cards_of(WATERMELON) if card.dashed] == [9]
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "number", "text"),
+    [
+        ("play_tennis", {}, 1, "IDs D1–D14"),
+        ("watermelon_numeric", {}, 1, "密度 ≤ 0.3815 0.262"),
+        ("watermelon_missing", {}, 2, "1–6, 8×0.467, 10×0.467, 15"),
+        ("watermelon", {"criterion": "gini"}, 1, "gain Gini 纹理 0.381 0.277"),
+        ("watermelon", {"criterion": "gain-ratio"}, 1, "gain ratio 纹理 0.381 0.263"),
+        ("watermelon", {"top": 2}, 1, "脐部 0.289 +4 more, gain ≤ 0.143"),
+        ("watermelon", {"top": 1}, 2, "+4 more, 2 tied"),
+        ("watermelon", {"prune": "balanced"}, 6, "classes even: not split tied majority"),
+        ("watermelon", {"depth": 1}, 2, "+ 8 nodes folded"),
+        ("watermelon", {"precision": 5}, 1, "纹理 0.38059"),
+        ("watermelon", {"lang": "zh"}, 1, "信息熵 0.998"),
+    ],
+)
+def test_a_card_shows(source, options, number, text):
+    assert text in said(by_number(SAMPLES / f"{source}.csv", **options)[number])
+
+
+def test_a_pruned_card_shows_the_accuracy_before_and_after():
+    card = by_number(TRAIN, prefer="脐部", prune="post", validation=VALIDATION)[2]
+    assert "post-pruned: accuracy 57.1% → 71.4%" in said(card)
+
+
+def test_zero_has_no_sign():
+    assert fixed(-1e-17, 3) == fixed(-0.0004, 3) == "0.000"
+
+
+@pytest.mark.parametrize(
+    ("ids", "shown"),
+    [
+        (["1", "2", "4", "5", "6"], "1, 2, 4–6"),
+        (["008", "009", "010", "11"], "008–010, 11"),
+        (["A1", "A2", "B3"], "A1, A2, B3"),
+        ([str(n) for n in range(100, 300, 2)], "100, 102, 104, 106, 108 +95 more"),
+    ],
+)
+def test_ids_become_ranges(ids, shown):
+    assert said(cards_of(pd.DataFrame({"id": ids, "a": "p", "y": "u"}))[0]).endswith(f"IDs {shown}")
+
+
+def test_many_columns_fold_by_default():
+    assert "+12 more, gain ≤" in said(by_number(make(0, 200, 20, 0, 3, 2).build(), depth=0)[1])
+
+
+def test_a_large_tree_folds_heaviest_first_and_accounts_for_every_node():
+    tree = make(0, 2000, 6, 0, 3, 3).build()
+    cards = cards_of(tree)
+    assert 55 <= len(cards) <= 60
+    folded = {
+        card.number: int(card.texts[-1].split()[1]) for card in cards if "folded" in card.texts[-1]
+    }
+    assert len(cards) + sum(folded.values()) == len(tree.nodes)
+    opened = [tree.node(card.number) for card in cards if card.number not in folded]
+    assert min(node.weight for node in opened if node.split) >= max(
+        tree.node(n).weight for n in folded
+    )
+
+
+def test_too_many_branches_fold_into_one_card():
+    values = [f"v{n}" for n in range(100) for _ in range(n + 3)]
+    frame = pd.DataFrame({"a": values, "y": [value[-1] for value in values]})
+    texts = all_text(frame, cards=12)
+    assert [text for text in texts if text.startswith("v")] == [f"v{n}" for n in range(90, 100)]
+    assert "90 more branches" in texts
+
+
+def test_node_starts_the_figure_lower_down():
+    assert sorted(by_number(WATERMELON, node=11)) == [11, 12, 13]
+    assert "Where 纹理=稍糊" in all_text(WATERMELON, node=11)
+    assert sorted(by_number(WATERMELON, node=9)) == [9]
+
+
+# Machado, Oliveira and Fernandes (2009): linear RGB as seen without the L, M or S cones.
+DICHROMATS = [
+    [
+        [0.152286, 1.052583, -0.204868],
+        [0.114503, 0.786281, 0.099216],
+        [-0.003882, -0.048116, 1.051998],
+    ],
+    [
+        [0.367322, 0.860646, -0.227968],
+        [0.280085, 0.672501, 0.047413],
+        [-0.011820, 0.042940, 0.968881],
+    ],
+    [
+        [1.255528, -0.076749, -0.178779],
+        [-0.078411, 0.930809, 0.147602],
+        [0.004733, 0.691367, 0.303900],
+    ],
+]
+
+
+@pytest.mark.parametrize("vision", DICHROMATS)
+def test_class_colours_stay_apart_for_colour_blind_readers(vision):
+    def seen(colour):
+        linear = (np.array(list(bytes.fromhex(colour[1:]))) / 255) ** 2.2
+        return np.clip(np.array(vision) @ linear, 0, 1) ** (1 / 2.2) * 255
+
+    assert (
+        min(np.linalg.norm(a - b) for a, b in combinations(map(seen, THEMES["default"].classes), 2))
+        > 30
+    )
+
+
+def test_classes_past_the_palette_are_grey_and_still_named():
+    frame = pd.DataFrame(
+        {"a": [f"v{n}" for n in range(15)] * 3, "y": [f"k{n}" for n in range(15)] * 3}
+    )
+    texts = all_text(treeviz.build(frame))
+    assert "6 others" in texts and {f"k{n}" for n in range(15)} <= set(texts)
