@@ -4,9 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from treeviz.api.diffs import diff
     from treeviz.api.figures import draw, render
     from treeviz.api.predictions import predict
     from treeviz.api.trees import build, load, save
+    from treeviz.compare.change import Change
+    from treeviz.compare.diff import Diff
     from treeviz.errors import TreevizError
     from treeviz.tree.condition import Condition
     from treeviz.tree.node import Candidate, Node
@@ -14,11 +17,14 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Candidate",
+    "Change",
     "Condition",
+    "Diff",
     "Node",
     "Tree",
     "TreevizError",
     "build",
+    "diff",
     "draw",
     "load",
     "predict",
@@ -31,6 +37,9 @@ _HOMES = {
     "api.figures": ("draw", "render"),
     "api.predictions": ("predict",),
     "api.trees": ("build", "load", "save"),
+    "api.diffs": ("diff",),
+    "compare.change": ("Change",),
+    "compare.diff": ("Diff",),
     "errors": ("TreevizError",),
     "tree.condition": ("Condition",),
     "tree.node": ("Candidate", "Node"),

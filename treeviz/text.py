@@ -1,4 +1,4 @@
-"""Users' text, made fit to show."""
+"""Users' text, made fit to show and to compare."""
 
 import re
 
@@ -7,6 +7,7 @@ _LINE_BREAKS = re.compile(r"[\t\n\r\x85\u2028\u2029]+")
 _UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 
 def visible(text: str) -> str:
@@ -14,3 +15,14 @@ def visible(text: str) -> str:
     if text.isprintable():
         return text
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], _LINE_BREAKS.sub(" ", text))
+
+
+def folded(text: str) -> str:
+    """What all the spellings of a value have in common."""
+    return plainly_typed(text).casefold()
+
+
+def plainly_typed(text: str) -> str:
+    if not text.isascii():
+        text = text.translate(_FULL_WIDTH)
+    return text[:-1] if text.endswith((".", "。")) and text[-2:-1].isalpha() else text

@@ -4,6 +4,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = ROOT / "samples"
 SHARED = ROOT.parent / "shared" / "data"
 WATERMELON = SAMPLES / "watermelon.csv"
+RELABELLED = SAMPLES / "watermelon_relabelled.csv"
 TRAIN = SAMPLES / "watermelon_train.csv"
 VALIDATION = SAMPLES / "watermelon_validation.csv"
 TENNIS = SAMPLES / "play_tennis.csv"

@@ -2,24 +2,29 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Unpack, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Unpack, cast
 
 from treeviz import progress
 from treeviz.api.keywords import with_keywords
-from treeviz.api.trees import Source, tree_of
+from treeviz.api.trees import Source, refuse_table_options, tree_of
 from treeviz.errors import TreevizError
-from treeviz.figure.tree_figure import tree_figure
+from treeviz.figure.subject import Subject
+from treeviz.figure.tree_figure import TreeSubject
 from treeviz.files import STANDARD_STREAM, is_path, protect_inputs, write_files
 from treeviz.notes import note
 from treeviz.options import FigureOptions, FilePath, RenderOptions, resolve
 from treeviz.output.formats import FIGURE_FORMATS, Output, figure_outputs, format_of
 
+if TYPE_CHECKING:
+    from treeviz.compare.diff import Diff
+
+Drawable: TypeAlias = "Source | Diff"
 FOLDING_ADVICE = "the tree is folded; see more with --cards N, --depth N or --node N"
 
 
 @with_keywords
 def render(
-    source: Source,
+    source: Drawable,
     output: FilePath | Sequence[FilePath] | None = None,
     **options: Unpack[RenderOptions],
 ) -> list[Path]:
@@ -36,10 +41,14 @@ def render(
 
 
 @with_keywords
-def draw(source: Source, format: str = "svg", **options: Unpack[FigureOptions]) -> bytes:
+def draw(source: Drawable, format: str = "svg", **options: Unpack[FigureOptions]) -> bytes:
     """The figure that `render` would write, as bytes."""
     name = format_of(STANDARD_STREAM, format, FIGURE_FORMATS)
     return _outputs(source, [name], resolve(FigureOptions, options))[name].content()
+
+
+def notebook_display(source: Drawable) -> dict[str, str]:
+    return {"image/svg+xml": draw(source).decode()}
 
 
 def as_paths(output: FilePath | Sequence[FilePath] | None) -> list[FilePath]:
@@ -66,16 +75,33 @@ def _is_current(path: Path, output: Output) -> bool:
         return False
 
 
-def _outputs(source: Source, formats: Collection[str], options: FigureOptions) -> dict[str, Output]:
-    tree = tree_of(source, options)
+def _subject(source: Drawable, options: FigureOptions) -> Subject[Any]:
+    if is_path(source) or not _is_diff(source):
+        return TreeSubject(tree_of(cast(Source, source), options), options)
+    from treeviz.figure.diff_figure import DiffSubject
+
+    refuse_table_options(options)
+    return DiffSubject(source, options)
+
+
+def _is_diff(source: object) -> "TypeGuard[Diff]":
+    from treeviz.compare.diff import Diff
+
+    return isinstance(source, Diff)
+
+
+def _outputs(
+    source: Drawable, formats: Collection[str], options: FigureOptions
+) -> dict[str, Output]:
+    subject = _subject(source, options)
     progress.report("Drawing")
-    figure = tree_figure(tree, options)
+    figure = subject.figure_of(subject.select())
     if figure.is_folded:
         note(FOLDING_ADVICE)
     return figure_outputs(figure, formats, options)
 
 
-def _default_path(source: Source, output_format: str | None) -> str:
+def _default_path(source: Drawable, output_format: str | None) -> str:
     is_named = is_path(source) and source != STANDARD_STREAM
     name = Path(cast(FilePath, source)).name.removesuffix(".gz") if is_named else "tree"
     return f"{Path(name).stem}.{format_of(STANDARD_STREAM, output_format, FIGURE_FORMATS)}"

@@ -8,13 +8,16 @@ from typing import Annotated, Unpack
 import typer
 
 import treeviz
+from treeviz import progress
 from treeviz.cli.console import tell, uses_colour, working, write
 from treeviz.cli.flags import with_flags
+from treeviz.errors import TreevizError
 from treeviz.files import STANDARD_STREAM, protect_inputs, write_files
 from treeviz.notes import note
 from treeviz.options import (
     BuildOptions,
     DrawOptions,
+    OutputOptions,
     RenderOptions,
     ReportOptions,
     ViewOptions,
@@ -29,6 +32,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
+_FIGURE_FILES = ".svg, .png, .pdf, .html, .mmd or .dot"
 Data = Annotated[str, typer.Argument(metavar="DATA", help="A table; - is standard input.")]
 DataOrTree = Annotated[
     str, typer.Argument(metavar="DATA|TREE", help="A table or a saved tree; - is standard input.")
@@ -63,7 +67,7 @@ def render(
     data: DataOrTree,
     output: Annotated[
         list[str] | None,
-        _output("An .svg, .png, .pdf or .dot file; may be repeated. NAME.svg by default."),
+        _output(f"The figure: {_FIGURE_FILES}; may be repeated. NAME.svg by default."),
     ] = None,
     quiet: Quiet = False,
     **options: Unpack[RenderOptions],
@@ -101,6 +105,55 @@ def build(
             treeviz.save(tree, output)
     if output != STANDARD_STREAM:
         write(text)
+
+
+@app.command()
+@with_flags
+def diff(
+    old: Annotated[str, typer.Argument(metavar="A", help="The old table or saved tree.")],
+    new: Annotated[str, typer.Argument(metavar="B", help="The new table or saved tree.")],
+    output: Annotated[
+        list[str] | None, _output(f"Draw both trees as one: {_FIGURE_FILES}; may be repeated.")
+    ] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print every change as JSON.")] = False,
+    exit_code: Annotated[
+        bool, typer.Option("--exit-code", help="Exit with 1 if there is any change.")
+    ] = False,
+    quiet: Quiet = False,
+    **options: Unpack[RenderOptions],
+) -> None:
+    """Show what changed between two trees, why, and for whom."""
+    from treeviz.cli.reports import diff_text
+    from treeviz.output.diff_json import diff_json
+
+    options, paths = resolve(RenderOptions, options), output or []
+    drawing = only(DrawOptions, options)
+    if not paths and (options["check"] or options["format"]):
+        raise TreevizError("--check and --format are for a figure, so -o must name one.")
+    if json and STANDARD_STREAM in paths:
+        raise TreevizError("--json and -o - would both write to standard output.")
+    with working(quiet):
+        protect_inputs([old, new, options["validation"]], paths)
+        found = treeviz.diff(old, new, **only(BuildOptions, options))
+        progress.report("Comparing")
+        is_silent = STANDARD_STREAM in paths or (options["check"] and not json)
+        text = (
+            ""
+            if is_silent
+            else diff_json(found)
+            if json
+            else diff_text(found, drawing, uses_colour())
+        )
+        stale = (
+            treeviz.render(found, paths, **drawing, **only(OutputOptions, options)) if paths else []
+        )
+    if json:
+        write_files({STANDARD_STREAM: text.encode()})
+    else:
+        write(text)
+    _exit_if_stale(stale if options["check"] else [])
+    if exit_code and found.counts:
+        raise typer.Exit(1)
 
 
 @app.command()

@@ -1,10 +1,12 @@
 """The texts that commands print."""
 
 from treeviz.api.figures import FOLDING_ADVICE
+from treeviz.compare.diff import Diff
 from treeviz.digits import amount, percent
+from treeviz.figure.diff_report import diff_report
 from treeviz.figure.document import Block, Grid, Paragraph
 from treeviz.figure.trace import TERMINAL_NODES, trace
-from treeviz.figure.tree_figure import tree_figure
+from treeviz.figure.tree_figure import TreeSubject
 from treeviz.figure.wording import Wording
 from treeviz.notes import note
 from treeviz.options import DrawOptions
@@ -15,7 +17,8 @@ _WIDEST_CONFUSION_TABLE = 8
 
 
 def tree_text(tree: Tree, options: DrawOptions, colour: bool) -> str:
-    figure = tree_figure(tree, options, TERMINAL_NODES)
+    subject = TreeSubject(tree, options)
+    figure = subject.figure_of(subject.select(TERMINAL_NODES))
     if figure.is_folded:
         note(FOLDING_ADVICE)
     return terminal.tree_text(figure, colour)
@@ -23,6 +26,10 @@ def tree_text(tree: Tree, options: DrawOptions, colour: bool) -> str:
 
 def trace_text(tree: Tree, options: DrawOptions, colour: bool) -> str:
     return terminal.document_text(trace(tree, options), colour)
+
+
+def diff_text(diff: Diff, options: DrawOptions, colour: bool) -> str:
+    return terminal.document_text(diff_report(diff, options), colour)
 
 
 def score_text(confusion: dict[str, dict[str, float]]) -> str:

@@ -8,11 +8,11 @@ from treeviz.data import roles
 from treeviz.data.column import Column
 from treeviz.data.numbers import read_numbers
 from treeviz.data.sheet import Sheet
-from treeviz.data.spellings import folded
 from treeviz.data.table import MISSING, UNSEEN, Samples, Schema, Table
 from treeviz.data.training import with_known_target
 from treeviz.errors import TreevizError, listed
 from treeviz.segments import Array
+from treeviz.text import folded
 
 
 def code_rows(sheet: Sheet, schema: Schema, optional: Collection[str] = ()) -> Table:

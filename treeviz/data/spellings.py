@@ -7,20 +7,9 @@ from treeviz.data.column import Column
 from treeviz.errors import TreevizError, listed, quoted
 from treeviz.notes import warn
 from treeviz.options import ReadOptions
+from treeviz.text import folded, plainly_typed
 
 _SHORT_WORDS = {"no", "ok", "on", "up", "ja", "si", "sí"}
-_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
-
-
-def folded(text: str) -> str:
-    """What all the spellings of a value have in common."""
-    return _plainly_typed(text).casefold()
-
-
-def _plainly_typed(text: str) -> str:
-    if not text.isascii():
-        text = text.translate(_FULL_WIDTH)
-    return text[:-1] if text.endswith((".", "。")) and text[-2:-1].isalpha() else text
 
 
 def merge_spellings(sheet_name: str, column: Column, options: ReadOptions) -> Column:
@@ -36,7 +25,7 @@ def merge_spellings(sheet_name: str, column: Column, options: ReadOptions) -> Co
     where = f"column {quoted(column.name)}"
     if not options["fold_case"]:
         for group in clashes:
-            if _are_codes(set(map(_plainly_typed, group))):
+            if _are_codes(set(map(plainly_typed, group))):
                 raise TreevizError(
                     f"{sheet_name}: {where} has {listed(group)}, which differ only in letter case. "
                     "Pass --keep-case if they are different values, or --fold-case if they are one."

@@ -102,3 +102,8 @@ class Table:
     def column(self, attribute: int) -> Array:
         kind = self.numbers if self.schema.is_numeric[attribute] else self.codes
         return kind[self.schema.slots[attribute]]
+
+    def take(self, rows: Ints) -> "Table":
+        samples = self.samples
+        taken = Samples(samples.ids[rows], samples.classes[rows], samples.weights[rows])
+        return Table(self.schema, taken, self.codes.take(rows, 1), self.numbers.take(rows, 1))

@@ -83,16 +83,20 @@ class CardWriter:
             more_rows=more_rows,
         )
 
-    def folded(self, card: Card, hidden: int) -> Card:
-        return replace(card, hides=self.say("hides", n=hidden))
+    @property
+    def recedes(self) -> bool:
+        """Whether a card that is beside the point may say less than the others."""
+        return self.detail == "full" and self.id_room is not None
 
-    def rest(self, nodes: Sequence[Node], hidden: int) -> Card:
+    def hides(self, nodes: int, changes: int) -> str:
+        text = self.say("hides", n=nodes)
+        return text + self.say("comma") + self.say("hides_changes", n=changes) if changes else text
+
+    def rest(self, nodes: Sequence[Node]) -> Card:
         """One card for several branches."""
         say, filled = self.say, [node for node in nodes if not node.is_empty]
         weight = sum(node.weight for node in filled)
         card = Card("rest", say("rest", n=len(nodes)), branch="…", flow=weight / self.whole)
-        if hidden > len(nodes):
-            card = self.folded(card, hidden)
         if self.detail == "minimal":
             return card
         if len(filled) < len(nodes):
@@ -100,7 +104,7 @@ class CardWriter:
         if not filled:
             return card
         tree = filled[0].tree
-        class_weights = sum(node.class_weights for node in filled if node.tree is tree)
+        class_weights = sum(node.class_weights for node in filled)
         bar, counts = self._classes(tree, np.asarray(class_weights))
         return replace(card, bar=bar, counts=counts, samples=say.weight(weight))
 

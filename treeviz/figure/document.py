@@ -19,18 +19,20 @@ class Math:
 
 
 Text: TypeAlias = str | Math
+Tone = Literal["plain", "strong", "removed", "added", "changed"]
 
 
 @dataclass(frozen=True)
 class Heading:
     text: str
     level: Literal[1, 2, 3] = 2
+    tone: Tone = "strong"
 
 
 @dataclass(frozen=True)
 class Paragraph:
     parts: tuple[Text, ...]
-    tone: Literal["plain", "strong", "removed", "added"] = "plain"
+    tone: Tone = "plain"
 
     @classmethod
     def of(cls, *parts: Text) -> "Paragraph":

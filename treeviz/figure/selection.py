@@ -12,6 +12,8 @@ from treeviz.options import MAX_CARDS, ViewOptions
 FIGURE_CARDS = 60
 # A node with more branches first shows this many cards; its other branches compete by weight.
 _FIRST_BRANCHES = 8
+NEVER = -1_000
+"""Added to a priority, this keeps a node folded whatever the room."""
 
 
 class Branching(Protocol):
@@ -87,7 +89,8 @@ def select(
 
     def offer(place: _Place[Item], item: Item) -> None:
         # Rounding keeps noise in a fractional weight from choosing between equals.
-        heapq.heappush(queue, (-round(urgency(item), 9), next(arrival), place))
+        if (rank := round(urgency(item), 9)) >= 0:
+            heapq.heappush(queue, (-rank, next(arrival), place))
 
     def placed(item: Item, level: int, branch: int = 0) -> _Place[Item]:
         place = _Place(item, level, branch)

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from treeviz.figure.cards import CardWriter, class_colours
 from treeviz.figure.document import Block, Grid, Heading, Paragraph
 from treeviz.figure.selection import Shown, select_for
-from treeviz.figure.tree_figure import describe, folding_line
+from treeviz.figure.subject import folding_line
+from treeviz.figure.tree_figure import describe
 from treeviz.figure.wording import Wording
 from treeviz.options import ViewOptions
 from treeviz.tree.node import Node
@@ -54,9 +55,11 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
     )
 
 
-def report_writer(top: Node, options: ViewOptions, candidates: int | None) -> CardWriter:
+def report_writer(
+    top: Node, options: ViewOptions, candidates: int | None, id_room: int = _ID_ROOM
+) -> CardWriter:
     colours = class_colours([top.tree])
-    return CardWriter(Wording.of(options), colours, top.weight, top=candidates, id_room=_ID_ROOM)
+    return CardWriter(Wording.of(options), colours, top.weight, top=candidates, id_room=id_room)
 
 
 def opening(top: Node, shown: Sequence[Shown[Node]], say: Wording) -> Iterator[Block]:
@@ -101,5 +104,5 @@ def decision(node: Node, say: Wording) -> Iterator[Block]:
     tied = [candidate.attribute for candidate in node.candidates if candidate.tied]
     if node.split in tied and not growth.imported_from:
         rule = "tie_preferred" if node.split in growth.prefer else "tie_leftmost"
-        yield Paragraph.of(say(rule, names=say.names(tied[:12]) + "…" * (len(tied) > 12)))
+        yield Paragraph.of(say(rule, names=say.names(tied, 12)))
     yield Paragraph((say("split_on", attribute=say.name(node.split)),), "strong")

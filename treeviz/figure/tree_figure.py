@@ -9,6 +9,7 @@ from treeviz.errors import TreevizError, quoted
 from treeviz.figure.cards import CardWriter, class_colours, legend
 from treeviz.figure.model import Card, Figure
 from treeviz.figure.selection import FIGURE_CARDS, Shown, select_for
+from treeviz.figure.subject import Subject, folding_line
 from treeviz.figure.wording import Wording
 from treeviz.options import DrawOptions
 from treeviz.segments import Flags
@@ -16,48 +17,55 @@ from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
 
 
-def tree_figure(tree: Tree, options: DrawOptions, usual_cards: int = FIGURE_CARDS) -> Figure:
-    say, top = Wording.of(options), tree.node(options["node"])
-    sample = options["highlight"]
-    on_way = np.zeros(len(tree.stored), dtype=bool) if sample is None else way_of(tree, str(sample))
+class TreeSubject(Subject[Node]):
+    def __init__(self, tree: Tree, options: DrawOptions) -> None:
+        top, sample = tree.node(options["node"]), options["highlight"]
+        self._tree, self.options, self.tops = tree, options, [top]
+        self._way = None if sample is None else way_of(tree, str(sample))
+        colours = class_colours([tree])
+        self.writer = CardWriter(
+            Wording.of(options), colours, top.weight, options["detail"], options["top"]
+        )
 
-    def is_lit(node: Node) -> bool:
-        return bool(on_way[node.index]) and not node.is_empty
+    def select(self, usual_cards: int = FIGURE_CARDS) -> list[Shown[Node]]:
+        whole = self.tops[0].weight
+        return select_for(
+            self.tops,
+            self.options,
+            usual_cards,
+            lambda node: node.weight + whole * self._is_lit(node),
+        )
 
-    shown = select_for(
-        [top], options, usual_cards, lambda node: node.weight + top.weight * is_lit(node)
-    )
-    colours = class_colours([tree])
-    writer = CardWriter(say, colours, top.weight, options["detail"], options["top"])
-    cards = [card_of(place, writer) for place in shown]
-    if sample is not None:
-        cards = [
-            replace(card, emphasis="strong" if is_lit(place.item) and not place.rest else "faded")
-            for card, place in zip(cards, shown, strict=True)
-        ]
-    subtitles = describe(top, say)
-    if any("×" in card.ids for card in cards) and len(tree.leaf_entries) > len(tree.samples):
-        subtitles.append(say("fraction_key"))
-    folding = folding_line(shown, top.size, say)
-    is_bare = options["detail"] == "minimal"
-    title = say.name(tree.schema.target) if options["title"] is None else options["title"]
-    return Figure(
-        "" if is_bare and options["title"] is None else title,
-        (*subtitles[is_bare:], *folding),
-        () if is_bare else legend(colours, say),
-        say.captions,
-        [replace(cards[0], branch=""), *cards[1:]],
-        [place.parent for place in shown],
-        () if sample is None else (("strong", say("way_of", id=say.name(str(sample)))),),
-        bool(folding),
-    )
+    def node_of(self, item: Node) -> Node:
+        return item
 
+    def card(self, item: Node, writer: CardWriter) -> Card:
+        card = writer.card(item)
+        if self._way is None:
+            return card
+        return replace(card, emphasis="strong" if self._is_lit(item) else "faded")
 
-def card_of(place: Shown[Node], writer: CardWriter) -> Card:
-    if place.rest:
-        return writer.rest(place.rest, sum(node.size for node in place.rest))
-    card = writer.card(place.item)
-    return writer.folded(card, place.item.size - 1) if place.is_folded else card
+    def figure(self, shown: Sequence[Shown[Node]], cards: list[Card]) -> Figure:
+        tree, options, say = self._tree, self.options, self.writer.say
+        subtitles = describe(self.tops[0], say)
+        if len(tree.leaf_entries) > len(tree.samples) and any("×" in card.ids for card in cards):
+            subtitles.append(say("fraction_key"))
+        folding = folding_line(shown, self.tops[0].size, say)
+        is_bare, sample = options["detail"] == "minimal", options["highlight"]
+        title = "" if is_bare else say.name(tree.schema.target)
+        return Figure(
+            title if options["title"] is None else options["title"],
+            (*subtitles[is_bare:], *folding),
+            () if is_bare else legend(self.writer.colours, say),
+            say.captions,
+            cards,
+            [place.parent for place in shown],
+            () if sample is None else (("strong", say("way_of", id=say.name(str(sample)))),),
+            bool(folding),
+        )
+
+    def _is_lit(self, node: Node) -> bool:
+        return self._way is not None and bool(self._way[node.index]) and not node.is_empty
 
 
 def describe(top: Node, say: Wording) -> list[str]:
@@ -73,11 +81,6 @@ def describe(top: Node, say: Wording) -> list[str]:
         facts.append(say(f"prune_{growth.prune}"))
     where = [say("below", path=say.path(top.path))] if top.depth else []
     return [say("comma").join(facts), *where]
-
-
-def folding_line(shown: Sequence[Shown[Node]], total: int, say: Wording) -> list[str]:
-    count = sum(not place.rest for place in shown)
-    return [say("showing", shown=count, total=total)] if count < total else []
 
 
 def way_of(tree: Tree, sample: str) -> Flags:

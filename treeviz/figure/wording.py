@@ -1,6 +1,6 @@
 """Phrases and numbers in one language and precision."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -46,8 +46,9 @@ class Wording:
     def name(self, text: str) -> str:
         return _shortened(text, self.name_length)
 
-    def names(self, texts: Iterable[str]) -> str:
-        return self("comma").join(map(self.name, texts))
+    def names(self, texts: Sequence[str], most: int) -> str:
+        others = f" {self('more', n=len(texts) - most)}" if len(texts) > most else ""
+        return self("comma").join(map(self.name, texts[:most])) + others
 
     def measure(self, number: float) -> str:
         return fixed(number, self.precision)
@@ -67,9 +68,7 @@ class Wording:
     def condition(self, condition: Condition) -> str:
         value = condition.value
         if isinstance(value, tuple):
-            return str(
-                Condition(self.name(condition.attribute), "in", tuple(map(self.name, value)))
-            )
+            return str(Condition(self.name(condition.attribute), "in", (self.names(value, 12),)))
         shown = self.name(condition.value_text)
         return str(Condition(self.name(condition.attribute), condition.op, value, shown))
 

@@ -8,7 +8,7 @@ from treeviz.figure.document import Block, Fraction, Heading, Paragraph, Text
 from treeviz.figure.model import Card, Figure
 from treeviz.text import visible
 
-_STYLES = {"strong": "1", "faint": "2", "removed": "31", "added": "32"}
+_STYLES = {"strong": "1", "faint": "2", "removed": "1;31", "added": "1;32", "changed": "1;33"}
 _DEEPEST_GUIDE = 24
 
 
@@ -75,7 +75,7 @@ def document_text(blocks: Iterable[Block], colour: bool = False) -> str:
     for block in blocks:
         if isinstance(block, Heading):
             margin = "  " * (block.level == 3)
-            lines += [""] * bool(lines) + [margin + styled(block.text, "strong", colour)]
+            lines += [""] * bool(lines) + [margin + styled(block.text, block.tone, colour)]
             indent = "  " * (block.level - 1)
         elif isinstance(block, Paragraph):
             lines.append(indent + styled("".join(map(_plain, block.parts)), block.tone, colour))

@@ -54,9 +54,9 @@ class Tree:
         )
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        from treeviz.api.figures import draw
+        from treeviz.api.figures import notebook_display
 
-        return {"image/svg+xml": draw(self).decode()}
+        return notebook_display(self)
 
     @cached_property
     def first_child(self) -> Ints:

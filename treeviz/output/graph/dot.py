@@ -16,6 +16,7 @@ _PADDING = (7, 3)
 _STEM = 11
 _CORNER = 7
 _ABOVE_CARD = 6
+_LAYERS = {"faded": 0, "former": 1, "plain": 2, "strong": 3}
 Point = tuple[float, float]
 
 
@@ -89,9 +90,11 @@ def to_dot(figure: Figure, theme: Theme, direction: str) -> Drawing:
     if heading.rows:
         centre = page.absolute(heading.width / 2, heading.height / 2)
         graph.node("heading", heading.markup(), shape="plain", style="solid", pos=centre)
-    for at, (piece, parent) in enumerate(zip(pieces, figure.parents, strict=True)):
+    # Siblings' edges share a stem, and Graphviz paints them in the order of their cards.
+    for at in sorted(range(len(pieces)), key=lambda at: _LAYERS[pieces[at].card.emphasis]):
         middle = page.at((positions[at].centre, positions[at].top + boxes[at].along / 2))
-        graph.node(f"n{at + 1}", piece.label.markup(), pos=middle, **_card_look(piece))
+        graph.node(f"n{at + 1}", pieces[at].label.markup(), pos=middle, **_card_look(pieces[at]))
+    for at, (piece, parent) in enumerate(zip(pieces, figure.parents, strict=True)):
         if parent is not None:
             start = positions[parent].centre, positions[parent].top + boxes[parent].along
             graph.edge(

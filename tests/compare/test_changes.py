@@ -1,0 +1,169 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import treeviz
+from tests.support.paths import RELABELLED, SAMPLES, TENNIS, TRAIN, VALIDATION, WATERMELON
+
+
+def summary(diff, skip=()):
+    return [(c.kind, "/".join(map(str, c.path))) for c in diff.changes if c.kind not in skip]
+
+
+def frame(text):
+    header, *rows = (line.split() for line in text.split(";"))
+    return pd.DataFrame(rows, columns=header)
+
+
+def test_relabelling_sample_7_prunes_one_node():
+    diff = treeviz.diff(WATERMELON, RELABELLED)
+    assert summary(diff) == [("numbers", ""), ("pruned", "纹理=稍糊")]
+    assert [change.reclassed for change in diff.changes] == [{"7": ("是", "否")}, {}]
+    assert [(flip.id, flip.old, flip.new) for flip in diff.flips] == [("7", "是", "否")]
+    assert list(map(str, diff.rules)) == ["纹理=稍糊 and 触感=软粘: 是 -> 否"]
+
+
+def test_a_preferred_root_is_one_split_and_a_tie():
+    diff = treeviz.diff(treeviz.build(TRAIN), treeviz.build(TRAIN, prefer="脐部"))
+    assert summary(diff) == [("split", "")] and diff.changes[0].is_tie
+
+
+def test_an_overtaking_is_no_tie():
+    rows = pd.read_csv(TENNIS)
+    change = treeviz.diff(rows, rows[rows.Outlook != "Overcast"]).changes[0]
+    assert (change.kind, change.old.split, change.new.split) == ("split", "Outlook", "Humidity")
+    assert not change.is_tie and change.left == ["D3", "D7", "D12", "D13"]
+
+
+def test_post_pruning_cuts_the_two_nodes_of_the_book():
+    pruned = treeviz.build(TRAIN, prefer="脐部", prune="post", validation=VALIDATION)
+    assert summary(treeviz.diff(treeviz.build(TRAIN, prefer="脐部"), pruned)) == [
+        ("pruned", "脐部=凹陷"),  # Zhou, figure 4.7
+        ("pruned", "脐部=稍凹/根蒂=稍蜷/色泽=乌黑"),
+    ]
+
+
+def test_branches_come_and_go_by_name():
+    diff = treeviz.diff(frame("a y;p A;q B;r A"), frame("a y;s B;q B;p A"))
+    assert summary(diff, ["numbers"]) == [("added", "a=s"), ("removed", "a=r")]
+
+
+def test_a_moved_threshold_keeps_its_sides_aligned():
+    diff = treeviz.diff(frame("x y;1.5 A;2.5 B"), frame("x y;1.5 A;4.5 B"))
+    assert summary(diff) == [("threshold", "")]
+    assert list(map(str, diff.rules)) == ["x>2 and x<=3: B -> A"]
+
+
+def test_a_sample_that_moves_is_listed_where_it_arrives_and_where_it_leaves():
+    diff = treeviz.diff(
+        frame("id a y;1 p A;2 p A;3 q B;4 q B;5 r A"), frame("id a y;1 p A;2 r A;3 q B;4 q B;5 r A")
+    )
+    moves = {str(c.path[0]): (c.entered, c.left) for c in diff.changes}
+    assert moves == {"a=p": ([], ["2"]), "a=r": (["2"], [])}
+
+
+def test_a_majority_that_ties_is_said_to():
+    diff = treeviz.diff(frame("a y;p A;p B"), frame("a y;p B;p A"))
+    assert summary(diff) == [("label", "")] and diff.changes[0].is_tie
+
+
+def test_reordered_rows_and_columns_are_no_difference():
+    rows = pd.read_csv(SAMPLES / "loan.csv")
+    shuffled = rows.sample(frac=1, random_state=1)[[*rows.columns[-2::-1], rows.columns[-1]]]
+    assert treeviz.diff(rows, shuffled).changes == []
+    assert treeviz.diff(rows.iloc[:, 1:], shuffled.drop(columns=rows.columns[0])).changes == []
+
+
+def test_another_usual_spelling_is_no_difference():
+    assert treeviz.diff(frame("a y;Hot Yes;Cold No"), frame("a y;hot yes;cold no")).changes == []
+
+
+def test_other_shapes_may_predict_the_same(cli):
+    xor = frame("a b y;p p A;p q B;q p B;q q A")
+    treeviz.save(treeviz.build(xor), "a.json")
+    treeviz.save(treeviz.build(xor, prefer="b"), "b.json")
+    assert "predict the same everywhere" in cli("diff", "a.json", "b.json").out
+
+
+@pytest.mark.parametrize(("extra", "is_numeric"), [("6 B", True), ("many B", False)])
+def test_a_column_has_one_kind_on_both_sides(extra, is_numeric, notes):
+    few = "x y;1 A;1 A;2 A;3 A;4 B;5 B"
+    sides = (few, f"{few};{extra}") if is_numeric else ("x y;2.5 A;2 B", f"x y;2.5 A;2 B;{extra}")
+    diff = treeviz.diff(*map(frame, sides))
+    assert [tree.root.threshold is not None for tree in (diff.old, diff.new)] == [is_numeric] * 2
+    assert "few whole numbers" not in notes.text
+
+
+def test_a_table_is_read_as_the_saved_tree_beside_it_was():
+    rows = frame("y x z;A 1 p;A 1 q;B 2 p;B 3 q")
+    assert treeviz.diff(treeviz.build(rows, target="y", numeric="x"), rows).changes == []
+
+
+def test_a_column_of_two_kinds_is_stated_and_no_rule_is_made_up():
+    rows = frame("x y;1 A;1 A;2 B")
+    diff = treeviz.diff(treeviz.build(rows), treeviz.build(rows, numeric="x"))
+    assert [(each.aspect, each.new) for each in diff.differences] == [("numeric", ("x",))]
+    assert diff.rules == [] and not diff.disagreement.is_complete
+
+
+def test_other_columns_classes_and_criteria_are_stated(cli):
+    treeviz.save(treeviz.build(frame("a b y;p p A;q p B")), "a.json")
+    treeviz.save(treeviz.build(frame("a c y;p p A;q p C"), criterion="gini"), "b.json")
+    out = cli("diff", "a.json", "b.json").out
+    for fact in (
+        "in the old tree: b",
+        "in the new tree: c",
+        "new tree: C",
+        "criterion: gain → gini",
+    ):
+        assert fact in out
+
+
+def test_nursery_against_a_sample_flips_only_rows_that_were_left_out(shared):
+    rows = pd.read_csv(shared / "uci" / "nursery.csv")
+    sample = rows.sample(frac=0.9, random_state=1)
+    diff = treeviz.diff(rows, sample)
+    wrong = rows.index[treeviz.predict(diff.new, rows).prediction != rows["class"]]
+    assert len(wrong) and [(f.id, f.table) for f in diff.flips] == [
+        (str(n + 1), "old") for n in wrong
+    ]
+    assert sum(rule.weight for rule in diff.rules) == len(wrong)
+
+
+def test_the_command_prints_a_verdict_and_sets_the_status(cli):
+    result = cli("diff", WATERMELON, RELABELLED)
+    assert result.status == 0 and "\x1b" not in result.out
+    assert result.out.splitlines()[0].endswith("the trees differ (1 pruned, 1 numbers)")
+    assert cli("diff", WATERMELON, RELABELLED, "--exit-code").status == 1
+    assert cli("diff", WATERMELON, WATERMELON, "--exit-code").status == 0
+
+
+def test_json_has_every_change_flip_and_rule(cli):
+    report = json.loads(cli("diff", WATERMELON, RELABELLED, "--json").out)
+    numbers, pruned = report["changes"]
+    assert numbers["old"]["gains"]["纹理"] == pytest.approx(0.381, abs=1e-3)
+    assert (pruned["path"], pruned["old"]["split"], pruned["new"]["split"]) == (
+        ["纹理=稍糊"],
+        "触感",
+        None,
+    )
+    assert report["flips"] == [{"id": "7", "old": "是", "new": "否", "table": "new"}]
+    assert report["rules"][0]["conditions"][1] == {"attribute": "触感", "op": "=", "value": "软粘"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([WATERMELON, TENNIS], "different targets"),
+        (["-", "-"], "only one side"),
+        ([TENNIS, TENNIS, "--check"], "-o must name"),
+        ([TENNIS, TENNIS, "-o", "d.svg", "--highlight", "D1"], "for one tree"),
+        ([TENNIS, TENNIS, "-o", "d.svg", "--node", "99"], "no node 99"),
+    ],
+)
+def test_bad_diffs_get_one_line(cli, arguments, message):
+    result = cli("diff", *arguments)
+    assert (result.status, result.out, len(result.err.splitlines())) == (2, "", 1)
+    assert message in result.err and not Path("d.svg").exists()

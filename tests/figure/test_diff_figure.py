@@ -1,0 +1,60 @@
+import pandas as pd
+import pytest
+
+import treeviz
+from tests.support.awkward import AWKWARD, awkward_frame
+from tests.support.paths import RELABELLED, WATERMELON
+from tests.support.svg import all_text, cards_of
+from tests.support.tables import make
+
+
+@pytest.fixture
+def relabelled():
+    return treeviz.diff(WATERMELON, RELABELLED)
+
+
+def card_with(cards, text):
+    return next(card for card in cards if text in card.texts)
+
+
+def test_a_replaced_subtree_stands_beside_its_replacement(relabelled):
+    cards = cards_of(relabelled)
+    before, after = card_with(cards, "before"), card_with(cards, "after: pruned")
+    assert before.dashed and "触感?" in before.texts and "0.722 → 0.000" in after.texts
+    assert before.top == pytest.approx(after.top, abs=1) and before.right < after.left
+
+
+def test_a_changed_card_has_every_gain_before_and_after(relabelled):
+    root = card_with(cards_of(relabelled), "#1")
+    befores = [text.split(" → ")[0] for text in root.texts if text.startswith("0.")]
+    assert sorted(befores) == ["0.006", "0.108", "0.141", "0.143", "0.289", "0.381", "0.998"]
+
+
+def test_the_heading_names_both_sides_and_the_marks(relabelled):
+    names = "watermelon.csv → watermelon_relabelled.csv"
+    assert {names, "changed", "old tree only", "unchanged"} <= set(all_text(relabelled))
+    assert {"之前", "之后：剪为叶结点", "信息熵"} <= set(all_text(relabelled, lang="zh"))
+
+
+def test_a_node_number_finds_both_the_old_and_the_new(relabelled):
+    cards = cards_of(relabelled, node=11)
+    assert len(cards) == 4 and card_with(cards, "before")
+
+
+def test_a_large_diff_opens_the_way_to_its_change_and_folds_the_rest():
+    rows = pd.DataFrame(make(1, 600, 8, 0, 3, 2).rows)
+    deepest = max(treeviz.build(rows).nodes, key=lambda node: (not node.is_empty, node.depth))
+    edited = rows.copy()
+    edited.loc[int(deepest.ids[0]) - 1, "y"] = "other"
+    diff = treeviz.diff(rows, edited)
+    cards = cards_of(diff)
+    decisions = [change for change in diff.changes if change.kind != "numbers"]
+    assert decisions and len(diff.new.nodes) > 500 and len(cards) <= 60
+    assert {change.new.number for change in decisions} <= {card.number for card in cards}
+
+
+@pytest.mark.parametrize("text", AWKWARD)
+def test_users_text_stays_text(text):
+    rows = awkward_frame(text)
+    diff = treeviz.diff(rows, rows.assign(y=["plain", text]), id="n")
+    assert f"{text} → plain" in " ".join(all_text(diff))

@@ -1,0 +1,66 @@
+"""Comparing two trees or tables."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Unpack, cast
+
+from treeviz import notes
+from treeviz.api.keywords import with_keywords
+from treeviz.api.trees import Source, grown, open_source, refuse_table_options, table_of
+from treeviz.compare.diff import Diff
+from treeviz.data.table import Schema, Table
+from treeviz.errors import TreevizError
+from treeviz.files import STANDARD_STREAM, is_path
+from treeviz.options import BuildOptions, resolve
+from treeviz.tree.tree import Tree
+
+if TYPE_CHECKING:
+    from treeviz.data.sheet import Sheet
+
+_AGREED: tuple[Literal["id", "numeric", "categorical"], ...] = ("id", "numeric", "categorical")
+
+
+@with_keywords
+def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
+    """Compare two Trees, saved trees or tables. The keywords apply to each table."""
+    options = resolve(BuildOptions, options)
+    if all(isinstance(side, str) and side == STANDARD_STREAM for side in (old, new)):
+        raise TreevizError("only one side of a diff can be standard input.")
+    sides = [open_source(source, options) for source in (old, new)]
+    trees = [side for side in sides if isinstance(side, Tree)]
+    if len(trees) == len(sides):
+        refuse_table_options(options)
+    sheets = [side for side in sides if not isinstance(side, Tree)]
+    tables = iter(_tables_read_alike(sheets, [tree.schema for tree in trees], options))
+    before, after = (s if isinstance(s, Tree) else grown(next(tables), options) for s in sides)
+    return Diff(before, after, _names(old, new))
+
+
+def _tables_read_alike(
+    sheets: "list[Sheet]", fixed: list[Schema], options: BuildOptions
+) -> list[Table]:
+    if not sheets:
+        return []
+    from treeviz.data.agreement import agreeing, following
+
+    each = [following(fixed[0], sheet, options) if fixed else options for sheet in sheets]
+    with notes.held() as first_notes:
+        tables = list(map(table_of, sheets, each))
+        agreed = agreeing(tables, fixed, each)
+        if any(
+            one[key] != other[key]
+            for one, other in zip(agreed, each, strict=True)
+            for key in _AGREED
+        ):
+            first_notes.clear()
+            notes.note("columns that would be guessed differently are read alike on both sides")
+            tables = list(map(table_of, sheets, agreed))
+    return tables
+
+
+def _names(old: Source, new: Source) -> tuple[str, str] | None:
+    """The files' names, with their folders where that is all that tells them apart."""
+    if not (is_path(old) and is_path(new)):
+        return None
+    was, now = Path(cast(str, old)), Path(cast(str, new))
+    parts = next((n for n in range(1, len(now.parts) + 1) if was.parts[-n:] != now.parts[-n:]), 1)
+    return "/".join(was.parts[-parts:]), "/".join(now.parts[-parts:])

@@ -1,0 +1,134 @@
+"""Two trees as one: aligned nodes merge, and a replaced subtree stands beside its replacement."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from treeviz.compare.alignment import REPLACING, Kind
+from treeviz.compare.change import Change, node_at
+from treeviz.compare.diff import Diff
+from treeviz.segments import Floats, Ints
+from treeviz.tree.node import Node
+from treeviz.tree.parts import NONE
+
+Standing = Literal["both", "old", "new"]
+
+
+class Overlay:
+    def __init__(self, diff: Diff) -> None:
+        self.diff = diff
+        self.whole = float(diff.alignment.weights[0])
+
+    @property
+    def roots(self) -> list["Item"]:
+        return self.items(0)
+
+    def tops(self, number: int) -> list["Item"]:
+        """What stands at the node with this number in the new tree."""
+        self.diff.new.node(number)
+        items = self.roots
+        while True:
+            holder = next(item for item in items if item.holds(number))
+            if holder.node.number == number:
+                return [holder] if holder.pair is None else self.items(holder.pair)
+            items = holder.children
+
+    def items(self, pair: int) -> list["Item"]:
+        diff, alignment = self.diff, self.diff.alignment
+        old, new = node_at(diff.old, alignment.old, pair), node_at(diff.new, alignment.new, pair)
+        if old and new and alignment.pairs.kind[pair] not in _REPLACING_CODES:
+            return [Item(self, new, "both", pair)]
+        sides: dict[Standing, Node | None] = {"old": old, "new": new}
+        return [Item(self, node, side, pair) for side, node in sides.items() if node]
+
+    def pairs_below(self, pair: int) -> dict[int, int]:
+        """By shared value."""
+        start, stop = self._first_child[pair : pair + 2].tolist()
+        values = self.diff.alignment.pairs.value[start:stop].tolist()
+        return dict(zip(values, range(start, stop), strict=True))
+
+    @cached_property
+    def _first_child(self) -> Ints:
+        parents = self.diff.alignment.pairs.parent
+        return np.cumsum(np.bincount(parents + 1, minlength=len(parents) + 1))
+
+    @cached_property
+    def old_nodes_below(self) -> Ints:
+        """Per pair: how many nodes in its subtree only the old tree has."""
+        alignment = self.diff.alignment
+        is_gone = np.isin(alignment.pairs.kind, (*_REPLACING_CODES, Kind.REMOVED.code))
+        return alignment.gather_up(is_gone * alignment.old.of(self.diff.old.sizes, 1))
+
+    @cached_property
+    def changes_below(self) -> Ints:
+        """Per pair: the changed decisions in its subtree, its own included."""
+        alignment = self.diff.alignment
+        return alignment.gather_up((alignment.pairs.kind != NONE).astype(np.int64))
+
+    @cached_property
+    def urgencies(self) -> Floats:
+        """Per pair: above 3 on the way to a changed decision, and higher for a heavier one."""
+        alignment, kinds = self.diff.alignment, self.diff.kinds
+        rank = np.select([kinds == NONE, kinds == Kind.NUMBERS.code], [0, 1], 3)
+        return alignment.gather_up(rank + 0.99 * alignment.weights / self.whole, np.maximum)
+
+
+_REPLACING_CODES = [kind.code for kind in REPLACING]
+
+
+@dataclass(frozen=True)
+class Item:
+    overlay: Overlay
+    node: Node
+    standing: Standing
+    pair: int | None = None
+    """None below a replaced node, and for a branch that is empty and alike in both trees."""
+
+    @property
+    def change(self) -> Change | None:
+        diff = self.overlay.diff
+        return (
+            None if self.pair is None or diff.kinds[self.pair] == NONE else Change(diff, self.pair)
+        )
+
+    @property
+    def weight(self) -> float:
+        return self.node.weight
+
+    @property
+    def size(self) -> int:
+        if self.standing != "both" or self.pair is None:
+            return self.node.size
+        return self.node.size + self.overlay.old_nodes_below.item(self.pair)
+
+    @property
+    def hidden_changes(self) -> int:
+        """The changed decisions at and below it, each counted on one card only."""
+        is_twin = self.standing == "old" and self.change and self.change.new
+        return 0 if self.pair is None or is_twin else self.overlay.changes_below.item(self.pair)
+
+    @property
+    def urgency(self) -> float:
+        """The ways to changed decisions open first, then what was replaced, then the rest."""
+        share = 0.99 * self.weight / self.overlay.whole
+        if self.standing != "both":
+            return 2 + share
+        return share if self.pair is None else self.overlay.urgencies.item(self.pair)
+
+    @property
+    def children(self) -> list["Item"]:
+        overlay, nodes = self.overlay, self.node.children
+        if self.standing != "both" or self.pair is None:
+            return [Item(overlay, node, self.standing) for node in nodes]
+        pairs, items = overlay.pairs_below(self.pair), []
+        # The new tree's branches keep their places among the shared values.
+        for value, node in enumerate(nodes):
+            items += (
+                overlay.items(pairs.pop(value)) if value in pairs else [Item(overlay, node, "both")]
+            )
+        return items + [item for pair in pairs.values() for item in overlay.items(pair)]
+
+    def holds(self, number: int) -> bool:
+        return self.standing != "old" and 0 <= number - self.node.number < self.node.size

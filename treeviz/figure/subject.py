@@ -1,0 +1,64 @@
+"""What a figure is of: a tree or a diff. It chooses the nodes, and says what each card says."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Generic
+
+from treeviz.figure.cards import CardWriter
+from treeviz.figure.model import Card, Figure
+from treeviz.figure.selection import FIGURE_CARDS, Item, Shown
+from treeviz.figure.wording import Wording
+from treeviz.options import DrawOptions
+from treeviz.tree.node import Node
+
+
+class Subject(ABC, Generic[Item]):
+    options: DrawOptions
+    writer: CardWriter
+    tops: list[Item]
+
+    @abstractmethod
+    def select(self, usual_cards: int = FIGURE_CARDS) -> list[Shown[Item]]: ...
+
+    @abstractmethod
+    def node_of(self, item: Item) -> Node: ...
+
+    @abstractmethod
+    def card(self, item: Item, writer: CardWriter) -> Card: ...
+
+    @abstractmethod
+    def figure(self, shown: Sequence[Shown[Item]], cards: list[Card]) -> Figure: ...
+
+    def rest_nodes(self, items: Sequence[Item]) -> list[Node]:
+        """The nodes, all of one tree, whose samples the card for several branches adds up."""
+        return list(map(self.node_of, items))
+
+    def hidden_changes(self, items: Sequence[Item], is_folded: bool) -> int:
+        """The changes below a folded item, or in the branches that one card stands for."""
+        return 0
+
+    def figure_of(self, shown: Sequence[Shown[Item]]) -> Figure:
+        return self.figure(shown, [self.placed_card(place) for place in shown])
+
+    def placed_card(self, place: Shown[Item]) -> Card:
+        if place.rest:
+            card = self.writer.rest(self.rest_nodes(place.rest))
+            hidden, changes = (
+                sum(i.size for i in place.rest),
+                self.hidden_changes(place.rest, False),
+            )
+            is_more = hidden > len(place.rest) or changes
+            return replace(card, hides=self.writer.hides(hidden, changes) if is_more else "")
+        card = self.card(place.item, self.writer)
+        if place.is_folded:
+            card = replace(card, hides=self.hides(place.item))
+        return replace(card, branch="") if place.parent is None else card
+
+    def hides(self, item: Item) -> str:
+        return self.writer.hides(item.size - 1, self.hidden_changes([item], True))
+
+
+def folding_line(shown: Sequence[Shown[Any]], total: int, say: Wording) -> list[str]:
+    count = sum(not place.rest for place in shown)
+    return [say("showing", shown=count, total=total)] if count < total else []

@@ -1,0 +1,61 @@
+"""A diff as JSON, described in docs/diff.md."""
+
+from typing import Any
+
+import orjson
+
+from treeviz.compare.change import Change
+from treeviz.compare.diff import Diff
+from treeviz.tree.condition import Condition
+from treeviz.tree.node import Node
+
+
+def diff_json(diff: Diff) -> str:
+    found = diff.disagreement
+    old_name, new_name = diff.names or (None, None)
+    report = {
+        "format": "treeviz-diff",
+        "version": 1,
+        "old": old_name,
+        "new": new_name,
+        "target": diff.new.schema.target,
+        "differences": diff.differences,
+        "changes": list(map(_change, diff.changes)),
+        "flips": diff.flips,
+        "unchecked": diff.unchecked,
+        "rules": [
+            {
+                "conditions": list(map(_condition, rule.conditions)),
+                "old": rule.old,
+                "new": rule.new,
+                "weight": rule.weight,
+            }
+            for rule in found.rules
+        ],
+        "rules_complete": found.is_complete,
+        "weights_estimated": found.is_estimated,
+    }
+    return orjson.dumps(report, option=orjson.OPT_INDENT_2).decode() + "\n"
+
+
+def _change(change: Change) -> dict[str, Any]:
+    has_movers = change.diff.movements.has_movers[change.pair]
+    return {
+        "kind": change.kind,
+        "path": list(map(str, change.path)),
+        "tie": change.is_tie,
+        "old": change.old and _node(change.old),
+        "new": change.new and _node(change.new),
+        "entered": change.entered if has_movers else [],
+        "left": change.left if has_movers else [],
+        "reclassed": change.reclassed if has_movers else {},
+    }
+
+
+def _node(node: Node) -> dict[str, Any]:
+    names = "number", "split", "threshold", "label", "reason", "counts", "entropy", "gains"
+    return {name: getattr(node, name) for name in names}
+
+
+def _condition(condition: Condition) -> dict[str, Any]:
+    return {"attribute": condition.attribute, "op": condition.op, "value": condition.value}
