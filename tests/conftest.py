@@ -1,11 +1,12 @@
 import logging
 import os
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.paths import SHARED
+from tests.support.paths import SHARED, program
 from treeviz.cli.run import run
 
 settings.register_profile(
@@ -32,6 +33,37 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the outside data in ../shared/data")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium"))
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a file. The test fails if the page logs anything or asks for anything else."""
+    faults, pages = [], []
+
+    def open_page(path, fragment="", **context):
+        url = Path(path).resolve().as_uri()
+        page = browser.new_page(**{"viewport": {"width": 1280, "height": 800}} | context)
+        page.set_default_timeout(20_000)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append("a dialog"), dialog.dismiss()))
+        page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
+        page.goto(url + fragment)
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []
 
 
 @pytest.fixture(autouse=True)

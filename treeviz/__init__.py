@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from treeviz.api.diffs import diff
     from treeviz.api.figures import draw, render
+    from treeviz.api.models import from_sklearn
     from treeviz.api.predictions import predict
+    from treeviz.api.solutions import explain
     from treeviz.api.trees import build, load, save
     from treeviz.compare.change import Change
     from treeviz.compare.diff import Diff
@@ -26,6 +28,8 @@ __all__ = [
     "build",
     "diff",
     "draw",
+    "explain",
+    "from_sklearn",
     "load",
     "predict",
     "render",
@@ -38,6 +42,8 @@ _HOMES = {
     "api.predictions": ("predict",),
     "api.trees": ("build", "load", "save"),
     "api.diffs": ("diff",),
+    "api.models": ("from_sklearn",),
+    "api.solutions": ("explain",),
     "compare.change": ("Change",),
     "compare.diff": ("Diff",),
     "errors": ("TreevizError",),

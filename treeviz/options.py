@@ -124,7 +124,7 @@ class ViewOptions(TypedDict, total=False):
     """What to show"""
 
     depth: Annotated[int | None, Option("Show this many levels below the top node.", "N")]
-    node: Annotated[int, Option("Start at the node with this number.", "N", 1, least=1)]
+    node: Annotated[int | None, Option("Start at the node with this number.", "N", least=1)]
     cards: Annotated[
         int | None,
         Option("Show at most this many nodes; a figure has 60.", "N", least=1, most=MAX_CARDS),
@@ -149,6 +149,7 @@ class DrawOptions(ViewOptions, total=False):
         Option("The colours; print is pure greyscale.", default="default"),
     ]
     title: Annotated[str | None, Option("A heading in place of the target's name.", "TEXT")]
+    rows: Annotated[bool, Option("Put the table's own cells in an .html page.")]
     dpi: Annotated[int, Option("Dots per inch of a PNG.", "N", 192, least=10, most=2400)]
 
 
@@ -160,10 +161,19 @@ class ReportOptions(BuildOptions, ViewOptions, total=False):
     pass
 
 
-class OutputOptions(TypedDict, total=False):
+class FormatOptions(TypedDict, total=False):
     """Output"""
 
     format: Annotated[str | None, Option("The format, where no extension gives it.", "F")]
+
+
+class ExplainOptions(ReportOptions, FormatOptions, total=False):
+    pass
+
+
+class OutputOptions(FormatOptions, total=False):
+    """Output"""
+
     check: Annotated[bool, Option("Write nothing; exit 1 if an output is missing or stale.")]
 
 
@@ -171,7 +181,15 @@ class RenderOptions(FigureOptions, OutputOptions, total=False):
     pass
 
 
-_GROUPS = (FileOptions, ReadOptions, LearnOptions, ViewOptions, DrawOptions, OutputOptions)
+_GROUPS = (
+    FileOptions,
+    ReadOptions,
+    LearnOptions,
+    ViewOptions,
+    DrawOptions,
+    FormatOptions,
+    OutputOptions,
+)
 _OPPOSITES = (("id", "no_id"), ("weight", "no_weight"), ("fold_case", "keep_case"))
 Options = TypeVar("Options", bound=Mapping[str, object])
 

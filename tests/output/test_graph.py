@@ -1,7 +1,6 @@
 """DOT, SVG, PNG and PDF: geometry, safety and the engine."""
 
 import os
-import shutil
 import subprocess
 import sys
 from itertools import combinations
@@ -14,7 +13,7 @@ from pytest import approx
 
 import treeviz
 from tests.support.awkward import AWKWARD, awkward_frame
-from tests.support.paths import ROOT, WATERMELON
+from tests.support.paths import ROOT, WATERMELON, program
 from tests.support.svg import all_text, by_number, cards_of
 from tests.support.tables import tables
 from treeviz.output.graph.engine import run_graphviz
@@ -94,26 +93,22 @@ def test_every_run_gives_the_same_bytes():
         assert Path(f"1.{suffix}").read_bytes() == Path(f"2.{suffix}").read_bytes()
 
 
-def tool(name):
-    return shutil.which(name) or pytest.skip(f"needs {name} on PATH")
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux needs the packaged font")
 def test_a_machine_with_no_fonts_and_no_dot_draws_chinese_and_agrees_on_check(table):
     bare = {"FONTCONFIG_FILE": str(table("<fontconfig/>", "fonts.conf")), "PATH": ""}
     outputs = ["-o", "w.pdf", "-o", "w.svg", "-o", "w.png"]
     assert run_treeviz("render", WATERMELON, "-q", *outputs, **bare).stderr == b""
     assert treeviz.render(WATERMELON, outputs[1::2], check=True) == []
-    fonts = subprocess.check_output([tool("pdffonts"), "w.pdf"], text=True).splitlines()[2:]
+    fonts = subprocess.check_output([program("pdffonts"), "w.pdf"], text=True).splitlines()[2:]
     assert any("NotoSansCJK" in font for font in fonts)
     assert all(font.split()[-5] == "yes" for font in fonts)  # Embedded.
-    assert "纹理" in subprocess.check_output([tool("pdftotext"), "w.pdf", "-"]).decode()
+    assert "纹理" in subprocess.check_output([program("pdftotext"), "w.pdf", "-"]).decode()
 
 
 @pytest.mark.parametrize("text", ["纹理", *AWKWARD[:6]])
 def test_the_systems_dot_draws_it_too(text):
     dot = treeviz.draw(awkward_frame(text), "dot", id="n")
-    drawn = subprocess.run([tool("dot"), "-Tsvg"], input=dot, capture_output=True, check=True)
+    drawn = subprocess.run([program("dot"), "-Tsvg"], input=dot, capture_output=True, check=True)
     assert drawn.stderr == b"" and drawn.stdout.count(b'class="node"') == 4
 
 

@@ -11,7 +11,6 @@ from treeviz.errors import TreevizError
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_figure import TreeSubject
 from treeviz.files import STANDARD_STREAM, is_path, protect_inputs, write_files
-from treeviz.notes import note
 from treeviz.options import FigureOptions, FilePath, RenderOptions, resolve
 from treeviz.output.formats import FIGURE_FORMATS, Output, figure_outputs, format_of
 
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from treeviz.compare.diff import Diff
 
 Drawable: TypeAlias = "Source | Diff"
-FOLDING_ADVICE = "the tree is folded; see more with --cards N, --depth N or --node N"
 
 
 @with_keywords
@@ -36,7 +34,7 @@ def render(
     paths = as_paths(output) or [_default_path(source, options["format"])]
     formats = {path: format_of(path, options["format"], FIGURE_FORMATS) for path in paths}
     protect_inputs([source, options["validation"]], paths)
-    outputs = _outputs(source, set(formats.values()), options)
+    outputs = figure_outputs_of(source, set(formats.values()), options)
     return deliver({path: outputs[name] for path, name in formats.items()}, options["check"])
 
 
@@ -44,7 +42,7 @@ def render(
 def draw(source: Drawable, format: str = "svg", **options: Unpack[FigureOptions]) -> bytes:
     """The figure that `render` would write, as bytes."""
     name = format_of(STANDARD_STREAM, format, FIGURE_FORMATS)
-    return _outputs(source, [name], resolve(FigureOptions, options))[name].content()
+    return figure_outputs_of(source, [name], resolve(FigureOptions, options))[name].content()
 
 
 def notebook_display(source: Drawable) -> dict[str, str]:
@@ -90,15 +88,12 @@ def _is_diff(source: object) -> "TypeGuard[Diff]":
     return isinstance(source, Diff)
 
 
-def _outputs(
+def figure_outputs_of(
     source: Drawable, formats: Collection[str], options: FigureOptions
 ) -> dict[str, Output]:
     subject = _subject(source, options)
     progress.report("Drawing")
-    figure = subject.figure_of(subject.select())
-    if figure.is_folded:
-        note(FOLDING_ADVICE)
-    return figure_outputs(figure, formats, options)
+    return figure_outputs(subject, formats)
 
 
 def _default_path(source: Drawable, output_format: str | None) -> str:

@@ -11,7 +11,7 @@ from treeviz.data.table import MISSING, UNSEEN, Table
 from treeviz.errors import listed, quoted
 from treeviz.notes import warn
 from treeviz.options import BuildOptions, Data, resolve
-from treeviz.segments import Ints
+from treeviz.segments import Array, Ints
 from treeviz.tree.parts import NONE
 from treeviz.tree.predict import Prediction, predict_rows
 
@@ -27,17 +27,22 @@ class Predicted:
 
 
 @with_keywords
-def predict(tree: Source, rows: Data, **options: Unpack[BuildOptions]) -> "DataFrame":
-    """The rows, with a `prediction` column, each class's share and the number of the leaf."""
+def predict(tree: Source, rows: "Data | Array", **options: Unpack[BuildOptions]) -> "DataFrame":
+    """The rows, with a `prediction` column, each class's share and the number of the leaf.
+
+    Columns are matched by name; those of an array are the tree's attributes, in order.
+    """
     return predict_and_score(tree, rows, resolve(BuildOptions, options)).frame
 
 
-def predict_and_score(source: Source, rows: Data, options: BuildOptions) -> Predicted:
+def predict_and_score(source: Source, rows: "Data | Array", options: BuildOptions) -> Predicted:
     import pandas as pd
 
     from treeviz.data.new_rows import code_rows
 
     tree = tree_of(source, options, also_reads_rows=True)
+    if isinstance(rows, np.ndarray) and rows.shape[1:] == (len(tree.schema.names),):
+        rows = pd.DataFrame(rows, columns=tree.schema.names)
     sheet = sheet_of(read_source(rows), options, as_written=True)
     table = code_rows(sheet, tree.schema)
     prediction = predict_rows(tree, table)

@@ -17,6 +17,7 @@ from treeviz.notes import note
 from treeviz.options import (
     BuildOptions,
     DrawOptions,
+    ExplainOptions,
     OutputOptions,
     RenderOptions,
     ReportOptions,
@@ -154,6 +155,23 @@ def diff(
     _exit_if_stale(stale if options["check"] else [])
     if exit_code and found.counts:
         raise typer.Exit(1)
+
+
+@app.command()
+@with_flags
+def explain(
+    data: Data,
+    output: Annotated[
+        str | None, _output("An .md, .tex or .txt file. Standard output by default.")
+    ] = None,
+    quiet: Quiet = False,
+    **options: Unpack[ExplainOptions],
+) -> None:
+    """Write the worked solution, for the whole tree or one --node."""
+    with working(quiet):
+        text = treeviz.explain(data, output, **options)
+    if output is None:
+        write(text)
 
 
 @app.command()

@@ -1,6 +1,5 @@
 """The texts that commands print."""
 
-from treeviz.api.figures import FOLDING_ADVICE
 from treeviz.compare.diff import Diff
 from treeviz.digits import amount, percent
 from treeviz.figure.diff_report import diff_report
@@ -11,6 +10,7 @@ from treeviz.figure.wording import Wording
 from treeviz.notes import note
 from treeviz.options import DrawOptions
 from treeviz.output import terminal
+from treeviz.output.formats import FOLDING_ADVICE
 from treeviz.tree.tree import Tree
 
 _WIDEST_CONFUSION_TABLE = 8

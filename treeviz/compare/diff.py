@@ -80,7 +80,9 @@ class Diff:
     @property
     def unchecked(self) -> int:
         """How many samples could not be put to the other tree, for want of their cells."""
-        return 0 if self.alignment.decides_alike[0] and not self._spreads else self.flipped[1]
+        # Like decisions can still flip a row whose missing values blend the branches.
+        may_flip = self.old.spreads or self.new.spreads or not self.alignment.decides_alike[0]
+        return self.flipped[1] if may_flip else 0
 
     @property
     def rules(self) -> list[Rule]:
@@ -126,11 +128,6 @@ class Diff:
         kinds = self.alignment.pairs.kind
         has_other_numbers = self.movements.holds_others | self._has_other_gains()
         return np.where((kinds == NONE) & has_other_numbers, Kind.NUMBERS.code, kinds)
-
-    @property
-    def _spreads(self) -> bool:
-        """Whether missing values blend branches, so that like decisions may still flip a row."""
-        return any(len(tree.leaf_entries) > len(tree.samples) for tree in (self.old, self.new))
 
     def _has_other_gains(self) -> Flags:
         sides = self.alignment.sides

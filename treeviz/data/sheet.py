@@ -32,7 +32,13 @@ class Sheet:
     """That frame, kept only for rows that are to be handed back."""
 
     @classmethod
-    def of(cls, name: str, frame: pd.DataFrame, decimal_comma: bool = False) -> "Sheet":
+    def of(
+        cls,
+        name: str,
+        frame: pd.DataFrame,
+        decimal_comma: bool = False,
+        keeps_blank_rows: bool = False,
+    ) -> "Sheet":
         check_width(name, frame.shape[1])
         columns = [Column.of(_column_name(label), cells) for label, cells in frame.items()]
         columns = [column for column in columns if column.name or len(column.values)]
@@ -40,7 +46,8 @@ class Sheet:
             raise TreevizError(f"{name} has no rows of data.")
         named = _named(name, columns)
         sheet = cls(name, named, np.arange(len(frame)), np.arange(len(frame)), decimal_comma)
-        sheet = sheet.take(reduce(np.logical_or, (column.known for column in columns)))
+        if not keeps_blank_rows:
+            sheet = sheet.take(reduce(np.logical_or, (column.known for column in columns)))
         sheet = sheet._without_repeated_headers()
         if not len(sheet):
             raise TreevizError(f"{name} has no rows of data.")

@@ -17,7 +17,8 @@ _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 def read_sheet(source: object, options: ReadOptions, as_written: bool = False) -> Sheet:
     """With `as_written`, the sheet keeps its rows just as they were given."""
     if isinstance(source, pd.DataFrame):
-        return replace(Sheet.of("the DataFrame", _with_index(source)), given=source)
+        sheet = Sheet.of("the DataFrame", _with_index(source), keeps_blank_rows=as_written)
+        return replace(sheet, given=source)
     if not isinstance(source, File):
         raise TreevizError(f"expected a path or a DataFrame, not {type(source).__name__}.")
     frame, decimal_comma = _read_frame(source, options, as_written)

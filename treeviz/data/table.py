@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 MISSING = -1
 UNSEEN = -2
+MODEL_MISSING = "NaN"
+"""Among the missing markers of an imported model that was fitted on missing values."""
 MAX_COLUMNS = 10_000
 MAX_CLASSES = 1_000
 
@@ -86,6 +88,8 @@ class Table:
     """Numeric attributes x rows; NaN is missing."""
     sheet: "Sheet | None" = field(default=None, repr=False)
     """The same rows as text, with the columns that are not attributes."""
+    ignored: tuple[str, ...] = ()
+    """The columns that the user asked to leave out."""
 
     @classmethod
     def of(

@@ -56,7 +56,9 @@ def training_table(sheet: Sheet, options: ReadOptions) -> Table:
     )
     samples = Samples(roles.sample_ids(sheet, id_column), classes.codes, weights)
     _note_roles(sheet, schema, named)
-    return Table.of(schema, samples, columns, sheet)
+    used = {*names, target, weight, id_column}
+    ignored = tuple(name for name in sheet.columns if name not in used)
+    return replace(Table.of(schema, samples, columns, sheet), ignored=ignored)
 
 
 def with_known_target(sheet: Sheet, target: str, missing: list[str]) -> Sheet:

@@ -1,14 +1,15 @@
 """What the card of a node says."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from treeviz.figure.id_list import id_list
 from treeviz.figure.model import Card, Kind, Row, Swatch
 from treeviz.figure.themes import COLOURED_CLASSES
-from treeviz.figure.wording import Wording
+from treeviz.figure.wording import NAME_LENGTH, Wording
 from treeviz.segments import Floats
 from treeviz.tree.node import Candidate, Node
 from treeviz.tree.parts import Reason
@@ -48,6 +49,7 @@ class CardWriter:
     detail: str = "full"
     top: int | None = None
     id_room: int | None = ID_ROOM
+    """None for an explorer's panel, which shortens nothing and lists a node's IDs itself."""
     listed_classes: int = _LISTED_CLASSES
 
     def card(self, node: Node) -> Card:
@@ -64,14 +66,13 @@ class CardWriter:
         if self.detail == "minimal":
             return card
         if node.is_empty:
-            return replace(card, remarks=self.remarks(node) if self.detail == "full" else ())
+            return card._replace(remarks=self.remarks(node) if self.detail == "full" else ())
         is_pure = node.reason == Reason.PURE
         if self.detail == "compact" and is_pure:
-            return replace(card, ids=self.ids(node))
+            return card._replace(ids=self.ids(node))
         bar, counts = self._classes(node.tree, node.class_weights)
         listed, more_rows = self.listed_candidates(node)
-        return replace(
-            card,
+        return card._replace(
             bar=bar,
             counts=counts,
             samples="" if is_pure or self.detail == "compact" else say.weight(node.weight),
@@ -88,6 +89,20 @@ class CardWriter:
         """Whether a card that is beside the point may say less than the others."""
         return self.detail == "full" and self.id_room is not None
 
+    def shortens_nothing(self, trees: Sequence[Tree]) -> bool:
+        """Whether every name and class of these trees fits on a card."""
+        names = (
+            name
+            for tree in trees
+            for each in tree.schema.attributes
+            for name in (each.name, *(each.values or ()))
+        )
+        return (
+            self.detail == "full"
+            and len(self.colours) <= self.listed_classes
+            and max(map(len, chain(names, self.colours))) <= NAME_LENGTH
+        )
+
     def hides(self, nodes: int, changes: int) -> str:
         text = self.say("hides", n=nodes)
         return text + self.say("comma") + self.say("hides_changes", n=changes) if changes else text
@@ -100,13 +115,13 @@ class CardWriter:
         if self.detail == "minimal":
             return card
         if len(filled) < len(nodes):
-            card = replace(card, remarks=(say("rest_empty", n=len(nodes) - len(filled)),))
+            card = card._replace(remarks=(say("rest_empty", n=len(nodes) - len(filled)),))
         if not filled:
             return card
         tree = filled[0].tree
         class_weights = sum(node.class_weights for node in filled)
         bar, counts = self._classes(tree, np.asarray(class_weights))
-        return replace(card, bar=bar, counts=counts, samples=say.weight(weight))
+        return card._replace(bar=bar, counts=counts, samples=say.weight(weight))
 
     def title(self, node: Node) -> str:
         if node.split is None:
@@ -114,6 +129,8 @@ class CardWriter:
         return self.say.name(node.split).rstrip("?？") + "?"
 
     def ids(self, node: Node) -> str:
+        if self.id_room is None:
+            return ""
         return id_list(node.tree.samples, *node.entries, self.say, self.id_room)
 
     def remarks(self, node: Node) -> tuple[str, ...]:

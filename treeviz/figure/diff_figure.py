@@ -25,8 +25,9 @@ class DiffSubject(Subject[Item]):
         if options["highlight"] is not None:
             raise TreevizError("--highlight is for one tree. A diff highlights its changes.")
         overlay = Overlay(diff)
-        self._diff, self.options, self.tops = diff, options, overlay.tops(options["node"])
-        colours = class_colours([diff.new, diff.old])
+        self._diff, self.options, self.tops = diff, options, overlay.tops(options["node"] or 1)
+        self.trees = [diff.new, diff.old]
+        colours = class_colours(self.trees)
         whole = max(top.weight for top in self.tops)
         self.writer = CardWriter(
             Wording.of(options), colours, whole, options["detail"], options["top"]
@@ -45,6 +46,17 @@ class DiffSubject(Subject[Item]):
             lambda item: item.urgency + NEVER * (item.urgency < least),
         )
 
+    def urgency(self, item: Item) -> float:
+        return item.urgency
+
+    def is_step(self, item: Item) -> bool:
+        """Beside changed decisions, other numbers matter only where samples came or went."""
+        change, diff = item.change, self._diff
+        if change is None or (item.standing == "old" and change.new):
+            return False
+        is_cause = diff.movements.has_movers[change.pair] or diff.alignment.decides_alike[0]
+        return change.kind != Kind.NUMBERS or bool(is_cause)
+
     def node_of(self, item: Item) -> Node:
         return item.node
 
@@ -57,12 +69,12 @@ class DiffSubject(Subject[Item]):
             badge = "" if not change else say("before" if change.new else "kind_removed")
             remarks = () if not change or change.new else tuple(ChangeWriter(writer).causes(change))
             remarks = (*remarks, *card.remarks) if writer.detail != "minimal" else ()
-            return replace(card, number=number, badge=badge, remarks=remarks, emphasis="former")
+            return card._replace(number=number, badge=badge, remarks=remarks, emphasis="former")
         if change:
             return _changed_card(change, item.standing == "both", writer)
         if item.standing == "new":
             return writer.card(item.node)
-        return replace(brief.card(item.node), emphasis="faded")
+        return brief.card(item.node)._replace(emphasis="faded")
 
     def rest_nodes(self, items: Sequence[Item]) -> list[Node]:
         return [item.node for item in [i for i in items if i.standing != "old"] or items]
@@ -97,16 +109,15 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
     card = writer.card(new)
     if change.kind != Kind.NUMBERS:
         title = changes.decision(change) if is_merged else card.title
-        card = replace(card, title=title, badge=say(f"badge_{change.kind}"), emphasis="strong")
+        card = card._replace(title=title, badge=say(f"badge_{change.kind}"), emphasis="strong")
     if writer.detail == "minimal":
         return card
-    card = replace(card, remarks=(*changes.causes(change), *card.remarks))
+    card = card._replace(remarks=(*changes.causes(change), *card.remarks))
     if old is None or (old.is_empty and new.is_empty):
         return card
     rows, more_rows = changes.rows(old, new)
     counts = changes.counts(change.diff, old, new)
-    return replace(
-        card,
+    return card._replace(
         counts=tuple(Swatch(writer.colours[name], text) for name, text in counts.items()),
         samples=changes.samples(old, new) if len(counts) > 1 else "",
         entropy=changes.entropy(old, new),

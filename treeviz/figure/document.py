@@ -13,13 +13,13 @@ class Fraction:
 
 @dataclass(frozen=True)
 class Math:
-    """Numbers, fractions and the signs + - × = / ( ) ² and log2. It never holds users' text."""
+    """Numbers, fractions, signs and names such as Ent. It never holds users' text."""
 
     terms: tuple[str | Fraction, ...]
 
 
 Text: TypeAlias = str | Math
-Tone = Literal["plain", "strong", "removed", "added", "changed"]
+Tone = Literal["plain", "strong", "item", "removed", "added", "changed"]
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,20 @@
 """The one figure model: a tree of cards, with every word and number already decided."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Kind = Literal["split", "leaf", "empty", "rest"]
 Emphasis = Literal["plain", "strong", "faded", "former"]
 
 
-@dataclass(frozen=True, slots=True)
-class Swatch:
+class Swatch(NamedTuple):
     colour: int
     """A place in the theme's class colours, or past their end for grey."""
     text: str
     share: float = 0.0
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     """A candidate."""
 
     name: str
@@ -26,9 +24,12 @@ class Row:
     mark: str = ""
     wins: bool = False
 
+    @property
+    def text(self) -> str:
+        return f"{self.name} {' / '.join(self.values)}" + f" ({self.mark})" * bool(self.mark)
 
-@dataclass(frozen=True, slots=True)
-class Card:
+
+class Card(NamedTuple):
     kind: Kind
     title: str
     number: str = ""
@@ -48,6 +49,14 @@ class Card:
     hides: str = ""
     badge: str = ""
     emphasis: Emphasis = "plain"
+
+    @property
+    def has_dashed_edge(self) -> bool:
+        return self.kind == "empty" or self.emphasis == "former"
+
+    @property
+    def edge_width(self) -> float:
+        return 0.8 + 2.4 * min(self.flow, 1)
 
 
 @dataclass(frozen=True)

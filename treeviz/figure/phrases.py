@@ -5,6 +5,7 @@
 
 PHRASES: dict[str, tuple[str, str]] = {
     "comma": (", ", "，"),
+    "colon": (": ", "："),
     # Captions and headings
     "samples": ("n =", "n ="),
     "entropy": ("entropy", "信息熵"),
@@ -33,6 +34,9 @@ PHRASES: dict[str, tuple[str, str]] = {
     "way_of": ("the way of sample {id}", "样本 {id} 的路径"),
     "other_classes": ("{n} other|{n} others", "其他 {n} 类"),
     # Cards
+    "known": ("known", "非缺失"),
+    "missing": ("missing", "缺失"),
+    "or_missing": ("{branch} or missing", "{branch} 或缺失"),
     "tie": ("tie", "并列"),
     "below_average": ("low gain", "低于平均"),
     "more": ("+{n} more", "另 {n} 个"),
@@ -81,6 +85,53 @@ PHRASES: dict[str, tuple[str, str]] = {
     "path": ("path", "路径"),
     "label": ("class", "类别"),
     "labels": ("samples' classes", "样本类别"),
+    "kept_pre": (
+        "Pre-pruning allows it: validation accuracy rises from {as_leaf} to {as_split}.",
+        "预剪枝：划分使验证集精度从 {as_leaf} 升至 {as_split}，故划分。",
+    ),
+    "kept_post": (
+        "Post-pruning keeps it: validation accuracy is {as_split}, and {as_leaf} as a leaf.",
+        "后剪枝：剪枝前验证集精度 {as_split}，剪枝后 {as_leaf}，未提高，故保留。",
+    ),
+    # Worked solutions
+    "rounding": (
+        "Each result is worked from unrounded numbers, so a last digit may differ from a book's.",
+        "各结果由未舍入的数算得，末位可能与书中不同。",
+    ),
+    "branches_left_out": (
+        "{n} lighter branch is left out.|{n} lighter branches are left out.",
+        "另有 {n} 个较小的分支从略。",
+    ),
+    "choice": ("Choice", "选择"),
+    "one_value": (
+        "It has one value here, so it separates nothing and its gain is 0.",
+        "在此结点只有一个取值，无法划分，信息增益为 0。",
+    ),
+    "known_one_class": (
+        "The samples that have a value are of one class, so its gain is 0.",
+        "无缺失值的样本同属一类，信息增益为 0。",
+    ),
+    "lacking": (
+        "Missing in {ids}. The other samples ({counts}) give:",
+        "样本 {ids} 缺失该属性。无缺失值的样本（{counts}）：",
+    ),
+    "midpoints": (
+        "There is {n} midpoint:|Of the {n} midpoints, the best wins, or the lowest that ties:",
+        "共 {n} 个候选划分点，并列时取最小者：",
+    ),
+    "best_midpoints": (
+        "Of the {n} midpoints tried, these are the best {shown}:",
+        "共 {n} 个候选划分点，其中最优的 {shown} 个：",
+    ),
+    "threshold": ("threshold", "划分点"),
+    "best": ("best", "最优"),
+    "weighted_entropy": ("Weighted entropy: ", "加权信息熵："),
+    "weighted_gini": ("Weighted Gini: ", "加权基尼值："),
+    "gini_index": ("Gini index: ", "基尼指数："),
+    "average_gain": (
+        "The average gain is {value}. Of the candidates that reach it, the highest ratio wins.",
+        "平均信息增益为 {value}。在不低于平均的属性中取增益率最高者。",
+    ),
     # Diffs
     "old": ("old", "旧"),
     "new": ("new", "新"),
@@ -151,4 +202,21 @@ PHRASES: dict[str, tuple[str, str]] = {
         "… and more: these are the heaviest of too many to list.",
         "规则过多，以上为覆盖样本最多者。",
     ),
+    # The explorer
+    "page_limit": (
+        "This page holds the top {shown:,} of {total:,} nodes; --node N starts lower.",
+        "本页只含 {total:,} 个结点中上层的 {shown:,} 个；可用 --node N 查看其余部分。",
+    ),
+    "ui_search": ("Find a sample ID", "查找样本编号"),
+    "ui_not_found": ("No sample here has that ID.", "没有这个编号的样本。"),
+    "ui_no_node": ("This page has no such node.", "本页没有这个结点。"),
+    "ui_previous": ("Previous change (p)", "上一处改变（p）"),
+    "ui_next": ("Next change (n)", "下一处改变（n）"),
+    "ui_in": ("Zoom in (+)", "放大（+）"),
+    "ui_out": ("Zoom out (-)", "缩小（-）"),
+    "ui_fit": ("Fit", "全图"),
+    "ui_close": ("Close", "关闭"),
+    "ui_path": ("Path", "路径"),
+    "ui_rows": ("Rows", "数据行"),
+    "ui_more_rows": ("More rows", "更多行"),
 }

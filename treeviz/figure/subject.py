@@ -2,24 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Generic
 
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.model import Card, Figure
-from treeviz.figure.selection import FIGURE_CARDS, Item, Shown
+from treeviz.figure.selection import FIGURE_CARDS, Item, Shown, select_for
 from treeviz.figure.wording import Wording
 from treeviz.options import DrawOptions
 from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
 
 
 class Subject(ABC, Generic[Item]):
     options: DrawOptions
     writer: CardWriter
     tops: list[Item]
+    trees: list[Tree]
+    """The one tree, or the new and then the old."""
 
     @abstractmethod
-    def select(self, usual_cards: int = FIGURE_CARDS) -> list[Shown[Item]]: ...
+    def urgency(self, item: Item) -> float:
+        """The higher, the sooner it unfolds."""
 
     @abstractmethod
     def node_of(self, item: Item) -> Node: ...
@@ -29,6 +32,13 @@ class Subject(ABC, Generic[Item]):
 
     @abstractmethod
     def figure(self, shown: Sequence[Shown[Item]], cards: list[Card]) -> Figure: ...
+
+    def select(self, usual_cards: int = FIGURE_CARDS) -> list[Shown[Item]]:
+        return select_for(self.tops, self.options, usual_cards, self.urgency)
+
+    def is_step(self, item: Item) -> bool:
+        """Whether a walk from change to change stops here."""
+        return False
 
     def rest_nodes(self, items: Sequence[Item]) -> list[Node]:
         """The nodes, all of one tree, whose samples the card for several branches adds up."""
@@ -49,11 +59,11 @@ class Subject(ABC, Generic[Item]):
                 self.hidden_changes(place.rest, False),
             )
             is_more = hidden > len(place.rest) or changes
-            return replace(card, hides=self.writer.hides(hidden, changes) if is_more else "")
+            return card._replace(hides=self.writer.hides(hidden, changes) if is_more else "")
         card = self.card(place.item, self.writer)
         if place.is_folded:
-            card = replace(card, hides=self.hides(place.item))
-        return replace(card, branch="") if place.parent is None else card
+            card = card._replace(hides=self.hides(place.item))
+        return card._replace(branch="") if place.parent is None else card
 
     def hides(self, item: Item) -> str:
         return self.writer.hides(item.size - 1, self.hidden_changes([item], True))

@@ -1,6 +1,9 @@
 """Colours. A class is always named beside its colour, so colour never carries meaning alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from treeviz.figure.model import Card
 
 # Okabe and Ito's palette for colour-blind readers, then two of Paul Tol's. No larger set stays
 # distinct for them, so further classes are grey.
@@ -9,6 +12,18 @@ _DISTINCT = (
     *("#332288", "#882255"),
 )
 COLOURED_CLASSES = len(_DISTINCT)
+
+
+@dataclass(frozen=True)
+class Look:
+    """Of one card, and of the edge that leads to it."""
+
+    fill: str
+    border: str
+    pen: float
+    is_dashed: bool
+    ink: str
+    edge: str
 
 
 @dataclass(frozen=True)
@@ -27,8 +42,30 @@ class Theme:
     def colour(self, place: int) -> str:
         return self.classes[place] if place < len(self.classes) else self.other_class
 
-    def leaf_fill(self, place: int) -> str:
-        return blend(self.colour(place), self.card, self.tint)
+    @cached_property
+    def faded(self) -> "Theme":
+        classes = tuple(blend(colour, self.card, 0.5) for colour in self.classes)
+        return replace(
+            self, ink=self.muted, classes=classes, line=blend(self.line, self.paper, 0.6)
+        )
+
+    def behind(self, card: Card) -> "Theme":
+        return self.faded if card.emphasis == "faded" else self
+
+    def look(self, card: Card) -> Look:
+        theme, is_strong = self.behind(card), card.emphasis == "strong"
+        fill, border, pen = theme.card, theme.line, 0.8
+        if card.kind == "leaf" and card.colour is not None:
+            border, pen = theme.colour(card.colour), 1.0
+            fill = blend(border, theme.card, theme.tint)
+        return Look(
+            fill,
+            theme.ink if is_strong else border,
+            2.2 if is_strong else pen,
+            card.has_dashed_edge or card.kind == "rest",
+            theme.ink,
+            theme.ink if is_strong else theme.line,
+        )
 
 
 def blend(colour: str, ground: str, share: float) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from treeviz.digits import percent
 from treeviz.figure.cards import CardWriter, class_colours
 from treeviz.figure.document import Block, Grid, Heading, Paragraph
 from treeviz.figure.selection import Shown, select_for
@@ -18,7 +19,7 @@ _ID_ROOM = 400
 
 
 def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
-    top = tree.node(options["node"])
+    top = tree.node(options["node"] or 1)
     shown = select_for([top], options, TERMINAL_NODES)
     writer = report_writer(top, options, options["top"] or len(tree.schema.attributes))
     say = writer.say
@@ -105,4 +106,7 @@ def decision(node: Node, say: Wording) -> Iterator[Block]:
     if node.split in tied and not growth.imported_from:
         rule = "tie_preferred" if node.split in growth.prefer else "tie_leftmost"
         yield Paragraph.of(say(rule, names=say.names(tied, 12)))
+    if node.accuracies:
+        as_leaf, as_split = map(percent, node.accuracies)
+        yield Paragraph.of(say(f"kept_{growth.prune}", as_leaf=as_leaf, as_split=as_split))
     yield Paragraph((say("split_on", attribute=say.name(node.split)),), "strong")

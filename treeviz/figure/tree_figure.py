@@ -1,14 +1,13 @@
 """The figure of one tree."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from treeviz.errors import TreevizError, quoted
 from treeviz.figure.cards import CardWriter, class_colours, legend
 from treeviz.figure.model import Card, Figure
-from treeviz.figure.selection import FIGURE_CARDS, Shown, select_for
+from treeviz.figure.selection import Shown
 from treeviz.figure.subject import Subject, folding_line
 from treeviz.figure.wording import Wording
 from treeviz.options import DrawOptions
@@ -19,22 +18,16 @@ from treeviz.tree.tree import Tree
 
 class TreeSubject(Subject[Node]):
     def __init__(self, tree: Tree, options: DrawOptions) -> None:
-        top, sample = tree.node(options["node"]), options["highlight"]
-        self._tree, self.options, self.tops = tree, options, [top]
+        top, sample = tree.node(options["node"] or 1), options["highlight"]
+        self.trees, self.options, self.tops = [tree], options, [top]
         self._way = None if sample is None else way_of(tree, str(sample))
         colours = class_colours([tree])
         self.writer = CardWriter(
             Wording.of(options), colours, top.weight, options["detail"], options["top"]
         )
 
-    def select(self, usual_cards: int = FIGURE_CARDS) -> list[Shown[Node]]:
-        whole = self.tops[0].weight
-        return select_for(
-            self.tops,
-            self.options,
-            usual_cards,
-            lambda node: node.weight + whole * self._is_lit(node),
-        )
+    def urgency(self, item: Node) -> float:
+        return item.weight + self.writer.whole * self._is_lit(item)
 
     def node_of(self, item: Node) -> Node:
         return item
@@ -43,12 +36,12 @@ class TreeSubject(Subject[Node]):
         card = writer.card(item)
         if self._way is None:
             return card
-        return replace(card, emphasis="strong" if self._is_lit(item) else "faded")
+        return card._replace(emphasis="strong" if self._is_lit(item) else "faded")
 
     def figure(self, shown: Sequence[Shown[Node]], cards: list[Card]) -> Figure:
-        tree, options, say = self._tree, self.options, self.writer.say
+        tree, options, say = self.trees[0], self.options, self.writer.say
         subtitles = describe(self.tops[0], say)
-        if len(tree.leaf_entries) > len(tree.samples) and any("×" in card.ids for card in cards):
+        if tree.spreads and any("×" in card.ids for card in cards):
             subtitles.append(say("fraction_key"))
         folding = folding_line(shown, self.tops[0].size, say)
         is_bare, sample = options["detail"] == "minimal", options["highlight"]

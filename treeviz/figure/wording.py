@@ -1,9 +1,10 @@
 """Phrases and numbers in one language and precision."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from treeviz.data.table import MODEL_MISSING
 from treeviz.digits import amount, fixed, percent, shortest
 from treeviz.figure.model import Captions
 from treeviz.figure.phrases import PHRASES
@@ -13,6 +14,7 @@ from treeviz.tree.condition import Condition
 from treeviz.tree.node import Node
 
 NAME_LENGTH = 60
+_LISTED_CLASSES = 12
 
 
 @lru_cache(maxsize=4096)
@@ -60,7 +62,13 @@ class Wording:
         return self("n_samples", n=self.weight(weight))
 
     def counts(self, node: Node) -> str:
-        return ", ".join(self.count(name, weight) for name, weight in node.counts.items())
+        return self.class_counts(node.counts)
+
+    def class_counts(self, counts: Mapping[str, float]) -> str:
+        names = sorted(counts, key=lambda name: -round(counts[name], 6))[:_LISTED_CLASSES]
+        listed = [self.count(name, weight) for name, weight in counts.items() if name in names]
+        others = len(counts) - len(listed)
+        return ", ".join([*listed, *[self("other_classes", n=others)] * bool(others)])
 
     def count(self, class_name: str, weight: float) -> str:
         return f"{self.name(class_name)}: {self.weight(weight)}"
@@ -84,7 +92,12 @@ class Wording:
             return ""
         if condition.op == "=":
             return self.name(condition.value_text)
-        return f"{condition.op.replace('<=', '≤')} {condition.value_text}"
+        text = f"{condition.op.replace('<=', '≤')} {condition.value_text}"
+        if not node.tree.growth.imported_from or MODEL_MISSING not in node.tree.schema.missing:
+            return text
+        if condition.value_text == "inf":
+            return self("missing" if node.share else "known")
+        return self("or_missing", branch=text) if node.share else text
 
     def reason(self, node: Node) -> str:
         growth = node.tree.growth

@@ -133,10 +133,21 @@ class Offspring:
         return cls(frontier, np.array([NONE]), np.array([0]), np.array([1.0]))
 
 
-def descend(table: Table, frontier: Frontier, splits: Ints, thresholds: Floats) -> Offspring:
-    """Split every node. Only a branch that a known value leads to becomes a child."""
+def descend(
+    table: Table,
+    frontier: Frontier,
+    splits: Ints,
+    thresholds: Floats,
+    missing_branches: Ints | None = None,
+) -> Offspring:
+    """Split every node. Only a branch that a known value leads to becomes a child.
+
+    Missing values go down every branch, unless an imported model names one for them.
+    """
     width = table.schema.most_branches
     branches = branches_of(table, frontier.rows, frontier.nodes, splits, thresholds)
+    if missing_branches is not None:
+        branches = np.where(branches == MISSING, missing_branches[frontier.nodes], branches)
     is_missing = branches == MISSING
     has_missing = bool(is_missing.any())
     known = np.flatnonzero(~is_missing) if has_missing else slice(None)
@@ -147,6 +158,8 @@ def descend(table: Table, frontier: Frontier, splits: Ints, thresholds: Floats) 
     weights = frontier.weights[known][order]
     known_weights = np.add.reduceat(weights, starts)
     shares = known_weights / np.bincount(parents, known_weights)[parents]
+    if missing_branches is not None:
+        shares = (child_branches == missing_branches[parents]).astype(float)
     if not has_missing:
         children = Frontier(frontier.rows[order], frontier.classes[order], weights, lengths)
         return Offspring(children, parents, child_branches, shares)

@@ -2,18 +2,22 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from treeviz.errors import TreevizError, quoted
-from treeviz.figure.model import Figure
+from treeviz.figure.subject import Subject
 from treeviz.figure.themes import THEMES
 from treeviz.files import STANDARD_STREAM
-from treeviz.options import DrawOptions, FilePath
+from treeviz.notes import note
+from treeviz.options import FilePath
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
+from treeviz.output.mermaid import to_mermaid
 
-FIGURE_FORMATS = ("svg", "png", "pdf", "dot")
+FIGURE_FORMATS = ("svg", "png", "pdf", "html", "mmd", "dot")
+FOLDING_ADVICE = "the tree is folded; see more with --cards N, --depth N, --node N or -o tree.html"
 _ALIASES = {
     "gv": "dot",
     "mermaid": "mmd",
@@ -61,13 +65,24 @@ def _canonical(name: str) -> str:
     return _ALIASES.get(name, name)
 
 
-def figure_outputs(
-    figure: Figure, formats: Collection[str], options: DrawOptions
-) -> dict[str, Output]:
-    drawing = to_dot(figure, THEMES[options["theme"]], options["direction"])
-    return {
-        name: TextOutput(drawing.dot)
-        if name == "dot"
-        else Picture(drawing, name, figure.title, options["dpi"])
-        for name in formats
-    }
+def figure_outputs(subject: Subject[Any], formats: Collection[str]) -> dict[str, Output]:
+    options, shown = subject.options, subject.select()
+    if options["rows"] and "html" not in formats:
+        raise TreevizError("--rows is for an .html page.")
+    figure, theme = subject.figure_of(shown), THEMES[options["theme"]]
+    if figure.is_folded and set(formats) != {"html"}:
+        note(FOLDING_ADVICE)
+    drawing = cache(lambda: to_dot(figure, theme, options["direction"]))
+    outputs: dict[str, Output] = {}
+    for name in formats:
+        if name == "html":
+            from treeviz.output.explorer.page import to_html
+
+            outputs[name] = TextOutput(to_html(subject, shown, figure))
+        elif name == "mmd":
+            outputs[name] = TextOutput(to_mermaid(figure, theme, options["direction"]))
+        elif name == "dot":
+            outputs[name] = TextOutput(drawing().dot)
+        else:
+            outputs[name] = Picture(drawing(), name, figure.title, options["dpi"])
+    return outputs

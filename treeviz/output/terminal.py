@@ -38,16 +38,8 @@ def tree_text(figure: Figure, colour: bool = False) -> str:
 
 
 def _asides(card: Card) -> list[str]:
-    scores = [
-        " ".join(
-            filter(
-                None,
-                ["*" * row.wins + row.name, "/".join(row.values), row.mark and f"({row.mark})"],
-            )
-        )
-        for row in card.rows
-    ]
-    ranking = f"{'/'.join(card.headings)}: {', '.join(filter(None, [*scores, card.more_rows]))}"
+    scores = ["*" * row.wins + row.text for row in card.rows]
+    ranking = f"{' / '.join(card.headings)}: {', '.join(filter(None, [*scores, card.more_rows]))}"
     return [*[ranking] * bool(scores), *card.remarks, *[card.hides] * bool(card.hides)]
 
 
@@ -78,7 +70,8 @@ def document_text(blocks: Iterable[Block], colour: bool = False) -> str:
             lines += [""] * bool(lines) + [margin + styled(block.text, block.tone, colour)]
             indent = "  " * (block.level - 1)
         elif isinstance(block, Paragraph):
-            lines.append(indent + styled("".join(map(_plain, block.parts)), block.tone, colour))
+            text = styled("".join(map(_plain, block.parts)), block.tone, colour)
+            lines.append(indent + "  " * (block.tone == "item") + text)
         else:
             heading, *rows = _aligned([block.headings, *block.rows])
             lines += [f"{indent}  {line}" for line in (styled(heading, "faint", colour), *rows)]

@@ -48,6 +48,11 @@ class Node:
         says = f"{self.split}?" if self.split else self.label
         return f"<Node {self.number}: {says}>"
 
+    def forget(self) -> None:
+        """Drop what this view has cached."""
+        for name in ("entries", "class_weights", "candidates"):
+            vars(self).pop(name, None)
+
     @property
     def is_empty(self) -> bool:
         return self.empty_branch is not None
@@ -147,6 +152,11 @@ class Node:
     @property
     def weight(self) -> float:
         return 0.0 if self.is_empty else float(self.tree.stored.weight[self.index])
+
+    @property
+    def share(self) -> float:
+        """How much of a row with a missing value comes here from the parent."""
+        return 0.0 if self.is_empty else self.tree.stored.share.item(self.index)
 
     @cached_property
     def class_weights(self) -> Floats:

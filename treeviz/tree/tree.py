@@ -58,6 +58,11 @@ class Tree:
 
         return notebook_display(self)
 
+    @property
+    def spreads(self) -> bool:
+        """Whether missing values have sent any sample down several branches."""
+        return len(self.leaf_entries) > len(self.samples)
+
     @cached_property
     def first_child(self) -> Ints:
         """Node i's stored children run from first_child[i] up to first_child[i + 1]."""

@@ -34,12 +34,6 @@ class Typesetter:
     def title(self) -> Style:
         return Style(self.theme.ink, 13, bold=True)
 
-    def faded(self) -> "Typesetter":
-        theme = self.theme
-        classes = tuple(blend(colour, theme.card, 0.5) for colour in theme.classes)
-        line = blend(theme.line, theme.paper, 0.6)
-        return replace(self, theme=replace(theme, ink=theme.muted, classes=classes, line=line))
-
     def card(self, card: Card) -> Label:
         label = Label(self._width(card))
         if card.badge:
@@ -88,7 +82,7 @@ class Typesetter:
         return label
 
     def _key_box(self, emphasis: str) -> Cell:
-        theme = self.faded().theme if emphasis == "faded" else self.theme
+        theme = self.theme.faded if emphasis == "faded" else self.theme
         border = 'border="6"' if emphasis == "strong" else 'border="2"'
         style = ' style="dashed"' * (emphasis == "former")
         colour = (

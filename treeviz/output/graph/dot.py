@@ -5,7 +5,7 @@ from math import copysign
 
 import graphviz
 
-from treeviz.figure.model import Card, Figure
+from treeviz.figure.model import Captions, Card, Figure
 from treeviz.figure.themes import Theme
 from treeviz.output.graph.card_label import Typesetter
 from treeviz.output.graph.label import BODY_SIZE, FONT, SCALE, Label
@@ -67,8 +67,7 @@ class _Page:
 def to_dot(figure: Figure, theme: Theme, direction: str) -> Drawing:
     is_sideways = direction == "right"
     plain = Typesetter(theme, figure.captions)
-    faded = plain.faded()
-    pieces = [_piece(card, faded if card.emphasis == "faded" else plain) for card in figure.cards]
+    pieces = [_piece(card, theme, figure.captions) for card in figure.cards]
     boxes = [piece.box(is_sideways) for piece in pieces]
     positions = lay_out(boxes, figure.parents, _STEM)
     upright = _Page(is_sideways, 0, 0)
@@ -105,11 +104,10 @@ def to_dot(figure: Figure, theme: Theme, direction: str) -> Drawing:
     return Drawing(graph.source, *full_size)
 
 
-def _piece(card: Card, typesetter: Typesetter) -> _Piece:
+def _piece(card: Card, theme: Theme, captions: Captions) -> _Piece:
+    typesetter = Typesetter(theme.behind(card), captions)
     label = typesetter.card(card)
-    return _Piece(
-        card, typesetter.theme, label, typesetter.branch(card.branch, max(label.width, 110))
-    )
+    return _Piece(card, theme, label, typesetter.branch(card.branch, max(label.width, 110)))
 
 
 def _drop_below(
@@ -147,30 +145,24 @@ def _empty_graph(theme: Theme, size: Point) -> graphviz.Digraph:
 
 
 def _card_look(piece: _Piece) -> dict[str, str]:
-    card, theme = piece.card, piece.theme
-    colour = card.colour if card.kind == "leaf" else None
-    is_dashed = card.kind in ("empty", "rest") or card.emphasis == "former"
-    border, pen = (theme.line, 0.8) if colour is None else (theme.colour(colour), 1.0)
-    if card.emphasis == "strong":
-        border, pen = theme.ink, 2.2
+    look = piece.theme.look(piece.card)
     return {
         "width": f"{piece.size[0] * SCALE / 72:.3f}",
         "height": f"{piece.size[1] * SCALE / 72:.3f}",
-        "style": "rounded,filled" + ",dashed" * is_dashed,
-        "color": border,
-        "fillcolor": theme.card if colour is None else theme.leaf_fill(colour),
-        "penwidth": f"{pen * SCALE:g}",
+        "style": "rounded,filled" + ",dashed" * look.is_dashed,
+        "color": look.border,
+        "fillcolor": look.fill,
+        "penwidth": f"{look.pen * SCALE:g}",
     }
 
 
 def _edge(piece: _Piece, start: Point, end: Position, box: Box, page: _Page) -> dict[str, str]:
     card, theme = piece.card, piece.theme
-    is_dashed = card.kind == "empty" or card.emphasis == "former"
     attributes = {
         "pos": page.at(*_elbow(start, end)),
-        "color": theme.ink if card.emphasis == "strong" else theme.line,
-        "penwidth": f"{(0.8 + 2.4 * min(card.flow, 1)) * SCALE:.1f}",
-        "style": "dashed" if is_dashed else "solid",
+        "color": theme.look(card).edge,
+        "penwidth": f"{card.edge_width * SCALE:.1f}",
+        "style": "dashed" if card.has_dashed_edge else "solid",
     }
     if piece.branch.rows:
         attributes["label"] = piece.branch.markup(f' style="rounded" bgcolor="{theme.wash}"')

@@ -1,0 +1,97 @@
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.datasets import load_iris
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import treeviz
+from tests.support.svg import all_text
+
+
+@pytest.fixture
+def iris():
+    X, y = load_iris(return_X_y=True, as_frame=True)
+    return DecisionTreeClassifier(criterion="entropy", max_depth=3, random_state=0).fit(X, y), X, y
+
+
+def test_iris_gains_the_losing_candidates_and_the_ids(iris):
+    tree = treeviz.from_sklearn(*iris)
+    assert tree.node(2).ids == [str(n) for n in range(1, 51)]
+    assert sorted(tree.root.gains.values()) == pytest.approx([0.283, 0.557, 0.918, 0.918], abs=1e-3)
+    assert {"≤ 0.8", "≤ 2.45"} & set(all_text(tree)) and "the model stops here" in all_text(tree)
+
+
+def test_it_saves_diffs_and_explains_like_any_other(iris):
+    model, X, y = iris
+    tree = treeviz.from_sklearn(model, X, y)
+    treeviz.save(tree, "t.json")
+    assert treeviz.draw("t.json") == treeviz.draw(tree)
+    stump = DecisionTreeClassifier(criterion="entropy", max_depth=1, random_state=0).fit(X, y)
+    diff = treeviz.diff(tree, treeviz.from_sklearn(stump, X, y))
+    assert [change.kind for change in diff.changes] == ["pruned"]
+    assert len(diff.flips) == (model.predict(X) != stump.predict(X)).sum()
+    assert "= 1.585" in treeviz.explain(tree)
+
+
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([0, 0.3]),
+    st.fixed_dictionaries(
+        {
+            "criterion": st.sampled_from(["gini", "entropy"]),
+            "splitter": st.sampled_from(["best", "random"]),
+            "class_weight": st.sampled_from([None, "balanced"]),
+            "min_samples_leaf": st.sampled_from([1, 4]),
+            "max_leaf_nodes": st.sampled_from([None, 6]),
+        }
+    ),
+    st.booleans(),
+)
+def test_it_has_the_models_nodes_and_predicts_as_it_does(seed, holes, settings, is_weighted):
+    random = np.random.default_rng(seed)
+    X, y = random.normal(size=(60, 2)).round(1), random.choice(["b", "a", "c"], 60)
+    X[random.random(X.shape) < holes] = np.nan
+    weights = random.integers(0, 4, 60) if is_weighted else None
+    model = DecisionTreeClassifier(random_state=0, **settings).fit(X, y, weights)
+    treeviz.save(treeviz.from_sklearn(model, X, y, sample_weight=weights), "t.json")
+    tree = treeviz.load("t.json")
+
+    edges = model.tree_.threshold[np.isfinite(model.tree_.threshold)]
+    edges = [*edges, *(node.threshold for node in tree.nodes if node.split and node.threshold < 9)]
+    near = np.outer(edges, [1, 1 + 2e-16, 1 - 2e-16, 1 + 3e-8, 1 - 3e-8, 1 + 1e-7, np.nan])
+    rows = np.vstack([X, random.choice(near.ravel(), (400, 2))])
+    predicted = treeviz.predict(tree, rows)
+    assert predicted.prediction.tolist() == model.predict(rows).tolist()
+    assert predicted[["p(a)", "p(b)", "p(c)"]].to_numpy() == pytest.approx(
+        model.predict_proba(rows)
+    )
+    for node in (node for node in tree.nodes if node.split):
+        after = sum(child.weight * child.entropy for child in node.children) / node.weight
+        assert node.gains[node.split] == pytest.approx(node.entropy - after, abs=1e-9)
+
+
+def test_the_side_that_takes_missing_values_is_marked():
+    X, y = pd.DataFrame({"x": [1, 2, None, 8, 9]}, index=list("abcde")), list("AABBB")
+    tree = treeviz.from_sklearn(DecisionTreeClassifier().fit(X, y), X, y)
+    assert tree.node(3).ids == ["c", "d", "e"] and "> 5 or missing" in all_text(tree)
+
+
+def test_wrong_input_is_refused(iris, monkeypatch):
+    model, X, y = iris
+    for arguments, message in [
+        ((model, X[:100], y[:100]), "not the rows"),
+        ((model, X, y[::-1]), "not the rows"),
+        ((model, X, y + 5), "model's classes"),
+        ((model, X.iloc[:, :2], y), "numeric columns"),
+        ((DecisionTreeClassifier(), X, y), "not fitted"),
+        ((DecisionTreeRegressor().fit(X, y), X, y), "not DecisionTreeRegressor"),
+    ]:
+        with pytest.raises(treeviz.TreevizError, match=message):
+            treeviz.from_sklearn(*arguments)
+    monkeypatch.setitem(sys.modules, "sklearn.tree", None)
+    with pytest.raises(treeviz.TreevizError, match="pip install scikit-learn"):
+        treeviz.from_sklearn(*iris)

@@ -1,0 +1,148 @@
+"""Real sites, built by the real commands."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from html import unescape
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+import treeviz
+from tests.support.paths import RELABELLED, TENNIS, WATERMELON
+
+
+def run(*arguments):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+
+
+def write(pages):
+    for name, text in pages.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text, "utf-8")
+    shutil.copy(WATERMELON, "docs/melons.csv")
+
+
+def images(page):
+    sources = re.findall(r'<img[^>]* src="([^"]*treeviz-[^"]*)"', Path(page).read_text("utf-8"))
+    return [(Path(page).parent / source).read_bytes() for source in sources]
+
+
+RST = """Page
+====
+
+.. treeviz:: /melons.csv
+   :depth: 1
+   :alt: The top <of> it
+   :width: 80%
+
+   A *melon* tree.
+
+.. treeviz:: /melons.csv
+   :max-depth: 2
+   :no-id:
+   :ignore: 编号,触感
+   :caption: Another
+"""
+SECOND = {"max_depth": 2, "no_id": True, "ignore": ["编号", "触感"]}
+CONF = {"docs/conf.py": "extensions = ['treeviz.embed.sphinx']"}
+
+
+def test_sphinx_builds_in_parallel_and_follows_the_data():
+    pages = {f"docs/part/p{n}.rst": RST for n in range(8)}
+    write(CONF | pages | {"docs/index.rst": ".. toctree::\n   :glob:\n\n   part/*"})
+    for data in (WATERMELON, RELABELLED):
+        shutil.copy(data, "docs/melons.csv")
+        done = run("-m", "sphinx", "-W", "-j2", "docs", "site")
+        assert done.returncode == 0, done.stderr
+        assert images("site/part/p7.html") == [
+            treeviz.draw(data, depth=1),
+            treeviz.draw(data, **SECOND),
+        ]
+    page = Path("site/part/p0.html").read_text("utf-8")
+    assert 'alt="The top &lt;of&gt; it"' in page and "<em>melon</em>" in page
+
+
+def test_sphinx_gives_latex_a_pdf():
+    write(CONF | {"docs/index.rst": RST})
+    assert run("-m", "sphinx", "-W", "-b", "latex", "docs", "book").returncode == 0
+    names = re.findall(
+        r"\{\{(treeviz-\w+)\}\.pdf\}", next(Path("book").glob("*.tex")).read_text("utf-8")
+    )
+    assert [Path("book", f"{name}.pdf").read_bytes()[:4] for name in names] == [b"%PDF"] * 2
+
+
+def test_sphinx_reports_a_bad_table_at_its_line():
+    write(CONF | {"docs/index.rst": RST.replace("触感", "触敢")})
+    done = run("-m", "sphinx", "-W", "docs", "site")
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert re.search(r'index.rst:11: .*no column "触敢"', done.stderr)
+
+
+MARKDOWN = """# Page
+
+```treeviz
+data: ../melons.csv
+depth: 1
+caption: A *melon* <tree>
+```
+
+!!! note
+    ```treeviz
+    /melons.csv
+    max-depth: 2
+    no-id: true
+    ignore: 编号,触感
+    ```
+
+````markdown
+```treeviz
+data: only-shown.csv
+```
+````
+"""
+YAML = {"mkdocs.yml": "site_name: x\nplugins: [treeviz]\nmarkdown_extensions: [admonition]"}
+
+
+def test_mkdocs_draws_each_block_and_leaves_quoted_ones():
+    write(YAML | {"docs/part/page.md": MARKDOWN, "docs/part/same.md": MARKDOWN})
+    done = run("-m", "mkdocs", "build", "--strict")
+    assert done.returncode == 0, done.stderr
+    expected = [treeviz.draw(WATERMELON, depth=1), treeviz.draw(WATERMELON, **SECOND)]
+    assert images("site/part/page/index.html") == images("site/part/same/index.html") == expected
+    page = Path("site/part/page/index.html").read_text("utf-8")
+    assert (
+        "only-shown.csv" in page and "<tree>" not in page and "A *melon* <tree>" in unescape(page)
+    )
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"), [("dept: 1", 'Did you mean "depth"'), ("depth: x", "a whole number")]
+)
+def test_mkdocs_reports_a_bad_block_at_its_line(slip, message):
+    write(YAML | {"docs/part/page.md": MARKDOWN.replace("depth: 1", slip)})
+    done = run("-m", "mkdocs", "build")
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert "page.md:3: treeviz:" in done.stderr and message in done.stderr
+
+
+@pytest.mark.parametrize("extra", ["sphinx", "mkdocs"])
+def test_a_missing_extra_is_named(extra):
+    done = run("-c", f"import sys; sys.modules['{extra}'] = None; import treeviz.embed.{extra}")
+    assert f"pip install {extra}" in done.stderr
+
+
+def test_a_notebook_shows_a_tree_and_a_diff_as_figures(monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    sources = [
+        f"import treeviz; treeviz.build({str(TENNIS)!r})",
+        f"treeviz.diff({str(WATERMELON)!r}, {str(RELABELLED)!r})",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
+    NotebookClient(notebook, timeout=60).execute()
+    shown = [cell.outputs[-1].data["image/svg+xml"].encode() for cell in notebook.cells]
+    assert shown == [treeviz.draw(TENNIS), treeviz.draw(treeviz.diff(WATERMELON, RELABELLED))]

@@ -1,0 +1,20 @@
+from pathlib import Path
+
+import pytest
+
+from tests.support.paths import RELABELLED, WATERMELON
+from treeviz.output.formats import FIGURE_FORMATS
+
+
+@pytest.mark.parametrize("name", [f"t.{extension}" for extension in FIGURE_FORMATS])
+@pytest.mark.parametrize("command", [["render"], ["diff", RELABELLED]])
+def test_check_writes_nothing_and_fails_on_a_missing_stale_or_edited_file(cli, command, name):
+    arguments = [*command, WATERMELON, "-o", name, "-q"]
+    assert cli(*arguments, "--check").status == 1 and not Path(name).exists()
+    cli(*arguments)
+    written = Path(name).read_bytes()
+    assert cli(*arguments, "--check").status == 0
+    stale = cli(*arguments, "--check", "--max-depth", "1")
+    assert (stale.status, stale.err, Path(name).read_bytes()) == (1, f"stale: {name}\n", written)
+    Path(name).write_bytes(written[:200] + written[201:])
+    assert cli(*arguments, "--check").status == 1

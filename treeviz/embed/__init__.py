@@ -1,0 +1,1 @@
+"""Figures that a documentation site redraws from its data."""

@@ -1,0 +1,55 @@
+"""A figure as a page asks for it: a file, and options written as text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, cast
+
+from treeviz.api.figures import figure_outputs_of
+from treeviz.errors import TreevizError, quoted, suggestion
+from treeviz.options import FigureOptions, Option, declared, resolve
+from treeviz.output.graph.picture import Picture
+
+OPTIONS = {option.flag.removeprefix("--"): option for option in declared(FigureOptions).values()}
+_FLAG_WORDS = {"": True, "true": True, "yes": True, "false": False, "no": False}
+
+
+@dataclass(frozen=True)
+class Request:
+    data: Path
+    texts: Mapping[str, str]
+    validation: Path | None = None
+
+    @property
+    def inputs(self) -> list[Path]:
+        return [self.data, *filter(None, [self.validation])]
+
+    def pictures(self, *formats: str) -> dict[str, Picture]:
+        keywords = {}
+        for name, text in self.texts.items():
+            option = OPTIONS.get(name.replace("_", "-"))
+            if option is None:
+                raise TreevizError(
+                    f"there is no option {quoted(name)}. {suggestion(name, OPTIONS)}"
+                )
+            keywords[option.name] = _value(option, text)
+        options = resolve(FigureOptions, keywords | {"validation": self.validation})
+        return cast(dict[str, Picture], figure_outputs_of(self.data, formats, options))
+
+
+def file_name(picture: Picture) -> str:
+    """Named by content, so that figures never clash and a browser never shows a stale one."""
+    return f"treeviz-{sha256(repr(picture).encode()).hexdigest()[:16]}.{picture.format}"
+
+
+def _value(option: Option, text: str) -> Any:
+    if option.kind is bool:
+        if text.lower() not in _FLAG_WORDS:
+            raise TreevizError(f"{option.flag} takes true or false, not {quoted(text)}.")
+        return _FLAG_WORDS[text.lower()]
+    try:
+        return option.kind(text) if option.kind in (int, float) else text
+    except ValueError:
+        # The option's own check words the refusal.
+        return text

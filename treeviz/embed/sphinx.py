@@ -1,0 +1,83 @@
+"""The Sphinx extension: `.. treeviz:: melons.csv`."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, ClassVar
+
+from treeviz.embed.request import OPTIONS, Request, file_name
+from treeviz.errors import TreevizError, missing_extra
+from treeviz.files import write_files
+
+try:
+    from docutils import nodes
+    from docutils.parsers.rst import directives
+    from sphinx.application import Sphinx
+    from sphinx.util.docutils import SphinxDirective
+except ImportError:
+    raise missing_extra("the Sphinx extension", "sphinx") from None
+
+_FORMATS = {"image/svg+xml": "svg", "application/pdf": "pdf", "image/png": "png"}
+
+
+class Undrawn(nodes.General, nodes.Element):
+    """Pages may be read by many processes. Files are written later, by one."""
+
+
+class TreevizDirective(SphinxDirective):
+    required_arguments = 1
+    final_argument_whitespace = True
+    has_content = True
+    option_spec: ClassVar[dict[str, Any]] = {
+        **dict.fromkeys((*OPTIONS, "caption", "alt", "name"), directives.unchanged),
+        "width": directives.length_or_percentage_or_unitless,
+        "align": lambda text: directives.choice(text, ("left", "center", "right")),
+        "class": directives.class_option,
+    }
+
+    def run(self) -> list[nodes.Node]:
+        given = self.options
+        request = Request(
+            self._input(self.arguments[0]),
+            {name: text for name, text in given.items() if name in OPTIONS},
+            self._input(given["validation"]) if "validation" in given else None,
+        )
+        try:
+            pictures = request.pictures(*_FORMATS.values())
+        except TreevizError as error:
+            raise self.error(f"treeviz: {error}") from None
+        image = Undrawn(pictures=pictures, alt=given.get("alt", pictures["svg"].title))
+        image.attributes |= {name: given[name] for name in ("width",) if name in given}
+        figure = nodes.figure("", image, classes=given.get("class", []))
+        figure["align"] = given.get("align", "center")
+        if caption := given.get("caption") or " ".join(self.content).strip():
+            inline, messages = self.state.inline_text(caption, self.lineno)
+            figure += nodes.caption(caption, "", *inline, *messages)
+        self.set_source_info(figure)
+        self.add_name(figure)
+        return [figure]
+
+    def _input(self, name: str) -> Path:
+        relative, absolute = self.env.relfn2path(name)
+        self.env.note_dependency(relative)
+        return Path(absolute)
+
+
+def draw_pictures(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """Draw each figure in the first format that the builder takes."""
+    taken = (_FORMATS[kind] for kind in app.builder.supported_image_types if kind in _FORMATS)
+    output_format, folder = next(taken, "svg"), Path(app.doctreedir, "treeviz")
+    for waiting in list(doctree.findall(Undrawn)):
+        picture = waiting.attributes.pop("pictures")[output_format]
+        path = folder / file_name(picture)
+        if not path.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            write_files({path: picture.content()})
+        app.env.images.add_file(docname, str(path))
+        image = nodes.image(uri=str(path), candidates={"*": str(path)}, **waiting.attributes)
+        waiting.replace_self(image)
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.add_directive("treeviz", TreevizDirective)
+    app.connect("doctree-resolved", draw_pictures)
+    return {"version": version("treeviz"), "parallel_read_safe": True, "parallel_write_safe": True}

@@ -1,0 +1,74 @@
+"""A Figure as a Mermaid flowchart."""
+
+import re
+
+from treeviz.figure.model import Captions, Card, Figure
+from treeviz.figure.themes import Theme
+from treeviz.notes import warn
+from treeviz.text import visible
+
+# Mermaid's own limits, which a page's author cannot raise on GitHub.
+_MOST_CHARACTERS = 50_000
+_MOST_EDGES = 500
+# Labels are read as Mermaid, then Markdown, then HTML. An entity code survives all three.
+_MARKS = re.compile(r"""["#$%&'*;<>@\[\\\]^_`{|}~!]|:(?! )|^[-+=]|(?<=\d)[.)](?= |$)|(?<=www)\.""")
+
+
+def escape(text: str) -> str:
+    coded = _MARKS.sub(lambda mark: f"#{ord(mark[0])};", visible(text))
+    # Mermaid 11 looks for $$ math after it has decoded the entities.
+    return re.sub("#36;(?=#36;)", "#36;<i></i>", coded)
+
+
+def to_mermaid(figure: Figure, theme: Theme, direction: str) -> str:
+    lines = [
+        '%%{init: {"flowchart": {"nodeSpacing": 16, "rankSpacing": 36, "wrappingWidth": 320}}}%%',
+        f"flowchart {'LR' if direction == 'right' else 'TD'}",
+    ]
+    if heading := [*[_bold(figure.title)] * bool(figure.title), *map(escape, figure.subtitles)]:
+        lines.append(f'  heading["{"<br/>".join(heading)}"]')
+        lines.append(f"  style heading fill:{theme.wash},stroke:none,color:{theme.ink}")
+    looks: dict[str, list[str]] = {}
+    for at, (card, parent) in enumerate(zip(figure.cards, figure.parents, strict=True), start=1):
+        lines.append(f'  n{at}("{"<br/>".join(_lines(card, figure.captions))}")')
+        looks.setdefault(_look(card, theme), []).append(f"n{at}")
+        if parent is not None:
+            arrow = "-.-" if card.has_dashed_edge else "===" if card.emphasis == "strong" else "---"
+            lines.append(f'  n{parent + 1} {arrow}|"{escape(card.branch) or "#32;"}"| n{at}')
+    for at, (look, names) in enumerate(looks.items(), start=1):
+        lines += [f"  classDef look{at} {look}", f"  class {','.join(names)} look{at}"]
+    text = "\n".join(lines) + "\n"
+    if len(text) > _MOST_CHARACTERS or len(figure.cards) > _MOST_EDGES:
+        warn("this is more than Mermaid draws by default; lower --cards, or use --detail compact")
+    return text
+
+
+def _bold(text: str) -> str:
+    return f"<b>{escape(text)}</b>"
+
+
+def _lines(card: Card, captions: Captions) -> list[str]:
+    facts = (captions.entropy, card.entropy), (captions.samples, card.samples)
+    above = [
+        ", ".join(count.text for count in card.counts),
+        ", ".join(f"{caption} {value}" for caption, value in facts if value),
+        card.ids and f"{captions.ids} {card.ids}",
+        *card.remarks,
+    ]
+    rows = [(_bold if row.wins else escape)(row.text) for row in card.rows]
+    lines = [
+        card.badge and f"<i>{escape(card.badge)}</i>",
+        f"{_bold(card.title)} {escape(card.number)}".rstrip(),
+        *map(escape, above),
+        f"<u>{escape(' / '.join(card.headings))}</u>" * bool(rows),
+        *rows,
+        *map(escape, (card.more_rows, card.hides)),
+    ]
+    return list(filter(None, lines))
+
+
+def _look(card: Card, theme: Theme) -> str:
+    look = theme.look(card)
+    dashes = ",stroke-dasharray:4 3" * look.is_dashed
+    stroke = f"stroke:{look.border},stroke-width:{look.pen * 1.5:g}px{dashes}"
+    return f"fill:{look.fill},color:{look.ink},{stroke}"
