@@ -68,9 +68,10 @@ class Reading:
         """All numbers, or so nearly all that the rest must be slips."""
         if not self.is_stray.any():
             return len(self.distinct) > 0
+        if len(self.distinct) <= FEW_VALUES:
+            return False
         counts = self.column.counts()
-        stray_share = counts[self.is_stray].sum() / counts[~self.is_marker].sum()
-        return stray_share <= 0.1 and len(self.distinct) > FEW_VALUES
+        return bool(counts[self.is_stray].sum() <= 0.1 * counts[~self.is_marker].sum())
 
     def per_row(self, sheet: Sheet, advice: str) -> Floats:
         if self.is_stray.any():

@@ -9,6 +9,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
+from treeviz import threads
 from treeviz.data.column import Column, clean
 from treeviz.data.table import MAX_COLUMNS
 from treeviz.errors import TreevizError, listed, quoted, suggestion
@@ -40,7 +41,8 @@ class Sheet:
         keeps_blank_rows: bool = False,
     ) -> "Sheet":
         check_width(name, frame.shape[1])
-        columns = [Column.of(_column_name(label), cells) for label, cells in frame.items()]
+        labelled = [(_column_name(label), cells) for label, cells in frame.items()]
+        columns = threads.each(lambda pair: Column.of(*pair), labelled, frame.size)
         columns = [column for column in columns if column.name or len(column.values)]
         if not columns or not len(frame):
             raise TreevizError(f"{name} has no rows of data.")

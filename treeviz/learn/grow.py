@@ -20,12 +20,12 @@ def grow(table: Table, growth: Growth) -> Tree:
     levels = Levels(table, growth)
     offspring: Offspring | None = Offspring.root(table)
     available = np.ones((1, len(table.schema.attributes)), dtype=bool)
-    with Scorer(table, growth.criterion) as scorer:
-        while offspring:
-            level = Level.scored(offspring, available, scorer)
-            splits, reasons = choose_splits(level, len(levels), table, growth)
-            levels.add(level, splits, reasons)
-            offspring, available = level.children(table, splits)
+    scorer = Scorer(table, growth.criterion)
+    while offspring:
+        level = Level.scored(offspring, available, scorer)
+        splits, reasons = choose_splits(level, len(levels), table, growth)
+        levels.add(level, splits, reasons)
+        offspring, available = level.children(table, splits)
     return levels.tree()
 
 

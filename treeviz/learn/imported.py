@@ -32,21 +32,21 @@ class Model:
 def annotate(table: Table, growth: Growth, model: Model) -> Tree:
     levels, width = Levels(table, growth), len(table.schema.attributes)
     offspring, nodes = Offspring.root(table), np.array([0])
-    with Scorer(table, growth.criterion) as scorer:
-        while True:
-            _check_fitted_on(offspring.frontier, model, nodes)
-            level = Level.scored(offspring, np.ones((len(nodes), width), dtype=bool), scorer)
-            splits = model.split[nodes[level.is_mixed]]
-            reasons = np.where(splits == NONE, Reason.MODEL.code, NONE)
-            levels.add(replace(level, labels=model.shares[nodes].argmax(axis=1)), splits, reasons)
-            inner, parents = nodes[level.is_mixed][splits != NONE], level.mixed.keep(splits != NONE)
-            if not len(inner):
-                return levels.tree()
-            chosen, thresholds = model.split[inner], model.threshold[inner]
-            offspring = descend(table, parents, chosen, thresholds, model.missing_branch[inner])
-            nodes = model.children[inner[offspring.parents], offspring.branches]
-            cells = np.flatnonzero(splits != NONE), chosen
-            _score_as_made(level.scores, cells, table, parents, offspring, thresholds)
+    scorer = Scorer(table, growth.criterion)
+    while True:
+        _check_fitted_on(offspring.frontier, model, nodes)
+        level = Level.scored(offspring, np.ones((len(nodes), width), dtype=bool), scorer)
+        splits = model.split[nodes[level.is_mixed]]
+        reasons = np.where(splits == NONE, Reason.MODEL.code, NONE)
+        levels.add(replace(level, labels=model.shares[nodes].argmax(axis=1)), splits, reasons)
+        inner, parents = nodes[level.is_mixed][splits != NONE], level.mixed.keep(splits != NONE)
+        if not len(inner):
+            return levels.tree()
+        chosen, thresholds = model.split[inner], model.threshold[inner]
+        offspring = descend(table, parents, chosen, thresholds, model.missing_branch[inner])
+        nodes = model.children[inner[offspring.parents], offspring.branches]
+        cells = np.flatnonzero(splits != NONE), chosen
+        _score_as_made(level.scores, cells, table, parents, offspring, thresholds)
 
 
 def _check_fitted_on(frontier: Frontier, model: Model, nodes: Ints) -> None:
@@ -72,8 +72,7 @@ def _score_as_made(
     """The chosen attribute shows the model's own split, which need not be its best one."""
     children = offspring.frontier
     entropy, gini = (
-        np.bincount(offspring.parents, children.masses(measure, children.group_weights))
-        / parents.node_weights
+        np.bincount(offspring.parents, children.masses(measure)) / parents.node_weights
         for measure in (ENTROPY, GINI)
     )
     scores.gain[cells] = np.maximum(parents.impurities(ENTROPY) - entropy, 0)

@@ -1,13 +1,11 @@
 """Scoring every candidate at every node of a level."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, Self
 
 import numpy as np
 
+from treeviz import threads
 from treeviz.data.table import MISSING, Table
 from treeviz.learn.categories import CategoryTrial
 from treeviz.learn.frontier import Frontier
@@ -21,7 +19,6 @@ from treeviz.tree.parts import Scores
 # Work is cut into blocks of about this many entries x attributes: few enough to stay in the
 # processor's cache, and enough that NumPy does the work, which lets threads run side by side.
 _BLOCK = 1 << 17
-_THREADS = min(os.cpu_count() or 1, 4)
 _ROUNDING_NOISE = 1e-12
 
 
@@ -29,20 +26,13 @@ class Scorer:
     def __init__(self, table: Table, criterion: Criterion) -> None:
         self._table = table
         self._criterion = criterion
-        self._pool = ThreadPoolExecutor(_THREADS)
         schema = table.schema
         self._numeric = np.flatnonzero(schema.is_numeric)
         categories = np.flatnonzero(~schema.is_numeric)
         # Attributes in one block share a table, so those with as many values go together.
         self._categories = categories[np.argsort(schema.branch_counts[categories], kind="stable")]
-        self.ranks = np.empty(table.numbers.shape, dtype=np.int32)
-        self._each(self._rank, range(len(self.ranks)), table.numbers.size)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        self._ranks = np.empty(table.numbers.shape, dtype=np.int32)
+        threads.each(self._rank, range(len(self._ranks)), table.numbers.size)
 
     def score(self, frontier: Frontier, available: Flags) -> Scores:
         """`available` is nodes x attributes, and false for a category used higher up."""
@@ -61,17 +51,14 @@ class Scorer:
             wanted[attributes] = available[nodes, attributes].any(axis=0)
             self._score_batch(frontier.part(nodes), wanted, scores.take((slice(None), nodes)))
 
-        self._each(score_share, _shares(frontier, width), len(frontier.rows) * width)
+        threads.each(score_share, _shares(frontier, width), len(frontier.rows) * width)
         for values in (scores.gain, scores.other):
             values[~available.T[: len(values)]] = np.nan
         separates = scores.separates.T & available
         return Scores(scores.gain.T, separates, scores.other.T, scores.threshold.T, scores.margin.T)
 
-    def _each(self, work: Callable[[Any], None], items: Sequence[Any], size: int) -> None:
-        list((self._pool.map if size > _BLOCK else map)(work, items))
-
     def _rank(self, slot: int) -> None:
-        self.ranks[slot] = ranks_of(self._table.numbers[slot])
+        self._ranks[slot] = ranks_of(self._table.numbers[slot])
 
     def _score_batch(self, batch: Frontier, wanted: Flags, scores: Scores) -> None:
         """Fill in `scores`, which here is attributes x nodes."""
@@ -88,7 +75,7 @@ class Scorer:
             self._record(scores, block, batch, weights, outcome)
         for block in _blocks(self._numeric[wanted[self._numeric]], batch):
             slots = schema.slots[block]
-            ranks = _gather(self.ranks, slots, batch.rows)
+            ranks = _gather(self._ranks, slots, batch.rows)
             weights = known_weights(batch, ranks)
             outcome, below, above = thresholds.outcome(ranks, weights)
             self._record(scores, block, batch, weights, outcome)
@@ -103,11 +90,15 @@ class Scorer:
         known_groups = batch.known_group_weights(weights)
         # Where the known rows are of one class, every branch would get the node's own mix, and
         # the tree would peel off a row a level without ever parting the classes.
-        separates = outcome.separates & (batch.per_node(np.sign(known_groups)) > 1)
+        separates = outcome.separates
+        if weights is not None:
+            separates = separates & (batch.per_node(np.sign(known_groups)) > 1)
 
         def decrease(impurity: Impurity, mass_after: Floats) -> Floats:
             # Dividing by the whole weight scales a gain by the known share, as C4.5 does.
-            fall = (batch.masses(impurity, known_groups) - mass_after) / whole
+            fall = (
+                batch.masses(impurity, None if weights is None else known_groups) - mass_after
+            ) / whole
             fall[~separates | (fall < _ROUNDING_NOISE)] = 0
             return fall
 
@@ -147,8 +138,8 @@ def _shares(frontier: Frontier, width: int) -> list[tuple[slice, slice]]:
         return []
     large = np.flatnonzero(frontier.lengths > _BLOCK)
     cuts = np.union1d(starts_of(frontier.starts // _BLOCK), [*large, len(frontier)]).tolist()
-    is_uneven = len(cuts) <= 4 * _THREADS or len(large) > 0
-    ways = min(width, _THREADS) if is_uneven and len(frontier.rows) * width > _BLOCK else 1
+    is_uneven = len(cuts) <= 4 * threads.COUNT or len(large) > 0
+    ways = min(width, threads.COUNT) if is_uneven and len(frontier.rows) * width > _BLOCK else 1
     return [
         (slice(start, stop), slice(way, None, ways))
         for start, stop in pairwise(cuts)

@@ -67,11 +67,13 @@ class _Weighing:
     nodes: _Sides
     groups: _Sides
     group_starts: Ints
+    units: Floats
+    """Per entry, in the groups' order."""
 
     @cached_property
-    def entropy_steps(self) -> Floats:
+    def entropy_steps(self) -> Ints:
         """How each entry, in crossing, changes its class's terms on both sides together."""
-        terms, starts = self.groups.terms, self.group_starts
+        terms, starts = (self.groups.terms / self.units).astype(np.int64), self.group_starts
         steps = np.empty_like(terms)
         np.subtract(terms[:, 1:], terms[:, :-1], out=steps[:, 1:])
         # A group begins with all of its weight on the right, and ends with it all on the left.
@@ -129,14 +131,14 @@ class ThresholdTrial:
     def entropy_offsets(self, sweep: Sweep, weights: Floats | None) -> Floats:
         """What turns `entropy_change` into a mass: after its last entry, a node is whole."""
         frontier = self._frontier
-        known = frontier.known_group_weights(weights)
+        known = None if weights is None else frontier.known_group_weights(weights)
         return frontier.masses(ENTROPY, known) - sweep.entropy_change[:, self._ends]
 
     def sweep(self, ranks: Ints, weights: Floats | None) -> Sweep:
         """`ranks` is attributes x entries, and `weights` is None where every one is 1."""
         entries, is_cut = self._in_order_of_value(ranks)
         row_starts = np.arange(len(ranks))[:, None] * ranks.shape[1]
-        by_class = np.argsort(self._frontier.classes[entries], axis=1, kind="stable")
+        by_class = np.argsort(self._frontier.classes.take(entries), axis=1, kind="stable")
         by_class[1:] += row_starts[1:]
         if weights is None:
             weighing = self._even_weighing
@@ -144,19 +146,25 @@ class ThresholdTrial:
             in_order = weights.ravel()[entries + row_starts]
             weighing = self._weighing(in_order, in_order.ravel()[by_class])
 
-        def by_value(steps: Floats) -> Floats:
-            moved = np.empty(ranks.shape)
+        def by_value(steps: Array) -> Array:
+            moved = np.empty(ranks.shape, steps.dtype)
             moved.ravel()[by_class] = steps
             return moved
 
         # A node's steps sum to zero, so one running total can serve all the nodes.
-        change = by_value(weighing.entropy_steps)
-        np.cumsum(change, axis=1, out=change)
+        change = np.cumsum(by_value(weighing.entropy_steps), axis=1) * self._units
         np.subtract(weighing.nodes.terms, change, out=change)
         gini_mass = None
         if self._with_gini:
             gini_mass = self._gini_mass(weighing.nodes, *map(by_value, weighing.gini_steps))
         return Sweep(entries, is_cut, change, gini_mass, weighing.nodes.terms)
+
+    @cached_property
+    def _units(self) -> Floats:
+        """Per entry: the last bit of its node's weight. Entropy is totalled in whole numbers of
+        these, which NumPy adds ten times faster than floats, and without error."""
+        frontier = self._frontier
+        return np.repeat(np.spacing(frontier.node_weights) * 2, frontier.lengths)
 
     @cached_property
     def _node_and_entry(self) -> Ints:
@@ -182,16 +190,17 @@ class ThresholdTrial:
         return entries, is_cut
 
     @cached_property
-    def _groups_by_class(self) -> tuple[Ints, Ints]:
+    def _groups_by_class(self) -> tuple[Ints, Ints, Floats]:
         frontier = self._frontier
         order = np.argsort(frontier.classes[frontier.group_starts], kind="stable")
         lengths = lengths_of(frontier.group_starts, len(frontier.rows))[order]
-        return np.cumsum(lengths) - lengths, lengths
+        units = np.repeat(self._units[frontier.group_starts[order]], lengths)
+        return np.cumsum(lengths) - lengths, lengths, units
 
     def _weighing(self, by_value: Floats, by_class: Floats) -> _Weighing:
-        frontier, (starts, lengths) = self._frontier, self._groups_by_class
+        frontier, (starts, lengths, units) = self._frontier, self._groups_by_class
         nodes = _Sides.of(by_value, frontier.starts, frontier.lengths)
-        return _Weighing(nodes, _Sides.of(by_class, starts, lengths), starts)
+        return _Weighing(nodes, _Sides.of(by_class, starts, lengths), starts, units)
 
     @cached_property
     def _even_weighing(self) -> _Weighing:

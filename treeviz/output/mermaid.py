@@ -16,8 +16,8 @@ _MARKS = re.compile(r"""["#$%&'*;<>@\[\\\]^_`{|}~!]|:(?! )|^[-+=]|(?<=\d)[.)](?=
 
 def escape(text: str) -> str:
     coded = _MARKS.sub(lambda mark: f"#{ord(mark[0])};", visible(text))
-    # Mermaid 11 looks for $$ math after it has decoded the entities.
-    return re.sub("#36;(?=#36;)", "#36;<i></i>", coded)
+    # Mermaid 11 looks for $$ math and for icons after it has decoded the entities.
+    return re.sub("#36;(?=#36;)|#58;(?=fa-)", r"\g<0><i></i>", coded)
 
 
 def to_mermaid(figure: Figure, theme: Theme, direction: str) -> str:
