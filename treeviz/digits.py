@@ -2,13 +2,16 @@
 
 import math
 import sys
+from functools import lru_cache
 
 
+@lru_cache(maxsize=4096)
 def fixed(number: float, decimals: int) -> str:
     # Rounding first keeps noise in the last bit from deciding a half, differently on each machine.
     return f"{round(number, 13):z.{decimals}f}"
 
 
+@lru_cache(maxsize=4096)
 def amount(weight: float, decimals: int = 3) -> str:
     """A weight or count: whole where it is whole, and never 0 unless it is."""
     if 0 < weight < 10**-decimals:

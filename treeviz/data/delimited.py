@@ -12,8 +12,9 @@ import pandas as pd
 from treeviz.data.decoding import decode
 from treeviz.data.header import HEAD_ROWS, Header, find_header, too_many_cells
 from treeviz.data.numbers import shows_decimal_comma
+from treeviz.data.roles import is_id_name
 from treeviz.data.separators import Separator, guess_separator, named_separator
-from treeviz.data.sheet import match_name
+from treeviz.data.sheet import INDEX_NAME, match_name
 from treeviz.errors import TreevizError, listed
 from treeviz.files import File
 from treeviz.notes import warn
@@ -30,25 +31,31 @@ def read_delimited(file: File, options: ReadOptions, as_written: bool) -> tuple[
     head = [[cell.strip() for cell in row] for _, row in numbered]
     header = find_header(file.name, head, options)
     lines_above = numbered[header.body_start - 1][0] if header.body_start else 0
-    body = "".join(text.split("\n", lines_above)[lines_above:]).rstrip("\n")
+    names = [f"c{place}" for place in range(len(header.names))]
+    # A header of our own fixes the width. Each step replaces the last, as a table may be huge.
+    text = "".join(text.split("\n", lines_above)[lines_above:])
+    text = f"{separator.character.join(names)}\n{text}"
+    body = text.encode(errors="replace")
     del text
-    head = head[header.body_start :]
+    head, line_count = head[header.body_start :], body.count(b"\n") - _final_breaks(body)
     decimal_comma = shows_decimal_comma(head, separator.character)
-    as_text = range(len(header.names)) if as_written else _named_as_text(header, options)
-    types = _column_types(head, len(header.names), as_text)
+    as_text = range(len(names)) if as_written else _named_as_text(header, head, options)
+    types = dict(zip(names, _column_types(head, len(names), line_count, as_text), strict=True))
     try:
         frame = _parse(body, separator, types, decimal_comma)
     except pd.errors.ParserError:
-        *_, (last_line, last_row) = separator.rows(body)
-        opening = lines_above + last_line - "".join(last_row).count("\n")
+        *_, (last_line, last_row) = separator.rows(body.decode())
+        opening = lines_above - 1 + last_line - "".join(last_row).count("\n")
         raise TreevizError(f"{file.name}, line {opening}: a quote is never closed.") from None
-    if not _is_plainly_rectangular(body, separator, frame):
-        _check_rows(file.name, body, separator, header, lines_above)
+    if line_count != len(frame) or not _is_plainly_rectangular(body, separator, frame):
+        _check_rows(file.name, body.decode(), separator, header, lines_above - 1)
     return frame.set_axis(header.names, axis="columns"), decimal_comma
 
 
 def _text_and_separator(file: File, options: ReadOptions) -> tuple[str, Separator]:
-    text = decode(file, options["encoding"]).replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(file, options["encoding"])
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Old Windows programs end a file with Ctrl-Z.
     text = text.removesuffix("\x1a")
     given = options["sep"]
@@ -58,20 +65,33 @@ def _text_and_separator(file: File, options: ReadOptions) -> tuple[str, Separato
     return separator.standardised(text), separator
 
 
-def _named_as_text(header: Header, options: ReadOptions) -> set[int]:
+def _final_breaks(body: bytes) -> int:
+    tail = body[-100:]
+    return len(tail) - len(tail.rstrip(b"\n"))
+
+
+def _named_as_text(header: Header, head: list[list[str]], options: ReadOptions) -> set[int]:
+    """The columns whose cells matter as written, such as the ID 007."""
     wanted = [options["id"] or "", options["target"] or ""]
     wanted += split_lists(options["categorical"], header.names)
     names = {match_name(name, header.names) for name in wanted if name}
-    return {0} | {place for place, name in enumerate(header.names) if name in names}
+    has_decimals = any(re.search(r"[.,]\d*[1-9]", row[0]) for row in head if row)
+    if not has_decimals or is_id_name(header.names[0] or INDEX_NAME):
+        names.add(header.names[0])
+    return {place for place, name in enumerate(header.names) if name in names}
 
 
-def _column_types(head: list[list[str]], width: int, as_text: Collection[int]) -> list[Any]:
+def _column_types(
+    head: list[list[str]], width: int, rows: int, as_text: Collection[int]
+) -> list[Any]:
     """How pandas can best hold each column; None lets it parse measurements as numbers."""
+    # pandas builds a category column anew for each million cells of the table.
+    few_values = "category" if rows > 5000 and width <= 200 else object
     types: list[Any] = []
     for place in range(width):
         cells = {row[place] for row in head if place < len(row)}
         if len(cells) <= 20:
-            types.append("category" if len(head) > HEAD_ROWS / 2 else object)
+            types.append(few_values)
         elif place not in as_text and all(map(_PLAIN_NUMBER.fullmatch, cells)):
             types.append(None)
         else:
@@ -79,36 +99,34 @@ def _column_types(head: list[list[str]], width: int, as_text: Collection[int]) -
     return types
 
 
-def _parse(body: str, separator: Separator, types: list[Any], decimal_comma: bool) -> pd.DataFrame:
-    names = [f"c{place}" for place in range(len(types))]
-    measurements = [name for name, kind in zip(names, types, strict=True) if kind is None]
+def _parse(
+    body: bytes, separator: Separator, types: dict[str, Any], decimal_comma: bool
+) -> pd.DataFrame:
+    measurements = [name for name, kind in types.items() if kind is None]
     with warnings.catch_warnings(action="ignore"):
         frame = pd.read_csv(
-            BytesIO(f"{separator.character.join(names)}\n{body}".encode(errors="replace")),
+            BytesIO(body),
             sep=separator.character,
-            usecols=names,
+            usecols=list(types),
             index_col=False,
-            dtype={name: kind for name, kind in zip(names, types, strict=True) if kind},
+            dtype={name: kind for name, kind in types.items() if kind},
             keep_default_na=False,
             na_values={name: ["", "?"] for name in measurements},
             decimal="," if decimal_comma else ".",
             float_precision="round_trip",
             skipinitialspace=True,
         )
-    mixed = {name for name in measurements if frame[name].dtype.kind not in "iuf"}
-    if mixed:
-        types = [object if name in mixed else kind for name, kind in zip(names, types, strict=True)]
-        return _parse(body, separator, types, decimal_comma)
+    if mixed := [name for name in measurements if frame[name].dtype.kind not in "iuf"]:
+        return _parse(body, separator, types | dict.fromkeys(mixed, object), decimal_comma)
     return frame
 
 
-def _is_plainly_rectangular(body: str, separator: Separator, frame: pd.DataFrame) -> bool:
+def _is_plainly_rectangular(body: bytes, separator: Separator, frame: pd.DataFrame) -> bool:
     """Counting marks spares a clean file the row-by-row check."""
     rows, width = frame.shape
     last = frame.iloc[:, -1]
     return (
-        body.count("\n") == rows - 1
-        and body.count(separator.character) == rows * (width - 1)
+        body.count(separator.character.encode()) == (rows + 1) * (width - 1)
         and not (last.isna() | (last == "")).any()
     )
 

@@ -73,7 +73,7 @@ def _reads_as_data(names: list[str], below: list[list[str]]) -> bool:
         return False
     others = [row for row in below if row[: len(names)] != names]
     like_data = [
-        any(_alike(name, row[place]) for row in others if place < len(row))
+        any(_alike(name, cell) for cell in {row[place] for row in others if place < len(row)})
         for place, name in enumerate(names)
         if name
     ]

@@ -142,9 +142,13 @@ def find_id(sheet: Sheet, named: Named, options: ReadOptions, taken: set[str | N
     return first.name if is_first else None
 
 
+def is_id_name(name: str) -> bool:
+    return name.casefold() in _ID_NAMES or bool(_ID_ENDING.fullmatch(name))
+
+
 def has_id_name(column: Column) -> bool:
     name = column.name.casefold()
-    if name in _ID_NAMES or _ID_ENDING.fullmatch(column.name):
+    if is_id_name(column.name):
         return True
     # "passengerid" is one, but "humid" and "acid" are not.
     return (

@@ -1,5 +1,6 @@
 """A table as coded arrays, and the schema that says what the codes mean."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -93,11 +94,15 @@ class Table:
 
     @classmethod
     def of(
-        cls, schema: Schema, samples: Samples, columns: list[Array], sheet: "Sheet | None" = None
+        cls,
+        schema: Schema,
+        samples: Samples,
+        columns: Iterable[Array],
+        sheet: "Sheet | None" = None,
     ) -> "Table":
         numeric = int(schema.is_numeric.sum())
         code_type = np.min_scalar_type(-schema.most_branches - 2)
-        codes = np.empty((len(columns) - numeric, len(samples)), dtype=code_type)
+        codes = np.empty((len(schema.attributes) - numeric, len(samples)), dtype=code_type)
         numbers = np.empty((numeric, len(samples)))
         for column, is_numeric, slot in zip(columns, schema.is_numeric, schema.slots, strict=True):
             (numbers if is_numeric else codes)[slot] = column

@@ -1,6 +1,8 @@
 """From a Sheet to the Table that a tree grows on: every guess about columns is made here."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -147,7 +149,8 @@ class _Reader:
 
     def attributes(
         self, names: list[str], missing: list[str]
-    ) -> tuple[tuple[Attribute, ...], list[Array]]:
+    ) -> tuple[tuple[Attribute, ...], Iterator[Array]]:
+        """The columns are made one at a time, so that a large table is never held twice."""
         attributes, columns = [], []
         guesses: dict[str, list[str]] = {guess: [] for guess in _GUESSES}
         asked_for = self.named.as_attributes
@@ -173,7 +176,7 @@ class _Reader:
                 tell(f"{self.sheet.name}: {phrase.format(listed(found))}")
         if holes:
             note(f"{self.sheet.name}: {holes:,} missing cell(s); such a row goes down every branch")
-        return tuple(attributes), columns
+        return tuple(attributes), (make() for make in columns)
 
     def _could_be_classes(self, column: Column) -> bool:
         return kinds.could_be_classes(self.reading(column), self.repeats)
@@ -194,12 +197,15 @@ class _Reader:
             "names" if not is_asked_for and kinds.names_the_rows(column, self.repeats) else "text"
         )
 
-    def _coded(self, column: Column, kind: str) -> tuple[Attribute, Array]:
+    def _coded(self, column: Column, kind: str) -> tuple[Attribute, Callable[[], Array]]:
         if kind == "numeric":
             advice = "Correct it, name it with --missing, or make the column --categorical."
-            return Attribute(column.name, None), self.reading(column).per_row(self.sheet, advice)
+            return Attribute(column.name, None), partial(
+                self.reading(column).per_row, self.sheet, advice
+            )
         column = merge_spellings(self.sheet.name, column, self.options)
-        return kinds.as_categories(column, self.reading(column))
+        attribute, codes = kinds.as_categories(column, self.reading(column))
+        return attribute, lambda: codes
 
 
 _GUESSES = {

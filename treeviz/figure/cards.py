@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -19,6 +20,8 @@ ID_ROOM = 64
 _ALL_CANDIDATES_UP_TO = 12
 _USUAL_TOP = 8
 _LISTED_CLASSES = 6
+Mix = tuple[tuple[Swatch, ...], tuple[Swatch, ...]]
+"""The bar of a node's classes, and the counts that label it."""
 
 
 def class_colours(trees: Sequence[Tree]) -> dict[str, int]:
@@ -80,7 +83,7 @@ class CardWriter:
             ids=self.ids(node),
             remarks=self.remarks(node),
             headings=self.headings(node.tree) if listed else (),
-            rows=tuple(self.row(node, candidate) for candidate in listed),
+            rows=self.rows(node, listed) if listed else (),
             more_rows=more_rows,
         )
 
@@ -152,7 +155,8 @@ class CardWriter:
         candidates = node.candidates
         room = self.room_for(len(candidates))
         # An imported tree may have chosen a weak candidate, and that one must still show.
-        kept = sorted(candidates, key=lambda candidate: candidate.attribute != node.split)
+        split = node.split
+        kept = sorted(candidates, key=lambda candidate: candidate.attribute != split)
         hidden = kept[room:]
         if not hidden:
             return candidates, ""
@@ -165,29 +169,40 @@ class CardWriter:
         best = self.say.measure(max(candidate.gain for candidate in hidden))
         return listed, self.say("more_rows", n=len(hidden), gain=best)
 
-    def row(self, node: Node, candidate: Candidate) -> Row:
-        say = self.say
-        values = [candidate.gain] + [candidate.score] * (node.tree.growth.criterion != "gain")
-        is_passed_over = candidate.separates and not candidate.eligible
-        return Row(
-            self.candidate_name(candidate),
-            tuple(map(say.measure, values)),
-            None if self.detail == "compact" else min(candidate.gain / (node.entropy or 1), 1),
-            say("tie") if candidate.tied else say("below_average") if is_passed_over else "",
-            candidate.attribute == node.split,
+    def rows(self, node: Node, candidates: Sequence[Candidate]) -> tuple[Row, ...]:
+        say, split, entropy = self.say, node.split, node.entropy or 1
+        has_score = node.tree.growth.criterion != "gain"
+        tie, passed_over = say("tie"), say("below_average")
+        return tuple(
+            Row(
+                self.candidate_name(each),
+                (say.measure(each.gain), *[say.measure(each.score)] * has_score),
+                None if self.detail == "compact" else round(min(each.gain / entropy, 1), 4),
+                tie if each.tied else passed_over if each.separates and not each.eligible else "",
+                each.attribute == split,
+            )
+            for each in candidates
         )
 
     def candidate_name(self, candidate: Candidate) -> str:
         name = self.say.name(candidate.attribute)
         return name if candidate.threshold is None else f"{name} ≤ {candidate.threshold_text}"
 
-    def _classes(
-        self, tree: Tree, weights: Floats
-    ) -> tuple[tuple[Swatch, ...], tuple[Swatch, ...]]:
-        """The bar, and the counts that label it."""
-        say, places = self.say, weights.nonzero()[0]
+    def _classes(self, tree: Tree, weights: Floats) -> Mix:
+        places = weights.nonzero()[0]
         names = [tree.schema.classes[at] for at in places.tolist()]
-        present = dict(zip(names, weights[places].tolist(), strict=True))
+        counts = tuple(zip(names, weights[places].tolist(), strict=True))
+        if counts not in self._mixes:
+            self._mixes[counts] = self._mix(dict(counts))
+        return self._mixes[counts]
+
+    @cached_property
+    def _mixes(self) -> dict[object, Mix]:
+        """Most nodes of a large tree are small, and share a few mixes of classes."""
+        return {}
+
+    def _mix(self, present: dict[str, float]) -> Mix:
+        say, names = self.say, list(present)
         total = sum(present.values())
         by_colour: dict[int, float] = {}
         for name, weight in present.items():

@@ -1,5 +1,6 @@
 """What is said of one change, on a card and in the terminal alike."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -146,4 +147,5 @@ class ChangeWriter:
             yield say("more", n=others)
 
     def ids(self, samples: Samples, rows: Ints) -> str:
-        return id_list(samples, rows, samples.weights[rows], self.say, self.cards.id_room)
+        room = self.cards.id_room or sys.maxsize
+        return id_list(samples, rows, samples.weights[rows], self.say, room)

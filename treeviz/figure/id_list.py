@@ -13,27 +13,31 @@ _NUMBERED = re.compile(r"(.*?)([0-9]{1,18})", re.DOTALL)
 _SHORTEST_RANGE = 3
 
 
-def id_list(samples: Samples, rows: Ints, weights: Floats, say: Wording, room: int | None) -> str:
+def id_list(samples: Samples, rows: Ints, weights: Floats, say: Wording, room: int) -> str:
     """All of them if they fit in `room` characters. A part of a list says less, and gets less."""
     pieces: list[str] = []
     length = kept = listed = 0
     for piece, count in _pieces(samples, rows, weights / samples.weights[rows], say):
         length += len(piece) + 2
-        if room is not None:
-            if not pieces or length <= 0.45 * room:
-                kept, listed = kept + 1, listed + count
-            elif length > room + 2:
-                return f"{', '.join(pieces[:kept])} {say('more', n=len(rows) - listed)}"
+        if not pieces or length <= 0.45 * room:
+            kept, listed = kept + 1, listed + count
+        elif length > room + 2:
+            return f"{', '.join(pieces[:kept])} {say('more', n=len(rows) - listed)}"
         pieces.append(piece)
     return ", ".join(pieces)
 
 
 def _pieces(samples: Samples, rows: Ints, parts: Floats, say: Wording) -> Iterator[tuple[str, int]]:
     is_whole = parts >= 1 - TOLERANCE
+    is_numbered = samples.ids.dtype != object
     at = 0
     while at < len(rows):
-        first = str(samples.ids[rows[at]])
-        run = _run_length(samples, rows[at:], is_whole[at:], first)
+        first = str(samples.ids.item(rows.item(at)))
+        # Row numbers only rise, so most non-runs show at a glance.
+        is_lone = at + _SHORTEST_RANGE > len(rows) or (
+            is_numbered and rows.item(at + 1) > rows.item(at) + 1
+        )
+        run = 1 if is_lone else _run_length(samples, rows[at:], is_whole[at:], first)
         if run >= _SHORTEST_RANGE:
             yield f"{say.name(first)}–{say.name(str(samples.ids[rows[at + run - 1]]))}", run
             at += run
@@ -44,7 +48,7 @@ def _pieces(samples: Samples, rows: Ints, parts: Floats, say: Wording) -> Iterat
 
 def _run_length(samples: Samples, rows: Ints, is_whole: Flags, first: str) -> int:
     """How many IDs from the first count up by one, looked at in ever larger bites."""
-    numbered = _NUMBERED.fullmatch(first) if len(rows) >= _SHORTEST_RANGE else None
+    numbered = _NUMBERED.fullmatch(first)
     if numbered is None or not is_whole[0]:
         return 1
     stem, start, digits = numbered[1], int(numbered[2]), len(numbered[2])

@@ -1,7 +1,8 @@
 """Colours. A class is always named beside its colour, so colour never carries meaning alone."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from typing import NamedTuple
 
 from treeviz.figure.model import Card
 
@@ -14,8 +15,7 @@ _DISTINCT = (
 COLOURED_CLASSES = len(_DISTINCT)
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(NamedTuple):
     """Of one card, and of the edge that leads to it."""
 
     fill: str
@@ -68,6 +68,7 @@ class Theme:
         )
 
 
+@cache
 def blend(colour: str, ground: str, share: float) -> str:
     channels = zip(bytes.fromhex(colour[1:]), bytes.fromhex(ground[1:]), strict=True)
     return "#" + bytes(round(top * share + under * (1 - share)) for top, under in channels).hex()

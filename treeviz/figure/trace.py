@@ -82,7 +82,7 @@ def ranking(node: Node, writer: CardWriter) -> Iterator[Block]:
     say = writer.say
     listed, more = writer.listed_candidates(node)
     if listed:
-        rows = [writer.row(node, candidate) for candidate in listed]
+        rows = writer.rows(node, listed)
         marks = [[say("chosen")] * row.wins + [row.mark] * bool(row.mark) for row in rows]
         yield Grid(
             (say("candidate"), *writer.headings(node.tree), ""),

@@ -26,6 +26,8 @@ def grow(table: Table, growth: Growth) -> Tree:
         splits, reasons = choose_splits(level, len(levels), table, growth)
         levels.add(level, splits, reasons)
         offspring, available = level.children(table, splits)
+    # Joining the levels is the peak of memory, and the scorer holds a rank for every number.
+    del scorer
     return levels.tree()
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from math import isnan
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     from treeviz.tree.tree import Tree
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     attribute: str
     gain: float
     score: float
@@ -61,23 +60,23 @@ class Node:
     def number(self) -> int:
         """Its place in preorder, from 1 at the root."""
         if self.empty_branch is None:
-            return int(self.tree.numbers[self.index])
+            return self.tree.numbers.item(self.index)
         return self.tree.branch_numbers(
             np.array([self.index]), np.array([self.empty_branch])
         ).item()
 
     @property
     def depth(self) -> int:
-        return int(self.tree.depths[self.index]) + self.is_empty
+        return self.tree.depths.item(self.index) + self.is_empty
 
     @property
     def size(self) -> int:
         """How many nodes its subtree has, itself included."""
-        return 1 if self.is_empty else int(self.tree.sizes[self.index])
+        return 1 if self.is_empty else self.tree.sizes.item(self.index)
 
     @property
     def parent(self) -> "Node | None":
-        index = self.index if self.is_empty else int(self.tree.stored.parent[self.index])
+        index = self.index if self.is_empty else self.tree.stored.parent.item(self.index)
         return None if index == NONE else Node(self.tree, index)
 
     @property
@@ -116,11 +115,11 @@ class Node:
 
     def branch_condition(self, branch: int) -> Condition:
         tree = self.tree
-        split = tree.stored.split[self.index]
+        split = tree.stored.split.item(self.index)
         attribute = tree.schema.attributes[split]
         if attribute.values is not None:
             return Condition(attribute.name, "=", attribute.values[branch])
-        threshold = float(tree.thresholds[self.index])
+        threshold = tree.thresholds.item(self.index)
         margin = tree.scores.margin[tree.score_rows[self.index], tree.schema.slots[split]]
         shown = threshold_text(threshold, float(margin))
         return Condition(attribute.name, ">" if branch else "<=", threshold, shown)
@@ -151,7 +150,7 @@ class Node:
 
     @property
     def weight(self) -> float:
-        return 0.0 if self.is_empty else float(self.tree.stored.weight[self.index])
+        return 0.0 if self.is_empty else self.tree.stored.weight.item(self.index)
 
     @property
     def share(self) -> float:
@@ -172,11 +171,11 @@ class Node:
 
     @property
     def entropy(self) -> float:
-        return 0.0 if self.is_empty else float(self.tree.stored.entropy[self.index])
+        return 0.0 if self.is_empty else self.tree.stored.entropy.item(self.index)
 
     @property
     def label_code(self) -> int:
-        return int(self.tree.stored.label[self.index])
+        return self.tree.stored.label.item(self.index)
 
     @property
     def label(self) -> str:
@@ -184,13 +183,13 @@ class Node:
 
     @property
     def label_tied(self) -> bool:
-        return not self.is_empty and bool(self.tree.stored.label_tied[self.index])
+        return not self.is_empty and self.tree.stored.label_tied.item(self.index)
 
     @property
     def attribute(self) -> int | None:
         """The place of `split` in the schema."""
-        split = int(self.tree.stored.split[self.index])
-        return None if split == NONE or self.is_empty else split
+        split = self.tree.stored.split.item(self.index)
+        return None if split == NONE or self.empty_branch is not None else split
 
     @property
     def split(self) -> str | None:
@@ -199,12 +198,12 @@ class Node:
 
     @property
     def threshold(self) -> float | None:
-        threshold = float(self.tree.thresholds[self.index])
+        threshold = self.tree.thresholds.item(self.index)
         return None if self.is_empty or isnan(threshold) else threshold
 
     @property
     def reason(self) -> Reason | None:
-        code = int(self.tree.stored.reason[self.index])
+        code = self.tree.stored.reason.item(self.index)
         return Reason.EMPTY if self.is_empty else None if code == NONE else REASONS[code]
 
     @property

@@ -58,7 +58,7 @@ class Tree:
 
         return notebook_display(self)
 
-    @property
+    @cached_property
     def spreads(self) -> bool:
         """Whether missing values have sent any sample down several branches."""
         return len(self.leaf_entries) > len(self.samples)
@@ -128,7 +128,11 @@ class Tree:
 
     def children(self, parents: Ints, branches: Ints) -> Ints:
         """The stored node on each branch, or NONE where it is empty or does not exist."""
-        found = find(self._branch_keys, parents * self.schema.most_branches + branches)
+        keys, wanted = self._branch_keys, parents * self.schema.most_branches + branches
+        # A child is where it would be without empty branches, unless one comes before it.
+        found = (self.first_child[parents] + branches).clip(0, len(keys) - 1)
+        missed = np.flatnonzero(keys[found] != wanted)
+        found[missed] = find(keys, wanted[missed])
         return np.where(branches >= 0, found, NONE)
 
     @cached_property

@@ -16,7 +16,7 @@ from treeviz.figure.model import Card, Figure, Row, Swatch
 from treeviz.figure.phrases import PHRASES
 from treeviz.figure.selection import Shown
 from treeviz.figure.subject import Subject
-from treeviz.figure.themes import COLOURED_CLASSES, THEMES, Theme
+from treeviz.figure.themes import COLOURED_CLASSES, THEMES, Look, Theme
 from treeviz.notes import warn
 from treeviz.output.graph.svg import FONT_STACK
 from treeviz.text import visible
@@ -115,7 +115,12 @@ def _data(
         "sharesIds": all(tree.schema.id_column for tree in subject.trees),
         "shown": shown,
         "rests": [[at, pool.card(card, theme)] for at, card in rests.items()],
-        "fields": {"card": Card._fields, "row": Row._fields, "swatch": Swatch._fields},
+        "fields": {
+            "card": Card._fields,
+            "row": Row._fields,
+            "swatch": Swatch._fields,
+            "look": Look._fields,
+        },
         "spots": spots,
         "pool": list(pool),
     }

@@ -12,7 +12,11 @@ export function unpack(packed) {
   card.bar = card.bar.map(asSwatch);
   card.counts = card.counts.map(asSwatch);
   card.rows = card.rows.map((row) => named(data.fields.row, row));
-  return { ...card, look: pooled(packed.at(-2)), edgeWidth: packed.at(-1) };
+  return {
+    ...card,
+    look: named(data.fields.look, pooled(packed.at(-2))),
+    edgeWidth: packed.at(-1),
+  };
 }
 
 class Spot {

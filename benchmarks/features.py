@@ -1,0 +1,121 @@
+"""Every feature on a table and on ten times its rows, through Python and the command line."""
+
+import logging
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import chdir
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
+from tables import noisy_table
+from timing import TREEVIZ, heading, process, row, side_by_side
+
+import treeviz
+from treeviz import build, draw
+
+ROWS = 100_000
+Work = Callable[[], object]
+
+
+def written_tables(rows: int) -> pd.DataFrame:
+    """Twelve category columns and four numeric ones, in every form that the features need."""
+    random = np.random.default_rng(1)
+    table = noisy_table(rows, 12, 4, 3)
+    for at in range(4):
+        table.insert(0, f"x{at}", random.normal(size=rows).round(2))
+    ids = [f"customer-{number:040x}" for number in random.permutation(rows)]
+    holes = (random.random(table.shape) < 0.1) & (table.columns != "y")
+    for name, frame in {
+        "plain": table,
+        "most": table.sample(frac=0.9, random_state=1),
+        "weights": table.assign(w=random.integers(1, 9, rows)),
+        "holes": table.mask(holes),
+        "ids": table.set_axis(pd.Index(ids, name="id")).reset_index(),
+        "wide": noisy_table(rows // 100, 2000, 3, 2),
+        "deep": pd.DataFrame({"x": np.arange(rows // 100) / 2, "y": np.arange(rows // 100) % 2}),
+        "classes": noisy_table(rows, 12, 300, 500),
+    }.items():
+        frame.to_csv(f"{name}.csv", index=False)
+    table.rename(columns={"a0": "色泽", "a1": "根蒂"}).to_csv(
+        "gbk.csv", index=False, encoding="gbk"
+    )
+    table.to_csv("plain.csv.gz", index=False, compression={"method": "gzip", "compresslevel": 1})
+    table.to_parquet("plain.parquet")
+    table[: rows // 5].to_excel("plain.xlsx", index=False)
+    return table
+
+
+def features(rows: int) -> dict[str, tuple[Work, str]]:
+    """For each: the call, given a grown tree where it takes one, and the whole command."""
+    table = written_tables(rows)
+    tree, other = build("plain.csv"), build("most.csv")
+    treeviz.save(tree, "tree.json")
+    X = table.iloc[:, :-1].apply(lambda cells: cells if cells.dtype == float else cells.cat.codes)
+    model = DecisionTreeClassifier().fit(X, table.y)
+
+    def building(name: str, **options: str) -> tuple[Work, str]:
+        flags = "".join(f" --{flag} {value}" for flag, value in options.items())
+        return partial(build, name, **options), f"render {name}{flags}"
+
+    def compare() -> object:
+        diff = treeviz.diff(tree, other)
+        return diff.changes, diff.flips, diff.rules
+
+    return {
+        "CSV": building("plain.csv"),
+        "GBK": building("gbk.csv"),
+        "gzip": building("plain.csv.gz"),
+        "Parquet": building("plain.parquet"),
+        "Excel, a fifth of the rows": building("plain.xlsx"),
+        "Long text IDs": building("ids.csv"),
+        "Weights": building("weights.csv", weight="w"),
+        "A tenth of the cells missing": building("holes.csv"),
+        "2,000 columns, a hundredth of the rows": building("wide.csv"),
+        "A level per row, a hundredth of the rows": building("deep.csv"),
+        "300 values, 500 classes": building("classes.csv"),
+        "Gain ratio": building("plain.csv", criterion="gain-ratio"),
+        "Gini": building("plain.csv", criterion="gini"),
+        "Pre-pruning": building("plain.csv", prune="pre", validation="most.csv"),
+        "Post-pruning": building("plain.csv", prune="post", validation="most.csv"),
+        "save": (partial(treeviz.save, tree, "out.json"), "build plain.csv -o out.json"),
+        "load": (partial(treeviz.load, "tree.json"), "render tree.json"),
+        "predict": (
+            partial(treeviz.predict, tree, table),
+            "predict tree.json plain.csv -o out.csv",
+        ),
+        "diff": (compare, "diff plain.csv most.csv"),
+        "diff, drawn": (
+            lambda: draw(treeviz.diff(tree, other)),
+            "diff plain.csv most.csv -o d.svg",
+        ),
+        "explain": (partial(treeviz.explain, tree), "explain plain.csv"),
+        "from_sklearn": (partial(treeviz.from_sklearn, model, X, table.y), ""),
+        **{
+            name: (partial(draw, tree, name), f"render tree.json -o out.{name}")
+            for name in ("svg", "png", "pdf", "dot", "mmd", "html")
+        },
+    }
+
+
+def measure(rows: int) -> dict[str, list[float]]:
+    return {
+        name: side_by_side(call, *[process(TREEVIZ, *command.split())] * bool(command), rounds=1)
+        for name, (call, command) in features(rows).items()
+        if any(word in name for word in sys.argv[1:] or [""])
+    }
+
+
+logging.disable()
+with tempfile.TemporaryDirectory() as folder, chdir(folder):
+    draw(build(noisy_table(100, 3, None, 2)))
+    small, large = measure(ROWS // 10), measure(ROWS)
+heading("Feature", f"Python, {ROWS:,} rows", "Against a tenth", "Whole command", "Against a tenth")
+for name, times in large.items():
+    pairs = [
+        (f"{t:.2f} s", f"{t / tenth:.1f}×") for t, tenth in zip(times, small[name], strict=True)
+    ]
+    row(name, *pairs[0], *(pairs[1] if pairs[1:] else ("", "")))
+row("`--help`", "", "", f"{side_by_side(process(TREEVIZ, '--help'))[0]:.2f} s", "")
