@@ -6,11 +6,12 @@ import re
 
 import pandas as pd
 import pytest
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
 import treeviz
-from tests.support.paths import SAMPLES, TENNIS
+from tests.support.paths import SAMPLES, TENNIS, WATERMELON
 from tests.support.tables import outline
 from treeviz import TreevizError
 
@@ -161,3 +162,13 @@ def test_arbitrary_bytes_give_a_figure_or_a_clear_error(table, content):
         assert treeviz.draw(table(content)).startswith(b"<?xml")
     except TreevizError as error:
         assert "table.csv" in str(error)
+
+
+def test_an_old_excel_file_gives_the_same_tree():
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("西瓜")
+    for row, line in enumerate(WATERMELON.read_text("utf-8").splitlines()):
+        for place, cell in enumerate(line.split(",")):
+            sheet.write(row, place, float(cell) if cell.isdigit() else cell)
+    book.save("melons.xls")
+    assert treeviz.draw("melons.xls", "dot") == treeviz.draw(WATERMELON, "dot")

@@ -44,7 +44,7 @@ def read_delimited(file: File, options: ReadOptions, as_written: bool) -> tuple[
     try:
         frame = _parse(body, separator, types, decimal_comma)
     except pd.errors.ParserError:
-        *_, (last_line, last_row) = separator.rows(body.decode())
+        *_, (last_line, last_row) = separator.rows(body.decode().rstrip("\n"))
         opening = lines_above - 1 + last_line - "".join(last_row).count("\n")
         raise TreevizError(f"{file.name}, line {opening}: a quote is never closed.") from None
     if line_count != len(frame) or not _is_plainly_rectangular(body, separator, frame):

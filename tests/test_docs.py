@@ -1,0 +1,80 @@
+"""The manual's examples run, and its generated parts are current."""
+
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support.paths import RELABELLED, ROOT, SAMPLES, WATERMELON
+from treeviz.tree.parts import Reason
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "out" / "README.md"]
+
+
+def read(page):
+    return (ROOT / page).read_text("utf-8")
+
+
+def examples(language):
+    return [
+        pytest.param(block, id=f"{page.stem}-{at}")
+        for page in PAGES
+        for at, block in enumerate(
+            re.findall(rf"^```{language}\n(.*?)^```", read(page), re.M | re.S)
+        )
+    ]
+
+
+@pytest.fixture(autouse=True)
+def with_samples(in_scratch_folder):
+    shutil.copytree(SAMPLES, "samples")
+
+
+@pytest.mark.parametrize("block", examples("console"))
+def test_commands_print_what_the_manual_shows(cli, block):
+    for step in re.split(r"^\$ treeviz ", block, flags=re.M)[1:]:
+        command, _, shown = step.partition("\n")
+        result = cli(*shlex.split(command))
+        assert result.status == 0, result.err
+        for passage in shown.split("...\n"):
+            assert passage in result.out + result.err
+
+
+@pytest.mark.parametrize("block", examples("python"))
+def test_python_examples_run(block):
+    exec(block, {})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#]+)", read(page))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_option_reference_is_current():
+    assert (
+        read("docs/options.md") == runpy.run_path(str(ROOT / "docs/make_options.py"))["reference"]()
+    )
+
+
+@pytest.mark.parametrize("command", runpy.run_path(str(ROOT / "out/make.py"))["commands"]())
+def test_the_gallery_is_current(cli, command):
+    shutil.copytree(ROOT / "out", "out")
+    result = cli(*command, "-q", *["--check"] * (command[0] != "explain"))
+    assert (result.status, result.err) == (0, ""), "run python out/make.py"
+    assert Path(command[-1]).read_bytes() == (ROOT / command[-1]).read_bytes()
+
+
+def test_ci_runs_the_readmes_test_command():
+    assert re.search(r"^python3 .*pytest$", read("README.md"), re.M)[0] in read(".ci/run")
+
+
+def test_every_key_of_both_json_formats_is_documented(cli):
+    saved = cli("build", SAMPLES / "watermelon_numeric.csv", "--criterion", "gini", "-o", "-").out
+    diff = cli("diff", WATERMELON, RELABELLED, "--json").out
+    for page, text, others in (("saved-format", saved, Reason), ("diff", diff, [])):
+        names = {*re.findall(r'"([a-z_]+)":', text), *others}
+        assert {name for name in names if f"`{name}`" not in read(f"docs/{page}.md")} == set()
