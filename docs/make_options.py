@@ -12,8 +12,8 @@ OPENING = """# Options
 <!-- Written by docs/make_options.py. -->
 
 A flag is also a Python keyword (`--max-depth` is `max_depth`) and an option of the Sphinx directive
-and the MkDocs block (`max-depth`). Those under Commands are flags only, and those under Output are
-not for the plugins.
+and the MkDocs block (`max-depth`). Those under Commands are flags only, and `--rows` and those
+under Output are not for the plugins.
 """
 
 

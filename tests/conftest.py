@@ -53,7 +53,7 @@ def visit(browser):
         page = browser.new_page(**{"viewport": {"width": 1280, "height": 800}} | context)
         page.set_default_timeout(20_000)
         page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error.message))
         page.on("dialog", lambda dialog: (faults.append("a dialog"), dialog.dismiss()))
         page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
         page.goto(url + fragment)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_matrix
 from sklearn.datasets import load_iris
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -95,3 +96,19 @@ def test_wrong_input_is_refused(iris, monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn.tree", None)
     with pytest.raises(treeviz.TreevizError, match="pip install scikit-learn"):
         treeviz.from_sklearn(*iris)
+
+
+def test_it_predicts_whatever_it_was_fitted_on():
+    X, y = pd.get_dummies(pd.Series(list("ppqr"))), list("AABA")
+    for rows in (X, X.to_numpy(int).tolist(), csr_matrix(X.to_numpy(float))):
+        tree = treeviz.from_sklearn(DecisionTreeClassifier().fit(rows, y), rows, y)
+        assert treeviz.predict(tree, rows).prediction.tolist() == y
+
+
+def test_single_precision_is_no_difference_from_a_grown_tree():
+    rows = pd.DataFrame({"x": [-0.3, -0.1, 0.1, 0.2], "y": list("aabb")})
+    model = DecisionTreeClassifier(max_depth=1).fit(rows[["x"]], rows.y)
+    imported = treeviz.from_sklearn(model, rows[["x"]], rows.y)
+    diff = treeviz.diff(imported, rows)
+    assert (diff.changes, diff.rules) == ([], [])
+    assert treeviz.diff(imported, rows.assign(x=rows.x + 1e-4)).changes[0].kind == "threshold"

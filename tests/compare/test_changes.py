@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -157,6 +158,7 @@ def test_json_has_every_change_flip_and_rule(cli):
     ("arguments", "message"),
     [
         ([WATERMELON, TENNIS], "different targets"),
+        ([TENNIS, TENNIS, "--node", "2"], "-o must name"),
         (["-", "-"], "only one side"),
         ([TENNIS, TENNIS, "--check"], "-o must name"),
         ([TENNIS, TENNIS, "-o", "d.svg", "--highlight", "D1"], "for one tree"),
@@ -167,3 +169,30 @@ def test_bad_diffs_get_one_line(cli, arguments, message):
     result = cli("diff", *arguments)
     assert (result.status, result.out, len(result.err.splitlines())) == (2, "", 1)
     assert message in result.err and not Path("d.svg").exists()
+
+
+def test_a_column_set_aside_on_one_side_is_left_out_of_both(cli):
+    rows = frame("name p y;Ann a Y;Bob a Y;Cy b N;Di b N;Ed a N;Flo b N")
+    diff = treeviz.diff(rows, pd.concat([rows, rows[:1]], ignore_index=True))
+    assert diff.differences == [] and b'"Flo"' not in treeviz.draw(diff, "html")
+
+
+def test_the_index_that_pandas_writes_is_only_row_numbers():
+    rows = pd.read_csv(TENNIS).drop(columns="Day")
+    rows.to_csv("a.csv")
+    rows[::-1].reset_index(drop=True).to_csv("b.csv")
+    assert treeviz.diff("a.csv", "b.csv").changes == []
+
+
+def test_a_flip_from_an_edited_cell_is_said_to_be_one(cli, table):
+    old, new = (f"id,p,y\n1,a,Y\n2,{cell},Y\n3,b,N\n4,b,N" for cell in "ab")
+    out = cli("diff", table(old, "a.csv"), table(new, "b.csv")).out
+    assert "Y → N: 2" in out and "own changed or missing cells" in out
+
+
+def test_a_narrow_overtaking_gets_the_decimals_that_show_it(cli, table):
+    rows = "a,b,n,y\np,p,5000,A\nq,q,5000,B\np,q,{},A\nq,p,{},A"
+    old, new = table(rows.format(1000, 1000), "a.csv"), table(rows.format(1000, 1001), "b.csv")
+    out = cli("diff", old, new, "--weight", "n").out
+    gains = re.findall(r"^    [ab] +\S+ → (\S+)", out, re.M)
+    assert "the two tied before" in out and float(gains[0]) > float(gains[1])

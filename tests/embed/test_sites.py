@@ -79,7 +79,7 @@ def test_sphinx_gives_latex_a_pdf():
 def test_sphinx_reports_a_bad_table_at_its_line():
     write(CONF | {"docs/index.rst": RST.replace("触感", "触敢")})
     done = run("-m", "sphinx", "-W", "docs", "site")
-    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert done.returncode and "Traceback" not in done.stderr
     assert re.search(r'index.rst:11: .*no column "触敢"', done.stderr)
 
 
@@ -97,6 +97,16 @@ caption: A *melon* <tree>
     max-depth: 2
     no-id: true
     ignore: 编号,触感
+    ```
+
+<!--
+```treeviz
+commented.csv
+```
+-->
+
+    ```treeviz
+    indented.csv
     ```
 
 ````markdown

@@ -117,6 +117,12 @@ def test_a_diff_steps_from_change_to_change(explore):
     assert listed_ids(page) == ["7", "9", "13", "14", "17"]
 
 
+def test_the_panel_of_a_diff_lists_every_sample_that_left(explore):
+    rows = pd.DataFrame({"id": range(1, 201), "a": list("pq") * 100, "y": list("AB") * 100})
+    page = explore(treeviz.diff(rows, rows[rows.id % 3 > 0]), "#node=1")
+    assert f"left: {', '.join(map(str, range(3, 201, 3)))}" in page.inner_text("#panel")
+
+
 def test_it_fits_a_phone(explore):
     phone = {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True}
     page = explore(WATERMELON, context=phone, lang="zh", theme="dark")

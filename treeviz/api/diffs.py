@@ -1,7 +1,7 @@
 """Comparing two trees or tables."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Unpack, cast
+from typing import TYPE_CHECKING, Unpack, cast
 
 from treeviz import notes
 from treeviz.api.keywords import with_keywords
@@ -15,8 +15,6 @@ from treeviz.tree.tree import Tree
 
 if TYPE_CHECKING:
     from treeviz.data.sheet import Sheet
-
-_AGREED: tuple[Literal["id", "numeric", "categorical"], ...] = ("id", "numeric", "categorical")
 
 
 @with_keywords
@@ -45,15 +43,15 @@ def _tables_read_alike(
     each = [following(fixed[0], sheet, options) if fixed else options for sheet in sheets]
     with notes.held() as first_notes:
         tables = list(map(table_of, sheets, each))
-        agreed = agreeing(tables, fixed, each)
-        if any(
-            one[key] != other[key]
-            for one, other in zip(agreed, each, strict=True)
-            for key in _AGREED
-        ):
+        amendments = agreeing(tables, fixed, each)
+        if any(amendments):
             first_notes.clear()
             notes.note("columns that would be guessed differently are read alike on both sides")
-            tables = list(map(table_of, sheets, agreed))
+            each = [
+                cast(BuildOptions, {**one, **more})
+                for one, more in zip(each, amendments, strict=True)
+            ]
+            tables = list(map(table_of, sheets, each))
     return tables
 
 

@@ -1,7 +1,7 @@
 """Predicting the class of new rows."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
@@ -41,9 +41,7 @@ def predict_and_score(source: Source, rows: "Data | Array", options: BuildOption
     from treeviz.data.new_rows import code_rows
 
     tree = tree_of(source, options, also_reads_rows=True)
-    if isinstance(rows, np.ndarray) and rows.shape[1:] == (len(tree.schema.names),):
-        rows = pd.DataFrame(rows, columns=tree.schema.names)
-    sheet = sheet_of(read_source(rows), options, as_written=True)
+    sheet = sheet_of(read_source(_with_names(rows, tree.schema.names)), options, as_written=True)
     table = code_rows(sheet, tree.schema)
     prediction = predict_rows(tree, table)
     classes, labels, shares = tree.schema.classes, prediction.labels, prediction.shares
@@ -61,6 +59,19 @@ def predict_and_score(source: Source, rows: "Data | Array", options: BuildOption
     given = given.rename(columns=_clashes(list(given.columns), list(added)))
     frame = pd.concat([given, added_frame.set_axis(given.index)], axis="columns")
     return Predicted(frame, _confusion(table, labels))
+
+
+def _with_names(rows: Any, names: list[str]) -> object:
+    """An array, a sparse matrix or a list of rows as a DataFrame. Anything else as it is."""
+    import pandas as pd
+
+    cells = rows.toarray() if hasattr(type(rows), "toarray") else rows
+    if not isinstance(cells, np.ndarray | list):
+        return rows
+    frame = pd.DataFrame(cells)
+    return (
+        frame.set_axis(names, axis=1) if frame.columns.equals(pd.RangeIndex(len(names))) else frame
+    )
 
 
 def _unseen_attributes(prediction: Prediction, ends: Ints, name: str) -> np.ndarray:

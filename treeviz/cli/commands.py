@@ -10,7 +10,7 @@ import typer
 import treeviz
 from treeviz import progress
 from treeviz.cli.console import tell, uses_colour, working, write
-from treeviz.cli.flags import with_flags
+from treeviz.cli.flags import switch, with_flags
 from treeviz.errors import TreevizError
 from treeviz.files import STANDARD_STREAM, protect_inputs, write_files
 from treeviz.notes import note
@@ -22,6 +22,7 @@ from treeviz.options import (
     RenderOptions,
     ReportOptions,
     ViewOptions,
+    changed,
     only,
     resolve,
 )
@@ -38,7 +39,7 @@ Data = Annotated[str, typer.Argument(metavar="DATA", help="A table; - is standar
 DataOrTree = Annotated[
     str, typer.Argument(metavar="DATA|TREE", help="A table or a saved tree; - is standard input.")
 ]
-Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print no notes.")]
+Quiet = Annotated[bool, switch("--quiet", "-q", help="Print no notes.")]
 
 
 def _output(help_text: str) -> object:
@@ -56,7 +57,7 @@ def _print_version(is_asked: bool) -> None:
 @app.callback()
 def _main(
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+        bool, switch("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
     pass
@@ -86,7 +87,7 @@ def render(
 def build(
     data: Data,
     output: Annotated[str | None, _output("Save the tree as .json.")] = None,
-    trace: Annotated[bool, typer.Option("--trace", help="Tell the growth step by step.")] = False,
+    trace: Annotated[bool, switch("--trace", help="Tell the growth step by step.")] = False,
     quiet: Quiet = False,
     **options: Unpack[ReportOptions],
 ) -> None:
@@ -116,9 +117,9 @@ def diff(
     output: Annotated[
         list[str] | None, _output(f"Draw both trees as one: {_FIGURE_FILES}; may be repeated.")
     ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print every change as JSON.")] = False,
+    json: Annotated[bool, switch("--json", help="Print every change as JSON.")] = False,
     exit_code: Annotated[
-        bool, typer.Option("--exit-code", help="Exit with 1 if there is any change.")
+        bool, switch("--exit-code", help="Exit with 1 if there is any change.")
     ] = False,
     quiet: Quiet = False,
     **options: Unpack[RenderOptions],
@@ -129,8 +130,9 @@ def diff(
 
     options, paths = resolve(RenderOptions, options), output or []
     drawing = only(DrawOptions, options)
-    if not paths and (options["check"] or options["format"]):
-        raise TreevizError("--check and --format are for a figure, so -o must name one.")
+    for option in () if paths else changed(DrawOptions, options) + changed(OutputOptions, options):
+        if option.name not in ("cards", "top", "lang", "precision"):
+            raise TreevizError(f"{option.flag} is for a figure, so -o must name one.")
     if json and STANDARD_STREAM in paths:
         raise TreevizError("--json and -o - would both write to standard output.")
     with working(quiet):

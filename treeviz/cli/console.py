@@ -83,7 +83,8 @@ def _progress_bar(is_wanted: bool) -> Iterator[None]:
         columns = "{task.description}", BarColumn(), TimeElapsedColumn()
         console = Console(stderr=True)
         with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-            task = bar.tasks[bar.add_task("", total=None)]
+            bar.add_task("", total=None)
+            task = bar.tasks[0]
             while not finished.wait(0.1):
                 task.description, task.completed, task.total = latest
 

@@ -23,12 +23,17 @@ def with_flags(command: Command) -> Command:
     return command
 
 
+def switch(*names: str, help: str, **settings: Any) -> Any:
+    """A flag that takes no value. Without an empty metavar, the help shows one."""
+    return typer.Option(*names, help=help, metavar="", **settings)
+
+
 def _flag(option: Option) -> inspect.Parameter:
     kind: Any = {list: list[str], object: str}.get(option.kind, option.kind)
     settings = typer.Option(
         option.flag,
         help=option.help,
-        metavar="|".join(option.choices) or option.metavar,
+        metavar="|".join(option.choices) or option.metavar or "",
         rich_help_panel=option.group,
         show_default=bool(option.default),
     )

@@ -144,7 +144,7 @@ def align(vocabulary: Vocabulary) -> Alignment:
 def _kinds(vocabulary: Vocabulary, old: Places, new: Places) -> Ints:
     before, after = vocabulary.old, vocabulary.new
     was, now = old.of(before.splits, NONE), new.of(after.splits, NONE)
-    thresholds = old.of(before.tree.thresholds, np.nan), new.of(after.tree.thresholds, np.nan)
+    thresholds = old.of(before.thresholds, np.nan), new.of(after.thresholds, np.nan)
     tests = {
         Kind.ADDED: old.index == NONE,
         Kind.REMOVED: new.index == NONE,

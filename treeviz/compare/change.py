@@ -55,16 +55,20 @@ class Change:
         return self.node.path
 
     @property
+    def ties(self) -> list[bool]:
+        """Of a changed split: whether the two attributes tie in the old tree, and in the new."""
+        nodes = [node for node in (self.old, self.new) if node]
+        chosen = {node.split for node in nodes}
+        return [chosen <= {c.attribute for c in node.candidates if c.tied} for node in nodes]
+
+    @property
     def is_tie(self) -> bool:
         """Whether both choices tie in both trees, so that only the tie-break differs."""
         old, new = self.old, self.new
         if old is None or new is None:
             return False
         if self.kind == Kind.SPLIT:
-            tied = [
-                {each.attribute for each in node.candidates if each.tied} for node in (old, new)
-            ]
-            return {old.split, new.split} <= tied[0] & tied[1]
+            return all(self.ties)
         # An empty branch shares its parent's index, and takes its majority.
         counts = [Node(node.tree, node.index).counts for node in (old, new)]
         return self.kind == Kind.LABEL and all(

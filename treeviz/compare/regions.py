@@ -95,7 +95,7 @@ class Search:
     def _cut(self, regions: Regions, at: int) -> Regions:
         """Cut each region into the branches of one tree's node that it can reach."""
         side, nodes = self._sides[at], regions.index[:, at]
-        splits, thresholds = side.splits[nodes], side.tree.thresholds[nodes]
+        splits, thresholds = side.splits[nodes], side.thresholds[nodes]
         columns, is_numeric = np.searchsorted(self.attributes, splits), ~np.isnan(thresholds)
         low, high = (bound[np.arange(len(nodes)), columns] for bound in (regions.low, regions.high))
         last_values = self._vocabulary.value_counts[splits] - 1

@@ -8,9 +8,17 @@ import numpy as np
 
 from treeviz.compare.alignment import Alignment, Places
 from treeviz.compare.vocabulary import Side, Vocabulary
+from treeviz.data.table import INDEX_NAME
 from treeviz.segments import Flags, Floats, Ints, find, stable_sort, starts_of
 from treeviz.tree.parts import NONE, Columns
 from treeviz.tree.ties import TOLERANCE
+from treeviz.tree.tree import Tree
+
+
+def _only_counts(tree: Tree) -> bool:
+    """Whether the IDs are the 0, 1, 2 that pandas writes for a frame with no index of its own."""
+    ids = tree.samples.ids
+    return tree.schema.id_column == INDEX_NAME and ids.tolist() == list(map(str, range(len(ids))))
 
 
 class Roster:
@@ -18,7 +26,8 @@ class Roster:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._old, self._new = vocabulary.old.tree, vocabulary.new.tree
-        self.has_ids = None not in (self._old.schema.id_column, self._new.schema.id_column)
+        trees = self._old, self._new
+        self.has_ids = all(t.schema.id_column for t in trees) and not all(map(_only_counts, trees))
 
     @cached_property
     def new_rows(self) -> Ints:

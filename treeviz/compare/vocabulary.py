@@ -1,17 +1,18 @@
 """The attributes, values and classes of two trees, matched by name and numbered together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from treeviz.data.table import Attribute, Schema
-from treeviz.segments import Flags, Ints
+from treeviz.segments import Flags, Floats, Ints
 from treeviz.text import folded
 from treeviz.tree.parts import NONE
 from treeviz.tree.tree import Tree
 
 _SIDES_OF_A_THRESHOLD = ("<=", ">")
+_SINGLE = 2 * float(np.finfo(np.float32).eps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +23,9 @@ class Side:
     attributes: Ints
     classes: Ints
     splits: Ints
-    """Per stored node, as are the next two: its shared attribute, or NONE."""
+    """Per stored node, as are the next three: its shared attribute, or NONE."""
     labels: Ints
+    thresholds: Floats
     values: Ints
     """The shared value on the branch that leads to it."""
     branches: Ints
@@ -49,6 +51,10 @@ class Vocabulary:
             [np.arange(count) for count in new.schema.branch_counts],
             np.arange(len(new.schema.classes)),
         )
+        if old.growth.imported_from and not new.growth.imported_from:
+            self.old = _snapped(self.old, self.new)
+        elif new.growth.imported_from and not old.growth.imported_from:
+            self.new = _snapped(self.new, self.old)
 
     @property
     def is_lopsided(self) -> Flags:
@@ -68,9 +74,24 @@ class Vocabulary:
             classes,
             np.where(nodes.split == NONE, NONE, attributes[nodes.split]),
             classes[nodes.label],
+            tree.thresholds,
             np.concatenate(values)[firsts + nodes.branch],
             branches,
         )
+
+
+def _snapped(model: Side, other: Side) -> Side:
+    """A model's thresholds are in single precision. Within that, they are the other tree's."""
+    thresholds, tree = model.thresholds.copy(), model.tree
+    for attribute in np.intersect1d(model.splits[~np.isnan(thresholds)], other.splits).tolist():
+        at = np.flatnonzero(model.splits == attribute)
+        theirs = np.unique(other.thresholds[other.splits == attribute])
+        nearest = theirs[np.searchsorted(theirs[:-1] / 2 + theirs[1:] / 2, thresholds[at])]
+        margins = tree.scores.margin[tree.score_rows[at], tree.stored.split[at]]
+        slack = np.minimum(_SINGLE * np.abs(nearest) + _SINGLE * margins, margins)
+        is_same = (np.abs(nearest - thresholds[at]) < slack) & (margins < np.finfo(np.float32).max)
+        thresholds[at[is_same]] = nearest[is_same]
+    return replace(model, thresholds=thresholds)
 
 
 def _shared_attributes(

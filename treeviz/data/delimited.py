@@ -14,7 +14,8 @@ from treeviz.data.header import HEAD_ROWS, Header, find_header, too_many_cells
 from treeviz.data.numbers import shows_decimal_comma
 from treeviz.data.roles import is_id_name
 from treeviz.data.separators import Separator, guess_separator, named_separator
-from treeviz.data.sheet import INDEX_NAME, match_name
+from treeviz.data.sheet import match_name
+from treeviz.data.table import INDEX_NAME
 from treeviz.errors import TreevizError, listed
 from treeviz.files import File
 from treeviz.notes import warn

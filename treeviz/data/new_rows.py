@@ -14,6 +14,9 @@ from treeviz.errors import TreevizError, listed
 from treeviz.segments import Array
 from treeviz.text import folded
 
+# scikit-learn fits on boolean columns as numbers.
+_TRUTHS = {"false": "0", "true": "1"}
+
 
 def code_rows(sheet: Sheet, schema: Schema, optional: Collection[str] = ()) -> Table:
     """An absent target or `optional` attribute counts as missing; any other is an error."""
@@ -27,7 +30,10 @@ def code_rows(sheet: Sheet, schema: Schema, optional: Collection[str] = ()) -> T
     for attribute in schema.attributes:
         column = cells(attribute.name, attribute.name in optional)
         if attribute.values is None:
-            reading = read_numbers(column.without(schema.missing), sheet.decimal_comma)
+            column = column.without(schema.missing)
+            if not column.holds_numbers:
+                column = column.renamed([_TRUTHS.get(text.lower(), text) for text in column.texts])
+            reading = read_numbers(column, sheet.decimal_comma)
             columns.append(reading.per_row(sheet, "The tree compares it with a threshold."))
         else:
             columns.append(_codes(column, attribute.values, schema))

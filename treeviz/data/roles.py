@@ -8,7 +8,8 @@ import pandas as pd
 
 from treeviz.data.column import Column
 from treeviz.data.numbers import FEW_VALUES, read_numbers
-from treeviz.data.sheet import INDEX_NAME, Sheet
+from treeviz.data.sheet import Sheet
+from treeviz.data.table import INDEX_NAME
 from treeviz.errors import TreevizError, listed, quoted
 from treeviz.options import ReadOptions
 from treeviz.segments import Array, Floats

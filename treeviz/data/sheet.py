@@ -11,13 +11,11 @@ import pandas as pd
 
 from treeviz import threads
 from treeviz.data.column import Column, clean
-from treeviz.data.table import MAX_COLUMNS
+from treeviz.data.table import INDEX_NAME, MAX_COLUMNS
 from treeviz.errors import TreevizError, listed, quoted, suggestion
 from treeviz.notes import warn
 from treeviz.options import split_lists
 from treeviz.segments import Flags, Ints
-
-INDEX_NAME = "index"
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,8 @@ MISSING = -1
 UNSEEN = -2
 MODEL_MISSING = "NaN"
 """Among the missing markers of an imported model that was fitted on missing values."""
+INDEX_NAME = "index"
+"""For a first column with no name, as pandas writes its index."""
 MAX_COLUMNS = 10_000
 MAX_CLASSES = 1_000
 
@@ -91,6 +93,8 @@ class Table:
     """The same rows as text, with the columns that are not attributes."""
     ignored: tuple[str, ...] = ()
     """The columns that the user asked to leave out."""
+    set_aside: tuple[str, ...] = ()
+    """Those left out for nearly naming the rows."""
 
     @classmethod
     def of(

@@ -19,6 +19,12 @@ from treeviz.segments import Array, Floats
 
 # These are classes in their own right (+ and -, or a lens of "none") whatever other columns hold.
 _ALSO_CLASSES = {"-", "none"}
+_GUESSES = {
+    "numeric": (note, "read {} as numeric (--categorical)"),
+    "coded": (note, "read {} as categories, for having few whole numbers (--numeric)"),
+    "names": (warn, "set aside {}, for nearly naming the rows (--categorical, --id)"),
+    "empty": (warn, "set aside {}, for having no values"),
+}
 
 
 def training_table(sheet: Sheet, options: ReadOptions) -> Table:
@@ -60,7 +66,8 @@ def training_table(sheet: Sheet, options: ReadOptions) -> Table:
     _note_roles(sheet, schema, named)
     used = {*names, target, weight, id_column}
     ignored = tuple(name for name in sheet.columns if name not in used)
-    return replace(Table.of(schema, samples, columns, sheet), ignored=ignored)
+    table = Table.of(schema, samples, columns, sheet)
+    return replace(table, ignored=ignored, set_aside=tuple(reader.guesses["names"]))
 
 
 def with_known_target(sheet: Sheet, target: str, missing: list[str]) -> Sheet:
@@ -104,6 +111,7 @@ class _Reader:
     id_column: str | None
     repeats: Floats | None = None
     readings: dict[Column, Reading] = field(default_factory=dict)
+    guesses: dict[str, list[str]] = field(default_factory=lambda: {kind: [] for kind in _GUESSES})
 
     def reading(self, column: Column) -> Reading:
         if column not in self.readings:
@@ -152,8 +160,7 @@ class _Reader:
     ) -> tuple[tuple[Attribute, ...], Iterator[Array]]:
         """The columns are made one at a time, so that a large table is never held twice."""
         attributes, columns = [], []
-        guesses: dict[str, list[str]] = {guess: [] for guess in _GUESSES}
-        asked_for = self.named.as_attributes
+        guesses, asked_for = self.guesses, self.named.as_attributes
         holes = 0
         for name in names:
             column = self.sheet.columns[name].without(missing)
@@ -206,11 +213,3 @@ class _Reader:
         column = merge_spellings(self.sheet.name, column, self.options)
         attribute, codes = kinds.as_categories(column, self.reading(column))
         return attribute, lambda: codes
-
-
-_GUESSES = {
-    "numeric": (note, "read {} as numeric (--categorical)"),
-    "coded": (note, "read {} as categories, for having few whole numbers (--numeric)"),
-    "names": (warn, "set aside {}, for nearly naming the rows (--categorical, --id)"),
-    "empty": (warn, "set aside {}, for having no values"),
-}

@@ -17,12 +17,14 @@ try:
 except ImportError:
     raise missing_extra("the MkDocs plugin", "mkdocs") from None
 
-# Every fence is matched, so that a treeviz block shown inside another stays text.
+# Comments and other fences are matched too, so that a treeviz block inside one stays text.
 _FENCE = re.compile(
+    r"^[ \t]*<!--.*?-->|"
     r"^(?P<indent>[ \t]*)(?P<fence>(?P<mark>[`~])(?P=mark){2,})(?P<info>[^\n`]*)\n"
     r"(?P<body>.*?)^[ \t]*(?P=fence)(?P=mark)*[ \t]*$",
     re.MULTILINE | re.DOTALL,
 )
+_CONTAINER = re.compile(r"\s*(!!!|\?\?\?|===|[-*+:]\s|\d+[.)]\s|\[\^)")
 _SETTING = re.compile(r"([\w-]{2,}):(?:\s+(.*))?")
 
 
@@ -34,8 +36,10 @@ class TreevizPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files
     ) -> str:
         def replaced(block: re.Match[str]) -> str:
-            language, _, data = block["info"].strip().partition(" ")
-            if language != "treeviz":
+            language, _, data = (block["info"] or "").strip().partition(" ")
+            if language != "treeviz" or _is_indented_code(
+                markdown[: block.start()], block["indent"]
+            ):
                 return block[0]
             try:
                 figure = self._figure(_settings(f"{data}\n{block['body']}"), page, config, files)
@@ -60,6 +64,7 @@ class TreevizPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
             return Path(config.docs_dir, folder, name.lstrip("/"))
 
         caption, alt = settings.pop("caption", ""), settings.pop("alt", None)
+        width = settings.pop("width", "")
         validation = located(settings["validation"]) if "validation" in settings else None
         request = Request(located(settings.pop("data")), settings, validation)
         picture = request.pictures("svg")["svg"]
@@ -68,11 +73,23 @@ class TreevizPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         file = files.get_file_from_path(name)
         if file is None:
             files.append(file := File.generated(config, name, content=picture.content()))
-        image = (
-            f'<img src="{file.url_relative_to(page.file)}" alt="{_escape(alt or picture.title)}">'
-        )
+        size = f' width="{_escape(width)}"' if width else ""
+        source, alt = file.url_relative_to(page.file), _escape(alt or picture.title)
+        image = f'<img src="{source}" alt="{alt}"{size}>'
         below = f"<figcaption>{_escape(caption)}</figcaption>" if caption else ""
         return f'<figure class="treeviz">{image}{below}</figure>'
+
+
+def _is_indented_code(before: str, indent: str) -> bool:
+    """Four spaces make code, unless they belong to a list, an admonition or a tab."""
+    if len(indent.expandtabs(4)) < 4:
+        return False
+    outer = (
+        line
+        for line in reversed(before.splitlines())
+        if line.strip() and not line.startswith(indent)
+    )
+    return not _CONTAINER.match(next(outer, ""))
 
 
 def _settings(body: str) -> dict[str, str]:

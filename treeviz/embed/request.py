@@ -11,7 +11,11 @@ from treeviz.errors import TreevizError, quoted, suggestion
 from treeviz.options import FigureOptions, Option, declared, resolve
 from treeviz.output.graph.picture import Picture
 
-OPTIONS = {option.flag.removeprefix("--"): option for option in declared(FigureOptions).values()}
+OPTIONS = {
+    option.flag.removeprefix("--"): option
+    for option in declared(FigureOptions).values()
+    if option.name != "rows"
+}
 _FLAG_WORDS = {"": True, "true": True, "yes": True, "false": False, "no": False}
 
 

@@ -49,9 +49,14 @@ class TreevizDirective(SphinxDirective):
         image.attributes |= {name: given[name] for name in ("width",) if name in given}
         figure = nodes.figure("", image, classes=given.get("class", []))
         figure["align"] = given.get("align", "center")
-        if caption := given.get("caption") or " ".join(self.content).strip():
-            inline, messages = self.state.inline_text(caption, self.lineno)
-            figure += nodes.caption(caption, "", *inline, *messages)
+        body = self.parse_text_to_nodes(given.get("caption", "")) + self.parse_content_to_nodes()
+        if body and isinstance(first := body[0], nodes.paragraph):
+            caption = nodes.caption(first.rawsource, "", *first.children)
+            self.set_source_info(caption)
+            figure += caption
+            del body[0]
+        if body:
+            figure += nodes.legend("", *body)
         self.set_source_info(figure)
         self.add_name(figure)
         return [figure]

@@ -180,6 +180,7 @@ class CardWriter:
                 None if self.detail == "compact" else round(min(each.gain / entropy, 1), 4),
                 tie if each.tied else passed_over if each.separates and not each.eligible else "",
                 each.attribute == split,
+                each.tied,
             )
             for each in candidates
         )

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from treeviz.figure.model import Row
 from treeviz.figure.wording import Wording
 from treeviz.segments import Ints
 from treeviz.tree.node import Candidate, Node
+from treeviz.tree.ties import TOLERANCE
 
 _ABSENT = "–"
 
@@ -95,44 +96,45 @@ class ChangeWriter:
         }
 
     def headings(self, old: Node, new: Node) -> tuple[str, ...]:
-        criteria = [self.say(node.tree.growth.criterion) for node in (old, new)]
-        return tuple(dict.fromkeys((self.say("gain"), _if_other(*criteria))))
+        """The scores of two criteria cannot be compared, but their gains can."""
+        is_alike = old.tree.growth.criterion == new.tree.growth.criterion
+        return self.cards.headings(new.tree)[: None if is_alike else 1]
 
     def rows(self, old: Node, new: Node, room: int | None = None) -> tuple[list[Row], str]:
         """The candidates of both sides, in the new ranking. Both winners always show."""
         was, now = ({each.attribute: each for each in node.candidates} for node in (old, new))
-        names, winners = list(now | was), {old.split, new.split} - {None}
+        names, needed = list(now | was), {old.split, new.split} - {None}
+        if old.split == new.split:
+            needed |= _most_changed(old.gains, new.gains)
         room = self.cards.room_for(len(names)) if room is None else room
-        kept = set(sorted(names, key=lambda name: name not in winners)[: max(room, len(winners))])
-        width = len(self.headings(old, new))
-        rows = [
-            self._row(was.get(name), now.get(name), width, name == old.split, name == new.split)
-            for name in names
-            if name in kept
-        ]
-        return rows, self.say("more", n=len(names) - len(rows)) if len(rows) < len(names) else ""
+        kept = set(sorted(names, key=lambda name: name not in needed)[: max(room, len(needed))])
+        say, width = _telling_apart(old, new, self.say), len(self.headings(old, new))
+        rows = []
+        for name in (name for name in names if name in kept):
+            sides = was.get(name), now.get(name)
+            scores = [
+                (say.measure(each.gain), say.measure(each.score)) if each else (_ABSENT, _ABSENT)
+                for each in sides
+            ]
+            is_tied = name in now and now[name].tied
+            mark = "was_chosen" if name == old.split != new.split else "tie" * is_tied
+            values = tuple(map(becomes, *scores))[:width]
+            title = self._candidate_name([each for each in sides if each])
+            rows.append(Row(title, values, None, mark and say(mark), name == new.split, bool(mark)))
+        return rows, say("more", n=len(names) - len(rows)) if len(rows) < len(names) else ""
 
-    def _row(
-        self, was: Candidate | None, now: Candidate | None, width: int, won: bool, wins: bool
-    ) -> Row:
-        say, latest = self.say, now or was
-        assert latest is not None
-        values = [
-            [say.measure(each.gain), say.measure(each.score)] if each else [_ABSENT] * 2
-            for each in (was, now)
-        ]
-        name = self.cards.candidate_name(latest)
-        if was and now and was.threshold_text and now.threshold_text:
-            name = (
-                f"{say.name(now.attribute)} ≤ {_if_other(was.threshold_text, now.threshold_text)}"
-            )
-        mark = say("was_chosen") if won and not wins else say("tie") if now and now.tied else ""
-        return Row(name, tuple(map(becomes, *values))[:width], None, mark, wins)
+    def _candidate_name(self, sides: list[Candidate]) -> str:
+        was, now = sides[0].threshold_text, sides[-1].threshold_text
+        if was and now:
+            return f"{self.say.name(sides[0].attribute)} ≤ {_if_other(was, now)}"
+        return self.cards.candidate_name(sides[-1])
 
     def causes(self, change: Change) -> Iterator[str]:
         say, diff = self.say, change.diff
         if change.is_tie:
             yield say("only_a_tie")
+        elif change.kind == Kind.SPLIT and any(change.ties):
+            yield say("tied_before" if change.ties[0] else "tie_now")
         if not diff.movements.has_movers[change.pair]:
             return
         if len(rows := change.entered_rows):
@@ -149,3 +151,22 @@ class ChangeWriter:
     def ids(self, samples: Samples, rows: Ints) -> str:
         room = self.cards.id_room or sys.maxsize
         return id_list(samples, rows, samples.weights[rows], self.say, room)
+
+
+def _most_changed(was: dict[str, float], now: dict[str, float]) -> set[str]:
+    """The candidate whose gain moved most, or that came or went, if any did."""
+    moves = {name: abs(was.get(name, -1) - now.get(name, -1)) for name in now | was}
+    most = max(moves, key=lambda name: round(moves[name], 9), default="")
+    return {most} if moves.get(most, 0) > TOLERANCE else set()
+
+
+def _telling_apart(old: Node, new: Node, say: Wording) -> Wording:
+    """With enough decimals to see one winner overtake the other."""
+    for node in (old, new):
+        scores = [
+            each.score for each in node.candidates if each.attribute in (old.split, new.split)
+        ]
+        if len(scores) == 2 and abs(scores[0] - scores[1]) > TOLERANCE:
+            while say.measure(scores[0]) == say.measure(scores[1]):
+                say = replace(say, precision=say.precision + 1)
+    return say

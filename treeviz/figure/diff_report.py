@@ -80,7 +80,8 @@ def _change(change: Change, writer: ChangeWriter) -> Iterator[Block]:
     yield from map(Paragraph.of, writer.causes(change))
     leaf = old if change.kind == Kind.GROWN else new
     if leaf and change.kind in (Kind.GROWN, Kind.PRUNED, Kind.LABEL):
-        yield Paragraph.of(say("leaf_because", label=say.name(leaf.label), reason=say.reason(leaf)))
+        phrase = "was_leaf" if leaf is old else "leaf_because"
+        yield Paragraph.of(say(phrase, label=say.name(leaf.label), reason=say.reason(leaf)))
 
 
 def _flips(diff: Diff, writer: ChangeWriter) -> Iterator[Block]:
@@ -96,8 +97,15 @@ def _flips(diff: Diff, writer: ChangeWriter) -> Iterator[Block]:
     for group in map(flips.take, groups[:_FLIP_GROUPS]):
         tree, side = (diff.old, "old") if group.is_old_row[0] else (diff.new, "new")
         ids = writer.ids(tree.samples, group.row)
-        if group.is_old_row[0] or not diff.roster.has_ids:
-            ids = say("ids_in" if tree.schema.id_column else "rows_in", ids=ids, side=say(side))
+        if group.is_old_row[0] and diff.roster.has_ids:
+            ids = say("left_table", ids=ids)
+        elif not diff.roster.has_ids:
+            ids = say(
+                "ids_in" if tree.schema.id_column else "rows_in",
+                ids=ids,
+                side=say(side),
+                n=len(group),
+            )
         was, now = (say.name(classes[label[0]]) for label in (group.old_label, group.new_label))
         yield Paragraph.of(f"{becomes(was, now)}: {ids}")
     if others := sum(map(len, groups[_FLIP_GROUPS:])):
@@ -110,6 +118,8 @@ def _rules(diff: Diff, say: Wording, most: int) -> Iterator[Block]:
     found = diff.disagreement
     if not found.rules:
         yield Heading(say("agree" if found.is_complete else "undecided"))
+        if found.is_complete and len(diff.flipped[0]):
+            yield Paragraph.of(say("own_cells"))
         return
     yield Heading(say("disagree"))
     for rule in found.rules[:most]:

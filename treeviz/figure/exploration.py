@@ -71,7 +71,7 @@ class Exploration:
                 continue
             item = place.item
             node, card = subject.node_of(item), subject.card(item, subject.writer)
-            is_full = is_whole and not card.more_rows and card.emphasis == "plain"
+            is_full = is_whole and not (card.more_rows or card.remarks) and card.emphasis == "plain"
             condition = node.condition
             yield Spot(
                 place.parent,

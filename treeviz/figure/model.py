@@ -23,6 +23,8 @@ class Row(NamedTuple):
     """The share of the node's entropy that it removes."""
     mark: str = ""
     wins: bool = False
+    contends: bool = False
+    """Whether it ties with the winner, or was the winner before."""
 
     @property
     def text(self) -> str:

@@ -75,6 +75,10 @@ PHRASES: dict[str, tuple[str, str]] = {
         "{names} 并列，取最靠左的一列。",
     ),
     "tie_preferred": ("{names} tie; the preferred one wins.", "{names} 并列，取优先指定者。"),
+    "model_choice": (
+        "The model chose this split, though another scores better.",
+        "此划分由模型选定，并非得分最优者。",
+    ),
     "branch": ("branch", "分支"),
     "leaf_because": ("Leaf {label} ({reason}).", "叶结点 {label}（{reason}）。"),
     "not_followed": (
@@ -181,12 +185,23 @@ PHRASES: dict[str, tuple[str, str]] = {
         "保存的树没有样本编号，无法列出预测改变的样本；请比较原表。",
     ),
     "unchecked": (
-        "Not checked: {n} sample that only one tree holds, without its cells."
-        "|Not checked: {n} samples that only one tree holds, without their cells.",
-        "{n} 个样本只在一棵树中且没有属性值，未检查。",
+        "Not checked: {n} sample, which no ID matches and whose cells are not at hand."
+        "|Not checked: {n} samples, which no ID matches and whose cells are not at hand.",
+        "{n} 个样本既无对应编号也无属性值，未检查。",
     ),
-    "ids_in": ("{ids} of the {side} table", "{side}表的 {ids}"),
-    "rows_in": ("rows {ids} of the {side} table", "{side}表第 {ids} 行"),
+    "ids_in": ("{ids} (in the {side} table)", "{ids}（在{side}表中）"),
+    "rows_in": (
+        "row {ids} of the {side} table|rows {ids} of the {side} table",
+        "{side}表第 {ids} 行",
+    ),
+    "left_table": ("{ids} (no longer in the table)", "{ids}（已不在表中）"),
+    "own_cells": (
+        "A flip above comes from that sample's own changed or missing cells.",
+        "上面的预测改变源于样本自身的取值改变或缺失。",
+    ),
+    "was_leaf": ("Was the leaf {label} ({reason}).", "原为叶结点 {label}（{reason}）。"),
+    "tied_before": ("the two tied before", "两者原先并列"),
+    "tie_now": ("the two now tie", "两者现在并列"),
     "agree": ("The trees predict the same everywhere.", "两棵树的预测处处相同。"),
     "undecided": (
         "Where the trees disagree could not be worked out in full.",

@@ -59,7 +59,7 @@ class Theme:
             border, pen = theme.colour(card.colour), 1.0
             fill = blend(border, theme.card, theme.tint)
         return Look(
-            fill,
+            theme.wash if card.emphasis == "former" else fill,
             theme.ink if is_strong else border,
             2.2 if is_strong else pen,
             card.has_dashed_edge or card.kind == "rest",

@@ -106,6 +106,8 @@ def decision(node: Node, say: Wording) -> Iterator[Block]:
     if node.split in tied and not growth.imported_from:
         rule = "tie_preferred" if node.split in growth.prefer else "tie_leftmost"
         yield Paragraph.of(say(rule, names=say.names(tied, 12)))
+    if growth.imported_from and node.split not in (node.candidates[0].attribute, *tied):
+        yield Paragraph.of(say("model_choice"))
     if node.accuracies:
         as_leaf, as_split = map(percent, node.accuracies)
         yield Paragraph.of(say(f"kept_{growth.prune}", as_leaf=as_leaf, as_split=as_split))

@@ -57,7 +57,8 @@ def _check_fitted_on(frontier: Frontier, model: Model, nodes: Ints) -> None:
     ):
         raise TreevizError(
             "X and y are not the rows that the model was fitted on. "
-            "Pass those, and its sample_weight if it had one."
+            "Pass those, and its sample_weight if it had one. "
+            "With missing values, fit it with scikit-learn 1.8 or later."
         )
 
 

@@ -84,5 +84,7 @@ def figure_outputs(subject: Subject[Any], formats: Collection[str]) -> dict[str,
         elif name == "dot":
             outputs[name] = TextOutput(drawing().dot)
         else:
-            outputs[name] = Picture(drawing(), name, figure.title, options["dpi"])
+            outputs[name] = Picture(
+                drawing(), name, figure.title or subject.trees[0].schema.target, options["dpi"]
+            )
     return outputs

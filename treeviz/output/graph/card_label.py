@@ -84,7 +84,7 @@ class Typesetter:
     def _key_box(self, emphasis: str) -> Cell:
         theme = self.theme.faded if emphasis == "faded" else self.theme
         border = 'border="6"' if emphasis == "strong" else 'border="2"'
-        style = ' style="dashed"' * (emphasis == "former")
+        style = f' style="dashed" bgcolor="{theme.wash}"' * (emphasis == "former")
         colour = (
             theme.ink
             if emphasis == "strong"
@@ -126,7 +126,7 @@ class Typesetter:
         theme, is_strong = self.theme, card.emphasis == "strong"
         style = Style(theme.paper if is_strong else theme.ink, 9, bold=True)
         label.space(3)
-        label.text(card.badge, style, "center", theme.ink if is_strong else theme.wash)
+        label.text(card.badge, style, "center", theme.ink if is_strong else theme.card)
         label.space(1)
 
     def _title(self, label: Label, card: Card) -> None:
@@ -189,7 +189,9 @@ class Typesetter:
             label.line([lead, self.ink.cell(line, label.width - caption.width)], self.ink.height)
 
     def _row_style(self, row: Row) -> Style:
-        return replace(self.ink, bold=True) if row.wins else self.ink if row.mark else self.muted
+        return (
+            replace(self.ink, bold=True) if row.wins else self.ink if row.contends else self.muted
+        )
 
     def _columns(self, card: Card) -> list[float]:
         """The widths of the name, the mark, the bar and each value."""

@@ -33,7 +33,7 @@ function candidateRow(row) {
   const bar =
     row.bar !== null && make("div.gain", styled(make("i"), { width: `${row.bar * 100}%` }));
   return make(
-    row.wins ? "tr.wins" : row.mark ? "tr" : "tr.muted",
+    row.wins ? "tr.wins" : row.contends ? "tr" : "tr.muted",
     make("td.name", row.name, row.mark && make("small", ` ${row.mark}`)),
     make("td", bar),
     ...row.values.map((value) => make("td.value", value)),
