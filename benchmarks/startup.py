@@ -24,8 +24,8 @@ WEKA = (
 # What the libraries cost with no line of treeviz, each step on top of those before it.
 FLOOR = {
     "Python": "import gc, os; gc.disable(); os.environ['OPENBLAS_NUM_THREADS'] = '1'",
-    "typer, parsing one flag": "import typer\n"
-    "def main(flag: bool = False): pass\n"
+    "typer, parsing one option": "import typer\n"
+    "def main(option: str = ''): pass\n"
     "app = typer.Typer(); app.command()(main); app([], standalone_mode=False)",
     "importing NumPy and pandas": "import pandas",
     "one chardet call": "import chardet; chardet.detect('好瓜,是'.encode() * 20)",
@@ -34,11 +34,14 @@ FLOOR = {
 }
 
 with tempfile.TemporaryDirectory() as folder, chdir(folder):
+    # Weka would split on the IDs.
+    lines = MELONS.read_text("utf-8").splitlines(keepends=True)
+    Path("no_ids.csv").write_text("".join(line.partition(",")[2] for line in lines), "utf-8")
     steps = list(FLOOR.values())
     works = [
         process(TREEVIZ, "render", MELONS),
         process(sys.executable, "-c", SCRIPT, MELONS),
-        process("bash", "-c", WEKA, MELONS),
+        process("bash", "-c", WEKA, "no_ids.csv"),
         *(
             process(sys.executable, "-c", "\n".join([*steps[: at + 1], "os._exit(0)"]))
             for at in range(len(steps))
