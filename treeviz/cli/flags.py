@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from functools import cache
 from typing import Annotated, Any, TypeVar, get_args
 
 import typer
@@ -28,6 +29,7 @@ def switch(*names: str, help: str, **settings: Any) -> Any:
     return typer.Option(*names, help=help, metavar="", **settings)
 
 
+@cache
 def _flag(option: Option) -> inspect.Parameter:
     kind: Any = {list: list[str], object: str}.get(option.kind, option.kind)
     settings = typer.Option(
