@@ -40,7 +40,9 @@ class Sheet:
     ) -> "Sheet":
         check_width(name, frame.shape[1])
         labelled = [(_column_name(label), cells) for label, cells in frame.items()]
-        columns = threads.each(lambda pair: Column.of(*pair), labelled, frame.size)
+        # A short column's time is all Python, which threads only slow.
+        cells = frame.size if len(frame) > 20_000 else 0
+        columns = threads.each(lambda pair: Column.of(*pair), labelled, cells)
         columns = [column for column in columns if column.name or len(column.values)]
         if not columns or not len(frame):
             raise TreevizError(f"{name} has no rows of data.")

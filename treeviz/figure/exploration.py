@@ -84,7 +84,6 @@ class Exploration:
                 part_marks(node.tree.samples, *node.entries, say) if node.tree.spreads else None,
                 subject.is_step(item),
             )
-            # The views cache their samples, and a page's worth of those would fill the memory.
             node.forget()
 
     @property

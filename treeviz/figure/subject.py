@@ -61,6 +61,7 @@ class Subject(ABC, Generic[Item]):
             is_more = hidden > len(place.rest) or changes
             return card._replace(hides=self.writer.hides(hidden, changes) if is_more else "")
         card = self.card(place.item, self.writer)
+        self.node_of(place.item).forget()
         if place.is_folded:
             card = card._replace(hides=self.hides(place.item))
         return card._replace(branch="") if place.parent is None else card

@@ -31,8 +31,12 @@ class Scorer:
         categories = np.flatnonzero(~schema.is_numeric)
         # Attributes in one block share a table, so those with as many values go together.
         self._categories = categories[np.argsort(schema.branch_counts[categories], kind="stable")]
-        self._ranks = np.empty(table.numbers.shape, dtype=np.int32)
-        threads.each(self._rank, range(len(self._ranks)), table.numbers.size)
+        ranks = np.array(threads.each(ranks_of, table.numbers, table.numbers.size), ndmin=2)
+        # Deep in a tree a node's rows lie far apart, so each row's cells are kept side by side.
+        self._codes, self._ranks = (
+            np.ascontiguousarray(table.codes.T),
+            np.ascontiguousarray(ranks.T),
+        )
 
     def score(self, frontier: Frontier, available: Flags) -> Scores:
         """`available` is nodes x attributes, and false for a category used higher up."""
@@ -57,25 +61,22 @@ class Scorer:
         separates = scores.separates.T & available
         return Scores(scores.gain.T, separates, scores.other.T, scores.threshold.T, scores.margin.T)
 
-    def _rank(self, slot: int) -> None:
-        self._ranks[slot] = ranks_of(self._table.numbers[slot])
-
     def _score_batch(self, batch: Frontier, wanted: Flags, scores: Scores) -> None:
         """Fill in `scores`, which here is attributes x nodes."""
         table, schema = self._table, self._table.schema
         with_gini = self._criterion == "gini"
         categories = CategoryTrial(batch, with_gini)
         thresholds = ThresholdTrial(batch, with_gini, len(table.samples))
-        for block in _blocks(self._categories[wanted[self._categories]], batch):
-            codes = _gather(table.codes, schema.slots[block], batch.rows)
+        attributes = self._categories[wanted[self._categories]]
+        for block, codes in _blocks(attributes, self._codes, schema.slots, batch.rows):
             weights = known_weights(batch, codes)
             if weights is not None:
                 np.maximum(codes, 0, out=codes)
             outcome = categories.outcome(codes, int(schema.branch_counts[block].max()), weights)
             self._record(scores, block, batch, weights, outcome)
-        for block in _blocks(self._numeric[wanted[self._numeric]], batch):
+        attributes = self._numeric[wanted[self._numeric]]
+        for block, ranks in _blocks(attributes, self._ranks, schema.slots, batch.rows):
             slots = schema.slots[block]
-            ranks = _gather(self._ranks, slots, batch.rows)
             weights = known_weights(batch, ranks)
             outcome, below, above = thresholds.outcome(ranks, weights)
             self._record(scores, block, batch, weights, outcome)
@@ -121,15 +122,18 @@ def known_weights(batch: Frontier, codes: Ints) -> Floats | None:
     return batch.weights * (codes != MISSING)
 
 
-def _gather(columns: Ints, slots: Ints, rows: Ints) -> Ints:
-    if len(slots) == 1:
-        return columns[slots[0]].take(rows)[None, :]
-    return columns.ravel().take(slots[:, None] * columns.shape[1] + rows)
-
-
-def _blocks(attributes: Ints, batch: Frontier) -> Iterator[Ints]:
-    size = max(1, _BLOCK // len(batch.rows))
-    return (attributes[start : start + size] for start in range(0, len(attributes), size))
+def _blocks(attributes: Ints, cells: Ints, slots: Ints, rows: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """A few attributes at a time, with their cells in these rows as attributes x entries."""
+    if not len(attributes):
+        return
+    gathered = np.empty((len(attributes), len(rows)), dtype=cells.dtype)
+    step = max(1, _BLOCK // cells.shape[1])
+    for start in range(0, len(rows), step):
+        span = slice(start, start + step)
+        gathered[:, span] = cells.take(rows[span], axis=0).T[slots[attributes]]
+    size = max(1, _BLOCK // len(rows))
+    for start in range(0, len(attributes), size):
+        yield attributes[start : start + size], gathered[start : start + size]
 
 
 def _shares(frontier: Frontier, width: int) -> list[tuple[slice, slice]]:

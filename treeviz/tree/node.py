@@ -48,7 +48,7 @@ class Node:
         return f"<Node {self.number}: {says}>"
 
     def forget(self) -> None:
-        """Drop what this view has cached."""
+        """Drop what this view has cached: many views' samples outweigh the table."""
         for name in ("entries", "class_weights", "candidates"):
             vars(self).pop(name, None)
 
