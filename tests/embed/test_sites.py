@@ -80,7 +80,7 @@ def test_sphinx_reports_a_bad_table_at_its_line():
     write(CONF | {"docs/index.rst": RST.replace("触感", "触敢")})
     done = run("-m", "sphinx", "-W", "docs", "site")
     assert done.returncode and "Traceback" not in done.stderr
-    assert re.search(r'index.rst:11: .*no column "触敢"', done.stderr)
+    assert re.search(r'index.rst:11:.*no column "触敢"', done.stderr)
 
 
 MARKDOWN = """# Page

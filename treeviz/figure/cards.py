@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from math import fsum
 
 import numpy as np
 
@@ -113,7 +114,7 @@ class CardWriter:
     def rest(self, nodes: Sequence[Node]) -> Card:
         """One card for several branches."""
         say, filled = self.say, [node for node in nodes if not node.is_empty]
-        weight = sum(node.weight for node in filled)
+        weight = fsum(node.weight for node in filled)
         card = Card("rest", say("rest", n=len(nodes)), branch="…", flow=weight / self.whole)
         if self.detail == "minimal":
             return card
@@ -204,7 +205,7 @@ class CardWriter:
 
     def _mix(self, present: dict[str, float]) -> Mix:
         say, names = self.say, list(present)
-        total = sum(present.values())
+        total = fsum(present.values())
         by_colour: dict[int, float] = {}
         for name, weight in present.items():
             by_colour[self.colours[name]] = by_colour.get(self.colours[name], 0) + weight / total
@@ -215,7 +216,7 @@ class CardWriter:
             listed = listed[: self.listed_classes - 1]
         counts = [Swatch(self.colours[name], say.count(name, present[name])) for name in listed]
         if others := len(names) - len(listed):
-            weight = total - sum(present[name] for name in listed)
+            weight = total - fsum(present[name] for name in listed)
             counts.append(
                 Swatch(COLOURED_CLASSES, say.count(say("other_classes", n=others), weight))
             )

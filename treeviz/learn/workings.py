@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import fsum
 
 import numpy as np
 
@@ -67,7 +68,7 @@ class Working:
     def weighted(self, measure: Impurity) -> float:
         """The branches' impurities, each by its share of the known rows."""
         return (
-            sum(each.weight * each.impurity(measure) for each in self.branches) / self.known.weight
+            fsum(each.weight * each.impurity(measure) for each in self.branches) / self.known.weight
         )
 
     @property

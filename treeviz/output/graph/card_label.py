@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import fsum
 
 from treeviz.figure.model import Captions, Card, Figure, Row, Swatch
 from treeviz.figure.themes import Theme, blend
@@ -69,8 +70,8 @@ class Typesetter:
         natural = [
             large.room(figure.title),
             *map(self.muted.room, figure.subtitles),
-            sum(chips),
-            sum(keys),
+            fsum(chips),
+            fsum(keys),
         ]
         label = Label(min(max(natural), width))
         label.text(figure.title, large)
@@ -102,7 +103,7 @@ class Typesetter:
         wanted = [min(self._title_style(card).room(card.title), _WIDEST_TEXT) + number]
         wanted += [min(self._swatch_width(count, self.ink), _WIDEST_TEXT) for count in card.counts]
         facts = [self._fact_width(*fact) for fact in self._short_facts(card)]
-        wanted += [*facts, min(sum(facts) + 8, 125) if card.rows else 0]
+        wanted += [*facts, min(fsum(facts) + 8, 125) if card.rows else 0]
         wanted += [
             min(self.small.room(text) + 6, 130) for text in (card.hides, card.more_rows, card.badge)
         ]
@@ -112,7 +113,7 @@ class Typesetter:
             caption, ids = self._fact_width(self.captions.ids, ""), self.ink.room(card.ids)
             wanted.append(caption + min(ids, max(64, ids * 0.4)))
         if card.rows:
-            wanted.append(sum(self._columns(card)) + 2 * _INSET)
+            wanted.append(fsum(self._columns(card)) + 2 * _INSET)
         return max(*wanted, 24)
 
     def _title_style(self, card: Card) -> Style:
@@ -215,7 +216,7 @@ class Typesetter:
     def _candidates(self, label: Label, card: Card) -> None:
         theme, small = self.theme, self.small
         name, mark, bar, *values = self._columns(card)
-        name = label.width - 2 * _INSET - mark - bar - sum(values)
+        name = label.width - 2 * _INSET - mark - bar - fsum(values)
         label.space(3)
         label.space(2 / 3, theme.wash)
         label.space(1)

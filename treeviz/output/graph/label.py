@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import fsum
 
 from treeviz.output.graph.metrics import room, wrap
 from treeviz.text import visible
@@ -109,7 +110,7 @@ class Label:
         """Groups of cells that wrap like words."""
         line: list[Cell] = []
         for chip in chips:
-            if line and sum(cell.width for cell in (*line, *chip)) + spacing > self.width:
+            if line and fsum(cell.width for cell in (*line, *chip)) + spacing > self.width:
                 self.line(line, height)
                 line = []
             line += [gap(spacing), *chip] if line else chip

@@ -1,8 +1,12 @@
-"""Text widths from a fixed table, so that a layout never depends on a machine's fonts."""
+"""Text widths from a fixed table, so that a layout never depends on a machine's fonts.
+
+Widths are added with fsum, since sum rounds differently from Python 3.12 on.
+"""
 
 import re
 import unicodedata
 from functools import cache, lru_cache
+from math import fsum
 
 # Advance widths of Arial and Helvetica, in hundredths of the font size.
 _REGULAR = {
@@ -45,13 +49,13 @@ def _char_room(char: str, bold: bool) -> float:
 @lru_cache(maxsize=8192)
 def room(text: str, size: float, bold: bool = False) -> float:
     """The width to leave for a text, whichever font draws it."""
-    return size * sum(_char_room(char, bold) for char in text) * (1.04 if bold else 1) + 1
+    return size * fsum(_char_room(char, bold) for char in text) * (1.04 if bold else 1) + 1
 
 
 def drawn_width(text: str, size: float, bold: bool) -> float | None:
     """The width in Arial, or None with a script that the table does not cover."""
     widths = [width for char in text if (width := _known_width(char, bold)) is not None]
-    return size * sum(widths) if len(widths) == len(text) else None
+    return size * fsum(widths) if len(widths) == len(text) else None
 
 
 def wrap(text: str, width: float, size: float, bold: bool = False) -> list[str]:
