@@ -48,6 +48,12 @@ def stable_sort(keys: Ints) -> tuple[Ints, Ints]:
     return packed >> bits, packed & ((1 << bits) - 1)
 
 
+def groups_of(keys: Ints) -> list[Ints]:
+    """The positions of each non-negative key that occurs, in order of key."""
+    keys, order = stable_sort(keys)
+    return np.split(order, starts_of(keys))[1:]
+
+
 def tally(keys: Ints, weights: Floats | None = None) -> tuple[Ints, Array]:
     """The keys that occur, in order, and the weight or count of each."""
     if weights is None:

@@ -13,6 +13,7 @@ from treeviz.figure.tree_figure import TreeSubject
 from treeviz.files import STANDARD_STREAM, is_path, protect_inputs, write_files
 from treeviz.options import FigureOptions, FilePath, RenderOptions, resolve
 from treeviz.output.formats import FIGURE_FORMATS, Output, figure_outputs, format_of
+from treeviz.tree.tree import Tree
 
 if TYPE_CHECKING:
     from treeviz.compare.diff import Diff
@@ -74,7 +75,7 @@ def _is_current(path: Path, output: Output) -> bool:
 
 
 def _subject(source: Drawable, options: FigureOptions) -> Subject[Any]:
-    if is_path(source) or not _is_diff(source):
+    if is_path(source) or isinstance(source, Tree) or not _is_diff(source):
         return TreeSubject(tree_of(cast(Source, source), options), options)
     from treeviz.figure.diff_figure import DiffSubject
 

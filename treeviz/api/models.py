@@ -9,6 +9,7 @@ import pandas as pd
 
 from treeviz.data.column import Column, clean
 from treeviz.data.sheet import Sheet, check_width
+from treeviz.data.source import only_counts_rows
 from treeviz.data.table import MAX_CLASSES, MODEL_MISSING, Attribute, Samples, Schema, Table
 from treeviz.errors import TreevizError, listed, missing_extra
 from treeviz.learn.imported import Model, annotate
@@ -99,7 +100,7 @@ def _features(model: Any, X: Any, given_names: Iterable[str] | None) -> pd.DataF
 def _ids(frame: pd.DataFrame, given: Iterable[object] | None) -> tuple[str | None, Array]:
     """As in `build`, an index of names or labels gives the IDs, and one that counts does not."""
     index = frame.index
-    if given is None and index.name is None and (index.dtype.kind in "iu" or not index.is_unique):
+    if given is None and only_counts_rows(index):
         return None, np.arange(1, len(frame) + 1)
     texts = _distinct(index if given is None else given, "IDs")
     if len(texts) != len(frame):

@@ -125,8 +125,9 @@ def diff(
     **options: Unpack[RenderOptions],
 ) -> None:
     """Show what changed between two trees, why, and for whom."""
-    from treeviz.cli.reports import diff_text
+    from treeviz.figure.diff_report import diff_report
     from treeviz.output.diff_json import diff_json
+    from treeviz.output.terminal import document_text
 
     options, paths = resolve(RenderOptions, options), output or []
     drawing = only(DrawOptions, options)
@@ -139,14 +140,12 @@ def diff(
         protect_inputs([old, new, options["validation"]], paths)
         found = treeviz.diff(old, new, **only(BuildOptions, options))
         progress.report("Comparing")
-        is_silent = STANDARD_STREAM in paths or (options["check"] and not json)
-        text = (
-            ""
-            if is_silent
-            else diff_json(found)
-            if json
-            else diff_text(found, drawing, uses_colour())
-        )
+        if json:
+            text = diff_json(found)
+        elif STANDARD_STREAM in paths or options["check"]:
+            text = ""
+        else:
+            text = document_text(diff_report(found, drawing), uses_colour())
         stale = (
             treeviz.render(found, paths, **drawing, **only(OutputOptions, options)) if paths else []
         )

@@ -1,8 +1,6 @@
 """The texts that commands print."""
 
-from treeviz.compare.diff import Diff
 from treeviz.digits import amount, percent
-from treeviz.figure.diff_report import diff_report
 from treeviz.figure.document import Block, Grid, Paragraph
 from treeviz.figure.trace import TERMINAL_NODES, trace
 from treeviz.figure.tree_figure import TreeSubject
@@ -26,10 +24,6 @@ def tree_text(tree: Tree, options: DrawOptions, colour: bool) -> str:
 
 def trace_text(tree: Tree, options: DrawOptions, colour: bool) -> str:
     return terminal.document_text(trace(tree, options), colour)
-
-
-def diff_text(diff: Diff, options: DrawOptions, colour: bool) -> str:
-    return terminal.document_text(diff_report(diff, options), colour)
 
 
 def score_text(confusion: dict[str, dict[str, float]]) -> str:

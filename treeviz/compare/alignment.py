@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
 from treeviz.compare.vocabulary import Side, Vocabulary
 from treeviz.segments import Array, Flags, Floats, Ints, owners, ranges, tally
+from treeviz.tree import shape
 from treeviz.tree.parts import NONE, Columns
 
 
@@ -81,7 +81,6 @@ class Alignment:
     pairs: Pairs
     old: Places
     new: Places
-    levels: list[slice]
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -90,12 +89,16 @@ class Alignment:
     def sides(self) -> tuple[tuple[Side, Places], ...]:
         return (self.vocabulary.old, self.old), (self.vocabulary.new, self.new)
 
+    @cached_property
+    def first_child(self) -> Ints:
+        return shape.first_children(self.pairs.parent)
+
+    @cached_property
+    def levels(self) -> list[slice]:
+        return shape.levels_of(self.first_child)
+
     def gather_up(self, values: Array, combine: np.ufunc = np.add) -> Array:
-        """Each pair's value, combined with those of all the pairs below it."""
-        totals = values.copy()
-        for level in self.levels[:0:-1]:
-            combine.at(totals, self.pairs.parent[level], totals[level].copy())
-        return totals
+        return shape.gather_up(values, self.pairs.parent, self.levels, combine)
 
     @cached_property
     def weights(self) -> Floats:
@@ -120,7 +123,7 @@ def align(vocabulary: Vocabulary) -> Alignment:
     parents, values = np.array([NONE]), np.array([0])
     is_lopsided = vocabulary.is_lopsided
     levels: list[tuple[Pairs, Places, Places]] = []
-    bounds = [0]
+    pairs_above = 0
     while len(parents):
         kinds = _kinds(vocabulary, old, new)
         levels.append((Pairs(parents, values, kinds), old, new))
@@ -129,16 +132,10 @@ def align(vocabulary: Vocabulary) -> Alignment:
         above, values = _branches(vocabulary, old.index[inner], new.index[inner], is_lopsided)
         old = follow(vocabulary.old, vocabulary, old.index[inner[above]], values)
         new = follow(vocabulary.new, vocabulary, new.index[inner[above]], values)
-        parents = bounds[-1] + inner[above]
-        bounds.append(bounds[-1] + len(kinds))
+        parents = pairs_above + inner[above]
+        pairs_above += len(kinds)
     pairs, olds, news = zip(*levels, strict=True)
-    return Alignment(
-        vocabulary,
-        Pairs.join(pairs),
-        Places.join(olds),
-        Places.join(news),
-        [slice(start, stop) for start, stop in pairwise(bounds)],
-    )
+    return Alignment(vocabulary, Pairs.join(pairs), Places.join(olds), Places.join(news))
 
 
 def _kinds(vocabulary: Vocabulary, old: Places, new: Places) -> Ints:

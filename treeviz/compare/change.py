@@ -69,9 +69,11 @@ class Change:
             return False
         if self.kind == Kind.SPLIT:
             return all(self.ties)
+        if self.kind != Kind.LABEL:
+            return False
         # An empty branch shares its parent's index, and takes its majority.
-        counts = [Node(node.tree, node.index).counts for node in (old, new)]
-        return self.kind == Kind.LABEL and all(
+        counts = (Node(node.tree, node.index).counts for node in (old, new))
+        return all(
             isclose(each.get(old.label, 0), each.get(new.label, 0), rel_tol=TOLERANCE)
             for each in counts
         )

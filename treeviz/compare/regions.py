@@ -50,7 +50,7 @@ class Search:
 
     def disagreements(self, flips: Flips | None) -> Regions:
         """The heaviest first. With `flips`, the weights are counted and not estimated."""
-        regions = self._everything()
+        regions, tallied = self._everything(), None if flips is None else self._by_region(flips)
         found = [regions.take(slice(0))]
         while len(regions):
             regions = regions.take(self._twins[regions.index[:, 0]] != regions.index[:, 1])
@@ -60,9 +60,9 @@ class Search:
             regions, cutters = self._affordable(regions, np.flatnonzero(~is_done))
             regions = Regions.join([self._cut(regions.take(cutters == at), at) for at in (0, 1)])
             if len(found) > 8:
-                found = [self._ranked(Regions.join(found), flips)]
-        regions = self._ranked(Regions.join(found), flips)
-        return regions if flips is None else replace(regions, weight=self._counted(regions, flips))
+                found = [self._ranked(Regions.join(found), tallied)]
+        regions = self._ranked(Regions.join(found), tallied)
+        return replace(regions, weight=self._counted(regions, *tallied)) if tallied else regions
 
     def labels(self, regions: Regions) -> list[Ints]:
         return [side.labels[regions.index[:, at]] for at, side in enumerate(self._sides)]
@@ -118,23 +118,27 @@ class Search:
         cut.is_settled[:, at] = children.of(self._is_uniform[at], True)
         return cut
 
-    def _ranked(self, regions: Regions, flips: Flips | None) -> Regions:
+    def _ranked(self, regions: Regions, tallied: tuple[Ints, Floats] | None) -> Regions:
         order = _by_weight(regions.weight)
-        if flips is not None:
-            order = order[_by_weight(self._counted(regions, flips)[order])]
+        if tallied:
+            order = order[_by_weight(self._counted(regions, *tallied)[order])]
         self.is_complete &= len(order) <= MAX_REGIONS
         return regions.take(order[:MAX_REGIONS])
 
-    def _counted(self, regions: Regions, flips: Flips) -> Floats:
+    def _key(self, old_numbers: Ints, new_numbers: Ints) -> Ints:
+        return old_numbers * (int(self._sides[1].tree.sizes[0]) + 1) + new_numbers
+
+    def _by_region(self, flips: Flips) -> tuple[Ints, Floats]:
         """A flipped sample is in the region of its two leaves."""
-        width = int(self._sides[1].tree.sizes[0]) + 1
+        keys = self._key(self._settling(0, flips.old_leaf), self._settling(1, flips.new_leaf))
+        return tally(keys, flips.weight)
+
+    def _counted(self, regions: Regions, occurring: Ints, weights: Floats) -> Floats:
         was, now = (
             Places(regions.index[:, at], regions.empty_branch[:, at]).numbers(side)
             for at, side in enumerate(self._sides)
         )
-        keys, firsts = np.unique(was * width + now, return_index=True)
-        wanted = self._settling(0, flips.old_leaf) * width + self._settling(1, flips.new_leaf)
-        occurring, weights = tally(wanted, flips.weight)
+        keys, firsts = np.unique(self._key(was, now), return_index=True)
         places, counted = find(keys, occurring), np.zeros(len(regions))
         counted[firsts[places[places != NONE]]] = weights[places != NONE]
         return counted

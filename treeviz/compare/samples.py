@@ -143,8 +143,4 @@ def _covering_pairs(side: Side, places: Places) -> Ints:
     tree, stored = side.tree, np.flatnonzero(places.is_stored)
     pairs = np.full(len(tree.stored), NONE)
     pairs[places.index[stored]] = stored
-    for level in tree.levels[1:]:
-        pairs[level] = np.where(
-            pairs[level] == NONE, pairs[tree.stored.parent[level]], pairs[level]
-        )
-    return pairs
+    return tree.inherited(pairs, pairs != NONE)

@@ -42,7 +42,7 @@ class Vocabulary:
             old.schema, new.schema, fold
         )
         shared = Schema(new.schema.target, self.classes, self.attributes)
-        self.is_numeric, self.value_counts = shared.is_numeric, shared.branch_counts
+        self.value_counts = shared.branch_counts
         self.first_values = np.cumsum(self.value_counts) - self.value_counts
         self.old = self._side(old, old_attributes, old_values, old_classes)
         self.new = self._side(

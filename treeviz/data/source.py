@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from io import BytesIO
+from typing import Any
 
 import pandas as pd
 
@@ -39,12 +40,16 @@ def _read_frame(file: File, options: ReadOptions, as_written: bool) -> tuple[pd.
     return read_delimited(file, options, as_written)
 
 
+def only_counts_rows(index: "pd.Index[Any]") -> bool:
+    return index.name is None and (index.dtype.kind in "iu" or not index.is_unique)
+
+
 def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
     """An index of names or labels is the first column. One that only counts rows is none."""
     names = frame.index.names
     if all(name in frame.columns for name in names):
         return frame
-    if names == [None] and (frame.index.dtype.kind in "iu" or not frame.index.is_unique):
+    if len(names) == 1 and only_counts_rows(frame.index):
         return frame
     return frame.reset_index(names=[name or "" for name in names], allow_duplicates=True)
 

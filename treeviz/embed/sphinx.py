@@ -46,7 +46,8 @@ class TreevizDirective(SphinxDirective):
         except TreevizError as error:
             raise self.error(f"treeviz: {error}") from None
         image = Undrawn(pictures=pictures, alt=given.get("alt", pictures["svg"].title))
-        image.attributes |= {name: given[name] for name in ("width",) if name in given}
+        if "width" in given:
+            image["width"] = given["width"]
         figure = nodes.figure("", image, classes=given.get("class", []))
         figure["align"] = given.get("align", "center")
         body = self.parse_text_to_nodes(given.get("caption", "")) + self.parse_content_to_nodes()

@@ -7,13 +7,12 @@ from treeviz.compare.alignment import Kind
 from treeviz.compare.change import Change
 from treeviz.compare.diff import Diff
 from treeviz.errors import TreevizError
-from treeviz.figure.cards import CardWriter, class_colours, legend
+from treeviz.figure.cards import CardWriter, legend
 from treeviz.figure.change_wording import ChangeWriter, settings, side_names, verdict
 from treeviz.figure.model import Card, Emphasis, Figure, Swatch
 from treeviz.figure.overlay import Item, Overlay
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Shown, select_for
 from treeviz.figure.subject import Subject, folding_line
-from treeviz.figure.wording import Wording
 from treeviz.options import DrawOptions
 from treeviz.tree.node import Node
 
@@ -24,19 +23,13 @@ class DiffSubject(Subject[Item]):
     def __init__(self, diff: Diff, options: DrawOptions) -> None:
         if options["highlight"] is not None:
             raise TreevizError("--highlight is for one tree. A diff highlights its changes.")
-        overlay = Overlay(diff)
-        self._diff, self.options, self.tops = diff, options, overlay.tops(options["node"] or 1)
-        self.trees = [diff.new, diff.old]
-        colours = class_colours(self.trees)
-        whole = max(top.weight for top in self.tops)
-        self.writer = CardWriter(
-            Wording.of(options), colours, whole, options["detail"], options["top"]
-        )
+        super().__init__([diff.new, diff.old], Overlay(diff).tops(options["node"] or 1), options)
+        self._diff = diff
 
     def select(self, usual_cards: int = FIGURE_CARDS) -> list[Shown[Item]]:
         """Where not everything fits, what is unchanged stays folded."""
         options = self.options
-        is_large = sum(top.size for top in self.tops) > usual_cards
+        is_large = self.size > usual_cards
         is_asked = options["cards"] is not None or options["depth"] is not None
         least = min(int(self.tops[0].urgency), 2) if is_large and not is_asked else 0
         return select_for(
@@ -89,7 +82,7 @@ class DiffSubject(Subject[Item]):
         diff, say, top = self._diff, self.writer.say, self.tops[-1].node
         subtitles = [side_names(diff, say), verdict(diff, say), *settings(diff, say)]
         subtitles += [say("below", path=say.path(top.path))] * bool(top.depth)
-        folding = folding_line(shown, sum(top.size for top in self.tops), say)
+        folding = folding_line(shown, self.size, say)
         looks = {card.emphasis for card in cards if card.kind != "rest"}
         title = self.options["title"]
         return Figure(

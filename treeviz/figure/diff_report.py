@@ -12,7 +12,7 @@ from treeviz.figure.document import Block, Grid, Heading, Paragraph, Tone
 from treeviz.figure.trace import report_writer
 from treeviz.figure.wording import Wording
 from treeviz.options import ViewOptions
-from treeviz.segments import Ints, stable_sort, starts_of
+from treeviz.segments import Ints, groups_of
 from treeviz.tree.parts import NONE
 
 _DECISIONS = 8
@@ -91,9 +91,7 @@ def _flips(diff: Diff, writer: ChangeWriter) -> Iterator[Block]:
         return
     yield Heading(say("flips", n=len(flips)) if len(flips) else say("no_flips"))
     keys = (flips.is_old_row * len(classes) + flips.old_label) * len(classes) + flips.new_label
-    keys, order = stable_sort(keys)
-    groups = np.split(order, starts_of(keys)[1:]) if len(keys) else []
-    groups.sort(key=len, reverse=True)
+    groups = sorted(groups_of(keys), key=len, reverse=True)
     for group in map(flips.take, groups[:_FLIP_GROUPS]):
         tree, side = (diff.old, "old") if group.is_old_row[0] else (diff.new, "new")
         ids = writer.ids(tree.samples, group.row)

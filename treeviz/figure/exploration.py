@@ -55,7 +55,7 @@ class Exploration:
             id_room=None,
             listed_classes=MAX_CLASSES,
         )
-        held, total = sum(not place.rest for place in self._held), sum(t.size for t in subject.tops)
+        held, total = sum(not place.rest for place in self._held), subject.size
         self.limit_note = say("page_limit", shown=held, total=total) if held < total else ""
 
     def spots(self) -> Iterator[Spot]:

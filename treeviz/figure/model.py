@@ -69,6 +69,11 @@ class Captions:
     candidate: str
     classes: str
 
+    def facts(self, card: Card) -> list[tuple[str, str]]:
+        """The short facts that a card has, each after its caption."""
+        facts = (self.entropy, card.entropy), (self.samples, card.samples)
+        return [(caption, value) for caption, value in facts if value]
+
 
 @dataclass(frozen=True)
 class Figure:

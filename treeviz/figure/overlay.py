@@ -21,14 +21,10 @@ class Overlay:
         self.diff = diff
         self.whole = float(diff.alignment.weights[0])
 
-    @property
-    def roots(self) -> list["Item"]:
-        return self.items(0)
-
     def tops(self, number: int) -> list["Item"]:
         """What stands at the node with this number in the new tree."""
         self.diff.new.node(number)
-        items = self.roots
+        items = self.items(0)
         while True:
             holder = next(item for item in items if item.holds(number))
             if holder.node.number == number:
@@ -45,14 +41,9 @@ class Overlay:
 
     def pairs_below(self, pair: int) -> dict[int, int]:
         """By shared value."""
-        start, stop = self._first_child[pair : pair + 2].tolist()
+        start, stop = self.diff.alignment.first_child[pair : pair + 2].tolist()
         values = self.diff.alignment.pairs.value[start:stop].tolist()
         return dict(zip(values, range(start, stop), strict=True))
-
-    @cached_property
-    def _first_child(self) -> Ints:
-        parents = self.diff.alignment.pairs.parent
-        return np.cumsum(np.bincount(parents + 1, minlength=len(parents) + 1))
 
     @cached_property
     def old_nodes_below(self) -> Ints:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Generic
 
-from treeviz.figure.cards import CardWriter
+from treeviz.figure.cards import CardWriter, class_colours
 from treeviz.figure.model import Card, Figure
 from treeviz.figure.selection import FIGURE_CARDS, Item, Shown, select_for
 from treeviz.figure.wording import Wording
@@ -14,11 +14,14 @@ from treeviz.tree.tree import Tree
 
 
 class Subject(ABC, Generic[Item]):
-    options: DrawOptions
-    writer: CardWriter
-    tops: list[Item]
-    trees: list[Tree]
-    """The one tree, or the new and then the old."""
+    def __init__(self, trees: list[Tree], tops: list[Item], options: DrawOptions) -> None:
+        """`trees` is the one tree, or the new and then the old."""
+        self.trees, self.tops, self.options = trees, tops, options
+        self.size = sum(top.size for top in tops)
+        say, whole = Wording.of(options), max(top.weight for top in tops)
+        self.writer = CardWriter(
+            say, class_colours(trees), whole, options["detail"], options["top"]
+        )
 
     @abstractmethod
     def urgency(self, item: Item) -> float:
@@ -65,6 +68,10 @@ class Subject(ABC, Generic[Item]):
         if place.is_folded:
             card = card._replace(hides=self.hides(place.item))
         return card._replace(branch="") if place.parent is None else card
+
+    def name_of(self, figure: Figure) -> str:
+        """For a window or a screen reader, which need one even where the figure has no title."""
+        return figure.title or self.trees[0].schema.target
 
     def hides(self, item: Item) -> str:
         return self.writer.hides(item.size - 1, self.hidden_changes([item], True))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from treeviz.errors import TreevizError, quoted
-from treeviz.figure.cards import CardWriter, class_colours, legend
+from treeviz.figure.cards import CardWriter, legend
 from treeviz.figure.model import Card, Figure
 from treeviz.figure.selection import Shown
 from treeviz.figure.subject import Subject, folding_line
@@ -18,13 +18,9 @@ from treeviz.tree.tree import Tree
 
 class TreeSubject(Subject[Node]):
     def __init__(self, tree: Tree, options: DrawOptions) -> None:
-        top, sample = tree.node(options["node"] or 1), options["highlight"]
-        self.trees, self.options, self.tops = [tree], options, [top]
+        super().__init__([tree], [tree.node(options["node"] or 1)], options)
+        sample = options["highlight"]
         self._way = None if sample is None else way_of(tree, str(sample))
-        colours = class_colours([tree])
-        self.writer = CardWriter(
-            Wording.of(options), colours, top.weight, options["detail"], options["top"]
-        )
 
     def urgency(self, item: Node) -> float:
         return item.weight + self.writer.whole * self._is_lit(item)
@@ -43,7 +39,7 @@ class TreeSubject(Subject[Node]):
         subtitles = describe(self.tops[0], say)
         if tree.spreads and any("×" in card.ids for card in cards):
             subtitles.append(say("fraction_key"))
-        folding = folding_line(shown, self.tops[0].size, say)
+        folding = folding_line(shown, self.size, say)
         is_bare, sample = options["detail"] == "minimal", options["highlight"]
         title = "" if is_bare else say.name(tree.schema.target)
         return Figure(

@@ -87,17 +87,16 @@ class Frontier:
             return self.group_weights
         return np.add.reduceat(weights, self.group_starts, axis=-1)
 
-    def masses(self, impurity: Impurity, group_weights: Floats | None = None) -> Floats:
-        """Of the whole nodes, or of these parts of their groups."""
-        if group_weights is None:
-            if impurity not in self._whole_masses:
-                self._whole_masses[impurity] = self.masses(impurity, self.group_weights)
-            return self._whole_masses[impurity]
-        terms = self.per_node(impurity.term(group_weights))
-        return impurity.mass(self.per_node(group_weights), terms)
+    def masses(self, impurity: Impurity, group_weights: Floats) -> Floats:
+        # Every block of attributes without missing values asks for those of the whole groups.
+        known = self._whole_masses if group_weights is self.group_weights else {}
+        if impurity not in known:
+            terms = self.per_node(impurity.term(group_weights))
+            known[impurity] = impurity.mass(self.per_node(group_weights), terms)
+        return known[impurity]
 
     def impurities(self, impurity: Impurity) -> Floats:
-        return np.maximum(self.masses(impurity) / self.node_weights, 0)
+        return np.maximum(self.masses(impurity, self.group_weights) / self.node_weights, 0)
 
     def majorities(self) -> tuple[Ints, Ints]:
         """Each node's heaviest class, the first of any that tie, and how many tie."""

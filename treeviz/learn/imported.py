@@ -73,7 +73,8 @@ def _score_as_made(
     """The chosen attribute shows the model's own split, which need not be its best one."""
     children = offspring.frontier
     entropy, gini = (
-        np.bincount(offspring.parents, children.masses(measure)) / parents.node_weights
+        np.bincount(offspring.parents, children.masses(measure, children.group_weights))
+        / parents.node_weights
         for measure in (ENTROPY, GINI)
     )
     scores.gain[cells] = np.maximum(parents.impurities(ENTROPY) - entropy, 0)

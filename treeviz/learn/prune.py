@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treeviz.data.table import Table
-from treeviz.segments import Flags, Floats, Ints, tally
+from treeviz.segments import Flags, Floats, tally
 from treeviz.tree.parts import NONE, Entries, Reason, Verdicts
 from treeviz.tree.route import route
 from treeviz.tree.ties import TOLERANCE
@@ -76,9 +76,7 @@ def _below(tree: Tree, marked: Flags) -> Flags:
 
 def _cut(tree: Tree, is_cut: Flags, reason: Reason, verdicts: Verdicts) -> Tree:
     nodes, is_kept = tree.stored, ~_below(tree, is_cut)
-    places: Ints = np.cumsum(is_kept) - 1
-    for level in tree.levels[1:]:
-        places[level] = np.where(is_kept[level], places[level], places[nodes.parent[level]])
+    places = tree.inherited(np.cumsum(is_kept) - 1, is_kept)
     nodes = replace(
         nodes,
         parent=np.where(nodes.parent == NONE, NONE, places[nodes.parent]),

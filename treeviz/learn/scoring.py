@@ -97,9 +97,7 @@ class Scorer:
 
         def decrease(impurity: Impurity, mass_after: Floats) -> Floats:
             # Dividing by the whole weight scales a gain by the known share, as C4.5 does.
-            fall = (
-                batch.masses(impurity, None if weights is None else known_groups) - mass_after
-            ) / whole
+            fall = (batch.masses(impurity, known_groups) - mass_after) / whole
             fall[~separates | (fall < _ROUNDING_NOISE)] = 0
             return fall
 

@@ -131,7 +131,7 @@ class ThresholdTrial:
     def entropy_offsets(self, sweep: Sweep, weights: Floats | None) -> Floats:
         """What turns `entropy_change` into a mass: after its last entry, a node is whole."""
         frontier = self._frontier
-        known = None if weights is None else frontier.known_group_weights(weights)
+        known = frontier.known_group_weights(weights)
         return frontier.masses(ENTROPY, known) - sweep.entropy_change[:, self._ends]
 
     def sweep(self, ranks: Ints, weights: Floats | None) -> Sweep:

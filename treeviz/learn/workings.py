@@ -11,7 +11,7 @@ from treeviz.learn.frontier import Frontier
 from treeviz.learn.impurity import ENTROPY, GINI, Impurity
 from treeviz.learn.scoring import known_weights
 from treeviz.learn.thresholds import ThresholdTrial, midpoints, ranks_of
-from treeviz.segments import Floats, Ints, stable_sort, starts_of
+from treeviz.segments import Floats, Ints, groups_of
 from treeviz.tree.node import Candidate, Node
 from treeviz.tree.route import branches_of
 
@@ -51,10 +51,9 @@ class Working:
         branches = branches_of(table, rows, np.zeros_like(rows), splits, thresholds)
         if node.tree.growth.imported_from and node.split == candidate.attribute:
             branches[branches == MISSING] = round(node.child(1).share)
-        keys, order = stable_sort(branches - MISSING)
         subsets = [
             self._subset(int(branches[part[0]]), rows[part], weights[part])
-            for part in np.split(order, starts_of(keys)[1:])
+            for part in groups_of(branches - MISSING)
         ]
         self.unknown = subsets[0] if subsets[0].branch == MISSING else None
         self.branches = subsets[self.unknown is not None :]

@@ -84,7 +84,5 @@ def figure_outputs(subject: Subject[Any], formats: Collection[str]) -> dict[str,
         elif name == "dot":
             outputs[name] = TextOutput(drawing().dot)
         else:
-            outputs[name] = Picture(
-                drawing(), name, figure.title or subject.trees[0].schema.target, options["dpi"]
-            )
+            outputs[name] = Picture(drawing(), name, subject.name_of(figure), options["dpi"])
     return outputs

@@ -48,10 +48,9 @@ def _bold(text: str) -> str:
 
 
 def _lines(card: Card, captions: Captions) -> list[str]:
-    facts = (captions.entropy, card.entropy), (captions.samples, card.samples)
     above = [
         ", ".join(count.text for count in card.counts),
-        ", ".join(f"{caption} {value}" for caption, value in facts if value),
+        ", ".join(f"{caption} {value}" for caption, value in captions.facts(card)),
         card.ids and f"{captions.ids} {card.ids}",
         *card.remarks,
     ]

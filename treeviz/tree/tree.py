@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, overload
 
 import numpy as np
 
 from treeviz.data.table import Samples, Schema, Table
 from treeviz.errors import TreevizError
-from treeviz.segments import Array, Floats, Ints, find, stable_sort
-from treeviz.tree import ties
+from treeviz.segments import Array, Flags, Floats, Ints, find, stable_sort
+from treeviz.tree import shape, ties
 from treeviz.tree.node import Node
 from treeviz.tree.parts import NONE, Entries, Growth, Nodes, Scores, Verdicts
 
@@ -66,22 +65,24 @@ class Tree:
     @cached_property
     def first_child(self) -> Ints:
         """Node i's stored children run from first_child[i] up to first_child[i + 1]."""
-        children = np.bincount(self.stored.parent + 1, minlength=len(self.stored) + 1)
-        return np.cumsum(children)
+        return shape.first_children(self.stored.parent)
 
     @cached_property
     def levels(self) -> list[slice]:
-        bounds = [0]
-        while bounds[-1] < len(self.stored):
-            bounds.append(int(self.first_child[bounds[-1]]))
-        return [slice(start, stop) for start, stop in pairwise(bounds)]
+        return shape.levels_of(self.first_child)
 
     def sum_up(self, values: Array) -> Array:
         """Each node's value plus those of all the nodes below it."""
-        totals = values.copy()
-        for level in self.levels[:0:-1]:
-            np.add.at(totals, self.stored.parent[level], totals[level].copy())
-        return totals
+        return shape.gather_up(values, self.stored.parent, self.levels, np.add)
+
+    def inherited(self, values: Array, has_own: Flags) -> Array:
+        """Each node's own value, or else that of its nearest ancestor that has one."""
+        filled = values.copy()
+        for level in self.levels[1:]:
+            filled[level] = np.where(
+                has_own[level], filled[level], filled[self.stored.parent[level]]
+            )
+        return filled
 
     def sum_down(self, values: Array) -> Array:
         """Each node's value plus those of all the nodes above it."""

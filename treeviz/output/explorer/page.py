@@ -34,7 +34,7 @@ def to_html(subject: Subject[Any], opening: Sequence[Shown[Any]], figure: Figure
     colours = {name: value for name, value in asdict(theme).items() if isinstance(value, str)}
     return Template(_asset("static/page.html")).substitute(
         lang=options["lang"],
-        title=escape(visible(figure.title or subject.trees[0].schema.target)),
+        title=escape(visible(subject.name_of(figure))),
         variables="".join(f"--{name}:{value};" for name, value in colours.items())
         + f"--font:{FONT_STACK};",
         styles=_asset("static/page.css"),

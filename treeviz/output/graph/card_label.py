@@ -102,7 +102,7 @@ class Typesetter:
         number = self.small.room(card.number) + 8 if card.number else 0
         wanted = [min(self._title_style(card).room(card.title), _WIDEST_TEXT) + number]
         wanted += [min(self._swatch_width(count, self.ink), _WIDEST_TEXT) for count in card.counts]
-        facts = [self._fact_width(*fact) for fact in self._short_facts(card)]
+        facts = [self._fact_width(*fact) for fact in self.captions.facts(card)]
         wanted += [*facts, min(fsum(facts) + 8, 125) if card.rows else 0]
         wanted += [
             min(self.small.room(text) + 6, 130) for text in (card.hides, card.more_rows, card.badge)
@@ -167,10 +167,6 @@ class Typesetter:
             chips += [[gap(square.width), style.cell(line, width)] for line in others]
         label.flow(chips, style.height, spacing)
 
-    def _short_facts(self, card: Card) -> list[tuple[str, str]]:
-        facts = (self.captions.entropy, card.entropy), (self.captions.samples, card.samples)
-        return [(caption, value) for caption, value in facts if value]
-
     def _caption(self, caption: str) -> Cell:
         return self.muted.cell(
             caption, self.muted.room(caption) + (0 if caption.isascii() else 2) + 1
@@ -181,7 +177,7 @@ class Typesetter:
 
     def _facts(self, label: Label, card: Card) -> None:
         facts = [
-            [self._caption(name), self.ink.cell(value)] for name, value in self._short_facts(card)
+            [self._caption(name), self.ink.cell(value)] for name, value in self.captions.facts(card)
         ]
         label.flow(facts, self.ink.height, spacing=7)
         caption = self._caption(self.captions.ids)

@@ -1,0 +1,27 @@
+"""Steps on any tree whose nodes are in level order, given each node's parent."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from treeviz.segments import Array, Ints
+
+
+def first_children(parents: Ints) -> Ints:
+    """Node i's children run from item i up to item i + 1."""
+    return np.cumsum(np.bincount(parents + 1, minlength=len(parents) + 1))
+
+
+def levels_of(first_child: Ints) -> list[slice]:
+    bounds = [0]
+    while bounds[-1] < len(first_child) - 1:
+        bounds.append(int(first_child[bounds[-1]]))
+    return [slice(start, stop) for start, stop in pairwise(bounds)]
+
+
+def gather_up(values: Array, parents: Ints, levels: list[slice], combine: np.ufunc) -> Array:
+    """Each node's value, combined with those of all the nodes below it."""
+    totals = values.copy()
+    for level in levels[:0:-1]:
+        combine.at(totals, parents[level], totals[level].copy())
+    return totals
