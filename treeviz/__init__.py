@@ -4,15 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from treeviz.analyse.diff.change import Change
+    from treeviz.analyse.diff.diff import Diff
     from treeviz.api.diffs import diff
     from treeviz.api.figures import draw, render
     from treeviz.api.models import from_sklearn
     from treeviz.api.predictions import predict
     from treeviz.api.solutions import explain
     from treeviz.api.trees import build, load, save
-    from treeviz.compare.change import Change
-    from treeviz.compare.diff import Diff
-    from treeviz.errors import TreevizError
+    from treeviz.base.errors import TreevizError
     from treeviz.tree.condition import Condition
     from treeviz.tree.node import Candidate, Node
     from treeviz.tree.tree import Tree
@@ -44,9 +44,9 @@ _HOMES = {
     "api.diffs": ("diff",),
     "api.models": ("from_sklearn",),
     "api.solutions": ("explain",),
-    "compare.change": ("Change",),
-    "compare.diff": ("Diff",),
-    "errors": ("TreevizError",),
+    "analyse.diff.change": ("Change",),
+    "analyse.diff.diff": ("Diff",),
+    "base.errors": ("TreevizError",),
     "tree.condition": ("Condition",),
     "tree.node": ("Candidate", "Node"),
     "tree.tree": ("Tree",),

@@ -10,7 +10,7 @@ import treeviz
 from tests.support.paths import SAMPLES, TRAIN, VALIDATION, WATERMELON
 from tests.support.svg import all_text, by_number, cards_of
 from tests.support.tables import make
-from treeviz.digits import fixed
+from treeviz.base.digits import fixed
 from treeviz.figure.themes import THEMES
 
 

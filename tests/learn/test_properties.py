@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 import treeviz
 from tests.support.reference import Reference
 from tests.support.tables import Made, criteria, make, outline, tables
-from treeviz import threads
+from treeviz.base import threads
 from treeviz.learn import categories, scoring
 
 

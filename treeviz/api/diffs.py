@@ -3,18 +3,20 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack, cast
 
-from treeviz import notes
+from treeviz.analyse.diff.diff import Diff
 from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, grown, open_source, refuse_table_options, table_of
-from treeviz.compare.diff import Diff
-from treeviz.data.table import Schema, Table
-from treeviz.errors import TreevizError
-from treeviz.files import STANDARD_STREAM, is_path
-from treeviz.options import BuildOptions, resolve
+from treeviz.base import notes
+from treeviz.base.errors import TreevizError
+from treeviz.base.files import STANDARD_STREAM, is_path
+from treeviz.options.commands import BuildOptions
+from treeviz.options.resolving import resolve
+from treeviz.table.schema import Schema
+from treeviz.table.table import Table
 from treeviz.tree.tree import Tree
 
 if TYPE_CHECKING:
-    from treeviz.data.sheet import Sheet
+    from treeviz.read.sheet import Sheet
 
 
 @with_keywords
@@ -38,7 +40,7 @@ def _tables_read_alike(
 ) -> list[Table]:
     if not sheets:
         return []
-    from treeviz.data.agreement import agreeing, following
+    from treeviz.infer.agreement import agreeing, following
 
     each = [following(fixed[0], sheet, options) if fixed else options for sheet in sheets]
     with notes.held() as first_notes:

@@ -4,19 +4,20 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Unpack, cast
 
-from treeviz import progress
 from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, refuse_table_options, tree_of
-from treeviz.errors import TreevizError
+from treeviz.base import progress
+from treeviz.base.errors import TreevizError
+from treeviz.base.files import STANDARD_STREAM, FilePath, is_path, protect_inputs, write_files
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_figure import TreeSubject
-from treeviz.files import STANDARD_STREAM, is_path, protect_inputs, write_files
-from treeviz.options import FigureOptions, FilePath, RenderOptions, resolve
+from treeviz.options.commands import FigureOptions, RenderOptions
+from treeviz.options.resolving import resolve
 from treeviz.output.formats import FIGURE_FORMATS, Output, figure_outputs, format_of
 from treeviz.tree.tree import Tree
 
 if TYPE_CHECKING:
-    from treeviz.compare.diff import Diff
+    from treeviz.analyse.diff.diff import Diff
 
 Drawable: TypeAlias = "Source | Diff"
 
@@ -84,7 +85,7 @@ def _subject(source: Drawable, options: FigureOptions) -> Subject[Any]:
 
 
 def _is_diff(source: object) -> "TypeGuard[Diff]":
-    from treeviz.compare.diff import Diff
+    from treeviz.analyse.diff.diff import Diff
 
     return isinstance(source, Diff)
 

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, get_args
 
-from treeviz.options import declared
+from treeviz.options.resolving import declared
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

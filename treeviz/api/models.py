@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from treeviz.data.column import Column, clean
-from treeviz.data.sheet import Sheet, check_width
-from treeviz.data.source import only_counts_rows
-from treeviz.data.table import MAX_CLASSES, MODEL_MISSING, Attribute, Samples, Schema, Table
-from treeviz.errors import TreevizError, listed, missing_extra
+from treeviz.base.errors import TreevizError, listed, missing_extra
+from treeviz.base.segments import Array, Floats
 from treeviz.learn.imported import Model, annotate
-from treeviz.segments import Array, Floats
+from treeviz.read.column import Column, clean
+from treeviz.read.sheet import Sheet, check_width
+from treeviz.read.source import only_counts_rows
+from treeviz.table.schema import MAX_CLASSES, MODEL_MISSING, Attribute, Schema
+from treeviz.table.table import Samples, Table
 from treeviz.tree.parts import NONE, Growth
 from treeviz.tree.tree import Tree
 

@@ -7,11 +7,14 @@ import numpy as np
 
 from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, read_source, sheet_of, tree_of
-from treeviz.data.table import MISSING, UNSEEN, Table
-from treeviz.errors import listed, quoted
-from treeviz.notes import warn
-from treeviz.options import BuildOptions, Data, resolve
-from treeviz.segments import Array, Ints
+from treeviz.base.errors import listed, quoted
+from treeviz.base.notes import warn
+from treeviz.base.segments import Array, Ints
+from treeviz.options.commands import BuildOptions
+from treeviz.options.reading import Data
+from treeviz.options.resolving import resolve
+from treeviz.table.schema import MISSING, UNSEEN
+from treeviz.table.table import Table
 from treeviz.tree.parts import NONE
 from treeviz.tree.predict import Prediction, predict_rows
 
@@ -38,7 +41,7 @@ def predict(tree: Source, rows: "Data | Array", **options: Unpack[BuildOptions])
 def predict_and_score(source: Source, rows: "Data | Array", options: BuildOptions) -> Predicted:
     import pandas as pd
 
-    from treeviz.data.new_rows import code_rows
+    from treeviz.infer.new_rows import code_rows
 
     tree = tree_of(source, options, also_reads_rows=True)
     sheet = sheet_of(read_source(_with_names(rows, tree.schema.names)), options, as_written=True)

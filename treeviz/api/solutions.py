@@ -2,17 +2,18 @@
 
 from typing import Unpack
 
-from treeviz import progress
 from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, tree_of
-from treeviz.errors import TreevizError
-from treeviz.figure.solution import solution
-from treeviz.files import STANDARD_STREAM, protect_inputs, write_files
-from treeviz.options import ExplainOptions, FilePath, resolve
+from treeviz.base import progress
+from treeviz.base.errors import TreevizError
+from treeviz.base.files import STANDARD_STREAM, FilePath, protect_inputs, write_files
+from treeviz.options.commands import ExplainOptions
+from treeviz.options.resolving import resolve
 from treeviz.output.formats import format_of
 from treeviz.output.latex import to_latex
 from treeviz.output.markdown import to_markdown
 from treeviz.output.terminal import document_text
+from treeviz.report.solution import solution
 
 _WRITERS = {"txt": document_text, "md": to_markdown, "tex": to_latex}
 

@@ -3,20 +3,23 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
-from treeviz import progress
 from treeviz.api.keywords import with_keywords
-from treeviz.data.table import Table
-from treeviz.errors import TreevizError, quoted, suggestion
-from treeviz.files import STANDARD_STREAM, File, is_path, read_file, write_files
+from treeviz.base import progress
+from treeviz.base.errors import TreevizError, quoted, suggestion
+from treeviz.base.files import STANDARD_STREAM, File, FilePath, is_path, read_file, write_files
 from treeviz.learn.grow import grow
 from treeviz.learn.prune import post_prune, pre_prune
-from treeviz.options import BuildOptions, Data, FileOptions, FilePath, changed, resolve, split_lists
+from treeviz.options.commands import BuildOptions
+from treeviz.options.option import split_lists
+from treeviz.options.reading import Data, FileOptions
+from treeviz.options.resolving import changed, resolve
+from treeviz.table.table import Table
 from treeviz.tree.parts import Growth
 from treeviz.tree.saved import from_json, is_saved_tree, to_json
 from treeviz.tree.tree import Tree
 
 if TYPE_CHECKING:
-    from treeviz.data.sheet import Sheet
+    from treeviz.read.sheet import Sheet
 
 Source: TypeAlias = "Data | Tree"
 
@@ -68,13 +71,13 @@ def read_source(source: object) -> object:
 
 
 def sheet_of(source: object, options: BuildOptions, as_written: bool = False) -> "Sheet":
-    from treeviz.data.source import read_sheet
+    from treeviz.read.source import read_sheet
 
     return read_sheet(source, options, as_written)
 
 
 def table_of(sheet: "Sheet", options: BuildOptions) -> Table:
-    from treeviz.data.training import training_table
+    from treeviz.infer.training import training_table
 
     return training_table(sheet, options)
 
@@ -113,7 +116,7 @@ def _check_pruning(options: BuildOptions) -> None:
 
 
 def _preferred(table: Table, options: BuildOptions) -> tuple[str, ...]:
-    from treeviz.data.sheet import match_name
+    from treeviz.read.sheet import match_name
 
     names, found = table.schema.names, []
     for wanted in split_lists(options["prefer"], names):
@@ -126,6 +129,6 @@ def _preferred(table: Table, options: BuildOptions) -> tuple[str, ...]:
 
 
 def _validation_rows(table: Table, options: BuildOptions) -> Table:
-    from treeviz.data.new_rows import validation_table
+    from treeviz.infer.new_rows import validation_table
 
     return validation_table(sheet_of(read_source(options["validation"]), options), table.schema)

@@ -8,24 +8,21 @@ from typing import Annotated, Unpack
 import typer
 
 import treeviz
-from treeviz import progress
+from treeviz.base import progress
+from treeviz.base.errors import TreevizError
+from treeviz.base.files import STANDARD_STREAM, protect_inputs, write_files
+from treeviz.base.notes import note
 from treeviz.cli.console import tell, uses_colour, working, write
 from treeviz.cli.flags import switch, with_flags
-from treeviz.errors import TreevizError
-from treeviz.files import STANDARD_STREAM, protect_inputs, write_files
-from treeviz.notes import note
-from treeviz.options import (
+from treeviz.options.commands import (
     BuildOptions,
-    DrawOptions,
     ExplainOptions,
     OutputOptions,
     RenderOptions,
     ReportOptions,
-    ViewOptions,
-    changed,
-    only,
-    resolve,
 )
+from treeviz.options.drawing import DrawOptions, ViewOptions
+from treeviz.options.resolving import changed, only, resolve
 
 app = typer.Typer(
     help="See why a decision tree is the way it is.",
@@ -125,9 +122,9 @@ def diff(
     **options: Unpack[RenderOptions],
 ) -> None:
     """Show what changed between two trees, why, and for whom."""
-    from treeviz.figure.diff_report import diff_report
     from treeviz.output.diff_json import diff_json
     from treeviz.output.terminal import document_text
+    from treeviz.report.diff_report import diff_report
 
     options, paths = resolve(RenderOptions, options), output or []
     drawing = only(DrawOptions, options)

@@ -10,9 +10,9 @@ from typing import Any, TextIO
 
 import typer
 
-from treeviz import progress
-from treeviz.notes import logger
-from treeviz.text import visible
+from treeviz.base import progress
+from treeviz.base.notes import logger
+from treeviz.base.text import visible
 
 _PATIENCE_SECONDS = 1.0
 

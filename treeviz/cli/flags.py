@@ -7,7 +7,8 @@ from typing import Annotated, Any, TypeVar, get_args
 
 import typer
 
-from treeviz.options import Option, declared
+from treeviz.options.option import Option
+from treeviz.options.resolving import declared
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

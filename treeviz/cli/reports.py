@@ -1,15 +1,15 @@
 """The texts that commands print."""
 
-from treeviz.digits import amount, percent
-from treeviz.figure.document import Block, Grid, Paragraph
-from treeviz.figure.trace import TERMINAL_NODES, trace
+from treeviz.base.digits import amount, percent
+from treeviz.base.notes import note
 from treeviz.figure.tree_figure import TreeSubject
-from treeviz.figure.wording import Wording
-from treeviz.notes import note
-from treeviz.options import DrawOptions
+from treeviz.options.drawing import DrawOptions
 from treeviz.output import terminal
 from treeviz.output.formats import FOLDING_ADVICE
+from treeviz.report.document import Block, Grid, Paragraph
+from treeviz.report.trace import TERMINAL_NODES, trace
 from treeviz.tree.tree import Tree
+from treeviz.wording.wording import Wording
 
 _WIDEST_CONFUSION_TABLE = 8
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import typer
 
+from treeviz.base.errors import TreevizError
 from treeviz.cli.commands import app
 from treeviz.cli.console import tell
-from treeviz.errors import TreevizError
 
 _BAD_INPUT = 2
 _INTERRUPTED = 130

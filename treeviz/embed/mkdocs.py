@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from treeviz.base.errors import TreevizError, missing_extra, quoted
 from treeviz.embed.request import Request, file_name
-from treeviz.errors import TreevizError, missing_extra, quoted
 
 try:
     from mkdocs.config.defaults import MkDocsConfig

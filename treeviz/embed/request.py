@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any, cast
 
 from treeviz.api.figures import figure_outputs_of
-from treeviz.errors import TreevizError, quoted, suggestion
-from treeviz.options import FigureOptions, Option, declared, resolve
+from treeviz.base.errors import TreevizError, quoted, suggestion
+from treeviz.options.commands import FigureOptions
+from treeviz.options.option import Option
+from treeviz.options.resolving import declared, resolve
 from treeviz.output.graph.picture import Picture
 
 OPTIONS = {

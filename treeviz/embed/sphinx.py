@@ -4,9 +4,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, ClassVar
 
+from treeviz.base.errors import TreevizError, missing_extra
+from treeviz.base.files import write_files
 from treeviz.embed.request import OPTIONS, Request, file_name
-from treeviz.errors import TreevizError, missing_extra
-from treeviz.files import write_files
 
 try:
     from docutils import nodes

@@ -1,1 +1,1 @@
-"""What a figure or report says. Nothing here knows an output syntax."""
+"""Which nodes show and what their cards say. Nothing here knows an output syntax."""

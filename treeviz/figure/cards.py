@@ -8,14 +8,14 @@ from math import fsum
 
 import numpy as np
 
-from treeviz.figure.id_list import id_list
+from treeviz.base.segments import Floats
 from treeviz.figure.model import Card, Kind, Row, Swatch
 from treeviz.figure.themes import COLOURED_CLASSES
-from treeviz.figure.wording import NAME_LENGTH, Wording
-from treeviz.segments import Floats
 from treeviz.tree.node import Candidate, Node
 from treeviz.tree.parts import Reason
 from treeviz.tree.tree import Tree
+from treeviz.wording.id_list import id_list
+from treeviz.wording.wording import NAME_LENGTH, Wording
 
 ID_ROOM = 64
 _ALL_CANDIDATES_UP_TO = 12

@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treeviz.compare.alignment import Kind
-from treeviz.compare.change import Change
-from treeviz.compare.diff import Diff
-from treeviz.data.table import Samples
-from treeviz.digits import shortest
+from treeviz.analyse.diff.alignment import Kind
+from treeviz.analyse.diff.change import Change
+from treeviz.analyse.diff.diff import Diff
+from treeviz.base.digits import shortest
+from treeviz.base.segments import Ints
 from treeviz.figure.cards import CardWriter
-from treeviz.figure.id_list import id_list
 from treeviz.figure.model import Row
-from treeviz.figure.wording import Wording
-from treeviz.segments import Ints
+from treeviz.table.table import Samples
 from treeviz.tree.node import Candidate, Node
 from treeviz.tree.ties import TOLERANCE
+from treeviz.wording.id_list import id_list
+from treeviz.wording.wording import Wording
 
 _ABSENT = "–"
 

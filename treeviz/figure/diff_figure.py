@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from treeviz.compare.alignment import Kind
-from treeviz.compare.change import Change
-from treeviz.compare.diff import Diff
-from treeviz.errors import TreevizError
+from treeviz.analyse.diff.alignment import Kind
+from treeviz.analyse.diff.change import Change
+from treeviz.analyse.diff.diff import Diff
+from treeviz.base.errors import TreevizError
 from treeviz.figure.cards import CardWriter, legend
 from treeviz.figure.change_wording import ChangeWriter, settings, side_names, verdict
-from treeviz.figure.model import Card, Emphasis, Figure, Swatch
+from treeviz.figure.model import Captions, Card, Emphasis, Figure, Swatch
 from treeviz.figure.overlay import Item, Overlay
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Shown, select_for
 from treeviz.figure.subject import Subject, folding_line
-from treeviz.options import DrawOptions
+from treeviz.options.drawing import DrawOptions
 from treeviz.tree.node import Node
 
 _KEY: tuple[Emphasis, ...] = ("strong", "former", "plain", "faded")
@@ -89,7 +89,7 @@ class DiffSubject(Subject[Item]):
             say.name(diff.new.schema.target) if title is None else title,
             (*subtitles, *folding),
             legend(self.writer.colours, say),
-            say.captions,
+            Captions.of(say),
             cards,
             [place.parent for place in shown],
             tuple((look, say(f"key_{look}")) for look in _KEY if look in looks),

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from treeviz import progress
-from treeviz.data.table import MAX_CLASSES, MAX_COLUMNS
-from treeviz.figure.id_list import part_marks
+from treeviz.base import progress
+from treeviz.base.segments import Ints
 from treeviz.figure.model import Card, Figure
 from treeviz.figure.selection import Shown, select
 from treeviz.figure.subject import Subject
-from treeviz.segments import Ints
+from treeviz.table.schema import MAX_CLASSES, MAX_COLUMNS
 from treeviz.tree.tree import Tree
+from treeviz.wording.id_list import part_marks
 
 MAX_NODES = 150_000
 MAX_CANDIDATES = 3_000_000

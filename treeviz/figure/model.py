@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from treeviz.wording.wording import Wording
+
 Kind = Literal["split", "leaf", "empty", "rest"]
 Emphasis = Literal["plain", "strong", "faded", "former"]
 
@@ -68,6 +70,10 @@ class Captions:
     ids: str
     candidate: str
     classes: str
+
+    @classmethod
+    def of(cls, say: Wording) -> "Captions":
+        return cls(*map(say, ("samples", "entropy", "ids", "candidate", "classes")))
 
     def facts(self, card: Card) -> list[tuple[str, str]]:
         """The short facts that a card has, each after its caption."""

@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from treeviz.compare.alignment import REPLACING, Kind
-from treeviz.compare.change import Change, node_at
-from treeviz.compare.diff import Diff
-from treeviz.segments import Floats, Ints
+from treeviz.analyse.diff.alignment import REPLACING, Kind
+from treeviz.analyse.diff.change import Change, node_at
+from treeviz.analyse.diff.diff import Diff
+from treeviz.base.segments import Floats, Ints
 from treeviz.tree.node import Node
 from treeviz.tree.parts import NONE
 

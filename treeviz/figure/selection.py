@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Generic, Protocol, Self, TypeVar
 
-from treeviz.errors import TreevizError
-from treeviz.options import MAX_CARDS, ViewOptions
+from treeviz.base.errors import TreevizError
+from treeviz.options.drawing import MAX_CARDS, ViewOptions
 
 FIGURE_CARDS = 60
 # A node with more branches first shows this many cards; its other branches compete by weight.

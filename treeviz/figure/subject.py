@@ -7,10 +7,10 @@ from typing import Any, Generic
 from treeviz.figure.cards import CardWriter, class_colours
 from treeviz.figure.model import Card, Figure
 from treeviz.figure.selection import FIGURE_CARDS, Item, Shown, select_for
-from treeviz.figure.wording import Wording
-from treeviz.options import DrawOptions
+from treeviz.options.drawing import DrawOptions
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
+from treeviz.wording.wording import Wording
 
 
 class Subject(ABC, Generic[Item]):

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treeviz.errors import TreevizError, quoted
+from treeviz.base.errors import TreevizError, quoted
+from treeviz.base.segments import Flags
 from treeviz.figure.cards import CardWriter, legend
-from treeviz.figure.model import Card, Figure
+from treeviz.figure.model import Captions, Card, Figure
 from treeviz.figure.selection import Shown
 from treeviz.figure.subject import Subject, folding_line
-from treeviz.figure.wording import Wording
-from treeviz.options import DrawOptions
-from treeviz.segments import Flags
+from treeviz.options.drawing import DrawOptions
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
+from treeviz.wording.wording import Wording
 
 
 class TreeSubject(Subject[Node]):
@@ -46,7 +46,7 @@ class TreeSubject(Subject[Node]):
             title if options["title"] is None else options["title"],
             (*subtitles[is_bare:], *folding),
             () if is_bare else legend(self.writer.colours, say),
-            say.captions,
+            Captions.of(say),
             cards,
             [place.parent for place in shown],
             () if sample is None else (("strong", say("way_of", id=say.name(str(sample)))),),

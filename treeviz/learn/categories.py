@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from treeviz.base.segments import Array, Floats, Ints, lengths_of, starts_of, tally
 from treeviz.learn.frontier import Frontier
 from treeviz.learn.impurity import GINI, x_log_x
 from treeviz.learn.outcome import Outcome
-from treeviz.segments import Array, Floats, Ints, lengths_of, starts_of, tally
 
 # Past this many cells an entry, sorting the entries is cheaper than a table with every cell.
 _CELLS_PER_ENTRY = 12

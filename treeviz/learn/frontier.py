@@ -5,9 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviz.data.table import MISSING, Table
+from treeviz.base.segments import (
+    Array,
+    Flags,
+    Floats,
+    Ints,
+    lengths_of,
+    owners,
+    stable_sort,
+    starts_of,
+)
 from treeviz.learn.impurity import Impurity
-from treeviz.segments import Array, Flags, Floats, Ints, lengths_of, owners, stable_sort, starts_of
+from treeviz.table.schema import MISSING
+from treeviz.table.table import Table
 from treeviz.tree.parts import NONE, Entries
 from treeviz.tree.route import branches_of, spread_missing
 from treeviz.tree.ties import TOLERANCE

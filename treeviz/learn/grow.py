@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeviz import progress
-from treeviz.data.table import Table
+from treeviz.base import progress
+from treeviz.base.segments import Flags, Ints, stable_sort
 from treeviz.learn.frontier import Frontier, Offspring, descend
 from treeviz.learn.impurity import ENTROPY
 from treeviz.learn.scoring import Scorer
-from treeviz.segments import Flags, Ints, stable_sort
+from treeviz.table.table import Table
 from treeviz.tree import ties
 from treeviz.tree.parts import NONE, Entries, Growth, Nodes, Reason, Scores
 from treeviz.tree.route import check_entry_count

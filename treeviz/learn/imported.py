@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treeviz.data.table import Table
-from treeviz.errors import TreevizError
+from treeviz.base.errors import TreevizError
+from treeviz.base.segments import Floats, Ints
 from treeviz.learn.frontier import Frontier, Offspring, descend
 from treeviz.learn.grow import Level, Levels
 from treeviz.learn.impurity import ENTROPY, GINI
 from treeviz.learn.scoring import Scorer
-from treeviz.segments import Floats, Ints
+from treeviz.table.table import Table
 from treeviz.tree.parts import NONE, Growth, Reason, Scores
 from treeviz.tree.tree import Tree
 

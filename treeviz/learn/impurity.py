@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeviz.segments import Array, Floats
+from treeviz.base.segments import Array, Floats
 
 _TINY = np.finfo(float).tiny
 

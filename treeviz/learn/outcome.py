@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from treeviz.segments import Flags, Floats
+from treeviz.base.segments import Flags, Floats
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treeviz.data.table import Table
-from treeviz.segments import Flags, Floats, tally
+from treeviz.base.segments import Flags, Floats, tally
+from treeviz.table.table import Table
 from treeviz.tree.parts import NONE, Entries, Reason, Verdicts
 from treeviz.tree.route import route
 from treeviz.tree.ties import TOLERANCE

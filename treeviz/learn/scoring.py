@@ -5,15 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from treeviz import threads
-from treeviz.data.table import MISSING, Table
+from treeviz.base import threads
+from treeviz.base.segments import Flags, Floats, Ints, starts_of
 from treeviz.learn.categories import CategoryTrial
 from treeviz.learn.frontier import Frontier
 from treeviz.learn.impurity import ENTROPY, GINI, Impurity, ratio, x_log_x
 from treeviz.learn.outcome import Outcome
 from treeviz.learn.thresholds import ThresholdTrial, midpoints, ranks_of
-from treeviz.options import Criterion
-from treeviz.segments import Flags, Floats, Ints, starts_of
+from treeviz.options.learning import Criterion
+from treeviz.table.schema import MISSING
+from treeviz.table.table import Table
 from treeviz.tree.parts import Scores
 
 # Work is cut into blocks of about this many entries x attributes: few enough to stay in the

@@ -9,11 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviz.data.table import MISSING
+from treeviz.base.segments import Array, Flags, Floats, Ints, lengths_of, running_totals
 from treeviz.learn.frontier import Frontier
 from treeviz.learn.impurity import ENTROPY, GINI, x_log_x
 from treeviz.learn.outcome import Outcome
-from treeviz.segments import Array, Flags, Floats, Ints, lengths_of, running_totals
+from treeviz.table.schema import MISSING
 from treeviz.tree.ties import TOLERANCE
 
 

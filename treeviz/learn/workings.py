@@ -6,12 +6,13 @@ from math import fsum
 
 import numpy as np
 
-from treeviz.data.table import MISSING, Table
+from treeviz.base.segments import Floats, Ints, groups_of
 from treeviz.learn.frontier import Frontier
 from treeviz.learn.impurity import ENTROPY, GINI, Impurity
 from treeviz.learn.scoring import known_weights
 from treeviz.learn.thresholds import ThresholdTrial, midpoints, ranks_of
-from treeviz.segments import Floats, Ints, groups_of
+from treeviz.table.schema import MISSING
+from treeviz.table.table import Table
 from treeviz.tree.node import Candidate, Node
 from treeviz.tree.route import branches_of
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import orjson
 
-from treeviz.compare.change import Change
-from treeviz.compare.diff import Diff
+from treeviz.analyse.diff.change import Change
+from treeviz.analyse.diff.diff import Diff
 from treeviz.tree.condition import Condition
 from treeviz.tree.node import Node
 

@@ -6,12 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
-from treeviz.errors import TreevizError, quoted
+from treeviz.base.errors import TreevizError, quoted
+from treeviz.base.files import STANDARD_STREAM, FilePath
+from treeviz.base.notes import note
 from treeviz.figure.subject import Subject
 from treeviz.figure.themes import THEMES
-from treeviz.files import STANDARD_STREAM
-from treeviz.notes import note
-from treeviz.options import FilePath
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
 from treeviz.output.mermaid import to_mermaid

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from treeviz.figure.document import Block, Heading, Paragraph
 from treeviz.output.tex_math import tex_math
+from treeviz.report.document import Block, Heading, Paragraph
 
 # Inline marks anywhere, the marks that open a list, and colons that make a link or an emoji.
 _MARKS = re.compile(r"[\\`*_\[\]{}<>#|&~]|^[-+=]|:(?=//|[\w+-]+:)")

@@ -2,10 +2,10 @@
 
 import re
 
+from treeviz.base.notes import warn
+from treeviz.base.text import visible
 from treeviz.figure.model import Captions, Card, Figure
 from treeviz.figure.themes import Theme
-from treeviz.notes import warn
-from treeviz.text import visible
 
 # Mermaid's own limits, which a page's author cannot raise on GitHub.
 _MOST_CHARACTERS = 50_000

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
-from treeviz.figure.document import Block, Fraction, Heading, Paragraph, Text
+from treeviz.base.text import visible
 from treeviz.figure.model import Card, Figure
-from treeviz.text import visible
+from treeviz.report.document import Block, Fraction, Heading, Paragraph, Text
 
 _STYLES = {"strong": "1", "faint": "2", "removed": "1;31", "added": "1;32", "changed": "1;33"}
 _DEEPEST_GUIDE = 24

@@ -2,7 +2,7 @@
 
 import re
 
-from treeviz.figure.document import Fraction, Math
+from treeviz.report.document import Fraction, Math
 
 _SIGNS = {
     "log2": r"\log_2",

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from treeviz.digits import threshold_text
-from treeviz.segments import Floats, Ints, tally
+from treeviz.base.digits import threshold_text
+from treeviz.base.segments import Floats, Ints, tally
 from treeviz.tree import ties
 from treeviz.tree.condition import Condition
 from treeviz.tree.parts import NONE, REASONS, Reason

@@ -10,8 +10,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from treeviz.options import Criterion
-from treeviz.segments import Flags, Floats, Ints
+from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.options.learning import Criterion
 
 NONE = -1
 

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeviz.data.table import UNSEEN, Table
-from treeviz.segments import (
+from treeviz.base.segments import (
     Array,
     Flags,
     Floats,
@@ -16,6 +15,8 @@ from treeviz.segments import (
     starts_of,
     tally,
 )
+from treeviz.table.schema import UNSEEN
+from treeviz.table.table import Table
 from treeviz.tree.parts import NONE, Entries
 from treeviz.tree.route import route
 from treeviz.tree.ties import TOLERANCE

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeviz.data.table import MISSING, Table
-from treeviz.errors import TreevizError
-from treeviz.segments import Flags, Floats, Ints, ranges
+from treeviz.base.errors import TreevizError
+from treeviz.base.segments import Flags, Floats, Ints, ranges
+from treeviz.table.schema import MISSING
+from treeviz.table.table import Table
 from treeviz.tree.parts import NONE, Entries
 from treeviz.tree.tree import Tree
 

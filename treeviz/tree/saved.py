@@ -7,11 +7,12 @@ from typing import Any, get_args
 import numpy as np
 import orjson
 
-from treeviz.data.table import Attribute, Samples, Schema
-from treeviz.errors import TreevizError
-from treeviz.files import File
-from treeviz.options import Criterion
-from treeviz.segments import Array
+from treeviz.base.errors import TreevizError
+from treeviz.base.files import File
+from treeviz.base.segments import Array
+from treeviz.options.learning import Criterion
+from treeviz.table.schema import Attribute, Schema
+from treeviz.table.table import Samples
 from treeviz.tree.parts import NONE, REASONS, Columns, Entries, Growth, Nodes, Scores, Verdicts
 from treeviz.tree.soundness import Damage, check_sound, require
 from treeviz.tree.tree import Tree

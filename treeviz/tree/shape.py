@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from treeviz.segments import Array, Ints
+from treeviz.base.segments import Array, Ints
 
 
 def first_children(parents: Ints) -> Ints:

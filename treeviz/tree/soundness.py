@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treeviz.segments import Array
+from treeviz.base.segments import Array
 from treeviz.tree.parts import NONE, Reason
 from treeviz.tree.tree import Tree
 

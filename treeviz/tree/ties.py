@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from treeviz.options import Criterion
-from treeviz.segments import Flags, Floats, Ints
+from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.options.learning import Criterion
 
 # The order of a sum changes its last digits, so equal scores are only nearly equal.
 TOLERANCE = 1e-9

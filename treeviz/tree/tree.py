@@ -7,9 +7,10 @@ from typing import Any, overload
 
 import numpy as np
 
-from treeviz.data.table import Samples, Schema, Table
-from treeviz.errors import TreevizError
-from treeviz.segments import Array, Flags, Floats, Ints, find, stable_sort
+from treeviz.base.errors import TreevizError
+from treeviz.base.segments import Array, Flags, Floats, Ints, find, stable_sort
+from treeviz.table.schema import Schema
+from treeviz.table.table import Samples, Table
 from treeviz.tree import shape, ties
 from treeviz.tree.node import Node
 from treeviz.tree.parts import NONE, Entries, Growth, Nodes, Scores, Verdicts

@@ -10,16 +10,16 @@ from typing import Any
 
 import orjson
 
-from treeviz.errors import TreevizError
+from treeviz.base.errors import TreevizError
+from treeviz.base.notes import warn
+from treeviz.base.text import visible
 from treeviz.figure.exploration import Exploration, cells_of
 from treeviz.figure.model import Card, Figure, Row, Swatch
-from treeviz.figure.phrases import PHRASES
 from treeviz.figure.selection import Shown
 from treeviz.figure.subject import Subject
 from treeviz.figure.themes import COLOURED_CLASSES, THEMES, Look, Theme
-from treeviz.notes import warn
 from treeviz.output.graph.svg import FONT_STACK
-from treeviz.text import visible
+from treeviz.wording.phrases import PHRASES
 
 _SCRIPTS = ("model", "cards", "view", "panel", "main")
 # A page opened from disk cannot import, so the modules are joined into one.

@@ -11,7 +11,7 @@ from html import escape
 from importlib.util import find_spec
 from pathlib import Path
 
-from treeviz.errors import TreevizError
+from treeviz.base.errors import TreevizError
 
 # Graphviz keeps global state, and the standard error and environment are borrowed while it runs.
 _ENGINE = threading.Lock()

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import fsum
 
+from treeviz.base.text import visible
 from treeviz.output.graph.metrics import room, wrap
-from treeviz.text import visible
 
 # Graphviz rounds every glyph's advance to a whole pixel and gives corners a fixed radius. Drawing
 # at three times the size, then scaling down, evens the letter spacing and tightens the corners.

@@ -9,7 +9,7 @@ import struct
 import zlib
 from dataclasses import dataclass
 
-from treeviz.errors import TreevizError
+from treeviz.base.errors import TreevizError
 from treeviz.output.graph.dot import Drawing
 from treeviz.output.graph.engine import run_graphviz
 from treeviz.output.graph.svg import finish_svg

@@ -3,9 +3,9 @@
 import re
 from html import escape, unescape
 
+from treeviz.base.text import visible
 from treeviz.output.graph.label import BOLD_FONT, SCALE
 from treeviz.output.graph.metrics import drawn_width
-from treeviz.text import visible
 
 FONT_STACK = "Arial,Helvetica,'Noto Sans CJK SC','Microsoft YaHei','PingFang SC',sans-serif"
 _TEXT = re.compile(r'<text (.*?)font-family="(.*?)"(.*?font-size="(.*?)".*?)>(.*?)</text>')

@@ -1,0 +1,184 @@
+"""Diffs of random trees, against plain recursion and brute force."""
+
+import itertools
+import operator
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import treeviz
+from tests.support.tables import criteria, make, rounded, tables
+from treeviz.analyse.diff import regions
+from treeviz.figure.diff_figure import DiffSubject
+from treeviz.options.drawing import DrawOptions
+from treeviz.options.resolving import resolve
+
+MIRROR = {"grown": "pruned", "pruned": "grown", "added": "removed", "removed": "added"}
+TESTS = {"=": operator.eq, "<=": operator.le, ">": operator.gt, "in": lambda v, of: v in of}
+
+
+@st.composite
+def pairs(draw, has_ids=(True, False), **shape):
+    """Two trees from overlapping parts of one table, with a few cells changed."""
+    made = draw(tables(**shape))
+    random = np.random.default_rng(draw(st.integers(0, 10**6)))
+    rows = made.frame.assign(n=[f"s{at}" for at in range(len(made.rows))])
+    ids = {"id": "n", "no_id": False} if draw(st.sampled_from(has_ids)) else {"ignore": "n"}
+    trees = []
+    for _ in range(2):
+        part = rows[
+            (random.random(len(rows)) < draw(st.sampled_from([1, 0.9, 0.6]))) | (rows.index == 0)
+        ].copy()
+        if len(part) > 1:
+            part.loc[part.index[-1], random.choice(made.frame.columns)] = None
+            part.iloc[-1] = part.iloc[-1].fillna(part.iloc[0])
+        learning = {
+            "criterion": draw(criteria),
+            "max_depth": draw(st.sampled_from([None, None, 2])),
+        }
+        trees.append(treeviz.build(part.reset_index(drop=True), **made.options | ids, **learning))
+    return trees
+
+
+def key(condition):
+    return condition.attribute, condition.value if condition.op == "=" else condition.op
+
+
+def held(node):
+    samples = node.tree.samples
+    classes = dict(zip(map(str, samples.ids), samples.classes, strict=True))
+    return {
+        sample: (node.tree.schema.classes[classes[sample]], rounded(weight))
+        for sample, weight in zip(node.ids, node.weights, strict=True)
+    }
+
+
+def numbers(node):
+    facts = [{k: rounded(v) for k, v in each.items()} for each in (node.counts, node.gains)]
+    return facts, node.tree.schema.id_column and held(node)
+
+
+def reference(old, new, path=()):
+    if old is None or new is None:
+        yield "added" if new else "removed", path
+    elif old.split != new.split:
+        yield "grown" if not old.split else "split" if new.split else "pruned", path
+    else:
+        if old.threshold != new.threshold:
+            yield "threshold", path
+        elif not old.split and old.label != new.label:
+            yield "label", path
+        elif numbers(old) != numbers(new):
+            yield "numbers", path
+        was, now = ({key(c.condition): c for c in node.children} for node in (old, new))
+        for branch in now | was:
+            yield from reference(was.get(branch), now.get(branch), (*path, branch))
+
+
+def found(diff):
+    return [(change.kind, tuple(map(key, change.path))) for change in diff.changes]
+
+
+@given(tables(), criteria)
+def test_a_tree_has_no_diff_with_itself(made, criterion):
+    diff = treeviz.diff(made.build(criterion=criterion), made.build(criterion=criterion))
+    assert (diff.changes, diff.flips, diff.rules, diff.differences) == ([], [], [], [])
+
+
+@given(pairs())
+def test_changes_equal_those_of_a_recursive_comparison(trees):
+    assert found(treeviz.diff(*trees)) == list(reference(trees[0].root, trees[1].root))
+
+
+@given(pairs())
+def test_swapping_the_sides_mirrors_the_changes(trees):
+    mirrored = [(MIRROR.get(kind, kind), path) for kind, path in found(treeviz.diff(*trees[::-1]))]
+    assert Counter(found(treeviz.diff(*trees))) == Counter(mirrored)
+
+
+@given(pairs(has_ids=[True]))
+def test_movers_are_listed_at_the_highest_node_that_explains_them(trees):
+    def gained(one, other):
+        return set(one.ids if one else ()) - set(other.ids if other else ())
+
+    diff = treeviz.diff(*trees)
+    for change in diff.changes:
+        old, new, above = change.old, change.new, change.node
+        parents = [None, None]
+        if above.parent:
+            parents = [tree.root for tree in trees]
+            for step in change.path[:-1]:
+                parents = [
+                    next(c for c in p.children if key(c.condition) == key(step)) for p in parents
+                ]
+        assert set(change.entered) == gained(new, old) - gained(*parents[::-1])
+        assert set(change.left) == gained(old, new) - gained(*parents)
+
+
+def walk(node, row):
+    matches = (
+        c for c in node.children if TESTS[c.condition.op](row[node.split], c.condition.value)
+    )
+    child = next(matches, None)
+    return node.label if child is None else walk(child, row)
+
+
+@given(pairs(numbers=(0, 1), values=(2, 3)))
+def test_rules_equal_a_brute_force_comparison(trees):
+    space = {}
+    for attribute in (each for tree in trees for each in tree.schema.attributes):
+        space.setdefault(attribute.name, set()).update(attribute.values or np.arange(-1, 12) / 8)
+    diff = treeviz.diff(*trees)
+    assert diff.disagreement.is_complete
+    for cells in itertools.product(*map(sorted, space.values())):
+        row = dict(zip(space, cells, strict=True))
+        answers = tuple(walk(tree.root, row) for tree in trees)
+        matching = [
+            (rule.old, rule.new)
+            for rule in diff.rules
+            if all(TESTS[c.op](row[c.attribute], c.value) for c in rule.conditions)
+        ]
+        assert matching == ([answers] if answers[0] != answers[1] else [])
+    weights = [round(rule.weight, 9) for rule in diff.rules]
+    assert weights == sorted(weights, reverse=True)
+
+
+@given(tables(holes=[0]), criteria, st.integers(0, 3))
+def test_flips_and_the_weights_of_rules_equal_those_of_predict(made, criterion, depth):
+    rows, old, new = made.frame, made.build(max_depth=depth), made.build(criterion=criterion)
+    flipped = rows[treeviz.predict(old, rows).prediction != treeviz.predict(new, rows).prediction]
+    diff = treeviz.diff(old, new)
+    assert [flip.id for flip in diff.flips] == [str(at + 1) for at in flipped.index]
+    for rule in diff.rules:
+        inside = [
+            row.get("w", 1)
+            for row in made.rows
+            if all(TESTS[c.op](row[c.attribute], c.value) for c in rule.conditions)
+        ]
+        assert rule.weight == pytest.approx(sum(inside))
+
+
+@given(pairs(values=(2, 3, 12)))
+def test_the_overlay_holds_each_node_once_and_marks_each_change(trees):
+    diff = treeviz.diff(*trees)
+    subject = DiffSubject(diff, resolve(DrawOptions, {"cards": 10_000}))
+    figure = subject.figure_of(subject.select())
+    assert len(figure.cards) == sum(top.size for top in subject.tops)
+    kept = [card.number for card in figure.cards if card.emphasis != "former"]
+    assert kept == [f"#{node.number}" for node in trees[1].nodes]
+    marked = [card for card in figure.cards if card.badge not in ("", "before")]
+    assert len(marked) == sum(change.kind != "numbers" for change in diff.changes)
+
+
+def test_too_many_regions_give_the_heaviest_and_say_so(cli, monkeypatch):
+    monkeypatch.setattr(regions, "_OPEN_REGIONS", 50)
+    for seed in (1, 2):
+        pd.DataFrame(make(seed, 400, 8, 0, 3, 2).rows).to_csv(f"{seed}.csv", index=False)
+    diff = treeviz.diff("1.csv", "2.csv")
+    assert diff.rules and not diff.disagreement.is_complete
+    out = cli("diff", "1.csv", "2.csv").out
+    assert "too many to list" in out and len(out.splitlines()) < 100

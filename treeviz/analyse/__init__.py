@@ -1,0 +1,1 @@
+"""Questions put to grown trees. Nothing here knows of wording or colour."""

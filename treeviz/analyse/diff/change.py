@@ -1,0 +1,119 @@
+"""A pair of aligned nodes, and what changed between them: a light view into a Diff's arrays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import isclose
+from typing import TYPE_CHECKING
+
+from treeviz.analyse.diff.alignment import KINDS, Kind, Places
+from treeviz.analyse.diff.samples import Holdings
+from treeviz.base.segments import Ints
+from treeviz.tree.condition import Condition
+from treeviz.tree.node import Node
+from treeviz.tree.parts import NONE
+from treeviz.tree.ties import TOLERANCE
+from treeviz.tree.tree import Tree
+
+if TYPE_CHECKING:
+    from treeviz.analyse.diff.diff import Diff
+
+
+def node_at(tree: Tree, places: Places, pair: int) -> Node | None:
+    index, branch = places.index.item(pair), places.empty_branch.item(pair)
+    return None if index == NONE else Node(tree, index, None if branch == NONE else branch)
+
+
+@dataclass(frozen=True, repr=False)
+class Change:
+    diff: "Diff"
+    pair: int
+
+    def __repr__(self) -> str:
+        return f"<Change {self.kind} at {' and '.join(map(str, self.path)) or 'the root'}>"
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.diff.kinds.item(self.pair)]
+
+    @cached_property
+    def old(self) -> Node | None:
+        return node_at(self.diff.old, self.diff.alignment.old, self.pair)
+
+    @cached_property
+    def new(self) -> Node | None:
+        return node_at(self.diff.new, self.diff.alignment.new, self.pair)
+
+    @property
+    def node(self) -> Node:
+        """The new tree's node, or the old tree's for a removed branch."""
+        node = self.new or self.old
+        assert node is not None
+        return node
+
+    @property
+    def path(self) -> tuple[Condition, ...]:
+        return self.node.path
+
+    @property
+    def ties(self) -> list[bool]:
+        """Of a changed split: whether the two attributes tie in the old tree, and in the new."""
+        nodes = [node for node in (self.old, self.new) if node]
+        chosen = {node.split for node in nodes}
+        return [chosen <= {c.attribute for c in node.candidates if c.tied} for node in nodes]
+
+    @property
+    def is_tie(self) -> bool:
+        """Whether both choices tie in both trees, so that only the tie-break differs."""
+        old, new = self.old, self.new
+        if old is None or new is None:
+            return False
+        if self.kind == Kind.SPLIT:
+            return all(self.ties)
+        if self.kind != Kind.LABEL:
+            return False
+        # An empty branch shares its parent's index, and takes its majority.
+        counts = (Node(node.tree, node.index).counts for node in (old, new))
+        return all(
+            isclose(each.get(old.label, 0), each.get(new.label, 0), rel_tol=TOLERANCE)
+            for each in counts
+        )
+
+    @cached_property
+    def _movers(self) -> Holdings:
+        return self.diff.movements.at(self.pair)
+
+    @property
+    def entered_rows(self) -> Ints:
+        return self._movers.member[self._movers.old == 0]
+
+    @property
+    def left_rows(self) -> Ints:
+        """In the old table."""
+        rows = self.diff.roster.old_rows_of(self._movers.member[self._movers.new == 0])
+        rows.sort()
+        return rows
+
+    @property
+    def reclassed_rows(self) -> dict[tuple[str, str], list[int]]:
+        """Rows of the new table, by their old and new class."""
+        old, new, movers = self.diff.old, self.diff.new, self._movers
+        groups: dict[tuple[str, str], list[int]] = {}
+        for row in movers.member[(movers.old > 0) & (movers.new > 0)].tolist():
+            was = old.schema.classes[old.samples.classes[self.diff.roster.old_rows[row]]]
+            groups.setdefault((was, new.schema.classes[new.samples.classes[row]]), []).append(row)
+        return groups
+
+    @property
+    def entered(self) -> list[str]:
+        """The IDs of the samples that are new here, unless they are new at the parent too."""
+        return self.diff.new.samples.ids_of(self.entered_rows)
+
+    @property
+    def left(self) -> list[str]:
+        return self.diff.old.samples.ids_of(self.left_rows)
+
+    @property
+    def reclassed(self) -> dict[str, tuple[str, str]]:
+        """The old and new class of each sample whose class changed. Only the root has any."""
+        ids = self.diff.new.samples.ids
+        return {ids[row]: classes for classes, rows in self.reclassed_rows.items() for row in rows}

@@ -1,0 +1,143 @@
+"""The comparison of two trees. Each part is worked out when it is first asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from treeviz.analyse.diff.alignment import KINDS, Alignment, Kind, align
+from treeviz.analyse.diff.change import Change
+from treeviz.analyse.diff.flips import Flips, find_flips
+from treeviz.analyse.diff.rules import Disagreement, Rule, disagreement
+from treeviz.analyse.diff.samples import Movements, Roster, movements
+from treeviz.analyse.diff.settings import Difference, differences
+from treeviz.analyse.diff.vocabulary import Vocabulary
+from treeviz.base.errors import TreevizError, quoted
+from treeviz.base.segments import Flags, Ints
+from treeviz.tree.parts import NONE
+from treeviz.tree.ties import TOLERANCE
+from treeviz.tree.tree import Tree
+
+
+@dataclass(frozen=True)
+class Flip:
+    id: str
+    old: str
+    new: str
+    table: str
+    """The side whose table the ID is from: "new", or "old" for a sample that is only there."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Diff:
+    old: Tree
+    new: Tree
+    names: tuple[str, str] | None = None
+    """Of the two files, where both sides came from one."""
+
+    def __post_init__(self) -> None:
+        was, now = self.old.schema.target, self.new.schema.target
+        if was != now:
+            raise TreevizError(
+                f"the trees predict different targets, {quoted(was)} and {quoted(now)}. "
+                "Compare trees of one column, which --target names."
+            )
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{count} {kind}" for kind, count in self.counts.items())
+        return f"<Diff for {self.new.schema.target}: {counts or 'no changes'}>"
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        from treeviz.api.figures import notebook_display
+
+        return notebook_display(self)
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """In the order of the new tree."""
+        pairs = self.alignment.in_preorder(np.flatnonzero(self.kinds != NONE))
+        return [Change(self, pair) for pair in pairs.tolist()]
+
+    @property
+    def counts(self) -> dict[Kind, int]:
+        """How many changes there are of each kind that occurs."""
+        counts = np.bincount(self.kinds + 1, minlength=len(KINDS) + 1)[1:].tolist()
+        return {kind: count for kind, count in zip(KINDS, counts, strict=True) if count}
+
+    @cached_property
+    def flips(self) -> list[Flip]:
+        """The samples whose prediction differs."""
+        flips, classes = self.flipped[0], self.vocabulary.classes
+        ids = self.new.samples.ids_of(flips.row[~flips.is_old_row])
+        ids += self.old.samples.ids_of(flips.row[flips.is_old_row])
+        columns = flips.old_label.tolist(), flips.new_label.tolist(), flips.is_old_row.tolist()
+        return [
+            Flip(sample, classes[was], classes[now], "old" if is_old else "new")
+            for sample, was, now, is_old in zip(ids, *columns, strict=True)
+        ]
+
+    @property
+    def unchecked(self) -> int:
+        """How many samples could not be put to the other tree, for want of their cells."""
+        # Like decisions can still flip a row whose missing values blend the branches.
+        may_flip = self.old.spreads or self.new.spreads or not self.alignment.decides_alike[0]
+        return self.flipped[1] if may_flip else 0
+
+    @property
+    def rules(self) -> list[Rule]:
+        """Where the trees disagree on complete rows, the heaviest first."""
+        return self.disagreement.rules
+
+    @cached_property
+    def disagreement(self) -> Disagreement:
+        flips, unchecked = self.flipped
+        is_blind = not self.roster.has_ids and unchecked == len(self.old.samples) + len(
+            self.new.samples
+        )
+        return disagreement(self.alignment, None if is_blind else flips)
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """In the columns, the classes and the options."""
+        return differences(self.vocabulary)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.old, self.new)
+
+    @cached_property
+    def alignment(self) -> Alignment:
+        return align(self.vocabulary)
+
+    @cached_property
+    def roster(self) -> Roster:
+        return Roster(self.vocabulary)
+
+    @cached_property
+    def movements(self) -> Movements:
+        return movements(self.alignment, self.roster)
+
+    @cached_property
+    def flipped(self) -> tuple[Flips, int]:
+        return find_flips(self.vocabulary, self.roster)
+
+    @cached_property
+    def kinds(self) -> Ints:
+        """Per pair: its kind of change, or NONE."""
+        kinds = self.alignment.pairs.kind
+        has_other_numbers = self.movements.holds_others | self._has_other_gains()
+        return np.where((kinds == NONE) & has_other_numbers, Kind.NUMBERS.code, kinds)
+
+    def _has_other_gains(self) -> Flags:
+        sides = self.alignment.sides
+        rows = [places.of(side.tree.score_rows, NONE) for side, places in sides]
+        both = np.flatnonzero((rows[0] != NONE) & (rows[1] != NONE))
+        gains = np.full((2, len(both), len(self.vocabulary.attributes)), np.nan)
+        for at, (side, _) in enumerate(sides):
+            gains[at][:, side.attributes] = side.tree.scores.gain[rows[at][both]]
+        differs = np.zeros(len(self.alignment), dtype=bool)
+        differs[both] = ~np.isclose(gains[0], gains[1], rtol=0, atol=TOLERANCE, equal_nan=True).all(
+            axis=1
+        )
+        return differs

@@ -1,1 +1,0 @@
-"""From a file or DataFrame to a Table. Only `table` may be imported without loading pandas."""

@@ -1,0 +1,195 @@
+"""Which columns are the target, the IDs and the row weights."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from treeviz.base.errors import TreevizError, listed, quoted
+from treeviz.base.segments import Array, Floats
+from treeviz.infer.numbers import FEW_VALUES, read_numbers
+from treeviz.options.reading import ReadOptions
+from treeviz.read.column import Column
+from treeviz.read.id_names import PLAIN_ID_NAMES, is_id_name
+from treeviz.read.sheet import Sheet
+from treeviz.table.schema import INDEX_NAME
+
+_WEIGHT_NAMES = {"count", "freq", "count(*)", "count_star()"}
+_SERIAL = re.compile(r"([^\d.,+-][^\d]*|)(\d{1,18})")
+
+
+@dataclass(frozen=True)
+class Named:
+    """The columns that the options name, spelt as the table spells them."""
+
+    target: str | None
+    id: str | None
+    weight: str | None
+    attributes: list[str]
+    ignore: list[str]
+    numeric: list[str]
+    categorical: list[str]
+
+    @classmethod
+    def of(cls, sheet: Sheet, options: ReadOptions) -> "Named":
+        one_each = (options["target"], options["id"], options["weight"])
+        target, id_column, weight = (name and sheet.find(name) for name in one_each)
+        named = cls(
+            target,
+            id_column,
+            weight,
+            sheet.find_all(options["attributes"]),
+            sheet.find_all(options["ignore"]),
+            sheet.find_all(options["numeric"]),
+            sheet.find_all(options["categorical"]),
+        )
+        named._check_agreement()
+        return named
+
+    @property
+    def as_attributes(self) -> set[str]:
+        return {*self.attributes, *self.numeric, *self.categorical}
+
+    def _check_agreement(self) -> None:
+        for one, other in (
+            *(("target", other) for other in ("id", "weight", "attributes", "ignore", "numeric")),
+            *(("weight", other) for other in ("id", "attributes")),
+            ("attributes", "ignore"),
+            ("numeric", "categorical"),
+        ):
+            for name in sorted(self._names(one) & self._names(other)):
+                raise TreevizError(f"{quoted(name)} is named by both --{one} and --{other}.")
+
+    def _names(self, option: str) -> set[str]:
+        value = getattr(self, option)
+        return {value} if isinstance(value, str) else set(value or ())
+
+
+def likely_weight(sheet: Sheet, named: Named, options: ReadOptions) -> str | None:
+    if named.weight or options["no_weight"]:
+        return named.weight
+    spoken_for = {named.target, named.id, *named.ignore, *named.as_attributes}
+    for name, column in sheet.columns.items():
+        if name.casefold() in _WEIGHT_NAMES and name not in spoken_for:
+            reading = read_numbers(column, sheet.decimal_comma)
+            if reading.is_numbers and reading.is_whole:
+                return name
+    return None
+
+
+def confirm_weight(sheet: Sheet, weight: str, id_column: str | None) -> None:
+    """A count is surely the weight only in a frequency table."""
+    others = {name: column.codes for name, column in sheet.columns.items() if name != weight}
+    if id_column or pd.DataFrame(others).duplicated().any():
+        raise TreevizError(
+            f"{sheet.name}: column {quoted(weight)} could be a row weight or an attribute. "
+            f"Pass --weight {weight} for the first, or --no-weight for the second."
+        )
+
+
+def row_weights(sheet: Sheet, weight: str | None) -> Floats:
+    if weight is None:
+        return np.ones(len(sheet))
+    reading = read_numbers(sheet.columns[weight], sheet.decimal_comma)
+    weights = reading.per_row(sheet, "A weight must be one.")
+    for is_wrong, fault in (
+        (np.isnan(weights), "missing"),
+        (weights < 0, "negative"),
+        ((weights > 1e100) | ((weights > 0) & (weights < 1e-100)), "outside 1e-100 to 1e100"),
+    ):
+        if is_wrong.any():
+            rows = listed(sheet.row_numbers[is_wrong].tolist())
+            raise TreevizError(
+                f"{sheet.name}: the weight {quoted(weight)} is {fault} in row {rows}."
+            )
+    return weights
+
+
+def find_target(sheet: Sheet, named: Named, weight: str | None) -> str:
+    if len(sheet.columns) < 2:
+        raise TreevizError(
+            f"{sheet.name} has only one column. If it has more, name the separator with --sep."
+        )
+    spoken_for = {weight, named.id, *named.ignore, *named.attributes}
+    free = [name for name in sheet.columns if name not in spoken_for]
+    if named.target:
+        return named.target
+    if not free:
+        raise TreevizError(f"{sheet.name} has no column left to be the target.")
+    if sheet.columns[free[-1]].known.mean() < 0.5:
+        raise TreevizError(
+            f"{sheet.name}: the last column, {quoted(free[-1])}, is mostly blank. "
+            "Name the column of classes with --target."
+        )
+    return free[-1]
+
+
+def find_id(sheet: Sheet, named: Named, options: ReadOptions, taken: set[str | None]) -> str | None:
+    if named.id or options["no_id"]:
+        return named.id
+    taken = {*taken, *named.ignore, *named.numeric}
+    first = next(iter(sheet.columns.values()))
+    is_first = first.name not in taken and (
+        has_id_name(first)
+        or (first.name not in named.categorical and _is_serial(first, int(sheet.row_numbers[-1])))
+    )
+    if not is_first or first.name == INDEX_NAME:
+        for name, column in sheet.columns.items():
+            if name.casefold() in PLAIN_ID_NAMES and column.is_unique and name not in taken:
+                return name
+    return first.name if is_first else None
+
+
+def has_id_name(column: Column) -> bool:
+    name = column.name.casefold()
+    if is_id_name(column.name):
+        return True
+    # "passengerid" is one, but "humid" and "acid" are not.
+    return (
+        name.endswith("id")
+        and len(name) > 5
+        and column.is_unique
+        and all(map(_SERIAL.fullmatch, column.texts))
+    )
+
+
+def _is_serial(column: Column, row_count: int) -> bool:
+    """1, 2, 3 or D1, D2, D3. A longer table may be shuffled, or have a few gaps and slips."""
+    count = len(column.values)
+    if count < max(2, 0.9 * len(column.codes)):
+        return False
+    if column.holds_numbers:
+        stems, numbers = {""}, column.values
+    else:
+        stems, found = set(), []
+        for text in column.texts:
+            if not (match := _SERIAL.fullmatch(text)):
+                return False
+            stems.add(match[1].casefold())
+            found.append(int(match[2]))
+        numbers = np.array(found)
+    if len(stems) > 1 or (numbers != np.floor(numbers)).any():
+        return False
+    counts_up = bool((np.diff(numbers) == 1).all())
+    if stems != {""}:
+        # "user1234567" may identify a person, so only numbers near the row count pass.
+        return counts_up or (count > FEW_VALUES and numbers.max() <= 100 * row_count)
+    if count <= FEW_VALUES:
+        return counts_up and numbers[0] == 1
+    return counts_up or (numbers.min() in (0, 1, 2) and numbers.max() <= 1.25 * row_count)
+
+
+def sample_ids(sheet: Sheet, id_column: str | None) -> Array:
+    if id_column is None:
+        return sheet.row_numbers
+    column = sheet.columns[id_column]
+    advice = "Correct them, or pass --no-id to number the rows."
+    where = f"{sheet.name}: the ID column {quoted(id_column)}"
+    if not column.known.all():
+        rows = listed(sheet.row_numbers[~column.known].tolist())
+        raise TreevizError(f"{where} is blank in row {rows}. {advice}")
+    if not column.is_unique:
+        repeated = [column.texts[value] for value in np.flatnonzero(column.counts() > 1)]
+        raise TreevizError(f"{where} repeats {listed(repeated)}. {advice}")
+    return np.array(column.texts, dtype=object)

@@ -1,0 +1,43 @@
+"""The options that each command takes."""
+
+from typing import (
+    Annotated,
+    TypedDict,
+)
+
+from treeviz.options.drawing import DrawOptions, ViewOptions
+from treeviz.options.learning import LearnOptions
+from treeviz.options.option import Option
+from treeviz.options.reading import ReadOptions
+
+
+class BuildOptions(ReadOptions, LearnOptions, total=False):
+    pass
+
+
+class FigureOptions(BuildOptions, DrawOptions, total=False):
+    pass
+
+
+class ReportOptions(BuildOptions, ViewOptions, total=False):
+    pass
+
+
+class FormatOptions(TypedDict, total=False):
+    """Output"""
+
+    format: Annotated[str | None, Option("The format, where no extension gives it.", "F")]
+
+
+class ExplainOptions(ReportOptions, FormatOptions, total=False):
+    pass
+
+
+class OutputOptions(FormatOptions, total=False):
+    """Output"""
+
+    check: Annotated[bool, Option("Write nothing; exit 1 if an output is missing or stale.")]
+
+
+class RenderOptions(FigureOptions, OutputOptions, total=False):
+    pass

@@ -1,0 +1,44 @@
+"""What is shown of a tree, and how."""
+
+from typing import (
+    Annotated,
+    Literal,
+    TypedDict,
+)
+
+from treeviz.options.option import Option
+
+MAX_CARDS = 10_000
+
+
+class ViewOptions(TypedDict, total=False):
+    """What to show"""
+
+    depth: Annotated[int | None, Option("Show this many levels below the top node.", "N")]
+    node: Annotated[int | None, Option("Start at the node with this number.", "N", least=1)]
+    cards: Annotated[
+        int | None,
+        Option("Show at most this many nodes; a figure has 60.", "N", least=1, most=MAX_CARDS),
+    ]
+    top: Annotated[int | None, Option("List this many candidates at a node.", "N", least=1)]
+    lang: Annotated[Literal["en", "zh"], Option("The language of the wording.", default="en")]
+    precision: Annotated[int, Option("Decimals of entropy and gains.", "N", 3, most=12)]
+
+
+class DrawOptions(ViewOptions, total=False):
+    """Drawing"""
+
+    detail: Annotated[
+        Literal["full", "compact", "minimal"], Option("How much a card says.", default="full")
+    ]
+    highlight: Annotated[str | int | None, Option("Mark this sample's way to its leaf.", "ID")]
+    direction: Annotated[
+        Literal["down", "right"], Option("The way the tree grows on the page.", default="down")
+    ]
+    theme: Annotated[
+        Literal["default", "print", "dark"],
+        Option("The colours; print is pure greyscale.", default="default"),
+    ]
+    title: Annotated[str | None, Option("A heading in place of the target's name.", "TEXT")]
+    rows: Annotated[bool, Option("Put the table's own cells in an .html page.")]
+    dpi: Annotated[int, Option("Dots per inch of a PNG.", "N", 192, least=10, most=2400)]

@@ -1,0 +1,47 @@
+"""How a table is read."""
+
+from collections.abc import Sequence
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    TypeAlias,
+    TypedDict,
+)
+
+from treeviz.base.files import FilePath
+from treeviz.options.option import Option
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    Data: TypeAlias = FilePath | DataFrame
+else:
+    Data = object
+
+
+class FileOptions(TypedDict, total=False):
+    """Files"""
+
+    encoding: Annotated[str | None, Option("The file's encoding, such as gbk.", "NAME")]
+    sep: Annotated[str | None, Option("What separates cells: a character, tab or space.", "CHAR")]
+    no_header: Annotated[bool, Option("The first row is data; columns are named A, B, C...")]
+    sheet: Annotated[str | int | None, Option("A workbook's sheet: its name, or 1, 2...", "SHEET")]
+
+
+class ReadOptions(FileOptions, total=False):
+    """Columns"""
+
+    target: Annotated[str | None, Option("The column of classes; the last by default.", "COLUMN")]
+    id: Annotated[str | None, Option("The column of sample IDs.", "COLUMN")]
+    no_id: Annotated[bool, Option("No column holds IDs: number the rows from 1.")]
+    weight: Annotated[str | None, Option("The column of row weights.", "COLUMN")]
+    no_weight: Annotated[bool, Option("No column holds weights, whatever its name.")]
+    attributes: Annotated[Sequence[str], Option("Use only these columns as candidates.", "COLUMNS")]
+    ignore: Annotated[Sequence[str], Option("Leave these columns out.", "COLUMNS")]
+    numeric: Annotated[Sequence[str], Option("Split these columns at thresholds.", "COLUMNS")]
+    categorical: Annotated[Sequence[str], Option("Give these a branch per value.", "COLUMNS")]
+    missing: Annotated[
+        Sequence[str], Option("Cells that mean missing, beside ? and blank.", "TEXT")
+    ]
+    fold_case: Annotated[bool, Option("Values that differ only in letter case are one.")]
+    keep_case: Annotated[bool, Option("Values that differ in letter case stay apart.")]

@@ -1,0 +1,1 @@
+"""From a file or DataFrame to a Sheet of cells: a module for each format."""

@@ -1,0 +1,113 @@
+"""One column's cells: each distinct value once, and a code for every row."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+
+from treeviz.base.digits import shortest
+from treeviz.base.segments import Array, Flags, Floats, Ints
+from treeviz.table.schema import MISSING
+
+_WHOLE_WITH_POINT = re.compile(r"([-+]?\d+)\.0+")
+_INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
+
+
+def clean(cell: object) -> str:
+    """A cell's text, without the differences that nobody means."""
+    text = str(cell).strip()
+    if not text.isascii():
+        text = normalize("NFC", text.strip(_INVISIBLE).replace("\xa0", " ").strip())
+    if text.endswith("0") and "." in text and (whole := _WHOLE_WITH_POINT.fullmatch(text)):
+        return whole[1]
+    return text.replace("\r\n", "\n")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    codes: Ints
+    values: Array
+    """In order of first appearance: strings, or numbers where the source held numbers."""
+    order: tuple[str, ...] | None = None
+    """The order that an ordered Categorical declares."""
+
+    @classmethod
+    def of(cls, name: str, cells: "pd.Series[Any]") -> "Column":
+        if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
+            # As objects, True equals 1, and a list cannot be hashed.
+            cells = cells.map(str, na_action="ignore")
+        wide_codes, distinct = pd.factorize(cells)
+        codes = wide_codes.astype(np.min_scalar_type(-len(distinct) - 2))
+        if distinct.dtype.kind in "iuf":
+            values = np.asarray(distinct.to_numpy())
+            # A float32 means the short decimal that it prints as.
+            return cls(
+                name, codes, values.astype(str).astype(float) if _is_short(values) else values
+            )
+        order = None
+        if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
+            order = tuple(map(clean, cells.dtype.categories.astype(str)))
+        texts = [clean(value) or None for value in distinct.astype(str).tolist()]
+        return cls(name, codes, np.empty(0), order).renamed(texts)
+
+    @property
+    def holds_numbers(self) -> bool:
+        return self.values.dtype != object
+
+    @cached_property
+    def texts(self) -> list[str]:
+        spell = shortest if self.values.dtype.kind == "f" else str
+        return list(map(spell, self.values.tolist()))
+
+    @cached_property
+    def known(self) -> Flags:
+        return self.codes != MISSING
+
+    @cached_property
+    def is_unique(self) -> bool:
+        return len(self.values) == len(self.codes)
+
+    def counts(self, weights: Floats | None = None) -> Array:
+        return np.bincount(self.codes + 1, weights, minlength=len(self.values) + 1)[1:]
+
+    def spread(self, per_value: Array | Sequence[object], missing: object, dtype: Any) -> Array:
+        """Give every row what its value was given."""
+        lookup = np.empty(len(per_value) + 1, dtype=dtype)
+        lookup[:-1], lookup[-1] = per_value, missing
+        return lookup[self.codes]
+
+    def renamed(self, texts: Sequence[str | None]) -> "Column":
+        """Values given the same text merge, and those given None go missing."""
+        merged, values = pd.factorize(np.array(texts, dtype=object))
+        if len(values) == len(texts):
+            return replace(self, values=values)
+        return replace(self, codes=self.spread(merged, MISSING, self.codes.dtype), values=values)
+
+    def without(self, markers: Collection[str]) -> "Column":
+        if self.holds_numbers:
+            numbers = [float(text) for text in markers if re.fullmatch(r"-?\d+(\.\d+)?", text)]
+            kept = ~np.isin(self.values, numbers)
+        else:
+            kept = np.array([text not in markers for text in self.texts], dtype=bool)
+        if kept.all():
+            return self
+        codes = self.spread(np.where(kept, kept.cumsum() - 1, MISSING), MISSING, self.codes.dtype)
+        return replace(self, codes=codes, values=self.values[kept])
+
+    def take(self, rows: Flags) -> "Column":
+        taken = replace(self, codes=self.codes[rows])
+        seen = pd.unique(taken.codes[taken.known])
+        places = np.full(len(self.values), MISSING)
+        places[seen] = np.arange(len(seen))
+        codes = taken.spread(places, MISSING, self.codes.dtype)
+        return replace(self, codes=codes, values=self.values[seen])
+
+
+def _is_short(values: Array) -> bool:
+    return values.dtype.kind == "f" and values.dtype.itemsize < 8

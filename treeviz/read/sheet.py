@@ -1,0 +1,129 @@
+"""A sheet: named columns of cells, before any column has a role."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+
+from treeviz.base import threads
+from treeviz.base.errors import TreevizError, listed, quoted, suggestion
+from treeviz.base.notes import warn
+from treeviz.base.segments import Flags, Ints
+from treeviz.options.option import split_lists
+from treeviz.read.column import Column, clean
+from treeviz.table.schema import INDEX_NAME, MAX_COLUMNS
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    name: str
+    columns: dict[str, Column]
+    row_numbers: Ints
+    """From 1, not counting blank rows."""
+    places: Ints
+    """Each row's position in the frame that it came from."""
+    decimal_comma: bool = False
+    given: pd.DataFrame | None = None
+    """That frame, kept only for rows that are to be handed back."""
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        frame: pd.DataFrame,
+        decimal_comma: bool = False,
+        keeps_blank_rows: bool = False,
+    ) -> "Sheet":
+        check_width(name, frame.shape[1])
+        labelled = [(_column_name(label), cells) for label, cells in frame.items()]
+        # A short column's time is all Python, which threads only slow.
+        cells = frame.size if len(frame) > 20_000 else 0
+        columns = threads.each(lambda pair: Column.of(*pair), labelled, cells)
+        columns = [column for column in columns if column.name or len(column.values)]
+        if not columns or not len(frame):
+            raise TreevizError(f"{name} has no rows of data.")
+        named = _named(name, columns)
+        sheet = cls(name, named, np.arange(len(frame)), np.arange(len(frame)), decimal_comma)
+        if not keeps_blank_rows:
+            sheet = sheet.take(reduce(np.logical_or, (column.known for column in columns)))
+        sheet = sheet._without_repeated_headers()
+        if not len(sheet):
+            raise TreevizError(f"{name} has no rows of data.")
+        return replace(sheet, row_numbers=np.arange(1, len(sheet) + 1))
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    def take(self, rows: Flags) -> "Sheet":
+        if rows.all():
+            return self
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        return replace(
+            self, columns=columns, row_numbers=self.row_numbers[rows], places=self.places[rows]
+        )
+
+    def row_of(self, column: Column, value: int) -> int:
+        """The number of the first row that holds a value."""
+        return int(self.row_numbers[np.argmax(column.codes == value)])
+
+    def match(self, wanted: str) -> str | None:
+        return match_name(wanted, self.columns)
+
+    def find(self, wanted: str) -> str:
+        name = self.match(wanted)
+        if name is None:
+            hint = suggestion(wanted, self.columns)
+            raise TreevizError(f"{self.name} has no column {quoted(wanted)}. {hint}")
+        return name
+
+    def find_all(self, wanted: Sequence[str]) -> list[str]:
+        return [self.find(name) for name in split_lists(wanted, list(self.columns))]
+
+    def _without_repeated_headers(self) -> "Sheet":
+        repeats = np.ones(len(self), dtype=bool)
+        for name, column in reversed(self.columns.items()):
+            if column.holds_numbers or name not in column.texts:
+                return self
+            repeats &= column.codes == column.texts.index(name)
+        if repeats.any():
+            warn(f"{self.name}: left out {repeats.sum()} row(s) that repeat the header")
+        return self.take(~repeats)
+
+
+def match_name(wanted: str, names: Sequence[str] | dict[str, Column]) -> str | None:
+    """The name as written, or else the only one that differs in letter case or spacing."""
+    if wanted in names:
+        return wanted
+    alike = [name for name in names if _loosely(name) == _loosely(clean(wanted))]
+    return alike[0] if len(alike) == 1 else None
+
+
+def check_width(name: str, width: int) -> None:
+    if width > MAX_COLUMNS:
+        raise TreevizError(f"{name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}.")
+
+
+def _loosely(name: str) -> list[str]:
+    return name.casefold().split()
+
+
+def _column_name(label: object) -> str:
+    name = clean(" ".join(map(str, label)) if isinstance(label, tuple) else label)
+    return "" if re.fullmatch(r"Unnamed: \d+", name) else name
+
+
+def _named(sheet_name: str, columns: list[Column]) -> dict[str, Column]:
+    # A byte-order mark that went through another encoding is left as "?" or as these letters.
+    first = re.sub(r"^(\?|ï»¿|\ufffd)+(?=\w)", "", columns[0].name) or INDEX_NAME
+    names = [first] + [c.name or f"column {n}" for n, c in enumerate(columns[1:], start=2)]
+    repeated = [name for name, count in Counter(names).items() if count > 1]
+    if repeated:
+        raise TreevizError(
+            f"{sheet_name} has more than one column named {listed(repeated)}. "
+            "Rename them, or pass --no-header if the first row is data."
+        )
+    return {name: replace(column, name=name) for name, column in zip(names, columns, strict=True)}

@@ -1,0 +1,1 @@
+"""A table as coded NumPy arrays, and its schema. Nothing here guesses."""

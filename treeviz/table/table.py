@@ -1,0 +1,74 @@
+"""A table as coded arrays."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from treeviz.base.segments import Array, Floats, Ints
+from treeviz.table.schema import Schema
+
+if TYPE_CHECKING:
+    from treeviz.read.sheet import Sheet
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    ids: Array
+    """Strings, or integers where they are row numbers."""
+    classes: Ints
+    weights: Floats
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def one_row(self) -> float:
+        """The weight of one row: 1, or less where weights are shares and not counts."""
+        return min(1.0, float(self.weights.min()))
+
+    def ids_of(self, rows: Ints) -> list[str]:
+        return list(map(str, self.ids[rows].tolist()))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    schema: Schema
+    samples: Samples
+    codes: Ints
+    """Category attributes x rows: an index into the values, MISSING or UNSEEN."""
+    numbers: Floats
+    """Numeric attributes x rows; NaN is missing."""
+    sheet: "Sheet | None" = field(default=None, repr=False)
+    """The same rows as text, with the columns that are not attributes."""
+    ignored: tuple[str, ...] = ()
+    """The columns that the user asked to leave out."""
+    set_aside: tuple[str, ...] = ()
+    """Those left out for nearly naming the rows."""
+
+    @classmethod
+    def of(
+        cls,
+        schema: Schema,
+        samples: Samples,
+        columns: Iterable[Array],
+        sheet: "Sheet | None" = None,
+    ) -> "Table":
+        numeric = int(schema.is_numeric.sum())
+        code_type = np.min_scalar_type(-schema.most_branches - 2)
+        codes = np.empty((len(schema.attributes) - numeric, len(samples)), dtype=code_type)
+        numbers = np.empty((numeric, len(samples)))
+        for column, is_numeric, slot in zip(columns, schema.is_numeric, schema.slots, strict=True):
+            (numbers if is_numeric else codes)[slot] = column
+        return cls(schema, samples, codes, numbers, sheet)
+
+    def column(self, attribute: int) -> Array:
+        kind = self.numbers if self.schema.is_numeric[attribute] else self.codes
+        return kind[self.schema.slots[attribute]]
+
+    def take(self, rows: Ints) -> "Table":
+        samples = self.samples
+        taken = Samples(samples.ids[rows], samples.classes[rows], samples.weights[rows])
+        return Table(self.schema, taken, self.codes.take(rows, 1), self.numbers.take(rows, 1))

@@ -1,0 +1,1 @@
+"""Every phrase and number that a user reads, in each language."""

@@ -1,0 +1,87 @@
+"""Sample IDs as a short list: 1–6, 8×0.467, 10, +12 more."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.table.table import Samples
+from treeviz.tree.ties import TOLERANCE
+from treeviz.wording.wording import Wording
+
+_NUMBERED = re.compile(r"(.*?)([0-9]{1,18})", re.DOTALL)
+_SHORTEST_RANGE = 3
+
+
+def id_list(samples: Samples, rows: Ints, weights: Floats, say: Wording, room: int) -> str:
+    """All of them if they fit in `room` characters. A part of a list says less, and gets less."""
+    pieces: list[str] = []
+    length = kept = listed = 0
+    for piece, count in _pieces(samples, rows, weights / samples.weights[rows], say):
+        length += len(piece) + 2
+        if not pieces or length <= 0.45 * room:
+            kept, listed = kept + 1, listed + count
+        elif length > room + 2:
+            return f"{', '.join(pieces[:kept])} {say('more', n=len(rows) - listed)}"
+        pieces.append(piece)
+    return ", ".join(pieces)
+
+
+def _pieces(samples: Samples, rows: Ints, parts: Floats, say: Wording) -> Iterator[tuple[str, int]]:
+    is_whole = parts >= 1 - TOLERANCE
+    is_numbered = samples.ids.dtype != object
+    at = 0
+    while at < len(rows):
+        first = str(samples.ids.item(rows.item(at)))
+        # Row numbers only rise, so most non-runs show at a glance.
+        is_lone = at + _SHORTEST_RANGE > len(rows) or (
+            is_numbered and rows.item(at + 1) > rows.item(at) + 1
+        )
+        run = 1 if is_lone else _run_length(samples, rows[at:], is_whole[at:], first)
+        if run >= _SHORTEST_RANGE:
+            yield f"{say.name(first)}–{say.name(str(samples.ids[rows[at + run - 1]]))}", run
+            at += run
+        else:
+            yield say.name(first) + ("" if is_whole[at] else _mark(parts[at], say)), 1
+            at += 1
+
+
+def _run_length(samples: Samples, rows: Ints, is_whole: Flags, first: str) -> int:
+    """How many IDs from the first count up by one, looked at in ever larger bites."""
+    numbered = _NUMBERED.fullmatch(first)
+    if numbered is None or not is_whole[0]:
+        return 1
+    stem, start, digits = numbered[1], int(numbered[2]), len(numbered[2])
+
+    def expected(numbers: range) -> list[str] | list[int]:
+        if samples.ids.dtype != object:
+            return list(numbers)
+        return [stem + str(number).zfill(digits) for number in numbers]
+
+    length = 1
+    while length < len(rows):
+        stop = min(len(rows), 3 * length, length + 50_000)
+        ids, wanted = (
+            samples.ids[rows[length:stop]].tolist(),
+            expected(range(start + length, start + stop)),
+        )
+        whole = is_whole[length:stop].tolist()
+        if ids != wanted or not all(whole):
+            return length + next(
+                at for at, one in enumerate(ids) if one != wanted[at] or not whole[at]
+            )
+        length = stop
+    return length
+
+
+def part_marks(samples: Samples, rows: Ints, weights: Floats, say: Wording) -> dict[str, list[int]]:
+    """The rows that are at a node only in part, by the mark that follows their IDs."""
+    parts, marks = weights / samples.weights[rows], defaultdict(list)
+    partial = parts < 1 - TOLERANCE
+    for row, part in zip(rows[partial].tolist(), parts[partial].tolist(), strict=True):
+        marks[_mark(part, say)].append(row)
+    return dict(marks)
+
+
+def _mark(part: float, say: Wording) -> str:
+    return f"×{say.weight(part)}"

@@ -1,0 +1,13 @@
+"""Every phrase in a figure or report, in English and in the terms of Chinese textbooks.
+
+`one|many` is chosen by `n`.
+"""
+
+from treeviz.wording.phrases import diffs, explorer, figures, reports
+
+PHRASES: dict[str, tuple[str, str]] = {
+    **figures.PHRASES,
+    **reports.PHRASES,
+    **diffs.PHRASES,
+    **explorer.PHRASES,
+}
