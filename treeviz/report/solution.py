@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 
-from treeviz.base.digits import threshold_text
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.selection import select_for
 from treeviz.learn.impurity import ENTROPY, GINI, Impurity
@@ -133,6 +132,7 @@ class _Board:
 
     def _cuts(self, working: Working, candidate: Candidate) -> Iterator[Block]:
         say, cuts = self.writer.say, working.cuts()
+        attribute = self.table.schema.attributes[working.attribute]
         by_gini = self._criterion == "gini"
         merit = -cuts.gini_indices if by_gini else cuts.gains
         best = np.sort(np.argsort(-merit.round(9), kind="stable")[:_MOST_CUTS]).tolist()
@@ -141,7 +141,7 @@ class _Board:
         columns = [cuts.gains, *[cuts.gini_indices] * by_gini]
         rows = [
             (
-                threshold_text(cuts.thresholds.item(at), cuts.margins.item(at)),
+                attribute.threshold_text(cuts.thresholds.item(at), cuts.margins.item(at)),
                 *(say.measure(column.item(at)) for column in columns),
                 say("best") * (cuts.thresholds.item(at) == candidate.threshold),
             )

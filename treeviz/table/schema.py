@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from treeviz.base.digits import threshold_text
 from treeviz.base.segments import Flags, Ints
 
 MISSING = -1
@@ -22,6 +23,10 @@ class Attribute:
     name: str
     values: tuple[str, ...] | None
     """The categories in branch order, or None for a numeric attribute."""
+
+    def threshold_text(self, threshold: float, margin: float) -> str:
+        """A threshold as people read it. The nearest value lies `margin` away."""
+        return threshold_text(threshold, margin)
 
 
 @dataclass(frozen=True)

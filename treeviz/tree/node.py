@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from treeviz.base.digits import threshold_text
 from treeviz.base.segments import Floats, Ints, tally
 from treeviz.tree import ties
 from treeviz.tree.condition import Condition
@@ -29,11 +28,7 @@ class Candidate(NamedTuple):
     """False where the rows that have a value for it share one value, or one class."""
     eligible: bool
     """False too where the gain ratio passes it over for a gain below the average."""
-    margin: float = 0.0
-
-    @property
-    def threshold_text(self) -> str:
-        return "" if self.threshold is None else threshold_text(self.threshold, self.margin)
+    threshold_text: str = ""
 
 
 @dataclass(frozen=True, repr=False)
@@ -121,7 +116,7 @@ class Node:
             return Condition(attribute.name, "=", attribute.values[branch])
         threshold = tree.thresholds.item(self.index)
         margin = tree.scores.margin[tree.score_rows[self.index], tree.schema.slots[split]]
-        shown = threshold_text(threshold, float(margin))
+        shown = attribute.threshold_text(threshold, float(margin))
         return Condition(attribute.name, ">" if branch else "<=", threshold, shown)
 
     @property
@@ -241,10 +236,11 @@ class Node:
         order.sort(key=lambda at: (not eligible[at], not separates[at]))
         candidates = []
         for at in order:
-            threshold, margin = None, 0.0
+            threshold, shown = None, ""
             if schema.attributes[at].values is None and separates[at]:
                 slot = schema.slots[at]
                 threshold, margin = float(scores.threshold[slot]), float(scores.margin[slot])
+                shown = schema.attributes[at].threshold_text(threshold, margin)
             candidates.append(
                 Candidate(
                     schema.names[at],
@@ -254,7 +250,7 @@ class Node:
                     tied[at],
                     separates[at],
                     eligible[at],
-                    margin,
+                    shown,
                 )
             )
         return candidates

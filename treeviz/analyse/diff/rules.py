@@ -11,7 +11,6 @@ from treeviz.analyse.diff.alignment import Alignment
 from treeviz.analyse.diff.flips import Flips
 from treeviz.analyse.diff.regions import Search
 from treeviz.analyse.diff.vocabulary import Vocabulary
-from treeviz.base.digits import threshold_text
 from treeviz.tree.condition import Condition
 
 # Where the regions are too many to find them all, this many of the heaviest become rules.
@@ -157,8 +156,10 @@ class _Phrasing:
         # A short form may stray only by a sliver of the span, so that the rule stays true.
         margin = min(allowed.high - allowed.low, *map(abs, allowed)) * 1e-6
         if allowed.low > -inf:
-            yield Condition(attribute.name, ">", allowed.low, threshold_text(allowed.low, margin))
+            yield Condition(
+                attribute.name, ">", allowed.low, attribute.threshold_text(allowed.low, margin)
+            )
         if allowed.high < inf:
             yield Condition(
-                attribute.name, "<=", allowed.high, threshold_text(allowed.high, margin)
+                attribute.name, "<=", allowed.high, attribute.threshold_text(allowed.high, margin)
             )

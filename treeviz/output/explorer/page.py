@@ -18,7 +18,7 @@ from treeviz.figure.model import Card, Figure, Row, Swatch
 from treeviz.figure.selection import Shown
 from treeviz.figure.subject import Subject
 from treeviz.figure.themes import COLOURED_CLASSES, THEMES, Look, Theme
-from treeviz.output.graph.svg import FONT_STACK
+from treeviz.output.graph.fonts import FONT_STACK
 from treeviz.wording.phrases import PHRASES
 
 _SCRIPTS = ("model", "cards", "view", "panel", "main")

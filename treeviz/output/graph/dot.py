@@ -8,7 +8,8 @@ import graphviz
 from treeviz.figure.model import Captions, Card, Figure
 from treeviz.figure.themes import Theme
 from treeviz.output.graph.card_label import Typesetter
-from treeviz.output.graph.label import BODY_SIZE, FONT, SCALE, Label
+from treeviz.output.graph.fonts import FONT
+from treeviz.output.graph.label import BODY_SIZE, SCALE, Label
 from treeviz.output.graph.layout import Box, Position, lay_out
 
 _MARGIN = 12

@@ -5,14 +5,12 @@ from dataclasses import dataclass, field
 from math import fsum
 
 from treeviz.base.text import visible
+from treeviz.output.graph.fonts import BOLD_FONT
 from treeviz.output.graph.metrics import room, wrap
 
 # Graphviz rounds every glyph's advance to a whole pixel and gives corners a fixed radius. Drawing
 # at three times the size, then scaling down, evens the letter spacing and tightens the corners.
 SCALE = 3
-FONT = "Arial,Noto Sans CJK SC,Microsoft YaHei,PingFang SC,sans-serif"
-# <b> moves a cell's baseline, and a bold face does not.
-BOLD_FONT = FONT + " Bold"
 BODY_SIZE = 10
 _LEADING = 1.5
 _TABLE = '<table border="0" cellspacing="0" cellpadding="0"'

@@ -4,10 +4,10 @@ import re
 from html import escape, unescape
 
 from treeviz.base.text import visible
-from treeviz.output.graph.label import BOLD_FONT, SCALE
+from treeviz.output.graph.fonts import BOLD_FONT, FONT_STACK
+from treeviz.output.graph.label import SCALE
 from treeviz.output.graph.metrics import drawn_width
 
-FONT_STACK = "Arial,Helvetica,'Noto Sans CJK SC','Microsoft YaHei','PingFang SC',sans-serif"
 _TEXT = re.compile(r'<text (.*?)font-family="(.*?)"(.*?font-size="(.*?)".*?)>(.*?)</text>')
 
 
