@@ -33,12 +33,17 @@ class Attribute:
 class Schema:
     target: str
     classes: tuple[str, ...]
+    """Empty where the target is a number."""
     attributes: tuple[Attribute, ...]
     id_column: str | None = None
     """None where the IDs are only row numbers."""
     weight_column: str | None = None
     missing: tuple[str, ...] = ()
     fold_case: bool = True
+
+    @property
+    def is_regression(self) -> bool:
+        return not self.classes
 
     @cached_property
     def names(self) -> list[str]:

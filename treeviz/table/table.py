@@ -19,7 +19,10 @@ class Samples:
     ids: Array
     """Strings, or integers where they are row numbers."""
     classes: Ints
+    """All 0 where the target is a number, but for MISSING in a new row that has none."""
     weights: Floats
+    targets: Floats | None = None
+    """Each sample's number, where the target is one."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -28,6 +31,10 @@ class Samples:
     def one_row(self) -> float:
         """The weight of one row: 1, or less where weights are shares and not counts."""
         return min(1.0, float(self.weights.min()))
+
+    def take(self, rows: Ints) -> "Samples":
+        targets = None if self.targets is None else self.targets[rows]
+        return Samples(self.ids[rows], self.classes[rows], self.weights[rows], targets)
 
     def ids_of(self, rows: Ints) -> list[str]:
         return list(map(str, self.ids[rows].tolist()))
@@ -69,6 +76,5 @@ class Table:
         return kind[self.schema.slots[attribute]]
 
     def take(self, rows: Ints) -> "Table":
-        samples = self.samples
-        taken = Samples(samples.ids[rows], samples.classes[rows], samples.weights[rows])
-        return Table(self.schema, taken, self.codes.take(rows, 1), self.numbers.take(rows, 1))
+        samples = self.samples.take(rows)
+        return Table(self.schema, samples, self.codes.take(rows, 1), self.numbers.take(rows, 1))
