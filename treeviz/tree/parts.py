@@ -6,7 +6,7 @@ Only nodes that hold samples are stored. A branch that none reaches is derived f
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -48,7 +48,7 @@ class Growth:
     max_depth: int | None = None
     min_split: float = 0.0
     min_gain: float = 0.0
-    prune: str | None = None
+    prune: Literal["balanced", "pre", "post"] | None = None
     imported_from: str | None = None
 
 

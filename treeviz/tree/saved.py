@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 import orjson
@@ -10,8 +10,7 @@ import orjson
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import File
 from treeviz.base.segments import Array
-from treeviz.options.learning import Criterion
-from treeviz.table.schema import Attribute, Schema
+from treeviz.table.schema import Schema
 from treeviz.table.table import Samples
 from treeviz.tree.parts import NONE, REASONS, Columns, Entries, Growth, Nodes, Scores, Verdicts
 from treeviz.tree.soundness import Damage, check_sound, require
@@ -36,7 +35,7 @@ def to_json(tree: Tree) -> bytes:
     sections = {
         "format": FORMAT,
         "version": VERSION,
-        "schema": {field.name: getattr(tree.schema, field.name) for field in fields(Schema)},
+        "schema": asdict(tree.schema),
         "options": asdict(tree.growth),
         "samples": {"ids": ids, "classes": samples.classes, "weights": samples.weights},
         "nodes": _arrays(tree.stored) | {"reason": _REASON_NAMES[tree.stored.reason].tolist()},
@@ -93,13 +92,18 @@ def from_json(file: File) -> Tree:
 
 
 def _tree(saved: Mapping[str, Any]) -> Tree:
-    schema, growth = _schema(saved["schema"]), _growth(saved["options"])
+    import msgspec
+
+    schema = msgspec.convert(saved["schema"], Schema)
+    growth = msgspec.convert(saved["options"], Growth)
+    require(len(schema.attributes) > 0, "it has no attributes")
     ids = saved["samples"]["ids"]
     samples = Samples(
         _array("row", ids, (len(ids),))
         if schema.id_column is None
-        else np.array(_texts(ids), dtype=object),
-        *(_array(name, saved["samples"][name], (len(ids),)) for name in ("classes", "weights")),
+        else np.array(msgspec.convert(ids, list[str]), dtype=object),
+        _array("classes", saved["samples"]["classes"], (len(ids),)),
+        _array("weights", saved["samples"]["weights"], (len(ids),)),
     )
     codes: dict[object, int] = {None: NONE} | {str(reason): reason.code for reason in REASONS}
     reasons = saved["nodes"]["reason"]
@@ -118,51 +122,6 @@ def _tree(saved: Mapping[str, Any]) -> Tree:
     return Tree(
         schema, samples, growth, stored, scores, _columns(Entries, saved["entries"]), verdicts
     )
-
-
-def _schema(saved: Mapping[str, Any]) -> Schema:
-    attributes = tuple(
-        Attribute(_text(each["name"]), None if each["values"] is None else _texts(each["values"]))
-        for each in saved["attributes"]
-    )
-    require(len(attributes) > 0, "it has no attributes")
-    return Schema(
-        _text(saved["target"]),
-        _texts(saved["classes"]),
-        attributes,
-        _optional(_text, saved["id_column"]),
-        _optional(_text, saved["weight_column"]),
-        _texts(saved["missing"]),
-        bool(saved["fold_case"]),
-    )
-
-
-def _growth(saved: Mapping[str, Any]) -> Growth:
-    require(saved["criterion"] in get_args(Criterion), "its criterion is unknown")
-    require(saved["prune"] in (None, "balanced", "pre", "post"), "its pruning is unknown")
-    return Growth(
-        saved["criterion"],
-        _texts(saved["prefer"]),
-        _optional(int, saved["max_depth"]),
-        float(saved["min_split"]),
-        float(saved["min_gain"]),
-        saved["prune"],
-        _optional(_text, saved["imported_from"]),
-    )
-
-
-def _optional(read: Any, value: object) -> Any:
-    return None if value is None else read(value)
-
-
-def _text(value: object) -> str:
-    return _texts([value])[0]
-
-
-def _texts(values: list[Any]) -> tuple[str, ...]:
-    require(isinstance(values, list) and set(map(type, values)) <= {str}, "a name is not text")
-    require(len(set(values)) == len(values), "a name is repeated")
-    return tuple(values)
 
 
 def _columns(kind: Any, saved: Mapping[str, Any]) -> Any:

@@ -18,7 +18,9 @@ def require(holds: object, fault: str) -> None:
 
 def check_sound(tree: Tree) -> None:
     schema, samples = tree.schema, tree.samples
-    require(len(set(schema.names)) == len(schema.names), "an attribute is repeated")
+    values = (attribute.values or () for attribute in schema.attributes)
+    for names in (schema.names, schema.classes, samples.ids.tolist(), *values):
+        require(len(set(names)) == len(names), "a name is repeated")
     require(schema.branch_counts > 0, "an attribute has no values")
     require(set(tree.growth.prefer) <= set(schema.names), "it prefers an unknown attribute")
     require(_within(samples.classes, 0, len(schema.classes)), "a sample has an unknown class")
