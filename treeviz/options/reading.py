@@ -1,12 +1,7 @@
 """How a table is read."""
 
 from collections.abc import Sequence
-from typing import (
-    TYPE_CHECKING,
-    Annotated,
-    TypeAlias,
-    TypedDict,
-)
+from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias, TypedDict
 
 from treeviz.base.files import FilePath
 from treeviz.options.option import Option
@@ -26,6 +21,10 @@ class FileOptions(TypedDict, total=False):
     sep: Annotated[str | None, Option("What separates cells: a character, tab or space.", "CHAR")]
     no_header: Annotated[bool, Option("The first row is data; columns are named A, B, C...")]
     sheet: Annotated[str | int | None, Option("A workbook's sheet: its name, or 1, 2...", "SHEET")]
+    range: Annotated[str | None, Option("The cells that hold the table, such as B3:F20.", "CELLS")]
+    decimal: Annotated[
+        Literal["point", "comma"] | None, Option("The decimal mark: 1,234.5 or 1.234,5.")
+    ]
 
 
 class ReadOptions(FileOptions, total=False):
