@@ -1,0 +1,41 @@
+"""`treeviz build`."""
+
+from typing import Annotated, Unpack
+
+import treeviz
+from treeviz.base.files import STANDARD_STREAM, protect_inputs
+from treeviz.cli.commands.common import Data, Quiet, output_flag
+from treeviz.cli.console import uses_colour, working, write
+from treeviz.cli.flags import switch, with_flags
+from treeviz.options.commands import (
+    BuildOptions,
+    ReportOptions,
+)
+from treeviz.options.drawing import DrawOptions, ViewOptions
+from treeviz.options.resolving import only, resolve
+
+
+@with_flags
+def build(
+    data: Data,
+    output: Annotated[str | None, output_flag("Save the tree as .json.")] = None,
+    trace: Annotated[bool, switch("--trace", help="Tell the growth step by step.")] = False,
+    quiet: Quiet = False,
+    **options: Unpack[ReportOptions],
+) -> None:
+    """Grow a tree and print it."""
+    from treeviz.api.trees import check_tree_path
+    from treeviz.cli.reports import trace_text, tree_text
+
+    options = resolve(ReportOptions, options)
+    with working(quiet):
+        if output is not None:
+            check_tree_path(output)
+            protect_inputs([data, options["validation"]], [output])
+        tree = treeviz.build(data, **only(BuildOptions, options))
+        view = resolve(DrawOptions, only(ViewOptions, options))
+        text = (trace_text if trace else tree_text)(tree, view, uses_colour())
+        if output is not None:
+            treeviz.save(tree, output)
+    if output != STANDARD_STREAM:
+        write(text)

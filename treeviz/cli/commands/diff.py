@@ -1,0 +1,68 @@
+"""`treeviz diff`."""
+
+from typing import Annotated, Unpack
+
+import typer
+
+import treeviz
+from treeviz.base import progress
+from treeviz.base.errors import TreevizError
+from treeviz.base.files import STANDARD_STREAM, protect_inputs, write_files
+from treeviz.cli.commands.common import FIGURE_FILES, Quiet, exit_if_stale, output_flag
+from treeviz.cli.console import uses_colour, working, write
+from treeviz.cli.flags import switch, with_flags
+from treeviz.options.commands import (
+    BuildOptions,
+    OutputOptions,
+    RenderOptions,
+)
+from treeviz.options.drawing import DrawOptions
+from treeviz.options.resolving import changed, only, resolve
+
+
+@with_flags
+def diff(
+    old: Annotated[str, typer.Argument(metavar="A", help="The old table or saved tree.")],
+    new: Annotated[str, typer.Argument(metavar="B", help="The new table or saved tree.")],
+    output: Annotated[
+        list[str] | None, output_flag(f"Draw both trees as one: {FIGURE_FILES}; may be repeated.")
+    ] = None,
+    json: Annotated[bool, switch("--json", help="Print every change as JSON.")] = False,
+    exit_code: Annotated[
+        bool, switch("--exit-code", help="Exit with 1 if there is any change.")
+    ] = False,
+    quiet: Quiet = False,
+    **options: Unpack[RenderOptions],
+) -> None:
+    """Show what changed between two trees, why, and for whom."""
+    from treeviz.output.diff_json import diff_json
+    from treeviz.output.terminal import document_text
+    from treeviz.report.diff_report import diff_report
+
+    options, paths = resolve(RenderOptions, options), output or []
+    drawing = only(DrawOptions, options)
+    for option in () if paths else changed(DrawOptions, options) + changed(OutputOptions, options):
+        if option.name not in ("cards", "top", "lang", "precision"):
+            raise TreevizError(f"{option.flag} is for a figure, so -o must name one.")
+    if json and STANDARD_STREAM in paths:
+        raise TreevizError("--json and -o - would both write to standard output.")
+    with working(quiet):
+        protect_inputs([old, new, options["validation"]], paths)
+        found = treeviz.diff(old, new, **only(BuildOptions, options))
+        progress.report("Comparing")
+        if json:
+            text = diff_json(found)
+        elif STANDARD_STREAM in paths or options["check"]:
+            text = ""
+        else:
+            text = document_text(diff_report(found, drawing), uses_colour())
+        stale = (
+            treeviz.render(found, paths, **drawing, **only(OutputOptions, options)) if paths else []
+        )
+    if json:
+        write_files({STANDARD_STREAM: text.encode()})
+    else:
+        write(text)
+    exit_if_stale(stale if options["check"] else [])
+    if exit_code and found.counts:
+        raise typer.Exit(1)

@@ -1,0 +1,27 @@
+"""`treeviz explain`."""
+
+from typing import Annotated, Unpack
+
+import treeviz
+from treeviz.cli.commands.common import Data, Quiet, output_flag
+from treeviz.cli.console import working, write
+from treeviz.cli.flags import with_flags
+from treeviz.options.commands import (
+    ExplainOptions,
+)
+
+
+@with_flags
+def explain(
+    data: Data,
+    output: Annotated[
+        str | None, output_flag("An .md, .tex or .txt file. Standard output by default.")
+    ] = None,
+    quiet: Quiet = False,
+    **options: Unpack[ExplainOptions],
+) -> None:
+    """Write the worked solution, for the whole tree or one --node."""
+    with working(quiet):
+        text = treeviz.explain(data, output, **options)
+    if output is None:
+        write(text)
