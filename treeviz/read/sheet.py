@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 import numpy as np
@@ -14,6 +14,7 @@ from treeviz.base.errors import TreevizError, listed, quoted, suggestion
 from treeviz.base.notes import warn
 from treeviz.base.segments import Flags, Ints
 from treeviz.options.option import split_lists
+from treeviz.options.reading import ReadOptions
 from treeviz.read.column import Column, clean
 from treeviz.table.schema import INDEX_NAME, MAX_COLUMNS
 
@@ -29,6 +30,8 @@ class Sheet:
     decimal_comma: bool = False
     given: pd.DataFrame | None = None
     """That frame, kept only for rows that are to be handed back."""
+    declared: ReadOptions = field(default_factory=ReadOptions)
+    """The roles and kinds that the file itself declares. The user's own options come first."""
 
     @classmethod
     def of(
