@@ -1,6 +1,8 @@
 """A Figure as DOT, with every card and edge already placed."""
 
+import re
 from dataclasses import dataclass
+from html import unescape
 from math import copysign
 
 import graphviz
@@ -27,6 +29,8 @@ class Drawing:
     width: float
     height: float
     """In points."""
+    texts: tuple[str, ...]
+    """Every string that is drawn, once each."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +106,9 @@ def to_dot(figure: Figure, theme: Theme, direction: str) -> Drawing:
                 f"n{at + 1}",
                 **_edge(piece, start, positions[at], boxes[at], page),
             )
-    return Drawing(graph.source, *full_size)
+    drawn = re.findall(r"<font [^>]*>(.*?)</font>", graph.source)
+    texts = (unescape(text).replace("\\\\", "\\") for text in drawn)
+    return Drawing(graph.source, *full_size, tuple(dict.fromkeys(texts)))
 
 
 def _piece(card: Card, theme: Theme, captions: Captions) -> _Piece:
