@@ -141,3 +141,11 @@ def test_classes_past_the_palette_are_grey_and_still_named():
     )
     texts = all_text(treeviz.build(frame))
     assert "6 others" in texts and {f"k{n}" for n in range(15)} <= set(texts)
+
+
+def test_a_card_for_more_branches_fades_off_the_highlighted_way():
+    values = [f"v{n}" for n in range(20)] * 3
+    frame = pd.DataFrame({"a": values, "y": values})
+    flowchart = treeviz.draw(frame, "mmd", cards=5, highlight=1).decode()
+    rest_look = next(line for line in flowchart.splitlines() if "dasharray" in line)
+    assert f"stroke:{THEMES['default'].faded.line}" in rest_look

@@ -42,6 +42,10 @@ class DiffSubject(Subject[Item]):
     def urgency(self, item: Item) -> float:
         return item.urgency
 
+    @property
+    def shares_ids(self) -> bool:
+        return self._diff.roster.has_ids
+
     def is_step(self, item: Item) -> bool:
         """Beside changed decisions, other numbers matter only where samples came or went."""
         change, diff = item.change, self._diff

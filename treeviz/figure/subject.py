@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Generic
 
 from treeviz.figure.cards import CardWriter, class_colours
-from treeviz.figure.model import Card, Figure
+from treeviz.figure.model import Card, Emphasis, Figure
 from treeviz.figure.selection import FIGURE_CARDS, Item, Shown, select_for
 from treeviz.options.drawing import DrawOptions
 from treeviz.tree.node import Node
@@ -39,6 +39,14 @@ class Subject(ABC, Generic[Item]):
     def select(self, usual_cards: int = FIGURE_CARDS) -> list[Shown[Item]]:
         return select_for(self.tops, self.options, usual_cards, self.urgency)
 
+    @property
+    def shares_ids(self) -> bool:
+        """Whether an ID names the same sample in each of the trees."""
+        return True
+
+    def rest_emphasis(self, items: Sequence[Item]) -> Emphasis:
+        return "plain"
+
     def is_step(self, item: Item) -> bool:
         """Whether a walk from change to change stops here."""
         return False
@@ -62,7 +70,8 @@ class Subject(ABC, Generic[Item]):
                 self.hidden_changes(place.rest, False),
             )
             is_more = hidden > len(place.rest) or changes
-            return card._replace(hides=self.writer.hides(hidden, changes) if is_more else "")
+            hides = self.writer.hides(hidden, changes) if is_more else ""
+            return card._replace(hides=hides, emphasis=self.rest_emphasis(place.rest))
         card = self.card(place.item, self.writer)
         self.node_of(place.item).forget()
         if place.is_folded:

@@ -7,7 +7,7 @@ import numpy as np
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Flags
 from treeviz.figure.cards import CardWriter, legend
-from treeviz.figure.model import Captions, Card, Figure
+from treeviz.figure.model import Captions, Card, Emphasis, Figure
 from treeviz.figure.selection import Shown
 from treeviz.figure.subject import Subject, folding_line
 from treeviz.options.drawing import DrawOptions
@@ -29,10 +29,12 @@ class TreeSubject(Subject[Node]):
         return item
 
     def card(self, item: Node, writer: CardWriter) -> Card:
-        card = writer.card(item)
+        return writer.card(item)._replace(emphasis=self.rest_emphasis([item]))
+
+    def rest_emphasis(self, items: Sequence[Node]) -> Emphasis:
         if self._way is None:
-            return card
-        return card._replace(emphasis="strong" if self._is_lit(item) else "faded")
+            return "plain"
+        return "strong" if any(map(self._is_lit, items)) else "faded"
 
     def figure(self, shown: Sequence[Shown[Node]], cards: list[Card]) -> Figure:
         tree, options, say = self.trees[0], self.options, self.writer.say

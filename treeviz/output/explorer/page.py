@@ -112,7 +112,7 @@ def _data(
         "isSideways": options["direction"] == "right",
         "above": exploration.above,
         "samples": samples,
-        "sharesIds": all(tree.schema.id_column for tree in subject.trees),
+        "sharesIds": subject.shares_ids,
         "shown": shown,
         "rests": [[at, pool.card(card, theme)] for at, card in rests.items()],
         "fields": {
