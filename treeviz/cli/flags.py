@@ -1,23 +1,35 @@
 """Turning a command's `**options` into flags, from their one declaration."""
 
 import inspect
-from collections.abc import Callable
 from functools import cache
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from treeviz.options.option import Option
-from treeviz.options.resolving import declared
-
-Command = TypeVar("Command", bound=Callable[..., Any])
+from treeviz.options.signatures import Function, keyword, spell_out
 
 
-def with_flags(command: Command) -> Command:
-    signature = inspect.signature(command)
-    *named, options = signature.parameters.values()
-    flags = map(_flag, declared(get_args(options.annotation)[0]).values())
-    command.__signature__ = signature.replace(parameters=[*named, *flags])  # type: ignore[attr-defined]
+class _BareHelp:
+    """Typer would list its own flag as `--help <bool>`."""
+
+    def get_help_option(self, context: Any) -> Any:
+        option = super().get_help_option(context)  # type: ignore[misc]
+        option.metavar = ""
+        return option
+
+
+class Command(_BareHelp, TyperCommand):
+    pass
+
+
+class Group(_BareHelp, TyperGroup):
+    pass
+
+
+def with_flags(command: Function) -> Function:
+    spell_out(command, _flag)
     command.__annotations__ = {
         name: parameter.annotation
         for name, parameter in inspect.signature(command).parameters.items()
@@ -41,9 +53,7 @@ def _flag(option: Option) -> inspect.Parameter:
         show_default=bool(option.default),
     )
     default = None if option.kind is list else option.default
-    return inspect.Parameter(
-        option.name,
-        inspect.Parameter.KEYWORD_ONLY,
+    return keyword(option).replace(
         default=default,
         annotation=Annotated[kind if default is not None else kind | None, settings],
     )

@@ -6,9 +6,10 @@ import typer
 
 from treeviz.cli.commands import build, diff, explain, predict, render
 from treeviz.cli.console import write
-from treeviz.cli.flags import switch
+from treeviz.cli.flags import Command, Group, switch
 
 app = typer.Typer(
+    cls=Group,
     help="See why a decision tree is the way it is.",
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -16,7 +17,7 @@ app = typer.Typer(
 )
 
 for command in (render.render, build.build, diff.diff, explain.explain, predict.predict):
-    app.command()(command)
+    app.command(cls=Command)(command)
 
 
 def _print_version(is_asked: bool) -> None:
