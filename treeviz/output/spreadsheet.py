@@ -4,24 +4,35 @@ import re
 
 import pandas as pd
 
+from treeviz.base.text import visible
+
+# Where commas are decimal marks, Excel splits at semicolons and overlooks the quotes round a cell.
+# So a formula can open after any of these, as well as at the start.
+_BREAKS = r";\t\r\n"
 # A lone sign, or a signed number, is data. Anything else that opens like a formula is made text.
-_FORMULA = re.compile(r"(?![-+]+$|[-+][$€£¥]?[\d.,]*\d(?:[eE][-+]?\d+)?%?$)\s*[-+=@＝＋－＠]")
+_DATA = rf" *(?:[-+]+|[-+][$€£¥]?[\d.,]*\d(?:[eE][-+]?\d+)?%?)(?:[{_BREAKS}]|\Z)"
+_BEFORE_FORMULA = re.compile(
+    rf'(?<![^{_BREAKS}])(?!{_DATA})(?=(?:"|[^\S{_BREAKS}])*[-+=@＝＋－＠])'
+)
+_NEEDS_QUOTES = re.compile(rf'[,"{_BREAKS}]')
 
 
-def as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+def escape(text: str) -> str:
+    text = _BEFORE_FORMULA.sub("'", text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def to_csv(frame: pd.DataFrame) -> str:
-    safe = pd.DataFrame({at: _safe(cells) for at, (_, cells) in enumerate(frame.items())})
-    header = [str(as_text(str(name))) for name in frame.columns]
-    return safe.to_csv(index=False, header=header, lineterminator="\n")
+def to_csv(frame: pd.DataFrame, for_terminal: bool = False) -> str:
+    """For a terminal, control characters are spelt out, since it would obey them."""
 
+    def field(text: str) -> str:
+        return escape(visible(text) if for_terminal else text)
 
-def _safe(cells: pd.Series) -> pd.Series:
-    if cells.dtype.kind in "iufbmM":
-        return cells
-    formulas = {
-        cell: text for cell in cells.dropna().unique() if (text := as_text(cell)) is not cell
-    }
-    return cells.astype(object).map(lambda cell: formulas.get(cell, cell)) if formulas else cells
+    columns = []
+    for name, cells in frame.items():
+        texts = cells.astype(str).where(cells.notna(), "").tolist()
+        if cells.dtype.kind not in "iufbM":
+            fields = {text: field(text) for text in set(texts)}
+            texts = [fields[text] for text in texts]
+        columns.append([field(str(name)), *texts])
+    return "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
