@@ -10,10 +10,12 @@ def main() -> None:
     # Nothing here multiplies matrices, and starting those threads is a third of NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
+    from treeviz.cli.console import set_encodings
     from treeviz.cli.run import run
 
+    set_encodings()
     status = run(sys.argv[1:])
-    for stream in (sys.stdout, sys.stderr):
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError):
             stream.flush()
     # Every file is closed by now, and tearing pandas down takes longer than drawing the figure.

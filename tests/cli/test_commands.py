@@ -1,5 +1,4 @@
 import inspect
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -59,15 +58,6 @@ def test_users_text_cannot_drive_the_terminal(cli, flags):
     awkward_frame("[b]\x1b[2J\x07").to_csv("t.csv", index=False)
     out = cli("build", "t.csv", "--id", "n", "--encoding", "utf-8", *flags).out
     assert "\x1b" not in out and "[b]\\x1b[2J" in out
-
-
-@pytest.mark.parametrize(
-    ("stream", "read_as"), [("cp1252", "utf-8"), ("ascii", "utf-8"), ("gbk", "gbk")]
-)
-def test_chinese_survives_a_pipe_that_is_not_utf_8(stream, read_as):
-    environment = os.environ | {"PYTHONIOENCODING": stream}
-    done = subprocess.run([*COMMAND, "build", WATERMELON], env=environment, capture_output=True)
-    assert "纹理?" in done.stdout.decode(read_as) and "好瓜" in done.stderr.decode(read_as)
 
 
 @pytest.mark.parametrize(

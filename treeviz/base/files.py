@@ -4,18 +4,21 @@ import errno
 import gzip
 import os
 import shutil
-import sys
+import stat
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from typing import TypeAlias
 
 from treeviz.base.errors import TreevizError, suggestion
+from treeviz.base.streams import read_standard_input, standard_output
 
 FilePath: TypeAlias = str | os.PathLike[str]
 STANDARD_STREAM = "-"
+_STANDARD_OUTPUT_NAMES = (STANDARD_STREAM, "/dev/stdout", "/dev/fd/1")
 MAX_UNPACKED_BYTES = 2 * 1024**3
 
 
@@ -23,32 +26,72 @@ MAX_UNPACKED_BYTES = 2 * 1024**3
 class File:
     name: str
     content: bytes
+    parts: tuple["File", ...] = ()
+    """Of a folder that holds one table as Parquet files. Each is named by its path within it."""
 
 
 def is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def expanded(path: FilePath) -> Path:
+    """`~/a.csv` is in the home folder, but `~a.csv` is just a name."""
+    if len(Path(path).parts) == 1:
+        return Path(path)
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises for an unknown user.)
+
+
+def is_standard_output(path: FilePath) -> bool:
+    return os.fspath(path) in _STANDARD_OUTPUT_NAMES
+
+
+def is_stream(path: FilePath) -> bool:
+    """Standard output, a pipe, or a device such as /dev/null or NUL: none has an extension."""
+    if is_standard_output(path):
+        return True
+    try:
+        mode = expanded(path).stat().st_mode
+    except OSError:
+        return False
+    return stat.S_ISCHR(mode) or stat.S_ISFIFO(mode)
+
+
 def read_file(path: FilePath) -> File:
-    name = os.fspath(path)
+    # The name goes into figures and JSON, so bytes of it that are not UTF-8 are spelt out.
+    name = os.fspath(path).encode(errors="backslashreplace").decode()
     try:
         if name == STANDARD_STREAM:
-            name, content = "standard input", sys.stdin.buffer.read()
-        elif Path(name).expanduser().is_dir():
+            name = "standard input"
+            content = read_standard_input()
+        elif expanded(path).is_dir():
+            if parts := tuple(_parquet_parts(expanded(path))):
+                return File(name, b"", parts)
             raise TreevizError(f"{name} is a folder, not a file.")
         else:
-            content = Path(name).expanduser().read_bytes()
+            content = expanded(path).read_bytes()
     except FileNotFoundError:
         raise TreevizError(
-            f"there is no file {name}. {_similar_file(Path(name))}".strip()
+            f"there is no file {name}. {_similar_file(expanded(path))}".strip()
         ) from None
     except OSError as error:
         raise TreevizError(f"cannot read {name}: {error.strerror}.") from None
     return File(name, _unpacked(name, content) if content.startswith(b"\x1f\x8b") else content)
 
 
+def _parquet_parts(folder: Path) -> Iterator[File]:
+    for path in sorted(folder.rglob("*.parquet")):
+        inner = path.relative_to(folder)
+        # Spark keeps its bookkeeping and unfinished parts under such names.
+        if path.is_file() and not any(name.startswith(("_", ".")) for name in inner.parts):
+            yield File(inner.as_posix(), path.read_bytes())
+
+
 def _similar_file(path: Path) -> str:
-    hint = suggestion(path.name, [near.name for near in path.parent.glob(f"*{path.suffix}")])
+    try:
+        names = [near.name for near in path.parent.iterdir() if near.name.endswith(path.suffix)]
+    except OSError:
+        return ""
+    hint = suggestion(path.name, names)
     return hint if hint.endswith("?") else ""
 
 
@@ -67,49 +110,83 @@ def _unpacked(name: str, packed: bytes) -> bytes:
 
 
 def protect_inputs(inputs: Iterable[object], outputs: Iterable[FilePath]) -> None:
-    sources = [Path(path).expanduser() for path in inputs if isinstance(path, str | os.PathLike)]
+    sources = [expanded(path) for path in inputs if isinstance(path, str | os.PathLike)]
     for output in outputs:
-        path = Path(output).expanduser()
-        if os.path.isfile(path) and any(  # noqa: PTH113
-            source.is_file() and path.samefile(source) for source in sources
-        ):
-            raise TreevizError(f"{output} is an input. Choose another name for the output.")
+        for source in () if is_stream(output) else sources:
+            with suppress(OSError):
+                if expanded(output).samefile(source):
+                    raise TreevizError(f"{output} is an input. Choose another name for the output.")
 
 
 def write_files(contents: Mapping[FilePath, bytes]) -> None:
     """Write each file beside its place, and move them in only when all are written."""
-    drafts: dict[FilePath, tuple[Path, Path]] = {}
-    current: FilePath = ""
+    streams = [path for path in contents if is_stream(path)]
+    finals = {path: _real(path) for path in contents if path not in streams}
+    with ExitStack() as leftovers:
+        drafts = {path: leftovers.enter_context(_beside(finals[path])) for path in finals}
+        for path, draft in drafts.items():
+            with _writing(path):
+                _write_draft(draft, finals[path], contents[path])
+        for path in streams:
+            _write_stream(path, contents[path])
+        # Windows refuses to replace a file that is being read, and by then others may be in.
+        with ExitStack() as undo:
+            for path, draft in drafts.items():
+                final = finals[path]
+                with _writing(path):
+                    if not final.exists():
+                        undo.callback(final.unlink, missing_ok=True)
+                    elif len(drafts) > 1:
+                        former = leftovers.enter_context(_beside(final))
+                        final.replace(former)
+                        undo.callback(former.replace, final)
+                    draft.replace(final)
+            undo.pop_all()
+
+
+def _real(path: FilePath) -> Path:
+    return Path(os.path.realpath(expanded(path)))
+
+
+@contextmanager
+def _beside(final: Path) -> Iterator[Path]:
+    """A spare name in the same folder. Whatever has that name at the end is removed."""
+    spare = final.parent / f".treeviz-{os.urandom(6).hex()}.tmp"
     try:
-        for current, content in contents.items():
-            if os.fspath(current) != STANDARD_STREAM:
-                final = Path(os.path.realpath(Path(current).expanduser()))
-                draft = final.with_name(f".treeviz-{os.urandom(6).hex()}.tmp")
-                drafts[current] = draft, final
-                _write_draft(draft, final, content)
-        for current in drafts:
-            Path.replace(*drafts[current])
+        yield spare
+    finally:
+        with suppress(OSError):
+            spare.unlink()
+
+
+@contextmanager
+def _writing(path: FilePath) -> Iterator[None]:
+    try:
+        yield
     except FileNotFoundError:
-        raise TreevizError(f"cannot write {current}: its folder does not exist.") from None
+        raise TreevizError(f"cannot write {path}: its folder does not exist.") from None
     except PermissionError:
         raise TreevizError(
-            f"cannot write {current}: it is read-only, or open in another program."
+            f"cannot write {path}: it is read-only, or open in another program."
         ) from None
     except OSError as error:
-        raise TreevizError(f"cannot write {current}: {error.strerror}.") from None
-    finally:
-        for draft, _ in drafts.values():
-            if os.path.lexists(draft):
-                draft.unlink()
-    for path in contents.keys() - drafts.keys():
-        sys.stdout.buffer.write(contents[path])
-        sys.stdout.buffer.flush()
+        raise TreevizError(f"cannot write {path}: {error.strerror}.") from None
+
+
+def _write_stream(path: FilePath, content: bytes) -> None:
+    if is_standard_output(path):
+        with standard_output() as stream:
+            stream.flush()
+            stream.buffer.write(content)
+    else:
+        with _writing(path):
+            expanded(path).write_bytes(content)
 
 
 def _write_draft(draft: Path, final: Path, content: bytes) -> None:
     if final.exists():
         if not final.is_file():
-            raise OSError(errno.EINVAL, "it is a folder or a device, not a file")
+            raise OSError(errno.EINVAL, "it is a folder, not a file")
         # Opening proves that the file is neither read-only nor held by Excel.
         final.open("ab").close()
     draft.write_bytes(content)

@@ -1,41 +1,51 @@
 """What the terminal shows: results, notes and progress."""
 
+import io
 import logging
 import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, TextIO
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import typer
 
 from treeviz.base import progress
 from treeviz.base.notes import logger
+from treeviz.base.streams import is_terminal, standard_output
 from treeviz.base.text import visible
 
 _PATIENCE_SECONDS = 1.0
 
 
-def write(text: str, stream: TextIO | None = None) -> None:
-    """In the stream's own encoding if that can hold the text, and in UTF-8 if not."""
-    stream = stream or sys.stdout
-    try:
-        text.encode(stream.encoding or "utf-8")
-    except UnicodeEncodeError:
-        stream.flush()
-        stream.buffer.write(text.encode(errors="backslashreplace"))
-        stream.buffer.flush()
-    else:
-        typer.echo(text, stream, nl=False)
+def set_encodings() -> None:
+    """A terminal keeps its own encoding. Pipes and files get UTF-8, on every platform."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def write(text: str) -> None:
+    if text:
+        with standard_output() as stream:
+            typer.echo(text, stream, nl=False)
+
+
+def write_aside(text: str) -> None:
+    """To standard error. If that fails there is nowhere to say so, and the result still stands."""
+    if sys.stderr is not None:
+        with suppress(OSError):
+            typer.echo(text, sys.stderr, nl=False)
 
 
 def tell(kind: str, message: str) -> None:
-    write(f"{kind}: {visible(message)}\n", sys.stderr)
+    write_aside(f"{kind}: {visible(message)}\n")
 
 
 def uses_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return is_terminal(sys.stdout) and not os.environ.get("NO_COLOR")
 
 
 class _Notes(logging.Handler):
@@ -54,7 +64,7 @@ def working(quiet: bool) -> Iterator[None]:
     logger.addHandler(notes)
     logger.setLevel(logging.INFO)
     try:
-        with _progress_bar(not quiet and sys.stderr.isatty()):
+        with _progress_bar(not quiet and is_terminal(sys.stderr)):
             yield
     finally:
         logger.removeHandler(notes)

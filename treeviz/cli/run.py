@@ -1,15 +1,17 @@
 """Running a command, and turning whatever happens into an exit status."""
 
+import os
 from collections.abc import Sequence
 
 import typer
 
 from treeviz.base.errors import TreevizError
 from treeviz.cli.commands import app
-from treeviz.cli.console import tell
+from treeviz.cli.console import tell, write_aside
 
-_BAD_INPUT = 2
+_FAILED = 2
 _INTERRUPTED = 130
+_TRACEBACK_SETTING = "TREEVIZ_TRACEBACK"
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -23,7 +25,21 @@ def run(arguments: Sequence[str]) -> int:
         tell("error", "out of memory. Use fewer rows, or a smaller tree with --max-depth.")
     except (KeyboardInterrupt, typer.Abort):
         return _INTERRUPTED
-    except SystemExit as leaving:
-        # The reader of a pipe has gone, as `head` does.
-        return int(leaving.code or 0)
-    return _BAD_INPUT
+    except SystemExit:
+        # Typer and Rich leave like this when the reader of the help has gone, as `head` does.
+        return 0
+    except Exception as error:
+        # Python's own status for this is 1, which here means "they differ".
+        _tell_unforeseen(error)
+    return _FAILED
+
+
+def _tell_unforeseen(error: Exception) -> None:
+    if os.environ.get(_TRACEBACK_SETTING):
+        import traceback
+
+        write_aside(traceback.format_exc())
+    tell(
+        "error",
+        f"unexpected {type(error).__name__}: {error}. Set {_TRACEBACK_SETTING}=1 to see where.",
+    )

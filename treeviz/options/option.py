@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import (
-    Any,
-)
+from typing import Any
 
 from treeviz.base.errors import TreevizError, listed, quoted
+
+# Options are saved as JSON, whose readers lose the last digits of much larger numbers.
+_LARGEST = 10**15
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,9 @@ class Option:
             return (str(value),) if many else tuple(map(str, value))
         if self.kind in (int, float):
             fits = isinstance(value, Integral if self.kind is int else Real)
-            if not (fits and self.least <= value <= self.most and value < math.inf):
-                span = "up" if self.most == math.inf else f"to {self.most:,}"
+            if not (fits and self.least <= value <= min(self.most, _LARGEST)):
+                most = min(self.most, _LARGEST) if fits and value > _LARGEST else self.most
+                span = "up" if most == math.inf else f"to {most:,}"
                 number = "a whole number" if self.kind is int else "a number"
                 raise self._refusal(f"{number} from {self.least} {span}", value)
         return value if self.kind is object else self.kind(value)

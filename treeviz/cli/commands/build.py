@@ -3,7 +3,7 @@
 from typing import Annotated, Unpack
 
 import treeviz
-from treeviz.base.files import STANDARD_STREAM, protect_inputs
+from treeviz.base.files import is_standard_output, protect_inputs
 from treeviz.cli.commands.common import Data, Quiet, output_flag
 from treeviz.cli.console import uses_colour, working, write
 from treeviz.cli.flags import switch, with_flags
@@ -37,5 +37,5 @@ def build(
         text = (trace_text if trace else tree_text)(tree, view, uses_colour())
         if output is not None:
             treeviz.save(tree, output)
-    if output != STANDARD_STREAM:
+    if output is None or not is_standard_output(output):
         write(text)

@@ -7,7 +7,7 @@ import typer
 import treeviz
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
-from treeviz.base.files import STANDARD_STREAM, protect_inputs, write_files
+from treeviz.base.files import is_standard_output, protect_inputs
 from treeviz.cli.commands.common import FIGURE_FILES, Quiet, exit_if_stale, output_flag
 from treeviz.cli.console import uses_colour, working, write
 from treeviz.cli.flags import switch, with_flags
@@ -44,7 +44,8 @@ def diff(
     for option in () if paths else changed(DrawOptions, options) + changed(OutputOptions, options):
         if option.name not in ("cards", "top", "lang", "precision"):
             raise TreevizError(f"{option.flag} is for a figure, so -o must name one.")
-    if json and STANDARD_STREAM in paths:
+    is_figure_printed = any(map(is_standard_output, paths))
+    if json and is_figure_printed:
         raise TreevizError("--json and -o - would both write to standard output.")
     with working(quiet):
         protect_inputs([old, new, options["validation"]], paths)
@@ -52,17 +53,14 @@ def diff(
         progress.report("Comparing")
         if json:
             text = diff_json(found)
-        elif STANDARD_STREAM in paths or options["check"]:
+        elif is_figure_printed or options["check"]:
             text = ""
         else:
             text = document_text(diff_report(found, drawing), uses_colour())
         stale = (
             treeviz.render(found, paths, **drawing, **only(OutputOptions, options)) if paths else []
         )
-    if json:
-        write_files({STANDARD_STREAM: text.encode()})
-    else:
-        write(text)
+    write(text)
     exit_if_stale(stale if options["check"] else [])
     if exit_code and found.counts:
         raise typer.Exit(1)

@@ -5,13 +5,20 @@ from typing import Annotated, Unpack
 
 import typer
 
-from treeviz.base.files import STANDARD_STREAM, protect_inputs, write_files
+from treeviz.base.files import (
+    STANDARD_STREAM,
+    is_standard_output,
+    is_stream,
+    protect_inputs,
+    write_files,
+)
+from treeviz.base.streams import is_terminal
 from treeviz.cli.commands.common import (
     DataOrTree,
     Quiet,
     output_flag,
 )
-from treeviz.cli.console import working, write
+from treeviz.cli.console import working, write, write_aside
 from treeviz.cli.flags import with_flags
 from treeviz.options.commands import (
     BuildOptions,
@@ -33,13 +40,16 @@ def predict(
     from treeviz.output.formats import format_of
     from treeviz.output.spreadsheet import to_csv
 
-    is_to_file = output not in (None, STANDARD_STREAM)
+    output = output or STANDARD_STREAM
+    is_printed = is_standard_output(output)
     with working(quiet):
-        format_of(output or STANDARD_STREAM, None, ["csv"])
-        protect_inputs([data, rows, options["validation"]], [output or STANDARD_STREAM])
+        format_of(output, None, ["csv"])
+        protect_inputs([data, rows, options["validation"]], [output])
         predicted = predict_and_score(data, rows, resolve(BuildOptions, options))
-        # Without a byte-order mark, Excel reads UTF-8 as the local code page.
-        encoding = "utf-8" if not is_to_file and sys.stdout.isatty() else "utf-8-sig"
-        write_files({output or STANDARD_STREAM: to_csv(predicted.frame).encode(encoding)})
-    if predicted.confusion and (is_to_file or not quiet):
-        write(score_text(predicted.confusion), sys.stdout if is_to_file else sys.stderr)
+        text = to_csv(predicted.frame, for_terminal=is_printed and is_terminal(sys.stdout))
+        # Without a byte-order mark, Excel reads a file as the local code page.
+        write_files({output: text.encode("utf-8" if is_stream(output) else "utf-8-sig")})
+    if predicted.confusion and not is_printed:
+        write(score_text(predicted.confusion))
+    elif predicted.confusion and not quiet:
+        write_aside(score_text(predicted.confusion))
