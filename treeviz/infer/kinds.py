@@ -34,8 +34,10 @@ def is_coded(reading: Reading, repeats: Floats | None) -> bool:
 def could_be_classes(reading: Reading, repeats: Floats | None) -> bool:
     if not reading.is_numbers:
         return not names_the_rows(reading.column, repeats)
-    is_measured = not reading.is_whole and len(reading.distinct) > 2 * FEW_VALUES
-    return not (is_measured or names_the_rows(reading.column, repeats))
+    distinct, cells = len(reading.distinct), known_cells(reading.column, repeats)
+    return reading.is_whole and (
+        distinct <= 2 or is_coded(reading, repeats) or distinct <= min(12, cells / 5)
+    )
 
 
 def as_categories(column: Column, reading: Reading) -> tuple[Attribute, Array]:

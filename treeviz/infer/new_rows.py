@@ -38,9 +38,15 @@ def code_rows(sheet: Sheet, schema: Schema, optional: Collection[str] = ()) -> T
             columns.append(reading.per_row(sheet, "The tree compares it with a threshold."))
         else:
             columns.append(_codes(column, attribute.values, schema))
-    classes = _codes(cells(schema.target, True), schema.classes, schema)
+    target, targets = cells(schema.target, True), None
+    if schema.is_regression:
+        reading = read_numbers(target.without(schema.missing), sheet.decimal_comma)
+        targets = reading.per_row(sheet, "The tree predicts a number.")
+        classes = np.where(np.isnan(targets), MISSING, 0)
+    else:
+        classes = _codes(target, schema.classes, schema)
     weights = roles.row_weights(sheet, schema.weight_column and sheet.match(schema.weight_column))
-    return Table.of(schema, Samples(sheet.row_numbers, classes, weights), columns, sheet)
+    return Table.of(schema, Samples(sheet.row_numbers, classes, weights, targets), columns, sheet)
 
 
 def validation_table(sheet: Sheet, schema: Schema) -> Table:

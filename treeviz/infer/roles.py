@@ -53,7 +53,7 @@ class Named:
 
     def _check_agreement(self) -> None:
         for one, other in (
-            *(("target", other) for other in ("id", "weight", "attributes", "ignore", "numeric")),
+            *(("target", other) for other in ("id", "weight", "attributes", "ignore")),
             *(("weight", other) for other in ("id", "attributes")),
             ("attributes", "ignore"),
             ("numeric", "categorical"),
@@ -125,14 +125,15 @@ def find_target(sheet: Sheet, named: Named, weight: str | None) -> str:
     return free[-1]
 
 
-def find_id(sheet: Sheet, named: Named, options: ReadOptions, taken: set[str | None]) -> str | None:
+def find_id(sheet: Sheet, named: Named, options: ReadOptions, roles: set[str | None]) -> str | None:
     if named.id or options["no_id"]:
         return named.id
-    taken = {*taken, *named.ignore, *named.numeric}
+    taken = {*roles, *named.ignore, *named.numeric}
     first = next(iter(sheet.columns.values()))
+    is_only_attribute = sheet.columns.keys() - {*named.ignore, *roles} == {first.name}
+    may_be_serial = first.name not in named.categorical and not is_only_attribute
     is_first = first.name not in taken and (
-        has_id_name(first)
-        or (first.name not in named.categorical and _is_serial(first, int(sheet.row_numbers[-1])))
+        has_id_name(first) or (may_be_serial and _is_serial(first, int(sheet.row_numbers[-1])))
     )
     if not is_first or first.name == INDEX_NAME:
         for name, column in sheet.columns.items():

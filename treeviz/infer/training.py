@@ -53,18 +53,20 @@ def training_table(sheet: Sheet, options: ReadOptions) -> Table:
     missing += markers
 
     reader = replace(reader, sheet=sheet, repeats=np.maximum(weights, 1) if weight else None)
-    classes = reader.classes(target)
+    targets = reader.targets(target)
+    classes = reader.classes(target) if targets is None else None
     attributes, columns = reader.attributes(names, missing)
     schema = Schema(
         target,
-        tuple(classes.texts),
+        tuple(classes.texts) if classes else (),
         attributes,
         id_column,
         weight,
         tuple(missing),
         not options["keep_case"],
     )
-    samples = Samples(roles.sample_ids(sheet, id_column), classes.codes, weights)
+    codes = classes.codes if classes else np.zeros(len(sheet), dtype=np.int8)
+    samples = Samples(roles.sample_ids(sheet, id_column), codes, weights, targets)
     _note_roles(sheet, schema, named)
     used = {*names, target, weight, id_column}
     ignored = tuple(name for name in sheet.columns if name not in used)
@@ -131,6 +133,16 @@ class _Reader:
                     found |= dict.fromkeys(reading.markers)
         return list(found)
 
+    def targets(self, target: str) -> Floats | None:
+        """Each row's number, where the target is one."""
+        reading = self.reading(self.sheet.columns[target])
+        if target not in self.named.numeric:
+            is_measured = reading.is_numbers and not reading.is_whole
+            if not (is_measured and self.named.target) or target in self.named.categorical:
+                return None
+            note(f"{self.sheet.name}: a regression tree for {quoted(target)} (--categorical)")
+        return reading.per_row(self.sheet, "Correct it, or name it with --missing.")
+
     def classes(self, target: str) -> Column:
         sheet, column = self.sheet, self.sheet.columns[target]
         if target not in self.named.categorical and not self._could_be_classes(column):
@@ -145,6 +157,7 @@ class _Reader:
                 f"{sheet.name}: the target {quoted(target)} holds {held}, not classes "
                 f"({len(column.values):,} different values). "
                 + (f"--target could be {listed(others)}; " if others else "")
+                + (f"--numeric {quoted(target)} predicts it; " if held == "measurements" else "")
                 + f"--categorical {quoted(target)} uses it anyway."
             )
         column = merge_spellings(sheet.name, column, self.options)
