@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.segments import Array, Floats
@@ -80,12 +79,22 @@ def likely_weight(sheet: Sheet, named: Named, options: ReadOptions) -> str | Non
 
 def confirm_weight(sheet: Sheet, weight: str, id_column: str | None) -> None:
     """A count is surely the weight only in a frequency table."""
-    others = {name: column.codes for name, column in sheet.columns.items() if name != weight}
-    if id_column or pd.DataFrame(others).duplicated().any():
+    others = [column for name, column in sheet.columns.items() if name != weight]
+    if id_column or _has_repeated_rows(others):
         raise TreevizError(
             f"{sheet.name}: column {quoted(weight)} could be a row weight or an attribute. "
             f"Pass --weight {weight} for the first, or --no-weight for the second."
         )
+
+
+def _has_repeated_rows(columns: list[Column]) -> bool:
+    groups = np.zeros(len(columns[0].codes), dtype=np.int64)
+    for column in columns:
+        size = len(column.values) + 1
+        if groups.max() > 2**62 // size:
+            groups = np.unique(groups, return_inverse=True)[1]
+        groups = groups * size + column.codes + 1
+    return bool((np.diff(np.sort(groups)) == 0).any())
 
 
 def row_weights(sheet: Sheet, weight: str | None) -> Floats:

@@ -4,15 +4,17 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
 import numpy as np
-import pandas as pd
 
 from treeviz.base.digits import shortest
 from treeviz.base.segments import Array, Flags, Floats, Ints
-from treeviz.table.schema import MISSING
+from treeviz.table.schema import MISSING, DecimalMark
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _WHOLE_WITH_POINT = re.compile(r"([-+]?\d+)\.0+")
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
@@ -35,10 +37,22 @@ class Column:
     values: Array
     """In order of first appearance: strings, or numbers where the source held numbers."""
     order: tuple[str, ...] | None = None
-    """The order that an ordered Categorical declares."""
+    """The order that an ordered Categorical declares, or a file's header."""
+    has_number_cells: bool = False
+    """Whether some of its texts stand for a workbook's number cells, such as 1.234 or 10%."""
+    decimal: DecimalMark | None = None
+    """The decimal mark of its texts, once that is decided."""
+
+    @classmethod
+    def of_texts(cls, name: str, cells: Sequence[str]) -> "Column":
+        """Each cell is cleaned, and a blank one is missing."""
+        codes, distinct = _numbered(cells)
+        return cls(name, codes, distinct).renamed([clean(text) or None for text in distinct])
 
     @classmethod
     def of(cls, name: str, cells: "pd.Series[Any]") -> "Column":
+        import pandas as pd
+
         if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
             # As objects, True equals 1, and a list cannot be hashed.
             cells = cells.map(str, na_action="ignore")
@@ -84,7 +98,7 @@ class Column:
 
     def renamed(self, texts: Sequence[str | None]) -> "Column":
         """Values given the same text merge, and those given None go missing."""
-        merged, values = pd.factorize(np.array(texts, dtype=object))
+        merged, values = _numbered(texts)
         if len(values) == len(texts):
             return replace(self, values=values)
         return replace(self, codes=self.spread(merged, MISSING, self.codes.dtype), values=values)
@@ -102,11 +116,27 @@ class Column:
 
     def take(self, rows: Flags) -> "Column":
         taken = replace(self, codes=self.codes[rows])
-        seen = pd.unique(taken.codes[taken.known])
+        count = len(taken.codes)
+        first_rows = np.full(len(self.values) + 1, count)
+        np.minimum.at(first_rows, taken.codes, np.arange(count))
+        present = np.flatnonzero(first_rows[:-1] < count)
+        seen = present[np.argsort(first_rows[present])]
         places = np.full(len(self.values), MISSING)
         places[seen] = np.arange(len(seen))
         codes = taken.spread(places, MISSING, self.codes.dtype)
         return replace(self, codes=codes, values=self.values[seen])
+
+
+def _numbered(texts: Sequence[str | None]) -> tuple[Ints, Array]:
+    """A code for each text, and the distinct texts: b, a, None, b give 0, 1, MISSING, 0."""
+    distinct = dict.fromkeys(texts)
+    distinct.pop(None, None)
+    code_type = np.min_scalar_type(-len(distinct) - 2)
+    values = np.fromiter(distinct, dtype=object, count=len(distinct))
+    if len(distinct) == len(texts):
+        return np.arange(len(texts), dtype=code_type), values
+    codes = dict(zip(distinct, range(len(distinct)), strict=True)) | {None: MISSING}
+    return np.fromiter(map(codes.__getitem__, texts), dtype=code_type, count=len(texts)), values
 
 
 def _is_short(values: Array) -> bool:

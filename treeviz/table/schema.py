@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from treeviz.base.digits import threshold_text
 from treeviz.base.segments import Flags, Ints
 
+DecimalMark = Literal["point", "comma"]
 MISSING = -1
 UNSEEN = -2
 MODEL_MISSING = "NaN"
