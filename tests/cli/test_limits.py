@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from tests.support.paths import WATERMELON
+
 CAPPED = """
 import resource
 resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
@@ -25,8 +27,9 @@ def many_values(count):
         (lambda: "a,y\n" + "".join(f"p,k{n}\n" for n in range(50_000)) * 3, [], "limit is 1,000"),
         (lambda: many_values(20_000), ["--depth", "1"], "over 10,000 cards"),
         (lambda: many_values(400), ["--cards", "500", "-o", "t.png"], "limit is 32,000"),
+        (WATERMELON.read_bytes, ["--dpi", "2400", "-o", "t.png"], "100,000,000 in all"),
     ],
-    ids=["columns", "classes", "cards", "pixels"],
+    ids=["columns", "classes", "cards", "pixels", "area"],
 )
 def test_a_limit_is_refused_under_a_memory_cap(table, content, flags, message):
     command = [sys.executable, "-c", CAPPED, "render", table(content()), *flags]

@@ -1,23 +1,23 @@
-"""SVG, PNG and PDF, each stamped with the drawing that it came from.
+"""A drawing as SVG, PNG or PDF, within the limits of each."""
 
-Their bytes depend on a machine's fonts, and DOT does not. So `--check` compares the stamp.
-"""
-
-import hashlib
-import re
-import struct
-import zlib
 from dataclasses import dataclass
+from math import floor, sqrt
 
-from treeviz.base.errors import TreevizError
+from treeviz.base.errors import TreevizError, listed
+from treeviz.base.notes import warn
 from treeviz.output.graph.dot import Drawing
 from treeviz.output.graph.engine import run_graphviz
+from treeviz.output.graph.fonts import with_platform_fonts
+from treeviz.output.graph.glyphs import texts_without_glyphs
+from treeviz.output.graph.png import with_resolution
+from treeviz.output.graph.stamp import has_stamp, stamped
 from treeviz.output.graph.svg import finish_svg
 
 MAX_PNG_SIDE = 32_000
-_PNG_HEADER_END = 33
-_PNG_END = 12
-_INCH = 0.0254
+MAX_PNG_PIXELS = 100_000_000
+MAX_PDF_TEX_POINTS = 16_383
+_POINTS_PER_INCH = 72
+_TEX_POINTS_PER_INCH = 72.27
 
 
 @dataclass(frozen=True)
@@ -28,49 +28,54 @@ class Picture:
     dpi: int
 
     def content(self) -> bytes:
-        return self._stamped(self._drawn())
+        return stamped(self.unstamped(), self.format, self.recipe)
 
     def is_current(self, existing: bytes) -> bool:
+        return has_stamp(existing, self.format, self.recipe)
+
+    @property
+    def recipe(self) -> str:
+        """All that decides the picture, but for the machine's fonts."""
+        return f"{self.drawing.dot}{self.dpi}" if self.format == "png" else self.drawing.dot
+
+    def unstamped(self) -> bytes:
         if self.format == "svg":
-            existing = existing.replace(b"\r\n", b"\n")
-        stamp = re.search(rb"treeviz[ \0][0-9a-f]{32}", existing[-100:])
-        if stamp is None:
-            return False
-        end = len(existing) - _PNG_END * (self.format == "png")
-        return (
-            self._stamped(existing[: end - len(self._stamp("0" * 32))] + existing[end:]) == existing
+            return finish_svg(run_graphviz(self.drawing.dot, "svg").decode(), self.title).encode()
+        width, height = (
+            side / _POINTS_PER_INCH for side in (self.drawing.width, self.drawing.height)
+        )
+        dot = with_platform_fonts(self.drawing.dot)
+        if self.format == "pdf":
+            _check_pdf_size(width, height)
+            drawn = run_graphviz(dot, "pdf")
+        else:
+            _check_png_size(width, height, self.dpi)
+            drawn = with_resolution(run_graphviz(dot, "png", self.dpi), self.dpi)
+        if boxed := texts_without_glyphs(self.drawing.texts):
+            warn(
+                f"no font here has every character of {listed(boxed)}, so boxes are drawn. "
+                "Install a font that has them, or write SVG, which uses the viewer's fonts."
+            )
+        return drawn
+
+
+def _check_pdf_size(width_inches: float, height_inches: float) -> None:
+    side = max(width_inches, height_inches) * _TEX_POINTS_PER_INCH
+    if side > MAX_PDF_TEX_POINTS:
+        raise TreevizError(
+            f"the PDF would be {side:,.0f} pt across, and TeX's limit is {MAX_PDF_TEX_POINTS:,}. "
+            "Write SVG, or lower --cards or --depth."
         )
 
-    def _drawn(self) -> bytes:
-        dot = self.drawing.dot
-        if self.format == "svg":
-            return finish_svg(run_graphviz(dot, "svg").decode(), self.title).encode()
-        if self.format == "pdf":
-            return run_graphviz(dot, "pdf")
-        side = max(self.drawing.width, self.drawing.height) / 72 * self.dpi
-        if side > MAX_PNG_SIDE:
-            raise TreevizError(
-                f"the PNG would be {side:,.0f} pixels across, and the limit is {MAX_PNG_SIDE:,}. "
-                "Write SVG, or lower --depth or --dpi."
-            )
-        png = run_graphviz(dot, "png", self.dpi)
-        # With its resolution recorded, Word and PowerPoint place a PNG at its true size.
-        resolution = _png_chunk(b"pHYs", struct.pack(">IIB", *[round(self.dpi / _INCH)] * 2, 1))
-        return png[:_PNG_HEADER_END] + resolution + png[_PNG_HEADER_END:]
 
-    def _stamped(self, body: bytes) -> bytes:
-        """The digest covers the body too, so that an edited or damaged file is stale."""
-        recipe = f"{self.drawing.dot}{self.dpi if self.format == 'png' else ''}".encode()
-        digest = hashlib.sha256(recipe + body).hexdigest()[:32]
-        end = len(body) - _PNG_END * (self.format == "png")
-        return body[:end] + self._stamp(digest) + body[end:]
-
-    def _stamp(self, digest: str) -> bytes:
-        if self.format == "png":
-            return _png_chunk(b"tEXt", f"treeviz\0{digest}".encode())
-        comment = "<!-- treeviz {} -->\n" if self.format == "svg" else "% treeviz {}\n%%EOF\n"
-        return comment.format(digest).encode()
-
-
-def _png_chunk(kind: bytes, data: bytes) -> bytes:
-    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+def _check_png_size(width_inches: float, height_inches: float, dpi: int) -> None:
+    highest_dpi = min(
+        MAX_PNG_SIDE / max(width_inches, height_inches),
+        sqrt(MAX_PNG_PIXELS / (width_inches * height_inches)),
+    )
+    if dpi > highest_dpi:
+        raise TreevizError(
+            f"the PNG would be {width_inches * dpi:,.0f} by {height_inches * dpi:,.0f} pixels, and "
+            f"the limit is {MAX_PNG_SIDE:,} a side and {MAX_PNG_PIXELS:,} in all. "
+            f"Write SVG, or lower --depth, or lower --dpi to {floor(highest_dpi)}."
+        )
