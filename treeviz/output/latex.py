@@ -1,8 +1,13 @@
 """A report as a LaTeX document."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
+from itertools import groupby
 
+from treeviz.base.errors import listed
+from treeviz.base.notes import warn
+from treeviz.output.tex_characters import CHINESE, SYMBOLS, is_in_the_fonts
 from treeviz.output.tex_math import tex_math
 from treeviz.report.document import Block, Heading, Paragraph
 
@@ -22,18 +27,15 @@ _ESCAPES = str.maketrans(
         "`": r"\textasciigrave{}",
         "–": r"\textendash{}",
         "…": r"\ldots{}",
-        "≤": r"$\le$",
-        "×": r"$\times$",
-        "→": r"$\to$",
+        **{char: f"${command}$" for char, command in SYMBOLS.items()},
     }
 )
 _LIGATURES = re.compile(r"([-,])(?=\1)")
-_CHINESE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 _HEADINGS = {1: "section", 2: "subsection", 3: "subsubsection"}
 _OPENING = r"""% !TeX program = xelatex
 \documentclass[a4paper]{{article}}
 \usepackage[margin=22mm]{{geometry}}
-\usepackage{{amsmath,booktabs,longtable}}
+\usepackage{{amsmath,amssymb,booktabs,longtable}}
 {fonts}
 \setlength{{\parindent}}{{0pt}}
 \setlength{{\parskip}}{{5pt}}
@@ -46,16 +48,36 @@ _OPENING = r"""% !TeX program = xelatex
 _CHINESE_FONTS = r"\usepackage[scheme=plain]{ctex}"
 _WESTERN_FONTS = r"""\usepackage{iftex}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi"""
+_OTHER_FONT = r"""
+% The font of characters that the main fonts lack. In place of FreeSerif, name one that has yours.
+\usepackage{fontspec}
+\IfFontExistsTF{FreeSerif}{\newfontfamily\otherfont{FreeSerif}}{\let\otherfont\relax}
+\tracinglostchars=2"""
+_IN_OTHER_FONT = re.compile(r"\{\\otherfont (.*?)\}")
 
 
 def escape(text: str) -> str:
+    runs = groupby(unicodedata.normalize("NFC", text), is_in_the_fonts)
+    return "".join(
+        _plain("".join(run)) if is_plain else rf"{{\otherfont {''.join(run)}}}"
+        for is_plain, run in runs
+    )
+
+
+def _plain(text: str) -> str:
     return _LIGATURES.sub(r"\1\\kern0pt{}", text.translate(_ESCAPES))
 
 
 def to_latex(blocks: Iterable[Block]) -> str:
     body = "\n\n".join(map(_block, blocks))
-    opening = _OPENING.format(fonts=_CHINESE_FONTS if _CHINESE.search(body) else _WESTERN_FONTS)
-    return f"{opening}\n{body}\n\n\\end{{document}}\n"
+    fonts = _CHINESE_FONTS if CHINESE.search(body) else _WESTERN_FONTS
+    if doubtful := list(dict.fromkeys(_IN_OTHER_FONT.findall(body))):
+        fonts += _OTHER_FONT
+        warn(
+            f"LaTeX's usual fonts may lack {listed(doubtful)}. Compile with xelatex, and if it "
+            'reports a "Missing character", name a font that has it at the top of the file.'
+        )
+    return f"{_OPENING.format(fonts=fonts)}\n{body}\n\n\\end{{document}}\n"
 
 
 def _block(block: Block) -> str:
