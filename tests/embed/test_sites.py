@@ -13,7 +13,7 @@ import pytest
 from nbclient import NotebookClient
 
 import treeviz
-from tests.support.paths import RELABELLED, TENNIS, WATERMELON
+from tests.support.paths import RELABELLED, TENNIS, WATERMELON, program
 
 
 def run(*arguments):
@@ -67,13 +67,23 @@ def test_sphinx_builds_in_parallel_and_follows_the_data():
     assert 'alt="The top &lt;of&gt; it"' in page and "<em>melon</em>" in page
 
 
-def test_sphinx_gives_latex_a_pdf():
-    write(CONF | {"docs/index.rst": RST})
+def test_sphinxs_latex_compiles_with_the_figures_in_it():
+    write({"docs/conf.py": CONF["docs/conf.py"] + "\nlatex_engine = 'xelatex'"})
+    write({"docs/index.rst": RST})
     assert run("-m", "sphinx", "-W", "-b", "latex", "docs", "book").returncode == 0
-    names = re.findall(
-        r"\{\{(treeviz-\w+)\}\.pdf\}", next(Path("book").glob("*.tex")).read_text("utf-8")
-    )
-    assert [Path("book", f"{name}.pdf").read_bytes()[:4] for name in names] == [b"%PDF"] * 2
+    source = next(Path("book").glob("*.tex"))
+    command = [program("xelatex"), "-halt-on-error", "-interaction=nonstopmode", source.name]
+    subprocess.run(command, cwd="book", check=True, capture_output=True)
+    text = subprocess.check_output([program("pdftotext"), source.with_suffix(".pdf"), "-"])
+    assert "纹理" in text.decode() and "Another" in text.decode()
+
+
+def test_sphinx_reports_a_figure_too_large_for_latex_at_its_line():
+    table = "a,y\n" + "".join(f"v{n},{n % 2}\n" for n in range(400)) * 3
+    page = "Page\n====\n\n.. treeviz:: wide.csv\n   :cards: 500\n"
+    write(CONF | {"docs/index.rst": page, "docs/wide.csv": table})
+    done = run("-m", "sphinx", "-W", "-b", "latex", "docs", "book")
+    assert done.returncode == 1 and re.search(r"index.rst:4:.*16,383", done.stderr)
 
 
 def test_sphinx_reports_a_bad_table_at_its_line():
@@ -128,6 +138,43 @@ def test_mkdocs_draws_each_block_and_leaves_quoted_ones():
     assert (
         "only-shown.csv" in page and "<tree>" not in page and "A *melon* <tree>" in unescape(page)
     )
+
+
+def test_mkdocs_publishes_a_table_only_if_something_links_to_it():
+    names = ["private", "held-out", "draft", "linked 表", "raw", "absolute", "menu"]
+    blocks = [f"```treeviz\n../{name}.csv\n```\n" for name in names[3:]]
+    page = [
+        "```treeviz\n../private.csv\nprune: post\nvalidation: ../held-out.csv\n```\n",
+        *blocks,
+        "[one](<../linked 表.csv>) <a href='../../raw.csv?x'>two</a>",
+        "[three](https://example.org/site/absolute.csv) [other](https://example.org/private.csv)",
+        '`<a href="../../private.csv">`',
+    ]
+    settings = "site_url: https://example.org/site\ndraft_docs: soon.md\nnav: [menu.csv]\n"
+    write(
+        {f"docs/{name}.csv": TENNIS.read_text() for name in names}
+        | {"mkdocs.yml": settings + YAML["mkdocs.yml"], "docs/part/page.md": "\n".join(page)}
+        | {"docs/soon.md": "```treeviz\ndraft.csv\n```"}
+    )
+    done = run("-m", "mkdocs", "build")
+    assert done.returncode == 0, done.stderr
+    assert {path.stem for path in Path("site").rglob("*.csv")} == {*names[3:], "melons"}
+
+
+def test_a_figure_shows_in_a_blogs_post_and_in_its_excerpts():
+    post = (
+        "---\ndate: 2024-05-01\ncategories: [trees]\n---\n# Post\n\n"
+        "```treeviz\ndays.csv\nwidth: 80%\n```\n\n<!-- more -->\n\nThe rest."
+    )
+    settings = "site_name: x\ntheme: {name: material, font: false}\nplugins: [blog, treeviz]"
+    write({"mkdocs.yml": settings, "docs/blog/posts/post.md": post, "docs/index.md": "Home"})
+    shutil.copy(TENNIS, "docs/blog/posts/days.csv")
+    done = run("-m", "mkdocs", "build", "--strict")
+    assert done.returncode == 0, done.stderr
+    for page in ("", "archive/2024", "category/trees", "2024/05/01/post"):
+        assert images(Path("site/blog", page, "index.html")) == [treeviz.draw(TENNIS)]
+    assert 'width="80%"' in Path("site/blog/index.html").read_text("utf-8")
+    assert not list(Path("site").rglob("days.csv"))
 
 
 @pytest.mark.parametrize(

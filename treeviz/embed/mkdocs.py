@@ -1,8 +1,12 @@
 """The MkDocs plugin: a `treeviz` fenced block."""
 
+import posixpath
 import re
+from contextlib import suppress
+from html import unescape
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urljoin, urlsplit
 
 from treeviz.base.errors import TreevizError, missing_extra, quoted
 from treeviz.embed.request import Request, file_name
@@ -12,8 +16,10 @@ try:
     from mkdocs.exceptions import PluginError
     from mkdocs.livereload import LiveReloadServer
     from mkdocs.plugins import BasePlugin
-    from mkdocs.structure.files import File, Files
+    from mkdocs.structure.files import File, Files, InclusionLevel
     from mkdocs.structure.pages import Page
+
+    from treeviz.embed.markdown_figure import EXTENSION_NAME, figure_line
 except ImportError:
     raise missing_extra("the MkDocs plugin", "mkdocs") from None
 
@@ -25,24 +31,26 @@ _FENCE = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _CONTAINER = re.compile(r"\s*(!!!|\?\?\?|===|[-*+:]\s|\d+[.)]\s|\[\^)")
+_LINK = re.compile(r"""<[a-z][^<>]*?\s(?:href|src)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.I)
 _SETTING = re.compile(r"([\w-]{2,}):(?:\s+(.*))?")
 
 
 class TreevizPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     def __init__(self) -> None:
         self._inputs: set[Path] = set()
+        self._linked: set[str] = set()
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        config.markdown_extensions.append(EXTENSION_NAME)
 
     def on_page_markdown(
         self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files
     ) -> str:
         def replaced(block: re.Match[str]) -> str:
-            language, _, data = (block["info"] or "").strip().partition(" ")
-            if language != "treeviz" or _is_indented_code(
-                markdown[: block.start()], block["indent"]
-            ):
+            if not _is_figure(block):
                 return block[0]
             try:
-                figure = self._figure(_settings(f"{data}\n{block['body']}"), page, config, files)
+                figure = self._figure(_settings(block), page, config, files)
             except TreevizError as error:
                 source = page.file.content_string
                 line = source.count("\n", 0, max(source.find(block[0]), 0)) + 1
@@ -50,6 +58,21 @@ class TreevizPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
             return f"\n{block['indent']}{figure}\n"
 
         return _FENCE.sub(replaced, markdown)
+
+    def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, **_: Any) -> None:
+        links = (unescape("".join(quotings)) for quotings in _LINK.findall(html))
+        for link in links:
+            with suppress(ValueError):
+                self._linked.add(_address(config, page.url, link))
+
+    def on_env(self, env: Any, /, *, config: MkDocsConfig, files: Files) -> None:
+        """Keep each figure's table out of the site, unless a page or the menu links to it."""
+        inputs = self._inputs.union(*(_inputs_of(page, config) for page in _unbuilt_pages(files)))
+        tables = {path.resolve() for path in inputs}
+        for file in files:
+            is_table = file.abs_src_path and Path(file.abs_src_path).resolve() in tables
+            if is_table and not file.page and _address(config, file.url) not in self._linked:
+                file.inclusion = InclusionLevel.EXCLUDED
 
     def on_serve(self, server: LiveReloadServer, /, **_: Any) -> LiveReloadServer:
         for path in self._inputs:
@@ -59,25 +82,52 @@ class TreevizPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     def _figure(
         self, settings: dict[str, str], page: Page, config: MkDocsConfig, files: Files
     ) -> str:
-        def located(name: str) -> Path:
-            folder = "" if name.startswith("/") else Path(page.file.src_uri).parent
-            return Path(config.docs_dir, folder, name.lstrip("/"))
-
         caption, alt = settings.pop("caption", ""), settings.pop("alt", None)
         width = settings.pop("width", "")
-        validation = located(settings["validation"]) if "validation" in settings else None
-        request = Request(located(settings.pop("data")), settings, validation)
+        request = _request(settings, page.file, config)
         picture = request.pictures("svg")["svg"]
         self._inputs.update(request.inputs)
         name = f"assets/{file_name(picture)}"
-        file = files.get_file_from_path(name)
-        if file is None:
-            files.append(file := File.generated(config, name, content=picture.content()))
-        size = f' width="{_escape(width)}"' if width else ""
-        source, alt = file.url_relative_to(page.file), _escape(alt or picture.title)
-        image = f'<img src="{source}" alt="{alt}"{size}>'
-        below = f"<figcaption>{_escape(caption)}</figcaption>" if caption else ""
-        return f'<figure class="treeviz">{image}{below}</figure>'
+        if files.get_file_from_path(name) is None:
+            files.append(File.generated(config, name, content=picture.content()))
+        source = posixpath.relpath(f"/{name}", posixpath.dirname(f"/{page.file.src_uri}"))
+        return figure_line(src=source, alt=alt or picture.title, width=width, caption=caption)
+
+
+def _request(settings: dict[str, str], page: File, config: MkDocsConfig) -> Request:
+    def located(name: str) -> Path:
+        folder = "" if name.startswith("/") else Path(page.src_uri).parent
+        return Path(config.docs_dir, folder, name.lstrip("/"))
+
+    validation = located(settings["validation"]) if "validation" in settings else None
+    return Request(located(settings.pop("data")), settings, validation)
+
+
+def _unbuilt_pages(files: Files) -> list[File]:
+    """Drafts and excluded pages, whose tables are no less private for their being left out."""
+    return list(files.documentation_pages(inclusion=InclusionLevel.is_excluded))
+
+
+def _inputs_of(page: File, config: MkDocsConfig) -> list[Path]:
+    inputs = []
+    markdown = page.content_bytes.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    for block in filter(_is_figure, _FENCE.finditer(markdown)):
+        with suppress(TreevizError):
+            inputs += _request(_settings(block), page, config).inputs
+    return inputs
+
+
+def _address(config: MkDocsConfig, page_url: str, link: str = "") -> str:
+    """Where a link on a page leads, written in one way."""
+    parts = urlsplit(urljoin(urljoin(config.site_url or "/", page_url), link))
+    return parts.netloc + unquote(parts.path)
+
+
+def _is_figure(block: re.Match[str]) -> bool:
+    language = (block["info"] or "").strip().partition(" ")[0]
+    return language == "treeviz" and not _is_indented_code(
+        block.string[: block.start()], block["indent"]
+    )
 
 
 def _is_indented_code(before: str, indent: str) -> bool:
@@ -92,9 +142,10 @@ def _is_indented_code(before: str, indent: str) -> bool:
     return not _CONTAINER.match(next(outer, ""))
 
 
-def _settings(body: str) -> dict[str, str]:
+def _settings(block: re.Match[str]) -> dict[str, str]:
     """`name: value` lines. YAML would read the ID 007 as 7, and the value `no` as False."""
     settings = {}
+    body = f"{block['info'].strip().removeprefix('treeviz')}\n{block['body']}"
     for line in filter(None, map(str.strip, body.splitlines())):
         if setting := _SETTING.fullmatch(line):
             settings[setting[1]] = re.sub(r"""^(["'])(.*)\1$""", r"\2", setting[2] or "")
@@ -107,8 +158,3 @@ def _settings(body: str) -> dict[str, str]:
             "the block names no table. Begin it with the like of `data: melons.csv`."
         )
     return settings
-
-
-def _escape(text: str) -> str:
-    """Indented HTML is still read as Markdown."""
-    return re.sub(r"""[&<>"'\\`*_\[\]{}]""", lambda mark: f"&#{ord(mark[0])};", text)

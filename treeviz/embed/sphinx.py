@@ -13,6 +13,7 @@ try:
     from docutils.parsers.rst import directives
     from sphinx.application import Sphinx
     from sphinx.util.docutils import SphinxDirective
+    from sphinx.util.logging import getLogger
 except ImportError:
     raise missing_extra("the Sphinx extension", "sphinx") from None
 
@@ -77,7 +78,12 @@ def draw_pictures(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         path = folder / file_name(picture)
         if not path.exists():
             folder.mkdir(parents=True, exist_ok=True)
-            write_files({path: picture.content()})
+            try:
+                write_files({path: picture.content()})
+            except TreevizError as error:
+                getLogger(__name__).error("treeviz: %s", error, location=waiting.parent)
+                waiting.replace_self(nodes.paragraph(text=waiting["alt"]))
+                continue
         app.env.images.add_file(docname, str(path))
         image = nodes.image(uri=str(path), candidates={"*": str(path)}, **waiting.attributes)
         waiting.replace_self(image)
