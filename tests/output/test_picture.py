@@ -5,13 +5,15 @@ import re
 import struct
 import tempfile
 
+import numpy as np
 import pytest
+from PIL import Image
 from pypdf import PdfReader
 
 import treeviz
 from tests.support.paths import TENNIS, WATERMELON
 from tests.support.tex import compile_tex
-from treeviz.output.graph import picture
+from treeviz.output.graph import picture, raster
 
 INCLUDING = r"""\documentclass{article}\usepackage{graphicx}\begin{document}
 \includegraphics[width=\linewidth]{tree.pdf}\end{document}"""
@@ -50,6 +52,20 @@ def test_a_png_of_too_many_pixels_is_told_a_resolution_that_fits(monkeypatch):
     width, height = struct.unpack_from(">II", png, 16)
     assert 480_000 < width * height < 502_000
     assert struct.unpack_from(">I", png, png.index(b"pHYs") + 4)[0] == round(dpi / 0.0254)
+
+
+@pytest.mark.parametrize(("theme", "dpi"), [("default", 192), ("dark", 97), ("print", 10)])
+def test_a_png_has_the_pixels_that_graphviz_would_write(monkeypatch, theme, dpi):
+    def pixels():
+        png = treeviz.draw(WATERMELON, "png", theme=theme, dpi=dpi)
+        return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"), int)
+
+    ours = pixels()
+    monkeypatch.setattr(raster, "can_paint", lambda: False)
+    theirs = pixels()
+    height, width, _ = ours.shape
+    assert np.abs(np.subtract(ours.shape, theirs.shape)).max() <= 1
+    assert np.abs(ours - theirs[:height, :width]).max() <= 2
 
 
 def test_an_unwritable_temporary_folder_gets_one_line(cli, monkeypatch):

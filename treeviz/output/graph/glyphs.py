@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from ctypes import c_char_p, c_int, c_void_p
 from functools import cache
-from typing import Any
 
 from treeviz.output.graph.engine import ENGINE_LOCK
 from treeviz.output.graph.font_setup import add_packaged_font
 from treeviz.output.graph.fonts import platform_fonts
-from treeviz.output.graph.native import c_function
+from treeviz.output.graph.native import c_function, call
 
 
 def texts_without_glyphs(texts: Iterable[str]) -> list[str]:
@@ -30,14 +29,10 @@ def texts_without_glyphs(texts: Iterable[str]) -> list[str]:
 @cache
 def _layout() -> c_void_p:
     add_packaged_font()
-    context = _pango("font_map_create_context", _pango("cairo_font_map_new"))
-    layout = _pango("layout_new", context)
-    font = _pango("font_description_from_string", c_char_p(f"{platform_fonts()[0]} 10".encode()))
-    _pango("layout_set_font_description", layout, font)
+    fonts = call("pango", "pango_cairo_font_map_new")
+    context = call("pango", "pango_font_map_create_context", fonts)
+    layout = call("pango", "pango_layout_new", context)
+    font_name = c_char_p(f"{platform_fonts()[0]} 10".encode())
+    font = call("pango", "pango_font_description_from_string", font_name)
+    call("pango", "pango_layout_set_font_description", layout, font)
     return layout
-
-
-def _pango(name: str, *pointers: Any) -> c_void_p:
-    function = c_function("pango", f"pango_{name}", c_void_p, *map(type, pointers))
-    assert function is not None
-    return c_void_p(function(*pointers))

@@ -21,3 +21,10 @@ def c_function(library: str, name: str, result: Any, *arguments: Any) -> Callabl
             function.restype, function.argtypes = result, arguments
             return function
     return None
+
+
+def call(library: str, name: str, *arguments: Any) -> ctypes.c_void_p:
+    """Call a function that is known to be there, with ctypes values. Its result is a pointer."""
+    function = c_function(library, name, ctypes.c_void_p, *map(type, arguments))
+    assert function is not None, name
+    return ctypes.c_void_p(function(*arguments))

@@ -6,7 +6,7 @@ from math import floor, sqrt
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.notes import warn
 from treeviz.output.graph.dot import Drawing
-from treeviz.output.graph.engine import run_graphviz
+from treeviz.output.graph.engine import draw_png, run_graphviz
 from treeviz.output.graph.fonts import with_platform_fonts
 from treeviz.output.graph.glyphs import texts_without_glyphs
 from treeviz.output.graph.png import with_resolution
@@ -50,7 +50,8 @@ class Picture:
             drawn = run_graphviz(dot, "pdf")
         else:
             _check_png_size(width, height, self.dpi)
-            drawn = with_resolution(run_graphviz(dot, "png", self.dpi), self.dpi)
+            png = draw_png(dot, self.dpi, floor(width * self.dpi), floor(height * self.dpi))
+            drawn = with_resolution(png, self.dpi)
         if boxed := texts_without_glyphs(self.drawing.texts):
             warn(
                 f"no font here has every character of {listed(boxed)}, so boxes are drawn. "
