@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from treeviz.output.graph.native import c_function, call
 
 _CAIRO_ARGB32 = 0
+_OPAQUE = 255
 
 
 def can_paint() -> bool:
@@ -45,6 +46,8 @@ def paint(graph: Any, width: int, height: int) -> NDArray[np.uint8]:
         graphviz.gvFreeContext(engine)
         call("cairo", "cairo_destroy", brush)
         call("cairo", "cairo_surface_destroy", surface)
-    # Graphviz's page may end short of the canvas, and what it has not painted is transparent.
+    # Graphviz's page may end a little short of the canvas, which is left transparent there.
     opacity = canvas[..., 3]
-    return canvas[: np.count_nonzero(opacity[:, 0]), : np.count_nonzero(opacity[0]), 2::-1]
+    bottom = np.flatnonzero(opacity[:, width // 2] == _OPAQUE)[-1]
+    right = np.flatnonzero(opacity[height // 2] == _OPAQUE)[-1]
+    return canvas[: bottom + 1, : right + 1, 2::-1]
