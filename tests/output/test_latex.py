@@ -1,7 +1,9 @@
 """No character vanishes from the compiled page without a warning."""
 
 import re
+import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -38,6 +40,16 @@ def test_other_scripts_are_named_in_a_warning_and_printed_if_freeserif_has_them(
     page, log = compile_tex("xelatex", treeviz.explain(rows, format="tex", no_id=True))
     assert '"глина", "ดิน", "한국"' in notes.text
     assert "глина" in page and set(missing(log)) == {"한", "국"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="borrows the packaged font")
+def test_the_font_that_the_user_names_supplies_a_rare_chinese_character(table, notes):
+    import noto_cjk_sans_otc
+
+    Path("mine.ttc").symlink_to(next(Path(noto_cjk_sans_otc.__file__).parent.glob("*.ttc")))
+    source = treeviz.explain(table("name,y\n王喆,no\n李明,yes\n"), format="tex", no_id=True)
+    page, log = compile_tex("xelatex", source.replace("{FreeSerif}", "{mine.ttc}"))
+    assert '"喆"' in notes.text and "王喆" in page and missing(log) == []
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

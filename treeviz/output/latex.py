@@ -50,8 +50,14 @@ _WESTERN_FONTS = r"""\usepackage{iftex}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi"""
 _OTHER_FONT = r"""
 % The font of characters that the main fonts lack. In place of FreeSerif, name one that has yours.
+\newcommand{\otherfontname}{FreeSerif}
 \usepackage{fontspec}
-\IfFontExistsTF{FreeSerif}{\newfontfamily\otherfont{FreeSerif}}{\let\otherfont\relax}
+\IfFontExistsTF{\otherfontname}{
+  \newfontfamily\otherfont{\otherfontname}
+  \ifdefined\xeCJKsetup
+    \xeCJKsetup{AutoFallBack}\setCJKfallbackfamilyfont{\CJKrmdefault}{\otherfontname}
+  \fi
+}{\let\otherfont\relax}
 \tracinglostchars=2"""
 _IN_OTHER_FONT = re.compile(r"\{\\otherfont (.*?)\}")
 
@@ -94,7 +100,7 @@ def _block(block: Block) -> str:
     return "\n".join(
         [
             rf"\begin{{longtable}}[l]{{{'l' * len(block.headings)}}}",
-            *(r"\toprule", heading, r"\midrule", *rows, r"\bottomrule"),
+            *(r"\toprule", heading, r"\midrule", r"\endhead", *rows, r"\bottomrule"),
             r"\end{longtable}",
         ]
     )
