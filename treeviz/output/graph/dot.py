@@ -8,11 +8,11 @@ from math import copysign
 import graphviz
 
 from treeviz.figure.model import Captions, Card, Figure
+from treeviz.figure.scene.layout import Box, Position, lay_out
 from treeviz.figure.themes import Theme
 from treeviz.output.graph.card_label import Typesetter
 from treeviz.output.graph.fonts import FONT
 from treeviz.output.graph.label import BODY_SIZE, SCALE, Label
-from treeviz.output.graph.layout import Box, Position, lay_out
 
 _MARGIN = 12
 _PADDING = (7, 3)

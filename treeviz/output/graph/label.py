@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from math import fsum
 
 from treeviz.base.text import visible
+from treeviz.figure.scene.metrics import room, wrap
 from treeviz.output.graph.fonts import BOLD_FONT
-from treeviz.output.graph.metrics import room, wrap
 
 # Graphviz rounds every glyph's advance to a whole pixel and gives corners a fixed radius. Drawing
 # at three times the size, then scaling down, evens the letter spacing and tightens the corners.

@@ -4,9 +4,9 @@ import re
 from html import escape, unescape
 
 from treeviz.base.text import visible
+from treeviz.figure.scene.metrics import drawn_width
 from treeviz.output.graph.fonts import BOLD_FONT, FONT_STACK
 from treeviz.output.graph.label import SCALE
-from treeviz.output.graph.metrics import drawn_width
 
 _TEXT = re.compile(r'<text (.*?)font-family="(.*?)"(.*?font-size="(.*?)".*?)>(.*?)</text>')
 
