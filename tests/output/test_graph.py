@@ -5,6 +5,7 @@ import subprocess
 import sys
 from itertools import combinations
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
@@ -14,8 +15,11 @@ from pytest import approx
 import treeviz
 from tests.support.awkward import AWKWARD, awkward_frame
 from tests.support.paths import ROOT, WATERMELON, program
-from tests.support.svg import all_text, by_number, cards_of
+from tests.support.svg import all_text, by_number, cards_of, texts_of
 from tests.support.tables import tables
+from treeviz.figure.scene.marks import Path as MarkPath
+from treeviz.figure.scene.marks import Scene, Stroke, Text
+from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.engine import run_graphviz
 
 
@@ -109,7 +113,27 @@ def test_a_machine_with_no_fonts_and_no_dot_draws_chinese_and_agrees_on_check(ta
 def test_the_systems_dot_draws_it_too(text):
     dot = treeviz.draw(awkward_frame(text), "dot", id="n")
     drawn = subprocess.run([program("dot"), "-Tsvg"], input=dot, capture_output=True, check=True)
-    assert drawn.stderr == b"" and drawn.stdout.count(b'class="node"') == 4
+    assert drawn.stderr == b""
+    assert text in [each.rstrip() for each in texts_of(ElementTree.fromstring(drawn.stdout))]
+
+
+@pytest.mark.parametrize("text", ["纹理", *AWKWARD[:7]])
+def test_dot_lays_the_graph_out_again_with_its_text(text):
+    lines = treeviz.draw(awkward_frame(text), "dot", id="n").splitlines()
+    graph = b"\n".join(line for line in lines if b"layout=nop2" not in line)
+    drawn = subprocess.run([program("dot"), "-Tsvg"], input=graph, capture_output=True, check=True)
+    assert drawn.stderr == b""
+    assert (drawn.stdout.count(b'class="node"'), drawn.stdout.count(b'class="edge"')) == (4, 2)
+    assert {text, f"{text}  #2"} <= set(texts_of(ElementTree.fromstring(drawn.stdout)))
+
+
+def test_a_scene_of_free_marks_is_drawn_at_its_scale():
+    curve = MarkPath(((0, 50), (40, 10), (100, 0)), Stroke("#ff0000", 1))
+    marks = curve, Text(10, 20, 'a\\"b', 10, "#000000")
+    drawing = to_dot(Scene(100, 50, "#ffffff", marks, scale=2))
+    svg = run_graphviz(drawing.dot, "svg").decode()
+    assert 'width="200pt" height="100pt"' in svg and 'points="0,0 120,-120 300,-150"' in svg
+    assert drawing.texts == ('a\\"b',) and "&quot;b" in svg
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
-"""Reading a drawn figure back: its cards, with their text and geometry."""
+"""Reading a drawn figure back: its cards and texts, with their geometry in printed points."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
+from itertools import combinations
 from xml.etree import ElementTree
 
 import treeviz
@@ -10,21 +12,96 @@ NAMESPACE = "{http://www.w3.org/2000/svg}"
 
 
 @dataclass
-class Drawn:
-    texts: list
+class Area:
     left: float
     top: float
     right: float
     bottom: float
-    dashed: bool
 
     @property
     def centre(self):
         return (self.left + self.right) / 2
 
+    def overlaps(self, other):
+        across = min(self.right, other.right) - max(self.left, other.left)
+        return across > 0 and min(self.bottom, other.bottom) > max(self.top, other.top)
+
+    def holds(self, other):
+        is_within = self.left <= other.left and other.right <= self.right
+        return is_within and self.top <= other.top and other.bottom <= self.bottom
+
+
+@dataclass
+class Written(Area):
+    text: str
+    size: float
+
+
+@dataclass
+class Drawn(Area):
+    texts: list
+    dashed: bool
+
     @property
     def number(self):
         return next((int(text[1:]) for text in self.texts if re.fullmatch(r"#\d+", text)), None)
+
+
+class Sheet:
+    """One figure. A card is an outlined, filled shape with text on it."""
+
+    def __init__(self, source, **options):
+        self.root = ElementTree.fromstring(treeviz.draw(source, **options))
+        self.width, self.height = (float(self.root.get(s)[:-2]) for s in ("width", "height"))
+        transform = self.root.find(f".//{NAMESPACE}g[@transform]").get("transform")
+        self._scale, _, _, self._dx, self._dy = _numbers(transform)
+        self.written = list(map(self._written, self.root.iter(f"{NAMESPACE}text")))
+        self.texts = [each.text for each in self.written]
+        self.cards = []
+        for path in self.root.iter(f"{NAMESPACE}path"):
+            if "none" not in (path.get("fill"), path.get("stroke")):
+                self._add_card(path)
+
+    def _area(self, left, top, right, bottom):
+        shifted = left + self._dx, top + self._dy, right + self._dx, bottom + self._dy
+        return [self._scale * side for side in shifted]
+
+    def _written(self, element):
+        x, y, size = (float(element.get(name)) for name in ("x", "y", "font-size"))
+        text = element.text.replace("\xa0", " ")
+        guess = size * sum(1 if unicodedata.east_asian_width(c) in "WF" else 0.6 for c in text)
+        width = float(element.get("textLength", guess))
+        left = x - width * {"start": 0, "middle": 0.5, "end": 1}[element.get("text-anchor")]
+        area = self._area(left, y - 0.85 * size, left + width, y + 0.2 * size)
+        return Written(*area, text, size * self._scale)
+
+    def _add_card(self, path):
+        numbers = _numbers(path.get("d"))
+        xs, ys = numbers[::2], numbers[1::2]
+        dashed = path.get("stroke-dasharray") is not None
+        card = Drawn(*self._area(min(xs), min(ys), max(xs), max(ys)), [], dashed)
+        card.texts = [each.text for each in self.written if card.overlaps(each)]
+        if card.texts:
+            # A folded card lies on another frame, which was painted just before it.
+            is_on_pile = (
+                self.cards and self.cards[-1].overlaps(card) and card.top < self.cards[-1].top
+            )
+            if is_on_pile and self.cards[-1].texts == card.texts:
+                self.cards.pop()
+            self.cards.append(card)
+
+    def assert_legible(self):
+        page = Area(0, 0, self.width, self.height)
+        for one, other in [*combinations(self.written, 2), *combinations(self.cards, 2)]:
+            assert not one.overlaps(other), (one, other)
+        for each in [*self.written, *self.cards]:
+            assert page.holds(each), each
+        for each in self.written:
+            assert all(card.holds(each) for card in self.cards if card.overlaps(each)), each
+
+
+def _numbers(text):
+    return list(map(float, re.findall(r"-?[\d.]+", text)))
 
 
 def texts_of(element):
@@ -36,15 +113,7 @@ def all_text(source, **options):
 
 
 def cards_of(source, **options):
-    cards = []
-    for group in ElementTree.fromstring(treeviz.draw(source, **options)).iter(f"{NAMESPACE}g"):
-        outline = group.find(f"{NAMESPACE}path")
-        if group.get("class") == "node" and outline is not None:
-            numbers = list(map(float, re.findall(r"-?[\d.]+", outline.get("d"))))
-            xs, ys = numbers[::2], numbers[1::2]
-            dashed = outline.get("stroke-dasharray") is not None
-            cards.append(Drawn(texts_of(group), min(xs), min(ys), max(xs), max(ys), dashed))
-    return cards
+    return Sheet(source, **options).cards
 
 
 def by_number(source, **options):

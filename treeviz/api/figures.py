@@ -8,7 +8,15 @@ from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, refuse_table_options, tree_of
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
-from treeviz.base.files import STANDARD_STREAM, FilePath, is_path, protect_inputs, write_files
+from treeviz.base.files import (
+    STANDARD_STREAM,
+    FilePath,
+    expanded,
+    is_path,
+    is_stream,
+    protect_inputs,
+    write_files,
+)
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.commands import FigureOptions, RenderOptions
@@ -63,14 +71,14 @@ def deliver(outputs: Mapping[FilePath, Output], only_check: bool) -> list[Path]:
     if not only_check:
         write_files({path: output.content() for path, output in outputs.items()})
         return [Path(path) for path in outputs]
-    if STANDARD_STREAM in outputs:
+    if any(map(is_stream, outputs)):
         raise TreevizError("--check compares files, so -o must name one.")
     return [Path(path) for path, output in outputs.items() if not _is_current(Path(path), output)]
 
 
 def _is_current(path: Path, output: Output) -> bool:
     try:
-        return output.is_current(path.expanduser().read_bytes())
+        return output.is_current(expanded(path).read_bytes())
     except OSError:
         return False
 

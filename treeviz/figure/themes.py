@@ -13,6 +13,7 @@ _DISTINCT = (
     *("#332288", "#882255"),
 )
 COLOURED_CLASSES = len(_DISTINCT)
+_LAYERS = {"faded": 0, "former": 1, "plain": 2, "strong": 3}
 
 
 class Look(NamedTuple):
@@ -24,6 +25,8 @@ class Look(NamedTuple):
     is_dashed: bool
     ink: str
     edge: str
+    layer: int
+    """Where edges overlap, the one with the higher layer shows."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ class Theme:
             card.has_dashed_edge or card.kind == "rest",
             theme.ink,
             theme.ink if is_strong else theme.line,
+            _LAYERS[card.emphasis],
         )
 
 

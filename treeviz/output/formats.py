@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from treeviz.base.errors import TreevizError, quoted
-from treeviz.base.files import STANDARD_STREAM, FilePath
+from treeviz.base.files import FilePath, is_stream
 from treeviz.base.notes import note
+from treeviz.figure.scene.tree import Setting, TreeArrangement
 from treeviz.figure.subject import Subject
 from treeviz.figure.themes import THEMES
 from treeviz.output.graph.dot import to_dot
@@ -54,7 +55,7 @@ def format_of(path: FilePath, given: str | None, formats: Collection[str]) -> st
         if given is not None and _canonical(given) != extension:
             raise TreevizError(f"--format {given} contradicts the extension of {path}.")
         return extension
-    if given is None and str(path) != STANDARD_STREAM:
+    if given is None and not is_stream(path):
         raise TreevizError(f"cannot tell the format of {path}. End its name in one of: {choices}.")
     return _canonical(given or next(iter(formats)))
 
@@ -71,7 +72,8 @@ def figure_outputs(subject: Subject[Any], formats: Collection[str]) -> dict[str,
     figure, theme = subject.figure_of(shown), THEMES[options["theme"]]
     if figure.is_folded and set(formats) != {"html"}:
         note(FOLDING_ADVICE)
-    drawing = cache(lambda: to_dot(figure, theme, options["direction"]))
+    setting = Setting(theme, options["direction"] == "right")
+    drawing = cache(lambda: to_dot(TreeArrangement(figure, setting).scene()))
     outputs: dict[str, Output] = {}
     for name in formats:
         if name == "html":

@@ -13,7 +13,7 @@ _COUSIN_GAP = 20
 
 
 @dataclass(frozen=True)
-class Box:
+class Slot:
     across: float
     along: float
     lead: float
@@ -53,21 +53,21 @@ class _Outline:
         return deeper
 
 
-def lay_out(boxes: Sequence[Box], parents: Sequence[int | None], stem: float) -> list[Position]:
-    """`boxes` are in preorder. `stem` is the length of an edge before and after it forks."""
+def lay_out(slots: Sequence[Slot], parents: Sequence[int | None], stem: float) -> list[Position]:
+    """`slots` are in preorder. `stem` is the length of an edge before and after it forks."""
     children: dict[int | None, list[int]] = {}
     depths: list[int] = []
     for at, parent in enumerate(parents):
         children.setdefault(parent, []).append(at)
         depths.append(0 if parent is None else depths[parent] + 1)
-    centres = _offsets(boxes, children)
+    centres = _offsets(slots, children)
     for at, parent in enumerate(parents):
         centres[at] += 0 if parent is None else centres[parent]
-    leftmost = min(centre - box.across / 2 for centre, box in zip(centres, boxes, strict=True))
+    leftmost = min(centre - slot.across / 2 for centre, slot in zip(centres, slots, strict=True))
 
     lengths, leads = [0.0] * (max(depths) + 1), [0.0] * (max(depths) + 1)
-    for box, depth in zip(boxes, depths, strict=True):
-        lengths[depth], leads[depth] = max(lengths[depth], box.along), max(leads[depth], box.lead)
+    for slot, depth in zip(slots, depths, strict=True):
+        lengths[depth], leads[depth] = max(lengths[depth], slot.along), max(leads[depth], slot.lead)
     steps = (length + 2 * stem + lead for length, lead in zip(lengths, leads[1:], strict=False))
     tops = list(accumulate(steps, initial=0.0))
     return [
@@ -76,9 +76,9 @@ def lay_out(boxes: Sequence[Box], parents: Sequence[int | None], stem: float) ->
     ]
 
 
-def _offsets(boxes: Sequence[Box], children: dict[int | None, list[int]]) -> list[float]:
+def _offsets(slots: Sequence[Slot], children: dict[int | None, list[int]]) -> list[float]:
     """Each card's centre, measured from its parent's."""
-    offsets = [0.0] * len(boxes)
+    offsets = [0.0] * len(slots)
     outlines: dict[int, _Outline] = {}
 
     def pack(siblings: list[int]) -> _Outline:
@@ -88,16 +88,16 @@ def _offsets(boxes: Sequence[Box], children: dict[int | None, list[int]]) -> lis
             offsets[sibling] = whole.distance_to(outline)
             outline.shift += offsets[sibling]
             whole = whole.joined(outline)
-        _spread_leaves(siblings, offsets, boxes, children)
+        _spread_leaves(siblings, offsets, slots, children)
         middle = offsets[siblings[-1]] / 2
         for sibling in siblings:
             offsets[sibling] -= middle
         whole.shift -= middle
         return whole
 
-    for at in reversed(range(len(boxes))):
+    for at in reversed(range(len(slots))):
         outline = pack(children[at]) if at in children else _Outline([])
-        half = boxes[at].across / 2
+        half = slots[at].across / 2
         outline.edges.append((-half - outline.shift, half - outline.shift))
         outlines[at] = outline
     pack(children[None])
@@ -107,7 +107,7 @@ def _offsets(boxes: Sequence[Box], children: dict[int | None, list[int]]) -> lis
 def _spread_leaves(
     siblings: list[int],
     offsets: list[float],
-    boxes: Sequence[Box],
+    slots: Sequence[Slot],
     children: dict[int | None, list[int]],
 ) -> None:
     """Leaves between two subtrees share the room there, instead of crowding to the left."""
@@ -115,7 +115,7 @@ def _spread_leaves(
     for place, sibling in enumerate(siblings[1:], start=1):
         if sibling in children:
             before = siblings[place - 1]
-            touching = (boxes[before].across + boxes[sibling].across) / 2 + _SIBLING_GAP
+            touching = (slots[before].across + slots[sibling].across) / 2 + _SIBLING_GAP
             slack = offsets[sibling] - offsets[before] - touching
             for step, leaf in enumerate(siblings[previous + 1 : place], start=1):
                 offsets[leaf] += slack * step / (place - previous)

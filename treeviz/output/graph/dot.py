@@ -1,26 +1,21 @@
-"""A Figure as DOT, with every card and edge already placed."""
+"""A Scene as DOT: a plain graph of its cards and branches, and one line that paints it exactly.
 
-import re
+That line holds every mark, and hides the graph's own layer. Without it, `dot` lays out the graph.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from html import unescape
-from math import copysign
 
 import graphviz
 
-from treeviz.figure.model import Captions, Card, Figure
-from treeviz.figure.scene.layout import Box, Position, lay_out
-from treeviz.figure.themes import Theme
-from treeviz.output.graph.card_label import Typesetter
+from treeviz.figure.scene.marks import Group, Scene, Text, texts_in
+from treeviz.figure.scene.stack import BODY_SIZE
 from treeviz.output.graph.fonts import FONT
-from treeviz.output.graph.label import BODY_SIZE, SCALE, Label
+from treeviz.output.graph.xdot import SCALE, Canvas
 
-_MARGIN = 12
-_PADDING = (7, 3)
-_STEM = 11
-_CORNER = 7
-_ABOVE_CARD = 6
-_LAYERS = {"faded": 0, "former": 1, "plain": 2, "strong": 3}
-Point = tuple[float, float]
+_COMMENT = "Drawn by treeviz. To have Graphviz place the cards itself, delete the last long line."
+# A quoted string of over 16,384 bytes is a syntax error.
+_LONGEST_STRING = 12_000
 
 
 @dataclass(frozen=True)
@@ -33,166 +28,76 @@ class Drawing:
     """Every string that is drawn, once each."""
 
 
-@dataclass(frozen=True)
-class _Piece:
-    card: Card
-    theme: Theme
-    label: Label
-    branch: Label
-
-    @property
-    def size(self) -> Point:
-        return self.label.width + 2 * _PADDING[0], self.label.height + 2 * _PADDING[1]
-
-    def box(self, is_sideways: bool) -> Box:
-        (width, height), branch = self.size, self.branch
-        if is_sideways:
-            return Box(max(height, branch.height), width, branch.width + _ABOVE_CARD)
-        return Box(max(width, branch.width), height, branch.height + _ABOVE_CARD)
+def to_dot(scene: Scene) -> Drawing:
+    canvas, marks = Canvas(scene.height), list(scene.painted())
+    graph = _plain_graph(scene, canvas)
+    width, height = scene.width * scene.scale, scene.height * scene.scale
+    centre = canvas.point((scene.width / 2, scene.height / 2), ",")
+    graph.body.append(
+        '\tlayout=nop2 layers="picture:cards" layerselect=picture notranslate=true pad=0 '
+        f'viewport="{width:.2f},{height:.2f},{scene.scale / SCALE:.6f},{centre}" '
+        f"_background={' + '.join(_quoted(canvas.operations(marks)))}\n"
+    )
+    texts = dict.fromkeys(mark.text for mark in marks if isinstance(mark, Text))
+    return Drawing(graph.source, width, height, tuple(texts))
 
 
-@dataclass(frozen=True)
-class _Page:
-    """Turns (across, along) into Graphviz's coordinates."""
-
-    is_sideways: bool
-    top: float
-    height: float
-
-    def xy(self, across: float, along: float) -> Point:
-        return (along, across) if self.is_sideways else (across, along)
-
-    def at(self, *points: Point) -> str:
-        return " ".join(self.absolute(x, y + self.top) for x, y in (self.xy(*p) for p in points))
-
-    def absolute(self, x: float, y: float) -> str:
-        return f"{x * SCALE:z.1f},{(self.height - y) * SCALE:z.1f}"
-
-
-def to_dot(figure: Figure, theme: Theme, direction: str) -> Drawing:
-    is_sideways = direction == "right"
-    plain = Typesetter(theme, figure.captions)
-    pieces = [_piece(card, theme, figure.captions) for card in figure.cards]
-    boxes = [piece.box(is_sideways) for piece in pieces]
-    positions = lay_out(boxes, figure.parents, _STEM)
-    upright = _Page(is_sideways, 0, 0)
-    extents = [
-        (
-            upright.xy(at.centre - box.across / 2, at.fork),
-            upright.xy(at.centre + box.across / 2, at.top + box.along),
+def _plain_graph(scene: Scene, canvas: Canvas) -> graphviz.Digraph:
+    graph = graphviz.Digraph("tree", comment=_COMMENT)
+    graph.attr(bgcolor=scene.paper, margin="0", ordering="out")
+    shared = {"fontname": FONT, "fontsize": str(BODY_SIZE), "layer": "cards"}
+    graph.attr("node", shape="box", **shared)
+    graph.attr("edge", arrowhead="none", **shared)
+    ink = scene.cards[0].look.ink if scene.cards else None
+    # Graphviz draws nothing of a graph without nodes, so this one is there even when blank.
+    heading = _label(Group(0, 0, scene.marks)) if scene.cards else ""
+    graph.node("heading", heading, shape="plain", fontcolor=ink, pos="0,0")
+    for number, (face, look, branch) in enumerate(scene.cards, start=1):
+        graph.node(
+            f"n{number}",
+            _label(face),
+            pos=canvas.point(face.centre, ","),
+            style="rounded,filled,dashed" if look.is_dashed else "rounded,filled",
+            color=look.border,
+            fillcolor=look.fill,
+            fontcolor=look.ink,
         )
-        for at, box in zip(positions, boxes, strict=True)
-    ]
-    width, height = (max(far[axis] for _, far in extents) for axis in (0, 1))
-    heading = plain.heading(figure, min(max(width, 280), 520))
-    top = _drop_below(heading, extents, figure.parents, is_sideways)
-    width, height = max(width, heading.width), max(height + top, heading.height)
-    page = _Page(is_sideways, top, height)
-
-    full_size = width + 2 * _MARGIN, height + 2 * _MARGIN
-    graph = _empty_graph(theme, full_size)
-    if heading.rows:
-        centre = page.absolute(heading.width / 2, heading.height / 2)
-        graph.node("heading", heading.markup(), shape="plain", style="solid", pos=centre)
-    # Siblings' edges share a stem, and Graphviz paints them in the order of their cards.
-    for at in sorted(range(len(pieces)), key=lambda at: _LAYERS[pieces[at].card.emphasis]):
-        middle = page.at((positions[at].centre, positions[at].top + boxes[at].along / 2))
-        graph.node(f"n{at + 1}", pieces[at].label.markup(), pos=middle, **_card_look(pieces[at]))
-    for at, (piece, parent) in enumerate(zip(pieces, figure.parents, strict=True)):
-        if parent is not None:
-            start = positions[parent].centre, positions[parent].top + boxes[parent].along
+        if branch:
             graph.edge(
-                f"n{parent + 1}",
-                f"n{at + 1}",
-                **_edge(piece, start, positions[at], boxes[at], page),
+                f"n{branch.parent + 1}",
+                f"n{number}",
+                _label(branch.label),
+                pos=" ".join(canvas.point(point, ",") for point in branch.line.points),
+                lp=canvas.point(branch.label.centre, ","),
+                color=look.edge,
+                fontcolor=look.ink,
             )
-    drawn = re.findall(r"<font [^>]*>(.*?)</font>", graph.source)
-    texts = (unescape(text).replace("\\\\", "\\") for text in drawn)
-    return Drawing(graph.source, *full_size, tuple(dict.fromkeys(texts)))
-
-
-def _piece(card: Card, theme: Theme, captions: Captions) -> _Piece:
-    typesetter = Typesetter(theme.behind(card), captions)
-    label = typesetter.card(card)
-    return _Piece(card, theme, label, typesetter.branch(card.branch, max(label.width, 110)))
-
-
-def _drop_below(
-    heading: Label, extents: list[tuple[Point, Point]], parents: list[int | None], is_sideways: bool
-) -> float:
-    """The heading takes the corner beside the root, and moves the tree only to clear it."""
-    if not heading.rows:
-        return 0
-    under = [
-        near[1] if is_sideways or parent is not None else 0
-        for (near, _), parent in zip(extents, parents, strict=True)
-        if near[0] < heading.width + 16
-    ]
-    return max(heading.height + 10 - min(under, default=heading.height + 10), 0)
-
-
-def _empty_graph(theme: Theme, size: Point) -> graphviz.Digraph:
-    graph = graphviz.Digraph(
-        "tree",
-        comment="Drawn by treeviz. Delete layout=nop2 to have Graphviz place the cards itself.",
-    )
-    graph.attr(
-        layout="nop2",
-        size=f"{size[0] / 72:.3f},{size[1] / 72:.3f}",
-        pad=f"{_MARGIN * SCALE / 72:g}",
-        margin="0",
-        bgcolor=theme.paper,
-        outputorder="edgesfirst",
-        ordering="out",
-    )
-    font = {"fontname": FONT, "fontsize": str(BODY_SIZE * SCALE)}
-    graph.attr("node", shape="box", margin="0", **font)
-    graph.attr("edge", arrowhead="none", **font)
     return graph
 
 
-def _card_look(piece: _Piece) -> dict[str, str]:
-    look = piece.theme.look(piece.card)
-    return {
-        "width": f"{piece.size[0] * SCALE / 72:.3f}",
-        "height": f"{piece.size[1] * SCALE / 72:.3f}",
-        "style": "rounded,filled" + ",dashed" * look.is_dashed,
-        "color": look.border,
-        "fillcolor": look.fill,
-        "penwidth": f"{look.pen * SCALE:g}",
-    }
+def _label(group: Group) -> str:
+    """The group's text, line by line."""
+    label, baseline = "", None
+    for text in texts_in([group]):
+        if baseline is not None:
+            label += "  " if abs(text.y - baseline) < text.size / 2 else "\\l"
+        label += text.text.replace("\\", "\\\\").replace("&", "&amp;")
+        baseline = text.y
+        # The whole text of a huge card would pass DOT's limit.
+        if len(label.encode()) > _LONGEST_STRING / 2:
+            label += "…"
+            break
+    return label + "\\l" if label else ""
 
 
-def _edge(piece: _Piece, start: Point, end: Position, box: Box, page: _Page) -> dict[str, str]:
-    card, theme = piece.card, piece.theme
-    attributes = {
-        "pos": page.at(*_elbow(start, end)),
-        "color": theme.look(card).edge,
-        "penwidth": f"{card.edge_width * SCALE:.1f}",
-        "style": "dashed" if card.has_dashed_edge else "solid",
-    }
-    if piece.branch.rows:
-        attributes["label"] = piece.branch.markup(f' style="rounded" bgcolor="{theme.wash}"')
-        attributes["lp"] = page.at((end.centre, end.top - (box.lead + _ABOVE_CARD) / 2))
-    return attributes
-
-
-def _elbow(start: Point, end: Position) -> list[Point]:
-    """A cubic spline: out from the parent, round a corner, across, round again and in."""
-    (across, _), fork = start, end.fork
-    radius = min(_CORNER, abs(end.centre - across) / 2)
-    turn = copysign(radius, end.centre - across)
-    first, second, last = (across, fork), (end.centre, fork), (end.centre, end.top)
-    bends = (
-        (across, fork - radius),
-        (across + turn, fork),
-        (end.centre - turn, fork),
-        (end.centre, fork + radius),
-    )
-    return [
-        *(start, start, bends[0], bends[0]),
-        *(first, first, bends[1]),
-        *(bends[1], bends[2], bends[2]),
-        *(second, second, bends[3]),
-        *(bends[3], last, last),
-    ]
+def _quoted(operations: Iterable[str]) -> Iterator[str]:
+    pieces: list[str] = []
+    length = 0
+    for operation in operations:
+        size = len(operation.encode()) + 1
+        if length + size > _LONGEST_STRING:
+            yield f'"{" ".join(pieces)} "'
+            pieces, length = [], 0
+        pieces.append(operation)
+        length += size
+    yield f'"{" ".join(pieces)} "'

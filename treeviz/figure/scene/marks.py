@@ -1,0 +1,124 @@
+"""What a Scene is made of. Any picture can be built from these, not only a tree."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+from treeviz.figure.themes import Look
+
+Point = tuple[float, float]
+Align = Literal["left", "center", "right"]
+
+
+class Stroke(NamedTuple):
+    colour: str
+    width: float
+    is_dashed: bool = False
+
+
+class Box(NamedTuple):
+    """With a radius of half its side, a square is a dot."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    fill: str | None
+    radius: float = 0
+    stroke: Stroke | None = None
+
+
+class Text(NamedTuple):
+    """One line. `y` is its baseline, and `x` its left end, middle or right end."""
+
+    x: float
+    y: float
+    text: str
+    size: float
+    colour: str
+    bold: bool = False
+    align: Align = "left"
+
+
+class Path(NamedTuple):
+    points: tuple[Point, ...]
+    stroke: Stroke | None
+    fill: str | None = None
+    is_curved: bool = False
+    """Whether the points are a cubic spline: a start, then two controls and an end per bend."""
+
+
+class Group(NamedTuple):
+    """Marks that are measured and moved together. They are placed from its top left corner."""
+
+    width: float
+    height: float
+    marks: "tuple[Mark, ...]" = ()
+    x: float = 0
+    y: float = 0
+
+    def at(self, x: float, y: float) -> "Group":
+        return Group(self.width, self.height, self.marks, x, y)
+
+    @property
+    def centre(self) -> Point:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+
+Mark: TypeAlias = Box | Text | Path | Group
+
+
+def flattened(marks: Iterable[Mark], x: float = 0, y: float = 0) -> Iterator[Box | Text | Path]:
+    """In the order of painting, with every group opened and its marks moved to their places."""
+    for mark in marks:
+        if isinstance(mark, Group):
+            yield from flattened(mark.marks, x + mark.x, y + mark.y)
+        elif isinstance(mark, Path):
+            yield mark._replace(points=tuple((x + dx, y + dy) for dx, dy in mark.points))
+        else:
+            yield mark._replace(x=x + mark.x, y=y + mark.y)
+
+
+def texts_in(marks: Iterable[Mark]) -> list[Text]:
+    return [mark for mark in flattened(marks) if isinstance(mark, Text)]
+
+
+class Branch(NamedTuple):
+    parent: int
+    """Its place among the scene's cards."""
+    line: Path
+    label: Group
+
+
+class PlacedCard(NamedTuple):
+    face: Group
+    look: Look
+    branch: Branch | None
+    """The branch that leads to it."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    width: float
+    height: float
+    paper: str
+    marks: tuple[Mark, ...] = ()
+    """All that is not a card or a branch: a heading, a key or a whole plot."""
+    cards: tuple[PlacedCard, ...] = ()
+    """In the order of the Figure's cards."""
+    scale: float = 1
+    """It is printed at this multiple of its size."""
+
+    def painted(self) -> Iterator[Box | Text | Path]:
+        branches = [card.branch for card in self.cards if card.branch]
+        # Siblings' lines share a stem, where the one that matters most must lie on top.
+        by_layer = sorted(self.cards, key=lambda card: card.look.layer)
+        yield from (card.branch.line for card in by_layer if card.branch)
+        yield from flattened(self.marks)
+        yield from flattened(branch.label for branch in branches)
+        yield from flattened(card.face for card in self.cards)
+
+    @property
+    def smallest_text(self) -> float:
+        """Its size before scaling."""
+        return min(mark.size for mark in self.painted() if isinstance(mark, Text))
