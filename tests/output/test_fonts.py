@@ -63,13 +63,14 @@ def fonts_given_to_graphviz(platform, monkeypatch):
     monkeypatch.setattr(
         picture, "run_graphviz", lambda *call: given.append(call[0]) or run_graphviz(*call)
     )
-    dot = treeviz.draw(TENNIS, "dot")
+    dot = treeviz.draw(WATERMELON, "dot")
     monkeypatch.setattr(fonts, "sys", SimpleNamespace(platform=platform))
-    treeviz.render(TENNIS, ["t.pdf", "t.dot"])
+    treeviz.render(WATERMELON, ["t.pdf", "t.dot"])
     monkeypatch.setattr(fonts, "sys", sys)
-    assert treeviz.render(TENNIS, ["t.pdf", "t.dot"], check=True) == []
-    assert treeviz.draw(TENNIS, "dot") == dot and fonts.FONT not in given[0]
-    return set(re.findall(r'(?:fontname|face)="(.*?)"', given[0]))
+    assert treeviz.render(WATERMELON, ["t.pdf", "t.dot"], check=True) == []
+    assert treeviz.draw(WATERMELON, "dot") == dot and fonts.FONT not in given[0]
+    svg = run_graphviz(given[0], "svg").decode()
+    return set(re.findall(r'font-family="(.*?)"', svg))
 
 
 def test_macos_is_given_single_names_and_one_is_bold(monkeypatch):

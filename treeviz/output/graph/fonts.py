@@ -26,5 +26,8 @@ def platform_fonts() -> tuple[str, str]:
 
 
 def with_platform_fonts(dot: str) -> str:
-    regular, bold = platform_fonts()
-    return dot.replace(f'="{FONT}"', f'="{regular}"').replace(f'="{BOLD_FONT}"', f'="{bold}"')
+    for common, own in zip((FONT, BOLD_FONT), platform_fonts(), strict=True):
+        # A font is named as an attribute, or in a drawing operation after its length.
+        dot = dot.replace(f'="{common}"', f'="{own}"')
+        dot = dot.replace(f" {len(common)} -{common}", f" {len(own)} -{own}")
+    return dot
