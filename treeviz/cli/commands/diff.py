@@ -42,7 +42,7 @@ def diff(
     options, paths = resolve(RenderOptions, options), output or []
     drawing = only(DrawOptions, options)
     for option in () if paths else changed(DrawOptions, options) + changed(OutputOptions, options):
-        if option.name not in ("cards", "top", "lang", "precision"):
+        if option.name not in ("cards", "top", "lang", "precision", "class_names"):
             raise TreevizError(f"{option.flag} is for a figure, so -o must name one.")
     is_figure_printed = any(map(is_standard_output, paths))
     if json and is_figure_printed:
