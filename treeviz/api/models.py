@@ -15,7 +15,8 @@ from treeviz.read.sheet import Sheet, check_width
 from treeviz.read.source import only_counts_rows
 from treeviz.table.schema import MAX_CLASSES, MODEL_MISSING, Attribute, Schema
 from treeviz.table.table import Samples, Table
-from treeviz.tree.parts import NONE, Growth
+from treeviz.tree.columns import NONE
+from treeviz.tree.growth import Growth
 from treeviz.tree.tree import Tree
 
 

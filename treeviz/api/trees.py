@@ -7,14 +7,13 @@ from treeviz.api.keywords import with_keywords
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError, quoted, suggestion
 from treeviz.base.files import STANDARD_STREAM, File, FilePath, is_path, read_file, write_files
-from treeviz.learn.grow import grow
-from treeviz.learn.prune import post_prune, pre_prune
+from treeviz.learn.learner import learn
 from treeviz.options.commands import BuildOptions
 from treeviz.options.option import split_lists
 from treeviz.options.reading import Data, FileOptions
 from treeviz.options.resolving import changed, resolve
 from treeviz.table.table import Table
-from treeviz.tree.parts import Growth
+from treeviz.tree.growth import Growth
 from treeviz.tree.saved import from_json, is_saved_tree, to_json
 from treeviz.tree.tree import Tree
 
@@ -101,10 +100,8 @@ def grown(table: Table, options: BuildOptions) -> Tree:
         float(options["min_gain"]),
         options["prune"],
     )
-    if options["validation"] is None:
-        return grow(table, growth)
-    validation = _validation_rows(table, options)
-    return (pre_prune if growth.prune == "pre" else post_prune)(grow(table, growth), validation)
+    has_rows = options["validation"] is not None
+    return learn(table, growth, _validation_rows(table, options) if has_rows else None)
 
 
 def _check_pruning(options: BuildOptions) -> None:

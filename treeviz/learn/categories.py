@@ -1,4 +1,4 @@
-"""Trying category attributes: count every (value, class, node), and add up the masses."""
+"""Trying a branch for each value: count every (value, class, node), and add up the masses."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviz.base.segments import Array, Floats, Ints, lengths_of, starts_of, tally
-from treeviz.learn.frontier import Frontier
-from treeviz.learn.impurity import GINI, x_log_x
-from treeviz.learn.outcome import Outcome
+from treeviz.base.segments import Array, Floats, Ints, starts_of, tally
+from treeviz.learn.trial import Batch, Outcome
+from treeviz.tree.impurity import ENTROPY, x_log_x
+from treeviz.tree.ties import reaches
 
 # Past this many cells an entry, sorting the entries is cheaper than a table with every cell.
-_CELLS_PER_ENTRY = 12
+CELLS_PER_ENTRY = 12
 
 
 @dataclass(frozen=True)
@@ -25,39 +25,36 @@ class _Counts:
 
 
 class CategoryTrial:
-    def __init__(self, frontier: Frontier, with_gini: bool) -> None:
-        self._frontier = frontier
-        self._with_gini = with_gini
-        self._class_count = int(frontier.class_counts.max())
+    def __init__(self, batch: Batch) -> None:
+        self._batch, self._frontier = batch, batch.frontier
+        self._class_count = int(batch.frontier.class_counts.max())
 
     def outcome(self, codes: Ints, value_count: int, weights: Floats | None) -> Outcome:
-        """`codes` is attributes x entries, and `weights` is None where every one is 1."""
-        frontier = self._frontier
+        """`codes` is attributes x entries."""
+        batch, frontier = self._batch, self._frontier
         table_size = value_count * self._class_count * len(frontier)
-        fits = table_size <= _CELLS_PER_ENTRY * len(frontier.rows)
+        fits = table_size <= CELLS_PER_ENTRY * len(frontier.rows)
         count = self._every_cell if fits else self._occurring_cells
-        counts = count(codes, value_count, None if weights is None else weights.ravel())
-        branch_weights = counts.per_branch(counts.cells)
+        counts = count(codes, value_count, _flat(weights))
+        branch_weights, amounts = counts.per_branch(counts.cells), counts.cells
+        if batch.deviations is not None:
+            amounts = count(codes, value_count, _flat(batch.amounts(weights, len(codes)))).cells
         branch_terms = counts.per_node(x_log_x(branch_weights))
-        entropy_mass = branch_terms - counts.per_node(counts.per_branch(x_log_x(counts.cells)))
-        gini_mass = None
-        if self._with_gini:
-            squares = counts.per_branch(GINI.term(counts.cells))
-            gini_mass = counts.per_node(GINI.mass(branch_weights, squares))
-        return Outcome(
-            counts.per_node(branch_weights > 0) > 1, entropy_mass, branch_terms, gini_mass
-        )
-
-    @cached_property
-    def _local_classes(self) -> Ints:
-        """Each entry's class, numbered among those at its node, which keeps tables small."""
-        frontier = self._frontier
-        groups = np.arange(len(frontier.group_starts)) - frontier.first_groups[frontier.group_nodes]
-        return np.repeat(groups, lengths_of(frontier.group_starts, len(frontier.rows)))
+        falls = {}
+        for impurity, before in batch.known_masses(weights).items():
+            terms = counts.per_branch(impurity.term(amounts))
+            if impurity is ENTROPY:
+                falls[impurity] = before - (branch_terms - counts.per_node(terms))
+            else:
+                falls[impurity] = before - counts.per_node(impurity.mass(branch_weights, terms))
+        separates = is_heavy_enough = counts.per_node(branch_weights > 0) > 1
+        if batch.min_leaf:
+            is_heavy_enough = counts.per_node(reaches(branch_weights, batch.min_leaf)) > 1
+        return Outcome(separates, is_heavy_enough, falls, branch_terms)
 
     @cached_property
     def _class_and_node(self) -> Ints:
-        return self._local_classes * len(self._frontier) + self._frontier.nodes
+        return self._frontier.local_classes * len(self._frontier) + self._frontier.nodes
 
     def _every_cell(self, codes: Ints, value_count: int, weights: Floats | None) -> _Counts:
         shape = (len(codes), value_count, self._class_count, len(self._frontier))
@@ -79,7 +76,7 @@ class CategoryTrial:
         keys <<= value_bits
         keys |= codes
         keys <<= class_bits
-        keys |= self._local_classes
+        keys |= self._frontier.local_classes
         occurring, cells = tally(keys.ravel(), weights)
         branch_starts = starts_of(occurring >> class_bits)
         node_starts = starts_of(occurring[branch_starts] >> (class_bits + value_bits))
@@ -88,3 +85,7 @@ class CategoryTrial:
             lambda per_cell: np.add.reduceat(per_cell, branch_starts),
             lambda per_branch: np.add.reduceat(per_branch, node_starts, dtype=float).reshape(shape),
         )
+
+
+def _flat(weights: Floats | None) -> Floats | None:
+    return None if weights is None else weights.ravel()

@@ -10,11 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from treeviz.base.segments import Array, Flags, Floats, Ints, lengths_of, running_totals
-from treeviz.learn.frontier import Frontier
-from treeviz.learn.impurity import ENTROPY, GINI, x_log_x
-from treeviz.learn.outcome import Outcome
+from treeviz.learn.trial import Batch, Outcome, best_cuts
 from treeviz.table.schema import MISSING
-from treeviz.tree.ties import TOLERANCE
+from treeviz.tree.impurity import ENTROPY, GINI, VARIANCE, Impurity, x_log_x
+from treeviz.tree.ties import reaches
 
 
 def ranks_of(numbers: Floats) -> Ints:
@@ -61,11 +60,10 @@ class _Sides:
 
 
 @dataclass(frozen=True)
-class _Weighing:
-    """The sides by node, and by group for each entry's own class."""
+class _Groups:
+    """The sides of each entry's own class, with the entries in order of class."""
 
-    nodes: _Sides
-    groups: _Sides
+    sides: _Sides
     group_starts: Ints
     units: Floats
     """Per entry, in the groups' order."""
@@ -73,7 +71,7 @@ class _Weighing:
     @cached_property
     def entropy_steps(self) -> Ints:
         """How each entry, in crossing, changes its class's terms on both sides together."""
-        terms, starts = (self.groups.terms / self.units).astype(np.int64), self.group_starts
+        terms, starts = (self.sides.terms / self.units).astype(np.int64), self.group_starts
         steps = np.empty_like(terms)
         np.subtract(terms[:, 1:], terms[:, :-1], out=steps[:, 1:])
         # A group begins with all of its weight on the right, and ends with it all on the left.
@@ -84,7 +82,7 @@ class _Weighing:
 
     @cached_property
     def gini_steps(self) -> tuple[Floats, Floats]:
-        own, left, right = self.groups.own, self.groups.left, self.groups.right
+        own, left, right = self.sides.own, self.sides.left, self.sides.right
         return own * (2 * left - own), own * (2 * right + own)
 
 
@@ -95,69 +93,92 @@ class Sweep:
     entries: Ints
     is_cut: Flags
     """Whether a threshold fits between this entry and the next."""
-    entropy_change: Floats
-    """The branches' entropy mass, but for a constant per node."""
-    gini_mass: Floats | None
-    branch_terms: Floats
+    masses: dict[Impurity, Floats]
+    """The two branches', but for a constant per node. After its last entry, a node is whole."""
+    sides: _Sides
+
+
+@dataclass(frozen=True)
+class BestThresholds:
+    """Attributes x nodes."""
+
+    outcome: Outcome
+    below: Ints
+    """The row just below the threshold."""
+    above: Ints
+    allowed: Ints | None
+    """How many thresholds there were to choose from, where their sides must weigh enough."""
 
 
 class ThresholdTrial:
-    def __init__(self, frontier: Frontier, with_gini: bool, row_count: int) -> None:
-        self._frontier = frontier
-        self._with_gini = with_gini
+    def __init__(self, batch: Batch, row_count: int) -> None:
+        self._batch = batch
+        self._frontier = frontier = batch.frontier
         self._ends = frontier.starts + frontier.lengths - 1
         self._entry_bits = len(frontier.rows).bit_length()
         self._rank_bits = row_count.bit_length()
 
-    def outcome(self, ranks: Ints, weights: Floats | None) -> tuple[Outcome, Ints, Ints]:
-        """The best threshold's outcome, and the rows just below and above it."""
-        frontier = self._frontier
-        sweep = self.sweep(ranks, weights)
-        masses = sweep.entropy_change if sweep.gini_mass is None else sweep.gini_mass
-        best, separates = self._lowest_best(np.where(sweep.is_cut, masses, np.inf))
+    def best(self, sweep: Sweep, least_side: Floats | None) -> BestThresholds:
+        batch, frontier, sides = self._batch, self._frontier, sweep.sides
+        is_allowed = allowed = None
+        if least_side is not None:
+            least = np.repeat(least_side, frontier.lengths, axis=-1)
+            is_allowed = sweep.is_cut & reaches(np.minimum(sides.left, sides.right), least)
+            allowed = np.add.reduceat(is_allowed, frontier.starts, axis=1, dtype=np.int64)
+        deciding = sweep.masses[batch.impurities[0]]
+        best = best_cuts(deciding, sweep.is_cut, is_allowed, frontier.lengths, batch.tolerances)
 
         def at_best(values: Array, offset: int = 0) -> Array:
             return values.ravel().take((best + offset) % values.size)
 
-        entropy_mass = at_best(sweep.entropy_change) + self.entropy_offsets(sweep, weights)
-        gini_mass = None if sweep.gini_mass is None else at_best(sweep.gini_mass)
-        outcome = Outcome(separates, entropy_mass, at_best(sweep.branch_terms), gini_mass)
-        return (
-            outcome,
-            frontier.rows[at_best(sweep.entries)],
-            frontier.rows[at_best(sweep.entries, 1)],
+        separates = at_best(sweep.is_cut)
+        outcome = Outcome(
+            separates,
+            separates if allowed is None else allowed > 0,
+            {impurity: m[:, self._ends] - at_best(m) for impurity, m in sweep.masses.items()},
+            x_log_x(at_best(sides.left)) + x_log_x(at_best(sides.right)),
         )
-
-    def entropy_offsets(self, sweep: Sweep, weights: Floats | None) -> Floats:
-        """What turns `entropy_change` into a mass: after its last entry, a node is whole."""
-        frontier = self._frontier
-        known = frontier.known_group_weights(weights)
-        return frontier.masses(ENTROPY, known) - sweep.entropy_change[:, self._ends]
+        below, above = (frontier.rows[at_best(sweep.entries, offset)] for offset in (0, 1))
+        return BestThresholds(outcome, below, above, allowed)
 
     def sweep(self, ranks: Ints, weights: Floats | None) -> Sweep:
-        """`ranks` is attributes x entries, and `weights` is None where every one is 1."""
+        """`ranks` is attributes x entries."""
         entries, is_cut = self._in_order_of_value(ranks)
         row_starts = np.arange(len(ranks))[:, None] * ranks.shape[1]
-        by_class = np.argsort(self._frontier.classes.take(entries), axis=1, kind="stable")
-        by_class[1:] += row_starts[1:]
-        if weights is None:
-            weighing = self._even_weighing
+        in_order = None if weights is None else weights.ravel()[entries + row_starts]
+        frontier = self._frontier
+        if in_order is None:
+            sides = self._even_sides
         else:
-            in_order = weights.ravel()[entries + row_starts]
-            weighing = self._weighing(in_order, in_order.ravel()[by_class])
+            sides = _Sides.of(in_order, frontier.starts, frontier.lengths)
+        if self._batch.deviations is None:
+            return Sweep(entries, is_cut, self._class_masses(entries, in_order, sides), sides)
+        amounts = self._batch.deviations.take(entries)
+        sums = running_totals(amounts * sides.own, frontier.starts, frontier.lengths)
+        rest = np.repeat(sums[:, self._ends], frontier.lengths, axis=1) - sums
+        masses = VARIANCE.mass(sides.left, sums * sums) + VARIANCE.mass(sides.right, rest * rest)
+        return Sweep(entries, is_cut, {VARIANCE: masses}, sides)
+
+    def _class_masses(
+        self, entries: Ints, weights: Floats | None, sides: _Sides
+    ) -> dict[Impurity, Floats]:
+        by_class = np.argsort(self._frontier.classes.take(entries), axis=1, kind="stable")
+        by_class[1:] += np.arange(1, len(entries))[:, None] * entries.shape[1]
+        groups = self._even_groups if weights is None else self._groups(weights.ravel()[by_class])
 
         def by_value(steps: Array) -> Array:
-            moved = np.empty(ranks.shape, steps.dtype)
+            moved = np.empty(entries.shape, steps.dtype)
             moved.ravel()[by_class] = steps
             return moved
 
-        # A node's steps sum to zero, so one running total can serve all the nodes.
-        change = np.cumsum(by_value(weighing.entropy_steps), axis=1) * self._units
-        np.subtract(weighing.nodes.terms, change, out=change)
-        gini_mass = None
-        if self._with_gini:
-            gini_mass = self._gini_mass(weighing.nodes, *map(by_value, weighing.gini_steps))
-        return Sweep(entries, is_cut, change, gini_mass, weighing.nodes.terms)
+        masses = {}
+        if ENTROPY in self._batch.impurities:
+            # A node's steps sum to zero, so one running total can serve all the nodes.
+            change = np.cumsum(by_value(groups.entropy_steps), axis=1) * self._units
+            masses[ENTROPY] = np.subtract(sides.terms, change, out=change)
+        if GINI in self._batch.impurities:
+            masses[GINI] = self._gini_mass(sides, *map(by_value, groups.gini_steps))
+        return masses
 
     @cached_property
     def _units(self) -> Floats:
@@ -197,28 +218,22 @@ class ThresholdTrial:
         units = np.repeat(self._units[frontier.group_starts[order]], lengths)
         return np.cumsum(lengths) - lengths, lengths, units
 
-    def _weighing(self, by_value: Floats, by_class: Floats) -> _Weighing:
-        frontier, (starts, lengths, units) = self._frontier, self._groups_by_class
-        nodes = _Sides.of(by_value, frontier.starts, frontier.lengths)
-        return _Weighing(nodes, _Sides.of(by_class, starts, lengths), starts, units)
+    def _groups(self, weights_by_class: Floats) -> _Groups:
+        starts, lengths, units = self._groups_by_class
+        return _Groups(_Sides.of(weights_by_class, starts, lengths), starts, units)
+
+    # Where every weight is 1 the order makes no difference, so all attributes share these two.
+    @cached_property
+    def _even_sides(self) -> _Sides:
+        frontier = self._frontier
+        return _Sides.of(frontier.weights[None, :], frontier.starts, frontier.lengths)
 
     @cached_property
-    def _even_weighing(self) -> _Weighing:
-        """Where every weight is 1 the order makes no difference, so all attributes share this."""
-        ones = self._frontier.weights[None, :]
-        return self._weighing(ones, ones)
+    def _even_groups(self) -> _Groups:
+        return self._groups(self._frontier.weights[None, :])
 
     def _gini_mass(self, sides: _Sides, left_steps: Floats, right_steps: Floats) -> Floats:
         starts, lengths = self._frontier.starts, self._frontier.lengths
         left = running_totals(left_steps, starts, lengths)
         right = _Sides.of(right_steps, starts, lengths).right
         return GINI.mass(sides.left, left) + GINI.mass(sides.right, right)
-
-    def _lowest_best(self, masses: Floats) -> tuple[Ints, Flags]:
-        """The flat position of each node's first threshold within the tolerance of its best."""
-        frontier = self._frontier
-        least = np.minimum.reduceat(masses, frontier.starts, axis=1)
-        ceiling = np.repeat(least + TOLERANCE * frontier.node_weights, frontier.lengths, axis=1)
-        near = np.flatnonzero(masses <= ceiling)
-        starts = np.arange(len(masses))[:, None] * masses.shape[1] + frontier.starts
-        return near[np.searchsorted(near, starts)], least < np.inf

@@ -8,13 +8,18 @@ import numpy as np
 
 from treeviz.base.segments import Floats, Ints, groups_of
 from treeviz.learn.frontier import Frontier
-from treeviz.learn.impurity import ENTROPY, GINI, Impurity
 from treeviz.learn.scoring import known_weights
 from treeviz.learn.thresholds import ThresholdTrial, midpoints, ranks_of
+from treeviz.learn.trial import Batch
 from treeviz.table.schema import MISSING
 from treeviz.table.table import Table
-from treeviz.tree.node import Candidate, Node
-from treeviz.tree.route import branches_of
+from treeviz.tree.candidates import Candidate
+from treeviz.tree.columns import NONE
+from treeviz.tree.divisions import Divisions
+from treeviz.tree.impurity import ENTROPY, GINI, Impurity
+from treeviz.tree.node import Node
+from treeviz.tree.parts import Entries
+from treeviz.tree.splits import Splits
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +52,7 @@ class Working:
         self._table, self._node = table, node
         self.attribute = table.schema.names.index(candidate.attribute)
         rows, weights = node.entries
-        threshold = np.inf if candidate.threshold is None else candidate.threshold
-        splits, thresholds = np.array([self.attribute]), np.array([threshold])
-        branches = branches_of(table, rows, np.zeros_like(rows), splits, thresholds)
-        if node.tree.growth.imported_from and node.split == candidate.attribute:
-            branches[branches == MISSING] = round(node.child(1).share)
+        branches = self._split(candidate).branches(table, rows, np.zeros_like(rows))
         subsets = [
             self._subset(int(branches[part[0]]), rows[part], weights[part])
             for part in groups_of(branches - MISSING)
@@ -60,6 +61,17 @@ class Working:
         self.branches = subsets[self.unknown is not None :]
         is_known = branches != MISSING
         self.known = self._subset(MISSING, rows[is_known], weights[is_known])
+
+    def _split(self, candidate: Candidate) -> Splits:
+        node, tree = self._node, self._node.tree
+        if node.split == candidate.attribute:
+            return tree.splits.take([tree.split_rows[node.index]])
+        divisions = Divisions.none(1)
+        if candidate.division:
+            slot = tree.schema.slots[self.attribute]
+            divisions = tree.scores.divisions[[tree.score_rows[node.index]], [slot]]
+        threshold = np.array([np.inf if candidate.threshold is None else candidate.threshold])
+        return Splits(np.array([self.attribute]), threshold, threshold, divisions, np.array([NONE]))
 
     def _subset(self, branch: int, rows: Ints, weights: Floats) -> Subset:
         classes, count = self._table.samples.classes[rows], len(self._table.schema.classes)
@@ -81,22 +93,16 @@ class Working:
         return float(ENTROPY.of(self.sizes))
 
     def cuts(self) -> Cuts:
-        frontier = Frontier.of(self._table, *self._node.entries)
-        values = self._table.column(self.attribute)[frontier.rows]
+        table, node = self._table, self._node
+        frontier = Frontier.of(table, Entries.at_root(*node.entries))
+        values = table.column(self.attribute)[frontier.rows]
         ranks = ranks_of(values)[None, :]
-        weights = known_weights(frontier, ranks)
-        trial = ThresholdTrial(frontier, True, len(values))
-        sweep = trial.sweep(ranks, weights)
-        assert sweep.gini_mass is not None
+        batch = Batch(frontier, (ENTROPY, GINI), None, np.zeros(1))
+        sweep = ThresholdTrial(batch, len(values)).sweep(ranks, known_weights(frontier, ranks))
         at, in_order = np.flatnonzero(sweep.is_cut[0]), values[sweep.entries[0]]
-
-        def decrease(measure: Impurity, masses: Floats) -> Floats:
-            return (
-                self.known.weight * self.known.impurity(measure) - masses[0, at]
-            ) / self._node.weight
-
+        falls = {each: (m[0, -1] - m[0, at]) / node.weight for each, m in sweep.masses.items()}
         return Cuts(
             *midpoints(in_order[at], in_order[at + 1]),
-            decrease(ENTROPY, sweep.entropy_change + trial.entropy_offsets(sweep, weights)),
-            frontier.impurities(GINI) - decrease(GINI, sweep.gini_mass),
+            falls[ENTROPY],
+            frontier.impurities(GINI) - falls[GINI],
         )

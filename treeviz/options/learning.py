@@ -10,6 +10,9 @@ from typing import (
 from treeviz.options.option import Option
 from treeviz.options.reading import Data
 
+Algorithm = Literal["id3", "c4.5", "cart"]
+SplitKind = Literal["multiway", "binary"]
+Pruning = Literal["balanced", "pre", "post", "errors", "cost"]
 Criterion = Literal["gain", "gain-ratio", "gini"]
 
 

@@ -8,15 +8,15 @@ import numpy as np
 
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.selection import select_for
-from treeviz.learn.impurity import ENTROPY, GINI, Impurity
 from treeviz.learn.workings import Subset, Working
 from treeviz.options.drawing import ViewOptions
 from treeviz.report.document import Block, Grid, Heading, Math, Paragraph
 from treeviz.report.formulas import MOST_TERMS, Formulas, Term
 from treeviz.report.trace import decision, introduction, opening, ranking, report_writer
 from treeviz.table.table import Table
-from treeviz.tree import ties
-from treeviz.tree.node import Candidate, Node
+from treeviz.tree.candidates import Candidate
+from treeviz.tree.impurity import ENTROPY, GINI, Impurity
+from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
 from treeviz.wording.id_list import id_list
 
@@ -151,9 +151,7 @@ class _Board:
 
     def _average_gain(self) -> Iterator[Block]:
         if self._criterion == "gain-ratio":
-            tree, say = self.node.tree, self.writer.say
-            scores = tree.scores.take(tree.score_rows[self.node.index])
-            average = ties.average_gain(scores.gain, scores.separates).item()
+            say, average = self.writer.say, self.node.average_gain
             yield Paragraph.of(say("average_gain", value=say.measure(average)))
 
     def _impurities(self, subset: Subset) -> Iterator[str | Math]:

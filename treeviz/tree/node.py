@@ -7,28 +7,44 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from treeviz.base.digits import shortest
 from treeviz.base.segments import Floats, Ints, tally
-from treeviz.tree import ties
+from treeviz.tree.candidates import Candidate, candidates_at
+from treeviz.tree.columns import NONE
 from treeviz.tree.condition import Condition
-from treeviz.tree.parts import NONE, REASONS, Reason
+from treeviz.tree.parts import REASONS, Reason, Verdicts
 
 if TYPE_CHECKING:
     from treeviz.tree.tree import Tree
 
 
-class Candidate(NamedTuple):
+class Errors(NamedTuple):
+    """A node's errors as C4.5's pruning saw them: in training if it collapsed, else estimated."""
+
+    as_leaf: float
+    as_split: float
+    as_raised: float | None
+    """With its heaviest branch in its place."""
+
+
+class Raising(NamedTuple):
+    """The split that stood where a raised node now stands."""
+
     attribute: str
-    gain: float
-    score: float
-    """What decides: the gain, the gain ratio or the Gini index."""
-    threshold: float | None
-    tied: bool
-    """Whether it shares the best score with another."""
-    separates: bool
-    """False where the rows that have a value for it share one value, or one class."""
-    eligible: bool
-    """False too where the gain ratio passes it over for a gain below the average."""
-    threshold_text: str = ""
+    errors: float
+
+
+class Costs(NamedTuple):
+    """A node's part of the tree's impurity, when it was the weakest link."""
+
+    as_leaf: float
+    as_split: float
+    leaves: int
+
+    @property
+    def alpha(self) -> float:
+        """The cost of a leaf from which the node is better as one."""
+        return (self.as_leaf - self.as_split) / (self.leaves - 1)
 
 
 @dataclass(frozen=True, repr=False)
@@ -110,14 +126,7 @@ class Node:
 
     def branch_condition(self, branch: int) -> Condition:
         tree = self.tree
-        split = tree.stored.split.item(self.index)
-        attribute = tree.schema.attributes[split]
-        if attribute.values is not None:
-            return Condition(attribute.name, "=", attribute.values[branch])
-        threshold = tree.thresholds.item(self.index)
-        margin = tree.scores.margin[tree.score_rows[self.index], tree.schema.slots[split]]
-        shown = attribute.threshold_text(threshold, float(margin))
-        return Condition(attribute.name, ">" if branch else "<=", threshold, shown)
+        return tree.splits.condition(tree.schema, tree.split_rows.item(self.index), branch)
 
     @property
     def path(self) -> tuple[Condition, ...]:
@@ -156,7 +165,8 @@ class Node:
     def class_weights(self) -> Floats:
         rows, weights = self.entries
         classes = self.tree.samples.classes[rows]
-        return np.bincount(classes, weights, minlength=len(self.tree.schema.classes)).astype(float)
+        count = len(self.tree.schema.classes)
+        return np.bincount(classes, weights, minlength=count)[:count].astype(float)
 
     @property
     def counts(self) -> dict[str, float]:
@@ -174,7 +184,33 @@ class Node:
 
     @property
     def label(self) -> str:
-        return self.tree.schema.classes[self.label_code]
+        """Its class or, where the target is a number, its mean as text."""
+        mean = self.mean
+        return self.tree.schema.classes[self.label_code] if mean is None else shortest(mean)
+
+    @property
+    def prediction(self) -> str | float:
+        """Its class or its mean."""
+        return self.label if self.mean is None else self.mean
+
+    @property
+    def mean(self) -> float | None:
+        """Where the target is a number. An empty branch has its parent's."""
+        return self.tree.stored.mean.item(self.index) if self.tree.schema.is_regression else None
+
+    @property
+    def variance(self) -> float | None:
+        return self.impurity if self.tree.schema.is_regression else None
+
+    @property
+    def impurity(self) -> float:
+        """Its entropy, Gini value or variance: whichever the tree's criterion measures."""
+        return 0.0 if self.is_empty else self.tree.impurities.item(self.index)
+
+    @property
+    def impurity_removed(self) -> float:
+        """By its split, times its weight."""
+        return 0.0 if self.is_empty else self.tree.impurity_removed.item(self.index)
 
     @property
     def label_tied(self) -> bool:
@@ -202,16 +238,45 @@ class Node:
         return Reason.EMPTY if self.is_empty else None if code == NONE else REASONS[code]
 
     @property
-    def accuracies(self) -> tuple[float, float] | None:
-        """The tree's validation accuracy with this node as a leaf and as a split, if tried."""
+    def is_forced(self) -> bool:
+        """Whether its split was named by the user, and not won."""
+        return self.index == 0 and self.split is not None and self.split == self.tree.growth.root
+
+    def _verdict(self, *prunings: str) -> Verdicts | None:
         verdicts = self.tree.verdicts
-        if verdicts is None or self.is_empty or np.isnan(verdicts.as_leaf[self.index]):
+        if verdicts is None or self.is_empty or self.tree.growth.prune not in prunings:
             return None
-        return float(verdicts.as_leaf[self.index]), float(verdicts.as_split[self.index])
+        return None if np.isnan(verdicts.as_leaf[self.index]) else verdicts.take(self.index)
+
+    @property
+    def accuracies(self) -> tuple[float, float] | None:
+        """The tree's validation accuracy, or RMSE, with this node as a leaf and as a split."""
+        verdict = self._verdict("pre", "post")
+        return None if verdict is None else (verdict.as_leaf.item(), verdict.as_split.item())
+
+    @property
+    def errors(self) -> Errors | None:
+        if (verdict := self._verdict("errors")) is None:
+            return None
+        as_raised = None if np.isnan(verdict.as_raised) else verdict.as_raised.item()
+        return Errors(verdict.as_leaf.item(), verdict.as_split.item(), as_raised)
+
+    @property
+    def raised_over(self) -> Raising | None:
+        verdict = self._verdict("errors")
+        if verdict is None or verdict.replaced == NONE:
+            return None
+        return Raising(self.tree.schema.names[verdict.replaced.item()], verdict.as_replaced.item())
+
+    @property
+    def costs(self) -> Costs | None:
+        if (verdict := self._verdict("cost")) is None:
+            return None
+        return Costs(verdict.as_leaf.item(), verdict.as_split.item(), verdict.leaves.item())
 
     @property
     def gains(self) -> dict[str, float]:
-        """Every candidate's information gain, in the table's order."""
+        """Every candidate's information gain, or fall in variance, in the table's order."""
         row = self.tree.score_rows[self.index]
         if self.is_empty or row == NONE:
             return {}
@@ -221,36 +286,11 @@ class Node:
     @cached_property
     def candidates(self) -> list[Candidate]:
         """Every candidate, best first."""
-        tree, row = self.tree, self.tree.score_rows[self.index]
-        if self.is_empty or row == NONE:
-            return []
-        schema, scores = tree.schema, tree.scores.take(row)
-        merit = ties.merits(scores.deciding, tree.growth.criterion)
-        is_eligible = ties.eligible(scores.gain, scores.separates, tree.growth.criterion)
-        leading = ties.leaders(merit, is_eligible)
-        gains, deciding = scores.gain.tolist(), scores.deciding.tolist()
-        separates, eligible = scores.separates.tolist(), is_eligible.tolist()
-        tied = (leading & (leading.sum() > 1)).tolist()
-        order = [at for at in tree.preference.tolist() if not isnan(gains[at])]
-        order = ties.ranked(merit.tolist(), order)
-        order.sort(key=lambda at: (not eligible[at], not separates[at]))
-        candidates = []
-        for at in order:
-            threshold, shown = None, ""
-            if schema.attributes[at].values is None and separates[at]:
-                slot = schema.slots[at]
-                threshold, margin = float(scores.threshold[slot]), float(scores.margin[slot])
-                shown = schema.attributes[at].threshold_text(threshold, margin)
-            candidates.append(
-                Candidate(
-                    schema.names[at],
-                    gains[at],
-                    deciding[at],
-                    threshold,
-                    tied[at],
-                    separates[at],
-                    eligible[at],
-                    shown,
-                )
-            )
-        return candidates
+        has_scores = not self.is_empty and self.tree.stored.mixed.item(self.index)
+        return candidates_at(self.tree, self.index) if has_scores else []
+
+    @property
+    def average_gain(self) -> float:
+        """What a candidate's gain must reach for its gain ratio to count."""
+        tree = self.tree
+        return tree.criterion.average_gain(tree.scores.take(tree.score_rows[self.index])).item()

@@ -3,17 +3,14 @@
 Only nodes that hold samples are stored. A branch that none reaches is derived from the schema.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Literal, Self
 
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints
-from treeviz.options.learning import Criterion
-
-NONE = -1
+from treeviz.tree.columns import NONE, Columns
+from treeviz.tree.divisions import Divisions
 
 
 class Reason(StrEnum):
@@ -30,6 +27,12 @@ class Reason(StrEnum):
     PRE_PRUNED = "pre-pruned"
     POST_PRUNED = "post-pruned"
     MODEL = "model"
+    MIN_LEAF = "min-leaf"
+    NO_GAIN = "no-gain"
+    COLLAPSED = "collapsed"
+    ERROR_PRUNED = "error-pruned"
+    COST_PRUNED = "cost-pruned"
+    RAISED = "raised"
 
     @property
     def code(self) -> int:
@@ -39,67 +42,80 @@ class Reason(StrEnum):
 REASONS = tuple(Reason)
 
 
-@dataclass(frozen=True)
-class Growth:
-    """The options that a tree was grown with."""
+class Obstacle(StrEnum):
+    """Why a candidate cannot win."""
 
-    criterion: Criterion = "gain"
-    prefer: tuple[str, ...] = ()
-    max_depth: int | None = None
-    min_split: float = 0.0
-    min_gain: float = 0.0
-    prune: Literal["balanced", "pre", "post"] | None = None
-    imported_from: str | None = None
+    INSEPARABLE = "inseparable"
+    """The rows that have a value for it share one value, or one class."""
+    MIN_LEAF = "min-leaf"
+    """No split on it has two branches that weigh enough."""
+    PENALTY = "penalty"
+    """C4.5's charge for trying many thresholds takes all its gain."""
+    NO_GAIN = "no-gain"
+    LOW_GAIN = "low-gain"
+    """Its gain is below the average, so its gain ratio does not count."""
+
+    @property
+    def code(self) -> int:
+        return OBSTACLES.index(self)
 
 
-@dataclass(frozen=True, eq=False)
-class Columns:
-    """Arrays of one length, cut and joined together."""
-
-    def __len__(self) -> int:
-        return len(getattr(self, fields(self)[0].name))
-
-    def take(self, which: Any) -> Self:
-        return type(self)(*(getattr(self, field.name)[which] for field in fields(self)))
-
-    @classmethod
-    def join(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+OBSTACLES = tuple(Obstacle)
 
 
 @dataclass(frozen=True, eq=False)
 class Nodes(Columns):
     parent: Ints
     branch: Ints
-    """The parent's value that leads here; 0 and 1 are a threshold's two sides."""
+    """Which of the parent's branches leads here."""
     share: Floats
     """How much of a row with a missing value comes here from the parent."""
     weight: Floats
     entropy: Floats
+    """0 where the target is a number, as are the label and its tie."""
     label: Ints
     label_tied: Flags
+    mean: Floats
+    """0 where the target is a class, as is the variance."""
+    variance: Floats
     mixed: Flags
-    """Whether it holds several classes, and so has a row of Scores."""
+    """Whether its samples' targets differ, so that it has a row of Scores."""
     split: Ints
+    """The attribute that it splits on, or NONE."""
     reason: Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Scores(Columns):
-    """A row per mixed node and a column per attribute; NaN is not a candidate."""
+    """A row per mixed node and a column per attribute. An array that does not apply has none."""
 
     gain: Floats
-    separates: Flags
-    other: Floats
-    """The gain ratio or Gini index. No columns where the gain decides."""
+    """The fall in entropy, or in variance. NaN is not a candidate."""
+    score: Floats
+    """The criterion's own score, where that is not the gain."""
+    obstacle: Ints
+    """NONE, or one that the attribute meets by itself. Criterion adds those of the contest."""
     threshold: Floats
-    """Numeric attributes only, as is the margin."""
+    """Numeric attributes only, as are the next two."""
     margin: Floats
     """How far the nearest value at the node lies from the threshold."""
+    penalty: Floats
+    """What C4.5 took off the gain."""
+    divisions: Divisions
+    """Categories only, under binary splits."""
 
     @property
     def deciding(self) -> Floats:
-        return self.other if self.other.shape[-1] else self.gain
+        return self.score if self.score.shape[-1] else self.gain
+
+
+@dataclass(frozen=True, eq=False)
+class ClassWeights(Columns):
+    """The weight of each class that a node holds, by node and then by class."""
+
+    node: Ints
+    label: Ints
+    weight: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,10 +126,46 @@ class Entries(Columns):
     node: Ints
     weight: Floats
 
+    @classmethod
+    def at_root(cls, rows: Ints, weights: Floats) -> "Entries":
+        return cls(rows, np.zeros(len(rows), dtype=np.int64), weights)
+
 
 @dataclass(frozen=True, eq=False)
 class Verdicts(Columns):
-    """The whole tree's validation accuracy as pruning tried each node; NaN where it did not."""
+    """What pruning compared at each node; NaN where it did not.
+
+    Against validation rows that is the whole tree's accuracy or RMSE. Otherwise it is the node's
+    own errors, estimated or in training, or its cost before alpha.
+    """
 
     as_leaf: Floats
     as_split: Floats
+    leaves: Ints
+    """Cost only: how many leaves the subtree had."""
+    as_raised: Floats
+    """Estimated errors only, as are the next two: with the heaviest branch in its place."""
+    replaced: Ints
+    """The attribute whose split a raised node took the place of, or NONE."""
+    as_replaced: Floats
+
+    @classmethod
+    def blank(cls, count: int) -> "Verdicts":
+        as_leaf, as_split, as_raised, as_replaced = np.full((4, count), np.nan)
+        leaves, replaced = np.zeros(count, dtype=np.int64), np.full(count, NONE)
+        return cls(as_leaf, as_split, leaves, as_raised, replaced, as_replaced)
+
+
+@dataclass(frozen=True, eq=False)
+class CostPath(Columns):
+    """The ever smaller trees that a rising alpha leaves, from the tree as grown."""
+
+    alpha: Floats
+    """The least that gives this tree."""
+    leaves: Ints
+    impurity: Floats
+    """The weighted mean over its leaves."""
+    error: Floats
+    """Cross-validated: the share of wrong classes, or the mean squared error. NaN if not tried."""
+    standard_error: Floats
+    chosen: Flags

@@ -9,25 +9,12 @@ from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Flags, Floats, Ints, ranges
 from treeviz.table.schema import MISSING
 from treeviz.table.table import Table
-from treeviz.tree.parts import NONE, Entries
-from treeviz.tree.tree import Tree
+from treeviz.tree.columns import NONE
+from treeviz.tree.parts import Entries
+from treeviz.tree.skeleton import Skeleton
 
 # A row with missing values is copied down every branch, and the copies multiply with depth.
 MAX_EXTRA_ENTRIES = 20_000_000
-
-
-def branches_of(table: Table, rows: Ints, nodes: Ints, splits: Ints, thresholds: Floats) -> Ints:
-    """The branch that each row takes at its node, or MISSING or UNSEEN."""
-    offsets = (table.schema.slots[splits] * len(table.samples))[nodes] + rows
-    at_threshold = table.schema.is_numeric[splits]
-    if not at_threshold.any():
-        return table.codes.ravel()[offsets].astype(np.int64)
-    # Offsets meant for the other kind of column are clipped, and what they fetch is replaced.
-    values = table.numbers.ravel().take(offsets, mode="clip")
-    branches = np.where(np.isnan(values), MISSING, values > thresholds[nodes])
-    if at_threshold.all():
-        return branches
-    return np.where(at_threshold[nodes], branches, table.codes.ravel().take(offsets, mode="clip"))
 
 
 def spread_missing(
@@ -66,14 +53,20 @@ class Arrivals:
     """The branch that each would take next; meaningless at a leaf."""
 
 
-def route(tree: Tree, table: Table) -> Iterator[Arrivals]:
+def route(tree: Skeleton, table: Table, roots: Ints | int = 0) -> Iterator[Arrivals]:
+    """In a forest, `roots` says where each row starts."""
     count = len(table.samples)
-    entries = Entries(np.arange(count), np.zeros(count, dtype=np.int64), np.ones(count))
+    entries = Entries(np.arange(count), np.zeros(count, dtype=np.int64) + roots, np.ones(count))
+    first_split = 0
     for level in tree.levels:
-        splits = tree.stored.split[level]
-        nodes = entries.node - level.start
-        at_leaf = (splits == NONE)[nodes]
-        branches = branches_of(table, entries.row, nodes, splits, tree.thresholds[level])
+        split_count = int(tree.is_inner[level].sum())
+        splits = tree.splits.take(slice(first_split, first_split + split_count))
+        at_leaf = ~tree.is_inner[entries.node]
+        branches: Ints = np.zeros(len(entries), dtype=np.int64)
+        if split_count:
+            places = np.maximum(tree.split_rows[entries.node] - first_split, 0)
+            branches = splits.branches(table, entries.row, places)
+        first_split += split_count
         children = tree.children(entries.node, branches)
         is_missing = branches == MISSING
         stops = at_leaf | ((children == NONE) & ~is_missing)

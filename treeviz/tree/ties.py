@@ -3,32 +3,22 @@
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints
-from treeviz.options.learning import Criterion
 
 # The order of a sum changes its last digits, so equal scores are only nearly equal.
 TOLERANCE = 1e-9
+# C4.5 compares weights and scores more loosely, and its trees depend on that.
+C45_TOLERANCE = 1e-6
 
 
-def merits(scores: Floats, criterion: Criterion) -> Floats:
-    """Scores turned so that higher is better."""
-    return -scores if criterion == "gini" else scores
+def variance_tolerance(mean: Floats, variance: Floats) -> Floats:
+    """Relative to the variance, and no finer than the last digit of the targets themselves."""
+    return TOLERANCE * variance + 2 * np.spacing(np.abs(mean)) * np.sqrt(variance)
 
 
-def average_gain(gains: Floats, separates: Flags) -> Floats:
-    total = np.where(separates, gains, 0).sum(axis=-1, keepdims=True)
-    return total / np.maximum(separates.sum(axis=-1, keepdims=True), 1)
-
-
-def eligible(gains: Floats, separates: Flags, criterion: Criterion) -> Flags:
-    if criterion != "gain-ratio":
-        return separates
-    return separates & (gains >= average_gain(gains, separates) - TOLERANCE)
-
-
-def leaders(merit: Floats, is_eligible: Flags) -> Flags:
+def leaders(merit: Floats, is_eligible: Flags, tolerance: Floats | float = TOLERANCE) -> Flags:
     """Along the last axis: the eligible candidates that tie for the best."""
     contending = np.where(is_eligible, merit, -np.inf)
-    return is_eligible & (contending >= contending.max(axis=-1, keepdims=True) - TOLERANCE)
+    return is_eligible & (contending >= contending.max(axis=-1, keepdims=True) - tolerance)
 
 
 def preference(names: list[str], prefer: tuple[str, ...]) -> Ints:
@@ -42,10 +32,15 @@ def winners(leading: Flags, order: Ints) -> Ints:
     return np.where(leading.any(axis=-1), order[leading[..., order].argmax(axis=-1)], -1)
 
 
-def ranked(merit: list[float], order: list[int]) -> list[int]:
+def ranked(merit: list[float], order: list[int], tolerance: float = TOLERANCE) -> list[int]:
     """The attributes in `order`, best first; those that tie keep that order."""
     level, top = {}, np.inf
     for attribute in sorted(order, key=merit.__getitem__, reverse=True):
-        top = top if merit[attribute] >= top - TOLERANCE else merit[attribute]
+        top = top if merit[attribute] >= top - tolerance else merit[attribute]
         level[attribute] = -top
     return sorted(order, key=level.__getitem__)
+
+
+def reaches(weights: Floats, least: Floats | float) -> Flags:
+    """Whether weights that were added up from fractions come to a limit."""
+    return weights >= least - C45_TOLERANCE * np.minimum(least, 1)

@@ -8,25 +8,24 @@ from typing import Any, overload
 import numpy as np
 
 from treeviz.base.errors import TreevizError
-from treeviz.base.segments import Array, Flags, Floats, Ints, find, stable_sort
-from treeviz.table.schema import Schema
+from treeviz.base.segments import Floats, Ints, stable_sort, tally
 from treeviz.table.table import Samples, Table
-from treeviz.tree import shape, ties
+from treeviz.tree import ties
+from treeviz.tree.columns import NONE
 from treeviz.tree.node import Node
-from treeviz.tree.parts import NONE, Entries, Growth, Nodes, Scores, Verdicts
+from treeviz.tree.parts import ClassWeights, CostPath, Entries, Scores, Verdicts
+from treeviz.tree.skeleton import Skeleton
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tree:
+class Tree(Skeleton):
     """A decision tree with all that explains it. Read it through `nodes`."""
 
-    schema: Schema
     samples: Samples
-    growth: Growth
-    stored: Nodes
     scores: Scores
     leaf_entries: Entries
     verdicts: Verdicts | None = None
+    cost_path: CostPath | None = None
     table: Table | None = field(default=None)
     """The table it grew on. A saved tree does not keep it."""
 
@@ -48,6 +47,22 @@ class Tree:
             node = node.child_towards(number)
         return node
 
+    @property
+    def alpha(self) -> float | None:
+        """The cost of a leaf that the tree was pruned at, given or chosen."""
+        path = self.cost_path
+        if self.growth.alpha is not None or path is None or not path.chosen.any():
+            return self.growth.alpha
+        return path.alpha[path.chosen].item()
+
+    @property
+    def importances(self) -> dict[str, float]:
+        """Each attribute's share of all the impurity that the splits remove."""
+        removed = np.bincount(
+            self.splits.attribute, self.impurity_removed[self.is_inner], len(self.schema.names)
+        )
+        return dict(zip(self.schema.names, (removed / (removed.sum() or 1)).tolist(), strict=True))
+
     def __repr__(self) -> str:
         return (
             f"<Tree for {self.schema.target}: {self.sizes[0]} nodes, {len(self.samples)} samples>"
@@ -64,91 +79,24 @@ class Tree:
         return len(self.leaf_entries) > len(self.samples)
 
     @cached_property
-    def first_child(self) -> Ints:
-        """Node i's stored children run from first_child[i] up to first_child[i + 1]."""
-        return shape.first_children(self.stored.parent)
-
-    @cached_property
-    def levels(self) -> list[slice]:
-        return shape.levels_of(self.first_child)
-
-    def sum_up(self, values: Array) -> Array:
-        """Each node's value plus those of all the nodes below it."""
-        return shape.gather_up(values, self.stored.parent, self.levels, np.add)
-
-    def inherited(self, values: Array, has_own: Flags) -> Array:
-        """Each node's own value, or else that of its nearest ancestor that has one."""
-        filled = values.copy()
-        for level in self.levels[1:]:
-            filled[level] = np.where(
-                has_own[level], filled[level], filled[self.stored.parent[level]]
-            )
-        return filled
-
-    def sum_down(self, values: Array) -> Array:
-        """Each node's value plus those of all the nodes above it."""
-        totals = values.copy()
-        for level in self.levels[1:]:
-            totals[level] += totals[self.stored.parent[level]]
-        return totals
-
-    @cached_property
-    def branch_counts(self) -> Ints:
-        split = self.stored.split
-        return np.where(split == NONE, 0, self.schema.branch_counts[split])
-
-    @cached_property
-    def sizes(self) -> Ints:
-        """How many nodes each subtree has, empty branches included."""
-        return self.sum_up(self.branch_counts) + 1
-
-    @cached_property
-    def depths(self) -> Ints:
-        return np.repeat(np.arange(len(self.levels)), [at.stop - at.start for at in self.levels])
-
-    @cached_property
-    def numbers(self) -> Ints:
-        """Preorder numbers from 1, counting empty branches."""
-        below_earlier = np.cumsum(self.sizes - 1) - (self.sizes - 1)
-        eldest = self.first_child[self.stored.parent[1:]]
-        steps = np.ones(len(self.stored), dtype=np.int64)
-        steps[1:] += self.stored.branch[1:] + below_earlier[1:] - below_earlier[eldest]
-        return self.sum_down(steps)
-
-    def branch_numbers(self, parents: Ints, branches: Ints) -> Ints:
-        """The number of the node on each branch, be it empty or not."""
-        keys = parents * self.schema.most_branches + branches
-        earlier = np.searchsorted(self._branch_keys, keys) - 1
-        after_parent = self.numbers[parents] + 1 + branches
-        after_sibling = self.numbers[earlier] + self.sizes[earlier] - 1
-        after_sibling = after_sibling + branches - self.stored.branch[earlier]
-        return np.where(self.stored.parent[earlier] == parents, after_sibling, after_parent)
-
-    @cached_property
-    def _branch_keys(self) -> Ints:
-        return self.stored.parent.astype(np.int64) * self.schema.most_branches + self.stored.branch
-
-    def children(self, parents: Ints, branches: Ints) -> Ints:
-        """The stored node on each branch, or NONE where it is empty or does not exist."""
-        keys, wanted = self._branch_keys, parents * self.schema.most_branches + branches
-        # A child is where it would be without empty branches, unless one comes before it.
-        found = (self.first_child[parents] + branches).clip(0, len(keys) - 1)
-        missed = np.flatnonzero(keys[found] != wanted)
-        found[missed] = find(keys, wanted[missed])
-        return np.where(branches >= 0, found, NONE)
-
-    @cached_property
     def score_rows(self) -> Ints:
         return np.where(self.stored.mixed, np.cumsum(self.stored.mixed) - 1, NONE)
 
     @cached_property
-    def thresholds(self) -> Floats:
-        """The threshold that each node splits at; NaN at any other."""
-        split = self.stored.split
-        at = np.flatnonzero((split != NONE) & self.schema.is_numeric[split])
-        thresholds = np.full(len(split), np.nan)
-        thresholds[at] = self.scores.threshold[self.score_rows[at], self.schema.slots[split[at]]]
-        return thresholds
+    def class_weights(self) -> ClassWeights:
+        entries, class_count = self.leaf_entries, max(len(self.schema.classes), 1)
+        keys = entries.node * class_count + self.samples.classes[entries.row]
+        bounds = np.searchsorted(entries.node, [level.start for level in self.levels[1:]])
+        own = zip(np.split(keys, bounds), np.split(entries.weight, bounds), strict=True)
+        levels: list[ClassWeights] = []
+        for at, weights in reversed(list(own)):
+            if levels:
+                below = levels[-1]
+                lifted = self.stored.parent[below.node] * class_count + below.label
+                at, weights = np.append(at, lifted), np.append(weights, below.weight)
+            cells, totals = tally(at, weights)
+            levels.append(ClassWeights(cells // class_count, cells % class_count, totals))
+        return ClassWeights.join(levels[::-1])
 
     @cached_property
     def preference(self) -> Ints:

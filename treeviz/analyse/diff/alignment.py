@@ -9,7 +9,7 @@ import numpy as np
 from treeviz.analyse.diff.vocabulary import Side, Vocabulary
 from treeviz.base.segments import Array, Flags, Floats, Ints, owners, ranges, tally
 from treeviz.tree import shape
-from treeviz.tree.parts import NONE, Columns
+from treeviz.tree.columns import NONE, Columns
 
 
 class Kind(StrEnum):

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from treeviz.analyse.diff.alignment import KINDS, Kind, Places
 from treeviz.analyse.diff.samples import Holdings
 from treeviz.base.segments import Ints
+from treeviz.tree.columns import NONE
 from treeviz.tree.condition import Condition
 from treeviz.tree.node import Node
-from treeviz.tree.parts import NONE
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
 

@@ -15,7 +15,7 @@ from treeviz.analyse.diff.settings import Difference, differences
 from treeviz.analyse.diff.vocabulary import Vocabulary
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Flags, Ints
-from treeviz.tree.parts import NONE
+from treeviz.tree.columns import NONE
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
 

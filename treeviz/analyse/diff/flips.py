@@ -9,7 +9,7 @@ from treeviz.analyse.diff.vocabulary import Side, Vocabulary
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Flags, Floats, Ints
 from treeviz.table.table import Table
-from treeviz.tree.parts import NONE, Columns
+from treeviz.tree.columns import NONE, Columns
 from treeviz.tree.predict import Prediction, predict_own_samples, predict_rows
 
 

@@ -12,7 +12,7 @@ from treeviz.analyse.diff.alignment import Alignment, Places, follow
 from treeviz.analyse.diff.flips import Flips
 from treeviz.analyse.diff.vocabulary import Side
 from treeviz.base.segments import Flags, Floats, Ints, find, owners, ranges, tally
-from treeviz.tree.parts import NONE, Columns
+from treeviz.tree.columns import NONE, Columns
 
 MAX_REGIONS = 5_000
 # Two unrelated trees can cut each other into nodes x nodes regions, so only the heaviest go on.

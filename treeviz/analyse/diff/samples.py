@@ -10,7 +10,7 @@ from treeviz.analyse.diff.alignment import Alignment, Places
 from treeviz.analyse.diff.vocabulary import Side, Vocabulary
 from treeviz.base.segments import Flags, Floats, Ints, find, stable_sort, starts_of
 from treeviz.table.schema import INDEX_NAME
-from treeviz.tree.parts import NONE, Columns
+from treeviz.tree.columns import NONE, Columns
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
 

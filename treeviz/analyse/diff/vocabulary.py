@@ -8,7 +8,7 @@ import numpy as np
 from treeviz.base.segments import Flags, Floats, Ints
 from treeviz.base.text import folded
 from treeviz.table.schema import Attribute, Schema
-from treeviz.tree.parts import NONE
+from treeviz.tree.columns import NONE
 from treeviz.tree.tree import Tree
 
 _SIDES_OF_A_THRESHOLD = ("<=", ">")
@@ -87,7 +87,7 @@ def _snapped(model: Side, other: Side) -> Side:
         at = np.flatnonzero(model.splits == attribute)
         theirs = np.unique(other.thresholds[other.splits == attribute])
         nearest = theirs[np.searchsorted(theirs[:-1] / 2 + theirs[1:] / 2, thresholds[at])]
-        margins = tree.scores.margin[tree.score_rows[at], tree.stored.split[at]]
+        margins = tree.splits.margin[tree.split_rows[at]]
         slack = np.minimum(_SINGLE * np.abs(nearest) + _SINGLE * margins, margins)
         is_same = (np.abs(nearest - thresholds[at]) < slack) & (margins < np.finfo(np.float32).max)
         thresholds[at[is_same]] = nearest[is_same]

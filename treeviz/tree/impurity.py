@@ -1,4 +1,4 @@
-"""Entropy and the Gini index, in a form that adds up.
+"""Entropy, the Gini index and variance, in a form that adds up.
 
 A set's *mass* is its weight times its impurity. Masses of branches add, and a mass needs only the
 set's weight and a sum of one term per class, so no table of shares is ever built.
@@ -43,3 +43,7 @@ class Impurity:
 ENTROPY = Impurity(x_log_x, lambda weight, terms: x_log_x(weight) - terms)
 # W · (1 - Σ (w/W)²)  =  W - Σ w² / W
 GINI = Impurity(np.square, lambda weight, terms: weight - ratio(terms, weight))
+# Here the one "class weight" is the sum of w·y.  W · variance  =  Σ w y² - (Σ w y)² / W, and the
+# first term is left out, since no split changes it.
+VARIANCE = Impurity(np.square, lambda weight, terms: -ratio(terms, weight))
+IMPURITIES = {"entropy": ENTROPY, "gini": GINI, "variance": VARIANCE}

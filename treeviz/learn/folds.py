@@ -1,0 +1,79 @@
+"""Dealing samples into folds for cross-validation, the same on every machine."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeviz.base import progress
+from treeviz.base.errors import TreevizError
+from treeviz.base.segments import Floats, Ints, owners, stable_sort, tally
+from treeviz.table.table import Samples
+from treeviz.tree.parts import Entries
+
+# Past this many samples, those of one row are drawn in one step and not dealt one by one.
+_MOST_DEALT = 5_000_000
+_LARGEST_COUNT = 2**31 - 1
+# Folds grow side by side while they hold no more entries than this.
+_ENTRIES_AT_ONCE = 400_000
+
+
+def are_counts(weights: Floats) -> bool:
+    """Whether each row stands for a whole number of samples. Otherwise it is one, weighted."""
+    return bool(((weights == np.floor(weights)) & (weights <= _LARGEST_COUNT)).all())
+
+
+def sample_count(weights: Floats) -> float:
+    return float(weights.sum() if are_counts(weights) else np.count_nonzero(weights))
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    weights: Floats
+    """Of every row in the table; 0 for one that takes no part."""
+    held_out: Entries
+    """The weight of each row in each fold, which is its `node`, by fold."""
+    count: int
+
+    @classmethod
+    def of(cls, samples: Samples, weights: Floats, count: int, seed: int) -> "Folds":
+        """Shuffle the samples, sort them by class, and deal them round like cards."""
+        if count > sample_count(weights):
+            raise TreevizError(
+                f"{count} folds need {count} samples, and there are {sample_count(weights):,.0f}. "
+                "Lower --folds."
+            )
+        # NumPy promises that this older generator's numbers will never change.
+        random = np.random.RandomState(seed)
+        is_counted = are_counts(weights)
+        if is_counted and weights.sum() > max(_MOST_DEALT, len(weights)):
+            return cls(weights, _drawn(weights, count, random), count)
+        rows: Ints = owners(weights.astype(np.int64)) if is_counted else np.flatnonzero(weights)
+        rows = rows[random.permutation(len(rows))]
+        rows = rows[stable_sort(samples.classes[rows])[1]]
+        keys = np.arange(len(rows)) % count * len(weights) + rows
+        cells, held = tally(keys, np.ones(len(rows)) if is_counted else weights[rows])
+        return cls(weights, Entries(cells % len(weights), cells // len(weights), held), count)
+
+    def batches(self, at_once: int | None = None) -> Iterator[tuple[Entries, Entries]]:
+        """For a few folds at a time, numbered from 0: the rows to grow on, and those to test."""
+        at_once = at_once or max(1, _ENTRIES_AT_ONCE // len(self.weights))
+        for first in range(0, self.count, at_once):
+            progress.report("Cross-validating", first, self.count)
+            span = np.searchsorted(self.held_out.node, (first, first + at_once))
+            tested = self.held_out.take(slice(*span))
+            tested = Entries(tested.row, tested.node - first, tested.weight)
+            remaining = np.tile(self.weights, (min(at_once, self.count - first), 1))
+            remaining[tested.node, tested.row] -= tested.weight
+            folds, rows = np.nonzero(remaining)
+            yield Entries(rows, folds, remaining[folds, rows]), tested
+
+
+def _drawn(weights: Floats, count: int, random: np.random.RandomState) -> Entries:
+    left: Ints = weights.astype(np.int64)
+    parts = []
+    for fold in range(count):
+        drawn = random.binomial(left, 1 / (count - fold))
+        rows, left = np.flatnonzero(drawn), left - drawn
+        parts.append(Entries(rows, np.full(len(rows), fold), drawn[rows].astype(float)))
+    return Entries.join(parts)

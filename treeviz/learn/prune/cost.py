@@ -1,0 +1,104 @@
+"""Cost-complexity pruning: a tree costs its leaves' mean impurity, plus alpha for each leaf."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.learn.prune.cut import may_be_cut
+from treeviz.tree.columns import Columns
+from treeviz.tree.parts import CostPath, Verdicts
+from treeviz.tree.skeleton import Skeleton
+from treeviz.tree.ties import TOLERANCE
+
+
+@dataclass(frozen=True, eq=False)
+class _Links(Columns):
+    """Sets of splits that are cut together, each with the ancestor that it now hangs from."""
+
+    node: Ints
+    removed: Floats
+    """The impurity that they remove."""
+    added: Floats
+    """The leaves that they add."""
+
+
+class WeakestLinks:
+    """The alpha at which each split of a tree or a forest is no longer worth its leaves."""
+
+    def __init__(self, tree: Skeleton) -> None:
+        self._tree = tree
+        self._scale = 1 / tree.stored.weight[tree.roots]
+        self._own_cost = tree.stored.weight * tree.impurities * self._scale
+        removed = tree.impurity_removed * self._scale
+        self._own_removed = np.where(removed > 1e-12 * self._own_cost, removed, 0)
+        self._own_added = np.maximum(tree.branch_counts - 1.0, 0)
+        self._removed, self._added = self._own_removed.copy(), self._own_added.copy()
+        links = _Links(np.empty(0, dtype=np.int64), np.empty(0), np.empty(0))
+        for level in reversed(tree.levels):
+            links = self._absorb(level, links)
+            links = replace(links, node=tree.stored.parent[links.node])
+
+    def _absorb(self, level: slice, links: _Links) -> _Links:
+        """A split takes along the links below it that would outlast it, which strengthen it."""
+        count, own = level.stop - level.start, (self._own_removed[level], self._own_added[level])
+        owners, strengths = links.node - level.start, links.removed / links.added
+        taken, (removed, added) = np.arange(len(links)), own
+        while True:
+            at = owners[taken]
+            outlast = taken[strengths[taken] * added[at] >= removed[at] * (1 - TOLERANCE)]
+            is_settled = len(outlast) == len(taken) and removed is not own[0]
+            if is_settled:
+                break
+            taken, at = outlast, owners[outlast]
+            removed = own[0] + np.bincount(at, links.removed[taken], count)
+            added = own[1] + np.bincount(at, links.added[taken], count)
+        self._removed[level], self._added[level] = removed, added
+        inner = level.start + np.flatnonzero(added)
+        remaining = np.ones(len(links), dtype=bool)
+        remaining[taken] = False
+        joined = _Links(inner, self._removed[inner], self._added[inner])
+        return _Links.join([links.take(remaining), joined])
+
+    @cached_property
+    def alphas(self) -> Floats:
+        """From which each node is a leaf, or gone. 0 at a leaf, and infinite at a forced root."""
+        tree = self._tree
+        alphas = self._removed / np.maximum(self._added, 1)
+        alphas[tree.is_inner & ~may_be_cut(tree)] = np.inf
+        for level in tree.levels[1:]:
+            alphas[level] = np.minimum(alphas[level], alphas[tree.stored.parent[level]])
+        return alphas
+
+    def is_cut(self, alpha: Floats | float) -> Flags:
+        return self._tree.is_inner & (self.alphas * (1 - TOLERANCE) <= alpha)
+
+    def verdicts(self) -> Verdicts:
+        as_leaf = np.where(may_be_cut(self._tree), self._own_cost, np.nan)
+        return replace(
+            Verdicts.blank(len(as_leaf)),
+            as_leaf=as_leaf,
+            as_split=np.maximum(as_leaf - self._removed, 0),
+            leaves=self._added.astype(np.int64) + 1,
+        )
+
+    def path(self, root: int = 0) -> CostPath:
+        """One tree's, not yet cross-validated."""
+        inner = np.flatnonzero(self._tree.is_inner & (self._tree.roots == root))
+        inner = inner[np.argsort(self.alphas[inner], kind="stable")]
+        alphas = np.append(0, self.alphas[inner])
+        is_last = np.append(alphas[1:] * (1 - TOLERANCE) > alphas[:-1], True) & (alphas < np.inf)
+
+        def still_to_cut(per_split: Floats) -> Floats:
+            return np.append(np.cumsum(per_split[inner][::-1])[::-1], 0)[is_last]
+
+        untried = np.full(is_last.sum(), np.nan)
+        return CostPath(
+            alphas[is_last],
+            still_to_cut(self._own_added).astype(np.int64) + 1,
+            np.maximum(self._own_cost[root] - still_to_cut(self._own_removed), 0),
+            untried,
+            untried,
+            np.zeros(len(untried), dtype=bool),
+        )

@@ -1,0 +1,135 @@
+"""C4.5's pruning, by a pessimistic estimate of each leaf's errors. It needs no other rows."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from treeviz.base.segments import Flags, Floats, Ints, starts_of
+from treeviz.learn.descend import Children
+from treeviz.learn.follow import Plan, Step, steps
+from treeviz.learn.frontier import Frontier
+from treeviz.learn.prune.cut import may_be_cut
+from treeviz.table.table import Table
+from treeviz.tree.columns import NONE
+from treeviz.tree.parts import Reason, Verdicts
+from treeviz.tree.skeleton import Forest
+from treeviz.tree.ties import C45_TOLERANCE
+
+# The simpler tree is taken unless it is expected to make over this many more errors.
+ALLOWANCE = 0.1
+_FEWER_ERRORS = 1e-3
+
+
+def estimated_errors(weights: Floats, errors: Floats, confidence: float) -> Floats:
+    """The upper confidence limit of the errors of leaves that made `errors` in training."""
+    z = NormalDist().inv_cdf(1 - confidence)
+    at_least_one = np.maximum(errors, 1)
+    rate = np.minimum((at_least_one + 0.5) / weights, 1)
+    spread = np.sqrt(rate * (1 - rate) / weights + (z / weights) ** 2 / 4)
+    limit = weights * (rate + z * z / (2 * weights) + z * spread) / (1 + z * z / weights)
+    extra = np.maximum(np.where(rate < 1, limit, weights) - at_least_one, 0)
+    with_none = weights * (1 - confidence ** (1 / weights))
+    return errors + np.where(errors < 1, with_none + errors * (extra - with_none), extra)
+
+
+class ErrorPruning:
+    """Prunes a plan of the forest: a cut removes a place's split, and a raise moves one up."""
+
+    def __init__(self, forest: Forest, table: Table, roots: Frontier) -> None:
+        assert forest.growth.confidence is not None
+        self._table, self._confidence = table, forest.growth.confidence
+        self._is_tried = may_be_cut(forest)
+        # A division knows only its own node's values, so it could not take its siblings' rows.
+        self._may_raise = not len(forest.splits.divisions.members)
+        nodes = np.flatnonzero(forest.is_inner)
+        self.plan = Plan(
+            forest.splits,
+            forest.split_rows.copy(),
+            lambda splits, branches: forest.children(nodes[splits], branches),
+            forest.stored.reason.copy(),
+        )
+        self.verdicts = Verdicts.blank(len(forest.stored))
+        self._collapse(forest)
+        self._prune(roots, np.arange(len(roots)))
+
+    def _collapse(self, forest: Forest) -> None:
+        """A subtree that makes no fewer training errors than its root becomes a leaf."""
+        held = forest.class_weights
+        errors = forest.stored.weight - np.maximum.reduceat(held.weight, starts_of(held.node))
+        below = forest.sum_up(np.where(forest.is_inner, 0, errors))
+        places = np.flatnonzero(self._is_tried & (below >= errors - _FEWER_ERRORS))
+        self._make_leaves(places, Reason.COLLAPSED)
+        self.verdicts.as_leaf[places], self.verdicts.as_split[places] = (
+            errors[places],
+            below[places],
+        )
+
+    def _make_leaves(self, places: Ints, reason: Reason) -> None:
+        self.plan.split_at[places], self.plan.reason_at[places] = NONE, reason.code
+        self.verdicts.replaced[places] = NONE
+
+    def _prune(self, roots: Frontier, places: Ints) -> Floats:
+        """From the bottom. Gives each root's estimated errors afterwards."""
+        path = list(steps(self._table, self.plan, roots, places))
+        below = path.pop()
+        estimates = self._as_leaves(below.children.frontier)
+        while path:
+            step = path.pop()
+            as_split = np.add.reduceat(estimates, starts_of(below.children.parents))
+            estimates = self._as_leaves(step.children.frontier)
+            estimates[step.is_inner] = self._judge(step, below, estimates[step.is_inner], as_split)
+            below = step
+        return estimates
+
+    def _judge(self, step: Step, below: Step, as_leaf: Floats, as_split: Floats) -> Floats:
+        """Leave each split, cut it, or raise its heaviest branch."""
+        plan, verdicts, places = self.plan, self.verdicts, step.places[step.is_inner]
+        heaviest = below.places[_heaviest(below.children)]
+        is_tried = self._is_tried[places]
+        can_rise = (heaviest != NONE) & (plan.split_at[heaviest] != NONE) & is_tried
+        can_rise &= self._may_raise
+        as_raised = np.full(len(places), np.nan)
+        if can_rise.any():
+            as_raised[can_rise] = self._estimate(_nodes(step, can_rise), heaviest[can_rise])
+        verdicts.as_leaf[places] = np.where(is_tried, as_leaf, np.nan)
+        verdicts.as_split[places], verdicts.as_raised[places] = as_split, as_raised
+        allowance = ALLOWANCE + C45_TOLERANCE
+        is_cut = is_tried & (as_leaf < np.fmin(as_split, as_raised) + allowance)
+        rises = ~is_cut & (as_raised < as_split + allowance)
+        self._make_leaves(places[is_cut], Reason.ERROR_PRUNED)
+        estimates = np.where(is_cut, as_leaf, as_split)
+        if rises.any():
+            verdicts.replaced[places[rises]] = step.splits.attribute[rises]
+            verdicts.as_replaced[places[rises]] = as_split[rises]
+            plan.split_at[places[rises]] = plan.split_at[heaviest[rises]]
+            estimates[rises] = self._prune(_nodes(step, rises), places[rises])
+        return estimates
+
+    def _estimate(self, roots: Frontier, places: Ints) -> Floats:
+        """The errors expected if each root's rows went down the subtree at a place."""
+        totals, owners = np.zeros(len(roots)), np.arange(len(roots))
+        for depth, step in enumerate(steps(self._table, self.plan, roots, places)):
+            if depth:
+                owners = owners[step.children.parents]
+            estimates = np.where(step.is_inner, 0, self._as_leaves(step.children.frontier))
+            totals += np.bincount(owners, estimates, len(roots))
+            owners = owners[step.is_inner]
+        return totals
+
+    def _as_leaves(self, frontier: Frontier) -> Floats:
+        weights = frontier.node_weights
+        return estimated_errors(weights, weights - frontier.majority_weights, self._confidence)
+
+
+def _nodes(step: Step, of_inner: Flags) -> Frontier:
+    chosen = step.is_inner.copy()
+    chosen[step.is_inner] = of_inner
+    return step.children.frontier.keep(chosen)
+
+
+def _heaviest(children: Children) -> Ints:
+    """Each parent's heaviest child, or the last of those that tie."""
+    weights, parents = children.frontier.node_weights, children.parents
+    most = np.maximum.reduceat(weights, starts_of(parents))
+    leading = np.flatnonzero(weights >= most[parents] - C45_TOLERANCE)
+    return leading[np.append(starts_of(parents[leading])[1:], len(leading)) - 1]

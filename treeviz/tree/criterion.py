@@ -1,0 +1,73 @@
+"""What picks a split: which candidates may win, and which of them lead."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.tree import ties
+from treeviz.tree.columns import NONE
+from treeviz.tree.parts import Obstacle, Scores
+
+
+@dataclass(frozen=True)
+class Criterion:
+    name: str
+    impurity: Literal["entropy", "gini", "variance"]
+    """What it measures a node by."""
+    columns: tuple[str, ...]
+    """The scores that a card lists. The last decides."""
+    lowest_wins: bool = False
+    average_slack: float | None = None
+    """How far below the average gain a winner's may be, if that is limited."""
+    is_corrected: bool = False
+    """Whether C4.5's rules for thresholds apply, and a winner needs some gain."""
+    tolerance: float = ties.TOLERANCE
+
+    def merits(self, scores: Scores) -> Floats:
+        """The deciding scores, turned so that higher is better."""
+        return -scores.deciding if self.lowest_wins else scores.deciding
+
+    def average_gain(self, scores: Scores) -> Floats:
+        """Per node, over the candidates that have a split to offer."""
+        counts = scores.obstacle == NONE
+        total = np.where(counts, scores.gain, 0).sum(axis=-1, keepdims=True)
+        return total / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+
+    def obstacles(self, scores: Scores) -> Ints:
+        """Why each candidate cannot win, or NONE."""
+        obstacles = scores.obstacle
+        if self.is_corrected:
+            has_no_gain = (obstacles == NONE) & (scores.deciding <= self.tolerance)
+            obstacles = np.where(has_no_gain, Obstacle.NO_GAIN.code, obstacles)
+        if self.average_slack is not None:
+            is_low = scores.gain < self.average_gain(scores) - self.average_slack
+            obstacles = np.where((obstacles == NONE) & is_low, Obstacle.LOW_GAIN.code, obstacles)
+        return obstacles
+
+    def tolerances(self, mean: Floats, variance: Floats) -> Floats:
+        """How near two scores must be to tie, at nodes with these statistics."""
+        if self.impurity == "variance":
+            return ties.variance_tolerance(mean, variance)
+        return np.full(np.shape(mean), self.tolerance)
+
+    def leaders(self, scores: Scores, tolerances: Floats) -> Flags:
+        """The candidates that tie for the best at each node."""
+        is_eligible = self.obstacles(scores) == NONE
+        return ties.leaders(self.merits(scores), is_eligible, tolerances[..., None])
+
+
+_RATIO = Criterion("gain-ratio", "entropy", ("gain", "gain-ratio"), average_slack=ties.TOLERANCE)
+CORRECTED_RATIO = replace(
+    _RATIO, average_slack=1e-3, is_corrected=True, tolerance=ties.C45_TOLERANCE
+)
+CRITERIA = {
+    criterion.name: criterion
+    for criterion in (
+        Criterion("gain", "entropy", ("gain",)),
+        _RATIO,
+        Criterion("gini", "gini", ("gain", "gini"), lowest_wins=True),
+        Criterion("variance", "variance", ("variance",)),
+    )
+}

@@ -1,0 +1,39 @@
+"""Bringing a tree that an earlier release saved up to today's format."""
+
+from typing import Any
+
+import numpy as np
+
+from treeviz.tree.columns import NONE
+from treeviz.tree.parts import Obstacle
+
+
+def from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 kept a split's threshold among the scores, and had a flag for each obstacle.
+
+    What it lacked in the schema and the options is their fields' default.
+    """
+    nodes, scores = saved["nodes"], saved["scores"]
+    attributes = saved["schema"]["attributes"]
+    numeric = [at for at, each in enumerate(attributes) if each["values"] is None]
+    slots = {attribute: slot for slot, attribute in enumerate(numeric)}
+    score_rows = (np.cumsum(nodes["mixed"]) - 1).tolist()
+    inner = [(at, split) for at, split in enumerate(nodes["split"]) if split != NONE]
+    splits: dict[str, Any] = {
+        name: [
+            scores[name][score_rows[at]][slots[split]] if split in slots else None
+            for at, split in inner
+        ]
+        for name in ("threshold", "margin")
+    }
+    # An imported model gave the whole of a missing value's share to one branch.
+    is_imported = saved["options"]["imported_from"] is not None
+    children = zip(nodes["parent"], nodes["branch"], nodes["share"], strict=True)
+    named = {parent: branch for parent, branch, share in children if is_imported and share == 1}
+    splits["missing_branch"] = [named.get(at, NONE) for at, _ in inner]
+    obstacles = np.where(scores["separates"], NONE, Obstacle.INSEPARABLE.code)
+    return saved | {
+        "splits": splits,
+        "scores": scores | {"obstacle": obstacles, "score": scores.get("other")},
+        "path": None,
+    }

@@ -1,0 +1,72 @@
+"""The question that a node asks: which branch a row takes, and what each branch says."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.table.schema import MISSING, Schema
+from treeviz.table.table import Table
+from treeviz.tree.columns import NONE, Columns
+from treeviz.tree.condition import Condition
+from treeviz.tree.divisions import Divisions
+
+
+@dataclass(frozen=True, eq=False)
+class Splits(Columns):
+    """A split is at a threshold, between two sets of values, or else has a branch per value."""
+
+    attribute: Ints
+    threshold: Floats
+    """NaN for a category."""
+    margin: Floats
+    """How far the nearest value at the node lies from the threshold."""
+    divisions: Divisions
+    missing_branch: Ints
+    """Where missing values go, or NONE for down every branch in shares."""
+
+    def branch_counts(self, schema: Schema) -> Ints:
+        return np.where(self.divisions.sizes > 0, 2, schema.branch_counts[self.attribute])
+
+    def branches(self, table: Table, rows: Ints, places: Ints) -> Ints:
+        """The branch that each row takes at its split, or MISSING or UNSEEN."""
+        branches = self._values_or_sides(table, rows, places)
+        if len(self.divisions.members):
+            divided = np.flatnonzero((self.divisions.sizes > 0)[places] & (branches >= 0))
+            branches[divided] = self.divisions.branches(places[divided], branches[divided])
+        if (self.missing_branch != NONE).any():
+            lacking = np.flatnonzero(branches == MISSING)
+            named = self.missing_branch[places[lacking]]
+            branches[lacking] = np.where(named == NONE, MISSING, named)
+        return branches
+
+    def _values_or_sides(self, table: Table, rows: Ints, places: Ints) -> Ints:
+        offsets = (table.schema.slots[self.attribute] * len(table.samples))[places] + rows
+        at_threshold = table.schema.is_numeric[self.attribute]
+        if not at_threshold.any():
+            return table.codes.ravel()[offsets].astype(np.int64)
+        # Offsets meant for the other kind of column are clipped, and what they fetch is replaced.
+        values = table.numbers.ravel().take(offsets, mode="clip")
+        sides = np.where(np.isnan(values), MISSING, values > self.threshold[places])
+        if at_threshold.all():
+            return sides
+        return np.where(at_threshold[places], sides, table.codes.ravel().take(offsets, mode="clip"))
+
+    def leaves_open(self, schema: Schema, places: Ints, branches: Ints) -> Flags:
+        """Whether the attribute could be asked about again below each branch."""
+        is_open = schema.is_numeric[self.attribute][places]
+        if len(self.divisions.members):
+            is_divided = self.divisions.sizes[places] > 0
+            is_open |= is_divided & (self.divisions.set_sizes(places, branches.clip(0, 1)) > 1)
+        return is_open
+
+    def condition(self, schema: Schema, place: int, branch: int) -> Condition:
+        attribute = schema.attributes[self.attribute.item(place)]
+        if attribute.values is None:
+            threshold = self.threshold.item(place)
+            shown = attribute.threshold_text(threshold, self.margin.item(place))
+            return Condition(attribute.name, ">" if branch else "<=", threshold, shown)
+        if self.divisions.sizes.item(place):
+            codes = self.divisions.sets(place)[branch]
+            return Condition(attribute.name, "in", tuple(attribute.values[c] for c in codes))
+        return Condition(attribute.name, "=", attribute.values[branch])
