@@ -9,6 +9,7 @@ from treeviz.api.trees import Source, grown, open_source, refuse_table_options, 
 from treeviz.base import notes
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import STANDARD_STREAM, is_path
+from treeviz.base.text import visible
 from treeviz.options.commands import BuildOptions
 from treeviz.options.resolving import resolve
 from treeviz.table.schema import Schema
@@ -63,4 +64,4 @@ def _names(old: Source, new: Source) -> tuple[str, str] | None:
         return None
     was, now = Path(cast(str, old)), Path(cast(str, new))
     parts = next((n for n in range(1, len(now.parts) + 1) if was.parts[-n:] != now.parts[-n:]), 1)
-    return "/".join(was.parts[-parts:]), "/".join(now.parts[-parts:])
+    return visible("/".join(was.parts[-parts:])), visible("/".join(now.parts[-parts:]))
