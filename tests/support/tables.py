@@ -1,5 +1,6 @@
 """Random tables for property tests."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,10 +21,11 @@ class Made:
 
     @property
     def options(self):
-        categorical = [name for name in self.rows[0] if name not in (*self.numeric, "w")]
+        numeric = [*self.numeric, "y"] if isinstance(self.rows[0]["y"], float) else self.numeric
+        categorical = [name for name in self.rows[0] if name not in (*numeric, "w")]
         weight = "w" if "w" in self.rows[0] else None
         return {
-            "numeric": self.numeric,
+            "numeric": numeric,
             "categorical": categorical,
             "weight": weight,
             "target": "y",
@@ -53,11 +55,17 @@ def make(seed, rows, categories, numbers, values, classes, holes=0.0, weighted=F
     return Made(made, [name for name in names if name.startswith("x")])
 
 
-def tables(numbers=(0, 3), holes=(0, 0, 0.1, 0.4), weighted=(False, True), values=(2, 3, 4, 12)):
+def tables(
+    numbers=(0, 3),
+    holes=(0, 0, 0.1, 0.4),
+    weighted=(False, True),
+    values=(2, 3, 4, 12),
+    rows=(25, 40, 12, 5, 2, 1),
+):
     return st.builds(
         make,
         seed=st.integers(0, 10**6),
-        rows=st.sampled_from([25, 40, 12, 5, 2, 1]),
+        rows=st.sampled_from(rows),
         categories=st.integers(1, 4),
         numbers=st.integers(*numbers),
         values=st.sampled_from(values),
@@ -81,10 +89,27 @@ def outline(tree, ids=True):
         (
             tuple(map(str, node.path)),
             node.split,
-            node.label,
+            node.label if node.mean is None else rounded(node.mean),
             node.ids if ids else None,
             {name: rounded(weight) for name, weight in node.counts.items()},
             {name: rounded(gain) for name, gain in node.gains.items()},
         )
         for node in tree.nodes
     ]
+
+
+def with_a_pattern(made, seed, classes):
+    """Let the target follow the cells, with noise. Without classes it is a number."""
+    random = np.random.default_rng(seed)
+    effects = defaultdict(random.normal)
+    for row in made.rows:
+        cells = [(name, cell) for name, cell in row.items() if name not in ("y", "w")]
+        score = sum(effects[cell] for cell in cells) + random.normal(scale=0.7)
+        row["y"] = f"k{int(score // 1.5) % classes}" if classes else round(score, 3)
+    return made
+
+
+def learnable(classes=(2, 3, 5), rows=(60, 120, 15, 3), **settings):
+    """Tables that are worth pruning."""
+    made = tables(**{"numbers": (0, 2), "values": (2, 3, 5), "rows": rows} | settings)
+    return st.builds(with_a_pattern, made, st.integers(0, 10**6), st.sampled_from(classes))

@@ -15,7 +15,7 @@ from treeviz.options.reading import Data
 from treeviz.options.resolving import resolve
 from treeviz.table.schema import MISSING, UNSEEN
 from treeviz.table.table import Table
-from treeviz.tree.parts import NONE
+from treeviz.tree.columns import NONE
 from treeviz.tree.predict import Prediction, predict_rows
 
 if TYPE_CHECKING:
@@ -47,12 +47,7 @@ def predict_and_score(source: Source, rows: "Data | Array", options: BuildOption
     sheet = sheet_of(read_source(_with_names(rows, tree.schema.names)), options, as_written=True)
     table = code_rows(sheet, tree.schema)
     prediction = predict_rows(tree, table)
-    classes, labels, shares = tree.schema.classes, prediction.labels, prediction.shares
-    added = {
-        "prediction": np.array(classes, dtype=object)[labels],
-        **{f"p({name})": shares[:, at] for at, name in enumerate(classes)},
-        "leaf": prediction.leaves,
-    }
+    added = _answers(prediction) | {"leaf": prediction.leaves}
     if len(unseen := np.flatnonzero(prediction.unseen != NONE)):
         added["unseen"] = _unseen_attributes(prediction, unseen, sheet.name)
     given = sheet.given
@@ -61,7 +56,20 @@ def predict_and_score(source: Source, rows: "Data | Array", options: BuildOption
     added_frame = added_frame.astype({"leaf": "Int64"} if len(sheet) < len(given) else {})
     given = given.rename(columns=_clashes(list(given.columns), list(added)))
     frame = pd.concat([given, added_frame.set_axis(given.index)], axis="columns")
-    return Predicted(frame, _confusion(table, labels))
+    return Predicted(
+        frame, {} if tree.schema.is_regression else _confusion(table, prediction.labels)
+    )
+
+
+def _answers(prediction: Prediction) -> dict[str, Array]:
+    classes = prediction.tree.schema.classes
+    if not classes:
+        return {"prediction": prediction.values}
+    shares = prediction.shares
+    return {
+        "prediction": np.array(classes, dtype=object)[prediction.labels],
+        **{f"p({name})": shares[:, at] for at, name in enumerate(classes)},
+    }
 
 
 def _with_names(rows: Any, names: list[str]) -> object:
@@ -84,7 +92,7 @@ def _unseen_attributes(prediction: Prediction, ends: Ints, name: str) -> np.ndar
     flags[rows] = names
     warn(
         f"{name}: {len(np.unique(rows))} row(s) stop early, at a value of "
-        f'{listed(list(dict.fromkeys(names)))} that the tree has never seen; see column "unseen"'
+        f'{listed(list(dict.fromkeys(names)))} that their node has never seen; see column "unseen"'
     )
     return flags
 

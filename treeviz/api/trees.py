@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, TypeAlias, Unpack
 from treeviz.api.keywords import with_keywords
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError, quoted, suggestion
-from treeviz.base.files import STANDARD_STREAM, File, FilePath, is_path, read_file, write_files
+from treeviz.base.files import (
+    File,
+    FilePath,
+    is_path,
+    is_stream,
+    read_file,
+    write_files,
+)
+from treeviz.learn.algorithms import check_combination, growth_of
 from treeviz.learn.learner import learn
 from treeviz.options.commands import BuildOptions
 from treeviz.options.option import split_lists
@@ -43,7 +51,7 @@ def load(path: FilePath) -> Tree:
 
 
 def check_tree_path(path: FilePath) -> None:
-    if Path(path).suffix.lower() != ".json" and str(path) != STANDARD_STREAM:
+    if Path(path).suffix.lower() != ".json" and not is_stream(path):
         raise TreevizError(f"a tree is saved as .json, not as {path}. For a figure, use render.")
 
 
@@ -57,7 +65,7 @@ def tree_of(source: Source, options: BuildOptions, also_reads_rows: bool = False
 
 
 def open_source(source: Source, options: BuildOptions) -> "Tree | Sheet":
-    _check_pruning(options)
+    check_combination(options)
     opened = read_source(source)
     if isinstance(opened, File) and is_saved_tree(opened):
         return from_json(opened)
@@ -85,47 +93,37 @@ def refuse_table_options(options: BuildOptions, also_reads_rows: bool = False) -
     allowed = changed(FileOptions, options) if also_reads_rows else []
     for option in changed(BuildOptions, options):
         if option not in allowed:
-            hint = " To show less of it, use --depth." * (option.name == "max_depth")
+            hint = " To show less of it, use --depth." if option.name == "max_depth" else ""
             raise TreevizError(
                 f"{option.flag} is for tables, and this tree is already grown.{hint}"
             )
 
 
 def grown(table: Table, options: BuildOptions) -> Tree:
-    growth = Growth(
-        options["criterion"],
-        _preferred(table, options),
-        options["max_depth"],
-        float(options["min_split"]),
-        float(options["min_gain"]),
-        options["prune"],
+    return learn(table, growth_for(table, options), validation_rows(table, options))
+
+
+def growth_for(table: Table, options: BuildOptions) -> Growth:
+    names, root = table.schema.names, options["root"]
+    prefer = [_attribute("--prefer", name, names) for name in split_lists(options["prefer"], names)]
+    return growth_of(
+        options, table, tuple(dict.fromkeys(prefer)), root and _attribute("--root", root, names)
     )
-    has_rows = options["validation"] is not None
-    return learn(table, growth, _validation_rows(table, options) if has_rows else None)
 
 
-def _check_pruning(options: BuildOptions) -> None:
-    needs_rows = options["prune"] in ("pre", "post")
-    if needs_rows and options["validation"] is None:
-        raise TreevizError(f"--prune {options['prune']} needs rows to judge by: --validation FILE.")
-    if not needs_rows and options["validation"] is not None:
-        raise TreevizError("--validation goes with --prune pre or --prune post.")
-
-
-def _preferred(table: Table, options: BuildOptions) -> tuple[str, ...]:
+def _attribute(flag: str, wanted: str, names: list[str]) -> str:
     from treeviz.read.sheet import match_name
 
-    names, found = table.schema.names, []
-    for wanted in split_lists(options["prefer"], names):
-        name = match_name(wanted, names)
-        if name is None:
-            hint = suggestion(wanted, names)
-            raise TreevizError(f"--prefer names {quoted(wanted)}, which is no attribute. {hint}")
-        found.append(name)
-    return tuple(dict.fromkeys(found))
+    name = match_name(wanted, names)
+    if name is None:
+        hint = suggestion(wanted, names)
+        raise TreevizError(f"{flag} names {quoted(wanted)}, which is no attribute. {hint}")
+    return name
 
 
-def _validation_rows(table: Table, options: BuildOptions) -> Table:
+def validation_rows(table: Table, options: BuildOptions) -> Table | None:
+    if options["validation"] is None:
+        return None
     from treeviz.infer.new_rows import validation_table
 
     return validation_table(sheet_of(read_source(options["validation"]), options), table.schema)

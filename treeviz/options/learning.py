@@ -1,11 +1,7 @@
 """How a tree is grown."""
 
 from collections.abc import Sequence
-from typing import (
-    Annotated,
-    Literal,
-    TypedDict,
-)
+from typing import Annotated, Literal, TypedDict
 
 from treeviz.options.option import Option
 from treeviz.options.reading import Data
@@ -13,19 +9,35 @@ from treeviz.options.reading import Data
 Algorithm = Literal["id3", "c4.5", "cart"]
 SplitKind = Literal["multiway", "binary"]
 Pruning = Literal["balanced", "pre", "post", "errors", "cost"]
-Criterion = Literal["gain", "gain-ratio", "gini"]
 
 
 class LearnOptions(TypedDict, total=False):
     """Learning"""
 
-    criterion: Annotated[Criterion, Option("The score that picks a split.", default="gain")]
+    algorithm: Annotated[
+        Algorithm, Option("Sets --criterion, --splits, --min-leaf and --prune.", default="id3")
+    ]
+    criterion: Annotated[
+        Literal["gain", "gain-ratio", "gini"] | None, Option("The score that picks a split.")
+    ]
+    splits: Annotated[SplitKind | None, Option("A branch for each category, or two sets of them.")]
+    root: Annotated[str | None, Option("Force the first split onto this attribute.", "COLUMN")]
     prefer: Annotated[Sequence[str], Option("Attributes that win ties, in order.", "COLUMNS")]
     max_depth: Annotated[int | None, Option("Grow at most this many splits deep.", "N")]
     min_split: Annotated[float, Option("Split only nodes with this many samples.", "N", 0)]
-    min_gain: Annotated[float, Option("Split only for at least this gain.", "BITS", 0)]
+    min_leaf: Annotated[float | None, Option("Two branches must get this many samples.", "N")]
+    min_gain: Annotated[float, Option("Split only for at least this gain.", "GAIN", 0)]
     prune: Annotated[
-        Literal["balanced", "pre", "post"] | None,
-        Option("Leave evenly mixed nodes unsplit, or prune against --validation."),
+        Literal["none", "balanced", "pre", "post", "errors", "cost"] | None,
+        Option("How to cut the tree back; pre and post need --validation."),
     ]
     validation: Annotated[Data | None, Option("The rows that judge pre- or post-pruning.", "FILE")]
+    confidence: Annotated[
+        float | None,
+        Option("For --prune errors: 0.25, or lower to cut more.", "C", least=1e-9, most=0.5),
+    ]
+    alpha: Annotated[
+        float | None, Option("For --prune cost: a leaf's cost, or else folds choose it.", "A")
+    ]
+    folds: Annotated[int, Option("Folds of cross-validation.", "N", 10, least=2, most=1000)]
+    seed: Annotated[int, Option("Another number deals other folds.", "N", 0, most=2**32 - 1)]
