@@ -2,12 +2,12 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import treeviz
-from tests.support.paths import SAMPLES, VALIDATION, WATERMELON
-from tests.support.tables import criteria, outline, tables
+from tests.support.paths import SAMPLES, TENNIS, VALIDATION, WATERMELON
+from tests.support.tables import criteria, learnable, outline, tables
 from treeviz import TreevizError
 
 
@@ -21,6 +21,60 @@ def test_save_then_load_changes_nothing(made, criterion, prune):
     assert Path("first.json").read_bytes() == Path("second.json").read_bytes()
     assert outline(loaded) == outline(tree)
     assert treeviz.draw(loaded, "dot") == treeviz.draw(tree, "dot")
+
+
+def insides(tree):
+    return [
+        (node.reason, node.candidates, node.errors, node.raised_over, node.costs, node.accuracies)
+        for node in tree.nodes
+    ], tree.alpha
+
+
+@given(
+    learnable(classes=(0, 2, 4)),
+    st.sampled_from(["id3", "c4.5", "cart"]),
+    st.sampled_from([None, "binary", "multiway"]),
+    st.sampled_from([None, "errors", "cost", "pre", "post"]),
+    st.sampled_from([0, 1e9]),
+)
+def test_every_kind_of_tree_loads_whole(made, algorithm, splits, prune, offset):
+    if "y" in made.options["numeric"]:
+        assume(algorithm != "c4.5" and prune != "errors")
+        for row in made.rows:
+            row["y"] += offset
+    validation = made.frame.iloc[::2] if prune in ("pre", "post") else None
+    options = {"algorithm": algorithm, "splits": splits, "prune": prune, "validation": validation}
+    tree = made.build(**options, min_split=3, folds=2)
+    treeviz.save(tree, "tree.json")
+    loaded = treeviz.load("tree.json")
+    assert (outline(loaded), insides(loaded)) == (outline(tree), insides(tree))
+    assert treeviz.predict(loaded, made.frame).equals(treeviz.predict(tree, made.frame))
+
+
+@pytest.mark.parametrize(
+    ("section", "name", "place", "value", "message"),
+    [
+        ("nodes", "label", 2, 0, "class is not that of most"),
+        ("nodes", "label_tied", 0, True, "wrongly said to tie"),
+        ("nodes", "entropy", 0, 0.99, "entropy is not that"),
+        ("nodes", "share", 1, 0.4, "share is not that"),
+        ("nodes", "weight", 0, 15, "not that of its"),
+        ("nodes", "split", 1, 3, "gain is not that of its branches"),
+        ("nodes", "reason", 2, "cost-pruned", "wrong reason"),
+        ("samples", "classes", 2, 0, "wrongly said to be pure"),
+        ("samples", "weights", 0, 2, "parts do not add up"),
+        ("samples", "ids", 0, "D2", "name is repeated"),
+        ("scores", "gain", 0, [0.2467498198, 0.3, 0.1, 0.1], "not its node's best"),
+        ("scores", "gain", 0, [0.2467498198, -1, 0.1, 0.1], "gain is out of range"),
+        ("entries", "node", 0, 1, "not at a leaf"),
+    ],
+)
+def test_a_tree_that_contradicts_itself_is_refused(table, section, name, place, value, message):
+    treeviz.save(treeviz.build(TENNIS), "tree.json")
+    document = json.loads(Path("tree.json").read_text())
+    document[section][name][place] = value
+    with pytest.raises(TreevizError, match=message):
+        treeviz.load(table(json.dumps(document), "bad.json"))
 
 
 def test_a_saved_tree_draws_the_same_bytes_as_its_table():
@@ -42,7 +96,7 @@ def saved():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer treeviz"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "newer treeviz"),
         (lambda text: text[:500], "damaged"),
         (lambda text: "[1, 2]", "not a tree saved by treeviz"),
         (lambda text: text.replace('"parent": [-1,0', '"parent": [-1,1'), "before its parent"),
