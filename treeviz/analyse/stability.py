@@ -1,0 +1,80 @@
+"""How often each candidate would win, if a node's samples were drawn again."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from treeviz.base import progress
+from treeviz.base.errors import TreevizError
+from treeviz.base.segments import Floats, Ints
+from treeviz.learn.folds import are_counts
+from treeviz.learn.frontier import Frontier
+from treeviz.learn.grow import choose
+from treeviz.learn.scoring import Scorer
+from treeviz.tree.columns import NONE
+from treeviz.tree.node import Node
+from treeviz.tree.parts import Entries
+
+RESAMPLES = 100
+_ENTRIES_AT_ONCE = 400_000
+# At no depth, neither a forced root nor the depth limit decides.
+_ANY_DEPTH = -1
+
+
+def win_shares(nodes: Sequence[Node], seed: int = 0) -> list[dict[str, float]]:
+    """For nodes of one tree: the share of bootstrap resamples that each candidate wins.
+
+    Tied winners share. A resample that would not be split has no winner.
+    """
+    if not nodes:
+        return []
+    tree = nodes[0].tree
+    if tree.table is None:
+        raise TreevizError("stability needs the table, whose cells a saved tree does not keep.")
+    scorer, shares = Scorer(tree.table, tree.growth), []
+    for done, node in enumerate(nodes):
+        progress.report("Resampling", done, len(nodes))
+        wins = dict(zip(tree.schema.names, _wins(scorer, node, seed).tolist(), strict=True))
+        shares.append(
+            {each.attribute: wins[each.attribute] / RESAMPLES for each in node.candidates}
+        )
+    return shares
+
+
+def resamples(node: Node, seed: int) -> Iterator[Floats]:
+    """The weight of each of the node's rows, in each resample."""
+    rows, weights = node.entries
+    whole = node.tree.samples.weights
+    counts = whole[rows] if are_counts(whole) else np.ones(len(rows))
+    total = int(counts.sum())
+    # Each node has its own stream, so that it makes no difference which others are shown.
+    random = np.random.RandomState([seed, node.number])
+    for _ in range(RESAMPLES):
+        drawn: Ints
+        if total == len(rows):
+            drawn = np.bincount(random.randint(total, size=total, dtype=np.int32), minlength=total)
+        else:
+            drawn = random.multinomial(total, counts / total)
+        yield drawn * (weights / counts)
+
+
+def _wins(scorer: Scorer, node: Node, seed: int) -> Floats:
+    table, criterion, rows = scorer.table, scorer.criterion, node.entries[0]
+    is_candidate = np.isin(table.schema.names, list(node.gains))
+    wins = np.zeros(len(is_candidate))
+    if not is_candidate.any():
+        return wins
+    waiting, at_once = resamples(node, seed), max(1, _ENTRIES_AT_ONCE // len(rows))
+    for first in range(0, RESAMPLES, at_once):
+        weights = np.array([next(waiting) for _ in range(min(at_once, RESAMPLES - first))])
+        draws, places = np.nonzero(weights)
+        frontier = Frontier.of(table, Entries(rows[places], draws, weights[draws, places]))
+        summary = scorer.target.summary(frontier)
+        frontier, summary = frontier.keep(summary.mixed), summary.take(summary.mixed)
+        available = np.tile(is_candidate, (len(frontier), 1))
+        scores = scorer.score(frontier, summary, available, explains=False)
+        winners, _ = choose(scorer, scores, summary, frontier.node_weights, _ANY_DEPTH)
+        leading = criterion.leaders(scores, criterion.tolerances(summary.mean, summary.variance))
+        leading = leading[winners != NONE]
+        wins += (leading / leading.sum(axis=1, keepdims=True)).sum(axis=0)
+    return wins
