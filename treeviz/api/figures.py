@@ -1,6 +1,8 @@
 """Drawing a tree or a diff."""
 
+from base64 import b64encode
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Unpack, cast
 
@@ -22,12 +24,18 @@ from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.commands import FigureOptions, RenderOptions
 from treeviz.options.resolving import resolve
 from treeviz.output.formats import FIGURE_FORMATS, Output, figure_outputs, format_of
+from treeviz.output.graph.picture import Picture
 from treeviz.tree.tree import Tree
 
 if TYPE_CHECKING:
     from treeviz.analyse.diff.diff import Diff
 
 Drawable: TypeAlias = "Source | Diff"
+Bundle = dict[str, str]
+"""For a notebook: the figure by media type."""
+# In points. A larger picture would swell the notebook by many megabytes.
+_LARGEST_NOTEBOOK_PNG = 6000
+_SCREEN_DPI = 96
 
 
 @with_keywords
@@ -55,8 +63,35 @@ def draw(source: Drawable, format: str = "svg", **options: Unpack[FigureOptions]
     return figure_outputs_of(source, [name], resolve(FigureOptions, options))[name].content()
 
 
-def notebook_display(source: Drawable) -> dict[str, str]:
-    return {"image/svg+xml": draw(source).decode()}
+class Display:
+    """A figure that a notebook displays."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._bundle = bundle
+
+    def __repr__(self) -> str:
+        return "<A figure for a notebook. Elsewhere, treeviz.render writes it to a file.>"
+
+    def _repr_mimebundle_(self, **_: Any) -> Bundle:
+        return self._bundle
+
+
+@with_keywords
+def show(source: Drawable, **options: Unpack[FigureOptions]) -> Display:
+    """The figure that `render` would write, for the last line of a notebook's cell."""
+    return Display(notebook_display(source, resolve(FigureOptions, options)))
+
+
+def notebook_display(source: Drawable, options: FigureOptions | None = None) -> Bundle:
+    """A notebook that is not trusted hides SVG, so there is a PNG too."""
+    options = options or resolve(FigureOptions, {})
+    outputs = figure_outputs_of(source, ["svg", "png"], options)
+    # A notebook shows a PNG pixel for pixel, so at this resolution it is as large as the SVG.
+    png = replace(cast(Picture, outputs["png"]), dpi=_SCREEN_DPI)
+    data = {"image/svg+xml": outputs["svg"].content().decode()}
+    if max(png.drawing.width, png.drawing.height) > _LARGEST_NOTEBOOK_PNG:
+        return data
+    return data | {"image/png": b64encode(png.content()).decode()}
 
 
 def as_paths(output: FilePath | Sequence[FilePath] | None) -> list[FilePath]:

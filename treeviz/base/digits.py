@@ -24,18 +24,28 @@ def percent(share: float) -> str:
     return f"{fixed(100 * share, 1)}%"
 
 
+def whole_percent(share: float) -> str:
+    """It says 100% only of everything."""
+    if 0.995 <= share < 1 - 1e-9:
+        return ">99%"
+    return f"{fixed(100 * share, 0)}%"
+
+
 def shortest(number: float) -> str:
     """The fewest digits that read back as this very number."""
     return f"{number:z}".removesuffix(".0")
 
 
 def threshold_text(threshold: float, margin: float) -> str:
-    """A short form of a threshold that stays closer to it than the nearest value, `margin` away."""
+    """Four significant digits, or as many more as divide the rows the same way.
+
+    The nearest value of any row is `margin` away.
+    """
     if threshold >= sys.float_info.max:
         return shortest(math.inf)
-    if float(f"{threshold:.9g}") != threshold:
-        for significant in range(5, 17):
-            rounded = float(f"{threshold:.{significant}g}")
-            if abs(rounded - threshold) < margin / 2:
-                return shortest(rounded)
+    for significant in range(4, 17):
+        rounded = float(f"{threshold:.{significant}g}")
+        # The margin is itself rounded, so a number just inside it may be that very value.
+        if abs(rounded - threshold) < 0.999 * margin:
+            return shortest(rounded)
     return shortest(threshold)

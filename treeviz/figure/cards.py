@@ -1,14 +1,14 @@
 """What the card of a node says."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from math import fsum
 
 import numpy as np
 
-from treeviz.base.segments import Floats
+from treeviz.base.segments import Floats, tally
 from treeviz.figure.model import Card, Kind, Row, Swatch
 from treeviz.figure.themes import COLOURED_CLASSES
 from treeviz.tree.node import Candidate, Node
@@ -25,6 +25,14 @@ Mix = tuple[tuple[Swatch, ...], tuple[Swatch, ...]]
 """The bar of a node's classes, and the counts that label it."""
 
 
+def impurity(node: Node) -> float:
+    return node.entropy
+
+
+def _class_weights(nodes: Sequence[Node]) -> Floats:
+    return np.asarray(sum(node.class_weights for node in nodes))
+
+
 def class_colours(trees: Sequence[Tree]) -> dict[str, int]:
     """Colours go in the table's order, and to the heaviest classes when they run short."""
     weights: dict[str, float] = {}
@@ -39,9 +47,11 @@ def class_colours(trees: Sequence[Tree]) -> dict[str, int]:
 
 
 def legend(colours: Mapping[str, int], say: Wording) -> tuple[Swatch, ...]:
-    named = [Swatch(at, say.name(name)) for name, at in colours.items() if at < COLOURED_CLASSES]
+    named = [Swatch(at, say.label(name)) for name, at in colours.items() if at < COLOURED_CLASSES]
     others = len(colours) - len(named)
-    return (*named, *[Swatch(COLOURED_CLASSES, say("other_classes", n=others))] * bool(others))
+    if others:
+        named.append(Swatch(COLOURED_CLASSES, say("other_classes", n=others)))
+    return tuple(named)
 
 
 @dataclass(frozen=True)
@@ -55,41 +65,103 @@ class CardWriter:
     id_room: int | None = ID_ROOM
     """None for an explorer's panel, which shortens nothing and lists a node's IDs itself."""
     listed_classes: int = _LISTED_CLASSES
+    saves_room: bool = False
+    """True in a drawn figure, where a leaf or a folded subtree lists no candidates."""
 
     def card(self, node: Node) -> Card:
-        say, split = self.say, node.split
-        kind: Kind = "empty" if node.is_empty else "leaf" if split is None else "split"
+        say = self.say
+        kind: Kind = "empty" if node.is_empty else "leaf" if node.split is None else "split"
         card = Card(
             kind,
             self.title(node),
-            number="" if self.detail == "minimal" else f"#{node.number}",
+            number=f"#{node.number}" if self.shows_working else "",
             branch=say.branch(node),
             flow=node.weight / self.whole if self.whole else 0,
-            colour=self.colours[node.label] if split is None else None,
+            colour=self.colours[node.label],
         )
         if self.detail == "minimal":
             return card
+        if self.detail == "summary":
+            return self._summed_up(card, [node])
         if node.is_empty:
             return card._replace(remarks=self.remarks(node) if self.detail == "full" else ())
         is_pure = node.reason == Reason.PURE
         if self.detail == "compact" and is_pure:
             return card._replace(ids=self.ids(node))
         bar, counts = self._classes(node.tree, node.class_weights)
-        listed, more_rows = self.listed_candidates(node)
-        return card._replace(
+        remarks = self.remarks(node)
+        card = card._replace(
             bar=bar,
             counts=counts,
             samples="" if is_pure or self.detail == "compact" else say.weight(node.weight),
-            entropy=say.measure(node.entropy),
+            entropy=say.measure(impurity(node)),
             ids=self.ids(node),
-            remarks=self.remarks(node),
+            remarks=remarks,
+            stop=remarks[0] if remarks else "",
+        )
+        if kind == "leaf" and self.saves_room and self.top is None:
+            return card._replace(remarks=(*remarks, *self._best_unused(node)))
+        listed, more_rows = self.listed_candidates(node)
+        return card._replace(
             headings=self.headings(node.tree) if listed else (),
             rows=self.rows(node, listed) if listed else (),
             more_rows=more_rows,
         )
 
+    def folded(self, node: Node) -> Card:
+        """The small card of a subtree: what it would predict as a leaf."""
+        card = replace(self, detail="minimal").card(node)
+        card = card._replace(
+            kind="folded",
+            title=self.say.label(node.label),
+            number=f"#{node.number}" if self.shows_working else "",
+        )
+        return card if self.detail == "minimal" else self._summed_up(card, [node])
+
+    def shared(self, leaves: Sequence[Node]) -> Card:
+        """One card for sibling leaves of one class."""
+        say, filled = self.say, [leaf for leaf in leaves if not leaf.is_empty]
+        weight = fsum(leaf.weight for leaf in filled)
+        card = self.card((filled or leaves)[0])
+        card = card._replace(branch=say.branches(leaves), flow=weight / self.whole)
+        if len(filled) < 2 or self.detail == "minimal":
+            return card
+        if self.detail == "summary":
+            return self._summed_up(card, filled)
+        entries = zip(*(leaf.entries for leaf in filled), strict=True)
+        rows, weights = tally(*map(np.concatenate, entries))
+        ids = id_list(filled[0].tree.samples, rows, weights, say, self.id_room or ID_ROOM)
+        bar, counts = self._classes(filled[0].tree, _class_weights(filled))
+        stops = dict.fromkeys(remark for leaf in filled for remark in self.remarks(leaf)[:1])
+        stop = say("comma").join(stops)
+        return Card(
+            "leaf", card.title, f"{card.number}…", card.branch, card.flow, card.colour
+        )._replace(bar=bar, counts=counts, ids=ids, remarks=(stop,) if stop else (), stop=stop)
+
+    def _summed_up(self, card: Card, nodes: Sequence[Node]) -> Card:
+        if card.kind == "empty":
+            return card._replace(remarks=(self.say("no_samples"),))
+        weights = _class_weights(nodes)
+        bar, total = self._classes(nodes[0].tree, weights)[0], fsum(weights.tolist())
+        if card.kind == "split":
+            return card._replace(bar=bar, samples=self.say.rough_weight(total))
+        part = weights.max() if card.kind == "rest" else weights[nodes[0].label_code]
+        return card._replace(bar=bar, share=self.say.share(part, total))
+
+    def _best_unused(self, leaf: Node) -> tuple[str, ...]:
+        best = next((each for each in leaf.candidates if each.eligible), None)
+        if best is None or self.detail != "full":
+            return ()
+        score = f"{self.headings(leaf.tree)[-1]} {self.say.measure(best.score)}"
+        return (self.say("best_unused", candidate=self.candidate_name(best), score=score),)
+
     @property
-    def recedes(self) -> bool:
+    def shows_working(self) -> bool:
+        """Whether cards have numbers, IDs and scores."""
+        return self.detail in ("full", "compact")
+
+    @property
+    def may_abridge(self) -> bool:
         """Whether a card that is beside the point may say less than the others."""
         return self.detail == "full" and self.id_room is not None
 
@@ -104,11 +176,12 @@ class CardWriter:
         return (
             self.detail == "full"
             and len(self.colours) <= self.listed_classes
-            and max(map(len, chain(names, self.colours))) <= NAME_LENGTH
+            and max(map(len, chain(names, self.colours, self.say.class_names.values())))
+            <= NAME_LENGTH
         )
 
     def hides(self, nodes: int, changes: int) -> str:
-        text = self.say("hides", n=nodes)
+        text = self.say("piled" if self.saves_room else "hides", n=nodes)
         return text + self.say("comma") + self.say("hides_changes", n=changes) if changes else text
 
     def rest(self, nodes: Sequence[Node]) -> Card:
@@ -116,20 +189,24 @@ class CardWriter:
         say, filled = self.say, [node for node in nodes if not node.is_empty]
         weight = fsum(node.weight for node in filled)
         card = Card("rest", say("rest", n=len(nodes)), branch="…", flow=weight / self.whole)
+        if self.saves_room and filled:
+            name = filled[0].tree.schema.classes[_class_weights(filled).round(6).argmax()]
+            card = card._replace(
+                title=say.label(name), branch=card.title, colour=self.colours[name]
+            )
+            return card if self.detail == "minimal" else self._summed_up(card, filled)
         if self.detail == "minimal":
             return card
         if len(filled) < len(nodes):
             card = card._replace(remarks=(say("rest_empty", n=len(nodes) - len(filled)),))
         if not filled:
             return card
-        tree = filled[0].tree
-        class_weights = sum(node.class_weights for node in filled)
-        bar, counts = self._classes(tree, np.asarray(class_weights))
+        bar, counts = self._classes(filled[0].tree, _class_weights(filled))
         return card._replace(bar=bar, counts=counts, samples=say.weight(weight))
 
     def title(self, node: Node) -> str:
         if node.split is None:
-            return self.say.name(node.label)
+            return self.say.label(node.label)
         return self.say.name(node.split).rstrip("?？") + "?"
 
     def ids(self, node: Node) -> str:
@@ -140,7 +217,8 @@ class CardWriter:
     def remarks(self, node: Node) -> tuple[str, ...]:
         if node.reason in (None, Reason.PURE):
             return ()
-        return (self.say.reason(node), *[self.say("tied_majority")] * node.label_tied)
+        reason = self.say.reason(node)
+        return (reason, self.say("tied_majority")) if node.label_tied else (reason,)
 
     def headings(self, tree: Tree) -> tuple[str, ...]:
         return tuple(map(self.say, dict.fromkeys(("gain", tree.growth.criterion))))
@@ -171,13 +249,13 @@ class CardWriter:
         return listed, self.say("more_rows", n=len(hidden), gain=best)
 
     def rows(self, node: Node, candidates: Sequence[Candidate]) -> tuple[Row, ...]:
-        say, split, entropy = self.say, node.split, node.entropy or 1
-        has_score = node.tree.growth.criterion != "gain"
+        say, split, entropy = self.say, node.split, impurity(node) or 1
+        columns = len(self.headings(node.tree))
         tie, passed_over = say("tie"), say("below_average")
         return tuple(
             Row(
                 self.candidate_name(each),
-                (say.measure(each.gain), *[say.measure(each.score)] * has_score),
+                (say.measure(each.gain), say.measure(each.score))[:columns],
                 None if self.detail == "compact" else round(min(each.gain / entropy, 1), 4),
                 tie if each.tied else passed_over if each.separates and not each.eligible else "",
                 each.attribute == split,
@@ -217,7 +295,6 @@ class CardWriter:
         counts = [Swatch(self.colours[name], say.count(name, present[name])) for name in listed]
         if others := len(names) - len(listed):
             weight = total - fsum(present[name] for name in listed)
-            counts.append(
-                Swatch(COLOURED_CLASSES, say.count(say("other_classes", n=others), weight))
-            )
+            text = f"{say('other_classes', n=others)}: {say.weight(weight)}"
+            counts.append(Swatch(COLOURED_CLASSES, text))
         return bar, tuple(counts)

@@ -11,7 +11,7 @@ from treeviz.analyse.diff.change import Change
 from treeviz.analyse.diff.diff import Diff
 from treeviz.base.digits import shortest
 from treeviz.base.segments import Ints
-from treeviz.figure.cards import CardWriter
+from treeviz.figure.cards import CardWriter, impurity
 from treeviz.figure.model import Row
 from treeviz.table.table import Samples
 from treeviz.tree.node import Candidate, Node
@@ -48,8 +48,9 @@ def settings(diff: Diff, say: Wording) -> Iterator[str]:
     for each in diff.differences:
         if each.aspect in ("columns", "numeric", "classes"):
             for side, names in ("old", each.old), ("new", each.new):
-                if names:
-                    yield say(f"only_{each.aspect}", side=say(side), names=say.names(names, 12))
+                shown = list(map(say.label, names)) if each.aspect == "classes" else names
+                if shown:
+                    yield say(f"only_{each.aspect}", side=say(side), names=say.names(shown, 12))
         else:
             was, now = (say.names(texts, 12) or say("unset") for texts in (each.old, each.new))
             yield f"{each.aspect.replace('_', '-')}: {becomes(was, now)}"
@@ -76,7 +77,7 @@ class ChangeWriter:
         return _if_other(self.cards.title(old), self.cards.title(new))
 
     def entropy(self, old: Node, new: Node) -> str:
-        return becomes(self.say.measure(old.entropy), self.say.measure(new.entropy))
+        return becomes(*(self.say.measure(impurity(node)) for node in (old, new)))
 
     def samples(self, old: Node, new: Node) -> str:
         return _if_other(self.say.weight(old.weight), self.say.weight(new.weight))
@@ -90,7 +91,7 @@ class ChangeWriter:
         present = np.flatnonzero(weights.sum(axis=0)).tolist()
         present.sort(key=lambda at: -round(weights[:, at].max(), 6))
         return {
-            vocabulary.classes[at]: f"{say.name(vocabulary.classes[at])}: "
+            vocabulary.classes[at]: f"{say.label(vocabulary.classes[at])}: "
             + _if_other(*map(say.weight, weights[:, at].tolist()))
             for at in sorted(present[: self.cards.listed_classes])
         }
@@ -117,7 +118,7 @@ class ChangeWriter:
                 for each in sides
             ]
             is_tied = name in now and now[name].tied
-            mark = "was_chosen" if name == old.split != new.split else "tie" * is_tied
+            mark = "was_chosen" if name == old.split != new.split else "tie" if is_tied else ""
             values = tuple(map(becomes, *scores))[:width]
             title = self._candidate_name([each for each in sides if each])
             rows.append(Row(title, values, None, mark and say(mark), name == new.split, bool(mark)))
@@ -144,7 +145,7 @@ class ChangeWriter:
         groups = sorted(change.reclassed_rows.items(), key=lambda group: -len(group[1]))
         for classes, members in groups[: self.cards.listed_classes]:
             ids = self.ids(diff.new.samples, np.array(members))
-            yield say("reclassed", ids=ids, classes=becomes(*map(say.name, classes)))
+            yield say("reclassed", ids=ids, classes=becomes(*map(say.label, classes)))
         if others := sum(len(members) for _, members in groups[self.cards.listed_classes :]):
             yield say("more", n=others)
 

@@ -1,6 +1,6 @@
 """The figure of a diff."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from treeviz.analyse.diff.alignment import Kind
@@ -8,15 +8,17 @@ from treeviz.analyse.diff.change import Change
 from treeviz.analyse.diff.diff import Diff
 from treeviz.base.errors import TreevizError
 from treeviz.figure.cards import CardWriter, legend
-from treeviz.figure.change_wording import ChangeWriter, settings, side_names, verdict
+from treeviz.figure.change_wording import ChangeWriter, becomes, settings, side_names, verdict
 from treeviz.figure.model import Captions, Card, Emphasis, Figure, Swatch
 from treeviz.figure.overlay import Item, Overlay
-from treeviz.figure.selection import FIGURE_CARDS, NEVER, Shown, select_for
-from treeviz.figure.subject import Subject, folding_line
+from treeviz.figure.selection import FIGURE_CARDS, NEVER, Policy, Shown
+from treeviz.figure.subject import Subject, folding_line, leaf_key
 from treeviz.options.drawing import DrawOptions
 from treeviz.tree.node import Node
 
 _KEY: tuple[Emphasis, ...] = ("strong", "former", "plain", "faded")
+# Inside a replaced subtree, a node with less than this share of the samples is not worth room.
+_TWIG = 0.1
 
 
 class DiffSubject(Subject[Item]):
@@ -26,18 +28,38 @@ class DiffSubject(Subject[Item]):
         super().__init__([diff.new, diff.old], Overlay(diff).tops(options["node"] or 1), options)
         self._diff = diff
 
-    def select(self, usual_cards: int = FIGURE_CARDS) -> list[Shown[Item]]:
+    def policy(self, is_short: bool) -> Policy[Item]:
         """Where not everything fits, what is unchanged stays folded."""
-        options = self.options
-        is_large = self.size > usual_cards
-        is_asked = options["cards"] is not None or options["depth"] is not None
-        least = min(int(self.tops[0].urgency), 2) if is_large and not is_asked else 0
-        return select_for(
-            self.tops,
-            options,
-            usual_cards,
-            lambda item: item.urgency + NEVER * (item.urgency < least),
-        )
+        least = min(int(self.tops[0].urgency), 2) if is_short else 0
+
+        def priority(item: Item) -> float:
+            return item.urgency + NEVER if item.urgency < least else item.urgency
+
+        def split_priority(item: Item) -> float:
+            is_replaced_twig = item.pair is None and item.weight < _TWIG * self.writer.whole
+            is_drawn_short = is_short and self.writer.saves_room
+            return NEVER if is_drawn_short and is_replaced_twig else priority(item)
+
+        return Policy(split_priority, priority)
+
+    def sharing_key(self, item: Item) -> Hashable:
+        key = None if item.change else leaf_key(item.node)
+        return None if key is None else (item.standing, key)
+
+    def rest_emphasis(self, items: Sequence[Item]) -> Emphasis:
+        if all(item.standing == "old" for item in items):
+            return "former"
+        is_unchanged = all(item.standing == "both" and not item.change for item in items)
+        return "faded" if is_unchanged else "plain"
+
+    def folded_card(self, item: Item) -> Card:
+        """A changed decision is the point of the figure, so its card stays whole."""
+        if item.change and item.change.kind != Kind.NUMBERS:
+            return self.card(item, self.writer)
+        card = super().folded_card(item)
+        if item.standing == "old" and card.number:
+            return card._replace(number=self.writer.say("was_number", number=card.number))
+        return card
 
     def urgency(self, item: Item) -> float:
         return item.urgency
@@ -59,16 +81,19 @@ class DiffSubject(Subject[Item]):
 
     def card(self, item: Item, writer: CardWriter) -> Card:
         say, change = writer.say, item.change
-        brief = replace(writer, detail="compact") if writer.recedes else writer
+        brief = replace(writer, detail="compact") if writer.may_abridge else writer
         if item.standing == "old":
             card = brief.card(item.node)
             number = card.number and say("was_number", number=card.number)
             badge = "" if not change else say("before" if change.new else "kind_removed")
             remarks = () if not change or change.new else tuple(ChangeWriter(writer).causes(change))
-            remarks = (*remarks, *card.remarks) if writer.detail != "minimal" else ()
+            remarks = (*remarks, *card.remarks) if writer.shows_working else card.remarks
             return card._replace(number=number, badge=badge, remarks=remarks, emphasis="former")
         if change:
-            return _changed_card(change, item.standing == "both", writer)
+            # The way to a deep change must be short enough for the figure to reach it.
+            is_on_the_way = change.kind == Kind.NUMBERS and item not in self.tops
+            is_brief = is_on_the_way and writer.saves_room and self.size > FIGURE_CARDS
+            return _changed_card(change, item.standing == "both", brief if is_brief else writer)
         if item.standing == "new":
             return writer.card(item.node)
         return brief.card(item.node)._replace(emphasis="faded")
@@ -85,7 +110,8 @@ class DiffSubject(Subject[Item]):
     def figure(self, shown: Sequence[Shown[Item]], cards: list[Card]) -> Figure:
         diff, say, top = self._diff, self.writer.say, self.tops[-1].node
         subtitles = [side_names(diff, say), verdict(diff, say), *settings(diff, say)]
-        subtitles += [say("below", path=say.path(top.path))] * bool(top.depth)
+        if top.depth:
+            subtitles.append(say("below", path=say.path(top.path)))
         folding = folding_line(shown, self.size, say)
         looks = {card.emphasis for card in cards if card.kind != "rest"}
         title = self.options["title"]
@@ -109,10 +135,18 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
         card = card._replace(title=title, badge=say(f"badge_{change.kind}"), emphasis="strong")
     if writer.detail == "minimal":
         return card
+    if writer.detail == "summary":
+        if old and card.samples:
+            was = say.rough_weight(old.weight)
+            return (
+                card if was == card.samples else card._replace(samples=becomes(was, card.samples))
+            )
+        return card
     card = card._replace(remarks=(*changes.causes(change), *card.remarks))
     if old is None or (old.is_empty and new.is_empty):
         return card
-    rows, more_rows = changes.rows(old, new)
+    is_bare_leaf = writer.saves_room and writer.top is None and not (old.split or new.split)
+    rows, more_rows = ([], "") if is_bare_leaf else changes.rows(old, new)
     counts = changes.counts(change.diff, old, new)
     return card._replace(
         counts=tuple(Swatch(writer.colours[name], text) for name, text in counts.items()),
@@ -120,5 +154,5 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
         entropy=changes.entropy(old, new),
         headings=changes.headings(old, new) if rows else (),
         rows=tuple(rows),
-        more_rows=more_rows * (writer.detail == "full"),
+        more_rows=more_rows if writer.detail == "full" else "",
     )

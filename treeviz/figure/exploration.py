@@ -9,7 +9,7 @@ import numpy as np
 from treeviz.base import progress
 from treeviz.base.segments import Ints
 from treeviz.figure.model import Card, Figure
-from treeviz.figure.selection import Shown, select
+from treeviz.figure.selection import Policy, Shown, select
 from treeviz.figure.subject import Subject
 from treeviz.table.schema import MAX_CLASSES, MAX_COLUMNS
 from treeviz.tree.tree import Tree
@@ -44,9 +44,8 @@ class Exploration:
     ) -> None:
         self._subject, self._opening, self._figure = subject, opening, figure
         say, width = subject.writer.say, max(len(tree.schema.names) for tree in subject.trees)
-        self._held = select(
-            subject.tops, min(MAX_NODES, MAX_CANDIDATES // width), None, subject.urgency
-        )
+        policy = Policy(subject.urgency, subject.urgency)
+        self._held = select(subject.tops, min(MAX_NODES, MAX_CANDIDATES // width), None, policy)
         self._whole = replace(
             subject.writer,
             say=replace(say, name_length=None),

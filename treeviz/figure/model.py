@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from treeviz.wording.wording import Wording
 
-Kind = Literal["split", "leaf", "empty", "rest"]
+Kind = Literal["split", "leaf", "empty", "folded", "rest"]
 Emphasis = Literal["plain", "strong", "faded", "former"]
 
 
@@ -41,12 +41,17 @@ class Card(NamedTuple):
     flow: float = 0.0
     """Its share of the samples at the top, which sets the width of its edge."""
     colour: int | None = None
+    """That of its majority class."""
     bar: tuple[Swatch, ...] = ()
     counts: tuple[Swatch, ...] = ()
+    share: str = ""
+    """How much of it the majority class is: "97% of 94"."""
     samples: str = ""
     entropy: str = ""
     ids: str = ""
     remarks: tuple[str, ...] = ()
+    stop: str = ""
+    """The one of its remarks that says why a leaf of mixed classes was not split."""
     headings: tuple[str, ...] = ()
     rows: tuple[Row, ...] = ()
     more_rows: str = ""
@@ -94,3 +99,5 @@ class Figure:
     key: tuple[tuple[Emphasis, str], ...] = ()
     """What each emphasis means."""
     is_folded: bool = False
+    shows_flow: bool = False
+    """Whether a branch is a ribbon, as wide as its samples and coloured by their majority."""

@@ -1,7 +1,7 @@
-"""Which nodes show: the heaviest first, until the cards run out."""
+"""Which nodes show: the most telling first, until the cards or the room run out."""
 
 import heapq
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Generic, Protocol, Self, TypeVar
@@ -12,6 +12,8 @@ from treeviz.options.drawing import MAX_CARDS, ViewOptions
 FIGURE_CARDS = 60
 # A node with more branches first shows this many cards; its other branches compete by weight.
 _FIRST_BRANCHES = 8
+# Room that an important split could not use is not given to one this many times less so.
+_MOST_SLIGHTER = 6
 NEVER = -1_000
 """Added to a priority, this keeps a node folded whatever the room."""
 
@@ -33,31 +35,51 @@ class Shown(Generic[Item]):
     item: Item
     parent: int | None
     is_folded: bool = False
-    rest: Sequence[Item] = ()
-    """On the one card that stands for several branches: all of them."""
+    rest: tuple[Item, ...] = ()
+    """On the one card that stands for all the branches not shown: those branches."""
+    alike: tuple[Item, ...] = ()
+    """On a card that leaves of one class share: all of them."""
+
+
+def _weight(item: Branching) -> float:
+    return item.weight
+
+
+@dataclass(frozen=True)
+class Policy(Generic[Item]):
+    """What shows first. Nothing with a priority below zero unfolds."""
+
+    split_priority: Callable[[Item], float] = _weight
+    branch_priority: Callable[[Item], float] = _weight
+    """Of a branch, where its parent has too many to show at once."""
+    sharing_key: Callable[[Item], Hashable] | None = None
+    """Siblings with one key share a card, unless the key is None."""
+    fits: Callable[[Sequence[Shown[Item]]], bool] | None = None
 
 
 @dataclass(eq=False)
-class _Place(Generic[Item]):
-    item: Item
+class _Slot(Generic[Item]):
+    """A card, shown or still waiting."""
+
+    items: list[Item]
     depth: int
     branch: int = 0
-    children: "list[_Place[Item]]" = field(default_factory=list)
-    waiting: list[tuple[int, Item]] = field(default_factory=list)
-    """Branches not shown, the heaviest last."""
+    children: "list[_Slot[Item]]" = field(default_factory=list)
+    waiting: "list[_Slot[Item]]" = field(default_factory=list)
+    """Branches not shown, the most urgent first."""
 
 
 def select_for(
     roots: Sequence[Item],
     options: ViewOptions,
     usual_cards: int = FIGURE_CARDS,
-    priority: Callable[[Item], float] | None = None,
+    policy: Policy[Item] | None = None,
 ) -> list[Shown[Item]]:
     depth, cards = options["depth"], options["cards"]
     if cards is None and depth is not None:
         _check_depth(roots, depth)
         cards = MAX_CARDS
-    return select(roots, cards or usual_cards, depth, priority)
+    return select(roots, cards or usual_cards, depth, policy)
 
 
 def _check_depth(level: Sequence[Branching], depth: int) -> None:
@@ -77,72 +99,100 @@ def _check_depth(level: Sequence[Branching], depth: int) -> None:
 
 
 def select(
-    roots: Sequence[Item],
-    cards: int,
-    depth: int | None = None,
-    priority: Callable[[Item], float] | None = None,
+    roots: Sequence[Item], cards: int, depth: int | None = None, policy: Policy[Item] | None = None
 ) -> list[Shown[Item]]:
     """The cards in preorder."""
-    urgency = priority or (lambda item: item.weight)
-    queue: list[tuple[float, int, _Place[Item]]] = []
+    rules: Policy[Item] = policy or Policy()
+    queue: list[tuple[float, int, _Slot[Item]]] = []
     arrival = count()
 
-    def offer(place: _Place[Item], item: Item) -> None:
-        # Rounding keeps noise in a fractional weight from choosing between equals.
-        if (rank := round(urgency(item), 9)) >= 0:
-            heapq.heappush(queue, (-rank, next(arrival), place))
-
-    def placed(item: Item, level: int, branch: int = 0) -> _Place[Item]:
-        place = _Place(item, level, branch)
-        if item.size > 1 and level != depth:
-            offer(place, item)
-        return place
-
-    tops = [placed(root, 0) for root in roots]
-    room = cards - len(tops)
-    while queue and room > 0:
-        place = heapq.heappop(queue)[-1]
-        if place.waiting:
-            adding, room = 1, room - 1
+    def offer(slot: _Slot[Item]) -> None:
+        if slot.waiting:
+            priority = _branch_priority(slot.waiting[0], rules)
+        elif slot.items[0].size > 1 and slot.depth != depth and not slot.children:
+            priority = _rounded(rules.split_priority(slot.items[0]))
         else:
-            branches = list(enumerate(place.item.children))
-            adding = _first_showing([child for _, child in branches], room, place.depth == 0)
-            if not adding:
-                continue
-            room -= min(adding + 1, len(branches))
-            place.waiting = sorted(
-                branches, key=lambda each: (round(urgency(each[1]), 9), -each[0])
-            )
-        # A last branch takes the card that would have stood for it.
-        for _ in range(adding + (len(place.waiting) == adding + 1)):
-            branch, child = place.waiting.pop()
-            place.children.append(placed(child, place.depth + 1, branch))
-        if place.waiting:
-            offer(place, place.waiting[-1][1])
+            return
+        if priority >= 0:
+            heapq.heappush(queue, (-priority, next(arrival), slot))
+
+    tops = [_Slot([root], 0) for root in roots]
+    room = cards - len(tops)
+    for top in tops:
+        offer(top)
+    least = 0.0
+    while queue and room > 0 and -queue[0][0] >= least:
+        rank, _, slot = heapq.heappop(queue)
+        shown, waiting = slot.children, slot.waiting
+        branches = waiting or _branches(slot, rules)
+        for adding in [1] if waiting else _first_showings(branches, room, slot.depth == 0, rules):
+            # A last branch takes the card that would have stood for it.
+            added = branches if len(branches) == adding + 1 else branches[:adding]
+            slot.children, slot.waiting = shown + added, branches[len(added) :]
+            if rules.fits is None or rules.fits(_in_preorder(tops)):
+                room -= len(added) + bool(slot.waiting) - bool(waiting)
+                for each in (*added, slot):
+                    offer(each)
+                break
+            slot.children, slot.waiting = shown, waiting
+        else:
+            # A priority over 1 is a way that was asked for, and says nothing of impurity.
+            if rules.fits and -rank <= 1:
+                least = max(least, -rank / _MOST_SLIGHTER)
     return _in_preorder(tops)
 
 
-def _first_showing(children: Sequence[Branching], room: int, is_top: bool) -> int:
-    if len(children) <= min(room, _FIRST_BRANCHES):
-        return len(children)
-    if len(children) <= _FIRST_BRANCHES and not is_top:
-        return 0
-    return min(room - 1, _FIRST_BRANCHES - 1, max(1, sum(child.weight > 0 for child in children)))
+def _rounded(priority: float) -> float:
+    """Noise in a fractional weight must not choose between equals."""
+    return round(priority, 9)
 
 
-def _in_preorder(tops: list[_Place[Item]]) -> list[Shown[Item]]:
+def _branch_priority(slot: _Slot[Item], policy: Policy[Item]) -> float:
+    return _rounded(max(map(policy.branch_priority, slot.items)))
+
+
+def _branches(parent: _Slot[Item], policy: Policy[Item]) -> list[_Slot[Item]]:
+    """The most urgent first."""
+    slots: dict[Hashable, _Slot[Item]] = {}
+    for branch, child in enumerate(parent.items[0].children):
+        key = policy.sharing_key(child) if policy.sharing_key else None
+        slot = slots.setdefault(
+            (key, branch if key is None else 0), _Slot([], parent.depth + 1, branch)
+        )
+        slot.items.append(child)
+    return sorted(slots.values(), key=lambda slot: -_branch_priority(slot, policy))
+
+
+def _first_showings(
+    branches: Sequence[_Slot[Item]], room: int, is_top: bool, policy: Policy[Item]
+) -> Sequence[int]:
+    """How many branches to show as a node unfolds, and then fewer, in case those do not fit."""
+    if len(branches) <= min(room, _FIRST_BRANCHES):
+        most = len(branches)
+    elif len(branches) <= _FIRST_BRANCHES and not is_top:
+        return []
+    else:
+        filled = sum(any(item.weight > 0 for item in slot.items) for slot in branches)
+        most = min(room - 1, _FIRST_BRANCHES - 1, max(1, filled))
+    fewer = range(min(most - 1, len(branches) - 2), 0 if is_top else 1, -1) if policy.fits else []
+    return [most, *fewer] if most else []
+
+
+def _in_preorder(tops: list[_Slot[Item]]) -> list[Shown[Item]]:
     shown: list[Shown[Item]] = []
-    stack: list[tuple[_Place[Item], int | None] | Shown[Item]] = [(top, None) for top in tops[::-1]]
+    stack: list[tuple[_Slot[Item], int | None] | Shown[Item]] = [(top, None) for top in tops[::-1]]
     while stack:
         entry = stack.pop()
         if isinstance(entry, Shown):
             shown.append(entry)
             continue
-        place, parent = entry
-        if place.waiting:
-            rest = [item for _, item in sorted(place.waiting, key=lambda each: each[0])]
+        slot, parent = entry
+        if slot.waiting:
+            waiting = sorted(slot.waiting, key=lambda each: each.branch)
+            rest = tuple(item for each in waiting for item in each.items)
             stack.append(Shown(rest[0], len(shown), rest=rest))
-        for child in sorted(place.children, key=lambda child: -child.branch):
+        for child in sorted(slot.children, key=lambda child: -child.branch):
             stack.append((child, len(shown)))
-        shown.append(Shown(place.item, parent, place.item.size > 1 and not place.children))
+        item, alike = slot.items[0], tuple(slot.items) if len(slot.items) > 1 else ()
+        shown.append(Shown(item, parent, item.size > 1 and not slot.children, alike=alike))
     return shown

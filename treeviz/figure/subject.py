@@ -1,13 +1,16 @@
 """What a figure is of: a tree or a diff. It chooses the nodes, and says what each card says."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, Generic
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import Any, Generic, Self
 
 from treeviz.figure.cards import CardWriter, class_colours
 from treeviz.figure.model import Card, Emphasis, Figure
-from treeviz.figure.selection import FIGURE_CARDS, Item, Shown, select_for
-from treeviz.options.drawing import DrawOptions
+from treeviz.figure.selection import FIGURE_CARDS, Item, Policy, Shown, select, select_for
+from treeviz.options.drawing import MAX_CARDS, DrawOptions
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
@@ -18,14 +21,29 @@ class Subject(ABC, Generic[Item]):
         """`trees` is the one tree, or the new and then the old."""
         self.trees, self.tops, self.options = trees, tops, options
         self.size = sum(top.size for top in tops)
-        say, whole = Wording.of(options), max(top.weight for top in tops)
-        self.writer = CardWriter(
-            say, class_colours(trees), whole, options["detail"], options["top"]
-        )
+        say, whole = Wording.of(options, trees), max(top.weight for top in tops)
+        detail = options["detail"] or "full"
+        self.writer = CardWriter(say, class_colours(trees), whole, detail, options["top"])
+        self._cards: dict[Shown[Item], Card] | None = None
+
+    def drawn_at(self, detail: str) -> Self:
+        """The same subject for a drawn figure, whose cards are written once for many tries."""
+        drawn, say = copy(self), replace(self.writer.say, shortens_weights=True)
+        drawn.writer = replace(self.writer, say=say, detail=detail, saves_room=True)
+        drawn._cards = {}
+        return drawn
 
     @abstractmethod
     def urgency(self, item: Item) -> float:
-        """The higher, the sooner it unfolds."""
+        """The higher, the sooner an explorer that cannot hold everything takes it in."""
+
+    @abstractmethod
+    def policy(self, is_short: bool) -> Policy[Item]:
+        """What shows first. Where room `is_short`, what says next to nothing stays folded."""
+
+    @abstractmethod
+    def sharing_key(self, item: Item) -> Hashable:
+        """What sibling leaves must have in common to share a card, or None if this one cannot."""
 
     @abstractmethod
     def node_of(self, item: Item) -> Node: ...
@@ -36,8 +54,19 @@ class Subject(ABC, Generic[Item]):
     @abstractmethod
     def figure(self, shown: Sequence[Shown[Item]], cards: list[Card]) -> Figure: ...
 
-    def select(self, usual_cards: int = FIGURE_CARDS) -> list[Shown[Item]]:
-        return select_for(self.tops, self.options, usual_cards, self.urgency)
+    @property
+    def has_set_extent(self) -> bool:
+        return self.options["cards"] is not None or self.options["depth"] is not None
+
+    def select(self, usual_cards: int = FIGURE_CARDS, shares: bool = False) -> list[Shown[Item]]:
+        policy = self.policy(is_short=self.size > usual_cards and not self.has_set_extent)
+        if shares:
+            policy = replace(policy, sharing_key=self.sharing_key)
+        return select_for(self.tops, self.options, usual_cards, policy)
+
+    def select_fitting(self, fits: Callable[[Sequence[Shown[Item]]], bool]) -> list[Shown[Item]]:
+        policy = replace(self.policy(is_short=True), sharing_key=self.sharing_key, fits=fits)
+        return select(self.tops, MAX_CARDS, None, policy)
 
     @property
     def shares_ids(self) -> bool:
@@ -59,24 +88,43 @@ class Subject(ABC, Generic[Item]):
         """The changes below a folded item, or in the branches that one card stands for."""
         return 0
 
+    def folded_card(self, item: Item) -> Card:
+        card = self.writer.folded(self.node_of(item))
+        return card._replace(emphasis=self.rest_emphasis([item]))
+
     def figure_of(self, shown: Sequence[Shown[Item]]) -> Figure:
-        return self.figure(shown, [self.placed_card(place) for place in shown])
+        if self._cards is None:
+            return self.figure(shown, list(map(self.placed_card, shown)))
+        cards = []
+        for place in shown:
+            # Of its parent, a card's text depends only on whether there is one.
+            key = replace(place, parent=0) if place.parent else place
+            if key not in self._cards:
+                self._cards[key] = self.placed_card(place)
+            cards.append(self._cards[key])
+        figure = _with_usual_stop_in_heading(self.figure(shown, cards), self.writer.say)
+        return replace(figure, shows_flow=self.writer.detail == "summary")
 
     def placed_card(self, place: Shown[Item]) -> Card:
         if place.rest:
-            card = self.writer.rest(self.rest_nodes(place.rest))
-            hidden, changes = (
-                sum(i.size for i in place.rest),
-                self.hidden_changes(place.rest, False),
-            )
-            is_more = hidden > len(place.rest) or changes
-            hides = self.writer.hides(hidden, changes) if is_more else ""
-            return card._replace(hides=hides, emphasis=self.rest_emphasis(place.rest))
-        card = self.card(place.item, self.writer)
+            return self._rest_card(place.rest)
+        if place.alike:
+            card = self.writer.shared(list(map(self.node_of, place.alike)))
+            return card._replace(emphasis=self.rest_emphasis(place.alike))
+        if place.is_folded and place.parent is not None and self.writer.saves_room:
+            card = self.folded_card(place.item)
+        else:
+            card = self.card(place.item, self.writer)
         self.node_of(place.item).forget()
         if place.is_folded:
             card = card._replace(hides=self.hides(place.item))
         return card._replace(branch="") if place.parent is None else card
+
+    def _rest_card(self, items: Sequence[Item]) -> Card:
+        card = self.writer.rest(self.rest_nodes(items))
+        hidden, changes = sum(item.size for item in items), self.hidden_changes(items, False)
+        hides = self.writer.hides(hidden, changes) if hidden > len(items) or changes else ""
+        return card._replace(hides=hides, emphasis=self.rest_emphasis(items))
 
     def name_of(self, figure: Figure) -> str:
         """For a window or a screen reader, which need one even where the figure has no title."""
@@ -86,6 +134,29 @@ class Subject(ABC, Generic[Item]):
         return self.writer.hides(item.size - 1, self.hidden_changes([item], True))
 
 
+def _with_usual_stop_in_heading(figure: Figure, say: Wording) -> Figure:
+    """A reason that most leaves of mixed classes have, such as the depth limit, is said once."""
+    leaves = [card for card in figure.cards if card.kind == "leaf" and card.stop]
+    stops = Counter(card.stop for card in leaves)
+    stop, count = next(iter(stops.most_common(1)), ("", 0))
+    if count < 2 or 2 * count <= len(leaves):
+        return figure
+    line = say("every_stop" if len(stops) == 1 else "usual_stop", reason=stop)
+    cards = [
+        card._replace(remarks=tuple(remark for remark in card.remarks if remark != stop))
+        if card.stop == stop
+        else card
+        for card in figure.cards
+    ]
+    return replace(figure, subtitles=(*figure.subtitles, line), cards=cards)
+
+
+def leaf_key(node: Node) -> Hashable:
+    """Leaves share a card by their class. The two sides of a threshold make no list of values."""
+    is_listable = node.split is None and node.condition is not None and node.condition.op == "="
+    return node.label if is_listable else None
+
+
 def folding_line(shown: Sequence[Shown[Any]], total: int, say: Wording) -> list[str]:
-    count = sum(not place.rest for place in shown)
+    count = sum(len(place.alike) or 1 for place in shown if not place.rest)
     return [say("showing", shown=count, total=total)] if count < total else []

@@ -55,12 +55,21 @@ class Theme:
     def behind(self, card: Card) -> "Theme":
         return self.faded if card.emphasis == "faded" else self
 
+    def ribbon(self, card: Card) -> str:
+        if card.colour is None or card.has_dashed_edge:
+            return self.line
+        strength = {"strong": 1, "faded": 0.25}.get(card.emphasis, 0.5)
+        return blend(self.colour(card.colour), self.paper, strength)
+
     def look(self, card: Card) -> Look:
         theme, is_strong = self.behind(card), card.emphasis == "strong"
         fill, border, pen = theme.card, theme.line, 0.8
         if card.kind == "leaf" and card.colour is not None:
             border, pen = theme.colour(card.colour), 1.0
             fill = blend(border, theme.card, theme.tint)
+        elif card.kind in ("folded", "rest") and card.colour is not None:
+            border = theme.colour(card.colour)
+            fill = blend(border, theme.card, theme.tint / 3)
         return Look(
             theme.wash if card.emphasis == "former" else fill,
             theme.ink if is_strong else border,

@@ -1,15 +1,17 @@
 """The figure of one tree."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from functools import cache
+from math import fsum
 
 import numpy as np
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Flags
-from treeviz.figure.cards import CardWriter, legend
+from treeviz.figure.cards import CardWriter, impurity, legend
 from treeviz.figure.model import Captions, Card, Emphasis, Figure
-from treeviz.figure.selection import Shown
-from treeviz.figure.subject import Subject, folding_line
+from treeviz.figure.selection import NEVER, Policy, Shown
+from treeviz.figure.subject import Subject, folding_line, leaf_key
 from treeviz.options.drawing import DrawOptions
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
@@ -25,6 +27,33 @@ class TreeSubject(Subject[Node]):
     def urgency(self, item: Node) -> float:
         return item.weight + self.writer.whole * self._is_lit(item)
 
+    def policy(self, is_short: bool) -> Policy[Node]:
+        """First the highlighted way, then the splits that remove the most impurity."""
+        top = self.tops[0]
+        whole = top.weight * impurity(top) or 1
+        half_a_sample = 0.5 / max(len(top.entries[0]), 1)
+
+        @cache
+        def removed(node: Node) -> float:
+            left = fsum(child.weight * impurity(child) for child in node.children)
+            return max(node.weight * impurity(node) - left, 0) / whole
+
+        def split_priority(node: Node) -> float:
+            if self._is_lit(node):
+                return 1 + node.weight / top.weight
+            is_slight = is_short and node != top and removed(node) < half_a_sample
+            return NEVER if is_slight else removed(node)
+
+        def branch_priority(node: Node) -> float:
+            parent = node.parent or node
+            share = max(removed(parent), half_a_sample) * node.weight / parent.weight
+            return share + 1 if self._is_lit(node) else share
+
+        return Policy(split_priority, branch_priority)
+
+    def sharing_key(self, item: Node) -> Hashable:
+        return None if self._is_lit(item) else leaf_key(item)
+
     def node_of(self, item: Node) -> Node:
         return item
 
@@ -38,15 +67,19 @@ class TreeSubject(Subject[Node]):
 
     def figure(self, shown: Sequence[Shown[Node]], cards: list[Card]) -> Figure:
         tree, options, say = self.trees[0], self.options, self.writer.say
-        subtitles = describe(self.tops[0], say)
+        top, detail, sample = self.tops[0], self.writer.detail, options["highlight"]
+        is_bare = detail == "minimal"
+        how, *where = describe(top, say)
+        if detail == "summary":
+            how = say("n_samples", n=say.rough_weight(top.weight))
+        subtitles = where if is_bare else [how, *where]
         if tree.spreads and any("×" in card.ids for card in cards):
             subtitles.append(say("fraction_key"))
         folding = folding_line(shown, self.size, say)
-        is_bare, sample = options["detail"] == "minimal", options["highlight"]
         title = "" if is_bare else say.name(tree.schema.target)
         return Figure(
             title if options["title"] is None else options["title"],
-            (*subtitles[is_bare:], *folding),
+            (*subtitles, *folding),
             () if is_bare else legend(self.writer.colours, say),
             Captions.of(say),
             cards,

@@ -18,22 +18,33 @@ class ViewOptions(TypedDict, total=False):
     node: Annotated[int | None, Option("Start at the node with this number.", "N", least=1)]
     cards: Annotated[
         int | None,
-        Option("Show at most this many nodes; a figure has 60.", "N", least=1, most=MAX_CARDS),
+        Option(
+            "Show at most this many nodes, however large the figure.", "N", least=1, most=MAX_CARDS
+        ),
     ]
     top: Annotated[int | None, Option("List this many candidates at a node.", "N", least=1)]
     lang: Annotated[Literal["en", "zh"], Option("The language of the wording.", default="en")]
     precision: Annotated[int, Option("Decimals of entropy and gains.", "N", 3, most=12)]
+    class_names: Annotated[
+        object, Option("Show classes by other names, as in 0=died,1=survived.", "OLD=NEW,...")
+    ]
 
 
 class DrawOptions(ViewOptions, total=False):
     """Drawing"""
 
+    page: Annotated[
+        str | None,
+        Option("Fit a4, a4-landscape, letter, a slide, or centimetres as in 16x10.", "PAGE"),
+    ]
     detail: Annotated[
-        Literal["full", "compact", "minimal"], Option("How much a card says.", default="full")
+        Literal["full", "compact", "summary", "minimal"] | None,
+        Option("How much a card says; full, unless --page needs less."),
     ]
     highlight: Annotated[str | int | None, Option("Mark this sample's way to its leaf.", "ID")]
     direction: Annotated[
-        Literal["down", "right"], Option("The way the tree grows on the page.", default="down")
+        Literal["down", "right"] | None,
+        Option("The way the tree grows; down, unless --page has more room to the right."),
     ]
     theme: Annotated[
         Literal["default", "print", "dark"],

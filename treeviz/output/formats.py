@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.files import FilePath, is_stream
 from treeviz.base.notes import note
-from treeviz.figure.scene.tree import Setting, TreeArrangement
+from treeviz.figure.fitting import fitted
 from treeviz.figure.subject import Subject
 from treeviz.figure.themes import THEMES
 from treeviz.output.graph.dot import to_dot
@@ -66,22 +66,27 @@ def _canonical(name: str) -> str:
 
 
 def figure_outputs(subject: Subject[Any], formats: Collection[str]) -> dict[str, Output]:
-    options, shown = subject.options, subject.select()
+    options = subject.options
     if options["rows"] and "html" not in formats:
         raise TreevizError("--rows is for an .html page.")
-    figure, theme = subject.figure_of(shown), THEMES[options["theme"]]
-    if figure.is_folded and set(formats) != {"html"}:
-        note(FOLDING_ADVICE)
-    setting = Setting(theme, options["direction"] == "right")
-    drawing = cache(lambda: to_dot(TreeArrangement(figure, setting).scene()))
+    if options["page"] is not None and set(formats) <= {"html", "mmd"}:
+        raise TreevizError("--page is for an .svg, .png, .pdf or .dot figure.")
     outputs: dict[str, Output] = {}
-    for name in formats:
-        if name == "html":
-            from treeviz.output.explorer.page import to_html
+    if "html" in formats:
+        from treeviz.output.explorer.page import to_html
 
-            outputs[name] = TextOutput(to_html(subject, shown, figure))
-        elif name == "mmd":
-            outputs[name] = TextOutput(to_mermaid(figure, theme, options["direction"]))
+        shown = subject.select()
+        outputs["html"] = TextOutput(to_html(subject, shown, subject.figure_of(shown)))
+    still = [name for name in formats if name != "html"]
+    if not still:
+        return outputs
+    figure, scene, is_sideways = fitted(subject)
+    if figure.is_folded:
+        note(FOLDING_ADVICE)
+    drawing = cache(lambda: to_dot(scene))
+    for name in still:
+        if name == "mmd":
+            outputs[name] = TextOutput(to_mermaid(figure, THEMES[options["theme"]], is_sideways))
         elif name == "dot":
             outputs[name] = TextOutput(drawing().dot)
         else:

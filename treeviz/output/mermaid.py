@@ -20,12 +20,13 @@ def escape(text: str) -> str:
     return re.sub("#36;(?=#36;)|#58;(?=fa-)", r"\g<0><i></i>", coded)
 
 
-def to_mermaid(figure: Figure, theme: Theme, direction: str) -> str:
+def to_mermaid(figure: Figure, theme: Theme, is_sideways: bool) -> str:
     lines = [
         '%%{init: {"flowchart": {"nodeSpacing": 16, "rankSpacing": 36, "wrappingWidth": 320}}}%%',
-        f"flowchart {'LR' if direction == 'right' else 'TD'}",
+        f"flowchart {'LR' if is_sideways else 'TD'}",
     ]
-    if heading := [*[_bold(figure.title)] * bool(figure.title), *map(escape, figure.subtitles)]:
+    title = [_bold(figure.title)] if figure.title else []
+    if heading := [*title, *map(escape, figure.subtitles)]:
         lines.append(f'  heading["{"<br/>".join(heading)}"]')
         lines.append(f"  style heading fill:{theme.wash},stroke:none,color:{theme.ink}")
     looks: dict[str, list[str]] = {}
@@ -50,6 +51,7 @@ def _bold(text: str) -> str:
 def _lines(card: Card, captions: Captions) -> list[str]:
     above = [
         ", ".join(count.text for count in card.counts),
+        card.share,
         ", ".join(f"{caption} {value}" for caption, value in captions.facts(card)),
         card.ids and f"{captions.ids} {card.ids}",
         *card.remarks,
@@ -59,7 +61,7 @@ def _lines(card: Card, captions: Captions) -> list[str]:
         card.badge and f"<i>{escape(card.badge)}</i>",
         f"{_bold(card.title)} {escape(card.number)}".rstrip(),
         *map(escape, above),
-        f"<u>{escape(' / '.join(card.headings))}</u>" * bool(rows),
+        f"<u>{escape(' / '.join(card.headings))}</u>" if rows else "",
         *rows,
         *map(escape, (card.more_rows, card.hides)),
     ]
@@ -68,6 +70,6 @@ def _lines(card: Card, captions: Captions) -> list[str]:
 
 def _look(card: Card, theme: Theme) -> str:
     look = theme.look(card)
-    dashes = ",stroke-dasharray:4 3" * look.is_dashed
+    dashes = ",stroke-dasharray:4 3" if look.is_dashed else ""
     stroke = f"stroke:{look.border},stroke-width:{look.pen * 1.5:g}px{dashes}"
     return f"fill:{look.fill},color:{look.ink},{stroke}"

@@ -30,7 +30,7 @@ _TONES: dict[Kind, Tone] = {
 
 
 def diff_report(diff: Diff, options: ViewOptions) -> Iterator[Block]:
-    writer = ChangeWriter(report_writer(diff.new.root, options, options["top"], _ID_ROOM))
+    writer = ChangeWriter(report_writer(diff.new.root, options, options["top"], _ID_ROOM, diff.old))
     say = writer.say
     yield Heading(f"{side_names(diff, say)}: {verdict(diff, say)}", level=1)
     yield from map(Paragraph.of, settings(diff, say))
@@ -81,7 +81,7 @@ def _change(change: Change, writer: ChangeWriter) -> Iterator[Block]:
     leaf = old if change.kind == Kind.GROWN else new
     if leaf and change.kind in (Kind.GROWN, Kind.PRUNED, Kind.LABEL):
         phrase = "was_leaf" if leaf is old else "leaf_because"
-        yield Paragraph.of(say(phrase, label=say.name(leaf.label), reason=say.reason(leaf)))
+        yield Paragraph.of(say(phrase, label=say.label(leaf.label), reason=say.reason(leaf)))
 
 
 def _flips(diff: Diff, writer: ChangeWriter) -> Iterator[Block]:
@@ -104,7 +104,7 @@ def _flips(diff: Diff, writer: ChangeWriter) -> Iterator[Block]:
                 side=say(side),
                 n=len(group),
             )
-        was, now = (say.name(classes[label[0]]) for label in (group.old_label, group.new_label))
+        was, now = (say.label(classes[label[0]]) for label in (group.old_label, group.new_label))
         yield Paragraph.of(f"{becomes(was, now)}: {ids}")
     if others := sum(map(len, groups[_FLIP_GROUPS:])):
         yield Paragraph.of(say("more", n=others))
@@ -123,7 +123,7 @@ def _rules(diff: Diff, say: Wording, most: int) -> Iterator[Block]:
     for rule in found.rules[:most]:
         where = say.path(rule.conditions, None) if rule.conditions else say("always")
         weight = "≈" * found.is_estimated + say.sample_count(round(rule.weight, 1) or rule.weight)
-        yield Paragraph.of(f"{where}: {say.name(rule.old)} -> {say.name(rule.new)}  ({weight})")
+        yield Paragraph.of(f"{where}: {say.label(rule.old)} -> {say.label(rule.new)}  ({weight})")
     if not found.is_complete:
         yield Paragraph.of(say("countless_rules"))
     elif len(found.rules) > most:

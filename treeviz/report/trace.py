@@ -47,7 +47,7 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
             (
                 f"#{leaf.number}",
                 say.path(leaf.path),
-                say.name(leaf.label),
+                say.label(leaf.label),
                 say.counts(leaf),
                 writer.ids(leaf),
             )
@@ -57,10 +57,21 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
 
 
 def report_writer(
-    top: Node, options: ViewOptions, candidates: int | None, id_room: int = _ID_ROOM
+    top: Node,
+    options: ViewOptions,
+    candidates: int | None,
+    id_room: int = _ID_ROOM,
+    older: Tree | None = None,
 ) -> CardWriter:
-    colours = class_colours([top.tree])
-    return CardWriter(Wording.of(options), colours, top.weight, top=candidates, id_room=id_room)
+    """`older` is the other tree of a diff."""
+    trees = [top.tree, older] if older else [top.tree]
+    return CardWriter(
+        Wording.of(options, trees),
+        class_colours(trees),
+        top.weight,
+        top=candidates,
+        id_room=id_room,
+    )
 
 
 def opening(top: Node, shown: Sequence[Shown[Node]], say: Wording) -> Iterator[Block]:
@@ -98,7 +109,7 @@ def ranking(node: Node, writer: CardWriter) -> Iterator[Block]:
 def decision(node: Node, say: Wording) -> Iterator[Block]:
     if node.split is None:
         reasons = [say.reason(node), *[say("tied_majority")] * node.label_tied]
-        text = say("leaf_because", label=say.name(node.label), reason=say("comma").join(reasons))
+        text = say("leaf_because", label=say.label(node.label), reason=say("comma").join(reasons))
         yield Paragraph((text,), "strong")
         return
     growth = node.tree.growth

@@ -1,19 +1,22 @@
 """Phrases and numbers in one language and precision."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
-from treeviz.base.digits import amount, fixed, percent, shortest
+from treeviz.base.digits import amount, fixed, percent, shortest, whole_percent
 from treeviz.base.text import visible
 from treeviz.options.drawing import ViewOptions
 from treeviz.table.schema import MODEL_MISSING
 from treeviz.tree.condition import Condition
 from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
+from treeviz.wording.class_names import class_names
 from treeviz.wording.phrases import PHRASES
 
 NAME_LENGTH = 60
 _LISTED_CLASSES = 12
+_LISTED_VALUES = 12
 
 
 @lru_cache(maxsize=4096)
@@ -29,10 +32,15 @@ class Wording:
     lang: str = "en"
     precision: int = 3
     name_length: int | None = NAME_LENGTH
+    class_names: Mapping[str, str] = field(default_factory=dict, hash=False)
+    shortens_weights: bool = False
+    """Whether 356.244 is 356.2. Worked arithmetic needs every decimal."""
 
     @classmethod
-    def of(cls, options: ViewOptions) -> "Wording":
-        return cls(options["lang"], options["precision"])
+    def of(cls, options: ViewOptions, trees: Sequence[Tree]) -> "Wording":
+        classes = dict.fromkeys(name for tree in trees for name in tree.schema.classes)
+        names = class_names(options["class_names"], classes)
+        return cls(options["lang"], options["precision"], class_names=names)
 
     def __call__(self, phrase: str, **values: object) -> str:
         text = PHRASES[phrase][self.lang == "zh"]
@@ -43,6 +51,9 @@ class Wording:
     def name(self, text: str) -> str:
         return _shortened(text, self.name_length)
 
+    def label(self, class_name: str) -> str:
+        return self.name(self.class_names.get(class_name, class_name))
+
     def names(self, texts: Sequence[str], most: int) -> str:
         others = f" {self('more', n=len(texts) - most)}" if len(texts) > most else ""
         return self("comma").join(map(self.name, texts[:most])) + others
@@ -51,7 +62,18 @@ class Wording:
         return fixed(number, self.precision)
 
     def weight(self, weight: float) -> str:
-        return amount(weight, max(self.precision, 1))
+        decimals = max(self.precision, 1)
+        if self.shortens_weights:
+            further_digits = len(str(int(weight))) - 1
+            decimals = max(decimals - further_digits, 0)
+        return amount(weight, decimals)
+
+    def rough_weight(self, weight: float) -> str:
+        """For a reader who has no use for small parts of a sample."""
+        return amount(weight, 0 if weight >= 10 else 1)
+
+    def share(self, part: float, whole: float) -> str:
+        return self("share_of", percent=whole_percent(part / whole), n=self.rough_weight(whole))
 
     def sample_count(self, weight: float) -> str:
         return self("n_samples", n=self.weight(weight))
@@ -63,28 +85,34 @@ class Wording:
         names = sorted(counts, key=lambda name: -round(counts[name], 6))[:_LISTED_CLASSES]
         listed = [self.count(name, weight) for name, weight in counts.items() if name in names]
         others = len(counts) - len(listed)
-        return ", ".join([*listed, *[self("other_classes", n=others)] * bool(others)])
+        return ", ".join([*listed, self("other_classes", n=others)] if others else listed)
 
     def count(self, class_name: str, weight: float) -> str:
-        return f"{self.name(class_name)}: {self.weight(weight)}"
+        return f"{self.label(class_name)}: {self.weight(weight)}"
 
     def condition(self, condition: Condition) -> str:
-        value = condition.value
+        attribute, value = self.name(condition.attribute), condition.value
         if isinstance(value, tuple):
-            return str(Condition(self.name(condition.attribute), "in", (self.names(value, 12),)))
-        shown = self.name(condition.value_text)
-        return str(Condition(self.name(condition.attribute), condition.op, value, shown))
+            return f"{attribute} in {{{self.names(value, _LISTED_VALUES)}}}"
+        return f"{attribute}{condition.op}{self.name(condition.value_text)}"
 
     def path(self, conditions: tuple[Condition, ...], most: int | None = 12) -> str:
         if not conditions:
             return self("root")
-        cut = len(conditions) - most if most and len(conditions) > most else 0
-        return self("and").join(["…"] * bool(cut) + list(map(self.condition, conditions[cut:])))
+        if most and len(conditions) > most:
+            return self("and").join(["…", *map(self.condition, conditions[-most:])])
+        return self("and").join(map(self.condition, conditions))
+
+    def branches(self, nodes: Sequence[Node]) -> str:
+        """The name of several branches that lead to one card."""
+        return self.names([self.branch(node) for node in nodes], _LISTED_VALUES)
 
     def branch(self, node: Node) -> str:
         condition = node.condition
         if condition is None:
             return ""
+        if isinstance(condition.value, tuple):
+            return self.names(condition.value, _LISTED_VALUES)
         if condition.op == "=":
             return self.name(condition.value_text)
         text = f"{condition.op.replace('<=', '≤')} {condition.value_text}"

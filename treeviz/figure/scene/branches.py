@@ -45,3 +45,14 @@ def elbow(start: Point, end: Position) -> list[Point]:
         *(second, second, bends[3]),
         *(bends[3], last, last),
     ]
+
+
+def sweep(start: Point, end: Position, stem: float) -> list[Point]:
+    """A cubic spline: out from the parent, over in one S, and in."""
+    leaving, arriving = (start[0], end.fork - stem), (end.centre, end.fork + stem)
+    last = end.centre, end.top
+    return [
+        *(start, start, leaving, leaving),
+        *((start[0], end.fork + stem / 3), (end.centre, end.fork - stem / 3), arriving),
+        *(arriving, last, last),
+    ]

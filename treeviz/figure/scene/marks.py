@@ -117,8 +117,3 @@ class Scene:
         yield from flattened(self.marks)
         yield from flattened(branch.label for branch in branches)
         yield from flattened(card.face for card in self.cards)
-
-    @property
-    def smallest_text(self) -> float:
-        """Its size before scaling."""
-        return min(mark.size for mark in self.painted() if isinstance(mark, Text))

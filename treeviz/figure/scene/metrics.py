@@ -24,7 +24,9 @@ _BOLD_WIDTHS = _WIDTHS | {char: width / 100 for width, chars in _BOLD.items() fo
 _LETTER_SLACK = 1.1
 _FULL_WIDTH_IN_NOTO = "≤×"
 _UNKNOWN_WIDTH = 0.8
-_WORD = re.compile(r"\s*(?:\+\d+ more|[\u4e00-\u9fff][，。：）]?|[^\s\u4e00-\u9fff]+)")
+_WORD = re.compile(
+    r"\s*(?:\+\d+ more|\d+ changes?\b|[\u4e00-\u9fff][，。：）]?|[^\s\u4e00-\u9fff]+)"
+)
 
 
 @cache

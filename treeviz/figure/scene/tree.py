@@ -1,11 +1,11 @@
 """A Figure's cards, branches and heading, each in its place."""
 
 from dataclasses import dataclass
-from math import inf
+from math import fsum, inf
 
 from treeviz.figure.model import Figure
-from treeviz.figure.scene.branches import branch_label, elbow
-from treeviz.figure.scene.card import card_face
+from treeviz.figure.scene.branches import branch_label, elbow, sweep
+from treeviz.figure.scene.card import DENSE_TYPE, TypeSizes, card_face
 from treeviz.figure.scene.heading import heading
 from treeviz.figure.scene.layout import Slot, lay_out
 from treeviz.figure.scene.marks import Branch, Group, Path, PlacedCard, Point, Scene, Stroke
@@ -13,17 +13,19 @@ from treeviz.figure.themes import Theme
 
 MARGIN = 12
 _STEM = 11
+_WIDEST_RIBBON = 14
 _ABOVE_CARD = 6
 _BESIDE_HEADING = 16
 _BELOW_HEADING = 10
 _NARROWEST_HEADING = 150
-_WIDEST_BRANCH = 110
+_BRANCH_WIDTH = 80
 
 
 @dataclass(frozen=True)
 class Setting:
     theme: Theme
     is_sideways: bool = False
+    sizes: TypeSizes = DENSE_TYPE
     margin: float = MARGIN
     most_width: float = inf
     """The heading wraps to keep the scene within it."""
@@ -34,9 +36,11 @@ class TreeArrangement:
 
     def __init__(self, figure: Figure, setting: Setting) -> None:
         self.figure, self._setting, theme = figure, setting, setting.theme
-        self._faces = [card_face(card, theme, figure.captions) for card in figure.cards]
+        self._faces = [
+            card_face(card, theme, figure.captions, setting.sizes) for card in figure.cards
+        ]
         self._labels = [
-            branch_label(card.branch, theme.behind(card), self._label_width(face))
+            branch_label(card.branch, theme.behind(card), self._label_width(card.branch, face))
             for card, face in zip(figure.cards, self._faces, strict=True)
         ]
         self._slots = list(map(self._slot, self._faces, self._labels))
@@ -57,8 +61,11 @@ class TreeArrangement:
             self.width, self.height, theme.paper, (self._heading.at(margin, margin),), cards
         )
 
-    def _label_width(self, face: Group) -> float:
-        return _WIDEST_BRANCH if self._setting.is_sideways else max(face.width - 8, _WIDEST_BRANCH)
+    def _label_width(self, text: str, face: Group) -> float:
+        """A list of values wraps to about its card's width, and a long one takes more."""
+        usual = _BRANCH_WIDTH if self._setting.is_sideways else max(face.width - 8, _BRANCH_WIDTH)
+        longest_word = max(map(len, text.split()), default=0)
+        return max(usual, min(max(1.4 * len(text), 6.5 * longest_word), 140))
 
     def _slot(self, face: Group, label: Group) -> Slot:
         if self._setting.is_sideways:
@@ -101,10 +108,28 @@ class TreeArrangement:
         face = self._centred(self._faces[at], position.centre, position.top + slot.along / 2)
         if parent is None:
             return PlacedCard(face, look, None)
-        above = self._positions[parent]
-        points = elbow((above.centre, above.top + self._slots[parent].along), position)
-        stroke = Stroke(look.edge, card.edge_width, card.has_dashed_edge)
+        start = (
+            self._positions[parent].centre,
+            self._positions[parent].top + self._slots[parent].along,
+        )
+        if self.figure.shows_flow:
+            points = sweep((start[0] + self._ribbon_offset(at), start[1]), position, _STEM)
+            colour = self._setting.theme.ribbon(card)
+            stroke = Stroke(colour, max(_WIDEST_RIBBON * card.flow, 1.2), card.has_dashed_edge)
+            if card.has_dashed_edge:
+                stroke = stroke._replace(width=1.2)
+        else:
+            points = elbow(start, position)
+            stroke = Stroke(look.edge, card.edge_width, card.has_dashed_edge)
         line = Path(tuple(self._in_scene(*point) for point in points), stroke, is_curved=True)
         label_at = position.top - (slot.lead + _ABOVE_CARD) / 2
         label = self._centred(self._labels[at], position.centre, label_at)
         return PlacedCard(face, look, Branch(parent, line, label))
+
+    def _ribbon_offset(self, at: int) -> float:
+        """Siblings' ribbons leave their parent side by side."""
+        cards, parents = self.figure.cards, self.figure.parents
+        siblings = [each for each, parent in enumerate(parents) if parent == parents[at]]
+        before = fsum(cards[each].flow for each in siblings if each < at)
+        after = fsum(cards[each].flow for each in siblings if each > at)
+        return _WIDEST_RIBBON * (before - after) / 2

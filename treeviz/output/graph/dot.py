@@ -14,8 +14,8 @@ from treeviz.output.graph.fonts import FONT
 from treeviz.output.graph.xdot import SCALE, Canvas
 
 _COMMENT = "Drawn by treeviz. To have Graphviz place the cards itself, delete the last long line."
-# A quoted string of over 16,384 bytes is a syntax error.
-_LONGEST_STRING = 12_000
+# A quoted string of over 16,384 bytes is a syntax error, and a platform's font names may be longer.
+_LONGEST_STRING = 4000
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _label(group: Group) -> str:
         label += text.text.replace("\\", "\\\\").replace("&", "&amp;")
         baseline = text.y
         # The whole text of a huge card would pass DOT's limit.
-        if len(label.encode()) > _LONGEST_STRING / 2:
+        if len(label.encode()) > _LONGEST_STRING:
             label += "…"
             break
     return label + "\\l" if label else ""

@@ -30,7 +30,16 @@ PHRASES = {
     ),
     "way_of": ("the way of sample {id}", "样本 {id} 的路径"),
     "other_classes": ("{n} other|{n} others", "其他 {n} 类"),
+    "every_stop": ("Leaves of mixed classes: {reason}", "含多个类别的叶结点：{reason}"),
+    "usual_stop": (
+        "Leaves of mixed classes, unless marked: {reason}",
+        "含多个类别的叶结点（另有注明者除外）：{reason}",
+    ),
     # Cards
+    "share_of": ("{percent} of {n}", "{n} 个中占 {percent}"),
+    "no_samples": ("no samples", "没有样本"),
+    "piled": ("+{n} node|+{n} nodes", "+{n} 个结点"),
+    "best_unused": ("best unused: {candidate}, {score}", "未用的最优属性：{candidate}，{score}"),
     "known": ("known", "非缺失"),
     "missing": ("missing", "缺失"),
     "or_missing": ("{branch} or missing", "{branch} 或缺失"),

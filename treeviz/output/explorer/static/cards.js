@@ -57,6 +57,7 @@ export function cardContent(card) {
     make("div.title", make("b", card.title), card.number && make("small", card.number)),
     card.bar.length && classBar(card.bar),
     make("div.flow", ...card.counts.map(chip)),
+    card.share && make("div", card.share),
     make("div.flow", fact(entropy, card.entropy), fact(samples, card.samples)),
     card.ids && make("div.ids", fact(ids, card.ids)),
     ...card.remarks.map((remark) => make("small.remark", remark)),

@@ -1,0 +1,134 @@
+"""Choosing the detail, the direction and the folds that make a figure fit its room."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import floor, fsum
+from typing import Any, NamedTuple
+
+from treeviz.base.errors import TreevizError
+from treeviz.figure.model import Figure
+from treeviz.figure.pages import SCREEN, Page, page_named
+from treeviz.figure.scene.card import DENSE_TYPE, PLAIN_TYPE
+from treeviz.figure.scene.marks import Scene
+from treeviz.figure.scene.tree import Setting, TreeArrangement
+from treeviz.figure.selection import Shown
+from treeviz.figure.subject import Subject
+from treeviz.figure.themes import THEMES
+
+_FULLEST_FIRST = ("full", "compact", "summary")
+# A page has margins of its own.
+_MARGIN_ON_A_PAGE = 4
+# A larger tree is not worth arranging whole, only to learn that it does not fit.
+_LARGEST_WHOLE_TREE = 200
+# Readers expect a tree to grow down, so it turns only to show this many times as much.
+_GAIN_WORTH_TURNING = 1.08
+# Even a split that removes no impurity is better shown than not.
+_ANY_SPLIT = 1e-6
+
+
+class Fitted(NamedTuple):
+    figure: Figure
+    scene: Scene
+    is_sideways: bool
+
+
+class _Plan:
+    """One detail and one direction, in a room."""
+
+    def __init__(self, subject: Subject[Any], direction: str, page: Page | None) -> None:
+        self.subject, self._page = subject, page
+        is_dense = subject.writer.detail in ("full", "compact")
+        theme, sizes = THEMES[subject.options["theme"]], DENSE_TYPE if is_dense else PLAIN_TYPE
+        self._setting = Setting(theme, direction == "right", sizes)
+        self._room = SCREEN.width, SCREEN.height
+        if page:
+            least_scale = page.smallest_text / sizes.small
+            self._room = floor(page.width) / least_scale, floor(page.height) / least_scale
+            self._setting = replace(
+                self._setting, margin=_MARGIN_ON_A_PAGE, most_width=self._room[0]
+            )
+
+    def fits(self, shown: Sequence[Shown[Any]]) -> bool:
+        arrangement = self._arranged(shown)
+        return arrangement.width <= self._room[0] and arrangement.height <= self._room[1]
+
+    def asked_for(self) -> list[Shown[Any]] | None:
+        """All that the flags ask for, or else the whole tree, if that fits."""
+        if not self.subject.has_set_extent and self.subject.size > _LARGEST_WHOLE_TREE:
+            return None
+        choices = (self.subject.select(_LARGEST_WHOLE_TREE, shares) for shares in (False, True))
+        return next(filter(self.fits, choices), None)
+
+    def folded(self) -> list[Shown[Any]]:
+        return self.subject.select_fitting(self.fits)
+
+    def worth(self, shown: Sequence[Shown[Any]]) -> float:
+        """How much the open splits tell, each by the share of its samples in branches that show."""
+        priority, worth = self.subject.policy(is_short=False).split_priority, 0.0
+        for place in shown:
+            if place.parent is not None and not place.rest:
+                parent = shown[place.parent].item
+                weight = fsum(item.weight for item in place.alike or [place.item])
+                worth += (priority(parent) + _ANY_SPLIT) * weight / (parent.weight or 1)
+        return worth / _GAIN_WORTH_TURNING if self._setting.is_sideways else worth
+
+    def finished(self, shown: Sequence[Shown[Any]]) -> Fitted:
+        arrangement, page = self._arranged(shown), self._page
+        scene = arrangement.scene()
+        if page:
+            scales = floor(page.width) / scene.width, floor(page.height) / scene.height
+            scene = replace(scene, scale=min(*scales, page.largest_scale))
+        return Fitted(arrangement.figure, scene, self._setting.is_sideways)
+
+    def _arranged(self, shown: Sequence[Shown[Any]]) -> TreeArrangement:
+        return TreeArrangement(self.subject.figure_of(shown), self._setting)
+
+
+def fitted(subject: Subject[Any]) -> Fitted:
+    options = subject.options
+    if options["page"] is not None:
+        return _on_page(subject, page_named(options["page"]))
+    plan = _Plan(
+        subject.drawn_at(options["detail"] or "full"), options["direction"] or "down", None
+    )
+    if subject.has_set_extent:
+        return plan.finished(subject.select())
+    return plan.finished(plan.asked_for() or plan.folded())
+
+
+def _on_page(subject: Subject[Any], page: Page) -> Fitted:
+    options = subject.options
+    details = [options["detail"]] if options["detail"] else _FULLEST_FIRST
+    for detail in details:
+        plans = list(_plans(subject.drawn_at(detail), page))
+        for plan in plans:
+            if shown := plan.asked_for():
+                return plan.finished(shown)
+    folds = [] if subject.has_set_extent else [(plan, plan.folded()) for plan in plans]
+    folds = [(plan, shown) for plan, shown in folds if plan.fits(shown) and plan.worth(shown) > 0]
+    if not folds:
+        raise _refusal(subject, page)
+    plan, shown = max(folds, key=lambda fold: fold[0].worth(fold[1]))
+    return plan.finished(shown)
+
+
+def _plans(subject: Subject[Any], page: Page) -> Iterator[_Plan]:
+    asked = subject.options["direction"]
+    return (
+        _Plan(subject, direction, page) for direction in ([asked] if asked else ["down", "right"])
+    )
+
+
+def _refusal(subject: Subject[Any], page: Page) -> TreevizError:
+    options: dict[str, object] = dict(subject.options)
+    flags = ("depth", "cards", "detail", "top", "direction")
+    given = [f"--{flag} {options[flag]}" for flag in flags if options[flag] is not None]
+    advice = (
+        f"Choose a larger page, or change {' or '.join(given)}."
+        if given
+        else "Choose a larger page."
+    )
+    return TreevizError(
+        f"the figure does not fit --page {options['page']} with text of at least "
+        f"{page.smallest_text:g} pt. {advice}"
+    )
