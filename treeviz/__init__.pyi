@@ -1,0 +1,17 @@
+from .analyse.diff.change import Change as Change
+from .analyse.diff.diff import Diff as Diff
+from .api.diffs import diff as diff
+from .api.figures import draw as draw
+from .api.figures import render as render
+from .api.figures import show as show
+from .api.models import from_sklearn as from_sklearn
+from .api.predictions import predict as predict
+from .api.solutions import explain as explain
+from .api.trees import build as build
+from .api.trees import load as load
+from .api.trees import save as save
+from .base.errors import TreevizError as TreevizError
+from .tree.candidates import Candidate as Candidate
+from .tree.condition import Condition as Condition
+from .tree.node import Node as Node
+from .tree.tree import Tree as Tree
