@@ -5,12 +5,14 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import treeviz
 from tests.support.paths import SAMPLES, TRAIN, VALIDATION, WATERMELON
-from tests.support.svg import all_text, by_number, cards_of
+from tests.support.svg import Sheet, all_text, by_number, cards_of
 from tests.support.tables import make
-from treeviz.base.digits import fixed
+from treeviz.base.digits import fixed, threshold_text
 from treeviz.figure.themes import THEMES
 
 
@@ -40,7 +42,10 @@ def test_only_the_empty_leaf_is_dashed():
         ("watermelon", {"top": 2}, 1, "脐部 0.289 +4 more, gain ≤ 0.143"),
         ("watermelon", {"top": 1}, 2, "+4 more, 2 tied"),
         ("watermelon", {"prune": "balanced"}, 6, "classes even: not split tied majority"),
-        ("watermelon", {"depth": 1}, 2, "+ 8 nodes folded"),
+        ("watermelon", {"depth": 1}, 2, "是 #2 78% of 9 +8 nodes"),
+        ("watermelon", {"depth": 0}, 1, "纹理 0.381"),
+        ("watermelon", {"max_depth": 1}, 2, "best unused: 根蒂, gain 0.458"),
+        ("watermelon", {"max_depth": 1, "top": 2}, 2, "candidate gain 根蒂"),
         ("watermelon", {"precision": 5}, 1, "纹理 0.38059"),
         ("watermelon", {"lang": "zh"}, 1, "信息熵 0.998"),
     ],
@@ -75,18 +80,44 @@ def test_many_columns_fold_by_default():
     assert "+12 more, gain ≤" in said(by_number(make(0, 200, 20, 0, 3, 2).build(), depth=0)[1])
 
 
-def test_a_large_tree_folds_heaviest_first_and_accounts_for_every_node():
-    tree = make(0, 2000, 6, 0, 3, 3).build()
-    cards = cards_of(tree)
-    assert 55 <= len(cards) <= 60
-    folded = {
-        card.number: int(card.texts[-1].split()[1]) for card in cards if "folded" in card.texts[-1]
-    }
-    assert len(cards) + sum(folded.values()) == len(tree.nodes)
-    opened = [tree.node(card.number) for card in cards if card.number not in folded]
-    assert min(node.weight for node in opened if node.split) >= max(
-        tree.node(n).weight for n in folded
-    )
+def test_the_depth_limit_is_said_once_and_no_leaf_lists_candidates():
+    sheet = Sheet(WATERMELON, max_depth=1)
+    assert " ".join(sheet.texts).count("depth limit 1") == 1
+    assert not any("depth" in said(card) for card in sheet.cards)
+    assert [card.number for card in sheet.cards if "candidate" in card.texts] == [1]
+
+
+@pytest.mark.parametrize(
+    ("threshold", "margin", "text"),
+    [
+        (26.26875, 0.01875, "26.27"),
+        (0.38149999999999995, 0.0215, "0.3815"),
+        (1987.5, 0.5, "1987.5"),
+        (14.45625, 0.00205, "14.456"),
+        (123456.5, 900, "123500"),
+        (26.26875, 0, "26.26875"),
+    ],
+)
+def test_a_threshold_is_as_short_as_is_true(threshold, margin, text):
+    assert threshold_text(threshold, margin) == text
+
+
+@given(st.floats(-1e9, 1e9), st.floats(1e-5, 1e6))
+def test_a_short_threshold_divides_the_rows_the_same_way(low, step):
+    high = low + step
+    assert low <= float(threshold_text((low + high) / 2, (high - low) / 2)) < high
+
+
+def test_a_weight_has_four_digits_in_a_figure_and_all_in_a_report():
+    frame = pd.DataFrame({"a": ["p", "q"], "w": [356.244, 7.9333], "y": ["u", "v"]})
+    assert {"u: 356.2", "v: 7.933"} <= set(all_text(frame, weight="w"))
+    assert "u: 356.244" in treeviz.explain(frame, weight="w")
+
+
+def test_a_summary_gives_the_question_and_how_sure_each_leaf_is():
+    frame = pd.DataFrame({"a": ["p"] * 94 + ["q"] * 400, "y": [1] * 91 + [0] * 402 + [1]})
+    cards = cards_of(frame, detail="summary", class_names="0=died,1=survived")
+    assert list(map(said, cards)) == ["a? n = 494", "survived 97% of 94", "died >99% of 400"]
 
 
 def test_too_many_branches_fold_into_one_card():
@@ -94,7 +125,7 @@ def test_too_many_branches_fold_into_one_card():
     frame = pd.DataFrame({"a": values, "y": [value[-1] for value in values]})
     texts = all_text(frame, cards=12)
     assert [text for text in texts if text.startswith("v")] == [f"v{n}" for n in range(90, 100)]
-    assert "90 more branches" in texts
+    assert "90 more branches" in " ".join(texts)
 
 
 def test_node_starts_the_figure_lower_down():
@@ -148,4 +179,4 @@ def test_a_card_for_more_branches_fades_off_the_highlighted_way():
     frame = pd.DataFrame({"a": values, "y": values})
     flowchart = treeviz.draw(frame, "mmd", cards=5, highlight=1).decode()
     rest_look = next(line for line in flowchart.splitlines() if "dasharray" in line)
-    assert f"stroke:{THEMES['default'].faded.line}" in rest_look
+    assert f"color:{THEMES['default'].muted}" in rest_look

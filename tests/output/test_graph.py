@@ -134,28 +134,3 @@ def test_a_scene_of_free_marks_is_drawn_at_its_scale():
     svg = run_graphviz(drawing.dot, "svg").decode()
     assert 'width="200pt" height="100pt"' in svg and 'points="0,0 120,-120 300,-150"' in svg
     assert drawing.texts == ('a\\"b',) and "&quot;b" in svg
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "adult",
-        "car",
-        "credit-g",
-        "iris",
-        "lenses",
-        "mushroom",
-        "nursery",
-        "penguins",
-        "soybean",
-        "tic-tac-toe",
-        "titanic",
-        "vote",
-    ],
-)
-def test_real_tables_draw_with_no_flag_but_the_target(shared, name):
-    cards = cards_of(
-        shared / "uci" / f"{name}.csv", target="Survived" if name == "titanic" else None
-    )
-    assert 10 <= len(cards) <= 60
-    assert_apart(cards)

@@ -11,7 +11,8 @@ import numpy as np
 from treeviz.base.segments import Floats, tally
 from treeviz.figure.model import Card, Kind, Row, Swatch
 from treeviz.figure.themes import COLOURED_CLASSES
-from treeviz.tree.node import Candidate, Node
+from treeviz.tree.candidates import Candidate
+from treeviz.tree.node import Node
 from treeviz.tree.parts import Reason
 from treeviz.tree.tree import Tree
 from treeviz.wording.id_list import id_list
@@ -23,10 +24,6 @@ _USUAL_TOP = 8
 _LISTED_CLASSES = 6
 Mix = tuple[tuple[Swatch, ...], tuple[Swatch, ...]]
 """The bar of a node's classes, and the counts that label it."""
-
-
-def impurity(node: Node) -> float:
-    return node.entropy
 
 
 def _class_weights(nodes: Sequence[Node]) -> Floats:
@@ -94,7 +91,7 @@ class CardWriter:
             bar=bar,
             counts=counts,
             samples="" if is_pure or self.detail == "compact" else say.weight(node.weight),
-            entropy=say.measure(impurity(node)),
+            entropy=say.measure(node.entropy),
             ids=self.ids(node),
             remarks=remarks,
             stop=remarks[0] if remarks else "",
@@ -249,7 +246,7 @@ class CardWriter:
         return listed, self.say("more_rows", n=len(hidden), gain=best)
 
     def rows(self, node: Node, candidates: Sequence[Candidate]) -> tuple[Row, ...]:
-        say, split, entropy = self.say, node.split, impurity(node) or 1
+        say, split, entropy = self.say, node.split, node.entropy or 1
         columns = len(self.headings(node.tree))
         tie, passed_over = say("tie"), say("below_average")
         return tuple(

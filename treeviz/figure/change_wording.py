@@ -11,10 +11,11 @@ from treeviz.analyse.diff.change import Change
 from treeviz.analyse.diff.diff import Diff
 from treeviz.base.digits import shortest
 from treeviz.base.segments import Ints
-from treeviz.figure.cards import CardWriter, impurity
+from treeviz.figure.cards import CardWriter
 from treeviz.figure.model import Row
 from treeviz.table.table import Samples
-from treeviz.tree.node import Candidate, Node
+from treeviz.tree.candidates import Candidate
+from treeviz.tree.node import Node
 from treeviz.tree.ties import TOLERANCE
 from treeviz.wording.id_list import id_list
 from treeviz.wording.wording import Wording
@@ -77,7 +78,7 @@ class ChangeWriter:
         return _if_other(self.cards.title(old), self.cards.title(new))
 
     def entropy(self, old: Node, new: Node) -> str:
-        return becomes(*(self.say.measure(impurity(node)) for node in (old, new)))
+        return becomes(self.say.measure(old.entropy), self.say.measure(new.entropy))
 
     def samples(self, old: Node, new: Node) -> str:
         return _if_other(self.say.weight(old.weight), self.say.weight(new.weight))

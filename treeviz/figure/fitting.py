@@ -44,9 +44,7 @@ class _Plan:
         if page:
             least_scale = page.smallest_text / sizes.small
             self._room = floor(page.width) / least_scale, floor(page.height) / least_scale
-            self._setting = replace(
-                self._setting, margin=_MARGIN_ON_A_PAGE, most_width=self._room[0]
-            )
+            self._setting = replace(self._setting, margin=_MARGIN_ON_A_PAGE, room=self._room)
 
     def fits(self, shown: Sequence[Shown[Any]]) -> bool:
         arrangement = self._arranged(shown)

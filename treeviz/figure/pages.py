@@ -43,6 +43,6 @@ def page_named(name: str) -> Page:
             f"--page takes {', '.join(PAGES)} or centimetres such as 16x10, not {quoted(name)}."
         )
     width, height = map(float, size.groups())
-    if max(width, height) > _LONGEST_SIDE_CM:
-        raise TreevizError(f"--page is in centimetres, up to {_LONGEST_SIDE_CM} a side.")
+    if min(width, height) < 1 or max(width, height) > _LONGEST_SIDE_CM:
+        raise TreevizError(f"--page is in centimetres, from 1 to {_LONGEST_SIDE_CM} a side.")
     return Page(width * _CENTIMETRE, height * _CENTIMETRE)

@@ -1,14 +1,12 @@
 """The figure of one tree."""
 
 from collections.abc import Hashable, Sequence
-from functools import cache
-from math import fsum
 
 import numpy as np
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Flags
-from treeviz.figure.cards import CardWriter, impurity, legend
+from treeviz.figure.cards import CardWriter, legend
 from treeviz.figure.model import Captions, Card, Emphasis, Figure
 from treeviz.figure.selection import NEVER, Policy, Shown
 from treeviz.figure.subject import Subject, folding_line, leaf_key
@@ -16,6 +14,9 @@ from treeviz.options.drawing import DrawOptions
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
+
+# A split that removes less than this share of the impurity is not worth room that is short.
+_SLIGHT = 0.004
 
 
 class TreeSubject(Subject[Node]):
@@ -30,19 +31,19 @@ class TreeSubject(Subject[Node]):
     def policy(self, is_short: bool) -> Policy[Node]:
         """First the highlighted way, then the splits that remove the most impurity."""
         top = self.tops[0]
-        whole = top.weight * impurity(top) or 1
+        whole = top.weight * top.impurity or 1
         half_a_sample = 0.5 / max(len(top.entries[0]), 1)
 
-        @cache
         def removed(node: Node) -> float:
-            left = fsum(child.weight * impurity(child) for child in node.children)
-            return max(node.weight * impurity(node) - left, 0) / whole
+            return max(node.impurity_removed, 0) / whole
+
+        least = max(half_a_sample, min(_SLIGHT, removed(top) / 20))
 
         def split_priority(node: Node) -> float:
             if self._is_lit(node):
                 return 1 + node.weight / top.weight
-            is_slight = is_short and node != top and removed(node) < half_a_sample
-            return NEVER if is_slight else removed(node)
+            is_slight = is_short and node != top and removed(node) < least
+            return NEVER if is_slight and self.writer.saves_room else removed(node)
 
         def branch_priority(node: Node) -> float:
             parent = node.parent or node

@@ -11,7 +11,17 @@ from treeviz.options.option import Option
 MAX_CARDS = 10_000
 
 
-class ViewOptions(TypedDict, total=False):
+class WordOptions(TypedDict, total=False):
+    """What to show"""
+
+    lang: Annotated[Literal["en", "zh"], Option("The language of the wording.", default="en")]
+    precision: Annotated[int, Option("Decimals of entropy and gains.", "N", 3, most=12)]
+    class_names: Annotated[
+        object, Option("Show classes by other names, as in 0=died,1=survived.", "OLD=NEW,...")
+    ]
+
+
+class ViewOptions(WordOptions, total=False):
     """What to show"""
 
     depth: Annotated[int | None, Option("Show this many levels below the top node.", "N")]
@@ -23,14 +33,20 @@ class ViewOptions(TypedDict, total=False):
         ),
     ]
     top: Annotated[int | None, Option("List this many candidates at a node.", "N", least=1)]
-    lang: Annotated[Literal["en", "zh"], Option("The language of the wording.", default="en")]
-    precision: Annotated[int, Option("Decimals of entropy and gains.", "N", 3, most=12)]
-    class_names: Annotated[
-        object, Option("Show classes by other names, as in 0=died,1=survived.", "OLD=NEW,...")
+
+
+class PictureOptions(TypedDict, total=False):
+    """Drawing"""
+
+    theme: Annotated[
+        Literal["default", "print", "dark"],
+        Option("The colours; print is pure greyscale.", default="default"),
     ]
+    title: Annotated[str | None, Option("A heading in place of the target's name.", "TEXT")]
+    dpi: Annotated[int, Option("Dots per inch of a PNG.", "N", 192, least=10, most=2400)]
 
 
-class DrawOptions(ViewOptions, total=False):
+class DrawOptions(ViewOptions, PictureOptions, total=False):
     """Drawing"""
 
     page: Annotated[
@@ -46,10 +62,4 @@ class DrawOptions(ViewOptions, total=False):
         Literal["down", "right"] | None,
         Option("The way the tree grows; down, unless --page has more room to the right."),
     ]
-    theme: Annotated[
-        Literal["default", "print", "dark"],
-        Option("The colours; print is pure greyscale.", default="default"),
-    ]
-    title: Annotated[str | None, Option("A heading in place of the target's name.", "TEXT")]
     rows: Annotated[bool, Option("Put the table's own cells in an .html page.")]
-    dpi: Annotated[int, Option("Dots per inch of a PNG.", "N", 192, least=10, most=2400)]

@@ -12,7 +12,7 @@ from treeviz.figure.change_wording import ChangeWriter, becomes, settings, side_
 from treeviz.options.drawing import ViewOptions
 from treeviz.report.document import Block, Grid, Heading, Paragraph, Tone
 from treeviz.report.trace import report_writer
-from treeviz.tree.parts import NONE
+from treeviz.tree.columns import NONE
 from treeviz.wording.wording import Wording
 
 _DECISIONS = 8

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from treeviz.base.digits import amount, fixed, percent, shortest, whole_percent
 from treeviz.base.text import visible
-from treeviz.options.drawing import ViewOptions
+from treeviz.options.drawing import WordOptions
 from treeviz.table.schema import MODEL_MISSING
 from treeviz.tree.condition import Condition
 from treeviz.tree.node import Node
@@ -37,7 +37,7 @@ class Wording:
     """Whether 356.244 is 356.2. Worked arithmetic needs every decimal."""
 
     @classmethod
-    def of(cls, options: ViewOptions, trees: Sequence[Tree]) -> "Wording":
+    def of(cls, options: WordOptions, trees: Sequence[Tree]) -> "Wording":
         classes = dict.fromkeys(name for tree in trees for name in tree.schema.classes)
         names = class_names(options["class_names"], classes)
         return cls(options["lang"], options["precision"], class_names=names)

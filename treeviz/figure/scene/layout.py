@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-_SIBLING_GAP = 12
-_COUSIN_GAP = 20
+_SIBLING_GAP = 11
+_COUSIN_GAP = 16
 
 
 @dataclass(frozen=True)

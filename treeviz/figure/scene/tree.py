@@ -1,7 +1,9 @@
 """A Figure's cards, branches and heading, each in its place."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from math import fsum, inf
+from math import fsum
+from typing import NamedTuple
 
 from treeviz.figure.model import Figure
 from treeviz.figure.scene.branches import branch_label, elbow, sweep
@@ -27,8 +29,16 @@ class Setting:
     is_sideways: bool = False
     sizes: TypeSizes = DENSE_TYPE
     margin: float = MARGIN
-    most_width: float = inf
-    """The heading wraps to keep the scene within it."""
+    room: Point | None = None
+    """A page's width and height. The heading goes wherever the tree then fits it best."""
+
+
+class _Corner(NamedTuple):
+    """The heading, and how far the tree moves to clear it."""
+
+    heading: Group
+    right: float = 0
+    down: float = 0
 
 
 class TreeArrangement:
@@ -49,16 +59,15 @@ class TreeArrangement:
             self._xy(at.centre + slot.across / 2, at.top + slot.along)
             for at, slot in zip(self._positions, self._slots, strict=True)
         ]
-        width, height = (max(corner[axis] for corner in corners) for axis in (0, 1))
-        self._heading, self._drop = self._placed_heading(width)
-        self.width = max(width, self._heading.width) + 2 * setting.margin
-        self.height = max(height + self._drop, self._heading.height) + 2 * setting.margin
+        self._tree_size = max(x for x, _ in corners), max(y for _, y in corners)
+        self._corner = min(self._corners(), key=self._cost)
+        self.width, self.height = self._size_with(self._corner)
 
     def scene(self) -> Scene:
         theme, margin = self._setting.theme, self._setting.margin
         cards = tuple(map(self._placed_card, range(len(self._faces))))
         return Scene(
-            self.width, self.height, theme.paper, (self._heading.at(margin, margin),), cards
+            self.width, self.height, theme.paper, (self._corner.heading.at(margin, margin),), cards
         )
 
     def _label_width(self, text: str, face: Group) -> float:
@@ -77,26 +86,41 @@ class TreeArrangement:
 
     def _in_scene(self, across: float, along: float) -> Point:
         x, y = self._xy(across, along)
-        return x + self._setting.margin, y + self._setting.margin + self._drop
+        margin = self._setting.margin
+        return x + margin + self._corner.right, y + margin + self._corner.down
 
-    def _placed_heading(self, tree_width: float) -> tuple[Group, float]:
-        """The heading takes the corner beside the root, and the tree drops only to clear it."""
+    def _corners(self) -> Iterator[_Corner]:
+        """The heading takes the corner beside the root, whole or wrapped to fit there."""
         setting = self._setting
-        corners = [
+        starts = [
             self._xy(at.centre - slot.across / 2, at.top if parent is None else at.fork)
             for at, slot, parent in zip(
                 self._positions, self._slots, self.figure.parents, strict=True
             )
         ]
-        widest = min(max(tree_width, 280), 520, setting.most_width - 2 * setting.margin)
-        beside = min((x for x, y in corners if y < _BELOW_HEADING), default=0) - _BESIDE_HEADING
-        choices = []
-        for width in (widest, beside) if _NARROWEST_HEADING <= beside < widest else (widest,):
+        widest = min(max(self._tree_size[0], 280), 520)
+        if setting.room:
+            widest = min(widest, setting.room[0] - 2 * setting.margin)
+        beside = min((x for x, y in starts if y < _BELOW_HEADING), default=0) - _BESIDE_HEADING
+        narrow = max(beside, _NARROWEST_HEADING)
+        for width in (widest, narrow) if narrow < widest else (widest,):
             group = heading(self.figure, setting.theme, width)
-            clear = group.height + _BELOW_HEADING if group.marks else 0
-            under = [y for x, y in corners if x < group.width + _BESIDE_HEADING - 0.01]
-            choices.append((group, max(clear - min(under, default=clear), 0)))
-        return min(choices, key=lambda choice: choice[1])
+            right, bottom = group.width + _BESIDE_HEADING, group.height + _BELOW_HEADING
+            covered = [(x, y) for x, y in starts if group.marks and x < right - 0.01 and y < bottom]
+            yield _Corner(group, down=max((bottom - y for _, y in covered), default=0))
+            if setting.room and covered:
+                yield _Corner(group, right=max(right - x for x, _ in covered))
+
+    def _size_with(self, corner: _Corner) -> Point:
+        (width, height), margins = self._tree_size, 2 * self._setting.margin
+        return (
+            max(width + corner.right, corner.heading.width) + margins,
+            max(height + corner.down, corner.heading.height) + margins,
+        )
+
+    def _cost(self, corner: _Corner) -> float:
+        (width, height), room = self._size_with(corner), self._setting.room
+        return max(width / room[0], height / room[1]) if room else corner.down
 
     def _centred(self, group: Group, across: float, along: float) -> Group:
         x, y = self._in_scene(across, along)

@@ -1,0 +1,148 @@
+"""Figures fit their room and can be read, judged by the SVG's geometry."""
+
+import re
+from functools import cache
+
+import pandas as pd
+import pytest
+
+import treeviz
+from tests.support.awkward import AWKWARD
+from tests.support.paths import RELABELLED, SAMPLES, WATERMELON
+from tests.support.svg import Sheet
+from tests.support.tables import make
+
+CENTIMETRE = 72 / 2.54
+# Width, height and smallest text in points. Paper has margins of an inch, and a slide of half.
+ROOMS = {
+    None: (1400, 1400, 9),
+    "a4": (451.3, 697.9, 7),
+    "a4-landscape": (697.9, 451.3, 7),
+    "letter": (468, 648, 7),
+    "slide": (888, 468, 12),
+    "16x10": (16 * CENTIMETRE, 10 * CENTIMETRE, 7),
+}
+TABLES = [
+    *("adult", "car", "credit-g", "iris", "lenses", "mushroom", "nursery", "penguins"),
+    *("soybean", "tic-tac-toe", "titanic", "vote"),
+]
+
+
+@cache
+def grown(path):
+    return treeviz.build(path, target="Survived" if path.stem == "titanic" else None)
+
+
+def fitting(source, page, **options):
+    sheet, (width, height, smallest) = Sheet(source, page=page, **options), ROOMS[page]
+    assert sheet.width <= width and sheet.height <= height
+    assert min(each.size for each in sheet.written) >= smallest - 0.001
+    sheet.assert_legible()
+    return sheet
+
+
+@pytest.mark.parametrize("page", [None, "a4", "slide"])
+@pytest.mark.parametrize("name", TABLES)
+def test_real_tables_fit_and_can_be_read(shared, name, page):
+    assert len(fitting(grown(shared / "uci" / f"{name}.csv"), page).cards) >= 7
+
+
+@pytest.mark.parametrize(
+    ("page", "options"),
+    [
+        (None, {"direction": "right", "lang": "zh", "highlight": 302}),
+        ("a4-landscape", {"detail": "full", "theme": "print"}),
+        ("letter", {"detail": "compact", "direction": "right"}),
+        ("16x10", {"lang": "zh", "theme": "dark", "title": "A long title " * 9}),
+        ("slide", {"detail": "minimal"}),
+    ],
+)
+def test_other_pages_and_looks_fit_too(shared, page, options):
+    assert len(fitting(grown(shared / "uci" / "titanic.csv"), page, **options).cards) >= 5
+
+
+@pytest.mark.parametrize("page", [None, "a4", "slide"])
+def test_a_diff_fits(shared, page):
+    rows = pd.read_csv(shared / "uci" / "titanic.csv")
+    sheet = fitting(treeviz.diff(rows[:600], rows, target="Survived"), page)
+    assert {"before", "after: new split"} <= set(sheet.texts)
+
+
+@pytest.mark.parametrize("page", [None, "a4", "slide"])
+def test_any_text_fits(page):
+    values = [*AWKWARD, "W" * 80, "很长的取值" * 12]
+    frame = pd.DataFrame(
+        {"M" * 70: values * 3, "y": [values[at % 3 - 2] for at in range(len(values))] * 3}
+    )
+    fitting(frame, page)
+
+
+def test_a_page_takes_the_fullest_detail_that_shows_the_whole_tree():
+    full, compact = Sheet(WATERMELON, page="a4"), Sheet(WATERMELON, page="16x20")
+    summary = Sheet(WATERMELON, page="12x12")
+    assert [len(sheet.cards) for sheet in (full, compact, summary)] == [14] * 3
+    assert "0.006" in full.texts
+    assert "0.381" in compact.texts and "0.006" not in compact.texts
+    assert "0.381" not in summary.texts and "100% of 5" in summary.texts
+
+
+def test_flags_win_over_the_pages_choices():
+    sheet = fitting(WATERMELON, "16x10", detail="compact", direction="down")
+    assert "0.381" in sheet.texts and len(sheet.cards) < 14
+    assert sheet.cards[0].bottom < sheet.cards[1].top
+    assert len(fitting(treeviz.diff(WATERMELON, RELABELLED), "a4", depth=0).cards) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"page": "2x2"}, "does not fit --page 2x2 with text of at least 7 pt"),
+        ({"page": "0x0"}, "from 1 to 200"),
+        ({"page": "slide", "depth": 4, "detail": "full"}, "change --depth 4 or --detail full"),
+        ({"page": "a5"}, "centimetres such as 16x10"),
+        ({"page": "1920x1080"}, "in centimetres"),
+        ({"page": "a4", "format": "html"}, "--page is for"),
+    ],
+)
+def test_what_cannot_fit_is_refused(options, message):
+    with pytest.raises(treeviz.TreevizError, match=message):
+        treeviz.draw(WATERMELON, **options)
+
+
+def test_cards_or_depth_lift_the_limit():
+    tree = make(0, 500, 6, 0, 3, 3).build()
+    assert Sheet(tree).width <= 1400 < min(Sheet(tree, cards=60).width, Sheet(tree, depth=3).width)
+
+
+def test_a_folded_figure_accounts_for_every_node(shared):
+    tree = grown(shared / "uci" / "titanic.csv")
+    sheet = Sheet(tree)
+    shown = int(re.search(r"Showing (\d+) of", " ".join(sheet.texts))[1])
+    hidden = re.findall(r"\+(\d+) nodes?", " ".join(sheet.texts))
+    assert shown + sum(map(int, hidden)) == len(tree.nodes)
+
+
+def test_the_split_that_removes_more_impurity_opens_before_the_heavier_one():
+    heavy = [("big", "p", "u")] * 100 + [("big", "q", "u")] * 99 + [("big", "q", "v")]
+    light = [("small", "p", "w")] * 10 + [("small", "q", "x")] * 10
+    sheet = Sheet(pd.DataFrame(heavy + light, columns=["a", "b", "y"]), cards=5)
+    assert [card.texts[0] for card in sheet.cards] == ["a?", "u", "b?", "w", "x"]
+
+
+def test_no_room_goes_to_splits_of_a_sliver_of_a_sample(shared):
+    tree = grown(shared / "uci" / "penguins.csv")
+    for card in Sheet(tree).cards:
+        if "candidate" in card.texts:
+            node = tree.node(card.number)
+            assert node.weight - max(node.counts.values()) > 0.5
+
+
+def test_leaves_of_one_class_share_a_card_only_where_room_is_short():
+    values = [f"v{n}" for n in range(30)]
+    frame = pd.DataFrame({"a": values * 3, "y": (["u"] * 2 + ["w"] * 28) * 3})
+    sheet = Sheet(frame)
+    assert len(sheet.cards) == 3 and "v0, v1" in sheet.texts
+    assert "u: 6 IDs 1, 2, 31, 32, 61, 62" in " ".join(sheet.cards[1].texts)
+    assert len(Sheet(SAMPLES / "restaurant.csv").cards) == len(
+        grown(SAMPLES / "restaurant.csv").nodes
+    )
