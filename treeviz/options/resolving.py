@@ -15,7 +15,7 @@ from typing import (
 
 from treeviz.base.errors import TreevizError, quoted, suggestion
 from treeviz.options.commands import FormatOptions, OutputOptions
-from treeviz.options.drawing import DrawOptions, ViewOptions
+from treeviz.options.drawing import DrawOptions, PictureOptions, ViewOptions, WordOptions
 from treeviz.options.learning import LearnOptions
 from treeviz.options.option import Option
 from treeviz.options.reading import FileOptions, ReadOptions
@@ -24,7 +24,9 @@ _GROUPS = (
     FileOptions,
     ReadOptions,
     LearnOptions,
+    WordOptions,
     ViewOptions,
+    PictureOptions,
     DrawOptions,
     FormatOptions,
     OutputOptions,
