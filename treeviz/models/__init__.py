@@ -1,0 +1,1 @@
+"""Trees that scikit-learn has fitted, brought in with their samples."""
