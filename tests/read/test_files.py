@@ -112,7 +112,7 @@ def test_a_missing_header_is_asked_about(table):
         ("a,b,y\np,q,u\n\np,q,r,v\np,q,u\n", "line 4 has 4 cells"),
         ("a,y\n" + "p,u\n" * 500 + "p,q,v\n", "line 502 has 3 cells"),
         ('a,y\np,u\n"q,v\nr,u\n', "line 3: a quote is never closed"),
-        ("a,y,remarks\np,u,\nq,v,odd\np,u,\n", "mostly blank"),
+        ("a,y,extra\np,u,\nq,v,odd\np,u,\n", "mostly blank"),
         ("a,a,y\np,q,u\n", 'more than one column named "a"'),
         (b"PK\x03\x04 not a workbook", "damaged"),
         (b"\x1f\x8b\x08 not gzip", "damaged gzip"),

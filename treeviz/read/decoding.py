@@ -1,6 +1,7 @@
 """From bytes to text."""
 
 import re
+from contextlib import suppress
 
 import chardet
 
@@ -10,20 +11,24 @@ from treeviz.base.notes import warn
 
 _ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5", "cp932", "cp949", "cp1251", "cp1252"),
+    *("gb18030", "big5", "cp932", "cp949", "cp874"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
 ]
+_WESTERN = "cp1252"
+# On short tables, chardet's wrong answers score up to 0.03, and few of its right ones below 0.05.
+_SURE = 0.045
+# chardet scores only this much from the start.
+_SCORED_BYTES = 16 * 1024
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_WORD = re.compile(rb'[^\s,;"]+')
+_WESTERN_SIGNS = "£€°–—‘’“”…\xa0".encode(_WESTERN)
 
 
 def decode(file: File, given: str | None) -> str:
-    content = file.content
-    encoding = (
-        given
-        or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)[
-            "encoding"
-        ]
-    )
+    """The text, with every line ending in a line feed."""
+    encoding = given or _detected(file)
     try:
-        text = content.decode(encoding) if encoding else "\0"
+        text = file.content.decode(encoding) if encoding else "\0"
     except LookupError:
         raise TreevizError(f"there is no encoding {quoted(encoding)}. Try utf-8 or gbk.") from None
     except UnicodeError:
@@ -34,7 +39,64 @@ def decode(file: File, given: str | None) -> str:
         raise TreevizError(
             f"{file.name} is neither text nor a workbook. If it is text, name its --encoding."
         )
-    is_guess = not given and not str(encoding).lower().startswith(("utf", "ascii"))
+    is_guess = not given and not _is_unicode(str(encoding))
     if is_guess and (word := re.search(r"[A-Za-z]{0,12}[^\x00-\x7f]\w{0,12}", text)):
         warn(f"{file.name}: read as {encoding}, which gives {quoted(word[0])} (--encoding)")
-    return text.removeprefix("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # Old Windows programs end a file with Ctrl-Z.
+    return text.removeprefix("\ufeff").removesuffix("\x1a")
+
+
+def _detected(file: File) -> str | None:
+    telling = _from_first_foreign_line(file.content)
+    best, *others = chardet.detect_all(
+        telling, ignore_threshold=True, max_bytes=len(telling) + 1, include_encodings=_ENCODINGS
+    )
+    encoding = best["encoding"]
+    if encoding is None or _is_unicode(encoding):
+        return encoding
+    if best["confidence"] < _SURE and (word := _foreign_word(telling[:_SCORED_BYTES])):
+        raise _which_encoding(file, word)
+    # A few signs such as £ score alike in all the Latin code pages, and Western is the commonest.
+    close = [
+        other["encoding"] for other in others if other["confidence"] > 0.8 * best["confidence"]
+    ]
+    return "Windows-1252" if "Windows-1252" in close else encoding
+
+
+def _is_unicode(encoding: str) -> bool:
+    return encoding.lower().startswith(("utf", "ascii"))
+
+
+def _from_first_foreign_line(content: bytes) -> bytes:
+    opening = content[: _SCORED_BYTES // 2]
+    if not opening.isascii() or b"\0" in opening or content.isascii():
+        return content
+    first = _NOT_ASCII.search(content)
+    assert first is not None
+    return content[content.rfind(b"\n", 0, first.start()) + 1 :]
+
+
+def _foreign_word(content: bytes) -> bytes | None:
+    """A word that the wrong encoding would turn wholly into gibberish."""
+    for word in _WORD.findall(content):
+        letters = word.translate(None, _WESTERN_SIGNS)
+        count = len(_NOT_ASCII.findall(letters))
+        if count >= len(letters) / 2 and (count > 2 or count == len(letters) == 2):
+            return word
+    return None
+
+
+def _which_encoding(file: File, word: bytes) -> TreevizError:
+    readings: dict[str, str] = {}
+    for encoding in _ENCODINGS:
+        if not _is_unicode(encoding):
+            with suppress(UnicodeError):
+                file.content.decode(encoding)
+                readings.setdefault(word.decode(encoding)[:12], encoding)
+    choices = ", ".join(f"{quoted(text)} with --encoding {name}" for text, name in readings.items())
+    return TreevizError(
+        f"{file.name}: cannot tell its encoding. Save it as UTF-8, or choose by how this word "
+        f"should read: {choices}."
+    )

@@ -1,92 +1,181 @@
 """Text tables: CSV and its relatives."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 
-import pandas as pd
-
 from treeviz.base.errors import TreevizError, listed
-from treeviz.base.files import File
-from treeviz.base.notes import warn
+from treeviz.base.notes import note, warn
 from treeviz.options.reading import ReadOptions
-from treeviz.read.decoding import decode
-from treeviz.read.header import HEAD_ROWS, Header, find_header, too_many_cells
-from treeviz.read.parsing import column_types, named_as_text, parse, shows_decimal_comma
+from treeviz.read.block import Block, find_block
+from treeviz.read.cells import Row
+from treeviz.read.contents import Contents
+from treeviz.read.header import HEAD_ROWS, first_full_row
+from treeviz.read.id_names import is_id_name
 from treeviz.read.separators import Separator, guess_separator, named_separator
 
+# Up to this many characters, reading in Python takes less time than importing pandas.
+LONG_TEXT = 400_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[^\w\n]*(?=\n)', re.IGNORECASE)
 
 
-def read_delimited(file: File, options: ReadOptions, as_written: bool) -> tuple[pd.DataFrame, bool]:
-    """The cells, and whether numbers have decimal commas."""
-    text, separator = _text_and_separator(file, options)
-    numbered = list(islice(separator.rows(text), HEAD_ROWS))
-    head = [[cell.strip() for cell in row] for _, row in numbered]
-    header = find_header(file.name, head, options)
-    lines_above = numbered[header.body_start - 1][0] if header.body_start else 0
-    names = [f"c{place}" for place in range(len(header.names))]
-    # A header of our own fixes the width. Each step replaces the last, as a table may be huge.
-    text = "".join(text.split("\n", lines_above)[lines_above:])
-    text = f"{separator.character.join(names)}\n{text}"
-    body = text.encode(errors="replace")
-    del text
-    head, line_count = head[header.body_start :], body.count(b"\n") - _final_breaks(body)
-    decimal_comma = shows_decimal_comma(head, separator.character)
-    as_text = range(len(names)) if as_written else named_as_text(header, head, options)
-    types = dict(zip(names, column_types(head, len(names), line_count, as_text), strict=True))
-    try:
-        frame = parse(body, separator, types, decimal_comma)
-    except pd.errors.ParserError:
-        *_, (last_line, last_row) = separator.rows(body.decode().rstrip("\n"))
-        opening = lines_above - 1 + last_line - "".join(last_row).count("\n")
-        raise TreevizError(f"{file.name}, line {opening}: a quote is never closed.") from None
-    if line_count != len(frame) or not _is_plainly_rectangular(body, separator, frame):
-        _check_rows(file.name, body.decode(), separator, header, lines_above - 1)
-    return frame.set_axis(header.names, axis="columns"), decimal_comma
+@dataclass(frozen=True)
+class _Line:
+    """A row and the lines that it is on: several, if a quoted cell holds a line break."""
+
+    first: int
+    last: int
+    cells: Row
 
 
-def _text_and_separator(file: File, options: ReadOptions) -> tuple[str, Separator]:
-    text = decode(file, options["encoding"])
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    # Old Windows programs end a file with Ctrl-Z.
-    text = text.removesuffix("\x1a")
+def read_delimited(name: str, text: str, options: ReadOptions, as_written: bool) -> Contents:
     given = options["sep"]
     if hint := _EXCEL_HINT.match(text):
         text, given = text[hint.end() :], given or hint[1]
     separator = guess_separator(text) if given is None else named_separator(given)
-    return separator.standardised(text), separator
+    text = separator.standardised(text)
+    head = list(islice(_lines(text, separator), 2 * HEAD_ROWS))
+    if not options["no_header"] and options["range"] is None:
+        if _has_row_names(text, head, separator):
+            note(f"{name}: the header is one short, so the first column names the rows")
+            head[0].cells.insert(0, "")
+        elif separator.is_spaces:
+            _check_header_words(name, head)
+    is_long = len(text) > LONG_TEXT and len(head) == 2 * HEAD_ROWS and options["range"] is None
+    if is_long:
+        contents = _read_long(name, text, head, separator, options, as_written)
+    else:
+        contents = _read_short(name, text, head, separator, options)
+    return replace(contents, separator=separator.character)
 
 
-def _final_breaks(body: bytes) -> int:
-    tail = body[-100:]
-    return len(tail) - len(tail.rstrip(b"\n"))
+def _read_short(
+    name: str, text: str, head: list[_Line], separator: Separator, options: ReadOptions
+) -> Contents:
+    lines = head[:1] + list(_closed_lines(name, text, separator))[1:]
+    rows = [line.cells for line in lines]
+    block = find_block(name, rows, options)
+    _check_lines(name, (lines[place] for place in block.body.rows), block, separator)
+    body = block.rows_of(rows)
+    contents = Contents.of_rows(name, block.header.names, body)
+    from treeviz.read.parsing import shows_decimal_comma
 
-
-def _is_plainly_rectangular(body: bytes, separator: Separator, frame: pd.DataFrame) -> bool:
-    """Counting marks spares a clean file the row-by-row check."""
-    rows, width = frame.shape
-    last = frame.iloc[:, -1]
-    return (
-        body.count(separator.character.encode()) == (rows + 1) * (width - 1)
-        and not (last.isna() | (last == "")).any()
+    return replace(
+        contents, decimal_comma=shows_decimal_comma(body[:HEAD_ROWS], separator.character)
     )
 
 
-def _check_rows(name: str, body: str, separator: Separator, header: Header, above: int) -> None:
-    width = len(header.names)
+def _read_long(
+    name: str,
+    text: str,
+    head: list[_Line],
+    separator: Separator,
+    options: ReadOptions,
+    as_written: bool,
+) -> Contents:
+    """The block is found from the first and last rows, and pandas parses what is between."""
+    from treeviz.read.long_body import parse_body, with_own_header
+
+    line_count = text.count("\n") + 1
+    lines = head + _last_lines(text, line_count, head[-1].last, separator)
+    rows = [line.cells for line in lines]
+    extra_lines = head[-1].last - len(head)
+    places = [*range(len(head)), *(line.first - 1 - extra_lines for line in lines[len(head) :])]
+    block = find_block(name, rows, options, places)
+    if not block.body.rows:
+        return Contents.of_rows(name, block.header.names, [])
+    first, last = lines[block.body.rows.start].first, lines[block.body.rows.stop - 1].last
+    body = with_own_header(_between_lines(text, first, line_count - last), block, separator)
+    sample = block.rows_of(rows)[:HEAD_ROWS]
+    contents, is_plain = parse_body(name, body, block, sample, separator, options, as_written)
+    if not is_plain:
+        every_line = _closed_lines(name, body.decode(), separator, first - 1)
+        _check_lines(name, every_line, block, separator)
+    if contents is None:
+        raise TreevizError(f"{name} cannot be read as a table. Check its quotes, and --sep.")
+    return contents
+
+
+def _lines(text: str, separator: Separator, start: int = 1) -> Iterator[_Line]:
+    first = start
+    for count, cells in separator.rows(text):
+        yield _Line(first, start + count - 1, cells)
+        first = start + count
+
+
+def _closed_lines(name: str, text: str, separator: Separator, start: int = 1) -> Iterator[_Line]:
+    """An open quote swallows the empty line that is added here."""
+    lines = _lines(text + "\n\n", separator, start)
+    previous = next(lines)
+    for line in lines:
+        yield previous
+        previous = line
+    if previous.cells:
+        raise TreevizError(f"{name}, line {previous.first}: a quote is never closed.")
+
+
+def _last_lines(text: str, line_count: int, after: int, separator: Separator) -> list[_Line]:
+    start, first, quotes = len(text), line_count + 1, 0
+    # After an odd number of quotes, a line break is inside a cell.
+    while first > after + 1 and (line_count - first < HEAD_ROWS or quotes % 2):
+        if line_count - first > 10 * HEAD_ROWS:
+            break
+        end, start = start, text.rfind("\n", 0, start)
+        first, quotes = first - 1, quotes + text.count('"', start, end)
+    return list(_lines(text[start + 1 :], separator, first))
+
+
+def _between_lines(text: str, first: int, lines_below: int) -> str:
+    start, end = 0, len(text)
+    for _ in range(first - 1):
+        start = text.index("\n", start) + 1
+    for _ in range(lines_below):
+        end = text.rindex("\n", 0, end)
+    return text[start:end]
+
+
+def _has_row_names(text: str, head: list[_Line], separator: Separator) -> bool:
+    """R's write.table gives the column of row names no place in the header."""
+    body = [line.cells for line in head[1:] if line.cells]
+    if len(body) < 2 or len(head[0].cells) < 2 or is_id_name(head[0].cells[0]):
+        return False
+    if any(len(row) != len(head[0].cells) + 1 for row in body) or not any(row[-1] for row in body):
+        return False
+    row_names = [row[0] for row in body]
+    # A decimal comma or a value of two words also gives every row a cell too many.
+    is_quoted = text.startswith('"') and text.startswith('"', text.find("\n") + 1)
+    are_counted = separator.character != "," and all(map(str.isdecimal, row_names))
+    is_sure = is_quoted or are_counted or separator.character == "\t"
+    return is_sure and len(set(row_names)) == len(row_names)
+
+
+def _check_header_words(name: str, head: list[_Line]) -> None:
+    rows = {place: line.cells for place, line in enumerate(head) if any(line.cells)}
+    if len(rows) < 2:
+        return
+    start = first_full_row(rows)
+    widths = Counter(len(row) for place, row in rows.items() if place > start)
+    if widths and len(rows[start]) > max(widths):
+        raise TreevizError(
+            f"{name}: split at spaces, line {head[start].first} has {len(rows[start])} words, but "
+            f"the rows have {max(widths)} cells. If a name has a space in it, put quotes round "
+            "the name, or put commas between the cells. If the line is a title, use --range."
+        )
+
+
+def _check_lines(name: str, lines: Iterable[_Line], block: Block, separator: Separator) -> None:
+    width = block.body.columns.stop
     short, swallowing = [], []
-    first_line = 1
-    for last_line, row in separator.rows(body):
-        if len(row) > width and any(cell.strip() for cell in row[width:]):
-            raise too_many_cells(name, above + first_line, row, header)
-        if len(row) < width and any(cell.strip() for cell in row):
-            short.append(above + first_line)
-        if last_line > first_line and any(
-            "\n" in cell and cell.count(separator.character) >= width - 1 for cell in row
+    for line in lines:
+        block.check_row(name, line.first, line.cells)
+        if len(line.cells) < width and any(line.cells):
+            short.append(line.first)
+        if line.last > line.first and any(
+            cell.count(separator.character) >= width - 1 for cell in line.cells
         ):
-            swallowing.append(above + first_line)
-        first_line = last_line + 1
+            swallowing.append(line.first)
     if short:
         warn(f"{name}: too few cells on line {listed(short)}; the last columns count as missing")
     if swallowing:

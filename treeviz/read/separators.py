@@ -1,17 +1,33 @@
 """What separates the cells of a text table."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from importlib.util import find_spec, module_from_spec
+from itertools import dropwhile, islice
+from types import ModuleType
 
 from treeviz.base.errors import TreevizError
+from treeviz.read.cells import Row
 from treeviz.read.header import HEAD_ROWS
+from treeviz.read.likeness import is_number
 
 _HEAD_CHARACTERS = 1 << 20
-csv.field_size_limit(2**31 - 1)
+_STAND_IN = "\x1f"
+
+
+def _own_csv_module() -> ModuleType:
+    """csv's limit on a cell's length is the whole program's, so it is lifted in a private copy."""
+    spec = find_spec("_csv")
+    assert spec is not None and spec.loader is not None
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(2**31 - 1)
+    return module
+
+
+_csv = _own_csv_module()
 
 
 @dataclass(frozen=True)
@@ -20,31 +36,46 @@ class Separator:
     written: str | None = None
     """A pattern for what the file has in the character's place."""
 
+    @property
+    def is_spaces(self) -> bool:
+        return self in _SPACES
+
     def standardised(self, text: str) -> str:
+        """The text with the character between its cells, and double quotes round any in quotes."""
+        if self.is_spaces:
+            text = "\n".join(line.strip() for line in text.split("\n"))
+        between = self.written or re.escape(self.character)
+        if "'" in text[:4096]:
+            text = _with_double_quotes(text, between)
         if self.written is None:
             return text
-        if self in _SPACES:
-            text = "\n".join(line.strip() for line in text.split("\n"))
-        return re.sub(self.written, self.character, text)
+        if '"' not in text:
+            return re.sub(between, self.character, text)
+        outside_quotes = rf'(?m)(^|{between})("[^"]*(?:""[^"]*)*")?'
+        return re.sub(outside_quotes, self._with_character, text)
 
-    def rows(self, text: str) -> Iterator[tuple[int, list[str]]]:
+    def _with_character(self, match: re.Match[str]) -> str:
+        return (self.character if match[1] else "") + (match[2] or "")
+
+    def rows(self, text: str) -> Iterator[tuple[int, Row]]:
         """Each row, after the number of the line on which it ends."""
         lines = (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", text))
-        reader = csv.reader(lines, delimiter=self.character, skipinitialspace=True)
-        return ((reader.line_num, row) for row in reader)
+        reader = _csv.reader(lines, delimiter=self.character, skipinitialspace=True)
+        return ((reader.line_num, list(map(str.strip, row))) for row in reader)
 
 
 _MARKS = (*map(Separator, "\t;|,"), Separator(",", "，"), Separator(";", "；"))
 _SPACES = (Separator("\t", r"[^\S\n]{2,}"), Separator(" ", r"[^\S\n]+"))
-_NAMED = {"tab": _MARKS[0], "\\t": _MARKS[0], "space": _SPACES[1], " ": _SPACES[1]}
+_NAMED = {
+    **{mark.character: mark for mark in _MARKS if not mark.written},
+    **{"tab": _MARKS[0], "\\t": _MARKS[0], "space": _SPACES[1], " ": _SPACES[1]},
+}
 
 
 def named_separator(name: str) -> Separator:
     if name in ("", '"') or "\n" in name or "\r" in name:
         raise TreevizError("--sep takes the text between cells, such as ; or tab or space.")
-    if name in _NAMED:
-        return _NAMED[name]
-    return Separator(name) if len(name.encode()) == 1 else Separator("\x1f", re.escape(name))
+    return _NAMED.get(name, Separator(_STAND_IN, re.escape(name)))
 
 
 def guess_separator(text: str) -> Separator:
@@ -56,11 +87,42 @@ def guess_separator(text: str) -> Separator:
     if agreement and (mark.character != "," or re.search(r"\D,|,\D", head) or mark.written):
         return mark
     spaces = max(_SPACES, key=lambda separator: _regularity(separator, head))
-    return spaces if _regularity(spaces, head)[0] > agreement else mark
+    is_better = _regularity(spaces, head)[0] > agreement
+    return spaces if is_better and not _is_one_column(_widths(spaces, head)) else mark
+
+
+def _widths(separator: Separator, head: str) -> list[int]:
+    rows = islice(separator.rows(separator.standardised(head)), HEAD_ROWS)
+    return [len(row) for _, row in rows if any(row)]
 
 
 def _regularity(separator: Separator, head: str) -> tuple[float, int]:
-    rows = islice(separator.rows(separator.standardised(head)), HEAD_ROWS)
-    widths = Counter(len(row) for _, row in rows if any(row))
+    widths = Counter(_widths(separator, head))
     count, width = max(((count, width) for width, count in widths.items()), default=(0, 0))
     return (count / widths.total(), width) if width > 1 else (0, 0)
+
+
+def _is_one_column(word_counts: list[int]) -> bool:
+    """In a table, only a title or a footnote is a single word. In a list, any line may be."""
+    usual = Counter(word_counts).most_common(1)[0][0]
+    if word_counts[0] == 1 and usual <= 2:
+        return True
+    inside = list(dropwhile(lambda count: count == 1, word_counts))[:-1]
+    return inside.count(1) > len(inside) / 10 or (usual <= 2 and word_counts[-1] == 1)
+
+
+def _with_double_quotes(text: str, between: str) -> str:
+    """Single quotes are quotes only where most words are in them: 'tis is a word."""
+    cell_end = rf" *(?:{between}|$)"
+    in_quotes = re.compile(rf"(?m)(^|{between}) *'((?:[^'\n]|'(?!{cell_end}))*+)'")
+    body = text[:4096].strip().partition("\n")[2].rpartition("\n")[0] or text[:4096]
+    rest, quoted_count = in_quotes.subn(r"\1", body)
+    bare = [cell.strip() for cell in re.split(rf"{between}|\n", rest)]
+    if quoted_count <= sum(cell not in ("", "?") and not is_number(cell) for cell in bare):
+        return text
+
+    def requoted(match: re.Match[str]) -> str:
+        cell = re.sub(r"['\\]'", "'", match[2]).replace('"', '""')
+        return f'{match[1]}"{cell}"'
+
+    return in_quotes.sub(requoted, text)

@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from treeviz.base import threads
 from treeviz.base.errors import TreevizError, listed, quoted, suggestion
 from treeviz.base.notes import warn
 from treeviz.base.segments import Flags, Ints
@@ -26,31 +25,23 @@ class Sheet:
     row_numbers: Ints
     """From 1, not counting blank rows."""
     places: Ints
-    """Each row's position in the frame that it came from."""
+    """Each row's position among the rows of the source."""
     decimal_comma: bool = False
-    given: pd.DataFrame | None = None
-    """That frame, kept only for rows that are to be handed back."""
+    given: Any = None
+    """The source's rows as a DataFrame, kept only where they are to be handed back."""
     declared: ReadOptions = field(default_factory=ReadOptions)
     """The roles and kinds that the file itself declares. The user's own options come first."""
+    separator: str | None = None
+    """What is between the cells, if the source is a text table."""
 
     @classmethod
-    def of(
-        cls,
-        name: str,
-        frame: pd.DataFrame,
-        decimal_comma: bool = False,
-        keeps_blank_rows: bool = False,
-    ) -> "Sheet":
-        check_width(name, frame.shape[1])
-        labelled = [(_column_name(label), cells) for label, cells in frame.items()]
-        # A short column's time is all Python, which threads only slow.
-        cells = frame.size if len(frame) > 20_000 else 0
-        columns = threads.each(lambda pair: Column.of(*pair), labelled, cells)
+    def of(cls, name: str, columns: list[Column], keeps_blank_rows: bool = False) -> "Sheet":
+        columns = [replace(column, name=_column_name(column.name)) for column in columns]
         columns = [column for column in columns if column.name or len(column.values)]
-        if not columns or not len(frame):
+        if not columns or not len(columns[0].codes):
             raise TreevizError(f"{name} has no rows of data.")
-        named = _named(name, columns)
-        sheet = cls(name, named, np.arange(len(frame)), np.arange(len(frame)), decimal_comma)
+        places = np.arange(len(columns[0].codes))
+        sheet = cls(name, _named(name, columns), places, places)
         if not keeps_blank_rows:
             sheet = sheet.take(reduce(np.logical_or, (column.known for column in columns)))
         sheet = sheet._without_repeated_headers()
@@ -114,8 +105,8 @@ def _loosely(name: str) -> list[str]:
     return name.casefold().split()
 
 
-def _column_name(label: object) -> str:
-    name = clean(" ".join(map(str, label)) if isinstance(label, tuple) else label)
+def _column_name(label: str) -> str:
+    name = clean(label)
     return "" if re.fullmatch(r"Unnamed: \d+", name) else name
 
 

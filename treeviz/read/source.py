@@ -1,63 +1,80 @@
-"""From a file of any supported kind, or a DataFrame, to a Sheet."""
+"""From a file of any supported format, or a DataFrame, to a Sheet."""
 
 from dataclasses import replace
-from io import BytesIO
 from typing import Any
 
-import pandas as pd
-
-from treeviz.base.errors import TreevizError, missing_extra
+from treeviz.base.errors import TreevizError
 from treeviz.base.files import File
 from treeviz.options.reading import ReadOptions
+from treeviz.read.arff import is_arff, read_arff
+from treeviz.read.contents import Contents
+from treeviz.read.decoding import decode
 from treeviz.read.delimited import read_delimited
+from treeviz.read.documents import refuse_document, refuse_markup
+from treeviz.read.markdown import markdown_table
+from treeviz.read.orange import is_orange, read_orange
 from treeviz.read.sheet import Sheet
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PARQUET_SIGNATURE = b"PAR1\x15"
 
 
 def read_sheet(source: object, options: ReadOptions, as_written: bool = False) -> Sheet:
     """With `as_written`, the sheet keeps its rows just as they were given."""
-    if isinstance(source, pd.DataFrame):
-        sheet = Sheet.of("the DataFrame", _with_index(source), keeps_blank_rows=as_written)
-        return replace(sheet, given=source)
     if not isinstance(source, File):
-        raise TreevizError(f"expected a path or a DataFrame, not {type(source).__name__}.")
-    frame, decimal_comma = _read_frame(source, options, as_written)
-    sheet = Sheet.of(source.name, frame, decimal_comma)
+        return _sheet_of_frame(source, options, as_written)
+    contents = _read_contents(source, options, as_written)
+    sheet = replace(
+        Sheet.of(source.name, contents.columns),
+        declared=contents.declared,
+        separator=contents.separator,
+        decimal_comma=contents.decimal_comma,
+    )
     if not as_written:
         return sheet
-    given = frame.iloc[sheet.places].reset_index(drop=True)
+    given = contents.as_frame().iloc[sheet.places].reset_index(drop=True)
     return replace(sheet, given=given, places=sheet.row_numbers - 1)
 
 
-def _read_frame(file: File, options: ReadOptions, as_written: bool) -> tuple[pd.DataFrame, bool]:
+def _sheet_of_frame(source: object, options: ReadOptions, as_written: bool) -> Sheet:
+    from treeviz.read.frame import checked_frame, columns_of, with_index
+
+    name, frame = "the DataFrame", checked_frame(source)
+    _refuse_range(name, options)
+    sheet = Sheet.of(name, columns_of(name, with_index(frame)), keeps_blank_rows=as_written)
+    return replace(sheet, given=frame)
+
+
+def _read_contents(file: File, options: ReadOptions, as_written: bool) -> Contents:
+    """Formats are told apart by content, as files are often misnamed."""
+    refuse_document(file)
     if file.content.startswith(_WORKBOOK_SIGNATURES):
         from treeviz.read.workbook import read_workbook
 
-        return read_workbook(file, options), False
-    if file.content.startswith(b"PAR1\x15"):
-        return _with_index(_read_parquet(file)), False
-    return read_delimited(file, options, as_written)
+        return read_workbook(file, options)
+    if file.parts or file.content.startswith(_PARQUET_SIGNATURE):
+        from treeviz.read.parquet import read_parquet
+
+        _refuse_range(file.name, options)
+        return read_parquet(file)
+    text = decode(file, options["encoding"])
+    if is_arff(text):
+        _refuse_range(file.name, options)
+        return read_arff(file.name, text)
+    if options["range"] is None and is_orange(file.name, text):
+        return read_orange(file.name, text)
+    if rows := markdown_table(file.name, text):
+        return Contents.of_block(file.name, rows, options)
+    refuse_markup(file.name, text)
+    return read_delimited(file.name, text, options, as_written)
 
 
-def only_counts_rows(index: "pd.Index[Any]") -> bool:
-    return index.name is None and (index.dtype.kind in "iu" or not index.is_unique)
+def _refuse_range(name: str, options: ReadOptions) -> None:
+    if options["range"] is not None:
+        raise TreevizError(f"--range is for workbooks and text tables, and {name} is neither.")
 
 
-def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
-    """An index of names or labels is the first column. One that only counts rows is none."""
-    names = frame.index.names
-    if all(name in frame.columns for name in names):
-        return frame
-    if len(names) == 1 and only_counts_rows(frame.index):
-        return frame
-    return frame.reset_index(names=[name or "" for name in names], allow_duplicates=True)
+def only_counts_rows(index: Any) -> bool:
+    from treeviz.read import frame
 
-
-def _read_parquet(file: File) -> pd.DataFrame:
-    try:
-        return pd.read_parquet(BytesIO(file.content))
-    except ImportError:
-        raise missing_extra("reading Parquet", "pyarrow") from None
-    except (OSError, ValueError, NotImplementedError):
-        raise TreevizError(f"{file.name} is a damaged Parquet file.") from None
+    return frame.only_counts_rows(index)

@@ -1,0 +1,127 @@
+"""A table is a block of cells. People keep titles, sums, notes and other tables round it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from treeviz.base.errors import TreevizError, quoted
+from treeviz.base.notes import note, warn
+from treeviz.options.reading import ReadOptions
+from treeviz.read.bottom import find_bottom
+from treeviz.read.cells import Area, Row, reach, within
+from treeviz.read.header import (
+    HEAD_ROWS,
+    Header,
+    below_group_titles,
+    find_header,
+    first_full_row,
+    with_group_titles,
+)
+from treeviz.read.sheet import check_width
+from treeviz.read.sides import find_sides
+
+
+@dataclass(frozen=True)
+class Block:
+    header: Header
+    body: Area
+    margin: slice
+    """The columns in which a cell means that its row is too long for the header."""
+
+    def rows_of(self, rows: list[Row]) -> list[Row]:
+        return [within(rows[place], self.body.columns) for place in self.body.rows]
+
+    def check_row(self, name: str, line: int, row: Row) -> None:
+        if any(row[self.margin]):
+            raise TreevizError(
+                f"{name}, line {line} has {reach(row) - self.body.columns.start} cells, but the "
+                f"header has {len(self.header.names)}. Name every column, and put quotes round a "
+                "cell that holds the separator, or name the table's cells with --range."
+            )
+
+
+def find_block(
+    name: str, rows: list[Row], options: ReadOptions, places: Sequence[int] | None = None
+) -> Block:
+    """Of a long file, `rows` may be only the first and last; `places` then says which they are."""
+    if options["range"] is not None:
+        return _named_block(name, rows, Area.named(options["range"], len(rows)), options)
+    head = _head(rows)
+    if not head:
+        raise TreevizError(f"{name} is empty.")
+    check_width(name, max(map(reach, head.values())))
+    start = _first_row(head, options)
+    sides = find_sides(rows[start:], has_header=not options["no_header"])
+    has_cells_before = any(any(row[: sides.columns.start]) for row in head.values())
+    left = sides.columns.start if has_cells_before else 0
+    inside = [row[left : sides.columns.stop] for row in rows]
+    header = _header(name, _head(inside), options)
+    columns = range(left, left + len(header.names))
+    body = [within(row, columns) for row in rows[header.body_start :]]
+    bottom = find_bottom(header.names, body)
+    end = header.body_start + bottom.end
+
+    def area(stop: int, across: range) -> Area:
+        last = places[stop - 1] if places else stop - 1
+        return Area(range(header.start, last + 1), across)
+
+    read = area(end, range(min(sides.columns.start, columns.stop - 1), columns.stop))
+    if sides.other_columns:
+        other_end = max(place for place, row in enumerate(rows) if any(row)) + 1
+        raise _two_readings(name, read, area(other_end, sides.other_columns))
+    if bottom.other_end:
+        raise _two_readings(name, read, area(header.body_start + bottom.other_end, read.columns))
+    has_cells_after = any(any(row[columns.stop + 1 :]) for row in rows[header.start : end])
+    margin = slice(columns.stop, columns.stop + 1 if has_cells_after else None)
+    block = Block(header, Area(range(header.body_start, end), columns), margin)
+    if not any(any(row[margin]) for row in rows[header.body_start : end]):
+        is_beside = has_cells_after or any(any(row[:left]) for row in rows[header.start : end])
+        _note_surroundings(name, read, rows[: header.start], is_beside, rows[end:])
+    return block
+
+
+def _named_block(name: str, rows: list[Row], area: Area, options: ReadOptions) -> Block:
+    cut = [row[area.columns.start : area.columns.stop] for row in rows[: area.rows.stop]]
+    head = _head([[]] * min(area.rows.start, len(cut)) + cut[area.rows.start :])
+    if not head:
+        raise TreevizError(f"{name} has nothing in {options['range']} (--range).")
+    header = find_header(name, head, min(head), options)
+    width = max(map(reach, cut[header.start :]))
+    header = replace(header, names=within(header.names, range(width)))
+    body = Area(range(header.body_start, area.rows.stop), area.columns[:width])
+    return Block(header, body, margin=slice(0))
+
+
+def _head(rows: list[Row]) -> dict[int, Row]:
+    return dict(islice(((place, row) for place, row in enumerate(rows) if any(row)), HEAD_ROWS))
+
+
+def _first_row(head: dict[int, Row], options: ReadOptions) -> int:
+    start = first_full_row(head)
+    return start if options["no_header"] else below_group_titles(head, start)
+
+
+def _header(name: str, head: dict[int, Row], options: ReadOptions) -> Header:
+    start = _first_row(head, options)
+    if not options["no_header"]:
+        head = head | {start: with_group_titles(head, start)}
+    return find_header(name, head, start, options)
+
+
+def _two_readings(name: str, smaller: Area, larger: Area) -> TreevizError:
+    return TreevizError(
+        f"{name}: the table may be {smaller}, or go on past the empty cells. "
+        f"Pass --range {smaller} for the first, or --range {larger} for the second."
+    )
+
+
+def _note_surroundings(
+    name: str, read: Area, above: list[Row], is_beside: bool, below: list[Row]
+) -> None:
+    if titles := sum(map(any, above)):
+        note(f"{name}: skipped {titles} line(s) above the table (--range)")
+    left_out = ["the cells beside it"] if is_beside else []
+    if first := next(filter(any, below), None):
+        left_out.append(f"what is below it, from {quoted(next(filter(None, first)))} on")
+    if left_out:
+        warn(f"{name}: read {read} as the table, and left out {' and '.join(left_out)} (--range)")

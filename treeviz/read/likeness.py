@@ -1,0 +1,100 @@
+"""Whether a row looks like the rows of a table."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from treeviz.read.cells import Row
+
+_NUMBER = re.compile(r"[-+−]?[$€£¥]? ?[.,]?\d[\d.,' \xa0\u202f]*([eE][-+]?\d+)? ?[%$€£¥]?")
+_NO_VALUE = {"", "?", "-", "na", "n/a", "nan", "null", "none"}
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
+class Fit(Enum):
+    """How a cell compares with the others in its column."""
+
+    KNOWN_WORD = auto()
+    NUMBER = auto()
+    NEW_WORD = auto()
+    """In a column whose words repeat."""
+    WRONG_KIND = auto()
+    """A word among numbers, or a number among words."""
+    BLANK = auto()
+    """In a column that is usually filled."""
+    NO_SIGN = auto()
+
+
+@dataclass(frozen=True)
+class Likeness:
+    fits: list[Fit]
+
+    def count(self, *kinds: Fit) -> int:
+        return sum(map(self.fits.count, kinds))
+
+    @property
+    def alike(self) -> int:
+        return self.count(Fit.KNOWN_WORD, Fit.NUMBER)
+
+    @property
+    def is_foreign(self) -> bool:
+        """A new value alone proves nothing: rows sorted into groups have them too."""
+        wrong, new, blank = map(self.count, (Fit.WRONG_KIND, Fit.NEW_WORD, Fit.BLANK))
+        if wrong:
+            return wrong + new + blank > self.alike
+        if blank >= len(self.fits) / 2:
+            return blank + self.alike < len(self.fits)
+        return new >= 2 and not self.alike
+
+    @property
+    def reads_as_names(self) -> bool:
+        unlike = self.count(Fit.WRONG_KIND, Fit.NEW_WORD)
+        return unlike >= 2 and not self.alike
+
+
+class Pattern:
+    """What each column holds, in some rows of one width."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self.columns = [_Values(cells) for cells in zip(*rows, strict=True)]
+
+    def compare(self, row: Row) -> Likeness:
+        return Likeness([values.fit(cell) for values, cell in zip(self.columns, row, strict=False)])
+
+
+@dataclass
+class _Values:
+    cells: tuple[str, ...]
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        folded = map(str.casefold, self.cells)
+        return Counter(cell for cell in folded if cell not in _NO_VALUE)
+
+    @cached_property
+    def numbers(self) -> int:
+        return sum(count for cell, count in self.counts.items() if is_number(cell))
+
+    @cached_property
+    def is_usually_filled(self) -> bool:
+        return self.cells.count("") < len(self.cells) / 2
+
+    def fit(self, cell: str) -> Fit:
+        if not cell and self.is_usually_filled:
+            return Fit.BLANK
+        if cell.casefold() in _NO_VALUE or not self.counts:
+            return Fit.NO_SIGN
+        if is_number(cell):
+            return Fit.NUMBER if self.numbers else Fit.WRONG_KIND
+        if cell.casefold() in self.counts:
+            return Fit.KNOWN_WORD
+        filled = self.counts.total()
+        if self.numbers == filled:
+            return Fit.WRONG_KIND
+        return Fit.NEW_WORD if 1 < len(self.counts) <= filled / 2 else Fit.NO_SIGN

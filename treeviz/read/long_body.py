@@ -1,0 +1,51 @@
+"""The rows of a long text table, parsed by pandas."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from treeviz.options.reading import ReadOptions
+from treeviz.read.block import Block
+from treeviz.read.cells import Row
+from treeviz.read.contents import Contents
+from treeviz.read.parsing import column_types, named_as_text, parse, shows_decimal_comma
+from treeviz.read.separators import Separator
+
+
+def with_own_header(body: str, block: Block, separator: Separator) -> bytes:
+    """A header of our own fixes the width, whatever the first row's is."""
+    header = separator.character.join(_labels(range(block.body.columns.stop)))
+    return f"{header}\n{body}".encode(errors="replace")
+
+
+def parse_body(
+    name: str,
+    body: bytes,
+    block: Block,
+    head: list[Row],
+    separator: Separator,
+    options: ReadOptions,
+    as_written: bool,
+) -> tuple[Contents | None, bool]:
+    """The contents if pandas can parse them, and whether every row plainly has all its cells."""
+    labels, line_count = _labels(block.body.columns), body.count(b"\n")
+    decimal_comma = shows_decimal_comma(head, separator.character)
+    as_text = range(len(labels)) if as_written else named_as_text(block.header, head, options)
+    types = dict(zip(labels, column_types(head, len(labels), line_count, as_text), strict=True))
+    try:
+        frame = parse(body, separator, types, decimal_comma)
+    except pd.errors.ParserError:
+        return None, False
+    contents = Contents.of_frame(name, frame.set_axis(block.header.names, axis="columns"))
+    marks = (line_count + 1) * (block.body.columns.stop - 1)
+    last = frame.iloc[:, -1]
+    is_rectangular = (
+        line_count == len(frame)
+        and body.count(separator.character.encode()) == marks
+        and not (last.isna() | (last == "")).any()
+    )
+    return replace(contents, decimal_comma=decimal_comma), is_rectangular
+
+
+def _labels(columns: range) -> list[str]:
+    return [f"c{column}" for column in columns]

@@ -1,0 +1,40 @@
+"""The first table in a Markdown page."""
+
+import re
+from itertools import takewhile
+
+from treeviz.read.cells import Row
+
+_UNDER_HEADER = re.compile(r"(?=.*\|)\|?( *:?-+:? *\|)*( *:?-+:? *)\|?")
+_NOT_SHOWN = re.compile(r"^(```|~~~).*?^\1|<!--.*?-->", re.MULTILINE | re.DOTALL)
+_EMPHASISED = re.compile(r"(\*\*|`)(.+)\1")
+_PAGE_ENDINGS = (".md", ".markdown", ".rmd", ".qmd")
+
+
+def markdown_table(name: str, text: str) -> list[Row]:
+    """Its rows, or none if the text is not such a page."""
+    is_page = name.lower().endswith(_PAGE_ENDINGS)
+    if "|" not in (text if is_page else text[:4096]):
+        return []
+    if is_page:
+        text = _NOT_SHOWN.sub("", text)
+    elif not any(map(_UNDER_HEADER.fullmatch, map(str.strip, text[:4096].split("\n")))):
+        return []
+    lines = [line.strip() for line in text.split("\n")]
+    for place, line in enumerate(lines[1:], start=1):
+        # Further down a table of pipes, "-|-" is a row of dashes.
+        is_second = "|" in lines[place - 1] and (place == 1 or not _is_like(lines[place - 2], line))
+        if is_second and _UNDER_HEADER.fullmatch(line) and (is_page or "--" in line):
+            body = takewhile(lambda row: "|" in row, lines[place + 1 :])
+            return list(map(_cells, [lines[place - 1], *body]))
+    return []
+
+
+def _is_like(line: str, other: str) -> bool:
+    return line.count("|") == other.count("|")
+
+
+def _cells(line: str) -> Row:
+    line = re.sub(r"^\||(?<!\\)\|$", "", line)
+    cells = (cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", line))
+    return [inner[2] if (inner := _EMPHASISED.fullmatch(cell)) else cell for cell in cells]

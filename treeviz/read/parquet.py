@@ -1,0 +1,50 @@
+"""Parquet: one file, or a folder of parts as Spark writes."""
+
+from io import BytesIO
+from urllib.parse import unquote
+
+import pandas as pd
+
+from treeviz.base.errors import TreevizError, missing_extra
+from treeviz.base.files import File
+from treeviz.read.contents import Contents
+from treeviz.read.frame import with_index
+
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+def read_parquet(file: File) -> Contents:
+    frame = _joined_parts(file) if file.parts else _frame(file.name, file.content)
+    return Contents.of_frame(file.name, frame)
+
+
+def _joined_parts(folder: File) -> pd.DataFrame:
+    frames = [
+        _with_partitions(_frame(f"{part.name} in {folder.name}", part.content), part.name)
+        for part in folder.parts
+    ]
+    for part, frame in zip(folder.parts, frames, strict=True):
+        if set(frame.columns) != set(frames[0].columns):
+            raise TreevizError(
+                f"{folder.name}: {folder.parts[0].name} and {part.name} have different columns, "
+                "so they are not parts of one table. Name one file."
+            )
+    return pd.concat([frame for frame in frames if len(frame)] or frames, ignore_index=True)
+
+
+def _with_partitions(frame: pd.DataFrame, path: str) -> pd.DataFrame:
+    """The folder year=2024 stands for a column that its parts leave out."""
+    pairs = [folder.split("=", 1) for folder in path.split("/")[:-1] if "=" in folder]
+    cells = {
+        unquote(name): "" if text == _NULL_PARTITION else unquote(text) for name, text in pairs
+    }
+    return frame.assign(**{name: cell for name, cell in cells.items() if name not in frame})
+
+
+def _frame(name: str, content: bytes) -> pd.DataFrame:
+    try:
+        return with_index(pd.read_parquet(BytesIO(content)))
+    except ImportError:
+        raise missing_extra("reading Parquet", "pyarrow") from None
+    except (OSError, ValueError, NotImplementedError):
+        raise TreevizError(f"{name} is a damaged Parquet file.") from None

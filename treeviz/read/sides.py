@@ -1,0 +1,105 @@
+"""Which columns are the table's, where empty columns part it from other cells."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from treeviz.read.bottom import find_bottom
+from treeviz.read.cells import Row, within
+
+# Two parts whose heights are this close may be one table with some cells missing.
+_NEARLY_AS_TALL = 0.75
+
+
+@dataclass(frozen=True)
+class Sides:
+    columns: range
+    other_columns: range | None = None
+    """What they might be instead, if the cells can be read in two ways."""
+
+
+@dataclass(frozen=True)
+class _Part:
+    """Neighbouring columns that are in use."""
+
+    columns: range
+    rows: list[Row]
+
+    @property
+    def names(self) -> set[str]:
+        return set(filter(None, self.rows[0]))
+
+    @property
+    def cell_count(self) -> int:
+        return sum(len(row) - row.count("") for row in self.rows)
+
+    @property
+    def height(self) -> int:
+        return sum(map(any, self.rows))
+
+    @property
+    def own_height(self) -> int:
+        end = find_bottom(self.rows[0], self.rows[1:]).end
+        return sum(map(any, self.rows[: end + 1]))
+
+    @property
+    def is_table(self) -> bool:
+        is_named = all(self.rows[0][1:]) and (bool(self.names) or self.columns.start == 0)
+        return is_named and self.cell_count > self.height * len(self.columns) / 2
+
+
+def find_sides(rows: list[Row], has_header: bool) -> Sides:
+    """`rows` begin with the table's first."""
+    rows = _down_to_first_gap(rows)
+    stretches = _stretches(rows)
+    if len(stretches) == 1:
+        return Sides(stretches[0])
+    parts = [_Part(columns, [within(row, columns) for row in rows]) for columns in stretches]
+    main = _main_part(parts)
+    names = main.names
+    columns, other_columns = main.columns, None
+    at = parts.index(main)
+    for neighbours in (parts[at + 1 :], parts[:at][::-1]):
+        for part in neighbours:
+            if not part.is_table or (has_header and names & part.names):
+                break
+            shorter, taller = sorted((part.height, main.height))
+            both = range(
+                min(columns.start, part.columns.start), max(columns.stop, part.columns.stop)
+            )
+            is_close = shorter >= _NEARLY_AS_TALL * taller
+            is_level = shorter == taller or part.own_height == main.own_height
+            if not (is_level or (is_close and len(part.columns) == 1)):
+                other_columns = both if is_close else other_columns
+                break
+            columns, names = both, names | part.names
+    return Sides(columns, other_columns)
+
+
+def _down_to_first_gap(rows: list[Row]) -> list[Row]:
+    """Sums further down may lie in any column. The first few rows may be spaced out."""
+    kept: list[Row] = []
+    is_spaced = False
+    for row in rows:
+        if any(row):
+            kept.append(row)
+        elif len(kept) == 2:
+            is_spaced = True
+        elif len(kept) > 2 and not is_spaced:
+            break
+    return kept
+
+
+def _stretches(rows: list[Row]) -> list[range]:
+    named = {column for column, cell in enumerate(rows[0]) if cell}
+    if len(named) == max(map(len, rows)):
+        return [range(len(named))]
+    used = sorted({column for row in rows for column, cell in enumerate(row) if cell})
+    groups = (list(group) for _, group in groupby(enumerate(used), lambda at: at[1] - at[0]))
+    return [range(group[0][1], group[-1][1] + 1) for group in groups]
+
+
+def _main_part(parts: list[_Part]) -> _Part:
+    """The first that is not much smaller than the largest."""
+    tables = [part for part in parts if part.is_table and len(part.columns) > 1] or parts
+    largest = max(part.cell_count for part in parts)
+    return next(part for part in [*tables, *parts] if part.cell_count >= largest / 3)
