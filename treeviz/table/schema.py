@@ -1,13 +1,13 @@
 """What the codes of a table mean."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from treeviz.base.digits import threshold_text
 from treeviz.base.segments import Flags, Ints
+from treeviz.table.scale import PLAIN, Scale
 
 DecimalMark = Literal["point", "comma"]
 MISSING = -1
@@ -25,10 +25,16 @@ class Attribute:
     name: str
     values: tuple[str, ...] | None
     """The categories in branch order, or None for a numeric attribute."""
+    scale: Scale = PLAIN
+    """What a numeric attribute's numbers stand for."""
+
+    def value_text(self, value: float) -> str:
+        """A numeric attribute's value as people read it: 10%, 97.5K or 2025-04-14."""
+        return self.scale.text(value)
 
     def threshold_text(self, threshold: float, margin: float) -> str:
         """A threshold as people read it. The nearest value lies `margin` away."""
-        return threshold_text(threshold, margin)
+        return self.scale.threshold_text(threshold, margin)
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,16 @@ class Schema:
     weight_column: str | None = None
     missing: tuple[str, ...] = ()
     fold_case: bool = True
+    decimal: DecimalMark | Literal["either"] | None = field(default=None, compare=False)
+    """The table's decimal mark: "either" where no cell showed it, None where it is not recorded."""
+    target_scale: Scale = PLAIN
+    """What the target's numbers stand for, where it has no classes."""
+    truths_are_numbers: bool = False
+    """Whether true and false count as 1 and 0, as they do for scikit-learn."""
+
+    @property
+    def decimal_mark(self) -> DecimalMark | None:
+        return None if self.decimal == "either" else self.decimal
 
     @property
     def is_regression(self) -> bool:
