@@ -65,6 +65,28 @@ def test_names_are_set_aside_and_never_shown(build, notes):
     assert build({"categorical": ["name"]}, name=names).root.split == "name"
 
 
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("who", ["Ann", "Bob", "Cy", "Di", "Ed", "Fay", "Ann", "Gus"]),
+        ("who", [one + other for one in ("Ash", "Elm", "Oak") for other in "bcdefghijk"] * 2),
+        *((header, ["Ann", "Bob", "Ann"]) for header in ("name", "Surname", "姓名")),
+    ],
+)
+def test_names_that_repeat_are_set_aside_too(build, header, cells):
+    assert build(**{header: cells}).schema.names == ["a"]
+    assert header in build({"categorical": header}, **{header: cells}).schema.names
+
+
+def test_many_values_that_are_each_common_stay(build):
+    assert "x" in build(x=[one + other for one in "pqr" for other in "bcdefghijk"] * 3).schema.names
+
+
+def test_count_beside_measurements_is_asked_about(asks):
+    prices = "price,count,y|1.25,0,n|2.50,0,n|3.75,1,n|1.10,7,y|2.20,9,y|3.30,8,y"
+    asks(prices, "--weight count", "--no-weight")
+
+
 def test_count_is_the_weight_of_a_frequency_table():
     tree = treeviz.build(SAMPLES / "employees.csv")
     assert (tree.root.weight, tree.schema.names) == (165, ["department", "age", "salary"])
@@ -95,7 +117,7 @@ def test_a_stray_word_among_numbers_is_an_error(build):
 
 @pytest.mark.parametrize(
     "cells",
-    [["1,200", "950.5"], ["$1,200.00", "$950.50"], ["1200%", "950.5%"], ["1.200,0", "950,5"]],
+    [["1,200", "950.5"], ["$1,200.00", "$950.50"], ["1200 kg", "950.5kg"], ["1.200,0", "950,5"]],
 )
 def test_numbers_as_spreadsheets_show_them(build, cells):
     assert build(x=cells).root.threshold == 1075.25

@@ -50,6 +50,7 @@ def from_sklearn(
         tuple(Attribute(name, None) for name in frame.columns),
         id_column,
         missing=("?", MODEL_MISSING) if frame.isna().any(axis=None) else ("?",),
+        truths_are_numbers=True,
     )
     kept = np.flatnonzero(weights > 0)
     frame = frame.iloc[kept]

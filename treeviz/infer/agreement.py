@@ -75,4 +75,4 @@ def _same_kinds(
 def _is_all_numbers(table: Table, name: str) -> bool:
     assert table.sheet is not None
     column = table.sheet.columns[name].without(table.schema.missing)
-    return not read_numbers(column, table.sheet.decimal_comma).is_stray.any()
+    return not read_numbers(column).is_stray.any()

@@ -1,13 +1,22 @@
 """Whether a column holds categories, measurements or names."""
 
+import re
+
 import numpy as np
 
 from treeviz.base.segments import Array, Floats
-from treeviz.infer.numbers import FEW_VALUES, Reading
+from treeviz.base.text import folded
+from treeviz.infer.numbers import Reading, read_numbers
 from treeviz.read.column import Column
-from treeviz.table.schema import MISSING, Attribute
+from treeviz.read.numerals import numeral
+from treeviz.table.schema import MAX_CLASSES, MISSING
 
+FEW_VALUES = 5
 _MANY_VALUES = 20
+_MOST_NUMBERED_CLASSES = 12
+_ROWS_IN_A_CLASS = 5
+_PERSONS_NAME = re.compile(r"((first|last|full|given|family)[ _-]?|sur)?name|姓名|名字|氏名")
+_REMARKS = re.compile(r"remarks?|notes|comments?|备注|備註|備考|说明|說明")
 
 
 def known_cells(column: Column, repeats: Floats | None) -> float:
@@ -15,9 +24,45 @@ def known_cells(column: Column, repeats: Floats | None) -> float:
     return float(column.known.sum() if repeats is None else repeats[column.known].sum())
 
 
+def is_numbers(reading: Reading) -> bool:
+    """All numbers, or so many that any words among them need explaining."""
+    if not reading.is_stray.any() or not len(reading.distinct):
+        return len(reading.distinct) > 0
+    counts = reading.column.counts()
+    share_of_words = counts[reading.is_stray].sum() / counts[~reading.is_marker].sum()
+    if len(reading.distinct) <= FEW_VALUES:
+        return all(map(_has_a_decimal_mark, reading.strays))
+    # Tickets such as 113803 and "PC 17599" are names, though most are numbers.
+    are_names = reading.is_stray.sum() > FEW_VALUES and names_the_rows(reading.column, None)
+    return bool(share_of_words <= 0.1 or (share_of_words < 0.5 and not are_names))
+
+
+def _has_a_decimal_mark(text: str) -> bool:
+    written = numeral(text)
+    return bool(written and written.proves and written.digits == text)
+
+
 def names_the_rows(column: Column, repeats: Floats | None) -> bool:
-    distinct, cells = len(column.values), known_cells(column, repeats)
-    return FEW_VALUES < distinct == cells or distinct > max(_MANY_VALUES, cells / 2)
+    if not column.holds_numbers and len(column.values) <= MAX_CLASSES:
+        # Yes, YES and yes do not make a short column's cells differ.
+        column = column.renamed([folded(text) for text in column.texts])
+    distinct = len(column.values)
+    if distinct <= FEW_VALUES:
+        return False
+    counts = column.counts(repeats)
+    are_mostly_rare = np.count_nonzero(counts <= 2) > distinct / 2
+    return bool(distinct >= 0.75 * counts.sum() or (distinct > _MANY_VALUES and are_mostly_rare))
+
+
+def is_headed_as_names(column: Column) -> bool:
+    return bool(_PERSONS_NAME.fullmatch(column.name.casefold()))
+
+
+def is_remarks(column: Column) -> bool:
+    name = column.name.casefold()
+    # In German and French, a full column of this name holds grades.
+    is_note = name == "note" and (column.known.mean() < 0.5 or names_the_rows(column, None))
+    return bool(is_note or _REMARKS.fullmatch(name)) and not is_numbers(read_numbers(column))
 
 
 def is_coded(reading: Reading, repeats: Floats | None) -> bool:
@@ -26,29 +71,33 @@ def is_coded(reading: Reading, repeats: Floats | None) -> bool:
     return (
         distinct <= FEW_VALUES
         and reading.is_whole
-        and not reading.is_stray.any()
+        and not (reading.is_stray.any() or reading.scale.dates)
         and distinct < known_cells(reading.column, repeats)
     )
 
 
+def is_quantity(reading: Reading) -> bool:
+    """Numbers that have a mean worth predicting, as dates do not."""
+    return is_numbers(reading) and not reading.scale.dates
+
+
 def could_be_classes(reading: Reading, repeats: Floats | None) -> bool:
-    if not reading.is_numbers:
+    if not is_quantity(reading):
         return not names_the_rows(reading.column, repeats)
     distinct, cells = len(reading.distinct), known_cells(reading.column, repeats)
-    return reading.is_whole and (
-        distinct <= 2 or is_coded(reading, repeats) or distinct <= min(12, cells / 5)
-    )
+    most = max(2, min(_MOST_NUMBERED_CLASSES, cells / _ROWS_IN_A_CLASS))
+    return reading.is_whole and (distinct <= most or is_coded(reading, repeats))
 
 
-def as_categories(column: Column, reading: Reading) -> tuple[Attribute, Array]:
-    """The attribute with its values in branch order, and each row's code."""
+def in_order(column: Column, sorts_numbers: bool = True) -> tuple[tuple[str, ...], Array]:
+    """The values in their declared or numeric order, if they have one, and each row's code."""
     texts = column.texts
     if column.order is not None:
         declared = {text: place for place, text in enumerate(column.order)}
-        order = np.argsort([declared[text] for text in texts], kind="stable")
-    elif len(reading.distinct) == len(texts):
-        order = np.argsort(reading.distinct, kind="stable")
+        order = np.argsort([declared.get(text, len(declared)) for text in texts], kind="stable")
+    elif sorts_numbers and len(numbers := read_numbers(column).distinct) == len(texts):
+        order = np.argsort(numbers, kind="stable")
     else:
-        return Attribute(column.name, tuple(texts)), column.codes
+        return tuple(texts), column.codes
     codes = column.spread(np.argsort(order), MISSING, column.codes.dtype)
-    return Attribute(column.name, tuple(texts[value] for value in order)), codes
+    return tuple(texts[value] for value in order), codes

@@ -5,43 +5,52 @@ from collections.abc import Collection
 import numpy as np
 
 from treeviz.base.errors import TreevizError, listed
-from treeviz.base.segments import Array
-from treeviz.base.text import folded
-from treeviz.infer import roles
+from treeviz.base.segments import Array, Floats
+from treeviz.infer import missing, roles
+from treeviz.infer.notation import Evidence
 from treeviz.infer.numbers import read_numbers
-from treeviz.infer.training import with_known_target
+from treeviz.infer.spellings import spelling_key
+from treeviz.infer.target import rows_with_a_target, without_queries
 from treeviz.read.column import Column
+from treeviz.read.numerals import numeral
 from treeviz.read.sheet import Sheet
-from treeviz.table.schema import MISSING, UNSEEN, Schema
+from treeviz.table.scale import Scale
+from treeviz.table.schema import MISSING, UNSEEN, DecimalMark, Schema
 from treeviz.table.table import Samples, Table
 
-# scikit-learn fits on boolean columns as numbers.
 _TRUTHS = {"false": "0", "true": "1"}
 
 
-def code_rows(sheet: Sheet, schema: Schema, optional: Collection[str] = ()) -> Table:
+def code_rows(
+    sheet: Sheet, schema: Schema, optional: Collection[str] = (), decimal: DecimalMark | None = None
+) -> Table:
     """An absent target or `optional` attribute counts as missing; any other is an error."""
+    sheet = _with_notation(sheet, schema, decimal)
     blank = Column("", np.full(len(sheet), MISSING), np.empty(0, dtype=object))
 
     def cells(name: str, is_optional: bool) -> Column:
         found = sheet.match(name) if is_optional else sheet.find(name)
         return sheet.columns[found] if found else blank
 
+    def numbers(column: Column, scale: Scale, advice: str) -> Floats:
+        if schema.truths_are_numbers and not column.holds_numbers:
+            column = column.renamed([_TRUTHS.get(text.lower(), text) for text in column.texts])
+        column = missing.without(column, schema.missing, schema.decimal_mark)
+        return read_numbers(column, scale).per_row(sheet, advice)
+
     columns = []
     for attribute in schema.attributes:
         column = cells(attribute.name, attribute.name in optional)
         if attribute.values is None:
-            column = column.without(schema.missing)
-            if not column.holds_numbers:
-                column = column.renamed([_TRUTHS.get(text.lower(), text) for text in column.texts])
-            reading = read_numbers(column, sheet.decimal_comma)
-            columns.append(reading.per_row(sheet, "The tree compares it with a threshold."))
+            advice = "The tree compares it with a threshold."
+            columns.append(numbers(column, attribute.scale, advice))
         else:
             columns.append(_codes(column, attribute.values, schema))
     target, targets = cells(schema.target, True), None
+    if not any(name.startswith("??") or name == "？" for name in schema.classes):
+        target = without_queries(target)
     if schema.is_regression:
-        reading = read_numbers(target.without(schema.missing), sheet.decimal_comma)
-        targets = reading.per_row(sheet, "The tree predicts a number.")
+        targets = numbers(target, schema.target_scale, "The tree predicts a number.")
         classes = np.where(np.isnan(targets), MISSING, 0)
     else:
         classes = _codes(target, schema.classes, schema)
@@ -49,17 +58,53 @@ def code_rows(sheet: Sheet, schema: Schema, optional: Collection[str] = ()) -> T
     return Table.of(schema, Samples(sheet.row_numbers, classes, weights, targets), columns, sheet)
 
 
-def validation_table(sheet: Sheet, schema: Schema) -> Table:
+def validation_table(sheet: Sheet, schema: Schema, decimal: DecimalMark | None = None) -> Table:
+    sheet = _with_notation(sheet, schema, decimal)
     markers = [text for text in schema.missing if text not in schema.classes]
-    sheet = with_known_target(sheet, sheet.find(schema.target), markers)
-    table = code_rows(sheet, schema)
+    target = missing.without(sheet.columns[sheet.find(schema.target)], markers, schema.decimal_mark)
+    if schema.is_regression:
+        target = target.keeping(~read_numbers(target).is_marker)
+    table = code_rows(sheet.take(rows_with_a_target(sheet, target)), schema)
     if not table.samples.weights[table.samples.classes != UNSEEN].any():
-        raise TreevizError(f"{sheet.name}: no row has one of the classes {listed(schema.classes)}.")
+        wanted = f"one of the classes {listed(schema.classes)}" if schema.classes else "any weight"
+        raise TreevizError(f"{sheet.name}: no row has {wanted}.")
     return table
+
+
+def _with_notation(sheet: Sheet, schema: Schema, given: DecimalMark | None) -> Sheet:
+    """Rows use the tree's notation, unless their own cells prove another."""
+    numeric = [each.name for each in schema.attributes if each.values is None]
+    numeric += [schema.weight_column or "", schema.target if schema.is_regression else ""]
+    labels = {*schema.names, schema.target, schema.id_column or ""} - set(numeric)
+    unused = sheet.columns.keys() - set(map(sheet.match, numeric))
+    evidence = Evidence.of(sheet, set(map(sheet.match, labels)), unused, schema.missing)
+    usual = schema.decimal_mark
+    if schema.decimal is None:
+        has_commas = any("," in clue.cell for clue in evidence.doubts)
+        usual = "comma" if has_commas and sheet.separator == ";" else "point"
+    return evidence.decided(given, usual)[0]
 
 
 def _codes(column: Column, values: tuple[str, ...], schema: Schema) -> Array:
     exact = dict.fromkeys(schema.missing, MISSING) | {text: at for at, text in enumerate(values)}
-    alike = {folded(text): at for at, text in enumerate(values) if schema.fold_case}
-    codes = [exact.get(text, alike.get(folded(text), UNSEEN)) for text in column.texts]
+    key = spelling_key(schema.fold_case)
+    alike = {key(text): at for at, text in enumerate(values)}
+    codes = np.array([exact.get(text, alike.get(key(text), UNSEEN)) for text in column.texts])
+    if (codes == UNSEEN).any():
+        codes = np.where(codes == UNSEEN, _codes_by_number(column, values, schema), codes)
     return column.spread(codes, MISSING, np.int32)
+
+
+def _codes_by_number(column: Column, values: tuple[str, ...], schema: Schema) -> list[int]:
+    """Categories that are whole numbers match however they are written: 1.500, 1,500 or 1500."""
+    known = Column(
+        "", np.arange(len(values)), np.array(values, object), decimal=schema.decimal_mark
+    )
+    reading = read_numbers(known)
+    has_padding = any(text.startswith("0") and text != "0" and numeral(text) for text in values)
+    if len(reading.distinct) < len(values) or not reading.is_whole or has_padding:
+        return [UNSEEN] * len(column.values)
+    places = {number: at for at, number in enumerate(reading.numbers.tolist())}
+    return [
+        places.get(each, UNSEEN) for each in read_numbers(column, reading.scale).numbers.tolist()
+    ]

@@ -1,104 +1,219 @@
-"""Which cells are numbers, in the notations that spreadsheets write."""
+"""A column's cells as numbers: plain ones, those that share a unit, or dates."""
 
+import math
 import re
-from dataclasses import dataclass
-from unicodedata import normalize
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 import numpy as np
 
 from treeviz.base.errors import TreevizError, quoted
+from treeviz.base.notes import warn
 from treeviz.base.segments import Flags, Floats
 from treeviz.read.column import Column
+from treeviz.read.numerals import CURRENCY, NOTATIONS, numeral
 from treeviz.read.sheet import Sheet
+from treeviz.table.scale import EPOCH, PLAIN, Scale, shifted
 
-FEW_VALUES = 5
-_MARKERS = {"na", "n/a", "#n/a", "nan", "null", "none", "-"}
-_UNITS = "$€£¥% "
-
-
-@dataclass(frozen=True)
-class _Notation:
-    pattern: re.Pattern[str]
-    to_plain: dict[int, int | None]
-
-    @classmethod
-    def of(cls, point: str, grouping: str) -> "_Notation":
-        whole = rf"[1-9]\d{{0,2}}(?:[{grouping}]\d{{3}})+|\d+"
-        number = rf"[-+]?(?:(?:{whole})(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][-+]?\d+)?"
-        return cls(re.compile(number, re.ASCII), str.maketrans(point, ".", grouping))
-
-    def read(self, texts: list[str]) -> Floats:
-        match, to_plain = self.pattern.fullmatch, self.to_plain
-        return np.array(
-            [float(text.translate(to_plain)) if match(text) else np.nan for text in texts]
-        )
-
-
-_POINT = _Notation.of(".", ", '")
-_COMMA = _Notation.of(",", ". '")
+NOT_AVAILABLE = {"na", "n/a", "#n/a", "nan", "null"}
+MARKERS = {*NOT_AVAILABLE, "none", "-", "−", "–", "—"}
+"""The words that stand for a missing value among numbers."""
+_DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?)(:\d\d.*))?", re.ASCII)
+_CELLS_TO_TRY = 20
+_DATES = Scale(dates="days")
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """A column's values as numbers, NaN where they are none."""
-
     column: Column
-    numbers: Floats
+    written: Floats
+    """Each value's number, without its unit: 10 for 10%. NaN where it is none on the scale."""
     is_marker: Flags
+    has_unit: Flags
+    is_percent: Flags
+    scale: Scale
 
-    @property
+    @cached_property
     def is_stray(self) -> Flags:
-        return np.isnan(self.numbers) & ~self.is_marker
+        return np.isnan(self.written) & ~self.is_marker
 
-    @property
+    @cached_property
     def distinct(self) -> Floats:
-        return self.numbers[~np.isnan(self.numbers)]
+        return self.written[~np.isnan(self.written)]
 
     @property
     def markers(self) -> list[str]:
         return [self.column.texts[value] for value in np.flatnonzero(self.is_marker)]
 
     @property
+    def strays(self) -> list[str]:
+        return [self.column.texts[value] for value in np.flatnonzero(self.is_stray)]
+
+    @property
     def is_whole(self) -> bool:
         return bool((self.distinct == np.floor(self.distinct)).all())
 
     @property
-    def is_numbers(self) -> bool:
-        """All numbers, or so nearly all that the rest must be slips."""
-        if not self.is_stray.any():
-            return len(self.distinct) > 0
-        if len(self.distinct) <= FEW_VALUES:
-            return False
-        counts = self.column.counts()
-        return bool(counts[self.is_stray].sum() <= 0.1 * counts[~self.is_marker].sum())
+    def numbers(self) -> Floats:
+        """Each value's number on the scale: 0.1 for 10%."""
+        percent = self.scale.percent or ("share" if self.column.has_number_cells else "points")
+        in_hundredths = self.is_percent if percent == "share" else np.zeros_like(self.is_percent)
+        if self._lacks_percent_signs:
+            in_hundredths = in_hundredths | self._is_bare
+        if not in_hundredths.any():
+            return self.written
+        numbers = self.written.copy()
+        numbers[in_hundredths] = [shifted(each, -2) for each in numbers[in_hundredths].tolist()]
+        return numbers
 
     def per_row(self, sheet: Sheet, advice: str) -> Floats:
         if self.is_stray.any():
-            value = int(np.argmax(self.is_stray))
-            raise TreevizError(
-                f"{sheet.name}, row {sheet.row_of(self.column, value)}: "
-                f"{quoted(self.column.texts[value])} in column {quoted(self.column.name)} "
-                f"is not a number. {advice}"
+            raise self.refusal(sheet, advice)
+        numbers = self.numbers
+        self._warn_of_other_forms(sheet, numbers)
+        return self.column.spread(numbers, np.nan, float)
+
+    def refusal(self, sheet: Sheet, advice: str) -> TreevizError:
+        """Of the first value that is no number."""
+        value = int(np.argmax(self.is_stray))
+        text, wanted = self.column.texts[value], "a number"
+        if self.scale.dates:
+            wanted = "a date such as 2025-04-30"
+        elif (written := numeral(text)) and written.proves not in (None, self.column.decimal):
+            wanted = f"a number with a decimal {self.column.decimal or 'point'}"
+        elif unit := self.scale.prefix + self.scale.unit.strip():
+            wanted = f"a number in {quoted(unit)}"
+        return TreevizError(
+            f"{sheet.name}, row {sheet.row_of(self.column, value)}: "
+            f"{quoted(text)} in column {quoted(self.column.name)} is not {wanted}. {advice}"
+        )
+
+    @cached_property
+    def _is_bare(self) -> Flags:
+        return ~self.has_unit & (np.nan_to_num(self.written) != 0)
+
+    @property
+    def _lacks_percent_signs(self) -> bool:
+        return _sign(self.scale) == "%" and not _look_like_shares(self.written[self._is_bare])
+
+    def _warn_of_other_forms(self, sheet: Sheet, numbers: Floats) -> None:
+        is_other = self._is_bare if _sign(self.scale) else self.is_percent
+        if self.scale.percent and not _is_money(self.scale) and is_other.any():
+            value = int(np.argmax(is_other))
+            warn(
+                f"{sheet.name}: read {quoted(self.column.texts[value])} in column "
+                f"{quoted(self.column.name)} as {self.scale.text(numbers.item(value))}"
             )
-        return self.column.spread(self.numbers, np.nan, float)
 
 
-def read_numbers(column: Column, decimal_comma: bool) -> Reading:
+def read_numbers(column: Column, scale: Scale | None = None) -> Reading:
+    """On the given scale, or else on the one that most of the cells share."""
+    written, forms, is_marker = _numerals(column)
+    has_unit, is_percent = np.zeros_like(is_marker), np.zeros_like(is_marker)
+    for form, values in forms.items():
+        has_unit[values], is_percent[values] = True, _sign(form) == "%"
+    is_bare = ~has_unit & ~np.isnan(written)
+    is_given = scale is not None
+    scale = scale or _shared_scale(column, written, forms, is_bare)
+    for form, values in forms.items():
+        if not _fits(form, scale, is_given):
+            written[values] = np.nan
+    if scale.dates:
+        written[is_bare] = np.nan
+    elif scale.unit and not _may_be_left_off(scale) and has_unit.any():
+        # Beside 1.2K, the number 900 is hardly 900K.
+        written[is_bare & (written != 0)] = np.nan
+    written = np.floor(written) if scale.dates == "days" else written
+    return Reading(column, written, is_marker, has_unit, is_percent, scale)
+
+
+def _numerals(column: Column) -> tuple[Floats, dict[Scale, list[int]], Flags]:
+    """Each value's number, the values that have each unit, and those that are markers."""
     is_marker = np.zeros(len(column.values), dtype=bool)
     if column.holds_numbers:
-        numbers = column.values.astype(float)
-    else:
-        texts = [_without_unit(text) for text in column.texts]
-        usual, other = (_COMMA, _POINT) if decimal_comma else (_POINT, _COMMA)
-        numbers = usual.read(texts)
-        unread = np.flatnonzero(np.isnan(numbers)).tolist()
-        is_marker[unread] = [texts[value].casefold() in _MARKERS for value in unread]
-        if any(other.pattern.fullmatch(texts[value]) for value in unread):
-            numbers = min(numbers, other.read(texts), key=lambda read: int(np.isnan(read).sum()))
-    return Reading(column, np.where(np.isinf(numbers), np.nan, numbers), is_marker)
+        return np.where(np.isinf(column.values), np.nan, column.values.astype(float)), {}, is_marker
+    texts, read = column.texts, NOTATIONS[column.decimal or "point"].read
+    written = np.full(len(texts), np.nan)
+    forms: dict[Scale, list[int]] = defaultdict(list)
+    unread = np.arange(len(texts))
+    if first := next(filter(None, map(numeral, texts[:_CELLS_TO_TRY])), None):
+        # Most cells have the first one's unit, and cutting that off is quicker than parsing it.
+        prefix, unit = first.prefix, first.unit
+        written[:] = [
+            read(text[len(prefix) : len(text) - len(unit)])
+            if text.startswith(prefix) and text.endswith(unit)
+            else math.nan
+            for text in texts
+        ]
+        unread = np.flatnonzero(np.isnan(written))
+        if (prefix or unit) and len(unread) < len(texts):
+            forms[Scale(prefix, unit)] = np.flatnonzero(~np.isnan(written)).tolist()
+    for value in unread.tolist():
+        text = texts[value]
+        if text.casefold() in MARKERS:
+            is_marker[value] = True
+        elif parts := numeral(text):
+            written[value] = number = read(parts.digits)
+            if (parts.prefix or parts.unit) and not math.isnan(number):
+                forms[Scale(parts.prefix, parts.unit)].append(value)
+        elif text[:1].isdigit() and (days := _days(text)) is not None:
+            written[value] = days
+            forms[_DATES].append(value)
+    written[np.isinf(written)] = np.nan
+    return written, forms, is_marker
 
 
-def _without_unit(text: str) -> str:
-    if not text.isascii():
-        text = normalize("NFKC", text).replace("−", "-").replace("’", "'")
-    return "-" + text[2:] if text[:2] in ("-$", "-€", "-£", "-¥") else text.strip(_UNITS)
+def _days(text: str) -> float | None:
+    if not (found := _DATE.fullmatch(text)):
+        return None
+    year, month, day, hour, rest = found.groups()
+    time = f"T{hour:0>2}{rest}" if hour else ""
+    try:
+        moment = datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}{time}")
+    except ValueError:
+        return None
+    return (moment - (EPOCH.replace(tzinfo=UTC) if moment.tzinfo else EPOCH)) / timedelta(days=1)
+
+
+def _shared_scale(
+    column: Column, written: Floats, forms: dict[Scale, list[int]], is_bare: Flags
+) -> Scale:
+    scale = PLAIN
+    if forms:
+        counts = column.counts()
+        commonest = max(forms, key=lambda form: counts[forms[form]].sum())
+        if _may_be_left_off(commonest) or counts[forms[commonest]].sum() > counts[is_bare].sum():
+            scale = commonest
+    if scale.dates:
+        return Scale(dates="times") if (written[forms[scale]] % 1).any() else scale
+    # Against humidities of 65 and 80, a new row's 70% is 70.
+    is_share = _sign(scale) == "%" or _look_like_shares(written[is_bare])
+    return replace(scale, percent="share" if is_share else "points")
+
+
+def _fits(form: Scale, scale: Scale, is_given: bool) -> bool:
+    if form.dates or scale.dates:
+        return bool(form.dates and scale.dates)
+    return _sign(form) == _sign(scale) or (is_given and not _sign(scale) and _may_be_left_off(form))
+
+
+def _sign(scale: Scale) -> str:
+    """What the spellings of a unit have in common."""
+    unit = scale.unit.strip()
+    # M is a million, and m a thousandth.
+    return scale.prefix + (unit if len(unit) <= 2 and unit.startswith("M") else unit.casefold())
+
+
+def _may_be_left_off(scale: Scale) -> bool:
+    return _sign(scale) == "%" or _is_money(scale)
+
+
+def _is_money(scale: Scale) -> bool:
+    return bool(CURRENCY.fullmatch(scale.prefix + scale.unit.strip()))
+
+
+def _look_like_shares(numbers: Floats) -> bool:
+    """Such as 0.35 and 1.2, rather than 35 and 120."""
+    return bool(2 * np.count_nonzero(np.abs(numbers) < 2) >= len(numbers))

@@ -1,89 +1,55 @@
-"""Which columns are the target, the IDs and the row weights."""
+"""Which columns are the IDs and the row weights."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 
 from treeviz.base.errors import TreevizError, listed, quoted
-from treeviz.base.segments import Array, Floats
-from treeviz.infer.numbers import FEW_VALUES, read_numbers
+from treeviz.base.notes import note
+from treeviz.base.segments import Array, Flags, Floats
+from treeviz.infer import kinds
+from treeviz.infer.cells import Cells
+from treeviz.infer.kinds import FEW_VALUES
+from treeviz.infer.named import Named, flag
+from treeviz.infer.numbers import read_numbers
 from treeviz.options.reading import ReadOptions
 from treeviz.read.column import Column
 from treeviz.read.id_names import PLAIN_ID_NAMES, is_id_name
 from treeviz.read.sheet import Sheet
+from treeviz.table.scale import PLAIN
 from treeviz.table.schema import INDEX_NAME
 
 _WEIGHT_NAMES = {"count", "freq", "count(*)", "count_star()"}
 _SERIAL = re.compile(r"([^\d.,+-][^\d]*|)(\d{1,18})")
 
 
-@dataclass(frozen=True)
-class Named:
-    """The columns that the options name, spelt as the table spells them."""
-
-    target: str | None
-    id: str | None
-    weight: str | None
-    attributes: list[str]
-    ignore: list[str]
-    numeric: list[str]
-    categorical: list[str]
-
-    @classmethod
-    def of(cls, sheet: Sheet, options: ReadOptions) -> "Named":
-        one_each = (options["target"], options["id"], options["weight"])
-        target, id_column, weight = (name and sheet.find(name) for name in one_each)
-        named = cls(
-            target,
-            id_column,
-            weight,
-            sheet.find_all(options["attributes"]),
-            sheet.find_all(options["ignore"]),
-            sheet.find_all(options["numeric"]),
-            sheet.find_all(options["categorical"]),
-        )
-        named._check_agreement()
-        return named
-
-    @property
-    def as_attributes(self) -> set[str]:
-        return {*self.attributes, *self.numeric, *self.categorical}
-
-    def _check_agreement(self) -> None:
-        for one, other in (
-            *(("target", other) for other in ("id", "weight", "attributes", "ignore")),
-            *(("weight", other) for other in ("id", "attributes")),
-            ("attributes", "ignore"),
-            ("numeric", "categorical"),
-        ):
-            for name in sorted(self._names(one) & self._names(other)):
-                raise TreevizError(f"{quoted(name)} is named by both --{one} and --{other}.")
-
-    def _names(self, option: str) -> set[str]:
-        value = getattr(self, option)
-        return {value} if isinstance(value, str) else set(value or ())
-
-
-def likely_weight(sheet: Sheet, named: Named, options: ReadOptions) -> str | None:
+def likely_weight(cells: Cells, options: ReadOptions) -> str | None:
+    named = cells.named
     if named.weight or options["no_weight"]:
         return named.weight
     spoken_for = {named.target, named.id, *named.ignore, *named.as_attributes}
-    for name, column in sheet.columns.items():
+    for name in cells.sheet.columns:
         if name.casefold() in _WEIGHT_NAMES and name not in spoken_for:
-            reading = read_numbers(column, sheet.decimal_comma)
-            if reading.is_numbers and reading.is_whole:
+            reading = cells.reading(name)
+            if kinds.is_quantity(reading) and reading.is_whole:
                 return name
     return None
 
 
-def confirm_weight(sheet: Sheet, weight: str, id_column: str | None) -> None:
-    """A count is surely the weight only in a frequency table."""
+def confirm_weight(cells: Cells, weight: str, id_column: str | None, candidates: list[str]) -> None:
+    """A count is surely the weight only in a frequency table: distinct rows of categories."""
+    sheet, counts = cells.sheet, cells.reading(weight)
+    repeats = np.fmax(counts.column.spread(counts.written, 1, float), 1)
+    has_measurements = any(
+        kinds.is_quantity(cells.reading(name)) and not kinds.is_coded(cells.reading(name), repeats)
+        for name in candidates
+        if name not in cells.named.categorical
+    )
     others = [column for name, column in sheet.columns.items() if name != weight]
-    if id_column or _has_repeated_rows(others):
+    if id_column or has_measurements or _has_repeated_rows(others):
         raise TreevizError(
             f"{sheet.name}: column {quoted(weight)} could be a row weight or an attribute. "
-            f"Pass --weight {weight} for the first, or --no-weight for the second."
+            f"Pass {flag('weight', weight)} for the first, or --no-weight for the second."
         )
 
 
@@ -100,7 +66,7 @@ def _has_repeated_rows(columns: list[Column]) -> bool:
 def row_weights(sheet: Sheet, weight: str | None) -> Floats:
     if weight is None:
         return np.ones(len(sheet))
-    reading = read_numbers(sheet.columns[weight], sheet.decimal_comma)
+    reading = read_numbers(sheet.columns[weight], PLAIN)
     weights = reading.per_row(sheet, "A weight must be one.")
     for is_wrong, fault in (
         (np.isnan(weights), "missing"),
@@ -115,23 +81,13 @@ def row_weights(sheet: Sheet, weight: str | None) -> Floats:
     return weights
 
 
-def find_target(sheet: Sheet, named: Named, weight: str | None) -> str:
-    if len(sheet.columns) < 2:
-        raise TreevizError(
-            f"{sheet.name} has only one column. If it has more, name the separator with --sep."
-        )
-    spoken_for = {weight, named.id, *named.ignore, *named.attributes}
-    free = [name for name in sheet.columns if name not in spoken_for]
-    if named.target:
-        return named.target
-    if not free:
-        raise TreevizError(f"{sheet.name} has no column left to be the target.")
-    if sheet.columns[free[-1]].known.mean() < 0.5:
-        raise TreevizError(
-            f"{sheet.name}: the last column, {quoted(free[-1])}, is mostly blank. "
-            "Name the column of classes with --target."
-        )
-    return free[-1]
+def rows_with_weight(sheet: Sheet, weight: str | None) -> Flags:
+    has_weight = row_weights(sheet, weight) > 0
+    if not has_weight.any():
+        raise TreevizError(f"{sheet.name} has no row with a weight above 0.")
+    if rows := sheet.row_numbers[~has_weight].tolist():
+        note(f"{sheet.name}: left out row {listed(rows)}, of weight 0 (--no-weight)")
+    return has_weight
 
 
 def find_id(sheet: Sheet, named: Named, options: ReadOptions, roles: set[str | None]) -> str | None:

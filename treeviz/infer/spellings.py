@@ -2,43 +2,67 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import warn
 from treeviz.base.text import folded, plainly_typed
+from treeviz.infer.typos import warn_of_typos
 from treeviz.options.reading import ReadOptions
 from treeviz.read.column import Column
+from treeviz.read.sheet import Sheet
 
-_SHORT_WORDS = {"no", "ok", "on", "up", "ja", "si", "sí"}
+SHORT_WORDS = {"no", "ok", "on", "up", "ja", "si", "sí"}
+_DASHES = str.maketrans("−–—‐‑", "-----")
+_ZERO_DECIMALS = {"point": re.compile(r"([-+]?\d+)\.0+"), "comma": re.compile(r"([-+]?\d+),0+")}
 
 
-def merge_spellings(sheet_name: str, column: Column, options: ReadOptions) -> Column:
-    """Merge the spellings of a word into the commonest. Codes such as Aa and AA need a flag."""
-    if options["keep_case"] or column.holds_numbers:
+def as_categories(sheet: Sheet, column: Column, options: ReadOptions) -> Column:
+    """The column with one spelling for each value."""
+    if column.holds_numbers:
         return column
+    whole = _ZERO_DECIMALS[column.decimal or "point"].fullmatch
+    column = column.renamed([found[1] if (found := whole(text)) else text for text in column.texts])
+    column = _merged(sheet.name, column, options)
+    warn_of_typos(sheet, column)
+    return column
+
+
+def spelling_key(fold_case: bool) -> Callable[[str], str]:
+    """What all the spellings of a value have in common."""
+    return (lambda text: folded(_one_dash(text))) if fold_case else _one_dash
+
+
+def _one_dash(text: str) -> str:
+    return text.translate(_DASHES)
+
+
+def _merged(sheet_name: str, column: Column, options: ReadOptions) -> Column:
+    """Merge the spellings of a word into the commonest. Codes such as Aa and AA need a flag."""
+    key = spelling_key(not options["keep_case"])
     spellings: dict[str, list[str]] = defaultdict(list)
     for text in column.texts:
-        spellings[folded(text)].append(text)
-    clashes = [group for group in spellings.values() if len(group) > 1]
-    if not clashes:
+        spellings[key(text)].append(text)
+    if len(spellings) == len(column.values):
         return column
+    clashes = [group for group in spellings.values() if len(set(map(_one_dash, group))) > 1]
     where = f"column {quoted(column.name)}"
-    if not options["fold_case"]:
+    if clashes and not options["fold_case"]:
         for group in clashes:
-            if _are_codes(set(map(plainly_typed, group))):
+            if _are_codes({plainly_typed(_one_dash(text)) for text in group}):
                 raise TreevizError(
                     f"{sheet_name}: {where} has {listed(group)}, which differ only in letter case. "
                     "Pass --keep-case if they are different values, or --fold-case if they are one."
                 )
         warn(f"{sheet_name}: read {listed(clashes[0])} in {where} as one value (--keep-case)")
     counts = dict(zip(column.texts, column.counts().tolist(), strict=True))
-    usual = {key: max(group, key=counts.__getitem__) for key, group in spellings.items()}
-    return column.renamed([usual[folded(text)] for text in column.texts])
+    usual = {each: max(group, key=counts.__getitem__) for each, group in spellings.items()}
+    return column.renamed([usual[key(text)] for text in column.texts])
 
 
 def _are_codes(cases: set[str]) -> bool:
     word = min(cases).lower()
-    is_short = sum(letter.isalpha() for letter in word) <= 2 and word not in _SHORT_WORDS
+    is_short = sum(letter.isalpha() for letter in word) <= 2 and word not in SHORT_WORDS
     is_genotype = bool(re.fullmatch(r"(?:(.)\1)+", word))
     # One odd spelling is the word's own, as in "McDonald"; two are a code.
     odd = cases - {word, word.upper(), word.capitalize(), word.title()}

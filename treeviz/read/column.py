@@ -16,7 +16,8 @@ from treeviz.table.schema import MISSING, DecimalMark
 if TYPE_CHECKING:
     import pandas as pd
 
-_WHOLE_WITH_POINT = re.compile(r"([-+]?\d+)\.0+")
+# 3.0 is 3, but 3.000 may be three thousand.
+_WHOLE_WITH_POINT = re.compile(r"(?![-+]?[1-9]\d{0,2}\.000$)([-+]?\d+)\.0+")
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
 
 
@@ -76,6 +77,8 @@ class Column:
 
     @cached_property
     def texts(self) -> list[str]:
+        if not self.holds_numbers:
+            return list(self.values)
         spell = shortest if self.values.dtype.kind == "f" else str
         return list(map(spell, self.values.tolist()))
 
@@ -104,11 +107,13 @@ class Column:
         return replace(self, codes=self.spread(merged, MISSING, self.codes.dtype), values=values)
 
     def without(self, markers: Collection[str]) -> "Column":
-        if self.holds_numbers:
-            numbers = [float(text) for text in markers if re.fullmatch(r"-?\d+(\.\d+)?", text)]
-            kept = ~np.isin(self.values, numbers)
-        else:
-            kept = np.array([text not in markers for text in self.texts], dtype=bool)
+        """With the cells that hold one of these texts missing."""
+        if self.holds_numbers or not markers or set(markers).isdisjoint(self.texts):
+            return self
+        return self.keeping(np.array([text not in markers for text in self.texts], dtype=bool))
+
+    def keeping(self, kept: Flags) -> "Column":
+        """With the cells of every other value missing."""
         if kept.all():
             return self
         codes = self.spread(np.where(kept, kept.cumsum() - 1, MISSING), MISSING, self.codes.dtype)

@@ -1,9 +1,9 @@
-"""The body of a text table as columns, with plain numbers parsed on the way."""
+"""The body of a text table as columns, with the numbers that are beyond doubt parsed on the way."""
 
 import re
-import warnings
 from collections.abc import Collection
 from io import BytesIO
+from itertools import zip_longest
 from typing import Any
 
 import pandas as pd
@@ -12,12 +12,16 @@ from treeviz.options.option import split_lists
 from treeviz.options.reading import ReadOptions
 from treeviz.read.header import Header
 from treeviz.read.id_names import is_id_name
+from treeviz.read.numerals import telling_cell
 from treeviz.read.separators import Separator
 from treeviz.read.sheet import match_name
-from treeviz.table.schema import INDEX_NAME
+from treeviz.table.schema import INDEX_NAME, DecimalMark
 
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]?\d+)?|\??")
-_GROUPED_BY_COMMAS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
+_NO_DECIMAL_MARK = "\x01"
+"""Until a cell proves the notation, 3.000 must stay text."""
+_IS_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+_EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLD_PANDAS else {}
 
 
 def named_as_text(header: Header, head: list[list[str]], options: ReadOptions) -> set[int]:
@@ -34,49 +38,62 @@ def named_as_text(header: Header, head: list[list[str]], options: ReadOptions) -
 def column_types(
     head: list[list[str]], width: int, rows: int, as_text: Collection[int]
 ) -> list[Any]:
-    """How pandas can best hold each column; None lets it parse measurements as numbers."""
+    """How pandas can best hold each column: `int` and `float` are for measurements."""
     # pandas builds a category column anew for each million cells of the table.
     few_values = "category" if rows > 5000 and width <= 200 else object
+    mark = _proven_mark(head)
     types: list[Any] = []
     for place in range(width):
         cells = {row[place] for row in head if place < len(row)}
         if len(cells) <= 20:
             types.append(few_values)
-        elif place not in as_text and all(map(_PLAIN_NUMBER.fullmatch, cells)):
-            types.append(None)
-        else:
+        elif place in as_text or not all(map(_PLAIN_NUMBER.fullmatch, cells)):
             types.append(object)
+        elif points := set("".join(cells)) & {".", ","}:
+            is_beyond_doubt = mark and points == {"," if mark == "comma" else "."}
+            types.append(float if is_beyond_doubt else object)
+        else:
+            types.append(int)
     return types
 
 
 def parse(
     body: bytes, separator: Separator, types: dict[str, Any], decimal_comma: bool
 ) -> pd.DataFrame:
-    measurements = [name for name, kind in types.items() if kind is None]
-    with warnings.catch_warnings(action="ignore"):
-        frame = pd.read_csv(
+    measurements = [name for name, kind in types.items() if kind in (int, float)]
+    texts = {name: kind for name, kind in types.items() if kind not in (int, float)}
+    point = "," if decimal_comma else "."
+
+    def read(dtypes: dict[str, Any], in_chunks: bool) -> pd.DataFrame:
+        frame: pd.DataFrame = pd.read_csv(
             BytesIO(body),
             sep=separator.character,
             usecols=list(types),
             index_col=False,
-            dtype={name: kind for name, kind in types.items() if kind},
+            dtype=dtypes,
             keep_default_na=False,
             na_values={name: ["", "?"] for name in measurements},
-            decimal="," if decimal_comma else ".",
-            float_precision="round_trip",
+            decimal=point if float in types.values() else _NO_DECIMAL_MARK,
             skipinitialspace=True,
+            low_memory=in_chunks,
+            **_EXACT_FLOATS,
         )
-    if mixed := [name for name in measurements if frame[name].dtype.kind not in "iuf"]:
-        return parse(body, separator, types | dict.fromkeys(mixed, object), decimal_comma)
-    return frame
+        return frame
+
+    try:
+        return read(texts | dict.fromkeys(measurements, float), in_chunks=True)
+    except pd.errors.ParserError:
+        raise
+    except ValueError:
+        # Some cell further down is no number. Read in one piece, only its column stays text.
+        return read(texts, in_chunks=False)
 
 
 def shows_decimal_comma(head: list[list[str]], separator: str) -> bool:
-    """1,234 is a decimal in a semicolon file, or in one that also has the like of 0,5."""
-    return separator != "," and any(
-        re.fullmatch(r"-?[\d.]+,\d+", cell)
-        and (separator == ";" or not _GROUPED_BY_COMMAS.fullmatch(cell))
-        for row in head
-        for cell in row
-        if "," in cell
-    )
+    return _proven_mark(head) == "comma"
+
+
+def _proven_mark(head: list[list[str]]) -> DecimalMark | None:
+    columns = ([cell for cell in cells if cell] for cells in zip_longest(*head))
+    marks = {found[1] for found in map(telling_cell, columns) if found} - {None}
+    return marks.pop() if len(marks) == 1 else None

@@ -1,0 +1,67 @@
+"""Which cells stand for a missing value."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from treeviz.infer.numbers import NOT_AVAILABLE, read_numbers
+from treeviz.infer.spellings import SHORT_WORDS
+from treeviz.options.option import split_lists
+from treeviz.read.column import Column, clean
+from treeviz.read.numerals import NOTATIONS, are_mostly_numerals
+from treeviz.read.sheet import Sheet
+from treeviz.table.schema import DecimalMark
+
+_NOT_BETWEEN_DIGITS = re.compile(r",(?!\d)|(?<!\d),|，")
+
+
+def given_markers(items: Sequence[str], sheet: Sheet, mark: DecimalMark | None) -> list[str]:
+    """What --missing names. A comma makes a list, unless it is part of a cell or a number."""
+
+    def is_one(text: str) -> bool:
+        return bool(mark == "comma" and NOTATIONS[mark].pattern.fullmatch(text)) or any(
+            not column.holds_numbers and text in column.texts for column in sheet.columns.values()
+        )
+
+    markers = ["?"]
+    for item in map(clean, items):
+        for part in [item] if is_one(item) else map(clean, _NOT_BETWEEN_DIGITS.split(item)):
+            markers += [part] if is_one(part) else map(clean, split_lists([part]))
+    return list(dict.fromkeys(markers))
+
+
+def without(column: Column, markers: Collection[str], mark: DecimalMark | None) -> Column:
+    """A marker that is a number matches by value: -99 stands for -99.00 too."""
+    column = column.without(markers)
+    numbers = [number for text in markers if not np.isnan(number := _number(text, mark))]
+    if not numbers or not (column.holds_numbers or are_mostly_numerals(column.texts)):
+        return column
+    reading = read_numbers(column)
+    return column if reading.scale.dates else column.keeping(~np.isin(reading.written, numbers))
+
+
+def carried_over(markers: Collection[str], column: Column) -> list[str]:
+    """Those of the markers found among numbers that mean missing in a column of text too."""
+    return [
+        marker
+        for marker in markers
+        if marker.casefold() in NOT_AVAILABLE and not _is_like_the_others(marker, column)
+    ]
+
+
+def _is_like_the_others(marker: str, column: Column) -> bool:
+    """NA is a region beside EU and AS, but not beside YES and NO."""
+    return len(marker) == 2 and any(
+        len(text) == 2
+        and text.isalpha()
+        and (text.isupper(), text.istitle(), text.islower())
+        == (marker.isupper(), marker.istitle(), marker.islower())
+        and text.casefold() not in {*SHORT_WORDS, *NOT_AVAILABLE}
+        for text in column.texts
+    )
+
+
+def _number(text: str, mark: DecimalMark | None) -> float:
+    readings = (NOTATIONS[each].read(text) for each in (mark or "point", *NOTATIONS))
+    return next((number for number in readings if not np.isnan(number)), np.nan)

@@ -1,0 +1,134 @@
+"""A table has one notation, which says whether 1.500 is one and a half or fifteen hundred."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from treeviz.base.digits import shortest
+from treeviz.base.errors import TreevizError, quoted
+from treeviz.base.notes import note, warn
+from treeviz.read.column import Column
+from treeviz.read.numerals import NOTATIONS, numeral, telling_cell
+from treeviz.read.sheet import Sheet
+from treeviz.table.schema import DecimalMark
+
+_OTHER: dict[DecimalMark, DecimalMark] = {"point": "comma", "comma": "point"}
+
+
+@dataclass(frozen=True)
+class Clue:
+    """What one column shows of the notation."""
+
+    column: Column
+    cell: str
+    proves: DecimalMark | None
+    """None where the cell is a number in either notation, as are all the column's others."""
+
+    def __str__(self) -> str:
+        return f"{quoted(self.cell)} in column {quoted(self.column.name)}"
+
+    def value(self, mark: DecimalMark) -> str:
+        written = numeral(self.cell)
+        assert written is not None
+        return shortest(NOTATIONS[mark].read(written.digits))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    sheet: Sheet
+    proofs: list[Clue]
+    doubts: list[Clue]
+
+    @classmethod
+    def of(
+        cls,
+        sheet: Sheet,
+        labels: Collection[str | None] = (),
+        unused: Collection[str] = (),
+        markers: Collection[str] = (),
+    ) -> "Evidence":
+        """Columns of `labels` show nothing, and a doubt in an `unused` one does not matter."""
+        columns = [column for name, column in sheet.columns.items() if name not in labels]
+        clues = [clue for column in columns if (clue := _clue(sheet, column, markers))]
+        doubts = [clue for clue in clues if not clue.proves and clue.column.name not in unused]
+        return cls(sheet, [clue for clue in clues if clue.proves], doubts)
+
+    @property
+    def proven(self) -> DecimalMark | None:
+        marks = {clue.proves for clue in self.proofs}
+        return marks.pop() if len(marks) == 1 else None
+
+    def decided(
+        self, given: DecimalMark | None, usual: DecimalMark | None
+    ) -> tuple[Sheet, DecimalMark | None]:
+        """The sheet with its columns' decimal marks, and the table's: None if no cell has one.
+
+        `usual` is that of the tree, or of the other side of a diff.
+        """
+        mark = given or self.proven or (usual if self.doubts else None)
+        if mark is None and self.doubts:
+            mark = self._customary()
+        self._tell(mark, is_guess=given is None)
+        own = {clue.column.name: clue.proves for clue in self.proofs}
+        columns = {
+            name: replace(column, decimal=own.get(name) or mark or "point")
+            if _is_open(column)
+            else column
+            for name, column in self.sheet.columns.items()
+        }
+        return replace(self.sheet, columns=columns), mark
+
+    def _customary(self) -> DecimalMark:
+        """With no proof, semicolons go with a decimal comma. It asks where that seems wrong."""
+        has_semicolons = self.sheet.separator == ";"
+        mark: DecimalMark = "comma" if has_semicolons else "point"
+        for clue in self.doubts:
+            is_decimal = ("," in clue.cell) == has_semicolons
+            if self.proofs or (_suggests_thousands(clue.column) if is_decimal else has_semicolons):
+                raise TreevizError(
+                    f"{self.sheet.name}: {clue} could be {clue.value('point')} or "
+                    f"{clue.value('comma')}. Pass --decimal point for the first, "
+                    "or --decimal comma for the second."
+                )
+        return mark
+
+    def _tell(self, mark: DecimalMark | None, is_guess: bool) -> None:
+        usual = mark or "point"
+        odd = [clue for clue in self.proofs if clue.proves != usual]
+        if odd:
+            warn(
+                f"{self.sheet.name}: read {odd[0]} with a decimal {_OTHER[usual]}, "
+                f"though the table has a decimal {usual} (--categorical)"
+            )
+        if is_guess and self.doubts and (usual == "comma" or "," in self.doubts[0].cell):
+            clue = self.doubts[0]
+            note(
+                f"{self.sheet.name}: read {clue} as {clue.value(usual)} (--decimal {_OTHER[usual]})"
+            )
+        elif is_guess and usual == "comma":
+            note(f"{self.sheet.name}: numbers have a decimal comma (--decimal)")
+
+
+def _is_open(column: Column) -> bool:
+    return not (column.holds_numbers or column.has_number_cells or column.decimal)
+
+
+def _clue(sheet: Sheet, column: Column, markers: Collection[str]) -> Clue | None:
+    if column.holds_numbers and sheet.separator:
+        # A large file's numbers come parsed, and only where a cell has proved the notation.
+        fractions = column.values[column.values != column.values.round()]
+        mark: DecimalMark = "comma" if sheet.decimal_comma else "point"
+        point = "," if sheet.decimal_comma else "."
+        if len(fractions):
+            return Clue(column, shortest(fractions.item(0)).replace(".", point), mark)
+    found = telling_cell(column.without(markers).texts) if _is_open(column) else None
+    return Clue(column, *found) if found else None
+
+
+def _suggests_thousands(column: Column) -> bool:
+    """Whoever writes 950 or 80 without decimals does not write 1.2 as 1.200."""
+    digits = [written.digits.lstrip("+-") for written in map(numeral, column.texts) if written]
+    longest_whole = max(
+        (len(each) for each in digits if each.isdecimal() and each != "0"), default=0
+    )
+    has_spare_zero = any(each.endswith("0") and not each.isdecimal() for each in digits)
+    return longest_whole == 3 or (longest_whole in (1, 2) and has_spare_zero)

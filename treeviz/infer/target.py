@@ -1,0 +1,166 @@
+"""Which column is the target, and whether it holds classes or numbers."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import numpy as np
+
+from treeviz.base.errors import TreevizError, listed, quoted
+from treeviz.base.notes import note, warn
+from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.infer import kinds
+from treeviz.infer.cells import Cells
+from treeviz.infer.named import flag
+from treeviz.infer.numbers import read_numbers
+from treeviz.infer.spellings import as_categories
+from treeviz.options.reading import ReadOptions
+from treeviz.read.column import Column
+from treeviz.read.sheet import Sheet
+from treeviz.table.scale import PLAIN, Scale
+from treeviz.table.schema import MAX_CLASSES
+
+_TARGET_WORD = re.compile(r"class|label|target|类别|類別|标签|標籤")
+_LARGEST = 1e100
+"""Squares of larger numbers may overflow."""
+
+
+@dataclass(frozen=True)
+class Target:
+    classes: tuple[str, ...]
+    codes: Ints
+    numbers: Floats | None = None
+    scale: Scale = PLAIN
+
+
+def find_target(cells: Cells, weight: str | None) -> str:
+    sheet, named = cells.sheet, cells.named
+    if len(sheet.columns) < 2:
+        raise TreevizError(
+            f"{sheet.name} has only one column. If it has more, name the separator with --sep."
+        )
+    if named.target:
+        return named.target
+    spoken_for = {weight, named.id, *named.ignore, *named.attributes}
+    free = [name for name in sheet.columns if name not in spoken_for]
+    if not free:
+        raise TreevizError(f"{sheet.name} has no column left to be the target.")
+    *others, last = [name for name in free if not kinds.is_remarks(sheet.columns[name])] or free
+    if sheet.columns[last].known.mean() < 0.5:
+        raise TreevizError(
+            f"{sheet.name}: the last column, {quoted(last)}, is mostly blank. "
+            "Name the column of classes with --target."
+        )
+    if not (_TARGET_WORD.search(last.casefold()) or _is_named_as_the_file(last, sheet)):
+        for name in others:
+            is_named = _TARGET_WORD.fullmatch(name.casefold()) or _is_named_as_the_file(name, sheet)
+            if is_named and _could_be_the_target(cells, name):
+                raise TreevizError(
+                    f"{sheet.name}: the target could be {quoted(name)}, by its name, or "
+                    f"{quoted(last)}, the last column. "
+                    f"Pass {_flags_for(cells, name)} or {_flags_for(cells, last)}."
+                )
+    return last
+
+
+def _is_named_as_the_file(name: str, sheet: Sheet) -> bool:
+    stem = PurePath(sheet.name).name.partition(".")[0]
+    # A column A in a.csv is chance.
+    is_word = len(stem) > 2 or not stem.isascii()
+    return is_word and re.sub(r"[\W_]", "", name.casefold()) == re.sub(
+        r"[\W_]", "", stem.casefold()
+    )
+
+
+def _could_be_the_target(cells: Cells, name: str) -> bool:
+    reading = cells.reading(name)
+    is_fit = cells.could_be_classes(name) or kinds.is_quantity(reading)
+    return is_fit and len(reading.column.values) > 1
+
+
+def _flags_for(cells: Cells, name: str) -> str:
+    """The flags that make a column the target with no further question."""
+    reading, flags = cells.reading(name), flag("target", name)
+    if cells.could_be_classes(name) or name in cells.named.as_attributes:
+        return flags
+    if not kinds.is_quantity(reading):
+        return f"{flags} {flag('categorical', name)}"
+    return f"{flags} {flag('numeric', name)}" if reading.is_whole else flags
+
+
+def rows_with_a_target(sheet: Sheet, column: Column) -> Flags:
+    """`column` is the target, without its missing cells. The other rows are named in a note."""
+    known = without_queries(column).known
+    target = quoted(column.name)
+    if not known.any():
+        raise TreevizError(f"{sheet.name}: the target {target} is empty. Name a --target.")
+    if rows := sheet.row_numbers[~column.known].tolist():
+        warn(f"{sheet.name}: left out {len(rows)} row(s) with no {target}: row {listed(rows)}")
+    if rows := sheet.row_numbers[column.known & ~known].tolist():
+        warn(f"{sheet.name}: left out row {listed(rows)}, whose {target} is to be predicted")
+    return known
+
+
+def without_queries(column: Column) -> Column:
+    """An exercise marks a row to be predicted with the class ???."""
+    texts = [] if column.holds_numbers else column.texts
+    return column.without({text for text in texts if not text.strip("?？ ")})
+
+
+def read_target(cells: Cells, name: str, options: ReadOptions, candidates: list[str]) -> Target:
+    named, reading = cells.named, cells.reading(name)
+    if name in named.numeric:
+        return _numbers(cells, name)
+    if name in named.categorical or reading.column.order or cells.could_be_classes(name):
+        return _classes(cells, name, options)
+    if named.target and kinds.is_quantity(reading) and not reading.is_whole:
+        note(
+            f"{cells.sheet.name}: {quoted(name)} holds decimals, "
+            f"so this is a regression tree ({flag('categorical', name)})"
+        )
+        return _numbers(cells, name)
+    raise _question(cells, name, candidates)
+
+
+def _question(cells: Cells, name: str, candidates: list[str]) -> TreevizError:
+    sizes = {each: len(cells.column(each).values) for each in [*candidates, name]}
+    others = [
+        each
+        for each in candidates
+        if 1 < sizes[each] <= MAX_CLASSES and cells.could_be_classes(each)
+    ]
+    is_quantity = kinds.is_quantity(cells.reading(name))
+    choices = []
+    if others:
+        choices.append(f"--target could be {listed(sorted(others, key=sizes.__getitem__))}")
+    if is_quantity:
+        choices.append(f"{flag('numeric', name)} grows a regression tree")
+    if sizes[name] <= MAX_CLASSES:
+        choices.append(f"{flag('categorical', name)} makes each value a class")
+    return TreevizError(
+        f"{cells.sheet.name}: the target {quoted(name)} seems to hold "
+        f"{'measurements' if is_quantity else 'names'}, not classes "
+        f"({sizes[name]:,} different values). {'; '.join(choices) or 'Name another --target'}."
+    )
+
+
+def _numbers(cells: Cells, name: str) -> Target:
+    sheet, reading = cells.sheet, cells.reading(name)
+    if reading.scale.dates:
+        reading = read_numbers(reading.column, PLAIN)
+    numbers = reading.per_row(sheet, "Correct it, or name it with --missing.")
+    if rows := sheet.row_numbers[np.abs(numbers) > _LARGEST].tolist():
+        raise TreevizError(f"{sheet.name}: {quoted(name)} is beyond 1e100 in row {listed(rows)}.")
+    return Target((), np.zeros(len(sheet), dtype=np.int8), numbers, reading.scale)
+
+
+def _classes(cells: Cells, name: str, options: ReadOptions) -> Target:
+    column = as_categories(cells.sheet, cells.column(name), options)
+    where = f"{cells.sheet.name}: the target {quoted(name)}"
+    if len(column.values) == 1:
+        warn(f"{where} has only one class (--target)")
+    if len(column.values) > MAX_CLASSES:
+        raise TreevizError(
+            f"{where} has {len(column.values):,} classes, and the limit is {MAX_CLASSES:,}."
+        )
+    return Target(*kinds.in_order(column, sorts_numbers=False))

@@ -1,0 +1,88 @@
+"""How a cell writes a number: 1,234.5 or 1.234,5, with or without a unit."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from unicodedata import normalize
+
+from treeviz.table.schema import DecimalMark
+
+CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]")
+_WORD = r"[^\W\d_]{1,10}"
+# 4th and 4pm are labels, which do not sort as their numbers do.
+_UNIT = (
+    rf"%|‰|°|{CURRENCY.pattern}|(?!(?i:st|nd|rd|th|am|pm)$)°?{_WORD}(?:/{_WORD})?(?:(?<=m)[23])?"
+)
+_DIGITS = r"[-+]?[.,]?[0-9][0-9.,' ]*?(?:[eE][-+]?[0-9]+)?"
+_CELL = re.compile(rf"([-+]?)({CURRENCY.pattern}|) ?({_DIGITS})( ?(?:{_UNIT})|)")
+_TYPOGRAPHY = str.maketrans("−–’", "--'")
+_AMBIGUOUS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_CELLS_TO_JUDGE_BY = 200
+
+
+@dataclass(frozen=True)
+class Notation:
+    pattern: re.Pattern[str]
+    to_plain: dict[int, int | None]
+
+    @classmethod
+    def of(cls, point: str, grouping: str) -> "Notation":
+        whole = rf"\d+|[1-9]\d{{0,2}}([{grouping}])\d{{3}}(?:\1\d{{3}})*"
+        number = rf"[-+]?(?:(?:{whole})(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][-+]?\d+)?"
+        return cls(re.compile(number, re.ASCII), str.maketrans(point, ".", grouping))
+
+    def read(self, digits: str) -> float:
+        """NaN for what is no number in this notation."""
+        is_number = self.pattern.fullmatch(digits)
+        return float(digits.translate(self.to_plain)) if is_number else math.nan
+
+
+NOTATIONS: dict[DecimalMark, Notation] = {
+    "point": Notation.of(".", ", '"),
+    "comma": Notation.of(",", ". '"),
+}
+
+
+class Numeral(NamedTuple):
+    """-$1,200 has the prefix "$" and the digits "-1,200"."""
+
+    prefix: str
+    digits: str
+    unit: str
+
+    @property
+    def is_ambiguous(self) -> bool:
+        """Such as 1.500, which is one number with a decimal point and another with a comma."""
+        return bool(_AMBIGUOUS.fullmatch(self.digits))
+
+    @property
+    def proves(self) -> DecimalMark | None:
+        """The only decimal mark with which this is a number."""
+        marks = [mark for mark, each in NOTATIONS.items() if each.pattern.fullmatch(self.digits)]
+        return marks[0] if len(marks) == 1 else None
+
+
+def numeral(text: str) -> Numeral | None:
+    if not text.isascii():
+        text = normalize("NFKC", text).translate(_TYPOGRAPHY)
+    found = _CELL.fullmatch(text)
+    return Numeral(found[2], found[1] + found[3], found[4]) if found else None
+
+
+def are_mostly_numerals(texts: Sequence[str]) -> bool:
+    first = texts[:_CELLS_TO_JUDGE_BY]
+    return 2 * sum(numeral(text) is not None for text in first) >= len(first)
+
+
+def telling_cell(texts: Sequence[str]) -> tuple[str, DecimalMark | None] | None:
+    """The first cell of a column that proves its decimal mark, or else the first in doubt."""
+    doubtful = None
+    for text in texts if are_mostly_numerals(texts) else ():
+        if not text.isdecimal() and (written := numeral(text)):
+            if written.is_ambiguous:
+                doubtful = doubtful or (text, None)
+            elif mark := written.proves:
+                return text, mark
+    return doubtful
