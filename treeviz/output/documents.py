@@ -1,0 +1,14 @@
+"""The formats of a report, by extension."""
+
+from collections.abc import Callable, Iterable
+
+from treeviz.output.latex import to_latex
+from treeviz.output.markdown import to_markdown
+from treeviz.output.terminal import document_text
+from treeviz.report.document import Block
+
+WRITERS: dict[str, Callable[[Iterable[Block]], str]] = {
+    "txt": document_text,
+    "md": to_markdown,
+    "tex": to_latex,
+}
