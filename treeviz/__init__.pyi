@@ -1,6 +1,9 @@
 from .analyse.diff.change import Change as Change
 from .analyse.diff.diff import Diff as Diff
+from .analyse.evaluation import Evaluation as Evaluation
 from .api.diffs import diff as diff
+from .api.evaluations import evaluate as evaluate
+from .api.evaluations import stability as stability
 from .api.figures import draw as draw
 from .api.figures import render as render
 from .api.figures import show as show

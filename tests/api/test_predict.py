@@ -60,7 +60,7 @@ def test_accuracy_and_confusion_are_reported(cli):
     result = cli("predict", TRAIN, VALIDATION, "--prefer", "脐部", "-o", "out.csv")
     lines = [line.split() for line in result.out.splitlines()]
     assert lines[0] == ["accuracy", "42.9%", "(3", "of", "7)"]
-    assert lines[2:] == [["是", "1", "2"], ["否", "2", "2"]]
+    assert lines[2:] == [["是", "1", "2", "33.3%", "33.3%"], ["否", "2", "2", "50.0%", "50.0%"]]
     assert Path("out.csv").read_bytes().startswith("\ufeff编号,".encode())
 
 

@@ -5,18 +5,20 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
+from treeviz.analyse.score import Score, are_training_rows
 from treeviz.api.keywords import with_keywords
-from treeviz.api.trees import Source, read_source, sheet_of, tree_of
+from treeviz.api.trees import Source, for_second_file, read_source, sheet_of, tree_of
 from treeviz.base.errors import listed, quoted
 from treeviz.base.notes import warn
 from treeviz.base.segments import Array, Ints
-from treeviz.options.commands import BuildOptions
-from treeviz.options.reading import Data
-from treeviz.options.resolving import resolve
-from treeviz.table.schema import MISSING, UNSEEN
-from treeviz.table.table import Table
+from treeviz.options.commands import PredictOptions
+from treeviz.options.reading import Data, FileOptions
+from treeviz.options.resolving import declared, resolve
+from treeviz.report.document import Block
+from treeviz.report.evaluation import score_report
 from treeviz.tree.columns import NONE
 from treeviz.tree.predict import Prediction, predict_rows
+from treeviz.wording.wording import Wording
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -25,29 +27,32 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Predicted:
     frame: "DataFrame"
-    confusion: dict[str, dict[str, float]]
-    """Weight by actual class, then by predicted class. Empty where the rows have no target."""
+    report: list[Block]
+    """How well the rows were predicted. Empty where they have no target."""
 
 
 @with_keywords
-def predict(tree: Source, rows: "Data | Array", **options: Unpack[BuildOptions]) -> "DataFrame":
+def predict(tree: Source, rows: "Data | Array", **options: Unpack[PredictOptions]) -> "DataFrame":
     """The rows, with a `prediction` column, each class's share and the number of the leaf.
 
     Columns are matched by name; those of an array are the tree's attributes, in order.
     """
-    return predict_and_score(tree, rows, resolve(BuildOptions, options)).frame
+    return predict_and_score(tree, rows, resolve(PredictOptions, options)).frame
 
 
-def predict_and_score(source: Source, rows: "Data | Array", options: BuildOptions) -> Predicted:
+def predict_and_score(source: Source, rows: "Data | Array", options: PredictOptions) -> Predicted:
     import pandas as pd
 
     from treeviz.infer.new_rows import code_rows
 
-    tree = tree_of(source, options, also_reads_rows=True)
-    sheet = sheet_of(read_source(_with_names(rows, tree.schema.names)), options, as_written=True)
+    tree = tree_of(source, options, also_takes=declared(FileOptions))
+    is_grown_here = tree is not source and tree.table is not None
+    reading = for_second_file(options) if is_grown_here else options
+    sheet = sheet_of(read_source(_with_names(rows, tree.schema.names)), reading, as_written=True)
     table = code_rows(sheet, tree.schema)
     prediction = predict_rows(tree, table)
-    added = _answers(prediction) | {"leaf": prediction.leaves}
+    say = Wording.of(options, [tree])
+    added = _answers(prediction, say) | {"leaf": prediction.leaves}
     if len(unseen := np.flatnonzero(prediction.unseen != NONE)):
         added["unseen"] = _unseen_attributes(prediction, unseen, sheet.name)
     given = sheet.given
@@ -56,13 +61,16 @@ def predict_and_score(source: Source, rows: "Data | Array", options: BuildOption
     added_frame = added_frame.astype({"leaf": "Int64"} if len(sheet) < len(given) else {})
     given = given.rename(columns=_clashes(list(given.columns), list(added)))
     frame = pd.concat([given, added_frame.set_axis(given.index)], axis="columns")
+    score = Score.of(prediction, table.samples)
+    if not len(score):
+        return Predicted(frame, [])
     return Predicted(
-        frame, {} if tree.schema.is_regression else _confusion(table, prediction.labels)
+        frame, list(score_report(score, are_training_rows(prediction, table, tree), say))
     )
 
 
-def _answers(prediction: Prediction) -> dict[str, Array]:
-    classes = prediction.tree.schema.classes
+def _answers(prediction: Prediction, say: Wording) -> dict[str, Array]:
+    classes = [say.class_names.get(name, name) for name in prediction.tree.schema.classes]
     if not classes:
         return {"prediction": prediction.values}
     shares = prediction.shares
@@ -107,18 +115,3 @@ def _clashes(given: list[object], added: list[str]) -> dict[object, str]:
                 renamed[name] += " (given)"
             warn(f"the rows' own column {quoted(name)} is now {quoted(renamed[name])}")
     return dict(renamed.items())
-
-
-def _confusion(table: Table, labels: Ints) -> dict[str, dict[str, float]]:
-    samples, classes = table.samples, table.schema.classes
-    known = samples.classes != MISSING
-    actual = np.where(samples.classes == UNSEEN, len(classes), samples.classes)[known]
-    size = (len(classes) + 1) * len(classes)
-    cells = np.bincount(actual * len(classes) + labels[known], samples.weights[known], size)
-    return {
-        name: {guess: weight for guess, weight in zip(classes, row, strict=True) if weight}
-        for name, row in zip(
-            [*classes, "(another class)"], cells.reshape(-1, len(classes)).tolist(), strict=True
-        )
-        if any(row)
-    }

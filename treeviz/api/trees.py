@@ -1,5 +1,6 @@
 """Growing, saving and loading trees."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
@@ -18,7 +19,7 @@ from treeviz.learn.algorithms import check_combination, growth_of
 from treeviz.learn.learner import learn
 from treeviz.options.commands import BuildOptions
 from treeviz.options.option import split_lists
-from treeviz.options.reading import Data, FileOptions
+from treeviz.options.reading import Data
 from treeviz.options.resolving import changed, resolve
 from treeviz.table.table import Table
 from treeviz.tree.growth import Growth
@@ -55,11 +56,11 @@ def check_tree_path(path: FilePath) -> None:
         raise TreevizError(f"a tree is saved as .json, not as {path}. For a figure, use render.")
 
 
-def tree_of(source: Source, options: BuildOptions, also_reads_rows: bool = False) -> Tree:
+def tree_of(source: Source, options: BuildOptions, also_takes: Collection[str] = ()) -> Tree:
     """The tree that a source holds, or the one that grows from it."""
     opened = open_source(source, options)
     if isinstance(opened, Tree):
-        refuse_table_options(options, also_reads_rows)
+        refuse_table_options(options, also_takes)
         return opened
     return grown(table_of(opened, options), options)
 
@@ -89,10 +90,10 @@ def table_of(sheet: "Sheet", options: BuildOptions) -> Table:
     return training_table(sheet, options)
 
 
-def refuse_table_options(options: BuildOptions, also_reads_rows: bool = False) -> None:
-    allowed = changed(FileOptions, options) if also_reads_rows else []
+def refuse_table_options(options: BuildOptions, also_takes: Collection[str] = ()) -> None:
+    """`also_takes` are the options that still mean something beside a grown tree."""
     for option in changed(BuildOptions, options):
-        if option not in allowed:
+        if option.name not in also_takes:
             hint = " To show less of it, use --depth." if option.name == "max_depth" else ""
             raise TreevizError(
                 f"{option.flag} is for tables, and this tree is already grown.{hint}"
@@ -126,4 +127,10 @@ def validation_rows(table: Table, options: BuildOptions) -> Table | None:
         return None
     from treeviz.infer.new_rows import validation_table
 
-    return validation_table(sheet_of(read_source(options["validation"]), options), table.schema)
+    sheet = sheet_of(read_source(options["validation"]), for_second_file(options))
+    return validation_table(sheet, table.schema)
+
+
+def for_second_file(options: BuildOptions) -> BuildOptions:
+    """A range names cells of the table that grows the tree, and would cut other rows short."""
+    return {**options, "range": None}

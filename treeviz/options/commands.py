@@ -5,7 +5,7 @@ from typing import (
     TypedDict,
 )
 
-from treeviz.options.drawing import DrawOptions, ViewOptions
+from treeviz.options.drawing import DrawOptions, PictureOptions, ViewOptions, WordOptions
 from treeviz.options.learning import LearnOptions
 from treeviz.options.option import Option
 from treeviz.options.reading import ReadOptions
@@ -30,6 +30,14 @@ class FormatOptions(TypedDict, total=False):
 
 
 class ExplainOptions(ReportOptions, FormatOptions, total=False):
+    pass
+
+
+class PredictOptions(BuildOptions, WordOptions, total=False):
+    pass
+
+
+class EvaluateOptions(BuildOptions, WordOptions, PictureOptions, FormatOptions, total=False):
     pass
 
 

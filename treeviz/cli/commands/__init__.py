@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from treeviz.cli.commands import build, diff, explain, predict, render
+from treeviz.cli.commands import build, diff, evaluate, explain, predict, render
 from treeviz.cli.console import write
 from treeviz.cli.flags import Command, Group, switch
 
@@ -16,7 +16,14 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in (render.render, build.build, diff.diff, explain.explain, predict.predict):
+for command in (
+    render.render,
+    build.build,
+    diff.diff,
+    explain.explain,
+    evaluate.evaluate,
+    predict.predict,
+):
     app.command(cls=Command)(command)
 
 

@@ -21,7 +21,7 @@ from treeviz.cli.commands.common import (
 from treeviz.cli.console import working, write, write_aside
 from treeviz.cli.flags import with_flags
 from treeviz.options.commands import (
-    BuildOptions,
+    PredictOptions,
 )
 from treeviz.options.resolving import resolve
 
@@ -32,24 +32,24 @@ def predict(
     rows: Annotated[str, typer.Argument(metavar="ROWS", help="The table of rows to classify.")],
     output: Annotated[str | None, output_flag("A .csv file. Standard output by default.")] = None,
     quiet: Quiet = False,
-    **options: Unpack[BuildOptions],
+    **options: Unpack[PredictOptions],
 ) -> None:
     """Add a prediction, the class shares and the leaf to each row."""
     from treeviz.api.predictions import predict_and_score
-    from treeviz.cli.reports import score_text
     from treeviz.output.formats import format_of
     from treeviz.output.spreadsheet import to_csv
+    from treeviz.output.terminal import document_text
 
     output = output or STANDARD_STREAM
     is_printed = is_standard_output(output)
     with working(quiet):
         format_of(output, None, ["csv"])
         protect_inputs([data, rows, options["validation"]], [output])
-        predicted = predict_and_score(data, rows, resolve(BuildOptions, options))
+        predicted = predict_and_score(data, rows, resolve(PredictOptions, options))
         text = to_csv(predicted.frame, for_terminal=is_printed and is_terminal(sys.stdout))
         # Without a byte-order mark, Excel reads a file as the local code page.
         write_files({output: text.encode("utf-8" if is_stream(output) else "utf-8-sig")})
-    if predicted.confusion and not is_printed:
-        write(score_text(predicted.confusion))
-    elif predicted.confusion and not quiet:
-        write_aside(score_text(predicted.confusion))
+    if predicted.report and not is_printed:
+        write(document_text(predicted.report))
+    elif predicted.report and not quiet:
+        write_aside(document_text(predicted.report))

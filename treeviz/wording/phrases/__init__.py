@@ -3,11 +3,12 @@
 `one|many` is chosen by `n`.
 """
 
-from treeviz.wording.phrases import diffs, explorer, figures, reports
+from treeviz.wording.phrases import diffs, evaluation, explorer, figures, reports
 
 PHRASES: dict[str, tuple[str, str]] = {
     **figures.PHRASES,
     **reports.PHRASES,
     **diffs.PHRASES,
     **explorer.PHRASES,
+    **evaluation.PHRASES,
 }

@@ -1,0 +1,158 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from sklearn import metrics
+
+import treeviz
+from tests.support.paths import SAMPLES, TENNIS, TRAIN, VALIDATION, WATERMELON
+from tests.support.tables import make, with_a_pattern
+from treeviz.learn.learner import learn
+from treeviz.tree.predict import predict_rows
+
+
+def plain_loop(result, growth):
+    """Actual, predicted and weight of every held-out row, from a whole tree for each fold."""
+    table, held_out, parts = result.tree.table, result.folds.held_out, []
+    samples = table.samples
+    for fold in range(result.folds.count):
+        test = held_out.take(held_out.node == fold)
+        weights = samples.weights - np.bincount(test.row, test.weight, len(samples))
+        train = replace(table, samples=replace(samples, weights=weights))
+        tree = learn(train.take(np.flatnonzero(weights)), growth)
+        said = predict_rows(tree, table.take(test.row))
+        if samples.targets is None:
+            parts.append((samples.classes[test.row], said.labels, test.weight))
+        else:
+            parts.append((samples.targets[test.row], said.values, test.weight))
+    return map(np.concatenate, zip(*parts, strict=True))
+
+
+def made_table(classes, holes, weighted):
+    return with_a_pattern(make(5, 110, 2, 2, 3, 2, holes, weighted), 3, classes)
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart"])
+@pytest.mark.parametrize(("holes", "weighted"), [(0, False), (0.1, True)])
+def test_accuracy_equals_a_plain_loop(algorithm, holes, weighted):
+    made = made_table(3, holes, weighted)
+    result = treeviz.evaluate(made.frame, **made.options, algorithm=algorithm, folds=3, seed=2)
+    actual, predicted, weights = plain_loop(result, result.tree.growth)
+    assert result.accuracy == approx(
+        metrics.accuracy_score(actual, predicted, sample_weight=weights)
+    )
+    confusion = [list(row.values()) for row in result.confusion.values()]
+    assert confusion == metrics.confusion_matrix(actual, predicted, sample_weight=weights).tolist()
+    expected = metrics.precision_recall_fscore_support(
+        actual, predicted, sample_weight=weights, zero_division=0
+    )
+    assert [each or 0 for each in result.precision.values()] == approx(expected[0])
+    assert list(result.recall.values()) == approx(expected[1])
+    assert result.standard_error == approx(
+        np.sqrt(result.accuracy * (1 - result.accuracy) / weights.sum())
+    )
+    assert result.baseline == approx(np.bincount(actual, weights).max() / weights.sum())
+    is_right = treeviz.predict(result.tree, made.frame)["prediction"] == made.frame["y"]
+    assert result.training_accuracy == approx(np.average(is_right, weights=made.frame.get("w")))
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "cart"])
+def test_rmse_equals_a_plain_loop(algorithm):
+    made = made_table(0, 0.1, True)
+    result = treeviz.evaluate(made.frame, **made.options, algorithm=algorithm, folds=3, min_split=5)
+    actual, predicted, weights = plain_loop(result, result.tree.growth)
+    assert result.rmse == approx(
+        metrics.root_mean_squared_error(actual, predicted, sample_weight=weights)
+    )
+    assert result.r2 == approx(metrics.r2_score(actual, predicted, sample_weight=weights))
+    assert result.accuracy is None and result.baseline == approx(result.tree.root.variance**0.5)
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart"])
+def test_random_labels_are_at_chance(algorithm):
+    accuracies = []
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        frame = pd.DataFrame(random.normal(size=(120, 4))).assign(y=["a", "b"] * 60)
+        accuracies.append(treeviz.evaluate(frame, algorithm=algorithm, folds=3).accuracy)
+    # Three standard errors of 600 tosses.
+    assert np.mean(accuracies) == approx(0.5, abs=0.062)
+
+
+def test_the_curve_runs_from_the_full_tree_to_one_leaf():
+    made = made_table(2, 0, False)
+    result = treeviz.evaluate(made.frame, **made.options, splits="binary", folds=3)
+    curve = result.curve
+    assert (curve.leaves[0], curve.leaves[-1]) == (result.leaves, 1)
+    assert curve.training[[0, -1]] == approx([1 - result.training_accuracy, 1 - result.baseline])
+    assert curve.cross_validated[0] == approx(1 - result.accuracy, abs=0.02)
+    assert (np.diff(curve.training) >= -1e-12).all()
+
+
+def test_an_unpruned_tree_that_loses_to_the_majority_is_told_so(cli, shared):
+    path = shared / "uci" / "credit-g.csv"
+    out = cli("evaluate", path, "--folds", 3).out
+    assert "Always answering good" in out and "70.0%" in out
+    assert "better than always answering good" in out and "--algorithm cart" in out
+    assert "better than always" not in cli("evaluate", shared / "uci" / "iris.csv").out
+
+
+def test_every_output(cli):
+    names = ["e.md", "e.tex", "e.json", "e.svg", "e.png", "e.pdf"]
+    result = cli("evaluate", WATERMELON, "--lang", "zh", *(f"-o{name}" for name in names))
+    assert result.status == 0 and "查准率" in result.out
+    measures = json.loads(Path("e.json").read_text("utf-8"))
+    assert measures == json.loads(cli("evaluate", WATERMELON, "--json").out)
+    assert measures["baseline"] == approx(9 / 17) and measures["leaves"] == 9
+    for name in ("e.md", "e.tex", "e.svg"):
+        assert (
+            f"{100 * (1 - measures['accuracy'] if name == 'e.svg' else measures['accuracy']):.1f}"
+            in Path(name).read_text("utf-8")
+        )
+
+
+def test_small_tables_and_validation_rows(notes):
+    result = treeviz.evaluate(TRAIN, prune="post", validation=VALIDATION, folds=20)
+    assert result.folds.count == 10 and "fold of its own" in notes.text
+    treeviz.evaluate(SAMPLES / "ten_points.csv", "curve.svg", target="y")
+    assert "RMSE" in Path("curve.svg").read_text("utf-8")
+
+
+def test_a_saved_tree_is_refused():
+    treeviz.save(treeviz.build(TENNIS), "tree.json")
+    for function in (treeviz.evaluate, treeviz.stability):
+        with pytest.raises(treeviz.TreevizError, match="needs the table"):
+            function("tree.json")
+
+
+def test_stability_is_by_node_number():
+    tree = treeviz.build(WATERMELON)
+    everywhere = treeviz.stability(tree, depth=None)
+    assert list(everywhere) == [1, 2, 4, 6, 11]
+    assert treeviz.stability(tree) == {1: everywhere[1]} != treeviz.stability(tree, seed=1)
+
+
+def test_predict_says_when_it_scored_the_training_rows(cli):
+    treeviz.save(treeviz.build(TRAIN), "tree.json")
+    pd.read_csv(TRAIN)[::-1].to_csv("shuffled.csv", index=False)
+    for tree, rows, expected in (
+        (TRAIN, TRAIN, True),
+        (TRAIN, "shuffled.csv", True),
+        ("tree.json", TRAIN, True),
+        (TRAIN, VALIDATION, False),
+        ("tree.json", VALIDATION, False),
+    ):
+        assert ("grown on these very rows" in cli("predict", tree, rows).err) == expected
+
+
+def test_predict_scores_numbers(cli):
+    points = SAMPLES / "ten_points.csv"
+    # Li Hang's squared error of 1.93, against 19.11 about the mean.
+    assert (
+        "RMSE 0.4393, R² 0.899"
+        in cli("predict", points, points, "--target", "y", "--max-depth", 1).err
+    )

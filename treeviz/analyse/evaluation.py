@@ -1,0 +1,164 @@
+"""How well a tree does on rows that it has not seen, by cross-validation."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import sqrt
+from typing import Any
+
+import numpy as np
+
+from treeviz.analyse.score import Score
+from treeviz.analyse.stability import win_shares
+from treeviz.base.errors import TreevizError
+from treeviz.base.notes import note
+from treeviz.base.segments import Floats, Ints
+from treeviz.learn.descend import whole_table
+from treeviz.learn.folds import Folds, sample_count
+from treeviz.learn.learner import cross_validate_path, grow_forest, learn_forest
+from treeviz.learn.prune.choice import path_losses, typical_alphas
+from treeviz.learn.prune.cost import WeakestLinks
+from treeviz.learn.scoring import Scorer
+from treeviz.table.table import Table
+from treeviz.tree.parts import Entries
+from treeviz.tree.predict import predict_own_samples, predict_rows
+from treeviz.tree.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """The trees that cost-complexity pruning gives, from the largest. Errors are as in Score."""
+
+    leaves: Ints
+    training: Floats
+    cross_validated: Floats
+    standard_error: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """Each measure is cross-validated unless it says `training`, and None if it does not apply."""
+
+    tree: Tree
+    """Grown on the whole table."""
+    held_out: Score
+    training: Score
+    folds: Folds
+    seed: int
+
+    def __repr__(self) -> str:
+        says = f"RMSE {self.rmse:.4g}" if self.accuracy is None else f"accuracy {self.accuracy:.1%}"
+        return f"<Evaluation for {self.tree.schema.target}: {says}>"
+
+    def _repr_markdown_(self) -> str:
+        from treeviz.api.evaluations import notebook_text
+
+        return notebook_text(self)
+
+    @property
+    def is_regression(self) -> bool:
+        return self.tree.schema.is_regression
+
+    @property
+    def accuracy(self) -> float | None:
+        return None if self.is_regression else 1 - self.held_out.error
+
+    @property
+    def training_accuracy(self) -> float | None:
+        return None if self.is_regression else 1 - self.training.error
+
+    @property
+    def rmse(self) -> float | None:
+        return sqrt(self.held_out.error) if self.is_regression else None
+
+    @property
+    def training_rmse(self) -> float | None:
+        return sqrt(self.training.error) if self.is_regression else None
+
+    @property
+    def r2(self) -> float | None:
+        return self.held_out.r2 if self.is_regression else None
+
+    @property
+    def standard_error(self) -> float:
+        """Of the accuracy, or of the RMSE."""
+        # A square root halves a relative error.
+        return self.held_out.standard_error / (2 * self.rmse if self.rmse else 1)
+
+    @property
+    def baseline(self) -> float:
+        """The accuracy of always answering the majority, or the RMSE of always the mean."""
+        error = self.held_out.baseline_error
+        return sqrt(error) if self.is_regression else 1 - error
+
+    @property
+    def confusion(self) -> dict[str, dict[str, float]]:
+        """Weight by actual class, then by predicted class."""
+        classes = self.tree.schema.classes
+        rows = self.held_out.confusion[:-1].tolist() if classes else []
+        return {
+            name: dict(zip(classes, row, strict=True))
+            for name, row in zip(classes, rows, strict=True)
+        }
+
+    @property
+    def precision(self) -> dict[str, float | None]:
+        return {} if self.is_regression else self.held_out.precision
+
+    @property
+    def recall(self) -> dict[str, float | None]:
+        return {} if self.is_regression else self.held_out.recall
+
+    @property
+    def importances(self) -> dict[str, float]:
+        return self.tree.importances
+
+    @property
+    def leaves(self) -> int:
+        return int(self.tree.sizes[0]) - len(self.tree.splits)
+
+    @cached_property
+    def stability(self) -> dict[str, float]:
+        """The share of resamples in which each candidate wins the root."""
+        return win_shares([self.tree.root], self.seed)[0]
+
+    @cached_property
+    def curve(self) -> Curve:
+        table = self.tree.table
+        assert table is not None
+        scorer, samples = Scorer(table, self.tree.growth), table.samples
+        grown, path = grow_forest(scorer, whole_table(table)), self.tree.cost_path
+        if path is None or np.isnan(path.error).any():
+            path = cross_validate_path(scorer, WeakestLinks(grown).path(), self.folds)
+        rows = Entries.at_root(np.arange(len(samples)), samples.weights)
+        training = path_losses(grown, table, rows, typical_alphas(path))[0] / samples.weights.sum()
+        return Curve(path.leaves, np.maximum(training, 0), path.error, path.standard_error)
+
+    def as_dict(self) -> dict[str, Any]:
+        """Every measure that applies, as JSON holds it."""
+        names: tuple[str, ...] = (
+            ("rmse", "r2", "training_rmse")
+            if self.is_regression
+            else ("accuracy", "training_accuracy", "confusion", "precision", "recall")
+        )
+        names += ("standard_error", "baseline", "leaves", "importances", "stability", "seed")
+        about = {"target": self.tree.schema.target, "folds": self.folds.count}
+        return about | {name: getattr(self, name) for name in names}
+
+
+def evaluate_tree(tree: Tree, fold_count: int, seed: int, validation: Table | None) -> Evaluation:
+    """Each fold's tree is grown and pruned from the other folds alone, its alpha included."""
+    table, samples = tree.table, tree.samples
+    assert table is not None
+    available = int(sample_count(samples.weights))
+    if available < 2:
+        raise TreevizError("cross-validation needs at least two samples.")
+    if available < fold_count:
+        note(f"with only {available} samples, each is a fold of its own (--folds)")
+    folds = Folds.of(samples, samples.weights, min(fold_count, available), seed)
+    scorer, scores = Scorer(table, tree.growth), []
+    for grown_on, tested in folds.batches(at_once=None if validation is None else 1):
+        forest, rows = learn_forest(scorer, grown_on, validation), table.take(tested.row)
+        prediction = predict_rows(forest, rows, tested.node)
+        scores.append(Score.of(prediction, replace(rows.samples, weights=tested.weight)))
+    training = Score.of(predict_own_samples(tree), samples)
+    return Evaluation(tree, Score.join(scores), training, folds, seed)

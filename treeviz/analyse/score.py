@@ -1,0 +1,126 @@
+"""How well some predictions match their rows' targets."""
+
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from treeviz.base.segments import Array, Floats
+from treeviz.learn.folds import sample_count
+from treeviz.table.schema import MISSING, UNSEEN
+from treeviz.table.table import Samples, Table
+from treeviz.tree.predict import Prediction, predict_own_samples
+from treeviz.tree.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    classes: tuple[str, ...]
+    """Empty where the target is a number."""
+    actual: Array
+    """Numbers, or places among the classes. One past their end is a class that the tree lacks."""
+    predicted: Array
+    weights: Floats
+
+    @classmethod
+    def of(cls, prediction: Prediction, samples: Samples) -> "Score":
+        """Over the rows that have a target."""
+        classes = prediction.tree.schema.classes
+        if samples.targets is None:
+            actual: Array = np.where(samples.classes == UNSEEN, len(classes), samples.classes)
+        else:
+            actual = samples.targets
+        predicted: Array = prediction.labels if classes else prediction.values
+        known = (samples.classes != MISSING) & (samples.weights > 0)
+        return cls(classes, actual[known], predicted[known], samples.weights[known])
+
+    @classmethod
+    def join(cls, parts: list["Score"]) -> "Score":
+        arrays = zip(*((part.actual, part.predicted, part.weights) for part in parts), strict=True)
+        return cls(parts[0].classes, *map(np.concatenate, arrays))
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    @property
+    def weight(self) -> float:
+        return float(self.weights.sum())
+
+    @property
+    def _losses(self) -> Floats:
+        if self.classes:
+            return (self.actual != self.predicted).astype(float)
+        return np.square(self.actual - self.predicted)
+
+    def _mean(self, values: Array) -> float:
+        return float(np.average(values, weights=self.weights))
+
+    @property
+    def error(self) -> float:
+        """The share of wrong classes, or the mean squared error."""
+        return self._mean(self._losses)
+
+    @property
+    def standard_error(self) -> float:
+        """Of `error`."""
+        return sqrt(self._mean(np.square(self._losses - self.error)) / sample_count(self.weights))
+
+    @property
+    def baseline_error(self) -> float:
+        """The error of always answering with these rows' majority, or their mean."""
+        if self.classes:
+            return 1 - float(np.bincount(self.actual, self.weights).max()) / self.weight
+        return self._mean(np.square(self.actual - self._mean(self.actual)))
+
+    @property
+    def r2(self) -> float | None:
+        """None where all the targets are equal."""
+        is_constant = self.actual.min() == self.actual.max()
+        return None if is_constant else 1 - self.error / self.baseline_error
+
+    @property
+    def confusion(self) -> Floats:
+        """Weight by actual class, with a last row for any other, and by predicted class."""
+        count = len(self.classes)
+        cells = np.bincount(self.actual * count + self.predicted, self.weights, (count + 1) * count)
+        return cells.astype(float).reshape(-1, count)
+
+    @property
+    def precision(self) -> dict[str, float | None]:
+        """Per class: how many of the rows predicted as it are it. None if none is."""
+        return self._right_of(self.confusion.sum(axis=0))
+
+    @property
+    def recall(self) -> dict[str, float | None]:
+        """Per class: how many of its rows are predicted as it."""
+        return self._right_of(self.confusion.sum(axis=1)[:-1])
+
+    def _right_of(self, totals: Floats) -> dict[str, float | None]:
+        cells = zip(self.classes, self.confusion.diagonal().tolist(), totals.tolist(), strict=True)
+        return {name: right / total if total else None for name, right, total in cells}
+
+
+def are_training_rows(prediction: Prediction, rows: Table, tree: Tree) -> bool:
+    """Whether the rows with a target are those that the tree was grown on."""
+    scored = np.flatnonzero((rows.samples.classes != MISSING) & (rows.samples.weights > 0))
+    if len(scored) != len(tree.samples):
+        return False
+    given = rows.take(scored)
+    if tree.table is not None:
+        return np.array_equal(_sorted_cells(given), _sorted_cells(tree.table), equal_nan=True)
+    # A saved tree keeps no cells, but it knows each of its rows' target and leaf.
+    return np.array_equal(_targets(given.samples), _targets(tree.samples)) and np.array_equal(
+        prediction.leaves[scored], predict_own_samples(tree).leaves
+    )
+
+
+def _targets(samples: Samples) -> Array:
+    return samples.classes if samples.targets is None else samples.targets
+
+
+def _sorted_cells(table: Table) -> Floats:
+    """One number for each row, from all its cells, so that the rows' order does not matter."""
+    sums = np.zeros(len(table.samples))
+    for place, cells in enumerate([_targets(table.samples), *table.codes, *table.numbers]):
+        sums += np.nan_to_num(np.arctan(cells.astype(float)), nan=2) * sqrt(place + np.pi)
+    return np.sort(sums)

@@ -1,0 +1,108 @@
+"""How far a tree can be trusted."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+import orjson
+
+from treeviz.analyse.evaluation import Evaluation, evaluate_tree
+from treeviz.analyse.stability import win_shares
+from treeviz.api.figures import as_paths
+from treeviz.api.keywords import with_keywords
+from treeviz.api.trees import Source, growth_for, open_source, table_of, tree_of, validation_rows
+from treeviz.base.errors import TreevizError
+from treeviz.base.files import FilePath, protect_inputs, write_files
+from treeviz.figure.curve import curve_scene
+from treeviz.figure.themes import THEMES
+from treeviz.learn.learner import learn
+from treeviz.options.commands import BuildOptions, EvaluateOptions
+from treeviz.options.option import Option
+from treeviz.options.resolving import resolve
+from treeviz.output.documents import WRITERS
+from treeviz.output.formats import format_of
+from treeviz.output.graph.dot import to_dot
+from treeviz.output.graph.picture import Picture
+from treeviz.report.evaluation import evaluation_report
+from treeviz.tree.tree import Tree
+from treeviz.wording.wording import Wording
+
+FORMATS = (*WRITERS, "json", "svg", "png", "pdf")
+_DEPTH = Option("", name="depth", kind=int)
+
+
+@with_keywords
+def evaluate(
+    data: Source,
+    output: FilePath | Sequence[FilePath] | None = None,
+    **options: Unpack[EvaluateOptions],
+) -> Evaluation:
+    """Cross-validate the tree that `build` would grow, or a Tree that it has grown.
+
+    An `output` gets the report (.txt, .md, .tex, .json) or the error curve (.svg, .png, .pdf).
+    """
+    options, paths = resolve(EvaluateOptions, options), as_paths(output)
+    formats = {path: format_of(path, options["format"], FORMATS) for path in paths}
+    protect_inputs([data, options["validation"]], paths)
+    opened = open_source(data, options)
+    if isinstance(opened, Tree):
+        tree = _regrowable(
+            tree_of(opened, options, also_takes=("folds", "seed", "validation")), options
+        )
+        assert tree.table is not None
+        validation = validation_rows(tree.table, options)
+    else:
+        table = table_of(opened, options)
+        validation = validation_rows(table, options)
+        tree = learn(table, growth_for(table, options), validation)
+    result = evaluate_tree(tree, options["folds"], options["seed"], validation)
+    write_files({path: written(result, name, options) for path, name in formats.items()})
+    return result
+
+
+def _regrowable(tree: Tree, options: BuildOptions) -> Tree:
+    if tree.table is None:
+        raise TreevizError(
+            "evaluate grows the tree again for each fold, so it needs the table, not a saved tree. "
+            "To score a saved tree on other rows, use predict."
+        )
+    if tree.growth.imported_from:
+        raise TreevizError(
+            "evaluate cannot fit an imported model again. Use scikit-learn's cross_val_score."
+        )
+    if tree.growth.prune in ("pre", "post") and options["validation"] is None:
+        raise TreevizError("this tree was pruned against other rows. Give evaluate its table.")
+    return tree
+
+
+def written(result: Evaluation, output_format: str, options: EvaluateOptions) -> bytes:
+    if output_format == "json":
+        layout = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+        return orjson.dumps(result.as_dict(), option=layout)
+    say = Wording.of(options, [result.tree])
+    if output_format in WRITERS:
+        return WRITERS[output_format](evaluation_report(result, say)).encode()
+    scene = curve_scene(result, say, THEMES[options["theme"]], options["title"])
+    title = options["title"] or result.tree.schema.target
+    return Picture(to_dot(scene), output_format, title, options["dpi"]).content()
+
+
+def notebook_text(result: Evaluation) -> str:
+    return written(result, "md", resolve(EvaluateOptions, {})).decode()
+
+
+@with_keywords
+def stability(
+    tree: Source, depth: int | None = 0, **options: Unpack[BuildOptions]
+) -> dict[int, dict[str, float]]:
+    """For each split down to `depth`, by node number: how often each candidate would win.
+
+    That is its share of 100 bootstrap resamples of the node's samples. None is every depth.
+    """
+    options, depth = resolve(BuildOptions, options), _DEPTH.checked(depth)
+    nodes, waiting = [], [tree_of(tree, options, also_takes=("seed",)).root]
+    while waiting:
+        if (node := waiting.pop()).split is not None:
+            nodes.append(node)
+            waiting += [] if node.depth == depth else reversed(node.children)
+    shares = win_shares(nodes, options["seed"])
+    return {node.number: each for node, each in zip(nodes, shares, strict=True)}

@@ -1,0 +1,157 @@
+"""An evaluation, and the score of some predictions, as they are read."""
+
+from collections.abc import Iterator
+from math import fsum, sqrt
+
+import numpy as np
+
+from treeviz.analyse.evaluation import Evaluation
+from treeviz.analyse.score import Score
+from treeviz.analyse.stability import RESAMPLES
+from treeviz.base.digits import percent, whole_percent
+from treeviz.figure.curve import rounded
+from treeviz.figure.tree_figure import describe
+from treeviz.report.document import Block, Grid, Heading, Paragraph
+from treeviz.tree.ties import TOLERANCE
+from treeviz.wording.wording import Wording
+
+_WIDEST_CONFUSION_TABLE = 8
+_LISTED_CLASSES = 20
+_LISTED_MISTAKES = 3
+_LISTED_ATTRIBUTES = 8
+_LISTED_RIVALS = 3
+_LONGEST_BAR = 24
+_EIGHTHS = ("", *"▏▎▍▌▋▊▉")
+_UNDEFINED = "–"
+
+
+def evaluation_report(result: Evaluation, say: Wording) -> Iterator[Block]:
+    tree = result.tree
+    yield Heading(say.name(tree.schema.target), level=1)
+    yield Paragraph.of(
+        say("comma").join([*describe(tree.root, say), say("leaf_count", n=result.leaves)])
+    )
+    yield Heading(say("how_good"))
+    yield from _quality(result, say)
+    if not result.is_regression:
+        yield Heading(say("by_class"))
+        yield from _confusion(result.held_out, say)
+    if tree.root.split is None:
+        yield Paragraph.of(say("no_split"))
+        return
+    yield Heading(say("what_matters"))
+    yield _importances(result.importances, say)
+    yield Heading(say("first_split"))
+    yield from _stability(tree.root.split, result.stability, say)
+
+
+def score_report(score: Score, is_on_training_rows: bool, say: Wording) -> Iterator[Block]:
+    if score.classes:
+        right, n = (say.weight(weight) for weight in (score.confusion.trace(), score.weight))
+        accuracy = percent(1 - score.error)
+        yield Paragraph.of(say("scored_accuracy", accuracy=accuracy, right=right, n=n))
+        yield from _confusion(score, say)
+    else:
+        rmse, samples = rounded(sqrt(score.error)), say.sample_count(score.weight)
+        yield Paragraph.of(say("scored_rmse", rmse=rmse, r2=_r2(score, say), samples=samples))
+    if is_on_training_rows:
+        yield Paragraph((say("scored_on_training"),), "strong")
+
+
+def _quality(result: Evaluation, say: Wording) -> Iterator[Block]:
+    root, held_out, training = result.tree.root, result.held_out, result.training
+    answer = say.label(root.label) if root.mean is None else rounded(root.mean)
+    names = say("on_new_rows", n=result.folds.count), say("on_own_rows")
+    always = say("always_answering", answer=answer)
+    if result.is_regression:
+        estimate = f"{rounded(sqrt(held_out.error))} ± {rounded(result.standard_error, 2)}"
+        rows = [
+            (names[0], estimate, _r2(held_out, say)),
+            (names[1], rounded(sqrt(training.error)), _r2(training, say)),
+            (always, rounded(result.baseline), say.measure(0)),
+        ]
+        yield Grid(("", say("rmse"), "R²"), rows)
+    else:
+        values = (
+            f"{percent(1 - held_out.error)} ± {percent(result.standard_error)}",
+            percent(1 - training.error),
+            percent(result.baseline),
+        )
+        yield Grid(("", say("accuracy")), list(zip((*names, always), values, strict=True)))
+    yield Paragraph.of(say("plus_minus_key"))
+    lead = held_out.baseline_error * (1 - TOLERANCE) - held_out.error
+    if lead <= held_out.standard_error:
+        verdict = say("no_better" if lead <= 0 else "barely_better", answer=answer)
+        yield Paragraph((verdict,), "strong")
+        if result.tree.growth.prune is None and root.split:
+            yield Paragraph.of(say("try_pruning"))
+
+
+def _r2(score: Score, say: Wording) -> str:
+    return _UNDEFINED if score.r2 is None else say.measure(score.r2)
+
+
+def _confusion(score: Score, say: Wording) -> Iterator[Block]:
+    """The whole table where it is narrow, or else each class's commonest answers."""
+    cells, classes = score.confusion, score.classes
+    names = [*map(say.label, classes), say("another_class")]
+    totals, precision, recall = cells.sum(axis=1), score.precision, score.recall
+    present = np.flatnonzero(totals + np.append(cells.sum(axis=0), 0))
+    listed = np.sort(
+        present[np.argsort(-totals[present], kind="stable")[:_LISTED_CLASSES]]
+    ).tolist()
+    columns = [at for at in listed if at < len(classes)]
+    is_narrow = len(columns) <= _WIDEST_CONFUSION_TABLE
+
+    def answers(row: int) -> list[str]:
+        if is_narrow:
+            return [say.weight(cells.item(row, at)) for at in columns]
+        given = np.argsort(-cells[row], kind="stable")[: np.count_nonzero(cells[row])].tolist()
+        return [
+            say.names(
+                [say.count(classes[at], cells.item(row, at)) for at in given], _LISTED_MISTAKES
+            )
+        ]
+
+    def rates(row: int) -> list[str]:
+        shares = (
+            each.get(classes[row]) if row < len(classes) else None for each in (precision, recall)
+        )
+        return [_UNDEFINED if share is None else percent(share) for share in shares]
+
+    measures = say("class_precision"), say("class_recall")
+    if is_narrow:
+        headings = (say("actual_by_predicted"), *(names[at] for at in columns), *measures)
+        yield Grid(headings, [(names[row], *answers(row), *rates(row)) for row in listed])
+    else:
+        headings = (say("actual_class"), *measures, say("predicted_as"))
+        yield Grid(headings, [(names[row], *rates(row), *answers(row)) for row in listed])
+    if len(listed) < len(present):
+        yield Paragraph.of(say("more_classes", n=len(present) - len(listed)))
+
+
+def _importances(shares: dict[str, float], say: Wording) -> Grid:
+    ranked = sorted(shares.items(), key=lambda each: -each[1])
+    listed = ranked if len(ranked) <= _LISTED_ATTRIBUTES + 1 else ranked[:_LISTED_ATTRIBUTES]
+    most = ranked[0][1] or 1
+    rows = [(say.name(name), percent(share), _bar(share / most)) for name, share in listed]
+    if others := [share for _, share in ranked[len(listed) :]]:
+        rows.append((say("others_together", n=len(others)), percent(fsum(others)), ""))
+    return Grid((say("attribute"), say("importance"), ""), rows)
+
+
+def _bar(share: float) -> str:
+    blocks, eighths = divmod(round(share * _LONGEST_BAR * 8), 8)
+    return "█" * blocks + _EIGHTHS[eighths]
+
+
+def _stability(split: str, shares: dict[str, float], say: Wording) -> Iterator[Block]:
+    share = whole_percent(shares[split])
+    yield Paragraph.of(say("root_wins", n=RESAMPLES, attribute=say.name(split), share=share))
+    rivals = [
+        f"{say.name(name)} {whole_percent(shares[name])}"
+        for name in sorted(shares, key=lambda name: -shares[name])
+        if name != split and shares[name] >= 0.005
+    ]
+    if rivals:
+        yield Paragraph.of(say("root_rivals", rivals=say.names(rivals, _LISTED_RIVALS)))
