@@ -49,7 +49,7 @@ def predict_and_score(source: Source, rows: "Data | Array", options: PredictOpti
     is_grown_here = tree is not source and tree.table is not None
     reading = for_second_file(options) if is_grown_here else options
     sheet = sheet_of(read_source(_with_names(rows, tree.schema.names)), reading, as_written=True)
-    table = code_rows(sheet, tree.schema)
+    table = code_rows(sheet, tree.schema, decimal=options["decimal"])
     prediction = predict_rows(tree, table)
     say = Wording.of(options, [tree])
     added = _answers(prediction, say) | {"leaf": prediction.leaves}

@@ -128,7 +128,7 @@ def validation_rows(table: Table, options: BuildOptions) -> Table | None:
     from treeviz.infer.new_rows import validation_table
 
     sheet = sheet_of(read_source(options["validation"]), for_second_file(options))
-    return validation_table(sheet, table.schema)
+    return validation_table(sheet, table.schema, options["decimal"])
 
 
 def for_second_file(options: BuildOptions) -> BuildOptions:
