@@ -98,6 +98,8 @@ def test_rows_in_doubt_ask_where_the_tree_has_no_notation(grow, predict):
     tree, rows = grow(NO_DECIMALS.replace(".", "")), "Ort;Einkommen|a;3.500"
     with pytest.raises(TreevizError, match="--decimal comma"):
         predict(tree, rows)
+    assert predict(tree, rows, decimal="comma") == ["ja"]
+    assert predict(tree, rows, decimal="point") == ["nein"]
 
 
 def test_numbered_categories_match_in_any_notation(grow, predict):

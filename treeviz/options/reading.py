@@ -30,14 +30,14 @@ class FileOptions(TypedDict, total=False):
 class ReadOptions(FileOptions, total=False):
     """Columns"""
 
-    target: Annotated[str | None, Option("The column of classes; the last by default.", "COLUMN")]
+    target: Annotated[str | None, Option("The column to predict; the last by default.", "COLUMN")]
     id: Annotated[str | None, Option("The column of sample IDs.", "COLUMN")]
     no_id: Annotated[bool, Option("No column holds IDs: number the rows from 1.")]
     weight: Annotated[str | None, Option("The column of row weights.", "COLUMN")]
     no_weight: Annotated[bool, Option("No column holds weights, whatever its name.")]
     attributes: Annotated[Sequence[str], Option("Use only these columns as candidates.", "COLUMNS")]
     ignore: Annotated[Sequence[str], Option("Leave these columns out.", "COLUMNS")]
-    numeric: Annotated[Sequence[str], Option("Split these columns at thresholds.", "COLUMNS")]
+    numeric: Annotated[Sequence[str], Option("Read these as numbers, the target too.", "COLUMNS")]
     categorical: Annotated[Sequence[str], Option("Give these a branch per value.", "COLUMNS")]
     missing: Annotated[
         Sequence[str], Option("Cells that mean missing, beside ? and blank.", "TEXT")
