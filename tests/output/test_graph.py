@@ -21,6 +21,7 @@ from treeviz.figure.scene.marks import Path as MarkPath
 from treeviz.figure.scene.marks import Scene, Stroke, Text
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.engine import run_graphviz
+from treeviz.output.graph.svg import finish_svg
 
 
 @settings(max_examples=15)
@@ -125,6 +126,11 @@ def test_dot_lays_the_graph_out_again_with_its_text(text):
     assert drawn.stderr == b""
     assert (drawn.stdout.count(b'class="node"'), drawn.stdout.count(b'class="edge"')) == (4, 2)
     assert {text, f"{text}  #2"} <= set(texts_of(ElementTree.fromstring(drawn.stdout)))
+
+
+def test_the_dot_file_draws_the_same_picture():
+    from_dot = run_graphviz(treeviz.draw(WATERMELON, "dot").decode(), "svg").decode()
+    assert treeviz.draw(WATERMELON).decode().startswith(finish_svg(from_dot, "好瓜"))
 
 
 def test_a_scene_of_free_marks_is_drawn_at_its_scale():

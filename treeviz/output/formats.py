@@ -88,7 +88,7 @@ def figure_outputs(subject: Subject[Any], formats: Collection[str]) -> dict[str,
         if name == "mmd":
             outputs[name] = TextOutput(to_mermaid(figure, THEMES[options["theme"]], is_sideways))
         elif name == "dot":
-            outputs[name] = TextOutput(drawing().dot)
+            outputs[name] = TextOutput(to_dot(scene, with_graph=True).dot)
         else:
             outputs[name] = Picture(drawing(), name, subject.name_of(figure), options["dpi"])
     return outputs

@@ -74,9 +74,9 @@ def flattened(marks: Iterable[Mark], x: float = 0, y: float = 0) -> Iterator[Box
         if isinstance(mark, Group):
             yield from flattened(mark.marks, x + mark.x, y + mark.y)
         elif isinstance(mark, Path):
-            yield mark._replace(points=tuple((x + dx, y + dy) for dx, dy in mark.points))
+            yield Path(tuple((x + dx, y + dy) for dx, dy in mark.points), *mark[1:])
         else:
-            yield mark._replace(x=x + mark.x, y=y + mark.y)
+            yield mark._make((x + mark.x, y + mark.y, *mark[2:]))
 
 
 def texts_in(marks: Iterable[Mark]) -> list[Text]:

@@ -25,7 +25,7 @@ _LETTER_SLACK = 1.1
 _FULL_WIDTH_IN_NOTO = "≤×"
 _UNKNOWN_WIDTH = 0.8
 _WORD = re.compile(
-    r"\s*(?:\+\d+ more|\d+ changes?\b|[\u4e00-\u9fff][，。：）]?|[^\s\u4e00-\u9fff]+)"
+    r"\s*(?:\+\d+ more|\S+ ≤ \S+|\d+ changes?\b|[\u4e00-\u9fff][，。：）]?|[^\s\u4e00-\u9fff]+)"
 )
 
 

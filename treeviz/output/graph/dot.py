@@ -4,7 +4,7 @@ That line holds every mark, and hides the graph's own layer. Without it, `dot` l
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import graphviz
 
@@ -28,9 +28,10 @@ class Drawing:
     """Every string that is drawn, once each."""
 
 
-def to_dot(scene: Scene) -> Drawing:
+def to_dot(scene: Scene, with_graph: bool = False) -> Drawing:
+    """A picture needs only the painting. Graphviz would measure the hidden graph all the same."""
     canvas, marks = Canvas(scene.height), list(scene.painted())
-    graph = _plain_graph(scene, canvas)
+    graph = _plain_graph(scene if with_graph else replace(scene, cards=()), canvas)
     width, height = scene.width * scene.scale, scene.height * scene.scale
     centre = canvas.point((scene.width / 2, scene.height / 2), ",")
     graph.body.append(

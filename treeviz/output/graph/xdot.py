@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from treeviz.figure.scene.marks import Box, Path, Point, Stroke, Text
 from treeviz.output.graph.fonts import BOLD_FONT, FONT
@@ -30,30 +31,47 @@ class Canvas:
         """Each is ready to stand between DOT's quotes. A setting is written only as it changes."""
         current: dict[str, str] = {}
         for mark in marks:
-            settings, drawing = self._text(mark) if isinstance(mark, Text) else self._shape(mark)
-            yield from (value for name, value in settings.items() if current.get(name) != value)
-            current |= settings
+            if isinstance(mark, Text):
+                settings, drawing = (
+                    _text_settings(mark.size, mark.colour, mark.bold),
+                    self._text(mark),
+                )
+            else:
+                path = _outline(mark) if isinstance(mark, Box) else mark
+                settings, drawing = _shape_settings(path.stroke, path.fill), self._shape(path)
+            for name, value in settings.items():
+                if current.get(name) != value:
+                    current[name] = value
+                    yield value
             yield drawing
 
-    def _text(self, mark: Text) -> tuple[dict[str, str], str]:
-        font = f"F {mark.size * SCALE:g} {_counted(BOLD_FONT if mark.bold else FONT)}"
+    def _text(self, mark: Text) -> str:
         place = self.point((mark.x, mark.y + _LIFT * mark.size))
-        drawing = f"T {place} {_ALIGNMENTS[mark.align]} 0 {_escaped(mark.text)}"
-        return {"font": font, "pen": f"c {_counted(mark.colour)}"}, drawing
+        return f"T {place} {_ALIGNMENTS[mark.align]} 0 {_escaped(mark.text)}"
 
-    def _shape(self, mark: Box | Path) -> tuple[dict[str, str], str]:
-        path = _outline(mark) if isinstance(mark, Box) else mark
-        stroke = path.stroke or Stroke("transparent", 1)
-        settings = {"pen": f"c {_counted(stroke.colour)}"}
-        if path.stroke:
-            settings["width"] = "S " + _counted(f"setlinewidth({stroke.width * SCALE:.1f})")
-        settings["dashes"] = "S " + _counted("dashed" if stroke.is_dashed else "solid")
-        if path.fill:
-            settings["fill"] = f"C {_counted(path.fill)}"
-            operation = "b" if path.is_curved else "P"
-        else:
-            operation = "B" if path.is_curved else "L"
-        return settings, f"{operation} {len(path.points)} {' '.join(map(self.point, path.points))}"
+    def _shape(self, path: Path) -> str:
+        filled, open_ended = ("b", "B") if path.is_curved else ("P", "L")
+        points = " ".join(map(self.point, path.points))
+        return f"{filled if path.fill else open_ended} {len(path.points)} {points}"
+
+
+@lru_cache(maxsize=256)
+def _text_settings(size: float, colour: str, bold: bool) -> dict[str, str]:
+    font = _counted(BOLD_FONT if bold else FONT)
+    return {"font": f"F {size * SCALE:g} {font}", "pen": f"c {_counted(colour)}"}
+
+
+@lru_cache(maxsize=256)
+def _shape_settings(stroke: Stroke | None, fill: str | None) -> dict[str, str]:
+    settings = {
+        "pen": f"c {_counted(stroke.colour if stroke else 'transparent')}",
+        "dashes": f"S {_counted('dashed' if stroke and stroke.is_dashed else 'solid')}",
+    }
+    if stroke:
+        settings["width"] = "S " + _counted(f"setlinewidth({stroke.width * SCALE:.1f})")
+    if fill:
+        settings["fill"] = f"C {_counted(fill)}"
+    return settings
 
 
 def _counted(text: str) -> str:
