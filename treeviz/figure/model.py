@@ -30,7 +30,8 @@ class Row(NamedTuple):
 
     @property
     def text(self) -> str:
-        return f"{self.name} {' / '.join(self.values)}" + f" ({self.mark})" * bool(self.mark)
+        text = f"{self.name} {' / '.join(self.values)}"
+        return f"{text} ({self.mark})" if self.mark else text
 
 
 class Card(NamedTuple):

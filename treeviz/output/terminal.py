@@ -38,9 +38,9 @@ def tree_text(figure: Figure, colour: bool = False) -> str:
 
 
 def _asides(card: Card) -> list[str]:
-    scores = ["*" * row.wins + row.text for row in card.rows]
+    scores = [f"*{row.text}" if row.wins else row.text for row in card.rows]
     ranking = f"{' / '.join(card.headings)}: {', '.join(filter(None, [*scores, card.more_rows]))}"
-    return [*[ranking] * bool(scores), *card.remarks, *[card.hides] * bool(card.hides)]
+    return list(filter(None, [ranking if scores else "", *card.remarks, card.hides]))
 
 
 def _guides(parents: Sequence[int | None]) -> list[tuple[str, str]]:
@@ -66,8 +66,10 @@ def document_text(blocks: Iterable[Block], colour: bool = False) -> str:
     indent = ""
     for block in blocks:
         if isinstance(block, Heading):
-            margin = "  " * (block.level == 3)
-            lines += [""] * bool(lines) + [margin + styled(block.text, block.tone, colour)]
+            margin = "  " if block.level == 3 else ""
+            if lines:
+                lines.append("")
+            lines.append(margin + styled(block.text, block.tone, colour))
             indent = "  " * (block.level - 1)
         elif isinstance(block, Paragraph):
             text = styled("".join(map(_plain, block.parts)), block.tone, colour)

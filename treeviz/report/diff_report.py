@@ -122,7 +122,8 @@ def _rules(diff: Diff, say: Wording, most: int) -> Iterator[Block]:
     yield Heading(say("disagree"))
     for rule in found.rules[:most]:
         where = say.path(rule.conditions, None) if rule.conditions else say("always")
-        weight = "≈" * found.is_estimated + say.sample_count(round(rule.weight, 1) or rule.weight)
+        weight = say.sample_count(round(rule.weight, 1) or rule.weight)
+        weight = f"≈{weight}" if found.is_estimated else weight
         yield Paragraph.of(f"{where}: {say.label(rule.old)} -> {say.label(rule.new)}  ({weight})")
     if not found.is_complete:
         yield Paragraph.of(say("countless_rules"))

@@ -14,7 +14,7 @@ _SHORTEST_RANGE = 3
 
 
 def id_list(samples: Samples, rows: Ints, weights: Floats, say: Wording, room: int) -> str:
-    """All of them if they fit in `room` characters. A part of a list says less, and gets less."""
+    """All of them if they fit in `room` characters. If not, a few show, in under half of it."""
     pieces: list[str] = []
     length = kept = listed = 0
     for piece, count in _pieces(samples, rows, weights / samples.weights[rows], say):

@@ -1,5 +1,6 @@
 """A branch's name and line. Points here are (across, along) the tree, as in the layout."""
 
+import re
 from functools import lru_cache
 from math import copysign
 
@@ -9,12 +10,13 @@ from treeviz.figure.scene.stack import Stack, Style
 from treeviz.figure.themes import Theme
 
 _CORNER = 7
+_WIDEST_VALUE = 120
 
 
 @lru_cache(maxsize=1024)
 def branch_label(text: str, theme: Theme, most_width: float) -> Group:
     style = Style(theme.ink)
-    lines = style.wrap(text, most_width)
+    lines = _lines(text, style, most_width)
     if not lines:
         return Group(0, 0)
     stack = Stack(max(map(style.room, lines)) + 8)
@@ -24,6 +26,19 @@ def branch_label(text: str, theme: Theme, most_width: float) -> Group:
         stack.add(style.cell(line, stack.width, "center"))
     stack.space(0.5)
     return stack.group()
+
+
+def _lines(text: str, style: Style, width: float) -> list[str]:
+    """A list breaks between its values, and within one only if that is too long for a line."""
+    lines: list[str] = []
+    for value in re.split("(?<=, )|(?<=，)", text):
+        if lines and style.room((lines[-1] + value).rstrip()) <= width:
+            lines[-1] += value
+        else:
+            lines.append(value)
+    if len(lines) > 1:
+        width = max(width, _WIDEST_VALUE)
+    return [part for line in lines for part in style.wrap(line.rstrip(), width)]
 
 
 def elbow(start: Point, end: Position) -> list[Point]:

@@ -1,8 +1,9 @@
 """A Figure's cards, branches and heading, each in its place."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import fsum
+from functools import cached_property
 from typing import NamedTuple
 
 from treeviz.figure.model import Figure
@@ -16,6 +17,7 @@ from treeviz.figure.themes import Theme
 MARGIN = 12
 _STEM = 11
 _WIDEST_RIBBON = 14
+_THINNEST_RIBBON = 1.2
 _ABOVE_CARD = 6
 _BESIDE_HEADING = 16
 _BELOW_HEADING = 10
@@ -132,28 +134,33 @@ class TreeArrangement:
         face = self._centred(self._faces[at], position.centre, position.top + slot.along / 2)
         if parent is None:
             return PlacedCard(face, look, None)
-        start = (
-            self._positions[parent].centre,
-            self._positions[parent].top + self._slots[parent].along,
-        )
-        if self.figure.shows_flow:
-            points = sweep((start[0] + self._ribbon_offset(at), start[1]), position, _STEM)
-            colour = self._setting.theme.ribbon(card)
-            stroke = Stroke(colour, max(_WIDEST_RIBBON * card.flow, 1.2), card.has_dashed_edge)
-            if card.has_dashed_edge:
-                stroke = stroke._replace(width=1.2)
-        else:
-            points = elbow(start, position)
-            stroke = Stroke(look.edge, card.edge_width, card.has_dashed_edge)
-        line = Path(tuple(self._in_scene(*point) for point in points), stroke, is_curved=True)
+        line = self._line(at, parent)
         label_at = position.top - (slot.lead + _ABOVE_CARD) / 2
         label = self._centred(self._labels[at], position.centre, label_at)
         return PlacedCard(face, look, Branch(parent, line, label))
 
-    def _ribbon_offset(self, at: int) -> float:
+    def _line(self, at: int, parent: int) -> Path:
+        card, end, theme = self.figure.cards[at], self._positions[at], self._setting.theme
+        above = self._positions[parent]
+        across, along = above.centre, above.top + self._slots[parent].along
+        if self.figure.shows_flow:
+            points = sweep((across + self._ribbon_offsets[at], along), end, _STEM)
+            width = 0 if card.has_dashed_edge else _WIDEST_RIBBON * card.flow
+            stroke = Stroke(theme.ribbon(card), max(width, _THINNEST_RIBBON), card.has_dashed_edge)
+        else:
+            points = elbow((across, along), end)
+            stroke = Stroke(theme.look(card).edge, card.edge_width, card.has_dashed_edge)
+        return Path(tuple(self._in_scene(*point) for point in points), stroke, is_curved=True)
+
+    @cached_property
+    def _ribbon_offsets(self) -> list[float]:
         """Siblings' ribbons leave their parent side by side."""
-        cards, parents = self.figure.cards, self.figure.parents
-        siblings = [each for each, parent in enumerate(parents) if parent == parents[at]]
-        before = fsum(cards[each].flow for each in siblings if each < at)
-        after = fsum(cards[each].flow for each in siblings if each > at)
-        return _WIDEST_RIBBON * (before - after) / 2
+        totals: dict[int | None, float] = defaultdict(float)
+        middles = []
+        for card, parent in zip(self.figure.cards, self.figure.parents, strict=True):
+            middles.append(totals[parent] + card.flow / 2)
+            totals[parent] += card.flow
+        return [
+            _WIDEST_RIBBON * (middle - totals[parent] / 2)
+            for middle, parent in zip(middles, self.figure.parents, strict=True)
+        ]

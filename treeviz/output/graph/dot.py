@@ -34,10 +34,12 @@ def to_dot(scene: Scene, with_graph: bool = False) -> Drawing:
     graph = _plain_graph(scene if with_graph else replace(scene, cards=()), canvas)
     width, height = scene.width * scene.scale, scene.height * scene.scale
     centre = canvas.point((scene.width / 2, scene.height / 2), ",")
+    # Graphviz reads continued lines far faster than "+", but a person wants one line to delete.
+    joint = '" + "' if with_graph else "\\\n"
     graph.body.append(
         '\tlayout=nop2 layers="picture:cards" layerselect=picture notranslate=true pad=0 '
         f'viewport="{width:.2f},{height:.2f},{scene.scale / SCALE:.6f},{centre}" '
-        f"_background={' + '.join(_quoted(canvas.operations(marks)))}\n"
+        f'_background="{joint.join(_pieces(canvas.operations(marks)))}"\n'
     )
     texts = dict.fromkeys(mark.text for mark in marks if isinstance(mark, Text))
     return Drawing(graph.source, width, height, tuple(texts))
@@ -91,14 +93,14 @@ def _label(group: Group) -> str:
     return label + "\\l" if label else ""
 
 
-def _quoted(operations: Iterable[str]) -> Iterator[str]:
+def _pieces(operations: Iterable[str]) -> Iterator[str]:
     pieces: list[str] = []
     length = 0
     for operation in operations:
         size = len(operation.encode()) + 1
         if length + size > _LONGEST_STRING:
-            yield f'"{" ".join(pieces)} "'
+            yield " ".join(pieces) + " "
             pieces, length = [], 0
         pieces.append(operation)
         length += size
-    yield f'"{" ".join(pieces)} "'
+    yield " ".join(pieces) + " "

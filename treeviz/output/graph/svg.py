@@ -28,7 +28,8 @@ def _pinned(text: re.Match[str]) -> str:
     before, font, after, size, content = text.groups()
     content = re.sub(r"(?: |&#160;)+$", "", content)
     is_bold = font == BOLD_FONT
-    after += ' font-weight="bold"' * is_bold
+    if is_bold:
+        after += ' font-weight="bold"'
     if width := drawn_width(unescape(content).replace("\xa0", " "), float(size), is_bold):
         after += f' textLength="{width:.1f}" lengthAdjust="spacingAndGlyphs"'
     return f"<text {before}{after.lstrip()}>{content}</text>"
