@@ -146,3 +146,11 @@ def test_leaves_of_one_class_share_a_card_only_where_room_is_short():
     assert len(Sheet(SAMPLES / "restaurant.csv").cards) == len(
         grown(SAMPLES / "restaurant.csv").nodes
     )
+
+
+@pytest.mark.parametrize("algorithm", ["c4.5", "cart"])
+@pytest.mark.parametrize("name", ["car", "credit-g", "soybean"])
+def test_other_algorithms_and_their_sets_of_values_fit(shared, name, algorithm):
+    tree = treeviz.build(shared / "uci" / f"{name}.csv", algorithm=algorithm)
+    for page in (None, "a4", "slide"):
+        assert len(fitting(tree, page).cards) >= 3
