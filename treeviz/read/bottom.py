@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from treeviz.read.cells import Row
 from treeviz.read.header import HEAD_ROWS
-from treeviz.read.likeness import Fit, Pattern, is_number
+from treeviz.read.likeness import Fit, Likeness, Pattern, is_number
+from treeviz.read.numerals import NOTATIONS, numeral
 
 _FEWEST_TO_JUDGE_BY = 3
 _MOST_FOOTER_ROWS = 20
@@ -92,43 +93,41 @@ def _above_footer(rows: list[Row], end: int) -> int:
 
 
 def _is_footer(row: Row, above: list[Row]) -> bool:
-    # The nearest rows may be footers too, and the first ones show the table best.
-    sample = above[: min(HEAD_ROWS, max(2, len(above) - 3))]
+    # The nearest rows may be footers too.
+    sample = above[: min(HEAD_ROWS, max(_FEWEST_TO_JUDGE_BY, len(above) - 3))]
     likeness = Pattern(sample).compare(row)
-    first = next(place for place, cell in enumerate(row) if cell)
-    label = row[first]
-    if likeness.count(Fit.KNOWN_WORD) or (
-        not is_number(label) and any(label == other[first] for other in above)
-    ):
+    if likeness.count(Fit.KNOWN_WORD):
         return False
+    is_unrelated = likeness.reads_as_names and likeness.count(Fit.WRONG_KIND) > 0
+    return is_unrelated or _is_totals(row, above, likeness) or _is_footnote(row, sample, likeness)
+
+
+def _is_totals(row: Row, above: list[Row], likeness: Likeness) -> bool:
+    """A label alone is not enough, since "total" or "average" may be a sample's value."""
     is_odd = likeness.count(Fit.BLANK, Fit.WRONG_KIND) > 0
     numbers = [place for place, cell in enumerate(row) if is_number(cell)]
     sums = (_is_sum(row[place], [other[place] for other in above]) for place in numbers)
-    if _TOTAL.fullmatch(label):
+    if _TOTAL.fullmatch(next(filter(None, row))):
         return is_odd or any(sums)
-    if 0 < len(numbers) < len(row) and (is_odd or len(numbers) > 1) and all(sums):
-        return True
-    if is_number(label) or first > 0:
+    return 0 < len(numbers) < len(row) and (is_odd or len(numbers) > 1) and all(sums)
+
+
+def _is_footnote(row: Row, sample: list[Row], likeness: Likeness) -> bool:
+    if not row[0] or is_number(row[0]):
         return False
-    if _FOOTNOTE.match(label):
-        return is_odd
-    is_prose = bool(_SENTENCE.search(label)) and not any(_SENTENCE.search(r[0]) for r in sample)
-    is_misplaced = likeness.fits[0] is Fit.WRONG_KIND
-    return (is_prose or is_misplaced) and likeness.count(Fit.BLANK) > 0 and not likeness.alike
+    if _FOOTNOTE.match(row[0]) and not any(_FOOTNOTE.match(other[0]) for other in sample):
+        return likeness.count(Fit.BLANK, Fit.WRONG_KIND) > 0
+    is_prose = _SENTENCE.search(row[0]) and not any(_SENTENCE.search(other[0]) for other in sample)
+    is_out_of_place = bool(is_prose) or likeness.fits[0] is Fit.WRONG_KIND
+    return is_out_of_place and likeness.count(Fit.BLANK) > 0 and not likeness.alike
 
 
 def _is_sum(total: str, cells: list[str]) -> bool:
     """The table's notation is not known yet, so either may show it."""
-    numbers = list(filter(is_number, cells))
-    for decimal_mark in ".,":
-        addends = [value for number in numbers if (value := _value(number, decimal_mark))]
-        if len(addends) > 2 and math.isclose(sum(addends), _value(total, decimal_mark)):
+    digits = [written.digits for written in map(numeral, [total, *cells]) if written]
+    for notation in NOTATIONS.values():
+        claimed, *values = map(notation.read, digits)
+        addends = list(filter(None, values))
+        if len(addends) > 2 and math.isclose(sum(addends), claimed):
             return True
     return False
-
-
-def _value(number: str, decimal_mark: str) -> float:
-    try:
-        return float(re.sub(rf"[^-\d{decimal_mark}]", "", number).replace(",", "."))
-    except ValueError:
-        return math.nan

@@ -58,13 +58,7 @@ def _read_short(
     rows = [line.cells for line in lines]
     block = find_block(name, rows, options)
     _check_lines(name, (lines[place] for place in block.body.rows), block, separator)
-    body = block.rows_of(rows)
-    contents = Contents.of_rows(name, block.header.names, body)
-    from treeviz.read.parsing import shows_decimal_comma
-
-    return replace(
-        contents, decimal_comma=shows_decimal_comma(body[:HEAD_ROWS], separator.character)
-    )
+    return Contents.of_rows(name, block.header.names, block.rows_of(rows))
 
 
 def _read_long(

@@ -46,7 +46,9 @@ def first_full_row(head: dict[int, Row]) -> int:
     usual_length = Counter(map(len, reversed(head.values()))).most_common(1)[0][0]
     for at, places in filled.items():
         is_full = places >= set(in_use[1:]) or len(places) > max(2, len(in_use) / 2)
-        if is_full and len(head[at]) >= min(usual_length, len(in_use)) - 1:
+        titled = filled.get(at - 1, set())
+        is_full_with_titles = min(len(places), len(titled)) > 1 and places | titled == set(in_use)
+        if (is_full or is_full_with_titles) and len(head[at]) >= min(usual_length, len(in_use)) - 1:
             return at
     return min(head)
 

@@ -1,6 +1,5 @@
 """Whether a row looks like the rows of a table."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,13 +7,13 @@ from enum import Enum, auto
 from functools import cached_property
 
 from treeviz.read.cells import Row
+from treeviz.read.numerals import numeral
 
-_NUMBER = re.compile(r"[-+−]?[$€£¥]? ?[.,]?\d[\d.,' \xa0\u202f]*([eE][-+]?\d+)? ?[%$€£¥]?")
 _NO_VALUE = {"", "?", "-", "na", "n/a", "nan", "null", "none"}
 
 
 def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
+    return numeral(cell) is not None
 
 
 class Fit(Enum):

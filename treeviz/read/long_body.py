@@ -29,7 +29,7 @@ def parse_body(
 ) -> tuple[Contents | None, bool]:
     """The contents if pandas can parse them, and whether every row plainly has all its cells."""
     labels, line_count = _labels(block.body.columns), body.count(b"\n")
-    decimal_comma = shows_decimal_comma(head, separator.character)
+    decimal_comma = shows_decimal_comma(head)
     as_text = range(len(labels)) if as_written else named_as_text(block.header, head, options)
     types = dict(zip(labels, column_types(head, len(labels), line_count, as_text), strict=True))
     try:

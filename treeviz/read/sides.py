@@ -1,10 +1,12 @@
 """Which columns are the table's, where empty columns part it from other cells."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 from treeviz.read.bottom import find_bottom
 from treeviz.read.cells import Row, within
+from treeviz.read.header import first_full_row
 
 # Two parts whose heights are this close may be one table with some cells missing.
 _NEARLY_AS_TALL = 0.75
@@ -17,33 +19,42 @@ class Sides:
     """What they might be instead, if the cells can be read in two ways."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Part:
     """Neighbouring columns that are in use."""
 
     columns: range
     rows: list[Row]
 
-    @property
-    def names(self) -> set[str]:
-        return set(filter(None, self.rows[0]))
+    @cached_property
+    def top(self) -> int:
+        return first_full_row({place: row for place, row in enumerate(self.rows) if any(row)})
 
     @property
+    def names(self) -> set[str]:
+        return set(filter(None, self.rows[self.top]))
+
+    @cached_property
     def cell_count(self) -> int:
         return sum(len(row) - row.count("") for row in self.rows)
 
-    @property
+    @cached_property
     def height(self) -> int:
         return sum(map(any, self.rows))
 
-    @property
+    @cached_property
     def own_height(self) -> int:
         end = find_bottom(self.rows[0], self.rows[1:]).end
         return sum(map(any, self.rows[: end + 1]))
 
     @property
+    def is_index(self) -> bool:
+        """pandas leaves the first column without a name."""
+        return self.columns == range(1) and self.top == 1
+
+    @property
     def is_table(self) -> bool:
-        is_named = all(self.rows[0][1:]) and (bool(self.names) or self.columns.start == 0)
+        is_named = all(self.rows[self.top][1:])
         return is_named and self.cell_count > self.height * len(self.columns) / 2
 
 
@@ -60,7 +71,8 @@ def find_sides(rows: list[Row], has_header: bool) -> Sides:
     at = parts.index(main)
     for neighbours in (parts[at + 1 :], parts[:at][::-1]):
         for part in neighbours:
-            if not part.is_table or (has_header and names & part.names):
+            is_aligned = part.top == main.top or part.is_index
+            if not (part.is_table and is_aligned) or (has_header and names & part.names):
                 break
             shorter, taller = sorted((part.height, main.height))
             both = range(
@@ -102,4 +114,4 @@ def _main_part(parts: list[_Part]) -> _Part:
     """The first that is not much smaller than the largest."""
     tables = [part for part in parts if part.is_table and len(part.columns) > 1] or parts
     largest = max(part.cell_count for part in parts)
-    return next(part for part in [*tables, *parts] if part.cell_count >= largest / 3)
+    return next(part for part in [*tables, *parts] if part.cell_count >= largest / 2)
