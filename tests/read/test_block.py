@@ -1,0 +1,176 @@
+"""A table is a block, in a workbook and in a text file alike."""
+
+import re
+
+import pytest
+
+import treeviz
+from tests.support.paths import TENNIS
+from tests.support.sheets import (
+    NAMES,
+    POTS,
+    SEEDS,
+    as_ods,
+    as_text,
+    as_xlsx,
+    assert_is_seeds,
+    beside,
+)
+from treeviz import TreevizError
+from treeviz.read import delimited
+
+WORKING = [
+    ["Working"],
+    ["count", "yes", 4],
+    ["", "no", 4],
+    ["", "H", 1],
+    ["", "gain", 0.75, "best"],
+]
+SUMS = [["Entropy", "all rows", 1], ["Gain", "Soil", 0.75], ["Gain", "Light", 0.049]]
+KEY = [["Code", "Means", "Used"], ["c", "heavy", "often"], ["l", "rich", "seldom"]]
+SPACED = beside([row[:2] for row in SEEDS], [row[2:] for row in SEEDS])
+
+
+@pytest.fixture(params=[as_text, as_xlsx, as_ods])
+def save(request, table):
+    return lambda rows: table(request.param(rows), "seeds")
+
+
+LAYOUTS = {
+    "sums beside": (beside(SEEDS, WORKING), "A1:C9"),
+    "sums on the left": (beside(WORKING, SEEDS), "F1:H9"),
+    "two tables": (beside(SEEDS, SEEDS[:6]), "A1:C9"),
+    "two tables of one height": (beside(SEEDS, SEEDS), "A1:C9"),
+    "a key beside": (beside(SEEDS, KEY), "A1:C9"),
+    "a key beside, and higher": (beside([[], [], *SEEDS], KEY), "A3:C11"),
+    "a lone note": (beside(SEEDS, [[], [], ["check this"]], gap=3), "A1:C9"),
+    "sums below": ([*SEEDS, [], *SUMS], "A1:C9"),
+    "sums right below": ([*SEEDS, *SUMS], "A1:C9"),
+    "wide sums below": ([*SEEDS, [], ["H", 1, 2, 3, 4]], "A1:C9"),
+    "a key below": ([*SEEDS, [], *KEY], "A1:C9"),
+    "a branch's rows below": ([*SEEDS, [], ["Soil = sand"], NAMES, *POTS[4:6]], "A1:C9"),
+    "a count of rows": ([*SEEDS, ["Total", "", 8]], "A1:C9"),
+    "footnotes": ([*SEEDS, ["* one week"], ["Source: my garden"]], "A1:C9"),
+    "all at once": (beside([[]], [["Trial"], [], *beside(SEEDS, WORKING), [], *SUMS]), "B3:D11"),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_what_is_round_the_table_is_left_out_and_noted(save, notes, layout):
+    rows, cells = LAYOUTS[layout]
+    assert_is_seeds(treeviz.build(save(rows)))
+    assert f"read {cells} as the table" in notes.text
+    assert_is_seeds(treeviz.build(save(rows), range=cells))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        SPACED,
+        beside([row[:1] for row in SEEDS], [row[1:] for row in SEEDS], gap=2),
+        [*SEEDS[:5], [], *SEEDS[5:]],
+        [NAMES, *sorted(POTS)[:3], [], *sorted(POTS)[3:6], [], [], *sorted(POTS)[6:]],
+        [line for row in SEEDS for line in (row, [])],
+    ],
+)
+def test_spacers_do_not_end_a_table(save, notes, rows):
+    assert_is_seeds(treeviz.build(save(rows)))
+    assert "left out" not in notes.text
+
+
+@pytest.mark.parametrize(
+    ("rows", "larger"),
+    [
+        ([*SEEDS, [], NAMES, *POTS[4:6]], (10, 2)),
+        ([*SEEDS, [], ["Second week"], [], *POTS[:3]], (11, 2)),
+        (beside(SEEDS, [["Pot", "Grew"], *[row[1:] for row in POTS[:7]]]), (7, 4)),
+    ],
+)
+def test_an_unclear_edge_asks_and_both_answers_work(save, rows, larger):
+    with pytest.raises(TreevizError) as asked:
+        treeviz.build(save(rows))
+    first, second = re.findall(r"--range (\S+)", str(asked.value))
+    assert_is_seeds(treeviz.build(save(rows), range=first))
+    root = treeviz.build(save(rows), range=second).root
+    assert (len(root.ids), len(root.gains)) == larger
+
+
+@pytest.mark.parametrize("label", ["Total", "合计", "Yhteensä", ""])
+def test_a_row_of_totals_is_not_a_sample(save, label):
+    rows = [[1, 23, 1000, 0], [2, 31, 1200, 0], [3, 45, 3000, 1], [4, 52, 4100, 1]]
+    rows += [[5, 28, 900, 0], [6, 60, 2800, 1], [label, 239, 13000, 3]]
+    root = treeviz.build(save([["id", "age", "income", "bought"], *rows])).root
+    assert root.counts == {"0": 3, "1": 3}
+
+
+def test_a_total_adds_no_weight(table):
+    rows = "M,1st,No,10 M,1st,Yes,5 F,1st,No,2 F,1st,Yes,20 M,2nd,No,30 F,2nd,Yes,9 Total,,Total,76"
+    path = table("\n".join(["Sex,Class,Survived,Freq", *rows.split()]))
+    assert treeviz.build(path, target="Survived").root.counts == {"No": 42, "Yes": 34}
+
+
+@pytest.mark.parametrize(
+    "last", [["total", "sun", "no"], ["peat", "", "no"], ["peat and some moss", "dusk", "yes"]]
+)
+def test_an_unusual_last_sample_stays(save, last):
+    assert len(treeviz.build(save([*SEEDS, last])).root.ids) == 9
+
+
+def test_a_row_to_predict_may_be_nearly_blank(table):
+    tree = treeviz.build(table(as_text(SEEDS)))
+    rows = table("Soil,Light\nclay,sun\nloam,sun\nclay,shade\nloam,shade\npeat,\n", "rows.csv")
+    assert len(treeviz.predict(tree, rows)) == 5
+
+
+@pytest.mark.parametrize("titles", ["Weather,,Air,,Result", "Weather,Weather,Air,Air,Result"])
+def test_group_titles_are_not_the_header(save, titles):
+    rows = [line.split(",")[1:] for line in TENNIS.read_text().split()]
+    root = treeviz.build(save([titles.split(","), *rows])).root
+    assert (len(root.ids), round(root.gains["Outlook"], 3)) == (14, 0.247)
+
+
+def test_merged_group_titles_are_not_the_header(table):
+    rows = [["Weather", "", "Air", "", "Result"], ["Outlook", "Wind", "T", "H", "Play"]]
+    rows += map(list, ["xpxpy", "xqxqn", "zpzpy", "zqzqy"])
+    book = as_xlsx(rows, lambda sheet: [sheet.merge_cells(cells) for cells in ("A1:B1", "C1:D1")])
+    tree = treeviz.build(table(book))
+    assert (list(tree.root.gains), tree.root.counts) == (rows[1][:4], {"y": 3, "n": 1})
+
+
+def test_a_group_title_names_a_column_that_has_no_name(save):
+    assert_is_seeds(treeviz.build(save([["Pot", "", "Sprouted"], ["Soil", "Light"], *POTS])))
+
+
+@pytest.mark.parametrize("cells", ["B3:D11", "$b$3:$d$11", "B3:D", "B2:D999"])
+def test_a_range_needs_no_empty_cells_round_it(save, cli, cells):
+    rows = [["a", "b", "c", "d", "e"], ["x"], *(["x", *row, "x"] for row in SEEDS)]
+    assert_is_seeds(treeviz.build(save(rows), range=cells))
+    assert "0.750" in cli("render", save(rows), "--range", cells, "-o", "-", "--format", "dot").out
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [("B3", "such as B3:F20"), ("C9:A1", "such as B3:F20"), ("H20:K30", "nothing in H20:K30")],
+)
+def test_a_wrong_range_is_refused(save, cells, message):
+    with pytest.raises(TreevizError, match=message):
+        treeviz.build(save(SEEDS), range=cells)
+
+
+@pytest.mark.parametrize("layout", ["sums beside", "sums on the left", "sums below", "footnotes"])
+def test_a_long_text_has_the_same_block(table, notes, monkeypatch, layout):
+    monkeypatch.setattr(delimited, "LONG_TEXT", 0)
+    rows, _ = LAYOUTS[layout]
+    rows = [["Trial"], *rows[:9], *[rows[6], rows[7]] * 400, *rows[9:]]
+    assert treeviz.build(table(as_text(rows))).root.counts == {"no": 404, "yes": 404}
+    assert re.search(r"read [AF]2:[CH]810 as", notes.text)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("p,q,r,s", "line 402 has 4 cells"), ('"p,q,r', "line 402: a quote is never closed")],
+)
+def test_a_fault_in_the_middle_of_a_long_text_names_its_line(table, monkeypatch, line, message):
+    monkeypatch.setattr(delimited, "LONG_TEXT", 0)
+    with pytest.raises(TreevizError, match=message):
+        treeviz.build(table(as_text([NAMES, *POTS * 50]) + f"{line}\n" + as_text(POTS * 50)))
