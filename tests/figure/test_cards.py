@@ -180,3 +180,9 @@ def test_a_card_for_more_branches_fades_off_the_highlighted_way():
     flowchart = treeviz.draw(frame, "mmd", cards=5, highlight=1).decode()
     rest_look = next(line for line in flowchart.splitlines() if "dasharray" in line)
     assert f"color:{THEMES['default'].muted}" in rest_look
+
+
+@pytest.mark.parametrize(("depth", "is_cut_short"), [(None, False), (2, True)])
+def test_the_heading_says_when_a_highlighted_way_ends_in_a_pile(depth, is_cut_short):
+    text = " ".join(all_text(WATERMELON, highlight=8, depth=depth))
+    assert "the way of sample 8" in text and ("goes on inside" in text) == is_cut_short

@@ -77,6 +77,8 @@ class TreeSubject(Subject[Node]):
         if tree.spreads and any("×" in card.ids for card in cards):
             subtitles.append(say("fraction_key"))
         folding = folding_line(shown, self.size, say)
+        is_cut_short = any(card.hides and card.emphasis == "strong" for card in cards)
+        way = "way_into_pile" if is_cut_short else "way_of"
         title = "" if is_bare else say.name(tree.schema.target)
         return Figure(
             title if options["title"] is None else options["title"],
@@ -85,7 +87,7 @@ class TreeSubject(Subject[Node]):
             Captions.of(say),
             cards,
             [place.parent for place in shown],
-            () if sample is None else (("strong", say("way_of", id=say.name(str(sample)))),),
+            () if sample is None else (("strong", say(way, id=say.name(str(sample)))),),
             bool(folding),
         )
 

@@ -31,6 +31,10 @@ PHRASES = {
         "× 后为含缺失值的样本进入该结点的比例",
     ),
     "way_of": ("the way of sample {id}", "样本 {id} 的路径"),
+    "way_into_pile": (
+        "the way of sample {id}, which goes on inside a folded subtree",
+        "样本 {id} 的路径，在折叠的子树中继续",
+    ),
     "other_classes": ("{n} other|{n} others", "其他 {n} 类"),
     "every_stop": ("Leaves of mixed classes: {reason}", "含多个类别的叶结点：{reason}"),
     "usual_stop": (
