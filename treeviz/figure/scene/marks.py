@@ -75,8 +75,10 @@ def flattened(marks: Iterable[Mark], x: float = 0, y: float = 0) -> Iterator[Box
             yield from flattened(mark.marks, x + mark.x, y + mark.y)
         elif isinstance(mark, Path):
             yield Path(tuple((x + dx, y + dy) for dx, dy in mark.points), *mark[1:])
+        elif isinstance(mark, Text):
+            yield Text(x + mark.x, y + mark.y, *mark[2:])
         else:
-            yield mark._make((x + mark.x, y + mark.y, *mark[2:]))
+            yield Box(x + mark.x, y + mark.y, *mark[2:])
 
 
 def texts_in(marks: Iterable[Mark]) -> list[Text]:
