@@ -7,12 +7,12 @@ from treeviz.options.learning import LearnOptions
 from treeviz.table.table import Table
 from treeviz.tree.growth import Growth
 
-_ALGORITHMS: dict[str, dict[str, Any]] = {
+ALGORITHMS: dict[str, dict[str, Any]] = {
     "id3": {"criterion": "gain", "splits": "multiway", "min_leaf": 0, "prune": "none"},
     "c4.5": {"criterion": "gain-ratio", "splits": "multiway", "min_leaf": 2, "prune": "errors"},
     "cart": {"criterion": "gini", "splits": "binary", "min_leaf": 0, "prune": "cost"},
 }
-_DEFAULT_CONFIDENCE = 0.25
+DEFAULT_CONFIDENCE = 0.25
 _ONLY_FOR_CLASSES = {
     "criterion": ("gain-ratio", "gini"),
     "algorithm": ("c4.5",),
@@ -23,7 +23,7 @@ _LARGEST_TARGET = 1e50
 
 def _setting(options: LearnOptions, name: str) -> Any:
     given = dict(options)[name]
-    return _ALGORITHMS[options["algorithm"]][name] if given is None else given
+    return ALGORITHMS[options["algorithm"]][name] if given is None else given
 
 
 def check_combination(options: LearnOptions) -> None:
@@ -63,7 +63,7 @@ def growth_of(
         splits=_setting(options, "splits"),
         min_leaf=float(_setting(options, "min_leaf")),
         root=root,
-        confidence=(options["confidence"] or _DEFAULT_CONFIDENCE) if prune == "errors" else None,
+        confidence=(options["confidence"] or DEFAULT_CONFIDENCE) if prune == "errors" else None,
         alpha=options["alpha"],
         folds=options["folds"] if chooses_alpha else None,
         seed=options["seed"] if chooses_alpha else None,
