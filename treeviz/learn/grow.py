@@ -88,4 +88,5 @@ def _splits(schema: Schema, scores: Scores, winners: Ints) -> Splits:
         chosen = scores.divisions[rows[~is_numeric], slots[~is_numeric]]
         divisions = Divisions(np.zeros(len(rows), dtype=chosen.sizes.dtype), chosen.members)
         divisions.sizes[~is_numeric] = chosen.sizes
-    return Splits(attributes, thresholds, margins, divisions, np.full(len(rows), NONE, np.int8))
+    no_branch = np.full(len(rows), NONE, np.int8)
+    return Splits(attributes, thresholds, margins, divisions, no_branch, no_branch)

@@ -38,7 +38,12 @@ class Model:
 def annotate(table: Table, growth: Growth, model: Model) -> Tree:
     count = len(model.split)
     splits = Splits(
-        model.split, model.threshold, np.zeros(count), Divisions.none(count), model.missing_branch
+        model.split,
+        model.threshold,
+        np.zeros(count),
+        Divisions.none(count),
+        model.missing_branch,
+        np.full(count, NONE),
     )
     # With class weights, rounding can make scikit-learn split a node of one class.
     is_leaf = (model.split == NONE) | (np.count_nonzero(model.shares, axis=1) == 1)

@@ -71,7 +71,8 @@ class Working:
             slot = tree.schema.slots[self.attribute]
             divisions = tree.scores.divisions[[tree.score_rows[node.index]], [slot]]
         threshold = np.array([np.inf if candidate.threshold is None else candidate.threshold])
-        return Splits(np.array([self.attribute]), threshold, threshold, divisions, np.array([NONE]))
+        attribute, no_branch = np.array([self.attribute]), np.array([NONE])
+        return Splits(attribute, threshold, threshold, divisions, no_branch, no_branch)
 
     def _subset(self, branch: int, rows: Ints, weights: Floats) -> Subset:
         classes, count = self._table.samples.classes[rows], len(self._table.schema.classes)

@@ -26,6 +26,8 @@ class Growth:
     folds: int | None = None
     """With the seed, only where cross-validation is to choose alpha."""
     seed: int | None = None
+    incomplete: tuple[str, ...] = ()
+    """Only for an imported model: the attributes that had missing values when it was fitted."""
 
     @property
     def scoring(self) -> Criterion:

@@ -32,7 +32,10 @@ def from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
     named = {parent: branch for parent, branch, share in children if is_imported and share == 1}
     splits["missing_branch"] = [named.get(at, NONE) for at, _ in inner]
     obstacles = np.where(scores["separates"], NONE, Obstacle.INSEPARABLE.code)
+    had_holes = is_imported and "NaN" in saved["schema"]["missing"]
+    incomplete = [each["name"] for each in attributes] if had_holes else []
     return saved | {
+        "options": saved["options"] | {"incomplete": incomplete},
         "splits": splits,
         "scores": scores | {"obstacle": obstacles, "score": scores.get("other")},
         "path": None,

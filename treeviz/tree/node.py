@@ -161,6 +161,14 @@ class Node:
         """How much of a row with a missing value comes here from the parent."""
         return 0.0 if self.is_empty else self.tree.stored.share.item(self.index)
 
+    @property
+    def takes_missing(self) -> bool:
+        """Whether a model that was fitted on missing values sends them down this branch alone."""
+        parent, tree = self.parent, self.tree
+        if parent is None or parent.split not in tree.growth.incomplete:
+            return False
+        return tree.splits.missing_branch.item(tree.split_rows.item(parent.index)) == self.branch
+
     @cached_property
     def class_weights(self) -> Floats:
         rows, weights = self.entries

@@ -27,7 +27,7 @@ _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _REASON_NAMES = np.array([*map(str, REASONS), None], dtype=object)
 _INTEGERS = {
     *("parent", "branch", "label", "split", "reason", "row", "node", "classes", "obstacle"),
-    *("missing_branch", "sizes", "members", "leaves", "replaced"),
+    *("missing_branch", "unseen_branch", "sizes", "members", "leaves", "replaced"),
 }
 _FLAGS = {"label_tied", "mixed", "chosen"}
 
@@ -47,6 +47,7 @@ def _unused(schema: Schema, growth: Growth) -> set[str]:
         ("threshold", "margin"): schema.is_numeric.any(),
         ("penalty",): criterion.is_corrected,
         ("sizes", "members"): growth.splits == "binary",
+        ("unseen_branch",): growth.splits == "binary" and growth.imported_from,
         ("as_raised", "replaced", "as_replaced"): growth.prune == "errors",
         ("leaves",): growth.prune == "cost",
     }
@@ -200,6 +201,7 @@ def _splits(section: _Section, nodes: Nodes) -> Splits:
         section.array("margin", count, blank=np.nan),
         section.divisions(section.array("sizes", count)),
         section.array("missing_branch", count),
+        section.array("unseen_branch", count, blank=NONE),
     )
 
 

@@ -71,13 +71,15 @@ def _check_samples(tree: Tree) -> None:
     require(not is_numbered or np.diff(samples.ids) > 0, "row numbers are out of order")
 
 
-def _check_divisions(divisions: Divisions, value_counts: Array) -> None:
+def _check_divisions(tree: Tree, divisions: Divisions, value_counts: Array) -> None:
     sizes = divisions.sizes.ravel()
     owner, (values, branches) = owners(sizes), np.divmod(divisions.members, 2)
     require(_within(values, 0, value_counts.ravel()[owner]), "a division has an unknown value")
     require((np.diff(owner) > 0) | (np.diff(values) > 0), "a division is out of order")
-    second = np.bincount(owner, branches, len(sizes))
-    require((sizes == 0) | _within(second, 1, sizes), "a division has an empty branch")
+    # An imported model may keep a branch for missing values alone.
+    if not tree.growth.imported_from:
+        second = np.bincount(owner, branches, len(sizes))
+        require((sizes == 0) | _within(second, 1, sizes), "a division has an empty branch")
 
 
 def _check_splits(tree: Tree) -> None:
@@ -86,9 +88,10 @@ def _check_splits(tree: Tree) -> None:
     is_numeric = schema.is_numeric[splits.attribute]
     is_placed = np.isfinite(splits.threshold) & (splits.margin >= 0)
     require(np.where(is_numeric, is_placed, np.isnan(splits.threshold)), "a threshold is misplaced")
-    _check_divisions(splits.divisions, schema.branch_counts[splits.attribute] * ~is_numeric)
+    _check_divisions(tree, splits.divisions, schema.branch_counts[splits.attribute] * ~is_numeric)
     is_branch = _within(splits.missing_branch, NONE, splits.branch_counts(schema))
     require(is_branch, "missing values go down no branch")
+    require(_within(splits.unseen_branch, NONE, 2), "unseen values go down no branch")
 
 
 def _check_shape(tree: Tree) -> None:
@@ -166,7 +169,7 @@ def _check_scores(tree: Tree) -> None:
     require(_within(scores.penalty, 0, np.inf), "a penalty is out of range")
     if (sizes := scores.divisions.sizes).size:
         counts = np.broadcast_to(schema.branch_counts[~schema.is_numeric], sizes.shape)
-        _check_divisions(scores.divisions, counts)
+        _check_divisions(tree, scores.divisions, counts)
         require(~separates[:, ~schema.is_numeric] | (sizes > 0), "a candidate has no division")
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints
-from treeviz.table.schema import MISSING, Schema
+from treeviz.table.schema import MISSING, UNSEEN, Schema
 from treeviz.table.table import Table
 from treeviz.tree.columns import NONE, Columns
 from treeviz.tree.condition import Condition
@@ -24,6 +24,8 @@ class Splits(Columns):
     divisions: Divisions
     missing_branch: Ints
     """Where missing values go, or NONE for down every branch in shares."""
+    unseen_branch: Ints
+    """Where a value in neither set goes, or NONE where its row stops."""
 
     def branch_counts(self, schema: Schema) -> Ints:
         return np.where(self.divisions.sizes > 0, 2, schema.branch_counts[self.attribute])
@@ -34,10 +36,10 @@ class Splits(Columns):
         if len(self.divisions.members):
             divided = np.flatnonzero((self.divisions.sizes > 0)[places] & (branches >= 0))
             branches[divided] = self.divisions.branches(places[divided], branches[divided])
-        if (self.missing_branch != NONE).any():
-            lacking = np.flatnonzero(branches == MISSING)
-            named = self.missing_branch[places[lacking]]
-            branches[lacking] = np.where(named == NONE, MISSING, named)
+        for code, named in ((MISSING, self.missing_branch), (UNSEEN, self.unseen_branch)):
+            if (named != NONE).any():
+                lost = np.flatnonzero(branches == code)
+                branches[lost] = np.where(named == NONE, code, named)[places[lost]]
         return branches
 
     def _values_or_sides(self, table: Table, rows: Ints, places: Ints) -> Ints:
