@@ -35,6 +35,7 @@ def from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
     had_holes = is_imported and "NaN" in saved["schema"]["missing"]
     incomplete = [each["name"] for each in attributes] if had_holes else []
     return saved | {
+        "schema": saved["schema"] | {"truths_are_numbers": is_imported},
         "options": saved["options"] | {"incomplete": incomplete},
         "splits": splits,
         "scores": scores | {"obstacle": obstacles, "score": scores.get("other")},
