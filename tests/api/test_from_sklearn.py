@@ -6,10 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_matrix
+from sklearn.base import clone
 from sklearn.datasets import load_iris
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier
+from sklearn.model_selection import GridSearchCV, train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import TargetEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treeviz
+from tests.support.paths import ROOT
 from tests.support.svg import all_text
 
 
@@ -23,7 +30,8 @@ def test_iris_gains_the_losing_candidates_and_the_ids(iris):
     tree = treeviz.from_sklearn(*iris)
     assert tree.node(2).ids == [str(n) for n in range(1, 51)]
     assert sorted(tree.root.gains.values()) == pytest.approx([0.283, 0.557, 0.918, 0.918], abs=1e-3)
-    assert {"≤ 0.8", "≤ 2.45"} & set(all_text(tree)) and "the model stops here" in all_text(tree)
+    assert {"≤ 0.8", "≤ 2.45"} & set(all_text(tree))
+    assert "the model stops here" in " ".join(all_text(tree))
 
 
 def test_it_saves_diffs_and_explains_like_any_other(iris):
@@ -70,6 +78,7 @@ def test_it_has_the_models_nodes_and_predicts_as_it_does(seed, holes, settings, 
     assert predicted[["p(a)", "p(b)", "p(c)"]].to_numpy() == pytest.approx(
         model.predict_proba(rows)
     )
+    assert list(tree.importances.values()) == pytest.approx(model.feature_importances_)
     for node in (node for node in tree.nodes if node.split):
         after = sum(child.weight * child.entropy for child in node.children) / node.weight
         assert node.gains[node.split] == pytest.approx(node.entropy - after, abs=1e-9)
@@ -87,13 +96,24 @@ def test_wrong_input_is_refused(iris, monkeypatch):
         ((model, X[:100], y[:100]), "not the rows"),
         ((model, X, y[::-1]), "not the rows"),
         ((model, X, y + 5), "model's classes"),
-        ((model, X.iloc[:, :2], y), "numeric columns"),
+        ((model, X.iloc[:, :2], y), "lacks columns"),
         ((DecisionTreeClassifier(), X, y), "not fitted"),
-        ((DecisionTreeRegressor().fit(X, y), X, y), "not DecisionTreeRegressor"),
+        ((model, X.astype(str) + " cm", y), "the whole Pipeline"),
+        ((model, X, y[:10]), "y has 10 items"),
+        ((model, X[:0], y[:0]), "must hold the rows"),
+        ((model, None, y), "4 columns"),
+        (("a model", X, y), "not str"),
+        ((DummyClassifier().fit(X, y), X, y), "not DummyClassifier"),
+        ((GradientBoostingClassifier(n_estimators=1).fit(X, y), X, y), "is a boosted model"),
+        ((AdaBoostClassifier(n_estimators=1).fit(X, y), X, y), "is a boosted model"),
+        ((GridSearchCV(model, {}), X, y), "no best estimator"),
+        ((DecisionTreeRegressor().fit(X, y), X, y + 0.001), "not the rows"),
+        ((DecisionTreeRegressor(criterion="absolute_error").fit(X, y), X, y), "medians"),
+        ((make_pipeline(TargetEncoder(), clone(model)).fit(X, y), X, y), "fit_transform"),
     ]:
         with pytest.raises(treeviz.TreevizError, match=message):
             treeviz.from_sklearn(*arguments)
-    monkeypatch.setitem(sys.modules, "sklearn.tree", None)
+    monkeypatch.setitem(sys.modules, "sklearn", None)
     with pytest.raises(treeviz.TreevizError, match="pip install scikit-learn"):
         treeviz.from_sklearn(*iris)
 
@@ -112,3 +132,36 @@ def test_single_precision_is_no_difference_from_a_grown_tree():
     diff = treeviz.diff(imported, rows)
     assert (diff.changes, diff.rules) == ([], [])
     assert treeviz.diff(imported, rows.assign(x=rows.x + 1e-4)).changes[0].kind == "threshold"
+
+
+def test_a_shuffled_index_gives_the_ids_that_loc_takes(iris):
+    model, X, y = iris
+    rows, _, classes, _ = train_test_split(X, y, random_state=0)
+    for given_rows in (rows, rows.to_numpy()):
+        tree = treeviz.from_sklearn(model.fit(given_rows, classes), given_rows, classes)
+        for leaf in (node for node in tree.nodes if not node.split):
+            found = y.loc[list(map(int, leaf.ids))]
+            assert found.astype(str).value_counts().to_dict() == leaf.counts
+
+
+def test_classes_can_be_named(iris):
+    named = treeviz.from_sklearn(*iris, class_names=load_iris().target_names)
+    assert named.node(2).counts == {"setosa": 50}
+    assert list(treeviz.from_sklearn(*iris, class_names={1: "b"}).root.counts) == ["0", "b", "2"]
+    for wrong in (["a", "b"], "abc", {5: "a"}, ["a", "a", "b"]):
+        with pytest.raises(treeviz.TreevizError, match="classes"):
+            treeviz.from_sklearn(*iris, class_names=wrong)
+
+
+def test_one_weight_may_stand_for_every_row(iris):
+    model, X, y = iris
+    assert treeviz.from_sklearn(model.fit(X, y, 2.0), X, y, sample_weight=2.0).root.weight == 300
+    for wrong in ([1, 2], -1, "heavy"):
+        with pytest.raises(treeviz.TreevizError, match="sample_weight must"):
+            treeviz.from_sklearn(model, X, y, sample_weight=wrong)
+
+
+def test_a_model_saved_in_format_1_reads_truths_as_numbers():
+    tree = treeviz.load(ROOT / "tests" / "tree" / "format_1" / "imported.json")
+    truths = np.array([[True, False], [False, True]])
+    assert treeviz.predict(tree, truths).leaf.equals(treeviz.predict(tree, truths * 1).leaf)

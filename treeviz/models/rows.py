@@ -1,44 +1,72 @@
-"""The rows that a model was fitted on."""
+"""X, y and their weights, as scikit-learn's users pass them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from treeviz.base.errors import TreevizError, listed
-from treeviz.base.segments import Array
-from treeviz.read.column import clean
-from treeviz.read.source import only_counts_rows
+from treeviz.base.segments import Array, Floats
+from treeviz.read.column import Column, clean
+from treeviz.read.frame import column_of
+from treeviz.read.sheet import Sheet
+from treeviz.table.schema import Schema
+from treeviz.table.table import Samples, Table
 
 
-def features(model: Any, X: Any, given_names: Iterable[str] | None) -> pd.DataFrame:
-    fitted = list(getattr(model, "feature_names_in_", ()))
-    is_frame = isinstance(X, pd.DataFrame)
+def frame_of(X: Any) -> pd.DataFrame:
+    if isinstance(X, pd.DataFrame):
+        return X
+    cells = X.toarray() if hasattr(X, "toarray") else X
     try:
-        frame = pd.DataFrame(X.toarray() if hasattr(X, "toarray") else X)
-        frame = (frame[fitted] if is_frame and fitted else frame).astype(float)
-    except (KeyError, TypeError, ValueError):
-        raise TreevizError(
-            "X must hold the numeric columns that the model was fitted on."
-        ) from None
-    names = fitted or list(frame.columns if is_frame else map("x{}".format, frame.columns))
-    names = names if given_names is None else list(given_names)
-    if not len(names) == frame.shape[1] == model.n_features_in_:
-        raise TreevizError(f"X and feature_names must have {model.n_features_in_} columns.")
-    return frame.set_axis(list(distinct(names, "columns")), axis="columns")
+        return pd.DataFrame(cells, dtype=object if getattr(X, "dtype", 0) == "O" else None)
+    except (TypeError, ValueError):
+        raise TreevizError(f"X must be a table of rows, not {type(X).__name__}.") from None
 
 
-def ids_of(frame: pd.DataFrame, given: Iterable[object] | None) -> tuple[str | None, Array]:
-    """As in `build`, an index of names or labels gives the IDs, and one that counts does not."""
-    index = frame.index
-    if given is None and only_counts_rows(index):
-        return None, np.arange(1, len(frame) + 1)
+def weights_of(given: Any, count: int) -> Floats:
+    try:
+        weights = np.broadcast_to(np.asarray(1 if given is None else given, dtype=float), count)
+    except (TypeError, ValueError):
+        raise TreevizError("sample_weight must be a number, or one for each row of X.") from None
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise TreevizError("sample_weight must be finite, never negative, and not all zero.")
+    return weights
+
+
+def target_name(y: Any, is_regression: bool) -> str:
+    name = y.columns[0] if isinstance(y, pd.DataFrame) else getattr(y, "name", None)
+    return clean(name or ("value" if is_regression else "class"))
+
+
+def ids_of(X: Any, y: Any, given: Iterable[object] | None) -> tuple[str | None, Array]:
+    """The name of the IDs, and the IDs: an index's labels, unless it only counts 0, 1, 2..."""
+    indexed = [each.index for each in (X, y) if isinstance(each, pd.DataFrame | pd.Series)]
+    counting = pd.RangeIndex(len(y))
+    index = indexed[0] if indexed else counting
+    if given is None and (not index.is_unique or (index.name is None and index.equals(counting))):
+        return None, np.arange(1, len(y) + 1)
     texts = distinct(index if given is None else given, "IDs")
-    if len(texts) != len(frame):
+    if len(texts) != len(y):
         raise TreevizError("ids must have one item for each row of X.")
     return str(index.name or "id"), np.array(texts, dtype=object)
+
+
+def names_of_classes(classes: Array, given: Iterable[str] | Mapping[Any, str] | None) -> list[Any]:
+    if given is None:
+        return list(classes)
+    own = list(map(clean, classes))
+    if isinstance(given, Mapping):
+        renamed = {clean(label): name for label, name in given.items()}
+        if renamed.keys() <= set(own):
+            return [renamed.get(label, label) for label in own]
+    elif not isinstance(given, str) and len(names := list(given)) == len(own):
+        return names
+    raise TreevizError(
+        f"class_names must be a list of {len(own)} names, or a dict, for the classes {listed(own)}."
+    )
 
 
 def distinct(names: Iterable[object], what: str) -> tuple[str, ...]:
@@ -46,3 +74,16 @@ def distinct(names: Iterable[object], what: str) -> tuple[str, ...]:
     if repeated := [text for text, count in Counter(texts).items() if count > 1]:
         raise TreevizError(f"the {what} repeat {listed(repeated)}.")
     return texts
+
+
+def weighed_table(schema: Schema, samples: Samples, columns: list[Array]) -> Table:
+    """The rows that have any weight. `columns` are each attribute's codes or numbers."""
+    kept = np.flatnonzero(samples.weights > 0)
+    columns = [cells[kept] for cells in columns]
+    as_text = {
+        attribute.name: column_of(attribute.name, pd.Series(cells))
+        if attribute.values is None
+        else Column(attribute.name, cells, np.array(attribute.values, dtype=object))
+        for attribute, cells in zip(schema.attributes, columns, strict=True)
+    }
+    return Table.of(schema, samples.take(kept), columns, Sheet("X", as_text, kept + 1, kept))

@@ -1,30 +1,181 @@
-"""A fitted tree's nodes and splits."""
+"""A fitted tree's splits, put as questions about the columns of X."""
 
+import sys
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from treeviz.base.segments import Floats
+from treeviz.base.errors import TreevizError, listed
+from treeviz.base.segments import Array, Flags, Floats, Ints
 from treeviz.learn.imported import Model
+from treeviz.models.attributes import Source, attribute_of_features
+from treeviz.models.preparation import Preparation, pick
+from treeviz.models.thresholds import for_doubles, last_before_crossing
 from treeviz.tree.columns import NONE
+from treeviz.tree.divisions import Divisions
+from treeviz.tree.splits import Splits
+
+# Past any measurement, and with room to be scaled in single precision.
+_FAR = 1e30
+_NEW_TEXT = "a value that no encoder has seen"
 
 
-def structure(fitted: Any) -> Model:
-    return Model(
-        split=np.where(fitted.children_left == NONE, NONE, fitted.feature),
-        threshold=_for_doubles(fitted.threshold),
-        children=np.column_stack([fitted.children_left, fitted.children_right]),
-        missing_branch=(fitted.missing_go_to_left == 0).astype(np.int64),
-        weight=fitted.weighted_n_node_samples,
-        shares=fitted.value[:, 0],
+def structure(tree: Any, preparation: Preparation, sources: list[Source]) -> Model:
+    """`tree` is the `tree_` of a scikit-learn model."""
+    nodes = _Nodes(tree, preparation, sources)
+    thresholds, is_turned = nodes.thresholds()
+    missing, unseen = nodes.branches_of(nodes.missing_cells), nodes.branches_of(nodes.new_cells)
+    missing = np.where(nodes.column == NONE, nodes.missing_side, missing)
+    splits = Splits(
+        nodes.attribute,
+        thresholds,
+        np.zeros(len(thresholds)),
+        nodes.divisions(),
+        np.where(is_turned & (missing != NONE), 1 - missing, missing),
+        unseen,
     )
+    children = np.where(is_turned[:, None], nodes.children[:, ::-1], nodes.children)
+    return Model(splits, children, tree.weighted_n_node_samples, tree.value[:, 0])
 
 
-def _for_doubles(thresholds: Floats) -> Floats:
-    """scikit-learn rounds a value to float32 before it compares. These need no rounding."""
-    below = thresholds.astype(np.float32)
-    below = np.where(below > thresholds, np.nextafter(below, np.float32(-np.inf)), below)
-    halfway = below.astype(float) / 2 + np.nextafter(below, np.float32(np.inf)).astype(float) / 2
-    last = np.where(halfway.astype(np.float32) > below, np.nextafter(halfway, -np.inf), halfway)
-    # A split of the missing values from all others has an infinite threshold.
-    return np.nan_to_num(last)
+class _Nodes:
+    """A *side* is scikit-learn's: 0 for left and 1 for right."""
+
+    def __init__(self, tree: Any, preparation: Preparation, sources: list[Source]) -> None:
+        self.preparation, self.sources = preparation, sources
+        self.children = np.column_stack([tree.children_left, tree.children_right])
+        is_leaf = tree.children_left == NONE
+        self.feature = np.where(is_leaf, 0, tree.feature)
+        self.limit = for_doubles(tree.threshold)
+        self.missing_side = (tree.missing_go_to_left == 0).astype(np.int64)
+        self.attribute = np.where(is_leaf, NONE, attribute_of_features(sources)[self.feature])
+        columns = np.array([NONE if each.column is None else each.column for each in sources])
+        self.column = np.where(is_leaf, NONE, columns[self.attribute])
+        has_values = np.array([each.categories is not None for each in sources])
+        self.is_divided = ~is_leaf & has_values[self.attribute]
+        used = [sources[at] for at in np.unique(self.attribute[~is_leaf])]
+        self.used = {each.column: each for each in used if each.column is not None}
+
+    def sides(self, nodes: Ints | int, features: Floats) -> Ints:
+        return np.where(np.isnan(features), self.missing_side[nodes], features > self.limit[nodes])
+
+    def branches_of(self, cells: dict[int, Array]) -> Ints:
+        """The side that one cell of each column takes, or NONE where the model refuses it."""
+        sides = np.full(len(self.column), NONE)
+        for column, features in self.preparation.try_each(cells).items():
+            nodes = np.flatnonzero(self.column == column)
+            sides[nodes] = self.sides(nodes, features[self.feature[nodes]])
+        return sides
+
+    @property
+    def missing_cells(self) -> dict[int, Array]:
+        """As X writes them, since an imputer of NaN leaves None alone."""
+        cells = {}
+        for column, source in self.used.items():
+            own = self.preparation.rows.iloc[:, column].to_numpy()
+            kind = float if own.dtype.kind in "biuf" else object
+            blank = np.array([np.nan], dtype=kind)
+            cells[column] = own[source.is_missing][:1] if source.is_missing.any() else blank
+        return cells
+
+    @property
+    def new_cells(self) -> dict[int, Array]:
+        cells = {}
+        for column, source in self.used.items():
+            if (values := source.categories) is not None:
+                is_text = isinstance(values[0], str)
+                kind = object if values.dtype == object else float
+                cells[column] = np.array([_NEW_TEXT if is_text else _FAR], dtype=kind)
+        return cells
+
+    def divisions(self) -> Divisions:
+        """Each lists the values that the splits above it let through."""
+        sizes, members = np.zeros(len(self.column), dtype=np.int64), [np.empty(0, dtype=np.int64)]
+        if not self.is_divided.any():
+            return Divisions(sizes, members[0])
+        values = {at: each.categories for at, each in self.used.items()}
+        features = self._accepted({at: each for at, each in values.items() if each is not None})
+        let_through: dict[int, dict[int, Ints]] = {0: {}}
+        # A node always comes after its parent.
+        for node in np.flatnonzero(self.attribute != NONE).tolist():
+            (left, right), above = self.children[node].tolist(), let_through.pop(node)
+            let_through[left] = let_through[right] = above
+            if self.is_divided[node]:
+                at = self.attribute.item(node)
+                codes = above.get(at, np.arange(len(self.sources[at].attribute.values or ())))
+                sides = self.sides(node, pick(features, codes, self.feature[node]))
+                let_through[left] = above | {at: codes[sides == 0]}
+                let_through[right] = above | {at: codes[sides == 1]}
+                sizes[node] = len(codes)
+                members.append(2 * codes + sides)
+        return Divisions(sizes, np.concatenate(members))
+
+    def thresholds(self) -> tuple[Floats, Flags]:
+        """In the units of X, and whether the lower values are on each node's right side."""
+        thresholds = np.where(self.is_divided, np.nan, self.limit)
+        is_turned = np.zeros(len(thresholds), dtype=bool)
+        nodes = np.flatnonzero((self.column != NONE) & ~self.is_divided)
+        if not len(nodes):
+            return thresholds, is_turned
+        ends, at_ends = self._ends(nodes)
+        is_above = at_ends > self.limit[nodes, None]
+        is_turned[nodes], crosses = is_above[:, 0], is_above[:, 0] != is_above[:, 1]
+        # Where every number takes one side, the split parts them from the missing cells.
+        thresholds[nodes] = sys.float_info.max
+        nodes = nodes[crosses]
+        thresholds[nodes] = last_before_crossing(
+            lambda places, numbers: self._features(nodes[places], numbers),
+            self.limit[nodes],
+            ends[crosses],
+            at_ends[crosses],
+        )
+        return thresholds, is_turned
+
+    def _ends(self, nodes: Ints) -> tuple[Floats, Floats]:
+        """The lowest and the highest number to search between, and their features."""
+        spans = {
+            column: (np.fmin.reduce(source.cells), np.fmax.reduce(source.cells))
+            for column, source in self.used.items()
+        }
+        ends = np.array([spans[column] for column in self.column[nodes].tolist()], dtype=float)
+        at_ends = self._features(nodes, ends)
+        # What an imputer fills in, such as -999, can put a threshold past every value.
+        is_above = at_ends > self.limit[nodes, None]
+        is_past = is_above[:, 0] == is_above[:, 1]
+        for end, far in enumerate((-_FAR, _FAR)):
+            cells = {
+                at: self._as_held(at, np.array([far])) for at in set(self.column[nodes[is_past]])
+            }
+            for column, features in self.preparation.try_each(cells).items():
+                found = features[self.feature[nodes]]
+                wider = is_past & (self.column[nodes] == column) & np.isfinite(found)
+                ends[wider, end], at_ends[wider, end] = far, found[wider]
+        return ends, at_ends
+
+    def _features(self, nodes: Ints, numbers: Floats) -> Floats:
+        """What each node's feature is, for each number in its row of them."""
+        rows, cells = np.empty(numbers.shape, dtype=np.int64), {}
+        for column in np.unique(self.column[nodes]).tolist():
+            own = self.column[nodes] == column
+            values, places = np.unique(numbers[own], return_inverse=True)
+            rows[own], cells[column] = places, self._as_held(column, values)
+        return pick(self._accepted(cells), rows, self.feature[nodes, None])
+
+    def _as_held(self, column: int, numbers: Floats) -> Array:
+        """Steps work on a column of single precision in single precision."""
+        return numbers.astype(np.float32) if self._is_single[column] else numbers
+
+    @cached_property
+    def _is_single(self) -> list[bool]:
+        return [str(kind).lower() == "float32" for kind in self.preparation.rows.dtypes]
+
+    def _accepted(self, cells: dict[int, Array]) -> Any:
+        features = self.preparation.try_out(cells)
+        if features is None:
+            names = [self.preparation.names[column] for column in cells]
+            raise TreevizError(
+                f"the model does not take what X holds in one of {listed(names)}. "
+                "Pass the rows that it was fitted on."
+            )
+        return features
