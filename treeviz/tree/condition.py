@@ -1,7 +1,12 @@
 """One test on the way to a node."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
+
+from treeviz.base.digits import shortest
+
+_PLAIN_NUMBER = re.compile(r"-?[\d.]+(e[-+]\d+)?")
 
 
 @dataclass(frozen=True)
@@ -19,4 +24,12 @@ class Condition:
         return self.shown or str(self.value)
 
     def __str__(self) -> str:
-        return f"{self.attribute}{' in ' if self.op == 'in' else self.op}{self.value_text}"
+        return f"{self.attribute}{' in ' if self.op == 'in' else self.op}{self._exact_text}"
+
+    @property
+    def _exact_text(self) -> str:
+        """A plain threshold in full, unless its digits are only the noise of single precision."""
+        value, shown = self.value, self.value_text
+        if isinstance(value, float) and _PLAIN_NUMBER.fullmatch(shown):
+            return shortest(value) if float(f"{value:.9g}") == value else shown
+        return shown
