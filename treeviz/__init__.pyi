@@ -2,6 +2,8 @@ from .analyse.diff.change import Change as Change
 from .analyse.diff.diff import Diff as Diff
 from .analyse.evaluation import Evaluation as Evaluation
 from .api.diffs import diff as diff
+from .api.estimators import TreeClassifier as TreeClassifier
+from .api.estimators import TreeRegressor as TreeRegressor
 from .api.evaluations import evaluate as evaluate
 from .api.evaluations import stability as stability
 from .api.figures import draw as draw

@@ -36,7 +36,7 @@ def from_sklearn(
     fitted = Fitted.of(model, tree)
     preparation = Preparation.of(fitted, X, feature_names)
     targets = targets_of(y, len(preparation.rows))
-    id_column, sample_ids = rows.ids_of(X, y, ids)
+    id_column, sample_ids = rows.ids_of(X, y, len(targets), ids)
     samples = samples_of(fitted, targets, sample_weight, sample_ids)
     target = clean(target) if target else rows.target_name(y, fitted.classes is None)
     return imported(fitted, preparation, samples, target, class_names, id_column)

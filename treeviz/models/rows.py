@@ -41,15 +41,17 @@ def target_name(y: Any, is_regression: bool) -> str:
     return clean(name or ("value" if is_regression else "class"))
 
 
-def ids_of(X: Any, y: Any, given: Iterable[object] | None) -> tuple[str | None, Array]:
+def ids_of(
+    X: Any, y: Any, count: int, given: Iterable[object] | None = None
+) -> tuple[str | None, Array]:
     """The name of the IDs, and the IDs: an index's labels, unless it only counts 0, 1, 2..."""
     indexed = [each.index for each in (X, y) if isinstance(each, pd.DataFrame | pd.Series)]
-    counting = pd.RangeIndex(len(y))
+    counting = pd.RangeIndex(count)
     index = indexed[0] if indexed else counting
     if given is None and (not index.is_unique or (index.name is None and index.equals(counting))):
-        return None, np.arange(1, len(y) + 1)
+        return None, np.arange(1, count + 1)
     texts = distinct(index if given is None else given, "IDs")
-    if len(texts) != len(y):
+    if len(texts) != count:
         raise TreevizError("ids must have one item for each row of X.")
     return str(index.name or "id"), np.array(texts, dtype=object)
 
