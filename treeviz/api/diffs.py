@@ -1,23 +1,17 @@
 """Comparing two trees or tables."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack, cast
+from typing import Unpack, cast
 
 from treeviz.analyse.diff.diff import Diff
 from treeviz.api.keywords import with_keywords
-from treeviz.api.trees import Source, grown, open_source, refuse_table_options, table_of
-from treeviz.base import notes
+from treeviz.api.trees import Source, grown, open_source, refuse_table_options
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import STANDARD_STREAM, is_path
 from treeviz.base.text import visible
 from treeviz.options.commands import BuildOptions
 from treeviz.options.resolving import resolve
-from treeviz.table.schema import Schema
-from treeviz.table.table import Table
 from treeviz.tree.tree import Tree
-
-if TYPE_CHECKING:
-    from treeviz.read.sheet import Sheet
 
 
 @with_keywords
@@ -30,32 +24,14 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
     trees = [side for side in sides if isinstance(side, Tree)]
     if len(trees) == len(sides):
         refuse_table_options(options)
-    sheets = [side for side in sides if not isinstance(side, Tree)]
-    tables = iter(_tables_read_alike(sheets, [tree.schema for tree in trees], options))
-    before, after = (s if isinstance(s, Tree) else grown(next(tables), options) for s in sides)
+    else:
+        from treeviz.infer.alike import tables_read_alike
+
+        sheets = [side for side in sides if not isinstance(side, Tree)]
+        tables = iter(tables_read_alike(sheets, [tree.schema for tree in trees], options))
+        sides = [side if isinstance(side, Tree) else grown(next(tables), options) for side in sides]
+    before, after = cast(list[Tree], sides)
     return Diff(before, after, _names(old, new))
-
-
-def _tables_read_alike(
-    sheets: "list[Sheet]", fixed: list[Schema], options: BuildOptions
-) -> list[Table]:
-    if not sheets:
-        return []
-    from treeviz.infer.agreement import agreeing, following
-
-    each = [following(fixed[0], sheet, options) if fixed else options for sheet in sheets]
-    with notes.held() as first_notes:
-        tables = list(map(table_of, sheets, each))
-        amendments = agreeing(tables, fixed, each)
-        if any(amendments):
-            first_notes.clear()
-            notes.note("columns that would be guessed differently are read alike on both sides")
-            each = [
-                cast(BuildOptions, {**one, **more})
-                for one, more in zip(each, amendments, strict=True)
-            ]
-            tables = list(map(table_of, sheets, each))
-    return tables
 
 
 def _names(old: Source, new: Source) -> tuple[str, str] | None:
