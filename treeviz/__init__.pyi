@@ -1,6 +1,7 @@
 from .analyse.diff.change import Change as Change
 from .analyse.diff.diff import Diff as Diff
 from .analyse.evaluation import Evaluation as Evaluation
+from .analyse.rules.leaves import Rule as Rule
 from .api.diffs import diff as diff
 from .api.estimators import TreeClassifier as TreeClassifier
 from .api.estimators import TreeRegressor as TreeRegressor
@@ -11,6 +12,7 @@ from .api.figures import render as render
 from .api.figures import show as show
 from .api.models import from_sklearn as from_sklearn
 from .api.predictions import predict as predict
+from .api.rules import rules as rules
 from .api.solutions import explain as explain
 from .api.trees import build as build
 from .api.trees import load as load

@@ -41,6 +41,10 @@ class EvaluateOptions(BuildOptions, WordOptions, PictureOptions, FormatOptions, 
     pass
 
 
+class RulesOptions(BuildOptions, WordOptions, FormatOptions, total=False):
+    pass
+
+
 class OutputOptions(FormatOptions, total=False):
     """Output"""
 

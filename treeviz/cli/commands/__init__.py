@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from treeviz.cli.commands import build, diff, evaluate, explain, predict, render
+from treeviz.cli.commands import build, diff, evaluate, explain, predict, render, rules
 from treeviz.cli.console import write
 from treeviz.cli.flags import Command, Group, switch
 
@@ -23,6 +23,7 @@ for command in (
     explain.explain,
     evaluate.evaluate,
     predict.predict,
+    rules.rules,
 ):
     app.command(cls=Command)(command)
 

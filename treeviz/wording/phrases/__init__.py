@@ -3,12 +3,13 @@
 `one|many` is chosen by `n`.
 """
 
-from treeviz.wording.phrases import diffs, evaluation, explorer, figures, reports
+from treeviz.wording.phrases import diffs, evaluation, explorer, figures, reports, rules
 
 PHRASES: dict[str, tuple[str, str]] = {
     **figures.PHRASES,
     **reports.PHRASES,
     **diffs.PHRASES,
+    **rules.PHRASES,
     **explorer.PHRASES,
     **evaluation.PHRASES,
 }

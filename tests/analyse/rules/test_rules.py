@@ -1,0 +1,107 @@
+import csv
+import io
+import statistics
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import treeviz
+from tests.support.awkward import AWKWARD
+from tests.support.conditions import fits, ways_to_grow
+from tests.support.paths import SAMPLES, TENNIS, WATERMELON
+from tests.support.tables import learnable
+from tests.support.tex import compile_tex
+
+AGES = "age,y\n20.5,A\n24,A\n26,B\n30,B\n39,B\n41,A\n50,A\n60,A\n70,A"
+
+
+def test_tennis_has_the_five_rules_of_the_book():
+    assert [(str(rule), rule.weight, rule.precision) for rule in treeviz.rules(TENNIS)] == [
+        ("Outlook=Overcast: Yes", 4, 1),
+        ("Outlook=Sunny and Humidity=High: No", 3, 1),
+        ("Outlook=Rain and Wind=Weak: Yes", 3, 1),
+        ("Outlook=Sunny and Humidity=Normal: Yes", 2, 1),
+        ("Outlook=Rain and Wind=Strong: No", 2, 1),
+    ]
+
+
+def test_sibling_leaves_of_one_class_share_a_rule():
+    first, second = treeviz.rules(TENNIS, max_depth=1)
+    assert (str(first), first.weight) == ("Outlook in {Overcast, Rain}: Yes", 9)
+    assert (first.precision, second.precision) == pytest.approx((7 / 9, 3 / 5))
+
+
+def test_two_thresholds_are_one_span(cli, table):
+    assert "If 25 < age ≤ 40, then B (3 samples, precision 100.0%)" in cli("rules", table(AGES)).out
+
+
+def test_a_tree_of_one_leaf_has_one_rule(cli):
+    assert "Always Yes (14 samples, precision 64.3%)" in cli("rules", TENNIS, "--max-depth", 0).out
+
+
+def test_the_ten_points_give_the_means_of_the_book(cli):
+    points = SAMPLES / "ten_points.csv"
+    out = cli("rules", points, "--target", "y", "--max-depth", 1).out
+    assert "If x ≤ 6.5, then 6.24 (6 samples" in out and "If x > 6.5, then 8.91 (4 samples" in out
+
+
+@settings(max_examples=40)
+@given(learnable(classes=(0, 2, 3), holes=[0], weighted=[False], rows=(60, 15)), st.data())
+def test_each_row_fits_one_rule_which_says_what_predict_does(made, data):
+    is_regression = "y" in made.options["numeric"]
+    tree = made.build(**data.draw(ways_to_grow(is_regression)))
+    rules, answers = treeviz.rules(tree), treeviz.predict(tree, made.frame).prediction
+    for row, answer in zip(made.rows, answers, strict=True):
+        assert [rule.prediction for rule in rules if fits(row, rule.conditions)] == [answer]
+    for rule in rules:
+        targets = [row["y"] for row in made.rows if fits(row, rule.conditions)]
+        assert rule.weight == len(targets)
+        if targets and is_regression:
+            assert rule.spread == pytest.approx(statistics.pstdev(targets), abs=1e-9)
+        elif targets:
+            assert rule.precision == pytest.approx(targets.count(rule.prediction) / len(targets))
+        tests = [(each.attribute, each.op) for each in rule.conditions]
+        assert len(tests) == len(set(tests))
+    assert [rule.weight for rule in rules] == sorted((r.weight for r in rules), reverse=True)
+
+
+def test_a_saved_tree_gives_the_rules_of_its_table(cli):
+    cli("build", WATERMELON, "-o", "tree.json")
+    out = cli("rules", "tree.json", "--lang", "zh").out
+    assert out == cli("rules", WATERMELON, "--lang", "zh").out and "若 纹理 = 模糊，则 否" in out
+
+
+def test_every_format_takes_class_names(cli):
+    paths = [f"rules.{extension}" for extension in ("txt", "md", "tex", "csv", "sql")]
+    outputs = [part for path in paths for part in ("-o", path)]
+    assert cli("rules", TENNIS, "--class-names", "Yes=play,No=rest", *outputs).status == 0
+    for text in (Path(path).read_text("utf-8") for path in paths):
+        assert "rest" in text and "Yes" not in text
+    first = pd.read_csv("rules.csv").iloc[0].tolist()
+    assert first == ["Outlook = Overcast", "play", 4, 1]
+
+
+def test_the_latex_compiles_with_its_signs(cli, table):
+    source = cli("rules", table(AGES.replace("age", "R&D")), "--format", "tex").out
+    assert "25<R&D≤40" in compile_tex("pdflatex", source)[0]
+
+
+def test_no_value_is_cut_short_or_becomes_a_formula(cli):
+    values = [*AWKWARD, "x" * 100]
+    pd.DataFrame({"=a": [*values, "z"] * 2, "y": [*["=1+1"] * len(values), "B"] * 2}).to_csv(
+        "t.csv", index=False
+    )
+    _, first, _ = csv.reader(io.StringIO(cli("rules", "t.csv", "--format", "csv").out))
+    assert first[:2] == ["'=a in {" + ", ".join(values) + "}", "'=1+1"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["-o", "rules.svg"], "txt, md, tex, csv, sql"), (["-o", "table.csv"], "table.csv")],
+)
+def test_a_bad_output_gets_one_line(cli, table, arguments, message):
+    result = cli("rules", table(AGES), *arguments)
+    assert result.status == 2 and message in result.err and Path("table.csv").read_text() == AGES

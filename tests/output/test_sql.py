@@ -1,0 +1,132 @@
+"""The SQL is run by DuckDB and SQLite, and compared with predict."""
+
+import sqlite3
+from contextlib import closing
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import treeviz
+from tests.support.awkward import AWKWARD
+from tests.support.conditions import ways_to_grow
+from tests.support.paths import TENNIS
+from tests.support.tables import learnable
+from treeviz.api.rules import rules_text
+from treeviz.options.drawing import WordOptions
+from treeviz.options.resolving import resolve
+
+UCI = (
+    *("adult", "car", "credit-g", "iris", "lenses", "mushroom"),
+    *("nursery", "penguins", "soybean", "tic-tac-toe", "titanic", "vote"),
+)
+DUCK = duckdb.connect(config={"threads": 1})
+
+
+def query(tree):
+    return f"SELECT\n{rules_text(tree, 'sql', resolve(WordOptions, {}))}FROM t"
+
+
+def in_sqlite(tree, rows):
+    with closing(sqlite3.connect(":memory:")) as database:
+        rows.to_sql("t", database, index=False)
+        return [answer for (answer,) in database.execute(query(tree))]
+
+
+def in_duckdb(tree, rows):
+    DUCK.register("t", rows)
+    return [answer for (answer,) in DUCK.execute(query(tree)).fetchall()]
+
+
+def check(tree, rows):
+    expected = treeviz.predict(tree, rows).prediction.tolist()
+    assert in_sqlite(tree, rows) == expected
+    answers = in_duckdb(tree, rows)
+    assert (list(map(float, answers)) if tree.schema.is_regression else answers) == expected
+
+
+def shuffled(rows, seed=0):
+    """Each column apart, so that rows reach nodes that never saw their values."""
+    random = np.random.default_rng(seed)
+    return rows.apply(lambda column: random.permutation(column.to_numpy()))
+
+
+@pytest.mark.parametrize("name", UCI)
+def test_every_uci_table(shared, name):
+    table = pd.read_csv(shared / "uci" / f"{name}.csv", na_values="?")
+    table = table.sample(min(len(table), 600), random_state=0).reset_index(drop=True)
+    for options in {}, {"algorithm": "c4.5"}, {"splits": "binary"}:
+        tree = treeviz.build(table, **options)
+        rows = table[tree.schema.names].dropna()[:200]
+        check(tree, pd.concat([rows, shuffled(rows)], ignore_index=True))
+
+
+@settings(max_examples=30)
+@given(learnable(classes=(0, 2, 3), rows=(60, 15, 3)), st.data())
+def test_random_trees_on_values_that_they_never_saw(made, data):
+    tree = made.build(**data.draw(ways_to_grow("y" in made.options["numeric"])))
+    random = np.random.default_rng(0)
+    rows = {
+        each.name: random.choice([*each.values, "new"] if each.values else np.arange(24) / 8, 150)
+        for each in tree.schema.attributes
+    }
+    check(tree, pd.DataFrame(rows))
+
+
+def test_null_gives_null_only_where_it_is_tested():
+    rows = pd.DataFrame(
+        {"Outlook": [None, "Sunny", "Overcast"], "Humidity": [None, None, None], "Wind": "Weak"}
+    ).astype("string")
+    tree = treeviz.build(TENNIS)
+    assert in_sqlite(tree, rows) == in_duckdb(tree, rows) == [None, None, "Yes"]
+
+
+def test_names_and_values_stay_text():
+    texts = [*AWKWARD, "'); DROP TABLE t; --", "*/", "two\nlines"]
+    names = {"a": "a\" -- '", "y": "y\nOR 1"}
+    rows = pd.DataFrame({"a": texts * 2, "y": texts * 2}).rename(columns=names)
+    tree = treeviz.build(rows)
+    assert in_sqlite(tree, rows) == in_duckdb(tree, rows) == texts * 2
+
+
+def test_thresholds_keep_every_digit():
+    close = np.random.default_rng(0).random(60)
+    rows = pd.DataFrame({"x": [*close, *(close + 1e-13)], "y": ["A"] * 60 + ["B"] * 60})
+    check(treeviz.build(rows, target="y", numeric="x", no_id=True), rows)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("7%", "9.5%", "10%", "120%"),
+        ("-$5", "$900", "$1,200", "$10,000.50"),
+        ("2 kg", "9.5 kg", "10 kg", "100 kg"),
+        ("9.5", "900", "1,200.5", "10,000"),
+        ("2,5", "9,5", "10,25", "1.000,5"),
+        ("2.5", "9", "10", "100"),
+        ("2024-12-31", "2025-01-01", "2025-01-02", "2025-02-01"),
+        ("2024/12/31", "2025/01/01", "2025/01/02", "2025/02/01"),
+        ("2025-01-01T09:00", "2025-01-01T09:30", "2025-01-01T10:00", "2025-01-02T08:00"),
+        ("1", "2", "3", "4"),
+        ("red", "blue", "Red", "BLUE"),
+        ("True", "False", "True", "False"),
+    ],
+)
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5"])
+def test_columns_as_the_table_writes_them(cells, algorithm):
+    rows = pd.DataFrame({"x": np.repeat(cells, 6), "y": np.repeat(list("ABAB"), 6)})
+    rows.to_csv("t.csv", index=False)
+    tree = treeviz.build("t.csv", algorithm=algorithm)
+    assert in_sqlite(tree, rows) == in_duckdb(tree, rows) == rows.y.tolist()
+    assert in_sqlite(tree, pd.read_csv("t.csv")) == rows.y.tolist()
+    assert in_duckdb(tree, DUCK.read_csv("t.csv").df()) == rows.y.tolist()
+
+
+def test_a_saved_tree_reads_percentages_or_shares():
+    rows = pd.DataFrame({"x": ["7%", "9.5%", "10%", "120%"] * 2, "y": list("ABAB") * 2})
+    treeviz.save(treeviz.build(rows), "tree.json")
+    tree, shares = treeviz.load("tree.json"), rows.assign(x=[0.07, 0.095, 0.1, 1.2] * 2)
+    assert in_sqlite(tree, rows) == in_duckdb(tree, shares) == rows.y.tolist()

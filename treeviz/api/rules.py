@@ -1,0 +1,51 @@
+"""A tree as rules: in Python, in words, as a table or as SQL."""
+
+from dataclasses import replace
+from typing import Unpack
+
+from treeviz.analyse.rules.leaves import Rule, TreeRules
+from treeviz.api.keywords import with_keywords
+from treeviz.api.trees import Source, tree_of
+from treeviz.options.commands import BuildOptions
+from treeviz.options.drawing import WordOptions
+from treeviz.options.resolving import resolve
+from treeviz.output.documents import WRITERS
+from treeviz.output.sql import to_sql
+from treeviz.report.rules import conditions_text, rules_report
+from treeviz.tree.tree import Tree
+from treeviz.wording.wording import Wording
+
+FORMATS = (*WRITERS, "csv", "sql")
+
+
+@with_keywords
+def rules(tree: Source, **options: Unpack[BuildOptions]) -> list[Rule]:
+    """A rule for each leaf, the heaviest first. Sibling leaves of one class share a rule."""
+    return TreeRules(tree_of(tree, resolve(BuildOptions, options))).rules()
+
+
+def rules_text(tree: Tree, output_format: str, options: WordOptions) -> str:
+    # A rule is there to be applied, so no name in it is cut short.
+    say = replace(Wording.of(options, [tree]), name_length=None)
+    if output_format == "sql":
+        return to_sql(tree, say)
+    found = TreeRules(tree).rules()
+    if output_format == "csv":
+        return _csv(found, tree.schema.is_regression, say)
+    return WRITERS[output_format](rules_report(found, tree, say))
+
+
+def _csv(found: list[Rule], is_regression: bool, say: Wording) -> str:
+    import pandas as pd
+
+    from treeviz.output.spreadsheet import to_csv
+
+    fit = "spread" if is_regression else "precision"
+    predictions = [rule.prediction for rule in found]
+    columns = {
+        "conditions": [conditions_text(rule.conditions, say) for rule in found],
+        "prediction": predictions if is_regression else [say.label(str(p)) for p in predictions],
+        "weight": [say.weight(rule.weight) for rule in found],
+        fit: [getattr(rule, fit) for rule in found],
+    }
+    return to_csv(pd.DataFrame(columns))

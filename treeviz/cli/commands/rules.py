@@ -1,0 +1,50 @@
+"""`treeviz rules`."""
+
+import sys
+from typing import Annotated, Unpack
+
+from treeviz.base.files import (
+    STANDARD_STREAM,
+    is_standard_output,
+    is_stream,
+    protect_inputs,
+    write_files,
+)
+from treeviz.base.streams import is_terminal
+from treeviz.base.text import visible
+from treeviz.cli.commands.common import DataOrTree, Quiet, output_flag
+from treeviz.cli.console import working
+from treeviz.cli.flags import with_flags
+from treeviz.options.commands import RulesOptions
+from treeviz.options.resolving import resolve
+
+
+@with_flags
+def rules(
+    data: DataOrTree,
+    output: Annotated[
+        list[str] | None,
+        output_flag("A .txt, .md, .tex, .csv or .sql file. Standard output by default."),
+    ] = None,
+    quiet: Quiet = False,
+    **options: Unpack[RulesOptions],
+) -> None:
+    """List a tree's if-then rules, or write it as SQL."""
+    from treeviz.api.rules import FORMATS, rules_text
+    from treeviz.api.trees import tree_of
+    from treeviz.output.formats import format_of
+
+    options, paths = resolve(RulesOptions, options), output or [STANDARD_STREAM]
+    with working(quiet):
+        formats = {path: format_of(path, options["format"], FORMATS) for path in paths}
+        protect_inputs([data, options["validation"]], paths)
+        tree, contents = tree_of(data, options), {}
+        for path, name in formats.items():
+            # Without a byte-order mark, Excel reads a file as the local code page.
+            encoding = "utf-8-sig" if name == "csv" and not is_stream(path) else "utf-8"
+            text = rules_text(tree, name, options)
+            if is_standard_output(path) and is_terminal(sys.stdout):
+                # SQL holds values exactly, and a terminal would obey their control characters.
+                text = "\n".join(map(visible, text.split("\n")))
+            contents[path] = text.encode(encoding)
+        write_files(contents)

@@ -1,0 +1,40 @@
+"""Phrases of a tree's rules, and of the comment on its SQL."""
+
+PHRASES = {
+    "rules_title": ("{target}: {n} rule|{target}: {n} rules", "{target}：{n} 条规则"),
+    "rule_if": (
+        "If {conditions}, then {answer} ({facts})",
+        "若 {conditions}，则 {answer}（{facts}）",
+    ),
+    "rule_always": ("Always {answer} ({facts})", "总是 {answer}（{facts}）"),
+    "rule_no_samples": ("no samples", "无样本"),
+    "rule_precision": ("{samples}, precision {share}", "{samples}，查准率 {share}"),
+    "rule_spread": ("{samples}, standard deviation {spread}", "{samples}，标准差 {spread}"),
+    "rule_known": ("{name} is known", "{name} 已知"),
+    "rule_missing": ("{name} is missing", "{name} 缺失"),
+    "sql_title": ("Predicts {target}.", "预测 {target}。"),
+    "sql_null": (
+        "Gives NULL where a test on the row's way meets NULL. Load missing cells as NULL.",
+        "样本途经的判断遇到 NULL 时，结果为 NULL。请把缺失值导入为 NULL。",
+    ),
+    "sql_spelling": (
+        "Values are compared as written here, with their letter case and spaces.",
+        "取值按此处的写法比较，区分大小写和空格。",
+    ),
+    "sql_unseen": (
+        "Any other value gets the prediction of the node that never saw it.",
+        "遇到结点未见过的取值时，给出该结点的预测。",
+    ),
+    "sql_number": (
+        "{name} holds numbers written like {example}.",
+        "{name} 中的数写作 {example} 的形式。",
+    ),
+    "sql_percent": (
+        "{name} holds percentages written like 10%, or shares like 0.1.",
+        "{name} 中是 10% 这样的百分数，或 0.1 这样的比例。",
+    ),
+    "sql_date": (
+        "{name} holds dates, or text written like {example}.",
+        "{name} 中是日期，或 {example} 这样的文本。",
+    ),
+}
