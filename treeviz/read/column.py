@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -12,9 +12,6 @@ import numpy as np
 from treeviz.base.digits import shortest
 from treeviz.base.segments import Array, Flags, Floats, Ints
 from treeviz.table.schema import MISSING, DecimalMark
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # 3.0 is 3, but 3.000 may be three thousand.
 _WHOLE_WITH_POINT = re.compile(r"(?![-+]?[1-9]\d{0,2}\.000$)([-+]?\d+)\.0+")
@@ -50,27 +47,6 @@ class Column:
         codes, distinct = _numbered(cells)
         return cls(name, codes, distinct).renamed([clean(text) or None for text in distinct])
 
-    @classmethod
-    def of(cls, name: str, cells: "pd.Series[Any]") -> "Column":
-        import pandas as pd
-
-        if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
-            # As objects, True equals 1, and a list cannot be hashed.
-            cells = cells.map(str, na_action="ignore")
-        wide_codes, distinct = pd.factorize(cells)
-        codes = wide_codes.astype(np.min_scalar_type(-len(distinct) - 2))
-        if distinct.dtype.kind in "iuf":
-            values = np.asarray(distinct.to_numpy())
-            # A float32 means the short decimal that it prints as.
-            return cls(
-                name, codes, values.astype(str).astype(float) if _is_short(values) else values
-            )
-        order = None
-        if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
-            order = tuple(map(clean, cells.dtype.categories.astype(str)))
-        texts = [clean(value) or None for value in distinct.astype(str).tolist()]
-        return cls(name, codes, np.empty(0), order).renamed(texts)
-
     @property
     def holds_numbers(self) -> bool:
         return self.values.dtype != object
@@ -78,7 +54,7 @@ class Column:
     @cached_property
     def texts(self) -> list[str]:
         if not self.holds_numbers:
-            return list(self.values)
+            return list(self.values.tolist())
         spell = shortest if self.values.dtype.kind == "f" else str
         return list(map(spell, self.values.tolist()))
 
@@ -142,7 +118,3 @@ def _numbered(texts: Sequence[str | None]) -> tuple[Ints, Array]:
         return np.arange(len(texts), dtype=code_type), values
     codes = dict(zip(distinct, range(len(distinct)), strict=True)) | {None: MISSING}
     return np.fromiter(map(codes.__getitem__, texts), dtype=code_type, count=len(texts)), values
-
-
-def _is_short(values: Array) -> bool:
-    return values.dtype.kind == "f" and values.dtype.itemsize < 8

@@ -89,7 +89,7 @@ def parse(
         return read(texts, in_chunks=False)
 
 
-def shows_decimal_comma(head: list[list[str]], separator: str = "") -> bool:
+def shows_decimal_comma(head: list[list[str]]) -> bool:
     return _proven_mark(head) == "comma"
 
 
