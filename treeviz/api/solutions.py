@@ -12,7 +12,7 @@ from treeviz.options.resolving import resolve
 from treeviz.output.formats import format_of
 from treeviz.output.latex import to_latex
 from treeviz.output.markdown import to_markdown
-from treeviz.output.terminal import document_text
+from treeviz.output.plain import document_text
 from treeviz.report.solution import solution
 
 _WRITERS = {"txt": document_text, "md": to_markdown, "tex": to_latex}

@@ -5,6 +5,7 @@ from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.drawing import DrawOptions
 from treeviz.output import terminal
 from treeviz.output.formats import FOLDING_ADVICE
+from treeviz.output.plain import document_text
 from treeviz.report.trace import TERMINAL_NODES, trace
 from treeviz.tree.tree import Tree
 
@@ -18,4 +19,4 @@ def tree_text(tree: Tree, options: DrawOptions, colour: bool) -> str:
 
 
 def trace_text(tree: Tree, options: DrawOptions, colour: bool) -> str:
-    return terminal.document_text(trace(tree, options), colour)
+    return document_text(trace(tree, options), colour)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from treeviz.output.latex import to_latex
 from treeviz.output.markdown import to_markdown
-from treeviz.output.terminal import document_text
+from treeviz.output.plain import document_text
 from treeviz.report.document import Block
 
 WRITERS: dict[str, Callable[[Iterable[Block]], str]] = {

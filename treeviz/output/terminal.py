@@ -1,12 +1,11 @@
 """Plain text for the terminal, in columns that stay aligned with Chinese."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from rich.cells import cell_len
 
 from treeviz.base.text import visible
 from treeviz.figure.model import Card, Figure
-from treeviz.report.document import Block, Fraction, Heading, Paragraph, Text
 
 _STYLES = {"strong": "1", "faint": "2", "removed": "1;31", "added": "1;32", "changed": "1;33"}
 _DEEPEST_GUIDE = 24
@@ -26,7 +25,7 @@ def tree_text(figure: Figure, colour: bool = False) -> str:
         )
         counts = ", ".join(count.text for count in card.counts)
         table.append((card.number, lead + says, card.entropy, counts, card.ids))
-    heading, *rows = _aligned(table)
+    heading, *rows = aligned(table)
     margin = " " * (max(len(card.number) for card in figure.cards) + 2)
     lines = [styled(visible(figure.title), "strong", colour), *figure.subtitles, ""]
     lines.append(styled(heading, "faint", colour))
@@ -61,32 +60,7 @@ def _guides(parents: Sequence[int | None]) -> list[tuple[str, str]]:
     return guides
 
 
-def document_text(blocks: Iterable[Block], colour: bool = False) -> str:
-    lines: list[str] = []
-    indent = ""
-    for block in blocks:
-        if isinstance(block, Heading):
-            margin = "  " if block.level == 3 else ""
-            if lines:
-                lines.append("")
-            lines.append(margin + styled(block.text, block.tone, colour))
-            indent = "  " * (block.level - 1)
-        elif isinstance(block, Paragraph):
-            text = styled("".join(map(_plain, block.parts)), block.tone, colour)
-            lines.append(indent + "  " * (block.tone == "item") + text)
-        else:
-            heading, *rows = _aligned([block.headings, *block.rows])
-            lines += [f"{indent}  {line}" for line in (styled(heading, "faint", colour), *rows)]
-    return "\n".join(lines) + "\n"
-
-
-def _plain(text: Text) -> str:
-    if isinstance(text, str):
-        return text
-    return "".join(f"{t.top}/{t.bottom}" if isinstance(t, Fraction) else t for t in text.terms)
-
-
-def _aligned(table: Sequence[Sequence[str]]) -> list[str]:
+def aligned(table: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
     return [
         "  ".join(

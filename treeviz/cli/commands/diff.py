@@ -36,7 +36,7 @@ def diff(
 ) -> None:
     """Show what changed between two trees, why, and for whom."""
     from treeviz.output.diff_json import diff_json
-    from treeviz.output.terminal import document_text
+    from treeviz.output.plain import document_text
     from treeviz.report.diff_report import diff_report
 
     options, paths = resolve(RenderOptions, options), output or []

@@ -25,7 +25,7 @@ def evaluate(
 ) -> None:
     """Tell how good a tree is on new rows, what matters, and how stable it is."""
     from treeviz.api.evaluations import written
-    from treeviz.output.terminal import document_text
+    from treeviz.output.plain import document_text
     from treeviz.report.evaluation import evaluation_report
     from treeviz.wording.wording import Wording
 

@@ -37,8 +37,8 @@ def predict(
     """Add a prediction, the class shares and the leaf to each row."""
     from treeviz.api.predictions import predict_and_score
     from treeviz.output.formats import format_of
+    from treeviz.output.plain import document_text
     from treeviz.output.spreadsheet import to_csv
-    from treeviz.output.terminal import document_text
 
     output = output or STANDARD_STREAM
     is_printed = is_standard_output(output)
