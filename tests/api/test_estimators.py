@@ -92,6 +92,11 @@ def test_a_regressor_agrees_with_scikit_learns():
     assert ours.feature_importances_ == pytest.approx(theirs.feature_importances_)
 
 
+def test_a_column_is_not_taken_for_an_unnamed_target():
+    X = pd.DataFrame({"value": ["low", "high"]})
+    assert TreeRegressor().fit(X, [1, 5]).predict(X).tolist() == [1, 5]
+
+
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [

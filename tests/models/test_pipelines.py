@@ -169,8 +169,9 @@ def test_an_ordinal_encoding_gives_sets_and_its_own_division_is_the_one_scored()
     assert tree.root.candidates[0].division == (("XS", "S", "M"), ("L", "XL"))
 
 
-def test_a_branch_may_hold_only_the_missing_cells():
-    X = pd.DataFrame({"town": ["a", "b", np.nan, np.nan]})
+@pytest.mark.parametrize("blank", [np.nan, None, ""])
+def test_a_branch_may_hold_only_the_missing_cells(blank):
+    X = pd.DataFrame({"town": ["a", "b", blank, blank]}, dtype=object)
     model = make_pipeline(pre.OneHotEncoder(), DecisionTreeClassifier()).fit(X, list("ppqq"))
     tree = saved_and_loaded(treeviz.from_sklearn(model, X, list("ppqq")))
     assert [(n.condition.value, n.takes_missing) for n in tree.root.children] == [
@@ -238,8 +239,16 @@ def test_a_step_that_cannot_be_undone_leaves_its_output_names():
 def test_a_changed_column_is_never_taken_for_the_raw_one():
     X, y = pd.DataFrame({"a": [1.0, 2, 8, 9], "b": [5.0, 4, 3, 1]}), list("ppqq")
     model = make_pipeline(pre.Normalizer(), DecisionTreeClassifier()).fit(X, y)
-    with pytest.raises(treeviz.TreevizError, match=r'no column "a \(Normalizer\)"'):
+    with pytest.raises(treeviz.TreevizError, match=r'no column "a \(transformed\)"'):
         treeviz.predict(treeviz.from_sklearn(model, X, y), X)
+
+
+def test_a_function_of_the_frame_keeps_its_columns_names():
+    X, y = pd.DataFrame({"a": [1, 4, 2, 3], "b": [2, 1, 4, 4]}), list("ppqq")
+    summed = pre.FunctionTransformer(lambda rows: rows.assign(total=rows.a + rows.b))
+    model = make_pipeline(summed, pre.StandardScaler(), DecisionTreeClassifier()).fit(X, y)
+    names = treeviz.from_sklearn(model, X, y).schema.names
+    assert names == ["a (transformed)", "b (transformed)", "total"]
 
 
 def test_texts_are_split_on_their_words():

@@ -64,7 +64,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         attributes, cells = typed_rows.coded(
             frame, names, split_lists(options["categorical"], names)
         )
-        target = rows.target_name(y, is_regression=not classes)
+        target = rows.target_name(y, names, is_regression=not classes)
         schema = Schema(
             target, classes, attributes, id_column, missing=typed_rows.MARKERS, fold_case=False
         )

@@ -38,5 +38,8 @@ def from_sklearn(
     targets = targets_of(y, len(preparation.rows))
     id_column, sample_ids = rows.ids_of(X, y, len(targets), ids)
     samples = samples_of(fitted, targets, sample_weight, sample_ids)
-    target = clean(target) if target else rows.target_name(y, fitted.classes is None)
-    return imported(fitted, preparation, samples, target, class_names, id_column)
+    # X may hold the target too, in a column that the model drops.
+    traced = {origin.column for origin in preparation.origins if origin}
+    used = [preparation.names[column] for column in traced]
+    target = target or rows.target_name(y, used, fitted.classes is None)
+    return imported(fitted, preparation, samples, clean(target), class_names, id_column)

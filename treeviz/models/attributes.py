@@ -66,27 +66,25 @@ def _source(preparation: Preparation, column: int, origins: dict[int, Origin]) -
         return Source(Attribute(name, None), _numbers(name, cells), as_numbers, source_column)
     categories = _categories(cells, list(origins.values()))
     texts = tuple(map(clean, categories))
-    # A table cannot tell " a" from "a", or None from NaN, and an encoder can.
-    kinds_of_missing = set(map(type, cells[cells.isna()]))
-    if not texts or len(set(texts) - {""}) < len(texts) or len(kinds_of_missing) > 1:
-        return None
     codes = pd.Index(categories, dtype=object).get_indexer(pd.Index(cells, dtype=object))
+    # A table cannot tell " a" from "a", or None from NaN or "", and an encoder can.
+    if not texts or len(set(texts)) < len(texts) or len(set(map(str, cells[codes < 0]))) > 1:
+        return None
     return Source(Attribute(name, texts), codes, list(origins), column, categories)
 
 
 def _numbers(name: str, cells: "pd.Series[Any]") -> Floats:
     try:
-        numbers = cells.to_numpy(float, na_value=np.nan)
+        return cells.to_numpy(float, na_value=np.nan)
     except (TypeError, ValueError):
         raise TreevizError(
             f"the model was fitted on numbers in {quoted(name)}, and X has other cells there. "
             "Pass the encoded X, or the whole Pipeline as the model."
         ) from None
-    return numbers
 
 
 def _categories(cells: "pd.Series[Any]", origins: list[Origin]) -> Array:
-    """In the encoder's order. What only an imputer wrote is no value of the column."""
+    """In the encoder's order. A blank is no value, nor is what only an imputer wrote."""
     held = cells.dropna().drop_duplicates()
     own = {value: value for value in held.to_numpy()}
     known = [
@@ -95,5 +93,5 @@ def _categories(cells: "pd.Series[Any]", origins: list[Origin]) -> Array:
         for value in origin.categories or ()
         if value in own or value not in origin.fills
     ]
-    values = list(dict.fromkeys([*known, *own]))
+    values = [value for value in dict.fromkeys([*known, *own]) if clean(value)]
     return np.array(values, dtype=None if held.to_numpy().dtype.kind in "biuf" else object)

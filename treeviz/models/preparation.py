@@ -13,7 +13,7 @@ from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Array, Floats
 from treeviz.models.fitted import Fitted
 from treeviz.models.origins import Origin, Origins, trace
-from treeviz.models.rows import distinct, frame_of
+from treeviz.models.rows import apart_from, distinct, frame_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Preparation:
     origins: Origins
     """One for each feature of the tree."""
     raw_names: list[str]
-    """Of the columns of X, which no column with other values may be called."""
+    """Of the columns of X, which `predict` must not take for transformed ones."""
 
     @classmethod
     def of(cls, fitted: Fitted, X: Any, feature_names: Iterable[str] | None) -> "Preparation":
@@ -41,8 +41,11 @@ class Preparation:
         for end, step in enumerate(fitted.steps, start=1):
             if trace([step], [None] * getattr(step, "n_features_in_", 0)) is None:
                 X = transformed(fitted.steps[start:end], X)
-                names = _output_names(fitted.steps[start:end], names, np.shape(X)[1])
-                names, start = apart_from(raw_names, names, step), end
+                if isinstance(X, pd.DataFrame):
+                    names = list(distinct(X.columns, "columns"))
+                else:
+                    names = _output_names(fitted.steps[start:end], names, np.shape(X)[1])
+                names, start = apart_from(raw_names, names, "transformed"), end
         steps, rows = fitted.steps[start:], frame_of(X)
         origins = trace(steps, [Origin(column) for column in range(rows.shape[1])])
         assert origins is not None
@@ -58,7 +61,7 @@ class Preparation:
     @cached_property
     def feature_names(self) -> list[str]:
         names = _output_names(self.steps, self.names, len(self.origins))
-        return apart_from([*self.raw_names, *self.names], names, None)
+        return apart_from([*self.raw_names, *self.names], names, "transformed")
 
     def try_out(self, cells: Mapping[int, Array]) -> Any:
         """The features of rows with these cells in some columns, or None if a step refuses them.
@@ -105,13 +108,6 @@ def transformed(steps: list[Any], rows: Any) -> Any:
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise TreevizError(f"the model's {type(step).__name__} does not take X: {error}") from None
     return rows
-
-
-def apart_from(taken: list[str], names: list[str], step: Any) -> list[str]:
-    """Else `predict` would take the raw column for the transformed one."""
-    mark = "transformed" if step is None else type(step).__name__
-    folded = {name.casefold() for name in taken}
-    return [f"{name} ({mark})" if name.casefold() in folded else name for name in names]
 
 
 def _matrix(features: Any) -> Any:

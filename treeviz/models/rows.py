@@ -1,7 +1,7 @@
 """X, y and their weights, as scikit-learn's users pass them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,9 +36,9 @@ def weights_of(given: Any, count: int) -> Floats:
     return weights
 
 
-def target_name(y: Any, is_regression: bool) -> str:
+def target_name(y: Any, columns: Sequence[str], is_regression: bool) -> str:
     name = y.columns[0] if isinstance(y, pd.DataFrame) else getattr(y, "name", None)
-    return clean(name or ("value" if is_regression else "class"))
+    return apart_from(columns, [clean(name or ("value" if is_regression else "class"))], "y")[0]
 
 
 def ids_of(
@@ -76,6 +76,12 @@ def distinct(names: Iterable[object], what: str) -> tuple[str, ...]:
     if repeated := [text for text, count in Counter(texts).items() if count > 1]:
         raise TreevizError(f"the {what} repeat {listed(repeated)}.")
     return texts
+
+
+def apart_from(taken: Sequence[str], names: list[str], mark: str) -> list[str]:
+    """The names, with a mark on each that new rows would match with one that is taken."""
+    folded = {name.casefold() for name in taken}
+    return [f"{name} ({mark})" if name.casefold() in folded else name for name in names]
 
 
 def weighed_table(schema: Schema, samples: Samples, columns: list[Array]) -> Table:

@@ -24,16 +24,17 @@ _NEW_TEXT = "a value that no encoder has seen"
 def structure(tree: Any, preparation: Preparation, sources: list[Source]) -> Model:
     """`tree` is the `tree_` of a scikit-learn model."""
     nodes = _Nodes(tree, preparation, sources)
-    thresholds, is_turned = nodes.thresholds()
-    missing, unseen = nodes.branches_of(nodes.missing_cells), nodes.branches_of(nodes.new_cells)
+    thresholds, lower_is_right = nodes.thresholds()
+    divisions, first_is_right = nodes.divisions()
+    is_turned = lower_is_right | first_is_right
+    missing, unseen = nodes.sides_of(nodes.missing_cells), nodes.sides_of(nodes.new_cells)
     missing = np.where(nodes.column == NONE, nodes.missing_side, missing)
     splits = Splits(
         nodes.attribute,
         thresholds,
         np.zeros(len(thresholds)),
-        nodes.divisions(),
-        np.where(is_turned & (missing != NONE), 1 - missing, missing),
-        unseen,
+        divisions,
+        *(np.where(side == NONE, NONE, side ^ is_turned) for side in (missing, unseen)),
     )
     children = np.where(is_turned[:, None], nodes.children[:, ::-1], nodes.children)
     return Model(splits, children, tree.weighted_n_node_samples, tree.value[:, 0])
@@ -60,7 +61,7 @@ class _Nodes:
     def sides(self, nodes: Ints | int, features: Floats) -> Ints:
         return np.where(np.isnan(features), self.missing_side[nodes], features > self.limit[nodes])
 
-    def branches_of(self, cells: dict[int, Array]) -> Ints:
+    def sides_of(self, cells: dict[int, Array]) -> Ints:
         """The side that one cell of each column takes, or NONE where the model refuses it."""
         sides = np.full(len(self.column), NONE)
         for column, features in self.preparation.try_each(cells).items():
@@ -89,11 +90,12 @@ class _Nodes:
                 cells[column] = np.array([_NEW_TEXT if is_text else _FAR], dtype=kind)
         return cells
 
-    def divisions(self) -> Divisions:
-        """Each lists the values that the splits above it let through."""
+    def divisions(self) -> tuple[Divisions, Flags]:
+        """Of the values that can reach each node, and whether the first is on its right side."""
+        is_turned = np.zeros(len(self.column), dtype=bool)
         sizes, members = np.zeros(len(self.column), dtype=np.int64), [np.empty(0, dtype=np.int64)]
         if not self.is_divided.any():
-            return Divisions(sizes, members[0])
+            return Divisions(sizes, members[0]), is_turned
         values = {at: each.categories for at, each in self.used.items()}
         features = self._accepted({at: each for at, each in values.items() if each is not None})
         let_through: dict[int, dict[int, Ints]] = {0: {}}
@@ -107,9 +109,9 @@ class _Nodes:
                 sides = self.sides(node, pick(features, codes, self.feature[node]))
                 let_through[left] = above | {at: codes[sides == 0]}
                 let_through[right] = above | {at: codes[sides == 1]}
-                sizes[node] = len(codes)
-                members.append(2 * codes + sides)
-        return Divisions(sizes, np.concatenate(members))
+                sizes[node], is_turned[node] = len(codes), sides[0]
+                members.append(2 * codes + (sides != sides[0]))
+        return Divisions(sizes, np.concatenate(members)), is_turned
 
     def thresholds(self) -> tuple[Floats, Flags]:
         """In the units of X, and whether the lower values are on each node's right side."""
