@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -117,7 +119,8 @@ def test_a_pipeline_predicts_raw_rows_as_the_model_does(seed):
         min_samples_leaf=2, random_state=0, splitter=one_of(random, "best", "random")
     )
     model = make_pipeline(random_preparation(random), last).fit(X, y)
-    tree = saved_and_loaded(treeviz.from_sklearn(model, X, y))
+    with warnings.catch_warnings(action="error"):
+        tree = saved_and_loaded(treeviz.from_sklearn(model, X, y))
     assert tree.schema.names == [name for name in X if name != "unused"]
 
     new = people(random, 600, holes=True).astype(kinds)

@@ -77,6 +77,7 @@ def _check_fitted_on(
         raise TreevizError(
             "X and y are not the rows that the model was fitted on. "
             "Pass those, and its sample_weight if it had one. "
+            "For a tree of a forest, pass the forest and tree=. "
             "With missing values, fit it with scikit-learn 1.8 or later."
         )
 

@@ -69,6 +69,9 @@ def samples_of(fitted: Fitted, y: Array, sample_weight: Any, ids: Array) -> Samp
     else:
         classes = pd.Index(fitted.classes).get_indexer(pd.Index(y))
         if (classes < 0).any():
-            raise TreevizError("y must hold one of the model's classes for each row of X.")
+            raise TreevizError(
+                "y must hold one of the model's classes for each row of X. "
+                "For a tree of a forest, pass the forest and tree=."
+            )
     weights = fitted.weights(y, rows.weights_of(sample_weight, len(y)))
     return Samples(ids, classes, weights, numbers)

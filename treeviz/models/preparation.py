@@ -74,7 +74,9 @@ class Preparation:
             repeated = np.resize(values, count)
             first.isetitem(column, pd.Series(repeated, dtype=repeated.dtype))  # type: ignore[arg-type]
         try:
-            with warnings.catch_warnings(action="ignore"):
+            # With threads a filter can outlast its block, so it covers one message only.
+            with np.errstate(all="ignore"), warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Found unknown categories", UserWarning)
                 return _matrix(transformed(self.steps, self._as_taken(first)))
         except TreevizError:
             return None
@@ -131,7 +133,10 @@ def _names(X: Any, first: Any, given: list[str] | None) -> list[str]:
     own = frame.columns if isinstance(X, pd.DataFrame) else map("x{}".format, frame.columns)
     names = list(getattr(first, "feature_names_in_", own)) if given is None else given
     if not len(names) == frame.shape[1] == width:
-        raise TreevizError(f"X and feature_names must have {width} columns.")
+        raise TreevizError(
+            f"X and feature_names must have {width} columns. "
+            "If the model is the last step of a Pipeline, pass the whole Pipeline."
+        )
     return list(distinct(names, "columns"))
 
 
