@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import sklearn
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
 from sklearn.tree import BaseDecisionTree
@@ -19,6 +20,8 @@ from treeviz.read.sheet import check_width
 from treeviz.table.schema import MAX_CLASSES
 
 _BOOSTED = ("Boost", "XGB", "LGBM")
+# From 1.9, weights are a row's chance to be drawn, and "balanced" takes them into account.
+_FORESTS_DRAW_BY_WEIGHT = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 9)
 
 
 @dataclass(frozen=True)
@@ -56,15 +59,18 @@ class Fitted:
     def weights(self, y: Array, given: Floats) -> Floats:
         """What each row weighed when this tree grew."""
         estimator, by_class = self.estimator, self.estimator.class_weight
-        if self.place is not None and estimator.bootstrap:
+        if self.place is None:
+            return given * _class_weights(by_class, y)
+        if by_class == "balanced_subsample":
+            by_class = None if estimator.bootstrap else "balanced"
+        if _FORESTS_DRAW_BY_WEIGHT and estimator.bootstrap:
             return self._bootstrap_weights(y)
-        if self.place is not None and isinstance(by_class, str):
-            # A forest balances its classes' weights, and a lone tree their counts.
-            balanced = compute_class_weight(
-                "balanced", classes=self.classes, y=y, sample_weight=given
-            )
-            by_class = dict(zip(estimator.classes_, balanced, strict=True))
-        return given if by_class is None else given * compute_sample_weight(by_class, y)
+        if _FORESTS_DRAW_BY_WEIGHT and by_class == "balanced":
+            classes = estimator.classes_
+            balanced = compute_class_weight(by_class, classes=classes, y=y, sample_weight=given)
+            by_class = dict(zip(classes, balanced, strict=True))
+        weights = given * _class_weights(by_class, y)
+        return weights * self._bootstrap_weights(y) if estimator.bootstrap else weights
 
     def _bootstrap_weights(self, y: Array) -> Floats:
         # A forest of one saves drawing every other tree's sample again.
@@ -77,6 +83,10 @@ class Fitted:
         if forest.class_weight == "balanced_subsample":
             return counts * compute_sample_weight("balanced", y, indices=drawn)
         return counts
+
+
+def _class_weights(by_class: Any, y: Array) -> Floats | float:
+    return 1.0 if by_class is None else compute_sample_weight(by_class, y)
 
 
 def steps_of(model: Any) -> list[Any]:
