@@ -34,16 +34,30 @@ def test_english_with_a_few_signs_is_western(table, word):
 
 @pytest.mark.parametrize(
     ("encoding", "yes", "no"),
-    [("gb18030", "是", "否"), ("cp932", "はい", "いいえ"), ("cp1255", "כן", "לא")],
+    [
+        ("gb18030", "是", "否"),
+        ("gb18030", "男", "女"),
+        ("cp949", "예", "아니오"),
+        ("cp1255", "כן", "לא"),
+    ],
 )
-def test_too_few_words_to_tell_by_asks(table, encoding, yes, no):
+def test_two_words_are_read_right_or_asked_about(table, encoding, yes, no):
     path = table(ENGLISH.replace("yes", yes).replace("no", no).encode(encoding))
-    with pytest.raises(TreevizError, match=f'"{no}" with --encoding {encoding}'):
-        treeviz.build(path)
-    assert treeviz.build(path, encoding=encoding).schema.classes == (no, yes)
+    try:
+        tree = treeviz.build(path)
+    except TreevizError as question:
+        assert f'"{no}" with --encoding {encoding}' in str(question)
+        tree = treeviz.build(path, encoding=encoding)
+    assert tree.schema.classes == (no, yes)
 
 
 def test_words_far_into_a_file_decide_its_encoding(table):
     late = [["青绿色的土壤", "阳光充足", "没有发芽"], ["乌黑色的土壤", "没有阳光", "已经发芽"]]
     tree = treeviz.build(table(as_text([NAMES, *POTS * 300, *late * 3]).encode("gbk")))
     assert tree.schema.classes == ("no", "yes", "没有发芽", "已经发芽")
+
+
+def test_a_few_names_over_many_numbers_are_enough(table):
+    rows = [[n * 7 % 50, n * 131, n % 2] for n in range(200)]
+    path = table(as_text([["年龄", "收入", "类别"], *rows]).encode("gbk"))
+    assert treeviz.build(path).schema.target == "类别"

@@ -32,7 +32,7 @@ class Bottom:
 
 def find_bottom(names: Row, rows: list[Row]) -> Bottom:
     """`rows` are all those beneath the header, cut to the table's columns."""
-    runs = list(_runs(rows))
+    runs = list(filled_runs(rows))
     if not runs:
         return Bottom(0)
     own = [row for row in rows[runs[0].start : runs[0].stop] if any(row)]
@@ -51,7 +51,7 @@ def find_bottom(names: Row, rows: list[Row]) -> Bottom:
     return Bottom(_above_footer(rows, end))
 
 
-def _runs(rows: list[Row]) -> Iterator[range]:
+def filled_runs(rows: list[Row]) -> Iterator[range]:
     """The stretches between empty rows. In a double-spaced file it takes two to end one."""
     filled = [place for place, row in enumerate(rows) if any(row)]
     steps = [after - before for before, after in pairwise(filled)]

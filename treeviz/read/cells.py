@@ -78,6 +78,10 @@ def column_number(letters: str) -> int:
     return 26 * before + ord(letters[-1]) - ord("A")
 
 
+def stripped(cells: list[str]) -> Row:
+    return list(map(str.strip, cells))
+
+
 def cell_at(row: Row, column: int) -> str:
     return row[column] if column < len(row) else ""
 

@@ -14,11 +14,12 @@ _ENCODINGS = [
     *("gb18030", "big5", "cp932", "cp949", "cp874"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
 ]
-_WESTERN = "cp1252"
-# On short tables, chardet's wrong answers score up to 0.03, and few of its right ones below 0.05.
-_SURE = 0.045
-# chardet scores only this much from the start.
-_SCORED_BYTES = 16 * 1024
+_WESTERN = "Windows-1252"
+# chardet is sure of an encoding that scores this much, and so many times as much as the next.
+_SURE_SCORE, _SURE_LEAD = 0.045, 2.5
+# Chinese words are nearly all valid Korean too, but Korean seldom scores higher as Chinese.
+_CHINESE_LEAD = 1.2
+_BYTES_TO_JUDGE_BY = 1 << 16
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _WORD = re.compile(rb'[^\s,;"]+')
 _WESTERN_SIGNS = "£€°–—‘’“”…\xa0".encode(_WESTERN)
@@ -49,43 +50,44 @@ def decode(file: File, given: str | None) -> str:
 
 
 def _detected(file: File) -> str | None:
-    telling = _from_first_foreign_line(file.content)
+    telling = _telling_part(file.content)
     best, *others = chardet.detect_all(
         telling, ignore_threshold=True, max_bytes=len(telling) + 1, include_encodings=_ENCODINGS
     )
-    encoding = best["encoding"]
+    encoding, score = best["encoding"], best["confidence"]
     if encoding is None or _is_unicode(encoding):
         return encoding
-    if best["confidence"] < _SURE and (word := _foreign_word(telling[:_SCORED_BYTES])):
-        raise _which_encoding(file, word)
+    if word := next(filter(_is_foreign, _WORD.findall(telling)), None):
+        lead = _CHINESE_LEAD if encoding == "GB18030" else _SURE_LEAD
+        if score < max([_SURE_SCORE, *(lead * other["confidence"] for other in others)]):
+            raise _which_encoding(file, word)
+        return encoding
     # A few signs such as £ score alike in all the Latin code pages, and Western is the commonest.
-    close = [
-        other["encoding"] for other in others if other["confidence"] > 0.8 * best["confidence"]
-    ]
-    return "Windows-1252" if "Windows-1252" in close else encoding
+    close = [other["encoding"] for other in others if other["confidence"] > 0.8 * score]
+    return _WESTERN if _WESTERN in close else encoding
 
 
 def _is_unicode(encoding: str) -> bool:
     return encoding.lower().startswith(("utf", "ascii"))
 
 
-def _from_first_foreign_line(content: bytes) -> bytes:
-    opening = content[: _SCORED_BYTES // 2]
-    if not opening.isascii() or b"\0" in opening or content.isascii():
+def _telling_part(content: bytes) -> bytes:
+    """chardet scores only the start of what it gets, and numbers there drown a few words."""
+    first = None if content.isascii() else _NOT_ASCII.search(content)
+    if first is None or b"\0" in content[:_BYTES_TO_JUDGE_BY]:
         return content
-    first = _NOT_ASCII.search(content)
-    assert first is not None
-    return content[content.rfind(b"\n", 0, first.start()) + 1 :]
+    start = content.rfind(b"\n", 0, first.start()) + 1
+    line_end = content.find(b"\n", first.start() + _BYTES_TO_JUDGE_BY)
+    lines = content[start : line_end if line_end >= 0 else None]
+    words = [word for word in dict.fromkeys(_WORD.findall(lines)) if not word.isascii()]
+    return b" ".join(words) if any(map(_is_foreign, words)) else lines
 
 
-def _foreign_word(content: bytes) -> bytes | None:
-    """A word that the wrong encoding would turn wholly into gibberish."""
-    for word in _WORD.findall(content):
-        letters = word.translate(None, _WESTERN_SIGNS)
-        count = len(_NOT_ASCII.findall(letters))
-        if count >= len(letters) / 2 and (count > 2 or count == len(letters) == 2):
-            return word
-    return None
+def _is_foreign(word: bytes) -> bool:
+    """Whether the wrong encoding would turn it wholly into gibberish."""
+    letters = word.translate(None, _WESTERN_SIGNS)
+    count = len(_NOT_ASCII.findall(letters))
+    return count >= len(letters) / 2 and (count > 2 or count == len(letters) == 2)
 
 
 def _which_encoding(file: File, word: bytes) -> TreevizError:

@@ -10,7 +10,7 @@ from treeviz.base.errors import TreevizError, listed
 from treeviz.base.notes import note, warn
 from treeviz.options.reading import ReadOptions
 from treeviz.read.block import Block, find_block
-from treeviz.read.cells import Row
+from treeviz.read.cells import Row, stripped
 from treeviz.read.contents import Contents
 from treeviz.read.header import HEAD_ROWS, first_full_row
 from treeviz.read.id_names import is_id_name
@@ -54,7 +54,7 @@ def read_delimited(name: str, text: str, options: ReadOptions, as_written: bool)
 def _read_short(
     name: str, text: str, head: list[_Line], separator: Separator, options: ReadOptions
 ) -> Contents:
-    lines = head[:1] + list(_closed_lines(name, text, separator))[1:]
+    lines = head[:1] + _all_lines(name, text, separator)[1:]
     rows = [line.cells for line in lines]
     block = find_block(name, rows, options)
     _check_lines(name, (lines[place] for place in block.body.rows), block, separator)
@@ -85,29 +85,33 @@ def _read_long(
     sample = block.rows_of(rows)[:HEAD_ROWS]
     contents, is_plain = parse_body(name, body, block, sample, separator, options, as_written)
     if not is_plain:
-        every_line = _closed_lines(name, body.decode(), separator, first - 1)
-        _check_lines(name, every_line, block, separator)
+        odd_lines = _all_lines(name, body.decode(), separator, first - 1, block.body.columns.stop)
+        _check_lines(name, odd_lines, block, separator)
     if contents is None:
         raise TreevizError(f"{name} cannot be read as a table. Check its quotes, and --sep.")
     return contents
 
 
-def _lines(text: str, separator: Separator, start: int = 1) -> Iterator[_Line]:
+def _lines(
+    text: str, separator: Separator, start: int = 1, skipped_width: int | None = None
+) -> Iterator[_Line]:
+    """Rows on one line that have `skipped_width` cells are passed over, which saves time."""
     first = start
-    for count, cells in separator.rows(text):
-        yield _Line(first, start + count - 1, cells)
-        first = start + count
+    for count, cells in separator.written_rows(text):
+        last = start + count - 1
+        if len(cells) != skipped_width or last > first:
+            yield _Line(first, last, stripped(cells))
+        first = last + 1
 
 
-def _closed_lines(name: str, text: str, separator: Separator, start: int = 1) -> Iterator[_Line]:
-    """An open quote swallows the empty line that is added here."""
-    lines = _lines(text + "\n\n", separator, start)
-    previous = next(lines)
-    for line in lines:
-        yield previous
-        previous = line
-    if previous.cells:
-        raise TreevizError(f"{name}, line {previous.first}: a quote is never closed.")
+def _all_lines(
+    name: str, text: str, separator: Separator, start: int = 1, skipped_width: int | None = None
+) -> list[_Line]:
+    *lines, added = _lines(text + "\n\n", separator, start, skipped_width)
+    # Only an open quote keeps the added line from being an empty row.
+    if added.cells:
+        raise TreevizError(f"{name}, line {added.first}: a quote is never closed.")
+    return lines
 
 
 def _last_lines(text: str, line_count: int, after: int, separator: Separator) -> list[_Line]:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec, module_from_spec
 from itertools import dropwhile, islice
+from operator import itemgetter
 from types import ModuleType
 
 from treeviz.base.errors import TreevizError
-from treeviz.read.cells import Row
+from treeviz.read.cells import Row, stripped
 from treeviz.read.header import HEAD_ROWS
 from treeviz.read.likeness import is_number
 
@@ -59,9 +60,13 @@ class Separator:
 
     def rows(self, text: str) -> Iterator[tuple[int, Row]]:
         """Each row, after the number of the line on which it ends."""
-        lines = (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", text))
+        return ((line, stripped(row)) for line, row in self.written_rows(text))
+
+    def written_rows(self, text: str) -> Iterator[tuple[int, list[str]]]:
+        """The same, with any spaces after the cells left on."""
+        lines = map(itemgetter(0), re.finditer(r"[^\n]*\n|[^\n]+", text))
         reader = _csv.reader(lines, delimiter=self.character, skipinitialspace=True)
-        return ((reader.line_num, list(map(str.strip, row))) for row in reader)
+        return ((reader.line_num, row) for row in reader)
 
 
 _MARKS = (*map(Separator, "\t;|,"), Separator(",", "，"), Separator(";", "；"))

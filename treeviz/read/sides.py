@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from treeviz.read.bottom import find_bottom
+from treeviz.read.bottom import filled_runs, find_bottom
 from treeviz.read.cells import Row, within
 from treeviz.read.header import first_full_row
 
 # Two parts whose heights are this close may be one table with some cells missing.
 _NEARLY_AS_TALL = 0.75
+_FIRST_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -88,17 +89,9 @@ def find_sides(rows: list[Row], has_header: bool) -> Sides:
 
 
 def _down_to_first_gap(rows: list[Row]) -> list[Row]:
-    """Sums further down may lie in any column. The first few rows may be spaced out."""
-    kept: list[Row] = []
-    is_spaced = False
-    for row in rows:
-        if any(row):
-            kept.append(row)
-        elif len(kept) == 2:
-            is_spaced = True
-        elif len(kept) > 2 and not is_spaced:
-            break
-    return kept
+    """Sums further down may lie in any column. A gap among the first rows is only spacing."""
+    end = next((run.stop for run in filled_runs(rows) if run.stop > _FIRST_ROWS), len(rows))
+    return list(filter(any, rows[:end]))
 
 
 def _stretches(rows: list[Row]) -> list[range]:
