@@ -20,7 +20,7 @@ class Number(str):
 
     @classmethod
     def of(cls, value: float) -> "Number":
-        return cls(int(value) if abs(value) < 2**53 and value == int(value) else value)
+        return cls(int(value) if value % 1 == 0 and abs(value) < 2**53 else value)
 
     @property
     def value(self) -> int | float:
@@ -88,6 +88,8 @@ def cell_at(row: Row, column: int) -> str:
 
 def within(row: Row, columns: range) -> Row:
     """A cell for each of the columns."""
+    if columns.start == 0 and len(row) == columns.stop:
+        return row
     cells = row[columns.start : columns.stop]
     return cells + [""] * (len(columns) - len(cells))
 

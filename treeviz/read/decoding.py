@@ -73,9 +73,10 @@ def _is_unicode(encoding: str) -> bool:
 
 def _telling_part(content: bytes) -> bytes:
     """chardet scores only the start of what it gets, and numbers there drown a few words."""
-    first = None if content.isascii() else _NOT_ASCII.search(content)
-    if first is None or b"\0" in content[:_BYTES_TO_JUDGE_BY]:
-        return content
+    if content.isascii() or b"\0" in content[:_BYTES_TO_JUDGE_BY]:
+        return content[:_BYTES_TO_JUDGE_BY]
+    first = _NOT_ASCII.search(content)
+    assert first is not None
     start = content.rfind(b"\n", 0, first.start()) + 1
     line_end = content.find(b"\n", first.start() + _BYTES_TO_JUDGE_BY)
     lines = content[start : line_end if line_end >= 0 else None]

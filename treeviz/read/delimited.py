@@ -70,7 +70,7 @@ def _read_long(
     as_written: bool,
 ) -> Contents:
     """The block is found from the first and last rows, and pandas parses what is between."""
-    from treeviz.read.long_body import parse_body, with_own_header
+    from treeviz.read.long_body import own_header, parse_body
 
     line_count = text.count("\n") + 1
     lines = head + _last_lines(text, line_count, head[-1].last, separator)
@@ -81,7 +81,9 @@ def _read_long(
     if not block.body.rows:
         return Contents.of_rows(name, block.header.names, [])
     first, last = lines[block.body.rows.start].first, lines[block.body.rows.stop - 1].last
-    body = with_own_header(_between_lines(text, first, line_count - last), block, separator)
+    body = own_header(block, separator) + _between_lines(
+        text.encode(errors="replace"), first, line_count - last
+    )
     sample = block.rows_of(rows)[:HEAD_ROWS]
     contents, is_plain = parse_body(name, body, block, sample, separator, options, as_written)
     if not is_plain:
@@ -125,13 +127,13 @@ def _last_lines(text: str, line_count: int, after: int, separator: Separator) ->
     return list(_lines(text[start + 1 :], separator, first))
 
 
-def _between_lines(text: str, first: int, lines_below: int) -> str:
-    start, end = 0, len(text)
+def _between_lines(content: bytes, first: int, lines_below: int) -> memoryview:
+    start, end = 0, len(content)
     for _ in range(first - 1):
-        start = text.index("\n", start) + 1
+        start = content.index(b"\n", start) + 1
     for _ in range(lines_below):
-        end = text.rindex("\n", 0, end)
-    return text[start:end]
+        end = content.rindex(b"\n", 0, end)
+    return memoryview(content)[start:end]
 
 
 def _has_row_names(text: str, head: list[_Line], separator: Separator) -> bool:

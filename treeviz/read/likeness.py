@@ -77,8 +77,12 @@ class _Values:
         return Counter(cell for cell in folded if cell not in _NO_VALUE)
 
     @cached_property
-    def numbers(self) -> int:
-        return sum(count for cell, count in self.counts.items() if is_number(cell))
+    def has_numbers(self) -> bool:
+        return any(map(is_number, self.counts))
+
+    @cached_property
+    def has_words(self) -> bool:
+        return not all(map(is_number, self.counts))
 
     @cached_property
     def is_usually_filled(self) -> bool:
@@ -90,10 +94,9 @@ class _Values:
         if cell.casefold() in _NO_VALUE or not self.counts:
             return Fit.NO_SIGN
         if is_number(cell):
-            return Fit.NUMBER if self.numbers else Fit.WRONG_KIND
+            return Fit.NUMBER if self.has_numbers else Fit.WRONG_KIND
         if cell.casefold() in self.counts:
             return Fit.KNOWN_WORD
-        filled = self.counts.total()
-        if self.numbers == filled:
+        if not self.has_words:
             return Fit.WRONG_KIND
-        return Fit.NEW_WORD if 1 < len(self.counts) <= filled / 2 else Fit.NO_SIGN
+        return Fit.NEW_WORD if 1 < len(self.counts) <= self.counts.total() / 2 else Fit.NO_SIGN

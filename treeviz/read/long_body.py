@@ -12,10 +12,10 @@ from treeviz.read.parsing import column_types, named_as_text, parse, shows_decim
 from treeviz.read.separators import Separator
 
 
-def with_own_header(body: str, block: Block, separator: Separator) -> bytes:
+def own_header(block: Block, separator: Separator) -> bytes:
     """A header of our own fixes the width, whatever the first row's is."""
     header = separator.character.join(_labels(range(block.body.columns.stop)))
-    return f"{header}\n{body}".encode(errors="replace")
+    return f"{header}\n".encode()
 
 
 def parse_body(

@@ -1,7 +1,6 @@
 """From a file of any supported format, or a DataFrame, to a Sheet."""
 
 from dataclasses import replace
-from typing import Any
 
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import File
@@ -72,9 +71,3 @@ def _read_contents(file: File, options: ReadOptions, as_written: bool) -> Conten
 def _refuse_range(name: str, options: ReadOptions) -> None:
     if options["range"] is not None:
         raise TreevizError(f"--range is for workbooks and text tables, and {name} is neither.")
-
-
-def only_counts_rows(index: Any) -> bool:
-    from treeviz.read import frame
-
-    return frame.only_counts_rows(index)
