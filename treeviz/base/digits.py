@@ -36,6 +36,12 @@ def shortest(number: float) -> str:
     return f"{number:z}".removesuffix(".0")
 
 
+def rounded(number: float, digits: int = 4) -> str:
+    """To so many significant digits, but with every digit of a whole part."""
+    whole_digits = len(str(int(abs(number))))
+    return shortest(float(f"{number:.{max(digits, whole_digits)}g}"))
+
+
 def threshold_text(threshold: float, margin: float) -> str:
     """Four significant digits, or as many more as divide the rows the same way.
 

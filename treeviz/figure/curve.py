@@ -7,7 +7,7 @@ from math import ceil, floor, log, log10, sqrt
 import numpy as np
 
 from treeviz.analyse.evaluation import Evaluation
-from treeviz.base.digits import amount, percent, shortest
+from treeviz.base.digits import amount, percent, rounded
 from treeviz.base.segments import Array, Floats
 from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Scene, Stroke
 from treeviz.figure.scene.stack import SMALL_SIZE, Stack, Style, gap
@@ -19,12 +19,6 @@ _WIDTH = 410
 _PLOT_HEIGHT = 190
 _KEY_LINE = 18
 _MOST_DOTS = 40
-
-
-def rounded(number: float, digits: int = 4) -> str:
-    """To so many significant digits, but with every digit of a whole part."""
-    whole_digits = len(str(int(abs(number))))
-    return shortest(float(f"{number:.{max(digits, whole_digits)}g}"))
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ import numpy as np
 from treeviz.analyse.evaluation import Evaluation
 from treeviz.analyse.score import Score
 from treeviz.analyse.stability import RESAMPLES
-from treeviz.base.digits import percent, whole_percent
-from treeviz.figure.curve import rounded
+from treeviz.base.digits import percent, rounded, whole_percent
 from treeviz.figure.tree_figure import describe
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.ties import TOLERANCE
