@@ -42,6 +42,26 @@ def rounded(number: float, digits: int = 4) -> str:
     return shortest(float(f"{number:.{max(digits, whole_digits)}g}"))
 
 
+def decimals_for(number: float, digits: int) -> int:
+    """How many decimals show so many significant digits of it: for 3 of 0.0452, that is 4."""
+    return max(digits - 1 - _exponent(number), 0)
+
+
+def beside(number: float, whole: float, decimals: int) -> str:
+    """Part of a whole of any size, written so that the parts line up: 0.31e9 beside 1.24e9."""
+    exponent = _exponent(whole)
+    if not -4 < exponent < 7:
+        text = fixed(number / 10.0**exponent, decimals)
+        return f"{text}e{exponent}" if float(text) else "0"
+    if exponent < 2:
+        return fixed(number, max(decimals, decimals_for(whole, decimals)))
+    return fixed(number, decimals_for(whole, decimals + 1))
+
+
+def _exponent(number: float) -> int:
+    return int(f"{number:.9e}".partition("e")[2])
+
+
 def threshold_text(threshold: float, margin: float) -> str:
     """Four significant digits, or as many more as divide the rows the same way.
 

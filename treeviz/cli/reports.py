@@ -4,7 +4,7 @@ from treeviz.base.notes import note
 from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.drawing import DrawOptions
 from treeviz.output import terminal
-from treeviz.output.formats import FOLDING_ADVICE
+from treeviz.output.formats import folding_advice
 from treeviz.output.plain import document_text
 from treeviz.report.trace import TERMINAL_NODES, trace
 from treeviz.tree.tree import Tree
@@ -14,7 +14,7 @@ def tree_text(tree: Tree, options: DrawOptions, colour: bool) -> str:
     subject = TreeSubject(tree, options)
     figure = subject.figure_of(subject.select(TERMINAL_NODES))
     if figure.is_folded:
-        note(FOLDING_ADVICE)
+        note(folding_advice(subject))
     return terminal.tree_text(figure, colour)
 
 

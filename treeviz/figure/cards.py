@@ -4,24 +4,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from math import fsum
+from math import fsum, isnan, sqrt
 
 import numpy as np
 
 from treeviz.base.segments import Floats, tally
 from treeviz.figure.model import Card, Kind, Row, Swatch
+from treeviz.figure.shading import Shading
 from treeviz.figure.themes import COLOURED_CLASSES
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.node import Node
-from treeviz.tree.parts import Reason
+from treeviz.tree.parts import Obstacle, Reason
 from treeviz.tree.tree import Tree
 from treeviz.wording.id_list import id_list
+from treeviz.wording.method import raising
 from treeviz.wording.wording import NAME_LENGTH, Wording
 
 ID_ROOM = 64
 _ALL_CANDIDATES_UP_TO = 12
 _USUAL_TOP = 8
 _LISTED_CLASSES = 6
+_DIVISION_ROOM = 30
 Mix = tuple[tuple[Swatch, ...], tuple[Swatch, ...]]
 """The bar of a node's classes, and the counts that label it."""
 
@@ -30,10 +33,30 @@ def _class_weights(nodes: Sequence[Node]) -> Floats:
     return np.asarray(sum(node.class_weights for node in nodes))
 
 
+def _pooled(nodes: Sequence[Node]) -> tuple[float, float]:
+    """The mean and the standard deviation of these nodes' samples together."""
+    weight, first = fsum(node.weight for node in nodes), nodes[0].mean or 0.0
+    mean = first + fsum(node.weight * ((node.mean or 0) - first) for node in nodes) / weight
+    squares = (node.weight * (node.impurity + ((node.mean or 0) - mean) ** 2) for node in nodes)
+    return mean, sqrt(fsum(squares) / weight)
+
+
+def _columns(tree: Tree) -> tuple[str, ...]:
+    """The scores that a card lists. CART has no use for the information gain."""
+    is_cart_gini = (tree.growth.algorithm, tree.growth.criterion) == ("cart", "gini")
+    return ("gini",) if is_cart_gini else tree.criterion.columns
+
+
+def _share_removed(node: Node, candidate: Candidate) -> float:
+    is_gini = node.tree.criterion.impurity == "gini"
+    removed = node.impurity - candidate.score if is_gini else candidate.gain
+    return round(min(max(removed / (node.impurity or 1), 0), 1), 4)
+
+
 def class_colours(trees: Sequence[Tree]) -> dict[str, int]:
     """Colours go in the table's order, and to the heaviest classes when they run short."""
     weights: dict[str, float] = {}
-    for tree in trees:
+    for tree in (tree for tree in trees if not tree.schema.is_regression):
         samples = tree.samples
         totals = np.bincount(samples.classes, samples.weights, len(tree.schema.classes))
         for name, weight in zip(tree.schema.classes, totals.tolist(), strict=True):
@@ -64,6 +87,16 @@ class CardWriter:
     listed_classes: int = _LISTED_CLASSES
     saves_room: bool = False
     """True in a drawn figure, where a leaf or a folded subtree lists no candidates."""
+    shading: Shading | None = None
+    """The colours of a numeric target."""
+
+    def legend(self) -> tuple[Swatch, ...]:
+        return self.shading.legend() if self.shading else legend(self.colours, self.say)
+
+    def colour(self, node: Node) -> int | None:
+        if node.mean is None:
+            return self.colours[node.label]
+        return self.shading.colour(node.mean) if self.shading else None
 
     def card(self, node: Node) -> Card:
         say = self.say
@@ -74,7 +107,8 @@ class CardWriter:
             number=f"#{node.number}" if self.shows_working else "",
             branch=say.branch(node),
             flow=node.weight / self.whole if self.whole else 0,
-            colour=self.colours[node.label],
+            colour=self.colour(node),
+            badge=say("forced") if node.is_forced else "",
         )
         if self.detail == "minimal":
             return card
@@ -85,16 +119,14 @@ class CardWriter:
         is_pure = node.reason == Reason.PURE
         if self.detail == "compact" and is_pure:
             return card._replace(ids=self.ids(node))
-        bar, counts = self._classes(node.tree, node.class_weights)
         remarks = self.remarks(node)
-        card = card._replace(
-            bar=bar,
-            counts=counts,
-            samples="" if is_pure or self.detail == "compact" else say.weight(node.weight),
-            entropy=say.measure(node.entropy),
+        counts_suffice = node.mean is None and (is_pure or self.detail == "compact")
+        card = self._with_targets(card, [node])._replace(
+            samples="" if counts_suffice else say.weight(node.weight),
+            entropy=say.impurity(node),
             ids=self.ids(node),
             remarks=remarks,
-            stop=remarks[0] if remarks else "",
+            stop=remarks[0] if remarks and kind == "leaf" else "",
         )
         if kind == "leaf" and self.saves_room and self.top is None:
             return card._replace(remarks=(*remarks, *self._best_unused(node)))
@@ -110,7 +142,7 @@ class CardWriter:
         card = replace(self, detail="minimal").card(node)
         card = card._replace(
             kind="folded",
-            title=self.say.label(node.label),
+            title=self.say.answer(node),
             number=f"#{node.number}" if self.shows_working else "",
         )
         return card if self.detail == "minimal" else self._summed_up(card, [node])
@@ -128,16 +160,32 @@ class CardWriter:
         entries = zip(*(leaf.entries for leaf in filled), strict=True)
         rows, weights = tally(*map(np.concatenate, entries))
         ids = id_list(filled[0].tree.samples, rows, weights, say, self.id_room or ID_ROOM)
-        bar, counts = self._classes(filled[0].tree, _class_weights(filled))
         stops = dict.fromkeys(remark for leaf in filled for remark in self.remarks(leaf)[:1])
         stop = say("comma").join(stops)
-        return Card(
-            "leaf", card.title, f"{card.number}…", card.branch, card.flow, card.colour
-        )._replace(bar=bar, counts=counts, ids=ids, remarks=(stop,) if stop else (), stop=stop)
+        card = Card("leaf", card.title, f"{card.number}…", card.branch, card.flow, card.colour)
+        card = card._replace(ids=ids, remarks=(stop,) if stop else (), stop=stop)
+        return self._with_targets(card, filled)
+
+    def _with_targets(self, card: Card, nodes: Sequence[Node]) -> Card:
+        """With the mix of these nodes' classes, or the mean and the spread of their numbers."""
+        tree, say = nodes[0].tree, self.say
+        if not tree.schema.is_regression:
+            bar, counts = self._classes(tree, _class_weights(nodes))
+            return card._replace(bar=bar, counts=counts)
+        mean, deviation = _pooled(nodes)
+        return card._replace(
+            bar=self.shading.bar(mean, deviation) if self.shading else (),
+            mean=say.quantity(tree, mean),
+            deviation=say.quantity(tree, deviation) if deviation else "0",
+            samples=say.weight(fsum(node.weight for node in nodes)),
+        )
 
     def _summed_up(self, card: Card, nodes: Sequence[Node]) -> Card:
         if card.kind == "empty":
             return card._replace(remarks=(self.say("no_samples"),))
+        if nodes[0].tree.schema.is_regression:
+            samples = self.say.rough_weight(fsum(node.weight for node in nodes))
+            return self._with_targets(card, nodes)._replace(deviation="", samples=samples)
         weights = _class_weights(nodes)
         bar, total = self._classes(nodes[0].tree, weights)[0], fsum(weights.tolist())
         if card.kind == "split":
@@ -149,7 +197,7 @@ class CardWriter:
         best = next((each for each in leaf.candidates if each.eligible), None)
         if best is None or self.detail != "full":
             return ()
-        score = f"{self.headings(leaf.tree)[-1]} {self.say.measure(best.score)}"
+        score = f"{self.headings(leaf.tree)[-1]} {self.scores(leaf, best)[-1]}"
         return (self.say("best_unused", candidate=self.candidate_name(best), score=score),)
 
     @property
@@ -187,10 +235,8 @@ class CardWriter:
         weight = fsum(node.weight for node in filled)
         card = Card("rest", say("rest", n=len(nodes)), branch="…", flow=weight / self.whole)
         if self.saves_room and filled:
-            name = filled[0].tree.schema.classes[_class_weights(filled).round(6).argmax()]
-            card = card._replace(
-                title=say.label(name), branch=card.title, colour=self.colours[name]
-            )
+            title, colour = self._joint_answer(filled)
+            card = card._replace(title=title, branch=card.title, colour=colour)
             return card if self.detail == "minimal" else self._summed_up(card, filled)
         if self.detail == "minimal":
             return card
@@ -198,12 +244,22 @@ class CardWriter:
             card = card._replace(remarks=(say("rest_empty", n=len(nodes) - len(filled)),))
         if not filled:
             return card
-        bar, counts = self._classes(filled[0].tree, _class_weights(filled))
-        return card._replace(bar=bar, counts=counts, samples=say.weight(weight))
+        return self._with_targets(card, filled)._replace(samples=say.weight(weight))
+
+    def _joint_answer(self, nodes: Sequence[Node]) -> tuple[str, int | None]:
+        """What several nodes would predict as one leaf, and its colour."""
+        tree = nodes[0].tree
+        if tree.schema.is_regression:
+            mean = _pooled(nodes)[0]
+            return self.say.quantity(tree, mean), self.shading.colour(
+                mean
+            ) if self.shading else None
+        name = tree.schema.classes[_class_weights(nodes).round(6).argmax()]
+        return self.say.label(name), self.colours[name]
 
     def title(self, node: Node) -> str:
         if node.split is None:
-            return self.say.label(node.label)
+            return self.say.answer(node)
         return self.say.name(node.split).rstrip("?？") + "?"
 
     def ids(self, node: Node) -> str:
@@ -212,13 +268,15 @@ class CardWriter:
         return id_list(node.tree.samples, *node.entries, self.say, self.id_room)
 
     def remarks(self, node: Node) -> tuple[str, ...]:
+        if raised := raising(node, self.say):
+            return (raised,)
         if node.reason in (None, Reason.PURE):
             return ()
         reason = self.say.reason(node)
         return (reason, self.say("tied_majority")) if node.label_tied else (reason,)
 
     def headings(self, tree: Tree) -> tuple[str, ...]:
-        return tuple(map(self.say, dict.fromkeys(("gain", tree.growth.criterion))))
+        return tuple(map(self.say, _columns(tree)))
 
     def room_for(self, candidates: int) -> int:
         if self.top is not None:
@@ -242,28 +300,60 @@ class CardWriter:
             return listed if node.split else [], ""
         if tied := sum(candidate.tied for candidate in hidden):
             return listed, self.say("more_tied", n=len(hidden), tied=tied)
-        best = self.say.measure(max(candidate.gain for candidate in hidden))
-        return listed, self.say("more_rows", n=len(hidden), gain=best)
+        if _columns(node.tree) == ("gini",):
+            best = self.say.measure(min(candidate.score for candidate in hidden))
+            return listed, self.say("more_gini", n=len(hidden), gini=best)
+        best = self.say.score(node, max(candidate.gain for candidate in hidden))
+        phrase = "more_rows" if node.mean is None else "more_variance"
+        return listed, self.say(phrase, n=len(hidden), gain=best)
 
     def rows(self, node: Node, candidates: Sequence[Candidate]) -> tuple[Row, ...]:
-        say, split, entropy = self.say, node.split, node.entropy or 1
-        columns = len(self.headings(node.tree))
-        tie, passed_over = say("tie"), say("below_average")
+        split = node.split
         return tuple(
             Row(
                 self.candidate_name(each),
-                (say.measure(each.gain), say.measure(each.score))[:columns],
-                None if self.detail == "compact" else round(min(each.gain / entropy, 1), 4),
-                tie if each.tied else passed_over if each.separates and not each.eligible else "",
+                self.scores(node, each),
+                None if self.detail == "compact" else _share_removed(node, each),
+                self._mark(node, each),
                 each.attribute == split,
                 each.tied,
             )
             for each in candidates
         )
 
+    def scores(self, node: Node, candidate: Candidate) -> tuple[str, ...]:
+        """One for each of the headings."""
+        return tuple(
+            self.say.score(node, candidate.gain if column == "gain" else candidate.score)
+            for column in _columns(node.tree)
+        )
+
+    def _mark(self, node: Node, candidate: Candidate) -> str:
+        if node.is_forced and candidate.attribute == node.split:
+            return self.say("forced")
+        if candidate.tied:
+            return self.say("tie")
+        return self.say(f"obstacle_{candidate.obstacle}") if candidate.obstacle else ""
+
+    def mark_meanings(self, cards: Sequence[Card], tree: Tree) -> list[str]:
+        """A line for each mark on these cards that does not explain itself."""
+        say, used = self.say, {row.mark for card in cards for row in card.rows}
+        return [
+            mark
+            + say("colon")
+            + say(f"meaning_{obstacle}", min_leaf=say.weight(tree.growth.min_leaf))
+            for obstacle in (Obstacle.LOW_GAIN, Obstacle.PENALTY, Obstacle.MIN_LEAF)
+            if (mark := say(f"obstacle_{obstacle}")) in used
+        ]
+
     def candidate_name(self, candidate: Candidate) -> str:
+        if candidate.division and all(candidate.division):
+            room = None if self.id_room is None else _DIVISION_ROOM
+            return self.say.division(candidate.attribute, candidate.division, room)
         name = self.say.name(candidate.attribute)
-        return name if candidate.threshold is None else f"{name} ≤ {candidate.threshold_text}"
+        if candidate.threshold is None or isnan(candidate.threshold):
+            return name
+        return f"{name} ≤ {candidate.threshold_text}"
 
     def _classes(self, tree: Tree, weights: Floats) -> Mix:
         places = weights.nonzero()[0]

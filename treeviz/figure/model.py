@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
 Kind = Literal["split", "leaf", "empty", "folded", "rest"]
@@ -22,7 +23,7 @@ class Row(NamedTuple):
     name: str
     values: tuple[str, ...]
     bar: float | None = None
-    """The share of the node's entropy that it removes."""
+    """The share of the node's impurity that it removes."""
     mark: str = ""
     wins: bool = False
     contends: bool = False
@@ -49,6 +50,9 @@ class Card(NamedTuple):
     """How much of it the majority class is: "97% of 94"."""
     samples: str = ""
     entropy: str = ""
+    """Or its Gini value or variance: the captions say which."""
+    mean: str = ""
+    deviation: str = ""
     ids: str = ""
     remarks: tuple[str, ...] = ()
     stop: str = ""
@@ -76,14 +80,25 @@ class Captions:
     ids: str
     candidate: str
     classes: str
+    mean: str
+    deviation: str
+    bar: str
+    """What the bar of a numeric target shows."""
 
     @classmethod
-    def of(cls, say: Wording) -> "Captions":
-        return cls(*map(say, ("samples", "entropy", "ids", "candidate", "classes")))
+    def of(cls, say: Wording, tree: Tree | None = None) -> "Captions":
+        impurity = say.impurity_name(tree) if tree else say("entropy")
+        others = "ids", "candidate", "classes", "card_mean", "card_deviation", "bar_key"
+        return cls(say("samples"), impurity, *map(say, others))
 
     def facts(self, card: Card) -> list[tuple[str, str]]:
         """The short facts that a card has, each after its caption."""
-        facts = (self.entropy, card.entropy), (self.samples, card.samples)
+        facts = (
+            (self.mean, "" if card.mean == card.title else card.mean),
+            (self.deviation, card.deviation),
+            (self.entropy, card.entropy),
+            (self.samples, card.samples),
+        )
         return [(caption, value) for caption, value in facts if value]
 
 

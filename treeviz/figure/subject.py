@@ -10,6 +10,7 @@ from typing import Any, Generic, Self
 from treeviz.figure.cards import CardWriter, class_colours
 from treeviz.figure.model import Card, Emphasis, Figure
 from treeviz.figure.selection import FIGURE_CARDS, Item, Policy, Shown, select, select_for
+from treeviz.figure.shading import Shading
 from treeviz.options.drawing import MAX_CARDS, DrawOptions
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
@@ -23,7 +24,8 @@ class Subject(ABC, Generic[Item]):
         self.size = sum(top.size for top in tops)
         say, whole = Wording.of(options, trees), max(top.weight for top in tops)
         detail = options["detail"] or "full"
-        self.writer = CardWriter(say, class_colours(trees), whole, detail, options["top"])
+        colours, shading = class_colours(trees), Shading.of(trees)
+        self.writer = CardWriter(say, colours, whole, detail, options["top"], shading=shading)
         self._cards: dict[Shown[Item], Card] | None = None
 
     def drawn_at(self, detail: str) -> Self:
@@ -141,7 +143,8 @@ def _with_usual_stop_in_heading(figure: Figure, say: Wording) -> Figure:
     stop, count = next(iter(stops.most_common(1)), ("", 0))
     if count < 2 or 2 * count <= len(leaves):
         return figure
-    line = say("every_stop" if len(stops) == 1 else "usual_stop", reason=stop)
+    phrase = "every_stop" if len(stops) == 1 else "usual_stop"
+    line = say(f"{phrase}_numeric" if leaves[0].mean else phrase, reason=stop)
     cards = [
         card._replace(remarks=tuple(remark for remark in card.remarks if remark != stop))
         if card.stop == stop

@@ -13,6 +13,10 @@ _DISTINCT = (
     *("#332288", "#882255"),
 )
 COLOURED_CLASSES = len(_DISTINCT)
+TRACK = COLOURED_CLASSES + 1
+"""The place of the colour of an empty axis. The shades of a numeric target come after it."""
+FIRST_SHADE = TRACK + 1
+SHADES = 41
 _LAYERS = {"faded": 0, "former": 1, "plain": 2, "strong": 3}
 
 
@@ -41,16 +45,31 @@ class Theme:
     other_class: str
     tint: float
     """How much of its class's colour a leaf takes."""
+    ramp: tuple[str, ...]
+    """From a numeric target's low end to its high end, in order of lightness."""
 
     def colour(self, place: int) -> str:
+        if place >= FIRST_SHADE:
+            along = (place - FIRST_SHADE) / (SHADES - 1) * (len(self.ramp) - 1)
+            stop = min(int(along), len(self.ramp) - 2)
+            return blend(self.ramp[stop + 1], self.ramp[stop], along - stop)
+        if place == TRACK:
+            return blend(self.line, self.card, 0.35)
         return self.classes[place] if place < len(self.classes) else self.other_class
 
     @cached_property
     def faded(self) -> "Theme":
-        classes = tuple(blend(colour, self.card, 0.5) for colour in self.classes)
-        return replace(
-            self, ink=self.muted, classes=classes, line=blend(self.line, self.paper, 0.6)
+        classes, ramp = (
+            tuple(blend(colour, self.card, 0.5) for colour in colours)
+            for colours in (self.classes, self.ramp)
         )
+        line = blend(self.line, self.paper, 0.6)
+        return replace(self, ink=self.muted, classes=classes, ramp=ramp, line=line)
+
+    @property
+    def palette(self) -> list[str]:
+        """The colour at every place."""
+        return list(map(self.colour, range(FIRST_SHADE + SHADES)))
 
     def behind(self, card: Card) -> "Theme":
         return self.faded if card.emphasis == "faded" else self
@@ -66,7 +85,9 @@ class Theme:
         fill, border, pen = theme.card, theme.line, 0.8
         if card.kind == "leaf" and card.colour is not None:
             border, pen = theme.colour(card.colour), 1.0
-            fill = blend(border, theme.card, theme.tint)
+            # Shades differ less than classes do, so they need more of the colour.
+            tint = theme.tint * (1.6 if card.colour >= FIRST_SHADE else 1)
+            fill = blend(border, theme.card, tint)
         elif card.kind in ("folded", "rest") and card.colour is not None:
             border = theme.colour(card.colour)
             fill = blend(border, theme.card, theme.tint / 3)
@@ -98,6 +119,7 @@ THEMES = {
         classes=_DISTINCT,
         other_class="#b0b0b0",
         tint=0.13,
+        ramp=("#f2c230", "#7cc25a", "#1f9e8f", "#2f689e", "#46287c"),
     ),
     "print": Theme(
         paper="#ffffff",
@@ -109,6 +131,7 @@ THEMES = {
         classes=("#222222", "#bbbbbb", "#707070", "#969696", "#4a4a4a"),
         other_class="#d6d6d6",
         tint=0.11,
+        ramp=("#bdbdbd", "#111111"),
     ),
     "dark": Theme(
         paper="#12161c",
@@ -120,5 +143,6 @@ THEMES = {
         classes=("#56b4e9", *_DISTINCT[1:4], "#1f7fc4", *_DISTINCT[5:7], "#8f80e8", "#b8457e"),
         other_class="#858585",
         tint=0.2,
+        ramp=("#6b55b8", "#3a7fbd", "#25ab9b", "#86cc63", "#f7d548"),
     ),
 }

@@ -6,13 +6,14 @@ import numpy as np
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Flags
-from treeviz.figure.cards import CardWriter, legend
+from treeviz.figure.cards import CardWriter
 from treeviz.figure.model import Captions, Card, Emphasis, Figure
 from treeviz.figure.selection import NEVER, Policy, Shown
 from treeviz.figure.subject import Subject, folding_line, leaf_key
 from treeviz.options.drawing import DrawOptions
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
+from treeviz.wording.method import method
 from treeviz.wording.wording import Wording
 
 # A split that removes less than this share of the impurity is not worth room that is short.
@@ -76,6 +77,7 @@ class TreeSubject(Subject[Node]):
         subtitles = where if is_bare else [how, *where]
         if tree.spreads and any("×" in card.ids for card in cards):
             subtitles.append(say("fraction_key"))
+        subtitles += self.writer.mark_meanings(cards, tree)
         folding = folding_line(shown, self.size, say)
         is_cut_short = any(card.hides and card.emphasis == "strong" for card in cards)
         way = "way_into_pile" if is_cut_short else "way_of"
@@ -83,8 +85,8 @@ class TreeSubject(Subject[Node]):
         return Figure(
             title if options["title"] is None else options["title"],
             (*subtitles, *folding),
-            () if is_bare else legend(self.writer.colours, say),
-            Captions.of(say),
+            () if is_bare else self.writer.legend(),
+            Captions.of(say, tree),
             cards,
             [place.parent for place in shown],
             () if sample is None else (("strong", say(way, id=say.name(str(sample)))),),
@@ -97,15 +99,11 @@ class TreeSubject(Subject[Node]):
 
 def describe(top: Node, say: Wording) -> list[str]:
     """What was split and how, then the path where the top is not the root."""
-    tree, growth = top.tree, top.tree.growth
+    tree = top.tree
     samples = say.sample_count(top.weight)
     if tree.schema.weight_column:
         samples += " " + say("n_rows", n=len(top.entries[0]))
-    facts = [samples, say(f"by_{growth.criterion}")]
-    if growth.imported_from:
-        facts.append(say("imported", source=say.name(growth.imported_from)))
-    if growth.prune:
-        facts.append(say(f"prune_{growth.prune}"))
+    facts = [samples, *method(tree, say)]
     where = [say("below", path=say.path(top.path))] if top.depth else []
     return [say("comma").join(facts), *where]
 

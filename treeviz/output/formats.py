@@ -17,7 +17,7 @@ from treeviz.output.graph.picture import Picture
 from treeviz.output.mermaid import to_mermaid
 
 FIGURE_FORMATS = ("svg", "png", "pdf", "html", "mmd", "dot")
-FOLDING_ADVICE = "the tree is folded; see more with --cards N, --depth N, --node N or -o tree.html"
+_FOLDING_ADVICE = "the tree is folded; see more with --cards N, --depth N, --node N or -o tree.html"
 _ALIASES = {
     "gv": "dot",
     "mermaid": "mmd",
@@ -65,6 +65,16 @@ def _canonical(name: str) -> str:
     return _ALIASES.get(name, name)
 
 
+def folding_advice(subject: Subject[Any]) -> str:
+    tree, *others = subject.trees
+    growth = tree.growth
+    is_plain = growth.algorithm == "id3" and not (growth.prune or growth.imported_from)
+    if others or subject.has_set_extent or not is_plain:
+        return _FOLDING_ADVICE
+    algorithms = "cart" if tree.schema.is_regression else "cart or c4.5"
+    return f"{_FOLDING_ADVICE}, or grow a pruned one with --algorithm {algorithms}"
+
+
 def figure_outputs(subject: Subject[Any], formats: Collection[str]) -> dict[str, Output]:
     options = subject.options
     if options["rows"] and "html" not in formats:
@@ -82,7 +92,7 @@ def figure_outputs(subject: Subject[Any], formats: Collection[str]) -> dict[str,
         return outputs
     figure, scene, is_sideways = fitted(subject)
     if figure.is_folded:
-        note(FOLDING_ADVICE)
+        note(folding_advice(subject))
     drawing = cache(lambda: to_dot(scene))
     for name in still:
         if name == "mmd":

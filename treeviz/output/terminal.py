@@ -18,13 +18,16 @@ def styled(text: str, tone: str, colour: bool) -> str:
 def tree_text(figure: Figure, colour: bool = False) -> str:
     captions = figure.captions
     guides = _guides(figure.parents)
-    table = [("", "", captions.entropy, captions.classes, captions.ids)]
+    is_numeric = any(card.mean for card in figure.cards)
+    target = [captions.mean, captions.deviation, "n"] if is_numeric else [captions.classes]
+    table = [("", "", captions.entropy, *target, captions.ids)]
     for card, (lead, _) in zip(figure.cards, guides, strict=True):
         says = (
             f"{card.branch} → {card.title}" if card.branch and card.kind != "rest" else card.title
         )
         counts = ", ".join(count.text for count in card.counts)
-        table.append((card.number, lead + says, card.entropy, counts, card.ids))
+        target = [card.mean, card.deviation, card.samples] if is_numeric else [counts]
+        table.append((card.number, lead + says, card.entropy, *target, card.ids))
     heading, *rows = aligned(table)
     margin = " " * (max(len(card.number) for card in figure.cards) + 2)
     lines = [styled(visible(figure.title), "strong", colour), *figure.subtitles, ""]

@@ -3,14 +3,27 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import accumulate
+from math import sqrt
 
-from treeviz.base.digits import amount, fixed, percent, shortest, whole_percent
+from treeviz.base.digits import (
+    amount,
+    beside,
+    decimals_for,
+    fixed,
+    percent,
+    shortest,
+    whole_percent,
+)
 from treeviz.base.text import visible
 from treeviz.options.drawing import WordOptions
+from treeviz.table.scale import PLAIN
 from treeviz.table.schema import MODEL_MISSING
 from treeviz.tree.condition import Condition
 from treeviz.tree.node import Node
+from treeviz.tree.parts import Reason
 from treeviz.tree.tree import Tree
+from treeviz.wording.alpha import alpha_text
 from treeviz.wording.class_names import class_names
 from treeviz.wording.phrases import PHRASES
 
@@ -61,6 +74,39 @@ class Wording:
     def measure(self, number: float) -> str:
         return fixed(number, self.precision)
 
+    def answer(self, node: Node) -> str:
+        """What a node predicts: its class or its mean."""
+        mean = node.mean
+        return self.label(node.label) if mean is None else self.quantity(node.tree, mean)
+
+    def quantity(self, tree: Tree, value: float) -> str:
+        """In the numeric target's unit, and fine enough to tell this tree's means apart."""
+        decimals = decimals_for(sqrt(tree.impurities.item(0)) or value, self.precision)
+        # A value that is small beside the others keeps some digits, but noise around 0 does not.
+        if round(value, decimals + 4):
+            decimals = max(decimals, decimals_for(value, self.precision - 1))
+        scale = tree.schema.target_scale
+        if scale == PLAIN:
+            return f"{value * (1 + 1e-15):z.{decimals}f}"
+        return scale.text(round(value, decimals))
+
+    def impurity_name(self, tree: Tree) -> str:
+        return self(f"impurity_{tree.criterion.impurity}")
+
+    def impurity(self, node: Node) -> str:
+        return self.score(node, node.impurity)
+
+    def score(self, node: Node, value: float) -> str:
+        """A gain or an impurity at a node. A variance, unlike the others, may be of any size."""
+        variance = node.variance
+        if variance is None:
+            return self.measure(value)
+        return beside(value, variance, self.precision) if variance else "0"
+
+    def errors(self, *counts: float) -> list[str]:
+        """Estimated errors. C4.5 compares them to within a tenth."""
+        return [amount(count, max(self.precision - 1, 1)) for count in counts]
+
     def weight(self, weight: float) -> str:
         decimals = max(self.precision, 1)
         if self.shortens_weights:
@@ -92,9 +138,20 @@ class Wording:
 
     def condition(self, condition: Condition) -> str:
         attribute, value = self.name(condition.attribute), condition.value
+        if isinstance(value, tuple) and len(value) == 1:
+            return f"{attribute}={self.name(value[0])}"
         if isinstance(value, tuple):
-            return f"{attribute} in {{{self.names(value, _LISTED_VALUES)}}}"
+            return self("in_set", attribute=attribute, values=self.names(value, _LISTED_VALUES))
         return f"{attribute}{condition.op}{self.name(condition.value_text)}"
+
+    def division(self, attribute: str, sets: Sequence[Sequence[str]], room: int | None) -> str:
+        """A division in two, by its smaller set, with as many values as fit `room` characters."""
+        name, values = self.name(attribute), min(sets, key=len)
+        if len(values) == 1:
+            return f"{name} = {self.name(values[0])}"
+        lengths = accumulate(len(self.name(value)) + 2 for value in values)
+        most = len(values) if room is None else max(sum(length <= room for length in lengths), 1)
+        return self("in_set", attribute=name, values=self.names(values, most))
 
     def path(self, conditions: tuple[Condition, ...], most: int | None = 12) -> str:
         if not conditions:
@@ -123,13 +180,27 @@ class Wording:
         return self("or_missing", branch=text) if node.share else text
 
     def reason(self, node: Node) -> str:
-        growth = node.tree.growth
-        as_leaf, as_split = map(percent, node.accuracies or (0, 0))
+        """Why a leaf is a leaf, with the numbers that decided it."""
+        tree, growth, phrase = node.tree, node.tree.growth, str(node.reason)
+        as_leaf = as_split = alpha = ""
+        if scores := node.accuracies:
+            is_numeric = tree.schema.is_regression
+            as_leaf, as_split = (
+                self.quantity(tree, s) if is_numeric else percent(s) for s in scores
+            )
+        elif errors := node.errors:
+            as_leaf, as_split = self.errors(errors.as_leaf, errors.as_split)
+        elif node.reason == Reason.COST_PRUNED and (costs := node.costs):
+            alpha = alpha_text(tree, costs.alpha, self.precision)
+        if tree.schema.is_regression and f"{phrase}_numeric" in PHRASES:
+            phrase += "_numeric"
         return self(
-            str(node.reason),
+            phrase,
             max_depth=growth.max_depth,
             min_split=shortest(growth.min_split),
             min_gain=shortest(growth.min_gain),
+            min_leaf=shortest(growth.min_leaf),
             as_leaf=as_leaf,
             as_split=as_split,
+            alpha=alpha,
         )

@@ -1,20 +1,25 @@
 """A figure's heading: its title, the lines under it, the classes, and what each emphasis means."""
 
+from collections.abc import Sequence
 from math import fsum
 
-from treeviz.figure.model import Card, Emphasis, Figure
+from treeviz.figure.model import Card, Emphasis, Figure, Swatch
 from treeviz.figure.scene.classes import add_swatches, swatch_width
-from treeviz.figure.scene.marks import Box, Group, Stroke
+from treeviz.figure.scene.marks import Box, Group, Mark, Stroke
 from treeviz.figure.scene.stack import Stack, Style, gap
-from treeviz.figure.themes import Theme
+from treeviz.figure.themes import FIRST_SHADE, SHADES, Theme
 
 _SPACING = 12
 _SAMPLE_ROOM = 20
+_RAMP_WIDTH = 170
+_RAMP_HEIGHT = 7
 
 
 def heading(figure: Figure, theme: Theme, most_width: float) -> Group:
     large, muted = Style(theme.ink, 16, bold=True), Style(theme.muted)
+    is_ramp = bool(figure.legend) and figure.legend[0].colour >= FIRST_SHADE
     natural = max(
+        muted.room(figure.captions.bar) if is_ramp else 0,
         large.room(figure.title),
         *map(muted.room, figure.subtitles),
         fsum(swatch_width(swatch, muted) + _SPACING for swatch in figure.legend),
@@ -24,7 +29,12 @@ def heading(figure: Figure, theme: Theme, most_width: float) -> Group:
     stack.text(figure.title, large)
     for subtitle in figure.subtitles:
         stack.text(subtitle, muted)
-    add_swatches(stack, figure.legend, theme, _SPACING)
+    if is_ramp:
+        stack.space(3)
+        stack.add(_ramp(figure.legend, theme, stack.width))
+        stack.text(figure.captions.bar, muted)
+    else:
+        add_swatches(stack, figure.legend, theme, _SPACING)
     key = [
         [gap(_SAMPLE_ROOM) if at else _sample(emphasis, theme), muted.cell(line)]
         for emphasis, text in figure.key
@@ -32,6 +42,27 @@ def heading(figure: Figure, theme: Theme, most_width: float) -> Group:
     ]
     stack.flow(key, muted.height + 2, _SPACING)
     return stack.group()
+
+
+def _ramp(ticks: Sequence[Swatch], theme: Theme, most_width: float) -> Group:
+    """The shades of a numeric target, over the numbers that they stand for."""
+    style = Style(theme.muted)
+    # The labels at the ends are not centred, so they reach half as far again.
+    room = 1.5 * max(style.room(tick.text) for tick in ticks) + 4
+    width = min(max(_RAMP_WIDTH, room * (len(ticks) - 1)), most_width)
+    # Each shade lies on the one before, so that no seam shows between them.
+    marks: list[Mark] = [
+        Box(width * at / SHADES, 0, width * (1 - at / SHADES), _RAMP_HEIGHT, theme.colour(place))
+        for at, place in enumerate(range(FIRST_SHADE, FIRST_SHADE + SHADES))
+    ]
+    first, *inner, last = ticks
+    top, step = _RAMP_HEIGHT + 1, width / (len(ticks) - 1)
+    marks.append(style.cell(first.text).at(0, top))
+    for at, tick in enumerate(inner if step >= room - 0.01 else (), start=1):
+        marks.append(Box(at * step - 0.3, _RAMP_HEIGHT, 0.6, 2, theme.muted))
+        marks.append(style.cell(tick.text, step, "center").at((at - 0.5) * step, top))
+    marks.append(style.cell(last.text, width, "right").at(0, top))
+    return Group(width, top + style.height, tuple(marks))
 
 
 def _sample(emphasis: Emphasis, theme: Theme) -> Group:

@@ -1,0 +1,55 @@
+"""How a tree was grown and pruned, and what that did to a node."""
+
+from treeviz.base.digits import shortest
+from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
+from treeviz.wording.alpha import alpha_text
+from treeviz.wording.wording import Wording
+
+_NAMES = {"c4.5": "C4.5", "cart": "CART"}
+
+
+def method(tree: Tree, say: Wording) -> list[str]:
+    """The algorithm, the criterion and the pruning, as facts for a heading."""
+    growth = tree.growth
+    name = None if growth.imported_from else _NAMES.get(growth.algorithm)
+    facts = [*([name] if name else []), say(f"by_{growth.criterion}")]
+    if growth.imported_from:
+        facts.append(say("imported", source=say.name(growth.imported_from)))
+    elif growth.splits == "binary" and growth.algorithm != "cart":
+        facts.append(say("in_two"))
+    if tree.root.is_forced:
+        facts.append(say("root_forced"))
+    if is_pruned(tree):
+        facts.append(_pruning(tree, say))
+    elif name or growth.prune:
+        facts.append(say("not_pruned"))
+    return facts
+
+
+def is_pruned(tree: Tree) -> bool:
+    """Too few samples leave a tree as grown, though cost pruning was asked for."""
+    return tree.alpha is not None if tree.growth.prune == "cost" else bool(tree.growth.prune)
+
+
+def _pruning(tree: Tree, say: Wording) -> str:
+    growth = tree.growth
+    if growth.prune == "errors":
+        return say("prune_errors", confidence=shortest(growth.confidence or 0))
+    if growth.alpha is not None:
+        return say("prune_cost", alpha=shortest(growth.alpha))
+    if tree.alpha is not None:
+        return say("prune_cost_chosen", alpha=alpha_text(tree, tree.alpha, say.precision))
+    return say(f"prune_{growth.prune}")
+
+
+def raising(node: Node, say: Wording) -> str:
+    """Why C4.5's pruning left this split here, if it did not simply win. Otherwise nothing."""
+    if node.split is None or node.tree.growth.prune != "errors" or node.is_forced:
+        return ""
+    if (over := node.raised_over) and node.errors:
+        before, after = say.errors(over.errors, node.errors.as_split)
+        return say("raised_over", attribute=say.name(over.attribute), before=before, after=after)
+    first = node.candidates[0].attribute if node.candidates else None
+    leaders = [first, *(each.attribute for each in node.candidates if each.tied)]
+    return "" if node.split in leaders else say("under_raised")
