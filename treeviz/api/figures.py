@@ -23,7 +23,7 @@ from treeviz.figure.subject import Subject
 from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.commands import FigureOptions, RenderOptions
 from treeviz.options.resolving import resolve
-from treeviz.output.formats import FIGURE_FORMATS, Output, figure_outputs, format_of
+from treeviz.output.formats import FIGURE_FORMATS, Output, TextOutput, figure_outputs, format_of
 from treeviz.output.graph.picture import Picture
 from treeviz.tree.tree import Tree
 
@@ -36,6 +36,7 @@ Bundle = dict[str, str]
 # In points. A larger picture would swell the notebook by many megabytes.
 _LARGEST_NOTEBOOK_PNG = 6000
 _SCREEN_DPI = 96
+_FORMATS = (*FIGURE_FORMATS, "sql")
 
 
 @with_keywords
@@ -50,7 +51,7 @@ def render(
     """
     options = resolve(RenderOptions, options)
     paths = as_paths(output) or [_default_path(source, options["format"])]
-    formats = {path: format_of(path, options["format"], FIGURE_FORMATS) for path in paths}
+    formats = {path: format_of(path, options["format"], _FORMATS) for path in paths}
     protect_inputs([source, options["validation"]], paths)
     outputs = figure_outputs_of(source, set(formats.values()), options)
     return deliver({path: outputs[name] for path, name in formats.items()}, options["check"])
@@ -59,7 +60,7 @@ def render(
 @with_keywords
 def draw(source: Drawable, format: str = "svg", **options: Unpack[FigureOptions]) -> bytes:
     """The figure that `render` would write, as bytes."""
-    name = format_of(STANDARD_STREAM, format, FIGURE_FORMATS)
+    name = format_of(STANDARD_STREAM, format, _FORMATS)
     return figure_outputs_of(source, [name], resolve(FigureOptions, options))[name].content()
 
 
@@ -138,10 +139,17 @@ def figure_outputs_of(
 ) -> dict[str, Output]:
     subject = _subject(source, options)
     progress.report("Drawing")
-    return figure_outputs(subject, formats)
+    outputs = figure_outputs(subject, [name for name in formats if name != "sql"])
+    if "sql" in formats:
+        from treeviz.api.rules import rules_text
+
+        if len(subject.trees) > 1:
+            raise TreevizError("SQL is for one tree, not a diff.")
+        outputs["sql"] = TextOutput(rules_text(subject.trees[0], "sql", options))
+    return outputs
 
 
 def _default_path(source: Drawable, output_format: str | None) -> str:
     is_named = is_path(source) and source != STANDARD_STREAM
     name = Path(cast(FilePath, source)).name.removesuffix(".gz") if is_named else "tree"
-    return f"{Path(name).stem}.{format_of(STANDARD_STREAM, output_format, FIGURE_FORMATS)}"
+    return f"{Path(name).stem}.{format_of(STANDARD_STREAM, output_format, _FORMATS)}"

@@ -1,5 +1,6 @@
 """Predicting the class of new rows."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -88,9 +89,12 @@ def _with_names(rows: Any, names: list[str]) -> object:
     if not isinstance(cells, np.ndarray | list):
         return rows
     frame = pd.DataFrame(cells)
-    return (
-        frame.set_axis(names, axis=1) if frame.columns.equals(pd.RangeIndex(len(names))) else frame
-    )
+    if not frame.columns.equals(pd.RangeIndex(frame.shape[1])):
+        return frame
+    if frame.shape[1] == len(names):
+        return frame.set_axis(names, axis=1)
+    # A pipeline that drops columns of an array leaves attributes such as x0, x2 and x5.
+    return frame.add_prefix("x") if all(re.fullmatch(r"x\d+", name) for name in names) else frame
 
 
 def _unseen_attributes(prediction: Prediction, ends: Ints, name: str) -> np.ndarray:

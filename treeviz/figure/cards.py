@@ -347,7 +347,7 @@ class CardWriter:
         ]
 
     def candidate_name(self, candidate: Candidate) -> str:
-        if candidate.division and all(candidate.division):
+        if candidate.division:
             room = None if self.id_room is None else _DIVISION_ROOM
             return self.say.division(candidate.attribute, candidate.division, room)
         name = self.say.name(candidate.attribute)

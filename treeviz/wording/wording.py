@@ -1,5 +1,6 @@
 """Phrases and numbers in one language and precision."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -17,8 +18,6 @@ from treeviz.base.digits import (
 )
 from treeviz.base.text import visible
 from treeviz.options.drawing import WordOptions
-from treeviz.table.scale import PLAIN
-from treeviz.table.schema import MODEL_MISSING
 from treeviz.tree.condition import Condition
 from treeviz.tree.node import Node
 from treeviz.tree.parts import Reason
@@ -86,7 +85,7 @@ class Wording:
         if round(value, decimals + 4):
             decimals = max(decimals, decimals_for(value, self.precision - 1))
         scale = tree.schema.target_scale
-        if scale == PLAIN:
+        if not (scale.prefix or scale.unit or scale.dates):
             return f"{value * (1 + 1e-15):z.{decimals}f}"
         return scale.text(round(value, decimals))
 
@@ -138,6 +137,8 @@ class Wording:
 
     def condition(self, condition: Condition) -> str:
         attribute, value = self.name(condition.attribute), condition.value
+        if value == ():
+            return self("is_missing", attribute=attribute)
         if isinstance(value, tuple) and len(value) == 1:
             return f"{attribute}={self.name(value[0])}"
         if isinstance(value, tuple):
@@ -147,6 +148,8 @@ class Wording:
     def division(self, attribute: str, sets: Sequence[Sequence[str]], room: int | None) -> str:
         """A division in two, by its smaller set, with as many values as fit `room` characters."""
         name, values = self.name(attribute), min(sets, key=len)
+        if not values:
+            return self("is_missing", attribute=name)
         if len(values) == 1:
             return f"{name} = {self.name(values[0])}"
         lengths = accumulate(len(self.name(value)) + 2 for value in values)
@@ -168,16 +171,18 @@ class Wording:
         condition = node.condition
         if condition is None:
             return ""
+        if condition.value == ():
+            return self("missing")
+        # A model parts the missing from all the rest with the largest threshold there is.
+        if condition.value == sys.float_info.max:
+            return self("missing" if condition.op == ">" else "known")
         if isinstance(condition.value, tuple):
-            return self.names(condition.value, _LISTED_VALUES)
-        if condition.op == "=":
-            return self.name(condition.value_text)
-        text = f"{condition.op.replace('<=', '≤')} {condition.value_text}"
-        if not node.tree.growth.imported_from or MODEL_MISSING not in node.tree.schema.missing:
-            return text
-        if condition.value_text == "inf":
-            return self("missing" if node.share else "known")
-        return self("or_missing", branch=text) if node.share else text
+            text = self.names(condition.value, _LISTED_VALUES)
+        elif condition.op == "=":
+            text = self.name(condition.value_text)
+        else:
+            text = f"{condition.op.replace('<=', '≤')} {condition.value_text}"
+        return self("or_missing", branch=text) if node.takes_missing else text
 
     def reason(self, node: Node) -> str:
         """Why a leaf is a leaf, with the numbers that decided it."""
