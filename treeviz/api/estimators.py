@@ -66,7 +66,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         )
         target = rows.target_name(y, names, is_regression=not classes)
         schema = Schema(
-            target, classes, attributes, id_column, missing=typed_rows.MARKERS, fold_case=False
+            target, classes, attributes, id_column, missing=rows.MARKERS, fold_case=False
         )
         self.tree_ = grown(rows.weighed_table(schema, samples, cells), options)
         return self

@@ -13,7 +13,7 @@ from treeviz.models.attributes import sources_of
 from treeviz.models.fitted import Fitted
 from treeviz.models.preparation import Preparation
 from treeviz.models.structure import structure
-from treeviz.table.schema import MODEL_MISSING, Schema
+from treeviz.table.schema import Schema
 from treeviz.table.table import Samples
 from treeviz.tree.growth import Growth
 from treeviz.tree.tree import Tree
@@ -37,7 +37,7 @@ def imported(
         rows.distinct(classes, "classes"),
         tuple(source.attribute for source in sources),
         id_column,
-        missing=("?", MODEL_MISSING) if incomplete else ("?",),
+        missing=rows.MARKERS,
         fold_case=False,
         truths_are_numbers=True,
     )

@@ -15,6 +15,9 @@ from treeviz.read.sheet import Sheet
 from treeviz.table.schema import Schema
 from treeviz.table.table import Samples, Table
 
+MARKERS = ("?",)
+"""The texts that mean a missing value, as in `build`."""
+
 
 def frame_of(X: Any) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame):

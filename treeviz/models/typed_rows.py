@@ -13,11 +13,10 @@ from treeviz.base.errors import TreevizError, quoted, suggestion
 from treeviz.base.segments import Array
 from treeviz.infer.kinds import in_order
 from treeviz.infer.numbers import read_numbers
+from treeviz.models.rows import MARKERS
 from treeviz.read.frame import columns_of
 from treeviz.read.sheet import Sheet
 from treeviz.table.schema import Attribute
-
-MARKERS = ("?",)
 
 
 def sheet_of(frame: pd.DataFrame, names: tuple[str, ...]) -> Sheet:
