@@ -141,6 +141,28 @@ def test_a_group_title_names_a_column_that_has_no_name(save):
     assert_is_seeds(treeviz.build(save([["Pot", "", "Sprouted"], ["Soil", "Light"], *POTS])))
 
 
+def test_lines_as_wide_as_the_table_may_be_above_it(save):
+    assert_is_seeds(treeviz.build(save([["Place", "shed", 2020], ["Pots", "clay", 8], [], *SEEDS])))
+
+
+def test_a_row_of_units_is_not_a_sample(save, notes):
+    rows = [
+        ["height", "mass", "y"],
+        ["cm", "(kg)", "-"],
+        *([n, n * n, "uv"[n > 6]] for n in (3, 9, 5, 8)),
+    ]
+    assert treeviz.build(save(rows)).root.counts == {"u": 2, "v": 2}
+    assert "line 2, which reads as units" in notes.text
+
+
+def test_a_footnote_may_hold_the_separator(table):
+    assert_is_seeds(treeviz.build(table(as_text(SEEDS) + "Source: pots, trays, beds, and so on\n")))
+
+
+def test_a_title_of_one_word_does_not_make_a_table_one_column(table):
+    assert treeviz.build(table("Seeds\n\nx y\na u\nb v\na u\n")).root.counts == {"u": 2, "v": 1}
+
+
 @pytest.mark.parametrize("cells", ["B3:D11", "$b$3:$d$11", "B3:D", "B2:D999"])
 def test_a_range_needs_no_empty_cells_round_it(save, cli, cells):
     rows = [["a", "b", "c", "d", "e"], ["x"], *(["x", *row, "x"] for row in SEEDS)]

@@ -13,6 +13,7 @@ from treeviz.read.header import (
     HEAD_ROWS,
     Header,
     below_group_titles,
+    below_preamble,
     find_header,
     first_full_row,
     with_group_titles,
@@ -98,7 +99,7 @@ def _head(rows: list[Row]) -> dict[int, Row]:
 
 def _first_row(head: dict[int, Row], options: ReadOptions) -> int:
     start = first_full_row(head)
-    return start if options["no_header"] else below_group_titles(head, start)
+    return start if options["no_header"] else below_group_titles(head, below_preamble(head, start))
 
 
 def _header(name: str, head: dict[int, Row], options: ReadOptions) -> Header:

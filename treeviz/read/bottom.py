@@ -14,8 +14,9 @@ from treeviz.read.numerals import NOTATIONS, numeral
 _FEWEST_TO_JUDGE_BY = 3
 _MOST_FOOTER_ROWS = 20
 _TOTAL = re.compile(
-    r"((grand|sub|column) ?)?(totals?|sum|mean|average|all|count|totale|totaal|summe|gesamt"
-    r"|итого|всего|[合总總小共][计計]|[总總][和数數]|平均[值数]?|합계)( .*|[:：].*)?",
+    r"((grand|sub|column) ?)?(totals?|sum|mean|average|median|min|max|sd|std|all|count"
+    r"|totale|totaal|summe|gesamt|итого|всего"
+    r"|[合总總小共][计計]|[总總][和数數]|平均[值数]?|합계)( .*|[:：].*)?",
     re.IGNORECASE,
 )
 _FOOTNOTE = re.compile(r"[*#†※]+ ?\w|(notes?|sources?|注|备注|说明|(数据|资料)?来源) ?[:：]", re.I)
@@ -116,7 +117,7 @@ def _is_footnote(row: Row, sample: list[Row], likeness: Likeness) -> bool:
     if not row[0] or is_number(row[0]):
         return False
     if _FOOTNOTE.match(row[0]) and not any(_FOOTNOTE.match(other[0]) for other in sample):
-        return likeness.count(Fit.BLANK, Fit.WRONG_KIND) > 0
+        return likeness.count(Fit.BLANK, Fit.WRONG_KIND) > 0 or not likeness.alike
     is_prose = _SENTENCE.search(row[0]) and not any(_SENTENCE.search(other[0]) for other in sample)
     is_out_of_place = bool(is_prose) or likeness.fits[0] is Fit.WRONG_KIND
     return is_out_of_place and likeness.count(Fit.BLANK) > 0 and not likeness.alike

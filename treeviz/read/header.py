@@ -3,13 +3,17 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import count
 
 from treeviz.base.errors import TreevizError
+from treeviz.base.notes import warn
 from treeviz.options.reading import ReadOptions
 from treeviz.read.cells import Row, cell_at, column_letters, reach, within
-from treeviz.read.likeness import Pattern, is_number
+from treeviz.read.likeness import Fit, Pattern, is_number
 
 HEAD_ROWS = 200
+_MOST_PREAMBLE_ROWS = 3
+_NO_UNIT = re.compile(r"[-–—/]?|\(-?\)|\[-?\]")
 _UNDERLINE = re.compile(r"[-=:+ ]*[-=]{3}[-=:+ ]*")
 
 
@@ -35,14 +39,17 @@ def find_header(name: str, head: dict[int, Row], start: int, options: ReadOption
         )
     underline = "".join(head.get(start + 1, []))
     is_underlined = len(underline) >= 3 * len(names) and _UNDERLINE.fullmatch(underline)
-    return Header(names, start, start + 2 if is_underlined else start + 1)
+    has_units = start + 1 in head and _are_units(below[0], below[1:], range(len(names)))
+    if has_units:
+        warn(f"{name}: left out line {start + 2}, which reads as units")
+    return Header(names, start, start + 2 if is_underlined or has_units else start + 1)
 
 
 def first_full_row(head: dict[int, Row]) -> int:
     """A title leaves most of the table's columns blank; a header may leave one or two."""
     filled = {at: {place for place, cell in enumerate(row) if cell} for at, row in head.items()}
     uses = Counter(place for places in filled.values() for place in places)
-    in_use = sorted(place for place, count in uses.items() if count > len(head) / 2)
+    in_use = sorted(place for place, times in uses.items() if times > len(head) / 2)
     usual_length = Counter(map(len, reversed(head.values()))).most_common(1)[0][0]
     for at, places in filled.items():
         is_full = places >= set(in_use[1:]) or len(places) > max(2, len(in_use) / 2)
@@ -51,6 +58,17 @@ def first_full_row(head: dict[int, Row]) -> int:
         if (is_full or is_full_with_titles) and len(head[at]) >= min(usual_length, len(in_use)) - 1:
             return at
     return min(head)
+
+
+def below_preamble(head: dict[int, Row], start: int) -> int:
+    """A few lines about the table may be as wide as it. Then comes an empty row, and names."""
+    gap = next(place for place in count(start) if place not in head)
+    places = [place for place in head if place > gap]
+    length = next((at for at, place in enumerate(places) if place != places[0] + at), len(places))
+    if gap - start > _MOST_PREAMBLE_ROWS or length <= max(gap - start, 3):
+        return start
+    names, *body = (head[place] for place in places[:length])
+    return places[0] if names != head[start] and _are_names(names, body) else start
 
 
 def below_group_titles(head: dict[int, Row], start: int) -> int:
@@ -62,9 +80,7 @@ def below_group_titles(head: dict[int, Row], start: int) -> int:
     titles = [cell_at(head[start], column) for column, cell in enumerate(lower) if cell]
     if all(titles) and len(set(titles)) == len(titles):
         return start
-    columns = range(reach(lower))
-    likeness = Pattern(within(row, columns) for row in body).compare(lower)
-    return places[0] if likeness.reads_as_names else start
+    return places[0] if _are_names(lower, body) else start
 
 
 def with_group_titles(head: dict[int, Row], start: int) -> Row:
@@ -82,6 +98,21 @@ def with_group_titles(head: dict[int, Row], start: int) -> Row:
         else:
             completed.append(title if cell_at(head.get(start + 1, []), column) else "")
     return completed
+
+
+def _are_names(row: Row, body: list[Row]) -> bool:
+    columns = range(reach(row))
+    return Pattern(within(other, columns) for other in body).compare(row).reads_as_names
+
+
+def _are_units(row: Row, body: list[Row], columns: range) -> bool:
+    """Such as cm and kg over numbers, with nothing over the other columns."""
+    cells = within(row, columns)
+    if len(body) < 3 or any(map(is_number, cells)):
+        return False
+    fits = Pattern(within(other, columns) for other in body).compare(cells).fits
+    others = [cell for cell, fit in zip(cells, fits, strict=True) if fit is not Fit.WRONG_KIND]
+    return 0 < len(others) < len(cells) and all(map(_NO_UNIT.fullmatch, others))
 
 
 def _reads_as_data(names: list[str], below: list[Row]) -> bool:

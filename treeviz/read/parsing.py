@@ -94,6 +94,6 @@ def shows_decimal_comma(head: list[list[str]]) -> bool:
 
 
 def _proven_mark(head: list[list[str]]) -> DecimalMark | None:
-    columns = ([cell for cell in cells if cell] for cells in zip_longest(*head))
+    columns = ([cell for cell in dict.fromkeys(cells) if cell] for cells in zip_longest(*head))
     marks = {found[1] for found in map(telling_cell, columns) if found} - {None}
     return marks.pop() if len(marks) == 1 else None

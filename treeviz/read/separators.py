@@ -92,8 +92,9 @@ def guess_separator(text: str) -> Separator:
     if agreement and (mark.character != "," or re.search(r"\D,|,\D", head) or mark.written):
         return mark
     spaces = max(_SPACES, key=lambda separator: _regularity(separator, head))
+    untitled = re.sub(r"\A.*\n\s*\n(?=.*\S)", "", head)
     is_better = _regularity(spaces, head)[0] > agreement
-    return spaces if is_better and not _is_one_column(_widths(spaces, head)) else mark
+    return spaces if is_better and not _is_one_column(_widths(spaces, untitled) or [1]) else mark
 
 
 def _widths(separator: Separator, head: str) -> list[int]:
