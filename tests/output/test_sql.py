@@ -9,6 +9,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
 from tests.support.awkward import AWKWARD
@@ -76,6 +79,16 @@ def test_random_trees_on_values_that_they_never_saw(made, data):
     check(tree, pd.DataFrame(rows))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_an_imported_model_sends_new_values_where_it_does(seed):
+    random = np.random.default_rng(seed)
+    rows = pd.DataFrame({name: random.choice([*"abcd", None], 80) for name in "pq"})
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), DecisionTreeClassifier())
+    targets = random.choice(["A", "B"], len(rows))
+    tree = treeviz.from_sklearn(model.fit(rows, targets), rows, targets)
+    check(tree, pd.DataFrame({name: random.choice([*"abcdz"], 80) for name in "pq"}))
+
+
 def test_null_gives_null_only_where_it_is_tested():
     rows = pd.DataFrame(
         {"Outlook": [None, "Sunny", "Overcast"], "Humidity": [None, None, None], "Wind": "Weak"}
@@ -88,7 +101,7 @@ def test_names_and_values_stay_text():
     texts = [*AWKWARD, "'); DROP TABLE t; --", "*/", "two\nlines"]
     names = {"a": "a\" -- '", "y": "y\nOR 1"}
     rows = pd.DataFrame({"a": texts * 2, "y": texts * 2}).rename(columns=names)
-    tree = treeviz.build(rows)
+    tree = treeviz.build(rows, categorical=list(rows))
     assert in_sqlite(tree, rows) == in_duckdb(tree, rows) == texts * 2
 
 

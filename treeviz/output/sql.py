@@ -9,11 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviz.analyse.rules.complete import Case, cases
+from treeviz.analyse.rules.leaves import TreeRules
 from treeviz.analyse.rules.merging import Allowed, Span
 from treeviz.base.digits import shortest
 from treeviz.base.text import visible
 from treeviz.table.scale import EPOCH
+from treeviz.table.schema import UNSEEN
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
@@ -36,27 +37,24 @@ def literal(value: str | float) -> str:
 
 def to_sql(tree: Tree, say: Wording) -> str:
     """Every WHEN states its whole rule, because databases limit how deep a CASE may nest."""
-    found = cases(tree)
-    tested = sorted({attribute for case in found for attribute in case.tests})
+    rules = TreeRules(tree, covers_unseen=True)
+    # An imported model may have a branch for missing values alone, which allows no value.
+    drafts = [draft for draft in rules.drafts() if all(draft.tests.values())]
+    tested = sorted({attribute for draft in drafts for attribute in draft.tests})
     columns = {attribute: _column(tree, attribute) for attribute in tested}
     comments = [say("sql_title", target=identifier(tree.schema.target)), say("sql_null")]
     if not tree.schema.is_numeric[tested].all():
         comments += [say("sql_spelling"), say("sql_unseen")]
     comments += filter(None, (column.comment(say) for column in columns.values()))
     lines = [f"-- {visible(comment)}" for comment in comments]
-    return "\n".join([*lines, "CASE", *(_when(case, columns, say) for case in found), "END\n"])
-
-
-def _when(case: Case, columns: dict[int, "_Column"], say: Wording) -> str:
-    tests = [
-        test
-        for attribute, allowed in case.tests.items()
-        for test in columns[attribute].tests(allowed, attribute == case.negated)
-    ]
-    answer = case.prediction
-    if isinstance(answer, str):
-        answer = say.class_names.get(answer, answer)
-    return f"  WHEN {' AND '.join(tests) or '1 = 1'} THEN {literal(answer)}"
+    lines.append("CASE")
+    for draft in drafts:
+        tests = [test for at, allowed in draft.tests.items() for test in columns[at].tests(allowed)]
+        answer = rules.prediction(draft)
+        if isinstance(answer, str):
+            answer = say.class_names.get(answer, answer)
+        lines.append(f"  WHEN {' AND '.join(tests) or '1 = 1'} THEN {literal(answer)}")
+    return "\n".join([*lines, "END\n"])
 
 
 def _column(tree: Tree, at: int) -> "_Column":
@@ -73,7 +71,7 @@ class _Column(ABC):
         self._table, self._at = tree.table, at
 
     @abstractmethod
-    def tests(self, allowed: Allowed, is_negated: bool) -> Iterator[str]: ...
+    def tests(self, allowed: Allowed) -> Iterator[str]: ...
 
     def comment(self, say: Wording) -> str:
         return ""
@@ -114,16 +112,20 @@ class _Categories(_Column):
                 spellings[reading].append(text)
         return spellings
 
-    def tests(self, allowed: Allowed, is_negated: bool) -> Iterator[str]:
-        values = [literal(text) for code in sorted(allowed) for text in self._spellings[code]]
-        if len(values) == 1:
+    def tests(self, allowed: Allowed) -> Iterator[str]:
+        is_negated = UNSEEN in allowed
+        codes = set(range(len(self.attribute.values or ()))) - {*allowed} if is_negated else allowed
+        values = [literal(text) for code in sorted(codes) for text in self._spellings[code]]
+        if not values:
+            yield f"{self.name} IS NOT NULL"
+        elif len(values) == 1:
             yield f"{self.name} {'<>' if is_negated else '='} {values[0]}"
         else:
             yield f"{self.name} {'NOT IN' if is_negated else 'IN'} ({', '.join(values)})"
 
 
 class _Numbers(_Column):
-    def tests(self, allowed: Allowed, is_negated: bool) -> Iterator[str]:
+    def tests(self, allowed: Allowed) -> Iterator[str]:
         # Without the cast, SQLite would compare a column of text letter by letter.
         cell = self.text_with(self._replacements) if self._replacements else self.name
         number, (low, high) = f"CAST({cell} AS DOUBLE PRECISION)", allowed
@@ -162,7 +164,7 @@ class _Numbers(_Column):
 class _Dates(_Column):
     """Compared as ISO text, which sorts as time does, because SQLite has no type for them."""
 
-    def tests(self, allowed: Allowed, is_negated: bool) -> Iterator[str]:
+    def tests(self, allowed: Allowed) -> Iterator[str]:
         assert isinstance(allowed, Span)
         if self.attribute.scale.dates == "days":
             # Against the next day, so that a time of day in the column makes no difference.

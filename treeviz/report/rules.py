@@ -42,6 +42,8 @@ def conditions_text(conditions: Sequence[Condition], say: Wording) -> str:
 
 def _test(name: str, conditions: list[Condition], say: Wording) -> str:
     first, last = conditions[0], conditions[-1]
+    if first.value == ():
+        return say("rule_missing", name=name)
     if isinstance(first.value, tuple):
         return f"{name} in {{{say.names(first.value, len(first.value))}}}"
     if first.op == "=":

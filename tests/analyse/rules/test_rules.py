@@ -94,7 +94,8 @@ def test_no_value_is_cut_short_or_becomes_a_formula(cli):
     pd.DataFrame({"=a": [*values, "z"] * 2, "y": [*["=1+1"] * len(values), "B"] * 2}).to_csv(
         "t.csv", index=False
     )
-    _, first, _ = csv.reader(io.StringIO(cli("rules", "t.csv", "--format", "csv").out))
+    out = cli("rules", "t.csv", "--format", "csv", "--categorical", "=a").out
+    _, first, _ = csv.reader(io.StringIO(out))
     assert first[:2] == ["'=a in {" + ", ".join(values) + "}", "'=1+1"]
 
 

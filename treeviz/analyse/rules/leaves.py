@@ -1,17 +1,18 @@
 """A tree as rules: one for each leaf, or for the sibling leaves that predict the same."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf, sqrt
-from typing import NamedTuple
 
 import numpy as np
 
 from treeviz.analyse.rules.merging import Allowed, Draft, Span, conditions, joined
 from treeviz.base.digits import shortest
 from treeviz.base.segments import Array, Flags
+from treeviz.table.schema import UNSEEN
 from treeviz.tree import ties
+from treeviz.tree.columns import NONE
 from treeviz.tree.condition import Condition
 from treeviz.tree.tree import Tree
 
@@ -57,96 +58,94 @@ def heaviest_first(drafts: list[Draft]) -> list[Draft]:
     return [drafts[at] for at in ties.ranked(weights, in_order)]
 
 
-class Fork(NamedTuple):
-    """A node whose branches do not all predict the same."""
-
-    node: int
-    attribute: int
-    tests: dict[int, Allowed]
-    """Those on the way to it."""
-    branches: list[Allowed]
-    leaves: list[Draft]
-    """The rules that end at its children."""
+def value_sets(tree: Tree, node: int, values: frozenset[int]) -> list[frozenset[int]]:
+    """Which of these values take each branch of a node. Any that is left over stops there."""
+    split = tree.split_rows.item(node)
+    if not tree.splits.divisions.sizes[split]:
+        return [values & {value} for value in range(tree.branch_counts[node])]
+    sets = list(map(values.intersection, tree.splits.divisions.sets(split)))
+    if (unseen_branch := tree.splits.unseen_branch.item(split)) != NONE:
+        sets[unseen_branch] = values - sets[1 - unseen_branch]
+    return sets
 
 
 class TreeRules:
-    def __init__(self, tree: Tree) -> None:
-        self.tree = tree
-        self.outcomes: list[float] = node_predictions(tree).tolist()
+    def __init__(self, tree: Tree, covers_unseen: bool = False) -> None:
+        """With `covers_unseen`, every complete row has a rule, and UNSEEN is any new value."""
+        self._tree, self._covers_unseen = tree, covers_unseen
+        self._outcomes: list[float] = node_predictions(tree).tolist()
         self._is_uniform = is_uniform(tree)
 
     def rules(self) -> list[Rule]:
-        """The heaviest first."""
-        drafts = [draft for fork in self.forks() for draft in fork.leaves] or [self._leaf(0, {})]
-        return list(map(self._rule, heaviest_first(drafts)))
+        return list(map(self._rule, self.drafts()))
 
-    def forks(self) -> Iterator[Fork]:
-        """In preorder."""
-        tree = self.tree
-        waiting: list[tuple[int, dict[int, Allowed]]] = [] if self._is_uniform[0] else [(0, {})]
+    def drafts(self) -> list[Draft]:
+        """The heaviest first."""
+        if self._is_uniform[0]:
+            return [self._leaf(0, {})]
+        tree, drafts = self._tree, list[Draft]()
+        waiting: list[tuple[int, dict[int, Allowed]]] = [(0, {})]
         while waiting:
             node, tests = waiting.pop()
-            attribute = tree.stored.split.item(node)
-            branches = self._branches(node, tests.get(attribute))
+            attribute, leaves = tree.stored.split.item(node), []
             children = range(*tree.first_child[node : node + 2].tolist())
             by_branch = {tree.stored.branch.item(child): child for child in children}
-            leaves, inner = [], []
-            for branch, allowed in enumerate(branches):
+            for branch, allowed in enumerate(self._branches(node, tests)):
                 child, below = by_branch.get(branch), tests | {attribute: allowed}
                 if child is None:
-                    leaves.append(self.empty_leaf(node, below))
+                    last_below = tree.numbers.item(node) + tree.sizes.item(node) - 1
+                    leaves.append(Draft(last_below, self._outcomes[node], below, weight=0.0))
                 elif self._is_uniform[child]:
                     leaves.append(self._leaf(child, below))
                 else:
-                    inner.append((child, below))
-            yield Fork(node, attribute, tests, branches, list(joined(leaves, attribute)))
-            waiting += reversed(inner)
-
-    def empty_leaf(self, parent: int, tests: dict[int, Allowed]) -> Draft:
-        last_below = self.tree.numbers.item(parent) + self.tree.sizes.item(parent) - 1
-        return Draft(last_below, self.outcomes[parent], tests, 0.0)
+                    waiting.append((child, below))
+            drafts += joined(leaves, attribute)
+        return heaviest_first(drafts)
 
     def prediction(self, draft: Draft) -> str | float:
         outcome = draft.outcome
         assert isinstance(outcome, int | float)
-        return outcome if self.tree.schema.is_regression else self.tree.schema.classes[int(outcome)]
+        schema = self._tree.schema
+        return outcome if schema.is_regression else schema.classes[int(outcome)]
 
-    def _branches(self, node: int, so_far: Allowed | None) -> list[Allowed]:
-        """What each branch allows of the attribute, given what the way to the node does."""
-        tree = self.tree
-        split = tree.split_rows.item(node)
-        if tree.schema.is_numeric[tree.stored.split[node]]:
+    def _branches(self, node: int, tests: dict[int, Allowed]) -> Sequence[Allowed]:
+        """What each branch allows of the attribute, given the tests on the way to the node."""
+        tree = self._tree
+        at = tree.stored.split.item(node)
+        so_far, values = tests.get(at), tree.schema.attributes[at].values
+        if values is None:
             (low, high), threshold = so_far or Span(), tree.thresholds.item(node)
             return [Span(low, min(high, threshold)), Span(max(low, threshold), high)]
-        if tree.splits.divisions.sizes[split]:
-            sets = list(map(frozenset, tree.splits.divisions.sets(split)))
-        else:
-            sets = [frozenset([value]) for value in range(tree.branch_counts[node])]
-        return [values if so_far is None else values.intersection(so_far) for values in sets]
+        if not isinstance(so_far, frozenset):
+            so_far = frozenset(range(len(values))) | ({UNSEEN} if self._covers_unseen else set())
+        sets = value_sets(tree, node, so_far)
+        # The values that stop at the node get its own prediction, as an empty branch does.
+        stopping = so_far.difference(*sets)
+        return [*sets, stopping] if stopping and self._covers_unseen else sets
 
     def _leaf(self, node: int, tests: dict[int, Allowed]) -> Draft:
-        number, weight = self.tree.numbers.item(node), self.tree.stored.weight.item(node)
-        return Draft(number, self.outcomes[node], tests, weight, self._fits[node])
+        number, weight = self._tree.numbers.item(node), self._tree.stored.weight.item(node)
+        return Draft(number, self._outcomes[node], tests, weight, self._fits[node])
 
     @cached_property
     def _fits(self) -> list[float]:
         """Per node: the weight of its own class, or its squared error."""
-        nodes = self.tree.stored
-        if self.tree.schema.is_regression:
+        nodes = self._tree.stored
+        if self._tree.schema.is_regression:
             return list((nodes.weight * nodes.variance).tolist())
-        held = self.tree.class_weights
+        held = self._tree.class_weights
         own = held.weight * (held.label == nodes.label[held.node])
         return list(np.bincount(held.node, own, len(nodes)).tolist())
 
     @cached_property
     def _margins(self) -> dict[tuple[int, float], float]:
         """By attribute and threshold. Where several splits share them, the narrowest."""
-        splits = self.tree.splits.take(np.argsort(-self.tree.splits.margin))
+        splits = self._tree.splits.take(np.argsort(-self._tree.splits.margin))
         keys = zip(splits.attribute.tolist(), splits.threshold.tolist(), strict=True)
         return dict(zip(keys, splits.margin.tolist(), strict=True))
 
     def _rule(self, draft: Draft) -> Rule:
-        schema, found = self.tree.schema, list[Condition]()
+        schema, found = self._tree.schema, list[Condition]()
         for at, allowed in draft.tests.items():
             ends = allowed if isinstance(allowed, Span) else Span()
             low, high = (self._margins.get((at, end), inf) for end in ends)

@@ -5,6 +5,7 @@ from typing import Annotated, Unpack
 
 from treeviz.base.files import (
     STANDARD_STREAM,
+    FilePath,
     is_standard_output,
     is_stream,
     protect_inputs,
@@ -38,7 +39,7 @@ def rules(
     with working(quiet):
         formats = {path: format_of(path, options["format"], FORMATS) for path in paths}
         protect_inputs([data, options["validation"]], paths)
-        tree, contents = tree_of(data, options), {}
+        tree, contents = tree_of(data, options), dict[FilePath, bytes]()
         for path, name in formats.items():
             # Without a byte-order mark, Excel reads a file as the local code page.
             encoding = "utf-8-sig" if name == "csv" and not is_stream(path) else "utf-8"

@@ -22,8 +22,8 @@ PHRASES = {
         "取值按此处的写法比较，区分大小写和空格。",
     ),
     "sql_unseen": (
-        "Any other value gets the prediction of the node that never saw it.",
-        "遇到结点未见过的取值时，给出该结点的预测。",
+        "A value that a node never saw gets the answer that treeviz predict gives it.",
+        "遇到结点未见过的取值时，结果与 treeviz predict 相同。",
     ),
     "sql_number": (
         "{name} holds numbers written like {example}.",
