@@ -107,13 +107,23 @@ class Exploration:
         return list(spots.values()), rests
 
 
-def cells_of(tree: Tree) -> list[tuple[str, list[str], Ints]] | None:
-    """Each column's name and values, and each sample's place among them."""
+def held_rows(subject: Subject[Any], tree: Tree) -> Ints:
+    """The samples of this tree that reach the page's top. No other may enter the file."""
+    nodes = [node for node in map(subject.node_of, subject.tops) if node.tree is tree]
+    change = getattr(subject.tops[0], "change", None)
+    if not nodes and change and change.old:
+        nodes = [change.old]
+    return nodes[0].entries[0] if nodes else np.empty(0, dtype=np.int64)
+
+
+def cells_of(tree: Tree, rows: Ints) -> list[tuple[str, list[str], Ints]] | None:
+    """Each column's name, the values that these rows have, and each row's place among them."""
     table = tree.table
     if table is None or table.sheet is None:
         return None
-    return [
-        (name, column.texts, column.codes)
-        for name, column in table.sheet.columns.items()
-        if name not in (*table.ignored, tree.schema.id_column)
-    ]
+    cells = []
+    for name, column in table.sheet.columns.items():
+        if name not in (*table.ignored, tree.schema.id_column):
+            used, codes = np.unique(column.codes[rows], return_inverse=True)
+            cells.append((name, [column.texts[code] for code in used.tolist()], codes))
+    return cells

@@ -8,12 +8,13 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
+import numpy as np
 import orjson
 
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import warn
 from treeviz.base.text import visible
-from treeviz.figure.exploration import Exploration, cells_of
+from treeviz.figure.exploration import Exploration, Spot, cells_of, held_rows
 from treeviz.figure.model import Card, Figure, Row, Swatch
 from treeviz.figure.selection import Shown
 from treeviz.figure.subject import Subject
@@ -73,10 +74,18 @@ def _data(
     subject: Subject[Any], opening: Sequence[Shown[Any]], figure: Figure, theme: Theme
 ) -> dict[str, Any]:
     options, say = subject.options, subject.writer.say
+    held = [held_rows(subject, tree) for tree in subject.trees]
     samples = [
-        {"ids": tree.samples.ids.tolist(), "cells": cells_of(tree) if options["rows"] else None}
-        for tree in subject.trees
+        {
+            "ids": tree.samples.ids[rows].tolist(),
+            "cells": cells_of(tree, rows) if options["rows"] else None,
+        }
+        for tree, rows in zip(subject.trees, held, strict=True)
     ]
+
+    def places(spot: Spot, rows: Any) -> Any:
+        return np.searchsorted(held[spot.card.emphasis == "former"], rows).tolist()
+
     if options["rows"] and not any(each["cells"] for each in samples):
         raise TreevizError("--rows needs the table, whose cells a saved tree does not keep.")
     exploration, pool = Exploration(subject, opening, figure), _Pool()
@@ -90,8 +99,8 @@ def _data(
             None if spot.panel is None or spot.panel is spot.card else pool.card(spot.panel, theme),
             spot.number,
             pool[spot.condition],
-            None if spot.rows is None else spot.rows.tolist(),
-            spot.marks or None,
+            None if spot.rows is None else places(spot, spot.rows),
+            {mark: places(spot, rows) for mark, rows in spot.marks.items()} if spot.marks else None,
             int(spot.is_step),
         ]
         for spot in exploration.spots()
