@@ -153,12 +153,13 @@ def test_the_page_of_a_branch_holds_nothing_of_other_rows(explore, is_diff):
     rows = pd.DataFrame({"a": list("pq") * 6, "y": list("AB") * 6})
     rows["id"] = [f"key-{side}-{at * 7}" for at, side in enumerate(rows.a)]
     rows["Name"] = [f"Person {side} {at}" for at, side in enumerate(rows.a)]
+    rows["y"] = rows.pop("y")
     source = treeviz.diff(rows[2:], rows[:-2]) if is_diff else rows
     page = explore(source, "#node=3", node=3, rows=True)
     text = Path("tree.html").read_text("utf-8")
     assert "Person p" not in text and "key-p" not in text
     cells = page.locator(".rows tr").nth(2).inner_text().split("\t")
-    assert cells == ["key-q-21", "q", "B", "Person q 3"]
+    assert cells == ["key-q-21", "q", "Person q 3", "B"]
 
 
 def test_rows_need_a_table_and_a_page():
