@@ -10,7 +10,7 @@ from treeviz.figure.model import Figure
 from treeviz.figure.pages import SCREEN, Page, page_named
 from treeviz.figure.scene.card import DENSE_TYPE, PLAIN_TYPE
 from treeviz.figure.scene.marks import Scene
-from treeviz.figure.scene.tree import Setting, TreeArrangement
+from treeviz.figure.scene.tree import MARGIN, Setting, TreeArrangement
 from treeviz.figure.selection import Shown
 from treeviz.figure.subject import Subject
 from treeviz.figure.themes import THEMES
@@ -84,6 +84,8 @@ class _Plan:
 
 def fitted(subject: Subject[Any]) -> Fitted:
     options = subject.options
+    if options["layout"] == "outline":
+        return _as_outline(subject)
     if options["page"] is not None:
         return _on_page(subject, page_named(options["page"]))
     plan = _Plan(
@@ -92,6 +94,18 @@ def fitted(subject: Subject[Any]) -> Fitted:
     if subject.has_set_extent:
         return plan.finished(subject.select())
     return plan.finished(plan.asked_for() or plan.folded())
+
+
+def _as_outline(subject: Subject[Any]) -> Fitted:
+    from treeviz.figure.outline.fitting import Outline
+
+    name = subject.options["page"]
+    page = None if name is None else page_named(name)
+    outline = Outline(subject, page, _MARGIN_ON_A_PAGE if page else MARGIN).fitted()
+    if outline is None:
+        assert page is not None
+        raise _refusal(subject, page)
+    return Fitted(*outline, is_sideways=False)
 
 
 def _on_page(subject: Subject[Any], page: Page) -> Fitted:

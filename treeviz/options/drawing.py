@@ -49,6 +49,10 @@ class PictureOptions(TypedDict, total=False):
 class DrawOptions(ViewOptions, PictureOptions, total=False):
     """Drawing"""
 
+    layout: Annotated[
+        Literal["tree", "outline"],
+        Option("Cards, or a row for each node and a column for each attribute.", default="tree"),
+    ]
     page: Annotated[
         str | None,
         Option("Fit a4, a4-landscape, letter, a slide, or centimetres as in 16x10.", "PAGE"),

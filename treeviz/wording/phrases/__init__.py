@@ -3,7 +3,7 @@
 `one|many` is chosen by `n`.
 """
 
-from treeviz.wording.phrases import diffs, evaluation, explorer, figures, reports, rules
+from treeviz.wording.phrases import diffs, evaluation, explorer, figures, outline, reports, rules
 
 PHRASES: dict[str, tuple[str, str]] = {
     **figures.PHRASES,
@@ -11,5 +11,6 @@ PHRASES: dict[str, tuple[str, str]] = {
     **diffs.PHRASES,
     **rules.PHRASES,
     **explorer.PHRASES,
+    **outline.PHRASES,
     **evaluation.PHRASES,
 }
