@@ -4,27 +4,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from math import fsum, isnan, sqrt
+from math import fsum, sqrt
 
 import numpy as np
 
 from treeviz.base.segments import Floats, tally
-from treeviz.figure.model import Card, Kind, Row, Swatch
+from treeviz.figure.model import Card, Kind, Swatch
+from treeviz.figure.ranking import ID_ROOM, RankingWriter
 from treeviz.figure.shading import Shading
 from treeviz.figure.themes import COLOURED_CLASSES
-from treeviz.tree.candidates import Candidate
 from treeviz.tree.node import Node
-from treeviz.tree.parts import Obstacle, Reason
+from treeviz.tree.parts import Reason
 from treeviz.tree.tree import Tree
 from treeviz.wording.id_list import id_list
 from treeviz.wording.method import raising
 from treeviz.wording.wording import NAME_LENGTH, Wording
 
-ID_ROOM = 64
-_ALL_CANDIDATES_UP_TO = 12
-_USUAL_TOP = 8
 _LISTED_CLASSES = 6
-_DIVISION_ROOM = 30
 Mix = tuple[tuple[Swatch, ...], tuple[Swatch, ...]]
 """The bar of a node's classes, and the counts that label it."""
 
@@ -39,18 +35,6 @@ def _pooled(nodes: Sequence[Node]) -> tuple[float, float]:
     mean = first + fsum(node.weight * ((node.mean or 0) - first) for node in nodes) / weight
     squares = (node.weight * (node.impurity + ((node.mean or 0) - mean) ** 2) for node in nodes)
     return mean, sqrt(fsum(squares) / weight)
-
-
-def _columns(tree: Tree) -> tuple[str, ...]:
-    """The scores that a card lists. CART has no use for the information gain."""
-    is_cart_gini = (tree.growth.algorithm, tree.growth.criterion) == ("cart", "gini")
-    return ("gini",) if is_cart_gini else tree.criterion.columns
-
-
-def _share_removed(node: Node, candidate: Candidate) -> float:
-    is_gini = node.tree.criterion.impurity == "gini"
-    removed = node.impurity - candidate.score if is_gini else candidate.gain
-    return round(min(max(removed / (node.impurity or 1), 0), 1), 4)
 
 
 def class_colours(trees: Sequence[Tree]) -> dict[str, int]:
@@ -75,15 +59,10 @@ def legend(colours: Mapping[str, int], say: Wording) -> tuple[Swatch, ...]:
 
 
 @dataclass(frozen=True)
-class CardWriter:
-    say: Wording
+class CardWriter(RankingWriter):
     colours: Mapping[str, int]
     whole: float
     """The weight of the figure's top node."""
-    detail: str = "full"
-    top: int | None = None
-    id_room: int | None = ID_ROOM
-    """None for an explorer's panel, which shortens nothing and lists a node's IDs itself."""
     listed_classes: int = _LISTED_CLASSES
     saves_room: bool = False
     """True in a drawn figure, where a leaf or a folded subtree lists no candidates."""
@@ -274,86 +253,6 @@ class CardWriter:
             return ()
         reason = self.say.reason(node)
         return (reason, self.say("tied_majority")) if node.label_tied else (reason,)
-
-    def headings(self, tree: Tree) -> tuple[str, ...]:
-        return tuple(map(self.say, _columns(tree)))
-
-    def room_for(self, candidates: int) -> int:
-        if self.top is not None:
-            return self.top
-        if self.detail == "compact":
-            return 1
-        return candidates if candidates <= _ALL_CANDIDATES_UP_TO else _USUAL_TOP
-
-    def listed_candidates(self, node: Node) -> tuple[list[Candidate], str]:
-        candidates = node.candidates
-        room = self.room_for(len(candidates))
-        # An imported tree may have chosen a weak candidate, and that one must still show.
-        split = node.split
-        kept = sorted(candidates, key=lambda candidate: candidate.attribute != split)
-        hidden = kept[room:]
-        if not hidden:
-            return candidates, ""
-        names = {candidate.attribute for candidate in kept[:room]}
-        listed = [candidate for candidate in candidates if candidate.attribute in names]
-        if self.detail == "compact" and self.top is None:
-            return listed if node.split else [], ""
-        if tied := sum(candidate.tied for candidate in hidden):
-            return listed, self.say("more_tied", n=len(hidden), tied=tied)
-        if _columns(node.tree) == ("gini",):
-            best = self.say.measure(min(candidate.score for candidate in hidden))
-            return listed, self.say("more_gini", n=len(hidden), gini=best)
-        best = self.say.score(node, max(candidate.gain for candidate in hidden))
-        phrase = "more_rows" if node.mean is None else "more_variance"
-        return listed, self.say(phrase, n=len(hidden), gain=best)
-
-    def rows(self, node: Node, candidates: Sequence[Candidate]) -> tuple[Row, ...]:
-        split = node.split
-        return tuple(
-            Row(
-                self.candidate_name(each),
-                self.scores(node, each),
-                None if self.detail == "compact" else _share_removed(node, each),
-                self._mark(node, each),
-                each.attribute == split,
-                each.tied,
-            )
-            for each in candidates
-        )
-
-    def scores(self, node: Node, candidate: Candidate) -> tuple[str, ...]:
-        """One for each of the headings."""
-        return tuple(
-            self.say.score(node, candidate.gain if column == "gain" else candidate.score)
-            for column in _columns(node.tree)
-        )
-
-    def _mark(self, node: Node, candidate: Candidate) -> str:
-        if node.is_forced and candidate.attribute == node.split:
-            return self.say("forced")
-        if candidate.tied:
-            return self.say("tie")
-        return self.say(f"obstacle_{candidate.obstacle}") if candidate.obstacle else ""
-
-    def mark_meanings(self, cards: Sequence[Card], tree: Tree) -> list[str]:
-        """A line for each mark on these cards that does not explain itself."""
-        say, used = self.say, {row.mark for card in cards for row in card.rows}
-        return [
-            mark
-            + say("colon")
-            + say(f"meaning_{obstacle}", min_leaf=say.weight(tree.growth.min_leaf))
-            for obstacle in (Obstacle.LOW_GAIN, Obstacle.PENALTY, Obstacle.MIN_LEAF)
-            if (mark := say(f"obstacle_{obstacle}")) in used
-        ]
-
-    def candidate_name(self, candidate: Candidate) -> str:
-        if candidate.division:
-            room = None if self.id_room is None else _DIVISION_ROOM
-            return self.say.division(candidate.attribute, candidate.division, room)
-        name = self.say.name(candidate.attribute)
-        if candidate.threshold is None or isnan(candidate.threshold):
-            return name
-        return f"{name} ≤ {candidate.threshold_text}"
 
     def _classes(self, tree: Tree, weights: Floats) -> Mix:
         places = weights.nonzero()[0]

@@ -25,7 +25,9 @@ class Subject(ABC, Generic[Item]):
         say, whole = Wording.of(options, trees), max(top.weight for top in tops)
         detail = options["detail"] or "full"
         colours, shading = class_colours(trees), Shading.of(trees)
-        self.writer = CardWriter(say, colours, whole, detail, options["top"], shading=shading)
+        self.writer = CardWriter(
+            say, colours, whole, detail=detail, top=options["top"], shading=shading
+        )
         self._cards: dict[Shown[Item], Card] | None = None
 
     def drawn_at(self, detail: str) -> Self:
