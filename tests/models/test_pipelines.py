@@ -183,6 +183,12 @@ def test_a_branch_may_hold_only_the_missing_cells(blank):
     ]
 
 
+def test_only_a_branch_that_missing_cells_can_reach_is_said_to_take_them():
+    X, y = np.array([[np.nan], [np.nan], [np.nan], [1], [2], [3]]), list("pppqqr")
+    tree = treeviz.from_sklearn(DecisionTreeClassifier().fit(X, y), X, y)
+    assert [node.ids for node in tree.nodes if node.takes_missing] == [["1", "2", "3"]]
+
+
 @pytest.mark.parametrize(
     "steps",
     [

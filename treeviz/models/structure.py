@@ -28,7 +28,7 @@ def structure(tree: Any, preparation: Preparation, sources: list[Source]) -> Mod
     divisions, first_is_right = nodes.divisions()
     is_turned = lower_is_right | first_is_right
     missing, unseen = nodes.sides_of(nodes.missing_cells), nodes.sides_of(nodes.new_cells)
-    missing = np.where(nodes.column == NONE, nodes.missing_side, missing)
+    missing = nodes.where_reached(np.where(nodes.column == NONE, nodes.missing_side, missing))
     splits = Splits(
         nodes.attribute,
         thresholds,
@@ -47,6 +47,8 @@ class _Nodes:
         self.preparation, self.sources = preparation, sources
         self.children = np.column_stack([tree.children_left, tree.children_right])
         is_leaf = tree.children_left == NONE
+        # Each comes after its parent.
+        self.inner: list[int] = np.flatnonzero(~is_leaf).tolist()
         self.feature = np.where(is_leaf, 0, tree.feature)
         self.limit = for_doubles(tree.threshold)
         self.missing_side = (tree.missing_go_to_left == 0).astype(np.int64)
@@ -68,6 +70,21 @@ class _Nodes:
             nodes = np.flatnonzero(self.column == column)
             sides[nodes] = self.sides(nodes, features[self.feature[nodes]])
         return sides
+
+    def where_reached(self, missing: Ints) -> Ints:
+        """The sides of missing cells, with NONE where a split above has sent them another way."""
+        sides, attributes, children = (
+            each.tolist() for each in (missing, self.attribute, self.children)
+        )
+        sent_away: dict[int, frozenset[int]] = {0: frozenset()}
+        for node in self.inner:
+            above, side = sent_away.pop(node), sides[node]
+            sent_away |= dict.fromkeys(children[node], above)
+            if attributes[node] in above:
+                sides[node] = NONE
+            elif side != NONE:
+                sent_away[children[node][1 - side]] = above | {attributes[node]}
+        return np.array(sides)
 
     @property
     def missing_cells(self) -> dict[int, Array]:
@@ -99,8 +116,7 @@ class _Nodes:
         values = {at: each.categories for at, each in self.used.items()}
         features = self._accepted({at: each for at, each in values.items() if each is not None})
         let_through: dict[int, dict[int, Ints]] = {0: {}}
-        # A node always comes after its parent.
-        for node in np.flatnonzero(self.attribute != NONE).tolist():
+        for node in self.inner:
             (left, right), above = self.children[node].tolist(), let_through.pop(node)
             let_through[left] = let_through[right] = above
             if self.is_divided[node]:
