@@ -1,7 +1,9 @@
 """Choosing the rows and the columns of an outline that fit its room."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from math import floor
 from typing import Any
 
@@ -60,58 +62,63 @@ class Outline:
         return table.width <= self._room[0] and table.height <= self._room[1]
 
     def _widest(self, shown: Sequence[Shown[Node]]) -> Content:
-        """The most columns that fit. IDs give way to an attribute that wins, but to no other."""
+        """The most columns that fit. IDs, and then white space, give way to attributes that win."""
         lines = list(map(self._writer.line, shown))
         shows_working, top = self._detail in ("full", "compact"), self._subject.options["top"]
         ranked = by_importance(shown, lines) if shows_working else []
-        winners = len({name for line in lines for name, c in line.cells.items() if c.wins})
-        figure = self._subject.figure_of(shown)
+        winners = len({name for line in lines for name, cell in line.cells.items() if cell.wins})
+        tree, writer = self._subject.trees[0], self._subject.writer
+        bare = Content(
+            self._subject.figure_of(shown),
+            lines,
+            [],
+            False,
+            writer.headings(tree)[-1],
+            writer.say("card_mean" if tree.schema.is_regression else "outline_answer"),
+            shows_working,
+            shows_ids=self._detail == "full",
+            is_tight=False,
+        )
 
-        def content(count: int, shows_ids: bool) -> Content:
-            return self._content(figure, shown, ranked, count, shows_ids)
+        def is_too_wide(content: Content, count: int) -> bool:
+            return self._table(self._with_columns(content, ranked, count)).width > self._room[0]
 
-        if top is not None:
-            return content(top, self._detail == "full")
-        for shows_ids in (True, False) if self._detail == "full" else (False,):
-            low, high = min(1, len(ranked)), min(len(ranked), _MOST_COLUMNS)
-            while low < high:
-                count = (low + high + 1) // 2
-                is_narrow = self._table(content(count, shows_ids)).width <= self._room[0]
-                low, high = (count, high) if is_narrow else (low, count - 1)
-            is_narrow = self._table(content(low, shows_ids)).width <= self._room[0]
-            if is_narrow and low >= min(winners, len(ranked)):
+        counts = range(1, min(len(ranked), _MOST_COLUMNS) + 1)
+        needed = min(winners, len(counts)) if top is None else top
+        without_ids = replace(bare, shows_ids=False)
+        for content in (bare, without_ids, replace(without_ids, is_tight=True)):
+            if not is_too_wide(content, needed):
                 break
-        return content(low, shows_ids)
+        count = top or max(bisect_left(counts, True, key=partial(is_too_wide, content)), 1)
+        return self._with_keys(self._with_columns(content, ranked, count), shown)
 
-    def _content(
-        self,
-        figure: Figure,
-        shown: Sequence[Shown[Node]],
-        ranked: list[str],
-        count: int,
-        shows_ids: bool,
-    ) -> Content:
-        subject, say = self._subject, self._subject.writer.say
-        tree, lines = subject.trees[0], list(map(self._writer.line, shown))
+    def _with_columns(self, content: Content, ranked: list[str], count: int) -> Content:
         # A column for the best of the others would take as much room as the only other.
         kept = set(ranked if count + 1 >= len(ranked) else ranked[:count])
-        subtitles = [*describe(subject.tops[0], say), *folding_line(shown, subject.size, say)]
-        if len(kept) < len(ranked):
-            subtitles.append(say("outline_columns", shown=len(kept), total=len(tree.schema.names)))
-        if any(cell.is_barred for line in lines for cell in line.cells.values()) and kept:
-            subtitles.append(say("outline_barred"))
-        if shows_ids and tree.spreads and any("×" in line.ids for line in lines):
-            subtitles.append(say("fraction_key"))
-        return Content(
-            replace(figure, subtitles=tuple(subtitles)),
-            lines,
-            [name for name in tree.schema.names if name in kept],
-            len(kept) < len(ranked),
-            subject.writer.headings(tree)[-1],
-            say("card_mean" if tree.schema.is_regression else "outline_answer"),
-            self._detail in ("full", "compact"),
-            shows_ids,
+        attributes = [name for name in self._subject.trees[0].schema.names if name in kept]
+        return replace(content, attributes=attributes, has_others=len(kept) < len(ranked))
+
+    def _with_keys(self, content: Content, shown: Sequence[Shown[Node]]) -> Content:
+        """With a line in the heading for all that does not explain itself."""
+        subject, say = self._subject, self._subject.writer.say
+        tree, lines = subject.trees[0], content.lines
+        cells = [cell for line in lines for cell in line.cells.values() if content.attributes]
+        applies = {
+            "outline_columns": content.has_others,
+            "outline_barred": any(cell.is_barred for cell in cells),
+            "outline_tied": any(cell.is_tied and not cell.wins for cell in cells),
+            "outline_wins": any(cell.stability for cell in cells),
+            "fraction_key": content.shows_ids
+            and tree.spreads
+            and any("×" in each.ids for each in lines),
+        }
+        counts = {"shown": len(content.attributes), "total": len(tree.schema.names)}
+        subtitles = (
+            *describe(subject.tops[0], say),
+            *folding_line(shown, subject.size, say),
+            *(say(phrase, **counts) for phrase, is_needed in applies.items() if is_needed),
         )
+        return replace(content, figure=replace(content.figure, subtitles=subtitles))
 
     def _table(self, content: Content) -> OutlineTable:
         theme = THEMES[self._subject.options["theme"]]

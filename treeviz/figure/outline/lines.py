@@ -66,7 +66,17 @@ class LineWriter:
         if len(nodes) > 1:
             hidden = sum(node.size for node in place.rest)
             branches = say("rest", n=len(nodes)) if place.rest else self._condition(nodes)
-            return Line(card, "", branches, weight, "", "", {}, "", f"+{hidden}" if hidden else "")
+            return Line(
+                card,
+                f"{nodes[0].number}…",
+                branches,
+                weight,
+                "",
+                "",
+                {},
+                "",
+                f"+{hidden}" if hidden else "",
+            )
         node = nodes[0]
         is_root = place.parent is None and not node.depth
         return Line(
@@ -77,7 +87,7 @@ class LineWriter:
             "" if node.is_empty else say.impurity(node),
             id_list(node.tree.samples, *node.entries, say, _ID_ROOM),
             self._cells(node),
-            "" if node.split else say("comma").join(self._writer.remarks(node)),
+            say("forced") if node.is_forced else say("comma").join(self._writer.remarks(node)),
             f"+{node.size - 1}" if place.is_folded else "",
         )
 

@@ -29,8 +29,8 @@ _ROW = 16
 _CHIP = 13
 _INDENT = 8
 _GAP = 6
-_BAR = 44
-_WIDEST_CONDITION = 150
+_BAR, _TIGHT_BAR = 44, 28
+_WIDEST_CONDITION, _TIGHT_CONDITION = 150, 104
 _WIDEST_ANSWER = 90
 _WIDEST_IDS = 110
 _WIDEST_NAME = 62
@@ -50,6 +50,8 @@ class Content:
     answer_name: str
     shows_working: bool
     shows_ids: bool
+    is_tight: bool
+    """Whether conditions wrap sooner and names overlap their columns, to make room for more."""
 
 
 class _Column(NamedTuple):
@@ -103,8 +105,9 @@ class OutlineTable:
             yield self._text_column("#", lambda line: line.number, "right")
         yield self._conditions
         yield self._answers
+        bar = _TIGHT_BAR if content.is_tight else _BAR
         yield _Column(
-            "", _BAR, "left", lambda _, line, theme: _centred(class_bar(line.card.bar, _BAR, theme))
+            "", bar, "left", lambda _, line, theme: _centred(class_bar(line.card.bar, bar, theme))
         )
         yield self._text_column("n", lambda line: line.samples, "right", is_faint=False)
         if content.shows_working:
@@ -137,11 +140,11 @@ class OutlineTable:
 
     def _condition_column(self) -> _Column:
         name, lines = self._say("outline_branch"), self._content.lines
+        most = _TIGHT_CONDITION if self._content.is_tight else _WIDEST_CONDITION
         width = max(
             self._small.room(name),
             *(
-                depth * _INDENT
-                + min(self._condition_style(line).room(line.condition), _WIDEST_CONDITION)
+                depth * _INDENT + min(self._condition_style(line).room(line.condition), most)
                 for depth, line in zip(self._depths, lines, strict=True)
             ),
         )
@@ -182,7 +185,7 @@ class OutlineTable:
             cells = [self._cell_of(line, name) for line in content.lines]
             texts = max((self._bold.room(_cell_text(cell)) for cell in cells if cell), default=0)
             words = max(map(self._small.room, re.split(r"(?<=[-_/ ])", title)))
-            width = max(texts + 8, min(words, _WIDEST_NAME) + 4)
+            width = texts + 7 if content.is_tight else max(texts + 8, min(words, _WIDEST_NAME) + 4)
             yield _Column(title, width, "center", self._cell_drawer(cells, width))
 
     def _cell_of(self, line: Line, name: str) -> Cell | None:
@@ -210,8 +213,14 @@ class OutlineTable:
         return draw
 
     def _remark(self, line: Line) -> Group:
-        text = line.remark if self._content.shows_working else ""
-        return _wrapped(text, self._small, self._scores_width - 4)
+        """In place of the scores, or under them."""
+        if not (line.remark and self._content.shows_working):
+            return Group(0, 0)
+        text, drop = (
+            _wrapped(line.remark, self._small, self._scores_width - 4),
+            _ROW - 2 if line.cells else 0,
+        )
+        return Group(text.width, text.height + drop, (text.at(0, drop),))
 
     def _row_height(self, at: int) -> float:
         line, theme = self._content.lines[at], self._theme
@@ -251,17 +260,39 @@ class OutlineTable:
             )
             over.text(title, small._replace(colour=self._theme.ink), "center")
             stack.add(Group(stack.width, over.height, (over.group().at(self._scores_left, 0),)))
-        names = []
-        for x, column in self._placed():
-            name = Stack(column.width)
-            name.text(column.heading, small, column.align)
-            names.append(name.group().at(x, 0))
-        height = max(name.height for name in names)
-        stack.add(Group(stack.width, height, tuple(n.at(n.x, height - n.height) for n in names)))
+        stack.add(self._column_names())
         stack.space(1)
         stack.shade(0.6, self._theme.line, radius=0)
         stack.space(3)
         return stack.group()
+
+    def _column_names(self) -> Group:
+        """Each just above its column. In a tight table, every other attribute's stands higher."""
+        staggered = self._scores if self._content.is_tight else []
+        names: list[tuple[Group, bool]] = []
+        for x, column in self._placed():
+            # A staggered name reaches to the middle of each neighbour, which is in the other tier.
+            is_staggered = column in staggered
+            reach = (
+                min(column.width / 2 - 2, self._inner_width - x - column.width)
+                if is_staggered
+                else 0
+            )
+            name = Stack(column.width + 2 * reach)
+            name.text(column.heading, self._small, column.align)
+            is_high = is_staggered and (staggered.index(column) % 2 == 0)
+            names.append((name.group().at(x - reach, 0), is_high))
+        low, high = (
+            max((n.height for n, is_high in names if is_high == tier), default=0)
+            for tier in (False, True)
+        )
+        marks: list[Mark] = []
+        for group, is_high in names:
+            marks.append(group.at(group.x, high + (0 if is_high else low) - group.height))
+            if is_high:
+                leader = (group.centre[0], high), (group.centre[0], high + low)
+                marks.append(Path(leader, Stroke(self._theme.line, 0.5)))
+        return Group(self._inner_width, low + high, tuple(marks))
 
     def _guide(self, at: int, parent: int, above: Group, face: Group) -> Branch:
         left = self._margin + next(x for x, c in self._placed() if c is self._conditions)

@@ -11,6 +11,7 @@ PHRASES = {
         "{total} 个属性中，只列出最重要的 {shown} 个",
     ),
     "outline_barred": ("A score in brackets could not win", "括号中的候选属性不能当选"),
+    "outline_tied": ("A dashed score ties with the winner", "虚线框中的候选属性与当选者并列"),
     "outline_wins": (
         "% is how often it wins when the samples are drawn again",
         "% 为重采样后该属性当选的比例",
