@@ -14,10 +14,11 @@ from treeviz.figure.outline.table import Content, OutlineTable
 from treeviz.figure.pages import Page
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.scene.stack import SMALL_SIZE
-from treeviz.figure.selection import Shown
+from treeviz.figure.selection import Shown, select
 from treeviz.figure.subject import Subject, folding_line
 from treeviz.figure.themes import THEMES
 from treeviz.figure.tree_figure import TreeSubject, describe
+from treeviz.options.drawing import MAX_CARDS
 from treeviz.tree.node import Node
 
 # Wider rows than this are hard to follow with the eye.
@@ -47,7 +48,10 @@ class Outline:
         shown = subject.select(_LARGEST_WHOLE_TREE)
         is_whole = subject.size <= _LARGEST_WHOLE_TREE and self._fits(shown)
         if not (subject.has_set_extent or is_whole):
-            shown = subject.select_fitting(self._fits)
+            # A row costs so little that even a slight split is worth its room.
+            policy = subject.policy(is_short=False)
+            policy = replace(policy, sharing_key=subject.sharing_key, fits=self._fits)
+            shown = select(subject.tops, MAX_CARDS, None, policy)
         if page and not self._fits(shown):
             return None
         content = self._widest(shown)

@@ -111,11 +111,12 @@ class LineWriter:
         merits = [
             node.impurity - each.score if is_lowest_best else each.score for each in candidates
         ]
-        best = max(merits) if max(merits) > 0 else 1
+        eligible = (merit for merit, each in zip(merits, candidates, strict=True) if each.eligible)
+        best = max(eligible, default=0) or 1
         return {
             each.attribute: Cell(
                 self._writer.scores(node, each)[-1],
-                round(max(merit, 0) / best, 3),
+                round(min(max(merit / best, 0), 1), 3),
                 each.attribute == node.split,
                 each.tied,
                 each.separates and not each.eligible and each.attribute != node.split,

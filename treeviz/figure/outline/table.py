@@ -272,15 +272,11 @@ class OutlineTable:
         names: list[tuple[Group, bool]] = []
         for x, column in self._placed():
             # A staggered name reaches to the middle of each neighbour, which is in the other tier.
-            is_staggered = column in staggered
-            reach = (
-                min(column.width / 2 - 2, self._inner_width - x - column.width)
-                if is_staggered
-                else 0
-            )
+            is_high = column in staggered[::2]
+            reach = min(column.width / 2 - 2, self._inner_width - x - column.width)
+            reach = reach if is_high or column in staggered[:-1] else 0
             name = Stack(column.width + 2 * reach)
             name.text(column.heading, self._small, column.align)
-            is_high = is_staggered and (staggered.index(column) % 2 == 0)
             names.append((name.group().at(x - reach, 0), is_high))
         low, high = (
             max((n.height for n, is_high in names if is_high == tier), default=0)
@@ -297,7 +293,8 @@ class OutlineTable:
     def _guide(self, at: int, parent: int, above: Group, face: Group) -> Branch:
         left = self._margin + next(x for x, c in self._placed() if c is self._conditions)
         x, y = left + self._depths[parent] * _INDENT + 2, face.y + _ROW / 2
-        points = (x, above.y + above.height - 1), (x, y), (x, y), (x + _INDENT - 4, y)
+        text = self._conditions.draw(parent, self._content.lines[parent], self._theme)
+        points = (x, above.y + text.height - 1), (x, y), (x, y), (x + _INDENT - 4, y)
         is_strong = self._content.lines[at].card.emphasis == "strong"
         stroke = Stroke(self._theme.ink, 1.2) if is_strong else Stroke(self._theme.line, 0.7)
         return Branch(parent, Path(points, stroke), Group(0, 0).at(x, y))
