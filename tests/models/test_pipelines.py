@@ -225,6 +225,18 @@ def test_other_ways_to_lay_out_the_steps(steps):
     assert predicted.prediction.tolist() == model.predict(new).tolist()
 
 
+@pytest.mark.parametrize("kind", ["Int64", "Float32", "category", "float32", "object"])
+@pytest.mark.parametrize("codes", [[1, 2, 3, 3, None], [1, 2, 3, 3, 3]])
+def test_coded_categories_of_any_type(kind, codes):
+    column = pd.Series(codes, dtype="Int64" if kind == "category" else float).astype(kind)
+    X, y = column.to_frame("code"), list("pqrrr")
+    imputer = SimpleImputer(strategy="constant", fill_value=0)
+    model = make_pipeline(imputer, pre.OneHotEncoder(), DecisionTreeClassifier()).fit(X, y)
+    tree = treeviz.from_sklearn(model, X, y)
+    assert tree.schema.attributes[0].values == ("1", "2", "3")
+    assert treeviz.predict(tree, X).prediction.tolist() == y
+
+
 def test_a_negative_scale_turns_the_branches():
     X, y = np.array([[1.0], [2], [8], [9]]), list("aabb")
     scaler = pre.StandardScaler().fit(X)

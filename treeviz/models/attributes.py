@@ -94,4 +94,8 @@ def _categories(cells: "pd.Series[Any]", origins: list[Origin]) -> Array:
         if value in own or value not in origin.fills
     ]
     values = [value for value in dict.fromkeys([*known, *own]) if clean(value)]
-    return np.array(values, dtype=None if held.to_numpy().dtype.kind in "biuf" else object)
+    if held.to_numpy().dtype.kind not in "biuf":
+        return np.array(values, dtype=object)
+    # scikit-learn takes pandas' own types of whole numbers as floats, and then insists on floats.
+    is_whole = held.to_numpy().dtype.kind in "iu" and not isinstance(cells.dtype, np.dtype)
+    return np.array(values, dtype=float if is_whole else None)
