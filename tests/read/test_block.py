@@ -103,6 +103,11 @@ def test_a_row_of_totals_is_not_a_sample(save, label):
     assert root.counts == {"0": 3, "1": 3}
 
 
+def test_reading_across_an_empty_column_is_noted(save, notes):
+    treeviz.build(save(SPACED))
+    assert "read A1:D9 as one table" in notes.text
+
+
 def test_a_total_adds_no_weight(table):
     rows = "M,1st,No,10 M,1st,Yes,5 F,1st,No,2 F,1st,Yes,20 M,2nd,No,30 F,2nd,Yes,9 Total,,Total,76"
     path = table("\n".join(["Sex,Class,Survived,Freq", *rows.split()]))

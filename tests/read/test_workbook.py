@@ -2,7 +2,9 @@
 
 from datetime import date, datetime
 
+import pandas as pd
 import pytest
+from odf.style import Style, TableProperties
 from odf.table import CoveredTableCell, TableCell
 
 import treeviz
@@ -29,6 +31,17 @@ def test_a_hidden_sheet_is_read_only_when_named(table):
     path = table(as_xlsx([["Code", "Group"], *map(list, ["ax", "by", "ax"])], hide_behind_seeds))
     assert_is_seeds(treeviz.build(path))
     assert treeviz.build(path, sheet="Sheet").schema.target == "Group"
+
+
+def test_a_hidden_sheet_of_an_open_document_is_passed_over():
+    with pd.ExcelWriter("book.ods") as writer:
+        pd.DataFrame({"a": list("pq"), "y": list("uv")}).to_excel(writer, sheet_name="key")
+        pd.DataFrame(POTS, columns=SEEDS[0]).to_excel(writer, sheet_name="data", index=False)
+        hidden = Style(name="hidden", family="table")
+        hidden.addElement(TableProperties(display="false"))
+        writer.book.automaticstyles.addElement(hidden)
+        writer.sheets["key"].setAttribute("stylename", hidden)
+    assert_is_seeds(treeviz.build("book.ods"))
 
 
 def test_merged_cells_are_filled_in_an_open_document(table):

@@ -72,6 +72,8 @@ def find_block(
         raise _two_readings(name, read, area(other_end, sides.other_columns))
     if bottom.other_end:
         raise _two_readings(name, read, area(header.body_start + bottom.other_end, read.columns))
+    if sides.has_spacer:
+        note(f"{name}: read {read} as one table, across its empty column(s) (--range)")
     has_cells_after = any(any(row[columns.stop + 1 :]) for row in rows[header.start : end])
     margin = slice(columns.stop, columns.stop + 1 if has_cells_after else None)
     block = Block(header, Area(range(header.body_start, end), columns), margin)

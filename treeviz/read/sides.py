@@ -18,6 +18,7 @@ class Sides:
     columns: range
     other_columns: range | None = None
     """What they might be instead, if the cells can be read in two ways."""
+    has_spacer: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ def find_sides(rows: list[Row], has_header: bool) -> Sides:
                 other_columns = both if is_close else other_columns
                 break
             columns, names = both, names | part.names
-    return Sides(columns, other_columns)
+    return Sides(columns, other_columns, has_spacer=columns != main.columns)
 
 
 def _down_to_first_gap(rows: list[Row]) -> list[Row]:
