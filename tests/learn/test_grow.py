@@ -114,6 +114,6 @@ def test_a_tree_thousands_of_levels_deep_builds_saves_loads_and_draws(cli):
     treeviz.save(treeviz.build(frame), "deep.json")
     tree = treeviz.load("deep.json")
     assert len(tree.nodes[-1].path) == 2499
-    assert b"nodes folded" in treeviz.draw(tree)
+    assert b" nodes</text>" in treeviz.draw(tree)
     assert treeviz.draw(tree, "dot", cards=5000, detail="minimal").count(b" -> ") == 4998
     assert cli("build", "deep.json").status == 0

@@ -1,5 +1,6 @@
 """Array steps on segments: runs of neighbouring items, such as the rows of one node."""
 
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -33,6 +34,12 @@ def owners(lengths: Ints) -> Ints:
 def ranges(starts: Ints | int, lengths: Ints) -> Ints:
     """Several ranges end to end: starts 5, 9 and lengths 2, 1 give 5, 6, 9."""
     return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+
+
+def runs(sizes: Ints, limit: int) -> list[slice]:
+    """Neighbours that begin within one `limit`: sizes 2, 2, 2 with a limit of 4 give 0:2, 2:3."""
+    bounds = starts_of((np.cumsum(sizes) - sizes) // limit).tolist()
+    return [slice(start, stop) for start, stop in pairwise([*bounds, len(sizes)])]
 
 
 def stable_sort(keys: Ints) -> tuple[Ints, Ints]:

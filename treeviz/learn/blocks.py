@@ -1,6 +1,5 @@
 """Cutting the scoring of a level into blocks, for the processor's cache and its cores."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -14,18 +13,21 @@ from treeviz.learn.frontier import Frontier
 _BLOCK = 1 << 17
 
 
-def blocks(attributes: Ints, cells: Ints, slots: Ints, rows: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """A few attributes at a time, with their cells in these rows as attributes x entries."""
-    if not len(attributes):
-        return
-    gathered = np.empty((len(attributes), len(rows)), dtype=cells.dtype)
-    step = max(1, _BLOCK // cells.shape[1])
+def gathered(by_row: Ints, slots: Ints, rows: Ints) -> Ints:
+    """Some attributes x rows. Deep in a tree a node's rows lie far apart, so `by_row` keeps each
+    row's cells side by side."""
+    cells = np.empty((len(slots), len(rows)), dtype=by_row.dtype)
+    step = max(1, _BLOCK // by_row.shape[1])
     for start in range(0, len(rows), step):
         span = slice(start, start + step)
-        gathered[:, span] = cells.take(rows[span], axis=0).T[slots[attributes]]
-    size = max(1, _BLOCK // len(rows))
-    for start in range(0, len(attributes), size):
-        yield attributes[start : start + size], gathered[start : start + size]
+        cells[:, span] = by_row.take(rows[span], axis=0).T[slots]
+    return cells
+
+
+def blocks(cells: Ints, first: int = 0) -> list[slice]:
+    """A few rows of attributes x entries at a time."""
+    size = max(1, _BLOCK // cells.shape[1])
+    return [slice(start, start + size) for start in range(first, len(cells), size)]
 
 
 def jobs(frontier: Frontier, width: int) -> list[tuple[slice, slice]]:

@@ -7,12 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from treeviz.base.segments import Array, Floats, Ints, starts_of, tally
+from treeviz.learn.counts import fits_in_table
 from treeviz.learn.trial import Batch, Outcome
-from treeviz.tree.impurity import ENTROPY, x_log_x
+from treeviz.table.schema import MISSING
+from treeviz.tree.impurity import ENTROPY, Impurity, x_log_x
 from treeviz.tree.ties import reaches
-
-# Past this many cells an entry, sorting the entries is cheaper than a table with every cell.
-CELLS_PER_ENTRY = 12
 
 
 @dataclass(frozen=True)
@@ -29,28 +28,49 @@ class CategoryTrial:
         self._batch, self._frontier = batch, batch.frontier
         self._class_count = int(batch.frontier.class_counts.max())
 
-    def outcome(self, codes: Ints, value_count: int, weights: Floats | None) -> Outcome:
+    def outcome(self, codes: Ints, value_count: int) -> Outcome:
         """`codes` is attributes x entries."""
         batch, frontier = self._batch, self._frontier
-        table_size = value_count * self._class_count * len(frontier)
-        fits = table_size <= CELLS_PER_ENTRY * len(frontier.rows)
-        count = self._every_cell if fits else self._occurring_cells
-        counts = count(codes, value_count, _flat(weights))
+        weights, (known, before) = None, self._before_any_split
+        if codes.min() == MISSING:
+            weights, codes = frontier.weights * (codes != MISSING), np.maximum(codes, 0)
+            known, before = self._weights_and_masses(weights)
+        elif not frontier.is_unweighted:
+            weights = frontier.weights
+        count = self._every_cell if fits_in_table(batch, value_count) else self._occurring_cells
+        counts = count(codes, value_count, _flat(weights, codes))
         branch_weights, amounts = counts.per_branch(counts.cells), counts.cells
         if batch.deviations is not None:
-            amounts = count(codes, value_count, _flat(batch.amounts(weights, len(codes)))).cells
+            deviations = batch.deviations if weights is None else batch.deviations * weights
+            amounts = count(codes, value_count, _flat(deviations, codes)).cells
         branch_terms = counts.per_node(x_log_x(branch_weights))
         falls = {}
-        for impurity, before in batch.known_masses(weights).items():
+        for impurity, mass in before.items():
             terms = counts.per_branch(impurity.term(amounts))
             if impurity is ENTROPY:
-                falls[impurity] = before - (branch_terms - counts.per_node(terms))
+                falls[impurity] = mass - (branch_terms - counts.per_node(terms))
             else:
-                falls[impurity] = before - counts.per_node(impurity.mass(branch_weights, terms))
+                falls[impurity] = mass - counts.per_node(impurity.mass(branch_weights, terms))
         separates = is_heavy_enough = counts.per_node(branch_weights > 0) > 1
         if batch.min_leaf:
             is_heavy_enough = counts.per_node(reaches(branch_weights, batch.min_leaf)) > 1
-        return Outcome(separates, is_heavy_enough, falls, branch_terms)
+        return Outcome(separates, is_heavy_enough, falls, branch_terms, known)
+
+    @cached_property
+    def _before_any_split(self) -> tuple[Floats, dict[Impurity, Floats]]:
+        return self._weights_and_masses(self._frontier.weights)
+
+    def _weights_and_masses(self, weights: Floats) -> tuple[Floats, dict[Impurity, Floats]]:
+        """Of each node, if its entries had these weights."""
+        batch, frontier = self._batch, self._frontier
+        groups = frontier.per_group(weights)
+        known = frontier.per_node(groups)
+        if batch.deviations is not None:
+            groups = frontier.per_group(weights * batch.deviations)
+        return known, {
+            impurity: impurity.mass(known, frontier.per_node(impurity.term(groups)))
+            for impurity in batch.impurities
+        }
 
     @cached_property
     def _class_and_node(self) -> Ints:
@@ -87,5 +107,7 @@ class CategoryTrial:
         )
 
 
-def _flat(weights: Floats | None) -> Floats | None:
-    return None if weights is None else weights.ravel()
+def _flat(weights: Floats | None, codes: Ints) -> Floats | None:
+    if weights is None:
+        return None
+    return (weights if weights.size == codes.size else np.tile(weights, len(codes))).ravel()

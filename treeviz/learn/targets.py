@@ -38,8 +38,8 @@ class Target(Protocol):
     def units(self, summary: Summary | Nodes) -> Floats:
         """What a score of those deviations is multiplied by at each node."""
 
-    def varies(self, frontier: Frontier, weights: Floats) -> Flags:
-        """Attributes x nodes: whether the entries with any weight differ in their targets."""
+    def varies(self, frontier: Frontier, is_known: Flags) -> Flags:
+        """Attributes x nodes: whether the entries that have a value differ in their targets."""
 
     def own_losses(self, nodes: Nodes, entries: Entries) -> Floats:
         """For each entry, if its node answered alone: 1 for a wrong class, or the squared error."""
@@ -73,8 +73,9 @@ class Classes:
     def units(self, summary: Summary | Nodes) -> Floats:
         return np.ones(len(summary))
 
-    def varies(self, frontier: Frontier, weights: Floats) -> Flags:
-        return frontier.per_node(np.sign(frontier.per_group(weights))) > 1
+    def varies(self, frontier: Frontier, is_known: Flags) -> Flags:
+        has_known = np.logical_or.reduceat(is_known, frontier.group_starts, axis=1)
+        return frontier.per_node(has_known) > 1
 
     def own_losses(self, nodes: Nodes, entries: Entries) -> Floats:
         return (self.classes[entries.row] != nodes.label[entries.node]).astype(float)
@@ -114,8 +115,8 @@ class Numbers:
     def units(self, summary: Summary | Nodes) -> Floats:
         return summary.variance
 
-    def varies(self, frontier: Frontier, weights: Floats) -> Flags:
-        values = np.where(weights > 0, self.values[frontier.rows], np.nan)
+    def varies(self, frontier: Frontier, is_known: Flags) -> Flags:
+        values = np.where(is_known, self.values[frontier.rows], np.nan)
         low, high = (end.reduceat(values, frontier.starts, axis=1) for end in (np.fmin, np.fmax))
         return low < high
 

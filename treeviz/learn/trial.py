@@ -7,7 +7,6 @@ import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints
 from treeviz.learn.frontier import Frontier
-from treeviz.tree.divisions import Divisions
 from treeviz.tree.impurity import Impurity
 
 
@@ -15,9 +14,8 @@ from treeviz.tree.impurity import Impurity
 class Batch:
     """Some nodes of a level, and how their splits are judged.
 
-    Trials take `weights` as attributes x entries, with 0 where a value is missing, or as None
-    where every one is 1. An entry's *amount* is what impurity is worked from: its weight, times
-    its deviation if the target is a number.
+    Impurity is worked out from *totals* over a set of entries: the weight of each class, or, if
+    the target is a number, the weight and the weighted sum of deviations.
     """
 
     frontier: Frontier
@@ -28,36 +26,41 @@ class Batch:
     """Per node: how near two masses must be to tie."""
     min_leaf: float = 0
 
-    def amounts(self, weights: Floats | None, attributes: int) -> Floats | None:
-        if self.deviations is None:
-            return weights
-        if weights is None:
-            return np.broadcast_to(self.deviations, (attributes, len(self.deviations)))
-        return weights * self.deviations
-
-    def known_weights(self, weights: Floats | None) -> Floats:
-        """Per node: the weight of the entries that have a value."""
-        frontier = self.frontier
-        if weights is None:
-            return frontier.node_weights
-        return np.add.reduceat(weights, frontier.starts, axis=1)
-
-    def known_masses(self, weights: Floats | None) -> dict[Impurity, Floats]:
-        """Per node: the mass of the entries that have a value, before any split."""
-        return self._whole_masses if weights is None else self._masses(weights)
+    @cached_property
+    def total_count(self) -> int:
+        return int(self.frontier.class_counts.max()) if self.deviations is None else 2
 
     @cached_property
-    def _whole_masses(self) -> dict[Impurity, Floats]:
-        return self._masses(None)
+    def units(self) -> Floats:
+        """Per node: about 2^-61 of its weight. Totals are kept as whole numbers of these, which
+        NumPy adds several times faster than floats, and without rounding."""
+        return np.spacing(self.frontier.node_weights) / 256
 
-    def _masses(self, weights: Floats | None) -> dict[Impurity, Floats]:
-        frontier, amounts = self.frontier, self.amounts(weights, 1)
-        groups = frontier.group_weights if amounts is None else frontier.per_group(amounts)
-        known = self.known_weights(weights)
-        return {
-            impurity: impurity.mass(known, frontier.per_node(impurity.term(groups)))
-            for impurity in self.impurities
-        }
+    @cached_property
+    def entry_units(self) -> Floats:
+        return np.repeat(self.units, self.frontier.lengths)
+
+    @cached_property
+    def whole_weights(self) -> Ints:
+        """In units, rounded up so that no entry weighs nothing."""
+        return np.ceil(self.frontier.weights / self.entry_units).astype(np.int64)
+
+    @cached_property
+    def whole_deviations(self) -> Ints:
+        """Weighted, in units."""
+        assert self.deviations is not None
+        return (self.whole_weights * self.deviations).astype(np.int64)
+
+    @property
+    def contributions(self) -> list[tuple[Ints | int, Ints]]:
+        """Which total each entry adds to, and how many units."""
+        if self.deviations is None:
+            return [(self.frontier.local_classes, self.whole_weights)]
+        return [(0, self.whole_weights), (1, self.whole_deviations)]
+
+    def weights_and_amounts(self, totals: Floats) -> tuple[Floats, Floats]:
+        """The weight that some totals stand for, and those that an impurity takes terms of."""
+        return (totals.sum(axis=0), totals) if self.deviations is None else (totals[0], totals[1:])
 
 
 @dataclass(frozen=True)
@@ -71,21 +74,22 @@ class Outcome:
     """In mass."""
     branch_terms: Floats
     """The sum of w log2 w over the branches' weights, for the gain ratio."""
-    divisions: Divisions | None = None
+    known: Floats
+    """The weight of the entries that have a value."""
 
+    @classmethod
+    def blank(cls, batch: Batch, attributes: int) -> "Outcome":
+        """Where no attribute separates anything."""
+        shape = attributes, len(batch.frontier)
+        falls = {impurity: np.zeros(shape) for impurity in batch.impurities}
+        never = np.zeros(shape, dtype=bool)
+        return cls(never, never.copy(), falls, np.zeros(shape), np.zeros(shape))
 
-def best_cuts(
-    masses: Floats, is_cut: Flags, is_allowed: Flags | None, lengths: Ints, tolerances: Floats
-) -> Ints:
-    """The flat position of the first cut that ties for the least mass, in each segment of each row.
-
-    A segment with no allowed cut gives the best of the others, to show what was lost.
-    """
-    starts = np.cumsum(lengths) - lengths
-    if is_allowed is not None:
-        has_allowed = np.logical_or.reduceat(is_allowed, starts, axis=1)
-        is_cut = is_allowed | (is_cut & np.repeat(~has_allowed, lengths, axis=1))
-    masses = np.where(is_cut, masses, np.inf)
-    least = np.minimum.reduceat(masses, starts, axis=1)
-    near = np.flatnonzero(masses <= np.repeat(least + tolerances, lengths, axis=1))
-    return near[np.searchsorted(near, np.arange(len(masses))[:, None] * masses.shape[1] + starts)]
+    def put(self, places: Ints, part: "Outcome") -> None:
+        """Fill in some candidates, by their flat positions."""
+        self.separates.put(places, part.separates)
+        self.is_heavy_enough.put(places, part.is_heavy_enough)
+        self.branch_terms.put(places, part.branch_terms)
+        self.known.put(places, part.known)
+        for impurity, falls in self.falls.items():
+            falls.put(places, part.falls[impurity])

@@ -8,8 +8,9 @@ import numpy as np
 
 from treeviz.base.segments import Floats, Ints, groups_of
 from treeviz.learn.frontier import Frontier
-from treeviz.learn.scoring import known_weights
-from treeviz.learn.thresholds import ThresholdTrial, midpoints, ranks_of
+from treeviz.learn.ranks import ranks_of
+from treeviz.learn.sweep import Sweeper
+from treeviz.learn.thresholds import midpoints
 from treeviz.learn.trial import Batch
 from treeviz.table.schema import MISSING
 from treeviz.table.table import Table
@@ -99,8 +100,8 @@ class Working:
         values = table.column(self.attribute)[frontier.rows]
         ranks = ranks_of(values)[None, :]
         batch = Batch(frontier, (ENTROPY, GINI), None, np.zeros(1))
-        sweep = ThresholdTrial(batch, len(values)).sweep(ranks, known_weights(frontier, ranks))
-        at, in_order = np.flatnonzero(sweep.is_cut[0]), values[sweep.entries[0]]
+        sweep, entries = Sweeper(batch, len(values)).sweep(ranks)
+        at, in_order = np.flatnonzero(sweep.is_cut[0]), values[entries[0]]
         falls = {each: (m[0, -1] - m[0, at]) / node.weight for each, m in sweep.masses.items()}
         return Cuts(
             *midpoints(in_order[at], in_order[at + 1]),

@@ -23,7 +23,10 @@ def x_log_x(weights: Array) -> Floats:
 
 def ratio(top: Array, bottom: Array) -> Floats:
     """A quotient where 0 / 0 is 0."""
-    return top / np.where(bottom > 0, bottom, 1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        quotient: Floats = top / bottom
+    np.copyto(quotient, 0, where=bottom <= 0)
+    return quotient
 
 
 @dataclass(frozen=True)
