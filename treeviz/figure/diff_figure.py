@@ -10,7 +10,7 @@ from treeviz.base.errors import TreevizError
 from treeviz.figure.cards import CardWriter, legend
 from treeviz.figure.change_wording import ChangeWriter, becomes, settings, side_names, verdict
 from treeviz.figure.model import Captions, Card, Emphasis, Figure, Swatch
-from treeviz.figure.overlay import Item, Overlay
+from treeviz.figure.overlay import Overlay, OverlayNode
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Policy, Shown
 from treeviz.figure.subject import Subject, folding_line, leaf_key
 from treeviz.options.drawing import DrawOptions
@@ -21,38 +21,38 @@ _KEY: tuple[Emphasis, ...] = ("strong", "former", "plain", "faded")
 _TWIG = 0.1
 
 
-class DiffSubject(Subject[Item]):
+class DiffSubject(Subject[OverlayNode]):
     def __init__(self, diff: Diff, options: DrawOptions) -> None:
         if options["highlight"] is not None:
             raise TreevizError("--highlight is for one tree. A diff highlights its changes.")
         super().__init__([diff.new, diff.old], Overlay(diff).tops(options["node"] or 1), options)
         self._diff = diff
 
-    def policy(self, is_short: bool) -> Policy[Item]:
+    def policy(self, is_short: bool) -> Policy[OverlayNode]:
         """Where not everything fits, what is unchanged stays folded."""
         least = min(int(self.tops[0].urgency), 2) if is_short else 0
 
-        def priority(item: Item) -> float:
+        def priority(item: OverlayNode) -> float:
             return item.urgency + NEVER if item.urgency < least else item.urgency
 
-        def split_priority(item: Item) -> float:
+        def split_priority(item: OverlayNode) -> float:
             is_replaced_twig = item.pair is None and item.weight < _TWIG * self.writer.whole
             is_drawn_short = is_short and self.writer.saves_room
             return NEVER if is_drawn_short and is_replaced_twig else priority(item)
 
         return Policy(split_priority, priority)
 
-    def sharing_key(self, item: Item) -> Hashable:
+    def sharing_key(self, item: OverlayNode) -> Hashable:
         key = None if item.change else leaf_key(item.node)
         return None if key is None else (item.standing, key)
 
-    def rest_emphasis(self, items: Sequence[Item]) -> Emphasis:
+    def rest_emphasis(self, items: Sequence[OverlayNode]) -> Emphasis:
         if all(item.standing == "old" for item in items):
             return "former"
         is_unchanged = all(item.standing == "both" and not item.change for item in items)
         return "faded" if is_unchanged else "plain"
 
-    def folded_card(self, item: Item) -> Card:
+    def folded_card(self, item: OverlayNode) -> Card:
         """A changed decision is the point of the figure, so its card stays whole."""
         if item.change and item.change.kind != Kind.NUMBERS:
             return self.card(item, self.writer)
@@ -61,14 +61,14 @@ class DiffSubject(Subject[Item]):
             return card._replace(number=self.writer.say("was_number", number=card.number))
         return card
 
-    def urgency(self, item: Item) -> float:
+    def urgency(self, item: OverlayNode) -> float:
         return item.urgency
 
     @property
     def shares_ids(self) -> bool:
-        return self._diff.roster.has_ids
+        return self._diff.shared_samples.has_ids
 
-    def is_step(self, item: Item) -> bool:
+    def is_step(self, item: OverlayNode) -> bool:
         """Beside changed decisions, other numbers matter only where samples came or went."""
         change, diff = item.change, self._diff
         if change is None or (item.standing == "old" and change.new):
@@ -76,10 +76,10 @@ class DiffSubject(Subject[Item]):
         is_cause = diff.movements.has_movers[change.pair] or diff.alignment.decides_alike[0]
         return change.kind != Kind.NUMBERS or bool(is_cause)
 
-    def node_of(self, item: Item) -> Node:
+    def node_of(self, item: OverlayNode) -> Node:
         return item.node
 
-    def card(self, item: Item, writer: CardWriter) -> Card:
+    def card(self, item: OverlayNode, writer: CardWriter) -> Card:
         say, change = writer.say, item.change
         brief = replace(writer, detail="compact") if writer.may_abridge else writer
         if item.standing == "old":
@@ -98,16 +98,16 @@ class DiffSubject(Subject[Item]):
             return writer.card(item.node)
         return brief.card(item.node)._replace(emphasis="faded")
 
-    def rest_nodes(self, items: Sequence[Item]) -> list[Node]:
+    def rest_nodes(self, items: Sequence[OverlayNode]) -> list[Node]:
         return [item.node for item in [i for i in items if i.standing != "old"] or items]
 
-    def hidden_changes(self, items: Sequence[Item], is_folded: bool) -> int:
+    def hidden_changes(self, items: Sequence[OverlayNode], is_folded: bool) -> int:
         own = items[0].change if is_folded else None
         return sum(item.hidden_changes for item in items) - bool(
             own and own.kind != Kind.NUMBERS and items[0].hidden_changes
         )
 
-    def figure(self, shown: Sequence[Shown[Item]], cards: list[Card]) -> Figure:
+    def figure(self, shown: Sequence[Shown[OverlayNode]], cards: list[Card]) -> Figure:
         diff, say, top = self._diff, self.writer.say, self.tops[-1].node
         subtitles = [side_names(diff, say), verdict(diff, say), *settings(diff, say)]
         if top.depth:

@@ -21,7 +21,7 @@ class Overlay:
         self.diff = diff
         self.whole = float(diff.alignment.weights[0])
 
-    def tops(self, number: int) -> list["Item"]:
+    def tops(self, number: int) -> list["OverlayNode"]:
         """What stands at the node with this number in the new tree."""
         self.diff.new.node(number)
         items = self.items(0)
@@ -31,13 +31,13 @@ class Overlay:
                 return [holder] if holder.pair is None else self.items(holder.pair)
             items = holder.children
 
-    def items(self, pair: int) -> list["Item"]:
+    def items(self, pair: int) -> list["OverlayNode"]:
         diff, alignment = self.diff, self.diff.alignment
         old, new = node_at(diff.old, alignment.old, pair), node_at(diff.new, alignment.new, pair)
         if old and new and alignment.pairs.kind[pair] not in _REPLACING_CODES:
-            return [Item(self, new, "both", pair)]
+            return [OverlayNode(self, new, "both", pair)]
         sides: dict[Standing, Node | None] = {"old": old, "new": new}
-        return [Item(self, node, side, pair) for side, node in sides.items() if node]
+        return [OverlayNode(self, node, side, pair) for side, node in sides.items() if node]
 
     def pairs_below(self, pair: int) -> dict[int, int]:
         """By shared value."""
@@ -70,7 +70,7 @@ _REPLACING_CODES = [kind.code for kind in REPLACING]
 
 
 @dataclass(frozen=True)
-class Item:
+class OverlayNode:
     overlay: Overlay
     node: Node
     standing: Standing
@@ -109,15 +109,17 @@ class Item:
         return share if self.pair is None else self.overlay.urgencies.item(self.pair)
 
     @property
-    def children(self) -> list["Item"]:
+    def children(self) -> list["OverlayNode"]:
         overlay, nodes = self.overlay, self.node.children
         if self.standing != "both" or self.pair is None:
-            return [Item(overlay, node, self.standing) for node in nodes]
+            return [OverlayNode(overlay, node, self.standing) for node in nodes]
         pairs, items = overlay.pairs_below(self.pair), []
         # The new tree's branches keep their places among the shared values.
         for value, node in enumerate(nodes):
             items += (
-                overlay.items(pairs.pop(value)) if value in pairs else [Item(overlay, node, "both")]
+                overlay.items(pairs.pop(value))
+                if value in pairs
+                else [OverlayNode(overlay, node, "both")]
             )
         return items + [item for pair in pairs.values() for item in overlay.items(pair)]
 

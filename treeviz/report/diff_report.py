@@ -95,9 +95,9 @@ def _flips(diff: Diff, writer: ChangeWriter) -> Iterator[Block]:
     for group in map(flips.take, groups[:_FLIP_GROUPS]):
         tree, side = (diff.old, "old") if group.is_old_row[0] else (diff.new, "new")
         ids = writer.ids(tree.samples, group.row)
-        if group.is_old_row[0] and diff.roster.has_ids:
+        if group.is_old_row[0] and diff.shared_samples.has_ids:
             ids = say("left_table", ids=ids)
-        elif not diff.roster.has_ids:
+        elif not diff.shared_samples.has_ids:
             ids = say(
                 "ids_in" if tree.schema.id_column else "rows_in",
                 ids=ids,

@@ -34,7 +34,7 @@ REPLACING = (Kind.SPLIT, Kind.GROWN, Kind.PRUNED)
 
 
 @dataclass(frozen=True, eq=False)
-class Places(Columns):
+class PairedNodes(Columns):
     """Nodes of one tree, in the terms of `Node`."""
 
     index: Ints
@@ -57,12 +57,12 @@ class Places(Columns):
         return numbers
 
 
-def follow(side: Side, vocabulary: Vocabulary, parents: Ints, values: Ints) -> Places:
+def follow(side: Side, vocabulary: Vocabulary, parents: Ints, values: Ints) -> PairedNodes:
     """Where each shared value leads from a split."""
     branches = side.branches[vocabulary.first_values[side.splits[parents]] + values]
     children = side.tree.children(parents, branches)
     is_empty = (children == NONE) & (branches != NONE)
-    return Places(np.where(is_empty, parents, children), np.where(is_empty, branches, NONE))
+    return PairedNodes(np.where(is_empty, parents, children), np.where(is_empty, branches, NONE))
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,14 +79,14 @@ class Alignment:
 
     vocabulary: Vocabulary
     pairs: Pairs
-    old: Places
-    new: Places
+    old: PairedNodes
+    new: PairedNodes
 
     def __len__(self) -> int:
         return len(self.pairs)
 
     @property
-    def sides(self) -> tuple[tuple[Side, Places], ...]:
+    def sides(self) -> tuple[tuple[Side, PairedNodes], ...]:
         return (self.vocabulary.old, self.old), (self.vocabulary.new, self.new)
 
     @cached_property
@@ -103,7 +103,7 @@ class Alignment:
     @cached_property
     def weights(self) -> Floats:
         """The larger of each pair's two weights."""
-        return np.maximum(*(places.of(side.tree.stored.weight, 0) for side, places in self.sides))
+        return np.maximum(*(nodes.of(side.tree.stored.weight, 0) for side, nodes in self.sides))
 
     @cached_property
     def decides_alike(self) -> Flags:
@@ -119,10 +119,10 @@ class Alignment:
 
 
 def align(vocabulary: Vocabulary) -> Alignment:
-    old = new = Places(np.array([0]), np.array([NONE]))
+    old = new = PairedNodes(np.array([0]), np.array([NONE]))
     parents, values = np.array([NONE]), np.array([0])
     is_lopsided = vocabulary.is_lopsided
-    levels: list[tuple[Pairs, Places, Places]] = []
+    levels: list[tuple[Pairs, PairedNodes, PairedNodes]] = []
     pairs_above = 0
     while len(parents):
         kinds = _kinds(vocabulary, old, new)
@@ -135,10 +135,10 @@ def align(vocabulary: Vocabulary) -> Alignment:
         parents = pairs_above + inner[above]
         pairs_above += len(kinds)
     pairs, olds, news = zip(*levels, strict=True)
-    return Alignment(vocabulary, Pairs.join(pairs), Places.join(olds), Places.join(news))
+    return Alignment(vocabulary, Pairs.join(pairs), PairedNodes.join(olds), PairedNodes.join(news))
 
 
-def _kinds(vocabulary: Vocabulary, old: Places, new: Places) -> Ints:
+def _kinds(vocabulary: Vocabulary, old: PairedNodes, new: PairedNodes) -> Ints:
     before, after = vocabulary.old, vocabulary.new
     was, now = old.of(before.splits, NONE), new.of(after.splits, NONE)
     thresholds = old.of(before.thresholds, np.nan), new.of(after.thresholds, np.nan)

@@ -5,8 +5,8 @@ from functools import cached_property
 from math import isclose
 from typing import TYPE_CHECKING
 
-from treeviz.analyse.diff.alignment import KINDS, Kind, Places
-from treeviz.analyse.diff.samples import Holdings
+from treeviz.analyse.diff.alignment import KINDS, Kind, PairedNodes
+from treeviz.analyse.diff.samples import SampleWeights
 from treeviz.base.segments import Ints
 from treeviz.tree.columns import NONE
 from treeviz.tree.condition import Condition
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from treeviz.analyse.diff.diff import Diff
 
 
-def node_at(tree: Tree, places: Places, pair: int) -> Node | None:
-    index, branch = places.index.item(pair), places.empty_branch.item(pair)
+def node_at(tree: Tree, nodes: PairedNodes, pair: int) -> Node | None:
+    index, branch = nodes.index.item(pair), nodes.empty_branch.item(pair)
     return None if index == NONE else Node(tree, index, None if branch == NONE else branch)
 
 
@@ -79,17 +79,17 @@ class Change:
         )
 
     @cached_property
-    def _movers(self) -> Holdings:
+    def _movers(self) -> SampleWeights:
         return self.diff.movements.at(self.pair)
 
     @property
     def entered_rows(self) -> Ints:
-        return self._movers.member[self._movers.old == 0]
+        return self._movers.sample[self._movers.old == 0]
 
     @property
     def left_rows(self) -> Ints:
         """In the old table."""
-        rows = self.diff.roster.old_rows_of(self._movers.member[self._movers.new == 0])
+        rows = self.diff.shared_samples.old_rows_of(self._movers.sample[self._movers.new == 0])
         rows.sort()
         return rows
 
@@ -98,8 +98,8 @@ class Change:
         """Rows of the new table, by their old and new class."""
         old, new, movers = self.diff.old, self.diff.new, self._movers
         groups: dict[tuple[str, str], list[int]] = {}
-        for row in movers.member[(movers.old > 0) & (movers.new > 0)].tolist():
-            was = old.schema.classes[old.samples.classes[self.diff.roster.old_rows[row]]]
+        for row in movers.sample[(movers.old > 0) & (movers.new > 0)].tolist():
+            was = old.schema.classes[old.samples.classes[self.diff.shared_samples.old_rows[row]]]
             groups.setdefault((was, new.schema.classes[new.samples.classes[row]]), []).append(row)
         return groups
 

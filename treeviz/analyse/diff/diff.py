@@ -10,7 +10,7 @@ from treeviz.analyse.diff.alignment import KINDS, Alignment, Kind, align
 from treeviz.analyse.diff.change import Change
 from treeviz.analyse.diff.flips import Flips, find_flips
 from treeviz.analyse.diff.rules import Disagreement, Rule, disagreement
-from treeviz.analyse.diff.samples import Movements, Roster, movements
+from treeviz.analyse.diff.samples import Movements, SharedSamples, movements
 from treeviz.analyse.diff.settings import Difference, differences
 from treeviz.analyse.diff.vocabulary import Vocabulary
 from treeviz.base.errors import TreevizError, quoted
@@ -92,7 +92,7 @@ class Diff:
     @cached_property
     def disagreement(self) -> Disagreement:
         flips, unchecked = self.flipped
-        is_blind = not self.roster.has_ids and unchecked == len(self.old.samples) + len(
+        is_blind = not self.shared_samples.has_ids and unchecked == len(self.old.samples) + len(
             self.new.samples
         )
         return disagreement(self.alignment, None if is_blind else flips)
@@ -111,16 +111,16 @@ class Diff:
         return align(self.vocabulary)
 
     @cached_property
-    def roster(self) -> Roster:
-        return Roster(self.vocabulary)
+    def shared_samples(self) -> SharedSamples:
+        return SharedSamples(self.vocabulary)
 
     @cached_property
     def movements(self) -> Movements:
-        return movements(self.alignment, self.roster)
+        return movements(self.alignment, self.shared_samples)
 
     @cached_property
     def flipped(self) -> tuple[Flips, int]:
-        return find_flips(self.vocabulary, self.roster)
+        return find_flips(self.vocabulary, self.shared_samples)
 
     @cached_property
     def kinds(self) -> Ints:
@@ -131,7 +131,7 @@ class Diff:
 
     def _has_other_gains(self) -> Flags:
         sides = self.alignment.sides
-        rows = [places.of(side.tree.score_rows, NONE) for side, places in sides]
+        rows = [nodes.of(side.tree.score_rows, NONE) for side, nodes in sides]
         both = np.flatnonzero((rows[0] != NONE) & (rows[1] != NONE))
         gains = np.full((2, len(both), len(self.vocabulary.attributes)), np.nan)
         for at, (side, _) in enumerate(sides):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeviz.analyse.diff.samples import Roster
+from treeviz.analyse.diff.samples import SharedSamples
 from treeviz.analyse.diff.vocabulary import Side, Vocabulary
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Flags, Floats, Ints
@@ -36,7 +36,7 @@ class _Answers(Columns):
         return cls(side.classes[prediction.labels], prediction.leaves * ~prediction.is_blended)
 
 
-def find_flips(vocabulary: Vocabulary, roster: Roster) -> tuple[Flips, int]:
+def find_flips(vocabulary: Vocabulary, shared_samples: SharedSamples) -> tuple[Flips, int]:
     """The flips, and how many samples could not be put to the other tree.
 
     A sample in both trees is looked up by its ID. Any other needs its cells, which a saved tree
@@ -44,10 +44,12 @@ def find_flips(vocabulary: Vocabulary, roster: Roster) -> tuple[Flips, int]:
     """
     old, new = vocabulary.old, vocabulary.new
     was, now = (_Answers.of(side, predict_own_samples(side.tree)) for side in (old, new))
-    shared = np.flatnonzero(roster.old_rows != NONE)
-    parts = [_flips(new, shared, was.take(roster.old_rows[shared]), now.take(shared), False)]
-    arrivals = np.flatnonzero(roster.old_rows == NONE)
-    departures = np.flatnonzero(roster.new_rows == NONE)
+    shared = np.flatnonzero(shared_samples.old_rows != NONE)
+    parts = [
+        _flips(new, shared, was.take(shared_samples.old_rows[shared]), now.take(shared), False)
+    ]
+    arrivals = np.flatnonzero(shared_samples.old_rows == NONE)
+    departures = np.flatnonzero(shared_samples.new_rows == NONE)
     unchecked = 0
     if len(arrivals) and (table := _recoded(new, old)):
         answers = _Answers.of(old, predict_rows(old.tree, table.take(arrivals)))
@@ -57,7 +59,7 @@ def find_flips(vocabulary: Vocabulary, roster: Roster) -> tuple[Flips, int]:
     if len(departures) and (table := _recoded(old, new)):
         answers = _Answers.of(new, predict_rows(new.tree, table.take(departures)))
         flips = _flips(old, departures, was.take(departures), answers, True)
-        if not roster.has_ids and new.tree.table:
+        if not shared_samples.has_ids and new.tree.table:
             flips = flips.take(~_is_among(vocabulary, table.take(flips.row), new.tree.table))
         parts.append(flips)
     else:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treeviz.analyse.diff.alignment import Alignment, Places, follow
+from treeviz.analyse.diff.alignment import Alignment, PairedNodes, follow
 from treeviz.analyse.diff.flips import Flips
 from treeviz.analyse.diff.vocabulary import Side
 from treeviz.base.segments import Flags, Floats, Ints, find, owners, ranges, tally
@@ -135,7 +135,7 @@ class Search:
 
     def _counted(self, regions: Regions, occurring: Ints, weights: Floats) -> Floats:
         was, now = (
-            Places(regions.index[:, at], regions.empty_branch[:, at]).numbers(side)
+            PairedNodes(regions.index[:, at], regions.empty_branch[:, at]).numbers(side)
             for at, side in enumerate(self._sides)
         )
         keys, firsts = np.unique(self._key(was, now), return_index=True)

@@ -6,7 +6,7 @@ from itertools import repeat
 
 import numpy as np
 
-from treeviz.analyse.diff.alignment import Alignment, Places
+from treeviz.analyse.diff.alignment import Alignment, PairedNodes
 from treeviz.analyse.diff.vocabulary import Side, Vocabulary
 from treeviz.base.segments import Flags, Floats, Ints, find, stable_sort, starts_of
 from treeviz.table.schema import INDEX_NAME
@@ -21,7 +21,7 @@ def _only_counts(tree: Tree) -> bool:
     return tree.schema.id_column == INDEX_NAME and ids.tolist() == list(map(str, range(len(ids))))
 
 
-class Roster:
+class SharedSamples:
     """The samples of both trees, numbered together: the new tree's, then the old tree's others."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
@@ -48,21 +48,21 @@ class Roster:
         return rows
 
     @property
-    def old_members(self) -> Ints:
+    def old_samples(self) -> Ints:
         others = len(self._new.samples) + np.arange(len(self._old.samples))
         return np.where(self.new_rows == NONE, others, self.new_rows)
 
-    def old_rows_of(self, members: Ints) -> Ints:
+    def old_rows_of(self, samples: Ints) -> Ints:
         count = len(self._new.samples)
-        return np.where(members < count, self.old_rows.take(members, mode="clip"), members - count)
+        return np.where(samples < count, self.old_rows.take(samples, mode="clip"), samples - count)
 
 
 @dataclass(frozen=True, eq=False)
-class Holdings(Columns):
-    """How much of a member each tree has at a pair. Without IDs, a member is a whole class."""
+class SampleWeights(Columns):
+    """How much of a sample each tree has at a pair. Without IDs, a sample is a whole class."""
 
     pair: Ints
-    member: Ints
+    sample: Ints
     old: Floats
     new: Floats
 
@@ -70,77 +70,77 @@ class Holdings(Columns):
     def differ(self) -> Flags:
         return np.abs(self.old - self.new) > TOLERANCE * np.maximum(self.old, self.new)
 
-    def summed(self, member_count: int) -> "Holdings":
-        keys, order = stable_sort(self.pair * member_count + self.member)
+    def summed(self, sample_count: int) -> "SampleWeights":
+        keys, order = stable_sort(self.pair * sample_count + self.sample)
         starts = starts_of(keys)
         sums = (np.add.reduceat(weights[order], starts) for weights in (self.old, self.new))
-        return Holdings(*np.divmod(keys[starts], member_count), *sums)
+        return SampleWeights(*np.divmod(keys[starts], sample_count), *sums)
 
 
 @dataclass(frozen=True, eq=False)
 class Movements:
     holds_others: Flags
     """Per pair: whether its samples, their classes or their weights differ."""
-    movers: Holdings
+    movers: SampleWeights
     """By pair: the samples whose difference begins there. Empty without IDs."""
 
     @cached_property
     def has_movers(self) -> Flags:
         return np.bincount(self.movers.pair, minlength=len(self.holds_others)) > 0
 
-    def at(self, pair: int) -> Holdings:
+    def at(self, pair: int) -> SampleWeights:
         start, stop = np.searchsorted(self.movers.pair, (pair, pair + 1))
         return self.movers.take(slice(start, stop))
 
 
-def movements(alignment: Alignment, roster: Roster) -> Movements:
+def movements(alignment: Alignment, shared: SharedSamples) -> Movements:
     """Carry the samples that differ from the leaves to the root, where moves cancel out."""
-    at_ends, is_reclassed = _holdings_at_ends(alignment, roster)
+    at_ends, is_reclassed = _weights_at_ends(alignment, shared)
     count, parents = len(is_reclassed), alignment.pairs.parent
     matters = is_reclassed.copy()
-    matters[at_ends.member[at_ends.differ]] = True
-    at_ends = at_ends.take(matters[at_ends.member])
+    matters[at_ends.sample[at_ends.differ]] = True
+    at_ends = at_ends.take(matters[at_ends.sample])
     holds_others = np.zeros(len(alignment), dtype=bool)
     below, movers = at_ends.take(slice(0)), []
     for level in reversed(alignment.levels):
         ending = at_ends.take(slice(*np.searchsorted(at_ends.pair, (level.start, level.stop))))
-        lifted = Holdings(parents[below.pair], below.member, below.old, below.new)
-        here = Holdings.join([ending, lifted]).summed(count)
-        holds_others[here.pair[here.differ | is_reclassed[here.member]]] = True
-        if roster.has_ids:
+        lifted = SampleWeights(parents[below.pair], below.sample, below.old, below.new)
+        here = SampleWeights.join([ending, lifted]).summed(count)
+        holds_others[here.pair[here.differ | is_reclassed[here.sample]]] = True
+        if shared.has_ids:
             below = below.take((below.old == 0) | (below.new == 0))
             above = find(
-                here.pair * count + here.member, parents[below.pair] * count + below.member
+                here.pair * count + here.sample, parents[below.pair] * count + below.sample
             )
             movers.append(below.take((here.old[above] > 0) & (here.new[above] > 0)))
         below = here
-    at_root = (below.old == 0) | (below.new == 0) | is_reclassed[below.member]
-    movers.append(below.take(at_root & roster.has_ids))
-    return Movements(holds_others, Holdings.join(movers[::-1]))
+    at_root = (below.old == 0) | (below.new == 0) | is_reclassed[below.sample]
+    movers.append(below.take(at_root & shared.has_ids))
+    return Movements(holds_others, SampleWeights.join(movers[::-1]))
 
 
-def _holdings_at_ends(alignment: Alignment, roster: Roster) -> tuple[Holdings, Flags]:
-    """Each member at the pairs where the alignment ends, and whether its class changed."""
+def _weights_at_ends(alignment: Alignment, shared: SharedSamples) -> tuple[SampleWeights, Flags]:
+    """Each sample at the pairs where the alignment ends, and whether its class changed."""
     old, new = alignment.vocabulary.old, alignment.vocabulary.new
-    members = [side.classes[side.tree.samples.classes] for side in (old, new)]
+    samples = [side.classes[side.tree.samples.classes] for side in (old, new)]
     is_reclassed = np.zeros(len(alignment.vocabulary.classes), dtype=bool)
-    if roster.has_ids:
-        is_reclassed = np.zeros(len(members[0]) + len(members[1]), dtype=bool)
-        rows = roster.old_rows
-        is_reclassed[: len(rows)] = (rows != NONE) & (members[0][rows] != members[1])
-        members = [roster.old_members, np.arange(len(rows))]
+    if shared.has_ids:
+        is_reclassed = np.zeros(len(samples[0]) + len(samples[1]), dtype=bool)
+        rows = shared.old_rows
+        is_reclassed[: len(rows)] = (rows != NONE) & (samples[0][rows] != samples[1])
+        samples = [shared.old_samples, np.arange(len(rows))]
     parts = []
-    for (side, places), member in zip(alignment.sides, members, strict=True):
+    for (side, nodes), sample in zip(alignment.sides, samples, strict=True):
         entries = side.tree.leaf_entries
-        pairs = _covering_pairs(side, places)[entries.node]
+        pairs = _covering_pairs(side, nodes)[entries.node]
         weights = entries.weight * (side is old), entries.weight * (side is new)
-        parts.append(Holdings(pairs, member[entries.row], *weights))
-    return Holdings.join(parts).summed(len(is_reclassed)), is_reclassed
+        parts.append(SampleWeights(pairs, sample[entries.row], *weights))
+    return SampleWeights.join(parts).summed(len(is_reclassed)), is_reclassed
 
 
-def _covering_pairs(side: Side, places: Places) -> Ints:
+def _covering_pairs(side: Side, nodes: PairedNodes) -> Ints:
     """Per stored node: its own pair, or that of its nearest ancestor that has one."""
-    tree, stored = side.tree, np.flatnonzero(places.is_stored)
+    tree, stored = side.tree, np.flatnonzero(nodes.is_stored)
     pairs = np.full(len(tree.stored), NONE)
-    pairs[places.index[stored]] = stored
+    pairs[nodes.index[stored]] = stored
     return tree.inherited(pairs, pairs != NONE)
