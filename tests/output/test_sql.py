@@ -18,9 +18,6 @@ from tests.support.awkward import AWKWARD
 from tests.support.conditions import ways_to_grow
 from tests.support.paths import TENNIS
 from tests.support.tables import learnable
-from treeviz.api.rules import rules_text
-from treeviz.options.drawing import WordOptions
-from treeviz.options.resolving import resolve
 
 UCI = (
     *("adult", "car", "credit-g", "iris", "lenses", "mushroom"),
@@ -30,7 +27,7 @@ DUCK = duckdb.connect(config={"threads": 1})
 
 
 def query(tree):
-    return f"SELECT\n{rules_text(tree, 'sql', resolve(WordOptions, {}))}FROM t"
+    return f"SELECT\n{treeviz.draw(tree, 'sql').decode()}FROM t"
 
 
 def in_sqlite(tree, rows):

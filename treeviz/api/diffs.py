@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Unpack, cast
 
 from treeviz.analyse.diff.diff import Diff
+from treeviz.analyse.diff.restating import in_same_terms
 from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, grown, open_source, refuse_table_options
 from treeviz.base.errors import TreevizError
@@ -31,7 +32,7 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
         tables = iter(tables_read_alike(sheets, [tree.schema for tree in trees], options))
         sides = [side if isinstance(side, Tree) else grown(next(tables), options) for side in sides]
     before, after = cast(list[Tree], sides)
-    return Diff(before, after, _names(old, new))
+    return Diff(*in_same_terms(before, after), _names(old, new))
 
 
 def _names(old: Source, new: Source) -> tuple[str, str] | None:

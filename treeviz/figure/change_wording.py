@@ -1,34 +1,54 @@
 """What is said of one change, on a card and in the terminal alike."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from treeviz.analyse.diff.alignment import Kind
-from treeviz.analyse.diff.change import Change
+from treeviz.analyse.diff.change import Change, division_of
 from treeviz.analyse.diff.diff import Diff
-from treeviz.base.digits import shortest
+from treeviz.analyse.diff.flips import shift_of
+from treeviz.base.digits import shortest, whole_percent
 from treeviz.base.segments import Ints
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.model import Row
 from treeviz.table.table import Samples
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.node import Node
-from treeviz.tree.ties import TOLERANCE
+from treeviz.tree.ties import TOLERANCE, ranked
+from treeviz.tree.tree import Tree
 from treeviz.wording.id_list import id_list
+from treeviz.wording.predictions import prediction_text, shift_text
 from treeviz.wording.wording import Wording
 
 _ABSENT = "–"
+_LISTED_VALUES = 3
+_LISTED_MOVES = 12
+Division = Sequence[Sequence[str]]
 
 
 def becomes(before: str, after: str) -> str:
     return f"{before} → {after}"
 
 
-def _if_other(before: str, after: str) -> str:
+def if_other(before: str, after: str) -> str:
     return after if before == after else becomes(before, after)
+
+
+def turn_text(
+    old: str | float, new: str | float, tree: Tree, say: Wording, arrow: str = "→"
+) -> str:
+    """Two predictions and, where they are numbers, how far apart they are."""
+    text = f"{prediction_text(old, tree, say)} {arrow} {prediction_text(new, tree, say)}"
+    shift = shift_of(old, new)
+    return text if shift is None else f"{text} ({shift_text(shift, tree, say)})"
+
+
+def share_an_impurity(old: Tree, new: Tree) -> bool:
+    """Where they do not, both trees' nodes are measured by their entropy."""
+    return old.criterion.impurity == new.criterion.impurity
 
 
 def side_names(diff: Diff, say: Wording) -> str:
@@ -54,7 +74,10 @@ def settings(diff: Diff, say: Wording) -> Iterator[str]:
                     yield say(f"only_{each.aspect}", side=say(side), names=say.names(shown, 12))
         else:
             was, now = (say.names(texts, 12) or say("unset") for texts in (each.old, each.new))
-            yield f"{each.aspect.replace('_', '-')}: {becomes(was, now)}"
+            if each.aspect == "units":
+                yield say("other_units", change=becomes(was, now))
+            else:
+                yield f"{each.aspect.replace('_', '-')}: {becomes(was, now)}"
 
 
 @dataclass(frozen=True)
@@ -75,13 +98,35 @@ class ChangeWriter:
             if was == now:
                 was, now = (shortest(node.threshold or 0) for node in (old, new))
             return f"{self.say.name(str(new.split))} ≤ {becomes(was, now)}"
-        return _if_other(self.cards.title(old), self.cards.title(new))
+        if change.kind == Kind.DIVISION:
+            return self._moved_set(str(new.split), _two_sets(old), _two_sets(new))
+        if change.kind == Kind.MEAN:
+            return turn_text(old.prediction, new.prediction, new.tree, self.say)
+        if change.kind == Kind.SPLIT and old.split == new.split:
+            counts = becomes(*(str(len(node.children)) for node in (old, new)))
+            return self.say("branch_count", split=self.cards.title(new), change=counts)
+        return if_other(self.cards.title(old), self.cards.title(new))
 
-    def entropy(self, old: Node, new: Node) -> str:
+    def _moved_set(self, attribute: str, was: Division, now: Division) -> str:
+        """The smaller of the new sets, after the old set that is most like it."""
+        say, after = self.say, min(now, key=len)
+        before = min(was, key=lambda values: len(set(values) ^ set(after)))
+        most = max(len(before), len(after)) if self.cards.id_room is None else _LISTED_VALUES
+        start = say("in_set", attribute=say.name(attribute), values=say.names(before, most))
+        return becomes(start, f"{{{say.names(after, most)}}}")
+
+    def impurity(self, old: Node, new: Node) -> str:
+        if share_an_impurity(old.tree, new.tree):
+            return becomes(self.say.impurity(old), self.say.impurity(new))
         return becomes(self.say.measure(old.entropy), self.say.measure(new.entropy))
 
+    def mean(self, old: Node, new: Node) -> str:
+        if self.say.answer(old) == self.say.answer(new):
+            return self.say.answer(new)
+        return turn_text(old.prediction, new.prediction, new.tree, self.say)
+
     def samples(self, old: Node, new: Node) -> str:
-        return _if_other(self.say.weight(old.weight), self.say.weight(new.weight))
+        return if_other(self.say.weight(old.weight), self.say.weight(new.weight))
 
     def counts(self, diff: Diff, old: Node, new: Node) -> dict[str, str]:
         """By class, for the heaviest classes."""
@@ -90,17 +135,20 @@ class ChangeWriter:
         weights[0, vocabulary.old.classes] = old.class_weights
         weights[1, vocabulary.new.classes] = new.class_weights
         present = np.flatnonzero(weights.sum(axis=0)).tolist()
-        present.sort(key=lambda at: -round(weights[:, at].max(), 6))
+        present = ranked(weights.max(axis=0).tolist(), present)
         return {
             vocabulary.classes[at]: f"{say.label(vocabulary.classes[at])}: "
-            + _if_other(*map(say.weight, weights[:, at].tolist()))
+            + if_other(*map(say.weight, weights[:, at].tolist()))
             for at in sorted(present[: self.cards.listed_classes])
         }
 
     def headings(self, old: Node, new: Node) -> tuple[str, ...]:
-        """The scores of two criteria cannot be compared, but their gains can."""
-        is_alike = old.tree.growth.criterion == new.tree.growth.criterion
-        return self.cards.headings(new.tree)[: None if is_alike else 1]
+        """The scores of two criteria cannot be compared, so each has its own column."""
+        was, now = (self.cards.headings(node.tree) for node in (old, new))
+        if was == now:
+            return now
+        sides = (was, "old"), (now, "new")
+        return tuple(self.say("score_in", score=s[-1], side=self.say(side)) for s, side in sides)
 
     def rows(self, old: Node, new: Node, room: int | None = None) -> tuple[list[Row], str]:
         """The candidates of both sides, in the new ranking. Both winners always show."""
@@ -110,17 +158,19 @@ class ChangeWriter:
             needed |= _most_changed(old.gains, new.gains)
         room = self.cards.room_for(len(names)) if room is None else room
         kept = set(sorted(names, key=lambda name: name not in needed)[: max(room, len(needed))])
-        say, width = _telling_apart(old, new, self.say), len(self.headings(old, new))
-        rows = []
+        say = _telling_apart(old, new, self.say)
+        cards, rows = replace(self.cards, say=say), []
+        absent = (_ABSENT,) * len(cards.headings(new.tree))
         for name in (name for name in names if name in kept):
             sides = was.get(name), now.get(name)
-            scores = [
-                (say.measure(each.gain), say.measure(each.score)) if each else (_ABSENT, _ABSENT)
-                for each in sides
-            ]
+            before, after = (
+                cards.scores(node, each) if each else absent
+                for node, each in zip((old, new), sides, strict=True)
+            )
             is_tied = name in now and now[name].tied
             mark = "was_chosen" if name == old.split != new.split else "tie" if is_tied else ""
-            values = tuple(map(becomes, *scores))[:width]
+            is_alike = cards.headings(old.tree) == cards.headings(new.tree)
+            values = tuple(map(becomes, before, after)) if is_alike else (before[-1], after[-1])
             title = self._candidate_name([each for each in sides if each])
             rows.append(Row(title, values, None, mark and say(mark), name == new.split, bool(mark)))
         return rows, say("more", n=len(names) - len(rows)) if len(rows) < len(names) else ""
@@ -128,11 +178,27 @@ class ChangeWriter:
     def _candidate_name(self, sides: list[Candidate]) -> str:
         was, now = sides[0].threshold_text, sides[-1].threshold_text
         if was and now:
-            return f"{self.say.name(sides[0].attribute)} ≤ {_if_other(was, now)}"
+            return f"{self.say.name(sides[0].attribute)} ≤ {if_other(was, now)}"
+        before, after = sides[0].division, sides[-1].division
+        if before and after and set(map(frozenset, before)) != set(map(frozenset, after)):
+            name = sides[0].attribute
+            if self.cards.id_room is None:
+                return self._moved_set(name, before, after)
+            return self.say("other_sets", attribute=self.say.name(name))
         return self.cards.candidate_name(sides[-1])
+
+    def nearness(self, change: Change) -> Iterator[str]:
+        if not change.is_tie and (found := change.resampling):
+            wins = self.say("comma").join(
+                f"{self.say.name(name)} {becomes(*map(whole_percent, (share, found.new[name])))}"
+                for name, share in found.old.items()
+            )
+            yield self.say("near_thing" if found.is_near else "no_near_thing", wins=wins)
 
     def causes(self, change: Change) -> Iterator[str]:
         say, diff = self.say, change.diff
+        if values := change.moved_values:
+            yield say("moved_values", values=say.names(values, _LISTED_MOVES))
         if change.is_tie:
             yield say("only_a_tie")
         elif change.kind == Kind.SPLIT and any(change.ties):
@@ -144,9 +210,11 @@ class ChangeWriter:
         if len(rows := change.left_rows):
             yield say("left", ids=self.ids(diff.old.samples, rows))
         groups = sorted(change.reclassed_rows.items(), key=lambda group: -len(group[1]))
-        for classes, members in groups[: self.cards.listed_classes]:
+        phrase = "revalued" if diff.new.schema.is_regression else "reclassed"
+        for targets, members in groups[: self.cards.listed_classes]:
             ids = self.ids(diff.new.samples, np.array(members))
-            yield say("reclassed", ids=ids, classes=becomes(*map(say.label, classes)))
+            texts = (prediction_text(target, diff.new, say) for target in targets)
+            yield say(phrase, ids=ids, classes=becomes(*texts))
         if others := sum(len(members) for _, members in groups[self.cards.listed_classes :]):
             yield say("more", n=others)
 
@@ -155,11 +223,17 @@ class ChangeWriter:
         return id_list(samples, rows, samples.weights[rows], self.say, room)
 
 
+def _two_sets(node: Node) -> Division:
+    """Of a split in two, be it between sets or with one value on each branch."""
+    filled = (child.branch for child in node.children if not child.is_empty)
+    return division_of(node) or [[node.branch_condition(branch).value_text] for branch in filled]
+
+
 def _most_changed(was: dict[str, float], now: dict[str, float]) -> set[str]:
     """The candidate whose gain moved most, or that came or went, if any did."""
-    moves = {name: abs(was.get(name, -1) - now.get(name, -1)) for name in now | was}
-    most = max(moves, key=lambda name: round(moves[name], 9), default="")
-    return {most} if moves.get(most, 0) > TOLERANCE else set()
+    names = list(now | was)
+    moves = [abs(was.get(name, -1) - now.get(name, -1)) for name in names]
+    return {names[at] for at in ranked(moves, list(range(len(names))))[:1] if moves[at] > TOLERANCE}
 
 
 def _telling_apart(old: Node, new: Node, say: Wording) -> Wording:
@@ -168,7 +242,7 @@ def _telling_apart(old: Node, new: Node, say: Wording) -> Wording:
         scores = [
             each.score for each in node.candidates if each.attribute in (old.split, new.split)
         ]
-        if len(scores) == 2 and abs(scores[0] - scores[1]) > TOLERANCE:
-            while say.measure(scores[0]) == say.measure(scores[1]):
+        if len(scores) == 2 and abs(scores[0] - scores[1]) > TOLERANCE * (node.variance or 1):
+            while say.score(node, scores[0]) == say.score(node, scores[1]):
                 say = replace(say, precision=say.precision + 1)
     return say

@@ -7,8 +7,15 @@ from treeviz.analyse.diff.alignment import Kind
 from treeviz.analyse.diff.change import Change
 from treeviz.analyse.diff.diff import Diff
 from treeviz.base.errors import TreevizError
-from treeviz.figure.cards import CardWriter, legend
-from treeviz.figure.change_wording import ChangeWriter, becomes, settings, side_names, verdict
+from treeviz.figure.cards import CardWriter
+from treeviz.figure.change_wording import (
+    ChangeWriter,
+    becomes,
+    settings,
+    share_an_impurity,
+    side_names,
+    verdict,
+)
 from treeviz.figure.model import Captions, Card, Emphasis, Figure, Swatch
 from treeviz.figure.overlay import Overlay, OverlayNode
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Policy, Shown
@@ -80,6 +87,13 @@ class DiffSubject(Subject[OverlayNode]):
         return item.node
 
     def card(self, item: OverlayNode, writer: CardWriter) -> Card:
+        card = self._card(item, writer)
+        shows_own_impurity = card.entropy == writer.say.impurity(item.node)
+        if shows_own_impurity and not share_an_impurity(*self.trees):
+            return card._replace(entropy=writer.say.measure(item.node.entropy))
+        return card
+
+    def _card(self, item: OverlayNode, writer: CardWriter) -> Card:
         say, change = writer.say, item.change
         brief = replace(writer, detail="compact") if writer.may_abridge else writer
         if item.standing == "old":
@@ -118,8 +132,8 @@ class DiffSubject(Subject[OverlayNode]):
         return Figure(
             say.name(diff.new.schema.target) if title is None else title,
             (*subtitles, *folding),
-            legend(self.writer.colours, say),
-            Captions.of(say),
+            self.writer.legend(),
+            Captions.of(say, diff.new if share_an_impurity(diff.old, diff.new) else None),
             cards,
             [place.parent for place in shown],
             tuple((look, say(f"key_{look}")) for look in _KEY if look in looks),
@@ -142,16 +156,19 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
                 card if was == card.samples else card._replace(samples=becomes(was, card.samples))
             )
         return card
-    card = card._replace(remarks=(*changes.causes(change), *card.remarks))
+    nearness = changes.nearness(change) if change.pair in change.diff.main_splits else ()
+    card = card._replace(remarks=(*nearness, *changes.causes(change), *card.remarks))
     if old is None or (old.is_empty and new.is_empty):
         return card
     is_bare_leaf = writer.saves_room and writer.top is None and not (old.split or new.split)
     rows, more_rows = ([], "") if is_bare_leaf else changes.rows(old, new)
     counts = changes.counts(change.diff, old, new)
+    if new.mean is not None:
+        card = card._replace(mean=changes.mean(old, new), deviation="")
     return card._replace(
         counts=tuple(Swatch(writer.colours[name], text) for name, text in counts.items()),
-        samples=changes.samples(old, new) if len(counts) > 1 else "",
-        entropy=changes.entropy(old, new),
+        samples=changes.samples(old, new) if len(counts) != 1 else "",
+        entropy=changes.impurity(old, new),
         headings=changes.headings(old, new) if rows else (),
         rows=tuple(rows),
         more_rows=more_rows if writer.detail == "full" else "",

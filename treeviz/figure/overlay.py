@@ -39,18 +39,18 @@ class Overlay:
         sides: dict[Standing, Node | None] = {"old": old, "new": new}
         return [OverlayNode(self, node, side, pair) for side, node in sides.items() if node]
 
-    def pairs_below(self, pair: int) -> dict[int, int]:
-        """By shared value."""
+    def pairs_below(self, pair: int) -> list[tuple[int, int]]:
+        """Each with its branch in the new tree, or NONE."""
         start, stop = self.diff.alignment.first_child[pair : pair + 2].tolist()
-        values = self.diff.alignment.pairs.value[start:stop].tolist()
-        return dict(zip(values, range(start, stop), strict=True))
+        branches = self.diff.alignment.pairs.branch[start:stop].tolist()
+        return list(zip(branches, range(start, stop), strict=True))
 
     @cached_property
     def old_nodes_below(self) -> Ints:
         """Per pair: how many nodes in its subtree only the old tree has."""
         alignment = self.diff.alignment
         is_gone = np.isin(alignment.pairs.kind, (*_REPLACING_CODES, Kind.REMOVED.code))
-        return alignment.gather_up(is_gone * alignment.old.of(self.diff.old.sizes, 1))
+        return alignment.gather_up(np.where(is_gone, alignment.old.of(self.diff.old.sizes, 1), 0))
 
     @cached_property
     def changes_below(self) -> Ints:
@@ -113,15 +113,15 @@ class OverlayNode:
         overlay, nodes = self.overlay, self.node.children
         if self.standing != "both" or self.pair is None:
             return [OverlayNode(overlay, node, self.standing) for node in nodes]
-        pairs, items = overlay.pairs_below(self.pair), []
-        # The new tree's branches keep their places among the shared values.
-        for value, node in enumerate(nodes):
-            items += (
-                overlay.items(pairs.pop(value))
-                if value in pairs
-                else [OverlayNode(overlay, node, "both")]
-            )
-        return items + [item for pair in pairs.values() for item in overlay.items(pair)]
+        below, items = overlay.pairs_below(self.pair), []
+        pairs = dict(below)
+        for branch, node in enumerate(nodes):
+            if branch in pairs:
+                items += overlay.items(pairs[branch])
+            else:
+                items.append(OverlayNode(overlay, node, "both"))
+        removed = [pair for branch, pair in below if branch == NONE]
+        return items + [item for pair in removed for item in overlay.items(pair)]
 
     def holds(self, number: int) -> bool:
         return self.standing != "old" and 0 <= number - self.node.number < self.node.size

@@ -4,7 +4,7 @@ from typing import Any
 
 import orjson
 
-from treeviz.analyse.diff.change import Change
+from treeviz.analyse.diff.change import Change, division_of
 from treeviz.analyse.diff.diff import Diff
 from treeviz.tree.condition import Condition
 from treeviz.tree.node import Node
@@ -21,7 +21,7 @@ def diff_json(diff: Diff) -> str:
         "target": diff.new.schema.target,
         "differences": diff.differences,
         "changes": list(map(_change, diff.changes)),
-        "flips": diff.flips,
+        "flips": [vars(flip) | _shift(flip.shift) for flip in diff.flips],
         "unchecked": diff.unchecked,
         "rules": [
             {
@@ -29,6 +29,7 @@ def diff_json(diff: Diff) -> str:
                 "old": rule.old,
                 "new": rule.new,
                 "weight": rule.weight,
+                **_shift(rule.shift),
             }
             for rule in found.rules
         ],
@@ -49,12 +50,25 @@ def _change(change: Change) -> dict[str, Any]:
         "entered": change.entered if has_movers else [],
         "left": change.left if has_movers else [],
         "reclassed": change.reclassed if has_movers else {},
+        "moved_values": change.moved_values,
+        "resampling": _resampling(change),
+        **_shift(change.shift),
     }
+
+
+def _shift(shift: float | None) -> dict[str, float]:
+    return {} if shift is None else {"shift": shift}
+
+
+def _resampling(change: Change) -> dict[str, Any] | None:
+    found = change.resampling if change.pair in change.diff.main_splits else None
+    return {"old": found.old, "new": found.new, "near": found.is_near} if found else None
 
 
 def _node(node: Node) -> dict[str, Any]:
     names = "number", "split", "threshold", "label", "reason", "counts", "entropy", "gains"
-    return {name: getattr(node, name) for name in names}
+    facts = {name: getattr(node, name) for name in (*names, "weight", "impurity")}
+    return facts | {"division": division_of(node), "mean": node.mean}
 
 
 def _condition(condition: Condition) -> dict[str, Any]:

@@ -7,12 +7,22 @@ import numpy as np
 from treeviz.analyse.diff.alignment import Kind
 from treeviz.analyse.diff.change import Change
 from treeviz.analyse.diff.diff import Diff
+from treeviz.analyse.diff.flips import Flips
 from treeviz.base.segments import Ints, groups_of
-from treeviz.figure.change_wording import ChangeWriter, becomes, settings, side_names, verdict
+from treeviz.figure.change_wording import (
+    ChangeWriter,
+    settings,
+    share_an_impurity,
+    side_names,
+    turn_text,
+    verdict,
+)
 from treeviz.options.drawing import ViewOptions
 from treeviz.report.document import Block, Grid, Heading, Paragraph, Tone
 from treeviz.report.trace import report_writer
 from treeviz.tree.columns import NONE
+from treeviz.tree.node import Node
+from treeviz.wording.predictions import distance_text
 from treeviz.wording.wording import Wording
 
 _DECISIONS = 8
@@ -30,7 +40,7 @@ _TONES: dict[Kind, Tone] = {
 
 
 def diff_report(diff: Diff, options: ViewOptions) -> Iterator[Block]:
-    writer = ChangeWriter(report_writer(diff.new.root, options, options["top"], _ID_ROOM, diff.old))
+    writer = _writer(diff, options)
     say = writer.say
     yield Heading(f"{side_names(diff, say)}: {verdict(diff, say)}", level=1)
     yield from map(Paragraph.of, settings(diff, say))
@@ -41,14 +51,23 @@ def diff_report(diff: Diff, options: ViewOptions) -> Iterator[Block]:
         yield from _change(Change(diff, pair), writer)
     if others := sum(diff.counts.values()) - len(pairs):
         yield Heading(say("more_changes", n=others))
+    yield from consequences(diff, options)
+
+
+def consequences(diff: Diff, options: ViewOptions) -> Iterator[Block]:
+    """The samples whose prediction changed, and the rules of where the trees disagree."""
+    writer = _writer(diff, options)
     yield from _flips(diff, writer)
-    yield from _rules(diff, say, options["cards"] or _RULES)
+    yield from _rules(diff, writer.say, options["cards"] or _RULES)
+
+
+def _writer(diff: Diff, options: ViewOptions) -> ChangeWriter:
+    return ChangeWriter(report_writer(diff.new.root, options, options["top"], _ID_ROOM, diff.old))
 
 
 def _listed_pairs(diff: Diff, most: int | None) -> Ints:
     """The heaviest changed decisions, and a few changes of numbers: first, where samples moved."""
-    changed = np.flatnonzero(diff.kinds != NONE)
-    changed = changed[np.argsort(-diff.alignment.weights[changed].round(9), kind="stable")]
+    changed = diff.heaviest(np.flatnonzero(diff.kinds != NONE))
     is_numbers = diff.kinds[changed] == Kind.NUMBERS.code
     decisions, numbers = changed[~is_numbers], changed[is_numbers]
     numbers = numbers[np.argsort(~diff.movements.has_movers[numbers], kind="stable")]
@@ -66,10 +85,11 @@ def _change(change: Change, writer: ChangeWriter) -> Iterator[Block]:
     heading = f"{where} ({number}): {writer.decision(change)}"
     yield Heading(heading, tone=_TONES.get(change.kind, "changed"))
     if old is None or new is None:
-        yield Paragraph.of(say.counts(change.node) or say.reason(change.node))
+        node = change.node
+        facts = say.counts(node) or say.sample_count(node.weight)
+        yield Paragraph.of(say.reason(node) if node.is_empty else facts)
     elif not (old.is_empty and new.is_empty):
-        counts = ", ".join(writer.counts(change.diff, old, new).values())
-        yield Paragraph.of(f"{say('entropy')} {writer.entropy(old, new)}; {counts}")
+        yield Paragraph.of(_numbers(change, old, new, writer))
     if old and new:
         rows = writer.rows(old, new, writer.cards.top or 0)[0]
         if rows:
@@ -77,39 +97,66 @@ def _change(change: Change, writer: ChangeWriter) -> Iterator[Block]:
                 (say("candidate"), *writer.headings(old, new), ""),
                 [(row.name, *row.values, say("chosen") if row.wins else row.mark) for row in rows],
             )
-    yield from map(Paragraph.of, writer.causes(change))
+    yield from map(Paragraph.of, (*writer.nearness(change), *writer.causes(change)))
     leaf = old if change.kind == Kind.GROWN else new
     if leaf and change.kind in (Kind.GROWN, Kind.PRUNED, Kind.LABEL):
         phrase = "was_leaf" if leaf is old else "leaf_because"
-        yield Paragraph.of(say(phrase, label=say.label(leaf.label), reason=say.reason(leaf)))
+        yield Paragraph.of(say(phrase, label=say.answer(leaf), reason=say.reason(leaf)))
+
+
+def _numbers(change: Change, old: Node, new: Node, writer: ChangeWriter) -> str:
+    say = writer.say
+    name = say.impurity_name(new.tree) if share_an_impurity(old.tree, new.tree) else say("entropy")
+    facts = [f"{name} {writer.impurity(old, new)}"]
+    if new.mean is None:
+        return "; ".join([*facts, ", ".join(writer.counts(change.diff, old, new).values())])
+    if change.kind != Kind.MEAN:
+        facts.insert(0, f"{say('card_mean')} {writer.mean(old, new)}")
+    return "; ".join([*facts, f"{say('samples')} {writer.samples(old, new)}"])
 
 
 def _flips(diff: Diff, writer: ChangeWriter) -> Iterator[Block]:
-    say, flips, classes = writer.say, diff.flipped[0], diff.vocabulary.classes
+    say, flips, named = writer.say, diff.flipped[0], diff.vocabulary.prediction
     if diff.disagreement.is_estimated and diff.unchecked:
         yield Heading(say("flips_unknown"))
         return
-    yield Heading(say("flips", n=len(flips)) if len(flips) else say("no_flips"))
-    keys = (flips.is_old_row * len(classes) + flips.old_label) * len(classes) + flips.new_label
-    groups = sorted(groups_of(keys), key=len, reverse=True)
+    yield Heading(_flip_count(diff, flips, say))
+    groups = _flip_groups(diff, flips)
     for group in map(flips.take, groups[:_FLIP_GROUPS]):
-        tree, side = (diff.old, "old") if group.is_old_row[0] else (diff.new, "new")
-        ids = writer.ids(tree.samples, group.row)
-        if group.is_old_row[0] and diff.shared_samples.has_ids:
-            ids = say("left_table", ids=ids)
-        elif not diff.shared_samples.has_ids:
-            ids = say(
-                "ids_in" if tree.schema.id_column else "rows_in",
-                ids=ids,
-                side=say(side),
-                n=len(group),
-            )
-        was, now = (say.label(classes[label[0]]) for label in (group.old_label, group.new_label))
-        yield Paragraph.of(f"{becomes(was, now)}: {ids}")
+        turn = turn_text(named(group.old.item(0)), named(group.new.item(0)), diff.new, say)
+        yield Paragraph.of(f"{turn}: {_flipped_ids(diff, group, writer)}")
     if others := sum(map(len, groups[_FLIP_GROUPS:])):
         yield Paragraph.of(say("more", n=others))
     if diff.unchecked:
         yield Paragraph.of(say("unchecked", n=diff.unchecked))
+
+
+def _flip_count(diff: Diff, flips: Flips, say: Wording) -> str:
+    if not diff.new.schema.is_regression:
+        return say("flips", n=len(flips)) if len(flips) else say("no_flips")
+    if not len(flips):
+        return say("no_shifts")
+    average = float(np.average(np.abs(flips.new - flips.old), weights=flips.weight))
+    return say("shifts", n=len(flips), average=distance_text(average, diff.new, say))
+
+
+def _flip_groups(diff: Diff, flips: Flips) -> list[Ints]:
+    """Flips with the same two predictions: the largest group first, or the furthest moved."""
+    was, now = (np.unique(each, return_inverse=True)[1] for each in (flips.old, flips.new))
+    groups = groups_of((flips.is_old_row * len(flips) + was) * len(flips) + now)
+    if not diff.new.schema.is_regression:
+        return sorted(groups, key=len, reverse=True)
+    distances = np.abs(flips.new - flips.old)
+    return sorted(groups, key=lambda group: -distances[group[0]])
+
+
+def _flipped_ids(diff: Diff, group: Flips, writer: ChangeWriter) -> str:
+    tree, side = (diff.old, "old") if group.is_old_row[0] else (diff.new, "new")
+    say, ids = writer.say, writer.ids(tree.samples, group.row)
+    if diff.shared_samples.has_ids:
+        return say("left_table", ids=ids) if side == "old" else ids
+    phrase = "ids_in" if tree.schema.id_column else "rows_in"
+    return say(phrase, ids=ids, side=say(side), n=len(group))
 
 
 def _rules(diff: Diff, say: Wording, most: int) -> Iterator[Block]:
@@ -124,7 +171,8 @@ def _rules(diff: Diff, say: Wording, most: int) -> Iterator[Block]:
         where = say.path(rule.conditions, None) if rule.conditions else say("always")
         weight = say.sample_count(round(rule.weight, 1) or rule.weight)
         weight = f"≈{weight}" if found.is_estimated else weight
-        yield Paragraph.of(f"{where}: {say.label(rule.old)} -> {say.label(rule.new)}  ({weight})")
+        turn = turn_text(rule.old, rule.new, diff.new, say, arrow="->")
+        yield Paragraph.of(f"{where}: {turn}  ({weight})")
     if not found.is_complete:
         yield Paragraph.of(say("countless_rules"))
     elif len(found.rules) > most:

@@ -43,14 +43,14 @@ def conditions_text(conditions: Sequence[Condition], say: Wording) -> str:
 def _test(name: str, conditions: list[Condition], say: Wording) -> str:
     first, last = conditions[0], conditions[-1]
     if first.value == ():
-        return say("rule_missing", name=name)
+        return say("is_missing", attribute=name)
     if isinstance(first.value, tuple):
-        return f"{name} in {{{say.names(first.value, len(first.value))}}}"
+        return say("in_set", attribute=name, values=say.names(first.value, len(first.value)))
     if first.op == "=":
         return f"{name} = {say.name(first.value_text)}"
     # An imported model parts known from missing values at a threshold above every number.
     if first.value == sys.float_info.max:
-        return say("rule_missing" if first.op == ">" else "rule_known", name=name)
+        return say("is_missing" if first.op == ">" else "is_known", attribute=name)
     if first is last or last.value == sys.float_info.max:
         return f"{name} {first.op.replace('<=', '≤')} {say.name(first.value_text)}"
     return f"{say.name(first.value_text)} < {name} ≤ {say.name(last.value_text)}"

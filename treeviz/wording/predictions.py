@@ -1,26 +1,20 @@
-"""What a tree predicts, in words: a class, or a number with the decimals that its target needs."""
+"""What a tree predicts, in words: a class or a number, and how far a number moved."""
 
-import math
-
-from treeviz.base.digits import shortest
+from treeviz.base.digits import amount
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
 
 def prediction_text(prediction: str | float, tree: Tree, say: Wording) -> str:
-    if isinstance(prediction, str):
-        return say.label(prediction)
-    return say.name(tree.schema.target_scale.text(_rounded(prediction, tree, say)))
+    return say.label(prediction) if isinstance(prediction, str) else say.quantity(tree, prediction)
 
 
 def distance_text(distance: float, tree: Tree, say: Wording) -> str:
-    """A spread of the target, or how far a prediction moved. It is never 0 unless it is."""
-    scale = tree.schema.target_scale
-    rounded = _rounded(distance, tree, say) or float(f"{distance:.1g}")
-    return shortest(rounded) if scale.dates else say.name(scale.text(rounded))
+    """A spread of the target, or the size of a shift. Between dates it is in days."""
+    if tree.schema.target_scale.dates or not distance:
+        return amount(distance)
+    return say.quantity(tree, distance)
 
 
-def _rounded(number: float, tree: Tree, say: Wording) -> float:
-    """To the place of the last digit that the precision shows of the target's spread."""
-    size = math.sqrt(tree.root.impurity) or abs(tree.root.mean or 1)
-    return round(number, max(say.precision - 1 - math.floor(math.log10(size)), 0))
+def shift_text(shift: float, tree: Tree, say: Wording) -> str:
+    return ("-" if shift < 0 else "+") + distance_text(abs(shift), tree, say)

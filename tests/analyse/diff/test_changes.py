@@ -6,16 +6,8 @@ import pandas as pd
 import pytest
 
 import treeviz
+from tests.support.diffs import frame, summary
 from tests.support.paths import RELABELLED, SAMPLES, TENNIS, TRAIN, VALIDATION, WATERMELON
-
-
-def summary(diff, skip=()):
-    return [(c.kind, "/".join(map(str, c.path))) for c in diff.changes if c.kind not in skip]
-
-
-def frame(text):
-    header, *rows = (line.split() for line in text.split(";"))
-    return pd.DataFrame(rows, columns=header)
 
 
 def test_relabelling_sample_7_prunes_one_node():

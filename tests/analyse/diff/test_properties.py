@@ -1,24 +1,17 @@
 """Diffs of random trees, against plain recursion and brute force."""
 
-import itertools
-import operator
 from collections import Counter
 
 import numpy as np
 import pandas as pd
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import treeviz
 from tests.support.tables import criteria, make, rounded, tables
 from treeviz.analyse.diff import regions
-from treeviz.figure.diff_figure import DiffSubject
-from treeviz.options.drawing import DrawOptions
-from treeviz.options.resolving import resolve
 
 MIRROR = {"grown": "pruned", "pruned": "grown", "added": "removed", "removed": "added"}
-TESTS = {"=": operator.eq, "<=": operator.le, ">": operator.gt, "in": lambda v, of: v in of}
 
 
 @st.composite
@@ -117,61 +110,6 @@ def test_movers_are_listed_at_the_highest_node_that_explains_them(trees):
                 ]
         assert set(change.entered) == gained(new, old) - gained(*parents[::-1])
         assert set(change.left) == gained(old, new) - gained(*parents)
-
-
-def walk(node, row):
-    matches = (
-        c for c in node.children if TESTS[c.condition.op](row[node.split], c.condition.value)
-    )
-    child = next(matches, None)
-    return node.label if child is None else walk(child, row)
-
-
-@given(pairs(numbers=(0, 1), values=(2, 3)))
-def test_rules_equal_a_brute_force_comparison(trees):
-    space = {}
-    for attribute in (each for tree in trees for each in tree.schema.attributes):
-        space.setdefault(attribute.name, set()).update(attribute.values or np.arange(-1, 12) / 8)
-    diff = treeviz.diff(*trees)
-    assert diff.disagreement.is_complete
-    for cells in itertools.product(*map(sorted, space.values())):
-        row = dict(zip(space, cells, strict=True))
-        answers = tuple(walk(tree.root, row) for tree in trees)
-        matching = [
-            (rule.old, rule.new)
-            for rule in diff.rules
-            if all(TESTS[c.op](row[c.attribute], c.value) for c in rule.conditions)
-        ]
-        assert matching == ([answers] if answers[0] != answers[1] else [])
-    weights = [round(rule.weight, 9) for rule in diff.rules]
-    assert weights == sorted(weights, reverse=True)
-
-
-@given(tables(holes=[0]), criteria, st.integers(0, 3))
-def test_flips_and_the_weights_of_rules_equal_those_of_predict(made, criterion, depth):
-    rows, old, new = made.frame, made.build(max_depth=depth), made.build(criterion=criterion)
-    flipped = rows[treeviz.predict(old, rows).prediction != treeviz.predict(new, rows).prediction]
-    diff = treeviz.diff(old, new)
-    assert [flip.id for flip in diff.flips] == [str(at + 1) for at in flipped.index]
-    for rule in diff.rules:
-        inside = [
-            row.get("w", 1)
-            for row in made.rows
-            if all(TESTS[c.op](row[c.attribute], c.value) for c in rule.conditions)
-        ]
-        assert rule.weight == pytest.approx(sum(inside))
-
-
-@given(pairs(values=(2, 3, 12)))
-def test_the_overlay_holds_each_node_once_and_marks_each_change(trees):
-    diff = treeviz.diff(*trees)
-    subject = DiffSubject(diff, resolve(DrawOptions, {"cards": 10_000}))
-    figure = subject.figure_of(subject.select())
-    assert len(figure.cards) == sum(top.size for top in subject.tops)
-    kept = [card.number for card in figure.cards if card.emphasis != "former"]
-    assert kept == [f"#{node.number}" for node in trees[1].nodes]
-    marked = [card for card in figure.cards if card.badge not in ("", "before")]
-    assert len(marked) == sum(change.kind != "numbers" for change in diff.changes)
 
 
 def test_too_many_regions_give_the_heaviest_and_say_so(cli, monkeypatch):

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from treeviz.analyse.diff.branches import BranchPairs, match_sets, match_values
 from treeviz.analyse.diff.vocabulary import Side, Vocabulary
-from treeviz.base.segments import Array, Flags, Floats, Ints, owners, ranges, tally
+from treeviz.base.segments import Array, Flags, Floats, Ints
 from treeviz.tree import shape
 from treeviz.tree.columns import NONE, Columns
 
@@ -17,7 +18,9 @@ class Kind(StrEnum):
 
     SPLIT = "split"
     THRESHOLD = "threshold"
+    DIVISION = "division"
     LABEL = "label"
+    MEAN = "mean"
     GROWN = "grown"
     PRUNED = "pruned"
     ADDED = "added"
@@ -57,9 +60,8 @@ class PairedNodes(Columns):
         return numbers
 
 
-def follow(side: Side, vocabulary: Vocabulary, parents: Ints, values: Ints) -> PairedNodes:
-    """Where each shared value leads from a split."""
-    branches = side.branches[vocabulary.first_values[side.splits[parents]] + values]
+def follow(side: Side, parents: Ints, branches: Ints) -> PairedNodes:
+    """The node on each branch."""
     children = side.tree.children(parents, branches)
     is_empty = (children == NONE) & (branches != NONE)
     return PairedNodes(np.where(is_empty, parents, children), np.where(is_empty, branches, NONE))
@@ -68,7 +70,8 @@ def follow(side: Side, vocabulary: Vocabulary, parents: Ints, values: Ints) -> P
 @dataclass(frozen=True, eq=False)
 class Pairs(Columns):
     parent: Ints
-    value: Ints
+    branch: Ints
+    """The new tree's branch that leads here, or NONE for one that was removed."""
     kind: Ints
     """How the two decisions differ, or NONE."""
 
@@ -110,38 +113,70 @@ class Alignment:
         """Whether the two subtrees make the same decisions throughout."""
         return ~self.gather_up(self.pairs.kind != NONE, np.logical_or)
 
+    @cached_property
+    def predicts_alike(self) -> Flags:
+        """The same, even for a value that stops at a node whose two sets both lack it."""
+        (before, old), (after, new) = self.sides
+        is_divided = old.of(before.is_divided, False) | new.of(after.is_divided, False)
+        turns = self.vocabulary.differ(before.predictions[old.index], after.predictions[new.index])
+        return self.decides_alike & ~self.gather_up(is_divided & turns, np.logical_or)
+
     def in_preorder(self, chosen: Ints) -> Ints:
         """In the new tree's order, with a removed branch after its siblings."""
         side, is_removed = self.vocabulary.new, self.new.index[chosen] == NONE
         anchors = self.new.take(np.where(is_removed, self.pairs.parent[chosen], chosen))
-        last = anchors.numbers(side) + is_removed * (side.tree.sizes[anchors.index] - 1)
-        return chosen[np.lexsort((chosen, -anchors.index * is_removed, is_removed, last))]
+        last = anchors.numbers(side) + np.where(is_removed, side.tree.sizes[anchors.index] - 1, 0)
+        deepest_first = np.where(is_removed, -anchors.index, 0)
+        return chosen[np.lexsort((chosen, deepest_first, is_removed, last))]
 
 
 def align(vocabulary: Vocabulary) -> Alignment:
     old = new = PairedNodes(np.array([0]), np.array([NONE]))
-    parents, values = np.array([NONE]), np.array([0])
-    is_lopsided = vocabulary.is_lopsided
+    parents, branches = np.array([NONE]), np.array([0])
     levels: list[tuple[Pairs, PairedNodes, PairedNodes]] = []
     pairs_above = 0
     while len(parents):
-        kinds = _kinds(vocabulary, old, new)
-        levels.append((Pairs(parents, values, kinds), old, new))
-        splits_alike = np.isin(kinds, (NONE, Kind.THRESHOLD.code))
-        inner = np.flatnonzero(splits_alike & (new.of(vocabulary.new.splits, NONE) != NONE))
-        above, values = _branches(vocabulary, old.index[inner], new.index[inner], is_lopsided)
-        old = follow(vocabulary.old, vocabulary, old.index[inner[above]], values)
-        new = follow(vocabulary.new, vocabulary, new.index[inner[above]], values)
-        parents = pairs_above + inner[above]
+        kinds, below = _compare(vocabulary, old, new)
+        levels.append((Pairs(parents, branches, kinds), old, new))
+        old = follow(vocabulary.old, old.index[below.parent], below.old)
+        new = follow(vocabulary.new, new.index[below.parent], below.new)
+        parents, branches = pairs_above + below.parent, below.new
         pairs_above += len(kinds)
     pairs, olds, news = zip(*levels, strict=True)
     return Alignment(vocabulary, Pairs.join(pairs), PairedNodes.join(olds), PairedNodes.join(news))
+
+
+def _compare(
+    vocabulary: Vocabulary, old: PairedNodes, new: PairedNodes
+) -> tuple[Ints, BranchPairs]:
+    """For one level: each pair's kind of change, and the pairs of branches to follow."""
+    before, after = vocabulary.old, vocabulary.new
+    kinds = _kinds(vocabulary, old, new)
+    splits_alike = np.isin(kinds, (NONE, Kind.THRESHOLD.code)) & new.of(after.tree.is_inner, False)
+    is_divided = old.of(before.is_divided, False) | new.of(after.is_divided, False)
+    by_sets: list[tuple[int, int, int]] = []
+    for pair in np.flatnonzero(splits_alike & is_divided).tolist():
+        match = match_sets(vocabulary, old.index.item(pair), new.index.item(pair))
+        if match is None:
+            kinds[pair] = Kind.SPLIT.code
+        else:
+            kinds[pair] = Kind.DIVISION.code if match.moved else NONE
+            by_sets += [(pair, was, now) for was, now in match.branches]
+    plain = np.flatnonzero(splits_alike & ~is_divided)
+    below = BranchPairs.join(
+        [
+            match_values(vocabulary, plain, old.index[plain], new.index[plain]),
+            BranchPairs(*np.array(by_sets, dtype=np.int64).reshape(-1, 3).T),
+        ]
+    )
+    return kinds, below.take(np.argsort(below.parent, kind="stable"))
 
 
 def _kinds(vocabulary: Vocabulary, old: PairedNodes, new: PairedNodes) -> Ints:
     before, after = vocabulary.old, vocabulary.new
     was, now = old.of(before.splits, NONE), new.of(after.splits, NONE)
     thresholds = old.of(before.thresholds, np.nan), new.of(after.thresholds, np.nan)
+    turns = vocabulary.differ(before.predictions[old.index], after.predictions[new.index])
     tests = {
         Kind.ADDED: old.index == NONE,
         Kind.REMOVED: new.index == NONE,
@@ -149,22 +184,6 @@ def _kinds(vocabulary: Vocabulary, old: PairedNodes, new: PairedNodes) -> Ints:
         Kind.PRUNED: (was != NONE) & (now == NONE),
         Kind.SPLIT: was != now,
         Kind.THRESHOLD: (thresholds[0] < thresholds[1]) | (thresholds[0] > thresholds[1]),
-        Kind.LABEL: (now == NONE) & (before.labels[old.index] != after.labels[new.index]),
+        Kind.MEAN if vocabulary.is_regression else Kind.LABEL: (now == NONE) & turns,
     }
     return np.select(list(tests.values()), [kind.code for kind in tests], NONE)
-
-
-def _branches(
-    vocabulary: Vocabulary, old: Ints, new: Ints, is_lopsided: Flags
-) -> tuple[Ints, Ints]:
-    """The branches that could differ below pairs of like splits: each one's pair and value."""
-    splits, width = vocabulary.new.splits[new], int(vocabulary.value_counts.max())
-    # An empty branch takes its parent's label, so it can differ only where that does.
-    needs_all = is_lopsided[splits] | (vocabulary.old.labels[old] != vocabulary.new.labels[new])
-    counts = vocabulary.value_counts[splits] * needs_all
-    keys = [owners(counts) * width + ranges(0, counts)]
-    for side, nodes in (vocabulary.old, old), (vocabulary.new, new):
-        eldest = side.tree.first_child[nodes]
-        counts = side.tree.first_child[nodes + 1] - eldest
-        keys.append(owners(counts) * width + side.values[ranges(eldest, counts)])
-    return np.divmod(tally(np.concatenate(keys))[0], width)

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 from math import isclose
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from treeviz.analyse.diff.alignment import KINDS, Kind, PairedNodes
+from treeviz.analyse.diff.branches import match_sets
+from treeviz.analyse.diff.flips import shift_of
+from treeviz.analyse.diff.resampling import Resampling, resampling
 from treeviz.analyse.diff.samples import SampleWeights
 from treeviz.base.segments import Ints
 from treeviz.tree.columns import NONE
@@ -17,10 +20,20 @@ from treeviz.tree.tree import Tree
 if TYPE_CHECKING:
     from treeviz.analyse.diff.diff import Diff
 
+Targets = tuple[str | float, str | float]
+"""A sample's old and new class, or number."""
+
 
 def node_at(tree: Tree, nodes: PairedNodes, pair: int) -> Node | None:
     index, branch = nodes.index.item(pair), nodes.empty_branch.item(pair)
     return None if index == NONE else Node(tree, index, None if branch == NONE else branch)
+
+
+def division_of(node: Node) -> list[tuple[str, ...]] | None:
+    """The values on each branch, of a split between two sets."""
+    if node.split is None or not node.tree.splits.divisions.sizes[node.tree.split_rows[node.index]]:
+        return None
+    return [cast(tuple[str, ...], node.branch_condition(branch).value) for branch in (0, 1)]
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,11 +68,38 @@ class Change:
         return self.node.path
 
     @property
+    def shift(self) -> float | None:
+        """How far the node's mean moved, where the target is a number."""
+        return shift_of(self.old.prediction, self.new.prediction) if self.old and self.new else None
+
+    @property
+    def moved_values(self) -> list[str]:
+        """Of a changed division: the values that go another way."""
+        if self.kind != Kind.DIVISION or self.old is None or self.new is None:
+            return []
+        vocabulary = self.diff.vocabulary
+        match = match_sets(vocabulary, self.old.index, self.new.index)
+        values = vocabulary.attributes[vocabulary.new.splits[self.new.index]].values
+        assert match is not None and values is not None
+        return [values[code] for code in sorted(match.moved)]
+
+    @property
+    def resampling(self) -> Resampling | None:
+        """Of a changed split between two tables: how often each attribute wins a resample."""
+        if self.kind != Kind.SPLIT or self.old is None or self.new is None:
+            return None
+        known = self.diff.resamplings
+        if self.pair not in known:
+            known[self.pair] = resampling(self.old, self.new)
+        return known[self.pair]
+
+    @property
     def ties(self) -> list[bool]:
         """Of a changed split: whether the two attributes tie in the old tree, and in the new."""
         nodes = [node for node in (self.old, self.new) if node]
         chosen = {node.split for node in nodes}
-        return [chosen <= {c.attribute for c in node.candidates if c.tied} for node in nodes]
+        tied = ({each.attribute for each in node.candidates if each.tied} for node in nodes)
+        return [len(chosen) > 1 and chosen <= names for names in tied]
 
     @property
     def is_tie(self) -> bool:
@@ -94,13 +134,16 @@ class Change:
         return rows
 
     @property
-    def reclassed_rows(self) -> dict[tuple[str, str], list[int]]:
-        """Rows of the new table, by their old and new class."""
-        old, new, movers = self.diff.old, self.diff.new, self._movers
-        groups: dict[tuple[str, str], list[int]] = {}
-        for row in movers.sample[(movers.old > 0) & (movers.new > 0)].tolist():
-            was = old.schema.classes[old.samples.classes[self.diff.shared_samples.old_rows[row]]]
-            groups.setdefault((was, new.schema.classes[new.samples.classes[row]]), []).append(row)
+    def reclassed_rows(self) -> dict[Targets, list[int]]:
+        """Rows of the new table, by their old and new class or number."""
+        vocabulary, movers = self.diff.vocabulary, self._movers
+        rows = movers.sample[(movers.old > 0) & (movers.new > 0)]
+        was = vocabulary.old.targets[self.diff.shared_samples.old_rows[rows]].tolist()
+        now = vocabulary.new.targets[rows].tolist()
+        groups: dict[Targets, list[int]] = {}
+        for row, old, new in zip(rows.tolist(), was, now, strict=True):
+            targets = vocabulary.prediction(old), vocabulary.prediction(new)
+            groups.setdefault(targets, []).append(row)
         return groups
 
     @property
@@ -113,7 +156,7 @@ class Change:
         return self.diff.old.samples.ids_of(self.left_rows)
 
     @property
-    def reclassed(self) -> dict[str, tuple[str, str]]:
-        """The old and new class of each sample whose class changed. Only the root has any."""
+    def reclassed(self) -> dict[str, Targets]:
+        """The old and new target of each sample whose target changed. Only the root has any."""
         ids = self.diff.new.samples.ids
-        return {ids[row]: classes for classes, rows in self.reclassed_rows.items() for row in rows}
+        return {ids[row]: targets for targets, rows in self.reclassed_rows.items() for row in rows}

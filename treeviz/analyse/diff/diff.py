@@ -8,7 +8,8 @@ import numpy as np
 
 from treeviz.analyse.diff.alignment import KINDS, Alignment, Kind, align
 from treeviz.analyse.diff.change import Change
-from treeviz.analyse.diff.flips import Flips, find_flips
+from treeviz.analyse.diff.flips import Flips, find_flips, shift_of
+from treeviz.analyse.diff.resampling import Resampling
 from treeviz.analyse.diff.rules import Disagreement, Rule, disagreement
 from treeviz.analyse.diff.samples import Movements, SharedSamples, movements
 from treeviz.analyse.diff.settings import Difference, differences
@@ -16,17 +17,24 @@ from treeviz.analyse.diff.vocabulary import Vocabulary
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Flags, Ints
 from treeviz.tree.columns import NONE
-from treeviz.tree.ties import TOLERANCE
+from treeviz.tree.ties import TOLERANCE, ranked, variance_tolerance
 from treeviz.tree.tree import Tree
+
+_MAIN_SPLITS = 30
 
 
 @dataclass(frozen=True)
 class Flip:
     id: str
-    old: str
-    new: str
+    old: str | float
+    new: str | float
     table: str
     """The side whose table the ID is from: "new", or "old" for a sample that is only there."""
+
+    @property
+    def shift(self) -> float | None:
+        """How far a predicted number moved."""
+        return shift_of(self.old, self.new)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,6 +50,11 @@ class Diff:
             raise TreevizError(
                 f"the trees predict different targets, {quoted(was)} and {quoted(now)}. "
                 "Compare trees of one column, which --target names."
+            )
+        if self.old.schema.is_regression != self.new.schema.is_regression:
+            raise TreevizError(
+                f"one tree predicts {quoted(now)} as a number, and the other as classes. "
+                "Grow both with --numeric, or both with --categorical, for that column."
             )
 
     def __repr__(self) -> str:
@@ -68,12 +81,12 @@ class Diff:
     @cached_property
     def flips(self) -> list[Flip]:
         """The samples whose prediction differs."""
-        flips, classes = self.flipped[0], self.vocabulary.classes
+        flips, named = self.flipped[0], self.vocabulary.prediction
         ids = self.new.samples.ids_of(flips.row[~flips.is_old_row])
         ids += self.old.samples.ids_of(flips.row[flips.is_old_row])
-        columns = flips.old_label.tolist(), flips.new_label.tolist(), flips.is_old_row.tolist()
+        columns = flips.old.tolist(), flips.new.tolist(), flips.is_old_row.tolist()
         return [
-            Flip(sample, classes[was], classes[now], "old" if is_old else "new")
+            Flip(sample, named(was), named(now), "old" if is_old else "new")
             for sample, was, now, is_old in zip(ids, *columns, strict=True)
         ]
 
@@ -81,7 +94,7 @@ class Diff:
     def unchecked(self) -> int:
         """How many samples could not be put to the other tree, for want of their cells."""
         # Like decisions can still flip a row whose missing values blend the branches.
-        may_flip = self.old.spreads or self.new.spreads or not self.alignment.decides_alike[0]
+        may_flip = self.old.spreads or self.new.spreads or not self.alignment.predicts_alike[0]
         return self.flipped[1] if may_flip else 0
 
     @property
@@ -123,21 +136,43 @@ class Diff:
         return find_flips(self.vocabulary, self.shared_samples)
 
     @cached_property
+    def resamplings(self) -> dict[int, Resampling | None]:
+        """By pair: those that have been asked for, since each takes a hundred scorings."""
+        return {}
+
+    @cached_property
+    def main_splits(self) -> set[int]:
+        """The changed splits that are worth resampling where every change is shown."""
+        pairs = np.flatnonzero(self.alignment.pairs.kind == Kind.SPLIT.code)
+        return set(self.heaviest(pairs)[:_MAIN_SPLITS].tolist())
+
+    def heaviest(self, pairs: Ints) -> Ints:
+        """The pairs, with the heaviest first."""
+        weights = self.alignment.weights[pairs].tolist()
+        return pairs[ranked(weights, list(range(len(pairs))))]
+
+    @cached_property
     def kinds(self) -> Ints:
         """Per pair: its kind of change, or NONE."""
         kinds = self.alignment.pairs.kind
-        has_other_numbers = self.movements.holds_others | self._has_other_gains()
+        has_other_numbers = self.movements.holds_others | self._has_other_measures()
         return np.where((kinds == NONE) & has_other_numbers, Kind.NUMBERS.code, kinds)
 
-    def _has_other_gains(self) -> Flags:
-        sides = self.alignment.sides
+    def _has_other_measures(self) -> Flags:
+        """Per pair: whether a gain differs or, for a numeric target, the mean or the variance."""
+        (before, old), (after, new) = sides = self.alignment.sides
+        tolerances = np.full(len(self.alignment), TOLERANCE)
+        differs = np.zeros(len(self.alignment), dtype=bool)
+        if self.vocabulary.is_regression:
+            means = before.predictions[old.index], after.predictions[new.index]
+            was, now = (nodes.of(side.tree.stored.variance, 0) for side, nodes in sides)
+            tolerances = variance_tolerance(means[1], np.maximum(was, now))
+            differs = self.vocabulary.differ(*means) | (np.abs(now - was) > tolerances)
         rows = [nodes.of(side.tree.score_rows, NONE) for side, nodes in sides]
         both = np.flatnonzero((rows[0] != NONE) & (rows[1] != NONE))
         gains = np.full((2, len(both), len(self.vocabulary.attributes)), np.nan)
         for at, (side, _) in enumerate(sides):
             gains[at][:, side.attributes] = side.tree.scores.gain[rows[at][both]]
-        differs = np.zeros(len(self.alignment), dtype=bool)
-        differs[both] = ~np.isclose(gains[0], gains[1], rtol=0, atol=TOLERANCE, equal_nan=True).all(
-            axis=1
-        )
+        are_equal = np.isclose(gains[0], gains[1], 0, tolerances[both, None], equal_nan=True)
+        differs[both] |= ~are_equal.all(axis=1)
         return differs

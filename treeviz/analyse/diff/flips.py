@@ -7,7 +7,7 @@ import numpy as np
 from treeviz.analyse.diff.samples import SharedSamples
 from treeviz.analyse.diff.vocabulary import Side, Vocabulary
 from treeviz.base.errors import TreevizError
-from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.base.segments import Array, Flags, Floats, Ints
 from treeviz.table.table import Table
 from treeviz.tree.columns import NONE, Columns
 from treeviz.tree.predict import Prediction, predict_own_samples, predict_rows
@@ -19,8 +19,9 @@ class Flips(Columns):
     is_old_row: Flags
     """Whether the row is the old table's, and is not in the new one."""
     weight: Floats
-    old_label: Ints
-    new_label: Ints
+    old: Array
+    """A shared class, or a number."""
+    new: Array
     old_leaf: Ints
     """A node's number, or 0 for a sample that a missing value spreads over several."""
     new_leaf: Ints
@@ -28,12 +29,19 @@ class Flips(Columns):
 
 @dataclass(frozen=True, eq=False)
 class _Answers(Columns):
-    label: Ints
+    prediction: Array
     leaf: Ints
 
     @classmethod
     def of(cls, side: Side, prediction: Prediction) -> "_Answers":
-        return cls(side.classes[prediction.labels], prediction.leaves * ~prediction.is_blended)
+        is_regression = side.tree.schema.is_regression
+        answers = prediction.values if is_regression else side.classes[prediction.labels]
+        return cls(answers, np.where(prediction.is_blended, 0, prediction.leaves))
+
+
+def shift_of(old: str | float, new: str | float) -> float | None:
+    """How far a predicted number moved. A class has no distance from another."""
+    return None if isinstance(old, str) or isinstance(new, str) else new - old
 
 
 def find_flips(vocabulary: Vocabulary, shared_samples: SharedSamples) -> tuple[Flips, int]:
@@ -46,19 +54,21 @@ def find_flips(vocabulary: Vocabulary, shared_samples: SharedSamples) -> tuple[F
     was, now = (_Answers.of(side, predict_own_samples(side.tree)) for side in (old, new))
     shared = np.flatnonzero(shared_samples.old_rows != NONE)
     parts = [
-        _flips(new, shared, was.take(shared_samples.old_rows[shared]), now.take(shared), False)
+        _flips(
+            vocabulary, shared, was.take(shared_samples.old_rows[shared]), now.take(shared), False
+        )
     ]
     arrivals = np.flatnonzero(shared_samples.old_rows == NONE)
     departures = np.flatnonzero(shared_samples.new_rows == NONE)
     unchecked = 0
     if len(arrivals) and (table := _recoded(new, old)):
         answers = _Answers.of(old, predict_rows(old.tree, table.take(arrivals)))
-        parts.append(_flips(new, arrivals, answers, now.take(arrivals), False))
+        parts.append(_flips(vocabulary, arrivals, answers, now.take(arrivals), False))
     else:
         unchecked += len(arrivals)
     if len(departures) and (table := _recoded(old, new)):
         answers = _Answers.of(new, predict_rows(new.tree, table.take(departures)))
-        flips = _flips(old, departures, was.take(departures), answers, True)
+        flips = _flips(vocabulary, departures, was.take(departures), answers, True)
         if not shared_samples.has_ids and new.tree.table:
             flips = flips.take(~_is_among(vocabulary, table.take(flips.row), new.tree.table))
         parts.append(flips)
@@ -68,12 +78,21 @@ def find_flips(vocabulary: Vocabulary, shared_samples: SharedSamples) -> tuple[F
     return flips.take(np.lexsort((flips.row, flips.is_old_row))), unchecked
 
 
-def _flips(owner: Side, rows: Ints, was: _Answers, now: _Answers, is_old_row: bool) -> Flips:
+def _flips(
+    vocabulary: Vocabulary, rows: Ints, was: _Answers, now: _Answers, is_old_row: bool
+) -> Flips:
+    owner = vocabulary.old if is_old_row else vocabulary.new
     weights = owner.tree.samples.weights[rows]
     flips = Flips(
-        rows, np.full(len(rows), is_old_row), weights, was.label, now.label, was.leaf, now.leaf
+        rows,
+        np.full(len(rows), is_old_row),
+        weights,
+        was.prediction,
+        now.prediction,
+        was.leaf,
+        now.leaf,
     )
-    return flips.take(was.label != now.label)
+    return flips.take(vocabulary.differ(was.prediction, now.prediction))
 
 
 def _recoded(owner: Side, judge: Side) -> Table | None:

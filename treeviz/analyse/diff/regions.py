@@ -1,7 +1,7 @@
 """Where two trees disagree, found by walking both at once.
 
 A *region* is the complete rows that reach one node of each tree. Regions are cut at the shallower
-of the two nodes until both trees have settled on a class.
+of the two nodes until both trees have settled on a prediction.
 """
 
 from dataclasses import dataclass, replace
@@ -10,8 +10,10 @@ import numpy as np
 
 from treeviz.analyse.diff.alignment import Alignment, PairedNodes, follow
 from treeviz.analyse.diff.flips import Flips
-from treeviz.analyse.diff.vocabulary import Side
-from treeviz.base.segments import Flags, Floats, Ints, find, owners, ranges, tally
+from treeviz.analyse.diff.value_sets import EVERY_VALUE, ValueSets
+from treeviz.analyse.rules.leaves import is_uniform
+from treeviz.analyse.rules.merging import Allowed, Span
+from treeviz.base.segments import Array, Flags, Floats, Ints, find, tally
 from treeviz.tree.columns import NONE, Columns
 
 MAX_REGIONS = 5_000
@@ -32,18 +34,24 @@ class Regions(Columns):
     empty_branch: Ints
     is_settled: Flags
     low: Floats
-    """A column per tested attribute: low < value <= high, or low = high = a category."""
+    """A column per numeric attribute that is tested: low < value <= high."""
     high: Floats
+    value_set: Ints
+    """A column per category that is tested: the number of a set in ValueSets."""
 
 
 class Search:
     def __init__(self, alignment: Alignment) -> None:
         self._vocabulary = vocabulary = alignment.vocabulary
         self._sides = vocabulary.old, vocabulary.new
-        self._is_uniform = [_is_uniform(side) for side in self._sides]
+        self._is_uniform = [is_uniform(side.tree) for side in self._sides]
         splits = np.concatenate([side.splits for side in self._sides])
-        self.attributes = np.flatnonzero(np.bincount(splits[splits != NONE], minlength=1))
-        alike = alignment.decides_alike & alignment.old.is_stored & alignment.new.is_stored
+        tested = np.flatnonzero(np.bincount(splits[splits != NONE], minlength=1))
+        self._is_numeric = np.array([each.values is None for each in vocabulary.attributes])
+        self._numeric = tested[self._is_numeric[tested]]
+        self._categories = tested[~self._is_numeric[tested]]
+        self._value_sets = ValueSets()
+        alike = alignment.predicts_alike & alignment.old.is_stored & alignment.new.is_stored
         self._twins = np.full(len(vocabulary.old.splits), NONE)
         self._twins[alignment.old.index[alike]] = alignment.new.index[alike]
         self.is_complete = True
@@ -53,10 +61,11 @@ class Search:
         regions, tallied = self._everything(), None if flips is None else self._by_region(flips)
         found = [regions.take(slice(0))]
         while len(regions):
-            regions = regions.take(self._twins[regions.index[:, 0]] != regions.index[:, 1])
+            are_twins = self._twins[regions.index[:, 0]] == regions.index[:, 1]
+            regions = regions.take(~are_twins)
             is_done = regions.is_settled.all(axis=1)
-            was, now = self.labels(regions)
-            found.append(regions.take(is_done & (was != now)))
+            disagree = self._vocabulary.differ(*self.predictions(regions))
+            found.append(regions.take(is_done & disagree))
             regions, cutters = self._affordable(regions, np.flatnonzero(~is_done))
             regions = Regions.join([self._cut(regions.take(cutters == at), at) for at in (0, 1)])
             if len(found) > 8:
@@ -64,15 +73,27 @@ class Search:
         regions = self._ranked(Regions.join(found), tallied)
         return replace(regions, weight=self._counted(regions, *tallied)) if tallied else regions
 
-    def labels(self, regions: Regions) -> list[Ints]:
-        return [side.labels[regions.index[:, at]] for at, side in enumerate(self._sides)]
+    def predictions(self, regions: Regions) -> list[Array]:
+        return [side.predictions[regions.index[:, at]] for at, side in enumerate(self._sides)]
+
+    def tests(self, regions: Regions) -> list[dict[int, Allowed]]:
+        """What each region allows of the attributes that bound it."""
+        tests: list[dict[int, Allowed]] = [{} for _ in range(len(regions))]
+        for at, column in np.argwhere((regions.low > -np.inf) | (regions.high < np.inf)).tolist():
+            span = Span(regions.low.item(at, column), regions.high.item(at, column))
+            tests[at][self._numeric.item(column)] = span
+        for at, column in np.argwhere(regions.value_set != EVERY_VALUE).tolist():
+            values = self._value_sets[regions.value_set.item(at, column)]
+            tests[at][self._categories.item(column)] = values
+        return tests
 
     def _everything(self) -> Regions:
-        total = max(side.tree.stored.weight[0] for side in self._sides)
-        unbounded = np.full((1, len(self.attributes)), np.inf)
-        is_settled = np.array([[is_uniform[0] for is_uniform in self._is_uniform]])
+        total = np.array([max(side.tree.stored.weight[0] for side in self._sides)])
+        unbounded = np.full((1, len(self._numeric)), np.inf)
+        every_value = np.full((1, len(self._categories)), EVERY_VALUE, dtype=np.int32)
+        is_settled = np.array([[each[0] for each in self._is_uniform]])
         roots = np.zeros((1, 2), dtype=np.int64)
-        return Regions(np.array([total]), roots, roots + NONE, is_settled, -unbounded, unbounded)
+        return Regions(total, roots, roots + NONE, is_settled, -unbounded, unbounded, every_value)
 
     def _affordable(self, regions: Regions, waiting: Ints) -> tuple[Regions, Flags]:
         """The regions to cut next, and which tree cuts each."""
@@ -81,10 +102,14 @@ class Search:
         is_deeper = old.tree.depths[index[:, 0]] > new.tree.depths[index[:, 1]]
         cutters = is_settled[:, 0] | (is_deeper & ~is_settled[:, 1])
         splits = np.where(cutters, new.splits[index[:, 1]], old.splits[index[:, 0]])
-        columns = np.searchsorted(self.attributes, splits)
-        is_fixed = regions.low[waiting, columns] == regions.high[waiting, columns]
-        pieces = np.where(is_fixed, 1, self._vocabulary.value_counts[splits])
-        room = min(_OPEN_REGIONS, _OPEN_BOUNDS // max(len(self.attributes), 1))
+        branch_counts = new.tree.branch_counts[index[:, 1]], old.tree.branch_counts[index[:, 0]]
+        pieces = np.where(cutters, *branch_counts)
+        by_value = np.flatnonzero(~self._is_numeric[splits])
+        columns = np.searchsorted(self._categories, splits[by_value])
+        sizes = self._value_sets.sizes(regions.value_set[waiting[by_value], columns])
+        pieces[by_value] = np.minimum(pieces[by_value], sizes)
+        tested = len(self._numeric) + len(self._categories)
+        room = min(_OPEN_REGIONS, _OPEN_BOUNDS // max(tested, 1))
         if pieces.sum() > room:
             order = _by_weight(regions.weight[waiting])
             kept = order[: np.searchsorted(np.cumsum(pieces[order]), room) + 1]
@@ -94,26 +119,40 @@ class Search:
 
     def _cut(self, regions: Regions, at: int) -> Regions:
         """Cut each region into the branches of one tree's node that it can reach."""
-        side, nodes = self._sides[at], regions.index[:, at]
-        splits, thresholds = side.splits[nodes], side.thresholds[nodes]
-        columns, is_numeric = np.searchsorted(self.attributes, splits), ~np.isnan(thresholds)
-        low, high = (bound[np.arange(len(nodes)), columns] for bound in (regions.low, regions.high))
-        last_values = self._vocabulary.value_counts[splits] - 1
-        first = np.where(is_numeric, low >= thresholds, np.maximum(low, 0)).astype(np.int64)
-        last = np.where(is_numeric, high > thresholds, np.minimum(high, last_values)).astype(int)
-        source, values = owners(last - first + 1), ranges(first, last - first + 1)
+        is_numeric = self._is_numeric[self._sides[at].splits[regions.index[:, at]]]
+        at_thresholds = self._cut_at_thresholds(regions.take(is_numeric), at)
+        return Regions.join([at_thresholds, self._cut_by_values(regions.take(~is_numeric), at)])
 
-        cut = regions.take(source)
-        is_numeric, thresholds, low, high = (a[source] for a in (is_numeric, thresholds, low, high))
-        cells = np.arange(len(cut)), columns[source]
-        above, below = np.maximum(low, thresholds), np.minimum(high, thresholds)
-        cut.low[cells] = np.where(is_numeric, np.where(values == 1, above, low), values)
-        cut.high[cells] = np.where(is_numeric, np.where(values == 0, below, high), values)
-        children = follow(side, self._vocabulary, nodes[source], values)
+    def _cut_at_thresholds(self, regions: Regions, at: int) -> Regions:
+        side, nodes = self._sides[at], regions.index[:, at]
+        thresholds = side.thresholds[nodes]
+        columns = np.searchsorted(self._numeric, side.splits[nodes])
+        low, high = (bound[np.arange(len(nodes)), columns] for bound in (regions.low, regions.high))
+        source, branches = np.nonzero(np.column_stack([low < thresholds, high > thresholds]))
+        cut = self._moved_down(regions, at, source, branches)
+        cells, is_above = (np.arange(len(cut)), columns[source]), branches == 1
+        cut.low[cells] = np.where(is_above, np.maximum(low, thresholds)[source], low[source])
+        cut.high[cells] = np.where(is_above, high[source], np.minimum(high, thresholds)[source])
+        return cut
+
+    def _cut_by_values(self, regions: Regions, at: int) -> Regions:
+        side, nodes = self._sides[at], regions.index[:, at]
+        columns = np.searchsorted(self._categories, side.splits[nodes])
+        sets = regions.value_set[np.arange(len(nodes)), columns]
+        source, branches, parts = self._value_sets.cut(side, nodes, sets)
+        cut = self._moved_down(regions, at, source, branches)
+        cut.value_set[np.arange(len(cut)), columns[source]] = parts
+        return cut
+
+    def _moved_down(self, regions: Regions, at: int, source: Ints, branches: Ints) -> Regions:
+        """A copy of each `source` region, further down a branch of one tree."""
+        side, cut = self._sides[at], regions.take(source)
+        nodes = cut.index[:, at].copy()
+        children = follow(side, nodes, branches)
         shares = children.of(side.tree.stored.share, 0) + _TRACE / side.tree.stored.weight[0]
         cut.weight[:] *= shares / np.bincount(source, shares)[source]
-        # At a value that it has never seen, a tree answers with the label of the node itself.
-        cut.index[:, at] = np.where(children.index == NONE, nodes[source], children.index)
+        # At a value that a node has never seen, the tree answers as the node itself would.
+        cut.index[:, at] = np.where(children.index == NONE, nodes, children.index)
         cut.empty_branch[:, at] = children.empty_branch
         cut.is_settled[:, at] = children.of(self._is_uniform[at], True)
         return cut
@@ -157,10 +196,3 @@ class Search:
 def _by_weight(weights: Floats) -> Ints:
     # Single precision keeps noise in the last bits from choosing between equals.
     return np.argsort(-(weights / weights.max(initial=1)).astype(np.float32), kind="stable")
-
-
-def _is_uniform(side: Side) -> Flags:
-    """Per node: whether its whole subtree predicts one class."""
-    nodes = side.tree.stored
-    is_turn = nodes.label[1:] != nodes.label[nodes.parent[1:]]
-    return side.tree.sum_up(np.bincount(nodes.parent[1:][is_turn], minlength=len(nodes))) == 0

@@ -59,7 +59,7 @@ class SharedSamples:
 
 @dataclass(frozen=True, eq=False)
 class SampleWeights(Columns):
-    """How much of a sample each tree has at a pair. Without IDs, a sample is a whole class."""
+    """How much of a sample each tree has at a pair. Without IDs, a whole class counts as one."""
 
     pair: Ints
     sample: Ints
@@ -120,20 +120,24 @@ def movements(alignment: Alignment, shared: SharedSamples) -> Movements:
 
 
 def _weights_at_ends(alignment: Alignment, shared: SharedSamples) -> tuple[SampleWeights, Flags]:
-    """Each sample at the pairs where the alignment ends, and whether its class changed."""
+    """Each sample at the pairs where the alignment ends, and whether its target changed."""
     old, new = alignment.vocabulary.old, alignment.vocabulary.new
-    samples = [side.classes[side.tree.samples.classes] for side in (old, new)]
-    is_reclassed = np.zeros(len(alignment.vocabulary.classes), dtype=bool)
+    vocabulary = alignment.vocabulary
+    samples = [side.tree.samples.classes for side in (old, new)]
+    if not vocabulary.is_regression:
+        samples = [old.classes[samples[0]], new.classes[samples[1]]]
+    is_reclassed = np.zeros(max(len(vocabulary.classes), 1), dtype=bool)
     if shared.has_ids:
         is_reclassed = np.zeros(len(samples[0]) + len(samples[1]), dtype=bool)
         rows = shared.old_rows
-        is_reclassed[: len(rows)] = (rows != NONE) & (samples[0][rows] != samples[1])
+        is_reclassed[: len(rows)] = (rows != NONE) & (old.targets[rows] != new.targets)
         samples = [shared.old_samples, np.arange(len(rows))]
     parts = []
     for (side, nodes), sample in zip(alignment.sides, samples, strict=True):
         entries = side.tree.leaf_entries
         pairs = _covering_pairs(side, nodes)[entries.node]
-        weights = entries.weight * (side is old), entries.weight * (side is new)
+        nothing = np.zeros(len(entries))
+        weights = (entries.weight, nothing) if side is old else (nothing, entries.weight)
         parts.append(SampleWeights(pairs, sample[entries.row], *weights))
     return SampleWeights.join(parts).summed(len(is_reclassed)), is_reclassed
 

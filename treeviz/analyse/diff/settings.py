@@ -3,8 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
-from treeviz.analyse.diff.vocabulary import Vocabulary
+from treeviz.analyse.diff.vocabulary import Vocabulary, are_comparable, unit_of
 from treeviz.base.digits import shortest
+from treeviz.learn.algorithms import ALGORITHMS, DEFAULT_CONFIDENCE
+from treeviz.options.learning import LearnOptions
+from treeviz.options.resolving import resolve
+from treeviz.table.schema import Schema
 from treeviz.tree.tree import Tree
 
 
@@ -28,6 +32,7 @@ def differences(vocabulary: Vocabulary) -> list[Difference]:
     found = [
         _unshared("columns", old.tree.schema.names, new.tree.schema.names),
         _unshared("numeric", *numeric),
+        _units(old.tree.schema, new.tree.schema),
         _unshared("classes", *classes),
         *_options(old.tree, new.tree),
     ]
@@ -39,10 +44,42 @@ def _unshared(aspect: str, old: Sequence[str], new: Sequence[str]) -> Difference
     return Difference(aspect, *(tuple(n for n in names if n not in shared) for names in (old, new)))
 
 
+def _units(old: Schema, new: Schema) -> Difference:
+    was, now = ({a.name: a for a in each.attributes if a.values is None} for each in (old, new))
+    names = [name for name in now if name in was and not are_comparable(was[name], now[name])]
+    before, after = (
+        tuple(f"{name} ({unit})" if (unit := unit_of(side[name])) else name for name in names)
+        for side in (was, now)
+    )
+    return Difference("units", before, after)
+
+
 def _options(old: Tree, new: Tree) -> Iterator[Difference]:
-    was, now = (asdict(tree.growth) | {"weight": tree.schema.weight_column} for tree in (old, new))
+    """An option that merely follows from the algorithm, on both sides, is no difference."""
+    was, now = _settings(old), _settings(new)
+    usual_before, usual_after = _implied(old), _implied(new)
     for name in was:
+        if was[name] in usual_before.get(name, ()) and now[name] in usual_after.get(name, ()):
+            continue
         yield Difference(name, _texts(was[name]), _texts(now[name]))
+
+
+def _settings(tree: Tree) -> dict[str, object]:
+    settings = asdict(tree.growth) | {"weight": tree.schema.weight_column}
+    del settings["incomplete"]
+    return {"algorithm": tree.growth.algorithm} | settings
+
+
+def _implied(tree: Tree) -> dict[str, tuple[object, ...]]:
+    """The values that each option may have without being given."""
+    preset, defaults = ALGORITHMS[tree.growth.algorithm], resolve(LearnOptions, {})
+    return {name: (value,) for name, value in preset.items()} | {
+        "criterion": (preset["criterion"], "variance"),
+        "prune": (None if preset["prune"] == "none" else preset["prune"],),
+        "confidence": (None, DEFAULT_CONFIDENCE),
+        "folds": (None, defaults["folds"]),
+        "seed": (None, defaults["seed"]),
+    }
 
 
 def _texts(value: object) -> tuple[str, ...]:

@@ -1,18 +1,36 @@
 """The attributes, values and classes of two trees, matched by name and numbered together."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from math import sqrt
 
 import numpy as np
 
-from treeviz.base.segments import Flags, Floats, Ints
-from treeviz.base.text import folded
+from treeviz.analyse.diff.restating import nearest_of
+from treeviz.analyse.rules.leaves import value_sets
+from treeviz.base.segments import Array, Flags, Floats, Ints
 from treeviz.table.schema import Attribute, Schema
 from treeviz.tree.columns import NONE
 from treeviz.tree.tree import Tree
 
 _SIDES_OF_A_THRESHOLD = ("<=", ">")
-_SINGLE = 2 * float(np.finfo(np.float32).eps)
+_SINGLE_PRECISION = 2 * float(np.finfo(np.float32).eps)
+# The order of the rows changes the last few digits of a mean.
+_NOISE_IN_A_MEAN = 1e-13
+
+
+class ValueCodes:
+    """A code for each value of each attribute."""
+
+    def __init__(self, by_attribute: Sequence[Ints]) -> None:
+        self.by_attribute = by_attribute
+        counts = np.array([len(codes) for codes in by_attribute])
+        self._starts, self._codes = np.cumsum(counts) - counts, np.concatenate(by_attribute)
+
+    def at(self, attributes: Ints, values: Ints | list[int]) -> Ints:
+        return self._codes[self._starts[attributes] + np.asarray(values, dtype=np.int64)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +41,52 @@ class Side:
     attributes: Ints
     classes: Ints
     splits: Ints
-    """Per stored node, as are the next three: its shared attribute, or NONE."""
-    labels: Ints
+    """Per stored node, as are the next two: its shared attribute, or NONE."""
+    predictions: Array
+    """Its shared class, or its mean."""
     thresholds: Floats
-    values: Ints
-    """The shared value on the branch that leads to it."""
-    branches: Ints
-    """Per shared value of every attribute, end to end: this tree's branch, or NONE."""
+    shared_values: ValueCodes
+    """Per attribute of this tree: the shared code of each of its values."""
+    own_values: ValueCodes
+    """Per shared attribute: this tree's code for each shared value, or NONE."""
+
+    @cached_property
+    def is_divided(self) -> Flags:
+        """Per stored node: whether it splits between two sets of values."""
+        return self.tree.of_splits(self.tree.splits.divisions.sizes > 0, False)
+
+    @cached_property
+    def targets(self) -> Array:
+        """Per sample: its shared class, or its number."""
+        samples = self.tree.samples
+        return self.classes[samples.classes] if samples.targets is None else samples.targets
+
+    def values_at(self, node: int) -> frozenset[int]:
+        """The shared values that lead from a split on a category to one of its stored children."""
+        tree, split = self.tree, self.tree.split_rows.item(node)
+        if tree.splits.unseen_branch[split] != NONE:
+            return frozenset(range(len(self.own_values.by_attribute[self.splits[node]])))
+        if self.is_divided[node]:
+            codes = [code for each in tree.splits.divisions.sets(split) for code in each]
+        else:
+            codes = self.stored_branches(node)
+        return frozenset(self.shared_values.at(tree.stored.split[node], codes).tolist())
+
+    def stored_branches(self, node: int) -> list[int]:
+        start, stop = self.tree.first_child[node : node + 2].tolist()
+        return list(self.tree.stored.branch[start:stop].tolist())
+
+    def by_branch(self, node: int, values: frozenset[int]) -> dict[int, frozenset[int]]:
+        """Shared values by the branch that they take. Those under NONE stop at the node."""
+        shared = sorted(values)
+        branches = self.own_values.at(self.splits[node], shared).tolist()
+        if self.is_divided[node]:
+            first, second = value_sets(self.tree, node, frozenset(branches))
+            branches = [0 if code in first else 1 if code in second else NONE for code in branches]
+        groups = defaultdict(list)
+        for value, branch in zip(shared, branches, strict=True):
+            groups[branch].append(value)
+        return {branch: frozenset(group) for branch, group in groups.items()}
 
 
 class Vocabulary:
@@ -37,13 +94,12 @@ class Vocabulary:
 
     def __init__(self, old: Tree, new: Tree) -> None:
         fold = old.schema.fold_case and new.schema.fold_case
+        self.is_regression = new.schema.is_regression
         self.classes, old_classes = _merged(new.schema.classes, old.schema.classes, fold)
         self.attributes, old_attributes, old_values = _shared_attributes(
             old.schema, new.schema, fold
         )
-        shared = Schema(new.schema.target, self.classes, self.attributes)
-        self.value_counts = shared.branch_counts
-        self.first_values = np.cumsum(self.value_counts) - self.value_counts
+        self.value_counts = Schema(new.schema.target, self.classes, self.attributes).branch_counts
         self.old = self._side(old, old_attributes, old_values, old_classes)
         self.new = self._side(
             new,
@@ -56,28 +112,32 @@ class Vocabulary:
         elif new.growth.imported_from and not old.growth.imported_from:
             self.new = _snapped(self.new, self.old)
 
-    @property
+    @cached_property
     def is_lopsided(self) -> Flags:
         """Per attribute: whether it has a value that only one tree knows."""
-        one_sided = (self.old.branches == NONE) | (self.new.branches == NONE)
-        return np.logical_or.reduceat(one_sided, self.first_values)
+        codes = zip(self.old.own_values.by_attribute, self.new.own_values.by_attribute, strict=True)
+        return np.array([NONE in was or NONE in now for was, now in codes])
+
+    def differ(self, was: Array, now: Array) -> Flags:
+        """Whether the predictions, which are shared classes or numbers, are different ones."""
+        if not self.is_regression:
+            return np.asarray(was != now)
+        spread = sqrt(max(side.tree.root.impurity for side in (self.old, self.new)))
+        sizes = np.maximum(np.abs(was), np.abs(now)) + spread
+        return np.asarray(np.abs(now - was) > _NOISE_IN_A_MEAN * sizes)
+
+    def prediction(self, coded: float) -> str | float:
+        return coded if self.is_regression else self.classes[int(coded)]
 
     def _side(self, tree: Tree, attributes: Ints, values: list[Ints], classes: Ints) -> Side:
-        branches = np.full(self.value_counts.sum(), NONE)
-        for attribute, own in zip(attributes, values, strict=True):
-            branches[self.first_values[attribute] + own] = np.arange(len(own))
-        nodes, counts = tree.stored, tree.schema.branch_counts
-        firsts = (np.cumsum(counts) - counts)[nodes.split[nodes.parent]]
-        return Side(
-            tree,
-            attributes,
-            classes,
-            np.where(nodes.split == NONE, NONE, attributes[nodes.split]),
-            classes[nodes.label],
-            tree.thresholds,
-            np.concatenate(values)[firsts + nodes.branch],
-            branches,
-        )
+        own_values = [np.full(count, NONE) for count in self.value_counts]
+        for attribute, shared in zip(attributes, values, strict=True):
+            own_values[attribute][shared] = np.arange(len(shared))
+        nodes = tree.stored
+        splits = np.where(nodes.split == NONE, NONE, attributes[nodes.split])
+        predictions = nodes.mean if self.is_regression else classes[nodes.label]
+        codes = ValueCodes(values), ValueCodes(own_values)
+        return Side(tree, attributes, classes, splits, predictions, tree.thresholds, *codes)
 
 
 def _snapped(model: Side, other: Side) -> Side:
@@ -85,44 +145,63 @@ def _snapped(model: Side, other: Side) -> Side:
     thresholds, tree = model.thresholds.copy(), model.tree
     for attribute in np.intersect1d(model.splits[~np.isnan(thresholds)], other.splits).tolist():
         at = np.flatnonzero(model.splits == attribute)
-        theirs = np.unique(other.thresholds[other.splits == attribute])
-        nearest = theirs[np.searchsorted(theirs[:-1] / 2 + theirs[1:] / 2, thresholds[at])]
+        nearest = nearest_of(np.unique(other.thresholds[other.splits == attribute]), thresholds[at])
         margins = tree.splits.margin[tree.split_rows[at]]
-        slack = np.minimum(_SINGLE * np.abs(nearest) + _SINGLE * margins, margins)
-        is_same = (np.abs(nearest - thresholds[at]) < slack) & (margins < np.finfo(np.float32).max)
+        slack = _SINGLE_PRECISION * np.abs(nearest) + _SINGLE_PRECISION * margins
+        is_near = np.abs(nearest - thresholds[at]) < np.minimum(slack, margins)
+        is_same = is_near & (margins < np.finfo(np.float32).max)
         thresholds[at[is_same]] = nearest[is_same]
     return replace(model, thresholds=thresholds)
+
+
+def unit_of(attribute: Attribute) -> str:
+    scale = attribute.scale
+    return "YYYY-MM-DD" if scale.dates else scale.prefix + scale.unit.strip()
+
+
+def are_comparable(one: Attribute, other: Attribute) -> bool:
+    """Not a category with a number, nor grams with kilograms. A bare number fits any unit."""
+    if one.values is not None or other.values is not None:
+        return one.values is not None and other.values is not None
+    units = {unit_of(each).casefold() for each in (one, other)}
+    return len(units - {""}) < 2 and bool(one.scale.dates) == bool(other.scale.dates)
 
 
 def _shared_attributes(
     old: Schema, new: Schema, fold: bool
 ) -> tuple[tuple[Attribute, ...], Ints, list[Ints]]:
-    """A column that is numeric on one side only is two attributes."""
+    """A column whose two sides cannot be compared is two attributes."""
     shared = list(new.attributes)
-    places = {(each.name, each.values is None): at for at, each in enumerate(shared)}
-    old_places, old_values = [], []
+    by_name = {name: at for at, name in enumerate(new.names)}
+    old_attributes, old_values = [], []
     for attribute in old.attributes:
-        at = places.get((attribute.name, attribute.values is None), len(shared))
-        shared += [attribute] * (at == len(shared))
+        at = by_name.get(attribute.name)
+        if at is None or not are_comparable(attribute, shared[at]):
+            at = len(shared)
+            shared.append(attribute)
         values, own = _merged(
             shared[at].values or _SIDES_OF_A_THRESHOLD,
             attribute.values or _SIDES_OF_A_THRESHOLD,
             fold,
         )
-        shared[at] = Attribute(attribute.name, attribute.values and values)
-        old_places.append(at)
+        shared[at] = replace(shared[at], values=attribute.values and values)
+        old_attributes.append(at)
         old_values.append(own)
-    return tuple(shared), np.array(old_places), old_values
+    return tuple(shared), np.array(old_attributes), old_values
 
 
 def _merged(new: Sequence[str], old: Sequence[str], fold: bool) -> tuple[tuple[str, ...], Ints]:
     """All the names, and where each old one is among them."""
-    names, in_old = list(new), set(old)
-    exact = {name: at for at, name in enumerate(new)}
-    # Each table keeps its commonest spelling of a word, and the two may differ.
-    alike = {folded(name): at for name, at in exact.items() if fold and name not in in_old}
-    places = []
-    for name in old:
-        places.append(exact[name] if name in exact else alike.pop(folded(name), len(names)))
-        names += [name] * (places[-1] == len(names))
-    return tuple(names), np.array(places)
+    names = list(new)
+    codes = {name: at for at, name in enumerate(new)}
+    if unmatched := [name for name in old if name not in codes]:
+        from treeviz.infer.spellings import spelling_key
+
+        # Each table keeps its commonest spelling of a word, and the two may differ.
+        key, in_old = spelling_key(fold), set(old)
+        alike = {key(name): at for name, at in codes.items() if name not in in_old}
+        for name in unmatched:
+            codes[name] = alike.pop(key(name), len(names))
+            if codes[name] == len(names):
+                names.append(name)
+    return tuple(names), np.array([codes[name] for name in old], dtype=np.int64)

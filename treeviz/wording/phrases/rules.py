@@ -10,8 +10,7 @@ PHRASES = {
     "rule_no_samples": ("no samples", "无样本"),
     "rule_precision": ("{samples}, precision {share}", "{samples}，查准率 {share}"),
     "rule_spread": ("{samples}, standard deviation {spread}", "{samples}，标准差 {spread}"),
-    "rule_known": ("{name} is known", "{name} 已知"),
-    "rule_missing": ("{name} is missing", "{name} 缺失"),
+    "is_known": ("{attribute} is known", "{attribute} 非缺失"),
     "sql_title": ("Predicts {target}.", "预测 {target}。"),
     "sql_null": (
         "Gives NULL where a test on the row's way meets NULL. Load missing cells as NULL.",
