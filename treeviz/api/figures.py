@@ -121,10 +121,16 @@ def _is_current(path: Path, output: Output) -> bool:
 
 def _subject(source: Drawable, options: FigureOptions) -> Subject[Any]:
     if is_path(source) or isinstance(source, Tree) or not _is_diff(source):
-        return TreeSubject(tree_of(cast(Source, source), options), options)
+        also_takes = ["seed"] if options["stability"] else []
+        also_takes += [] if options["case"] is None else ["decimal"]
+        tree = tree_of(cast(Source, source), options, also_takes)
+        return TreeSubject(tree, options, options["seed"], options["decimal"])
     from treeviz.figure.diff_figure import DiffSubject
 
     refuse_table_options(options)
+    if options["case"] is not None or options["stability"]:
+        flag = "--stability" if options["stability"] else "--case"
+        raise TreevizError(f"{flag} is for one tree, not a diff.")
     return DiffSubject(source, options)
 
 

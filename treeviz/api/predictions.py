@@ -1,7 +1,7 @@
 """Predicting the class of new rows."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from treeviz.analyse.score import Score, are_training_rows
 from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, for_second_file, read_source, sheet_of, tree_of
-from treeviz.base.errors import listed, quoted
+from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import warn
 from treeviz.base.segments import Array, Ints
 from treeviz.options.commands import PredictOptions
@@ -29,16 +29,48 @@ if TYPE_CHECKING:
 class Predicted:
     frame: "DataFrame"
     report: list[Block]
-    """How well the rows were predicted. Empty where they have no target."""
+    """How well rows that have the target were predicted, or the rule that answers a case."""
 
 
 @with_keywords
-def predict(tree: Source, rows: "Data | Array", **options: Unpack[PredictOptions]) -> "DataFrame":
+def predict(
+    tree: Source,
+    rows: "Data | Array | None" = None,
+    *,
+    case: object = None,
+    **options: Unpack[PredictOptions],
+) -> "DataFrame":
     """The rows, with a `prediction` column, each class's share and the number of the leaf.
 
-    Columns are matched by name; those of an array are the tree's attributes, in order.
+    Columns are matched by name; those of an array are the tree's attributes, in order. In place
+    of rows, `case` is one row: a dict, a Series or text such as "Outlook=Sunny, Wind=Weak".
     """
-    return predict_and_score(tree, rows, resolve(PredictOptions, options)).frame
+    return predict_rows_or_case(tree, rows, case, resolve(PredictOptions, options)).frame
+
+
+def predict_rows_or_case(
+    source: Source, rows: "Data | Array | None", case: object, options: PredictOptions
+) -> Predicted:
+    if (rows is None) == (case is None):
+        raise TreevizError('predict takes a table of rows or one --case "NAME=VALUE, ...".')
+    if rows is None:
+        return _predict_case(source, case, options)
+    return predict_and_score(source, rows, options)
+
+
+def _predict_case(source: Source, case: object, options: PredictOptions) -> Predicted:
+    import pandas as pd
+
+    from treeviz.analyse.way import Way
+    from treeviz.report.case import case_report
+
+    tree = tree_of(source, options, also_takes=["decimal"])
+    way, say = Way.of_case(tree, case, options["decimal"]), Wording.of(options, [tree])
+    added = _answers(way.prediction, say) | {"leaf": way.prediction.leaves}
+    given = pd.DataFrame([way.cells])
+    given = given.rename(columns=_clashes(list(given.columns), list(added)))
+    report = case_report(way, replace(say, name_length=None))
+    return Predicted(given.assign(**added), list(report))
 
 
 def predict_and_score(source: Source, rows: "Data | Array", options: PredictOptions) -> Predicted:

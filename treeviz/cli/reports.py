@@ -10,8 +10,8 @@ from treeviz.report.trace import TERMINAL_NODES, trace
 from treeviz.tree.tree import Tree
 
 
-def tree_text(tree: Tree, options: DrawOptions, colour: bool) -> str:
-    subject = TreeSubject(tree, options)
+def tree_text(tree: Tree, options: DrawOptions, colour: bool, seed: int = 0) -> str:
+    subject = TreeSubject(tree, options, seed)
     figure = subject.figure_of(subject.select(TERMINAL_NODES))
     if figure.is_folded:
         note(folding_advice(subject))

@@ -71,6 +71,7 @@ class _Plan:
         return worth / _GAIN_WORTH_TURNING if self._setting.is_sideways else worth
 
     def finished(self, shown: Sequence[Shown[Any]]) -> Fitted:
+        self.subject.settle(shown)
         arrangement, page = self._arranged(shown), self._page
         scene = arrangement.scene()
         if page:
@@ -93,7 +94,12 @@ def fitted(subject: Subject[Any]) -> Fitted:
     )
     if subject.has_set_extent:
         return plan.finished(subject.select())
-    return plan.finished(plan.asked_for() or plan.folded())
+    shown = plan.asked_for() or plan.folded()
+    if options["detail"] is None and subject.is_needed(subject.tops[0]) and not plan.fits(shown):
+        # A lit way shows to its leaf: on smaller cards if it must, and past the limit at last.
+        plan = _Plan(subject.drawn_at("compact"), options["direction"] or "down", None)
+        shown = plan.folded()
+    return plan.finished(shown)
 
 
 def _as_outline(subject: Subject[Any]) -> Fitted:
@@ -133,8 +139,9 @@ def _plans(subject: Subject[Any], page: Page) -> Iterator[_Plan]:
 
 def _refusal(subject: Subject[Any], page: Page) -> TreevizError:
     options: dict[str, object] = dict(subject.options)
-    flags = ("depth", "cards", "detail", "top", "direction")
+    flags = ("depth", "cards", "detail", "top", "direction", "highlight")
     given = [f"--{flag} {options[flag]}" for flag in flags if options[flag] is not None]
+    given += [] if options["case"] is None else ["--case"]
     advice = (
         f"Choose a larger page, or change {' or '.join(given)}."
         if given

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from math import isnan
 
+from treeviz.base.digits import whole_percent
 from treeviz.figure.model import Card, Row
+from treeviz.figure.win_rates import WinRates
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.node import Node
 from treeviz.tree.parts import Obstacle
@@ -25,6 +27,8 @@ class RankingWriter:
     top: int | None = None
     id_room: int | None = ID_ROOM
     """None for an explorer's panel, which shortens nothing and lists a node's IDs itself."""
+
+    win_rates: WinRates | None = None
 
     def headings(self, tree: Tree) -> tuple[str, ...]:
         return tuple(map(self.say, _columns(tree)))
@@ -72,6 +76,26 @@ class RankingWriter:
             for each in candidates
         )
 
+    def with_win_rates(self, card: Card, node: Node) -> Card:
+        """A further column. A card that lists no candidates gains a row for the winner."""
+        if self.win_rates is None or node.split is None:
+            return card
+        rates = self.win_rates.at(node)
+        listed = self.listed_candidates(node)[0] if card.rows else []
+        rows = card.rows
+        if not listed:
+            listed = [each for each in node.candidates if each.attribute == node.split]
+            rows = tuple(Row(self.candidate_name(each), (), wins=True) for each in listed)
+        # The heading is wider than any rate, so a card is as large before the rates are known.
+        texts = ["–" if rates is None else _rate(rates[each.attribute]) for each in listed]
+        return card._replace(
+            headings=(*card.headings, self.say("win_rate")),
+            rows=tuple(
+                row._replace(values=(*row.values, text))
+                for row, text in zip(rows, texts, strict=True)
+            ),
+        )
+
     def scores(self, node: Node, candidate: Candidate) -> tuple[str, ...]:
         """One for each of the headings."""
         return tuple(
@@ -105,6 +129,10 @@ class RankingWriter:
         if candidate.threshold is None or isnan(candidate.threshold):
             return name
         return f"{name} ≤ {candidate.threshold_text}"
+
+
+def _rate(share: float) -> str:
+    return "<1%" if 0 < share <= 0.005 else whole_percent(share)
 
 
 def _columns(tree: Tree) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from treeviz.options.drawing import MAX_CARDS, ViewOptions
 
 FIGURE_CARDS = 60
 # A node with more branches first shows this many cards; its other branches compete by weight.
-_FIRST_BRANCHES = 8
+FIRST_BRANCHES = 8
 # Room that an important split could not use is not given to one this many times less so.
 _MOST_SLIGHTER = 6
 NEVER = -1_000
@@ -55,6 +55,8 @@ class Policy(Generic[Item]):
     sharing_key: Callable[[Item], Hashable] | None = None
     """Siblings with one key share a card, unless the key is None."""
     fits: Callable[[Sequence[Shown[Item]]], bool] | None = None
+    is_needed: Callable[[Item], bool] | None = None
+    """The items of one way down, which shows whatever the room."""
 
 
 @dataclass(eq=False)
@@ -117,9 +119,10 @@ def select(
             heapq.heappush(queue, (-priority, next(arrival), slot))
 
     tops = [_Slot([root], 0) for root in roots]
-    room = cards - len(tops)
-    for top in tops:
-        offer(top)
+    opened = [slot for top in tops for slot in _with_needed_way(top, rules)]
+    room = cards - len(opened) - sum(bool(slot.waiting) for slot in opened)
+    for slot in opened:
+        offer(slot)
     least = 0.0
     while queue and room > 0 and -queue[0][0] >= least:
         rank, _, slot = heapq.heappop(queue)
@@ -140,6 +143,21 @@ def select(
             if rules.fits and -rank <= 1:
                 least = max(least, -rank / _MOST_SLIGHTER)
     return _in_preorder(tops)
+
+
+def _with_needed_way(top: _Slot[Item], policy: Policy[Item]) -> list[_Slot[Item]]:
+    """Unfold the needed way, with one card for all that is beside each step. Gives its slots."""
+    slots, slot, is_needed = [top], top, policy.is_needed
+    while is_needed and slot.items[0].size > 1:
+        branches = _branches(slot, policy)
+        step = next((branch for branch in branches if is_needed(branch.items[0])), None)
+        if step is None:
+            break
+        slot.children = branches if len(branches) <= 2 else [step]
+        slot.waiting = [branch for branch in branches if branch not in slot.children]
+        slots += slot.children
+        slot = step
+    return slots
 
 
 def _rounded(priority: float) -> float:
@@ -167,13 +185,13 @@ def _first_showings(
     branches: Sequence[_Slot[Item]], room: int, is_top: bool, policy: Policy[Item]
 ) -> Sequence[int]:
     """How many branches to show as a node unfolds, and then fewer, in case those do not fit."""
-    if len(branches) <= min(room, _FIRST_BRANCHES):
+    if len(branches) <= min(room, FIRST_BRANCHES):
         most = len(branches)
-    elif len(branches) <= _FIRST_BRANCHES and not is_top:
+    elif len(branches) <= FIRST_BRANCHES and not is_top:
         return []
     else:
         filled = sum(any(item.weight > 0 for item in slot.items) for slot in branches)
-        most = min(room - 1, _FIRST_BRANCHES - 1, max(1, filled))
+        most = min(room - 1, FIRST_BRANCHES - 1, max(1, filled))
     fewer = range(min(most - 1, len(branches) - 2), 0 if is_top else 1, -1) if policy.fits else []
     return [most, *fewer] if most else []
 

@@ -70,7 +70,24 @@ class Subject(ABC, Generic[Item]):
 
     def select_fitting(self, fits: Callable[[Sequence[Shown[Item]]], bool]) -> list[Shown[Item]]:
         policy = replace(self.policy(is_short=True), sharing_key=self.sharing_key, fits=fits)
-        return select(self.tops, MAX_CARDS, None, policy)
+        return select(self.tops, MAX_CARDS, None, replace(policy, is_needed=self.is_needed))
+
+    def is_needed(self, item: Item) -> bool:
+        """Whether a figure that is folded to fit must show it."""
+        return False
+
+    def settle(self, shown: Sequence[Shown[Item]]) -> None:
+        """Work out what is too slow to do for every try, now that these cards are the figure's."""
+        if self.writer.win_rates is None:
+            return
+        is_drawn = self.writer.saves_room
+        self.writer.win_rates.work_out(
+            self.node_of(place.item)
+            for place in shown
+            if not place.rest and not (is_drawn and place.is_folded and place.parent is not None)
+        )
+        if self._cards:
+            self._cards.clear()
 
     @property
     def shares_ids(self) -> bool:
@@ -98,6 +115,7 @@ class Subject(ABC, Generic[Item]):
 
     def figure_of(self, shown: Sequence[Shown[Item]]) -> Figure:
         if self._cards is None:
+            self.settle(shown)
             return self.figure(shown, list(map(self.placed_card, shown)))
         cards = []
         for place in shown:

@@ -1,30 +1,45 @@
 """The figure of one tree."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from treeviz.base.errors import TreevizError, quoted
-from treeviz.base.segments import Flags
+from treeviz.analyse.stability import RESAMPLES
+from treeviz.analyse.way import Way
+from treeviz.base.errors import TreevizError
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.model import Captions, Card, Emphasis, Figure
-from treeviz.figure.selection import NEVER, Policy, Shown
+from treeviz.figure.selection import FIRST_BRANCHES, NEVER, Policy, Shown
 from treeviz.figure.subject import Subject, folding_line, leaf_key
+from treeviz.figure.win_rates import WinRates
 from treeviz.options.drawing import DrawOptions
+from treeviz.table.schema import DecimalMark
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
 from treeviz.wording.method import method
+from treeviz.wording.predictions import prediction_text
 from treeviz.wording.wording import Wording
 
 # A split that removes less than this share of the impurity is not worth room that is short.
 _SLIGHT = 0.004
+# Priorities: a share of the impurity is under 1, and a branch beside the lit way is under 2.
+_LIT = 2
+_LISTED_CELLS = 8
 
 
 class TreeSubject(Subject[Node]):
-    def __init__(self, tree: Tree, options: DrawOptions) -> None:
+    def __init__(
+        self, tree: Tree, options: DrawOptions, seed: int = 0, decimal: DecimalMark | None = None
+    ) -> None:
+        """`seed` is for --stability, and `decimal` for the numbers of --case."""
         super().__init__([tree], [tree.node(options["node"] or 1)], options)
-        sample = options["highlight"]
-        self._way = None if sample is None else way_of(tree, str(sample))
+        sample, case = options["highlight"], options["case"]
+        if sample is not None and case is not None:
+            raise TreevizError("a figure marks one way: give --highlight or --case, not both.")
+        self._way = None if sample is None else Way.of_sample(tree, str(sample))
+        if case is not None:
+            self._way = Way.of_case(tree, case, decimal)
+        if options["stability"]:
+            self.writer = replace(self.writer, win_rates=WinRates(seed))
 
     def urgency(self, item: Node) -> float:
         return item.weight + self.writer.whole * self._is_lit(item)
@@ -42,16 +57,22 @@ class TreeSubject(Subject[Node]):
 
         def split_priority(node: Node) -> float:
             if self._is_lit(node):
-                return 1 + node.weight / top.weight
+                return _LIT + self._part_at(node)
             is_slight = is_short and node != top and removed(node) < least
             return NEVER if is_slight and self.writer.saves_room else removed(node)
 
         def branch_priority(node: Node) -> float:
             parent = node.parent or node
             share = max(removed(parent), half_a_sample) * node.weight / parent.weight
-            return share + 1 if self._is_lit(node) else share
+            if self._is_lit(node):
+                return _LIT + self._part_at(node)
+            is_beside_way = self.is_needed(parent) and len(parent.children) <= FIRST_BRANCHES
+            return 1 + share if is_beside_way else share
 
         return Policy(split_priority, branch_priority)
+
+    def is_needed(self, item: Node) -> bool:
+        return self._way is not None and self._way.leads_through(item)
 
     def sharing_key(self, item: Node) -> Hashable:
         return None if self._is_lit(item) else leaf_key(item)
@@ -60,7 +81,8 @@ class TreeSubject(Subject[Node]):
         return item
 
     def card(self, item: Node, writer: CardWriter) -> Card:
-        return writer.card(item)._replace(emphasis=self.rest_emphasis([item]))
+        card = writer.with_win_rates(writer.card(item), item)
+        return card._replace(emphasis=self.rest_emphasis([item]))
 
     def rest_emphasis(self, items: Sequence[Node]) -> Emphasis:
         if self._way is None:
@@ -69,7 +91,7 @@ class TreeSubject(Subject[Node]):
 
     def figure(self, shown: Sequence[Shown[Node]], cards: list[Card]) -> Figure:
         tree, options, say = self.trees[0], self.options, self.writer.say
-        top, detail, sample = self.tops[0], self.writer.detail, options["highlight"]
+        top, detail = self.tops[0], self.writer.detail
         is_bare = detail == "minimal"
         how, *where = describe(top, say)
         if detail == "summary":
@@ -78,9 +100,9 @@ class TreeSubject(Subject[Node]):
         if tree.spreads and any("×" in card.ids for card in cards):
             subtitles.append(say("fraction_key"))
         subtitles += self.writer.mark_meanings(cards, tree)
+        if self.writer.win_rates:
+            subtitles.append(say("win_rate") + say("colon") + say("meaning_win_rate", n=RESAMPLES))
         folding = folding_line(shown, self.size, say)
-        is_cut_short = any(card.hides and card.emphasis == "strong" for card in cards)
-        way = "way_into_pile" if is_cut_short else "way_of"
         title = "" if is_bare else say.name(tree.schema.target)
         return Figure(
             title if options["title"] is None else options["title"],
@@ -89,12 +111,26 @@ class TreeSubject(Subject[Node]):
             Captions.of(say, tree),
             cards,
             [place.parent for place in shown],
-            () if sample is None else (("strong", say(way, id=say.name(str(sample)))),),
+            () if self._way is None else (("strong", self._way_key(self._way, cards)),),
             bool(folding),
         )
 
+    def _way_key(self, way: Way, cards: list[Card]) -> str:
+        say = self.writer.say
+        if way.cells is None:
+            text = say("way_of", id=say.name(str(self.options["highlight"])))
+        else:
+            cells = [f"{name} = {value}" for name, value in way.cells.items()]
+            answer = prediction_text(way.answer, way.tree, say)
+            text = say("way_of_case", cells=say.names(cells, _LISTED_CELLS), answer=answer)
+        is_cut_short = any(card.hides and card.emphasis == "strong" for card in cards)
+        return say("way_into_pile", way=text) if is_cut_short else text
+
+    def _part_at(self, node: Node) -> float:
+        return 0 if self._way is None else self._way.part_at(node)
+
     def _is_lit(self, node: Node) -> bool:
-        return self._way is not None and bool(self._way[node.index]) and not node.is_empty
+        return self._part_at(node) > 0
 
 
 def describe(top: Node, say: Wording) -> list[str]:
@@ -106,18 +142,3 @@ def describe(top: Node, say: Wording) -> list[str]:
     facts = [samples, *method(tree, say)]
     where = [say("below", path=say.path(top.path))] if top.depth else []
     return [say("comma").join(facts), *where]
-
-
-def way_of(tree: Tree, sample: str) -> Flags:
-    """The stored nodes that hold a sample."""
-    ids = tree.samples.ids
-    is_number = ids.dtype != object and sample.isdecimal() and len(sample) < 19
-    rows = np.flatnonzero(ids == (int(sample) if is_number else np.array(sample, dtype=object)))
-    if not len(rows):
-        examples = ", ".join(map(quoted, ids[:3]))
-        raise TreevizError(f"no sample has the ID {quoted(sample)}. The first are {examples}.")
-    entries = tree.leaf_entries
-    return (
-        tree.sum_up(np.bincount(entries.node[entries.row == rows[0]], minlength=len(tree.stored)))
-        > 0
-    )

@@ -9,6 +9,7 @@ from typing import (
 from treeviz.options.option import Option
 
 MAX_CARDS = 10_000
+STABILITY_HELP = "Show how often each candidate would win if the samples were drawn again."
 
 
 class WordOptions(TypedDict, total=False):
@@ -62,6 +63,10 @@ class DrawOptions(ViewOptions, PictureOptions, total=False):
         Option("How much a card says; full, unless --page needs less."),
     ]
     highlight: Annotated[str | int | None, Option("Mark this sample's way to its leaf.", "ID")]
+    case: Annotated[
+        object, Option('Mark the way of a new row, as in "Outlook=Sunny, Wind=Weak".', "TEXT")
+    ]
+    stability: Annotated[bool, Option(STABILITY_HELP)]
     direction: Annotated[
         Literal["down", "right"] | None,
         Option("The way the tree grows; down, unless --page has more room to the right."),

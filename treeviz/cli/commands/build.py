@@ -3,6 +3,7 @@
 from typing import Annotated, Unpack
 
 import treeviz
+from treeviz.base.errors import TreevizError
 from treeviz.base.files import is_standard_output, protect_inputs
 from treeviz.cli.commands.common import Data, Quiet, output_flag
 from treeviz.cli.console import uses_colour, working, write
@@ -11,7 +12,7 @@ from treeviz.options.commands import (
     BuildOptions,
     ReportOptions,
 )
-from treeviz.options.drawing import DrawOptions, ViewOptions
+from treeviz.options.drawing import STABILITY_HELP, DrawOptions, ViewOptions
 from treeviz.options.resolving import only, resolve
 
 
@@ -20,6 +21,7 @@ def build(
     data: Data,
     output: Annotated[str | None, output_flag("Save the tree as .json.")] = None,
     trace: Annotated[bool, switch("--trace", help="Tell the growth step by step.")] = False,
+    stability: Annotated[bool, switch("--stability", help=STABILITY_HELP)] = False,
     quiet: Quiet = False,
     **options: Unpack[ReportOptions],
 ) -> None:
@@ -29,12 +31,17 @@ def build(
 
     options = resolve(ReportOptions, options)
     with working(quiet):
+        if trace and stability:
+            raise TreevizError("--stability is for the tree or a figure, not for --trace.")
         if output is not None:
             check_tree_path(output)
             protect_inputs([data, options["validation"]], [output])
         tree = treeviz.build(data, **only(BuildOptions, options))
-        view = resolve(DrawOptions, only(ViewOptions, options))
-        text = (trace_text if trace else tree_text)(tree, view, uses_colour())
+        view = resolve(DrawOptions, {**only(ViewOptions, options), "stability": stability})
+        if trace:
+            text = trace_text(tree, view, uses_colour())
+        else:
+            text = tree_text(tree, view, uses_colour(), options["seed"])
         if output is not None:
             treeviz.save(tree, output)
     if output is None or not is_standard_output(output):

@@ -29,26 +29,36 @@ from treeviz.options.resolving import resolve
 @with_flags
 def predict(
     data: DataOrTree,
-    rows: Annotated[str, typer.Argument(metavar="ROWS", help="The table of rows to classify.")],
+    rows: Annotated[
+        str | None, typer.Argument(metavar="[ROWS]", help="The table of rows to classify.")
+    ] = None,
+    case: Annotated[
+        str | None,
+        typer.Option(
+            "--case", metavar="TEXT", help='One row in place of ROWS: "Outlook=Sunny, Wind=Weak".'
+        ),
+    ] = None,
     output: Annotated[str | None, output_flag("A .csv file. Standard output by default.")] = None,
     quiet: Quiet = False,
     **options: Unpack[PredictOptions],
 ) -> None:
-    """Add a prediction, the class shares and the leaf to each row."""
-    from treeviz.api.predictions import predict_and_score
+    """Add a prediction, the class shares and the leaf to each row, or answer one case."""
+    from treeviz.api.predictions import predict_rows_or_case
     from treeviz.output.formats import format_of
     from treeviz.output.plain import document_text
     from treeviz.output.spreadsheet import to_csv
 
+    writes_table = case is None or output is not None
     output = output or STANDARD_STREAM
-    is_printed = is_standard_output(output)
+    is_printed = writes_table and is_standard_output(output)
     with working(quiet):
         format_of(output, None, ["csv"])
         protect_inputs([data, rows, options["validation"]], [output])
-        predicted = predict_and_score(data, rows, resolve(PredictOptions, options))
+        predicted = predict_rows_or_case(data, rows, case, resolve(PredictOptions, options))
         text = to_csv(predicted.frame, for_terminal=is_printed and is_terminal(sys.stdout))
         # Without a byte-order mark, Excel reads a file as the local code page.
-        write_files({output: text.encode("utf-8" if is_stream(output) else "utf-8-sig")})
+        content = text.encode("utf-8" if is_stream(output) else "utf-8-sig")
+        write_files({output: content} if writes_table else {})
     if predicted.report and not is_printed:
         write(document_text(predicted.report))
     elif predicted.report and not quiet:

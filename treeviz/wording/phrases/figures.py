@@ -53,9 +53,20 @@ PHRASES = {
         "× 后为含缺失值的样本进入该结点的比例",
     ),
     "way_of": ("the way of sample {id}", "样本 {id} 的路径"),
-    "way_into_pile": (
-        "the way of sample {id}, which goes on inside a folded subtree",
-        "样本 {id} 的路径，在折叠的子树中继续",
+    "way_of_case": ("the way of {cells} → {answer}", "{cells} 的路径 → {answer}"),
+    "way_into_pile": ("{way} (it goes on inside a folded subtree)", "{way}（在折叠的子树中继续）"),
+    "case_shared": (
+        "With {names} missing, the case is shared among {n} leaves, as the samples were:",
+        "{names} 缺失，故按训练样本的比例分入 {n} 个叶结点：",
+    ),
+    "case_unseen": (
+        "No sample at node {number} had this value of {attribute}, so that node answers.",
+        "结点 {number} 的样本中没有 {attribute} 的这一取值，故由该结点给出预测。",
+    ),
+    "win_rate": ("win rate", "胜出比例"),
+    "meaning_win_rate": (
+        "how often a candidate wins when the node's samples are drawn again {n} times",
+        "对结点的样本做 {n} 次自助重采样，各候选属性胜出的比例",
     ),
     "other_classes": ("{n} other|{n} others", "其他 {n} 类"),
     "every_stop": ("Leaves of mixed classes: {reason}", "含多个类别的叶结点：{reason}"),

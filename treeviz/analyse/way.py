@@ -1,0 +1,83 @@
+"""The way that one row takes down a tree. A missing value sends it down several branches."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from treeviz.base.errors import TreevizError, quoted
+from treeviz.base.segments import Floats
+from treeviz.table.schema import DecimalMark
+from treeviz.tree import ties
+from treeviz.tree.node import Node
+from treeviz.tree.parts import Entries
+from treeviz.tree.predict import Prediction, predict_rows
+from treeviz.tree.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Way:
+    tree: Tree
+    prediction: Prediction
+    cells: dict[str, object] | None = None
+    """What was given of a case. None for one of the tree's own samples."""
+
+    @classmethod
+    def of_sample(cls, tree: Tree, sample: str) -> Self:
+        ids = tree.samples.ids
+        is_number = ids.dtype != object and sample.isdecimal() and len(sample) < 19
+        rows = np.flatnonzero(ids == (int(sample) if is_number else np.array(sample, dtype=object)))
+        if not len(rows):
+            examples = ", ".join(map(quoted, ids[:3]))
+            raise TreevizError(f"no sample has the ID {quoted(sample)}. The first are {examples}.")
+        held = tree.leaf_entries.take(tree.leaf_entries.row == rows[0])
+        zeros = np.zeros_like(held.row)
+        ends = Entries(zeros, held.node, held.weight / tree.samples.weights[rows[0]])
+        return cls(tree, Prediction(tree, ends, zeros))
+
+    @classmethod
+    def of_case(cls, tree: Tree, given: object, decimal: DecimalMark | None = None) -> Self:
+        from treeviz.infer.case import read_case
+
+        sheet = tree.table and tree.table.sheet
+        case = read_case(given, tree.schema, sheet.columns if sheet else (), decimal)
+        return cls(tree, predict_rows(tree, case.table), case.cells)
+
+    @property
+    def answer(self) -> str | float:
+        if self.tree.schema.is_regression:
+            return self.prediction.values.item()
+        return self.tree.schema.classes[self.prediction.labels.item()]
+
+    def ends(self, most: int) -> list[tuple[Node, float]]:
+        """Where it ends and how much of the row does, the heaviest first."""
+        numbers, parts = self.prediction.end_numbers.tolist(), self.prediction.ends.weight.tolist()
+        order = ties.ranked(parts, list(range(len(parts))))
+        return [(self.tree.node(numbers[at]), parts[at]) for at in order[:most]]
+
+    def part_at(self, node: Node) -> float:
+        """How much of the row reaches a node."""
+        return self._parts_at_ends.get(node.number, 0) if node.is_empty else self._parts[node.index]
+
+    def leads_through(self, node: Node) -> bool:
+        """Whether the node is on the way to the heaviest end."""
+        return any(node.number <= end < node.number + node.size for end in self._heaviest)
+
+    @cached_property
+    def _heaviest(self) -> list[int]:
+        """Its number, or nothing for a sample of no weight."""
+        return [node.number for node, _ in self.ends(1)]
+
+    @cached_property
+    def _parts(self) -> list[float]:
+        ends = self.prediction.ends
+        own: Floats = np.bincount(ends.node, ends.weight, len(self.tree.stored)).astype(float)
+        return list(self.tree.sum_up(own).tolist())
+
+    @cached_property
+    def _parts_at_ends(self) -> dict[int, float]:
+        prediction = self.prediction
+        return dict(
+            zip(prediction.end_numbers.tolist(), prediction.ends.weight.tolist(), strict=True)
+        )

@@ -1,0 +1,77 @@
+"""What a tree answers for one case, and by which rule."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from treeviz.analyse.rules.leaves import Rule
+from treeviz.analyse.way import Way
+from treeviz.base.digits import percent
+from treeviz.report.document import Block, Heading, Paragraph
+from treeviz.report.rules import rules_report
+from treeviz.tree.condition import Condition
+from treeviz.tree.node import Node
+from treeviz.wording.predictions import prediction_text
+from treeviz.wording.wording import Wording
+
+_MOST_RULES = 8
+_MOST_CLASSES = 6
+
+
+def case_report(way: Way, say: Wording) -> Iterator[Block]:
+    tree, count = way.tree, len(way.prediction.ends)
+    answer = prediction_text(way.answer, tree, say)
+    yield Heading(say.name(tree.schema.target) + say("colon") + answer, level=1)
+    if count > 1:
+        if not tree.schema.is_regression:
+            yield Paragraph.of(_class_shares(way, say))
+        yield Paragraph.of(say("case_shared", names=say.names(_forks(way), 12), n=count))
+    ends = way.ends(_MOST_RULES)
+    blocks = rules_report([_rule(node) for node, _ in ends], tree, say)
+    rules = [block for block in blocks if isinstance(block, Paragraph)]
+    for (node, part), rule in zip(ends, rules, strict=True):
+        lead = f"{percent(part)} → #{node.number}" if count > 1 else f"#{node.number}"
+        yield Paragraph((lead, say("colon"), *rule.parts), "item")
+        if node.split is not None:
+            unseen = say("case_unseen", number=node.number, attribute=say.name(node.split))
+            yield Paragraph((unseen,), "item")
+    if count > _MOST_RULES:
+        yield Paragraph((say("more", n=count - _MOST_RULES),), "item")
+
+
+def _class_shares(way: Way, say: Wording) -> str:
+    classes, shares = way.tree.schema.classes, way.prediction.shares[0]
+    likeliest = np.argsort(-shares.round(9), kind="stable")[:_MOST_CLASSES]
+    return say("comma").join(
+        f"{say.label(classes[at])} {percent(shares[at])}" for at in likeliest if shares[at]
+    )
+
+
+def _forks(way: Way) -> list[str]:
+    """The attributes at which the way parts."""
+    names, waiting = [], [way.tree.root]
+    for node in waiting:
+        taken = [child for child in node.children if way.part_at(child)]
+        names += [str(node.split)] if len(taken) > 1 else []
+        waiting += taken
+    return list(dict.fromkeys(names))
+
+
+def _rule(node: Node) -> Rule:
+    conditions = _merged(node.path)
+    if node.is_empty:
+        return Rule(conditions, node.prediction, 0, None)
+    if node.variance is not None:
+        return Rule(conditions, node.prediction, node.weight, None, node.variance**0.5)
+    return Rule(conditions, node.prediction, node.weight, node.counts[node.label] / node.weight)
+
+
+def _merged(path: tuple[Condition, ...]) -> tuple[Condition, ...]:
+    """A later test of the same kind on an attribute is the narrower. A span's low end is first."""
+    by_attribute: dict[str, dict[str, Condition]] = {}
+    for condition in path:
+        if isinstance(condition.value, tuple) and len(condition.value) == 1:
+            by_attribute[condition.attribute] = {}
+            condition = Condition(condition.attribute, "=", condition.value[0])
+        by_attribute.setdefault(condition.attribute, {})[condition.op] = condition
+    return tuple(tests[op] for tests in by_attribute.values() for op in sorted(tests, reverse=True))
