@@ -47,7 +47,7 @@ def test_the_font_that_the_user_names_supplies_a_rare_chinese_character(table, n
     import noto_cjk_sans_otc
 
     Path("mine.ttc").symlink_to(next(Path(noto_cjk_sans_otc.__file__).parent.glob("*.ttc")))
-    source = treeviz.explain(table("name,y\n王喆,no\n李明,yes\n"), format="tex", no_id=True)
+    source = treeviz.explain(table("who,y\n王喆,no\n李明,yes\n"), format="tex", no_id=True)
     page, log = compile_tex("xelatex", source.replace("{FreeSerif}", "{mine.ttc}"))
     assert '"喆"' in notes.text and "王喆" in page and missing(log) == []
 

@@ -29,7 +29,13 @@ class FormatOptions(TypedDict, total=False):
     format: Annotated[str | None, Option("The format, where no extension gives it.", "F")]
 
 
-class ExplainOptions(ReportOptions, FormatOptions, total=False):
+class ExerciseOptions(TypedDict, total=False):
+    """Output"""
+
+    blank: Annotated[bool, Option("Write the exercise: the table, the task and cells to fill in.")]
+
+
+class ExplainOptions(ReportOptions, ExerciseOptions, FormatOptions, total=False):
     pass
 
 

@@ -14,7 +14,7 @@ from typing import (
 )
 
 from treeviz.base.errors import TreevizError, quoted, suggestion
-from treeviz.options.commands import FormatOptions, OutputOptions
+from treeviz.options.commands import ExerciseOptions, FormatOptions, OutputOptions
 from treeviz.options.drawing import DrawOptions, PictureOptions, ViewOptions, WordOptions
 from treeviz.options.learning import LearnOptions
 from treeviz.options.option import Option
@@ -28,6 +28,7 @@ _GROUPS = (
     ViewOptions,
     PictureOptions,
     DrawOptions,
+    ExerciseOptions,
     FormatOptions,
     OutputOptions,
 )

@@ -1,51 +1,42 @@
 """A report as a LaTeX document."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from treeviz.base.errors import listed
 from treeviz.base.notes import warn
-from treeviz.output.tex_characters import CHINESE, SYMBOLS, is_in_the_fonts
+from treeviz.output.tex_characters import CHINESE
 from treeviz.output.tex_math import tex_math
-from treeviz.report.document import Block, Heading, Paragraph
+from treeviz.output.tex_table import tex_table
+from treeviz.output.tex_text import escape
+from treeviz.report.document import Block, Grid, Heading, Illustration, Paragraph, Space
 
-_ESCAPES = str.maketrans(
-    {
-        **{char: f"\\{char}" for char in "#$%&_{}"},
-        # After a line break these would be read as its options.
-        **{char: f"{{{char}}}" for char in "[]*"},
-        "\\": r"\textbackslash{}",
-        "^": r"\textasciicircum{}",
-        "~": r"\textasciitilde{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        '"': r"\textquotedbl{}",
-        "'": r"\textquotesingle{}",
-        "`": r"\textasciigrave{}",
-        "–": r"\textendash{}",
-        "…": r"\ldots{}",
-        **{char: f"${command}$" for char, command in SYMBOLS.items()},
-    }
-)
-_LIGATURES = re.compile(r"([-,])(?=\1)")
+_LINES_KEPT_WITH_A_TABLE = 3
+_DEEPEST_INDENT = 16
 _HEADINGS = {1: "section", 2: "subsection", 3: "subsubsection"}
 _OPENING = r"""% !TeX program = xelatex
 \documentclass[a4paper]{{article}}
-\usepackage[margin=22mm]{{geometry}}
-\usepackage{{amsmath,amssymb,booktabs,longtable}}
+\usepackage[hmargin=20mm,top=16mm,bottom=18mm,footskip=8mm]{{geometry}}
+\usepackage{{amsmath,amssymb,array,booktabs,graphicx,longtable}}
 {fonts}
 \setlength{{\parindent}}{{0pt}}
-\setlength{{\parskip}}{{5pt}}
+\setlength{{\parskip}}{{3pt}}
 \setlength{{\lineskip}}{{4pt}}
 \setlength{{\lineskiplimit}}{{3pt}}
 \setcounter{{LTchunksize}}{{200}}
+\setlength{{\tabcolsep}}{{5pt}}
+\makeatletter
+\renewcommand{{\subsection}}{{\@startsection{{subsection}}{{2}}{{0pt}}{{-9pt}}{{1pt}}{{\large\bfseries}}}}
+\renewcommand{{\subsubsection}}{{\@startsection{{subsubsection}}{{3}}{{0pt}}{{-4pt}}{{1pt}}{{\bfseries}}}}
+\makeatother
+\newcommand{{\fitted}}[1]{{\sbox0{{#1}}%
+  \ifdim\wd0>\linewidth\resizebox{{\linewidth}}{{!}}{{\usebox0}}\else\usebox0\fi}}
 \raggedright
+\raggedbottom
 \begin{{document}}
 """
-_CHINESE_FONTS = r"\usepackage[scheme=plain]{ctex}"
+_CHINESE_FONTS = r"\usepackage[scheme=plain,linespread=1,space=true]{ctex}"
 _WESTERN_FONTS = r"""\usepackage{iftex}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi"""
 _OTHER_FONT = r"""
@@ -62,20 +53,8 @@ _OTHER_FONT = r"""
 _IN_OTHER_FONT = re.compile(r"\{\\otherfont (.*?)\}")
 
 
-def escape(text: str) -> str:
-    runs = groupby(unicodedata.normalize("NFC", text), is_in_the_fonts)
-    return "".join(
-        _plain("".join(run)) if is_plain else rf"{{\otherfont {''.join(run)}}}"
-        for is_plain, run in runs
-    )
-
-
-def _plain(text: str) -> str:
-    return _LIGATURES.sub(r"\1\\kern0pt{}", text.translate(_ESCAPES))
-
-
 def to_latex(blocks: Iterable[Block]) -> str:
-    body = "\n\n".join(map(_block, blocks))
+    body = "\n\n".join(_pieces(list(blocks)))
     fonts = _CHINESE_FONTS if CHINESE.search(body) else _WESTERN_FONTS
     if doubtful := list(dict.fromkeys(_IN_OTHER_FONT.findall(body))):
         fonts += _OTHER_FONT
@@ -86,21 +65,42 @@ def to_latex(blocks: Iterable[Block]) -> str:
     return f"{_OPENING.format(fonts=fonts)}\n{body}\n\n\\end{{document}}\n"
 
 
+def _pieces(blocks: Sequence[Block]) -> Iterator[str]:
+    """No page ends between a heading and a table that follows within a few lines."""
+    held = 0
+    for at, block in enumerate(blocks):
+        if isinstance(block, Heading):
+            following = blocks[at + 1 : at + 2 + _LINES_KEPT_WITH_A_TABLE]
+            lines = len(list(takewhile(lambda each: isinstance(each, Paragraph), following)))
+            has_table = lines < len(following) and isinstance(following[lines], Grid)
+            held = at + lines if has_table else 0
+        yield _block(block)
+        if at <= held and isinstance(block, Paragraph):
+            yield r"\nopagebreak"
+
+
 def _block(block: Block) -> str:
     if isinstance(block, Heading):
         return f"\\{_HEADINGS[block.level]}*{{{escape(block.text)}}}"
     if isinstance(block, Paragraph):
         text = "".join(escape(p) if isinstance(p, str) else tex_math(p) for p in block.parts)
         if block.tone == "item":
-            return rf"{{\leftskip=2em \noindent\llap{{\textbullet\ }}{text}\par}}"
+            return rf"{{\leftskip=2em \parskip=1pt \noindent\llap{{\textbullet\ }}{text}\par}}"
         return rf"\textbf{{{text}}}" if block.tone == "strong" else text
-    heading, *rows = (
-        " & ".join(map(escape, row)) + r" \\" for row in (block.headings, *block.rows)
-    )
-    return "\n".join(
-        [
-            rf"\begin{{longtable}}[l]{{{'l' * len(block.headings)}}}",
-            *(r"\toprule", heading, r"\midrule", r"\endhead", *rows, r"\bottomrule"),
-            r"\end{longtable}",
-        ]
-    )
+    if isinstance(block, Illustration):
+        return _illustration(block)
+    if isinstance(block, Space):
+        return r"\nopagebreak\rule{0pt}{6cm}"
+    return tex_table(block)
+
+
+def _illustration(block: Illustration) -> str:
+    if block.picture is not None:
+        return rf"\centerline{{\fitted{{\includegraphics{{{block.picture}}}}}}}"
+    figure, depths, lines = block.figure, list[int](), []
+    for card, parent in zip(figure.cards, figure.parents, strict=True):
+        depths.append(0 if parent is None else depths[parent] + 1)
+        says = f"{card.branch} → {card.title}" if card.branch else card.title
+        text = escape(" ".join(filter(None, [card.number, says, card.hides])))
+        lines.append(rf"\hspace*{{{1.5 * min(depths[-1], _DEEPEST_INDENT)}em}}{text}")
+    return "\\\\\n".join(lines)

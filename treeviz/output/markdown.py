@@ -1,14 +1,18 @@
 """A report as Markdown with math."""
 
 import re
+import textwrap
 from collections.abc import Iterable
+from urllib.parse import quote
 
+from treeviz.output.plain import bare_tree_text
 from treeviz.output.tex_math import tex_math
-from treeviz.report.document import Block, Heading, Paragraph
+from treeviz.report.document import Block, Grid, Heading, Illustration, Paragraph, Space
 
 # Inline marks anywhere, the marks that open a list, and colons that make a link or an emoji.
 _MARKS = re.compile(r"[\\`*_\[\]{}<>#|&~]|^[-+=]|:(?=//|[\w+-]+:)")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+_LINES_TO_DRAW_IN = 8
 
 
 def escape(text: str) -> str:
@@ -35,6 +39,24 @@ def _block(block: Block) -> str:
         parts = (escape(p) if isinstance(p, str) else f" {tex_math(p)}" for p in block.parts)
         text = "".join(parts).strip().replace("  $", " $")
         return {"item": f"- {text}", "strong": f"**{text}**"}.get(block.tone, text)
-    rows = [map(escape, row) for row in (block.headings, *block.rows)]
-    lines = [f"| {' | '.join(row)} |" for row in rows]
-    return "\n".join([lines[0], "|" + "---|" * len(block.headings), *lines[1:]])
+    if isinstance(block, Illustration):
+        return _illustration(block)
+    if isinstance(block, Space):
+        return "\n\n".join(["&nbsp;"] * _LINES_TO_DRAW_IN)
+    return _table(block)
+
+
+def _illustration(block: Illustration) -> str:
+    if block.picture is not None:
+        return f"![{escape(block.figure.title)}]({quote(block.picture, safe='/:;,+=')})"
+    return textwrap.indent(bare_tree_text(block.figure), "    ").rstrip()
+
+
+def _table(grid: Grid) -> str:
+    def line(row: tuple[str, ...], is_strong: bool = False) -> str:
+        cells = (f"**{escape(c.strip())}**" if is_strong and c.strip() else escape(c) for c in row)
+        return f"| {' | '.join(cells)} |"
+
+    rules = ("--:|" if at in grid.number_columns else "---|" for at in range(len(grid.headings)))
+    rows = (line(row, at in grid.strong_rows) for at, row in enumerate(grid.rows))
+    return "\n".join([line(grid.headings), "|" + "".join(rules), *rows])

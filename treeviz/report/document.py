@@ -1,21 +1,31 @@
-"""A report as a list of blocks: traces, worked solutions and the text of a diff."""
+"""A report as a list of blocks, in no syntax: a trace, a worked solution, the text of a diff."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
+
+from treeviz.figure.model import Figure
+
+Terms: TypeAlias = "tuple[str | Fraction | Enclosed, ...]"
 
 
 @dataclass(frozen=True)
 class Fraction:
-    top: str
-    bottom: str
+    top: Terms
+    bottom: Terms
+
+
+@dataclass(frozen=True)
+class Enclosed:
+    kind: Literal["brackets", "root", "exponent"]
+    terms: Terms
 
 
 @dataclass(frozen=True)
 class Math:
     """Numbers, fractions, signs and names such as Ent. It never holds users' text."""
 
-    terms: tuple[str | Fraction, ...]
+    terms: Terms
 
 
 Text: TypeAlias = str | Math
@@ -43,6 +53,26 @@ class Paragraph:
 class Grid:
     headings: tuple[str, ...]
     rows: Sequence[tuple[str, ...]]
+    number_columns: Collection[int] = ()
+    """These are set flush right."""
+    group_starts: Collection[int] = ()
+    """The rows that have a line above them."""
+    strong_rows: Collection[int] = ()
+    is_form: bool = False
+    """Whether its empty cells are to be filled in by hand."""
 
 
-Block: TypeAlias = Heading | Paragraph | Grid
+@dataclass(frozen=True)
+class Illustration:
+    figure: Figure
+    """For a syntax that has no pictures, and for a report that is not written to a file."""
+    picture: str | None = None
+    """The name of a file beside the report, or a data: address."""
+
+
+@dataclass(frozen=True)
+class Space:
+    """Room to draw in."""
+
+
+Block: TypeAlias = Heading | Paragraph | Grid | Illustration | Space

@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from treeviz.base.digits import percent
 from treeviz.figure.cards import CardWriter, class_colours
 from treeviz.figure.selection import Shown, select_for
 from treeviz.figure.subject import folding_line
 from treeviz.figure.tree_figure import describe
 from treeviz.options.drawing import ViewOptions
+from treeviz.report.alpha_table import alpha_table
+from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Grid, Heading, Paragraph
+from treeviz.report.node_text import candidate_note, decision, node_heading, obstacles, samples_at
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
+from treeviz.wording.alpha import alpha_text
 from treeviz.wording.wording import Wording
 
 TERMINAL_NODES = 2000
@@ -30,25 +33,33 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
         branches[place.item.parent].append(place.item)
     for place in places:
         node = place.item
-        yield from introduction(node, writer)
+        yield node_heading(node, say)
         if not node.is_empty:
-            yield Paragraph.of(say("entropy_is", value=say.measure(node.entropy)))
-        yield from ranking(node, writer)
+            yield Paragraph.of(samples_at(node, writer))
+            yield Paragraph.of(say(f"{tree.criterion.impurity}_is", value=say.impurity(node)))
+        yield from _ranking(node, writer)
         yield from decision(node, say)
+        if node.split is not None:
+            yield from _why_pruning_kept(node, say)
         if place.is_folded:
             yield Paragraph.of(say("not_followed", n=node.size - 1))
         elif node.split is not None:
             rows = [(f"#{c.number}", say.branch(c), writer.ids(c)) for c in branches[node]]
             yield Grid(("", say("branch"), say("ids")), rows)
+    if tree.cost_path is not None and top == tree.root:
+        yield Heading(say("pruning"))
+        yield from alpha_table(tree, say)
     yield Heading(say("partition"))
+    is_numeric = tree.schema.is_regression
+    columns = ("card_mean", "weight_column") if is_numeric else ("label", "labels")
     yield Grid(
-        ("", say("path"), say("label"), say("labels"), say("ids")),
+        ("", say("path"), *map(say, columns), say("ids")),
         [
             (
                 f"#{leaf.number}",
                 say.path(leaf.path),
-                say.label(leaf.label),
-                say.counts(leaf),
+                say.answer(leaf),
+                say.weight(leaf.weight) if is_numeric else say.counts(leaf),
                 writer.ids(leaf),
             )
             for leaf in (place.item for place in places if place.item.split is None)
@@ -79,47 +90,27 @@ def opening(top: Node, shown: Sequence[Shown[Node]], say: Wording) -> Iterator[B
     yield from map(Paragraph.of, [*describe(top, say), *folding_line(shown, top.size, say)])
 
 
-def introduction(node: Node, writer: CardWriter) -> Iterator[Block]:
-    say = writer.say
-    yield Heading(say("step", number=node.number, depth=node.depth, path=say.path(node.path)))
-    if not node.is_empty:
-        samples = say.sample_count(node.weight)
-        yield Paragraph.of(
-            say("holds", samples=samples, ids=writer.ids(node), counts=say.counts(node))
-        )
-
-
-def ranking(node: Node, writer: CardWriter) -> Iterator[Block]:
+def _ranking(node: Node, writer: CardWriter) -> Iterator[Block]:
     say = writer.say
     listed, more = writer.listed_candidates(node)
     if listed:
-        rows = writer.rows(node, listed)
-        marks = [[say("chosen")] * row.wins + [row.mark] * bool(row.mark) for row in rows]
-        yield Grid(
-            (say("candidate"), *writer.headings(node.tree), ""),
-            [
-                (row.name, *row.values, ", ".join(mark))
-                for row, mark in zip(rows, marks, strict=True)
-            ],
-        )
+        rows = [
+            (row.name, *row.values, candidate_note(node, candidate, writer))
+            for candidate, row in zip(listed, writer.rows(node, listed), strict=True)
+        ]
+        yield Grid((say("candidate"), *writer.headings(node.tree), ""), rows)
     if more:
         yield Paragraph.of(more)
+    if average := Arithmetic(say).average_gain(node):
+        yield Paragraph.of(say("average_gain"), say.measure(average.result.value))
+    yield from obstacles(node, listed, say)
 
 
-def decision(node: Node, say: Wording) -> Iterator[Block]:
-    if node.split is None:
-        reasons = [say.reason(node), *[say("tied_majority")] * node.label_tied]
-        text = say("leaf_because", label=say.label(node.label), reason=say("comma").join(reasons))
-        yield Paragraph((text,), "strong")
-        return
-    growth = node.tree.growth
-    tied = [candidate.attribute for candidate in node.candidates if candidate.tied]
-    if node.split in tied and not growth.imported_from:
-        rule = "tie_preferred" if node.split in growth.prefer else "tie_leftmost"
-        yield Paragraph.of(say(rule, names=say.names(tied, 12)))
-    if growth.imported_from and node.split not in (node.candidates[0].attribute, *tied):
-        yield Paragraph.of(say("model_choice"))
-    if node.accuracies:
-        as_leaf, as_split = map(percent, node.accuracies)
-        yield Paragraph.of(say(f"kept_{growth.prune}", as_leaf=as_leaf, as_split=as_split))
-    yield Paragraph((say("split_on", attribute=say.name(node.split)),), "strong")
+def _why_pruning_kept(node: Node, say: Wording) -> Iterator[Block]:
+    if errors := node.errors:
+        as_leaf, as_split = say.errors(errors.as_leaf, errors.as_split)
+        yield Paragraph.of(say("kept_errors", as_leaf=as_leaf, as_split=as_split))
+    if (costs := node.costs) and node.tree.alpha is not None:
+        yield Paragraph.of(
+            say("kept_cost", alpha=alpha_text(node.tree, costs.alpha, say.precision))
+        )

@@ -3,11 +3,21 @@
 `one|many` is chosen by `n`.
 """
 
-from treeviz.wording.phrases import diffs, evaluation, explorer, figures, outline, reports, rules
+from treeviz.wording.phrases import (
+    diffs,
+    evaluation,
+    explorer,
+    figures,
+    outline,
+    reports,
+    rules,
+    solutions,
+)
 
 PHRASES: dict[str, tuple[str, str]] = {
     **figures.PHRASES,
     **reports.PHRASES,
+    **solutions.PHRASES,
     **diffs.PHRASES,
     **rules.PHRASES,
     **explorer.PHRASES,

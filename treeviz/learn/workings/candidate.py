@@ -1,0 +1,110 @@
+"""The sets of samples behind one candidate's score at one node."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import fsum
+
+import numpy as np
+
+from treeviz.base.segments import Floats, Ints, groups_of
+from treeviz.learn.corrections import least_side
+from treeviz.table.schema import MISSING
+from treeviz.table.table import Table
+from treeviz.tree.candidates import Candidate
+from treeviz.tree.columns import NONE
+from treeviz.tree.divisions import Divisions
+from treeviz.tree.impurity import ENTROPY, IMPURITIES
+from treeviz.tree.node import Node
+from treeviz.tree.splits import Splits
+from treeviz.tree.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Subset:
+    tree: Tree
+    rows: Ints
+    weights: Floats
+
+    @classmethod
+    def at(cls, node: Node) -> "Subset":
+        return cls(node.tree, *node.entries)
+
+    def take(self, which: Ints) -> "Subset":
+        return Subset(self.tree, self.rows[which], self.weights[which])
+
+    @cached_property
+    def weight(self) -> float:
+        return float(self.weights.sum())
+
+    @cached_property
+    def class_weights(self) -> Floats:
+        classes, count = self.tree.samples.classes[self.rows], len(self.tree.schema.classes)
+        return np.bincount(classes, self.weights, count).astype(float)
+
+    @property
+    def targets(self) -> Floats:
+        assert self.tree.samples.targets is not None
+        return self.tree.samples.targets[self.rows]
+
+    @cached_property
+    def mean(self) -> float:
+        first = self.targets[0]
+        return float(first + np.average(self.targets - first, weights=self.weights))
+
+    @cached_property
+    def impurity(self) -> float:
+        """As the tree's criterion measures it."""
+        if self.tree.schema.is_regression:
+            return float(np.average(np.square(self.targets - self.mean), weights=self.weights))
+        return float(IMPURITIES[self.tree.criterion.impurity].of(self.class_weights))
+
+
+class Working:
+    """A node's samples as a candidate's best split parts them."""
+
+    def __init__(self, table: Table, node: Node, candidate: Candidate) -> None:
+        self.table, self.node, self.candidate = table, node, candidate
+        self.attribute = table.schema.names.index(candidate.attribute)
+        whole = Subset.at(node)
+        branches = self._split().branches(table, whole.rows, np.zeros_like(whole.rows))
+        self.branches = {
+            int(branches[part[0]]): whole.take(part) for part in groups_of(branches - MISSING)
+        }
+        self.unknown = self.branches.pop(MISSING, None)
+        self.known = whole.take(np.flatnonzero(branches != MISSING))
+
+    def _split(self) -> Splits:
+        node, tree, candidate = self.node, self.node.tree, self.candidate
+        if node.split == candidate.attribute:
+            return tree.splits.take([tree.split_rows[node.index]])
+        divisions = Divisions.none(1)
+        if candidate.division:
+            slot = tree.schema.slots[self.attribute]
+            divisions = tree.scores.divisions[[tree.score_rows[node.index]], [slot]]
+        threshold = np.array([np.inf if candidate.threshold is None else candidate.threshold])
+        attribute, no_branch = np.array([self.attribute]), np.array([NONE])
+        return Splits(attribute, threshold, threshold, divisions, no_branch, no_branch)
+
+    @cached_property
+    def weighted_impurity(self) -> float:
+        """The branches' impurities, each by its share of the known rows."""
+        masses = (each.weight * each.impurity for each in self.branches.values())
+        return fsum(masses) / self.known.weight
+
+    @property
+    def sizes(self) -> Floats:
+        """What the intrinsic value is the entropy of. The missing rows are one more branch."""
+        return np.array([each.weight for each in (*self.branches.values(), self.unknown) if each])
+
+    @property
+    def intrinsic_value(self) -> float:
+        return float(ENTROPY.of(self.sizes))
+
+    @property
+    def least_branch(self) -> float:
+        """What two of its branches must weigh."""
+        tree, min_leaf = self.node.tree, self.node.tree.growth.min_leaf
+        if tree.criterion.is_corrected and tree.schema.is_numeric[self.attribute]:
+            known = np.array(self.known.weight)
+            return float(least_side(known, len(tree.schema.classes), min_leaf))
+        return min_leaf

@@ -1,0 +1,102 @@
+"""A grid as a LaTeX table that keeps within the page's width."""
+
+import re
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from treeviz.output.tex_text import escape
+from treeviz.report.document import Grid
+
+# In points.
+_TEXT_WIDTH = 480
+_COLUMN_GAP = 10.5
+_LEAST_ROOM_TO_WRITE = 30
+_ROWS_KEPT_TOGETHER = 24
+_BAR = re.compile("([█-▏]+)")
+_WIDE_LETTER = re.compile("[A-Zmw%&#@≈≤≥<>=+→…]")
+_LONG_WORD = re.compile(r"(?<=[!-~]{12})(?=[!-~])")
+
+
+class _Font(NamedTuple):
+    command: str
+    letter: float
+    """A generous guess at a letter's width."""
+
+
+_FONTS = (_Font(r"\small", 5.2), _Font(r"\footnotesize", 4.8), _Font(r"\scriptsize", 4.3))
+_LETTERS_WORTH_A_LINE = 10
+
+
+def tex_table(grid: Grid) -> str:
+    lengths = [max(map(_length, each)) for each in zip(grid.headings, *grid.rows, strict=True)]
+    room = _TEXT_WIDTH - _COLUMN_GAP * len(lengths)
+    least = sum(min(length, _LETTERS_WORTH_A_LINE) for length in lengths)
+    font = next((font for font in _FONTS if least * font.letter <= room), _FONTS[-1])
+    wanted = [length * font.letter for length in lengths]
+    if grid.is_form:
+        wanted = [max(width, _LEAST_ROOM_TO_WRITE) for width in wanted]
+        spare = max(room - sum(wanted), 0) / len(wanted)
+        wanted = [width + spare for width in wanted]
+    widest = _widest(wanted, room)
+    wraps = [grid.is_form or width > widest for width in wanted]
+    # Without set widths, a table that runs over pages lines up only when compiled twice.
+    is_long = len(grid.rows) > _ROWS_KEPT_TOGETHER
+    columns = [
+        _column(min(width, widest) if wraps[at] or is_long else None, at in grid.number_columns)
+        for at, width in enumerate(wanted)
+    ]
+
+    def line(row: tuple[str, ...], is_strong: bool = False) -> str:
+        cells = map(_cell, row, wraps)
+        return " & ".join(rf"\textbf{{{c}}}" if is_strong and c else c for c in cells) + r" \\"
+
+    rules = [r"\hline"] * 3 if grid.is_form else [r"\toprule", r"\midrule", r"\bottomrule"]
+    between = r"\hline" if grid.is_form else r"\specialrule{0.1pt}{1pt}{1pt}"
+    head = [rules[0], line(grid.headings), rules[1]]
+    body = [
+        (f"{between}\n" if at in grid.group_starts else "") + line(row, at in grid.strong_rows)
+        for at, row in enumerate(grid.rows)
+    ]
+    layout = f"|{'|'.join(columns)}|" if grid.is_form else "".join(columns)
+    setting = font.command + (r"\renewcommand{\arraystretch}{1.35}" if grid.is_form else "")
+    if not is_long:
+        lines = [rf"\begin{{tabular}}{{{layout}}}", *head, *body, rules[2], r"\end{tabular}\par"]
+    else:
+        opening = rf"\begin{{longtable}}[l]{{{layout}}}"
+        lines = [opening, *head, r"\endhead", *body, rules[2], r"\end{longtable}"]
+    return "\n".join([f"{{{setting}", *lines, "}"])
+
+
+def _length(text: str) -> float:
+    """In letters of average width."""
+    return cell_len(text) + 0.6 * len(_WIDE_LETTER.findall(text))
+
+
+def _widest(widths: list[float], room: float) -> float:
+    """The width at which the wider columns must wrap, for all to fit."""
+    for done, width in enumerate(sorted(widths)):
+        share = room / (len(widths) - done)
+        if width > share:
+            return share
+        room -= width
+    return _TEXT_WIDTH
+
+
+def _column(width: float | None, is_number: bool) -> str:
+    if width is None:
+        return "r" if is_number else "l"
+    return rf">{{\ragged{'left' if is_number else 'right'}\arraybackslash}}p{{{width:.1f}pt}}"
+
+
+def _cell(text: str, wraps: bool) -> str:
+    def words(run: str) -> str:
+        return r"\allowbreak{}".join(map(escape, _LONG_WORD.split(run) if wraps else [run]))
+
+    return "".join(_bar(run) if _BAR.match(run) else words(run) for run in _BAR.split(text))
+
+
+def _bar(blocks: str) -> str:
+    """Each character after the full block is an eighth narrower."""
+    length = sum(1 - (ord(block) - ord("█")) / 8 for block in blocks)
+    return rf"\rule{{{length / 2:.3f}em}}{{1.2ex}}"

@@ -1,0 +1,103 @@
+"""The thresholds or divisions that one attribute was tried at, each with its score."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from treeviz.learn.workings.alternatives import Alternatives, Cuts, OrderedDivisions
+from treeviz.report.document import Block, Grid, Paragraph
+from treeviz.report.node_text import contents, value_set
+from treeviz.tree.ties import TOLERANCE
+from treeviz.wording.wording import Wording
+
+_MOST_LISTED = 20
+_SCORE_HEADINGS = {"entropy": "gain", "gini": "gini_index_column", "variance": "error_column"}
+
+
+class AlternativeList:
+    def __init__(self, alternatives: Alternatives, say: Wording) -> None:
+        self._all, self._say, self._working = alternatives, say, alternatives.working
+        self._tree = self._working.node.tree
+        self._score_heading = say(_SCORE_HEADINGS[self._tree.criterion.impurity])
+        masses = alternatives.masses
+        is_other = np.arange(len(masses)) != alternatives.taken
+        relative = (masses / (masses.max(initial=0) or 1)).round(9)
+        best_first = np.lexsort((relative, ~alternatives.is_allowed, is_other))
+        self._listed: list[int] = sorted(best_first[:_MOST_LISTED].tolist())
+
+    def in_full(self) -> Iterator[Block]:
+        say = self._say
+        yield Paragraph.of(say("sentences").join(self._introduction()))
+        is_cut = isinstance(self._all, Cuts)
+        sides = ("≤", ">") if is_cut else (say("first_set"), say("second_set"))
+        rows = [
+            (
+                self._name(at),
+                *(contents(side, say) for side in self._all.sides(at)),
+                self._score(at),
+                self._mark(at),
+            )
+            for at in self._listed
+        ]
+        taken = [row for row, at in enumerate(self._listed) if at == self._all.taken]
+        headings = (say("threshold" if is_cut else "division"), *sides, self._score_heading, "")
+        yield Grid(headings, rows, number_columns=[3], strong_rows=taken)
+        yield from self._lowering()
+
+    def in_short(self) -> Iterator[Block]:
+        """Only those that were allowed, on one line."""
+        say = self._say
+        allowed = [at for at in self._listed if self._all.is_allowed[at]]
+        if len(allowed) < 2:
+            return
+        scores = [f"{self._name(at)}{say('colon')}{self._score(at)}" for at in allowed]
+        if others := int(self._all.is_allowed.sum()) - len(allowed):
+            scores.append(say("more", n=others))
+        phrase = "each_threshold" if isinstance(self._all, Cuts) else "each_division"
+        name = say.name(self._working.candidate.attribute)
+        listed = say("semicolon").join(scores)
+        yield Paragraph.of(say(phrase, attribute=name, score=self._score_heading, scores=listed))
+
+    def _introduction(self) -> Iterator[str]:
+        say, count, schema = self._say, len(self._all), self._tree.schema
+        if isinstance(self._all, OrderedDivisions):
+            by = "mean" if schema.is_regression else "majority" if schema.classes[2:] else "share"
+            yield say(f"ordered_by_{by}")
+        yield say("midpoints" if isinstance(self._all, Cuts) else "divisions", n=count)
+        if not self._all.is_allowed.all():
+            yield say("least_side", n=say.weight(self._working.least_branch))
+        if len(self._listed) < count:
+            yield say("best_listed", n=len(self._listed))
+
+    def _lowering(self) -> Iterator[Block]:
+        taken, threshold = self._all.taken, self._working.candidate.threshold_text
+        is_lowered = isinstance(self._all, Cuts) and self._tree.criterion.is_corrected
+        if is_lowered and taken is not None and self._name(taken) != threshold:
+            yield Paragraph.of(self._say("lowered", midpoint=self._name(taken), value=threshold))
+
+    def _name(self, at: int) -> str:
+        attribute = self._tree.schema.attributes[self._working.attribute]
+        if isinstance(self._all, Cuts):
+            cuts = self._all
+            return attribute.threshold_text(cuts.thresholds.item(at), cuts.margins.item(at))
+        names, is_first = attribute.values or (), self._all.is_first(at)
+        return " / ".join(
+            value_set([names[code] for code in self._all.values[side]], self._say)
+            for side in (is_first, ~is_first)
+        )
+
+    def _score(self, at: int) -> str:
+        node, fall, mass = self._working.node, self._all.falls.item(at), self._all.masses.item(at)
+        scores = {"entropy": fall, "gini": node.impurity - fall, "variance": mass}
+        return self._say.measure(scores[self._tree.criterion.impurity])
+
+    def _mark(self, at: int) -> str:
+        masses, is_allowed = self._all.masses, self._all.is_allowed
+        if not is_allowed[at]:
+            return self._say("obstacle_min-leaf")
+        is_best = masses <= masses[is_allowed].min() + TOLERANCE * masses.max()
+        taken = self._all.taken
+        # A raised node, or an imported model's, keeps a threshold that was chosen on other rows.
+        if taken is None or not is_best[taken]:
+            return self._say("chosen") if at == taken else ""
+        return self._say("best" if at == taken else "tie") if is_best[at] else ""

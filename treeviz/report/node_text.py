@@ -1,0 +1,112 @@
+"""What a trace and a worked solution both say of a node."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from treeviz.base.digits import percent, shortest
+from treeviz.figure.cards import CardWriter
+from treeviz.learn.workings.candidate import Subset
+from treeviz.report.document import Block, Heading, Paragraph
+from treeviz.tree.candidates import Candidate
+from treeviz.tree.node import Node
+from treeviz.tree.parts import Obstacle, Reason
+from treeviz.wording.wording import Wording
+
+_LISTED_NAMES = 12
+_EXPLAINED_OBSTACLES = (Obstacle.MIN_LEAF, Obstacle.PENALTY, Obstacle.LOW_GAIN)
+_CUT = (Reason.COLLAPSED, Reason.ERROR_PRUNED, Reason.COST_PRUNED)
+
+
+def contents(subset: Subset, say: Wording) -> str:
+    """How many samples are of each class, or how many there are and their mean."""
+    if subset.tree.schema.is_regression:
+        return say("count_and_mean", n=say.weight(subset.weight), mean=say.measure(subset.mean))
+    classes, weights = subset.tree.schema.classes, subset.class_weights
+    return say.class_counts({classes[at]: weights.item(at) for at in np.flatnonzero(weights)})
+
+
+def value_set(values: Sequence[str], say: Wording) -> str:
+    return f"{{{say.names(values, _LISTED_NAMES)}}}"
+
+
+def samples_at(node: Node, writer: CardWriter, lead: str | None = None) -> str:
+    say = writer.say
+    lead = lead or say.sample_count(node.weight)
+    counts = say.counts(node) if node.mean is None else f"{say('card_mean')} {say.answer(node)}"
+    return say("holds", samples=lead, ids=writer.ids(node), counts=counts)
+
+
+def node_heading(node: Node, say: Wording) -> Heading:
+    return Heading(say("step", number=node.number, depth=node.depth, path=say.path(node.path)))
+
+
+def candidate_note(node: Node, candidate: Candidate, writer: CardWriter) -> str:
+    say, (row,) = writer.say, writer.rows(node, [candidate])
+    marks = [say("chosen") if row.wins and not node.is_forced else "", row.mark]
+    if not candidate.separates:
+        marks = [say("obstacle_inseparable")]
+    return say("comma").join(filter(None, marks))
+
+
+def obstacles(node: Node, candidates: Sequence[Candidate], say: Wording) -> Iterator[Block]:
+    """Why some candidates could not win."""
+    for obstacle in _EXPLAINED_OBSTACLES:
+        barred = [each for each in candidates if each.obstacle == obstacle]
+        names = [each.attribute for each in barred if each.attribute != node.split]
+        if names:
+            meaning = say(f"meaning_{obstacle}", min_leaf=shortest(node.tree.growth.min_leaf))
+            listed = say.names(names, _LISTED_NAMES)
+            yield Paragraph.of(say("cannot_win", n=len(names), names=listed, meaning=meaning))
+
+
+def is_below_a_raise(node: Node) -> bool:
+    ancestor = node.parent
+    while ancestor and not ancestor.raised_over:
+        ancestor = ancestor.parent
+    return ancestor is not None
+
+
+def leaf_verdict(node: Node, say: Wording) -> str:
+    reasons = [say.reason(node), say("tied_majority")] if node.label_tied else [say.reason(node)]
+    return say("leaf_because", label=say.answer(node), reason=say("comma").join(reasons))
+
+
+def decision(node: Node, say: Wording) -> Iterator[Block]:
+    if node.split is None:
+        if node.reason in _CUT and not is_below_a_raise(node):
+            best = say.name(node.candidates[0].attribute)
+            yield Paragraph.of(say("grown_then_cut", attribute=best))
+        yield Paragraph((leaf_verdict(node, say),), "strong")
+        return
+    yield from map(Paragraph.of, _why_this_split(node, say))
+    if node.accuracies:
+        tree = node.tree
+        is_numeric = tree.schema.is_regression
+        as_leaf, as_split = (
+            say.quantity(tree, each) if is_numeric else percent(each) for each in node.accuracies
+        )
+        phrase = f"kept_{tree.growth.prune}{'_numeric' if is_numeric else ''}"
+        yield Paragraph.of(say(phrase, as_leaf=as_leaf, as_split=as_split))
+    yield Paragraph((say("split_on", attribute=say.name(node.split)),), "strong")
+
+
+def _why_this_split(node: Node, say: Wording) -> Iterator[str]:
+    """Nothing where it simply scored best."""
+    growth, best = node.tree.growth, node.candidates[0]
+    tied = [candidate.attribute for candidate in node.candidates if candidate.tied]
+    is_winner = best.eligible and node.split == best.attribute
+    if node.is_forced:
+        outcome = "wins" if is_winner else "loses" if best.eligible else "alone"
+        yield say(f"forced_{outcome}", best=say.name(best.attribute))
+    elif raising := node.raised_over:
+        (errors,) = say.errors(raising.errors)
+        yield say("was_raised", attribute=say.name(raising.attribute), errors=errors)
+    elif growth.imported_from:
+        if node.split not in (best.attribute, *tied):
+            yield say("model_choice")
+    elif not is_winner:
+        yield say("chosen_before_a_raise")
+    elif tied:
+        rule = "tie_preferred" if node.split in growth.prefer else "tie_leftmost"
+        yield say(rule, names=say.names(tied, _LISTED_NAMES))

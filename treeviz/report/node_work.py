@@ -1,0 +1,149 @@
+"""The work at each node of a solution. A formula is written out the first time that it is met."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from treeviz.figure.cards import CardWriter
+from treeviz.learn.workings.alternatives import alternatives_of
+from treeviz.learn.workings.candidate import Subset, Working
+from treeviz.report.alternatives import AlternativeList
+from treeviz.report.arithmetic import Arithmetic
+from treeviz.report.document import Block, Heading, Paragraph, Text
+from treeviz.report.node_text import (
+    candidate_note,
+    contents,
+    decision,
+    node_heading,
+    obstacles,
+    samples_at,
+)
+from treeviz.report.work_table import WorkTable, named_branches
+from treeviz.table.table import Table
+from treeviz.tree.node import Node
+from treeviz.wording.id_list import id_list
+
+ID_ROOM = 120
+
+
+@dataclass(frozen=True)
+class Detail:
+    """Which formulas are written out."""
+
+    node_in_full: Node | None
+    is_by_hand: bool
+    """Whether the table is so small that every threshold, division and alpha is listed."""
+    _met: set[Hashable] = field(default_factory=set)
+
+    def writes_out(self, formula: Hashable, node: Node) -> bool:
+        is_new = formula not in self._met
+        self._met.add(formula)
+        return is_new or node == self.node_in_full
+
+
+class NodeWork:
+    def __init__(self, table: Table, node: Node, writer: CardWriter, detail: Detail) -> None:
+        self._table, self._node, self._writer, self._detail = table, node, writer, detail
+        self._arithmetic = Arithmetic.at(node, writer.say)
+        self._say = self._arithmetic.say
+
+    def blocks(self) -> Iterator[Block]:
+        node, writer = self._node, self._writer
+        yield node_heading(node, writer.say)
+        if not node.is_empty:
+            yield from self._own_impurity()
+        if node.candidates:
+            yield from self._contest()
+        yield from decision(node, writer.say)
+
+    def _own_impurity(self) -> Iterator[Block]:
+        whole = Subset.at(self._node)
+        impurity = self._arithmetic.impurity(whole, "(D)")
+        samples = samples_at(self._node, self._writer)
+        if not self._detail.writes_out("impurity", self._node):
+            yield Paragraph.of(samples, self._say("semicolon"), impurity.in_short)
+            return
+        yield Paragraph.of(samples)
+        if whole.tree.schema.is_regression:
+            yield Paragraph.of(self._arithmetic.mean(whole).in_full)
+        yield Paragraph.of(impurity.in_full)
+
+    def _contest(self) -> Iterator[Block]:
+        node, names = self._node, self._table.schema.names
+        listed, more = self._writer.listed_candidates(node)
+        listed = sorted(listed, key=lambda each: names.index(each.attribute))
+        workings = [Working(self._table, node, candidate) for candidate in listed]
+        written_out = [each for each in workings if self._is_written_out(each)]
+        for working in written_out:
+            yield from self._in_full(working)
+        if written_out:
+            yield Heading(self._say("choice"), level=3)
+        if self._detail.is_by_hand:
+            yield from self._alternatives([each for each in workings if each not in written_out])
+        notes = {each.attribute: candidate_note(node, each, self._writer) for each in listed}
+        yield WorkTable(self._arithmetic).grid(workings, notes)
+        if more:
+            yield Paragraph.of(more)
+        if average := self._arithmetic.average_gain(node):
+            is_new = self._detail.writes_out("average", node)
+            value = average.in_full if is_new else average.cell
+            yield Paragraph.of(self._say("average_gain"), value)
+        yield from obstacles(node, listed, self._writer.say)
+
+    def _is_written_out(self, working: Working) -> bool:
+        candidate = working.candidate
+        if not candidate.separates:
+            return self._node == self._detail.node_in_full
+        formulas = {
+            "scores": True,
+            "missing": working.unknown is not None,
+            "threshold": candidate.threshold is not None,
+            "division": sum(map(len, candidate.division or ())) > 2,
+            "penalty": candidate.penalty > 0,
+        }
+        used = (name for name, is_used in formulas.items() if is_used)
+        return sum(self._detail.writes_out(name, self._node) for name in used) > 0
+
+    def _alternatives(self, workings: Sequence[Working]) -> Iterator[Block]:
+        for alternatives in filter(None, map(alternatives_of, workings)):
+            yield from AlternativeList(alternatives, self._say).in_short()
+
+    def _in_full(self, working: Working) -> Iterator[Block]:
+        say, arithmetic, candidate = self._say, self._arithmetic, working.candidate
+        yield Heading(say.name(candidate.attribute), level=3)
+        if not candidate.separates:
+            values = self._table.column(working.attribute)[working.known.rows]
+            yield Paragraph.of(say("known_alike" if (values != values[:1]).any() else "one_value"))
+            return
+        if working.unknown:
+            ids, counts = self._ids(working.unknown), contents(working.known, say)
+            yield Paragraph.of(say("lacking", ids=ids, counts=counts))
+            yield Paragraph.of(arithmetic.impurity(working.known).in_full)
+        alternatives = alternatives_of(working)
+        if alternatives is not None and len(alternatives) > 1:
+            yield from AlternativeList(alternatives, say).in_full()
+        branches = named_branches(working, say)
+        yield from (Paragraph(self._branch(*branch), "item") for branch in branches)
+        if others := len(working.branches) - len(branches):
+            yield Paragraph((say("rest", n=others),), "item")
+        if self._table.schema.is_regression:
+            yield Paragraph.of(say("squared_error_is"), arithmetic.squared_error(working).in_full)
+        if alternatives and candidate.penalty:
+            allowed = int(alternatives.is_allowed.sum())
+            penalty = arithmetic.penalty(working, allowed)
+            yield Paragraph.of(say("penalty_is", n=allowed), penalty.in_full)
+        leads = {
+            "weighted": f"weighted_{self._node.tree.criterion.impurity}",
+            "gini": "gini_index",
+            "gain": "fall_is",
+        }
+        for column, equation in arithmetic.scores(working).items():
+            lead = () if equation.name else (say(leads[column]),)
+            yield Paragraph.of(*lead, equation.in_full)
+
+    def _branch(self, name: str, subset: Subset) -> tuple[Text, ...]:
+        say = self._say
+        lead = say("holds", samples=name, ids=self._ids(subset), counts=contents(subset, say))
+        return lead, say("colon"), self._arithmetic.impurity(subset).in_full
+
+    def _ids(self, subset: Subset) -> str:
+        return id_list(self._table.samples, subset.rows, subset.weights, self._writer.say, ID_ROOM)

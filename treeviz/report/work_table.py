@@ -1,0 +1,120 @@
+"""A node's work as one table: a group of rows for each candidate. An exercise leaves it empty."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from treeviz.learn.workings.candidate import Subset, Working
+from treeviz.report.arithmetic import Arithmetic
+from treeviz.report.document import Grid
+from treeviz.report.formulas import MOST_TERMS
+from treeviz.report.node_text import contents, value_set
+from treeviz.tree.tree import Tree
+from treeviz.wording.wording import Wording
+
+_MOST_CLASS_COLUMNS = 4
+_WORDS = ("attribute", "value", "counts", "note")
+Cells = dict[str, str]
+"""One row, by column."""
+
+
+def columns_of(tree: Tree, say: Wording) -> dict[str, str]:
+    """Every column that a table of this tree may have, with its heading."""
+    criterion, classes = tree.criterion, tree.schema.classes
+    columns = {"attribute": say("attribute_column"), "value": say("value_column")}
+    if tree.schema.is_regression:
+        columns |= {"weight": say("weight_column"), "mean": say("card_mean")}
+    elif len(classes) <= _MOST_CLASS_COLUMNS:
+        columns |= {f"class {at}": say.label(name) for at, name in enumerate(classes)}
+    else:
+        columns["counts"] = say("labels")
+    columns["impurity"] = say.impurity_name(tree)
+    columns["weighted"] = say(f"weighted_{criterion.impurity}_column")
+    if criterion.is_corrected and tree.schema.is_numeric.any():
+        columns["penalty"] = say("penalty_column")
+    if criterion.name == "gini":
+        return columns | {"gini": say("gini_index_column")}
+    columns["gain"] = say("variance" if tree.schema.is_regression else "gain")
+    if criterion.name == "gain-ratio":
+        columns |= {"intrinsic": "IV", "gain-ratio": say("gain-ratio")}
+    return columns
+
+
+def grouped(
+    columns: Mapping[str, str],
+    groups: Sequence[Sequence[Cells]],
+    strong_groups: Collection[int] = (),
+    is_form: bool = False,
+) -> Grid:
+    rows: list[tuple[str, ...]] = []
+    starts = []
+    for group in groups:
+        starts.append(len(rows))
+        rows += [tuple(cells.get(column, "") for column in columns) for cells in group]
+    numbers = [at for at, column in enumerate(columns) if column not in _WORDS]
+    strong = [starts[at] + row for at in strong_groups for row in range(len(groups[at]))]
+    return Grid(tuple(columns.values()), rows, numbers, starts[1:], strong, is_form)
+
+
+def named_branches(working: Working, say: Wording) -> list[tuple[str, Subset]]:
+    """In order. Of very many, the heaviest."""
+    candidate, branches = working.candidate, working.branches
+    values = working.table.schema.attributes[working.attribute].values
+
+    def name(branch: int) -> str:
+        if candidate.division:
+            return value_set(candidate.division[branch], say)
+        return say.name(values[branch]) if values else f"{'≤>'[branch]} {candidate.threshold_text}"
+
+    heaviest = sorted(branches, key=lambda at: -round(branches[at].weight, 9))[:MOST_TERMS]
+    return [(name(branch), branches[branch]) for branch in sorted(heaviest)]
+
+
+@dataclass(frozen=True)
+class WorkTable:
+    arithmetic: Arithmetic
+
+    def grid(self, workings: Sequence[Working], notes: Mapping[str, str]) -> Grid:
+        """`notes` has what is said of each attribute in the last column."""
+        node, say = workings[0].node, self.arithmetic.say
+        groups = []
+        for working in workings:
+            name = working.candidate.attribute
+            first, *others = list(self._rows(working)) or [{}]
+            first |= {"attribute": say.name(name), "note": notes[name], **self._scores(working)}
+            groups.append([first, *others])
+        used = {column for group in groups for row in group for column in row if row[column]}
+        columns = columns_of(node.tree, say) | {"note": ""}
+        winners = [at for at, each in enumerate(workings) if each.candidate.attribute == node.split]
+        return grouped({key: text for key, text in columns.items() if key in used}, groups, winners)
+
+    def _rows(self, working: Working) -> Iterator[Cells]:
+        say, candidate = self.arithmetic.say, working.candidate
+        if not candidate.separates:
+            is_category = not working.table.schema.is_numeric[working.attribute]
+            if is_category and len(working.branches) == 1:
+                yield self._row(*named_branches(working, say)[0])
+            return
+        branches = named_branches(working, say)
+        yield from (self._row(name, subset) for name, subset in branches)
+        if others := len(working.branches) - len(branches):
+            yield {"value": say("rest", n=others)}
+        if working.unknown:
+            yield self._row(say("known_row"), working.known)
+            yield self._row(say("missing_row"), working.unknown) | {"impurity": ""}
+
+    def _row(self, name: str, subset: Subset) -> Cells:
+        arithmetic, say = self.arithmetic, self.arithmetic.say
+        cells = {"value": name, "impurity": arithmetic.impurity(subset).cell}
+        if subset.tree.schema.is_regression:
+            return cells | {"weight": say.weight(subset.weight), "mean": say.measure(subset.mean)}
+        counts = enumerate(subset.class_weights[:_MOST_CLASS_COLUMNS].tolist())
+        cells |= {f"class {at}": say.weight(weight) for at, weight in counts}
+        return cells | {"counts": contents(subset, say)}
+
+    def _scores(self, working: Working) -> Cells:
+        say, candidate = self.arithmetic.say, working.candidate
+        if not candidate.separates:
+            score = say.measure(candidate.score)
+            return {"gain": say.measure(0), working.node.tree.criterion.name: score}
+        cells = {column: each.cell for column, each in self.arithmetic.scores(working).items()}
+        return cells | {"penalty": say.measure(candidate.penalty) if candidate.penalty else ""}
