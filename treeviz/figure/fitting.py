@@ -6,6 +6,7 @@ from math import floor, fsum
 from typing import Any, NamedTuple
 
 from treeviz.base.errors import TreevizError
+from treeviz.figure.charts.writer import with_plots
 from treeviz.figure.model import Figure
 from treeviz.figure.pages import SCREEN, Page, page_named
 from treeviz.figure.scene.card import DENSE_TYPE, PLAIN_TYPE
@@ -72,7 +73,10 @@ class _Plan:
 
     def finished(self, shown: Sequence[Shown[Any]]) -> Fitted:
         self.subject.settle(shown)
-        arrangement, page = self._arranged(shown), self._page
+        subject, page = self.subject, self._page
+        nodes = [subject.node_of(place.item) for place in shown]
+        figure = with_plots(subject.figure_of(shown), nodes, subject.writer)
+        arrangement = TreeArrangement(figure, self._setting)
         scene = arrangement.scene()
         if page:
             scales = floor(page.width) / scene.width, floor(page.height) / scene.height

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from treeviz.figure.charts.model import Chart
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
@@ -63,6 +64,7 @@ class Card(NamedTuple):
     hides: str = ""
     badge: str = ""
     emphasis: Emphasis = "plain"
+    chart: Chart | None = None
 
     @property
     def has_dashed_edge(self) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, Generic, Self
 
 from treeviz.figure.cards import CardWriter, class_colours
+from treeviz.figure.charts.writer import check_tables, with_blank_chart, with_chart_key
 from treeviz.figure.model import Card, Emphasis, Figure
 from treeviz.figure.selection import FIGURE_CARDS, Item, Policy, Shown, select, select_for
 from treeviz.figure.shading import Shading
@@ -21,6 +22,8 @@ class Subject(ABC, Generic[Item]):
     def __init__(self, trees: list[Tree], tops: list[Item], options: DrawOptions) -> None:
         """`trees` is the one tree, or the new and then the old."""
         self.trees, self.tops, self.options = trees, tops, options
+        if options["charts"]:
+            check_tables(trees)
         self.size = sum(top.size for top in tops)
         say, whole = Wording.of(options, trees), max(top.weight for top in tops)
         detail = options["detail"] or "full"
@@ -125,6 +128,7 @@ class Subject(ABC, Generic[Item]):
                 self._cards[key] = self.placed_card(place)
             cards.append(self._cards[key])
         figure = _with_usual_stop_in_heading(self.figure(shown, cards), self.writer.say)
+        figure = with_chart_key(figure, self.trees, self.writer.say)
         return replace(figure, shows_flow=self.writer.detail == "summary")
 
     def placed_card(self, place: Shown[Item]) -> Card:
@@ -137,6 +141,8 @@ class Subject(ABC, Generic[Item]):
             card = self.folded_card(place.item)
         else:
             card = self.card(place.item, self.writer)
+        if self.options["charts"] and self.writer.saves_room and card.kind == "split":
+            card = with_blank_chart(card, self.node_of(place.item), self.writer)
         self.node_of(place.item).forget()
         if place.is_folded:
             card = card._replace(hides=self.hides(place.item))

@@ -62,6 +62,7 @@ class DrawOptions(ViewOptions, PictureOptions, total=False):
         Literal["full", "compact", "summary", "minimal"] | None,
         Option("How much a card says; full, unless --page needs less."),
     ]
+    charts: Annotated[bool, Option("Draw on each split a chart of why it was made.")]
     highlight: Annotated[str | int | None, Option("Mark this sample's way to its leaf.", "ID")]
     case: Annotated[
         object, Option('Mark the way of a new row, as in "Outlook=Sunny, Wind=Weak".', "TEXT")

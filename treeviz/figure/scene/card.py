@@ -4,6 +4,7 @@ from functools import lru_cache
 from math import fsum
 from typing import NamedTuple
 
+from treeviz.figure.charts.face import chart_face, chart_width
 from treeviz.figure.model import Captions, Card
 from treeviz.figure.scene.candidates import CandidateTable
 from treeviz.figure.scene.classes import add_swatches, class_bar, swatch_width
@@ -69,6 +70,8 @@ class _Content:
             stack.text(card.badge, self._badge, "center", ground)
             stack.space(1)
         self._add_title(stack)
+        if card.chart:
+            stack.add(chart_face(card.chart, stack.width, theme, self._small.size))
         if card.bar:
             stack.space(1)
             stack.add(class_bar(card.bar, stack.width, theme))
@@ -98,6 +101,8 @@ class _Content:
         wanted += [
             min(room, max(60, room * 0.58 + 6), 120) for room in map(small.room, card.remarks)
         ]
+        if card.chart:
+            wanted.append(chart_width(card.chart, small.size))
         if card.ids:
             ids = self._ink.room(card.ids)
             wanted.append(self._ids_caption.width + min(ids, max(64, ids * 0.4)))

@@ -4,6 +4,7 @@
 """
 
 from treeviz.wording.phrases import (
+    charts,
     diffs,
     evaluation,
     explorer,
@@ -16,6 +17,7 @@ from treeviz.wording.phrases import (
 
 PHRASES: dict[str, tuple[str, str]] = {
     **figures.PHRASES,
+    **charts.PHRASES,
     **reports.PHRASES,
     **solutions.PHRASES,
     **diffs.PHRASES,

@@ -1,0 +1,159 @@
+"""Charts as they are drawn, read back from the SVG."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+import treeviz
+from tests.support.awkward import AWKWARD, awkward_frame
+from tests.support.paths import SAMPLES
+from tests.support.svg import NAMESPACE, Sheet
+from treeviz.figure.charts import writer
+from treeviz.figure.scene.marks import texts_in
+from treeviz.figure.themes import THEMES
+from treeviz.figure.tree_figure import TreeSubject
+from treeviz.options.commands import FigureOptions
+from treeviz.options.resolving import resolve
+
+MELONS = SAMPLES / "watermelon_numeric.csv"
+BLUE, ORANGE = THEMES["default"].classes[:2]
+
+
+def charted(source, **options):
+    sheet = Sheet(source, charts=True, **options)
+    sheet.assert_legible()
+    return sheet
+
+
+def bars(sheet, colour):
+    """The width and height of each box of a colour on the top card, in the order drawn."""
+    sizes = []
+    for shape in sheet.root.iterfind(f".//{NAMESPACE}polygon[@fill='{colour}']"):
+        corners = np.array(re.findall(r"-?[\d.]+", shape.get("points")), float).reshape(-1, 2)
+        area = sheet._area(*corners.min(axis=0), *corners.max(axis=0))
+        if sheet.cards[0].left < area[0] < sheet.cards[0].right and area[3] < sheet.cards[0].bottom:
+            sizes.append((area[2] - area[0], area[3] - area[1]))
+    return np.array(sizes)
+
+
+def test_bars_are_as_long_as_the_book_s_counts():
+    sheet = charted(SAMPLES / "play_tennis.csv", detail="minimal")
+    # Sunny has 3 No and 2 Yes, Overcast 4 Yes, and Rain 2 No and 3 Yes.
+    lengths = np.concatenate([bars(sheet, BLUE), bars(sheet, ORANGE)])[:, 0]
+    assert lengths / lengths[0] * 3 == pytest.approx([3, 2, 2, 4, 3], abs=0.02)
+
+
+def test_a_histogram_s_bars_are_as_high_as_their_counts():
+    x = np.repeat([1, 2, 3, 4], [2, 6, 3, 1])
+    frame = pd.DataFrame({"x": x, "y": np.where(x < 3, "low", "high")})
+    sheet = charted(frame, numeric="x", detail="minimal")
+    heights = np.concatenate([bars(sheet, BLUE), bars(sheet, ORANGE)])[:, 1]
+    assert heights / heights[-1] == pytest.approx([2, 6, 3, 1], abs=0.05)
+    assert sorted(sheet.cards[0].texts) == ["1", "2.5", "4", "x?"]
+
+
+def test_a_towering_bar_is_broken_off_and_says_its_weight():
+    x = np.append(np.zeros(900), np.repeat(np.arange(1, 21), 5))
+    frame = pd.DataFrame({"x": x, "y": x > 10})
+    sheet = charted(frame, numeric="x", detail="minimal")
+    assert "900" in sheet.cards[0].texts
+    assert bars(sheet, ORANGE)[:, 1].min() > 15
+
+
+@pytest.mark.parametrize(
+    ("cells", "texts"),
+    [
+        (["$5", "$10", "$30", "$40"], {"$5", "$20", "$40"}),
+        (["5%", "10%", "30%", "40%"], {"5%", "20%", "40%"}),
+        (
+            ["2024-01-01", "2024-01-10", "2024-01-12", "2024-01-21"],
+            {"2024-01-01", "2024-01-11", "2024-01-21"},
+        ),
+    ],
+)
+def test_the_axis_is_in_the_attribute_s_units(cells, texts):
+    frame = pd.DataFrame({"x": cells, "y": list("aabb")})
+    assert texts <= set(charted(frame, numeric="x", detail="summary").cards[0].texts)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"detail": "full", "theme": "print", "lang": "zh"},
+        {"detail": "compact", "direction": "right", "algorithm": "c4.5"},
+        {"detail": "summary", "theme": "dark", "algorithm": "cart", "prune": "none"},
+        {"highlight": 7},
+        {"page": "slide"},
+    ],
+    ids=str,
+)
+def test_charts_are_legible_in_any_setting(options):
+    sheet = charted(SAMPLES / "watermelon_numeric_only.csv", **options)
+    assert {"0.04", "0.46"} & set(sheet.texts) or {"0.243", "0.774"} & set(sheet.texts)
+    assert min(each.size for each in sheet.written) > (12 if "page" in options else 9) - 0.05
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("uci/titanic", {"target": "Survived", "algorithm": "c4.5"}),
+        ("uci/soybean", {}),
+        ("regression/carseats", {"numeric": "Sales", "algorithm": "cart", "lang": "zh"}),
+    ],
+)
+def test_real_tables_fit_a_page(shared, name, options):
+    sheet = charted(shared / f"{name}.csv", page="a4", **options)
+    assert sheet.width <= 452
+    assert sheet.height <= 698
+    assert min(each.size for each in sheet.written) > 6.95
+
+
+@pytest.mark.parametrize("text", [*AWKWARD[:6], "长" * 70, "W" * 70])
+def test_any_text_stays_in_its_card(text):
+    assert "plain" in charted(awkward_frame(text), id="n", detail="summary").cards[0].texts
+
+
+def test_a_model_s_missing_values_are_shown_wherever_it_sends_them():
+    x = np.array([1, 2, 3, 4, np.nan, np.nan, np.nan])[:, None]
+    for y, shown in (([0, 0, 1, 1, 0, 0, 0], "n/a"), ([0, 0, 0, 0, 1, 1, 1], "missing")):
+        tree = treeviz.from_sklearn(DecisionTreeClassifier().fit(x, y), x, y)
+        assert {shown, "3"} <= set(charted(tree, detail="summary").cards[0].texts)
+
+
+def test_a_diff_has_the_charts_of_both_trees():
+    old = pd.DataFrame({"a": list("ppqq"), "b": list("rsrs"), "y": list("0011")})
+    sheet = charted(treeviz.diff(old, old.assign(y=list("0101"))), detail="summary")
+    texts = {text: set(card.texts) for card in sheet.cards for text in card.texts}
+    assert {"p", "q"} <= texts["a?"]
+    assert {"r", "s"} <= texts["b?"]
+
+
+def test_only_the_cards_shown_are_plotted(shared, monkeypatch):
+    plotted, plot_of = [], writer.plot_of
+    monkeypatch.setattr(writer, "plot_of", lambda *given: plotted.append(1) or plot_of(*given))
+    sheet = charted(shared / "uci" / "credit-g.csv", page="a4")
+    assert len(plotted) == sum(text.endswith("?") for text in sheet.texts) > 1
+
+
+def test_one_node_s_chart_takes_the_width_given():
+    tree = treeviz.build(MELONS)
+    words = TreeSubject(tree, resolve(FigureOptions, {})).writer
+    chart = writer.node_chart(tree.node(2), 300, THEMES["dark"], words)
+    assert chart.width == 300
+    assert {"0.243", "0.3815", "0.774"} <= {each.text for each in texts_in([chart])}
+    assert writer.node_chart(tree.node(3), 300, THEMES["dark"], words) is None
+
+
+def test_a_saved_tree_has_no_table_to_chart():
+    treeviz.save(treeviz.build(MELONS), "tree.json")
+    with pytest.raises(treeviz.TreevizError, match="--charts needs the table"):
+        treeviz.draw("tree.json", charts=True)
+
+
+@pytest.mark.parametrize("options", [{"format": "mmd"}, {"layout": "outline"}], ids=str)
+def test_what_cannot_hold_a_chart_says_so(options):
+    with pytest.raises(treeviz.TreevizError, match="--charts is for"):
+        treeviz.draw(MELONS, charts=True, **options)

@@ -1,0 +1,1 @@
+"""The chart on a split, which shows why the split was made."""

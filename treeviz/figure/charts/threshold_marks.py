@@ -1,0 +1,185 @@
+"""A threshold's plot as marks: the samples, the axis's values, then the curve of scores."""
+
+from collections.abc import Iterator, Sequence
+
+from treeviz.figure.charts.model import (
+    Bin,
+    Curve,
+    End,
+    Histogram,
+    Mix,
+    Scatter,
+    Step,
+    ThresholdPlot,
+    Tick,
+    weight_of,
+)
+from treeviz.figure.charts.parts import Pen, dot_radius, elided
+from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Stroke
+from treeviz.figure.themes import blend
+
+_HISTOGRAM_HEIGHT = 40
+_SCATTER_HEIGHT = 52
+_CURVE_HEIGHT = 17
+_WIDEST_BAR = 20
+_BETWEEN_BARS = 0.8
+_BESIDE_MISSING = 5
+_WIDEST_LEVEL = 0.4
+# A bar that is this many times the next is broken off, if it would flatten many others.
+_TOWERING = 4
+_MANY_BARS = 6
+_BROKEN_HEIGHT = 1.6
+
+
+def threshold_height(is_regression: bool, pen: Pen) -> float:
+    samples = _SCATTER_HEIGHT if is_regression else _HISTOGRAM_HEIGHT
+    return samples + pen.muted.height + _CURVE_HEIGHT
+
+
+def threshold_marks(plot: ThresholdPlot, width: float, pen: Pen) -> Iterator[Mark]:
+    samples = plot.samples
+    count = samples.missing.weight_text if isinstance(samples.missing, Bin) else ""
+    room = min(max(map(pen.muted.room, (plot.missing_name, count))), width / 3)
+    name = pen.muted.cell(plot.missing_name, room, "center")
+    height = _SCATTER_HEIGHT if isinstance(samples, Scatter) else _HISTOGRAM_HEIGHT
+    left = 0.0
+    if isinstance(samples, Scatter):
+        levels = _level_labels(samples, width * _WIDEST_LEVEL, pen)
+        left = levels.width + 3
+        yield levels
+    span = width - left - (name.width + _BESIDE_MISSING if samples.missing else 0)
+    aside = Box(span + _BESIDE_MISSING, 0, name.width, height, None)
+    marks: list[Mark] = [
+        *pen.tails(plot.ruler, span, height),
+        pen.rule((0, height), (span, height)),
+    ]
+    if samples.missing:
+        marks += [name.at(aside.x, height), pen.rule((aside.x, height), (width - left, height))]
+    cut = plot.cut.place * span
+    if isinstance(samples, Scatter):
+        marks += _scatter(samples, span, cut, aside, pen)
+    else:
+        marks += _histogram(samples, span, cut, aside, pen)
+    marks.append(pen.labels(plot.ruler, span, plot.cut).at(0, height))
+    marks.append(_curve(plot.curve, span, cut, pen).at(0, height + pen.muted.height))
+    yield Group(width - left, threshold_height(isinstance(samples, Scatter), pen), (*marks,), left)
+
+
+def _cut_line(x: float, top: float, bottom: float, pen: Pen) -> Path:
+    return Path(((x, top), (x, bottom)), Stroke(pen.theme.ink, 1.1))
+
+
+def _histogram(plot: Histogram, width: float, cut: float, aside: Box, pen: Pen) -> Iterator[Mark]:
+    narrowest = min(end - start for (start, end), _, _ in plot.bins) * width
+    thickness = min(narrowest - _BETWEEN_BARS, _WIDEST_BAR)
+    filled = [each for each in plot.bins if each.mix]
+    weights = sorted(weight_of(each.mix) for each in filled)
+    is_broken = len(filled) >= _MANY_BARS and weights[-1] > _TOWERING * weights[-2]
+    ceiling = _BROKEN_HEIGHT * weights[-2] if is_broken else max(weights, default=0)
+    tallest = _HISTOGRAM_HEIGHT - 3
+    if plot.missing:
+        # This bar is as wide as its name, and its area is to scale with the others'.
+        weight, room = weight_of(plot.missing.mix) * thickness / aside.width, tallest - pen.size - 2
+        ceiling = max(ceiling, weight * tallest / room)
+        height, count = (
+            tallest * weight / ceiling,
+            elided(plot.missing.weight_text, pen.muted, aside.width),
+        )
+        yield from _bar(plot.missing.mix, aside.x, aside.width, height, pen)
+        top = _HISTOGRAM_HEIGHT - height - pen.muted.height
+        yield pen.muted.cell(count, aside.width, "center").at(aside.x, top)
+    for each in filled:
+        left, weight = (sum(each.span) * width - thickness) / 2, weight_of(each.mix)
+        yield from _bar(each.mix, left, thickness, tallest * min(weight / ceiling, 1), pen)
+        if weight > ceiling:
+            count = elided(each.weight_text, pen.muted, width / 2 - thickness)
+            yield from _break(left, thickness, count, left < width / 2, pen)
+    line = _cut_line(cut, pen.size + 2 if is_broken else 1, _HISTOGRAM_HEIGHT + 1.5, pen)
+    # The ground shows on both sides of the line, which would be lost against a dark bar.
+    yield from (line._replace(stroke=Stroke(pen.theme.card, 2.3)), line)
+
+
+def _bar(mix: Mix, left: float, width: float, height: float, pen: Pen) -> Iterator[Box]:
+    for start, length, colour in pen.stacked(mix, height):
+        yield Box(left, _HISTOGRAM_HEIGHT - start - length, width, length, colour)
+
+
+def _break(left: float, width: float, count: str, is_at_left: bool, pen: Pen) -> Iterator[Mark]:
+    """A gap across a bar that is cut short, and its true weight beside it."""
+    right, label = left + width, pen.muted.cell(count, align="center")
+    gap = (left - 0.3, 12), (right + 0.3, 9), (right + 0.3, 11), (left - 0.3, 14)
+    yield Path(gap, None, pen.theme.card)
+    yield label.at(right + 1.5 if is_at_left else left - 1.5 - label.width, -2)
+
+
+def _level_y(level: float) -> float:
+    return _SCATTER_HEIGHT - level * (_SCATTER_HEIGHT - 4)
+
+
+def _level_labels(plot: Scatter, widest: float, pen: Pen) -> Group:
+    """The two means, moved apart if they are close, and the target's ends if room is left."""
+    line, lowest = pen.size * 1.1, _SCATTER_HEIGHT - pen.size * 0.4
+
+    def y_of(tick: Tick | End) -> float:
+        return min(max(_level_y(tick.place), line / 2), lowest)
+
+    means = sorted((side.mean for side in plot.sides if side.mean), reverse=True)
+    upper, lower = y_of(means[0]), y_of(means[-1])
+    upper = min(max(min(upper, (upper + lower - line) / 2), line / 2), lowest - line)
+    heights = upper, max(lower, upper + line)
+    labels = [(y, mean.text, pen.ink) for y, mean in zip(heights, means, strict=False)]
+    for tick in plot.levels.ends:
+        if all(abs(y_of(tick) - y) >= line for y, _, _ in labels):
+            labels.append((y_of(tick), tick.text, pen.muted))
+    width = min(max(style.room(text) for _, text, style in labels), widest)
+    cells = (
+        style.cell(elided(text, style, width), width, "right").at(0, y - style.height / 2)
+        for y, text, style in labels
+    )
+    return Group(width, _SCATTER_HEIGHT, tuple(cells))
+
+
+def _scatter(plot: Scatter, width: float, cut: float, aside: Box, pen: Pen) -> Iterator[Mark]:
+    for low, high in plot.levels.tails:
+        yield Box(0, _level_y(high), width, _level_y(low) - _level_y(high), pen.theme.wash)
+    yield pen.rule((0, 2), (0, _SCATTER_HEIGHT))
+    radius = dot_radius(plot.sides)
+    for side in plot.sides:
+        for place, level, size in side.dots:
+            yield pen.dot((place * width, _level_y(level)), radius, size, side.colour)
+    if plot.missing:
+        for place, level, size in plot.missing.dots:
+            x = aside.x + (0.2 + 0.6 * place) * aside.width
+            yield pen.dot((x, _level_y(level)), radius, size, plot.missing.colour)
+    yield _cut_line(cut, 2, _SCATTER_HEIGHT + 1.5, pen)
+    for side, (start, end) in zip(plot.sides, ((0, cut), (cut, width)), strict=True):
+        if side.mean:
+            y = _level_y(side.mean.place)
+            yield pen.rule((-1.5, y), (start, y))
+            yield pen.mean((start, y), (end, y))
+
+
+def _curve(curve: Curve, width: float, cut: float, pen: Pen) -> Group:
+    theme, floor = pen.theme, _CURVE_HEIGHT
+    best = max((curve.rival or 0, *(step.score for step in curve.steps))) or 1
+
+    def y_of(score: float) -> float:
+        return floor - (floor - 2) * max(score, 0) / best
+
+    def outline(steps: Sequence[Step]) -> tuple[Point, ...]:
+        points = [(place * width, y_of(step.score)) for step in steps for place in step.span]
+        return (points[0][0], floor), *points, (points[-1][0], floor)
+
+    marks: list[Mark] = []
+    if allowed := [step for step in curve.steps if step.is_allowed]:
+        marks.append(Path(outline(allowed), None, blend(theme.line, theme.card, 0.4)))
+    marks.append(pen.rule((0, floor), (width, floor)))
+    if curve.steps:
+        marks.append(Path(outline(curve.steps), Stroke(theme.muted, 0.6)))
+    if curve.rival is not None:
+        marks.append(rival_line(width, pen).at(0, y_of(curve.rival)))
+    return Group(width, floor, (*marks, _cut_line(cut, 0, floor, pen)))
+
+
+def rival_line(width: float, pen: Pen) -> Group:
+    return Group(width, 0, (Path(((0, 0), (width, 0)), Stroke(pen.theme.muted, 0.6, True)),))

@@ -1,0 +1,123 @@
+"""Putting charts on a figure's cards, or drawing one node's chart alone."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from treeviz.base.errors import TreevizError
+from treeviz.figure.cards import CardWriter
+from treeviz.figure.charts.axis import FARTHEST
+from treeviz.figure.charts.branch_plot import branch_plot, branch_rows
+from treeviz.figure.charts.face import chart_face
+from treeviz.figure.charts.model import Chart, Plot
+from treeviz.figure.charts.samples import NodeSamples
+from treeviz.figure.charts.threshold_plot import threshold_plot
+from treeviz.figure.model import Card, Figure
+from treeviz.figure.scene.marks import Group
+from treeviz.figure.scene.stack import BODY_SIZE
+from treeviz.figure.themes import Theme
+from treeviz.tree.candidates import Candidate
+from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
+from treeviz.wording.wording import Wording
+
+
+def node_chart(node: Node, width: float, theme: Theme, writer: CardWriter) -> Group | None:
+    """None for a leaf, or without the table. The figure's `writer` gives words and colours."""
+    if node.split is None or node.tree.table is None:
+        return None
+    chart = _blank_chart(node, writer)._replace(plot=plot_of(node, writer))
+    return chart_face(chart, width, theme, BODY_SIZE)
+
+
+def check_tables(trees: Sequence[Tree]) -> None:
+    if any(tree.table is None for tree in trees):
+        raise TreevizError(
+            "--charts needs the table, whose cells a saved tree does not keep. Give it the table."
+        )
+
+
+def with_blank_chart(card: Card, node: Node, writer: CardWriter) -> Card:
+    """The chart takes the bar's place, and repeats no score that the card lists."""
+    chart = _blank_chart(node, writer)
+    if card.rows:
+        chart = chart._replace(score="", rival="" if len(card.rows) > 1 else chart.rival)
+    card = card._replace(chart=chart, bar=())
+    if writer.detail == "summary":
+        return card._replace(number=f"{writer.say('samples')} {card.samples}", samples="", mean="")
+    return card
+
+
+def with_plots(figure: Figure, nodes: Sequence[Node], writer: CardWriter) -> Figure:
+    cards = [
+        card._replace(chart=card.chart._replace(plot=plot_of(node, writer))) if card.chart else card
+        for card, node in zip(figure.cards, nodes, strict=True)
+    ]
+    return replace(figure, cards=cards)
+
+
+def with_chart_key(figure: Figure, trees: Sequence[Tree], say: Wording) -> Figure:
+    charts = [card.chart for card in figure.cards if card.chart]
+    lines = []
+    if any(chart.is_regression for chart in charts):
+        lines.append(say("chart_means"))
+    if any(chart.cut for chart in charts):
+        lines += dict.fromkeys(say(f"curve_{tree.criterion.impurity}") for tree in trees)
+    if any(chart.has_rival_line for chart in charts):
+        lines.append(say("chart_dashes"))
+    return replace(figure, subtitles=(*figure.subtitles, *lines))
+
+
+def plot_of(node: Node, writer: CardWriter) -> Plot:
+    assert node.tree.table is not None
+    samples, cut = NodeSamples(node, node.tree.table, writer), _cut(node)
+    if cut is None:
+        plot: Plot = branch_plot(samples)
+    else:
+        chosen, rival = _contest(node)
+        assert chosen is not None
+        plot = threshold_plot(samples, chosen, cut, _on_curve(node, rival))
+    node.forget()
+    return plot
+
+
+def _blank_chart(node: Node, writer: CardWriter) -> Chart:
+    say, has_cut = writer.say, _cut(node) is not None
+    chosen, rival = _contest(node)
+    has_line, score, versus = has_cut and _on_curve(node, rival) is not None, "", ""
+    if chosen and writer.detail != "minimal":
+        heading = writer.headings(node.tree)[-1] if node.mean is None else say("chart_gain")
+        score = f"{heading} {writer.scores(node, chosen)[-1]}"
+    if rival and writer.detail != "minimal":
+        versus = f"{say.name(rival.attribute)} {writer.scores(node, rival)[-1]}"
+        versus = versus if has_line else say("chart_rival", rival=versus)
+    return Chart(
+        () if has_cut else tuple(row.name for row in branch_rows(node, say)),
+        node.branch_condition(0).value_text if has_cut else "",
+        node.tree.schema.is_regression,
+        score,
+        versus,
+        has_line,
+    )
+
+
+def _cut(node: Node) -> float | None:
+    """An imported model's threshold past every number only parts the missing from the known."""
+    threshold = node.threshold
+    return threshold if threshold is not None and abs(threshold) < FARTHEST else None
+
+
+def _contest(node: Node) -> tuple[Candidate | None, Candidate | None]:
+    """The split's own candidate, and the best of the others that could have won."""
+    candidates = node.candidates
+    return (
+        next((each for each in candidates if each.attribute == node.split), None),
+        next((each for each in candidates if each.attribute != node.split and each.eligible), None),
+    )
+
+
+def _on_curve(node: Node, rival: Candidate | None) -> float | None:
+    """A gain ratio has no place among the gains that choose a threshold."""
+    criterion = node.tree.criterion
+    if rival is None or criterion.name == "gain-ratio":
+        return None
+    return node.impurity - rival.score if criterion.lowest_wins else rival.gain
