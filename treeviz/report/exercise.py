@@ -80,12 +80,12 @@ def _pruning_form(tree: Tree, say: Wording) -> Iterator[Block]:
     growth = tree.growth
     headings = [say("node_column"), say("leaf_column"), say("subtree_column")]
     if growth.prune == "errors":
-        task = say("task_errors", c=shortest(growth.confidence or 0), allowance=ALLOWANCE)
+        task = say("task_errors", c=shortest(growth.confidence or 0.0), allowance=ALLOWANCE)
         headings += [say("raised_column"), say("verdict_column")]
     elif growth.prune == "cost":
         last = "task_path" if growth.alpha is None else "task_alpha"
         task = say("sentences").join(
-            [say("cost_rule"), say(last, alpha=shortest(growth.alpha or 0))]
+            [say("cost_rule"), say(last, alpha=shortest(growth.alpha or 0.0))]
         )
         headings = [say("node_column"), "R(t)", "R(T)", say("leaves_column"), "g(t)"]
     elif growth.prune in ("pre", "post"):

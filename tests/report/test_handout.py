@@ -1,0 +1,97 @@
+"""A solution as a document: what it opens and ends with, and how it prints."""
+
+import pickle
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import treeviz
+from tests.support.paths import SAMPLES, TENNIS, WATERMELON, program
+from tests.support.solutions import lacking, solved
+from tests.support.tex import compile_tex
+from treeviz.output.latex import to_latex
+from treeviz.report.document import Grid
+
+
+def printed(engine, source, **options):
+    """The text of the compiled pages without its spaces, and how many they are."""
+    text, log = compile_tex(engine, treeviz.explain(source, "s.tex", **options))
+    assert "Overfull" not in log and "Missing character" not in log
+    return text, subprocess.check_output([program("pdftotext"), "page.pdf", "-"]).count(b"\f")
+
+
+def test_play_tennis_fits_two_pages_with_its_table_and_its_tree():
+    text, pages = printed("pdflatex", TENNIS)
+    assert pages == 2 and text.index("D14") < text.index("Node1")
+    assert lacking(text.partition("Thetree")[2], ["Outlook?", "Humidity?", "Wind?"]) == []
+
+
+def test_watermelon_fits_three_pages_with_its_whole_tree():
+    text, pages = printed("xelatex", WATERMELON, lang="zh")
+    assert pages == 3 and text.partition("决策树")[2].count("?") == 5
+
+
+def test_the_exercise_compiles_and_holds_no_result():
+    text, pages = printed("pdflatex", TENNIS, blank=True)
+    assert pages <= 3 and "weightedentropy" in text and "0." not in text
+
+
+def test_the_widest_tables_and_formulas_keep_within_the_page():
+    frame = pd.read_csv(SAMPLES / "watermelon_missing.csv").assign(x=range(17))
+    frame = frame.rename(columns={"色泽": "an_attribute_with_a_very_long_name_and_no_space_in_it"})
+    text, _ = printed("xelatex", frame, algorithm="c4.5", target="好瓜", numeric="x")
+    assert "Asasubtree" in text
+
+
+def test_a_bar_in_a_cell_is_a_rule_of_its_length():
+    assert r"\rule{1.250em}" in to_latex([Grid(("share",), [("██▌",)])])
+
+
+def test_formulas_are_written_out_once_unless_a_node_is_named():
+    assert solved(TENNIS).count("Gain =") == solved(TENNIS).count("Ent(D) = -") == 1
+    assert solved(TENNIS, node=1).count("Gain =") == 4
+
+
+def test_a_column_that_was_left_out_is_never_printed():
+    frame = pd.read_csv(TENNIS)
+    frame.insert(1, "email", [f"private{n}@example.com" for n in range(14)])
+    frame.insert(1, "remark", ["private", "also private"] * 7)
+    for blank in (False, True):
+        text = treeviz.explain(frame, ignore="remark", blank=blank)
+        assert "Overcast" in text and "private" not in text
+
+
+def test_a_large_table_is_not_printed():
+    text = solved(pd.concat([pd.read_csv(TENNIS).drop(columns="Day")] * 3))
+    assert "The table is not printed" in text and "Sunny Hot" not in text
+
+
+def test_markdown_links_to_the_figure_beside_it():
+    Path("week 1").mkdir()
+    text = treeviz.explain(TENNIS, "week 1/my #1.md")
+    assert text.endswith("![PlayTennis](my%20-1-tree.svg)\n")
+    assert "Humidity?" in Path("week 1/my -1-tree.svg").read_text("utf-8")
+
+
+def test_the_figure_replaces_an_earlier_one_but_no_other_file(cli):
+    treeviz.explain(WATERMELON, "s.md")
+    treeviz.explain(TENNIS, "s.md")
+    assert "Outlook?" in Path("s-tree.svg").read_text("utf-8")
+    Path("mine-tree.svg").write_text("<svg/>")
+    assert "treeviz did not draw" in cli("explain", TENNIS, "-o", "mine.md").err
+    assert Path("mine-tree.svg").read_text() == "<svg/>" and not Path("mine.md").exists()
+
+
+@pytest.mark.parametrize("syntax", ["txt", "md", "tex"])
+def test_with_no_file_the_tree_is_text(syntax):
+    assert "Humidity?" in treeviz.explain(TENNIS, format=syntax).partition("The tree")[2]
+    assert list(Path().iterdir()) == []
+
+
+def test_a_notebook_typesets_what_is_still_a_string():
+    text = treeviz.explain(TENNIS)
+    markdown = text._repr_markdown_()
+    assert r"\dfrac{5}{14}" in markdown and "](data:image/png;base64,iVBOR" in markdown
+    assert isinstance(text, str) and "5/14" in text and pickle.loads(pickle.dumps(text)) == text

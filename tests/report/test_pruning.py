@@ -1,0 +1,105 @@
+"""Pruning as a solution and a trace tell it."""
+
+import re
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+
+import treeviz
+from tests.support.paths import SAMPLES, TENNIS
+from tests.support.solutions import lacking, solved
+from tests.support.tables import learnable
+
+TEN_POINTS = SAMPLES / "ten_points.csv"
+
+
+def traced(cli, *arguments):
+    return " ".join(cli("build", *arguments, "--trace").out.split())
+
+
+def test_a_cut_is_worked_from_the_leaves_that_the_tree_no_longer_has():
+    # The health plan node of Witten and Frank's labour tree.
+    rows = [("none", "bad")] * 4 + [("none", "good")] * 2 + [("half", "bad"), ("half", "good")]
+    rows += [("full", "bad")] * 4 + [("full", "good")] * 2
+    steps = ["as a leaf: 5", "leaves: 2 + 1 + 2 = 5", "collapses to a leaf"]
+    frame = pd.DataFrame(rows, columns=["plan", "y"])
+    assert lacking(solved(frame, algorithm="c4.5"), steps) == []
+
+
+def test_the_estimates_are_those_of_quinlans_voting_example():
+    frame = pd.DataFrame({"spending": ["n"] * 6 + ["y"] * 9 + ["u"], "party": ["d"] * 15 + ["r"]})
+    # C4.5, chapter 4: 6 × 0.206 + 9 × 0.143 + 1 × 0.750 = 3.273, and the leaf does better.
+    steps = [
+        "E(6, 0) = 6 × (1 - 0.25^(1/6)) = 1.238",
+        "E(6, 0) + E(9, 0) + E(1, 0) = 1.238 + 1.285 + 0.750 = 3.273",
+        "As a leaf: E(16, 1) = 2.4",
+        "It becomes a leaf.",
+    ]
+    assert lacking(solved(frame, algorithm="c4.5"), steps) == []
+
+
+@settings(max_examples=15)
+@given(learnable(rows=(60,)))
+def test_every_cut_that_no_raise_disturbed_shows_its_former_branches(made):
+    tree = made.build(algorithm="c4.5")
+    if not any(node.raised_over for node in tree.nodes):
+        text = treeviz.explain(tree)
+        assert re.findall(r"As a subtree: [\d.]+$", text, re.M) == []
+
+
+def test_a_raised_node_says_so_and_a_cut_below_it_shows_no_arithmetic(shared, cli):
+    titanic = shared / "uci/titanic.csv"
+    text = solved(titanic, algorithm="c4.5", cards=100)
+    assert "Pruning raised its heaviest branch in its place" in text
+    assert re.search(r"Node \d+ It became a leaf with [^:]* A subtree above it was raised", text)
+    assert "Pruning raised its heaviest" in traced(cli, titanic, "--algorithm", "c4.5")
+
+
+def test_the_alphas_are_scikit_learns_and_each_gives_its_tree_when_passed_back():
+    sklearn = pytest.importorskip("sklearn.tree")
+    frame = pd.read_csv(TEN_POINTS)
+    path = sklearn.DecisionTreeRegressor().cost_complexity_pruning_path(frame[["x"]], frame.y)
+    text = treeviz.explain(frame, target="y", algorithm="cart")
+    worked = [float(alpha) for alpha in re.findall(r"g\(t\) = .* (\S+)$", text, re.M)]
+    assert worked == pytest.approx(path.ccp_alphas[1:], rel=0.005)
+    rows = re.findall(r"^ {4}([\d.]+) +(\d+) +\d\.\d+$", text, re.M)
+    assert len(rows) == len(path.ccp_alphas)
+    for alpha, leaves in rows:
+        tree = treeviz.build(frame, target="y", algorithm="cart", alpha=float(alpha))
+        assert sum(node.split is None for node in tree.nodes) == int(leaves)
+
+
+def test_a_long_table_of_alpha_keeps_the_rows_that_matter(shared, cli):
+    data = shared / "regression/hitters.csv"
+    tree = treeviz.build(data, target="LogSalary", algorithm="cart")
+    text = treeviz.explain(tree, depth=0)
+    rows = re.findall(r"^ {4}([\d.e-]+) +(\d+)(?: +[\d.]+){3}(.*)$", text, re.M)
+    assert len(rows) < 20 < len(tree.cost_path) and "    …\n" in text
+    assert [rows[0][0], rows[-1][1]] == ["0", "1"] and any("lowest" in row[2] for row in rows)
+    ((alpha, leaves, _),) = [row for row in rows if "chosen" in row[2]]
+    again = treeviz.build(data, target="LogSalary", algorithm="cart", alpha=float(alpha))
+    assert len(again.nodes) == len(tree.nodes) == 2 * int(leaves) - 1
+    treeviz.save(tree, "t.json")
+    assert f"is chosen: α = {alpha}." in traced(cli, "t.json")
+
+
+@pytest.mark.parametrize(
+    ("prune", "step"),
+    [  # The means are 7.307, or 6.237 and 8.913.
+        ("pre", "validation RMSE falls from 1.51 to 0.18"),
+        ("post", "validation RMSE is 0.18, and 1.51 as a leaf"),
+    ],
+)
+def test_validation_rows_judge_numbers_by_rmse(table, cli, prune, step):
+    rows = table("x,y\n2,6.0\n9,9.0\n")
+    text = solved(TEN_POINTS, target="y", max_depth=1, prune=prune, validation=rows)
+    assert step in text and "The validation samples: ID x y 1 2 6 2 9 9" in text
+    flags = ["--target", "y", "--max-depth", "1", "--prune", prune, "--validation", rows]
+    assert step in traced(cli, TEN_POINTS, *flags)
+
+
+def test_a_forced_root_names_the_attribute_that_would_have_won(cli):
+    step = "This split was forced. Otherwise Outlook would have won. Split on Humidity."
+    assert step in solved(TENNIS, root="Humidity")
+    assert step in traced(cli, TENNIS, "--root", "Humidity")
