@@ -45,6 +45,8 @@ def to_sql(tree: Tree, say: Wording) -> str:
     comments = [say("sql_title", target=identifier(tree.schema.target)), say("sql_null")]
     if not tree.schema.is_numeric[tested].all():
         comments += [say("sql_spelling"), say("sql_unseen")]
+    if tree.schema.is_numeric[tested].any():
+        comments.append(say("sql_plain"))
     comments += filter(None, (column.comment(say) for column in columns.values()))
     lines = [f"-- {visible(comment)}" for comment in comments]
     lines.append("CASE")

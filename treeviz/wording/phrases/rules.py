@@ -13,8 +13,8 @@ PHRASES = {
     "is_known": ("{attribute} is known", "{attribute} 非缺失"),
     "sql_title": ("Predicts {target}.", "预测 {target}。"),
     "sql_null": (
-        "Gives NULL where a test on the row's way meets NULL. Load missing cells as NULL.",
-        "样本途经的判断遇到 NULL 时，结果为 NULL。请把缺失值导入为 NULL。",
+        "Gives NULL if the answer depends on a column that is NULL. Load missing cells as NULL.",
+        "预测所依据的列为 NULL 时，结果为 NULL。请把缺失值导入为 NULL。",
     ),
     "sql_spelling": (
         "Values are compared as written here, with their letter case and spaces.",
@@ -23,6 +23,10 @@ PHRASES = {
     "sql_unseen": (
         "A value that a node never saw gets the answer that treeviz predict gives it.",
         "遇到结点未见过的取值时，结果与 treeviz predict 相同。",
+    ),
+    "sql_plain": (
+        "Numbers are written like 1234.5, unless a line below says otherwise.",
+        "数写作 1234.5 的形式，下面另有说明者除外。",
     ),
     "sql_number": (
         "{name} holds numbers written like {example}.",
