@@ -150,13 +150,12 @@ class ChangeWriter:
         sides = (was, "old"), (now, "new")
         return tuple(self.say("score_in", score=s[-1], side=self.say(side)) for s, side in sides)
 
-    def rows(self, old: Node, new: Node, room: int | None = None) -> tuple[list[Row], str]:
+    def rows(self, old: Node, new: Node, room: int) -> tuple[list[Row], str]:
         """The candidates of both sides, in the new ranking. Both winners always show."""
         was, now = ({each.attribute: each for each in node.candidates} for node in (old, new))
         names, needed = list(now | was), {old.split, new.split} - {None}
         if old.split == new.split:
             needed |= _most_changed(old.gains, new.gains)
-        room = self.cards.room_for(len(names)) if room is None else room
         kept = set(sorted(names, key=lambda name: name not in needed)[: max(room, len(needed))])
         say = _telling_apart(old, new, self.say)
         cards, rows = replace(self.cards, say=say), []
@@ -180,9 +179,9 @@ class ChangeWriter:
         if was and now:
             return f"{self.say.name(sides[0].attribute)} ≤ {if_other(was, now)}"
         before, after = sides[0].division, sides[-1].division
-        if before and after and set(map(frozenset, before)) != set(map(frozenset, after)):
+        if _are_other_sets(before, after):
             name = sides[0].attribute
-            if self.cards.id_room is None:
+            if before and after and self.cards.id_room is None:
                 return self._moved_set(name, before, after)
             return self.say("other_sets", attribute=self.say.name(name))
         return self.cards.candidate_name(sides[-1])
@@ -227,6 +226,13 @@ def _two_sets(node: Node) -> Division:
     """Of a split in two, be it between sets or with one value on each branch."""
     filled = (child.branch for child in node.children if not child.is_empty)
     return division_of(node) or [[node.branch_condition(branch).value_text] for branch in filled]
+
+
+def _are_other_sets(was: Division | None, now: Division | None) -> bool:
+    """None is a branch for each value, which for two values is the same as two sets."""
+    if was and now:
+        return set(map(frozenset, was)) != set(map(frozenset, now))
+    return sum(map(len, was or now or ())) > 2
 
 
 def _most_changed(was: dict[str, float], now: dict[str, float]) -> set[str]:

@@ -26,6 +26,9 @@ from treeviz.tree.node import Node
 _KEY: tuple[Emphasis, ...] = ("strong", "former", "plain", "faded")
 # Inside a replaced subtree, a node with less than this share of the samples is not worth room.
 _TWIG = 0.1
+_LONGEST_DIVISION = 50
+# Of many candidates, a drawn card lists this few, to leave room for other changes.
+_FEW_CANDIDATES = 4
 
 
 class DiffSubject(Subject[OverlayNode]):
@@ -117,9 +120,9 @@ class DiffSubject(Subject[OverlayNode]):
 
     def hidden_changes(self, items: Sequence[OverlayNode], is_folded: bool) -> int:
         own = items[0].change if is_folded else None
-        return sum(item.hidden_changes for item in items) - bool(
-            own and own.kind != Kind.NUMBERS and items[0].hidden_changes
-        )
+        total = sum(item.hidden_changes for item in items)
+        shows_its_own = own and own.kind != Kind.NUMBERS and items[0].hidden_changes
+        return total - 1 if shows_its_own else total
 
     def figure(self, shown: Sequence[Shown[OverlayNode]], cards: list[Card]) -> Figure:
         diff, say, top = self._diff, self.writer.say, self.tops[-1].node
@@ -146,6 +149,9 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
     card = writer.card(new)
     if change.kind != Kind.NUMBERS:
         title = changes.decision(change) if is_merged else card.title
+        if change.kind == Kind.DIVISION and len(title) > _LONGEST_DIVISION:
+            # The card names the values that moved, and its branches show the sets.
+            title = card.title
         card = card._replace(title=title, badge=say(f"badge_{change.kind}"), emphasis="strong")
     if writer.detail == "minimal":
         return card
@@ -161,7 +167,11 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
     if old is None or (old.is_empty and new.is_empty):
         return card
     is_bare_leaf = writer.saves_room and writer.top is None and not (old.split or new.split)
-    rows, more_rows = ([], "") if is_bare_leaf else changes.rows(old, new)
+    count = len(new.gains | old.gains)
+    room = writer.room_for(count)
+    if writer.saves_room and writer.top is None and room < count:
+        room = min(room, _FEW_CANDIDATES)
+    rows, more_rows = ([], "") if is_bare_leaf else changes.rows(old, new, room)
     counts = changes.counts(change.diff, old, new)
     if new.mean is not None:
         card = card._replace(mean=changes.mean(old, new), deviation="")
