@@ -155,6 +155,9 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
         card = card._replace(title=title, badge=say(f"badge_{change.kind}"), emphasis="strong")
     if writer.detail == "minimal":
         return card
+    if old and card.mean:
+        mean = "" if change.kind == Kind.MEAN else changes.mean(old, new)
+        card = card._replace(mean=mean, deviation="")
     if writer.detail == "summary":
         if old and card.samples:
             was = say.rough_weight(old.weight)
@@ -173,8 +176,6 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
         room = min(room, _FEW_CANDIDATES)
     rows, more_rows = ([], "") if is_bare_leaf else changes.rows(old, new, room)
     counts = changes.counts(change.diff, old, new)
-    if new.mean is not None:
-        card = card._replace(mean=changes.mean(old, new), deviation="")
     return card._replace(
         counts=tuple(Swatch(writer.colours[name], text) for name, text in counts.items()),
         samples=changes.samples(old, new) if len(counts) != 1 else "",

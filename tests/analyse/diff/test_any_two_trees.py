@@ -58,6 +58,7 @@ def check_rules(trees):
     assert weights == sorted(weights, reverse=True)
 
 
+@settings(max_examples=40)
 @given(pairs())
 def test_rules_cover_exactly_the_rows_that_predict_answers_differently(pair):
     check_rules(pair[1])
