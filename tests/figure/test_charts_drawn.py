@@ -11,6 +11,7 @@ import treeviz
 from tests.support.awkward import AWKWARD, awkward_frame
 from tests.support.paths import SAMPLES
 from tests.support.svg import NAMESPACE, Sheet
+from treeviz.embed.request import Request
 from treeviz.figure.charts import writer
 from treeviz.figure.scene.marks import texts_in
 from treeviz.figure.themes import THEMES
@@ -86,6 +87,7 @@ def test_the_axis_is_in_the_attribute_s_units(cells, texts):
         {"detail": "compact", "direction": "right", "algorithm": "c4.5"},
         {"detail": "summary", "theme": "dark", "algorithm": "cart", "prune": "none"},
         {"highlight": 7},
+        {"case": {"密度": 0.5}, "stability": True},
         {"page": "slide"},
     ],
     ids=str,
@@ -136,6 +138,11 @@ def test_only_the_cards_shown_are_plotted(shared, monkeypatch):
     monkeypatch.setattr(writer, "plot_of", lambda *given: plotted.append(1) or plot_of(*given))
     sheet = charted(shared / "uci" / "credit-g.csv", page="a4")
     assert len(plotted) == sum(text.endswith("?") for text in sheet.texts) > 1
+
+
+def test_a_page_of_docs_can_ask_for_charts():
+    picture = Request(MELONS, {"charts": ""}).pictures("svg")["svg"]
+    assert ">0.774<" in picture.content().decode()
 
 
 def test_one_node_s_chart_takes_the_width_given():

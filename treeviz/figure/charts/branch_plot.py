@@ -8,6 +8,7 @@ from treeviz.base.segments import Ints
 from treeviz.figure.charts.model import Bar, Bars, Strips, weight_of
 from treeviz.figure.charts.samples import NodeSamples
 from treeviz.tree.node import Node
+from treeviz.tree.ties import ranked
 from treeviz.wording.wording import Wording
 
 _MOST_ROWS = 10
@@ -24,8 +25,8 @@ def branch_rows(node: Node, say: Wording) -> list[BranchRow]:
     children = node.children
     if len(children) <= _MOST_ROWS:
         return [BranchRow(_name(child, say), [child]) for child in children]
-    heaviest = sorted(children, key=lambda child: -round(child.weight, 6))[: _MOST_ROWS - 1]
-    own = {child.branch for child in heaviest if not child.is_empty}
+    filled = [child.branch for child in children if not child.is_empty]
+    own = set(ranked([child.weight for child in children], filled)[: _MOST_ROWS - 1])
     rest = [child for child in children if child.branch not in own]
     rows = [BranchRow(_name(child, say), [child]) for child in children if child.branch in own]
     return [*rows, BranchRow(say("more", n=len(rest)), rest)]

@@ -11,8 +11,9 @@ from treeviz.figure.scene.stack import Stack, Style, gap
 from treeviz.figure.themes import Theme
 
 _NARROWEST = 124
-_WIDEST = 190
-_WIDEST_FOR_SCORES = 160
+_WIDEST = 200
+_LEAST_AXIS = 85
+_WIDEST_SCORES = 168
 _BETWEEN_SCORES = 2
 _KEY_ROOM = 12
 
@@ -22,11 +23,13 @@ def chart_width(chart: Chart, size: float) -> float:
     style = Style("", size)
     names = max(map(style.room, chart.branches), default=0)
     # Three values stand under an axis, each about as long as the cut's.
-    wanted = max(3.2 * style.room(chart.cut), 2.2 * names)
-    wanted += 30 if chart.is_regression else 0
-    scores = style.room(chart.score) + _BETWEEN_SCORES + style.room(chart.rival)
-    scores += _KEY_ROOM if chart.has_rival_line else 4
-    return min(max(wanted, scores if scores <= _WIDEST_FOR_SCORES else 0, _NARROWEST), _WIDEST)
+    plot = max(3.2 * style.room(chart.cut), 2.2 * names)
+    if chart.is_regression:
+        plot = max(plot, names + _LEAST_AXIS) + style.room(chart.mean)
+    rival = _KEY_ROOM + style.room(chart.rival)
+    one_line = style.room(chart.score) + _BETWEEN_SCORES + rival
+    scores = one_line if one_line <= _WIDEST_SCORES else min(rival, _WIDEST_SCORES)
+    return max(min(plot, _WIDEST), scores, _NARROWEST)
 
 
 def chart_face(chart: Chart, width: float, theme: Theme, size: float) -> Group:

@@ -105,11 +105,17 @@ class Chart(NamedTuple):
     branches: tuple[str, ...]
     """The names of its rows, or none for a threshold."""
     cut: str
-    is_regression: bool
+    mean: str
+    """The node's own where the target is a number. Its branches' are about as long."""
     score: str
     rival: str
+    """The best other attribute and its score."""
     has_rival_line: bool
     plot: Plot | None = None
+
+    @property
+    def is_regression(self) -> bool:
+        return bool(self.mean)
 
 
 def weight_of(mix: Mix) -> float:

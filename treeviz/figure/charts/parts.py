@@ -71,17 +71,15 @@ class Pen:
 
     def labels(self, ruler: Ruler, width: float, cut: Tick | None = None) -> Group:
         """The values under an axis. One that has no room is left out, but never the cut."""
-        style, ends = self.muted, ruler.ends
-        tails = [end for end in ends if end.tail and style.room(end.tail) < width / 2]
-        plain = [_under(end.place, end.text, style, width) for end in ends]
-        cells = [*(_under(end.place, end.tail, style, width) for end in tails), *plain]
+        style, kept = self.muted, []
+        corners = [_under(at, end.text, style, width) for at, end in enumerate(ruler.ends)]
         if cut:
             label = _under(cut.place, cut.text, self.bold, width)
-            cells.insert(0, _clear_of(label, cut.place * width, plain))
-        kept: list[Group] = []
-        for cell in cells:
-            if not any(_collide(cell, other) for other in kept):
-                kept.append(cell)
+            kept.append(_clear_of(label, cut.place * width, corners))
+        for end, corner in zip(dict.fromkeys(ruler.ends), corners, strict=False):
+            texts = [end.tail, end.text] if 0 < style.room(end.tail) < width / 2 else [end.text]
+            choices = [*(_under(end.place, text, style, width) for text in texts), corner]
+            kept += [cell for cell in choices if not _collides(cell, kept)][:1]
         return Group(width, self.muted.height, tuple(kept))
 
 
@@ -107,12 +105,12 @@ def _under(place: float, text: str, style: Style, width: float) -> Group:
 
 def _clear_of(label: Group, x: float, ends: Sequence[Group]) -> Group:
     """The cut's label steps aside for an end's, as long as it still reaches the cut at `x`."""
-    low, high = ends[0], ends[-1]
+    low, high = ends
     least, most = low.x + low.width + _BETWEEN_LABELS, high.x - _BETWEEN_LABELS - label.width
     left = min(max(label.x, least), most)
     return label.at(left, 0) if least <= most and left - 2 <= x <= left + label.width + 2 else label
 
 
-def _collide(one: Group, other: Group) -> bool:
-    gap = max(one.x - other.x - other.width, other.x - one.x - one.width)
-    return gap < _BETWEEN_LABELS - 0.01
+def _collides(label: Group, others: Sequence[Group]) -> bool:
+    gaps = (max(label.x - each.x - each.width, each.x - label.x - label.width) for each in others)
+    return any(gap < _BETWEEN_LABELS - 0.01 for gap in gaps)

@@ -93,7 +93,7 @@ def _blank_chart(node: Node, writer: CardWriter) -> Chart:
     return Chart(
         () if has_cut else tuple(row.name for row in branch_rows(node, say)),
         node.branch_condition(0).value_text if has_cut else "",
-        node.tree.schema.is_regression,
+        "" if node.mean is None else say.answer(node),
         score,
         versus,
         has_line,
