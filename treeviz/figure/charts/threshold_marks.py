@@ -26,7 +26,7 @@ _BETWEEN_BARS = 0.8
 _BESIDE_MISSING = 5
 _WIDEST_LEVEL = 0.4
 # A bar that is this many times the next is broken off, if it would flatten many others.
-_TOWERING = 4
+_TOWERING = 3
 _MANY_BARS = 6
 _BROKEN_HEIGHT = 1.6
 
