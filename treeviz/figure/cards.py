@@ -21,6 +21,7 @@ from treeviz.wording.method import raising
 from treeviz.wording.wording import NAME_LENGTH, Wording
 
 _LISTED_CLASSES = 6
+_LISTED_STOPS = 3
 Mix = tuple[tuple[Swatch, ...], tuple[Swatch, ...]]
 """The bar of a node's classes, and the counts that label it."""
 
@@ -108,6 +109,8 @@ class CardWriter(RankingWriter):
             stop=remarks[0] if remarks and kind == "leaf" else "",
         )
         if kind == "leaf" and self.saves_room and self.top is None:
+            # With no falls in variance beside it, the variance only repeats the deviation.
+            card = card._replace(entropy="") if card.deviation else card
             return card._replace(remarks=(*remarks, *self._best_unused(node)))
         listed, more_rows = self.listed_candidates(node)
         return card._replace(
@@ -139,11 +142,20 @@ class CardWriter(RankingWriter):
         entries = zip(*(leaf.entries for leaf in filled), strict=True)
         rows, weights = tally(*map(np.concatenate, entries))
         ids = id_list(filled[0].tree.samples, rows, weights, say, self.id_room or ID_ROOM)
-        stops = dict.fromkeys(remark for leaf in filled for remark in self.remarks(leaf)[:1])
-        stop = say("comma").join(stops)
         card = Card("leaf", card.title, f"{card.number}…", card.branch, card.flow, card.colour)
-        card = card._replace(ids=ids, remarks=(stop,) if stop else (), stop=stop)
-        return self._with_targets(card, filled)
+        return self._with_targets(self._with_stops(card._replace(ids=ids), filled), filled)
+
+    def _with_stops(self, card: Card, leaves: Sequence[Node]) -> Card:
+        """Why the leaves that share a card are leaves: once, or for each by its number."""
+        stops = {leaf: remark for leaf in leaves for remark in self.remarks(leaf)[:1]}
+        has_own_numbers = any(leaf.errors or leaf.costs or leaf.accuracies for leaf in stops)
+        if len(set(stops.values())) == 1 and not has_own_numbers:
+            stop = next(iter(stops.values()))
+            return card._replace(remarks=(stop,), stop=stop)
+        lines = [f"#{leaf.number} {stop}" for leaf, stop in stops.items()]
+        if len(lines) > _LISTED_STOPS:
+            lines[_LISTED_STOPS - 1 :] = [self.say("more", n=len(lines) - _LISTED_STOPS + 1)]
+        return card._replace(remarks=tuple(lines), stop=" ".join(lines))
 
     def _with_targets(self, card: Card, nodes: Sequence[Node]) -> Card:
         """With the mix of these nodes' classes, or the mean and the spread of their numbers."""
@@ -176,7 +188,8 @@ class CardWriter(RankingWriter):
         best = next((each for each in leaf.candidates if each.eligible), None)
         if best is None or self.detail != "full":
             return ()
-        score = f"{self.headings(leaf.tree)[-1]} {self.scores(leaf, best)[-1]}"
+        name = self.headings(leaf.tree)[-1] if leaf.mean is None else self.say("fall")
+        score = f"{name} {self.scores(leaf, best)[-1]}"
         return (self.say("best_unused", candidate=self.candidate_name(best), score=score),)
 
     @property

@@ -51,6 +51,10 @@ class _Plan:
         arrangement = self._arranged(shown)
         return arrangement.width <= self._room[0] and arrangement.height <= self._room[1]
 
+    def make_room_for(self, shown: Sequence[Shown[Any]]) -> None:
+        arrangement = self._arranged(shown)
+        self._room = max(self._room[0], arrangement.width), max(self._room[1], arrangement.height)
+
     def asked_for(self) -> list[Shown[Any]] | None:
         """All that the flags ask for, or else the whole tree, if that fits."""
         if not self.subject.has_set_extent and self.subject.size > _LARGEST_WHOLE_TREE:
@@ -93,15 +97,15 @@ def fitted(subject: Subject[Any]) -> Fitted:
         return _as_outline(subject)
     if options["page"] is not None:
         return _on_page(subject, page_named(options["page"]))
-    plan = _Plan(
-        subject.drawn_at(options["detail"] or "full"), options["direction"] or "down", None
-    )
+    detail, direction = options["detail"] or "full", options["direction"] or "down"
+    plan = _Plan(subject.drawn_at(detail), direction, None)
     if subject.has_set_extent:
         return plan.finished(subject.select())
     shown = plan.asked_for() or plan.folded()
-    if options["detail"] is None and subject.is_needed(subject.tops[0]) and not plan.fits(shown):
-        # A lit way shows to its leaf: on smaller cards if it must, and past the limit at last.
-        plan = _Plan(subject.drawn_at("compact"), options["direction"] or "down", None)
+    if subject.is_needed(subject.tops[0]) and not plan.fits(shown):
+        # A lit way shows to its leaf: with fewer candidates if it must, and past the limit at last.
+        plan = _Plan(subject.drawn_at(detail, is_cramped=True), direction, None)
+        plan.make_room_for(shown)
         shown = plan.folded()
     return plan.finished(shown)
 

@@ -72,7 +72,8 @@ class Card(NamedTuple):
 
     @property
     def edge_width(self) -> float:
-        return 0.8 + 2.4 * min(self.flow, 1)
+        width = 0.8 + 2.4 * min(self.flow, 1)
+        return max(width, 1.6) if self.emphasis == "strong" else width
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from treeviz.wording.wording import Wording
 ID_ROOM = 64
 _ALL_CANDIDATES_UP_TO = 12
 _USUAL_TOP = 8
+_CRAMPED_TOP = 2
 _DIVISION_ROOM = 30
 
 
@@ -29,6 +30,8 @@ class RankingWriter:
     """None for an explorer's panel, which shortens nothing and lists a node's IDs itself."""
 
     win_rates: WinRates | None = None
+    is_cramped: bool = False
+    """Whether a figure has so many levels to show that only the best few candidates are listed."""
 
     def headings(self, tree: Tree) -> tuple[str, ...]:
         return tuple(map(self.say, _columns(tree)))
@@ -38,6 +41,8 @@ class RankingWriter:
             return self.top
         if self.detail == "compact":
             return 1
+        if self.is_cramped and candidates > _CRAMPED_TOP + 1:
+            return _CRAMPED_TOP
         return candidates if candidates <= _ALL_CANDIDATES_UP_TO else _USUAL_TOP
 
     def listed_candidates(self, node: Node) -> tuple[list[Candidate], str]:

@@ -33,10 +33,12 @@ class Subject(ABC, Generic[Item]):
         )
         self._cards: dict[Shown[Item], Card] | None = None
 
-    def drawn_at(self, detail: str) -> Self:
+    def drawn_at(self, detail: str, is_cramped: bool = False) -> Self:
         """The same subject for a drawn figure, whose cards are written once for many tries."""
         drawn, say = copy(self), replace(self.writer.say, shortens_weights=True)
-        drawn.writer = replace(self.writer, say=say, detail=detail, saves_room=True)
+        drawn.writer = replace(
+            self.writer, say=say, detail=detail, saves_room=True, is_cramped=is_cramped
+        )
         drawn._cards = {}
         return drawn
 

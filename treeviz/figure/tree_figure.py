@@ -15,7 +15,7 @@ from treeviz.options.drawing import DrawOptions
 from treeviz.table.schema import DecimalMark
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
-from treeviz.wording.method import method
+from treeviz.wording.method import method, method_in_brief
 from treeviz.wording.predictions import prediction_text
 from treeviz.wording.wording import Wording
 
@@ -95,7 +95,8 @@ class TreeSubject(Subject[Node]):
         is_bare = detail == "minimal"
         how, *where = describe(top, say)
         if detail == "summary":
-            how = say("n_samples", n=say.rough_weight(top.weight))
+            samples = say("n_samples", n=say.rough_weight(top.weight))
+            how = say("comma").join([samples, *method_in_brief(tree, say)])
         subtitles = where if is_bare else [how, *where]
         if tree.spreads and any("×" in card.ids for card in cards):
             subtitles.append(say("fraction_key"))

@@ -12,7 +12,17 @@ from treeviz.tree.tree import Tree
 def alpha_text(tree: Tree, alpha: float, digits: int = 3) -> str:
     """Rounded up, with more digits where the next tree of the cost path begins close above."""
     starts = np.empty(0) if tree.cost_path is None else tree.cost_path.alpha * (1 - TOLERANCE)
-    limit = starts[starts > alpha].min(initial=np.inf)
+    return _rounded_up(alpha, digits, starts[starts > alpha].min(initial=np.inf))
+
+
+def cut_alpha_text(tree: Tree, alpha: float, digits: int = 3) -> str:
+    """The alpha of one cut: enough to make it, and never more than the whole tree's."""
+    given, chosen = tree.growth.alpha, tree.alpha or alpha
+    whole = alpha_text(tree, chosen, digits) if given is None else shortest(given)
+    return min(_rounded_up(alpha, digits, np.inf), whole, key=float)
+
+
+def _rounded_up(alpha: float, digits: int, limit: float) -> str:
     # Without this, noise in the last bit would turn 0.25 into 0.251.
     nearly = alpha * (1 - TOLERANCE / 100)
     for significant in range(max(digits, 1), 17):

@@ -27,6 +27,12 @@ def method(tree: Tree, say: Wording) -> list[str]:
     return facts
 
 
+def method_in_brief(tree: Tree, say: Wording) -> list[str]:
+    """For a reader who is not studying the algorithm."""
+    name = None if tree.growth.imported_from else _NAMES.get(tree.growth.algorithm)
+    return [*([name] if name else []), *([say("is_pruned")] if is_pruned(tree) else [])]
+
+
 def is_pruned(tree: Tree) -> bool:
     """Too few samples leave a tree as grown, though cost pruning was asked for."""
     return tree.alpha is not None if tree.growth.prune == "cost" else bool(tree.growth.prune)

@@ -22,7 +22,7 @@ from treeviz.tree.condition import Condition
 from treeviz.tree.node import Node
 from treeviz.tree.parts import Reason
 from treeviz.tree.tree import Tree
-from treeviz.wording.alpha import alpha_text
+from treeviz.wording.alpha import cut_alpha_text
 from treeviz.wording.class_names import class_names
 from treeviz.wording.phrases import PHRASES
 
@@ -196,7 +196,7 @@ class Wording:
         elif errors := node.errors:
             as_leaf, as_split = self.errors(errors.as_leaf, errors.as_split)
         elif node.reason == Reason.COST_PRUNED and (costs := node.costs):
-            alpha = alpha_text(tree, costs.alpha, self.precision)
+            alpha = cut_alpha_text(tree, costs.alpha, self.precision)
         if tree.schema.is_regression and f"{phrase}_numeric" in PHRASES:
             phrase += "_numeric"
         return self(

@@ -59,6 +59,7 @@ class _Content:
         self._facts = [
             (self._caption(name), self._ink.cell(value)) for name, value in captions.facts(card)
         ]
+        self._fact_pairs = [self._facts[at : at + 2] for at in range(0, len(self._facts), 2)]
         self._ids_caption = self._caption(captions.ids)
         self._table = CandidateTable(card, theme, captions.candidate) if card.rows else None
 
@@ -66,7 +67,7 @@ class _Content:
         card, theme, stack = self._card, self._theme, Stack(self._width())
         if card.badge:
             stack.space(2)
-            ground = theme.ink if card.emphasis == "strong" else theme.card
+            ground = {"strong": theme.ink, "former": theme.card}.get(card.emphasis, theme.wash)
             stack.text(card.badge, self._badge, "center", ground)
             stack.space(1)
         self._add_title(stack)
@@ -78,7 +79,8 @@ class _Content:
             stack.space(3)
         add_swatches(stack, card.counts, theme, _FACT_SPACING)
         stack.text(card.share, self._ink)
-        stack.flow(self._facts, self._ink.height, _FACT_SPACING)
+        for pair in self._fact_pairs:
+            stack.flow(pair, self._ink.height, _FACT_SPACING)
         self._add_ids(stack)
         for remark in card.remarks:
             stack.text(remark, self._small)
@@ -107,7 +109,7 @@ class _Content:
             ids = self._ink.room(card.ids)
             wanted.append(self._ids_caption.width + min(ids, max(64, ids * 0.4)))
         if self._table:
-            wanted += [self._table.least_width, min(fsum(facts) + _FACT_SPACING, 125)]
+            wanted += [self._table.least_width, min(fsum(facts[:2]) + _FACT_SPACING, 125)]
         return max(wanted)
 
     def _caption(self, text: str) -> Group:

@@ -13,6 +13,7 @@ PHRASES = {
     "gain-ratio": ("ratio", "增益率"),
     "gini": ("Gini", "基尼指数"),
     "variance": ("fall in variance", "方差减少量"),
+    "fall": ("fall", "减少量"),
     "impurity_entropy": ("entropy", "信息熵"),
     "impurity_gini": ("Gini", "基尼值"),
     "impurity_variance": ("variance", "方差"),
@@ -37,6 +38,7 @@ PHRASES = {
         "pruned at α = {alpha} by cross-validation",
         "代价复杂度剪枝（交叉验证选得 α = {alpha}）",
     ),
+    "is_pruned": ("pruned", "已剪枝"),
     "not_pruned": ("not pruned", "未剪枝"),
     "in_two": ("binary splits", "二元划分"),
     "root_forced": ("first split forced", "首次划分为人工指定"),
@@ -139,14 +141,14 @@ PHRASES = {
     ),
     "no-gain": ("no split gains anything", "任何划分都没有增益"),
     "collapsed": (
-        "collapsed: training errors {as_leaf}, split or not",
-        "划分不能减少训练错误（{as_leaf} 个）",
+        "collapsed: its subtree also got {as_leaf} wrong",
+        "子树同样错分 {as_leaf} 个，故不划分",
     ),
     "error-pruned": (
         "pruned: estimated errors {as_leaf} as a leaf, {as_split} as a subtree",
         "剪枝：估计错误数作叶结点 {as_leaf}，作子树 {as_split}",
     ),
-    "cost-pruned": ("pruned from α = {alpha}", "α ≥ {alpha} 时剪枝"),
+    "cost-pruned": ("pruned for α ≥ {alpha}", "α ≥ {alpha} 时剪枝"),
     "raised": ("got these samples when a subtree was raised", "子树提升后分得这些样本"),
     "model": ("the model stops here", "模型在此停止"),
     "pre-pruned": (
