@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import product
 
 import pandas as pd
 import pytest
@@ -22,15 +23,22 @@ ROOMS = {
     "slide": (888, 468, 12),
     "16x10": (16 * CENTIMETRE, 10 * CENTIMETRE, 7),
 }
-TABLES = [
+UCI = [
     *("adult", "car", "credit-g", "iris", "lenses", "mushroom", "nursery", "penguins"),
     *("soybean", "tic-tac-toe", "titanic", "vote"),
 ]
+TREES = [
+    *product([f"uci/{name}" for name in UCI], ["id3", "c4.5", "cart"]),
+    *product(["regression/carseats", "regression/hitters"], ["id3", "cart"]),
+]
+TARGETS = {"titanic": "Survived", "carseats": "Sales", "hitters": "LogSalary"}
 
 
 @cache
-def grown(path):
-    return treeviz.build(path, target="Survived" if path.stem == "titanic" else None)
+def grown(path, algorithm="id3"):
+    # Choosing alpha for adult by cross-validation would take longer than all its figures.
+    alpha = 0.0003 if (path.stem, algorithm) == ("adult", "cart") else None
+    return treeviz.build(path, target=TARGETS.get(path.stem), algorithm=algorithm, alpha=alpha)
 
 
 def fitting(source, page, **options):
@@ -42,9 +50,10 @@ def fitting(source, page, **options):
 
 
 @pytest.mark.parametrize("page", [None, "a4", "slide"])
-@pytest.mark.parametrize("name", TABLES)
-def test_real_tables_fit_and_can_be_read(shared, name, page):
-    assert len(fitting(grown(shared / "uci" / f"{name}.csv"), page).cards) >= 7
+@pytest.mark.parametrize(("name", "algorithm"), TREES)
+def test_real_tables_fit_and_can_be_read(shared, name, algorithm, page):
+    tree = grown(shared / f"{name}.csv", algorithm)
+    assert len(fitting(tree, page).cards) >= min(7 if algorithm == "id3" else 5, len(tree.nodes))
 
 
 @pytest.mark.parametrize(
@@ -148,9 +157,8 @@ def test_leaves_of_one_class_share_a_card_only_where_room_is_short():
     )
 
 
-@pytest.mark.parametrize("algorithm", ["c4.5", "cart"])
-@pytest.mark.parametrize("name", ["car", "credit-g", "soybean"])
-def test_other_algorithms_and_their_sets_of_values_fit(shared, name, algorithm):
-    tree = treeviz.build(shared / "uci" / f"{name}.csv", algorithm=algorithm)
-    for page in (None, "a4", "slide"):
-        assert len(fitting(tree, page).cards) >= 3
+@pytest.mark.parametrize("page", [None, "a4", "slide"])
+def test_win_rates_and_a_colour_scale_fit(shared, page):
+    tree = grown(shared / "regression" / "carseats.csv", "cart")
+    assert "win rate" in fitting(tree, page, stability=True, lang="en", theme="dark").texts
+    assert "均值" in fitting(tree, page, lang="zh", theme="print").texts

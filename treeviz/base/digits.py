@@ -1,6 +1,7 @@
 """How numbers are written."""
 
 import math
+import re
 import sys
 from functools import lru_cache
 
@@ -40,6 +41,11 @@ def rounded(number: float, digits: int = 4) -> str:
     """To so many significant digits, but with every digit of a whole part."""
     whole_digits = len(str(int(abs(number))))
     return shortest(float(f"{number:.{max(digits, whole_digits)}g}"))
+
+
+def grouped(text: str) -> str:
+    """With commas in a whole part of five digits or more: $447,367."""
+    return re.sub(r"(?<![\d.])\d{5,}", lambda digits: f"{int(digits[0]):,}", text, count=1)
 
 
 def decimals_for(number: float, digits: int) -> int:

@@ -17,7 +17,7 @@ ID_ROOM = 64
 _ALL_CANDIDATES_UP_TO = 12
 _USUAL_TOP = 8
 _CRAMPED_TOP = 2
-_DIVISION_ROOM = 30
+_DIVISION_ROOM = 36
 
 
 @dataclass(frozen=True)

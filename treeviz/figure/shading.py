@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from treeviz.base.digits import grouped
 from treeviz.figure.model import Swatch
 from treeviz.figure.themes import FIRST_SHADE, SHADES, TRACK
 from treeviz.table.scale import Scale
@@ -52,7 +53,7 @@ class Shading:
         return tuple(Swatch(colour, "", round(share, 3)) for colour, share in parts if share > 1e-3)
 
     def legend(self) -> tuple[Swatch, ...]:
-        texts = list(map(self.scale.text, self.ticks))
+        texts = [grouped(self.scale.text(tick)) for tick in self.ticks]
         if self.means[0] < self.ticks[0]:
             texts[0] = f"≤ {texts[0]}"
         if self.means[1] > self.ticks[-1]:

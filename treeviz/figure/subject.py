@@ -17,6 +17,8 @@ from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
+_CRAMPED_ID_ROOM = 20
+
 
 class Subject(ABC, Generic[Item]):
     def __init__(self, trees: list[Tree], tops: list[Item], options: DrawOptions) -> None:
@@ -39,6 +41,8 @@ class Subject(ABC, Generic[Item]):
         drawn.writer = replace(
             self.writer, say=say, detail=detail, saves_room=True, is_cramped=is_cramped
         )
+        if is_cramped:
+            drawn.writer = replace(drawn.writer, id_room=_CRAMPED_ID_ROOM)
         drawn._cards = {}
         return drawn
 

@@ -47,6 +47,7 @@ class Theme:
     """How much of its class's colour a leaf takes."""
     ramp: tuple[str, ...]
     """From a numeric target's low end to its high end, in order of lightness."""
+    track: str
 
     def colour(self, place: int) -> str:
         if place >= FIRST_SHADE:
@@ -54,7 +55,7 @@ class Theme:
             stop = min(int(along), len(self.ramp) - 2)
             return blend(self.ramp[stop + 1], self.ramp[stop], along - stop)
         if place == TRACK:
-            return blend(self.line, self.card, 0.35)
+            return self.track
         return self.classes[place] if place < len(self.classes) else self.other_class
 
     @cached_property
@@ -72,7 +73,15 @@ class Theme:
         return list(map(self.colour, range(FIRST_SHADE + SHADES)))
 
     def behind(self, card: Card) -> "Theme":
-        return self.faded if card.emphasis == "faded" else self
+        if card.emphasis == "faded":
+            return self.faded
+        is_shaded = card.kind == "leaf" and (card.colour or 0) >= FIRST_SHADE
+        return self._shaded if is_shaded else self
+
+    @cached_property
+    def _shaded(self) -> "Theme":
+        """Shades differ less than classes do, so a leaf takes more, and stronger text."""
+        return replace(self, tint=0.3, muted=blend(self.ink, self.muted, 0.55), track=self.card)
 
     def ribbon(self, card: Card) -> str:
         if card.colour is None or card.has_dashed_edge:
@@ -85,9 +94,7 @@ class Theme:
         fill, border, pen = theme.card, theme.line, 0.8
         if card.kind == "leaf" and card.colour is not None:
             border, pen = theme.colour(card.colour), 1.0
-            # Shades differ less than classes do, so they need more of the colour.
-            tint = theme.tint * (1.6 if card.colour >= FIRST_SHADE else 1)
-            fill = blend(border, theme.card, tint)
+            fill = blend(border, theme.card, theme.tint)
         elif card.kind in ("folded", "rest") and card.colour is not None:
             border = theme.colour(card.colour)
             fill = blend(border, theme.card, theme.tint / 3)
@@ -119,6 +126,7 @@ THEMES = {
         classes=_DISTINCT,
         other_class="#b0b0b0",
         tint=0.13,
+        track="#dfe3e8",
         ramp=("#f2c230", "#7cc25a", "#1f9e8f", "#2f689e", "#46287c"),
     ),
     "print": Theme(
@@ -131,7 +139,8 @@ THEMES = {
         classes=("#222222", "#bbbbbb", "#707070", "#969696", "#4a4a4a"),
         other_class="#d6d6d6",
         tint=0.11,
-        ramp=("#bdbdbd", "#111111"),
+        track="#e6e6e6",
+        ramp=("#b4b4b4", "#111111"),
     ),
     "dark": Theme(
         paper="#12161c",
@@ -143,6 +152,7 @@ THEMES = {
         classes=("#56b4e9", *_DISTINCT[1:4], "#1f7fc4", *_DISTINCT[5:7], "#8f80e8", "#b8457e"),
         other_class="#858585",
         tint=0.2,
+        track="#333c49",
         ramp=("#6b55b8", "#3a7fbd", "#25ab9b", "#86cc63", "#f7d548"),
     ),
 }

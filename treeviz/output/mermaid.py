@@ -26,7 +26,9 @@ def to_mermaid(figure: Figure, theme: Theme, is_sideways: bool) -> str:
         f"flowchart {'LR' if is_sideways else 'TD'}",
     ]
     title = [_bold(figure.title)] if figure.title else []
-    if heading := [*title, *map(escape, figure.subtitles)]:
+    # A diff's key is of no use without its samples of each look.
+    way = [text for _, text in figure.key] if len(figure.key) == 1 else []
+    if heading := [*title, *map(escape, (*figure.subtitles, *way))]:
         lines.append(f'  heading["{"<br/>".join(heading)}"]')
         lines.append(f"  style heading fill:{theme.wash},stroke:none,color:{theme.ink}")
     looks: dict[str, list[str]] = {}

@@ -12,6 +12,7 @@ from treeviz.base.digits import (
     beside,
     decimals_for,
     fixed,
+    grouped,
     percent,
     shortest,
     whole_percent,
@@ -86,8 +87,9 @@ class Wording:
             decimals = max(decimals, decimals_for(value, self.precision - 1))
         scale = tree.schema.target_scale
         if not (scale.prefix or scale.unit or scale.dates):
-            return f"{value * (1 + 1e-15):z.{decimals}f}"
-        return scale.text(round(value, decimals))
+            # Noise in the last bit must not decide a half, differently on each machine.
+            return grouped(f"{value * (1 + 1e-15):z.{decimals}f}")
+        return grouped(scale.text(round(value, decimals)))
 
     def impurity_name(self, tree: Tree) -> str:
         return self(f"impurity_{tree.criterion.impurity}")
@@ -154,6 +156,8 @@ class Wording:
             return f"{name} = {self.name(values[0])}"
         lengths = accumulate(len(self.name(value)) + 2 for value in values)
         most = len(values) if room is None else max(sum(length <= room for length in lengths), 1)
+        # "+1 more" would take about as much room as the value.
+        most = len(values) if most + 1 == len(values) else most
         return self("in_set", attribute=name, values=self.names(values, most))
 
     def path(self, conditions: tuple[Condition, ...], most: int | None = 12) -> str:
@@ -195,6 +199,8 @@ class Wording:
             )
         elif errors := node.errors:
             as_leaf, as_split = self.errors(errors.as_leaf, errors.as_split)
+            if node.reason == Reason.ERROR_PRUNED and errors.as_leaf > errors.as_split:
+                phrase += "_close"
         elif node.reason == Reason.COST_PRUNED and (costs := node.costs):
             alpha = cut_alpha_text(tree, costs.alpha, self.precision)
         if tree.schema.is_regression and f"{phrase}_numeric" in PHRASES:

@@ -1,5 +1,6 @@
 """The table of a card's candidates: a name, a mark, a bar, and a column for each heading."""
 
+import re
 from math import fsum
 
 from treeviz.figure.model import Card, Row
@@ -11,6 +12,9 @@ _WIDEST_NAME = 150
 _BAR_WIDTH = 30
 _BAR_HEIGHT = 4
 _INSET = 3
+_INDENT = 8
+_WIDEST_VALUES = 190
+_BEFORE_VALUES = re.compile(r"(?<= in) (?=\{)|(?<= ∈) (?=\{)|(?<= =) ")
 
 
 class CandidateTable:
@@ -26,10 +30,12 @@ class CandidateTable:
             # The first heading may reach back over the bar.
             needed = small.room(heading) - (0 if at else self._bar + self._mark)
             self._values.append(max(needed, *(s.room(row.values[at]) for row, s in rows)) + 5)
-        name = min(max(style.room(row.name) for row, style in rows), _WIDEST_NAME) + 4
+        parts = [(*_name_parts(row.name, style), style) for row, style in rows]
+        name = min(max(style.room(start) for start, _, style in parts), _WIDEST_NAME) + 4
+        below = min(max(style.room(values) for _, values, style in parts), _WIDEST_VALUES)
         headings = self._caption.width + small.room(card.headings[0]) + 6
         first = max(name + self._mark + self._bar + self._values[0], headings)
-        self.least_width = first + fsum(self._values[1:]) + 2 * _INSET
+        self.least_width = max(first + fsum(self._values[1:]), _INDENT + below) + 2 * _INSET
 
     def arranged(self, width: float) -> Group:
         stack, small = Stack(width), self._small
@@ -51,7 +57,11 @@ class CandidateTable:
     def _add_row(self, stack: Stack, row: Row) -> None:
         style = self._style(row)
         name = stack.width - 2 * _INSET - self._mark - self._bar - fsum(self._values)
-        first, *others = style.wrap(row.name, name - 3) or [""]
+        start, rest = (
+            (row.name, "") if style.room(row.name) <= name - 3 else _name_parts(row.name, style)
+        )
+        first, *others = style.wrap(start, name - 3) or [""]
+        others += style.wrap(rest, stack.width - 2 * _INSET - _INDENT)
         if row.wins:
             stack.shade((1 + len(others)) * style.height, self._theme.wash)
         values = [
@@ -62,7 +72,7 @@ class CandidateTable:
         cells = [gap(_INSET), style.cell(first, name), mark, self._gain_bar(row), *values]
         stack.line(cells, style.height)
         for line in others:
-            stack.line([gap(_INSET), style.cell(line)], style.height)
+            stack.line([gap(_INSET + _INDENT), style.cell(line)], style.height)
 
     def _style(self, row: Row) -> Style:
         colour = self._theme.ink if row.wins or row.contends else self._theme.muted
@@ -78,3 +88,9 @@ class CandidateTable:
             fill = theme.ink if row.wins else theme.line
             parts.append(Box(0, 0, row.bar * self._bar, _BAR_HEIGHT, fill))
         return Group(self._bar, _BAR_HEIGHT, tuple(parts))
+
+
+def _name_parts(name: str, style: Style) -> tuple[str, str]:
+    """A long division puts its values on a line of their own, which has the card's whole width."""
+    start, *values = _BEFORE_VALUES.split(name, maxsplit=1)
+    return (start, values[0]) if values and style.room(name) > _WIDEST_NAME else (name, "")

@@ -96,7 +96,7 @@ class _Content:
         wanted += [min(self._ink.room(card.share), 90), min(small.room(card.hides), _WIDEST_ASIDE)]
         wanted += [min(swatch_width(count, self._ink), _WIDEST_TEXT) for count in card.counts]
         facts = [caption.width + value.width for caption, value in self._facts]
-        wanted += facts
+        wanted += [*facts, fsum(facts[:2]) + _FACT_SPACING] if card.deviation else facts
         wanted.append(min(small.room(card.more_rows) + 6, 130))
         wanted.append(min(self._badge.room(card.badge) + 6, 130))
         # Prose and lists get the width that sets them in about two lines.

@@ -43,10 +43,7 @@ PHRASES = {
     "in_two": ("binary splits", "二元划分"),
     "root_forced": ("first split forced", "首次划分为人工指定"),
     "in_set": ("{attribute} in {{{values}}}", "{attribute} ∈ {{{values}}}"),
-    "bar_key": (
-        "A bar spans the mean ± one standard deviation (SD) on this scale",
-        "色条为均值 ± 一个标准差在此标尺上的范围",
-    ),
+    "bar_key": ("Bars: mean ± one standard deviation (SD)", "色条：均值 ± 一个标准差"),
     "below": ("Where {path}", "条件：{path}"),
     "and": (" and ", " 且 "),
     "showing": ("Showing {shown} of {total} nodes", "显示 {total} 个结点中的 {shown} 个"),
@@ -147,6 +144,10 @@ PHRASES = {
     "error-pruned": (
         "pruned: estimated errors {as_leaf} as a leaf, {as_split} as a subtree",
         "剪枝：估计错误数作叶结点 {as_leaf}，作子树 {as_split}",
+    ),
+    "error-pruned_close": (
+        "pruned: estimated errors {as_leaf} as a leaf, within 0.1 of the subtree's {as_split}",
+        "剪枝：估计错误数作叶结点 {as_leaf}，与作子树的 {as_split} 相差不到 0.1",
     ),
     "cost-pruned": ("pruned for α ≥ {alpha}", "α ≥ {alpha} 时剪枝"),
     "raised": ("got these samples when a subtree was raised", "子树提升后分得这些样本"),

@@ -1,0 +1,102 @@
+"""One new row: its way in a figure, and its answer."""
+
+import pandas as pd
+import pytest
+
+import treeviz
+from tests.support.paths import SAMPLES, WATERMELON
+from tests.support.svg import NAMESPACE, Sheet
+from treeviz.cli.run import run
+
+TENNIS = SAMPLES / "play_tennis.csv"
+
+
+def lit(source, **options):
+    """The cards with a heavy frame."""
+    sheet = Sheet(source, **options)
+    frames = [
+        path
+        for path in sheet.root.iter(f"{NAMESPACE}path")
+        if "none" not in (path.get("fill"), path.get("stroke"))
+        and path.get("stroke-width") != "0.7"
+    ]
+    # The first frame is the key's.
+    pairs = zip(sheet.cards, frames[1:], strict=True)
+    return [card for card, frame in pairs if frame.get("stroke-width") == "2.2"]
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "Outlook=Rain, Wind=Weak",
+        " outlook ＝ rain，wind=WEAK,",
+        {"Outlook": "Rain", "Wind": "Weak", "Humidity": None},
+        pd.read_csv(TENNIS).iloc[3],
+    ],
+)
+def test_a_case_lights_its_way_in_a_saved_tree(case, tmp_path):
+    treeviz.save(treeviz.build(TENNIS), tmp_path / "tree.json")
+    cards = lit(tmp_path / "tree.json", case=case)
+    assert [card.texts[0] for card in cards] == ["Outlook?", "Wind?", "Yes"]
+    assert treeviz.predict(tmp_path / "tree.json", case=case).prediction.tolist() == ["Yes"]
+
+
+def test_an_attribute_left_out_lights_every_branch():
+    cards = lit(TENNIS, case="Outlook=Sunny")
+    assert [card.texts[0] for card in cards] == ["Outlook?", "Humidity?", "No", "Yes"]
+
+
+def test_an_empty_branch_is_lit():
+    assert lit(WATERMELON, case="纹理=清晰，根蒂=稍蜷，色泽=浅白")[-1].dashed
+
+
+def test_a_value_may_hold_commas_and_signs():
+    frame = pd.DataFrame({"age": ["<=30", ">30, retired"] * 2, "y": ["u", "v"] * 2})
+    for value, answer in ("<=30", "u"), (">30, retired", "v"):
+        assert treeviz.predict(frame, case=f"age={value}").prediction.item() == answer
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"case": "Outlok=Sunny"}, 'no attribute. Did you mean "Outlook"'),
+        ({"case": {"Outlook": "Suny"}}, 'no value "Suny". Did you mean "Sunny"'),
+        ({"case": "Sunny"}, 'pairs such as "Outlook=Sunny"'),
+        ({"case": "Wind=Weak, wind=Strong"}, "twice"),
+        ({"case": {"Wind": ["Weak", "Strong"]}}, "one value"),
+        ({"case": {}}, "no attribute"),
+        ({"case": 3}, "text, a dict or a Series"),
+        ({"case": "Wind=Weak", "highlight": "D1"}, "not both"),
+    ],
+)
+def test_a_bad_case_is_refused(options, message):
+    with pytest.raises(treeviz.TreevizError, match=message):
+        treeviz.draw(TENNIS, **options)
+
+
+def test_the_deepest_way_shows_to_its_leaf(shared):
+    path = shared / "uci" / "titanic.csv"
+    tree, rows = treeviz.build(path, target="Survived"), pd.read_csv(path).dropna(subset="Age")
+    leaves = treeviz.predict(tree, rows).leaf
+    deepest = max(leaves.index, key=lambda at: tree.node(leaves[at]).depth)
+    leaf, row = tree.node(leaves[deepest]), rows.loc[deepest]
+    assert leaf.depth > 12
+    for options in {"case": row}, {"highlight": row.PassengerId}:
+        cards = lit(tree, **options)
+        assert len(cards) == leaf.depth + 1 and cards[-1].number == leaf.number
+    with pytest.raises(treeviz.TreevizError, match=r"does not fit --page slide.*--case"):
+        treeviz.draw(tree, case=row, page="slide")
+
+
+def test_predict_answers_with_the_rules_and_their_shares(capfd):
+    assert not run(["predict", str(TENNIS), "--case", "Outlook=Sunny, Wind=Weak", "-q"])
+    answer, shares, _, first, second = capfd.readouterr().out.splitlines()
+    assert (answer, shares) == ("PlayTennis: No", "No 60.0%, Yes 40.0%")
+    assert "60.0% → #3: If Outlook = Sunny and Humidity = High, then No" in first
+    assert "40.0% → #4: If Outlook = Sunny and Humidity = Normal, then Yes" in second
+
+
+def test_a_rule_joins_the_tests_on_one_number(capfd):
+    table = str(SAMPLES / "ten_points.csv")
+    assert not run(["predict", table, "--target", "y", "--max-depth", "2", "--case", "x=5", "-q"])
+    assert "If 3.5 < x ≤ 6.5, then 6.75" in capfd.readouterr().out
