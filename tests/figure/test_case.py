@@ -5,7 +5,7 @@ import pytest
 
 import treeviz
 from tests.support.paths import SAMPLES, WATERMELON
-from tests.support.svg import NAMESPACE, Sheet
+from tests.support.svg import Sheet
 from treeviz.cli.run import run
 
 TENNIS = SAMPLES / "play_tennis.csv"
@@ -13,16 +13,8 @@ TENNIS = SAMPLES / "play_tennis.csv"
 
 def lit(source, **options):
     """The cards with a heavy frame."""
-    sheet = Sheet(source, **options)
-    frames = [
-        path
-        for path in sheet.root.iter(f"{NAMESPACE}path")
-        if "none" not in (path.get("fill"), path.get("stroke"))
-        and path.get("stroke-width") != "0.7"
-    ]
-    # The first frame is the key's.
-    pairs = zip(sheet.cards, frames[1:], strict=True)
-    return [card for card, frame in pairs if frame.get("stroke-width") == "2.2"]
+    cards = Sheet(source, **options).cards
+    return [card for card in cards if card.pen > 2 * min(each.pen for each in cards)]
 
 
 @pytest.mark.parametrize(

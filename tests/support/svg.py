@@ -41,6 +41,7 @@ class Written(Area):
 class Drawn(Area):
     texts: list
     dashed: bool
+    pen: float
 
     @property
     def number(self):
@@ -79,7 +80,8 @@ class Sheet:
         numbers = _numbers(path.get("d"))
         xs, ys = numbers[::2], numbers[1::2]
         dashed = path.get("stroke-dasharray") is not None
-        card = Drawn(*self._area(min(xs), min(ys), max(xs), max(ys)), [], dashed)
+        pen = float(path.get("stroke-width", 1)) * self._scale
+        card = Drawn(*self._area(min(xs), min(ys), max(xs), max(ys)), [], dashed, pen)
         card.texts = [each.text for each in self.written if card.overlaps(each)]
         if card.texts:
             # A folded card lies on another frame, which was painted just before it.

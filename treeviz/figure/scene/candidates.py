@@ -5,7 +5,7 @@ from math import fsum
 
 from treeviz.figure.model import Card, Row
 from treeviz.figure.scene.marks import Box, Group
-from treeviz.figure.scene.stack import SMALL_SIZE, Stack, Style, gap
+from treeviz.figure.scene.stack import Stack, Style, gap
 from treeviz.figure.themes import Theme, blend
 
 _WIDEST_NAME = 150
@@ -18,23 +18,25 @@ _BEFORE_VALUES = re.compile(r"(?<= in) (?=\{)|(?<= ∈) (?=\{)|(?<= =) ")
 
 
 class CandidateTable:
-    def __init__(self, card: Card, theme: Theme, caption: str) -> None:
+    def __init__(self, card: Card, theme: Theme, caption: str, small_size: float) -> None:
         self._card, self._theme = card, theme
-        self._small = small = Style(theme.muted, SMALL_SIZE)
+        self._small = small = Style(theme.muted, small_size)
         self._caption = small.cell(caption)
         rows = [(row, self._style(row)) for row in card.rows]
-        self._mark = max(small.room(row.mark) + 4 if row.mark else 0 for row in card.rows)
         self._bar = _BAR_WIDTH if any(row.bar is not None for row in card.rows) else 0
         self._values = []
         for at, heading in enumerate(card.headings):
             # The first heading may reach back over the bar.
-            needed = small.room(heading) - (0 if at else self._bar + self._mark)
+            needed = small.room(heading) - (0 if at else self._bar)
             self._values.append(max(needed, *(s.room(row.values[at]) for row, s in rows)) + 5)
-        parts = [(*_name_parts(row.name, style), style) for row, style in rows]
-        name = min(max(style.room(start) for start, _, style in parts), _WIDEST_NAME) + 4
-        below = min(max(style.room(values) for _, values, style in parts), _WIDEST_VALUES)
+        parts = [(row, style, *_name_parts(row.name, style)) for row, style in rows]
+        name = max(
+            min(style.room(start), _WIDEST_NAME) + self._mark_width(row) + self._bar_width(row)
+            for row, style, start, _ in parts
+        )
+        below = min(max(style.room(rest) for _, style, _, rest in parts), _WIDEST_VALUES)
         headings = self._caption.width + small.room(card.headings[0]) + 6
-        first = max(name + self._mark + self._bar + self._values[0], headings)
+        first = max(name + self._values[0], headings)
         self.least_width = max(first + fsum(self._values[1:]), _INDENT + below) + 2 * _INSET
 
     def arranged(self, width: float) -> Group:
@@ -56,11 +58,12 @@ class CandidateTable:
 
     def _add_row(self, stack: Stack, row: Row) -> None:
         style = self._style(row)
-        name = stack.width - 2 * _INSET - self._mark - self._bar - fsum(self._values)
+        beside = self._mark_width(row) + self._bar_width(row) + fsum(self._values)
+        name = stack.width - 2 * _INSET - beside
         start, rest = (
-            (row.name, "") if style.room(row.name) <= name - 3 else _name_parts(row.name, style)
+            (row.name, "") if style.room(row.name) <= name + 0.01 else _name_parts(row.name, style)
         )
-        first, *others = style.wrap(start, name - 3) or [""]
+        first, *others = style.wrap(start, name) or [""]
         others += style.wrap(rest, stack.width - 2 * _INSET - _INDENT)
         if row.wins:
             stack.shade((1 + len(others)) * style.height, self._theme.wash)
@@ -68,19 +71,34 @@ class CandidateTable:
             style.cell(text, width, "right")
             for text, width in zip(row.values, self._values, strict=True)
         ]
-        mark = self._small.cell(row.mark, self._mark)
-        cells = [gap(_INSET), style.cell(first, name), mark, self._gain_bar(row), *values]
+        after = 4 if self._bar_width(row) else 0
+        mark = self._small.cell(row.mark, self._mark_width(row) - after, "right")
+        cells = [
+            gap(_INSET),
+            style.cell(first, name),
+            mark,
+            gap(after),
+            self._gain_bar(row),
+            *values,
+        ]
         stack.line(cells, style.height)
         for line in others:
             stack.line([gap(_INSET + _INDENT), style.cell(line)], style.height)
+
+    def _mark_width(self, row: Row) -> float:
+        return self._small.room(row.mark) + 8 if row.mark else 4
+
+    def _bar_width(self, row: Row) -> float:
+        """The mark of a candidate with no gain takes the place of its empty bar."""
+        return 0 if row.mark and not (row.bar or row.wins or row.contends) else self._bar
 
     def _style(self, row: Row) -> Style:
         colour = self._theme.ink if row.wins or row.contends else self._theme.muted
         return Style(colour, bold=row.wins)
 
     def _gain_bar(self, row: Row) -> Group:
-        if row.bar is None:
-            return gap(self._bar)
+        if row.bar is None or not self._bar_width(row):
+            return gap(self._bar_width(row))
         theme = self._theme
         track = blend(theme.line, theme.wash, 0.4) if row.wins else theme.wash
         parts = [Box(0, 0, self._bar, _BAR_HEIGHT, track)]

@@ -61,7 +61,9 @@ class _Content:
         ]
         self._fact_pairs = [self._facts[at : at + 2] for at in range(0, len(self._facts), 2)]
         self._ids_caption = self._caption(captions.ids)
-        self._table = CandidateTable(card, theme, captions.candidate) if card.rows else None
+        self._table = (
+            CandidateTable(card, theme, captions.candidate, sizes.small) if card.rows else None
+        )
 
     def arranged(self) -> Group:
         card, theme, stack = self._card, self._theme, Stack(self._width())

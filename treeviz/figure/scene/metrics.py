@@ -11,7 +11,7 @@ from math import fsum
 # Advance widths of Arial and Helvetica, in hundredths of the font size.
 _REGULAR = {
     **{19: "'", 22: "ijl", 26: "|", 28: " !,./:;I[\\]ft", 33: "()-`r{}", 35: '"', 39: "*", 47: "^"},
-    **{50: "Jcksvxyz", 56: "#$0123456789?L_abdeghnopqu–≤", 58: "+<=>~×", 61: "FTZ"},
+    **{50: "Jcksvxyz", 56: "#$0123456789?L_abdeghnopqu–≤≥±", 58: "+<=>~×α", 61: "FTZ"},
     **{67: "&ABEKPSVXY", 72: "CDHNRUw", 78: "GOQ", 83: "Mm", 89: "%", 94: "W", 101: "@→…"},
 }
 _BOLD = {
@@ -22,10 +22,11 @@ _WIDTHS = {char: width / 100 for width, chars in _REGULAR.items() for char in ch
 _BOLD_WIDTHS = _WIDTHS | {char: width / 100 for width, chars in _BOLD.items() for char in chars}
 # A machine without Arial draws with Noto Sans CJK, whose letters and signs run wider.
 _LETTER_SLACK = 1.1
-_FULL_WIDTH_IN_NOTO = "≤×"
+_FULL_WIDTH_IN_NOTO = "≤≥±×"
 _UNKNOWN_WIDTH = 0.8
 _WORD = re.compile(
-    r"\s*(?:\+\d+ more|\S+ ≤ \S+|\d+ changes?\b|[\u4e00-\u9fff][，。：）]?|[^\s\u4e00-\u9fff]+)"
+    r"\s*(?:\+\d+ more|另 \d+ 个，?|\S+ ≤ \S+|α [=≥] \S+|\d+ changes?\b|"
+    r"[\u4e00-\u9fff][，。：）]?|[^\s\u4e00-\u9fff]+)"
 )
 
 
