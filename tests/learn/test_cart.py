@@ -191,7 +191,7 @@ def test_each_fall_in_variance_is_the_best_of_all(made, splits):
 def test_cutting_the_work_into_blocks_changes_nothing(monkeypatch, classes):
     made = with_a_pattern(make(1, 150, 3, 2, 5, 2, holes=0.05, weighted=True), 0, classes)
     whole = outline(made.build(**UNPRUNED, min_split=6))
-    monkeypatch.setattr(blocks, "_BLOCK", 32)
+    monkeypatch.setattr(blocks, "BLOCK", 32)
     monkeypatch.setattr(threads, "_WORTHWHILE_CELLS", 32)
     monkeypatch.setattr(counts, "TABLE_SIZE", 16)
     monkeypatch.setattr(counts, "CELLS_PER_ENTRY", 0)

@@ -1,5 +1,7 @@
 """The growing rules, and the ways in which ID3 scripts commonly break them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -115,5 +117,6 @@ def test_a_tree_thousands_of_levels_deep_builds_saves_loads_and_draws(cli):
     tree = treeviz.load("deep.json")
     assert len(tree.nodes[-1].path) == 2499
     assert b" nodes</text>" in treeviz.draw(tree)
-    assert treeviz.draw(tree, "dot", cards=5000, detail="minimal").count(b" -> ") == 4998
+    dot = treeviz.draw(tree, "dot", cards=5000, detail="minimal")
+    assert len(re.findall(rb"\bn\d+ -> n\d+ \[label=", dot)) == 4998
     assert cli("build", "deep.json").status == 0

@@ -43,7 +43,7 @@ def test_reference_agrees_on_mixed_tables_with_holes_and_weights(made, criterion
 @pytest.mark.parametrize("cells_per_entry", [0, 10**6])
 @pytest.mark.parametrize("criterion", ["gain", "gain-ratio", "gini"])
 def test_cutting_the_work_into_blocks_changes_nothing(monkeypatch, cells_per_entry, criterion):
-    monkeypatch.setattr(blocks, "_BLOCK", 32)
+    monkeypatch.setattr(blocks, "BLOCK", 32)
     monkeypatch.setattr(threads, "_WORTHWHILE_CELLS", 32)
     monkeypatch.setattr(counts, "CELLS_PER_ENTRY", cells_per_entry)
     assert_agrees(make(1, 150, 3, 2, 4, 3, holes=0.05, weighted=True), criterion)

@@ -10,14 +10,14 @@ from treeviz.learn.frontier import Frontier
 
 # Work is cut into blocks of about this many entries x attributes: few enough to stay in the
 # processor's cache, and enough that NumPy does the work, which lets threads run side by side.
-_BLOCK = 1 << 17
+BLOCK = 1 << 17
 
 
 def gathered(by_row: Ints, slots: Ints, rows: Ints) -> Ints:
     """Some attributes x rows. Deep in a tree a node's rows lie far apart, so `by_row` keeps each
     row's cells side by side."""
     cells = np.empty((len(slots), len(rows)), dtype=by_row.dtype)
-    step = max(1, _BLOCK // by_row.shape[1])
+    step = max(1, BLOCK // by_row.shape[1])
     for start in range(0, len(rows), step):
         span = slice(start, start + step)
         cells[:, span] = by_row.take(rows[span], axis=0).T[slots]
@@ -26,7 +26,7 @@ def gathered(by_row: Ints, slots: Ints, rows: Ints) -> Ints:
 
 def blocks(cells: Ints, first: int = 0) -> list[slice]:
     """A few rows of attributes x entries at a time."""
-    size = max(1, _BLOCK // cells.shape[1])
+    size = max(1, BLOCK // cells.shape[1])
     return [slice(start, start + size) for start in range(first, len(cells), size)]
 
 
@@ -34,10 +34,10 @@ def jobs(frontier: Frontier, width: int) -> list[tuple[slice, slice]]:
     """Pieces of work for the threads: runs of nodes, each with some or all of the attributes."""
     if not len(frontier):
         return []
-    large = np.flatnonzero(frontier.lengths > _BLOCK)
-    cuts = np.union1d(starts_of(frontier.starts // _BLOCK), [*large, len(frontier)]).tolist()
+    large = np.flatnonzero(frontier.lengths > BLOCK)
+    cuts = np.union1d(starts_of(frontier.starts // BLOCK), [*large, len(frontier)]).tolist()
     is_uneven = len(cuts) <= 4 * threads.COUNT or len(large) > 0
-    ways = min(width, threads.COUNT) if is_uneven and len(frontier.rows) * width > _BLOCK else 1
+    ways = min(width, threads.COUNT) if is_uneven and len(frontier.rows) * width > BLOCK else 1
     return [
         (slice(start, stop), slice(way, None, ways))
         for start, stop in pairwise(cuts)

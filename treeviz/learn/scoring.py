@@ -6,7 +6,7 @@ import numpy as np
 
 from treeviz.base import threads
 from treeviz.base.segments import Flags, Ints
-from treeviz.learn.blocks import blocks, gathered, jobs
+from treeviz.learn.blocks import gathered, jobs
 from treeviz.learn.categories import CategoryTrial
 from treeviz.learn.counts import count_values
 from treeviz.learn.divisions import best_divisions
@@ -102,9 +102,10 @@ class Scorer:
         self, sheet: Scoresheet, nodes: slice, batch: Batch, attributes: Ints, codes: Ints
     ) -> None:
         trial, value_counts = CategoryTrial(batch), self.table.schema.branch_counts[attributes]
-        for block in blocks(codes):
-            outcome = trial.outcome(codes[block], int(value_counts[block].max()))
-            self._rule_out_one_target(batch, codes[block], outcome)
+        for block in trial.blocks(value_counts):
+            own_codes = codes[block]
+            outcome = trial.outcome(own_codes, int(value_counts[block].max()))
+            self._rule_out_one_target(batch, own_codes, outcome)
             sheet.record(attributes[block], nodes, batch, outcome)
 
     def _try_divisions(

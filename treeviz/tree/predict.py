@@ -20,7 +20,7 @@ from treeviz.tree.tree import Tree
 class Prediction:
     tree: Skeleton
     ends: Entries
-    """Where the parts of each row end, sorted by row."""
+    """Where the parts of each row end, by row and then by node."""
     branches: Ints
     """Per end at a split: the empty branch that it takes, or UNSEEN."""
 
@@ -98,7 +98,7 @@ def predict_rows(tree: Skeleton, table: Table, roots: Ints | int = 0) -> Predict
         (at.entries.take(at.stops), at.branches[at.stops]) for at in route(tree, table, roots)
     ]
     ends = Entries.join([entries for entries, _ in arrivals])
-    order = stable_sort(ends.row)[1]
+    order = stable_sort(ends.row * len(tree.stored) + ends.node)[1]
     return Prediction(tree, ends.take(order), np.concatenate([part for _, part in arrivals])[order])
 
 

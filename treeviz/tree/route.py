@@ -17,21 +17,15 @@ from treeviz.tree.skeleton import Skeleton
 MAX_EXTRA_ENTRIES = 20_000_000
 
 
-def spread_missing(
-    entries: Entries, children: Ints, is_missing: Flags, first_child: Ints, shares: Floats
-) -> Entries:
-    """Move entries to their children. One with a missing value goes to each, in shares."""
-    if not is_missing.any():
-        return Entries(entries.row, children, entries.weight)
+def spread(entries: Entries, first_child: Ints, shares: Floats, row_count: int) -> Entries:
+    """Move entries whose value is missing to each of their nodes' children, in shares."""
     eldest = first_child[entries.node]
-    copies = np.where(is_missing, first_child[entries.node + 1] - eldest, 1)
-    check_entry_count(int(copies.sum()), int(entries.row.max()) + 1)
-    children = ranges(np.where(is_missing, eldest, children), copies)
-    parts = np.where(np.repeat(is_missing, copies), shares[children], 1)
-    moved = Entries(
-        np.repeat(entries.row, copies), children, np.repeat(entries.weight, copies) * parts
-    )
-    return moved if moved.weight.all() else moved.take(moved.weight > 0)
+    copies = first_child[entries.node + 1] - eldest
+    check_entry_count(int(copies.sum()), row_count)
+    children = ranges(eldest, copies)
+    weights = np.repeat(entries.weight, copies) * shares[children]
+    moved = Entries(np.repeat(entries.row, copies), children, weights)
+    return moved if weights.all() else moved.take(weights > 0)
 
 
 def check_entry_count(entries: int, rows: int) -> None:
@@ -44,7 +38,7 @@ def check_entry_count(entries: int, rows: int) -> None:
 
 @dataclass(frozen=True)
 class Arrivals:
-    """The entries that reach one level of a tree."""
+    """The entries that reach one level of a tree, in no particular order."""
 
     entries: Entries
     stops: Flags
@@ -71,13 +65,12 @@ def route(tree: Skeleton, table: Table, roots: Ints | int = 0) -> Iterator[Arriv
         is_missing = branches == MISSING
         stops = at_leaf | ((children == NONE) & ~is_missing)
         yield Arrivals(entries, stops, branches)
-        going = np.flatnonzero(~stops)
-        if not len(going):
+        if stops.all():
             return
-        entries = spread_missing(
-            entries.take(going),
-            children[going],
-            is_missing[going],
-            tree.first_child,
-            tree.stored.share,
-        )
+        going, lacking = np.flatnonzero(~stops & ~is_missing), np.flatnonzero(~stops & is_missing)
+        moved = Entries(entries.row[going], children[going], entries.weight[going])
+        if len(lacking):
+            parts = spread(entries.take(lacking), tree.first_child, tree.stored.share, count)
+            moved = Entries.join([moved, parts])
+            check_entry_count(len(moved), count)
+        entries = moved
