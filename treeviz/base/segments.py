@@ -52,7 +52,9 @@ def stable_sort(keys: Ints) -> tuple[Ints, Ints]:
     packed = np.left_shift(keys, bits, dtype=np.int64)
     packed |= np.arange(len(keys))
     packed.sort()
-    return packed >> bits, packed & ((1 << bits) - 1)
+    order = packed & ((1 << bits) - 1)
+    packed >>= bits
+    return packed, order
 
 
 def groups_of(keys: Ints) -> list[Ints]:
@@ -69,7 +71,9 @@ def tally(keys: Ints, weights: Floats | None = None) -> tuple[Ints, Array]:
         return keys[starts], lengths_of(starts, len(keys))
     keys, order = stable_sort(keys)
     starts = starts_of(keys)
-    return keys[starts], np.add.reduceat(weights[order], starts)
+    if len(starts) == len(keys):
+        return keys, weights.take(order)
+    return keys[starts], np.add.reduceat(weights.take(order), starts)
 
 
 def find(sorted_keys: Ints, wanted: Ints) -> Ints:

@@ -14,6 +14,7 @@ from treeviz.base.segments import (
     owners,
     stable_sort,
     starts_of,
+    tally,
 )
 from treeviz.table.table import Table
 from treeviz.tree.impurity import Impurity
@@ -42,6 +43,17 @@ class Frontier:
         order = stable_sort(entries.node * class_count + classes)[1]
         lengths = np.bincount(entries.node)
         return cls(entries.row[order], classes[order], entries.weight[order], lengths)
+
+    @classmethod
+    def joined(cls, table: Table, parts: Entries) -> "Frontier":
+        """As `of`, but the parts of a row that are at one node become one entry."""
+        samples, class_count = table.samples, max(len(table.schema.classes), 1)
+        groups = parts.node * class_count + samples.classes.take(parts.row)
+        keys, weights = tally(groups * len(samples) + parts.row, parts.weight)
+        groups = keys // len(samples)
+        rows = keys - groups * len(samples)
+        classes = samples.classes.take(rows).astype(np.min_scalar_type(class_count))
+        return cls(rows, classes, weights, lengths_of(starts_of(groups // class_count), len(rows)))
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -119,7 +131,10 @@ class Frontier:
             return self
         kept = np.flatnonzero(np.repeat(nodes, self.lengths))
         return Frontier(
-            self.rows[kept], self.classes[kept], self.weights[kept], self.lengths[nodes]
+            self.rows.take(kept),
+            self.classes.take(kept),
+            self.weights.take(kept),
+            self.lengths[nodes],
         )
 
     def part(self, nodes: slice) -> "Frontier":

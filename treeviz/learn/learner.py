@@ -1,5 +1,6 @@
 """Growing and then pruning: one tree that explains itself, or many that are only to be scored."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from treeviz.base.segments import Floats, Ints
 from treeviz.learn.corrections import with_lowered_thresholds
 from treeviz.learn.descend import whole_table
 from treeviz.learn.folds import Folds, sample_count
-from treeviz.learn.follow import follow, steps
+from treeviz.learn.follow import Step, follow, steps
 from treeviz.learn.frontier import Frontier
 from treeviz.learn.grow import grow
 from treeviz.learn.levels import forest_of, tree_of
@@ -97,9 +98,15 @@ def _pruned_by_errors(scorer: Scorer, root: Frontier) -> Tree:
 
     table = scorer.table
     pruning = ErrorPruning(grow_forest(scorer, root), table, root)
-    path = list(steps(table, pruning.plan, root, np.array([0])))
-    tree = tree_of(follow(scorer, pruning.plan, path), table, scorer.growth)
-    places: Ints = np.concatenate([step.places for step in path])
+    visited: list[Ints] = []
+
+    def path() -> Iterator[Step]:
+        for step in steps(table, pruning.plan, root, np.array([0])):
+            visited.append(step.places)
+            yield step
+
+    tree = tree_of(follow(scorer, pruning.plan, path()), table, scorer.growth)
+    places = np.concatenate(visited)
     verdicts = pruning.verdicts.take(places)
     verdicts.as_leaf[places < 0] = np.nan
     return replace(_corrected(tree, table, root), verdicts=verdicts)

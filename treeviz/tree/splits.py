@@ -43,16 +43,20 @@ class Splits(Columns):
         return branches
 
     def _values_or_sides(self, table: Table, rows: Ints, places: Ints) -> Ints:
-        offsets = (table.schema.slots[self.attribute] * len(table.samples))[places] + rows
+        offsets = (table.schema.slots[self.attribute] * len(table.samples)).take(places)
+        offsets += rows
         at_threshold = table.schema.is_numeric[self.attribute]
         if not at_threshold.any():
-            return table.codes.ravel()[offsets].astype(np.int64)
+            return table.codes.take(offsets).astype(np.int64)
         # Offsets meant for the other kind of column are clipped, and what they fetch is replaced.
-        values = table.numbers.ravel().take(offsets, mode="clip")
-        sides = np.where(np.isnan(values), MISSING, values > self.threshold[places])
-        if at_threshold.all():
-            return sides
-        return np.where(at_threshold[places], sides, table.codes.ravel().take(offsets, mode="clip"))
+        values = table.numbers.take(offsets, mode="clip")
+        sides = (values > self.threshold.take(places)).astype(table.codes.dtype)
+        sides[np.isnan(values)] = MISSING
+        if not at_threshold.all():
+            np.copyto(
+                sides, table.codes.take(offsets, mode="clip"), where=(~at_threshold).take(places)
+            )
+        return sides.astype(np.int64)
 
     def leaves_open(self, schema: Schema, places: Ints, branches: Ints) -> Flags:
         """Whether the attribute could be asked about again below each branch."""

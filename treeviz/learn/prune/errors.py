@@ -1,17 +1,17 @@
 """C4.5's pruning, by a pessimistic estimate of each leaf's errors. It needs no other rows."""
 
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints, starts_of
-from treeviz.learn.descend import Children
 from treeviz.learn.follow import Plan, Step, steps
 from treeviz.learn.frontier import Frontier
 from treeviz.learn.prune.cut import may_be_cut
 from treeviz.table.table import Table
 from treeviz.tree.columns import NONE
-from treeviz.tree.parts import Reason, Verdicts
+from treeviz.tree.parts import Entries, Reason, Verdicts
 from treeviz.tree.skeleton import Forest
 from treeviz.tree.ties import C45_TOLERANCE
 
@@ -30,6 +30,21 @@ def estimated_errors(weights: Floats, errors: Floats, confidence: float) -> Floa
     extra = np.maximum(np.where(rate < 1, limit, weights) - at_least_one, 0)
     with_none = weights * (1 - confidence ** (1 / weights))
     return errors + np.where(errors < 1, with_none + errors * (extra - with_none), extra)
+
+
+@dataclass(frozen=True)
+class _Tier:
+    """What is kept of a level on the way down. Its splits' entries are not: they would add up to
+    the rows times the depth, and the way back up can collect them from the leaves."""
+
+    places: Ints
+    is_inner: Flags
+    attributes: Ints
+    parents: Ints
+    weights: Floats
+    as_leaves: Floats
+    settled: Entries
+    """The entries at its leaves."""
 
 
 class ErrorPruning:
@@ -70,27 +85,44 @@ class ErrorPruning:
 
     def _prune(self, roots: Frontier, places: Ints) -> Floats:
         """From the bottom. Gives each root's estimated errors afterwards."""
-        path = list(steps(self._table, self.plan, roots, places))
+        path = [self._tier(step) for step in steps(self._table, self.plan, roots, places)]
         below = path.pop()
-        estimates = self._as_leaves(below.children.frontier)
+        estimates, held = below.as_leaves, below.settled
         while path:
-            step = path.pop()
-            as_split = np.add.reduceat(estimates, starts_of(below.children.parents))
-            estimates = self._as_leaves(step.children.frontier)
-            estimates[step.is_inner] = self._judge(step, below, estimates[step.is_inner], as_split)
-            below = step
+            tier = path.pop()
+            as_split = np.add.reduceat(estimates, starts_of(below.parents))
+            inner = Frontier.joined(self._table, replace(held, node=below.parents[held.node]))
+            estimates = tier.as_leaves
+            estimates[tier.is_inner] = self._judge(tier, below, inner, as_split)
+            passed_up = Entries(
+                inner.rows, np.flatnonzero(tier.is_inner)[inner.nodes], inner.weights
+            )
+            below, held = tier, Entries.join([passed_up, tier.settled])
         return estimates
 
-    def _judge(self, step: Step, below: Step, as_leaf: Floats, as_split: Floats) -> Floats:
+    def _tier(self, step: Step) -> _Tier:
+        frontier = step.children.frontier
+        return _Tier(
+            step.places,
+            step.is_inner,
+            step.splits.attribute,
+            step.children.parents,
+            frontier.node_weights,
+            self._as_leaves(frontier),
+            frontier.entries_at(~step.is_inner, np.arange(len(frontier))),
+        )
+
+    def _judge(self, tier: _Tier, below: _Tier, inner: Frontier, as_split: Floats) -> Floats:
         """Leave each split, cut it, or raise its heaviest branch."""
-        plan, verdicts, places = self.plan, self.verdicts, step.places[step.is_inner]
-        heaviest = below.places[_heaviest(below.children)]
+        plan, verdicts = self.plan, self.verdicts
+        places, as_leaf = tier.places[tier.is_inner], tier.as_leaves[tier.is_inner]
+        heaviest = below.places[_heaviest(below)]
         is_tried = self._is_tried[places]
         can_rise = (heaviest != NONE) & (plan.split_at[heaviest] != NONE) & is_tried
         can_rise &= self._may_raise
         as_raised = np.full(len(places), np.nan)
         if can_rise.any():
-            as_raised[can_rise] = self._estimate(_nodes(step, can_rise), heaviest[can_rise])
+            as_raised[can_rise] = self._estimate(inner.keep(can_rise), heaviest[can_rise])
         verdicts.as_leaf[places] = np.where(is_tried, as_leaf, np.nan)
         verdicts.as_split[places], verdicts.as_raised[places] = as_split, as_raised
         allowance = ALLOWANCE + C45_TOLERANCE
@@ -99,10 +131,10 @@ class ErrorPruning:
         self._make_leaves(places[is_cut], Reason.ERROR_PRUNED)
         estimates = np.where(is_cut, as_leaf, as_split)
         if rises.any():
-            verdicts.replaced[places[rises]] = step.splits.attribute[rises]
+            verdicts.replaced[places[rises]] = tier.attributes[rises]
             verdicts.as_replaced[places[rises]] = as_split[rises]
             plan.split_at[places[rises]] = plan.split_at[heaviest[rises]]
-            estimates[rises] = self._prune(_nodes(step, rises), places[rises])
+            estimates[rises] = self._prune(inner.keep(rises), places[rises])
         return estimates
 
     def _estimate(self, roots: Frontier, places: Ints) -> Floats:
@@ -121,15 +153,9 @@ class ErrorPruning:
         return estimated_errors(weights, weights - frontier.majority_weights, self._confidence)
 
 
-def _nodes(step: Step, of_inner: Flags) -> Frontier:
-    chosen = step.is_inner.copy()
-    chosen[step.is_inner] = of_inner
-    return step.children.frontier.keep(chosen)
-
-
-def _heaviest(children: Children) -> Ints:
+def _heaviest(children: _Tier) -> Ints:
     """Each parent's heaviest child, or the last of those that tie."""
-    weights, parents = children.frontier.node_weights, children.parents
+    weights, parents = children.weights, children.parents
     most = np.maximum.reduceat(weights, starts_of(parents))
     leading = np.flatnonzero(weights >= most[parents] - C45_TOLERANCE)
     return leading[np.append(starts_of(parents[leading])[1:], len(leading)) - 1]
