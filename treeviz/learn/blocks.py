@@ -11,11 +11,23 @@ from treeviz.learn.frontier import Frontier
 # Work is cut into blocks of about this many entries x attributes: few enough to stay in the
 # processor's cache, and enough that NumPy does the work, which lets threads run side by side.
 BLOCK = 1 << 17
+# NumPy fetches a row faster if its size is a power of two, up to this many bytes.
+_QUICKEST_ROW = 32
+
+
+def by_row(cells: Ints) -> Ints:
+    """From attributes x rows. Deep in a tree a node's rows lie far apart, so each row's cells are
+    kept side by side."""
+    width = len(cells)
+    if 0 < width * cells.itemsize < _QUICKEST_ROW:
+        width = 1 << (width - 1).bit_length()
+    rows = np.zeros((cells.shape[1], width), dtype=cells.dtype)
+    rows[:, : len(cells)] = cells.T
+    return rows
 
 
 def gathered(by_row: Ints, slots: Ints, rows: Ints) -> Ints:
-    """Some attributes x rows. Deep in a tree a node's rows lie far apart, so `by_row` keeps each
-    row's cells side by side."""
+    """Some attributes x some rows."""
     cells = np.empty((len(slots), len(rows)), dtype=by_row.dtype)
     step = max(1, BLOCK // by_row.shape[1])
     for start in range(0, len(rows), step):

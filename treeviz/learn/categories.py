@@ -142,13 +142,16 @@ class CategoryTrial:
 
     @cached_property
     def _before_any_split(self) -> tuple[Floats, dict[Impurity, Floats]]:
-        return self._weights_and_masses(self._frontier.weights)
+        return self._weights_and_masses(None)
 
-    def _weights_and_masses(self, weights: Floats) -> tuple[Floats, dict[Impurity, Floats]]:
-        """Of each node, if its entries had these weights."""
+    def _weights_and_masses(self, weights: Floats | None) -> tuple[Floats, dict[Impurity, Floats]]:
+        """Of each node, if its entries had these weights and not their own."""
         batch, frontier = self._batch, self._frontier
-        groups = frontier.per_group(weights)
-        known = frontier.per_node(groups)
+        if weights is None:
+            weights, groups, known = frontier.weights, frontier.group_weights, frontier.node_weights
+        else:
+            groups = frontier.per_group(weights)
+            known = frontier.per_node(groups)
         if batch.deviations is not None:
             groups = frontier.per_group(weights * batch.deviations)
         return known, {

@@ -87,7 +87,7 @@ class Cuts:
         """The cuts that leave enough weight on both sides."""
         if isinstance(least_side, np.ndarray):
             least_side = np.repeat(least_side, self.lengths, axis=-1)
-        if not np.any(least_side):
+        elif not least_side:
             return self.is_cut
         return self.is_cut & reaches(np.minimum(self.sides.left, self.sides.right), least_side)
 

@@ -83,7 +83,9 @@ class Frontier:
 
     @cached_property
     def group_weights(self) -> Floats:
-        return np.add.reduceat(self.weights, self.group_starts)
+        if self.is_unweighted:
+            return lengths_of(self.group_starts, len(self.rows)).astype(float)
+        return self.per_group(self.weights)
 
     @cached_property
     def first_groups(self) -> Ints:

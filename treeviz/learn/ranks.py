@@ -4,6 +4,7 @@ import numpy as np
 
 from treeviz.base import threads
 from treeviz.base.segments import Floats, Ints
+from treeviz.learn.blocks import by_row
 from treeviz.table.schema import MISSING
 
 # A column has few values if they are no more than this, or if each has many rows on average.
@@ -14,7 +15,7 @@ _MANY_ROWS = 16
 class Ranks:
     def __init__(self, numbers: Floats) -> None:
         ranks = np.array(threads.each(ranks_of, numbers, numbers.size), dtype=np.int32, ndmin=2)
-        self.by_row = np.ascontiguousarray(ranks.T)
+        self.by_row = by_row(ranks)
         self.value_counts = ranks.max(axis=1, initial=MISSING)[: len(numbers)].astype(np.int64) + 1
         self.has_few = self.value_counts <= max(_FEW_VALUES, numbers.shape[1] // _MANY_ROWS)
         # Each column's values follow one place that takes its missing ones.

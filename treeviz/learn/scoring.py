@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from treeviz.base import threads
-from treeviz.base.segments import Flags, Ints
-from treeviz.learn.blocks import gathered, jobs
+from treeviz.base.segments import Flags, Ints, ranges
+from treeviz.learn.blocks import by_row, gathered, jobs
 from treeviz.learn.categories import CategoryTrial
 from treeviz.learn.counts import count_values
 from treeviz.learn.divisions import best_divisions
 from treeviz.learn.frontier import Frontier
 from treeviz.learn.scoresheet import Scoresheet
-from treeviz.learn.targets import Summary, target_of
+from treeviz.learn.targets import Summary, target_of, varies
 from treeviz.learn.thresholds import ThresholdTrial
 from treeviz.learn.trial import Batch, Outcome
 from treeviz.table.schema import MISSING
@@ -22,6 +22,7 @@ from treeviz.tree.growth import Growth
 from treeviz.tree.impurity import ENTROPY, IMPURITIES
 from treeviz.tree.parts import Scores
 from treeviz.tree.splits import Splits
+from treeviz.tree.ties import TOLERANCE
 
 
 class Scorer:
@@ -33,7 +34,7 @@ class Scorer:
         categories = np.flatnonzero(~schema.is_numeric)
         # Attributes in one block share a table, so those with as many values go together.
         self._categories = categories[np.argsort(schema.branch_counts[categories], kind="stable")]
-        self._codes = np.ascontiguousarray(table.codes.T)
+        self._codes = by_row(table.codes)
 
     def score(
         self, frontier: Frontier, summary: Summary, available: Flags, explains: bool = True
@@ -123,8 +124,14 @@ class Scorer:
     def _rule_out_one_target(self, batch: Batch, codes: Ints, outcome: Outcome) -> None:
         """Where the known rows share one target, every branch would get the node's own mix, and
         the tree would peel off a row a level. C4.5 needs no such rule: it wants some gain."""
-        if not self.criterion.is_corrected:
-            lacking = np.flatnonzero(codes.min(axis=1) == MISSING)
-            if len(lacking):
-                is_known = codes[lacking] != MISSING
-                outcome.separates[lacking] &= self.target.varies(batch.frontier, is_known)
+        if self.criterion.is_corrected or codes.min() != MISSING:
+            return
+        frontier = batch.frontier
+        gains_nothing = outcome.falls[batch.impurities[0]] < TOLERANCE * frontier.node_weights
+        attributes, nodes = np.nonzero(outcome.separates & gains_nothing)
+        lengths = frontier.lengths[nodes]
+        entries = ranges(frontier.starts[nodes], lengths)
+        is_known = codes[np.repeat(attributes, lengths), entries] != MISSING
+        outcome.separates[attributes, nodes] = varies(
+            self.table.samples, frontier.rows[entries], is_known, lengths
+        )

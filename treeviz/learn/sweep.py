@@ -8,7 +8,7 @@ from treeviz.base.segments import Array, Flags, Floats, Ints, lengths_of, runnin
 from treeviz.learn.cuts import Cuts, Sides
 from treeviz.learn.trial import Batch
 from treeviz.table.schema import MISSING
-from treeviz.tree.impurity import ENTROPY, GINI, Impurity
+from treeviz.tree.impurity import ENTROPY, GINI, VARIANCE, Impurity
 
 # With more classes at a node, one running total for them all is faster than one for each.
 _FEW_CLASSES = 2
@@ -37,6 +37,8 @@ class Sweeper:
         sides = self._even_sides if weights is None else sides_of(weights)
         if is_even and self._looks_up:
             masses = {ENTROPY: self._entropy_looked_up(entries)}
+        elif is_even and batch.deviations is not None:
+            masses = {VARIANCE: self._even_variance(entries)}
         elif batch.deviations is not None or batch.total_count <= _FEW_CLASSES:
             amounts = [sides_of(in_order(each)) for each in self._amounts]
             masses = {each: sides.masses(each, amounts) for each in batch.impurities}
@@ -84,6 +86,27 @@ class Sweeper:
     @cached_property
     def _even_groups(self) -> "_Groups":
         return self._groups(self._whole_weights_by_class)
+
+    def _even_variance(self, entries: Ints) -> Floats:
+        """The two sides' sums of deviations cancel, so the left one's decides."""
+        masses = np.cumsum(self._cancelling_deviations.take(entries), axis=1).astype(float)
+        masses *= masses
+        masses *= self._variance_factors
+        return masses
+
+    @cached_property
+    def _cancelling_deviations(self) -> Ints:
+        """Shifted to sum to exactly 0 at each node, so one running total serves all the nodes."""
+        frontier, deviations = self._frontier, self.batch.whole_deviations
+        shifts, remainders = np.divmod(frontier.per_group(deviations), frontier.lengths)
+        deviations = deviations - np.repeat(shifts, frontier.lengths)
+        deviations[frontier.starts] -= remainders
+        return deviations
+
+    @cached_property
+    def _variance_factors(self) -> Floats:
+        sides, squares = self._even_sides, np.square(self.batch.entry_units)[None, :]
+        return VARIANCE.mass(sides.left, squares) + VARIANCE.mass(sides.right, squares)
 
     @property
     def _looks_up(self) -> bool:

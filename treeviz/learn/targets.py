@@ -38,9 +38,6 @@ class Target(Protocol):
     def units(self, summary: Summary | Nodes) -> Floats:
         """What a score of those deviations is multiplied by at each node."""
 
-    def varies(self, frontier: Frontier, is_known: Flags) -> Flags:
-        """Attributes x nodes: whether the entries that have a value differ in their targets."""
-
     def own_losses(self, nodes: Nodes, entries: Entries) -> Floats:
         """For each entry, if its node answered alone: 1 for a wrong class, or the squared error."""
 
@@ -51,6 +48,13 @@ class Target(Protocol):
 
     def quality(self, mean_loss: Floats) -> Floats:
         """As people read it: the accuracy, or the RMSE."""
+
+
+def varies(samples: Samples, rows: Ints, is_known: Flags, lengths: Ints) -> Flags:
+    """Whether the rows that have a value differ in their targets, in each segment."""
+    targets = samples.classes if samples.targets is None else samples.targets
+    values, starts = np.where(is_known, targets[rows], np.nan), np.cumsum(lengths) - lengths
+    return np.fmin.reduceat(values, starts) < np.fmax.reduceat(values, starts)
 
 
 def target_of(samples: Samples) -> Target:
@@ -72,10 +76,6 @@ class Classes:
 
     def units(self, summary: Summary | Nodes) -> Floats:
         return np.ones(len(summary))
-
-    def varies(self, frontier: Frontier, is_known: Flags) -> Flags:
-        has_known = np.logical_or.reduceat(is_known, frontier.group_starts, axis=1)
-        return frontier.per_node(has_known) > 1
 
     def own_losses(self, nodes: Nodes, entries: Entries) -> Floats:
         return (self.classes[entries.row] != nodes.label[entries.node]).astype(float)
@@ -114,11 +114,6 @@ class Numbers:
 
     def units(self, summary: Summary | Nodes) -> Floats:
         return summary.variance
-
-    def varies(self, frontier: Frontier, is_known: Flags) -> Flags:
-        values = np.where(is_known, self.values[frontier.rows], np.nan)
-        low, high = (end.reduceat(values, frontier.starts, axis=1) for end in (np.fmin, np.fmax))
-        return low < high
 
     def own_losses(self, nodes: Nodes, entries: Entries) -> Floats:
         return np.square(self.values[entries.row] - nodes.mean[entries.node])
