@@ -109,3 +109,9 @@ def test_keywords_are_spelt_out_and_checked():
     assert {"max_depth", "target", "depth"} <= inspect.signature(treeviz.render).parameters.keys()
     with pytest.raises(treeviz.TreevizError, match='Did you mean "max_depth"'):
         treeviz.build(TENNIS, maxdepth=2)
+
+
+def test_help_opens_with_the_flags_that_most_people_need(cli):
+    first_panel = cli("render", "--help").out.split("Files")[0]
+    assert all(flag in first_panel for flag in ("--output", "--target", "--algorithm", "--page"))
+    assert "--encoding" not in first_panel

@@ -5,10 +5,13 @@ from functools import cache
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from treeviz.options.option import Option
 from treeviz.options.signatures import Function, keyword, spell_out
+
+_MOST_USED = {"target", "algorithm", "lang", "depth", "page", "detail", "charts", "blank"}
+_LONGEST_METAVAR = 13
 
 
 class _BareHelp:
@@ -21,7 +24,15 @@ class _BareHelp:
 
 
 class Command(_BareHelp, TyperCommand):
-    pass
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        """The flags that most people need come first, and a long list of choices is prose."""
+        for flag in (each for each in self.params if isinstance(each, TyperOption)):
+            if flag.name in _MOST_USED:
+                flag.rich_help_panel = None
+            if len(flag.metavar or "") > _LONGEST_METAVAR:
+                choices = str(flag.metavar).replace("|", ", ")
+                flag.help, flag.metavar = f"{flag.help} One of: {choices}.", "NAME"
+        super().format_help(ctx, formatter)
 
 
 class Group(_BareHelp, TyperGroup):
