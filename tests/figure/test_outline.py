@@ -90,3 +90,11 @@ def test_what_it_cannot_draw_is_refused():
     ):
         with pytest.raises(treeviz.TreevizError, match=message):
             treeviz.draw(source, layout="outline", **options)
+
+
+def test_stability_stands_under_each_score():
+    sheet = outline(WATERMELON, stability=True, page="a4")
+    sheet.assert_legible()
+    score = next(each for each in sheet.written if each.text == "0.381")
+    under = [e for e in sheet.written if abs(e.centre - score.centre) < 1 and e.top > score.top]
+    assert under[0].text == f"{treeviz.stability(WATERMELON)[1]['纹理']:.0%}"

@@ -55,6 +55,7 @@ class Outline:
         if page and not self._fits(shown):
             return None
         content = self._widest(shown)
+        content = replace(content, lines=self._writer.with_win_rates(shown, content.lines))
         scene = self._table(content).scene()
         if page:
             scales = floor(page.width) / scene.width, floor(page.height) / scene.height

@@ -6,6 +6,7 @@ from dataclasses import replace
 from math import fsum
 from typing import NamedTuple
 
+from treeviz.base.digits import whole_percent
 from treeviz.figure.model import Card
 from treeviz.figure.selection import Shown
 from treeviz.figure.tree_figure import TreeSubject
@@ -14,6 +15,7 @@ from treeviz.tree.node import Node
 from treeviz.wording.id_list import id_list
 
 _ID_ROOM = 14
+_WIDEST_SHARE = "100%"
 
 
 class Cell(NamedTuple):
@@ -58,6 +60,22 @@ class LineWriter:
         if key not in self._lines:
             self._lines[key] = self._written(place)
         return self._lines[key]
+
+    def with_win_rates(self, shown: Sequence[Shown[Node]], lines: Sequence[Line]) -> list[Line]:
+        """Resampling is slow, so lines only keep room for its shares until they are chosen."""
+        rates, settled = self._writer.win_rates, list(lines)
+        if rates is None:
+            return settled
+        splits = {at: shown[at].item for at, line in enumerate(lines) if line.cells}
+        rates.work_out(splits.values())
+        for at, node in splits.items():
+            shares = rates.at(node) or {}
+            cells = {
+                name: cell._replace(stability=whole_percent(shares[name]))
+                for name, cell in lines[at].cells.items()
+            }
+            settled[at] = lines[at]._replace(cells=cells)
+        return settled
 
     def _written(self, place: Shown[Node]) -> Line:
         say, nodes = self._say, place.rest or place.alike or (place.item,)
@@ -120,6 +138,7 @@ class LineWriter:
                 each.attribute == node.split,
                 each.tied,
                 each.separates and not each.eligible and each.attribute != node.split,
+                "" if self._writer.win_rates is None else _WIDEST_SHARE,
             )
             for each, merit in zip(candidates, merits, strict=True)
         }

@@ -208,18 +208,20 @@ class OutlineTable:
             is_near = cell.wins or (cell.strength > 0.5 and not cell.is_barred)
             style = Style(theme.ink if is_near else theme.muted, SMALL_SIZE, cell.wins)
             text = _centred(style.cell(_cell_text(cell), width, "center"))
-            return Group(width, _ROW, (text,) if cell.is_barred else (box, text))
+            marks: tuple[Mark, ...] = (text,) if cell.is_barred else (box, text)
+            if cell.stability:
+                share = style._replace(bold=False).cell(cell.stability, width, "center")
+                marks += (share.at(0, _ROW - 1),)
+            return Group(width, _ROW, marks)
 
         return draw
 
     def _remark(self, line: Line) -> Group:
         """In place of the scores, or under them."""
+        drop = _scores_height(line) - 2 if line.cells and self._scores else 0
         if not (line.remark and self._content.shows_working):
-            return Group(0, 0)
-        text, drop = (
-            _wrapped(line.remark, self._small, self._scores_width - 4),
-            _ROW - 2 if line.cells else 0,
-        )
+            return Group(0, drop + 2)
+        text = _wrapped(line.remark, self._small, self._scores_width - 4)
         return Group(text.width, text.height + drop, (text.at(0, drop),))
 
     def _row_height(self, at: int) -> float:
@@ -300,9 +302,13 @@ class OutlineTable:
         return Branch(parent, Path(points, stroke), Group(0, 0).at(x, y))
 
 
+def _scores_height(line: Line) -> float:
+    """A share of resamples stands under its score."""
+    return 2 * _ROW - 2 if any(cell.stability for cell in line.cells.values()) else _ROW
+
+
 def _cell_text(cell: Cell) -> str:
-    score = f"({cell.score})" if cell.is_barred else cell.score
-    return f"{score} {cell.stability}" if cell.stability else score
+    return f"({cell.score})" if cell.is_barred else cell.score
 
 
 def _centred(group: Group) -> Group:
