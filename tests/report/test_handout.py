@@ -45,6 +45,13 @@ def test_the_widest_tables_and_formulas_keep_within_the_page():
     assert "Asasubtree" in text
 
 
+def test_many_classes_are_counted_in_one_column_without_their_names():
+    frame = pd.DataFrame({"a": list("ppppqqq"), "y": list("uvvwxyy")})
+    assert "class counts, largest first entropy" in solved(frame) and "a p 2, 1, 1 1.500" in solved(
+        frame
+    )
+
+
 def test_a_bar_in_a_cell_is_a_rule_of_its_length():
     assert r"\rule{1.250em}" in to_latex([Grid(("share",), [("██▌",)])])
 

@@ -1,6 +1,7 @@
 """A grid as a LaTeX table that keeps within the page's width."""
 
 import re
+from math import ceil
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -12,7 +13,7 @@ from treeviz.report.document import Grid
 _TEXT_WIDTH = 480
 _COLUMN_GAP = 10.5
 _LEAST_ROOM_TO_WRITE = 30
-_ROWS_KEPT_TOGETHER = 24
+_LINES_KEPT_TOGETHER = 24
 _BAR = re.compile("([█-▏]+)")
 _WIDE_LETTER = re.compile("[A-Zmw%&#@≈≤≥<>=+→…]")
 _LONG_WORD = re.compile(r"(?<=[!-~]{12})(?=[!-~])")
@@ -25,26 +26,16 @@ class _Font(NamedTuple):
 
 
 _FONTS = (_Font(r"\small", 5.2), _Font(r"\footnotesize", 4.8), _Font(r"\scriptsize", 4.3))
-_LETTERS_WORTH_A_LINE = 10
+_LETTERS_WORTH_A_LINE = 24
 
 
 def tex_table(grid: Grid) -> str:
-    lengths = [max(map(_length, each)) for each in zip(grid.headings, *grid.rows, strict=True)]
-    room = _TEXT_WIDTH - _COLUMN_GAP * len(lengths)
-    least = sum(min(length, _LETTERS_WORTH_A_LINE) for length in lengths)
-    font = next((font for font in _FONTS if least * font.letter <= room), _FONTS[-1])
-    wanted = [length * font.letter for length in lengths]
-    if grid.is_form:
-        wanted = [max(width, _LEAST_ROOM_TO_WRITE) for width in wanted]
-        spare = max(room - sum(wanted), 0) / len(wanted)
-        wanted = [width + spare for width in wanted]
-    widest = _widest(wanted, room)
-    wraps = [grid.is_form or width > widest for width in wanted]
+    font, widths, wraps = _measured(grid)
     # Without set widths, a table that runs over pages lines up only when compiled twice.
-    is_long = len(grid.rows) > _ROWS_KEPT_TOGETHER
+    is_long = sum(_lines(row, widths, font) for row in grid.rows) > _LINES_KEPT_TOGETHER
     columns = [
-        _column(min(width, widest) if wraps[at] or is_long else None, at in grid.number_columns)
-        for at, width in enumerate(wanted)
+        _column(width if wraps[at] or is_long else None, at in grid.number_columns)
+        for at, width in enumerate(widths)
     ]
 
     def line(row: tuple[str, ...], is_strong: bool = False) -> str:
@@ -59,13 +50,39 @@ def tex_table(grid: Grid) -> str:
         for at, row in enumerate(grid.rows)
     ]
     layout = f"|{'|'.join(columns)}|" if grid.is_form else "".join(columns)
-    setting = font.command + (r"\renewcommand{\arraystretch}{1.35}" if grid.is_form else "")
+    setting = font.command + (r"\renewcommand{\arraystretch}{1.2}" if grid.is_form else "")
     if not is_long:
         lines = [rf"\begin{{tabular}}{{{layout}}}", *head, *body, rules[2], r"\end{tabular}\par"]
     else:
         opening = rf"\begin{{longtable}}[l]{{{layout}}}"
         lines = [opening, *head, r"\endhead", *body, rules[2], r"\end{longtable}"]
     return "\n".join([f"{{{setting}", *lines, "}"])
+
+
+def _measured(grid: Grid) -> tuple[_Font, list[float], list[bool]]:
+    """The largest font that will do, each column's width, and whether its text may wrap."""
+    columns = list(zip(grid.headings, *grid.rows, strict=True))
+    room = _TEXT_WIDTH - _COLUMN_GAP * len(columns)
+    lengths = whole = [max(map(_length, column)) for column in columns]
+    if sum(whole) * _FONTS[0].letter > room:
+        # Headings wrap before cells do.
+        lengths = [max(map(_length, (*heading.split(" "), *cells))) for heading, *cells in columns]
+    least = sum(min(length, _LETTERS_WORTH_A_LINE) for length in lengths)
+    font = next((font for font in _FONTS if least * font.letter <= room), _FONTS[-1])
+    widths = [length * font.letter for length in lengths]
+    if grid.is_form:
+        widths = [max(width, _LEAST_ROOM_TO_WRITE) for width in widths]
+        spare = max(room - sum(widths), 0) / len(widths)
+        widths = [width + spare for width in widths]
+    widest = _widest(widths, room)
+    widths = [min(width, widest) for width in widths]
+    wraps = [grid.is_form or w < n * font.letter for w, n in zip(widths, whole, strict=True)]
+    return font, widths, wraps
+
+
+def _lines(row: tuple[str, ...], widths: list[float], font: _Font) -> int:
+    cells = zip(row, widths, strict=True)
+    return max(ceil(_length(cell) * font.letter / width) if cell else 1 for cell, width in cells)
 
 
 def _length(text: str) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from treeviz.learn.workings.alternatives import Alternatives, Cuts, OrderedDivisions
 from treeviz.report.document import Block, Grid, Paragraph
-from treeviz.report.node_text import contents, value_set
+from treeviz.report.node_text import contents_in_a_cell, value_set
 from treeviz.tree.ties import TOLERANCE
 from treeviz.wording.wording import Wording
 
@@ -33,7 +33,7 @@ class AlternativeList:
         rows = [
             (
                 self._name(at),
-                *(contents(side, say) for side in self._all.sides(at)),
+                *(contents_in_a_cell(side, say) for side in self._all.sides(at)),
                 self._score(at),
                 self._mark(at),
             )

@@ -13,6 +13,7 @@ from treeviz.tree.node import Node
 from treeviz.tree.parts import Obstacle, Reason
 from treeviz.wording.wording import Wording
 
+MOST_NAMED_CLASSES = 4
 _LISTED_NAMES = 12
 _EXPLAINED_OBSTACLES = (Obstacle.MIN_LEAF, Obstacle.PENALTY, Obstacle.LOW_GAIN)
 _CUT = (Reason.COLLAPSED, Reason.ERROR_PRUNED, Reason.COST_PRUNED)
@@ -24,6 +25,14 @@ def contents(subset: Subset, say: Wording) -> str:
         return say("count_and_mean", n=say.weight(subset.weight), mean=say.measure(subset.mean))
     classes, weights = subset.tree.schema.classes, subset.class_weights
     return say.class_counts({classes[at]: weights.item(at) for at in np.flatnonzero(weights)})
+
+
+def contents_in_a_cell(subset: Subset, say: Wording) -> str:
+    """Many classes' names would swamp a table, and an impurity needs only their counts."""
+    if len(subset.tree.schema.classes) <= MOST_NAMED_CLASSES:
+        return contents(subset, say)
+    counts = np.sort(subset.class_weights[subset.class_weights > 0])[::-1]
+    return say.names(list(map(say.weight, counts.tolist())), _LISTED_NAMES)
 
 
 def value_set(values: Sequence[str], say: Wording) -> str:

@@ -7,11 +7,10 @@ from treeviz.learn.workings.candidate import Subset, Working
 from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Grid
 from treeviz.report.formulas import MOST_TERMS
-from treeviz.report.node_text import contents, value_set
+from treeviz.report.node_text import MOST_NAMED_CLASSES, contents_in_a_cell, value_set
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
-_MOST_CLASS_COLUMNS = 4
 _WORDS = ("attribute", "value", "counts", "note")
 Cells = dict[str, str]
 """One row, by column."""
@@ -23,10 +22,10 @@ def columns_of(tree: Tree, say: Wording) -> dict[str, str]:
     columns = {"attribute": say("attribute_column"), "value": say("value_column")}
     if tree.schema.is_regression:
         columns |= {"weight": say("weight_column"), "mean": say("card_mean")}
-    elif len(classes) <= _MOST_CLASS_COLUMNS:
+    elif len(classes) <= MOST_NAMED_CLASSES:
         columns |= {f"class {at}": say.label(name) for at, name in enumerate(classes)}
     else:
-        columns["counts"] = say("labels")
+        columns["counts"] = say("counts_column")
     columns["impurity"] = say.impurity_name(tree)
     columns["weighted"] = say(f"weighted_{criterion.impurity}_column")
     if criterion.is_corrected and tree.schema.is_numeric.any():
@@ -57,10 +56,13 @@ def grouped(
 
 def named_branches(working: Working, say: Wording) -> list[tuple[str, Subset]]:
     """In order. Of very many, the heaviest."""
-    candidate, branches = working.candidate, working.branches
+    node, candidate, branches = working.node, working.candidate, working.branches
     values = working.table.schema.attributes[working.attribute].values
 
     def name(branch: int) -> str:
+        # An imported split may also say where missing values go.
+        if node.tree.growth.imported_from and node.split == candidate.attribute:
+            return say.branch(node.child(branch))
         if candidate.division:
             return value_set(candidate.division[branch], say)
         return say.name(values[branch]) if values else f"{'≤>'[branch]} {candidate.threshold_text}"
@@ -107,9 +109,9 @@ class WorkTable:
         cells = {"value": name, "impurity": arithmetic.impurity(subset).cell}
         if subset.tree.schema.is_regression:
             return cells | {"weight": say.weight(subset.weight), "mean": say.measure(subset.mean)}
-        counts = enumerate(subset.class_weights[:_MOST_CLASS_COLUMNS].tolist())
+        counts = enumerate(subset.class_weights[:MOST_NAMED_CLASSES].tolist())
         cells |= {f"class {at}": say.weight(weight) for at, weight in counts}
-        return cells | {"counts": contents(subset, say)}
+        return cells | {"counts": contents_in_a_cell(subset, say)}
 
     def _scores(self, working: Working) -> Cells:
         say, candidate = self.arithmetic.say, working.candidate

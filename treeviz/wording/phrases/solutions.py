@@ -20,6 +20,7 @@ PHRASES = {
     # A node's table
     "attribute_column": ("attribute", "属性"),
     "value_column": ("value", "取值"),
+    "counts_column": ("class counts, largest first", "各类样本数（从多到少）"),
     "weight_column": ("n", "样本数"),
     "weighted_entropy_column": ("weighted entropy", "加权信息熵"),
     "weighted_gini_column": ("weighted Gini", "加权基尼值"),
