@@ -12,7 +12,7 @@ from treeviz.report.document import Block, Heading, Illustration
 from treeviz.tree.tree import Tree
 
 # In centimetres, as wide as the text. The first that holds the tree is taken.
-_ON_PAPER = (("compact", "17x10"), ("minimal", "17x8"), ("compact", "17x22"), ("summary", "17x22"))
+_ON_PAPER = (("compact", "17x11"), ("minimal", "17x8"), ("compact", "17x22"), ("summary", "17x22"))
 
 
 def ending(tree: Tree, view: ViewOptions, picture: str | None) -> list[Block]:
