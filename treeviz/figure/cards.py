@@ -4,38 +4,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from math import fsum, sqrt
+from math import fsum
 
 import numpy as np
 
-from treeviz.base.segments import Floats, tally
+from treeviz.base.segments import tally
 from treeviz.figure.model import Card, Kind, Swatch
 from treeviz.figure.ranking import ID_ROOM, RankingWriter
 from treeviz.figure.shading import Shading
+from treeviz.figure.targets import TargetWriter
 from treeviz.figure.themes import COLOURED_CLASSES
 from treeviz.tree.node import Node
 from treeviz.tree.parts import Reason
 from treeviz.tree.tree import Tree
 from treeviz.wording.id_list import id_list
 from treeviz.wording.method import raising
-from treeviz.wording.wording import NAME_LENGTH, Wording
+from treeviz.wording.wording import NAME_LENGTH
 
 _LISTED_CLASSES = 6
 _LISTED_STOPS = 3
-Mix = tuple[tuple[Swatch, ...], tuple[Swatch, ...]]
-"""The bar of a node's classes, and the counts that label it."""
-
-
-def _class_weights(nodes: Sequence[Node]) -> Floats:
-    return np.asarray(sum(node.class_weights for node in nodes))
-
-
-def _pooled(nodes: Sequence[Node]) -> tuple[float, float]:
-    """The mean and the standard deviation of these nodes' samples together."""
-    weight, first = fsum(node.weight for node in nodes), nodes[0].mean or 0.0
-    mean = first + fsum(node.weight * ((node.mean or 0) - first) for node in nodes) / weight
-    squares = (node.weight * (node.impurity + ((node.mean or 0) - mean) ** 2) for node in nodes)
-    return mean, sqrt(fsum(squares) / weight)
 
 
 def class_colours(trees: Sequence[Tree]) -> dict[str, int]:
@@ -51,14 +38,6 @@ def class_colours(trees: Sequence[Tree]) -> dict[str, int]:
     return {name: places.get(name, COLOURED_CLASSES) for name in weights}
 
 
-def legend(colours: Mapping[str, int], say: Wording) -> tuple[Swatch, ...]:
-    named = [Swatch(at, say.label(name)) for name, at in colours.items() if at < COLOURED_CLASSES]
-    others = len(colours) - len(named)
-    if others:
-        named.append(Swatch(COLOURED_CLASSES, say("other_classes", n=others)))
-    return tuple(named)
-
-
 @dataclass(frozen=True)
 class CardWriter(RankingWriter):
     colours: Mapping[str, int]
@@ -70,13 +49,15 @@ class CardWriter(RankingWriter):
     shading: Shading | None = None
     """The colours of a numeric target."""
 
+    @cached_property
+    def targets(self) -> TargetWriter:
+        return TargetWriter(self.say, self.colours, self.shading, self.listed_classes)
+
     def legend(self) -> tuple[Swatch, ...]:
-        return self.shading.legend() if self.shading else legend(self.colours, self.say)
+        return self.targets.legend()
 
     def colour(self, node: Node) -> int | None:
-        if node.mean is None:
-            return self.colours[node.label]
-        return self.shading.colour(node.mean) if self.shading else None
+        return self.targets.colour(node)
 
     def card(self, node: Node) -> Card:
         say = self.say
@@ -93,7 +74,7 @@ class CardWriter(RankingWriter):
         if self.detail == "minimal":
             return card
         if self.detail == "summary":
-            return self._summed_up(card, [node])
+            return self.targets.summed_up(card, [node])
         if node.is_empty:
             return card._replace(remarks=self.remarks(node) if self.detail == "full" else ())
         is_pure = node.reason == Reason.PURE
@@ -101,7 +82,7 @@ class CardWriter(RankingWriter):
             return card._replace(ids=self.ids(node))
         remarks = self.remarks(node)
         counts_suffice = node.mean is None and (is_pure or self.detail == "compact")
-        card = self._with_targets(card, [node])._replace(
+        card = self.targets.in_full(card, [node])._replace(
             samples="" if counts_suffice else say.weight(node.weight),
             entropy=say.impurity(node),
             ids=self.ids(node),
@@ -127,7 +108,7 @@ class CardWriter(RankingWriter):
             title=self.say.answer(node),
             number=f"#{node.number}" if self.shows_working else "",
         )
-        return card if self.detail == "minimal" else self._summed_up(card, [node])
+        return card if self.detail == "minimal" else self.targets.summed_up(card, [node])
 
     def shared(self, leaves: Sequence[Node]) -> Card:
         """One card for sibling leaves of one class."""
@@ -138,12 +119,12 @@ class CardWriter(RankingWriter):
         if len(filled) < 2 or self.detail == "minimal":
             return card
         if self.detail == "summary":
-            return self._summed_up(card, filled)
+            return self.targets.summed_up(card, filled)
         entries = zip(*(leaf.entries for leaf in filled), strict=True)
         rows, weights = tally(*map(np.concatenate, entries))
         ids = id_list(filled[0].tree.samples, rows, weights, say, self.id_room or ID_ROOM)
         card = Card("leaf", card.title, f"{card.number}…", card.branch, card.flow, card.colour)
-        return self._with_targets(self._with_stops(card._replace(ids=ids), filled), filled)
+        return self.targets.in_full(self._with_stops(card._replace(ids=ids), filled), filled)
 
     def _with_stops(self, card: Card, leaves: Sequence[Node]) -> Card:
         """Why the leaves that share a card are leaves: once, or for each by its number."""
@@ -156,33 +137,6 @@ class CardWriter(RankingWriter):
         if len(lines) > _LISTED_STOPS:
             lines[_LISTED_STOPS - 1 :] = [self.say("more", n=len(lines) - _LISTED_STOPS + 1)]
         return card._replace(remarks=tuple(lines), stop=" ".join(lines))
-
-    def _with_targets(self, card: Card, nodes: Sequence[Node]) -> Card:
-        """With the mix of these nodes' classes, or the mean and the spread of their numbers."""
-        tree, say = nodes[0].tree, self.say
-        if not tree.schema.is_regression:
-            bar, counts = self._classes(tree, _class_weights(nodes))
-            return card._replace(bar=bar, counts=counts)
-        mean, deviation = _pooled(nodes)
-        return card._replace(
-            bar=self.shading.bar(mean, deviation) if self.shading else (),
-            mean=say.quantity(tree, mean),
-            deviation=say.quantity(tree, deviation) if deviation else "0",
-            samples=say.weight(fsum(node.weight for node in nodes)),
-        )
-
-    def _summed_up(self, card: Card, nodes: Sequence[Node]) -> Card:
-        if card.kind == "empty":
-            return card._replace(remarks=(self.say("no_samples"),))
-        if nodes[0].tree.schema.is_regression:
-            samples = self.say.rough_weight(fsum(node.weight for node in nodes))
-            return self._with_targets(card, nodes)._replace(deviation="", samples=samples)
-        weights = _class_weights(nodes)
-        bar, total = self._classes(nodes[0].tree, weights)[0], fsum(weights.tolist())
-        if card.kind == "split":
-            return card._replace(bar=bar, samples=self.say.rough_weight(total))
-        part = weights.max() if card.kind == "rest" else weights[nodes[0].label_code]
-        return card._replace(bar=bar, share=self.say.share(part, total))
 
     def _best_unused(self, leaf: Node) -> tuple[str, ...]:
         best = next((each for each in leaf.candidates if each.eligible), None)
@@ -227,27 +181,16 @@ class CardWriter(RankingWriter):
         weight = fsum(node.weight for node in filled)
         card = Card("rest", say("rest", n=len(nodes)), branch="…", flow=weight / self.whole)
         if self.saves_room and filled:
-            title, colour = self._joint_answer(filled)
+            title, colour = self.targets.joint_answer(filled)
             card = card._replace(title=title, branch=card.title, colour=colour)
-            return card if self.detail == "minimal" else self._summed_up(card, filled)
+            return card if self.detail == "minimal" else self.targets.summed_up(card, filled)
         if self.detail == "minimal":
             return card
         if len(filled) < len(nodes):
             card = card._replace(remarks=(say("rest_empty", n=len(nodes) - len(filled)),))
         if not filled:
             return card
-        return self._with_targets(card, filled)._replace(samples=say.weight(weight))
-
-    def _joint_answer(self, nodes: Sequence[Node]) -> tuple[str, int | None]:
-        """What several nodes would predict as one leaf, and its colour."""
-        tree = nodes[0].tree
-        if tree.schema.is_regression:
-            mean = _pooled(nodes)[0]
-            return self.say.quantity(tree, mean), self.shading.colour(
-                mean
-            ) if self.shading else None
-        name = tree.schema.classes[_class_weights(nodes).round(6).argmax()]
-        return self.say.label(name), self.colours[name]
+        return self.targets.in_full(card, filled)._replace(samples=say.weight(weight))
 
     def title(self, node: Node) -> str:
         if node.split is None:
@@ -266,34 +209,3 @@ class CardWriter(RankingWriter):
             return ()
         reason = self.say.reason(node)
         return (reason, self.say("tied_majority")) if node.label_tied else (reason,)
-
-    def _classes(self, tree: Tree, weights: Floats) -> Mix:
-        places = weights.nonzero()[0]
-        names = [tree.schema.classes[at] for at in places.tolist()]
-        counts = tuple(zip(names, weights[places].tolist(), strict=True))
-        if counts not in self._mixes:
-            self._mixes[counts] = self._mix(dict(counts))
-        return self._mixes[counts]
-
-    @cached_property
-    def _mixes(self) -> dict[object, Mix]:
-        """Most nodes of a large tree are small, and share a few mixes of classes."""
-        return {}
-
-    def _mix(self, present: dict[str, float]) -> Mix:
-        say, names = self.say, list(present)
-        total = fsum(present.values())
-        by_colour: dict[int, float] = {}
-        for name, weight in present.items():
-            by_colour[self.colours[name]] = by_colour.get(self.colours[name], 0) + weight / total
-        bar = tuple(Swatch(colour, "", share) for colour, share in sorted(by_colour.items()))
-        listed = names
-        if len(names) > self.listed_classes:
-            listed = sorted(names, key=lambda name: -round(present[name], 6))
-            listed = listed[: self.listed_classes - 1]
-        counts = [Swatch(self.colours[name], say.count(name, present[name])) for name in listed]
-        if others := len(names) - len(listed):
-            weight = total - fsum(present[name] for name in listed)
-            text = f"{say('other_classes', n=others)}: {say.weight(weight)}"
-            counts.append(Swatch(COLOURED_CLASSES, text))
-        return bar, tuple(counts)

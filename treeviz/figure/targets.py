@@ -1,0 +1,125 @@
+"""What a card says of its samples' targets: their classes, or their mean and spread."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import fsum, sqrt
+
+import numpy as np
+
+from treeviz.base.segments import Floats
+from treeviz.figure.model import Card, Swatch
+from treeviz.figure.shading import Shading
+from treeviz.figure.themes import COLOURED_CLASSES
+from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
+from treeviz.wording.wording import Wording
+
+Mix = tuple[tuple[Swatch, ...], tuple[Swatch, ...]]
+"""The bar of a node's classes, and the counts that label it."""
+
+
+@dataclass(frozen=True)
+class TargetWriter:
+    say: Wording
+    colours: Mapping[str, int]
+    shading: Shading | None
+    listed_classes: int
+
+    def legend(self) -> tuple[Swatch, ...]:
+        if self.shading:
+            return self.shading.legend()
+        named = [
+            Swatch(at, self.say.label(name))
+            for name, at in self.colours.items()
+            if at < COLOURED_CLASSES
+        ]
+        others = len(self.colours) - len(named)
+        if others:
+            named.append(Swatch(COLOURED_CLASSES, self.say("other_classes", n=others)))
+        return tuple(named)
+
+    def colour(self, node: Node) -> int | None:
+        return self.colours[node.label] if node.mean is None else self._shade(node.mean)
+
+    def joint_answer(self, nodes: Sequence[Node]) -> tuple[str, int | None]:
+        """What several nodes would predict as one leaf, and its colour."""
+        tree = nodes[0].tree
+        if tree.schema.is_regression:
+            mean = _pooled(nodes)[0]
+            return self.say.quantity(tree, mean), self._shade(mean)
+        name = tree.schema.classes[_class_weights(nodes).round(6).argmax()]
+        return self.say.label(name), self.colours[name]
+
+    def in_full(self, card: Card, nodes: Sequence[Node]) -> Card:
+        """With the mix of these nodes' classes, or the mean and the spread of their numbers."""
+        tree, say = nodes[0].tree, self.say
+        if not tree.schema.is_regression:
+            bar, counts = self._classes(tree, _class_weights(nodes))
+            return card._replace(bar=bar, counts=counts)
+        mean, deviation = _pooled(nodes)
+        return card._replace(
+            bar=self.shading.bar(mean, deviation) if self.shading else (),
+            mean=say.quantity(tree, mean),
+            deviation=say.quantity(tree, deviation) if deviation else "0",
+            samples=say.weight(fsum(node.weight for node in nodes)),
+        )
+
+    def summed_up(self, card: Card, nodes: Sequence[Node]) -> Card:
+        if card.kind == "empty":
+            return card._replace(remarks=(self.say("no_samples"),))
+        if nodes[0].tree.schema.is_regression:
+            samples = self.say.rough_weight(fsum(node.weight for node in nodes))
+            return self.in_full(card, nodes)._replace(deviation="", samples=samples)
+        weights = _class_weights(nodes)
+        bar, total = self._classes(nodes[0].tree, weights)[0], fsum(weights.tolist())
+        if card.kind == "split":
+            return card._replace(bar=bar, samples=self.say.rough_weight(total))
+        part = weights.max() if card.kind == "rest" else weights[nodes[0].label_code]
+        return card._replace(bar=bar, share=self.say.share(part, total))
+
+    def _shade(self, mean: float) -> int | None:
+        return self.shading.colour(mean) if self.shading else None
+
+    def _classes(self, tree: Tree, weights: Floats) -> Mix:
+        places = weights.nonzero()[0]
+        names = [tree.schema.classes[at] for at in places.tolist()]
+        counts = tuple(zip(names, weights[places].tolist(), strict=True))
+        if counts not in self._mixes:
+            self._mixes[counts] = self._mix(dict(counts))
+        return self._mixes[counts]
+
+    @cached_property
+    def _mixes(self) -> dict[object, Mix]:
+        """Most nodes of a large tree are small, and share a few mixes of classes."""
+        return {}
+
+    def _mix(self, present: dict[str, float]) -> Mix:
+        say, names = self.say, list(present)
+        total = fsum(present.values())
+        by_colour: dict[int, float] = {}
+        for name, weight in present.items():
+            by_colour[self.colours[name]] = by_colour.get(self.colours[name], 0) + weight / total
+        bar = tuple(Swatch(colour, "", share) for colour, share in sorted(by_colour.items()))
+        listed = names
+        if len(names) > self.listed_classes:
+            listed = sorted(names, key=lambda name: -round(present[name], 6))
+            listed = listed[: self.listed_classes - 1]
+        counts = [Swatch(self.colours[name], say.count(name, present[name])) for name in listed]
+        if others := len(names) - len(listed):
+            weight = total - fsum(present[name] for name in listed)
+            text = f"{say('other_classes', n=others)}: {say.weight(weight)}"
+            counts.append(Swatch(COLOURED_CLASSES, text))
+        return bar, tuple(counts)
+
+
+def _class_weights(nodes: Sequence[Node]) -> Floats:
+    return np.asarray(sum(node.class_weights for node in nodes))
+
+
+def _pooled(nodes: Sequence[Node]) -> tuple[float, float]:
+    """The mean and the standard deviation of these nodes' samples together."""
+    weight, first = fsum(node.weight for node in nodes), nodes[0].mean or 0.0
+    mean = first + fsum(node.weight * ((node.mean or 0) - first) for node in nodes) / weight
+    squares = (node.weight * (node.impurity + ((node.mean or 0) - mean) ** 2) for node in nodes)
+    return mean, sqrt(fsum(squares) / weight)
