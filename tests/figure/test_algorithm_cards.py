@@ -9,6 +9,7 @@ import pytest
 import treeviz
 from tests.support.paths import SAMPLES, WATERMELON
 from tests.support.svg import NAMESPACE, Sheet, by_number
+from treeviz.cli.run import run
 from treeviz.tree.parts import Obstacle, Reason
 from treeviz.wording.phrases import PHRASES
 
@@ -148,3 +149,26 @@ def test_win_rates_need_the_table(tmp_path):
     treeviz.save(treeviz.build(WATERMELON), tmp_path / "tree.json")
     with pytest.raises(treeviz.TreevizError, match="needs the table"):
         treeviz.draw(tmp_path / "tree.json", stability=True)
+
+
+def test_cuts_at_one_alpha_each_keep_it_on_their_card():
+    # Each subtree removes 5/14 x 0.32 of the Gini value with two more leaves: 0.05714.
+    cards = by_number(SAMPLES / "buys_computer.csv", algorithm="cart", alpha=0.06)
+    assert [n for n, each in cards.items() if "α ≥ 0.0572" in " ".join(each.texts)] == [3, 4]
+
+
+def test_only_an_unpruned_tree_that_is_folded_is_offered_pruning(shared, caplog):
+    caplog.set_level("INFO", "treeviz")
+    for algorithm, is_offered in ("id3", True), ("c4.5", False):
+        caplog.clear()
+        treeviz.draw(shared / "uci" / "car.csv", "dot", algorithm=algorithm)
+        assert "folded" in caplog.text
+        assert ("--algorithm cart or c4.5" in caplog.text) == is_offered
+
+
+def test_the_terminal_tree_has_means_and_win_rates(capfd):
+    table = str(SAMPLES / "ten_points.csv")
+    assert not run(["build", table, "--target", "y", "--max-depth", "1", "--stability", "-q"])
+    lines = [" ".join(line.split()) for line in capfd.readouterr().out.splitlines()]
+    assert {"variance mean SD n IDs", "#1 x? 1.911 7.31 1.38 10 1–10"} <= set(lines)
+    assert "│ fall in variance / win rate: *x ≤ 6.5 1.718 / 100%" in lines

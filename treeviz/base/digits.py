@@ -56,7 +56,7 @@ def decimals_for(number: float, digits: int) -> int:
 def beside(number: float, whole: float, decimals: int) -> str:
     """Part of a whole of any size, written so that the parts line up: 0.31e9 beside 1.24e9."""
     exponent = _exponent(whole)
-    if not -4 < exponent < 7:
+    if not -5 < exponent < 7:
         text = fixed(number / 10.0**exponent, decimals)
         return f"{text}e{exponent}" if float(text) else "0"
     if exponent < 2:

@@ -38,6 +38,16 @@ def class_colours(trees: Sequence[Tree]) -> dict[str, int]:
     return {name: places.get(name, COLOURED_CLASSES) for name in weights}
 
 
+def _was_judged(leaf: Node) -> bool:
+    """Whether pruning made it a leaf, by numbers of its own."""
+    return bool(leaf.errors or leaf.costs or leaf.accuracies)
+
+
+def _stop(leaf: Node, remark: str) -> str:
+    """A leaf's own numbers stay on its card, even where another's happen to be the same."""
+    return f"#{leaf.number} {remark}" if _was_judged(leaf) else remark
+
+
 @dataclass(frozen=True)
 class CardWriter(RankingWriter):
     colours: Mapping[str, int]
@@ -87,7 +97,7 @@ class CardWriter(RankingWriter):
             entropy=say.impurity(node),
             ids=self.ids(node),
             remarks=remarks,
-            stop=remarks[0] if remarks and kind == "leaf" else "",
+            stop=_stop(node, remarks[0]) if remarks and kind == "leaf" else "",
         )
         if kind == "leaf" and self.saves_room and self.top is None:
             # With no falls in variance beside it, the variance only repeats the deviation.
@@ -129,8 +139,7 @@ class CardWriter(RankingWriter):
     def _with_stops(self, card: Card, leaves: Sequence[Node]) -> Card:
         """Why the leaves that share a card are leaves: once, or for each by its number."""
         stops = {leaf: remark for leaf in leaves for remark in self.remarks(leaf)[:1]}
-        has_own_numbers = any(leaf.errors or leaf.costs or leaf.accuracies for leaf in stops)
-        if len(set(stops.values())) == 1 and not has_own_numbers:
+        if len(set(stops.values())) == 1 and not any(map(_was_judged, stops)):
             stop = next(iter(stops.values()))
             return card._replace(remarks=(stop,), stop=stop)
         lines = [f"#{leaf.number} {stop}" for leaf, stop in stops.items()]

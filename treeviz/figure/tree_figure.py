@@ -101,7 +101,7 @@ class TreeSubject(Subject[Node]):
         if tree.spreads and any("×" in card.ids for card in cards):
             subtitles.append(say("fraction_key"))
         subtitles += self.writer.mark_meanings(cards, tree)
-        if self.writer.win_rates:
+        if any(say("win_rate") in card.headings for card in cards):
             subtitles.append(say("win_rate") + say("colon") + say("meaning_win_rate", n=RESAMPLES))
         folding = folding_line(shown, self.size, say)
         title = "" if is_bare else say.name(tree.schema.target)

@@ -83,7 +83,8 @@ def figure_outputs(subject: Subject[Any], formats: Collection[str]) -> dict[str,
         raise TreevizError("--page is for an .svg, .png, .pdf or .dot figure.")
     if options["layout"] == "outline" and {"html", "mmd"} & set(formats):
         raise TreevizError("--layout outline is for an .svg, .png, .pdf or .dot figure.")
-    if options["charts"] and (options["layout"] == "outline" or set(formats) <= {"html", "mmd"}):
+    lacks_charts = "mmd" in formats or set(formats) <= {"html"}
+    if options["charts"] and (options["layout"] == "outline" or lacks_charts):
         raise TreevizError("--charts is for the cards of an .svg, .png, .pdf or .dot figure.")
     outputs: dict[str, Output] = {}
     if "html" in formats:

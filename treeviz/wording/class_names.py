@@ -12,6 +12,8 @@ def class_names(given: object, classes: Collection[str]) -> dict[str, str]:
     """The new name of each class that has one, from a mapping or from the flag's text."""
     if given is None:
         return {}
+    if not classes:
+        raise TreevizError("--class-names is for classes, and this tree predicts a number.")
     if isinstance(given, str):
         pairs = pairs_in(given, classes, "--class-names", _EXAMPLE)
     elif isinstance(given, Mapping):

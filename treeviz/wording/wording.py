@@ -30,6 +30,8 @@ from treeviz.wording.phrases import PHRASES
 NAME_LENGTH = 60
 _LISTED_CLASSES = 12
 _LISTED_VALUES = 12
+_MOST_DECIMALS = 15
+_LARGEST_IN_FULL = 1e16
 
 
 @lru_cache(maxsize=4096)
@@ -86,6 +88,8 @@ class Wording:
         if round(value, decimals + 4):
             decimals = max(decimals, decimals_for(value, self.precision - 1))
         scale = tree.schema.target_scale
+        if decimals > _MOST_DECIMALS or abs(value) >= _LARGEST_IN_FULL:
+            return scale.text(float(f"{value:.{self.precision}e}"))
         if not (scale.prefix or scale.unit or scale.dates):
             # Noise in the last bit must not decide a half, differently on each machine.
             return grouped(f"{value * (1 + 1e-15):z.{decimals}f}")

@@ -26,7 +26,7 @@ _FULL_WIDTH_IN_NOTO = "≤≥±×"
 _UNKNOWN_WIDTH = 0.8
 _WORD = re.compile(
     r"\s*(?:\+\d+ more|另 \d+ 个，?|\S+ ≤ \S+|α [=≥] \S+|\d+ changes?\b|"
-    r"[\u4e00-\u9fff][，。：）]?|[^\s\u4e00-\u9fff]+)"
+    r"[\u4e00-\u9fff][，。：）]?|[^\s\u4e00-\u9fff，]+，?|，)"
 )
 
 
