@@ -50,9 +50,11 @@ def render(
     Returns the files written or, with `check=True`, those that are missing or stale.
     """
     options = resolve(RenderOptions, options)
-    paths = as_paths(output) or [_default_path(source, options["format"])]
+    paths = as_paths(output) or [_default_path(source, options["format"], options["steps"])]
     formats = {path: format_of(path, options["format"], _FORMATS) for path in paths}
     protect_inputs([source, options["validation"]], paths)
+    if options["steps"]:
+        return _render_steps(source, formats, options)
     outputs = figure_outputs_of(source, set(formats.values()), options)
     return deliver({path: outputs[name] for path, name in formats.items()}, options["check"])
 
@@ -112,6 +114,25 @@ def deliver(outputs: Mapping[FilePath, Output], only_check: bool) -> list[Path]:
     return [Path(path) for path, output in outputs.items() if not _is_current(Path(path), output)]
 
 
+def _render_steps(
+    source: Drawable, formats: Mapping[FilePath, str], options: RenderOptions
+) -> list[Path]:
+    """Frames left from a longer run would follow the last one, so they are stale, and removed."""
+    from treeviz.output import frames
+
+    frames.check_formats(formats)
+    subject = _subject(source, options)
+    progress.report("Drawing")
+    outputs = frames.frame_outputs(subject, formats)
+    leftovers = list(frames.leftovers(formats, outputs))
+    if options["check"]:
+        return deliver(outputs, only_check=True) + leftovers
+    frames.protect_others(outputs)
+    written = deliver(outputs, only_check=False)
+    frames.remove(leftovers)
+    return written
+
+
 def _is_current(path: Path, output: Output) -> bool:
     try:
         return output.is_current(expanded(path).read_bytes())
@@ -155,7 +176,9 @@ def figure_outputs_of(
     return outputs
 
 
-def _default_path(source: Drawable, output_format: str | None) -> str:
+def _default_path(source: Drawable, output_format: str | None, has_steps: bool) -> str:
     is_named = is_path(source) and source != STANDARD_STREAM
     name = Path(cast(FilePath, source)).name.removesuffix(".gz") if is_named else "tree"
+    if has_steps:
+        name, output_format = f"{Path(name).stem}-steps.pdf", output_format or "pdf"
     return f"{Path(name).stem}.{format_of(STANDARD_STREAM, output_format, _FORMATS)}"

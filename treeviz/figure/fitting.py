@@ -33,19 +33,19 @@ class Fitted(NamedTuple):
     is_sideways: bool
 
 
-class _Plan:
+class Plan:
     """One detail and one direction, in a room."""
 
     def __init__(self, subject: Subject[Any], direction: str, page: Page | None) -> None:
         self.subject, self._page = subject, page
         is_dense = subject.writer.detail in ("full", "compact")
         theme, sizes = THEMES[subject.options["theme"]], DENSE_TYPE if is_dense else PLAIN_TYPE
-        self._setting = Setting(theme, direction == "right", sizes)
+        self.setting = Setting(theme, direction == "right", sizes)
         self._room = SCREEN.width, SCREEN.height
         if page:
             least_scale = page.smallest_text / sizes.small
             self._room = floor(page.width) / least_scale, floor(page.height) / least_scale
-            self._setting = replace(self._setting, margin=_MARGIN_ON_A_PAGE, room=self._room)
+            self.setting = replace(self.setting, margin=_MARGIN_ON_A_PAGE, room=self._room)
 
     def fits(self, shown: Sequence[Shown[Any]]) -> bool:
         arrangement = self._arranged(shown)
@@ -73,41 +73,46 @@ class _Plan:
                 parent = shown[place.parent].item
                 weight = fsum(item.weight for item in place.alike or [place.item])
                 worth += (priority(parent) + _ANY_SPLIT) * weight / (parent.weight or 1)
-        return worth / _GAIN_WORTH_TURNING if self._setting.is_sideways else worth
+        return worth / _GAIN_WORTH_TURNING if self.setting.is_sideways else worth
 
     def finished(self, shown: Sequence[Shown[Any]]) -> Fitted:
         self.subject.settle(shown)
         subject, page = self.subject, self._page
         nodes = [subject.node_of(place.item) for place in shown]
         figure = with_plots(subject.figure_of(shown), nodes, subject.writer)
-        arrangement = TreeArrangement(figure, self._setting)
+        arrangement = TreeArrangement(figure, self.setting)
         scene = arrangement.scene()
         if page:
             scales = floor(page.width) / scene.width, floor(page.height) / scene.height
             scene = replace(scene, scale=min(*scales, page.largest_scale))
-        return Fitted(arrangement.figure, scene, self._setting.is_sideways)
+        return Fitted(arrangement.figure, scene, self.setting.is_sideways)
 
     def _arranged(self, shown: Sequence[Shown[Any]]) -> TreeArrangement:
-        return TreeArrangement(self.subject.figure_of(shown), self._setting)
+        return TreeArrangement(self.subject.figure_of(shown), self.setting)
 
 
 def fitted(subject: Subject[Any]) -> Fitted:
     options = subject.options
     if options["layout"] == "outline":
         return _as_outline(subject)
-    if options["page"] is not None:
-        return _on_page(subject, page_named(options["page"]))
+    name = options["page"]
+    plan, shown = on_screen(subject) if name is None else on_page(subject, page_named(name))
+    return plan.finished(shown)
+
+
+def on_screen(subject: Subject[Any]) -> tuple[Plan, list[Shown[Any]]]:
+    options = subject.options
     detail, direction = options["detail"] or "full", options["direction"] or "down"
-    plan = _Plan(subject.drawn_at(detail), direction, None)
+    plan = Plan(subject.drawn_at(detail), direction, None)
     if subject.has_set_extent:
-        return plan.finished(subject.select())
+        return plan, subject.select()
     shown = plan.asked_for() or plan.folded()
     if subject.is_needed(subject.tops[0]) and not plan.fits(shown):
         # A lit way shows to its leaf: with fewer candidates if it must, and past the limit at last.
-        plan = _Plan(subject.drawn_at(detail, is_cramped=True), direction, None)
+        plan = Plan(subject.drawn_at(detail, is_cramped=True), direction, None)
         plan.make_room_for(shown)
         shown = plan.folded()
-    return plan.finished(shown)
+    return plan, shown
 
 
 def _as_outline(subject: Subject[Any]) -> Fitted:
@@ -122,26 +127,25 @@ def _as_outline(subject: Subject[Any]) -> Fitted:
     return Fitted(*outline, is_sideways=False)
 
 
-def _on_page(subject: Subject[Any], page: Page) -> Fitted:
+def on_page(subject: Subject[Any], page: Page) -> tuple[Plan, list[Shown[Any]]]:
     options = subject.options
     details = [options["detail"]] if options["detail"] else _FULLEST_FIRST
     for detail in details:
         plans = list(_plans(subject.drawn_at(detail), page))
         for plan in plans:
             if shown := plan.asked_for():
-                return plan.finished(shown)
+                return plan, shown
     folds = [] if subject.has_set_extent else [(plan, plan.folded()) for plan in plans]
     folds = [(plan, shown) for plan, shown in folds if plan.fits(shown) and plan.worth(shown) > 0]
     if not folds:
         raise _refusal(subject, page)
-    plan, shown = max(folds, key=lambda fold: fold[0].worth(fold[1]))
-    return plan.finished(shown)
+    return max(folds, key=lambda fold: fold[0].worth(fold[1]))
 
 
-def _plans(subject: Subject[Any], page: Page) -> Iterator[_Plan]:
+def _plans(subject: Subject[Any], page: Page) -> Iterator[Plan]:
     asked = subject.options["direction"]
     return (
-        _Plan(subject, direction, page) for direction in ([asked] if asked else ["down", "right"])
+        Plan(subject, direction, page) for direction in ([asked] if asked else ["down", "right"])
     )
 
 

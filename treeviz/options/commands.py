@@ -57,5 +57,17 @@ class OutputOptions(FormatOptions, total=False):
     check: Annotated[bool, Option("Write nothing; exit 1 if an output is missing or stale.")]
 
 
-class RenderOptions(FigureOptions, OutputOptions, total=False):
+class DiffOptions(FigureOptions, OutputOptions, total=False):
+    pass
+
+
+class StepOptions(TypedDict, total=False):
+    """Output"""
+
+    steps: Annotated[
+        bool, Option("Show the tree growing: the pages of a PDF, or numbered PNG or SVG files.")
+    ]
+
+
+class RenderOptions(FigureOptions, OutputOptions, StepOptions, total=False):
     pass

@@ -14,7 +14,7 @@ from typing import (
 )
 
 from treeviz.base.errors import TreevizError, quoted, suggestion
-from treeviz.options.commands import ExerciseOptions, FormatOptions, OutputOptions
+from treeviz.options.commands import ExerciseOptions, FormatOptions, OutputOptions, StepOptions
 from treeviz.options.drawing import DrawOptions, PictureOptions, ViewOptions, WordOptions
 from treeviz.options.learning import LearnOptions
 from treeviz.options.option import Option
@@ -31,6 +31,7 @@ _GROUPS = (
     ExerciseOptions,
     FormatOptions,
     OutputOptions,
+    StepOptions,
 )
 _OPPOSITES = (("id", "no_id"), ("weight", "no_weight"), ("fold_case", "keep_case"))
 Options = TypeVar("Options", bound=Mapping[str, object])

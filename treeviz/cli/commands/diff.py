@@ -13,8 +13,8 @@ from treeviz.cli.console import uses_colour, working, write
 from treeviz.cli.flags import switch, with_flags
 from treeviz.options.commands import (
     BuildOptions,
+    DiffOptions,
     OutputOptions,
-    RenderOptions,
 )
 from treeviz.options.drawing import DrawOptions
 from treeviz.options.resolving import changed, only, resolve
@@ -32,14 +32,14 @@ def diff(
         bool, switch("--exit-code", help="Exit with 1 if there is any change.")
     ] = False,
     quiet: Quiet = False,
-    **options: Unpack[RenderOptions],
+    **options: Unpack[DiffOptions],
 ) -> None:
     """Show what changed between two trees, why, and for whom."""
     from treeviz.output.diff_json import diff_json
     from treeviz.output.plain import document_text
     from treeviz.report.diff_report import diff_report
 
-    options, paths = resolve(RenderOptions, options), output or []
+    options, paths = resolve(DiffOptions, options), output or []
     drawing = only(DrawOptions, options)
     for option in () if paths else changed(DrawOptions, options) + changed(OutputOptions, options):
         if option.name not in ("cards", "top", "lang", "precision", "class_names"):

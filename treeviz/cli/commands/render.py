@@ -26,5 +26,5 @@ def render(
     with working(quiet):
         paths = treeviz.render(data, output, **options)
         if not (output or options["check"]):
-            note(f"wrote {paths[0]}")
+            note(f"wrote {paths[0]}" + (f" to {paths[-1]}" if len(paths) > 1 else ""))
     exit_if_stale(paths if options["check"] else [])

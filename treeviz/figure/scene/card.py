@@ -8,7 +8,7 @@ from treeviz.figure.charts.face import chart_face, chart_width
 from treeviz.figure.model import Captions, Card
 from treeviz.figure.scene.candidates import CandidateTable
 from treeviz.figure.scene.classes import add_swatches, class_bar, swatch_width
-from treeviz.figure.scene.marks import Box, Group, Mark, Stroke
+from treeviz.figure.scene.marks import Box, Group, Mark, Point, Stroke
 from treeviz.figure.scene.stack import BODY_SIZE, SMALL_SIZE, Stack, Style, gap
 from treeviz.figure.themes import Theme
 
@@ -33,9 +33,13 @@ PLAIN_TYPE = TypeSizes(12, BODY_SIZE)
 
 # Fitting a figure arranges the same cards again and again.
 @lru_cache(maxsize=1024)
-def card_face(card: Card, theme: Theme, captions: Captions, sizes: TypeSizes) -> Group:
-    content = _Content(card, theme.behind(card), captions, sizes).arranged()
-    width, height = content.width + 2 * _SIDE_PADDING, content.height + 2 * _END_PADDING
+def card_face(
+    card: Card, theme: Theme, captions: Captions, sizes: TypeSizes, least: Point = (0, 0)
+) -> Group:
+    least_width = least[0] - 2 * _SIDE_PADDING
+    content = _Content(card, theme.behind(card), captions, sizes).arranged(least_width)
+    width = content.width + 2 * _SIDE_PADDING
+    height = max(content.height + 2 * _END_PADDING, least[1])
     look = theme.look(card)
     stroke = Stroke(look.border, look.pen, look.is_dashed)
     frames: list[Mark] = [Box(0, 0, width, height, look.fill, _CORNER, stroke)]
@@ -65,8 +69,8 @@ class _Content:
             CandidateTable(card, theme, captions.candidate, sizes.small) if card.rows else None
         )
 
-    def arranged(self) -> Group:
-        card, theme, stack = self._card, self._theme, Stack(self._width())
+    def arranged(self, least_width: float) -> Group:
+        card, theme, stack = self._card, self._theme, Stack(max(self._width(), least_width))
         if card.badge:
             stack.space(2)
             ground = {"strong": theme.ink, "former": theme.card}.get(card.emphasis, theme.wash)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from treeviz.figure.model import Figure
+from treeviz.figure.model import Card, Figure
 from treeviz.figure.scene.branches import branch_label, elbow, sweep
 from treeviz.figure.scene.card import DENSE_TYPE, TypeSizes, card_face
 from treeviz.figure.scene.heading import heading
@@ -47,14 +47,8 @@ class TreeArrangement:
     """Its size is known at once, and its marks are placed only if the scene is asked for."""
 
     def __init__(self, figure: Figure, setting: Setting) -> None:
-        self.figure, self._setting, theme = figure, setting, setting.theme
-        self._faces = [
-            card_face(card, theme, figure.captions, setting.sizes) for card in figure.cards
-        ]
-        self._labels = [
-            branch_label(card.branch, theme.behind(card), self._label_width(card.branch, face))
-            for card, face in zip(figure.cards, self._faces, strict=True)
-        ]
+        self.figure, self._setting = figure, setting
+        self._faces, self._labels = self._parts()
         self._slots = list(map(self._slot, self._faces, self._labels))
         self._positions = lay_out(self._slots, figure.parents, _STEM)
         corners = [
@@ -71,6 +65,19 @@ class TreeArrangement:
         return Scene(
             self.width, self.height, theme.paper, (self._corner.heading.at(margin, margin),), cards
         )
+
+    def _parts(self) -> tuple[list[Group], list[Group]]:
+        """Each card's face, and the label of its branch."""
+        faces = list(map(self._face, self.figure.cards))
+        return faces, list(map(self._label, self.figure.cards, faces))
+
+    def _face(self, card: Card, least: Point = (0, 0)) -> Group:
+        setting = self._setting
+        return card_face(card, setting.theme, self.figure.captions, setting.sizes, least)
+
+    def _label(self, card: Card, face: Group) -> Group:
+        width = self._label_width(card.branch, face)
+        return branch_label(card.branch, self._setting.theme.behind(card), width)
 
     def _label_width(self, text: str, face: Group) -> float:
         """A list of values wraps to about its card's width, and a long one takes more."""

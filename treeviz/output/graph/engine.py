@@ -19,12 +19,12 @@ _Listener = CFUNCTYPE(c_int, c_char_p)
 
 
 def run_graphviz(dot: str, output_format: str) -> bytes:
-    with _graph(dot) as graph:
+    with placed_graph(dot) as graph:
         return graph.draw(format=output_format)
 
 
 def draw_png(dot: str, dpi: int, width: int, height: int) -> bytes:
-    with _graph(dot) as graph:
+    with placed_graph(dot) as graph:
         graph.graph_attr["dpi"] = dpi
         if not raster.can_paint():
             return graph.draw(format="png")
@@ -33,7 +33,7 @@ def draw_png(dot: str, dpi: int, width: int, height: int) -> bytes:
 
 
 @contextmanager
-def _graph(dot: str) -> Iterator[Any]:
+def placed_graph(dot: str) -> Iterator[Any]:
     """The graph, with Graphviz reserved for drawing it. Graphviz's errors are raised at the end."""
     import pygraphviz
 

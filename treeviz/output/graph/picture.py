@@ -1,5 +1,6 @@
 """A drawing as SVG, PNG or PDF, within the limits of each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import floor, sqrt
 
@@ -52,12 +53,39 @@ class Picture:
             _check_png_size(width, height, self.dpi)
             png = draw_png(dot, self.dpi, floor(width * self.dpi), floor(height * self.dpi))
             drawn = with_resolution(png, self.dpi)
-        if boxed := texts_without_glyphs(self.drawing.texts):
-            warn(
-                f"no font here has every character of {listed(boxed)}, so boxes are drawn. "
-                "Install a font that has them, or write SVG, which uses the viewer's fonts."
-            )
+        _warn_of_boxes(self.drawing.texts)
         return drawn
+
+
+@dataclass(frozen=True)
+class Pages:
+    """Drawings of one size, as one PDF."""
+
+    drawings: Sequence[Drawing]
+
+    def content(self) -> bytes:
+        from treeviz.output.graph.pdf_pages import pdf_of
+
+        width, height = self.drawings[0].width, self.drawings[0].height
+        _check_pdf_size(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH)
+        pdf = pdf_of([with_platform_fonts(each.dot) for each in self.drawings], width, height)
+        _warn_of_boxes(tuple(dict.fromkeys(text for each in self.drawings for text in each.texts)))
+        return stamped(pdf, "pdf", self._recipe)
+
+    def is_current(self, existing: bytes) -> bool:
+        return has_stamp(existing, "pdf", self._recipe)
+
+    @property
+    def _recipe(self) -> str:
+        return "".join(drawing.dot for drawing in self.drawings)
+
+
+def _warn_of_boxes(texts: tuple[str, ...]) -> None:
+    if boxed := texts_without_glyphs(texts):
+        warn(
+            f"no font here has every character of {listed(boxed)}, so boxes are drawn. "
+            "Install a font that has them, or write SVG, which uses the viewer's fonts."
+        )
 
 
 def _check_pdf_size(width_inches: float, height_inches: float) -> None:

@@ -24,8 +24,6 @@ def can_paint() -> bool:
 
 def paint(graph: Any, width: int, height: int) -> NDArray[np.uint8]:
     """Rows of red, green and blue, for a pygraphviz graph whose nodes are placed."""
-    from pygraphviz import graphviz
-
     canvas = np.zeros((height, width, 4), np.uint8)
     surface = call(
         "cairo",
@@ -33,6 +31,21 @@ def paint(graph: Any, width: int, height: int) -> NDArray[np.uint8]:
         c_void_p(canvas.ctypes.data),
         *map(c_int, (_CAIRO_ARGB32, width, height, canvas.strides[0])),
     )
+    try:
+        paint_on(surface, graph)
+    finally:
+        call("cairo", "cairo_surface_destroy", surface)
+    # Graphviz's page may end a little short of the canvas, which is left transparent there.
+    opacity = canvas[..., 3]
+    bottom = np.flatnonzero(opacity[:, width // 2] == _OPAQUE)[-1]
+    right = np.flatnonzero(opacity[height // 2] == _OPAQUE)[-1]
+    return canvas[: bottom + 1, : right + 1, 2::-1]
+
+
+def paint_on(surface: c_void_p, graph: Any) -> None:
+    """On any of cairo's surfaces."""
+    from pygraphviz import graphviz
+
     brush = call("cairo", "cairo_create", surface)
     engine = graphviz.gvContextWithBuiltins()
     try:
@@ -45,9 +58,3 @@ def paint(graph: Any, width: int, height: int) -> NDArray[np.uint8]:
     finally:
         graphviz.gvFreeContext(engine)
         call("cairo", "cairo_destroy", brush)
-        call("cairo", "cairo_surface_destroy", surface)
-    # Graphviz's page may end a little short of the canvas, which is left transparent there.
-    opacity = canvas[..., 3]
-    bottom = np.flatnonzero(opacity[:, width // 2] == _OPAQUE)[-1]
-    right = np.flatnonzero(opacity[height // 2] == _OPAQUE)[-1]
-    return canvas[: bottom + 1, : right + 1, 2::-1]

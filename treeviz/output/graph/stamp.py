@@ -20,12 +20,21 @@ def stamped(body: bytes, file_format: str, recipe: str) -> bytes:
 
 
 def has_stamp(content: bytes, file_format: str, recipe: str) -> bool:
-    if file_format == "svg":
-        # Git may have checked the file out with Windows line ends.
-        content = content.replace(b"\r\n", b"\n")
+    content = _as_written(content, file_format)
+    return stamped(unstamped(content, file_format), file_format, recipe) == content
+
+
+def unstamped(content: bytes, file_format: str) -> bytes:
+    """Without its last stamp."""
+    content = _as_written(content, file_format)
     end = _stamp_end(content, file_format)
     start = end - len(_stamp("0" * _DIGEST_LENGTH, file_format))
-    return stamped(content[:start] + content[end:], file_format, recipe) == content
+    return content[:start] + content[end:]
+
+
+def _as_written(content: bytes, file_format: str) -> bytes:
+    # Git may have checked the file out with Windows line ends.
+    return content.replace(b"\r\n", b"\n") if file_format == "svg" else content
 
 
 def _stamp_end(content: bytes, file_format: str) -> int:

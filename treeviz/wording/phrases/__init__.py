@@ -13,6 +13,7 @@ from treeviz.wording.phrases import (
     reports,
     rules,
     solutions,
+    steps,
 )
 
 PHRASES: dict[str, tuple[str, str]] = {
@@ -23,6 +24,7 @@ PHRASES: dict[str, tuple[str, str]] = {
     **diffs.PHRASES,
     **rules.PHRASES,
     **explorer.PHRASES,
+    **steps.PHRASES,
     **outline.PHRASES,
     **evaluation.PHRASES,
 }

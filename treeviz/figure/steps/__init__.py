@@ -1,0 +1,1 @@
+"""A tree growing and being pruned, frame by frame."""

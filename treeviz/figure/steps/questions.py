@@ -1,0 +1,51 @@
+"""The card of a node before its split is known."""
+
+from treeviz.figure.cards import CardWriter
+from treeviz.figure.model import Card, Row
+from treeviz.tree.node import Node
+from treeviz.tree.parts import Reason
+
+_PRUNED = (
+    Reason.PRE_PRUNED,
+    Reason.POST_PRUNED,
+    Reason.COLLAPSED,
+    Reason.ERROR_PRUNED,
+    Reason.COST_PRUNED,
+)
+
+
+def is_refused(node: Node) -> bool:
+    """Whether it had a split, and pruning made it a leaf."""
+    return node.reason in _PRUNED and bool(node.candidates)
+
+
+def candidate_names(node: Node) -> list[str]:
+    """In the table's order, which says nothing of their scores."""
+    names = {candidate.attribute for candidate in node.candidates}
+    return [name for name in node.tree.schema.names if name in names]
+
+
+def question(node: Node, branch: str, writer: CardWriter) -> Card:
+    """Only what is named here is taken from the answer, so nothing else can give it away."""
+    say, names, answer = writer.say, candidate_names(node), writer.card(node)
+    # A list that is cut short has the best candidates, and so these must be others.
+    listed = names[: len(answer.rows)] if writer.detail == "full" else []
+    blanks = ("",) * len(answer.headings)
+    hidden = len(names) - len(listed)
+    return Card(
+        "split",
+        say("step_unknown"),
+        branch=branch,
+        flow=answer.flow,
+        colour=answer.colour,
+        bar=answer.bar,
+        counts=answer.counts,
+        samples=say.rough_weight(node.weight) if answer.share else answer.samples,
+        entropy=answer.entropy,
+        mean=answer.mean,
+        deviation=answer.deviation,
+        ids=answer.ids,
+        headings=answer.headings if listed else (),
+        rows=tuple(Row(say.name(name), blanks, bar=0) for name in listed),
+        more_rows=say("more", n=hidden) if listed and hidden else "",
+    )

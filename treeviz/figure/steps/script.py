@@ -1,0 +1,126 @@
+"""The order of events: which cards each frame has, and what is said of them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from treeviz.figure.charts.writer import plot_of, with_chart_key
+from treeviz.figure.model import Card, Figure
+from treeviz.figure.selection import Shown
+from treeviz.figure.steps.captions import Caption, Narrator
+from treeviz.figure.steps.history import Cut, History
+from treeviz.figure.steps.positions import Position, View, in_preorder, is_below
+from treeviz.figure.steps.questions import is_refused, question
+from treeviz.figure.subject import Subject, folding_line
+from treeviz.tree.node import Node
+
+Cards = dict[Position, Card]
+
+
+class Step(NamedTuple):
+    cards: Cards
+    caption: Caption
+    focus: Position | None = None
+    """The node in question."""
+
+
+class Script:
+    def __init__(
+        self,
+        history: History,
+        subject: Subject[Node],
+        grown: View,
+        cuts: list[Cut],
+        final: View,
+        has_plots: bool,
+    ) -> None:
+        """`subject` writes the cards of every frame but the last. Plots take time, not room."""
+        self._history, self._subject, self._narrator = history, subject, Narrator(subject.writer)
+        self._grown, self._cuts, self._final = grown, history.in_order(cuts, grown), final
+        self._has_plots = has_plots
+        # A refused split lists its candidates for one frame, though it is a leaf.
+        self._listing = replace(subject.writer, saves_room=False)
+        self._cards = self._written(grown)
+        self._answers = dict(self._answer_cards())
+        self._questions = {
+            position: question(grown[position].item, answer.branch, self._listing)
+            for position, answer in self._answers.items()
+        }
+        self._results = [self._written(self._result_of(cut)) for cut in self._cuts]
+
+    def cast(self) -> list[Cards]:
+        """Every card that takes a place before the last frame."""
+        return [self._cards, self._answers, self._questions, *self._results]
+
+    def heading(self) -> Figure:
+        """It does not count the nodes shown, which change from frame to frame."""
+        subject, shown = self._subject, in_preorder(self._grown)
+        figure = subject.figure(shown, [self._cards[position] for position in sorted(self._grown)])
+        folding = folding_line(shown, subject.size, subject.writer.say)
+        subtitles = tuple(line for line in figure.subtitles if line not in folding)
+        return with_chart_key(
+            replace(figure, subtitles=subtitles), subject.trees, subject.writer.say
+        )
+
+    def steps(self, final_cards: Cards) -> Iterator[Step]:
+        history, cards = self._history, self._cards
+        yield from self._growing()
+        if history.top.size < history.grown_top.size or self._cuts:
+            yield Step(cards, self._narrator.grown(history.grown_top))
+        for cut, result in zip(self._cuts, self._results, strict=True):
+            below = {at: card for at, card in cards.items() if is_below(at, cut.position)}
+            after = {at: card for at, card in cards.items() if at not in below} | result
+            if cut.after.split is None:
+                ghosts = {at: card._replace(emphasis="former") for at, card in below.items()}
+                yield Step(after | ghosts, self._narrator.cut(cut), cut.position)
+            else:
+                ahead, behind = self._narrator.raising(cut)
+                yield Step(cards, ahead, cut.position)
+                yield Step(after, behind, cut.position)
+            cards = after
+        has_unseen_cuts = any(
+            card.hides != cards[at].hides for at, card in final_cards.items() if at in cards
+        )
+        caption = self._narrator.finished(history.top, history.grown_top, has_unseen_cuts)
+        yield Step(final_cards, caption)
+
+    def _growing(self) -> Iterator[Step]:
+        unopened, top = self._cards | self._questions, min(self._cards)
+        cards = {top: unopened[top]}
+        # Pre-pruning works out its accuracies a level at a time.
+        is_by_level = self._history.top.tree.growth.prune == "pre"
+        for position in sorted(sorted(self._questions), key=len if is_by_level else None):
+            node, answer = self._grown[position].item, self._answers[position]
+            yield Step(cards, self._narrator.question(node), position)
+            cards = cards | {at: card for at, card in unopened.items() if at[:-1] == position}
+            yield Step(cards | {position: answer}, self._narrator.answer(node, answer), position)
+            cards = cards | {position: self._cards[position]}
+
+    def _answer_cards(self) -> Iterator[tuple[Position, Card]]:
+        for position, card in self._cards.items():
+            place = self._grown[position]
+            if card.kind == "split":
+                yield position, card
+            elif card.kind == "leaf" and not place.alike and is_refused(place.item):
+                listing = self._listing.card(place.item)
+                yield position, listing._replace(number="", branch=card.branch)
+
+    def _result_of(self, cut: Cut) -> View:
+        if cut.after.split is None:
+            return {cut.position: Shown(cut.after, self._grown[cut.position].parent)}
+        return {
+            at: place
+            for at, place in self._final.items()
+            if at == cut.position or is_below(at, cut.position)
+        }
+
+    def _written(self, view: Mapping[Position, Shown[Node]]) -> Cards:
+        """Without numbers, which count the nodes still to come, and change with pruning."""
+        cards = {}
+        for position, place in view.items():
+            card = self._subject.placed_card(place)
+            if card.chart and self._has_plots:
+                plot = plot_of(place.item, self._subject.writer)
+                card = card._replace(chart=card.chart._replace(plot=plot))
+            cards[position] = card._replace(number="") if card.number.startswith("#") else card
+        return cards
