@@ -2,6 +2,7 @@
 
 import re
 
+import pandas as pd
 import pytest
 
 import treeviz
@@ -201,3 +202,53 @@ def test_a_fault_in_the_middle_of_a_long_text_names_its_line(table, monkeypatch,
     monkeypatch.setattr(delimited, "LONG_TEXT", 0)
     with pytest.raises(TreevizError, match=message):
         treeviz.build(table(as_text([NAMES, *POTS * 50]) + f"{line}\n" + as_text(POTS * 50)))
+
+
+def from_lines(text):
+    return [line.split(",") for line in text.split("|")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,age,score,y|Ann,20,55,1|Bob,21,45,0|Cy,22,70,1|Di,23,30,0|Max,,80,1",
+        "name,age,kids,y|Ann,20,1,1|Bob,21,1,0|Cy,22,1,1|Di,23,0,0|Max Power,30,3,1",
+        "brand,price,litres,y|a,1.5,40,1|b,1.6,30,0|a,1.4,45,1|b,1.7,20,0|Total,1.55,,1",
+        "a,b,y|1,2,u|2,1,u|1,1,v|4,4,w",
+        "city,a,y|Rome,p,no|Paris,q,yes|Rome,p,no|Paris,q,yes|Rio de Janeiro,,maybe",
+        "maths,art,y|1,2,pass|2,2,pass|3,4,fail|4,4,fail|1,1,pass|absent,absent,late",
+        "a,b,y|x,p,no|x,q,no|z,p,yes|z,q,yes||v,r,maybe|v,s,maybe|w,r,maybe",
+        "a,b,y|x,p,no||v,s,maybe|x,p,yes|z,q,no|x,q,yes|z,p,no|x,p,no",
+        ",a,b,y|r1,u,v,w|r2,x,p,no|r3,x,q,no|r4,z,p,yes|r5,z,q,yes|r6,x,p,no|r7,z,p,yes",
+        "age,test,y|unknown,-,-|1,+,+|2,-,-|3,+,+|2,-,+|1,+,-",
+        "loss,cars,y|part,1,u|part,1,u|none,1,v|total,3,w|part,2,u|total,1,w",
+    ],
+)
+def test_samples_that_resemble_an_edge_stay(save, text):
+    rows = from_lines(text)
+    tree = treeviz.build(save(rows))
+    assert (tree.schema.target, len(tree.root.ids)) == ("y", sum(map(any, rows)) - 1)
+
+
+@pytest.mark.parametrize("last", ["151,9300,2", "Mean,2325,0.5", "Max,4100,1"])
+def test_a_last_row_that_is_worked_out_from_the_others_is_not_a_sample(save, last):
+    rows = from_lines(f"age,income,y|23,1000,0|31,1200,0|45,3000,1|52,4100,1|{last}")
+    assert treeviz.build(save(rows)).root.counts == {"0": 2, "1": 2}
+
+
+@pytest.mark.parametrize(
+    "labels", [("N Total", "S Total", "Grand Total"), ("小计", "小计", "合计")]
+)
+def test_subtotals_are_not_samples(save, notes, labels):
+    text = "area,age,y|N,20,1|N,30,0|N,40,1|{},90,2|S,25,0|S,35,1|S,45,0|{},105,1|{},195,3"
+    names, *rows = from_lines(text.format(*labels))
+    for source in (save([names, *rows]), pd.DataFrame(rows, columns=names)):
+        assert treeviz.build(source).root.counts == {"0": 3, "1": 3}
+    assert "left out row 4, 8, 9, for holding totals (--range)" in notes.text
+    assert len(treeviz.build(save([names, *rows]), range="A1:C10").root.ids) == 9
+
+
+@pytest.mark.parametrize("dots", [["..."] * 3, ["", "……", ""]])
+def test_a_row_of_dots_is_not_a_sample(save, notes, dots):
+    assert_is_seeds(treeviz.build(save([*SEEDS[:5], dots, *SEEDS[5:]])))
+    assert "left out row 5, for holding only dots" in notes.text

@@ -24,6 +24,8 @@ class Contents:
     declared: ReadOptions = field(default_factory=ReadOptions)
     separator: str | None = None
     decimal_comma: bool = False
+    is_block: bool = False
+    """Whether --range can name its cells."""
 
     @classmethod
     def of_rows(cls, name: str, names: list[str], rows: list[Row]) -> "Contents":
@@ -44,7 +46,7 @@ class Contents:
         block = find_block(name, rows, options)
         for place in block.body.rows:
             block.check_row(name, place + 1, rows[place])
-        return cls.of_rows(name, block.header.names, block.rows_of(rows))
+        return replace(cls.of_rows(name, block.header.names, block.rows_of(rows)), is_block=True)
 
     @classmethod
     def of_frame(cls, name: str, frame: "DataFrame") -> "Contents":

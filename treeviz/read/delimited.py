@@ -48,7 +48,7 @@ def read_delimited(name: str, text: str, options: ReadOptions, as_written: bool)
         contents = _read_long(name, text, head, separator, options, as_written)
     else:
         contents = _read_short(name, text, head, separator, options)
-    return replace(contents, separator=separator.character)
+    return replace(contents, separator=separator.character, is_block=True)
 
 
 def _read_short(

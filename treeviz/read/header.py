@@ -68,6 +68,9 @@ def below_preamble(head: dict[int, Row], start: int) -> int:
     if gap - start > _MOST_PREAMBLE_ROWS or length <= max(gap - start, 3):
         return start
     names, *body = (head[place] for place in places[:length])
+    pattern = Pattern(within(row, range(len(names))) for row in body)
+    if any(pattern.compare(head[place]).count(Fit.KNOWN_WORD) > 1 for place in range(start, gap)):
+        return start
     return places[0] if names != head[start] and _are_names(names, body) else start
 
 
@@ -78,7 +81,8 @@ def below_group_titles(head: dict[int, Row], start: int) -> int:
         return start
     lower, *body = (head[place] for place in places)
     titles = [cell_at(head[start], column) for column, cell in enumerate(lower) if cell]
-    if all(titles) and len(set(titles)) == len(titles):
+    # pandas leaves the first column without a name.
+    if all(titles[1:]) and len(set(titles)) == len(titles):
         return start
     return places[0] if _are_names(lower, body) else start
 
@@ -111,8 +115,13 @@ def _are_units(row: Row, body: list[Row], columns: range) -> bool:
     if len(body) < 3 or any(map(is_number, cells)):
         return False
     fits = Pattern(within(other, columns) for other in body).compare(cells).fits
-    others = [cell for cell, fit in zip(cells, fits, strict=True) if fit is not Fit.WRONG_KIND]
-    return 0 < len(others) < len(cells) and all(map(_NO_UNIT.fullmatch, others))
+    others = [column for column in columns if fits[column] is not Fit.WRONG_KIND]
+    # A dash may be one of a column's values, beside a plus.
+    is_sample = any(
+        cells[at] and cells[at] == cell_at(other, at) for at in others for other in body
+    )
+    has_no_unit = all(_NO_UNIT.fullmatch(cells[column]) for column in others)
+    return 0 < len(others) < len(cells) and has_no_unit and not is_sample
 
 
 def _reads_as_data(names: list[str], below: list[Row]) -> bool:

@@ -10,6 +10,7 @@ from treeviz.read.contents import Contents
 from treeviz.read.decoding import decode
 from treeviz.read.delimited import read_delimited
 from treeviz.read.documents import refuse_document, refuse_markup
+from treeviz.read.inserts import without_inserts
 from treeviz.read.markdown import markdown_table
 from treeviz.read.orange import is_orange, read_orange
 from treeviz.read.sheet import Sheet
@@ -30,7 +31,7 @@ def read_sheet(source: object, options: ReadOptions, as_written: bool = False) -
         decimal_comma=contents.decimal_comma,
     )
     if not as_written:
-        return sheet
+        return sheet if options["range"] else without_inserts(sheet, contents.is_block)
     given = contents.as_frame().iloc[sheet.places].reset_index(drop=True)
     return replace(sheet, given=given, places=sheet.row_numbers - 1)
 
@@ -41,6 +42,8 @@ def _sheet_of_frame(source: object, options: ReadOptions, as_written: bool) -> S
     name, frame = "the DataFrame", checked_frame(source)
     _refuse_range(name, options)
     sheet = Sheet.of(name, columns_of(name, with_index(frame)), keeps_blank_rows=as_written)
+    if not as_written:
+        sheet = without_inserts(sheet, can_name_range=False)
     return replace(sheet, given=frame)
 
 
