@@ -12,8 +12,6 @@ from treeviz.table.scale import PLAIN, Scale
 DecimalMark = Literal["point", "comma"]
 MISSING = -1
 UNSEEN = -2
-MODEL_MISSING = "NaN"
-"""Among the missing markers of an imported model that was fitted on missing values."""
 INDEX_NAME = "index"
 """For a first column with no name, as pandas writes its index."""
 MAX_COLUMNS = 10_000
