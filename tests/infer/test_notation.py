@@ -161,6 +161,13 @@ def test_numbers_that_share_a_unit_are_numeric(grow, predict):
         predict(tree, "TaxableIncome,z|2M,1")
 
 
+def test_a_row_may_leave_off_a_unit_but_not_a_multiplier(grow, predict):
+    with pytest.raises(TreevizError, match=r'"80000" .* is not a number in "K"'):
+        predict(grow(TAX, attributes="TaxableIncome"), "TaxableIncome,z|80000,1")
+    in_kilograms = grow(TAX.replace("K", " kg"), attributes="TaxableIncome")
+    assert predict(in_kilograms, "TaxableIncome,z|90,1|110,1") == ["Yes", "No"]
+
+
 @pytest.mark.parametrize("odd", ["1.2M", "900"])
 def test_another_unit_among_them_asks(asks, odd):
     asks(TAX.replace("220K", odd), f"--missing {odd}", "--categorical TaxableIncome")

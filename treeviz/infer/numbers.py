@@ -21,6 +21,7 @@ NOT_AVAILABLE = {"na", "n/a", "#n/a", "nan", "null"}
 MARKERS = {*NOT_AVAILABLE, "none", "-", "−", "–", "—"}
 """The words that stand for a missing value among numbers."""
 _DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?)(:\d\d.*))?", re.ASCII)
+_MULTIPLIER = re.compile(r"[KkMB]|bn|mn|Mio|Mrd|[千万萬亿億].?")
 _CELLS_TO_TRY = 20
 _DATES = Scale(dates="days")
 
@@ -122,8 +123,8 @@ def read_numbers(column: Column, scale: Scale | None = None) -> Reading:
             written[values] = np.nan
     if scale.dates:
         written[is_bare] = np.nan
-    elif scale.unit and not _may_be_left_off(scale) and has_unit.any():
-        # Beside 1.2K, the number 900 is hardly 900K.
+    elif _multiplies(scale) or (scale.unit and not _may_be_left_off(scale) and has_unit.any()):
+        # Against 125K, the number 900 may mean 900K or nine hundred.
         written[is_bare & (written != 0)] = np.nan
     written = np.floor(written) if scale.dates == "days" else written
     return Reading(column, written, is_marker, has_unit, is_percent, scale)
@@ -204,6 +205,10 @@ def _sign(scale: Scale) -> str:
     unit = scale.unit.strip()
     # M is a million, and m a thousandth.
     return scale.prefix + (unit if len(unit) <= 2 and unit.startswith("M") else unit.casefold())
+
+
+def _multiplies(scale: Scale) -> bool:
+    return bool(_MULTIPLIER.fullmatch(scale.unit.strip()))
 
 
 def _may_be_left_off(scale: Scale) -> bool:
