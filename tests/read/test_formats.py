@@ -77,6 +77,8 @@ def test_a_folder_of_parquet_parts_is_one_table():
     frame = pd.DataFrame(POTS, columns=NAMES)
     frame[["Light", "Soil", "Sprouted"]].to_parquet("by_soil", partition_cols=["Soil"], index=False)
     assert_is_seeds(treeviz.build("by_soil", target="Sprouted"))
+    with pytest.raises(TreevizError, match="--target Sprouted or --target Soil"):
+        treeviz.build("by_soil")
     Path("parts").mkdir()
     Path("parts/_SUCCESS").touch()
     frame[:3].to_parquet("parts/part-0.snappy.parquet")

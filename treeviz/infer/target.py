@@ -51,16 +51,22 @@ def find_target(cells: Cells, weight: str | None) -> str:
             f"{sheet.name}: the last column, {quoted(last)}, is mostly blank. "
             "Name the column of classes with --target."
         )
-    if not (_TARGET_WORD.search(last.casefold()) or _is_named_as_the_file(last, sheet)):
-        for name in others:
-            is_named = _TARGET_WORD.fullmatch(name.casefold()) or _is_named_as_the_file(name, sheet)
-            if is_named and _could_be_the_target(cells, name):
-                raise TreevizError(
-                    f"{sheet.name}: the target could be {quoted(name)}, by its name, or "
-                    f"{quoted(last)}, the last column. "
-                    f"Pass {_flags_for(cells, name)} or {_flags_for(cells, last)}."
-                )
+    if _TARGET_WORD.search(last.casefold()) or _is_named_as_the_file(last, sheet):
+        return last
+    for name in others:
+        is_named = _TARGET_WORD.fullmatch(name.casefold()) or _is_named_as_the_file(name, sheet)
+        if is_named and _could_be_the_target(cells, name):
+            raise _which_target(cells, {name: "by its name", last: "the last column"})
+    stored = [name for name in others if name not in sheet.partitions]
+    if last in sheet.partitions and stored:
+        raise _which_target(cells, {stored[-1]: "the parts' last column", last: "from the folders"})
     return last
+
+
+def _which_target(cells: Cells, reasons: dict[str, str]) -> TreevizError:
+    readings = ", or ".join(f"{quoted(name)}, {reason}" for name, reason in reasons.items())
+    flags = " or ".join(_flags_for(cells, name) for name in reasons)
+    return TreevizError(f"{cells.sheet.name}: the target could be {readings}. Pass {flags}.")
 
 
 def _is_named_as_the_file(name: str, sheet: Sheet) -> bool:

@@ -24,6 +24,7 @@ class Contents:
     declared: ReadOptions = field(default_factory=ReadOptions)
     separator: str | None = None
     decimal_comma: bool = False
+    partitions: frozenset[str] = frozenset()
     is_block: bool = False
     """Whether --range can name its cells."""
 

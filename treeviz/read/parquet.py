@@ -1,5 +1,6 @@
 """Parquet: one file, or a folder of parts as Spark writes."""
 
+from dataclasses import replace
 from io import BytesIO
 from urllib.parse import unquote
 
@@ -15,7 +16,8 @@ _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 def read_parquet(file: File) -> Contents:
     frame = _joined_parts(file) if file.parts else _frame(file.name, file.content)
-    return Contents.of_frame(file.name, frame)
+    partitions = frozenset(name for part in file.parts for name in _partitions(part.name))
+    return replace(Contents.of_frame(file.name, frame), partitions=partitions)
 
 
 def _joined_parts(folder: File) -> pd.DataFrame:
@@ -33,12 +35,14 @@ def _joined_parts(folder: File) -> pd.DataFrame:
 
 
 def _with_partitions(frame: pd.DataFrame, path: str) -> pd.DataFrame:
+    cells = _partitions(path)
+    return frame.assign(**{name: cell for name, cell in cells.items() if name not in frame})
+
+
+def _partitions(path: str) -> dict[str, str]:
     """The folder year=2024 stands for a column that its parts leave out."""
     pairs = [folder.split("=", 1) for folder in path.split("/")[:-1] if "=" in folder]
-    cells = {
-        unquote(name): "" if text == _NULL_PARTITION else unquote(text) for name, text in pairs
-    }
-    return frame.assign(**{name: cell for name, cell in cells.items() if name not in frame})
+    return {unquote(name): "" if text == _NULL_PARTITION else unquote(text) for name, text in pairs}
 
 
 def _frame(name: str, content: bytes) -> pd.DataFrame:

@@ -33,6 +33,8 @@ class Sheet:
     """The roles and kinds that the file itself declares. The user's own options come first."""
     separator: str | None = None
     """What is between the cells, if the source is a text table."""
+    partitions: frozenset[str] = frozenset()
+    """The columns that come from the names of folders, and so have no place of their own."""
 
     @classmethod
     def of(cls, name: str, columns: list[Column], keeps_blank_rows: bool = False) -> "Sheet":

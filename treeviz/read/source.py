@@ -29,6 +29,7 @@ def read_sheet(source: object, options: ReadOptions, as_written: bool = False) -
         declared=contents.declared,
         separator=contents.separator,
         decimal_comma=contents.decimal_comma,
+        partitions=contents.partitions,
     )
     if not as_written:
         return sheet if options["range"] else without_inserts(sheet, contents.is_block)
