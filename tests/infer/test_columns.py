@@ -206,3 +206,19 @@ def test_an_ordered_categorical_keeps_its_order():
         "mid",
         "high",
     )
+
+
+def test_a_chinese_frequency_table_is_weighted(grow):
+    tree = grow("计数,年龄,购买|64,青,不买|128,中,买|60,老,买|63,老,不买")
+    assert tree.root.counts == {"不买": 127, "买": 188}
+
+
+@pytest.mark.parametrize("serial", ["第{}天", "$x_{}$"])
+def test_serial_numbers_may_stand_inside_a_word(grow, serial):
+    ids = [serial.format(number) for number in (1, 2, 3)]
+    assert list(grow("Example,a,y|{},p,u|{},q,v|{},p,v".format(*ids)).root.ids) == ids
+
+
+def test_a_word_among_five_measurements_asks(asks):
+    text = "age,a,y|20,p,u|30,q,v|unknown,p,u|40,q,v|50,p,v|33,q,u"
+    asks(text, "--missing unknown", "--categorical age")

@@ -31,7 +31,9 @@ def is_numbers(reading: Reading) -> bool:
     counts = reading.column.counts()
     share_of_words = counts[reading.is_stray].sum() / counts[~reading.is_marker].sum()
     if len(reading.distinct) <= FEW_VALUES:
-        return all(map(_has_a_decimal_mark, reading.strays))
+        # 2, 3, 4, 5more are categories, since they repeat. 20, 30, 40, 50, 33, unknown are not.
+        are_measurements = share_of_words < 0.5 and names_the_rows(reading.column, None)
+        return bool(are_measurements) or all(map(_has_a_decimal_mark, reading.strays))
     # Tickets such as 113803 and "PC 17599" are names, though most are numbers.
     are_names = reading.is_stray.sum() > FEW_VALUES and names_the_rows(reading.column, None)
     return bool(share_of_words <= 0.1 or (share_of_words < 0.5 and not are_names))

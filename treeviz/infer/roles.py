@@ -19,8 +19,9 @@ from treeviz.read.sheet import Sheet
 from treeviz.table.scale import PLAIN
 from treeviz.table.schema import INDEX_NAME
 
-_WEIGHT_NAMES = {"count", "freq", "count(*)", "count_star()"}
-_SERIAL = re.compile(r"([^\d.,+-][^\d]*|)(\d{1,18})")
+_WEIGHT_NAMES = {"count", "freq", "count(*)", "count_star()", "计数", "計數", "频数", "頻數"}
+# 7, D7, 第7天 or $x_7$, but not 7kg.
+_SERIAL = re.compile(r"(?P<stem>[^\d.,+-]\D*)?(?P<number>\d{1,18})(?(stem)[天号號个例$}]*)")
 
 
 def likely_weight(cells: Cells, options: ReadOptions) -> str | None:
@@ -132,8 +133,8 @@ def _is_serial(column: Column, row_count: int) -> bool:
         for text in column.texts:
             if not (match := _SERIAL.fullmatch(text)):
                 return False
-            stems.add(match[1].casefold())
-            found.append(int(match[2]))
+            stems.add((match["stem"] or "").casefold())
+            found.append(int(match["number"]))
         numbers = np.array(found)
     if len(stems) > 1 or (numbers != np.floor(numbers)).any():
         return False
