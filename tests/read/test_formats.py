@@ -37,6 +37,7 @@ FILES = {
     "roles.txt": "Soil\tLight\tSprouted\tA\tB\nd\td\td\ts\td\n\t\tclass\tmeta\tignore\n"
     + lines("{0}\t{1}\t{2}\t{2}\t{2}"),
     "notes.md": PAGE + "|---|:-:|---|\n" + lines("| {} | {} | **{}** |") + "\nSo.\n\na|b\n-|-\n1|2",
+    "boxed.txt": "+--+--+--+\n" + lines("| {} | {} | {} |\n+--+--+--+", SEEDS) + "8 rows in set\n",
     "bare.txt": "Soil | Light | Sprouted\n--- | --- | ---\n" + lines("{} | {} | {}"),
     "r.txt": '"Soil" "Light" "Sprouted"\n' + lines('"{n}" "{}" "{}" "{}"'),
     "r.tsv": "Soil\tLight\tSprouted\n" + lines("pot{n}\t{}\t{}\t{}"),
@@ -149,3 +150,8 @@ print("pandas" in sys.modules, before == (csv.field_size_limit(), warnings.filte
     root = Path(treeviz.__file__).parent.parent
     printed = subprocess.check_output([sys.executable, "-c", script, *paths], cwd=root, text=True)
     assert printed.split() == ["False", "True"]
+
+
+def test_markdown_escapes_are_not_part_of_a_value(table):
+    page = "| Price | y |\n|---|---|\n| \\$\\$ | u |\n| \\$ | v |\n"
+    assert treeviz.build(table(page, "page.md")).schema.attributes[0].values == ("$$", "$")

@@ -1,13 +1,15 @@
-"""The first table in a Markdown page."""
+"""The first table in a Markdown page, or one that a program has drawn in a box."""
 
 import re
 from itertools import takewhile
 
-from treeviz.read.cells import Row
+from treeviz.read.cells import Row, stripped
 
 _UNDER_HEADER = re.compile(r"(?=.*\|)\|?( *:?-+:? *\|)*( *:?-+:? *)\|?")
 _NOT_SHOWN = re.compile(r"^(```|~~~).*?^\1|<!--.*?-->", re.MULTILINE | re.DOTALL)
 _EMPHASISED = re.compile(r"(\*\*|`)(.+)\1")
+_ESCAPED = re.compile(r"\\([|$*_#<>\[\]~\\])")
+_BORDER = re.compile(r"\s*(\+[-=]+){2,}\+[ \t]*$", re.MULTILINE)
 _PAGE_ENDINGS = (".md", ".markdown", ".rmd", ".qmd")
 
 
@@ -30,11 +32,20 @@ def markdown_table(name: str, text: str) -> list[Row]:
     return []
 
 
+def boxed_table(text: str) -> list[Row]:
+    """The rows between lines of +---+---+, as MySQL and Spark print them, if the text has those."""
+    if not _BORDER.match(text):
+        return []
+    lines = (line.strip() for line in text.strip().split("\n"))
+    box = takewhile(lambda line: line.startswith(("+", "|")), lines)
+    return [stripped(line[1:].removesuffix("|").split("|")) for line in box if line.startswith("|")]
+
+
 def _is_like(line: str, other: str) -> bool:
     return line.count("|") == other.count("|")
 
 
 def _cells(line: str) -> Row:
     line = re.sub(r"^\||(?<!\\)\|$", "", line)
-    cells = (cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", line))
+    cells = (_ESCAPED.sub(r"\1", cell.strip()) for cell in re.split(r"(?<!\\)\|", line))
     return [inner[2] if (inner := _EMPHASISED.fullmatch(cell)) else cell for cell in cells]

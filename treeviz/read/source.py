@@ -11,7 +11,7 @@ from treeviz.read.decoding import decode
 from treeviz.read.delimited import read_delimited
 from treeviz.read.documents import refuse_document, refuse_markup
 from treeviz.read.inserts import without_inserts
-from treeviz.read.markdown import markdown_table
+from treeviz.read.markdown import boxed_table, markdown_table
 from treeviz.read.orange import is_orange, read_orange
 from treeviz.read.sheet import Sheet
 
@@ -66,7 +66,7 @@ def _read_contents(file: File, options: ReadOptions, as_written: bool) -> Conten
         return read_arff(file.name, text)
     if options["range"] is None and is_orange(file.name, text):
         return read_orange(file.name, text)
-    if rows := markdown_table(file.name, text):
+    if rows := boxed_table(text) or markdown_table(file.name, text):
         return Contents.of_block(file.name, rows, options)
     refuse_markup(file.name, text)
     return read_delimited(file.name, text, options, as_written)
