@@ -183,6 +183,23 @@ def test_dates_are_ordered(grow, predict):
         predict(tree, "Sown,z|20250414,1")
 
 
+@pytest.mark.parametrize(
+    "form",
+    ["{d}/{m}/2025", "{m}/{d}/2025", "{d}.{m}.2025", "2025年{m}月{d}日", "{m}/{d}/2025 12:00 AM"],
+)
+def test_dates_as_spreadsheets_save_them_are_ordered(grow, predict, form):
+    days = [form.format(m=m, d=d) for m, d in [(2, 5), (3, 10), (3, 20), (5, 2), (3, 4), (4, 3)]]
+    grow("Sown,y|{},no|{},no|{},yes|{},yes".format(*days)).save("tree.json")
+    tree = treeviz.load("tree.json")
+    assert cut(tree) == "2025-03-15"
+    assert predict(tree, "Sown,z|{},1|{},1".format(*days[4:])) == ["no", "yes"]
+
+
+def test_dates_that_may_begin_with_the_day_or_the_month_ask(asks):
+    text = "Sown,a,y|01/02/2025,p,u|03/01/2025,q,v|01/02/2025,p,v"
+    asks(text, "--ignore Sown", "--categorical Sown")
+
+
 def test_times_of_day_and_date_cells():
     times = pd.to_datetime(["2025-04-14 09:00", "2025-04-14 10:30"])
     frame = pd.DataFrame({"at": times, "y": ["u", "v"]})

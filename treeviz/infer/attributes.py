@@ -8,11 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from treeviz.base.errors import TreevizError, listed
+from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import note, warn
 from treeviz.base.segments import Array
 from treeviz.infer import kinds, roles
 from treeviz.infer.cells import Cells
+from treeviz.infer.dates import has_year_last
 from treeviz.infer.named import flag
 from treeviz.infer.numbers import Reading, read_numbers
 from treeviz.infer.spellings import as_categories
@@ -106,6 +107,12 @@ def _kind(cells: Cells, name: str, id_column: str | None, is_asked_for: bool) ->
         if reading.scale.dates:
             return _Kind.DATES
         return _Kind.CODES if kinds.is_coded(reading, cells.repeats) else _Kind.NUMBERS
+    if not len(reading.distinct) and all(map(has_year_last, column.texts)):
+        raise TreevizError(
+            f"{cells.sheet.name}: cannot tell the day from the month in dates such as "
+            f"{quoted(column.texts[0])}. Write them as 2025-04-30, or leave them out with "
+            f"{flag('ignore', name)}, or give each a branch with {flag('categorical', name)}."
+        )
     if is_asked_for:
         return _Kind.TEXT
     if kinds.is_remarks(column):

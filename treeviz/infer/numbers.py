@@ -4,7 +4,6 @@ import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -12,18 +11,17 @@ import numpy as np
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.notes import warn
 from treeviz.base.segments import Flags, Floats
+from treeviz.infer.dates import days_of, has_year_last, proven_order
 from treeviz.read.column import Column
 from treeviz.read.numerals import CURRENCY, NOTATIONS, numeral
 from treeviz.read.sheet import Sheet
-from treeviz.table.scale import EPOCH, PLAIN, Scale, shifted
+from treeviz.table.scale import PLAIN, DateOrder, Scale, shifted
 
 NOT_AVAILABLE = {"na", "n/a", "#n/a", "nan", "null"}
 MARKERS = {*NOT_AVAILABLE, "none", "-", "−", "–", "—"}
 """The words that stand for a missing value among numbers."""
-_DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?)(:\d\d.*))?", re.ASCII)
 _MULTIPLIER = re.compile(r"[KkMB]|bn|mn|Mio|Mrd|[千万萬亿億].?")
 _CELLS_TO_TRY = 20
-_DATES = Scale(dates="days")
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +109,7 @@ class Reading:
 
 def read_numbers(column: Column, scale: Scale | None = None) -> Reading:
     """On the given scale, or else on the one that most of the cells share."""
-    written, forms, is_marker = _numerals(column)
+    written, forms, is_marker = _numerals(column, scale.date_order if scale else None)
     has_unit, is_percent = np.zeros_like(is_marker), np.zeros_like(is_marker)
     for form, values in forms.items():
         has_unit[values], is_percent[values] = True, _sign(form) == "%"
@@ -130,7 +128,9 @@ def read_numbers(column: Column, scale: Scale | None = None) -> Reading:
     return Reading(column, written, is_marker, has_unit, is_percent, scale)
 
 
-def _numerals(column: Column) -> tuple[Floats, dict[Scale, list[int]], Flags]:
+def _numerals(
+    column: Column, usual_order: DateOrder | None
+) -> tuple[Floats, dict[Scale, list[int]], Flags]:
     """Each value's number, the values that have each unit, and those that are markers."""
     is_marker = np.zeros(len(column.values), dtype=bool)
     if column.holds_numbers:
@@ -151,6 +151,9 @@ def _numerals(column: Column) -> tuple[Floats, dict[Scale, list[int]], Flags]:
         unread = np.flatnonzero(np.isnan(written))
         if (prefix or unit) and len(unread) < len(texts):
             forms[Scale(prefix, unit)] = np.flatnonzero(~np.isnan(written)).tolist()
+    has_dates = any(map(has_year_last, texts[:_CELLS_TO_TRY]))
+    order = (proven_order(texts) if has_dates else None) or usual_order
+    dates = Scale(dates="days", date_order=order)
     for value in unread.tolist():
         text = texts[value]
         if text.casefold() in MARKERS:
@@ -159,23 +162,11 @@ def _numerals(column: Column) -> tuple[Floats, dict[Scale, list[int]], Flags]:
             written[value] = number = read(parts.digits)
             if (parts.prefix or parts.unit) and not math.isnan(number):
                 forms[Scale(parts.prefix, parts.unit)].append(value)
-        elif text[:1].isdigit() and (days := _days(text)) is not None:
+        elif text[:1].isdigit() and (days := days_of(text, order)) is not None:
             written[value] = days
-            forms[_DATES].append(value)
+            forms[dates].append(value)
     written[np.isinf(written)] = np.nan
     return written, forms, is_marker
-
-
-def _days(text: str) -> float | None:
-    if not (found := _DATE.fullmatch(text)):
-        return None
-    year, month, day, hour, rest = found.groups()
-    time = f"T{hour:0>2}{rest}" if hour else ""
-    try:
-        moment = datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}{time}")
-    except ValueError:
-        return None
-    return (moment - (EPOCH.replace(tzinfo=UTC) if moment.tzinfo else EPOCH)) / timedelta(days=1)
 
 
 def _shared_scale(
@@ -188,7 +179,7 @@ def _shared_scale(
         if _may_be_left_off(commonest) or counts[forms[commonest]].sum() > counts[is_bare].sum():
             scale = commonest
     if scale.dates:
-        return Scale(dates="times") if (written[forms[scale]] % 1).any() else scale
+        return replace(scale, dates="times") if (written[forms[scale]] % 1).any() else scale
     # Against humidities of 65 and 80, a new row's 70% is 70.
     is_share = _sign(scale) == "%" or _look_like_shares(written[is_bare])
     return replace(scale, percent="share" if is_share else "points")

@@ -11,6 +11,7 @@ from treeviz.base.digits import shortest, threshold_text
 EPOCH = datetime(1970, 1, 1)
 """A date is held as the number of days since this."""
 _SECONDS_IN_A_DAY = 86_400
+DateOrder = Literal["day", "month"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Scale:
     """Whether the numbers are dates, without or with a time of day."""
     percent: Literal["share", "points"] | None = None
     """Whether 10% is 0.1 or 10. With None, it is 0.1 in a workbook's cell and 10 elsewhere."""
+    date_order: DateOrder | None = None
+    """What comes first in dates such as 03/04/2025, if the table has those."""
 
     def text(self, value: float) -> str:
         """A value as the table would write it."""
