@@ -252,3 +252,10 @@ def test_subtotals_are_not_samples(save, notes, labels):
 def test_a_row_of_dots_is_not_a_sample(save, notes, dots):
     assert_is_seeds(treeviz.build(save([*SEEDS[:5], dots, *SEEDS[5:]])))
     assert "left out row 5, for holding only dots" in notes.text
+
+
+def test_a_long_text_may_end_far_from_its_last_line(table, notes, monkeypatch):
+    monkeypatch.setattr(delimited, "LONG_TEXT", 0)
+    rows = [NAMES, *POTS * 60, [], ["Day", "Rain", "Hours"], *[[day, 3, 8] for day in range(300)]]
+    assert treeviz.build(table(as_text(rows))).root.counts == {"no": 240, "yes": 240}
+    assert notes.text.count("as the table") == 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from treeviz.base.errors import TreevizError, listed
-from treeviz.base.notes import note, warn
+from treeviz.base.notes import held, note, warn
 from treeviz.options.reading import ReadOptions
 from treeviz.read.block import Block, find_block
 from treeviz.read.cells import Row, stripped
@@ -44,14 +44,15 @@ def read_delimited(name: str, text: str, options: ReadOptions, as_written: bool)
         elif separator.is_spaces:
             _check_header_words(name, head)
     is_long = len(text) > LONG_TEXT and len(head) == 2 * HEAD_ROWS and options["range"] is None
-    if is_long:
-        contents = _read_long(name, text, head, separator, options, as_written)
-    else:
-        contents = _read_short(name, text, head, separator, options)
+    with held() as first_notes:
+        contents = _read_long(name, text, head, separator, options, as_written) if is_long else None
+        if contents is None:
+            first_notes.clear()
+            contents = _read_whole(name, text, head, separator, options)
     return replace(contents, separator=separator.character, is_block=True)
 
 
-def _read_short(
+def _read_whole(
     name: str, text: str, head: list[_Line], separator: Separator, options: ReadOptions
 ) -> Contents:
     lines = head[:1] + _all_lines(name, text, separator)[1:]
@@ -68,8 +69,11 @@ def _read_long(
     separator: Separator,
     options: ReadOptions,
     as_written: bool,
-) -> Contents:
-    """The block is found from the first and last rows, and pandas parses what is between."""
+) -> Contents | None:
+    """The block is found from the first and last rows, and pandas parses what is between.
+
+    None if those rows are not enough, because the table may end somewhere between them.
+    """
     from treeviz.read.long_body import own_header, parse_body
 
     line_count = text.count("\n") + 1
@@ -85,13 +89,22 @@ def _read_long(
         text.encode(errors="replace"), first, line_count - last
     )
     sample = block.rows_of(rows)[:HEAD_ROWS]
-    contents, is_plain = parse_body(name, body, block, sample, separator, options, as_written)
+    contents, is_plain = parse_body(
+        name, body, last - first + 1, block, sample, separator, options, as_written
+    )
     if not is_plain:
+        is_spaced = not all(map(any, sample))
+        if not is_spaced and _has_empty_row(body, separator):
+            return None
         odd_lines = _all_lines(name, body.decode(), separator, first - 1, block.body.columns.stop)
         _check_lines(name, odd_lines, block, separator)
     if contents is None:
         raise TreevizError(f"{name} cannot be read as a table. Check its quotes, and --sep.")
     return contents
+
+
+def _has_empty_row(body: bytes, separator: Separator) -> bool:
+    return bool(re.search(rf"\n[ {re.escape(separator.character)}]*\n".encode(), body))
 
 
 def _lines(

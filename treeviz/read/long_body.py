@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from treeviz.options.reading import ReadOptions
@@ -21,6 +22,7 @@ def own_header(block: Block, separator: Separator) -> bytes:
 def parse_body(
     name: str,
     body: bytes,
+    line_count: int,
     block: Block,
     head: list[Row],
     separator: Separator,
@@ -28,7 +30,7 @@ def parse_body(
     as_written: bool,
 ) -> tuple[Contents | None, bool]:
     """The contents if pandas can parse them, and whether every row plainly has all its cells."""
-    labels, line_count = _labels(block.body.columns), body.count(b"\n")
+    labels = _labels(block.body.columns)
     decimal_comma = shows_decimal_comma(head)
     as_text = range(len(labels)) if as_written else named_as_text(block.header, head, options)
     types = dict(zip(labels, column_types(head, len(labels), line_count, as_text), strict=True))
@@ -41,10 +43,16 @@ def parse_body(
     last = frame.iloc[:, -1]
     is_rectangular = (
         line_count == len(frame)
-        and body.count(separator.character.encode()) == marks
+        and _count(separator.character, body) == marks
         and not (last.isna() | (last == "")).any()
     )
     return replace(contents, decimal_comma=decimal_comma), is_rectangular
+
+
+def _count(character: str, body: bytes) -> int:
+    """Several times as fast as bytes.count, for a character that is frequent."""
+    pieces = np.array_split(np.frombuffer(body, np.uint8), len(body) // 2**18 + 1)
+    return sum(int(np.count_nonzero(piece == ord(character))) for piece in pieces)
 
 
 def _labels(columns: range) -> list[str]:
