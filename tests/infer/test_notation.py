@@ -187,9 +187,9 @@ def test_dates_are_ordered(grow, predict):
     "form",
     ["{d}/{m}/2025", "{m}/{d}/2025", "{d}.{m}.2025", "2025年{m}月{d}日", "{m}/{d}/2025 12:00 AM"],
 )
-def test_dates_as_spreadsheets_save_them_are_ordered(grow, predict, form):
+def test_dates_as_spreadsheets_save_them_are_ordered(cli, table, predict, form):
     days = [form.format(m=m, d=d) for m, d in [(2, 5), (3, 10), (3, 20), (5, 2), (3, 4), (4, 3)]]
-    grow("Sown,y|{},no|{},no|{},yes|{},yes".format(*days)).save("tree.json")
+    cli("build", table("Sown,y\n{},no\n{},no\n{},yes\n{},yes".format(*days)), "-o", "tree.json")
     tree = treeviz.load("tree.json")
     assert cut(tree) == "2025-03-15"
     assert predict(tree, "Sown,z|{},1|{},1".format(*days[4:])) == ["no", "yes"]

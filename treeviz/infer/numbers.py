@@ -158,9 +158,9 @@ def _numerals(
         text = texts[value]
         if text.casefold() in MARKERS:
             is_marker[value] = True
-        elif parts := numeral(text):
-            written[value] = number = read(parts.digits)
-            if (parts.prefix or parts.unit) and not math.isnan(number):
+        elif (parts := numeral(text)) and not math.isnan(number := read(parts.digits)):
+            written[value] = number
+            if parts.prefix or parts.unit:
                 forms[Scale(parts.prefix, parts.unit)].append(value)
         elif text[:1].isdigit() and (days := days_of(text, order)) is not None:
             written[value] = days
