@@ -10,10 +10,11 @@ from treeviz.base.errors import TreevizError, listed
 from treeviz.base.notes import held, note, warn
 from treeviz.options.reading import ReadOptions
 from treeviz.read.block import Block, find_block
-from treeviz.read.cells import Row, stripped
+from treeviz.read.cells import Row, stripped, within
 from treeviz.read.contents import Contents
 from treeviz.read.header import HEAD_ROWS, first_full_row
 from treeviz.read.id_names import is_id_name
+from treeviz.read.likeness import Pattern
 from treeviz.read.separators import Separator, guess_separator, named_separator
 
 # Up to this many characters, reading in Python takes less time than importing pandas.
@@ -93,8 +94,7 @@ def _read_long(
         name, body, last - first + 1, block, sample, separator, options, as_written
     )
     if not is_plain:
-        is_spaced = not all(map(any, sample))
-        if not is_spaced and _has_empty_row(body, separator):
+        if _may_end_early(body, separator, block, sample):
             return None
         odd_lines = _all_lines(name, body.decode(), separator, first - 1, block.body.columns.stop)
         _check_lines(name, odd_lines, block, separator)
@@ -103,8 +103,16 @@ def _read_long(
     return contents
 
 
-def _has_empty_row(body: bytes, separator: Separator) -> bool:
-    return bool(re.search(rf"\n[ {re.escape(separator.character)}]*\n".encode(), body))
+def _may_end_early(body: bytes, separator: Separator, block: Block, sample: list[Row]) -> bool:
+    """Whether an empty row is followed by one that does not look like the table's."""
+    pattern = Pattern(filter(any, sample))
+    after_gap = rf"\n[ {re.escape(separator.character)}]*\n(?=(.+))".encode()
+    for gap in islice(re.finditer(after_gap, body), HEAD_ROWS):
+        _, row = next(separator.rows(gap[1].decode()))
+        cells = within(row, block.body.columns)
+        if cells != block.header.names and pattern.compare(cells).is_foreign:
+            return True
+    return False
 
 
 def _lines(

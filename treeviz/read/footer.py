@@ -21,6 +21,7 @@ _FOOTNOTE = re.compile(r"[*#†※]+ ?\w|(notes?|sources?|注|备注|说明|(数
 _SENTENCE = re.compile(r"\w[:：。]|\S \S+ \S|^\(.*\)$")
 
 _Statistic = Callable[[list[float]], float]
+_STATISTICS: list[_Statistic] = [sum, fmean, median, min, max]
 
 
 def above_footer(rows: list[Row], end: int) -> int:
@@ -68,7 +69,7 @@ def _is_summary(row: Row, above: list[Row], likeness: Likeness) -> bool:
 
     label = next(filter(None, row))
     if is_total_label(label) or _STATISTIC_LABEL.fullmatch(label):
-        statistics = (sum, fmean, median, min, max) if len(numbers) > 1 else (_sum_of_several,)
+        statistics = _STATISTICS if len(numbers) > 1 else [_sum_of_several]
         is_worked_out = 2 * max(map(matches, statistics)) > max(len(numbers), 1)
         return is_worked_out or (is_odd and not _ends_in_a_class(row, above))
     # With no label to go by, every number must be a sum, and no class may follow them.
