@@ -83,15 +83,13 @@ def figure_outputs(subject: Subject[Any], formats: Collection[str]) -> dict[str,
         raise TreevizError("--page is for an .svg, .png, .pdf or .dot figure.")
     if options["layout"] == "outline" and {"html", "mmd"} & set(formats):
         raise TreevizError("--layout outline is for an .svg, .png, .pdf or .dot figure.")
-    lacks_charts = "mmd" in formats or set(formats) <= {"html"}
-    if options["charts"] and (options["layout"] == "outline" or lacks_charts):
-        raise TreevizError("--charts is for the cards of an .svg, .png, .pdf or .dot figure.")
+    if options["charts"] and (options["layout"] == "outline" or "mmd" in formats):
+        raise TreevizError("--charts is for the cards of an .svg, .png, .pdf, .dot or .html file.")
     outputs: dict[str, Output] = {}
     if "html" in formats:
         from treeviz.output.explorer.page import to_html
 
-        shown = subject.select()
-        outputs["html"] = TextOutput(to_html(subject, shown, subject.figure_of(shown)))
+        outputs["html"] = TextOutput(to_html(subject))
     still = [name for name in formats if name != "html"]
     if not still:
         return outputs

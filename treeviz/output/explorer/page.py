@@ -1,135 +1,141 @@
-"""Packing an exploration, the script and the styles into one page."""
+"""Packing a tree or a diff, the script and the styles into one page."""
 
 import re
-from collections.abc import Hashable, Sequence
 from dataclasses import asdict
 from html import escape
 from importlib.resources import files
 from string import Template
 from typing import Any
 
-import numpy as np
 import orjson
 
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import warn
 from treeviz.base.text import visible
-from treeviz.figure.exploration import Exploration, Spot, cells_of, held_rows
-from treeviz.figure.model import Card, Figure, Row, Swatch
-from treeviz.figure.selection import Shown
-from treeviz.figure.subject import Subject
-from treeviz.figure.themes import COLOURED_CLASSES, THEMES, Look, Theme
+from treeviz.figure.model import Figure
+from treeviz.figure.subject import Subject, folding_line
+from treeviz.figure.themes import FIRST_SHADE
+from treeviz.output.explorer.contents import Contents, Held, TreeContents
+from treeviz.output.explorer.faces import Faces, on_screen_and_paper
+from treeviz.output.explorer.nodes import NodeWriter
+from treeviz.output.explorer.packing import DIGITS, packed
+from treeviz.output.explorer.samples import packed_samples
 from treeviz.output.graph.fonts import FONT_STACK
+from treeviz.report.document import Heading, Paragraph
 from treeviz.wording.phrases import PHRASES
 
-_SCRIPTS = ("model", "cards", "view", "panel", "main")
+_SCRIPTS = ("unpack", "model", "cards", "layout", "camera", "panel", "main")
 # A page opened from disk cannot import, so the modules are joined into one.
 _MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
 
 
-def to_html(subject: Subject[Any], opening: Sequence[Shown[Any]], figure: Figure) -> str:
-    options = subject.options
-    theme = THEMES[options["theme"]]
-    data = _data(subject, opening, figure, theme)
-    json = orjson.dumps(data, default=_as_json, option=orjson.OPT_SERIALIZE_NUMPY).decode()
-    colours = {name: value for name, value in asdict(theme).items() if isinstance(value, str)}
+def to_html(subject: Subject[Any]) -> str:
+    options, contents = subject.options, _contents_of(subject)
+    held, writer = contents.held(), NodeWriter(contents)
+    samples, faces = _samples(contents, held), writer.looks.faces
+    opening = writer.looks.drawn.select()
+    writer.looks.drawn.settle(opening)
+    shown = [place.item for place in opening if not place.rest]
+    nodes = writer.packed(held, set(shown))
+    figure = subject.figure(opening, writer.looks.cards)
+    folding = folding_line(opening, subject.size, subject.writer.say)
+    subtitles = [line for line in figure.subtitles if line not in folding]
+    data = {
+        **_wording(contents, figure),
+        "subtitles": subtitles + _limit_note(subject, held),
+        "colours": list(map(on_screen_and_paper, faces.theme.palette, faces.paper_theme.palette)),
+        "isSideways": options["direction"] == "right",
+        "keepsOpening": subject.has_set_extent,
+        "opening": [(contents.side(item), subject.node_of(item).number) for item in shown],
+        "digits": DIGITS,
+        "samples": samples,
+        **nodes,
+        "faces": packed(faces.all),
+    }
     return Template(_asset("static/page.html")).substitute(
         lang=options["lang"],
         title=escape(visible(subject.name_of(figure))),
-        variables="".join(f"--{name}:{value};" for name, value in colours.items())
-        + f"--font:{FONT_STACK};",
+        variables=_variables(faces),
         styles=_asset("static/page.css"),
         # Without "<", nothing in the data can end its element.
-        data=json.replace("<", "\\u003c"),
+        data=orjson.dumps(data).decode().replace("<", "\\u003c"),
         library=f"/*\n{_asset('vendor/d3-LICENSE.txt')}*/\n{_asset('vendor/d3.min.js')}",
         script="".join(_MODULE_SYNTAX.sub("", _asset(f"static/{name}.js")) for name in _SCRIPTS),
     )
+
+
+def _contents_of(subject: Subject[Any]) -> Contents[Any]:
+    if len(subject.trees) == 1:
+        return TreeContents(subject)
+    from treeviz.output.explorer.diff_contents import DiffContents
+
+    return DiffContents(subject)
 
 
 def _asset(name: str) -> str:
     return files(__package__).joinpath(name).read_text("utf-8")
 
 
-def _as_json(value: object) -> object:
-    assert isinstance(value, tuple)
-    return list(value)
+def _variables(faces: Faces) -> str:
+    printed = asdict(faces.paper_theme)
+    colours = "".join(
+        f"--{name}:{on_screen_and_paper(value, printed[name])};"
+        for name, value in asdict(faces.theme).items()
+        if isinstance(value, str)
+    )
+    scheme = "light" if faces.theme is faces.paper_theme else "dark"
+    return f"{colours}--font:{FONT_STACK};color-scheme:{scheme}"
 
 
-class _Pool(dict[Hashable, int]):
-    """Values that repeat from card to card are written once, and referred to by place."""
-
-    def __missing__(self, value: Hashable) -> int:
-        self[value] = place = len(self)
-        return place
-
-    def card(self, card: Card, theme: Theme) -> list[object]:
-        packed: list[object] = [
-            [self[part] for part in value] if type(value) is tuple else self[value]
-            for value in card
+def _samples(contents: Contents[Any], held: list[Held]) -> list[dict[str, Any]]:
+    subject, samples = contents.subject, []
+    for side, (tree, rows) in enumerate(zip(subject.trees, contents.rows(), strict=True)):
+        ends = [
+            (each.node if each.side == side else contents.former(each.item))
+            if each.is_last
+            else None
+            for each in held
         ]
-        return [*packed, self[theme.look(card)], round(card.edge_width, 1)]
-
-
-def _data(
-    subject: Subject[Any], opening: Sequence[Shown[Any]], figure: Figure, theme: Theme
-) -> dict[str, Any]:
-    options, say = subject.options, subject.writer.say
-    held = [held_rows(subject, tree) for tree in subject.trees]
-    samples = [
-        {
-            "ids": tree.samples.ids[rows].tolist(),
-            "cells": cells_of(tree, rows) if options["rows"] else None,
-        }
-        for tree, rows in zip(subject.trees, held, strict=True)
-    ]
-
-    def places(spot: Spot, rows: Any) -> Any:
-        return np.searchsorted(held[spot.card.emphasis == "former"], rows).tolist()
-
-    if options["rows"] and not any(each["cells"] for each in samples):
+        samples.append(
+            packed_samples(tree, rows, ends, subject.options["rows"], subject.options["precision"])
+        )
+    if subject.options["rows"] and not any(each["cells"] for each in samples):
         raise TreevizError("--rows needs the table, whose cells a saved tree does not keep.")
-    exploration, pool = Exploration(subject, opening, figure), _Pool()
-    if exploration.limit_note:
-        warn(exploration.limit_note)
-    spots = [
-        [
-            spot.parent,
-            pool.card(spot.card, theme),
-            pool[spot.hides],
-            None if spot.panel is None or spot.panel is spot.card else pool.card(spot.panel, theme),
-            spot.number,
-            pool[spot.condition],
-            None if spot.rows is None else places(spot, spot.rows),
-            {mark: places(spot, rows) for mark, rows in spot.marks.items()} if spot.marks else None,
-            int(spot.is_step),
-        ]
-        for spot in exploration.spots()
-    ]
-    shown, rests = exploration.opening()
+    return samples
+
+
+def _limit_note(subject: Subject[Any], held: list[Held]) -> list[str]:
+    left_out = sum(each.item.size - 1 for each in held if each.is_last)
+    if not left_out:
+        return []
+    note = subject.writer.say("page_limit", shown=subject.size - left_out, total=subject.size)
+    warn(note)
+    return [note]
+
+
+def _wording(contents: Contents[Any], figure: Figure) -> dict[str, Any]:
+    subject = contents.subject
+    say, top = subject.writer.say, subject.node_of(subject.tops[-1])
+    words = {key[3:]: say(key) for key in PHRASES if key.startswith("ui_")}
     return {
         "title": visible(figure.title),
-        "subtitles": [
-            *figure.subtitles[: -1 if figure.is_folded else None],
-            exploration.limit_note,
-        ],
-        "legend": figure.legend,
+        "legend": [swatch._asdict() for swatch in figure.legend],
+        "rampStart": FIRST_SHADE,
         "key": figure.key,
         "captions": figure.captions,
-        "words": {key[3:]: say(key) for key in PHRASES if key.startswith("ui_")}
-        | {"and": say("and").strip(), "root": say("root")},
-        "colours": [theme.colour(place) for place in range(COLOURED_CLASSES + 1)],
-        "isSideways": options["direction"] == "right",
-        "above": exploration.above,
-        "samples": samples,
-        "sharesIds": subject.shares_ids,
-        "shown": shown,
-        "rests": [[at, pool.card(card, theme)] for at, card in rests.items()],
-        "fields": {
-            "card": Card._fields,
-            "row": Row._fields,
-            "swatch": Swatch._fields,
-            "look": Look._fields,
+        "words": words
+        | {
+            "root": say("root"),
+            "was": say("was_number", number="{n}"),
+            "rest": say("rest", n="{n}"),
         },
-        "spots": spots,
-        "pool": list(pool),
+        "precision": max(say.precision, 1),
+        "above": [say.condition(condition) for condition in top.path[:-1]],
+        "report": [
+            ("h2", block.text)
+            if isinstance(block, Heading)
+            else ("p", "".join(map(str, block.parts)))
+            for block in contents.report()
+            if isinstance(block, Heading | Paragraph)
+        ],
     }

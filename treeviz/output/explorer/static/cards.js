@@ -1,5 +1,10 @@
-// Cards as elements. Text only ever goes in as text.
-import { data } from "./model.js";
+// Elements, and the faces that Python arranged. Text only ever goes in as text.
+import { data, unpack } from "./unpack.js";
+
+const faces = unpack(data.faces);
+const PIXELS_A_POINT = 4 / 3;
+
+export const byId = (id) => document.getElementById(id);
 
 export function make(kind, ...children) {
   const [tag, ...classes] = kind.split(".");
@@ -9,69 +14,31 @@ export function make(kind, ...children) {
   return element;
 }
 
-function styled(element, styles) {
-  Object.assign(element.style, styles);
+export function coloured(place, styles) {
+  const element = make("i");
+  Object.assign(element.style, { background: data.colours[place] }, styles);
   return element;
 }
 
-export function chip({ colour, text }) {
-  return make("span.chip", styled(make("i"), { background: data.colours[colour] }), text);
-}
+export const chip = ({ colour, text }) => make("span.chip", coloured(colour), text);
 
-export function fact(caption, value) {
-  return value && make("span.fact", make("span.muted", caption), " ", make("span", value));
-}
-
-function classBar(bar) {
-  const parts = bar.map(({ colour, share }) =>
-    styled(make("i"), { background: data.colours[colour], flexGrow: share * 100 }),
-  );
-  return make("div.bar", ...parts);
-}
-
-function candidateRow(row) {
-  const bar =
-    row.bar !== null && make("div.gain", styled(make("i"), { width: `${row.bar * 100}%` }));
-  return make(
-    row.wins ? "tr.wins" : row.contends ? "tr" : "tr.muted",
-    make("td.name", row.name, row.mark && make("small", ` ${row.mark}`)),
-    make("td", bar),
-    ...row.values.map((value) => make("td.value", value)),
-  );
-}
-
-function candidates(card) {
-  const [first, ...others] = card.headings.map((heading) => make("th.value", heading));
-  first.colSpan = 2;
-  return make(
-    "table.candidates",
-    make("tr", make("th", data.captions.candidate), first, ...others),
-    ...card.rows.map(candidateRow),
-  );
-}
-
-export function cardContent(card) {
-  const { entropy, samples, ids } = data.captions;
-  return [
-    card.badge && make("div.badge", card.badge),
-    make("div.title", make("b", card.title), card.number && make("small", card.number)),
-    card.bar.length && classBar(card.bar),
-    make("div.flow", ...card.counts.map(chip)),
-    card.share && make("div", card.share),
-    make("div.flow", fact(entropy, card.entropy), fact(samples, card.samples)),
-    card.ids && make("div.ids", fact(ids, card.ids)),
-    ...card.remarks.map((remark) => make("small.remark", remark)),
-    card.rows.length && candidates(card),
-    card.more_rows && make("small.remark", card.more_rows),
-  ];
-}
-
-export function cardElement(card) {
-  const element = make(`div.card.${card.kind}.${card.emphasis}`, ...cardContent(card));
-  const { fill, border, pen, is_dashed, ink } = card.look;
-  return styled(element, {
-    background: fill,
-    color: ink,
-    border: `${Math.round(pen * 1.2)}px ${is_dashed ? "dashed" : "solid"} ${border}`,
-  });
+// `slots` fill the blanks of a face that many nodes share. Its lengths are in tenths of a point.
+export function faceElement(place, slots) {
+  const { width, height, shapes } = faces(place);
+  const svg = d3
+    .create("svg")
+    .attr("viewBox", [0, 0, width / 10, height / 10])
+    .attr("width", (width / 10) * PIXELS_A_POINT)
+    .attr("height", (height / 10) * PIXELS_A_POINT);
+  for (const shape of shapes) {
+    const isText = shape.tag !== "rect" && shape.tag !== "path";
+    const element = svg.append(isText ? "text" : shape.tag).attr("style", shape.style);
+    if (shape.tag === "path") element.attr("d", shape.text);
+    else element.attr("x", shape.x / 10).attr("y", shape.y / 10);
+    if (isText) element.text(shape.tag === "text" ? shape.text : slots[shape.tag]);
+    if (shape.tag !== "rect") continue;
+    element.attr("width", shape.width / 10).attr("height", shape.height / 10);
+    element.attr("rx", shape.radius / 10);
+  }
+  return svg.node();
 }

@@ -1,168 +1,294 @@
-// What clicks, keys, searches and links do.
-import { chip, make } from "./cards.js";
-import { asSwatch, data, ground, holdersOf, spots } from "./model.js";
-import { panel, showPanel } from "./panel.js";
-import { draw, fit, fitTo, lookAt, stage, visible, zoomBy } from "./view.js";
+// What clicks, keys, searches and links do. Two rules:
+// 1. One card is selected. It has the focus, the panel and the address, and it stays in sight.
+// 2. Choosing a card only ever shows more. Only its handle, or Space, folds it.
+import {
+  aimAtPaper,
+  cardsAcross,
+  draw,
+  fit,
+  fitLegibly,
+  fitsPaper,
+  keepInSight,
+  legibleBreadth,
+  lookAt,
+  stage,
+  zoomBy,
+} from "./camera.js";
+import { byId, chip, coloured, make } from "./cards.js";
+import { foldUntil, visible, xy } from "./layout.js";
+import { findSample, ground, nodes, numbered, showOnly } from "./model.js";
+import { panel, showNode, showReport } from "./panel.js";
+import { data, say } from "./unpack.js";
 
-const byId = (id) => document.getElementById(id);
-const steps = spots.filter((spot) => spot.isStep);
+const MORE_BRANCHES = 24;
+const ZOOM_STEP = 1.4;
+
+const query = byId("query");
+const steps = nodes.filter((node) => node.isStep);
 let selected = null;
-let lit = [];
+let sought = { typed: "", found: [], way: [] };
 
-function select(spot) {
+const current = () => selected ?? visible[0];
+const few = () => Math.min(cardsAcross(), 5);
+const complain = (word) => Object.assign(byId("status"), { value: word ? say(word) : "" });
+
+function mark(node) {
+  selected = node;
   for (const { element } of visible) Object.assign(element, { tabIndex: -1, ariaSelected: null });
-  selected = spot;
-  Object.assign(spot.element, { tabIndex: 0, ariaSelected: "true" }).focus({ preventScroll: true });
-  byId("step").value = `${steps.indexOf(spot) + 1 || "–"} / ${steps.length}`;
-  if (!spot.link) return;
-  showPanel(spot, closePanel);
-  history.replaceState(null, "", spot.link);
+  Object.assign(current().element, { tabIndex: 0, ariaSelected: node && "true" });
+  byId("step").value = `${steps.indexOf(node) + 1 || "–"} / ${steps.length}`;
+}
+
+// A step with an arrow key is not worth a place in the browser's history.
+function remember(isPassing) {
+  const find = sought.typed && `find=${encodeURIComponent(sought.typed)}`;
+  const parts = [selected?.link, find].filter(Boolean);
+  const address = parts.length ? `#${parts.join("&")}` : "";
+  if (address === location.hash) return;
+  history[isPassing ? "replaceState" : "pushState"](null, "", address || "#");
+}
+
+// The panel opens before the view moves, since it takes room from the stage.
+function select(node, { beside = [], isJump = false, isPassing = false } = {}) {
+  complain("");
+  mark(node);
+  if (!node.isRest) showNode(node, sought.found);
+  lookAt([node, ...beside], isJump ? node.lineage.reverse() : [], isJump);
+  node.element.focus({ preventScroll: true });
+  if (!node.isRest) remember(isPassing);
+}
+
+function goTo(node, manner) {
+  if (!node || node === ground) return;
+  const isJump = !visible.includes(node);
+  if (isJump) node.reveal(few());
+  draw(selected);
+  select(node, { isJump, ...manner });
+}
+
+// All else folds, so that one way can be followed.
+function jumpTo(node, beside = [], isPassing = false) {
+  showOnly([node, ...beside], few());
+  // A folded card would not show how its numbers changed.
+  if (node.isStep && !beside.length) node.showMore(few());
+  draw();
+  select(node, { beside, isJump: true, isPassing });
+}
+
+function choose(node) {
+  if (node.isRest) {
+    const added = node.parent.showMore(MORE_BRANCHES);
+    draw(node, added[0]);
+    for (const { element } of visible)
+      element.classList.toggle("new", added.includes(element.node));
+    select(added[0], { beside: added });
+    return;
+  }
+  const added = node.shown.length ? [] : node.showMore(cardsAcross());
+  draw(node);
+  select(node, { beside: added.length ? visible.filter((each) => each.parent === node) : [] });
+}
+
+function fold(node) {
+  node.fold();
+  draw(node);
+  select(node);
+}
+
+function step(by) {
+  const from = selected?.place ?? selected?.parent.place ?? -1;
+  const ahead = steps.filter((node) => by * (node.place - from) > 0);
+  const node = (ahead.length ? ahead : steps).at(by > 0 ? 0 : -1);
+  if (node) jumpTo(node, node.before ? [node.before] : []);
+}
+
+function light(end) {
+  for (const node of sought.way) node.isLit = false;
+  sought.way = end?.lineage ?? [];
+  for (const node of sought.way) node.isLit = true;
+}
+
+function seek(typed) {
+  const found = typed ? findSample(typed) : [];
+  light(found[0]?.ends[0].node);
+  sought = { ...sought, found, typed: found.length ? typed : "" };
+  query.value = typed;
+  byId("sought").replaceChildren(...(found.length ? [say("way", found[0].id)] : []));
+}
+
+const isEnd = (node) => sought.found.some(({ ends }) => ends.some((end) => end.node === node));
+
+function followWay(end, isPassing) {
+  light(end);
+  jumpTo(end, [], isPassing);
+}
+
+function search(typed) {
+  seek(typed);
+  if (sought.typed) return followWay(sought.way.at(-1));
+  draw(selected);
+  if (selected?.link && !panel.hidden) showNode(selected, []);
+  remember();
+  complain(typed && "not_found");
 }
 
 function closePanel() {
   panel.hidden = true;
-  selected?.element.focus({ preventScroll: true });
+  current().element.focus({ preventScroll: true });
 }
 
-function goTo(spot) {
-  if (!spot || spot === ground) return;
-  spot.reveal();
-  draw(selected);
-  select(spot);
-  lookAt(spot);
+function start() {
+  seek("");
+  complain("");
+  panel.hidden = true;
+  const opening = data.opening.map((place) => numbered(...place)).filter(Boolean);
+  showOnly(opening, 0);
+  if (!data.keepsOpening) foldUntil((size) => xy(...size)[0] <= legibleBreadth());
+  draw();
+  mark(null);
+  fitLegibly(visible[0]);
 }
 
-function toggle(spot) {
-  if (spot.isStandIn) {
-    spot.parent.unfold();
-    draw(spot.parent);
-    select(spot.parent);
-    return;
-  }
-  if (spot.shown.length) spot.shown = [];
-  else spot.unfold();
-  draw(spot);
-  select(spot);
+function followAddress() {
+  const address = new URLSearchParams(location.hash.slice(1));
+  const [number, typed] = [address.get("node") ?? address.get("was"), address.get("find") ?? ""];
+  if (number === null && !typed) return start();
+  seek(typed);
+  const node = number === null ? sought.way.at(-1) : numbered(+address.has("was"), Number(number));
+  if (isEnd(node)) followWay(node, true);
+  else if (node) goTo(node, { isPassing: true, beside: [node.before].filter(Boolean) });
+  else complain(number === null ? "not_found" : "no_node");
 }
 
-function step(by) {
-  const ahead = steps.filter((spot) => by * (spot.place - (selected?.place ?? -1)) > 0);
-  goTo(ahead.at(by > 0 ? 0 : -1) ?? steps.at(by > 0 ? 0 : -1));
+function neighbour(node, by) {
+  const next = visible[visible.indexOf(node) + by];
+  return next?.element.ariaLevel === node.element.ariaLevel ? next : null;
 }
 
-function search(id) {
-  const holders = id ? holdersOf(id) : [];
-  for (const spot of lit) spot.isLit = false;
-  lit = holders.flatMap((spot) => spot.lineage);
-  for (const spot of lit) spot.isLit = true;
-  for (const spot of holders) spot.reveal();
-  byId("status").value = id && !holders.length ? data.words.not_found : "";
-  stage.classList.toggle("searching", holders.length > 0);
-  draw(ground.shown[0]);
-  if (!holders.length) return;
-  select(holders.find((spot) => !spot.side) ?? holders[0]);
-  fitTo(lit);
+function cardKeys(node) {
+  const walk = (to) => goTo(to, { isPassing: true });
+  const [before, back] = xy("ArrowLeft", "ArrowUp");
+  const [after, onward] = xy("ArrowRight", "ArrowDown");
+  return {
+    Enter: () => choose(node),
+    " ": () => (node.shown.length ? fold(node) : choose(node)),
+    [back]: () => walk(node.parent),
+    [onward]: () => walk(node.shown[0] ?? node.children[0]),
+    [before]: () => walk(neighbour(node, -1)),
+    [after]: () => walk(neighbour(node, 1)),
+  };
 }
 
-function followLink() {
-  if (!location.hash) return;
-  const spot = spots.find((each) => each.link === location.hash);
-  byId("status").value = spot ? "" : data.words.no_node;
-  goTo(spot);
-}
-
-function onClick({ target }) {
-  const spot = target.closest(".card")?.spot;
-  if (!spot) return;
-  // A first click on an open node only selects it, so that reading it hides nothing.
-  const wantsFolding = target === spot.handle || spot === selected;
-  if (spot.shown.length && !wantsFolding) select(spot);
-  else toggle(spot);
-  // On a phone the panel rises over the lower half of the tree.
-  if (selected.element.getBoundingClientRect().top > stage.getBoundingClientRect().bottom)
-    lookAt(selected);
-}
-
-function neighbour(spot, by) {
-  const next = visible[visible.indexOf(spot) + by];
-  if (next?.element.ariaLevel !== spot.element.ariaLevel) return;
-  select(next);
-  lookAt(next);
-}
+const commands = {
+  previous: () => step(-1),
+  next: () => step(1),
+  report: showReport,
+  out: () => zoomBy(1 / ZOOM_STEP, selected),
+  in: () => zoomBy(ZOOM_STEP, selected),
+  fit: () => fit(current()),
+  start: () => {
+    start();
+    remember();
+  },
+};
 
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target === byId("query")) return;
-  const { spot } = event.target;
-  const [back, onward, before, after] = data.isSideways
-    ? ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"]
-    : ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"];
+  const isTyping = event.target === query && event.key !== "Escape";
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || isTyping) return;
   const action = {
-    "/": () => byId("query").focus(),
-    "+": () => zoomBy(1.4),
-    "=": () => zoomBy(1.4),
-    "-": () => zoomBy(1 / 1.4),
-    0: fit,
-    n: () => step(1),
-    p: () => step(-1),
-    Escape: closePanel,
-    ...(spot && {
-      Enter: () => toggle(spot),
-      " ": () => toggle(spot),
-      [back]: () => goTo(spot.parent),
-      [onward]: () => goTo(spot.shown[0] ?? spot.children[0]),
-      [before]: () => neighbour(spot, -1),
-      [after]: () => neighbour(spot, 1),
-    }),
+    "/": () => query.select(),
+    "+": commands.in,
+    "=": commands.in,
+    "-": commands.out,
+    0: commands.fit,
+    n: commands.next,
+    p: commands.previous,
+    Escape: () => {
+      closePanel();
+      search("");
+    },
+    ...(!panel.contains(event.target) && { Home: commands.start }),
+    ...(event.target.matches(".card") && cardKeys(event.target.node)),
   }[event.key];
   if (!action) return;
   event.preventDefault();
   action();
 }
 
+function onStageClick({ target }) {
+  const node = target.closest(".card")?.node;
+  if (!node) complain("");
+  else if (target.matches(".handle")) fold(node);
+  else choose(node);
+}
+
+function onPanelClick({ target }) {
+  const link = target.closest(".link");
+  if (target.matches(".close")) closePanel();
+  else if (link?.closest(".ends")) followWay(link.node);
+  else if (link) goTo(link.node);
+}
+
+// Paper gets as much of the view as is legible on one page, and the screen gets its own back.
+function onPrint() {
+  const before = visible.map((node) => [node, node.shown]);
+  foldUntil(fitsPaper, [...(selected?.lineage ?? []), ...sought.way]);
+  aimAtPaper(visible.includes(selected) ? selected : visible[0]);
+  window.onafterprint = () => {
+    for (const [node, shown] of before) node.shown = shown;
+    draw();
+    mark(selected);
+  };
+}
+
+function legend() {
+  if (!(data.legend[0]?.colour >= data.rampStart)) return data.legend.map(chip);
+  const ramp = `linear-gradient(to right, ${data.colours.slice(data.rampStart)})`;
+  const [low, high] = [data.legend[0].text, data.legend.at(-1).text];
+  return [
+    make("span.ramp", low, coloured(null, { background: ramp }), high),
+    make("span.muted", data.captions.bar),
+  ];
+}
+
 function writeHeading() {
-  const key = data.key.map(([emphasis, text]) =>
-    make("span.chip", make(`i.key.${emphasis}`), text),
-  );
+  const key = data.key.map(([look, text]) => make("span.chip", make(`i.key.${look}`), text));
+  const way = Object.assign(make("span"), { id: "sought" });
   byId("heading").append(
     make("h1", data.title),
-    make("div.flow.muted", ...data.subtitles.filter(Boolean).map((text) => make("span", text))),
-    make("div.flow", ...data.legend.map(asSwatch).map(chip), ...key),
+    make("div.flow.muted.subtitles", ...data.subtitles.map((text) => make("span", text))),
+    make("div.flow", ...legend(), ...key, way),
   );
 }
 
 function wireControls() {
-  const buttons = {
-    previous: () => step(-1),
-    next: () => step(1),
-    out: () => zoomBy(1 / 1.4),
-    in: () => zoomBy(1.4),
-    fit,
-  };
-  for (const [id, onclick] of Object.entries(buttons)) {
-    Object.assign(byId(id), { onclick, title: data.words[id], ariaLabel: data.words[id] });
+  for (const [id, command] of Object.entries(commands)) {
+    Object.assign(byId(id), { onclick: () => command(), title: say(id), ariaLabel: say(id) });
+    byId(id).textContent ||= say(id);
   }
-  byId("fit").textContent = data.words.fit;
   byId("steps").hidden = !steps.length;
-  byId("step").value = `– / ${steps.length}`;
+  byId("report").hidden = !data.report.length;
   byId("cards").ariaLabel = document.title;
-  const query = Object.assign(byId("query"), {
-    placeholder: data.words.search,
-    ariaLabel: data.words.search,
-  });
-  query.oninput = () => query.value || search("");
+  byId("map").title = say("overview");
+  Object.assign(query, { placeholder: say("search"), ariaLabel: say("search") });
+  query.oninput = () => (query.value ? complain("") : search(""));
   byId("search").onsubmit = (event) => {
     event.preventDefault();
     search(query.value.trim());
   };
-  stage.addEventListener("click", onClick);
+  stage.addEventListener("click", onStageClick);
+  stage.addEventListener("focusin", ({ target }) => {
+    if (target.matches(".card:focus-visible")) keepInSight([target.node]);
+  });
+  panel.addEventListener("click", onPanelClick);
   document.addEventListener("keydown", onKey);
-  window.addEventListener("hashchange", followLink);
+  window.addEventListener("popstate", followAddress);
+  window.addEventListener("beforeprint", onPrint);
+  new ResizeObserver(() => keepInSight([current()])).observe(stage);
 }
 
 document.body.classList.toggle("sideways", data.isSideways);
 writeHeading();
 wireControls();
-draw();
-fit();
-visible[0].element.tabIndex = 0;
-followLink();
+start();
+if (location.hash) followAddress();

@@ -1,85 +1,184 @@
-// The tree as Python packed it, and which of its nodes are unfolded.
+// The tree, its samples, and which of its nodes are on show.
+import { data, say, unpack } from "./unpack.js";
 
-export const data = JSON.parse(document.getElementById("data").textContent);
+const records = unpack(data.nodes);
+// What is said of the nodes: first of those with full cards, then of each tree's others.
+const looks = data.looks.map(unpack);
 
-const named = (fields, values) => Object.fromEntries(fields.map((name, at) => [name, values[at]]));
-export const asSwatch = (values) => named(data.fields.swatch, values);
-const pooled = (place) => (Array.isArray(place) ? place.map(pooled) : data.pool[place]);
-const EMPHASIS = data.fields.card.indexOf("emphasis");
+// One for each tree. A node's `side` is 1 if only a diff's old tree has it.
+export const samples = data.samples.map(({ ids, entries, cells }) => ({
+  ids: unpack(ids),
+  entries: unpack(entries),
+  cells: cells?.map(([name, column]) => [name, unpack(column)]),
+}));
 
-export function unpack(packed) {
-  const card = named(data.fields.card, packed.map(pooled));
-  card.bar = card.bar.map(asSwatch);
-  card.counts = card.counts.map(asSwatch);
-  card.rows = card.rows.map((row) => named(data.fields.row, row));
-  return {
-    ...card,
-    look: named(data.fields.look, pooled(packed.at(-2))),
-    edgeWidth: packed.at(-1),
-  };
-}
-
-class Spot {
-  children = [];
+class TreeNode {
+  // The children that the file holds: all but the empty branches.
+  held = [];
   // The children on show: none while it is folded.
   shown = [];
+  #look;
+  #children;
 
-  constructor([, card, hides, panel, number, condition, rows, marks, isStep], parent, place) {
-    Object.assign(this, { parent, place, card, number, rows, marks, isStep });
-    this.panel = panel ?? card;
-    this.hides = data.pool[hides];
-    this.condition = data.pool[condition];
-    // In a diff, a node of the old tree alone counts its samples in the old table.
-    this.side = data.pool[card[EMPHASIS]] === "former" ? 1 : 0;
+  constructor(facts, look) {
+    Object.assign(this, facts);
+    this.#look = look;
+  }
+
+  get look() {
+    const { table, row } = records.fields;
+    this.#look ??= looks[table(this.place)](row(this.place));
+    return this.#look;
   }
 
   get link() {
-    return this.number ? `#${this.side ? "was" : "node"}=${this.number}` : "";
+    return `${this.side ? "was" : "node"}=${this.number}`;
+  }
+
+  get label() {
+    return this.side ? say("was", `#${this.number}`) : `#${this.number}`;
   }
 
   get lineage() {
     const line = [];
-    for (let spot = this; spot.parent; spot = spot.parent) line.push(spot);
+    for (let node = this; node.parent; node = node.parent) line.push(node);
     return line.reverse();
   }
 
-  unfold() {
-    this.shown = this.children;
+  // In a diff: the old tree's node that this one replaced.
+  get before() {
+    const elder = this.parent.held[this.parent.held.indexOf(this) - 1];
+    return elder?.side > this.side && !elder.isStep ? elder : null;
   }
 
-  reveal() {
-    for (const spot of this.lineage) if (!spot.parent.shown.includes(spot)) spot.parent.unfold();
+  get children() {
+    this.#children ??= this.gaps ? this.#withEmpty() : this.held;
+    return this.#children;
   }
 
-  allRows() {
-    const rows = new Set();
-    for (const waiting = [this]; waiting.length; ) {
-      const spot = waiting.pop();
-      for (const row of spot.rows ?? []) rows.add(row);
-      for (const child of spot.children) if (child.side === this.side) waiting.push(child);
+  // Nodes are numbered in preorder, so each number that the held children skip is an empty branch.
+  #withEmpty() {
+    const [branches, row] = data.gaps[this.gaps - 1];
+    const look = looks[0](row);
+    const children = [];
+    let [number, at] = [this.number + 1, 0];
+    const fillUpTo = (stop) => {
+      for (; number < stop; number++) {
+        const [branch, condition] = data.branches[branches][at++];
+        const facts = { parent: this, side: this.side, number, size: 1, rank: records.count };
+        children.push(new TreeNode(facts, { ...look, branch, condition }));
+      }
+    };
+    for (const child of this.held.filter((each) => each.side === this.side)) {
+      fillUpTo(child.number);
+      children.push(...[child.before, child].filter(Boolean));
+      number += child.size;
+      at++;
     }
-    return Int32Array.from(rows).sort();
+    fillUpTo(this.number + this.size);
+    return [...new Set([...children, ...this.held])];
   }
+
+  get hidden() {
+    const shown = new Set(this.shown);
+    return this.children.filter((child) => !shown.has(child));
+  }
+
+  // Show the most telling of the hidden children, after those on show, and return them.
+  showMore(most) {
+    const { hidden } = this;
+    const chosen = new Set(
+      hidden.length > most ? d3.sort(hidden, (child) => child.rank).slice(0, most - 1) : hidden,
+    );
+    const added = hidden.filter((child) => chosen.has(child));
+    this.shown = [...this.shown, ...added];
+    return added;
+  }
+
+  fold() {
+    for (const node of descend(this, (each) => each.shown)) node.shown = [];
+  }
+
+  // Each node on the way shows all its children if they are few, and otherwise only the way.
+  reveal(few) {
+    for (const node of this.lineage) {
+      const { parent } = node;
+      if (parent.shown.includes(node)) continue;
+      const wanted = new Set([...parent.shown, node]);
+      const isFew = parent.children.length <= few;
+      parent.shown = parent.children.filter((child) => isFew || wanted.has(child));
+    }
+  }
+
+  // Its samples in the order of the table, each with how much of it is here.
+  parts() {
+    const parts = new Map();
+    for (const { place } of descend(this, (each) => each.held)) {
+      for (const { row, part } of place === undefined ? [] : samples[this.side].entries(place)) {
+        parts.set(row, (parts.get(row) ?? 0) + part);
+      }
+    }
+    return [...parts].sort(([one], [other]) => one - other);
+  }
+}
+
+function descend(top, childrenOf) {
+  const found = [top];
+  for (const node of found) for (const child of childrenOf(node)) found.push(child);
+  return found;
 }
 
 // A diff may have two roots, so all hang from one that is never drawn.
-export const ground = { children: [], shown: [] };
-export const spots = [];
-for (const packed of data.spots) {
-  const spot = new Spot(packed, spots[packed[0]] ?? ground, spots.length);
-  spot.parent.children.push(spot);
-  spots.push(spot);
+export const ground = new TreeNode({});
+export const nodes = [];
+for (let place = 0; place < records.count; place++) {
+  const { parent, side, number, size, rank, gaps, is_step } = records.fields;
+  const node = new TreeNode({
+    place,
+    parent: nodes[parent(place) - 1] ?? ground,
+    side: side(place),
+    number: number(place),
+    size: size(place),
+    rank: rank(place),
+    gaps: gaps(place),
+    isStep: is_step(place),
+  });
+  node.parent.held.push(node);
+  nodes.push(node);
 }
-for (const at of data.shown) spots[at].parent.shown.push(spots[at]);
-for (const [at, card] of data.rests) {
-  spots[at].shown.push(
-    Object.assign(new Spot([at, card], spots[at], -1 - at), { isStandIn: true }),
+
+export function numbered(side, number) {
+  const holds = (node) =>
+    node.side === side && node.number <= number && number < node.number + node.size;
+  const nearest = nodes.findLast(holds);
+  return nearest?.number === number ? nearest : nearest?.children.find(holds);
+}
+
+export function showOnly(some, few) {
+  ground.fold();
+  ground.shown = ground.held;
+  for (const node of some) node.reveal(few);
+}
+
+function rowWithId(ids, typed) {
+  const rows = d3.range(ids.count);
+  const plainly = (text) => String(text).normalize("NFKC");
+  return (
+    rows.find((row) => String(ids(row)) === typed) ??
+    rows.find((row) => plainly(ids(row)) === plainly(typed))
   );
 }
 
-export function holdersOf(id) {
-  const rows = data.samples.map(({ ids }, side) =>
-    side && !data.sharesIds ? -1 : ids.findIndex((each) => String(each) === id),
-  );
-  return spots.filter((spot) => spot.rows?.includes(rows[spot.side]));
+// For each tree that has the sample: its row, and the leaves that it ends in, the heaviest first.
+export function findSample(typed) {
+  return samples.flatMap(({ ids, entries }, side) => {
+    const row = rowWithId(ids, typed);
+    if (row === undefined) return [];
+    const ends = nodes.flatMap((node) =>
+      entries(node.place)
+        .filter((entry) => entry.row === row)
+        .map(({ part }) => ({ node, part })),
+    );
+    return [{ side, row, id: ids(row), ends: d3.sort(ends, ({ part }) => -part) }];
+  });
 }

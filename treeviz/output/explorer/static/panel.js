@@ -1,76 +1,141 @@
-// The side panel: one node, with nothing shortened.
-import { cardContent, make } from "./cards.js";
-import { data, unpack } from "./model.js";
+// The side panel: one node with nothing shortened, or what a diff comes to.
+import { byId, chip, coloured, faceElement, make } from "./cards.js";
+import { samples } from "./model.js";
+import { data, say } from "./unpack.js";
 
 const IDS_A_BLOCK = 2000;
 const ROWS_A_PAGE = 200;
 
-export const panel = document.getElementById("panel");
+export const panel = byId("panel");
 
-function section(heading, ...content) {
-  return make("section", make("h2", heading), ...content);
+const section = (heading, ...content) => make("section", make("h2", heading), ...content);
+const line = (tag, values) => make("tr", ...values.map((value) => make(tag, value)));
+
+function linkTo(node, ...content) {
+  return Object.assign(make("button.link", ...content), { node });
 }
 
-function rule(spot) {
-  const conditions = [...data.above, ...spot.lineage.map((each) => each.condition)].filter(Boolean);
-  const lines = conditions.map((text, at) =>
-    make("div", at && make("span.muted", `${data.words.and} `), text),
+function candidateRow(row) {
+  const bar = row.bar !== null && make("div.gain", coloured(null, { width: `${row.bar * 100}%` }));
+  return make(
+    row.wins ? "tr.wins" : row.contends ? "tr" : "tr.muted",
+    make("td.name", row.name, row.mark && make("small", ` ${row.mark}`)),
+    make("td", bar),
+    ...row.values.map((value) => make("td.value", value)),
   );
-  return make("div.rule", ...(lines.length ? lines : [data.words.root]));
 }
 
-function idTexts(spot, rows) {
-  const { ids } = data.samples[spot.side];
-  const marks = new Map(
-    Object.entries(spot.marks ?? {}).flatMap(([mark, marked]) => marked.map((row) => [row, mark])),
+function candidates({ headings, rows }) {
+  const [first, ...others] = headings.map((heading) => make("th.value", heading));
+  first.colSpan = 2;
+  const head = make("tr", make("th", data.captions.candidate), first, ...others);
+  return make("table.candidates", head, ...rows.map(candidateRow));
+}
+
+function statistics(details) {
+  const parts = details.bar.map(({ colour, share }) => coloured(colour, { flexGrow: share * 100 }));
+  const facts = ["mean", "deviation", "entropy", "samples"].filter((name) => details[name]);
+  const fact = (name) => make("span", make("span.muted", data.captions[name]), ` ${details[name]}`);
+  return make(
+    "div.statistics",
+    parts.length && make("div.bar", ...parts),
+    make("div.flow", ...details.counts.map(chip)),
+    make("div.flow", ...facts.map(fact)),
+    ...details.remarks.map((remark) => make("small.remark", remark)),
+    details.rows.length && candidates(details),
   );
-  return Array.from(rows, (row) => ids[row] + (marks.get(row) ?? ""));
+}
+
+function chart(look) {
+  const key = look.chart_key.map((text) => make("small.remark", text));
+  return make("div.chart", faceElement(look.chart), ...key);
+}
+
+function path(node) {
+  const steps = node.lineage.filter((each) => each.look.condition);
+  const lines = [
+    ...data.above.map((condition) => make("div", condition)),
+    ...steps.map((each) => linkTo(each, each.look.condition)),
+  ];
+  return make("div.rule", ...(lines.length ? lines : [say("root")]));
+}
+
+function idText(side, [row, part]) {
+  const shown = Number(part.toFixed(data.precision)) || Number(part.toPrecision(1));
+  const isWhole = part > 1 - 10 ** -(data.precision + 3);
+  return samples[side].ids(row) + (isWhole ? "" : `×${shown}`);
 }
 
 // The browser lays out only the blocks in sight, so a million IDs open at once.
-function idBlocks(texts) {
-  return d3.range(0, texts.length, IDS_A_BLOCK).map((start) => {
-    const block = texts.slice(start, start + IDS_A_BLOCK).join(", ");
-    return make(
-      start ? "div.id-block.later" : "div.id-block",
-      block,
-      start + IDS_A_BLOCK < texts.length && ", ",
-    );
+function idBlocks(side, parts) {
+  return d3.range(0, parts.length, IDS_A_BLOCK).map((start) => {
+    const ids = parts.slice(start, start + IDS_A_BLOCK).map((part) => idText(side, part));
+    const comma = start + IDS_A_BLOCK < parts.length && ", ";
+    return make(start ? "div.id-block.later" : "div.id-block", ids.join(", "), comma);
   });
 }
 
-function rowTable(cells, rows, texts) {
-  const line = (tag, values) => make("tr", ...values.map((value) => make(tag, value)));
+function rowTable(side, parts, markedRow) {
+  const { cells } = samples[side];
   const table = make("table.rows", line("th", [data.captions.ids, ...cells.map(([name]) => name)]));
-  const more = make("button", data.words.more_rows);
+  const more = make("button", say("more_rows"));
   more.onclick = () => {
     const start = table.children.length - 1;
-    rows.slice(start, start + ROWS_A_PAGE).forEach((row, at) => {
-      const values = cells.map(([, names, codes]) => names[codes[row]]);
-      table.append(line("td", [texts[start + at], ...values]));
-    });
-    more.hidden = start + ROWS_A_PAGE >= rows.length;
+    for (const part of parts.slice(start, start + ROWS_A_PAGE)) {
+      table.append(line("td", [idText(side, part), ...cells.map(([, cell]) => cell(part[0]))]));
+      table.lastChild.classList.toggle("marked", part[0] === markedRow);
+    }
+    more.hidden = start + ROWS_A_PAGE >= parts.length;
   };
   more.onclick();
   return [make("div.scrolls", table), more];
 }
 
-export function showPanel(spot, onClose) {
-  const card = unpack(spot.panel);
-  const rows = spot.allRows();
-  const texts = idTexts(spot, rows);
-  const { cells } = data.samples[spot.side];
-  const close = Object.assign(make("button.close", "×"), {
-    ariaLabel: data.words.close,
-    onclick: onClose,
+function percent(part) {
+  if (part < 0.01) return "<1%";
+  return part > 0.99 && part < 1 ? ">99%" : `${Math.round(100 * part)}%`;
+}
+
+function sampleSection({ side, row, id, ends }, selected) {
+  const links = ends.map(({ node, part }) => {
+    const { colour, details } = node.look;
+    const text = chip({ colour, text: details.title });
+    const link = linkTo(node, make("b", percent(part)), text, make("small", node.label));
+    return Object.assign(link, { ariaCurrent: String(node === selected) });
   });
-  panel.replaceChildren(
-    close,
-    make(`div.whole.${card.emphasis}`, ...cardContent({ ...card, ids: "" })),
-    section(data.words.path, rule(spot)),
-  );
-  if (rows.length && cells) panel.append(section(data.words.rows, ...rowTable(cells, rows, texts)));
-  if (rows.length) panel.append(section(data.captions.ids, ...idBlocks(texts)));
+  const list = make("div.ends");
+  for (const link of links) list.append(link);
+  const cells = samples[side].cells ? rowTable(side, [[row, 1]], row) : [];
+  return section(say(side ? "old_ends" : "ends", id), ...cells, list);
+}
+
+function fillPanel(...content) {
+  const close = Object.assign(make("button.close", "×"), { ariaLabel: say("close") });
+  panel.replaceChildren(close, ...content.filter(Boolean));
   panel.hidden = false;
   panel.scrollTop = 0;
+}
+
+// `found` is what findSample gave for the sample that is being followed.
+export function showNode(node, found) {
+  const { look, side } = node;
+  const { badge, title } = look.details;
+  const parts = node.parts();
+  const markedRow = found.find((each) => each.side === side)?.row;
+  fillPanel(
+    make(`div.title.${look.emphasis}`, make("b", title), make("small", node.label)),
+    badge && make(`div.badge.${look.emphasis}`, badge),
+    ...(node.isLit ? found.map((each) => sampleSection(each, node)) : []),
+    statistics(look.details),
+    look.chart && chart(look),
+    section(say("path"), path(node)),
+    parts.length &&
+      samples[side].cells &&
+      section(say("rows"), ...rowTable(side, parts, markedRow)),
+    parts.length && section(data.captions.ids, ...idBlocks(side, parts)),
+  );
+}
+
+export function showReport() {
+  fillPanel(make("div.report", ...data.report.map(([tag, text]) => make(tag, text))));
 }

@@ -1,0 +1,168 @@
+"""What a page holds."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import treeviz
+from tests.support.awkward import AWKWARD, awkward_frame
+from tests.support.explorer import listed_ids
+from tests.support.paths import SAMPLES, WATERMELON
+from tests.support.tables import make
+from treeviz.output.explorer import contents, nodes
+
+# For each number: the text of its card, of its branch and of its panel.
+_READ_ALL = """count => Array.from({length: count}, (_, at) => {
+    history.replaceState(null, "", `#node=${at + 1}`);
+    dispatchEvent(new PopStateEvent("popstate"));
+    const card = document.querySelector(".card[aria-selected]");
+    return {
+        card: [...card.querySelectorAll("text")].map(text => text.textContent),
+        branch: card.previousSibling?.textContent,
+        panel: document.getElementById("panel").textContent,
+        path: [...document.querySelectorAll(".rule .link")].map(link => link.textContent),
+    };
+})"""
+
+
+def test_cards_say_what_those_of_the_svg_say(explore):
+    options = {"detail": "summary", "class_names": "是=good,否=bad", "depth": 9}
+    page, svg = explore(WATERMELON, **options), treeviz.draw(WATERMELON, **options).decode()
+    texts = page.locator(".card text").all_text_contents()
+    assert "good" in texts and len(texts) > 28
+    assert all(svg.count(f">{text}<") >= texts.count(text) for text in texts)
+
+
+@pytest.mark.parametrize(
+    ("is_regression", "options"),
+    [
+        (False, {"max_depth": 3}),
+        (
+            False,
+            {
+                "algorithm": "c4.5",
+                "prune": "errors",
+                "min_leaf": 1,
+                "confidence": 0.5,
+                "max_depth": 3,
+            },
+        ),
+        (False, {"algorithm": "cart", "prune": "none", "max_depth": 3}),
+        (True, {"max_depth": 3}),
+    ],
+    ids=str,
+)
+def test_a_small_card_has_the_panel_that_a_full_one_would(
+    explore, monkeypatch, is_regression, options
+):
+    made = make(4, 70, 2, 2, 4, 3, holes=0.05)
+    for at, row in enumerate(made.rows if is_regression else ()):
+        row["y"] = at % 7 * 1.5
+    tree = made.build(**options)
+    count = len(tree.nodes)
+    full = explore(tree, depth=0).evaluate(_READ_ALL, count)
+    monkeypatch.setattr(nodes, "ALL_FULL_UP_TO", 0)
+    monkeypatch.setattr(nodes, "FULL_IN_A_LARGER_TREE", 0)
+    small = explore(tree, depth=0).evaluate(_READ_ALL, count)
+    assert count > 10 and [each["card"] for each in small] != [each["card"] for each in full]
+    for one, other in zip(small, full, strict=True):
+        assert one | {"card": one["card"][:2]} == other | {"card": other["card"][:2]}
+
+
+def test_empty_branches_have_their_names_and_numbers(explore):
+    tree = make(2, 25, 3, 0, 6, 2).build()
+    seen = explore(tree).evaluate(_READ_ALL, len(tree.nodes))
+    assert sum(node.is_empty for node in tree.nodes) > 5
+    for node, each in zip(tree.nodes, seen, strict=True):
+        assert each["path"] == list(map(str, node.path))
+        assert each["card"][0] in (node.label, f"{node.split}?")
+        assert each["card"][1] == f"#{node.number}"
+
+
+def test_empty_branches_take_no_room():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({name: random.integers(0, 600, 3000) for name in "ab"})
+    tree = treeviz.build(rows.assign(y=random.choice(["A", "B"], 3000)), categorical=["a", "b"])
+    assert len(tree.nodes) > 250_000
+    page = treeviz.draw(tree, "html")
+    assert len(page) < 1_000_000 and b"This page holds" not in page
+
+
+def test_charts_go_in_the_panel(explore):
+    source = SAMPLES / "watermelon_numeric_only.csv"
+    assert explore(source, "#node=1").locator(".chart").count() == 0
+    page = explore(source, "#node=1", charts=True, theme="dark")
+    # Zhou, Machine Learning, figure 4.10: the root's threshold.
+    assert "0.126" in page.locator(".chart text").all_text_contents()
+    assert page.locator(".chart path").count() > 0
+
+
+def test_a_missing_cell_is_blank(explore):
+    rows = pd.DataFrame({"a": ["p", None, "q", "q"], "y": list("AABB")})
+    page = explore(rows, "#node=1", rows=True)
+    assert page.locator(".rows tr").nth(2).inner_text().split("\t") == ["2", "", "A"]
+
+
+def test_the_panel_shortens_nothing(explore):
+    rows = make(1, 5000, 15, 0, 2, 9).frame.rename(columns={"c0": "long " * 30 + "name"})
+    tree = treeviz.build(rows, max_depth=2)
+    page, node = explore(tree, "#node=2", detail="minimal"), tree.node(2)
+    assert listed_ids(page) == node.ids
+    names = page.locator("#panel td.name").all_text_contents()
+    assert names == [candidate.attribute for candidate in node.candidates]
+    assert page.locator("#panel .chip").count() == 9
+    assert page.inner_text(".rule") == str(node.path[0])
+
+
+def test_cells_go_in_only_with_rows(explore):
+    names = [f"Person {letter}" for letter in "ABCDEFGH"]
+    rows = pd.DataFrame({"a": list("pq") * 4, "Name": names, "pay": "secret", "y": list("AB") * 4})
+    assert b"Person" not in treeviz.draw(rows, "html", ignore="pay")
+    page = explore(rows, "#node=2", rows=True, ignore="pay")
+    assert page.locator(".rows tr").nth(2).inner_text().split("\t") == ["3", "p", "Person C", "A"]
+    assert "secret" not in Path("tree.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("is_diff", [False, True])
+def test_the_page_of_a_branch_holds_nothing_of_other_rows(explore, is_diff):
+    rows = pd.DataFrame({"a": list("pq") * 6, "y": list("AB") * 6})
+    rows["id"] = [f"key-{side}-{at * 7}" for at, side in enumerate(rows.a)]
+    rows["Name"] = [f"Person {side} {at}" for at, side in enumerate(rows.a)]
+    rows["y"] = rows.pop("y")
+    source = treeviz.diff(rows[2:], rows[:-2]) if is_diff else rows
+    page = explore(source, "#node=3", node=3, rows=True)
+    text = Path("tree.html").read_text("utf-8")
+    assert "Person p" not in text and "key-p" not in text
+    cells = page.locator(".rows tr").nth(2).inner_text().split("\t")
+    assert page.is_hidden("#report")
+    assert cells == ["key-q-21", "q", "Person q 3", "B"]
+
+
+def test_rows_need_a_table_and_a_page():
+    treeviz.save(treeviz.build(WATERMELON), "t.json")
+    with pytest.raises(treeviz.TreevizError, match="needs the table"):
+        treeviz.draw("t.json", "html", rows=True)
+    with pytest.raises(treeviz.TreevizError, match="is for an"):
+        treeviz.draw(WATERMELON, "svg", rows=True)
+    assert treeviz.draw("t.json", "html") == treeviz.draw(WATERMELON, "html")
+
+
+def test_users_text_stays_text(explore):
+    texts = [*AWKWARD, "<img src=x onerror=alert(1)>", "<!--<script>", "${title}", "__proto__"]
+    rows = pd.concat(
+        [awkward_frame(text).iloc[:1].set_axis(["n", "a", "y"], axis=1) for text in texts]
+    )
+    page = explore(
+        rows, "#node=1", id="n", categorical=["a", "y"], rows=True, title="</title><b>", depth=1
+    )
+    assert page.locator(".branch").all_text_contents() == texts
+    assert page.title() == "</title><b>" and page.locator("img").count() == 0
+
+
+def test_past_its_limit_the_page_holds_the_top_and_says_so(explore, monkeypatch):
+    monkeypatch.setattr(contents, "MAX_NODES", 7)
+    page = explore(WATERMELON, "#node=1")
+    assert "holds the top 7 of 14 nodes" in page.inner_text("header")
+    assert len(listed_ids(page)) == 17

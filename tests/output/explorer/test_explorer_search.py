@@ -1,0 +1,146 @@
+"""Following a sample, and stepping through a diff."""
+
+import re
+
+import pandas as pd
+import pytest
+
+import treeviz
+from tests.support.explorer import (
+    PHONE,
+    SELECTED,
+    card,
+    in_sight,
+    listed_ids,
+    numbers,
+    search,
+    smallest_text,
+)
+from tests.support.paths import RELABELLED, SAMPLES, WATERMELON
+
+
+def assert_one_legible_way(page):
+    way = page.locator(".lit .card")
+    levels = way.evaluate_all("all => all.map(card => Number(card.ariaLevel))")
+    assert sorted(levels) == list(range(1, len(levels) + 1))
+    assert numbers(page, "[aria-expanded=true]") == numbers(page, ".lit .card")[:-1]
+    assert page.locator(".card").count() <= 5 * len(levels)
+    assert all(in_sight(card(page, number)) for number in numbers(page, ".lit .card")[-2:])
+    assert smallest_text(page) > 8.99
+
+
+def test_each_search_of_a_large_tree_shows_one_legible_way(visit, public):
+    page = visit(public("adult"))
+    for sample in ("100", "2000", "15000", "20000", "2514"):
+        search(page, sample)
+        assert_one_legible_way(page)
+        assert sample in [each.split("×")[0] for each in listed_ids(page)]
+    assert page.locator(".ends .link").count() == 208
+    assert public("adult").stat().st_size < 3_000_000
+
+
+def test_a_way_through_a_column_of_3000_values_can_be_followed(explore):
+    rows = pd.DataFrame({"a": [f"v{at}" for at in range(3000)] * 2, "y": list("AB") * 3000})
+    page = explore(rows, categorical="a")
+    search(page, "2500")
+    assert_one_legible_way(page)
+    assert page.inner_text(".lit .branch") == "v2499" and in_sight(page.locator(".card"))
+    assert page.inner_text(".rest") == "2999 more branches"
+
+
+def test_a_sample_with_a_missing_value_leads_to_its_heaviest_leaf(visit, public):
+    page = visit(public("titanic"))
+    search(page, "302")
+    ends = [text.split() for text in page.locator(".ends .link").all_inner_texts()]
+    assert [end[:2] for end in ends] == [["96%", "1"], ["4%", "0"]]
+    assert numbers(page, SELECTED) == [int(ends[0][2][1:])] and in_sight(page.locator(SELECTED))
+    page.locator(".ends .link").last.click()
+    assert numbers(page, SELECTED) == [int(ends[1][2][1:])]
+    assert_one_legible_way(page)
+
+
+@pytest.mark.parametrize("context", [{}, PHONE], ids=["desk", "phone"])
+def test_the_row_that_was_sought_is_marked_and_in_view(visit, public, context):
+    page = visit(public("titanic"), "#find=888", **context)
+    row = page.locator(".marked").first
+    assert in_sight(row) and "Graham, Miss. Margaret Edith" in row.inner_text()
+
+
+def test_a_second_search_replaces_the_first_and_back_returns(explore):
+    page = explore(WATERMELON)
+    for key in ("/", "8", "Enter", "/", "9", "Enter"):
+        page.keyboard.press(key)
+    assert page.input_value("#query") == "9" and "9" in listed_ids(page)
+    assert page.url.endswith("&find=9")
+    page.go_back()
+    assert page.input_value("#query") == "8" and listed_ids(page) == ["8"]
+    page.reload()
+    assert numbers(page, ".lit .card") == [1, 2, 4, 6, 7]
+    page.go_back()
+    assert len(numbers(page)) == 14 and page.is_hidden("#panel")
+
+
+def test_messages_clear_and_escape_clears_the_way(explore):
+    page = explore(WATERMELON, "#node=99")
+    assert "no such node" in page.inner_text("#status")
+    search(page, "99")
+    assert "No sample" in page.inner_text("#status")
+    card(page, 2).click()
+    assert page.inner_text("#status") == ""
+    search(page, "８")
+    assert listed_ids(page) == ["8"]
+    page.keyboard.press("Escape")
+    assert page.locator(".lit, #way path").count() == 0 and page.is_hidden("#panel")
+    assert "find" not in page.url and in_sight(page.locator(SELECTED))
+
+
+def test_a_sought_way_looks_unlike_a_highlighted_one(explore):
+    page = explore(WATERMELON, "#find=11", highlight=8)
+    stroke = "paths => paths.map(path => getComputedStyle(path).stroke)"
+    sought, others = (
+        set(page.locator(f"#{id} path").evaluate_all(stroke)) for id in ("way", "edges")
+    )
+    assert len(sought) == 1 and len(others) == 2 and not sought & others
+    assert "sample 8" in page.inner_text("header") and "sample 11" in page.inner_text("header")
+
+
+def test_parts_of_samples_add_up(explore):
+    page = explore(SAMPLES / "watermelon_missing.csv", "#node=2")
+    # Zhou, Machine Learning, section 4.4.2: samples 8 and 10 come here with a weight of 7/15.
+    assert listed_ids(page) == ["1", "2", "3", "4", "5", "6", "8×0.467", "10×0.467", "15"]
+
+
+def test_a_diff_steps_through_every_change_with_before_and_after_in_sight(visit, public):
+    page = visit(public("titanic_diff"))
+    counts = re.search(r"differ \((.*?)\)", page.inner_text("header"))[1]
+    total, titles, pairs = sum(map(int, re.findall(r"\d+", counts))), [], 0
+    for step in range(1, total + 1):
+        page.keyboard.press("n")
+        assert page.inner_text("#step") == f"{step} / {total}"
+        assert in_sight(page.locator(SELECTED))
+        titles.append(page.inner_text("#panel .title b"))
+        if "after:" in page.text_content(SELECTED):
+            before = page.locator(f".former:has(+ * > {SELECTED}) .card")
+            assert "before" in before.text_content() and in_sight(before)
+            pairs += 1
+        else:
+            assert "→" in page.text_content(SELECTED)
+    assert (total, pairs) == (19, 4) and "Age? → Fare?" in titles
+
+
+def test_a_diff_lists_and_finds_the_samples_that_left(explore):
+    rows = pd.DataFrame({"id": range(1, 201), "a": list("pq") * 100, "y": list("AB") * 100})
+    page = explore(treeviz.diff(rows, rows[rows.id % 3 > 0]), "#node=1")
+    assert f"left: {', '.join(map(str, range(3, 201, 3)))}" in page.inner_text("#panel")
+    search(page, "6")
+    assert numbers(page, ".lit .card") == [1, 3] and in_sight(card(page, 3))
+    assert "sample 6 ended in the old tree" in page.inner_text("#panel")
+
+
+def test_a_diff_gives_the_flips_and_rules_of_the_terminal(explore, cli):
+    page = explore(treeviz.diff(WATERMELON, RELABELLED))
+    page.click("#report")
+    lines = page.locator(".report > *").all_text_contents()
+    printed = " ".join(cli("diff", WATERMELON, RELABELLED).out.split())
+    assert "1 prediction flips" in lines and "Where the trees disagree" in lines
+    assert printed.endswith(" ".join(" ".join(lines).split()))

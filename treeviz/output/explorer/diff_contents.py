@@ -1,0 +1,55 @@
+"""What the page of a diff holds."""
+
+from dataclasses import replace
+
+from treeviz.analyse.diff.alignment import Kind
+from treeviz.analyse.diff.change import node_at
+from treeviz.figure.cards import CardWriter
+from treeviz.figure.change_wording import ChangeWriter
+from treeviz.figure.model import Card
+from treeviz.figure.overlay import OverlayNode
+from treeviz.output.explorer.contents import Contents, stored_children
+from treeviz.report.diff_report import consequences
+from treeviz.report.document import Block
+from treeviz.tree.columns import NONE
+from treeviz.tree.node import Node
+
+
+class DiffContents(Contents[OverlayNode]):
+    def children(self, item: OverlayNode) -> list[OverlayNode]:
+        if item.standing != "both" or item.pair is None:
+            return [self.below(item, child) for child in stored_children(item.node)]
+        pairs = sorted(
+            item.overlay.pairs_below(item.pair), key=lambda each: (each[0] == NONE, each[0])
+        )
+        return [child for _, pair in pairs for child in item.overlay.items(pair)]
+
+    def below(self, item: OverlayNode, child: Node) -> OverlayNode:
+        return replace(item, node=child, pair=None)
+
+    def side(self, item: OverlayNode) -> int:
+        return int(item.standing == "old")
+
+    def former(self, item: OverlayNode) -> Node | None:
+        if item.standing != "both" or item.pair is None:
+            return None
+        diff = item.overlay.diff
+        return node_at(diff.old, diff.alignment.old, item.pair)
+
+    def is_changed(self, item: OverlayNode) -> bool:
+        return item.change is not None or item.hidden_changes > 0
+
+    def is_step(self, item: OverlayNode) -> bool:
+        change = item.change
+        return change is not None and not (item.standing == "old" and change.new)
+
+    def whole_card(self, item: OverlayNode, writer: CardWriter) -> Card:
+        card, change = self.subject.card(item, writer), item.change
+        if change is None or change.kind == Kind.NUMBERS or item.standing == "old":
+            return card
+        return card._replace(title=ChangeWriter(writer).decision(change))
+
+    def report(self) -> list[Block]:
+        """None for a branch: the flips name samples from all over the table."""
+        top = self.subject.tops[0]
+        return [] if top.node.depth else list(consequences(top.overlay.diff, self.subject.options))

@@ -1,0 +1,122 @@
+"""A Scene's cards as lists of SVG shapes. The page places them, and arranges nothing itself."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import NamedTuple
+
+from treeviz.figure.model import Captions, Card
+from treeviz.figure.scene.card import TypeSizes, card_face
+from treeviz.figure.scene.marks import Box, Group, Path, Stroke, Text, flattened
+from treeviz.figure.themes import THEMES, Theme
+
+_ANCHORS = {"left": "start", "center": "middle", "right": "end"}
+_DIGIT = re.compile(r"\d")
+# Accents have no width, so they tell one slot's stand-in from another's without moving anything.
+_SLOT_SIGNS = {"number": "\u0300", "samples": "\u0301", "hides": "\u0302", "title": "\u0303"}
+
+
+class Shape(NamedTuple):
+    """Lengths are in tenths of a point."""
+
+    tag: str
+    """An SVG element's name or, for a text that the page fills in, the slot's."""
+    style: str
+    x: int = 0
+    y: int = 0
+    width: int = 0
+    height: int = 0
+    radius: int = 0
+    text: str = ""
+    """Or a path's outline."""
+
+
+class Face(NamedTuple):
+    width: int
+    height: int
+    shapes: list[Shape]
+
+
+def stand_in(slot: str, text: str) -> str:
+    """As wide as any text that differs from this one only in its digits."""
+    return _DIGIT.sub("0", text) + _SLOT_SIGNS[slot] if text else ""
+
+
+def on_screen_and_paper(screen: str, paper: str) -> str:
+    return screen if screen == paper else f"light-dark({paper},{screen})"
+
+
+class Faces:
+    """Each is referred to by its place in `all`."""
+
+    def __init__(self, theme_name: str, captions: Captions, sizes: TypeSizes) -> None:
+        self.theme = THEMES[theme_name]
+        self.paper_theme = THEMES["default" if theme_name == "dark" else theme_name]
+        self.all: list[Face] = []
+        self._captions, self._sizes = captions, sizes
+        self._places: dict[Card, int] = {}
+
+    def of_card(self, card: Card) -> int:
+        """A text that is a `stand_in` becomes a slot."""
+        if card not in self._places:
+            texts = {slot: getattr(card, slot) for slot in _SLOT_SIGNS}
+            slots = {
+                text: slot for slot, text in texts.items() if "0" in text and _is_slot(text, slot)
+            }
+            self._places[card] = self.add(
+                lambda theme: card_face(card, theme, self._captions, self._sizes), slots
+            )
+        return self._places[card]
+
+    def add(self, arrange: Callable[[Theme], Group], slots: Mapping[str, str]) -> int:
+        group = arrange(self.theme)
+        marks = printed = list(flattened([group]))
+        if self.paper_theme is not self.theme:
+            printed = list(flattened([arrange(self.paper_theme)]))
+        shapes = [_shape(*twins, slots) for twins in zip(marks, printed, strict=True)]
+        self.all.append(Face(_tenths(group.width), _tenths(group.height), shapes))
+        return len(self.all) - 1
+
+
+def _is_slot(text: str, slot: str) -> bool:
+    return text == stand_in(slot, text[:-1])
+
+
+def _tenths(length: float) -> int:
+    # The nudge keeps noise in the last bit from deciding a half.
+    return round(length * 10 + 1e-6)
+
+
+def _shape(mark: Box | Text | Path, printed: Box | Text | Path, slots: Mapping[str, str]) -> Shape:
+    if isinstance(mark, Text):
+        assert isinstance(printed, Text)
+        style = _type(mark.colour, printed.colour, mark.size, mark.bold, mark.align)
+        tag = slots.get(mark.text, "text")
+        return Shape(tag, style, _tenths(mark.x), _tenths(mark.y), 0, 0, 0, mark.text)
+    assert not isinstance(printed, Text)
+    style = paint(mark.fill, printed.fill, mark.stroke, printed.stroke)
+    if isinstance(mark, Box):
+        x, y, width, height, radius = map(_tenths, (*mark[:4], mark.radius))
+        return Shape("rect", style, x, y, width, height, radius)
+    start, *others = (f"{_tenths(x) / 10} {_tenths(y) / 10}" for x, y in mark.points)
+    return Shape("path", style, text=f"M{start}{'C' if mark.is_curved else 'L'}{' '.join(others)}")
+
+
+@cache
+def _type(colour: str, printed: str, size: float, is_bold: bool, align: str) -> str:
+    return (
+        f"fill:{on_screen_and_paper(colour, printed)};font-size:{size:g}px;"
+        f"font-weight:{700 if is_bold else 400};text-anchor:{_ANCHORS[align]}"
+    )
+
+
+@cache
+def paint(
+    fill: str | None, printed_fill: str | None, stroke: Stroke | None, printed: Stroke | None
+) -> str:
+    style = f"fill:{on_screen_and_paper(fill or 'none', printed_fill or 'none')}"
+    if stroke is None or printed is None:
+        return style
+    colour = on_screen_and_paper(stroke.colour, printed.colour)
+    style += f";stroke:{colour};stroke-width:{stroke.width:g}"
+    return f"{style};stroke-dasharray:4 3" if stroke.is_dashed else style

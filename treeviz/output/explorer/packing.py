@@ -1,0 +1,77 @@
+"""Many records as a few columns of text, which static/unpack.js reads one record at a time.
+
+This is small without compression, whose bytes would differ from one zlib to another.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from treeviz.base.segments import Array, Ints
+
+# Printable ASCII that needs no escape in JSON or in a script element.
+DIGITS = "".join(char for char in map(chr, range(35, 127)) if char not in "<\\")
+_DIGIT_BYTES = np.frombuffer(DIGITS.encode(), dtype=np.uint8)
+
+Packed = dict[str, Any]
+
+
+def packed(values: Sequence[Any]) -> Packed:
+    """The values are all named tuples of one type, or all lists, or all plain."""
+    first = values[0] if len(values) else None
+    if hasattr(first, "_fields"):
+        columns = zip(first._fields, zip(*values, strict=True), strict=True)  # type: ignore[union-attr]
+        return {"fields": {name: packed(column) for name, column in columns}}
+    if isinstance(first, tuple | list):
+        items = list(chain.from_iterable(values))
+        return packed_lists(np.array(list(map(len, values))), packed(items))
+    distinct = list(dict.fromkeys(values))
+    if len(distinct) > len(DIGITS) and all(type(each) is int and each >= 0 for each in distinct):
+        return packed_numbers(np.array(values))
+    places = dict(zip(distinct, range(len(distinct)), strict=True))
+    codes = np.fromiter(map(places.__getitem__, values), np.int64, len(values))
+    return packed_values(distinct, codes)
+
+
+def packed_numbers(numbers: Ints) -> Packed:
+    """Whole numbers from 0, each in as many digits as the largest needs."""
+    base, width, largest = len(DIGITS), 0, int(numbers.max(initial=0))
+    while base**width <= largest:
+        width += 1
+    digits = numbers[:, None] // base ** np.arange(width - 1, -1, -1) % base
+    return {"count": len(numbers), "width": width, "text": _DIGIT_BYTES[digits].tobytes().decode()}
+
+
+def packed_records(**columns: Packed) -> Packed:
+    """A column named `others` holds dictionaries, whose fields join the record's."""
+    return {"fields": columns}
+
+
+def packed_lists(lengths: Ints, items: Packed) -> Packed:
+    return {"lengths": packed(lengths.tolist()), "items": items}
+
+
+def packed_values(values: Sequence[object], codes: Ints) -> Packed:
+    """Each code is a place among the values."""
+    return packed_numbers(codes) | {"values": values}
+
+
+def once_each(value_at: Callable[[int], object], *keys: Array) -> tuple[list[Any], Ints]:
+    """Values and codes. A value is asked for only at the first of the places with equal keys."""
+    codes = np.zeros(len(keys[0]), dtype=np.int64)
+    for key in keys:
+        own, distinct = pd.factorize(key, use_na_sentinel=False)
+        codes = pd.factorize(codes * len(distinct) + own)[0]
+    found = list(map(value_at, np.unique(codes, return_index=True)[1].tolist()))
+    if not found or not isinstance(found[0], str):
+        return found, codes
+    # Different keys often come to the same words.
+    places, texts = pd.factorize(np.array(found, dtype=object))
+    return texts.tolist(), places[codes]
+
+
+def packed_once_each(value_at: Callable[[int], object], *keys: Array) -> Packed:
+    return packed_values(*once_each(value_at, *keys))

@@ -1,0 +1,132 @@
+// Where the view is. Three rules:
+// 1. When the tree changes, the card that was acted on stays where it is on the screen.
+// 2. The page itself never zooms out past legible text.
+// 3. The view moves as little as brings the wanted cards in sight, the first of them always.
+import { byId } from "./cards.js";
+import { extent, layOut, visible, xy } from "./layout.js";
+import { data } from "./unpack.js";
+
+const MARGIN = 14;
+const SCALES = { least: 0.4, narrow: 0.62, legible: 0.75, fitted: 1.1, most: 3 };
+// What A4 and Letter both leave inside their margins, in pixels.
+const PAPER = { long: 940, short: 690, heading: 110 };
+
+export const stage = byId("stage");
+const overview = d3.select("#overview");
+const zoom = d3
+  .zoom()
+  .scaleExtent([SCALES.least, SCALES.most])
+  .clickDistance(4)
+  .on("zoom", ({ transform: { x, y, k } }) => {
+    byId("world").style.transform = `translate(${x}px, ${y}px) scale(${k})`;
+    const corner = [-x / k, -y / k];
+    const far = [(stage.clientWidth - x) / k, (stage.clientHeight - y) / k];
+    const inside = (point) => point.map((at, axis) => clamp(at, 0, extent[axis]));
+    setBox(overview.select("#view"), () => [inside(corner), inside(far)]);
+  });
+const camera = d3.select(stage).call(zoom).on("dblclick.zoom", null);
+
+const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
+const view = () => d3.zoomTransform(stage);
+const room = () => [stage.clientWidth - 2 * MARGIN, stage.clientHeight - 2 * MARGIN];
+const sizeOf = ([near, far]) => [far[0] - near[0], far[1] - near[1]];
+const scaleFor = ([width, height], [wide, high] = room()) => Math.min(wide / width, high / height);
+const around = (some) => [
+  [0, 1].map((axis) => d3.min(some, (node) => node.box[0][axis])),
+  [0, 1].map((axis) => d3.max(some, (node) => node.box[1][axis])),
+];
+const moveTo = ([x, y], k) => camera.call(zoom.transform, d3.zoomIdentity.translate(x, y).scale(k));
+const legibleScale = () => (stage.clientWidth < 700 ? SCALES.narrow : SCALES.legible);
+
+// How wide a tree is legible here, and about how many cards that is.
+export const legibleBreadth = () => xy(...room())[0] / legibleScale();
+export const cardsAcross = () => Math.max(3, Math.floor(legibleBreadth() / 190));
+
+function setBox(rectangles, boxOf) {
+  rectangles
+    .attr("x", (each) => boxOf(each)[0][0])
+    .attr("y", (each) => boxOf(each)[0][1])
+    .attr("width", (each) => sizeOf(boxOf(each))[0])
+    .attr("height", (each) => sizeOf(boxOf(each))[1]);
+}
+
+function drawOverview() {
+  overview.attr("viewBox", [0, 0, ...extent]);
+  const cards = overview.select("g").selectAll("rect").data(visible).join("rect");
+  cards.style("fill", (node) => (node.isLit ? "var(--accent)" : data.colours[node.look?.colour]));
+  setBox(cards, (node) => node.box);
+}
+
+// Draw the tree, with `successor` where `anchor` was.
+export function draw(anchor, successor = anchor) {
+  const spot = ({ slot }) => xy(slot.centre, slot.top);
+  const before = visible.includes(anchor) && spot(anchor);
+  layOut();
+  drawOverview();
+  const shift = before ? spot(successor).map((at, axis) => before[axis] - at) : [0, 0];
+  camera.call(zoom.translateBy, ...shift);
+}
+
+// Pan until the first of `wanted` is in sight, and then as many of the next as fit.
+export function keepInSight(wanted, isJump = false) {
+  const { x, y, k } = view();
+  const fits = (count) => scaleFor(sizeOf(around(wanted.slice(0, count)))) >= k - 1e-9;
+  let count = 1;
+  while (count < wanted.length && fits(count + 1)) count++;
+  const [near, far] = around(wanted.slice(0, count));
+  const offsets = [x, y].map((offset, axis) => {
+    const [low, high] = [MARGIN - k * near[axis], MARGIN + room()[axis] - k * far[axis]];
+    return clamp(isJump ? (low + high) / 2 : offset, low, high);
+  });
+  moveTo(offsets, k);
+}
+
+// The same at a legible scale, which falls as far as it may to take in all of `needed`.
+export function lookAt(needed, context = [], isJump = false) {
+  const usual = isJump ? SCALES.legible : Math.max(view().k, SCALES.legible);
+  const wished = Math.min(usual, scaleFor(sizeOf(around(needed))));
+  zoomAbout(needed[0], Math.max(wished, legibleScale()));
+  keepInSight([...needed, ...context], isJump);
+}
+
+function zoomAbout(node, scale) {
+  const point = node && view().apply(xy(node.slot.centre, node.slot.top));
+  camera.call(zoom.scaleTo, scale, point);
+}
+
+export function zoomBy(factor, node) {
+  zoomAbout(node, view().k * factor);
+  if (node) keepInSight([node]);
+}
+
+// Show the whole tree, or else the part about `node`.
+export function fit(node, least = SCALES.least) {
+  const k = clamp(scaleFor(extent), least, SCALES.fitted);
+  const centred = room().map((length, axis) => MARGIN + (length - k * extent[axis]) / 2);
+  moveTo(centred, k);
+  if (scaleFor(extent) < k) keepInSight([node, ...node.shown]);
+}
+
+export const fitLegibly = (node) => fit(node, legibleScale());
+
+const paperFor = ([width, height]) =>
+  width > height
+    ? [PAPER.long, PAPER.short - PAPER.heading]
+    : [PAPER.short, PAPER.long - PAPER.heading];
+export const fitsPaper = (size) => scaleFor(size, paperFor(size)) >= SCALES.narrow;
+
+// A tree that no folding fits to the page is cut off around `node`.
+export function aimAtPaper(node) {
+  const paper = paperFor(extent);
+  const k = clamp(scaleFor(extent, paper), SCALES.narrow, 1);
+  const [x, y] = xy(node.slot.centre, node.slot.top).map((at, axis) =>
+    clamp(paper[axis] / 2 - k * at, Math.min(paper[axis] - k * extent[axis], 0), 0),
+  );
+  document.body.classList.toggle("wide", extent[0] > extent[1]);
+  stage.style.setProperty("--on-paper", `translate(${x + 3}px, ${y + 3}px) scale(${k})`);
+  stage.style.setProperty("--paper-height", `${Math.min(k * extent[1], paper[1]) + 6}px`);
+}
+
+overview.on("pointerdown pointermove", (event) => {
+  if (event.buttons) camera.call(zoom.translateTo, ...d3.pointer(event));
+});
