@@ -172,3 +172,11 @@ def test_the_terminal_tree_has_means_and_win_rates(capfd):
     lines = [" ".join(line.split()) for line in capfd.readouterr().out.splitlines()]
     assert {"variance mean SD n IDs", "#1 x? 1.911 7.31 1.38 10 1–10"} <= set(lines)
     assert "│ fall in variance / win rate: *x ≤ 6.5 1.718 / 100%" in lines
+
+
+def test_a_models_split_on_being_missing_says_so():
+    model = pytest.importorskip("sklearn.tree").DecisionTreeClassifier()
+    rows, classes = pd.DataFrame({"age": [1, 2, 3, None, None]}), list("uuuvv")
+    tree = treeviz.from_sklearn(model.fit(rows, classes), rows, classes)
+    assert "age is missing" in card(tree) and "inf" not in card(tree)
+    assert "Where age is known" in words(tree, node=2)

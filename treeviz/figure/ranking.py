@@ -11,7 +11,7 @@ from treeviz.tree.candidates import Candidate
 from treeviz.tree.node import Node
 from treeviz.tree.parts import Obstacle
 from treeviz.tree.tree import Tree
-from treeviz.wording.wording import Wording
+from treeviz.wording.wording import ONLY_MISSING_ABOVE, Wording
 
 ID_ROOM = 64
 _ALL_CANDIDATES_UP_TO = 12
@@ -133,6 +133,8 @@ class RankingWriter:
         name = self.say.name(candidate.attribute)
         if candidate.threshold is None or isnan(candidate.threshold):
             return name
+        if candidate.threshold == ONLY_MISSING_ABOVE:
+            return self.say("is_missing", attribute=name)
         return f"{name} ≤ {candidate.threshold_text}"
 
 

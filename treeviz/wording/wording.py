@@ -28,6 +28,8 @@ from treeviz.wording.class_names import class_names
 from treeviz.wording.phrases import PHRASES
 
 NAME_LENGTH = 60
+ONLY_MISSING_ABOVE = sys.float_info.max
+"""The threshold with which an imported model parts missing values from all the rest."""
 _LISTED_CLASSES = 12
 _LISTED_VALUES = 12
 _MOST_DECIMALS = 15
@@ -143,8 +145,8 @@ class Wording:
 
     def condition(self, condition: Condition) -> str:
         attribute, value = self.name(condition.attribute), condition.value
-        if value == ():
-            return self("is_missing", attribute=attribute)
+        if value in ((), ONLY_MISSING_ABOVE):
+            return self("is_known" if condition.op == "<=" else "is_missing", attribute=attribute)
         if isinstance(value, tuple) and len(value) == 1:
             return f"{attribute}={self.name(value[0])}"
         if isinstance(value, tuple):
@@ -181,8 +183,7 @@ class Wording:
             return ""
         if condition.value == ():
             return self("missing")
-        # A model parts the missing from all the rest with the largest threshold there is.
-        if condition.value == sys.float_info.max:
+        if condition.value == ONLY_MISSING_ABOVE:
             return self("missing" if condition.op == ">" else "known")
         if isinstance(condition.value, tuple):
             text = self.names(condition.value, _LISTED_VALUES)

@@ -13,6 +13,8 @@ _BAR_WIDTH = 30
 _BAR_HEIGHT = 4
 _INSET = 3
 _INDENT = 8
+_SPACING = 4
+_SLACK = 0.01
 _WIDEST_VALUES = 190
 _BEFORE_VALUES = re.compile(r"(?<= in) (?=\{)|(?<= ∈) (?=\{)|(?<= =) ")
 
@@ -60,9 +62,8 @@ class CandidateTable:
         style = self._style(row)
         beside = self._mark_width(row) + self._bar_width(row) + fsum(self._values)
         name = stack.width - 2 * _INSET - beside
-        start, rest = (
-            (row.name, "") if style.room(row.name) <= name + 0.01 else _name_parts(row.name, style)
-        )
+        fits = style.room(row.name) <= name + _SLACK
+        start, rest = (row.name, "") if fits else _name_parts(row.name, style)
         first, *others = style.wrap(start, name) or [""]
         others += style.wrap(rest, stack.width - 2 * _INSET - _INDENT)
         if row.wins:
@@ -71,22 +72,18 @@ class CandidateTable:
             style.cell(text, width, "right")
             for text, width in zip(row.values, self._values, strict=True)
         ]
-        after = 4 if self._bar_width(row) else 0
-        mark = self._small.cell(row.mark, self._mark_width(row) - after, "right")
-        cells = [
-            gap(_INSET),
-            style.cell(first, name),
-            mark,
-            gap(after),
-            self._gain_bar(row),
-            *values,
-        ]
-        stack.line(cells, style.height)
+        stack.line([gap(_INSET), style.cell(first, name), *self._aside(row), *values], style.height)
         for line in others:
             stack.line([gap(_INSET + _INDENT), style.cell(line)], style.height)
 
+    def _aside(self, row: Row) -> list[Group]:
+        """The mark and the bar."""
+        between = _SPACING if self._bar_width(row) else 0
+        mark = self._small.cell(row.mark, self._mark_width(row) - between, "right")
+        return [mark, gap(between), self._gain_bar(row)]
+
     def _mark_width(self, row: Row) -> float:
-        return self._small.room(row.mark) + 8 if row.mark else 4
+        return self._small.room(row.mark) + 2 * _SPACING if row.mark else _SPACING
 
     def _bar_width(self, row: Row) -> float:
         """The mark of a candidate with no gain takes the place of its empty bar."""

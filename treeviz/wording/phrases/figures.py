@@ -112,6 +112,7 @@ PHRASES = {
     "best_unused": ("best unused {score}: {candidate}", "未用的最优{score}：{candidate}"),
     "known": ("known", "非缺失"),
     "missing": ("missing", "缺失"),
+    "is_known": ("{attribute} is known", "{attribute} 非缺失"),
     "is_missing": ("{attribute} is missing", "{attribute} 缺失"),
     "or_missing": ("{branch} or missing", "{branch} 或缺失"),
     "tie": ("tie", "并列"),
