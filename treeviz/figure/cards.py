@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from math import fsum
 
 import numpy as np
@@ -19,7 +18,6 @@ from treeviz.tree.parts import Reason
 from treeviz.tree.tree import Tree
 from treeviz.wording.id_list import id_list
 from treeviz.wording.method import raising
-from treeviz.wording.wording import NAME_LENGTH
 
 _LISTED_CLASSES = 6
 _LISTED_STOPS = 3
@@ -164,21 +162,6 @@ class CardWriter(RankingWriter):
     def may_abridge(self) -> bool:
         """Whether a card that is beside the point may say less than the others."""
         return self.detail == "full" and self.id_room is not None
-
-    def shortens_nothing(self, trees: Sequence[Tree]) -> bool:
-        """Whether every name and class of these trees fits on a card."""
-        names = (
-            name
-            for tree in trees
-            for each in tree.schema.attributes
-            for name in (each.name, *(each.values or ()))
-        )
-        return (
-            self.detail == "full"
-            and len(self.colours) <= self.listed_classes
-            and max(map(len, chain(names, self.colours, self.say.class_names.values())))
-            <= NAME_LENGTH
-        )
 
     def hides(self, nodes: int, changes: int) -> str:
         text = self.say("piled" if self.saves_room else "hides", n=nodes)

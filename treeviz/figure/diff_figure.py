@@ -74,18 +74,6 @@ class DiffSubject(Subject[OverlayNode]):
     def urgency(self, item: OverlayNode) -> float:
         return item.urgency
 
-    @property
-    def shares_ids(self) -> bool:
-        return self._diff.shared_samples.has_ids
-
-    def is_step(self, item: OverlayNode) -> bool:
-        """Beside changed decisions, other numbers matter only where samples came or went."""
-        change, diff = item.change, self._diff
-        if change is None or (item.standing == "old" and change.new):
-            return False
-        is_cause = diff.movements.has_movers[change.pair] or diff.alignment.decides_alike[0]
-        return change.kind != Kind.NUMBERS or bool(is_cause)
-
     def node_of(self, item: OverlayNode) -> Node:
         return item.node
 

@@ -98,17 +98,8 @@ class Subject(ABC, Generic[Item]):
         if self._cards:
             self._cards.clear()
 
-    @property
-    def shares_ids(self) -> bool:
-        """Whether an ID names the same sample in each of the trees."""
-        return True
-
     def rest_emphasis(self, items: Sequence[Item]) -> Emphasis:
         return "plain"
-
-    def is_step(self, item: Item) -> bool:
-        """Whether a walk from change to change stops here."""
-        return False
 
     def rest_nodes(self, items: Sequence[Item]) -> list[Node]:
         """The nodes, all of one tree, whose samples the card for several branches adds up."""

@@ -1,7 +1,6 @@
 """Sample IDs as a short list: 1–6, 8×0.467, 10, +12 more."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from treeviz.base.segments import Flags, Floats, Ints
@@ -72,15 +71,6 @@ def _run_length(samples: Samples, rows: Ints, is_whole: Flags, first: str) -> in
             )
         length = stop
     return length
-
-
-def part_marks(samples: Samples, rows: Ints, weights: Floats, say: Wording) -> dict[str, list[int]]:
-    """The rows that are at a node only in part, by the mark that follows their IDs."""
-    parts, marks = weights / samples.weights[rows], defaultdict(list)
-    partial = parts < 1 - TOLERANCE
-    for row, part in zip(rows[partial].tolist(), parts[partial].tolist(), strict=True):
-        marks[_mark(part, say)].append(row)
-    return dict(marks)
 
 
 def _mark(part: float, say: Wording) -> str:

@@ -10,7 +10,6 @@ PHRASES = {
     "rule_no_samples": ("no samples", "无样本"),
     "rule_precision": ("{samples}, precision {share}", "{samples}，查准率 {share}"),
     "rule_spread": ("{samples}, standard deviation {spread}", "{samples}，标准差 {spread}"),
-    "is_known": ("{attribute} is known", "{attribute} 非缺失"),
     "sql_title": ("Predicts {target}.", "预测 {target}。"),
     "sql_null": (
         "Gives NULL if the answer depends on a column that is NULL. Load missing cells as NULL.",
