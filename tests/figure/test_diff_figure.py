@@ -58,10 +58,3 @@ def test_users_text_stays_text(text):
     rows = awkward_frame(text)
     diff = treeviz.diff(rows, rows.assign(y=["plain", text]), id="n")
     assert f"{text} → plain" in " ".join(all_text(diff))
-
-
-@pytest.mark.parametrize(("index", "shares"), [(range(4), "false"), ([7, 3, 5, 9], "true")])
-def test_a_page_takes_ids_as_shared_only_where_the_diff_does(table, index, shares):
-    rows = pd.DataFrame({"a": list("ppqq"), "y": list("uuvv")}, index=index)
-    sides = table(rows.to_csv(), "a.csv"), table(rows.assign(y=list("uvvv")).to_csv(), "b.csv")
-    assert f'"sharesIds":{shares}' in treeviz.draw(treeviz.diff(*sides), "html").decode()

@@ -152,8 +152,6 @@ class TreeArrangement:
         across, along = above.centre, above.top + self._slots[parent].along
         if self.figure.shows_flow:
             points = sweep((across + self._ribbon_offsets[at], along), end, _STEM)
-            width = 0 if card.has_dashed_edge else _WIDEST_RIBBON * card.flow
-            stroke = Stroke(theme.ribbon(card), max(width, _THINNEST_RIBBON), card.has_dashed_edge)
         else:
             points = elbow((across, along), end)
             stroke = Stroke(theme.look(card).edge, card.edge_width, card.has_dashed_edge)
