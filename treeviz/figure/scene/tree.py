@@ -43,6 +43,14 @@ class _Corner(NamedTuple):
     down: float = 0
 
 
+def branch_stroke(card: Card, theme: Theme, shows_flow: bool) -> Stroke:
+    """Of the branch that leads to a card."""
+    if not shows_flow:
+        return Stroke(theme.look(card).edge, card.edge_width, card.has_dashed_edge)
+    width = 0 if card.has_dashed_edge else _WIDEST_RIBBON * card.flow
+    return Stroke(theme.ribbon(card), max(width, _THINNEST_RIBBON), card.has_dashed_edge)
+
+
 class TreeArrangement:
     """Its size is known at once, and its marks are placed only if the scene is asked for."""
 
@@ -154,7 +162,7 @@ class TreeArrangement:
             points = sweep((across + self._ribbon_offsets[at], along), end, _STEM)
         else:
             points = elbow((across, along), end)
-            stroke = Stroke(theme.look(card).edge, card.edge_width, card.has_dashed_edge)
+        stroke = branch_stroke(card, theme, self.figure.shows_flow)
         return Path(tuple(self._in_scene(*point) for point in points), stroke, is_curved=True)
 
     @cached_property
