@@ -42,6 +42,10 @@ def test_a_small_tree_opens_whole_and_a_set_depth_is_kept(explore):
     assert numbers(explore(WATERMELON, context=PHONE, depth=2)) == drawn
 
 
+def test_a_highlighted_way_is_not_folded_to_fit(explore):
+    assert {1, 2, 4, 6, 7} <= set(numbers(explore(WATERMELON, context=PHONE, highlight=8)))
+
+
 def test_a_card_at_the_right_stays_in_sight_with_its_new_children(visit, public):
     page = visit(public("nursery"))
     number = numbers(page, "[aria-expanded=false]")[-1]

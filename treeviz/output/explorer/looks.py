@@ -162,6 +162,9 @@ class Looks:
         return stand_in("number", text) if writer.shows_working else ""
 
     def _look(self, face: int, folded_face: int, node: Node, card: Card, whole: Card) -> Look:
+        whole = whole._replace(
+            bar=tuple(each._replace(share=round(each.share, 3)) for each in whole.bar)
+        )
         details = Details(*(getattr(whole, field) for field in Details._fields))
         branch = card.branch, self.condition(node), self._edge(card)
         return Look(face, folded_face, *branch, card.colour, card.emphasis, details)

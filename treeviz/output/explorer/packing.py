@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+import orjson
 import pandas as pd
 
 from treeviz.base.segments import Array, Ints
@@ -66,11 +67,10 @@ def once_each(value_at: Callable[[int], object], *keys: Array) -> tuple[list[Any
         own, distinct = pd.factorize(key, use_na_sentinel=False)
         codes = pd.factorize(codes * len(distinct) + own)[0]
     found = list(map(value_at, np.unique(codes, return_index=True)[1].tolist()))
-    if not found or not isinstance(found[0], str):
-        return found, codes
-    # Different keys often come to the same words.
-    places, texts = pd.factorize(np.array(found, dtype=object))
-    return texts.tolist(), places[codes]
+    # Keys that differ only by noise come to one value, so the bytes are alike on every machine.
+    places = pd.factorize(np.array(list(map(orjson.dumps, found)), dtype=object))[0]
+    firsts = np.unique(places, return_index=True)[1].tolist()
+    return [found[at] for at in firsts], places[codes]
 
 
 def packed_once_each(value_at: Callable[[int], object], *keys: Array) -> Packed:

@@ -128,6 +128,7 @@ def _wording(contents: Contents[Any], figure: Figure) -> dict[str, Any]:
             "root": say("root"),
             "was": say("was_number", number="{n}"),
             "rest": say("rest", n="{n}"),
+            "last": say("rest", n=1),
         },
         "precision": max(say.precision, 1),
         "above": [say.condition(condition) for condition in top.path[:-1]],

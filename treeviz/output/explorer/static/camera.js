@@ -122,8 +122,9 @@ export function aimAtPaper(node) {
   const [x, y] = xy(node.slot.centre, node.slot.top).map((at, axis) =>
     clamp(paper[axis] / 2 - k * at, Math.min(paper[axis] - k * extent[axis], 0), 0),
   );
+  const indent = Math.max(paper[0] - k * extent[0], 0) / 2;
   document.body.classList.toggle("wide", extent[0] > extent[1]);
-  stage.style.setProperty("--on-paper", `translate(${x + 3}px, ${y + 3}px) scale(${k})`);
+  stage.style.setProperty("--on-paper", `translate(${x + indent + 3}px, ${y + 3}px) scale(${k})`);
   stage.style.setProperty("--paper-height", `${Math.min(k * extent[1], paper[1]) + 6}px`);
 }
 

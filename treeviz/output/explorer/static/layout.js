@@ -32,7 +32,8 @@ function refresh(node, level) {
   const isOpen = node.shown.length > 0;
   element.ariaLevel = level;
   if (node.isRest) {
-    element.textContent = say("rest", node.parent.hidden.length);
+    const count = node.parent.hidden.length;
+    element.textContent = say(count > 1 ? "rest" : "last", count);
     return;
   }
   const { look } = node;

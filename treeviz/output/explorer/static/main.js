@@ -61,7 +61,7 @@ function select(node, { beside = [], isJump = false, isPassing = false } = {}) {
 function goTo(node, manner) {
   if (!node || node === ground) return;
   const isJump = !visible.includes(node);
-  if (isJump) node.reveal(few());
+  node.reveal?.(few());
   draw(selected);
   select(node, { isJump, ...manner });
 }
@@ -143,7 +143,8 @@ function start() {
   panel.hidden = true;
   const opening = data.opening.map((place) => numbered(...place)).filter(Boolean);
   showOnly(opening, 0);
-  if (!data.keepsOpening) foldUntil((size) => xy(...size)[0] <= legibleBreadth());
+  const highlighted = opening.filter((node) => node.look.emphasis === "strong" && !node.isStep);
+  if (!data.keepsOpening) foldUntil((size) => xy(...size)[0] <= legibleBreadth(), highlighted);
   draw();
   mark(null);
   fitLegibly(visible[0]);
@@ -155,9 +156,12 @@ function followAddress() {
   if (number === null && !typed) return start();
   seek(typed);
   const node = number === null ? sought.way.at(-1) : numbered(+address.has("was"), Number(number));
-  if (isEnd(node)) followWay(node, true);
-  else if (node) goTo(node, { isPassing: true, beside: [node.before].filter(Boolean) });
-  else complain(number === null ? "not_found" : "no_node");
+  if (!node) return complain(number === null ? "not_found" : "no_node");
+  if (isEnd(node)) return followWay(node, true);
+  const beside = [node.before].filter(Boolean);
+  if (sought.typed) showOnly(sought.way, few());
+  beside[0]?.reveal(few());
+  goTo(node, { beside, isJump: true, isPassing: true });
 }
 
 function neighbour(node, by) {
