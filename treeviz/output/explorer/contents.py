@@ -13,8 +13,8 @@ from treeviz.figure.subject import Subject
 from treeviz.report.document import Block
 from treeviz.tree.node import Node
 
-MAX_NODES = 150_000
-MAX_CANDIDATES = 3_000_000
+MAX_NODES = 300_000
+MAX_CANDIDATES = 6_000_000
 
 
 class Held(NamedTuple):

@@ -9,7 +9,8 @@ import numpy as np
 from treeviz.figure.charts.writer import node_chart, with_blank_chart, with_chart_key
 from treeviz.figure.model import Captions, Card, Emphasis, Figure, Row, Swatch
 from treeviz.figure.scene.card import DENSE_TYPE, PLAIN_TYPE
-from treeviz.figure.scene.marks import Group, Stroke
+from treeviz.figure.scene.marks import Group
+from treeviz.figure.scene.tree import branch_stroke
 from treeviz.figure.selection import Shown
 from treeviz.output.explorer.columns import NodeColumns
 from treeviz.output.explorer.contents import Contents, Held
@@ -24,7 +25,6 @@ from treeviz.output.explorer.packing import (
 from treeviz.table.schema import MAX_CLASSES, MAX_COLUMNS
 from treeviz.tree.node import Node
 
-_WIDEST_RIBBON = 14
 _CHART_WIDTH = 240
 
 
@@ -170,14 +170,12 @@ class Looks:
         return Look(face, folded_face, *branch, card.colour, card.emphasis, details)
 
     def _edge(self, card: Card) -> str:
-        is_ribbon = self.drawn.writer.detail == "summary" and not card.has_dashed_edge
-        width = max(_WIDEST_RIBBON * card.flow, 1.2) if is_ribbon else card.edge_width
-        strokes = (
-            Stroke(
-                theme.ribbon(card) if is_ribbon else theme.look(card).edge,
-                round(width * 4 / 3, 1),
-                card.has_dashed_edge,
-            )
-            for theme in (self.faces.theme, self.faces.paper_theme)
+        themes, shows_flow = (
+            (self.faces.theme, self.faces.paper_theme),
+            self.drawn.writer.detail == "summary",
         )
-        return paint(None, None, *strokes)
+        strokes = (branch_stroke(card, theme, shows_flow) for theme in themes)
+        # Unlike a card, a branch is drawn in pixels.
+        return paint(
+            None, None, *(each._replace(width=round(each.width * 4 / 3, 1)) for each in strokes)
+        )

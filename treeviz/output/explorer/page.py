@@ -24,7 +24,7 @@ from treeviz.output.graph.fonts import FONT_STACK
 from treeviz.report.document import Heading, Paragraph
 from treeviz.wording.phrases import PHRASES
 
-_SCRIPTS = ("unpack", "model", "cards", "layout", "camera", "panel", "main")
+_SCRIPTS = ("unpack", "model", "cards", "layout", "camera", "panel", "heading", "main")
 # A page opened from disk cannot import, so the modules are joined into one.
 _MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
 

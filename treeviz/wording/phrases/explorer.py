@@ -19,7 +19,10 @@ PHRASES = {
     "ui_report": ("Flips and rules", "预测改变与规则"),
     "ui_way": ("the way of sample {{n}}", "样本 {{n}} 的路径"),
     "ui_ends": ("Where sample {{n}} ends", "样本 {{n}} 所到的叶结点"),
-    "ui_old_ends": ("Where sample {{n}} ended in the old tree", "样本 {{n}} 在旧树中所到的叶结点"),
+    "ui_old_ends": (
+        "Where the old table's sample {{n}} ends",
+        "旧表的样本 {{n}} 在旧树中所到的叶结点",
+    ),
     "ui_close": ("Close", "关闭"),
     "ui_path": ("Path", "路径"),
     "ui_rows": ("Rows", "数据行"),
