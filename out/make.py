@@ -22,7 +22,7 @@ def take_screenshot(chromium: str) -> None:
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 1200, "height": 820}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1280, "height": 960}, device_scale_factor=1.5)
         page.goto((GALLERY / "explorer.html").as_uri())
         page.fill("#query", "X12")
         page.keyboard.press("Enter")

@@ -113,6 +113,7 @@ def test_the_panel_shortens_nothing(explore):
     names = page.locator("#panel td.name").all_text_contents()
     assert names == [candidate.attribute for candidate in node.candidates]
     assert page.locator("#panel .chip").count() == 9
+    assert f"entropy {node.entropy:.3f}" in page.inner_text("#panel")
     assert page.inner_text(".rule") == str(node.path[0])
 
 
