@@ -31,7 +31,8 @@ class Narrator:
         return self._caption(
             say("step_ask", n=say.weight(node.weight)),
             say("below", path=say.path(node.path, _CONDITIONS)) if node.depth else "",
-            f"{say.impurity_name(node.tree)} {say.impurity(node)}",
+            "" if self._writer.shows_working or node.mean is not None else say.counts(node),
+            f"{say.impurity_name(node.tree).capitalize()} {say.impurity(node)}",
             say("step_candidates", names=say.names(candidate_names(node), _LISTED)),
         )
 
@@ -88,9 +89,7 @@ class Narrator:
         )
 
     def _caption(self, statement: str, *details: str) -> Caption:
-        sentences = (
-            self._say("step_sentence", text=text[0].upper() + text[1:]) for text in details if text
-        )
+        sentences = (self._say("step_sentence", text=text) for text in details if text)
         return Caption(statement, "".join(sentences).rstrip())
 
     def _attribute(self, node: Node) -> str:
@@ -113,7 +112,9 @@ class Narrator:
             + (f" ({say(f'obstacle_{each.obstacle}')})" if each.obstacle else "")
             for each in node.candidates
         ]
-        return self._writer.headings(node.tree)[-1] + say("colon") + self._listed(scores)
+        return (
+            self._writer.headings(node.tree)[-1].capitalize() + say("colon") + self._listed(scores)
+        )
 
     def _winning(self, node: Node) -> str:
         say, growth = self._say, node.tree.growth

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
-from math import floor
 from typing import NamedTuple, cast
 
 from treeviz.base.errors import TreevizError
@@ -11,9 +10,8 @@ from treeviz.figure.fitting import Plan, on_page, on_screen
 from treeviz.figure.model import Figure
 from treeviz.figure.pages import SCREEN, Page, page_named
 from treeviz.figure.scene.marks import Scene
-from treeviz.figure.scene.stack import SMALL_SIZE
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Shown, select
-from treeviz.figure.steps.band import USUAL_HEIGHT, with_captions
+from treeviz.figure.steps.band import captioned, room_for_the_tree
 from treeviz.figure.steps.history import History
 from treeviz.figure.steps.positions import view_of
 from treeviz.figure.steps.script import Script
@@ -26,7 +24,6 @@ from treeviz.tree.node import Node
 MAX_FRAMES = 300
 # Shares of a page to fit the last frame to, until long captions and cut subtrees fit beside it.
 _SHARES = (1, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5)
-_NARROWEST = 420
 
 
 class Frames(NamedTuple):
@@ -43,11 +40,11 @@ def frames_of(subject: Subject[Node]) -> Frames:
     if options["page"] is None:
         return _Production(history, grown, *on_screen(subject)).frames(None)
     page = page_named(options["page"])
-    band = USUAL_HEIGHT * page.smallest_text / SMALL_SIZE
+    room = room_for_the_tree(page)
     for share in _SHARES:
-        room = page._replace(width=page.width * share, height=max(page.height - band, 1) * share)
-        plan, shown = on_page(_as_the_grown_tree_needs(subject, grown, room), room)
-        frames = _Production(history, grown, plan, shown, page, band).frames(page)
+        part = room._replace(width=room.width * share, height=room.height * share)
+        plan, shown = on_page(_as_the_grown_tree_needs(subject, grown, part), part)
+        frames = _Production(history, grown, plan, shown).frames(page)
         if frames.scenes[0].scale * plan.setting.sizes.small >= page.smallest_text - 1e-9:
             return frames
     raise TreevizError(
@@ -81,50 +78,29 @@ class _Production:
         grown: Subject[Node],
         plan: Plan,
         shown: Sequence[Shown[Node]],
-        page: Page | None = None,
-        band: float = 0,
     ) -> None:
         self._history, self._subject = history, grown.drawn_at(plan.subject.writer.detail)
-        self._figure, self._setting, self._page = plan.finished(shown).figure, plan.setting, page
-        self._room = SCREEN.width, SCREEN.height
-        if page:
-            least_scale = page.smallest_text / plan.setting.sizes.small
-            self._room = floor(page.width) / least_scale, (floor(page.height) - band) / least_scale
-            self._setting = replace(plan.setting, room=self._room)
+        self._figure, self._setting = plan.finished(shown).figure, plan.setting
+        self._room = plan.setting.room or (SCREEN.width, SCREEN.height)
         self._final = view_of(shown)
         self._final_cards = dict(zip(self._final, self._figure.cards, strict=True))
         self._kept, self._cuts = history.before_pruning(self._final)
 
     def frames(self, page: Page | None) -> Frames:
         script = self._script(self._cut_subtrees(), has_plots=True)
-        steps, stage, heading = (
-            list(script.steps(self._final_cards)),
-            self._stage(script),
-            script.heading(),
-        )
+        steps = list(script.steps(self._final_cards))
         if len(steps) > MAX_FRAMES:
             raise TreevizError(
                 f"--steps would draw {len(steps):,} frames, and the limit is {MAX_FRAMES}. "
                 "Lower --cards or --depth, or start at a --node."
             )
+        stage, heading = self._stage(script), script.heading()
         scenes = [
             stage.frame(step.cards, step.focus, self._figure if step is steps[-1] else heading)
             for step in steps
         ]
         captions = [step.caption for step in steps]
-        if page is None:
-            width = max(stage.width, _NARROWEST)
-            return Frames(with_captions(scenes, captions, width, self._setting), self._figure)
-        # The band spans the page, at the scale that the tree leaves room for.
-        height = stage.height + USUAL_HEIGHT
-        scale = min(
-            floor(page.width) / stage.width, floor(page.height) / height, page.largest_scale
-        )
-        least_scale = page.smallest_text / self._setting.sizes.small
-        width = max(floor(page.width) / max(scale, least_scale), stage.width)
-        scenes = with_captions(scenes, captions, width, self._setting)
-        scale = min(floor(page.width) / width, floor(page.height) / scenes[0].height)
-        return Frames([replace(scene, scale=scale) for scene in scenes], self._figure)
+        return Frames(captioned(scenes, captions, self._setting.theme, page), self._figure)
 
     def _script(self, cut_subtrees: Sequence[Shown[Node]], has_plots: bool = False) -> Script:
         grown = dict(self._kept)
@@ -157,7 +133,7 @@ class _Production:
         most += len(tops) - len(self._kept)
         limited = replace(policy, split_priority=split_priority)
         whole = select(tops, most, None, limited)
-        if (subject.has_set_extent and self._page is None) or self._fits(whole):
+        if (subject.has_set_extent and self._setting.room is None) or self._fits(whole):
             return whole
         limited = replace(limited, sharing_key=subject.sharing_key, fits=self._fits)
         return select(tops, most, None, limited)

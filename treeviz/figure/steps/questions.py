@@ -29,9 +29,13 @@ def question(node: Node, branch: str, writer: CardWriter) -> Card:
     """Only what is named here is taken from the answer, so nothing else can give it away."""
     say, names, answer = writer.say, candidate_names(node), writer.card(node)
     # A list that is cut short has the best candidates, and so these must be others.
-    listed = names[: len(answer.rows)] if writer.detail == "full" else []
-    blanks = ("",) * len(answer.headings)
+    listed = [say.name(name) for name in names[: len(answer.rows)]]
+    headings = writer.headings(node.tree) if writer.shows_working else ()
+    blanks = ("",) * len(headings)
     hidden = len(names) - len(listed)
+    rows = [Row(name, blanks, bar=0) for name in listed]
+    if writer.detail == "compact":
+        rows, hidden = [Row(say("step_unknown"), blanks)], 0
     return Card(
         "split",
         say("step_unknown"),
@@ -45,7 +49,7 @@ def question(node: Node, branch: str, writer: CardWriter) -> Card:
         mean=answer.mean,
         deviation=answer.deviation,
         ids=answer.ids,
-        headings=answer.headings if listed else (),
-        rows=tuple(Row(say.name(name), blanks, bar=0) for name in listed),
+        headings=headings,
+        rows=tuple(rows),
         more_rows=say("more", n=hidden) if listed and hidden else "",
     )

@@ -7,13 +7,14 @@ from dataclasses import replace
 
 from treeviz.figure.model import Card, Figure
 from treeviz.figure.scene.heading import heading
-from treeviz.figure.scene.marks import Box, Group, PlacedCard, Point, Scene
+from treeviz.figure.scene.marks import Box, Group, Mark, PlacedCard, Point, Scene, Text, flattened
 from treeviz.figure.scene.tree import Setting, TreeArrangement
 from treeviz.figure.steps.positions import Position, parents_of
 from treeviz.figure.steps.script import Cards
 from treeviz.figure.themes import blend
 
 _HALO = 4
+_GHOST = 0.4
 
 
 class Stage(TreeArrangement):
@@ -38,7 +39,7 @@ class Stage(TreeArrangement):
         if focus is not None:
             cards = cards | {focus: cards[focus]._replace(emphasis="strong")}
         placed = self._placed(cards)
-        marks: list[Group | Box] = [
+        marks: list[Mark] = [
             heading(headed_as, theme, self._corner.heading.width).at(margin, margin)
         ]
         if focus is not None:
@@ -65,7 +66,7 @@ class Stage(TreeArrangement):
         view.figure = replace(self.figure, cards=[cards.get(at, absent) for at in self._places])
         view._faces, view._labels = list(self._faces), list(self._labels)
         parents = {position[:-1] for position in cards if position}
-        placed = {}
+        placed, paper = {}, self._setting.theme.paper
         for position in sorted(cards):
             at, card = self._places[position], cards[position]
             room = self._faces[at]
@@ -73,6 +74,9 @@ class Stage(TreeArrangement):
             fills = card.kind == "split" or card.rows or position in parents
             least = (room.width, room.height) if fills else self._leaf_sizes[position]
             view._faces[at], view._labels[at] = self._face(card, least), self._label(card, room)
+            if card.emphasis == "former":
+                view._faces[at] = _ghost(view._faces[at], paper)
+                view._labels[at] = _ghost(view._labels[at], paper)
             placed[position] = self._at_its_branch(view._placed_card(at), room)
         return _renumbered(placed)
 
@@ -82,6 +86,17 @@ class Stage(TreeArrangement):
         if self._setting.is_sideways:
             return card._replace(face=face.at(face.x - (room.width - face.width) / 2, face.y))
         return card._replace(face=face.at(face.x, face.y - (room.height - face.height) / 2))
+
+
+def _ghost(group: Group, paper: str) -> Group:
+    """What is being cut fades into the paper."""
+    marks: list[Mark] = []
+    for mark in flattened(group.marks):
+        if isinstance(mark, Text):
+            marks.append(mark._replace(colour=blend(mark.colour, paper, _GHOST)))
+        else:
+            marks.append(mark._replace(fill=mark.fill and blend(mark.fill, paper, _GHOST)))
+    return group._replace(marks=tuple(marks))
 
 
 def _largest(groups: Iterable[Group]) -> Point:
