@@ -18,6 +18,7 @@ _BELOW = 6
 _USUAL_HEIGHT = 48
 _NARROWEST = 420
 _WHOLE_SLIDE = 960, 540
+_FOOT = 8
 
 
 def room_for_the_tree(page: Page) -> Page:
@@ -38,10 +39,11 @@ def captioned(
     if page is None:
         return _under_bands(scenes, _bands(captions, theme, max(tree.width, _NARROWEST)))
     width, height = _sheet(page)
-    usual_scale = height / (tree.height + _USUAL_HEIGHT)
+    usable = height - _FOOT if (width, height) == _WHOLE_SLIDE else height
+    usual_scale = usable / (tree.height + _USUAL_HEIGHT)
     scale = min(floor(page.width) / tree.width, usual_scale, page.largest_scale)
     band = _bands(captions, theme, width / scale)[0]
-    scale = min(scale, height / (band.height + _BELOW + tree.height))
+    scale = min(scale, usable / (band.height + _BELOW + tree.height))
     scenes = _under_bands(scenes, _bands(captions, theme, width / scale))
     full_height = height / scale if (width, height) == _WHOLE_SLIDE else scenes[0].height
     return [replace(scene, height=full_height, scale=scale) for scene in scenes]

@@ -94,7 +94,7 @@ class _Production:
                 f"--steps would draw {len(steps):,} frames, and the limit is {MAX_FRAMES}. "
                 "Lower --cards or --depth, or start at a --node."
             )
-        stage, heading = self._stage(script), script.heading()
+        stage, heading = self._stage(script), script.heading
         scenes = [
             stage.frame(step.cards, step.focus, self._figure if step is steps[-1] else heading)
             for step in steps
@@ -111,7 +111,7 @@ class _Production:
 
     def _stage(self, script: Script) -> Stage:
         cast = [*script.cast(), self._final_cards]
-        return Stage(cast, [script.heading(), self._figure], self._setting)
+        return Stage(cast, [script.heading, self._figure], self._setting)
 
     def _fits(self, cut_subtrees: Sequence[Shown[Node]]) -> bool:
         stage = self._stage(self._script(cut_subtrees))

@@ -1,21 +1,16 @@
 """A pruned tree's past: the tree as it was grown, and the cuts that made it what it is."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from treeviz.base.notes import note
 from treeviz.figure.selection import Shown
+from treeviz.figure.steps.inner_cuts import Pruning, pruning_of
 from treeviz.figure.steps.positions import Position, View, is_below, node_at, position_of
+from treeviz.figure.steps.questions import is_refused
 from treeviz.learn.learner import learn
-from treeviz.learn.prune.cost import WeakestLinks
-from treeviz.learn.prune.cut import cut
 from treeviz.tree.node import Node
-from treeviz.tree.parts import Reason
-from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
 from treeviz.wording.method import is_pruned
 
@@ -31,16 +26,16 @@ class History:
     """Of the subtree at `top`. Where its past is not known, it counts as grown just as it is."""
 
     def __init__(self, top: Node) -> None:
-        self.top, self._pruned = top, top.tree
+        self.top = top
         self.grown_top = node_at(_as_grown(top), position_of(top))
         self._grown = self.grown_top.tree
-        self.is_regrown = self._grown is not self._pruned
         self._passing_leaves: dict[Node, Node] = {}
 
     def before_pruning(self, final: View) -> tuple[View, list[Cut]]:
-        """The grown tree's nodes in place of these, and the cuts among them, each still folded."""
-        if not self.is_regrown:
-            return final, []
+        """The grown tree's nodes in place of these, and the cuts among them, each still folded.
+
+        A leaf that has a frame of its own does not share a card.
+        """
         view: View = {}
         cuts: list[Cut] = []
         for position, place in final.items():
@@ -53,9 +48,12 @@ class History:
                 continue
             kept = []
             for before, after in zip(grown, nodes, strict=True):
-                if before.split and (after.split is None or after.raised_over):
+                is_raised = after.raised_over and before != after and not place.is_folded
+                if before.split and (after.split is None or is_raised):
                     cuts.append(Cut(position_of(after), before, after))
                     view[cuts[-1].position] = Shown(before, place.parent, is_folded=True)
+                elif is_refused(before):
+                    view[position_of(before)] = Shown(before, place.parent)
                 else:
                     kept.append(before)
             if kept:
@@ -64,40 +62,31 @@ class History:
         return view, cuts
 
     def in_order(self, cuts: list[Cut], grown: View) -> list[Cut]:
-        """As pruning made them: the weakest link first, or else from the bottom."""
-        if cuts and self._pruned.growth.prune == "cost":
-            alphas, cuts = self._links.alphas, [*cuts, *self._weaker_links(cuts, grown)]
-            return sorted(cuts, key=lambda each: (alphas[each.before.index], each.position))
-        return sorted(
-            cuts,
-            key=lambda each: (
-                each.after.reason != Reason.COLLAPSED,
-                -len(each.position),
-                each.position,
-            ),
-        )
+        """As pruning made them, with those that it first made inside their subtrees."""
+        pruning = self._pruning if cuts else None
+        if pruning is None:
+            return sorted(cuts, key=_from_the_bottom)
+        inner = [
+            Cut(position, place.item, self._as_leaf(pruning, place.item))
+            for position, place in grown.items()
+            if place.item.split and not place.rest and pruning.is_cut[place.item.index]
+            if any(is_below(position, each.position) for each in cuts)
+        ]
+        in_turn = sorted([*cuts, *inner], key=_from_the_bottom)
+        return sorted(in_turn, key=lambda each: pruning.turns[each.before.index])
 
     @cached_property
-    def _links(self) -> WeakestLinks:
-        return WeakestLinks(self._grown)
+    def _pruning(self) -> Pruning | None:
+        return pruning_of(self._grown)
 
-    def _weaker_links(self, cuts: list[Cut], grown: View) -> Iterator[Cut]:
-        """Splits that were cut at a lower alpha, inside a subtree that later went as a whole."""
-        alphas = self._links.alphas
-        for position, place in grown.items():
-            node, parent = place.item, place.item.parent
-            if place.rest or node.split is None or parent is None:
-                continue
-            is_weaker = alphas[node.index] < alphas[parent.index] * (1 - TOLERANCE)
-            if is_weaker and any(is_below(position, each.position) for each in cuts):
-                yield Cut(position, node, self._as_leaf(node))
-
-    def _as_leaf(self, node: Node) -> Node:
+    def _as_leaf(self, pruning: Pruning, node: Node) -> Node:
         if node not in self._passing_leaves:
-            is_cut = np.arange(len(self._grown.stored)) == node.index
-            tree = cut(self._grown, is_cut, Reason.COST_PRUNED, self._links.verdicts())
-            self._passing_leaves[node] = node_at(tree, position_of(node))
+            self._passing_leaves[node] = pruning.as_leaf(node)
         return self._passing_leaves[node]
+
+
+def _from_the_bottom(cut: Cut) -> tuple[int, Position]:
+    return -len(cut.position), cut.position
 
 
 def _as_grown(top: Node) -> Tree:

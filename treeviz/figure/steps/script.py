@@ -1,6 +1,6 @@
 """The order of events: which cards each frame has, and what is said of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -40,27 +40,21 @@ class Script:
         self._has_plots = has_plots
         # A refused split lists its candidates for one frame, though it is a leaf.
         self._listing = replace(subject.writer, saves_room=False)
-        self._cards = self._written(grown)
+        self.heading = self._figure()
+        self._cards = self._finished(grown, self.heading.cards)
         self._answers = dict(self._answer_cards())
         self._questions = {
             position: question(grown[position].item, answer.branch, self._listing)
             for position, answer in self._answers.items()
         }
-        self._results = [self._written(self._result_of(cut)) for cut in self._cuts]
+        self._results = [
+            self._finished(view, list(subject.placed_card(view[at]) for at in sorted(view)))
+            for view in map(self._result_of, self._cuts)
+        ]
 
     def cast(self) -> list[Cards]:
         """Every card that takes a place before the last frame."""
         return [self._cards, self._answers, self._questions, *self._results]
-
-    def heading(self) -> Figure:
-        """It does not count the nodes shown, which change from frame to frame."""
-        subject, shown = self._subject, in_preorder(self._grown)
-        figure = subject.figure(shown, [self._cards[position] for position in sorted(self._grown)])
-        folding = folding_line(shown, subject.size, subject.writer.say)
-        subtitles = tuple(line for line in figure.subtitles if line not in folding)
-        return with_chart_key(
-            replace(figure, subtitles=subtitles), subject.trees, subject.writer.say
-        )
 
     def steps(self, final_cards: Cards) -> Iterator[Step]:
         history, cards = self._history, self._cards
@@ -84,6 +78,19 @@ class Script:
         caption = self._narrator.finished(history.top, history.grown_top, has_unseen_cuts)
         yield Step(final_cards, caption)
 
+    def _figure(self) -> Figure:
+        """Its heading does not count the nodes shown, which change from frame to frame."""
+        subject, shown = self._subject, in_preorder(self._grown)
+        if any(is_refused(place.item) for place in shown):
+            # The usual heading may tell why most leaves are leaves, which is still to be asked.
+            figure = subject.figure(shown, list(map(subject.placed_card, shown)))
+            figure = with_chart_key(figure, subject.trees, subject.writer.say)
+        else:
+            figure = subject.figure_of(shown)
+        folding = folding_line(shown, subject.size, subject.writer.say)
+        subtitles = tuple(line for line in figure.subtitles if line not in folding)
+        return replace(figure, subtitles=subtitles)
+
     def _growing(self) -> Iterator[Step]:
         unopened, top = self._cards | self._questions, min(self._cards)
         cards = {top: unopened[top]}
@@ -101,9 +108,9 @@ class Script:
             place = self._grown[position]
             if card.kind == "split":
                 yield position, card
-            elif card.kind == "leaf" and not place.alike and is_refused(place.item):
+            elif card.kind == "leaf" and is_refused(place.item):
                 listing = self._listing.card(place.item)
-                yield position, listing._replace(number="", branch=card.branch)
+                yield position, _unnumbered(listing)._replace(branch=card.branch)
 
     def _result_of(self, cut: Cut) -> View:
         if cut.after.split is None:
@@ -114,13 +121,16 @@ class Script:
             if at == cut.position or is_below(at, cut.position)
         }
 
-    def _written(self, view: Mapping[Position, Shown[Node]]) -> Cards:
-        """Without numbers, which count the nodes still to come, and change with pruning."""
+    def _finished(self, view: View, written: list[Card]) -> Cards:
         cards = {}
-        for position, place in view.items():
-            card = self._subject.placed_card(place)
+        for position, card in zip(sorted(view), written, strict=True):
             if card.chart and self._has_plots:
-                plot = plot_of(place.item, self._subject.writer)
+                plot = plot_of(view[position].item, self._subject.writer)
                 card = card._replace(chart=card.chart._replace(plot=plot))
-            cards[position] = card._replace(number="") if card.number.startswith("#") else card
+            cards[position] = _unnumbered(card)
         return cards
+
+
+def _unnumbered(card: Card) -> Card:
+    """Numbers count the nodes still to come, and change with pruning. A space keeps their place."""
+    return card._replace(number=" ") if card.number.startswith("#") else card

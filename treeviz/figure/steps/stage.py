@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 
-from treeviz.figure.model import Card, Figure
+from treeviz.figure.model import Card, Figure, Kind
 from treeviz.figure.scene.heading import heading
 from treeviz.figure.scene.marks import Box, Group, Mark, PlacedCard, Point, Scene, Text, flattened
 from treeviz.figure.scene.tree import Setting, TreeArrangement
@@ -25,7 +25,7 @@ class Stage(TreeArrangement):
             for position, card in cards.items():
                 self._cast[position].append(card)
         self._places = {position: at for at, position in enumerate(sorted(self._cast))}
-        self._leaf_sizes: dict[Position, Point] = {}
+        self._sizes: dict[tuple[Position, Kind], Point] = {}
         figure = replace(
             headings[-1],
             subtitles=tuple(dict.fromkeys(line for each in headings for line in each.subtitles)),
@@ -53,12 +53,18 @@ class Stage(TreeArrangement):
         faces, labels = [], []
         for position in self._places:
             cards = self._cast[position]
-            leaves = (card for card in cards if card.kind != "split" and not card.rows)
-            self._leaf_sizes[position] = _largest(map(self._face, leaves))
-            face = Group(*_largest(map(self._face, cards)))
+            for kind in {card.kind for card in cards}:
+                alike = [card for card in cards if card.kind == kind and not card.rows]
+                self._sizes[position, kind] = self._room_for(alike)
+            face = Group(*self._room_for(cards))
             faces.append(face)
             labels.append(Group(*_largest(self._label(card, face) for card in cards)))
         return faces, labels
+
+    def _room_for(self, cards: Sequence[Card]) -> Point:
+        """A card that is widened to match the others may take fewer lines."""
+        width, _ = _largest(map(self._face, cards))
+        return _largest(self._face(card, (width, 0)) for card in cards)
 
     def _placed(self, cards: Cards) -> dict[Position, PlacedCard]:
         view = copy(self)
@@ -72,7 +78,7 @@ class Stage(TreeArrangement):
             room = self._faces[at]
             # Branches leave from the far side of a place, so a card that has any must fill it.
             fills = card.kind == "split" or card.rows or position in parents
-            least = (room.width, room.height) if fills else self._leaf_sizes[position]
+            least = (room.width, room.height) if fills else self._sizes[position, card.kind]
             view._faces[at], view._labels[at] = self._face(card, least), self._label(card, room)
             if card.emphasis == "former":
                 view._faces[at] = _ghost(view._faces[at], paper)

@@ -6,8 +6,8 @@ PHRASES = {
     # Asking
     "step_unknown": ("?", "？"),
     "step_ask": (
-        "Which attribute best splits this sample?|Which attribute best splits these {n} samples?",
-        "这 {n} 个样本应按哪个属性划分？",
+        "What is the best split of {n} sample?|What is the best split of these {n} samples?",
+        "这 {n} 个样本的最优划分是什么？",
     ),
     "step_candidates": ("Candidates: {names}", "候选属性：{names}"),
     # Answering
