@@ -52,7 +52,8 @@ class Sheet:
     """One figure. A card is an outlined, filled shape with text on it."""
 
     def __init__(self, source, **options):
-        self.root = ElementTree.fromstring(treeviz.draw(source, **options))
+        svg = source if isinstance(source, bytes) else treeviz.draw(source, **options)
+        self.root = ElementTree.fromstring(svg)
         self.width, self.height = (float(self.root.get(s)[:-2]) for s in ("width", "height"))
         transform = self.root.find(f".//{NAMESPACE}g[@transform]").get("transform")
         self._scale, _, _, self._dx, self._dy = _numbers(transform)

@@ -38,6 +38,8 @@ def check_formats(formats: Mapping[FilePath, str]) -> None:
     for path, name in formats.items():
         if name not in ("pdf", "png", "svg"):
             raise TreevizError(f"--steps writes .pdf, .png or .svg, not .{name}.")
+        if expanded(path).is_dir():
+            raise TreevizError(f"cannot write {path}: it is a folder, not a file.")
         if name != "pdf" and is_stream(path):
             raise TreevizError(
                 f"--steps writes a .{name} file for each frame, so -o must name one. "

@@ -18,10 +18,11 @@ from treeviz.figure.steps.script import Script
 from treeviz.figure.steps.stage import Stage
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_figure import TreeSubject
-from treeviz.options.drawing import MAX_CARDS, DrawOptions
+from treeviz.options.drawing import DrawOptions
 from treeviz.tree.node import Node
 
-MAX_FRAMES = 300
+# Every frame draws them again, so the work grows with their square.
+MOST_CARDS = 300
 # Shares of a page to fit the last frame to, until long captions and cut subtrees fit beside it.
 _SHARES = (1, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5)
 
@@ -79,6 +80,11 @@ class _Production:
         plan: Plan,
         shown: Sequence[Shown[Node]],
     ) -> None:
+        if len(shown) > MOST_CARDS:
+            raise TreevizError(
+                f"this figure has {len(shown):,} cards, and the limit of --steps is {MOST_CARDS}. "
+                "Lower --cards or --depth, or start at a --node."
+            )
         self._history, self._subject = history, grown.drawn_at(plan.subject.writer.detail)
         self._figure, self._setting = plan.finished(shown).figure, plan.setting
         self._room = plan.setting.room or (SCREEN.width, SCREEN.height)
@@ -89,11 +95,6 @@ class _Production:
     def frames(self, page: Page | None) -> Frames:
         script = self._script(self._cut_subtrees(), has_plots=True)
         steps = list(script.steps(self._final_cards))
-        if len(steps) > MAX_FRAMES:
-            raise TreevizError(
-                f"--steps would draw {len(steps):,} frames, and the limit is {MAX_FRAMES}. "
-                "Lower --cards or --depth, or start at a --node."
-            )
         stage, heading = self._stage(script), script.heading
         scenes = [
             stage.frame(step.cards, step.focus, self._figure if step is steps[-1] else heading)
@@ -129,7 +130,7 @@ class _Production:
             is_too_deep = depth is not None and node.depth - subject.tops[0].depth >= depth
             return NEVER if is_too_deep else policy.split_priority(node)
 
-        most = cards or (FIGURE_CARDS if depth is None else MAX_CARDS)
+        most = min(cards or (FIGURE_CARDS if depth is None else MOST_CARDS), MOST_CARDS)
         most += len(tops) - len(self._kept)
         limited = replace(policy, split_priority=split_priority)
         whole = select(tops, most, None, limited)

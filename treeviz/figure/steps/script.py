@@ -48,7 +48,7 @@ class Script:
             for position, answer in self._answers.items()
         }
         self._results = [
-            self._finished(view, list(subject.placed_card(view[at]) for at in sorted(view)))
+            self._finished(view, [subject.placed_card(view[at]) for at in sorted(view)])
             for view in map(self._result_of, self._cuts)
         ]
 

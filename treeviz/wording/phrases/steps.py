@@ -34,7 +34,7 @@ PHRASES = {
     "step_kept": ("{change}, so the split is kept", "{change}，故予以划分"),
     "step_no_better": ("{change}, which is no better", "{change}，没有改善"),
     "step_refused": (
-        "{candidate} is best, but pruning leaves a leaf: {answer}",
+        "{candidate} is best, but is pruned, so this is a leaf: {answer}",
         "{candidate} 最优，但因剪枝不予划分，标记为叶结点：{answer}",
     ),
     # Pruning the grown tree

@@ -1,0 +1,186 @@
+"""The frames of `render --steps`, read back from SVG."""
+
+import re
+
+import pytest
+
+import treeviz
+from tests.support.paths import SAMPLES, TENNIS, TRAIN, VALIDATION, WATERMELON
+from tests.support.svg import Sheet
+
+ZHOU = {"prefer": "脐部", "validation": VALIDATION}
+POINTS = {"target": "y", "algorithm": "cart", "max_depth": 3}
+
+
+def frames_of(source, **options):
+    paths = treeviz.render(source, "step.svg", steps=True, **options)
+    return [Sheet(path.read_bytes()) for path in paths]
+
+
+def statements(frames):
+    return [frame.texts[0] for frame in frames]
+
+
+def words(frame):
+    return " ".join(frame.texts)
+
+
+def places(frame):
+    """A card keeps the middle of the side that its branch comes to."""
+    return {(round(card.centre), round(card.top)) for card in frame.cards}
+
+
+def test_play_tennis_asks_and_answers_with_mitchells_gains():
+    frames = frames_of(TENNIS)
+    assert statements(frames) == [
+        "What is the best split of these 14 samples?",
+        "Outlook has the highest gain: 0.247",
+        "What is the best split of these 5 samples?",
+        "Humidity has the highest gain: 0.971",
+        "What is the best split of these 5 samples?",
+        "Wind has the highest gain: 0.971",
+        "The finished tree has 8 nodes",
+    ]
+    assert [len(frame.cards) for frame in frames] == [1, 4, 4, 6, 6, 8, 8]
+    assert {"0.940", "D1–D14"} <= set(frames[0].cards[0].texts)
+    assert {"0.247", "0.152", "0.048", "0.029"} <= set(frames[1].cards[0].texts)
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (WATERMELON, {"lang": "zh"}),
+        (WATERMELON, {"algorithm": "c4.5", "theme": "dark"}),
+        (WATERMELON, {"algorithm": "cart", "alpha": 0.06}),
+        (TRAIN, {"prune": "post", **ZHOU}),
+        (TRAIN, {"prune": "pre", **ZHOU}),
+        (TENNIS, {"highlight": "D8"}),
+        (SAMPLES / "ten_points.csv", {"alpha": 0.02, **POINTS}),
+    ],
+)
+def test_cards_keep_their_places_and_end_as_the_figure(source, options):
+    frames = frames_of(source, **options)
+    assert len({(frame.width, frame.height) for frame in frames}) == 1
+    fullest = max(map(places, frames), key=len)
+    for frame in frames:
+        frame.assert_legible()
+        assert places(frame) <= fullest
+
+    def said(sheet):
+        # A card that is a little wider breaks its lines elsewhere.
+        return ["".join(card.texts).replace(" ", "") for card in sheet.cards]
+
+    assert said(frames[-1]) == said(Sheet(source, **options))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"top": 1}, {"detail": "compact"}, {"detail": "summary"}, {"charts": True}],
+)
+def test_a_question_is_the_same_whatever_the_answer(table, options):
+    telling, useless = [1.5, 2.5, 7.5, 8.5], [1.5, 7.5, 2.5, 8.5]
+    firsts, answers = [], []
+    for a, b in (telling, useless), (useless, telling):
+        rows = [f"{x},{y},{label}" for x, y, label in zip(a, b, "ppqq", strict=True)]
+        ask, answer, _ = frames_of(table("\n".join(["a,b,class", *rows])), no_id=True, **options)
+        firsts.append(ask.texts)
+        answers.append(answer.texts[0])
+    assert firsts[0] == firsts[1]
+    assert not any("≤" in text for text in firsts[0])
+    assert answers == ["a ≤ 5 has the highest gain: 1.000", "b ≤ 5 has the highest gain: 1.000"]
+
+
+def test_the_node_in_question_has_the_one_heavy_border():
+    for frame, title in zip(
+        frames_of(TENNIS), ["?", "Outlook?", "?", "Humidity?", "?", "Wind?"], strict=False
+    ):
+        outlines = [
+            float(shape.get("stroke-width", 1))
+            for shape in frame.root.findall(".//{*}path")
+            if "none" not in (shape.get("fill"), shape.get("stroke"))
+        ]
+        heavy = [card for card, pen in zip(frame.cards, outlines, strict=True) if pen > 5]
+        assert [card.texts[0] for card in heavy] == [title]
+
+
+def test_pre_pruning_refuses_splits_as_they_come_as_in_zhous_figure_4_6():
+    frames = frames_of(TRAIN, prune="pre", **ZHOU)
+    assert len(frames) == 7
+    for at, change in (1, "42.9% → 71.4%"), (3, "71.4% → 57.1%"), (5, "71.4% → 71.4%"):
+        assert change in frames[at].texts[1]
+    assert [card.texts[0] for card in frames[2].cards] == ["脐部?", "?", "?", "否"]
+    assert "%" not in words(frames[2])
+    assert frames[3].texts[0].startswith("色泽 is best, but is pruned")
+
+
+def test_post_pruning_cuts_the_grown_tree_as_in_zhous_figure_4_7():
+    *_, grown, first, second, last = frames_of(TRAIN, prune="post", **ZHOU)
+    assert (len(grown.cards), len(last.cards)) == (16, 10)
+    assert not re.search("%|pruned:", words(grown))
+    assert "纹理" in first.texts[0] and "42.9% → 57.1%" in first.texts[1]
+    assert "色泽" in second.texts[0] and "57.1% → 71.4%" in second.texts[1]
+
+
+def test_the_weakest_links_go_at_scikit_learns_alphas():
+    sklearn = pytest.importorskip("sklearn.tree")
+    rows = [line.split(",") for line in (SAMPLES / "ten_points.csv").read_text().split()[1:]]
+    model = sklearn.DecisionTreeRegressor(max_depth=3)
+    path = model.cost_complexity_pruning_path(
+        [[float(x)] for x, _ in rows], [float(y) for _, y in rows]
+    )
+    frames = frames_of(SAMPLES / "ten_points.csv", alpha=9, **POINTS)
+    alphas = [re.match(r"From α = ([\d.e-]+),", frame.texts[1]) for frame in frames]
+    assert [float(found[1]) for found in alphas if found] == pytest.approx(
+        path.ccp_alphas[1:].tolist(), rel=0.01
+    )
+    assert len(frames[-1].cards) == 1
+
+
+def test_a_raise_has_a_frame_before_and_after(shared):
+    tree = treeviz.build(shared / "uci/titanic.csv", target="Embarked", algorithm="c4.5")
+    raised = next(node for node in tree.nodes if node.raised_over)
+    frames = frames_of(tree, node=raised.number, detail="summary")
+    *_, before, after, last = frames
+    assert "is to give way" in before.texts[0]
+    assert after.texts[0].startswith(f"{raised.split} is raised in place of")
+    assert before.cards[0].texts[0] == f"{raised.raised_over.attribute}?"
+    assert after.cards[0].texts[0] == f"{raised.split}?"
+    assert len(before.cards) > len(after.cards) == len(last.cards) == raised.size
+
+
+def test_a_saved_tree_asks_at_its_pruned_leaves(notes):
+    treeviz.save(treeviz.build(TRAIN, prune="post", **ZHOU), "tree.json")
+    frames = frames_of("tree.json")
+    assert sum("is pruned" in text for text in statements(frames)) == 2
+    assert max(len(frame.cards) for frame in frames) == 10
+    assert "render its table" in notes.text
+
+
+@pytest.mark.parametrize("options", [{}, {"algorithm": "cart", "alpha": 0.01}])
+def test_a_large_tree_gives_whole_slides_of_its_folded_figure(shared, options):
+    frames = frames_of(shared / "uci/car.csv", page="slide", **options)
+    for frame in frames:
+        assert (frame.width, frame.height) == (960, 540)
+        assert min(text.size for text in frame.written) >= 11.99
+        frame.assert_legible()
+    assert len(frames) > 6
+    assert re.search(r"Showing \d+ of", words(frames[-1]))
+
+
+def test_too_many_cards_are_refused(shared):
+    with pytest.raises(treeviz.TreevizError, match="limit of --steps is 300"):
+        frames_of(shared / "uci/car.csv", cards=400)
+
+
+def test_a_tree_of_one_leaf_is_one_frame():
+    assert statements(frames_of(TENNIS, max_depth=0)) == ["The finished tree is one leaf"]
+
+
+def test_c45_shows_the_cuts_inside_a_subtree_that_goes_later(shared):
+    tree = treeviz.build(shared / "uci/vote.csv", algorithm="c4.5")
+    frames = frames_of(tree, depth=4, detail="minimal")
+    cuts = [text for text in statements(frames) if "is cut" in text]
+    recorded = [node for node in tree.nodes if node.depth <= 4 and node.errors and not node.split]
+    assert len(cuts) > len(recorded) > 0
+    counts = [len(frame.cards) for frame in frames[-len(cuts) - 1 :]]
+    assert counts == sorted(counts, reverse=True)
