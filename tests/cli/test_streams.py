@@ -11,6 +11,8 @@ import pytest
 
 import treeviz
 from tests.support.paths import RELABELLED, TENNIS, WATERMELON
+from treeviz.base import notes
+from treeviz.cli.console import working
 from treeviz.cli.run import run
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's devices")
@@ -104,3 +106,10 @@ def test_predict_spells_out_escape_codes_on_a_terminal_only(cli, table):
     assert b"x\\x1b[31mz,y" in shown and b"\x1b" not in shown
     piped = cli(*arguments).out
     assert piped.startswith("a,prediction,") and "x\x1b[31mz,y" in piped
+
+
+def test_quiet_hides_notes_but_not_a_warning_of_lost_text(capsys):
+    with working(quiet=True):
+        notes.warn("a guess")
+        notes.warn_of_loss("boxes are drawn")
+    assert capsys.readouterr().err == "warning: boxes are drawn\n"

@@ -13,6 +13,11 @@ note = logger.info
 warn = logger.warning
 
 
+def warn_of_loss(message: str) -> None:
+    """Of text that an output lacks, which even --quiet does not hide."""
+    logger.warning(message, extra={"is_loss": True})
+
+
 @contextmanager
 def held() -> Iterator[list[logging.LogRecord]]:
     """Keep this thread's notes back until the end, so that those taken from the list go unsaid."""

@@ -51,10 +51,11 @@ def uses_colour() -> bool:
 class _Notes(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
-        self.messages: dict[str, None] = {}
+        self.kinds: dict[str, str] = {}
+        """By message, so that each is told once."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.messages[record.getMessage()] = None
+        self.kinds[record.getMessage()] = "warning" if hasattr(record, "is_loss") else "note"
 
 
 @contextmanager
@@ -69,8 +70,9 @@ def working(quiet: bool) -> Iterator[None]:
     finally:
         logger.removeHandler(notes)
         logger.setLevel(level)
-    for message in () if quiet else notes.messages:
-        tell("note", message)
+    for message, kind in notes.kinds.items():
+        if kind == "warning" or not quiet:
+            tell(kind, message)
 
 
 @contextmanager
