@@ -84,6 +84,7 @@ def test_spacers_do_not_end_a_table(save, notes, rows):
     [
         ([*SEEDS, [], NAMES, *POTS[4:6]], (10, 2)),
         ([*SEEDS, [], ["Second week"], [], *POTS[:3]], (11, 2)),
+        ([*SEEDS, [], ["Soil = sand"], *POTS[4:6]], (10, 2)),
         (beside(SEEDS, [["Pot", "Grew"], *[row[1:] for row in POTS[:7]]]), (7, 4)),
     ],
 )
@@ -259,3 +260,19 @@ def test_a_long_text_may_end_far_from_its_last_line(table, notes, monkeypatch):
     rows = [NAMES, *POTS * 60, [], ["Day", "Rain", "Hours"], *[[day, 3, 8] for day in range(300)]]
     assert treeviz.build(table(as_text(rows))).root.counts == {"no": 240, "yes": 240}
     assert notes.text.count("as the table") == 1
+
+
+def test_a_branch_copied_below_a_table_with_ids_asks(save):
+    rows = [line.split(",") for line in TENNIS.read_text().split()]
+    with pytest.raises(TreevizError, match="--range A1:F15 for the first"):
+        treeviz.build(save([*rows, [], *(row for row in rows if "Sunny" in row)]))
+
+
+@pytest.mark.parametrize("upper", [["土壤", "光照", "发芽"], ["A1", "A2", "C"]])
+def test_a_second_row_of_names_asks_and_both_answers_work(save, upper):
+    path = save([upper, *SEEDS])
+    with pytest.raises(TreevizError, match="line 2 reads like a second row") as asked:
+        treeviz.build(path)
+    lower, both = re.findall(r"--range (\S+)", str(asked.value))
+    assert_is_seeds(treeviz.build(path, range=lower))
+    assert len(treeviz.build(path, range=both).root.ids) == 9

@@ -12,6 +12,7 @@ from treeviz.read.cells import Area, Row, reach, within
 from treeviz.read.header import (
     HEAD_ROWS,
     Header,
+    begins_with_names,
     below_group_titles,
     below_preamble,
     find_header,
@@ -51,12 +52,10 @@ def find_block(
     if not head:
         raise TreevizError(f"{name} is empty.")
     check_width(name, max(map(reach, head.values())))
-    start = _first_row(head, options)
-    sides = find_sides(rows[start:], has_header=not options["no_header"])
+    sides = find_sides(rows[_first_row(head, options) :], has_header=not options["no_header"])
     has_cells_before = any(any(row[: sides.columns.start]) for row in head.values())
     left = sides.columns.start if has_cells_before else 0
-    inside = [row[left : sides.columns.stop] for row in rows]
-    header = _header(name, _head(inside), options)
+    header = _header(name, _head([row[left : sides.columns.stop] for row in rows]), options)
     columns = range(left, left + len(header.names))
     body = [within(row, columns) for row in rows[header.body_start :]]
     bottom = find_bottom(header.names, body)
@@ -72,15 +71,18 @@ def find_block(
         raise _two_readings(name, read, area(other_end, sides.other_columns))
     if bottom.other_end:
         raise _two_readings(name, read, area(header.body_start + bottom.other_end, read.columns))
+    if header.body_start == header.start + 1 and begins_with_names(body[: bottom.end]):
+        raise _two_headers(name, read)
     if sides.has_spacer:
         note(f"{name}: read {read} as one table, across its empty column(s) (--range)")
-    has_cells_after = any(any(row[columns.stop + 1 :]) for row in rows[header.start : end])
+
+    own_rows = rows[header.start : end]
+    has_cells_after = any(any(row[columns.stop + 1 :]) for row in own_rows)
     margin = slice(columns.stop, columns.stop + 1 if has_cells_after else None)
-    block = Block(header, Area(range(header.body_start, end), columns), margin)
-    if not any(any(row[margin]) for row in rows[header.body_start : end]):
-        is_beside = has_cells_after or any(any(row[:left]) for row in rows[header.start : end])
+    if not any(any(row[margin]) for row in own_rows[header.body_start - header.start :]):
+        is_beside = has_cells_after or any(any(row[:left]) for row in own_rows)
         _note_surroundings(name, read, rows[: header.start], is_beside, rows[end:])
-    return block
+    return Block(header, Area(range(header.body_start, end), columns), margin)
 
 
 def _named_block(name: str, rows: list[Row], area: Area, options: ReadOptions) -> Block:
@@ -115,6 +117,14 @@ def _two_readings(name: str, smaller: Area, larger: Area) -> TreevizError:
     return TreevizError(
         f"{name}: the table may be {smaller}, or go on past the empty cells. "
         f"Pass --range {smaller} for the first, or --range {larger} for the second."
+    )
+
+
+def _two_headers(name: str, read: Area) -> TreevizError:
+    lower = replace(read, rows=read.rows[1:])
+    return TreevizError(
+        f"{name}: line {lower.rows.start + 1} reads like a second row of names. Pass --range "
+        f"{lower} if it names the columns, or --range {read} if it is a sample."
     )
 
 

@@ -27,7 +27,7 @@ def find_bottom(names: Row, rows: list[Row]) -> Bottom:
     pattern, end = Pattern(own[:HEAD_ROWS]), runs[0].stop
     for at, run in enumerate(runs[1:], start=1):
         below = rows[run.start : run.stop]
-        if below[0] == names and _are_copies(below[1:], own):
+        if _may_be_another_set(below, names, own, pattern):
             return Bottom(end, runs[-1].stop)
         if len(own) >= FEWEST_TO_JUDGE_BY and _is_foreign(below, names, pattern):
             after = [rows[later.start : later.stop] for later in runs[at + 1 : at + 2]]
@@ -50,8 +50,21 @@ def filled_runs(rows: list[Row]) -> Iterator[range]:
             yield range(filled[first], filled[last - 1] + 1)
 
 
+def _may_be_another_set(rows: list[Row], names: Row, own: list[Row], pattern: Pattern) -> bool:
+    """Homework puts a branch's rows, or those for testing, below the table."""
+    first, *others = filter(any, rows)
+    if first == names:
+        return _are_copies(others, own)
+    has_heading = len(first) - first.count("") == 1 and pattern.compare(first).is_foreign
+    if has_heading and others:
+        return names not in others[:2] and not _is_foreign(others, names, pattern)
+    # Rows that have IDs do not repeat by chance.
+    firsts = [row[0] for row in own[:HEAD_ROWS]]
+    has_ids = len(firsts) > FEWEST_TO_JUDGE_BY and len(set(firsts)) == len(firsts)
+    return has_ids and _are_copies(rows, own)
+
+
 def _are_copies(rows: list[Row], own: list[Row]) -> bool:
-    """Homework repeats a branch's rows below the table, under the same header."""
     return bool(rows) and set(map(tuple, rows)) <= set(map(tuple, own))
 
 

@@ -13,6 +13,7 @@ from treeviz.read.likeness import Fit, Pattern, is_number
 
 HEAD_ROWS = 200
 _MOST_PREAMBLE_ROWS = 3
+_FEWEST_UNDER_A_SECOND_HEADER = 8
 _NO_UNIT = re.compile(r"[-–—/]?|\(-?\)|\[-?\]")
 _UNDERLINE = re.compile(r"[-=:+ ]*[-=]{3}[-=:+ ]*")
 
@@ -102,6 +103,15 @@ def with_group_titles(head: dict[int, Row], start: int) -> Row:
         else:
             completed.append(title if cell_at(head.get(start + 1, []), column) else "")
     return completed
+
+
+def begins_with_names(body: list[Row]) -> bool:
+    """Whether the first row is as unlike the others as a header is, such as its translation."""
+    others = list(filter(any, body[1:HEAD_ROWS]))
+    if len(others) < _FEWEST_UNDER_A_SECOND_HEADER or not all(body[0]):
+        return False
+    likeness = Pattern(others).compare(body[0])
+    return likeness.reads_as_names and likeness.count(Fit.WRONG_KIND, Fit.NEW_WORD) > 2
 
 
 def _are_names(row: Row, body: list[Row]) -> bool:
