@@ -155,3 +155,8 @@ print("pandas" in sys.modules, before == (csv.field_size_limit(), warnings.filte
 def test_markdown_escapes_are_not_part_of_a_value(table):
     page = "| Price | y |\n|---|---|\n| \\$\\$ | u |\n| \\$ | v |\n"
     assert treeviz.build(table(page, "page.md")).schema.attributes[0].values == ("$$", "$")
+
+
+def test_code_fences_are_not_rows_to_predict(table):
+    fenced = table(f"```csv\n{as_text(SEEDS)}```\n")
+    assert len(treeviz.predict(treeviz.build(fenced), fenced)) == 8

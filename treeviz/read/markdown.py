@@ -32,6 +32,11 @@ def markdown_table(name: str, text: str) -> list[Row]:
     return []
 
 
+def without_fences(text: str) -> str:
+    """A table copied from a page or a chat may still have ``` above and below it."""
+    return re.sub(r"(?m)^```\w* *$", "", text) if text.startswith("```") else text
+
+
 def boxed_table(text: str) -> list[Row]:
     """The rows between lines of +---+---+, as MySQL and Spark print them, if the text has those."""
     if not _BORDER.match(text):

@@ -11,7 +11,7 @@ from treeviz.read.decoding import decode
 from treeviz.read.delimited import read_delimited
 from treeviz.read.documents import refuse_document, refuse_markup
 from treeviz.read.inserts import without_inserts
-from treeviz.read.markdown import boxed_table, markdown_table
+from treeviz.read.markdown import boxed_table, markdown_table, without_fences
 from treeviz.read.orange import is_orange, read_orange
 from treeviz.read.sheet import Sheet
 
@@ -69,7 +69,7 @@ def _read_contents(file: File, options: ReadOptions, as_written: bool) -> Conten
     if rows := boxed_table(text) or markdown_table(file.name, text):
         return Contents.of_block(file.name, rows, options)
     refuse_markup(file.name, text)
-    return read_delimited(file.name, text, options, as_written)
+    return read_delimited(file.name, without_fences(text), options, as_written)
 
 
 def _refuse_range(name: str, options: ReadOptions) -> None:
