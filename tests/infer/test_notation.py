@@ -195,6 +195,12 @@ def test_dates_as_spreadsheets_save_them_are_ordered(cli, table, predict, form):
     assert predict(tree, "Sown,z|{},1|{},1".format(*days[4:])) == ["no", "yes"]
 
 
+@pytest.mark.parametrize("form", ["{d} {m} 2025", "{d}-{m}-2025", "{m} {d}, 2025"])
+def test_dates_may_name_their_month(grow, form):
+    days = [form.format(m=m, d=d) for m, d in [("Feb", 5), ("Mar", 10), ("March", 20), ("Apr", 2)]]
+    assert cut(grow("Sown;y|{};no|{};no|{};yes|{};yes".format(*days))) == "2025-03-15"
+
+
 def test_dates_that_may_begin_with_the_day_or_the_month_ask(asks):
     text = "Sown,a,y|01/02/2025,p,u|03/01/2025,q,v|01/02/2025,p,v"
     asks(text, "--ignore Sown", "--categorical Sown")

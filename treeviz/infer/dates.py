@@ -1,4 +1,4 @@
-"""Dates, written with the year first (2025-04-30, 2025年4月30日) or last (30/04/2025)."""
+"""Dates, written with the year first (2025-04-30, 2025年4月30日) or last (30/04/2025, 30 Apr 2025)."""
 
 import re
 from collections.abc import Iterable
@@ -13,7 +13,16 @@ _YEAR_FIRST = re.compile(
 _YEAR_LAST = re.compile(
     rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>\d{{4}}){_TIME}", re.ASCII
 )
-_MONTHS = 12
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NAME = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_WITH_MONTH_NAME = [
+    re.compile(rf"{day_and_month},?[ -](?P<year>\d{{4}}){_TIME}", re.ASCII | re.IGNORECASE)
+    for day_and_month in (rf"(?P<day>\d\d?)[ -]{_MONTH_NAME}", rf"{_MONTH_NAME} (?P<day>\d\d?)")
+]
+
+
+def looks_like_a_date(text: str) -> bool:
+    return has_year_last(text) or days_of(text, None) is not None
 
 
 def has_year_last(text: str) -> bool:
@@ -23,22 +32,26 @@ def has_year_last(text: str) -> bool:
 def proven_order(texts: Iterable[str]) -> DateOrder | None:
     """Whether a column's dates begin with the day or the month, if one of them shows it."""
     for found in filter(None, map(_YEAR_LAST.fullmatch, texts)):
-        if int(found["second"]) > _MONTHS:
+        if int(found["second"]) > len(_MONTHS):
             return "month"
         # No country that puts the month first writes dots.
-        if int(found["first"]) > _MONTHS or found["mark"] == ".":
+        if int(found["first"]) > len(_MONTHS) or found["mark"] == ".":
             return "day"
     return None
 
 
 def days_of(text: str, order: DateOrder | None) -> float | None:
     """The days since 1970, or None for what is no date. With the year last, it needs the order."""
-    found = _YEAR_FIRST.fullmatch(text) or (_YEAR_LAST.fullmatch(text) if order else None)
-    if not found:
+    if found := _YEAR_FIRST.fullmatch(text):
+        month, day = found["first"], found["second"]
+    elif order and (found := _YEAR_LAST.fullmatch(text)):
+        month, day = found["first"], found["second"]
+        if order == "day":
+            month, day = day, month
+    elif found := next(filter(None, (form.fullmatch(text) for form in _WITH_MONTH_NAME)), None):
+        month, day = str(_MONTHS.index(found["month"].lower()) + 1), found["day"]
+    else:
         return None
-    month, day = found["first"], found["second"]
-    if found.re is _YEAR_LAST and order == "day":
-        month, day = day, month
     try:
         moment = datetime.fromisoformat(f"{found['year']}-{month:0>2}-{day:0>2}{_time(found)}")
     except ValueError:

@@ -11,7 +11,7 @@ import numpy as np
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.notes import warn
 from treeviz.base.segments import Flags, Floats
-from treeviz.infer.dates import days_of, has_year_last, proven_order
+from treeviz.infer.dates import days_of, looks_like_a_date, proven_order
 from treeviz.read.column import Column
 from treeviz.read.numerals import CURRENCY, NOTATIONS, numeral
 from treeviz.read.sheet import Sheet
@@ -151,7 +151,7 @@ def _numerals(
         unread = np.flatnonzero(np.isnan(written))
         if (prefix or unit) and len(unread) < len(texts):
             forms[Scale(prefix, unit)] = np.flatnonzero(~np.isnan(written)).tolist()
-    has_dates = any(map(has_year_last, texts[:_CELLS_TO_TRY]))
+    has_dates = any(map(looks_like_a_date, texts[:_CELLS_TO_TRY]))
     order = (proven_order(texts) if has_dates else None) or usual_order
     dates = Scale(dates="days", date_order=order)
     for value in unread.tolist():
@@ -162,7 +162,7 @@ def _numerals(
             written[value] = number
             if parts.prefix or parts.unit:
                 forms[Scale(parts.prefix, parts.unit)].append(value)
-        elif text[:1].isdigit() and (days := days_of(text, order)) is not None:
+        elif has_dates and (days := days_of(text, order)) is not None:
             written[value] = days
             forms[dates].append(value)
     written[np.isinf(written)] = np.nan
