@@ -222,3 +222,11 @@ def test_serial_numbers_may_stand_inside_a_word(grow, serial):
 def test_a_word_among_five_measurements_asks(asks):
     text = "age,a,y|20,p,u|30,q,v|unknown,p,u|40,q,v|50,p,v|33,q,u"
     asks(text, "--missing unknown", "--categorical age")
+
+
+@pytest.mark.parametrize(
+    ("third", "flags"), [("Cy", "--categorical, --id"), ("Bo", "--categorical")]
+)
+def test_names_are_offered_as_ids_only_if_they_differ(grow, notes, third, flags):
+    grow(f"name,a,y|Al,p,u|Bo,q,v|{third},p,v")
+    assert f"names of the rows ({flags})" in notes.text

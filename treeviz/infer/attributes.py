@@ -29,16 +29,20 @@ class _Kind(Enum):
     MIXED = auto()
     TEXT = auto()
     NAMES = auto()
+    REPEATED_NAMES = auto()
+    """Which cannot be the IDs."""
     REMARKS = auto()
     EMPTY = auto()
 
 
+_SET_ASIDE = (_Kind.NAMES, _Kind.REPEATED_NAMES, _Kind.REMARKS)
 _NOTES = {
     _Kind.NUMBERS: (note, "read {} as numeric (--categorical)"),
     _Kind.DATES: (note, "read {} as dates, in order (--categorical)"),
     _Kind.CODES: (note, "read {} as categories, for having few whole numbers (--numeric)"),
     _Kind.MIXED: (note, "read {} as categories, for having words among numbers (--missing)"),
     _Kind.NAMES: (warn, "set aside {}, as names of the rows (--categorical, --id)"),
+    _Kind.REPEATED_NAMES: (warn, "set aside {}, as names of the rows (--categorical)"),
     _Kind.REMARKS: (warn, "set aside {}, as remarks (--categorical, --target)"),
     _Kind.EMPTY: (warn, "set aside {}, for having no values"),
 }
@@ -68,7 +72,7 @@ def read_attributes(
         kind = _kind(cells, name, id_column, name in asked_for)
         if name not in cells.named.numeric or kind is _Kind.EMPTY:
             guesses[kind].append(name)
-        if kind in (_Kind.NAMES, _Kind.REMARKS, _Kind.EMPTY):
+        if kind in (*_SET_ASIDE, _Kind.EMPTY):
             continue
         column = cells.column(name)
         holes += len(column.codes) - int(np.count_nonzero(column.known))
@@ -80,7 +84,7 @@ def read_attributes(
             values, codes = kinds.in_order(as_categories(cells.sheet, column, options))
             attributes.append(Attribute(name, values))
             makers.append(partial(np.asarray, codes))
-    set_aside = (*guesses[_Kind.NAMES], *guesses[_Kind.REMARKS])
+    set_aside = tuple(name for kind in _SET_ASIDE for name in guesses[kind])
     if not attributes:
         unused = [name for name in (id_column, *set_aside) if name]
         hint = f" To split on {listed(unused)}, name it with --attributes." if unused else ""
@@ -118,7 +122,7 @@ def _kind(cells: Cells, name: str, id_column: str | None, is_asked_for: bool) ->
     if kinds.is_remarks(column):
         return _Kind.REMARKS
     if kinds.is_headed_as_names(column) or kinds.names_the_rows(column, cells.repeats):
-        return _Kind.NAMES
+        return _Kind.NAMES if column.is_unique else _Kind.REPEATED_NAMES
     return _Kind.MIXED if 2 * len(reading.distinct) > len(column.values) else _Kind.TEXT
 
 
