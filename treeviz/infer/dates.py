@@ -1,4 +1,4 @@
-"""Dates, written with the year first (2025-04-30, 2025年4月30日) or last (30/04/2025, 30 Apr 2025)."""
+"""Dates, with the year first (2025-04-30) or last (30/04/2025, 30 Apr 2025)."""
 
 import re
 from collections.abc import Iterable
