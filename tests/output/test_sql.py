@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
@@ -84,6 +86,20 @@ def test_an_imported_model_sends_new_values_where_it_does(seed):
     targets = random.choice(["A", "B"], len(rows))
     tree = treeviz.from_sklearn(model.fit(rows, targets), rows, targets)
     check(tree, pd.DataFrame({name: random.choice([*"abcdz"], 80) for name in "pq"}))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_null_takes_the_branch_that_an_imported_model_names(seed):
+    random = np.random.default_rng(seed)
+    rows = pd.DataFrame(
+        {"p": random.choice([*"abcd", None], 90), "x": random.choice([*range(6), np.nan], 90)}
+    )
+    numbers = SimpleImputer(add_indicator=True) if seed % 2 else "passthrough"
+    steps = make_column_transformer((OneHotEncoder(), ["p"]), (numbers, ["x"]))
+    targets = random.choice(["A", "B"], len(rows))
+    model = make_pipeline(steps, DecisionTreeClassifier(random_state=0)).fit(rows, targets)
+    tree, others = treeviz.from_sklearn(model, rows, targets), shuffled(rows)
+    assert in_sqlite(tree, others) == in_duckdb(tree, others) == model.predict(others).tolist()
 
 
 def test_null_gives_null_only_where_it_is_tested():

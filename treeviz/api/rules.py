@@ -43,7 +43,7 @@ def _csv(found: list[Rule], is_regression: bool, say: Wording) -> str:
     fit = "spread" if is_regression else "precision"
     predictions = [rule.prediction for rule in found]
     columns = {
-        "conditions": [conditions_text(rule.conditions, say) for rule in found],
+        "conditions": [conditions_text(rule, say) for rule in found],
         "prediction": predictions if is_regression else [say.label(str(p)) for p in predictions],
         "weight": [say.weight(rule.weight) for rule in found],
         fit: [getattr(rule, fit) for rule in found],

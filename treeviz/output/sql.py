@@ -16,7 +16,7 @@ from treeviz.base.text import visible
 from treeviz.table.scale import EPOCH
 from treeviz.table.schema import UNSEEN
 from treeviz.tree.tree import Tree
-from treeviz.wording.wording import Wording
+from treeviz.wording.wording import ONLY_MISSING_ABOVE, Wording
 
 # Some databases keep a boolean as a number.
 _TRUTHS = {"true": "1", "false": "0"}
@@ -38,11 +38,11 @@ def literal(value: str | float) -> str:
 def to_sql(tree: Tree, say: Wording) -> str:
     """Every WHEN states its whole rule, because databases limit how deep a CASE may nest."""
     rules = TreeRules(tree, covers_unseen=True)
-    # An imported model may have a branch for missing values alone, which allows no value.
-    drafts = [draft for draft in rules.drafts() if all(draft.tests.values())]
+    drafts = rules.drafts()
     tested = sorted({attribute for draft in drafts for attribute in draft.tests})
     columns = {attribute: _column(tree, attribute) for attribute in tested}
-    comments = [say("sql_title", target=identifier(tree.schema.target)), say("sql_null")]
+    nulls = "sql_null_branch" if any(draft.takes_missing for draft in drafts) else "sql_null"
+    comments = [say("sql_title", target=identifier(tree.schema.target)), say(nulls)]
     if not tree.schema.is_numeric[tested].all():
         comments += [say("sql_spelling"), say("sql_unseen")]
     if tree.schema.is_numeric[tested].any():
@@ -51,7 +51,10 @@ def to_sql(tree: Tree, say: Wording) -> str:
     lines = [f"-- {visible(comment)}" for comment in comments]
     lines.append("CASE")
     for draft in drafts:
-        tests = [test for at, allowed in draft.tests.items() for test in columns[at].tests(allowed)]
+        tests = [
+            columns[at].condition(allowed, at in draft.takes_missing)
+            for at, allowed in draft.tests.items()
+        ]
         answer = rules.prediction(draft)
         if isinstance(answer, str):
             answer = say.class_names.get(answer, answer)
@@ -71,6 +74,14 @@ class _Column(ABC):
         self.attribute, self.schema = tree.schema.attributes[at], tree.schema
         self.name = identifier(self.attribute.name)
         self._table, self._at = tree.table, at
+
+    def condition(self, allowed: Allowed, takes_missing: bool) -> str:
+        # An imported model may have a branch for missing values alone, which allows no value.
+        is_above_all = isinstance(allowed, Span) and allowed.low >= ONLY_MISSING_ABOVE
+        if is_above_all or not allowed:
+            return f"{self.name} IS NULL" if takes_missing else "1 = 0"
+        known = " AND ".join(self.tests(allowed)) or f"{self.name} IS NOT NULL"
+        return f"({known} OR {self.name} IS NULL)" if takes_missing else known
 
     @abstractmethod
     def tests(self, allowed: Allowed) -> Iterator[str]: ...
@@ -118,11 +129,9 @@ class _Categories(_Column):
         is_negated = UNSEEN in allowed
         codes = set(range(len(self.attribute.values or ()))) - {*allowed} if is_negated else allowed
         values = [literal(text) for code in sorted(codes) for text in self._spellings[code]]
-        if not values:
-            yield f"{self.name} IS NOT NULL"
-        elif len(values) == 1:
+        if len(values) == 1:
             yield f"{self.name} {'<>' if is_negated else '='} {values[0]}"
-        else:
+        elif values:
             yield f"{self.name} {'NOT IN' if is_negated else 'IN'} ({', '.join(values)})"
 
 
@@ -133,7 +142,7 @@ class _Numbers(_Column):
         number, (low, high) = f"CAST({cell} AS DOUBLE PRECISION)", allowed
         if low > -math.inf:
             yield f"{number} > {literal(low)}"
-        if high < math.inf:
+        if high < ONLY_MISSING_ABOVE:
             yield f"{number} <= {literal(high)}"
 
     @cached_property

@@ -1,6 +1,5 @@
 """A tree's rules in words."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -10,7 +9,7 @@ from treeviz.report.document import Block, Heading, Paragraph
 from treeviz.tree.condition import Condition
 from treeviz.tree.tree import Tree
 from treeviz.wording.predictions import distance_text, prediction_text
-from treeviz.wording.wording import Wording
+from treeviz.wording.wording import ONLY_MISSING_ABOVE, Wording
 
 
 def rules_report(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:
@@ -18,7 +17,7 @@ def rules_report(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Bl
     for rule in rules:
         text = say(
             "rule_if" if rule.conditions else "rule_always",
-            conditions=conditions_text(rule.conditions, say),
+            conditions=conditions_text(rule, say),
             answer=prediction_text(rule.prediction, tree, say),
             facts=_facts(rule, tree, say),
         )
@@ -34,23 +33,26 @@ def _facts(rule: Rule, tree: Tree, say: Wording) -> str:
     return say("rule_no_samples")
 
 
-def conditions_text(conditions: Sequence[Condition], say: Wording) -> str:
+def conditions_text(rule: Rule, say: Wording) -> str:
+    by_attribute = groupby(rule.conditions, lambda condition: condition.attribute)
+    return say("and").join(
+        _test([*conditions], name in rule.takes_missing, say) for name, conditions in by_attribute
+    )
+
+
+def _test(conditions: list[Condition], takes_missing: bool, say: Wording) -> str:
+    """All that a rule asks of one attribute."""
+    first, name = conditions[0], say.name(conditions[0].attribute)
+    if first.value in ((), ONLY_MISSING_ABOVE):
+        return say.condition(first)
+    text = _allowed(name, first, conditions[-1], say)
+    return f"({say('or_missing', branch=text)})" if takes_missing else text
+
+
+def _allowed(name: str, first: Condition, last: Condition, say: Wording) -> str:
     """The two ends of a span are one phrase: 25 < age ≤ 40."""
-    by_attribute = groupby(conditions, lambda condition: condition.attribute)
-    return say("and").join(_test(say.name(name), [*group], say) for name, group in by_attribute)
-
-
-def _test(name: str, conditions: list[Condition], say: Wording) -> str:
-    first, last = conditions[0], conditions[-1]
-    if first.value == ():
-        return say("is_missing", attribute=name)
     if isinstance(first.value, tuple):
         return say("in_set", attribute=name, values=say.names(first.value, len(first.value)))
-    if first.op == "=":
-        return f"{name} = {say.name(first.value_text)}"
-    # An imported model parts known from missing values at a threshold above every number.
-    if first.value == sys.float_info.max:
-        return say("is_missing" if first.op == ">" else "is_known", attribute=name)
-    if first is last or last.value == sys.float_info.max:
+    if first is last or last.value == ONLY_MISSING_ABOVE:
         return f"{name} {first.op.replace('<=', '≤')} {say.name(first.value_text)}"
     return f"{say.name(first.value_text)} < {name} ≤ {say.name(last.value_text)}"

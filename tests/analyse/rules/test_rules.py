@@ -106,3 +106,15 @@ def test_no_value_is_cut_short_or_becomes_a_formula(cli):
 def test_a_bad_output_gets_one_line(cli, table, arguments, message):
     result = cli("rules", table(AGES), *arguments)
     assert result.status == 2 and message in result.err and Path("table.csv").read_text() == AGES
+
+
+def test_an_imported_models_rule_says_that_it_takes_missing_values(cli):
+    from sklearn.tree import DecisionTreeClassifier
+
+    rows, targets = pd.DataFrame({"age": [1, 2, 8, 9, None]}), list("AABBB")
+    tree = treeviz.from_sklearn(DecisionTreeClassifier().fit(rows, targets), rows, targets)
+    treeviz.save(tree, "tree.json")
+    assert cli("rules", "tree.json").out.splitlines()[1:] == [
+        "  If (age > 5 or missing), then B (3 samples, precision 100.0%)",
+        "  If age ≤ 5, then A (2 samples, precision 100.0%)",
+    ]

@@ -27,6 +27,8 @@ class Rule:
     """The share of them that have its class. None where it covers none, or predicts a number."""
     spread: float | None = None
     """The standard deviation of their targets, where it predicts a number."""
+    takes_missing: tuple[str, ...] = ()
+    """The attributes whose missing values it covers too, in a model that was fitted on some."""
 
     def __str__(self) -> str:
         return f"{conjunction(self.conditions)}: {plain_text(self.prediction)}"
@@ -82,23 +84,29 @@ class TreeRules:
     def drafts(self) -> list[Draft]:
         """The heaviest first."""
         if self._is_uniform[0]:
-            return [self._leaf(0, {})]
+            return [self._leaf(0, {}, frozenset())]
         tree, drafts = self._tree, list[Draft]()
-        waiting: list[tuple[int, dict[int, Allowed]]] = [(0, {})]
+        waiting: list[tuple[int, dict[int, Allowed], frozenset[int]]] = [(0, {}, frozenset())]
         while waiting:
-            node, tests = waiting.pop()
+            node, tests, takes_missing = waiting.pop()
             attribute, leaves = tree.stored.split.item(node), []
             children = range(*tree.first_child[node : node + 2].tolist())
             by_branch = {tree.stored.branch.item(child): child for child in children}
+            missing_branch = tree.splits.missing_branch.item(tree.split_rows.item(node))
+            missing_arrives = attribute in takes_missing or attribute not in tests
             for branch, allowed in enumerate(self._branches(node, tests)):
+                missing = takes_missing - {attribute}
+                if missing_arrives and branch == missing_branch:
+                    missing |= {attribute}
                 child, below = by_branch.get(branch), tests | {attribute: allowed}
                 if child is None:
                     last_below = tree.numbers.item(node) + tree.sizes.item(node) - 1
-                    leaves.append(Draft(last_below, self._outcomes[node], below, weight=0.0))
+                    outcome = self._outcomes[node]
+                    leaves.append(Draft(last_below, outcome, below, 0.0, takes_missing=missing))
                 elif self._is_uniform[child]:
-                    leaves.append(self._leaf(child, below))
+                    leaves.append(self._leaf(child, below, missing))
                 else:
-                    waiting.append((child, below))
+                    waiting.append((child, below, missing))
             drafts += joined(leaves, attribute)
         return heaviest_first(drafts)
 
@@ -123,9 +131,9 @@ class TreeRules:
         stopping = so_far.difference(*sets)
         return [*sets, stopping] if stopping and self._covers_unseen else sets
 
-    def _leaf(self, node: int, tests: dict[int, Allowed]) -> Draft:
+    def _leaf(self, node: int, tests: dict[int, Allowed], takes_missing: frozenset[int]) -> Draft:
         number, weight = self._tree.numbers.item(node), self._tree.stored.weight.item(node)
-        return Draft(number, self._outcomes[node], tests, weight, self._fits[node])
+        return Draft(number, self._outcomes[node], tests, weight, self._fits[node], takes_missing)
 
     @cached_property
     def _fits(self) -> list[float]:
@@ -155,4 +163,6 @@ class TreeRules:
             spread = sqrt(draft.fit / draft.weight)
         elif draft.weight:
             precision = min(draft.fit / draft.weight, 1.0)
-        return Rule(tuple(found), self.prediction(draft), draft.weight, precision, spread)
+        names = (schema.names[at] for at in sorted(draft.takes_missing))
+        missing = tuple(name for name in names if name in self._tree.growth.incomplete)
+        return Rule(tuple(found), self.prediction(draft), draft.weight, precision, spread, missing)

@@ -30,6 +30,8 @@ class Draft(NamedTuple):
     weight: float
     fit: float = 0.0
     """The weight of its samples that have its class or, for a number, their squared error."""
+    takes_missing: frozenset[int] = frozenset()
+    """The attributes whose tests a missing value passes, as an imported model may let it."""
 
 
 def merged(drafts: list[Draft], attributes: Sequence[Attribute], order: list[int]) -> list[Draft]:
@@ -80,6 +82,7 @@ def _whole(parts: list[Draft], attribute: int, allowed: Allowed) -> Draft:
         parts[0].tests | {attribute: allowed},
         sum(part.weight for part in parts),
         sum(part.fit for part in parts),
+        frozenset(at for part in parts for at in part.takes_missing),
     )
 
 

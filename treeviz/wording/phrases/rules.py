@@ -15,6 +15,10 @@ PHRASES = {
         "Gives NULL if the answer depends on a column that is NULL. Load missing cells as NULL.",
         "预测所依据的列为 NULL 时，结果为 NULL。请把缺失值导入为 NULL。",
     ),
+    "sql_null_branch": (
+        "NULL goes where the model sends a missing value, or gives NULL if the model takes none.",
+        "NULL 按模型处理缺失值的方式分支；模型不接受缺失值时，结果为 NULL。",
+    ),
     "sql_spelling": (
         "Values are compared as written here, with their letter case and spaces.",
         "取值按此处的写法比较，区分大小写和空格。",
