@@ -118,6 +118,8 @@ def test_every_output(cli):
 def test_small_tables_and_validation_rows(notes):
     result = treeviz.evaluate(TRAIN, prune="post", validation=VALIDATION, folds=20)
     assert result.folds.count == 10 and "fold of its own" in notes.text
+    grown = treeviz.build(TRAIN, prune="post", validation=VALIDATION)
+    assert treeviz.evaluate(grown, folds=20).confusion == result.confusion
     treeviz.evaluate(SAMPLES / "ten_points.csv", "curve.svg", target="y")
     assert "RMSE" in Path("curve.svg").read_text("utf-8")
 

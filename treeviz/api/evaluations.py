@@ -9,12 +9,11 @@ from treeviz.analyse.evaluation import Evaluation, evaluate_tree
 from treeviz.analyse.stability import win_shares
 from treeviz.api.figures import as_paths
 from treeviz.api.keywords import with_keywords
-from treeviz.api.trees import Source, growth_for, open_source, table_of, tree_of, validation_rows
+from treeviz.api.trees import Source, tree_of
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import FilePath, protect_inputs, write_files
 from treeviz.figure.curve import curve_scene
 from treeviz.figure.themes import THEMES
-from treeviz.learn.learner import learn
 from treeviz.options.commands import BuildOptions, EvaluateOptions
 from treeviz.options.option import Option
 from treeviz.options.resolving import resolve
@@ -43,23 +42,14 @@ def evaluate(
     options, paths = resolve(EvaluateOptions, options), as_paths(output)
     formats = {path: format_of(path, options["format"], FORMATS) for path in paths}
     protect_inputs([data, options["validation"]], paths)
-    opened = open_source(data, options)
-    if isinstance(opened, Tree):
-        tree = _regrowable(
-            tree_of(opened, options, also_takes=("folds", "seed", "validation")), options
-        )
-        assert tree.table is not None
-        validation = validation_rows(tree.table, options)
-    else:
-        table = table_of(opened, options)
-        validation = validation_rows(table, options)
-        tree = learn(table, growth_for(table, options), validation)
-    result = evaluate_tree(tree, options["folds"], options["seed"], validation)
+    tree = tree_of(data, options, also_takes=("folds", "seed"))
+    _check_regrowable(tree)
+    result = evaluate_tree(tree, options["folds"], options["seed"], tree.validation)
     write_files({path: written(result, name, options) for path, name in formats.items()})
     return result
 
 
-def _regrowable(tree: Tree, options: BuildOptions) -> Tree:
+def _check_regrowable(tree: Tree) -> None:
     if tree.table is None:
         raise TreevizError(
             "evaluate grows the tree again for each fold, so it needs the table, not a saved tree. "
@@ -69,9 +59,6 @@ def _regrowable(tree: Tree, options: BuildOptions) -> Tree:
         raise TreevizError(
             "evaluate cannot fit an imported model again. Use scikit-learn's cross_val_score."
         )
-    if tree.growth.prune in ("pre", "post") and options["validation"] is None:
-        raise TreevizError("this tree was pruned against other rows. Give evaluate its table.")
-    return tree
 
 
 def written(result: Evaluation, output_format: str, options: EvaluateOptions) -> bytes:

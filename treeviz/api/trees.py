@@ -1,6 +1,7 @@
 """Growing, saving and loading trees."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
@@ -101,7 +102,9 @@ def refuse_table_options(options: BuildOptions, also_takes: Collection[str] = ()
 
 
 def grown(table: Table, options: BuildOptions) -> Tree:
-    return learn(table, growth_for(table, options), validation_rows(table, options))
+    growth, validation = growth_for(table, options), validation_rows(table, options)
+    tree = learn(table, growth, validation)
+    return tree if validation is None else replace(tree, validation=validation)
 
 
 def growth_for(table: Table, options: BuildOptions) -> Growth:

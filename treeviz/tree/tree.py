@@ -28,6 +28,8 @@ class Tree(Skeleton):
     cost_path: CostPath | None = None
     table: Table | None = field(default=None)
     """The table it grew on. A saved tree does not keep it."""
+    validation: Table | None = field(default=None)
+    """The rows that it was pruned against. A saved tree does not keep them."""
 
     @property
     def nodes(self) -> Sequence[Node]:
