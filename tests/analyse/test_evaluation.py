@@ -158,3 +158,9 @@ def test_predict_scores_numbers(cli):
         "RMSE 0.4393, R² 0.899"
         in cli("predict", points, points, "--target", "y", "--max-depth", 1).err
     )
+
+
+def test_many_classes_keep_their_own_cells_of_the_confusion_table():
+    names = [f"class {letter}" for letter in "abcdefghijklmnopqrs"]
+    result = treeviz.evaluate(pd.DataFrame({"x": names * 4, "y": names * 4}), folds=2)
+    assert [result.confusion[name][name] for name in names] == [4] * 19

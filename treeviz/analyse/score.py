@@ -82,7 +82,9 @@ class Score:
     def confusion(self) -> Floats:
         """Weight by actual class, with a last row for any other, and by predicted class."""
         count = len(self.classes)
-        cells = np.bincount(self.actual * count + self.predicted, self.weights, (count + 1) * count)
+        # Class codes are held in the narrowest type, which the product would overflow.
+        places = self.actual.astype(np.int64) * count + self.predicted
+        cells = np.bincount(places, self.weights, (count + 1) * count)
         return cells.astype(float).reshape(-1, count)
 
     @property
