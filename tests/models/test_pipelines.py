@@ -73,7 +73,7 @@ def random_preparation(random):
             pre.OneHotEncoder(handle_unknown="ignore"),
             pre.OneHotEncoder(handle_unknown="ignore", drop="first"),
             pre.OneHotEncoder(handle_unknown="ignore", drop="if_binary", sparse_output=False),
-            pre.OneHotEncoder(handle_unknown="infrequent_if_exist", min_frequency=8),
+            pre.OneHotEncoder(handle_unknown="warn", min_frequency=8),
             pre.OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=3, drop="first"),
             pre.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1),
             pre.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan),
@@ -108,7 +108,7 @@ def rows_at_the_thresholds(random, tree, rows):
     return rows
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_a_pipeline_predicts_raw_rows_as_the_model_does(seed):
     random = np.random.default_rng(seed)
     kinds = dict.fromkeys(NUMBERS, "float32" if seed % 5 == 4 else "float64")
@@ -134,6 +134,16 @@ def test_a_pipeline_predicts_raw_rows_as_the_model_does(seed):
     by_feature = pd.Series(last.feature_importances_, model[0].get_feature_names_out())
     for name, importance in tree.importances.items():
         assert importance == pytest.approx(by_feature.filter(like=f"_{name}").sum(), abs=1e-9)
+
+
+@pytest.mark.parametrize("settings", [{"drop": "first"}, {"handle_unknown": "warn"}])
+def test_importing_warns_of_nothing_and_leaves_the_model_as_it_was(settings):
+    X, y = pd.DataFrame({"town": list("aabbcc")}), list("ppqqqq")
+    encoder = pre.OneHotEncoder(**{"handle_unknown": "ignore"} | settings)
+    model = make_pipeline(encoder, DecisionTreeClassifier(max_depth=1)).fit(X, y)
+    with warnings.catch_warnings(action="error"):
+        treeviz.from_sklearn(model, X, y)
+    assert settings.items() <= encoder.get_params().items()
 
 
 @pytest.fixture

@@ -1,13 +1,14 @@
 """The steps between X and the tree, run on X or on made-up rows to see what they do."""
 
-import warnings
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import OneHotEncoder
 
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Array, Floats
@@ -74,10 +75,8 @@ class Preparation:
             repeated = np.resize(values, count)
             first.isetitem(column, pd.Series(repeated, dtype=repeated.dtype))  # type: ignore[arg-type]
         try:
-            # With threads a filter can outlast its block, so it covers one message only.
-            with np.errstate(all="ignore"), warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Found unknown categories", UserWarning)
-                return _matrix(transformed(self.steps, self._as_taken(first)))
+            with np.errstate(all="ignore"):
+                return _matrix(transformed(self._quiet_steps, self._as_taken(first)))
         except TreevizError:
             return None
 
@@ -92,6 +91,18 @@ class Preparation:
         half = len(items) // 2
         return self.try_each(dict(items[:half])) | self.try_each(dict(items[half:]))
 
+    @cached_property
+    def _quiet_steps(self) -> list[Any]:
+        """Copies that do not warn of a made-up category. A filter would act on every thread."""
+        copies: dict[int, Any] = {}
+        steps = deepcopy(self.steps, copies)
+        for encoder in (each for each in copies.values() if isinstance(each, OneHotEncoder)):
+            # Once it is fitted, this setting decides only whether it warns.
+            encoder.drop = None
+            if encoder.handle_unknown == "warn":
+                encoder.handle_unknown = "infrequent_if_exist"
+        return steps
+
     def _as_taken(self, rows: pd.DataFrame) -> Any:
         return rows if self.takes_frames else rows.to_numpy()
 
@@ -99,7 +110,7 @@ class Preparation:
 def pick(features: Any, rows: Any, columns: Any) -> Floats:
     """Some cells of a dense or a sparse matrix."""
     rows, columns = np.broadcast_arrays(rows, columns)
-    cells = features[rows.ravel(), columns.ravel()]
+    cells = features[rows.flatten(), columns.flatten()]
     return np.asarray(cells, dtype=float).reshape(rows.shape)
 
 
