@@ -27,6 +27,7 @@ def take_screenshot(chromium: str) -> None:
         page.fill("#query", "X12")
         page.keyboard.press("Enter")
         page.click('[data-link="#node=4"]')
+        page.keyboard.press("0")
         page.screenshot(path=GALLERY / "explorer.png")
 
 

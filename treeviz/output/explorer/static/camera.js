@@ -74,9 +74,11 @@ export function keepInSight(wanted, isJump = false) {
   let count = 1;
   while (count < wanted.length && fits(count + 1)) count++;
   const [near, far] = around(wanted.slice(0, count));
+  // A jump centres them, but the end of a longer way leaves all the room to what leads there.
+  const place = xy(0.5, count < wanted.length && !wanted[0].shown.length ? 1 : 0.5);
   const offsets = [x, y].map((offset, axis) => {
     const [low, high] = [MARGIN - k * near[axis], MARGIN + room()[axis] - k * far[axis]];
-    return clamp(isJump ? (low + high) / 2 : offset, low, high);
+    return clamp(isJump ? low + (high - low) * place[axis] : offset, low, high);
   });
   moveTo(offsets, k);
 }
