@@ -4,7 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treeviz.learn.workings.alternatives import Alternatives, Cuts, OrderedDivisions
+from treeviz.learn.workings.alternatives import (
+    Alternatives,
+    OrderedDivisions,
+    Thresholds,
+    TriedDivisions,
+)
 from treeviz.report.document import Block, Grid, Paragraph
 from treeviz.report.node_text import contents_in_a_cell, value_set
 from treeviz.tree.ties import TOLERANCE
@@ -28,7 +33,7 @@ class AlternativeList:
     def in_full(self) -> Iterator[Block]:
         say = self._say
         yield Paragraph.of(say("sentences").join(self._introduction()))
-        is_cut = isinstance(self._all, Cuts)
+        is_cut = isinstance(self._all, Thresholds)
         sides = ("≤", ">") if is_cut else (say("first_set"), say("second_set"))
         rows = [
             (
@@ -53,7 +58,7 @@ class AlternativeList:
         scores = [f"{self._name(at)}{say('colon')}{self._score(at)}" for at in allowed]
         if others := int(self._all.is_allowed.sum()) - len(allowed):
             scores.append(say("more", n=others))
-        phrase = "each_threshold" if isinstance(self._all, Cuts) else "each_division"
+        phrase = "each_threshold" if isinstance(self._all, Thresholds) else "each_division"
         name = say.name(self._working.candidate.attribute)
         listed = say("semicolon").join(scores)
         yield Paragraph.of(say(phrase, attribute=name, score=self._score_heading, scores=listed))
@@ -63,7 +68,7 @@ class AlternativeList:
         if isinstance(self._all, OrderedDivisions):
             by = "mean" if schema.is_regression else "majority" if schema.classes[2:] else "share"
             yield say(f"ordered_by_{by}")
-        yield say("midpoints" if isinstance(self._all, Cuts) else "divisions", n=count)
+        yield say("midpoints" if isinstance(self._all, Thresholds) else "divisions", n=count)
         if not self._all.is_allowed.all():
             yield say("least_side", n=say.weight(self._working.least_branch))
         if len(self._listed) < count:
@@ -71,19 +76,19 @@ class AlternativeList:
 
     def _lowering(self) -> Iterator[Block]:
         taken, threshold = self._all.taken, self._working.candidate.threshold_text
-        is_lowered = isinstance(self._all, Cuts) and self._tree.criterion.is_corrected
+        is_lowered = isinstance(self._all, Thresholds) and self._tree.criterion.is_corrected
         if is_lowered and taken is not None and self._name(taken) != threshold:
             yield Paragraph.of(self._say("lowered", midpoint=self._name(taken), value=threshold))
 
     def _name(self, at: int) -> str:
         attribute = self._tree.schema.attributes[self._working.attribute]
-        if isinstance(self._all, Cuts):
+        if isinstance(self._all, Thresholds):
             cuts = self._all
             return attribute.threshold_text(cuts.thresholds.item(at), cuts.margins.item(at))
-        names, is_first = attribute.values or (), self._all.is_first(at)
+        assert isinstance(self._all, TriedDivisions) and attribute.values is not None
         return " / ".join(
-            value_set([names[code] for code in self._all.values[side]], self._say)
-            for side in (is_first, ~is_first)
+            value_set([attribute.values[code] for code in codes], self._say)
+            for codes in self._all.sets(at)
         )
 
     def _score(self, at: int) -> str:

@@ -111,7 +111,7 @@ class NodeWork:
         say, arithmetic, candidate = self._say, self._arithmetic, working.candidate
         yield Heading(say.name(candidate.attribute), level=3)
         if not candidate.separates:
-            values = self._table.column(working.attribute)[working.known.rows]
+            values = working.column[working.known.rows]
             yield Paragraph.of(say("known_alike" if (values != values[:1]).any() else "one_value"))
             return
         if working.unknown:

@@ -1,34 +1,43 @@
-"""Every way in which one attribute could have parted a node in two: thresholds, or divisions."""
+"""Every way in which one attribute could have parted a node in two: thresholds, or divisions.
+
+The learner keeps only the best of them, so its own trials are run again here, for one node.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
-from treeviz.base.segments import Flags, Floats
+from treeviz.base.segments import Flags, Ints
+from treeviz.learn import cuts
 from treeviz.learn.corrections import equal_within
+from treeviz.learn.counts import ValueCounts, count_values
 from treeviz.learn.divisions import MOST_VALUES_TRIED_IN_FULL, every_division, value_shares
+from treeviz.learn.ranks import ranks_of
+from treeviz.learn.sweep import Sweeper
+from treeviz.learn.targets import target_of
 from treeviz.learn.thresholds import midpoints
-from treeviz.learn.workings.candidate import Subset, Working
+from treeviz.learn.trial import Batch
+from treeviz.learn.workings.candidate import Subset, Working, frontier_at
 from treeviz.tree.impurity import IMPURITIES
-from treeviz.tree.ties import reaches
 
 
 class Alternatives(ABC):
-    def __init__(self, working: Working) -> None:
-        self.working, self._known = working, working.known
-        self._column = working.table.column(working.attribute)
-        self.values, self._places = np.unique(self._column[self._known.rows], return_inverse=True)
-        self._weights = np.bincount(self._places, self._known.weights).astype(float)
+    def __init__(self, working: Working, tried: cuts.Cuts) -> None:
+        self.working, known, node = working, working.known, working.node
+        is_cut = tried.is_cut[0]
+        self.is_allowed = tried.allowed(working.least_branch)[0, is_cut]
+        (masses,) = next(iter(tried.masses.values()))
+        # The learner measures numbers in standard deviations.
+        removed = (masses[-1] - masses[is_cut]) * (node.variance or 1)
+        self.falls = removed / node.weight
+        """In the node's impurity, before any penalty."""
+        self.masses = np.maximum(known.weight * known.impurity - removed, 0)
+        """The two branches' impurities times their weights. For numbers, the squared error."""
 
     @abstractmethod
-    def _first_totals(self, per_value: Floats) -> Floats:
-        """For each alternative, the sum over the values on its first branch."""
-
-    @abstractmethod
-    def is_first(self, alternative: int) -> Flags:
-        """Whether each value is on the first branch."""
+    def _goes_first(self, alternative: int) -> Flags:
+        """Whether each sample that has a value takes the first branch."""
 
     @property
     @abstractmethod
@@ -39,122 +48,118 @@ class Alternatives(ABC):
         return len(self.masses)
 
     def sides(self, alternative: int) -> tuple[Subset, Subset]:
-        is_first = self.is_first(alternative)[self._places]
-        first, second = (self._known.take(np.flatnonzero(side)) for side in (is_first, ~is_first))
-        return first, second
-
-    @cached_property
-    def is_allowed(self) -> Flags:
-        return reaches(self._both_totals(self._weights).min(axis=0), self.working.least_branch)
-
-    @cached_property
-    def masses(self) -> Floats:
-        """The two branches' impurities times their weights. For numbers, the squared error."""
-        known = self._known
-        impurity = IMPURITIES[known.tree.criterion.impurity]
-        terms = sum(impurity.term(self._both_totals(amounts)) for amounts in self._amounts())
-        masses = impurity.mass(self._both_totals(self._weights), np.asarray(terms)).sum(axis=0)
-        left_out = known.weight * known.impurity if known.tree.schema.is_regression else 0
-        return np.maximum(masses + left_out, 0)
-
-    @cached_property
-    def falls(self) -> Floats:
-        """In the node's impurity, before any penalty."""
-        known = self._known
-        return (known.weight * known.impurity - self.masses) / self.working.node.weight
-
-    def _both_totals(self, per_value: Floats) -> Floats:
-        first = self._first_totals(per_value)
-        return np.array([first, per_value.sum() - first])
-
-    def _amounts(self) -> Iterator[Floats]:
-        """Each value's weight of one class after another, or its deviations from the mean."""
-        known = self._known
-        if known.tree.schema.is_regression:
-            yield np.bincount(self._places, known.weights * (known.targets - known.mean)).astype(
-                float
-            )
-            return
-        classes = known.tree.samples.classes[known.rows]
-        for label in np.flatnonzero(self.working.node.class_weights):
-            yield np.bincount(self._places, known.weights * (classes == label)).astype(float)
+        known, is_first = self.working.known, self._goes_first(alternative)
+        return known.take(np.flatnonzero(is_first)), known.take(np.flatnonzero(~is_first))
 
 
-class Cuts(Alternatives):
+class Thresholds(Alternatives):
     def __init__(self, working: Working) -> None:
-        super().__init__(working)
-        gap = equal_within(self._column) if working.node.tree.criterion.is_corrected else 0
-        self._below = np.flatnonzero(self.values[:-1] + gap < self.values[1:])
-        self.thresholds, self.margins = midpoints(
-            self.values[self._below], self.values[self._below + 1]
-        )
+        batch, column = _batch(working), working.column
+        values = column[batch.frontier.rows]
+        tried, (order,) = Sweeper(batch, len(values)).sweep(ranks_of(values)[None, :])
+        values = values[order]
+        if working.node.tree.criterion.is_corrected:
+            tried.is_cut[0, :-1] &= values[:-1] + equal_within(column) < values[1:]
+        below = np.flatnonzero(tried.is_cut)
+        self._below, self._above = values[below], values[below + 1]
+        self.thresholds, self.margins = midpoints(self._below, self._above)
+        super().__init__(working, tried)
 
-    def _first_totals(self, per_value: Floats) -> Floats:
-        return np.cumsum(per_value)[self._below]
-
-    def is_first(self, alternative: int) -> Flags:
-        return np.arange(len(self.values)) <= self._below[alternative]
+    def _goes_first(self, alternative: int) -> Flags:
+        values = self.working.column[self.working.known.rows]
+        return np.less_equal(values, self._below[alternative])
 
     @cached_property
     def taken(self) -> int | None:
         # C4.5 and imported models set a threshold elsewhere in the gap than at its middle.
-        below = np.count_nonzero(self.values <= self.working.candidate.threshold) - 1
-        return next(iter(np.flatnonzero(self._below == below).tolist()), None)
+        threshold = self.working.candidate.threshold
+        gaps = np.flatnonzero((self._below <= threshold) & (self._above > threshold))
+        return gaps.item() if len(gaps) else None
 
 
-class EveryDivision(Alternatives):
-    def _first_totals(self, per_value: Floats) -> Floats:
-        return per_value @ ~every_division(len(self.values))
+Cuts = Thresholds
 
-    def is_first(self, alternative: int) -> Flags:
-        return ~every_division(len(self.values))[:, alternative]
+
+class TriedDivisions(Alternatives):
+    def __init__(self, working: Working, counts: ValueCounts, tried: cuts.Cuts) -> None:
+        super().__init__(working, tried)
+        self._values = counts.values
+        self._is_second = np.isin(counts.values, working.column[working.branches[1].rows])
+        """Of each value, in the candidate's own division."""
+
+    @abstractmethod
+    def _is_first(self, alternative: int) -> Flags:
+        """Whether each value is in the first set."""
+
+    def sets(self, alternative: int) -> tuple[Ints, Ints]:
+        is_first = self._is_first(alternative)
+        return self._values[is_first], self._values[~is_first]
+
+    def _goes_first(self, alternative: int) -> Flags:
+        return np.isin(self.working.column[self.working.known.rows], self.sets(alternative)[0])
+
+
+class EveryDivision(TriedDivisions):
+    def __init__(self, working: Working, counts: ValueCounts) -> None:
+        self._seconds = every_division(len(counts.values))
+        # A line of cuts ends with every value on the first branch.
+        seconds = np.pad(self._seconds, ((0, 0), (0, 1)))
+        totals = counts.totals * counts.units
+        sides = cuts.Sides(totals @ ~seconds, totals @ seconds)
+        is_cut = np.count_nonzero(seconds, axis=0) > 0
+        tried = cuts.Cuts.of(counts.batch, sides, np.array([len(is_cut)]), is_cut)
+        super().__init__(working, counts, tried)
+
+    def _is_first(self, alternative: int) -> Flags:
+        return ~self._seconds[:, alternative]
 
     @cached_property
     def taken(self) -> int | None:
-        is_second = _is_second(self)[:, None]
-        return int((every_division(len(self.values)) == is_second).all(axis=0).argmax())
+        is_second = self._is_second != self._is_second[0]
+        return int((self._seconds == is_second[:, None]).all(axis=0).argmax())
 
 
-class OrderedDivisions(Alternatives):
+class OrderedDivisions(TriedDivisions):
     """The values in order of their mean or their share of a class, and cut at each place."""
 
-    def __init__(self, working: Working) -> None:
-        super().__init__(working)
-        schema, amounts = working.table.schema, np.array(list(self._amounts()))
-        if schema.is_regression:
-            amounts /= np.sqrt(working.node.impurity)
-        lengths = np.array([len(self.values)])
-        shares = value_shares(self._weights, amounts, lengths, len(schema.classes) > 2)
+    def __init__(self, working: Working, counts: ValueCounts) -> None:
+        weights, amounts = counts.batch.weights_and_amounts(counts.totals.astype(float))
+        has_many_classes = len(working.table.schema.classes) > 2
+        shares = value_shares(weights, amounts, counts.lengths, has_many_classes)
         self._order = np.argsort(shares, kind="stable")
+        super().__init__(working, counts, counts.cuts(self._order))
 
-    def _first_totals(self, per_value: Floats) -> Floats:
-        return np.cumsum(per_value[self._order])[:-1]
-
-    def is_first(self, alternative: int) -> Flags:
+    def _is_first(self, alternative: int) -> Flags:
         is_low = np.argsort(self._order) <= alternative
         return np.equal(is_low, is_low[0])
 
     @cached_property
     def taken(self) -> int | None:
-        changes = np.flatnonzero(np.diff(_is_second(self)[self._order]))
-        return int(changes[0]) if len(changes) == 1 else None
-
-
-def _is_second(divisions: Alternatives) -> Flags:
-    working = divisions.working
-    second = working.table.column(working.attribute)[working.branches[1].rows]
-    return np.isin(divisions.values, second)
+        changes = np.flatnonzero(np.diff(self._is_second[self._order]))
+        return changes.item() if len(changes) == 1 else None
 
 
 def alternatives_of(working: Working) -> Alternatives | None:
-    """None where the candidate has a branch for each value."""
+    """None where the candidate has a branch for each value, or only one value."""
     candidate, tree = working.candidate, working.node.tree
     if candidate.threshold is not None:
-        return Cuts(working)
-    if candidate.division is None:
+        return Thresholds(working)
+    if candidate.division is None or not all(candidate.division):
+        return None
+    batch = _batch(working)
+    codes = working.column[None, batch.frontier.rows]
+    counts = next(count_values(batch, codes, tree.schema.branch_counts[[working.attribute]]), None)
+    if counts is None:
         return None
     # With two classes or numbers the learner tries only the ordered divisions. The best of all is
     # among them, unless a least weight rules some out.
     finds_the_best = len(tree.schema.classes) > 2 or not tree.growth.min_leaf
-    is_few = sum(map(len, candidate.division)) <= MOST_VALUES_TRIED_IN_FULL
-    return EveryDivision(working) if is_few and finds_the_best else OrderedDivisions(working)
+    is_few = len(counts.values) <= MOST_VALUES_TRIED_IN_FULL
+    return (EveryDivision if is_few and finds_the_best else OrderedDivisions)(working, counts)
+
+
+def _batch(working: Working) -> Batch:
+    frontier, target = frontier_at(working.table, working.node), target_of(working.table.samples)
+    impurity = IMPURITIES[working.node.tree.criterion.impurity]
+    deviations = target.deviations(frontier, target.summary(frontier))
+    return Batch(frontier, (impurity,), deviations, tolerances=np.zeros(1))

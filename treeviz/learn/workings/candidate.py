@@ -8,6 +8,7 @@ import numpy as np
 
 from treeviz.base.segments import Floats, Ints, groups_of
 from treeviz.learn.corrections import least_side
+from treeviz.learn.frontier import Frontier
 from treeviz.table.schema import MISSING
 from treeviz.table.table import Table
 from treeviz.tree.candidates import Candidate
@@ -15,8 +16,13 @@ from treeviz.tree.columns import NONE
 from treeviz.tree.divisions import Divisions
 from treeviz.tree.impurity import ENTROPY, IMPURITIES
 from treeviz.tree.node import Node
+from treeviz.tree.parts import Entries
 from treeviz.tree.splits import Splits
 from treeviz.tree.tree import Tree
+
+
+def frontier_at(table: Table, node: Node) -> Frontier:
+    return Frontier.of(table, Entries.at_root(*node.entries))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +71,7 @@ class Working:
     def __init__(self, table: Table, node: Node, candidate: Candidate) -> None:
         self.table, self.node, self.candidate = table, node, candidate
         self.attribute = table.schema.names.index(candidate.attribute)
+        self.column = table.column(self.attribute)
         whole = Subset.at(node)
         branches = self._split().branches(table, whole.rows, np.zeros_like(whole.rows))
         self.branches = {
