@@ -9,7 +9,7 @@ from treeviz.options.reading import ReadOptions
 from treeviz.read.block import Block
 from treeviz.read.cells import Row
 from treeviz.read.contents import Contents
-from treeviz.read.parsing import column_types, named_as_text, parse, shows_decimal_comma
+from treeviz.read.parsing import column_types, named_as_text, parse, proven_mark
 from treeviz.read.separators import Separator
 
 
@@ -31,9 +31,10 @@ def parse_body(
 ) -> tuple[Contents | None, bool]:
     """The contents if pandas can parse them, and whether every row plainly has all its cells."""
     labels = _labels(block.body.columns)
-    decimal_comma = shows_decimal_comma(head)
+    mark = proven_mark(head)
+    decimal_comma = mark == "comma"
     as_text = range(len(labels)) if as_written else named_as_text(block.header, head, options)
-    types = dict(zip(labels, column_types(head, len(labels), line_count, as_text), strict=True))
+    types = dict(zip(labels, column_types(head, mark, line_count, as_text), strict=True))
     try:
         frame = parse(body, separator, types, decimal_comma)
     except pd.errors.ParserError:

@@ -36,15 +36,15 @@ def named_as_text(header: Header, head: list[list[str]], options: ReadOptions) -
 
 
 def column_types(
-    head: list[list[str]], width: int, rows: int, as_text: Collection[int]
+    head: list[list[str]], mark: DecimalMark | None, rows: int, as_text: Collection[int]
 ) -> list[Any]:
     """How pandas can best hold each column: `int` and `float` are for measurements."""
+    width = len(head[0])
     # pandas builds a category column anew for each million cells of the table.
     few_values = "category" if rows > 5000 and width <= 200 else object
-    mark = _proven_mark(head)
     types: list[Any] = []
     for place in range(width):
-        cells = {row[place] for row in head if place < len(row)}
+        cells = {row[place] for row in head}
         if len(cells) <= 20:
             types.append(few_values)
         elif place in as_text or not all(map(_PLAIN_NUMBER.fullmatch, cells)):
@@ -89,11 +89,7 @@ def parse(
         return read(texts, in_chunks=False)
 
 
-def shows_decimal_comma(head: list[list[str]]) -> bool:
-    return _proven_mark(head) == "comma"
-
-
-def _proven_mark(head: list[list[str]]) -> DecimalMark | None:
+def proven_mark(head: list[list[str]]) -> DecimalMark | None:
     columns = ([cell for cell in dict.fromkeys(cells) if cell] for cells in zip_longest(*head))
     marks = {found[1] for found in map(telling_cell, columns) if found} - {None}
     return marks.pop() if len(marks) == 1 else None

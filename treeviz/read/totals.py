@@ -15,7 +15,7 @@ _WORD = (
 # Excel writes "North Total" under a group.
 _LABEL = re.compile(rf"(.* )?({_WORD})([ :：].*)?", re.IGNORECASE)
 _LABEL_COLUMNS = 3
-_MOST_LABELS_TO_TRY = 5000
+_MOST_LABELS_TO_TRY = 1000
 
 
 def is_total_label(text: str) -> bool:
