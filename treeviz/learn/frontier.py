@@ -48,7 +48,7 @@ class Frontier:
     def joined(cls, table: Table, parts: Entries) -> "Frontier":
         """As `of`, but the parts of a row that are at one node become one entry."""
         samples, class_count = table.samples, max(len(table.schema.classes), 1)
-        groups = parts.node * class_count + samples.classes.take(parts.row)
+        groups: Ints = parts.node * class_count + samples.classes.take(parts.row)
         keys, weights = tally(groups * len(samples) + parts.row, parts.weight)
         groups = keys // len(samples)
         rows = keys - groups * len(samples)
