@@ -15,7 +15,7 @@ from treeviz.tree.parts import Entries
 _MOST_DEALT = 5_000_000
 _LARGEST_COUNT = 2**31 - 1
 # Folds grow side by side while they hold no more entries than this.
-_ENTRIES_AT_ONCE = 400_000
+_ENTRIES_AT_ONCE = 200_000
 
 
 def are_counts(weights: Floats) -> bool:

@@ -14,8 +14,10 @@ from treeviz.tree.route import route
 from treeviz.tree.skeleton import Skeleton
 from treeviz.tree.ties import TOLERANCE
 
-# Rows x classes at a time.
-_ANSWERS = 1 << 18
+# Rows x classes at a time. Each row has an answer for every node that it passes.
+_ANSWERS = 1 << 13
+# A pass also takes time for every node, so there must not be more of them in a larger tree.
+_MOST_PASSES = 64
 
 
 def typical_alphas(path: CostPath) -> Floats:
@@ -44,7 +46,7 @@ def path_losses(tree: Skeleton, table: Table, tested: Entries, alphas: Floats) -
     parents = tree.stored.parent
     ends = np.where(parents == NONE, len(alphas), firsts[parents])
     changes = np.zeros((2, len(alphas) + 1))
-    size = _ANSWERS // max(len(tree.schema.classes), 2)
+    size = max(_ANSWERS // max(len(tree.schema.classes), 2), len(tested) // _MOST_PASSES)
     for start in range(0, len(tested), size):
         some = tested.take(slice(start, start + size))
         changes += _changes(tree, table.take(some.row), some, firsts, ends, len(alphas) + 1)
