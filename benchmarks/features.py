@@ -3,21 +3,22 @@
 import logging
 import sys
 import tempfile
-from collections.abc import Callable
 from contextlib import chdir
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
-from tables import noisy_table
-from timing import TREEVIZ, heading, process, row, side_by_side
+from tables import SHRINK, noisy_table
+from timing import Work, heading, process, row, side_by_side
 
 import treeviz
 from treeviz import build, draw
 
-ROWS = 100_000
-Work = Callable[[], object]
+TREEVIZ = Path(sys.executable).with_name("treeviz")
+CHINESE_NAMES = ["年龄", "收入", "学历", "职业", "婚姻状况", "有自己的房子", "信贷情况", "所在城市"]
+ROWS = max(50_000 // SHRINK, 5_000)
 
 
 def written_tables(rows: int) -> pd.DataFrame:
@@ -37,11 +38,11 @@ def written_tables(rows: int) -> pd.DataFrame:
         "wide": noisy_table(rows // 100, 2000, 3, 2),
         "deep": pd.DataFrame({"x": np.arange(rows // 100) / 2, "y": np.arange(rows // 100) % 2}),
         "classes": noisy_table(rows, 12, 300, 500),
+        "values": noisy_table(rows, 4, min(3000, rows // 10), 3),
     }.items():
         frame.to_csv(f"{name}.csv", index=False)
-    table.rename(columns={"a0": "色泽", "a1": "根蒂"}).to_csv(
-        "gbk.csv", index=False, encoding="gbk"
-    )
+    chinese = {f"a{at}": name for at, name in enumerate(CHINESE_NAMES)}
+    table.rename(columns=chinese).to_csv("gbk.csv", index=False, encoding="gbk")
     table.to_csv("plain.csv.gz", index=False, compression={"method": "gzip", "compresslevel": 1})
     table.to_parquet("plain.parquet")
     table[: rows // 5].to_excel("plain.xlsx", index=False)
@@ -78,6 +79,10 @@ def features(rows: int) -> dict[str, tuple[Work, str]]:
         "300 values, 500 classes": building("classes.csv"),
         "Gain ratio": building("plain.csv", criterion="gain-ratio"),
         "Gini": building("plain.csv", criterion="gini"),
+        "C4.5": building("plain.csv", algorithm="c4.5"),
+        "CART, with its 10 folds": building("plain.csv", algorithm="cart"),
+        "Binary splits, up to 3,000 values": building("values.csv", splits="binary"),
+        "Regression": building("plain.csv", target="x0"),
         "Pre-pruning": building("plain.csv", prune="pre", validation="most.csv"),
         "Post-pruning": building("plain.csv", prune="post", validation="most.csv"),
         "save": (partial(treeviz.save, tree, "out.json"), "build plain.csv -o out.json"),
@@ -92,6 +97,8 @@ def features(rows: int) -> dict[str, tuple[Work, str]]:
             "diff plain.csv most.csv -o d.svg",
         ),
         "explain": (partial(treeviz.explain, tree), "explain plain.csv"),
+        "evaluate": (partial(treeviz.evaluate, table), "evaluate plain.csv"),
+        "rules": (lambda: str(treeviz.rules(tree)), "rules tree.json"),
         "from_sklearn": (partial(treeviz.from_sklearn, model, X, table.y), ""),
         **{
             name: (partial(draw, tree, name), f"render tree.json -o out.{name}")

@@ -1,11 +1,10 @@
 """The watermelon table to an SVG, as whole processes."""
 
-import sys
 import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from timing import TREEVIZ, heading, process, row, side_by_side
+from timing import J48, PYTHON, RELEASED, TREEVIZ, WEKA, heading, process, row, side_by_side
 
 MELONS = Path(__file__).resolve().parents[1] / "samples" / "watermelon.csv"
 SCRIPT = """
@@ -17,10 +16,7 @@ model = DecisionTreeClassifier(criterion="entropy").fit(X, y)
 dot = export_graphviz(model, feature_names=X.columns, class_names=model.classes_, filled=True)
 graphviz.Source(dot).render(outfile="sklearn.svg")
 """
-WEKA = (
-    "set -o pipefail; java -Dfile.encoding=UTF-8 -cp /usr/share/java/weka.jar"
-    ' weka.classifiers.trees.J48 -t "$0" -g | dot -Tsvg -o weka.svg && grep -q 纹理 weka.svg'
-)
+PIPE = 'set -o pipefail; "$@" -g | dot -Tsvg -o weka.svg && grep -q 纹理 weka.svg'
 # What the libraries cost with no line of treeviz, each step on top of those before it.
 FLOOR = {
     "Python": "import gc, os; gc.disable(); os.environ['OPENBLAS_NUM_THREADS'] = '1'",
@@ -40,18 +36,20 @@ with tempfile.TemporaryDirectory() as folder, chdir(folder):
     steps = list(FLOOR.values())
     works = [
         process(TREEVIZ, "render", MELONS),
-        process(sys.executable, "-c", SCRIPT, MELONS),
-        process("bash", "-c", WEKA, "no_ids.csv"),
+        process(RELEASED, "render", MELONS, "-o", "released.svg"),
+        process(PYTHON, "-c", SCRIPT, MELONS),
+        process("bash", "-c", PIPE, "bash", *WEKA, J48, "-t", "no_ids.csv"),
         *(
-            process(sys.executable, "-c", "\n".join([*steps[: at + 1], "os._exit(0)"]))
+            process(PYTHON, "-c", "\n".join([*steps[: at + 1], "os._exit(0)"]))
             for at in range(len(steps))
         ),
     ]
     side_by_side(*works, rounds=1)
-    ours, script, weka, *floors = side_by_side(*works, rounds=15)
+    ours, released, script, weka, *floors = side_by_side(*works, rounds=11, enough=8)
 
 heading("Watermelon CSV to SVG", "Time", "treeviz is faster by")
 row("treeviz", f"{ours * 1000:.0f} ms", "")
+row("the last release", f"{released * 1000:.0f} ms", f"{released / ours:.2f}×")
 row("pandas + scikit-learn + graphviz", f"{script * 1000:.0f} ms", f"{script / ours:.1f}×")
 row("Weka's J48, piped to `dot`", f"{weka * 1000:.0f} ms", f"{weka / ours:.1f}×")
 heading("Step", "Adds", "So far")

@@ -1,9 +1,12 @@
 """Made-up tables with noisy classes, so that trees grow deep."""
 
+import os
+
 import numpy as np
 import pandas as pd
 
 NOISE = 0.3
+SHRINK = int(os.environ.get("SHRINK", "1"))
 
 
 def noisy_table(rows: int, columns: int, values: int | None, classes: int) -> pd.DataFrame:
@@ -19,9 +22,17 @@ def noisy_table(rows: int, columns: int, values: int | None, classes: int) -> pd
     return pd.DataFrame(table | {"y": _named(labels, "k", classes)})
 
 
+def regression_table(rows: int, columns: int) -> pd.DataFrame:
+    """Numeric columns. The target is the sum of four, plus noise."""
+    random = np.random.default_rng(rows + columns)
+    table = pd.DataFrame(random.normal(size=(rows, columns)).round(5)).add_prefix("a")
+    return table.assign(y=(table.iloc[:, :4].sum(axis=1) + random.normal(size=rows)).round(5))
+
+
 def _named(codes: np.ndarray, stem: str, count: int) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, pd.Index([f"{stem}{n}" for n in range(count)]))
 
 
 def shape(rows: int, columns: int, values: int | None, classes: int) -> str:
-    return f"{rows:,} × {columns}, {f'{values} values' if values else 'numeric'}, {classes} classes"
+    target = f"{classes} classes" if classes else "a numeric target"
+    return f"{rows:,} × {columns}, {f'{values} values' if values else 'numeric'}, {target}"

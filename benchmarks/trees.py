@@ -3,7 +3,7 @@
 import numpy as np
 import ydf
 from sklearn.tree import DecisionTreeClassifier
-from tables import noisy_table, shape
+from tables import SHRINK, noisy_table, shape
 from timing import heading, row, side_by_side
 
 import treeviz
@@ -16,7 +16,7 @@ SHAPES = [
     (300_000, 20, 2, 2),
     (100_000, 16, None, 2),
     (100_000, 16, None, 10),
-    (400_000, 16, None, 3),
+    (200_000, 16, None, 3),
 ]
 
 
@@ -40,7 +40,8 @@ measure(1000, 5, 3, 2)
 heading(
     "Table", "treeviz", "YDF's CART", "scikit-learn", "Against the faster", "Against scikit-learn"
 )
-for each in SHAPES:
+for rows, *others in SHAPES:
+    each = rows // SHRINK, *others
     ours, *peers = times = measure(*each)
     row(
         shape(*each),

@@ -1,0 +1,96 @@
+"""C4.5, CART, regression and charts, each beside the program that people use for it today."""
+
+import logging
+import os
+import tempfile
+from contextlib import chdir
+
+import dtreeviz
+import pandas as pd
+from sklearn.datasets import load_wine
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from tables import SHRINK, regression_table
+from timing import (
+    J48,
+    PYTHON,
+    RELEASED_PYTHON,
+    TREEVIZ,
+    WEKA,
+    Work,
+    heading,
+    output,
+    process,
+    row,
+    self_timed,
+    side_by_side,
+)
+
+import treeviz
+
+RPART = """
+library(rpart)
+table <- read.csv("adult.csv", na.strings = c("?", ""), stringsAsFactors = TRUE)
+formula <- reformulate(".", tail(names(table), 1))
+cat(system.time(rpart(formula, table, cp = 0, xval = 10, maxsurrogate = 0))[["elapsed"]])
+"""
+BUILD = """
+import time, pandas as pd, treeviz
+table = pd.read_csv("adult.csv")
+treeviz.build(table[:100], {0})
+start = time.perf_counter()
+treeviz.build(table, {0})
+print(time.perf_counter() - start)
+"""
+
+
+def id3() -> tuple[Work, Work]:
+    code = BUILD.format("")
+    return self_timed(PYTHON, "-c", code), self_timed(RELEASED_PYTHON, "-c", code)
+
+
+def c45() -> tuple[Work, Work]:
+    def weka() -> None:
+        # Weka reports a failure with the status 0.
+        assert b"Stratified cross-validation" in output(*WEKA, J48, "-t", "adult.csv")
+
+    return process(TREEVIZ, "evaluate", "adult.csv", "--algorithm", "c4.5"), weka
+
+
+def cart() -> tuple[Work, Work]:
+    ours = self_timed(PYTHON, "-c", BUILD.format("algorithm='cart'"))
+    return ours, self_timed("Rscript", "-e", RPART)
+
+
+def regression() -> tuple[Work, Work]:
+    table = regression_table(200_000 // SHRINK, 16)
+    X = table.iloc[:, :-1].to_numpy("f4")
+    return lambda: treeviz.build(table, target="y"), lambda: DecisionTreeRegressor().fit(X, table.y)
+
+
+def charts() -> tuple[Work, Work]:
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    model = DecisionTreeClassifier(max_depth=3, random_state=0).fit(X, y)
+    works = (
+        lambda: treeviz.draw(treeviz.from_sklearn(model, X, y), charts=True),
+        lambda: dtreeviz.model(model, X, y, feature_names=list(X), target_name="y").view().svg(),
+    )
+    side_by_side(*works, rounds=1)
+    return works
+
+
+ROWS = [
+    ("ID3 on adult, in process", id3, "the last release", 1),
+    ("C4.5 with 10-fold evaluation on adult, whole process", c45, "Weka's J48", 3),
+    ("CART with α chosen by 10 folds on adult, in process", cart, "rpart", 2),
+    (f"A full regression tree, {200_000 // SHRINK:,} × 16", regression, "scikit-learn", 3),
+    ("A three-level tree with charts, from a fitted model", charts, "dtreeviz", 10),
+]
+
+logging.disable()
+adult = pd.read_csv(os.environ["ADULT"], dtype=str, keep_default_na=False)
+heading("Work", "treeviz", "Peer", "Its time", "treeviz is faster by", "Goal")
+with tempfile.TemporaryDirectory() as folder, chdir(folder):
+    adult[: len(adult) // SHRINK].to_csv("adult.csv", index=False)
+    for work, prepare, peer, goal in ROWS:
+        ours, theirs = side_by_side(*prepare(), rounds=5, enough=5)
+        row(work, f"{ours:.3f} s", peer, f"{theirs:.3f} s", f"{theirs / ours:.1f}×", f"{goal}×")
