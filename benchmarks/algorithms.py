@@ -68,11 +68,12 @@ def regression() -> tuple[Work, Work]:
 
 
 def charts() -> tuple[Work, Work]:
-    X, y = load_wine(return_X_y=True, as_frame=True)
+    wine = load_wine()
+    X, y, names = wine.data, wine.target, wine.feature_names
     model = DecisionTreeClassifier(max_depth=3, random_state=0).fit(X, y)
     works = (
         lambda: treeviz.draw(treeviz.from_sklearn(model, X, y), charts=True),
-        lambda: dtreeviz.model(model, X, y, feature_names=list(X), target_name="y").view().svg(),
+        lambda: dtreeviz.model(model, X, y, feature_names=names, target_name="y").view().svg(),
     )
     side_by_side(*works, rounds=1)
     return works

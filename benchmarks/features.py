@@ -76,7 +76,7 @@ def features(rows: int) -> dict[str, tuple[Work, str]]:
         "A tenth of the cells missing": building("holes.csv"),
         "2,000 columns, a hundredth of the rows": building("wide.csv"),
         "A level per row, a hundredth of the rows": building("deep.csv"),
-        "300 values, 500 classes": building("classes.csv"),
+        "300 values, 500 classes": building("classes.csv", categorical="y"),
         "Gain ratio": building("plain.csv", criterion="gain-ratio"),
         "Gini": building("plain.csv", criterion="gini"),
         "C4.5": building("plain.csv", algorithm="c4.5"),
@@ -107,9 +107,14 @@ def features(rows: int) -> dict[str, tuple[Work, str]]:
     }
 
 
+def timed(call: Work, command: str) -> list[float]:
+    works = [call, process(TREEVIZ, *command.split())] if command else [call]
+    return side_by_side(*works, rounds=1)
+
+
 def measure(rows: int) -> dict[str, list[float]]:
     return {
-        name: side_by_side(call, *[process(TREEVIZ, *command.split())] * bool(command), rounds=1)
+        name: timed(call, command)
         for name, (call, command) in features(rows).items()
         if any(word in name for word in sys.argv[1:] or [""])
     }

@@ -10,13 +10,15 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 Array: TypeAlias = NDArray[Any]
+_LONG_ROW = 8192
 
 
 def starts_of(keys: Array) -> Ints:
     """Where each run of equal keys begins."""
-    begins = np.ones(len(keys), dtype=bool)
+    begins = np.empty(len(keys), dtype=bool)
+    begins[:1] = True
     np.not_equal(keys[1:], keys[:-1], out=begins[1:])
-    return np.flatnonzero(begins)
+    return begins.nonzero()[0]
 
 
 def lengths_of(starts: Ints, total: int) -> Ints:
@@ -28,7 +30,7 @@ def lengths_of(starts: Ints, total: int) -> Ints:
 
 def owners(lengths: Ints) -> Ints:
     """Each item's segment: lengths 2, 0, 1 give 0, 0, 2."""
-    return np.repeat(np.arange(len(lengths)), lengths)
+    return np.arange(len(lengths)).repeat(lengths)
 
 
 def ranges(starts: Ints | int, lengths: Ints) -> Ints:
@@ -82,6 +84,17 @@ def find(sorted_keys: Ints, wanted: Ints) -> Ints:
         return np.full(len(wanted), -1)
     positions = np.minimum(np.searchsorted(sorted_keys, wanted), len(sorted_keys) - 1)
     return np.where(sorted_keys[positions] == wanted, positions, -1)
+
+
+def accumulated(wholes: Ints | Flags) -> Ints:
+    """Cumulative sums along the last axis."""
+    if wholes.ndim == 1 or wholes.shape[1] <= _LONG_ROW:
+        return wholes.cumsum(axis=-1, dtype=np.int64)
+    # NumPy lets other threads run only while it sums a single row.
+    sums = np.empty(wholes.shape, dtype=np.int64)
+    for row, own_sums in zip(wholes, sums, strict=True):
+        row.cumsum(dtype=np.int64, out=own_sums)
+    return sums
 
 
 def running_totals(values: Floats, starts: Ints, lengths: Ints) -> Floats:

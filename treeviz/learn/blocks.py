@@ -11,6 +11,7 @@ from treeviz.learn.frontier import Frontier
 # Work is cut into blocks of about this many entries x attributes: few enough to stay in the
 # processor's cache, and enough that NumPy does the work, which lets threads run side by side.
 BLOCK = 1 << 17
+_WORTH_A_BLOCK = 1 << 15
 # NumPy fetches a row faster if its size is a power of two, up to this many bytes.
 _QUICKEST_ROW = 32
 
@@ -42,14 +43,21 @@ def blocks(cells: Ints, first: int = 0) -> list[slice]:
     return [slice(start, start + size) for start in range(first, len(cells), size)]
 
 
+def is_worth_a_block(cells: int) -> bool:
+    """Whether so many cells repay the fixed cost of handling them apart from the others."""
+    return cells > _WORTH_A_BLOCK
+
+
 def jobs(frontier: Frontier, width: int) -> list[tuple[slice, slice]]:
     """Pieces of work for the threads: runs of nodes, each with some or all of the attributes."""
     if not len(frontier):
         return []
+    if len(frontier.rows) * width <= BLOCK:
+        return [(slice(0, len(frontier)), slice(None))]
     large = np.flatnonzero(frontier.lengths > BLOCK)
     cuts = np.union1d(starts_of(frontier.starts // BLOCK), [*large, len(frontier)]).tolist()
     is_uneven = len(cuts) <= 4 * threads.COUNT or len(large) > 0
-    ways = min(width, threads.COUNT) if is_uneven and len(frontier.rows) * width > BLOCK else 1
+    ways = min(width, threads.COUNT) if is_uneven else 1
     return [
         (slice(start, stop), slice(way, None, ways))
         for start, stop in pairwise(cuts)

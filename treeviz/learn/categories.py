@@ -40,6 +40,9 @@ class CategoryTrial:
 
     def blocks(self, value_counts: Ints) -> Iterator[Ints]:
         """The attributes that are best counted together: those whose tables are alike."""
+        if not blocks.is_worth_a_block(len(value_counts) * len(self._frontier.rows)):
+            yield np.arange(len(value_counts))
+            return
         fits = fits_in_table(self._batch, value_counts)
         sizes = np.where(fits, value_counts * self._per_value, len(self._frontier.rows))
         magnitudes = np.log2(np.maximum(sizes, _SMALL_TABLE)).astype(np.int64)
@@ -85,7 +88,9 @@ class CategoryTrial:
 
     def _table(self, codes: Ints, value_count: int) -> Floats:
         """Totals x attributes x values x nodes."""
-        sharing = min(int(self._sharing(value_count)), len(codes))
+        sharing = 1
+        if blocks.is_worth_a_block(codes.size):
+            sharing = min(int(self._sharing(value_count)), len(codes))
         combinations = _combined(codes, value_count, sharing)
         table = np.zeros((len(combinations), value_count**sharing * self._per_value), np.int64)
         keys = np.empty(codes.shape[1], dtype=np.int64)
@@ -97,7 +102,7 @@ class CategoryTrial:
         table = _separated(table, value_count, sharing, self._per_value)[: len(codes)]
         totals = table.reshape(len(codes), value_count, -1, len(self._frontier)).astype(float)
         totals *= self._batch.units
-        return np.moveaxis(totals, 2, 0)
+        return totals.transpose(2, 0, 1, 3)
 
     @cached_property
     def _contributions(self) -> list[tuple[Ints, Ints]]:

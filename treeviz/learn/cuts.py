@@ -6,7 +6,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from treeviz.base.segments import Array, Flags, Floats, Ints
+from treeviz.base.segments import Array, Flags, Floats, Ints, accumulated
 from treeviz.learn.trial import Batch, Outcome
 from treeviz.tree.impurity import Impurity, x_log_x
 from treeviz.tree.ties import reaches
@@ -23,7 +23,7 @@ class Sides:
     def of(cls, wholes: Ints, lengths: Ints, units: Floats, alike: bool = False) -> "Sides":
         """From each item's whole units. Rows are `alike` if their segments have the same sums."""
         # This may overflow, which leaves the differences right.
-        running = np.cumsum(wholes, axis=-1)
+        running = accumulated(wholes)
         after = (running[:1] if alike else running).take(np.cumsum(lengths) - 1, axis=-1)
         before = np.zeros_like(after)
         before[..., 1:] = after[..., :-1]

@@ -15,6 +15,7 @@ from treeviz.learn.counts import TABLE_SIZE, ValueCounts
 from treeviz.learn.cuts import Cuts, Sides
 from treeviz.learn.trial import Outcome
 from treeviz.tree.divisions import Divisions
+from treeviz.tree.ties import TOLERANCE
 
 MOST_VALUES_TRIED_IN_FULL = 12
 
@@ -50,7 +51,8 @@ def value_shares(weights: Floats, amounts: Floats, lengths: Ints, of_majority: b
     """What puts values in order: their mean, or their share of the first or the majority class."""
     own = amounts[0]
     if of_majority:
-        majorities = np.add.reduceat(amounts, np.cumsum(lengths) - lengths, axis=1).argmax(axis=0)
+        wholes = np.add.reduceat(amounts, np.cumsum(lengths) - lengths, axis=1)
+        majorities = (wholes >= wholes.max(axis=0) * (1 - TOLERANCE)).argmax(axis=0)
         own = amounts[np.repeat(majorities, lengths), np.arange(len(weights))]
     return (own / weights).round(12)
 

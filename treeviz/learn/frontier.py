@@ -141,6 +141,8 @@ class Frontier:
 
     def part(self, nodes: slice) -> "Frontier":
         lengths = self.lengths[nodes]
+        if len(lengths) == len(self):
+            return self
         span = slice(self.starts[nodes.start], self.starts[nodes.start] + lengths.sum())
         return Frontier(self.rows[span], self.classes[span], self.weights[span], lengths)
 

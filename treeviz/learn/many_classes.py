@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviz.base.segments import Array, Floats, Ints, lengths_of, running_totals
+from treeviz.base.segments import Array, Floats, Ints, accumulated, lengths_of, running_totals
 from treeviz.learn.cuts import Sides
 from treeviz.learn.trial import Batch
 from treeviz.tree.impurity import ENTROPY, GINI, Impurity
@@ -51,7 +51,7 @@ class ManyClasses:
         self._term_units = batch.entry_units * _TERM_SCALE
 
     def masses(self, entries: Ints, weights: Ints | None, sides: Sides) -> dict[Impurity, Floats]:
-        """For attributes x entries in order of value, with their weights in units, unless all 1."""
+        """For attributes x entries in order of value, with their weights in units unless all 1."""
         by_class = np.argsort(self._frontier.classes.take(entries), axis=1, kind="stable")
         by_class[1:] += np.arange(1, len(entries))[:, None] * entries.shape[1]
         if weights is None:
@@ -68,7 +68,7 @@ class ManyClasses:
         for impurity in self._batch.impurities:
             if impurity is ENTROPY:
                 # A node's steps sum to zero, so one running total can serve all the nodes.
-                change = np.cumsum(by_value(groups.entropy_steps), axis=1) * self._term_units
+                change = accumulated(by_value(groups.entropy_steps)) * self._term_units
                 masses[ENTROPY] = np.subtract(sides.terms, change, out=change)
             else:
                 masses[GINI] = self._gini_mass(sides, *map(by_value, groups.gini_steps))

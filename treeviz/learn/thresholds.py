@@ -7,7 +7,7 @@ import numpy as np
 
 from treeviz.base.segments import Floats, Ints
 from treeviz.learn import corrections
-from treeviz.learn.blocks import blocks, gathered
+from treeviz.learn.blocks import blocks, gathered, is_worth_a_block
 from treeviz.learn.counts import count_values, fits_in_table
 from treeviz.learn.cuts import Cuts
 from treeviz.learn.ranks import Ranks
@@ -60,6 +60,8 @@ class ThresholdTrial:
             return
         value_counts = self._ranks.value_counts[slots]
         is_counted = self._is_countable[slots] & fits_in_table(batch, value_counts)
+        if not is_worth_a_block(int(is_counted.sum()) * len(batch.frontier.rows)):
+            is_counted[:] = False
         slots, counted = slots[np.argsort(~is_counted, kind="stable")], int(is_counted.sum())
         ranks = gathered(self._ranks.by_row, slots, batch.frontier.rows)
         if counted:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviz.base.segments import Floats, Ints, lengths_of
+from treeviz.base.segments import Floats, Ints, accumulated, lengths_of
 from treeviz.learn.cuts import Sides
 from treeviz.learn.trial import Batch
 from treeviz.tree.impurity import ENTROPY, VARIANCE, Impurity
@@ -40,8 +40,7 @@ class Unweighted:
         masses = np.tile(self.sides.terms, (len(entries), 1))
         others: Ints = self._crossed_in_all
         for local_class, table in enumerate(tables, start=1):
-            crossed = (classes == local_class).astype(np.int64)
-            np.cumsum(crossed, axis=1, out=crossed)
+            crossed = accumulated(classes == local_class)
             masses -= table.take(crossed)
             others = np.subtract(others, crossed, out=crossed)
         masses -= first_table.take(others)
@@ -68,7 +67,7 @@ class Unweighted:
 
     def _variance_masses(self, entries: Ints) -> Floats:
         """The two sides' sums of deviations cancel, so the left one's decides."""
-        masses = np.cumsum(self._cancelling_deviations.take(entries), axis=1).astype(float)
+        masses = accumulated(self._cancelling_deviations.take(entries)).astype(float)
         masses *= masses
         masses *= self._variance_factors
         return masses
