@@ -145,10 +145,17 @@ def test_predict_says_when_it_scored_the_training_rows(cli):
         (TRAIN, TRAIN, True),
         (TRAIN, "shuffled.csv", True),
         ("tree.json", TRAIN, True),
+        ("tree.json", "shuffled.csv", True),
         (TRAIN, VALIDATION, False),
         ("tree.json", VALIDATION, False),
     ):
         assert ("grown on these very rows" in cli("predict", tree, rows).err) == expected
+
+
+def test_other_rows_that_fill_a_small_tree_alike_are_not_taken_for_its_own(cli, table):
+    treeviz.save(treeviz.build(table("x,y\n0.5,u\n1.5,u\n7.5,v\n8.5,v\n")), "tree.json")
+    result = cli("predict", "tree.json", table("x,y\n9.5,v\n2.5,u\n6.5,v\n0.1,u\n", "rows.csv"))
+    assert "accuracy 100.0%" in result.err and "these very rows" not in result.err
 
 
 def test_predict_scores_numbers(cli):

@@ -12,6 +12,9 @@ from treeviz.table.table import Samples, Table
 from treeviz.tree.predict import Prediction, predict_own_samples
 from treeviz.tree.tree import Tree
 
+# Other rows may well fill fewer leaves just as the tree's own did, so then their order must match.
+_TELLING_LEAVES = 5
+
 
 @dataclass(frozen=True, eq=False)
 class Score:
@@ -111,9 +114,11 @@ def are_training_rows(prediction: Prediction, rows: Table, tree: Tree) -> bool:
     if tree.table is not None:
         return np.array_equal(_sorted_cells(given), _sorted_cells(tree.table), equal_nan=True)
     # A saved tree keeps no cells, but it knows each of its rows' target and leaf.
-    return np.array_equal(_targets(given.samples), _targets(tree.samples)) and np.array_equal(
-        prediction.leaves[scored], predict_own_samples(tree).leaves
-    )
+    theirs = np.stack([_targets(given.samples), prediction.leaves[scored]])
+    own = np.stack([_targets(tree.samples), predict_own_samples(tree).leaves])
+    if len(np.unique(own[1])) >= _TELLING_LEAVES:
+        theirs, own = (pairs[:, np.lexsort(pairs)] for pairs in (theirs, own))
+    return np.array_equal(theirs, own)
 
 
 def _targets(samples: Samples) -> Array:
