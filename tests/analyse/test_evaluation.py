@@ -95,10 +95,23 @@ def test_the_curve_runs_from_the_full_tree_to_one_leaf():
 
 def test_an_unpruned_tree_that_loses_to_the_majority_is_told_so(cli, shared):
     path = shared / "uci" / "credit-g.csv"
-    out = cli("evaluate", path, "--folds", 3).out
+    out = cli("evaluate", path, "--folds", 3, "-o", "e.md").out
+    assert len(out.splitlines()) < 30 and max(map(len, out.splitlines())) <= 80
+    assert "telephone" not in out and "telephone" in Path("e.md").read_text("utf-8")
     assert "Always answering good" in out and "70.0%" in out
     assert "better than always answering good" in out and "--algorithm cart" in out
     assert "better than always" not in cli("evaluate", shared / "uci" / "iris.csv").out
+
+
+def test_errors_are_in_the_targets_unit_and_flush_right(cli, table):
+    prices = table("size,price\n" + 'small,"$100,000.50"\nlarge,"$300,000.50"\n' * 10)
+    lines = cli("evaluate", prices, "--target", "price", "--title", "Houses").out.splitlines()
+    assert lines[0] == "Houses" and "Always answering $200,00" in lines[7]
+    assert lines[4].index("RMSE") + 4 == lines[6].index(" 0 ") + 2 == lines[7].index("$100,000") + 8
+
+
+def test_a_flag_of_the_curve_needs_one(cli):
+    assert "--theme is for the error curve" in cli("evaluate", TENNIS, "--theme", "dark").err
 
 
 def test_every_output(cli):
@@ -162,7 +175,7 @@ def test_predict_scores_numbers(cli):
     points = SAMPLES / "ten_points.csv"
     # Li Hang's squared error of 1.93, against 19.11 about the mean.
     assert (
-        "RMSE 0.4393, R² 0.899"
+        "RMSE 0.44, R² 0.899"
         in cli("predict", points, points, "--target", "y", "--max-depth", 1).err
     )
 

@@ -15,8 +15,9 @@ from treeviz.base.files import FilePath, protect_inputs, write_files
 from treeviz.figure.curve import curve_scene
 from treeviz.figure.themes import THEMES
 from treeviz.options.commands import BuildOptions, EvaluateOptions
+from treeviz.options.drawing import PictureOptions
 from treeviz.options.option import Option
-from treeviz.options.resolving import resolve
+from treeviz.options.resolving import changed, resolve
 from treeviz.output.documents import WRITERS
 from treeviz.output.formats import format_of
 from treeviz.output.graph.dot import to_dot
@@ -25,7 +26,8 @@ from treeviz.report.evaluation import evaluation_report
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
-FORMATS = (*WRITERS, "json", "svg", "png", "pdf")
+_PICTURES = ("svg", "png", "pdf")
+_FORMATS = (*WRITERS, "json", *_PICTURES)
 _DEPTH = Option("", name="depth", kind=int)
 
 
@@ -40,13 +42,21 @@ def evaluate(
     An `output` gets the report (.txt, .md, .tex, .json) or the error curve (.svg, .png, .pdf).
     """
     options, paths = resolve(EvaluateOptions, options), as_paths(output)
-    formats = {path: format_of(path, options["format"], FORMATS) for path in paths}
+    formats = {path: format_of(path, options["format"], _FORMATS) for path in paths}
+    if not set(formats.values()) & set(_PICTURES):
+        _refuse_picture_options(options)
     protect_inputs([data, options["validation"]], paths)
     tree = tree_of(data, options, also_takes=("folds", "seed"))
     _check_regrowable(tree)
     result = evaluate_tree(tree, options["folds"], options["seed"], tree.validation)
     write_files({path: written(result, name, options) for path, name in formats.items()})
     return result
+
+
+def _refuse_picture_options(options: EvaluateOptions) -> None:
+    for option in changed(PictureOptions, options):
+        if option.name != "title":
+            raise TreevizError(f"{option.flag} is for the error curve: add -o curve.svg or .png.")
 
 
 def _check_regrowable(tree: Tree) -> None:
@@ -67,7 +77,7 @@ def written(result: Evaluation, output_format: str, options: EvaluateOptions) ->
         return orjson.dumps(result.as_dict(), option=layout)
     say = Wording.of(options, [result.tree])
     if output_format in WRITERS:
-        return WRITERS[output_format](evaluation_report(result, say)).encode()
+        return WRITERS[output_format](evaluation_report(result, say, options["title"])).encode()
     scene = curve_scene(result, say, THEMES[options["theme"]], options["title"])
     title = options["title"] or result.tree.schema.target
     return Picture(to_dot(scene), output_format, title, options["dpi"]).content()

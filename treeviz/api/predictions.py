@@ -1,4 +1,4 @@
-"""Predicting the class of new rows."""
+"""Predicting the class or the number of new rows."""
 
 import re
 from dataclasses import dataclass, replace
@@ -55,7 +55,7 @@ def predict_rows_or_case(
         raise TreevizError('predict takes a table of rows or one --case "NAME=VALUE, ...".')
     if rows is None:
         return _predict_case(source, case, options)
-    return predict_and_score(source, rows, options)
+    return _predict_table(source, rows, options)
 
 
 def _predict_case(source: Source, case: object, options: PredictOptions) -> Predicted:
@@ -73,7 +73,7 @@ def _predict_case(source: Source, case: object, options: PredictOptions) -> Pred
     return Predicted(given.assign(**added), list(report))
 
 
-def predict_and_score(source: Source, rows: "Data | Array", options: PredictOptions) -> Predicted:
+def _predict_table(source: Source, rows: "Data | Array", options: PredictOptions) -> Predicted:
     import pandas as pd
 
     from treeviz.infer.new_rows import code_rows
@@ -97,9 +97,8 @@ def predict_and_score(source: Source, rows: "Data | Array", options: PredictOpti
     score = Score.of(prediction, table.samples)
     if not len(score):
         return Predicted(frame, [])
-    return Predicted(
-        frame, list(score_report(score, are_training_rows(prediction, table, tree), say))
-    )
+    report = score_report(score, tree, are_training_rows(prediction, table, tree), say)
+    return Predicted(frame, list(report))
 
 
 def _answers(prediction: Prediction, say: Wording) -> dict[str, Array]:

@@ -8,25 +8,30 @@ import numpy as np
 from treeviz.analyse.evaluation import Evaluation
 from treeviz.analyse.score import Score
 from treeviz.analyse.stability import RESAMPLES
-from treeviz.base.digits import percent, rounded, whole_percent
+from treeviz.base.digits import percent, whole_percent
 from treeviz.figure.tree_figure import describe
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.ties import TOLERANCE
+from treeviz.tree.tree import Tree
+from treeviz.wording.predictions import distance_text
 from treeviz.wording.wording import Wording
 
 _WIDEST_CONFUSION_TABLE = 8
 _LISTED_CLASSES = 20
 _LISTED_MISTAKES = 3
-_LISTED_ATTRIBUTES = 8
+_ATTRIBUTES_ON_A_SCREEN = 5
+_ATTRIBUTES_IN_A_FILE = 30
 _LISTED_RIVALS = 3
 _LONGEST_BAR = 24
 _EIGHTHS = ("", *"▏▎▍▌▋▊▉")
 _UNDEFINED = "–"
 
 
-def evaluation_report(result: Evaluation, say: Wording) -> Iterator[Block]:
+def evaluation_report(
+    result: Evaluation, say: Wording, title: str | None, for_screen: bool = False
+) -> Iterator[Block]:
     tree = result.tree
-    yield Heading(say.name(tree.schema.target), level=1)
+    yield Heading(say.name(title or tree.schema.target), level=1)
     yield Paragraph.of(
         say("comma").join([*describe(tree.root, say), say("leaf_count", n=result.leaves)])
     )
@@ -39,50 +44,51 @@ def evaluation_report(result: Evaluation, say: Wording) -> Iterator[Block]:
         yield Paragraph.of(say("no_split"))
         return
     yield Heading(say("what_matters"))
-    yield _importances(result.importances, say)
+    room = _ATTRIBUTES_ON_A_SCREEN if for_screen else _ATTRIBUTES_IN_A_FILE
+    yield _importances(result.importances, room, say)
     yield Heading(say("first_split"))
     yield from _stability(tree.root.split, result.stability, say)
 
 
-def score_report(score: Score, is_on_training_rows: bool, say: Wording) -> Iterator[Block]:
+def score_report(
+    score: Score, tree: Tree, is_on_training_rows: bool, say: Wording
+) -> Iterator[Block]:
     if score.classes:
         right, n = (say.weight(weight) for weight in (score.confusion.trace(), score.weight))
         accuracy = percent(1 - score.error)
         yield Paragraph.of(say("scored_accuracy", accuracy=accuracy, right=right, n=n))
         yield from _confusion(score, say)
     else:
-        rmse, samples = rounded(sqrt(score.error)), say.sample_count(score.weight)
+        rmse, samples = distance_text(sqrt(score.error), tree, say), say.sample_count(score.weight)
         yield Paragraph.of(say("scored_rmse", rmse=rmse, r2=_r2(score, say), samples=samples))
     if is_on_training_rows:
         yield Paragraph((say("scored_on_training"),), "strong")
 
 
 def _quality(result: Evaluation, say: Wording) -> Iterator[Block]:
-    root, held_out, training = result.tree.root, result.held_out, result.training
-    answer = say.label(root.label) if root.mean is None else rounded(root.mean)
-    names = say("on_new_rows", n=result.folds.count), say("on_own_rows")
-    always = say("always_answering", answer=answer)
+    tree, held_out, training = result.tree, result.held_out, result.training
+    answer = say.answer(tree.root)
+    names = (
+        say("on_new_rows", n=result.folds.count),
+        say("on_own_rows"),
+        say("always_answering", answer=answer),
+    )
     if result.is_regression:
-        estimate = f"{rounded(sqrt(held_out.error))} ± {rounded(result.standard_error, 2)}"
-        rows = [
-            (names[0], estimate, _r2(held_out, say)),
-            (names[1], rounded(sqrt(training.error)), _r2(training, say)),
-            (always, rounded(result.baseline), say.measure(0)),
-        ]
-        yield Grid(("", say("rmse"), "R²"), rows)
+        sizes = sqrt(held_out.error), sqrt(training.error), result.baseline, result.standard_error
+        *values, error = (distance_text(size, tree, say) for size in sizes)
+        columns = {say("rmse"): values, say("standard_error"): [f"± {error}", "", ""]}
+        columns["R²"] = [_r2(held_out, say), _r2(training, say), say.measure(0)]
     else:
-        values = (
-            f"{percent(1 - held_out.error)} ± {percent(result.standard_error)}",
-            percent(1 - training.error),
-            percent(result.baseline),
-        )
-        yield Grid(("", say("accuracy")), list(zip((*names, always), values, strict=True)))
-    yield Paragraph.of(say("plus_minus_key"))
+        shares = 1 - held_out.error, 1 - training.error, result.baseline, result.standard_error
+        *values, error = map(percent, shares)
+        columns = {say("accuracy"): values, say("standard_error"): [f"± {error}", "", ""]}
+    rows = list(zip(names, *columns.values(), strict=True))
+    yield Grid(("", *columns), rows, number_columns=range(1, len(columns) + 1))
     lead = held_out.baseline_error * (1 - TOLERANCE) - held_out.error
     if lead <= held_out.standard_error:
         verdict = say("no_better" if lead <= 0 else "barely_better", answer=answer)
         yield Paragraph((verdict,), "strong")
-        if result.tree.growth.prune is None and root.split:
+        if tree.growth.prune is None and tree.root.split:
             yield Paragraph.of(say("try_pruning"))
 
 
@@ -121,22 +127,24 @@ def _confusion(score: Score, say: Wording) -> Iterator[Block]:
     measures = say("class_precision"), say("class_recall")
     if is_narrow:
         headings = (say("actual_by_predicted"), *(names[at] for at in columns), *measures)
-        yield Grid(headings, [(names[row], *answers(row), *rates(row)) for row in listed])
+        rows = [(names[row], *answers(row), *rates(row)) for row in listed]
+        yield Grid(headings, rows, number_columns=range(1, len(headings)))
     else:
         headings = (say("actual_class"), *measures, say("predicted_as"))
-        yield Grid(headings, [(names[row], *rates(row), *answers(row)) for row in listed])
+        rows = [(names[row], *rates(row), *answers(row)) for row in listed]
+        yield Grid(headings, rows, number_columns=(1, 2))
     if len(listed) < len(present):
         yield Paragraph.of(say("more_classes", n=len(present) - len(listed)))
 
 
-def _importances(shares: dict[str, float], say: Wording) -> Grid:
+def _importances(shares: dict[str, float], room: int, say: Wording) -> Grid:
     ranked = sorted(shares.items(), key=lambda each: -each[1])
-    listed = ranked if len(ranked) <= _LISTED_ATTRIBUTES + 1 else ranked[:_LISTED_ATTRIBUTES]
+    listed = ranked if len(ranked) <= room + 1 else ranked[:room]
     most = ranked[0][1] or 1
     rows = [(say.name(name), percent(share), _bar(share / most)) for name, share in listed]
     if others := [share for _, share in ranked[len(listed) :]]:
         rows.append((say("others_together", n=len(others)), percent(fsum(others)), ""))
-    return Grid((say("attribute"), say("importance"), ""), rows)
+    return Grid((say("attribute"), say("importance"), ""), rows, number_columns=(1,))
 
 
 def _bar(share: float) -> str:

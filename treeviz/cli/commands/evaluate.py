@@ -42,5 +42,6 @@ def evaluate(
             text = ""
         else:
             say = Wording.of(options, [result.tree])
-            text = document_text(evaluation_report(result, say), uses_colour())
+            report = evaluation_report(result, say, options["title"], for_screen=True)
+            text = document_text(report, uses_colour())
     write(text)

@@ -24,7 +24,7 @@ PHRASES = {
     "on_new_rows": ("On new rows ({n}-fold cross-validation)", "新样本（{n} 折交叉验证）"),
     "on_own_rows": ("On the rows that it grew on", "训练样本"),
     "always_answering": ("Always answering {answer}", "总是预测 {answer}"),
-    "plus_minus_key": ("± is one standard error.", "± 为一个标准误。"),
+    "standard_error": ("standard error", "标准误"),
     "no_better": (
         "On new rows, the tree is no better than always answering {answer}.",
         "在新样本上，这棵树并不比总是预测 {answer} 更好。",
