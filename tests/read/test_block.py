@@ -276,3 +276,12 @@ def test_a_second_row_of_names_asks_and_both_answers_work(save, upper):
     lower, both = re.findall(r"--range (\S+)", str(asked.value))
     assert_is_seeds(treeviz.build(path, range=lower))
     assert len(treeviz.build(path, range=both).root.ids) == 9
+
+
+def test_a_last_sample_stays_between_an_empty_row_and_footnotes(save):
+    rows = [*SEEDS[:-1], [], SEEDS[-1], ["Total", "", 8], ["Source: my garden"]]
+    assert_is_seeds(treeviz.build(save(rows)))
+
+
+def test_the_header_may_be_repeated_alone_at_the_end(save):
+    assert_is_seeds(treeviz.build(save([*SEEDS, [], NAMES])))

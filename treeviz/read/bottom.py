@@ -7,7 +7,7 @@ from itertools import pairwise
 from treeviz.read.cells import Row
 from treeviz.read.footer import above_footer
 from treeviz.read.header import HEAD_ROWS
-from treeviz.read.likeness import FEWEST_TO_JUDGE_BY, Fit, Pattern
+from treeviz.read.likeness import FEWEST_TO_JUDGE_BY, Fit, Likeness, Pattern
 
 
 @dataclass(frozen=True)
@@ -72,11 +72,19 @@ def _is_foreign(rows: list[Row], names: Row, pattern: Pattern) -> bool:
     if names in rows[1:3]:
         return pattern.compare(rows[0]).is_foreign
     likenesses = [pattern.compare(row) for row in rows[:HEAD_ROWS] if any(row) and row != names]
+    if not likenesses:
+        return False
     if rows[0] != names and likenesses[0].reads_as_names and likenesses[0].count(Fit.WRONG_KIND):
         return True
-    if _is_new_group(rows, pattern):
+    # The totals and footnotes under a last sample may outnumber it.
+    if _is_sample(likenesses[0]) or _is_new_group(rows, pattern):
         return False
     return sum(likeness.is_foreign for likeness in likenesses) > len(likenesses) / 2
+
+
+def _is_sample(likeness: Likeness) -> bool:
+    is_odd = likeness.count(Fit.WRONG_KIND, Fit.BLANK) > 0
+    return likeness.count(Fit.KNOWN_WORD) > 0 and not is_odd
 
 
 def _is_new_group(rows: list[Row], pattern: Pattern) -> bool:
