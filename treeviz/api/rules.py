@@ -11,7 +11,7 @@ from treeviz.options.drawing import WordOptions
 from treeviz.options.resolving import resolve
 from treeviz.output.documents import WRITERS
 from treeviz.output.sql import to_sql
-from treeviz.report.rules import conditions_text, rules_report
+from treeviz.report.rules import conditions_text, rules_report, rules_table
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
@@ -32,7 +32,8 @@ def rules_text(tree: Tree, output_format: str, options: WordOptions) -> str:
     found = TreeRules(tree).rules()
     if output_format == "csv":
         return _csv(found, tree.schema.is_regression, say)
-    return WRITERS[output_format](rules_report(found, tree, say))
+    report = rules_report if output_format == "txt" else rules_table
+    return WRITERS[output_format](report(found, tree, say))
 
 
 def _csv(found: list[Rule], is_regression: bool, say: Wording) -> str:

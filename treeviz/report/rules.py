@@ -5,7 +5,7 @@ from itertools import groupby
 
 from treeviz.analyse.rules.leaves import Rule
 from treeviz.base.digits import percent
-from treeviz.report.document import Block, Heading, Paragraph
+from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.condition import Condition
 from treeviz.tree.tree import Tree
 from treeviz.wording.predictions import distance_text, prediction_text
@@ -13,7 +13,7 @@ from treeviz.wording.wording import ONLY_MISSING_ABOVE, Wording
 
 
 def rules_report(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:
-    yield Heading(say("rules_title", target=say.name(tree.schema.target), n=len(rules)), level=1)
+    yield _title(rules, tree, say)
     for rule in rules:
         text = say(
             "rule_if" if rule.conditions else "rule_always",
@@ -24,13 +24,43 @@ def rules_report(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Bl
         yield Paragraph((text,), "item")
 
 
-def _facts(rule: Rule, tree: Tree, say: Wording) -> str:
-    samples = say.sample_count(rule.weight)
+def rules_table(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:
+    """For a page, where a long rule wraps and would hide its answer."""
+    fit = "rule_spread_heading" if tree.schema.is_regression else "class_precision"
+    headings = (
+        say("rule_if_heading"),
+        say("rule_then_heading"),
+        say("rule_samples_heading"),
+        say(fit),
+    )
+    rows = [
+        (
+            conditions_text(rule, say) or say("always"),
+            prediction_text(rule.prediction, tree, say),
+            say.rough_weight(rule.weight),
+            _fit(rule, tree, say),
+        )
+        for rule in rules
+    ]
+    yield _title(rules, tree, say)
+    yield Grid(headings, rows, number_columns=(1, 2, 3) if tree.schema.is_regression else (2, 3))
+
+
+def _title(rules: Sequence[Rule], tree: Tree, say: Wording) -> Heading:
+    return Heading(say("rules_title", target=say.name(tree.schema.target), n=len(rules)), level=1)
+
+
+def _fit(rule: Rule, tree: Tree, say: Wording) -> str:
     if rule.precision is not None:
-        return say("rule_precision", samples=samples, share=percent(rule.precision))
-    if rule.spread is not None:
-        return say("rule_spread", samples=samples, spread=distance_text(rule.spread, tree, say))
-    return say("rule_no_samples")
+        return percent(rule.precision)
+    return "" if rule.spread is None else distance_text(rule.spread, tree, say)
+
+
+def _facts(rule: Rule, tree: Tree, say: Wording) -> str:
+    if not rule.weight:
+        return say("rule_no_samples")
+    phrase = "rule_spread" if tree.schema.is_regression else "rule_precision"
+    return say(phrase, samples=say.sample_count(rule.weight), fit=_fit(rule, tree, say))
 
 
 def conditions_text(rule: Rule, say: Wording) -> str:

@@ -82,6 +82,7 @@ def test_every_format_takes_class_names(cli):
         assert "rest" in text and "Yes" not in text
     first = pd.read_csv("rules.csv").iloc[0].tolist()
     assert first == ["Outlook = Overcast", "play", 4, 1]
+    assert "| Outlook = Overcast | play | 4 | 100.0% |" in Path("rules.md").read_text("utf-8")
 
 
 def test_the_latex_compiles_with_its_signs(cli, table):
