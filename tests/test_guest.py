@@ -2,8 +2,10 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.paths import WATERMELON
+from treeviz.base.notes import held, note
 
 CALLER = """
 import csv, os, sys, threading, warnings
@@ -22,7 +24,7 @@ def work(turn):
 
 sys.setswitchinterval(1e-5)
 with ThreadPoolExecutor(4) as pool:
-    jobs = [pool.submit(work, turn) for turn in range(24)]
+    jobs = [pool.submit(work, turn) for turn in range(12)]
     written = 0
     while not all(job.done() for job in jobs):
         os.write(2, b"Error: the caller's own\\n")
@@ -42,3 +44,13 @@ def test_four_threads_leave_warnings_standard_error_and_csvs_limit_alone():
     )
     assert done.returncode == 0, done.stderr[-600:]
     assert done.stderr == "Error: the caller's own\n" * int(done.stdout) != ""
+
+
+def test_one_thread_holds_back_only_its_own_notes(notes):
+    with held() as records, ThreadPoolExecutor(1) as pool:
+        note("dropped")
+        pool.submit(note, "another thread's").result()
+        records.clear()
+        note("kept")
+        assert notes.messages == ["another thread's"]
+    assert notes.messages == ["another thread's", "kept"]

@@ -4,13 +4,14 @@ The command line prints them all. In Python, only `warn` is heard until logging 
 """
 
 import logging
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 logger = logging.getLogger("treeviz")
 note = logger.info
 warn = logger.warning
+_held: ContextVar[list[logging.LogRecord] | None] = ContextVar("held", default=None)
 
 
 def warn_of_loss(message: str) -> None:
@@ -22,17 +23,20 @@ def warn_of_loss(message: str) -> None:
 def held() -> Iterator[list[logging.LogRecord]]:
     """Keep this thread's notes back until the end, so that those taken from the list go unsaid."""
     records: list[logging.LogRecord] = []
-    thread = threading.get_ident()
-
-    def hold(record: logging.LogRecord) -> bool:
-        if record.thread == thread:
-            records.append(record)
-        return record.thread != thread
-
-    logger.addFilter(hold)
+    token = _held.set(records)
     try:
         yield records
     finally:
-        logger.removeFilter(hold)
+        _held.reset(token)
     for record in records:
         logger.handle(record)
+
+
+def _pass_or_hold(record: logging.LogRecord) -> bool:
+    records = _held.get()
+    if records is not None:
+        records.append(record)
+    return records is None
+
+
+logger.addFilter(_pass_or_hold)
