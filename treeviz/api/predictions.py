@@ -142,11 +142,11 @@ def _unseen_attributes(prediction: Prediction, ends: Ints, name: str) -> np.ndar
 
 def _clashes(given: list[object], added: list[str]) -> dict[object, str]:
     """A column of the rows' own keeps its cells, under another name."""
-    renamed = {}
+    renamed: dict[object, str] = {}
     for name in added:
         if name in given:
-            renamed[name] = name
+            renamed[name] = f"{name} (given)"
             while renamed[name] in given:
                 renamed[name] += " (given)"
             warn(f"the rows' own column {quoted(name)} is now {quoted(renamed[name])}")
-    return dict(renamed.items())
+    return renamed

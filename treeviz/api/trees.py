@@ -8,14 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias, Unpack
 from treeviz.api.keywords import with_keywords
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError, quoted, suggestion
-from treeviz.base.files import (
-    File,
-    FilePath,
-    is_path,
-    is_stream,
-    read_file,
-    write_files,
-)
+from treeviz.base.files import File, FilePath, is_path, is_stream, read_file, write_files
 from treeviz.learn.algorithms import check_combination, growth_of
 from treeviz.learn.learner import learn
 from treeviz.options.commands import BuildOptions

@@ -56,6 +56,11 @@ def is_stream(path: FilePath) -> bool:
     return stat.S_ISCHR(mode) or stat.S_ISFIFO(mode)
 
 
+def csv_encoding(path: FilePath) -> str:
+    """Without a byte-order mark, Excel reads a file as the local code page. A pipe needs none."""
+    return "utf-8" if is_stream(path) else "utf-8-sig"
+
+
 def read_file(path: FilePath) -> File:
     # The name goes into figures and JSON, so bytes of it that are not UTF-8 are spelt out.
     name = os.fspath(path).encode(errors="backslashreplace").decode()

@@ -42,7 +42,8 @@ def sources_of(preparation: Preparation) -> list[Source]:
     traced = (_source(preparation, column, by_column[column]) for column in sorted(by_column))
     sources = [source for source in traced if source is not None]
     # A tree's tables have room only for as many branches as some attribute has values.
-    if all(len(source.attribute.values or "ab") < 2 for source in sources):
+    values = (source.attribute.values for source in sources)
+    if all(each is not None and len(each) < 2 for each in values):
         sources = []
     taken = {feature for source in sources for feature in source.features}
     rows = np.arange(len(preparation.rows))

@@ -105,10 +105,9 @@ class Diff:
     @cached_property
     def disagreement(self) -> Disagreement:
         flips, unchecked = self.flipped
-        is_blind = not self.shared_samples.has_ids and unchecked == len(self.old.samples) + len(
-            self.new.samples
-        )
-        return disagreement(self.alignment, None if is_blind else flips)
+        is_none_checked = unchecked == len(self.old.samples) + len(self.new.samples)
+        must_estimate = is_none_checked and not self.shared_samples.has_ids
+        return disagreement(self.alignment, None if must_estimate else flips)
 
     @cached_property
     def differences(self) -> list[Difference]:

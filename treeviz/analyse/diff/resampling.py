@@ -24,21 +24,18 @@ def resampling(old: Node, new: Node) -> Resampling | None:
     was, now = old.split, new.split
     if was is None or now is None or was == now:
         return None
-    for node in (old, new):
-        is_offered = {was, now} <= node.gains.keys()
-        if (
-            not is_offered
-            or node.is_forced
-            or not node.tree.table
-            or node.tree.growth.imported_from
-        ):
-            return None
+    if not all(_can_resample(node) and {was, now} <= node.gains.keys() for node in (old, new)):
+        return None
     before, after = (
         {name: shares[name] for name in (was, now)}
-        for (shares,) in (win_shares([old]), win_shares([new]))
+        for shares in win_shares([old]) + win_shares([new])
     )
     is_near = _is_near(before[now], before[was]) or _is_near(after[was], after[now])
     return Resampling(before, after, is_near)
+
+
+def _can_resample(node: Node) -> bool:
+    return node.tree.table is not None and not (node.is_forced or node.tree.growth.imported_from)
 
 
 def _is_near(rival: float, chosen: float) -> bool:

@@ -121,8 +121,8 @@ def movements(alignment: Alignment, shared: SharedSamples) -> Movements:
 
 def _weights_at_ends(alignment: Alignment, shared: SharedSamples) -> tuple[SampleWeights, Flags]:
     """Each sample at the pairs where the alignment ends, and whether its target changed."""
-    old, new = alignment.vocabulary.old, alignment.vocabulary.new
     vocabulary = alignment.vocabulary
+    old, new = vocabulary.old, vocabulary.new
     samples = [side.tree.samples.classes for side in (old, new)]
     if not vocabulary.is_regression:
         samples = [old.classes[samples[0]], new.classes[samples[1]]]

@@ -11,11 +11,7 @@ from treeviz.base.files import is_standard_output, protect_inputs
 from treeviz.cli.commands.common import FIGURE_FILES, Quiet, exit_if_stale, output_flag
 from treeviz.cli.console import uses_colour, working, write
 from treeviz.cli.flags import switch, with_flags
-from treeviz.options.commands import (
-    BuildOptions,
-    DiffOptions,
-    OutputOptions,
-)
+from treeviz.options.commands import BuildOptions, DiffOptions, OutputOptions
 from treeviz.options.drawing import DrawOptions
 from treeviz.options.resolving import changed, only, resolve
 

@@ -7,22 +7,16 @@ import typer
 
 from treeviz.base.files import (
     STANDARD_STREAM,
+    csv_encoding,
     is_standard_output,
-    is_stream,
     protect_inputs,
     write_files,
 )
 from treeviz.base.streams import is_terminal
-from treeviz.cli.commands.common import (
-    DataOrTree,
-    Quiet,
-    output_flag,
-)
+from treeviz.cli.commands.common import DataOrTree, Quiet, output_flag
 from treeviz.cli.console import working, write, write_aside
 from treeviz.cli.flags import with_flags
-from treeviz.options.commands import (
-    PredictOptions,
-)
+from treeviz.options.commands import PredictOptions
 from treeviz.options.resolving import resolve
 
 
@@ -30,7 +24,7 @@ from treeviz.options.resolving import resolve
 def predict(
     data: DataOrTree,
     rows: Annotated[
-        str | None, typer.Argument(metavar="[ROWS]", help="The table of rows to classify.")
+        str | None, typer.Argument(metavar="[ROWS]", help="The table of rows to predict.")
     ] = None,
     case: Annotated[
         str | None,
@@ -56,9 +50,8 @@ def predict(
         protect_inputs([data, rows, options["validation"]], [output])
         predicted = predict_rows_or_case(data, rows, case, resolve(PredictOptions, options))
         text = to_csv(predicted.frame, for_terminal=is_printed and is_terminal(sys.stdout))
-        # Without a byte-order mark, Excel reads a file as the local code page.
-        content = text.encode("utf-8" if is_stream(output) else "utf-8-sig")
-        write_files({output: content} if writes_table else {})
+        if writes_table:
+            write_files({output: text.encode(csv_encoding(output))})
     if predicted.report and not is_printed:
         write(document_text(predicted.report))
     elif predicted.report and not quiet:

@@ -7,9 +7,7 @@ from treeviz.base.notes import note
 from treeviz.cli.commands.common import FIGURE_FILES, DataOrTree, Quiet, exit_if_stale, output_flag
 from treeviz.cli.console import working
 from treeviz.cli.flags import with_flags
-from treeviz.options.commands import (
-    RenderOptions,
-)
+from treeviz.options.commands import RenderOptions
 
 
 @with_flags

@@ -6,8 +6,8 @@ from typing import Annotated, Unpack
 from treeviz.base.files import (
     STANDARD_STREAM,
     FilePath,
+    csv_encoding,
     is_standard_output,
-    is_stream,
     protect_inputs,
     write_files,
 )
@@ -41,11 +41,9 @@ def rules(
         protect_inputs([data, options["validation"]], paths)
         tree, contents = tree_of(data, options), dict[FilePath, bytes]()
         for path, name in formats.items():
-            # Without a byte-order mark, Excel reads a file as the local code page.
-            encoding = "utf-8-sig" if name == "csv" and not is_stream(path) else "utf-8"
             text = rules_text(tree, name, options)
             if is_standard_output(path) and is_terminal(sys.stdout):
                 # SQL holds values exactly, and a terminal would obey their control characters.
                 text = "\n".join(map(visible, text.split("\n")))
-            contents[path] = text.encode(encoding)
+            contents[path] = text.encode(csv_encoding(path) if name == "csv" else "utf-8")
         write_files(contents)
