@@ -11,11 +11,14 @@ from treeviz.report.document import Block, Paragraph
 from treeviz.report.givens import given_tables, is_printable
 from treeviz.report.node_text import leaf_verdict, samples_at
 from treeviz.report.node_work import ID_ROOM, Detail, NodeWork
-from treeviz.report.pruning import pruning
+from treeviz.report.pruning.cost import by_cost
+from treeviz.report.pruning.errors import by_errors
 from treeviz.report.trace import opening, report_writer
 from treeviz.table.table import Table
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
+
+_PRUNINGS = {"errors": by_errors, "cost": by_cost}
 
 
 def is_one_node(options: ViewOptions) -> bool:
@@ -41,7 +44,9 @@ def solution(
             yield from _branches(branches[at], writer)
             if place.is_folded and not is_alone:
                 yield Paragraph.of(writer.say("not_followed", n=place.item.size - 1))
-    yield from pruning(table, [each.item for each in shown if not each.rest], writer.say, detail)
+    if pruning := _PRUNINGS.get(tree.growth.prune or ""):
+        nodes = [each.item for each in shown if not each.rest]
+        yield from pruning(table, nodes, writer.say, detail)
 
 
 def _has_work(place: Shown[Node]) -> bool:

@@ -8,10 +8,10 @@ from treeviz.figure.selection import Shown, select_for
 from treeviz.figure.subject import folding_line
 from treeviz.figure.tree_figure import describe
 from treeviz.options.drawing import ViewOptions
-from treeviz.report.alpha_table import alpha_table
 from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.report.node_text import candidate_note, decision, node_heading, obstacles, samples_at
+from treeviz.report.pruning.alpha_table import alpha_table
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
 from treeviz.wording.alpha import alpha_text

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from math import inf
+from math import inf, isclose
 
 from treeviz.learn.learner import learn
 from treeviz.learn.prune.cost import WeakestLinks
@@ -45,6 +45,11 @@ def weakest_links(tree: Tree, nodes: Iterable[Node]) -> Iterator[tuple[Node, Cos
         above = links.alphas[node.parent.index] if node.parent else inf
         if costs and costs.alpha < above * _JUST_UNDER:
             yield node, costs
+
+
+def is_same(worked: float, recorded: float) -> bool:
+    """Whether a subtree that was grown again gives the number that pruning recorded."""
+    return isclose(worked, recorded, rel_tol=1e-6, abs_tol=1e-12)
 
 
 def leaves_below(root: Node) -> list[Node]:

@@ -1,72 +1,32 @@
-"""Pruning worked by hand, from the bottom of the tree: C4.5's estimates, and each cut's alpha."""
+"""C4.5's pruning: each node's estimated errors, from the bottom of the tree."""
 
-import math
 from collections.abc import Iterator, Sequence
 from statistics import NormalDist
 
 import numpy as np
 
 from treeviz.learn.prune.errors import ALLOWANCE, estimated_errors
-from treeviz.learn.workings.subtrees import before_the_cut, leaves_below, weakest_links
-from treeviz.report.alpha_table import alpha_table
+from treeviz.learn.workings.subtrees import before_the_cut, is_same, leaves_below
 from treeviz.report.arithmetic import Arithmetic
-from treeviz.report.document import Block, Heading, Math, Paragraph, Text
-from treeviz.report.formulas import MOST_TERMS, ONE, Equation, Formula, number, total
+from treeviz.report.document import Block, Heading, Math, Paragraph
+from treeviz.report.formulas import MOST_TERMS, ONE, Equation, number, total
 from treeviz.report.node_text import is_below_a_raise
 from treeviz.report.node_work import Detail
 from treeviz.table.table import Table
-from treeviz.tree.node import Costs, Errors, Node
+from treeviz.tree.node import Errors, Node
 from treeviz.tree.parts import Reason
 from treeviz.wording.wording import Wording
 
 
-def pruning(table: Table, nodes: Sequence[Node], say: Wording, detail: Detail) -> Iterator[Block]:
-    tree = nodes[0].tree
+def by_errors(table: Table, nodes: Sequence[Node], say: Wording, detail: Detail) -> Iterator[Block]:
     bottom_up = sorted(nodes, key=lambda node: (node.number + node.size, -node.depth))
     if judged := [(node, node.errors) for node in bottom_up if node.errors]:
         yield Heading(say("pruning"))
-        estimates = _Estimates(table, Arithmetic(say), tree.growth.confidence or 0, detail)
+        confidence = nodes[0].tree.growth.confidence or 0
+        estimates = _Estimates(table, Arithmetic(say), confidence, detail)
         yield estimates.rule()
         for node, errors in judged:
             yield from estimates.blocks(node, errors)
-    cuts = [(node, node.costs) for node in nodes if node.costs and node.split is None]
-    if tree.cost_path is not None and detail.is_by_hand:
-        cuts += weakest_links(tree, nodes)
-    shows_path = tree.cost_path is not None and nodes[0] == tree.root
-    if cuts or shows_path:
-        yield Heading(say("pruning"))
-        yield Paragraph.of(say("cost_rule"))
-        for node, costs in sorted(cuts, key=lambda cut: cut[1].alpha):
-            yield from _weakest_link(table, node, costs, say)
-        yield from alpha_table(tree, say)
-
-
-def _is_same(one: float, other: float) -> bool:
-    return math.isclose(one, other, rel_tol=1e-6, abs_tol=1e-12)
-
-
-def _weakest_link(table: Table, node: Node, costs: Costs, say: Wording) -> Iterator[Block]:
-    arithmetic, whole = Arithmetic.near(costs.alpha, say), node.tree.root.weight
-
-    def cost(leaf: Node) -> Formula:
-        return Arithmetic(say).share(leaf.weight, whole) * arithmetic.measure(leaf.impurity)
-
-    as_leaf = arithmetic.equation("R(t)", cost(node), costs.as_leaf)
-    as_split = arithmetic.equation("R(T)", arithmetic.measure(costs.as_split), costs.as_split)
-    if costs.leaves <= MOST_TERMS:
-        leaves = leaves_below(before_the_cut(table, node, costs.alpha))
-        if _is_same(sum(leaf.weight * leaf.impurity for leaf in leaves) / whole, costs.as_split):
-            as_split = arithmetic.equation("R(T)", total(map(cost, leaves)), costs.as_split)
-    per_leaf = (as_leaf.result - as_split.result) / (number(str(costs.leaves)) - ONE)
-    parts: tuple[Text, ...] = (
-        say("cut_with_leaves", number=node.number, n=costs.leaves),
-        as_leaf.in_full,
-        say("semicolon"),
-        as_split.in_full,
-        say("semicolon"),
-        arithmetic.equation("g(t)", per_leaf, costs.alpha).in_full,
-    )
-    yield Paragraph(parts, "item")
 
 
 def _wrong(node: Node) -> float:
@@ -103,7 +63,7 @@ class _Estimates:
         say, weight = self._say, self._arithmetic.weight
         wrong = list(map(_wrong, leaves_below(before_the_cut(self._table, node))))
         below = weight(errors.as_split)
-        formula = total(map(weight, wrong)) if _is_same(sum(wrong), errors.as_split) else below
+        formula = total(map(weight, wrong)) if is_same(sum(wrong), errors.as_split) else below
         yield Paragraph.of(say("wrong_as_leaf", n=say.weight(errors.as_leaf)))
         yield Paragraph.of(say("wrong_as_subtree"), Equation("", formula, below).in_full)
         yield Paragraph((say("verdict_collapsed"),), "strong")
@@ -113,7 +73,7 @@ class _Estimates:
         top = node if node.split else before_the_cut(self._table, node)
         branches = [child for child in top.children if not child.is_empty]
         estimates = list(map(self._of_subtree, branches))
-        if not _is_same(sum(estimates), errors.as_split):
+        if not is_same(sum(estimates), errors.as_split):
             branches, estimates = [], [errors.as_split]
         for leaf in (node, *(each for each in branches[:MOST_TERMS] if each.split is None)):
             if self._detail.writes_out(("estimate", self._case(leaf)), node):

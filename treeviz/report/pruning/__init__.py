@@ -1,0 +1,1 @@
+"""Pruning worked by hand: a module for each way to prune."""
