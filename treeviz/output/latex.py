@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import zip_longest
 
 from treeviz.base.errors import listed
-from treeviz.base.notes import warn
+from treeviz.base.notes import warn_of_loss
 from treeviz.output.tex_characters import CHINESE
 from treeviz.output.tex_math import tex_math
 from treeviz.output.tex_table import tex_table
 from treeviz.output.tex_text import escape
 from treeviz.report.document import Block, Grid, Heading, Illustration, Paragraph, Space
 
-_LINES_KEPT_WITH_A_TABLE = 3
 _DEEPEST_INDENT = 16
 _HEADINGS = {1: "section", 2: "subsection", 3: "subsubsection"}
 _OPENING = r"""% !TeX program = xelatex
@@ -34,6 +33,8 @@ _OPENING = r"""% !TeX program = xelatex
   \ifdim\wd0>\linewidth\resizebox{{\linewidth}}{{!}}{{\usebox0}}\else\usebox0\fi}}
 \raggedright
 \raggedbottom
+\clubpenalty=10000
+\widowpenalty=10000
 \begin{{document}}
 """
 _CHINESE_FONTS = r"\usepackage[scheme=plain,linespread=1,space=true]{ctex}"
@@ -58,7 +59,7 @@ def to_latex(blocks: Iterable[Block]) -> str:
     fonts = _CHINESE_FONTS if CHINESE.search(body) else _WESTERN_FONTS
     if doubtful := list(dict.fromkeys(_IN_OTHER_FONT.findall(body))):
         fonts += _OTHER_FONT
-        warn(
+        warn_of_loss(
             f"LaTeX's usual fonts may lack {listed(doubtful)}. Compile with xelatex, and if it "
             'reports a "Missing character", name a font that has it at the top of the file.'
         )
@@ -66,17 +67,21 @@ def to_latex(blocks: Iterable[Block]) -> str:
 
 
 def _pieces(blocks: Sequence[Block]) -> Iterator[str]:
-    """No page ends between a heading and a table that follows within a few lines."""
-    held = 0
-    for at, block in enumerate(blocks):
-        if isinstance(block, Heading):
-            following = blocks[at + 1 : at + 2 + _LINES_KEPT_WITH_A_TABLE]
-            lines = len(list(takewhile(lambda each: isinstance(each, Paragraph), following)))
-            has_table = lines < len(following) and isinstance(following[lines], Grid)
-            held = at + lines if has_table else 0
+    for block, following in zip_longest(blocks, blocks[1:]):
         yield _block(block)
-        if at <= held and isinstance(block, Paragraph):
+        if _stay_together(block, following):
             yield r"\nopagebreak"
+
+
+def _stay_together(block: Block, following: Block | None) -> bool:
+    """A line stays with the table or list that it leads to, and a verdict with its grounds."""
+    if isinstance(block, Grid):
+        return block.is_form and isinstance(following, Paragraph)
+    if not isinstance(block, Paragraph):
+        return False
+    if isinstance(following, Paragraph):
+        return "strong" in (block.tone, following.tone)
+    return isinstance(following, Grid)
 
 
 def _block(block: Block) -> str:
