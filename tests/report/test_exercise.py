@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 
@@ -12,7 +14,8 @@ def test_it_has_the_table_the_task_the_tie_rule_and_empty_cells(cli):
         "D14 Rain Mild High Strong No",
         "Grow a decision tree that predicts PlayTennis.",
         "the leftmost column wins",
-        "No Yes entropy weighted entropy gain Outlook Sunny _____ _____ _____ _____ _____ Overcast",
+        "No Yes entropy weighted entropy gain Outlook Sunny _____ _____ _____ _____ _____",
+        "Overcast _____ _____ _____ Rain",
     ]
     assert lacking(text, steps) == []
 
@@ -42,3 +45,41 @@ def test_one_node_is_set_on_its_own_rows():
     text = solved(TENNIS, blank=True, node=2)
     assert "Node: Outlook=Sunny" in text and "D11" in text and "D12" not in text
     assert text.count("Split on:") == 1
+
+
+def root_table(markdown):
+    """The cells of the first table that has a row for each value."""
+    lines = re.search(r"^\| attribute \|.*?\n\n", markdown, re.M | re.S)[0].strip().splitlines()
+    return [line.replace("**", "")[2:-2].split(" | ") for line in [lines[0], *lines[2:]]]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("play_tennis", {}),
+        ("watermelon_missing", {}),
+        ("watermelon_missing", {"algorithm": "cart"}),
+        ("watermelon_numeric", {"algorithm": "c4.5"}),
+        ("ten_points", {"target": "y"}),
+    ],
+)
+def test_the_answer_key_fills_just_the_cells_of_the_form(name, options):
+    tree = treeviz.build(SAMPLES / f"{name}.csv", **options)
+    form, key = (
+        root_table(treeviz.explain(tree, blank=blank, format="md")) for blank in (True, False)
+    )
+    for asked, answered in zip(form, key, strict=True):
+        # The key has one more column, which marks the winner.
+        for cell, answer in zip(asked, answered[:-1], strict=True):
+            assert answer if cell.startswith(r"\_") else answer.split()[:1] == cell.split()[:1]
+
+
+def test_a_table_too_large_to_print_is_to_be_handed_out_as_a_file(table, cli):
+    rows = table("wind,remark,y\n" + "weak,a,yes\nstrong,b,no\n" * 21)
+    result = cli("explain", rows, "--blank", "--ignore", "remark")
+    assert "file that comes with this sheet: 42 samples, and the attributes wind." in result.out
+    assert "hand out its file" in result.err
+
+
+def test_the_task_says_where_a_shallow_key_stops():
+    assert "only the nodes down to level 1." in solved(TENNIS, blank=True, depth=1)

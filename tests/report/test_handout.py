@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from rich.cells import cell_len
 
 import treeviz
 from tests.support.paths import SAMPLES, TENNIS, WATERMELON, program
@@ -35,7 +36,7 @@ def test_watermelon_fits_three_pages_with_its_whole_tree():
 
 def test_the_exercise_compiles_and_holds_no_result():
     text, pages = printed("pdflatex", TENNIS, blank=True)
-    assert pages <= 3 and "weightedentropy" in text and "0." not in text
+    assert pages == 2 and "weightedentropy" in text and "0." not in text
 
 
 def test_the_widest_tables_and_formulas_keep_within_the_page():
@@ -47,8 +48,8 @@ def test_the_widest_tables_and_formulas_keep_within_the_page():
 
 def test_many_classes_are_counted_in_one_column_without_their_names():
     frame = pd.DataFrame({"a": list("ppppqqq"), "y": list("uvvwxyy")})
-    assert "class counts, largest first entropy" in solved(frame) and "a p 2, 1, 1 1.500" in solved(
-        frame
+    assert (
+        lacking(solved(frame), ["class counts, largest first entropy", "a p 2, 1, 1 1.500"]) == []
     )
 
 
@@ -98,7 +99,18 @@ def test_with_no_file_the_tree_is_text(syntax):
 
 
 def test_a_notebook_typesets_what_is_still_a_string():
+    formatters = pytest.importorskip("IPython.core.formatters")
     text = treeviz.explain(TENNIS)
-    markdown = text._repr_markdown_()
+    markdown = formatters.DisplayFormatter().format(text)[0]["text/markdown"]
     assert r"\dfrac{5}{14}" in markdown and "](data:image/png;base64,iVBOR" in markdown
     assert isinstance(text, str) and "5/14" in text and pickle.loads(pickle.dumps(text)) == text
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_a_terminal_gets_the_same_words_within_its_width(lang):
+    text = treeviz.explain(SAMPLES / "ten_points.csv", target="y", algorithm="cart", lang=lang)
+    wrapped = text.on_a_terminal(colour=False, width=90).partition(
+        f"\n{'The tree' if lang == 'en' else '决策树'}"
+    )[0]
+    assert max(map(cell_len, wrapped.splitlines())) <= 90 < max(map(cell_len, text.splitlines()))
+    assert "".join(text.split()).startswith("".join(wrapped.split()))

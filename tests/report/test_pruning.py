@@ -1,15 +1,20 @@
 """Pruning as a solution and a trace tell it."""
 
 import re
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import treeviz
-from tests.support.paths import SAMPLES, TENNIS
+from tests.support.paths import SAMPLES, TENNIS, TRAIN, VALIDATION
 from tests.support.solutions import lacking, solved
 from tests.support.tables import learnable
+from treeviz.learn.learner import learn
+from treeviz.learn.workings.validation import compare
 
 TEN_POINTS = SAMPLES / "ten_points.csv"
 
@@ -45,7 +50,7 @@ def test_every_cut_that_no_raise_disturbed_shows_its_former_branches(made):
     tree = made.build(algorithm="c4.5")
     if not any(node.raised_over for node in tree.nodes):
         text = treeviz.explain(tree)
-        assert re.findall(r"As a subtree: [\d.]+$", text, re.M) == []
+        assert re.findall(r"(?:As a subtree|in its place): [\d.]+$", text, re.M) == []
 
 
 def test_a_raised_node_says_so_and_a_cut_below_it_shows_no_arithmetic(shared, cli):
@@ -103,3 +108,53 @@ def test_a_forced_root_names_the_attribute_that_would_have_won(cli):
     step = "This split was forced. Otherwise Outlook would have won. Split on Humidity."
     assert step in solved(TENNIS, root="Humidity")
     assert step in traced(cli, TENNIS, "--root", "Humidity")
+
+
+def test_a_raised_branch_is_estimated_from_all_the_nodes_samples():
+    # The heaviest branch asks for a density up to 0.36, which 4 bad melons of the 17 have.
+    text = solved(SAMPLES / "watermelon_numeric.csv", algorithm="c4.5")
+    assert "raised in its place: E(4, 0) + E(13, 5) =" in text
+
+
+@pytest.mark.parametrize(
+    ("prune", "rows"),
+    [  # Zhou, sections 4.3.1 and 4.3.2
+        (
+            "pre",
+            "1 4, 5, 8, 9, 11–13 4, 5, 8 4, 5, 8, 11, 12 3/7 = 42.9% 5/7 = 71.4% split "
+            "2 4, 5, 13 4, 5 4 5/7 = 71.4% 4/7 = 57.1% leaf",
+        ),
+        (
+            "post",
+            "7 8, 9 8 none 4/7 = 57.1% 3/7 = 42.9% leaf 5 8, 9 8 8 4/7 = 57.1% 4/7 = 57.1% split "
+            "2 4, 5, 13 4, 5 4 5/7 = 71.4% 4/7 = 57.1% leaf",
+        ),
+    ],
+)
+def test_validation_is_worked_in_the_books_order_under_the_samples_own_ids(prune, rows):
+    text = solved(treeviz.build(TRAIN, prefer="脐部", prune=prune, validation=VALIDATION))
+    assert f"decision {rows}" in text and "13 青绿 稍蜷 浊响 稍糊 凹陷 硬滑 否" in text
+
+
+@settings(max_examples=15)
+@given(learnable(classes=(0, 2, 3), rows=(60,)), st.sampled_from(["pre", "post"]))
+def test_the_samples_at_a_node_account_for_the_whole_trees_change(made, prune):
+    grown = made.build()
+    table, validation = (
+        grown.table.take(np.arange(start, len(grown.samples), 2)) for start in (0, 1)
+    )
+    tree = learn(table, replace(grown.growth, prune=prune), validation)
+    for node in [node for node in tree.nodes if node.accuracies][:4]:
+        as_leaf, as_split = (q**2 if tree.schema.is_regression else 1 - q for q in node.accuracies)
+        here = compare(table, validation, node)
+        saved = here.weights @ (here.losses_as_leaf - here.losses_as_split)
+        assert saved / validation.samples.weights.sum() == pytest.approx(
+            as_leaf - as_split, abs=1e-6
+        )
+
+
+def test_a_validation_value_or_class_that_the_tree_never_saw_is_printed_as_it_is(table):
+    rows = table(
+        "Outlook,Temperature,Humidity,Wind,PlayTennis\nFog,Hot,,Weak,Maybe\nRain,Hot,High,Weak,No\n"
+    )
+    assert "1 Fog Hot ? Weak Maybe" in solved(TENNIS, prune="post", validation=rows)

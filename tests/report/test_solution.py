@@ -1,5 +1,4 @@
 import re
-import subprocess
 from pathlib import Path
 
 import pandas as pd
@@ -8,14 +7,12 @@ from markdown_it import MarkdownIt
 
 import treeviz
 from tests.support.awkward import AWKWARD, awkward_frame
-from tests.support.paths import SAMPLES, TRAIN, VALIDATION, WATERMELON, program
+from tests.support.paths import SAMPLES, TRAIN, VALIDATION, WATERMELON
+from tests.support.solutions import lacking, solved
 from tests.support.tables import make
+from tests.support.tex import compile_tex
 
 NUMERIC, MISSING = SAMPLES / "watermelon_numeric.csv", SAMPLES / "watermelon_missing.csv"
-
-
-def solved(source, **options):
-    return " ".join(treeviz.explain(source, **options).split())
 
 
 def test_the_root_is_worked_as_in_the_book():
@@ -46,6 +43,8 @@ def test_the_root_is_worked_as_in_the_book():
             ["Of the 16 midpoints", "是: 8, 否: 5 0.262 best", "否: 4 0.349 best"],
         ),
         (MISSING, {"node": 1}, ["Missing in 1, 5, 13", "Gain = 14/17 × (0.985 - 0.679) = 0.252"]),
+        (MISSING, {}, ["(8, 10) go down every branch, in the shares 7/15, 5/15, 3/15"]),
+        (NUMERIC, {}, ["thresholds of 含糖率 0.0495 0.074 0.095 0.101 0.126", "0.262 0.349"]),
         (SAMPLES / "employees.csv", {}, ["-52/165 log2 52/165 - 113/165 log2 113/165 = 0.899"]),
         (
             TRAIN,
@@ -55,8 +54,7 @@ def test_the_root_is_worked_as_in_the_book():
     ],
 )
 def test_each_kind_of_step_is_covered(source, options, steps):
-    text = solved(source, **options)
-    assert [step for step in steps if step not in text] == []
+    assert lacking(solved(source, **options), steps) == []
 
 
 def test_a_large_tree_is_covered_as_far_as_its_figure_and_says_so():
@@ -81,14 +79,6 @@ def test_users_text_stays_text_in_markdown(text):
     assert any(line.startswith(f"{text}: {text} ({text}: 1)") for line in lines)
 
 
-def compiled(engine):
-    command = [program(engine), "-halt-on-error", "-interaction=nonstopmode", "s.tex"]
-    subprocess.run(command, check=True, capture_output=True)
-    log = Path("s.log").read_text(errors="replace")
-    assert "Missing character" not in log and "Overfull" not in log
-    return "".join(subprocess.check_output([program("pdftotext"), "s.pdf", "-"], text=True).split())
-
-
 @pytest.mark.parametrize(("engine", "name"), [("xelatex", "色泽"), ("pdflatex", "colour")])
 def test_latex_compiles_and_users_text_stays_text(cli, engine, name):
     texts = [text for text in AWKWARD if text.isascii()]
@@ -98,5 +88,20 @@ def test_latex_compiles_and_users_text_stays_text(cli, engine, name):
     )
     language = "zh" if engine == "xelatex" else "en"
     cli("explain", "t.csv", "-o", "s.tex", "--top", "30", "--criterion", "gini", "--lang", language)
-    page = compiled(engine)
+    page, log = compile_tex(engine, Path("s.tex").read_text("utf-8"))
+    assert "Missing character" not in log and "Overfull" not in log
     assert [text for text in texts if name + text.replace(" ", "") not in page] == []
+
+
+def test_an_imported_tree_is_explained_but_cannot_be_set_as_an_exercise():
+    pytest.importorskip("sklearn")
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder
+    from sklearn.tree import DecisionTreeRegressor
+
+    frame = pd.DataFrame({"size": list("aabbcc"), "y": [1.0, 3.0, 9.0, 11.0, 2.0, 4.0]})
+    model = make_pipeline(OneHotEncoder(), DecisionTreeRegressor(max_depth=1))
+    tree = treeviz.from_sklearn(model.fit(frame[["size"]], frame.y), frame[["size"]], frame.y)
+    assert "{a, c} / {b} n = 4, mean 2.500 n = 2, mean 10.000 7.000 best" in solved(tree)
+    with pytest.raises(treeviz.TreevizError, match="grown by another program"):
+        treeviz.explain(tree, blank=True)

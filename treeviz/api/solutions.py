@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self, Unpack
 
 from treeviz.api.keywords import with_keywords
-from treeviz.api.trees import Source, growth_for, open_source, table_of, tree_of, validation_rows
+from treeviz.api.trees import Source, tree_of
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import (
@@ -19,7 +19,6 @@ from treeviz.base.files import (
     write_files,
 )
 from treeviz.base.notes import note
-from treeviz.learn.learner import learn
 from treeviz.options.commands import ExplainOptions
 from treeviz.options.drawing import ViewOptions
 from treeviz.options.resolving import only, resolve
@@ -28,10 +27,11 @@ from treeviz.output.formats import format_of
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
 from treeviz.output.graph.stamp import is_stamped
+from treeviz.output.plain import document_text
+from treeviz.report.document import Block
 from treeviz.report.ending import ending, on_paper, on_screen
 from treeviz.report.exercise import exercise
 from treeviz.report.solution import is_one_node, solution
-from treeviz.table.table import Table
 from treeviz.tree.tree import Tree
 
 _PICTURE_FORMATS = {"md": "svg", "tex": "pdf"}
@@ -42,21 +42,30 @@ class Explanation(str):
     """Text that a notebook displays as typeset Markdown."""
 
     _markdown: Callable[[], str]
+    _plain_blocks: list[Block] | None
 
-    def __new__(cls, text: str, markdown: Callable[[], str]) -> Self:
+    def __new__(
+        cls, text: str, markdown: Callable[[], str], plain_blocks: list[Block] | None
+    ) -> Self:
         explanation = super().__new__(cls, text)
-        explanation._markdown = markdown
+        explanation._markdown, explanation._plain_blocks = markdown, plain_blocks
         return explanation
 
     def __reduce__(self) -> tuple[Any, ...]:
         return str, (str(self),)
+
+    def on_a_terminal(self, colour: bool, width: float) -> str:
+        """Markdown and LaTeX stay as they are."""
+        return document_text(self._plain_blocks, colour, width) if self._plain_blocks else str(self)
 
     def _repr_markdown_(self) -> str:
         return self._markdown()
 
 
 @with_keywords
-def explain(data: Source, output: FilePath | None = None, **options: Unpack[ExplainOptions]) -> str:
+def explain(
+    data: Source, output: FilePath | None = None, **options: Unpack[ExplainOptions]
+) -> Explanation:
     """The worked solution as text, Markdown or LaTeX, also written to `output` if that is given.
 
     Beside a Markdown or LaTeX file goes the figure that it ends with.
@@ -64,43 +73,35 @@ def explain(data: Source, output: FilePath | None = None, **options: Unpack[Expl
     options = resolve(ExplainOptions, options)
     name = format_of(output or STANDARD_STREAM, options["format"], WRITERS)
     protect_inputs([data, options["validation"]], [output or STANDARD_STREAM])
-    tree, validation = _tree_and_validation(data, options)
+    tree = tree_of(data, options)
     if tree.table is None:
         raise TreevizError(
             "explain needs the table, whose cells a saved tree does not keep. "
             "Give it the table, or see the saved tree's steps with build --trace."
         )
     progress.report("Explaining")
-    body = list((exercise if options["blank"] else solution)(tree, tree.table, validation, options))
+    body = list((exercise if options["blank"] else solution)(tree, tree.table, options))
     view = only(ViewOptions, options)
     has_tree = not options["blank"] and not is_one_node(options)
 
-    def written(as_format: str, picture: str | None) -> str:
-        return WRITERS[as_format]([*body, *ending(tree, view, picture)] if has_tree else body)
+    def blocks(picture: str | None) -> list[Block]:
+        return [*body, *ending(tree, view, picture)] if has_tree else body
 
     def for_a_notebook() -> str:
         png = b64encode(_picture(tree, view, "png")).decode() if has_tree else ""
-        return written("md", f"data:image/png;base64,{png}")
+        return WRITERS["md"](blocks(f"data:image/png;base64,{png}"))
 
     pictures: dict[FilePath, bytes] = {}
     if has_tree and name in _PICTURE_FORMATS and output is not None and not is_stream(output):
         path = _picture_path(Path(output), _PICTURE_FORMATS[name])
         pictures[path] = _picture(tree, view, _PICTURE_FORMATS[name])
-    text = written(name, next((Path(path).name for path in pictures), None))
+    document = blocks(next((Path(path).name for path in pictures), None))
+    text = WRITERS[name](document)
     if output is not None:
         write_files({output: text.encode(), **pictures})
     for picture in pictures:
         note(f"its figure is {picture}; keep the two files together")
-    return Explanation(text, for_a_notebook)
-
-
-def _tree_and_validation(data: Source, options: ExplainOptions) -> tuple[Tree, Table | None]:
-    opened = open_source(data, options)
-    if isinstance(opened, Tree):
-        return tree_of(opened, options), None
-    table = table_of(opened, options)
-    growth, validation = growth_for(table, options), validation_rows(table, options)
-    return learn(table, growth, validation), validation
+    return Explanation(text, for_a_notebook, document if name == "txt" else None)
 
 
 def _picture(tree: Tree, view: ViewOptions, file_format: str) -> bytes:

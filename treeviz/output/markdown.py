@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterable
 from urllib.parse import quote
 
-from treeviz.output.plain import bare_tree_text
+from treeviz.output.plain import WRITING_LINE, bare_tree_text
 from treeviz.output.tex_math import tex_math
-from treeviz.report.document import Block, Grid, Heading, Illustration, Paragraph, Space
+from treeviz.report.document import BLANK, Block, Grid, Heading, Illustration, Paragraph, Space
 
 # Inline marks anywhere, the marks that open a list, and colons that make a link or an emoji.
 _MARKS = re.compile(r"[\\`*_\[\]{}<>#|&~]|^[-+=]|:(?=//|[\w+-]+:)")
@@ -54,7 +54,8 @@ def _illustration(block: Illustration) -> str:
 
 def _table(grid: Grid) -> str:
     def line(row: tuple[str, ...], is_strong: bool = False) -> str:
-        cells = (f"**{escape(c.strip())}**" if is_strong and c.strip() else escape(c) for c in row)
+        texts = (WRITING_LINE if cell == BLANK else cell.strip() for cell in row)
+        cells = (f"**{escape(text)}**" if is_strong and text else escape(text) for text in texts)
         return f"| {' | '.join(cells)} |"
 
     rules = ("--:|" if at in grid.number_columns else "---|" for at in range(len(grid.headings)))

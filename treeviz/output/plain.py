@@ -1,13 +1,16 @@
 """A report as plain text."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from math import inf
 
 from rich.cells import cell_len
 
 from treeviz.figure.model import Figure
 from treeviz.output.terminal import aligned, styled, tree_text
 from treeviz.report.document import (
+    BLANK,
     Block,
     Enclosed,
     Fraction,
@@ -19,12 +22,16 @@ from treeviz.report.document import (
     Text,
 )
 
-_EMPTY_CELL = "_____"
+WRITING_LINE = "_____"
+_WORD = re.compile(r"[^ ，。；：]+[ ，。；：]*|[ ，。；：]+")
+_BEFORE_A_SIGN = re.compile(r"(?<= )(?=[-+=≈] )")
+_HANGING_INDENT = "    "
 
 
-def document_text(blocks: Iterable[Block], colour: bool = False) -> str:
+def document_text(blocks: Iterable[Block], colour: bool = False, width: float = inf) -> str:
+    """Paragraphs are wrapped to `width` columns. Tables never are."""
     lines: list[str] = []
-    indent = ""
+    indent, previous = "", None
     for block in blocks:
         if isinstance(block, Heading):
             margin = "  " if block.level == 3 else ""
@@ -32,13 +39,37 @@ def document_text(blocks: Iterable[Block], colour: bool = False) -> str:
             lines.append(margin + styled(block.text, block.tone, colour))
             indent = "  " * (block.level - 1)
         elif isinstance(block, Paragraph):
-            text = styled("".join(map(_text, block.parts)), block.tone, colour)
-            lines.append(indent + ("  " if block.tone == "item" else "") + text)
+            margin = indent + ("  " if block.tone == "item" else "")
+            wrapped = _wrapped(block.parts, width - len(margin))
+            lines += [margin + styled(line, block.tone, colour) for line in wrapped]
         elif isinstance(block, Grid):
+            lines += [""] if isinstance(previous, Grid) else []
             lines += [f"{indent}  {line}" for line in _table(block, colour)]
         elif isinstance(block, Illustration):
             lines += [indent + line for line in bare_tree_text(block.figure).split("\n")]
+        previous = block
     return "\n".join(lines) + "\n"
+
+
+def _wrapped(parts: Sequence[Text], room: float) -> list[str]:
+    """A formula stays whole if a line can hold it, and otherwise breaks before a sign."""
+    whole = "".join(map(_text, parts))
+    if room == inf or cell_len(whole) <= room:
+        return [whole]
+    pieces = []
+    for part, text in zip(parts, map(_text, parts), strict=True):
+        if isinstance(part, str):
+            pieces += _WORD.findall(text)
+        else:
+            fits = cell_len(_HANGING_INDENT + text) <= room
+            pieces += [text] if fits else _BEFORE_A_SIGN.split(text)
+    lines = pieces[:1]
+    for piece in pieces[1:]:
+        if cell_len(lines[-1] + piece.rstrip()) <= room or not piece.strip(" ,;，；"):
+            lines[-1] += piece
+        else:
+            lines.append(_HANGING_INDENT + piece)
+    return [line.rstrip() for line in lines]
 
 
 def bare_tree_text(figure: Figure) -> str:
@@ -48,10 +79,8 @@ def bare_tree_text(figure: Figure) -> str:
 
 def _table(grid: Grid, colour: bool) -> Iterator[str]:
     columns = []
-    for at, cells in enumerate(zip(grid.headings, *grid.rows, strict=True)):
-        # In a form, a column that has text in some row is not to be filled in.
-        if grid.is_form and not any(cells[1:]):
-            cells = (cells[0], *[_EMPTY_CELL] * len(grid.rows))
+    for at, column in enumerate(zip(grid.headings, *grid.rows, strict=True)):
+        cells = [WRITING_LINE if cell == BLANK else cell for cell in column]
         width = max(map(cell_len, cells)) if at in grid.number_columns else 0
         columns.append([" " * (width - cell_len(cell)) + cell for cell in cells])
     heading, *rows = aligned(list(zip(*columns, strict=True)))

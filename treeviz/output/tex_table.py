@@ -7,13 +7,14 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from treeviz.output.tex_text import escape
-from treeviz.report.document import Grid
+from treeviz.report.document import BLANK, Grid
 
 # In points.
 _TEXT_WIDTH = 480
 _COLUMN_GAP = 10.5
 _LEAST_ROOM_TO_WRITE = 30
 _LINES_KEPT_TOGETHER = 24
+_FORM_LINES_ON_A_PAGE = 36
 _BAR = re.compile("([█-▏]+)")
 _WIDE_LETTER = re.compile("[A-Zmw%&#@≈≤≥<>=+→…]")
 _LONG_WORD = re.compile(r"(?<=[!-~]{12})(?=[!-~])")
@@ -32,7 +33,8 @@ _LETTERS_WORTH_A_LINE = 24
 def tex_table(grid: Grid) -> str:
     font, widths, wraps = _measured(grid)
     # Without set widths, a table that runs over pages lines up only when compiled twice.
-    is_long = sum(_lines(row, widths, font) for row in grid.rows) > _LINES_KEPT_TOGETHER
+    most_lines = _FORM_LINES_ON_A_PAGE if grid.is_form else _LINES_KEPT_TOGETHER
+    is_long = sum(_lines(row, widths, font) for row in grid.rows) > most_lines
     columns = [
         _column(width if wraps[at] or is_long else None, at in grid.number_columns)
         for at, width in enumerate(widths)
@@ -43,20 +45,30 @@ def tex_table(grid: Grid) -> str:
         return " & ".join(rf"\textbf{{{c}}}" if is_strong and c else c for c in cells) + r" \\"
 
     rules = [r"\hline"] * 3 if grid.is_form else [r"\toprule", r"\midrule", r"\bottomrule"]
-    between = r"\hline" if grid.is_form else r"\specialrule{0.1pt}{1pt}{1pt}"
     head = [rules[0], line(grid.headings), rules[1]]
-    body = [
-        (f"{between}\n" if at in grid.group_starts else "") + line(row, at in grid.strong_rows)
-        for at, row in enumerate(grid.rows)
-    ]
+    body = []
+    for at, row in enumerate(grid.rows):
+        # A star forbids a new page before the next row.
+        star = "*" if is_long and grid.group_starts and at + 1 not in grid.group_starts else ""
+        body += [*_rules_above(grid, at), line(row, at in grid.strong_rows) + star]
     layout = f"|{'|'.join(columns)}|" if grid.is_form else "".join(columns)
-    setting = font.command + (r"\renewcommand{\arraystretch}{1.2}" if grid.is_form else "")
+    setting = font.command + (r"\renewcommand{\arraystretch}{1.55}" if grid.is_form else "")
     if not is_long:
         lines = [rf"\begin{{tabular}}{{{layout}}}", *head, *body, rules[2], r"\end{tabular}\par"]
     else:
         opening = rf"\begin{{longtable}}[l]{{{layout}}}"
         lines = [opening, *head, r"\endhead", *body, rules[2], r"\end{longtable}"]
     return "\n".join([f"{{{setting}", *lines, "}"])
+
+
+def _rules_above(grid: Grid, row: int) -> list[str]:
+    if row in grid.group_starts:
+        return [r"\hline" if grid.is_form else r"\specialrule{0.1pt}{1pt}{1pt}"]
+    if not grid.is_form or row == 0:
+        return []
+    # A cell that is filled once for a group stays one tall box.
+    last = max((at for at, cell in enumerate(grid.rows[row]) if cell), default=0)
+    return [rf"\cline{{2-{last + 1}}}"] if last else []
 
 
 def _measured(grid: Grid) -> tuple[_Font, list[float], list[bool]]:
@@ -110,6 +122,8 @@ def _cell(text: str, wraps: bool) -> str:
     def words(run: str) -> str:
         return r"\allowbreak{}".join(map(escape, _LONG_WORD.split(run) if wraps else [run]))
 
+    if text == BLANK:
+        return ""
     return "".join(_bar(run) if _BAR.match(run) else words(run) for run in _BAR.split(text))
 
 

@@ -16,6 +16,7 @@ from treeviz.tree.ties import TOLERANCE
 from treeviz.wording.wording import Wording
 
 _MOST_LISTED = 20
+_THRESHOLDS_ACROSS = 8
 _SCORE_HEADINGS = {"entropy": "gain", "gini": "gini_index_column", "variance": "error_column"}
 
 
@@ -50,18 +51,26 @@ class AlternativeList:
         yield from self._lowering()
 
     def in_short(self) -> Iterator[Block]:
-        """Only those that were allowed, on one line."""
+        """Only those that were allowed. Thresholds run across the page, and divisions down it."""
         say = self._say
         allowed = [at for at in self._listed if self._all.is_allowed[at]]
         if len(allowed) < 2:
             return
-        scores = [f"{self._name(at)}{say('colon')}{self._score(at)}" for at in allowed]
-        if others := int(self._all.is_allowed.sum()) - len(allowed):
-            scores.append(say("more", n=others))
-        phrase = "each_threshold" if isinstance(self._all, Thresholds) else "each_division"
+        is_cut = isinstance(self._all, Thresholds)
         name = say.name(self._working.candidate.attribute)
-        listed = say("semicolon").join(scores)
-        yield Paragraph.of(say(phrase, attribute=name, score=self._score_heading, scores=listed))
+        headings = (
+            say("thresholds_of" if is_cut else "divisions_of", attribute=name),
+            self._score_heading,
+        )
+        rows = [(self._name(at), self._score(at)) for at in allowed]
+        if others := int(self._all.is_allowed.sum()) - len(allowed):
+            rows.append((say("more", n=others), ""))
+        if not is_cut:
+            yield Grid(headings, rows, number_columns=[1])
+            return
+        for start in range(0, len(rows), _THRESHOLDS_ACROSS):
+            names, scores = zip(headings, *rows[start : start + _THRESHOLDS_ACROSS], strict=True)
+            yield Grid(names, [scores], number_columns=range(1, len(names)))
 
     def _introduction(self) -> Iterator[str]:
         say, count, schema = self._say, len(self._all), self._tree.schema

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from treeviz.base.digits import amount
 from treeviz.base.segments import Floats
 from treeviz.learn.workings.candidate import Subset, Working
+from treeviz.report.document import Math
 from treeviz.report.formulas import ONE, Equation, Formula, abridged, less, number, total
 from treeviz.tree.node import Node
 from treeviz.tree.parts import Obstacle
@@ -88,6 +89,11 @@ class Arithmetic:
             scores["intrinsic"] = intrinsic
             scores["gain-ratio"] = self.equation("Gain ratio", quotient, candidate.score)
         return scores
+
+    def branch_shares(self, working: Working) -> Math:
+        branches, known = working.branches.values(), working.known.weight
+        shares = abridged(self.share(each.weight, known) for each in branches)
+        return Math(tuple(term for share in shares for term in (", ", *share.terms))[1:])
 
     def penalty(self, working: Working, thresholds: int) -> Equation:
         formula = ONE / self.weight(working.node.weight) * number(str(thresholds)).log2()

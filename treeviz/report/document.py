@@ -28,6 +28,9 @@ class Math:
     terms: Terms
 
 
+BLANK = "\0"
+"""A cell of a form, to be filled in by hand."""
+
 Text: TypeAlias = str | Math
 Tone = Literal["plain", "strong", "item", "removed", "added", "changed"]
 
@@ -59,7 +62,7 @@ class Grid:
     """The rows that have a line above them."""
     strong_rows: Collection[int] = ()
     is_form: bool = False
-    """Whether its empty cells are to be filled in by hand."""
+    """Whether it has BLANK cells, and needs room to write in them."""
 
 
 @dataclass(frozen=True)

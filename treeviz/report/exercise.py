@@ -5,96 +5,160 @@ Nothing here reads the tree below the top node, or its scores: not even the numb
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from treeviz.base.digits import shortest
+from treeviz.base.errors import TreevizError
+from treeviz.base.notes import note
 from treeviz.learn.prune.errors import ALLOWANCE
 from treeviz.options.drawing import ViewOptions
 from treeviz.report.arithmetic import SYMBOLS
-from treeviz.report.document import Block, Grid, Heading, Paragraph, Space
+from treeviz.report.document import BLANK, Block, Grid, Heading, Paragraph, Space
 from treeviz.report.formulas import MOST_TERMS
-from treeviz.report.givens import given_tables, rules
+from treeviz.report.givens import MOST_ATTRIBUTES, MOST_ROWS, given_tables, is_printable
+from treeviz.report.pruning.errors import estimate_formulas
+from treeviz.report.pruning.validation import validation_headings, validation_rule
 from treeviz.report.solution import is_one_node
-from treeviz.report.work_table import Cells, columns_of, grouped
-from treeviz.table.schema import Attribute
+from treeviz.report.work_table import BRANCH_COLUMNS, columns_of, grouped
+from treeviz.table.schema import MISSING
 from treeviz.table.table import Table
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
 _GAP = "_" * 10
-_FURTHER_FORMS = 2
+_FEWEST_FORMS, _MOST_FORMS = 3, 5
 _PRUNING_ROWS = 6
 _MOST_ATTRIBUTES = 30
 
 
-def exercise(
-    tree: Tree, table: Table, validation: Table | None, options: ViewOptions
-) -> Iterator[Block]:
+def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
+    if tree.growth.imported_from:
+        raise TreevizError(
+            "--blank sets a tree to grow by hand, and this one was grown by another program. "
+            "Give it the table."
+        )
     top, say = tree.node(options["node"] or 1), Wording.of(options, [tree])
     yield Heading(say.name(tree.schema.target), level=1)
-    yield from given_tables(table, top, validation, say)
+    if not top.is_empty and not is_printable(table, len(top.entries[0])):
+        note(
+            f"a table of over {MOST_ROWS} rows or {MOST_ATTRIBUTES} attributes is not printed: "
+            "hand out its file with the exercise"
+        )
+        names = say.names(table.schema.names, _MOST_ATTRIBUTES)
+        yield Paragraph.of(say("from_the_file", n=say.weight(top.weight), names=names))
+    yield from given_tables(table, top, say)
     yield Heading(say("task"))
     task = "task_node" if is_one_node(options) else "task_tree"
     yield Paragraph.of(say(task, target=say.name(tree.schema.target), n=say.precision))
-    yield from (Paragraph((rule,), "item") for rule in rules(table, top, say))
+    yield from (Paragraph((rule,), "item") for rule in _rules(table, top, say))
+    if (depth := options["depth"]) is not None:
+        yield Paragraph((say("how_far", n=top.depth + depth),), "item")
+    form = list(_form(table, tree, say))
     yield Heading(say("form_at", path=say.path(top.path)))
-    yield from _form(top, say)
+    yield from form
     if is_one_node(options):
         return
-    for _ in range(_FURTHER_FORMS if options["depth"] != 0 else 0):
+    forms = min(max(len(tree.schema.attributes) - 1, _FEWEST_FORMS), _MOST_FORMS)
+    for _ in range(1, 1 if options["depth"] == 0 else forms):
         yield Heading(say("form_at", path=_GAP * 3))
-        yield from _form(top, say)
+        yield from form
     yield from _pruning_form(tree, say)
     yield Heading(say("the_tree"))
     yield Paragraph.of(say("draw_it"))
     yield Space()
 
 
-def _form(top: Node, say: Wording) -> Iterator[Block]:
-    tree = top.tree
+def _rules(table: Table, top: Node, say: Wording) -> Iterator[str]:
+    """How a tree is grown with these options. None depends on the tree that came of them."""
+    growth, schema, criterion = top.tree.growth, table.schema, top.tree.criterion
+    yield say(f"how_{criterion.name}")
+    if not schema.is_numeric.all():
+        yield say(f"how_{growth.splits}")
+    if schema.is_numeric.any():
+        yield say("how_c45_thresholds" if criterion.is_corrected else "how_thresholds")
+    if _is_incomplete(table):
+        yield say("how_missing")
+    if growth.root is not None and top.depth == 0:
+        yield say("how_root", attribute=say.name(growth.root))
+    for limit in ("min_leaf", "min_split", "min_gain"):
+        if value := getattr(growth, limit):
+            yield say(f"how_{limit}", n=shortest(value))
+    if growth.max_depth is not None:
+        yield say("how_max_depth", n=growth.max_depth)
+    if growth.prune == "balanced":
+        yield say("how_balanced")
+    if growth.prefer:
+        yield say("how_preferred", names=say.names(growth.prefer, _MOST_ATTRIBUTES))
+    else:
+        yield say("how_ties")
+    yield say("how_stop")
+    yield say("how_mean" if schema.is_regression else "how_majority")
+
+
+def _lacks_values(table: Table, attribute: int) -> bool:
+    column = table.column(attribute)
+    return bool(
+        np.any(np.isnan(column) if table.schema.is_numeric[attribute] else column == MISSING)
+    )
+
+
+def _is_incomplete(table: Table) -> bool:
+    return any(_lacks_values(table, at) for at in range(len(table.schema.attributes)))
+
+
+def _form(table: Table, tree: Tree, say: Wording) -> Iterator[Block]:
     yield Paragraph.of(say("form_samples", gap=_GAP, symbol=SYMBOLS[tree.criterion.impurity]))
     columns = columns_of(tree, say)
-    if tree.criterion.name == "gini":
+    if tree.criterion.name == "gini" and not _is_incomplete(table):
         del columns["weighted"]
-    attributes = tree.schema.attributes
-    groups = [_empty_rows(each, tree, say) for each in attributes[:_MOST_ATTRIBUTES]]
+    per_branch = {column: BLANK for column in columns if column.startswith(BRANCH_COLUMNS)}
+    attributes, groups = tree.schema.attributes, []
+    for at, attribute in enumerate(attributes[:_MOST_ATTRIBUTES]):
+        rows = [per_branch | {"value": value} for value in _values(tree, at, say)] or [{}]
+        rows[0] = dict.fromkeys(columns, BLANK) | rows[0] | {"attribute": say.name(attribute.name)}
+        if attribute.values is not None:
+            rows[0]["penalty"] = ""
+        if _lacks_values(table, at):
+            rows.append(per_branch | {"value": say("known_row")})
+            rows.append(per_branch | {"value": say("missing_row"), "impurity": ""})
+        groups.append(rows)
     if others := attributes[_MOST_ATTRIBUTES:]:
         groups.append([{"attribute": say("more", n=len(others))}])
     yield grouped(columns, groups, is_form=True)
-    yield Paragraph.of(say("form_choice", gap=_GAP * 2))
+    has_average = tree.criterion.average_slack is not None
+    average = f"{say('average_gain')}{_GAP}  " if has_average else ""
+    yield Paragraph.of(average, say("form_choice", gap=_GAP * 2))
 
 
-def _empty_rows(attribute: Attribute, tree: Tree, say: Wording) -> list[Cells]:
-    if attribute.values is None:
-        values = ["≤", ">"]
-    elif tree.growth.splits == "binary":
-        values = ["", ""]
-    else:
-        values = list(map(say.name, attribute.values[:MOST_TERMS]))
-        if others := attribute.values[MOST_TERMS:]:
-            values.append(say("more", n=len(others)))
-    first, *rest = [{"value": value} for value in values] or [{}]
-    return [first | {"attribute": say.name(attribute.name)}, *rest]
+def _values(tree: Tree, attribute: int, say: Wording) -> list[str]:
+    values = tree.schema.attributes[attribute].values
+    if values is None:
+        return ["≤", ">"]
+    if tree.growth.splits == "binary":
+        return [BLANK, BLANK]
+    others = [say("more", n=len(values) - MOST_TERMS)] if len(values) > MOST_TERMS else []
+    return [*map(say.name, values[:MOST_TERMS]), *others]
 
 
 def _pruning_form(tree: Tree, say: Wording) -> Iterator[Block]:
     growth = tree.growth
-    headings = [say("node_column"), say("leaf_column"), say("subtree_column")]
     if growth.prune == "errors":
-        task = say("task_errors", c=shortest(growth.confidence or 0.0), allowance=ALLOWANCE)
-        headings += [say("raised_column"), say("verdict_column")]
+        confidence = growth.confidence or 0.0
+        rule = say("task_errors", c=shortest(confidence), allowance=ALLOWANCE)
+        task = [Paragraph.of(rule), *estimate_formulas(confidence, say)]
+        columns = ("node", "leaf", "subtree", "raised", "verdict")
+        headings = tuple(say(f"{column}_column") for column in columns)
     elif growth.prune == "cost":
         last = "task_path" if growth.alpha is None else "task_alpha"
-        task = say("sentences").join(
-            [say("cost_rule"), say(last, alpha=shortest(growth.alpha or 0.0))]
-        )
-        headings = [say("node_column"), "R(t)", "R(T)", say("leaves_column"), "g(t)"]
+        goal = say(last, alpha=shortest(growth.alpha or 0.0))
+        task = [Paragraph.of(say("cost_rule"), say("sentences"), goal)]
+        headings = (say("node_column"), say("leaves_column"), "R(t)", "R(T)", "g(t)")
     elif growth.prune in ("pre", "post"):
-        quality = say("rmse_word" if tree.schema.is_regression else "accuracy_word")
-        task = say(f"task_{growth.prune}", quality=quality)
-        headings.append(say("verdict_column"))
+        task, headings = [validation_rule(tree, say)], validation_headings(tree, say)
     else:
         return
     yield Heading(say("pruning"))
-    yield Paragraph.of(task)
-    rows = [("",) * len(headings)] * _PRUNING_ROWS
-    yield Grid(tuple(headings), rows, group_starts=range(1, _PRUNING_ROWS), is_form=True)
+    yield from task
+    rows = [(BLANK,) * len(headings)] * _PRUNING_ROWS
+    yield Grid(headings, rows, group_starts=range(1, _PRUNING_ROWS), is_form=True)

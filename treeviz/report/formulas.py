@@ -23,7 +23,7 @@ class _Binding(IntEnum):
 class Formula:
     terms: Terms
     value: float
-    """Worked from the numbers as they are printed. NaN where some terms are left out."""
+    """Worked from the numbers as they are printed. NaN where a term is a symbol or left out."""
     binding: _Binding = _Binding.NUMBER
 
     def __add__(self, other: "Formula") -> "Formula":
@@ -73,6 +73,10 @@ def number(text: str) -> Formula:
     return Formula((text,), float(text), _Binding.SUM if text[0] == "-" else _Binding.NUMBER)
 
 
+def symbol(letter: str) -> Formula:
+    return Formula((letter,), math.nan)
+
+
 ONE = number("1")
 
 
@@ -80,7 +84,7 @@ def abridged(terms: Iterable[Formula]) -> list[Formula]:
     listed = list(islice(terms, MOST_TERMS + 1))
     if len(listed) <= MOST_TERMS:
         return listed
-    return [*listed[:_TERMS_BEFORE_DOTS], Formula(("…",), math.nan)]
+    return [*listed[:_TERMS_BEFORE_DOTS], symbol("…")]
 
 
 def total(terms: Iterable[Formula]) -> Formula:

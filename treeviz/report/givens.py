@@ -1,14 +1,16 @@
-"""What a solution and its exercise both begin with: the table, and the rules of the game."""
+"""What a solution and its exercise both begin with: the table, and any validation samples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from treeviz.base.digits import shortest
 from treeviz.base.segments import Floats, Ints
 from treeviz.report.document import Block, Grid, Paragraph
+from treeviz.table.schema import UNSEEN
 from treeviz.table.table import Table
 from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
 MOST_ROWS = 40
@@ -20,65 +22,62 @@ def is_printable(table: Table, rows: int) -> bool:
     return 0 < rows <= MOST_ROWS and len(table.schema.attributes) <= MOST_ATTRIBUTES
 
 
-def given_tables(
-    table: Table, top: Node, validation: Table | None, say: Wording
-) -> Iterator[Block]:
-    """The top node's rows, and those that pruning is judged by."""
+def printed_validation(tree: Tree) -> Table | None:
+    """The validation samples if they are few enough, under their own IDs if they have any."""
+    validation = tree.validation
+    if validation is None or not is_printable(validation, len(validation.samples)):
+        return None
+    if not tree.schema.id_column or not (ids := _as_written(validation, tree.schema.id_column)):
+        return validation
+    return replace(validation, samples=replace(validation.samples, ids=np.array(ids, object)))
+
+
+def given_tables(table: Table, top: Node, say: Wording) -> Iterator[Block]:
+    """Those that are small enough: the top node's rows, and those that pruning is judged by."""
     rows, weights = top.entries
     if is_printable(table, len(rows)):
         yield _rows(table, rows, weights, say)
-    elif len(rows):
-        yield Paragraph.of(say("table_too_large", rows=MOST_ROWS, attributes=MOST_ATTRIBUTES))
-    if validation is not None and is_printable(validation, len(validation.samples)):
+    if validation := printed_validation(top.tree):
         yield Paragraph.of(say("validation_rows"))
         yield _rows(validation, np.arange(len(validation.samples)), validation.samples.weights, say)
+
+
+def _as_written(table: Table, name: str) -> list[str]:
+    """Empty where the file has no such column."""
+    if table.sheet is None or not (found := table.sheet.match(name)):
+        return []
+    column = table.sheet.columns[found]
+    return list(column.spread(column.texts, _MISSING_CELL, object))
 
 
 def _rows(table: Table, rows: Ints, weights: Floats, say: Wording) -> Grid:
     """From the coded table, which has no column that was ignored or set aside."""
     schema, samples = table.schema, table.samples
+
+    def decoded(name: str, codes: Ints, values: Sequence[str]) -> list[str]:
+        # A validation sample may have a value that the tree never saw.
+        written = _as_written(table, name) if (codes == UNSEEN).any() else []
+        return [
+            values[code] if code >= 0 else written[row] if code == UNSEEN else _MISSING_CELL
+            for row, code in zip(rows.tolist(), codes[rows].tolist(), strict=True)
+        ]
+
     columns = [(schema.id_column or say("id_column"), samples.ids_of(rows))]
     for at, attribute in enumerate(schema.attributes):
-        cells = table.column(at)[rows].tolist()
         if attribute.values is None:
+            cells = table.column(at)[rows].tolist()
             texts = [_MISSING_CELL if np.isnan(x) else attribute.value_text(x) for x in cells]
         else:
-            texts = [_MISSING_CELL if code < 0 else attribute.values[code] for code in cells]
+            texts = decoded(attribute.name, table.column(at), attribute.values)
         columns.append((attribute.name, texts))
     if (weights != 1).any():
         heading = schema.weight_column or say("part_column")
         columns.append((heading, list(map(say.weight, weights.tolist()))))
     if samples.targets is None:
-        targets = [say.label(schema.classes[code]) for code in samples.classes[rows]]
+        targets = list(map(say.label, decoded(schema.target, samples.classes, schema.classes)))
     else:
         targets = list(map(schema.target_scale.text, samples.targets[rows].tolist()))
     columns.append((schema.target, targets))
     headings, cells_by_column = zip(*columns, strict=True)
     lines = [tuple(map(say.name, line)) for line in zip(*cells_by_column, strict=True)]
     return Grid(tuple(map(say.name, headings)), lines)
-
-
-def rules(table: Table, top: Node, say: Wording) -> Iterator[str]:
-    """How a tree is grown with these options. None depends on the tree that came of them."""
-    growth, schema, criterion = top.tree.growth, table.schema, top.tree.criterion
-    yield say(f"how_{criterion.name}")
-    if not schema.is_numeric.all():
-        yield say(f"how_{growth.splits}")
-    if schema.is_numeric.any():
-        yield say("how_c45_thresholds" if criterion.is_corrected else "how_thresholds")
-    if (table.codes < 0).any() or np.isnan(table.numbers).any():
-        yield say("how_missing")
-    if growth.root is not None and top.depth == 0:
-        yield say("how_root", attribute=say.name(growth.root))
-    for limit in ("min_leaf", "min_split", "min_gain"):
-        if value := getattr(growth, limit):
-            yield say(f"how_{limit}", n=shortest(value))
-    if growth.max_depth is not None:
-        yield say("how_max_depth", n=growth.max_depth)
-    if growth.prune == "balanced":
-        yield say("how_balanced")
-    if growth.prefer:
-        yield say("how_preferred", names=say.names(growth.prefer, MOST_ATTRIBUTES))
-    else:
-        yield say("how_ties")
-    yield say("how_mean" if schema.is_regression else "how_majority")

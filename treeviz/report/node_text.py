@@ -16,7 +16,7 @@ from treeviz.wording.wording import Wording
 MOST_NAMED_CLASSES = 4
 _LISTED_NAMES = 12
 _EXPLAINED_OBSTACLES = (Obstacle.MIN_LEAF, Obstacle.PENALTY, Obstacle.LOW_GAIN)
-_CUT = (Reason.COLLAPSED, Reason.ERROR_PRUNED, Reason.COST_PRUNED)
+_CUT = (Reason.COLLAPSED, Reason.ERROR_PRUNED, Reason.COST_PRUNED, Reason.POST_PRUNED)
 
 
 def contents(subset: Subset, say: Wording) -> str:
@@ -83,9 +83,9 @@ def leaf_verdict(node: Node, say: Wording) -> str:
 
 def decision(node: Node, say: Wording) -> Iterator[Block]:
     if node.split is None:
-        if node.reason in _CUT and not is_below_a_raise(node):
-            best = say.name(node.candidates[0].attribute)
-            yield Paragraph.of(say("grown_then_cut", attribute=best))
+        if node.reason in (*_CUT, Reason.PRE_PRUNED) and not is_below_a_raise(node):
+            phrase = "grown_then_cut" if node.reason in _CUT else "not_allowed"
+            yield Paragraph.of(say(phrase, attribute=say.name(node.candidates[0].attribute)))
         yield Paragraph((leaf_verdict(node, say),), "strong")
         return
     yield from map(Paragraph.of, _why_this_split(node, say))

@@ -54,6 +54,17 @@ class NodeWork:
         if node.candidates:
             yield from self._contest()
         yield from decision(node, writer.say)
+        yield from self._shares_of_the_missing()
+
+    def _shares_of_the_missing(self) -> Iterator[Block]:
+        node = self._node
+        if node.split is None or not node.tree.spreads:
+            return
+        chosen = next(each for each in node.candidates if each.attribute == node.split)
+        working = Working(self._table, node, chosen)
+        if working.unknown:
+            lead = self._say("shared_out", ids=self._ids(working.unknown))
+            yield Paragraph.of(lead, self._arithmetic.branch_shares(working))
 
     def _own_impurity(self) -> Iterator[Block]:
         whole = Subset.at(self._node)

@@ -8,32 +8,37 @@ from treeviz.figure.cards import CardWriter
 from treeviz.figure.selection import Shown, select_for
 from treeviz.options.drawing import ViewOptions
 from treeviz.report.document import Block, Paragraph
-from treeviz.report.givens import given_tables, is_printable
+from treeviz.report.givens import MOST_ATTRIBUTES, MOST_ROWS, given_tables, is_printable
 from treeviz.report.node_text import leaf_verdict, samples_at
 from treeviz.report.node_work import ID_ROOM, Detail, NodeWork
 from treeviz.report.pruning.cost import by_cost
 from treeviz.report.pruning.errors import by_errors
+from treeviz.report.pruning.validation import by_validation
 from treeviz.report.trace import opening, report_writer
 from treeviz.table.table import Table
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
 
-_PRUNINGS = {"errors": by_errors, "cost": by_cost}
+_PRUNINGS = {"errors": by_errors, "cost": by_cost, "pre": by_validation, "post": by_validation}
 
 
 def is_one_node(options: ViewOptions) -> bool:
     return bool(options["node"]) and options["depth"] is None and options["cards"] is None
 
 
-def solution(
-    tree: Tree, table: Table, validation: Table | None, options: ViewOptions
-) -> Iterator[Block]:
+def solution(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
     top, is_alone = tree.node(options["node"] or 1), is_one_node(options)
     shown = select_for([top], options | {"depth": 0} if is_alone else options)
-    writer = report_writer(top, options, options["top"], ID_ROOM)
     detail = Detail(top if options["node"] else None, is_printable(table, len(top.entries[0])))
+    # An answer key lists every attribute that its exercise does.
+    candidates = options["top"] or (MOST_ATTRIBUTES if detail.is_by_hand else None)
+    writer = report_writer(top, options, candidates, ID_ROOM)
     yield from islice(opening(top, shown, writer.say), 2 if is_alone else None)
-    yield from given_tables(table, top, validation, writer.say)
+    if not top.is_empty and not detail.is_by_hand:
+        yield Paragraph.of(
+            writer.say("table_too_large", rows=MOST_ROWS, attributes=MOST_ATTRIBUTES)
+        )
+    yield from given_tables(table, top, writer.say)
     yield Paragraph.of(writer.say("rounding"))
     branches = defaultdict(list)
     for place in shown:

@@ -12,6 +12,8 @@ from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
 _WORDS = ("attribute", "value", "counts", "note")
+BRANCH_COLUMNS = ("class ", "counts", "size", "mean", "impurity")
+"""How the columns begin that every row fills. The others are filled once for a candidate."""
 Cells = dict[str, str]
 """One row, by column."""
 
@@ -21,7 +23,7 @@ def columns_of(tree: Tree, say: Wording) -> dict[str, str]:
     criterion, classes = tree.criterion, tree.schema.classes
     columns = {"attribute": say("attribute_column"), "value": say("value_column")}
     if tree.schema.is_regression:
-        columns |= {"weight": say("weight_column"), "mean": say("card_mean")}
+        columns |= {"size": say("weight_column"), "mean": say("card_mean")}
     elif len(classes) <= MOST_NAMED_CLASSES:
         columns |= {f"class {at}": say.label(name) for at, name in enumerate(classes)}
     else:
@@ -108,7 +110,7 @@ class WorkTable:
         arithmetic, say = self.arithmetic, self.arithmetic.say
         cells = {"value": name, "impurity": arithmetic.impurity(subset).cell}
         if subset.tree.schema.is_regression:
-            return cells | {"weight": say.weight(subset.weight), "mean": say.measure(subset.mean)}
+            return cells | {"size": say.weight(subset.weight), "mean": say.measure(subset.mean)}
         counts = enumerate(subset.class_weights[:MOST_NAMED_CLASSES].tolist())
         cells |= {f"class {at}": say.weight(weight) for at, weight in counts}
         return cells | {"counts": contents_in_a_cell(subset, say)}

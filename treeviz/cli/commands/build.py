@@ -8,10 +8,8 @@ from treeviz.base.files import is_standard_output, protect_inputs
 from treeviz.cli.commands.common import Data, Quiet, output_flag
 from treeviz.cli.console import uses_colour, working, write
 from treeviz.cli.flags import switch, with_flags
-from treeviz.options.commands import (
-    BuildOptions,
-    ReportOptions,
-)
+from treeviz.cli.width import line_width
+from treeviz.options.commands import BuildOptions, ReportOptions
 from treeviz.options.drawing import STABILITY_HELP, DrawOptions, ViewOptions
 from treeviz.options.resolving import only, resolve
 
@@ -27,7 +25,9 @@ def build(
 ) -> None:
     """Grow a tree and print it."""
     from treeviz.api.trees import check_tree_path
-    from treeviz.cli.reports import trace_text, tree_text
+    from treeviz.cli.reports import tree_text
+    from treeviz.output.plain import document_text
+    from treeviz.report.trace import trace as steps
 
     options = resolve(ReportOptions, options)
     with working(quiet):
@@ -39,7 +39,7 @@ def build(
         tree = treeviz.build(data, **only(BuildOptions, options))
         view = resolve(DrawOptions, {**only(ViewOptions, options), "stability": stability})
         if trace:
-            text = trace_text(tree, view, uses_colour())
+            text = document_text(steps(tree, view), uses_colour(), line_width())
         else:
             text = tree_text(tree, view, uses_colour(), options["seed"])
         if output is not None:

@@ -4,11 +4,10 @@ from typing import Annotated, Unpack
 
 import treeviz
 from treeviz.cli.commands.common import Data, Quiet, output_flag
-from treeviz.cli.console import working, write
+from treeviz.cli.console import uses_colour, working, write
 from treeviz.cli.flags import with_flags
-from treeviz.options.commands import (
-    ExplainOptions,
-)
+from treeviz.cli.width import line_width
+from treeviz.options.commands import ExplainOptions
 
 
 @with_flags
@@ -24,4 +23,4 @@ def explain(
     with working(quiet):
         text = treeviz.explain(data, output, **options)
     if output is None:
-        write(text)
+        write(text.on_a_terminal(uses_colour(), line_width()))

@@ -5,11 +5,12 @@ from statistics import NormalDist
 
 import numpy as np
 
+from treeviz.base.digits import shortest
 from treeviz.learn.prune.errors import ALLOWANCE, estimated_errors
-from treeviz.learn.workings.subtrees import before_the_cut, is_same, leaves_below
+from treeviz.learn.workings.subtrees import before_the_cut, is_same, leaves_below, leaves_if_raised
 from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Heading, Math, Paragraph
-from treeviz.report.formulas import MOST_TERMS, ONE, Equation, number, total
+from treeviz.report.formulas import MOST_TERMS, ONE, Equation, Formula, number, symbol, total
 from treeviz.report.node_text import is_below_a_raise
 from treeviz.report.node_work import Detail
 from treeviz.table.table import Table
@@ -24,9 +25,48 @@ def by_errors(table: Table, nodes: Sequence[Node], say: Wording, detail: Detail)
         yield Heading(say("pruning"))
         confidence = nodes[0].tree.growth.confidence or 0
         estimates = _Estimates(table, Arithmetic(say), confidence, detail)
-        yield estimates.rule()
+        yield Paragraph.of(say("errors_rule", c=shortest(confidence), allowance=ALLOWANCE))
+        yield from estimate_formulas(confidence, say)
         for node, errors in judged:
             yield from estimates.blocks(node, errors)
+
+
+def estimate_formulas(confidence: float, say: Wording) -> list[Paragraph]:
+    n, e, f, z = map(symbol, "Nefz")
+    values = Math((f"z = {say.measure(_quantile(confidence))}",))
+    rate = Math(("f = ", *_rate(n, e).terms))
+    return [
+        Paragraph((Math(("E(N, 0) = ", *_with_none_wrong(n, confidence).terms)),), "item"),
+        Paragraph(
+            (
+                Math(("E(N, e) = ", *_upper_limit(n, f, z).terms)),
+                say("where"),
+                rate,
+                say("comma"),
+                values,
+            ),
+            "item",
+        ),
+        Paragraph((say("estimate_limits"),), "item"),
+    ]
+
+
+def _quantile(confidence: float) -> float:
+    return NormalDist().inv_cdf(1 - confidence)
+
+
+def _with_none_wrong(n: Formula, confidence: float) -> Formula:
+    return n * (ONE - number(shortest(confidence)) ** (ONE / n))
+
+
+def _rate(n: Formula, wrong: Formula) -> Formula:
+    return (wrong + number("0.5")) / n
+
+
+def _upper_limit(n: Formula, f: Formula, z: Formula) -> Formula:
+    two, four = number("2"), number("4")
+    spread = (f / n - f.squared() / n + z.squared() / (four * n.squared())).root()
+    return n * ((f + z.squared() / (two * n) + z * spread) / (ONE + z.squared() / n))
 
 
 def _wrong(node: Node) -> float:
@@ -41,11 +81,7 @@ class _Estimates:
     ) -> None:
         self._table, self._arithmetic, self._say = table, arithmetic, arithmetic.say
         self._confidence, self._detail = confidence, detail
-        self._z = arithmetic.measure(NormalDist().inv_cdf(1 - confidence))
-
-    def rule(self) -> Paragraph:
-        c, z = f"{self._confidence:g}", self._z.terms[0]
-        return Paragraph.of(self._say("errors_rule", c=c, z=z, allowance=ALLOWANCE))
+        self._z = arithmetic.measure(_quantile(confidence))
 
     def blocks(self, node: Node, errors: Errors) -> Iterator[Block]:
         say = self._say
@@ -69,7 +105,7 @@ class _Estimates:
         yield Paragraph((say("verdict_collapsed"),), "strong")
 
     def _comparison(self, node: Node, errors: Errors) -> Iterator[Block]:
-        say, arithmetic = self._say, self._arithmetic
+        say = self._say
         top = node if node.split else before_the_cut(self._table, node)
         branches = [child for child in top.children if not child.is_empty]
         estimates = list(map(self._of_subtree, branches))
@@ -78,16 +114,28 @@ class _Estimates:
         for leaf in (node, *(each for each in branches[:MOST_TERMS] if each.split is None)):
             if self._detail.writes_out(("estimate", self._case(leaf)), node):
                 yield from (Paragraph.of(each.in_full) for each in self._steps(leaf))
-        as_leaf = Math((self._symbol(node), f" = {say.measure(errors.as_leaf)}"))
-        yield Paragraph((say("as_a_leaf"), as_leaf), "item")
-        name = " + ".join(map(self._term, branches)) if len(branches) <= MOST_TERMS else ""
-        as_split = arithmetic.equation(
-            name, total(map(arithmetic.measure, estimates)), errors.as_split
+        as_leaf = Math(
+            (self._symbol(node.weight, _wrong(node)), f" = {say.measure(errors.as_leaf)}")
         )
-        yield Paragraph((say("as_a_subtree"), as_split.in_full), "item")
+        yield Paragraph((say("as_a_leaf"), as_leaf), "item")
+        as_split = self._sum(list(map(self._term, branches)), estimates, errors.as_split)
+        yield Paragraph((say("as_a_subtree"), as_split), "item")
         if errors.as_raised is not None:
-            yield Paragraph((say("as_raised", value=say.measure(errors.as_raised)),), "item")
+            yield Paragraph((say("as_raised"), self._raised(top, errors.as_raised)), "item")
         yield Paragraph((say("verdict_kept" if node.split else "verdict_cut"),), "strong")
+
+    def _raised(self, top: Node, recorded: float) -> Math:
+        assert top.tree.table is not None
+        leaves = [(n, round(e, 12)) for n, e in leaves_if_raised(top.tree.table, top)]
+        estimates = [self._estimate(*leaf) for leaf in leaves]
+        if not is_same(sum(estimates), recorded):
+            leaves, estimates = [], [recorded]
+        return self._sum([self._symbol(*leaf) for leaf in leaves], estimates, recorded)
+
+    def _sum(self, names: Sequence[str], estimates: Sequence[float], result: float) -> Math:
+        name = " + ".join(names) if len(names) <= MOST_TERMS else ""
+        formula = total(map(self._arithmetic.measure, estimates))
+        return self._arithmetic.equation(name, formula, result).in_full
 
     def _estimate(self, weight: float, wrong: float) -> float:
         return float(estimated_errors(np.array(weight), np.array(wrong), self._confidence))
@@ -97,13 +145,12 @@ class _Estimates:
             return node.errors.as_split
         return self._estimate(node.weight, _wrong(node))
 
-    def _symbol(self, node: Node, wrong: float | None = None) -> str:
-        counts = (node.weight, _wrong(node) if wrong is None else wrong)
-        return f"E({', '.join(map(self._say.weight, counts))})"
+    def _symbol(self, weight: float, wrong: float) -> str:
+        return f"E({self._say.weight(weight)}, {self._say.weight(wrong)})"
 
     def _term(self, branch: Node) -> str:
         if branch.split is None:
-            return self._symbol(branch)
+            return self._symbol(branch.weight, _wrong(branch))
         # A subtree that was grown again has no node numbers in the document.
         return f"E(T{branch.number})" if branch.tree.table is self._table else "E(T)"
 
@@ -123,20 +170,21 @@ class _Estimates:
         low, high = none[-1].result, one[-1].result
         between = low + arithmetic.weight(wrong) * (high - low)
         estimate = self._estimate(leaf.weight, wrong)
-        return [*none, *one, arithmetic.equation(self._symbol(leaf), between, estimate)]
+        return [
+            *none,
+            *one,
+            arithmetic.equation(self._symbol(leaf.weight, wrong), between, estimate),
+        ]
 
     def _whole_steps(self, leaf: Node, wrong: float) -> list[Equation]:
         arithmetic, z = self._arithmetic, self._z
-        name, estimate = self._symbol(leaf, wrong), self._estimate(leaf.weight, wrong)
-        n, two, four = arithmetic.weight(leaf.weight), number("2"), number("4")
+        name, estimate = self._symbol(leaf.weight, wrong), self._estimate(leaf.weight, wrong)
+        n = arithmetic.weight(leaf.weight)
         if not wrong:
-            formula = n * (ONE - number(f"{self._confidence:g}") ** (ONE / n))
-            return [arithmetic.equation(name, formula, estimate)]
+            return [arithmetic.equation(name, _with_none_wrong(n, self._confidence), estimate)]
         if wrong + 0.5 >= leaf.weight:
             return [arithmetic.equation(name, arithmetic.measure(estimate), estimate)]
-        corrected = (arithmetic.weight(wrong) + number("0.5")) / n
-        rate = arithmetic.equation("f", corrected, (wrong + 0.5) / leaf.weight)
-        f = rate.result
-        spread = (f / n - f.squared() / n + z.squared() / (four * n.squared())).root()
-        limit = (f + z.squared() / (two * n) + z * spread) / (ONE + z.squared() / n)
-        return [rate, arithmetic.equation(name, n * limit, estimate)]
+        rate = arithmetic.equation(
+            "f", _rate(n, arithmetic.weight(wrong)), (wrong + 0.5) / leaf.weight
+        )
+        return [rate, arithmetic.equation(name, _upper_limit(n, rate.result, z), estimate)]

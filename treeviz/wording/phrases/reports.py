@@ -83,11 +83,15 @@ PHRASES = {
         "As grown it splits on {attribute}, and pruning cuts that split.",
         "生成时按 {attribute} 划分，随后被剪去。",
     ),
+    "not_allowed": (
+        "The best split is on {attribute}, and pre-pruning does not allow it.",
+        "最优划分属性为 {attribute}，但预剪枝禁止划分。",
+    ),
     # The table of alpha
     "pruning": ("Pruning", "剪枝"),
     "path_of_trees": (
         "There is {n} tree to choose from:|"
-        "A rising α leaves {n} trees in turn. Each is best from its α on, which is rounded up:",
+        "As α rises, pruning gives {n} trees. Each is best from its α (rounded up) to the next:",
         "α 逐渐增大，依次得到 {n} 棵子树，每棵自其 α（已向上舍入）起为最优：",
     ),
     "leaves_column": ("leaves", "叶结点数"),

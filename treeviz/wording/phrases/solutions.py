@@ -14,7 +14,7 @@ PHRASES = {
     ),
     "validation_rows": ("The validation samples:", "验证集："),
     "rounding": (
-        "Results come from unrounded numbers. ≈ marks one that the rounded numbers just miss.",
+        "Results use unrounded numbers. ≈ marks where the rounded ones give another last digit.",
         "各结果由未舍入的数算得。用前面已舍入的数验算时末位不符的，以 ≈ 标出。",
     ),
     # A node's table
@@ -30,8 +30,12 @@ PHRASES = {
     "penalty_column": ("penalty", "修正量"),
     "known_row": ("(all known)", "（无缺失）"),
     "missing_row": ("(missing)", "（缺失）"),
-    "choice": ("Choice", "选择"),
+    "choice": ("Choice", "划分选择"),
     "branch_to": ("{branch} → node {number}", "{branch} → 结点 {number}"),
+    "shared_out": (
+        "Samples with no value for it ({ids}) go down every branch, in the shares ",
+        "缺失该属性的样本（{ids}）进入所有分支，权重依次乘以",
+    ),
     "branches_left_out": (
         "{n} lighter branch is left out.|{n} lighter branches are left out.",
         "另有 {n} 个较小的分支从略。",
@@ -94,31 +98,45 @@ PHRASES = {
     "first_set": ("first set", "前一组"),
     "second_set": ("second set", "后一组"),
     "best": ("best", "最优"),
-    "each_threshold": (
-        "{attribute}, {score} at each threshold. {scores}",
-        "{attribute} 各划分点的{score}。{scores}",
+    "thresholds_of": ("thresholds of {attribute}", "{attribute} 的划分点"),
+    "divisions_of": ("divisions of {attribute}", "{attribute} 的二分方式"),
+    # Pruning by validation samples
+    "how_pre": (
+        "From the top, a split is made only if it improves the whole tree's {quality} on the "
+        "validation samples.",
+        "自上而下，仅当划分能改善整棵树的验证集{quality}时才划分。",
     ),
-    "each_division": (
-        "{attribute}, {score} of each division. {scores}",
-        "{attribute} 各二分方式的{score}。{scores}",
+    "how_post": (
+        "From the bottom, a split becomes a leaf only if that improves the whole tree's {quality} "
+        "on the validation samples.",
+        "自下而上，仅当剪为叶结点能改善整棵树的验证集{quality}时才剪枝。",
     ),
+    "arriving_column": ("samples here", "验证样本"),
+    "right_column": ("right", "分对"),
+    "if_leaf": ("{what} as a leaf", "不划分时{what}"),
+    "if_split": ("{what} if split", "划分后{what}"),
+    "no_ids": ("none", "无"),
+    "kept_cell": ("split", "划分"),
+    "cut_cell": ("leaf", "剪枝"),
     # Pruning by estimated errors
     "errors_rule": (
         "A leaf of N samples, e of them wrong, is estimated to make E(N, e) errors: the upper "
-        "limit at confidence {c}, where z = {z}. A subtree's estimate, E(T), is the sum of its "
+        "limit at confidence {c}. A subtree's estimate, E(T), is the sum of its "
         "branches'. From the bottom up, the simpler choice is taken unless its estimate is over "
         "{allowance} higher.",
-        "含 N 个样本、其中 e 个分错的叶结点，其估计错误数 E(N, e) 取置信因子 {c} 下的上限"
-        "（z = {z}）。子树的估计错误数 E(T) 为各分支之和。自下而上比较，"
+        "含 N 个样本、其中 e 个分错的叶结点，其估计错误数 E(N, e) 取置信因子 {c} 下的上限。"
+        "子树的估计错误数 E(T) 为各分支之和。自下而上比较，"
         "只要较简单者的估计值高出不超过 {allowance}，就取较简单者。",
+    ),
+    "where": (", where ", "，其中"),
+    "estimate_limits": (
+        "For e between 0 and 1, interpolate. Where e + 0.5 reaches N, the estimate is N.",
+        "e 在 0 与 1 之间时用线性插值；e + 0.5 不小于 N 时，估计值为 N。",
     ),
     "node_number": ("Node {number}", "结点 {number}"),
     "as_a_leaf": ("As a leaf: ", "作叶结点："),
     "as_a_subtree": ("As a subtree: ", "作子树："),
-    "as_raised": (
-        "With its heaviest branch raised in its place: {value}",
-        "将最大的分支提升上来：{value}",
-    ),
+    "as_raised": ("With its heaviest branch raised in its place: ", "将最大的分支提升上来："),
     "wrong_as_leaf": ("Training errors as a leaf: {n}", "作叶结点的训练错误数：{n}"),
     "wrong_as_subtree": ("Training errors in its subtree's leaves: ", "子树各叶结点的训练错误数："),
     "verdict_kept": ("The split stays.", "保留此划分。"),
@@ -153,12 +171,17 @@ PHRASES = {
     ),
     # Exercises
     "task": ("Task", "题目"),
+    "from_the_file": (
+        "Work from the data file that comes with this sheet: {n} samples, and the attributes "
+        "{names}.",
+        "数据见随题所附的文件：{n} 个样本，属性为 {names}。",
+    ),
     "task_tree": (
         "Grow a decision tree that predicts {target}. Fill in a table for each node that you "
-        "split, to {n} decimals. Use as many tables as you need, and leave out an attribute that "
-        "has one value left.",
+        "split, to {n} decimals. You may need fewer tables than are printed, or more. Leave out an "
+        "attribute that has only one value at the node.",
         "生成预测 {target} 的决策树。每划分一个结点填写一张表，保留 {n} 位小数。"
-        "表可多可少，按需使用；只剩一个取值的属性不必填写。",
+        "所附空表未必恰好够用，可自行增减；在结点上只剩一个取值的属性不必填写。",
     ),
     "task_node": (
         "Find what a decision tree for {target} does at this node. Work to {n} decimals.",
@@ -176,8 +199,8 @@ PHRASES = {
     "how_gini": ("Split on the lowest Gini index.", "选基尼指数最小的属性划分。"),
     "how_variance": (
         "Split on the greatest fall in variance, which is the least squared error. A variance is "
-        "divided by n, not n − 1.",
-        "选方差减少量最大（即平方误差最小）的属性划分。方差除以 n，而非 n − 1。",
+        "divided by the number of samples.",
+        "选方差减少量最大（即平方误差最小）的属性划分。方差以样本数为分母。",
     ),
     "how_multiway": (
         "A category gets a branch for each value.",
@@ -196,10 +219,10 @@ PHRASES = {
         "Cut a numeric attribute at the midpoint with the highest gain, or the lowest that ties, "
         "then move it down to a value of the table. Each side needs a tenth of the samples divided "
         "by the number of classes, but never over 25. With k thresholds allowed among n samples, "
-        "take log2(k)/n off the gain.",
+        "take log2(k)/n off the gain. If none is left, leave the attribute out.",
         "连续属性取信息增益最大的中点（并列时取最小者），再下移至表中的取值。"
         "每侧样本数须达到样本数的十分之一除以类别数（至多要求 25 个）。"
-        "n 个样本中有 k 个可用划分点时，增益减去 log2(k)/n。",
+        "n 个样本中有 k 个可用划分点时，增益减去 log2(k)/n；不再为正则不作候选。",
     ),
     "how_missing": (
         "? is a missing value. Score an attribute on the samples that have it, and multiply by "
@@ -217,11 +240,19 @@ PHRASES = {
         "Split no node at level {n}. The root is at level 0.",
         "第 {n} 层的结点不再划分，根结点为第 0 层。",
     ),
+    "how_far": (
+        "Work only the nodes down to level {n}. The root is at level 0.",
+        "只需算到第 {n} 层的结点，根结点为第 0 层。",
+    ),
     "how_balanced": ("Split no node whose classes are even.", "各类样本数均等的结点不划分。"),
     "how_ties": ("When attributes tie, the leftmost column wins.", "属性并列时，取最靠左的一列。"),
     "how_preferred": (
         "When attributes tie, prefer {names}, and then the leftmost column.",
         "属性并列时，依次优先取 {names}，再取最靠左的一列。",
+    ),
+    "how_stop": (
+        "Stop at a node whose samples all have one answer, or that no attribute can split.",
+        "结点的样本标记全部相同，或没有属性可供划分时，停止划分。",
     ),
     "how_majority": (
         "A leaf takes its majority class: on a tie the one that is first in the table, and with "
@@ -248,14 +279,6 @@ PHRASES = {
     ),
     "task_path": ("Find the α at which each cut is made.", "求每次剪枝时的 α。"),
     "task_alpha": ("Prune at α = {alpha}.", "按 α = {alpha} 剪枝。"),
-    "task_pre": (
-        "From the top, keep a split only if it improves the validation {quality}.",
-        "自上而下，仅当划分能改善验证集{quality}时才划分。",
-    ),
-    "task_post": (
-        "From the bottom, make a split a leaf if that improves the validation {quality}.",
-        "自下而上，若剪为叶结点能改善验证集{quality}，则剪枝。",
-    ),
     "accuracy_word": ("accuracy", "精度"),
     "rmse_word": ("RMSE", "均方根误差"),
     "node_column": ("node", "结点"),

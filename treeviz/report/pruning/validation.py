@@ -1,0 +1,92 @@
+"""Pre- and post-pruning: how the validation samples judge each split, in the order of judging."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from treeviz.base.digits import percent
+from treeviz.base.segments import Floats
+from treeviz.learn.workings.subtrees import is_same
+from treeviz.learn.workings.validation import compare
+from treeviz.report.document import Block, Grid, Heading, Paragraph
+from treeviz.report.givens import printed_validation
+from treeviz.report.node_work import ID_ROOM, Detail
+from treeviz.table.table import Table
+from treeviz.tree.node import Node
+from treeviz.tree.ties import TOLERANCE
+from treeviz.tree.tree import Tree
+from treeviz.wording.id_list import id_list
+from treeviz.wording.wording import Wording
+
+
+def by_validation(
+    table: Table, nodes: Sequence[Node], say: Wording, detail: Detail
+) -> Iterator[Block]:
+    tree = nodes[0].tree
+    direction = 1 if tree.growth.prune == "pre" else -1
+    rows = [
+        _row(table, node, node.accuracies, say)
+        for node in sorted(nodes, key=lambda node: direction * node.depth)
+        if node.accuracies
+    ]
+    if rows:
+        yield Heading(say("pruning"))
+        yield validation_rule(tree, say)
+        yield Grid(validation_headings(tree, say), rows)
+
+
+def validation_rule(tree: Tree, say: Wording) -> Paragraph:
+    return Paragraph.of(say(f"how_{tree.growth.prune}", quality=_quality(tree, say)))
+
+
+def validation_headings(tree: Tree, say: Wording) -> tuple[str, ...]:
+    def both(what: str) -> tuple[str, str]:
+        return say("if_leaf", what=what), say("if_split", what=what)
+
+    samples: tuple[str, ...] = ()
+    if printed_validation(tree):
+        outcome = say("error_column" if tree.schema.is_regression else "right_column")
+        samples = (say("arriving_column"), *both(outcome))
+    return say("node_column"), *samples, *both(_quality(tree, say)), say("verdict_column")
+
+
+def _quality(tree: Tree, say: Wording) -> str:
+    return say("rmse_word" if tree.schema.is_regression else "accuracy_word")
+
+
+def _row(table: Table, node: Node, qualities: tuple[float, float], say: Wording) -> tuple[str, ...]:
+    validation = printed_validation(node.tree)
+    return (
+        str(node.number),
+        *(_samples(table, validation, node, say) if validation else ()),
+        *(_whole_tree(node.tree, quality, say) for quality in qualities),
+        say("kept_cell" if node.split else "cut_cell"),
+    )
+
+
+def _samples(table: Table, validation: Table, node: Node, say: Wording) -> Iterator[str]:
+    """Those that reach the node, and then their outcome without its split and with it."""
+    comparison = compare(table, validation, node)
+
+    def ids(weights: Floats) -> str:
+        some = np.flatnonzero(weights > TOLERANCE * comparison.weights)
+        listed = id_list(validation.samples, comparison.rows[some], weights[some], say, ID_ROOM)
+        return listed or say("no_ids")
+
+    yield ids(comparison.weights)
+    for losses in (comparison.losses_as_leaf, comparison.losses_as_split):
+        if table.schema.is_regression:
+            yield say.score(node.tree.root, float(comparison.weights @ losses))
+        else:
+            yield ids(comparison.weights * (1 - losses))
+
+
+def _whole_tree(tree: Tree, quality: float, say: Wording) -> str:
+    if tree.schema.is_regression:
+        return say.quantity(tree, quality)
+    if tree.validation is None:
+        return percent(quality)
+    whole = float(tree.validation.samples.weights.sum())
+    right = say.weight(round(quality * whole, 12))
+    sign = "=" if is_same(float(right), quality * whole) else "≈"
+    return f"{right}/{say.weight(whole)} {sign} {percent(quality)}"
