@@ -70,7 +70,7 @@ def peak_bytes(frame, **options):
 
 
 def test_pruning_a_deep_tree_takes_about_the_memory_of_growing_it():
-    # Each level peels off one value of x, so the rows pass 15 levels on average.
-    x = np.arange(30_000) % 30
+    # Each level peels off one value of x, so the rows pass 30 levels on average.
+    x = np.arange(20_000) % 60
     frame = pd.DataFrame({"x": x / 2, "y": np.where(x % 2, "a", "b")})
-    assert peak_bytes(frame, prune="errors") < 2 * peak_bytes(frame)
+    assert peak_bytes(frame, prune="errors") < 1.8 * peak_bytes(frame)

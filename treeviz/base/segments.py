@@ -47,13 +47,16 @@ def runs(sizes: Ints, limit: int) -> list[slice]:
 def stable_sort(keys: Ints) -> tuple[Ints, Ints]:
     """Non-negative keys in order, and where each came from."""
     bits = len(keys).bit_length()
-    if int(keys.max(initial=0)).bit_length() + bits > 63:
+    all_bits = int(keys.max(initial=0)).bit_length() + bits
+    if all_bits > 63:
         order = np.argsort(keys, kind="stable")
         return keys[order], order
     # Sorting values is several times faster than argsort, so each key carries its position.
-    packed = np.left_shift(keys, bits, dtype=np.int64)
-    packed |= np.arange(len(keys))
+    packed = keys.astype(np.int32 if all_bits < 32 else np.int64)
+    packed <<= bits
+    packed |= np.arange(len(keys), dtype=packed.dtype)
     packed.sort()
+    packed = packed.astype(np.int64, copy=False)
     order = packed & ((1 << bits) - 1)
     packed >>= bits
     return packed, order

@@ -139,14 +139,17 @@ class ErrorPruning:
 
     def _estimate(self, roots: Frontier, places: Ints) -> Floats:
         """The errors expected if each root's rows went down the subtree at a place."""
-        totals, owners = np.zeros(len(roots)), np.arange(len(roots))
+        owners, leaves = np.arange(len(roots)), []
         for depth, step in enumerate(steps(self._table, self.plan, roots, places)):
             if depth:
                 owners = owners[step.children.parents]
-            estimates = np.where(step.is_inner, 0, self._as_leaves(step.children.frontier))
-            totals += np.bincount(owners, estimates, len(roots))
+            frontier, is_leaf = step.children.frontier, ~step.is_inner
+            about = owners, frontier.node_weights, frontier.majority_weights
+            leaves.append([each[is_leaf] for each in about])
             owners = owners[step.is_inner]
-        return totals
+        owners, weights, right = map(np.concatenate, zip(*leaves, strict=True))
+        estimates = estimated_errors(weights, weights - right, self._confidence)
+        return np.bincount(owners, estimates, len(roots)).astype(float)
 
     def _as_leaves(self, frontier: Frontier) -> Floats:
         weights = frontier.node_weights
