@@ -1,6 +1,7 @@
 """Every feature on a table and on ten times its rows, through Python and the command line."""
 
 import logging
+import math
 import sys
 import tempfile
 from contextlib import chdir
@@ -37,7 +38,7 @@ def written_tables(rows: int) -> pd.DataFrame:
         "ids": table.set_axis(pd.Index(ids, name="id")).reset_index(),
         "wide": noisy_table(rows // 100, 2000, 3, 2),
         "deep": pd.DataFrame({"x": np.arange(rows // 100) / 2, "y": np.arange(rows // 100) % 2}),
-        "classes": noisy_table(rows, 12, 300, 500),
+        "classes": noisy_table(rows, 12, min(300, rows // 10), 500),
         "values": noisy_table(rows, 4, min(3000, rows // 10), 3),
     }.items():
         frame.to_csv(f"{name}.csv", index=False)
@@ -109,7 +110,12 @@ def features(rows: int) -> dict[str, tuple[Work, str]]:
 
 def timed(call: Work, command: str) -> list[float]:
     works = [call, process(TREEVIZ, *command.split())] if command else [call]
-    return side_by_side(*works, rounds=1)
+    try:
+        return side_by_side(*works, rounds=1)
+    except (treeviz.TreevizError, RuntimeError) as error:
+        # One feature that fails must not cost the others' measurements.
+        failures.append(f"{command}: {error}")
+        return [math.nan] * len(works)
 
 
 def measure(rows: int) -> dict[str, list[float]]:
@@ -121,6 +127,7 @@ def measure(rows: int) -> dict[str, list[float]]:
 
 
 logging.disable()
+failures: list[str] = []
 with tempfile.TemporaryDirectory() as folder, chdir(folder):
     draw(build(noisy_table(100, 3, None, 2)))
     small, large = measure(ROWS // 10), measure(ROWS)
@@ -131,3 +138,5 @@ for name, times in large.items():
     ]
     row(name, *pairs[0], *(pairs[1] if pairs[1:] else ("", "")))
 row("`--help`", "", "", f"{side_by_side(process(TREEVIZ, '--help'))[0]:.2f} s", "")
+if failures:
+    sys.exit("\n".join(failures))
