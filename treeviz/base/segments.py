@@ -52,7 +52,7 @@ def stable_sort(keys: Ints) -> tuple[Ints, Ints]:
         order = np.argsort(keys, kind="stable")
         return keys[order], order
     # Sorting values is several times faster than argsort, so each key carries its position.
-    packed = keys.astype(np.int32 if all_bits < 32 else np.int64)
+    packed: Array = keys.astype(np.int32 if all_bits < 32 else np.int64)
     packed <<= bits
     packed |= np.arange(len(keys), dtype=packed.dtype)
     packed.sort()
