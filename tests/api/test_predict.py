@@ -72,3 +72,9 @@ def test_formulas_stay_text_and_signs_and_numbers_stay_as_they_are(cli, table):
     assert header[1] == "'=note"
     assert [row[1] for row in written] == ["'" + cell for cell in cells[:4]] + cells[4:]
     assert {row[2] for row in written} == {"-"}
+
+
+def test_rows_that_name_their_classes_otherwise_get_no_accuracy(cli, table):
+    rows = table("a,y\np,0\nq,1\n", "rows.csv")
+    result = cli("predict", table("a,y\np,died\nq,survived\n"), rows)
+    assert "0.0%" not in result.err and "no accuracy is given" in result.err

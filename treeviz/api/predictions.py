@@ -97,6 +97,12 @@ def _predict_table(source: Source, rows: "Data | Array", options: PredictOptions
     score = Score.of(prediction, table.samples)
     if not len(score):
         return Predicted(frame, [])
+    if score.classes and (score.actual == len(score.classes)).all():
+        warn(
+            f"{sheet.name}: no accuracy is given, because no row's {quoted(tree.schema.target)} "
+            f"is one of the tree's classes, {listed(score.classes)}"
+        )
+        return Predicted(frame, [])
     report = score_report(score, tree, are_training_rows(prediction, table, tree), say)
     return Predicted(frame, list(report))
 
