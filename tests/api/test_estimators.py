@@ -117,3 +117,11 @@ def test_scikit_learn_is_imported_only_for_an_estimator():
     )
     ran = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True)
     assert ran.stderr.strip().endswith("pip install scikit-learn")
+
+
+def test_calls_in_scikit_learns_manner_are_told_what_to_pass():
+    X, y = pd.DataFrame({"a": list("pq")}), pd.Series(list("uv"))
+    with pytest.raises(treeviz.TreevizError, match="from_sklearn"):
+        treeviz.draw(treeviz.TreeClassifier().fit(X, y))
+    with pytest.raises(treeviz.TreevizError, match="not X and y"):
+        treeviz.evaluate(X, y)

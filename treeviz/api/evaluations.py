@@ -41,6 +41,8 @@ def evaluate(
 
     An `output` gets the report (.txt, .md, .tex, .json) or the error curve (.svg, .png, .pdf).
     """
+    if hasattr(output, "shape"):
+        raise TreevizError("evaluate takes one table, not X and y. Name its column with target=.")
     options, paths = resolve(EvaluateOptions, options), as_paths(output)
     formats = {path: format_of(path, options["format"], _FORMATS) for path in paths}
     if not set(formats.values()) & set(_PICTURES):

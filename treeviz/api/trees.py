@@ -34,9 +34,9 @@ def build(data: Data, **options: Unpack[BuildOptions]) -> Tree:
 
 def save(tree: Tree, path: FilePath) -> None:
     """Write a tree as JSON that stands alone."""
-    check_tree_path(path)
     if not isinstance(tree, Tree):
         raise TreevizError(f"save takes a Tree, not {type(tree).__name__}. Call build first.")
+    check_tree_path(path)
     write_files({path: to_json(tree)})
 
 
@@ -61,6 +61,11 @@ def tree_of(source: Source, options: BuildOptions, also_takes: Collection[str] =
 
 def open_source(source: Source, options: BuildOptions) -> "Tree | Sheet":
     check_combination(options)
+    if hasattr(type(source), "fit"):
+        raise TreevizError(
+            f"{type(source).__name__} is a model, not a Tree. Give treeviz.from_sklearn(model, X, y)"
+            ", or the tree_ of a TreeClassifier or TreeRegressor."
+        )
     opened = read_source(source)
     if isinstance(opened, File) and is_saved_tree(opened):
         return from_json(opened)
