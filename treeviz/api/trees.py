@@ -63,8 +63,8 @@ def open_source(source: Source, options: BuildOptions) -> "Tree | Sheet":
     check_combination(options)
     if hasattr(type(source), "fit"):
         raise TreevizError(
-            f"{type(source).__name__} is a model, not a Tree. Give treeviz.from_sklearn(model, X, y)"
-            ", or the tree_ of a TreeClassifier or TreeRegressor."
+            f"{type(source).__name__} is a model, not a Tree. Give from_sklearn(model, X, y), "
+            "or the tree_ of a TreeClassifier or TreeRegressor."
         )
     opened = read_source(source)
     if isinstance(opened, File) and is_saved_tree(opened):
