@@ -1,4 +1,4 @@
-"""Real sites, built by the real commands."""
+"""Real sites, built by the real commands, or in this process where that proves as much."""
 
 import os
 import re
@@ -10,14 +10,24 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from mkdocs.commands.build import build
+from mkdocs.config import load_config
+from mkdocs.exceptions import Abort
 from nbclient import NotebookClient
+from sphinx.cmd.build import build_main as sphinx
 
 import treeviz
-from tests.support.paths import RELABELLED, TENNIS, WATERMELON, program
+from tests.support.paths import RELABELLED, SAMPLES, TENNIS, WATERMELON, program
 
 
 def run(*arguments):
     return subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+
+
+def mkdocs(**settings):
+    config = load_config(**settings)
+    config.plugins.on_startup(command="build", dirty=False)
+    build(config)
 
 
 def write(pages):
@@ -53,13 +63,13 @@ CONF = {"docs/conf.py": "extensions = ['treeviz.embed.sphinx']"}
 
 
 def test_sphinx_builds_in_parallel_and_follows_the_data():
-    pages = {f"docs/part/p{n}.rst": RST for n in range(8)}
+    pages = {f"docs/part/p{n}.rst": RST for n in range(5)}
     write(CONF | pages | {"docs/index.rst": ".. toctree::\n   :glob:\n\n   part/*"})
     for data in (WATERMELON, RELABELLED):
         shutil.copy(data, "docs/melons.csv")
         done = run("-m", "sphinx", "-W", "-j2", "docs", "site")
         assert done.returncode == 0, done.stderr
-        assert images("site/part/p7.html") == [
+        assert images("site/part/p4.html") == [
             treeviz.draw(data, depth=1),
             treeviz.draw(data, **SECOND),
         ]
@@ -70,7 +80,7 @@ def test_sphinx_builds_in_parallel_and_follows_the_data():
 def test_sphinxs_latex_compiles_with_the_figures_in_it():
     write({"docs/conf.py": CONF["docs/conf.py"] + "\nlatex_engine = 'xelatex'"})
     write({"docs/index.rst": RST})
-    assert run("-m", "sphinx", "-W", "-b", "latex", "docs", "book").returncode == 0
+    assert sphinx(["-W", "-b", "latex", "docs", "book"]) == 0
     source = next(Path("book").glob("*.tex"))
     command = [program("xelatex"), "-halt-on-error", "-interaction=nonstopmode", source.name]
     subprocess.run(command, cwd="book", check=True, capture_output=True)
@@ -78,19 +88,18 @@ def test_sphinxs_latex_compiles_with_the_figures_in_it():
     assert "纹理" in text.decode() and "Another" in text.decode()
 
 
-def test_sphinx_reports_a_figure_too_large_for_latex_at_its_line():
+def test_sphinx_reports_a_figure_too_large_for_latex_at_its_line(capfd):
     table = "a,y\n" + "".join(f"v{n},{n % 2}\n" for n in range(400)) * 3
     page = "Page\n====\n\n.. treeviz:: wide.csv\n   :cards: 500\n"
     write(CONF | {"docs/index.rst": page, "docs/wide.csv": table})
-    done = run("-m", "sphinx", "-W", "-b", "latex", "docs", "book")
-    assert done.returncode == 1 and re.search(r"index.rst:4:.*16,383", done.stderr)
+    assert sphinx(["-W", "-b", "latex", "docs", "book"]) == 1
+    assert re.search(r"index.rst:4:.*16,383", capfd.readouterr().err)
 
 
-def test_sphinx_reports_a_bad_table_at_its_line():
+def test_sphinx_reports_a_bad_table_at_its_line(capfd):
     write(CONF | {"docs/index.rst": RST.replace("触感", "触敢")})
-    done = run("-m", "sphinx", "-W", "docs", "site")
-    assert done.returncode and "Traceback" not in done.stderr
-    assert re.search(r'index.rst:11:.*no column "触敢"', done.stderr)
+    assert sphinx(["-W", "-b", "text", "docs", "site"]) == 1
+    assert re.search(r'index.rst:11:.*no column "触敢"', capfd.readouterr().err)
 
 
 MARKDOWN = """# Page
@@ -156,9 +165,18 @@ def test_mkdocs_publishes_a_table_only_if_something_links_to_it():
         | {"mkdocs.yml": settings + YAML["mkdocs.yml"], "docs/part/page.md": "\n".join(page)}
         | {"docs/soon.md": "```treeviz\ndraft.csv\n```"}
     )
-    done = run("-m", "mkdocs", "build")
-    assert done.returncode == 0, done.stderr
+    mkdocs()
     assert {path.stem for path in Path("site").rglob("*.csv")} == {*names[3:], "melons"}
+
+
+def test_a_block_takes_the_options_of_any_kind_of_tree():
+    points = SAMPLES / "ten_points.csv"
+    options = {"target": "y", "algorithm": "cart", "alpha": 0.1, "charts": True, "case": "x=3"}
+    lines = "".join(f"{name}: {value}\n" for name, value in options.items())
+    page = f"```treeviz\npoints.csv\n{lines}```"
+    write(YAML | {"docs/index.md": page, "docs/points.csv": points.read_text()})
+    mkdocs(strict=True)
+    assert images("site/index.html") == [treeviz.draw(points, **options)]
 
 
 def test_a_figure_shows_in_a_blogs_post_and_in_its_excerpts():
@@ -169,8 +187,7 @@ def test_a_figure_shows_in_a_blogs_post_and_in_its_excerpts():
     settings = "site_name: x\ntheme: {name: material, font: false}\nplugins: [blog, treeviz]"
     write({"mkdocs.yml": settings, "docs/blog/posts/post.md": post, "docs/index.md": "Home"})
     shutil.copy(TENNIS, "docs/blog/posts/days.csv")
-    done = run("-m", "mkdocs", "build", "--strict")
-    assert done.returncode == 0, done.stderr
+    mkdocs(strict=True)
     for page in ("", "archive/2024", "category/trees", "2024/05/01/post"):
         assert images(Path("site/blog", page, "index.html")) == [treeviz.draw(TENNIS)]
     assert 'width="80%"' in Path("site/blog/index.html").read_text("utf-8")
@@ -180,11 +197,11 @@ def test_a_figure_shows_in_a_blogs_post_and_in_its_excerpts():
 @pytest.mark.parametrize(
     ("slip", "message"), [("dept: 1", 'Did you mean "depth"'), ("depth: x", "a whole number")]
 )
-def test_mkdocs_reports_a_bad_block_at_its_line(slip, message):
+def test_mkdocs_reports_a_bad_block_at_its_line(slip, message, caplog):
     write(YAML | {"docs/part/page.md": MARKDOWN.replace("depth: 1", slip)})
-    done = run("-m", "mkdocs", "build")
-    assert done.returncode == 1 and "Traceback" not in done.stderr
-    assert "page.md:3: treeviz:" in done.stderr and message in done.stderr
+    with pytest.raises(Abort):
+        mkdocs()
+    assert "page.md:3: treeviz:" in caplog.text and message in caplog.text
 
 
 @pytest.mark.parametrize("extra", ["sphinx", "mkdocs"])

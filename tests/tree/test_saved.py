@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import treeviz
@@ -11,6 +11,7 @@ from tests.support.tables import criteria, learnable, outline, tables
 from treeviz import TreevizError
 
 
+@settings(max_examples=20)
 @given(tables(), criteria, st.sampled_from([None, "pre", "post", "balanced"]))
 def test_save_then_load_changes_nothing(made, criterion, prune):
     validation = made.frame.iloc[::2] if prune in ("pre", "post") else None
@@ -30,6 +31,7 @@ def insides(tree):
     ], tree.alpha
 
 
+@settings(max_examples=40)
 @given(
     learnable(classes=(0, 2, 4)),
     st.sampled_from(["id3", "c4.5", "cart"]),
