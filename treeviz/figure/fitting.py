@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import floor, fsum
+from math import fsum
 from typing import Any, NamedTuple
 
 from treeviz.base.errors import TreevizError
@@ -43,8 +43,7 @@ class Plan:
         self.setting = Setting(theme, direction == "right", sizes)
         self._room = SCREEN.width, SCREEN.height
         if page:
-            least_scale = page.smallest_text / sizes.small
-            self._room = floor(page.width) / least_scale, floor(page.height) / least_scale
+            self._room = page.room_for(sizes.small)
             self.setting = replace(self.setting, margin=_MARGIN_ON_A_PAGE, room=self._room)
 
     def fits(self, shown: Sequence[Shown[Any]]) -> bool:
@@ -83,8 +82,7 @@ class Plan:
         arrangement = TreeArrangement(figure, self.setting)
         scene = arrangement.scene()
         if page:
-            scales = floor(page.width) / scene.width, floor(page.height) / scene.height
-            scene = replace(scene, scale=min(*scales, page.largest_scale))
+            scene = replace(scene, scale=page.scale_of(scene.width, scene.height))
         return Fitted(arrangement.figure, scene, self.setting.is_sideways)
 
     def _arranged(self, shown: Sequence[Shown[Any]]) -> TreeArrangement:
@@ -92,11 +90,11 @@ class Plan:
 
 
 def fitted(subject: Subject[Any]) -> Fitted:
-    options = subject.options
-    if options["layout"] == "outline":
-        return _as_outline(subject)
-    name = options["page"]
-    plan, shown = on_screen(subject) if name is None else on_page(subject, page_named(name))
+    name = subject.options["page"]
+    page = None if name is None else page_named(name)
+    if subject.options["layout"] == "outline":
+        return _as_outline(subject, page)
+    plan, shown = on_screen(subject) if page is None else on_page(subject, page)
     return plan.finished(shown)
 
 
@@ -115,11 +113,9 @@ def on_screen(subject: Subject[Any]) -> tuple[Plan, list[Shown[Any]]]:
     return plan, shown
 
 
-def _as_outline(subject: Subject[Any]) -> Fitted:
+def _as_outline(subject: Subject[Any], page: Page | None) -> Fitted:
     from treeviz.figure.outline.fitting import Outline
 
-    name = subject.options["page"]
-    page = None if name is None else page_named(name)
     outline = Outline(subject, page, _MARGIN_ON_A_PAGE if page else MARGIN).fitted()
     if outline is None:
         assert page is not None

@@ -1,6 +1,7 @@
 """The room that a figure has: on a screen, or within a page's margins."""
 
 import re
+from math import floor
 from typing import NamedTuple
 
 from treeviz.base.errors import TreevizError, quoted
@@ -19,6 +20,15 @@ class Page(NamedTuple):
     smallest_text: float = 7
     largest_scale: float = 1
     """A figure with room to spare grows up to this multiple of its natural size."""
+
+    def room_for(self, smallest_size: float) -> tuple[float, float]:
+        """The largest figure that can shrink onto the page, given the size of its smallest text."""
+        least_scale = self.smallest_text / smallest_size
+        return floor(self.width) / least_scale, floor(self.height) / least_scale
+
+    def scale_of(self, width: float, height: float) -> float:
+        """The scale at which a figure of this size is printed."""
+        return min(floor(self.width) / width, floor(self.height) / height, self.largest_scale)
 
 
 def _inside(width: float, height: float, margin: float = _INCH) -> Page:

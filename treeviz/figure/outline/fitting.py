@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from math import floor
 from typing import Any
 
 from treeviz.base.errors import TreevizError
@@ -37,10 +36,7 @@ class Outline:
         self._detail = options["detail"] or "full"
         self._subject, self._page, self._margin = subject.drawn_at("compact"), page, margin
         self._writer = LineWriter(self._subject)
-        self._room: tuple[float, float] = _SCREEN
-        if page:
-            least_scale = page.smallest_text / SMALL_SIZE
-            self._room = floor(page.width) / least_scale, floor(page.height) / least_scale
+        self._room = page.room_for(SMALL_SIZE) if page else _SCREEN
 
     def fitted(self) -> tuple[Figure, Scene] | None:
         """None if it cannot fit the page."""
@@ -58,8 +54,7 @@ class Outline:
         content = replace(content, lines=self._writer.with_win_rates(shown, content.lines))
         scene = self._table(content).scene()
         if page:
-            scales = floor(page.width) / scene.width, floor(page.height) / scene.height
-            scene = replace(scene, scale=min(*scales, page.largest_scale))
+            scene = replace(scene, scale=page.scale_of(scene.width, scene.height))
         return content.figure, scene
 
     def _fits(self, shown: Sequence[Shown[Node]]) -> bool:
