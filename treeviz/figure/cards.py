@@ -16,6 +16,7 @@ from treeviz.figure.themes import COLOURED_CLASSES
 from treeviz.tree.node import Node
 from treeviz.tree.parts import Reason
 from treeviz.tree.tree import Tree
+from treeviz.wording.heaviest import heaviest
 from treeviz.wording.id_list import id_list
 from treeviz.wording.method import raising
 
@@ -31,8 +32,8 @@ def class_colours(trees: Sequence[Tree]) -> dict[str, int]:
         totals = np.bincount(samples.classes, samples.weights, len(tree.schema.classes))
         for name, weight in zip(tree.schema.classes, totals.tolist(), strict=True):
             weights[name] = weights.get(name, 0) + weight
-    heaviest = set(sorted(weights, key=lambda name: -round(weights[name], 6))[:COLOURED_CLASSES])
-    places = {name: at for at, name in enumerate(name for name in weights if name in heaviest)}
+    coloured = set(heaviest(weights, COLOURED_CLASSES))
+    places = {name: at for at, name in enumerate(name for name in weights if name in coloured)}
     return {name: places.get(name, COLOURED_CLASSES) for name in weights}
 
 
@@ -73,7 +74,7 @@ class CardWriter(RankingWriter):
         card = Card(
             kind,
             self.title(node),
-            number=f"#{node.number}" if self.shows_working else "",
+            number=self._number(node),
             branch=say.branch(node),
             flow=node.weight / self.whole if self.whole else 0,
             colour=self.colour(node),
@@ -111,11 +112,7 @@ class CardWriter(RankingWriter):
     def folded(self, node: Node) -> Card:
         """The small card of a subtree: what it would predict as a leaf."""
         card = replace(self, detail="minimal").card(node)
-        card = card._replace(
-            kind="folded",
-            title=self.say.answer(node),
-            number=f"#{node.number}" if self.shows_working else "",
-        )
+        card = card._replace(kind="folded", title=self.say.answer(node), number=self._number(node))
         return card if self.detail == "minimal" else self.targets.summed_up(card, [node])
 
     def shared(self, leaves: Sequence[Node]) -> Card:
@@ -144,6 +141,9 @@ class CardWriter(RankingWriter):
         if len(lines) > _LISTED_STOPS:
             lines[_LISTED_STOPS - 1 :] = [self.say("more", n=len(lines) - _LISTED_STOPS + 1)]
         return card._replace(remarks=tuple(lines), stop=" ".join(lines))
+
+    def _number(self, node: Node) -> str:
+        return f"#{node.number}" if self.shows_working else ""
 
     def _best_unused(self, leaf: Node) -> tuple[str, ...]:
         best = next((each for each in leaf.candidates if each.eligible), None)

@@ -8,12 +8,13 @@ from typing import Generic, Protocol, Self, TypeVar
 
 from treeviz.base.errors import TreevizError
 from treeviz.options.drawing import MAX_CARDS, ViewOptions
+from treeviz.tree.ties import TOLERANCE
 
 FIGURE_CARDS = 60
 # A node with more branches first shows this many cards; its other branches compete by weight.
 FIRST_BRANCHES = 8
-# Room that an important split could not use is not given to one this many times less so.
-_MOST_SLIGHTER = 6
+# Once a split has found no room, none that is this many times less important may open.
+_WIDEST_PRIORITY_RATIO = 6
 NEVER = -1_000
 """Added to a priority, this keeps a node folded whatever the room."""
 
@@ -120,20 +121,21 @@ def select(
 
     tops = [_Slot([root], 0) for root in roots]
     opened = [slot for top in tops for slot in _with_needed_way(top, rules)]
-    room = cards - len(opened) - sum(bool(slot.waiting) for slot in opened)
+    room = cards - len(tops) - sum(map(_cards_below, opened))
     for slot in opened:
         offer(slot)
     least = 0.0
     while queue and room > 0 and -queue[0][0] >= least:
         rank, _, slot = heapq.heappop(queue)
         shown, waiting = slot.children, slot.waiting
+        cards_before = _cards_below(slot)
         branches = waiting or _branches(slot, rules)
         for adding in [1] if waiting else _first_showings(branches, room, slot.depth == 0, rules):
             # A last branch takes the card that would have stood for it.
             added = branches if len(branches) == adding + 1 else branches[:adding]
             slot.children, slot.waiting = shown + added, branches[len(added) :]
             if rules.fits is None or rules.fits(_in_preorder(tops)):
-                room -= len(added) + bool(slot.waiting) - bool(waiting)
+                room -= _cards_below(slot) - cards_before
                 for each in (*added, slot):
                     offer(each)
                 break
@@ -141,8 +143,13 @@ def select(
         else:
             # A priority over 1 is a way that was asked for, and says nothing of impurity.
             if rules.fits and -rank <= 1:
-                least = max(least, -rank / _MOST_SLIGHTER)
+                least = max(least, -rank / _WIDEST_PRIORITY_RATIO)
     return _in_preorder(tops)
+
+
+def _cards_below(slot: _Slot[Item]) -> int:
+    """One for each child, and one for all the branches that are waiting."""
+    return len(slot.children) + (1 if slot.waiting else 0)
 
 
 def _with_needed_way(top: _Slot[Item], policy: Policy[Item]) -> list[_Slot[Item]]:
@@ -161,8 +168,8 @@ def _with_needed_way(top: _Slot[Item], policy: Policy[Item]) -> list[_Slot[Item]
 
 
 def _rounded(priority: float) -> float:
-    """Noise in a fractional weight must not choose between equals."""
-    return round(priority, 9)
+    """Priorities that differ only in the last digits of a sum are equal in the queue."""
+    return round(priority / TOLERANCE) * TOLERANCE
 
 
 def _branch_priority(slot: _Slot[Item], policy: Policy[Item]) -> float:

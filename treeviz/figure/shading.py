@@ -11,6 +11,7 @@ from treeviz.base.digits import grouped
 from treeviz.figure.model import Swatch
 from treeviz.figure.themes import FIRST_SHADE, SHADES, TRACK
 from treeviz.table.scale import Scale
+from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
 
 # A few extreme samples must not leave all the others one colour.
@@ -62,7 +63,9 @@ class Shading:
 
     def _place(self, value: float) -> float:
         low, high = self.ticks[0], self.ticks[-1]
-        return round(min(max((value - low) / (high - low), 0), 1), 9)
+        place = min(max((value - low) / (high - low), 0), 1)
+        # The last digits of a sum must not choose between two shades.
+        return round(place / TOLERANCE) * TOLERANCE
 
 
 def _round_ticks(low: float, high: float) -> tuple[float, ...]:

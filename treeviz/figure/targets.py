@@ -13,6 +13,7 @@ from treeviz.figure.shading import Shading
 from treeviz.figure.themes import COLOURED_CLASSES
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
+from treeviz.wording.heaviest import heaviest
 from treeviz.wording.wording import Wording
 
 Mix = tuple[tuple[Swatch, ...], tuple[Swatch, ...]]
@@ -48,7 +49,8 @@ class TargetWriter:
         if tree.schema.is_regression:
             mean = _pooled(nodes)[0]
             return self.say.quantity(tree, mean), self._shade(mean)
-        name = tree.schema.classes[_class_weights(nodes).round(6).argmax()]
+        weights = dict(zip(tree.schema.classes, _class_weights(nodes).tolist(), strict=True))
+        [name] = heaviest(weights, 1)
         return self.say.label(name), self.colours[name]
 
     def in_full(self, card: Card, nodes: Sequence[Node]) -> Card:
@@ -103,8 +105,7 @@ class TargetWriter:
         bar = tuple(Swatch(colour, "", share) for colour, share in sorted(by_colour.items()))
         listed = names
         if len(names) > self.listed_classes:
-            listed = sorted(names, key=lambda name: -round(present[name], 6))
-            listed = listed[: self.listed_classes - 1]
+            listed = heaviest(present, self.listed_classes - 1)
         counts = [Swatch(self.colours[name], say.count(name, present[name])) for name in listed]
         if others := len(names) - len(listed):
             weight = total - fsum(present[name] for name in listed)

@@ -42,7 +42,7 @@ class TreeSubject(Subject[Node]):
             self.writer = replace(self.writer, win_rates=WinRates(seed))
 
     def urgency(self, item: Node) -> float:
-        return item.weight + self.writer.whole * self._is_lit(item)
+        return item.weight + self.writer.whole if self._is_lit(item) else item.weight
 
     def policy(self, is_short: bool) -> Policy[Node]:
         """First the highlighted way, then the splits that remove the most impurity."""

@@ -25,6 +25,7 @@ from treeviz.tree.parts import Reason
 from treeviz.tree.tree import Tree
 from treeviz.wording.alpha import cut_alpha_text
 from treeviz.wording.class_names import class_names
+from treeviz.wording.heaviest import heaviest
 from treeviz.wording.phrases import PHRASES
 
 NAME_LENGTH = 60
@@ -60,9 +61,11 @@ class Wording:
         return cls(options["lang"], options["precision"], class_names=names)
 
     def __call__(self, phrase: str, **values: object) -> str:
-        text = PHRASES[phrase][self.lang == "zh"]
+        english, chinese = PHRASES[phrase]
+        text = chinese if self.lang == "zh" else english
         if "|" in text:
-            text = text.split("|")[str(values["n"]) != "1"]
+            singular, plural = text.split("|")
+            text = singular if str(values["n"]) == "1" else plural
         return text.format(**values)
 
     def name(self, text: str) -> str:
@@ -135,7 +138,7 @@ class Wording:
         return self.class_counts(node.counts)
 
     def class_counts(self, counts: Mapping[str, float]) -> str:
-        names = sorted(counts, key=lambda name: -round(counts[name], 6))[:_LISTED_CLASSES]
+        names = heaviest(counts, _LISTED_CLASSES)
         listed = [self.count(name, weight) for name, weight in counts.items() if name in names]
         others = len(counts) - len(listed)
         return ", ".join([*listed, self("other_classes", n=others)] if others else listed)
