@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from itertools import combinations
 from xml.etree import ElementTree
 
 import treeviz
@@ -23,8 +22,8 @@ class Area:
         return (self.left + self.right) / 2
 
     def overlaps(self, other):
-        across = min(self.right, other.right) - max(self.left, other.left)
-        return across > 0 and min(self.bottom, other.bottom) > max(self.top, other.top)
+        is_level = self.top < other.bottom and other.top < self.bottom
+        return is_level and self.left < other.right and other.left < self.right
 
     def holds(self, other):
         is_within = self.left <= other.left and other.right <= self.right
@@ -39,9 +38,13 @@ class Written(Area):
 
 @dataclass
 class Drawn(Area):
-    texts: list
+    written: list
     dashed: bool
     pen: float
+
+    @property
+    def texts(self):
+        return [each.text for each in self.written]
 
     @property
     def number(self):
@@ -83,7 +86,7 @@ class Sheet:
         dashed = path.get("stroke-dasharray") is not None
         pen = float(path.get("stroke-width", 1)) * self._scale
         card = Drawn(*self._area(min(xs), min(ys), max(xs), max(ys)), [], dashed, pen)
-        card.texts = [each.text for each in self.written if card.overlaps(each)]
+        card.written = list(filter(card.overlaps, self.written))
         if card.texts:
             # A folded card lies on another frame, which was painted just before it.
             is_on_pile = (
@@ -95,12 +98,21 @@ class Sheet:
 
     def assert_legible(self):
         page = Area(0, 0, self.width, self.height)
-        for one, other in [*combinations(self.written, 2), *combinations(self.cards, 2)]:
+        for one, other in [*_level_pairs(self.written), *_level_pairs(self.cards)]:
             assert not one.overlaps(other), (one, other)
         for each in [*self.written, *self.cards]:
             assert page.holds(each), each
-        for each in self.written:
-            assert all(card.holds(each) for card in self.cards if card.overlaps(each)), each
+        for card in self.cards:
+            assert all(map(card.holds, card.written)), card
+
+
+def _level_pairs(areas):
+    """The pairs that share some height. No others can overlap, and a figure has a million."""
+    above = []
+    for area in sorted(areas, key=lambda area: area.top):
+        above = [each for each in above if each.bottom > area.top]
+        yield from ((each, area) for each in above)
+        above.append(area)
 
 
 def _numbers(text):
