@@ -17,7 +17,7 @@ from treeviz.figure.charts.model import (
     weight_of,
 )
 from treeviz.figure.charts.samples import NodeSamples
-from treeviz.learn.workings.alternatives import Cuts
+from treeviz.learn.workings.alternatives import Thresholds
 from treeviz.learn.workings.candidate import Working
 from treeviz.tree.candidates import Candidate
 
@@ -71,7 +71,7 @@ def _scatter(
 
 
 def _steps(working: Working, axis: Axis) -> tuple[Step, ...]:
-    cuts = Cuts(working)
+    cuts = Thresholds(working)
     above = np.searchsorted(axis.distinct, cuts.thresholds, side="right")
     starts, ends = axis.places(axis.distinct[above - 1]), axis.places(axis.distinct[above])
     kept = _best_of_each_slice(starts, cuts.falls, cuts.is_allowed)
