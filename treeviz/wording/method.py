@@ -6,14 +6,13 @@ from treeviz.tree.tree import Tree
 from treeviz.wording.alpha import alpha_text
 from treeviz.wording.wording import Wording
 
-_NAMES = {"c4.5": "C4.5", "cart": "CART"}
+_NAMES = {"id3": "ID3", "c4.5": "C4.5", "cart": "CART"}
 
 
 def method(tree: Tree, say: Wording) -> list[str]:
     """The algorithm, the criterion and the pruning, as facts for a heading."""
     growth = tree.growth
-    name = None if growth.imported_from else _NAMES.get(growth.algorithm)
-    facts = [*([name] if name else []), say(f"by_{growth.criterion}")]
+    facts = [*_algorithm(tree), say(f"by_{growth.criterion}")]
     if growth.imported_from:
         facts.append(say("imported", source=say.name(growth.imported_from)))
     elif growth.splits == "binary" and growth.algorithm != "cart":
@@ -22,15 +21,23 @@ def method(tree: Tree, say: Wording) -> list[str]:
         facts.append(say("root_forced"))
     if is_pruned(tree):
         facts.append(_pruning(tree, say))
-    elif name or growth.prune:
+    elif growth.prune or not (growth.imported_from or growth.algorithm == "id3"):
         facts.append(say("not_pruned"))
     return facts
 
 
 def method_in_brief(tree: Tree, say: Wording) -> list[str]:
     """For a reader who is not studying the algorithm."""
-    name = None if tree.growth.imported_from else _NAMES.get(tree.growth.algorithm)
-    return [*([name] if name else []), *([say("is_pruned")] if is_pruned(tree) else [])]
+    return [*_algorithm(tree), say("is_pruned")] if is_pruned(tree) else _algorithm(tree)
+
+
+def _algorithm(tree: Tree) -> list[str]:
+    """Its name, if it has one. ID3 is the default, but with another criterion it is not ID3."""
+    growth = tree.growth
+    is_like_id3 = (growth.criterion, growth.splits) == ("gain", "multiway")
+    if growth.imported_from or (growth.algorithm == "id3" and not is_like_id3):
+        return []
+    return [_NAMES[growth.algorithm]]
 
 
 def is_pruned(tree: Tree) -> bool:
