@@ -1,5 +1,7 @@
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
 from tests.support.awkward import AWKWARD, awkward_frame
@@ -58,3 +60,19 @@ def test_users_text_stays_text(text):
     rows = awkward_frame(text)
     diff = treeviz.diff(rows, rows.assign(y=["plain", text]), id="n")
     assert f"{text} → plain" in " ".join(all_text(diff))
+
+
+def test_a_candidate_whose_sets_moved_shows_both():
+    old = pd.DataFrame({"a": list("pqrs") * 2, "y": list("uvvv") * 2})
+    diff = treeviz.diff(old, old.assign(y=list("uuvv") * 2), splits="binary")
+    assert " ".join(all_text(diff)).count("{p} → {p, q}") == 2
+
+
+def test_a_split_of_the_missing_from_the_known_has_no_threshold_to_show():
+    x = np.array([1, 2, 3, 4, np.nan, np.nan])[:, None]
+    old, new = (
+        treeviz.from_sklearn(DecisionTreeClassifier().fit(x, y), x, y)
+        for y in ([0, 0, 1, 1, 1, 1], [0, 0, 0, 0, 1, 1])
+    )
+    text = " ".join(all_text(treeviz.diff(old, new)))
+    assert "is missing" in text and "inf" not in text

@@ -21,7 +21,7 @@ from treeviz.tree.ties import TOLERANCE, ranked
 from treeviz.tree.tree import Tree
 from treeviz.wording.id_list import id_list
 from treeviz.wording.predictions import prediction_text, shift_text
-from treeviz.wording.wording import Wording
+from treeviz.wording.wording import ONLY_MISSING_ABOVE, Wording
 
 _ABSENT = "–"
 _LISTED_VALUES = 3
@@ -93,6 +93,8 @@ class ChangeWriter:
         old, new = change.old, change.new
         if old is None or new is None:
             return self.cards.title(change.node)
+        if change.kind == Kind.THRESHOLD and ONLY_MISSING_ABOVE in (old.threshold, new.threshold):
+            return becomes(*(self.say.condition(node.branch_condition(0)) for node in (old, new)))
         if change.kind == Kind.THRESHOLD:
             was, now = (node.branch_condition(0).value_text for node in (old, new))
             if was == now:
@@ -176,15 +178,12 @@ class ChangeWriter:
 
     def _candidate_name(self, sides: list[Candidate]) -> str:
         was, now = sides[0].threshold_text, sides[-1].threshold_text
-        if was and now:
+        if was and now and all(side.threshold != ONLY_MISSING_ABOVE for side in sides):
             return f"{self.say.name(sides[0].attribute)} ≤ {if_other(was, now)}"
         before, after = sides[0].division, sides[-1].division
-        if _are_other_sets(before, after):
-            name = sides[0].attribute
-            if before and after and self.cards.id_room is None:
-                return self._moved_set(name, before, after)
-            return self.say("other_sets", attribute=self.say.name(name))
-        return self.cards.candidate_name(sides[-1])
+        if before and after and set(map(frozenset, before)) != set(map(frozenset, after)):
+            return self._moved_set(sides[0].attribute, before, after)
+        return self.cards.candidate_name(sides[0] if before and not after else sides[-1])
 
     def nearness(self, change: Change) -> Iterator[str]:
         if not change.is_tie and (found := change.resampling):
@@ -226,13 +225,6 @@ def _two_sets(node: Node) -> Division:
     """Of a split in two, be it between sets or with one value on each branch."""
     filled = (child.branch for child in node.children if not child.is_empty)
     return division_of(node) or [[node.branch_condition(branch).value_text] for branch in filled]
-
-
-def _are_other_sets(was: Division | None, now: Division | None) -> bool:
-    """None is a branch for each value, which for two values is the same as two sets."""
-    if was and now:
-        return set(map(frozenset, was)) != set(map(frozenset, now))
-    return sum(map(len, was or now or ())) > 2
 
 
 def _most_changed(was: dict[str, float], now: dict[str, float]) -> set[str]:

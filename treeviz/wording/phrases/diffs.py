@@ -40,7 +40,6 @@ PHRASES = {
     "other_units": ("units: {change}", "单位：{change}"),
     "branch_count": ("{split} (branches: {change})", "{split}（分支数：{change}）"),
     "score_in": ("{score} ({side})", "{score}（{side}）"),
-    "other_sets": ("{attribute} (other sets)", "{attribute}（分组不同）"),
     "moved_values": ("going another way: {values}", "改变去向的取值：{values}"),
     "near_thing": (
         "a near thing, which resampling alone often flips (wins: {wins})",
