@@ -45,6 +45,18 @@ def test_a_small_cart_tree_is_not_said_to_be_pruned():
     assert "pruned" not in words(SAMPLES / "loan.csv", algorithm="cart", detail="summary")
 
 
+@pytest.mark.parametrize("detail", ["full", "summary"])
+def test_id3_is_named_only_where_the_tree_is_id3s(detail):
+    assert "17 samples, ID3" in words(WATERMELON, detail=detail)
+    for other in {"criterion": "gini"}, {"splits": "binary"}:
+        assert "ID3" not in words(WATERMELON, detail=detail, **other)
+
+
+def test_a_path_writes_a_threshold_as_its_branch_does():
+    text = words(SAMPLES / "ten_points.csv", target="y", max_depth=2, node=4)
+    assert "Where x ≤ 6.5 and x > 3.5" in text
+
+
 def test_a_forced_root_is_marked_at_every_detail():
     for detail in ("full", "compact", "summary", "minimal"):
         cards = Sheet(SAMPLES / "play_tennis.csv", root="Wind", detail=detail).cards

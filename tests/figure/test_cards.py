@@ -44,7 +44,7 @@ def test_only_the_empty_leaf_is_dashed():
         ("watermelon", {"prune": "balanced"}, 6, "classes even: not split tied majority"),
         ("watermelon", {"depth": 1}, 2, "是 #2 78% of 9 +8 nodes"),
         ("watermelon", {"depth": 0}, 1, "纹理 0.381"),
-        ("watermelon", {"max_depth": 1}, 2, "best unused gain 0.458: 根蒂"),
+        ("watermelon", {"max_depth": 1}, 2, "best unused: 根蒂, gain 0.458"),
         ("watermelon", {"max_depth": 1, "top": 2}, 2, "candidate gain 根蒂"),
         ("watermelon", {"precision": 5}, 1, "纹理 0.38059"),
         ("watermelon", {"lang": "zh"}, 1, "信息熵 0.998"),

@@ -31,6 +31,7 @@ from treeviz.wording.phrases import PHRASES
 NAME_LENGTH = 60
 ONLY_MISSING_ABOVE = sys.float_info.max
 """The threshold with which an imported model parts missing values from all the rest."""
+_SIGNS = {"=": "=", "<=": " ≤ ", ">": " > "}
 _LISTED_CLASSES = 12
 _LISTED_VALUES = 12
 _MOST_DECIMALS = 15
@@ -154,7 +155,7 @@ class Wording:
             return f"{attribute}={self.name(value[0])}"
         if isinstance(value, tuple):
             return self("in_set", attribute=attribute, values=self.names(value, _LISTED_VALUES))
-        return f"{attribute}{condition.op}{self.name(condition.value_text)}"
+        return f"{attribute}{_SIGNS[condition.op]}{self.name(condition.value_text)}"
 
     def division(self, attribute: str, sets: Sequence[Sequence[str]], room: int | None) -> str:
         """A division in two, by its smaller set, with as many values as fit `room` characters."""
@@ -193,7 +194,7 @@ class Wording:
         elif condition.op == "=":
             text = self.name(condition.value_text)
         else:
-            text = f"{condition.op.replace('<=', '≤')} {condition.value_text}"
+            text = _SIGNS[condition.op].lstrip() + condition.value_text
         return self("or_missing", branch=text) if node.takes_missing else text
 
     def reason(self, node: Node) -> str:

@@ -109,7 +109,7 @@ PHRASES = {
     "share_of": ("{percent} of {n}", "{n} 个中占 {percent}"),
     "no_samples": ("no samples", "没有样本"),
     "piled": ("+{n} node|+{n} nodes", "+{n} 个结点"),
-    "best_unused": ("best unused {score}: {candidate}", "未用的最优{score}：{candidate}"),
+    "best_unused": ("best unused: {candidate}, {score}", "未用的最优划分：{candidate}，{score}"),
     "known": ("known", "非缺失"),
     "missing": ("missing", "缺失"),
     "is_known": ("{attribute} is known", "{attribute} 非缺失"),
