@@ -1,5 +1,7 @@
 """One new row: its way in a figure, and its answer."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -7,13 +9,18 @@ import treeviz
 from tests.support.paths import SAMPLES, WATERMELON
 from tests.support.svg import Sheet
 from treeviz.cli.run import run
+from treeviz.tree.condition import Condition
+from treeviz.wording.wording import Wording
 
 TENNIS = SAMPLES / "play_tennis.csv"
 
 
 def lit(source, **options):
-    """The cards with a heavy frame."""
-    cards = Sheet(source, **options).cards
+    return heavily_framed(Sheet(source, **options))
+
+
+def heavily_framed(sheet):
+    cards = sheet.cards
     return [card for card in cards if card.pen > 2 * min(each.pen for each in cards)]
 
 
@@ -74,10 +81,33 @@ def test_the_deepest_way_shows_to_its_leaf(shared):
     leaf, row = tree.node(leaves[deepest]), rows.loc[deepest]
     assert leaf.depth > 12
     for options in {"case": row}, {"highlight": row.PassengerId}:
-        cards = lit(tree, **options)
-        assert len(cards) == leaf.depth + 1 and cards[-1].number == leaf.number
-    with pytest.raises(treeviz.TreevizError, match=r"does not fit --page slide.*--case"):
-        treeviz.draw(tree, case=row, page="slide")
+        assert lit(tree, **options)[-1].number == leaf.number
+    for page, room in (None, (1400, 1400)), ("a4", (452, 698)), ("slide", (888, 468)):
+        sheet = Sheet(tree, case=row, page=page)
+        sheet.assert_legible()
+        assert sheet.width <= room[0] and sheet.height <= room[1]
+        text, way = " ".join(sheet.texts), heavily_framed(sheet)
+        questions = sum(card.texts[0].endswith("?") for card in way)
+        assert questions + int(re.search(r"(\d+) more splits", text)[1]) == leaf.depth
+        assert way[-1].texts[0] == leaf.label and "goes on" not in text
+        hidden = sum(map(int, re.findall(r"\+(\d+) nodes?", text)))
+        assert int(re.search(r"Showing (\d+)", text)[1]) + hidden == len(tree.nodes)
+    with pytest.raises(treeviz.TreevizError, match=r"does not fit --page 6x4.*--case"):
+        treeviz.draw(tree, case=row, page="6x4")
+
+
+def test_the_middle_of_a_long_way_gives_its_narrowest_conditions():
+    # Each split parts the lowest x from the others, so the last row passes them all.
+    frame = pd.DataFrame({"x": range(30), "y": ["u", "v"] * 15})
+    way = lit(frame, numeric="x", case="x=29", page="12x12", direction="down")
+    [above] = [at for at, card in enumerate(way) if card.texts[0].endswith("more splits")]
+    passed = above + int(way[above].texts[0].split()[0])
+    assert way[above].texts[1:-1] == [f"x > {passed - 0.5}"]
+
+
+def test_both_ends_of_a_span_make_one_condition():
+    path = [Condition("x", *test) for test in (("<=", 9), (">", 1), ("<=", 5))]
+    assert Wording().by_attribute([*path, Condition("a", "=", "p")]) == ["1 < x ≤ 5", "a=p"]
 
 
 def test_predict_answers_with_the_rules_and_their_shares(capfd):

@@ -22,6 +22,7 @@ from treeviz.wording.method import raising
 
 _LISTED_CLASSES = 6
 _LISTED_STOPS = 3
+_LISTED_CONDITIONS = 8
 
 
 def class_colours(trees: Sequence[Tree]) -> dict[str, int]:
@@ -137,10 +138,8 @@ class CardWriter(RankingWriter):
         if len(set(stops.values())) == 1 and not any(map(_was_judged, stops)):
             stop = next(iter(stops.values()))
             return card._replace(remarks=(stop,), stop=stop)
-        lines = [f"#{leaf.number} {stop}" for leaf, stop in stops.items()]
-        if len(lines) > _LISTED_STOPS:
-            lines[_LISTED_STOPS - 1 :] = [self.say("more", n=len(lines) - _LISTED_STOPS + 1)]
-        return card._replace(remarks=tuple(lines), stop=" ".join(lines))
+        lines = self._at_most([f"#{leaf.number} {stops[leaf]}" for leaf in stops], _LISTED_STOPS)
+        return card._replace(remarks=lines, stop=" ".join(lines))
 
     def _number(self, node: Node) -> str:
         return f"#{node.number}" if self.shows_working else ""
@@ -183,6 +182,25 @@ class CardWriter(RankingWriter):
         if not filled:
             return card
         return self.targets.in_full(card, filled)._replace(samples=say.weight(weight))
+
+    def passage(self, way: Sequence[Node]) -> Card:
+        """One card for the splits from the first of these nodes down to the last."""
+        say, first, last = self.say, way[0], way[-1]
+        return Card(
+            "rest",
+            say("passed_splits", n=len(way) - 1),
+            branch=say.branch(first),
+            flow=first.weight / self.whole,
+            colour=self.colour(first),
+            bar=self.targets.in_full(Card("rest", ""), [first]).bar,
+            remarks=self._at_most(say.by_attribute(last.path[first.depth :]), _LISTED_CONDITIONS),
+            hides=self.hides(first.size - last.size, 0),
+        )
+
+    def _at_most(self, lines: Sequence[str], most: int) -> tuple[str, ...]:
+        if len(lines) <= most:
+            return tuple(lines)
+        return (*lines[: most - 1], self.say("more", n=len(lines) - most + 1))
 
     def title(self, node: Node) -> str:
         if node.split is None:

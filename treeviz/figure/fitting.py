@@ -1,5 +1,6 @@
 """Choosing the detail, the direction and the folds that make a figure fit its room."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import fsum
@@ -12,7 +13,7 @@ from treeviz.figure.pages import SCREEN, Page, page_named
 from treeviz.figure.scene.card import DENSE_TYPE, PLAIN_TYPE
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.scene.tree import MARGIN, Setting, TreeArrangement
-from treeviz.figure.selection import Shown
+from treeviz.figure.selection import Shown, needed_way
 from treeviz.figure.subject import Subject
 from treeviz.figure.themes import THEMES
 
@@ -21,6 +22,8 @@ _FULLEST_FIRST = ("full", "compact", "summary")
 _MARGIN_ON_A_PAGE = 4
 # A larger tree is not worth arranging whole, only to learn that it does not fit.
 _LARGEST_WHOLE_TREE = 200
+# Nor is a tree of over twice this many nodes, if even this many do not fit.
+_TRIAL_CARDS = 20
 # Readers expect a tree to grow down, so it turns only to show this many times as much.
 _GAIN_WORTH_TURNING = 1.08
 # Even a split that removes no impurity is better shown than not.
@@ -56,13 +59,29 @@ class Plan:
 
     def asked_for(self) -> list[Shown[Any]] | None:
         """All that the flags ask for, or else the whole tree, if that fits."""
-        if not self.subject.has_set_extent and self.subject.size > _LARGEST_WHOLE_TREE:
+        if not self.subject.has_set_extent and self._is_far_too_large():
             return None
         choices = (self.subject.select(_LARGEST_WHOLE_TREE, shares) for shares in (False, True))
         return next(filter(self.fits, choices), None)
 
-    def folded(self) -> list[Shown[Any]]:
-        return self.subject.select_fitting(self.fits)
+    def _is_far_too_large(self) -> bool:
+        subject = self.subject
+        if subject.size > _LARGEST_WHOLE_TREE:
+            return True
+        return subject.size > 2 * _TRIAL_CARDS and not self.fits(subject.select(_TRIAL_CARDS, True))
+
+    def folded(self, may_skip: bool = False) -> list[Shown[Any]]:
+        return self.subject.select_fitting(self.fits, self._splits_to_skip() if may_skip else 0)
+
+    def _splits_to_skip(self) -> int:
+        """The fewest from the middle of a lit way that let it fit. Its first and last stay."""
+        subject = self.subject
+        choices = [0, *range(2, len(needed_way(subject.tops[0], subject.is_needed)) - 1)]
+
+        def is_enough(count: int) -> bool:
+            return self.fits(subject.select_fitting(None, count))
+
+        return choices[bisect_left(choices, True, hi=len(choices) - 1, key=is_enough)]
 
     def worth(self, shown: Sequence[Shown[Any]]) -> float:
         """How much the open splits tell, each by the share of its samples in branches that show."""
@@ -94,11 +113,15 @@ def fitted(subject: Subject[Any]) -> Fitted:
     page = None if name is None else page_named(name)
     if subject.options["layout"] == "outline":
         return _as_outline(subject, page)
-    plan, shown = on_screen(subject) if page is None else on_page(subject, page)
+    if page is None:
+        plan, shown = on_screen(subject, may_skip=True)
+    else:
+        plan, shown = on_page(subject, page, may_skip=True)
     return plan.finished(shown)
 
 
-def on_screen(subject: Subject[Any]) -> tuple[Plan, list[Shown[Any]]]:
+def on_screen(subject: Subject[Any], may_skip: bool = False) -> tuple[Plan, list[Shown[Any]]]:
+    """`may_skip` lets one card stand for the middle of a lit way that is too long."""
     options = subject.options
     detail, direction = options["detail"] or "full", options["direction"] or "down"
     plan = Plan(subject.drawn_at(detail), direction, None)
@@ -108,8 +131,10 @@ def on_screen(subject: Subject[Any]) -> tuple[Plan, list[Shown[Any]]]:
     if subject.is_needed(subject.tops[0]) and not plan.fits(shown):
         # A lit way shows to its leaf: with fewer candidates if it must, and past the limit at last.
         plan = Plan(subject.drawn_at(detail, is_cramped=True), direction, None)
-        plan.make_room_for(shown)
-        shown = plan.folded()
+        shown = plan.folded(may_skip)
+        if not plan.fits(shown):
+            plan.make_room_for(shown)
+            shown = plan.folded(may_skip)
     return plan, shown
 
 
@@ -123,7 +148,9 @@ def _as_outline(subject: Subject[Any], page: Page | None) -> Fitted:
     return Fitted(*outline, is_sideways=False)
 
 
-def on_page(subject: Subject[Any], page: Page) -> tuple[Plan, list[Shown[Any]]]:
+def on_page(
+    subject: Subject[Any], page: Page, may_skip: bool = False
+) -> tuple[Plan, list[Shown[Any]]]:
     options = subject.options
     details = [options["detail"]] if options["detail"] else _FULLEST_FIRST
     for detail in details:
@@ -131,7 +158,7 @@ def on_page(subject: Subject[Any], page: Page) -> tuple[Plan, list[Shown[Any]]]:
         for plan in plans:
             if shown := plan.asked_for():
                 return plan, shown
-    folds = [] if subject.has_set_extent else [(plan, plan.folded()) for plan in plans]
+    folds = [] if subject.has_set_extent else [(plan, plan.folded(may_skip)) for plan in plans]
     folds = [(plan, shown) for plan, shown in folds if plan.fits(shown) and plan.worth(shown) > 0]
     if not folds:
         raise _refusal(subject, page)

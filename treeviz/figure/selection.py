@@ -40,6 +40,9 @@ class Shown(Generic[Item]):
     """On the one card that stands for all the branches not shown: those branches."""
     alike: tuple[Item, ...] = ()
     """On a card that leaves of one class share: all of them."""
+    passed: tuple[Item, ...] = ()
+    """On the card for the middle of a long way: the nodes that the way goes on to. Only the last
+    has a card."""
 
 
 def _weight(item: Branching) -> float:
@@ -58,6 +61,8 @@ class Policy(Generic[Item]):
     fits: Callable[[Sequence[Shown[Item]]], bool] | None = None
     is_needed: Callable[[Item], bool] | None = None
     """The items of one way down, which shows whatever the room."""
+    skipped_splits: int = 0
+    """This many splits in the middle of the needed way share one card."""
 
 
 @dataclass(eq=False)
@@ -70,6 +75,7 @@ class _Slot(Generic[Item]):
     children: "list[_Slot[Item]]" = field(default_factory=list)
     waiting: "list[_Slot[Item]]" = field(default_factory=list)
     """Branches not shown, the most urgent first."""
+    passed: tuple[Item, ...] = ()
 
 
 def select_for(
@@ -154,17 +160,31 @@ def _cards_below(slot: _Slot[Item]) -> int:
 
 def _with_needed_way(top: _Slot[Item], policy: Policy[Item]) -> list[_Slot[Item]]:
     """Unfold the needed way, with one card for all that is beside each step. Gives its slots."""
-    slots, slot, is_needed = [top], top, policy.is_needed
-    while is_needed and slot.items[0].size > 1:
-        branches = _branches(slot, policy)
-        step = next((branch for branch in branches if is_needed(branch.items[0])), None)
-        if step is None:
-            break
-        slot.children = branches if len(branches) <= 2 else [step]
-        slot.waiting = [branch for branch in branches if branch not in slot.children]
+    way = needed_way(top.items[0], policy.is_needed) if policy.is_needed else []
+    skipped = policy.skipped_splits
+    slots, slot = [top], top
+    while slot.depth < len(way):
+        if skipped and slot.depth == (len(way) - skipped + 1) // 2:
+            slot.passed = tuple(way[slot.depth : slot.depth + skipped])
+            step = _Slot([slot.passed[-1]], slot.depth + skipped)
+            slot.children = [step]
+        else:
+            branches = _branches(slot, policy)
+            step = next(branch for branch in branches if way[slot.depth] in branch.items)
+            slot.children = branches if len(branches) <= 2 else [step]
+            slot.waiting = [branch for branch in branches if branch not in slot.children]
         slots += slot.children
         slot = step
     return slots
+
+
+def needed_way(top: Item, is_needed: Callable[[Item], bool]) -> list[Item]:
+    """The items of the way below its top: one for each split that it passes."""
+    way, item = [], top
+    while is_needed(item) and (step := next(filter(is_needed, item.children), None)):
+        way.append(step)
+        item = step
+    return way
 
 
 def _rounded(priority: float) -> float:
@@ -219,5 +239,6 @@ def _in_preorder(tops: list[_Slot[Item]]) -> list[Shown[Item]]:
         for child in sorted(slot.children, key=lambda child: -child.branch):
             stack.append((child, len(shown)))
         item, alike = slot.items[0], tuple(slot.items) if len(slot.items) > 1 else ()
-        shown.append(Shown(item, parent, item.size > 1 and not slot.children, alike=alike))
+        is_folded = item.size > 1 and not slot.children
+        shown.append(Shown(item, parent, is_folded, alike=alike, passed=slot.passed))
     return shown

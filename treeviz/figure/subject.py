@@ -77,9 +77,18 @@ class Subject(ABC, Generic[Item]):
             policy = replace(policy, sharing_key=self.sharing_key)
         return select_for(self.tops, self.options, usual_cards, policy)
 
-    def select_fitting(self, fits: Callable[[Sequence[Shown[Item]]], bool]) -> list[Shown[Item]]:
-        policy = replace(self.policy(is_short=True), sharing_key=self.sharing_key, fits=fits)
-        return select(self.tops, MAX_CARDS, None, replace(policy, is_needed=self.is_needed))
+    def select_fitting(
+        self, fits: Callable[[Sequence[Shown[Item]]], bool] | None, skipped_splits: int = 0
+    ) -> list[Shown[Item]]:
+        """The needed way and all else that `fits`. Without that test, the way alone."""
+        policy = replace(
+            self.policy(is_short=True),
+            sharing_key=self.sharing_key,
+            fits=fits,
+            is_needed=self.is_needed,
+            skipped_splits=skipped_splits,
+        )
+        return select(self.tops, MAX_CARDS if fits else 0, None, policy)
 
     def is_needed(self, item: Item) -> bool:
         """Whether a figure that is folded to fit must show it."""
@@ -123,7 +132,10 @@ class Subject(ABC, Generic[Item]):
             key = replace(place, parent=0) if place.parent else place
             if key not in self._cards:
                 self._cards[key] = self.placed_card(place)
-            cards.append(self._cards[key])
+            card = self._cards[key]
+            # A branch's name means nothing under a card that does not ask its question.
+            is_after_gap = place.parent is not None and shown[place.parent].passed
+            cards.append(card._replace(branch="") if is_after_gap else card)
         figure = _with_usual_stop_in_heading(self.figure(shown, cards), self.writer.say)
         figure = with_chart_key(figure, self.trees, self.writer.say)
         return replace(figure, shows_flow=self.writer.detail == "summary")
@@ -131,6 +143,9 @@ class Subject(ABC, Generic[Item]):
     def placed_card(self, place: Shown[Item]) -> Card:
         if place.rest:
             return self._rest_card(place.rest)
+        if place.passed:
+            card = self.writer.passage(list(map(self.node_of, (place.item, *place.passed))))
+            return card._replace(emphasis="strong")
         if place.alike:
             card = self.writer.shared(list(map(self.node_of, place.alike)))
             return card._replace(emphasis=self.rest_emphasis(place.alike))
@@ -184,5 +199,5 @@ def leaf_key(node: Node) -> Hashable:
 
 
 def folding_line(shown: Sequence[Shown[Any]], total: int, say: Wording) -> list[str]:
-    count = sum(len(place.alike) or 1 for place in shown if not place.rest)
+    count = sum(len(place.alike) or 1 for place in shown if not (place.rest or place.passed))
     return [say("showing", shown=count, total=total)] if count < total else []

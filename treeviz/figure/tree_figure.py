@@ -112,11 +112,11 @@ class TreeSubject(Subject[Node]):
             Captions.of(say, tree),
             cards,
             [place.parent for place in shown],
-            () if self._way is None else (("strong", self._way_key(self._way, cards)),),
+            () if self._way is None else (("strong", self._way_key(self._way, shown, cards)),),
             bool(folding),
         )
 
-    def _way_key(self, way: Way, cards: list[Card]) -> str:
+    def _way_key(self, way: Way, shown: Sequence[Shown[Node]], cards: list[Card]) -> str:
         say = self.writer.say
         if way.cells is None:
             text = say("way_of", id=say.name(str(self.options["highlight"])))
@@ -124,7 +124,10 @@ class TreeSubject(Subject[Node]):
             cells = [f"{name} = {value}" for name, value in way.cells.items()]
             answer = prediction_text(way.answer, way.tree, say)
             text = say("way_of_case", cells=say.names(cells, _LISTED_CELLS), answer=answer)
-        is_cut_short = any(card.hides and card.emphasis == "strong" for card in cards)
+        is_cut_short = any(
+            (place.is_folded or place.rest) and card.emphasis == "strong"
+            for place, card in zip(shown, cards, strict=True)
+        )
         return say("way_into_pile", way=text) if is_cut_short else text
 
     def _part_at(self, node: Node) -> float:

@@ -157,6 +157,20 @@ class Wording:
             return self("in_set", attribute=attribute, values=self.names(value, _LISTED_VALUES))
         return f"{attribute}{_SIGNS[condition.op]}{self.name(condition.value_text)}"
 
+    def by_attribute(self, path: Sequence[Condition]) -> list[str]:
+        """What a path asks of each attribute, such as "30 < Age ≤ 45"."""
+        narrowest: dict[str, dict[str, Condition]] = {}
+        for condition in path:
+            narrowest.setdefault(condition.attribute, {})[condition.op] = condition
+        texts = []
+        for tests in narrowest.values():
+            low, high = tests.get(">"), tests.get("<=")
+            if low and high and ONLY_MISSING_ABOVE not in (low.value, high.value):
+                texts.append(f"{low.value_text} < {self.condition(high)}")
+            else:
+                texts += map(self.condition, tests.values())
+        return texts
+
     def division(self, attribute: str, sets: Sequence[Sequence[str]], room: int | None) -> str:
         """A division in two, by its smaller set, with as many values as fit `room` characters."""
         name, values = self.name(attribute), min(sets, key=len)

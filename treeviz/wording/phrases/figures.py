@@ -123,6 +123,7 @@ PHRASES = {
     "more_tied": ("+{n} more, {tied} tied", "另 {n} 个，其中 {tied} 个并列"),
     "hides": ("+ {n} node folded|+ {n} nodes folded", "+ 已折叠 {n} 个结点"),
     "rest": ("{n} more branch|{n} more branches", "另 {n} 个分支"),
+    "passed_splits": ("{n} more splits", "另 {n} 次划分"),
     "rest_empty": ("{n} of them empty", "其中 {n} 个没有样本"),
     "tied_majority": ("tied majority: first class", "多数类并列，取先出现者"),
     "pure": ("all of one class", "样本同属一类"),
