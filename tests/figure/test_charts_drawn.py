@@ -113,6 +113,23 @@ def test_real_tables_fit_a_page(shared, name, options):
     assert min(each.size for each in sheet.written) > 6.95
 
 
+def test_three_levels_take_less_room_than_in_dtreeviz(shared):
+    rows = pd.read_csv(shared / "uci" / "titanic.csv")
+    rows = rows.assign(Sex=(rows.Sex == "male").astype(int), Age=rows.Age.fillna(rows.Age.mean()))
+    x, y = rows[["Pclass", "Sex", "Age", "SibSp", "Parch", "Fare"]], rows.Survived
+    tree = treeviz.from_sklearn(DecisionTreeClassifier(max_depth=3).fit(x, y), x, y)
+    sheet = charted(tree, detail="summary", class_names="0=died,1=survived")
+    # dtreeviz draws this model in 682 x 403 points, with text of 8.
+    assert len(sheet.cards) == 15 and sheet.width < 682 and sheet.height <= 403
+    assert min(each.size for each in sheet.written) > 8.95
+
+
+def test_a_heading_takes_the_right_corner_where_only_that_is_free(shared):
+    sheet = charted(shared / "uci" / "iris.csv", detail="summary", max_depth=3, title="Irises")
+    title, root = sheet.written[sheet.texts.index("Irises")], sheet.cards[0]
+    assert root.right < title.left and root.top < title.bottom
+
+
 @pytest.mark.parametrize("text", [*AWKWARD[:6], "长" * 70, "W" * 70])
 def test_any_text_stays_in_its_card(text):
     assert "plain" in charted(awkward_frame(text), id="n", detail="summary").cards[0].texts

@@ -95,6 +95,13 @@ def test_a_page_takes_the_fullest_detail_that_shows_the_whole_tree():
     assert "0.381" not in summary.texts and "100% of 5" in summary.texts
 
 
+def test_a_heading_does_not_widen_a_figure_that_fits_without(shared):
+    path = shared / "uci" / "titanic.csv"
+    options = {"target": "Survived", "algorithm": "cart", "alpha": 0.01, "detail": "summary"}
+    sheet = fitting(path, "a4-landscape", charts=True, **options)
+    assert min(card.left for card in sheet.cards) < 5
+
+
 def test_flags_win_over_the_pages_choices():
     sheet = fitting(WATERMELON, "16x10", detail="compact", direction="down")
     assert "0.381" in sheet.texts and len(sheet.cards) < 14

@@ -102,6 +102,9 @@ class Plan:
         scene = arrangement.scene()
         if page:
             scene = replace(scene, scale=page.scale_of(scene.width, scene.height))
+        elif subject.options["charts"]:
+            # A chart's labels are as small in a summary as on any other card.
+            scene = replace(scene, scale=DENSE_TYPE.small / self.setting.sizes.small)
         return Fitted(arrangement.figure, scene, self.setting.is_sideways)
 
     def _arranged(self, shown: Sequence[Shown[Any]]) -> TreeArrangement:

@@ -13,8 +13,8 @@ from treeviz.figure.themes import Theme
 _NARROWEST = 124
 _WIDEST = 200
 _LEAST_AXIS = 85
-_WIDEST_SCORES = 168
-_BETWEEN_SCORES = 2
+_WIDEST_SCORES = 172
+_BETWEEN_SCORES = 5
 _KEY_ROOM = 12
 
 
@@ -35,11 +35,11 @@ def chart_width(chart: Chart, size: float) -> float:
 def chart_face(chart: Chart, width: float, theme: Theme, size: float) -> Group:
     """Without a plot it is as large, and blank."""
     pen, stack = Pen(theme, size), Stack(width)
-    height = threshold_height(chart.is_regression, pen)
+    height = threshold_height(width, chart.is_regression, pen)
     if chart.branches:
         height = branches_height(len(chart.branches), chart.is_regression, pen)
     stack.add(Group(width, height, tuple(_marks(chart.plot, width, height, pen))))
-    stack.space(2)
+    stack.space(1)
     score, rival = _scores(chart, width, pen)
     spare = width - score.width - rival.width
     if score.marks and rival.marks and spare > _BETWEEN_SCORES - 0.01:

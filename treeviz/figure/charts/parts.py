@@ -36,7 +36,7 @@ class Pen:
 
     @property
     def line_height(self) -> float:
-        return self.size * 1.3
+        return self.size * 1.25
 
     def rule(self, start: Point, end: Point) -> Path:
         return Path((start, end), Stroke(self.theme.line, 0.6))

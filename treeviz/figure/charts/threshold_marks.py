@@ -1,6 +1,7 @@
 """A threshold's plot as marks: the samples, the axis's values, then the curve of scores."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from treeviz.figure.charts.model import (
     Bin,
@@ -18,9 +19,12 @@ from treeviz.figure.charts.parts import Pen, dot_radius, elided
 from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Stroke
 from treeviz.figure.themes import blend
 
-_HISTOGRAM_HEIGHT = 40
-_SCATTER_HEIGHT = 52
-_CURVE_HEIGHT = 17
+# A histogram keeps its shape on a wider card, within these heights.
+_HISTOGRAM_SHAPE = 0.22
+_LOWEST_HISTOGRAM, _HIGHEST_HISTOGRAM = 29, 44
+# As multiples of a histogram's height.
+_SCATTER_HEIGHT = 1.45
+_CURVE_HEIGHT = 0.42
 _WIDEST_BAR = 20
 _BETWEEN_BARS = 0.8
 _BESIDE_MISSING = 5
@@ -31,9 +35,14 @@ _MANY_BARS = 6
 _BROKEN_HEIGHT = 1.6
 
 
-def threshold_height(is_regression: bool, pen: Pen) -> float:
-    samples = _SCATTER_HEIGHT if is_regression else _HISTOGRAM_HEIGHT
-    return samples + pen.muted.height + _CURVE_HEIGHT
+def threshold_height(width: float, is_regression: bool, pen: Pen) -> float:
+    return sum(_heights(width, is_regression)) + pen.line_height
+
+
+def _heights(width: float, is_regression: bool) -> tuple[int, int]:
+    """Of the samples' plot, and of the curve."""
+    unit = min(max(width * _HISTOGRAM_SHAPE, _LOWEST_HISTOGRAM), _HIGHEST_HISTOGRAM)
+    return round(unit * _SCATTER_HEIGHT if is_regression else unit), round(unit * _CURVE_HEIGHT)
 
 
 def threshold_marks(plot: ThresholdPlot, width: float, pen: Pen) -> Iterator[Mark]:
@@ -41,10 +50,10 @@ def threshold_marks(plot: ThresholdPlot, width: float, pen: Pen) -> Iterator[Mar
     count = samples.missing.weight_text if isinstance(samples.missing, Bin) else ""
     room = min(max(map(pen.muted.room, (plot.missing_name, count))), width / 3)
     name = pen.muted.cell(plot.missing_name, room, "center")
-    height = _SCATTER_HEIGHT if isinstance(samples, Scatter) else _HISTOGRAM_HEIGHT
+    height, curve_height = _heights(width, isinstance(samples, Scatter))
     left = 0.0
     if isinstance(samples, Scatter):
-        levels = _level_labels(samples, width * _WIDEST_LEVEL, pen)
+        levels = _level_labels(samples, width * _WIDEST_LEVEL, height, pen)
         left = levels.width + 3
         yield levels
     span = width - left - (name.width + _BESIDE_MISSING if samples.missing else 0)
@@ -61,8 +70,8 @@ def threshold_marks(plot: ThresholdPlot, width: float, pen: Pen) -> Iterator[Mar
     else:
         marks += _histogram(samples, span, cut, aside, pen)
     marks.append(pen.labels(plot.ruler, span, plot.cut).at(0, height))
-    marks.append(_curve(plot.curve, span, cut, pen).at(0, height + pen.muted.height))
-    yield Group(width - left, threshold_height(isinstance(samples, Scatter), pen), (*marks,), left)
+    curve = _curve(plot.curve, span, curve_height, cut, pen).at(0, height + pen.line_height)
+    yield Group(width - left, curve.y + curve.height, (*marks, curve), left)
 
 
 def _cut_line(x: float, top: float, bottom: float, pen: Pen) -> Path:
@@ -76,7 +85,7 @@ def _histogram(plot: Histogram, width: float, cut: float, aside: Box, pen: Pen) 
     weights = sorted(weight_of(each.mix) for each in filled)
     is_broken = len(filled) >= _MANY_BARS and weights[-1] > _TOWERING * weights[-2]
     ceiling = _BROKEN_HEIGHT * weights[-2] if is_broken else max(weights, default=0)
-    tallest = _HISTOGRAM_HEIGHT - 3
+    floor, tallest = aside.height, aside.height - 2
     if plot.missing:
         # This bar is as wide as its name, and its area is to scale with the others'.
         weight, room = weight_of(plot.missing.mix) * thickness / aside.width, tallest - pen.size - 2
@@ -85,23 +94,24 @@ def _histogram(plot: Histogram, width: float, cut: float, aside: Box, pen: Pen) 
             tallest * weight / ceiling,
             elided(plot.missing.weight_text, pen.muted, aside.width),
         )
-        yield from _bar(plot.missing.mix, aside.x, aside.width, height, pen)
-        top = _HISTOGRAM_HEIGHT - height - pen.muted.height
+        yield from _bar(plot.missing.mix, (aside.x, floor), aside.width, height, pen)
+        top = floor - height - pen.muted.height
         yield pen.muted.cell(count, aside.width, "center").at(aside.x, top)
     for each in filled:
         left, weight = (sum(each.span) * width - thickness) / 2, weight_of(each.mix)
-        yield from _bar(each.mix, left, thickness, tallest * min(weight / ceiling, 1), pen)
+        yield from _bar(each.mix, (left, floor), thickness, tallest * min(weight / ceiling, 1), pen)
         if weight > ceiling:
             count = elided(each.weight_text, pen.muted, width / 2 - thickness)
             yield from _break(left, thickness, count, left < width / 2, pen)
-    line = _cut_line(cut, pen.size + 2 if is_broken else 1, _HISTOGRAM_HEIGHT + 1.5, pen)
+    line = _cut_line(cut, pen.size + 2 if is_broken else 1, floor + 1.5, pen)
     # The ground shows on both sides of the line, which would be lost against a dark bar.
     yield from (line._replace(stroke=Stroke(pen.theme.card, 2.3)), line)
 
 
-def _bar(mix: Mix, left: float, width: float, height: float, pen: Pen) -> Iterator[Box]:
+def _bar(mix: Mix, foot: Point, width: float, height: float, pen: Pen) -> Iterator[Box]:
+    left, floor = foot
     for start, length, colour in pen.stacked(mix, height):
-        yield Box(left, _HISTOGRAM_HEIGHT - start - length, width, length, colour)
+        yield Box(left, floor - start - length, width, length, colour)
 
 
 def _break(left: float, width: float, count: str, is_at_left: bool, pen: Pen) -> Iterator[Mark]:
@@ -112,16 +122,16 @@ def _break(left: float, width: float, count: str, is_at_left: bool, pen: Pen) ->
     yield label.at(right + 1.5 if is_at_left else left - 1.5 - label.width, -2)
 
 
-def _level_y(level: float) -> float:
-    return _SCATTER_HEIGHT - level * (_SCATTER_HEIGHT - 4)
+def _level_y(level: float, height: float) -> float:
+    return height - level * (height - 4)
 
 
-def _level_labels(plot: Scatter, widest: float, pen: Pen) -> Group:
+def _level_labels(plot: Scatter, widest: float, height: float, pen: Pen) -> Group:
     """The two means, moved apart if they are close, and the target's ends if room is left."""
-    line, lowest = pen.size * 1.1, _SCATTER_HEIGHT - pen.size * 0.4
+    line, lowest = pen.size * 1.1, height - pen.size * 0.4
 
     def y_of(tick: Tick | End) -> float:
-        return min(max(_level_y(tick.place), line / 2), lowest)
+        return min(max(_level_y(tick.place, height), line / 2), lowest)
 
     means = sorted((side.mean for side in plot.sides if side.mean), reverse=True)
     upper, lower = y_of(means[0]), y_of(means[-1])
@@ -136,35 +146,36 @@ def _level_labels(plot: Scatter, widest: float, pen: Pen) -> Group:
         style.cell(elided(text, style, width), width, "right").at(0, y - style.height / 2)
         for y, text, style in labels
     )
-    return Group(width, _SCATTER_HEIGHT, tuple(cells))
+    return Group(width, height, tuple(cells))
 
 
 def _scatter(plot: Scatter, width: float, cut: float, aside: Box, pen: Pen) -> Iterator[Mark]:
+    y_of = partial(_level_y, height=aside.height)
     for low, high in plot.levels.tails:
-        yield Box(0, _level_y(high), width, _level_y(low) - _level_y(high), pen.theme.wash)
-    yield pen.rule((0, 2), (0, _SCATTER_HEIGHT))
+        yield Box(0, y_of(high), width, y_of(low) - y_of(high), pen.theme.wash)
+    yield pen.rule((0, 2), (0, aside.height))
     radius = dot_radius(plot.sides)
     for side in plot.sides:
         for place, level, size in side.dots:
-            yield pen.dot((place * width, _level_y(level)), radius, size, side.colour)
+            yield pen.dot((place * width, y_of(level)), radius, size, side.colour)
     if plot.missing:
         for place, level, size in plot.missing.dots:
             x = aside.x + (0.2 + 0.6 * place) * aside.width
-            yield pen.dot((x, _level_y(level)), radius, size, plot.missing.colour)
-    yield _cut_line(cut, 2, _SCATTER_HEIGHT + 1.5, pen)
+            yield pen.dot((x, y_of(level)), radius, size, plot.missing.colour)
+    yield _cut_line(cut, 2, aside.height + 1.5, pen)
     for side, (start, end) in zip(plot.sides, ((0, cut), (cut, width)), strict=True):
         if side.mean:
-            y = _level_y(side.mean.place)
+            y = y_of(side.mean.place)
             yield pen.rule((-1.5, y), (start, y))
             yield pen.mean((start, y), (end, y))
 
 
-def _curve(curve: Curve, width: float, cut: float, pen: Pen) -> Group:
-    theme, floor = pen.theme, _CURVE_HEIGHT
+def _curve(curve: Curve, width: float, floor: float, cut: float, pen: Pen) -> Group:
+    theme = pen.theme
     best = max((curve.rival or 0, *(step.score for step in curve.steps))) or 1
 
     def y_of(score: float) -> float:
-        return floor - (floor - 2) * max(score, 0) / best
+        return floor - (floor - 1) * max(score, 0) / best
 
     def outline(steps: Sequence[Step]) -> tuple[Point, ...]:
         points = [(place * width, y_of(step.score)) for step in steps for place in step.span]

@@ -64,10 +64,11 @@ def elbow(start: Point, end: Position) -> list[Point]:
 
 def sweep(start: Point, end: Position, stem: float) -> list[Point]:
     """A cubic spline: out from the parent, over in one S, and in."""
-    leaving, arriving = (start[0], end.fork - stem), (end.centre, end.fork + stem)
+    # The curve ends under the branch's name.
+    leaving, arriving = (start[0], end.fork - stem), (end.centre, end.fork + 1.5 * stem)
     last = end.centre, end.top
     return [
         *(start, start, leaving, leaving),
-        *((start[0], end.fork + stem / 3), (end.centre, end.fork - stem / 3), arriving),
+        *((start[0], end.fork + stem / 2), (end.centre, end.fork - stem / 2), arriving),
         *(arriving, last, last),
     ]

@@ -16,6 +16,8 @@ from treeviz.figure.themes import Theme
 
 MARGIN = 12
 _STEM = 11
+# A ribbon that runs down bends in one curve, and needs less room than a line with two corners.
+_RIBBON_STEM = 7
 _WIDEST_RIBBON = 14
 _THINNEST_RIBBON = 1.2
 _ABOVE_CARD = 6
@@ -56,9 +58,11 @@ class TreeArrangement:
 
     def __init__(self, figure: Figure, setting: Setting) -> None:
         self.figure, self._setting = figure, setting
+        self._stem = _RIBBON_STEM if figure.shows_flow and not setting.is_sideways else _STEM
+        self._above_card = _ABOVE_CARD / 2 if figure.shows_flow else _ABOVE_CARD
         self._faces, self._labels = self._parts()
         self._slots = list(map(self._slot, self._faces, self._labels))
-        self._positions = lay_out(self._slots, figure.parents, _STEM)
+        self._positions = lay_out(self._slots, figure.parents, self._stem)
         corners = [
             self._xy(at.centre + slot.across / 2, at.top + slot.along)
             for at, slot in zip(self._positions, self._slots, strict=True)
@@ -70,9 +74,8 @@ class TreeArrangement:
     def scene(self) -> Scene:
         theme, margin = self._setting.theme, self._setting.margin
         cards = tuple(map(self._placed_card, range(len(self._faces))))
-        return Scene(
-            self.width, self.height, theme.paper, (self._corner.heading.at(margin, margin),), cards
-        )
+        top = self._corner.heading
+        return Scene(self.width, self.height, theme.paper, (top.at(margin + top.x, margin),), cards)
 
     def _parts(self) -> tuple[list[Group], list[Group]]:
         """Each card's face, and the label of its branch."""
@@ -95,8 +98,8 @@ class TreeArrangement:
 
     def _slot(self, face: Group, label: Group) -> Slot:
         if self._setting.is_sideways:
-            return Slot(max(face.height, label.height), face.width, label.width + _ABOVE_CARD)
-        return Slot(max(face.width, label.width), face.height, label.height + _ABOVE_CARD)
+            return Slot(max(face.height, label.height), face.width, label.width + self._above_card)
+        return Slot(max(face.width, label.width), face.height, label.height + self._above_card)
 
     def _xy(self, across: float, along: float) -> Point:
         return (along, across) if self._setting.is_sideways else (across, along)
@@ -108,13 +111,7 @@ class TreeArrangement:
 
     def _corners(self) -> Iterator[_Corner]:
         """The heading takes the corner beside the root, whole or wrapped to fit there."""
-        setting = self._setting
-        starts = [
-            self._xy(at.centre - slot.across / 2, at.top if parent is None else at.fork)
-            for at, slot, parent in zip(
-                self._positions, self._slots, self.figure.parents, strict=True
-            )
-        ]
+        setting, starts = self._setting, self._starts(-1)
         widest = min(max(self._tree_size[0], 280), 520)
         if setting.room:
             widest = min(widest, setting.room[0] - 2 * setting.margin)
@@ -127,6 +124,27 @@ class TreeArrangement:
             yield _Corner(group, down=max((bottom - y for _, y in covered), default=0))
             if setting.room and covered:
                 yield _Corner(group, right=max(right - x for x, _ in covered))
+        if self.figure.shows_flow and not setting.is_sideways:
+            yield from self._free_right_corner()
+
+    def _free_right_corner(self) -> Iterator[_Corner]:
+        """A summary that leans to the left has room for its heading on the root's other side."""
+        ends, whole = self._starts(1), self._tree_size[0]
+        root_right = max(x for x, y in ends if y < _BELOW_HEADING)
+        width = whole - root_right - _BESIDE_HEADING
+        if width >= _NARROWEST_HEADING:
+            group = heading(self.figure, self._setting.theme, width)
+            left = whole - group.width
+            if all(x < left or y >= group.height for x, y in ends):
+                yield _Corner(group.at(left, 0))
+
+    def _starts(self, side: int) -> list[Point]:
+        """Where each card with its branch begins: on its first side for -1, and its last for 1."""
+        places = zip(self._positions, self._slots, self.figure.parents, strict=True)
+        return [
+            self._xy(at.centre + side * slot.across / 2, at.top if parent is None else at.fork)
+            for at, slot, parent in places
+        ]
 
     def _size_with(self, corner: _Corner) -> Point:
         (width, height), margins = self._tree_size, 2 * self._setting.margin
@@ -135,9 +153,12 @@ class TreeArrangement:
             max(height + corner.down, corner.heading.height) + margins,
         )
 
-    def _cost(self, corner: _Corner) -> float:
+    def _cost(self, corner: _Corner) -> tuple[float, float]:
+        """How far the figure overflows its room, and then how much paper it takes."""
         (width, height), room = self._size_with(corner), self._setting.room
-        return max(width / room[0], height / room[1]) if room else corner.down
+        if room is None:
+            return 1, corner.down
+        return max(width / room[0], height / room[1], 1), width * height
 
     def _centred(self, group: Group, across: float, along: float) -> Group:
         x, y = self._in_scene(across, along)
@@ -150,7 +171,7 @@ class TreeArrangement:
         if parent is None:
             return PlacedCard(face, look, None)
         line = self._line(at, parent)
-        label_at = position.top - (slot.lead + _ABOVE_CARD) / 2
+        label_at = position.top - (slot.lead + self._above_card) / 2
         label = self._centred(self._labels[at], position.centre, label_at)
         return PlacedCard(face, look, Branch(parent, line, label))
 
@@ -159,7 +180,7 @@ class TreeArrangement:
         above = self._positions[parent]
         across, along = above.centre, above.top + self._slots[parent].along
         if self.figure.shows_flow:
-            points = sweep((across + self._ribbon_offsets[at], along), end, _STEM)
+            points = sweep((across + self._ribbon_offsets[at], along), end, self._stem)
         else:
             points = elbow((across, along), end)
         stroke = branch_stroke(card, theme, self.figure.shows_flow)

@@ -39,9 +39,8 @@ class Stage(TreeArrangement):
         if focus is not None:
             cards = cards | {focus: cards[focus]._replace(emphasis="strong")}
         placed = self._placed(cards)
-        marks: list[Mark] = [
-            heading(headed_as, theme, self._corner.heading.width).at(margin, margin)
-        ]
+        top = self._corner.heading
+        marks: list[Mark] = [heading(headed_as, theme, top.width).at(margin + top.x, margin)]
         if focus is not None:
             face, reach = placed[focus].face, min(_HALO, margin)
             size = face.width + 2 * reach, face.height + 2 * reach

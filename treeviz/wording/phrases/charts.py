@@ -8,7 +8,7 @@ PHRASES = {
     "curve_entropy": ("Curve: each threshold's gain", "曲线：各划分点的信息增益"),
     "curve_gini": ("Curve: each threshold's fall in Gini", "曲线：各划分点的基尼指数减少量"),
     "curve_variance": (
-        "Curve: each threshold's gain, the fall in variance",
+        "Curve: each threshold's gain (fall in variance)",
         "曲线：各划分点的增益，即方差减少量",
     ),
     "chart_dashes": ("Dashes: the best other attribute", "虚线：其余属性中的最优者"),
