@@ -94,14 +94,14 @@ class CardWriter(RankingWriter):
         counts_suffice = node.mean is None and (is_pure or self.detail == "compact")
         card = self.targets.in_full(card, [node])._replace(
             samples="" if counts_suffice else say.weight(node.weight),
-            entropy=say.impurity(node),
+            impurity=say.impurity(node),
             ids=self.ids(node),
             remarks=remarks,
             stop=_stop(node, remarks[0]) if remarks and kind == "leaf" else "",
         )
         if kind == "leaf" and self.saves_room and self.top is None:
             # With no falls in variance beside it, the variance only repeats the deviation.
-            card = card._replace(entropy="") if card.deviation else card
+            card = card._replace(impurity="") if card.deviation else card
             return card._replace(remarks=(*remarks, *self._best_unused(node)))
         listed, more_rows = self.listed_candidates(node)
         return card._replace(

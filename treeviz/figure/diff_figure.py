@@ -79,9 +79,9 @@ class DiffSubject(Subject[OverlayNode]):
 
     def card(self, item: OverlayNode, writer: CardWriter) -> Card:
         card = self._card(item, writer)
-        shows_own_impurity = card.entropy == writer.say.impurity(item.node)
+        shows_own_impurity = card.impurity == writer.say.impurity(item.node)
         if shows_own_impurity and not share_an_impurity(*self.trees):
-            return card._replace(entropy=writer.say.measure(item.node.entropy))
+            return card._replace(impurity=writer.say.measure(item.node.entropy))
         return card
 
     def _card(self, item: OverlayNode, writer: CardWriter) -> Card:
@@ -167,7 +167,7 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
     return card._replace(
         counts=tuple(Swatch(writer.colours[name], text) for name, text in counts.items()),
         samples=changes.samples(old, new) if len(counts) != 1 else "",
-        entropy=changes.impurity(old, new),
+        impurity=changes.impurity(old, new),
         headings=changes.headings(old, new) if rows else (),
         rows=tuple(rows),
         more_rows=more_rows if writer.detail == "full" else "",

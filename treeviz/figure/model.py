@@ -50,8 +50,8 @@ class Card(NamedTuple):
     share: str = ""
     """How much of it the majority class is: "97% of 94"."""
     samples: str = ""
-    entropy: str = ""
-    """Or its Gini value or variance: the captions say which."""
+    impurity: str = ""
+    """Its entropy, Gini value or variance: the captions say which."""
     mean: str = ""
     deviation: str = ""
     ids: str = ""
@@ -79,7 +79,7 @@ class Card(NamedTuple):
 @dataclass(frozen=True)
 class Captions:
     samples: str
-    entropy: str
+    impurity: str
     ids: str
     candidate: str
     classes: str
@@ -99,7 +99,7 @@ class Captions:
         facts = (
             (self.mean, "" if card.mean == card.title else card.mean),
             (self.deviation, card.deviation),
-            (self.entropy, card.entropy),
+            (self.impurity, card.impurity),
             (self.samples, card.samples),
         )
         return [(caption, value) for caption, value in facts if value]

@@ -20,14 +20,14 @@ def tree_text(figure: Figure, colour: bool = False) -> str:
     guides = _guides(figure.parents)
     is_numeric = any(card.mean for card in figure.cards)
     target = [captions.mean, captions.deviation, "n"] if is_numeric else [captions.classes]
-    table = [("", "", captions.entropy, *target, captions.ids)]
+    table = [("", "", captions.impurity, *target, captions.ids)]
     for card, (lead, _) in zip(figure.cards, guides, strict=True):
         says = (
             f"{card.branch} → {card.title}" if card.branch and card.kind != "rest" else card.title
         )
         counts = ", ".join(count.text for count in card.counts)
         target = [card.mean, card.deviation, card.samples] if is_numeric else [counts]
-        table.append((card.number, lead + says, card.entropy, *target, card.ids))
+        table.append((card.number, lead + says, card.impurity, *target, card.ids))
     heading, *rows = aligned(table)
     margin = " " * (max(len(card.number) for card in figure.cards) + 2)
     lines = [styled(visible(figure.title), "strong", colour), *figure.subtitles, ""]

@@ -111,7 +111,7 @@ class OutlineTable:
         )
         yield self._text_column("n", lambda line: line.samples, "right", is_faint=False)
         if content.shows_working:
-            yield self._text_column(captions.entropy, lambda line: line.impurity, "right")
+            yield self._text_column(captions.impurity, lambda line: line.impurity, "right")
         if content.shows_ids:
             yield self._text_column(say("ids"), lambda line: line.ids, "left", most=_WIDEST_IDS)
 

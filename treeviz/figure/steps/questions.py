@@ -45,7 +45,7 @@ def question(node: Node, branch: str, writer: CardWriter) -> Card:
         bar=answer.bar,
         counts=answer.counts,
         samples=say.rough_weight(node.weight) if answer.share else answer.samples,
-        entropy=answer.entropy,
+        impurity=answer.impurity,
         mean=answer.mean,
         deviation=answer.deviation,
         ids=answer.ids,

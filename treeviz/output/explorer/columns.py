@@ -60,9 +60,9 @@ class NodeColumns:
             lambda node: "" if node.reason == Reason.PURE else writer.say.weight(node.weight),
             np.where(stored.reason == Reason.PURE.code, 0, stored.weight),
         )
-        entropy = self.once_each(writer.say.impurity, impurities)
+        impurity = self.once_each(writer.say.impurity, impurities)
         return packed_records(
-            others=words, rows=rows, samples=samples, entropy=entropy, **self._classes()
+            others=words, rows=rows, samples=samples, impurity=impurity, **self._classes()
         )
 
     def _words(self, node: Node) -> dict[str, object]:
@@ -81,7 +81,7 @@ class NodeColumns:
             "mean": card.mean,
             "deviation": card.deviation,
             "samples": card.samples,
-            "entropy": writer.say.impurity(node),
+            "impurity": writer.say.impurity(node),
         }
 
     def _classes(self) -> dict[str, Packed]:

@@ -37,7 +37,7 @@ class Details(NamedTuple):
     counts: tuple[Swatch, ...]
     mean: str
     deviation: str
-    entropy: str
+    impurity: str
     samples: str
     remarks: tuple[str, ...]
     headings: tuple[str, ...]

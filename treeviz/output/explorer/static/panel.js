@@ -34,7 +34,7 @@ function candidates({ headings, rows }) {
 
 function statistics(details) {
   const parts = details.bar.map(({ colour, share }) => coloured(colour, { flexGrow: share * 100 }));
-  const facts = ["mean", "deviation", "entropy", "samples"].filter((name) => details[name]);
+  const facts = ["mean", "deviation", "impurity", "samples"].filter((name) => details[name]);
   const fact = (name) => make("span", make("span.muted", data.captions[name]), ` ${details[name]}`);
   return make(
     "div.statistics",
