@@ -184,3 +184,17 @@ def test_many_classes_keep_their_own_cells_of_the_confusion_table():
     names = [f"class {letter}" for letter in "abcdefghijklmnopqrs"]
     result = treeviz.evaluate(pd.DataFrame({"x": names * 4, "y": names * 4}), folds=2)
     assert [result.confusion[name][name] for name in names] == [4] * 19
+
+
+def test_a_lead_within_one_standard_error_is_not_called_better(cli, table):
+    # Every fold's tree answers u for p and v for q: 54% right, with a standard error of 5%.
+    rows = "x,y\n" + "p,u\nq,v\n" * 27 + "p,v\nq,u\n" * 23
+    out = cli("evaluate", table(rows), "--folds", 20).out
+    assert "not clearly better than always answering" in out
+
+
+def test_many_classes_are_listed_with_their_commonest_answers(cli, table):
+    own = table("x,y\n" + "".join(f"{name},{name}\n" for name in "abcdefghij") * 2)
+    rows = table(own.read_text() + "c,a\n" * 3, "rows.csv")
+    lines = cli("predict", own, rows, "-o", "out.csv").out.splitlines()
+    assert lines[2].split() == ["a", "100.0%", "40.0%", "c:", "3,", "a:", "2"]

@@ -79,6 +79,15 @@ def test_a_tree_that_contradicts_itself_is_refused(table, section, name, place, 
         treeviz.load(table(json.dumps(document), "bad.json"))
 
 
+@pytest.mark.parametrize("name", ["mean", "variance"])
+def test_a_regression_tree_that_contradicts_its_samples_is_refused(table, name):
+    treeviz.save(treeviz.build(SAMPLES / "ten_points.csv", target="y", max_depth=1), "tree.json")
+    document = json.loads(Path("tree.json").read_text())
+    document["nodes"][name][1] += 0.01
+    with pytest.raises(TreevizError, match=f"a {name} is wrong"):
+        treeviz.load(table(json.dumps(document), "bad.json"))
+
+
 def test_a_saved_tree_draws_the_same_bytes_as_its_table():
     treeviz.save(treeviz.build(WATERMELON), "tree.json")
     for name in ("svg", "png"):

@@ -137,3 +137,8 @@ def test_noise_is_told_from_drift(cli, gap, is_near):
     change = json.loads(cli("diff", "a.csv", "b.csv", "--json").out)["changes"][0]
     assert change["resampling"]["near"] == is_near
     assert treeviz.diff(saved("a.csv", "a.json"), "b.csv").changes[0].resampling is None
+
+
+def test_a_rival_that_seldom_wins_is_no_near_thing():
+    found = treeviz.diff(noisy_copies(20, 32), noisy_copies(32, 20)).changes[0].resampling
+    assert 0 < min(found.old.values()) < 0.1 and not found.is_near

@@ -1,12 +1,15 @@
 import csv
 import io
 import statistics
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
 from tests.support.awkward import AWKWARD
@@ -110,8 +113,6 @@ def test_a_bad_output_gets_one_line(cli, table, arguments, message):
 
 
 def test_an_imported_models_rule_says_that_it_takes_missing_values(cli):
-    from sklearn.tree import DecisionTreeClassifier
-
     rows, targets = pd.DataFrame({"age": [1, 2, 8, 9, None]}), list("AABBB")
     tree = treeviz.from_sklearn(DecisionTreeClassifier().fit(rows, targets), rows, targets)
     treeviz.save(tree, "tree.json")
@@ -119,3 +120,12 @@ def test_an_imported_models_rule_says_that_it_takes_missing_values(cli):
         "  If (age > 5 or missing), then B (3 samples, precision 100.0%)",
         "  If age ≤ 5, then A (2 samples, precision 100.0%)",
     ]
+
+
+def test_a_missing_value_fits_one_rule_though_every_split_names_a_branch_for_it(table):
+    # Format 1 names one even at a split that a missing value cannot reach.
+    tree = treeviz.build(table(AGES))
+    for branch in (0, 1):
+        splits = replace(tree.splits, missing_branch=np.full(len(tree.splits), branch))
+        model = replace(tree, splits=splits, growth=replace(tree.growth, incomplete=("age",)))
+        assert sum(rule.takes_missing == ("age",) for rule in treeviz.rules(model)) == 1
