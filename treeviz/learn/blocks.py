@@ -1,5 +1,6 @@
 """Cutting the scoring of a level into blocks, for the processor's cache and its cores."""
 
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +15,13 @@ BLOCK = 1 << 17
 _WORTH_A_BLOCK = 1 << 15
 # NumPy fetches a row faster if its size is a power of two, up to this many bytes.
 _QUICKEST_ROW = 32
+
+
+@cache
+def keep_freed_blocks() -> None:
+    """Linux's allocator keeps up to twice the largest array that was ever freed. Without one, it
+    returns each block's arrays to the system, and getting them back takes a fifth of the time."""
+    np.empty(16 * BLOCK)
 
 
 def by_row(cells: Ints) -> Ints:

@@ -6,7 +6,7 @@ import numpy as np
 
 from treeviz.base import threads
 from treeviz.base.segments import Flags, Ints, ranges
-from treeviz.learn.blocks import by_row, gathered, jobs
+from treeviz.learn.blocks import by_row, gathered, jobs, keep_freed_blocks
 from treeviz.learn.categories import CategoryTrial
 from treeviz.learn.counts import count_values
 from treeviz.learn.divisions import best_divisions
@@ -27,6 +27,7 @@ from treeviz.tree.ties import TOLERANCE
 
 class Scorer:
     def __init__(self, table: Table, growth: Growth) -> None:
+        keep_freed_blocks()
         self.table, self.growth, self.criterion = table, growth, growth.scoring
         self.target = target_of(table.samples)
         self.thresholds = ThresholdTrial(table, growth)
