@@ -11,7 +11,7 @@ from treeviz.learn.workings.alternatives import (
     TriedDivisions,
 )
 from treeviz.report.document import Block, Grid, Paragraph
-from treeviz.report.node_text import contents_in_a_cell, value_set
+from treeviz.report.node_text import THRESHOLD_SIDES, contents_in_a_cell, value_set
 from treeviz.tree.ties import TOLERANCE
 from treeviz.wording.wording import Wording
 
@@ -27,15 +27,16 @@ class AlternativeList:
         self._score_heading = say(_SCORE_HEADINGS[self._tree.criterion.impurity])
         masses = alternatives.masses
         is_other = np.arange(len(masses)) != alternatives.taken
-        relative = (masses / (masses.max(initial=0) or 1)).round(9)
-        best_first = np.lexsort((relative, ~alternatives.is_allowed, is_other))
+        # In steps of the tolerance, so that those that tie keep their order.
+        levels = np.round(masses / (TOLERANCE * masses.max(initial=0) or 1))
+        best_first = np.lexsort((levels, ~alternatives.is_allowed, is_other))
         self._listed: list[int] = sorted(best_first[:_MOST_LISTED].tolist())
 
     def in_full(self) -> Iterator[Block]:
         say = self._say
         yield Paragraph.of(say("sentences").join(self._introduction()))
-        is_cut = isinstance(self._all, Thresholds)
-        sides = ("≤", ">") if is_cut else (say("first_set"), say("second_set"))
+        is_numeric = isinstance(self._all, Thresholds)
+        sides = THRESHOLD_SIDES if is_numeric else (say("first_set"), say("second_set"))
         rows = [
             (
                 self._name(at),
@@ -46,7 +47,7 @@ class AlternativeList:
             for at in self._listed
         ]
         taken = [row for row, at in enumerate(self._listed) if at == self._all.taken]
-        headings = (say("threshold" if is_cut else "division"), *sides, self._score_heading, "")
+        headings = (say("threshold" if is_numeric else "division"), *sides, self._score_heading, "")
         yield Grid(headings, rows, number_columns=[3], strong_rows=taken)
         yield from self._lowering()
 
@@ -56,16 +57,16 @@ class AlternativeList:
         allowed = [at for at in self._listed if self._all.is_allowed[at]]
         if len(allowed) < 2:
             return
-        is_cut = isinstance(self._all, Thresholds)
+        is_numeric = isinstance(self._all, Thresholds)
         name = say.name(self._working.candidate.attribute)
         headings = (
-            say("thresholds_of" if is_cut else "divisions_of", attribute=name),
+            say("thresholds_of" if is_numeric else "divisions_of", attribute=name),
             self._score_heading,
         )
         rows = [(self._name(at), self._score(at)) for at in allowed]
         if others := int(self._all.is_allowed.sum()) - len(allowed):
             rows.append((say("more", n=others), ""))
-        if not is_cut:
+        if not is_numeric:
             yield Grid(headings, rows, number_columns=[1])
             return
         for start in range(0, len(rows), _THRESHOLDS_ACROSS):
@@ -75,8 +76,8 @@ class AlternativeList:
     def _introduction(self) -> Iterator[str]:
         say, count, schema = self._say, len(self._all), self._tree.schema
         if isinstance(self._all, OrderedDivisions):
-            by = "mean" if schema.is_regression else "majority" if schema.classes[2:] else "share"
-            yield say(f"ordered_by_{by}")
+            of_classes = "ordered_by_majority" if len(schema.classes) > 2 else "ordered_by_share"
+            yield say("ordered_by_mean" if schema.is_regression else of_classes)
         yield say("midpoints" if isinstance(self._all, Thresholds) else "divisions", n=count)
         if not self._all.is_allowed.all():
             yield say("least_side", n=say.weight(self._working.least_branch))

@@ -16,6 +16,7 @@ from treeviz.report.arithmetic import SYMBOLS
 from treeviz.report.document import BLANK, Block, Grid, Heading, Paragraph, Space
 from treeviz.report.formulas import MOST_TERMS
 from treeviz.report.givens import MOST_ATTRIBUTES, MOST_ROWS, given_tables, is_printable
+from treeviz.report.node_text import THRESHOLD_SIDES
 from treeviz.report.pruning.errors import estimate_formulas
 from treeviz.report.pruning.validation import validation_headings, validation_rule
 from treeviz.report.solution import is_one_node
@@ -29,7 +30,7 @@ from treeviz.wording.wording import Wording
 _GAP = "_" * 10
 _FEWEST_FORMS, _MOST_FORMS = 3, 5
 _PRUNING_ROWS = 6
-_MOST_ATTRIBUTES = 30
+_ATTRIBUTES_IN_A_FORM = 30
 
 
 def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
@@ -45,14 +46,15 @@ def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
             f"a table of over {MOST_ROWS} rows or {MOST_ATTRIBUTES} attributes is not printed: "
             "hand out its file with the exercise"
         )
-        names = say.names(table.schema.names, _MOST_ATTRIBUTES)
+        names = say.names(table.schema.names, _ATTRIBUTES_IN_A_FORM)
         yield Paragraph.of(say("from_the_file", n=say.weight(top.weight), names=names))
     yield from given_tables(table, top, say)
     yield Heading(say("task"))
     task = "task_node" if is_one_node(options) else "task_tree"
     yield Paragraph.of(say(task, target=say.name(tree.schema.target), n=say.precision))
     yield from (Paragraph((rule,), "item") for rule in _rules(table, top, say))
-    if (depth := options["depth"]) is not None:
+    depth = options["depth"]
+    if depth is not None:
         yield Paragraph((say("how_far", n=top.depth + depth),), "item")
     form = list(_form(table, tree, say))
     yield Heading(say("form_at", path=say.path(top.path)))
@@ -60,7 +62,7 @@ def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
     if is_one_node(options):
         return
     forms = min(max(len(tree.schema.attributes) - 1, _FEWEST_FORMS), _MOST_FORMS)
-    for _ in range(1, 1 if options["depth"] == 0 else forms):
+    for _ in range(0 if depth == 0 else forms - 1):
         yield Heading(say("form_at", path=_GAP * 3))
         yield from form
     yield from _pruning_form(tree, say)
@@ -89,7 +91,7 @@ def _rules(table: Table, top: Node, say: Wording) -> Iterator[str]:
     if growth.prune == "balanced":
         yield say("how_balanced")
     if growth.prefer:
-        yield say("how_preferred", names=say.names(growth.prefer, _MOST_ATTRIBUTES))
+        yield say("how_preferred", names=say.names(growth.prefer, _ATTRIBUTES_IN_A_FORM))
     else:
         yield say("how_ties")
     yield say("how_stop")
@@ -114,7 +116,7 @@ def _form(table: Table, tree: Tree, say: Wording) -> Iterator[Block]:
         del columns["weighted"]
     per_branch = {column: BLANK for column in columns if column.startswith(BRANCH_COLUMNS)}
     attributes, groups = tree.schema.attributes, []
-    for at, attribute in enumerate(attributes[:_MOST_ATTRIBUTES]):
+    for at, attribute in enumerate(attributes[:_ATTRIBUTES_IN_A_FORM]):
         rows = [per_branch | {"value": value} for value in _values(tree, at, say)] or [{}]
         rows[0] = dict.fromkeys(columns, BLANK) | rows[0] | {"attribute": say.name(attribute.name)}
         if attribute.values is not None:
@@ -123,7 +125,7 @@ def _form(table: Table, tree: Tree, say: Wording) -> Iterator[Block]:
             rows.append(per_branch | {"value": say("known_row")})
             rows.append(per_branch | {"value": say("missing_row"), "impurity": ""})
         groups.append(rows)
-    if others := attributes[_MOST_ATTRIBUTES:]:
+    if others := attributes[_ATTRIBUTES_IN_A_FORM:]:
         groups.append([{"attribute": say("more", n=len(others))}])
     yield grouped(columns, groups, is_form=True)
     has_average = tree.criterion.average_slack is not None
@@ -134,7 +136,7 @@ def _form(table: Table, tree: Tree, say: Wording) -> Iterator[Block]:
 def _values(tree: Tree, attribute: int, say: Wording) -> list[str]:
     values = tree.schema.attributes[attribute].values
     if values is None:
-        return ["≤", ">"]
+        return list(THRESHOLD_SIDES)
     if tree.growth.splits == "binary":
         return [BLANK, BLANK]
     others = [say("more", n=len(values) - MOST_TERMS)] if len(values) > MOST_TERMS else []

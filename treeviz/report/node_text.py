@@ -14,6 +14,7 @@ from treeviz.tree.parts import Obstacle, Reason
 from treeviz.wording.wording import Wording
 
 MOST_NAMED_CLASSES = 4
+THRESHOLD_SIDES = ("≤", ">")
 _LISTED_NAMES = 12
 _EXPLAINED_OBSTACLES = (Obstacle.MIN_LEAF, Obstacle.PENALTY, Obstacle.LOW_GAIN)
 _CUT = (Reason.COLLAPSED, Reason.ERROR_PRUNED, Reason.COST_PRUNED, Reason.POST_PRUNED)

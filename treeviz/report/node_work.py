@@ -34,9 +34,10 @@ class Detail:
     """Whether the table is so small that every threshold, division and alpha is listed."""
     _met: set[Hashable] = field(default_factory=set)
 
-    def writes_out(self, formula: Hashable, node: Node) -> bool:
-        is_new = formula not in self._met
-        self._met.add(formula)
+    def writes_out(self, node: Node, *formulas: Hashable) -> bool:
+        """Whether a step that uses these formulas is written out. They count as met from now on."""
+        is_new = not self._met.issuperset(formulas)
+        self._met.update(formulas)
         return is_new or node == self.node_in_full
 
 
@@ -70,7 +71,7 @@ class NodeWork:
         whole = Subset.at(self._node)
         impurity = self._arithmetic.impurity(whole, "(D)")
         samples = samples_at(self._node, self._writer)
-        if not self._detail.writes_out("impurity", self._node):
+        if not self._detail.writes_out(self._node, "impurity"):
             yield Paragraph.of(samples, self._say("semicolon"), impurity.in_short)
             return
         yield Paragraph.of(samples)
@@ -95,7 +96,7 @@ class NodeWork:
         if more:
             yield Paragraph.of(more)
         if average := self._arithmetic.average_gain(node):
-            is_new = self._detail.writes_out("average", node)
+            is_new = self._detail.writes_out(node, "average")
             value = average.in_full if is_new else average.cell
             yield Paragraph.of(self._say("average_gain"), value)
         yield from obstacles(node, listed, self._writer.say)
@@ -111,8 +112,7 @@ class NodeWork:
             "division": sum(map(len, candidate.division or ())) > 2,
             "penalty": candidate.penalty > 0,
         }
-        used = (name for name, is_used in formulas.items() if is_used)
-        return sum(self._detail.writes_out(name, self._node) for name in used) > 0
+        return self._detail.writes_out(self._node, *(name for name in formulas if formulas[name]))
 
     def _alternatives(self, workings: Sequence[Working]) -> Iterator[Block]:
         for alternatives in filter(None, map(alternatives_of, workings)):

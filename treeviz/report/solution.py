@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.selection import Shown, select_for
@@ -28,12 +27,14 @@ def is_one_node(options: ViewOptions) -> bool:
 
 def solution(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
     top, is_alone = tree.node(options["node"] or 1), is_one_node(options)
-    shown = select_for([top], options | {"depth": 0} if is_alone else options)
+    shown = select_for([top], (options | {"depth": 0}) if is_alone else options)
     detail = Detail(top if options["node"] else None, is_printable(table, len(top.entries[0])))
     # An answer key lists every attribute that its exercise does.
     candidates = options["top"] or (MOST_ATTRIBUTES if detail.is_by_hand else None)
     writer = report_writer(top, options, candidates, ID_ROOM)
-    yield from islice(opening(top, shown, writer.say), 2 if is_alone else None)
+    title, summary, *further = opening(top, shown, writer.say)
+    # A node alone has its path in its own heading, and nothing of it is folded.
+    yield from (title, summary) if is_alone else (title, summary, *further)
     if not top.is_empty and not detail.is_by_hand:
         yield Paragraph.of(
             writer.say("table_too_large", rows=MOST_ROWS, attributes=MOST_ATTRIBUTES)

@@ -7,7 +7,13 @@ from treeviz.learn.workings.candidate import Subset, Working
 from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Grid
 from treeviz.report.formulas import MOST_TERMS
-from treeviz.report.node_text import MOST_NAMED_CLASSES, contents_in_a_cell, value_set
+from treeviz.report.node_text import (
+    MOST_NAMED_CLASSES,
+    THRESHOLD_SIDES,
+    contents_in_a_cell,
+    value_set,
+)
+from treeviz.tree.ties import ranked
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
@@ -67,10 +73,14 @@ def named_branches(working: Working, say: Wording) -> list[tuple[str, Subset]]:
             return say.branch(node.child(branch))
         if candidate.division:
             return value_set(candidate.division[branch], say)
-        return say.name(values[branch]) if values else f"{'≤>'[branch]} {candidate.threshold_text}"
+        if values:
+            return say.name(values[branch])
+        return f"{THRESHOLD_SIDES[branch]} {candidate.threshold_text}"
 
-    heaviest = sorted(branches, key=lambda at: -round(branches[at].weight, 9))[:MOST_TERMS]
-    return [(name(branch), branches[branch]) for branch in sorted(heaviest)]
+    subsets = list(branches.items())
+    by_weight = ranked([subset.weight for _, subset in subsets], list(range(len(subsets))))
+    heaviest = (subsets[at] for at in sorted(by_weight[:MOST_TERMS]))
+    return [(name(branch), subset) for branch, subset in heaviest]
 
 
 @dataclass(frozen=True)

@@ -112,7 +112,7 @@ class _Estimates:
         if not is_same(sum(estimates), errors.as_split):
             branches, estimates = [], [errors.as_split]
         for leaf in (node, *(each for each in branches[:MOST_TERMS] if each.split is None)):
-            if self._detail.writes_out(("estimate", self._case(leaf)), node):
+            if self._detail.writes_out(node, ("estimate", self._case(leaf))):
                 yield from (Paragraph.of(each.in_full) for each in self._steps(leaf))
         as_leaf = Math(
             (self._symbol(node.weight, _wrong(node)), f" = {say.measure(errors.as_leaf)}")
