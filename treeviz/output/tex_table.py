@@ -120,7 +120,8 @@ def _column(width: float | None, is_number: bool) -> str:
 
 def _cell(text: str, wraps: bool) -> str:
     def words(run: str) -> str:
-        return r"\allowbreak{}".join(map(escape, _LONG_WORD.split(run) if wraps else [run]))
+        # So high a penalty breaks a word only where no line could hold it.
+        return r"\penalty9000{}".join(map(escape, _LONG_WORD.split(run) if wraps else [run]))
 
     if text == BLANK:
         return ""

@@ -42,6 +42,8 @@ def columns_of(tree: Tree, say: Wording) -> dict[str, str]:
         return columns | {"gini": say("gini_index_column")}
     columns["gain"] = say("variance" if tree.schema.is_regression else "gain")
     if criterion.name == "gain-ratio":
+        # With the longer heading, these further columns would not fit 100 characters.
+        columns["weighted"] = say("weighted_column")
         columns |= {"intrinsic": "IV", "gain-ratio": say("gain-ratio")}
     return columns
 

@@ -22,6 +22,7 @@ PHRASES = {
     "value_column": ("value", "取值"),
     "counts_column": ("class counts, largest first", "各类样本数（从多到少）"),
     "weight_column": ("n", "样本数"),
+    "weighted_column": ("weighted", "加权熵"),
     "weighted_entropy_column": ("weighted entropy", "加权信息熵"),
     "weighted_gini_column": ("weighted Gini", "加权基尼值"),
     "weighted_variance_column": ("weighted variance", "加权方差"),
