@@ -112,3 +112,15 @@ def test_c45_charges_for_thresholds_and_wants_an_average_gain():
         "触感, 密度, 含糖率 can win. For each, its gain is under the average",
     ]
     assert lacking(solved(SAMPLES / "watermelon_numeric.csv", algorithm="c4.5"), steps) == []
+
+
+def test_c45_tries_no_threshold_between_values_that_it_counts_as_equal():
+    frame = pd.DataFrame({"x": [1, 2, 3, 3.000001, 4, 5], "y": list("aaabbb")})
+    assert "Of the 4 midpoints" in solved(frame, algorithm="c4.5", no_id=True)
+
+
+def test_of_very_many_branches_the_lightest_are_left_out():
+    values = ["rare"] + [f"v{at}" for at in range(12)] * 3
+    frame = pd.DataFrame({"a": values, "y": ["p", "q"] * 18 + ["p"]})
+    work = solved(frame, categorical="a", node=1).partition("Choice")[2]
+    assert "v11" in work and "rare" not in work

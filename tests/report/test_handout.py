@@ -13,7 +13,7 @@ from tests.support.paths import SAMPLES, TENNIS, WATERMELON, program
 from tests.support.solutions import lacking, solved
 from tests.support.tex import compile_tex
 from treeviz.output.latex import to_latex
-from treeviz.report.document import Grid
+from treeviz.report.document import Grid, Paragraph, Space
 
 
 def printed(engine, source, **options):
@@ -114,3 +114,21 @@ def test_a_terminal_gets_the_same_words_within_its_width(lang):
     )[0]
     assert max(map(cell_len, wrapped.splitlines())) <= 90 < max(map(cell_len, text.splitlines()))
     assert "".join(text.split()).startswith("".join(wrapped.split()))
+
+
+def test_no_page_ends_between_a_line_and_its_table():
+    # Three spaces leave room on the page for the line, but not for the table.
+    blocks = [*[Space()] * 3, Paragraph.of("lead"), Grid(("cells",), [("x",)] * 24)]
+    compile_tex("pdflatex", to_latex([Paragraph.of("first"), *blocks]))
+    pages = subprocess.check_output([program("pdftotext"), "page.pdf", "-"], text=True).split("\f")
+    assert ["lead" in page for page in pages] == ["cells" in page for page in pages]
+
+
+def test_a_form_rules_off_each_values_cells_but_not_the_attributes_scores():
+    # Outlook's second row has its value, two counts and an entropy.
+    assert "\\cline{2-5}\n & Overcast" in treeviz.explain(TENNIS, blank=True, format="tex")
+
+
+def test_rows_of_several_lines_are_ruled_off():
+    short, long = (to_latex([Grid(("if",), [("word " * words,)] * 3)]) for words in (2, 60))
+    assert (short.count("specialrule"), long.count("specialrule")) == (0, 2)

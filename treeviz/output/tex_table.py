@@ -1,6 +1,7 @@
 """A grid as a LaTeX table that keeps within the page's width."""
 
 import re
+from dataclasses import replace
 from math import ceil
 from typing import NamedTuple
 
@@ -34,7 +35,11 @@ def tex_table(grid: Grid) -> str:
     font, widths, wraps = _measured(grid)
     # Without set widths, a table that runs over pages lines up only when compiled twice.
     most_lines = _FORM_LINES_ON_A_PAGE if grid.is_form else _LINES_KEPT_TOGETHER
-    is_long = sum(_lines(row, widths, font) for row in grid.rows) > most_lines
+    heights = [_lines(row, widths, font) for row in grid.rows]
+    is_long = sum(heights) > most_lines
+    if not grid.group_starts and max(heights, default=1) > 1:
+        # Rows of several lines would run together.
+        grid = replace(grid, group_starts=range(1, len(grid.rows)))
     columns = [
         _column(width if wraps[at] or is_long else None, at in grid.number_columns)
         for at, width in enumerate(widths)
