@@ -77,9 +77,6 @@ class Thresholds(Alternatives):
         return gaps.item() if len(gaps) else None
 
 
-Cuts = Thresholds
-
-
 class TriedDivisions(Alternatives):
     def __init__(self, working: Working, counts: ValueCounts, tried: cuts.Cuts) -> None:
         super().__init__(working, tried)
