@@ -1,5 +1,7 @@
 import logging
 import os
+from collections import defaultdict
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,26 +45,42 @@ def browser():
         yield playwright.chromium.launch(executable_path=program("chromium"))
 
 
+@pytest.fixture(scope="session")
+def _idle_tabs():
+    """By their settings. Opening a tab costs more than most of the tests that use one."""
+    return defaultdict(list)
+
+
 @pytest.fixture
-def visit(browser):
+def visit(browser, _idle_tabs):
     """Open a file. The test fails if the page logs anything or asks for anything else."""
-    faults, pages = [], []
+    faults = []
 
     def open_page(path, fragment="", **context):
         url = Path(path).resolve().as_uri()
-        page = browser.new_page(**{"viewport": {"width": 1280, "height": 800}} | context)
+        context = {"viewport": {"width": 1280, "height": 800}} | context
+        idle = _idle_tabs[repr(context)]
+        page = idle.pop() if idle else browser.new_page(**context)
+        cleanup.callback(idle.append, page)
         page.set_default_timeout(20_000)
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error.message))
-        page.on("dialog", lambda dialog: (faults.append("a dialog"), dialog.dismiss()))
-        page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
+        page.set_viewport_size(context["viewport"])
+        listeners = {
+            "console": lambda message: faults.append(message.text),
+            "pageerror": lambda error: faults.append(error.message),
+            "dialog": lambda dialog: (faults.append("a dialog"), dialog.dismiss()),
+            "request": lambda sent: sent.url.startswith(url) or faults.append(sent.url),
+        }
+        for event, listener in listeners.items():
+            page.on(event, listener)
+            cleanup.callback(page.remove_listener, event, listener)
+        # An address that differs only in its fragment would not load the file again.
+        if page.url.startswith(url):
+            page.goto("about:blank")
         page.goto(url + fragment)
-        pages.append(page)
         return page
 
-    yield open_page
-    for page in pages:
-        page.close()
+    with ExitStack() as cleanup:
+        yield open_page
     assert faults == []
 
 
