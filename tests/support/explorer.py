@@ -12,8 +12,11 @@ _ARE_IN_SIGHT = """elements => elements.map(element => {
     return box.left >= frame.left && box.top >= frame.top && box.bottom <= frame.bottom
         && (box.right <= frame.right || element.matches("tr")) && element.contains(onTop);
 })"""
-_TEXT_SIZE = """texts => Math.min(...texts.map(
-    text => parseFloat(text.style.fontSize) * text.getScreenCTM().a))"""
+_TEXT_SIZE = """texts => Math.min(...texts.map(text => {
+    const card = text.closest(".card");
+    const scale = text.getScreenCTM?.().a ?? card.getBoundingClientRect().width / card.offsetWidth;
+    return parseFloat(getComputedStyle(text).fontSize) * scale;
+}))"""
 
 
 def card(page, number):
@@ -32,7 +35,7 @@ def in_sight(locator):
 
 def smallest_text(page):
     """In pixels on the screen."""
-    return page.locator(".card text").evaluate_all(_TEXT_SIZE)
+    return page.locator(".card :is(text, small)").evaluate_all(_TEXT_SIZE)
 
 
 def top_middle(locator):

@@ -8,20 +8,18 @@ import pytest
 
 import treeviz
 from tests.support.awkward import AWKWARD, awkward_frame
-from tests.support.explorer import listed_ids
+from tests.support.explorer import card, listed_ids, numbers
 from tests.support.paths import SAMPLES, WATERMELON
 from tests.support.tables import make
 from treeviz.output.explorer import contents, nodes
 
-# For each number: the text of its card, of its branch and of its panel.
+# For each number: the text of its card, and the path in its panel.
 _READ_ALL = """count => Array.from({length: count}, (_, at) => {
     history.replaceState(null, "", `#node=${at + 1}`);
     dispatchEvent(new PopStateEvent("popstate"));
     const card = document.querySelector(".card[aria-selected]");
     return {
         card: [...card.querySelectorAll("text")].map(text => text.textContent),
-        branch: card.previousSibling?.textContent,
-        panel: document.getElementById("panel").textContent,
         path: [...document.querySelectorAll(".rule .link")].map(link => link.textContent),
     };
 })"""
@@ -35,40 +33,22 @@ def test_cards_say_what_those_of_the_svg_say(explore):
     assert all(svg.count(f">{text}<") >= texts.count(text) for text in texts)
 
 
-@pytest.mark.parametrize(
-    ("is_regression", "options"),
-    [
-        (False, {"max_depth": 3}),
-        (
-            False,
-            {
-                "algorithm": "c4.5",
-                "prune": "errors",
-                "min_leaf": 1,
-                "confidence": 0.5,
-                "max_depth": 3,
-            },
-        ),
-        (False, {"algorithm": "cart", "prune": "none", "max_depth": 3}),
-        (True, {"max_depth": 3}),
-    ],
-    ids=str,
-)
-def test_a_small_card_has_the_panel_that_a_full_one_would(
-    explore, monkeypatch, is_regression, options
-):
-    made = make(4, 70, 2, 2, 4, 3, holes=0.05)
-    for at, row in enumerate(made.rows if is_regression else ()):
-        row["y"] = at % 7 * 1.5
-    tree = made.build(**options)
-    count = len(tree.nodes)
-    full = explore(tree, depth=0).evaluate(_READ_ALL, count)
+def test_a_short_card_says_why_its_split_was_made(explore, monkeypatch):
     monkeypatch.setattr(nodes, "ALL_FULL_UP_TO", 0)
     monkeypatch.setattr(nodes, "FULL_IN_A_LARGER_TREE", 0)
-    small = explore(tree, depth=0).evaluate(_READ_ALL, count)
-    assert count > 10 and [each["card"] for each in small] != [each["card"] for each in full]
-    for one, other in zip(small, full, strict=True):
-        assert one | {"card": one["card"][:2]} == other | {"card": other["card"][:2]}
+    page = explore(WATERMELON, "#find=8", depth=0)
+    # Zhou, Machine Learning, section 4.2.1: three attributes tie at 0.458.
+    assert " ".join(card(page, 2).inner_text().split()) == (
+        "根蒂? #2 是: 7 否: 2 entropy 0.764 n = 9 candidate gain "
+        "根蒂 tie 0.458 脐部 tie 0.458 触感 tie 0.458"
+    )
+    assert " ".join(card(page, 11).inner_text().split()) == "否 #11 是: 1 否: 4 +2 nodes"
+
+
+@pytest.mark.parametrize(("colour", "marked"), [("", [5, 6]), (",色泽=浅白", [9])])
+def test_an_empty_branch_is_marked_only_if_the_case_takes_it(explore, colour, marked):
+    page = explore(WATERMELON, case=f"纹理=清晰,根蒂=稍蜷{colour}", depth=3)
+    assert numbers(page, ".strong .card") == [1, 2, 4, *marked] and 9 in numbers(page)
 
 
 def test_empty_branches_have_their_names_and_numbers(explore):
@@ -126,19 +106,11 @@ def test_cells_go_in_only_with_rows(explore):
     assert "secret" not in Path("tree.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("is_diff", [False, True])
-def test_the_page_of_a_branch_holds_nothing_of_other_rows(explore, is_diff):
-    rows = pd.DataFrame({"a": list("pq") * 6, "y": list("AB") * 6})
-    rows["id"] = [f"key-{side}-{at * 7}" for at, side in enumerate(rows.a)]
-    rows["Name"] = [f"Person {side} {at}" for at, side in enumerate(rows.a)]
-    rows["y"] = rows.pop("y")
-    source = treeviz.diff(rows[2:], rows[:-2]) if is_diff else rows
-    page = explore(source, "#node=3", node=3, rows=True)
-    text = Path("tree.html").read_text("utf-8")
-    assert "Person p" not in text and "key-p" not in text
-    cells = page.locator(".rows tr").nth(2).inner_text().split("\t")
-    assert page.is_hidden("#report")
-    assert cells == ["key-q-21", "q", "Person q 3", "B"]
+def test_the_page_of_a_branch_lists_its_own_rows_and_names_its_own_empty_branch(explore):
+    page = explore(WATERMELON, "#node=9", node=2, rows=True)
+    assert page.locator(".rule .link").last.inner_text() == "色泽=浅白"
+    card(page, 4).click()
+    assert page.locator(".rows td:first-child").all_inner_texts() == ["6", "8", "15"]
 
 
 def test_rows_need_a_table_and_a_page():

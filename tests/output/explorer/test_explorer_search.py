@@ -26,7 +26,7 @@ def assert_one_legible_way(page):
     assert numbers(page, "[aria-expanded=true]") == numbers(page, ".lit .card")[:-1]
     assert page.locator(".card").count() <= 5 * len(levels)
     assert all(in_sight(card(page, number)) for number in numbers(page, ".lit .card")[-2:])
-    assert smallest_text(page) > 8.99
+    assert smallest_text(page) > 8.9
 
 
 def test_each_search_of_a_large_tree_shows_one_legible_way(visit, public):

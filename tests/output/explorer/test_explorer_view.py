@@ -143,18 +143,22 @@ def test_pan_and_fit(explore):
     assert card(page, 1).bounding_box() == pytest.approx(fitted, abs=1)
 
 
-def test_the_overview_shows_the_view_and_moves_it(explore):
-    page = explore(WATERMELON)
-    for _ in range(3):
-        page.keyboard.press("+")
-    assert not in_sight(card(page, 14))
-    cards = page.locator(".card").evaluate_all("all => all.map(card => card.dataset.link)")
-    x, y = top_middle(page.locator("#overview g rect").nth(cards.index("#node=14")))
-    page.mouse.click(x, y + 4)
+def test_the_overview_is_of_the_whole_tree_and_shows_and_moves_the_view(explore):
+    page = explore(WATERMELON, depth=0)
+    whole, view = (page.locator(name).bounding_box() for name in ("#small-tree", "#view"))
+    assert view["width"] < whole["width"] / 8 and view["y"] < whole["y"]
+    # Of the 9 leaves, the fourth is #8, on the lowest level.
+    frame = page.locator("#overview").bounding_box()
+    x, y = frame["x"] + frame["width"] * 3.5 / 9, frame["y"] + frame["height"] - 1
+    page.mouse.click(x, y)
     view = page.locator("#view").bounding_box()
-    assert in_sight(card(page, 14))
+    assert numbers(page, SELECTED) == [8] and in_sight(card(page, 8))
     assert view["x"] < x < view["x"] + view["width"] and view["y"] < y < view["y"] + view["height"]
-    assert view["width"] < 0.6 * page.locator("#overview").bounding_box()["width"]
+
+
+def test_a_jump_leaves_no_blank_above_a_tree_that_runs_off_below(explore):
+    page = explore(WATERMELON, "#node=1", context={"viewport": {"width": 1280, "height": 600}})
+    assert top_middle(card(page, 1))[1] - page.locator("#stage").bounding_box()["y"] < 20
 
 
 def test_a_large_tree_prints_legibly_on_one_page(visit, public):

@@ -42,7 +42,8 @@ class NodeColumns:
         tests = splits.attribute, splits.threshold, splits.margin, splits.missing_branch
         return self.stored.branch, own_sets, *(each[at] for each in tests)
 
-    def details(self) -> Packed:
+    def details(self, by_entropy: bool) -> Packed:
+        """`by_entropy` gives the entropy even in a tree that was grown by the Gini index."""
         tree, stored, writer = self.tree, self.stored, self._writer
         # Pruning's remarks quote numbers of the node's own.
         is_own = tree.schema.is_regression or tree.verdicts is not None
@@ -55,12 +56,15 @@ class NodeColumns:
         rows = _Candidates(tree, self.indexes, writer).packed()
         if tree.schema.is_regression:
             return packed_records(others=words, rows=rows)
-        impurities = _as_shown(tree.impurities[self.indexes], writer.say.precision)
         samples = self.once_each(
             lambda node: "" if node.reason == Reason.PURE else writer.say.weight(node.weight),
             np.where(stored.reason == Reason.PURE.code, 0, stored.weight),
         )
-        impurity = self.once_each(writer.say.impurity, impurities)
+        if by_entropy:
+            impurity = self.once_each(lambda node: writer.say.measure(node.entropy), self.indexes)
+        else:
+            impurities = _as_shown(tree.impurities[self.indexes], writer.say.precision)
+            impurity = self.once_each(writer.say.impurity, impurities)
         return packed_records(
             others=words, rows=rows, samples=samples, impurity=impurity, **self._classes()
         )

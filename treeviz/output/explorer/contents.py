@@ -34,9 +34,22 @@ def stored_children(node: Node) -> list[Node]:
     return [Node(node.tree, index) for index in range(start, stop)]
 
 
+def _values_at(node: Node, attribute: str) -> set[str]:
+    """Those of a category that a node's samples have. None are known of a saved tree."""
+    table, schema = node.tree.table, node.tree.schema
+    if table is None or attribute not in schema.names:
+        return set()
+    place = schema.names.index(attribute)
+    codes = set(table.column(place)[node.entries[0]].tolist())
+    return {
+        text for code, text in enumerate(schema.attributes[place].values or ()) if code in codes
+    }
+
+
 class Contents(ABC, Generic[Item]):
     def __init__(self, subject: Subject[Item]) -> None:
         self.subject = subject
+        self._values: dict[str, set[str]] = {}
 
     @abstractmethod
     def children(self, item: Item) -> list[Item]:
@@ -59,6 +72,11 @@ class Contents(ABC, Generic[Item]):
     def is_step(self, item: Item) -> bool:
         """Whether a walk from change to change stops here."""
         return False
+
+    @property
+    def is_measured_by_entropy(self) -> bool:
+        """True in a diff of trees that have no other measure in common."""
+        return len({tree.criterion.impurity for tree in self.subject.trees}) > 1
 
     def whole_card(self, item: Item, writer: CardWriter) -> Card:
         return self.subject.card(item, writer)
@@ -89,6 +107,19 @@ class Contents(ABC, Generic[Item]):
         """Each tree's samples that reach the page's top. No other may enter the file."""
         return [top.entries[0] if top else np.empty(0, dtype=np.int64) for top in self.top_nodes()]
 
+    def names_a_value_of_other_rows(self, node: Node) -> bool:
+        """An empty branch may, and the page of a --node must not give that value away."""
+        is_whole_tree = self.subject.node_of(self.subject.tops[0]).depth == 0
+        condition = node.condition
+        if is_whole_tree or not node.is_empty or condition is None or condition.op != "=":
+            return False
+        name = condition.attribute
+        if name not in self._values:
+            self._values[name] = set().union(
+                *(_values_at(top, name) for top in self.top_nodes() if top)
+            )
+        return condition.value not in self._values[name]
+
     def _least_weight(self) -> float:
         """Nodes no heavier than this stay folded, which keeps a page within its limit."""
         tops = [top for top in self.top_nodes() if top and not top.is_empty]
@@ -104,7 +135,13 @@ class Contents(ABC, Generic[Item]):
 
 class TreeContents(Contents[Node]):
     def children(self, item: Node) -> list[Node]:
-        return stored_children(item)
+        if not self._is_marked(item):
+            return stored_children(item)
+        return [child for child in item.children if not child.is_empty or self._is_marked(child)]
+
+    def _is_marked(self, node: Node) -> bool:
+        """By --highlight, or by a --case, whose way may end in an empty branch."""
+        return self.subject.rest_emphasis([node]) == "strong"
 
     def below(self, item: Node, child: Node) -> Node:
         return child

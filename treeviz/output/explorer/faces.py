@@ -1,7 +1,7 @@
 """A Scene's cards as lists of SVG shapes. The page places them, and arranges nothing itself."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -12,21 +12,21 @@ from treeviz.figure.themes import THEMES, Theme
 
 _ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 _DIGIT = re.compile(r"\d")
-# Accents have no width, so they tell one slot's stand-in from another's without moving anything.
-_SLOT_SIGNS = {"number": "\u0300", "samples": "\u0301", "hides": "\u0302", "title": "\u0303"}
+# An accent has no width, so it marks a text as blank without moving anything.
+_BLANK_SIGN = "\u0300"
 
 
 class Shape(NamedTuple):
     """Lengths are in tenths of a point."""
 
     tag: str
-    """An SVG element's name or, for a text that the page fills in, the slot's."""
+    """An SVG element's name or "number" for the text that the page fills in."""
     style: str
     x: int = 0
     y: int = 0
     width: int = 0
     height: int = 0
-    radius: int = 0
+    rx: int = 0
     text: str = ""
     """Or a path's outline."""
 
@@ -37,9 +37,9 @@ class Face(NamedTuple):
     shapes: list[Shape]
 
 
-def stand_in(slot: str, text: str) -> str:
-    """As wide as any text that differs from this one only in its digits."""
-    return _DIGIT.sub("0", text) + _SLOT_SIGNS[slot] if text else ""
+def blank_number(widest: str) -> str:
+    """Keeps room for a node's number on a face that many nodes share."""
+    return _DIGIT.sub("0", widest) + _BLANK_SIGN
 
 
 def on_screen_and_paper(screen: str, paper: str) -> str:
@@ -57,29 +57,21 @@ class Faces:
         self._places: dict[Card, int] = {}
 
     def of_card(self, card: Card) -> int:
-        """A text that is a `stand_in` becomes a slot."""
         if card not in self._places:
-            texts = {slot: getattr(card, slot) for slot in _SLOT_SIGNS}
-            slots = {
-                text: slot for slot, text in texts.items() if "0" in text and _is_slot(text, slot)
-            }
+            blank = card.number if card.number.endswith(_BLANK_SIGN) else None
             self._places[card] = self.add(
-                lambda theme: card_face(card, theme, self._captions, self._sizes), slots
+                lambda theme: card_face(card, theme, self._captions, self._sizes), blank
             )
         return self._places[card]
 
-    def add(self, arrange: Callable[[Theme], Group], slots: Mapping[str, str]) -> int:
+    def add(self, arrange: Callable[[Theme], Group], blank: str | None = None) -> int:
         group = arrange(self.theme)
         marks = printed = list(flattened([group]))
         if self.paper_theme is not self.theme:
             printed = list(flattened([arrange(self.paper_theme)]))
-        shapes = [_shape(*twins, slots) for twins in zip(marks, printed, strict=True)]
+        shapes = [_shape(*twins, blank) for twins in zip(marks, printed, strict=True)]
         self.all.append(Face(_tenths(group.width), _tenths(group.height), shapes))
         return len(self.all) - 1
-
-
-def _is_slot(text: str, slot: str) -> bool:
-    return text == stand_in(slot, text[:-1])
 
 
 def _tenths(length: float) -> int:
@@ -87,11 +79,11 @@ def _tenths(length: float) -> int:
     return round(length * 10 + 1e-6)
 
 
-def _shape(mark: Box | Text | Path, printed: Box | Text | Path, slots: Mapping[str, str]) -> Shape:
+def _shape(mark: Box | Text | Path, printed: Box | Text | Path, blank: str | None) -> Shape:
     if isinstance(mark, Text):
         assert isinstance(printed, Text)
         style = _type(mark.colour, printed.colour, mark.size, mark.bold, mark.align)
-        tag = slots.get(mark.text, "text")
+        tag = "number" if mark.text == blank else "text"
         return Shape(tag, style, _tenths(mark.x), _tenths(mark.y), 0, 0, 0, mark.text)
     assert not isinstance(printed, Text)
     style = paint(mark.fill, printed.fill, mark.stroke, printed.stroke)

@@ -1,7 +1,8 @@
 """How a page shows a node: the faces of its card, its branch, and the details in its panel."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,16 +15,11 @@ from treeviz.figure.scene.tree import branch_stroke
 from treeviz.figure.selection import Shown
 from treeviz.output.explorer.columns import NodeColumns
 from treeviz.output.explorer.contents import Contents, Held
-from treeviz.output.explorer.faces import Faces, paint, stand_in
-from treeviz.output.explorer.packing import (
-    Packed,
-    once_each,
-    packed_once_each,
-    packed_records,
-    packed_values,
-)
+from treeviz.output.explorer.faces import Faces, blank_number, paint
+from treeviz.output.explorer.packing import Packed, packed_once_each, packed_records
 from treeviz.table.schema import MAX_CLASSES, MAX_COLUMNS
 from treeviz.tree.node import Node
+from treeviz.wording.wording import Wording
 
 _CHART_WIDTH = 240
 
@@ -45,14 +41,18 @@ class Details(NamedTuple):
 
 
 class Look(NamedTuple):
-    face: int
-    folded_face: int
     branch: str
     condition: str
     edge: str
     colour: int | None
     emphasis: Emphasis
     details: Details
+    answer: str = ""
+    hides: str = ""
+    """With `answer`, what a short card says when it is folded."""
+    face: int | None = None
+    """None for a short card, which the page makes from the top of the details."""
+    folded_face: int | None = None
     chart: int | None = None
     chart_key: tuple[str, ...] = ()
 
@@ -74,25 +74,27 @@ class Looks:
         captions = Captions.of(subject.writer.say, subject.trees[0])
         sizes = DENSE_TYPE if subject.writer.shows_working else PLAIN_TYPE
         self.faces = Faces(subject.options["theme"], captions, sizes)
-        self.cards: list[Card] = []
+        self.cards: dict[Shown[Any], Card] = {}
         """Those that are drawn in full."""
 
     def full(self, held: Held) -> Look:
         """With the cards that a figure would draw."""
-        whole = self._contents.whole_card(held.item, self.whole)
-        card = self.drawn.placed_card(Shown(held.item, held.parent))
-        self.cards.append(card)
+        place = Shown(held.item, held.parent)
+        card = self.cards[place] = self.drawn.placed_card(place)
         face = folded_face = self.faces.of_card(card)
         if held.item.size > 1:
-            folded = self.drawn.placed_card(Shown(held.item, held.parent, is_folded=True))
+            folded = self.drawn.placed_card(replace(place, is_folded=True))
             folded_face = self.faces.of_card(folded)
-        return self._look(face, folded_face, held.node, card, whole)
+        return self._look(held.item)._replace(face=face, folded_face=folded_face)
+
+    def short(self, item: Any) -> Look:
+        hides = self.drawn.hides(item) if item.size > 1 else ""
+        answer = self.drawn.writer.say.answer(self.drawn.node_of(item))
+        return self._look(item)._replace(answer=answer, hides=hides)
 
     def with_chart(self, look: Look, node: Node) -> Look:
-        writer, blank = self.drawn.writer, Group(0, 0)
-        chart = self.faces.add(
-            lambda theme: node_chart(node, _CHART_WIDTH, theme, writer) or blank, {}
-        )
+        writer, blank = replace(self.drawn.writer, say=self._chart_wording), Group(0, 0)
+        chart = self.faces.add(lambda theme: node_chart(node, _CHART_WIDTH, theme, writer) or blank)
         cards = [with_blank_chart(Card("split", ""), node, writer)]
         figure = Figure("", (), (), Captions.of(writer.say), cards, [None])
         key = with_chart_key(figure, [node.tree], writer.say).subtitles
@@ -101,73 +103,71 @@ class Looks:
     def empty(self, item: Any, side: int) -> Look:
         """For all the empty branches that differ from this one only in name and number."""
         card = self.drawn.card(item, self.drawn.writer)
-        face = self.faces.of_card(card._replace(number=self._number_slot(side)))
-        whole = self._contents.whole_card(item, self.whole)
-        return self._look(face, face, self.drawn.node_of(item), card, whole)
+        face = self.faces.of_card(card._replace(number=self._blank_number(side), branch=""))
+        return self._look(item)._replace(face=face, folded_face=face, branch="", condition="")
 
-    def small(self, held: Sequence[Held], side: int) -> Packed:
-        """Looks whose cards have only a title, a number and a count, so that many share a face."""
+    def many_short(self, held: Sequence[Held], side: int) -> Packed:
+        """What `short` gives, an array at a time, for nodes that a diff leaves unchanged."""
         writer, say = self.drawn.writer, self.drawn.writer.say
         tree, indexes = self.drawn.trees[side], np.array([each.node.index for each in held])
         columns = NodeColumns(tree, indexes, self.whole)
         stored, sizes = columns.stored, tree.sizes[indexes]
-        emphases = [self.drawn.rest_emphasis([each.item]) for each in held]
-
-        def count(node: Node) -> str:
-            return "" if writer.detail == "minimal" else say.weight(node.weight)
-
-        slots = {
-            "samples": once_each(lambda at: count(held[at].node), stored.weight),
-            "hides": once_each(lambda at: writer.hides(sizes.item(at) - 1, 0), sizes),
-            "title": once_each(lambda at: say.answer(held[at].node), stored.label, stored.mean),
-        }
-        blanks = {
-            slot: np.array([stand_in(slot, text) for text in texts], dtype=object)[codes]
-            for slot, (texts, codes) in slots.items()
-        }
-        colours, shades = once_each(
-            lambda at: writer.colour(held[at].node), stored.label, stored.mean
-        )
+        emphases = np.array([self.drawn.rest_emphasis([each.item]) for each in held], dtype=object)
         flows = (stored.weight / writer.whole).round(2)
-        number = self._number_slot(side)
 
-        def drawing(at: int) -> dict[str, object]:
-            node, emphasis = held[at].node, emphases[at]
-            title = say.answer(node) if node.mean is None else blanks["title"][at]
-            card = Card("leaf", title, number, flow=flows.item(at), colour=writer.colour(node))
-            card = card._replace(samples=blanks["samples"][at], emphasis=emphasis)
-            opened = folded = card._replace(flow=0)
-            if node.split is not None:
-                opened = opened._replace(kind="split", title=writer.title(node))
-                folded = folded._replace(kind="folded", hides=blanks["hides"][at])
-            faces = {"face": self.faces.of_card(opened), "folded_face": self.faces.of_card(folded)}
-            return faces | {"edge": self._edge(card), "colour": card.colour, "emphasis": emphasis}
+        def style(at: int) -> dict[str, object]:
+            colour, emphasis = writer.colour(held[at].node), emphases[at]
+            card = Card("leaf", "", flow=flows.item(at), colour=colour, emphasis=emphasis)
+            return {"edge": self._edge(card), "colour": colour, "emphasis": emphasis}
 
-        keys = stored.split, stored.label, np.array(colours)[shades], flows, *blanks.values()
+        def hides(node: Node) -> str:
+            return writer.hides(node.size - 1, 0) if node.size > 1 else ""
+
         return packed_records(
-            **{slot: packed_values(*column) for slot, column in slots.items()},
-            others=packed_once_each(drawing, *keys, np.array(emphases, dtype=object)),
+            others=packed_once_each(style, stored.label, stored.mean, flows, emphases),
+            answer=columns.once_each(say.answer, stored.label, stored.mean),
+            hides=columns.once_each(hides, sizes),
             branch=columns.once_each(say.branch, *columns.branch_keys),
-            condition=columns.once_each(self.condition, *columns.branch_keys),
-            details=columns.details(),
+            condition=columns.once_each(self._condition, *columns.branch_keys),
+            details=columns.details(by_entropy=self._contents.is_measured_by_entropy),
         )
 
-    def condition(self, node: Node) -> str:
+    def names(self, node: Node) -> tuple[str, str]:
+        """Of the branch that leads to a node, and of its step in a path."""
+        say = self.drawn.writer.say
+        if self._contents.names_a_value_of_other_rows(node):
+            attribute = node.path[-1].attribute
+            return say("other_value"), f"{self.whole.say.name(attribute)}: {say('other_value')}"
+        return say.branch(node), self._condition(node)
+
+    @cached_property
+    def _chart_wording(self) -> Wording:
+        """A chart names its rows as the page names their branches."""
+        say, names = self.drawn.writer.say, self.names
+
+        class ChartWording(Wording):
+            def branch(self, node: Node) -> str:
+                return names(node)[0]
+
+        return ChartWording(**{field.name: getattr(say, field.name) for field in fields(say)})
+
+    def _condition(self, node: Node) -> str:
         condition = node.condition
         return self.whole.say.condition(condition) if condition else ""
 
-    def _number_slot(self, side: int) -> str:
+    def _blank_number(self, side: int) -> str:
         writer, widest = self.drawn.writer, f"#{self.drawn.trees[side].root.size}"
         text = writer.say("was_number", number=widest) if side else widest
-        return stand_in("number", text) if writer.shows_working else ""
+        return blank_number(text) if writer.shows_working else ""
 
-    def _look(self, face: int, folded_face: int, node: Node, card: Card, whole: Card) -> Look:
+    def _look(self, item: Any) -> Look:
+        whole, node = self._contents.whole_card(item, self.whole), self.drawn.node_of(item)
         whole = whole._replace(
             bar=tuple(each._replace(share=round(each.share, 3)) for each in whole.bar)
         )
         details = Details(*(getattr(whole, field) for field in Details._fields))
-        branch = card.branch, self.condition(node), self._edge(card)
-        return Look(face, folded_face, *branch, card.colour, card.emphasis, details)
+        node.forget()
+        return Look(*self.names(node), self._edge(whole), whole.colour, whole.emphasis, details)
 
     def _edge(self, card: Card) -> str:
         themes, shows_flow = (

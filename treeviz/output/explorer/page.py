@@ -12,7 +12,7 @@ import orjson
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import warn
 from treeviz.base.text import visible
-from treeviz.figure.model import Figure
+from treeviz.figure.model import Figure, Swatch
 from treeviz.figure.subject import Subject, folding_line
 from treeviz.figure.themes import FIRST_SHADE
 from treeviz.output.explorer.contents import Contents, Held, TreeContents
@@ -24,7 +24,19 @@ from treeviz.output.graph.fonts import FONT_STACK
 from treeviz.report.document import Heading, Paragraph
 from treeviz.wording.phrases import PHRASES
 
-_SCRIPTS = ("unpack", "model", "cards", "layout", "camera", "panel", "heading", "main")
+_SCRIPTS = (
+    "unpack",
+    "model",
+    "elements",
+    "cards",
+    "layout",
+    "camera",
+    "overview",
+    "panel",
+    "heading",
+    "main",
+)
+_SHORT_ROWS = 3
 # A page opened from disk cannot import, so the modules are joined into one.
 _MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
 
@@ -37,13 +49,16 @@ def to_html(subject: Subject[Any]) -> str:
     writer.looks.drawn.settle(opening)
     shown = [place.item for place in opening if not place.rest]
     nodes = writer.packed(held, set(shown))
-    figure = subject.figure(opening, writer.looks.cards)
-    folding = folding_line(opening, subject.size, subject.writer.say)
+    places, cards = list(writer.looks.cards), list(writer.looks.cards.values())
+    figure = subject.figure(places, cards)
+    folding = folding_line(places, subject.size, subject.writer.say)
     subtitles = [line for line in figure.subtitles if line not in folding]
     data = {
         **_wording(contents, figure),
         "subtitles": subtitles + _limit_note(subject, held),
         "colours": list(map(on_screen_and_paper, faces.theme.palette, faces.paper_theme.palette)),
+        "detail": subject.writer.detail,
+        "shortRows": min(subject.writer.room_for(_SHORT_ROWS), _SHORT_ROWS),
         "isSideways": options["direction"] == "right",
         "keepsOpening": subject.has_set_extent,
         "opening": [(contents.side(item), subject.node_of(item).number) for item in shown],
@@ -113,13 +128,23 @@ def _limit_note(subject: Subject[Any], held: list[Held]) -> list[str]:
     return [note]
 
 
+def _legend(contents: Contents[Any], figure: Figure) -> list[Swatch]:
+    """Without the classes that only other branches have."""
+    writer, tops = contents.subject.writer, list(filter(None, contents.top_nodes()))
+    if writer.shading or tops[0].depth == 0:
+        return list(figure.legend)
+    names = {name for top in tops for name, weight in top.counts.items() if weight}
+    colours = {writer.colours[name] for name in names | {top.label for top in tops}}
+    return [swatch for swatch in figure.legend if swatch.colour in colours]
+
+
 def _wording(contents: Contents[Any], figure: Figure) -> dict[str, Any]:
     subject = contents.subject
     say, top = subject.writer.say, subject.node_of(subject.tops[-1])
     words = {key[3:]: say(key) for key in PHRASES if key.startswith("ui_")}
     return {
         "title": visible(figure.title),
-        "legend": [swatch._asdict() for swatch in figure.legend],
+        "legend": [swatch._asdict() for swatch in _legend(contents, figure)],
         "rampStart": FIRST_SHADE,
         "key": figure.key,
         "captions": figure.captions,

@@ -2,9 +2,8 @@
 // 1. When the tree changes, the card that was acted on stays where it is on the screen.
 // 2. The page itself never zooms out past legible text.
 // 3. The view moves as little as brings the wanted cards in sight, the first of them always.
-import { byId } from "./cards.js";
+import { byId } from "./elements.js";
 import { extent, layOut, visible, xy } from "./layout.js";
-import { data } from "./unpack.js";
 
 const MARGIN = 14;
 const SCALES = { least: 0.4, narrow: 0.62, legible: 0.75, fitted: 1.1, most: 3 };
@@ -12,17 +11,12 @@ const SCALES = { least: 0.4, narrow: 0.62, legible: 0.75, fitted: 1.1, most: 3 }
 const PAPER = { long: 940, short: 690, heading: 110 };
 
 export const stage = byId("stage");
-const overview = d3.select("#overview");
-const zoom = d3
+export const zoom = d3
   .zoom()
   .scaleExtent([SCALES.least, SCALES.most])
   .clickDistance(4)
   .on("zoom", ({ transform: { x, y, k } }) => {
     byId("world").style.transform = `translate(${x}px, ${y}px) scale(${k})`;
-    const corner = [-x / k, -y / k];
-    const far = [(stage.clientWidth - x) / k, (stage.clientHeight - y) / k];
-    const inside = (point) => point.map((at, axis) => clamp(at, 0, extent[axis]));
-    setBox(overview.select("#view"), () => [inside(corner), inside(far)]);
   });
 const camera = d3.select(stage).call(zoom).on("dblclick.zoom", null);
 
@@ -42,19 +36,11 @@ const legibleScale = () => (stage.clientWidth < 700 ? SCALES.narrow : SCALES.leg
 export const legibleBreadth = () => xy(...room())[0] / legibleScale();
 export const cardsAcross = () => Math.max(3, Math.floor(legibleBreadth() / 190));
 
-function setBox(rectangles, boxOf) {
-  rectangles
-    .attr("x", (each) => boxOf(each)[0][0])
-    .attr("y", (each) => boxOf(each)[0][1])
-    .attr("width", (each) => sizeOf(boxOf(each))[0])
-    .attr("height", (each) => sizeOf(boxOf(each))[1]);
-}
-
-function drawOverview() {
-  overview.attr("viewBox", [0, 0, ...extent]);
-  const cards = overview.select("g").selectAll("rect").data(visible).join("rect");
-  cards.style("fill", (node) => (node.isLit ? "var(--accent)" : data.colours[node.look?.colour]));
-  setBox(cards, (node) => node.box);
+export function cardsInView() {
+  const near = view().invert([0, 0]);
+  const far = view().invert([stage.clientWidth, stage.clientHeight]);
+  const overlaps = ({ box }, axis) => box[0][axis] < far[axis] && box[1][axis] > near[axis];
+  return visible.filter((node) => overlaps(node, 0) && overlaps(node, 1));
 }
 
 // Draw the tree, with `successor` where `anchor` was.
@@ -62,7 +48,6 @@ export function draw(anchor, successor = anchor) {
   const spot = ({ slot }) => xy(slot.centre, slot.top);
   const before = visible.includes(anchor) && spot(anchor);
   layOut();
-  drawOverview();
   const shift = before ? spot(successor).map((at, axis) => before[axis] - at) : [0, 0];
   camera.call(zoom.translateBy, ...shift);
 }
@@ -78,7 +63,9 @@ export function keepInSight(wanted, isJump = false) {
   const place = xy(0.5, count < wanted.length && !wanted[0].shown.length ? 1 : 0.5);
   const offsets = [x, y].map((offset, axis) => {
     const [low, high] = [MARGIN - k * near[axis], MARGIN + room()[axis] - k * far[axis]];
-    return clamp(isJump ? low + (high - low) * place[axis] : offset, low, high);
+    // Nor does it leave a blank on one side while the tree runs off the other.
+    const edges = d3.extent([MARGIN, MARGIN + room()[axis] - k * extent[axis]]);
+    return clamp(isJump ? clamp(low + (high - low) * place[axis], ...edges) : offset, low, high);
   });
   moveTo(offsets, k);
 }
@@ -129,7 +116,3 @@ export function aimAtPaper(node) {
   stage.style.setProperty("--on-paper", `translate(${x + indent + 3}px, ${y + 3}px) scale(${k})`);
   stage.style.setProperty("--paper-height", `${Math.min(k * extent[1], paper[1]) + 6}px`);
 }
-
-overview.on("pointerdown pointermove", (event) => {
-  if (event.buttons) camera.call(zoom.translateTo, ...d3.pointer(event));
-});

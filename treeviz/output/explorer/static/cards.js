@@ -1,44 +1,82 @@
-// Elements, and the faces that Python arranged. Text only ever goes in as text.
+// What is said of a node: the face that Python arranged, or the details that its panel lists.
+import { chip, coloured, make } from "./elements.js";
 import { data, unpack } from "./unpack.js";
 
 const faces = unpack(data.faces);
 const PIXELS_A_POINT = 4 / 3;
 
-export const byId = (id) => document.getElementById(id);
-
-export function make(kind, ...children) {
-  const [tag, ...classes] = kind.split(".");
-  const element = document.createElement(tag);
-  element.classList.add(...classes);
-  element.append(...children.filter(Boolean));
-  return element;
-}
-
-export function coloured(place, styles) {
-  const element = make("i");
-  Object.assign(element.style, { background: data.colours[place] }, styles);
-  return element;
-}
-
-export const chip = ({ colour, text }) => make("span.chip", coloured(colour), text);
-
-// `slots` fill the blanks of a face that many nodes share. Its lengths are in tenths of a point.
-export function faceElement(place, slots) {
+// A face's lengths are in tenths of a point. Empty branches share one, but for their `number`.
+export function faceElement(place, number) {
   const { width, height, shapes } = faces(place);
   const svg = d3
     .create("svg")
     .attr("viewBox", [0, 0, width / 10, height / 10])
     .attr("width", (width / 10) * PIXELS_A_POINT)
     .attr("height", (height / 10) * PIXELS_A_POINT);
-  for (const shape of shapes) {
-    const isText = shape.tag !== "rect" && shape.tag !== "path";
-    const element = svg.append(isText ? "text" : shape.tag).attr("style", shape.style);
-    if (shape.tag === "path") element.attr("d", shape.text);
-    else element.attr("x", shape.x / 10).attr("y", shape.y / 10);
-    if (isText) element.text(shape.tag === "text" ? shape.text : slots[shape.tag]);
-    if (shape.tag !== "rect") continue;
-    element.attr("width", shape.width / 10).attr("height", shape.height / 10);
-    element.attr("rx", shape.radius / 10);
+  for (const { tag, style, text, ...box } of shapes) {
+    const element = svg.append(tag === "number" ? "text" : tag).attr("style", style);
+    if (tag === "path") element.attr("d", text);
+    else element.text(tag === "number" ? number : text);
+    for (const [name, length] of Object.entries(box)) if (length) element.attr(name, length / 10);
   }
   return svg.node();
+}
+
+function candidateRow(row) {
+  const bar = row.bar !== null && make("div.gain", coloured(null, { width: `${row.bar * 100}%` }));
+  return make(
+    row.wins ? "tr.wins" : row.contends ? "tr" : "tr.muted",
+    make("td.name", row.name, row.mark && make("small", ` ${row.mark}`)),
+    make("td", bar),
+    ...row.values.map((value) => make("td.value", value)),
+  );
+}
+
+function candidates({ headings, rows }) {
+  const [first, ...others] = headings.map((heading) => make("th.value", heading));
+  first.colSpan = 2;
+  const head = make("tr", make("th", data.captions.candidate), first, ...others);
+  return make("table.candidates", head, ...rows.map(candidateRow));
+}
+
+export function statistics(details) {
+  const parts = details.bar.map(({ colour, share }) => coloured(colour, { flexGrow: share * 100 }));
+  const facts = ["mean", "deviation", "impurity", "samples"].filter((name) => details[name]);
+  const fact = (name) => make("span", make("span.muted", data.captions[name]), ` ${details[name]}`);
+  return make(
+    "div.statistics",
+    parts.length && make("div.bar", ...parts),
+    make("div.flow", ...details.counts.map(chip)),
+    make("div.flow.facts", ...facts.map(fact)),
+    ...details.remarks.map((remark) => make("small.remark", remark)),
+    details.rows.length && candidates(details),
+  );
+}
+
+export function titleLines({ look, label }, title = look.details.title) {
+  const { badge } = look.details;
+  return [
+    make("div.title", make("b", title), make("small", label)),
+    badge && make(`div.badge.${look.emphasis}`, badge),
+  ];
+}
+
+// A large tree's lighter nodes have no faces. Their cards are the top of their panels.
+function shortCard(node, isOpen) {
+  const { details, answer, hides, colour } = node.look;
+  const isFolded = !isOpen && hides;
+  const rows = isOpen ? details.rows.filter((row, at) => row.wins || at < data.shortRows) : [];
+  const card = make(
+    `div.short.${isOpen ? "open" : hides ? "folded" : "leaf"}.${data.detail}`,
+    ...titleLines(node, isFolded && !details.badge ? answer : details.title),
+    statistics({ ...details, rows }),
+    isFolded && make("small", hides),
+  );
+  card.style.setProperty("--colour", data.colours[colour]);
+  return card;
+}
+
+export function cardElement(node, isOpen) {
+  const face = isOpen ? node.look.face : node.look.folded_face;
+  return Number.isInteger(face) ? faceElement(face, node.label) : shortCard(node, isOpen);
 }

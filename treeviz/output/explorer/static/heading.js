@@ -1,5 +1,5 @@
 // The title, the lines under it, and what the colours and outlines mean.
-import { byId, chip, coloured, make } from "./cards.js";
+import { byId, chip, coloured, make } from "./elements.js";
 import { data } from "./unpack.js";
 
 function legend() {

@@ -1,5 +1,6 @@
 // Drawing the nodes on show. Each gets a `box`: its card and its branch's name, as two corners.
-import { byId, faceElement, make } from "./cards.js";
+import { cardElement } from "./cards.js";
+import { byId, make } from "./elements.js";
 import { ground } from "./model.js";
 import { data, say } from "./unpack.js";
 
@@ -21,7 +22,6 @@ function drawnChildren(node) {
 function build(node) {
   const card = make(node.isRest ? "div.card.rest" : "div.card");
   node.element = Object.assign(card, { node, role: "treeitem", tabIndex: -1 });
-  node.face = null;
   if (!node.isRest) card.dataset.link = `#${node.link}`;
   node.name = node.parent !== ground && !node.isRest && make("div.branch", node.look.branch);
   return make(`div.place.${node.look?.emphasis ?? "plain"}`, node.name, card);
@@ -36,12 +36,10 @@ function refresh(node, level) {
     element.textContent = say(count > 1 ? "rest" : "last", count);
     return;
   }
-  const { look } = node;
-  const face = isOpen ? look.face : look.folded_face;
   element.ariaExpanded = node.held.length ? String(isOpen) : null;
-  if (face === node.face) return;
-  node.face = face;
-  element.replaceChildren(faceElement(face, { ...look, number: node.label }));
+  if (element.isOpen === isOpen) return;
+  element.isOpen = isOpen;
+  element.replaceChildren(cardElement(node, isOpen));
   if (isOpen) element.append(Object.assign(make("div.handle"), { title: say("fold") }));
 }
 

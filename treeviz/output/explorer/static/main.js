@@ -14,10 +14,11 @@ import {
   stage,
   zoomBy,
 } from "./camera.js";
-import { byId } from "./cards.js";
+import { byId } from "./elements.js";
 import { writeHeading } from "./heading.js";
 import { foldUntil, visible, xy } from "./layout.js";
 import { findSample, ground, nodes, numbered, showOnly } from "./model.js";
+import { drawOverview, markWay } from "./overview.js";
 import { panel, showNode, showReport } from "./panel.js";
 import { data, say } from "./unpack.js";
 
@@ -107,6 +108,7 @@ function light(end) {
   for (const node of sought.way) node.isLit = false;
   sought.way = end?.lineage ?? [];
   for (const node of sought.way) node.isLit = true;
+  markWay(sought.way);
 }
 
 function seek(typed) {
@@ -275,5 +277,6 @@ function wireControls() {
 document.body.classList.toggle("sideways", data.isSideways);
 writeHeading();
 wireControls();
+drawOverview((node) => goTo(node, { isJump: true }));
 start();
 if (location.hash) followAddress();

@@ -1,5 +1,6 @@
 // The side panel: one node with nothing shortened, or what a diff comes to.
-import { byId, chip, coloured, faceElement, make } from "./cards.js";
+import { faceElement, statistics, titleLines } from "./cards.js";
+import { byId, chip, make } from "./elements.js";
 import { samples } from "./model.js";
 import { data, say } from "./unpack.js";
 
@@ -13,37 +14,6 @@ const line = (tag, values) => make("tr", ...values.map((value) => make(tag, valu
 
 function linkTo(node, ...content) {
   return Object.assign(make("button.link", ...content), { node });
-}
-
-function candidateRow(row) {
-  const bar = row.bar !== null && make("div.gain", coloured(null, { width: `${row.bar * 100}%` }));
-  return make(
-    row.wins ? "tr.wins" : row.contends ? "tr" : "tr.muted",
-    make("td.name", row.name, row.mark && make("small", ` ${row.mark}`)),
-    make("td", bar),
-    ...row.values.map((value) => make("td.value", value)),
-  );
-}
-
-function candidates({ headings, rows }) {
-  const [first, ...others] = headings.map((heading) => make("th.value", heading));
-  first.colSpan = 2;
-  const head = make("tr", make("th", data.captions.candidate), first, ...others);
-  return make("table.candidates", head, ...rows.map(candidateRow));
-}
-
-function statistics(details) {
-  const parts = details.bar.map(({ colour, share }) => coloured(colour, { flexGrow: share * 100 }));
-  const facts = ["mean", "deviation", "impurity", "samples"].filter((name) => details[name]);
-  const fact = (name) => make("span", make("span.muted", data.captions[name]), ` ${details[name]}`);
-  return make(
-    "div.statistics",
-    parts.length && make("div.bar", ...parts),
-    make("div.flow", ...details.counts.map(chip)),
-    make("div.flow", ...facts.map(fact)),
-    ...details.remarks.map((remark) => make("small.remark", remark)),
-    details.rows.length && candidates(details),
-  );
 }
 
 function chart(look) {
@@ -103,10 +73,8 @@ function sampleSection({ side, row, id, ends }, selected) {
     const link = linkTo(node, make("b", percent(part)), text, make("small", node.label));
     return Object.assign(link, { ariaCurrent: String(node === selected) });
   });
-  const list = make("div.ends");
-  for (const link of links) list.append(link);
   const cells = samples[side].cells ? rowTable(side, [[row, 1]], row) : [];
-  return section(say(side ? "old_ends" : "ends", id), ...cells, list);
+  return section(say(side ? "old_ends" : "ends", id), ...cells, make("div.ends", ...links));
 }
 
 function fillPanel(...content) {
@@ -119,12 +87,10 @@ function fillPanel(...content) {
 // `found` is what findSample gave for the sample that is being followed.
 export function showNode(node, found) {
   const { look, side } = node;
-  const { badge, title } = look.details;
   const parts = node.parts();
   const markedRow = found.find((each) => each.side === side)?.row;
   fillPanel(
-    make(`div.title.${look.emphasis}`, make("b", title), make("small", node.label)),
-    badge && make(`div.badge.${look.emphasis}`, badge),
+    ...titleLines(node),
     ...(node.isLit ? found.map((each) => sampleSection(each, node)) : []),
     statistics(look.details),
     look.chart && chart(look),
