@@ -1,6 +1,5 @@
 """A fitted tree's splits, put as questions about the columns of X."""
 
-import sys
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +12,7 @@ from treeviz.models.attributes import Source, attribute_of_features
 from treeviz.models.preparation import Preparation, pick
 from treeviz.models.thresholds import for_doubles, last_before_crossing
 from treeviz.tree.columns import NONE
+from treeviz.tree.condition import ONLY_MISSING_ABOVE
 from treeviz.tree.divisions import Divisions
 from treeviz.tree.splits import Splits
 
@@ -140,7 +140,7 @@ class _Nodes:
         is_above = at_ends > self.limit[nodes, None]
         is_turned[nodes], crosses = is_above[:, 0], is_above[:, 0] != is_above[:, 1]
         # Where every number takes one side, the split parts them from the missing cells.
-        thresholds[nodes] = sys.float_info.max
+        thresholds[nodes] = ONLY_MISSING_ABOVE
         nodes = nodes[crosses]
         thresholds[nodes] = last_before_crossing(
             lambda places, numbers: self._features(nodes[places], numbers),

@@ -15,8 +15,9 @@ from treeviz.base.digits import shortest
 from treeviz.base.text import visible
 from treeviz.table.scale import EPOCH
 from treeviz.table.schema import UNSEEN
+from treeviz.tree.condition import ONLY_MISSING_ABOVE
 from treeviz.tree.tree import Tree
-from treeviz.wording.wording import ONLY_MISSING_ABOVE, Wording
+from treeviz.wording.wording import Wording
 
 # Some databases keep a boolean as a number.
 _TRUTHS = {"true": "1", "false": "0"}

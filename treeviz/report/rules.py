@@ -6,10 +6,10 @@ from itertools import groupby
 from treeviz.analyse.rules.leaves import Rule
 from treeviz.base.digits import percent
 from treeviz.report.document import Block, Grid, Heading, Paragraph
-from treeviz.tree.condition import Condition
+from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.tree import Tree
 from treeviz.wording.predictions import distance_text, prediction_text
-from treeviz.wording.wording import ONLY_MISSING_ABOVE, Wording
+from treeviz.wording.wording import Wording
 
 
 def rules_report(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:

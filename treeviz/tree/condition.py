@@ -1,11 +1,14 @@
 """One test on the way to a node."""
 
 import re
+import sys
 from dataclasses import dataclass, field
 from typing import Literal
 
 from treeviz.base.digits import shortest
 
+ONLY_MISSING_ABOVE = sys.float_info.max
+"""The threshold with which an imported model parts missing values from all the rest."""
 _PLAIN_NUMBER = re.compile(r"-?[\d.]+(e[-+]\d+)?")
 
 
@@ -24,6 +27,8 @@ class Condition:
         return self.shown or str(self.value)
 
     def __str__(self) -> str:
+        if self.value in ((), ONLY_MISSING_ABOVE):
+            return f"{self.attribute} is {'known' if self.op == '<=' else 'missing'}"
         return f"{self.attribute}{' in ' if self.op == 'in' else self.op}{self._exact_text}"
 
     @property
