@@ -145,6 +145,12 @@ def test_a_row_number_is_sought_in_each_table_apart(explore):
     assert old.split()[-2:] == ["A", "#3"] and "old table" in old
 
 
+def test_a_diff_of_a_gini_tree_calls_its_entropy_entropy(explore):
+    trees = (treeviz.build(WATERMELON, algorithm=name) for name in ("id3", "cart"))
+    text = explore(treeviz.diff(*trees)).text_content("#cards")
+    assert "entropy0.998" in text and "Gini0" not in text
+
+
 def test_a_diff_gives_the_flips_and_rules_of_the_terminal(explore, cli):
     page = explore(treeviz.diff(WATERMELON, RELABELLED))
     page.click("#report")

@@ -6,12 +6,20 @@ The words are still a CardWriter's, which is asked only once for each text that 
 from collections.abc import Callable
 from functools import lru_cache
 from math import isnan
+from typing import NamedTuple
 
 import numpy as np
 
 from treeviz.base.segments import Array, Floats, Ints
 from treeviz.figure.cards import CardWriter
-from treeviz.output.explorer.packing import Packed, packed_lists, packed_once_each, packed_records
+from treeviz.figure.model import Card, Swatch
+from treeviz.output.explorer.packing import (
+    Packed,
+    packed,
+    packed_lists,
+    packed_once_each,
+    packed_records,
+)
 from treeviz.tree import ties
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.columns import NONE
@@ -21,6 +29,17 @@ from treeviz.tree.tree import Tree
 
 # A bar is under fifty pixels long.
 _BAR_STEPS = 50
+
+
+class _Spread(NamedTuple):
+    """What a panel says of a numeric target."""
+
+    bar: tuple[Swatch, ...]
+    mean: str
+    deviation: str
+    impurity: str
+    samples: str
+    counts: tuple[Swatch, ...] = ()
 
 
 class NodeColumns:
@@ -46,16 +65,16 @@ class NodeColumns:
         """`by_entropy` gives the entropy even in a tree that was grown by the Gini index."""
         tree, stored, writer = self.tree, self.stored, self._writer
         # Pruning's remarks quote numbers of the node's own.
-        is_own = tree.schema.is_regression or tree.verdicts is not None
         keys = (
-            [self.indexes]
-            if is_own
-            else [stored.split, stored.label, stored.reason, stored.label_tied]
+            [stored.split, stored.label, stored.mean, stored.reason, stored.label_tied]
+            if tree.verdicts is None
+            else [self.indexes]
         )
         words = self.once_each(self._words, *keys)
         rows = _Candidates(tree, self.indexes, writer).packed()
         if tree.schema.is_regression:
-            return packed_records(others=words, rows=rows)
+            spreads = [self._spread(Node(tree, index)) for index in self.indexes.tolist()]
+            return packed_records(others=words, rows=rows, **packed(spreads)["fields"])
         samples = self.once_each(
             lambda node: "" if node.reason == Reason.PURE else writer.say.weight(node.weight),
             np.where(stored.reason == Reason.PURE.code, 0, stored.weight),
@@ -71,22 +90,16 @@ class NodeColumns:
 
     def _words(self, node: Node) -> dict[str, object]:
         writer = self._writer
-        words: dict[str, object] = {
+        return {
             "title": writer.title(node),
             "remarks": writer.remarks(node),
             "headings": writer.headings(node.tree),
         }
-        if node.mean is None:
-            return words
-        card = writer.rest([node])
-        return words | {
-            "bar": [swatch._asdict() for swatch in card.bar],
-            "counts": (),
-            "mean": card.mean,
-            "deviation": card.deviation,
-            "samples": card.samples,
-            "impurity": writer.say.impurity(node),
-        }
+
+    def _spread(self, node: Node) -> _Spread:
+        card = self._writer.targets.in_full(Card("leaf", ""), [node])
+        impurity = self._writer.say.impurity(node)
+        return _Spread(card.bar, card.mean, card.deviation, impurity, card.samples)
 
     def _classes(self) -> dict[str, Packed]:
         tree, writer, held = self.tree, self._writer, self.tree.class_weights

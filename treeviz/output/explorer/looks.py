@@ -71,7 +71,8 @@ class Looks:
             id_room=None,
             listed_classes=MAX_CLASSES,
         )
-        captions = Captions.of(subject.writer.say, subject.trees[0])
+        measured = None if contents.is_measured_by_entropy else subject.trees[0]
+        captions = Captions.of(subject.writer.say, measured)
         sizes = DENSE_TYPE if subject.writer.shows_working else PLAIN_TYPE
         self.faces = Faces(subject.options["theme"], captions, sizes)
         self.cards: dict[Shown[Any], Card] = {}

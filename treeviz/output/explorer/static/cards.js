@@ -65,11 +65,12 @@ export function titleLines({ look, label }, title = look.details.title) {
 function shortCard(node, isOpen) {
   const { details, answer, hides, colour } = node.look;
   const isFolded = !isOpen && hides;
+  const title = isFolded && !details.badge ? answer : details.title;
   const rows = isOpen ? details.rows.filter((row, at) => row.wins || at < data.shortRows) : [];
   const card = make(
     `div.short.${isOpen ? "open" : hides ? "folded" : "leaf"}.${data.detail}`,
-    ...titleLines(node, isFolded && !details.badge ? answer : details.title),
-    statistics({ ...details, rows }),
+    ...titleLines(node, title),
+    statistics({ ...details, rows, mean: details.mean !== title && details.mean }),
     isFolded && make("small", hides),
   );
   card.style.setProperty("--colour", data.colours[colour]);
