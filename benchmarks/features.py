@@ -62,6 +62,9 @@ def features(rows: int) -> dict[str, tuple[Work, str]]:
         flags = "".join(f" --{flag} {value}" for flag, value in options.items())
         return partial(build, name, **options), f"render {name}{flags}"
 
+    def drawing(flags: str, **options: object) -> tuple[Work, str]:
+        return partial(draw, tree, **options), f"render plain.csv {flags}"
+
     def compare() -> object:
         diff = treeviz.diff(tree, other)
         return diff.changes, diff.flips, diff.rules
@@ -100,6 +103,19 @@ def features(rows: int) -> dict[str, tuple[Work, str]]:
         "explain": (partial(treeviz.explain, tree), "explain plain.csv"),
         "evaluate": (partial(treeviz.evaluate, table), "evaluate plain.csv"),
         "rules": (lambda: str(treeviz.rules(tree)), "rules tree.json"),
+        "rules as SQL": (partial(draw, tree, "sql"), "rules tree.json -o out.sql"),
+        "explain --blank": (
+            partial(treeviz.explain, tree, blank=True),
+            "explain plain.csv --blank",
+        ),
+        "--page a4": drawing("--page a4", page="a4"),
+        "--charts": drawing("--charts", charts=True),
+        "--layout outline": drawing("--layout outline", layout="outline"),
+        "--stability": drawing("--stability", stability=True),
+        "--steps": (
+            partial(treeviz.render, tree, "steps.pdf", steps=True),
+            "render plain.csv --steps -o steps.pdf",
+        ),
         "from_sklearn": (partial(treeviz.from_sklearn, model, X, table.y), ""),
         **{
             name: (partial(draw, tree, name), f"render tree.json -o out.{name}")

@@ -23,7 +23,7 @@ FLOOR = {
     "typer, parsing one option": "import typer\n"
     "def main(option: str = ''): pass\n"
     "app = typer.Typer(); app.command()(main); app([], standalone_mode=False)",
-    "importing NumPy and pandas": "import pandas",
+    "importing NumPy": "import numpy",
     "one chardet call": "import chardet; chardet.detect('好瓜,是'.encode() * 20)",
     "Graphviz, drawing one word": "import pygraphviz\n"
     "pygraphviz.AGraph(string='graph { word }').draw(format='svg', prog='dot')",
