@@ -56,9 +56,8 @@ def diff_report(diff: Diff, options: ViewOptions) -> Iterator[Block]:
 
 def consequences(diff: Diff, options: ViewOptions) -> Iterator[Block]:
     """The samples whose prediction changed, and the rules of where the trees disagree."""
-    writer = _writer(diff, options)
-    yield from _flips(diff, writer)
-    yield from _rules(diff, writer.say, options["cards"] or _RULES)
+    yield from flip_blocks(diff, diff.flipped[0], options)
+    yield from _rules(diff, _writer(diff, options).say, options["cards"] or _RULES)
 
 
 def _writer(diff: Diff, options: ViewOptions) -> ChangeWriter:
@@ -115,8 +114,9 @@ def _numbers(change: Change, old: Node, new: Node, writer: ChangeWriter) -> str:
     return "; ".join([*facts, f"{say('samples')} {writer.samples(old, new)}"])
 
 
-def _flips(diff: Diff, writer: ChangeWriter) -> Iterator[Block]:
-    say, flips, named = writer.say, diff.flipped[0], diff.vocabulary.prediction
+def flip_blocks(diff: Diff, flips: Flips, options: ViewOptions) -> Iterator[Block]:
+    writer = _writer(diff, options)
+    say, named = writer.say, diff.vocabulary.prediction
     if diff.disagreement.is_estimated and diff.unchecked:
         yield Heading(say("flips_unknown"))
         return
