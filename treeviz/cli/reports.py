@@ -5,8 +5,7 @@ from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.drawing import DrawOptions
 from treeviz.output import terminal
 from treeviz.output.formats import folding_advice
-from treeviz.output.plain import document_text
-from treeviz.report.trace import TERMINAL_NODES, trace
+from treeviz.report.trace import TERMINAL_NODES
 from treeviz.tree.tree import Tree
 
 
@@ -16,7 +15,3 @@ def tree_text(tree: Tree, options: DrawOptions, colour: bool, seed: int = 0) -> 
     if figure.is_folded:
         note(folding_advice(subject))
     return terminal.tree_text(figure, colour)
-
-
-def trace_text(tree: Tree, options: DrawOptions, colour: bool) -> str:
-    return document_text(trace(tree, options), colour)

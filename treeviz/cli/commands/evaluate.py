@@ -8,6 +8,7 @@ from treeviz.base.files import STANDARD_STREAM, is_standard_output
 from treeviz.cli.commands.common import Data, Quiet, output_flag
 from treeviz.cli.console import uses_colour, working, write
 from treeviz.cli.flags import switch, with_flags
+from treeviz.cli.width import line_width
 from treeviz.options.commands import EvaluateOptions
 from treeviz.options.resolving import resolve
 
@@ -43,5 +44,5 @@ def evaluate(
         else:
             say = Wording.of(options, [result.tree])
             report = evaluation_report(result, say, options["title"], for_screen=True)
-            text = document_text(report, uses_colour())
+            text = document_text(report, uses_colour(), line_width())
     write(text)
