@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from treeviz.analyse.rules.leaves import Rule
 from treeviz.analyse.way import Way
 from treeviz.base.digits import percent
 from treeviz.report.document import Block, Heading, Paragraph
-from treeviz.report.rules import rules_report
+from treeviz.report.rules import rule_text
+from treeviz.tree import ties
 from treeviz.tree.condition import Condition
 from treeviz.tree.node import Node
 from treeviz.wording.predictions import prediction_text
@@ -26,12 +25,9 @@ def case_report(way: Way, say: Wording) -> Iterator[Block]:
         if not tree.schema.is_regression:
             yield Paragraph.of(_class_shares(way, say))
         yield Paragraph.of(say("case_shared", names=say.names(_forks(way), 12), n=count))
-    ends = way.ends(_MOST_RULES)
-    blocks = rules_report([_rule(node) for node, _ in ends], tree, say)
-    rules = [block for block in blocks if isinstance(block, Paragraph)]
-    for (node, part), rule in zip(ends, rules, strict=True):
+    for node, part in way.ends(_MOST_RULES):
         lead = f"{percent(part)} → #{node.number}" if count > 1 else f"#{node.number}"
-        yield Paragraph((lead, say("colon"), *rule.parts), "item")
+        yield Paragraph((lead, say("colon"), rule_text(_rule(node), tree, say)), "item")
         if node.split is not None:
             unseen = say("case_unseen", number=node.number, attribute=say.name(node.split))
             yield Paragraph((unseen,), "item")
@@ -41,7 +37,7 @@ def case_report(way: Way, say: Wording) -> Iterator[Block]:
 
 def _class_shares(way: Way, say: Wording) -> str:
     classes, shares = way.tree.schema.classes, way.prediction.shares[0]
-    likeliest = np.argsort(-shares.round(9), kind="stable")[:_MOST_CLASSES]
+    likeliest = ties.ranked(shares.tolist(), list(range(len(classes))))[:_MOST_CLASSES]
     return say("comma").join(
         f"{say.label(classes[at])} {percent(shares[at])}" for at in likeliest if shares[at]
     )
@@ -58,12 +54,22 @@ def _forks(way: Way) -> list[str]:
 
 
 def _rule(node: Node) -> Rule:
+    precision = spread = None
+    if node.variance is None and not node.is_empty:
+        precision = node.counts[node.label] / node.weight
+    elif node.variance is not None and not node.is_empty:
+        spread = node.variance**0.5
     conditions = _merged(node.path)
-    if node.is_empty:
-        return Rule(conditions, node.prediction, 0, None)
-    if node.variance is not None:
-        return Rule(conditions, node.prediction, node.weight, None, node.variance**0.5)
-    return Rule(conditions, node.prediction, node.weight, node.counts[node.label] / node.weight)
+    return Rule(conditions, node.prediction, node.weight, precision, spread, _takes_missing(node))
+
+
+def _takes_missing(node: Node) -> tuple[str, ...]:
+    """The attributes whose missing values an imported model sends to this node."""
+    passes: dict[str, bool] = {}
+    while (parent := node.parent) and parent.split:
+        passes[parent.split] = passes.get(parent.split, True) and node.takes_missing
+        node = parent
+    return tuple(name for name in passes if passes[name])
 
 
 def _merged(path: tuple[Condition, ...]) -> tuple[Condition, ...]:

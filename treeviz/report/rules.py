@@ -15,13 +15,16 @@ from treeviz.wording.wording import Wording
 def rules_report(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:
     yield _title(rules, tree, say)
     for rule in rules:
-        text = say(
-            "rule_if" if rule.conditions else "rule_always",
-            conditions=conditions_text(rule, say),
-            answer=prediction_text(rule.prediction, tree, say),
-            facts=_facts(rule, tree, say),
-        )
-        yield Paragraph((text,), "item")
+        yield Paragraph((rule_text(rule, tree, say),), "item")
+
+
+def rule_text(rule: Rule, tree: Tree, say: Wording) -> str:
+    return say(
+        "rule_if" if rule.conditions else "rule_always",
+        conditions=conditions_text(rule, say),
+        answer=prediction_text(rule.prediction, tree, say),
+        facts=_facts(rule, tree, say),
+    )
 
 
 def rules_table(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:

@@ -120,6 +120,7 @@ def test_an_imported_models_rule_says_that_it_takes_missing_values(cli):
         "  If (age > 5 or missing), then B (3 samples, precision 100.0%)",
         "  If age ≤ 5, then A (2 samples, precision 100.0%)",
     ]
+    assert "If (age > 5 or missing), then B" in cli("predict", "tree.json", "--case", "age=?").out
 
 
 def test_a_missing_value_fits_one_rule_though_every_split_names_a_branch_for_it(table):
