@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Generic, Protocol, Self, TypeVar
 
@@ -43,6 +43,11 @@ class Shown(Generic[Item]):
     passed: tuple[Item, ...] = ()
     """On the card for the middle of a long way: the nodes that the way goes on to. Only the last
     has a card."""
+
+    @property
+    def anywhere(self) -> Self:
+        """A key for its text, which depends on whether it has a parent, but not on which."""
+        return replace(self, parent=0) if self.parent else self
 
 
 def _weight(item: Branching) -> float:

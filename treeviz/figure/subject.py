@@ -128,8 +128,7 @@ class Subject(ABC, Generic[Item]):
             return self.figure(shown, list(map(self.placed_card, shown)))
         cards = []
         for place in shown:
-            # Of its parent, a card's text depends only on whether there is one.
-            key = replace(place, parent=0) if place.parent else place
+            key = place.anywhere
             if key not in self._cards:
                 self._cards[key] = self.placed_card(place)
             card = self._cards[key]

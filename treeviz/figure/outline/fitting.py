@@ -8,8 +8,9 @@ from typing import Any
 
 from treeviz.base.errors import TreevizError
 from treeviz.figure.model import Figure
+from treeviz.figure.outline.columns import Content
 from treeviz.figure.outline.lines import LineWriter, by_importance
-from treeviz.figure.outline.table import Content, OutlineTable
+from treeviz.figure.outline.table import OutlineTable
 from treeviz.figure.pages import Page
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.scene.stack import SMALL_SIZE
@@ -107,7 +108,7 @@ class Outline:
             "outline_columns": content.has_others,
             "outline_barred": any(cell.is_barred for cell in cells),
             "outline_tied": any(cell.is_tied and not cell.wins for cell in cells),
-            "outline_wins": any(cell.stability for cell in cells),
+            "outline_wins": any(cell.win_rate for cell in cells),
             "fraction_key": content.shows_ids
             and tree.spreads
             and any("×" in each.ids for each in lines),

@@ -27,7 +27,7 @@ class Cell(NamedTuple):
     wins: bool
     is_tied: bool
     is_barred: bool
-    stability: str = ""
+    win_rate: str = ""
 
 
 class Line(NamedTuple):
@@ -55,8 +55,7 @@ class LineWriter:
         self._lines: dict[Shown[Node], Line] = {}
 
     def line(self, place: Shown[Node]) -> Line:
-        # Of its parent, a line depends only on whether there is one.
-        key = replace(place, parent=0) if place.parent else place
+        key = place.anywhere
         if key not in self._lines:
             self._lines[key] = self._written(place)
         return self._lines[key]
@@ -71,7 +70,7 @@ class LineWriter:
         for at, node in splits.items():
             shares = rates.at(node) or {}
             cells = {
-                name: cell._replace(stability=whole_percent(shares[name]))
+                name: cell._replace(win_rate=whole_percent(shares[name]))
                 for name, cell in lines[at].cells.items()
             }
             settled[at] = lines[at]._replace(cells=cells)
