@@ -22,7 +22,8 @@ from treeviz.base.files import (
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.commands import FigureOptions, RenderOptions
-from treeviz.options.resolving import resolve
+from treeviz.options.drawing import DrawOptions, WordOptions
+from treeviz.options.resolving import changed, declared, resolve
 from treeviz.output.formats import FIGURE_FORMATS, Output, TextOutput, figure_outputs, format_of
 from treeviz.output.graph.picture import Picture
 from treeviz.tree.tree import Tree
@@ -164,6 +165,8 @@ def _is_diff(source: object) -> "TypeGuard[Diff]":
 def figure_outputs_of(
     source: Drawable, formats: Collection[str], options: FigureOptions
 ) -> dict[str, Output]:
+    if set(formats) == {"sql"}:
+        _refuse_drawing_options(options)
     subject = _subject(source, options)
     progress.report("Drawing")
     outputs = figure_outputs(subject, [name for name in formats if name != "sql"])
@@ -174,6 +177,13 @@ def figure_outputs_of(
             raise TreevizError("SQL is for one tree, not a diff.")
         outputs["sql"] = TextOutput(rules_text(subject.trees[0], "sql", options))
     return outputs
+
+
+def _refuse_drawing_options(options: FigureOptions) -> None:
+    for option in changed(DrawOptions, options):
+        if option.name not in declared(WordOptions):
+            hint = " For a smaller tree, use --max-depth." if option.name == "depth" else ""
+            raise TreevizError(f"{option.flag} is for a figure, not for SQL.{hint}")
 
 
 def _default_path(source: Drawable, output_format: str | None, has_steps: bool) -> str:
