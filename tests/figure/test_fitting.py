@@ -12,6 +12,7 @@ from tests.support.awkward import AWKWARD
 from tests.support.paths import RELABELLED, SAMPLES, WATERMELON
 from tests.support.svg import Sheet
 from tests.support.tables import make
+from treeviz.figure.scene.metrics import wrap
 
 CENTIMETRE = 72 / 2.54
 # Width, height and smallest text in points. Paper has margins of an inch, and a slide of half.
@@ -86,6 +87,11 @@ def test_any_text_fits(page):
     fitting(frame, page)
 
 
+def test_no_line_begins_with_a_chinese_comma():
+    for width in range(25, 120, 5):
+        assert not any(line.startswith("、") for line in wrap("上海、江苏、浙江、安徽", width, 10))
+
+
 def test_a_page_takes_the_fullest_detail_that_shows_the_whole_tree():
     full, compact = Sheet(WATERMELON, page="a4"), Sheet(WATERMELON, page="16x20")
     summary = Sheet(WATERMELON, page="12x12")
@@ -115,6 +121,8 @@ def test_flags_win_over_the_pages_choices():
         ({"page": "2x2"}, "does not fit --page 2x2 with text of at least 7 pt"),
         ({"page": "0x0"}, "from 1 to 200"),
         ({"page": "slide", "depth": 4, "detail": "full"}, "change --depth 4 or --detail full"),
+        ({"page": "3x3", "stability": True, "charts": True}, "change --charts or --stability"),
+        ({"format": "sql", "depth": 1}, "--depth is for a figure, not for SQL"),
         ({"page": "a5"}, "centimetres such as 16x10"),
         ({"page": "1920x1080"}, "in centimetres"),
         ({"page": "a4", "format": "html"}, "--page is for"),
@@ -123,6 +131,12 @@ def test_flags_win_over_the_pages_choices():
 def test_what_cannot_fit_is_refused(options, message):
     with pytest.raises(treeviz.TreevizError, match=message):
         treeviz.draw(WATERMELON, **options)
+
+
+def test_a_summary_explains_a_count_that_is_not_whole():
+    key = "Missing values make counts fractional"
+    assert key in " ".join(Sheet(SAMPLES / "watermelon_missing.csv", detail="summary").texts)
+    assert key not in " ".join(Sheet(WATERMELON, detail="summary").texts)
 
 
 def test_cards_or_depth_lift_the_limit():

@@ -179,6 +179,7 @@ def _refusal(subject: Subject[Any], page: Page) -> TreevizError:
     options: dict[str, object] = dict(subject.options)
     flags = ("depth", "cards", "detail", "top", "direction", "highlight")
     given = [f"--{flag} {options[flag]}" for flag in flags if options[flag] is not None]
+    given += [f"--{flag}" for flag in ("charts", "stability") if options[flag]]
     given += [] if options["case"] is None else ["--case"]
     advice = (
         f"Choose a larger page, or change {' or '.join(given)}."

@@ -94,10 +94,9 @@ class TreeSubject(Subject[Node]):
         top, detail = self.tops[0], self.writer.detail
         is_bare = detail == "minimal"
         how, *where = describe(top, say)
-        if detail == "summary":
-            samples = say("n_samples", n=say.rough_weight(top.weight))
-            how = say("comma").join([samples, *method_in_brief(tree, say)])
         subtitles = where if is_bare else [how, *where]
+        if detail == "summary":
+            subtitles = [*self._in_brief(shown), *where]
         if tree.spreads and any("×" in card.ids for card in cards):
             subtitles.append(say("fraction_key"))
         subtitles += self.writer.mark_meanings(cards, tree)
@@ -115,6 +114,18 @@ class TreeSubject(Subject[Node]):
             () if self._way is None else (("strong", self._way_key(self._way, shown, cards)),),
             bool(folding),
         )
+
+    def _in_brief(self, shown: Sequence[Shown[Node]]) -> list[str]:
+        """The heading's lines for a reader who is not studying the algorithm."""
+        tree, say = self.trees[0], self.writer.say
+        samples = say("n_samples", n=say.rough_weight(self.tops[0].weight))
+        facts = [samples, *method_in_brief(tree, say)]
+        if self.options["charts"] and tree.criterion.lowest_wins:
+            facts.append(say("lowest_gini_wins"))
+        lines = [say("comma").join(facts)]
+        if tree.spreads and any("." in say.rough_weight(place.item.weight) for place in shown):
+            lines.append(say("fraction_in_brief"))
+        return lines
 
     def _way_key(self, way: Way, shown: Sequence[Shown[Node]], cards: list[Card]) -> str:
         say = self.writer.say

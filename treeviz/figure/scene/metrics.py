@@ -24,9 +24,11 @@ _BOLD_WIDTHS = _WIDTHS | {char: width / 100 for width, chars in _BOLD.items() fo
 _LETTER_SLACK = 1.1
 _FULL_WIDTH_IN_NOTO = "≤≥±×"
 _UNKNOWN_WIDTH = 0.8
+# What a line does not break within: a few set phrases, a Chinese character with the mark after
+# it, or a word.
 _WORD = re.compile(
     r"\s*(?:\+\d+ more|另 \d+ 个，?|\S+ ≤ \S+|α [=≥] \S+|\d+ changes?\b|"
-    r"[\u4e00-\u9fff][，。：）]?|[^\s\u4e00-\u9fff，]+，?|，)"
+    r"[\u4e00-\u9fff][，。、；：！？）]?|[^\s\u4e00-\u9fff，]+，?|，)"
 )
 
 

@@ -24,6 +24,8 @@ _ABOVE_CARD = 6
 _BESIDE_HEADING = 16
 _BELOW_HEADING = 10
 _NARROWEST_HEADING = 150
+# Readers look for a heading on the left, so it moves right only to save this much height.
+_WORTH_CHANGING_SIDES = 30
 _BRANCH_WIDTH = 80
 
 
@@ -68,7 +70,9 @@ class TreeArrangement:
             for at, slot in zip(self._positions, self._slots, strict=True)
         ]
         self._tree_size = max(x for x, _ in corners), max(y for _, y in corners)
-        self._corner = min(self._corners(), key=self._cost)
+        self._corner = min(self._left_corners(), key=self._cost)
+        if self._corner.down > _WORTH_CHANGING_SIDES or self._corner.right:
+            self._corner = min([self._corner, *self._free_right_corner()], key=self._cost)
         self.width, self.height = self._size_with(self._corner)
 
     def scene(self) -> Scene:
@@ -109,7 +113,7 @@ class TreeArrangement:
         margin = self._setting.margin
         return x + margin + self._corner.right, y + margin + self._corner.down
 
-    def _corners(self) -> Iterator[_Corner]:
+    def _left_corners(self) -> Iterator[_Corner]:
         """The heading takes the corner beside the root, whole or wrapped to fit there."""
         setting, starts = self._setting, self._starts(-1)
         widest = min(max(self._tree_size[0], 280), 520)
@@ -124,11 +128,11 @@ class TreeArrangement:
             yield _Corner(group, down=max((bottom - y for _, y in covered), default=0))
             if setting.room and covered:
                 yield _Corner(group, right=max(right - x for x, _ in covered))
-        if self.figure.shows_flow and not setting.is_sideways:
-            yield from self._free_right_corner()
 
     def _free_right_corner(self) -> Iterator[_Corner]:
         """A summary that leans to the left has room for its heading on the root's other side."""
+        if self._setting.is_sideways or not self.figure.shows_flow:
+            return
         ends, whole = self._starts(1), self._tree_size[0]
         root_right = max(x for x, y in ends if y < _BELOW_HEADING)
         width = whole - root_right - _BESIDE_HEADING
