@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import treeviz
+from tests.support.grown import grown
 from tests.support.paths import SAMPLES, WATERMELON
 from tests.support.svg import NAMESPACE, Sheet, by_number
 from treeviz.cli.run import run
@@ -73,7 +74,7 @@ def test_a_candidate_that_could_not_win_says_why():
 
 
 def test_a_raised_node_and_a_cut_node_give_their_estimates(shared):
-    tree = treeviz.build(shared / "uci" / "credit-g.csv", algorithm="c4.5")
+    tree = grown(shared / "uci" / "credit-g.csv", "c4.5")
     raised = card(tree, 105, node=105, depth=0)
     assert "raised in place of other_parties" in raised
     assert raised.index("other_parties 0.") < raised.index("purpose 0.")
@@ -143,7 +144,7 @@ def test_mermaid_says_what_the_cards_say():
 def test_win_rates_are_those_of_stability_and_are_worked_once(shared, monkeypatch):
     from treeviz.analyse import stability
 
-    tree = treeviz.build(shared / "uci" / "titanic.csv", target="Survived")
+    tree = grown(shared / "uci" / "titanic.csv")
     expected = treeviz.stability(tree, depth=1, seed=4)[2]
     worked, resamples = [], stability.resamples
     monkeypatch.setattr(
@@ -173,7 +174,7 @@ def test_only_an_unpruned_tree_that_is_folded_is_offered_pruning(shared, caplog)
     caplog.set_level("INFO", "treeviz")
     for algorithm, is_offered in ("id3", True), ("c4.5", False):
         caplog.clear()
-        treeviz.draw(shared / "uci" / "car.csv", "dot", algorithm=algorithm)
+        treeviz.draw(grown(shared / "uci" / "car.csv", algorithm), "dot")
         assert "folded" in caplog.text
         assert ("--algorithm cart or c4.5" in caplog.text) == is_offered
 

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import treeviz
+from tests.support.grown import grown
 from tests.support.paths import SAMPLES, WATERMELON
 from tests.support.svg import Sheet
 from treeviz.cli.run import run
@@ -80,7 +81,7 @@ def test_a_bad_case_is_refused(options, message):
 
 def test_the_deepest_way_shows_to_its_leaf(shared):
     path = shared / "uci" / "titanic.csv"
-    tree, rows = treeviz.build(path, target="Survived"), pd.read_csv(path).dropna(subset="Age")
+    tree, rows = grown(path), pd.read_csv(path).dropna(subset="Age")
     leaves = treeviz.predict(tree, rows).leaf
     deepest = max(leaves.index, key=lambda at: tree.node(leaves[at]).depth)
     leaf, row = tree.node(leaves[deepest]), rows.loc[deepest]

@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
 from tests.support.awkward import AWKWARD, awkward_frame
+from tests.support.grown import grown
 from tests.support.paths import SAMPLES
 from tests.support.svg import NAMESPACE, Sheet
 from treeviz.embed.request import Request
@@ -99,15 +100,15 @@ def test_charts_are_legible_in_any_setting(options):
 
 
 @pytest.mark.parametrize(
-    ("name", "options"),
+    ("name", "algorithm", "lang"),
     [
-        ("uci/titanic", {"target": "Survived", "algorithm": "c4.5"}),
-        ("uci/soybean", {}),
-        ("regression/carseats", {"numeric": "Sales", "algorithm": "cart", "lang": "zh"}),
+        ("uci/titanic", "c4.5", "en"),
+        ("uci/soybean", "id3", "en"),
+        ("regression/carseats", "cart", "zh"),
     ],
 )
-def test_real_tables_fit_a_page(shared, name, options):
-    sheet = charted(shared / f"{name}.csv", page="a4", **options)
+def test_real_tables_fit_a_page(shared, name, algorithm, lang):
+    sheet = charted(grown(shared / f"{name}.csv", algorithm), page="a4", lang=lang)
     assert sheet.width <= 452
     assert sheet.height <= 698
     assert min(each.size for each in sheet.written) > 6.95
@@ -153,7 +154,7 @@ def test_a_diff_has_the_charts_of_both_trees():
 def test_only_the_cards_shown_are_plotted(shared, monkeypatch):
     plotted, plot_of = [], writer.plot_of
     monkeypatch.setattr(writer, "plot_of", lambda *given: plotted.append(1) or plot_of(*given))
-    sheet = charted(shared / "uci" / "credit-g.csv", page="a4")
+    sheet = charted(grown(shared / "uci" / "credit-g.csv"), page="a4")
     assert len(plotted) == sum(text.endswith("?") for text in sheet.texts) > 1
 
 

@@ -1,7 +1,6 @@
 """Figures fit their room and can be read, judged by the SVG's geometry."""
 
 import re
-from functools import cache
 from itertools import product
 
 import pandas as pd
@@ -9,6 +8,7 @@ import pytest
 
 import treeviz
 from tests.support.awkward import AWKWARD
+from tests.support.grown import grown
 from tests.support.paths import RELABELLED, SAMPLES, WATERMELON
 from tests.support.svg import Sheet
 from tests.support.tables import make
@@ -32,14 +32,6 @@ TREES = [
     *product([f"uci/{name}" for name in UCI], ["id3", "c4.5", "cart"]),
     *product(["regression/carseats", "regression/hitters"], ["id3", "cart"]),
 ]
-TARGETS = {"titanic": "Survived", "carseats": "Sales", "hitters": "LogSalary"}
-
-
-@cache
-def grown(path, algorithm="id3"):
-    # Choosing alpha for adult by cross-validation would take longer than all its figures.
-    alpha = 0.0003 if (path.stem, algorithm) == ("adult", "cart") else None
-    return treeviz.build(path, target=TARGETS.get(path.stem), algorithm=algorithm, alpha=alpha)
 
 
 def fitting(source, page, **options):

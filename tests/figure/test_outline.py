@@ -3,6 +3,7 @@ import re
 import pytest
 
 import treeviz
+from tests.support.grown import grown
 from tests.support.paths import RELABELLED, SAMPLES, TENNIS, WATERMELON
 from tests.support.svg import Sheet
 
@@ -51,18 +52,18 @@ def test_with_few_columns_the_winner_is_still_outlined():
 
 
 @pytest.mark.parametrize(
-    ("name", "options"),
+    ("name", "algorithm", "options"),
     [
-        ("uci/car", {"page": "a4"}),
-        ("uci/credit-g", {"page": "a4", "algorithm": "c4.5"}),
-        ("uci/soybean", {"page": "slide", "algorithm": "c4.5", "lang": "zh"}),
-        ("uci/mushroom", {"detail": "summary"}),
-        ("uci/titanic", {"target": "Survived", "algorithm": "cart", "theme": "print"}),
-        ("regression/carseats", {"target": "Sales", "page": "letter"}),
+        ("uci/car", "id3", {"page": "a4"}),
+        ("uci/credit-g", "c4.5", {"page": "a4"}),
+        ("uci/soybean", "c4.5", {"page": "slide", "lang": "zh"}),
+        ("uci/mushroom", "id3", {"detail": "summary"}),
+        ("uci/titanic", "cart", {"theme": "print"}),
+        ("regression/carseats", "id3", {"page": "letter"}),
     ],
 )
-def test_real_tables_fit_and_can_be_read(shared, name, options):
-    sheet = outline(shared / f"{name}.csv", **options)
+def test_real_tables_fit_and_can_be_read(shared, name, algorithm, options):
+    sheet = outline(grown(shared / f"{name}.csv", algorithm), **options)
     sheet.assert_legible()
     room = {"a4": (452, 698), "letter": (468, 648), "slide": (888, 468), None: (1400, 1400)}
     width, height = room[options.get("page")]
