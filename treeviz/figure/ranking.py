@@ -8,10 +8,11 @@ from treeviz.base.digits import whole_percent
 from treeviz.figure.model import Card, Row
 from treeviz.figure.win_rates import WinRates
 from treeviz.tree.candidates import Candidate
+from treeviz.tree.condition import ONLY_MISSING_ABOVE
 from treeviz.tree.node import Node
 from treeviz.tree.parts import Obstacle
 from treeviz.tree.tree import Tree
-from treeviz.wording.wording import ONLY_MISSING_ABOVE, Wording
+from treeviz.wording.wording import Wording
 
 ID_ROOM = 64
 _ALL_CANDIDATES_UP_TO = 12

@@ -1,6 +1,5 @@
 """Phrases and numbers in one language and precision."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -19,7 +18,7 @@ from treeviz.base.digits import (
 )
 from treeviz.base.text import visible
 from treeviz.options.drawing import WordOptions
-from treeviz.tree.condition import Condition
+from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.node import Node
 from treeviz.tree.parts import Reason
 from treeviz.tree.tree import Tree
@@ -29,8 +28,6 @@ from treeviz.wording.heaviest import heaviest
 from treeviz.wording.phrases import PHRASES
 
 NAME_LENGTH = 60
-ONLY_MISSING_ABOVE = sys.float_info.max
-"""The threshold with which an imported model parts missing values from all the rest."""
 _SIGNS = {"=": "=", "<=": " ≤ ", ">": " > "}
 _LISTED_CLASSES = 12
 _LISTED_VALUES = 12
