@@ -105,10 +105,12 @@ def test_the_deepest_way_shows_to_its_leaf(shared):
 def test_the_middle_of_a_long_way_gives_its_narrowest_conditions():
     # Each split parts the lowest x from the others, so the last row passes them all.
     frame = pd.DataFrame({"x": range(30), "y": ["u", "v"] * 15})
-    way = lit(frame, numeric="x", case="x=29", page="12x12", direction="down")
+    sheet = Sheet(frame, numeric="x", case="x=29", page="12x12", direction="down")
+    way = heavily_framed(sheet)
     [above] = [at for at, card in enumerate(way) if card.texts[0].endswith("more splits")]
     passed = above + int(way[above].texts[0].split()[0])
     assert way[above].texts[1:-1] == [f"x > {passed - 0.5}"]
+    assert f"> {passed - 0.5}" not in sheet.texts and f"> {passed + 0.5}" in sheet.texts
 
 
 def test_both_ends_of_a_span_make_one_condition():

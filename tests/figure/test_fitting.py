@@ -159,6 +159,14 @@ def test_no_room_goes_to_splits_of_a_sliver_of_a_sample(shared):
             assert node.weight - max(node.counts.values()) > 0.5
 
 
+def test_the_card_for_other_branches_names_their_majority():
+    rows = [("big", "u")] * 20 + [(f"v{n}", "w" if n else "u") for n in range(10)] * 2
+    sheet = Sheet(pd.DataFrame(rows, columns=["a", "y"]), cards=3)
+    assert sheet.cards[-1].texts == ["w", "90% of 20"] and "10 more branches" in " ".join(
+        sheet.texts
+    )
+
+
 def test_leaves_of_one_class_share_a_card_only_where_room_is_short():
     values = [f"v{n}" for n in range(30)]
     frame = pd.DataFrame({"a": values * 3, "y": (["u"] * 2 + ["w"] * 28) * 3})

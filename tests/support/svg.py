@@ -80,12 +80,21 @@ class Sheet:
         area = self._area(left, y - 0.85 * size, left + width, y + 0.2 * size)
         return Written(*area, text, size * self._scale)
 
+    def shapes(self, pattern):
+        return self.root.findall(f".//{NAMESPACE}{pattern}")
+
+    def points(self, shape):
+        numbers = _numbers(shape.get("d") or shape.get("points"))
+        return list(zip(numbers[::2], numbers[1::2], strict=True))
+
+    def around(self, shape):
+        xs, ys = zip(*self.points(shape), strict=True)
+        return Area(*self._area(min(xs), min(ys), max(xs), max(ys)))
+
     def _add_card(self, path):
-        numbers = _numbers(path.get("d"))
-        xs, ys = numbers[::2], numbers[1::2]
         dashed = path.get("stroke-dasharray") is not None
         pen = float(path.get("stroke-width", 1)) * self._scale
-        card = Drawn(*self._area(min(xs), min(ys), max(xs), max(ys)), [], dashed, pen)
+        card = Drawn(**vars(self.around(path)), written=[], dashed=dashed, pen=pen)
         card.written = list(filter(card.overlaps, self.written))
         if card.texts:
             # A folded card lies on another frame, which was painted just before it.
