@@ -159,6 +159,12 @@ def test_no_room_goes_to_splits_of_a_sliver_of_a_sample(shared):
             assert node.weight - max(node.counts.values()) > 0.5
 
 
+def test_a_compact_leaf_of_many_samples_gives_their_number():
+    frame = pd.DataFrame({"a": list("p" * 40 + "qq"), "y": list("u" * 40 + "vv")})
+    _, large, small = Sheet(frame, detail="compact").cards
+    assert "n = 40" in " ".join(large.texts) and "n =" not in small.texts
+
+
 def test_the_card_for_other_branches_names_their_majority():
     rows = [("big", "u")] * 20 + [(f"v{n}", "w" if n else "u") for n in range(10)] * 2
     sheet = Sheet(pd.DataFrame(rows, columns=["a", "y"]), cards=3)

@@ -23,6 +23,8 @@ from treeviz.wording.method import raising
 _LISTED_CLASSES = 6
 _LISTED_STOPS = 3
 _LISTED_CONDITIONS = 8
+# A reader can count this many IDs at a glance, and needs no n beside them.
+_COUNTABLE_IDS = 12
 
 
 def class_colours(trees: Sequence[Tree]) -> dict[str, int]:
@@ -89,7 +91,8 @@ class CardWriter(RankingWriter):
             return card._replace(remarks=self.remarks(node) if self.detail == "full" else ())
         is_pure = node.reason == Reason.PURE
         if self.detail == "compact" and is_pure:
-            return card._replace(ids=self.ids(node))
+            samples = say.weight(node.weight) if node.weight > _COUNTABLE_IDS else ""
+            return card._replace(samples=samples, ids=self.ids(node))
         remarks = self.remarks(node)
         counts_suffice = node.mean is None and (is_pure or self.detail == "compact")
         card = self.targets.in_full(card, [node])._replace(

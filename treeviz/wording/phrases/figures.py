@@ -51,7 +51,7 @@ PHRASES = {
         "× marks the part of a sample that a missing value sent to a node",
         "× 后为含缺失值的样本进入该结点的比例",
     ),
-    "fraction_in_brief": ("Missing values make counts fractional", "含缺失值的样本按比例计入各分支"),
+    "fraction_in_brief": ("Missing values make counts fractional", "含缺失值的样本按比例计数"),
     "lowest_gini_wins": ("lowest Gini wins", "基尼指数最小者当选"),
     "way_of": ("the way of sample {id}", "样本 {id} 的路径"),
     "way_of_case": ("the way of {cells} → {answer}", "{cells} 的路径 → {answer}"),
