@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import floor, sqrt
 
 from treeviz.base.errors import TreevizError, listed
-from treeviz.base.notes import warn
+from treeviz.base.notes import warn_of_loss
 from treeviz.output.graph.dot import Drawing
 from treeviz.output.graph.engine import draw_png, run_graphviz
 from treeviz.output.graph.fonts import with_platform_fonts
@@ -82,7 +82,7 @@ class Pages:
 
 def _warn_of_boxes(texts: tuple[str, ...]) -> None:
     if boxed := texts_without_glyphs(texts):
-        warn(
+        warn_of_loss(
             f"no font here has every character of {listed(boxed)}, so boxes are drawn. "
             "Install a font that has them, or write SVG, which uses the viewer's fonts."
         )
