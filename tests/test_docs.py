@@ -34,7 +34,9 @@ def with_samples(in_scratch_folder):
 
 
 @pytest.mark.parametrize("block", examples("console"))
-def test_commands_print_what_the_manual_shows(cli, block):
+def test_commands_print_what_the_manual_shows(cli, block, request):
+    if "titanic.csv" in block:
+        shutil.copy(request.getfixturevalue("shared") / "uci" / "titanic.csv", ".")
     for step in re.split(r"^\$ treeviz ", block, flags=re.M)[1:]:
         command, _, shown = step.partition("\n")
         result = cli(*shlex.split(command))
@@ -66,6 +68,13 @@ def test_the_gallery_is_current(cli, command):
     result = cli(*command, "-q", *["--check"] * (command[0] != "explain"))
     assert (result.status, result.err) == (0, ""), "run python out/make.py"
     assert Path(command[-1]).read_bytes() == (ROOT / command[-1]).read_bytes()
+
+
+def test_the_readmes_titanic_figure_is_current(cli, shared):
+    shutil.copy(shared / "uci" / "titanic.csv", ".")
+    shutil.copy(ROOT / "docs" / "titanic.svg", ".")
+    command = re.search(r"^\$ treeviz (render titanic.*)", read("README.md"), re.M)[1]
+    assert cli(*shlex.split(command), "--check").status == 0
 
 
 def test_ci_runs_the_readmes_test_command():
