@@ -99,7 +99,7 @@ class Node:
     def children(self) -> list["Node"]:
         """A node per branch, in order."""
         tree = self.tree
-        if self.attribute is None:
+        if self.split is None:
             return []
         start, stop = tree.first_child[self.index : self.index + 2].tolist()
         stored = dict(zip(tree.stored.branch[start:stop].tolist(), range(start, stop), strict=True))
@@ -142,7 +142,7 @@ class Node:
         if self.is_empty:
             return np.empty(0, dtype=int), np.empty(0)
         rows, weights = self.tree.entries_below(self.index)
-        return (rows, weights) if self.attribute is None else tally(rows, weights)
+        return (rows, weights) if self.split is None else tally(rows, weights)
 
     @property
     def ids(self) -> list[str]:
@@ -225,15 +225,10 @@ class Node:
         return not self.is_empty and self.tree.stored.label_tied.item(self.index)
 
     @property
-    def attribute(self) -> int | None:
-        """The place of `split` in the schema."""
-        split = self.tree.stored.split.item(self.index)
-        return None if split == NONE or self.empty_branch is not None else split
-
-    @property
     def split(self) -> str | None:
-        attribute = self.attribute
-        return None if attribute is None else self.tree.schema.names[attribute]
+        """The attribute that it splits on."""
+        place = self.tree.stored.split.item(self.index)
+        return None if place == NONE or self.is_empty else self.tree.schema.names[place]
 
     @property
     def threshold(self) -> float | None:
