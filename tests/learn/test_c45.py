@@ -91,3 +91,9 @@ def test_values_within_a_hundred_thousandth_are_one(step, nodes):
 def test_a_column_of_tiny_numbers_still_splits():
     frame = pd.DataFrame({"x": np.arange(20) * 1e-8, "y": ["a"] * 10 + ["b"] * 10})
     assert treeviz.build(frame, algorithm="c4.5").root.threshold == approx(9e-8)
+
+
+@pytest.mark.parametrize(("few", "threshold"), [(30, 969), (10, 974)])
+def test_a_side_of_a_threshold_never_needs_over_25_samples(few, threshold):
+    frame = pd.DataFrame({"x": np.arange(1000), "y": ["a"] * (1000 - few) + ["b"] * few})
+    assert treeviz.build(frame, algorithm="c4.5", no_id=True).root.threshold == threshold

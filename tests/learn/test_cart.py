@@ -275,3 +275,26 @@ def test_a_forced_root_is_marked_and_survives_pruning():
 def test_a_bad_combination_gets_one_line(options, message):
     with pytest.raises(treeviz.TreevizError, match=message):
         treeviz.build(SAMPLES / "ten_points.csv", target="y", **options)
+
+
+def test_twelve_values_are_divided_in_every_way():
+    # Every value has the same share of the majority, so no order of them helps.
+    rows = [(f"v{v}", y) for v in range(12) for y in ("most", "most", ("even", "odd")[v % 2])]
+    root = treeviz.build(pd.DataFrame(rows, columns=["a", "y"]), **UNPRUNED).root
+    assert division(root, "a")[1] == tuple(f"v{v}" for v in range(1, 12, 2))
+
+
+@pytest.mark.parametrize("first", np.arange(1, 8) / 10)
+def test_a_tie_survives_the_rounding_of_a_large_offset(first):
+    frame = pd.DataFrame({"x": [1.5, 2.5, 3.5], "y": 1e9 + first + np.arange(3) / 10})
+    assert treeviz.build(frame, target="y").root.threshold == 2
+
+
+@pytest.mark.parametrize("prune", ["pre", "post"])
+def test_pruning_a_regression_tree_reports_the_rmse_that_predicting_gives(prune):
+    made = with_a_pattern(make(2, 160, 2, 1, 3, 2), 0, 0)
+    train, validation = made.frame[:100], made.frame[100:]
+    tree = treeviz.build(train, **made.options, prune=prune, validation=validation)
+    errors = treeviz.predict(tree, validation)["prediction"] - validation["y"]
+    least = min(min(node.accuracies) for node in tree.nodes if node.accuracies)
+    assert least == approx(np.sqrt(np.mean(errors**2))) and tree.root.split

@@ -134,3 +134,19 @@ def test_a_whole_weight_is_that_many_samples(monkeypatch):
     monkeypatch.setattr(folding, "_MOST_DEALT", 10)
     drawn = dealt([0, 1], [1e6, 2e6])
     assert drawn.sum(axis=0).tolist() == [1e6, 2e6] and drawn[:, 0] == approx(25e4, rel=0.01)
+
+
+def test_the_default_folds_never_change():
+    # NumPy's RandomState(0) shuffles ten items into this order, on every machine and version.
+    assert dealt([0] * 10, [1] * 10, count=10).argmax(axis=1).tolist() == [
+        2,
+        8,
+        4,
+        9,
+        1,
+        6,
+        7,
+        3,
+        0,
+        5,
+    ]
