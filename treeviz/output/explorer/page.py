@@ -32,6 +32,7 @@ _SCRIPTS = (
     "layout",
     "camera",
     "overview",
+    "paper",
     "panel",
     "heading",
     "main",

@@ -6,9 +6,7 @@ import { byId } from "./elements.js";
 import { extent, layOut, visible, xy } from "./layout.js";
 
 const MARGIN = 14;
-const SCALES = { least: 0.4, narrow: 0.62, legible: 0.75, fitted: 1.1, most: 3 };
-// What A4 and Letter both leave inside their margins, in pixels.
-const PAPER = { long: 940, short: 690, heading: 110 };
+export const SCALES = { least: 0.4, narrow: 0.62, legible: 0.75, fitted: 1.1, most: 3 };
 
 export const stage = byId("stage");
 export const zoom = d3
@@ -20,11 +18,12 @@ export const zoom = d3
   });
 const camera = d3.select(stage).call(zoom).on("dblclick.zoom", null);
 
-const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
+export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 const view = () => d3.zoomTransform(stage);
 const room = () => [stage.clientWidth - 2 * MARGIN, stage.clientHeight - 2 * MARGIN];
 const sizeOf = ([near, far]) => [far[0] - near[0], far[1] - near[1]];
-const scaleFor = ([width, height], [wide, high] = room()) => Math.min(wide / width, high / height);
+export const scaleFor = ([width, height], [wide, high] = room()) =>
+  Math.min(wide / width, high / height);
 const around = (some) => [
   [0, 1].map((axis) => d3.min(some, (node) => node.box[0][axis])),
   [0, 1].map((axis) => d3.max(some, (node) => node.box[1][axis])),
@@ -97,22 +96,3 @@ export function fit(node, least = SCALES.least) {
 }
 
 export const fitLegibly = (node) => fit(node, legibleScale());
-
-const paperFor = ([width, height]) =>
-  width > height
-    ? [PAPER.long, PAPER.short - PAPER.heading]
-    : [PAPER.short, PAPER.long - PAPER.heading];
-export const fitsPaper = (size) => scaleFor(size, paperFor(size)) >= SCALES.narrow;
-
-// A tree that no folding fits to the page is cut off around `node`.
-export function aimAtPaper(node) {
-  const paper = paperFor(extent);
-  const k = clamp(scaleFor(extent, paper), SCALES.narrow, 1);
-  const [x, y] = xy(node.slot.centre, node.slot.top).map((at, axis) =>
-    clamp(paper[axis] / 2 - k * at, Math.min(paper[axis] - k * extent[axis], 0), 0),
-  );
-  const indent = Math.max(paper[0] - k * extent[0], 0) / 2;
-  document.body.classList.toggle("wide", extent[0] > extent[1]);
-  stage.style.setProperty("--on-paper", `translate(${x + indent + 3}px, ${y + 3}px) scale(${k})`);
-  stage.style.setProperty("--paper-height", `${Math.min(k * extent[1], paper[1]) + 6}px`);
-}

@@ -2,12 +2,10 @@
 // 1. One card is selected. It has the focus, the panel and the address, and it stays in sight.
 // 2. Choosing a card only ever shows more. Only its handle, or Space, folds it.
 import {
-  aimAtPaper,
   cardsAcross,
   draw,
   fit,
   fitLegibly,
-  fitsPaper,
   keepInSight,
   legibleBreadth,
   lookAt,
@@ -20,6 +18,7 @@ import { foldUntil, visible, xy } from "./layout.js";
 import { findSample, ground, nodes, numbered, showOnly } from "./model.js";
 import { drawOverview, markWay } from "./overview.js";
 import { panel, showNode, showReport } from "./panel.js";
+import { arrangeForPaper } from "./paper.js";
 import { data, say } from "./unpack.js";
 
 const MORE_BRANCHES = 24;
@@ -69,12 +68,12 @@ function goTo(node, manner) {
 }
 
 // All else folds, so that one way can be followed.
-function jumpTo(node, beside = [], isPassing = false) {
-  showOnly([node, ...beside], few());
+function jumpTo(node, isPassing = false) {
+  showOnly(node.withBefore, few());
   // A folded card would not show how its numbers changed.
-  if (node.isStep && !beside.length) node.showMore(few());
+  if (node.isStep && !node.before) node.showMore(few());
   draw();
-  select(node, { beside, isJump: true, isPassing });
+  select(node, { beside: node.withBefore, isJump: true, isPassing });
 }
 
 function choose(node) {
@@ -101,7 +100,7 @@ function step(by) {
   const from = selected?.place ?? selected?.parent.place ?? -1;
   const ahead = steps.filter((node) => by * (node.place - from) > 0);
   const node = (ahead.length ? ahead : steps).at(by > 0 ? 0 : -1);
-  if (node) jumpTo(node, node.before ? [node.before] : []);
+  if (node) jumpTo(node);
 }
 
 function light(end) {
@@ -116,14 +115,14 @@ function seek(typed) {
   light(found[0]?.ends[0].node);
   sought = { ...sought, found, typed: found.length ? typed : "" };
   query.value = typed;
-  byId("sought").replaceChildren(...(found.length ? [say("way", found[0].id)] : []));
+  byId("sought").textContent = found.length ? say("way", found[0].id) : "";
 }
 
 const isEnd = (node) => sought.found.some(({ ends }) => ends.some((end) => end.node === node));
 
 function followWay(end, isPassing) {
   light(end);
-  jumpTo(end, [], isPassing);
+  jumpTo(end, isPassing);
 }
 
 function search(typed) {
@@ -158,13 +157,13 @@ function followAddress() {
   const [number, typed] = [address.get("node") ?? address.get("was"), address.get("find") ?? ""];
   if (number === null && !typed) return start();
   seek(typed);
-  const node = number === null ? sought.way.at(-1) : numbered(+address.has("was"), Number(number));
+  const side = address.has("was") ? 1 : 0;
+  const node = number === null ? sought.way.at(-1) : numbered(side, Number(number));
   if (!node) return complain(number === null ? "not_found" : "no_node");
   if (isEnd(node)) return followWay(node, true);
-  const beside = [node.before].filter(Boolean);
   if (sought.typed) showOnly(sought.way, few());
-  beside[0]?.reveal(few());
-  goTo(node, { beside, isJump: true, isPassing: true });
+  node.before?.reveal(few());
+  goTo(node, { beside: node.withBefore, isJump: true, isPassing: true });
 }
 
 function neighbour(node, by) {
@@ -236,14 +235,10 @@ function onPanelClick({ target }) {
   else if (link) goTo(link.node);
 }
 
-// Paper gets as much of the view as is legible on one page, and the screen gets its own back.
 function onPrint() {
-  const before = visible.map((node) => [node, node.shown]);
-  foldUntil(fitsPaper, [...(selected?.lineage ?? []), ...sought.way]);
-  aimAtPaper(visible.includes(selected) ? selected : visible[0]);
+  const restore = arrangeForPaper(selected, [...(selected?.lineage ?? []), ...sought.way]);
   window.onafterprint = () => {
-    for (const [node, shown] of before) node.shown = shown;
-    draw();
+    restore();
     mark(selected);
   };
 }

@@ -51,6 +51,10 @@ class TreeNode {
     return elder?.side > this.side && !elder.isStep ? elder : null;
   }
 
+  get withBefore() {
+    return this.before ? [this.before, this] : [this];
+  }
+
   get children() {
     this.#children ??= this.gaps ? this.#withEmpty() : this.held;
     return this.#children;
@@ -71,7 +75,7 @@ class TreeNode {
     };
     for (const child of this.held.filter((each) => each.side === this.side)) {
       fillUpTo(child.number);
-      children.push(...[child.before, child].filter(Boolean));
+      children.push(...child.withBefore);
       number += child.size;
       at++;
     }
