@@ -1,5 +1,6 @@
 """The data in a page: it is the tree's own, and holds nothing that was not asked for."""
 
+import re
 from unittest.mock import patch
 
 import numpy as np
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import treeviz
+from tests.support.diffs import frame
 from tests.support.explorer_data import looks_by_node, page_data
 from tests.support.tables import learnable, make
 from treeviz.output.explorer import nodes
@@ -128,3 +130,17 @@ def test_a_diff_without_ids_does_not_say_which_samples_moved(index):
     rows[1:].reset_index(drop=True).to_csv("new.csv", index=index)
     looks = looks_by_node(page_data(treeviz.diff("old.csv", "new.csv"))).values()
     assert [look["details"]["remarks"] for look in looks] == [[], [], []]
+
+
+def test_a_branch_of_a_diff_lists_the_flips_of_its_own_samples():
+    old = frame("id a y; s1 p A; s2 q B; s3 r A; s4 r A; s5 p A")
+    diff = treeviz.diff(old, frame("id a y; s1 p B; s2 q A; s3 r A; s4 q A; s6 p A; s7 p B"))
+    assert {flip.id for flip in diff.flips} == {"s1", "s2", "s5", "s6", "s7"}
+    reports = (
+        str(page_data(diff, node=child.number)["report"]) for child in diff.new.root.children
+    )
+    assert [sorted(re.findall(r"s\d", report)) for report in reports] == [
+        ["s1", "s5", "s6", "s7"],
+        ["s2"],
+        [],
+    ]

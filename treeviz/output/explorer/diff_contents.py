@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from treeviz.analyse.diff.alignment import Kind
 from treeviz.analyse.diff.change import node_at
 from treeviz.figure.cards import CardWriter
@@ -9,7 +11,7 @@ from treeviz.figure.change_wording import ChangeWriter
 from treeviz.figure.model import Card
 from treeviz.figure.overlay import OverlayNode
 from treeviz.output.explorer.contents import Contents, stored_children
-from treeviz.report.diff_report import consequences
+from treeviz.report.diff_report import consequences, flip_blocks
 from treeviz.report.document import Block
 from treeviz.tree.columns import NONE
 from treeviz.tree.node import Node
@@ -50,6 +52,14 @@ class DiffContents(Contents[OverlayNode]):
         return card._replace(title=ChangeWriter(writer).decision(change))
 
     def report(self) -> list[Block]:
-        """None for a branch: the flips name samples from all over the table."""
-        top = self.subject.tops[0]
-        return [] if top.node.depth else list(consequences(top.overlay.diff, self.subject.options))
+        """A branch has only its own samples' flips: a rule may name values of other rows."""
+        top, options = self.subject.tops[0], self.subject.options
+        diff = top.overlay.diff
+        if top.node.depth == 0:
+            return list(consequences(diff, options))
+        flips, (new_rows, old_rows) = diff.flipped[0], self.rows()
+        new_rows = np.concatenate([new_rows, diff.shared_samples.new_rows[old_rows]])
+        is_here = np.where(
+            flips.is_old_row, np.isin(flips.row, old_rows), np.isin(flips.row, new_rows)
+        )
+        return list(flip_blocks(diff, flips.take(is_here), options))

@@ -18,6 +18,7 @@ PHRASES = {
     "ui_overview": ("The whole tree: click to go there", "全树缩略图：点击可移到该处"),
     "ui_fold": ("Fold (Space)", "折叠（空格）"),
     "ui_report": ("Flips and rules", "预测改变与规则"),
+    "ui_flips": ("Flips", "预测改变"),
     "ui_way": ("the way of sample {{n}}", "样本 {{n}} 的路径"),
     "ui_ends": ("Where sample {{n}} ends", "样本 {{n}} 所到的叶结点"),
     "ui_old_ends": (
