@@ -79,6 +79,23 @@ def test_charts_go_in_the_panel(explore):
     assert page.locator(".chart path").count() > 0
 
 
+def test_a_bar_in_the_panel_is_the_share_of_entropy_removed(explore):
+    track = explore(WATERMELON, "#node=1").locator("#panel .gain").first
+    share = track.locator("i").bounding_box()["width"] / track.bounding_box()["width"]
+    # Zhou, Machine Learning, section 4.2.1.
+    assert share == pytest.approx(0.381 / 0.998, abs=0.01)
+
+
+def test_more_rows_lists_every_row_in_the_end(explore):
+    page = explore(
+        pd.DataFrame({"a": list("pq") * 150, "y": list("AB") * 150}), "#node=1", rows=True
+    )
+    more = page.get_by_text("More rows")
+    more.click()
+    ids = page.locator(".rows td:first-child").all_text_contents()
+    assert ids == list(map(str, range(1, 301))) and more.is_hidden()
+
+
 def test_a_missing_cell_is_blank(explore):
     rows = pd.DataFrame({"a": ["p", None, "q", "q"], "y": list("AABB")})
     page = explore(rows, "#node=1", rows=True)

@@ -134,13 +134,13 @@ def test_a_diff_without_ids_does_not_say_which_samples_moved(index):
 
 def test_a_branch_of_a_diff_lists_the_flips_of_its_own_samples():
     old = frame("id a y; s1 p A; s2 q B; s3 r A; s4 r A; s5 p A")
-    diff = treeviz.diff(old, frame("id a y; s1 p B; s2 q A; s3 r A; s4 q A; s6 p A; s7 p B"))
-    assert {flip.id for flip in diff.flips} == {"s1", "s2", "s5", "s6", "s7"}
+    diff = treeviz.diff(old, frame("id a y; s1 p B; s2 q A; s3 r A; s4 p B; s6 p A; s7 p B"))
+    assert {flip.id for flip in diff.flips} == {"s1", "s2", "s4", "s5", "s6", "s7"}
     reports = (
         str(page_data(diff, node=child.number)["report"]) for child in diff.new.root.children
     )
     assert [sorted(re.findall(r"s\d", report)) for report in reports] == [
-        ["s1", "s5", "s6", "s7"],
+        ["s1", "s4", "s5", "s6", "s7"],
         ["s2"],
-        [],
+        ["s4"],
     ]

@@ -131,6 +131,15 @@ def test_the_arrows_walk_the_tree_and_the_address_follows(explore):
     assert numbers(page) == [1] and page.is_hidden("#panel")
 
 
+def test_a_tree_that_grows_to_the_right_is_walked_to_the_right(explore):
+    page = explore(WATERMELON, "#node=1", direction="right", detail="summary")
+    root, first, second = (card(page, number).bounding_box() for number in (1, 2, 11))
+    assert root["x"] + root["width"] < first["x"] and first["y"] + first["height"] < second["y"]
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("ArrowDown")
+    assert numbers(page, SELECTED) == [11] and in_sight(card(page, 11))
+
+
 def test_pan_and_fit(explore):
     page = explore(WATERMELON)
     page.click("#fit")
