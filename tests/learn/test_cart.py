@@ -286,7 +286,7 @@ def test_twelve_values_are_divided_in_every_way():
 
 @pytest.mark.parametrize("first", np.arange(1, 8) / 10)
 def test_a_tie_survives_the_rounding_of_a_large_offset(first):
-    frame = pd.DataFrame({"x": [1.5, 2.5, 3.5], "y": 1e9 + first + np.arange(3) / 10})
+    frame = pd.DataFrame({"x": [1.5, 2.5, 3.5], "y": 1e9 + (first + np.arange(3) / 10)})
     assert treeviz.build(frame, target="y").root.threshold == 2
 
 
