@@ -1,4 +1,4 @@
-"""Rows of totals anywhere in a table, known by their label and proved by their sums."""
+"""Rows of totals in a table, proved by their sums. All but a last one need a label."""
 
 import re
 
@@ -23,6 +23,38 @@ def is_total_label(text: str) -> bool:
 
 
 def total_rows(columns: list[Column]) -> Flags:
+    is_total = _labelled_totals(columns)
+    if len(is_total) and not is_total.any():
+        is_total[-1] = _ends_in_bare_sums(columns)
+    return is_total
+
+
+def _ends_in_bare_sums(columns: list[Column]) -> bool:
+    """Whether each cell of the last row is blank, or the sum of the column above it."""
+    filled = [column for column in columns if column.known[-1]]
+    if not all(
+        column.holds_numbers or numeral(column.values[column.codes[-1]]) for column in filled
+    ):
+        return False
+    needed = 1 if len(filled) < len(columns) else 2
+    return any(_telling_sums(filled, notation) >= needed for notation in NOTATIONS.values())
+
+
+def _telling_sums(columns: list[Column], notation: Notation) -> int:
+    """How many last cells are sums beyond chance, or 0 if any is no sum."""
+    count = 0
+    for column in columns:
+        numbers = _numbers(column, notation)
+        claim, addends = numbers[-1:], np.nan_to_num(numbers[:-1])
+        if not _are_close(claim, addends.sum(keepdims=True)).all():
+            return 0
+        # Levels such as -1, 0 and 1 add up to 0 by design.
+        if claim.any() and np.count_nonzero(addends) > 2:
+            count += 1
+    return count
+
+
+def _labelled_totals(columns: list[Column]) -> Flags:
     """Every row with such a label, if each adds up its group or all the rows above it."""
     for column in columns[:_LABEL_COLUMNS]:
         if column.holds_numbers:
