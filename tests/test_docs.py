@@ -8,10 +8,17 @@ from pathlib import Path
 
 import pytest
 
+import treeviz
 from tests.support.paths import RELABELLED, ROOT, SAMPLES, WATERMELON
 from treeviz.tree.parts import Reason
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "out" / "README.md"]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+    ROOT / "out" / "README.md",
+    SAMPLES / "README.md",
+]
 
 
 def read(page):
@@ -54,6 +61,28 @@ def test_python_examples_run(block):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([^)#]+)", read(page))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def anchors(page):
+    """As GitHub names a page's headings: "C4.5 and CART" is c45-and-cart."""
+    prose = re.sub(r"^(`{3,}).*?^\1$", "", read(page), flags=re.M | re.S)
+    headings = re.findall(r"^#+ (.*)", prose, re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_into_a_page_name_one_of_its_headings(page):
+    for target, anchor in re.findall(r"\]\(([^)#]*)#([^)]*)\)", read(page)):
+        assert anchor in anchors(page.parent / target if target else page)
+
+
+def test_trees_and_nodes_have_the_attributes_that_the_manual_lists():
+    tree = treeviz.build(WATERMELON)
+    for heading, owner in (("A tree's", tree), ("A node's", tree.root)):
+        table = read("docs/first-figure.md").split(f"| {heading} |")[1].split("\n\n")[0]
+        names = re.findall(r"`(\w+)", " ".join(re.findall(r"^\|([^|]*)", table, re.M)))
+        assert names
+        assert [name for name in names if not hasattr(owner, name)] == []
 
 
 def test_the_option_reference_is_current():
