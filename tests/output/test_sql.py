@@ -151,6 +151,14 @@ def test_columns_as_the_table_writes_them(cells, algorithm):
     assert in_duckdb(tree, DUCK.read_csv("t.csv").df()) == rows.y.tolist()
 
 
+@pytest.mark.parametrize("cells", [("300.5", "1,200"), ("300,5", "1.200"), ("−300", "1 200")])
+def test_a_saved_tree_reads_thousands_as_its_table_wrote_them(cells):
+    rows = pd.DataFrame({"x": cells * 2, "y": list("ABAB")})
+    treeviz.save(treeviz.build(rows, numeric="x"), "tree.json")
+    tree = treeviz.load("tree.json")
+    assert in_sqlite(tree, rows) == in_duckdb(tree, rows) == rows.y.tolist()
+
+
 def test_a_saved_tree_reads_percentages_or_shares():
     rows = pd.DataFrame({"x": ["7%", "9.5%", "10%", "120%"] * 2, "y": list("ABAB") * 2})
     treeviz.save(treeviz.build(rows), "tree.json")

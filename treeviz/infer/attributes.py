@@ -78,7 +78,7 @@ def read_attributes(
         holes += len(column.codes) - int(np.count_nonzero(column.known))
         if kind in (_Kind.NUMBERS, _Kind.DATES):
             reading = _numbers(cells, name, scales.get(name))
-            attributes.append(Attribute(name, None, reading.scale))
+            attributes.append(Attribute(name, None, reading.scale, reading.marks))
             makers.append(partial(reading.per_row, cells.sheet, ""))
         else:
             values, codes = kinds.in_order(as_categories(cells.sheet, column, options))

@@ -22,6 +22,7 @@ MARKERS = {*NOT_AVAILABLE, "none", "-", "−", "–", "—"}
 """The words that stand for a missing value among numbers."""
 _MULTIPLIER = re.compile(r"[KkMB]|bn|mn|Mio|Mrd|[千万萬亿億].?")
 _CELLS_TO_TRY = 20
+_PUNCTUATION = ",. '%−"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,14 @@ class Reading:
     @property
     def strays(self) -> list[str]:
         return [self.column.texts[value] for value in np.flatnonzero(self.is_stray)]
+
+    @property
+    def marks(self) -> str | None:
+        """The punctuation in the cells that are numbers, unless the source held no text."""
+        if self.column.holds_numbers:
+            return None
+        cells = "".join(self.column.values[~np.isnan(self.written)])
+        return "".join(mark for mark in _PUNCTUATION if mark in cells)
 
     @property
     def is_whole(self) -> bool:

@@ -90,20 +90,6 @@ class _Column(ABC):
     def comment(self, say: Wording) -> str:
         return ""
 
-    @cached_property
-    def cells(self) -> dict[str, float]:
-        """Each text in the table's column, and the code or number that it was read as.
-
-        Empty for a saved tree, and for a column that held numbers.
-        """
-        sheet = self._table and self._table.sheet
-        column = sheet.columns.get(self.attribute.name) if sheet else None
-        if self._table is None or column is None or column.holds_numbers:
-            return {}
-        codes, rows = np.unique(column.codes, return_index=True)
-        readings = zip(codes.tolist(), self._table.column(self._at)[rows].tolist(), strict=True)
-        return {column.texts[code]: reading for code, reading in readings if code >= 0}
-
     def text_with(self, replacements: dict[str, str]) -> str:
         text = f"CAST({self.name} AS VARCHAR)"
         for old, new in replacements.items():
@@ -115,13 +101,27 @@ class _Categories(_Column):
     """Even whole numbers are quoted, which suits a column of numbers and one of text alike."""
 
     @cached_property
+    def _cells(self) -> dict[str, float]:
+        """Each text in the table's column, and the code that it was read as.
+
+        Empty for a saved tree, and for a column that held numbers.
+        """
+        sheet = self._table and self._table.sheet
+        column = sheet.columns.get(self.attribute.name) if sheet else None
+        if self._table is None or column is None or column.holds_numbers:
+            return {}
+        codes, rows = np.unique(column.codes, return_index=True)
+        readings = zip(codes.tolist(), self._table.column(self._at)[rows].tolist(), strict=True)
+        return {column.texts[code]: reading for code, reading in readings if code >= 0}
+
+    @cached_property
     def _spellings(self) -> dict[float, list[str]]:
         values = self.attribute.values or ()
         is_boolean = sorted(map(str.lower, values)) == sorted(_TRUTHS)
         spellings: dict[float, list[str]] = defaultdict(list)
         for code, value in enumerate(values):
             spellings[code] = [value, _TRUTHS[value.lower()]] if is_boolean else [value]
-        for text, reading in self.cells.items():
+        for text, reading in self._cells.items():
             if text not in spellings[reading]:
                 spellings[reading].append(text)
         return spellings
@@ -151,8 +151,8 @@ class _Numbers(_Column):
         """What turns a cell as the table writes it into a plain number."""
         scale, has_commas = self.attribute.scale, self.schema.decimal == "comma"
         signs = [sign for sign in (scale.prefix, scale.unit.strip()) if sign]
-        written = set("".join(text for text, read in self.cells.items() if not math.isnan(read)))
-        is_unknown = bool(signs) and not self.cells
+        written = self.attribute.marks or ""
+        is_unknown = bool(signs) and self.attribute.marks is None
         grouping = ". '" if has_commas else ", '"
         replacements = dict.fromkeys(signs, "")
         replacements |= {mark: "" for mark in grouping if mark in written or is_unknown}

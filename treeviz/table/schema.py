@@ -25,6 +25,8 @@ class Attribute:
     """The categories in branch order, or None for a numeric attribute."""
     scale: Scale = PLAIN
     """What a numeric attribute's numbers stand for."""
+    marks: str | None = field(default=None, compare=False)
+    """The punctuation in its numbers, such as "," for 1,200. None where that is not known."""
 
     def value_text(self, value: float) -> str:
         """A numeric attribute's value as people read it: 10%, 97.5K or 2025-04-14."""
