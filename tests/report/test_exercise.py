@@ -83,3 +83,8 @@ def test_a_table_too_large_to_print_is_to_be_handed_out_as_a_file(table, cli):
 
 def test_the_task_says_where_a_shallow_key_stops():
     assert "only the nodes down to level 1." in solved(TENNIS, blank=True, depth=1)
+
+
+def test_a_nodes_form_leaves_out_the_attribute_that_led_to_it(cli):
+    form = cli("explain", TENNIS, "--blank", "--node", 2).out.split("Outlook=Sunny")[-1]
+    assert "Humidity" in form and "Outlook" not in form

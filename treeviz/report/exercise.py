@@ -56,7 +56,7 @@ def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
     depth = options["depth"]
     if depth is not None:
         yield Paragraph((say("how_far", n=top.depth + depth),), "item")
-    form = list(_form(table, tree, say))
+    form = list(_form(table, top, say))
     yield Heading(say("form_at", path=say.path(top.path)))
     yield from form
     if is_one_node(options):
@@ -109,7 +109,9 @@ def _is_incomplete(table: Table) -> bool:
     return any(_lacks_values(table, at) for at in range(len(table.schema.attributes)))
 
 
-def _form(table: Table, tree: Tree, say: Wording) -> Iterator[Block]:
+def _form(table: Table, top: Node, say: Wording) -> Iterator[Block]:
+    """It leaves out only the attributes that the given way to the top node has used up."""
+    tree, used = top.tree, {each.attribute for each in top.path if each.op == "="}
     yield Paragraph.of(say("form_samples", gap=_GAP, symbol=SYMBOLS[tree.criterion.impurity]))
     columns = columns_of(tree, say)
     if tree.criterion.name == "gini" and not _is_incomplete(table):
@@ -117,6 +119,8 @@ def _form(table: Table, tree: Tree, say: Wording) -> Iterator[Block]:
     per_branch = {column: BLANK for column in columns if column.startswith(BRANCH_COLUMNS)}
     attributes, groups = tree.schema.attributes, []
     for at, attribute in enumerate(attributes[:_ATTRIBUTES_IN_A_FORM]):
+        if attribute.name in used:
+            continue
         rows = [per_branch | {"value": value} for value in _values(tree, at, say)] or [{}]
         rows[0] = dict.fromkeys(columns, BLANK) | rows[0] | {"attribute": say.name(attribute.name)}
         if attribute.values is not None:
