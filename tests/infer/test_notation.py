@@ -225,3 +225,13 @@ def test_times_of_day_and_date_cells():
 )
 def test_any_value_can_be_worded(scale, value, text):
     assert scale.text(value) == text
+
+
+def test_a_bare_number_against_small_percentages_asks(table):
+    rates = "".join(f"0.{n}%,{'low' if n < 5 else 'high'}\n" for n in range(1, 9))
+    treeviz.save(treeviz.build(table("rate,y\n" + rates)), "tree.json")
+    bare = pd.DataFrame({"rate": [0.2], "z": "p"})
+    for rows in (bare, table(bare.to_csv(index=False), "rows.csv")):
+        with pytest.raises(TreevizError, match=r'"0\.2" .* not a number in "%"'):
+            treeviz.predict("tree.json", rows)
+    assert treeviz.predict("tree.json", bare.assign(rate="0.2%"))["prediction"][0] == "low"

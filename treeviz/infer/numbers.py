@@ -87,10 +87,11 @@ class Reading:
         """Of the first value that is no number."""
         value = int(np.argmax(self.is_stray))
         text, wanted = self.column.texts[value], "a number"
+        decimal = self.column.decimal or "point"
         if self.scale.dates:
             wanted = "a date such as 2025-04-30"
-        elif (written := numeral(text)) and written.proves not in (None, self.column.decimal):
-            wanted = f"a number with a decimal {self.column.decimal or 'point'}"
+        elif (written := numeral(text)) and written.proves not in (None, decimal):
+            wanted = f"a number with a decimal {decimal}"
         elif unit := self.scale.prefix + self.scale.unit.strip():
             wanted = f"a number in {quoted(unit)}"
         return TreevizError(
@@ -132,6 +133,8 @@ def read_numbers(column: Column, scale: Scale | None = None) -> Reading:
         written[is_bare] = np.nan
     elif _multiplies(scale) or (scale.unit and not _may_be_left_off(scale) and has_unit.any()):
         # Against 125K, the number 900 may mean 900K or nine hundred.
+        written[is_bare & (written != 0)] = np.nan
+    elif scale.small_percentages and not column.has_number_cells:
         written[is_bare & (written != 0)] = np.nan
     written = np.floor(written) if scale.dates == "days" else written
     return Reading(column, written, is_marker, has_unit, is_percent, scale)
@@ -190,8 +193,11 @@ def _shared_scale(
     if scale.dates:
         return replace(scale, dates="times") if (written[forms[scale]] % 1).any() else scale
     # Against humidities of 65 and 80, a new row's 70% is 70.
-    is_share = _sign(scale) == "%" or _look_like_shares(written[is_bare])
-    return replace(scale, percent="share" if is_share else "points")
+    if _sign(scale) == "%":
+        percentages = written[forms[scale]]
+        are_small = percentages.any() and _look_like_shares(percentages[percentages != 0])
+        return replace(scale, percent="share", small_percentages=bool(are_small))
+    return replace(scale, percent="share" if _look_like_shares(written[is_bare]) else "points")
 
 
 def _fits(form: Scale, scale: Scale, is_given: bool) -> bool:

@@ -1,7 +1,7 @@
 """What a numeric column's numbers stand for, and how they are written."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Literal
@@ -26,6 +26,8 @@ class Scale:
     """Whether 10% is 0.1 or 10. With None, it is 0.1 in a workbook's cell and 10 elsewhere."""
     date_order: DateOrder | None = None
     """What comes first in dates such as 03/04/2025, if the table has those."""
+    small_percentages: bool = field(default=False, compare=False)
+    """Whether most are like 0.4%, so that a bare 0.4 could be that or 40%."""
 
     def text(self, value: float) -> str:
         """A value as the table would write it."""
