@@ -120,7 +120,8 @@ def _is_one_column(word_counts: list[int]) -> bool:
 def _with_double_quotes(text: str, between: str) -> str:
     """Single quotes are quotes only where most words are in them: 'tis is a word."""
     cell_end = rf" *(?:{between}|$)"
-    in_quotes = re.compile(rf"(?m)(^|{between}) *'((?:[^'\n]|'(?!{cell_end}))*+)'")
+    # Not a possessive repeat, which Python before 3.11.5 gets wrong round a lookahead.
+    in_quotes = re.compile(rf"(?m)(^|{between}) *'((?:[^'\n]|'(?!{cell_end}))*)'(?={cell_end})")
     body = text[:4096].strip().partition("\n")[2].rpartition("\n")[0] or text[:4096]
     rest, quoted_count = in_quotes.subn(r"\1", body)
     bare = [cell.strip() for cell in re.split(rf"{between}|\n", rest)]
