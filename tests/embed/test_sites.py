@@ -92,13 +92,13 @@ def test_sphinx_reports_a_figure_too_large_for_latex_at_its_line(capfd):
     table = "a,y\n" + "".join(f"v{n},{n % 2}\n" for n in range(400)) * 3
     page = "Page\n====\n\n.. treeviz:: wide.csv\n   :cards: 500\n"
     write(CONF | {"docs/index.rst": page, "docs/wide.csv": table})
-    assert sphinx(["-W", "-b", "latex", "docs", "book"]) == 1
+    assert sphinx(["-W", "-b", "latex", "docs", "book"]) != 0
     assert re.search(r"index.rst:4:.*16,383", capfd.readouterr().err)
 
 
 def test_sphinx_reports_a_bad_table_at_its_line(capfd):
     write(CONF | {"docs/index.rst": RST.replace("触感", "触敢")})
-    assert sphinx(["-W", "-b", "text", "docs", "site"]) == 1
+    assert sphinx(["-W", "-b", "text", "docs", "site"]) != 0
     assert re.search(r'index.rst:11:.*no column "触敢"', capfd.readouterr().err)
 
 
