@@ -38,6 +38,22 @@ def test_a_resample_draws_as_many_samples_as_there_are(table, counts):
     assert drawn.mean(axis=0) == approx(counts, rel=0.25) and drawn.std(axis=0).min() > 0.5
 
 
+class WindowsRandomState(np.random.RandomState):
+    def multinomial(self, n, pvals):
+        return super().multinomial(np.int32(n), pvals)
+
+
+def test_billions_of_samples_are_resampled_where_counts_have_32_bits(table, monkeypatch):
+    monkeypatch.setattr(np.random, "RandomState", WindowsRandomState)
+    counts = [1_600_000_000, 900_000_000, 4]
+    rows = "".join(f"{a},{n},{y}\n" for a, n, y in zip("pqr", counts, "uvu", strict=True))
+    root = treeviz.build(table("a,n,y\n" + rows), weight="n").root
+    drawn = np.array(list(resamples(root, 0)))
+    assert drawn.sum(axis=1) == approx(sum(counts), rel=1e-3)
+    assert drawn.mean(axis=0) == approx(counts, rel=1e-4, abs=1)
+    assert drawn[:, 2].std() == approx(2, rel=0.25)
+
+
 def test_texture_wins_the_watermelon_root_about_half_the_time():
     shares = win_shares([treeviz.build(WATERMELON).root])[0]
     assert 0.35 < shares["纹理"] < 0.65 and sum(shares.values()) == approx(1)

@@ -7,7 +7,7 @@ import numpy as np
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Floats, Ints
-from treeviz.learn.folds import are_counts
+from treeviz.learn.folds import LARGEST_DRAW, are_counts
 from treeviz.learn.frontier import Frontier
 from treeviz.learn.grow import choose
 from treeviz.learn.scoring import Scorer
@@ -53,8 +53,11 @@ def resamples(node: Node, seed: int) -> Iterator[Floats]:
         drawn: Ints
         if total == len(rows):
             drawn = np.bincount(random.randint(total, size=total, dtype=np.int32), minlength=total)
-        else:
+        elif total <= LARGEST_DRAW:
             drawn = random.multinomial(total, counts / total)
+        else:
+            # Row by row, the total is free to vary, but only by about one part in 10,000.
+            drawn = random.poisson(counts)
         yield drawn * (weights / counts)
 
 

@@ -13,7 +13,10 @@ from treeviz.tree.parts import Entries
 
 # Past this many samples, those of one row are drawn in one step and not dealt one by one.
 _MOST_DEALT = 5_000_000
-_LARGEST_COUNT = 2**31 - 1
+# On Windows NumPy draws counts in 32 bits. They must fit, and so must the square of a draw's
+# distance from its mean, or its numbers are not those of other systems.
+_LARGEST_COUNT = 2_000_000_000
+LARGEST_DRAW = 100_000_000
 # Folds grow side by side while they hold no more entries than this.
 _ENTRIES_AT_ONCE = 200_000
 
@@ -73,7 +76,9 @@ def _drawn(weights: Floats, count: int, random: np.random.RandomState) -> Entrie
     left: Ints = weights.astype(np.int64)
     parts = []
     for fold in range(count):
-        drawn = random.binomial(left, 1 / (count - fold))
+        drawn = np.zeros_like(left)
+        for done in range(0, left.max(), LARGEST_DRAW):
+            drawn += random.binomial((left - done).clip(0, LARGEST_DRAW), 1 / (count - fold))
         rows, left = np.flatnonzero(drawn), left - drawn
         parts.append(Entries(rows, np.full(len(rows), fold), drawn[rows].astype(float)))
     return Entries.join(parts)
