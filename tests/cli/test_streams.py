@@ -79,11 +79,13 @@ class WindowsClosedPipe(io.StringIO):
 
 def test_a_closed_pipe_on_windows_is_the_same(monkeypatch):
     arguments = ["diff", str(WATERMELON), str(RELABELLED)]
-    assert run(arguments) == 0  # Everything is imported before the platform changes.
+    # Everything is imported before the platform changes.
+    assert run(arguments) == run(["--help"]) == 0
     monkeypatch.setattr(sys, "stdout", WindowsClosedPipe())
     assert run(arguments) == 2
     monkeypatch.setattr(sys, "platform", "win32")
     assert (run(arguments), run([*arguments, "--exit-code"])) == (0, 1)
+    assert run(["render", "--help"]) == 0
 
 
 @pytest.mark.parametrize("code_page", ["cp1252", "gbk"])

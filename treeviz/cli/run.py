@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import typer
 
 from treeviz.base.errors import TreevizError
+from treeviz.base.streams import standard_output
 from treeviz.cli.commands import app
 from treeviz.cli.console import tell, write_aside
 
@@ -16,7 +18,7 @@ _TRACEBACK_SETTING = "TREEVIZ_TRACEBACK"
 
 def run(arguments: Sequence[str]) -> int:
     try:
-        return app(list(arguments) or ["--help"], prog_name="treeviz", standalone_mode=False) or 0
+        return _invoke(list(arguments) or ["--help"])
     except TreevizError as error:
         tell("error", str(error))
     except typer.TyperException as error:
@@ -32,6 +34,14 @@ def run(arguments: Sequence[str]) -> int:
         # Python's own status for this is 1, which here means "they differ".
         _tell_unforeseen(error)
     return _FAILED
+
+
+def _invoke(arguments: list[str]) -> int:
+    status = None
+    # Typer writes the help itself, and does not know a closed pipe as Windows reports it.
+    with standard_output() if "--help" in arguments else nullcontext():
+        status = app(arguments, prog_name="treeviz", standalone_mode=False)
+    return status or 0
 
 
 def _tell_unforeseen(error: Exception) -> None:
