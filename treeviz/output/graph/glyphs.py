@@ -15,7 +15,9 @@ def texts_without_glyphs(texts: Iterable[str]) -> list[str]:
     doubtful = [text for text in dict.fromkeys(texts) if not text.isascii()]
     count = c_function("pango", "pango_layout_get_unknown_glyphs_count", c_int, c_void_p)
     set_text = c_function("pango", "pango_layout_set_text", None, c_void_p, c_char_p, c_int)
-    if not (doubtful and count and set_text):
+    # On Windows this one is in another file.
+    can_list_fonts = c_function("pango", "pango_cairo_font_map_new", c_void_p)
+    if not (doubtful and count and set_text and can_list_fonts):
         return []
 
     def lacks_glyphs(text: str) -> bool:

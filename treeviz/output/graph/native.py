@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,9 @@ def c_function(library: str, name: str, result: Any, *arguments: Any) -> Callabl
     # Linux and macOS look through all that the extension links to. Windows needs the very file.
     on_windows = extension.parent.with_name("pygraphviz.libs").glob(f"*{library}*.dll")
     for path in (extension, *on_windows):
-        # PyDLL holds the interpreter's lock during a call, as pygraphviz does.
-        if function := getattr(ctypes.PyDLL(str(path)), name, None):
+        with suppress(OSError, AttributeError):
+            # PyDLL holds the interpreter's lock during a call, as pygraphviz does.
+            function = getattr(ctypes.PyDLL(str(path)), name)
             function.restype, function.argtypes = result, arguments
             return function
     return None
