@@ -3,6 +3,7 @@
 import re
 import zlib
 from datetime import datetime, time
+from functools import lru_cache
 from io import BytesIO
 from xml.etree.ElementTree import Element, ParseError, fromstring
 from zipfile import BadZipFile, ZipFile
@@ -14,6 +15,7 @@ from treeviz.read.cells import Number, Percentage, Row, column_number
 from treeviz.read.extent import check_extent, damaged, is_affordable
 
 _FAULTS = (CalamineError, BadZipFile, ParseError, KeyError, zlib.error)
+_REMEMBERED_CELLS = 50_000
 _BUILT_IN_PERCENT_FORMATS = {"9", "10"}
 _LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].')
 # A cell that has only a style closes its own tag, or is closed at once.
@@ -39,7 +41,9 @@ class Excel:
         try:
             percentages = self._survey(name)
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
-            rows = [list(map(_as_shown, row)) for row in sheet.to_python(skip_empty_area=False)]
+            # Most values repeat. True and 1 are equal, but are not shown alike.
+            as_shown = lru_cache(maxsize=_REMEMBERED_CELLS, typed=True)(_as_shown)
+            rows = [list(map(as_shown, row)) for row in sheet.to_python(skip_empty_area=False)]
         except _FAULTS:
             raise damaged(self._file.name) from None
         for row, column in percentages:

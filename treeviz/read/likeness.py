@@ -74,8 +74,11 @@ class _Values:
 
     @cached_property
     def counts(self) -> Counter[str]:
-        folded = map(str.casefold, self.cells)
-        return Counter(cell for cell in folded if cell not in _NO_VALUE)
+        counts: Counter[str] = Counter()
+        for cell, count in Counter(self.cells).items():
+            if (folded := cell.casefold()) not in _NO_VALUE:
+                counts[folded] += count
+        return counts
 
     @cached_property
     def has_numbers(self) -> bool:
