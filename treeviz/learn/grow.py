@@ -24,6 +24,7 @@ def grow(scorer: Scorer, roots: Frontier, explains: bool = True) -> Iterator[Lev
     table, schema = scorer.table, scorer.table.schema
     children = Children.roots(roots)
     available = np.ones((len(roots), len(schema.attributes)), dtype=bool)
+    del roots
     for depth in count():
         summary = scorer.target.summary(children.frontier)
         mixed = children.frontier.keep(summary.mixed)

@@ -14,7 +14,7 @@ from treeviz.learn.folds import Folds, sample_count
 from treeviz.learn.follow import Step, follow, steps
 from treeviz.learn.frontier import Frontier
 from treeviz.learn.grow import grow
-from treeviz.learn.levels import forest_of, tree_of
+from treeviz.learn.levels import Level, forest_of, tree_of
 from treeviz.learn.prune.choice import path_losses, typical_alphas, with_choice
 from treeviz.learn.prune.cost import WeakestLinks
 from treeviz.learn.prune.cut import Grown, cut
@@ -31,16 +31,15 @@ FEWEST_TO_CHOOSE_ALPHA = 50
 
 
 def learn(table: Table, growth: Growth, validation: Table | None = None) -> Tree:
-    root = whole_table(table)
     if growth.prune == "errors":
-        tree = _pruned_by_errors(Scorer(table, growth), root)
+        tree = _pruned_by_errors(Scorer(table, growth), whole_table(table))
     elif growth.prune == "cost":
         scorer = Scorer(table, growth)
-        tree = _pruned_by_cost(scorer, tree_of(grow(scorer, root), table, growth), root)
+        tree = _pruned_by_cost(scorer, _grown_tree(grow(scorer, whole_table(table)), table, growth))
     else:
-        # Only `grow` holds the scorer, so its ranks are freed before the levels are joined.
-        tree = tree_of(grow(Scorer(table, growth), root), table, growth)
-        tree = _validated(_corrected(tree, table, root), validation)
+        # Only `grow` holds the scorer and the root, so they are freed before the levels are joined.
+        levels = grow(Scorer(table, growth), whole_table(table))
+        tree = _validated(_grown_tree(levels, table, growth), validation)
     _check_root(tree)
     return tree
 
@@ -82,6 +81,11 @@ def cross_validate_path(scorer: Scorer, path: CostPath, folds: Folds) -> CostPat
     return with_choice(path, losses, folds.weights.sum(), sample_count(folds.weights))
 
 
+def _grown_tree(levels: Iterator[Level], table: Table, growth: Growth) -> Tree:
+    tree = tree_of(levels, table, growth)
+    return _corrected(tree, table, whole_table(table)) if tree.criterion.is_corrected else tree
+
+
 def _corrected(tree: Grown, table: Table, roots: Frontier) -> Grown:
     return with_lowered_thresholds(tree, table, roots) if tree.criterion.is_corrected else tree
 
@@ -112,8 +116,7 @@ def _pruned_by_errors(scorer: Scorer, root: Frontier) -> Tree:
     return replace(_corrected(tree, table, root), verdicts=verdicts)
 
 
-def _pruned_by_cost(scorer: Scorer, tree: Tree, root: Frontier) -> Tree:
-    tree = _corrected(tree, scorer.table, root)
+def _pruned_by_cost(scorer: Scorer, tree: Tree) -> Tree:
     links, alpha = WeakestLinks(tree), scorer.growth.alpha
     path = links.path()
     if alpha is None:

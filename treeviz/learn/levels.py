@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,13 +11,15 @@ from treeviz.base.segments import Flags, Ints, stable_sort
 from treeviz.learn.descend import Children
 from treeviz.learn.targets import Summary
 from treeviz.table.table import Table
-from treeviz.tree.columns import NONE
+from treeviz.tree.columns import NONE, Columns
 from treeviz.tree.growth import Growth
-from treeviz.tree.parts import ClassWeights, Entries, Nodes, Scores
+from treeviz.tree.parts import ClassWeights, Nodes, Scores
 from treeviz.tree.route import check_entry_count
 from treeviz.tree.skeleton import Forest
 from treeviz.tree.splits import Splits
 from treeviz.tree.tree import Tree
+
+Records = TypeVar("Records", bound=Columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +47,8 @@ def tree_of(levels: Iterable[Level], table: Table, growth: Growth) -> Tree:
         entries.append(
             settled.take(stable_sort(settled.node * len(table.samples) + settled.row)[1])
         )
-    parts = Nodes.join(nodes), Splits.join(splits), table.samples, Scores.join(scores)
-    return Tree(table.schema, growth, *parts, Entries.join(entries), table=table)
+    parts = _joined(nodes), _joined(splits), table.samples, _joined(scores)
+    return Tree(table.schema, growth, *parts, _joined(entries), table=table)
 
 
 def forest_of(levels: Iterable[Level], table: Table, growth: Growth) -> Forest:
@@ -56,8 +59,15 @@ def forest_of(levels: Iterable[Level], table: Table, growth: Growth) -> Forest:
         nodes.append(stored)
         splits.append(level.splits)
         held.append(ClassWeights(indices[frontier.group_nodes], labels, frontier.group_weights))
-    parts = Nodes.join(nodes), Splits.join(splits), ClassWeights.join(held)
+    parts = _joined(nodes), _joined(splits), _joined(held)
     return Forest(table.schema, growth, *parts)
+
+
+def _joined(levels: list[Records]) -> Records:
+    """Empties the list, so that only one kind of record at a time is held twice."""
+    whole = type(levels[0]).join(levels)
+    levels.clear()
+    return whole
 
 
 def _numbered(levels: Iterable[Level]) -> Iterator[tuple[Level, Nodes, Ints]]:
