@@ -184,3 +184,11 @@ def test_c45_shows_the_cuts_inside_a_subtree_that_goes_later(shared):
     assert len(cuts) > len(recorded) > 0
     counts = [len(frame.cards) for frame in frames[-len(cuts) - 1 :]]
     assert counts == sorted(counts, reverse=True)
+
+
+def test_post_pruning_shows_a_cut_inside_a_subtree_that_is_then_cut(table):
+    train = table("a,b,y\n" + "p,u,yes\n" * 3 + "p,v,no\nq,u,no\nq,v,no\n")
+    validation = table("a,b,y\np,v,yes\nq,u,yes\n", "validation.csv")
+    *_, inner, outer, last = frames_of(train, prune="post", validation=validation)
+    assert "0.0% → 50.0%" in inner.texts[1] and "50.0% → 100.0%" in outer.texts[1]
+    assert len(last.cards) == 1

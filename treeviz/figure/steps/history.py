@@ -63,9 +63,9 @@ class History:
 
     def in_order(self, cuts: list[Cut], grown: View) -> list[Cut]:
         """As pruning made them, with those that it first made inside their subtrees."""
-        pruning = self._pruning if cuts else None
-        if pruning is None:
-            return sorted(cuts, key=_from_the_bottom)
+        if not cuts:
+            return []
+        pruning = self._pruning
         inner = [
             Cut(position, place.item, self._as_leaf(pruning, place.item))
             for position, place in grown.items()
@@ -76,7 +76,7 @@ class History:
         return sorted(in_turn, key=lambda each: pruning.turns[each.before.index])
 
     @cached_property
-    def _pruning(self) -> Pruning | None:
+    def _pruning(self) -> Pruning:
         return pruning_of(self._grown)
 
     def _as_leaf(self, pruning: Pruning, node: Node) -> Node:
@@ -101,4 +101,4 @@ def _as_grown(top: Node) -> Tree:
         return tree
     grown = learn(tree.table, replace(growth, prune=None))
     # Its heading is to tell of the whole method, pruning included.
-    return replace(grown, growth=growth, cost_path=tree.cost_path)
+    return replace(grown, growth=growth, cost_path=tree.cost_path, validation=tree.validation)

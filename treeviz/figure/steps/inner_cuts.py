@@ -10,6 +10,8 @@ from treeviz.learn.descend import whole_table
 from treeviz.learn.prune.cost import WeakestLinks
 from treeviz.learn.prune.cut import cut
 from treeviz.learn.prune.errors import ErrorPruning, estimated_errors
+from treeviz.learn.prune.validation import post_verdicts
+from treeviz.table.table import Table
 from treeviz.tree.columns import NONE
 from treeviz.tree.node import Node
 from treeviz.tree.parts import REASONS, Reason, Verdicts
@@ -34,11 +36,16 @@ class Pruning(NamedTuple):
         return node_at(tree, position_of(node))
 
 
-def pruning_of(grown: Tree) -> Pruning | None:
-    """None for post-pruning, since a tree does not keep its validation rows."""
-    if grown.growth.prune == "post":
-        return None
+def pruning_of(grown: Tree) -> Pruning:
+    if grown.validation is not None:
+        return _by_validation(grown, grown.validation)
     return _by_cost(grown) if grown.growth.prune == "cost" else _by_errors(grown)
+
+
+def _by_validation(grown: Tree, validation: Table) -> Pruning:
+    is_cut, verdicts = post_verdicts(grown, validation)
+    reasons = np.full(len(is_cut), Reason.POST_PRUNED.code)
+    return Pruning(is_cut, reasons, verdicts, np.zeros(len(is_cut)))
 
 
 def _by_cost(grown: Tree) -> Pruning:

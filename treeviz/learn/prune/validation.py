@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treeviz.base.segments import Floats
+from treeviz.base.segments import Flags, Floats
 from treeviz.learn.prune.cut import Grown, cut, may_be_cut
 from treeviz.learn.targets import Target, target_of
 from treeviz.table.table import Table
@@ -59,7 +59,12 @@ def pre_prune(tree: Grown, validation: Table) -> Grown:
 
 
 def post_prune(tree: Grown, validation: Table) -> Grown:
-    """From the bottom, make a split a leaf if that does better."""
+    is_cut, verdicts = post_verdicts(tree, validation)
+    return cut(tree, is_cut, Reason.POST_PRUNED, verdicts)
+
+
+def post_verdicts(tree: Skeleton, validation: Table) -> tuple[Flags, Verdicts]:
+    """From the bottom, a split becomes a leaf if that does better."""
     losses, is_tried = _Losses.of(tree, validation), may_be_cut(tree)
     below = losses.stopping.copy()
     loss = below.sum()
@@ -76,4 +81,4 @@ def post_prune(tree: Grown, validation: Table) -> Grown:
         below[inner] -= taken
         if level.start:
             np.add.at(below, tree.stored.parent[level], below[level].copy())
-    return cut(tree, is_cut, Reason.POST_PRUNED, losses.verdicts(as_leaf, as_split))
+    return is_cut, losses.verdicts(as_leaf, as_split)
