@@ -282,6 +282,45 @@ def test_a_function_of_the_frame_keeps_its_columns_names():
     assert names == ["a (transformed)", "b (transformed)", "total"]
 
 
+def amounts():
+    X = pd.DataFrame({"a": np.arange(1.0, 41), "b": 2.0})
+    return X, np.where(X.a > 10, "p", "q")
+
+
+def fitted_with(X, y, *steps):
+    return make_pipeline(*steps, DecisionTreeClassifier(random_state=0)).fit(X, y)
+
+
+def applying(function):
+    return pre.FunctionTransformer(function, feature_names_out="one-to-one")
+
+
+@pytest.mark.parametrize("function, lowest", [(np.log, 0), (np.log1p, -1), (np.sqrt, 0)])
+def test_a_number_with_no_logarithm_or_root_is_refused(function, lowest):
+    X, y = amounts()
+    model = fitted_with(X, y, applying(function), pre.StandardScaler())
+    tree = saved_and_loaded(treeviz.from_sklearn(model, X, y))
+    rows = pd.DataFrame({"a": [lowest + 0.01, 30], "b": 2.0})
+    assert treeviz.predict(tree, rows).prediction.tolist() == list(model.predict(rows))
+    with pytest.raises(treeviz.TreevizError, match=f'-3 in column "a" is below {lowest},'):
+        treeviz.predict(tree, rows.assign(a=[30, -3]))
+
+
+def test_a_column_that_no_split_tests_may_hold_any_number():
+    X, y = amounts()
+    tree = treeviz.from_sklearn(fitted_with(X, y, applying(np.log)), X, y)
+    assert treeviz.predict(tree, X.assign(b=-3)).prediction.tolist() == list(y)
+
+
+@pytest.mark.filterwarnings("ignore:invalid value:RuntimeWarning")
+@pytest.mark.parametrize("shift, steps", [(-5.5, []), (0, [pre.StandardScaler()])])
+def test_a_logarithm_that_breaks_the_order_of_the_numbers_is_not_undone(shift, steps):
+    X, y = amounts()
+    X, y = X.assign(a=X.a + shift), np.where(X.a < 4, "p", y)
+    model = fitted_with(X, y, *steps, applying(np.log1p))
+    assert treeviz.from_sklearn(model, X, y).root.split == "a (transformed)"
+
+
 def test_texts_are_split_on_their_words():
     X, y = ["good day", "good food", "bad day", "sad food"], list("ppqq")
     model = make_pipeline(CountVectorizer(), DecisionTreeClassifier()).fit(X, y)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
@@ -164,3 +164,12 @@ def test_a_saved_tree_reads_percentages_or_shares():
     treeviz.save(treeviz.build(rows), "tree.json")
     tree, shares = treeviz.load("tree.json"), rows.assign(x=[0.07, 0.095, 0.1, 1.2] * 2)
     assert in_sqlite(tree, rows) == in_duckdb(tree, shares) == rows.y.tolist()
+
+
+def test_a_number_with_no_logarithm_gives_null():
+    X = pd.DataFrame({"a": [1.0, 2, 30, 40]})
+    model = make_pipeline(FunctionTransformer(np.log), DecisionTreeClassifier())
+    tree = treeviz.from_sklearn(model.fit(X, list("ppqq")), X, list("ppqq"))
+    rows = pd.DataFrame({"a": [-3, 0.5, 50]})
+    assert in_sqlite(tree, rows) == in_duckdb(tree, rows) == [None, "p", "q"]
+    assert '"a" below 0 gives NULL' in query(tree)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from treeviz.base.errors import TreevizError, listed
+from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.segments import Array, Floats
 from treeviz.infer import missing, roles
 from treeviz.infer.notation import Evidence
@@ -15,7 +15,7 @@ from treeviz.read.column import Column
 from treeviz.read.numerals import numeral
 from treeviz.read.sheet import Sheet
 from treeviz.table.scale import Scale
-from treeviz.table.schema import MISSING, UNSEEN, DecimalMark, Schema
+from treeviz.table.schema import MISSING, UNSEEN, Attribute, DecimalMark, Schema
 from treeviz.table.table import Samples, Table
 
 _TRUTHS = {"false": "0", "true": "1"}
@@ -44,6 +44,7 @@ def code_rows(
         if attribute.values is None:
             advice = "The tree compares it with a threshold."
             columns.append(numbers(column, attribute.scale, advice))
+            _check_lowest(sheet, attribute, columns[-1])
         else:
             columns.append(_codes(column, attribute.values, schema))
     target, targets = cells(schema.target, True), None
@@ -69,6 +70,16 @@ def validation_table(sheet: Sheet, schema: Schema, decimal: DecimalMark | None =
         wanted = f"one of the classes {listed(schema.classes)}" if schema.classes else "any weight"
         raise TreevizError(f"{sheet.name}: no row has {wanted}.")
     return table
+
+
+def _check_lowest(sheet: Sheet, attribute: Attribute, numbers: Floats) -> None:
+    if attribute.lowest is not None and (is_below := numbers < attribute.lowest).any():
+        row = int(is_below.argmax())
+        raise TreevizError(
+            f"{sheet.name}, row {sheet.row_numbers[row]}: {attribute.value_text(numbers[row])} in "
+            f"column {quoted(attribute.name)} is below {attribute.value_text(attribute.lowest)}, "
+            "and the model takes its logarithm or root. Correct the cell, or leave it empty."
+        )
 
 
 def _with_notation(sheet: Sheet, schema: Schema, given: DecimalMark | None) -> Sheet:

@@ -1,7 +1,7 @@
 """The tree's features as the user knows them: `cat__Sex_male` is the column Sex."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -33,12 +33,14 @@ class Source:
         return np.isnan(self.cells) if self.categories is None else self.cells < 0
 
 
-def sources_of(preparation: Preparation) -> list[Source]:
+def sources_of(preparation: Preparation, split_features: Ints) -> list[Source]:
     """The columns of X in their order, and then the features that cannot be traced to one."""
     by_column: dict[int, dict[int, Origin]] = defaultdict(dict)
+    is_split_on = set(split_features.tolist())
     for feature, origin in enumerate(preparation.origins):
         if origin is not None:
-            by_column[origin.column][feature] = origin
+            lowest = origin.lowest if feature in is_split_on else None
+            by_column[origin.column][feature] = replace(origin, lowest=lowest)
     traced = (_source(preparation, column, by_column[column]) for column in sorted(by_column))
     sources = [source for source in traced if source is not None]
     # A tree's tables have room only for as many branches as some attribute has values.
@@ -63,8 +65,13 @@ def _source(preparation: Preparation, column: int, origins: dict[int, Origin]) -
     as_numbers = [at for at, origin in origins.items() if origin.categories is None]
     is_measured = any(not origins[at].is_indicator for at in as_numbers)
     if is_measured or (len(as_numbers) == len(origins) and cells.dtype.kind in "biuf"):
+        numbers = _numbers(name, cells)
+        limits = (each.lowest for each in origins.values() if each.lowest is not None)
+        lowest = max(limits, default=None)
+        if lowest is not None and (numbers < lowest).any():
+            return None
         source_column = column if preparation.steps else None
-        return Source(Attribute(name, None), _numbers(name, cells), as_numbers, source_column)
+        return Source(Attribute(name, None, lowest=lowest), numbers, as_numbers, source_column)
     categories = _categories(cells, list(origins.values()))
     texts = tuple(map(clean, categories))
     codes = pd.Index(categories, dtype=object).get_indexer(pd.Index(cells, dtype=object))

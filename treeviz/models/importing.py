@@ -27,7 +27,7 @@ def imported(
     class_names: Any,
     id_column: str | None,
 ) -> Tree:
-    sources = sources_of(preparation)
+    sources = sources_of(preparation, fitted.tree.feature)
     if fitted.classes is None and class_names is not None:
         raise TreevizError("class_names is for a classifier, and this model predicts a number.")
     classes = [] if fitted.classes is None else rows.names_of_classes(fitted.classes, class_names)

@@ -23,7 +23,15 @@ _KEEP_ORDER = (
     preprocessing.RobustScaler,
     preprocessing.StandardScaler,
 )
-_RISING_FUNCTIONS = (np.log, np.log1p, np.log2, np.log10, np.sqrt, np.cbrt, np.arcsinh)
+# Below these a function gives NaN, which the model takes for a missing value.
+_LOWEST_INPUTS: dict[Any, float] = {
+    np.log: 0.0,
+    np.log1p: -1.0,
+    np.log2: 0.0,
+    np.log10: 0.0,
+    np.sqrt: 0.0,
+}
+_RISING_FUNCTIONS = (*_LOWEST_INPUTS, np.cbrt, np.arcsinh)
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,8 @@ class Origin:
     """Those that its encoder knows, if it has been through one."""
     is_indicator: bool = False
     """Whether it says only if the cell was missing."""
+    lowest: float | None = None
+    """The steps keep the order of the numbers from here up, where they do not for all."""
 
 
 Origins = list[Origin | None]
@@ -75,8 +85,16 @@ def _outputs(step: Any, inputs: Origins) -> Origins | None:
     if isinstance(step, preprocessing.FunctionTransformer) and step.func is None:
         return inputs
     if _keeps_order(step):
-        return [origin and replace(origin, is_changed=True) for origin in inputs]
+        lowest = _LOWEST_INPUTS.get(getattr(step, "func", None))
+        return [origin and _changed(origin, lowest) for origin in inputs]
     return None
+
+
+def _changed(origin: Origin, lowest: float | None) -> Origin | None:
+    if lowest is None or origin.categories is not None or origin.is_indicator:
+        return replace(origin, is_changed=True)
+    # After another change, `lowest` is not in the units of X.
+    return None if origin.is_changed else replace(origin, is_changed=True, lowest=lowest)
 
 
 def _keeps_order(step: Any) -> bool:

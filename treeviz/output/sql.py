@@ -143,6 +143,8 @@ class _Numbers(_Column):
         number, (low, high) = f"CAST({cell} AS DOUBLE PRECISION)", allowed
         if low > -math.inf:
             yield f"{number} > {literal(low)}"
+        elif self.attribute.lowest is not None:
+            yield f"{number} >= {literal(self.attribute.lowest)}"
         if high < ONLY_MISSING_ABOVE:
             yield f"{number} <= {literal(high)}"
 
@@ -164,6 +166,8 @@ class _Numbers(_Column):
 
     def comment(self, say: Wording) -> str:
         scale, replacements = self.attribute.scale, self._replacements
+        if self.attribute.lowest is not None:
+            return say("sql_lowest", name=self.name, lowest=literal(self.attribute.lowest))
         if replacements.get("%"):
             return say("sql_percent", name=self.name)
         if not replacements:

@@ -27,6 +27,8 @@ class Attribute:
     """What a numeric attribute's numbers stand for."""
     marks: str | None = field(default=None, compare=False)
     """The punctuation in its numbers, such as "," for 1,200. None where that is not known."""
+    lowest: float | None = field(default=None, compare=False)
+    """Where a model took its logarithm or root: below this, thresholds do not follow the model."""
 
     def value_text(self, value: float) -> str:
         """A numeric attribute's value as people read it: 10%, 97.5K or 2025-04-14."""

@@ -39,6 +39,10 @@ PHRASES = {
         "{name} holds numbers written like {example}.",
         "{name} 中的数写作 {example} 的形式。",
     ),
+    "sql_lowest": (
+        "{name} below {lowest} gives NULL where it is tested: the model takes its log or root.",
+        "模型对 {name} 取对数或开方，判断到它时若小于 {lowest}，结果为 NULL。",
+    ),
     "sql_percent": (
         "{name} holds percentages written like 10%, or shares like 0.1.",
         "{name} 中是 10% 这样的百分数，或 0.1 这样的比例。",
