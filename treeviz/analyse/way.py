@@ -53,7 +53,7 @@ class Way:
     def ends(self, most: int) -> list[tuple[Node, float]]:
         """Where it ends and how much of the row does, the heaviest first."""
         numbers, parts = self.prediction.end_numbers.tolist(), self.prediction.ends.weight.tolist()
-        order = ties.ranked(parts, list(range(len(parts))))
+        order = ties.ranked(parts)
         return [(self.tree.node(numbers[at]), parts[at]) for at in order[:most]]
 
     def part_at(self, node: Node) -> float:

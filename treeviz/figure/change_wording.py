@@ -232,7 +232,7 @@ def _most_changed(was: dict[str, float], now: dict[str, float]) -> set[str]:
     """The candidate whose gain moved most, or that came or went, if any did."""
     names = list(now | was)
     moves = [abs(was.get(name, -1) - now.get(name, -1)) for name in names]
-    return {names[at] for at in ranked(moves, list(range(len(names))))[:1] if moves[at] > TOLERANCE}
+    return {names[at] for at in ranked(moves)[:1] if moves[at] > TOLERANCE}
 
 
 def _telling_apart(old: Node, new: Node, say: Wording) -> Wording:

@@ -1,5 +1,6 @@
 """The one figure model: a tree of cards, with every word and number already decided."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -120,3 +121,11 @@ class Figure:
     is_folded: bool = False
     shows_flow: bool = False
     """Whether a branch is a ribbon, as wide as its samples and coloured by their majority."""
+
+
+def depths_of(parents: Sequence[int | None]) -> list[int]:
+    """Of cards in preorder, from the place of each one's parent."""
+    depths: list[int] = []
+    for parent in parents:
+        depths.append(0 if parent is None else depths[parent] + 1)
+    return depths

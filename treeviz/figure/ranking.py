@@ -150,6 +150,4 @@ def _columns(tree: Tree) -> tuple[str, ...]:
 
 
 def _share_removed(node: Node, candidate: Candidate) -> float:
-    is_gini = node.tree.criterion.impurity == "gini"
-    removed = node.impurity - candidate.score if is_gini else candidate.gain
-    return round(min(max(removed / (node.impurity or 1), 0), 1), 4)
+    return round(min(max(node.fall_by(candidate) / (node.impurity or 1), 0), 1), 4)

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.base.segments import Flags, Floats, Ints, starts_of
 from treeviz.learn.frontier import Frontier
 from treeviz.table.table import Samples
 from treeviz.tree.columns import Columns
@@ -120,7 +120,7 @@ class Numbers:
 
     def answers(self, tree: Skeleton, parts: Entries, rows: Ints) -> Floats:
         errors = parts.weight * (tree.stored.mean[parts.node] - self.values[rows])
-        return np.add.reduceat(errors, np.flatnonzero(np.diff(parts.row, prepend=-1)))[:, None]
+        return np.add.reduceat(errors, starts_of(parts.row))[:, None]
 
     def losses(self, answers: Floats, rows: Ints) -> Floats:
         return np.square(answers[:, 0])

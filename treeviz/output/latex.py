@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from treeviz.base.errors import listed
 from treeviz.base.notes import warn_of_loss
+from treeviz.figure.model import depths_of
 from treeviz.output.tex_characters import CHINESE
 from treeviz.output.tex_math import tex_math
 from treeviz.output.tex_table import tex_table
@@ -102,10 +103,9 @@ def _block(block: Block) -> str:
 def _illustration(block: Illustration) -> str:
     if block.picture is not None:
         return rf"\centerline{{\fitted{{\includegraphics{{{block.picture}}}}}}}"
-    figure, depths, lines = block.figure, list[int](), []
-    for card, parent in zip(figure.cards, figure.parents, strict=True):
-        depths.append(0 if parent is None else depths[parent] + 1)
+    figure, lines = block.figure, []
+    for card, depth in zip(figure.cards, depths_of(figure.parents), strict=True):
         says = f"{card.branch} → {card.title}" if card.branch else card.title
         text = escape(" ".join(filter(None, [card.number, says, card.hides])))
-        lines.append(rf"\hspace*{{{1.5 * min(depths[-1], _DEEPEST_INDENT)}em}}{text}")
+        lines.append(rf"\hspace*{{{1.5 * min(depth, _DEEPEST_INDENT)}em}}{text}")
     return "\\\\\n".join(lines)

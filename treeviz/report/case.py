@@ -37,7 +37,7 @@ def case_report(way: Way, say: Wording) -> Iterator[Block]:
 
 def _class_shares(way: Way, say: Wording) -> str:
     classes, shares = way.tree.schema.classes, way.prediction.shares[0]
-    likeliest = ties.ranked(shares.tolist(), list(range(len(classes))))[:_MOST_CLASSES]
+    likeliest = ties.ranked(shares.tolist())[:_MOST_CLASSES]
     return say("comma").join(
         f"{say.label(classes[at])} {percent(shares[at])}" for at in likeliest if shares[at]
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from treeviz.base.digits import percent, shortest
+from treeviz.base.digits import shortest
 from treeviz.figure.cards import CardWriter
 from treeviz.learn.workings.candidate import Subset
 from treeviz.report.document import Block, Heading, Paragraph
@@ -93,9 +93,7 @@ def decision(node: Node, say: Wording) -> Iterator[Block]:
     if node.accuracies:
         tree = node.tree
         is_numeric = tree.schema.is_regression
-        as_leaf, as_split = (
-            say.quantity(tree, each) if is_numeric else percent(each) for each in node.accuracies
-        )
+        as_leaf, as_split = say.qualities(tree, node.accuracies)
         phrase = f"kept_{tree.growth.prune}{'_numeric' if is_numeric else ''}"
         yield Paragraph.of(say(phrase, as_leaf=as_leaf, as_split=as_split))
     yield Paragraph((say("split_on", attribute=say.name(node.split)),), "strong")

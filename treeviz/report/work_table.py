@@ -80,7 +80,7 @@ def named_branches(working: Working, say: Wording) -> list[tuple[str, Subset]]:
         return f"{THRESHOLD_SIDES[branch]} {candidate.threshold_text}"
 
     subsets = list(branches.items())
-    by_weight = ranked([subset.weight for _, subset in subsets], list(range(len(subsets))))
+    by_weight = ranked([subset.weight for _, subset in subsets])
     heaviest = (subsets[at] for at in sorted(by_weight[:MOST_TERMS]))
     return [(name(branch), subset) for branch, subset in heaviest]
 

@@ -292,6 +292,11 @@ class Node:
         has_scores = not self.is_empty and self.tree.stored.mixed.item(self.index)
         return candidates_at(self.tree, self.index) if has_scores else []
 
+    def fall_by(self, candidate: Candidate) -> float:
+        """How far one of its candidates would lower its impurity."""
+        is_gini = self.tree.criterion.impurity == "gini"
+        return self.impurity - candidate.score if is_gini else candidate.gain
+
     @property
     def average_gain(self) -> float:
         """What a candidate's gain must reach for its gain ratio to count."""

@@ -1,5 +1,7 @@
 """The tie rule: which candidates lead, and which of them wins."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints
@@ -32,8 +34,11 @@ def winners(leading: Flags, order: Ints) -> Ints:
     return np.where(leading.any(axis=-1), order[leading[..., order].argmax(axis=-1)], -1)
 
 
-def ranked(merit: list[float], order: list[int], tolerance: float = TOLERANCE) -> list[int]:
-    """The attributes in `order`, best first; those that tie keep that order."""
+def ranked(
+    merit: list[float], order: Sequence[int] | None = None, tolerance: float = TOLERANCE
+) -> list[int]:
+    """The places in `order`, or else all, best first; those that tie keep their order."""
+    order = range(len(merit)) if order is None else order
     level, top = {}, np.inf
     for attribute in sorted(order, key=merit.__getitem__, reverse=True):
         top = top if merit[attribute] >= top - tolerance else merit[attribute]

@@ -8,5 +8,5 @@ from treeviz.tree.ties import C45_TOLERANCE, ranked
 def heaviest(weights: Mapping[str, float], most: int) -> list[str]:
     """The heaviest first. Those of equal weight keep their order."""
     names = list(weights)
-    order = ranked(list(weights.values()), list(range(len(names))), C45_TOLERANCE)
+    order = ranked(list(weights.values()), tolerance=C45_TOLERANCE)
     return [names[at] for at in order[:most]]

@@ -111,6 +111,11 @@ class Wording:
             return self.measure(value)
         return beside(value, variance, self.precision) if variance else "0"
 
+    def qualities(self, tree: Tree, scores: Sequence[float]) -> list[str]:
+        """Validation accuracies or, where the target is a number, RMSEs."""
+        is_numeric = tree.schema.is_regression
+        return [self.quantity(tree, score) if is_numeric else percent(score) for score in scores]
+
     def errors(self, *counts: float) -> list[str]:
         """Estimated errors. C4.5 compares them to within a tenth."""
         return [amount(count, max(self.precision - 1, 1)) for count in counts]
@@ -213,10 +218,7 @@ class Wording:
         tree, growth, phrase = node.tree, node.tree.growth, str(node.reason)
         as_leaf = as_split = alpha = ""
         if scores := node.accuracies:
-            is_numeric = tree.schema.is_regression
-            as_leaf, as_split = (
-                self.quantity(tree, s) if is_numeric else percent(s) for s in scores
-            )
+            as_leaf, as_split = self.qualities(tree, scores)
         elif errors := node.errors:
             as_leaf, as_split = self.errors(errors.as_leaf, errors.as_split)
             if node.reason == Reason.ERROR_PRUNED and errors.as_leaf > errors.as_split:

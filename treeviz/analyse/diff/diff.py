@@ -148,7 +148,7 @@ class Diff:
     def heaviest(self, pairs: Ints) -> Ints:
         """The pairs, with the heaviest first."""
         weights = self.alignment.weights[pairs].tolist()
-        return pairs[ranked(weights, list(range(len(pairs))))]
+        return pairs[ranked(weights)]
 
     @cached_property
     def kinds(self) -> Ints:

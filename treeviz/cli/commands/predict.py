@@ -49,8 +49,8 @@ def predict(
         format_of(output, None, ["csv"])
         protect_inputs([data, rows, options["validation"]], [output])
         predicted = predict_rows_or_case(data, rows, case, resolve(PredictOptions, options))
-        text = to_csv(predicted.frame, for_terminal=is_printed and is_terminal(sys.stdout))
         if writes_table:
+            text = to_csv(predicted.frame, for_terminal=is_printed and is_terminal(sys.stdout))
             write_files({output: text.encode(csv_encoding(output))})
     if predicted.report and not is_printed:
         write(document_text(predicted.report))

@@ -117,7 +117,6 @@ def _contest(node: Node) -> tuple[Candidate | None, Candidate | None]:
 
 def _on_curve(node: Node, rival: Candidate | None) -> float | None:
     """A gain ratio has no place among the gains that choose a threshold."""
-    criterion = node.tree.criterion
-    if rival is None or criterion.name == "gain-ratio":
+    if rival is None or node.tree.criterion.name == "gain-ratio":
         return None
-    return node.impurity - rival.score if criterion.lowest_wins else rival.gain
+    return node.fall_by(rival)

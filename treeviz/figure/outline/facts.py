@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from treeviz.figure.model import depths_of
 from treeviz.figure.outline.columns import (
     CHIP_HEIGHT,
     ROW_HEIGHT,
@@ -28,9 +29,7 @@ class FactColumns:
         self._content, self._lines, self._say = content, content.lines, say
         self._small = Style(theme.muted, SMALL_SIZE)
         self._bold = Style(theme.ink, SMALL_SIZE, bold=True)
-        self.depths: list[int] = []
-        for parent in content.figure.parents:
-            self.depths.append(0 if parent is None else self.depths[parent] + 1)
+        self.depths = depths_of(content.figure.parents)
         self.conditions, self.answers = self._conditions(), self._answers()
         self.before_scores = list(self._before_scores())
         self.folded = self._texts(say("outline_folded"), [line.folded for line in self._lines])

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from treeviz.figure.model import depths_of
+
 _SIBLING_GAP = 11
 _COUSIN_GAP = 16
 
@@ -56,15 +58,14 @@ class _Outline:
 def lay_out(slots: Sequence[Slot], parents: Sequence[int | None], stem: float) -> list[Position]:
     """`slots` are in preorder. `stem` is the length of an edge before and after it forks."""
     children: dict[int | None, list[int]] = {}
-    depths: list[int] = []
     for at, parent in enumerate(parents):
         children.setdefault(parent, []).append(at)
-        depths.append(0 if parent is None else depths[parent] + 1)
     centres = _offsets(slots, children)
     for at, parent in enumerate(parents):
         centres[at] += 0 if parent is None else centres[parent]
     leftmost = min(centre - slot.across / 2 for centre, slot in zip(centres, slots, strict=True))
 
+    depths = depths_of(parents)
     lengths, leads = [0.0] * (max(depths) + 1), [0.0] * (max(depths) + 1)
     for slot, depth in zip(slots, depths, strict=True):
         lengths[depth], leads[depth] = max(lengths[depth], slot.along), max(leads[depth], slot.lead)

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from treeviz.base.digits import percent
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.model import Card
 from treeviz.figure.steps.history import Cut
@@ -136,7 +135,7 @@ class Narrator:
         say, tree, scores = self._say, node.tree, node.accuracies
         assert scores is not None
         is_numeric = tree.schema.is_regression
-        as_leaf, as_split = (say.quantity(tree, s) if is_numeric else percent(s) for s in scores)
+        as_leaf, as_split = say.qualities(tree, scores)
         before, after = (as_split, as_leaf) if is_cut else (as_leaf, as_split)
         return say("step_rmse" if is_numeric else "step_accuracy", before=before, after=after)
 

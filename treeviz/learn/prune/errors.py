@@ -20,9 +20,14 @@ ALLOWANCE = 0.1
 _FEWER_ERRORS = 1e-3
 
 
+def quantile(confidence: float) -> float:
+    """The z of the formulas."""
+    return NormalDist().inv_cdf(1 - confidence)
+
+
 def estimated_errors(weights: Floats, errors: Floats, confidence: float) -> Floats:
     """The upper confidence limit of the errors of leaves that made `errors` in training."""
-    z = NormalDist().inv_cdf(1 - confidence)
+    z = quantile(confidence)
     at_least_one = np.maximum(errors, 1)
     rate = np.minimum((at_least_one + 0.5) / weights, 1)
     spread = np.sqrt(rate * (1 - rate) / weights + (z / weights) ** 2 / 4)

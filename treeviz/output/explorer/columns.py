@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.base.segments import Array, Floats, Ints
+from treeviz.base.segments import Array, Floats, Ints, owners, ranges
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.model import Card, Swatch
 from treeviz.output.explorer.packing import (
@@ -105,7 +105,7 @@ class NodeColumns:
         tree, writer, held = self.tree, self._writer, self.tree.class_weights
         starts, stops = (np.searchsorted(held.node, self.indexes + past) for past in (0, 1))
         lengths = stops - starts
-        held = held.take(np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum()))
+        held = held.take(ranges(starts, lengths))
         names = [tree.schema.classes[label] for label in held.label.tolist()]
         colour = packed_once_each(lambda at: writer.colours[names[at]], held.label)
         text = packed_once_each(
@@ -133,7 +133,7 @@ class _Candidates:
             (
                 obstacles == Obstacle.INSEPARABLE.code,
                 obstacles != NONE,
-                np.repeat(np.arange(len(indexes)), self._lengths),
+                owners(self._lengths),
             )
         )
         self._nodes, self._attributes, self._obstacles = nodes, attributes[order], obstacles[order]

@@ -1,12 +1,11 @@
 """C4.5's pruning: each node's estimated errors, from the bottom of the tree."""
 
 from collections.abc import Iterator, Sequence
-from statistics import NormalDist
 
 import numpy as np
 
 from treeviz.base.digits import shortest
-from treeviz.learn.prune.errors import ALLOWANCE, estimated_errors
+from treeviz.learn.prune.errors import ALLOWANCE, estimated_errors, quantile
 from treeviz.learn.workings.subtrees import before_the_cut, is_same, leaves_below, leaves_if_raised
 from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Heading, Math, Paragraph
@@ -33,7 +32,7 @@ def by_errors(table: Table, nodes: Sequence[Node], say: Wording, detail: Detail)
 
 def estimate_formulas(confidence: float, say: Wording) -> list[Paragraph]:
     n, e, f, z = map(symbol, "Nefz")
-    values = Math((f"z = {say.measure(_quantile(confidence))}",))
+    values = Math((f"z = {say.measure(quantile(confidence))}",))
     rate = Math(("f = ", *_rate(n, e).terms))
     return [
         Paragraph((Math(("E(N, 0) = ", *_with_none_wrong(n, confidence).terms)),), "item"),
@@ -49,10 +48,6 @@ def estimate_formulas(confidence: float, say: Wording) -> list[Paragraph]:
         ),
         Paragraph((say("estimate_limits"),), "item"),
     ]
-
-
-def _quantile(confidence: float) -> float:
-    return NormalDist().inv_cdf(1 - confidence)
 
 
 def _with_none_wrong(n: Formula, confidence: float) -> Formula:
@@ -81,7 +76,7 @@ class _Estimates:
     ) -> None:
         self._table, self._arithmetic, self._say = table, arithmetic, arithmetic.say
         self._confidence, self._detail = confidence, detail
-        self._z = arithmetic.measure(_quantile(confidence))
+        self._z = arithmetic.measure(quantile(confidence))
 
     def blocks(self, node: Node, errors: Errors) -> Iterator[Block]:
         say = self._say
