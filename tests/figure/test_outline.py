@@ -99,3 +99,9 @@ def test_stability_stands_under_each_score():
     score = next(each for each in sheet.written if each.text == "0.381")
     under = [e for e in sheet.written if abs(e.centre - score.centre) < 1 and e.top > score.top]
     assert under[0].text == f"{treeviz.stability(WATERMELON)[1]['纹理']:.0%}"
+
+
+def test_a_rare_winner_is_not_said_never_to_win():
+    assert 0 < min(filter(None, treeviz.stability(WATERMELON, seed=36)[1].values())) <= 0.005
+    sheet = outline(WATERMELON, stability=True, seed=36, depth=0)
+    assert "<1%" in [each.text for each in sheet.written]

@@ -26,7 +26,9 @@ def percent(share: float) -> str:
 
 
 def whole_percent(share: float) -> str:
-    """It says 100% only of everything."""
+    """It says 100% only of everything, and 0% only of nothing."""
+    if 0 < share <= 0.005:
+        return "<1%"
     if 0.995 <= share < 1 - 1e-9:
         return ">99%"
     return f"{fixed(100 * share, 0)}%"

@@ -93,7 +93,7 @@ class RankingWriter:
             listed = [each for each in node.candidates if each.attribute == node.split]
             rows = tuple(Row(self.candidate_name(each), (), wins=True) for each in listed)
         # The heading is wider than any rate, so a card is as large before the rates are known.
-        texts = ["–" if rates is None else _rate(rates[each.attribute]) for each in listed]
+        texts = ["–" if rates is None else whole_percent(rates[each.attribute]) for each in listed]
         return card._replace(
             headings=(*card.headings, self.say("win_rate")),
             rows=tuple(
@@ -137,10 +137,6 @@ class RankingWriter:
         if candidate.threshold == ONLY_MISSING_ABOVE:
             return self.say("is_missing", attribute=name)
         return f"{name} ≤ {candidate.threshold_text}"
-
-
-def _rate(share: float) -> str:
-    return "<1%" if 0 < share <= 0.005 else whole_percent(share)
 
 
 def _columns(tree: Tree) -> tuple[str, ...]:
