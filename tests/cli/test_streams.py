@@ -85,7 +85,7 @@ def test_a_closed_pipe_on_windows_is_the_same(monkeypatch):
     assert run(arguments) == 2
     monkeypatch.setattr(sys, "platform", "win32")
     assert (run(arguments), run([*arguments, "--exit-code"])) == (0, 1)
-    assert run(["render", "--help"]) == 0
+    assert run(["render", "--help"]) == run(["render", "-h"]) == 0
 
 
 @pytest.mark.parametrize("code_page", ["cp1252", "gbk"])

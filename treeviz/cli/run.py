@@ -8,7 +8,7 @@ import typer
 
 from treeviz.base.errors import TreevizError
 from treeviz.base.streams import standard_output
-from treeviz.cli.commands import app
+from treeviz.cli.commands import HELP_FLAGS, app
 from treeviz.cli.console import tell, write_aside
 
 _FAILED = 2
@@ -39,7 +39,7 @@ def run(arguments: Sequence[str]) -> int:
 def _invoke(arguments: list[str]) -> int:
     status = None
     # Typer writes the help itself, and does not know a closed pipe as Windows reports it.
-    with standard_output() if "--help" in arguments else nullcontext():
+    with standard_output() if set(HELP_FLAGS) & set(arguments) else nullcontext():
         status = app(arguments, prog_name="treeviz", standalone_mode=False)
     return status or 0
 

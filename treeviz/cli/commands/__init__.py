@@ -8,12 +8,14 @@ from treeviz.cli.commands import build, diff, evaluate, explain, predict, render
 from treeviz.cli.console import write
 from treeviz.cli.flags import Command, Group, switch
 
+HELP_FLAGS = ["-h", "--help"]
+
 app = typer.Typer(
     cls=Group,
     help="See why a decision tree is the way it is.",
     add_completion=False,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": HELP_FLAGS},
 )
 
 for command in (
