@@ -28,6 +28,11 @@ def numbers(page, selector=".card"):
     return sorted(int(link[6:]) for link in links if link.startswith("#node="))
 
 
+def address(page):
+    """`page.url` lags behind a change that the page makes itself."""
+    return page.evaluate("location.href")
+
+
 def in_sight(locator):
     sights = locator.evaluate_all(_ARE_IN_SIGHT)
     return bool(sights) and all(sights)

@@ -9,6 +9,7 @@ import treeviz
 from tests.support.explorer import (
     PHONE,
     SELECTED,
+    address,
     card,
     in_sight,
     listed_ids,
@@ -71,7 +72,7 @@ def test_a_second_search_replaces_the_first_and_back_returns(explore):
     for key in ("/", "8", "Enter", "/", "9", "Enter"):
         page.keyboard.press(key)
     assert page.input_value("#query") == "9" and "9" in listed_ids(page)
-    assert page.url.endswith("&find=9")
+    assert address(page).endswith("&find=9")
     page.go_back()
     assert page.input_value("#query") == "8" and listed_ids(page) == ["8"]
     page.reload()
@@ -91,7 +92,7 @@ def test_messages_clear_and_escape_clears_the_way(explore):
     assert listed_ids(page) == ["8"]
     page.keyboard.press("Escape")
     assert page.locator(".lit, #way path").count() == 0 and page.is_hidden("#panel")
-    assert "find" not in page.url and in_sight(page.locator(SELECTED))
+    assert "find" not in address(page) and in_sight(page.locator(SELECTED))
 
 
 def test_a_sought_way_looks_unlike_a_highlighted_one(explore):

@@ -10,6 +10,7 @@ import treeviz
 from tests.support.explorer import (
     PHONE,
     SELECTED,
+    address,
     card,
     drag,
     in_sight,
@@ -126,7 +127,7 @@ def test_the_arrows_walk_the_tree_and_the_address_follows(explore):
     card(page, 1).focus()
     for key, number in [("ArrowDown", 2), ("ArrowRight", 11), ("ArrowDown", 12), ("ArrowUp", 11)]:
         page.keyboard.press(key)
-        assert page.url.endswith(f"#node={number}") and in_sight(card(page, number))
+        assert address(page).endswith(f"#node={number}") and in_sight(card(page, number))
     page.keyboard.press("Home")
     assert numbers(page) == [1] and page.is_hidden("#panel")
 
