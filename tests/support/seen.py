@@ -1,5 +1,7 @@
 """All that the manual lets a program see of a tree, as plain JSON values."""
 
+import json
+
 import treeviz
 
 
@@ -27,3 +29,18 @@ def seen(tree, rows):
         ],
         "predictions": {name: predicted[name].tolist() for name in added},
     }
+
+
+def seen_since_format_2(tree):
+    """What the manual has added to that, with the release that saved format 2."""
+    facts = ("weight", "impurity", "mean", "variance", "errors", "raised_over", "costs")
+    found = {
+        "alpha": tree.alpha,
+        "importances": tree.importances,
+        "nodes": [{name: getattr(node, name) for name in facts} for node in tree.nodes],
+        "candidates": [
+            [[c.tied, c.obstacle, c.division, c.penalty] for c in node.candidates]
+            for node in tree.nodes
+        ],
+    }
+    return json.loads(json.dumps(found))

@@ -7,7 +7,7 @@ import pytest
 
 import treeviz
 from tests.support.paths import ROOT
-from tests.support.seen import seen
+from tests.support.seen import seen, seen_since_format_2
 
 RECORDS = sorted(Path(__file__).parent.glob("format_*/*.seen.json"))
 
@@ -16,8 +16,10 @@ RECORDS = sorted(Path(__file__).parent.glob("format_*/*.seen.json"))
 def test_it_has_the_nodes_and_predictions_that_its_release_gave(record):
     expected = json.loads(record.read_text("utf-8"))
     rows = ROOT / expected.pop("rows")
+    more = expected.pop("more", None)
     tree = treeviz.load(record.with_name(record.name.replace(".seen", "")))
-    assert seen(tree, rows) == expected
     treeviz.save(tree, "again.json")
-    assert seen(treeviz.load("again.json"), rows) == expected
+    for opened in (tree, treeviz.load("again.json")):
+        assert json.loads(json.dumps(seen(opened, rows))) == expected
+        assert more is None or seen_since_format_2(opened) == more
     assert treeviz.draw(tree).startswith(b"<?xml")
