@@ -84,7 +84,7 @@ def test_many_values_that_are_each_common_stay(build):
 
 def test_count_beside_measurements_is_asked_about(asks):
     prices = "price,count,y|1.25,0,n|2.50,0,n|3.75,1,n|1.10,7,y|2.20,9,y|3.30,8,y"
-    asks(prices, "--weight count", "--no-weight")
+    asks(prices, "--count count", "--no-weight")
 
 
 def test_count_is_the_weight_of_a_frequency_table():
@@ -97,7 +97,7 @@ def test_the_target_is_the_last_column_that_is_not_the_weight(table):
 
 
 def test_count_in_any_other_table_is_asked_about(build):
-    with pytest.raises(TreevizError, match=r"--weight count.*--no-weight"):
+    with pytest.raises(TreevizError, match=r"--count count.*--no-weight"):
         build(count=[5, 9, 5, 9, 7])
     assert build({"no_weight": True}, count=[5, 9, 5, 9, 7]).schema.names == ["count", "a"]
     assert build(weight=[50, 90, 55]).schema.names == ["weight", "a"]

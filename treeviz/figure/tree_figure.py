@@ -152,7 +152,7 @@ def describe(top: Node, say: Wording) -> list[str]:
     """What was split and how, then the path where the top is not the root."""
     tree = top.tree
     samples = say.sample_count(top.weight)
-    if tree.schema.weight_column:
+    if tree.schema.weight_column or tree.schema.count_column:
         samples += " " + say("n_rows", n=len(top.entries[0]))
     facts = [samples, *method(tree, say)]
     where = [say("below", path=say.path(top.path))] if top.depth else []

@@ -27,12 +27,15 @@ def tables_read_alike(
 def _like_tree(sheet: Sheet, tree: Schema, options: ReadOptions) -> Table:
     """The table follows the tree, unless a flag says otherwise."""
     roles = {"target": tree.target, "id": tree.id_column, "weight": tree.weight_column}
+    roles["count"] = tree.count_column
     sheet = _spelt_as(sheet, [*tree.names, *filter(None, roles.values())])
     followed: dict[str, object] = {
         role: name
         for role, name in roles.items()
         if name in sheet.columns and not options.get(role) and not options.get(f"no_{role}")
     }
+    if options["no_weight"] or options["weight"]:
+        followed.pop("count", None)
     followed["keep_case"] = options["keep_case"] or not (tree.fold_case or options["fold_case"])
     numeric, categorical = [], []
     for name, is_numeric in _kinds(tree).items():

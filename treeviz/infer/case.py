@@ -31,7 +31,7 @@ def read_case(
     """An attribute that is left out is missing. `other_columns` may be given, and are not used."""
     others = [
         *other_columns,
-        *filter(None, (schema.target, schema.id_column, schema.weight_column)),
+        *filter(None, (schema.target, schema.id_column, schema.weight_column, schema.count_column)),
     ]
     cells = _attributes(_pairs(given, schema, others), schema.names, others)
     columns = columns_of("--case", pd.DataFrame([cells]))

@@ -9,8 +9,9 @@ from treeviz.read.id_names import is_id_name
 from treeviz.read.sheet import Sheet
 
 _CONTRADICTIONS = (
-    *(("target", other) for other in ("id", "weight", "attributes", "ignore")),
-    *(("weight", other) for other in ("id", "attributes")),
+    *(("target", other) for other in ("id", "weight", "count", "attributes", "ignore")),
+    *(("weight", other) for other in ("id", "count", "attributes")),
+    *(("count", other) for other in ("id", "attributes")),
     ("attributes", "ignore"),
     ("numeric", "categorical"),
 )
@@ -23,6 +24,7 @@ class Named:
     target: str | None
     id: str | None
     weight: str | None
+    count: str | None
     attributes: list[str]
     ignore: list[str]
     numeric: list[str]
@@ -42,12 +44,18 @@ class Named:
 
     @classmethod
     def _found(cls, sheet: Sheet, options: ReadOptions) -> "Named":
-        one_each = (options.get("target"), options.get("id"), options.get("weight"))
-        target, id_column, weight = (sheet.find(name) if name else None for name in one_each)
+        given = (
+            options.get("target"),
+            options.get("id"),
+            options.get("weight"),
+            options.get("count"),
+        )
+        target, id_column, weight, count = (sheet.find(name) if name else None for name in given)
         return cls(
             target,
             id_column,
             weight,
+            count,
             sheet.find_all(options.get("attributes", ())),
             sheet.find_all(options.get("ignore", ())),
             sheet.find_all(options.get("numeric", ())),
@@ -56,7 +64,7 @@ class Named:
 
     def _over(self, declared: "Named", options: ReadOptions) -> "Named":
         """What the file declares counts wherever the user has not said otherwise."""
-        has_role = {self.target, self.id, self.weight, *self.attributes, *self.ignore}
+        has_role = {self.target, self.id, self.weight, self.count, *self.attributes, *self.ignore}
         has_kind = {*self.numeric, *self.categorical}
 
         def free(name: str | None, is_refused: bool = False) -> str | None:
@@ -69,6 +77,7 @@ class Named:
             self.target or free(declared.target),
             self.id or free(declared.id, options["no_id"]),
             self.weight or free(declared.weight, options["no_weight"]),
+            self.count or free(declared.count, options["no_weight"]),
             self.attributes,
             self.ignore + ignore,
             self.numeric + [name for name in numeric if name not in has_kind],

@@ -55,8 +55,12 @@ def code_rows(
         classes = np.where(np.isnan(targets), MISSING, 0)
     else:
         classes = _codes(target, schema.classes, schema)
-    weights = roles.row_weights(sheet, schema.weight_column and sheet.match(schema.weight_column))
-    return Table.of(schema, Samples(sheet.row_numbers, classes, weights, targets), columns, sheet)
+    weight, count = (
+        name and sheet.match(name) for name in (schema.weight_column, schema.count_column)
+    )
+    weights, counts = roles.row_weights(sheet, weight, count)
+    samples = Samples(sheet.row_numbers, classes, weights, targets, counts)
+    return Table.of(schema, samples, columns, sheet)
 
 
 def validation_table(sheet: Sheet, schema: Schema, decimal: DecimalMark | None = None) -> Table:
@@ -85,7 +89,8 @@ def _check_lowest(sheet: Sheet, attribute: Attribute, numbers: Floats) -> None:
 def _with_notation(sheet: Sheet, schema: Schema, given: DecimalMark | None) -> Sheet:
     """Rows use the tree's notation, unless their own cells prove another."""
     numeric = [each.name for each in schema.attributes if each.values is None]
-    numeric += [schema.weight_column or "", schema.target if schema.is_regression else ""]
+    numeric += [schema.weight_column or "", schema.count_column or ""]
+    numeric += [schema.target if schema.is_regression else ""]
     labels = {*schema.names, schema.target, schema.id_column or ""} - set(numeric)
     unused = sheet.columns.keys() - set(map(sheet.match, numeric))
     evidence = Evidence.of(sheet, set(map(sheet.match, labels)), unused, schema.missing)

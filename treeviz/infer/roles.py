@@ -1,4 +1,4 @@
-"""Which columns are the IDs and the row weights."""
+"""Which columns are the IDs, the counts and the weights."""
 
 import re
 
@@ -19,38 +19,39 @@ from treeviz.read.sheet import Sheet
 from treeviz.table.scale import PLAIN
 from treeviz.table.schema import INDEX_NAME
 
-_WEIGHT_NAMES = {"count", "freq", "count(*)", "count_star()", "计数", "計數", "频数", "頻數"}
+_COUNT_NAMES = {"count", "freq", "count(*)", "count_star()", "计数", "計數", "频数", "頻數"}
 # 7, D7, 第7天 or $x_7$, but not 7kg.
 _SERIAL = re.compile(r"(?P<stem>[^\d.,+-]\D*)?(?P<number>\d{1,18})(?(stem)[天号號个例$}]*)")
 
 
-def likely_weight(cells: Cells, options: ReadOptions) -> str | None:
+def likely_count(cells: Cells, options: ReadOptions) -> str | None:
+    """A column of whole numbers with a name such as Freq holds counts, even under --weight."""
     named = cells.named
-    if named.weight or options["no_weight"]:
-        return named.weight
-    spoken_for = {named.target, named.id, *named.ignore, *named.as_attributes}
-    for name in cells.sheet.columns:
-        if name.casefold() in _WEIGHT_NAMES and name not in spoken_for:
+    if named.count or options["no_weight"]:
+        return named.count
+    spoken_for = {named.target, named.id, *named.ignore, *named.as_attributes} - {named.weight}
+    for name in [named.weight] if named.weight else cells.sheet.columns:
+        if name.casefold() in _COUNT_NAMES and name not in spoken_for:
             reading = cells.reading(name)
             if kinds.is_quantity(reading) and reading.is_whole:
                 return name
     return None
 
 
-def confirm_weight(cells: Cells, weight: str, id_column: str | None, candidates: list[str]) -> None:
-    """A count is surely the weight only in a frequency table: distinct rows of categories."""
-    sheet, counts = cells.sheet, cells.reading(weight)
+def confirm_count(cells: Cells, count: str, id_column: str | None, candidates: list[str]) -> None:
+    """A column surely counts samples only in a frequency table: distinct rows of categories."""
+    sheet, counts = cells.sheet, cells.reading(count)
     repeats = np.fmax(counts.column.spread(counts.written, 1, float), 1)
     has_measurements = any(
         kinds.is_quantity(cells.reading(name)) and not kinds.is_coded(cells.reading(name), repeats)
         for name in candidates
         if name not in cells.named.categorical
     )
-    others = [column for name, column in sheet.columns.items() if name != weight]
+    others = [column for name, column in sheet.columns.items() if name != count]
     if id_column or has_measurements or _has_repeated_rows(others):
         raise TreevizError(
-            f"{sheet.name}: column {quoted(weight)} could be a row weight or an attribute. "
-            f"Pass {flag('weight', weight)} for the first, or --no-weight for the second."
+            f"{sheet.name}: column {quoted(count)} could count samples or be an attribute. "
+            f"Pass {flag('count', count)} for the first, or --no-weight for the second."
         )
 
 
@@ -64,26 +65,34 @@ def _has_repeated_rows(columns: list[Column]) -> bool:
     return bool((np.diff(np.sort(groups)) == 0).any())
 
 
-def row_weights(sheet: Sheet, weight: str | None) -> Floats:
-    if weight is None:
-        return np.ones(len(sheet))
-    reading = read_numbers(sheet.columns[weight], PLAIN)
-    weights = reading.per_row(sheet, "A weight must be one.")
+def row_weights(
+    sheet: Sheet, weight: str | None, count: str | None
+) -> tuple[Floats, Floats | None]:
+    """Each row's count times its weight, and its count if the table has those."""
+    weights = np.ones(len(sheet)) if weight is None else _amounts(sheet, weight, "weight")
+    if count is None:
+        return weights, None
+    counts = _amounts(sheet, count, "count")
+    return counts * weights, counts
+
+
+def _amounts(sheet: Sheet, name: str, role: str) -> Floats:
+    reading = read_numbers(sheet.columns[name], PLAIN)
+    weights = reading.per_row(sheet, f"A {role} must be one.")
     for is_wrong, fault in (
         (np.isnan(weights), "missing"),
         (weights < 0, "negative"),
         ((weights > 1e100) | ((weights > 0) & (weights < 1e-100)), "outside 1e-100 to 1e100"),
+        ((weights % 1 > 0) & (role == "count"), "no whole number, as only --weight allows,"),
     ):
         if is_wrong.any():
             rows = listed(sheet.row_numbers[is_wrong].tolist())
-            raise TreevizError(
-                f"{sheet.name}: the weight {quoted(weight)} is {fault} in row {rows}."
-            )
+            raise TreevizError(f"{sheet.name}: the {role} {quoted(name)} is {fault} in row {rows}.")
     return weights
 
 
-def rows_with_weight(sheet: Sheet, weight: str | None) -> Flags:
-    has_weight = row_weights(sheet, weight) > 0
+def rows_with_weight(sheet: Sheet, weight: str | None, count: str | None) -> Flags:
+    has_weight = row_weights(sheet, weight, count)[0] > 0
     if not has_weight.any():
         raise TreevizError(f"{sheet.name} has no row with a weight above 0.")
     if rows := sheet.row_numbers[~has_weight].tolist():

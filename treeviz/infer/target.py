@@ -33,7 +33,7 @@ class Target:
     scale: Scale = PLAIN
 
 
-def find_target(cells: Cells, weight: str | None) -> str:
+def find_target(cells: Cells, count: str | None) -> str:
     sheet, named = cells.sheet, cells.named
     if len(sheet.columns) < 2:
         raise TreevizError(
@@ -41,7 +41,7 @@ def find_target(cells: Cells, weight: str | None) -> str:
         )
     if named.target:
         return named.target
-    spoken_for = {weight, named.id, *named.ignore, *named.attributes}
+    spoken_for = {count, named.weight, named.id, *named.ignore, *named.attributes}
     free = [name for name in sheet.columns if name not in spoken_for]
     if not free:
         raise TreevizError(f"{sheet.name} has no column left to be the target.")

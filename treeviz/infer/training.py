@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from treeviz.base.errors import listed, quoted
 from treeviz.base.notes import note
 from treeviz.infer import roles
@@ -41,20 +39,21 @@ def training_table(sheet: Sheet, options: ReadOptions, like: Precedent | None = 
     markers += [text for text in like.markers if text.casefold() not in MARKERS]
     cells = Cells(sheet, named, decimal, markers)
 
-    weight = roles.likely_weight(cells, options)
-    target = find_target(cells, weight)
+    count = roles.likely_count(cells, options)
+    weight = None if named.weight == count else named.weight
+    target = find_target(cells, count)
     cells = cells.take(rows_with_a_target(sheet, cells.reading(target).column))
-    id_column = roles.find_id(cells.sheet, named, options, {target, weight})
-    names = _candidate_names(sheet, named, {target, weight, id_column})
-    if weight and not named.weight:
-        roles.confirm_weight(cells, weight, id_column, names)
+    id_column = roles.find_id(cells.sheet, named, options, {target, weight, count})
+    names = _candidate_names(sheet, named, {target, weight, count, id_column})
+    if count not in (None, named.count, named.weight):
+        roles.confirm_count(cells, str(count), id_column, names)
 
     cells = _with_found_markers(cells, [*names, target], like)
     cells = cells.take(rows_with_a_target(cells.sheet, cells.column(target)))
-    cells = cells.take(roles.rows_with_weight(cells.sheet, weight))
+    cells = cells.take(roles.rows_with_weight(cells.sheet, weight, count))
     sheet = cells.sheet
-    weights = roles.row_weights(sheet, weight)
-    cells = replace(cells, repeats=np.maximum(weights, 1) if weight else None)
+    weights, counts = roles.row_weights(sheet, weight, count)
+    cells = replace(cells, repeats=counts)
 
     answers = read_target(cells, target, options, names)
     found = read_attributes(cells, names, id_column, options, like.scales)
@@ -68,10 +67,12 @@ def training_table(sheet: Sheet, options: ReadOptions, like: Precedent | None = 
         fold_case=not options["keep_case"],
         decimal=decimal or "either",
         target_scale=answers.scale,
+        count_column=count,
     )
-    samples = Samples(roles.sample_ids(sheet, id_column), answers.codes, weights, answers.numbers)
+    ids = roles.sample_ids(sheet, id_column)
+    samples = Samples(ids, answers.codes, weights, answers.numbers, counts)
     _note_roles(sheet, schema, named)
-    used = {*names, target, weight, id_column}
+    used = {*names, target, weight, count, id_column}
     ignored = tuple(name for name in sheet.columns if name not in used)
     table = Table.of(schema, samples, found.columns, sheet)
     return replace(table, ignored=ignored, set_aside=found.set_aside)
@@ -119,7 +120,7 @@ def _note_roles(sheet: Sheet, schema: Schema, named: Named) -> None:
         for role, name, given, flags in (
             ("target", schema.target, named.target, "--target"),
             ("IDs from", schema.id_column, named.id, "--id, --no-id"),
-            ("weights from", schema.weight_column, named.weight, "--no-weight"),
+            ("counts from", schema.count_column, named.count or named.weight, "--no-weight"),
         )
         if name and not given
     ]

@@ -33,7 +33,12 @@ _GROUPS = (
     OutputOptions,
     StepOptions,
 )
-_OPPOSITES = (("id", "no_id"), ("weight", "no_weight"), ("fold_case", "keep_case"))
+_OPPOSITES = (
+    ("id", "no_id"),
+    ("weight", "no_weight"),
+    ("count", "no_weight"),
+    ("fold_case", "keep_case"),
+)
 Options = TypeVar("Options", bound=Mapping[str, object])
 
 

@@ -56,6 +56,8 @@ class Schema:
     """What the target's numbers stand for, where it has no classes."""
     truths_are_numbers: bool = False
     """Whether true and false count as 1 and 0, as they do for scikit-learn."""
+    count_column: str | None = None
+    """The column that says how many samples each row stands for."""
 
     @property
     def decimal_mark(self) -> DecimalMark | None:

@@ -21,8 +21,11 @@ class Samples:
     classes: Ints
     """All 0 where the target is a number, but for MISSING in a new row that has none."""
     weights: Floats
+    """How much each row matters: its count times its weight."""
     targets: Floats | None = None
     """Each sample's number, where the target is one."""
+    counts: Floats | None = None
+    """How many samples alike each row stands for, where that is not always one."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -34,7 +37,8 @@ class Samples:
 
     def take(self, rows: Ints) -> "Samples":
         targets = None if self.targets is None else self.targets[rows]
-        return Samples(self.ids[rows], self.classes[rows], self.weights[rows], targets)
+        counts = None if self.counts is None else self.counts[rows]
+        return Samples(self.ids[rows], self.classes[rows], self.weights[rows], targets, counts)
 
     def ids_of(self, rows: Ints) -> list[str]:
         return list(map(str, self.ids[rows].tolist()))

@@ -63,7 +63,7 @@ def to_json(tree: Tree) -> bytes:
         "version": VERSION,
         "schema": asdict(tree.schema),
         "options": asdict(tree.growth),
-        "samples": _arrays(samples, unused) | {"ids": ids},
+        "samples": _arrays(samples, {*unused, "counts"}) | {"ids": ids},
         "nodes": _arrays(tree.stored, unused) | {"reason": reasons},
         "splits": _arrays(tree.splits, {*unused, "attribute"}),
         "scores": _arrays(tree.scores, unused),

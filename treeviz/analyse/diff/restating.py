@@ -44,6 +44,7 @@ def _spelt_as(tree: Tree, other: Schema) -> Tree:
         target=spelt(schema.target),
         attributes=tuple(replace(each, name=spelt(each.name)) for each in schema.attributes),
         weight_column=schema.weight_column and spelt(schema.weight_column),
+        count_column=schema.count_column and spelt(schema.count_column),
     )
     growth = replace(
         growth,
@@ -56,7 +57,11 @@ def _spelt_as(tree: Tree, other: Schema) -> Tree:
 
 
 def _column_names(schema: Schema) -> list[str]:
-    return [*schema.names, schema.target, *filter(None, [schema.weight_column])]
+    return [
+        *schema.names,
+        schema.target,
+        *filter(None, [schema.weight_column, schema.count_column]),
+    ]
 
 
 def _with_percentages(tree: Tree, other: Tree, name: str) -> Tree:

@@ -66,6 +66,7 @@ def _options(old: Tree, new: Tree) -> Iterator[Difference]:
 
 def _settings(tree: Tree) -> dict[str, object]:
     settings = asdict(tree.growth) | {"weight": tree.schema.weight_column}
+    settings["count"] = tree.schema.count_column
     del settings["incomplete"]
     return {"algorithm": tree.growth.algorithm} | settings
 
