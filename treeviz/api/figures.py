@@ -21,7 +21,7 @@ from treeviz.base.files import (
 )
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_figure import TreeSubject
-from treeviz.options.commands import FigureOptions, RenderOptions
+from treeviz.options.commands import BytesOptions, FigureOptions, RenderOptions
 from treeviz.options.drawing import DrawOptions, WordOptions
 from treeviz.options.resolving import changed, declared, resolve
 from treeviz.output.formats import FIGURE_FORMATS, Output, TextOutput, figure_outputs, format_of
@@ -61,10 +61,10 @@ def render(
 
 
 @with_keywords
-def draw(source: Drawable, format: str = "svg", **options: Unpack[FigureOptions]) -> bytes:
+def draw(source: Drawable, format: str = "svg", **options: Unpack[BytesOptions]) -> bytes:
     """The figure that `render` would write, as bytes."""
     name = format_of(STANDARD_STREAM, format, _FORMATS)
-    return figure_outputs_of(source, [name], resolve(FigureOptions, options))[name].content()
+    return figure_outputs_of(source, [name], resolve(BytesOptions, options))[name].content()
 
 
 class Display:

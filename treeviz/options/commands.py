@@ -9,6 +9,7 @@ from treeviz.options.drawing import DrawOptions, PictureOptions, ViewOptions, Wo
 from treeviz.options.learning import LearnOptions
 from treeviz.options.option import Option
 from treeviz.options.reading import ReadOptions
+from treeviz.options.sql import SqlOptions
 
 
 class BuildOptions(ReadOptions, LearnOptions, total=False):
@@ -16,6 +17,10 @@ class BuildOptions(ReadOptions, LearnOptions, total=False):
 
 
 class FigureOptions(BuildOptions, DrawOptions, total=False):
+    pass
+
+
+class BytesOptions(FigureOptions, SqlOptions, total=False):
     pass
 
 
@@ -47,7 +52,7 @@ class EvaluateOptions(BuildOptions, WordOptions, PictureOptions, FormatOptions, 
     pass
 
 
-class RulesOptions(BuildOptions, WordOptions, FormatOptions, total=False):
+class RulesOptions(BuildOptions, WordOptions, SqlOptions, FormatOptions, total=False):
     pass
 
 
@@ -69,5 +74,5 @@ class StepOptions(TypedDict, total=False):
     ]
 
 
-class RenderOptions(FigureOptions, OutputOptions, StepOptions, total=False):
+class RenderOptions(FigureOptions, SqlOptions, OutputOptions, StepOptions, total=False):
     pass

@@ -19,6 +19,7 @@ from treeviz.options.drawing import DrawOptions, PictureOptions, ViewOptions, Wo
 from treeviz.options.learning import LearnOptions
 from treeviz.options.option import Option
 from treeviz.options.reading import FileOptions, ReadOptions
+from treeviz.options.sql import SqlOptions
 
 _GROUPS = (
     FileOptions,
@@ -32,6 +33,7 @@ _GROUPS = (
     FormatOptions,
     OutputOptions,
     StepOptions,
+    SqlOptions,
 )
 _OPPOSITES = (
     ("id", "no_id"),
