@@ -221,6 +221,9 @@ def test_times_of_day_and_date_cells():
         (Scale(unit=" kg"), 70.0, "70 kg"),
         (Scale(dates="days"), 31.5, "1970-02-01"),
         (Scale(dates="times"), 1.75, "1970-01-02 18:00"),
+        (Scale(dates="clock"), 9.5 * 3600, "09:30"),
+        (Scale(dates="duration"), 26 * 3600 + 10, "26:00:10"),
+        (Scale(dates="duration"), -61.25, "-0:01:01.25"),
     ],
 )
 def test_any_value_can_be_worded(scale, value, text):

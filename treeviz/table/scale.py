@@ -20,8 +20,12 @@ class Scale:
     """A currency sign that stands before each number."""
     unit: str = ""
     """What stands after each number, such as "%", "K" or " kg"."""
-    dates: Literal["days", "times"] | None = None
-    """Whether the numbers are dates, without or with a time of day."""
+    dates: Literal["days", "times", "clock", "duration"] | None = None
+    """The kind of time that the numbers stand for, if any.
+
+    Dates without and with a time of day ("days", "times") are held in days since 1970. A time of
+    day alone ("clock") is held in seconds since midnight, and a "duration" in seconds.
+    """
     percent: Literal["share", "points"] | None = None
     """Whether 10% is 0.1 or 10. With None, it is 0.1 in a workbook's cell and 10 elsewhere."""
     date_order: DateOrder | None = None
@@ -29,12 +33,18 @@ class Scale:
     small_percentages: bool = field(default=False, compare=False)
     """Whether most are like 0.4%, so that a bare 0.4 could be that or 40%."""
 
+    @property
+    def is_in_seconds(self) -> bool:
+        return self.dates in ("clock", "duration")
+
     def text(self, value: float) -> str:
         """A value as the table would write it."""
         if self.dates == "days":
             return _moment(math.floor(value) * _SECONDS_IN_A_DAY).date().isoformat()
-        if self.dates:
+        if self.dates == "times":
             return _time_text(value, step=1)
+        if self.dates:
+            return self._clock_text(value)
         return self._with_unit(shortest(self._as_written(value)))
 
     def threshold_text(self, threshold: float, margin: float) -> str:
@@ -42,9 +52,21 @@ class Scale:
         if self.dates == "times":
             seconds = margin * _SECONDS_IN_A_DAY
             return _time_text(threshold, next((step for step in (60, 1) if step < seconds), 1e-6))
-        if self.dates:
+        if self.dates == "days":
             return self.text(threshold)
+        if self.dates:
+            step = next((step for step in (60, 1, 0.1, 0.01, 0.001) if step < margin), 1e-6)
+            return self._clock_text(round(threshold / step) * step)
         return self._with_unit(threshold_text(*map(self._as_written, (threshold, margin))))
+
+    def _clock_text(self, seconds: float) -> str:
+        """A time of day is written as 09:30, and a duration as 9:30. Seconds of 0 are left off."""
+        minutes, microseconds = divmod(round(abs(seconds) * 1e6), 60_000_000)
+        hours, minutes = divmod(minutes, 60)
+        text = f"{hours:0{2 if self.dates == 'clock' else 1}}:{minutes:02}"
+        if microseconds:
+            text += f":{microseconds / 1e6:09.6f}".rstrip("0").rstrip(".")
+        return f"-{text}" if seconds < 0 else text
 
     def _as_written(self, value: float) -> float:
         return shifted(value, 2) if self.unit.strip() == "%" else value

@@ -29,6 +29,8 @@ class Attribute:
     """The punctuation in its numbers, such as "," for 1,200. None where that is not known."""
     lowest: float | None = field(default=None, compare=False)
     """Where a model took its logarithm or root: below this, thresholds do not follow the model."""
+    blank: str | None = None
+    """In a column that is ticked or left blank, the value that a blank cell stands for."""
 
     def value_text(self, value: float) -> str:
         """A numeric attribute's value as people read it: 10%, 97.5K or 2025-04-14."""
