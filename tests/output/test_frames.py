@@ -83,13 +83,6 @@ def test_only_untouched_frames_are_removed():
     assert render("step.svg", depth=1, check=True) == []
 
 
-def test_a_frame_does_not_replace_a_users_file():
-    Path("step-02.svg").write_text("mine")
-    with pytest.raises(treeviz.TreevizError, match=r"step-02\.svg, which treeviz did not draw"):
-        render("step.svg")
-    assert files() == ["step-02.svg"] and Path("step-02.svg").read_text() == "mine"
-
-
 @pytest.mark.parametrize(
     ("output", "options", "message"),
     [

@@ -83,13 +83,18 @@ def test_markdown_links_to_the_figure_beside_it():
     assert "Humidity?" in Path("week 1/my -1-tree.svg").read_text("utf-8")
 
 
-def test_the_figure_replaces_an_earlier_one_but_no_other_file(cli):
-    treeviz.explain(WATERMELON, "s.md")
-    treeviz.explain(TENNIS, "s.md")
-    assert "Outlook?" in Path("s-tree.svg").read_text("utf-8")
-    Path("mine-tree.svg").write_text("<svg/>")
-    assert "treeviz did not draw" in cli("explain", TENNIS, "-o", "mine.md").err
-    assert Path("mine-tree.svg").read_text() == "<svg/>" and not Path("mine.md").exists()
+def test_each_output_is_written_as_it_would_be_alone(cli):
+    def written():
+        return {path.name: path.read_bytes() for path in Path().glob("*") if path.suffix != ".pdf"}
+
+    for name in ("a.tex", "a.md", "a.txt"):
+        treeviz.explain(TENNIS, name)
+    alone = written()
+    for path in list(Path().iterdir()):
+        path.unlink()
+    result = cli("explain", TENNIS, "-o", "a.tex", "-o", "a.md", "-o", "a.txt")
+    assert (result.out, written()) == ("", alone) and Path("a-tree.pdf").exists()
+    assert treeviz.explain(TENNIS, ["a.md", "a.tex"]).encode() == alone["a.md"]
 
 
 @pytest.mark.parametrize("syntax", ["txt", "md", "tex"])

@@ -1,7 +1,7 @@
 """Drawing a tree or a diff."""
 
 from base64 import b64encode
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Unpack, cast
@@ -26,6 +26,7 @@ from treeviz.options.drawing import DrawOptions, WordOptions
 from treeviz.options.resolving import changed, declared, resolve
 from treeviz.output.formats import FIGURE_FORMATS, Output, TextOutput, figure_outputs, format_of
 from treeviz.output.graph.picture import Picture
+from treeviz.output.side_files import is_untouched_side_file, protect_users_files
 from treeviz.tree.tree import Tree
 
 if TYPE_CHECKING:
@@ -106,32 +107,35 @@ def as_paths(output: FilePath | Sequence[FilePath] | None) -> list[FilePath]:
     )
 
 
-def deliver(outputs: Mapping[FilePath, Output], only_check: bool) -> list[Path]:
+def deliver(
+    outputs: Mapping[FilePath, Output], only_check: bool = False, earlier: Iterable[Path] = ()
+) -> list[Path]:
+    """Write the outputs and return their paths, or only return those that are stale.
+
+    `earlier` is where an earlier run may have left side files, which would now mislead.
+    """
+    unneeded = (path for path in dict.fromkeys(earlier) if path not in outputs)
+    leftovers = list(filter(is_untouched_side_file, unneeded))
     if not only_check:
-        write_files({path: output.content() for path, output in outputs.items()})
+        protect_users_files(outputs)
+        write_files({path: output.content() for path, output in outputs.items()}, leftovers)
         return [Path(path) for path in outputs]
     if any(map(is_stream, outputs)):
         raise TreevizError("--check compares files, so -o must name one.")
-    return [Path(path) for path, output in outputs.items() if not _is_current(Path(path), output)]
+    stale = [Path(path) for path, output in outputs.items() if not _is_current(Path(path), output)]
+    return stale + leftovers
 
 
 def _render_steps(
     source: Drawable, formats: Mapping[FilePath, str], options: RenderOptions
 ) -> list[Path]:
-    """Frames left from a longer run would follow the last one, so they are stale, and removed."""
     from treeviz.output import frames
 
     frames.check_formats(formats)
     subject = _subject(source, options)
     progress.report("Drawing")
     outputs = frames.frame_outputs(subject, formats)
-    leftovers = list(frames.leftovers(formats, outputs))
-    if options["check"]:
-        return deliver(outputs, only_check=True) + leftovers
-    frames.protect_others(outputs)
-    written = deliver(outputs, only_check=False)
-    frames.remove(leftovers)
-    return written
+    return deliver(outputs, options["check"], frames.frame_paths(formats))
 
 
 def _is_current(path: Path, output: Output) -> bool:

@@ -2,32 +2,27 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, Self, Unpack
 
+from treeviz.api.figures import as_paths, deliver
 from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, tree_of
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
-from treeviz.base.files import (
-    STANDARD_STREAM,
-    FilePath,
-    expanded,
-    is_stream,
-    protect_inputs,
-    write_files,
-)
-from treeviz.base.notes import note
+from treeviz.base.files import STANDARD_STREAM, FilePath, expanded, is_stream, protect_inputs
+from treeviz.base.notes import note, warn
 from treeviz.options.commands import ExplainOptions
 from treeviz.options.drawing import ViewOptions
 from treeviz.options.resolving import only, resolve
 from treeviz.output.documents import WRITERS
-from treeviz.output.formats import format_of
+from treeviz.output.formats import TextOutput, format_of
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
-from treeviz.output.graph.stamp import is_stamped
 from treeviz.output.plain import document_text
+from treeviz.output.side_files import SideFile
 from treeviz.report.document import Block
 from treeviz.report.ending import ending, on_paper, on_screen
 from treeviz.report.exercise import exercise
@@ -64,19 +59,24 @@ class Explanation(str):
 
 @with_keywords
 def explain(
-    data: Source, output: FilePath | None = None, **options: Unpack[ExplainOptions]
+    data: Source,
+    output: FilePath | Sequence[FilePath] | None = None,
+    **options: Unpack[ExplainOptions],
 ) -> Explanation:
-    """The worked solution as text, Markdown or LaTeX, also written to `output` if that is given.
+    """The worked solution as text, Markdown or LaTeX, also written to each `output`.
 
-    Beside a Markdown or LaTeX file goes the figure that it ends with.
+    Beside a Markdown or LaTeX file goes the figure that it ends with. The text that is returned is
+    that of the first output.
     """
-    options = resolve(ExplainOptions, options)
-    name = format_of(output or STANDARD_STREAM, options["format"], WRITERS)
-    protect_inputs([data, options["validation"]], [output or STANDARD_STREAM])
+    options, paths = resolve(ExplainOptions, options), as_paths(output)
+    formats = {
+        path: format_of(path, options["format"], WRITERS) for path in paths or [STANDARD_STREAM]
+    }
+    protect_inputs([data, options["validation"]], paths)
     tree = tree_of(data, options)
     if tree.table is None:
         raise TreevizError(
-            "explain needs the table, whose cells a saved tree does not keep. "
+            "explain needs the table: a saved tree does not keep its samples' attributes. "
             "Give it the table, or see the saved tree's steps with build --trace."
         )
     progress.report("Explaining")
@@ -84,39 +84,42 @@ def explain(
     view = only(ViewOptions, options)
     has_tree = not options["blank"] and not is_one_node(options)
 
+    @cache
     def blocks(picture: str | None) -> list[Block]:
         return [*body, *ending(tree, view, picture)] if has_tree else body
 
     def for_a_notebook() -> str:
-        png = b64encode(_picture(tree, view, "png")).decode() if has_tree else ""
+        png = b64encode(_picture(tree, view, "png").content()).decode() if has_tree else ""
         return WRITERS["md"](blocks(f"data:image/png;base64,{png}"))
 
-    pictures: dict[FilePath, bytes] = {}
-    if has_tree and name in _PICTURE_FORMATS and output is not None and not is_stream(output):
-        path = _picture_path(Path(output), _PICTURE_FORMATS[name])
-        pictures[path] = _picture(tree, view, _PICTURE_FORMATS[name])
-    document = blocks(next((Path(path).name for path in pictures), None))
-    text = WRITERS[name](document)
-    if output is not None:
-        write_files({output: text.encode(), **pictures})
-    for picture in pictures:
-        note(f"its figure is {picture}; keep the two files together")
-    return Explanation(text, for_a_notebook, document if name == "txt" else None)
+    figure_paths = {
+        path: _figure_path(Path(path), _PICTURE_FORMATS[name])
+        for path, name in formats.items()
+        if name in _PICTURE_FORMATS and not is_stream(path)
+    }
+    texts: dict[FilePath, TextOutput] = {}
+    figures: dict[FilePath, SideFile] = {}
+    for path, name in formats.items():
+        if figure := figure_paths.get(path) if has_tree else None:
+            figures[figure] = SideFile(_picture(tree, view, _PICTURE_FORMATS[name]), figure.name)
+        texts[path] = TextOutput(WRITERS[name](blocks(figure.name if figure else None)))
+    if paths:
+        deliver({**texts, **figures}, earlier=figure_paths.values())
+    for figure in figure_paths.values():
+        if has_tree:
+            note(f"its figure is {figure}; keep the two files together")
+        elif options["blank"] and expanded(figure).exists():
+            warn(f"{figure} may show the answer; it is kept, because it is not as explain wrote it")
+    first, name = next(iter(formats.items()))
+    return Explanation(texts[first].text, for_a_notebook, blocks(None) if name == "txt" else None)
 
 
-def _picture(tree: Tree, view: ViewOptions, file_format: str) -> bytes:
+def _picture(tree: Tree, view: ViewOptions, file_format: str) -> Picture:
     scene = (on_paper if file_format == "pdf" else on_screen)(tree, view)
-    return Picture(to_dot(scene), file_format, tree.schema.target, _SCREEN_DPI).content()
+    return Picture(to_dot(scene), file_format, tree.schema.target, _SCREEN_DPI)
 
 
-def _picture_path(document: Path, file_format: str) -> Path:
-    """The user did not name this file, so only an earlier figure may be replaced."""
+def _figure_path(document: Path, file_format: str) -> Path:
     # TeX cannot read a file with some signs in its name.
     stem = re.sub(r"[^\w .+-]|(?<= ) ", "-", document.stem)
-    path = document.with_name(f"{stem}-tree.{file_format}")
-    if expanded(path).exists() and not is_stamped(expanded(path)):
-        raise TreevizError(
-            f"the figure would replace {path}, which treeviz did not draw. "
-            "Move that file, or choose another name for the output."
-        )
-    return path
+    return document.with_name(f"{stem}-tree.{file_format}")

@@ -123,7 +123,7 @@ def protect_inputs(inputs: Iterable[object], outputs: Iterable[FilePath]) -> Non
                     raise TreevizError(f"{output} is an input. Choose another name for the output.")
 
 
-def write_files(contents: Mapping[FilePath, bytes]) -> None:
+def write_files(contents: Mapping[FilePath, bytes], to_remove: Iterable[FilePath] = ()) -> None:
     """Write each file beside its place, and move them in only when all are written."""
     streams = [path for path in contents if is_stream(path)]
     finals = {path: _real(path) for path in contents if path not in streams}
@@ -136,15 +136,22 @@ def write_files(contents: Mapping[FilePath, bytes]) -> None:
             _write_stream(path, contents[path])
         # Windows refuses to replace a file that is being read, and by then others may be in.
         with ExitStack() as undo:
+
+            def set_aside(file: Path) -> None:
+                former = leftovers.enter_context(_beside(file))
+                file.replace(former)
+                undo.callback(former.replace, file)
+
+            for path in to_remove:
+                with _writing(path, "remove"):
+                    set_aside(expanded(path))
             for path, draft in drafts.items():
                 final = finals[path]
                 with _writing(path):
                     if not final.exists():
                         undo.callback(final.unlink, missing_ok=True)
                     elif len(drafts) > 1:
-                        former = leftovers.enter_context(_beside(final))
-                        final.replace(former)
-                        undo.callback(former.replace, final)
+                        set_aside(final)
                     draft.replace(final)
             undo.pop_all()
 
@@ -165,17 +172,17 @@ def _beside(final: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _writing(path: FilePath) -> Iterator[None]:
+def _writing(path: FilePath, verb: str = "write") -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
-        raise TreevizError(f"cannot write {path}: its folder does not exist.") from None
+        raise TreevizError(f"cannot {verb} {path}: its folder does not exist.") from None
     except PermissionError:
         raise TreevizError(
-            f"cannot write {path}: it is read-only, or open in another program."
+            f"cannot {verb} {path}: it is read-only, or open in another program."
         ) from None
     except OSError as error:
-        raise TreevizError(f"cannot write {path}: {error.strerror}.") from None
+        raise TreevizError(f"cannot {verb} {path}: {error.strerror}.") from None
 
 
 def _write_stream(path: FilePath, content: bytes) -> None:

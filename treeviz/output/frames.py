@@ -1,9 +1,7 @@
 """Frames as files: the pages of one PDF, or a numbered picture each."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,23 +13,7 @@ from treeviz.figure.subject import Subject
 from treeviz.output.formats import Output, folding_advice
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Pages, Picture
-from treeviz.output.graph.stamp import has_stamp, stamped, unstamped
-
-
-@dataclass(frozen=True)
-class Frame:
-    """A second stamp, made from its name alone, tells a later run that this is a frame of ours."""
-
-    picture: Picture
-    name: str
-
-    def content(self) -> bytes:
-        return stamped(self.picture.content(), self.picture.format, self.name)
-
-    def is_current(self, existing: bytes) -> bool:
-        file_format = self.picture.format
-        is_frame = has_stamp(existing, file_format, self.name)
-        return is_frame and self.picture.is_current(unstamped(existing, file_format))
+from treeviz.output.side_files import SideFile
 
 
 def check_formats(formats: Mapping[FilePath, str]) -> None:
@@ -67,42 +49,14 @@ def frame_outputs(subject: Subject[Any], formats: Mapping[FilePath, str]) -> dic
             continue
         for number, drawing in enumerate(drawings, start=1):
             file = Path(path).with_stem(f"{Path(path).stem}-{number:0{digits}}")
-            outputs[file] = Frame(Picture(drawing, name, title, options["dpi"]), file.name)
+            outputs[file] = SideFile(Picture(drawing, name, title, options["dpi"]), file.name)
     return outputs
 
 
-def protect_others(outputs: Mapping[FilePath, Output]) -> None:
-    """The user named step.png, and may not have thought of a step-01.png of their own."""
-    for path, output in outputs.items():
-        with suppress(OSError):
-            if isinstance(output, Frame) and b"treeviz" not in expanded(path).read_bytes():
-                raise TreevizError(
-                    f"a frame would replace {path}, which treeviz did not draw. "
-                    "Move it, or choose another name for the output."
-                )
-
-
-def leftovers(formats: Mapping[FilePath, str], current: Collection[FilePath]) -> Iterator[Path]:
-    """The frames of a longer run under these names, unless they were edited or renamed since."""
-    for path, name in formats.items():
-        path = Path(path)
+def frame_paths(formats: Mapping[FilePath, str]) -> Iterator[Path]:
+    """Every existing file that is named like a frame of these outputs."""
+    for path in (Path(path) for path, name in formats.items() if name != "pdf"):
         pattern = re.compile(rf"{re.escape(path.stem)}-\d{{2,}}{re.escape(path.suffix)}")
-        for near in [] if name == "pdf" else sorted(expanded(path).parent.glob("*")):
-            file = path.with_name(near.name)
-            if pattern.fullmatch(near.name) and file not in current and _is_frame(near, name):
-                yield file
-
-
-def remove(paths: Iterable[Path]) -> None:
-    for path in paths:
-        try:
-            expanded(path).unlink(missing_ok=True)
-        except OSError as error:
-            raise TreevizError(f"cannot remove the old frame {path}: {error.strerror}.") from None
-
-
-def _is_frame(path: Path, file_format: str) -> bool:
-    try:
-        return path.is_file() and has_stamp(path.read_bytes(), file_format, path.name)
-    except OSError:
-        return False
+        for near in sorted(expanded(path).parent.glob("*")):
+            if pattern.fullmatch(near.name):
+                yield path.with_name(near.name)

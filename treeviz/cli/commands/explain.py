@@ -14,7 +14,8 @@ from treeviz.options.commands import ExplainOptions
 def explain(
     data: Data,
     output: Annotated[
-        str | None, output_flag("An .md, .tex or .txt file. Standard output by default.")
+        list[str] | None,
+        output_flag("An .md, .tex or .txt file; may be repeated. Standard output by default."),
     ] = None,
     quiet: Quiet = False,
     **options: Unpack[ExplainOptions],
@@ -22,5 +23,5 @@ def explain(
     """Write the worked solution, for the whole tree or one --node."""
     with working(quiet):
         text = treeviz.explain(data, output, **options)
-    if output is None:
+    if not output:
         write(text.on_a_terminal(uses_colour(), line_width()))

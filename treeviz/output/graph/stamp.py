@@ -5,8 +5,6 @@ stamp, which fits only if the recipe is the same and the file has not been edite
 """
 
 import hashlib
-import re
-from pathlib import Path
 
 from treeviz.output.graph.png import END_SIZE, chunk
 
@@ -49,11 +47,3 @@ def _stamp(digest: str, file_format: str) -> bytes:
         return chunk(b"tEXt", f"treeviz\0{digest}".encode())
     comment = f"<!-- treeviz {digest} -->" if file_format == "svg" else f"% treeviz {digest}"
     return f"{comment}\n".encode()
-
-
-def is_stamped(path: Path) -> bool:
-    """Whether treeviz drew this SVG or PDF, from any recipe."""
-    try:
-        return re.search(rb"treeviz [0-9a-f]{%d}" % _DIGEST_LENGTH, path.read_bytes()) is not None
-    except OSError:
-        return False
