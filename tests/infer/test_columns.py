@@ -70,7 +70,10 @@ def test_names_are_set_aside_and_never_shown(build, notes):
     [
         ("who", ["Ann", "Bob", "Cy", "Di", "Ed", "Fay", "Ann", "Gus"]),
         ("who", [one + other for one in ("Ash", "Elm", "Oak") for other in "bcdefghijk"] * 2),
-        *((header, ["Ann", "Bob", "Ann"]) for header in ("name", "Surname", "姓名")),
+        *(
+            (header, ["Al", "Bo", "Cy", "Di", "Ed", "Fay"] * 3)
+            for header in ("name", "Surname", "姓名")
+        ),
     ],
 )
 def test_names_that_repeat_are_set_aside_too(build, header, cells):
@@ -162,7 +165,6 @@ def test_codes_that_differ_in_case_are_asked_about(build, codes):
 @pytest.mark.parametrize(
     ("options", "columns", "message"),
     [
-        ({}, {"id": [1, 2, 2]}, 'repeats "2"'),
         ({"weight": "w"}, {"w": [1, -2]}, "negative in row 2"),
         ({"target": "纹里"}, {"纹理": list("pq")}, 'Did you mean "纹理"'),
         ({"prefer": "b"}, {"a": list("pq")}, "no attribute"),
@@ -221,12 +223,68 @@ def test_serial_numbers_may_stand_inside_a_word(grow, serial):
 
 def test_a_word_among_five_measurements_asks(asks):
     text = "age,a,y|20,p,u|30,q,v|unknown,p,u|40,q,v|50,p,v|33,q,u"
-    asks(text, "--missing unknown", "--categorical age")
+    asks(text, "--missing unknown", "--ignore age")
 
 
 @pytest.mark.parametrize(
-    ("third", "flags"), [("Cy", "--categorical, --id"), ("Bo", "--categorical")]
+    ("last", "flags"), [("Gus", "--categorical, --id"), ("Bo", "--categorical")]
 )
-def test_names_are_offered_as_ids_only_if_they_differ(grow, notes, third, flags):
-    grow(f"name,a,y|Al,p,u|Bo,q,v|{third},p,v")
+def test_names_are_offered_as_ids_only_if_they_differ(grow, notes, last, flags):
+    grow(f"name,a,y|Al,p,u|Bo,q,v|Cy,p,u|Di,q,v|Ed,p,u|Fay,q,v|{last},p,v")
     assert f"names of the rows ({flags})" in notes.text
+
+
+def test_a_long_tail_of_rare_values_leaves_a_category_an_attribute(build):
+    rare = [one + other for one in "pqr" for other in "bcdefghijk"]
+    species = ["oak"] * 20 + ["elm"] * 20 + rare
+    tree = build({"target": "y"}, species=species, y=["u"] * 20 + ["v"] * 50)
+    assert tree.root.split == "species"
+    assert tree.root.gains["species"] == pytest.approx(tree.root.entropy)
+    assert build(ticket=["oak"] * 10 + ["elm"] * 10 + rare).schema.names == ["a"]
+
+
+def test_few_values_headed_name_are_an_attribute_unless_each_row_has_its_own(build):
+    assert build(name=["oak", "elm"] * 10).root.split == "name"
+    assert build(name=["Ann", "Bob", "Cy", "Di"]).schema.names == ["a"]
+
+
+SLIPS = [*range(1, 12), 11, *range(13, 21)]
+
+
+@pytest.mark.parametrize(
+    ("options", "name", "cells", "fault"),
+    [
+        ({}, "id", SLIPS, 'repeats "11"'),
+        ({}, "n", SLIPS, 'repeats "11"'),
+        ({}, "patient_id", [7, 7, 8, 8, 9, 9], 'repeats "7", "8", "9"'),
+        ({}, "id", ["A7", "", "A9"], "is blank in row 2"),
+        ({"id": "code"}, "code", list("ppqq"), 'repeats "p", "q"'),
+    ],
+)
+def test_ids_that_repeat_are_no_error_and_no_attribute(build, notes, options, name, cells, fault):
+    tree = build(options, **{name: cells})
+    assert (tree.schema.names, tree.schema.id_column) == (["a"], None)
+    assert tree.root.ids == [str(row + 1) for row in range(len(cells))]
+    assert f"{fault}, so rows are numbered" in notes.text
+
+
+def test_ids_that_repeat_are_an_attribute_only_on_request(build):
+    assert build({"no_id": True}, id=SLIPS).schema.names == ["a"]
+    assert build(a=list("pq" * 10), id=SLIPS, order_id=SLIPS).schema.names == ["a"]
+    assert build({"categorical": "shop_id"}, shop_id=[7, 8] * 3).root.split == "shop_id"
+    assert build(a=list("ppqqpp"), shop_id=[7, 8] * 3).root.split == "shop_id"
+
+
+@pytest.mark.parametrize("tick", ["x", "✓", 1, 2.5, True])
+def test_a_blank_is_the_second_value_of_a_ticked_column(build, notes, tick):
+    tree = build(a=list("ppqq"), tea=[tick, None] * 2)
+    assert (tree.root.split, tree.root.gains["tea"]) == ("tea", 1)
+    assert values_of(tree, "tea") == (str(tick), "(blank)")
+    assert tree.schema.attributes[1].blank == "(blank)" and "missing" not in notes.text
+
+
+def test_a_question_mark_is_missing_in_a_ticked_column_too(build, notes):
+    assert values_of(build(tea=["x", "", "?", ""]), "tea") == ("x", "(blank)")
+    assert " 1 missing cell" in notes.text
+    assert values_of(build(tea=["x", "?"]), "tea") == ("x",)
+    assert values_of(build(tea=["x", "", "o"]), "tea") == ("x", "o")

@@ -170,7 +170,7 @@ def test_a_row_may_leave_off_a_unit_but_not_a_multiplier(grow, predict):
 
 @pytest.mark.parametrize("odd", ["1.2M", "900"])
 def test_another_unit_among_them_asks(asks, odd):
-    asks(TAX.replace("220K", odd), f"--missing {odd}", "--categorical TaxableIncome")
+    asks(TAX.replace("220K", odd), f"--missing {odd}", "--ignore TaxableIncome")
 
 
 def test_dates_are_ordered(grow, predict):
@@ -203,7 +203,9 @@ def test_dates_may_name_their_month(grow, form):
 
 def test_dates_that_may_begin_with_the_day_or_the_month_ask(asks):
     text = "Sown,a,y|01/02/2025,p,u|03/01/2025,q,v|01/02/2025,p,v"
-    asks(text, "--ignore Sown", "--categorical Sown")
+    asks(text, "--categorical Sown")
+    daily = "".join(f"|{day}/1/25,{'pq'[day % 2]},{'uv'[day > 4]}" for day in range(1, 9))
+    assert "--categorical" not in asks(f"Sown,a,y{daily}|unknown,p,u", "--ignore Sown")
 
 
 def test_times_of_day_and_date_cells():
@@ -238,3 +240,8 @@ def test_a_bare_number_against_small_percentages_asks(table):
         with pytest.raises(TreevizError, match=r'"0\.2" .* not a number in "%"'):
             treeviz.predict("tree.json", rows)
     assert treeviz.predict("tree.json", bare.assign(rate="0.2%"))["prediction"][0] == "low"
+
+
+def test_bare_numbers_against_percentages_are_all_shares_or_all_points(grow, predict):
+    with pytest.raises(TreevizError, match=r'"35" .* not a number in "%"'):
+        predict(grow(PERCENTS), "c,r|a,1|a,35")

@@ -40,12 +40,36 @@ def test_a_named_target_of_decimals_is_a_number(read, notes):
     assert "regression" in notes.text and "--categorical" in notes.text
 
 
+def test_a_named_target_of_many_whole_numbers_is_a_number(read, notes):
+    assert read(HOURS, target="Hours").samples.targets.var() == pytest.approx(86.883, abs=5e-4)
+    assert "regression" in notes.text and "--categorical Hours" in notes.text
+
+
+def test_a_guessed_target_of_numbers_asks(asks):
+    asks(HOURS, "--numeric Hours", "--categorical Hours", "--target Outlook")
+    assert "--categorical" not in asks(POINTS, "--numeric y")
+
+
 @pytest.mark.parametrize(
-    ("text", "options"), [(POINTS, {}), (HOURS, {}), (HOURS, {"target": "Hours"})]
+    ("header", "last"),
+    [
+        ("a,size", [1.5, 2.5, 3.1, 4.2, 5.9, 6.3]),
+        ("a,seller", ["Al", "Bo", "Cy", "Di", "Ed", "Fay"]),
+        ("a,extra", ["u", "v", "", "", "", ""]),
+        ("class,b", "uvuvuv"),
+        ("a,sold", ["x", "x", "x", "x", "", ""]),
+    ],
 )
-def test_other_numbers_ask(read, text, options):
-    with pytest.raises(TreevizError, match=r"--numeric.*--categorical"):
-        read(text, **options)
+def test_every_question_offers_the_first_column_after_the_ids(asks, header, last):
+    prices = [310, 455, 290, 720, 515, 380]
+    rows = (f"|{at + 1},{prices[at]},{'pq'[at % 2]},{cell}" for at, cell in enumerate(last))
+    asks(f"id,price,{header}{''.join(rows)}", "--target price")
+    assert treeviz.load("tree.json").schema.is_regression
+
+
+def test_a_target_that_is_ticked_or_blank_asks(read):
+    with pytest.raises(TreevizError, match='only "x" and blanks'):
+        read("a,y\np,x\nq,\np,x\n", target="y")
 
 
 def test_the_flags_say_which(read):

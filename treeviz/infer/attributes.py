@@ -11,15 +11,19 @@ import numpy as np
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import note, warn
 from treeviz.base.segments import Array
-from treeviz.infer import kinds, roles
+from treeviz.infer import kinds, roles, times
 from treeviz.infer.cells import Cells
-from treeviz.infer.dates import has_year_last
+from treeviz.infer.dates import has_doubtful_century, looks_like_a_date
 from treeviz.infer.named import flag
 from treeviz.infer.numbers import Reading, read_numbers
 from treeviz.infer.spellings import as_categories
 from treeviz.options.reading import ReadOptions
+from treeviz.read.column import Column
 from treeviz.table.scale import Scale
 from treeviz.table.schema import Attribute
+
+_BLANK = "(blank)"
+_CELLS_TO_TRY = 20
 
 
 class _Kind(Enum):
@@ -28,21 +32,26 @@ class _Kind(Enum):
     CODES = auto()
     MIXED = auto()
     TEXT = auto()
+    TICKED = auto()
     NAMES = auto()
     REPEATED_NAMES = auto()
-    """Which cannot be the IDs."""
+    IDS = auto()
+    FAULTY_IDS = auto()
+    """The ID column, where it repeats or has blanks. `find_id` has warned of it."""
     REMARKS = auto()
     EMPTY = auto()
 
 
-_SET_ASIDE = (_Kind.NAMES, _Kind.REPEATED_NAMES, _Kind.REMARKS)
+_SET_ASIDE = (_Kind.NAMES, _Kind.REPEATED_NAMES, _Kind.IDS, _Kind.FAULTY_IDS, _Kind.REMARKS)
 _NOTES = {
     _Kind.NUMBERS: (note, "read {} as numeric (--categorical)"),
-    _Kind.DATES: (note, "read {} as dates, in order (--categorical)"),
+    _Kind.DATES: (note, "read {} as dates or times, in order (--categorical)"),
+    _Kind.TICKED: (note, "read {} as ticked or not, so a blank is a value"),
     _Kind.CODES: (note, "read {} as categories, for having few whole numbers (--numeric)"),
     _Kind.MIXED: (note, "read {} as categories, for having words among numbers (--missing)"),
     _Kind.NAMES: (warn, "set aside {}, as names of the rows (--categorical, --id)"),
     _Kind.REPEATED_NAMES: (warn, "set aside {}, as names of the rows (--categorical)"),
+    _Kind.IDS: (warn, "set aside {}, as IDs"),
     _Kind.REMARKS: (warn, "set aside {}, as remarks (--categorical, --target)"),
     _Kind.EMPTY: (warn, "set aside {}, for having no values"),
 }
@@ -67,27 +76,31 @@ def read_attributes(
     attributes: list[Attribute] = []
     makers: list[Callable[[], Array]] = []
     guesses: dict[_Kind, list[str]] = defaultdict(list)
-    asked_for, holes = cells.named.as_attributes, 0
+    others: set[str | None] = {*cells.sheet.columns} - {*names}
+    meant_as_ids = id_column or roles.id_candidate(cells.sheet, cells.named, options, others)
+    holes = 0
     for name in names:
-        kind = _kind(cells, name, id_column, name in asked_for)
-        if name not in cells.named.numeric or kind is _Kind.EMPTY:
-            guesses[kind].append(name)
-        if kind in (*_SET_ASIDE, _Kind.EMPTY):
-            continue
-        column = cells.column(name)
-        holes += len(column.codes) - int(np.count_nonzero(column.known))
+        kind, column = _kind(cells, name, meant_as_ids), cells.column(name)
         if kind in (_Kind.NUMBERS, _Kind.DATES):
             reading = _numbers(cells, name, scales.get(name))
             attributes.append(Attribute(name, None, reading.scale, reading.marks))
             makers.append(partial(reading.per_row, cells.sheet, ""))
-        else:
-            values, codes = kinds.in_order(as_categories(cells.sheet, column, options))
-            attributes.append(Attribute(name, values))
+        elif kind not in (*_SET_ASIDE, _Kind.EMPTY):
+            column, blank = as_categories(cells.sheet, column, options), None
+            if kinds.is_ticked(column, cells.sheet.columns[name]):
+                kind, blank = _Kind.TICKED, _BLANK
+                column = _with_blank_as_value(column, cells.sheet.columns[name])
+            values, codes = kinds.in_order(column)
+            attributes.append(Attribute(name, values, blank=blank))
             makers.append(partial(np.asarray, codes))
+        if kind not in (*_SET_ASIDE, _Kind.EMPTY):
+            holes += int(np.count_nonzero(~column.known))
+        if name not in cells.named.numeric or kind is _Kind.EMPTY:
+            guesses[kind].append(name)
     set_aside = tuple(name for kind in _SET_ASIDE for name in guesses[kind])
     if not attributes:
         unused = [name for name in (id_column, *set_aside) if name]
-        hint = f" To split on {listed(unused)}, name it with --attributes." if unused else ""
+        hint = f" IDs, names and remarks are not split on: {listed(unused)}." if unused else ""
         raise TreevizError(f"{cells.sheet.name} has no attribute to split on.{hint}")
     for kind, (tell, phrase) in _NOTES.items():
         if guesses[kind]:
@@ -97,33 +110,68 @@ def read_attributes(
     return Attributes(tuple(attributes), (make() for make in makers), set_aside)
 
 
-def _kind(cells: Cells, name: str, id_column: str | None, is_asked_for: bool) -> _Kind:
+def _with_blank_as_value(column: Column, as_written: Column) -> Column:
+    codes = np.where(as_written.known, column.codes, 1)
+    values = np.array([*column.texts, _BLANK], dtype=object)
+    # A spreadsheet may already have written some of the blanks in that way.
+    return Column(column.name, codes, values).renamed(values.tolist())
+
+
+def _kind(cells: Cells, name: str, id_column: str | None) -> _Kind:
     column, reading = cells.column(name), cells.reading(name)
+    is_asked_for = name in cells.named.as_attributes
     if not len(column.values):
         return _Kind.EMPTY
     if name in cells.named.numeric:
         return _Kind.NUMBERS
-    if name in cells.named.categorical or name == id_column or column.order:
+    if name == id_column:
+        return _Kind.TEXT if is_asked_for else _Kind.FAULTY_IDS
+    if not is_asked_for and roles.holds_ids(cells, name):
+        return _Kind.IDS
+    if name in cells.named.categorical or column.order:
         return _Kind.TEXT
-    if not is_asked_for and column.is_unique and roles.has_id_name(column):
-        return _Kind.NAMES
+    if not is_asked_for and kinds.is_remarks(column):
+        return _Kind.REMARKS
+    if kinds.is_ticked(column, cells.sheet.columns[name]):
+        return _Kind.TEXT
+    if doubt := _doubt_about_times(reading):
+        raise TreevizError(f"{cells.sheet.name}: {doubt}, or {_way_round(cells, name)}.")
     if kinds.is_numbers(reading):
         if reading.scale.dates:
             return _Kind.DATES
         return _Kind.CODES if kinds.is_coded(reading, cells.repeats) else _Kind.NUMBERS
-    if not len(reading.distinct) and all(map(has_year_last, column.texts)):
-        raise TreevizError(
-            f"{cells.sheet.name}: cannot tell the day from the month in dates such as "
-            f"{quoted(column.texts[0])}. Write them as 2025-04-30, or leave them out with "
-            f"{flag('ignore', name)}, or give each a branch with {flag('categorical', name)}."
-        )
     if is_asked_for:
         return _Kind.TEXT
-    if kinds.is_remarks(column):
-        return _Kind.REMARKS
     if kinds.is_headed_as_names(column) or kinds.names_the_rows(column, cells.repeats):
         return _Kind.NAMES if column.is_unique else _Kind.REPEATED_NAMES
     return _Kind.MIXED if 2 * len(reading.distinct) > len(column.values) else _Kind.TEXT
+
+
+def _doubt_about_times(reading: Reading) -> str | None:
+    """What keeps a column of dates or times from being put in order, and how to write them."""
+    if reading.column.holds_numbers:
+        return None
+    texts, where = reading.column.texts, f"in column {quoted(reading.column.name)}"
+    tried = texts[:_CELLS_TO_TRY]
+    dates = list(filter(looks_like_a_date, tried))
+    if any(map(times.seconds_of, tried)) and (doubtful := times.doubtful_times(texts)):
+        return f"{quoted(min(doubtful))} {where} may be hours or minutes. Write it as 0:59:30"
+    if reading.scale.dates:
+        if has_doubtful_century(texts):
+            return f"cannot tell the century of the dates {where}. Write them as 2025-04-30"
+    elif 2 * len(dates) > len(tried):
+        return (
+            f"cannot tell the day, month and year apart in dates such as {quoted(dates[0])} "
+            f"{where}. Write them as 2025-04-30"
+        )
+    return None
+
+
+def _way_round(cells: Cells, name: str) -> str:
+    """The flag for a column that cannot be ordered. A branch for every row would be no tree."""
+    if kinds.names_the_rows(cells.column(name), cells.repeats):
+        return f"leave the column out with {flag('ignore', name)}"
+    return f"give each value a branch with {flag('categorical', name)}"
 
 
 def _numbers(cells: Cells, name: str, theirs: Scale | None) -> Reading:
@@ -135,7 +183,7 @@ def _numbers(cells: Cells, name: str, theirs: Scale | None) -> Reading:
         else:
             choices.append(f"name it and {len(strays) - 1:,} more with --missing")
         if name not in cells.named.numeric:
-            choices.append(f"give each value a branch with {flag('categorical', name)}")
+            choices.append(_way_round(cells, name))
         raise reading.refusal(cells.sheet, f"{', or '.join(choices)}.")
     if theirs and "%" in theirs.unit + reading.scale.unit:
         # Both sides of a diff must agree whether 10% is 0.1 or 10.

@@ -1,36 +1,42 @@
-"""Dates, with the year first (2025-04-30) or last (30/04/2025, 30 Apr 2025)."""
+"""Dates, with the year first (2025-04-30) or last (4/30/25, 30 Apr 2025)."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 
 from treeviz.table.scale import EPOCH, DateOrder
 
 _TIME = r"(?:[T ](?P<hour>\d\d?)(?P<minutes>:\d\d.*?)(?: ?(?P<half>[AaPp])[Mm])?)?"
 _YEAR_FIRST = re.compile(
-    rf"(?P<year>\d{{4}})[-/.年](?P<first>\d\d?)[-/.月](?P<second>\d\d?)日?{_TIME}", re.ASCII
+    rf"(?P<year>\d{{4}}|\d\d(?=年))[-/.年](?P<first>\d\d?)[-/.月](?P<second>\d\d?)日?{_TIME}",
+    re.ASCII,
 )
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+# 1.2.10 is a version, where a date would be 01.02.10.
+_VERSION = r"(?:\d\.\d\d?|\d\d\.\d)\.\d\d$"
 _YEAR_LAST = re.compile(
-    rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>\d{{4}}){_TIME}", re.ASCII
+    rf"(?!{_VERSION})(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){_YEAR}{_TIME}",
+    re.ASCII,
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH_NAME = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _WITH_MONTH_NAME = [
-    re.compile(rf"{day_and_month},?[ -](?P<year>\d{{4}}){_TIME}", re.ASCII | re.IGNORECASE)
+    re.compile(rf"{day_and_month},?[ -]{_YEAR}{_TIME}", re.ASCII | re.IGNORECASE)
     for day_and_month in (rf"(?P<day>\d\d?)[ -]{_MONTH_NAME}", rf"{_MONTH_NAME} (?P<day>\d\d?)")
 ]
+_FIRST_YEAR = 1930
+"""A year of two digits lies in the hundred years from this one, as it does in Excel."""
 
 
 def looks_like_a_date(text: str) -> bool:
-    return has_year_last(text) or days_of(text, None) is not None
+    return days_of(text, "day") is not None or days_of(text, "month") is not None
 
 
-def has_year_last(text: str) -> bool:
-    return bool(_YEAR_LAST.fullmatch(text))
-
-
-def proven_order(texts: Iterable[str]) -> DateOrder | None:
-    """Whether a column's dates begin with the day or the month, if one of them shows it."""
+def proven_order(texts: Sequence[str]) -> DateOrder | None:
+    """Whether a column's dates begin with the day or the month, if they show it."""
+    if _may_begin_with_the_year(texts):
+        return None
     for found in filter(None, map(_YEAR_LAST.fullmatch, texts)):
         if int(found["second"]) > len(_MONTHS):
             return "month"
@@ -40,23 +46,56 @@ def proven_order(texts: Iterable[str]) -> DateOrder | None:
     return None
 
 
+def _may_begin_with_the_year(texts: Sequence[str]) -> bool:
+    """24/01/15 may be in 2024 or 2015. The year is last where it varies far less than the day."""
+    firsts, lasts = set(), set()
+    for found in filter(None, map(_YEAR_LAST.fullmatch, texts)):
+        first, month, last = found["first"], int(found["second"]), int(found["year"])
+        if len(first) == 1 or month > len(_MONTHS) or not 1 <= last <= 31:
+            return False
+        firsts.add(first)
+        lasts.add(last)
+    # Monthly figures are all dated the 1st.
+    return len(firsts) <= 2 * len(lasts) or lasts == {1}
+
+
+def has_doubtful_century(texts: Sequence[str]) -> bool:
+    """Years such as 28 and 31 would be read as 2028 and 1931, though they lie closer otherwise."""
+    if not any(len(found["year"]) == 2 for found in filter(None, map(_date_in, texts[:20]))):
+        return False
+    years = sorted({_year(found) for found in filter(None, map(_date_in, texts))})
+    widest_gap = max((later - year for year, later in pairwise(years)), default=0)
+    return widest_gap > 100 - (years[-1] - years[0])
+
+
 def days_of(text: str, order: DateOrder | None) -> float | None:
     """The days since 1970, or None for what is no date. With the year last, it needs the order."""
-    if found := _YEAR_FIRST.fullmatch(text):
-        month, day = found["first"], found["second"]
-    elif order and (found := _YEAR_LAST.fullmatch(text)):
-        month, day = found["first"], found["second"]
-        if order == "day":
-            month, day = day, month
-    elif found := next(filter(None, (form.fullmatch(text) for form in _WITH_MONTH_NAME)), None):
-        month, day = str(_MONTHS.index(found["month"].lower()) + 1), found["day"]
-    else:
+    found = _date_in(text)
+    if not found or (found.re is _YEAR_LAST and not order):
         return None
+    if found.re in _WITH_MONTH_NAME:
+        month, day = str(_MONTHS.index(found["month"].lower()) + 1), found["day"]
+    elif found.re is _YEAR_LAST and order == "day":
+        day, month = found["first"], found["second"]
+    else:
+        month, day = found["first"], found["second"]
     try:
-        moment = datetime.fromisoformat(f"{found['year']}-{month:0>2}-{day:0>2}{_time(found)}")
+        moment = datetime.fromisoformat(f"{_year(found):04}-{month:0>2}-{day:0>2}{_time(found)}")
     except ValueError:
         return None
     return (moment - (EPOCH.replace(tzinfo=UTC) if moment.tzinfo else EPOCH)) / timedelta(days=1)
+
+
+def _date_in(text: str) -> re.Match[str] | None:
+    for form in (_YEAR_FIRST, _YEAR_LAST, *_WITH_MONTH_NAME):
+        if found := form.fullmatch(text):
+            return found
+    return None
+
+
+def _year(found: re.Match[str]) -> int:
+    year = int(found["year"])
+    return year if len(found["year"]) == 4 else _FIRST_YEAR + (year - _FIRST_YEAR) % 100
 
 
 def _time(found: re.Match[str]) -> str:

@@ -12,7 +12,7 @@ from treeviz.read.numerals import numeral
 from treeviz.table.schema import MAX_CLASSES, MISSING
 
 FEW_VALUES = 5
-_MANY_VALUES = 20
+MANY_VALUES = 20
 _MOST_NUMBERED_CLASSES = 12
 _ROWS_IN_A_CLASS = 5
 _PERSONS_NAME = re.compile(r"((first|last|full|given|family)[ _-]?|sur)?name|姓名|名字|氏名")
@@ -52,12 +52,20 @@ def names_the_rows(column: Column, repeats: Floats | None) -> bool:
     if distinct <= FEW_VALUES:
         return False
     counts = column.counts(repeats)
-    are_mostly_rare = np.count_nonzero(counts <= 2) > distinct / 2
-    return bool(distinct >= 0.75 * counts.sum() or (distinct > _MANY_VALUES and are_mostly_rare))
+    if distinct > MANY_VALUES:
+        return bool(counts[counts <= 2].sum() > counts.sum() / 2)
+    return bool(distinct >= 0.75 * counts.sum())
 
 
 def is_headed_as_names(column: Column) -> bool:
-    return bool(_PERSONS_NAME.fullmatch(column.name.casefold()))
+    """A few values that repeat under such a header are kinds of thing, such as oak and elm."""
+    could_be_names = len(column.values) > FEW_VALUES or column.is_unique
+    return could_be_names and bool(_PERSONS_NAME.fullmatch(column.name.casefold()))
+
+
+def is_ticked(column: Column, as_written: Column) -> bool:
+    """Whether a column has one value and blanks. `as_written` still has its cells such as ?."""
+    return len(column.order or column.values) == 1 and not as_written.known.all()
 
 
 def is_remarks(column: Column) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.options.reading import ReadOptions
-from treeviz.read.id_names import is_id_name
+from treeviz.read.id_names import PLAIN_ID_NAMES, is_id_name
 from treeviz.read.sheet import Sheet
 
 _CONTRADICTIONS = (
@@ -73,6 +73,7 @@ class Named:
         ignore = [name for name in declared.ignore if name not in has_role | has_kind]
         # ARFF gives every column a kind, so that does not make an attribute of the IDs.
         numeric = [name for name in declared.numeric if not is_id_name(name)]
+        categorical = [each for each in declared.categorical if each.lower() not in PLAIN_ID_NAMES]
         return Named(
             self.target or free(declared.target),
             self.id or free(declared.id, options["no_id"]),
@@ -81,7 +82,7 @@ class Named:
             self.attributes,
             self.ignore + ignore,
             self.numeric + [name for name in numeric if name not in has_kind],
-            self.categorical + [name for name in declared.categorical if name not in has_kind],
+            self.categorical + [name for name in categorical if name not in has_kind],
         )
 
     def _names(self, option: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""A column's cells as numbers: plain ones, those that share a unit, or dates."""
+"""A column's cells as numbers: plain ones, those that share a unit, dates or times."""
 
 import math
 import re
@@ -11,17 +11,19 @@ import numpy as np
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.notes import warn
 from treeviz.base.segments import Flags, Floats
+from treeviz.infer import times
 from treeviz.infer.dates import days_of, looks_like_a_date, proven_order
 from treeviz.read.column import Column
 from treeviz.read.numerals import CURRENCY, NOTATIONS, numeral
 from treeviz.read.sheet import Sheet
-from treeviz.table.scale import PLAIN, DateOrder, Scale, shifted
+from treeviz.table.scale import PLAIN, Scale, shifted
 
 NOT_AVAILABLE = {"na", "n/a", "#n/a", "nan", "null"}
 MARKERS = {*NOT_AVAILABLE, "none", "-", "−", "–", "—"}
 """The words that stand for a missing value among numbers."""
 _MULTIPLIER = re.compile(r"[KkMB]|bn|mn|Mio|Mrd|[千万萬亿億].?")
 _CELLS_TO_TRY = 20
+_LARGEST_SHARE = 10
 _PUNCTUATION = ",. '%−"
 
 
@@ -88,7 +90,9 @@ class Reading:
         value = int(np.argmax(self.is_stray))
         text, wanted = self.column.texts[value], "a number"
         decimal = self.column.decimal or "point"
-        if self.scale.dates:
+        if self.scale.is_in_seconds:
+            wanted = "a time in hours, minutes and seconds, such as 0:59:30"
+        elif self.scale.dates:
             wanted = "a date such as 2025-04-30"
         elif (written := numeral(text)) and written.proves not in (None, decimal):
             wanted = f"a number with a decimal {decimal}"
@@ -119,7 +123,7 @@ class Reading:
 
 def read_numbers(column: Column, scale: Scale | None = None) -> Reading:
     """On the given scale, or else on the one that most of the cells share."""
-    written, forms, is_marker = _numerals(column, scale.date_order if scale else None)
+    written, forms, is_marker = _numerals(column, scale or PLAIN)
     has_unit, is_percent = np.zeros_like(is_marker), np.zeros_like(is_marker)
     for form, values in forms.items():
         has_unit[values], is_percent[values] = True, _sign(form) == "%"
@@ -136,13 +140,14 @@ def read_numbers(column: Column, scale: Scale | None = None) -> Reading:
         written[is_bare & (written != 0)] = np.nan
     elif scale.small_percentages and not column.has_number_cells:
         written[is_bare & (written != 0)] = np.nan
+    elif _sign(scale) == "%" and _look_like_shares(written[is_bare & (written != 0)]):
+        # Beside 0.35 or 1, which are read as shares, 35 would become 3500%.
+        written[is_bare & (np.abs(written) >= _LARGEST_SHARE)] = np.nan
     written = np.floor(written) if scale.dates == "days" else written
     return Reading(column, written, is_marker, has_unit, is_percent, scale)
 
 
-def _numerals(
-    column: Column, usual_order: DateOrder | None
-) -> tuple[Floats, dict[Scale, list[int]], Flags]:
+def _numerals(column: Column, usual: Scale) -> tuple[Floats, dict[Scale, list[int]], Flags]:
     """Each value's number, the values that have each unit, and those that are markers."""
     is_marker = np.zeros(len(column.values), dtype=bool)
     if column.holds_numbers:
@@ -150,8 +155,13 @@ def _numerals(
     texts, read = column.texts, NOTATIONS[column.decimal or "point"].read
     written = np.full(len(texts), np.nan)
     forms: dict[Scale, list[int]] = defaultdict(list)
-    unread = np.arange(len(texts))
-    if first := next(filter(None, map(numeral, texts[:_CELLS_TO_TRY])), None):
+    unread, tried = np.arange(len(texts)), texts[:_CELLS_TO_TRY]
+    # 45m is a number with a unit, unless it stands beside a time such as 1h 30m.
+    if usual.is_in_seconds or any(times.seconds_of(text) and not numeral(text) for text in tried):
+        written, form = _times(texts)
+        unread = np.flatnonzero(np.isnan(written))
+        forms[form] = np.flatnonzero(~np.isnan(written)).tolist()
+    elif first := next(filter(None, map(numeral, tried)), None):
         # Most cells have the first one's unit, and cutting that off is quicker than parsing it.
         prefix, unit = first.prefix, first.unit
         written[:] = [
@@ -163,8 +173,8 @@ def _numerals(
         unread = np.flatnonzero(np.isnan(written))
         if (prefix or unit) and len(unread) < len(texts):
             forms[Scale(prefix, unit)] = np.flatnonzero(~np.isnan(written)).tolist()
-    has_dates = any(map(looks_like_a_date, texts[:_CELLS_TO_TRY]))
-    order = (proven_order(texts) if has_dates else None) or usual_order
+    has_dates = any(map(looks_like_a_date, tried))
+    order = (proven_order(texts) if has_dates else None) or usual.date_order
     dates = Scale(dates="days", date_order=order)
     for value in unread.tolist():
         text = texts[value]
@@ -181,6 +191,18 @@ def _numerals(
     return written, forms, is_marker
 
 
+def _times(texts: list[str]) -> tuple[Floats, Scale]:
+    """Each text's seconds or NaN, and whether they are times of day or durations."""
+    doubtful = times.doubtful_times(texts)
+    seconds = [None if text in doubtful else times.seconds_of(text) for text in texts]
+    is_clock = all(
+        times.is_time_of_day(text, each)
+        for text, each in zip(texts, seconds, strict=True)
+        if each is not None
+    )
+    return np.array(seconds, dtype=float), Scale(dates="clock" if is_clock else "duration")
+
+
 def _shared_scale(
     column: Column, written: Floats, forms: dict[Scale, list[int]], is_bare: Flags
 ) -> Scale:
@@ -190,6 +212,8 @@ def _shared_scale(
         commonest = max(forms, key=lambda form: counts[forms[form]].sum())
         if _may_be_left_off(commonest) or counts[forms[commonest]].sum() > counts[is_bare].sum():
             scale = commonest
+    if scale.is_in_seconds:
+        return scale
     if scale.dates:
         return replace(scale, dates="times") if (written[forms[scale]] % 1).any() else scale
     # Against humidities of 65 and 80, a new row's 70% is 70.
@@ -202,7 +226,7 @@ def _shared_scale(
 
 def _fits(form: Scale, scale: Scale, is_given: bool) -> bool:
     if form.dates or scale.dates:
-        return bool(form.dates and scale.dates)
+        return bool(form.dates and scale.dates) and form.is_in_seconds == scale.is_in_seconds
     return _sign(form) == _sign(scale) or (is_given and not _sign(scale) and _may_be_left_off(form))
 
 

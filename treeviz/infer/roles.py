@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from treeviz.base.errors import TreevizError, listed, quoted
-from treeviz.base.notes import note
+from treeviz.base.notes import note, warn
 from treeviz.base.segments import Array, Flags, Floats
 from treeviz.infer import kinds
 from treeviz.infer.cells import Cells
@@ -101,6 +101,23 @@ def rows_with_weight(sheet: Sheet, weight: str | None, count: str | None) -> Fla
 
 
 def find_id(sheet: Sheet, named: Named, options: ReadOptions, roles: set[str | None]) -> str | None:
+    """The column that names the samples. IDs that repeat or are blank cannot do that."""
+    name = id_candidate(sheet, named, options, roles)
+    if name is None or sheet.columns[name].is_unique:
+        return name
+    column = sheet.columns[name]
+    repeated = [column.texts[value] for value in np.flatnonzero(column.counts() > 1)]
+    blank_rows = sheet.row_numbers[~column.known].tolist()
+    fault = f"repeats {listed(repeated)}" if repeated else f"is blank in row {listed(blank_rows)}"
+    if name == named.id or name not in named.as_attributes:
+        warn(f"{sheet.name}: the ID column {quoted(name)} {fault}, so rows are numbered from 1")
+    return None
+
+
+def id_candidate(
+    sheet: Sheet, named: Named, options: ReadOptions, roles: set[str | None]
+) -> str | None:
+    """The column that was meant to hold the IDs, whether or not they all differ."""
     if named.id or options["no_id"]:
         return named.id
     taken = {*roles, *named.ignore, *named.numeric}
@@ -115,6 +132,17 @@ def find_id(sheet: Sheet, named: Named, options: ReadOptions, roles: set[str | N
             if name.casefold() in PLAIN_ID_NAMES and column.is_unique and name not in taken:
                 return name
     return first.name if is_first else None
+
+
+def holds_ids(cells: Cells, name: str) -> bool:
+    """Whether a column's name marks it as IDs. A later store_id that rows share is a category."""
+    column = cells.column(name)
+    return has_id_name(column) and (
+        column.is_unique
+        or name == next(iter(cells.sheet.columns))
+        or name.casefold() in PLAIN_ID_NAMES
+        or kinds.names_the_rows(column, cells.repeats)
+    )
 
 
 def has_id_name(column: Column) -> bool:
@@ -159,13 +187,4 @@ def _is_serial(column: Column, row_count: int) -> bool:
 def sample_ids(sheet: Sheet, id_column: str | None) -> Array:
     if id_column is None:
         return sheet.row_numbers
-    column = sheet.columns[id_column]
-    advice = "Correct them, or pass --no-id to number the rows."
-    where = f"{sheet.name}: the ID column {quoted(id_column)}"
-    if not column.known.all():
-        rows = listed(sheet.row_numbers[~column.known].tolist())
-        raise TreevizError(f"{where} is blank in row {rows}. {advice}")
-    if not column.is_unique:
-        repeated = [column.texts[value] for value in np.flatnonzero(column.counts() > 1)]
-        raise TreevizError(f"{where} repeats {listed(repeated)}. {advice}")
-    return np.array(column.texts, dtype=object)
+    return np.array(sheet.columns[id_column].texts, dtype=object)

@@ -9,7 +9,7 @@ import numpy as np
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import note, warn
 from treeviz.base.segments import Flags, Floats, Ints
-from treeviz.infer import kinds
+from treeviz.infer import kinds, roles
 from treeviz.infer.cells import Cells
 from treeviz.infer.named import flag
 from treeviz.infer.numbers import read_numbers
@@ -39,8 +39,19 @@ def find_target(cells: Cells, count: str | None) -> str:
         raise TreevizError(
             f"{sheet.name} has only one column. If it has more, name the separator with --sep."
         )
-    if named.target:
-        return named.target
+    name = named.target or _guess_target(cells, count)
+    column = cells.reading(name).column
+    if kinds.is_ticked(column, sheet.columns[name]):
+        raise TreevizError(
+            f"{sheet.name}: the target {quoted(name)} holds only {quoted(column.texts[0])} and "
+            "blanks, and a row with no target is left out. If a blank is a class, fill it in."
+            + _offer_of_first(cells, name)
+        )
+    return name
+
+
+def _guess_target(cells: Cells, count: str | None) -> str:
+    sheet, named = cells.sheet, cells.named
     spoken_for = {count, named.weight, named.id, *named.ignore, *named.attributes}
     free = [name for name in sheet.columns if name not in spoken_for]
     if not free:
@@ -49,7 +60,7 @@ def find_target(cells: Cells, count: str | None) -> str:
     if sheet.columns[last].known.mean() < 0.5:
         raise TreevizError(
             f"{sheet.name}: the last column, {quoted(last)}, is mostly blank. "
-            "Name the column of classes with --target."
+            f"Name the column to predict with --target.{_offer_of_first(cells, last)}"
         )
     if _TARGET_WORD.search(last.casefold()) or _is_named_as_the_file(last, sheet):
         return last
@@ -66,7 +77,21 @@ def find_target(cells: Cells, count: str | None) -> str:
 def _which_target(cells: Cells, reasons: dict[str, str]) -> TreevizError:
     readings = ", or ".join(f"{quoted(name)}, {reason}" for name, reason in reasons.items())
     flags = " or ".join(_flags_for(cells, name) for name in reasons)
-    return TreevizError(f"{cells.sheet.name}: the target could be {readings}. Pass {flags}.")
+    return TreevizError(
+        f"{cells.sheet.name}: the target could be {readings}. Pass {flags}."
+        + _offer_of_first(cells, *reasons)
+    )
+
+
+def _offer_of_first(cells: Cells, *offered: str) -> str:
+    """A sentence that offers the first column after any IDs, where many tables keep the target."""
+    sheet, named = cells.sheet, cells.named
+    ids = roles.id_candidate(sheet, named, ReadOptions(no_id=False), set())
+    spoken_for = {ids, named.count, named.weight, *named.ignore, *named.attributes}
+    first = next((name for name in sheet.columns if name not in spoken_for), None)
+    if first is None or first in offered or not _could_be_the_target(cells, first):
+        return ""
+    return f" To predict the first column, pass {flag('target', first)}."
 
 
 def _is_named_as_the_file(name: str, sheet: Sheet) -> bool:
@@ -86,12 +111,10 @@ def _could_be_the_target(cells: Cells, name: str) -> bool:
 
 def _flags_for(cells: Cells, name: str) -> str:
     """The flags that make a column the target with no further question."""
-    reading, flags = cells.reading(name), flag("target", name)
-    if cells.could_be_classes(name) or name in cells.named.as_attributes:
-        return flags
-    if not kinds.is_quantity(reading):
-        return f"{flags} {flag('categorical', name)}"
-    return f"{flags} {flag('numeric', name)}" if reading.is_whole else flags
+    is_clear = cells.could_be_classes(name) or kinds.is_quantity(cells.reading(name))
+    if is_clear or name in cells.named.as_attributes:
+        return flag("target", name)
+    return f"{flag('target', name)} {flag('categorical', name)}"
 
 
 def rows_with_a_target(sheet: Sheet, column: Column) -> Flags:
@@ -119,9 +142,10 @@ def read_target(cells: Cells, name: str, options: ReadOptions, candidates: list[
         return _numbers(cells, name)
     if name in named.categorical or reading.column.order or cells.could_be_classes(name):
         return _classes(cells, name, options)
-    if named.target and kinds.is_quantity(reading) and not reading.is_whole:
+    if named.target and kinds.is_quantity(reading):
         note(
-            f"{cells.sheet.name}: {quoted(name)} holds decimals, "
+            f"{cells.sheet.name}: {quoted(name)} holds "
+            f"{'many whole numbers' if reading.is_whole else 'decimals'}, "
             f"so this is a regression tree ({flag('categorical', name)})"
         )
         return _numbers(cells, name)
@@ -135,18 +159,22 @@ def _question(cells: Cells, name: str, candidates: list[str]) -> TreevizError:
         for each in candidates
         if 1 < sizes[each] <= MAX_CLASSES and cells.could_be_classes(each)
     ]
-    is_quantity = kinds.is_quantity(cells.reading(name))
+    reading = cells.reading(name)
+    is_quantity = kinds.is_quantity(reading)
+    held = "dates or times" if reading.scale.dates else "names"
+    are_rare = sizes[name] > kinds.MANY_VALUES and kinds.names_the_rows(reading.column, None)
     choices = []
     if others:
         choices.append(f"--target could be {listed(sorted(others, key=sizes.__getitem__))}")
     if is_quantity:
         choices.append(f"{flag('numeric', name)} grows a regression tree")
-    if sizes[name] <= MAX_CLASSES:
+    if sizes[name] <= MAX_CLASSES and reading.is_whole and not are_rare:
         choices.append(f"{flag('categorical', name)} makes each value a class")
     return TreevizError(
         f"{cells.sheet.name}: the target {quoted(name)} seems to hold "
-        f"{'measurements' if is_quantity else 'names'}, not classes "
+        f"{'measurements' if is_quantity else held}, not classes "
         f"({sizes[name]:,} different values). {'; '.join(choices) or 'Name another --target'}."
+        + _offer_of_first(cells, name)
     )
 
 

@@ -55,16 +55,18 @@ class Scale:
         if self.dates == "days":
             return self.text(threshold)
         if self.dates:
-            step = next((step for step in (60, 1, 0.1, 0.01, 0.001) if step < margin), 1e-6)
-            return self._clock_text(round(threshold / step) * step)
+            # Rounding down keeps 3:20 and 3:21 apart as 3:20, whether they are hours or minutes.
+            rounded = (threshold - threshold % step for step in (60, 1, 0.1, 0.01, 0.001))
+            near = (each for each in rounded if threshold - each <= margin)
+            return self._clock_text(next(near, threshold), shows_seconds=0 < margin < 30)
         return self._with_unit(threshold_text(*map(self._as_written, (threshold, margin))))
 
-    def _clock_text(self, seconds: float) -> str:
-        """A time of day is written as 09:30, and a duration as 9:30. Seconds of 0 are left off."""
+    def _clock_text(self, seconds: float, shows_seconds: bool = False) -> str:
+        """A time of day is written as 09:30, and a duration as 9:30."""
         minutes, microseconds = divmod(round(abs(seconds) * 1e6), 60_000_000)
         hours, minutes = divmod(minutes, 60)
         text = f"{hours:0{2 if self.dates == 'clock' else 1}}:{minutes:02}"
-        if microseconds:
+        if microseconds or shows_seconds:
             text += f":{microseconds / 1e6:09.6f}".rstrip("0").rstrip(".")
         return f"-{text}" if seconds < 0 else text
 
