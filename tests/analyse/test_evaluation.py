@@ -22,7 +22,7 @@ def plain_loop(result, growth):
     for fold in range(result.folds.count):
         test = held_out.take(held_out.node == fold)
         weights = samples.weights - np.bincount(test.row, test.weight, len(samples))
-        train = replace(table, samples=replace(samples, weights=weights))
+        train = replace(table, samples=replace(samples, weights=weights, counts=weights))
         tree = learn(train.take(np.flatnonzero(weights)), growth)
         said = predict_rows(tree, table.take(test.row))
         if samples.targets is None:

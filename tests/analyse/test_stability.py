@@ -32,7 +32,7 @@ def test_it_agrees_with_a_plain_loop(criterion, holes, weighted):
 @pytest.mark.parametrize("counts", [[1, 1, 1, 1], [40, 10, 30, 20]])
 def test_a_resample_draws_as_many_samples_as_there_are(table, counts):
     rows = "".join(f"{a},{n},{y}\n" for a, n, y in zip("pqrs", counts, "uvuv", strict=True))
-    root = treeviz.build(table("a,n,y\n" + rows), weight="n").root
+    root = treeviz.build(table("a,n,y\n" + rows), count="n").root
     drawn = np.array(list(resamples(root, 0)))
     assert (drawn.sum(axis=1) == sum(counts)).all() and (drawn == drawn.round()).all()
     assert drawn.mean(axis=0) == approx(counts, rel=0.25) and drawn.std(axis=0).min() > 0.5
@@ -47,7 +47,7 @@ def test_billions_of_samples_are_resampled_where_counts_have_32_bits(table, monk
     monkeypatch.setattr(np.random, "RandomState", WindowsRandomState)
     counts = [1_600_000_000, 900_000_000, 4]
     rows = "".join(f"{a},{n},{y}\n" for a, n, y in zip("pqr", counts, "uvu", strict=True))
-    root = treeviz.build(table("a,n,y\n" + rows), weight="n").root
+    root = treeviz.build(table("a,n,y\n" + rows), count="n").root
     drawn = np.array(list(resamples(root, 0)))
     assert drawn.sum(axis=1) == approx(sum(counts), rel=1e-3)
     assert drawn.mean(axis=0) == approx(counts, rel=1e-4, abs=1)

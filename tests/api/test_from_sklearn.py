@@ -80,7 +80,8 @@ def test_it_has_the_models_nodes_and_predicts_as_it_does(seed, holes, settings, 
     )
     assert list(tree.importances.values()) == pytest.approx(model.feature_importances_)
     for node in (node for node in tree.nodes if node.split):
-        after = sum(child.weight * child.entropy for child in node.children) / node.weight
+        scored = [model.tree_.weighted_n_node_samples[child.number - 1] for child in node.children]
+        after = np.average([child.entropy for child in node.children], weights=scored)
         assert node.gains[node.split] == pytest.approx(node.entropy - after, abs=1e-9)
 
 

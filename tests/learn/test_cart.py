@@ -213,7 +213,7 @@ def test_regression_agrees_with_scikit_learn(seed):
     random = np.random.default_rng(seed)
     x = random.normal(size=(400, 4)).astype(np.float32).astype(float)
     y, weights = x[:, 0] * x[:, 1] + random.normal(size=400), random.uniform(1, 3, 400)
-    model = DecisionTreeRegressor(max_depth=5, min_weight_fraction_leaf=20 / weights.sum())
+    model = DecisionTreeRegressor(max_depth=5, min_samples_leaf=20)
     model.fit(x, y, weights)
     frame = pd.DataFrame(x).assign(w=weights, y=y)
     tree = treeviz.build(frame, target="y", weight="w", max_depth=5, min_leaf=20)

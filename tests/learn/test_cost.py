@@ -35,7 +35,7 @@ def test_the_path_is_scikit_learns(kind, seed):
     x, weights = random.normal(size=(500, 3)).astype(np.float32), random.uniform(1, 2, 500)
     y = x[:, 0] * x[:, 1] + random.normal(size=500)
     y = y if kind is DecisionTreeRegressor else np.where(y > 0, "a", "b")
-    model = kind(min_weight_fraction_leaf=15 / weights.sum())
+    model = kind(min_samples_leaf=15)
     theirs = model.cost_complexity_pruning_path(x, y, weights)
     frame = pd.DataFrame(x).assign(w=weights, y=y)
     options = {"target": "y", "weight": "w", "algorithm": "cart", "min_leaf": 15}
@@ -88,7 +88,7 @@ def test_the_cross_validated_errors_are_those_of_a_plain_loop(classes, holes, we
         for fold in range(3):
             test = held_out.take(held_out.node == fold)
             weights = samples.weights - np.bincount(test.row, test.weight, len(samples))
-            train = replace(table, samples=replace(samples, weights=weights))
+            train = replace(table, samples=replace(samples, weights=weights, counts=weights))
             pruned = learn(train.take(np.flatnonzero(weights)), replace(tree.growth, alpha=alpha))
             said = predict_rows(pruned, table.take(test.row))
             if classes:
@@ -111,7 +111,9 @@ def test_a_small_table_stays_as_grown(notes):
 
 
 def dealt(classes, weights, count=4, seed=0):
-    samples = Samples(np.arange(len(classes)), np.array(classes), np.array(weights, dtype=float))
+    weights = np.array(weights, dtype=float)
+    counts = None if (weights % 1).any() else weights
+    samples = Samples(np.arange(len(classes)), np.array(classes), weights, counts=counts)
     held = Folds.of(samples, samples.weights, count, seed).held_out
     table = np.zeros((count, len(classes)))
     table[held.node, held.row] = held.weight
@@ -127,7 +129,7 @@ def test_folds_are_stratified_and_seeded():
     assert (dealt(classes, [1] * 100, seed=1) != table).any()
 
 
-def test_a_whole_weight_is_that_many_samples(monkeypatch):
+def test_a_count_is_that_many_samples(monkeypatch):
     repeated = dealt([0] * 7 + [1] * 9, [1] * 16)
     assert (dealt([0, 1], [7, 9]) == np.add.reduceat(repeated, [0, 7], axis=1)).all()
     assert np.count_nonzero(dealt([0, 1, 0, 1], [7.5, 9, 1, 2])) == 4

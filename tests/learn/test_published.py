@@ -53,7 +53,7 @@ def written_branch(node):
 def check_members(node, members):
     found = re.findall(r"([^,×]+)(?:×(\d+)/(\d+))?", members)
     assert node.ids == [sample for sample, _, _ in found]
-    if not node.tree.schema.weight_column:
+    if not node.tree.schema.count_column:
         assert node.weights == approx(
             [int(top or 1) / int(bottom or 1) for _, top, bottom in found]
         )

@@ -27,7 +27,7 @@ class Made:
         return {
             "numeric": numeric,
             "categorical": categorical,
-            "weight": weight,
+            "count": weight,
             "target": "y",
             "no_id": True,
         }

@@ -107,7 +107,7 @@ def saved():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda text: text.replace('"version": 2', '"version": 3'), "newer treeviz"),
+        (lambda text: text.replace('"version": 3', '"version": 4'), "newer treeviz"),
         (lambda text: text[:500], "damaged"),
         (lambda text: "[1, 2]", "not a tree saved by treeviz"),
         (lambda text: text.replace('"parent": [-1,0', '"parent": [-1,1'), "before its parent"),

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.analyse.score import Score
+from treeviz.analyse.score import Score, row_hashes
 from treeviz.analyse.stability import win_shares
 from treeviz.base.errors import TreevizError
-from treeviz.base.notes import note
+from treeviz.base.notes import note, warn_of_loss
 from treeviz.base.segments import Floats, Ints
 from treeviz.learn.descend import whole_table
-from treeviz.learn.folds import Folds, sample_count
+from treeviz.learn.folds import Folds, whole_counts
 from treeviz.learn.learner import cross_validate_path, grow_forest, learn_forest
 from treeviz.learn.prune.choice import path_losses, typical_alphas
 from treeviz.learn.prune.cost import WeakestLinks
@@ -22,6 +22,8 @@ from treeviz.table.table import Table
 from treeviz.tree.parts import Entries
 from treeviz.tree.predict import predict_own_samples, predict_rows
 from treeviz.tree.tree import Tree
+
+_MANY_COPIES = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,16 +151,35 @@ def evaluate_tree(tree: Tree, fold_count: int, seed: int, validation: Table | No
     """Each fold's tree is grown and pruned from the other folds alone, its alpha included."""
     table, samples = tree.table, tree.samples
     assert table is not None
-    available = int(sample_count(samples.weights))
+    available = int(whole_counts(samples, samples.weights).sum())
     if available < 2:
         raise TreevizError("cross-validation needs at least two samples.")
     if available < fold_count:
         note(f"with only {available} samples, each is a fold of its own (--folds)")
+    _warn_of_copies(table)
     folds = Folds.of(samples, samples.weights, min(fold_count, available), seed)
     scorer, scores = Scorer(table, tree.growth), []
     for grown_on, tested in folds.batches(at_once=None if validation is None else 1):
         forest, rows = learn_forest(scorer, grown_on, validation), table.take(tested.row)
         prediction = predict_rows(forest, rows, tested.node)
-        scores.append(Score.of(prediction, replace(rows.samples, weights=tested.weight)))
+        counts = samples.counts_of(tested.row, tested.weight)
+        own = replace(rows.samples, weights=tested.weight, counts=counts)
+        scores.append(Score.of(prediction, own))
     training = Score.of(predict_own_samples(tree), samples)
     return Evaluation(tree, Score.join(scores), training, folds, seed)
+
+
+def _warn_of_copies(table: Table) -> None:
+    """Rows of categories repeat by chance, but rows of fine measurements hardly do."""
+    count = len(table.samples)
+    copies = count - len(np.unique(row_hashes(table)))
+    if copies < max(_MANY_COPIES * count, 5) or not len(table.numbers):
+        return
+    # With each column shuffled, rows that repeat only by chance still do.
+    shuffled = np.random.default_rng(0).permuted(table.numbers, axis=1)
+    by_chance = count - len(np.unique(row_hashes(replace(table, numbers=shuffled))))
+    if copies > 4 * by_chance:
+        warn_of_loss(
+            f"{copies:,} of {count:,} rows repeat another exactly. If they are copies, they fall "
+            "on both sides of a fold and flatter the tree: keep one of each"
+        )

@@ -6,7 +6,6 @@ from math import sqrt
 import numpy as np
 
 from treeviz.base.segments import Array, Floats
-from treeviz.learn.folds import sample_count
 from treeviz.table.schema import MISSING, UNSEEN
 from treeviz.table.table import Samples, Table
 from treeviz.tree.predict import Prediction, predict_own_samples
@@ -24,6 +23,8 @@ class Score:
     """Numbers, or places among the classes. One past their end is a class that the tree lacks."""
     predicted: Array
     weights: Floats
+    sample_weights: Floats
+    """The weight of one of each row's samples."""
 
     @classmethod
     def of(cls, prediction: Prediction, samples: Samples) -> "Score":
@@ -35,11 +36,15 @@ class Score:
             actual = samples.targets
         predicted: Array = prediction.labels if classes else prediction.values
         known = (samples.classes != MISSING) & (samples.weights > 0)
-        return cls(classes, actual[known], predicted[known], samples.weights[known])
+        weights = samples.weights[known], samples.sample_weights[known]
+        return cls(classes, actual[known], predicted[known], *weights)
 
     @classmethod
     def join(cls, parts: list["Score"]) -> "Score":
-        arrays = zip(*((part.actual, part.predicted, part.weights) for part in parts), strict=True)
+        arrays = zip(
+            *((part.actual, part.predicted, part.weights, part.sample_weights) for part in parts),
+            strict=True,
+        )
         return cls(parts[0].classes, *map(np.concatenate, arrays))
 
     def __len__(self) -> int:
@@ -48,6 +53,14 @@ class Score:
     @property
     def weight(self) -> float:
         return float(self.weights.sum())
+
+    @property
+    def n_samples(self) -> float:
+        return float((self.weights / self.sample_weights).sum())
+
+    @property
+    def is_weighted(self) -> bool:
+        return bool((self.sample_weights != 1).any())
 
     @property
     def _losses(self) -> Floats:
@@ -66,7 +79,8 @@ class Score:
     @property
     def standard_error(self) -> float:
         """Of `error`."""
-        return sqrt(self._mean(np.square(self._losses - self.error)) / sample_count(self.weights))
+        effective_count = self.weight / self._mean(self.sample_weights)
+        return sqrt(self._mean(np.square(self._losses - self.error)) / effective_count)
 
     @property
     def baseline_error(self) -> float:
@@ -112,7 +126,7 @@ def are_training_rows(prediction: Prediction, rows: Table, tree: Tree) -> bool:
         return False
     given = rows.take(scored)
     if tree.table is not None:
-        return np.array_equal(_sorted_cells(given), _sorted_cells(tree.table), equal_nan=True)
+        return np.array_equal(np.sort(row_hashes(given)), np.sort(row_hashes(tree.table)))
     # A saved tree keeps no cells, but it knows each of its rows' target and leaf.
     theirs = np.stack([_targets(given.samples), prediction.leaves[scored]])
     own = np.stack([_targets(tree.samples), predict_own_samples(tree).leaves])
@@ -125,9 +139,9 @@ def _targets(samples: Samples) -> Array:
     return samples.classes if samples.targets is None else samples.targets
 
 
-def _sorted_cells(table: Table) -> Floats:
-    """One number for each row, from all its cells, so that the rows' order does not matter."""
+def row_hashes(table: Table) -> Floats:
+    """One number for each row, from all its cells."""
     sums = np.zeros(len(table.samples))
     for place, cells in enumerate([_targets(table.samples), *table.codes, *table.numbers]):
         sums += np.nan_to_num(np.arctan(cells.astype(float)), nan=2) * sqrt(place + np.pi)
-    return np.sort(sums)
+    return sums

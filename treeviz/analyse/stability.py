@@ -7,10 +7,11 @@ import numpy as np
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Floats, Ints
-from treeviz.learn.folds import LARGEST_DRAW, are_counts
+from treeviz.learn.folds import LARGEST_DRAW, whole_counts
 from treeviz.learn.frontier import Frontier
 from treeviz.learn.grow import choose
 from treeviz.learn.scoring import Scorer
+from treeviz.learn.workings.candidate import Subset
 from treeviz.tree.columns import NONE
 from treeviz.tree.node import Node
 from treeviz.tree.parts import Entries
@@ -43,9 +44,10 @@ def win_shares(nodes: Sequence[Node], seed: int = 0) -> list[dict[str, float]]:
 
 def resamples(node: Node, seed: int) -> Iterator[Floats]:
     """The weight of each of the node's rows, in each resample."""
-    rows, weights = node.entries
-    whole = node.tree.samples.weights
-    counts = whole[rows] if are_counts(whole) else np.ones(len(rows))
+    whole = Subset.at(node)
+    rows, weights = whole.rows, whole.weights
+    samples = node.tree.samples
+    counts = whole_counts(samples, samples.weights)[rows]
     total = int(counts.sum())
     # Each node has its own stream, so that it makes no difference which others are shown.
     random = np.random.RandomState([seed, node.number])
@@ -76,7 +78,9 @@ def _wins(scorer: Scorer, node: Node, seed: int) -> Floats:
         frontier, summary = frontier.keep(summary.mixed), summary.take(summary.mixed)
         available = np.tile(is_candidate, (len(frontier), 1))
         scores = scorer.score(frontier, summary, available, explains=False)
-        winners, _ = choose(scorer, scores, summary, frontier.node_weights, _ANY_DEPTH)
+        winners, _ = choose(
+            scorer, scores, summary, frontier.node_counts(table.samples), _ANY_DEPTH
+        )
         leading = criterion.leaders(scores, criterion.tolerances(summary.mean, summary.variance))
         leading = leading[winners != NONE]
         wins += (leading / leading.sum(axis=1, keepdims=True)).sum(axis=0)

@@ -9,6 +9,7 @@ from treeviz.api.keywords import with_keywords
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError, quoted, suggestion
 from treeviz.base.files import File, FilePath, is_path, is_stream, read_file, write_files
+from treeviz.base.notes import note
 from treeviz.learn.algorithms import check_combination, growth_of
 from treeviz.learn.learner import learn
 from treeviz.options.commands import BuildOptions
@@ -38,6 +39,8 @@ def save(tree: Tree, path: FilePath) -> None:
         raise TreevizError(f"save takes a Tree, not {type(tree).__name__}. Call build first.")
     check_tree_path(path)
     write_files({path: to_json(tree)})
+    if tree.schema.is_regression:
+        note(f"{path} holds each sample's ID and exact {tree.schema.target}")
 
 
 def load(path: FilePath) -> Tree:

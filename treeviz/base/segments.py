@@ -13,6 +13,14 @@ Array: TypeAlias = NDArray[Any]
 _LONG_ROW = 8192
 
 
+def ratio(top: Array, bottom: Array) -> Floats:
+    """A quotient where 0 / 0 is 0."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        quotient: Floats = top / bottom
+    np.copyto(quotient, 0, where=bottom <= 0)
+    return quotient
+
+
 def starts_of(keys: Array) -> Ints:
     """Where each run of equal keys begins."""
     begins = np.empty(len(keys), dtype=bool)

@@ -11,7 +11,7 @@ from treeviz.base.segments import tally
 from treeviz.figure.model import Card, Kind, Swatch
 from treeviz.figure.ranking import ID_ROOM, RankingWriter
 from treeviz.figure.shading import Shading
-from treeviz.figure.targets import TargetWriter
+from treeviz.figure.targets import TargetWriter, n_samples
 from treeviz.figure.themes import COLOURED_CLASSES
 from treeviz.tree.node import Node
 from treeviz.tree.parts import Reason
@@ -91,12 +91,13 @@ class CardWriter(RankingWriter):
             return card._replace(remarks=self.remarks(node) if self.detail == "full" else ())
         is_pure = node.reason == Reason.PURE
         if self.detail == "compact" and is_pure:
-            samples = say.weight(node.weight) if node.weight > _COUNTABLE_IDS else ""
+            samples = say.weight(node.n_samples) if node.n_samples > _COUNTABLE_IDS else ""
             return card._replace(samples=samples, ids=self.ids(node))
         remarks = self.remarks(node)
         counts_suffice = node.mean is None and (is_pure or self.detail == "compact")
+        counts_suffice &= not node.tree.samples.is_weighted
         card = self.targets.in_full(card, [node])._replace(
-            samples="" if counts_suffice else say.weight(node.weight),
+            samples="" if counts_suffice else say.weight(node.n_samples),
             impurity=say.impurity(node),
             ids=self.ids(node),
             remarks=remarks,
@@ -184,7 +185,7 @@ class CardWriter(RankingWriter):
             card = card._replace(remarks=(say("rest_empty", n=len(nodes) - len(filled)),))
         if not filled:
             return card
-        return self.targets.in_full(card, filled)._replace(samples=say.weight(weight))
+        return self.targets.in_full(card, filled)._replace(samples=say.weight(n_samples(filled)))
 
     def passage(self, way: Sequence[Node]) -> Card:
         """One card for the splits from the first of these nodes down to the last."""

@@ -64,21 +64,21 @@ class TargetWriter:
             bar=self.shading.bar(mean, deviation) if self.shading else (),
             mean=say.quantity(tree, mean),
             deviation=say.quantity(tree, deviation) if deviation else "0",
-            samples=say.weight(fsum(node.weight for node in nodes)),
+            samples=say.weight(n_samples(nodes)),
         )
 
     def summed_up(self, card: Card, nodes: Sequence[Node]) -> Card:
         if card.kind == "empty":
             return card._replace(remarks=(self.say("no_samples"),))
         if nodes[0].tree.schema.is_regression:
-            samples = self.say.rough_weight(fsum(node.weight for node in nodes))
+            samples = self.say.rough_weight(n_samples(nodes))
             return self.in_full(card, nodes)._replace(deviation="", samples=samples)
         weights = _class_weights(nodes)
         bar, total = self._classes(nodes[0].tree, weights)[0], fsum(weights.tolist())
         if card.kind == "split":
-            return card._replace(bar=bar, samples=self.say.rough_weight(total))
+            return card._replace(bar=bar, samples=self.say.rough_weight(n_samples(nodes)))
         part = weights.max() if card.kind == "rest" else weights[nodes[0].label_code]
-        return card._replace(bar=bar, share=self.say.share(part, total))
+        return card._replace(bar=bar, share=self.say.share(part / total, n_samples(nodes)))
 
     def _shade(self, mean: float) -> int | None:
         return self.shading.colour(mean) if self.shading else None
@@ -112,6 +112,10 @@ class TargetWriter:
             text = f"{say('other_classes', n=others)}: {say.weight(weight)}"
             counts.append(Swatch(COLOURED_CLASSES, text))
         return bar, tuple(counts)
+
+
+def n_samples(nodes: Sequence[Node]) -> float:
+    return fsum(node.n_samples for node in nodes)
 
 
 def _class_weights(nodes: Sequence[Node]) -> Floats:

@@ -15,7 +15,7 @@ from treeviz.options.drawing import DrawOptions
 from treeviz.table.schema import DecimalMark
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
-from treeviz.wording.method import method, method_in_brief
+from treeviz.wording.method import method, method_in_brief, weighting
 from treeviz.wording.predictions import prediction_text
 from treeviz.wording.wording import Wording
 
@@ -118,12 +118,12 @@ class TreeSubject(Subject[Node]):
     def _in_brief(self, shown: Sequence[Shown[Node]]) -> list[str]:
         """The heading's lines for a reader who is not studying the algorithm."""
         tree, say = self.trees[0], self.writer.say
-        samples = say("n_samples", n=say.rough_weight(self.tops[0].weight))
-        facts = [samples, *method_in_brief(tree, say)]
+        samples = say("n_samples", n=say.rough_weight(self.tops[0].n_samples))
+        facts = [samples, *weighting(tree, say), *method_in_brief(tree, say)]
         if self.options["charts"] and tree.criterion.lowest_wins:
             facts.append(say("lowest_gini_wins"))
         lines = [say("comma").join(facts)]
-        if tree.spreads and any("." in say.rough_weight(place.item.weight) for place in shown):
+        if tree.spreads and any("." in say.rough_weight(place.item.n_samples) for place in shown):
             lines.append(say("fraction_in_brief"))
         return lines
 
@@ -151,9 +151,9 @@ class TreeSubject(Subject[Node]):
 def describe(top: Node, say: Wording) -> list[str]:
     """What was split and how, then the path where the top is not the root."""
     tree = top.tree
-    samples = say.sample_count(top.weight)
-    if tree.schema.weight_column or tree.schema.count_column:
+    samples = say.sample_count(top.n_samples)
+    if tree.samples.counts is not None:
         samples += " " + say("n_rows", n=len(top.entries[0]))
-    facts = [samples, *method(tree, say)]
+    facts = [samples, *weighting(tree, say), *method(tree, say)]
     where = [say("below", path=say.path(top.path))] if top.depth else []
     return [say("comma").join(facts), *where]

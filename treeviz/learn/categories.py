@@ -64,7 +64,10 @@ class CategoryTrial:
             else:
                 falls[impurity] = before - counts.per_node(impurity.mass(weights, terms))
         separates = is_heavy_enough = counts.per_node(weights > 0) > 1
-        if batch.min_leaf:
+        if batch.min_leaf and batch.counts is not None:
+            counted = CategoryTrial(batch.in_samples).outcome(codes, value_count)
+            is_heavy_enough = counted.is_heavy_enough
+        elif batch.min_leaf:
             is_heavy_enough = counts.per_node(reaches(weights, batch.min_leaf)) > 1
         return Outcome(separates, is_heavy_enough, falls, branch_terms, counts.known)
 

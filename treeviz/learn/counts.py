@@ -33,6 +33,8 @@ class ValueCounts:
     values: Ints
     totals: Ints
     """The batch's totals x values, in whole units."""
+    in_samples: "ValueCounts | None" = None
+    """The same with every sample weighing 1, where not all do."""
 
     @cached_property
     def starts(self) -> Ints:
@@ -56,11 +58,20 @@ class ValueCounts:
         totals = self.totals if order is None else self.totals.take(order, axis=1)
         is_cut = np.ones(len(self.values), dtype=bool)
         is_cut[self.starts + self.lengths - 1] = False
-        return Cuts.of(self.batch, Sides.of(totals, self.lengths, self.units), self.lengths, is_cut)
+        cuts = Cuts.of(self.batch, Sides.of(totals, self.lengths, self.units), self.lengths, is_cut)
+        return replace(cuts, counts=self.in_samples.cuts(order).sides) if self.in_samples else cuts
 
 
 def count_values(batch: Batch, codes: Ints, value_counts: Ints) -> Iterator[ValueCounts]:
     """`codes` is attributes x entries."""
+    counted = _count_values(batch, codes, value_counts)
+    if batch.counts is None:
+        return counted
+    pairs = zip(counted, _count_values(batch.in_samples, codes, value_counts), strict=True)
+    return (replace(weighed, in_samples=in_samples) for weighed, in_samples in pairs)
+
+
+def _count_values(batch: Batch, codes: Ints, value_counts: Ints) -> Iterator[ValueCounts]:
     fits = fits_in_table(batch, value_counts)
     table_sizes = (value_counts + 1) * batch.total_count * len(batch.frontier)
     sizes = np.where(fits, table_sizes, 4 * codes.shape[1])

@@ -56,6 +56,8 @@ class Cuts:
     """The two branches', but for a constant per segment. After its last item, it is whole."""
     sides: Sides
     """The two branches' weights."""
+    counts: Sides | None = None
+    """The two branches' numbers of samples, where those are not their weights."""
 
     @classmethod
     def of(cls, batch: Batch, totals: Sides, lengths: Ints, is_cut: Flags) -> "Cuts":
@@ -83,13 +85,18 @@ class Cuts:
         """Each segment's weight."""
         return self.sides.left.take(self._ends, axis=1)
 
+    @property
+    def known_count(self) -> Floats:
+        return (self.counts or self.sides).left.take(self._ends, axis=1)
+
     def allowed(self, least_side: Floats | float) -> Flags:
         """The cuts that leave enough weight on both sides."""
         if isinstance(least_side, np.ndarray):
             least_side = np.repeat(least_side, self.lengths, axis=-1)
         elif not least_side:
             return self.is_cut
-        return self.is_cut & reaches(np.minimum(self.sides.left, self.sides.right), least_side)
+        sides = self.counts or self.sides
+        return self.is_cut & reaches(np.minimum(sides.left, sides.right), least_side)
 
     def count(self, flags: Flags) -> Ints:
         return np.add.reduceat(flags, self._starts, axis=1, dtype=np.int64)

@@ -64,13 +64,21 @@ def _search(counts: ValueCounts, candidates: Ints, size: int, branches: Floats) 
     for run in runs(np.full(len(candidates), count * len(counts.totals)), TABLE_SIZE // 4):
         some = candidates[run]
         values = counts.starts[some, None] + np.arange(size)
-        totals = counts.totals.take(values, axis=1) * counts.units[values]
-        sides = (totals @ each.astype(float) for each in (divisions, ~divisions))
-        cuts = Cuts.of(
-            batch,
-            Sides(*(side.reshape(len(totals), -1) for side in sides)),
-            np.full(len(some), count),
-            np.ones(len(some) * count, dtype=bool),
-        )
+        cuts = division_cuts(replace(counts, batch=batch), values, divisions)
         best = cuts.best(cuts.allowed(batch.min_leaf), batch.tolerances[counts.nodes[some]])
         branches[values] = divisions.T[best[0] % count]
+
+
+def division_cuts(counts: ValueCounts, values: Ints, divisions: Flags) -> Cuts:
+    """A segment of divisions for each row of `values`."""
+    totals, count = counts.totals.take(values, axis=1) * counts.units[values], divisions.shape[1]
+    sides = (totals @ each.astype(float) for each in (~divisions, divisions))
+    cuts = Cuts.of(
+        counts.batch,
+        Sides(*(side.reshape(len(totals), -1) for side in sides)),
+        np.full(len(values), count),
+        np.tile(divisions.any(axis=0), len(values)),
+    )
+    if counts.in_samples is None:
+        return cuts
+    return replace(cuts, counts=division_cuts(counts.in_samples, values, divisions).sides)

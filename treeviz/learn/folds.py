@@ -21,13 +21,10 @@ LARGEST_DRAW = 100_000_000
 _ENTRIES_AT_ONCE = 200_000
 
 
-def are_counts(weights: Floats) -> bool:
-    """Whether each row stands for a whole number of samples. Otherwise it is one, weighted."""
-    return bool(((weights == np.floor(weights)) & (weights <= _LARGEST_COUNT)).all())
-
-
-def sample_count(weights: Floats) -> float:
-    return float(weights.sum() if are_counts(weights) else np.count_nonzero(weights))
+def whole_counts(samples: Samples, weights: Floats) -> Ints:
+    """How many samples of each row take part, given the weight of it that does."""
+    counts = np.rint(samples.counts_of(slice(None), weights))
+    return (counts if counts.max() <= _LARGEST_COUNT else counts > 0).astype(np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,22 +38,25 @@ class Folds:
     @classmethod
     def of(cls, samples: Samples, weights: Floats, count: int, seed: int) -> "Folds":
         """Shuffle the samples, sort them by class, and deal them round like cards."""
-        if count > sample_count(weights):
+        counts = whole_counts(samples, weights)
+        if count > counts.sum():
             raise TreevizError(
-                f"{count} folds need {count} samples, and there are {sample_count(weights):,.0f}. "
+                f"{count} folds need {count} samples, and there are {counts.sum():,}. "
                 "Lower --folds."
             )
         # NumPy promises that this older generator's numbers will never change.
         random = np.random.RandomState(seed)
-        is_counted = are_counts(weights)
-        if is_counted and weights.sum() > max(_MOST_DEALT, len(weights)):
-            return cls(weights, _drawn(weights, count, random), count)
-        rows: Ints = owners(weights.astype(np.int64)) if is_counted else np.flatnonzero(weights)
-        rows = rows[random.permutation(len(rows))]
-        rows = rows[stable_sort(samples.classes[rows])[1]]
-        keys = np.arange(len(rows)) % count * len(weights) + rows
-        cells, held = tally(keys, np.ones(len(rows)) if is_counted else weights[rows])
-        return cls(weights, Entries(cells % len(weights), cells // len(weights), held), count)
+        if counts.sum() > max(_MOST_DEALT, len(counts)):
+            held = _drawn(counts, count, random)
+        else:
+            rows = owners(counts)[random.permutation(counts.sum())]
+            rows = rows[stable_sort(samples.classes[rows])[1]]
+            cells, dealt = tally(np.arange(len(rows)) % count * len(counts) + rows)
+            held = Entries(cells % len(counts), cells // len(counts), dealt)
+        # A row that is held out whole must leave exactly no weight behind.
+        is_whole, own = held.weight == counts[held.row], weights[held.row]
+        parts = np.where(is_whole, own, held.weight * (own / counts[held.row]))
+        return cls(weights, Entries(held.row, held.node, parts), count)
 
     def batches(self, at_once: int | None = None) -> Iterator[tuple[Entries, Entries]]:
         """For a few folds at a time, numbered from 0: the rows to grow on, and those to test."""
@@ -72,8 +72,7 @@ class Folds:
             yield Entries(rows, folds, remaining[folds, rows]), tested
 
 
-def _drawn(weights: Floats, count: int, random: np.random.RandomState) -> Entries:
-    left: Ints = weights.astype(np.int64)
+def _drawn(left: Ints, count: int, random: np.random.RandomState) -> Entries:
     parts = []
     for fold in range(count):
         drawn = np.zeros_like(left)

@@ -16,7 +16,7 @@ from treeviz.base.segments import (
     starts_of,
     tally,
 )
-from treeviz.table.table import Table
+from treeviz.table.table import Samples, Table
 from treeviz.tree.impurity import Impurity
 from treeviz.tree.parts import Entries
 from treeviz.tree.ties import TOLERANCE
@@ -104,6 +104,16 @@ class Frontier:
         """Each entry's class, numbered among those at its node, which keeps tables small."""
         groups = np.arange(len(self.group_starts)) - self.first_groups[self.group_nodes]
         return np.repeat(groups, lengths_of(self.group_starts, len(self.rows)))
+
+    def counts(self, samples: Samples) -> Floats | None:
+        """How many samples each entry is, or None where that is its weight."""
+        if not samples.is_weighted:
+            return None
+        return samples.counts_of(self.rows, self.weights)
+
+    def node_counts(self, samples: Samples) -> Floats:
+        counts = self.counts(samples)
+        return self.node_weights if counts is None else np.add.reduceat(counts, self.starts)
 
     def per_node(self, per_group: Array) -> Array:
         return np.add.reduceat(per_group, self.first_groups, axis=-1)

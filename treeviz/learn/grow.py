@@ -30,7 +30,9 @@ def grow(scorer: Scorer, roots: Frontier, explains: bool = True) -> Iterator[Lev
         mixed = children.frontier.keep(summary.mixed)
         mixed_summary, available = summary.take(summary.mixed), available[summary.mixed]
         scores = scorer.score(mixed, mixed_summary, available, explains)
-        winners, stops = choose(scorer, scores, mixed_summary, mixed.node_weights, depth)
+        winners, stops = choose(
+            scorer, scores, mixed_summary, mixed.node_counts(table.samples), depth
+        )
         splits = _splits(schema, scores, winners)
         reasons = np.full(len(summary), Reason.PURE.code)
         reasons[summary.mixed] = stops
@@ -42,7 +44,7 @@ def grow(scorer: Scorer, roots: Frontier, explains: bool = True) -> Iterator[Lev
 
 
 def choose(
-    scorer: Scorer, scores: Scores, summary: Summary, weights: Floats, depth: int
+    scorer: Scorer, scores: Scores, summary: Summary, counts: Floats, depth: int
 ) -> tuple[Ints, Ints]:
     """Each mixed node's attribute, or else the reason that it stays a leaf."""
     growth, criterion, names = scorer.growth, scorer.criterion, scorer.table.schema.names
@@ -57,8 +59,8 @@ def choose(
     gains = scores.gain[np.arange(len(winners)), winners]
     stops = {
         Reason.MAX_DEPTH: np.full(len(winners), depth == growth.max_depth),
-        Reason.LIGHT: weights < scorer.table.samples.one_row * nearly,
-        Reason.MIN_SPLIT: weights < growth.min_split * nearly,
+        Reason.LIGHT: counts < nearly,
+        Reason.MIN_SPLIT: counts < growth.min_split * nearly,
         Reason.BALANCED: summary.is_balanced & (growth.prune == "balanced") & ~is_forced,
         Reason.MIN_GAIN: (gains < growth.min_gain * nearly) & ~is_forced,
     }

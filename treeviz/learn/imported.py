@@ -38,6 +38,8 @@ class Model:
 
 def annotate(table: Table, growth: Growth, model: Model) -> Tree:
     count, root = len(model.splits), whole_table(table)
+    factors = np.array(growth.class_weight or [1.0] * max(len(table.schema.classes), 1))
+    root = replace(root, weights=root.weights * factors[root.classes])
     plan = Plan(
         model.splits,
         np.where(model.splits.attribute == NONE, NONE, np.arange(count)),
@@ -61,7 +63,14 @@ def annotate(table: Table, growth: Growth, model: Model) -> Tree:
     tree = tree_of(levels, table, growth)
     # Where classes tie, the model's own rounding decides.
     labels = model.answers[places[is_kept[places]]].argmax(axis=1)
-    return replace(tree, stored=replace(tree.stored, label=labels), scores=_as_divided(tree))
+    stored, entries = replace(tree.stored, label=labels), tree.leaf_entries
+    if growth.class_weight:
+        weights = entries.weight / factors[table.samples.classes[entries.row]]
+        entries = replace(entries, weight=weights)
+        stored = replace(
+            stored, weight=tree.sum_up(np.bincount(entries.node, weights, len(labels)))
+        )
+    return replace(tree, stored=stored, leaf_entries=entries, scores=_as_divided(tree))
 
 
 def _check_fitted_on(

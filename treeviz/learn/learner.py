@@ -10,7 +10,7 @@ from treeviz.base.notes import note
 from treeviz.base.segments import Floats, Ints
 from treeviz.learn.corrections import with_lowered_thresholds
 from treeviz.learn.descend import whole_table
-from treeviz.learn.folds import Folds, sample_count
+from treeviz.learn.folds import Folds, whole_counts
 from treeviz.learn.follow import Step, follow, steps
 from treeviz.learn.frontier import Frontier
 from treeviz.learn.grow import grow
@@ -78,7 +78,8 @@ def cross_validate_path(scorer: Scorer, path: CostPath, folds: Folds) -> CostPat
     for grown_on, tested in folds.batches():
         forest = grow_forest(scorer, Frontier.of(table, grown_on))
         losses += path_losses(forest, table, tested, alphas)
-    return with_choice(path, losses, folds.weights.sum(), sample_count(folds.weights))
+    count = table.samples.effective_count(folds.weights)
+    return with_choice(path, losses, folds.weights.sum(), count)
 
 
 def _grown_tree(levels: Iterator[Level], table: Table, growth: Growth) -> Tree:
@@ -136,7 +137,7 @@ def _pruned_by_cost(scorer: Scorer, tree: Tree) -> Tree:
 
 
 def _cross_validated(scorer: Scorer, path: CostPath, weights: Floats) -> CostPath:
-    growth, samples = scorer.growth, sample_count(weights)
+    growth, samples = scorer.growth, whole_counts(scorer.table.samples, weights).sum()
     if samples < FEWEST_TO_CHOOSE_ALPHA:
         return path
     assert growth.folds is not None and growth.seed is not None

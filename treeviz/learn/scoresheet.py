@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treeviz.base.segments import Flags, Floats, Ints, ranges
+from treeviz.base.segments import Flags, Floats, Ints, ranges, ratio
 from treeviz.learn import corrections
 from treeviz.learn.thresholds import BestThresholds, midpoints
 from treeviz.learn.trial import Batch, Outcome
@@ -10,7 +10,7 @@ from treeviz.table.schema import Schema
 from treeviz.tree.columns import NONE
 from treeviz.tree.divisions import Divisions
 from treeviz.tree.growth import Growth
-from treeviz.tree.impurity import ENTROPY, GINI, ratio, x_log_x
+from treeviz.tree.impurity import ENTROPY, GINI, x_log_x
 from treeviz.tree.parts import Obstacle, Scores
 
 _ROUNDING_NOISE = 1e-12
@@ -64,7 +64,7 @@ class Scoresheet:
     def record_thresholds(self, nodes: slice, batch: Batch, best: BestThresholds) -> None:
         penalties = None
         if self._criterion.is_corrected:
-            penalties = corrections.penalty(best.choices, batch.frontier.node_weights)
+            penalties = corrections.penalty(best.choices, batch.in_samples.frontier.node_weights)
             self._penalty[best.slots, nodes] = penalties
         self.record(self._numeric[best.slots], nodes, batch, best.outcome, penalties)
         below = np.where(best.outcome.separates, best.below, np.nan)

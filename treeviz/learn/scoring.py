@@ -98,6 +98,7 @@ class Scorer:
             target.deviations(frontier, summary),
             tolerances * frontier.node_weights,
             self.growth.min_leaf,
+            frontier.counts(self.table.samples),
         )
 
     def _try_values(

@@ -46,7 +46,13 @@ class Sweeper:
             masses = {each: sides.masses(each, amounts) for each in batch.impurities}
         elif masses is None:
             masses = self._many_classes.masses(entries, weights, sides)
-        return Cuts(frontier.lengths, is_cut, masses, sides), entries
+        counts = None
+        if batch.counts is not None:
+            counted = batch.in_samples
+            counts = Sides.of(
+                in_order(counted.whole_weights), frontier.lengths, counted.entry_units
+            )
+        return Cuts(frontier.lengths, is_cut, masses, sides, counts), entries
 
     def _in_order_of_value(self, ranks: Ints) -> tuple[Ints, Flags, Flags | None]:
         """The entries, whether a threshold fits after each, and which have a value, unless all."""

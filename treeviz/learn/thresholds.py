@@ -108,7 +108,7 @@ class ThresholdTrial:
         return BestThresholds(slots, ranks, outcome, below, above, choices)
 
     def _choose(self, cuts: Cuts, tolerances: Floats) -> tuple[Ints, Outcome, Ints]:
-        is_allowed = cuts.allowed(self.least_side(cuts.known))
+        is_allowed = cuts.allowed(self.least_side(cuts.known_count))
         best = cuts.best(is_allowed, tolerances)
         choices = cuts.count(is_allowed) if self._is_corrected else np.zeros_like(best)
         return best, cuts.outcome(best, is_allowed), choices

@@ -1,6 +1,6 @@
 """What every way of trying attributes is given, and what it gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +25,15 @@ class Batch:
     tolerances: Floats
     """Per node: how near two masses must be to tie."""
     min_leaf: float = 0
+    counts: Floats | None = None
+    """How many samples each entry is, where that is not its weight."""
+
+    @cached_property
+    def in_samples(self) -> "Batch":
+        """The same nodes with every sample weighing 1, as --min-leaf counts them."""
+        if self.counts is None:
+            return self
+        return replace(self, frontier=replace(self.frontier, weights=self.counts), counts=None)
 
     @cached_property
     def total_count(self) -> int:

@@ -10,12 +10,12 @@ import sklearn
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
 from sklearn.tree import BaseDecisionTree
-from sklearn.utils.class_weight import compute_class_weight, compute_sample_weight
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted
 
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import warn
-from treeviz.base.segments import Array, Floats
+from treeviz.base.segments import Array, Floats, Ints, ratio
 from treeviz.read.sheet import check_width
 from treeviz.table.schema import MAX_CLASSES
 
@@ -56,37 +56,36 @@ class Fitted:
             return "scikit-learn"
         return f"scikit-learn {type(self.estimator).__name__}[{self.place}]"
 
-    def weights(self, y: Array, given: Floats) -> Floats:
-        """What each row weighed when this tree grew."""
+    def weights(self, y: Array, given: Floats) -> tuple[Floats, Floats | None, tuple[float, ...]]:
+        """Each row's weight, how often this tree drew it, and each class's weight."""
         estimator, by_class = self.estimator, self.estimator.class_weight
-        if self.place is None:
-            return given * _class_weights(by_class, y)
-        if by_class == "balanced_subsample":
-            by_class = None if estimator.bootstrap else "balanced"
-        if _FORESTS_DRAW_BY_WEIGHT and estimator.bootstrap:
-            return self._bootstrap_weights(y)
-        if _FORESTS_DRAW_BY_WEIGHT and by_class == "balanced":
-            classes = estimator.classes_
-            balanced = compute_class_weight(by_class, classes=classes, y=y, sample_weight=given)
-            by_class = dict(zip(classes, balanced, strict=True))
-        weights = given * _class_weights(by_class, y)
-        return weights * self._bootstrap_weights(y) if estimator.bootstrap else weights
+        drawn = self._bootstrap(len(y)) if self.place is not None and estimator.bootstrap else None
+        counts = None if drawn is None else np.bincount(drawn, minlength=len(y)).astype(float)
+        if _FORESTS_DRAW_BY_WEIGHT and drawn is not None:
+            given = np.ones(len(y))
+            by_class = by_class if by_class == "balanced_subsample" else None
+        if by_class is None:
+            return given, counts, ()
+        if isinstance(by_class, str):
+            rows = drawn if by_class == "balanced_subsample" and drawn is not None else slice(None)
+            weighs_rows = _FORESTS_DRAW_BY_WEIGHT and self.place is not None
+            codes = np.searchsorted(estimator.classes_, y)[rows]
+            totals = np.bincount(codes, given[rows] if weighs_rows else None, estimator.n_classes_)
+            factors = ratio(np.array(totals.sum() / np.count_nonzero(totals)), totals)
+        else:
+            factors = compute_class_weight(by_class, classes=estimator.classes_, y=y)
+        # A class of no weight has no row in the tree.
+        given = given * (factors > 0)[np.searchsorted(estimator.classes_, y)]
+        return given, counts, tuple(factors.tolist())
 
-    def _bootstrap_weights(self, y: Array) -> Floats:
+    def _bootstrap(self, row_count: int) -> Ints:
         # A forest of one saves drawing every other tree's sample again.
         forest = copy(self.estimator)
         forest.estimators_ = [forest.estimators_[self.place]]
         drawn = forest.estimators_samples_[0]
-        if drawn.max() >= len(y):
+        if drawn.max() >= row_count:
             raise TreevizError("X has fewer rows than the forest was fitted on. Pass them all.")
-        counts = np.bincount(drawn, minlength=len(y)).astype(float)
-        if forest.class_weight == "balanced_subsample":
-            return counts * compute_sample_weight("balanced", y, indices=drawn)
-        return counts
-
-
-def _class_weights(by_class: Any, y: Array) -> Floats | float:
-    return 1.0 if by_class is None else compute_sample_weight(by_class, y)
+        return drawn
 
 
 def steps_of(model: Any) -> list[Any]:

@@ -22,11 +22,12 @@ from treeviz.tree.tree import Tree
 def imported(
     fitted: Fitted,
     preparation: Preparation,
-    samples: Samples,
+    weighed: tuple[Samples, tuple[float, ...]],
     target: str,
     class_names: Any,
     id_column: str | None,
 ) -> Tree:
+    samples, class_weight = weighed
     sources = sources_of(preparation, fitted.tree.feature)
     if fitted.classes is None and class_names is not None:
         raise TreevizError("class_names is for a classifier, and this model predicts a number.")
@@ -49,6 +50,7 @@ def imported(
         imported_from=fitted.source,
         splits="binary",
         incomplete=incomplete,
+        class_weight=class_weight,
     )
     return annotate(table, growth, structure(fitted.tree, preparation, sources))
 
@@ -60,7 +62,10 @@ def targets_of(y: Any, count: int) -> Array:
     return targets
 
 
-def samples_of(fitted: Fitted, y: Array, sample_weight: Any, ids: Array) -> Samples:
+def samples_of(
+    fitted: Fitted, y: Array, sample_weight: Any, ids: Array
+) -> tuple[Samples, tuple[float, ...]]:
+    """The samples, and the weight of each class."""
     classes, numbers = np.zeros(len(y), dtype=np.int64), None
     if fitted.classes is None:
         numbers = pd.to_numeric(y, errors="coerce").astype(float)
@@ -73,5 +78,6 @@ def samples_of(fitted: Fitted, y: Array, sample_weight: Any, ids: Array) -> Samp
                 "y must hold one of the model's classes for each row of X. "
                 "For a tree of a forest, pass the forest and tree=."
             )
-    weights = fitted.weights(y, rows.weights_of(sample_weight, len(y)))
-    return Samples(ids, classes, weights, numbers)
+    weights, counts, class_weight = fitted.weights(y, rows.weights_of(sample_weight, len(y)))
+    weights = weights if counts is None else weights * counts
+    return Samples(ids, classes, weights, numbers, counts), class_weight

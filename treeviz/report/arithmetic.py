@@ -72,7 +72,7 @@ class Arithmetic:
         )
         fall = self.measure(known.impurity) - weighted.result
         if working.unknown:
-            fall = self.share(known.weight, node.weight) * fall
+            fall = self.share(known.weight, working.whole.weight) * fall
         if criterion.name == "gini":
             if not working.unknown:
                 return {"gini": replace(weighted, result=self.measure(candidate.score))}
@@ -96,7 +96,7 @@ class Arithmetic:
         return Math(tuple(term for share in shares for term in (", ", *share.terms))[1:])
 
     def penalty(self, working: Working, thresholds: int) -> Equation:
-        formula = ONE / self.weight(working.node.weight) * number(str(thresholds)).log2()
+        formula = ONE / self.weight(working.node.n_samples) * number(str(thresholds)).log2()
         return self.equation("", formula, working.candidate.penalty)
 
     def squared_error(self, working: Working) -> Equation:

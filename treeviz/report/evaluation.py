@@ -8,7 +8,7 @@ import numpy as np
 from treeviz.analyse.evaluation import Evaluation
 from treeviz.analyse.score import Score
 from treeviz.analyse.stability import RESAMPLES
-from treeviz.base.digits import percent, whole_percent
+from treeviz.base.digits import whole_percent
 from treeviz.figure.tree_figure import describe
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.ties import TOLERANCE
@@ -55,11 +55,18 @@ def score_report(
 ) -> Iterator[Block]:
     if score.classes:
         right, n = (say.weight(weight) for weight in (score.confusion.trace(), score.weight))
-        accuracy = percent(1 - score.error)
-        yield Paragraph.of(say("scored_accuracy", accuracy=accuracy, right=right, n=n))
+        accuracy = say.percent(1 - score.error)
+        if score.is_weighted:
+            samples = say.sample_count(score.n_samples)
+            yield Paragraph.of(say("weighted_accuracy", accuracy=accuracy, samples=samples))
+        else:
+            yield Paragraph.of(say("scored_accuracy", accuracy=accuracy, right=right, n=n))
         yield from _confusion(score, say)
     else:
-        rmse, samples = distance_text(sqrt(score.error), tree, say), say.sample_count(score.weight)
+        rmse, samples = (
+            distance_text(sqrt(score.error), tree, say),
+            say.sample_count(score.n_samples),
+        )
         yield Paragraph.of(say("scored_rmse", rmse=rmse, r2=_r2(score, say), samples=samples))
     if is_on_training_rows:
         yield Paragraph((say("scored_on_training"),), "strong")
@@ -80,7 +87,7 @@ def _quality(result: Evaluation, say: Wording) -> Iterator[Block]:
         columns["R²"] = [_r2(held_out, say), _r2(training, say), say.measure(0)]
     else:
         shares = 1 - held_out.error, 1 - training.error, result.baseline, result.standard_error
-        *values, error = map(percent, shares)
+        *values, error = map(say.percent, shares)
         columns = {say("accuracy"): values, say("standard_error"): [f"± {error}", "", ""]}
     rows = list(zip(names, *columns.values(), strict=True))
     yield Grid(("", *columns), rows, number_columns=range(1, len(columns) + 1))
@@ -122,11 +129,12 @@ def _confusion(score: Score, say: Wording) -> Iterator[Block]:
         shares = (
             each.get(classes[row]) if row < len(classes) else None for each in (precision, recall)
         )
-        return [_UNDEFINED if share is None else percent(share) for share in shares]
+        return [_UNDEFINED if share is None else say.percent(share) for share in shares]
 
     measures = say("class_precision"), say("class_recall")
     if is_narrow:
-        headings = (say("actual_by_predicted"), *(names[at] for at in columns), *measures)
+        corner = say("actual_by_predicted") + (say("in_weights") if score.is_weighted else "")
+        headings = (corner, *(names[at] for at in columns), *measures)
         rows = [(names[row], *answers(row), *rates(row)) for row in listed]
         yield Grid(headings, rows, number_columns=range(1, len(headings)))
     else:
@@ -141,9 +149,9 @@ def _importances(shares: dict[str, float], room: int, say: Wording) -> Grid:
     ranked = sorted(shares.items(), key=lambda each: -each[1])
     listed = ranked if len(ranked) <= room + 1 else ranked[:room]
     most = ranked[0][1] or 1
-    rows = [(say.name(name), percent(share), _bar(share / most)) for name, share in listed]
+    rows = [(say.name(name), say.percent(share), _bar(share / most)) for name, share in listed]
     if others := [share for _, share in ranked[len(listed) :]]:
-        rows.append((say("others_together", n=len(others)), percent(fsum(others)), ""))
+        rows.append((say("others_together", n=len(others)), say.percent(fsum(others)), ""))
     return Grid((say("attribute"), say("importance"), ""), rows, number_columns=(1,))
 
 

@@ -47,7 +47,7 @@ def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
             "hand out its file with the exercise"
         )
         names = say.names(table.schema.names, _ATTRIBUTES_IN_A_FORM)
-        yield Paragraph.of(say("from_the_file", n=say.weight(top.weight), names=names))
+        yield Paragraph.of(say("from_the_file", n=say.weight(top.n_samples), names=names))
     yield from given_tables(table, top, say)
     yield Heading(say("task"))
     task = "task_node" if is_one_node(options) else "task_tree"

@@ -23,7 +23,7 @@ _CUT = (Reason.COLLAPSED, Reason.ERROR_PRUNED, Reason.COST_PRUNED, Reason.POST_P
 def contents(subset: Subset, say: Wording) -> str:
     """How many samples are of each class, or how many there are and their mean."""
     if subset.tree.schema.is_regression:
-        return say("count_and_mean", n=say.weight(subset.weight), mean=say.measure(subset.mean))
+        return say("count_and_mean", n=say.weight(subset.n_samples), mean=say.measure(subset.mean))
     classes, weights = subset.tree.schema.classes, subset.class_weights
     return say.class_counts({classes[at]: weights.item(at) for at in np.flatnonzero(weights)})
 
@@ -42,7 +42,7 @@ def value_set(values: Sequence[str], say: Wording) -> str:
 
 def samples_at(node: Node, writer: CardWriter, lead: str | None = None) -> str:
     say = writer.say
-    lead = lead or say.sample_count(node.weight)
+    lead = lead or say.sample_count(node.n_samples)
     counts = say.counts(node) if node.mean is None else f"{say('card_mean')} {say.answer(node)}"
     return say("holds", samples=lead, ids=writer.ids(node), counts=counts)
 

@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from treeviz.figure.cards import CardWriter
 from treeviz.learn.workings.alternatives import alternatives_of
 from treeviz.learn.workings.candidate import Subset, Working
@@ -157,4 +159,6 @@ class NodeWork:
         return lead, say("colon"), self._arithmetic.impurity(subset).in_full
 
     def _ids(self, subset: Subset) -> str:
-        return id_list(self._table.samples, subset.rows, subset.weights, self._writer.say, ID_ROOM)
+        rows, weights = self._node.entries
+        own = weights[np.searchsorted(rows, subset.rows)]
+        return id_list(self._table.samples, subset.rows, own, self._writer.say, ID_ROOM)

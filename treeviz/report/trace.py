@@ -59,7 +59,7 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
                 f"#{leaf.number}",
                 say.path(leaf.path),
                 say.answer(leaf),
-                say.weight(leaf.weight) if is_numeric else say.counts(leaf),
+                say.weight(leaf.n_samples) if is_numeric else say.counts(leaf),
                 writer.ids(leaf),
             )
             for leaf in (place.item for place in places if place.item.split is None)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from treeviz.base.segments import Array, Floats, Ints
+from treeviz.base.segments import Array, Floats, Ints, ratio
 from treeviz.table.schema import Schema
 
 if TYPE_CHECKING:
@@ -31,9 +31,31 @@ class Samples:
         return len(self.ids)
 
     @cached_property
-    def one_row(self) -> float:
-        """The weight of one row: 1, or less where weights are shares and not counts."""
-        return min(1.0, float(self.weights.min()))
+    def is_weighted(self) -> bool:
+        """Whether some samples matter more than others, so that a weight is not a count."""
+        return bool((self.weights != (1 if self.counts is None else self.counts)).any())
+
+    @cached_property
+    def sample_weights(self) -> Floats:
+        """The weight of one of each row's samples."""
+        return self.weights if self.counts is None else ratio(self.weights, self.counts)
+
+    def counts_of(self, rows: Ints | slice, weights: Floats) -> Floats:
+        """How many samples it takes for each of these rows to weigh so much."""
+        return ratio(weights, self.sample_weights[rows]) if self.is_weighted else weights
+
+    @cached_property
+    def count(self) -> float:
+        return float(self.counts_of(slice(None), self.weights).sum())
+
+    def effective_count(self, weights: Floats) -> float:
+        """How many unweighted samples would give a mean as precise as these do (Kish, 1965)."""
+        total = float(weights.sum())
+        return total / float(weights / total @ self.sample_weights) if self.is_weighted else total
+
+    @property
+    def mean_weight(self) -> float:
+        return float(self.weights.sum()) / self.count
 
     def take(self, rows: Ints) -> "Samples":
         targets = None if self.targets is None else self.targets[rows]

@@ -28,6 +28,8 @@ class Growth:
     seed: int | None = None
     incomplete: tuple[str, ...] = ()
     """Only for an imported model: the attributes that had missing values when it was fitted."""
+    class_weight: tuple[float, ...] = ()
+    """How much each class matters to the scores and answers, where not all do alike."""
 
     @property
     def scoring(self) -> Criterion:

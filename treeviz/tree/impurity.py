@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeviz.base.segments import Array, Floats
+from treeviz.base.segments import Array, Floats, ratio
 
 _TINY = np.finfo(float).tiny
 
@@ -19,14 +19,6 @@ def x_log_x(weights: Array) -> Floats:
     np.log2(terms, out=terms)
     terms *= weights
     return terms
-
-
-def ratio(top: Array, bottom: Array) -> Floats:
-    """A quotient where 0 / 0 is 0."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        quotient: Floats = top / bottom
-    np.copyto(quotient, 0, where=bottom <= 0)
-    return quotient
 
 
 @dataclass(frozen=True)

@@ -41,3 +41,14 @@ def from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
         "scores": scores | {"obstacle": obstacles, "score": scores.get("other")},
         "path": None,
     }
+
+
+def from_format_2(saved: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 took a column of whole weights for counts, and its trees were grown so."""
+    schema, weights = saved["schema"], saved["samples"]["weights"]
+    if schema["weight_column"] is None or (np.array(weights) % 1).any():
+        return saved
+    return saved | {
+        "schema": schema | {"weight_column": None, "count_column": schema["weight_column"]},
+        "samples": saved["samples"] | {"counts": weights},
+    }

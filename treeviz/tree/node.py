@@ -157,6 +157,11 @@ class Node:
         return 0.0 if self.is_empty else self.tree.stored.weight.item(self.index)
 
     @property
+    def n_samples(self) -> float:
+        """How many samples it holds, which is its weight unless the rows are weighted."""
+        return 0.0 if self.is_empty else self.tree.n_samples.item(self.index)
+
+    @property
     def share(self) -> float:
         """How much of a row with a missing value comes here from the parent."""
         return 0.0 if self.is_empty else self.tree.stored.share.item(self.index)

@@ -81,13 +81,13 @@ def likeliest(shares: Floats) -> Ints:
 
 def class_shares(tree: Skeleton, ends: Entries) -> Floats:
     """For each run of ends with one row: their nodes' class shares, weighed and added up."""
-    held, class_count = tree.class_weights, len(tree.schema.classes)
+    held, class_count = tree.scored_classes, len(tree.schema.classes)
     bounds = np.append(starts_of(held.node), len(held))
     firsts = bounds[ends.node]
     counts = bounds[ends.node + 1] - firsts
     cells = ranges(firsts, counts)
     places = np.cumsum(np.diff(ends.row, prepend=-1) > 0) - 1
-    parts = np.repeat(ends.weight / tree.stored.weight[ends.node], counts) * held.weight[cells]
+    parts = np.repeat(ends.weight / tree.scored_weights[ends.node], counts) * held.weight[cells]
     keys = np.repeat(places, counts) * class_count + held.label[cells]
     shares: Floats = np.bincount(keys, parts, (places[-1] + 1) * class_count)  # type: ignore[assignment]
     return shares.reshape(-1, class_count)

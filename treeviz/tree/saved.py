@@ -15,14 +15,14 @@ from treeviz.table.table import Samples
 from treeviz.tree.columns import NONE, Columns
 from treeviz.tree.divisions import Divisions
 from treeviz.tree.growth import Growth
-from treeviz.tree.migration import from_format_1
+from treeviz.tree.migration import from_format_1, from_format_2
 from treeviz.tree.parts import REASONS, CostPath, Entries, Nodes, Scores, Verdicts
 from treeviz.tree.soundness import Damage, check_sound, require
 from treeviz.tree.splits import Splits
 from treeviz.tree.tree import Tree
 
 FORMAT = "treeviz-tree"
-VERSION = 2
+VERSION = 3
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _REASON_NAMES = np.array([*map(str, REASONS), None], dtype=object)
 _INTEGERS = {
@@ -63,7 +63,7 @@ def to_json(tree: Tree) -> bytes:
         "version": VERSION,
         "schema": asdict(tree.schema),
         "options": asdict(tree.growth),
-        "samples": _arrays(samples, {*unused, "counts"}) | {"ids": ids},
+        "samples": _arrays(samples, unused) | {"ids": ids},
         "nodes": _arrays(tree.stored, unused) | {"reason": reasons},
         "splits": _arrays(tree.splits, {*unused, "attribute"}),
         "scores": _arrays(tree.scores, unused),
@@ -80,7 +80,7 @@ def _arrays(record: Columns | Samples | Divisions, unused: set[str]) -> dict[str
         value = getattr(record, field.name)
         if isinstance(value, Divisions):
             arrays |= _arrays(value, unused)
-        elif field.name not in unused:
+        elif field.name not in unused and value is not None:
             arrays[field.name] = np.ascontiguousarray(value)
     return arrays
 
@@ -112,8 +112,9 @@ def from_json(file: File) -> Tree:
             f"this one reads up to {VERSION}. Upgrade treeviz."
         )
     try:
-        require(version in (1, VERSION), "its version is unknown")
-        tree = _tree(from_format_1(saved) if version == 1 else saved)
+        require(version in (1, 2, VERSION), "its version is unknown")
+        saved = from_format_1(saved) if version == 1 else saved
+        tree = _tree(from_format_2(saved) if version != VERSION else saved)
         check_sound(tree)
     except Damage as damage:
         fault = str(damage)
@@ -189,6 +190,7 @@ def _samples(section: _Section, ids: Any, schema: Schema) -> Samples:
         section.array("classes", count),
         section.array("weights", count),
         section.array("targets", count) if schema.is_regression else None,
+        section.array("counts", count) if "counts" in section.saved else None,
     )
 
 

@@ -1,7 +1,7 @@
 """The nodes and splits of a tree, or of several side by side: enough to route and to predict."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import final
 
@@ -32,6 +32,18 @@ class Skeleton(ABC):
         """Of every stored node."""
 
     @cached_property
+    def scored_classes(self) -> ClassWeights:
+        """The same as the scores saw them: times each class's own weight."""
+        held, factors = self.class_weights, self.growth.class_weight
+        return replace(held, weight=held.weight * np.take(factors, held.label)) if factors else held
+
+    @cached_property
+    def scored_weights(self) -> Floats:
+        if not self.growth.class_weight:
+            return self.stored.weight
+        return np.bincount(self.scored_classes.node, self.scored_classes.weight).astype(float)
+
+    @cached_property
     def criterion(self) -> Criterion:
         return self.growth.scoring
 
@@ -40,15 +52,15 @@ class Skeleton(ABC):
         """Each node's, as the criterion measures it."""
         nodes = self.stored
         if self.criterion.impurity == "gini":
-            held = self.class_weights
-            terms = np.bincount(held.node, GINI.term(held.weight / nodes.weight[held.node]))
+            held = self.scored_classes
+            terms = np.bincount(held.node, GINI.term(held.weight / self.scored_weights[held.node]))
             return np.maximum(GINI.mass(np.ones(len(nodes)), terms), 0)
         return nodes.variance if self.criterion.impurity == "variance" else nodes.entropy
 
     @cached_property
     def impurity_removed(self) -> Floats:
         """By each node's split, times the node's weight."""
-        masses, below = self.stored.weight * self.impurities, slice(self.root_count, None)
+        masses, below = self.scored_weights * self.impurities, slice(self.root_count, None)
         after = np.bincount(self.stored.parent[below], masses[below], len(masses))
         return np.where(self.is_inner, np.maximum(masses - after, 0), 0)
 

@@ -108,7 +108,8 @@ def _check_shape(tree: Tree) -> None:
     require(nodes.mixed == (nodes.reason != Reason.PURE.code), "a leaf has the wrong reason")
     named = tree.splits.missing_branch[tree.split_rows[parents]]
     shares = np.where(named == NONE, nodes.weight[1:] / nodes.weight[parents], branches == named)
-    require(_agree(nodes.share[1:], shares), "a share is not that of its branch")
+    is_weighted = bool(tree.growth.class_weight)
+    require(is_weighted or _agree(nodes.share[1:], shares), "a share is not that of its branch")
 
 
 def _check_entries(tree: Tree) -> None:
@@ -126,8 +127,8 @@ def _check_entries(tree: Tree) -> None:
 
 
 def _check_labels(tree: Tree) -> None:
-    nodes, held = tree.stored, tree.class_weights
-    shares = held.weight / nodes.weight[held.node]
+    nodes, held = tree.stored, tree.scored_classes
+    shares = held.weight / tree.scored_weights[held.node]
     behind = np.maximum.reduceat(shares, starts_of(held.node))[held.node] - shares
     is_label = held.label == nodes.label[held.node]
     leads = np.bincount(held.node, is_label & (behind <= _SLACK))
@@ -187,8 +188,8 @@ def _check_choices(tree: Tree) -> None:
     if tree.spreads or tree.criterion.is_corrected or tree.growth.prune == "errors":
         return
     impurities = nodes.variance if schema.is_regression else nodes.entropy
-    after = np.bincount(nodes.parent[1:], (impurities * nodes.weight)[1:], len(nodes))
-    gains = (impurities - after / nodes.weight)[inner]
+    after = np.bincount(nodes.parent[1:], (impurities * tree.scored_weights)[1:], len(nodes))
+    gains = (impurities - after / tree.scored_weights)[inner]
     tolerances = tree.criterion.tolerances(nodes.mean[inner], nodes.variance[inner])
     is_same = np.abs(scores.gain[chosen] - gains) <= 1000 * tolerances
     require(is_same, "a split's gain is not that of its branches")

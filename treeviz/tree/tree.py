@@ -81,6 +81,15 @@ class Tree(Skeleton):
         return len(self.leaf_entries) > len(self.samples)
 
     @cached_property
+    def n_samples(self) -> Floats:
+        """How many samples each node holds."""
+        if not self.samples.is_weighted:
+            return self.stored.weight
+        entries = self.leaf_entries
+        counts = self.samples.counts_of(entries.row, entries.weight)
+        return self.sum_up(np.bincount(entries.node, counts, len(self.stored)))
+
+    @cached_property
     def score_rows(self) -> Ints:
         return np.where(self.stored.mixed, np.cumsum(self.stored.mixed) - 1, NONE)
 

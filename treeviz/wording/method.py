@@ -1,6 +1,6 @@
 """How a tree was grown and pruned, and what that did to a node."""
 
-from treeviz.base.digits import shortest
+from treeviz.base.digits import rounded, shortest
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
 from treeviz.wording.alpha import alpha_text
@@ -23,6 +23,18 @@ def method(tree: Tree, say: Wording) -> list[str]:
         facts.append(_pruning(tree, say))
     elif growth.prune or not (growth.imported_from or growth.algorithm == "id3"):
         facts.append(say("not_pruned"))
+    return facts
+
+
+def weighting(tree: Tree, say: Wording) -> list[str]:
+    """What matters more than what, as facts for a heading."""
+    facts, column = [], tree.schema.weight_column
+    if tree.samples.is_weighted:
+        facts.append(say("weighted_by", column=say.name(column)) if column else say("weighted"))
+    if factors := tree.growth.class_weight:
+        pairs = zip(tree.schema.classes, factors, strict=True)
+        texts = [f"{say.label(name)} ×{rounded(factor, 3)}" for name, factor in pairs]
+        facts.append(say("class_weighted", weights=say.names(texts, 4)))
     return facts
 
 

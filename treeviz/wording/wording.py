@@ -79,6 +79,10 @@ class Wording:
     def measure(self, number: float) -> str:
         return fixed(number, self.precision)
 
+    def percent(self, share: float) -> str:
+        """A share as a percentage, as fine as a measure: 0.810 is 81.0%."""
+        return f"{fixed(100 * share, max(self.precision - 2, 0))}%"
+
     def answer(self, node: Node) -> str:
         """What a node predicts: its class or its mean."""
         mean = node.mean
@@ -131,8 +135,8 @@ class Wording:
         """For a reader who has no use for small parts of a sample."""
         return amount(weight, 0 if weight >= 10 else 1)
 
-    def share(self, part: float, whole: float) -> str:
-        return self("share_of", percent=whole_percent(part / whole), n=self.rough_weight(whole))
+    def share(self, share: float, count: float) -> str:
+        return self("share_of", percent=whole_percent(share), n=self.rough_weight(count))
 
     def sample_count(self, weight: float) -> str:
         return self("n_samples", n=self.weight(weight))

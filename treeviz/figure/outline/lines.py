@@ -79,7 +79,7 @@ class LineWriter:
     def _written(self, place: Shown[Node]) -> Line:
         say, nodes = self._say, place.rest or place.alike or (place.item,)
         card = self._card(place)._replace(emphasis=self._subject.rest_emphasis(nodes))
-        weight = say.weight(fsum(node.weight for node in nodes))
+        weight = say.weight(fsum(node.n_samples for node in nodes))
         if len(nodes) > 1:
             hidden = sum(node.size for node in place.rest)
             branches = say("rest", n=len(nodes)) if place.rest else self._condition(nodes)

@@ -58,6 +58,8 @@ class ErrorPruning:
     def __init__(self, forest: Forest, table: Table, roots: Frontier) -> None:
         assert forest.growth.confidence is not None
         self._table, self._confidence = table, forest.growth.confidence
+        # The estimate is of samples, so the scale of any weights must not change it.
+        self._mean_weight = table.samples.mean_weight
         self._is_tried = may_be_cut(forest)
         # A division knows only its own node's values, so it could not take its siblings' rows.
         self._may_raise = not len(forest.splits.divisions.members)
@@ -76,6 +78,7 @@ class ErrorPruning:
         """A subtree that makes no fewer training errors than its root becomes a leaf."""
         held = forest.class_weights
         errors = forest.stored.weight - np.maximum.reduceat(held.weight, starts_of(held.node))
+        errors /= self._mean_weight
         below = forest.sum_up(np.where(forest.is_inner, 0, errors))
         places = np.flatnonzero(self._is_tried & (below >= errors - _FEWER_ERRORS))
         self._make_leaves(places, Reason.COLLAPSED)
@@ -153,12 +156,14 @@ class ErrorPruning:
             leaves.append([each[is_leaf] for each in about])
             owners = owners[step.is_inner]
         owners, weights, right = map(np.concatenate, zip(*leaves, strict=True))
-        estimates = estimated_errors(weights, weights - right, self._confidence)
-        return np.bincount(owners, estimates, len(roots)).astype(float)
+        return np.bincount(owners, self._estimates(weights, right), len(roots)).astype(float)
 
     def _as_leaves(self, frontier: Frontier) -> Floats:
-        weights = frontier.node_weights
-        return estimated_errors(weights, weights - frontier.majority_weights, self._confidence)
+        return self._estimates(frontier.node_weights, frontier.majority_weights)
+
+    def _estimates(self, weights: Floats, right: Floats) -> Floats:
+        unit = self._mean_weight
+        return estimated_errors(weights / unit, (weights - right) / unit, self._confidence)
 
 
 def _heaviest(children: _Tier) -> Ints:

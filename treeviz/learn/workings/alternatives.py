@@ -12,7 +12,12 @@ from treeviz.base.segments import Flags, Ints
 from treeviz.learn import cuts
 from treeviz.learn.corrections import equal_within
 from treeviz.learn.counts import ValueCounts, count_values
-from treeviz.learn.divisions import MOST_VALUES_TRIED_IN_FULL, every_division, value_shares
+from treeviz.learn.divisions import (
+    MOST_VALUES_TRIED_IN_FULL,
+    division_cuts,
+    every_division,
+    value_shares,
+)
 from treeviz.learn.ranks import ranks_of
 from treeviz.learn.sweep import Sweeper
 from treeviz.learn.targets import target_of
@@ -30,7 +35,7 @@ class Alternatives(ABC):
         (masses,) = next(iter(tried.masses.values()))
         # The learner measures numbers in standard deviations.
         removed = (masses[-1] - masses[is_cut]) * (node.variance or 1)
-        self.falls = removed / node.weight
+        self.falls = removed / working.whole.weight
         """In the node's impurity, before any penalty."""
         self.masses = np.maximum(known.weight * known.impurity - removed, 0)
         """The two branches' impurities times their weights. For numbers, the squared error."""
@@ -101,10 +106,7 @@ class EveryDivision(TriedDivisions):
         self._seconds = every_division(len(counts.values))
         # A line of cuts ends with every value on the first branch.
         seconds = np.pad(self._seconds, ((0, 0), (0, 1)))
-        totals = counts.totals * counts.units
-        sides = cuts.Sides(totals @ ~seconds, totals @ seconds)
-        is_cut = np.count_nonzero(seconds, axis=0) > 0
-        tried = cuts.Cuts.of(counts.batch, sides, np.array([len(is_cut)]), is_cut)
+        tried = division_cuts(counts, np.arange(len(seconds))[None, :], seconds)
         super().__init__(working, counts, tried)
 
     def _is_first(self, alternative: int) -> Flags:
@@ -159,4 +161,5 @@ def _batch(working: Working) -> Batch:
     frontier, target = frontier_at(working.table, working.node), target_of(working.table.samples)
     impurity = IMPURITIES[working.node.tree.criterion.impurity]
     deviations = target.deviations(frontier, target.summary(frontier))
-    return Batch(frontier, (impurity,), deviations, tolerances=np.zeros(1))
+    counts = frontier.counts(working.table.samples)
+    return Batch(frontier, (impurity,), deviations, np.zeros(1), counts=counts)

@@ -22,7 +22,8 @@ from treeviz.tree.tree import Tree
 
 
 def frontier_at(table: Table, node: Node) -> Frontier:
-    return Frontier.of(table, Entries.at_root(*node.entries))
+    whole = Subset.at(node)
+    return Frontier.of(table, Entries.at_root(whole.rows, whole.weights))
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,10 @@ class Subset:
 
     @classmethod
     def at(cls, node: Node) -> "Subset":
-        return cls(node.tree, *node.entries)
+        tree, (rows, weights) = node.tree, node.entries
+        if tree.growth.class_weight:
+            weights = weights * np.take(tree.growth.class_weight, tree.samples.classes[rows])
+        return cls(tree, rows, weights)
 
     def take(self, which: Ints) -> "Subset":
         return Subset(self.tree, self.rows[which], self.weights[which])
@@ -41,6 +45,10 @@ class Subset:
     @cached_property
     def weight(self) -> float:
         return float(self.weights.sum())
+
+    @cached_property
+    def n_samples(self) -> float:
+        return float(self.tree.samples.counts_of(self.rows, self.weights).sum())
 
     @cached_property
     def class_weights(self) -> Floats:
@@ -72,7 +80,7 @@ class Working:
         self.table, self.node, self.candidate = table, node, candidate
         self.attribute = table.schema.names.index(candidate.attribute)
         self.column = table.column(self.attribute)
-        whole = Subset.at(node)
+        self.whole = whole = Subset.at(node)
         branches = self._split().branches(table, whole.rows, np.zeros_like(whole.rows))
         self.branches = {
             int(branches[part[0]]): whole.take(part) for part in groups_of(branches - MISSING)
@@ -112,6 +120,6 @@ class Working:
         """What two of its branches must weigh."""
         tree, min_leaf = self.node.tree, self.node.tree.growth.min_leaf
         if tree.criterion.is_corrected and tree.schema.is_numeric[self.attribute]:
-            known = np.array(self.known.weight)
+            known = np.array(self.known.n_samples)
             return float(least_side(known, len(tree.schema.classes), min_leaf))
         return min_leaf

@@ -33,7 +33,6 @@ def before_the_cut(
     growth = replace(
         tree.growth,
         root=node.split or node.candidates[0].attribute,
-        min_split=max(tree.growth.min_split, tree.samples.one_row),
     )
     if growth.max_depth is not None:
         growth = replace(growth, max_depth=growth.max_depth - node.depth)
@@ -48,7 +47,8 @@ def before_the_cut(
 
 def reweighted(table: Table, rows: Ints, weights: Floats) -> Table:
     own = table.take(rows)
-    return replace(own, samples=replace(own.samples, weights=weights))
+    counts = table.samples.counts_of(rows, weights)
+    return replace(own, samples=replace(own.samples, weights=weights, counts=counts))
 
 
 def leaves_if_raised(table: Table, node: Node) -> list[tuple[float, float]]:

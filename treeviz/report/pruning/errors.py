@@ -64,10 +64,14 @@ def _upper_limit(n: Formula, f: Formula, z: Formula) -> Formula:
     return n * ((f + z.squared() / (two * n) + z * spread) / (ONE + z.squared() / n))
 
 
+def _size(node: Node) -> float:
+    return node.weight / node.tree.samples.mean_weight
+
+
 def _wrong(node: Node) -> float:
     weights = node.class_weights
     # Parts of samples may add up to 0.999… where they make a whole one.
-    return round(float(weights.sum() - weights.max()), 12)
+    return round(float(weights.sum() - weights.max()) / node.tree.samples.mean_weight, 12)
 
 
 class _Estimates:
@@ -110,7 +114,7 @@ class _Estimates:
             if self._detail.writes_out(node, ("estimate", self._case(leaf))):
                 yield from (Paragraph.of(each.in_full) for each in self._steps(leaf))
         as_leaf = Math(
-            (self._symbol(node.weight, _wrong(node)), f" = {say.measure(errors.as_leaf)}")
+            (self._symbol(_size(node), _wrong(node)), f" = {say.measure(errors.as_leaf)}")
         )
         yield Paragraph((say("as_a_leaf"), as_leaf), "item")
         as_split = self._sum(list(map(self._term, branches)), estimates, errors.as_split)
@@ -121,7 +125,8 @@ class _Estimates:
 
     def _raised(self, top: Node, recorded: float) -> Math:
         assert top.tree.table is not None
-        leaves = [(n, round(e, 12)) for n, e in leaves_if_raised(top.tree.table, top)]
+        unit = top.tree.samples.mean_weight
+        leaves = [(n / unit, round(e / unit, 12)) for n, e in leaves_if_raised(top.tree.table, top)]
         estimates = [self._estimate(*leaf) for leaf in leaves]
         if not is_same(sum(estimates), recorded):
             leaves, estimates = [], [recorded]
@@ -138,14 +143,14 @@ class _Estimates:
     def _of_subtree(self, node: Node) -> float:
         if node.split and node.errors:
             return node.errors.as_split
-        return self._estimate(node.weight, _wrong(node))
+        return self._estimate(_size(node), _wrong(node))
 
     def _symbol(self, weight: float, wrong: float) -> str:
         return f"E({self._say.weight(weight)}, {self._say.weight(wrong)})"
 
     def _term(self, branch: Node) -> str:
         if branch.split is None:
-            return self._symbol(branch.weight, _wrong(branch))
+            return self._symbol(_size(branch), _wrong(branch))
         # A subtree that was grown again has no node numbers in the document.
         return f"E(T{branch.number})" if branch.tree.table is self._table else "E(T)"
 
@@ -154,7 +159,7 @@ class _Estimates:
         wrong = _wrong(leaf)
         if wrong < 1:
             return "under one" if wrong else "none"
-        return "nearly all" if wrong + 0.5 >= leaf.weight else "some"
+        return "nearly all" if wrong + 0.5 >= _size(leaf) else "some"
 
     def _steps(self, leaf: Node) -> list[Equation]:
         """The equations that lead to a leaf's estimate."""
@@ -164,22 +169,22 @@ class _Estimates:
         none, one = self._whole_steps(leaf, 0), self._whole_steps(leaf, 1)
         low, high = none[-1].result, one[-1].result
         between = low + arithmetic.weight(wrong) * (high - low)
-        estimate = self._estimate(leaf.weight, wrong)
+        estimate = self._estimate(_size(leaf), wrong)
         return [
             *none,
             *one,
-            arithmetic.equation(self._symbol(leaf.weight, wrong), between, estimate),
+            arithmetic.equation(self._symbol(_size(leaf), wrong), between, estimate),
         ]
 
     def _whole_steps(self, leaf: Node, wrong: float) -> list[Equation]:
         arithmetic, z = self._arithmetic, self._z
-        name, estimate = self._symbol(leaf.weight, wrong), self._estimate(leaf.weight, wrong)
-        n = arithmetic.weight(leaf.weight)
+        name, estimate = self._symbol(_size(leaf), wrong), self._estimate(_size(leaf), wrong)
+        n = arithmetic.weight(_size(leaf))
         if not wrong:
             return [arithmetic.equation(name, _with_none_wrong(n, self._confidence), estimate)]
-        if wrong + 0.5 >= leaf.weight:
+        if wrong + 0.5 >= _size(leaf):
             return [arithmetic.equation(name, arithmetic.measure(estimate), estimate)]
         rate = arithmetic.equation(
-            "f", _rate(n, arithmetic.weight(wrong)), (wrong + 0.5) / leaf.weight
+            "f", _rate(n, arithmetic.weight(wrong)), (wrong + 0.5) / _size(leaf)
         )
         return [rate, arithmetic.equation(name, _upper_limit(n, rate.result, z), estimate)]

@@ -2,6 +2,11 @@
 
 PHRASES = {
     "scored_accuracy": ("accuracy {accuracy} ({right} of {n})", "精度 {accuracy}（{right} / {n}）"),
+    "weighted_accuracy": (
+        "weighted accuracy {accuracy} ({samples})",
+        "加权精度 {accuracy}（{samples}）",
+    ),
+    "in_weights": (", in weights", "（按权重）"),
     "scored_rmse": ("RMSE {rmse}, R² {r2} ({samples})", "均方根误差 {rmse}，R² {r2}（{samples}）"),
     "scored_on_training": (
         "The tree was grown on these very rows, so this flatters it. For new rows, see evaluate.",
