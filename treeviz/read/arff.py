@@ -1,21 +1,37 @@
 """Weka's ARFF: declarations of the attributes, then the rows."""
 
 import re
+from dataclasses import dataclass, replace
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.options.reading import ReadOptions
-from treeviz.read.cells import Row
-from treeviz.read.column import clean
+from treeviz.read.cells import Number, Row
+from treeviz.read.column import Column, clean
 from treeviz.read.contents import Contents
 from treeviz.read.id_names import is_id_name
+from treeviz.read.java_dates import iso_date
 
 _OPENING = re.compile(r"(?:\s*+%.*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_COMMENT = re.compile(rf"({_QUOTED})|(?<!\S)%.*")
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
+_COMMENT = re.compile(rf"({_QUOTED})|%.*")
+_ATTRIBUTE = re.compile(
+    rf"@attribute\s+(?P<name>{_QUOTED}|[^\s{{]+)\s*"
+    r"(?:\{(?P<values>.*)\}|date\s+(?P<format>.+)|(?P<kind>numeric|real|integer|string|date).*)",
+    re.IGNORECASE,
+)
 _VALUE = re.compile(rf"{_QUOTED}|[^,\s]+")
+_WEIGHT = re.compile(r"\{\s*([^{}'\"\s]*)\s*\}$")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _NUMERIC = ("numeric", "real", "integer")
+_QUOTING_ADVICE = "Put quotes round a value that holds a space, a comma or a %."
+
+
+@dataclass(frozen=True)
+class _Declaration:
+    name: str
+    is_numeric: bool
+    values: tuple[str, ...] | None
+    date_format: str | None
 
 
 def is_arff(text: str) -> bool:
@@ -24,49 +40,92 @@ def is_arff(text: str) -> bool:
 
 def read_arff(name: str, text: str) -> Contents:
     lines = (
-        (number, line)
+        (f"{name}, line {number}", line)
         for number, written in enumerate(text.split("\n"), start=1)
         if (line := _COMMENT.sub(r"\1", written).strip())
     )
-    names: list[str] = []
-    numeric: list[str] = []
-    orders: dict[str, list[str]] = {}
-    for number, line in lines:
+    attributes = []
+    for where, line in lines:
         if line.lower() == "@data":
             break
-        if line.lower().startswith("@relation"):
-            continue
-        declaration = _ATTRIBUTE.fullmatch(line)
-        if not declaration or declaration[2].lower() == "relational":
-            raise TreevizError(f"{name}, line {number}: cannot read {quoted(line)} as ARFF.")
-        attribute, kind = _unquoted(declaration[1]), declaration[2]
-        names.append(attribute)
-        if kind.startswith("{"):
-            orders[attribute] = _values(kind[1:].removesuffix("}"))
-        elif kind.lower().startswith(_NUMERIC) and not is_id_name(attribute):
-            numeric.append(attribute)
-    rows = [_row(f"{name}, line {number}", line, names, orders) for number, line in lines]
-    declared = ReadOptions(numeric=numeric, categorical=list(orders))
-    return Contents.of_rows(name, names, rows).declaring(declared, orders)
+        if not line.lower().startswith("@relation"):
+            attributes.append(_declaration(where, line))
+    rows, weights = [], []
+    for where, line in lines:
+        if line.startswith("{"):
+            raise TreevizError(f"{where} is sparse ARFF. Convert it with Weka's SparseToNonSparse.")
+        weight = _WEIGHT.search(line)
+        rows.append(_row(where, line[: weight.start()] if weight else line, attributes))
+        weights.append(_weight(where, weight[1]) if weight else "1")
+    contents = Contents.of_rows(name, [each.name for each in attributes], rows)
+    pairs = zip(contents.columns, attributes, strict=False)
+    contents = replace(
+        contents,
+        columns=[_as_declared(name, column, attribute) for column, attribute in pairs],
+        declared=ReadOptions(
+            numeric=[each.name for each in attributes if each.is_numeric],
+            categorical=[each.name for each in attributes if each.values is not None],
+        ),
+    )
+    return _with_weights(contents, weights) if set(weights) - {"1"} else contents
 
 
-def _row(where: str, line: str, names: list[str], orders: dict[str, list[str]]) -> Row:
-    if line.startswith("{"):
-        raise TreevizError(f"{where} is sparse ARFF. Convert it with Weka's SparseToNonSparse.")
-    cells = _values(line)
-    if len(cells) != len(names):
+def _declaration(where: str, line: str) -> _Declaration:
+    found = _ATTRIBUTE.fullmatch(line)
+    if not found:
+        advice = _QUOTING_ADVICE if "{" in line else ""
+        raise TreevizError(f"{where}: cannot read {quoted(line)} as ARFF. {advice}".strip())
+    name, values = _unquoted(found["name"]), found["values"]
+    return _Declaration(
+        name,
+        (found["kind"] or "").lower() in _NUMERIC and not is_id_name(name),
+        None if values is None else tuple(map(_unquoted, _VALUE.findall(values))),
+        found["format"] and _unquoted(found["format"]),
+    )
+
+
+def _row(where: str, line: str, attributes: list[_Declaration]) -> Row:
+    written = _VALUE.findall(line)
+    if len(written) != len(attributes):
         raise TreevizError(
-            f"{where} has {len(cells)} values, but {len(names)} attributes are declared. "
-            "Put quotes round a value that holds a space or a comma."
+            f"{where} has {len(written)} values, but {len(attributes)} attributes are declared. "
+            + _QUOTING_ADVICE
         )
-    for attribute, cell in zip(names, cells, strict=True):
-        if cell != "?" and attribute in orders and cell not in orders[attribute]:
-            raise TreevizError(f"{where}: {quoted(cell)} is not declared for {quoted(attribute)}.")
+    cells = ["" if value == "?" else _unquoted(value) for value in written]
+    for attribute, cell in zip(attributes, cells, strict=True):
+        if cell and attribute.values is not None and cell not in attribute.values:
+            raise TreevizError(
+                f"{where}: {quoted(cell)} is not declared for {quoted(attribute.name)}."
+            )
     return cells
 
 
-def _values(text: str) -> list[str]:
-    return list(map(_unquoted, _VALUE.findall(text)))
+def _weight(where: str, text: str) -> str:
+    try:
+        return Number.of(float(text))
+    except ValueError:
+        raise TreevizError(f"{where}: the weight {quoted(text)} is not a number.") from None
+
+
+def _as_declared(name: str, column: Column, attribute: _Declaration) -> Column:
+    if attribute.date_format:
+        where = f"{name}, column {quoted(attribute.name)}"
+        return column.renamed(
+            [iso_date(where, text, attribute.date_format) for text in column.texts]
+        )
+    if attribute.is_numeric:
+        return replace(column, decimal="point")
+    return replace(column, order=attribute.values, has_literal_question_mark=True)
+
+
+def _with_weights(contents: Contents, weights: list[str]) -> Contents:
+    name = "instance weight"
+    while any(column.name == name for column in contents.columns):
+        name += "'"
+    column = replace(Column.of_texts(name, weights), decimal="point")
+    # Ignored as well, so that --no-weight does not make an attribute of it.
+    declared = contents.declared | ReadOptions(weight=name, ignore=[name])
+    return replace(contents, columns=[*contents.columns, column], declared=declared)
 
 
 def _unquoted(value: str) -> str:

@@ -40,6 +40,8 @@ class Column:
     """Whether some of its texts stand for a workbook's number cells, such as 1.234 or 10%."""
     decimal: DecimalMark | None = None
     """The decimal mark of its texts, once that is decided."""
+    has_literal_question_mark: bool = False
+    """Whether ? is a value, because the file has its own way to say that a cell is missing."""
 
     @classmethod
     def of_texts(cls, name: str, cells: Sequence[str]) -> "Column":
@@ -84,6 +86,8 @@ class Column:
 
     def without(self, markers: Collection[str]) -> "Column":
         """With the cells that hold one of these texts missing."""
+        if self.has_literal_question_mark:
+            markers = set(markers) - {"?"}
         if self.holds_numbers or not markers or set(markers).isdisjoint(self.texts):
             return self
         return self.keeping(np.array([text not in markers for text in self.texts], dtype=bool))
