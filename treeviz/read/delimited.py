@@ -15,6 +15,7 @@ from treeviz.read.contents import Contents
 from treeviz.read.header import HEAD_ROWS, first_full_row
 from treeviz.read.id_names import is_id_name
 from treeviz.read.likeness import Pattern
+from treeviz.read.r_text import with_doubled_quotes, without_bare_na
 from treeviz.read.separators import Separator, guess_separator, named_separator
 
 # Up to this many characters, reading in Python takes less time than importing pandas.
@@ -35,6 +36,7 @@ def read_delimited(name: str, text: str, options: ReadOptions, as_written: bool)
     given = options["sep"]
     if hint := _EXCEL_HINT.match(text):
         text, given = text[hint.end() :], given or hint[1]
+    text = without_bare_na(with_doubled_quotes(text))
     separator = guess_separator(text) if given is None else named_separator(given)
     text = separator.standardised(text)
     head = list(islice(_lines(text, separator), 2 * HEAD_ROWS))
