@@ -1,4 +1,4 @@
-"""Documents that may show a table, but are not read. The refusal says what to do."""
+"""Files that may hold a table, but are not read. The refusal says what to do."""
 
 import re
 
@@ -16,6 +16,16 @@ _DOCUMENTS = (
     ("a PowerPoint presentation", b"PK\x03\x04", b"ppt/presentation.xml"),
     ("a Numbers document", b"PK\x03\x04", b"Index/Document.iwa"),
 )
+# Each is known by how it begins, and has a way to export a table.
+_STATISTICS_FILES = (
+    ("an SPSS", rb"\$FL[23]@\(#\)|.{40}ASCII SPSS PORT FILE", "choose File > Export > CSV Data"),
+    ("a Stata", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", "run: export delimited table.csv"),
+    (
+        "a SAS",
+        rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB",
+        'run: proc export data=NAME outfile="table.csv" dbms=csv; run',
+    ),
+)
 _LATEX = re.compile(r"^[ \t]*\\(documentclass|begin\{(tabular|table|longtable|array))", re.M)
 _HTML = re.compile(r"\s*<(!doctype html|html|table[ >]|\?xml)", re.IGNORECASE)
 
@@ -24,6 +34,12 @@ def refuse_document(file: File) -> None:
     for kind, signature, part in _DOCUMENTS:
         if file.content.startswith(signature) and part in file.content:
             raise TreevizError(f"{file.name} is {kind}, which treeviz does not read. {_PASTE}")
+    for kind, opening, export in _STATISTICS_FILES:
+        if re.match(opening, file.content, re.DOTALL):
+            raise TreevizError(
+                f"{file.name} is {kind} data file, which treeviz does not read. "
+                f"To export it as CSV, open it there and {export}."
+            )
 
 
 def refuse_markup(name: str, text: str) -> None:
