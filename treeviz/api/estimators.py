@@ -16,6 +16,8 @@ from treeviz.models import rows, typed_rows
 from treeviz.options.commands import BuildOptions
 from treeviz.options.option import split_lists
 from treeviz.options.resolving import resolve
+from treeviz.read.arrow import as_pandas
+from treeviz.read.frame import refuse_lists
 from treeviz.table.schema import MAX_CLASSES, Schema
 from treeviz.table.table import Samples
 from treeviz.tree.predict import Prediction, predict_rows
@@ -52,6 +54,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         if options["prune"] in ("pre", "post"):
             raise TreevizError("pre- and post-pruning need validation rows: use treeviz.build.")
         check_combination(options)
+        X, y = as_pandas(X), as_pandas(y)
         frame = self._frame(X, y=y)
         targets = validation.column_or_1d(y, warn=True)
         validation.check_consistent_length(frame, targets)
@@ -83,7 +86,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _prediction(self, X: Any) -> Prediction:
         validation.check_is_fitted(self)
         schema = self.tree_.schema
-        sheet = typed_rows.sheet_of(self._frame(X, reset=False), tuple(schema.names))
+        sheet = typed_rows.sheet_of(self._frame(as_pandas(X), reset=False), tuple(schema.names))
         return predict_rows(self.tree_, code_rows(sheet, schema))
 
     def _frame(self, X: Any, **checks: Any) -> pd.DataFrame:
@@ -91,6 +94,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             # As an array of strings, a list's numbers would become text.
             kind = object if isinstance(X, list) else None
             X = validation.check_array(X, dtype=kind, ensure_all_finite=False, estimator=self)
+        else:
+            refuse_lists("X", X, {})
         validation.validate_data(self, X, skip_check_array=True, **checks)
         return rows.frame_of(X).infer_objects()
 

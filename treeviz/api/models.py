@@ -6,6 +6,7 @@ from typing import Any
 
 from treeviz.base.errors import missing_extra
 from treeviz.models import rows
+from treeviz.read.arrow import as_pandas
 from treeviz.read.column import clean
 from treeviz.tree.tree import Tree
 
@@ -33,6 +34,7 @@ def from_sklearn(
     from treeviz.models.importing import imported, samples_of, targets_of
     from treeviz.models.preparation import Preparation
 
+    X, y = as_pandas(X), as_pandas(y)
     fitted = Fitted.of(model, tree)
     preparation = Preparation.of(fitted, X, feature_names)
     targets = targets_of(y, len(preparation.rows))

@@ -15,6 +15,7 @@ from treeviz.base.segments import Array, Floats
 from treeviz.models.fitted import Fitted
 from treeviz.models.origins import Origin, Origins, trace
 from treeviz.models.rows import apart_from, distinct, frame_of
+from treeviz.read.arrow import as_pandas
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +121,7 @@ def transformed(steps: list[Any], rows: Any) -> Any:
             rows = step.transform(rows)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise TreevizError(f"the model's {type(step).__name__} does not take X: {error}") from None
-    return rows
+    return as_pandas(rows)
 
 
 def _matrix(features: Any) -> Any:

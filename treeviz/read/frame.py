@@ -1,22 +1,50 @@
 """To and from pandas' DataFrames."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from treeviz.base import threads
-from treeviz.base.errors import TreevizError
+from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Array
+from treeviz.options.option import split_lists
+from treeviz.options.reading import ReadOptions
+from treeviz.read.arrow import as_pandas
 from treeviz.read.cells import Number, Row
 from treeviz.read.column import Column, clean
-from treeviz.read.sheet import check_width
+from treeviz.read.sheet import check_width, match_name
 
 
 def checked_frame(source: object) -> pd.DataFrame:
-    if not isinstance(source, pd.DataFrame):
+    frame = as_pandas(source)
+    if not isinstance(frame, pd.DataFrame):
         raise TreevizError(f"expected a path or a DataFrame, not {type(source).__name__}.")
-    return source
+    return frame
+
+
+def refuse_lists(name: str, frame: pd.DataFrame, options: ReadOptions) -> None:
+    """A column of lists or records is an error, unless the options leave it out."""
+    names = list(map(_as_name, frame.columns))
+
+    def named(wanted: Sequence[str]) -> set[str | None]:
+        return {match_name(each, names) for each in split_lists(wanted, names)}
+
+    used = named(options.get("attributes", ())) or set(names) - named(options.get("ignore", ()))
+    for at, kind in enumerate(frame.dtypes):
+        if kind.kind == "O" and names[at] in used and _holds_lists(frame.iloc[:, at]):
+            raise TreevizError(
+                f"{name}: column {quoted(names[at])} holds lists or records, and a cell must be "
+                "one value. Give each item a column of its own, or leave the column out"
+                + (" with --ignore." if options else ".")
+            )
+
+
+def _holds_lists(cells: "pd.Series[Any]") -> bool:
+    if pd.api.types.infer_dtype(cells) in ("string", "categorical"):
+        return False
+    return not {list, dict, set, np.ndarray}.isdisjoint(map(type, cells))
 
 
 def columns_of(name: str, frame: pd.DataFrame) -> list[Column]:

@@ -1,60 +1,90 @@
-"""Orange's .tab: a row of names, one of kinds and one of roles, then the samples."""
+"""Orange's tables. The header is three rows (names, kinds and roles), or names such as cD#kind."""
 
 import re
+from dataclasses import replace
 from itertools import islice
 
 from treeviz.base.errors import TreevizError
 from treeviz.options.reading import ReadOptions
-from treeviz.read.cells import reach, within
+from treeviz.read.cells import Row, reach, within
 from treeviz.read.column import clean
 from treeviz.read.contents import Contents
 from treeviz.read.separators import Separator
 
-_TABS = Separator("\t")
 _CATEGORICAL = ("d", "discrete")
 _NUMERIC = ("c", "continuous", "numeric", "n")
-_OTHER_KINDS = ("", "s", "string", "text", "t", "time")
+_TEXT = ("s", "string", "text")
+_KINDS = (*_CATEGORICAL, *_NUMERIC, *_TEXT, "", "t", "time")
 _ROLES = {
     **dict.fromkeys(("class", "c"), "target"),
     **dict.fromkeys(("meta", "m", "ignore", "i"), "ignore"),
     **dict.fromkeys(("weight", "w"), "weight"),
 }
+_MISSING = {"?", "~", ".", "NA", "nan"}
+_FLAGGED_NAME = re.compile(r"(?P<flags>[cimw][CDST]?|[CDST][cimw]?)#(?P<name>[^\W\d_].*)")
 
 
-def is_orange(name: str, text: str) -> bool:
-    head = [row for _, row in islice(_TABS.rows(text[: 1 << 20]), 3)]
-    if len(head) < 3 or len(head[0]) < 2:
-        return False
-    _, kinds, roles = head
+def orange_separator(name: str, text: str) -> Separator | None:
+    """What is between the cells, if the text has Orange's header of three rows."""
+    for separator in map(Separator, "\t,"):
+        head = [row for _, row in islice(separator.rows(text[: 1 << 20]), 3)]
+        if len(head) == 3 and len(head[0]) > 1 and _are_declarations(name, *head[1:]):
+            return separator
+    return None
+
+
+def _are_declarations(name: str, kinds: Row, roles: Row) -> bool:
     words = [word for cell in roles for word in _words(cell) if "=" not in word]
-    are_kinds = all(kind in _CATEGORICAL + _NUMERIC + _OTHER_KINDS or " " in kind for kind in kinds)
+    are_kinds = all(kind in _KINDS or " " in kind for kind in kinds)
     # Single letters might be a table's own values.
     is_certain = name.lower().endswith((".tab", ".tab.gz")) or "class" in words
     is_declared = bool(words) or any(kind in _CATEGORICAL + _NUMERIC for kind in kinds)
     return are_kinds and is_certain and is_declared and all(word in _ROLES for word in words)
 
 
-def read_orange(name: str, text: str) -> Contents:
-    (_, names), (_, kinds), (_, roles), *body = _TABS.rows(text)
+def read_orange(name: str, text: str, separator: Separator) -> Contents:
+    (_, names), (_, kinds), (_, roles), *body = separator.rows(text)
     columns = range(reach(names))
-    names = list(map(clean, within(names, columns)))
     for line, row in body:
-        if reach(row) > len(names):
+        if reach(row) > len(columns):
             raise TreevizError(f"{name}, line {line} has more cells than there are names.")
+    names = list(map(clean, within(names, columns)))
+    contents = Contents.of_rows(name, names, [within(row, columns) for _, row in body])
+    return _as_declared(contents, within(kinds, columns), within(roles, columns))
+
+
+def with_orange_flags(contents: Contents) -> Contents:
+    """A text table as it is, unless its names have flags: cD#kind is a discrete class."""
+    found = [_FLAGGED_NAME.fullmatch(column.name) for column in contents.columns]
+    flags = [each["flags"] if each else "" for each in found]
+    kinds = [letters.strip("cimw").lower() for letters in flags]
+    roles = [letters.strip("CDST") for letters in flags]
+    # Alone, a name such as C#Level is only a name.
+    if not any(roles) and sum(map(bool, kinds)) < 2:
+        return contents
+    columns = [
+        replace(column, name=each["name"]) if each else column
+        for column, each in zip(contents.columns, found, strict=True)
+    ]
+    return _as_declared(replace(contents, columns=columns), kinds, roles)
+
+
+def _as_declared(contents: Contents, kinds: Row, roles: Row) -> Contents:
     named: dict[str, list[str]] = {role: [] for role in _ROLES.values()}
-    numeric, categorical, orders = [], [], {}
-    for column, kind, role in zip(
-        names, within(kinds, columns), within(roles, columns), strict=True
-    ):
+    columns, numeric, categorical = [], [], []
+    for column, kind, role in zip(contents.columns, kinds, roles, strict=False):
         flags = {_ROLES[word] for word in _words(role) if word in _ROLES}
+        if kind in _TEXT and not flags:
+            flags = {"ignore"}
         for flag in flags:
-            named[flag].append(column)
-        if " " in kind:
-            orders[column] = _words(kind)
+            named[flag].append(column.name)
+        order = tuple(_words(kind)) if " " in kind else None
         if flags <= {"target"} and kind in _NUMERIC:
-            numeric.append(column)
-        elif flags <= {"target"} and (kind in _CATEGORICAL or column in orders):
-            categorical.append(column)
+            numeric.append(column.name)
+        elif flags <= {"target"} and (kind in _CATEGORICAL or order):
+            categorical.append(column.name)
+        markers = set() if kind in _TEXT else _MISSING.difference(order or ())
+        columns.append(replace(column.without(markers), order=order))
     declared = ReadOptions(ignore=named["ignore"], numeric=numeric, categorical=categorical)
     if named["target"]:
         # Of several classes, none is an attribute.
@@ -62,8 +92,7 @@ def read_orange(name: str, text: str) -> Contents:
         declared["ignore"] = named["ignore"] + named["target"][1:]
     if named["weight"]:
         declared["weight"] = named["weight"][0]
-    rows = [within(row, columns) for _, row in body]
-    return Contents.of_rows(name, names, rows).declaring(declared, orders)
+    return replace(contents, columns=columns, declared=declared)
 
 
 def _words(cell: str) -> list[str]:

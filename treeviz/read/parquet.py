@@ -1,5 +1,6 @@
 """Parquet: one file, or a folder of parts as Spark writes."""
 
+import os
 from dataclasses import replace
 from io import BytesIO
 from urllib.parse import unquote
@@ -7,17 +8,37 @@ from urllib.parse import unquote
 import pandas as pd
 
 from treeviz.base.errors import TreevizError, missing_extra
-from treeviz.base.files import File
+from treeviz.base.files import File, expanded
+from treeviz.options.reading import ReadOptions
 from treeviz.read.contents import Contents
-from treeviz.read.frame import with_index
+from treeviz.read.frame import refuse_lists, with_index
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+# Each keeps a log, in a folder of this name, of which parts and rows are still in the table.
+_LOGGED_TABLES = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 
 
-def read_parquet(file: File) -> Contents:
+def read_parquet(file: File, options: ReadOptions, as_written: bool) -> Contents:
+    _refuse_logged_table(file)
     frame = _joined_parts(file) if file.parts else _frame(file.name, file.content)
+    if not as_written:
+        refuse_lists(file.name, frame, options)
     partitions = frozenset(name for part in file.parts for name in _partitions(part.name))
     return replace(Contents.of_frame(file.name, frame), partitions=partitions)
+
+
+def _refuse_logged_table(folder: File) -> None:
+    """The folder may be such a table, hold one, or be one of its partitions."""
+    paths = (expanded(folder.name).resolve() / part.name for part in folder.parts)
+    for parent in {parent for path in paths for parent in path.parents}:
+        for log, kind in _LOGGED_TABLES.items():
+            if os.path.isdir(parent / log):  # noqa: PTH112 (Path's own raises without permission.)
+                raise TreevizError(
+                    f"{folder.name} holds parts of a {kind} table, which keep deleted rows. "
+                    "Export the table to a new folder first. In Spark: "
+                    f'spark.read.format("{kind.split()[0].lower()}").load(TABLE)'
+                    ".write.parquet(FOLDER)."
+                )
 
 
 def _joined_parts(folder: File) -> pd.DataFrame:

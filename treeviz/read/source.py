@@ -12,7 +12,7 @@ from treeviz.read.delimited import read_delimited
 from treeviz.read.documents import refuse_document, refuse_markup
 from treeviz.read.inserts import without_inserts
 from treeviz.read.markdown import boxed_table, markdown_table, without_fences
-from treeviz.read.orange import is_orange, read_orange
+from treeviz.read.orange import orange_separator, read_orange, with_orange_flags
 from treeviz.read.sheet import Sheet
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -38,10 +38,12 @@ def read_sheet(source: object, options: ReadOptions, as_written: bool = False) -
 
 
 def _sheet_of_frame(source: object, options: ReadOptions, as_written: bool) -> Sheet:
-    from treeviz.read.frame import checked_frame, columns_of, with_index
+    from treeviz.read.frame import checked_frame, columns_of, refuse_lists, with_index
 
     name, frame = "the DataFrame", checked_frame(source)
     _refuse_range(name, options)
+    if not as_written:
+        refuse_lists(name, frame, options)
     sheet = Sheet.of(name, columns_of(name, with_index(frame)), keeps_blank_rows=as_written)
     if not as_written:
         sheet = without_inserts(sheet, can_name_range=False)
@@ -59,17 +61,17 @@ def _read_contents(file: File, options: ReadOptions, as_written: bool) -> Conten
         from treeviz.read.parquet import read_parquet
 
         _refuse_range(file.name, options)
-        return read_parquet(file)
+        return read_parquet(file, options, as_written)
     text = decode(file, options["encoding"])
     if is_arff(text):
         _refuse_range(file.name, options)
         return read_arff(file.name, text)
-    if options["range"] is None and is_orange(file.name, text):
-        return read_orange(file.name, text)
+    if options["range"] is None and (separator := orange_separator(file.name, text)):
+        return read_orange(file.name, text, separator)
     if rows := boxed_table(text) or markdown_table(file.name, text):
         return Contents.of_block(file.name, rows, options)
     refuse_markup(file.name, text)
-    return read_delimited(file.name, without_fences(text), options, as_written)
+    return with_orange_flags(read_delimited(file.name, without_fences(text), options, as_written))
 
 
 def _refuse_range(name: str, options: ReadOptions) -> None:
