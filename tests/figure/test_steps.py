@@ -56,6 +56,7 @@ def test_play_tennis_asks_and_answers_with_mitchells_gains():
         (TRAIN, {"prune": "pre", **ZHOU}),
         (TENNIS, {"highlight": "D8"}),
         (SAMPLES / "ten_points.csv", {"alpha": 0.02, **POINTS}),
+        (SAMPLES / "ten_points.csv", {"alpha": 0.5, "charts": True, **POINTS}),
     ],
 )
 def test_cards_keep_their_places_and_end_as_the_figure(source, options):

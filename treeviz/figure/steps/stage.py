@@ -95,12 +95,18 @@ class Stage(TreeArrangement):
 
 def _ghost(group: Group, paper: str) -> Group:
     """What is being cut fades into the paper."""
+
+    def faded(colour: str) -> str:
+        # A chart's dots are see-through: their colour has an opacity after its #rrggbb.
+        return blend(colour[:7], paper, _GHOST) + colour[7:]
+
     marks: list[Mark] = []
     for mark in flattened(group.marks):
         if isinstance(mark, Text):
-            marks.append(mark._replace(colour=blend(mark.colour, paper, _GHOST)))
+            marks.append(mark._replace(colour=faded(mark.colour)))
         else:
-            marks.append(mark._replace(fill=mark.fill and blend(mark.fill, paper, _GHOST)))
+            stroke = mark.stroke and mark.stroke._replace(colour=faded(mark.stroke.colour))
+            marks.append(mark._replace(fill=mark.fill and faded(mark.fill), stroke=stroke))
     return group._replace(marks=tuple(marks))
 
 
