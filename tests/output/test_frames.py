@@ -1,7 +1,6 @@
 """The files of `render --steps`."""
 
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,8 @@ from PIL import Image
 from pypdf import PdfReader
 
 import treeviz
-from tests.support.paths import TENNIS, program
+from tests.support.paths import TENNIS
+from tests.support.tex import compile_tex
 from treeviz.output.graph import raster
 
 
@@ -42,14 +42,12 @@ def test_the_pages_share_their_fonts():
 
 def test_xelatex_takes_a_page():
     render("slides.pdf", page="slide")
-    Path("talk.tex").write_text(
+    page, _ = compile_tex(
+        "xelatex",
         r"\documentclass{article}\usepackage{graphicx}\begin{document}"
-        r"\includegraphics[page=4,width=\linewidth]{slides.pdf}\end{document}"
+        r"\includegraphics[page=4,width=\linewidth]{slides.pdf}\end{document}",
     )
-    subprocess.run(
-        [program("xelatex"), "-halt-on-error", "talk.tex"], check=True, capture_output=True
-    )
-    assert "Humidity has the highest gain" in PdfReader("talk.pdf").pages[0].extract_text()
+    assert "Humidityhasthehighestgain" in page
 
 
 @pytest.mark.parametrize("kind", ["svg", "png"])

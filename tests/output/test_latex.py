@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import treeviz
-from tests.support.tex import compile_tex
+from tests.support.tex import compile_tex, require_font
 from treeviz.output.latex import to_latex
 from treeviz.output.tex_characters import CHINESE, is_in_the_fonts
 from treeviz.report.document import Heading, Paragraph
@@ -36,6 +36,7 @@ def test_every_character_that_gets_no_warning_is_printed(notes, engine, with_chi
 
 
 def test_other_scripts_are_named_in_a_warning_and_printed_if_freeserif_has_them(table, notes):
+    require_font("FreeSerif")
     rows = table("soil,y\nглина,no\nดิน,no\n한국,yes\n")
     page, log = compile_tex("xelatex", treeviz.explain(rows, format="tex", no_id=True))
     assert '"глина", "ดิน", "한국"' in notes.text
