@@ -17,7 +17,8 @@ from nbclient import NotebookClient
 from sphinx.cmd.build import build_main as sphinx
 
 import treeviz
-from tests.support.paths import RELABELLED, SAMPLES, TENNIS, WATERMELON, program
+from tests.support.paths import RELABELLED, SAMPLES, TENNIS, WATERMELON
+from tests.support.tex import compile_tex
 
 
 def run(*arguments):
@@ -77,15 +78,13 @@ def test_sphinx_builds_in_parallel_and_follows_the_data():
     assert 'alt="The top &lt;of&gt; it"' in page and "<em>melon</em>" in page
 
 
-def test_sphinxs_latex_compiles_with_the_figures_in_it():
+def test_sphinxs_latex_compiles_with_the_figures_in_it(monkeypatch):
     write({"docs/conf.py": CONF["docs/conf.py"] + "\nlatex_engine = 'xelatex'"})
     write({"docs/index.rst": RST})
     assert sphinx(["-W", "-b", "latex", "docs", "book"]) == 0
-    source = next(Path("book").glob("*.tex"))
-    command = [program("xelatex"), "-halt-on-error", "-interaction=nonstopmode", source.name]
-    subprocess.run(command, cwd="book", check=True, capture_output=True)
-    text = subprocess.check_output([program("pdftotext"), source.with_suffix(".pdf"), "-"])
-    assert "纹理" in text.decode() and "Another" in text.decode()
+    monkeypatch.chdir("book")
+    text, _ = compile_tex("xelatex", next(Path().glob("*.tex")).read_text("utf-8"))
+    assert "纹理" in text and "Another" in text
 
 
 def test_sphinx_reports_a_figure_too_large_for_latex_at_its_line(capfd):
@@ -195,7 +194,12 @@ def test_a_figure_shows_in_a_blogs_post_and_in_its_excerpts():
 
 
 @pytest.mark.parametrize(
-    ("slip", "message"), [("dept: 1", 'Did you mean "depth"'), ("depth: x", "a whole number")]
+    ("slip", "message"),
+    [
+        ("dept: 1", 'Did you mean "depth"'),
+        ("depth: x", "a whole number"),
+        ("max_depth: 1\nmax-depth: 2", '"max-depth" is given twice'),
+    ],
 )
 def test_mkdocs_reports_a_bad_block_at_its_line(slip, message, caplog):
     write(YAML | {"docs/part/page.md": MARKDOWN.replace("depth: 1", slip)})

@@ -19,11 +19,13 @@ from treeviz.base.files import (
     protect_inputs,
     write_files,
 )
+from treeviz.base.notes import note
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.commands import BytesOptions, FigureOptions, RenderOptions
 from treeviz.options.drawing import DrawOptions, WordOptions
 from treeviz.options.resolving import changed, declared, resolve
+from treeviz.options.sql import SqlOptions
 from treeviz.output.formats import FIGURE_FORMATS, Output, TextOutput, figure_outputs, format_of
 from treeviz.output.graph.picture import Picture
 from treeviz.output.side_files import is_untouched_side_file, protect_users_files
@@ -54,6 +56,7 @@ def render(
     options = resolve(RenderOptions, options)
     paths = as_paths(output) or [_default_path(source, options["format"], options["steps"])]
     formats = {path: format_of(path, options["format"], _FORMATS) for path in paths}
+    _check_format_options(options, formats.values())
     protect_inputs([source, options["validation"]], paths)
     if options["steps"]:
         return _render_steps(source, formats, options)
@@ -64,8 +67,9 @@ def render(
 @with_keywords
 def draw(source: Drawable, format: str = "svg", **options: Unpack[BytesOptions]) -> bytes:
     """The figure that `render` would write, as bytes."""
-    name = format_of(STANDARD_STREAM, format, _FORMATS)
-    return figure_outputs_of(source, [name], resolve(BytesOptions, options))[name].content()
+    options, name = resolve(BytesOptions, options), format_of(STANDARD_STREAM, format, _FORMATS)
+    _check_format_options(options, [name])
+    return figure_outputs_of(source, [name], options)[name].content()
 
 
 class Display:
@@ -181,6 +185,14 @@ def figure_outputs_of(
             raise TreevizError("SQL is for one tree, not a diff.")
         outputs["sql"] = TextOutput(rules_text(subject.trees[0], "sql", options))
     return outputs
+
+
+def _check_format_options(options: BytesOptions, formats: Collection[str]) -> None:
+    for option in () if "sql" in formats else changed(SqlOptions, options):
+        raise TreevizError(f"{option.flag} is for SQL: add -o tree.sql.")
+    # A journal may ask for 300 dpi of any figure, and a vector picture more than meets that.
+    if "png" not in formats and options["dpi"] != declared(BytesOptions)["dpi"].default:
+        note("--dpi is for a PNG; the other formats are sharp at any size")
 
 
 def _refuse_drawing_options(options: FigureOptions) -> None:

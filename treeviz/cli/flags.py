@@ -1,12 +1,14 @@
 """Turning a command's `**options` into flags, from their one declaration."""
 
 import inspect
+from collections import Counter
 from functools import cache
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
+from treeviz.base.errors import TreevizError
 from treeviz.options.option import Option
 from treeviz.options.signatures import Function, keyword, spell_out
 
@@ -24,6 +26,15 @@ class _BareHelp:
 
 
 class Command(_BareHelp, TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Typer would keep the last value of a repeated flag, and drop the others unsaid."""
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for flag, times in Counter(given).items():
+            takes_one = isinstance(flag, TyperOption) and not (flag.multiple or flag.is_flag)
+            if takes_one and times > 1:
+                raise TreevizError(f"{flag.opts[0]} is given {times} times. Give it once.")
+        return super().parse_args(ctx, args)
+
     def format_help(self, ctx: Any, formatter: Any) -> None:
         """The flags that most people need come first, and a long list of choices is prose."""
         for flag in (each for each in self.params if isinstance(each, TyperOption)):

@@ -148,7 +148,9 @@ def _settings(block: re.Match[str]) -> dict[str, str]:
     body = f"{block['info'].strip().removeprefix('treeviz')}\n{block['body']}"
     for line in filter(None, map(str.strip, body.splitlines())):
         if setting := _SETTING.fullmatch(line):
-            settings[setting[1]] = re.sub(r"""^(["'])(.*)\1$""", r"\2", setting[2] or "")
+            if (name := setting[1].replace("_", "-")) in settings:
+                raise TreevizError(f"{quoted(name)} is given twice. Give it once.")
+            settings[name] = re.sub(r"""^(["'])(.*)\1$""", r"\2", setting[2] or "")
         elif settings:
             raise TreevizError(f"{quoted(line)} is not an option, such as `depth: 2`.")
         else:

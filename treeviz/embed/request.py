@@ -34,7 +34,7 @@ class Request:
     def pictures(self, *formats: str) -> dict[str, Picture]:
         keywords = {}
         for name, text in self.texts.items():
-            option = OPTIONS.get(name.replace("_", "-"))
+            option = OPTIONS.get(name)
             if option is None:
                 raise TreevizError(
                     f"there is no option {quoted(name)}. {suggestion(name, OPTIONS)}"

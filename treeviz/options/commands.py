@@ -5,7 +5,13 @@ from typing import (
     TypedDict,
 )
 
-from treeviz.options.drawing import DrawOptions, PictureOptions, ViewOptions, WordOptions
+from treeviz.options.drawing import (
+    CardOptions,
+    DrawOptions,
+    PictureOptions,
+    ViewOptions,
+    WordOptions,
+)
 from treeviz.options.learning import LearnOptions
 from treeviz.options.option import Option
 from treeviz.options.reading import ReadOptions
@@ -62,7 +68,7 @@ class OutputOptions(FormatOptions, total=False):
     check: Annotated[bool, Option("Write nothing; exit 1 if an output is missing or stale.")]
 
 
-class DiffOptions(FigureOptions, OutputOptions, total=False):
+class DiffOptions(BuildOptions, CardOptions, OutputOptions, total=False):
     pass
 
 

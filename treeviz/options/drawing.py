@@ -47,13 +47,9 @@ class PictureOptions(TypedDict, total=False):
     dpi: Annotated[int, Option("Dots per inch of a PNG.", "N", 192, least=10, most=2400)]
 
 
-class DrawOptions(ViewOptions, PictureOptions, total=False):
+class CardOptions(ViewOptions, PictureOptions, total=False):
     """Drawing"""
 
-    layout: Annotated[
-        Literal["tree", "outline"],
-        Option("Cards, or a row for each node and a column for each attribute.", default="tree"),
-    ]
     page: Annotated[
         str | None,
         Option("Fit a4, a4-landscape, letter, a slide, or centimetres as in 16x10.", "PAGE"),
@@ -63,13 +59,23 @@ class DrawOptions(ViewOptions, PictureOptions, total=False):
         Option("How much a card says; full, unless --page needs less."),
     ]
     charts: Annotated[bool, Option("Draw on each split a chart of why it was made.")]
-    highlight: Annotated[str | int | None, Option("Mark this sample's way to its leaf.", "ID")]
-    case: Annotated[
-        object, Option('Mark the way of a new row, as in "Outlook=Sunny, Wind=Weak".', "TEXT")
-    ]
-    stability: Annotated[bool, Option(STABILITY_HELP)]
     direction: Annotated[
         Literal["down", "right"] | None,
         Option("The way the tree grows; down, unless --page has more room to the right."),
     ]
     rows: Annotated[bool, Option("Put the table's own cells in an .html page.")]
+
+
+# These are for one tree, and a diff does not take them.
+class DrawOptions(CardOptions, total=False):
+    """Drawing"""
+
+    layout: Annotated[
+        Literal["tree", "outline"],
+        Option("Cards, or a row for each node and a column for each attribute.", default="tree"),
+    ]
+    highlight: Annotated[str | int | None, Option("Mark this sample's way to its leaf.", "ID")]
+    case: Annotated[
+        object, Option('Mark the way of a new row, as in "Outlook=Sunny, Wind=Weak".', "TEXT")
+    ]
+    stability: Annotated[bool, Option(STABILITY_HELP)]

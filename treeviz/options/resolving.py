@@ -15,7 +15,13 @@ from typing import (
 
 from treeviz.base.errors import TreevizError, quoted, suggestion
 from treeviz.options.commands import ExerciseOptions, FormatOptions, OutputOptions, StepOptions
-from treeviz.options.drawing import DrawOptions, PictureOptions, ViewOptions, WordOptions
+from treeviz.options.drawing import (
+    CardOptions,
+    DrawOptions,
+    PictureOptions,
+    ViewOptions,
+    WordOptions,
+)
 from treeviz.options.learning import LearnOptions
 from treeviz.options.option import Option
 from treeviz.options.reading import FileOptions, ReadOptions
@@ -28,6 +34,7 @@ _GROUPS = (
     WordOptions,
     ViewOptions,
     PictureOptions,
+    CardOptions,
     DrawOptions,
     ExerciseOptions,
     FormatOptions,
@@ -85,13 +92,10 @@ def only(options: type[Options], given: Mapping[str, Any]) -> Options:
 
 
 def changed(options: type, resolved: Mapping[str, Any]) -> list[Option]:
-    """Those of a class's options that are not at their defaults."""
+    """Those of a class's options that are given, and not at their defaults."""
     return [
         option
         for name, option in declared(options).items()
-        if (
-            resolved[name] is not None
-            if option.default is None
-            else resolved[name] != option.default
-        )
+        if resolved.get(name) is not None
+        and (option.default is None or resolved[name] != option.default)
     ]

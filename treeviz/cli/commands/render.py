@@ -15,7 +15,7 @@ def render(
     data: DataOrTree,
     output: Annotated[
         list[str] | None,
-        output_flag(f"The figure: {FIGURE_FILES}; may be repeated. NAME.svg by default."),
+        output_flag(f"A {FIGURE_FILES} figure, or .sql; may be repeated. NAME.svg by default."),
     ] = None,
     quiet: Quiet = False,
     **options: Unpack[RenderOptions],

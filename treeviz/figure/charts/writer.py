@@ -32,7 +32,7 @@ def node_chart(node: Node, width: float, theme: Theme, writer: CardWriter) -> Gr
 def check_tables(trees: Sequence[Tree]) -> None:
     if any(tree.table is None for tree in trees):
         raise TreevizError(
-            "--charts needs the table, whose cells a saved tree does not keep. Give it the table."
+            "--charts needs the table: a saved tree does not keep its samples' attributes."
         )
 
 
