@@ -76,7 +76,7 @@ def read_attributes(
     attributes: list[Attribute] = []
     makers: list[Callable[[], Array]] = []
     guesses: dict[_Kind, list[str]] = defaultdict(list)
-    others: set[str | None] = {*cells.sheet.columns} - {*names}
+    others = set[str | None](cells.sheet.columns).difference(names)
     meant_as_ids = id_column or roles.id_candidate(cells.sheet, cells.named, options, others)
     holes = 0
     for name in names:
