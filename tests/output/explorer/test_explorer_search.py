@@ -135,15 +135,15 @@ def test_a_diff_lists_and_finds_the_samples_that_left(explore):
     assert f"left: {', '.join(map(str, range(3, 201, 3)))}" in page.inner_text("#panel")
     search(page, "6")
     assert numbers(page, ".lit .card") == [1, 3] and in_sight(card(page, 3))
-    assert "old table's sample 6 ends" in page.inner_text("#panel")
+    assert "old tree's sample 6 ends" in page.inner_text("#panel")
 
 
 def test_a_row_number_is_sought_in_each_table_apart(explore):
     rows = pd.DataFrame({"a": list("pq") * 5, "y": list("AB") * 5})
     page = explore(treeviz.diff(rows, rows[1:].reset_index(drop=True)), "#find=1")
     new, old = page.locator("section:has(.ends)").all_inner_texts()
-    assert new.split()[-2:] == ["B", "#2"] and "old table" not in new
-    assert old.split()[-2:] == ["A", "#3"] and "old table" in old
+    assert " ".join(new.split()) == "Where the new tree's sample 1 ends 100% B #2 a=q"
+    assert " ".join(old.split()) == "Where the old tree's sample 1 ends 100% A was #2 a=p"
 
 
 def test_a_diff_of_a_gini_tree_calls_its_entropy_entropy(explore):

@@ -57,6 +57,18 @@ class Look(NamedTuple):
     chart_key: tuple[str, ...] = ()
 
 
+class Former(NamedTuple):
+    """The old tree's own words for a card that stands for a node of both trees."""
+
+    number: int = 0
+    """0 where the card is of one tree alone."""
+    branch: str = ""
+    condition: str = ""
+    answer: str = ""
+    """Each text is empty where nothing changed that could make it differ from the card's."""
+    colour: int | None = None
+
+
 class Looks:
     def __init__(self, contents: Contents[Any]) -> None:
         self._contents, subject = contents, contents.subject
@@ -86,7 +98,21 @@ class Looks:
         if held.item.size > 1:
             folded = self.drawn.placed_card(replace(place, is_folded=True))
             folded_face = self.faces.of_card(folded)
-        return self._look(held.item)._replace(face=face, folded_face=folded_face)
+        answer = self.whole.say.answer(held.node)
+        return self._look(held.item)._replace(face=face, folded_face=folded_face, answer=answer)
+
+    def former(self, held: Held, parent: Held | None) -> Former:
+        contents, node = self._contents, self._contents.former(held.item)
+        if node is None:
+            return Former()
+        former = Former(node.number)
+        if parent is None or contents.is_step(parent.item):
+            former = Former(node.number, *self.names(node))
+        if contents.is_step(held.item):
+            return former._replace(
+                answer=self.whole.say.answer(node), colour=self.whole.colour(node)
+            )
+        return former
 
     def short(self, item: Any) -> Look:
         hides = self.drawn.hides(item) if item.size > 1 else ""

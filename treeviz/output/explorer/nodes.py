@@ -72,8 +72,13 @@ class NodeWriter:
             self.looks.many_short(some, side) if some else packed([])
             for side, some in enumerate(plain)
         ]
+        formers = [
+            self.looks.former(each, None if each.parent is None else held[each.parent])
+            for each in (held if len(contents.subject.trees) > 1 else ())
+        ]
         return {
             "nodes": packed(nodes),
+            "formers": packed(formers) if formers else None,
             "looks": [packed(self._singles), *tables],
             "gaps": list(self._gaps),
             "branches": self._branches,

@@ -19,7 +19,7 @@ from treeviz.output.explorer.contents import Contents, Held, TreeContents
 from treeviz.output.explorer.faces import Faces, on_screen_and_paper
 from treeviz.output.explorer.nodes import NodeWriter
 from treeviz.output.explorer.packing import DIGITS, packed
-from treeviz.output.explorer.samples import packed_samples
+from treeviz.output.explorer.samples import packed_predictions, packed_samples
 from treeviz.output.graph.fonts import FONT_STACK
 from treeviz.report.document import Heading, Paragraph
 from treeviz.wording.phrases import PHRASES
@@ -112,9 +112,13 @@ def _samples(contents: Contents[Any], held: list[Held]) -> list[dict[str, Any]]:
             else None
             for each in held
         ]
-        samples.append(
-            packed_samples(tree, rows, ends, subject.options["rows"], subject.options["precision"])
+        found = packed_samples(
+            tree, rows, ends, subject.options["rows"], subject.options["precision"]
         )
+        # A prediction draws on every branch, which the page of a --node must not give away.
+        is_blended = tree.spreads and subject.node_of(subject.tops[0]).depth == 0
+        predictions = packed_predictions(tree, subject.writer.say) if is_blended else None
+        samples.append(found | {"predictions": predictions})
     if subject.options["rows"] and not any(each["cells"] for each in samples):
         raise TreevizError("--rows needs the table, whose cells a saved tree does not keep.")
     return samples
@@ -158,7 +162,10 @@ def _wording(contents: Contents[Any], figure: Figure) -> dict[str, Any]:
             "last": say("rest", n=1),
         },
         "precision": max(say.precision, 1),
-        "above": [say.condition(condition) for condition in top.path[:-1]],
+        "above": [
+            list(map(say.condition, node.path[:-1])) if node else []
+            for node in contents.top_nodes()
+        ],
         "report": [
             ("h2", block.text)
             if isinstance(block, Heading)

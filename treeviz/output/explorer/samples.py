@@ -16,7 +16,10 @@ from treeviz.output.explorer.packing import (
     packed_values,
 )
 from treeviz.tree.node import Node
+from treeviz.tree.predict import predict_own_samples
 from treeviz.tree.tree import Tree
+from treeviz.wording.predictions import prediction_text
+from treeviz.wording.wording import Wording
 
 
 def packed_samples(
@@ -45,6 +48,18 @@ def packed_samples(
         "entries": packed_lists(np.array(lengths), entries_at_ends),
         "cells": _cells(tree, rows) if with_cells else None,
     }
+
+
+def packed_predictions(tree: Tree, say: Wording) -> Packed:
+    """A sample that ends in several leaves gets their blend, which need be no one leaf's answer."""
+    prediction, classes = predict_own_samples(tree), tree.schema.classes
+    answers = prediction.labels if classes else prediction.values
+
+    def text(row: int) -> str:
+        answer = answers.item(row)
+        return prediction_text(classes[answer] if classes else answer, tree, say)
+
+    return packed_once_each(text, answers)
 
 
 def _cells(tree: Tree, rows: Ints) -> list[tuple[str, Packed]] | None:

@@ -1,7 +1,7 @@
 // Drawing the nodes on show. Each gets a `box`: its card and its branch's name, as two corners.
 import { cardElement } from "./cards.js";
 import { byId, make } from "./elements.js";
-import { ground } from "./model.js";
+import { followed, ground } from "./model.js";
 import { data, say } from "./unpack.js";
 
 const STEM = 18;
@@ -23,7 +23,7 @@ function build(node) {
   const card = make(node.isRest ? "div.card.rest" : "div.card");
   node.element = Object.assign(card, { node, role: "treeitem", tabIndex: -1 });
   if (!node.isRest) card.dataset.link = `#${node.link}`;
-  node.name = node.parent !== ground && !node.isRest && make("div.branch", node.look.branch);
+  node.name = node.parent !== ground && !node.isRest && make("div.branch");
   return make(`div.place.${node.look?.emphasis ?? "plain"}`, node.name, card);
 }
 
@@ -36,6 +36,7 @@ function refresh(node, level) {
     element.textContent = say(count > 1 ? "rest" : "last", count);
     return;
   }
+  if (node.name) node.name.textContent = node.inTree(followed.side).branch;
   element.ariaExpanded = node.held.length ? String(isOpen) : null;
   if (element.isOpen === isOpen) return;
   element.isOpen = isOpen;

@@ -15,9 +15,9 @@ import {
 import { byId } from "./elements.js";
 import { writeHeading } from "./heading.js";
 import { foldUntil, visible, xy } from "./layout.js";
-import { findSample, ground, nodes, numbered, showOnly } from "./model.js";
+import { findSample, followed, ground, linkOf, nodes, numbered, showOnly } from "./model.js";
 import { drawOverview, markWay } from "./overview.js";
-import { panel, showNode, showReport } from "./panel.js";
+import { panel, showNode, showReport, treeName } from "./panel.js";
 import { arrangeForPaper } from "./paper.js";
 import { data, say } from "./unpack.js";
 
@@ -43,7 +43,7 @@ function mark(node) {
 // A step with an arrow key is not worth a place in the browser's history.
 function remember(isPassing) {
   const find = sought.typed && `find=${encodeURIComponent(sought.typed)}`;
-  const parts = [selected?.link, find].filter(Boolean);
+  const parts = [selected?.link && linkOf(selected.inTree(followed.side)), find].filter(Boolean);
   const address = parts.length ? `#${parts.join("&")}` : "";
   if (address === location.hash) return;
   history[isPassing ? "replaceState" : "pushState"](null, "", address || "#");
@@ -103,31 +103,30 @@ function step(by) {
   if (node) jumpTo(node);
 }
 
-function light(end) {
+function light(sample, end = sample?.ends[0].node) {
   for (const node of sought.way) node.isLit = false;
   sought.way = end?.lineage ?? [];
   for (const node of sought.way) node.isLit = true;
   markWay(sought.way);
+  followed.side = sample?.side ?? 0;
+  byId("sought").textContent = sample ? say(`${treeName(sample.side)}way`, sample.id) : "";
 }
 
 function seek(typed) {
   const found = typed ? findSample(typed) : [];
-  light(found[0]?.ends[0].node);
+  light(found[0]);
   sought = { ...sought, found, typed: found.length ? typed : "" };
   query.value = typed;
-  byId("sought").textContent = found.length ? say("way", found[0].id) : "";
 }
 
-const isEnd = (node) => sought.found.some(({ ends }) => ends.some((end) => end.node === node));
-
-function followWay(end, isPassing) {
-  light(end);
-  jumpTo(end, isPassing);
+function followWay(sample, end, isPassing) {
+  light(sample, end);
+  jumpTo(sought.way.at(-1), isPassing);
 }
 
 function search(typed) {
   seek(typed);
-  if (sought.typed) return followWay(sought.way.at(-1));
+  if (sought.typed) return followWay(sought.found[0]);
   draw(selected);
   if (selected?.link && !panel.hidden) showNode(selected, []);
   remember();
@@ -160,7 +159,9 @@ function followAddress() {
   const side = address.has("was") ? 1 : 0;
   const node = number === null ? sought.way.at(-1) : numbered(side, Number(number));
   if (!node) return complain(number === null ? "not_found" : "no_node");
-  if (isEnd(node)) return followWay(node, true);
+  const sample = sought.found.find((each) => number === null || each.side === side);
+  if (sample?.ends.some((end) => end.node === node)) return followWay(sample, node, true);
+  if (sample) light(sample);
   if (sought.typed) showOnly(sought.way, few());
   node.before?.reveal(few());
   goTo(node, { beside: node.withBefore, isJump: true, isPassing: true });
@@ -231,7 +232,7 @@ function onStageClick({ target }) {
 function onPanelClick({ target }) {
   const link = target.closest(".link");
   if (target.matches(".close")) closePanel();
-  else if (link?.closest(".ends")) followWay(link.node);
+  else if (link?.closest(".ends")) followWay(link.sample, link.node);
   else if (link) goTo(link.node);
 }
 

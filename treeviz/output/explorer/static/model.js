@@ -4,13 +4,20 @@ import { data, say, unpack } from "./unpack.js";
 const records = unpack(data.nodes);
 // What is said of the nodes: first of those with full cards, then of each tree's others.
 const looks = data.looks.map(unpack);
+const formers = data.formers && unpack(data.formers);
+// The tree whose path is being followed: 1 for a diff's old tree.
+export const followed = { side: 0 };
 
 // One for each tree. A node's `side` is 1 if only a diff's old tree has it.
-export const samples = data.samples.map(({ ids, entries, cells }) => ({
+export const samples = data.samples.map(({ ids, entries, cells, predictions }) => ({
   ids: unpack(ids),
   entries: unpack(entries),
+  predictions: predictions && unpack(predictions),
   cells: cells?.map(([name, column]) => [name, unpack(column)]),
 }));
+
+export const linkOf = ({ side, number }) => `${side ? "was" : "node"}=${number}`;
+export const labelOf = ({ side, number }) => (side ? say("was", `#${number}`) : `#${number}`);
 
 class TreeNode {
   // The children that the file holds: all but the empty branches.
@@ -32,11 +39,22 @@ class TreeNode {
   }
 
   get link() {
-    return `${this.side ? "was" : "node"}=${this.number}`;
+    return linkOf(this);
   }
 
   get label() {
-    return this.side ? say("was", `#${this.number}`) : `#${this.number}`;
+    return labelOf(this);
+  }
+
+  // A diff's card may stand for a node of both trees. This gives the one tree's own facts, if it can.
+  inTree(side) {
+    const { branch, condition, answer, colour, details } = this.look;
+    const own = { side: this.side, number: this.number, branch, condition, colour };
+    own.answer = this.isStep ? answer : details.title;
+    const former = side && this.place !== undefined && formers(this.place);
+    if (!former?.number) return own;
+    const differing = Object.entries(former).filter(([, fact]) => fact !== "" && fact !== null);
+    return { ...own, ...Object.fromEntries(differing), side };
   }
 
   get lineage() {
@@ -114,11 +132,11 @@ class TreeNode {
     }
   }
 
-  // Its samples in the order of the table, each with how much of it is here.
-  parts() {
+  // One tree's samples in the order of its table, each with how much of it is here.
+  parts(side) {
     const parts = new Map();
     for (const { place } of descend(this, (each) => each.held)) {
-      for (const { row, part } of place === undefined ? [] : samples[this.side].entries(place)) {
+      for (const { row, part } of place === undefined ? [] : samples[side].entries(place)) {
         parts.set(row, (parts.get(row) ?? 0) + part);
       }
     }
@@ -152,6 +170,8 @@ for (let place = 0; place < records.count; place++) {
 }
 
 export function numbered(side, number) {
+  const shared = side && nodes.find((node) => formers?.fields.number(node.place) === number);
+  if (shared && number) return shared;
   const holds = (node) =>
     node.side === side && node.number <= number && number < node.number + node.size;
   const nearest = nodes.findLast(holds);

@@ -1,7 +1,7 @@
 // The side panel: one node with nothing shortened, or what a diff comes to.
 import { faceElement, statistics, titleLines } from "./cards.js";
 import { byId, chip, make } from "./elements.js";
-import { samples } from "./model.js";
+import { followed, labelOf, samples } from "./model.js";
 import { data, say } from "./unpack.js";
 
 const IDS_A_BLOCK = 2000;
@@ -12,6 +12,9 @@ export const panel = byId("panel");
 const section = (heading, ...content) => make("section", make("h2", heading), ...content);
 const line = (tag, values) => make("tr", ...values.map((value) => make(tag, value)));
 
+// A diff's phrases say which tree they speak of.
+export const treeName = (side) => (samples.length > 1 ? ["new_", "old_"][side] : "");
+
 function linkTo(node, ...content) {
   return Object.assign(make("button.link", ...content), { node });
 }
@@ -21,11 +24,15 @@ function chart(look) {
   return make("div.chart", faceElement(look.chart), ...key);
 }
 
-function path(node) {
-  const steps = node.lineage.filter((each) => each.look.condition);
+function stepsTo(node, side) {
+  const steps = node.lineage.map((each) => [each, each.inTree(side).condition]);
+  return steps.filter(([, condition]) => condition);
+}
+
+function path(node, side) {
   const lines = [
-    ...data.above.map((condition) => make("div", condition)),
-    ...steps.map((each) => linkTo(each, each.look.condition)),
+    ...data.above[side].map((condition) => make("div", condition)),
+    ...stepsTo(node, side).map(([each, condition]) => linkTo(each, condition)),
   ];
   return make("div.rule", ...(lines.length ? lines : [say("root")]));
 }
@@ -66,15 +73,25 @@ function percent(part) {
   return part > 0.99 && part < 1 ? ">99%" : `${Math.round(100 * part)}%`;
 }
 
-function sampleSection({ side, row, id, ends }, selected) {
+function sampleSection(sample, selected) {
+  const { side, row, id, ends } = sample;
+  const isCurrent = (node) => node === selected && side === followed.side;
   const links = ends.map(({ node, part }) => {
-    const { colour, details } = node.look;
-    const text = chip({ colour, text: details.title });
-    const link = linkTo(node, make("b", percent(part)), text, make("small", node.label));
-    return Object.assign(link, { ariaCurrent: String(node === selected) });
+    const own = node.inTree(side);
+    const text = chip({ colour: own.colour, text: own.answer });
+    const link = linkTo(node, make("b", percent(part)), text, make("small", labelOf(own)));
+    return Object.assign(link, { sample, ariaCurrent: String(isCurrent(node)) });
   });
-  const cells = samples[side].cells ? rowTable(side, [[row, 1]], row) : [];
-  return section(say(side ? "old_ends" : "ends", id), ...cells, make("div.ends", ...links));
+  const { cells, predictions } = samples[side];
+  const end = (ends.find(({ node }) => isCurrent(node)) ?? ends[0]).node;
+  const conditions = [...data.above[side], ...stepsTo(end, side).map(([, text]) => text)];
+  return section(
+    say(`${treeName(side)}ends`, id),
+    ...(cells ? rowTable(side, [[row, 1]], row) : []),
+    make("div.ends", ...links),
+    samples.length > 1 && make("small.remark.taken", conditions.join(" › ")),
+    ends.length > 1 && predictions && make("div.blend", say("blend", predictions(row))),
+  );
 }
 
 function fillPanel(...content) {
@@ -86,15 +103,16 @@ function fillPanel(...content) {
 
 // `found` is what findSample gave for the sample that is being followed.
 export function showNode(node, found) {
-  const { look, side } = node;
-  const parts = node.parts();
+  const { look } = node;
+  const { side } = node.inTree(followed.side);
+  const parts = node.parts(side);
   const markedRow = found.find((each) => each.side === side)?.row;
   fillPanel(
-    ...titleLines(node),
     ...(node.isLit ? found.map((each) => sampleSection(each, node)) : []),
+    ...titleLines(node),
     statistics(look.details),
     look.chart && chart(look),
-    section(say("path"), path(node)),
+    section(say(`${treeName(side)}path`), path(node, side)),
     parts.length &&
       samples[side].cells &&
       section(say("rows"), ...rowTable(side, parts, markedRow)),
