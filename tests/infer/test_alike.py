@@ -1,11 +1,34 @@
 """The two sides of a diff are read alike."""
 
+import json
+
+import pandas as pd
 import pytest
 
 import treeviz
-from tests.support.paths import ROOT
+from tests.support.paths import ROOT, SAMPLES, SHARED, TRAIN, VALIDATION, WATERMELON
 
 FORMAT_1 = ROOT / "tests/tree/format_1"
+FORMAT_2 = ROOT / "tests/tree/format_2"
+CUSTOMERS = FORMAT_2 / "customers.csv"
+FORMAT_1_TABLES = {
+    "decimal_comma": FORMAT_1 / "prices.csv",
+    "gain_ratio": "watermelon_numeric",
+    "gini": "watermelon_numeric",
+    "missing": "watermelon_missing",
+    "numeric": "watermelon_numeric",
+    "percent": FORMAT_1 / "rates.csv",
+    "plain": "watermelon",
+    "post_pruned": "watermelon_train",
+    "pre_pruned": "watermelon_train",
+    "weighted": "employees",
+}
+TARGETS = {
+    "titanic": "Survived",
+    "penguins": "species",
+    "hitters": "LogSalary",
+    "carseats": "Sales",
+}
 
 
 @pytest.mark.parametrize("is_saved", [False, True])
@@ -26,6 +49,166 @@ def test_one_table_written_in_two_ways_has_no_changes(cli, table, old, new, is_s
     assert cli("diff", old, new).status == cli("diff", new, old).status == 0
 
 
-@pytest.mark.parametrize(("tree", "rows"), [("percent", "rates"), ("decimal_comma", "prices")])
-def test_a_format_1_tree_is_that_of_its_table(cli, tree, rows):
-    assert cli("diff", FORMAT_1 / f"{tree}.json", FORMAT_1 / f"{rows}.csv").status == 0
+def saved(rows, **options):
+    treeviz.save(treeviz.build(rows, **options), "tree.json")
+    return "tree.json"
+
+
+def assert_same(diff):
+    assert (diff.counts, diff.differences, diff.flips) == ({}, [], [])
+
+
+def stated(diff):
+    return {each.aspect: (*each.old, "→", *each.new) for each in diff.differences}
+
+
+def released_trees():
+    for name, rows in FORMAT_1_TABLES.items():
+        yield FORMAT_1 / f"{name}.json", SAMPLES / f"{rows}.csv" if isinstance(rows, str) else rows
+    for seen in sorted(FORMAT_2.glob("*.seen.json")):
+        if not seen.name.startswith("imported"):
+            rows = json.loads(seen.read_bytes())["rows"]
+            yield seen.with_name(seen.name.replace(".seen", "")), ROOT / rows
+
+
+@pytest.mark.parametrize(("tree", "rows"), list(released_trees()), ids=lambda path: path.stem)
+def test_a_released_tree_equals_its_table(tree, rows):
+    options = {"validation": VALIDATION} if tree.stem.endswith("_pruned") else {}
+    if tree.stem == "regression_post_pruned":
+        options = {"validation": FORMAT_2 / "customers_holes.csv"}
+    assert_same(treeviz.diff(tree, rows, **options))
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart"])
+@pytest.mark.parametrize("folder", ["data/textbook", "data/uci", "data/regression", "cases"])
+def test_every_saved_tree_equals_the_table_that_it_grew_on(shared, folder, algorithm):
+    paths = [path for path in (SHARED.parent / folder).iterdir() if path.stat().st_size < 200_000]
+    compared = []
+    for path in sorted(paths):
+        try:
+            tree = saved(path, algorithm=algorithm, target=TARGETS.get(path.stem))
+        except treeviz.TreevizError:
+            continue
+        diff = treeviz.diff(tree, path)
+        compared.append((path.name, diff.counts, diff.differences))
+    assert [each for each in compared if any(each[1:])] == []
+    assert len(compared) > len(paths) / 3 or (folder, algorithm) == ("data/regression", "c4.5")
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"ignore": "age,spend"},
+        {"attributes": "plan,income"},
+        {"missing": ["W", "33"]},
+        {"categorical": "age"},
+        {"numeric": "w"},
+        {"count": "age"},
+        {"weight": "w"},
+        {"weight": "w", "count": "age"},
+        {"no_id": True},
+        {"target": "plan"},
+        {"keep_case": True},
+        {"max_depth": 2, "min_split": 9, "min_gain": 0.02, "prefer": "plan", "root": "region"},
+        {"criterion": "gini", "splits": "binary", "min_leaf": 4, "prune": "none"},
+        {"prune": "cost", "folds": 3, "seed": 5},
+        {"prune": "errors", "confidence": 0.05},
+    ],
+    ids=lambda options: "+".join(options),
+)
+def test_a_saved_tree_needs_none_of_its_options_again(algorithm, options):
+    rows = FORMAT_2 / "customers_holes.csv"
+    tree = saved(rows, algorithm=algorithm, **options)
+    assert_same(treeviz.diff(tree, rows))
+    assert_same(treeviz.diff(rows, tree, algorithm=algorithm, **options))
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("sex,region,x,y|m,NA,NA,u|NA,EU,1.5,u|f,NA,2.5,v|m,AS,3.5,u|f,EU,1.5,v", {}),
+        ("sex,x,y|m,NA,u|NA,1.5,u|f,2.5,v|m,3.5,u", {"categorical": "sex"}),
+        ("a,y|none,u|p,u|q,v|q,none|p,u", {"missing": "none"}),
+        ("a,x,y|-,1.5,u|p,-,u|q,2.5,v|-,3.5,v", {}),
+        ("a,count,y|p,1,u|p,2,v|q,3,v|q,1,u", {"no_weight": True}),
+        ("n,a,y|1,p,u|2,p,u|3,q,v|4,p,v", {"no_id": True}),
+        ("a,y|Aa,u|AA,u|b,v", {"fold_case": True}),
+        ("x,y|1.500,u|950,u|2.500,v", {"decimal": "comma"}),
+        ("tea,a,y|x,p,u|,p,v|x,q,u|,q,v", {}),
+    ],
+)
+def test_a_saved_tree_says_what_its_cells_meant(table, text, options):
+    rows = table(text.replace("|", "\n"))
+    assert_same(treeviz.diff(saved(rows, **options), rows))
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_blanks_stay_missing_where_only_one_value_is_left(table, is_saved):
+    old = table("a,b,y\np,s,u\nq,t,v\n,s,v\np,t,u", "old.csv")
+    new = table("a,b,y\np,s,u\n,t,v\n,s,v\np,t,u", "new.csv")
+    diff = treeviz.diff(saved(old) if is_saved else old, new)
+    assert diff.new.schema.attributes[0].values == ("p",)
+
+
+def test_dates_that_could_be_either_have_the_order_of_the_tree(table):
+    text = "placed,y\n01/02/2025,u\n02/02/2025,u\n01/03/2025,v\n"
+    tree = saved(table(text + "13/03/2025,v", "all.csv"))
+    assert set(treeviz.diff(tree, table(text)).counts) == {"numbers"}
+
+
+@pytest.mark.parametrize(
+    ("grown", "flags", "line"),
+    [
+        ({"algorithm": "cart"}, ["--algorithm", "id3"], "algorithm: cart → id3"),
+        ({"algorithm": "cart", "alpha": 0.01}, ["--prune", "none"], "prune: cost → none"),
+        ({"algorithm": "cart", "alpha": 0.01}, ["--folds", "10"], "alpha: 0.01 → none"),
+        ({"algorithm": "cart"}, ["--alpha", "0.1"], "alpha: none → 0.1"),
+        ({"algorithm": "cart", "seed": 4}, ["--seed", "0"], "seed: 4 → 0"),
+        ({"min_gain": 0.1}, ["--min-gain", "0"], "min-gain: 0.1 → 0"),
+        ({"weight": "w"}, ["--no-weight"], "weight: w → none"),
+        ({}, ["--ignore", "age"], "Columns only in the old tree: age"),
+        ({"ignore": "age"}, ["--numeric", "age"], "Columns only in the new tree: age"),
+        ({}, ["--categorical", "age"], "Numeric only in the old tree: age"),
+    ],
+)
+def test_a_flag_overrides_the_tree_even_at_its_default(cli, grown, flags, line):
+    lines = cli("diff", saved(CUSTOMERS, **grown), CUSTOMERS, *flags).out.splitlines()
+    assert line in map(str.strip, lines)
+
+
+def test_another_algorithm_keeps_the_limits_but_not_what_the_first_one_set():
+    tree = saved(CUSTOMERS, algorithm="cart", alpha=0.01, max_depth=2)
+    grown = treeviz.diff(tree, CUSTOMERS, algorithm="c4.5").new
+    assert_same(treeviz.diff(grown, treeviz.build(CUSTOMERS, algorithm="c4.5", max_depth=2)))
+    assert stated(treeviz.diff(tree, CUSTOMERS, max_depth=None)) == {"max_depth": ("2", "→")}
+
+
+def test_columns_that_came_or_went_are_named(caplog):
+    rows = pd.read_csv(WATERMELON)
+    tree = saved(rows.drop(columns="色泽"), root="脐部", prefer="脐部")
+    diff = treeviz.diff(tree, rows.drop(columns="脐部"))
+    assert stated(diff) == dict.fromkeys(["columns", "prefer", "root"], ("脐部", "→"))
+    assert 'left out "色泽", which the tree lacks' in caplog.text
+    with pytest.raises(treeviz.TreevizError, match="none of the tree's attributes"):
+        treeviz.diff(tree, rows[["色泽", "好瓜"]])
+    with pytest.raises(treeviz.TreevizError, match="which the tree predicts"):
+        treeviz.diff(tree, rows.drop(columns="好瓜"))
+
+
+def test_validation_rows_are_asked_for_only_where_the_tree_has_lost_them():
+    options = {"prune": "post", "validation": VALIDATION, "prefer": "脐部"}
+    assert_same(treeviz.diff(treeviz.build(TRAIN, **options), TRAIN))
+    with pytest.raises(treeviz.TreevizError, match=r"--validation FILE.*--prune none"):
+        treeviz.diff(tree := saved(TRAIN, **options), TRAIN)
+    assert stated(treeviz.diff(tree, TRAIN, prune="none")) == {"prune": ("post", "→")}
+
+
+def test_a_table_beside_an_imported_model_needs_an_algorithm():
+    tree = FORMAT_2 / "imported.json"
+    with pytest.raises(treeviz.TreevizError, match=r"fitted by scikit-learn.*--algorithm"):
+        treeviz.diff(tree, CUSTOMERS)
+    diff = treeviz.diff(tree, CUSTOMERS, algorithm="cart", prune="none")
+    assert diff.new.schema.names == ["age", "income"] and diff.new.root.gains == pytest.approx(
+        diff.old.root.gains
+    )

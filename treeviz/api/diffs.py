@@ -1,38 +1,79 @@
 """Comparing two trees or tables."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Unpack, cast
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from treeviz.analyse.diff.diff import Diff
 from treeviz.analyse.diff.restating import in_same_terms
+from treeviz.analyse.diff.settings import options_like
 from treeviz.api.keywords import with_keywords
-from treeviz.api.trees import Source, grown, open_source, refuse_table_options
+from treeviz.api.trees import Source, grown, growth_for, open_source, refuse_table_options
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import STANDARD_STREAM, is_path
 from treeviz.base.text import visible
+from treeviz.learn.algorithms import check_combination
+from treeviz.learn.learner import learn
 from treeviz.options.commands import BuildOptions
-from treeviz.options.resolving import resolve
+from treeviz.options.learning import LearnOptions
+from treeviz.options.reading import ReadOptions
+from treeviz.options.resolving import only, resolve
 from treeviz.tree.tree import Tree
+
+if TYPE_CHECKING:
+    from treeviz.read.sheet import Sheet
 
 
 @with_keywords
 def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
-    """Compare two Trees, saved trees or tables. The keywords apply to each table."""
-    options = resolve(BuildOptions, options)
+    """Compare two Trees, saved trees or tables. The keywords apply to each table.
+
+    A table beside a tree is read and grown as that tree was, but for the keywords that are given.
+    """
+    resolved = resolve(BuildOptions, options)
     if all(isinstance(side, str) and side == STANDARD_STREAM for side in (old, new)):
         raise TreevizError("only one side of a diff can be standard input.")
-    sides = [open_source(source, options) for source in (old, new)]
-    trees = [side for side in sides if isinstance(side, Tree)]
-    if len(trees) == len(sides):
-        refuse_table_options(options)
+    # The learning options cannot be checked until a tree has added its own.
+    reading = resolve(BuildOptions, only(ReadOptions, options))
+    before, after = (open_source(source, reading) for source in (old, new))
+    if isinstance(before, Tree):
+        if isinstance(after, Tree):
+            refuse_table_options(resolved)
+        else:
+            after = _grown_like(before, after, options)
+    elif isinstance(after, Tree):
+        before = _grown_like(after, before, options)
     else:
-        from treeviz.infer.alike import tables_read_alike
+        from treeviz.infer.alike import read_alike
 
-        sheets = [side for side in sides if not isinstance(side, Tree)]
-        tables = iter(tables_read_alike(sheets, [tree.schema for tree in trees], options))
-        sides = [side if isinstance(side, Tree) else grown(next(tables), options) for side in sides]
-    before, after = cast(list[Tree], sides)
+        check_combination(resolved)
+        before, after = (grown(table, resolved) for table in read_alike(before, after, resolved))
     return Diff(*in_same_terms(before, after), _names(old, new))
+
+
+def _grown_like(tree: Tree, sheet: "Sheet", given: Mapping[str, Any]) -> Tree:
+    from treeviz.infer.alike import read_like_tree
+    from treeviz.infer.new_rows import validation_table
+
+    if tree.growth.imported_from and not only(LearnOptions, given):
+        raise TreevizError(
+            f"the tree was fitted by {tree.growth.imported_from}, so {sheet.name} cannot be grown "
+            "in the same way. Fit a model on it too and compare the two, or choose an --algorithm."
+        )
+    table = read_like_tree(sheet, tree.schema, resolve(BuildOptions, given))
+    options = resolve(BuildOptions, options_like(tree.growth, table.schema.names, given))
+    was_validated = tree.growth.prune in ("pre", "post")
+    if not (was_validated and options["prune"] in ("pre", "post")) or "validation" in given:
+        check_combination(options)
+        return grown(table, options)
+    if tree.validation is None or tree.validation.sheet is None:
+        raise TreevizError(
+            "the tree was pruned against rows that a saved tree does not keep. Name them with "
+            f"--validation FILE, or leave {sheet.name} unpruned with --prune none."
+        )
+    validation = validation_table(tree.validation.sheet, table.schema)
+    return replace(learn(table, growth_for(table, options), validation), validation=validation)
 
 
 def _names(old: Source, new: Source) -> tuple[str, str] | None:

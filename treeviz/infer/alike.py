@@ -1,55 +1,125 @@
 """Reading the two sides of a diff alike, where each alone would be guessed differently."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
+from math import isnan
+
+import numpy as np
 
 from treeviz.base import notes
+from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.infer import kinds, missing
 from treeviz.infer.named import Named
 from treeviz.infer.numbers import MARKERS, read_numbers
 from treeviz.infer.training import Precedent, evidence, training_table
+from treeviz.options.commands import BuildOptions
 from treeviz.options.reading import ReadOptions
+from treeviz.read.column import Column
 from treeviz.read.sheet import Sheet
-from treeviz.table.schema import Schema
+from treeviz.table.scale import Scale
+from treeviz.table.schema import Attribute, Schema
 from treeviz.table.table import Table
 
 
-def tables_read_alike(
-    sheets: Sequence[Sheet], fixed: Sequence[Schema], options: ReadOptions
-) -> list[Table]:
-    """The tables of a diff's sheets. `fixed` has the schema of each side that is already a tree."""
-    if len(sheets) == 2:
-        return _both(sheets[0], sheets[1], options)
-    return [_like_tree(sheet, fixed[0], options) for sheet in sheets]
+def read_like_tree(sheet: Sheet, tree: Schema, options: BuildOptions) -> Table:
+    """The table is read as the tree's own was, unless an option says otherwise."""
+    others = filter(None, (tree.target, tree.id_column, tree.weight_column, tree.count_column))
+    sheet = _spelt_as(sheet, [*tree.names, *others])
+    reading = _with_columns_of(tree, sheet, _with_roles_of(tree, sheet, options))
+    if not (options["fold_case"] or options["keep_case"]):
+        reading["fold_case"], reading["keep_case"] = tree.fold_case, not tree.fold_case
+
+    columns, numeric, categorical = dict(sheet.columns), [], []
+    target = Attribute(tree.target, tree.classes or None, tree.target_scale)
+    for attribute in (each for each in (*tree.attributes, target) if each.name in columns):
+        name = attribute.name
+        if attribute.values is not None:
+            column = _with_missing_marked(columns[name], attribute.values, tree)
+            columns[name] = _with_blanks_as(column, attribute.blank)
+            categorical.append(name)
+            continue
+        columns[name] = _with_dates_in_order(columns[name], attribute.scale)
+        if kinds.is_numbers(read_numbers(missing.without(columns[name], tree.missing, None))):
+            numeric.append(name)
+    sheet = replace(sheet, columns=columns)
+    return training_table(sheet, _amended(sheet, reading, numeric, categorical), _precedent(tree))
 
 
-def _like_tree(sheet: Sheet, tree: Schema, options: ReadOptions) -> Table:
-    """The table follows the tree, unless a flag says otherwise."""
-    roles = {"target": tree.target, "id": tree.id_column, "weight": tree.weight_column}
-    roles["count"] = tree.count_column
-    sheet = _spelt_as(sheet, [*tree.names, *filter(None, roles.values())])
-    followed: dict[str, object] = {
-        role: name
-        for role, name in roles.items()
-        if name in sheet.columns and not options.get(role) and not options.get(f"no_{role}")
-    }
-    if options["no_weight"] or options["weight"]:
-        followed.pop("count", None)
-    followed["keep_case"] = options["keep_case"] or not (tree.fold_case or options["fold_case"])
-    numeric, categorical = [], []
-    for name, is_numeric in _kinds(tree).items():
-        if name in sheet.columns:
-            reading = read_numbers(missing.without(sheet.columns[name], tree.missing, None))
-            if is_numeric and kinds.is_numbers(reading):
-                numeric.append(name)
-            elif not is_numeric and (kinds.is_numbers(reading) or not reading.is_marker.any()):
-                categorical.append(name)
-    options = _amended(sheet, cast(ReadOptions, {**options, **followed}), numeric, categorical)
-    return training_table(sheet, options, _precedent(tree))
+def _with_roles_of(tree: Schema, sheet: Sheet, options: BuildOptions) -> BuildOptions:
+    """A role that the tree gave to no column goes to none here, whatever would be guessed."""
+    given = [options["target"], options["id"], options["weight"], options["count"]]
+    taken = {sheet.find(name) for name in given if name} | {*sheet.find_all(options["ignore"])}
+
+    def free(name: str | None, is_refused: bool) -> str | None:
+        return name if name in sheet.columns and name not in taken and not is_refused else None
+
+    if not options["target"] and tree.target not in sheet.columns:
+        raise TreevizError(
+            f"{sheet.name} has no column {quoted(tree.target)}, which the tree predicts. "
+            "If the file needs a flag such as --sheet or --no-header, give it here too."
+        )
+    roles = options.copy()
+    roles["target"] = options["target"] or tree.target
+    roles["id"] = options["id"] or free(tree.id_column, options["no_id"])
+    roles["weight"] = options["weight"] or free(tree.weight_column, options["no_weight"])
+    roles["count"] = options["count"] or free(tree.count_column, options["no_weight"])
+    roles["no_id"] = not roles["id"]
+    roles["no_weight"] = not (roles["weight"] or roles["count"])
+    return roles
 
 
-def _both(old: Sheet, new: Sheet, options: ReadOptions) -> list[Table]:
+def _with_columns_of(tree: Schema, sheet: Sheet, options: BuildOptions) -> ReadOptions:
+    """A column that the tree lacks may have been left out on purpose, so it must be asked for."""
+    if options["attributes"]:
+        return options
+    roles = [options["target"], options["weight"], options["count"]]
+    taken = {*sheet.find_all([*filter(None, roles), *options["ignore"]])}
+    asked_for = [*options["numeric"], *options["categorical"], *options["prefer"]]
+    wanted = {*tree.names, *sheet.find_all([*asked_for, *filter(None, [options["root"]])])}
+    if options["id"] and (ids := sheet.find(options["id"])) not in wanted:
+        taken.add(ids)
+    free = [name for name in sheet.columns if name not in taken]
+    others = [name for name in free if name not in wanted]
+    if others == free:
+        raise TreevizError(
+            f"{sheet.name} has none of the tree's attributes, {listed(tree.names)}. "
+            "To grow it on other columns, name them with --attributes."
+        )
+    if others:
+        notes.warn(f"{sheet.name}: left out {listed(others)}, which the tree lacks (--attributes)")
+    chosen = options.copy()
+    chosen["attributes"] = [name for name in free if name in wanted]
+    chosen["ignore"] = (*options["ignore"], *others)
+    return chosen
+
+
+def _with_missing_marked(column: Column, values: tuple[str, ...], tree: Schema) -> Column:
+    """A word such as NA may be missing in one column and a value in the next."""
+    markers = set(tree.missing) - set(values)
+    if column.holds_numbers or markers.isdisjoint(column.texts):
+        return column
+    return column.renamed(["?" if text in markers else text for text in column.texts])
+
+
+def _with_blanks_as(column: Column, value: str | None) -> Column:
+    """Blanks are this value, or missing. Left alone, they are a value only beside one other."""
+    is_ticked = len(set(column.texts) - {"?"}) == 1
+    if column.known.all() or is_ticked == bool(value):
+        return column
+    texts = [*column.texts, value or "?"]
+    codes = np.where(column.known, column.codes, len(column.values))
+    return replace(column, codes=codes, values=np.array(texts, dtype=object)).renamed(texts)
+
+
+def _with_dates_in_order(column: Column, scale: Scale) -> Column:
+    """Where no date shows whether the day or the month is first, the tree's order holds."""
+    if not scale.date_order or read_numbers(column).scale.date_order:
+        return column
+    days = zip(column.texts, read_numbers(column, scale).numbers.tolist(), strict=True)
+    return column.renamed([text if isnan(day) else scale.text(day) for text, day in days])
+
+
+def read_alike(old: Sheet, new: Sheet, options: ReadOptions) -> list[Table]:
+    """Two tables are read with the same kinds of column, markers and notation."""
     sheets = [_spelt_as(old, list(new.columns)), new]
     marks = [evidence(sheet, Named.of(sheet, options), options).proven for sheet in sheets]
     with notes.held() as first_notes:
@@ -59,14 +129,28 @@ def _both(old: Sheet, new: Sheet, options: ReadOptions) -> list[Table]:
         ]
         pairs = [(tables[0], tables[1]), (tables[1], tables[0])]
         each = [_agreeing(table, other, options) for table, other in pairs]
-        if each == [options, options] and _have_same_meanings(*(t.schema for t in tables)):
+        gaps = [_ticked_here_alone(table.schema, other.schema) for table, other in pairs]
+        are_read_alike = each == [options, options] and not any(gaps)
+        if are_read_alike and _have_same_meanings(*(table.schema for table in tables)):
             return tables
         first_notes.clear()
     notes.note("columns that would be guessed differently are read alike on both sides")
     markers = tuple(text for table in tables for text in _found_markers(table.schema))
+    old, new = map(_with_blanks_missing, sheets, gaps)
     after = training_table(new, each[1], Precedent(marks[0], markers))
     like_new = replace(_precedent(after.schema), markers=markers)
-    return [training_table(sheets[0], each[0], like_new), after]
+    return [training_table(old, each[0], like_new), after]
+
+
+def _ticked_here_alone(schema: Schema, other: Schema) -> list[str]:
+    """The columns of one value and blanks, where the other side shows that they have more."""
+    varied = {a.name for a in other.attributes if not a.blank and len(a.values or ()) != 1}
+    return [each.name for each in schema.attributes if each.blank and each.name in varied]
+
+
+def _with_blanks_missing(sheet: Sheet, names: list[str]) -> Sheet:
+    marked = {name: _with_blanks_as(sheet.columns[name], None) for name in names}
+    return replace(sheet, columns=sheet.columns | marked)
 
 
 def _spelt_as(sheet: Sheet, names: list[str]) -> Sheet:

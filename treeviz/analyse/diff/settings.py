@@ -1,14 +1,16 @@
-"""How two trees were set up differently: their columns, classes and options."""
+"""How two trees were set up differently, and the options that grow one like the other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from treeviz.analyse.diff.vocabulary import Vocabulary, are_comparable, unit_of
 from treeviz.base.digits import shortest
 from treeviz.learn.algorithms import ALGORITHMS, DEFAULT_CONFIDENCE
 from treeviz.options.learning import LearnOptions
-from treeviz.options.resolving import resolve
+from treeviz.options.resolving import only, resolve
 from treeviz.table.schema import Schema
+from treeviz.tree.growth import Growth
 from treeviz.tree.tree import Tree
 
 
@@ -19,6 +21,25 @@ class Difference:
     aspect: str
     old: tuple[str, ...]
     new: tuple[str, ...]
+
+
+def options_like(
+    growth: Growth, attributes: Collection[str], given: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The given options, and a tree's own for the rest, to grow a table of these attributes."""
+    kept: dict[str, Any] = dict(only(LearnOptions, asdict(growth)))
+    kept["criterion"] = None if growth.criterion == "variance" else growth.criterion
+    kept["prune"] = growth.prune or "none"
+    kept["prefer"] = [name for name in growth.prefer if name in attributes]
+    kept["root"] = growth.root if growth.root in attributes else None
+    if "algorithm" in given:
+        kept |= dict.fromkeys(ALGORITHMS[growth.algorithm])
+    chosen = resolve(LearnOptions, only(LearnOptions, kept | dict(given)))
+    if (chosen["prune"] or ALGORITHMS[chosen["algorithm"]]["prune"]) != growth.prune:
+        kept["alpha"] = kept["confidence"] = None
+    if "folds" in given or "seed" in given:
+        kept["alpha"] = None
+    return kept | dict(given)
 
 
 def differences(vocabulary: Vocabulary) -> list[Difference]:

@@ -1,5 +1,6 @@
 """`treeviz diff`."""
 
+from collections.abc import Mapping
 from typing import Annotated, Unpack
 
 import typer
@@ -18,6 +19,7 @@ from treeviz.options.resolving import changed, only, resolve
 
 @with_flags
 def diff(
+    context: typer.Context,
     old: Annotated[str, typer.Argument(metavar="A", help="The old table or saved tree.")],
     new: Annotated[str, typer.Argument(metavar="B", help="The new table or saved tree.")],
     output: Annotated[
@@ -45,7 +47,7 @@ def diff(
         raise TreevizError("--json and -o - would both write to standard output.")
     with working(quiet):
         protect_inputs([old, new, options["validation"]], paths)
-        found = treeviz.diff(old, new, **only(BuildOptions, options))
+        found = treeviz.diff(old, new, **only(BuildOptions, _typed(context, options)))
         progress.report("Comparing")
         if json:
             text = diff_json(found)
@@ -60,3 +62,9 @@ def diff(
     exit_if_stale(stale if options["check"] else [])
     if exit_code and found.counts:
         raise typer.Exit(1)
+
+
+def _typed(context: typer.Context, options: Mapping[str, object]) -> dict[str, object]:
+    """A flag that was typed overrides a saved tree's option, even at its default value."""
+    sources = {name: context.get_parameter_source(name) for name in options}
+    return {name: options[name] for name, by in sources.items() if by and by.name == "COMMANDLINE"}
