@@ -130,9 +130,10 @@ def test_single_precision_is_no_difference_from_a_grown_tree():
     rows = pd.DataFrame({"x": [-0.3, -0.1, 0.1, 0.2], "y": list("aabb")})
     model = DecisionTreeClassifier(max_depth=1).fit(rows[["x"]], rows.y)
     imported = treeviz.from_sklearn(model, rows[["x"]], rows.y)
-    diff = treeviz.diff(imported, rows)
+    diff = treeviz.diff(imported, rows, algorithm="id3")
     assert (diff.changes, diff.rules) == ([], [])
-    assert treeviz.diff(imported, rows.assign(x=rows.x + 1e-4)).changes[0].kind == "threshold"
+    moved = treeviz.diff(imported, rows.assign(x=rows.x + 1e-4), algorithm="id3")
+    assert moved.changes[0].kind == "threshold"
 
 
 def test_a_shuffled_index_gives_the_ids_that_loc_takes(iris):

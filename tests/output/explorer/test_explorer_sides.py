@@ -32,7 +32,7 @@ def test_the_old_path_is_drawn_with_the_old_thresholds(explore, moved):
     assert page.locator(".branch").all_inner_texts() == ["≤ 2.5", "> 2.5"]
     page.locator(".ends .link").last.click()
     for _ in range(2):
-        assert page.locator(".branch").all_inner_texts() == ["≤ 3.5", "> 3.5"]
+        assert page.locator(".branch").all_inner_texts() == ["≤ 3.5", "> 3.5 → > 2.5"]
         assert page.inner_text(".rule") == "x ≤ 3.5" and listed_ids(page) == ["1", "2", "3"]
         assert "old tree" in page.inner_text("#sought") and address(page).endswith("was=2&find=3")
         page.reload()
@@ -43,7 +43,7 @@ def test_the_old_path_is_drawn_with_the_old_thresholds(explore, moved):
 def test_a_pruned_leaf_gives_its_class_and_not_its_change(explore):
     new, old = sections(explore(treeviz.diff(WATERMELON, RELABELLED), "#find=7"))
     assert new.endswith("100% 否 #11 纹理=稍糊")
-    assert old.endswith("100% 是 was #13 纹理=稍糊 › 触感=软粘")
+    assert old.endswith("100% 是 was #13 纹理=稍糊 and 触感=软粘")
 
 
 def test_an_old_number_finds_a_node_that_both_trees_have(explore):
@@ -73,7 +73,7 @@ def test_every_path_and_leaf_is_that_of_the_tree_alone(explore, target):
             link.click()
             assert " ".join(link.inner_text().replace("was", "").split()) == leaf
             assert page.locator(".rule .link").all_inner_texts() == path
-            assert page.locator(".taken").nth(side).inner_text() == " › ".join(path)
+            assert page.locator(".taken").nth(side).inner_text() == " and ".join(path)
 
 
 def test_a_sample_in_several_leaves_is_given_their_blend(explore):
@@ -81,3 +81,13 @@ def test_a_sample_in_several_leaves_is_given_their_blend(explore):
     page = explore(rows, "#find=8")
     expected = treeviz.predict(rows, rows).prediction[7]
     assert page.inner_text(".blend") == f"Together they predict {expected}."
+
+
+def test_a_wider_font_stays_inside_its_card(explore, moved):
+    page = explore(moved)
+    page.add_style_tag(content="text { font-family: monospace; letter-spacing: 2px }")
+    overhangs = page.locator(".card text").evaluate_all(
+        """texts => texts.map(text => text.getBoundingClientRect().right
+            - text.closest(".card").getBoundingClientRect().right)"""
+    )
+    assert max(overhangs) <= 0

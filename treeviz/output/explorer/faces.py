@@ -8,6 +8,7 @@ from typing import NamedTuple
 from treeviz.figure.model import Captions, Card
 from treeviz.figure.scene.card import TypeSizes, card_face
 from treeviz.figure.scene.marks import Box, Group, Path, Stroke, Text, flattened
+from treeviz.figure.scene.metrics import drawn_width
 from treeviz.figure.themes import THEMES, Theme
 
 _ANCHORS = {"left": "start", "center": "middle", "right": "end"}
@@ -84,7 +85,10 @@ def _shape(mark: Box | Text | Path, printed: Box | Text | Path, blank: str | Non
         assert isinstance(printed, Text)
         style = _type(mark.colour, printed.colour, mark.size, mark.bold, mark.align)
         tag = "number" if mark.text == blank else "text"
-        return Shape(tag, style, _tenths(mark.x), _tenths(mark.y), 0, 0, 0, mark.text)
+        # With its width, a text stays in its place where the browser has only a wider font.
+        width = drawn_width(mark.text.rstrip(), mark.size, mark.bold) if tag == "text" else None
+        x, y = _tenths(mark.x), _tenths(mark.y)
+        return Shape(tag, style, x, y, _tenths(width or 0), text=mark.text)
     assert not isinstance(printed, Text)
     style = paint(mark.fill, printed.fill, mark.stroke, printed.stroke)
     if isinstance(mark, Box):

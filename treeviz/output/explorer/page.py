@@ -156,6 +156,7 @@ def _wording(contents: Contents[Any], figure: Figure) -> dict[str, Any]:
         "words": words
         | {
             "root": say("root"),
+            "and": say("and"),
             "report": say("ui_flips" if top.depth else "ui_report"),
             "was": say("was_number", number="{n}"),
             "rest": say("rest", n="{n}"),

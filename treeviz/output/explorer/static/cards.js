@@ -17,7 +17,11 @@ export function faceElement(place, number) {
     const element = svg.append(tag === "number" ? "text" : tag).attr("style", style);
     if (tag === "path") element.attr("d", text);
     else element.text(tag === "number" ? number : text);
-    for (const [name, length] of Object.entries(box)) if (length) element.attr(name, length / 10);
+    if (tag === "text") element.attr("lengthAdjust", "spacingAndGlyphs");
+    const lengths = tag === "text" ? { x: box.x, y: box.y, textLength: box.width } : box;
+    for (const [name, length] of Object.entries(lengths)) {
+      if (length) element.attr(name, length / 10);
+    }
   }
   return svg.node();
 }

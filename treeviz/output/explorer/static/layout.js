@@ -27,6 +27,12 @@ function build(node) {
   return make(`div.place.${node.look?.emphasis ?? "plain"}`, node.name, card);
 }
 
+// The old tree's path has its own thresholds and sets. A card beside it stands for both trees.
+function branchName(node) {
+  const [own, { branch }] = [node.inTree(followed.side).branch, node.look];
+  return node.isLit || own === branch ? own : `${own} → ${branch}`;
+}
+
 function refresh(node, level) {
   const { element } = node;
   const isOpen = node.shown.length > 0;
@@ -36,7 +42,7 @@ function refresh(node, level) {
     element.textContent = say(count > 1 ? "rest" : "last", count);
     return;
   }
-  if (node.name) node.name.textContent = node.inTree(followed.side).branch;
+  if (node.name) node.name.textContent = branchName(node);
   element.ariaExpanded = node.held.length ? String(isOpen) : null;
   if (element.isOpen === isOpen) return;
   element.isOpen = isOpen;

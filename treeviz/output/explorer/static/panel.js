@@ -89,7 +89,7 @@ function sampleSection(sample, selected) {
     say(`${treeName(side)}ends`, id),
     ...(cells ? rowTable(side, [[row, 1]], row) : []),
     make("div.ends", ...links),
-    samples.length > 1 && make("small.remark.taken", conditions.join(" › ")),
+    samples.length > 1 && make("small.remark.taken", conditions.join(say("and"))),
     ends.length > 1 && predictions && make("div.blend", say("blend", predictions(row))),
   );
 }
