@@ -66,7 +66,8 @@ def released_trees():
     for name, rows in FORMAT_1_TABLES.items():
         yield FORMAT_1 / f"{name}.json", SAMPLES / f"{rows}.csv" if isinstance(rows, str) else rows
     for seen in sorted(FORMAT_2.glob("*.seen.json")):
-        if not seen.name.startswith("imported"):
+        # That release held --min-leaf against fractional weights, where today it counts rows.
+        if not seen.name.startswith(("imported", "weighted")):
             rows = json.loads(seen.read_bytes())["rows"]
             yield seen.with_name(seen.name.replace(".seen", "")), ROOT / rows
 
@@ -212,3 +213,17 @@ def test_a_table_beside_an_imported_model_needs_an_algorithm():
     assert diff.new.schema.names == ["age", "income"] and diff.new.root.gains == pytest.approx(
         diff.old.root.gains
     )
+
+
+def test_a_released_tree_with_fractional_weights_is_read_with_them():
+    diff = treeviz.diff(FORMAT_2 / "weighted.json", CUSTOMERS)
+    assert diff.differences == [] and diff.new.root.counts == diff.old.root.counts
+
+
+def test_class_weights_are_stated_by_class():
+    models = pytest.importorskip("sklearn.tree")
+    rows = pd.read_csv(CUSTOMERS)
+    X, y = rows[["age", "income"]], rows.churn
+    fitted = (models.DecisionTreeClassifier(class_weight=by) for by in (None, {"no": 1, "yes": 3}))
+    diff = treeviz.diff(*(treeviz.from_sklearn(model.fit(X, y), X, y) for model in fitted))
+    assert stated(diff) == {"class_weight": ("→", "no=1", "yes=3")}

@@ -88,6 +88,8 @@ def _options(old: Tree, new: Tree) -> Iterator[Difference]:
 def _settings(tree: Tree) -> dict[str, object]:
     settings = asdict(tree.growth) | {"weight": tree.schema.weight_column}
     settings["count"] = tree.schema.count_column
+    class_weights = zip(tree.schema.classes, tree.growth.class_weight, strict=False)
+    settings["class_weight"] = tuple(sorted(f"{name}={by:.4g}" for name, by in class_weights))
     del settings["incomplete"]
     return {"algorithm": tree.growth.algorithm} | settings
 

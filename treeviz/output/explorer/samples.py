@@ -57,7 +57,7 @@ def packed_predictions(tree: Tree, say: Wording) -> Packed:
 
     def text(row: int) -> str:
         answer = answers.item(row)
-        return prediction_text(classes[answer] if classes else answer, tree, say)
+        return prediction_text(classes[int(answer)] if classes else answer, tree, say)
 
     return packed_once_each(text, answers)
 
