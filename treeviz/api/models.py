@@ -34,7 +34,7 @@ def from_sklearn(
     from treeviz.models.importing import imported, samples_of, targets_of
     from treeviz.models.preparation import Preparation
 
-    X, y = as_pandas(X), as_pandas(y)
+    X, y = rows.as_model_saw(X), as_pandas(y)
     fitted = Fitted.of(model, tree)
     preparation = Preparation.of(fitted, X, feature_names)
     targets = targets_of(y, len(preparation.rows))

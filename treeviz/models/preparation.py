@@ -14,8 +14,7 @@ from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Array, Floats
 from treeviz.models.fitted import Fitted
 from treeviz.models.origins import Origin, Origins, trace
-from treeviz.models.rows import apart_from, distinct, frame_of
-from treeviz.read.arrow import as_pandas
+from treeviz.models.rows import apart_from, as_model_saw, distinct, frame_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +120,7 @@ def transformed(steps: list[Any], rows: Any) -> Any:
             rows = step.transform(rows)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise TreevizError(f"the model's {type(step).__name__} does not take X: {error}") from None
-    return as_pandas(rows)
+    return as_model_saw(rows)
 
 
 def _matrix(features: Any) -> Any:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Array, Floats
+from treeviz.read.arrow import as_pandas
 from treeviz.read.column import Column, clean
 from treeviz.read.frame import column_of
 from treeviz.read.sheet import Sheet
@@ -27,6 +28,20 @@ def frame_of(X: Any) -> pd.DataFrame:
         return pd.DataFrame(cells, dtype=object if getattr(X, "dtype", 0) == "O" else None)
     except (TypeError, ValueError):
         raise TreevizError(f"X must be a table of rows, not {type(X).__name__}.") from None
+
+
+def as_model_saw(X: Any) -> Any:
+    """X for pandas. Elsewhere, scikit-learn finds NaN for a missing number, and None for text."""
+    frame = as_pandas(X)
+    if frame is X or not isinstance(frame, pd.DataFrame):
+        return frame
+    for name in frame.columns[frame.isna().any()]:
+        cells = frame[name]
+        if cells.dtype.kind in "iu":
+            frame[name] = cells.astype(float)
+        elif cells.dtype.kind == "O":
+            frame[name] = cells.astype(object).where(cells.notna(), None)
+    return frame
 
 
 def weights_of(given: Any, count: int) -> Floats:

@@ -7,8 +7,7 @@ import pandas as pd
 
 from treeviz.base.errors import missing_extra
 
-# pandas has a type for each of these, but they arrive as Python objects.
-_OWN_TYPES = {"integer": "Int64", "decimal": "float64"}
+_ARROW_INTERFACES = ("__arrow_c_stream__", "__arrow_c_array__")
 
 
 def as_pandas(given: Any) -> Any:
@@ -19,9 +18,7 @@ def as_pandas(given: Any) -> Any:
         return _from_polars(given)
     if polars and isinstance(given, polars.DataFrame | polars.LazyFrame):
         return pd.DataFrame({each.name: _from_polars(each) for each in given.lazy().collect()})
-    is_arrow = hasattr(type(given), "__arrow_c_stream__") or hasattr(
-        type(given), "__arrow_c_array__"
-    )
+    is_arrow = any(hasattr(type(given), name) for name in _ARROW_INTERFACES)
     if is_arrow and not isinstance(given, pd.DataFrame | pd.Series):
         return _from_arrow(given)
     return given
@@ -45,7 +42,7 @@ def _from_polars(column: Any) -> "pd.Series[Any]":
 
 def _from_arrow(given: Any) -> Any:
     try:
-        import pyarrow as pa
+        import pyarrow as pa  # type: ignore[import-untyped]
     except ImportError:
         raise missing_extra(f"reading a {type(given).__name__}", "pyarrow") from None
     # As floats, which pandas would choose beside a null, long IDs lose their last digits.
@@ -59,9 +56,14 @@ def _from_arrow(given: Any) -> Any:
 
 
 def _typed(cells: "pd.Series[Any]") -> "pd.Series[Any]":
-    kind = _OWN_TYPES.get(pd.api.types.infer_dtype(cells)) if cells.dtype == object else None
-    try:
-        return cells.astype(pd.api.types.pandas_dtype(kind)) if kind else cells
-    except (OverflowError, TypeError):
-        # Whole numbers past 63 bits are hashes, and stay as they are.
+    """Decimals, and whole numbers beside a null, arrive as Python objects."""
+    if cells.dtype != object or pd.api.types.infer_dtype(cells) not in ("integer", "decimal"):
         return cells
+    known = cells.dropna()
+    if any(number != int(number) for number in known):
+        return cells.astype(float)
+    # Whole numbers past 63 bits are hashes, and stay as they are.
+    if max(map(abs, known)) >= 2**63:
+        return cells
+    whole = [None if number is None else int(number) for number in cells]
+    return pd.Series(whole, index=cells.index, dtype="Int64")
