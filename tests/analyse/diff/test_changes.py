@@ -153,7 +153,7 @@ def test_json_has_every_change_flip_and_rule(cli):
         ([TENNIS, TENNIS, "--node", "2"], "-o must name"),
         (["-", "-"], "only one side"),
         ([TENNIS, TENNIS, "--check"], "-o must name"),
-        ([TENNIS, TENNIS, "-o", "d.svg", "--highlight", "D1"], "for one tree"),
+        ([TENNIS, TENNIS, "-o", "d.svg", "--highlight", "D1"], "No such option"),
         ([TENNIS, TENNIS, "-o", "d.svg", "--node", "99"], "no node 99"),
     ],
 )
