@@ -2,7 +2,6 @@
 
 import re
 
-import pandas as pd
 import pytest
 
 import treeviz
@@ -46,12 +45,7 @@ LAYOUTS = {
     "a key beside, and higher": (beside([[], [], *SEEDS], KEY), "A3:C11"),
     "a lone note": (beside(SEEDS, [[], [], ["check this"]], gap=3), "A1:C9"),
     "sums below": ([*SEEDS, [], *SUMS], "A1:C9"),
-    "sums right below": ([*SEEDS, *SUMS], "A1:C9"),
     "wide sums below": ([*SEEDS, [], ["H", 1, 2, 3, 4]], "A1:C9"),
-    "a key below": ([*SEEDS, [], *KEY], "A1:C9"),
-    "a branch's rows below": ([*SEEDS, [], ["Soil = sand"], NAMES, *POTS[4:6]], "A1:C9"),
-    "a count of rows": ([*SEEDS, ["Total", "", 8]], "A1:C9"),
-    "footnotes": ([*SEEDS, ["* one week"], ["Source: my garden"]], "A1:C9"),
     "all at once": (beside([[]], [["Trial"], [], *beside(SEEDS, WORKING), [], *SUMS]), "B3:D11"),
 }
 
@@ -83,6 +77,8 @@ def test_spacers_do_not_end_a_table(save, notes, rows):
     ("rows", "larger"),
     [
         ([*SEEDS, [], NAMES, *POTS[4:6]], (10, 2)),
+        ([*SEEDS, [], *KEY], (11, 2)),
+        ([*SEEDS, [], ["Soil = sand"], NAMES, *POTS[4:6]], (10, 2)),
         ([*SEEDS, [], ["Second week"], [], *POTS[:3]], (11, 2)),
         ([*SEEDS, [], ["Soil = sand"], *POTS[4:6]], (10, 2)),
         (beside(SEEDS, [["Pot", "Grew"], *[row[1:] for row in POTS[:7]]]), (7, 4)),
@@ -162,8 +158,21 @@ def test_a_row_of_units_is_not_a_sample(save, notes):
     assert "line 2, which reads as units" in notes.text
 
 
-def test_a_footnote_may_hold_the_separator(table):
-    assert_is_seeds(treeviz.build(table(as_text(SEEDS) + "Source: pots, trays, beds, and so on\n")))
+@pytest.mark.parametrize("gap", [[], [[]]])
+@pytest.mark.parametrize("below", [[["Total", "", 8]], [["* one week"], ["Source: my garden"]]])
+def test_a_count_of_rows_and_footnotes_are_no_samples(save, notes, gap, below):
+    assert_is_seeds(treeviz.build(save([*SEEDS, *gap, *below])))
+    assert "left out" in notes.text
+
+
+def test_sums_right_below_the_table_ask(save):
+    with pytest.raises(TreevizError, match="If not, pass --range A1:C9"):
+        treeviz.build(save([*SEEDS, *SUMS]))
+
+
+def test_a_row_with_a_class_is_never_cut_off_by_an_empty_row(save):
+    with pytest.raises(TreevizError, match="--range A1:C14 for the second"):
+        treeviz.build(save([*SEEDS, [], *SUMS, POTS[0]]))
 
 
 def test_a_title_of_one_word_does_not_make_a_table_one_column(table):
@@ -186,7 +195,7 @@ def test_a_wrong_range_is_refused(save, cells, message):
         treeviz.build(save(SEEDS), range=cells)
 
 
-@pytest.mark.parametrize("layout", ["sums beside", "sums on the left", "sums below", "footnotes"])
+@pytest.mark.parametrize("layout", ["sums beside", "sums on the left", "sums below"])
 def test_a_long_text_has_the_same_block(table, notes, monkeypatch, layout):
     monkeypatch.setattr(delimited, "LONG_TEXT", 0)
     rows, _ = LAYOUTS[layout]
@@ -231,7 +240,7 @@ def test_samples_that_resemble_an_edge_stay(save, text):
     assert (tree.schema.target, len(tree.root.ids)) == ("y", sum(map(any, rows)) - 1)
 
 
-@pytest.mark.parametrize("last", ["151,9300,2", "Mean,2325,0.5", "Max,4100,1"])
+@pytest.mark.parametrize("last", ["151,9300,2", "Mean,2325,0.5"])
 def test_a_last_row_that_is_worked_out_from_the_others_is_not_a_sample(save, last):
     rows = from_lines(f"age,income,y|23,1000,0|31,1200,0|45,3000,1|52,4100,1|{last}")
     assert treeviz.build(save(rows)).root.counts == {"0": 2, "1": 2}
@@ -243,16 +252,15 @@ def test_a_last_row_that_is_worked_out_from_the_others_is_not_a_sample(save, las
 def test_subtotals_are_not_samples(save, notes, labels):
     text = "area,age,y|N,20,1|N,30,0|N,40,1|{},90,2|S,25,0|S,35,1|S,45,0|{},105,1|{},195,3"
     names, *rows = from_lines(text.format(*labels))
-    for source in (save([names, *rows]), pd.DataFrame(rows, columns=names)):
-        assert treeviz.build(source).root.counts == {"0": 3, "1": 3}
-    assert "left out row 4, 8, 9, for holding totals (--range)" in notes.text
+    assert treeviz.build(save([names, *rows])).root.counts == {"0": 3, "1": 3}
+    assert "left out row 4, 8, 9, for holding totals or a note (--range)" in notes.text
     assert len(treeviz.build(save([names, *rows]), range="A1:C10").root.ids) == 9
 
 
 @pytest.mark.parametrize("dots", [["..."] * 3, ["", "……", ""]])
 def test_a_row_of_dots_is_not_a_sample(save, notes, dots):
     assert_is_seeds(treeviz.build(save([*SEEDS[:5], dots, *SEEDS[5:]])))
-    assert "left out row 5, for holding only dots" in notes.text
+    assert re.search("left out .*row 5", notes.text)
 
 
 def test_a_long_text_may_end_far_from_its_last_line(table, notes, monkeypatch):

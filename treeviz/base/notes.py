@@ -15,7 +15,7 @@ _held: ContextVar[list[logging.LogRecord] | None] = ContextVar("held", default=N
 
 
 def warn_of_loss(message: str) -> None:
-    """Of text that an output lacks, which even --quiet does not hide."""
+    """Warn of a row that is left out, or text that an output lacks. --quiet does not hide it."""
     logger.warning(message, extra={"is_loss": True})
 
 

@@ -5,12 +5,13 @@ from collections.abc import Collection
 import numpy as np
 
 from treeviz.base.errors import TreevizError, listed, quoted
-from treeviz.base.segments import Array, Floats
+from treeviz.base.segments import Array, Flags, Floats
 from treeviz.infer import missing, roles
 from treeviz.infer.notation import Evidence
 from treeviz.infer.numbers import read_numbers
+from treeviz.infer.samples import sample_rows
 from treeviz.infer.spellings import spelling_key
-from treeviz.infer.target import rows_with_a_target, without_queries
+from treeviz.infer.target import without_queries
 from treeviz.read.column import Column
 from treeviz.read.numerals import numeral
 from treeviz.read.sheet import Sheet
@@ -58,7 +59,7 @@ def code_rows(
     weight, count = (
         name and sheet.match(name) for name in (schema.weight_column, schema.count_column)
     )
-    weights, counts = roles.row_weights(sheet, weight, count)
+    weights, counts = _weights(sheet, classes != MISSING, weight, count)
     samples = Samples(sheet.row_numbers, classes, weights, targets, counts)
     return Table.of(schema, samples, columns, sheet)
 
@@ -69,11 +70,26 @@ def validation_table(sheet: Sheet, schema: Schema, decimal: DecimalMark | None =
     target = missing.without(sheet.columns[sheet.find(schema.target)], markers, schema.decimal_mark)
     if schema.is_regression:
         target = target.keeping(~read_numbers(target).is_marker)
-    table = code_rows(sheet.take(rows_with_a_target(sheet, target)), schema)
+    table = code_rows(sheet.take(sample_rows(sheet, target, not schema.is_regression)), schema)
     if not table.samples.weights[table.samples.classes != UNSEEN].any():
         wanted = f"one of the classes {listed(schema.classes)}" if schema.classes else "any weight"
         raise TreevizError(f"{sheet.name}: no row has {wanted}.")
     return table
+
+
+def _weights(
+    sheet: Sheet, has_target: Flags, weight: str | None, count: str | None
+) -> tuple[Floats, Floats | None]:
+    """A row with no target is not scored, so it may leave its weight and its count blank."""
+    needs_weight = has_target.copy()
+    for name in filter(None, (weight, count)):
+        needs_weight |= sheet.columns[name].known
+    given_weights, given_counts = roles.row_weights(sheet.take(needs_weight), weight, count)
+    weights, counts = np.ones((2, len(sheet)))
+    weights[needs_weight] = given_weights
+    if given_counts is not None:
+        counts[needs_weight] = given_counts
+    return weights, None if given_counts is None else counts
 
 
 def _check_lowest(sheet: Sheet, attribute: Attribute, numbers: Floats) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from treeviz.base.errors import listed, quoted
-from treeviz.base.notes import note
+from treeviz.base.notes import held, note
+from treeviz.base.segments import Flags
 from treeviz.infer import roles
 from treeviz.infer.attributes import read_attributes
 from treeviz.infer.cells import Cells
@@ -12,7 +13,8 @@ from treeviz.infer.missing import given_markers
 from treeviz.infer.named import Named
 from treeviz.infer.notation import Evidence
 from treeviz.infer.numbers import MARKERS
-from treeviz.infer.target import find_target, read_target, rows_with_a_target
+from treeviz.infer.samples import rows_with_a_target, sample_rows
+from treeviz.infer.target import find_target, read_target
 from treeviz.options.option import split_lists
 from treeviz.options.reading import ReadOptions
 from treeviz.read.id_names import is_id_name
@@ -34,15 +36,13 @@ class Precedent:
 def training_table(sheet: Sheet, options: ReadOptions, like: Precedent | None = None) -> Table:
     like = like or Precedent()
     named = Named.of(sheet, options)
-    sheet, decimal = evidence(sheet, named, options).decided(options["decimal"], like.decimal)
-    markers = given_markers(options["missing"], sheet, decimal)
-    markers += [text for text in like.markers if text.casefold() not in MARKERS]
-    cells = Cells(sheet, named, decimal, markers)
+    target, is_sample, target_markers = _find_samples(sheet, named, options, like)
+    cells = _cells(sheet.take(is_sample), named, options, like, like.decimal)
+    cells = replace(cells, found_markers=target_markers)
+    decimal, markers = cells.decimal, cells.given_markers
 
-    count = roles.likely_count(cells, options)
+    count = roles.likely_count(replace(cells, named=replace(named, target=target)), options)
     weight = None if named.weight == count else named.weight
-    target = find_target(cells, count)
-    cells = cells.take(rows_with_a_target(sheet, cells.reading(target).column))
     id_column = roles.find_id(cells.sheet, named, options, {target, weight, count})
     names = _candidate_names(sheet, named, {target, weight, count, id_column})
     if count not in (None, named.count, named.weight):
@@ -85,6 +85,38 @@ def evidence(sheet: Sheet, named: Named, options: ReadOptions) -> Evidence:
     return Evidence.of(sheet, labels, named.ignore, markers)
 
 
+def _cells(
+    sheet: Sheet, named: Named, options: ReadOptions, like: Precedent, usual: DecimalMark | None
+) -> Cells:
+    sheet, decimal = evidence(sheet, named, options).decided(options["decimal"], usual)
+    markers = given_markers(options["missing"], sheet, decimal)
+    markers += [text for text in like.markers if text.casefold() not in MARKERS]
+    return Cells(sheet, named, decimal, markers)
+
+
+def _find_samples(
+    sheet: Sheet, named: Named, options: ReadOptions, like: Precedent
+) -> tuple[str, Flags, list[str]]:
+    """Find the target, the rows that are samples, and the words that mark a missing target.
+
+    The columns are then read afresh, so that the other rows have no say in what they are.
+    """
+    usual = like.decimal or ("comma" if sheet.separator == ";" else "point")
+    with held() as notes:
+        cells = _cells(sheet, named, options, like, usual)
+        target = find_target(cells, roles.likely_count(cells, options))
+        if markers := cells.reading(target).markers:
+            names = _candidate_names(sheet, named, {target, named.id, named.weight, named.count})
+            cells = _with_found_markers(cells, [*names, target], like)
+        notes.clear()
+    column = cells.column(target)
+    has_classes = (
+        True if target in named.categorical else False if target in named.numeric else None
+    )
+    is_sample = sample_rows(cells.sheet, column, has_classes)
+    return target, is_sample, [text for text in markers if text not in column.texts]
+
+
 def _candidate_names(sheet: Sheet, named: Named, taken: set[str | None]) -> list[str]:
     if named.attributes:
         wanted = set(named.attributes)
@@ -94,7 +126,8 @@ def _candidate_names(sheet: Sheet, named: Named, taken: set[str | None]) -> list
 
 
 def _with_found_markers(cells: Cells, names: list[str], like: Precedent) -> Cells:
-    own = list(dict.fromkeys(text for name in names for text in cells.markers_among_numbers(name)))
+    found = (text for name in names for text in cells.markers_among_numbers(name))
+    own = list(dict.fromkeys([*found, *cells.found_markers]))
     theirs = [text for text in like.markers if text.casefold() in MARKERS]
     cells = replace(cells, found_markers=own + theirs)
     if own:

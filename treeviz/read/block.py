@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from treeviz.base.errors import TreevizError, quoted
-from treeviz.base.notes import note, warn
+from treeviz.base.notes import note, warn, warn_of_loss
 from treeviz.options.reading import ReadOptions
 from treeviz.read.bottom import find_bottom
 from treeviz.read.cells import Area, Row, reach, within
@@ -19,7 +19,7 @@ from treeviz.read.header import (
     first_full_row,
     with_group_titles,
 )
-from treeviz.read.sheet import check_width
+from treeviz.read.sheet import check_width, match_name
 from treeviz.read.sides import find_sides
 
 
@@ -29,6 +29,8 @@ class Block:
     body: Area
     margin: slice
     """The columns in which a cell means that its row is too long for the header."""
+    area: Area | None = None
+    """The header and the body, if they were found and not named with --range."""
 
     def rows_of(self, rows: list[Row]) -> list[Row]:
         return [within(rows[place], self.body.columns) for place in self.body.rows]
@@ -58,20 +60,19 @@ def find_block(
     header = _header(name, _head([row[left : sides.columns.stop] for row in rows]), options)
     columns = range(left, left + len(header.names))
     body = [within(row, columns) for row in rows[header.body_start :]]
-    bottom = find_bottom(header.names, body)
-    end = header.body_start + bottom.end
+    target = options["target"] and match_name(options["target"], header.names)
+    height, is_sure = find_bottom(header.names, body, header.names.index(target) if target else -1)
+    end = header.body_start + height
 
     def area(stop: int, across: range) -> Area:
         last = places[stop - 1] if places else stop - 1
         return Area(range(header.start, last + 1), across)
 
     read = area(end, range(min(sides.columns.start, columns.stop - 1), columns.stop))
-    if sides.other_columns:
-        other_end = max(place for place, row in enumerate(rows) if any(row)) + 1
-        raise _two_readings(name, read, area(other_end, sides.other_columns))
-    if bottom.other_end:
-        raise _two_readings(name, read, area(header.body_start + bottom.other_end, read.columns))
-    if header.body_start == header.start + 1 and begins_with_names(body[: bottom.end]):
+    if sides.other_columns or not is_sure:
+        last_row = max(place for place, row in enumerate(rows) if any(row))
+        raise _two_readings(name, read, area(last_row + 1, sides.other_columns or read.columns))
+    if header.body_start == header.start + 1 and begins_with_names(body[:height]):
         raise _two_headers(name, read)
     if sides.has_spacer:
         note(f"{name}: read {read} as one table, across its empty column(s) (--range)")
@@ -82,7 +83,7 @@ def find_block(
     if not any(any(row[margin]) for row in own_rows[header.body_start - header.start :]):
         is_beside = has_cells_after or any(any(row[:left]) for row in own_rows)
         _note_surroundings(name, read, rows[: header.start], is_beside, rows[end:])
-    return Block(header, Area(range(header.body_start, end), columns), margin)
+    return Block(header, Area(range(header.body_start, end), columns), margin, read)
 
 
 def _named_block(name: str, rows: list[Row], area: Area, options: ReadOptions) -> Block:
@@ -137,4 +138,5 @@ def _note_surroundings(
     if first := next(filter(any, below), None):
         left_out.append(f"what is below it, from {quoted(next(filter(None, first)))} on")
     if left_out:
-        warn(f"{name}: read {read} as the table, and left out {' and '.join(left_out)} (--range)")
+        tell = warn_of_loss if first else warn
+        tell(f"{name}: read {read} as the table, and left out {' and '.join(left_out)} (--range)")

@@ -8,7 +8,7 @@ import numpy as np
 
 from treeviz.options.reading import ReadOptions
 from treeviz.read.block import find_block
-from treeviz.read.cells import Number, Percentage, Row
+from treeviz.read.cells import Area, Number, Percentage, Row
 from treeviz.read.column import Column
 from treeviz.read.sheet import check_width
 
@@ -27,6 +27,8 @@ class Contents:
     partitions: frozenset[str] = frozenset()
     is_block: bool = False
     """Whether --range can name its cells."""
+    area: Area | None = None
+    """Where the table was found, if --range did not say."""
 
     @classmethod
     def of_rows(cls, name: str, names: list[str], rows: list[Row]) -> "Contents":
@@ -47,7 +49,8 @@ class Contents:
         block = find_block(name, rows, options)
         for place in block.body.rows:
             block.check_row(name, place + 1, rows[place])
-        return replace(cls.of_rows(name, block.header.names, block.rows_of(rows)), is_block=True)
+        contents = cls.of_rows(name, block.header.names, block.rows_of(rows))
+        return replace(contents, is_block=True, area=block.area)
 
     @classmethod
     def of_frame(cls, name: str, frame: "DataFrame") -> "Contents":

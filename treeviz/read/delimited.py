@@ -62,7 +62,7 @@ def _read_whole(
     rows = [line.cells for line in lines]
     block = find_block(name, rows, options)
     _check_lines(name, (lines[place] for place in block.body.rows), block, separator)
-    return Contents.of_rows(name, block.header.names, block.rows_of(rows))
+    return replace(Contents.of_rows(name, block.header.names, block.rows_of(rows)), area=block.area)
 
 
 def _read_long(

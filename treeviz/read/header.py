@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from treeviz.base.errors import TreevizError
-from treeviz.base.notes import warn
+from treeviz.base.notes import warn_of_loss
 from treeviz.options.reading import ReadOptions
 from treeviz.read.cells import Row, cell_at, column_letters, reach, within
 from treeviz.read.likeness import Fit, Pattern, is_number
@@ -42,7 +42,7 @@ def find_header(name: str, head: dict[int, Row], start: int, options: ReadOption
     is_underlined = len(underline) >= 3 * len(names) and _UNDERLINE.fullmatch(underline)
     has_units = start + 1 in head and _are_units(below[0], below[1:], range(len(names)))
     if has_units:
-        warn(f"{name}: left out line {start + 2}, which reads as units")
+        warn_of_loss(f"{name}: left out line {start + 2}, which reads as units")
     return Header(names, start, start + 2 if is_underlined or has_units else start + 1)
 
 

@@ -9,7 +9,6 @@ from functools import cached_property
 from treeviz.read.cells import Row
 from treeviz.read.numerals import numeral
 
-FEWEST_TO_JUDGE_BY = 3
 _NO_VALUE = {"", "?", "-", "na", "n/a", "nan", "null", "none"}
 
 

@@ -47,7 +47,7 @@ def parse_body(
         and _count(separator.character, body) == marks
         and not (last.isna() | (last == "")).any()
     )
-    return replace(contents, decimal_comma=decimal_comma), is_rectangular
+    return replace(contents, decimal_comma=decimal_comma, area=block.area), is_rectangular
 
 
 def _count(character: str, body: bytes) -> int:

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from treeviz.base.errors import TreevizError, listed, quoted, suggestion
-from treeviz.base.notes import warn
+from treeviz.base.notes import warn_of_loss
 from treeviz.base.segments import Flags, Ints
 from treeviz.options.option import split_lists
 from treeviz.options.reading import ReadOptions
+from treeviz.read.cells import Area
 from treeviz.read.column import Column, clean
 from treeviz.table.schema import INDEX_NAME, MAX_COLUMNS
 
@@ -35,6 +36,8 @@ class Sheet:
     """What is between the cells, if the source is a text table."""
     partitions: frozenset[str] = frozenset()
     """The columns that come from the names of folders, and so have no place of their own."""
+    area: Area | None = None
+    """Where the table was found among a file's cells. Only then may it hold totals and notes."""
 
     @classmethod
     def of(cls, name: str, columns: list[Column], keeps_blank_rows: bool = False) -> "Sheet":
@@ -46,7 +49,6 @@ class Sheet:
         sheet = cls(name, _named(name, columns), places, places)
         if not keeps_blank_rows:
             sheet = sheet.take(reduce(np.logical_or, (column.known for column in columns)))
-        sheet = sheet._without_repeated_headers()
         if not len(sheet):
             raise TreevizError(f"{name} has no rows of data.")
         return replace(sheet, row_numbers=np.arange(1, len(sheet) + 1))
@@ -79,15 +81,17 @@ class Sheet:
     def find_all(self, wanted: Sequence[str]) -> list[str]:
         return [self.find(name) for name in split_lists(wanted, list(self.columns))]
 
-    def _without_repeated_headers(self) -> "Sheet":
+    def without_repeated_headers(self) -> "Sheet":
         repeats = np.ones(len(self), dtype=bool)
         for name, column in reversed(self.columns.items()):
             if column.holds_numbers or name not in column.texts:
                 return self
             repeats &= column.codes == column.texts.index(name)
+        if repeats.all():
+            raise TreevizError(f"{self.name} has no rows of data.")
         if repeats.any():
-            warn(f"{self.name}: left out {repeats.sum()} row(s) that repeat the header")
-        return self.take(~repeats)
+            warn_of_loss(f"{self.name}: left out {repeats.sum()} row(s) that repeat the header")
+        return replace(self.take(~repeats), row_numbers=np.arange(1, (~repeats).sum() + 1))
 
 
 def match_name(wanted: str, names: Sequence[str] | dict[str, Column]) -> str | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from treeviz.read.bottom import filled_runs, find_bottom
+from treeviz.read.bottom import filled_runs
 from treeviz.read.cells import Row, within
 from treeviz.read.header import first_full_row
 
@@ -45,9 +45,11 @@ class _Part:
         return sum(map(any, self.rows))
 
     @cached_property
-    def own_height(self) -> int:
-        end = find_bottom(self.rows[0], self.rows[1:]).end
-        return sum(map(any, self.rows[: end + 1]))
+    def full_height(self) -> int:
+        """The height down to the last well-filled row, as a footnote lies under one part only."""
+        return max(
+            at for at, row in enumerate(self.rows) if at == 0 or 2 * row.count("") < len(row)
+        )
 
     @property
     def is_index(self) -> bool:
@@ -81,7 +83,7 @@ def find_sides(rows: list[Row], has_header: bool) -> Sides:
                 min(columns.start, part.columns.start), max(columns.stop, part.columns.stop)
             )
             is_close = shorter >= _NEARLY_AS_TALL * taller
-            is_level = shorter == taller or part.own_height == main.own_height
+            is_level = shorter == taller or part.full_height == main.full_height
             if not (is_level or (is_close and len(part.columns) == 1)):
                 other_columns = both if is_close else other_columns
                 break

@@ -10,7 +10,6 @@ from treeviz.read.contents import Contents
 from treeviz.read.decoding import decode
 from treeviz.read.delimited import read_delimited
 from treeviz.read.documents import refuse_document, refuse_markup
-from treeviz.read.inserts import without_inserts
 from treeviz.read.markdown import boxed_table, markdown_table, without_fences
 from treeviz.read.orange import orange_separator, read_orange, with_orange_flags
 from treeviz.read.sheet import Sheet
@@ -25,14 +24,17 @@ def read_sheet(source: object, options: ReadOptions, as_written: bool = False) -
         return _sheet_of_frame(source, options, as_written)
     contents = _read_contents(source, options, as_written)
     sheet = replace(
-        Sheet.of(source.name, contents.columns),
+        Sheet.of(source.name, contents.columns, as_written and not contents.is_block),
         declared=contents.declared,
         separator=contents.separator,
         decimal_comma=contents.decimal_comma,
         partitions=contents.partitions,
+        area=contents.area,
     )
+    if contents.is_block and not options["no_header"]:
+        sheet = sheet.without_repeated_headers()
     if not as_written:
-        return sheet if options["range"] else without_inserts(sheet, contents.is_block)
+        return sheet
     given = contents.as_frame().iloc[sheet.places].reset_index(drop=True)
     return replace(sheet, given=given, places=sheet.row_numbers - 1)
 
@@ -45,8 +47,6 @@ def _sheet_of_frame(source: object, options: ReadOptions, as_written: bool) -> S
     if not as_written:
         refuse_lists(name, frame, options)
     sheet = Sheet.of(name, columns_of(name, with_index(frame)), keeps_blank_rows=as_written)
-    if not as_written:
-        sheet = without_inserts(sheet, can_name_range=False)
     return replace(sheet, given=frame)
 
 
