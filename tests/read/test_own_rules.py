@@ -81,6 +81,11 @@ def test_orange_flags_may_come_before_the_names(table):
     assert list(treeviz.predict(tree, path)["prediction"]) == list("ppqq")
 
 
+def test_a_missing_cell_of_orange_is_no_second_value(table):
+    tree = treeviz.build(table("D#a,D#b,cD#y\nx,u,p\n~,u,q\nx,v,p\n~,v,q\n"))
+    assert tree.root.gains.get("a", 0) == 0
+
+
 def test_a_hash_in_a_name_is_not_always_a_flag(table):
     tree = treeviz.build(table("C#,C# years,C#Level,y\nu,a,k,p\nv,b,l,q\nu,b,k,p\n"))
     assert tree.schema.names == ["C#", "C# years", "C#Level"]

@@ -20,7 +20,7 @@ _ROLES = {
     **dict.fromkeys(("meta", "m", "ignore", "i"), "ignore"),
     **dict.fromkeys(("weight", "w"), "weight"),
 }
-_MISSING = {"?", "~", ".", "NA", "nan"}
+_MISSING = {"~", ".", "NA", "nan"}
 _FLAGGED_NAME = re.compile(r"(?P<flags>[cimw][CDST]?|[CDST][cimw]?)#(?P<name>[^\W\d_].*)")
 
 
@@ -83,8 +83,11 @@ def _as_declared(contents: Contents, kinds: Row, roles: Row) -> Contents:
             numeric.append(column.name)
         elif flags <= {"target"} and (kind in _CATEGORICAL or order):
             categorical.append(column.name)
-        markers = set() if kind in _TEXT else _MISSING.difference(order or ())
-        columns.append(replace(column.without(markers), order=order))
+        if kind not in _TEXT and not column.holds_numbers:
+            # As ?, since a blank beside a single value would be read as "not ticked".
+            markers = _MISSING.difference(order or ())
+            column = column.renamed(["?" if text in markers else text for text in column.texts])
+        columns.append(replace(column, order=order))
     declared = ReadOptions(ignore=named["ignore"], numeric=numeric, categorical=categorical)
     if named["target"]:
         # Of several classes, none is an attribute.
