@@ -69,6 +69,11 @@ def test_every_row_to_predict_comes_back_in_order(grow, table, word):
     assert predicted["prediction"].notna().all()
 
 
+def test_a_blank_to_predict_is_a_cell_that_is_not_ticked(grow, predict):
+    tree = grow("tea,a,y|x,p,u|,p,v|x,q,u|,q,v|x,p,u")
+    assert predict(tree, "tea,a|,p|x,p|?,p") == ["v", "u", "u"]
+
+
 def test_a_row_to_predict_needs_no_count(grow, predict):
     tree = grow("a,y,Freq|p,u,3|q,v,4|p,v,1")
     assert predict(tree, "a,y,Freq|p,u,2|q,,") == ["u", "v"]

@@ -27,11 +27,11 @@ def code_rows(
 ) -> Table:
     """An absent target or `optional` attribute counts as missing; any other is an error."""
     sheet = _with_notation(sheet, schema, decimal)
-    blank = Column("", np.full(len(sheet), MISSING), np.empty(0, dtype=object))
+    absent = Column("", np.full(len(sheet), MISSING), np.empty(0, dtype=object))
 
     def cells(name: str, is_optional: bool) -> Column:
         found = sheet.match(name) if is_optional else sheet.find(name)
-        return sheet.columns[found] if found else blank
+        return sheet.columns[found] if found else absent
 
     def numbers(column: Column, scale: Scale, advice: str) -> Floats:
         if schema.truths_are_numbers and not column.holds_numbers:
@@ -48,6 +48,9 @@ def code_rows(
             _check_lowest(sheet, attribute, columns[-1])
         else:
             columns.append(_codes(column, attribute.values, schema))
+            # An absent column says nothing of whether it would be ticked.
+            if attribute.blank is not None and column is not absent:
+                columns[-1][~column.known] = attribute.values.index(attribute.blank)
     target, targets = cells(schema.target, True), None
     if not any(name.startswith("??") or name == "？" for name in schema.classes):
         target = without_queries(target)
