@@ -13,7 +13,8 @@ OPENING = """# Options
 
 A flag is also a Python keyword (`--max-depth` is `max_depth`) and an option of the Sphinx directive
 and the MkDocs block (`max-depth`). Those under Commands are flags only, and `--rows` and those
-under Output are not for the plugins.
+under Output are not for the plugins. A flag that takes `COLUMNS` may be repeated, and so may
+`--missing`. A second value for a flag that takes one is an error.
 """
 
 

@@ -18,7 +18,10 @@ def evaluate(
     data: Data,
     output: Annotated[
         list[str] | None,
-        output_flag("The report (.md, .tex, .txt, .json) or the error curve (.svg, .png, .pdf)."),
+        output_flag(
+            "The report (.md, .tex, .txt, .json) or the error curve (.svg, .png, .pdf); "
+            "may be repeated."
+        ),
     ] = None,
     json: Annotated[bool, switch("--json", help="Print every measure as JSON.")] = False,
     quiet: Quiet = False,

@@ -1,0 +1,190 @@
+"""Every flag that a command offers changes what it does, and no value is dropped."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import typer.main
+
+import treeviz
+from tests.support.paths import TENNIS
+from treeviz.cli.commands import app
+
+OFFERED = [
+    (name, flag.opts[0])
+    for name, command in typer.main.get_command(app).commands.items()
+    for flag in command.params
+    if flag.opts[0].startswith("--")
+]
+COMMANDS = {
+    "render": "render new",
+    "build": "build new",
+    "diff": "diff old new",
+    "explain": "explain new",
+    "evaluate": "evaluate new",
+    "predict": "predict new old",
+    "rules": "rules new",
+}
+# Each flag's value, and after a bar any flags that it goes with.
+TRIALS = {
+    "--algorithm": "cart",
+    "--alpha": "0.3 | --algorithm cart",
+    "--attributes": "Wind",
+    "--cards": "2",
+    "--case": "Outlook=Rain",
+    "--categorical": "Price",
+    "--charts": "| -o out.svg",
+    "--check": "| -o out.svg",
+    "--class-names": "Yes=play",
+    "--confidence": "0.0001 | --algorithm c4.5",
+    "--count": "Tries",
+    "--criterion": "gain-ratio",
+    "--decimal": "comma",
+    "--depth": "0",
+    "--detail": "minimal | -o out.svg",
+    "--dialect": "mysql | -o out.sql",
+    "--direction": "right | -o out.svg",
+    "--dpi": "30 | -o out.png",
+    "--encoding": "cp1251",
+    "--folds": "2 | --algorithm cart",
+    "--format": "md",
+    "--highlight": "1",
+    "--id": "Price | --ignore Day",
+    "--ignore": "Outlook",
+    "--lang": "zh",
+    "--layout": "outline",
+    "--max-depth": "1",
+    "--min-gain": "0.9",
+    "--min-leaf": "6",
+    "--min-split": "12",
+    "--missing": "Sunny",
+    "--node": "2",
+    "--numeric": "Tries",
+    "--output": "out.txt",
+    "--page": "16x8 | -o out.svg",
+    "--precision": "5",
+    "--prefer": "Twin",
+    "--prune": "cost",
+    "--range": "A1:F21",
+    "--root": "Wind",
+    "--rows": "| -o out.html",
+    "--seed": "1 | --algorithm cart --folds 3",
+    "--sep": ";",
+    "--sheet": "2",
+    "--splits": "binary",
+    "--target": "Wind",
+    "--theme": "dark | -o out.svg",
+    "--title": "Mine | -o out.svg",
+    "--top": "1",
+    "--validation": "old | --prune post",
+    "--weight": "Tries",
+    "build --output": "out.json",
+    "diff --depth": "0 | -o out.svg",
+    "diff --encoding": "cp1251 | -o out.svg",
+    "diff --format": "dot | -o out",
+    "diff --node": "2 | -o out.svg",
+    "diff --output": "out.svg",
+    "diff --top": "4",
+    "predict --lang": "zh | -o out.csv",
+    "predict --precision": "5 | --target Price --numeric Price -o out.csv",
+    "predict --output": "out.csv",
+    "render --format": "dot | -o out",
+    "render --output": "out.svg",
+}
+
+
+def table_for(flag, seed, is_new):
+    """A noisy table, with any odd column that the flag needs to have something to do."""
+    random, rows = np.random.default_rng([seed, is_new]), 60
+    frame = pd.DataFrame(
+        {
+            "Day": range(1, rows + 1),
+            "Outlook": random.choice(["Sunny", "Overcast", "Rain", "Snow"], rows),
+            "Wind": random.choice(["Weak", "Strong"], rows),
+            "Price": random.choice(range(100, 999), rows, replace=False),
+            "Tries": random.integers(1, 6, rows),
+        }
+    )
+    odds = 0.15 + 0.5 * (frame["Outlook"] == "Sunny") + 0.3 * (frame["Price"] > 500) * is_new
+    play = np.where(random.random(rows) < odds, "Yes", "No")
+    odd = {
+        "--decimal": {"Price": [f"1.{n}" if n % 2 else n for n in frame["Price"]]},
+        "--fold-case": {"Wind": frame["Wind"].map({"Weak": "Aa", "Strong": "AA"})},
+        "--keep-case": {"Wind": frame["Wind"].mask(frame["Tries"] == 1, "weak")},
+        "--no-weight": {"count": frame["Tries"]},
+        "--numeric": {"Tries": frame["Tries"].map("0{}".format)},
+        "--prefer": {"Twin": frame["Outlook"] if is_new else frame["Outlook"][::-1].to_numpy()},
+    }
+    return frame.assign(**odd.get(flag, {}), Joué=play)
+
+
+def write_tables(flag, seed):
+    for name in ("old", "new"):
+        frame = table_for(flag, seed, name == "new")
+        if flag == "--sheet":
+            with Path(name).open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as book:
+                frame.to_excel(book, sheet_name="All", index=False)
+                frame[:20].to_excel(book, sheet_name="Some", index=False)
+        elif flag == "--sep":
+            # With commas in every line too, only the flag can say which divides the cells.
+            frame.map("{},x".format).add_suffix(",x").to_csv(name, sep=";", index=False)
+        else:
+            frame.to_csv(name, index=False, header=flag != "--no-header")
+
+
+@pytest.mark.parametrize(("command", "flag"), OFFERED)
+def test_each_flag_that_is_offered_is_taken_and_changes_the_result(cli, command, flag):
+    def outcome(seed, *arguments):
+        write_tables(flag, seed)
+        result = cli(*arguments)
+        for table in ("old", "new"):
+            Path(table).unlink()
+        written = {path: path.read_bytes() for path in Path().iterdir()}
+        for path in written:
+            path.unlink()
+        # A note on a flag is no result, except for the flag that drops the notes.
+        return result, (result.status, result.out, written, flag == "--quiet" and result.err)
+
+    value, _, others = TRIALS.get(f"{command} {flag}", TRIALS.get(flag, "")).partition("|")
+    arguments = [*COMMANDS[command].split(), *others.split()]
+    if (command, flag) == ("predict", "--case"):
+        arguments.remove("old")
+    # By chance, a flag such as --seed may give one table the same tree.
+    for seed in range(20):
+        result, with_flag = outcome(seed, *arguments, flag, *value.split())
+        assert result.status != 2, result.err
+        if with_flag != outcome(seed, *arguments)[1]:
+            return
+    pytest.fail(f"{flag} changes nothing")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "build -o a.json --output b.json",
+        "render --target Wind --target Outlook",
+        "render --class-names Yes=play --class-names No=rest",
+        "predict --case Wind=Weak --case Outlook=Rain",
+    ],
+)
+def test_a_flag_that_takes_one_value_refuses_a_second(cli, arguments):
+    result = cli(*arguments.split(), TENNIS)
+    assert result.status == 2 and "is given 2 times" in result.err and not any(Path().iterdir())
+
+
+def test_a_switch_or_a_list_may_be_repeated(cli):
+    result = cli("build", TENNIS, "-q", "-q", "--ignore", "Outlook", "--ignore", "Wind")
+    assert "Humidity" in result.out and "Outlook" not in result.out and "Wind" not in result.out
+
+
+def test_a_dialect_is_refused_where_no_sql_is_written(cli):
+    for flags in ([], ["--steps"]):
+        assert "--dialect is for SQL" in cli("render", TENNIS, "--dialect", "mysql", *flags).err
+    with pytest.raises(treeviz.TreevizError, match="--dialect is for SQL"):
+        treeviz.draw(TENNIS, "svg", dialect="mysql")
+
+
+def test_a_resolution_for_a_vector_picture_is_not_passed_over_in_silence(cli):
+    assert "--dpi is for a PNG" in cli("render", TENNIS, "--dpi", "300", "-o", "a.pdf").err
+    assert "--dpi" not in cli("render", TENNIS, "--dpi", "30", "-o", "a.pdf", "-o", "a.png").err
