@@ -14,6 +14,7 @@ from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import TargetEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils.class_weight import compute_class_weight
 
 import treeviz
 from tests.support.paths import ROOT
@@ -66,6 +67,7 @@ def test_it_has_the_models_nodes_and_predicts_as_it_does(seed, holes, settings, 
     X[random.random(X.shape) < holes] = np.nan
     weights = random.integers(0, 4, 60) if is_weighted else None
     model = DecisionTreeClassifier(random_state=0, **settings).fit(X, y, weights)
+    by_class = compute_class_weight(settings["class_weight"], classes=model.classes_, y=y)
     treeviz.save(treeviz.from_sklearn(model, X, y, sample_weight=weights), "t.json")
     tree = treeviz.load("t.json")
 
@@ -80,7 +82,7 @@ def test_it_has_the_models_nodes_and_predicts_as_it_does(seed, holes, settings, 
     )
     assert list(tree.importances.values()) == pytest.approx(model.feature_importances_)
     for node in (node for node in tree.nodes if node.split):
-        scored = [model.tree_.weighted_n_node_samples[child.number - 1] for child in node.children]
+        scored = [child.class_weights @ by_class for child in node.children]
         after = np.average([child.entropy for child in node.children], weights=scored)
         assert node.gains[node.split] == pytest.approx(node.entropy - after, abs=1e-9)
 
