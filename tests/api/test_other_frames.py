@@ -65,7 +65,13 @@ def test_names_and_types_are_kept(frame):
 
 def test_a_row_is_a_case():
     tree = treeviz.build(PANDAS)
-    for row in (POLARS.row(1, named=True), ARROW.to_pylist()[1]):
+    for row in (
+        POLARS.row(1, named=True),
+        ARROW.to_pylist()[1],
+        POLARS[1],
+        ARROW[1:2],
+        PANDAS[1:2],
+    ):
         assert (
             treeviz.predict(tree, case=row)["p(q)"][0] == treeviz.predict(tree, PANDAS)["p(q)"][1]
         )

@@ -8,6 +8,7 @@ import pandas as pd
 from treeviz.base.errors import TreevizError, quoted, suggestion
 from treeviz.base.pairs import pairs_in
 from treeviz.infer.new_rows import code_rows
+from treeviz.read.arrow import as_pandas
 from treeviz.read.frame import columns_of
 from treeviz.read.sheet import Sheet, match_name
 from treeviz.table.schema import UNSEEN, DecimalMark, Schema
@@ -48,6 +49,11 @@ def read_case(
 
 
 def _pairs(given: object, schema: Schema, others: list[str]) -> list[tuple[str, object]]:
+    given = as_pandas(given)
+    if isinstance(given, pd.DataFrame):
+        if len(given) != 1:
+            raise TreevizError(f"a case is one row, and this DataFrame has {len(given):,}.")
+        return [(str(name), cells.iloc[0]) for name, cells in given.items()]
     if isinstance(given, Mapping | pd.Series):
         return [(str(name), value) for name, value in given.items()]
     if not isinstance(given, str):

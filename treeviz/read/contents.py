@@ -58,13 +58,6 @@ class Contents:
 
         return cls(columns_of(name, frame), lambda: frame)
 
-    def declaring(self, declared: ReadOptions, orders: dict[str, list[str]]) -> "Contents":
-        columns = [
-            replace(column, order=tuple(orders[column.name])) if column.name in orders else column
-            for column in self.columns
-        ]
-        return replace(self, columns=columns, declared=declared)
-
 
 def _column(name: str, cells: tuple[str, ...]) -> Column:
     column = Column.of_texts(name, cells)
