@@ -185,12 +185,12 @@ def test_another_algorithm_keeps_the_limits_but_not_what_the_first_one_set():
     assert stated(treeviz.diff(tree, CUSTOMERS, max_depth=None)) == {"max_depth": ("2", "→")}
 
 
-def test_columns_that_came_or_went_are_named(caplog):
+def test_columns_that_came_or_went_are_named():
     rows = pd.read_csv(WATERMELON)
     tree = saved(rows.drop(columns="色泽"), root="脐部", prefer="脐部")
     diff = treeviz.diff(tree, rows.drop(columns="脐部"))
-    assert stated(diff) == dict.fromkeys(["columns", "prefer", "root"], ("脐部", "→"))
-    assert 'left out "色泽", which the tree lacks' in caplog.text
+    gone = ("脐部", "→")
+    assert stated(diff) == {"columns": (*gone, "色泽"), "prefer": gone, "root": gone}
     with pytest.raises(treeviz.TreevizError, match="none of the tree's attributes"):
         treeviz.diff(tree, rows[["色泽", "好瓜"]])
     with pytest.raises(treeviz.TreevizError, match="which the tree predicts"):
@@ -227,3 +227,17 @@ def test_class_weights_are_stated_by_class():
     fitted = (models.DecisionTreeClassifier(class_weight=by) for by in (None, {"no": 1, "yes": 3}))
     diff = treeviz.diff(*(treeviz.from_sklearn(model.fit(X, y), X, y) for model in fitted))
     assert stated(diff) == {"class_weight": ("→", "no=1", "yes=3")}
+
+
+@pytest.mark.parametrize("options", [{"ignore": "secret"}, {"attributes": "a"}])
+def test_an_added_column_is_used_and_an_ignored_one_is_not(table, options):
+    tree = saved(table("a,secret,y\np,s,u\np,t,v\nq,s,u\nq,t,v", "old.csv"), **options)
+    new = table("a,Secret,b,name,y\np,s,k,Ann,u\np,t,l,Bo,v\nq,s,k,Cy,u\nq,t,l,Di,v")
+    grown = treeviz.diff(tree, new).new
+    assert grown.schema.names == ["a", "b"] and grown.root.split == "b"
+    assert grown.table.ignored == ("secret",)
+
+
+def test_a_released_tree_may_have_ignored_any_column(caplog):
+    diff = treeviz.diff(FORMAT_2 / "weighted.json", pd.read_csv(CUSTOMERS).assign(added="x"))
+    assert "added" not in diff.new.schema.names and '"added", which the tree lacks' in caplog.text

@@ -22,8 +22,7 @@ from treeviz.table.table import Table
 
 def read_like_tree(sheet: Sheet, tree: Schema, options: BuildOptions) -> Table:
     """The table is read as the tree's own was, unless an option says otherwise."""
-    others = filter(None, (tree.target, tree.id_column, tree.weight_column, tree.count_column))
-    sheet = _spelt_as(sheet, [*tree.names, *others])
+    sheet = _spelt_as(sheet, _columns_known_to(tree))
     reading = _with_columns_of(tree, sheet, _with_roles_of(tree, sheet, options))
     if not (options["fold_case"] or options["keep_case"]):
         reading["fold_case"], reading["keep_case"] = tree.fold_case, not tree.fold_case
@@ -42,6 +41,11 @@ def read_like_tree(sheet: Sheet, tree: Schema, options: BuildOptions) -> Table:
             numeric.append(name)
     sheet = replace(sheet, columns=columns)
     return training_table(sheet, _amended(sheet, reading, numeric, categorical), _precedent(tree))
+
+
+def _columns_known_to(tree: Schema) -> list[str]:
+    roles = filter(None, (tree.target, tree.id_column, tree.weight_column, tree.count_column))
+    return [*(tree.left_out or ()), *tree.names, *roles]
 
 
 def _with_roles_of(tree: Schema, sheet: Sheet, options: BuildOptions) -> BuildOptions:
@@ -68,26 +72,31 @@ def _with_roles_of(tree: Schema, sheet: Sheet, options: BuildOptions) -> BuildOp
 
 
 def _with_columns_of(tree: Schema, sheet: Sheet, options: BuildOptions) -> ReadOptions:
-    """A column that the tree lacks may have been left out on purpose, so it must be asked for."""
+    """What the tree left out stays out. With no record of that, any column may be such a one."""
     if options["attributes"]:
         return options
     roles = [options["target"], options["weight"], options["count"]]
     taken = {*sheet.find_all([*filter(None, roles), *options["ignore"]])}
     asked_for = [*options["numeric"], *options["categorical"], *options["prefer"]]
     wanted = {*tree.names, *sheet.find_all([*asked_for, *filter(None, [options["root"]])])}
-    if options["id"] and (ids := sheet.find(options["id"])) not in wanted:
+    ids = options["id"] and sheet.find(options["id"])
+    if ids and ids not in wanted:
         taken.add(ids)
     free = [name for name in sheet.columns if name not in taken]
-    others = [name for name in free if name not in wanted]
-    if others == free:
+    if wanted.isdisjoint(free):
         raise TreevizError(
             f"{sheet.name} has none of the tree's attributes, {listed(tree.names)}. "
             "To grow it on other columns, name them with --attributes."
         )
+    known = set(free if tree.left_out is None else _columns_known_to(tree))
+    others = [name for name in free if name in known and name not in wanted]
     if others:
-        notes.warn(f"{sheet.name}: left out {listed(others)}, which the tree lacks (--attributes)")
+        tell = notes.warn if tree.left_out is None else notes.note
+        tell(f"{sheet.name}: left out {listed(others)}, which the tree lacks (--attributes)")
     chosen = options.copy()
-    chosen["attributes"] = [name for name in free if name in wanted]
+    # An added column is not asked for by name, so that names and remarks are still set aside.
+    if ids in wanted or known.issuperset(free):
+        chosen["attributes"] = [name for name in free if name not in others]
     chosen["ignore"] = (*options["ignore"], *others)
     return chosen
 

@@ -57,6 +57,8 @@ def training_table(sheet: Sheet, options: ReadOptions, like: Precedent | None = 
 
     answers = read_target(cells, target, options, names)
     found = read_attributes(cells, names, id_column, options, like.scales)
+    used = {*names, target, weight, count, id_column}
+    ignored = tuple(name for name in sheet.columns if name not in used)
     schema = Schema(
         target,
         answers.classes,
@@ -68,12 +70,11 @@ def training_table(sheet: Sheet, options: ReadOptions, like: Precedent | None = 
         decimal=decimal or "either",
         target_scale=answers.scale,
         count_column=count,
+        left_out=ignored + found.set_aside,
     )
     ids = roles.sample_ids(sheet, id_column)
     samples = Samples(ids, answers.codes, weights, answers.numbers, counts)
     _note_roles(sheet, schema, named)
-    used = {*names, target, weight, count, id_column}
-    ignored = tuple(name for name in sheet.columns if name not in used)
     table = Table.of(schema, samples, found.columns, sheet)
     return replace(table, ignored=ignored, set_aside=found.set_aside)
 

@@ -60,6 +60,8 @@ class Schema:
     """Whether true and false count as 1 and 0, as they do for scikit-learn."""
     count_column: str | None = None
     """The column that says how many samples each row stands for."""
+    left_out: tuple[str, ...] | None = field(default=None, compare=False)
+    """The names of the columns that were ignored or set aside, or None if they are not recorded."""
 
     @property
     def decimal_mark(self) -> DecimalMark | None:
