@@ -165,3 +165,8 @@ def test_a_row_with_no_target_has_no_say_in_what_a_column_is(grow, other):
 def test_quiet_does_not_hide_a_row_that_is_left_out(cli, table, last):
     path = table(f"{PLANS}|{last}|".replace("|", "\n"))
     assert "left out" in cli("build", path, "--target", "price", "-o", "tree.json", "--quiet").err
+
+
+def test_quiet_does_not_hide_a_row_of_no_weight(cli, table):
+    path = table("a,w,y\np,1,u\nq,0,v\nq,2,v\n")
+    assert "of weight 0" in cli("build", path, "--weight", "w", "-o", "tree.json", "--quiet").err

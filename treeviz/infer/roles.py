@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from treeviz.base.errors import TreevizError, listed, quoted
-from treeviz.base.notes import note, warn
+from treeviz.base.notes import warn, warn_of_loss
 from treeviz.base.segments import Array, Flags, Floats
 from treeviz.infer import kinds
 from treeviz.infer.cells import Cells
@@ -96,7 +96,7 @@ def rows_with_weight(sheet: Sheet, weight: str | None, count: str | None) -> Fla
     if not has_weight.any():
         raise TreevizError(f"{sheet.name} has no row with a weight above 0.")
     if rows := sheet.row_numbers[~has_weight].tolist():
-        note(f"{sheet.name}: left out row {listed(rows)}, of weight 0 (--no-weight)")
+        warn_of_loss(f"{sheet.name}: left out row {listed(rows)}, of weight 0 (--no-weight)")
     return has_weight
 
 

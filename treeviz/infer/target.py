@@ -8,7 +8,7 @@ import numpy as np
 
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import note, warn
-from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.base.segments import Floats, Ints
 from treeviz.infer import kinds, roles
 from treeviz.infer.cells import Cells
 from treeviz.infer.named import flag
@@ -115,19 +115,6 @@ def _flags_for(cells: Cells, name: str) -> str:
     if is_clear or name in cells.named.as_attributes:
         return flag("target", name)
     return f"{flag('target', name)} {flag('categorical', name)}"
-
-
-def rows_with_a_target(sheet: Sheet, column: Column) -> Flags:
-    """`column` is the target, without its missing cells. The other rows are named in a note."""
-    known = without_queries(column).known
-    target = quoted(column.name)
-    if not known.any():
-        raise TreevizError(f"{sheet.name}: the target {target} is empty. Name a --target.")
-    if rows := sheet.row_numbers[~column.known].tolist():
-        warn(f"{sheet.name}: left out {len(rows)} row(s) with no {target}: row {listed(rows)}")
-    if rows := sheet.row_numbers[column.known & ~known].tolist():
-        warn(f"{sheet.name}: left out row {listed(rows)}, whose {target} is to be predicted")
-    return known
 
 
 def without_queries(column: Column) -> Column:
