@@ -3,8 +3,6 @@
 from dataclasses import replace
 from math import isnan
 
-import numpy as np
-
 from treeviz.base import notes
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.infer import kinds, missing
@@ -114,9 +112,7 @@ def _with_blanks_as(column: Column, value: str | None) -> Column:
     is_ticked = len(set(column.texts) - {"?"}) == 1
     if column.known.all() or is_ticked == bool(value):
         return column
-    texts = [*column.texts, value or "?"]
-    codes = np.where(column.known, column.codes, len(column.values))
-    return replace(column, codes=codes, values=np.array(texts, dtype=object)).renamed(texts)
+    return column.filled(~column.known, value or "?")
 
 
 def _with_dates_in_order(column: Column, scale: Scale) -> Column:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
 
@@ -18,7 +18,6 @@ from treeviz.infer.named import flag
 from treeviz.infer.numbers import Reading, read_numbers
 from treeviz.infer.spellings import as_categories
 from treeviz.options.reading import ReadOptions
-from treeviz.read.column import Column
 from treeviz.table.scale import Scale
 from treeviz.table.schema import Attribute
 
@@ -89,7 +88,8 @@ def read_attributes(
             column, blank = as_categories(cells.sheet, column, options), None
             if kinds.is_ticked(column, cells.sheet.columns[name]):
                 kind, blank = _Kind.TICKED, _BLANK
-                column = _with_blank_as_value(column, cells.sheet.columns[name])
+                is_blank = ~cells.sheet.columns[name].known
+                column = replace(column, order=None).filled(is_blank, _BLANK)
             values, codes = kinds.in_order(column)
             attributes.append(Attribute(name, values, blank=blank))
             makers.append(partial(np.asarray, codes))
@@ -108,13 +108,6 @@ def read_attributes(
     if holes:
         note(f"{cells.sheet.name}: {holes:,} missing cell(s); such a row goes down every branch")
     return Attributes(tuple(attributes), (make() for make in makers), set_aside)
-
-
-def _with_blank_as_value(column: Column, as_written: Column) -> Column:
-    codes = np.where(as_written.known, column.codes, 1)
-    values = np.array([*column.texts, _BLANK], dtype=object)
-    # A spreadsheet may already have written some of the blanks in that way.
-    return Column(column.name, codes, values).renamed(values.tolist())
 
 
 def _kind(cells: Cells, name: str, id_column: str | None) -> _Kind:

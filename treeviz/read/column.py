@@ -77,6 +77,12 @@ class Column:
         lookup[:-1], lookup[-1] = per_value, missing
         return lookup[self.codes]
 
+    def filled(self, rows: Flags, text: str) -> "Column":
+        """The column with `text` in these rows, as one value with any cells that had it before."""
+        texts = [*self.texts, text]
+        codes = np.where(rows, np.intp(len(self.values)), self.codes)
+        return replace(self, codes=codes, values=np.array(texts, dtype=object)).renamed(texts)
+
     def renamed(self, texts: Sequence[str | None]) -> "Column":
         """Values given the same text merge, and those given None go missing."""
         merged, values = _numbered(texts)
