@@ -83,3 +83,20 @@ def test_codes_ranges_and_other_words_are_no_typos(grow, notes, pair):
 def test_true_is_no_number_for_a_tree_that_grew_on_numbers(grow):
     with pytest.raises(TreevizError, match=r'"True" .* is not a number'):
         treeviz.predict(grow(column_of([0.5, 2.5])), pd.DataFrame({"x": [True]}))
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "values"),
+    [
+        (["950,50", "1.500", "3.000"], {"categorical": "x"}, {"950,50", "1.500", "3.000"}),
+        (["3", "3.000", "12.000"], {"categorical": "x"}, {"3", "3.000", "12.000"}),
+        (["0.5", "1.0", "2.00"], {"categorical": "x"}, {"0.5", "1", "2"}),
+        (["1.000", "2.000", "3.000"], {"categorical": "x", "decimal": "point"}, {"1", "2", "3"}),
+    ],
+)
+def test_a_tree_knows_its_own_categories_that_end_in_zeros(grow, predict, cells, options, values):
+    text = "y;x|u;{}|v;{}|w;{}".format(*cells)
+    tree = grow(text, target="y", **options)
+    assert set(tree.schema.attributes[0].values) == values
+    assert predict(tree, text) == ["u", "v", "w"]
+    assert not treeviz.diff(tree, "rows.csv").changes

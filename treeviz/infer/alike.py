@@ -8,6 +8,7 @@ from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.infer import kinds, missing
 from treeviz.infer.named import Named
 from treeviz.infer.numbers import MARKERS, read_numbers
+from treeviz.infer.spellings import without_zero_decimals
 from treeviz.infer.training import Precedent, evidence, training_table
 from treeviz.options.commands import BuildOptions
 from treeviz.options.reading import ReadOptions
@@ -31,6 +32,8 @@ def read_like_tree(sheet: Sheet, tree: Schema, options: BuildOptions) -> Table:
         name = attribute.name
         if attribute.values is not None:
             column = _with_missing_marked(columns[name], attribute.values, tree)
+            if not column.holds_numbers:
+                column = column.renamed(without_zero_decimals(column, tree.decimal_mark))
             columns[name] = _with_blanks_as(column, attribute.blank)
             categorical.append(name)
             continue

@@ -10,7 +10,7 @@ from treeviz.infer import missing, roles
 from treeviz.infer.notation import Evidence
 from treeviz.infer.numbers import read_numbers
 from treeviz.infer.samples import sample_rows
-from treeviz.infer.spellings import spelling_key
+from treeviz.infer.spellings import spelling_key, without_zero_decimals
 from treeviz.infer.target import without_queries
 from treeviz.read.column import Column
 from treeviz.read.numerals import numeral
@@ -126,6 +126,8 @@ def _codes(column: Column, values: tuple[str, ...], schema: Schema) -> Array:
     alike = {key(text): at for at, text in enumerate(values)}
     codes = np.array([exact.get(text, alike.get(key(text), UNSEEN)) for text in column.texts])
     if (codes == UNSEEN).any():
+        shortened = without_zero_decimals(column, schema.decimal_mark and column.decimal)
+        codes = np.where(codes == UNSEEN, [exact.get(text, UNSEEN) for text in shortened], codes)
         codes = np.where(codes == UNSEEN, _codes_by_number(column, values, schema), codes)
     return column.spread(codes, MISSING, np.int32)
 

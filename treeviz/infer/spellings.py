@@ -7,25 +7,36 @@ from collections.abc import Callable
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import warn
 from treeviz.base.text import folded, plainly_typed
+from treeviz.infer.cells import Cells
 from treeviz.infer.typos import warn_of_typos
 from treeviz.options.reading import ReadOptions
 from treeviz.read.column import Column
-from treeviz.read.sheet import Sheet
+from treeviz.table.schema import DecimalMark
 
 SHORT_WORDS = {"no", "ok", "on", "up", "ja", "si", "sí"}
 _DASHES = str.maketrans("−–—‐‑", "-----")
-_ZERO_DECIMALS = {"point": re.compile(r"([-+]?\d+)\.0+"), "comma": re.compile(r"([-+]?\d+),0+")}
+_ZERO_DECIMALS = {
+    "point": re.compile(r"([-+]?\d+)\.0+"),
+    "comma": re.compile(r"([-+]?\d+),0+"),
+    None: re.compile(r"(?![-+]?[1-9]\d{0,2}\.000$)([-+]?\d+)\.0+"),
+}
 
 
-def as_categories(sheet: Sheet, column: Column, options: ReadOptions) -> Column:
+def as_categories(cells: Cells, name: str, options: ReadOptions) -> Column:
     """The column with one spelling for each value."""
+    column = cells.column(name)
     if column.holds_numbers:
         return column
-    whole = _ZERO_DECIMALS[column.decimal or "point"].fullmatch
-    column = column.renamed([found[1] if (found := whole(text)) else text for text in column.texts])
-    column = _merged(sheet.name, column, options)
-    warn_of_typos(sheet, column)
+    column = column.renamed(without_zero_decimals(column, cells.decimal and column.decimal))
+    column = _merged(cells.sheet.name, column, options)
+    warn_of_typos(cells.sheet, column)
     return column
+
+
+def without_zero_decimals(column: Column, mark: DecimalMark | None) -> list[str]:
+    """The texts, with 3.0 as 3. Where the mark is unknown, 3.000 may be thousands, and stays."""
+    whole = _ZERO_DECIMALS[mark].fullmatch
+    return [found[1] if (found := whole(text)) else text for text in column.texts]
 
 
 def spelling_key(fold_case: bool) -> Callable[[str], str]:
