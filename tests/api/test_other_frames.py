@@ -152,3 +152,12 @@ print(treeviz.build(polars.read_ipc(sys.argv[1])).root.gains)
     command = [sys.executable, "-c", script, tmp_path / "rows.arrow"]
     printed = subprocess.check_output(command, cwd=ROOT, text=True)
     assert printed.strip() == str(treeviz.build(PANDAS).root.gains)
+
+
+@pytest.mark.parametrize("unit", ["D", "h", "ms"])
+def test_an_estimator_splits_durations_at_a_threshold(unit):
+    def waits(*amounts):
+        return pd.DataFrame({"wait": pd.to_timedelta(amounts, unit=unit)})
+
+    model = treeviz.TreeClassifier().fit(waits(-2, 0, 1, 9, 30), list("uuuvv"))
+    assert model.predict(waits(-7, 4.5, 5.5, 100)).tolist() == list("uuvv")

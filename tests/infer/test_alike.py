@@ -241,3 +241,9 @@ def test_an_added_column_is_used_and_an_ignored_one_is_not(table, options):
 def test_a_released_tree_may_have_ignored_any_column(caplog):
     diff = treeviz.diff(FORMAT_2 / "weighted.json", pd.read_csv(CUSTOMERS).assign(added="x"))
     assert "added" not in diff.new.schema.names and '"added", which the tree lacks' in caplog.text
+
+
+def test_times_of_day_are_not_compared_with_dates(table):
+    old = table("at,y\n2025-01-01,u\n2025-01-02,u\n2025-01-09,v", "old.csv")
+    new = table("at,y\n09:00,u\n10:00,u\n17:30,v", "new.csv")
+    assert stated(treeviz.diff(old, new))["units"] == ("at (YYYY-MM-DD)", "→", "at (h:mm)")

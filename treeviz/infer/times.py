@@ -25,7 +25,7 @@ _DURATIONS = [
         r"(?:(?P<days>-?\d{1,9}) days?,? \+?|(?P<minus>-))?"
         rf"(?P<hours>\d{{1,9}}):(?P<minutes>[0-5]\d)(?::{_SECONDS})?",
         r"(?P<minutes>\d{1,9}):(?P<seconds>[0-5]\d\.\d+)",
-        r"(?=\d)"
+        r"(?P<minus>-)?(?=\d)"
         + "".join(
             rf"(?:(?P<{unit}>\d{{1,9}}(?:\.\d+)?) ?(?:{names}) ?)?"
             for unit, (_, names) in _UNITS.items()

@@ -16,6 +16,7 @@ from treeviz.infer.numbers import read_numbers
 from treeviz.models.rows import MARKERS
 from treeviz.read.frame import columns_of
 from treeviz.read.sheet import Sheet
+from treeviz.table.scale import Scale
 from treeviz.table.schema import Attribute
 
 
@@ -38,8 +39,8 @@ def coded(
     sheet, attributes, cells = sheet_of(frame, names), [], []
     for name, kind in zip(names, frame.dtypes, strict=True):
         column = sheet.columns[name].without(MARKERS)
-        if kind.kind in "iufM" and name not in categorical:
-            reading = read_numbers(column)
+        if kind.kind in "iufmM" and name not in categorical:
+            reading = read_numbers(column, Scale(dates="duration") if kind.kind == "m" else None)
             attributes.append(Attribute(name, None, reading.scale))
             cells.append(reading.per_row(sheet, "Correct it."))
         else:

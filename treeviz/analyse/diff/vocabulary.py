@@ -156,6 +156,8 @@ def _snapped(model: Side, other: Side) -> Side:
 
 def unit_of(attribute: Attribute) -> str:
     scale = attribute.scale
+    if scale.is_in_seconds:
+        return "h:mm"
     return "YYYY-MM-DD" if scale.dates else scale.prefix + scale.unit.strip()
 
 
