@@ -1,7 +1,7 @@
 """How a table is read."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Annotated, Literal, Protocol, TypeAlias, TypedDict
 
 from treeviz.base.files import FilePath
 from treeviz.options.option import Option
@@ -9,7 +9,15 @@ from treeviz.options.option import Option
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    Data: TypeAlias = FilePath | DataFrame
+    class ArrowFrame(Protocol):
+        """A frame of polars or Arrow, or a DuckDB query."""
+
+        def __arrow_c_stream__(self) -> object: ...
+
+    class LazyFrame(Protocol):
+        def collect(self) -> object: ...
+
+    Data: TypeAlias = FilePath | DataFrame | ArrowFrame | LazyFrame
 else:
     Data = object
 
