@@ -85,7 +85,7 @@ def read_attributes(
             attributes.append(Attribute(name, None, reading.scale, reading.marks))
             makers.append(partial(reading.per_row, cells.sheet, ""))
         elif kind not in (*_SET_ASIDE, _Kind.EMPTY):
-            column, blank = as_categories(cells, name, options), None
+            column, blank = as_categories(cells.sheet, column, cells.decimal, options), None
             if kinds.is_ticked(column, cells.sheet.columns[name]):
                 kind, blank = _Kind.TICKED, _BLANK
                 is_blank = ~cells.sheet.columns[name].known

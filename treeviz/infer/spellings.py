@@ -7,10 +7,10 @@ from collections.abc import Callable
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import warn
 from treeviz.base.text import folded, plainly_typed
-from treeviz.infer.cells import Cells
 from treeviz.infer.typos import warn_of_typos
 from treeviz.options.reading import ReadOptions
 from treeviz.read.column import Column
+from treeviz.read.sheet import Sheet
 from treeviz.table.schema import DecimalMark
 
 SHORT_WORDS = {"no", "ok", "on", "up", "ja", "si", "sí"}
@@ -22,14 +22,15 @@ _ZERO_DECIMALS = {
 }
 
 
-def as_categories(cells: Cells, name: str, options: ReadOptions) -> Column:
-    """The column with one spelling for each value."""
-    column = cells.column(name)
+def as_categories(
+    sheet: Sheet, column: Column, decimal: DecimalMark | None, options: ReadOptions
+) -> Column:
+    """The column with one spelling for each value. `decimal` is the table's, if it shows one."""
     if column.holds_numbers:
         return column
-    column = column.renamed(without_zero_decimals(column, cells.decimal and column.decimal))
-    column = _merged(cells.sheet.name, column, options)
-    warn_of_typos(cells.sheet, column)
+    column = column.renamed(without_zero_decimals(column, decimal and column.decimal))
+    column = _merged(sheet.name, column, options)
+    warn_of_typos(sheet, column)
     return column
 
 

@@ -176,7 +176,7 @@ def _numbers(cells: Cells, name: str) -> Target:
 
 
 def _classes(cells: Cells, name: str, options: ReadOptions) -> Target:
-    column = as_categories(cells, name, options)
+    column = as_categories(cells.sheet, cells.column(name), cells.decimal, options)
     where = f"{cells.sheet.name}: the target {quoted(name)}"
     if len(column.values) == 1:
         warn(f"{where} has only one class (--target)")
