@@ -21,6 +21,7 @@ from treeviz.tree.node import Node
 from treeviz.tree.ties import TOLERANCE, ranked
 from treeviz.tree.tree import Tree
 from treeviz.wording.id_list import id_list
+from treeviz.wording.method import weighting
 from treeviz.wording.predictions import prediction_text, shift_text
 from treeviz.wording.wording import Wording
 
@@ -52,6 +53,11 @@ def share_an_impurity(old: Tree, new: Tree) -> bool:
     return old.criterion.impurity == new.criterion.impurity
 
 
+def is_weighted(old: Node, new: Node) -> bool:
+    """Whether the classes' totals on either side are weights, which do not add up to its n."""
+    return old.tree.samples.is_weighted or new.tree.samples.is_weighted
+
+
 def side_names(diff: Diff, say: Wording) -> str:
     return becomes(*map(say.name, diff.names or (say("old"), say("new"))))
 
@@ -67,13 +73,17 @@ def verdict(diff: Diff, say: Wording) -> str:
 
 
 def settings(diff: Diff, say: Wording) -> Iterator[str]:
+    """What the trees are weighted by, and how else they were read or grown differently."""
+    weightings = [say("comma").join(weighting(tree, say)) for tree in (diff.old, diff.new)]
+    if any(weightings):
+        yield if_other(*(text or say("unweighted") for text in weightings))
     for each in diff.differences:
         if each.aspect in ("columns", "numeric", "classes"):
             for side, names in ("old", each.old), ("new", each.new):
                 shown = list(map(say.label, names)) if each.aspect == "classes" else names
                 if shown:
                     yield say(f"only_{each.aspect}", side=say(side), names=say.names(shown, 12))
-        else:
+        elif each.aspect not in ("weight", "class_weight"):
             was, now = (say.names(texts, 12) or say("unset") for texts in (each.old, each.new))
             if each.aspect == "units":
                 yield say("other_units", change=becomes(was, now))
@@ -129,7 +139,7 @@ class ChangeWriter:
         return turn_text(old.prediction, new.prediction, new.tree, self.say)
 
     def samples(self, old: Node, new: Node) -> str:
-        return if_other(self.say.weight(old.weight), self.say.weight(new.weight))
+        return if_other(self.say.weight(old.n_samples), self.say.weight(new.n_samples))
 
     def counts(self, diff: Diff, old: Node, new: Node) -> dict[str, str]:
         """By class, for the heaviest classes."""

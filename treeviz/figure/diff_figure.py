@@ -11,6 +11,7 @@ from treeviz.figure.cards import CardWriter
 from treeviz.figure.change_wording import (
     ChangeWriter,
     becomes,
+    is_weighted,
     settings,
     share_an_impurity,
     side_names,
@@ -148,7 +149,7 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
         card = card._replace(mean=mean, deviation="")
     if writer.detail == "summary":
         if old and card.samples:
-            was = say.rough_weight(old.weight)
+            was = say.rough_weight(old.n_samples)
             return (
                 card if was == card.samples else card._replace(samples=becomes(was, card.samples))
             )
@@ -166,7 +167,7 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
     counts = changes.counts(change.diff, old, new)
     return card._replace(
         counts=tuple(Swatch(writer.colours[name], text) for name, text in counts.items()),
-        samples=changes.samples(old, new) if len(counts) != 1 else "",
+        samples=changes.samples(old, new) if len(counts) != 1 or is_weighted(old, new) else "",
         impurity=changes.impurity(old, new),
         headings=changes.headings(old, new) if rows else (),
         rows=tuple(rows),

@@ -29,6 +29,7 @@ def diff_json(diff: Diff) -> str:
                 "old": rule.old,
                 "new": rule.new,
                 "weight": rule.weight,
+                "n_samples": rule.n_samples,
                 **_shift(rule.shift),
             }
             for rule in found.rules
@@ -67,7 +68,7 @@ def _resampling(change: Change) -> dict[str, Any] | None:
 
 def _node(node: Node) -> dict[str, Any]:
     names = "number", "split", "threshold", "label", "reason", "counts", "entropy", "gains"
-    facts = {name: getattr(node, name) for name in (*names, "weight", "impurity")}
+    facts = {name: getattr(node, name) for name in (*names, "weight", "n_samples", "impurity")}
     return facts | {"division": division_of(node), "mean": node.mean}
 
 

@@ -10,6 +10,7 @@ from treeviz.report.rules import rule_text
 from treeviz.tree import ties
 from treeviz.tree.condition import Condition
 from treeviz.tree.node import Node
+from treeviz.wording.method import weighting
 from treeviz.wording.predictions import prediction_text
 from treeviz.wording.wording import Wording
 
@@ -21,6 +22,7 @@ def case_report(way: Way, say: Wording) -> Iterator[Block]:
     tree, count = way.tree, len(way.prediction.ends)
     answer = prediction_text(way.answer, tree, say)
     yield Heading(say.name(tree.schema.target) + say("colon") + answer, level=1)
+    yield from map(Paragraph.of, weighting(tree, say))
     if count > 1:
         if not tree.schema.is_regression:
             yield Paragraph.of(_class_shares(way, say))
@@ -59,8 +61,10 @@ def _rule(node: Node) -> Rule:
         precision = node.counts[node.label] / node.weight
     elif node.variance is not None and not node.is_empty:
         spread = node.variance**0.5
-    conditions = _merged(node.path)
-    return Rule(conditions, node.prediction, node.weight, precision, spread, _takes_missing(node))
+    conditions, missing = _merged(node.path), _takes_missing(node)
+    return Rule(
+        conditions, node.prediction, node.weight, node.n_samples, precision, spread, missing
+    )
 
 
 def _takes_missing(node: Node) -> tuple[str, ...]:

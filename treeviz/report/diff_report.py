@@ -11,6 +11,7 @@ from treeviz.analyse.diff.flips import Flips
 from treeviz.base.segments import Ints, groups_of
 from treeviz.figure.change_wording import (
     ChangeWriter,
+    is_weighted,
     settings,
     share_an_impurity,
     side_names,
@@ -85,7 +86,7 @@ def _change(change: Change, writer: ChangeWriter) -> Iterator[Block]:
     yield Heading(heading, tone=_TONES.get(change.kind, "changed"))
     if old is None or new is None:
         node = change.node
-        facts = say.counts(node) or say.sample_count(node.weight)
+        facts = say.counts(node) or say.sample_count(node.n_samples)
         yield Paragraph.of(say.reason(node) if node.is_empty else facts)
     elif not (old.is_empty and new.is_empty):
         yield Paragraph.of(_numbers(change, old, new, writer))
@@ -108,10 +109,12 @@ def _numbers(change: Change, old: Node, new: Node, writer: ChangeWriter) -> str:
     name = say.impurity_name(new.tree) if share_an_impurity(old.tree, new.tree) else say("entropy")
     facts = [f"{name} {writer.impurity(old, new)}"]
     if new.mean is None:
-        return "; ".join([*facts, ", ".join(writer.counts(change.diff, old, new).values())])
-    if change.kind != Kind.MEAN:
+        facts.append(", ".join(writer.counts(change.diff, old, new).values()))
+    elif change.kind != Kind.MEAN:
         facts.insert(0, f"{say('card_mean')} {writer.mean(old, new)}")
-    return "; ".join([*facts, f"{say('samples')} {writer.samples(old, new)}"])
+    if new.mean is not None or is_weighted(old, new):
+        facts.append(f"{say('samples')} {writer.samples(old, new)}")
+    return "; ".join(facts)
 
 
 def flip_blocks(diff: Diff, flips: Flips, options: ViewOptions) -> Iterator[Block]:
@@ -169,10 +172,10 @@ def _rules(diff: Diff, say: Wording, most: int) -> Iterator[Block]:
     yield Heading(say("disagree"))
     for rule in found.rules[:most]:
         where = say.path(rule.conditions, None) if rule.conditions else say("always")
-        weight = say.sample_count(round(rule.weight, 1) or rule.weight)
-        weight = f"≈{weight}" if found.is_estimated else weight
+        samples = say.sample_count(round(rule.n_samples, 1) or rule.n_samples)
+        samples = f"≈{samples}" if found.is_estimated else samples
         turn = turn_text(rule.old, rule.new, diff.new, say, arrow="->")
-        yield Paragraph.of(f"{where}: {turn}  ({weight})")
+        yield Paragraph.of(f"{where}: {turn}  ({samples})")
     if not found.is_complete:
         yield Paragraph.of(say("countless_rules"))
     elif len(found.rules) > most:

@@ -25,6 +25,7 @@ from treeviz.table.schema import MISSING
 from treeviz.table.table import Table
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
+from treeviz.wording.method import weighting
 from treeviz.wording.wording import Wording
 
 _GAP = "_" * 10
@@ -41,6 +42,7 @@ def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
         )
     top, say = tree.node(options["node"] or 1), Wording.of(options, [tree])
     yield Heading(say.name(tree.schema.target), level=1)
+    yield from map(Paragraph.of, weighting(tree, say))
     if not top.is_empty and not is_printable(table, len(top.entries[0])):
         note(
             f"a table of over {MOST_ROWS} rows or {MOST_ATTRIBUTES} attributes is not printed: "

@@ -71,7 +71,7 @@ def _rows(table: Table, rows: Ints, weights: Floats, say: Wording) -> Grid:
             texts = decoded(attribute.name, table.column(at), attribute.values)
         columns.append((attribute.name, texts))
     if (weights != 1).any():
-        heading = schema.weight_column or schema.count_column or say("part_column")
+        heading = schema.weight_column or schema.count_column or say("weight_column")
         columns.append((heading, list(map(say.weight, weights.tolist()))))
     if samples.targets is None:
         targets = list(map(say.label, decoded(schema.target, samples.classes, schema.classes)))

@@ -29,7 +29,8 @@ def columns_of(tree: Tree, say: Wording) -> dict[str, str]:
     criterion, classes = tree.criterion, tree.schema.classes
     columns = {"attribute": say("attribute_column"), "value": say("value_column")}
     if tree.schema.is_regression:
-        columns |= {"size": say("weight_column"), "mean": say("card_mean")}
+        size = say("weight_column" if tree.samples.is_weighted else "count_column")
+        columns |= {"size": size, "mean": say("card_mean")}
     elif len(classes) <= MOST_NAMED_CLASSES:
         columns |= {f"class {at}": say.label(name) for at, name in enumerate(classes)}
     else:

@@ -19,6 +19,7 @@ class Flips(Columns):
     is_old_row: Flags
     """Whether the row is the old table's, and is not in the new one."""
     weight: Floats
+    n_samples: Floats
     old: Array
     """A shared class, or a number."""
     new: Array
@@ -87,6 +88,7 @@ def _flips(
         rows,
         np.full(len(rows), is_old_row),
         weights,
+        owner.tree.samples.counts_of(rows, weights),
         was.prediction,
         now.prediction,
         was.leaf,

@@ -58,7 +58,10 @@ class Search:
 
     def disagreements(self, flips: Flips | None) -> Regions:
         """The heaviest first. With `flips`, the weights are counted and not estimated."""
-        regions, tallied = self._everything(), None if flips is None else self._by_region(flips)
+        regions, tallied = (
+            self._everything(),
+            None if flips is None else self._by_region(flips, flips.weight),
+        )
         found = [regions.take(slice(0))]
         while len(regions):
             are_twins = self._twins[regions.index[:, 0]] == regions.index[:, 1]
@@ -72,6 +75,13 @@ class Search:
                 found = [self._ranked(Regions.join(found), tallied)]
         regions = self._ranked(Regions.join(found), tallied)
         return replace(regions, weight=self._counted(regions, *tallied)) if tallied else regions
+
+    def n_samples(self, regions: Regions, flips: Flips | None) -> Floats:
+        """How many samples each region holds: its flips, or else its share of the larger table."""
+        if flips is not None:
+            return self._counted(regions, *self._by_region(flips, flips.n_samples))
+        most = max(side.tree.root.n_samples for side in self._sides)
+        return regions.weight * (most / self._everything().weight.item())
 
     def predictions(self, regions: Regions) -> list[Array]:
         return [side.predictions[regions.index[:, at]] for at, side in enumerate(self._sides)]
@@ -167,10 +177,10 @@ class Search:
     def _key(self, old_numbers: Ints, new_numbers: Ints) -> Ints:
         return old_numbers * (int(self._sides[1].tree.sizes[0]) + 1) + new_numbers
 
-    def _by_region(self, flips: Flips) -> tuple[Ints, Floats]:
+    def _by_region(self, flips: Flips, amounts: Floats) -> tuple[Ints, Floats]:
         """A flipped sample is in the region of its two leaves."""
         keys = self._key(self._settling(0, flips.old_leaf), self._settling(1, flips.new_leaf))
-        return tally(keys, flips.weight)
+        return tally(keys, amounts)
 
     def _counted(self, regions: Regions, occurring: Ints, weights: Floats) -> Floats:
         was, now = (

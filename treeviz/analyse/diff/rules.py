@@ -25,7 +25,8 @@ class Rule:
     old: str | float
     new: str | float
     weight: float
-    """Of the samples that it covers."""
+    """The total weight of the samples that it covers."""
+    n_samples: float
 
     @property
     def shift(self) -> float | None:
@@ -53,7 +54,7 @@ def disagreement(alignment: Alignment, flips: Flips | None) -> Disagreement:
         return Disagreement([], False, flips is None)
     regions = search.disagreements(flips)
     regions = regions if search.is_complete else regions.take(slice(_PARTIAL_REGIONS))
-    drafts = merged(_drafts(search, regions), vocabulary.attributes, top_down[::-1])
+    drafts = merged(_drafts(search, regions, flips), vocabulary.attributes, top_down[::-1])
     rules = [_rule(draft, top_down, vocabulary) for draft in heaviest_first(drafts)]
     return Disagreement(rules, search.is_complete, flips is None)
 
@@ -66,12 +67,13 @@ def _tested_top_down(vocabulary: Vocabulary) -> list[int]:
     return list(dict.fromkeys(in_order[in_order != NONE].tolist()))
 
 
-def _drafts(search: Search, regions: Regions) -> list[Draft]:
+def _drafts(search: Search, regions: Regions, flips: Flips | None) -> list[Draft]:
     was, now = (each.tolist() for each in search.predictions(regions))
-    columns = zip(was, now, search.tests(regions), regions.weight.tolist(), strict=True)
+    weights, counts = regions.weight.tolist(), search.n_samples(regions, flips).tolist()
+    columns = zip(was, now, search.tests(regions), weights, counts, strict=True)
     return [
-        Draft(rank, (old, new), tests, weight)
-        for rank, (old, new, tests, weight) in enumerate(columns)
+        Draft(rank, (old, new), tests, weight, count)
+        for rank, (old, new, tests, weight, count) in enumerate(columns)
     ]
 
 
@@ -82,7 +84,7 @@ def _rule(draft: Draft, top_down: list[int], vocabulary: Vocabulary) -> Rule:
             margin = _sliver(draft.tests[at])
             found += conditions(vocabulary.attributes[at], draft.tests[at], (margin, margin))
     was, now = map(vocabulary.prediction, cast(tuple[float, float], draft.outcome))
-    return Rule(tuple(found), was, now, draft.weight)
+    return Rule(tuple(found), was, now, draft.weight, draft.n_samples)
 
 
 def _sliver(allowed: Allowed) -> float:

@@ -22,7 +22,8 @@ class Rule:
     conditions: tuple[Condition, ...]
     prediction: str | float
     weight: float
-    """Of the samples that it covers."""
+    """The total weight of the samples that it covers."""
+    n_samples: float
     precision: float | None
     """The share of them that have its class. None where it covers none, or predicts a number."""
     spread: float | None = None
@@ -102,7 +103,9 @@ class TreeRules:
                 if child is None:
                     last_below = tree.numbers.item(node) + tree.sizes.item(node) - 1
                     outcome = self._outcomes[node]
-                    leaves.append(Draft(last_below, outcome, below, 0.0, takes_missing=missing))
+                    leaves.append(
+                        Draft(last_below, outcome, below, 0.0, 0.0, takes_missing=missing)
+                    )
                 elif self._is_uniform[child]:
                     leaves.append(self._leaf(child, below, missing))
                 else:
@@ -133,7 +136,8 @@ class TreeRules:
 
     def _leaf(self, node: int, tests: dict[int, Allowed], takes_missing: frozenset[int]) -> Draft:
         number, weight = self._tree.numbers.item(node), self._tree.stored.weight.item(node)
-        return Draft(number, self._outcomes[node], tests, weight, self._fits[node], takes_missing)
+        n_samples, fit = self._tree.n_samples.item(node), self._fits[node]
+        return Draft(number, self._outcomes[node], tests, weight, n_samples, fit, takes_missing)
 
     @cached_property
     def _fits(self) -> list[float]:
@@ -165,4 +169,12 @@ class TreeRules:
             precision = min(draft.fit / draft.weight, 1.0)
         names = (schema.names[at] for at in sorted(draft.takes_missing))
         missing = tuple(name for name in names if name in self._tree.growth.incomplete)
-        return Rule(tuple(found), self.prediction(draft), draft.weight, precision, spread, missing)
+        return Rule(
+            tuple(found),
+            self.prediction(draft),
+            draft.weight,
+            draft.n_samples,
+            precision,
+            spread,
+            missing,
+        )

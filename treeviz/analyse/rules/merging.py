@@ -28,6 +28,7 @@ class Draft(NamedTuple):
     tests: dict[int, Allowed]
     """By attribute."""
     weight: float
+    n_samples: float
     fit: float = 0.0
     """The weight of its samples that have its class or, for a number, their squared error."""
     takes_missing: frozenset[int] = frozenset()
@@ -81,6 +82,7 @@ def _whole(parts: list[Draft], attribute: int, allowed: Allowed) -> Draft:
         parts[0].outcome,
         parts[0].tests | {attribute: allowed},
         sum(part.weight for part in parts),
+        sum(part.n_samples for part in parts),
         sum(part.fit for part in parts),
         frozenset(at for part in parts for at in part.takes_missing),
     )

@@ -60,6 +60,8 @@ def with_chart_key(figure: Figure, trees: Sequence[Tree], say: Wording) -> Figur
     lines = []
     if any(chart.is_regression for chart in charts):
         lines.append(say("chart_means"))
+    elif charts and any(tree.samples.is_weighted for tree in trees):
+        lines.append(say("chart_weights"))
     if any(chart.cut for chart in charts):
         lines += dict.fromkeys(say(f"curve_{tree.criterion.impurity}") for tree in trees)
     if any(chart.has_rival_line for chart in charts):

@@ -28,7 +28,7 @@ class Narrator:
     def question(self, node: Node) -> Caption:
         say = self._say
         return self._caption(
-            say("step_ask", n=say.weight(node.weight)),
+            say("step_ask", n=say.weight(node.n_samples)),
             say("below", path=say.path(node.path, _CONDITIONS)) if node.depth else "",
             "" if self._writer.shows_working or node.mean is not None else say.counts(node),
             f"{say.impurity_name(node.tree).capitalize()} {say.impurity(node)}",

@@ -44,7 +44,7 @@ def question(node: Node, branch: str, writer: CardWriter) -> Card:
         colour=answer.colour,
         bar=answer.bar,
         counts=answer.counts,
-        samples=say.rough_weight(node.weight) if answer.share else answer.samples,
+        samples=say.rough_weight(node.n_samples) if answer.share else answer.samples,
         impurity=answer.impurity,
         mean=answer.mean,
         deviation=answer.deviation,

@@ -75,9 +75,11 @@ class NodeColumns:
         if tree.schema.is_regression:
             spreads = [self._spread(Node(tree, index)) for index in self.indexes.tolist()]
             return packed_records(others=words, rows=rows, **packed(spreads)["fields"])
-        samples = self.once_each(
-            lambda node: "" if node.reason == Reason.PURE else writer.say.weight(node.weight),
-            np.where(stored.reason == Reason.PURE.code, 0, stored.weight),
+        # A pure node's one class says how many samples it has, unless that total is a weight.
+        counts_suffice = (stored.reason == Reason.PURE.code) & (not tree.samples.is_weighted)
+        sizes = np.where(counts_suffice, 0, tree.n_samples[self.indexes])
+        samples = packed_once_each(
+            lambda at: "" if counts_suffice[at] else writer.say.weight(sizes.item(at)), sizes
         )
         if by_entropy:
             impurity = self.once_each(lambda node: writer.say.measure(node.entropy), self.indexes)

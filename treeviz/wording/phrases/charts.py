@@ -5,6 +5,7 @@ PHRASES = {
     "chart_gain": ("gain", "增益"),
     "chart_rival": ("vs {rival}", "对比 {rival}"),
     "chart_means": ("Strokes: each branch's mean", "粗线：各分支的均值"),
+    "chart_weights": ("Bars: total weights", "条形：权重之和"),
     "curve_entropy": ("Curve: each threshold's gain", "曲线：各划分点的信息增益"),
     "curve_gini": ("Curve: each threshold's fall in Gini", "曲线：各划分点的基尼指数减少量"),
     "curve_variance": (

@@ -4,6 +4,7 @@ PHRASES = {
     "old": ("old", "旧"),
     "new": ("new", "新"),
     "unset": ("none", "无"),
+    "unweighted": ("not weighted", "未加权"),
     "no_changes": ("no changes", "没有变化"),
     "differ": ("the trees differ ({kinds})", "两棵树不同（{kinds}）"),
     "same_decisions": ("the same decisions ({kinds})", "决策相同（{kinds}）"),

@@ -7,7 +7,7 @@ PHRASES = {
     "the_tree": ("The tree", "决策树"),
     # What is given
     "id_column": ("ID", "编号"),
-    "part_column": ("weight", "权重"),
+    "weight_column": ("weight", "权重"),
     "table_too_large": (
         "The table is not printed: it has over {rows} rows or {attributes} attributes.",
         "数据表超过 {rows} 行或 {attributes} 个属性，从略。",
@@ -21,7 +21,7 @@ PHRASES = {
     "attribute_column": ("attribute", "属性"),
     "value_column": ("value", "取值"),
     "counts_column": ("class counts, largest first", "各类样本数（从多到少）"),
-    "weight_column": ("n", "样本数"),
+    "count_column": ("n", "样本数"),
     "weighted_column": ("weighted", "加权熵"),
     "weighted_entropy_column": ("weighted entropy", "加权信息熵"),
     "weighted_gini_column": ("weighted Gini", "加权基尼值"),
