@@ -1,6 +1,6 @@
 """The way that one row takes down a tree. A missing value sends it down several branches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -9,6 +9,7 @@ import numpy as np
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Floats
 from treeviz.table.schema import DecimalMark
+from treeviz.table.table import Table
 from treeviz.tree import ties
 from treeviz.tree.node import Node
 from treeviz.tree.parts import Entries
@@ -42,6 +43,7 @@ class Way:
 
         sheet = tree.table and tree.table.sheet
         case = read_case(given, tree.schema, sheet.columns if sheet else (), decimal)
+        tree = _with_margins_for(case.table, tree)
         return cls(tree, predict_rows(tree, case.table), case.cells)
 
     @property
@@ -81,3 +83,15 @@ class Way:
         return dict(
             zip(prediction.end_numbers.tolist(), prediction.ends.weight.tolist(), strict=True)
         )
+
+
+def _with_margins_for(case: Table, tree: Tree) -> Tree:
+    """A copy whose thresholds have enough digits to tell which side of them the case is on."""
+    schema, splits, scores = tree.schema, tree.splits, tree.scores
+    numbers, values = case.numbers[:, 0], np.full(len(schema.attributes), np.nan)
+    values[schema.is_numeric] = numbers
+    at_splits = np.fmin(splits.margin, np.abs(values[splits.attribute] - splits.threshold))
+    at_candidates = np.fmin(scores.margin, np.abs(numbers - scores.threshold))
+    return replace(
+        tree, splits=replace(splits, margin=at_splits), scores=replace(scores, margin=at_candidates)
+    )

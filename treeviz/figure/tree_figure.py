@@ -31,13 +31,14 @@ class TreeSubject(Subject[Node]):
         self, tree: Tree, options: DrawOptions, seed: int = 0, decimal: DecimalMark | None = None
     ) -> None:
         """`seed` is for --stability, and `decimal` for the numbers of --case."""
-        super().__init__([tree], [tree.node(options["node"] or 1)], options)
         sample, case = options["highlight"], options["case"]
         if sample is not None and case is not None:
             raise TreevizError("a figure marks one way: give --highlight or --case, not both.")
         self._way = None if sample is None else Way.of_sample(tree, str(sample))
         if case is not None:
             self._way = Way.of_case(tree, case, decimal)
+            tree = self._way.tree
+        super().__init__([tree], [tree.node(options["node"] or 1)], options)
         if options["stability"]:
             self.writer = replace(self.writer, win_rates=WinRates(seed))
 
