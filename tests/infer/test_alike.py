@@ -167,7 +167,7 @@ def test_dates_that_could_be_either_have_the_order_of_the_tree(table):
         ({"algorithm": "cart"}, ["--alpha", "0.1"], "alpha: none → 0.1"),
         ({"algorithm": "cart", "seed": 4}, ["--seed", "0"], "seed: 4 → 0"),
         ({"min_gain": 0.1}, ["--min-gain", "0"], "min-gain: 0.1 → 0"),
-        ({"weight": "w"}, ["--no-weight"], "weight: w → none"),
+        ({"weight": "w"}, ["--no-weight"], "weighted by w → not weighted"),
         ({}, ["--ignore", "age"], "Columns only in the old tree: age"),
         ({"ignore": "age"}, ["--numeric", "age"], "Columns only in the new tree: age"),
         ({}, ["--categorical", "age"], "Numeric only in the old tree: age"),
