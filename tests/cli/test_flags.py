@@ -1,5 +1,7 @@
 """Every flag that a command offers changes what it does, and no value is dropped."""
 
+from functools import cache
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -92,6 +94,14 @@ TRIALS = {
     "render --format": "dot | -o out",
     "render --output": "out.svg",
 }
+ODD_COLUMNS = {
+    "--decimal": lambda frame, _: {"Price": [f"1.{n}" if n % 2 else n for n in frame["Price"]]},
+    "--fold-case": lambda frame, _: {"Wind": frame["Wind"].map({"Weak": "Aa", "Strong": "AA"})},
+    "--keep-case": lambda frame, _: {"Wind": frame["Wind"].mask(frame["Tries"] == 1, "weak")},
+    "--no-weight": lambda frame, _: {"count": frame["Tries"]},
+    "--numeric": lambda frame, _: {"Tries": frame["Tries"].map("0{}".format)},
+    "--prefer": lambda frame, is_new: {"Twin": frame["Outlook"].to_numpy()[:: 1 if is_new else -1]},
+}
 
 
 def table_for(flag, seed, is_new):
@@ -108,41 +118,60 @@ def table_for(flag, seed, is_new):
     )
     odds = 0.15 + 0.5 * (frame["Outlook"] == "Sunny") + 0.3 * (frame["Price"] > 500) * is_new
     play = np.where(random.random(rows) < odds, "Yes", "No")
-    odd = {
-        "--decimal": {"Price": [f"1.{n}" if n % 2 else n for n in frame["Price"]]},
-        "--fold-case": {"Wind": frame["Wind"].map({"Weak": "Aa", "Strong": "AA"})},
-        "--keep-case": {"Wind": frame["Wind"].mask(frame["Tries"] == 1, "weak")},
-        "--no-weight": {"count": frame["Tries"]},
-        "--numeric": {"Tries": frame["Tries"].map("0{}".format)},
-        "--prefer": {"Twin": frame["Outlook"] if is_new else frame["Outlook"][::-1].to_numpy()},
-    }
-    return frame.assign(**odd.get(flag, {}), Joué=play)
+    odd = ODD_COLUMNS[flag](frame, is_new) if flag in ODD_COLUMNS else {}
+    return frame.assign(**odd, Joué=play)
 
 
-def write_tables(flag, seed):
-    for name in ("old", "new"):
-        frame = table_for(flag, seed, name == "new")
-        if flag == "--sheet":
-            with Path(name).open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as book:
-                frame.to_excel(book, sheet_name="All", index=False)
-                frame[:20].to_excel(book, sheet_name="Some", index=False)
-        elif flag == "--sep":
-            # With commas in every line too, only the flag can say which divides the cells.
-            frame.map("{},x".format).add_suffix(",x").to_csv(name, sep=";", index=False)
-        else:
-            frame.to_csv(name, index=False, header=flag != "--no-header")
+@cache
+def file_for(flag, seed, is_new):
+    frame, file = table_for(flag, seed, is_new), BytesIO()
+    if flag == "--sheet":
+        with pd.ExcelWriter(file, engine="openpyxl") as book:
+            frame.to_excel(book, sheet_name="All", index=False)
+            frame[:20].to_excel(book, sheet_name="Some", index=False)
+    elif flag == "--sep":
+        # With commas in every line too, only the flag can say which divides the cells.
+        frame.map("{},x".format).add_suffix(",x").to_csv(file, sep=";", index=False)
+    else:
+        frame.to_csv(file, index=False, header=flag != "--no-header")
+    return file.getvalue()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _commands_built_once():
+    """Typer builds every command and flag anew for each run, which takes longer than the run."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
+        yield
+
+
+@pytest.fixture(scope="module")
+def earlier_runs():
+    """By tables and arguments. Most flags of a command are compared with the same plain run."""
+    return {}
 
 
 @pytest.mark.parametrize(("command", "flag"), OFFERED)
-def test_each_flag_that_is_offered_is_taken_and_changes_the_result(cli, command, flag):
-    def outcome(seed, *arguments):
-        write_tables(flag, seed)
+def test_each_flag_that_is_offered_is_taken_and_changes_the_result(
+    cli, earlier_runs, command, flag
+):
+    def run(tables, arguments):
+        Path("old").write_bytes(tables[0])
+        Path("new").write_bytes(tables[1])
         result = cli(*arguments)
         for table in ("old", "new"):
             Path(table).unlink()
         written = {path: path.read_bytes() for path in Path().iterdir()}
         for path in written:
             path.unlink()
+        return result, written
+
+    def outcome(seed, *arguments):
+        odd_flag = flag if flag in (*ODD_COLUMNS, "--sheet", "--sep", "--no-header") else None
+        key = (file_for(odd_flag, seed, False), file_for(odd_flag, seed, True)), arguments
+        if key not in earlier_runs:
+            earlier_runs[key] = run(*key)
+        result, written = earlier_runs[key]
         # A note on a flag is no result, except for the flag that drops the notes.
         return result, (result.status, result.out, written, flag == "--quiet" and result.err)
 
@@ -188,3 +217,24 @@ def test_a_dialect_is_refused_where_no_sql_is_written(cli):
 def test_a_resolution_for_a_vector_picture_is_not_passed_over_in_silence(cli):
     assert "--dpi is for a PNG" in cli("render", TENNIS, "--dpi", "300", "-o", "a.pdf").err
     assert "--dpi" not in cli("render", TENNIS, "--dpi", "30", "-o", "a.pdf", "-o", "a.png").err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "flag", "in_use"),
+    [
+        ("build --folds 3", "--folds", "--algorithm cart"),
+        ("render --seed 3 -o a.dot", "--seed", "--stability"),
+        ("evaluate --dpi 30 -o a.svg", "--dpi", "-o a.png"),
+    ],
+)
+def test_a_flag_with_nothing_to_do_gets_a_note(cli, arguments, flag, in_use):
+    idle = cli(*arguments.split(), TENNIS)
+    assert idle.status == 0 and f"note: {flag}" in idle.err
+    used = cli(*arguments.split(), *in_use.split(), TENNIS)
+    assert used.status == 0 and flag not in used.err
+
+
+def test_top_beside_blank_and_dpi_in_a_notebook_get_a_note(cli, caplog):
+    assert "--top is for the solution" in cli("explain", TENNIS, "--blank", "--top", "1").err
+    treeviz.show(TENNIS, dpi=300)
+    assert "dpi is for a PNG file" in caplog.text

@@ -224,3 +224,9 @@ def test_a_notebook_shows_a_tree_and_a_diff_as_figures(monkeypatch):
     NotebookClient(notebook, timeout=60).execute()
     shown = [cell.outputs[-1].data["image/svg+xml"].encode() for cell in notebook.cells]
     assert shown == [treeviz.draw(TENNIS), treeviz.draw(treeviz.diff(WATERMELON, RELABELLED))]
+
+
+def test_mkdocs_says_that_dpi_does_nothing_for_its_svg(caplog):
+    write(YAML | {"docs/part/page.md": MARKDOWN.replace("depth: 1", "dpi: 300")})
+    mkdocs()
+    assert "part/page.md: dpi is for a PNG" in caplog.text

@@ -7,7 +7,7 @@ import orjson
 
 from treeviz.analyse.evaluation import Evaluation, evaluate_tree
 from treeviz.analyse.stability import win_shares
-from treeviz.api.figures import as_paths
+from treeviz.api.figures import as_paths, note_unused_dpi
 from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, tree_of
 from treeviz.base.errors import TreevizError
@@ -47,6 +47,7 @@ def evaluate(
     formats = {path: format_of(path, options["format"], _FORMATS) for path in paths}
     if not set(formats.values()) & set(_PICTURES):
         _refuse_picture_options(options)
+    note_unused_dpi(options, formats.values())
     protect_inputs([data, options["validation"]], paths)
     tree = tree_of(data, options, also_takes=("folds", "seed"))
     _check_regrowable(tree)

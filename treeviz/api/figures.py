@@ -19,11 +19,11 @@ from treeviz.base.files import (
     protect_inputs,
     write_files,
 )
-from treeviz.base.notes import note
+from treeviz.base.notes import note, warn
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.commands import BytesOptions, FigureOptions, RenderOptions
-from treeviz.options.drawing import DrawOptions, WordOptions
+from treeviz.options.drawing import DrawOptions, PictureOptions, WordOptions
 from treeviz.options.resolving import changed, declared, resolve
 from treeviz.options.sql import SqlOptions
 from treeviz.output.formats import FIGURE_FORMATS, Output, TextOutput, figure_outputs, format_of
@@ -88,7 +88,10 @@ class Display:
 @with_keywords
 def show(source: Drawable, **options: Unpack[FigureOptions]) -> Display:
     """The figure that `render` would write, for the last line of a notebook's cell."""
-    return Display(notebook_display(source, resolve(FigureOptions, options)))
+    options = resolve(FigureOptions, options)
+    if has_own_dpi(options):
+        warn("dpi is for a PNG file, which render writes; a notebook shows the figure as SVG")
+    return Display(notebook_display(source, options))
 
 
 def notebook_display(source: Drawable, options: FigureOptions | None = None) -> Bundle:
@@ -190,8 +193,16 @@ def figure_outputs_of(
 def _check_format_options(options: BytesOptions, formats: Collection[str]) -> None:
     for option in () if "sql" in formats else changed(SqlOptions, options):
         raise TreevizError(f"{option.flag} is for SQL: add -o tree.sql.")
+    note_unused_dpi(options, formats)
+
+
+def has_own_dpi(options: PictureOptions) -> bool:
+    return options["dpi"] != declared(PictureOptions)["dpi"].default
+
+
+def note_unused_dpi(options: PictureOptions, formats: Collection[str]) -> None:
     # A journal may ask for 300 dpi of any figure, and a vector picture more than meets that.
-    if "png" not in formats and options["dpi"] != declared(BytesOptions)["dpi"].default:
+    if "png" not in formats and has_own_dpi(options):
         note("--dpi is for a PNG; the other formats are sharp at any size")
 
 

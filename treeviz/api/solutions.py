@@ -79,6 +79,8 @@ def explain(
             "explain needs the table: a saved tree does not keep its samples' attributes. "
             "Give it the table, or see the saved tree's steps with build --trace."
         )
+    if options["blank"] and options["top"] is not None:
+        note("--top is for the solution; an exercise does not tell which candidates are best")
     progress.report("Explaining")
     body = list((exercise if options["blank"] else solution)(tree, tree.table, options))
     view = only(ViewOptions, options)

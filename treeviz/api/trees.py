@@ -59,7 +59,7 @@ def tree_of(source: Source, options: BuildOptions, also_takes: Collection[str] =
     if isinstance(opened, Tree):
         refuse_table_options(options, also_takes)
         return opened
-    return grown(table_of(opened, options), options)
+    return grown(table_of(opened, options), options, also_takes)
 
 
 def open_source(source: Source, options: BuildOptions) -> "Tree | Sheet":
@@ -102,8 +102,11 @@ def refuse_table_options(options: BuildOptions, also_takes: Collection[str] = ()
             )
 
 
-def grown(table: Table, options: BuildOptions) -> Tree:
+def grown(table: Table, options: BuildOptions, also_takes: Collection[str] = ()) -> Tree:
     growth, validation = growth_for(table, options), validation_rows(table, options)
+    for option in changed(BuildOptions, options) if growth.folds is None else ():
+        if option.name in ("folds", "seed") and option.name not in also_takes:
+            note(f"{option.flag} does not change this tree, as no cross-validation prunes it")
     tree = learn(table, growth, validation)
     return tree if validation is None else replace(tree, validation=validation)
 

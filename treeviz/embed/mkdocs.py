@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 
 from treeviz.base.errors import TreevizError, missing_extra, quoted
+from treeviz.base.notes import warn
 from treeviz.embed.request import Request, file_name
 
 try:
@@ -86,6 +87,8 @@ class TreevizPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         width = settings.pop("width", "")
         request = _request(settings, page.file, config)
         picture = request.pictures("svg")["svg"]
+        if "dpi" in settings:
+            warn(f"{page.file.src_uri}: dpi is for a PNG, and this figure is an SVG")
         self._inputs.update(request.inputs)
         name = f"assets/{file_name(picture)}"
         if files.get_file_from_path(name) is None:
