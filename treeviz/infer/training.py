@@ -15,6 +15,7 @@ from treeviz.infer.notation import Evidence
 from treeviz.infer.numbers import MARKERS
 from treeviz.infer.samples import rows_with_a_target, sample_rows
 from treeviz.infer.target import find_target, read_target
+from treeviz.infer.written import with_written
 from treeviz.options.option import split_lists
 from treeviz.options.reading import ReadOptions
 from treeviz.read.id_names import is_id_name
@@ -75,7 +76,7 @@ def training_table(sheet: Sheet, options: ReadOptions, like: Precedent | None = 
     ids = roles.sample_ids(sheet, id_column)
     samples = Samples(ids, answers.codes, weights, answers.numbers, counts)
     _note_roles(sheet, schema, named)
-    table = Table.of(schema, samples, found.columns, sheet)
+    table = with_written(Table.of(schema, samples, found.columns, sheet))
     return replace(table, ignored=ignored, set_aside=found.set_aside)
 
 

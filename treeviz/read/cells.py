@@ -38,6 +38,12 @@ class Percentage(str):
         return cls(f"{Decimal(f'{float(number):.15g}').scaleb(2):f}%")
 
 
+class Padded(str):
+    """A cell that had white space round it which a database would not trim, such as a tab."""
+
+    source: str
+
+
 @dataclass(frozen=True)
 class Area:
     """A rectangle of cells. Rows and columns count from 0."""
@@ -78,8 +84,17 @@ def column_number(letters: str) -> int:
     return 26 * before + ord(letters[-1]) - ord("A")
 
 
+def trimmed(cell: str) -> str:
+    text = cell.strip()
+    if text == cell or text == cell.strip(" "):
+        return text
+    padded = Padded(text)
+    padded.source = cell.strip(" ")
+    return padded
+
+
 def stripped(cells: list[str]) -> Row:
-    return list(map(str.strip, cells))
+    return list(map(trimmed, cells))
 
 
 def cell_at(row: Row, column: int) -> str:

@@ -40,6 +40,8 @@ class Column:
     """Whether some of its texts stand for a workbook's number cells, such as 1.234 or 10%."""
     decimal: DecimalMark | None = None
     """The decimal mark of its texts, once that is decided."""
+    untidy: tuple[str, ...] = ()
+    """The source's cells that cleaning changed by more than the spaces round them."""
     has_literal_question_mark: bool = False
     """Whether ? is a value, because the file has its own way to say that a cell is missing."""
 
@@ -47,7 +49,14 @@ class Column:
     def of_texts(cls, name: str, cells: Sequence[str]) -> "Column":
         """Each cell is cleaned, and a blank one is missing."""
         codes, distinct = _numbered(cells)
-        return cls(name, codes, distinct).renamed([clean(text) or None for text in distinct])
+        return cls(name, codes, distinct).cleaned(distinct.tolist())
+
+    def cleaned(self, cells: list[str]) -> "Column":
+        """The column with these cells as its values, once each is cleaned."""
+        texts = list(map(clean, cells))
+        changed = (cell.strip(" ") for cell, text in zip(cells, texts, strict=True) if cell != text)
+        untidy = tuple(cell for cell in changed if cell != clean(cell))
+        return replace(self, untidy=untidy).renamed([text or None for text in texts])
 
     @property
     def holds_numbers(self) -> bool:

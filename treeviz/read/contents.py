@@ -8,7 +8,7 @@ import numpy as np
 
 from treeviz.options.reading import ReadOptions
 from treeviz.read.block import find_block
-from treeviz.read.cells import Area, Number, Percentage, Row
+from treeviz.read.cells import Area, Number, Padded, Percentage, Row
 from treeviz.read.column import Column
 from treeviz.read.sheet import check_width
 
@@ -61,6 +61,8 @@ class Contents:
 
 def _column(name: str, cells: tuple[str, ...]) -> Column:
     column = Column.of_texts(name, cells)
+    padded = dict.fromkeys(cell.source for cell in cells if isinstance(cell, Padded))
+    column = replace(column, untidy=(*column.untidy, *padded))
     kinds = set(map(type, filter(None, cells)))
     if kinds == {Number}:
         values = np.array([Number(text).value for text in column.texts])

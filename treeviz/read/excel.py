@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from treeviz.base.files import File
-from treeviz.read.cells import Number, Percentage, Row, column_number
+from treeviz.read.cells import Number, Percentage, Row, column_number, trimmed
 from treeviz.read.extent import check_extent, damaged, is_affordable
 
 _FAULTS = (CalamineError, BadZipFile, ParseError, KeyError, zlib.error)
@@ -113,7 +113,7 @@ def _percent_styles(archive: ZipFile) -> set[int]:
 
 def _as_shown(cell: object) -> str:
     if isinstance(cell, str):
-        return cell.strip()
+        return trimmed(cell)
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
     if isinstance(cell, int | float):

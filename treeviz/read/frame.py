@@ -70,8 +70,7 @@ def column_of(name: str, cells: "pd.Series[Any]") -> Column:
     order = None
     if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
         order = tuple(map(clean, cells.dtype.categories.astype(str)))
-    texts = [clean(value) or None for value in distinct.astype(str).tolist()]
-    return Column(name, codes, np.empty(0), order).renamed(texts)
+    return Column(name, codes, np.empty(0), order).cleaned(distinct.astype(str).tolist())
 
 
 def frame_of(names: list[str], rows: list[Row]) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from zipfile import BadZipFile, ZipFile
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.files import File
-from treeviz.read.cells import Number, Percentage, Row
+from treeviz.read.cells import Number, Percentage, Row, trimmed
 from treeviz.read.extent import check_extent, damaged
 
 _OFFICE, _STYLE, _TABLE, _TEXT = (
@@ -89,7 +89,7 @@ def _as_shown(cell: Element) -> str:
         case "date":
             return cell.attrib[f"{_OFFICE}date-value"].removesuffix("T00:00:00").replace("T", " ")
     shown = "\n".join(map(_text, cell.iterfind(f"{_TEXT}p")))
-    return (shown or cell.get(f"{_OFFICE}string-value", "")).strip()
+    return trimmed(shown or cell.get(f"{_OFFICE}string-value", ""))
 
 
 def _text(element: Element) -> str:

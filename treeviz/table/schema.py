@@ -19,6 +19,20 @@ MAX_CLASSES = 1_000
 
 
 @dataclass(frozen=True)
+class Written:
+    """How a table wrote an attribute's cells, which SQL must know to read them alike."""
+
+    missing: tuple[str, ...] = ()
+    """The texts that meant a missing value, with "" for a blank."""
+    spellings: tuple[tuple[str, str], ...] = ()
+    """The other texts of its categories, each with the value that it was read as."""
+    is_plain: bool = True
+    """Whether SQL can read all of its numbers or dates."""
+    fits_float32: bool | None = None
+    """Whether a float32 can stand for each of its numbers. None where that is not known."""
+
+
+@dataclass(frozen=True)
 class Attribute:
     name: str
     values: tuple[str, ...] | None
@@ -31,6 +45,8 @@ class Attribute:
     """Where a model took its logarithm or root: below this, thresholds do not follow the model."""
     blank: str | None = None
     """In a column that is ticked or left blank, the value that a blank cell stands for."""
+    written: Written | None = field(default=None, compare=False)
+    """None for an imported model, and for a tree that was saved without it."""
 
     def value_text(self, value: float) -> str:
         """A numeric attribute's value as people read it: 10%, 97.5K or 2025-04-14."""
