@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from treeviz.analyse.rules.leaves import Rule
-from treeviz.base.digits import percent
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.tree import Tree
@@ -55,7 +54,7 @@ def _title(rules: Sequence[Rule], tree: Tree, say: Wording) -> Heading:
 
 def _fit(rule: Rule, tree: Tree, say: Wording) -> str:
     if rule.precision is not None:
-        return percent(rule.precision)
+        return say.percent(rule.precision)
     return "" if rule.spread is None else distance_text(rule.spread, tree, say)
 
 
