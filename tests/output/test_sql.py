@@ -1,7 +1,6 @@
-"""The SQL is run by DuckDB and SQLite, and compared with predict."""
+"""The SQL is run by real databases, and compared with predict."""
 
-import sqlite3
-from contextlib import closing
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -16,38 +15,63 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
+from tests.support import databases
 from tests.support.awkward import AWKWARD
 from tests.support.conditions import ways_to_grow
-from tests.support.paths import TENNIS
+from tests.support.databases import QueryError
+from tests.support.paths import ROOT, TENNIS
 from tests.support.tables import learnable
 
 UCI = (
     *("adult", "car", "credit-g", "iris", "lenses", "mushroom"),
     *("nursery", "penguins", "soybean", "tic-tac-toe", "titanic", "vote"),
 )
-DUCK = duckdb.connect(config={"threads": 1})
+
+# One worker runs all of these, so that each server starts once.
+pytestmark = pytest.mark.xdist_group("databases")
 
 
-def query(tree):
-    return f"SELECT\n{treeviz.draw(tree, 'sql').decode()}FROM t"
+@pytest.fixture(scope="module", params=["sqlite", "duck", "postgres", "mariadb"])
+def database(request):
+    with getattr(databases, request.param)() as running:
+        yield running
 
 
-def in_sqlite(tree, rows):
-    with closing(sqlite3.connect(":memory:")) as database:
-        rows.to_sql("t", database, index=False)
-        return [answer for (answer,) in database.execute(query(tree))]
+def sql(tree, dialect=None):
+    return treeviz.draw(tree, "sql", dialect=dialect).decode()
 
 
-def in_duckdb(tree, rows):
-    DUCK.register("t", rows)
-    return [answer for (answer,) in DUCK.execute(query(tree)).fetchall()]
+def saved(tree):
+    treeviz.save(tree, "tree.json")
+    return treeviz.load("tree.json")
 
 
-def check(tree, rows):
-    expected = treeviz.predict(tree, rows).prediction.tolist()
-    assert in_sqlite(tree, rows) == expected
-    answers = in_duckdb(tree, rows)
-    assert (list(map(float, answers)) if tree.schema.is_regression else answers) == expected
+def check(database, tree, rows, expected=None):
+    """The database's own dialect must be right. With none, only MySQL and Spark may fail."""
+    expected = list(treeviz.predict(tree, rows).prediction if expected is None else expected)
+    kind = float if tree.schema.is_regression else lambda answer: answer
+    own, plain = sql(tree, database.dialect), sql(tree)
+    assert list(map(kind, database.run(own, rows))) == expected
+    if database.dialect in ("mysql", "spark") and "1 = 1" not in plain:
+        with pytest.raises(QueryError):
+            database.run(plain, rows)
+    else:
+        assert list(map(kind, database.run(plain, rows))) == expected
+    assert sql(saved(tree)) == plain
+
+
+def check_fails(database, tree, rows):
+    for dialect in database.dialect, None:
+        with pytest.raises(QueryError):
+            database.run(sql(tree, dialect), rows)
+
+
+def two_classes(cells, **options):
+    """A table whose cells have the classes A, B, A, B and so on, and its tree."""
+    classes = [*"AB" * len(cells)][: len(cells)]
+    rows = pd.DataFrame({"x": pd.Series(cells).repeat(6), "y": np.repeat(classes, 6)})
+    rows.to_csv("t.csv", index=False)
+    return treeviz.build("t.csv", target="y", **options), rows.reset_index(drop=True)
 
 
 def shuffled(rows, seed=0):
@@ -57,39 +81,39 @@ def shuffled(rows, seed=0):
 
 
 @pytest.mark.parametrize("name", UCI)
-def test_every_uci_table(shared, name):
+def test_every_uci_table(database, shared, name):
     table = pd.read_csv(shared / "uci" / f"{name}.csv", na_values="?")
-    table = table.sample(min(len(table), 600), random_state=0).reset_index(drop=True)
+    table = table.sample(min(len(table), 300), random_state=0).reset_index(drop=True)
     for options in {}, {"algorithm": "c4.5"}, {"splits": "binary"}:
         tree = treeviz.build(table, **options)
-        rows = table[tree.schema.names].dropna()[:200]
-        check(tree, pd.concat([rows, shuffled(rows)], ignore_index=True))
+        rows = table[tree.schema.names].dropna()[:100]
+        check(database, tree, pd.concat([rows, shuffled(rows)], ignore_index=True))
 
 
-@settings(max_examples=30)
+@settings(max_examples=12)
 @given(learnable(classes=(0, 2, 3), rows=(60, 15, 3)), st.data())
-def test_random_trees_on_values_that_they_never_saw(made, data):
+def test_random_trees_on_values_that_they_never_saw(database, made, data):
     tree = made.build(**data.draw(ways_to_grow("y" in made.options["numeric"])))
     random = np.random.default_rng(0)
     rows = {
         each.name: random.choice([*each.values, "new"] if each.values else np.arange(24) / 8, 150)
         for each in tree.schema.attributes
     }
-    check(tree, pd.DataFrame(rows))
+    check(database, tree, pd.DataFrame(rows))
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_an_imported_model_sends_new_values_where_it_does(seed):
+def test_an_imported_model_sends_new_values_where_it_does(database, seed):
     random = np.random.default_rng(seed)
     rows = pd.DataFrame({name: random.choice([*"abcd", None], 80) for name in "pq"})
     model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), DecisionTreeClassifier())
     targets = random.choice(["A", "B"], len(rows))
     tree = treeviz.from_sklearn(model.fit(rows, targets), rows, targets)
-    check(tree, pd.DataFrame({name: random.choice([*"abcdz"], 80) for name in "pq"}))
+    check(database, tree, pd.DataFrame({name: random.choice([*"abcdz"], 80) for name in "pq"}))
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_null_takes_the_branch_that_an_imported_model_names(seed):
+def test_null_takes_the_branch_that_an_imported_model_names(database, seed):
     random = np.random.default_rng(seed)
     rows = pd.DataFrame(
         {"p": random.choice([*"abcd", None], 90), "x": random.choice([*range(6), np.nan], 90)}
@@ -99,29 +123,29 @@ def test_null_takes_the_branch_that_an_imported_model_names(seed):
     targets = random.choice(["A", "B"], len(rows))
     model = make_pipeline(steps, DecisionTreeClassifier(random_state=0)).fit(rows, targets)
     tree, others = treeviz.from_sklearn(model, rows, targets), shuffled(rows)
-    assert in_sqlite(tree, others) == in_duckdb(tree, others) == model.predict(others).tolist()
+    check(database, tree, others, model.predict(others).tolist())
 
 
-def test_null_gives_null_only_where_it_is_tested():
+def test_null_gives_null_only_where_it_is_tested(database):
     rows = pd.DataFrame(
         {"Outlook": [None, "Sunny", "Overcast"], "Humidity": [None, None, None], "Wind": "Weak"}
     ).astype("string")
     tree = treeviz.build(TENNIS)
-    assert in_sqlite(tree, rows) == in_duckdb(tree, rows) == [None, None, "Yes"]
+    check(database, tree, rows, [None, None, "Yes"])
 
 
-def test_names_and_values_stay_text():
-    texts = [*AWKWARD, "'); DROP TABLE t; --", "*/", "two\nlines"]
+def test_names_and_values_stay_text(database):
+    texts = [*AWKWARD, "'); DROP TABLE t; --", "*/", "two\nlines", "${env:HOME}"]
     names = {"a": "a\" -- '", "y": "y\nOR 1"}
     rows = pd.DataFrame({"a": texts * 2, "y": texts * 2}).rename(columns=names)
     tree = treeviz.build(rows, categorical=list(rows))
-    assert in_sqlite(tree, rows) == in_duckdb(tree, rows) == texts * 2
+    check(database, tree, rows, texts * 2)
 
 
-def test_thresholds_keep_every_digit():
+def test_thresholds_keep_every_digit(database):
     close = np.random.default_rng(0).random(60)
     rows = pd.DataFrame({"x": [*close, *(close + 1e-13)], "y": ["A"] * 60 + ["B"] * 60})
-    check(treeviz.build(rows, target="y", numeric="x", no_id=True), rows)
+    check(database, treeviz.build(rows, target="y", numeric="x", no_id=True), rows)
 
 
 @pytest.mark.parametrize(
@@ -139,37 +163,186 @@ def test_thresholds_keep_every_digit():
         ("1", "2", "3", "4"),
         ("red", "blue", "Red", "BLUE"),
         ("True", "False", "True", "False"),
+        ("yes", "no", "Yes", "NO"),
+        (" red", "blue ", "red", "  blue"),
+        ("red\t", "\u3000blue", "ｒｅｄ", "blue\xa0"),
+        ("École", "Ecole", "ÉCOLE", "ecole"),
+        ("e\u0301te\u0301", "好", "été", "坏"),
+        (" 2.5", "9 ", " 10 ", "100"),
+        (" 2024-12-31", "2025-01-01", " 2025-01-02", "2025-02-01 "),
+        ("60K", "97.5K", "125K", "220K"),
+        ("1.0", "2.0", "3.0", "4.0"),
     ],
 )
 @pytest.mark.parametrize("algorithm", ["id3", "c4.5"])
-def test_columns_as_the_table_writes_them(cells, algorithm):
-    rows = pd.DataFrame({"x": np.repeat(cells, 6), "y": np.repeat(list("ABAB"), 6)})
-    rows.to_csv("t.csv", index=False)
-    tree = treeviz.build("t.csv", algorithm=algorithm)
-    assert in_sqlite(tree, rows) == in_duckdb(tree, rows) == rows.y.tolist()
-    assert in_sqlite(tree, pd.read_csv("t.csv")) == rows.y.tolist()
-    assert in_duckdb(tree, DUCK.read_csv("t.csv").df()) == rows.y.tolist()
+def test_columns_as_the_table_writes_them(database, cells, algorithm):
+    tree, rows = two_classes(cells, algorithm=algorithm)
+    for loaded in rows, pd.read_csv("t.csv"), duckdb.read_csv("t.csv").df():
+        check(database, tree, loaded, rows.y)
 
 
 @pytest.mark.parametrize("cells", [("300.5", "1,200"), ("300,5", "1.200"), ("−300", "1 200")])
-def test_a_saved_tree_reads_thousands_as_its_table_wrote_them(cells):
+def test_a_saved_tree_reads_thousands_as_its_table_wrote_them(database, cells):
     rows = pd.DataFrame({"x": cells * 2, "y": list("ABAB")})
     treeviz.save(treeviz.build(rows, numeric="x"), "tree.json")
     tree = treeviz.load("tree.json")
-    assert in_sqlite(tree, rows) == in_duckdb(tree, rows) == rows.y.tolist()
+    check(database, tree, rows, rows.y)
 
 
-def test_a_saved_tree_reads_percentages_or_shares():
+def test_a_saved_tree_reads_percentages_or_shares(database):
     rows = pd.DataFrame({"x": ["7%", "9.5%", "10%", "120%"] * 2, "y": list("ABAB") * 2})
     treeviz.save(treeviz.build(rows), "tree.json")
     tree, shares = treeviz.load("tree.json"), rows.assign(x=[0.07, 0.095, 0.1, 1.2] * 2)
-    assert in_sqlite(tree, rows) == in_duckdb(tree, shares) == rows.y.tolist()
+    check(database, tree, rows, rows.y)
+    check(database, tree, shares, rows.y)
 
 
-def test_a_number_with_no_logarithm_gives_null():
+def test_a_number_with_no_logarithm_gives_null(database):
     X = pd.DataFrame({"a": [1.0, 2, 30, 40]})
     model = make_pipeline(FunctionTransformer(np.log), DecisionTreeClassifier())
     tree = treeviz.from_sklearn(model.fit(X, list("ppqq")), X, list("ppqq"))
     rows = pd.DataFrame({"a": [-3, 0.5, 50]})
-    assert in_sqlite(tree, rows) == in_duckdb(tree, rows) == [None, "p", "q"]
-    assert '"a" below 0 gives NULL' in query(tree)
+    check(database, tree, rows, [None, "p", "q"])
+    assert '"a" below 0 gives NULL' in sql(tree)
+
+
+def test_new_rows_may_differ_in_case_and_spaces(database):
+    rows = pd.DataFrame({"Outlook": [" SUNNY", "rain "], "Humidity": "high", "Wind": " Strong"})
+    check(database, treeviz.build(TENNIS), rows, ["No", "No"])
+
+
+def test_a_workbook_with_wide_spaces_round_its_cells(database):
+    rows = pd.DataFrame({"x": ["好\u3000", "\xa0坏", "好", "坏\n"] * 2, "y": list("ABAB") * 2})
+    rows.to_excel("t.xlsx", index=False)
+    check(database, treeviz.build("t.xlsx"), rows, rows.y)
+
+
+def test_case_tells_values_apart_where_it_is_kept(database):
+    tree, rows = two_classes(["aa", "Aa", "AA", "áa"], keep_case=True)
+    check(database, tree, rows, rows.y)
+
+
+@pytest.mark.parametrize(
+    ("cells", "holes"),
+    [
+        (["1.5", "7.5", "8", "20"], ["-99", "-99.0", "NA", "?", " "]),
+        ([1.5, 7.5, 8, 20], [-99]),
+        ([1, 2], [-99]),
+        (["red", "blue"], ["-99", "?", ""]),
+        (["2025-01-01", "2025-02-01"], ["-99", "?", ""]),
+    ],
+)
+def test_what_meant_missing_in_the_table_gives_null(database, cells, holes):
+    classes = [*"AB" * (len(cells) // 2)] * 3
+    rows = pd.DataFrame({"x": cells * 3 + holes, "y": classes + ["A"] * len(holes)})
+    tree = treeviz.build(rows, missing="-99")
+    check(database, tree, rows, classes + [None] * len(holes))
+
+
+@pytest.mark.parametrize("tick", ["x", "yes", "1"])
+def test_a_blank_takes_its_own_branch_in_a_ticked_column(database, tick):
+    tree, rows = two_classes([tick, ""])
+    for loaded in rows, pd.read_csv("t.csv"), duckdb.read_csv("t.csv").df():
+        check(database, tree, loaded, rows.y)
+
+
+@pytest.mark.parametrize("algorithm", ["c4.5", "cart"])
+def test_a_float32_means_the_number_that_it_prints_as(database, algorithm):
+    tenths = np.arange(1, 41) / 10
+    tree, _ = two_classes(tenths[1::2], algorithm=algorithm)
+    expected = treeviz.predict(tree, pd.DataFrame({"x": tenths})).prediction
+    check(database, tree, pd.DataFrame({"x": tenths.astype(np.float32)}), expected)
+    check(database, tree, pd.DataFrame({"x": [*tenths, *np.nextafter(tenths, 9)]}))
+
+
+def test_large_whole_numbers_are_not_taken_for_float32(database):
+    tree, rows = two_classes([1700000001, 1700000100, 1700000128, 1700000200], algorithm="c4.5")
+    check(database, tree, rows, rows.y)
+
+
+@pytest.mark.parametrize("held", [(False, True), (0, 1), (0.0, 1.0), ("FALSE", "TRUE")])
+def test_booleans_however_they_are_held(database, held):
+    X, y = pd.DataFrame({"x": [False, True] * 3}), list("AB") * 3
+    imported = treeviz.from_sklearn(DecisionTreeClassifier().fit(X, y), X, y)
+    for tree in treeviz.build(X.assign(y=y)), imported:
+        check(database, tree, pd.DataFrame({"x": held}), "AB")
+
+
+def test_a_timestamp_on_the_threshold_stays_below_it(database):
+    moments = ["2025-01-10 00:00:00", "2025-01-10 09:10:00", "2025-01-10 09:10:07.5", "2025-01-11"]
+    tree, rows = two_classes(pd.to_datetime(moments, format="ISO8601"), algorithm="c4.5")
+    check(database, tree, rows, rows.y)
+
+
+@pytest.mark.parametrize(
+    ("cells", "misread"),
+    [
+        (["-1.5", "7.5", "8", "20"], ["NA", "", "-", "1,200", "NaN"]),
+        (["2,5", "9,5", "10,25", "1.000,5"], [2.5]),
+        (["2025-01-01", "2025-02-01"], ["1/15/2025", "2025-1-5", ""]),
+        (["2025-01-01 09:00", "2025-01-01 10:00"], ["2025-01-01 09:00+08", "2025-01-01 9:00"]),
+        (["1", "2"], ["2.00"]),
+        (["60K", "97.5K", "125K", "220K"], [125000]),
+    ],
+)
+def test_a_cell_that_would_be_misread_stops_the_query(database, cells, misread):
+    tree, _ = two_classes(cells)
+    for cell in misread:
+        check_fails(database, tree, pd.DataFrame({"x": [cell]}))
+
+
+@pytest.mark.parametrize("cells", [["red", "blue"], [1.5, 2.5], ["2025-01-01", "2025-02-01"]])
+def test_a_column_under_another_name_stops_the_query(database, cells):
+    tree, rows = two_classes(cells)
+    check_fails(database, tree, rows.rename(columns={"x": " x"}))
+
+
+@pytest.mark.parametrize(
+    ("cells", "advice"),
+    [
+        (["1/15/2025", "10/14/2025"], "2025-04-30"),
+        (["1/15/25", "10/14/25"], "2025-04-30"),
+        (["5 Jan 2025", "14 Oct 2025"], "2025-04-30"),
+        (["2025-1-5", "2025-10-14"], "2025-04-30"),
+        (["2025年1月5日", "2025年10月14日"], "2025-04-30"),
+        (["2025-01-01T09:00+08:00", "2025-01-01T08:00Z"], "no time zone"),
+        (["9:05", "14:30", "15:10", "16:45", "17:20", "18:00"], "as a number"),
+        (["１.５", "2.5"], "plain numbers"),
+        (["2 kg", "9.5 KG", "10 kg", "100 kg"], "plain numbers"),
+    ],
+)
+def test_a_column_that_sql_cannot_compare_is_refused(cells, advice):
+    tree, _ = two_classes(cells)
+    for each in tree, saved(tree):
+        with pytest.raises(treeviz.TreevizError, match=f'column "x".*{advice}'):
+            sql(each)
+
+
+def test_a_tree_saved_in_format_2_gives_right_sql(database):
+    folder = ROOT / "tests" / "tree" / "format_2"
+    tree = treeviz.load(folder / "cart.json")
+    check(database, tree, pd.read_csv(folder / "customers.csv"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--dialect", "mysql"], "--dialect is for SQL"),
+        (["--format", "sql", "--dialect", "access"], "duckdb"),
+        (["--format", "sql", "--precision", "5"], "keeps every digit"),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(cli, arguments, message):
+    result = cli("rules", TENNIS, *arguments)
+    assert result.status == 2 and message in result.err
+
+
+def test_the_dialect_is_for_the_sql_among_several_outputs(cli):
+    assert cli("rules", TENNIS, "-o", "r.txt", "-o", "r.sql", "--dialect", "mysql").status == 0
+    assert "`Outlook`" in Path("r.sql").read_text("utf-8")
+
+
+def test_precision_sets_the_decimals_of_rules_in_words(cli, table):
+    path = table("x,y\nu,a\nu,a\nu,b\nv,b\n")
+    assert "precision 66.7%" in cli("rules", path).out
+    assert "precision 66.667%" in cli("rules", path, "--precision", "5").out

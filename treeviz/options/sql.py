@@ -1,6 +1,6 @@
 """How a tree is written as SQL."""
 
-from typing import Annotated, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 from treeviz.options.option import Option
 
@@ -8,4 +8,7 @@ from treeviz.options.option import Option
 class SqlOptions(TypedDict, total=False):
     """Output"""
 
-    dialect: Annotated[str | None, Option("The database that will run the SQL.", "NAME")]
+    dialect: Annotated[
+        Literal["duckdb", "sqlite", "postgres", "mysql", "spark"] | None,
+        Option("The database that will run the SQL; mysql is for MariaDB too."),
+    ]

@@ -31,13 +31,14 @@ def rules(
     **options: Unpack[RulesOptions],
 ) -> None:
     """List a tree's if-then rules, or write it as SQL."""
-    from treeviz.api.rules import FORMATS, rules_text
+    from treeviz.api.rules import FORMATS, check_sql_options, rules_text
     from treeviz.api.trees import tree_of
     from treeviz.output.formats import format_of
 
     options, paths = resolve(RulesOptions, options), output or [STANDARD_STREAM]
     with working(quiet):
         formats = {path: format_of(path, options["format"], FORMATS) for path in paths}
+        check_sql_options(formats.values(), options)
         protect_inputs([data, options["validation"]], paths)
         tree, contents = tree_of(data, options), dict[FilePath, bytes]()
         for path, name in formats.items():

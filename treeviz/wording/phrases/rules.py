@@ -15,25 +15,22 @@ PHRASES = {
     "rule_samples_heading": ("samples", "样本数"),
     "rule_spread_heading": ("standard deviation", "标准差"),
     "sql_title": ("Predicts {target}.", "预测 {target}。"),
+    "sql_dialect": ("Written for {name}.", "适用于 {name}。"),
+    "sql_no_dialect": (
+        "Written for DuckDB, SQLite and PostgreSQL. For MySQL or Spark, pass --dialect.",
+        "适用于 DuckDB、SQLite 和 PostgreSQL。MySQL 或 Spark 请用 --dialect 指定。",
+    ),
     "sql_null": (
-        "Gives NULL if the answer depends on a column that is NULL. Load missing cells as NULL.",
-        "预测所依据的列为 NULL 时，结果为 NULL。请把缺失值导入为 NULL。",
+        "Gives NULL if the answer depends on a missing value.",
+        "预测所依据的值缺失时，结果为 NULL。",
     ),
     "sql_null_branch": (
-        "NULL goes where the model sends a missing value, or gives NULL if the model takes none.",
-        "NULL 按模型处理缺失值的方式分支；模型不接受缺失值时，结果为 NULL。",
+        "A missing value goes where the model sends it, or gives NULL if the model takes none.",
+        "缺失值按模型的方式分支；模型不接受缺失值时，结果为 NULL。",
     ),
-    "sql_spelling": (
-        "Values are compared as written here, with their letter case and spaces.",
-        "取值按此处的写法比较，区分大小写和空格。",
-    ),
-    "sql_unseen": (
-        "A value that a node never saw gets the answer that treeviz predict gives it.",
-        "遇到结点未见过的取值时，结果与 treeviz predict 相同。",
-    ),
-    "sql_plain": (
-        "Numbers are written like 1234.5, unless a line below says otherwise.",
-        "数写作 1234.5 的形式，下面另有说明者除外。",
+    "sql_check": (
+        "The first WHEN fails on purpose if a column is absent, or a cell would be misread.",
+        "缺少某列，或某个单元格会被误读时，第一个 WHEN 会有意报错。",
     ),
     "sql_number": (
         "{name} holds numbers written like {example}.",

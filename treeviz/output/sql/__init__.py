@@ -1,0 +1,1 @@
+"""A tree as SQL that gives what `predict` gives, or fails."""

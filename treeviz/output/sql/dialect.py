@@ -1,0 +1,59 @@
+"""The pieces of SQL that databases write differently."""
+
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from treeviz.base.digits import shortest
+
+_EXACT_DIGITS = 15
+_LOWEST_BUT_ONE = -(2**63 - 1)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str | None
+    """None is for DuckDB, SQLite and PostgreSQL alike. MySQL and Spark reject its casts to TEXT."""
+
+    def identifier(self, name: str) -> str:
+        # SQLite takes an unknown name in double quotes for a string, but not one in backticks.
+        quoting = "mysql" if self.name == "sqlite" else self.name
+        return exp.to_identifier(name, quoted=True).sql(quoting)
+
+    def literal(self, value: str | float) -> str:
+        if isinstance(value, str):
+            text = exp.Literal.string(value).sql(self.name)
+            # Spark fills in ${name} before it parses a query.
+            return text.replace("${", r"$\{") if self.name == "spark" else text
+        # A long number without an exponent is read as a DECIMAL, and rounded again to a double.
+        text = shortest(value)
+        return f"{text}e0" if len(text) > _EXACT_DIGITS and "e" not in text else text
+
+    def as_text(self, cell: str) -> str:
+        if self.name == "mysql":
+            return f"CAST({cell} AS CHAR CHARACTER SET utf8mb4)"
+        return self._cast(cell, "TEXT")
+
+    def as_number(self, cell: str) -> str:
+        return self._cast(cell, "DOUBLE")
+
+    def exactly(self, text: str) -> str:
+        """MySQL takes e, E and é for one letter unless it compares bytes."""
+        return f"CAST({text} AS BINARY)" if self.name == "mysql" else text
+
+    def has_other_than(self, text: str, characters: str) -> str:
+        """The test that a text has a character besides these, of which a hyphen must be last."""
+        if self.name in ("mysql", "spark"):
+            return f"{text} RLIKE '[^{characters}]'"
+        return f"TRIM({text}, '{characters}') <> ''"
+
+    def failing_if(self, faults: list[str]) -> str:
+        """A test that stops the query where one of these holds, and is otherwise not true."""
+        cases = "".join(f"    WHEN {fault} THEN 1\n" for fault in faults)
+        if self.name == "spark":
+            return f"ASSERT_TRUE(CASE\n{cases}  END IS NULL) IS NOT NULL"
+        # An overflow is the one error that an expression can raise in all the others.
+        return f"ABS({_LOWEST_BUT_ONE} - CASE\n{cases}  END) = 0"
+
+    def _cast(self, cell: str, kind: str) -> str:
+        return exp.cast(exp.Var(this=cell), kind).sql(self.name or "postgres")
