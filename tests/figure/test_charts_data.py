@@ -99,9 +99,9 @@ def test_the_curve_scores_every_threshold_and_peaks_at_the_cut(rows, measure, ta
 
 
 def test_thresholds_that_leave_too_few_are_marked(rows):
-    steps = plot(grown(rows, ["x"], min_leaf=90).root).curve.steps
+    steps = plot(grown(rows, ["x"], min_leaf=30).root).curve.steps
     assert [step.is_allowed for step in steps] == [
-        min(rows.w[rows.x <= at].sum(), rows.w[rows.x > at].sum()) >= 90 for at in range(19)
+        min((rows.x <= at).sum(), (rows.x > at).sum()) >= 30 for at in range(19)
     ]
 
 
