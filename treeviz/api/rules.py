@@ -61,5 +61,6 @@ def _csv(found: list[Rule], is_regression: bool, say: Wording) -> str:
         "prediction": predictions if is_regression else [say.label(str(p)) for p in predictions],
         "weight": [say.weight(rule.weight) for rule in found],
         fit: [getattr(rule, fit) for rule in found],
+        "n_samples": [say.weight(rule.n_samples) for rule in found],
     }
     return to_csv(pd.DataFrame(columns))

@@ -7,12 +7,13 @@ from treeviz.analyse.rules.leaves import Rule
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.tree import Tree
+from treeviz.wording.method import weighting
 from treeviz.wording.predictions import distance_text, prediction_text
 from treeviz.wording.wording import Wording
 
 
 def rules_report(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:
-    yield _title(rules, tree, say)
+    yield from _opening(rules, tree, say)
     for rule in rules:
         yield Paragraph((rule_text(rule, tree, say),), "item")
 
@@ -39,17 +40,18 @@ def rules_table(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Blo
         (
             conditions_text(rule, say) or say("always"),
             prediction_text(rule.prediction, tree, say),
-            say.rough_weight(rule.weight),
+            say.rough_weight(rule.n_samples),
             _fit(rule, tree, say),
         )
         for rule in rules
     ]
-    yield _title(rules, tree, say)
+    yield from _opening(rules, tree, say)
     yield Grid(headings, rows, number_columns=(1, 2, 3) if tree.schema.is_regression else (2, 3))
 
 
-def _title(rules: Sequence[Rule], tree: Tree, say: Wording) -> Heading:
-    return Heading(say("rules_title", target=say.name(tree.schema.target), n=len(rules)), level=1)
+def _opening(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:
+    yield Heading(say("rules_title", target=say.name(tree.schema.target), n=len(rules)), level=1)
+    yield from map(Paragraph.of, weighting(tree, say))
 
 
 def _fit(rule: Rule, tree: Tree, say: Wording) -> str:
@@ -62,7 +64,7 @@ def _facts(rule: Rule, tree: Tree, say: Wording) -> str:
     if not rule.weight:
         return say("rule_no_samples")
     phrase = "rule_spread" if tree.schema.is_regression else "rule_precision"
-    return say(phrase, samples=say.sample_count(rule.weight), fit=_fit(rule, tree, say))
+    return say(phrase, samples=say.sample_count(rule.n_samples), fit=_fit(rule, tree, say))
 
 
 def conditions_text(rule: Rule, say: Wording) -> str:

@@ -84,7 +84,7 @@ def test_every_format_takes_class_names(cli):
     for text in (Path(path).read_text("utf-8") for path in paths):
         assert "rest" in text and "Yes" not in text
     first = pd.read_csv("rules.csv").iloc[0].tolist()
-    assert first == ["Outlook = Overcast", "play", 4, 1]
+    assert first == ["Outlook = Overcast", "play", 4, 1, 4]
     assert "| Outlook = Overcast | play | 4 | 100.0% |" in Path("rules.md").read_text("utf-8")
 
 
