@@ -1,3 +1,4 @@
+import ctypes
 import os
 import re
 import subprocess
@@ -7,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 import treeviz
-from tests.support.paths import TENNIS, WATERMELON, program
+from tests.support.paths import WATERMELON, program
 from treeviz.output.graph import fonts, picture
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has fontconfig")
@@ -52,9 +53,10 @@ def test_an_earlier_drawing_does_not_hide_the_chinese_font(table):
 
 
 @on_linux
-def test_settings_from_a_newer_fontconfig_cause_no_complaint(table):
-    newer = table("<fontconfig><reset-dirs/></fontconfig>", "fonts.conf")
-    assert run_with_settings(newer, "-m", "treeviz", "render", TENNIS, "-q", "-o", "t.pdf") == ""
+@pytest.mark.parametrize("settings", ["/etc/fonts/fonts.conf", "/no/such/fonts.conf"])
+def test_the_systems_settings_or_none_cause_no_complaint(settings):
+    command = "-m", "treeviz", "render", WATERMELON, "-q", "-o", "t.pdf"
+    assert run_with_settings(settings, *command) == ""
 
 
 def fonts_given_to_graphviz(platform, monkeypatch):
@@ -80,3 +82,30 @@ def test_macos_is_given_single_names_and_one_is_bold(monkeypatch):
 def test_windows_is_given_its_korean_font(monkeypatch):
     regular, bold = sorted(fonts_given_to_graphviz("win32", monkeypatch))
     assert "Malgun Gothic" in regular.split(",") and bold == f"{regular} Bold"
+
+
+@pytest.fixture
+def load_with(monkeypatch):
+    # The fonts are set up once in a process, and other tests need them.
+    treeviz.draw(WATERMELON, "svg")
+    fonts._library.cache_clear()
+    yield lambda loader: monkeypatch.setattr(ctypes, "PyDLL", loader)
+    fonts._library.cache_clear()
+
+
+def refuse(path):
+    raise OSError(f"could not find module {path}")
+
+
+class WithoutPangoCairo(ctypes.PyDLL):
+    def __getattr__(self, name):
+        if name.startswith("pango_cairo"):
+            raise AttributeError(name)
+        return super().__getattr__(name)
+
+
+@pytest.mark.parametrize("loader", [refuse, WithoutPangoCairo])
+def test_a_failed_lookup_stops_no_drawing(load_with, loader):
+    load_with(loader)
+    assert treeviz.draw(WATERMELON, "png", dpi=40).startswith(b"\x89PNG")
+    assert treeviz.draw(WATERMELON, "pdf").startswith(b"%PDF")

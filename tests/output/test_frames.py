@@ -10,7 +10,6 @@ from pypdf import PdfReader
 import treeviz
 from tests.support.paths import TENNIS
 from tests.support.tex import compile_tex
-from treeviz.output.graph import raster
 
 
 def render(output, **options):
@@ -21,23 +20,13 @@ def files():
     return sorted(path.name for path in Path().iterdir())
 
 
-@pytest.mark.parametrize("is_joined", [False, True])
-def test_a_pdf_has_a_page_for_each_frame(monkeypatch, is_joined):
-    if is_joined:
-        monkeypatch.setattr(raster, "can_paint", lambda: False)
+def test_a_pdf_has_a_page_for_each_frame():
     assert render("slides.pdf", page="slide") == ["slides.pdf"]
     pages = PdfReader("slides.pdf", strict=True).pages
     assert [(page.mediabox.width, page.mediabox.height) for page in pages] == [(960, 540)] * 7
     assert ["0.247" in page.extract_text() for page in pages] == [False] + [True] * 6
     assert render("slides.pdf", page="slide", check=True) == []
     assert render("slides.pdf", page="slide", check=True, theme="dark") == ["slides.pdf"]
-
-
-@pytest.mark.skipif(not raster.can_paint(), reason="each page has its own fonts here")
-def test_the_pages_share_their_fonts():
-    render("slides.pdf")
-    fonts = [page["/Resources"]["/Font"] for page in PdfReader("slides.pdf").pages]
-    assert len({font.idnum for page in fonts for font in page.values()}) == len(fonts[-1])
 
 
 def test_xelatex_takes_a_page():

@@ -20,8 +20,7 @@ from tests.support.tables import tables
 from treeviz.figure.scene.marks import Path as MarkPath
 from treeviz.figure.scene.marks import Scene, Stroke, Text
 from treeviz.output.graph.dot import to_dot
-from treeviz.output.graph.engine import run_graphviz
-from treeviz.output.graph.svg import finish_svg
+from treeviz.output.graph.picture import finish_svg, run_graphviz
 
 
 @settings(max_examples=15)
@@ -64,12 +63,6 @@ def test_control_characters_are_spelt_out_and_long_values_shortened():
     assert {"bell\\x07", "two lines"} <= set(texts)
     assert any(text.endswith("end") for text in texts) and max(map(len, texts)) < 70
     assert_apart(cards_of(frame))
-
-
-def test_a_label_that_graphviz_cannot_parse_is_an_error(capfd):
-    with pytest.raises(treeviz.TreevizError, match="could not draw"):
-        run_graphviz('digraph { a [pos="0,0" label=<<b></b>>] }', "svg")
-    assert capfd.readouterr().err == ""
 
 
 def test_the_callers_environment_is_left_alone():
@@ -140,3 +133,9 @@ def test_a_scene_of_free_marks_is_drawn_at_its_scale():
     svg = run_graphviz(drawing.dot, "svg").decode()
     assert 'width="200pt" height="100pt"' in svg and 'points="0,0 120,-120 300,-150"' in svg
     assert drawing.texts == ('a\\"b',) and "&quot;b" in svg
+
+
+@pytest.mark.parametrize("text", AWKWARD)
+def test_graphviz_has_no_complaint_of_any_text(text, capfd):
+    treeviz.render(awkward_frame(text), ["t.svg", "t.pdf"], id="n")
+    assert capfd.readouterr().err == ""

@@ -13,7 +13,7 @@ from pypdf import PdfReader
 import treeviz
 from tests.support.paths import TENNIS, WATERMELON
 from tests.support.tex import compile_tex
-from treeviz.output.graph import picture, raster
+from treeviz.output.graph import picture
 
 INCLUDING = r"""\documentclass{article}\usepackage{graphicx}\begin{document}
 \includegraphics[width=\linewidth]{tree.pdf}\end{document}"""
@@ -54,22 +54,16 @@ def test_a_png_of_too_many_pixels_is_told_a_resolution_that_fits(monkeypatch):
     assert struct.unpack_from(">I", png, png.index(b"pHYs") + 4)[0] == round(dpi / 0.0254)
 
 
-@pytest.mark.parametrize(("theme", "dpi"), [("default", 192), ("dark", 97), ("print", 10)])
-def test_a_png_has_the_pixels_that_graphviz_would_write(monkeypatch, theme, dpi):
-    def pixels():
-        png = treeviz.draw(WATERMELON, "png", theme=theme, dpi=dpi)
-        return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"), int)
-
-    ours = pixels()
-    monkeypatch.setattr(raster, "can_paint", lambda: False)
-    theirs = pixels()
-    height, width, _ = ours.shape
-    assert np.abs(np.subtract(ours.shape, theirs.shape)).max() <= 1
-    assert np.abs(ours - theirs[:height, :width]).max() <= 2
-
-
 def test_an_unwritable_temporary_folder_gets_one_line(cli, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(tempfile, "tempdir", "no-such-folder")
         result = cli("render", TENNIS)
     assert (result.status, len(result.err.splitlines())) == (2, 1) and "TMPDIR" in result.err
+
+
+@pytest.mark.parametrize(("theme", "dpi"), [("default", 192), ("dark", 97), ("print", 10)])
+def test_a_png_is_opaque_to_its_edges_and_the_same_each_time(theme, dpi):
+    png = treeviz.draw(WATERMELON, "png", theme=theme, dpi=dpi)
+    pixels = np.asarray(Image.open(io.BytesIO(png)).convert("RGBA"))
+    assert (pixels[..., 3] == 255).all() and (pixels[-1, -1] == pixels[0, 0]).all()
+    assert treeviz.draw(WATERMELON, "png", theme=theme, dpi=dpi) == png

@@ -83,7 +83,7 @@ def written(result: Evaluation, output_format: str, options: EvaluateOptions) ->
         return WRITERS[output_format](evaluation_report(result, say, options["title"])).encode()
     scene = curve_scene(result, say, THEMES[options["theme"]], options["title"])
     title = options["title"] or result.tree.schema.target
-    return Picture(to_dot(scene), output_format, title, options["dpi"]).content()
+    return Picture([to_dot(scene)], output_format, title, options["dpi"]).content()
 
 
 def notebook_text(result: Evaluation) -> str:

@@ -27,7 +27,7 @@ from treeviz.options.drawing import DrawOptions, PictureOptions, WordOptions
 from treeviz.options.resolving import changed, declared, resolve
 from treeviz.options.sql import SqlOptions
 from treeviz.output.formats import FIGURE_FORMATS, Output, TextOutput, figure_outputs, format_of
-from treeviz.output.graph.picture import Picture
+from treeviz.output.graph.picture import SCREEN_DPI, Picture
 from treeviz.output.side_files import is_untouched_side_file, protect_users_files
 from treeviz.tree.tree import Tree
 
@@ -39,7 +39,6 @@ Bundle = dict[str, str]
 """For a notebook: the figure by media type."""
 # In points. A larger picture would swell the notebook by many megabytes.
 _LARGEST_NOTEBOOK_PNG = 6000
-_SCREEN_DPI = 96
 _FORMATS = (*FIGURE_FORMATS, "sql")
 
 
@@ -99,9 +98,9 @@ def notebook_display(source: Drawable, options: FigureOptions | None = None) -> 
     options = options or resolve(FigureOptions, {})
     outputs = figure_outputs_of(source, ["svg", "png"], options)
     # A notebook shows a PNG pixel for pixel, so at this resolution it is as large as the SVG.
-    png = replace(cast(Picture, outputs["png"]), dpi=_SCREEN_DPI)
+    png = replace(cast(Picture, outputs["png"]), dpi=SCREEN_DPI)
     data = {"image/svg+xml": outputs["svg"].content().decode()}
-    if max(png.drawing.width, png.drawing.height) > _LARGEST_NOTEBOOK_PNG:
+    if max(png.drawings[0].width, png.drawings[0].height) > _LARGEST_NOTEBOOK_PNG:
         return data
     return data | {"image/png": b64encode(png.content()).decode()}
 

@@ -30,7 +30,6 @@ from treeviz.report.solution import is_one_node, solution
 from treeviz.tree.tree import Tree
 
 _PICTURE_FORMATS = {"md": "svg", "tex": "pdf"}
-_SCREEN_DPI = 96
 
 
 class Explanation(str):
@@ -118,7 +117,7 @@ def explain(
 
 def _picture(tree: Tree, view: ViewOptions, file_format: str) -> Picture:
     scene = (on_paper if file_format == "pdf" else on_screen)(tree, view)
-    return Picture(to_dot(scene), file_format, tree.schema.target, _SCREEN_DPI)
+    return Picture([to_dot(scene)], file_format, tree.schema.target)
 
 
 def _figure_path(document: Path, file_format: str) -> Path:

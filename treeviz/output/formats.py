@@ -103,5 +103,5 @@ def figure_outputs(subject: Subject[Any], formats: Collection[str]) -> dict[str,
         elif name == "dot":
             outputs[name] = TextOutput(to_dot(scene, with_graph=True).dot)
         else:
-            outputs[name] = Picture(drawing(), name, subject.name_of(figure), options["dpi"])
+            outputs[name] = Picture([drawing()], name, subject.name_of(figure), options["dpi"])
     return outputs

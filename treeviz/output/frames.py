@@ -12,7 +12,7 @@ from treeviz.figure.steps.frames import frames_of
 from treeviz.figure.subject import Subject
 from treeviz.output.formats import Output, folding_advice
 from treeviz.output.graph.dot import to_dot
-from treeviz.output.graph.picture import Pages, Picture
+from treeviz.output.graph.picture import Picture
 from treeviz.output.side_files import SideFile
 
 
@@ -45,11 +45,11 @@ def frame_outputs(subject: Subject[Any], formats: Mapping[FilePath, str]) -> dic
     outputs: dict[FilePath, Output] = {}
     for path, name in formats.items():
         if name == "pdf":
-            outputs[path] = Pages(drawings)
+            outputs[path] = Picture(drawings, name, title)
             continue
         for number, drawing in enumerate(drawings, start=1):
             file = Path(path).with_stem(f"{Path(path).stem}-{number:0{digits}}")
-            outputs[file] = SideFile(Picture(drawing, name, title, options["dpi"]), file.name)
+            outputs[file] = SideFile(Picture([drawing], name, title, options["dpi"]), file.name)
     return outputs
 
 

@@ -1,1 +1,1 @@
-"""DOT, and the SVG, PNG and PDF that Graphviz draws from it."""
+"""A Scene is written as DOT, and Graphviz draws that as SVG, PNG or PDF."""

@@ -1,17 +1,18 @@
-"""A Scene as DOT: a plain graph of its cards and branches, and one line that paints it exactly.
+"""A Scene is written as DOT: a plain graph of its cards, and one line that paints it exactly.
 
-That line holds every mark, and hides the graph's own layer. Without it, `dot` lays out the graph.
+That line holds every mark as xdot, Graphviz's drawing operations, and hides the graph's own layer.
+Without it, `dot` lays out the graph.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import graphviz
 
-from treeviz.figure.scene.marks import Group, Scene, Text, texts_in
+from treeviz.figure.scene.marks import Box, Group, Path, Point, Scene, Stroke, Text, texts_in
 from treeviz.figure.scene.stack import BODY_SIZE
-from treeviz.output.graph.fonts import FONT
-from treeviz.output.graph.xdot import SCALE, Canvas
+from treeviz.output.graph.fonts import BOLD_FONT, FONT
 
 _COMMENT = "Drawn by treeviz. To have Graphviz place the cards itself, delete the last long line."
 # A quoted string of over 16,384 bytes is a syntax error, and a platform's font names may be longer.
@@ -20,32 +21,35 @@ _LONGEST_STRING = 4000
 
 @dataclass(frozen=True)
 class Drawing:
+    """A Drawing is a Scene's DOT, its size in points, and each string that it draws."""
+
     dot: str
     width: float
     height: float
-    """In points."""
     texts: tuple[str, ...]
-    """Every string that is drawn, once each."""
+    focus: str
+    """The focus is the zoom and the centre, as they end Graphviz's `viewport`."""
 
 
 def to_dot(scene: Scene, with_graph: bool = False) -> Drawing:
     """A picture needs only the painting. Graphviz would measure the hidden graph all the same."""
-    canvas, marks = Canvas(scene.height), list(scene.painted())
+    canvas, marks = _Canvas(scene.height), list(scene.painted())
     graph = _plain_graph(scene if with_graph else replace(scene, cards=()), canvas)
     width, height = scene.width * scene.scale, scene.height * scene.scale
     centre = canvas.point((scene.width / 2, scene.height / 2), ",")
+    focus = f"{scene.scale / SCALE:.6f},{centre}"
     # Graphviz reads continued lines far faster than "+", but a person wants one line to delete.
     joint = '" + "' if with_graph else "\\\n"
     graph.body.append(
         '\tlayout=nop2 layers="picture:cards" layerselect=picture notranslate=true pad=0 '
-        f'viewport="{width:.2f},{height:.2f},{scene.scale / SCALE:.6f},{centre}" '
+        f'viewport="{width:.2f},{height:.2f},{focus}" '
         f'_background="{joint.join(_pieces(canvas.operations(marks)))}"\n'
     )
     texts = dict.fromkeys(mark.text for mark in marks if isinstance(mark, Text))
-    return Drawing(graph.source, width, height, tuple(texts))
+    return Drawing(graph.source, width, height, tuple(texts), focus)
 
 
-def _plain_graph(scene: Scene, canvas: Canvas) -> graphviz.Digraph:
+def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
     graph = graphviz.Digraph("tree", comment=_COMMENT)
     graph.attr(bgcolor=scene.paper, margin="0", ordering="out")
     shared = {"fontname": FONT, "fontsize": str(BODY_SIZE), "layer": "cards"}
@@ -79,7 +83,7 @@ def _plain_graph(scene: Scene, canvas: Canvas) -> graphviz.Digraph:
 
 
 def _label(group: Group) -> str:
-    """The group's text, line by line."""
+    """A label holds the group's text, line by line."""
     label, baseline = "", None
     for text in texts_in([group]):
         if baseline is not None:
@@ -104,3 +108,102 @@ def _pieces(operations: Iterable[str]) -> Iterator[str]:
         pieces.append(operation)
         length += size
     yield " ".join(pieces) + " "
+
+
+# Graphviz rounds every glyph's advance to a whole pixel. Drawing at three times the size, then
+# scaling down, evens the letter spacing.
+SCALE = 3
+_ALIGNMENTS = {"left": -1, "center": 0, "right": 1}
+# Graphviz lifts a line of text by this share of its size.
+_LIFT = 0.05
+# A cubic curve is nearest to a quarter circle with its controls this far from the corner.
+_ROUNDING = 0.448
+_WORD_JOINER = "\u2060"
+
+
+@dataclass(frozen=True)
+class _Canvas:
+    """A canvas writes marks in Graphviz's coordinates, in which y runs up."""
+
+    height: float
+
+    def point(self, point: Point, separator: str = " ") -> str:
+        return f"{point[0] * SCALE:z.1f}{separator}{(self.height - point[1]) * SCALE:z.1f}"
+
+    def operations(self, marks: Iterable[Box | Text | Path]) -> Iterator[str]:
+        """The operations are escaped for DOT's quotes. A setting is written only as it changes."""
+        current: dict[str, str] = {}
+        for mark in marks:
+            if isinstance(mark, Text):
+                settings, drawing = (
+                    _text_settings(mark.size, mark.colour, mark.bold),
+                    self._text(mark),
+                )
+            else:
+                path = _outline(mark) if isinstance(mark, Box) else mark
+                settings, drawing = _shape_settings(path.stroke, path.fill), self._shape(path)
+            for name, value in settings.items():
+                if current.get(name) != value:
+                    current[name] = value
+                    yield value
+            yield drawing
+
+    def _text(self, mark: Text) -> str:
+        position = self.point((mark.x, mark.y + _LIFT * mark.size))
+        return f"T {position} {_ALIGNMENTS[mark.align]} 0 {_escaped(mark.text)}"
+
+    def _shape(self, path: Path) -> str:
+        filled, open_ended = ("b", "B") if path.is_curved else ("P", "L")
+        points = " ".join(map(self.point, path.points))
+        return f"{filled if path.fill else open_ended} {len(path.points)} {points}"
+
+
+@lru_cache(maxsize=256)
+def _text_settings(size: float, colour: str, bold: bool) -> dict[str, str]:
+    font = _counted(BOLD_FONT if bold else FONT)
+    return {"font": f"F {size * SCALE:g} {font}", "pen": f"c {_counted(colour)}"}
+
+
+@lru_cache(maxsize=256)
+def _shape_settings(stroke: Stroke | None, fill: str | None) -> dict[str, str]:
+    settings = {
+        "pen": f"c {_counted(stroke.colour if stroke else 'transparent')}",
+        "dashes": f"S {_counted('dashed' if stroke and stroke.is_dashed else 'solid')}",
+    }
+    if stroke:
+        settings["width"] = "S " + _counted(f"setlinewidth({stroke.width * SCALE:.1f})")
+    if fill:
+        settings["fill"] = f"C {_counted(fill)}"
+    return settings
+
+
+def _counted(text: str) -> str:
+    return f"{len(text.encode())} -{text}"
+
+
+def _escaped(text: str) -> str:
+    # DOT cannot write a backslash straight before a quote.
+    text = text.replace('\\"', f'\\{_WORD_JOINER}"')
+    # Newer releases leave backslashes out of a text's length, and so read on into these spaces.
+    return _counted(text).replace('"', '\\"') + " " * text.count("\\")
+
+
+def _outline(box: Box) -> Path:
+    left, top, right, bottom = box.x, box.y, box.x + box.width, box.y + box.height
+    if not box.radius:
+        corners = (left, top), (right, top), (right, bottom), (left, bottom), (left, top)
+        return Path(corners[:4] if box.fill else corners, box.stroke, box.fill)
+    radius = min(box.radius, box.width / 2, box.height / 2)
+    points: list[Point] = [(left + radius, top)]
+    # Each corner, with the direction of the side that comes to it.
+    for x, y, dx, dy in (
+        (right, top, 1, 0),
+        (right, bottom, 0, 1),
+        (left, bottom, -1, 0),
+        (left, top, 0, -1),
+    ):
+        before, after = (x - dx * radius, y - dy * radius), (x - dy * radius, y + dx * radius)
+        near = radius * _ROUNDING
+        points += [points[-1], before, before]
+        points += [(x - dx * near, y - dy * near), (x - dy * near, y + dx * near), after]
+    return Path(tuple(points), box.stroke, box.fill, is_curved=True)

@@ -1,95 +1,156 @@
-"""A drawing as SVG, PNG or PDF, within the limits of each."""
+"""The Graphviz that pygraphviz carries draws DOT as SVG, PNG or PDF, within the limits of each."""
 
+import re
+import struct
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from html import escape, unescape
+from io import BytesIO
 from math import floor, sqrt
 
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.notes import warn_of_loss
-from treeviz.output.graph.dot import Drawing
-from treeviz.output.graph.engine import draw_png, run_graphviz
-from treeviz.output.graph.fonts import with_platform_fonts
-from treeviz.output.graph.glyphs import texts_without_glyphs
-from treeviz.output.graph.png import with_resolution
-from treeviz.output.graph.stamp import has_stamp, stamped
-from treeviz.output.graph.svg import finish_svg
+from treeviz.base.text import visible
+from treeviz.figure.scene.metrics import drawn_width
+from treeviz.output.graph.dot import SCALE, Drawing
+from treeviz.output.graph.fonts import (
+    BOLD_FONT,
+    FONT_STACK,
+    add_packaged_font,
+    texts_without_glyphs,
+    with_platform_fonts,
+)
+from treeviz.output.graph.stamp import has_stamp, png_chunk, stamped
 
 MAX_PNG_SIDE = 32_000
 MAX_PNG_PIXELS = 100_000_000
 MAX_PDF_TEX_POINTS = 16_383
+SCREEN_DPI = 96
 _POINTS_PER_INCH = 72
 _TEX_POINTS_PER_INCH = 72.27
+_METRES_PER_INCH = 0.0254
+_PNG_HEADER_SIZE = 33
+_TEXT = re.compile(r'<text (.*?)font-family="(.*?)"(.*?font-size="(.*?)".*?)>(.*?)</text>')
+# Graphviz and its font libraries keep global state.
+_GRAPHVIZ_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Picture:
-    drawing: Drawing
-    format: str
-    title: str
-    dpi: int
-
-    def content(self) -> bytes:
-        return stamped(self.unstamped(), self.format, self.recipe)
-
-    def is_current(self, existing: bytes) -> bool:
-        return has_stamp(existing, self.format, self.recipe)
-
-    @property
-    def recipe(self) -> str:
-        """All that decides the picture, but for the machine's fonts."""
-        return f"{self.drawing.dot}{self.dpi}" if self.format == "png" else self.drawing.dot
-
-    def unstamped(self) -> bytes:
-        if self.format == "svg":
-            return finish_svg(run_graphviz(self.drawing.dot, "svg").decode(), self.title).encode()
-        width, height = (
-            side / _POINTS_PER_INCH for side in (self.drawing.width, self.drawing.height)
-        )
-        dot = with_platform_fonts(self.drawing.dot)
-        if self.format == "pdf":
-            _check_pdf_size(width, height)
-            drawn = run_graphviz(dot, "pdf")
-        else:
-            _check_png_size(width, height, self.dpi)
-            png = draw_png(dot, self.dpi, floor(width * self.dpi), floor(height * self.dpi))
-            drawn = with_resolution(png, self.dpi)
-        _warn_of_boxes(self.drawing.texts)
-        return drawn
-
-
-@dataclass(frozen=True)
-class Pages:
-    """Drawings of one size, as one PDF."""
+    """A Picture is an SVG or PNG of one drawing, or a PDF with a page for each."""
 
     drawings: Sequence[Drawing]
+    format: str
+    title: str
+    dpi: int = SCREEN_DPI
 
     def content(self) -> bytes:
-        from treeviz.output.graph.pdf_pages import pdf_of
-
-        width, height = self.drawings[0].width, self.drawings[0].height
-        _check_pdf_size(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH)
-        pdf = pdf_of([with_platform_fonts(each.dot) for each in self.drawings], width, height)
-        _warn_of_boxes(tuple(dict.fromkeys(text for each in self.drawings for text in each.texts)))
-        return stamped(pdf, "pdf", self._recipe)
+        if self.format == "svg":
+            svg = run_graphviz(self.drawings[0].dot, "svg").decode()
+            body = finish_svg(svg, self.title).encode()
+        else:
+            body = _png(self.drawings[0], self.dpi) if self.format == "png" else _pdf(self.drawings)
+            _warn_of_boxes(self.drawings)
+        return stamped(body, self.format, self._source)
 
     def is_current(self, existing: bytes) -> bool:
-        return has_stamp(existing, "pdf", self._recipe)
+        return has_stamp(existing, self.format, self._source)
 
     @property
-    def _recipe(self) -> str:
-        return "".join(drawing.dot for drawing in self.drawings)
+    def _source(self) -> str:
+        """The source is all that decides the picture, but for the machine's fonts."""
+        dot = "".join(drawing.dot for drawing in self.drawings)
+        return f"{dot}{self.dpi}" if self.format == "png" else dot
 
 
-def _warn_of_boxes(texts: tuple[str, ...]) -> None:
-    if boxed := texts_without_glyphs(texts):
+def run_graphviz(dot: str, output_format: str, **attributes: object) -> bytes:
+    import pygraphviz
+
+    with _GRAPHVIZ_LOCK:
+        add_packaged_font()
+        try:
+            graph = pygraphviz.AGraph(string=dot)
+            graph.graph_attr.update(attributes)
+            # Claiming a layout picks nop2, and spares a warning about graphs being large.
+            graph.has_layout = True
+            drawn = graph.draw(format=output_format)
+            graph.close()
+        except ValueError as error:
+            raise TreevizError(f"Graphviz could not draw this figure: {error}") from None
+        except OSError as error:
+            raise TreevizError(
+                f"drawing needs a temporary file: {error.strerror}. "
+                "Set TMPDIR to a folder that can be written to."
+            ) from None
+    return drawn
+
+
+def finish_svg(svg: str, title: str) -> str:
+    """The SVG is made safe to show with other fonts, and beside other figures on a page."""
+    svg = re.sub(r"<!--.*?-->\n?|<!DOCTYPE.*?>\n?", "", svg, flags=re.DOTALL)
+    svg = re.sub(r'<g id="[^"]*"', "<g", svg)
+    svg = re.sub(r"<title>.*?</title>\n", "", svg)
+    svg = re.sub(
+        r'stroke-dasharray="[\d,]+"', f'stroke-dasharray="{3.5 * SCALE:g},{2.5 * SCALE:g}"', svg
+    )
+    opening = f' font-family="{FONT_STACK}">\n<title>{escape(visible(title))}</title>'
+    svg = re.sub(r"(<svg[^>]*)>", lambda tag: tag[1] + opening, svg, count=1)
+    return _TEXT.sub(_pinned, svg)
+
+
+def _pinned(text: re.Match[str]) -> str:
+    """Give a text its width, so that a viewer's wider font is squeezed and stays in its card."""
+    before, font, after, size, content = text.groups()
+    content = re.sub(r"(?: |&#160;)+$", "", content)
+    is_bold = font == BOLD_FONT
+    if is_bold:
+        after += ' font-weight="bold"'
+    if width := drawn_width(unescape(content).replace("\xa0", " "), float(size), is_bold):
+        after += f' textLength="{width:.1f}" lengthAdjust="spacingAndGlyphs"'
+    return f"<text {before}{after.lstrip()}>{content}</text>"
+
+
+def _png(drawing: Drawing, dpi: int) -> bytes:
+    _check_png_size(drawing, dpi)
+    # A page that ends inside a pixel would leave the last row and column half transparent.
+    pixel = _POINTS_PER_INCH / dpi
+    width, height = (floor(side / pixel) * pixel for side in (drawing.width, drawing.height))
+    viewport = f"{width},{height},{drawing.focus}"
+    png = run_graphviz(with_platform_fonts(drawing.dot), "png", dpi=dpi, viewport=viewport)
+    # With its resolution recorded, Word and PowerPoint show a PNG at its true size.
+    per_metre = round(dpi / _METRES_PER_INCH)
+    resolution = png_chunk(b"pHYs", struct.pack(">IIB", per_metre, per_metre, 1))
+    return png[:_PNG_HEADER_SIZE] + resolution + png[_PNG_HEADER_SIZE:]
+
+
+def _pdf(drawings: Sequence[Drawing]) -> bytes:
+    _check_pdf_size(drawings[0])
+    pages = [run_graphviz(with_platform_fonts(drawing.dot), "pdf") for drawing in drawings]
+    if len(pages) == 1:
+        return pages[0]
+    from pypdf import PdfWriter
+
+    writer, joined = PdfWriter(), BytesIO()
+    for page in pages:
+        writer.append(BytesIO(page))
+    writer.compress_identical_objects()
+    writer.write(joined)
+    return joined.getvalue()
+
+
+def _warn_of_boxes(drawings: Sequence[Drawing]) -> None:
+    with _GRAPHVIZ_LOCK:
+        boxed = texts_without_glyphs(text for drawing in drawings for text in drawing.texts)
+    if boxed:
         warn_of_loss(
             f"no font here has every character of {listed(boxed)}, so boxes are drawn. "
             "Install a font that has them, or write SVG, which uses the viewer's fonts."
         )
 
 
-def _check_pdf_size(width_inches: float, height_inches: float) -> None:
-    side = max(width_inches, height_inches) * _TEX_POINTS_PER_INCH
+def _check_pdf_size(drawing: Drawing) -> None:
+    side = max(drawing.width, drawing.height) / _POINTS_PER_INCH * _TEX_POINTS_PER_INCH
     if side > MAX_PDF_TEX_POINTS:
         raise TreevizError(
             f"the PDF would be {side:,.0f} pt across, and TeX's limit is {MAX_PDF_TEX_POINTS:,}. "
@@ -97,14 +158,15 @@ def _check_pdf_size(width_inches: float, height_inches: float) -> None:
         )
 
 
-def _check_png_size(width_inches: float, height_inches: float, dpi: int) -> None:
+def _check_png_size(drawing: Drawing, dpi: int) -> None:
+    width, height = drawing.width / _POINTS_PER_INCH, drawing.height / _POINTS_PER_INCH
     highest_dpi = min(
-        MAX_PNG_SIDE / max(width_inches, height_inches),
-        sqrt(MAX_PNG_PIXELS / (width_inches * height_inches)),
+        MAX_PNG_SIDE / max(width, height),
+        sqrt(MAX_PNG_PIXELS / (width * height)),
     )
     if dpi > highest_dpi:
         raise TreevizError(
-            f"the PNG would be {width_inches * dpi:,.0f} by {height_inches * dpi:,.0f} pixels, and "
+            f"the PNG would be {width * dpi:,.0f} by {height * dpi:,.0f} pixels, and "
             f"the limit is {MAX_PNG_SIDE:,} a side and {MAX_PNG_PIXELS:,} in all. "
             f"Write SVG, or lower --depth, or lower --dpi to {floor(highest_dpi)}."
         )
