@@ -9,7 +9,7 @@ import pytest
 
 import treeviz
 from treeviz import TreevizError
-from treeviz.read.delimited import LONG_TEXT
+from treeviz.read.formats.delimited import LONG_TEXT
 
 RISKS = (
     "cover,claims,churn|Basic,1,yes|Basic,2,no|Plus,1,no|Plus,0,yes|All risks,4,no|All risks,,yes"

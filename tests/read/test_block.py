@@ -17,7 +17,7 @@ from tests.support.sheets import (
     beside,
 )
 from treeviz import TreevizError
-from treeviz.read import delimited
+from treeviz.read.formats import delimited
 
 WORKING = [
     ["Working"],

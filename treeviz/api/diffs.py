@@ -22,7 +22,7 @@ from treeviz.options.resolving import only, resolve
 from treeviz.tree.tree import Tree
 
 if TYPE_CHECKING:
-    from treeviz.read.sheet import Sheet
+    from treeviz.table.sheet import Sheet
 
 
 @with_keywords

@@ -16,8 +16,7 @@ from treeviz.models import rows, typed_rows
 from treeviz.options.commands import BuildOptions
 from treeviz.options.option import split_lists
 from treeviz.options.resolving import resolve
-from treeviz.read.arrow import as_pandas
-from treeviz.read.frame import refuse_lists
+from treeviz.read.formats.frames import as_pandas, refuse_lists
 from treeviz.table.schema import MAX_CLASSES, Schema
 from treeviz.table.table import Samples
 from treeviz.tree.predict import Prediction, predict_rows

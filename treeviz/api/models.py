@@ -6,8 +6,8 @@ from typing import Any
 
 from treeviz.base.errors import missing_extra
 from treeviz.models import rows
-from treeviz.read.arrow import as_pandas
-from treeviz.read.column import clean
+from treeviz.read.formats.frames import as_pandas
+from treeviz.table.column import clean
 from treeviz.tree.tree import Tree
 
 

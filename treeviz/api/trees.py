@@ -22,7 +22,7 @@ from treeviz.tree.saved import from_json, is_saved_tree, to_json
 from treeviz.tree.tree import Tree
 
 if TYPE_CHECKING:
-    from treeviz.read.sheet import Sheet
+    from treeviz.table.sheet import Sheet
 
 Source: TypeAlias = "Data | Tree"
 
@@ -120,7 +120,7 @@ def growth_for(table: Table, options: BuildOptions) -> Growth:
 
 
 def _attribute(flag: str, wanted: str, names: list[str]) -> str:
-    from treeviz.read.sheet import match_name
+    from treeviz.table.sheet import match_name
 
     name = match_name(wanted, names)
     if name is None:

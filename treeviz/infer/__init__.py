@@ -1,1 +1,1 @@
-"""From a Sheet to a Table: every guess about what its columns and cells mean."""
+"""This package guesses what a Sheet's columns and cells mean. It starts in `training.py`."""

@@ -6,16 +6,16 @@ from math import isnan
 from treeviz.base import notes
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.infer import kinds, missing
-from treeviz.infer.named import Named
+from treeviz.infer.columns import Named
 from treeviz.infer.numbers import MARKERS, read_numbers
 from treeviz.infer.spellings import without_zero_decimals
 from treeviz.infer.training import Precedent, evidence, training_table
 from treeviz.options.commands import BuildOptions
 from treeviz.options.reading import ReadOptions
-from treeviz.read.column import Column
-from treeviz.read.sheet import Sheet
+from treeviz.table.column import Column
 from treeviz.table.scale import Scale
 from treeviz.table.schema import Attribute, Schema
+from treeviz.table.sheet import Sheet
 from treeviz.table.table import Table
 
 

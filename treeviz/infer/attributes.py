@@ -11,10 +11,9 @@ import numpy as np
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import note, warn
 from treeviz.base.segments import Array
-from treeviz.infer import kinds, roles, times
-from treeviz.infer.cells import Cells
-from treeviz.infer.dates import has_doubtful_century, looks_like_a_date
-from treeviz.infer.named import flag
+from treeviz.infer import kinds, roles
+from treeviz.infer.columns import Cells, flag
+from treeviz.infer.dates import doubtful_times, has_doubtful_century, looks_like_a_date, seconds_of
 from treeviz.infer.numbers import Reading, read_numbers
 from treeviz.infer.spellings import as_categories
 from treeviz.options.reading import ReadOptions
@@ -147,7 +146,7 @@ def _doubt_about_times(reading: Reading) -> str | None:
     texts, where = reading.column.texts, f"in column {quoted(reading.column.name)}"
     tried = texts[:_CELLS_TO_TRY]
     dates = list(filter(looks_like_a_date, tried))
-    if any(map(times.seconds_of, tried)) and (doubtful := times.doubtful_times(texts)):
+    if any(map(seconds_of, tried)) and (doubtful := doubtful_times(texts)):
         return f"{quoted(min(doubtful))} {where} may be hours or minutes. Write it as 0:59:30"
     if reading.scale.dates:
         if has_doubtful_century(texts):

@@ -8,10 +8,9 @@ import pandas as pd
 from treeviz.base.errors import TreevizError, quoted, suggestion
 from treeviz.base.pairs import pairs_in
 from treeviz.infer.new_rows import code_rows
-from treeviz.read.arrow import as_pandas
-from treeviz.read.frame import columns_of
-from treeviz.read.sheet import Sheet, match_name
+from treeviz.read.formats.frames import as_pandas, columns_of
 from treeviz.table.schema import UNSEEN, DecimalMark, Schema
+from treeviz.table.sheet import Sheet, match_name
 from treeviz.table.table import Table
 
 

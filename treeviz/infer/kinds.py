@@ -7,8 +7,8 @@ import numpy as np
 from treeviz.base.segments import Array, Floats
 from treeviz.base.text import folded
 from treeviz.infer.numbers import Reading, read_numbers
-from treeviz.read.column import Column
 from treeviz.read.numerals import numeral
+from treeviz.table.column import Column
 from treeviz.table.schema import MAX_CLASSES, MISSING
 
 FEW_VALUES = 5

@@ -8,10 +8,10 @@ import numpy as np
 from treeviz.infer.numbers import NOT_AVAILABLE, read_numbers
 from treeviz.infer.spellings import SHORT_WORDS
 from treeviz.options.option import split_lists
-from treeviz.read.column import Column, clean
 from treeviz.read.numerals import NOTATIONS, are_mostly_numerals
-from treeviz.read.sheet import Sheet
+from treeviz.table.column import Column, clean
 from treeviz.table.schema import DecimalMark
+from treeviz.table.sheet import Sheet
 
 _NOT_BETWEEN_DIGITS = re.compile(r",(?!\d)|(?<!\d),|，")
 

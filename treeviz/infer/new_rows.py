@@ -12,11 +12,11 @@ from treeviz.infer.numbers import read_numbers
 from treeviz.infer.samples import sample_rows
 from treeviz.infer.spellings import spelling_key, without_zero_decimals
 from treeviz.infer.target import without_queries
-from treeviz.read.column import Column
 from treeviz.read.numerals import numeral
-from treeviz.read.sheet import Sheet
+from treeviz.table.column import Column
 from treeviz.table.scale import Scale
 from treeviz.table.schema import MISSING, UNSEEN, Attribute, DecimalMark, Schema
+from treeviz.table.sheet import Sheet
 from treeviz.table.table import Samples, Table
 
 _TRUTHS = {"false": "0", "true": "1"}

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from treeviz.base.digits import shortest
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.notes import note, warn
-from treeviz.read.column import Column
 from treeviz.read.numerals import NOTATIONS, numeral, telling_cell
-from treeviz.read.sheet import Sheet
+from treeviz.table.column import Column
 from treeviz.table.schema import DecimalMark
+from treeviz.table.sheet import Sheet
 
 _OTHER: dict[DecimalMark, DecimalMark] = {"point": "comma", "comma": "point"}
 

@@ -11,12 +11,18 @@ import numpy as np
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.notes import warn
 from treeviz.base.segments import Flags, Floats
-from treeviz.infer import times
-from treeviz.infer.dates import days_of, looks_like_a_date, proven_order
-from treeviz.read.column import Column
+from treeviz.infer.dates import (
+    days_of,
+    doubtful_times,
+    is_time_of_day,
+    looks_like_a_date,
+    proven_order,
+    seconds_of,
+)
 from treeviz.read.numerals import CURRENCY, NOTATIONS, numeral
-from treeviz.read.sheet import Sheet
+from treeviz.table.column import Column
 from treeviz.table.scale import PLAIN, Scale, shifted
+from treeviz.table.sheet import Sheet
 
 NOT_AVAILABLE = {"na", "n/a", "#n/a", "nan", "null"}
 MARKERS = {*NOT_AVAILABLE, "none", "-", "−", "–", "—"}
@@ -157,7 +163,7 @@ def _numerals(column: Column, usual: Scale) -> tuple[Floats, dict[Scale, list[in
     forms: dict[Scale, list[int]] = defaultdict(list)
     unread, tried = np.arange(len(texts)), texts[:_CELLS_TO_TRY]
     # 45m is a number with a unit, unless it stands beside a time such as 1h 30m.
-    if usual.is_in_seconds or any(times.seconds_of(text) and not numeral(text) for text in tried):
+    if usual.is_in_seconds or any(seconds_of(text) and not numeral(text) for text in tried):
         written, form = _times(texts)
         unread = np.flatnonzero(np.isnan(written))
         forms[form] = np.flatnonzero(~np.isnan(written)).tolist()
@@ -193,10 +199,10 @@ def _numerals(column: Column, usual: Scale) -> tuple[Floats, dict[Scale, list[in
 
 def _times(texts: list[str]) -> tuple[Floats, Scale]:
     """Each text's seconds or NaN, and whether they are times of day or durations."""
-    doubtful = times.doubtful_times(texts)
-    seconds = [None if text in doubtful else times.seconds_of(text) for text in texts]
+    doubtful = doubtful_times(texts)
+    seconds = [None if text in doubtful else seconds_of(text) for text in texts]
     is_clock = all(
-        times.is_time_of_day(text, each)
+        is_time_of_day(text, each)
         for text, each in zip(texts, seconds, strict=True)
         if each is not None
     )

@@ -8,16 +8,14 @@ from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import warn, warn_of_loss
 from treeviz.base.segments import Array, Flags, Floats
 from treeviz.infer import kinds
-from treeviz.infer.cells import Cells
+from treeviz.infer.columns import Cells, Named, flag
 from treeviz.infer.kinds import FEW_VALUES
-from treeviz.infer.named import Named, flag
 from treeviz.infer.numbers import read_numbers
 from treeviz.options.reading import ReadOptions
-from treeviz.read.column import Column
-from treeviz.read.id_names import PLAIN_ID_NAMES, is_id_name
-from treeviz.read.sheet import Sheet
+from treeviz.table.column import Column
 from treeviz.table.scale import PLAIN
 from treeviz.table.schema import INDEX_NAME
+from treeviz.table.sheet import PLAIN_ID_NAMES, Sheet, is_id_name
 
 _COUNT_NAMES = {"count", "freq", "count(*)", "count_star()", "计数", "計數", "频数", "頻數"}
 # 7, D7, 第7天 or $x_7$, but not 7kg.

@@ -18,9 +18,9 @@ from treeviz.base.segments import Array, Flags, Floats, Ints
 from treeviz.infer import kinds
 from treeviz.infer.numbers import read_numbers
 from treeviz.infer.target import without_queries
-from treeviz.read.cells import Area
-from treeviz.read.column import Column
-from treeviz.read.sheet import Sheet
+from treeviz.table.area import Area
+from treeviz.table.column import Column
+from treeviz.table.sheet import Sheet
 
 # Excel writes "North Total" under a group.
 _LABEL = re.compile(

@@ -10,15 +10,14 @@ from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import note, warn
 from treeviz.base.segments import Floats, Ints
 from treeviz.infer import kinds, roles
-from treeviz.infer.cells import Cells
-from treeviz.infer.named import flag
+from treeviz.infer.columns import Cells, flag
 from treeviz.infer.numbers import read_numbers
 from treeviz.infer.spellings import as_categories
 from treeviz.options.reading import ReadOptions
-from treeviz.read.column import Column
-from treeviz.read.sheet import Sheet
+from treeviz.table.column import Column
 from treeviz.table.scale import PLAIN, Scale
 from treeviz.table.schema import MAX_CLASSES
+from treeviz.table.sheet import Sheet
 
 _TARGET_WORD = re.compile(r"class|label|target|类别|類別|标签|標籤")
 _LARGEST = 1e100

@@ -8,9 +8,8 @@ from treeviz.base.notes import held, note
 from treeviz.base.segments import Flags
 from treeviz.infer import roles
 from treeviz.infer.attributes import read_attributes
-from treeviz.infer.cells import Cells
+from treeviz.infer.columns import Cells, Named
 from treeviz.infer.missing import given_markers
-from treeviz.infer.named import Named
 from treeviz.infer.notation import Evidence
 from treeviz.infer.numbers import MARKERS
 from treeviz.infer.samples import rows_with_a_target, sample_rows
@@ -18,10 +17,9 @@ from treeviz.infer.target import find_target, read_target
 from treeviz.infer.written import with_written
 from treeviz.options.option import split_lists
 from treeviz.options.reading import ReadOptions
-from treeviz.read.id_names import is_id_name
-from treeviz.read.sheet import Sheet
 from treeviz.table.scale import Scale
 from treeviz.table.schema import DecimalMark, Schema
+from treeviz.table.sheet import Sheet, is_id_name
 from treeviz.table.table import Samples, Table
 
 

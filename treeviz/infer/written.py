@@ -8,7 +8,7 @@ import numpy as np
 
 from treeviz.base.segments import Floats
 from treeviz.infer.numbers import read_numbers
-from treeviz.read.column import Column, clean
+from treeviz.table.column import Column, clean
 from treeviz.table.schema import MISSING, Attribute, Schema, Written
 from treeviz.table.table import Table
 

@@ -11,7 +11,7 @@ from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Array, Floats, Ints
 from treeviz.models.origins import Origin
 from treeviz.models.preparation import Preparation, pick
-from treeviz.read.column import clean
+from treeviz.table.column import clean
 from treeviz.table.schema import Attribute
 
 

@@ -16,8 +16,8 @@ from sklearn.utils.validation import check_is_fitted
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import warn
 from treeviz.base.segments import Array, Floats, Ints, ratio
-from treeviz.read.sheet import check_width
 from treeviz.table.schema import MAX_CLASSES
+from treeviz.table.sheet import check_width
 
 _BOOSTED = ("Boost", "XGB", "LGBM")
 # From 1.9, weights are a row's chance to be drawn, and "balanced" takes them into account.

@@ -9,11 +9,10 @@ import pandas as pd
 
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Array, Floats
-from treeviz.read.arrow import as_pandas
-from treeviz.read.column import Column, clean
-from treeviz.read.frame import column_of
-from treeviz.read.sheet import Sheet
+from treeviz.read.formats.frames import as_pandas, column_of
+from treeviz.table.column import Column, clean
 from treeviz.table.schema import Schema
+from treeviz.table.sheet import Sheet
 from treeviz.table.table import Samples, Table
 
 MARKERS = ("?",)

@@ -14,10 +14,10 @@ from treeviz.base.segments import Array
 from treeviz.infer.kinds import in_order
 from treeviz.infer.numbers import read_numbers
 from treeviz.models.rows import MARKERS
-from treeviz.read.frame import columns_of
-from treeviz.read.sheet import Sheet
+from treeviz.read.formats.frames import columns_of
 from treeviz.table.scale import Scale
 from treeviz.table.schema import Attribute
+from treeviz.table.sheet import Sheet
 
 
 def sheet_of(frame: pd.DataFrame, names: tuple[str, ...]) -> Sheet:

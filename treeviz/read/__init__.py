@@ -1,1 +1,1 @@
-"""From a file or DataFrame to a Sheet of cells: a module for each format."""
+"""This package turns a file or a DataFrame into a Sheet of cells. It starts in `source.py`."""

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from treeviz.options.reading import ReadOptions
-from treeviz.read.block import find_block
-from treeviz.read.cells import Area, Number, Padded, Percentage, Row
-from treeviz.read.column import Column
-from treeviz.read.sheet import check_width
+from treeviz.read.block.find import find_block
+from treeviz.read.cells import Number, Padded, Percentage, Row
+from treeviz.table.area import Area
+from treeviz.table.column import Column
+from treeviz.table.sheet import check_width
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -35,7 +36,7 @@ class Contents:
         """From rows that each have a cell for every name."""
 
         def as_frame() -> "DataFrame":
-            from treeviz.read.frame import frame_of
+            from treeviz.read.formats.frames import frame_of
 
             return frame_of(names, rows)
 
@@ -54,7 +55,7 @@ class Contents:
 
     @classmethod
     def of_frame(cls, name: str, frame: "DataFrame") -> "Contents":
-        from treeviz.read.frame import columns_of
+        from treeviz.read.formats.frames import columns_of
 
         return cls(columns_of(name, frame), lambda: frame)
 

@@ -1,21 +1,45 @@
-"""From a file of any supported format, or a DataFrame, to a Sheet."""
+"""A file of any supported format, or a DataFrame, becomes a Sheet here. Others are refused."""
 
+import re
 from dataclasses import replace
 
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import File
 from treeviz.options.reading import ReadOptions
-from treeviz.read.arff import is_arff, read_arff
 from treeviz.read.contents import Contents
-from treeviz.read.decoding import decode
-from treeviz.read.delimited import read_delimited
-from treeviz.read.documents import refuse_document, refuse_markup
-from treeviz.read.markdown import boxed_table, markdown_table, without_fences
-from treeviz.read.orange import orange_separator, read_orange, with_orange_flags
-from treeviz.read.sheet import Sheet
+from treeviz.read.formats.arff import is_arff, read_arff
+from treeviz.read.formats.decoding import decode
+from treeviz.read.formats.delimited import read_delimited
+from treeviz.read.formats.markdown import boxed_table, markdown_table, without_fences
+from treeviz.read.formats.orange import orange_separator, read_orange, with_orange_flags
+from treeviz.read.formats.workbook import Workbook, read_workbook
+from treeviz.table.sheet import Sheet
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PARQUET_SIGNATURE = b"PAR1\x15"
+_PASTE = "Copy the table into a spreadsheet, and save that as .xlsx or .csv."
+# Each is known by how it begins, and by the name of a part that it holds.
+_DOCUMENTS = (
+    ("a PDF", b"%PDF-", b""),
+    ("a Word document", b"PK\x03\x04", b"word/document.xml"),
+    ("a Word document", b"\xd0\xcf\x11\xe0", "WordDocument\0".encode("utf-16-le")),
+    ("an RTF document", b"{\\rtf", b""),
+    ("an OpenDocument text", b"PK\x03\x04", b"mimetypeapplication/vnd.oasis.opendocument.text"),
+    ("a PowerPoint presentation", b"PK\x03\x04", b"ppt/presentation.xml"),
+    ("a Numbers document", b"PK\x03\x04", b"Index/Document.iwa"),
+)
+# Each is known by how it begins, and has a way to export a table.
+_STATISTICS_FILES = (
+    ("an SPSS", rb"\$FL[23]@\(#\)|.{40}ASCII SPSS PORT FILE", "choose File > Export > CSV Data"),
+    ("a Stata", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", "run: export delimited table.csv"),
+    (
+        "a SAS",
+        rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB",
+        'run: proc export data=NAME outfile="table.csv" dbms=csv; run',
+    ),
+)
+_LATEX = re.compile(r"^[ \t]*\\(documentclass|begin\{(tabular|table|longtable|array))", re.M)
+_HTML = re.compile(r"\s*<(!doctype html|html|table[ >]|\?xml)", re.IGNORECASE)
 
 
 def read_sheet(source: object, options: ReadOptions, as_written: bool = False) -> Sheet:
@@ -40,7 +64,7 @@ def read_sheet(source: object, options: ReadOptions, as_written: bool = False) -
 
 
 def _sheet_of_frame(source: object, options: ReadOptions, as_written: bool) -> Sheet:
-    from treeviz.read.frame import checked_frame, columns_of, refuse_lists, with_index
+    from treeviz.read.formats.frames import checked_frame, columns_of, refuse_lists, with_index
 
     name, frame = "the DataFrame", checked_frame(source)
     _refuse_range(name, options)
@@ -52,13 +76,11 @@ def _sheet_of_frame(source: object, options: ReadOptions, as_written: bool) -> S
 
 def _read_contents(file: File, options: ReadOptions, as_written: bool) -> Contents:
     """Formats are told apart by content, as files are often misnamed."""
-    refuse_document(file)
+    _refuse_document(file)
     if file.content.startswith(_WORKBOOK_SIGNATURES):
-        from treeviz.read.workbook import read_workbook
-
-        return read_workbook(file, options)
+        return read_workbook(file.name, _open_workbook(file), options)
     if file.parts or file.content.startswith(_PARQUET_SIGNATURE):
-        from treeviz.read.parquet import read_parquet
+        from treeviz.read.formats.parquet import read_parquet
 
         _refuse_range(file.name, options)
         return read_parquet(file, options, as_written)
@@ -70,10 +92,42 @@ def _read_contents(file: File, options: ReadOptions, as_written: bool) -> Conten
         return read_orange(file.name, text, separator)
     if rows := boxed_table(text) or markdown_table(file.name, text):
         return Contents.of_block(file.name, rows, options)
-    refuse_markup(file.name, text)
+    _refuse_markup(file.name, text)
     return with_orange_flags(read_delimited(file.name, without_fences(text), options, as_written))
+
+
+def _open_workbook(file: File) -> Workbook:
+    if b"opendocument" in file.content[:200]:
+        from treeviz.read.formats.ods import OpenDocument
+
+        return OpenDocument(file)
+    from treeviz.read.formats.excel import Excel
+
+    return Excel(file)
 
 
 def _refuse_range(name: str, options: ReadOptions) -> None:
     if options["range"] is not None:
         raise TreevizError(f"--range is for workbooks and text tables, and {name} is neither.")
+
+
+def _refuse_document(file: File) -> None:
+    for kind, signature, part in _DOCUMENTS:
+        if file.content.startswith(signature) and part in file.content:
+            raise TreevizError(f"{file.name} is {kind}, which treeviz does not read. {_PASTE}")
+    for kind, opening, export in _STATISTICS_FILES:
+        if re.match(opening, file.content, re.DOTALL):
+            raise TreevizError(
+                f"{file.name} is {kind} data file, which treeviz does not read. "
+                f"To export it as CSV, open it there and {export}."
+            )
+
+
+def _refuse_markup(name: str, text: str) -> None:
+    if _LATEX.search(text, 0, 4096):
+        raise TreevizError(
+            f"{name} is LaTeX, which treeviz does not read. Copy the table's rows into a .csv "
+            "file, with a comma in place of each & and without the \\\\ and \\hline."
+        )
+    if _HTML.match(text):
+        raise TreevizError(f"{name} is HTML or XML, which treeviz does not read. {_PASTE}")

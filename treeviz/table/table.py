@@ -3,15 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from treeviz.base.segments import Array, Floats, Ints, ratio
 from treeviz.table.schema import Schema
-
-if TYPE_CHECKING:
-    from treeviz.read.sheet import Sheet
+from treeviz.table.sheet import Sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +71,7 @@ class Table:
     """Category attributes x rows: an index into the values, MISSING or UNSEEN."""
     numbers: Floats
     """Numeric attributes x rows; NaN is missing."""
-    sheet: "Sheet | None" = field(default=None, repr=False)
+    sheet: Sheet | None = field(default=None, repr=False)
     """The same rows as text, with the columns that are not attributes."""
     ignored: tuple[str, ...] = ()
     """The columns that the user asked to leave out."""
@@ -87,7 +84,7 @@ class Table:
         schema: Schema,
         samples: Samples,
         columns: Iterable[Array],
-        sheet: "Sheet | None" = None,
+        sheet: Sheet | None = None,
     ) -> "Table":
         numeric = int(schema.is_numeric.sum())
         code_type = np.min_scalar_type(-schema.most_branches - 2)

@@ -25,7 +25,7 @@ def _spelt_as(tree: Tree, other: Schema) -> Tree:
     unmatched = [name for name in ours if name not in theirs]
     if not unmatched:
         return tree
-    from treeviz.read.sheet import match_name
+    from treeviz.table.sheet import match_name
 
     spellings = {
         name: found

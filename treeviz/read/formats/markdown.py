@@ -1,4 +1,4 @@
-"""The first table in a Markdown page, or one that a program has drawn in a box."""
+"""A table may be on a Markdown page, or in a box that a program has drawn round it."""
 
 import re
 from itertools import takewhile

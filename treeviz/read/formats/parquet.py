@@ -1,4 +1,4 @@
-"""Parquet: one file, or a folder of parts as Spark writes."""
+"""A Parquet table is one file, or a folder of parts as Spark writes."""
 
 import os
 from dataclasses import replace
@@ -11,7 +11,7 @@ from treeviz.base.errors import TreevizError, missing_extra
 from treeviz.base.files import File, expanded
 from treeviz.options.reading import ReadOptions
 from treeviz.read.contents import Contents
-from treeviz.read.frame import refuse_lists, with_index
+from treeviz.read.formats.frames import refuse_lists, with_index
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 # Each keeps a log, in a folder of this name, of which parts and rows are still in the table.

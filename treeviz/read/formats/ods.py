@@ -1,4 +1,4 @@
-"""OpenDocument workbooks. calamine cannot tell which of their cells are merged or percentages."""
+"""OpenDocument workbooks are read from their XML, as calamine misses merges and percentages."""
 
 import zlib
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.files import File
 from treeviz.read.cells import Number, Percentage, Row, trimmed
-from treeviz.read.extent import check_extent, damaged
+from treeviz.read.formats.workbook import check_extent, damaged
 
 _OFFICE, _STYLE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"

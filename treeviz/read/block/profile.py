@@ -1,4 +1,4 @@
-"""Whether a row looks like the rows of a table."""
+"""A profile of what each column holds tells whether another row belongs to the table."""
 
 from collections import Counter
 from collections.abc import Iterable

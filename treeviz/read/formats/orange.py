@@ -1,4 +1,4 @@
-"""Orange's tables. The header is three rows (names, kinds and roles), or names such as cD#kind."""
+"""Orange's header is three rows (names, kinds and roles), or names such as cD#kind."""
 
 import re
 from dataclasses import replace
@@ -7,9 +7,9 @@ from itertools import islice
 from treeviz.base.errors import TreevizError
 from treeviz.options.reading import ReadOptions
 from treeviz.read.cells import Row, reach, within
-from treeviz.read.column import clean
 from treeviz.read.contents import Contents
-from treeviz.read.separators import Separator
+from treeviz.read.formats.dialect import Separator
+from treeviz.table.column import clean
 
 _CATEGORICAL = ("d", "discrete")
 _NUMERIC = ("c", "continuous", "numeric", "n")

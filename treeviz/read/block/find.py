@@ -7,9 +7,8 @@ from itertools import islice
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.notes import note, warn, warn_of_loss
 from treeviz.options.reading import ReadOptions
-from treeviz.read.bottom import find_bottom
-from treeviz.read.cells import Area, Row, reach, within
-from treeviz.read.header import (
+from treeviz.read.block.edges import find_bottom, find_sides
+from treeviz.read.block.header import (
     HEAD_ROWS,
     Header,
     begins_with_names,
@@ -19,8 +18,9 @@ from treeviz.read.header import (
     first_full_row,
     with_group_titles,
 )
-from treeviz.read.sheet import check_width, match_name
-from treeviz.read.sides import find_sides
+from treeviz.read.cells import Row, reach, within
+from treeviz.table.area import Area
+from treeviz.table.sheet import check_width, match_name
 
 
 @dataclass(frozen=True)

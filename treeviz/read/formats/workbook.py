@@ -1,13 +1,17 @@
-"""Workbooks: which sheet holds the table, and its cells as rows."""
+"""A workbook has several sheets, of which one holds the table."""
 
+from collections.abc import Collection
 from typing import Protocol
 
 from treeviz.base.errors import TreevizError, listed, quoted, suggestion
-from treeviz.base.files import File
 from treeviz.base.notes import warn
 from treeviz.options.reading import ReadOptions
 from treeviz.read.cells import Row
 from treeviz.read.contents import Contents
+from treeviz.table.area import address
+
+_ALWAYS_AFFORDABLE = 2_000_000
+_MOST_EMPTY_CELLS_FOR_EACH_FILLED = 50
 
 
 class Workbook(Protocol):
@@ -19,23 +23,12 @@ class Workbook(Protocol):
         """From cell A1 on. A cell merged down several rows is in each of them."""
 
 
-def read_workbook(file: File, options: ReadOptions) -> Contents:
-    book = _opened(file)
+def read_workbook(name: str, book: Workbook, options: ReadOptions) -> Contents:
     if options["sheet"] is None:
-        rows = _first_table(file.name, book)
+        rows = _first_table(name, book)
     else:
-        rows = book.rows(_sheet_name(file.name, book.names, str(options["sheet"])))
-    return Contents.of_block(file.name, rows, options)
-
-
-def _opened(file: File) -> Workbook:
-    if b"opendocument" in file.content[:200]:
-        from treeviz.read.ods import OpenDocument
-
-        return OpenDocument(file)
-    from treeviz.read.excel import Excel
-
-    return Excel(file)
+        rows = book.rows(_sheet_name(name, book.names, str(options["sheet"])))
+    return Contents.of_block(name, rows, options)
 
 
 def _first_table(file_name: str, book: Workbook) -> list[Row]:
@@ -64,3 +57,26 @@ def _sheet_name(file_name: str, names: list[str], wanted: str) -> str:
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
     raise TreevizError(f"{file_name} has no sheet {quoted(wanted)}. {suggestion(wanted, names)}")
+
+
+def is_affordable(area: int, filled_count: int) -> bool:
+    return area <= max(_ALWAYS_AFFORDABLE, _MOST_EMPTY_CELLS_FOR_EACH_FILLED * filled_count)
+
+
+def check_extent(file_name: str, sheet_name: str, filled: Collection[tuple[int, int]]) -> None:
+    """`filled` holds the row and column of each cell that is not empty."""
+    height = max((row for row, _ in filled), default=0) + 1
+    width = max((column for _, column in filled), default=0) + 1
+    if not is_affordable(height * width, len(filled)):
+        farthest = max(filled, key=lambda cell: (cell[0] + 1) * (cell[1] + 1))
+        raise TreevizError(
+            f"{file_name}: cell {address(*farthest)} of sheet {quoted(sheet_name)} is far from the "
+            "others, and holds something, perhaps only a space. Delete it, or copy the table to "
+            "a new workbook."
+        )
+
+
+def damaged(file_name: str) -> TreevizError:
+    return TreevizError(
+        f"{file_name} is a damaged or password-protected workbook, or another kind of archive."
+    )

@@ -1,4 +1,4 @@
-"""One column's cells: each distinct value once, and a code for every row."""
+"""A Column holds each distinct cell once, and a code for every row."""
 
 import re
 from collections.abc import Collection, Sequence

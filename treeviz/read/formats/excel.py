@@ -1,4 +1,4 @@
-"""Excel's workbooks. calamine reads the values, but tells nothing of how they are shown."""
+"""calamine reads the values in Excel's workbooks, and their XML tells which are percentages."""
 
 import re
 import zlib
@@ -11,8 +11,9 @@ from zipfile import BadZipFile, ZipFile
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from treeviz.base.files import File
-from treeviz.read.cells import Number, Percentage, Row, column_number, trimmed
-from treeviz.read.extent import check_extent, damaged, is_affordable
+from treeviz.read.cells import Number, Percentage, Row, trimmed
+from treeviz.read.formats.workbook import check_extent, damaged, is_affordable
+from treeviz.table.area import column_number
 
 _FAULTS = (CalamineError, BadZipFile, ParseError, KeyError, zlib.error)
 _REMEMBERED_CELLS = 50_000

@@ -1,4 +1,4 @@
-"""Which of a file's first rows names the columns."""
+"""The header is the one of a file's first rows that names the columns."""
 
 import re
 from collections import Counter
@@ -8,8 +8,9 @@ from itertools import count
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import warn_of_loss
 from treeviz.options.reading import ReadOptions
-from treeviz.read.cells import Row, cell_at, column_letters, reach, within
-from treeviz.read.likeness import Fit, Pattern, is_number
+from treeviz.read.block.profile import Fit, Pattern, is_number
+from treeviz.read.cells import Row, cell_at, reach, within
+from treeviz.table.area import column_letters
 
 HEAD_ROWS = 200
 _MOST_PREAMBLE_ROWS = 3

@@ -1,4 +1,4 @@
-"""Text tables: CSV and its relatives."""
+"""CSV and its relatives are text with a separator between the cells."""
 
 import re
 from collections import Counter
@@ -9,14 +9,19 @@ from itertools import islice
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.notes import held, note, warn
 from treeviz.options.reading import ReadOptions
-from treeviz.read.block import Block, find_block
+from treeviz.read.block.find import Block, find_block
+from treeviz.read.block.header import HEAD_ROWS, first_full_row
+from treeviz.read.block.profile import Pattern
 from treeviz.read.cells import Row, stripped, within
 from treeviz.read.contents import Contents
-from treeviz.read.header import HEAD_ROWS, first_full_row
-from treeviz.read.id_names import is_id_name
-from treeviz.read.likeness import Pattern
-from treeviz.read.r_text import with_doubled_quotes, without_bare_na
-from treeviz.read.separators import Separator, guess_separator, named_separator
+from treeviz.read.formats.dialect import (
+    Separator,
+    guess_separator,
+    named_separator,
+    with_doubled_quotes,
+    without_bare_na,
+)
+from treeviz.table.sheet import is_id_name
 
 # Up to this many characters, reading in Python takes less time than importing pandas.
 LONG_TEXT = 400_000
@@ -77,7 +82,7 @@ def _read_long(
 
     None if those rows are not enough, because the table may end somewhere between them.
     """
-    from treeviz.read.long_body import own_header, parse_body
+    from treeviz.read.formats.long_text import own_header, parse_body
 
     line_count = text.count("\n") + 1
     lines = head + _last_lines(text, line_count, head[-1].last, separator)

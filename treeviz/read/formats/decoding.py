@@ -1,4 +1,4 @@
-"""From bytes to text."""
+"""A text file's bytes are decoded in the encoding that is given or detected."""
 
 import re
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""A sheet: named columns of cells, before any column has a role."""
+"""A Sheet is named columns of cells, before any column has a role."""
 
 import re
 from collections import Counter
@@ -14,9 +14,13 @@ from treeviz.base.notes import warn_of_loss
 from treeviz.base.segments import Flags, Ints
 from treeviz.options.option import split_lists
 from treeviz.options.reading import ReadOptions
-from treeviz.read.cells import Area
-from treeviz.read.column import Column, clean
+from treeviz.table.area import Area
+from treeviz.table.column import Column, clean
 from treeviz.table.schema import INDEX_NAME, MAX_COLUMNS
+
+PLAIN_ID_NAMES = {"id", "rid", "编号", "序号", "編號", "序號", "样本编号"}
+_ID_NAMES = {*PLAIN_ID_NAMES, INDEX_NAME, "no.", "#", "学号", "工号", "rownames", "uuid"}
+_ID_ENDING = re.compile(r".*([\W_][Ii][Dd]|[a-z]I[Dd]|[^\x00-\x7f][Ii][Dd]|编号)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,3 +131,7 @@ def _named(sheet_name: str, columns: list[Column]) -> dict[str, Column]:
             "Rename them, or pass --no-header if the first row is data."
         )
     return {name: replace(column, name=name) for name, column in zip(names, columns, strict=True)}
+
+
+def is_id_name(name: str) -> bool:
+    return name.casefold() in _ID_NAMES or bool(_ID_ENDING.fullmatch(name))
