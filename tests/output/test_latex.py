@@ -9,8 +9,7 @@ import pytest
 
 import treeviz
 from tests.support.tex import compile_tex, require_font
-from treeviz.output.latex import to_latex
-from treeviz.output.tex_characters import CHINESE, is_in_the_fonts
+from treeviz.output.latex import CHINESE, is_in_the_fonts, to_latex
 from treeviz.report.document import Heading, Paragraph
 
 

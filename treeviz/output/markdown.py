@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Iterable
 from urllib.parse import quote
 
+from treeviz.output.latex import tex_math
 from treeviz.output.plain import WRITING_LINE, bare_tree_text
-from treeviz.output.tex_math import tex_math
 from treeviz.report.document import BLANK, Block, Grid, Heading, Illustration, Paragraph, Space
 
 # Inline marks anywhere, the marks that open a list, and colons that make a link or an emoji.
