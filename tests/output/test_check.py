@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from tests.support.paths import RELABELLED, WATERMELON
-from treeviz.output.formats import FIGURE_FORMATS
+from treeviz.output.figure_formats import FIGURE_FORMATS
 
 
-@pytest.mark.parametrize("name", [f"t.{extension}" for extension in FIGURE_FORMATS])
+@pytest.mark.parametrize("name", [f"t.{name}" for name in FIGURE_FORMATS if name != "sql"])
 @pytest.mark.parametrize("command", [["render"], ["diff", RELABELLED]])
 def test_check_writes_nothing_and_fails_on_a_missing_stale_or_edited_file(cli, command, name):
     arguments = [*command, WATERMELON, "-o", name, "-q"]

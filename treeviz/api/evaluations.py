@@ -7,7 +7,7 @@ import orjson
 
 from treeviz.analyse.evaluation import Evaluation, evaluate_tree
 from treeviz.analyse.stability import win_shares
-from treeviz.api.figures import as_paths, note_unused_dpi
+from treeviz.api.figures import note_unused_dpi
 from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, tree_of
 from treeviz.base.errors import TreevizError
@@ -18,16 +18,16 @@ from treeviz.options.commands import BuildOptions, EvaluateOptions
 from treeviz.options.drawing import PictureOptions
 from treeviz.options.option import Option
 from treeviz.options.resolving import changed, resolve
-from treeviz.output.documents import WRITERS
-from treeviz.output.formats import format_of
+from treeviz.output.files import as_paths, format_of
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
+from treeviz.output.report_formats import REPORT_FORMATS
 from treeviz.report.evaluation import evaluation_report
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
 _PICTURES = ("svg", "png", "pdf")
-_FORMATS = (*WRITERS, "json", *_PICTURES)
+_FORMATS = (*REPORT_FORMATS, "json", *_PICTURES)
 _DEPTH = Option("", name="depth", kind=int)
 
 
@@ -79,8 +79,10 @@ def written(result: Evaluation, output_format: str, options: EvaluateOptions) ->
         layout = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
         return orjson.dumps(result.as_dict(), option=layout)
     say = Wording.of(options, [result.tree])
-    if output_format in WRITERS:
-        return WRITERS[output_format](evaluation_report(result, say, options["title"])).encode()
+    if output_format in REPORT_FORMATS:
+        return REPORT_FORMATS[output_format](
+            evaluation_report(result, say, options["title"])
+        ).encode()
     scene = curve_scene(result, say, THEMES[options["theme"]], options["title"])
     title = options["title"] or result.tree.schema.target
     return Picture([to_dot(scene)], output_format, title, options["dpi"]).content()

@@ -1,7 +1,7 @@
 """Drawing a tree or a diff."""
 
 from base64 import b64encode
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Unpack, cast
@@ -13,11 +13,8 @@ from treeviz.base.errors import TreevizError
 from treeviz.base.files import (
     STANDARD_STREAM,
     FilePath,
-    expanded,
     is_path,
-    is_stream,
     protect_inputs,
-    write_files,
 )
 from treeviz.base.notes import note, warn
 from treeviz.figure.subject import Subject
@@ -25,10 +22,9 @@ from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.commands import BytesOptions, FigureOptions, RenderOptions
 from treeviz.options.drawing import DrawOptions, PictureOptions, WordOptions
 from treeviz.options.resolving import changed, declared, resolve
-from treeviz.options.sql import SqlOptions
-from treeviz.output.formats import FIGURE_FORMATS, Output, TextOutput, figure_outputs, format_of
+from treeviz.output.figure_formats import FIGURE_FORMATS, figure_outputs
+from treeviz.output.files import Output, as_paths, check_sql_options, deliver, format_of
 from treeviz.output.graph.picture import SCREEN_DPI, Picture
-from treeviz.output.side_files import is_untouched_side_file, protect_users_files
 from treeviz.tree.tree import Tree
 
 if TYPE_CHECKING:
@@ -39,7 +35,6 @@ Bundle = dict[str, str]
 """For a notebook: the figure by media type."""
 # In points. A larger picture would swell the notebook by many megabytes.
 _LARGEST_NOTEBOOK_PNG = 6000
-_FORMATS = (*FIGURE_FORMATS, "sql")
 
 
 @with_keywords
@@ -54,21 +49,30 @@ def render(
     """
     options = resolve(RenderOptions, options)
     paths = as_paths(output) or [_default_path(source, options["format"], options["steps"])]
-    formats = {path: format_of(path, options["format"], _FORMATS) for path in paths}
-    _check_format_options(options, formats.values())
+    formats = {path: format_of(path, options["format"], FIGURE_FORMATS) for path in paths}
+    check_sql_options(formats.values(), options)
+    note_unused_dpi(options, formats.values())
     protect_inputs([source, options["validation"]], paths)
     if options["steps"]:
-        return _render_steps(source, formats, options)
-    outputs = figure_outputs_of(source, set(formats.values()), options)
+        from treeviz.output import frames
+
+        frames.check_formats(formats)
+        pictures = frames.frame_outputs(_subject(source, options), formats)
+        return deliver(pictures, options["check"], frames.frame_paths(formats))
+    outputs = _outputs(source, formats.values(), options)
     return deliver({path: outputs[name] for path, name in formats.items()}, options["check"])
 
 
 @with_keywords
 def draw(source: Drawable, format: str = "svg", **options: Unpack[BytesOptions]) -> bytes:
     """The figure that `render` would write, as bytes."""
-    options, name = resolve(BytesOptions, options), format_of(STANDARD_STREAM, format, _FORMATS)
-    _check_format_options(options, [name])
-    return figure_outputs_of(source, [name], options)[name].content()
+    options, name = (
+        resolve(BytesOptions, options),
+        format_of(STANDARD_STREAM, format, FIGURE_FORMATS),
+    )
+    check_sql_options([name], options)
+    note_unused_dpi(options, [name])
+    return _outputs(source, [name], options)[name].content()
 
 
 class Display:
@@ -88,7 +92,7 @@ class Display:
 def show(source: Drawable, **options: Unpack[FigureOptions]) -> Display:
     """The figure that `render` would write, for the last line of a notebook's cell."""
     options = resolve(FigureOptions, options)
-    if has_own_dpi(options):
+    if _has_own_dpi(options):
         warn("dpi is for a PNG file, which render writes; a notebook shows the figure as SVG")
     return Display(notebook_display(source, options))
 
@@ -96,59 +100,13 @@ def show(source: Drawable, **options: Unpack[FigureOptions]) -> Display:
 def notebook_display(source: Drawable, options: FigureOptions | None = None) -> Bundle:
     """A notebook that is not trusted hides SVG, so there is a PNG too."""
     options = options or resolve(FigureOptions, {})
-    outputs = figure_outputs_of(source, ["svg", "png"], options)
+    pictures = pictures_of(source, ["svg", "png"], options)
     # A notebook shows a PNG pixel for pixel, so at this resolution it is as large as the SVG.
-    png = replace(cast(Picture, outputs["png"]), dpi=SCREEN_DPI)
-    data = {"image/svg+xml": outputs["svg"].content().decode()}
+    png = replace(pictures["png"], dpi=SCREEN_DPI)
+    data = {"image/svg+xml": pictures["svg"].content().decode()}
     if max(png.drawings[0].width, png.drawings[0].height) > _LARGEST_NOTEBOOK_PNG:
         return data
     return data | {"image/png": b64encode(png.content()).decode()}
-
-
-def as_paths(output: FilePath | Sequence[FilePath] | None) -> list[FilePath]:
-    return (
-        [cast(FilePath, output)]
-        if is_path(output)
-        else list(cast(Sequence[FilePath], output or ()))
-    )
-
-
-def deliver(
-    outputs: Mapping[FilePath, Output], only_check: bool = False, earlier: Iterable[Path] = ()
-) -> list[Path]:
-    """Write the outputs and return their paths, or only return those that are stale.
-
-    `earlier` is where an earlier run may have left side files, which would now mislead.
-    """
-    unneeded = (path for path in dict.fromkeys(earlier) if path not in outputs)
-    leftovers = list(filter(is_untouched_side_file, unneeded))
-    if not only_check:
-        protect_users_files(outputs)
-        write_files({path: output.content() for path, output in outputs.items()}, leftovers)
-        return [Path(path) for path in outputs]
-    if any(map(is_stream, outputs)):
-        raise TreevizError("--check compares files, so -o must name one.")
-    stale = [Path(path) for path, output in outputs.items() if not _is_current(Path(path), output)]
-    return stale + leftovers
-
-
-def _render_steps(
-    source: Drawable, formats: Mapping[FilePath, str], options: RenderOptions
-) -> list[Path]:
-    from treeviz.output import frames
-
-    frames.check_formats(formats)
-    subject = _subject(source, options)
-    progress.report("Drawing")
-    outputs = frames.frame_outputs(subject, formats)
-    return deliver(outputs, options["check"], frames.frame_paths(formats))
-
-
-def _is_current(path: Path, output: Output) -> bool:
-    try:
-        return output.is_current(expanded(path).read_bytes())
-    except OSError:
-        return False
 
 
 def _subject(source: Drawable, options: FigureOptions) -> Subject[Any]:
@@ -156,6 +114,7 @@ def _subject(source: Drawable, options: FigureOptions) -> Subject[Any]:
         also_takes = ["seed"] if options["stability"] else []
         also_takes += [] if options["case"] is None else ["decimal"]
         tree = tree_of(cast(Source, source), options, also_takes)
+        progress.report("Drawing")
         return TreeSubject(tree, options, options["seed"], options["decimal"])
     from treeviz.figure.diff_figure import DiffSubject
 
@@ -163,6 +122,7 @@ def _subject(source: Drawable, options: FigureOptions) -> Subject[Any]:
     if options["case"] is not None or options["stability"]:
         flag = "--stability" if options["stability"] else "--case"
         raise TreevizError(f"{flag} is for one tree, not a diff.")
+    progress.report("Drawing")
     return DiffSubject(source, options)
 
 
@@ -172,44 +132,30 @@ def _is_diff(source: object) -> "TypeGuard[Diff]":
     return isinstance(source, Diff)
 
 
-def figure_outputs_of(
+def pictures_of(
+    source: Drawable, formats: Collection[str], options: FigureOptions
+) -> dict[str, Picture]:
+    return cast(dict[str, Picture], _outputs(source, formats, options))
+
+
+def _outputs(
     source: Drawable, formats: Collection[str], options: FigureOptions
 ) -> dict[str, Output]:
-    if set(formats) == {"sql"}:
-        _refuse_drawing_options(options)
-    subject = _subject(source, options)
-    progress.report("Drawing")
-    outputs = figure_outputs(subject, [name for name in formats if name != "sql"])
-    if "sql" in formats:
-        from treeviz.api.rules import rules_text
-
-        if len(subject.trees) > 1:
-            raise TreevizError("SQL is for one tree, not a diff.")
-        outputs["sql"] = TextOutput(rules_text(subject.trees[0], "sql", options))
-    return outputs
+    for option in changed(DrawOptions, options) if set(formats) == {"sql"} else ():
+        if option.name not in declared(WordOptions):
+            hint = " For a smaller tree, use --max-depth." if option.name == "depth" else ""
+            raise TreevizError(f"{option.flag} is for a figure, not for SQL.{hint}")
+    return figure_outputs(_subject(source, options), formats)
 
 
-def _check_format_options(options: BytesOptions, formats: Collection[str]) -> None:
-    for option in () if "sql" in formats else changed(SqlOptions, options):
-        raise TreevizError(f"{option.flag} is for SQL: add -o tree.sql.")
-    note_unused_dpi(options, formats)
-
-
-def has_own_dpi(options: PictureOptions) -> bool:
+def _has_own_dpi(options: PictureOptions) -> bool:
     return options["dpi"] != declared(PictureOptions)["dpi"].default
 
 
 def note_unused_dpi(options: PictureOptions, formats: Collection[str]) -> None:
     # A journal may ask for 300 dpi of any figure, and a vector picture more than meets that.
-    if "png" not in formats and has_own_dpi(options):
+    if "png" not in formats and _has_own_dpi(options):
         note("--dpi is for a PNG; the other formats are sharp at any size")
-
-
-def _refuse_drawing_options(options: FigureOptions) -> None:
-    for option in changed(DrawOptions, options):
-        if option.name not in declared(WordOptions):
-            hint = " For a smaller tree, use --max-depth." if option.name == "depth" else ""
-            raise TreevizError(f"{option.flag} is for a figure, not for SQL.{hint}")
 
 
 def _default_path(source: Drawable, output_format: str | None, has_steps: bool) -> str:
@@ -217,4 +163,4 @@ def _default_path(source: Drawable, output_format: str | None, has_steps: bool) 
     name = Path(cast(FilePath, source)).name.removesuffix(".gz") if is_named else "tree"
     if has_steps:
         name, output_format = f"{Path(name).stem}-steps.pdf", output_format or "pdf"
-    return f"{Path(name).stem}.{format_of(STANDARD_STREAM, output_format, _FORMATS)}"
+    return f"{Path(name).stem}.{format_of(STANDARD_STREAM, output_format, FIGURE_FORMATS)}"

@@ -1,23 +1,20 @@
 """A tree as rules: in Python, in words, as a table or as SQL."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Any, Unpack, cast
+from typing import Unpack
 
 from treeviz.analyse.rules.leaves import Rule, TreeRules
 from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, tree_of
-from treeviz.base.errors import TreevizError
 from treeviz.options.commands import BuildOptions
 from treeviz.options.drawing import WordOptions
-from treeviz.options.resolving import changed, resolve
-from treeviz.options.sql import SqlOptions
-from treeviz.output.documents import WRITERS
+from treeviz.options.resolving import resolve
+from treeviz.output.report_formats import REPORT_FORMATS
 from treeviz.report.rules import conditions_text, rules_report, rules_table
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
-FORMATS = (*WRITERS, "csv", "sql")
+FORMATS = (*REPORT_FORMATS, "csv", "sql")
 
 
 @with_keywords
@@ -26,27 +23,18 @@ def rules(tree: Source, **options: Unpack[BuildOptions]) -> list[Rule]:
     return TreeRules(tree_of(tree, resolve(BuildOptions, options))).rules()
 
 
-def check_sql_options(formats: Collection[str], options: Mapping[str, Any]) -> None:
-    """Refuse an option that none of these outputs would use."""
-    for option in () if "sql" in formats else changed(SqlOptions, options):
-        raise TreevizError(f"{option.flag} is for SQL: add -o tree.sql.")
-    given = [option.name for option in changed(WordOptions, options)]
-    if set(formats) == {"sql"} and "precision" in given:
-        raise TreevizError("--precision is not for SQL, which keeps every digit.")
-
-
 def rules_text(tree: Tree, output_format: str, options: WordOptions) -> str:
-    # A rule is there to be applied, so no name in it is cut short.
-    say = replace(Wording.of(options, [tree]), name_length=None)
     if output_format == "sql":
         from treeviz.output.sql.query import to_sql
 
-        return to_sql(tree, say, cast(SqlOptions, options).get("dialect"))
+        return to_sql(tree, options)
+    # A rule is there to be applied, so no name in it is cut short.
+    say = replace(Wording.of(options, [tree]), name_length=None)
     found = TreeRules(tree).rules()
     if output_format == "csv":
         return _csv(found, tree.schema.is_regression, say)
     report = rules_report if output_format == "txt" else rules_table
-    return WRITERS[output_format](report(found, tree, say))
+    return REPORT_FORMATS[output_format](report(found, tree, say))
 
 
 def _csv(found: list[Rule], is_regression: bool, say: Wording) -> str:

@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-from treeviz.api.figures import as_paths, deliver
 from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, tree_of
 from treeviz.base import progress
@@ -17,12 +16,11 @@ from treeviz.base.notes import note, warn
 from treeviz.options.commands import ExplainOptions
 from treeviz.options.drawing import ViewOptions
 from treeviz.options.resolving import only, resolve
-from treeviz.output.documents import WRITERS
-from treeviz.output.formats import TextOutput, format_of
+from treeviz.output.files import SideFile, TextOutput, as_paths, deliver, format_of
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
 from treeviz.output.plain import document_text
-from treeviz.output.side_files import SideFile
+from treeviz.output.report_formats import REPORT_FORMATS
 from treeviz.report.document import Block
 from treeviz.report.ending import ending, on_paper, on_screen
 from treeviz.report.exercise import exercise
@@ -69,7 +67,8 @@ def explain(
     """
     options, paths = resolve(ExplainOptions, options), as_paths(output)
     formats = {
-        path: format_of(path, options["format"], WRITERS) for path in paths or [STANDARD_STREAM]
+        path: format_of(path, options["format"], REPORT_FORMATS)
+        for path in paths or [STANDARD_STREAM]
     }
     protect_inputs([data, options["validation"]], paths)
     tree = tree_of(data, options)
@@ -91,7 +90,7 @@ def explain(
 
     def for_a_notebook() -> str:
         png = b64encode(_picture(tree, view, "png").content()).decode() if has_tree else ""
-        return WRITERS["md"](blocks(f"data:image/png;base64,{png}"))
+        return REPORT_FORMATS["md"](blocks(f"data:image/png;base64,{png}"))
 
     figure_paths = {
         path: _figure_path(Path(path), _PICTURE_FORMATS[name])
@@ -102,8 +101,9 @@ def explain(
     figures: dict[FilePath, SideFile] = {}
     for path, name in formats.items():
         if figure := figure_paths.get(path) if has_tree else None:
-            figures[figure] = SideFile(_picture(tree, view, _PICTURE_FORMATS[name]), figure.name)
-        texts[path] = TextOutput(WRITERS[name](blocks(figure.name if figure else None)))
+            picture = _picture(tree, view, _PICTURE_FORMATS[name])
+            figures[figure] = SideFile(picture, picture.format, figure.name)
+        texts[path] = TextOutput(REPORT_FORMATS[name](blocks(figure.name if figure else None)))
     if paths:
         deliver({**texts, **figures}, earlier=figure_paths.values())
     for figure in figure_paths.values():

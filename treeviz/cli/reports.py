@@ -4,7 +4,7 @@ from treeviz.base.notes import note
 from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.drawing import DrawOptions
 from treeviz.output import terminal
-from treeviz.output.formats import folding_advice
+from treeviz.output.figure_formats import folding_advice
 from treeviz.report.trace import TERMINAL_NODES
 from treeviz.tree.tree import Tree
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from treeviz.api.figures import figure_outputs_of
+from treeviz.api.figures import pictures_of
 from treeviz.base.errors import TreevizError, quoted, suggestion
 from treeviz.options.commands import FigureOptions
 from treeviz.options.option import Option
@@ -41,7 +41,7 @@ class Request:
                 )
             keywords[option.name] = _value(option, text)
         options = resolve(FigureOptions, keywords | {"validation": self.validation})
-        return cast(dict[str, Picture], figure_outputs_of(self.data, formats, options))
+        return pictures_of(self.data, formats, options)
 
 
 def file_name(picture: Picture) -> str:

@@ -1,4 +1,4 @@
-"""Frames as files: the pages of one PDF, or a numbered picture each."""
+"""The frames of `--steps` become the pages of one PDF, or a numbered picture each."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -10,10 +10,10 @@ from treeviz.base.files import FilePath, expanded, is_stream
 from treeviz.base.notes import note
 from treeviz.figure.steps.frames import frames_of
 from treeviz.figure.subject import Subject
-from treeviz.output.formats import Output, folding_advice
+from treeviz.output.figure_formats import folding_advice
+from treeviz.output.files import Output, SideFile
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
-from treeviz.output.side_files import SideFile
 
 
 def check_formats(formats: Mapping[FilePath, str]) -> None:
@@ -49,14 +49,16 @@ def frame_outputs(subject: Subject[Any], formats: Mapping[FilePath, str]) -> dic
             continue
         for number, drawing in enumerate(drawings, start=1):
             file = Path(path).with_stem(f"{Path(path).stem}-{number:0{digits}}")
-            outputs[file] = SideFile(Picture([drawing], name, title, options["dpi"]), file.name)
+            outputs[file] = SideFile(
+                Picture([drawing], name, title, options["dpi"]), name, file.name
+            )
     return outputs
 
 
 def frame_paths(formats: Mapping[FilePath, str]) -> Iterator[Path]:
-    """Every existing file that is named like a frame of these outputs."""
+    """These are the existing files that are named like frames of these outputs."""
     for path in (Path(path) for path, name in formats.items() if name != "pdf"):
         pattern = re.compile(rf"{re.escape(path.stem)}-\d{{2,}}{re.escape(path.suffix)}")
-        for near in sorted(expanded(path).parent.glob("*")):
-            if pattern.fullmatch(near.name):
-                yield path.with_name(near.name)
+        for neighbour in sorted(expanded(path).parent.glob("*")):
+            if pattern.fullmatch(neighbour.name):
+                yield path.with_name(neighbour.name)

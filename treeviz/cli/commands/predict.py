@@ -38,7 +38,7 @@ def predict(
 ) -> None:
     """Add a prediction, the class shares and the leaf to each row, or answer one case."""
     from treeviz.api.predictions import predict_rows_or_case
-    from treeviz.output.formats import format_of
+    from treeviz.output.files import format_of
     from treeviz.output.plain import document_text
     from treeviz.output.spreadsheet import to_csv
 

@@ -31,9 +31,9 @@ def rules(
     **options: Unpack[RulesOptions],
 ) -> None:
     """List a tree's if-then rules, or write it as SQL."""
-    from treeviz.api.rules import FORMATS, check_sql_options, rules_text
+    from treeviz.api.rules import FORMATS, rules_text
     from treeviz.api.trees import tree_of
-    from treeviz.output.formats import format_of
+    from treeviz.output.files import check_sql_options, format_of
 
     options, paths = resolve(RulesOptions, options), output or [STANDARD_STREAM]
     with working(quiet):

@@ -1,17 +1,24 @@
 """A tree as one CASE expression over its table's own columns."""
 
+from dataclasses import replace
+from typing import cast
+
 from treeviz.analyse.rules.leaves import TreeRules
 from treeviz.analyse.rules.merging import Draft
 from treeviz.base.text import visible
+from treeviz.options.drawing import WordOptions
+from treeviz.options.sql import SqlOptions
 from treeviz.output.sql.columns import SqlColumn, sql_column
 from treeviz.output.sql.dialect import Dialect
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
 
-def to_sql(tree: Tree, say: Wording, dialect_name: str | None) -> str:
+def to_sql(tree: Tree, options: WordOptions) -> str:
     """Every WHEN states its whole rule, because databases limit how deep a CASE may nest."""
-    dialect, rules = Dialect(dialect_name), TreeRules(tree, covers_unseen=True)
+    say = replace(Wording.of(options, [tree]), name_length=None)
+    dialect = Dialect(cast(SqlOptions, options).get("dialect"))
+    rules = TreeRules(tree, covers_unseen=True)
     drafts = rules.drafts()
     tested = sorted({at for draft in drafts for at in draft.tests})
     columns = {at: sql_column(tree, at, dialect) for at in tested}

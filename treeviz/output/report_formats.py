@@ -1,4 +1,4 @@
-"""The formats of a report, by extension."""
+"""A report has a writer for each extension, which turns its blocks into text."""
 
 from collections.abc import Callable, Iterable
 
@@ -7,7 +7,7 @@ from treeviz.output.markdown import to_markdown
 from treeviz.output.plain import document_text
 from treeviz.report.document import Block
 
-WRITERS: dict[str, Callable[[Iterable[Block]], str]] = {
+REPORT_FORMATS: dict[str, Callable[[Iterable[Block]], str]] = {
     "txt": document_text,
     "md": to_markdown,
     "tex": to_latex,
