@@ -1,12 +1,14 @@
-"""What the terminal shows: results, notes and progress."""
+"""The terminal shows results, notes and progress."""
 
 import io
 import logging
 import os
+import shutil
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from math import inf
 from typing import Any
 
 import typer
@@ -34,7 +36,7 @@ def write(text: str) -> None:
 
 
 def write_aside(text: str) -> None:
-    """To standard error. If that fails there is nowhere to say so, and the result still stands."""
+    """Write to standard error. If that fails there is nowhere to say so, and the result stands."""
     if sys.stderr is not None:
         with suppress(OSError):
             typer.echo(text, sys.stderr, nl=False)
@@ -52,7 +54,7 @@ class _Notes(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.kinds: dict[str, str] = {}
-        """By message, so that each is told once."""
+        """Notes are kept by their message, so that each is told once."""
 
     def emit(self, record: logging.LogRecord) -> None:
         self.kinds[record.getMessage()] = "warning" if hasattr(record, "is_loss") else "note"
@@ -109,3 +111,8 @@ def _progress_bar(is_wanted: bool) -> Iterator[None]:
         finished.set()
         thread.join()
         progress.listener.reset(token)
+
+
+def line_width() -> float:
+    """Lines are not wrapped for a file or a pipe, where a search expects them whole."""
+    return shutil.get_terminal_size().columns if is_terminal(sys.stdout) else inf

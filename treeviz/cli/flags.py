@@ -1,4 +1,4 @@
-"""Turning a command's `**options` into flags, from their one declaration."""
+"""A command's `**options` become flags here, from their one declaration."""
 
 import inspect
 from collections import Counter
@@ -46,7 +46,7 @@ class Command(_BareHelp, TyperCommand):
         super().format_help(ctx, formatter)
 
 
-class Group(_BareHelp, TyperGroup):
+class CommandGroup(_BareHelp, TyperGroup):
     pass
 
 
@@ -60,7 +60,7 @@ def with_flags(command: Function) -> Function:
 
 
 def switch(*names: str, help: str, **settings: Any) -> Any:
-    """A flag that takes no value. Without an empty metavar, the help shows one."""
+    """A switch is a flag that takes no value. Without an empty metavar, the help shows one."""
     return typer.Option(*names, help=help, metavar="", **settings)
 
 

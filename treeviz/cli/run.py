@@ -1,4 +1,4 @@
-"""Running a command, and turning whatever happens into an exit status."""
+"""A command is run here, and whatever happens becomes an exit status."""
 
 import os
 from collections.abc import Sequence
