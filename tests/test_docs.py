@@ -10,7 +10,7 @@ import pytest
 
 import treeviz
 from tests.support.paths import RELABELLED, ROOT, SAMPLES, WATERMELON
-from treeviz.tree.parts import Reason
+from treeviz.tree.model import Reason
 
 PAGES = [
     ROOT / "README.md",

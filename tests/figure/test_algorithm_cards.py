@@ -11,7 +11,8 @@ from tests.support.grown import grown
 from tests.support.paths import SAMPLES, WATERMELON
 from tests.support.svg import NAMESPACE, Sheet, by_number
 from treeviz.cli.run import run
-from treeviz.tree.parts import Obstacle, Reason
+from treeviz.tree.model import Reason
+from treeviz.tree.scores import Obstacle
 from treeviz.wording.phrases import PHRASES
 
 

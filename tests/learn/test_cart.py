@@ -16,7 +16,7 @@ from tests.support.paths import SAMPLES, TENNIS
 from tests.support.reference import entropy, gini
 from tests.support.tables import learnable, make, outline, with_a_pattern
 from treeviz.base import threads
-from treeviz.learn import blocks, counts
+from treeviz.learn.search import blocks, counting
 
 UNPRUNED = {"algorithm": "cart", "prune": "none"}
 HOURS = """Outlook,Temp,Humidity,Windy,Hours
@@ -193,8 +193,8 @@ def test_cutting_the_work_into_blocks_changes_nothing(monkeypatch, classes):
     whole = outline(made.build(**UNPRUNED, min_split=6))
     monkeypatch.setattr(blocks, "BLOCK", 32)
     monkeypatch.setattr(threads, "_WORTHWHILE_CELLS", 32)
-    monkeypatch.setattr(counts, "TABLE_SIZE", 16)
-    monkeypatch.setattr(counts, "CELLS_PER_ENTRY", 0)
+    monkeypatch.setattr(counting, "TABLE_SIZE", 16)
+    monkeypatch.setattr(counting, "CELLS_PER_ENTRY", 0)
     assert outline(made.build(**UNPRUNED, min_split=6)) == whole
 
 

@@ -9,7 +9,7 @@ from pytest import approx
 
 import treeviz
 from tests.support.paths import SAMPLES, TENNIS, WATERMELON
-from treeviz.tree import route
+from treeviz.tree import entries
 
 XOR = "same,a,b,y\ns,p,p,no\ns,p,q,yes\ns,q,p,yes\ns,q,q,no\n"
 
@@ -104,7 +104,7 @@ def test_a_row_with_no_values_does_not_grow_a_chain():
 
 
 def test_missing_values_that_spread_too_far_are_refused(monkeypatch):
-    monkeypatch.setattr(route, "MAX_EXTRA_ENTRIES", 100)
+    monkeypatch.setattr(entries, "MAX_EXTRA_ENTRIES", 100)
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.choice(["p", "q", "r", "?"], (300, 8))).assign(y=list("ab") * 150)
     with pytest.raises(treeviz.TreevizError, match="--min-split"):

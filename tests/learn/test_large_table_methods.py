@@ -12,16 +12,16 @@ from tests.learn.test_cart import assert_best_by_brute_force
 from tests.learn.test_properties import assert_agrees
 from tests.support.tables import make, with_a_pattern
 from treeviz.base import segments
-from treeviz.learn import blocks, counts, sweep
-from treeviz.learn.prune import choice
+from treeviz.learn.prune import alpha
+from treeviz.learn.search import blocks, counting, sorting
 
 
 @pytest.fixture(params=["counted", "sorted"])
 def as_if_large(request, monkeypatch):
     monkeypatch.setattr(blocks, "_WORTH_A_BLOCK", 0)
-    monkeypatch.setattr(sweep, "_SORTED_AT_ONCE", 8)
+    monkeypatch.setattr(sorting, "_SORTED_AT_ONCE", 8)
     monkeypatch.setattr(segments, "_LONG_ROW", 8)
-    monkeypatch.setattr(counts, "CELLS_PER_ENTRY", 10**6 if request.param == "counted" else 0)
+    monkeypatch.setattr(counting, "CELLS_PER_ENTRY", 10**6 if request.param == "counted" else 0)
 
 
 @pytest.mark.usefixtures("as_if_large")
@@ -55,7 +55,7 @@ def test_a_numeric_target_gets_the_best_splits(splits, holes):
 def test_testing_a_few_rows_at_a_time_gives_the_same_cost_path(monkeypatch):
     made = with_a_pattern(make(5, 200, 2, 2, 3, 2, holes=0.05), 0, 2)
     at_once = made.build(algorithm="cart").cost_path
-    monkeypatch.setattr(choice, "_ANSWERS", 60)
+    monkeypatch.setattr(alpha, "_ANSWERS", 60)
     assert made.build(algorithm="cart").cost_path.error == pytest.approx(at_once.error)
 
 

@@ -10,7 +10,7 @@ import treeviz
 from tests.support.reference import Reference
 from tests.support.tables import Made, criteria, make, outline, tables
 from treeviz.base import threads
-from treeviz.learn import blocks, counts
+from treeviz.learn.search import blocks, counting
 
 
 def assert_agrees(made, criterion="gain", max_depth=None):
@@ -45,7 +45,7 @@ def test_reference_agrees_on_mixed_tables_with_holes_and_weights(made, criterion
 def test_cutting_the_work_into_blocks_changes_nothing(monkeypatch, cells_per_entry, criterion):
     monkeypatch.setattr(blocks, "BLOCK", 32)
     monkeypatch.setattr(threads, "_WORTHWHILE_CELLS", 32)
-    monkeypatch.setattr(counts, "CELLS_PER_ENTRY", cells_per_entry)
+    monkeypatch.setattr(counting, "CELLS_PER_ENTRY", cells_per_entry)
     assert_agrees(make(1, 150, 3, 2, 4, 3, holes=0.05, weighted=True), criterion)
     assert_agrees(make(2, 150, 3, 2, 4, 3), criterion)
 

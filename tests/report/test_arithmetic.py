@@ -51,8 +51,8 @@ def test_the_best_threshold_or_division_listed_is_the_one_that_the_learner_score
         fall = (
             tree.root.impurity - candidate.score if is_gini else candidate.gain + candidate.penalty
         )
-        assert listed.falls[listed.taken] == pytest.approx(fall, abs=1e-6)
-        assert listed.falls[listed.is_allowed].max() == pytest.approx(fall, abs=1e-6)
+        assert listed.decreases[listed.taken] == pytest.approx(fall, abs=1e-6)
+        assert listed.decreases[listed.is_allowed].max() == pytest.approx(fall, abs=1e-6)
 
 
 def test_the_squared_error_at_each_cut_is_li_hangs():

@@ -146,7 +146,7 @@ def test_the_samples_at_a_node_account_for_the_whole_trees_change(made, prune):
     tree = learn(table, replace(grown.growth, prune=prune), validation)
     for node in [node for node in tree.nodes if node.accuracies][:4]:
         as_leaf, as_split = (q**2 if tree.schema.is_regression else 1 - q for q in node.accuracies)
-        here = compare(table, validation, node)
+        here = compare(validation, node)
         saved = here.weights @ (here.losses_as_leaf - here.losses_as_split)
         assert saved / validation.samples.weights.sum() == pytest.approx(
             as_leaf - as_split, abs=1e-6

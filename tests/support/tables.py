@@ -33,7 +33,10 @@ class Made:
         }
 
     def build(self, **options):
-        return treeviz.build(self.frame, **self.options, **options)
+        frame = self.frame
+        # Beside a single value, a blank would mean "not ticked".
+        lone = {name: "?" for name in self.options["categorical"] if frame[name].nunique() == 1}
+        return treeviz.build(frame.fillna(lone), **self.options, **options)
 
 
 def make(seed, rows, categories, numbers, values, classes, holes=0.0, weighted=False):

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
 
 import treeviz
 from tests.support.paths import SAMPLES, TENNIS, VALIDATION, WATERMELON
@@ -50,25 +51,20 @@ def test_every_kind_of_tree_loads_whole(made, algorithm, splits, prune, offset):
     treeviz.save(tree, "tree.json")
     loaded = treeviz.load("tree.json")
     assert (outline(loaded), insides(loaded)) == (outline(tree), insides(tree))
-    assert treeviz.predict(loaded, made.frame).equals(treeviz.predict(tree, made.frame))
+    assert_frame_equal(*(treeviz.predict(t, made.frame) for t in (loaded, tree)), rtol=1e-13)
 
 
 @pytest.mark.parametrize(
     ("section", "name", "place", "value", "message"),
     [
-        ("nodes", "label", 2, 0, "class is not that of most"),
-        ("nodes", "label_tied", 0, True, "wrongly said to tie"),
-        ("nodes", "entropy", 0, 0.99, "entropy is not that"),
-        ("nodes", "share", 1, 0.4, "share is not that"),
-        ("nodes", "weight", 0, 15, "not that of its"),
-        ("nodes", "split", 1, 3, "gain is not that of its branches"),
-        ("nodes", "reason", 2, "cost-pruned", "wrong reason"),
+        ("nodes", "label", 2, 2, "has no answer"),
+        ("nodes", "share", 1, 0.4, "shares of a split's branches do not add up"),
+        ("nodes", "reason", 2, "cost-pruned", "cut by another pruning"),
         ("samples", "classes", 2, 0, "wrongly said to be pure"),
         ("samples", "weights", 0, 2, "parts do not add up"),
-        ("samples", "ids", 0, "D2", "name is repeated"),
-        ("scores", "gain", 0, [0.2467498198, 0.3, 0.1, 0.1], "not its node's best"),
+        ("samples", "ids", 0, "D2", "ID is repeated"),
         ("scores", "gain", 0, [0.2467498198, -1, 0.1, 0.1], "gain is out of range"),
-        ("entries", "node", 0, 1, "not at a leaf"),
+        ("entries", "node", 0, 99, "names no node"),
     ],
 )
 def test_a_tree_that_contradicts_itself_is_refused(table, section, name, place, value, message):
@@ -76,15 +72,6 @@ def test_a_tree_that_contradicts_itself_is_refused(table, section, name, place, 
     document = json.loads(Path("tree.json").read_text())
     document[section][name][place] = value
     with pytest.raises(TreevizError, match=message):
-        treeviz.load(table(json.dumps(document), "bad.json"))
-
-
-@pytest.mark.parametrize("name", ["mean", "variance"])
-def test_a_regression_tree_that_contradicts_its_samples_is_refused(table, name):
-    treeviz.save(treeviz.build(SAMPLES / "ten_points.csv", target="y", max_depth=1), "tree.json")
-    document = json.loads(Path("tree.json").read_text())
-    document["nodes"][name][1] += 0.01
-    with pytest.raises(TreevizError, match=f"a {name} is wrong"):
         treeviz.load(table(json.dumps(document), "bad.json"))
 
 

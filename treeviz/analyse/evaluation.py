@@ -12,14 +12,12 @@ from treeviz.analyse.stability import win_shares
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note, warn_of_loss
 from treeviz.base.segments import Floats, Ints
-from treeviz.learn.descend import whole_table
 from treeviz.learn.folds import Folds, whole_counts
-from treeviz.learn.learner import cross_validate_path, grow_forest, learn_forest
-from treeviz.learn.prune.choice import path_losses, typical_alphas
+from treeviz.learn.learner import Learner
+from treeviz.learn.prune.alpha import path_losses, typical_alphas
 from treeviz.learn.prune.cost import WeakestLinks
-from treeviz.learn.scoring import Scorer
 from treeviz.table.table import Table
-from treeviz.tree.parts import Entries
+from treeviz.tree.entries import Entries
 from treeviz.tree.predict import predict_own_samples, predict_rows
 from treeviz.tree.tree import Tree
 
@@ -127,11 +125,12 @@ class Evaluation:
     def curve(self) -> Curve:
         table = self.tree.table
         assert table is not None
-        scorer, samples = Scorer(table, self.tree.growth), table.samples
-        grown, path = grow_forest(scorer, whole_table(table)), self.tree.cost_path
+        tree, samples = self.tree, table.samples
+        grown, path = tree.pruning.grown if tree.pruning else tree, tree.cost_path
         if path is None or np.isnan(path.error).any():
-            path = cross_validate_path(scorer, WeakestLinks(grown).path(), self.folds)
-        rows = Entries.at_root(np.arange(len(samples)), samples.weights)
+            learner = Learner.of(table, tree.growth)
+            path = learner.cross_validated(WeakestLinks(grown).path(), self.folds)
+        rows = Entries.of_all(samples)
         training = path_losses(grown, table, rows, typical_alphas(path))[0] / samples.weights.sum()
         return Curve(path.leaves, np.maximum(training, 0), path.error, path.standard_error)
 
@@ -158,10 +157,10 @@ def evaluate_tree(tree: Tree, fold_count: int, seed: int, validation: Table | No
         note(f"with only {available} samples, each is a fold of its own (--folds)")
     _warn_of_copies(table)
     folds = Folds.of(samples, samples.weights, min(fold_count, available), seed)
-    scorer, scores = Scorer(table, tree.growth), []
+    learner, scores = Learner.of(table, tree.growth, validation), []
     for grown_on, tested in folds.batches(at_once=None if validation is None else 1):
-        forest, rows = learn_forest(scorer, grown_on, validation), table.take(tested.row)
-        prediction = predict_rows(forest, rows, tested.node)
+        models, rows = learner.models(grown_on), table.take(tested.row)
+        prediction = predict_rows(models, rows, tested.node)
         counts = samples.counts_of(tested.row, tested.weight)
         own = replace(rows.samples, weights=tested.weight, counts=counts)
         scores.append(Score.of(prediction, own))

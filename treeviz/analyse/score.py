@@ -128,20 +128,16 @@ def are_training_rows(prediction: Prediction, rows: Table, tree: Tree) -> bool:
     if tree.table is not None:
         return np.array_equal(np.sort(row_hashes(given)), np.sort(row_hashes(tree.table)))
     # A saved tree keeps no cells, but it knows each of its rows' target and leaf.
-    theirs = np.stack([_targets(given.samples), prediction.leaves[scored]])
-    own = np.stack([_targets(tree.samples), predict_own_samples(tree).leaves])
+    theirs = np.stack([given.samples.outcomes, prediction.leaves[scored]])
+    own = np.stack([tree.samples.outcomes, predict_own_samples(tree).leaves])
     if len(np.unique(own[1])) >= _TELLING_LEAVES:
         theirs, own = (pairs[:, np.lexsort(pairs)] for pairs in (theirs, own))
     return np.array_equal(theirs, own)
 
 
-def _targets(samples: Samples) -> Array:
-    return samples.classes if samples.targets is None else samples.targets
-
-
 def row_hashes(table: Table) -> Floats:
     """One number for each row, from all its cells."""
     sums = np.zeros(len(table.samples))
-    for place, cells in enumerate([_targets(table.samples), *table.codes, *table.numbers]):
+    for place, cells in enumerate([table.samples.outcomes, *table.codes, *table.numbers]):
         sums += np.nan_to_num(np.arctan(cells.astype(float)), nan=2) * sqrt(place + np.pi)
     return sums

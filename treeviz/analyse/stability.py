@@ -8,17 +8,15 @@ from treeviz.base import progress
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Floats, Ints
 from treeviz.learn.folds import LARGEST_DRAW, whole_counts
-from treeviz.learn.frontier import Frontier
 from treeviz.learn.grow import choose
 from treeviz.learn.scoring import Scorer
-from treeviz.learn.workings.candidate import Subset
-from treeviz.tree.columns import NONE
-from treeviz.tree.node import Node
-from treeviz.tree.parts import Entries
+from treeviz.tree.entries import Entries, Frontier
+from treeviz.tree.records import NONE
+from treeviz.tree.tree import Node
 
 RESAMPLES = 100
 _ENTRIES_AT_ONCE = 400_000
-# At no depth, neither a forced root nor the depth limit decides.
+# At this depth, the depth limit never decides.
 _ANY_DEPTH = -1
 
 
@@ -44,8 +42,7 @@ def win_shares(nodes: Sequence[Node], seed: int = 0) -> list[dict[str, float]]:
 
 def resamples(node: Node, seed: int) -> Iterator[Floats]:
     """The weight of each of the node's rows, in each resample."""
-    whole = Subset.at(node)
-    rows, weights = whole.rows, whole.weights
+    rows, weights = node.entries
     samples = node.tree.samples
     counts = whole_counts(samples, samples.weights)[rows]
     total = int(counts.sum())
@@ -72,16 +69,16 @@ def _wins(scorer: Scorer, node: Node, seed: int) -> Floats:
     waiting, at_once = resamples(node, seed), max(1, _ENTRIES_AT_ONCE // len(rows))
     for first in range(0, RESAMPLES, at_once):
         weights = np.array([next(waiting) for _ in range(min(at_once, RESAMPLES - first))])
-        draws, places = np.nonzero(weights)
-        frontier = Frontier.of(table, Entries(rows[places], draws, weights[draws, places]))
-        summary = scorer.target.summary(frontier)
-        frontier, summary = frontier.keep(summary.mixed), summary.take(summary.mixed)
-        available = np.tile(is_candidate, (len(frontier), 1))
-        scores = scorer.score(frontier, summary, available, explains=False)
-        winners, _ = choose(
-            scorer, scores, summary, frontier.node_counts(table.samples), _ANY_DEPTH
+        draws, indices = np.nonzero(weights)
+        frontier = Frontier.of(
+            table.samples, Entries(rows[indices], draws, weights[draws, indices])
         )
-        leading = criterion.leaders(scores, criterion.tolerances(summary.mean, summary.variance))
+        statistics = frontier.statistics(table.samples)
+        available = np.tile(is_candidate, (len(frontier), 1))
+        scores = scorer.score(frontier, statistics, statistics.is_mixed, available, explains=False)
+        forced = np.full(len(scores), NONE)
+        winners, _ = choose(scorer, scores, frontier, statistics, forced, _ANY_DEPTH)
+        leading = criterion.leaders(scores, criterion.tolerances(statistics)[scores.node])
         leading = leading[winners != NONE]
         wins += (leading / leading.sum(axis=1, keepdims=True)).sum(axis=0)
     return wins

@@ -8,13 +8,12 @@ import numpy as np
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Floats
-from treeviz.table.schema import DecimalMark
+from treeviz.table.schema import UNSEEN, DecimalMark
 from treeviz.table.table import Table
 from treeviz.tree import ties
-from treeviz.tree.node import Node
-from treeviz.tree.parts import Entries
+from treeviz.tree.entries import Entries
 from treeviz.tree.predict import Prediction, predict_rows
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node, Tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +31,10 @@ class Way:
         if not len(rows):
             examples = ", ".join(map(quoted, ids[:3]))
             raise TreevizError(f"no sample has the ID {quoted(sample)}. The first are {examples}.")
-        held = tree.leaf_entries.take(tree.leaf_entries.row == rows[0])
+        held = tree.entries.take(tree.entries.row == rows[0])
         zeros = np.zeros_like(held.row)
         ends = Entries(zeros, held.node, held.weight / tree.samples.weights[rows[0]])
-        return cls(tree, Prediction(tree, ends, zeros))
+        return cls(tree, Prediction(tree, ends, zeros + UNSEEN))
 
     @classmethod
     def of_case(cls, tree: Tree, given: object, decimal: DecimalMark | None = None) -> Self:
@@ -87,11 +86,13 @@ class Way:
 
 def _with_margins_for(case: Table, tree: Tree) -> Tree:
     """A copy whose thresholds have enough digits to tell which side of them the case is on."""
-    schema, splits, scores = tree.schema, tree.splits, tree.scores
+    schema, splits, scores = tree.schema, tree.splits, tree.best_scores
     numbers, values = case.numbers[:, 0], np.full(len(schema.attributes), np.nan)
     values[schema.is_numeric] = numbers
     at_splits = np.fmin(splits.margin, np.abs(values[splits.attribute] - splits.threshold))
     at_candidates = np.fmin(scores.margin, np.abs(numbers - scores.threshold))
     return replace(
-        tree, splits=replace(splits, margin=at_splits), scores=replace(scores, margin=at_candidates)
+        tree,
+        splits=replace(splits, margin=at_splits),
+        best_scores=replace(scores, margin=at_candidates),
     )

@@ -17,8 +17,8 @@ from treeviz.options.reading import Data, FileOptions
 from treeviz.options.resolving import declared, resolve
 from treeviz.report.document import Block
 from treeviz.report.evaluation import score_report
-from treeviz.tree.columns import NONE
 from treeviz.tree.predict import Prediction, predict_rows
+from treeviz.tree.records import NONE
 from treeviz.wording.wording import Wording
 
 if TYPE_CHECKING:

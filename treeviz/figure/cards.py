@@ -13,9 +13,8 @@ from treeviz.figure.ranking import ID_ROOM, RankingWriter
 from treeviz.figure.shading import Shading
 from treeviz.figure.targets import TargetWriter, n_samples
 from treeviz.figure.themes import COLOURED_CLASSES
-from treeviz.tree.node import Node
-from treeviz.tree.parts import Reason
-from treeviz.tree.tree import Tree
+from treeviz.tree.model import Reason
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.heaviest import heaviest
 from treeviz.wording.id_list import id_list
 from treeviz.wording.method import raising

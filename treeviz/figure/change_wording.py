@@ -17,9 +17,8 @@ from treeviz.figure.model import Row
 from treeviz.table.table import Samples
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
-from treeviz.tree.node import Node
 from treeviz.tree.ties import TOLERANCE, ranked
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.id_list import id_list
 from treeviz.wording.method import weighting
 from treeviz.wording.predictions import prediction_text, shift_text

@@ -22,7 +22,7 @@ from treeviz.figure.overlay import Overlay, OverlayNode
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Policy, Shown
 from treeviz.figure.subject import Subject, folding_line, leaf_key
 from treeviz.options.drawing import DrawOptions
-from treeviz.tree.node import Node
+from treeviz.tree.tree import Node
 
 _KEY: tuple[Emphasis, ...] = ("strong", "former", "plain", "faded")
 # Inside a replaced subtree, a node with less than this share of the samples is not worth room.

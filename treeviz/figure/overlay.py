@@ -10,8 +10,8 @@ from treeviz.analyse.diff.alignment import REPLACING, Kind
 from treeviz.analyse.diff.change import Change, node_at
 from treeviz.analyse.diff.diff import Diff
 from treeviz.base.segments import Floats, Ints
-from treeviz.tree.columns import NONE
-from treeviz.tree.node import Node
+from treeviz.tree.records import NONE
+from treeviz.tree.tree import Node
 
 Standing = Literal["both", "old", "new"]
 

@@ -9,9 +9,8 @@ from treeviz.figure.model import Card, Row
 from treeviz.figure.win_rates import WinRates
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
-from treeviz.tree.node import Node
-from treeviz.tree.parts import Obstacle
-from treeviz.tree.tree import Tree
+from treeviz.tree.scores import Obstacle
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording
 
 ID_ROOM = 64
@@ -146,4 +145,4 @@ def _columns(tree: Tree) -> tuple[str, ...]:
 
 
 def _share_removed(node: Node, candidate: Candidate) -> float:
-    return round(min(max(node.fall_by(candidate) / (node.impurity or 1), 0), 1), 4)
+    return round(min(max(node.decrease_by(candidate) / (node.impurity or 1), 0), 1), 4)

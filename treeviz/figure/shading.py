@@ -35,7 +35,7 @@ class Shading:
         if not trees:
             return None
         targets = np.concatenate([np.asarray(tree.samples.targets) for tree in trees])
-        means = np.concatenate([tree.stored.mean for tree in trees])
+        means = np.concatenate([tree.statistics.mean for tree in trees])
         low, high = np.quantile(targets, _TAILS).tolist()
         if low == high:
             low, high = float(targets.min()), float(targets.max())

@@ -13,8 +13,7 @@ from treeviz.figure.model import Card, Emphasis, Figure
 from treeviz.figure.selection import FIGURE_CARDS, Item, Policy, Shown, select, select_for
 from treeviz.figure.shading import Shading
 from treeviz.options.drawing import MAX_CARDS, DrawOptions
-from treeviz.tree.node import Node
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording
 
 _CRAMPED_ID_ROOM = 20

@@ -11,8 +11,7 @@ from treeviz.base.segments import Floats
 from treeviz.figure.model import Card, Swatch
 from treeviz.figure.shading import Shading
 from treeviz.figure.themes import COLOURED_CLASSES
-from treeviz.tree.node import Node
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.heaviest import heaviest
 from treeviz.wording.wording import Wording
 

@@ -13,8 +13,7 @@ from treeviz.figure.subject import Subject, folding_line, leaf_key
 from treeviz.figure.win_rates import WinRates
 from treeviz.options.drawing import DrawOptions
 from treeviz.table.schema import DecimalMark
-from treeviz.tree.node import Node
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.method import method, method_in_brief, weighting
 from treeviz.wording.predictions import prediction_text
 from treeviz.wording.wording import Wording

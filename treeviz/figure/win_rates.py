@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from treeviz.tree.node import Node
+from treeviz.tree.tree import Node
 
 
 class WinRates:

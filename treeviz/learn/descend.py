@@ -1,16 +1,15 @@
-"""From the nodes of one level to their children."""
+"""Passing the rows of one level down its splits, to make the next level."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from treeviz.base.segments import Flags, Floats, Ints, lengths_of, stable_sort, starts_of
-from treeviz.learn.frontier import Frontier
-from treeviz.table.schema import MISSING, Schema
+from treeviz.base.segments import Floats, Ints, lengths_of, ratio, stable_sort, starts_of
+from treeviz.learn.given import Given
+from treeviz.table.schema import MISSING, UNSEEN
 from treeviz.table.table import Table
-from treeviz.tree.columns import NONE
-from treeviz.tree.parts import Entries
-from treeviz.tree.route import spread
+from treeviz.tree.entries import Entries, Frontier, spread
+from treeviz.tree.records import NONE
 from treeviz.tree.splits import Splits
 
 
@@ -22,46 +21,81 @@ class Children:
     parents: Ints
     branches: Ints
     shares: Floats
+    sources: Ints
+    """Each one's node in the given model, or NONE."""
+    stopped: Entries
+    """The entries that stay at a split, because no branch has their value."""
 
     @classmethod
-    def roots(cls, frontier: Frontier) -> "Children":
-        count = len(frontier)
-        return cls(frontier, np.full(count, NONE), np.zeros(count, dtype=np.int64), np.ones(count))
+    def roots(cls, frontier: Frontier, sources: Ints) -> "Children":
+        zeros = np.zeros(len(frontier), dtype=np.int64)
+        stopped = Entries.at_root(zeros[:0], np.empty(0))
+        return cls(frontier, zeros + NONE, zeros, np.ones(len(zeros)), sources, stopped)
 
 
-def whole_table(table: Table) -> Frontier:
-    """One node that holds every row."""
-    return Frontier.of(table, Entries.at_root(np.arange(len(table.samples)), table.samples.weights))
-
-
-def descend(table: Table, frontier: Frontier, splits: Splits) -> Children:
-    """Split every node. Only a branch that a known value leads to becomes a child."""
-    branches = splits.branches(table, frontier.rows, frontier.nodes)
-    missing = np.flatnonzero(branches == MISSING)
-    order, lengths, parents, child_branches = _by_branch(frontier, branches, missing)
+def descend(
+    table: Table, frontier: Frontier, splits: Splits, given: Given, sources: Ints
+) -> Children:
+    """Split every node. A branch becomes a child if a known value leads to it, or it is given."""
+    branches, width = (
+        splits.branches(table, frontier.rows, frontier.nodes),
+        table.schema.most_branches,
+    )
+    unknown = np.flatnonzero(branches < 0)
+    order, keys, lengths = _by_branch(frontier, branches, unknown, width)
     weights = frontier.weights.take(order)
     known_weights = np.add.reduceat(weights, np.cumsum(lengths) - lengths)
-    named = splits.missing_branch[parents]
-    shares = known_weights / np.bincount(parents, known_weights)[parents]
-    shares = np.where(named == NONE, shares, child_branches == named)
-    if len(missing):
+
+    below, above = given.children(sources)
+    child_sources = np.full(len(keys), NONE)
+    if len(below):
+        given_keys = above * width + given.nodes.branch[below]
+        reached, keys = keys, np.union1d(keys, given_keys)
+        lengths = _at_keys(keys, reached, lengths, 0)
+        known_weights = _at_keys(keys, reached, known_weights, 0)
+        child_sources = _at_keys(keys, given_keys, below, NONE)
+    parents, child_branches = np.divmod(keys, width)
+
+    if given.model.is_fitted:
+        shares = np.nan_to_num(given.nodes.share[child_sources])
+    else:
+        named = splits.missing_branch[parents]
+        shares = np.where(named == NONE, _shares(known_weights, parents), child_branches == named)
+    lacking, stopped = (
+        Entries(at, frontier.nodes[at], frontier.weights[at])
+        for at in (unknown[branches[unknown] == code] for code in (MISSING, UNSEEN))
+    )
+    if len(lacking):
         first_child = np.searchsorted(parents, np.arange(len(frontier) + 1))
-        lacking = Entries(missing, frontier.nodes[missing], frontier.weights[missing])
         parts = spread(lacking, first_child, shares, len(table.samples))
         order, weights, lengths = _merged(order, lengths, parts, frontier)
     children = Frontier(frontier.rows.take(order), frontier.classes.take(order), weights, lengths)
-    return Children(children, parents, child_branches, shares)
+    stopped = Entries(frontier.rows[stopped.row], stopped.node, stopped.weight)
+    return Children(children, parents, child_branches, shares, child_sources, stopped)
 
 
-def _by_branch(frontier: Frontier, branches: Ints, missing: Ints) -> tuple[Ints, Ints, Ints, Ints]:
-    """The entries that have a value, by child, and each child's length, parent and branch."""
-    width = max(int(branches.max()), 0) + 1
+def _by_branch(
+    frontier: Frontier, branches: Ints, unknown: Ints, width: int
+) -> tuple[Ints, Ints, Ints]:
+    """The entries that take a branch, by child; and each child's key and number of entries."""
     keys = frontier.nodes * width
     keys += branches
-    keys[missing] = len(frontier) * width
-    keys, order = (each[: len(keys) - len(missing)] for each in stable_sort(keys))
+    keys[unknown] = len(frontier) * width
+    keys, order = (each[: len(keys) - len(unknown)] for each in stable_sort(keys))
     starts = starts_of(keys)
-    return order, lengths_of(starts, len(keys)), *np.divmod(keys[starts], width)
+    return order, keys[starts], lengths_of(starts, len(keys))
+
+
+def _at_keys(all_keys: Ints, keys: Ints, values: np.ndarray, blank: int) -> np.ndarray:
+    filled = np.full(len(all_keys), blank, dtype=values.dtype)
+    filled[np.searchsorted(all_keys, keys)] = values
+    return filled
+
+
+def _shares(weights: Floats, parents: Ints) -> Floats:
+    """Each child's share of its siblings' weight. Where they have none, they share equally."""
+    weights = np.where(np.bincount(parents, weights)[parents] > 0, weights, 1)
+    return ratio(weights, np.bincount(parents, weights)[parents])
 
 
 def _merged(
@@ -70,17 +104,8 @@ def _merged(
     """Put parts of entries among the children's own, where they keep the order of their classes."""
     count = len(frontier.rows)
     keys, by_child = stable_sort(parts.node * count + parts.row)
-    places = np.searchsorted(np.repeat(np.arange(len(lengths)) * count, lengths) + order, keys)
-    order = np.insert(order, places, parts.row[by_child])
+    indices = np.searchsorted(np.repeat(np.arange(len(lengths)) * count, lengths) + order, keys)
+    order = np.insert(order, indices, parts.row[by_child])
     weights = frontier.weights.take(order)
-    weights[places + np.arange(len(places))] = parts.weight[by_child]
+    weights[indices + np.arange(len(indices))] = parts.weight[by_child]
     return order, weights, lengths + np.bincount(parts.node, minlength=len(lengths))
-
-
-def still_available(schema: Schema, available: Flags, splits: Splits, children: Children) -> Flags:
-    """Each child's candidates: its parent's, less a category that has only one value left."""
-    parents = children.parents
-    available = available[parents]
-    is_open = splits.leaves_open(schema, parents, children.branches)
-    available[np.arange(len(parents)), splits.attribute[parents]] = is_open
-    return available

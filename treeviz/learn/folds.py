@@ -9,7 +9,7 @@ from treeviz.base import progress
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Floats, Ints, owners, stable_sort, tally
 from treeviz.table.table import Samples
-from treeviz.tree.parts import Entries
+from treeviz.tree.entries import Entries
 
 # Past this many samples, those of one row are drawn in one step and not dealt one by one.
 _MOST_DEALT = 5_000_000

@@ -1,70 +1,119 @@
-"""Growing, one level at a time. ID3, C4.5 and CART differ only in the options that this reads."""
+"""The one loop that makes every tree, a whole level at a time.
+
+At each node the split is either given or chosen. ID3, C4.5 and CART differ only in their options.
+"""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
 
-from treeviz.base.segments import Floats, Ints
-from treeviz.learn.descend import Children, descend, still_available
-from treeviz.learn.frontier import Frontier
-from treeviz.learn.levels import Level
+from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.learn.descend import Children, descend
+from treeviz.learn.given import Given
 from treeviz.learn.scoring import Scorer
-from treeviz.learn.targets import Summary
-from treeviz.table.schema import Schema
+from treeviz.table.table import Table
 from treeviz.tree import ties
-from treeviz.tree.columns import NONE
-from treeviz.tree.divisions import Divisions
-from treeviz.tree.parts import Obstacle, Reason, Scores
+from treeviz.tree.entries import Frontier
+from treeviz.tree.model import Reason
+from treeviz.tree.records import NONE
+from treeviz.tree.scores import Obstacle, Scores
 from treeviz.tree.splits import Splits
+from treeviz.tree.statistics import Statistics
 
 
-def grow(scorer: Scorer, roots: Frontier, explains: bool = True) -> Iterator[Level]:
-    """Grow a tree from each root."""
-    table, schema = scorer.table, scorer.table.schema
-    children = Children.roots(roots)
-    available = np.ones((len(roots), len(schema.attributes)), dtype=bool)
-    del roots
+@dataclass(frozen=True, eq=False)
+class Level:
+    children: Children
+    statistics: Statistics
+    reasons: Ints
+    """Why each node is a leaf, or NONE where it has one of the splits."""
+    splits: Splits
+    scores: Scores
+
+    @property
+    def is_inner(self) -> Flags:
+        return self.reasons == NONE
+
+
+def grow(
+    scorer: Scorer, rows: Frontier, given: Given, start: Ints | None = None, explains: bool = True
+) -> Iterator[Level]:
+    """Grow a tree from each node of `rows`, following the given model from its roots or `start`.
+
+    A tree that `explains` itself has its candidates scored even where there is no choice to make.
+    """
+    table = scorer.table
+    sources = np.arange(len(rows)) % given.model.root_count if start is None else start
+    children = Children.roots(rows, sources)
+    available = np.ones((len(rows), len(table.schema.attributes)), dtype=bool)
+    del rows
     for depth in count():
-        summary = scorer.target.summary(children.frontier)
-        mixed = children.frontier.keep(summary.mixed)
-        mixed_summary, available = summary.take(summary.mixed), available[summary.mixed]
-        scores = scorer.score(mixed, mixed_summary, available, explains)
-        winners, stops = choose(
-            scorer, scores, mixed_summary, mixed.node_counts(table.samples), depth
-        )
-        splits = _splits(schema, scores, winners)
-        reasons = np.full(len(summary), Reason.PURE.code)
-        reasons[summary.mixed] = stops
-        yield Level(children, summary, reasons, splits, scores)
+        frontier, sources = children.frontier, children.sources
+        statistics = frontier.statistics(table.samples)
+        is_given, reasons = given.has_split(sources), given.nodes.reason[sources]
+        if not given.model.is_fitted:
+            reasons[~is_given & ~statistics.is_mixed] = Reason.PURE.code
+            reasons[~is_given & (frontier.lengths == 0)] = Reason.EMPTY.code
+        is_open = ~is_given & (reasons == NONE)
+
+        is_scored = is_open
+        if explains:
+            is_scored = statistics.is_mixed | (is_given & (frontier.lengths > 0))
+        scores = scorer.score(frontier, statistics, is_scored, available, explains)
+
+        splits = _with_margins(table, frontier, is_given, given.splits(sources[is_given]))
+        if explains and len(splits):
+            scorer.score_given(frontier, statistics, is_given, splits, scores)
+        if is_open.any():
+            own = scores if is_open[scores.node].all() else scores[is_open[scores.node]]
+            forced = given.nodes.split[sources[is_open]]
+            winners, reasons[is_open] = choose(scorer, own, frontier, statistics, forced, depth)
+            won = np.flatnonzero(winners != NONE)
+            chosen = own.best_splits(table.schema, won, winners[won])
+            order = np.argsort(np.append(own.node[won], np.flatnonzero(is_given)))
+            splits = Splits.join([chosen, splits])[order] if len(splits) else chosen
+
+        level = Level(children, statistics, reasons, splits, scores)
+        yield level
         if not len(splits):
             return
-        children = descend(table, mixed.keep(winners != NONE), splits)
-        available = still_available(schema, available[winners != NONE], splits, children)
+        inner = level.is_inner
+        children = descend(table, frontier.keep(inner), splits, given, sources[inner])
+        available = _still_available(table, available[inner], splits, children)
 
 
 def choose(
-    scorer: Scorer, scores: Scores, summary: Summary, counts: Floats, depth: int
+    scorer: Scorer,
+    scores: Scores,
+    frontier: Frontier,
+    statistics: Statistics,
+    forced: Ints,
+    depth: int,
 ) -> tuple[Ints, Ints]:
-    """Each mixed node's attribute, or else the reason that it stays a leaf."""
-    growth, criterion, names = scorer.growth, scorer.criterion, scorer.table.schema.names
-    leading = criterion.leaders(scores, criterion.tolerances(summary.mean, summary.variance))
-    winners = ties.winners(leading, ties.preference(names, growth.prefer))
-    is_forced = np.zeros(len(winners), dtype=bool)
-    if depth == 0 and growth.root is not None:
-        forced = names.index(growth.root)
-        is_forced = np.isin(scores.obstacle[:, forced], (NONE, Obstacle.PENALTY.code))
-        winners[is_forced] = forced
-    nearly = 1 - ties.TOLERANCE
-    gains = scores.gain[np.arange(len(winners)), winners]
+    """For each scored node: the attribute that wins, or else the reason that it stays a leaf."""
+    growth, nodes = scorer.growth, scores.node
+    rows = np.arange(len(nodes))
+    leading = scorer.criterion.leaders(scores, scorer.criterion.tolerances(statistics)[nodes])
+    winners = ties.winners(leading, scorer.preference)
+    obstacles = scores.obstacle[rows, forced]
+    is_forced = (forced != NONE) & ((obstacles == NONE) | (obstacles == Obstacle.PENALTY.code))
+    winners = np.where(is_forced, forced, winners)
+
+    n_samples, nearly = scorer.n_samples(frontier, statistics)[nodes], 1 - ties.TOLERANCE
     stops = {
-        Reason.MAX_DEPTH: np.full(len(winners), depth == growth.max_depth),
-        Reason.LIGHT: counts < nearly,
-        Reason.MIN_SPLIT: counts < growth.min_split * nearly,
-        Reason.BALANCED: summary.is_balanced & (growth.prune == "balanced") & ~is_forced,
-        Reason.MIN_GAIN: (gains < growth.min_gain * nearly) & ~is_forced,
+        Reason.MAX_DEPTH: np.full(len(nodes), depth == growth.max_depth),
+        Reason.LIGHT: n_samples < nearly,
+        Reason.MIN_SPLIT: n_samples < growth.min_split * nearly,
     }
-    reasons = np.full(len(winners), NONE)
+    if growth.prune == "balanced":
+        scored = statistics.weighted(growth.class_weight)
+        stops[Reason.BALANCED] = (scored.majority_count == scored.classes.lengths)[
+            nodes
+        ] & ~is_forced
+    stops[Reason.MIN_GAIN] = (scores.gain[rows, winners] < growth.min_gain * nearly) & ~is_forced
+    reasons = np.full(len(nodes), NONE)
     for reason, applies in reversed(stops.items()):
         reasons[applies] = reason.code
     reasons[winners == NONE] = _why_none_wins(scores.obstacle[winners == NONE])
@@ -78,18 +127,23 @@ def _why_none_wins(obstacles: Ints) -> Ints:
     return np.where(is_inseparable.all(axis=1), Reason.INSEPARABLE.code, reasons)
 
 
-def _splits(schema: Schema, scores: Scores, winners: Ints) -> Splits:
-    """The winners' best splits."""
-    rows = np.flatnonzero(winners != NONE)
-    attributes = winners[rows]
-    is_numeric, slots = schema.is_numeric[attributes], schema.slots[attributes]
-    thresholds, margins = np.full((2, len(rows)), np.nan)
-    thresholds[is_numeric] = scores.threshold[rows[is_numeric], slots[is_numeric]]
-    margins[is_numeric] = scores.margin[rows[is_numeric], slots[is_numeric]]
-    divisions = Divisions.none(len(rows))
-    if scores.divisions.sizes.size:
-        chosen = scores.divisions[rows[~is_numeric], slots[~is_numeric]]
-        divisions = Divisions(np.zeros(len(rows), dtype=chosen.sizes.dtype), chosen.members)
-        divisions.sizes[~is_numeric] = chosen.sizes
-    no_branch = np.full(len(rows), NONE, np.int8)
-    return Splits(attributes, thresholds, margins, divisions, no_branch, no_branch)
+def _still_available(table: Table, available: Flags, splits: Splits, children: Children) -> Flags:
+    """Each child's candidates: its parent's, less a category that has only one value left."""
+    parents = children.parents
+    available = available[parents]
+    is_open = splits.leaves_open(table.schema, parents, children.branches)
+    available[np.arange(len(parents)), splits.attribute[parents]] = is_open
+    return available
+
+
+def _with_margins(table: Table, frontier: Frontier, has_split: Flags, splits: Splits) -> Splits:
+    """A threshold that was chosen on other rows is measured against the nearest of these."""
+    is_unmeasured = np.isnan(splits.margin) & ~np.isnan(splits.threshold)
+    if not is_unmeasured.any():
+        return splits
+    frontier = frontier.keep(has_split)
+    columns = np.where(is_unmeasured, table.schema.column_indices[splits.attribute], 0)
+    values = table.numbers[columns[frontier.nodes], frontier.rows]
+    distances: Floats = np.append(np.abs(values - splits.threshold[frontier.nodes]), np.nan)
+    nearest = np.nan_to_num(np.fmin.reduceat(distances, frontier.starts)) * (frontier.lengths > 0)
+    return replace(splits, margin=np.where(is_unmeasured, nearest, splits.margin))

@@ -1,150 +1,161 @@
-"""Growing and then pruning: one tree that explains itself, or many that are only to be scored."""
+"""Growing and then pruning: one tree that explains itself, or the models of many folds."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.notes import note
-from treeviz.base.segments import Floats, Ints
-from treeviz.learn.corrections import with_lowered_thresholds
-from treeviz.learn.descend import whole_table
+from treeviz.base.segments import Floats
+from treeviz.learn import c45
 from treeviz.learn.folds import Folds, whole_counts
-from treeviz.learn.follow import Step, follow, steps
-from treeviz.learn.frontier import Frontier
+from treeviz.learn.given import Given
 from treeviz.learn.grow import grow
-from treeviz.learn.levels import Level, forest_of, tree_of
-from treeviz.learn.prune.choice import path_losses, typical_alphas, with_choice
+from treeviz.learn.levels import model_of, tree_of
+from treeviz.learn.prune.alpha import path_losses, typical_alphas, with_choice
 from treeviz.learn.prune.cost import WeakestLinks
-from treeviz.learn.prune.cut import Grown, cut
+from treeviz.learn.prune.cut import cut
 from treeviz.learn.prune.validation import post_prune, pre_prune
 from treeviz.learn.scoring import Scorer
 from treeviz.table.table import Table
+from treeviz.tree.entries import Entries, Frontier
 from treeviz.tree.growth import Growth
-from treeviz.tree.parts import CostPath, Entries, Reason
-from treeviz.tree.skeleton import Forest
+from treeviz.tree.model import Model, Origin
+from treeviz.tree.pruning import CostPath, Cuts, Verdicts
+from treeviz.tree.records import NONE
 from treeviz.tree.ties import TOLERANCE
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Pruning, Tree
 
 FEWEST_TO_CHOOSE_ALPHA = 50
+Grown = TypeVar("Grown", Tree, Model)
 
 
-def learn(table: Table, growth: Growth, validation: Table | None = None) -> Tree:
-    if growth.prune == "errors":
-        tree = _pruned_by_errors(Scorer(table, growth), whole_table(table))
-    elif growth.prune == "cost":
-        scorer = Scorer(table, growth)
-        tree = _pruned_by_cost(scorer, _grown_tree(grow(scorer, whole_table(table)), table, growth))
-    else:
-        # Only `grow` holds the scorer and the root, so they are freed before the levels are joined.
-        levels = grow(Scorer(table, growth), whole_table(table))
-        tree = _validated(_grown_tree(levels, table, growth), validation)
-    _check_root(tree)
-    return tree
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """`rows` are entries in order of node, and each node is the root of a tree of its own."""
 
+    scorer: Scorer
+    given: Given
+    validation: Table | None = None
 
-def learn_forest(scorer: Scorer, rows: Entries, validation: Table | None = None) -> Forest:
-    """The tree that `learn` would give for each root's rows. With `validation`, only one root."""
-    table, growth = scorer.table, scorer.growth
-    roots = Frontier.of(table, rows)
-    forest = grow_forest(scorer, roots)
-    if growth.prune == "errors":
-        from treeviz.learn.prune.errors import ErrorPruning
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        growth: Growth,
+        validation: Table | None = None,
+        given: Given | None = None,
+    ) -> "Learner":
+        return cls(
+            Scorer(table, growth), given or Given.by_options(table.schema, growth), validation
+        )
 
-        plan = ErrorPruning(forest, table, roots).plan
-        path = steps(table, plan, roots, np.arange(len(roots)))
-        return forest_of(follow(scorer, plan, path, explains=False), table, growth)
-    if growth.prune != "cost":
-        return _validated(forest, validation)
-    links, alphas = WeakestLinks(forest), np.full(len(roots), growth.alpha or 0.0)
-    for root in range(len(roots)) if growth.alpha is None else ():
-        own = rows.take(rows.node == root)
-        weights = np.bincount(own.row, own.weight, len(table.samples)).astype(float)
-        path_of_root = _cross_validated(scorer, links.path(root), weights)
-        alphas[root] = path_of_root.alpha[path_of_root.chosen].max(initial=-1)
-    return cut(forest, links.is_cut(alphas[forest.roots]), Reason.COST_PRUNED, links.verdicts())
-
-
-def grow_forest(scorer: Scorer, roots: Frontier) -> Forest:
-    forest = forest_of(grow(scorer, roots, explains=False), scorer.table, scorer.growth)
-    return _corrected(forest, scorer.table, roots)
-
-
-def cross_validate_path(scorer: Scorer, path: CostPath, folds: Folds) -> CostPath:
-    """Add the errors that the folds' own trees make, when they are pruned alike."""
-    table, alphas = scorer.table, typical_alphas(path)
-    losses = np.zeros((2, len(path)))
-    for grown_on, tested in folds.batches():
-        forest = grow_forest(scorer, Frontier.of(table, grown_on))
-        losses += path_losses(forest, table, tested, alphas)
-    count = table.samples.effective_count(folds.weights)
-    return with_choice(path, losses, folds.weights.sum(), count)
-
-
-def _grown_tree(levels: Iterator[Level], table: Table, growth: Growth) -> Tree:
-    tree = tree_of(levels, table, growth)
-    return _corrected(tree, table, whole_table(table)) if tree.criterion.is_corrected else tree
-
-
-def _corrected(tree: Grown, table: Table, roots: Frontier) -> Grown:
-    return with_lowered_thresholds(tree, table, roots) if tree.criterion.is_corrected else tree
-
-
-def _validated(tree: Grown, validation: Table | None) -> Grown:
-    if validation is None:
-        return tree
-    return (pre_prune if tree.growth.prune == "pre" else post_prune)(tree, validation)
-
-
-def _pruned_by_errors(scorer: Scorer, root: Frontier) -> Tree:
-    """Raising moves rows, so the pruned tree is passed down again and scored as it now stands."""
-    from treeviz.learn.prune.errors import ErrorPruning
-
-    table = scorer.table
-    pruning = ErrorPruning(grow_forest(scorer, root), table, root)
-    visited: list[Ints] = []
-
-    def path() -> Iterator[Step]:
-        for step in steps(table, pruning.plan, root, np.array([0])):
-            visited.append(step.places)
-            yield step
-
-    tree = tree_of(follow(scorer, pruning.plan, path()), table, scorer.growth)
-    places = np.concatenate(visited)
-    verdicts = pruning.verdicts.take(places)
-    verdicts.as_leaf[places < 0] = np.nan
-    return replace(_corrected(tree, table, root), verdicts=verdicts)
-
-
-def _pruned_by_cost(scorer: Scorer, tree: Tree) -> Tree:
-    links, alpha = WeakestLinks(tree), scorer.growth.alpha
-    path = links.path()
-    if alpha is None:
-        path = _cross_validated(scorer, path, tree.samples.weights)
-        if not path.chosen.any():
+    def tree(self) -> Tree:
+        """The pruned tree of the whole table, with every candidate's score."""
+        rows = Entries.of_all(self.scorer.table.samples)
+        grown = self.grow_tree(rows)
+        _check_root(grown)
+        if (judged := self._judge(grown, rows)) is None:
+            return grown
+        cuts, verdicts, path = judged
+        grown = replace(grown, cost_path=path, validation=self.validation)
+        pruning = Pruning(grown, cuts, verdicts)
+        if path is not None and not path.chosen.any():
             note(
                 f"not pruned: under {FEWEST_TO_CHOOSE_ALPHA} samples are too few to choose alpha "
                 "by cross-validation (--alpha)"
             )
-            return replace(tree, cost_path=path)
-        alpha = path.alpha[path.chosen].item()
-    else:
-        step = np.searchsorted(path.alpha * (1 - TOLERANCE), alpha, side="right") - 1
-        path = replace(path, chosen=np.arange(len(path)) == step)
-    pruned = cut(tree, links.is_cut(alpha), Reason.COST_PRUNED, links.verdicts())
-    return replace(pruned, cost_path=path)
+            return replace(cut(grown, cuts[cuts.is_made]), pruning=pruning)
+        if (cuts.splits_as == NONE).all():
+            tree = cut(grown, cuts[cuts.is_made])
+        else:
+            tree = self._after(grown, cuts).grow_tree(rows)
+        verdicts = verdicts.at(tree.stored.source)
+        is_raised = tree.sum_down((verdicts.replaced != NONE).astype(np.int64)) > 0
+        tree.stored.origin[is_raised] = Origin.RAISED.code
+        return replace(tree, verdicts=verdicts, pruning=pruning)
+
+    def models(self, rows: Entries) -> Model:
+        """The model of each root's rows, pruned as `tree` would be. Validation takes one root."""
+        grown = self.grow_models(rows)
+        if (judged := self._judge(grown, rows)) is None:
+            return grown
+        cuts = judged[0]
+        if (cuts.splits_as == NONE).all():
+            return cut(grown, cuts[cuts.is_made])
+        return self._after(grown, cuts).grow_models(rows)
+
+    def grow_tree(self, rows: Entries) -> Tree:
+        frontier = Frontier.of(self.scorer.table.samples, rows)
+        levels = grow(self.scorer, frontier, self.given)
+        del frontier
+        return self._corrected(tree_of(levels, self.scorer, self.given), rows)
+
+    def grow_models(self, rows: Entries) -> Model:
+        frontier = Frontier.of(self.scorer.table.samples, rows)
+        levels = grow(self.scorer, frontier, self.given, explains=False)
+        return self._corrected(model_of(levels, self.scorer, self.given), rows)
+
+    def cross_validated(self, path: CostPath, folds: Folds) -> CostPath:
+        """With the errors that the folds' own trees make, when they are pruned alike."""
+        table, alphas = self.scorer.table, typical_alphas(path)
+        losses = np.zeros((2, len(path)))
+        for grown_on, tested in folds.batches():
+            losses += path_losses(self.grow_models(grown_on), table, tested, alphas)
+        count = table.samples.effective_count(folds.weights)
+        return with_choice(path, losses, folds.weights.sum(), count)
+
+    def _corrected(self, grown: Grown, rows: Entries) -> Grown:
+        if self.scorer.criterion.is_corrected:
+            c45.lower_thresholds(grown, self.scorer.table, rows)
+        return grown
+
+    def _after(self, grown: Model, cuts: Cuts) -> "Learner":
+        """A raise moves rows, so they must go down the pruned splits again."""
+        margins = np.full(len(grown.splits), np.nan)
+        given = Given.splits_of(replace(grown, splits=replace(grown.splits, margin=margins)))
+        given.make(cuts)
+        return replace(self, given=given)
+
+    def _judge(self, grown: Model, rows: Entries) -> tuple[Cuts, Verdicts, CostPath | None] | None:
+        """What pruning would cut and why, or None where it is not asked for."""
+        method = grown.growth.prune
+        if self.validation is not None:
+            return *(pre_prune if method == "pre" else post_prune)(grown, self.validation), None
+        if method == "errors":
+            from treeviz.learn.prune.errors import ErrorPruning
+
+            pruning = ErrorPruning(grown, self.scorer, rows)
+            return Cuts.join(pruning.cuts), pruning.verdicts, None
+        if method != "cost":
+            return None
+        links, count = WeakestLinks(grown), len(self.scorer.table.samples)
+        paths = []
+        for root in range(grown.root_count):
+            own = rows[rows.node == root]
+            weights = np.bincount(own.row, own.weight, count).astype(float)
+            paths.append(self._with_alpha_chosen(links.path(root), weights))
+        alphas = np.array([path.alpha[path.chosen].max(initial=-1) for path in paths])
+        return links.cuts(alphas[grown.roots]), links.verdicts(), paths[0]
+
+    def _with_alpha_chosen(self, path: CostPath, weights: Floats) -> CostPath:
+        samples, growth = self.scorer.table.samples, self.scorer.growth
+        if growth.alpha is not None:
+            step = np.searchsorted(path.alpha * (1 - TOLERANCE), growth.alpha, side="right") - 1
+            return replace(path, chosen=np.arange(len(path)) == step)
+        count = int(whole_counts(samples, weights).sum())
+        if count < FEWEST_TO_CHOOSE_ALPHA:
+            return path
+        assert growth.folds is not None and growth.seed is not None
+        # Within a fold of an evaluation there are fewer samples, which must not be an error.
+        is_whole = np.array_equal(weights, samples.weights)
+        fold_count = growth.folds if is_whole else min(growth.folds, count)
+        return self.cross_validated(path, Folds.of(samples, weights, fold_count, growth.seed))
 
 
-def _cross_validated(scorer: Scorer, path: CostPath, weights: Floats) -> CostPath:
-    growth, samples = scorer.growth, whole_counts(scorer.table.samples, weights).sum()
-    if samples < FEWEST_TO_CHOOSE_ALPHA:
-        return path
-    assert growth.folds is not None and growth.seed is not None
-    # Within a fold of an evaluation there are fewer samples, which must not be an error.
-    count = growth.folds if weights is scorer.table.samples.weights else min(growth.folds, samples)
-    folds = Folds.of(scorer.table.samples, weights, int(count), growth.seed)
-    return cross_validate_path(scorer, path, folds)
+def learn(table: Table, growth: Growth, validation: Table | None = None) -> Tree:
+    return Learner.of(table, growth, validation).tree()
 
 
 def _check_root(tree: Tree) -> None:
@@ -153,7 +164,7 @@ def _check_root(tree: Tree) -> None:
         return
     obstacles = {candidate.attribute: candidate.obstacle for candidate in root.candidates}
     if obstacles.get(wanted) == "min-leaf":
-        cause = "no two of its branches would weigh --min-leaf"
+        cause = "no two of its branches would get --min-leaf samples"
     elif obstacles.get(wanted, "inseparable") == "inseparable":
         cause = "it separates nothing"
     else:

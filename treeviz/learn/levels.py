@@ -1,104 +1,105 @@
-"""Finished levels, collected into a tree or a forest."""
+"""Collecting the levels that `grow` yields into a model, or into a tree with its samples."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
 from treeviz.base import progress
-from treeviz.base.segments import Flags, Ints, stable_sort
-from treeviz.learn.descend import Children
-from treeviz.learn.targets import Summary
-from treeviz.table.table import Table
-from treeviz.tree.columns import NONE, Columns
-from treeviz.tree.growth import Growth
-from treeviz.tree.parts import ClassWeights, Nodes, Scores
-from treeviz.tree.route import check_entry_count
-from treeviz.tree.skeleton import Forest
-from treeviz.tree.splits import Splits
+from treeviz.base.segments import Ints
+from treeviz.learn.given import Given
+from treeviz.learn.grow import Level
+from treeviz.learn.scoring import Scorer
+from treeviz.tree.entries import Entries, check_entry_count
+from treeviz.tree.model import Model, Nodes, Origin
+from treeviz.tree.records import NONE, Records
+from treeviz.tree.scores import Scores
+from treeviz.tree.statistics import Statistics
 from treeviz.tree.tree import Tree
 
-Records = TypeVar("Records", bound=Columns)
+Record = TypeVar("Record", bound=Records)
 
 
-@dataclass(frozen=True, eq=False)
-class Level:
-    children: Children
-    summary: Summary
-    reasons: Ints
-    """Why each node is a leaf, or NONE where it has one of the splits."""
-    splits: Splits
-    scores: Scores | None
-
-    @property
-    def is_leaf(self) -> Flags:
-        return self.reasons != NONE
+def model_of(levels: Iterable[Level], scorer: Scorer, given: Given) -> Model:
+    return _model(_numbered(levels), scorer, given)[0]
 
 
-def tree_of(levels: Iterable[Level], table: Table, growth: Growth) -> Tree:
-    nodes, splits, scores, entries = [], [], [], []
-    for level, stored, indices in _numbered(levels):
-        assert level.scores is not None
-        settled = level.children.frontier.entries_at(level.is_leaf, indices)
-        nodes.append(stored)
+def tree_of(levels: Iterable[Level], scorer: Scorer, given: Given) -> Tree:
+    table, scores, entries = scorer.table, list[Scores](), list[Entries]()
+
+    def keeping_samples() -> Iterator[tuple[Level, Ints, int]]:
+        for level, parents, first in _numbered(levels):
+            stopped, settled = (
+                level.children.stopped,
+                level.children.frontier.entries_at(~level.is_inner),
+            )
+            if len(stopped):
+                stopped = replace(stopped, node=parents[stopped.node])
+                entries[-1] = Entries.join([entries[-1], stopped]).merged(len(table.samples))
+            entries.append(replace(settled, node=settled.node + first).merged(len(table.samples)))
+            scores.append(replace(level.scores, node=level.scores.node + first))
+            yield level, parents, first
+
+    model, observed = _model(keeping_samples(), scorer, given)
+    parts = model.schema, model.growth, model.stored, model.splits, model.training
+    return Tree(*parts, table.samples, _joined(entries), observed, _joined(scores), table=table)
+
+
+def _numbered(levels: Iterable[Level]) -> Iterator[tuple[Level, Ints, int]]:
+    """Each level, with the indices of the splits above it and of its own first node."""
+    parents = np.array([NONE])
+    first = row_count = settled_entries = 0
+    whole_weight = settled_weight = 0.0
+    for depth, level in enumerate(levels):
+        frontier, is_leaf = level.children.frontier, ~level.is_inner
+        if not depth:
+            row_count, whole_weight = len(frontier.rows), level.statistics.weight.sum()
+        check_entry_count(settled_entries + len(frontier.rows), row_count)
+        yield level, parents, first
+        parents, first = first + np.flatnonzero(level.is_inner), first + len(frontier)
+        settled_entries += int(frontier.lengths[is_leaf].sum())
+        settled_weight += level.statistics.weight[is_leaf].sum()
+        progress.report(f"Growing level {depth + 1}", settled_weight, whole_weight)
+
+
+def _model(
+    levels: Iterable[tuple[Level, Ints, int]], scorer: Scorer, given: Given
+) -> tuple[Model, Statistics]:
+    """The model, and the statistics of the rows that went down it."""
+    columns, splits, statistics = [], [], []
+    for level, parents, _ in levels:
+        at = level.children
+        columns.append((parents[at.parents], at.branches, at.shares, level.reasons, at.sources))
         splits.append(level.splits)
-        scores.append(level.scores)
-        entries.append(
-            settled.take(stable_sort(settled.node * len(table.samples) + settled.row)[1])
-        )
-    parts = _joined(nodes), _joined(splits), table.samples, _joined(scores)
-    return Tree(table.schema, growth, *parts, _joined(entries), table=table)
+        statistics.append(level.statistics)
+    parent, branch, share, reason, source = map(np.concatenate, zip(*columns, strict=True))
+    columns.clear()
+    all_splits, observed = _joined(splits), _joined(statistics)
+    split = np.full(len(parent), NONE)
+    split[reason == NONE] = all_splits.attribute
+
+    theirs = given.nodes
+    origin = theirs.origin[source]
+    is_forced = ~given.has_split(source) & (split != NONE) & (split == theirs.split[source])
+    origin[is_forced] = Origin.FORCED.code
+    training = observed
+    if given.model.is_fitted:
+        training = Statistics.join([given.model.training, Statistics.blank(1)])[source]
+    label, value = theirs.label[source], theirs.value[source]
+    has_answer = (training.weight > 0) | (label != NONE) | ~np.isnan(value)
+    label = np.where(label == NONE, training.weighted(scorer.growth.class_weight).majority, label)
+    value = np.where(np.isnan(value), training.mean, value)
+
+    nodes = Nodes(parent, branch, share, split, reason, origin, label, value, source)
+    model = Model(scorer.table.schema, scorer.growth, nodes, all_splits, training)
+    if not has_answer.all():
+        label[:], value[:] = model.inherited(label, has_answer), model.inherited(value, has_answer)
+    return model, observed
 
 
-def forest_of(levels: Iterable[Level], table: Table, growth: Growth) -> Forest:
-    nodes, splits, held = [], [], []
-    for level, stored, indices in _numbered(levels):
-        frontier = level.children.frontier
-        labels = frontier.classes[frontier.group_starts].astype(np.int64)
-        nodes.append(stored)
-        splits.append(level.splits)
-        held.append(ClassWeights(indices[frontier.group_nodes], labels, frontier.group_weights))
-    parts = _joined(nodes), _joined(splits), _joined(held)
-    return Forest(table.schema, growth, *parts)
-
-
-def _joined(levels: list[Records]) -> Records:
+def _joined(levels: list[Record]) -> Record:
     """Empties the list, so that only one kind of record at a time is held twice."""
     whole = type(levels[0]).join(levels)
     levels.clear()
     return whole
-
-
-def _numbered(levels: Iterable[Level]) -> Iterator[tuple[Level, Nodes, Ints]]:
-    """Each level with its nodes as they are stored, and their places among all the nodes."""
-    inner_above = np.array([NONE])
-    node_count = row_count = settled_entries = 0
-    whole_weight = settled_weight = 0.0
-    for depth, level in enumerate(levels):
-        children, frontier, summary = level.children, level.children.frontier, level.summary
-        if not depth:
-            row_count, whole_weight = len(frontier.rows), frontier.node_weights.sum()
-        check_entry_count(settled_entries + len(frontier.rows), row_count)
-        attributes = np.full(len(frontier), NONE)
-        attributes[~level.is_leaf] = level.splits.attribute
-        nodes = Nodes(
-            parent=inner_above[children.parents],
-            branch=children.branches,
-            share=children.shares,
-            weight=frontier.node_weights,
-            entropy=summary.entropy,
-            label=summary.label,
-            label_tied=summary.label_tied,
-            mean=summary.mean,
-            variance=summary.variance,
-            mixed=summary.mixed,
-            split=attributes,
-            reason=level.reasons,
-        )
-        indices = np.arange(len(frontier)) + node_count
-        yield level, nodes, indices
-        inner_above, node_count = indices[~level.is_leaf], node_count + len(frontier)
-        settled_entries += int(frontier.lengths[level.is_leaf].sum())
-        settled_weight += nodes.weight[level.is_leaf].sum()
-        progress.report(f"Growing level {depth + 1}", settled_weight, whole_weight)

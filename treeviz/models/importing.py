@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from treeviz.base.errors import TreevizError
-from treeviz.base.segments import Array
-from treeviz.learn.imported import annotate
+from treeviz.base.segments import Array, Ints
+from treeviz.learn.given import Given
+from treeviz.learn.learner import Learner
+from treeviz.learn.prune.cut import cut
 from treeviz.models import rows
 from treeviz.models.attributes import sources_of
 from treeviz.models.fitted import Fitted
@@ -16,6 +18,8 @@ from treeviz.models.structure import structure
 from treeviz.table.schema import Schema
 from treeviz.table.table import Samples
 from treeviz.tree.growth import Growth
+from treeviz.tree.model import Reason
+from treeviz.tree.pruning import Cuts
 from treeviz.tree.tree import Tree
 
 
@@ -52,7 +56,32 @@ def imported(
         incomplete=incomplete,
         class_weight=class_weight,
     )
-    return annotate(table, growth, structure(fitted.tree, preparation, sources))
+    model = structure(fitted.tree, preparation, sources, schema, growth)
+    tree = Learner.of(table, growth, given=Given.of(model, Reason.MODEL)).tree()
+    _check_fitted_on(tree, fitted.tree, model.stored.source)
+    # Rounding can make scikit-learn split a node whose samples all have one target.
+    return cut(tree, Cuts.of(np.flatnonzero(tree.is_inner & ~tree.observed.is_mixed), Reason.PURE))
+
+
+def _check_fitted_on(tree: Tree, theirs: Any, nodes: Ints) -> None:
+    """`nodes` are those of scikit-learn's arrays, in the order of the tree's."""
+    ours, weights, answers = (
+        tree.scored,
+        theirs.weighted_n_node_samples[nodes],
+        theirs.value[nodes, 0],
+    )
+    if (targets := tree.samples.targets) is None:
+        at, labels = ours.classes.node, ours.classes.label
+        agrees = np.allclose(ours.classes.weight, weights[at] * answers[at, labels])
+    else:
+        agrees = np.allclose(ours.mean, answers[:, 0], rtol=0, atol=1e-9 * np.abs(targets).max())
+    if not (agrees and np.allclose(ours.weight, weights)):
+        raise TreevizError(
+            "X and y are not the rows that the model was fitted on. "
+            "Pass those, and its sample_weight if it had one. "
+            "For a tree of a forest, pass the forest and tree=. "
+            "With missing values, fit it with scikit-learn 1.8 or later."
+        )
 
 
 def targets_of(y: Any, count: int) -> Array:

@@ -7,22 +7,27 @@ import numpy as np
 
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Array, Flags, Floats, Ints
-from treeviz.learn.imported import Model
 from treeviz.models.attributes import Source, attribute_of_features
 from treeviz.models.preparation import Preparation, pick
 from treeviz.models.thresholds import for_doubles, last_before_crossing
-from treeviz.tree.columns import NONE
+from treeviz.table.schema import Schema
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
-from treeviz.tree.divisions import Divisions
-from treeviz.tree.splits import Splits
+from treeviz.tree.growth import Growth
+from treeviz.tree.model import Model, Nodes, Origin, Reason
+from treeviz.tree.records import NONE
+from treeviz.tree.shape import level_order
+from treeviz.tree.splits import Divisions, Splits
+from treeviz.tree.statistics import Statistics
 
 # Past any measurement, and with room to be scaled in single precision.
 _FAR = 1e30
 _NEW_TEXT = "a value that no encoder has seen"
 
 
-def structure(tree: Any, preparation: Preparation, sources: list[Source]) -> Model:
-    """`tree` is the `tree_` of a scikit-learn model."""
+def structure(
+    tree: Any, preparation: Preparation, sources: list[Source], schema: Schema, growth: Growth
+) -> Model:
+    """`tree` is the `tree_` of a scikit-learn model, and the nodes' sources are its own."""
     nodes = _Nodes(tree, preparation, sources)
     thresholds, lower_is_right = nodes.thresholds()
     divisions, first_is_right = nodes.divisions()
@@ -32,12 +37,28 @@ def structure(tree: Any, preparation: Preparation, sources: list[Source]) -> Mod
     splits = Splits(
         nodes.attribute,
         thresholds,
-        np.zeros(len(thresholds)),
+        np.full(len(thresholds), np.nan),
         divisions,
         *(np.where(side == NONE, NONE, side ^ is_turned) for side in (missing, unseen)),
     )
     children = np.where(is_turned[:, None], nodes.children[:, ::-1], nodes.children)
-    return Model(splits, children, tree.weighted_n_node_samples, tree.value[:, 0])
+    parents, branches = np.full(len(splits), NONE), np.zeros(len(splits), dtype=np.int64)
+    for branch in (0, 1):
+        parents[children[nodes.inner, branch]] = nodes.inner
+        branches[children[nodes.inner, branch]] = branch
+    order, parents = level_order(parents, branches)
+    is_inner = nodes.attribute[order] != NONE
+    stored = Nodes.of(
+        parents,
+        branch=branches[order],
+        split=nodes.attribute[order],
+        reason=np.where(is_inner, NONE, Reason.MODEL.code),
+        origin=np.full(len(order), Origin.IMPORTED.code),
+        # Where classes tie, the model's own rounding decides.
+        label=tree.value[order, 0].argmax(axis=1),
+        source=order,
+    )
+    return Model(schema, growth, stored, splits[order[is_inner]], Statistics.blank(len(order)))
 
 
 class _Nodes:

@@ -8,7 +8,7 @@ from treeviz.options.reading import Data
 
 Algorithm = Literal["id3", "c4.5", "cart"]
 SplitKind = Literal["multiway", "binary"]
-Pruning = Literal["balanced", "pre", "post", "errors", "cost"]
+PruneMethod = Literal["balanced", "pre", "post", "errors", "cost"]
 
 
 class LearnOptions(TypedDict, total=False):

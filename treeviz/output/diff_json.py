@@ -7,7 +7,7 @@ import orjson
 from treeviz.analyse.diff.change import Change, division_of
 from treeviz.analyse.diff.diff import Diff
 from treeviz.tree.condition import Condition
-from treeviz.tree.node import Node
+from treeviz.tree.tree import Node
 
 
 def diff_json(diff: Diff) -> str:

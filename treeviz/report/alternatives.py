@@ -25,10 +25,10 @@ class AlternativeList:
         self._all, self._say, self._working = alternatives, say, alternatives.working
         self._tree = self._working.node.tree
         self._score_heading = say(_SCORE_HEADINGS[self._tree.criterion.impurity])
-        masses = alternatives.masses
-        is_other = np.arange(len(masses)) != alternatives.taken
+        impurities = alternatives.impurities
+        is_other = np.arange(len(impurities)) != alternatives.taken
         # In steps of the tolerance, so that those that tie keep their order.
-        levels = np.round(masses / (TOLERANCE * masses.max(initial=0) or 1))
+        levels = np.round(impurities / (TOLERANCE * impurities.max(initial=0) or 1))
         best_first = np.lexsort((levels, ~alternatives.is_allowed, is_other))
         self._listed: list[int] = sorted(best_first[:_MOST_LISTED].tolist())
 
@@ -102,15 +102,19 @@ class AlternativeList:
         )
 
     def _score(self, at: int) -> str:
-        node, fall, mass = self._working.node, self._all.falls.item(at), self._all.masses.item(at)
-        scores = {"entropy": fall, "gini": node.impurity - fall, "variance": mass}
+        node, decrease, impurity = (
+            self._working.node,
+            self._all.decreases.item(at),
+            self._all.impurities.item(at),
+        )
+        scores = {"entropy": decrease, "gini": node.impurity - decrease, "variance": impurity}
         return self._say.measure(scores[self._tree.criterion.impurity])
 
     def _mark(self, at: int) -> str:
-        masses, is_allowed = self._all.masses, self._all.is_allowed
+        impurities, is_allowed = self._all.impurities, self._all.is_allowed
         if not is_allowed[at]:
             return self._say("obstacle_min-leaf")
-        is_best = masses <= masses[is_allowed].min() + TOLERANCE * masses.max()
+        is_best = impurities <= impurities[is_allowed].min() + TOLERANCE * impurities.max()
         taken = self._all.taken
         # A raised node, or an imported model's, keeps a threshold that was chosen on other rows.
         if taken is None or not is_best[taken]:

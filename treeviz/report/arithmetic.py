@@ -8,8 +8,8 @@ from treeviz.base.segments import Floats
 from treeviz.learn.workings.candidate import Subset, Working
 from treeviz.report.document import Math
 from treeviz.report.formulas import ONE, Equation, Formula, abridged, less, number, total
-from treeviz.tree.node import Node
-from treeviz.tree.parts import Obstacle
+from treeviz.tree.scores import Obstacle
+from treeviz.tree.tree import Node
 from treeviz.wording.wording import Wording
 
 SYMBOLS = {"entropy": "Ent", "gini": "Gini", "variance": "Var"}

@@ -9,7 +9,7 @@ from treeviz.report.document import Block, Heading, Paragraph
 from treeviz.report.rules import rule_text
 from treeviz.tree import ties
 from treeviz.tree.condition import Condition
-from treeviz.tree.node import Node
+from treeviz.tree.tree import Node
 from treeviz.wording.method import weighting
 from treeviz.wording.predictions import prediction_text
 from treeviz.wording.wording import Wording

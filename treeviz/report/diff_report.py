@@ -21,8 +21,8 @@ from treeviz.figure.change_wording import (
 from treeviz.options.drawing import ViewOptions
 from treeviz.report.document import Block, Grid, Heading, Paragraph, Tone
 from treeviz.report.trace import report_writer
-from treeviz.tree.columns import NONE
-from treeviz.tree.node import Node
+from treeviz.tree.records import NONE
+from treeviz.tree.tree import Node
 from treeviz.wording.predictions import distance_text
 from treeviz.wording.wording import Wording
 

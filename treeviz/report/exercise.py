@@ -23,8 +23,7 @@ from treeviz.report.solution import is_one_node
 from treeviz.report.work_table import BRANCH_COLUMNS, columns_of, grouped
 from treeviz.table.schema import MISSING
 from treeviz.table.table import Table
-from treeviz.tree.node import Node
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.method import weighting
 from treeviz.wording.wording import Wording
 

@@ -9,8 +9,9 @@ from treeviz.figure.cards import CardWriter
 from treeviz.learn.workings.candidate import Subset
 from treeviz.report.document import Block, Heading, Paragraph
 from treeviz.tree.candidates import Candidate
-from treeviz.tree.node import Node
-from treeviz.tree.parts import Obstacle, Reason
+from treeviz.tree.model import Origin, Reason
+from treeviz.tree.scores import Obstacle
+from treeviz.tree.tree import Node
 from treeviz.wording.wording import Wording
 
 MOST_NAMED_CLASSES = 4
@@ -71,10 +72,7 @@ def obstacles(node: Node, candidates: Sequence[Candidate], say: Wording) -> Iter
 
 
 def is_below_a_raise(node: Node) -> bool:
-    ancestor = node.parent
-    while ancestor and not ancestor.raised_over:
-        ancestor = ancestor.parent
-    return ancestor is not None
+    return node.parent is not None and node.parent.origin == Origin.RAISED
 
 
 def leaf_verdict(node: Node, say: Wording) -> str:

@@ -21,7 +21,7 @@ from treeviz.report.node_text import (
 )
 from treeviz.report.work_table import WorkTable, named_branches
 from treeviz.table.table import Table
-from treeviz.tree.node import Node
+from treeviz.tree.tree import Node
 from treeviz.wording.id_list import id_list
 
 ID_ROOM = 120

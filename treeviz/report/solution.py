@@ -15,8 +15,7 @@ from treeviz.report.pruning.errors import by_errors
 from treeviz.report.pruning.validation import by_validation
 from treeviz.report.trace import opening, report_writer
 from treeviz.table.table import Table
-from treeviz.tree.node import Node
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node, Tree
 
 _PRUNINGS = {"errors": by_errors, "cost": by_cost, "pre": by_validation, "post": by_validation}
 
@@ -52,7 +51,7 @@ def solution(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
                 yield Paragraph.of(writer.say("not_followed", n=place.item.size - 1))
     if pruning := _PRUNINGS.get(tree.growth.prune or ""):
         nodes = [each.item for each in shown if not each.rest]
-        yield from pruning(table, nodes, writer.say, detail)
+        yield from pruning(nodes, writer.say, detail)
 
 
 def _has_work(place: Shown[Node]) -> bool:

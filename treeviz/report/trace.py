@@ -12,8 +12,7 @@ from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.report.node_text import candidate_note, decision, node_heading, obstacles, samples_at
 from treeviz.report.pruning.alpha_table import alpha_table
-from treeviz.tree.node import Node
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.alpha import alpha_text
 from treeviz.wording.wording import Wording
 

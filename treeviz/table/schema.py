@@ -96,8 +96,8 @@ class Schema:
         return np.array([attribute.values is None for attribute in self.attributes], dtype=bool)
 
     @cached_property
-    def slots(self) -> Ints:
-        """Each attribute's place among those of its kind."""
+    def column_indices(self) -> Ints:
+        """Each attribute's index among those of its kind: the numeric ones, or the categories."""
         return np.where(self.is_numeric, self.is_numeric.cumsum(), (~self.is_numeric).cumsum()) - 1
 
     @cached_property

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviz.base.segments import Array, Floats, Ints, ratio
+from treeviz.base.segments import Array, Flags, Floats, Ints, ratio
 from treeviz.table.schema import Schema
 from treeviz.table.sheet import Sheet
 
@@ -50,9 +50,15 @@ class Samples:
         total = float(weights.sum())
         return total / float(weights / total @ self.sample_weights) if self.is_weighted else total
 
+    def mean_weight(self, class_weight: tuple[float, ...]) -> float:
+        """What the average sample weighs in the scores."""
+        factors = np.take(class_weight, self.classes) if class_weight else 1
+        return float((self.weights * factors).sum()) / self.count
+
     @property
-    def mean_weight(self) -> float:
-        return float(self.weights.sum()) / self.count
+    def outcomes(self) -> Array:
+        """Each row's class code, or its number."""
+        return self.classes if self.targets is None else self.targets
 
     def take(self, rows: Ints) -> "Samples":
         targets = None if self.targets is None else self.targets[rows]
@@ -90,13 +96,34 @@ class Table:
         code_type = np.min_scalar_type(-schema.most_branches - 2)
         codes = np.empty((len(schema.attributes) - numeric, len(samples)), dtype=code_type)
         numbers = np.empty((numeric, len(samples)))
-        for column, is_numeric, slot in zip(columns, schema.is_numeric, schema.slots, strict=True):
-            (numbers if is_numeric else codes)[slot] = column
+        for column, is_numeric, index in zip(
+            columns, schema.is_numeric, schema.column_indices, strict=True
+        ):
+            (numbers if is_numeric else codes)[index] = column
         return cls(schema, samples, codes, numbers, sheet)
 
     def column(self, attribute: int) -> Array:
         kind = self.numbers if self.schema.is_numeric[attribute] else self.codes
-        return kind[self.schema.slots[attribute]]
+        return kind[self.schema.column_indices[attribute]]
+
+    @cached_property
+    def has_missing(self) -> Flags:
+        """For each attribute."""
+        flags = np.empty(len(self.schema.attributes), dtype=bool)
+        flags[self.schema.is_numeric] = np.isnan(self.numbers).any(axis=1)
+        flags[~self.schema.is_numeric] = self.codes.min(axis=1, initial=0) < 0
+        return flags
+
+    def is_known(self, attributes: Ints, rows: Ints) -> Flags:
+        """Whether each of these cells has a value."""
+        is_numeric, columns = (
+            self.schema.is_numeric[attributes],
+            self.schema.column_indices[attributes],
+        )
+        flags = np.empty(len(rows), dtype=bool)
+        flags[is_numeric] = ~np.isnan(self.numbers[columns[is_numeric], rows[is_numeric]])
+        flags[~is_numeric] = self.codes[columns[~is_numeric], rows[~is_numeric]] >= 0
+        return flags
 
     def take(self, rows: Ints) -> "Table":
         samples = self.samples.take(rows)

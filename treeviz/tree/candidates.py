@@ -1,20 +1,19 @@
 """The attributes that a node could have split on, with their scores."""
 
 from math import isnan
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from treeviz.base.segments import Floats, Ints
+from treeviz.table.schema import Schema
 from treeviz.tree import ties
-from treeviz.tree.columns import NONE
-from treeviz.tree.parts import OBSTACLES, Obstacle
-
-if TYPE_CHECKING:
-    from treeviz.tree.tree import Tree
+from treeviz.tree.criterion import Criterion
+from treeviz.tree.scores import Obstacle, Scores
 
 
 class Candidate(NamedTuple):
     attribute: str
     gain: float
-    """The fall in entropy or, where the target is a number, in variance."""
+    """The decrease in entropy or, where the target is a number, in variance."""
     score: float
     """What decides: the gain, the gain ratio or the Gini index."""
     threshold: float | None
@@ -38,31 +37,28 @@ class Candidate(NamedTuple):
         return self.obstacle is None
 
 
-def candidates_at(tree: "Tree", index: int) -> list[Candidate]:
-    """Those of a stored node that has scores, best first."""
-    criterion, row = tree.criterion, tree.score_rows.item(index)
-    scores = tree.scores.take(row)
-    tolerance = criterion.tolerances(tree.stored.mean[index], tree.stored.variance[index])
+def ranked_candidates(
+    scores: Scores, schema: Schema, criterion: Criterion, tolerance: Floats, preference: Ints
+) -> list[Candidate]:
+    """The candidates in one row of scores, best first."""
     leading = criterion.leaders(scores, tolerance)
     tied = (leading & (leading.sum() > 1)).tolist()
     gains, deciding = scores.gain.tolist(), scores.deciding.tolist()
-    obstacles = [
-        None if code == NONE else OBSTACLES[code] for code in criterion.obstacles(scores).tolist()
-    ]
-    order = [at for at in tree.preference.tolist() if not isnan(gains[at])]
+    obstacles = list(map(Obstacle.of, criterion.obstacles(scores).tolist()))
+    order = [at for at in preference.tolist() if not isnan(gains[at])]
     order = ties.ranked(criterion.merits(scores).tolist(), order, float(tolerance))
     order.sort(key=lambda at: (obstacles[at] is not None, obstacles[at] == Obstacle.INSEPARABLE))
     candidates = []
     for at in order:
-        attribute, slot = tree.schema.attributes[at], tree.schema.slots.item(at)
+        attribute, column = schema.attributes[at], schema.column_indices.item(at)
         threshold, shown, division, penalty = None, "", None, 0.0
         separates = obstacles[at] != Obstacle.INSEPARABLE
         if separates and attribute.values is None:
-            threshold = scores.threshold.item(slot)
-            shown = attribute.threshold_text(threshold, scores.margin.item(slot))
-            penalty = scores.penalty.item(slot) if len(scores.penalty) else 0.0
+            threshold = scores.threshold.item(column)
+            shown = attribute.threshold_text(threshold, scores.margin.item(column))
+            penalty = scores.penalty.item(column) if len(scores.penalty) else 0.0
         elif separates and attribute.values and len(scores.divisions.sizes):
-            sets = scores.divisions.sets(slot)
+            sets = scores.divisions.sets(column)
             division = tuple(tuple(attribute.values[code] for code in codes) for codes in sets)
         scored = attribute.name, gains[at], deciding[at]
         candidates.append(

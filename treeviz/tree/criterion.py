@@ -7,15 +7,16 @@ import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints
 from treeviz.tree import ties
-from treeviz.tree.columns import NONE
-from treeviz.tree.parts import Obstacle, Scores
+from treeviz.tree.records import NONE
+from treeviz.tree.scores import Obstacle, Scores
+from treeviz.tree.statistics import Statistics
 
 
 @dataclass(frozen=True)
 class Criterion:
     name: str
     impurity: Literal["entropy", "gini", "variance"]
-    """What it measures a node by."""
+    """The impurity that it measures a node by."""
     columns: tuple[str, ...]
     """The scores that a card lists. The last decides."""
     lowest_wins: bool = False
@@ -46,11 +47,11 @@ class Criterion:
             obstacles = np.where((obstacles == NONE) & is_low, Obstacle.LOW_GAIN.code, obstacles)
         return obstacles
 
-    def tolerances(self, mean: Floats, variance: Floats) -> Floats:
-        """How near two scores must be to tie, at nodes with these statistics."""
+    def tolerances(self, statistics: Statistics) -> Floats:
+        """How near two scores must be to tie, at each node."""
         if self.impurity == "variance":
-            return ties.variance_tolerance(mean, variance)
-        return np.full(np.shape(mean), self.tolerance)
+            return ties.variance_tolerance(statistics.mean, statistics.variance)
+        return np.full(len(statistics), self.tolerance)
 
     def leaders(self, scores: Scores, tolerances: Floats) -> Flags:
         """The candidates that tie for the best at each node."""

@@ -3,8 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from treeviz.options.learning import Algorithm, Pruning, SplitKind
+import numpy as np
+
+from treeviz.options.learning import Algorithm, PruneMethod, SplitKind
+from treeviz.table.schema import Schema
 from treeviz.tree.criterion import CORRECTED_RATIO, CRITERIA, Criterion
+from treeviz.tree.scores import Obstacle, Scores
+from treeviz.tree.splits import Divisions
 
 
 @dataclass(frozen=True)
@@ -14,7 +19,7 @@ class Growth:
     max_depth: int | None = None
     min_split: float = 0.0
     min_gain: float = 0.0
-    prune: Pruning | None = None
+    prune: PruneMethod | None = None
     imported_from: str | None = None
     algorithm: Algorithm = "id3"
     splits: SplitKind = "multiway"
@@ -35,3 +40,23 @@ class Growth:
     def scoring(self) -> Criterion:
         is_corrected = self.algorithm == "c4.5" and self.criterion == "gain-ratio"
         return CORRECTED_RATIO if is_corrected else CRITERIA[self.criterion]
+
+    def blank_scores(self, schema: Schema, count: int) -> Scores:
+        """The arrays that these options fill, for nodes where nothing separates yet."""
+        width, numeric, criterion = (
+            len(schema.attributes),
+            int(schema.is_numeric.sum()),
+            self.scoring,
+        )
+        return Scores(
+            node=np.arange(count),
+            gain=np.zeros((count, width)),
+            score=np.zeros((count, width if len(criterion.columns) > 1 else 0)),
+            obstacle=np.full((count, width), Obstacle.INSEPARABLE.code, dtype=np.int8),
+            threshold=np.full((count, numeric), np.nan),
+            margin=np.full((count, numeric), np.nan),
+            penalty=np.zeros((count, numeric if criterion.is_corrected else 0)),
+            divisions=Divisions.none(count, width - numeric if self.splits == "binary" else 0),
+            given_gain=np.full(count, np.nan),
+            given_score=np.full(count, np.nan),
+        )

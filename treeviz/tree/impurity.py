@@ -1,7 +1,7 @@
-"""Entropy, the Gini index and variance, in a form that adds up.
+"""Entropy, the Gini index and variance.
 
-A set's *mass* is its weight times its impurity. Masses of branches add, and a mass needs only the
-set's weight and a sum of one term per class, so no table of shares is ever built.
+The learner works with *weighted impurity*: a set's weight times its impurity. Those of a split's
+branches simply add up, and each needs only the set's weight and a sum of one term per class.
 """
 
 from collections.abc import Callable
@@ -15,30 +15,42 @@ _TINY = np.finfo(float).tiny
 
 
 def x_log_x(weights: Array) -> Floats:
+    """w log2 w, which is 0 where w is."""
     terms = np.maximum(weights, _TINY)
     np.log2(terms, out=terms)
     terms *= weights
     return terms
 
 
+def weighted_entropy(weight: Array, terms: Array) -> Floats:
+    """W × Ent = -W Σ (w/W) log2 (w/W) = W log2 W - Σ w log2 w, over the classes' weights w."""
+    return x_log_x(weight) - terms
+
+
+def weighted_gini(weight: Array, terms: Array) -> Floats:
+    """W × Gini = W (1 - Σ (w/W)²) = W - Σ w² / W."""
+    return weight - ratio(terms, weight)
+
+
+def weighted_variance(weight: Array, terms: Array) -> Floats:
+    """W × Var = Σ w y² - (Σ w y)² / W, without the first sum, which no split changes."""
+    return -ratio(terms, weight)
+
+
 @dataclass(frozen=True)
 class Impurity:
+    name: str
     term: Callable[[Array], Array]
-    mass: Callable[[Array, Array], Floats]
-    """From a set's weight and the sum of its classes' terms."""
+    """What is summed: a function of each class's weight, or of the one sum Σ w y."""
+    weighted: Callable[[Array, Array], Floats]
 
-    def of(self, class_weights: Floats) -> Floats:
-        """The impurity of each set of class weights along the last axis."""
-        weight = class_weights.sum(axis=-1, keepdims=True)
-        terms = self.term(class_weights).sum(axis=-1, keepdims=True)
-        return np.maximum(ratio(self.mass(weight, terms), weight), 0)[..., 0]
+    def of(self, class_weights: Floats) -> float:
+        """The impurity of one set: the entropy of weights 9 and 5 is 0.940."""
+        weight, terms = class_weights.sum(keepdims=True), self.term(class_weights).sum()
+        return max(ratio(self.weighted(weight, np.array([terms])), weight).item(), 0.0)
 
 
-# W · -Σ (w/W) log2 (w/W)  =  W log2 W - Σ w log2 w
-ENTROPY = Impurity(x_log_x, lambda weight, terms: x_log_x(weight) - terms)
-# W · (1 - Σ (w/W)²)  =  W - Σ w² / W
-GINI = Impurity(np.square, lambda weight, terms: weight - ratio(terms, weight))
-# Here the one "class weight" is the sum of w·y.  W · variance  =  Σ w y² - (Σ w y)² / W, and the
-# first term is left out, since no split changes it.
-VARIANCE = Impurity(np.square, lambda weight, terms: -ratio(terms, weight))
-IMPURITIES = {"entropy": ENTROPY, "gini": GINI, "variance": VARIANCE}
+ENTROPY = Impurity("entropy", x_log_x, weighted_entropy)
+GINI = Impurity("gini", np.square, weighted_gini)
+VARIANCE = Impurity("variance", np.square, weighted_variance)
+IMPURITIES = {each.name: each for each in (ENTROPY, GINI, VARIANCE)}

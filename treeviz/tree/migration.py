@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.tree.columns import NONE
-from treeviz.tree.parts import Obstacle
+from treeviz.tree.model import Origin
+from treeviz.tree.records import NONE
+from treeviz.tree.scores import Obstacle
 
 
 def from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
@@ -16,12 +17,12 @@ def from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
     nodes, scores = saved["nodes"], saved["scores"]
     attributes = saved["schema"]["attributes"]
     numeric = [at for at, each in enumerate(attributes) if each["values"] is None]
-    slots = {attribute: slot for slot, attribute in enumerate(numeric)}
+    columns = {attribute: column for column, attribute in enumerate(numeric)}
     score_rows = (np.cumsum(nodes["mixed"]) - 1).tolist()
     inner = [(at, split) for at, split in enumerate(nodes["split"]) if split != NONE]
     splits: dict[str, Any] = {
         name: [
-            scores[name][score_rows[at]][slots[split]] if split in slots else None
+            scores[name][score_rows[at]][columns[split]] if split in columns else None
             for at, split in inner
         ]
         for name in ("threshold", "margin")
@@ -44,11 +45,28 @@ def from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
 
 
 def from_format_2(saved: dict[str, Any]) -> dict[str, Any]:
-    """Format 2 took a column of whole weights for counts, and its trees were grown so."""
-    schema, weights = saved["schema"], saved["samples"]["weights"]
-    if schema["weight_column"] is None or (np.array(weights) % 1).any():
-        return saved
+    """Format 2 stored each node's statistics, which now follow from the samples."""
+    nodes, schema, samples = saved["nodes"], saved["schema"], saved["samples"]
+    # It took a column of whole weights for counts, and its trees were grown so.
+    if schema["weight_column"] is not None and not (np.array(samples["weights"]) % 1).any():
+        schema = schema | {"weight_column": None, "count_column": schema["weight_column"]}
+        samples = samples | {"counts": samples["weights"]}
+    values = {"value": nodes["mean"]} if "mean" in nodes else {}
     return saved | {
-        "schema": schema | {"weight_column": None, "count_column": schema["weight_column"]},
-        "samples": saved["samples"] | {"counts": weights},
+        "schema": schema,
+        "nodes": nodes | values | {"origin": _origins(saved)},
+        "training": None,
+        "samples": samples,
+        "scores": saved["scores"] | {"node": np.flatnonzero(nodes["mixed"])},
     }
+
+
+def _origins(saved: dict[str, Any]) -> list[Origin]:
+    options, parents = saved["options"], saved["nodes"]["parent"]
+    origins = [Origin.IMPORTED if options["imported_from"] else Origin.CHOSEN] * len(parents)
+    for at, replaced in enumerate((saved["pruning"] or {}).get("replaced", ())):
+        if replaced != NONE or (at and origins[parents[at]] == Origin.RAISED):
+            origins[at] = Origin.RAISED
+    if options.get("root") is not None:
+        origins[0] = Origin.FORCED
+    return origins

@@ -1,24 +1,64 @@
-"""What a tree says of rows: their classes and class shares, or their numbers, and their leaves."""
+"""Passing rows down a model, and what it says of them: classes and shares or numbers, and leaves."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from treeviz.base.segments import Flags, Floats, Ints, lengths_of, ranges, stable_sort, starts_of
-from treeviz.table.schema import UNSEEN
+from treeviz.base.segments import Flags, Floats, Ints, lengths_of, stable_sort, starts_of
+from treeviz.table.schema import MISSING, UNSEEN
 from treeviz.table.table import Table
-from treeviz.tree.columns import NONE
-from treeviz.tree.parts import Entries
-from treeviz.tree.route import route
-from treeviz.tree.skeleton import Skeleton
+from treeviz.tree.entries import Entries, check_entry_count, spread
+from treeviz.tree.model import Model
+from treeviz.tree.records import NONE
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
 
 
+@dataclass(frozen=True)
+class Arrivals:
+    """The entries that reach one level of a tree, in no particular order."""
+
+    entries: Entries
+    stops: Flags
+    """At a leaf, or before a branch that is empty or does not exist."""
+    branches: Ints
+    """The branch that each would take next; meaningless at a leaf."""
+
+
+def route(tree: Model, table: Table, roots: Ints | int = 0) -> Iterator[Arrivals]:
+    """Pass every row down, a level at a time. Among several models, `roots` picks each row's."""
+    count = len(table.samples)
+    entries = Entries(np.arange(count), np.zeros(count, dtype=np.int64) + roots, np.ones(count))
+    first_split = 0
+    for level in tree.levels:
+        split_count = int(tree.is_inner[level].sum())
+        splits = tree.splits.take(slice(first_split, first_split + split_count))
+        at_leaf = ~tree.is_inner[entries.node]
+        branches: Ints = np.zeros(len(entries), dtype=np.int64)
+        if split_count:
+            indices = np.maximum(tree.split_rows[entries.node] - first_split, 0)
+            branches = splits.branches(table, entries.row, indices)
+        first_split += split_count
+        children = tree.children(entries.node, branches)
+        is_missing = branches == MISSING
+        stops = at_leaf | ((children == NONE) & ~is_missing)
+        yield Arrivals(entries, stops, branches)
+        if stops.all():
+            return
+        going, lacking = np.flatnonzero(~stops & ~is_missing), np.flatnonzero(~stops & is_missing)
+        moved = Entries(entries.row[going], children[going], entries.weight[going])
+        if len(lacking):
+            parts = spread(entries.take(lacking), tree.first_child, tree.stored.share, count)
+            moved = Entries.join([moved, parts])
+            check_entry_count(len(moved), count)
+        entries = moved
+
+
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    tree: Skeleton
+    tree: Model
     ends: Entries
     """Where the parts of each row end, by row and then by node."""
     branches: Ints
@@ -59,18 +99,18 @@ class Prediction:
         is_blended = self.is_blended
         if is_blended.any() and not self.tree.schema.is_regression:
             blended = self.ends.take(is_blended[self.ends.row])
-            labels[is_blended] = likeliest(class_shares(self.tree, blended))
+            labels[is_blended] = likeliest(class_shares(self.tree, blended, weighted=True))
         return labels
 
     @property
     def shares(self) -> Floats:
-        """Rows x classes."""
-        return class_shares(self.tree, self.ends)
+        """Rows x classes: the true shares, or an imported model's own probabilities."""
+        return class_shares(self.tree, self.ends, weighted=bool(self.tree.growth.imported_from))
 
     @property
     def values(self) -> Floats:
-        """Where the target is a number: the leaves' means, by the row's share in each."""
-        parts = self.ends.weight * self.tree.stored.mean[self.ends.node]
+        """Where the target is a number: the leaves' answers, by the row's share in each."""
+        parts = self.ends.weight * self.tree.stored.value[self.ends.node]
         return np.add.reduceat(parts, self.starts)
 
 
@@ -79,21 +119,20 @@ def likeliest(shares: Floats) -> Ints:
     return (shares >= shares.max(axis=1, keepdims=True) - TOLERANCE).argmax(axis=1)
 
 
-def class_shares(tree: Skeleton, ends: Entries) -> Floats:
+def class_shares(model: Model, ends: Entries, weighted: bool) -> Floats:
     """For each run of ends with one row: their nodes' class shares, weighed and added up."""
-    held, class_count = tree.scored_classes, len(tree.schema.classes)
-    bounds = np.append(starts_of(held.node), len(held))
-    firsts = bounds[ends.node]
-    counts = bounds[ends.node + 1] - firsts
-    cells = ranges(firsts, counts)
-    places = np.cumsum(np.diff(ends.row, prepend=-1) > 0) - 1
-    parts = np.repeat(ends.weight / tree.scored_weights[ends.node], counts) * held.weight[cells]
-    keys = np.repeat(places, counts) * class_count + held.label[cells]
-    shares: Floats = np.bincount(keys, parts, (places[-1] + 1) * class_count)  # type: ignore[assignment]
-    return shares.reshape(-1, class_count)
+    training = model.training.weighted(model.growth.class_weight if weighted else ())
+    nodes, classes, width = ends.node, training.classes, len(model.schema.classes)
+    if not training.weight.all():
+        nodes = model.inherited(np.arange(len(training)), training.weight > 0)[nodes]
+    items, lengths = classes.items_of(nodes), classes.lengths[nodes]
+    rows = np.cumsum(np.diff(ends.row, prepend=-1) > 0) - 1
+    parts = np.repeat(ends.weight / training.weight[nodes], lengths) * classes.weight[items]
+    keys = np.repeat(rows, lengths) * width + classes.label[items]
+    return np.bincount(keys, parts, (rows[-1] + 1) * width).astype(float).reshape(-1, width)
 
 
-def predict_rows(tree: Skeleton, table: Table, roots: Ints | int = 0) -> Prediction:
+def predict_rows(tree: Model, table: Table, roots: Ints | int = 0) -> Prediction:
     arrivals = [
         (at.entries.take(at.stops), at.branches[at.stops]) for at in route(tree, table, roots)
     ]
@@ -104,6 +143,6 @@ def predict_rows(tree: Skeleton, table: Table, roots: Ints | int = 0) -> Predict
 
 def predict_own_samples(tree: Tree) -> Prediction:
     """A tree needs no table for its own samples: its leaves list them."""
-    entries = tree.leaf_entries.take(stable_sort(tree.leaf_entries.row)[1])
+    entries = tree.entries.take(stable_sort(tree.entries.row)[1])
     ends = Entries(entries.row, entries.node, entries.weight / tree.samples.weights[entries.row])
-    return Prediction(tree, ends, np.zeros_like(ends.row))
+    return Prediction(tree, ends, np.full(len(ends), UNSEEN))

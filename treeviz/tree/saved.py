@@ -1,8 +1,8 @@
 """The saved JSON format, described in docs/saved-format.md."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
-from typing import Any
+from dataclasses import asdict, dataclass, fields, is_dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 import orjson
@@ -12,24 +12,36 @@ from treeviz.base.files import File
 from treeviz.base.segments import Array
 from treeviz.table.schema import Schema
 from treeviz.table.table import Samples
-from treeviz.tree.columns import NONE, Columns
-from treeviz.tree.divisions import Divisions
+from treeviz.tree.entries import Entries, Frontier
 from treeviz.tree.growth import Growth
 from treeviz.tree.migration import from_format_1, from_format_2
-from treeviz.tree.parts import REASONS, CostPath, Entries, Nodes, Scores, Verdicts
-from treeviz.tree.soundness import Damage, check_sound, require
-from treeviz.tree.splits import Splits
+from treeviz.tree.model import Model, Nodes, Origin, Reason
+from treeviz.tree.pruning import CostPath, Verdicts
+from treeviz.tree.records import NONE, Coded, Records
+from treeviz.tree.scores import Scores
+from treeviz.tree.soundness import Damage, check_model, check_samples, check_tree, require
+from treeviz.tree.splits import Divisions, Splits
+from treeviz.tree.statistics import ClassWeights, Statistics
 from treeviz.tree.tree import Tree
 
 FORMAT = "treeviz-tree"
 VERSION = 3
+_MIGRATIONS = {1: from_format_1, 2: from_format_2}
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-_REASON_NAMES = np.array([*map(str, REASONS), None], dtype=object)
+_NAMED: dict[str, type[Coded]] = {"reason": Reason, "origin": Origin}
 _INTEGERS = {
-    *("parent", "branch", "label", "split", "reason", "row", "node", "classes", "obstacle"),
-    *("missing_branch", "unseen_branch", "sizes", "members", "leaves", "replaced"),
+    *("parent", "branch", "label", "split", "reason", "origin", "source", "row", "node", "ids"),
+    *("classes", "obstacle", "missing_branch", "unseen_branch", "sizes", "members", "lengths"),
+    *("leaves", "replaced"),
 }
-_FLAGS = {"label_tied", "mixed", "chosen"}
+# An array that holds nothing but its blank is left out.
+_BLANKS = {
+    **dict.fromkeys(("origin", "label", "value", "classes", "sizes", "penalty", "leaves"), 0),
+    **dict.fromkeys(("source", "missing_branch", "unseen_branch", "replaced"), NONE),
+    **dict.fromkeys(("threshold", "margin", "given_gain", "given_score"), np.nan),
+    **dict.fromkeys(("as_raised", "as_replaced"), np.nan),
+}
+Record = TypeVar("Record", bound=Records)
 
 
 def is_saved_tree(file: File) -> bool:
@@ -37,52 +49,46 @@ def is_saved_tree(file: File) -> bool:
     return file.name.lower().endswith((".json", ".json.gz")) or opening.startswith(b'{"')
 
 
-def _unused(schema: Schema, growth: Growth) -> set[str]:
-    """The arrays that this kind of tree leaves out."""
-    is_regression, criterion = schema.is_regression, growth.scoring
-    uses = {
-        ("classes", "entropy", "label", "label_tied"): not is_regression,
-        ("targets", "mean", "variance"): is_regression,
-        ("score",): len(criterion.columns) > 1,
-        ("threshold", "margin"): schema.is_numeric.any(),
-        ("penalty",): criterion.is_corrected,
-        ("sizes", "members"): growth.splits == "binary",
-        ("unseen_branch",): growth.splits == "binary" and growth.imported_from,
-        ("as_raised", "replaced", "as_replaced"): growth.prune == "errors",
-        ("leaves",): growth.prune == "cost",
-    }
-    return {name for names, is_used in uses.items() if not is_used for name in names}
-
-
 def to_json(tree: Tree) -> bytes:
-    samples, unused = tree.samples, _unused(tree.schema, tree.growth)
+    samples, training = tree.samples, tree.training
     ids = samples.ids if tree.schema.id_column is None else samples.ids.tolist()
-    reasons = _REASON_NAMES[tree.stored.reason].tolist()
+    moments = {"mean": training.mean, "variance": training.variance}
     sections = {
         "format": FORMAT,
         "version": VERSION,
         "schema": asdict(tree.schema),
         "options": asdict(tree.growth),
-        "samples": _arrays(samples, unused) | {"ids": ids},
-        "nodes": _arrays(tree.stored, unused) | {"reason": reasons},
-        "splits": _arrays(tree.splits, {*unused, "attribute"}),
-        "scores": _arrays(tree.scores, unused),
-        "entries": _arrays(tree.leaf_entries, unused),
-        "pruning": None if tree.verdicts is None else _arrays(tree.verdicts, unused),
-        "path": None if tree.cost_path is None else _arrays(tree.cost_path, set()),
+        "nodes": _arrays(tree.stored, but="source"),
+        "splits": _arrays(tree.splits, but="attribute"),
+        "training": None if training is tree.observed else _arrays(training.classes) | moments,
+        "samples": {"ids": ids} | _arrays(samples, but="ids"),
+        "entries": _arrays(tree.entries),
+        "scores": _arrays(tree.best_scores),
+        "pruning": None if tree.verdicts is None else _arrays(tree.verdicts),
+        "path": None if tree.cost_path is None else _arrays(tree.cost_path),
     }
     return b"".join(_lines(sections, b"")) + b"\n"
 
 
-def _arrays(record: Columns | Samples | Divisions, unused: set[str]) -> dict[str, Any]:
+def _arrays(record: Any, but: str = "") -> dict[str, Any]:
     arrays: dict[str, Any] = {}
-    for field in fields(record):
-        value = getattr(record, field.name)
-        if isinstance(value, Divisions):
-            arrays |= _arrays(value, unused)
-        elif field.name not in unused and value is not None:
-            arrays[field.name] = np.ascontiguousarray(value)
+    for name in (field.name for field in fields(record) if field.name != but):
+        value = getattr(record, name)
+        if is_dataclass(value):
+            arrays |= _arrays(value)
+        elif value is None or not value.size or _is_blank(name, value):
+            continue
+        elif name in _NAMED:
+            arrays[name] = np.array([*map(str, _NAMED[name]), None], dtype=object)[value].tolist()
+        else:
+            arrays[name] = np.ascontiguousarray(value)
     return arrays
+
+
+def _is_blank(name: str, values: Array) -> bool:
+    if name not in _BLANKS:
+        return False
+    return bool((np.isnan(values) if np.isnan(_BLANKS[name]) else values == _BLANKS[name]).all())
 
 
 def _lines(value: object, indent: bytes) -> list[bytes]:
@@ -90,8 +96,8 @@ def _lines(value: object, indent: bytes) -> list[bytes]:
     if not isinstance(value, dict):
         return [orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)]
     pieces = [b"{"]
-    for place, (key, item) in enumerate(value.items()):
-        pieces += [b",\n" if place else b"\n", indent, b'  "%b": ' % key.encode()]
+    for at, (key, item) in enumerate(value.items()):
+        pieces += [b",\n" if at else b"\n", indent, b'  "%b": ' % key.encode()]
         pieces += _lines(item, indent + b"  ")
     return [*pieces, b"\n", indent, b"}"]
 
@@ -112,18 +118,17 @@ def from_json(file: File) -> Tree:
             f"this one reads up to {VERSION}. Upgrade treeviz."
         )
     try:
-        require(version in (1, 2, VERSION), "its version is unknown")
-        saved = from_format_1(saved) if version == 1 else saved
-        tree = _tree(from_format_2(saved) if version != VERSION else saved)
-        check_sound(tree)
+        require(version in (*_MIGRATIONS, VERSION), "its version is unknown")
+        for older in range(saved["version"], VERSION):
+            saved = _MIGRATIONS[older](saved)
+        with np.errstate(all="ignore"):
+            return _tree(saved)
     except Damage as damage:
         fault = str(damage)
     except KeyError as key:
         fault = f"it lacks {key}"
     except (TypeError, ValueError, OverflowError, IndexError, AttributeError):
         fault = "a value has the wrong type"
-    else:
-        return tree
     raise TreevizError(f"{file.name} is damaged: {fault}. Build it again from its table.")
 
 
@@ -132,105 +137,113 @@ def _tree(saved: Mapping[str, Any]) -> Tree:
 
     schema = msgspec.convert(saved["schema"], Schema)
     growth = msgspec.convert(saved["options"], Growth)
-    require(len(schema.attributes) > 0, "it has no attributes")
-    require(schema.is_regression == (growth.criterion == "variance"), "its criterion is wrong")
-    unused = _unused(schema, growth)
+    nodes = _Section(saved["nodes"]).record(Nodes)
+    splits = _Section(saved["splits"]).splits(nodes.split[nodes.split != NONE])
+    model = Model(schema, growth, nodes, splits, Statistics.blank(len(nodes)))
+    check_model(model)
 
-    def section(name: str) -> _Section:
-        return _Section(saved[name], unused)
+    samples = _Section(saved["samples"]).samples(schema)
+    entries = _Section(saved["entries"]).record(Entries)
+    check_samples(model, samples, entries)
+    observed = _statistics(model, samples, entries)
 
-    codes: dict[object, int] = {None: NONE} | {str(reason): reason.code for reason in REASONS}
-    reasons = saved["nodes"]["reason"]
-    require(codes.keys() >= set(reasons), "a leaf has an unknown reason")
-    nodes = saved["nodes"] | {"reason": [codes[name] for name in reasons]}
-    stored = _Section(nodes, unused).columns(Nodes)
-    ids = saved["samples"]["ids"]
-    if schema.id_column is not None:
-        ids = np.array(msgspec.convert(ids, list[str]), dtype=object)
-    return Tree(
-        schema,
-        growth,
-        stored,
-        _splits(section("splits"), stored),
-        _samples(section("samples"), ids, schema),
-        _scores(section("scores"), int(stored.mixed.sum()), schema),
-        section("entries").columns(Entries),
-        None if saved["pruning"] is None else _verdicts(section("pruning")),
-        None if saved["path"] is None else section("path").columns(CostPath),
+    training, verdicts, path = (saved[name] for name in ("training", "pruning", "path"))
+    tree = Tree(
+        *(schema, growth, nodes, splits),
+        observed if training is None else _Section(training).statistics(len(nodes)),
+        *(samples, entries, observed),
+        _Section(saved["scores"]).scores(model),
+        None if verdicts is None else _Section(verdicts).record(Verdicts),
+        None if path is None else _Section(path).record(CostPath),
     )
+    check_tree(tree)
+    return tree
+
+
+def _statistics(model: Model, samples: Samples, entries: Entries) -> Statistics:
+    """Those of the samples that end at each node, pooled from the bottom of the tree."""
+    # Means near 0 keep all their digits for the variances.
+    offset = 0 if samples.targets is None else samples.targets[0]
+    centred = (
+        samples if samples.targets is None else replace(samples, targets=samples.targets - offset)
+    )
+    own = Frontier.of(centred, entries, len(model.stored)).statistics(centred)
+    levels, parents = [own[model.levels[-1]]], model.stored.parent
+    for level, below in zip(model.levels[-2::-1], model.levels[:0:-1], strict=True):
+        count = level.stop - level.start
+        groups = np.append(np.arange(count), parents[below] - level.start)
+        levels.append(Statistics.join([own[level], levels[-1]]).pooled(groups, count))
+    statistics = Statistics.join(levels[::-1])
+    mean = statistics.mean + offset
+    # An answer that is the mean was worked out in another order, and its last digits stand.
+    is_answer = np.abs(mean - model.stored.value) <= 1e-12 * (np.abs(mean) + abs(offset))
+    return replace(statistics, mean=np.where(is_answer, model.stored.value, mean))
 
 
 @dataclass(frozen=True)
 class _Section:
     saved: Mapping[str, Any]
-    unused: set[str]
 
-    def array(self, name: str, *shape: int, blank: float = 0) -> Array:
-        kind = _kind_of(name)
-        if name in self.unused:
-            return np.full(shape, blank, dtype=kind)
-        return _array(name, self.saved[name], kind, shape)
+    def array(self, name: str, *shape: int) -> Array:
+        kind = bool if name == "chosen" else np.int64 if name in _INTEGERS else float
+        if 0 in shape or (name in _BLANKS and name not in self.saved):
+            return np.full(shape, _BLANKS.get(name, 0), dtype=kind)
+        values = self.saved[name]
+        if name in _NAMED:
+            codes = {None: NONE} | {str(each): each.code for each in _NAMED[name]}
+            require(codes.keys() >= set(values), f"a node has an unknown {name}")
+            values = [codes[each] for each in values]
+        array = np.array(values, dtype=float if kind is float else None)
+        require(array.shape == shape, f'"{name}" has the wrong length')
+        require(array.dtype == kind, f'"{name}" has a value of the wrong type')
+        return array
 
-    def columns(self, record: Any) -> Any:
-        count = len(self.saved[fields(record)[0].name])
-        return record(*(self.array(field.name, count) for field in fields(record)))
+    def record(self, kind: type[Record]) -> Record:
+        count = len(self.saved[fields(kind)[0].name])
+        return kind(*(self.array(field.name, count) for field in fields(kind)))
 
-    def table(self, name: str, rows: int, width: int) -> Array:
-        return self.array(name, rows, 0 if name in self.unused else width)
-
-    def divisions(self, sizes: Array) -> Divisions:
+    def divisions(self, *shape: int) -> Divisions:
+        sizes = self.array("sizes", *shape)
         require(sizes >= 0, "a division has a negative size")
         return Divisions(sizes, self.array("members", int(sizes.sum())))
 
+    def splits(self, attributes: Array) -> Splits:
+        count = len(attributes)
+        return Splits(
+            attributes,
+            self.array("threshold", count),
+            self.array("margin", count),
+            self.divisions(count),
+            self.array("missing_branch", count),
+            self.array("unseen_branch", count),
+        )
 
-def _samples(section: _Section, ids: Any, schema: Schema) -> Samples:
-    count = len(ids)
-    return Samples(
-        ids if isinstance(ids, np.ndarray) else _array("ids", ids, np.int64, (count,)),
-        section.array("classes", count),
-        section.array("weights", count),
-        section.array("targets", count) if schema.is_regression else None,
-        section.array("counts", count) if "counts" in section.saved else None,
-    )
+    def statistics(self, count: int) -> Statistics:
+        lengths = self.array("lengths", count)
+        total = int(lengths.sum())
+        classes = ClassWeights(lengths, self.array("label", total), self.array("weight", total))
+        mean, variance = self.array("mean", count), self.array("variance", count)
+        return Statistics(classes.per_node(classes.weight), mean, variance, classes)
 
+    def samples(self, schema: Schema) -> Samples:
+        import msgspec
 
-def _splits(section: _Section, nodes: Nodes) -> Splits:
-    attributes = nodes.split[nodes.split != NONE]
-    count = len(attributes)
-    return Splits(
-        attributes,
-        section.array("threshold", count, blank=np.nan),
-        section.array("margin", count, blank=np.nan),
-        section.divisions(section.array("sizes", count)),
-        section.array("missing_branch", count),
-        section.array("unseen_branch", count, blank=NONE),
-    )
+        count = len(self.saved["ids"])
+        if schema.id_column is None:
+            ids = self.array("ids", count)
+        else:
+            ids = np.array(msgspec.convert(self.saved["ids"], list[str]), dtype=object)
+        return Samples(
+            ids,
+            self.array("classes", count),
+            self.array("weights", count),
+            self.array("targets", count) if schema.is_regression else None,
+            self.array("counts", count) if "counts" in self.saved else None,
+        )
 
-
-def _scores(section: _Section, rows: int, schema: Schema) -> Scores:
-    width, numeric = len(schema.attributes), int(schema.is_numeric.sum())
-    return Scores(
-        **{name: section.table(name, rows, width) for name in ("gain", "score", "obstacle")},
-        **{name: section.table(name, rows, numeric) for name in ("threshold", "margin", "penalty")},
-        divisions=section.divisions(section.table("sizes", rows, width - numeric)),
-    )
-
-
-def _verdicts(section: _Section) -> Verdicts:
-    verdicts = section.columns(Verdicts)
-    blank = Verdicts.blank(len(verdicts))
-    names = section.unused & {field.name for field in fields(Verdicts)}
-    return replace(verdicts, **{name: getattr(blank, name) for name in names})
-
-
-def _kind_of(name: str) -> type:
-    return bool if name in _FLAGS else np.int64 if name in _INTEGERS else float
-
-
-def _array(name: str, values: object, kind: type, shape: tuple[int, ...]) -> Array:
-    array = np.array(values, dtype=float if kind is float else None)
-    if array.size == 0 and 0 in shape:
-        return np.empty(shape, dtype=kind)
-    require(array.shape == shape, f'"{name}" has the wrong length')
-    require(array.dtype == kind, f'"{name}" has a value of the wrong type')
-    return array
+    def scores(self, model: Model) -> Scores:
+        count = len(self.saved.get("node", ()))
+        blank = model.growth.blank_scores(model.schema, count)
+        names = [field.name for field in fields(Scores) if field.name != "divisions"]
+        arrays: Any = {name: self.array(name, *getattr(blank, name).shape) for name in names}
+        return replace(blank, **arrays, divisions=self.divisions(*blank.divisions.sizes.shape))

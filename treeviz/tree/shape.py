@@ -4,7 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from treeviz.base.segments import Array, Ints
+from treeviz.base.segments import Array, Ints, ranges
+from treeviz.tree.records import NONE
 
 
 def first_children(parents: Ints) -> Ints:
@@ -25,3 +26,13 @@ def gather_up(values: Array, parents: Ints, levels: list[slice], combine: np.ufu
     for level in levels[:0:-1]:
         combine.at(totals, parents[level], totals[level].copy())
     return totals
+
+
+def level_order(parents: Ints, branches: Ints) -> tuple[Ints, Ints]:
+    """For nodes in any order: their indices in level order, and each one's parent in that order."""
+    by_parent, first_child = np.lexsort((branches, parents)), first_children(parents)
+    levels = [by_parent[: first_child[0]]]
+    while len(above := levels[-1]):
+        levels.append(by_parent[ranges(first_child[above], np.diff(first_child)[above])])
+    order = np.concatenate(levels)
+    return order, np.append(np.argsort(order), NONE)[parents[order]]

@@ -1,19 +1,76 @@
 """The question that a node asks: which branch a row takes, and what each branch says."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.base.segments import Flags, Floats, Ints, find, owners, ranges
 from treeviz.table.schema import MISSING, UNSEEN, Schema
 from treeviz.table.table import Table
-from treeviz.tree.columns import NONE, Columns
 from treeviz.tree.condition import Condition
-from treeviz.tree.divisions import Divisions
+from treeviz.tree.records import NONE, Records
 
 
 @dataclass(frozen=True, eq=False)
-class Splits(Columns):
+class Divisions:
+    """An array, of any shape, of divisions of a category's values into two sets.
+
+    Each lists only the values that its node holds.
+    """
+
+    sizes: Ints
+    """How many values each divides, or 0 where there is no division."""
+    members: Ints
+    """All their values end to end, in order, each as 2 x its code + its branch."""
+
+    @classmethod
+    def none(cls, *shape: int) -> "Divisions":
+        return cls(np.zeros(shape, dtype=np.int8), np.empty(0, dtype=np.int8))
+
+    @classmethod
+    def join(cls, parts: Sequence["Divisions"]) -> "Divisions":
+        sizes = np.concatenate([part.sizes for part in parts])
+        return cls(sizes, np.concatenate([part.members for part in parts]))
+
+    def __getitem__(self, which: Any) -> "Divisions":
+        sizes = self.sizes[which]
+        if not len(self.members):
+            return Divisions(sizes, self.members)
+        return Divisions(sizes, self.members[ranges(self._starts[which].ravel(), sizes.ravel())])
+
+    @cached_property
+    def _starts(self) -> Ints:
+        return np.cumsum(self.sizes).reshape(self.sizes.shape) - self.sizes
+
+    def sets(self, index: int | tuple[int, int]) -> tuple[list[int], list[int]]:
+        """The codes of the values on each branch of one division."""
+        start = self._starts.item(index)
+        members = self.members[start : start + self.sizes.item(index)].tolist()
+        first, second = ([m // 2 for m in members if m % 2 == branch] for branch in (0, 1))
+        return first, second
+
+    def set_sizes(self, indices: Ints, branches: Ints) -> Ints:
+        keys = 2 * owners(self.sizes) + self.members % 2
+        return np.bincount(keys, minlength=2 * len(self.sizes))[2 * indices + branches]
+
+    def branches(self, indices: Ints, values: Ints) -> Ints:
+        """The branch that each value takes in its division, or UNSEEN where it is in neither."""
+        width = max(int(self.members.max()) // 2, int(values.max(initial=0))) + 1
+        keys, wanted = owners(self.sizes) * width + self.members // 2, indices * width + values
+        # Looking up is faster than searching, unless the table would be mostly empty.
+        if len(self.sizes) * width <= 16 * len(wanted):
+            table = np.full(len(self.sizes) * width, UNSEEN, dtype=np.int8)
+            table[keys] = self.members % 2
+            return table[wanted]
+        found = find(keys, wanted)
+        return np.where(found < 0, UNSEEN, self.members[found] % 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Splits(Records):
     """A split is at a threshold, between two sets of values, or else has a branch per value."""
 
     attribute: Ints
@@ -27,52 +84,64 @@ class Splits(Columns):
     unseen_branch: Ints
     """Where a value in neither set goes, or NONE where its row stops."""
 
+    @classmethod
+    def of(
+        cls, attribute: Ints, threshold: Floats, margin: Floats, divisions: Divisions
+    ) -> "Splits":
+        """Splits that name no branch for missing and unseen values."""
+        no_branch = np.full(len(attribute), NONE, np.int8)
+        return cls(attribute, threshold, margin, divisions, no_branch, no_branch)
+
+    @classmethod
+    def none(cls) -> "Splits":
+        return cls.of(np.empty(0, dtype=np.int64), np.empty(0), np.empty(0), Divisions.none(0))
+
     def branch_counts(self, schema: Schema) -> Ints:
         return np.where(self.divisions.sizes > 0, 2, schema.branch_counts[self.attribute])
 
-    def branches(self, table: Table, rows: Ints, places: Ints) -> Ints:
+    def branches(self, table: Table, rows: Ints, indices: Ints) -> Ints:
         """The branch that each row takes at its split, or MISSING or UNSEEN."""
-        branches = self._values_or_sides(table, rows, places)
+        branches = self._values_or_sides(table, rows, indices)
         if len(self.divisions.members):
-            divided = np.flatnonzero((self.divisions.sizes > 0)[places] & (branches >= 0))
-            branches[divided] = self.divisions.branches(places[divided], branches[divided])
+            divided = np.flatnonzero((self.divisions.sizes > 0)[indices] & (branches >= 0))
+            branches[divided] = self.divisions.branches(indices[divided], branches[divided])
         for code, named in ((MISSING, self.missing_branch), (UNSEEN, self.unseen_branch)):
             if (named != NONE).any():
                 lost = np.flatnonzero(branches == code)
-                branches[lost] = np.where(named == NONE, code, named)[places[lost]]
+                branches[lost] = np.where(named == NONE, code, named)[indices[lost]]
         return branches
 
-    def _values_or_sides(self, table: Table, rows: Ints, places: Ints) -> Ints:
-        offsets = (table.schema.slots[self.attribute] * len(table.samples)).take(places)
+    def _values_or_sides(self, table: Table, rows: Ints, indices: Ints) -> Ints:
+        offsets = (table.schema.column_indices[self.attribute] * len(table.samples)).take(indices)
         offsets += rows
         at_threshold = table.schema.is_numeric[self.attribute]
         if not at_threshold.any():
             return table.codes.take(offsets).astype(np.int64)
         # Offsets meant for the other kind of column are clipped, and what they fetch is replaced.
         values = table.numbers.take(offsets, mode="clip")
-        sides = (values > self.threshold.take(places)).astype(table.codes.dtype)
+        sides = (values > self.threshold.take(indices)).astype(table.codes.dtype)
         sides[np.isnan(values)] = MISSING
         if not at_threshold.all():
             np.copyto(
-                sides, table.codes.take(offsets, mode="clip"), where=(~at_threshold).take(places)
+                sides, table.codes.take(offsets, mode="clip"), where=(~at_threshold).take(indices)
             )
         return sides.astype(np.int64)
 
-    def leaves_open(self, schema: Schema, places: Ints, branches: Ints) -> Flags:
+    def leaves_open(self, schema: Schema, indices: Ints, branches: Ints) -> Flags:
         """Whether the attribute could be asked about again below each branch."""
-        is_open = schema.is_numeric[self.attribute][places]
+        is_open = schema.is_numeric[self.attribute][indices]
         if len(self.divisions.members):
-            is_divided = self.divisions.sizes[places] > 0
-            is_open |= is_divided & (self.divisions.set_sizes(places, branches.clip(0, 1)) > 1)
+            is_divided = self.divisions.sizes[indices] > 0
+            is_open |= is_divided & (self.divisions.set_sizes(indices, branches.clip(0, 1)) > 1)
         return is_open
 
-    def condition(self, schema: Schema, place: int, branch: int) -> Condition:
-        attribute = schema.attributes[self.attribute.item(place)]
+    def condition(self, schema: Schema, index: int, branch: int) -> Condition:
+        attribute = schema.attributes[self.attribute.item(index)]
         if attribute.values is None:
-            threshold = self.threshold.item(place)
-            shown = attribute.threshold_text(threshold, self.margin.item(place))
+            threshold = self.threshold.item(index)
+            shown = attribute.threshold_text(threshold, self.margin.item(index))
             return Condition(attribute.name, ">" if branch else "<=", threshold, shown)
-        if self.divisions.sizes.item(place):
-            codes = self.divisions.sets(place)[branch]
+        if self.divisions.sizes.item(index):
+            codes = self.divisions.sets(index)[branch]
             return Condition(attribute.name, "in", tuple(attribute.values[c] for c in codes))
         return Condition(attribute.name, "=", attribute.values[branch])

@@ -1,46 +1,58 @@
-"""A grown tree, and the arrays derived from its stored ones."""
+"""A tree, and the view of one of its nodes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from math import isnan
 from typing import Any, overload
 
 import numpy as np
 
+from treeviz.base.digits import shortest
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Floats, Ints, stable_sort, tally
 from treeviz.table.table import Samples, Table
 from treeviz.tree import ties
-from treeviz.tree.columns import NONE
-from treeviz.tree.node import Node
-from treeviz.tree.parts import ClassWeights, CostPath, Entries, Scores, Verdicts
-from treeviz.tree.skeleton import Skeleton
+from treeviz.tree.candidates import Candidate, ranked_candidates
+from treeviz.tree.condition import Condition
+from treeviz.tree.entries import Entries
+from treeviz.tree.impurity import ENTROPY
+from treeviz.tree.model import Model, Origin, Reason
+from treeviz.tree.pruning import CostPath, Costs, Cuts, Errors, Raising, Verdicts
+from treeviz.tree.records import NONE
+from treeviz.tree.scores import Scores
+from treeviz.tree.statistics import Statistics
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tree(Skeleton):
-    """A decision tree with all that explains it. Read it through `nodes`."""
+class Tree(Model):
+    """A model, the rows that reach each node, and every candidate's score. Read it by `nodes`."""
 
     samples: Samples
-    scores: Scores
-    leaf_entries: Entries
+    entries: Entries
+    """Where the samples end, by node and then by row."""
+    observed: Statistics
+    """Of these samples. It is `training` itself unless the model was fitted on other rows."""
+    best_scores: Scores
     verdicts: Verdicts | None = None
     cost_path: CostPath | None = None
-    table: Table | None = field(default=None)
-    """The table it grew on. A saved tree does not keep it."""
-    validation: Table | None = field(default=None)
+    pruning: "Pruning | None" = None
+    """What pruning did. A saved tree does not keep it."""
+    table: Table | None = None
+    """The table of its samples. A saved tree does not keep it."""
+    validation: Table | None = None
     """The rows that it was pruned against. A saved tree does not keep them."""
 
     @property
-    def nodes(self) -> Sequence[Node]:
+    def nodes(self) -> "Sequence[Node]":
         """Every node in preorder, empty branches included."""
         return _Preorder(self)
 
     @property
-    def root(self) -> Node:
+    def root(self) -> "Node":
         return Node(self, 0)
 
-    def node(self, number: int) -> Node:
+    def node(self, number: int) -> "Node":
         """The node with this number in a figure."""
         if not 1 <= number <= self.sizes[0]:
             raise TreevizError(f"there is no node {number}: they go from 1 to {self.sizes[0]}.")
@@ -78,36 +90,44 @@ class Tree(Skeleton):
     @cached_property
     def spreads(self) -> bool:
         """Whether missing values have sent any sample down several branches."""
-        return len(self.leaf_entries) > len(self.samples)
+        return len(self.entries) > len(self.samples)
 
     @cached_property
     def n_samples(self) -> Floats:
         """How many samples each node holds."""
         if not self.samples.is_weighted:
-            return self.stored.weight
-        entries = self.leaf_entries
+            return self.observed.weight
+        entries = self.entries
         counts = self.samples.counts_of(entries.row, entries.weight)
         return self.sum_up(np.bincount(entries.node, counts, len(self.stored)))
 
-    @cached_property
-    def score_rows(self) -> Ints:
-        return np.where(self.stored.mixed, np.cumsum(self.stored.mixed) - 1, NONE)
+    @property
+    def statistics(self) -> Statistics:
+        return self.observed
 
     @cached_property
-    def class_weights(self) -> ClassWeights:
-        entries, class_count = self.leaf_entries, max(len(self.schema.classes), 1)
-        keys = entries.node * class_count + self.samples.classes[entries.row]
-        bounds = np.searchsorted(entries.node, [level.start for level in self.levels[1:]])
-        own = zip(np.split(keys, bounds), np.split(entries.weight, bounds), strict=True)
-        levels: list[ClassWeights] = []
-        for at, weights in reversed(list(own)):
-            if levels:
-                below = levels[-1]
-                lifted = self.stored.parent[below.node] * class_count + below.label
-                at, weights = np.append(at, lifted), np.append(weights, below.weight)
-            cells, totals = tally(at, weights)
-            levels.append(ClassWeights(cells // class_count, cells % class_count, totals))
-        return ClassWeights.join(levels[::-1])
+    def entropies(self) -> Floats:
+        return self.scored.impurity(ENTROPY)
+
+    @cached_property
+    def scores(self) -> Scores:
+        """The best scores, but with each given split in place of its attribute's best."""
+        best = self.best_scores
+        rows = np.flatnonzero(~np.isnan(best.given_gain) & self.is_inner[best.node])
+        if not len(rows):
+            return best
+        return best.with_given(self.schema, rows, self.splits[self.split_rows[best.node[rows]]])
+
+    @cached_property
+    def score_rows(self) -> Ints:
+        """Each node's row of the scores, or NONE."""
+        rows = np.full(len(self.stored), NONE)
+        rows[self.best_scores.node] = np.arange(len(self.best_scores))
+        return rows
+
+    @cached_property
+    def tolerances(self) -> Floats:
+        return self.criterion.tolerances(self.observed)
 
     @cached_property
     def preference(self) -> Ints:
@@ -115,16 +135,306 @@ class Tree(Skeleton):
 
     @cached_property
     def _entries_in_preorder(self) -> tuple[Entries, Ints, Ints]:
-        numbers, order = stable_sort(self.numbers[self.leaf_entries.node])
+        numbers, order = stable_sort(self.numbers[self.entries.node])
         starts = np.searchsorted(numbers, self.numbers)
         stops = np.searchsorted(numbers, self.numbers + self.sizes)
-        return self.leaf_entries.take(order), starts, stops
+        return self.entries.take(order), starts, stops
 
     def entries_below(self, index: int) -> tuple[Ints, Floats]:
         """The rows and weights in a node's leaves."""
         entries, starts, stops = self._entries_in_preorder
         span = slice(starts[index], stops[index])
         return entries.row[span], entries.weight[span]
+
+
+@dataclass(frozen=True, eq=False)
+class Pruning:
+    """The tree as it was grown, and what pruning did to it. A node's `source` leads back to it."""
+
+    grown: Tree
+    cuts: Cuts
+    verdicts: Verdicts
+    """An item for each of the grown tree's nodes."""
+
+
+@dataclass(frozen=True, repr=False)
+class Node:
+    """A light view into a tree's arrays."""
+
+    tree: Tree
+    index: int
+    """Its index in the tree's arrays. An empty branch has its parent's."""
+    empty_branch: int | None = None
+
+    def __repr__(self) -> str:
+        says = f"{self.split}?" if self.split else self.label
+        return f"<Node {self.number}: {says}>"
+
+    def forget(self) -> None:
+        """Drop what this view has cached: many views' samples outweigh the table."""
+        for name in ("entries", "class_weights", "candidates"):
+            vars(self).pop(name, None)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.empty_branch is not None
+
+    @cached_property
+    def number(self) -> int:
+        """Its number in preorder, from 1 at the root."""
+        if self.empty_branch is None:
+            return self.tree.numbers.item(self.index)
+        return self.tree.branch_numbers(
+            np.array([self.index]), np.array([self.empty_branch])
+        ).item()
+
+    @property
+    def depth(self) -> int:
+        return self.tree.depths.item(self.index) + self.is_empty
+
+    @property
+    def size(self) -> int:
+        """How many nodes its subtree has, itself included."""
+        return 1 if self.is_empty else self.tree.sizes.item(self.index)
+
+    @property
+    def parent(self) -> "Node | None":
+        index = self.index if self.is_empty else self.tree.stored.parent.item(self.index)
+        return None if index == NONE else Node(self.tree, index)
+
+    @property
+    def branch(self) -> int:
+        stored = self.tree.stored.branch[self.index]
+        return int(stored) if self.empty_branch is None else self.empty_branch
+
+    @property
+    def children(self) -> list["Node"]:
+        """A node per branch, in order."""
+        tree = self.tree
+        if self.split is None:
+            return []
+        start, stop = tree.first_child[self.index : self.index + 2].tolist()
+        stored = dict(zip(tree.stored.branch[start:stop].tolist(), range(start, stop), strict=True))
+        return [
+            Node(tree, stored[branch]) if branch in stored else Node(tree, self.index, branch)
+            for branch in range(tree.branch_counts[self.index])
+        ]
+
+    def child(self, branch: int) -> "Node":
+        index = self.tree.children(np.array([self.index]), np.array([branch])).item()
+        return Node(self.tree, self.index, branch) if index == NONE else Node(self.tree, index)
+
+    def child_towards(self, number: int) -> "Node":
+        """The child whose subtree has the node with this number."""
+        branches = np.arange(self.tree.branch_counts[self.index])
+        numbers = self.tree.branch_numbers(np.full(len(branches), self.index), branches)
+        return self.child(int(np.searchsorted(numbers, number, side="right")) - 1)
+
+    @property
+    def condition(self) -> Condition | None:
+        """The test on the branch that leads here."""
+        parent = self.parent
+        return None if parent is None else parent.branch_condition(self.branch)
+
+    def branch_condition(self, branch: int) -> Condition:
+        tree = self.tree
+        return tree.splits.condition(tree.schema, tree.split_rows.item(self.index), branch)
+
+    @property
+    def path(self) -> tuple[Condition, ...]:
+        conditions, node = [], self
+        while parent := node.parent:
+            conditions.append(parent.branch_condition(node.branch))
+            node = parent
+        return tuple(reversed(conditions))
+
+    @cached_property
+    def entries(self) -> tuple[Ints, Floats]:
+        """Its samples' rows in the table, in order, and the weight of each here."""
+        if self.is_empty:
+            return np.empty(0, dtype=int), np.empty(0)
+        rows, weights = self.tree.entries_below(self.index)
+        return (rows, weights) if self.split is None else tally(rows, weights)
+
+    @property
+    def ids(self) -> list[str]:
+        return self.tree.samples.ids_of(self.entries[0])
+
+    @property
+    def weights(self) -> list[float]:
+        return self.entries[1].tolist()
+
+    @property
+    def weight(self) -> float:
+        return 0.0 if self.is_empty else self.tree.statistics.weight.item(self.index)
+
+    @property
+    def n_samples(self) -> float:
+        """How many samples it holds, which is its weight unless the rows are weighted."""
+        return 0.0 if self.is_empty else self.tree.n_samples.item(self.index)
+
+    @property
+    def share(self) -> float:
+        """How much of a row with a missing value comes here from the parent."""
+        return 0.0 if self.is_empty else self.tree.stored.share.item(self.index)
+
+    @property
+    def takes_missing(self) -> bool:
+        """Whether a model that was fitted on missing values sends them down this branch alone."""
+        parent, tree = self.parent, self.tree
+        if parent is None or parent.split not in tree.growth.incomplete:
+            return False
+        return tree.splits.missing_branch.item(tree.split_rows.item(parent.index)) == self.branch
+
+    @cached_property
+    def class_weights(self) -> Floats:
+        weights, classes = np.zeros(len(self.tree.schema.classes)), self.tree.statistics.classes
+        if len(weights) and not self.is_empty:
+            items = classes.span_of(self.index)
+            weights[classes.label[items]] = classes.weight[items]
+        return weights
+
+    @property
+    def counts(self) -> dict[str, float]:
+        """The weight of each class that has any here."""
+        weights = zip(self.tree.schema.classes, self.class_weights.tolist(), strict=True)
+        return {name: weight for name, weight in weights if weight}
+
+    @property
+    def entropy(self) -> float:
+        return 0.0 if self.is_empty else self.tree.entropies.item(self.index)
+
+    @property
+    def label_code(self) -> int:
+        return self.tree.stored.label.item(self.index)
+
+    @property
+    def label(self) -> str:
+        """Its answer as text."""
+        answer = self.prediction
+        return answer if isinstance(answer, str) else shortest(answer)
+
+    @property
+    def prediction(self) -> str | float:
+        """The class or the number that it answers."""
+        classes = self.tree.schema.classes
+        return classes[self.label_code] if classes else self.tree.stored.value.item(self.index)
+
+    @property
+    def mean(self) -> float | None:
+        """The mean of its samples' numeric targets. An empty branch has its parent's."""
+        return (
+            self.tree.statistics.mean.item(self.index) if self.tree.schema.is_regression else None
+        )
+
+    @property
+    def variance(self) -> float | None:
+        return self.impurity if self.tree.schema.is_regression else None
+
+    @property
+    def impurity(self) -> float:
+        """Its entropy, Gini value or variance: whichever the tree's criterion measures."""
+        return 0.0 if self.is_empty else self.tree.impurities.item(self.index)
+
+    @property
+    def impurity_removed(self) -> float:
+        """The decrease in impurity by its split, times its weight."""
+        return 0.0 if self.is_empty else self.tree.impurity_removed.item(self.index)
+
+    @property
+    def label_tied(self) -> bool:
+        return not self.is_empty and self.tree.scored.majority_count.item(self.index) > 1
+
+    @property
+    def split(self) -> str | None:
+        """The attribute that it splits on."""
+        attribute = self.tree.stored.split.item(self.index)
+        return None if attribute == NONE or self.is_empty else self.tree.schema.names[attribute]
+
+    @property
+    def threshold(self) -> float | None:
+        threshold = self.tree.thresholds.item(self.index)
+        return None if self.is_empty or isnan(threshold) else threshold
+
+    @property
+    def reason(self) -> Reason | None:
+        return (
+            Reason.EMPTY if self.is_empty else Reason.of(self.tree.stored.reason.item(self.index))
+        )
+
+    @property
+    def origin(self) -> Origin | None:
+        return None if self.is_empty else Origin.of(self.tree.stored.origin.item(self.index))
+
+    @property
+    def is_forced(self) -> bool:
+        """Whether its split was named by the user, and not won."""
+        return self.split is not None and self.tree.is_given.item(self.index)
+
+    def _verdict(self, *prunings: str) -> Verdicts | None:
+        verdicts = self.tree.verdicts
+        if verdicts is None or self.is_empty or self.tree.growth.prune not in prunings:
+            return None
+        return None if np.isnan(verdicts.as_leaf[self.index]) else verdicts.take(self.index)
+
+    @property
+    def accuracies(self) -> tuple[float, float] | None:
+        """The tree's validation accuracy, or RMSE, with this node as a leaf and as a split."""
+        verdict = self._verdict("pre", "post")
+        return None if verdict is None else (verdict.as_leaf.item(), verdict.as_split.item())
+
+    @property
+    def errors(self) -> Errors | None:
+        if (verdict := self._verdict("errors")) is None:
+            return None
+        as_raised = None if np.isnan(verdict.as_raised) else verdict.as_raised.item()
+        return Errors(verdict.as_leaf.item(), verdict.as_split.item(), as_raised)
+
+    @property
+    def raised_over(self) -> Raising | None:
+        verdict = self._verdict("errors")
+        if verdict is None or verdict.replaced == NONE:
+            return None
+        return Raising(self.tree.schema.names[verdict.replaced.item()], verdict.as_replaced.item())
+
+    @property
+    def costs(self) -> Costs | None:
+        verdict = self._verdict("cost")
+        return None if verdict is None else Costs.of(verdict)
+
+    @property
+    def gains(self) -> dict[str, float]:
+        """Every candidate's information gain, or decrease in variance, in the table's order."""
+        row = self.tree.score_rows[self.index]
+        if self.is_empty or row == NONE:
+            return {}
+        gains = zip(self.tree.schema.names, self.tree.scores.gain[row].tolist(), strict=True)
+        return {name: gain for name, gain in gains if not isnan(gain)}
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """Every candidate, best first."""
+        return self.candidates_in(self.tree.scores)
+
+    def candidates_in(self, scores: Scores) -> list[Candidate]:
+        tree, row = self.tree, self.tree.score_rows.item(self.index)
+        if self.is_empty or row == NONE:
+            return []
+        tolerance = tree.tolerances[self.index]
+        return ranked_candidates(
+            scores[row], tree.schema, tree.criterion, tolerance, tree.preference
+        )
+
+    def decrease_by(self, candidate: Candidate) -> float:
+        """How far one of its candidates would lower its impurity."""
+        is_gini = self.tree.criterion.impurity == "gini"
+        return self.impurity - candidate.score if is_gini else candidate.gain
+
+    @property
+    def average_gain(self) -> float:
+        """What a candidate's gain must reach for its gain ratio to count."""
+        tree = self.tree
+        return tree.criterion.average_gain(tree.scores.take(tree.score_rows[self.index])).item()
 
 
 class _Preorder(Sequence[Node]):
@@ -135,14 +445,14 @@ class _Preorder(Sequence[Node]):
         return int(self._tree.sizes[0])
 
     @overload
-    def __getitem__(self, place: int) -> Node: ...
+    def __getitem__(self, index: int) -> Node: ...
     @overload
-    def __getitem__(self, place: slice) -> list[Node]: ...
-    def __getitem__(self, place: int | slice) -> Node | list[Node]:
+    def __getitem__(self, index: slice) -> list[Node]: ...
+    def __getitem__(self, index: int | slice) -> Node | list[Node]:
         numbers = range(1, len(self) + 1)
-        if isinstance(place, slice):
-            return [self._tree.node(number) for number in numbers[place]]
-        return self._tree.node(numbers[place])
+        if isinstance(index, slice):
+            return [self._tree.node(number) for number in numbers[index]]
+        return self._tree.node(numbers[index])
 
     def __iter__(self) -> Iterator[Node]:
         waiting = [self._tree.root]

@@ -1,8 +1,7 @@
 """How a tree was grown and pruned, and what that did to a node."""
 
 from treeviz.base.digits import rounded, shortest
-from treeviz.tree.node import Node
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.alpha import alpha_text
 from treeviz.wording.wording import Wording
 

@@ -19,9 +19,8 @@ from treeviz.base.digits import (
 from treeviz.base.text import visible
 from treeviz.options.drawing import WordOptions
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
-from treeviz.tree.node import Node
-from treeviz.tree.parts import Reason
-from treeviz.tree.tree import Tree
+from treeviz.tree.model import Reason
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.alpha import cut_alpha_text
 from treeviz.wording.class_names import class_names
 from treeviz.wording.heaviest import heaviest

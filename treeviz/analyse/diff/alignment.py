@@ -10,7 +10,7 @@ from treeviz.analyse.diff.branches import BranchPairs, match_sets, match_values
 from treeviz.analyse.diff.vocabulary import Side, Vocabulary
 from treeviz.base.segments import Array, Flags, Floats, Ints
 from treeviz.tree import shape
-from treeviz.tree.columns import NONE, Columns
+from treeviz.tree.records import NONE, Records
 
 
 class Kind(StrEnum):
@@ -37,7 +37,7 @@ REPLACING = (Kind.SPLIT, Kind.GROWN, Kind.PRUNED)
 
 
 @dataclass(frozen=True, eq=False)
-class PairedNodes(Columns):
+class PairedNodes(Records):
     """Nodes of one tree, in the terms of `Node`."""
 
     index: Ints
@@ -68,7 +68,7 @@ def follow(side: Side, parents: Ints, branches: Ints) -> PairedNodes:
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs(Columns):
+class Pairs(Records):
     parent: Ints
     branch: Ints
     """The new tree's branch that leads here, or NONE for one that was removed."""
@@ -106,7 +106,7 @@ class Alignment:
     @cached_property
     def weights(self) -> Floats:
         """The larger of each pair's two weights."""
-        return np.maximum(*(nodes.of(side.tree.stored.weight, 0) for side, nodes in self.sides))
+        return np.maximum(*(nodes.of(side.tree.statistics.weight, 0) for side, nodes in self.sides))
 
     @cached_property
     def decides_alike(self) -> Flags:

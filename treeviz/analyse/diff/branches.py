@@ -7,11 +7,11 @@ import numpy as np
 
 from treeviz.analyse.diff.vocabulary import Side, Vocabulary
 from treeviz.base.segments import Ints, owners, ranges, tally
-from treeviz.tree.columns import NONE, Columns
+from treeviz.tree.records import NONE, Records
 
 
 @dataclass(frozen=True, eq=False)
-class BranchPairs(Columns):
+class BranchPairs(Records):
     parent: Ints
     old: Ints
     """A branch, or NONE where only the other tree has it."""

@@ -11,11 +11,10 @@ from treeviz.analyse.diff.flips import shift_of
 from treeviz.analyse.diff.resampling import Resampling, resampling
 from treeviz.analyse.diff.samples import SampleWeights
 from treeviz.base.segments import Ints
-from treeviz.tree.columns import NONE
 from treeviz.tree.condition import Condition
-from treeviz.tree.node import Node
+from treeviz.tree.records import NONE
 from treeviz.tree.ties import TOLERANCE
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node, Tree
 
 if TYPE_CHECKING:
     from treeviz.analyse.diff.diff import Diff

@@ -16,7 +16,7 @@ from treeviz.analyse.diff.settings import Difference, differences
 from treeviz.analyse.diff.vocabulary import Vocabulary
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Flags, Ints
-from treeviz.tree.columns import NONE
+from treeviz.tree.records import NONE
 from treeviz.tree.ties import TOLERANCE, ranked, variance_tolerance
 from treeviz.tree.tree import Tree
 
@@ -164,7 +164,7 @@ class Diff:
         differs = np.zeros(len(self.alignment), dtype=bool)
         if self.vocabulary.is_regression:
             means = before.predictions[old.index], after.predictions[new.index]
-            was, now = (nodes.of(side.tree.stored.variance, 0) for side, nodes in sides)
+            was, now = (nodes.of(side.tree.statistics.variance, 0) for side, nodes in sides)
             tolerances = variance_tolerance(means[1], np.maximum(was, now))
             differs = self.vocabulary.differ(*means) | (np.abs(now - was) > tolerances)
         rows = [nodes.of(side.tree.score_rows, NONE) for side, nodes in sides]

@@ -9,12 +9,12 @@ from treeviz.analyse.diff.vocabulary import Side, Vocabulary
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Array, Flags, Floats, Ints
 from treeviz.table.table import Table
-from treeviz.tree.columns import NONE, Columns
 from treeviz.tree.predict import Prediction, predict_own_samples, predict_rows
+from treeviz.tree.records import NONE, Records
 
 
 @dataclass(frozen=True, eq=False)
-class Flips(Columns):
+class Flips(Records):
     row: Ints
     is_old_row: Flags
     """Whether the row is the old table's, and is not in the new one."""
@@ -29,7 +29,7 @@ class Flips(Columns):
 
 
 @dataclass(frozen=True, eq=False)
-class _Answers(Columns):
+class _Answers(Records):
     prediction: Array
     leaf: Ints
 

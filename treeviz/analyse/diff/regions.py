@@ -14,7 +14,7 @@ from treeviz.analyse.diff.value_sets import EVERY_VALUE, ValueSets
 from treeviz.analyse.rules.leaves import is_uniform
 from treeviz.analyse.rules.merging import Allowed, Span
 from treeviz.base.segments import Array, Flags, Floats, Ints, find, tally
-from treeviz.tree.columns import NONE, Columns
+from treeviz.tree.records import NONE, Records
 
 MAX_REGIONS = 5_000
 # Two unrelated trees can cut each other into nodes x nodes regions, so only the heaviest go on.
@@ -25,7 +25,7 @@ _TRACE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Regions(Columns):
+class Regions(Records):
     """`index`, `empty_branch` and `is_settled` have a column per tree, the old one first."""
 
     weight: Floats
@@ -98,7 +98,7 @@ class Search:
         return tests
 
     def _everything(self) -> Regions:
-        total = np.array([max(side.tree.stored.weight[0] for side in self._sides)])
+        total = np.array([max(side.tree.statistics.weight[0] for side in self._sides)])
         unbounded = np.full((1, len(self._numeric)), np.inf)
         every_value = np.full((1, len(self._categories)), EVERY_VALUE, dtype=np.int32)
         is_settled = np.array([[each[0] for each in self._is_uniform]])
@@ -159,7 +159,7 @@ class Search:
         side, cut = self._sides[at], regions.take(source)
         nodes = cut.index[:, at].copy()
         children = follow(side, nodes, branches)
-        shares = children.of(side.tree.stored.share, 0) + _TRACE / side.tree.stored.weight[0]
+        shares = children.of(side.tree.stored.share, 0) + _TRACE / side.tree.statistics.weight[0]
         cut.weight[:] *= shares / np.bincount(source, shares)[source]
         # At a value that a node has never seen, the tree answers as the node itself would.
         cut.index[:, at] = np.where(children.index == NONE, nodes, children.index)

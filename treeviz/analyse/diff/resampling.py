@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from treeviz.tree.node import Node
+from treeviz.tree.tree import Node
 
 # A rival that wins this often, for each win of the chosen attribute, is a near one.
 _NEAR = 0.2

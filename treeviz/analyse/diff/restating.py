@@ -86,7 +86,7 @@ def _with_percentages(tree: Tree, other: Tree, name: str) -> Tree:
 def _thresholds(tree: Tree, attribute: int) -> Floats:
     """Those that the attribute has at any node, as a split or as a candidate."""
     chosen = tree.splits.threshold[tree.splits.attribute == attribute]
-    found = np.append(chosen, tree.scores.threshold[:, tree.schema.slots[attribute]])
+    found = np.append(chosen, tree.scores.threshold[:, tree.schema.column_indices[attribute]])
     return np.unique(found[~np.isnan(found)])
 
 
@@ -96,7 +96,7 @@ def _usual_size(tree: Tree, attribute: int) -> float:
 
 
 def _in_hundredths(tree: Tree, attribute: int, known_thresholds: Floats) -> Tree:
-    splits, scores, table = tree.splits, tree.scores, tree.table
+    splits, scores, table = tree.splits, tree.best_scores, tree.table
     by_split = np.where(splits.attribute == attribute, 100, 1)
     by_column = np.where(np.flatnonzero(tree.schema.is_numeric) == attribute, 100, 1)
     thresholds = splits.threshold / by_split
@@ -108,7 +108,7 @@ def _in_hundredths(tree: Tree, attribute: int, known_thresholds: Floats) -> Tree
     return replace(
         tree,
         splits=replace(splits, threshold=thresholds, margin=splits.margin / by_split),
-        scores=replace(
+        best_scores=replace(
             scores, threshold=scores.threshold / by_column, margin=scores.margin / by_column
         ),
         table=table and replace(table, numbers=table.numbers / by_column[:, None]),

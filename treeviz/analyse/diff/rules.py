@@ -12,8 +12,8 @@ from treeviz.analyse.diff.regions import Regions, Search
 from treeviz.analyse.diff.vocabulary import Vocabulary
 from treeviz.analyse.rules.leaves import conjunction, heaviest_first, plain_text
 from treeviz.analyse.rules.merging import Allowed, Draft, Span, conditions, merged
-from treeviz.tree.columns import NONE
 from treeviz.tree.condition import Condition
+from treeviz.tree.records import NONE
 
 # Where the regions are too many to find them all, this many of the heaviest become rules.
 _PARTIAL_REGIONS = 200

@@ -10,7 +10,7 @@ from treeviz.analyse.diff.alignment import Alignment, PairedNodes
 from treeviz.analyse.diff.vocabulary import Side, Vocabulary
 from treeviz.base.segments import Flags, Floats, Ints, find, stable_sort, starts_of
 from treeviz.table.schema import INDEX_NAME
-from treeviz.tree.columns import NONE, Columns
+from treeviz.tree.records import NONE, Records
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
 
@@ -58,7 +58,7 @@ class SharedSamples:
 
 
 @dataclass(frozen=True, eq=False)
-class SampleWeights(Columns):
+class SampleWeights(Records):
     """How much of a sample each tree has at a pair. Without IDs, a whole class counts as one."""
 
     pair: Ints
@@ -134,7 +134,7 @@ def _weights_at_ends(alignment: Alignment, shared: SharedSamples) -> tuple[Sampl
         samples = [shared.old_samples, np.arange(len(rows))]
     parts = []
     for (side, nodes), sample in zip(alignment.sides, samples, strict=True):
-        entries = side.tree.leaf_entries
+        entries = side.tree.entries
         pairs = _covering_pairs(side, nodes)[entries.node]
         nothing = np.zeros(len(entries))
         weights = (entries.weight, nothing) if side is old else (nothing, entries.weight)

@@ -12,7 +12,7 @@ from treeviz.analyse.diff.restating import nearest_of
 from treeviz.analyse.rules.leaves import value_sets
 from treeviz.base.segments import Array, Flags, Floats, Ints
 from treeviz.table.schema import Attribute, Schema
-from treeviz.tree.columns import NONE
+from treeviz.tree.records import NONE
 from treeviz.tree.tree import Tree
 
 _SIDES_OF_A_THRESHOLD = ("<=", ">")
@@ -135,7 +135,7 @@ class Vocabulary:
             own_values[attribute][shared] = np.arange(len(shared))
         nodes = tree.stored
         splits = np.where(nodes.split == NONE, NONE, attributes[nodes.split])
-        predictions = nodes.mean if self.is_regression else classes[nodes.label]
+        predictions = nodes.value if self.is_regression else classes[nodes.label]
         codes = ValueCodes(values), ValueCodes(own_values)
         return Side(tree, attributes, classes, splits, predictions, tree.thresholds, *codes)
 

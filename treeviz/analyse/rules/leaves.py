@@ -9,11 +9,11 @@ import numpy as np
 
 from treeviz.analyse.rules.merging import Allowed, Draft, Span, conditions, joined
 from treeviz.base.digits import shortest
-from treeviz.base.segments import Array, Flags
+from treeviz.base.segments import Flags
 from treeviz.table.schema import UNSEEN
 from treeviz.tree import ties
-from treeviz.tree.columns import NONE
 from treeviz.tree.condition import Condition
+from treeviz.tree.records import NONE
 from treeviz.tree.tree import Tree
 
 
@@ -43,14 +43,9 @@ def plain_text(prediction: str | float) -> str:
     return prediction if isinstance(prediction, str) else shortest(prediction)
 
 
-def node_predictions(tree: Tree) -> Array:
-    """Each stored node's class code, or its mean."""
-    return tree.stored.mean if tree.schema.is_regression else tree.stored.label
-
-
 def is_uniform(tree: Tree) -> Flags:
     """Per node: whether its whole subtree predicts what it does."""
-    predictions, parents = node_predictions(tree), tree.stored.parent[1:]
+    predictions, parents = tree.answers, tree.stored.parent[1:]
     is_turn = predictions[1:] != predictions[parents]
     return tree.sum_up(np.bincount(parents[is_turn], minlength=len(predictions))) == 0
 
@@ -76,7 +71,7 @@ class TreeRules:
     def __init__(self, tree: Tree, covers_unseen: bool = False) -> None:
         """With `covers_unseen`, every complete row has a rule, and UNSEEN is any new value."""
         self._tree, self._covers_unseen = tree, covers_unseen
-        self._outcomes: list[float] = node_predictions(tree).tolist()
+        self._outcomes: list[float] = tree.answers.tolist()
         self._is_uniform = is_uniform(tree)
 
     def rules(self) -> list[Rule]:
@@ -135,18 +130,18 @@ class TreeRules:
         return [*sets, stopping] if stopping and self._covers_unseen else sets
 
     def _leaf(self, node: int, tests: dict[int, Allowed], takes_missing: frozenset[int]) -> Draft:
-        number, weight = self._tree.numbers.item(node), self._tree.stored.weight.item(node)
+        number, weight = self._tree.numbers.item(node), self._tree.statistics.weight.item(node)
         n_samples, fit = self._tree.n_samples.item(node), self._fits[node]
         return Draft(number, self._outcomes[node], tests, weight, n_samples, fit, takes_missing)
 
     @cached_property
     def _fits(self) -> list[float]:
         """Per node: the weight of its own class, or its squared error."""
-        nodes = self._tree.stored
+        nodes = self._tree.statistics
         if self._tree.schema.is_regression:
             return list((nodes.weight * nodes.variance).tolist())
-        held = self._tree.class_weights
-        own = held.weight * (held.label == nodes.label[held.node])
+        held = nodes.classes
+        own = held.weight * (held.label == self._tree.stored.label[held.node])
         return list(np.bincount(held.node, own, len(nodes)).tolist())
 
     @cached_property

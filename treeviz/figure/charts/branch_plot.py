@@ -7,8 +7,8 @@ import numpy as np
 from treeviz.base.segments import Ints
 from treeviz.figure.charts.model import Bar, Bars, Strips, weight_of
 from treeviz.figure.charts.samples import NodeSamples
-from treeviz.tree.node import Node
 from treeviz.tree.ties import ranked
+from treeviz.tree.tree import Node
 from treeviz.wording.wording import Wording
 
 _MOST_ROWS = 10

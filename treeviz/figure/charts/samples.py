@@ -11,7 +11,7 @@ from treeviz.figure.charts.axis import Axis
 from treeviz.figure.charts.model import Cloud, Dot, Mix, Tick
 from treeviz.figure.themes import COLOURED_CLASSES
 from treeviz.table.table import Table
-from treeviz.tree.node import Node
+from treeviz.tree.tree import Node
 from treeviz.wording.wording import Wording
 
 _MOST_DOTS = 220

@@ -74,9 +74,9 @@ def _steps(working: Working, axis: Axis) -> tuple[Step, ...]:
     cuts = Thresholds(working)
     above = np.searchsorted(axis.distinct, cuts.thresholds, side="right")
     starts, ends = axis.places(axis.distinct[above - 1]), axis.places(axis.distinct[above])
-    kept = _best_of_each_slice(starts, cuts.falls, cuts.is_allowed)
+    kept = _best_of_each_slice(starts, cuts.decreases, cuts.is_allowed)
     spans = zip(starts[kept].tolist(), ends[kept].tolist(), strict=True)
-    return tuple(map(Step, spans, cuts.falls[kept].tolist(), cuts.is_allowed[kept].tolist()))
+    return tuple(map(Step, spans, cuts.decreases[kept].tolist(), cuts.is_allowed[kept].tolist()))
 
 
 def _best_of_each_slice(starts: Floats, scores: Floats, is_allowed: Flags) -> Ints:

@@ -16,8 +16,7 @@ from treeviz.figure.scene.marks import Group
 from treeviz.figure.scene.stack import BODY_SIZE
 from treeviz.figure.themes import Theme
 from treeviz.tree.candidates import Candidate
-from treeviz.tree.node import Node
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording
 
 
@@ -121,4 +120,4 @@ def _on_curve(node: Node, rival: Candidate | None) -> float | None:
     """A gain ratio has no place among the gains that choose a threshold."""
     if rival is None or node.tree.criterion.name == "gain-ratio":
         return None
-    return node.fall_by(rival)
+    return node.decrease_by(rival)

@@ -19,7 +19,7 @@ from treeviz.figure.subject import Subject, folding_line
 from treeviz.figure.themes import THEMES
 from treeviz.figure.tree_figure import TreeSubject, describe
 from treeviz.options.drawing import MAX_CARDS
-from treeviz.tree.node import Node
+from treeviz.tree.tree import Node
 
 # Wider rows than this are hard to follow with the eye.
 _SCREEN = 1100, 1100

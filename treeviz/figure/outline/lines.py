@@ -11,7 +11,7 @@ from treeviz.figure.model import Card
 from treeviz.figure.selection import Shown
 from treeviz.figure.tree_figure import TreeSubject
 from treeviz.tree.condition import Condition
-from treeviz.tree.node import Node
+from treeviz.tree.tree import Node
 from treeviz.wording.id_list import id_list
 
 _ID_ROOM = 14

@@ -7,8 +7,8 @@ from treeviz.figure.model import Card
 from treeviz.figure.steps.history import Cut
 from treeviz.figure.steps.questions import candidate_names
 from treeviz.tree.candidates import Candidate
-from treeviz.tree.node import Node
-from treeviz.tree.parts import Reason
+from treeviz.tree.model import Reason
+from treeviz.tree.tree import Node
 from treeviz.wording.alpha import alpha_text
 from treeviz.wording.method import raising
 

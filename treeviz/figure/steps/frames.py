@@ -19,7 +19,7 @@ from treeviz.figure.steps.stage import Stage
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.drawing import DrawOptions
-from treeviz.tree.node import Node
+from treeviz.tree.tree import Node
 
 # Every frame draws them again, so the work grows with their square.
 MOST_CARDS = 300

@@ -1,17 +1,16 @@
 """A pruned tree's past: the tree as it was grown, and the cuts that made it what it is."""
 
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 from treeviz.base.notes import note
 from treeviz.figure.selection import Shown
-from treeviz.figure.steps.inner_cuts import Pruning, pruning_of
 from treeviz.figure.steps.positions import Position, View, is_below, node_at, position_of
 from treeviz.figure.steps.questions import is_refused
-from treeviz.learn.learner import learn
-from treeviz.tree.node import Node
-from treeviz.tree.tree import Tree
+from treeviz.learn.prune.cut import cut
+from treeviz.tree.model import Origin
+from treeviz.tree.records import NONE
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.method import is_pruned
 
 
@@ -65,40 +64,43 @@ class History:
         """As pruning made them, with those that it first made inside their subtrees."""
         if not cuts:
             return []
-        pruning = self._pruning
+        pruning = self.top.tree.pruning
+        assert pruning is not None
+        made = pruning.cuts[pruning.cuts.is_made]
+        turns = {node: turn for turn, node in reversed(list(enumerate(made.node.tolist())))}
+        raised = made.node[made.splits_as != NONE].tolist()
+        became_leaves = set(made.node[made.splits_as == NONE].tolist())
+
+        def is_cut_as_grown(node: Node) -> bool:
+            """A node that was cut after a raise was judged on other samples than its card shows."""
+            above = (other for other in raised if turns[other] < turns[node.index])
+            return node.index in became_leaves and not any(
+                is_below(position_of(node), position_of(Node(node.tree, other))) for other in above
+            )
+
         inner = [
-            Cut(position, place.item, self._as_leaf(pruning, place.item))
+            Cut(position, place.item, self._as_leaf(place.item))
             for position, place in grown.items()
-            if place.item.split and not place.rest and pruning.is_cut[place.item.index]
+            if place.item.split and not place.rest and is_cut_as_grown(place.item)
             if any(is_below(position, each.position) for each in cuts)
         ]
-        in_turn = sorted([*cuts, *inner], key=_from_the_bottom)
-        return sorted(in_turn, key=lambda each: pruning.turns[each.before.index])
+        return sorted([*cuts, *inner], key=lambda each: turns[each.before.index])
 
-    @cached_property
-    def _pruning(self) -> Pruning:
-        return pruning_of(self._grown)
-
-    def _as_leaf(self, pruning: Pruning, node: Node) -> Node:
+    def _as_leaf(self, node: Node) -> Node:
+        pruning = self.top.tree.pruning
+        assert pruning is not None
         if node not in self._passing_leaves:
-            self._passing_leaves[node] = pruning.as_leaf(node)
+            tree = cut(node.tree, pruning.cuts[pruning.cuts.node == node.index])
+            tree = replace(tree, verdicts=pruning.verdicts.at(tree.stored.source))
+            self._passing_leaves[node] = node_at(tree, position_of(node))
         return self._passing_leaves[node]
-
-
-def _from_the_bottom(cut: Cut) -> tuple[int, Position]:
-    return -len(cut.position), cut.position
 
 
 def _as_grown(top: Node) -> Tree:
     tree, growth = top.tree, top.tree.growth
     if growth.prune not in ("post", "errors", "cost") or not is_pruned(tree):
         return tree
-    if tree.table is None:
+    if tree.pruning is None:
         note("a saved tree does not keep what pruning cut; to see each cut, render its table")
         return tree
-    position = position_of(top)
-    if any(node_at(tree, position[:depth]).raised_over for depth in range(len(position))):
-        return tree
-    grown = learn(tree.table, replace(growth, prune=None))
-    # Its heading is to tell of the whole method, pruning included.
-    return replace(grown, growth=growth, cost_path=tree.cost_path, validation=tree.validation)
+    return tree if top.parent and top.parent.origin == Origin.RAISED else tree.pruning.grown

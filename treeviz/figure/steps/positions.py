@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from treeviz.figure.selection import Shown
-from treeviz.tree.node import Node
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node, Tree
 
 Position = tuple[int, ...]
 """(2, 0) is the first child of the root's third. Sorted positions are in preorder."""

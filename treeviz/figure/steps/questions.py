@@ -2,8 +2,8 @@
 
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.model import Card, Row
-from treeviz.tree.node import Node
-from treeviz.tree.parts import Reason
+from treeviz.tree.model import Reason
+from treeviz.tree.tree import Node
 
 _PRUNED = (
     Reason.PRE_PRUNED,

@@ -12,7 +12,7 @@ from treeviz.figure.steps.history import Cut, History
 from treeviz.figure.steps.positions import Position, View, in_preorder, is_below
 from treeviz.figure.steps.questions import is_refused, question
 from treeviz.figure.subject import Subject, folding_line
-from treeviz.tree.node import Node
+from treeviz.tree.tree import Node
 
 Cards = dict[Position, Card]
 

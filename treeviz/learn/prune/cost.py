@@ -5,16 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.base.segments import Floats, Ints
 from treeviz.learn.prune.cut import may_be_cut
-from treeviz.tree.columns import Columns
-from treeviz.tree.parts import CostPath, Verdicts
-from treeviz.tree.skeleton import Skeleton
+from treeviz.tree.model import Model, Reason
+from treeviz.tree.pruning import CostPath, Cuts, Verdicts
+from treeviz.tree.records import NONE, Records
 from treeviz.tree.ties import TOLERANCE
 
 
 @dataclass(frozen=True, eq=False)
-class _Links(Columns):
+class _Links(Records):
     """Sets of splits that are cut together, each with the ancestor that it now hangs from."""
 
     node: Ints
@@ -25,12 +25,12 @@ class _Links(Columns):
 
 
 class WeakestLinks:
-    """The alpha at which each split of a tree or a forest is no longer worth its leaves."""
+    """The alpha at which each split is no longer worth its leaves."""
 
-    def __init__(self, tree: Skeleton) -> None:
+    def __init__(self, tree: Model) -> None:
         self._tree = tree
-        self._scale = 1 / tree.stored.weight[tree.roots]
-        self._own_cost = tree.stored.weight * tree.impurities * self._scale
+        self._scale = 1 / tree.scored.weight[tree.roots]
+        self._own_cost = tree.scored.weight * tree.impurities * self._scale
         removed = tree.impurity_removed * self._scale
         self._own_removed = np.where(removed > 1e-12 * self._own_cost, removed, 0)
         self._own_added = np.maximum(tree.branch_counts - 1.0, 0)
@@ -41,17 +41,17 @@ class WeakestLinks:
             links = replace(links, node=tree.stored.parent[links.node])
 
     def _absorb(self, level: slice, links: _Links) -> _Links:
-        """A split takes along the links below it that would outlast it, which strengthen it."""
+        """Cutting a split also cuts those below it that have a higher alpha, so they count too."""
         count, own = level.stop - level.start, (self._own_removed[level], self._own_added[level])
         owners, strengths = links.node - level.start, links.removed / links.added
         taken, (removed, added) = np.arange(len(links)), own
         while True:
             at = owners[taken]
-            outlast = taken[strengths[taken] * added[at] >= removed[at] * (1 - TOLERANCE)]
-            is_settled = len(outlast) == len(taken) and removed is not own[0]
+            higher = taken[strengths[taken] * added[at] >= removed[at] * (1 - TOLERANCE)]
+            is_settled = len(higher) == len(taken) and removed is not own[0]
             if is_settled:
                 break
-            taken, at = outlast, owners[outlast]
+            taken, at = higher, owners[higher]
             removed = own[0] + np.bincount(at, links.removed[taken], count)
             added = own[1] + np.bincount(at, links.added[taken], count)
         self._removed[level], self._added[level] = removed, added
@@ -63,7 +63,7 @@ class WeakestLinks:
 
     @cached_property
     def alphas(self) -> Floats:
-        """From which each node is a leaf, or gone. 0 at a leaf, and infinite at a forced root."""
+        """The alpha from which each node is a leaf, or gone. It is infinite at a given split."""
         tree = self._tree
         alphas = self._removed / np.maximum(self._added, 1)
         alphas[tree.is_inner & ~may_be_cut(tree)] = np.inf
@@ -71,8 +71,16 @@ class WeakestLinks:
             alphas[level] = np.minimum(alphas[level], alphas[tree.stored.parent[level]])
         return alphas
 
-    def is_cut(self, alpha: Floats | float) -> Flags:
-        return self._tree.is_inner & (self.alphas * (1 - TOLERANCE) <= alpha)
+    def cuts(self, alpha: Floats) -> Cuts:
+        """Each split that a rising alpha cuts before the one above it, given each node's limit."""
+        tree, alphas, parents = self._tree, self.alphas, self._tree.stored.parent
+        is_cut, above = alphas * (1 - TOLERANCE) <= alpha, np.append(alphas, np.inf)[parents]
+        is_first = (alphas < above * (1 - TOLERANCE)) | (
+            is_cut & ((parents == NONE) | ~is_cut[parents])
+        )
+        nodes = np.flatnonzero(may_be_cut(tree) & is_first)
+        nodes = nodes[np.lexsort((-tree.depths[nodes], alphas[nodes]))]
+        return replace(Cuts.of(nodes, Reason.COST_PRUNED), is_made=is_cut[nodes])
 
     def verdicts(self) -> Verdicts:
         as_leaf = np.where(may_be_cut(self._tree), self._own_cost, np.nan)
@@ -84,7 +92,7 @@ class WeakestLinks:
         )
 
     def path(self, root: int = 0) -> CostPath:
-        """One tree's, not yet cross-validated."""
+        """The cost path of one tree, not yet cross-validated."""
         inner = np.flatnonzero(self._tree.is_inner & (self._tree.roots == root))
         inner = inner[np.argsort(self.alphas[inner], kind="stable")]
         alphas = np.append(0, self.alphas[inner])

@@ -5,41 +5,41 @@ from typing import TypeVar
 
 import numpy as np
 
-from treeviz.base.segments import Flags, tally
-from treeviz.tree.columns import NONE
-from treeviz.tree.parts import Entries, Reason, Verdicts
-from treeviz.tree.skeleton import Forest, Skeleton
+from treeviz.base.segments import Flags
+from treeviz.tree.model import Model
+from treeviz.tree.pruning import Cuts
+from treeviz.tree.records import NONE
 from treeviz.tree.tree import Tree
 
-Grown = TypeVar("Grown", Tree, Forest)
+Grown = TypeVar("Grown", bound=Model)
 
 
-def may_be_cut(tree: Skeleton) -> Flags:
-    """Every split but one that the user forced."""
-    forced = NONE if tree.growth.root is None else tree.schema.names.index(tree.growth.root)
-    return tree.is_inner & ~((tree.stored.parent == NONE) & (tree.stored.split == forced))
+def may_be_cut(model: Model) -> Flags:
+    return model.is_inner & ~model.is_given
 
 
-def cut(tree: Grown, is_cut: Flags, reason: Reason, verdicts: Verdicts) -> Grown:
-    nodes, is_kept = tree.stored, ~tree.below(is_cut)
-    places = tree.inherited(np.cumsum(is_kept) - 1, is_kept)
+def cut(tree: Grown, cuts: Cuts) -> Grown:
+    """No row moves to another branch, so the nodes that remain keep their statistics and scores."""
     nodes = replace(
-        nodes,
-        parent=np.where(nodes.parent == NONE, NONE, places[nodes.parent]),
-        split=np.where(is_cut, NONE, nodes.split),
-        reason=np.where(is_cut, reason.code, nodes.reason),
-    ).take(is_kept)
-    splits = tree.splits.take((is_kept & ~is_cut)[tree.is_inner])
-    if isinstance(tree, Tree):
-        entries, row_count = tree.leaf_entries, len(tree.samples)
-        keys, weights = tally(places[entries.node] * row_count + entries.row, entries.weight)
-        return replace(
-            tree,
-            stored=nodes,
-            splits=splits,
-            scores=tree.scores.take(is_kept[tree.stored.mixed]),
-            leaf_entries=Entries(keys % row_count, keys // row_count, weights),
-            verdicts=verdicts.take(is_kept),
-        )
-    held = tree.held.take(is_kept[tree.held.node])
-    return Forest(tree.schema, tree.growth, nodes, splits, replace(held, node=places[held.node]))
+        tree.stored, reason=tree.stored.reason.copy(), source=np.arange(len(tree.stored))
+    )
+    nodes.reason[cuts.node] = cuts.reason
+    is_cut = tree.is_inner & (nodes.reason != NONE)
+    is_kept = ~tree.below(is_cut)
+    indices = tree.inherited(np.cumsum(is_kept) - 1, is_kept)
+    parents = np.where(nodes.parent == NONE, NONE, indices[nodes.parent])
+    pruned = replace(
+        tree,
+        stored=replace(nodes, parent=parents, split=np.where(is_cut, NONE, nodes.split))[is_kept],
+        splits=tree.splits[(is_kept & ~is_cut)[tree.is_inner]],
+        training=tree.training[is_kept],
+    )
+    if not isinstance(pruned, Tree):
+        return pruned
+    entries, scores = pruned.entries, pruned.best_scores[is_kept[pruned.best_scores.node]]
+    return replace(
+        pruned,
+        entries=replace(entries, node=indices[entries.node]).merged(len(pruned.samples)),
+        observed=pruned.training,
+        best_scores=replace(scores, node=indices[scores.node]),
+    )

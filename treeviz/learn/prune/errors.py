@@ -1,18 +1,21 @@
 """C4.5's pruning, by a pessimistic estimate of each leaf's errors. It needs no other rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints, starts_of
-from treeviz.learn.follow import Plan, Step, steps
-from treeviz.learn.frontier import Frontier
+from treeviz.learn.given import Given
+from treeviz.learn.grow import Level, grow
 from treeviz.learn.prune.cut import may_be_cut
-from treeviz.table.table import Table
-from treeviz.tree.columns import NONE
-from treeviz.tree.parts import Entries, Reason, Verdicts
-from treeviz.tree.skeleton import Forest
+from treeviz.learn.scoring import Scorer
+from treeviz.tree.entries import Entries, Frontier
+from treeviz.tree.model import Model, Reason
+from treeviz.tree.pruning import Cuts, Verdicts
+from treeviz.tree.records import NONE
+from treeviz.tree.statistics import Statistics
 from treeviz.tree.ties import C45_TOLERANCE
 
 # The simpler tree is taken unless it is expected to make over this many more errors.
@@ -37,12 +40,20 @@ def estimated_errors(weights: Floats, errors: Floats, confidence: float) -> Floa
     return errors + np.where(errors < 1, with_none + errors * (extra - with_none), extra)
 
 
-@dataclass(frozen=True)
-class _Tier:
-    """What is kept of a level on the way down. Its splits' entries are not: they would add up to
-    the rows times the depth, and the way back up can collect them from the leaves."""
+def sizes_and_errors(scored: Statistics, unit: float) -> tuple[Floats, Floats]:
+    """Each node's samples and its errors as a leaf, where the average sample weighs `unit`."""
+    return scored.weight / unit, (scored.weight - scored.majority_weight) / unit
 
-    places: Ints
+
+@dataclass(frozen=True)
+class _Kept:
+    """What is kept of a level on the way down.
+
+    The entries at its splits are not: they would add up to the rows times the depth, and the way
+    back up can collect them from the leaves.
+    """
+
+    sources: Ints
     is_inner: Flags
     attributes: Ints
     parents: Ints
@@ -53,120 +64,118 @@ class _Tier:
 
 
 class ErrorPruning:
-    """Prunes a plan of the forest: a cut removes a place's split, and a raise moves one up."""
+    """It passes the rows down the grown splits, and cuts or raises each from the bottom."""
 
-    def __init__(self, forest: Forest, table: Table, roots: Frontier) -> None:
-        assert forest.growth.confidence is not None
-        self._table, self._confidence = table, forest.growth.confidence
-        # The estimate is of samples, so the scale of any weights must not change it.
-        self._mean_weight = table.samples.mean_weight
-        self._is_tried = may_be_cut(forest)
+    def __init__(self, grown: Model, scorer: Scorer, rows: Entries) -> None:
+        assert grown.growth.confidence is not None
+        self._scorer, self._samples = scorer, scorer.table.samples
+        self._confidence, self._unit = (
+            grown.growth.confidence,
+            self._samples.mean_weight(grown.growth.class_weight),
+        )
+        self._is_tried = np.append(may_be_cut(grown), False)
         # A division knows only its own node's values, so it could not take its siblings' rows.
-        self._may_raise = not len(forest.splits.divisions.members)
-        nodes = np.flatnonzero(forest.is_inner)
-        self.plan = Plan(
-            forest.splits,
-            forest.split_rows.copy(),
-            lambda splits, branches: forest.children(nodes[splits], branches),
-            forest.stored.reason.copy(),
-        )
-        self.verdicts = Verdicts.blank(len(forest.stored))
-        self._collapse(forest)
-        self._prune(roots, np.arange(len(roots)))
+        self._may_raise = not len(grown.splits.divisions.members)
+        self._given = Given.splits_of(grown)
+        self.cuts: list[Cuts] = []
+        self.verdicts = Verdicts.blank(len(grown.stored))
+        self._collapse(grown)
+        self._prune(Frontier.of(self._samples, rows), np.arange(grown.root_count))
 
-    def _collapse(self, forest: Forest) -> None:
+    def _collapse(self, grown: Model) -> None:
         """A subtree that makes no fewer training errors than its root becomes a leaf."""
-        held = forest.class_weights
-        errors = forest.stored.weight - np.maximum.reduceat(held.weight, starts_of(held.node))
-        errors /= self._mean_weight
-        below = forest.sum_up(np.where(forest.is_inner, 0, errors))
-        places = np.flatnonzero(self._is_tried & (below >= errors - _FEWER_ERRORS))
-        self._make_leaves(places, Reason.COLLAPSED)
-        self.verdicts.as_leaf[places], self.verdicts.as_split[places] = (
-            errors[places],
-            below[places],
-        )
+        errors = sizes_and_errors(grown.scored, self._unit)[1]
+        below = grown.sum_up(np.where(grown.is_inner, 0, errors))
+        collapses = may_be_cut(grown) & (below >= errors - _FEWER_ERRORS)
+        nodes = np.flatnonzero(collapses & ~grown.below(collapses))
+        self.verdicts.as_leaf[nodes], self.verdicts.as_split[nodes] = errors[nodes], below[nodes]
+        nodes = nodes[np.argsort(-grown.depths[nodes], kind="stable")]
+        self._make(Cuts.of(nodes, Reason.COLLAPSED))
 
-    def _make_leaves(self, places: Ints, reason: Reason) -> None:
-        self.plan.split_at[places], self.plan.reason_at[places] = NONE, reason.code
-        self.verdicts.replaced[places] = NONE
+    def _make(self, cuts: Cuts) -> None:
+        self.cuts.append(cuts)
+        self._given.make(cuts)
+        self.verdicts.replaced[cuts.node[cuts.splits_as == NONE]] = NONE
 
-    def _prune(self, roots: Frontier, places: Ints) -> Floats:
-        """From the bottom. Gives each root's estimated errors afterwards."""
-        path = [self._tier(step) for step in steps(self._table, self.plan, roots, places)]
+    def _prune(self, rows: Frontier, sources: Ints) -> Floats:
+        """Prune below these nodes, and give the estimated errors of each afterwards."""
+        path = list(map(self._kept, self._levels(rows, sources)))
         below = path.pop()
         estimates, held = below.as_leaves, below.settled
         while path:
-            tier = path.pop()
-            as_split = np.add.reduceat(estimates, starts_of(below.parents))
-            inner = Frontier.joined(self._table, replace(held, node=below.parents[held.node]))
-            estimates = tier.as_leaves
-            estimates[tier.is_inner] = self._judge(tier, below, inner, as_split)
-            passed_up = Entries(
-                inner.rows, np.flatnonzero(tier.is_inner)[inner.nodes], inner.weights
+            level = path.pop()
+            count = int(level.is_inner.sum())
+            as_split = np.bincount(below.parents, estimates, count).astype(float)
+            inner = Frontier.merging(
+                self._samples, replace(held, node=below.parents[held.node]), count
             )
-            below, held = tier, Entries.join([passed_up, tier.settled])
+            estimates = level.as_leaves
+            estimates[level.is_inner] = self._judge(level, below, inner, as_split)
+            nodes = np.flatnonzero(level.is_inner)[inner.nodes]
+            below, held = (
+                level,
+                Entries.join([Entries(inner.rows, nodes, inner.weights), level.settled]),
+            )
         return estimates
 
-    def _tier(self, step: Step) -> _Tier:
-        frontier = step.children.frontier
-        return _Tier(
-            step.places,
-            step.is_inner,
-            step.splits.attribute,
-            step.children.parents,
-            frontier.node_weights,
-            self._as_leaves(frontier),
-            frontier.entries_at(~step.is_inner, np.arange(len(frontier))),
-        )
-
-    def _judge(self, tier: _Tier, below: _Tier, inner: Frontier, as_split: Floats) -> Floats:
+    def _judge(self, level: _Kept, below: _Kept, inner: Frontier, as_split: Floats) -> Floats:
         """Leave each split, cut it, or raise its heaviest branch."""
-        plan, verdicts = self.plan, self.verdicts
-        places, as_leaf = tier.places[tier.is_inner], tier.as_leaves[tier.is_inner]
-        heaviest = below.places[_heaviest(below)]
-        is_tried = self._is_tried[places]
-        can_rise = (heaviest != NONE) & (plan.split_at[heaviest] != NONE) & is_tried
-        can_rise &= self._may_raise
-        as_raised = np.full(len(places), np.nan)
+        nodes, as_leaf = level.sources[level.is_inner], level.as_leaves[level.is_inner]
+        is_tried, verdicts = self._is_tried[nodes], self.verdicts
+        heaviest = below.sources[_heaviest(below)]
+        can_rise = self._given.has_split(heaviest) & is_tried & self._may_raise
+        as_raised = np.full(len(nodes), np.nan)
         if can_rise.any():
             as_raised[can_rise] = self._estimate(inner.keep(can_rise), heaviest[can_rise])
-        verdicts.as_leaf[places] = np.where(is_tried, as_leaf, np.nan)
-        verdicts.as_split[places], verdicts.as_raised[places] = as_split, as_raised
+        verdicts.as_leaf[nodes] = np.where(is_tried, as_leaf, np.nan)
+        verdicts.as_split[nodes], verdicts.as_raised[nodes] = as_split, as_raised
+
         allowance = ALLOWANCE + C45_TOLERANCE
         is_cut = is_tried & (as_leaf < np.fmin(as_split, as_raised) + allowance)
         rises = ~is_cut & (as_raised < as_split + allowance)
-        self._make_leaves(places[is_cut], Reason.ERROR_PRUNED)
+        splits_as = np.where(rises, self._given.splits_as[heaviest], NONE)
+        reasons = np.where(rises, NONE, Reason.ERROR_PRUNED.code)
+        self._make(Cuts(nodes, splits_as, reasons, np.ones(len(nodes), dtype=bool))[is_cut | rises])
         estimates = np.where(is_cut, as_leaf, as_split)
         if rises.any():
-            verdicts.replaced[places[rises]] = tier.attributes[rises]
-            verdicts.as_replaced[places[rises]] = as_split[rises]
-            plan.split_at[places[rises]] = plan.split_at[heaviest[rises]]
-            estimates[rises] = self._prune(inner.keep(rises), places[rises])
+            verdicts.replaced[nodes[rises]] = level.attributes[rises]
+            verdicts.as_replaced[nodes[rises]] = as_split[rises]
+            estimates[rises] = self._prune(inner.keep(rises), nodes[rises])
         return estimates
 
-    def _estimate(self, roots: Frontier, places: Ints) -> Floats:
-        """The errors expected if each root's rows went down the subtree at a place."""
-        owners, leaves = np.arange(len(roots)), []
-        for depth, step in enumerate(steps(self._table, self.plan, roots, places)):
-            if depth:
-                owners = owners[step.children.parents]
-            frontier, is_leaf = step.children.frontier, ~step.is_inner
-            about = owners, frontier.node_weights, frontier.majority_weights
-            leaves.append([each[is_leaf] for each in about])
-            owners = owners[step.is_inner]
-        owners, weights, right = map(np.concatenate, zip(*leaves, strict=True))
-        return np.bincount(owners, self._estimates(weights, right), len(roots)).astype(float)
+    def _estimate(self, rows: Frontier, sources: Ints) -> Floats:
+        """The errors expected if each node's rows went down the subtree at its source."""
+        roots, totals = np.arange(len(rows)), np.zeros(len(rows))
+        for depth, level in enumerate(self._levels(rows, sources)):
+            roots = roots[level.children.parents] if depth else roots
+            totals += np.bincount(roots, self._as_leaves(level) * ~level.is_inner, len(rows))
+            roots = roots[level.is_inner]
+        return totals
 
-    def _as_leaves(self, frontier: Frontier) -> Floats:
-        return self._estimates(frontier.node_weights, frontier.majority_weights)
+    def _levels(self, rows: Frontier, sources: Ints) -> Iterator[Level]:
+        return grow(self._scorer, rows, self._given, sources, explains=False)
 
-    def _estimates(self, weights: Floats, right: Floats) -> Floats:
-        unit = self._mean_weight
-        return estimated_errors(weights / unit, (weights - right) / unit, self._confidence)
+    def _kept(self, level: Level) -> _Kept:
+        children = level.children
+        return _Kept(
+            children.sources,
+            level.is_inner,
+            level.splits.attribute,
+            children.parents,
+            level.statistics.weight,
+            self._as_leaves(level),
+            children.frontier.entries_at(~level.is_inner),
+        )
+
+    def _as_leaves(self, level: Level) -> Floats:
+        scored = level.statistics.weighted(self._scorer.growth.class_weight)
+        sizes, errors = sizes_and_errors(scored, self._unit)
+        return estimated_errors(np.where(sizes > 0, sizes, 1), errors, self._confidence) * (
+            sizes > 0
+        )
 
 
-def _heaviest(children: _Tier) -> Ints:
+def _heaviest(children: _Kept) -> Ints:
     """Each parent's heaviest child, or the last of those that tie."""
     weights, parents = children.weights, children.parents
     most = np.maximum.reduceat(weights, starts_of(parents))

@@ -1,6 +1,6 @@
 """Every way in which one attribute could have parted a node in two: thresholds, or divisions.
 
-The learner keeps only the best of them, so its own trials are run again here, for one node.
+The learner keeps only the best of them, so its own search is run again here, for one node.
 """
 
 from abc import ABC, abstractmethod
@@ -9,35 +9,34 @@ from functools import cached_property
 import numpy as np
 
 from treeviz.base.segments import Flags, Ints
-from treeviz.learn import cuts
-from treeviz.learn.corrections import equal_within
-from treeviz.learn.counts import ValueCounts, count_values
-from treeviz.learn.divisions import (
+from treeviz.learn.c45 import equal_within
+from treeviz.learn.scoring import Scorer
+from treeviz.learn.search.batch import Batch
+from treeviz.learn.search.categories import (
     MOST_VALUES_TRIED_IN_FULL,
-    division_cuts,
+    division_points,
     every_division,
     value_shares,
 )
-from treeviz.learn.ranks import ranks_of
-from treeviz.learn.sweep import Sweeper
-from treeviz.learn.targets import target_of
-from treeviz.learn.thresholds import midpoints
-from treeviz.learn.trial import Batch
-from treeviz.learn.workings.candidate import Subset, Working, frontier_at
-from treeviz.tree.impurity import IMPURITIES
+from treeviz.learn.search.counting import Counts, count_values
+from treeviz.learn.search.cut_points import CutPoints
+from treeviz.learn.search.sorting import Sweep
+from treeviz.learn.search.thresholds import midpoints, ranks_of
+from treeviz.learn.workings.candidate import Subset, Working
+from treeviz.tree.entries import Entries, Frontier
 
 
 class Alternatives(ABC):
-    def __init__(self, working: Working, tried: cuts.Cuts) -> None:
+    def __init__(self, working: Working, tried: CutPoints) -> None:
         self.working, known, node = working, working.known, working.node
-        is_cut = tried.is_cut[0]
-        self.is_allowed = tried.allowed(working.least_branch)[0, is_cut]
-        (masses,) = next(iter(tried.masses.values()))
+        is_possible = tried.is_possible[0]
+        self.is_allowed = tried.allowed(working.least_branch)[0, is_possible]
+        (impurities,) = next(iter(tried.impurities.values()))
         # The learner measures numbers in standard deviations.
-        removed = (masses[-1] - masses[is_cut]) * (node.variance or 1)
-        self.falls = removed / working.whole.weight
-        """In the node's impurity, before any penalty."""
-        self.masses = np.maximum(known.weight * known.impurity - removed, 0)
+        removed = (impurities[-1] - impurities[is_possible]) * (node.variance or 1)
+        self.decreases = removed / working.whole.weight
+        """The decrease in the node's impurity, before any penalty."""
+        self.impurities = np.maximum(known.weight * known.impurity - removed, 0)
         """The two branches' impurities times their weights. For numbers, the squared error."""
 
     @abstractmethod
@@ -50,7 +49,7 @@ class Alternatives(ABC):
         """The one that the candidate stands for."""
 
     def __len__(self) -> int:
-        return len(self.masses)
+        return len(self.impurities)
 
     def sides(self, alternative: int) -> tuple[Subset, Subset]:
         known, is_first = self.working.known, self._goes_first(alternative)
@@ -61,11 +60,11 @@ class Thresholds(Alternatives):
     def __init__(self, working: Working) -> None:
         batch, column = _batch(working), working.column
         values = column[batch.frontier.rows]
-        tried, (order,) = Sweeper(batch, len(values)).sweep(ranks_of(values)[None, :])
+        tried, (order,) = Sweep(batch, len(values)).cut_points(ranks_of(values)[None, :])
         values = values[order]
         if working.node.tree.criterion.is_corrected:
-            tried.is_cut[0, :-1] &= values[:-1] + equal_within(column) < values[1:]
-        below = np.flatnonzero(tried.is_cut)
+            tried.is_possible[0, :-1] &= values[:-1] + equal_within(column) < values[1:]
+        below = np.flatnonzero(tried.is_possible)
         self._below, self._above = values[below], values[below + 1]
         self.thresholds, self.margins = midpoints(self._below, self._above)
         super().__init__(working, tried)
@@ -83,7 +82,7 @@ class Thresholds(Alternatives):
 
 
 class TriedDivisions(Alternatives):
-    def __init__(self, working: Working, counts: ValueCounts, tried: cuts.Cuts) -> None:
+    def __init__(self, working: Working, counts: Counts, tried: CutPoints) -> None:
         super().__init__(working, tried)
         self._values = counts.values
         self._is_second = np.isin(counts.values, working.column[working.branches[1].rows])
@@ -102,11 +101,11 @@ class TriedDivisions(Alternatives):
 
 
 class EveryDivision(TriedDivisions):
-    def __init__(self, working: Working, counts: ValueCounts) -> None:
+    def __init__(self, working: Working, counts: Counts) -> None:
         self._seconds = every_division(len(counts.values))
-        # A line of cuts ends with every value on the first branch.
+        # A line of cut points ends with every value on the first branch.
         seconds = np.pad(self._seconds, ((0, 0), (0, 1)))
-        tried = division_cuts(counts, np.arange(len(seconds))[None, :], seconds)
+        tried = division_points(counts, np.arange(len(seconds))[None, :], seconds)
         super().__init__(working, counts, tried)
 
     def _is_first(self, alternative: int) -> Flags:
@@ -121,12 +120,10 @@ class EveryDivision(TriedDivisions):
 class OrderedDivisions(TriedDivisions):
     """The values in order of their mean or their share of a class, and cut at each place."""
 
-    def __init__(self, working: Working, counts: ValueCounts) -> None:
-        weights, amounts = counts.batch.weights_and_amounts(counts.totals.astype(float))
-        has_many_classes = len(working.table.schema.classes) > 2
-        shares = value_shares(weights, amounts, counts.lengths, has_many_classes)
+    def __init__(self, working: Working, counts: Counts) -> None:
+        shares = value_shares(counts, len(working.table.schema.classes) > 2)
         self._order = np.argsort(shares, kind="stable")
-        super().__init__(working, counts, counts.cuts(self._order))
+        super().__init__(working, counts, CutPoints.between_values(counts, self._order))
 
     def _is_first(self, alternative: int) -> Flags:
         is_low = np.argsort(self._order) <= alternative
@@ -147,19 +144,19 @@ def alternatives_of(working: Working) -> Alternatives | None:
         return None
     batch = _batch(working)
     codes = working.column[None, batch.frontier.rows]
-    counts = next(count_values(batch, codes, tree.schema.branch_counts[[working.attribute]]), None)
+    sizes = tree.schema.branch_counts[[working.attribute]], np.array([True])
+    counts = next(count_values(batch, codes, *sizes), None)
     if counts is None:
         return None
     # With two classes or numbers the learner tries only the ordered divisions. The best of all is
-    # among them, unless a least weight rules some out.
+    # among them, unless --min-leaf rules some out.
     finds_the_best = len(tree.schema.classes) > 2 or not tree.growth.min_leaf
     is_few = len(counts.values) <= MOST_VALUES_TRIED_IN_FULL
     return (EveryDivision if is_few and finds_the_best else OrderedDivisions)(working, counts)
 
 
 def _batch(working: Working) -> Batch:
-    frontier, target = frontier_at(working.table, working.node), target_of(working.table.samples)
-    impurity = IMPURITIES[working.node.tree.criterion.impurity]
-    deviations = target.deviations(frontier, target.summary(frontier))
-    counts = frontier.counts(working.table.samples)
-    return Batch(frontier, (impurity,), deviations, np.zeros(1), counts=counts)
+    table, node = working.table, working.node
+    frontier = Frontier.of(table.samples, Entries.at_root(*node.entries))
+    scorer, statistics = Scorer(table, node.tree.growth), frontier.statistics(table.samples)
+    return scorer.batch(frontier, statistics, slice(None), explains=False)

@@ -7,23 +7,13 @@ from math import fsum
 import numpy as np
 
 from treeviz.base.segments import Floats, Ints, groups_of
-from treeviz.learn.corrections import least_side
-from treeviz.learn.frontier import Frontier
+from treeviz.learn.c45 import least_side
 from treeviz.table.schema import MISSING
 from treeviz.table.table import Table
 from treeviz.tree.candidates import Candidate
-from treeviz.tree.columns import NONE
-from treeviz.tree.divisions import Divisions
 from treeviz.tree.impurity import ENTROPY, IMPURITIES
-from treeviz.tree.node import Node
-from treeviz.tree.parts import Entries
-from treeviz.tree.splits import Splits
-from treeviz.tree.tree import Tree
-
-
-def frontier_at(table: Table, node: Node) -> Frontier:
-    whole = Subset.at(node)
-    return Frontier.of(table, Entries.at_root(whole.rows, whole.weights))
+from treeviz.tree.splits import Divisions, Splits
+from treeviz.tree.tree import Node, Tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +60,7 @@ class Subset:
         """As the tree's criterion measures it."""
         if self.tree.schema.is_regression:
             return float(np.average(np.square(self.targets - self.mean), weights=self.weights))
-        return float(IMPURITIES[self.tree.criterion.impurity].of(self.class_weights))
+        return IMPURITIES[self.tree.criterion.impurity].of(self.class_weights)
 
 
 class Working:
@@ -92,19 +82,18 @@ class Working:
         node, tree, candidate = self.node, self.node.tree, self.candidate
         if node.split == candidate.attribute:
             return tree.splits.take([tree.split_rows[node.index]])
-        divisions = Divisions.none(1)
-        if candidate.division:
-            slot = tree.schema.slots[self.attribute]
-            divisions = tree.scores.divisions[[tree.score_rows[node.index]], [slot]]
-        threshold = np.array([np.inf if candidate.threshold is None else candidate.threshold])
-        attribute, no_branch = np.array([self.attribute]), np.array([NONE])
-        return Splits(attribute, threshold, threshold, divisions, no_branch, no_branch)
+        rows = tree.score_rows[[node.index]]
+        split = tree.scores.best_splits(tree.schema, rows, np.array([self.attribute]))
+        # An attribute that separates nothing has no split, so all its values take one branch.
+        if not candidate.separates:
+            return Splits.of(split.attribute, np.array([np.inf]), split.margin, Divisions.none(1))
+        return split
 
     @cached_property
     def weighted_impurity(self) -> float:
         """The branches' impurities, each by its share of the known rows."""
-        masses = (each.weight * each.impurity for each in self.branches.values())
-        return fsum(masses) / self.known.weight
+        parts = (each.weight * each.impurity for each in self.branches.values())
+        return fsum(parts) / self.known.weight
 
     @property
     def sizes(self) -> Floats:
@@ -113,11 +102,11 @@ class Working:
 
     @property
     def intrinsic_value(self) -> float:
-        return float(ENTROPY.of(self.sizes))
+        return ENTROPY.of(self.sizes)
 
     @property
     def least_branch(self) -> float:
-        """What two of its branches must weigh."""
+        """How many samples two of its branches need."""
         tree, min_leaf = self.node.tree, self.node.tree.growth.min_leaf
         if tree.criterion.is_corrected and tree.schema.is_numeric[self.attribute]:
             known = np.array(self.known.n_samples)

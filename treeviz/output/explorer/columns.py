@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.base.segments import Array, Floats, Ints, owners, ranges
+from treeviz.base.segments import Array, Floats, Ints, owners
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.model import Card, Swatch
 from treeviz.output.explorer.packing import (
@@ -22,10 +22,10 @@ from treeviz.output.explorer.packing import (
 )
 from treeviz.tree import ties
 from treeviz.tree.candidates import Candidate
-from treeviz.tree.columns import NONE
-from treeviz.tree.node import Node
-from treeviz.tree.parts import OBSTACLES, Obstacle, Reason
-from treeviz.tree.tree import Tree
+from treeviz.tree.model import Reason
+from treeviz.tree.records import NONE
+from treeviz.tree.scores import Obstacle
+from treeviz.tree.tree import Node, Tree
 
 # A bar is under fifty pixels long.
 _BAR_STEPS = 50
@@ -64,9 +64,10 @@ class NodeColumns:
     def details(self, by_entropy: bool) -> Packed:
         """`by_entropy` gives the entropy even in a tree that was grown by the Gini index."""
         tree, stored, writer = self.tree, self.stored, self._writer
+        is_tied = tree.scored.majority_count[self.indexes] > 1
         # Pruning's remarks quote numbers of the node's own.
         keys = (
-            [stored.split, stored.label, stored.mean, stored.reason, stored.label_tied]
+            [stored.split, stored.label, stored.value, stored.reason, is_tied]
             if tree.verdicts is None
             else [self.indexes]
         )
@@ -104,16 +105,14 @@ class NodeColumns:
         return _Spread(card.bar, card.mean, card.deviation, impurity, card.samples)
 
     def _classes(self) -> dict[str, Packed]:
-        tree, writer, held = self.tree, self._writer, self.tree.class_weights
-        starts, stops = (np.searchsorted(held.node, self.indexes + past) for past in (0, 1))
-        lengths = stops - starts
-        held = held.take(ranges(starts, lengths))
+        tree, writer, held = self.tree, self._writer, self.tree.statistics.classes[self.indexes]
+        lengths = held.lengths
         names = [tree.schema.classes[label] for label in held.label.tolist()]
         colour = packed_once_each(lambda at: writer.colours[names[at]], held.label)
         text = packed_once_each(
             lambda at: writer.say.count(names[at], held.weight.item(at)), held.label, held.weight
         )
-        share = _bars(held.weight / tree.stored.weight[held.node])
+        share = _bars(held.weight / tree.statistics.weight[self.indexes[held.node]])
         return {
             "counts": packed_lists(lengths, packed_records(colour=colour, text=text)),
             "bar": packed_lists(lengths, packed_records(colour=colour, share=share)),
@@ -125,8 +124,8 @@ class _Candidates:
 
     def __init__(self, tree: Tree, indexes: Ints, writer: CardWriter) -> None:
         self._tree, self._writer = tree, writer
-        criterion, scores, mixed = tree.criterion, tree.scores, tree.stored.mixed
-        tolerances = criterion.tolerances(tree.stored.mean[mixed], tree.stored.variance[mixed])
+        criterion, scores = tree.criterion, tree.scores
+        tolerances = tree.tolerances[scores.node]
         self._lengths, attributes = _ranked(tree, tree.score_rows[indexes], tolerances)
         nodes = np.repeat(indexes, self._lengths)
         rows, obstacles = tree.score_rows[nodes], criterion.obstacles(scores)
@@ -169,7 +168,7 @@ class _Candidates:
 
     def _standing(self, at: int) -> dict[str, object]:
         code, is_tied = self._obstacles.item(at), self._tied.item(at)
-        candidate = Candidate("", 0, 0, None, is_tied, None if code == NONE else OBSTACLES[code])
+        candidate = Candidate("", 0, 0, None, is_tied, Obstacle.of(code))
         mark = self._writer.rows(self._node(at), [candidate])[0].mark
         return {"mark": mark, "wins": self._wins.item(at), "contends": is_tied}
 
@@ -181,7 +180,7 @@ class _Candidates:
         has_threshold = separates & is_numeric
         has_division = separates & ~is_numeric & (scores.divisions.sizes.size > 0)
         thresholds, margins = np.full((2, len(rows)), np.nan)
-        cells = rows[has_threshold], tree.schema.slots[places[has_threshold]]
+        cells = rows[has_threshold], tree.schema.column_indices[places[has_threshold]]
         thresholds[has_threshold], margins[has_threshold] = (
             scores.threshold[cells],
             scores.margin[cells],

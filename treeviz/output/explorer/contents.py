@@ -11,7 +11,7 @@ from treeviz.figure.model import Card
 from treeviz.figure.selection import Item
 from treeviz.figure.subject import Subject
 from treeviz.report.document import Block
-from treeviz.tree.node import Node
+from treeviz.tree.tree import Node
 
 MAX_NODES = 300_000
 MAX_CANDIDATES = 6_000_000
@@ -127,7 +127,7 @@ class Contents(ABC, Generic[Item]):
         for top in tops:
             tree = top.tree
             is_below = (tree.numbers > top.number) & (tree.numbers < top.number + top.size)
-            weights.append(tree.stored.weight[tree.stored.parent[is_below]])
+            weights.append(tree.statistics.weight[tree.stored.parent[is_below]])
         width = max(len(tree.schema.names) for tree in self.subject.trees)
         room, of_parents = min(MAX_NODES, MAX_CANDIDATES // width) - 1, np.concatenate(weights)
         return -1 if len(of_parents) <= room else np.sort(of_parents).item(-room - 1) * (1 + 1e-9)

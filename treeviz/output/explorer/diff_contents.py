@@ -13,8 +13,8 @@ from treeviz.figure.overlay import OverlayNode
 from treeviz.output.explorer.contents import Contents, stored_children
 from treeviz.report.diff_report import consequences, flip_blocks
 from treeviz.report.document import Block
-from treeviz.tree.columns import NONE
-from treeviz.tree.node import Node
+from treeviz.tree.records import NONE
+from treeviz.tree.tree import Node
 
 
 class DiffContents(Contents[OverlayNode]):

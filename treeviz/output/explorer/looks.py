@@ -18,7 +18,7 @@ from treeviz.output.explorer.contents import Contents, Held
 from treeviz.output.explorer.faces import Faces, blank_number, paint
 from treeviz.output.explorer.packing import Packed, packed_once_each, packed_records
 from treeviz.table.schema import MAX_CLASSES, MAX_COLUMNS
-from treeviz.tree.node import Node
+from treeviz.tree.tree import Node
 from treeviz.wording.wording import Wording
 
 _CHART_WIDTH = 240
@@ -140,7 +140,7 @@ class Looks:
         columns = NodeColumns(tree, indexes, self.whole)
         stored, sizes = columns.stored, tree.sizes[indexes]
         emphases = np.array([self.drawn.rest_emphasis([each.item]) for each in held], dtype=object)
-        flows = (stored.weight / writer.whole).round(2)
+        flows = (tree.statistics.weight[indexes] / writer.whole).round(2)
 
         def style(at: int) -> dict[str, object]:
             colour, emphasis = writer.colour(held[at].node), emphases[at]
@@ -151,8 +151,8 @@ class Looks:
             return writer.hides(node.size - 1, 0) if node.size > 1 else ""
 
         return packed_records(
-            others=packed_once_each(style, stored.label, stored.mean, flows, emphases),
-            answer=columns.once_each(say.answer, stored.label, stored.mean),
+            others=packed_once_each(style, stored.label, stored.value, flows, emphases),
+            answer=columns.once_each(say.answer, stored.label, stored.value),
             hides=columns.once_each(hides, sizes),
             branch=columns.once_each(say.branch, *columns.branch_keys),
             condition=columns.once_each(self._condition, *columns.branch_keys),

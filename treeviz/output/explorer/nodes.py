@@ -9,7 +9,7 @@ from treeviz.base import progress
 from treeviz.output.explorer.contents import Contents, Held
 from treeviz.output.explorer.looks import Look, Looks
 from treeviz.output.explorer.packing import packed
-from treeviz.tree.node import Node
+from treeviz.tree.tree import Node
 
 # A full card takes fifty times as long to write and arrange as a short one.
 ALL_FULL_UP_TO = 1000

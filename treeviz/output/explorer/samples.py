@@ -15,9 +15,8 @@ from treeviz.output.explorer.packing import (
     packed_records,
     packed_values,
 )
-from treeviz.tree.node import Node
 from treeviz.tree.predict import predict_own_samples
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.predictions import prediction_text
 from treeviz.wording.wording import Wording
 

@@ -7,7 +7,7 @@ import numpy as np
 from treeviz.base.digits import shortest
 from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Grid, Paragraph
-from treeviz.tree.parts import CostPath
+from treeviz.tree.pruning import CostPath
 from treeviz.tree.tree import Tree
 from treeviz.wording.alpha import alpha_text
 from treeviz.wording.wording import Wording

@@ -6,24 +6,24 @@ import numpy as np
 
 from treeviz.base.digits import shortest
 from treeviz.learn.prune.errors import ALLOWANCE, estimated_errors, quantile
-from treeviz.learn.workings.subtrees import before_the_cut, is_same, leaves_below, leaves_if_raised
+from treeviz.learn.workings.subtrees import before_the_cut, leaves_if_raised, leaves_of
 from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Heading, Math, Paragraph
 from treeviz.report.formulas import MOST_TERMS, ONE, Equation, Formula, number, symbol, total
 from treeviz.report.node_text import is_below_a_raise
 from treeviz.report.node_work import Detail
-from treeviz.table.table import Table
-from treeviz.tree.node import Errors, Node
-from treeviz.tree.parts import Reason
+from treeviz.tree.model import Reason
+from treeviz.tree.pruning import Errors
+from treeviz.tree.tree import Node
 from treeviz.wording.wording import Wording
 
 
-def by_errors(table: Table, nodes: Sequence[Node], say: Wording, detail: Detail) -> Iterator[Block]:
+def by_errors(nodes: Sequence[Node], say: Wording, detail: Detail) -> Iterator[Block]:
     bottom_up = sorted(nodes, key=lambda node: (node.number + node.size, -node.depth))
     if judged := [(node, node.errors) for node in bottom_up if node.errors]:
         yield Heading(say("pruning"))
         confidence = nodes[0].tree.growth.confidence or 0
-        estimates = _Estimates(table, Arithmetic(say), confidence, detail)
+        estimates = _Estimates(Arithmetic(say), confidence, detail)
         yield Paragraph.of(say("errors_rule", c=shortest(confidence), allowance=ALLOWANCE))
         yield from estimate_formulas(confidence, say)
         for node, errors in judged:
@@ -65,20 +65,23 @@ def _upper_limit(n: Formula, f: Formula, z: Formula) -> Formula:
 
 
 def _size(node: Node) -> float:
-    return node.weight / node.tree.samples.mean_weight
+    return node.tree.scored.weight.item(node.index) / _unit(node)
 
 
 def _wrong(node: Node) -> float:
-    weights = node.class_weights
+    scored = node.tree.scored
+    wrong = scored.weight.item(node.index) - scored.majority_weight.item(node.index)
     # Parts of samples may add up to 0.999… where they make a whole one.
-    return round(float(weights.sum() - weights.max()) / node.tree.samples.mean_weight, 12)
+    return round(wrong / _unit(node), 12)
+
+
+def _unit(node: Node) -> float:
+    return node.tree.samples.mean_weight(node.tree.growth.class_weight)
 
 
 class _Estimates:
-    def __init__(
-        self, table: Table, arithmetic: Arithmetic, confidence: float, detail: Detail
-    ) -> None:
-        self._table, self._arithmetic, self._say = table, arithmetic, arithmetic.say
+    def __init__(self, arithmetic: Arithmetic, confidence: float, detail: Detail) -> None:
+        self._arithmetic, self._say = arithmetic, arithmetic.say
         self._confidence, self._detail = confidence, detail
         self._z = arithmetic.measure(quantile(confidence))
 
@@ -96,20 +99,17 @@ class _Estimates:
 
     def _collapse(self, node: Node, errors: Errors) -> Iterator[Block]:
         say, weight = self._say, self._arithmetic.weight
-        wrong = list(map(_wrong, leaves_below(before_the_cut(self._table, node))))
-        below = weight(errors.as_split)
-        formula = total(map(weight, wrong)) if is_same(sum(wrong), errors.as_split) else below
+        wrong = list(map(_wrong, leaves_of(before_the_cut(node).tree)))
+        formula, below = total(map(weight, wrong)), weight(errors.as_split)
         yield Paragraph.of(say("wrong_as_leaf", n=say.weight(errors.as_leaf)))
         yield Paragraph.of(say("wrong_as_subtree"), Equation("", formula, below).in_full)
         yield Paragraph((say("verdict_collapsed"),), "strong")
 
     def _comparison(self, node: Node, errors: Errors) -> Iterator[Block]:
         say = self._say
-        top = node if node.split else before_the_cut(self._table, node)
+        top = node if node.split else before_the_cut(node)
         branches = [child for child in top.children if not child.is_empty]
         estimates = list(map(self._of_subtree, branches))
-        if not is_same(sum(estimates), errors.as_split):
-            branches, estimates = [], [errors.as_split]
         for leaf in (node, *(each for each in branches[:MOST_TERMS] if each.split is None)):
             if self._detail.writes_out(node, ("estimate", self._case(leaf))):
                 yield from (Paragraph.of(each.in_full) for each in self._steps(leaf))
@@ -117,19 +117,19 @@ class _Estimates:
             (self._symbol(_size(node), _wrong(node)), f" = {say.measure(errors.as_leaf)}")
         )
         yield Paragraph((say("as_a_leaf"), as_leaf), "item")
-        as_split = self._sum(list(map(self._term, branches)), estimates, errors.as_split)
+        as_split = self._sum(
+            [self._term(each, node) for each in branches], estimates, errors.as_split
+        )
         yield Paragraph((say("as_a_subtree"), as_split), "item")
         if errors.as_raised is not None:
-            yield Paragraph((say("as_raised"), self._raised(top, errors.as_raised)), "item")
+            yield Paragraph(
+                (say("as_raised"), self._raised(node, branches, errors.as_raised)), "item"
+            )
         yield Paragraph((say("verdict_kept" if node.split else "verdict_cut"),), "strong")
 
-    def _raised(self, top: Node, recorded: float) -> Math:
-        assert top.tree.table is not None
-        unit = top.tree.samples.mean_weight
-        leaves = [(n / unit, round(e / unit, 12)) for n, e in leaves_if_raised(top.tree.table, top)]
+    def _raised(self, node: Node, branches: list[Node], recorded: float) -> Math:
+        leaves = [(_size(leaf), _wrong(leaf)) for leaf in leaves_if_raised(node, branches)]
         estimates = [self._estimate(*leaf) for leaf in leaves]
-        if not is_same(sum(estimates), recorded):
-            leaves, estimates = [], [recorded]
         return self._sum([self._symbol(*leaf) for leaf in leaves], estimates, recorded)
 
     def _sum(self, names: Sequence[str], estimates: Sequence[float], result: float) -> Math:
@@ -148,11 +148,11 @@ class _Estimates:
     def _symbol(self, weight: float, wrong: float) -> str:
         return f"E({self._say.weight(weight)}, {self._say.weight(wrong)})"
 
-    def _term(self, branch: Node) -> str:
+    def _term(self, branch: Node, node: Node) -> str:
         if branch.split is None:
             return self._symbol(_size(branch), _wrong(branch))
-        # A subtree that was grown again has no node numbers in the document.
-        return f"E(T{branch.number})" if branch.tree.table is self._table else "E(T)"
+        # A subtree that was cut has no node numbers in the document.
+        return f"E(T{branch.number})" if branch.tree is node.tree else "E(T)"
 
     @staticmethod
     def _case(leaf: Node) -> str:

@@ -1,31 +1,28 @@
 """Pre- and post-pruning: how the validation samples judge each split, in the order of judging."""
 
 from collections.abc import Iterator, Sequence
+from math import isclose
 
 import numpy as np
 
 from treeviz.base.digits import percent
 from treeviz.base.segments import Floats
-from treeviz.learn.workings.subtrees import is_same
 from treeviz.learn.workings.validation import compare
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.report.givens import printed_validation
 from treeviz.report.node_work import ID_ROOM, Detail
 from treeviz.table.table import Table
-from treeviz.tree.node import Node
 from treeviz.tree.ties import TOLERANCE
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.id_list import id_list
 from treeviz.wording.wording import Wording
 
 
-def by_validation(
-    table: Table, nodes: Sequence[Node], say: Wording, detail: Detail
-) -> Iterator[Block]:
+def by_validation(nodes: Sequence[Node], say: Wording, detail: Detail) -> Iterator[Block]:
     tree = nodes[0].tree
     direction = 1 if tree.growth.prune == "pre" else -1
     rows = [
-        _row(table, node, node.accuracies, say)
+        _row(node, node.accuracies, say)
         for node in sorted(nodes, key=lambda node: direction * node.depth)
         if node.accuracies
     ]
@@ -54,19 +51,19 @@ def _quality(tree: Tree, say: Wording) -> str:
     return say("rmse_word" if tree.schema.is_regression else "accuracy_word")
 
 
-def _row(table: Table, node: Node, qualities: tuple[float, float], say: Wording) -> tuple[str, ...]:
+def _row(node: Node, qualities: tuple[float, float], say: Wording) -> tuple[str, ...]:
     validation = printed_validation(node.tree)
     return (
         str(node.number),
-        *(_samples(table, validation, node, say) if validation else ()),
+        *(_samples(validation, node, say) if validation else ()),
         *(_whole_tree(node.tree, quality, say) for quality in qualities),
         say("kept_cell" if node.split else "cut_cell"),
     )
 
 
-def _samples(table: Table, validation: Table, node: Node, say: Wording) -> Iterator[str]:
+def _samples(validation: Table, node: Node, say: Wording) -> Iterator[str]:
     """Those that reach the node, and then their outcome without its split and with it."""
-    comparison = compare(table, validation, node)
+    comparison = compare(validation, node)
 
     def ids(weights: Floats) -> str:
         some = np.flatnonzero(weights > TOLERANCE * comparison.weights)
@@ -75,7 +72,7 @@ def _samples(table: Table, validation: Table, node: Node, say: Wording) -> Itera
 
     yield ids(comparison.weights)
     for losses in (comparison.losses_as_leaf, comparison.losses_as_split):
-        if table.schema.is_regression:
+        if node.tree.schema.is_regression:
             yield say.score(node.tree.root, float(comparison.weights @ losses))
         else:
             yield ids(comparison.weights * (1 - losses))
@@ -88,5 +85,5 @@ def _whole_tree(tree: Tree, quality: float, say: Wording) -> str:
         return percent(quality)
     whole = float(tree.validation.samples.weights.sum())
     right = say.weight(round(quality * whole, 12))
-    sign = "=" if is_same(float(right), quality * whole) else "≈"
+    sign = "=" if isclose(float(right), quality * whole, rel_tol=1e-6) else "≈"
     return f"{right}/{say.weight(whole)} {sign} {percent(quality)}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from treeviz.base import threads
 from treeviz.base.segments import Ints, starts_of
-from treeviz.learn.frontier import Frontier
+from treeviz.tree.entries import Frontier
 
 # Work is cut into blocks of about this many entries x attributes: few enough to stay in the
 # processor's cache, and enough that NumPy does the work, which lets threads run side by side.
@@ -35,13 +35,13 @@ def by_row(cells: Ints) -> Ints:
     return rows
 
 
-def gathered(by_row: Ints, slots: Ints, rows: Ints) -> Ints:
+def gathered(by_row: Ints, columns: Ints, rows: Ints) -> Ints:
     """Some attributes x some rows."""
-    cells = np.empty((len(slots), len(rows)), dtype=by_row.dtype)
+    cells = np.empty((len(columns), len(rows)), dtype=by_row.dtype)
     step = max(1, BLOCK // by_row.shape[1])
     for start in range(0, len(rows), step):
         span = slice(start, start + step)
-        cells[:, span] = by_row.take(rows[span], axis=0).T[slots]
+        cells[:, span] = by_row.take(rows[span], axis=0).T[columns]
     return cells
 
 
@@ -63,11 +63,11 @@ def jobs(frontier: Frontier, width: int) -> list[tuple[slice, slice]]:
     if len(frontier.rows) * width <= BLOCK:
         return [(slice(0, len(frontier)), slice(None))]
     large = np.flatnonzero(frontier.lengths > BLOCK)
-    cuts = np.union1d(starts_of(frontier.starts // BLOCK), [*large, len(frontier)]).tolist()
-    is_uneven = len(cuts) <= 4 * threads.COUNT or len(large) > 0
-    ways = min(width, threads.COUNT) if is_uneven else 1
+    bounds = np.union1d(starts_of(frontier.starts // BLOCK), [*large, len(frontier)]).tolist()
+    is_uneven = len(bounds) <= 4 * threads.COUNT or len(large) > 0
+    parts = min(width, threads.COUNT) if is_uneven else 1
     return [
-        (slice(start, stop), slice(way, None, ways))
-        for start, stop in pairwise(cuts)
-        for way in range(ways)
+        (slice(start, stop), slice(part, None, parts))
+        for start, stop in pairwise(bounds)
+        for part in range(parts)
     ]

@@ -8,10 +8,11 @@ from treeviz.base.segments import Floats, Ints, lengths_of, running_totals, stab
 from treeviz.learn.prune.cost import WeakestLinks
 from treeviz.learn.targets import target_of
 from treeviz.table.table import Table
-from treeviz.tree.columns import NONE
-from treeviz.tree.parts import CostPath, Entries
-from treeviz.tree.route import route
-from treeviz.tree.skeleton import Skeleton
+from treeviz.tree.entries import Entries
+from treeviz.tree.model import Model
+from treeviz.tree.predict import route
+from treeviz.tree.pruning import CostPath
+from treeviz.tree.records import NONE
 from treeviz.tree.ties import TOLERANCE
 
 # Rows x classes at a time. Each row has an answer for every node that it passes.
@@ -36,7 +37,7 @@ def with_choice(path: CostPath, losses: Floats, weight: float, samples: float) -
     return replace(path, error=error, standard_error=standard_error, chosen=chosen)
 
 
-def path_losses(tree: Skeleton, table: Table, tested: Entries, alphas: Floats) -> Floats:
+def path_losses(tree: Model, table: Table, tested: Entries, alphas: Floats) -> Floats:
     """At each alpha: the weighted sums of the loss and of its square, over some rows.
 
     `tested` gives each row, the root that it starts from, and its weight.
@@ -54,7 +55,7 @@ def path_losses(tree: Skeleton, table: Table, tested: Entries, alphas: Floats) -
 
 
 def _changes(
-    tree: Skeleton, table: Table, tested: Entries, firsts: Ints, ends: Ints, width: int
+    tree: Model, table: Table, tested: Entries, firsts: Ints, ends: Ints, width: int
 ) -> Floats:
     """How the two sums change from each alpha to the next."""
     events = []

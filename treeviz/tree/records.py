@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from enum import StrEnum
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +12,7 @@ NONE = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Columns:
+class Records:
     """Arrays of one length, cut and joined together."""
 
     def __len__(self) -> int:
@@ -19,6 +21,8 @@ class Columns:
     def take(self, which: Any) -> Self:
         return type(self)(*(getattr(self, field.name)[which] for field in fields(self)))
 
+    __getitem__ = take
+
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         return cls(*(_joined([getattr(part, f.name) for part in parts]) for f in fields(cls)))
@@ -26,3 +30,15 @@ class Columns:
 
 def _joined(pieces: list[Any]) -> Any:
     return np.concatenate(pieces) if isinstance(pieces[0], np.ndarray) else pieces[0].join(pieces)
+
+
+class Coded(StrEnum):
+    """A choice of names, which arrays hold as 0, 1, 2 and so on."""
+
+    @cached_property
+    def code(self) -> int:
+        return list(type(self)).index(self)
+
+    @classmethod
+    def of(cls, code: int) -> Self | None:
+        return None if code == NONE else cls[cls._member_names_[code]]

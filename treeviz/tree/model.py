@@ -1,47 +1,113 @@
-"""The nodes and splits of a tree, or of several side by side: enough to route and to predict."""
+"""A model: splits and answers, with no rows. It is all that prediction, rules and SQL need.
 
-from abc import ABC, abstractmethod
+Nodes are flat arrays in level order. A branch that no sample ever reached is not stored: it follows
+from the schema, and answers as its parent does. The models of several folds may stand side by side.
+"""
+
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import final
+from typing import Any
 
 import numpy as np
 
 from treeviz.base.segments import Array, Flags, Floats, Ints, find
 from treeviz.table.schema import Schema
-from treeviz.tree import shape
-from treeviz.tree.columns import NONE
 from treeviz.tree.criterion import Criterion
 from treeviz.tree.growth import Growth
-from treeviz.tree.impurity import GINI
-from treeviz.tree.parts import ClassWeights, Nodes
+from treeviz.tree.impurity import IMPURITIES
+from treeviz.tree.records import NONE, Coded, Records
+from treeviz.tree.shape import first_children, gather_up, levels_of
 from treeviz.tree.splits import Splits
+from treeviz.tree.statistics import Statistics
+
+
+class Reason(Coded):
+    """Why a leaf is a leaf."""
+
+    PURE = "pure"
+    EMPTY = "empty"
+    INSEPARABLE = "inseparable"
+    LIGHT = "light"
+    BALANCED = "balanced"
+    MAX_DEPTH = "max-depth"
+    MIN_SPLIT = "min-split"
+    MIN_GAIN = "min-gain"
+    PRE_PRUNED = "pre-pruned"
+    POST_PRUNED = "post-pruned"
+    MODEL = "model"
+    MIN_LEAF = "min-leaf"
+    NO_GAIN = "no-gain"
+    COLLAPSED = "collapsed"
+    ERROR_PRUNED = "error-pruned"
+    COST_PRUNED = "cost-pruned"
+    RAISED = "raised"
+    GIVEN = "given"
+
+
+class Origin(Coded):
+    """Where a node's split came from."""
+
+    CHOSEN = "chosen"
+    FORCED = "forced"
+    """The user named the attribute, and the learner found its best split."""
+    GIVEN = "given"
+    """The user wrote the split or, at a leaf, the answer."""
+    RAISED = "raised"
+    """C4.5's pruning moved it up the tree, by itself or with a split above it."""
+    IMPORTED = "imported"
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes(Records):
+    parent: Ints
+    branch: Ints
+    """Which of the parent's branches leads here."""
+    share: Floats
+    """How much of a row with a missing value comes here from the parent."""
+    split: Ints
+    """The attribute that it splits on, or NONE."""
+    reason: Ints
+    """Why it is a leaf, or NONE."""
+    origin: Ints
+    label: Ints
+    """The class that it answers."""
+    value: Floats
+    """The number that it answers."""
+    source: Ints
+    """Its index in the model that this one was given, or was pruned from; or NONE."""
+
+    @classmethod
+    def of(cls, parent: Ints, **known: Any) -> "Nodes":
+        """Whatever is not known is left open, as NONE or NaN, for the learner to fill in."""
+        none, nan = np.full(len(parent), NONE), np.full(len(parent), np.nan)
+        zeros = np.zeros(len(parent), dtype=np.int8)
+        return replace(cls(parent, zeros, nan, none, none, zeros, none, nan, none), **known)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Skeleton(ABC):
+class Model:
     schema: Schema
     growth: Growth
     stored: Nodes
     splits: Splits
     """One for each stored node that splits."""
+    training: Statistics
+    """Of the samples that it was fitted on. They give each node's class shares."""
 
     @property
-    @abstractmethod
-    def class_weights(self) -> ClassWeights:
-        """Of every stored node."""
+    def is_fitted(self) -> bool:
+        """False for splits that have met no rows yet, as in a written tree."""
+        return bool(self.training.weight[0])
+
+    @property
+    def statistics(self) -> Statistics:
+        """Of the samples that are on show."""
+        return self.training
 
     @cached_property
-    def scored_classes(self) -> ClassWeights:
-        """The same as the scores saw them: times each class's own weight."""
-        held, factors = self.class_weights, self.growth.class_weight
-        return replace(held, weight=held.weight * np.take(factors, held.label)) if factors else held
-
-    @cached_property
-    def scored_weights(self) -> Floats:
-        if not self.growth.class_weight:
-            return self.stored.weight
-        return np.bincount(self.scored_classes.node, self.scored_classes.weight).astype(float)
+    def scored(self) -> Statistics:
+        """The statistics as the scores see them, with the classes weighted."""
+        return self.statistics.weighted(self.growth.class_weight)
 
     @cached_property
     def criterion(self) -> Criterion:
@@ -49,20 +115,25 @@ class Skeleton(ABC):
 
     @cached_property
     def impurities(self) -> Floats:
-        """Each node's, as the criterion measures it."""
-        nodes = self.stored
-        if self.criterion.impurity == "gini":
-            held = self.scored_classes
-            terms = np.bincount(held.node, GINI.term(held.weight / self.scored_weights[held.node]))
-            return np.maximum(GINI.mass(np.ones(len(nodes)), terms), 0)
-        return nodes.variance if self.criterion.impurity == "variance" else nodes.entropy
+        """Each node's impurity, as the criterion measures it."""
+        return self.scored.impurity(IMPURITIES[self.criterion.impurity])
 
     @cached_property
     def impurity_removed(self) -> Floats:
-        """By each node's split, times the node's weight."""
-        masses, below = self.scored_weights * self.impurities, slice(self.root_count, None)
-        after = np.bincount(self.stored.parent[below], masses[below], len(masses))
-        return np.where(self.is_inner, np.maximum(masses - after, 0), 0)
+        """The decrease in impurity by each node's split, times the node's weight."""
+        before, below = self.scored.weight * self.impurities, slice(self.root_count, None)
+        after = np.bincount(self.stored.parent[below], before[below], len(before))
+        return np.where(self.is_inner, np.maximum(before - after, 0), 0)
+
+    @property
+    def answers(self) -> Array:
+        """Each node's class code, or its number."""
+        return self.stored.value if self.schema.is_regression else self.stored.label
+
+    @cached_property
+    def is_given(self) -> Flags:
+        """Whether the user decided each node, so that pruning must leave it."""
+        return np.isin(self.stored.origin, (Origin.FORCED.code, Origin.GIVEN.code))
 
     @cached_property
     def is_inner(self) -> Flags:
@@ -70,7 +141,7 @@ class Skeleton(ABC):
 
     @cached_property
     def split_rows(self) -> Ints:
-        """Each node's place among the splits, or NONE."""
+        """Each node's index among the splits, or NONE."""
         return np.where(self.is_inner, np.cumsum(self.is_inner) - 1, NONE)
 
     def of_splits(self, values: Array, at_leaves: float) -> Array:
@@ -100,15 +171,15 @@ class Skeleton(ABC):
     @cached_property
     def first_child(self) -> Ints:
         """Node i's stored children run from first_child[i] up to first_child[i + 1]."""
-        return shape.first_children(self.stored.parent)
+        return first_children(self.stored.parent)
 
     @cached_property
     def levels(self) -> list[slice]:
-        return shape.levels_of(self.first_child)
+        return levels_of(self.first_child)
 
     def sum_up(self, values: Array) -> Array:
         """Each node's value plus those of all the nodes below it."""
-        return shape.gather_up(values, self.stored.parent, self.levels, np.add)
+        return gather_up(values, self.stored.parent, self.levels, np.add)
 
     def inherited(self, values: Array, has_own: Flags) -> Array:
         """Each node's own value, or else that of its nearest ancestor that has one."""
@@ -169,15 +240,3 @@ class Skeleton(ABC):
         missed = np.flatnonzero(keys[found] != wanted)
         found[missed] = find(keys, wanted[missed])
         return np.where(branches >= 0, found, NONE)
-
-
-@final
-@dataclass(frozen=True, eq=False, repr=False)
-class Forest(Skeleton):
-    """Trees grown only to be pruned or scored, with no losers' scores and no samples."""
-
-    held: ClassWeights
-
-    @property
-    def class_weights(self) -> ClassWeights:
-        return self.held

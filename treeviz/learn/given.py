@@ -1,0 +1,74 @@
+"""What is decided before the learner starts: nothing, a first attribute, some splits, or all."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeviz.base.segments import Flags, Ints, owners, ranges
+from treeviz.table.schema import Schema
+from treeviz.tree.growth import Growth
+from treeviz.tree.model import Model, Nodes, Origin, Reason
+from treeviz.tree.pruning import Cuts
+from treeviz.tree.records import NONE
+from treeviz.tree.splits import Splits
+from treeviz.tree.statistics import Statistics
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """A model to follow. The learner decides whatever it leaves open.
+
+    The arrays have an item for each of the model's nodes, and a last one, at index NONE, for any
+    branch that the model lacks.
+    """
+
+    model: Model
+    splits_as: Ints
+    """The node whose split and children each one has, or NONE."""
+    nodes: Nodes
+    """A node with neither a split nor a reason is open, and its `split` is a forced attribute."""
+
+    @classmethod
+    def of(cls, model: Model, elsewhere: Reason | None) -> "Given":
+        """A branch that the model lacks is a leaf for this reason, or else is grown."""
+        reason = np.array([NONE if elsewhere is None else elsewhere.code])
+        nodes = Nodes.join([model.stored, Nodes.of(np.array([NONE]), reason=reason)])
+        return cls(model, np.where(nodes.split == NONE, NONE, np.arange(len(nodes))), nodes)
+
+    @classmethod
+    def by_options(cls, schema: Schema, growth: Growth) -> "Given":
+        """One open node, with the attribute that --root forces."""
+        root = Nodes.of(np.array([NONE]))
+        given = cls.of(Model(schema, growth, root, Splits.none(), Statistics.blank(1)), None)
+        if growth.root is not None:
+            given.nodes.split[0] = schema.names.index(growth.root)
+        return given
+
+    @classmethod
+    def splits_of(cls, grown: Model) -> "Given":
+        """A grown tree's splits, to be given other rows, as a raised subtree is."""
+        nodes = grown.stored
+        reasons = np.where(nodes.reason == Reason.PURE.code, Reason.RAISED.code, nodes.reason)
+        known = {"branch": nodes.branch, "split": nodes.split, "origin": nodes.origin}
+        is_given = nodes.origin == Origin.GIVEN.code
+        known["label"] = np.where(is_given, nodes.label, NONE)
+        nodes = Nodes.of(nodes.parent, reason=reasons, **known)
+        model = Model(grown.schema, grown.growth, nodes, grown.splits, Statistics.blank(len(nodes)))
+        return cls.of(model, Reason.RAISED)
+
+    def make(self, cuts: Cuts) -> None:
+        """Cut or raise these nodes. Where one is listed twice, the later stands."""
+        self.splits_as[cuts.node], self.nodes.reason[cuts.node] = cuts.splits_as, cuts.reason
+
+    def has_split(self, sources: Ints) -> Flags:
+        return self.splits_as[sources] != NONE
+
+    def splits(self, sources: Ints) -> Splits:
+        """Of nodes that have one."""
+        return self.model.splits[self.model.split_rows[self.splits_as[sources]]]
+
+    def children(self, sources: Ints) -> tuple[Ints, Ints]:
+        """The model's nodes below these, and which of these each one is below."""
+        followed, first_child = self.splits_as[sources], self.model.first_child
+        counts = np.where(followed == NONE, 0, first_child[followed + 1] - first_child[followed])
+        return ranges(first_child[followed], counts), owners(counts)

@@ -1,0 +1,128 @@
+"""What a search is given, and what it gives back."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from treeviz.base.segments import Flags, Floats, Ints, ranges
+from treeviz.tree.entries import Frontier
+from treeviz.tree.impurity import GINI, Impurity
+from treeviz.tree.splits import Divisions
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Some nodes of a level, and the *totals* that a search adds up over sets of their entries.
+
+    The totals are the weight of each class or, for a numeric target, the weight and the weighted
+    sum of the targets. Where samples are weighted, a last total counts them. Totals are held in
+    fixed point, as whole numbers of tiny units, which NumPy adds faster and without rounding.
+    """
+
+    frontier: Frontier
+    impurities: tuple[Impurity, ...]
+    """The first picks each attribute's best split."""
+    tolerances: Floats
+    """How near two scores must be to tie, at each node."""
+    counts: Floats | None = None
+    """How many samples each entry is, where that is not its weight."""
+    deviations: Floats | None = None
+    """Each entry's numeric target, in standard deviations from its node's mean."""
+    variances: Floats | None = None
+
+    @cached_property
+    def node_weights(self) -> Floats:
+        return self.frontier.class_weights.per_node(self.frontier.class_weights.weight)
+
+    @cached_property
+    def n_samples(self) -> Floats:
+        if self.counts is None:
+            return self.node_weights
+        return np.add.reduceat(self.counts, self.frontier.starts)
+
+    @cached_property
+    def gini(self) -> Floats:
+        classes, weights = self.frontier.class_weights, self.node_weights
+        return np.maximum(
+            GINI.weighted(weights, classes.per_node(GINI.term(classes.weight))) / weights, 0
+        )
+
+    @cached_property
+    def target_totals(self) -> int:
+        return int(self.frontier.class_weights.lengths.max()) if self.deviations is None else 2
+
+    @property
+    def total_count(self) -> int:
+        return self.target_totals + (self.counts is not None)
+
+    @cached_property
+    def local_classes(self) -> Ints:
+        """Each entry's class, numbered among those at its node, which keeps tables small."""
+        lengths = self.frontier.class_weights.lengths
+        return np.repeat(ranges(0, lengths), self.frontier.group_lengths)
+
+    @cached_property
+    def units(self) -> Floats:
+        """Totals x nodes, or one row for all totals: about 2^-61 of the node's own total."""
+        if self.counts is None:
+            return np.spacing(self.node_weights)[None, :] / 256
+        return np.spacing([*[self.node_weights] * self.target_totals, self.n_samples]) / 256
+
+    @cached_property
+    def entry_units(self) -> Floats:
+        return np.repeat(self.units[0], self.frontier.lengths)
+
+    @cached_property
+    def fixed_weights(self) -> Ints:
+        """Rounded up, so that no entry weighs nothing."""
+        return np.ceil(self.frontier.weights / self.entry_units).astype(np.int64)
+
+    @cached_property
+    def fixed_deviations(self) -> Ints:
+        assert self.deviations is not None
+        return (self.fixed_weights * self.deviations).astype(np.int64)
+
+    @cached_property
+    def fixed_counts(self) -> Ints:
+        assert self.counts is not None
+        return (self.counts / self.units[-1][self.frontier.nodes]).astype(np.int64)
+
+    @cached_property
+    def contributions(self) -> list[tuple[Ints | int, Ints]]:
+        """Which total each entry adds to, and how many units it adds."""
+        parts: list[tuple[Ints | int, Ints]] = [(self.local_classes, self.fixed_weights)]
+        if self.deviations is not None:
+            parts = [(0, self.fixed_weights), (1, self.fixed_deviations)]
+        return parts if self.counts is None else [*parts, (self.target_totals, self.fixed_counts)]
+
+    def weights_of(self, totals: Floats) -> Floats:
+        return totals[: self.target_totals].sum(axis=0) if self.deviations is None else totals[0]
+
+    def amounts_of(self, totals: Floats) -> Floats:
+        """The totals that an impurity takes terms of."""
+        return totals[: self.target_totals] if self.deviations is None else totals[1:2]
+
+    def weighted_impurity(self, impurity: Impurity, totals: Floats, weights: Floats) -> Floats:
+        return impurity.weighted(weights, impurity.term(self.amounts_of(totals)).sum(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class BestSplits:
+    """An item for each candidate, which is an attribute that has two or more values at a node."""
+
+    attributes: Ints
+    nodes: Ints
+    decreases: dict[Impurity, Floats]
+    """The decrease in impurity among the rows that have a value, times their weight."""
+    is_allowed: Flags
+    """Whether two of its branches get enough samples."""
+    branch_terms: Floats
+    """The sum of w log2 w over the branches' weights, for the gain ratio."""
+    known_weights: Floats
+    """The weight of the rows that have a value."""
+    thresholds: Floats | None = None
+    """Two rows: the thresholds, and their margins."""
+    choices: Ints | None = None
+    """Under C4.5's rules, how many thresholds there were to choose from."""
+    divisions: Divisions | None = None

@@ -1,0 +1,109 @@
+"""The splits of a category: a branch for each value, or its values divided into two sets.
+
+With two classes or a numeric target, the best division is a cut point in the values' order of class
+share or mean (Breiman and others, 1984). With more classes, every division of a few values is
+tried; more values are put in order of their share of the node's majority class.
+"""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from treeviz.base.segments import Array, Flags, Floats, Ints, owners, runs
+from treeviz.learn.search.batch import BestSplits
+from treeviz.learn.search.counting import TABLE_SIZE, Counts
+from treeviz.learn.search.cut_points import CutPoints, Sides
+from treeviz.tree.impurity import x_log_x
+from treeviz.tree.splits import Divisions
+from treeviz.tree.ties import TOLERANCE, reaches
+
+MOST_VALUES_TRIED_IN_FULL = 12
+
+
+def multiway_splits(counts: Counts, min_leaf: float) -> BestSplits:
+    """A branch for each value. The decrease is the impurity before, less that of the branches."""
+
+    def summed(per_value: Array) -> Floats:
+        return np.add.reduceat(per_value, counts.starts, axis=-1, dtype=float)
+
+    batch, branches = counts.batch, counts.totals
+    known = summed(branches)
+    weights, known_weights = batch.weights_of(branches), batch.weights_of(known)
+    decreases = {
+        each: batch.weighted_impurity(each, known, known_weights)
+        - summed(batch.weighted_impurity(each, branches, weights))
+        for each in batch.impurities
+    }
+    is_allowed = np.ones(len(counts.nodes), dtype=bool)
+    if min_leaf:
+        is_allowed = (
+            summed(reaches(weights if batch.counts is None else branches[-1], min_leaf)) > 1
+        )
+    terms = summed(x_log_x(weights))
+    return BestSplits(counts.attributes, counts.nodes, decreases, is_allowed, terms, known_weights)
+
+
+def best_divisions(counts: Counts, min_leaf: float, has_many_classes: bool) -> BestSplits:
+    """The second branch is the one without the first value."""
+    lengths, keys = counts.lengths, value_shares(counts, has_many_classes)
+    is_searched = has_many_classes & (lengths > 2) & (lengths <= MOST_VALUES_TRIED_IN_FULL)
+    for size in np.unique(lengths[is_searched]).tolist():
+        _try_every_division(counts, np.flatnonzero(lengths == size), size, min_leaf, keys)
+
+    # Complex numbers sort by their real parts first, and faster than lexsort does.
+    order = np.argsort(owners(lengths) + 1j * keys, kind="stable")
+    points = CutPoints.between_values(counts, order)
+    if is_searched.any():
+        points.is_possible[0, :-1] &= (np.diff(keys[order]) > 0) | ~np.repeat(is_searched, lengths)[
+            :-1
+        ]
+    is_allowed = points.allowed(min_leaf)
+    (best,) = points.best(is_allowed, counts.batch, counts.nodes)
+
+    is_above = np.empty(len(order), dtype=bool)
+    is_above[order] = np.arange(len(order)) > np.repeat(best, lengths)
+    is_second = is_above != np.repeat(is_above[counts.starts], lengths)
+    splits = points.splits_at(best, slice(None), is_allowed, counts.attributes, counts.nodes)
+    return replace(splits, divisions=Divisions(lengths, 2 * counts.values + is_second))
+
+
+def value_shares(counts: Counts, of_majority: bool) -> Floats:
+    """What puts values in order: their mean, or their share of the first or the majority class."""
+    amounts = counts.batch.amounts_of(counts.totals)
+    own = amounts[0]
+    if of_majority:
+        known = np.add.reduceat(amounts, counts.starts, axis=1)
+        majorities = (known >= known.max(axis=0) * (1 - TOLERANCE)).argmax(axis=0)
+        own = amounts[np.repeat(majorities, counts.lengths), np.arange(len(own))]
+    return (own / counts.batch.weights_of(counts.totals)).round(12)
+
+
+@cache
+def every_division(values: int) -> Flags:
+    """Values x divisions: whether each is on the second branch. The first value never is."""
+    return (2 * np.arange(1, 2 ** (values - 1)) >> np.arange(values)[:, None]) % 2 == 1
+
+
+def division_points(counts: Counts, values: Ints, divisions: Flags) -> CutPoints:
+    """A segment of these divisions for each row of `values`."""
+    totals = counts.totals.take(values, axis=1)
+    sides = (
+        (totals @ each.astype(float)).reshape(len(totals), -1) for each in (~divisions, divisions)
+    )
+    batch = replace(counts.batch, impurities=counts.batch.impurities[:1])
+    lengths = np.full(len(values), divisions.shape[1])
+    return CutPoints.of(batch, Sides(*sides), lengths, np.tile(divisions.any(axis=0), len(values)))
+
+
+def _try_every_division(
+    counts: Counts, candidates: Ints, size: int, min_leaf: float, branches: Floats
+) -> None:
+    """For the candidates that have `size` values, write the best division into `branches`."""
+    divisions = every_division(size)
+    count = divisions.shape[1]
+    for run in runs(np.full(len(candidates), count * len(counts.totals)), TABLE_SIZE // 4):
+        values = counts.starts[candidates[run], None] + np.arange(size)
+        points = division_points(counts, values, divisions)
+        (best,) = points.best(points.allowed(min_leaf), counts.batch, counts.nodes[candidates[run]])
+        branches[values] = divisions.T[best % count]

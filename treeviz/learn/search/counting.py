@@ -1,0 +1,173 @@
+"""Counting: the totals of each value that each attribute has at each node."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import prod
+
+import numpy as np
+
+from treeviz.base.segments import Flags, Floats, Ints, lengths_of, runs, stable_sort, starts_of
+from treeviz.learn.search.batch import Batch
+from treeviz.learn.search.blocks import is_worth_a_block
+
+# Past this many cells an entry, sorting the entries is cheaper than a table with every cell.
+CELLS_PER_ENTRY = 12
+# About the most numbers in one table, whatever the numbers of values and classes.
+TABLE_SIZE = 1 << 19
+# Attributes are counted jointly while their values' combinations fit in a byte.
+_MOST_COMBINATIONS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """A segment of values for each candidate: an attribute that has two or more at a node."""
+
+    batch: Batch
+    attributes: Ints
+    nodes: Ints
+    lengths: Ints
+    values: Ints
+    fixed_totals: Ints
+    """The batch's totals x values."""
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum(self.lengths) - self.lengths
+
+    @cached_property
+    def units(self) -> Floats:
+        return np.repeat(self.batch.units[:, self.nodes], self.lengths, axis=1)
+
+    @cached_property
+    def totals(self) -> Floats:
+        return self.fixed_totals * self.units
+
+
+def fits_in_table(batch: Batch, value_counts: Ints) -> Flags:
+    cells = value_counts * (batch.total_count * len(batch.frontier))
+    return cells <= CELLS_PER_ENTRY * len(batch.frontier.rows)
+
+
+def count_values(
+    batch: Batch, codes: Ints, value_counts: Ints, has_missing: Flags
+) -> Iterator[Counts]:
+    """`codes` is attributes x entries, and the counts' attributes are its rows."""
+    fits = fits_in_table(batch, value_counts)
+    table_sizes = (value_counts + has_missing) * batch.total_count * len(batch.frontier)
+    sizes = np.where(fits, table_sizes, 4 * codes.shape[1])
+    for count, is_chosen in ((_every_cell, fits), (_occurring_cells, ~fits)):
+        chosen = np.flatnonzero(is_chosen)
+        for some in (chosen[run] for run in runs(sizes[chosen], TABLE_SIZE)):
+            own_codes = codes if len(some) == len(codes) else codes[some]
+            for counts in count(batch, own_codes, _Layout(value_counts[some], has_missing[some])):
+                yield replace(counts, attributes=some[counts.attributes])
+
+
+class _Layout:
+    """A node's row of the table: per attribute, a column for any missing cells and for each value."""
+
+    def __init__(self, value_counts: Ints, has_missing: Flags) -> None:
+        self.sizes = value_counts + has_missing
+        self.firsts = np.cumsum(self.sizes) - value_counts
+        """The column of each attribute's first value."""
+        self.starts = self.firsts - has_missing
+        self.attributes = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        self.width = len(self.attributes)
+        self.values = np.arange(self.width) - self.firsts[self.attributes]
+
+
+def _every_cell(batch: Batch, codes: Ints, layout: _Layout) -> Iterator[Counts]:
+    frontier = batch.frontier
+    # One spare cell comes first, so that a missing value's code of -1 is never before the start.
+    flat = np.zeros(1 + batch.total_count * len(frontier) * layout.width, dtype=np.int64)
+    table = flat[1:].reshape(-1, layout.width)
+    parts = [
+        (total * len(frontier) + frontier.nodes, units) for total, units in batch.contributions
+    ]
+    alone = [(rows * layout.width + 1, units) for rows, units in parts]
+    keys = np.empty(codes.shape[1], dtype=np.int64)
+    most = min(_MOST_COMBINATIONS, codes.shape[1] // len(table))
+    for group in _groups(layout.sizes.tolist(), most if is_worth_a_block(codes.size) else 0):
+        if len(group) > 1:
+            _count_jointly(table, parts, codes, layout, group)
+            continue
+        for starts, units in alone:
+            np.add.at(
+                flat[layout.firsts[group[0]] :], np.add(codes[group[0]], starts, out=keys), units
+            )
+    totals = table.reshape(batch.total_count, -1)
+    occurs = (totals[0] if batch.deviations is not None else np.bitwise_or.reduce(totals)) != 0
+    occurs.reshape(-1, layout.width)[:, layout.values < 0] = False
+    cells = np.flatnonzero(occurs)
+    return _in_pieces(batch, layout, cells, lambda kept: totals.take(cells[kept], axis=1))
+
+
+def _groups(sizes: list[int], most: int) -> list[list[int]]:
+    """Attributes with few values, in groups whose values have at most so many combinations."""
+    groups: list[list[int]] = []
+    for at in sorted(range(len(sizes)), key=sizes.__getitem__):
+        if groups and prod(sizes[each] for each in groups[-1]) * sizes[at] <= most:
+            groups[-1].append(at)
+        else:
+            groups.append([at])
+    return groups
+
+
+def _count_jointly(
+    table: Ints, parts: list[tuple[Ints, Ints]], codes: Ints, layout: _Layout, group: list[int]
+) -> None:
+    """One pass counts each combination of several attributes' values, and sums give their own."""
+    sizes = layout.sizes[group].tolist()
+    combinations = np.zeros(codes.shape[1], dtype=np.uint8)
+    for at, size in zip(group, sizes, strict=True):
+        combinations *= np.uint8(size % 256)
+        combinations += codes[at].astype(np.uint8)
+        combinations += np.uint8(layout.firsts[at] - layout.starts[at])
+    joint = np.zeros(prod(sizes) * len(table), dtype=np.int64)
+    for rows, units in parts:
+        keys = np.multiply(combinations, len(table), dtype=np.int64)
+        keys += rows
+        np.add.at(joint, keys, units)
+    for at, size in zip(group, sizes, strict=True):
+        joint = joint.reshape(size, -1, len(table))
+        table[:, layout.starts[at] : layout.starts[at] + size] = joint.sum(axis=1).T
+        joint = joint.sum(axis=0)
+
+
+def _occurring_cells(batch: Batch, codes: Ints, layout: _Layout) -> Iterator[Counts]:
+    known = np.flatnonzero(codes >= 0)
+    keys = batch.frontier.nodes * layout.width + layout.firsts[:, None] + codes
+    keys, order = stable_sort(keys.take(known))
+    entries, starts = known[order] % codes.shape[1], starts_of(keys)
+    bounds = np.append(starts, len(keys))
+
+    def totals(kept: Ints) -> Ints:
+        low, high = kept[0], kept[-1] + 1
+        cells = np.repeat(np.arange(high - low), np.diff(bounds[low : high + 1]))
+        own = entries[bounds[low] : bounds[high]]
+        table = np.zeros(batch.total_count * (high - low), dtype=np.int64)
+        for total, units in batch.contributions:
+            rows = total if isinstance(total, int) else total[own]
+            np.add.at(table, rows * (high - low) + cells, units[own])
+        return table.reshape(batch.total_count, -1).take(kept - low, axis=1)
+
+    return _in_pieces(batch, layout, keys[starts], totals)
+
+
+def _in_pieces(
+    batch: Batch, layout: _Layout, cells: Ints, totals: Callable[[Ints], Ints]
+) -> Iterator[Counts]:
+    """From the cells that occur, in order, and a function that gives the totals of some."""
+    nodes = cells // layout.width
+    columns = cells - nodes * layout.width
+    values = layout.values.take(columns)
+    starts = starts_of(cells - values)
+    lengths = lengths_of(starts, len(cells))
+    for run in runs(lengths * batch.total_count, TABLE_SIZE // 4):
+        several = run.start + np.flatnonzero(lengths[run] > 1)
+        if len(several):
+            kept = starts[run.start] + np.flatnonzero(np.repeat(lengths[run] > 1, lengths[run]))
+            at = starts[several]
+            attributes = layout.attributes[columns[at]]
+            yield Counts(batch, attributes, nodes[at], lengths[several], values[kept], totals(kept))

@@ -1,0 +1,138 @@
+"""Parting a line of items in two. Thresholds and divisions are both cut points in such a line."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from treeviz.base.segments import Array, Flags, Floats, Ints, accumulated
+from treeviz.learn.search.batch import Batch, BestSplits
+from treeviz.learn.search.counting import Counts
+from treeviz.tree.impurity import Impurity, x_log_x
+from treeviz.tree.ties import reaches
+
+
+@dataclass(frozen=True)
+class Sides:
+    """A total on each side of the cut point after each item: 2, 1, 4 give 2, 3, 7 and 5, 4, 0."""
+
+    left: Floats
+    right: Floats
+
+    @classmethod
+    def of(cls, fixed: Ints, lengths: Ints, units: Floats, alike: bool = False) -> "Sides":
+        """From each item's total in fixed point. Rows are `alike` if their segments' sums are."""
+        # This may overflow, which leaves the differences right.
+        running = accumulated(fixed)
+        after = (running[:1] if alike else running).take(np.cumsum(lengths) - 1, axis=-1)
+        before = np.zeros_like(after)
+        before[..., 1:] = after[..., :-1]
+        right = (np.repeat(after, lengths, axis=-1) - running).astype(float)
+        running -= np.repeat(before, lengths, axis=-1)
+        left = running.astype(float)
+        left *= units
+        right *= units
+        return cls(left, right)
+
+    @cached_property
+    def terms(self) -> Floats:
+        return x_log_x(self.left) + x_log_x(self.right)
+
+
+@dataclass(frozen=True)
+class CutPoints:
+    """A segment of items for each candidate. Arrays are rows x items, or one row for all."""
+
+    lengths: Ints
+    is_possible: Flags
+    """Whether a split may fall between this item and the next."""
+    impurities: dict[Impurity, Floats]
+    """The two branches' weighted impurity, but for a constant per segment.
+
+    After a segment's last item, all of it is in one branch.
+    """
+    weights: Sides
+    samples: Sides
+
+    @classmethod
+    def of(cls, batch: Batch, totals: Sides, lengths: Ints, is_possible: Flags) -> "CutPoints":
+        """One row, from the batch's totals x items."""
+        left, right = batch.weights_of(totals.left), batch.weights_of(totals.right)
+        impurities = {
+            each: (
+                batch.weighted_impurity(each, totals.left, left)
+                + batch.weighted_impurity(each, totals.right, right)
+            )[None, :]
+            for each in batch.impurities
+        }
+        weights = Sides(left[None, :], right[None, :])
+        samples = weights if batch.counts is None else Sides(totals.left[-1:], totals.right[-1:])
+        return cls(lengths, is_possible[None, :], impurities, weights, samples)
+
+    @classmethod
+    def between_values(cls, counts: Counts, order: Ints | None = None) -> "CutPoints":
+        fixed = counts.fixed_totals if order is None else counts.fixed_totals.take(order, axis=1)
+        is_possible = np.ones(len(counts.values), dtype=bool)
+        is_possible[counts.starts + counts.lengths - 1] = False
+        totals = Sides.of(fixed, counts.lengths, counts.units)
+        return cls.of(counts.batch, totals, counts.lengths, is_possible)
+
+    @cached_property
+    def _ends(self) -> Ints:
+        return np.cumsum(self.lengths) - 1
+
+    @cached_property
+    def _starts(self) -> Ints:
+        return self._ends + 1 - self.lengths
+
+    @property
+    def n_samples(self) -> Floats:
+        """In each segment."""
+        return self.samples.left.take(self._ends, axis=1)
+
+    def allowed(self, least: Floats | float) -> Flags:
+        """The cut points that leave enough samples on both sides."""
+        if isinstance(least, np.ndarray):
+            least = np.repeat(least, self.lengths, axis=-1)
+        elif not least:
+            return self.is_possible
+        return self.is_possible & reaches(np.minimum(self.samples.left, self.samples.right), least)
+
+    def count(self, flags: Flags) -> Ints:
+        return np.add.reduceat(flags, self._starts, axis=1, dtype=np.int64)
+
+    def best(self, is_allowed: Flags, batch: Batch, nodes: Ints | slice) -> Ints:
+        """The flat index of the first cut point that ties for the least impurity, in each segment.
+
+        A segment with no allowed cut point gives the best of the others, to show what was lost.
+        """
+        is_tried, lengths, starts = self.is_possible, self.lengths, self._starts
+        if is_allowed is not is_tried:
+            has_allowed = np.logical_or.reduceat(is_allowed, starts, axis=1)
+            is_tried = is_allowed | (is_tried & np.repeat(~has_allowed, lengths, axis=1))
+        impurities = np.where(is_tried, self.impurities[batch.impurities[0]], np.inf)
+        least = np.minimum.reduceat(impurities, starts, axis=1)
+        least += (batch.tolerances * batch.node_weights)[nodes]
+        near = np.flatnonzero(impurities <= np.repeat(least, lengths, axis=1))
+        if len(near) == least.size:
+            return near.reshape(least.shape)
+        row_starts = np.arange(len(impurities))[:, None] * impurities.shape[1]
+        return near[np.searchsorted(near, row_starts + starts)]
+
+    def splits_at(
+        self, points: Ints, segments: Ints | slice, is_allowed: Flags, attributes: Ints, nodes: Ints
+    ) -> BestSplits:
+        """The splits at these flat indices, which lie in these segments."""
+        width = self.is_possible.shape[1]
+        in_row = points % width if len(self.is_possible) > 1 else points
+        last = points - in_row + self._ends[segments]
+
+        def at(values: Array, flat: Ints = points) -> Array:
+            return values.take(flat if len(values) == len(self.is_possible) else flat % width)
+
+        left, right = at(self.weights.left), at(self.weights.right)
+        decreases = {
+            each: at(values, last) - at(values) for each, values in self.impurities.items()
+        }
+        terms = x_log_x(left) + x_log_x(right)
+        return BestSplits(attributes, nodes, decreases, at(is_allowed), terms, left + right)

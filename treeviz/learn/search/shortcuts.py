@@ -1,0 +1,169 @@
+"""Two faster ways to the impurity at every cut point of a sweep. They change no result."""
+
+from functools import cached_property
+
+import numpy as np
+
+from treeviz.base.segments import Array, Floats, Ints, accumulated, running_totals
+from treeviz.learn.search.batch import Batch
+from treeviz.learn.search.cut_points import Sides
+from treeviz.tree.impurity import ENTROPY, GINI, VARIANCE, Impurity
+
+# With more classes at a node, one running total for them all is faster than a look-up for each.
+_MOST_CLASSES = 4
+# w log2 w can be hundreds of times w, so it is totalled in larger units.
+_TERM_SCALE = 512
+
+
+class Unweighted:
+    """Where every entry weighs 1 and has a value, all attributes share the weight of each side."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch, self._frontier = batch, batch.frontier
+
+    @cached_property
+    def sides(self) -> Sides:
+        batch = self._batch
+        return Sides.of(batch.fixed_weights[None, :], self._frontier.lengths, batch.entry_units)
+
+    def impurities(self, entries: Ints) -> dict[Impurity, Floats] | None:
+        """For attributes x entries in order of value, or None where there is no short cut."""
+        batch = self._batch
+        if batch.deviations is not None:
+            return {VARIANCE: self._variance_impurities(entries)}
+        if batch.impurities == (ENTROPY,) and batch.target_totals <= _MOST_CLASSES:
+            return {ENTROPY: self._entropy_impurities(entries)}
+        return None
+
+    def _entropy_impurities(self, entries: Ints) -> Floats:
+        """A class's terms depend only on how many of its entries have crossed."""
+        classes, (first_table, *tables) = self._classes.take(entries), self._term_tables
+        impurities = np.tile(self.sides.terms, (len(entries), 1))
+        others: Ints = self._crossed_in_all
+        for local_class, table in enumerate(tables, start=1):
+            crossed = accumulated(classes == local_class)
+            impurities -= table.take(crossed)
+            others = np.subtract(others, crossed, out=crossed)
+        impurities -= first_table.take(others)
+        return impurities
+
+    @cached_property
+    def _crossed_in_all(self) -> Ints:
+        return np.arange(1, len(self._frontier.rows) + 1)
+
+    @cached_property
+    def _classes(self) -> Ints:
+        return self._batch.local_classes.astype(np.int8)
+
+    @cached_property
+    def _term_tables(self) -> list[Floats]:
+        """For each class: how far its terms have changed once 0, 1, 2... of its entries have
+        crossed, through node after node. The change is back at 0 after each node."""
+        frontier = self._frontier
+        lengths = frontier.group_lengths
+        terms = Sides.of(self._batch.fixed_weights, lengths, self._batch.entry_units).terms
+        terms -= np.repeat(terms[frontier.group_starts + lengths - 1], lengths)
+        classes = range(self._batch.target_totals)
+        return [np.append(0, terms[self._classes == each]) for each in classes]
+
+    def _variance_impurities(self, entries: Ints) -> Floats:
+        """The two sides' sums of deviations cancel, so the left one's decides."""
+        impurities = accumulated(self._cancelling_deviations.take(entries)).astype(float)
+        impurities *= impurities
+        impurities *= self._variance_factors
+        return impurities
+
+    @cached_property
+    def _cancelling_deviations(self) -> Ints:
+        """Shifted to sum to exactly 0 at each node, so one running total serves all the nodes."""
+        frontier, deviations = self._frontier, self._batch.fixed_deviations
+        shifts, remainders = np.divmod(
+            np.add.reduceat(deviations, frontier.starts), frontier.lengths
+        )
+        deviations = deviations - np.repeat(shifts, frontier.lengths)
+        deviations[frontier.starts] -= remainders
+        return deviations
+
+    @cached_property
+    def _variance_factors(self) -> Floats:
+        sides, squares = self.sides, np.square(self._batch.entry_units)[None, :]
+        return VARIANCE.weighted(sides.left, squares) + VARIANCE.weighted(sides.right, squares)
+
+
+class _Groups:
+    """The sides of each entry's own class, with the entries in order of class."""
+
+    def __init__(self, fixed: Ints, lengths: Ints, units: Floats) -> None:
+        self._fixed, self._lengths, self._units = fixed, lengths, units
+        self._sides = Sides.of(fixed, lengths, units)
+
+    @cached_property
+    def entropy_steps(self) -> Ints:
+        """How each entry, in crossing, changes its class's terms on both sides together."""
+        terms = (self._sides.terms / (self._units * _TERM_SCALE)).astype(np.int64)
+        steps, ends = np.empty_like(terms), np.cumsum(self._lengths) - 1
+        np.subtract(terms[:, 1:], terms[:, :-1], out=steps[:, 1:])
+        # A group begins with all of its weight on the right, and ends with it all on the left.
+        starts = ends + 1 - self._lengths
+        steps[:, starts] = terms.take(starts, axis=1) - terms.take(ends, axis=1)
+        return steps
+
+    @cached_property
+    def gini_steps(self) -> tuple[Floats, Floats]:
+        own, left, right = self._fixed * self._units, self._sides.left, self._sides.right
+        return own * (2 * left - own), own * (2 * right + own)
+
+
+class ManyClasses:
+    """A sweep whose time does not depend on the number of classes.
+
+    An entry that crosses the threshold changes only its own class's terms, so one running total of
+    such steps scores every threshold.
+    """
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch, self._frontier = batch, batch.frontier
+        frontier = batch.frontier
+        by_class = np.argsort(frontier.class_weights.label, kind="stable")
+        self._lengths = frontier.group_lengths[by_class]
+        self._units = np.repeat(
+            batch.units[0][frontier.class_weights.node[by_class]], self._lengths
+        )
+        self._term_units = batch.entry_units * _TERM_SCALE
+
+    def impurities(
+        self, entries: Ints, weights: Ints | None, sides: Sides
+    ) -> dict[Impurity, Floats]:
+        """For attributes x entries in order of value, with their weights in units unless all 1."""
+        by_class = np.argsort(self._frontier.classes.take(entries), axis=1, kind="stable")
+        by_class[1:] += np.arange(1, len(entries))[:, None] * entries.shape[1]
+        if weights is None:
+            groups = self._unweighted_groups
+        else:
+            groups = _Groups(weights.take(by_class), self._lengths, self._units)
+
+        def by_value(steps: Array) -> Array:
+            moved = np.empty(entries.size, steps.dtype)
+            moved[by_class.ravel()] = np.broadcast_to(steps, entries.shape).ravel()
+            return moved.reshape(entries.shape)
+
+        impurities = {}
+        for impurity in self._batch.impurities:
+            if impurity is ENTROPY:
+                # A node's steps sum to zero, so one running total can serve all the nodes.
+                change = accumulated(by_value(groups.entropy_steps)) * self._term_units
+                impurities[ENTROPY] = np.subtract(sides.terms, change, out=change)
+            else:
+                impurities[GINI] = self._gini_impurity(sides, *map(by_value, groups.gini_steps))
+        return impurities
+
+    @cached_property
+    def _unweighted_groups(self) -> _Groups:
+        return _Groups((1 / self._units[None, :]).astype(np.int64), self._lengths, self._units)
+
+    def _gini_impurity(self, sides: Sides, left_steps: Floats, right_steps: Floats) -> Floats:
+        starts, lengths = self._frontier.starts, self._frontier.lengths
+        left = running_totals(left_steps, starts, lengths)
+        gone = running_totals(right_steps, starts, lengths)
+        right = np.maximum(np.repeat(gone[:, starts + lengths - 1], lengths, axis=1) - gone, 0)
+        return GINI.weighted(sides.left, left) + GINI.weighted(sides.right, right)

@@ -1,0 +1,104 @@
+"""Sorting: a threshold sweeps through each node's entries, in order of value."""
+
+from functools import cached_property
+
+import numpy as np
+
+from treeviz.base.segments import Flags, Floats, Ints, runs
+from treeviz.learn.search.batch import Batch
+from treeviz.learn.search.cut_points import CutPoints, Sides
+from treeviz.learn.search.shortcuts import ManyClasses, Unweighted
+from treeviz.table.schema import MISSING
+from treeviz.tree.impurity import Impurity
+
+# With more classes at a node, one running total for them all is faster than one for each.
+_FEW_TOTALS = 2
+# Entries are already in order of node, and short runs of nodes sort faster than one long one.
+_SORTED_AT_ONCE = 4096
+
+
+class Sweep:
+    def __init__(self, batch: Batch, row_count: int) -> None:
+        self.batch, self._frontier = batch, batch.frontier
+        self._entry_bits = len(batch.frontier.rows).bit_length()
+        self._rank_bits = row_count.bit_length()
+
+    def cut_points(self, ranks: Ints) -> tuple[CutPoints, Ints]:
+        """For attributes x entries. Also gives each node's entries by value, the missing first."""
+        batch, frontier = self.batch, self._frontier
+        entries, is_possible, is_known = self._in_order_of_value(ranks)
+
+        def in_order(fixed: Ints) -> Ints:
+            return fixed.take(entries) if is_known is None else fixed.take(entries) * is_known
+
+        def sides_of(fixed: Ints, units: Floats = batch.entry_units) -> Sides:
+            return Sides.of(fixed, frontier.lengths, units, alike=is_known is None)
+
+        fixed_weights = impurities = None
+        if self._unweighted and is_known is None:
+            weights, impurities = self._unweighted.sides, self._unweighted.impurities(entries)
+        else:
+            fixed_weights = in_order(batch.fixed_weights)
+            weights = sides_of(fixed_weights)
+        if impurities is None and batch.target_totals <= _FEW_TOTALS:
+            amounts = [sides_of(in_order(each)) for each in self._amounts]
+            impurities = {each: _of_both_sides(each, weights, amounts) for each in batch.impurities}
+        elif impurities is None:
+            impurities = self._many_classes.impurities(entries, fixed_weights, weights)
+        samples = weights
+        if batch.counts is not None:
+            samples = sides_of(in_order(batch.fixed_counts), batch.units[-1][frontier.nodes])
+        return CutPoints(frontier.lengths, is_possible, impurities, weights, samples), entries
+
+    def _in_order_of_value(self, ranks: Ints) -> tuple[Ints, Flags, Flags | None]:
+        """The entries, whether a threshold fits after each, and which have a value, unless all."""
+        frontier = self._frontier
+        keys = np.left_shift(ranks, self._entry_bits, dtype=np.int64)
+        keys += self._node_and_entry
+        for span in self._spans:
+            keys[:, span].sort(axis=1)
+        entries = keys & ((1 << self._entry_bits) - 1)
+        keys >>= self._entry_bits
+        is_possible = np.empty(ranks.shape, dtype=bool)
+        np.not_equal(keys[:, 1:], keys[:, :-1], out=is_possible[:, :-1])
+        is_possible[:, frontier.starts + frontier.lengths - 1] = False
+        if ranks.min() != MISSING:
+            return entries, is_possible, None
+        is_known = (keys & ((1 << self._rank_bits) - 1)) != 0
+        return entries, is_possible & is_known, is_known
+
+    @cached_property
+    def _spans(self) -> list[slice]:
+        bounds = np.append(self._frontier.starts, len(self._frontier.rows))
+        nodes = runs(self._frontier.lengths, _SORTED_AT_ONCE)
+        return [slice(bounds[some.start], bounds[some.stop]) for some in nodes]
+
+    @cached_property
+    def _node_and_entry(self) -> Ints:
+        """A sort key with a gap for the rank, which is shifted by one to put missing first."""
+        frontier, bits = self._frontier, self._entry_bits
+        indices = np.arange(1 << bits, (1 << bits) + len(frontier.rows))
+        return (frontier.nodes << (bits + self._rank_bits)) + indices
+
+    @cached_property
+    def _amounts(self) -> list[Ints]:
+        """What each entry adds to each total that impurity takes a term of."""
+        batch, classes = self.batch, self.batch.local_classes
+        if batch.deviations is not None:
+            return [batch.fixed_deviations]
+        return [batch.fixed_weights * (classes == each) for each in range(batch.target_totals)]
+
+    @cached_property
+    def _many_classes(self) -> ManyClasses:
+        return ManyClasses(self.batch)
+
+    @cached_property
+    def _unweighted(self) -> Unweighted | None:
+        return Unweighted(self.batch) if (self._frontier.weights == 1).all() else None
+
+
+def _of_both_sides(impurity: Impurity, weights: Sides, amounts: list[Sides]) -> Floats:
+    first, *others = amounts
+    left = sum((impurity.term(each.left) for each in others), impurity.term(first.left))
+    right = sum((impurity.term(each.right) for each in others), impurity.term(first.right))
+    return impurity.weighted(weights.left, left) + impurity.weighted(weights.right, right)

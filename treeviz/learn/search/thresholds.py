@@ -1,0 +1,123 @@
+"""The thresholds of numeric attributes: found by counting each value's rows, or by sorting them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from treeviz.base import threads
+from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.learn import c45
+from treeviz.learn.search.batch import Batch, BestSplits
+from treeviz.learn.search.blocks import blocks, by_row, gathered, is_worth_a_block
+from treeviz.learn.search.counting import Counts, count_values, fits_in_table
+from treeviz.learn.search.cut_points import CutPoints
+from treeviz.learn.search.sorting import Sweep
+from treeviz.table.schema import MISSING
+from treeviz.table.table import Table
+from treeviz.tree.growth import Growth
+
+# A column has few values if they are no more than this, or if each has many rows on average.
+_FEW_VALUES = 256
+_MANY_ROWS = 16
+
+
+def midpoints(low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    """Thresholds between neighbouring values, and the distance to the nearer one."""
+    with np.errstate(all="ignore"):
+        middle = low / 2 + high / 2
+        # Without rounding, 0.36 and 0.403 give 0.38150000000000006, and a figure says 0.3815.
+        scale = 10.0 ** (13 - np.floor(np.log10(np.maximum(np.abs(low), np.abs(high)))))
+        rounded = np.round(middle * scale) / scale
+        thresholds = np.where((low < rounded) & (rounded < high), rounded, middle)
+        thresholds = np.where((low <= thresholds) & (thresholds < high), thresholds, low)
+        return thresholds, np.minimum(thresholds - low, high - thresholds)
+
+
+def ranks_of(numbers: Floats) -> Ints:
+    """Each value's rank among the distinct values: 7, 2, 7 give 1, 0, 1."""
+    order = np.argsort(numbers)
+    in_order = numbers[order]
+    steps = np.zeros(len(numbers), dtype=np.int32)
+    steps[1:] = in_order[1:] != in_order[:-1]
+    ranks = np.empty_like(steps)
+    ranks[order] = np.cumsum(steps, out=steps)
+    ranks[np.isnan(numbers)] = MISSING
+    return ranks
+
+
+class ThresholdSearch:
+    """It holds the numeric columns as ranks, which are faster to sort and can be counted."""
+
+    def __init__(self, table: Table, growth: Growth) -> None:
+        self._table, self._min_leaf, numbers = table, growth.min_leaf, table.numbers
+        self._is_corrected = growth.scoring.is_corrected
+        ranks = np.array(threads.each(ranks_of, numbers, numbers.size), dtype=np.int32, ndmin=2)
+        self._value_counts = ranks.max(axis=1, initial=MISSING)[: len(numbers)].astype(np.int64) + 1
+        self._ranks = by_row(ranks.astype(np.min_scalar_type(-self._value_counts.max(initial=1))))
+        self._equal_within = np.zeros(len(numbers))
+        if self._is_corrected:
+            self._equal_within[:] = list(map(c45.equal_within, numbers))
+        has_few = self._value_counts <= max(_FEW_VALUES, numbers.shape[1] // _MANY_ROWS)
+        self._is_countable = has_few & (self._equal_within == 0)
+        # Each countable column's values follow one spare item, which takes its missing ones.
+        sizes = np.where(self._is_countable, self._value_counts, 0) + 1
+        self._firsts, self._values = np.cumsum(sizes) - sizes + 1, np.empty(sizes.sum())
+        for column in np.flatnonzero(self._is_countable):
+            self._values[self._firsts[column] + ranks[column]] = numbers[column]
+
+    def best_splits(self, batch: Batch, attributes: Ints) -> Iterator[BestSplits]:
+        if not len(attributes):
+            return
+        table, columns = self._table, self._table.schema.column_indices[attributes]
+        is_counted = self._is_countable[columns] & fits_in_table(batch, self._value_counts[columns])
+        if not is_worth_a_block(int(is_counted.sum()) * len(batch.frontier.rows)):
+            is_counted[:] = False
+        order, counted = np.argsort(~is_counted, kind="stable"), int(is_counted.sum())
+        attributes, columns = attributes[order], columns[order]
+        ranks = gathered(self._ranks, columns, batch.frontier.rows)
+        if counted:
+            sizes = self._value_counts[columns[:counted]], table.has_missing[attributes[:counted]]
+            for counts in count_values(batch, ranks[:counted], *sizes):
+                yield self._by_counting(replace(counts, attributes=attributes[counts.attributes]))
+        sweep = Sweep(batch, len(table.samples))
+        for block in blocks(ranks, first=counted):
+            yield self._by_sorting(sweep, attributes[block], ranks[block])
+
+    def _by_counting(self, counts: Counts) -> BestSplits:
+        points = CutPoints.between_values(counts)
+        is_allowed = self._allowed(points)
+        (best,) = points.best(is_allowed, counts.batch, counts.nodes)
+        firsts = self._firsts[self._table.schema.column_indices[counts.attributes]]
+        below, above = (self._values[firsts + counts.values[at]] for at in (best, best + 1))
+        return replace(
+            points.splits_at(best, slice(None), is_allowed, counts.attributes, counts.nodes),
+            thresholds=np.array(midpoints(below, above)),
+            choices=points.count(is_allowed)[0] if self._is_corrected else None,
+        )
+
+    def _by_sorting(self, sweep: Sweep, attributes: Ints, ranks: Ints) -> BestSplits:
+        numbers, rows = self._table.numbers, sweep.batch.frontier.rows
+        columns = self._table.schema.column_indices[attributes]
+        points, entries = sweep.cut_points(ranks)
+        if (gaps := self._equal_within[columns, None]).any():
+            values = numbers[columns[:, None], rows[entries]]
+            points.is_possible[:, :-1] &= values[:, :-1] + gaps < values[:, 1:]
+        is_allowed = self._allowed(points)
+        best = points.best(is_allowed, sweep.batch, slice(None))
+        at, nodes = np.nonzero(points.is_possible.take(best))
+        best, starts = best[at, nodes], columns[at] * numbers.shape[1]
+        below, above = (
+            numbers.take(starts + rows.take(entries.take(each))) for each in (best, best + 1)
+        )
+        return replace(
+            points.splits_at(best, nodes, is_allowed, attributes[at], nodes),
+            thresholds=np.array(midpoints(below, above)),
+            choices=points.count(is_allowed)[at, nodes] if self._is_corrected else None,
+        )
+
+    def _allowed(self, points: CutPoints) -> Flags:
+        if not self._is_corrected:
+            return points.allowed(self._min_leaf)
+        class_count = len(self._table.schema.classes)
+        return points.allowed(c45.least_side(points.n_samples, class_count, self._min_leaf))

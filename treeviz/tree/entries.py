@@ -1,0 +1,169 @@
+"""Which rows are at which nodes. A row with a missing value is at several, in parts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from treeviz.base.errors import TreevizError
+from treeviz.base.segments import (
+    Flags,
+    Floats,
+    Ints,
+    lengths_of,
+    owners,
+    ranges,
+    stable_sort,
+    tally,
+)
+from treeviz.table.table import Samples
+from treeviz.tree.records import Records
+from treeviz.tree.statistics import ClassWeights, Statistics
+
+# A row with missing values is copied down every branch, and the copies multiply with depth.
+MAX_EXTRA_ENTRIES = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Entries(Records):
+    """An entry is a row at a node, with the weight of it that is there."""
+
+    row: Ints
+    node: Ints
+    weight: Floats
+
+    @classmethod
+    def at_root(cls, rows: Ints, weights: Floats) -> "Entries":
+        return cls(rows, np.zeros(len(rows), dtype=np.int64), weights)
+
+    @classmethod
+    def of_all(cls, samples: Samples) -> "Entries":
+        return cls.at_root(np.arange(len(samples)), samples.weights)
+
+    def merged(self, row_count: int) -> "Entries":
+        """By node and then by row, with the parts of a row that are at one node added up."""
+        keys, weights = tally(self.node * row_count + self.row, self.weight)
+        return Entries(keys % row_count, keys // row_count, weights)
+
+
+def spread(entries: Entries, first_child: Ints, shares: Floats, row_count: int) -> Entries:
+    """Move entries whose value is missing to each of their nodes' children, in shares."""
+    eldest = first_child[entries.node]
+    copies = first_child[entries.node + 1] - eldest
+    check_entry_count(int(copies.sum()), row_count)
+    children = ranges(eldest, copies)
+    weights = np.repeat(entries.weight, copies) * shares[children]
+    moved = Entries(np.repeat(entries.row, copies), children, weights)
+    return moved if weights.all() else moved.take(weights > 0)
+
+
+def check_entry_count(entries: int, rows: int) -> None:
+    if entries > MAX_EXTRA_ENTRIES + 4 * rows:
+        raise TreevizError(
+            f"missing values spread {rows:,} rows into over {entries:,} parts, which is past the "
+            "limit. Grow a smaller tree with --min-split or --max-depth."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Frontier:
+    """The entries of one level of a tree, sorted by node and then by class.
+
+    So each node is a run of the arrays, and so is each *group*: the entries of one class at a node.
+    """
+
+    rows: Ints
+    classes: Ints
+    weights: Floats
+    lengths: Ints
+    """How many entries each node has."""
+
+    @classmethod
+    def of(cls, samples: Samples, entries: Entries, node_count: int = 0) -> "Frontier":
+        classes = samples.classes.take(entries.row)
+        width = int(classes.max(initial=0)) + 1
+        order = stable_sort(entries.node * width + classes)[1]
+        classes = classes.astype(np.min_scalar_type(width))[order]
+        lengths = np.bincount(entries.node, minlength=node_count)
+        return cls(entries.row[order], classes, entries.weight[order], lengths)
+
+    @classmethod
+    def merging(cls, samples: Samples, parts: Entries, node_count: int) -> "Frontier":
+        """As `of`, but the parts of a row that are at one node become one entry."""
+        classes = samples.classes.take(parts.row)
+        width = int(classes.max(initial=0)) + 1
+        keys, weights = tally(
+            (parts.node * width + classes) * len(samples) + parts.row, parts.weight
+        )
+        groups = keys // len(samples)
+        rows = keys - groups * len(samples)
+        classes = samples.classes.take(rows).astype(np.min_scalar_type(width))
+        return cls(
+            rows,
+            classes,
+            weights,
+            np.diff(np.searchsorted(groups, np.arange(node_count + 1) * width)),
+        )
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum(self.lengths) - self.lengths
+
+    @cached_property
+    def nodes(self) -> Ints:
+        return owners(self.lengths)
+
+    @cached_property
+    def group_starts(self) -> Ints:
+        begins = np.empty(len(self.rows) + 1, dtype=bool)
+        np.not_equal(self.classes[1:], self.classes[:-1], out=begins[1:-1])
+        begins[self.starts] = True
+        return np.flatnonzero(begins[:-1])
+
+    @cached_property
+    def group_lengths(self) -> Ints:
+        return lengths_of(self.group_starts, len(self.rows))
+
+    @cached_property
+    def class_weights(self) -> ClassWeights:
+        """An item for each group."""
+        starts = self.group_starts
+        lengths = np.diff(np.searchsorted(starts, self.starts), append=len(starts))
+        labels = self.classes[starts].astype(np.int64)
+        return ClassWeights(lengths, labels, np.add.reduceat(self.weights, starts))
+
+    def statistics(self, samples: Samples) -> Statistics:
+        classes, (mean, variance) = self.class_weights, np.zeros((2, len(self)))
+        if samples.targets is not None:
+            starts, lengths = self.group_starts, self.group_lengths
+            values = samples.targets[self.rows]
+            # Measuring from one of the node's own values keeps a large offset out of every sum.
+            firsts = values[starts]
+            values -= np.repeat(firsts, lengths)
+            offsets = np.add.reduceat(values * self.weights, starts) / classes.weight
+            values -= np.repeat(offsets, lengths)
+            squares = np.add.reduceat(values * values * self.weights, starts)
+            mean[classes.node], variance[classes.node] = firsts + offsets, squares / classes.weight
+        return Statistics(classes.per_node(classes.weight), mean, variance, classes)
+
+    def keep(self, nodes: Flags) -> "Frontier":
+        if nodes.all():
+            return self
+        kept = np.flatnonzero(np.repeat(nodes, self.lengths))
+        rows, classes = self.rows.take(kept), self.classes.take(kept)
+        return Frontier(rows, classes, self.weights.take(kept), self.lengths[nodes])
+
+    def part(self, nodes: slice) -> "Frontier":
+        lengths = self.lengths[nodes]
+        if len(lengths) == len(self):
+            return self
+        span = slice(self.starts[nodes.start], self.starts[nodes.start] + lengths.sum())
+        return Frontier(self.rows[span], self.classes[span], self.weights[span], lengths)
+
+    def entries_at(self, nodes: Flags) -> Entries:
+        kept = np.flatnonzero(np.repeat(nodes, self.lengths))
+        at = np.repeat(np.flatnonzero(nodes), self.lengths[nodes])
+        return Entries(self.rows[kept], at, self.weights[kept])

@@ -1,0 +1,104 @@
+"""What pruning compared at each node, and the cuts that it made."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.tree.model import Reason
+from treeviz.tree.records import NONE, Records
+
+
+@dataclass(frozen=True, eq=False)
+class Cuts(Records):
+    """Changes to a grown tree, in the order that pruning makes them."""
+
+    node: Ints
+    splits_as: Ints
+    """NONE where the node becomes a leaf, or else the node whose subtree is raised into it."""
+    reason: Ints
+    is_made: Flags
+    """False for a cut on the cost path that only a higher alpha would make."""
+
+    @classmethod
+    def of(cls, nodes: Ints, reason: Reason) -> "Cuts":
+        count = len(nodes)
+        return cls(nodes, np.full(count, NONE), np.full(count, reason.code), np.ones(count, bool))
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts(Records):
+    """What pruning compared at each node; NaN where it did not.
+
+    Against validation rows that is the whole tree's accuracy or RMSE. Otherwise it is the node's
+    own errors, estimated or in training, or its cost before alpha.
+    """
+
+    as_leaf: Floats
+    as_split: Floats
+    leaves: Ints
+    """Cost only: how many leaves the subtree had."""
+    as_raised: Floats
+    """Estimated errors only, as are the next two: with the heaviest branch in its place."""
+    replaced: Ints
+    """The attribute whose split a raised node took the place of, or NONE."""
+    as_replaced: Floats
+
+    @classmethod
+    def blank(cls, count: int) -> "Verdicts":
+        as_leaf, as_split, as_raised, as_replaced = np.full((4, count), np.nan)
+        leaves, replaced = np.zeros(count, dtype=np.int64), np.full(count, NONE)
+        return cls(as_leaf, as_split, leaves, as_raised, replaced, as_replaced)
+
+    def at(self, nodes: Ints) -> "Verdicts":
+        """Those of these nodes, with a blank for NONE."""
+        return Verdicts.join([self, Verdicts.blank(1)])[nodes]
+
+
+@dataclass(frozen=True, eq=False)
+class CostPath(Records):
+    """The ever smaller trees that a rising alpha leaves, from the tree as grown."""
+
+    alpha: Floats
+    """The least that gives this tree."""
+    leaves: Ints
+    impurity: Floats
+    """The weighted mean over its leaves."""
+    error: Floats
+    """Cross-validated: the share of wrong classes, or the mean squared error. NaN if not tried."""
+    standard_error: Floats
+    chosen: Flags
+
+
+class Errors(NamedTuple):
+    """A node's errors as C4.5's pruning saw them: in training if it collapsed, else estimated."""
+
+    as_leaf: float
+    as_split: float
+    as_raised: float | None
+    """With its heaviest branch in its place."""
+
+
+class Raising(NamedTuple):
+    """The split that stood where a raised node now stands."""
+
+    attribute: str
+    errors: float
+
+
+class Costs(NamedTuple):
+    """A node's part of the tree's impurity, when it was the weakest link."""
+
+    as_leaf: float
+    as_split: float
+    leaves: int
+
+    @classmethod
+    def of(cls, verdict: Verdicts) -> "Costs":
+        return cls(verdict.as_leaf.item(), verdict.as_split.item(), verdict.leaves.item())
+
+    @property
+    def alpha(self) -> float:
+        """The cost of a leaf from which the node is better as one."""
+        return (self.as_leaf - self.as_split) / (self.leaves - 1)

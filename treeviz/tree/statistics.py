@@ -1,0 +1,129 @@
+"""What the targets of each node's samples come to: their classes, or their mean and variance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from treeviz.base.segments import Array, Flags, Floats, Ints, owners, ranges, ratio, tally
+from treeviz.tree.impurity import Impurity
+from treeviz.tree.records import Records
+from treeviz.tree.ties import TOLERANCE
+
+
+@dataclass(frozen=True, eq=False)
+class ClassWeights:
+    """The weight of each class that a node holds, by node and then by class."""
+
+    lengths: Ints
+    """How many classes each node holds."""
+    label: Ints
+    weight: Floats
+
+    @classmethod
+    def join(cls, parts: Sequence["ClassWeights"]) -> "ClassWeights":
+        arrays = zip(*((part.lengths, part.label, part.weight) for part in parts), strict=True)
+        return cls(*map(np.concatenate, arrays))
+
+    def __getitem__(self, nodes: Any) -> "ClassWeights":
+        items = self.items_of(nodes)
+        return ClassWeights(self.lengths[nodes], self.label[items], self.weight[items])
+
+    def items_of(self, nodes: Any) -> Ints:
+        return ranges(self._starts[nodes], self.lengths[nodes])
+
+    def span_of(self, node: int) -> slice:
+        start = self._starts.item(node)
+        return slice(start, start + self.lengths.item(node))
+
+    @cached_property
+    def node(self) -> Ints:
+        return owners(self.lengths)
+
+    @cached_property
+    def _starts(self) -> Ints:
+        return np.cumsum(self.lengths) - self.lengths
+
+    def per_node(self, values: Array) -> Floats:
+        return np.bincount(self.node, values, len(self.lengths)).astype(float, copy=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Statistics(Records):
+    """An item for each node. A numeric target has one class, and classes have a mean of 0."""
+
+    weight: Floats
+    mean: Floats
+    variance: Floats
+    classes: ClassWeights
+
+    @classmethod
+    def blank(cls, count: int) -> "Statistics":
+        """Of nodes that hold no sample."""
+        lengths, zeros = np.zeros(count, dtype=np.int64), np.zeros(count)
+        return cls(zeros, zeros, zeros, ClassWeights(lengths, lengths[:0], zeros[:0]))
+
+    def weighted(self, class_weight: tuple[float, ...]) -> "Statistics":
+        """With each class's weight multiplied by how much that class matters."""
+        if not class_weight:
+            return self
+        weights = self.classes.weight * np.take(class_weight, self.classes.label)
+        classes = replace(self.classes, weight=weights)
+        return replace(self, weight=classes.per_node(weights), classes=classes)
+
+    @cached_property
+    def is_mixed(self) -> Flags:
+        return (self.classes.lengths > 1) | (self.variance > 0)
+
+    def impurity(self, impurity: Impurity) -> Floats:
+        if impurity.name == "variance":
+            return self.variance
+        terms = self.classes.per_node(impurity.term(self.classes.weight))
+        values = ratio(impurity.weighted(self.weight, terms), self.weight)
+        return np.where(self.classes.lengths > 1, np.maximum(values, 0), 0)
+
+    @cached_property
+    def majority_weight(self) -> Floats:
+        most = np.zeros(len(self))
+        np.maximum.at(most, self.classes.node, self.classes.weight)
+        return most
+
+    @cached_property
+    def is_majority(self) -> Flags:
+        """For each item of `classes`: whether no class at its node weighs more."""
+        return self.classes.weight >= self.majority_weight[self.classes.node] * (1 - TOLERANCE)
+
+    @cached_property
+    def majority_count(self) -> Floats:
+        """How many classes tie for the majority."""
+        return self.classes.per_node(self.is_majority)
+
+    @property
+    def majority(self) -> Ints:
+        """The heaviest class, or the first of those that tie."""
+        labels, leading = (
+            np.zeros(len(self), dtype=np.int64),
+            np.flatnonzero(self.is_majority)[::-1],
+        )
+        labels[self.classes.node[leading]] = self.classes.label[leading]
+        return labels
+
+    def pooled(self, groups: Ints, count: int) -> "Statistics":
+        """The statistics of `count` groups, where node i is a part of `groups[i]`."""
+        width = int(self.classes.label.max(initial=0)) + 1
+        keys, weights = tally(
+            groups[self.classes.node] * width + self.classes.label, self.classes.weight
+        )
+        classes = ClassWeights(np.bincount(keys // width, minlength=count), keys % width, weights)
+        weight = classes.per_node(weights)
+        shares = ratio(self.weight, weight[groups])
+        # Measuring from one part's mean keeps a large offset out of every sum.
+        origin = np.zeros(count)
+        origin[groups[shares > 0]] = self.mean[shares > 0]
+        offsets = self.mean - origin[groups]
+        mean = np.bincount(groups, shares * offsets, count)
+        squares = self.variance + np.square(offsets - mean[groups])
+        variance = np.bincount(groups, shares * squares, count).astype(float)
+        return Statistics(weight, origin + mean, variance, classes)
