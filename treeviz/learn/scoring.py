@@ -216,7 +216,7 @@ class Scorer:
     def batch(
         self, frontier: Frontier, statistics: Statistics, nodes: slice, explains: bool
     ) -> Batch:
-        """Some nodes, ready to be counted. `frontier` holds just these `nodes` of the statistics."""
+        """Some nodes, ready to be counted. `frontier` holds these `nodes` of the statistics."""
         samples, growth, impurity = (
             self.table.samples,
             self.growth,

@@ -1,4 +1,4 @@
-"""Passing rows down a model, and what it says of them: classes and shares or numbers, and leaves."""
+"""Passing rows down a model, and what it says of them: their answers, shares and leaves."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

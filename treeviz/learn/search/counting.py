@@ -65,7 +65,7 @@ def count_values(
 
 
 class _Layout:
-    """A node's row of the table: per attribute, a column for any missing cells and for each value."""
+    """A node's row of the table: per attribute, a column for missing cells and for each value."""
 
     def __init__(self, value_counts: Ints, has_missing: Flags) -> None:
         self.sizes = value_counts + has_missing

@@ -158,6 +158,7 @@ PHRASES = {
     ),
     "cost-pruned": ("pruned for α ≥ {alpha}", "α ≥ {alpha} 时剪枝"),
     "raised": ("got these samples when a subtree was raised", "子树提升后分得这些样本"),
+    "given": ("given as a leaf", "指定为叶结点"),
     "model": ("the model stops here", "模型在此停止"),
     "pre-pruned": (
         "pre-pruned: a split takes accuracy {as_leaf} → {as_split}",
