@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 from treeviz.analyse.diff.diff import Diff
 from treeviz.analyse.diff.restating import in_same_terms
 from treeviz.analyse.diff.settings import options_like
-from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, grown, growth_for, open_source, refuse_table_options
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import STANDARD_STREAM, is_path
@@ -18,7 +17,7 @@ from treeviz.learn.learner import learn
 from treeviz.options.commands import BuildOptions
 from treeviz.options.learning import LearnOptions
 from treeviz.options.reading import ReadOptions
-from treeviz.options.resolving import only, resolve
+from treeviz.options.resolving import only, resolve, with_keywords
 from treeviz.tree.tree import Tree
 
 if TYPE_CHECKING:

@@ -8,7 +8,6 @@ import orjson
 from treeviz.analyse.evaluation import Evaluation, evaluate_tree
 from treeviz.analyse.stability import win_shares
 from treeviz.api.figures import note_unused_dpi
-from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, tree_of
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import FilePath, protect_inputs, write_files
@@ -17,7 +16,7 @@ from treeviz.figure.themes import THEMES
 from treeviz.options.commands import BuildOptions, EvaluateOptions
 from treeviz.options.drawing import PictureOptions
 from treeviz.options.option import Option
-from treeviz.options.resolving import changed, resolve
+from treeviz.options.resolving import changed, resolve, with_keywords
 from treeviz.output.files import as_paths, format_of
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture

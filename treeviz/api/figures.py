@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Unpack, cast
 
-from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, refuse_table_options, tree_of
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
@@ -21,7 +20,7 @@ from treeviz.figure.subject import Subject
 from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.commands import BytesOptions, FigureOptions, RenderOptions
 from treeviz.options.drawing import DrawOptions, PictureOptions, WordOptions
-from treeviz.options.resolving import changed, declared, resolve
+from treeviz.options.resolving import changed, declared, resolve, with_keywords
 from treeviz.output.figure_formats import FIGURE_FORMATS, figure_outputs
 from treeviz.output.files import Output, as_paths, check_sql_options, deliver, format_of
 from treeviz.output.graph.picture import SCREEN_DPI, Picture

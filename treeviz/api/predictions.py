@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from treeviz.analyse.score import Score, are_training_rows
-from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, for_second_file, read_source, sheet_of, tree_of
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import warn
 from treeviz.base.segments import Array, Ints
 from treeviz.options.commands import PredictOptions
 from treeviz.options.reading import Data, FileOptions
-from treeviz.options.resolving import declared, resolve
+from treeviz.options.resolving import declared, resolve, with_keywords
 from treeviz.report.document import Block
 from treeviz.report.evaluation import score_report
 from treeviz.tree.predict import Prediction, predict_rows

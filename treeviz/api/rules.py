@@ -4,11 +4,10 @@ from dataclasses import replace
 from typing import Unpack
 
 from treeviz.analyse.rules.leaves import Rule, TreeRules
-from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, tree_of
 from treeviz.options.commands import BuildOptions
 from treeviz.options.drawing import WordOptions
-from treeviz.options.resolving import resolve
+from treeviz.options.resolving import resolve, with_keywords
 from treeviz.output.report_formats import REPORT_FORMATS
 from treeviz.report.rules import conditions_text, rules_report, rules_table
 from treeviz.tree.tree import Tree

@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-from treeviz.api.keywords import with_keywords
 from treeviz.api.trees import Source, tree_of
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
@@ -15,7 +14,7 @@ from treeviz.base.files import STANDARD_STREAM, FilePath, expanded, is_stream, p
 from treeviz.base.notes import note, warn
 from treeviz.options.commands import ExplainOptions
 from treeviz.options.drawing import ViewOptions
-from treeviz.options.resolving import only, resolve
+from treeviz.options.resolving import only, resolve, with_keywords
 from treeviz.output.files import SideFile, TextOutput, as_paths, deliver, format_of
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
-from treeviz.api.keywords import with_keywords
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError, quoted, suggestion
 from treeviz.base.files import File, FilePath, is_path, is_stream, read_file, write_files
@@ -15,7 +14,7 @@ from treeviz.learn.learner import learn
 from treeviz.options.commands import BuildOptions
 from treeviz.options.option import split_lists
 from treeviz.options.reading import Data
-from treeviz.options.resolving import changed, resolve
+from treeviz.options.resolving import changed, resolve, with_keywords
 from treeviz.table.table import Table
 from treeviz.tree.growth import Growth
 from treeviz.tree.saved import from_json, is_saved_tree, to_json

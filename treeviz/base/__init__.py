@@ -1,1 +1,1 @@
-"""What every other folder uses: errors, notes, files, and steps on text and arrays."""
+"""Every other folder uses these: errors, notes, files, and steps on text and arrays."""

@@ -1,4 +1,4 @@
-"""How numbers are written."""
+"""These functions write numbers for people to read."""
 
 import math
 import re
@@ -14,7 +14,7 @@ def fixed(number: float, decimals: int) -> str:
 
 @lru_cache(maxsize=4096)
 def amount(weight: float, decimals: int = 3) -> str:
-    """A weight or count: whole where it is whole, and never 0 unless it is."""
+    """A weight or count has no decimals where it is an integer, and is never 0 unless it is."""
     if 0 < weight < 10**-decimals:
         return f"{weight:.1g}"
     text = fixed(weight, decimals)
@@ -26,7 +26,7 @@ def percent(share: float) -> str:
 
 
 def whole_percent(share: float) -> str:
-    """It says 100% only of everything, and 0% only of nothing."""
+    """The text says 100% only of everything, and 0% only of nothing."""
     if 0 < share <= 0.005:
         return "<1%"
     if 0.995 <= share < 1 - 1e-9:
@@ -35,35 +35,35 @@ def whole_percent(share: float) -> str:
 
 
 def shortest(number: float) -> str:
-    """The fewest digits that read back as this very number."""
+    """The text has the fewest digits that read back as this very number."""
     return f"{number:z}".removesuffix(".0")
 
 
 def rounded(number: float, digits: int = 4) -> str:
-    """To so many significant digits, but with every digit of a whole part."""
+    """The text has so many significant digits, but every digit of the integer part."""
     whole_digits = len(str(int(abs(number))))
     return shortest(float(f"{number:.{max(digits, whole_digits)}g}"))
 
 
 def grouped(text: str) -> str:
-    """With commas in a whole part of five digits or more: $447,367."""
+    """An integer part of five digits or more gets commas: $447,367."""
     return re.sub(r"(?<![\d.])\d{5,}", lambda digits: f"{int(digits[0]):,}", text, count=1)
 
 
 def decimals_for(number: float, digits: int) -> int:
-    """How many decimals show so many significant digits of it: for 3 of 0.0452, that is 4."""
+    """So many decimals show these significant digits: 3 digits of 0.0452 need 4 decimals."""
     return max(digits - 1 - _exponent(number), 0)
 
 
-def beside(number: float, whole: float, decimals: int) -> str:
-    """Part of a whole of any size, written so that the parts line up: 0.31e9 beside 1.24e9."""
-    exponent = _exponent(whole)
+def beside(number: float, total: float, decimals: int) -> str:
+    """A part of a total is written so that the parts line up: 0.31e9 beside 1.24e9."""
+    exponent = _exponent(total)
     if not -5 < exponent < 7:
         text = fixed(number / 10.0**exponent, decimals)
         return f"{text}e{exponent}" if float(text) else "0"
     if exponent < 2:
-        return fixed(number, max(decimals, decimals_for(whole, decimals)))
-    return fixed(number, decimals_for(whole, decimals + 1))
+        return fixed(number, max(decimals, decimals_for(total, decimals)))
+    return fixed(number, decimals_for(total, decimals + 1))
 
 
 def _exponent(number: float) -> int:
@@ -71,7 +71,7 @@ def _exponent(number: float) -> int:
 
 
 def threshold_text(threshold: float, margin: float) -> str:
-    """Four significant digits, or as many more as divide the rows the same way.
+    """A threshold has four significant digits, or as many more as keep each row on its side.
 
     The nearest value of any row is `margin` away.
     """

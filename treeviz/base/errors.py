@@ -1,11 +1,10 @@
-"""The one error that bad input raises, and the pieces its messages are made of."""
+"""Bad input raises one error, whose messages are made of these pieces."""
 
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 
 
 class TreevizError(ValueError):
-    """Bad input or usage. The message says where, what, and what to do."""
+    """The input or the usage is bad. The message says where, what, and what to do."""
 
 
 def quoted(text: object) -> str:
@@ -19,6 +18,8 @@ def listed(items: Sequence[object], most: int = 6) -> str:
 
 
 def suggestion(wanted: str, names: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
     by_folded = {name.casefold(): name for name in names}
     nearest = get_close_matches(wanted.casefold(), by_folded, n=1, cutoff=0.5)
     if nearest:

@@ -1,20 +1,19 @@
-"""Reading inputs, and writing outputs so that a failure leaves existing files as they were."""
+"""Files and standard streams are read and written here. A failure leaves files as they were."""
 
 import errno
-import gzip
 import os
 import shutil
 import stat
+import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from typing import TypeAlias
+from typing import TextIO, TypeAlias
 
 from treeviz.base.errors import TreevizError, suggestion
-from treeviz.base.streams import read_standard_input, standard_output
 
 FilePath: TypeAlias = str | os.PathLike[str]
 STANDARD_STREAM = "-"
@@ -27,7 +26,7 @@ class File:
     name: str
     content: bytes
     parts: tuple["File", ...] = ()
-    """Of a folder that holds one table as Parquet files. Each is named by its path within it."""
+    """A folder of Parquet files has these parts, each named by its path within the folder."""
 
 
 def is_path(source: object) -> bool:
@@ -46,7 +45,7 @@ def is_standard_output(path: FilePath) -> bool:
 
 
 def is_stream(path: FilePath) -> bool:
-    """Standard output, a pipe, or a device such as /dev/null or NUL: none has an extension."""
+    """A stream is standard output, a pipe, or a device such as /dev/null. None has an extension."""
     if is_standard_output(path):
         return True
     try:
@@ -93,7 +92,7 @@ def _parquet_parts(folder: Path) -> Iterator[File]:
 
 def _similar_file(path: Path) -> str:
     try:
-        names = [near.name for near in path.parent.iterdir() if near.name.endswith(path.suffix)]
+        names = [file.name for file in path.parent.iterdir() if file.name.endswith(path.suffix)]
     except OSError:
         return ""
     hint = suggestion(path.name, names)
@@ -101,6 +100,8 @@ def _similar_file(path: Path) -> str:
 
 
 def _unpacked(name: str, packed: bytes) -> bytes:
+    import gzip
+
     blocks, size = [], 0
     try:
         with gzip.open(BytesIO(packed)) as stream:
@@ -124,7 +125,7 @@ def protect_inputs(inputs: Iterable[object], outputs: Iterable[FilePath]) -> Non
 
 
 def write_files(contents: Mapping[FilePath, bytes], to_remove: Iterable[FilePath] = ()) -> None:
-    """Write each file beside its place, and move them in only when all are written."""
+    """Write each file under a spare name, and rename them only when all are written."""
     streams = [path for path in contents if is_stream(path)]
     finals = {path: _real(path) for path in contents if path not in streams}
     with ExitStack() as leftovers:
@@ -162,7 +163,7 @@ def _real(path: FilePath) -> Path:
 
 @contextmanager
 def _beside(final: Path) -> Iterator[Path]:
-    """A spare name in the same folder. Whatever has that name at the end is removed."""
+    """A spare name is lent in the same folder. Whatever has that name at the end is removed."""
     spare = final.parent / f".treeviz-{os.urandom(6).hex()}.tmp"
     try:
         yield spare
@@ -204,3 +205,30 @@ def _write_draft(draft: Path, final: Path, content: bytes) -> None:
     draft.write_bytes(content)
     if final.exists():
         shutil.copymode(final, draft)
+
+
+def read_standard_input() -> bytes:
+    if sys.stdin is None:
+        raise TreevizError("cannot read standard input: it is closed.")
+    return sys.stdin.buffer.read()
+
+
+@contextmanager
+def standard_output() -> Iterator[TextIO]:
+    """A reader that stops early, as `head` does, has all that it wants, so that is no failure."""
+    if sys.stdout is None:
+        raise TreevizError("cannot write to standard output: it is closed.")
+    try:
+        yield sys.stdout
+        sys.stdout.flush()
+    except OSError as error:
+        if not _is_closed_pipe(error):
+            raise TreevizError(f"cannot write to standard output: {error.strerror}.") from None
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    return error.errno == errno.EPIPE or (sys.platform == "win32" and error.errno == errno.EINVAL)
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()

@@ -1,4 +1,4 @@
-"""Notes on what was guessed, sent to the `treeviz` logger.
+"""Notes on what was guessed are sent to the `treeviz` logger.
 
 The command line prints them all. In Python, only `warn` is heard until logging is configured.
 """

@@ -1,4 +1,4 @@
-"""How far long work has come. The command line listens; by default nobody does."""
+"""Long work reports how far it has come. The command line listens; by default nobody does."""
 
 from collections.abc import Callable
 from contextvars import ContextVar

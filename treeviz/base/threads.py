@@ -1,4 +1,4 @@
-"""Sharing array work among the cores. NumPy and pandas let go of the GIL inside large steps."""
+"""Array work is shared among the cores, as NumPy and pandas release the GIL in large steps."""
 
 import os
 from collections.abc import Callable, Iterable

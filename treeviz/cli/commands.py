@@ -15,11 +15,11 @@ from treeviz.base.files import (
     FilePath,
     csv_encoding,
     is_standard_output,
+    is_terminal,
     protect_inputs,
     write_files,
 )
 from treeviz.base.notes import note
-from treeviz.base.streams import is_terminal
 from treeviz.base.text import visible
 from treeviz.cli.console import line_width, tell, uses_colour, working, write, write_aside
 from treeviz.cli.flags import Command, CommandGroup, switch, with_flags

@@ -14,8 +14,8 @@ from typing import Any
 import typer
 
 from treeviz.base import progress
+from treeviz.base.files import is_terminal, standard_output
 from treeviz.base.notes import logger
-from treeviz.base.streams import is_terminal, standard_output
 from treeviz.base.text import visible
 
 _PATIENCE_SECONDS = 1.0

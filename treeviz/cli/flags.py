@@ -10,7 +10,7 @@ from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from treeviz.base.errors import TreevizError
 from treeviz.options.option import Option
-from treeviz.options.signatures import Function, keyword, spell_out
+from treeviz.options.resolving import Function, keyword, spell_out
 
 _MOST_USED = {"target", "algorithm", "lang", "depth", "page", "detail", "charts", "blank"}
 _LONGEST_METAVAR = 13

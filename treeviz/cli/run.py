@@ -7,7 +7,7 @@ from contextlib import nullcontext
 import typer
 
 from treeviz.base.errors import TreevizError
-from treeviz.base.streams import standard_output
+from treeviz.base.files import standard_output
 from treeviz.cli.commands import HELP_FLAGS, app
 from treeviz.cli.console import tell, write_aside
 

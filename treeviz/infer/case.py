@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from treeviz.base.errors import TreevizError, quoted, suggestion
-from treeviz.base.pairs import pairs_in
+from treeviz.base.text import pairs_in
 from treeviz.infer.new_rows import code_rows
 from treeviz.read.formats.frames import as_pandas, columns_of
 from treeviz.table.schema import UNSEEN, DecimalMark, Schema

@@ -1,1 +1,1 @@
-"""Every option, declared once: each is a command-line flag, a keyword and a docs option."""
+"""Every option is declared once, and is a command-line flag, a keyword and a docs option."""

@@ -1,9 +1,6 @@
-"""The options that each command takes."""
+"""Each command takes its own mix of the groups of options."""
 
-from typing import (
-    Annotated,
-    TypedDict,
-)
+from typing import Annotated, Literal, TypedDict
 
 from treeviz.options.drawing import (
     CardOptions,
@@ -15,7 +12,13 @@ from treeviz.options.drawing import (
 from treeviz.options.learning import LearnOptions
 from treeviz.options.option import Option
 from treeviz.options.reading import ReadOptions
-from treeviz.options.sql import SqlOptions
+
+
+class SqlOptions(TypedDict, total=False):
+    dialect: Annotated[
+        Literal["duckdb", "sqlite", "postgres", "mysql", "spark"] | None,
+        Option("The database that will run the SQL; mysql is for MariaDB too."),
+    ]
 
 
 class BuildOptions(ReadOptions, LearnOptions, total=False):
@@ -35,19 +38,11 @@ class ReportOptions(BuildOptions, ViewOptions, total=False):
 
 
 class FormatOptions(TypedDict, total=False):
-    """Output"""
-
     format: Annotated[str | None, Option("The format, where no extension gives it.", "F")]
 
 
-class ExerciseOptions(TypedDict, total=False):
-    """Output"""
-
+class ExplainOptions(ReportOptions, FormatOptions, total=False):
     blank: Annotated[bool, Option("Write the exercise: the table, the task and cells to fill in.")]
-
-
-class ExplainOptions(ReportOptions, ExerciseOptions, FormatOptions, total=False):
-    pass
 
 
 class PredictOptions(BuildOptions, WordOptions, total=False):
@@ -63,8 +58,6 @@ class RulesOptions(BuildOptions, WordOptions, SqlOptions, FormatOptions, total=F
 
 
 class OutputOptions(FormatOptions, total=False):
-    """Output"""
-
     check: Annotated[bool, Option("Write nothing; exit 1 if an output is missing or stale.")]
 
 
@@ -72,13 +65,7 @@ class DiffOptions(BuildOptions, CardOptions, OutputOptions, total=False):
     pass
 
 
-class StepOptions(TypedDict, total=False):
-    """Output"""
-
+class RenderOptions(FigureOptions, SqlOptions, OutputOptions, total=False):
     steps: Annotated[
         bool, Option("Show the tree growing: the pages of a PDF, or numbered PNG or SVG files.")
     ]
-
-
-class RenderOptions(FigureOptions, SqlOptions, OutputOptions, StepOptions, total=False):
-    pass

@@ -1,10 +1,6 @@
-"""What is shown of a tree, and how."""
+"""These options say what is shown of a tree, and how."""
 
-from typing import (
-    Annotated,
-    Literal,
-    TypedDict,
-)
+from typing import Annotated, Literal, TypedDict
 
 from treeviz.options.option import Option
 
@@ -13,8 +9,6 @@ STABILITY_HELP = "Show how often each candidate would win if the samples were dr
 
 
 class WordOptions(TypedDict, total=False):
-    """What to show"""
-
     lang: Annotated[Literal["en", "zh"], Option("The language of the wording.", default="en")]
     precision: Annotated[int, Option("Decimals of entropy and gains.", "N", 3, most=12)]
     class_names: Annotated[
@@ -23,8 +17,6 @@ class WordOptions(TypedDict, total=False):
 
 
 class ViewOptions(WordOptions, total=False):
-    """What to show"""
-
     depth: Annotated[int | None, Option("Show this many levels below the top node.", "N")]
     node: Annotated[int | None, Option("Start at the node with this number.", "N", least=1)]
     cards: Annotated[
@@ -37,19 +29,15 @@ class ViewOptions(WordOptions, total=False):
 
 
 class PictureOptions(TypedDict, total=False):
-    """Drawing"""
-
     theme: Annotated[
         Literal["default", "print", "dark"],
         Option("The colours; print is pure greyscale.", default="default"),
     ]
-    title: Annotated[str | None, Option("A heading in place of the target's name.", "TEXT")]
+    title: Annotated[str | None, Option("A heading instead of the target's name.", "TEXT")]
     dpi: Annotated[int, Option("Dots per inch of a PNG.", "N", 192, least=10, most=2400)]
 
 
 class CardOptions(ViewOptions, PictureOptions, total=False):
-    """Drawing"""
-
     page: Annotated[
         str | None,
         Option("Fit a4, a4-landscape, letter, a slide, or centimetres as in 16x10.", "PAGE"),
@@ -61,21 +49,19 @@ class CardOptions(ViewOptions, PictureOptions, total=False):
     charts: Annotated[bool, Option("Draw on each split a chart of why it was made.")]
     direction: Annotated[
         Literal["down", "right"] | None,
-        Option("The way the tree grows; down, unless --page has more room to the right."),
+        Option("Where the tree grows; down, unless it fits --page better to the right."),
     ]
     rows: Annotated[bool, Option("Put the table's own cells in an .html page.")]
 
 
 # These are for one tree, and a diff does not take them.
 class DrawOptions(CardOptions, total=False):
-    """Drawing"""
-
     layout: Annotated[
         Literal["tree", "outline"],
         Option("Cards, or a row for each node and a column for each attribute.", default="tree"),
     ]
-    highlight: Annotated[str | int | None, Option("Mark this sample's way to its leaf.", "ID")]
+    highlight: Annotated[str | int | None, Option("Mark this sample's path to its leaf.", "ID")]
     case: Annotated[
-        object, Option('Mark the way of a new row, as in "Outlook=Sunny, Wind=Weak".', "TEXT")
+        object, Option('Mark the path of a new row, as in "Outlook=Sunny, Wind=Weak".', "TEXT")
     ]
     stability: Annotated[bool, Option(STABILITY_HELP)]

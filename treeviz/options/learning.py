@@ -1,4 +1,4 @@
-"""How a tree is grown."""
+"""These options say how a tree is grown."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
@@ -12,8 +12,6 @@ PruneMethod = Literal["balanced", "pre", "post", "errors", "cost"]
 
 
 class LearnOptions(TypedDict, total=False):
-    """Learning"""
-
     algorithm: Annotated[
         Algorithm, Option("Sets --criterion, --splits, --min-leaf and --prune.", default="id3")
     ]
@@ -40,4 +38,6 @@ class LearnOptions(TypedDict, total=False):
         float | None, Option("For --prune cost: a leaf's cost, or else folds choose it.", "A")
     ]
     folds: Annotated[int, Option("Folds of cross-validation.", "N", 10, least=2, most=1000)]
-    seed: Annotated[int, Option("Another number deals other folds.", "N", 0, most=2**32 - 1)]
+    seed: Annotated[
+        int, Option("Another number shuffles the folds differently.", "N", 0, most=2**32 - 1)
+    ]

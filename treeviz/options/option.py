@@ -1,4 +1,4 @@
-"""One option, and the check of its value."""
+"""An Option holds its help and its limits, and checks a value against them."""
 
 import math
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ class Option:
     default: Any = None
     least: float = 0
     most: float = math.inf
-    # Filled in from the declaration by `declared`.
+    # `declared` fills these in from the declaration.
     name: str = ""
     group: str = ""
     kind: type = str
@@ -53,7 +53,7 @@ class Option:
 
 
 def split_lists(items: Sequence[str], whole: Sequence[str] = ()) -> list[str]:
-    """Open up `a,b` lists, except for names that have a comma of their own."""
+    """Split `a,b` lists, except for names that have a comma of their own."""
     return [
         part.strip()
         for item in items

@@ -1,4 +1,4 @@
-"""How a table is read."""
+"""These options say how a table is read."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal, Protocol, TypeAlias, TypedDict
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     class ArrowFrame(Protocol):
-        """A frame of polars or Arrow, or a DuckDB query."""
+        """This is a frame of polars or Arrow, or a DuckDB query."""
 
         def __arrow_c_stream__(self) -> object: ...
 
@@ -23,8 +23,6 @@ else:
 
 
 class FileOptions(TypedDict, total=False):
-    """Files"""
-
     encoding: Annotated[str | None, Option("The file's encoding, such as gbk.", "NAME")]
     sep: Annotated[str | None, Option("What separates cells: a character, tab or space.", "CHAR")]
     no_header: Annotated[bool, Option("The first row is data; columns are named A, B, C...")]
@@ -36,8 +34,6 @@ class FileOptions(TypedDict, total=False):
 
 
 class ReadOptions(FileOptions, total=False):
-    """Columns"""
-
     target: Annotated[str | None, Option("The column to predict; the last by default.", "COLUMN")]
     id: Annotated[str | None, Option("The column of sample IDs.", "COLUMN")]
     no_id: Annotated[bool, Option("No column holds IDs: number the rows from 1.")]

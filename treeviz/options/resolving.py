@@ -1,70 +1,49 @@
-"""From the keywords given to a checked value for every option."""
+"""The declarations give each function its keywords, and each keyword a checked value."""
 
-from collections.abc import Mapping, Sequence
+import inspect
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import (
-    Any,
-    Literal,
-    TypeVar,
-    cast,
-    get_args,
-    get_origin,
-    get_type_hints,
-)
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from treeviz.base.errors import TreevizError, quoted, suggestion
-from treeviz.options.commands import ExerciseOptions, FormatOptions, OutputOptions, StepOptions
 from treeviz.options.drawing import (
-    CardOptions,
     DrawOptions,
-    PictureOptions,
     ViewOptions,
-    WordOptions,
 )
 from treeviz.options.learning import LearnOptions
 from treeviz.options.option import Option
 from treeviz.options.reading import FileOptions, ReadOptions
-from treeviz.options.sql import SqlOptions
 
-_GROUPS = (
-    FileOptions,
-    ReadOptions,
-    LearnOptions,
-    WordOptions,
-    ViewOptions,
-    PictureOptions,
-    CardOptions,
-    DrawOptions,
-    ExerciseOptions,
-    FormatOptions,
-    OutputOptions,
-    StepOptions,
-    SqlOptions,
-)
+# The help lists an option under the first group that has it, or else under "Output".
+_GROUPS = {
+    "Files": FileOptions,
+    "Columns": ReadOptions,
+    "Learning": LearnOptions,
+    "What to show": ViewOptions,
+    "Drawing": DrawOptions,
+}
 _OPPOSITES = (
     ("id", "no_id"),
     ("weight", "no_weight"),
     ("count", "no_weight"),
     ("fold_case", "keep_case"),
 )
+Function = TypeVar("Function", bound=Callable[..., Any])
 Options = TypeVar("Options", bound=Mapping[str, object])
 
 
 @cache
 def declared(options: type) -> dict[str, Option]:
-    """The options of a class, by keyword."""
-    return {name: _completed(name, hint) for name, hint in _hints(options).items()}
-
-
-def _hints(options: type) -> dict[str, Any]:
-    return get_type_hints(options, include_extras=True)
+    """A class declares these options, by keyword."""
+    hints = get_type_hints(options, include_extras=True)
+    return {name: _completed(name, hint) for name, hint in hints.items()}
 
 
 def _completed(name: str, hint: Any) -> Option:
     annotation, option = get_args(hint)
-    group = next(str(group.__doc__) for group in _GROUPS if name in group.__annotations__)
-    option = replace(option, name=name, group=group)
+    titles = (title for title, group in _GROUPS.items() if name in group.__annotations__)
+    option = replace(option, name=name, group=next(titles, "Output"))
     if get_origin(annotation) is Sequence:
         return replace(option, kind=list, default=())
     if annotation is bool:
@@ -92,10 +71,28 @@ def only(options: type[Options], given: Mapping[str, Any]) -> Options:
 
 
 def changed(options: type, resolved: Mapping[str, Any]) -> list[Option]:
-    """Those of a class's options that are given, and not at their defaults."""
+    """An option of the class is changed if it is given, and not at its default."""
     return [
         option
         for name, option in declared(options).items()
         if resolved.get(name) is not None
         and (option.default is None or resolved[name] != option.default)
     ]
+
+
+def keyword(option: Option) -> inspect.Parameter:
+    return inspect.Parameter(option.name, inspect.Parameter.KEYWORD_ONLY, default=option.default)
+
+
+def spell_out(function: Function, parameter_of: Callable[[Option], inspect.Parameter]) -> Function:
+    """Replace `**options: Unpack[SomeOptions]` in the signature by a parameter for each option."""
+    signature = inspect.signature(function)
+    *named, options = signature.parameters.values()
+    spelt = map(parameter_of, declared(get_args(options.annotation)[0]).values())
+    function.__signature__ = signature.replace(parameters=[*named, *spelt])  # type: ignore[attr-defined]
+    return function
+
+
+def with_keywords(function: Function) -> Function:
+    """The keywords are spelt out at run time, for help() and for completion in notebooks."""
+    return spell_out(function, keyword)

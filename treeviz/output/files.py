@@ -13,9 +13,9 @@ from typing import Any, Protocol, cast
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.files import FilePath, expanded, is_path, is_stream, write_files
+from treeviz.options.commands import SqlOptions
 from treeviz.options.drawing import WordOptions
 from treeviz.options.resolving import changed
-from treeviz.options.sql import SqlOptions
 from treeviz.output.graph.stamp import has_stamp, stamped, unstamped
 
 _ALIASES = {

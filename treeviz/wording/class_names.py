@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from treeviz.base.errors import TreevizError, listed, quoted
-from treeviz.base.pairs import pairs_in
+from treeviz.base.text import pairs_in
 
 _EXAMPLE = "0=died,1=survived"
 

@@ -6,8 +6,8 @@ from typing import cast
 from treeviz.analyse.rules.leaves import TreeRules
 from treeviz.analyse.rules.merging import Draft
 from treeviz.base.text import visible
+from treeviz.options.commands import SqlOptions
 from treeviz.options.drawing import WordOptions
-from treeviz.options.sql import SqlOptions
 from treeviz.output.sql.columns import SqlColumn, sql_column
 from treeviz.output.sql.dialect import Dialect
 from treeviz.tree.tree import Tree
