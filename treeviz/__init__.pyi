@@ -1,7 +1,7 @@
-from .analyse.diff.change import Change as Change
+from .analyse.diff.diff import Change as Change
 from .analyse.diff.diff import Diff as Diff
 from .analyse.evaluation import Evaluation as Evaluation
-from .analyse.rules.leaves import Rule as Rule
+from .analyse.rules import Rule as Rule
 from .api.diffs import diff as diff
 from .api.estimators import TreeClassifier as TreeClassifier
 from .api.estimators import TreeRegressor as TreeRegressor

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from treeviz.analyse.diff.diff import Diff
-from treeviz.analyse.diff.restating import in_same_terms
 from treeviz.analyse.diff.settings import options_like
+from treeviz.analyse.diff.vocabulary import in_same_terms
 from treeviz.api.trees import Source, grown, growth_for, open_source, refuse_table_options
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import STANDARD_STREAM, is_path

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Unpack
 
-from treeviz.analyse.rules.leaves import Rule, TreeRules
+from treeviz.analyse.rules import Rule, TreeRules
 from treeviz.api.trees import Source, tree_of
 from treeviz.options.commands import BuildOptions
 from treeviz.options.drawing import WordOptions

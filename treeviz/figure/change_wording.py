@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treeviz.analyse.diff.alignment import Kind
-from treeviz.analyse.diff.change import Change, division_of
-from treeviz.analyse.diff.diff import Diff
-from treeviz.analyse.diff.flips import shift_of
+from treeviz.analyse.diff.diff import Change, Diff, division_of
+from treeviz.analyse.diff.samples import shift_of
 from treeviz.base.digits import shortest, whole_percent
 from treeviz.base.segments import Ints
 from treeviz.figure.cards import CardWriter

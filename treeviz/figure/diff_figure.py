@@ -4,8 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from treeviz.analyse.diff.alignment import Kind
-from treeviz.analyse.diff.change import Change
-from treeviz.analyse.diff.diff import Diff
+from treeviz.analyse.diff.diff import Change, Diff
 from treeviz.base.errors import TreevizError
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.change_wording import (

@@ -7,8 +7,7 @@ from typing import Literal
 import numpy as np
 
 from treeviz.analyse.diff.alignment import REPLACING, Kind
-from treeviz.analyse.diff.change import Change, node_at
-from treeviz.analyse.diff.diff import Diff
+from treeviz.analyse.diff.diff import Change, Diff, node_at
 from treeviz.base.segments import Floats, Ints
 from treeviz.tree.records import NONE
 from treeviz.tree.tree import Node

@@ -4,8 +4,7 @@ from typing import Any
 
 import orjson
 
-from treeviz.analyse.diff.change import Change, division_of
-from treeviz.analyse.diff.diff import Diff
+from treeviz.analyse.diff.diff import Change, Diff, division_of
 from treeviz.tree.condition import Condition
 from treeviz.tree.tree import Node
 

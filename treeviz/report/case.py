@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from treeviz.analyse.rules.leaves import Rule
+from treeviz.analyse.rules import Rule
 from treeviz.analyse.way import Way
 from treeviz.base.digits import percent
 from treeviz.report.document import Block, Heading, Paragraph

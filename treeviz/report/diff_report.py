@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from treeviz.analyse.diff.alignment import Kind
-from treeviz.analyse.diff.change import Change
-from treeviz.analyse.diff.diff import Diff
-from treeviz.analyse.diff.flips import Flips
+from treeviz.analyse.diff.diff import Change, Diff
+from treeviz.analyse.diff.samples import Flips
 from treeviz.base.segments import Ints, groups_of
 from treeviz.figure.change_wording import (
     ChangeWriter,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from treeviz.analyse.rules.leaves import Rule
+from treeviz.analyse.rules import Rule
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.tree import Tree

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import treeviz
 from tests.support.tables import criteria, make, rounded, tables
-from treeviz.analyse.diff import regions
+from treeviz.analyse.diff import rules
 
 MIRROR = {"grown": "pruned", "pruned": "grown", "added": "removed", "removed": "added"}
 
@@ -113,7 +113,7 @@ def test_movers_are_listed_at_the_highest_node_that_explains_them(trees):
 
 
 def test_too_many_regions_give_the_heaviest_and_say_so(cli, monkeypatch):
-    monkeypatch.setattr(regions, "_OPEN_REGIONS", 50)
+    monkeypatch.setattr(rules, "_OPEN_REGIONS", 50)
     for seed in (1, 2):
         pd.DataFrame(make(seed, 400, 8, 0, 3, 2).rows).to_csv(f"{seed}.csv", index=False)
     diff = treeviz.diff("1.csv", "2.csv")

@@ -1,19 +1,40 @@
-"""Regions of disagreement, merged into short rules that do not overlap."""
+"""The rules of a diff say where two trees disagree. They are found by walking both at once.
 
-from dataclasses import dataclass
+A region is the complete rows that reach one node of each tree. Regions are cut at the shallower of
+the two nodes until both trees have settled on a prediction, and then merged into short rules.
+"""
+
+from dataclasses import dataclass, replace
 from math import inf
 from typing import cast
 
 import numpy as np
 
-from treeviz.analyse.diff.alignment import Alignment
-from treeviz.analyse.diff.flips import Flips, shift_of
-from treeviz.analyse.diff.regions import Regions, Search
-from treeviz.analyse.diff.vocabulary import Vocabulary
-from treeviz.analyse.rules.leaves import conjunction, heaviest_first, plain_text
-from treeviz.analyse.rules.merging import Allowed, Draft, Span, conditions, merged
+from treeviz.analyse.diff.alignment import Alignment, PairedNodes, follow
+from treeviz.analyse.diff.samples import Flips, shift_of
+from treeviz.analyse.diff.vocabulary import Side, Vocabulary
+from treeviz.analyse.rules import (
+    Allowed,
+    Draft,
+    Span,
+    conditions,
+    conjunction,
+    heaviest_first,
+    is_uniform,
+    merged,
+    plain_text,
+)
+from treeviz.base.segments import Array, Flags, Floats, Ints, find, owners, ranges, tally
 from treeviz.tree.condition import Condition
-from treeviz.tree.records import NONE
+from treeviz.tree.records import NONE, Records
+
+MAX_REGIONS = 5_000
+# Two unrelated trees can cut each other into nodes x nodes regions, so only the heaviest go on.
+_OPEN_REGIONS = 30_000
+_OPEN_BOUNDS = 2_000_000
+# A branch that no sample took still needs a rank among its like.
+_TRACE = 1e-3
+
 
 # Where the regions are too many to find them all, this many of the heaviest become rules.
 _PARTIAL_REGIONS = 200
@@ -44,6 +65,235 @@ class Disagreement:
     is_complete: bool
     is_estimated: bool
     """Whether the weights come from the branches' shares, for want of the samples' cells."""
+
+
+EVERY_VALUE = 0
+
+
+class ValueSets:
+    def __init__(self) -> None:
+        # The first stands for EVERY_VALUE, of whichever attribute.
+        self._sets: list[frozenset[int]] = [frozenset()]
+        self._numbers: dict[frozenset[int], int] = {}
+
+    def __getitem__(self, number: int) -> frozenset[int]:
+        return self._sets[number]
+
+    def sizes(self, numbers: Ints) -> Ints:
+        """EVERY_VALUE counts as larger than any other."""
+        sizes = np.fromiter(map(len, self._sets), np.int64, len(self._sets))
+        sizes[EVERY_VALUE] = np.iinfo(np.int64).max
+        return sizes[numbers]
+
+    def cut(self, side: Side, nodes: Ints, numbers: Ints) -> tuple[Ints, Ints, Ints]:
+        """Cut each set by its node's branches: each part's source, its branch and its number."""
+        # All the splits with a branch for each value of one attribute cut a set alike.
+        questions = np.where(side.is_divided[nodes], nodes, len(side.splits) + side.splits[nodes])
+        keys = questions * len(self._sets) + numbers
+        _, firsts, alike = np.unique(keys, return_index=True, return_inverse=True)
+        cuts = [self._parts(side, nodes.item(at), numbers.item(at)) for at in firsts.tolist()]
+        counts = np.array([len(parts) for parts in cuts], dtype=np.int64)
+        parts = np.array([part for each in cuts for part in each], dtype=np.int64).reshape(-1, 2)
+        chosen = parts[ranges((np.cumsum(counts) - counts)[alike], counts[alike])]
+        return owners(counts[alike]), chosen[:, 0], chosen[:, 1]
+
+    def _parts(self, side: Side, node: int, number: int) -> list[tuple[int, int]]:
+        values = self._sets[number]
+        if number == EVERY_VALUE:
+            values = frozenset(range(len(side.own_values.by_attribute[side.splits[node]])))
+        return [
+            (branch, self._number(part)) for branch, part in side.by_branch(node, values).items()
+        ]
+
+    def _number(self, values: frozenset[int]) -> int:
+        if values not in self._numbers:
+            self._numbers[values] = len(self._sets)
+            self._sets.append(values)
+        return self._numbers[values]
+
+
+@dataclass(frozen=True, eq=False)
+class Regions(Records):
+    """`index`, `empty_branch` and `is_settled` have a column per tree, the old one first."""
+
+    weight: Floats
+    """Of the samples inside, estimated from the shares of the branches."""
+    index: Ints
+    empty_branch: Ints
+    is_settled: Flags
+    low: Floats
+    """A column per numeric attribute that is tested: low < value <= high."""
+    high: Floats
+    value_set: Ints
+    """A column per category that is tested: the number of a set in ValueSets."""
+
+
+class Search:
+    def __init__(self, alignment: Alignment) -> None:
+        self._vocabulary = vocabulary = alignment.vocabulary
+        self._sides = vocabulary.old, vocabulary.new
+        self._is_uniform = [is_uniform(side.tree) for side in self._sides]
+        splits = np.concatenate([side.splits for side in self._sides])
+        tested = np.flatnonzero(np.bincount(splits[splits != NONE], minlength=1))
+        self._is_numeric = np.array([each.values is None for each in vocabulary.attributes])
+        self._numeric = tested[self._is_numeric[tested]]
+        self._categories = tested[~self._is_numeric[tested]]
+        self._value_sets = ValueSets()
+        alike = alignment.predicts_alike & alignment.old.is_stored & alignment.new.is_stored
+        self._twins = np.full(len(vocabulary.old.splits), NONE)
+        self._twins[alignment.old.index[alike]] = alignment.new.index[alike]
+        self.is_complete = True
+
+    def disagreements(self, flips: Flips | None) -> Regions:
+        """The heaviest first. With `flips`, the weights are counted and not estimated."""
+        regions, tallied = (
+            self._everything(),
+            None if flips is None else self._by_region(flips, flips.weight),
+        )
+        found = [regions.take(slice(0))]
+        while len(regions):
+            are_twins = self._twins[regions.index[:, 0]] == regions.index[:, 1]
+            regions = regions.take(~are_twins)
+            is_done = regions.is_settled.all(axis=1)
+            disagree = self._vocabulary.differ(*self.predictions(regions))
+            found.append(regions.take(is_done & disagree))
+            regions, cutters = self._affordable(regions, np.flatnonzero(~is_done))
+            regions = Regions.join([self._cut(regions.take(cutters == at), at) for at in (0, 1)])
+            if len(found) > 8:
+                found = [self._ranked(Regions.join(found), tallied)]
+        regions = self._ranked(Regions.join(found), tallied)
+        return replace(regions, weight=self._counted(regions, *tallied)) if tallied else regions
+
+    def n_samples(self, regions: Regions, flips: Flips | None) -> Floats:
+        """How many samples each region holds: its flips, or else its share of the larger table."""
+        if flips is not None:
+            return self._counted(regions, *self._by_region(flips, flips.n_samples))
+        most = max(side.tree.root.n_samples for side in self._sides)
+        return regions.weight * (most / self._everything().weight.item())
+
+    def predictions(self, regions: Regions) -> list[Array]:
+        return [side.predictions[regions.index[:, at]] for at, side in enumerate(self._sides)]
+
+    def tests(self, regions: Regions) -> list[dict[int, Allowed]]:
+        """What each region allows of the attributes that bound it."""
+        tests: list[dict[int, Allowed]] = [{} for _ in range(len(regions))]
+        for at, column in np.argwhere((regions.low > -np.inf) | (regions.high < np.inf)).tolist():
+            span = Span(regions.low.item(at, column), regions.high.item(at, column))
+            tests[at][self._numeric.item(column)] = span
+        for at, column in np.argwhere(regions.value_set != EVERY_VALUE).tolist():
+            values = self._value_sets[regions.value_set.item(at, column)]
+            tests[at][self._categories.item(column)] = values
+        return tests
+
+    def _everything(self) -> Regions:
+        total = np.array([max(side.tree.statistics.weight[0] for side in self._sides)])
+        unbounded = np.full((1, len(self._numeric)), np.inf)
+        every_value = np.full((1, len(self._categories)), EVERY_VALUE, dtype=np.int32)
+        is_settled = np.array([[each[0] for each in self._is_uniform]])
+        roots = np.zeros((1, 2), dtype=np.int64)
+        return Regions(total, roots, roots + NONE, is_settled, -unbounded, unbounded, every_value)
+
+    def _affordable(self, regions: Regions, waiting: Ints) -> tuple[Regions, Flags]:
+        """The regions to cut next, and which tree cuts each."""
+        (old, new), index = self._sides, regions.index[waiting]
+        is_settled = regions.is_settled[waiting]
+        is_deeper = old.tree.depths[index[:, 0]] > new.tree.depths[index[:, 1]]
+        cutters = is_settled[:, 0] | (is_deeper & ~is_settled[:, 1])
+        splits = np.where(cutters, new.splits[index[:, 1]], old.splits[index[:, 0]])
+        branch_counts = new.tree.branch_counts[index[:, 1]], old.tree.branch_counts[index[:, 0]]
+        pieces = np.where(cutters, *branch_counts)
+        by_value = np.flatnonzero(~self._is_numeric[splits])
+        columns = np.searchsorted(self._categories, splits[by_value])
+        sizes = self._value_sets.sizes(regions.value_set[waiting[by_value], columns])
+        pieces[by_value] = np.minimum(pieces[by_value], sizes)
+        tested = len(self._numeric) + len(self._categories)
+        room = min(_OPEN_REGIONS, _OPEN_BOUNDS // max(tested, 1))
+        if pieces.sum() > room:
+            order = _by_weight(regions.weight[waiting])
+            kept = order[: np.searchsorted(np.cumsum(pieces[order]), room) + 1]
+            self.is_complete &= len(kept) == len(waiting)
+            waiting, cutters = waiting[kept], cutters[kept]
+        return regions.take(waiting), cutters
+
+    def _cut(self, regions: Regions, at: int) -> Regions:
+        """Cut each region into the branches of one tree's node that it can reach."""
+        is_numeric = self._is_numeric[self._sides[at].splits[regions.index[:, at]]]
+        at_thresholds = self._cut_at_thresholds(regions.take(is_numeric), at)
+        return Regions.join([at_thresholds, self._cut_by_values(regions.take(~is_numeric), at)])
+
+    def _cut_at_thresholds(self, regions: Regions, at: int) -> Regions:
+        side, nodes = self._sides[at], regions.index[:, at]
+        thresholds = side.thresholds[nodes]
+        columns = np.searchsorted(self._numeric, side.splits[nodes])
+        low, high = (bound[np.arange(len(nodes)), columns] for bound in (regions.low, regions.high))
+        source, branches = np.nonzero(np.column_stack([low < thresholds, high > thresholds]))
+        cut = self._moved_down(regions, at, source, branches)
+        cells, is_above = (np.arange(len(cut)), columns[source]), branches == 1
+        cut.low[cells] = np.where(is_above, np.maximum(low, thresholds)[source], low[source])
+        cut.high[cells] = np.where(is_above, high[source], np.minimum(high, thresholds)[source])
+        return cut
+
+    def _cut_by_values(self, regions: Regions, at: int) -> Regions:
+        side, nodes = self._sides[at], regions.index[:, at]
+        columns = np.searchsorted(self._categories, side.splits[nodes])
+        sets = regions.value_set[np.arange(len(nodes)), columns]
+        source, branches, parts = self._value_sets.cut(side, nodes, sets)
+        cut = self._moved_down(regions, at, source, branches)
+        cut.value_set[np.arange(len(cut)), columns[source]] = parts
+        return cut
+
+    def _moved_down(self, regions: Regions, at: int, source: Ints, branches: Ints) -> Regions:
+        """A copy of each `source` region, further down a branch of one tree."""
+        side, cut = self._sides[at], regions.take(source)
+        nodes = cut.index[:, at].copy()
+        children = follow(side, nodes, branches)
+        shares = children.of(side.tree.stored.share, 0) + _TRACE / side.tree.statistics.weight[0]
+        cut.weight[:] *= shares / np.bincount(source, shares)[source]
+        # At a value that a node has never seen, the tree answers as the node itself would.
+        cut.index[:, at] = np.where(children.index == NONE, nodes, children.index)
+        cut.empty_branch[:, at] = children.empty_branch
+        cut.is_settled[:, at] = children.of(self._is_uniform[at], True)
+        return cut
+
+    def _ranked(self, regions: Regions, tallied: tuple[Ints, Floats] | None) -> Regions:
+        order = _by_weight(regions.weight)
+        if tallied:
+            order = order[_by_weight(self._counted(regions, *tallied)[order])]
+        self.is_complete &= len(order) <= MAX_REGIONS
+        return regions.take(order[:MAX_REGIONS])
+
+    def _key(self, old_numbers: Ints, new_numbers: Ints) -> Ints:
+        return old_numbers * (int(self._sides[1].tree.sizes[0]) + 1) + new_numbers
+
+    def _by_region(self, flips: Flips, amounts: Floats) -> tuple[Ints, Floats]:
+        """A flipped sample is in the region of its two leaves."""
+        keys = self._key(self._settling(0, flips.old_leaf), self._settling(1, flips.new_leaf))
+        return tally(keys, amounts)
+
+    def _counted(self, regions: Regions, occurring: Ints, weights: Floats) -> Floats:
+        was, now = (
+            PairedNodes(regions.index[:, at], regions.empty_branch[:, at]).numbers(side)
+            for at, side in enumerate(self._sides)
+        )
+        keys, firsts = np.unique(self._key(was, now), return_index=True)
+        places, counted = find(keys, occurring), np.zeros(len(regions))
+        counted[firsts[places[places != NONE]]] = weights[places != NONE]
+        return counted
+
+    def _settling(self, at: int, numbers: Ints) -> Ints:
+        """The number of the node where a tree settles, on the way to each of these."""
+        tree, is_uniform = self._sides[at].tree, self._is_uniform[at]
+        is_top = is_uniform & (~is_uniform[tree.stored.parent] | (tree.stored.parent == NONE))
+        tops = np.flatnonzero(is_top)
+        tops = tops[np.argsort(tree.numbers[tops])]
+        nearest = tops[np.searchsorted(tree.numbers[tops], numbers, side="right") - 1]
+        top = tree.numbers[nearest]
+        return np.where((top <= numbers) & (numbers < top + tree.sizes[nearest]), top, numbers)
+
+
+def _by_weight(weights: Floats) -> Ints:
+    # Single precision keeps noise in the last bits from choosing between equals.
+    return np.argsort(-(weights / weights.max(initial=1)).astype(np.float32), kind="stable")
 
 
 def disagreement(alignment: Alignment, flips: Flips | None) -> Disagreement:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from treeviz.analyse.diff.alignment import Kind
-from treeviz.analyse.diff.change import node_at
+from treeviz.analyse.diff.diff import node_at
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.change_wording import ChangeWriter
 from treeviz.figure.model import Card

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviz.analyse.rules.merging import Allowed, Span
+from treeviz.analyse.rules import Allowed, Span
 from treeviz.base.digits import shortest
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.infer.written import needs_its_unit, plain_number, to_plain

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import cast
 
-from treeviz.analyse.rules.leaves import TreeRules
-from treeviz.analyse.rules.merging import Draft
+from treeviz.analyse.rules import Draft, TreeRules
 from treeviz.base.text import visible
 from treeviz.options.commands import SqlOptions
 from treeviz.options.drawing import WordOptions
