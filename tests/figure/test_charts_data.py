@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import treeviz
 from treeviz.figure.charts.axis import Axis
 from treeviz.figure.charts.model import weight_of
-from treeviz.figure.charts.samples import thinned
+from treeviz.figure.charts.plots import thinned
 from treeviz.figure.charts.writer import plot_of
 from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.commands import FigureOptions

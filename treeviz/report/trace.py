@@ -11,7 +11,7 @@ from treeviz.options.drawing import ViewOptions
 from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.report.node_text import candidate_note, decision, node_heading, obstacles, samples_at
-from treeviz.report.pruning.alpha_table import alpha_table
+from treeviz.report.pruning.cost import alpha_table
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.alpha import alpha_text
 from treeviz.wording.wording import Wording

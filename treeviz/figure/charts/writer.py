@@ -6,11 +6,9 @@ from dataclasses import replace
 from treeviz.base.errors import TreevizError
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.charts.axis import FARTHEST
-from treeviz.figure.charts.branch_plot import branch_plot, branch_rows
-from treeviz.figure.charts.face import chart_face
+from treeviz.figure.charts.marks import chart_face
 from treeviz.figure.charts.model import Chart, Plot
-from treeviz.figure.charts.samples import NodeSamples
-from treeviz.figure.charts.threshold_plot import threshold_plot
+from treeviz.figure.charts.plots import NodeSamples, branch_plot, branch_rows, threshold_plot
 from treeviz.figure.model import Card, Figure
 from treeviz.figure.scene.marks import Group
 from treeviz.figure.scene.stack import BODY_SIZE

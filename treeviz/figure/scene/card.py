@@ -4,7 +4,7 @@ from functools import lru_cache
 from math import fsum
 from typing import NamedTuple
 
-from treeviz.figure.charts.face import chart_face, chart_width
+from treeviz.figure.charts.marks import chart_face, chart_width
 from treeviz.figure.model import Captions, Card
 from treeviz.figure.scene.candidates import CandidateTable
 from treeviz.figure.scene.classes import add_swatches, class_bar, swatch_width

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.model import Card
 from treeviz.figure.steps.history import Cut
-from treeviz.figure.steps.questions import candidate_names
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Reason
 from treeviz.tree.tree import Node
@@ -152,3 +151,9 @@ class Narrator:
         as_leaf, as_split = say.errors(leaf.errors.as_leaf, leaf.errors.as_split)
         phrase = "step_collapsed" if leaf.reason == Reason.COLLAPSED else "step_estimates"
         return say(phrase, as_leaf=as_leaf, as_split=as_split)
+
+
+def candidate_names(node: Node) -> list[str]:
+    """In the table's order, which says nothing of their scores."""
+    names = {candidate.attribute for candidate in node.candidates}
+    return [name for name in node.tree.schema.names if name in names]

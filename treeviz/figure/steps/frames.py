@@ -11,11 +11,9 @@ from treeviz.figure.model import Figure
 from treeviz.figure.pages import SCREEN, Page, page_named
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Shown, select
-from treeviz.figure.steps.band import captioned, room_for_the_tree
-from treeviz.figure.steps.history import History
-from treeviz.figure.steps.positions import view_of
+from treeviz.figure.steps.history import History, view_of
+from treeviz.figure.steps.layout import Stage, captioned, room_for_the_tree
 from treeviz.figure.steps.script import Script
-from treeviz.figure.steps.stage import Stage
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_figure import TreeSubject
 from treeviz.options.drawing import DrawOptions

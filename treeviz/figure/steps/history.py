@@ -1,17 +1,72 @@
 """A pruned tree's past: the tree as it was grown, and the cuts that made it what it is."""
 
+import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from treeviz.base.notes import note
 from treeviz.figure.selection import Shown
-from treeviz.figure.steps.positions import Position, View, is_below, node_at, position_of
-from treeviz.figure.steps.questions import is_refused
 from treeviz.learn.prune.cut import cut
-from treeviz.tree.model import Origin
+from treeviz.tree.model import Origin, Reason
 from treeviz.tree.records import NONE
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.method import is_pruned
+
+Position = tuple[int, ...]
+"""(2, 0) is the first child of the root's third. Sorted positions are in preorder."""
+View = dict[Position, Shown[Node]]
+"""The nodes that a figure shows."""
+_AFTER_EVERY_BRANCH = sys.maxsize
+
+_PRUNED = (
+    Reason.PRE_PRUNED,
+    Reason.POST_PRUNED,
+    Reason.COLLAPSED,
+    Reason.ERROR_PRUNED,
+    Reason.COST_PRUNED,
+)
+
+
+def position_of(node: Node) -> Position:
+    branches = []
+    while parent := node.parent:
+        branches.append(node.branch)
+        node = parent
+    return tuple(reversed(branches))
+
+
+def node_at(tree: Tree, position: Position) -> Node:
+    node = tree.root
+    for branch in position:
+        node = node.child(branch)
+    return node
+
+
+def is_below(position: Position, top: Position) -> bool:
+    return len(position) > len(top) and position[: len(top)] == top
+
+
+def view_of(shown: Sequence[Shown[Node]]) -> View:
+    view = {}
+    for place in shown:
+        position = position_of(place.item)
+        view[(*position[:-1], _AFTER_EVERY_BRANCH) if place.rest else position] = place
+    return view
+
+
+def parents_of(positions: Sequence[Position]) -> list[int | None]:
+    """The place of each one's parent among these positions."""
+    places = {position: at for at, position in enumerate(positions)}
+    return [places.get(position[:-1]) if position else None for position in positions]
+
+
+def in_preorder(view: Mapping[Position, Shown[Node]]) -> list[Shown[Node]]:
+    positions = sorted(view)
+    return [
+        replace(view[position], parent=parent)
+        for position, parent in zip(positions, parents_of(positions), strict=True)
+    ]
 
 
 class Cut(NamedTuple):
@@ -104,3 +159,8 @@ def _as_grown(top: Node) -> Tree:
         note("a saved tree does not keep what pruning cut; to see each cut, render its table")
         return tree
     return tree if top.parent and top.parent.origin == Origin.RAISED else tree.pruning.grown
+
+
+def is_refused(node: Node) -> bool:
+    """Whether it had a split, and pruning made it a leaf."""
+    return node.reason in _PRUNED and bool(node.candidates)

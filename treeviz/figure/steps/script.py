@@ -4,13 +4,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from treeviz.figure.cards import CardWriter
 from treeviz.figure.charts.writer import plot_of, with_chart_key
-from treeviz.figure.model import Card, Figure
+from treeviz.figure.model import Card, Figure, Row
 from treeviz.figure.selection import Shown
-from treeviz.figure.steps.captions import Caption, Narrator
-from treeviz.figure.steps.history import Cut, History
-from treeviz.figure.steps.positions import Position, View, in_preorder, is_below
-from treeviz.figure.steps.questions import is_refused, question
+from treeviz.figure.steps.captions import Caption, Narrator, candidate_names
+from treeviz.figure.steps.history import (
+    Cut,
+    History,
+    Position,
+    View,
+    in_preorder,
+    is_below,
+    is_refused,
+)
 from treeviz.figure.subject import Subject, folding_line
 from treeviz.tree.tree import Node
 
@@ -134,3 +141,33 @@ class Script:
 def _unnumbered(card: Card) -> Card:
     """Numbers count the nodes still to come, and change with pruning. A space keeps their place."""
     return card._replace(number=" ") if card.number.startswith("#") else card
+
+
+def question(node: Node, branch: str, writer: CardWriter) -> Card:
+    """Only what is named here is taken from the answer, so nothing else can give it away."""
+    say, names, answer = writer.say, candidate_names(node), writer.card(node)
+    # A list that is cut short has the best candidates, and so these must be others.
+    listed = [say.name(name) for name in names[: len(answer.rows)]]
+    headings = writer.headings(node.tree) if writer.shows_working else ()
+    blanks = ("",) * len(headings)
+    hidden = len(names) - len(listed)
+    rows = [Row(name, blanks, bar=0) for name in listed]
+    if writer.detail == "compact":
+        rows, hidden = [Row(say("step_unknown"), blanks)], 0
+    return Card(
+        "split",
+        say("step_unknown"),
+        branch=branch,
+        flow=answer.flow,
+        colour=answer.colour,
+        bar=answer.bar,
+        counts=answer.counts,
+        samples=say.rough_weight(node.n_samples) if answer.share else answer.samples,
+        impurity=answer.impurity,
+        mean=answer.mean,
+        deviation=answer.deviation,
+        ids=answer.ids,
+        headings=headings,
+        rows=tuple(rows),
+        more_rows=say("more", n=hidden) if listed and hidden else "",
+    )

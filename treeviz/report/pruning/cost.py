@@ -1,16 +1,23 @@
-"""Cost-complexity pruning: the alpha of each cut."""
+"""Cost-complexity pruning: the alpha of each cut, the trees that they leave, and the choice."""
 
 from collections.abc import Iterator, Sequence
 
-from treeviz.learn.workings.subtrees import before_the_cut, leaves_of, weakest_links
+import numpy as np
+
+from treeviz.base.digits import shortest
+from treeviz.learn.workings.pruning import before_the_cut, leaves_of, weakest_links
 from treeviz.report.arithmetic import Arithmetic
-from treeviz.report.document import Block, Heading, Paragraph, Text
+from treeviz.report.document import Block, Grid, Heading, Paragraph, Text
 from treeviz.report.formulas import MOST_TERMS, ONE, Formula, number, total
 from treeviz.report.node_work import Detail
-from treeviz.report.pruning.alpha_table import alpha_table
-from treeviz.tree.pruning import Costs
-from treeviz.tree.tree import Node
+from treeviz.tree.pruning import CostPath, Costs
+from treeviz.tree.tree import Node, Tree
+from treeviz.wording.alpha import alpha_text
 from treeviz.wording.wording import Wording
+
+_ALL_ROWS_UP_TO = 20
+_NEIGHBOURS = 2
+_SPREAD_ROWS = 8
 
 
 def by_cost(nodes: Sequence[Node], say: Wording, detail: Detail) -> Iterator[Block]:
@@ -49,3 +56,60 @@ def _weakest_link(node: Node, costs: Costs, say: Wording) -> Iterator[Block]:
         arithmetic.equation("g(t)", per_leaf, costs.alpha).in_full,
     )
     yield Paragraph(parts, "item")
+
+
+def alpha_table(tree: Tree, say: Wording) -> Iterator[Block]:
+    path = tree.cost_path
+    if path is None:
+        return
+    is_validated = not np.isnan(path.error).any()
+    best = int(np.argmin(path.error)) if is_validated else None
+    arithmetic = Arithmetic.at(tree.root, say)
+    columns = {say("cost_column"): path.impurity}
+    if is_validated:
+        columns[say("validated_column")] = path.error
+        columns[say("standard_error_column")] = path.standard_error
+    headings = ("α", say("leaves_column"), *columns, "")
+    rows: list[tuple[str, ...]] = []
+    chosen, listed = [], _rows_that_matter(path, best)
+    for previous, at in zip([-1, *listed], listed, strict=False):
+        if at > previous + 1:
+            rows.append(("…", *[""] * (len(headings) - 1)))
+        marks = [say("lowest_error")] if at == best else []
+        if path.chosen[at]:
+            chosen.append(len(rows))
+            marks.append(say("chosen"))
+        alpha = alpha_text(tree, path.alpha.item(at), say.precision)
+        measures = (arithmetic.say.measure(column.item(at)) for column in columns.values())
+        rows.append((alpha, str(path.leaves[at]), *measures, say("comma").join(marks)))
+    yield Paragraph.of(say("path_of_trees", n=len(path)))
+    yield Grid(headings, rows, range(1, len(headings) - 1), strong_rows=chosen)
+    if best is not None:
+        yield from _choice(tree, path.error.item(best), path.standard_error.item(best), arithmetic)
+    elif tree.alpha is None:
+        yield Paragraph((say("too_few_for_alpha"),), "strong")
+    else:
+        yield Paragraph((say("alpha_given", alpha=shortest(tree.alpha)),), "strong")
+
+
+def _choice(tree: Tree, error: float, margin: float, arithmetic: Arithmetic) -> Iterator[Block]:
+    say = arithmetic.say
+    loss = say("squared_loss" if tree.schema.is_regression else "class_loss")
+    limit = arithmetic.measure(error) + arithmetic.measure(margin)
+    yield Paragraph.of(
+        say("one_standard_error", loss=loss, folds=tree.growth.folds),
+        arithmetic.equation("", limit, error + margin).in_full,
+    )
+    alpha = alpha_text(tree, tree.alpha or 0, say.precision)
+    yield Paragraph((say("alpha_chosen", alpha=alpha),), "strong")
+
+
+def _rows_that_matter(path: CostPath, best: int | None) -> list[int]:
+    """The two ends, the best and the chosen with their neighbours, and a few in between."""
+    count = len(path)
+    if count <= _ALL_ROWS_UP_TO:
+        return list(range(count))
+    marked = [*np.flatnonzero(path.chosen).tolist(), *([] if best is None else [best])]
+    near = {at + step for at in marked for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
+    spread = count - np.geomspace(1, count, _SPREAD_ROWS).round().astype(int)
+    return sorted(at for at in near | set(spread.tolist()) if 0 <= at < count)

@@ -6,7 +6,7 @@ import numpy as np
 
 from treeviz.base.digits import shortest
 from treeviz.learn.prune.errors import ALLOWANCE, estimated_errors, quantile
-from treeviz.learn.workings.subtrees import before_the_cut, leaves_if_raised, leaves_of
+from treeviz.learn.workings.pruning import before_the_cut, leaves_if_raised, leaves_of
 from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Heading, Math, Paragraph
 from treeviz.report.formulas import MOST_TERMS, ONE, Equation, Formula, number, symbol, total

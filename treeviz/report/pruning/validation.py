@@ -7,7 +7,7 @@ import numpy as np
 
 from treeviz.base.digits import percent
 from treeviz.base.segments import Floats
-from treeviz.learn.workings.validation import compare
+from treeviz.learn.workings.pruning import compare
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.report.givens import printed_validation
 from treeviz.report.node_work import ID_ROOM, Detail

@@ -1,16 +1,20 @@
-"""A node's subtree as it stood when pruning judged it."""
+"""What pruning saw at a node: its subtree as it then stood, and the validation samples there."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from treeviz.base.segments import Floats, Ints
 from treeviz.learn.given import Given
 from treeviz.learn.grow import grow
 from treeviz.learn.levels import tree_of
 from treeviz.learn.scoring import Scorer
+from treeviz.learn.targets import target_of
+from treeviz.table.table import Table
 from treeviz.tree.entries import Entries, Frontier
 from treeviz.tree.model import Reason
+from treeviz.tree.predict import route
 from treeviz.tree.pruning import Costs, Cuts
 from treeviz.tree.ties import C45_TOLERANCE
 from treeviz.tree.tree import Node, Pruning, Tree
@@ -64,3 +68,27 @@ def _pruning(node: Node) -> Pruning:
 
 def _source(node: Node) -> int:
     return node.tree.stored.source.item(node.index)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """A loss is 1 for a wrong class, or the squared error."""
+
+    rows: Ints
+    weights: Floats
+    losses_as_leaf: Floats
+    losses_as_split: Floats
+
+
+def compare(validation: Table, node: Node) -> Comparison:
+    arrivals = Entries.join([level.entries for level in route(node.tree, validation)])
+    here = arrivals.take(arrivals.node == node.index)
+    here = here.take(np.argsort(here.row))
+    weights = here.weight * validation.samples.weights[here.row]
+    as_leaf = target_of(validation.samples).own_losses(node.tree, here)
+    if not weights.any():
+        return Comparison(here.row, weights, as_leaf, as_leaf)
+    own, subtree = validation.take(here.row), before_the_cut(node).tree
+    ends = Entries.join([level.entries.take(level.stops) for level in route(subtree, own)])
+    losses = ends.weight * target_of(own.samples).own_losses(subtree, ends)
+    return Comparison(here.row, weights, as_leaf, np.bincount(ends.row, losses).astype(float))

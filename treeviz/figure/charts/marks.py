@@ -1,0 +1,427 @@
+"""A chart as marks: its plot, and under it the scores that decided the split."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import sqrt
+
+from treeviz.figure.charts.model import (
+    Bars,
+    Bin,
+    Chart,
+    Cloud,
+    Curve,
+    End,
+    Histogram,
+    Mix,
+    Plot,
+    Ruler,
+    Scatter,
+    Step,
+    Strips,
+    ThresholdPlot,
+    Tick,
+    weight_of,
+)
+from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Stroke
+from treeviz.figure.scene.stack import Stack, Style, gap
+from treeviz.figure.themes import Theme, blend
+
+_BETWEEN_LABELS = 4
+_FEW_DOTS = 30
+_LEAST_DOT = 0.3
+_SEE_THROUGH = "b0"
+# A bar is never so short that a sample goes unseen.
+LEAST_LENGTH = 0.9
+
+_NARROWEST = 124
+_WIDEST = 200
+_LEAST_AXIS = 85
+_WIDEST_SCORES = 172
+_BETWEEN_SCORES = 5
+_KEY_ROOM = 12
+
+# A histogram keeps its shape on a wider card, within these heights.
+_HISTOGRAM_SHAPE = 0.22
+_LOWEST_HISTOGRAM, _HIGHEST_HISTOGRAM = 29, 44
+# As multiples of a histogram's height.
+_SCATTER_HEIGHT = 1.45
+_CURVE_HEIGHT = 0.42
+_WIDEST_BAR = 20
+_BETWEEN_BARS = 0.8
+_BESIDE_MISSING = 5
+_WIDEST_LEVEL = 0.4
+# A bar that is this many times the next is broken off, if it would flatten many others.
+_TOWERING = 3
+_MANY_BARS = 6
+_BROKEN_HEIGHT = 1.6
+
+_BESIDE = 4
+_NAMES_SHARE = 0.46
+_STRIP_NAMES_SHARE = 0.4
+_NUMBERS_SHARE = 0.3
+_THICKEST_BAR = 13
+
+
+@dataclass(frozen=True)
+class Pen:
+    theme: Theme
+    size: float
+
+    @property
+    def muted(self) -> Style:
+        return Style(self.theme.muted, self.size)
+
+    @property
+    def ink(self) -> Style:
+        return Style(self.theme.ink, self.size)
+
+    @property
+    def bold(self) -> Style:
+        return Style(self.theme.ink, self.size, bold=True)
+
+    @property
+    def line_height(self) -> float:
+        return self.size * 1.25
+
+    def rule(self, start: Point, end: Point) -> Path:
+        return Path((start, end), Stroke(self.theme.line, 0.6))
+
+    def stacked(self, mix: Mix, length: float) -> Iterator[tuple[float, float, str]]:
+        """Where each class's part of a bar starts, its length and its colour."""
+        start, whole = 0.0, weight_of(mix)
+        for colour, weight in mix:
+            part = max(length, LEAST_LENGTH) * weight / whole
+            yield start, part, self.theme.colour(colour)
+            start += part
+
+    def mean(self, start: Point, end: Point) -> Path:
+        return Path((start, end), Stroke(self.theme.ink, 1.3))
+
+    def dot(self, centre: Point, largest: float, size: float, colour: int) -> Path:
+        """Two bends are round enough at this size, and a quarter of a rounded box's points."""
+        (x, y), radius = centre, largest * sqrt(max(size, _LEAST_DOT))
+        left, right, top, bottom = x - radius, x + radius, y - radius * 4 / 3, y + radius * 4 / 3
+        upper = (left, y), (left, top), (right, top), (right, y)
+        lower = (right, bottom), (left, bottom), (left, y)
+        return Path((*upper, *lower), None, self.theme.colour(colour) + _SEE_THROUGH, True)
+
+    def tails(self, ruler: Ruler, width: float, height: float) -> Iterator[Box | Path]:
+        """A tail has a ground of its own, and two strokes that break the axis under it."""
+        for start, end in ruler.tails:
+            yield Box(start * width, 0, (end - start) * width, height, self.theme.wash)
+            joint = width * (start + 0.012 if start else end - 0.012)
+            for x in (joint - 1, joint + 1):
+                slash = (x - 1, height + 2), (x + 1, height - 2.5)
+                yield Path(slash, Stroke(self.theme.muted, 0.6))
+
+    def labels(self, ruler: Ruler, width: float, cut: Tick | None = None) -> Group:
+        """The values under an axis. One that has no room is left out, but never the cut."""
+        style, kept = self.muted, []
+        corners = [_under(at, end.text, style, width) for at, end in enumerate(ruler.ends)]
+        if cut:
+            label = _under(cut.place, cut.text, self.bold, width)
+            kept.append(_clear_of(label, cut.place * width, corners))
+        for end, corner in zip(dict.fromkeys(ruler.ends), corners, strict=False):
+            texts = [end.tail, end.text] if 0 < style.room(end.tail) < width / 2 else [end.text]
+            choices = [*(_under(end.place, text, style, width) for text in texts), corner]
+            kept += [cell for cell in choices if not _collides(cell, kept)][:1]
+        return Group(width, self.muted.height, tuple(kept))
+
+
+def dot_radius(clouds: Sequence[Cloud]) -> float:
+    return 2.2 if sum(len(cloud.dots) for cloud in clouds) <= _FEW_DOTS else 1.4
+
+
+def elided(text: str, style: Style, width: float) -> str:
+    """Long names tend to differ at their ends, so the middle goes."""
+    shown, length = text, len(text)
+    while style.room(shown) > width + 0.01 and length > 1:
+        length -= 1
+        shown = f"{text[: length - length // 3].rstrip()}…{text[len(text) - length // 3 :]}"
+    return shown
+
+
+def _under(place: float, text: str, style: Style, width: float) -> Group:
+    text = elided(text, style, width)
+    room = style.room(text)
+    left = min(max(place * width - room / 2, 0), width - room)
+    return style.cell(text, align="center").at(left, 0)
+
+
+def _clear_of(label: Group, x: float, ends: Sequence[Group]) -> Group:
+    """The cut's label steps aside for an end's, as long as it still reaches the cut at `x`."""
+    low, high = ends
+    least, most = low.x + low.width + _BETWEEN_LABELS, high.x - _BETWEEN_LABELS - label.width
+    left = min(max(label.x, least), most)
+    return label.at(left, 0) if least <= most and left - 2 <= x <= left + label.width + 2 else label
+
+
+def _collides(label: Group, others: Sequence[Group]) -> bool:
+    gaps = (max(label.x - each.x - each.width, each.x - label.x - label.width) for each in others)
+    return any(gap < _BETWEEN_LABELS - 0.01 for gap in gaps)
+
+
+def chart_width(chart: Chart, size: float) -> float:
+    """The least that it asks of its card."""
+    style = Style("", size)
+    names = max(map(style.room, chart.branches), default=0)
+    # Three values stand under an axis, each about as long as the cut's.
+    plot = max(3.2 * style.room(chart.cut), 2.2 * names)
+    if chart.is_regression:
+        plot = max(plot, names + _LEAST_AXIS) + style.room(chart.mean)
+    rival = _KEY_ROOM + style.room(chart.rival)
+    one_line = style.room(chart.score) + _BETWEEN_SCORES + rival
+    scores = one_line if one_line <= _WIDEST_SCORES else min(rival, _WIDEST_SCORES)
+    return max(min(plot, _WIDEST), scores, _NARROWEST)
+
+
+def chart_face(chart: Chart, width: float, theme: Theme, size: float) -> Group:
+    """Without a plot it is as large, and blank."""
+    pen, stack = Pen(theme, size), Stack(width)
+    height = threshold_height(width, chart.is_regression, pen)
+    if chart.branches:
+        height = branches_height(len(chart.branches), chart.is_regression, pen)
+    stack.add(Group(width, height, tuple(_marks(chart.plot, width, height, pen))))
+    stack.space(1)
+    score, rival = _scores(chart, width, pen)
+    spare = width - score.width - rival.width
+    if score.marks and rival.marks and spare > _BETWEEN_SCORES - 0.01:
+        stack.line([score, gap(spare), rival], pen.line_height)
+    else:
+        for line in (each for each in (score, rival) if each.marks):
+            stack.line([line], pen.line_height)
+    return stack.group()
+
+
+def _scores(chart: Chart, width: float, pen: Pen) -> tuple[Group, Group]:
+    """The split's own, and the next best attribute's after a sample of its dashed line."""
+    rival = pen.muted.cell(elided(chart.rival, pen.muted, width - _KEY_ROOM))
+    if chart.has_rival_line and chart.rival:
+        key = rival_line(_KEY_ROOM - 2.5, pen).at(0, rival.height / 2)
+        rival = Group(_KEY_ROOM + rival.width, rival.height, (key, rival.at(_KEY_ROOM, 0)))
+    return pen.ink.cell(elided(chart.score, pen.ink, width)), rival
+
+
+def _marks(plot: Plot | None, width: float, height: float, pen: Pen) -> Iterable[Mark]:
+    if plot is None:
+        return ()
+    if isinstance(plot, Bars):
+        return bar_marks(plot, width, height, pen)
+    if isinstance(plot, Strips):
+        return strip_marks(plot, width, height, pen)
+    return threshold_marks(plot, width, pen)
+
+
+def threshold_height(width: float, is_regression: bool, pen: Pen) -> float:
+    return sum(_heights(width, is_regression)) + pen.line_height
+
+
+def _heights(width: float, is_regression: bool) -> tuple[int, int]:
+    """Of the samples' plot, and of the curve."""
+    unit = min(max(width * _HISTOGRAM_SHAPE, _LOWEST_HISTOGRAM), _HIGHEST_HISTOGRAM)
+    return round(unit * _SCATTER_HEIGHT if is_regression else unit), round(unit * _CURVE_HEIGHT)
+
+
+def threshold_marks(plot: ThresholdPlot, width: float, pen: Pen) -> Iterator[Mark]:
+    samples = plot.samples
+    count = samples.missing.weight_text if isinstance(samples.missing, Bin) else ""
+    room = min(max(map(pen.muted.room, (plot.missing_name, count))), width / 3)
+    name = pen.muted.cell(plot.missing_name, room, "center")
+    height, curve_height = _heights(width, isinstance(samples, Scatter))
+    left = 0.0
+    if isinstance(samples, Scatter):
+        levels = _level_labels(samples, width * _WIDEST_LEVEL, height, pen)
+        left = levels.width + 3
+        yield levels
+    span = width - left - (name.width + _BESIDE_MISSING if samples.missing else 0)
+    aside = Box(span + _BESIDE_MISSING, 0, name.width, height, None)
+    marks: list[Mark] = [
+        *pen.tails(plot.ruler, span, height),
+        pen.rule((0, height), (span, height)),
+    ]
+    if samples.missing:
+        marks += [name.at(aside.x, height), pen.rule((aside.x, height), (width - left, height))]
+    cut = plot.cut.place * span
+    if isinstance(samples, Scatter):
+        marks += _scatter(samples, span, cut, aside, pen)
+    else:
+        marks += _histogram(samples, span, cut, aside, pen)
+    marks.append(pen.labels(plot.ruler, span, plot.cut).at(0, height))
+    curve = _curve(plot.curve, span, curve_height, cut, pen).at(0, height + pen.line_height)
+    yield Group(width - left, curve.y + curve.height, (*marks, curve), left)
+
+
+def _cut_line(x: float, top: float, bottom: float, pen: Pen) -> Path:
+    return Path(((x, top), (x, bottom)), Stroke(pen.theme.ink, 1.1))
+
+
+def _histogram(plot: Histogram, width: float, cut: float, aside: Box, pen: Pen) -> Iterator[Mark]:
+    narrowest = min(end - start for (start, end), _, _ in plot.bins) * width
+    thickness = min(narrowest - _BETWEEN_BARS, _WIDEST_BAR)
+    filled = [each for each in plot.bins if each.mix]
+    weights = sorted(weight_of(each.mix) for each in filled)
+    is_broken = len(filled) >= _MANY_BARS and weights[-1] > _TOWERING * weights[-2]
+    ceiling = _BROKEN_HEIGHT * weights[-2] if is_broken else max(weights, default=0)
+    floor, tallest = aside.height, aside.height - 2
+    if plot.missing:
+        # This bar is as wide as its name, and its area is to scale with the others'.
+        weight, room = weight_of(plot.missing.mix) * thickness / aside.width, tallest - pen.size - 2
+        ceiling = max(ceiling, weight * tallest / room)
+        height, count = (
+            tallest * weight / ceiling,
+            elided(plot.missing.weight_text, pen.muted, aside.width),
+        )
+        yield from _bar(plot.missing.mix, (aside.x, floor), aside.width, height, pen)
+        top = floor - height - pen.muted.height
+        yield pen.muted.cell(count, aside.width, "center").at(aside.x, top)
+    for each in filled:
+        left, weight = (sum(each.span) * width - thickness) / 2, weight_of(each.mix)
+        yield from _bar(each.mix, (left, floor), thickness, tallest * min(weight / ceiling, 1), pen)
+        if weight > ceiling:
+            count = elided(each.weight_text, pen.muted, width / 2 - thickness)
+            yield from _break(left, thickness, count, left < width / 2, pen)
+    line = _cut_line(cut, pen.size + 2 if is_broken else 1, floor + 1.5, pen)
+    # The ground shows on both sides of the line, which would be lost against a dark bar.
+    yield from (line._replace(stroke=Stroke(pen.theme.card, 2.3)), line)
+
+
+def _bar(mix: Mix, foot: Point, width: float, height: float, pen: Pen) -> Iterator[Box]:
+    left, floor = foot
+    for start, length, colour in pen.stacked(mix, height):
+        yield Box(left, floor - start - length, width, length, colour)
+
+
+def _break(left: float, width: float, count: str, is_at_left: bool, pen: Pen) -> Iterator[Mark]:
+    """A gap across a bar that is cut short, and its true weight beside it."""
+    right, label = left + width, pen.muted.cell(count, align="center")
+    gap = (left - 0.3, 12), (right + 0.3, 9), (right + 0.3, 11), (left - 0.3, 14)
+    yield Path(gap, None, pen.theme.card)
+    yield label.at(right + 1.5 if is_at_left else left - 1.5 - label.width, -2)
+
+
+def _level_y(level: float, height: float) -> float:
+    return height - level * (height - 4)
+
+
+def _level_labels(plot: Scatter, widest: float, height: float, pen: Pen) -> Group:
+    """The two means, moved apart if they are close, and the target's ends if room is left."""
+    line, lowest = pen.size * 1.1, height - pen.size * 0.4
+
+    def y_of(tick: Tick | End) -> float:
+        return min(max(_level_y(tick.place, height), line / 2), lowest)
+
+    means = sorted((side.mean for side in plot.sides if side.mean), reverse=True)
+    upper, lower = y_of(means[0]), y_of(means[-1])
+    upper = min(max(min(upper, (upper + lower - line) / 2), line / 2), lowest - line)
+    heights = upper, max(lower, upper + line)
+    labels = [(y, mean.text, pen.ink) for y, mean in zip(heights, means, strict=False)]
+    for tick in plot.levels.ends:
+        if all(abs(y_of(tick) - y) >= line for y, _, _ in labels):
+            labels.append((y_of(tick), tick.text, pen.muted))
+    width = min(max(style.room(text) for _, text, style in labels), widest)
+    cells = (
+        style.cell(elided(text, style, width), width, "right").at(0, y - style.height / 2)
+        for y, text, style in labels
+    )
+    return Group(width, height, tuple(cells))
+
+
+def _scatter(plot: Scatter, width: float, cut: float, aside: Box, pen: Pen) -> Iterator[Mark]:
+    y_of = partial(_level_y, height=aside.height)
+    for low, high in plot.levels.tails:
+        yield Box(0, y_of(high), width, y_of(low) - y_of(high), pen.theme.wash)
+    yield pen.rule((0, 2), (0, aside.height))
+    radius = dot_radius(plot.sides)
+    for side in plot.sides:
+        for place, level, size in side.dots:
+            yield pen.dot((place * width, y_of(level)), radius, size, side.colour)
+    if plot.missing:
+        for place, level, size in plot.missing.dots:
+            x = aside.x + (0.2 + 0.6 * place) * aside.width
+            yield pen.dot((x, y_of(level)), radius, size, plot.missing.colour)
+    yield _cut_line(cut, 2, aside.height + 1.5, pen)
+    for side, (start, end) in zip(plot.sides, ((0, cut), (cut, width)), strict=True):
+        if side.mean:
+            y = y_of(side.mean.place)
+            yield pen.rule((-1.5, y), (start, y))
+            yield pen.mean((start, y), (end, y))
+
+
+def _curve(curve: Curve, width: float, floor: float, cut: float, pen: Pen) -> Group:
+    theme = pen.theme
+    best = max((curve.rival or 0, *(step.score for step in curve.steps))) or 1
+
+    def y_of(score: float) -> float:
+        return floor - (floor - 1) * max(score, 0) / best
+
+    def outline(steps: Sequence[Step]) -> tuple[Point, ...]:
+        points = [(place * width, y_of(step.score)) for step in steps for place in step.span]
+        return (points[0][0], floor), *points, (points[-1][0], floor)
+
+    marks: list[Mark] = []
+    if allowed := [step for step in curve.steps if step.is_allowed]:
+        marks.append(Path(outline(allowed), None, blend(theme.line, theme.card, 0.4)))
+    marks.append(pen.rule((0, floor), (width, floor)))
+    if curve.steps:
+        marks.append(Path(outline(curve.steps), Stroke(theme.muted, 0.6)))
+    if curve.rival is not None:
+        marks.append(rival_line(width, pen).at(0, y_of(curve.rival)))
+    return Group(width, floor, (*marks, _cut_line(cut, 0, floor, pen)))
+
+
+def rival_line(width: float, pen: Pen) -> Group:
+    return Group(width, 0, (Path(((0, 0), (width, 0)), Stroke(pen.theme.muted, 0.6, True)),))
+
+
+def branches_height(count: int, is_regression: bool, pen: Pen) -> float:
+    """There is room for one more row, of missing values. Without it, the others spread out."""
+    rows = (count + 1) * pen.line_height
+    return rows + pen.muted.height if is_regression else rows
+
+
+def bar_marks(plot: Bars, width: float, height: float, pen: Pen) -> Iterator[Mark]:
+    pitch = height / len(plot.bars)
+    names = _column([bar.name for bar in plot.bars], width * _NAMES_SHARE, pitch, pen)
+    left, thickness = names.width + _BESIDE, min(pitch - 3.5, _THICKEST_BAR)
+    counts = [
+        pen.muted.cell(elided(bar.weight_text, pen.muted, width * _NUMBERS_SHARE))
+        for bar in plot.bars
+    ]
+    longest = width - left - _BESIDE - max(count.width for count in counts)
+    heaviest = max(weight_of(bar.mix) for bar in plot.bars)
+    yield names
+    for row, (bar, count) in enumerate(zip(plot.bars, counts, strict=True)):
+        middle, length = (row + 0.5) * pitch, longest * weight_of(bar.mix) / heaviest
+        for start, part, colour in pen.stacked(bar.mix, length):
+            yield Box(left + start, middle - thickness / 2, part, thickness, colour)
+        yield count.at(left + length + _BESIDE, middle - count.height / 2)
+
+
+def strip_marks(plot: Strips, width: float, height: float, pen: Pen) -> Iterator[Mark]:
+    floor = height - pen.muted.height
+    pitch = floor / len(plot.names)
+    names = _column(plot.names, width * _STRIP_NAMES_SHARE, pitch, pen)
+    texts = [cloud.mean.text if cloud.mean else "" for cloud in plot.clouds]
+    means = _column(texts, width * _NUMBERS_SHARE, pitch, pen)
+    left = names.width + _BESIDE
+    span, thickness = width - left - _BESIDE - means.width, min(pitch - 6, _THICKEST_BAR)
+    marks: list[Mark] = [*pen.tails(plot.levels, span, floor), pen.rule((0, floor), (span, floor))]
+    radius = dot_radius(plot.clouds)
+    for row, cloud in enumerate(plot.clouds):
+        top = (row + 0.5) * pitch - thickness / 2
+        marks += (
+            pen.dot((level * span, top + place * thickness), radius, size, cloud.colour)
+            for place, level, size in cloud.dots
+        )
+        if cloud.mean:
+            x = cloud.mean.place * span
+            marks.append(pen.mean((x, top - 1.5), (x, top + thickness + 1.5)))
+    marks.append(pen.labels(plot.levels, span).at(0, floor))
+    yield from (names, Group(span, height, tuple(marks), left), means.at(width - means.width, 0))
+
+
+def _column(texts: Sequence[str], widest: float, pitch: float, pen: Pen) -> Group:
+    cells = [pen.ink.cell(elided(text, pen.ink, widest)) for text in texts]
+    placed = (cell.at(0, (row + 0.5) * pitch - cell.height / 2) for row, cell in enumerate(cells))
+    return Group(max(cell.width for cell in cells), pitch * len(cells), tuple(placed))

@@ -1,0 +1,227 @@
+"""A node's samples, counted for its chart: along a threshold's axis, or by branch."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.figure.cards import CardWriter
+from treeviz.figure.charts.axis import Axis
+from treeviz.figure.charts.model import (
+    Bar,
+    Bars,
+    Bin,
+    Cloud,
+    Curve,
+    Dot,
+    Histogram,
+    Mix,
+    Scatter,
+    Span,
+    Step,
+    Strips,
+    ThresholdPlot,
+    Tick,
+    weight_of,
+)
+from treeviz.figure.themes import COLOURED_CLASSES
+from treeviz.learn.workings.alternatives import Thresholds
+from treeviz.learn.workings.candidate import Working
+from treeviz.table.table import Table
+from treeviz.tree.candidates import Candidate
+from treeviz.tree.ties import ranked
+from treeviz.tree.tree import Node
+from treeviz.wording.wording import Wording
+
+_MOST_DOTS = 220
+# However light a branch, it keeps this many dots.
+_FEWEST_DOTS = 12
+# Multiples of this, less their whole part, fill the interval from 0 to 1 evenly.
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+_MOST_STEPS = 120
+
+_MOST_ROWS = 10
+_LONGEST_SET = 14
+
+
+@dataclass(frozen=True, eq=False)
+class NodeSamples:
+    """`among` is always some places in the node's own list of samples."""
+
+    node: Node
+    table: Table
+    writer: CardWriter
+
+    @property
+    def say(self) -> Wording:
+        return self.writer.say
+
+    @cached_property
+    def rows(self) -> Ints:
+        return self.node.entries[0]
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.node.entries[1]
+
+    def mixes(self, among: Ints, groups: Ints, count: int) -> list[Mix]:
+        """The classes of each of `count` groups."""
+        palette = np.array([self.writer.colours[name] for name in self.table.schema.classes])
+        colours, width = palette[self.table.samples.classes[self.rows[among]]], palette.max() + 1
+        weights = np.bincount(groups * width + colours, self.weights[among], count * width)
+        return [
+            tuple((colour, weight) for colour, weight in enumerate(group) if weight)
+            for group in weights.reshape(count, width).tolist()
+        ]
+
+    def mix(self, among: Ints) -> Mix:
+        return self.mixes(among, np.zeros_like(among), 1)[0]
+
+    @cached_property
+    def targets(self) -> Floats:
+        return np.asarray(self.table.samples.targets)[self.rows]
+
+    @cached_property
+    def levels(self) -> Axis:
+        return Axis.of(self.targets)
+
+    def cloud(self, among: Ints, places: Floats | None, branch: Node | None) -> Cloud:
+        """Without `places`, the dots are spread evenly. A `branch` gives its mean and colour."""
+        levels = self.levels.places(self.targets[among])
+        order = np.argsort(levels) if places is None else np.lexsort((levels, places))
+        weights = self.weights[among][order]
+        room = max(round(_MOST_DOTS * weights.sum() / self.node.weight), _FEWEST_DOTS)
+        kept, sizes = thinned(weights, len(weights) if len(self.rows) <= _MOST_DOTS else room)
+        spread = (0.5 + np.arange(len(kept)) * _GOLDEN_RATIO) % 1
+        across = spread if places is None else places[order[kept]]
+        dots = map(Dot, across.tolist(), levels[order[kept]].tolist(), sizes.tolist())
+        if branch is None or branch.mean is None or branch.is_empty:
+            return Cloud(tuple(dots), None, COLOURED_CLASSES)
+        mean = Tick(self.levels.place(branch.mean), self.say.answer(branch))
+        return Cloud(tuple(dots), mean, self.writer.colour(branch) or COLOURED_CLASSES)
+
+
+def thinned(weights: Floats, room: int) -> tuple[Ints, Floats]:
+    """Which samples to draw and how large: all of them, or those at even steps of weight."""
+    kept = np.arange(len(weights))
+    if len(weights) > room:
+        totals = weights.cumsum()
+        steps = (np.arange(room) + 0.5) * totals[-1] / room
+        kept, hits = np.unique(np.searchsorted(totals, steps), return_counts=True)
+        weights = hits.astype(float)
+    return kept, weights / weights.max(initial=0)
+
+
+def threshold_plot(
+    samples: NodeSamples, chosen: Candidate, cut: float, rival: float | None
+) -> ThresholdPlot:
+    node, table = samples.node, samples.table
+    at = table.schema.names.index(chosen.attribute)
+    values = table.column(at)[samples.rows]
+    known, missing = np.flatnonzero(~np.isnan(values)), np.flatnonzero(np.isnan(values))
+    axis = Axis.of(values[known], cut)
+    return ThresholdPlot(
+        _scatter(samples, axis, values, cut, missing)
+        if table.schema.is_regression
+        else _histogram(samples, axis, values, known, missing),
+        axis.ruler(table.schema.attributes[at].scale),
+        Tick(axis.place(cut), node.branch_condition(0).value_text),
+        Curve(_steps(Working(table, node, chosen), axis), rival),
+        samples.say("chart_missing"),
+    )
+
+
+def _histogram(
+    samples: NodeSamples, axis: Axis, values: Floats, known: Ints, missing: Ints
+) -> Histogram:
+    def counted(span: Span, mix: Mix) -> Bin:
+        return Bin(span, mix, samples.say.rough_weight(weight_of(mix)))
+
+    mixes = samples.mixes(known, axis.bins(values[known]), len(axis.spans))
+    return Histogram(
+        tuple(map(counted, axis.spans, mixes)),
+        counted((0, 1), samples.mix(missing)) if len(missing) else None,
+    )
+
+
+def _scatter(
+    samples: NodeSamples, axis: Axis, values: Floats, cut: float, missing: Ints
+) -> Scatter:
+    sides = np.flatnonzero(values <= cut), np.flatnonzero(values > cut)
+    return Scatter(
+        tuple(
+            samples.cloud(side, axis.places(values[side]), branch)
+            for side, branch in zip(sides, samples.node.children, strict=True)
+        ),
+        samples.cloud(missing, None, None) if len(missing) else None,
+        samples.levels.ruler(samples.table.schema.target_scale),
+    )
+
+
+def _steps(working: Working, axis: Axis) -> tuple[Step, ...]:
+    cuts = Thresholds(working)
+    above = np.searchsorted(axis.distinct, cuts.thresholds, side="right")
+    starts, ends = axis.places(axis.distinct[above - 1]), axis.places(axis.distinct[above])
+    kept = _best_of_each_slice(starts, cuts.decreases, cuts.is_allowed)
+    spans = zip(starts[kept].tolist(), ends[kept].tolist(), strict=True)
+    return tuple(map(Step, spans, cuts.decreases[kept].tolist(), cuts.is_allowed[kept].tolist()))
+
+
+def _best_of_each_slice(starts: Floats, scores: Floats, is_allowed: Flags) -> Ints:
+    """Thresholds too close to tell apart are drawn as the best of them, so no peak is lost."""
+    if len(starts) <= _MOST_STEPS:
+        return np.arange(len(starts))
+    slices = 2 * (starts * _MOST_STEPS).astype(int) + is_allowed
+    best_first = np.argsort(-scores, kind="stable")
+    return np.sort(best_first[np.unique(slices[best_first], return_index=True)[1]])
+
+
+class BranchRow(NamedTuple):
+    name: str
+    branches: list[Node]
+
+
+def branch_rows(node: Node, say: Wording) -> list[BranchRow]:
+    """Of too many branches, the lightest share the last row."""
+    children = node.children
+    if len(children) <= _MOST_ROWS:
+        return [BranchRow(_name(child, say), [child]) for child in children]
+    filled = [child.branch for child in children if not child.is_empty]
+    own = set(ranked([child.weight for child in children], filled)[: _MOST_ROWS - 1])
+    rest = [child for child in children if child.branch not in own]
+    rows = [BranchRow(_name(child, say), [child]) for child in children if child.branch in own]
+    return [*rows, BranchRow(say("more", n=len(rest)), rest)]
+
+
+def _name(branch: Node, say: Wording) -> str:
+    """A long set of values is given by its first. The branch itself names them all."""
+    name, values = say.branch(branch), branch.condition and branch.condition.value
+    if len(name) > _LONGEST_SET and isinstance(values, tuple) and len(values) > 1:
+        return f"{say.name(values[0])} +{len(values) - 1}"
+    return name
+
+
+def branch_plot(samples: NodeSamples) -> Bars | Strips:
+    node, say, tree = samples.node, samples.say, samples.node.tree
+    split = np.full(len(samples.rows), tree.split_rows[node.index])
+    taken = tree.splits.branches(samples.table, samples.rows, split)
+    rows = branch_rows(node, say)
+    members: list[Ints] = [
+        np.flatnonzero(np.isin(taken, [child.branch for child in row.branches])) for row in rows
+    ]
+    if len(missing := np.flatnonzero(taken < 0)):
+        rows.append(BranchRow(say("missing"), []))
+        members.append(missing)
+    names = tuple(row.name for row in rows)
+    if not tree.schema.is_regression:
+        mixes = list(map(samples.mix, members))
+        counts = (say.rough_weight(weight_of(mix)) for mix in mixes)
+        return Bars(tuple(map(Bar, names, mixes, counts)))
+    clouds = (
+        samples.cloud(among, None, row.branches[0] if len(row.branches) == 1 else None)
+        for row, among in zip(rows, members, strict=True)
+    )
+    return Strips(names, tuple(clouds), samples.levels.ruler(tree.schema.target_scale))
