@@ -13,7 +13,7 @@ from tests.support.svg import NAMESPACE, Sheet, by_number
 from treeviz.cli.run import run
 from treeviz.tree.model import Reason
 from treeviz.tree.scores import Obstacle
-from treeviz.wording.phrases import PHRASES
+from treeviz.wording.english import PHRASES
 
 
 def words(source, **options):

@@ -217,11 +217,10 @@ class ChangeWriter:
         if len(rows := change.left_rows):
             yield say("left", ids=self.ids(diff.old.samples, rows))
         groups = sorted(change.reclassed_rows.items(), key=lambda group: -len(group[1]))
-        phrase = "revalued" if diff.new.schema.is_regression else "reclassed"
         for targets, members in groups[: self.cards.listed_classes]:
             ids = self.ids(diff.new.samples, np.array(members))
             texts = (prediction_text(target, diff.new, say) for target in targets)
-            yield say(phrase, ids=ids, classes=becomes(*texts))
+            yield say("reclassed", ids=ids, classes=becomes(*texts))
         if others := sum(len(members) for _, members in groups[self.cards.listed_classes :]):
             yield say("more", n=others)
 

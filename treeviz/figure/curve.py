@@ -52,7 +52,7 @@ def curve_scene(result: Evaluation, say: Wording, theme: Theme, title: str | Non
     ]
     page.flow([*key, [_diamond_sample(theme), ink.cell(_in_use(result, say))]], ink.height + 2, 12)
     page.space(6)
-    page.text(say("rmse" if result.is_regression else "curve_error"), muted)
+    page.text(say("curve_error"), muted)
     page.space(7)
     marks = tuple(_plot(result, theme, validated, training))
     page.add(Group(_WIDTH, _PLOT_HEIGHT + 18, marks))

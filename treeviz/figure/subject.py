@@ -179,8 +179,7 @@ def _with_usual_stop_in_heading(figure: Figure, say: Wording) -> Figure:
     stop, count = next(iter(stops.most_common(1)), ("", 0))
     if count < 2 or 2 * count <= len(leaves):
         return figure
-    phrase = "every_stop" if len(stops) == 1 else "usual_stop"
-    line = say(f"{phrase}_numeric" if leaves[0].mean else phrase, reason=stop)
+    line = say("every_stop" if len(stops) == 1 else "usual_stop", reason=stop)
     cards = [
         card._replace(remarks=tuple(remark for remark in card.remarks if remark != stop))
         if card.stop == stop

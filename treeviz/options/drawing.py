@@ -4,12 +4,16 @@ from typing import Annotated, Literal, TypedDict
 
 from treeviz.options.option import Option
 
+LANGUAGES = {"en": "english", "zh": "chinese"}
+"""Each language's code, and the name of its catalogue in wording/."""
 MAX_CARDS = 10_000
 STABILITY_HELP = "Show how often each candidate would win if the samples were drawn again."
 
 
 class WordOptions(TypedDict, total=False):
-    lang: Annotated[Literal["en", "zh"], Option("The language of the wording.", default="en")]
+    lang: Annotated[
+        str, Option("The language of the wording.", default="en", choices=(*LANGUAGES,))
+    ]
     precision: Annotated[int, Option("Decimals of entropy and gains.", "N", 3, most=12)]
     class_names: Annotated[
         object, Option("Show classes by other names, as in 0=died,1=survived.", "OLD=NEW,...")

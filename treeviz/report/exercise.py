@@ -96,7 +96,7 @@ def _rules(table: Table, top: Node, say: Wording) -> Iterator[str]:
     else:
         yield say("how_ties")
     yield say("how_stop")
-    yield say("how_mean" if schema.is_regression else "how_majority")
+    yield say("how_majority")
 
 
 def _lacks_values(table: Table, attribute: int) -> bool:

@@ -90,9 +90,8 @@ def decision(node: Node, say: Wording) -> Iterator[Block]:
     yield from map(Paragraph.of, _why_this_split(node, say))
     if node.accuracies:
         tree = node.tree
-        is_numeric = tree.schema.is_regression
         as_leaf, as_split = say.qualities(tree, node.accuracies)
-        phrase = f"kept_{tree.growth.prune}{'_numeric' if is_numeric else ''}"
+        phrase = f"kept_{tree.growth.prune}"
         yield Paragraph.of(say(phrase, as_leaf=as_leaf, as_split=as_split))
     yield Paragraph((say("split_on", attribute=say.name(node.split)),), "strong")
 

@@ -29,12 +29,11 @@ def rule_text(rule: Rule, tree: Tree, say: Wording) -> str:
 
 def rules_table(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:
     """For a page, where a long rule wraps and would hide its answer."""
-    fit = "rule_spread_heading" if tree.schema.is_regression else "class_precision"
     headings = (
         say("rule_if_heading"),
         say("rule_then_heading"),
         say("rule_samples_heading"),
-        say(fit),
+        say("class_precision"),
     )
     rows = [
         (
@@ -63,8 +62,9 @@ def _fit(rule: Rule, tree: Tree, say: Wording) -> str:
 def _facts(rule: Rule, tree: Tree, say: Wording) -> str:
     if not rule.weight:
         return say("rule_no_samples")
-    phrase = "rule_spread" if tree.schema.is_regression else "rule_precision"
-    return say(phrase, samples=say.sample_count(rule.n_samples), fit=_fit(rule, tree, say))
+    return say(
+        "rule_precision", samples=say.sample_count(rule.n_samples), fit=_fit(rule, tree, say)
+    )
 
 
 def conditions_text(rule: Rule, say: Wording) -> str:

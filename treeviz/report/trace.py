@@ -50,9 +50,8 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
         yield from alpha_table(tree, say)
     yield Heading(say("partition"))
     is_numeric = tree.schema.is_regression
-    columns = ("card_mean", "count_column") if is_numeric else ("label", "labels")
     yield Grid(
-        ("", say("path"), *map(say, columns), say("ids")),
+        ("", say("path"), say("label"), say("labels"), say("ids")),
         [
             (
                 f"#{leaf.number}",

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib import import_module
 from itertools import accumulate
 from math import sqrt
 
@@ -17,14 +18,13 @@ from treeviz.base.digits import (
     whole_percent,
 )
 from treeviz.base.text import visible
-from treeviz.options.drawing import WordOptions
+from treeviz.options.drawing import LANGUAGES, WordOptions
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.model import Reason
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.alpha import cut_alpha_text
 from treeviz.wording.class_names import class_names
 from treeviz.wording.heaviest import heaviest
-from treeviz.wording.phrases import PHRASES
 
 NAME_LENGTH = 60
 _SIGNS = {"=": "=", "<=": " ≤ ", ">": " > "}
@@ -32,6 +32,15 @@ _LISTED_CLASSES = 12
 _LISTED_VALUES = 12
 _MOST_DECIMALS = 15
 _LARGEST_IN_FULL = 1e16
+
+
+@cache
+def catalogue(lang: str, is_regression: bool = False) -> dict[str, str]:
+    """Import one language's phrases. For a numeric target, `key` gives `key_numeric` if it can."""
+    phrases: dict[str, str] = import_module(f"treeviz.wording.{LANGUAGES[lang]}").PHRASES
+    if not is_regression:
+        return phrases
+    return {key: phrases.get(f"{key}_numeric", text) for key, text in phrases.items()}
 
 
 @lru_cache(maxsize=4096)
@@ -48,6 +57,7 @@ class Wording:
     precision: int = 3
     name_length: int | None = NAME_LENGTH
     class_names: Mapping[str, str] = field(default_factory=dict, hash=False)
+    is_regression: bool = False
     shortens_weights: bool = False
     """Whether 356.244 is 356.2. Worked arithmetic needs every decimal."""
 
@@ -55,11 +65,11 @@ class Wording:
     def of(cls, options: WordOptions, trees: Sequence[Tree]) -> "Wording":
         classes = dict.fromkeys(name for tree in trees for name in tree.schema.classes)
         names = class_names(options["class_names"], classes)
-        return cls(options["lang"], options["precision"], class_names=names)
+        is_regression = trees[0].schema.is_regression
+        return cls(options["lang"], options["precision"], NAME_LENGTH, names, is_regression)
 
     def __call__(self, phrase: str, **values: object) -> str:
-        english, chinese = PHRASES[phrase]
-        text = chinese if self.lang == "zh" else english
+        text = catalogue(self.lang, self.is_regression)[phrase]
         if "|" in text:
             singular, plural = text.split("|")
             text = singular if str(values["n"]) == "1" else plural
@@ -116,8 +126,7 @@ class Wording:
 
     def qualities(self, tree: Tree, scores: Sequence[float]) -> list[str]:
         """Validation accuracies or, where the target is a number, RMSEs."""
-        is_numeric = tree.schema.is_regression
-        return [self.quantity(tree, score) if is_numeric else percent(score) for score in scores]
+        return [self.quantity(tree, x) if self.is_regression else percent(x) for x in scores]
 
     def errors(self, *counts: float) -> list[str]:
         """Estimated errors. C4.5 compares them to within a tenth."""
@@ -225,11 +234,9 @@ class Wording:
         elif errors := node.errors:
             as_leaf, as_split = self.errors(errors.as_leaf, errors.as_split)
             if node.reason == Reason.ERROR_PRUNED and errors.as_leaf > errors.as_split:
-                phrase += "_close"
+                phrase = "error-pruned_close"
         elif node.reason == Reason.COST_PRUNED and (costs := node.costs):
             alpha = cut_alpha_text(tree, costs.alpha, self.precision)
-        if tree.schema.is_regression and f"{phrase}_numeric" in PHRASES:
-            phrase += "_numeric"
         return self(
             phrase,
             max_depth=growth.max_depth,

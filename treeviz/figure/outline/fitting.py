@@ -75,7 +75,7 @@ class Outline:
             [],
             False,
             writer.headings(tree)[-1],
-            writer.say("card_mean" if tree.schema.is_regression else "outline_answer"),
+            writer.say("outline_answer"),
             shows_working,
             shows_ids=self._detail == "full",
             is_tight=False,

@@ -133,10 +133,9 @@ class Narrator:
     def _validation(self, node: Node, is_cut: bool = False) -> str:
         say, tree, scores = self._say, node.tree, node.accuracies
         assert scores is not None
-        is_numeric = tree.schema.is_regression
         as_leaf, as_split = say.qualities(tree, scores)
         before, after = (as_split, as_leaf) if is_cut else (as_leaf, as_split)
-        return say("step_rmse" if is_numeric else "step_accuracy", before=before, after=after)
+        return say("step_accuracy", before=before, after=after)
 
     def _why_a_leaf(self, leaf: Node) -> str:
         say, tree = self._say, leaf.tree

@@ -22,7 +22,7 @@ from treeviz.output.explorer.packing import DIGITS, packed
 from treeviz.output.explorer.samples import packed_predictions, packed_samples
 from treeviz.output.graph.fonts import FONT_STACK
 from treeviz.report.document import Heading, Paragraph
-from treeviz.wording.phrases import PHRASES
+from treeviz.wording.wording import catalogue
 
 _SCRIPTS = (
     "unpack",
@@ -146,7 +146,7 @@ def _legend(contents: Contents[Any], figure: Figure) -> list[Swatch]:
 def _wording(contents: Contents[Any], figure: Figure) -> dict[str, Any]:
     subject = contents.subject
     say, top = subject.writer.say, subject.node_of(subject.tops[-1])
-    words = {key[3:]: say(key) for key in PHRASES if key.startswith("ui_")}
+    words = {key[3:]: say(key) for key in catalogue(say.lang) if key.startswith("ui_")}
     return {
         "title": visible(figure.title),
         "legend": [swatch._asdict() for swatch in _legend(contents, figure)],

@@ -94,7 +94,7 @@ def alpha_table(tree: Tree, say: Wording) -> Iterator[Block]:
 
 def _choice(tree: Tree, error: float, margin: float, arithmetic: Arithmetic) -> Iterator[Block]:
     say = arithmetic.say
-    loss = say("squared_loss" if tree.schema.is_regression else "class_loss")
+    loss = say("class_loss")
     limit = arithmetic.measure(error) + arithmetic.measure(margin)
     yield Paragraph.of(
         say("one_standard_error", loss=loss, folds=tree.growth.folds),

@@ -33,7 +33,7 @@ def by_validation(nodes: Sequence[Node], say: Wording, detail: Detail) -> Iterat
 
 
 def validation_rule(tree: Tree, say: Wording) -> Paragraph:
-    return Paragraph.of(say(f"how_{tree.growth.prune}", quality=_quality(tree, say)))
+    return Paragraph.of(say(f"how_{tree.growth.prune}", quality=say("accuracy_word")))
 
 
 def validation_headings(tree: Tree, say: Wording) -> tuple[str, ...]:
@@ -42,13 +42,9 @@ def validation_headings(tree: Tree, say: Wording) -> tuple[str, ...]:
 
     samples: tuple[str, ...] = ()
     if printed_validation(tree):
-        outcome = say("error_column" if tree.schema.is_regression else "right_column")
+        outcome = say("right_column")
         samples = (say("arriving_column"), *both(outcome))
-    return say("node_column"), *samples, *both(_quality(tree, say)), say("verdict_column")
-
-
-def _quality(tree: Tree, say: Wording) -> str:
-    return say("rmse_word" if tree.schema.is_regression else "accuracy_word")
+    return say("node_column"), *samples, *both(say("accuracy_word")), say("verdict_column")
 
 
 def _row(node: Node, qualities: tuple[float, float], say: Wording) -> tuple[str, ...]:

@@ -1,0 +1,650 @@
+"""Every phrase of a figure or a report, in English.
+
+Each language has a catalogue like this one, with the same keys in the same order. To add one, copy
+this file and name it in `LANGUAGES`, in options/drawing.py.
+
+In `one|many`, the value of `n` picks the form. Where the target is a number, `key_numeric` is said
+in place of `key`.
+"""
+
+PHRASES = {
+    # Figures: captions and headings
+    "comma": ", ",
+    "colon": ": ",
+    "samples": "n =",
+    "entropy": "entropy",
+    "ids": "IDs",
+    "candidate": "candidate",
+    "classes": "classes",
+    "gain": "gain",
+    "gain-ratio": "ratio",
+    "gini": "Gini",
+    "variance": "fall in variance",
+    "fall": "fall",
+    "impurity_entropy": "entropy",
+    "impurity_gini": "Gini",
+    "impurity_variance": "variance",
+    "card_mean": "mean",
+    "card_deviation": "SD",
+    "n_samples": "{n} sample|{n} samples",
+    "n_rows": "in {n} row|in {n} rows",
+    "weighted": "weighted",
+    "weighted_by": "weighted by {column}",
+    "class_weighted": "classes weighted ({weights})",
+    "by_gain": "split by information gain in bits",
+    "by_gain-ratio": "split by gain ratio",
+    "by_gini": "split by lowest Gini index",
+    "by_variance": "split by fall in variance",
+    "imported": "splits from {source}",
+    "prune_balanced": "even nodes not split",
+    "prune_pre": "pre-pruned",
+    "prune_post": "post-pruned",
+    "prune_errors": "pruned by estimated errors at confidence {confidence}",
+    "prune_cost": "pruned at α = {alpha}",
+    "prune_cost_chosen": "pruned at α = {alpha} by cross-validation",
+    "is_pruned": "pruned",
+    "not_pruned": "not pruned",
+    "in_two": "binary splits",
+    "root_forced": "first split forced",
+    "in_set": "{attribute} in {{{values}}}",
+    "bar_key": "Bars: mean ± one standard deviation (SD)",
+    "below": "Where {path}",
+    "and": " and ",
+    "showing": "Showing {shown} of {total} nodes",
+    "fraction_key": "× marks the part of a sample that a missing value sent to a node",
+    "fraction_in_brief": "Missing values make counts fractional",
+    "lowest_gini_wins": "lowest Gini wins",
+    "way_of": "the way of sample {id}",
+    "way_of_case": "the way of {cells} → {answer}",
+    "way_into_pile": "{way} (it goes on inside a folded subtree)",
+    "case_shared": (
+        "With {names} missing, the case is shared among {n} leaves, as the samples were:"
+    ),
+    "case_unseen": (
+        "No sample at node {number} had this value of {attribute}, so that node answers."
+    ),
+    "win_rate": "win rate",
+    "meaning_win_rate": (
+        "how often a candidate wins when the node's samples are drawn again {n} times"
+    ),
+    "other_classes": "{n} other|{n} others",
+    "every_stop": "Leaves of mixed classes: {reason}",
+    "every_stop_numeric": "Leaves whose values differ: {reason}",
+    "usual_stop": "Leaves of mixed classes, unless marked: {reason}",
+    "usual_stop_numeric": "Leaves whose values differ, unless marked: {reason}",
+    # Figures: why a candidate could not win, as a mark and its meaning
+    "obstacle_inseparable": "no split",
+    "obstacle_min-leaf": "too few",
+    "obstacle_penalty": "penalty",
+    "obstacle_no-gain": "no gain",
+    "obstacle_low-gain": "low gain",
+    "meaning_min-leaf": "no split on it has two branches of {min_leaf} or more samples",
+    "meaning_penalty": "C4.5's charge for trying many thresholds takes all its gain",
+    "meaning_low-gain": "its gain is under the average, so its ratio does not count",
+    # Figures: cards
+    "forced": "forced",
+    "raised_over": "raised in place of {attribute}: estimated errors {before} → {after}",
+    "under_raised": "chosen before a raise brought more samples",
+    "share_of": "{percent} of {n}",
+    "no_samples": "no samples",
+    "piled": "+{n} node|+{n} nodes",
+    "best_unused": "best unused: {candidate}, {score}",
+    "known": "known",
+    "missing": "missing",
+    "is_known": "{attribute} is known",
+    "is_missing": "{attribute} is missing",
+    "or_missing": "{branch} or missing",
+    "tie": "tie",
+    "more": "+{n} more",
+    "more_rows": "+{n} more, gain ≤ {gain}",
+    "more_gini": "+{n} more, Gini ≥ {gini}",
+    "more_variance": "+{n} more, fall ≤ {gain}",
+    "more_tied": "+{n} more, {tied} tied",
+    "hides": "+ {n} node folded|+ {n} nodes folded",
+    "rest": "{n} more branch|{n} more branches",
+    "passed_splits": "{n} more splits",
+    "rest_empty": "{n} of them empty",
+    "tied_majority": "tied majority: first class",
+    # Figures: why a leaf is a leaf. Each key is a `Reason`
+    "pure": "all of one class",
+    "pure_numeric": "all of one value",
+    "empty": "no samples: parent's majority",
+    "empty_numeric": "no samples: parent's mean",
+    "inseparable": "no attribute separates these",
+    "light": "less than one sample",
+    "balanced": "classes even: not split",
+    "max-depth": "depth limit {max_depth} reached",
+    "min-split": "under {min_split} samples",
+    "min-gain": "gain under {min_gain}",
+    "min-gain_numeric": "fall in variance under {min_gain}",
+    "min-leaf": "no split has two branches of {min_leaf} or more",
+    "no-gain": "no split gains anything",
+    "collapsed": "collapsed: its subtree also got {as_leaf} wrong",
+    "error-pruned": "pruned: estimated errors {as_leaf} as a leaf, {as_split} as a subtree",
+    "error-pruned_close": (
+        "pruned: estimated errors {as_leaf} as a leaf, within 0.1 of the subtree's {as_split}"
+    ),
+    "cost-pruned": "pruned for α ≥ {alpha}",
+    "raised": "got these samples when a subtree was raised",
+    "given": "given as a leaf",
+    "model": "the model stops here",
+    "pre-pruned": "pre-pruned: a split takes accuracy {as_leaf} → {as_split}",
+    "pre-pruned_numeric": "pre-pruned: a split takes RMSE {as_leaf} → {as_split}",
+    "post-pruned": "post-pruned: accuracy {as_split} → {as_leaf}",
+    "post-pruned_numeric": "post-pruned: RMSE {as_split} → {as_leaf}",
+    # Charts on splits
+    "chart_missing": "n/a",
+    "chart_gain": "gain",
+    "chart_rival": "vs {rival}",
+    "chart_means": "Strokes: each branch's mean",
+    "chart_weights": "Bars: total weights",
+    "curve_entropy": "Curve: each threshold's gain",
+    "curve_gini": "Curve: each threshold's fall in Gini",
+    "curve_variance": "Curve: each threshold's gain (fall in variance)",
+    "chart_dashes": "Dashes: the best other attribute",
+    # The outline
+    "outline_all": "all",
+    "outline_branch": "branch",
+    "outline_answer": "class",
+    "outline_answer_numeric": "mean",
+    "outline_scores": "{score} of each candidate",
+    "outline_others": "best other",
+    "outline_columns": "Of {total} attributes, the {shown} that matter most have a column",
+    "outline_barred": "A score in brackets could not win",
+    "outline_tied": "A dashed score ties with the winner",
+    "outline_wins": "% is how often it wins when the samples are drawn again",
+    "outline_folded": "folded",
+    # Steps: the captions of `render --steps`
+    "step_sentence": "{text}. ",
+    "step_between": "; ",
+    # Steps: asking
+    "step_unknown": "?",
+    "step_ask": (
+        "What is the best split of {n} sample?|What is the best split of these {n} samples?"
+    ),
+    "step_candidates": "Candidates: {names}",
+    # Steps: answering
+    "step_best_gain": "highest gain",
+    "step_best_gain-ratio": "highest gain ratio",
+    "step_best_gini": "lowest Gini index",
+    "step_best_variance": "largest fall in variance",
+    "step_best_eligible": "{best} of those that qualify",
+    "step_wins": "{candidate} has the {best}: {score}",
+    "step_tie_first": "{candidate} ties for the {best}, {score}, and comes first",
+    "step_tie_preferred": "{candidate} ties for the {best}, {score}, and is preferred",
+    "step_forced": "The first split is forced: {candidate}",
+    "step_splits": "The tree splits on {candidate}",
+    "step_branches": "New branches: {names}",
+    # Steps: pre-pruning
+    "step_accuracy": "Validation accuracy {before} → {after}",
+    "step_accuracy_numeric": "Validation RMSE {before} → {after}",
+    "step_kept": "{change}, so the split is kept",
+    "step_no_better": "{change}, which is no better",
+    "step_refused": "{candidate} is best, but is pruned, so this is a leaf: {answer}",
+    # Steps: pruning the grown tree
+    "step_grown": "The tree is fully grown, with {n} nodes",
+    "step_post": (
+        "Pruning follows, from the bottom: a split goes if a leaf does better in validation"
+    ),
+    "step_errors": (
+        "Pruning follows, from the bottom, by the errors that each subtree is estimated to make"
+    ),
+    "step_cost": "Pruning follows: as α, the cost of a leaf, rises, the weakest link is cut first",
+    "step_cut": "The split on {attribute} is cut, and becomes a leaf: {answer}",
+    "step_weakest": (
+        "From α = {alpha}, it is not worth the leaf that it adds|"
+        "From α = {alpha}, it is not worth the {n} leaves that it adds"
+    ),
+    "step_collapsed": "Training errors: {as_leaf} as a leaf, and no fewer as a subtree",
+    "step_estimates": "Estimated errors: {as_leaf} as a leaf, {as_split} as a subtree",
+    "step_pruned_below": "The subtree is judged after any cuts inside it",
+    "step_to_raise": "The split on {old} is to give way to its heaviest branch",
+    "step_errors_now": "Estimated errors: {errors}, after any cuts inside it",
+    "step_raised": "{new} is raised in place of {old}",
+    "step_errors_raised": (
+        "It takes all the samples, and is pruned again. Estimated errors {before} → {after}"
+    ),
+    # Steps: the last frame
+    "step_finished": "The finished tree is one leaf|The finished tree has {n} nodes",
+    "step_pruned": "The pruned tree keeps {n} of the {grown} nodes",
+    "step_unseen_cuts": "Some cuts were inside the folded subtrees",
+    "step_uncut": "Pruning finds nothing to cut",
+    # The explorer. The page's script gets each `ui_` phrase, and fills in its {{n}}
+    "page_limit": "This page holds the top {shown:,} of {total:,} nodes; --node N starts lower.",
+    "other_value": "another value",
+    "ui_search": "Find a sample ID",
+    "ui_not_found": "No sample here has that ID.",
+    "ui_no_node": "This page has no such node.",
+    "ui_previous": "Previous change (p)",
+    "ui_next": "Next change (n)",
+    "ui_in": "Zoom in (+)",
+    "ui_out": "Zoom out (-)",
+    "ui_fit": "Fit",
+    "ui_start": "Back to the first view (Home)",
+    "ui_overview": "The whole tree: click to go there",
+    "ui_fold": "Fold (Space)",
+    "ui_report": "Flips and rules",
+    "ui_flips": "Flips",
+    "ui_way": "the way of sample {{n}}",
+    "ui_new_way": "the way of sample {{n}} in the new tree",
+    "ui_old_way": "the way of sample {{n}} in the old tree",
+    "ui_ends": "Where sample {{n}} ends",
+    "ui_new_ends": "Where the new tree's sample {{n}} ends",
+    "ui_old_ends": "Where the old tree's sample {{n}} ends",
+    "ui_blend": "Together they predict {{n}}.",
+    "ui_close": "Close",
+    "ui_path": "Path",
+    "ui_new_path": "Path in the new tree",
+    "ui_old_path": "Path in the old tree",
+    "ui_rows": "Rows",
+    "ui_more_rows": "More rows",
+    # Traces, whose phrases worked solutions use too
+    "step": "Node {number}, level {depth}: {path}",
+    "root": "the root",
+    "holds": "{samples}: {ids} ({counts})",
+    "entropy_is": "Entropy {value}",
+    "gini_is": "Gini {value}",
+    "variance_is": "Variance {value}",
+    "chosen": "chosen",
+    "split_on": "Split on {attribute}.",
+    "tie_leftmost": "{names} tie; the leftmost column wins.",
+    "tie_preferred": "{names} tie; the preferred one wins.",
+    "model_choice": "The model chose this split, though another scores better.",
+    "branch": "branch",
+    "leaf_because": "Leaf {label} ({reason}).",
+    "not_followed": "The {n} node below is left out.|The {n} nodes below are left out.",
+    "partition": "Final partition",
+    "path": "path",
+    "label": "class",
+    "label_numeric": "mean",
+    "labels": "samples' classes",
+    "labels_numeric": "n",
+    "kept_pre": "Pre-pruning allows it: validation accuracy rises from {as_leaf} to {as_split}.",
+    "kept_pre_numeric": (
+        "Pre-pruning allows it: validation RMSE falls from {as_leaf} to {as_split}."
+    ),
+    "kept_post": (
+        "Post-pruning keeps it: validation accuracy is {as_split}, and {as_leaf} as a leaf."
+    ),
+    "kept_post_numeric": (
+        "Post-pruning keeps it: validation RMSE is {as_split}, and {as_leaf} as a leaf."
+    ),
+    "kept_errors": "Pruning keeps it: estimated errors are {as_split}, and {as_leaf} as a leaf.",
+    "kept_cost": "Pruning keeps it: it is worth its leaves until α = {alpha}.",
+    "average_gain": "Average gain: ",
+    "cannot_win": "{names} cannot win: {meaning}.|None of {names} can win. For each, {meaning}.",
+    "forced_wins": "This split was forced, and would have won anyway.",
+    "forced_loses": "This split was forced. Otherwise {best} would have won.",
+    "forced_alone": "This split was forced. Otherwise the root would be a leaf.",
+    "was_raised": (
+        "This node first split on {attribute}, with {errors} estimated errors. Pruning raised its "
+        "heaviest branch in its place. The scores are those of all the samples now here."
+    ),
+    "chosen_before_a_raise": (
+        "This split was chosen on fewer samples, before its subtree was raised."
+    ),
+    "grown_then_cut": "As grown it splits on {attribute}, and pruning cuts that split.",
+    "not_allowed": "The best split is on {attribute}, and pre-pruning does not allow it.",
+    # Traces: the table of alpha
+    "pruning": "Pruning",
+    "path_of_trees": (
+        "There is {n} tree to choose from:|"
+        "As α rises, pruning gives {n} trees. Each is best from its α (rounded up) to the next:"
+    ),
+    "leaves_column": "leaves",
+    "cost_column": "mean impurity",
+    "validated_column": "cross-validated error",
+    "standard_error_column": "standard error",
+    "lowest_error": "lowest",
+    "class_loss": "the share of wrong classes",
+    "class_loss_numeric": "the mean squared error",
+    "one_standard_error": (
+        "The error is {loss} over {folds} folds. The lowest, plus its standard error: "
+    ),
+    "alpha_chosen": "The smallest tree within that limit is chosen: α = {alpha}.",
+    "alpha_given": "α = {alpha} was given.",
+    "too_few_for_alpha": (
+        "The samples are too few to choose α by cross-validation, so the tree stays as grown."
+    ),
+    # Solutions: punctuation and headings
+    "sentences": " ",
+    "full_stop": ". ",
+    "semicolon": "; ",
+    "the_tree": "The tree",
+    # Solutions: what is given
+    "id_column": "ID",
+    "weight_column": "weight",
+    "table_too_large": (
+        "The table is not printed: it has over {rows} rows or {attributes} attributes."
+    ),
+    "validation_rows": "The validation samples:",
+    "rounding": (
+        "Results use unrounded numbers. ≈ marks where the rounded ones give another last digit."
+    ),
+    # Solutions: a node's table
+    "attribute_column": "attribute",
+    "value_column": "value",
+    "counts_column": "class counts, largest first",
+    "count_column": "n",
+    "weighted_column": "weighted",
+    "weighted_entropy_column": "weighted entropy",
+    "weighted_gini_column": "weighted Gini",
+    "weighted_variance_column": "weighted variance",
+    "gini_index_column": "Gini index",
+    "error_column": "squared error",
+    "penalty_column": "penalty",
+    "known_row": "(all known)",
+    "missing_row": "(missing)",
+    "choice": "Choice",
+    "branch_to": "{branch} → node {number}",
+    "shared_out": "Samples with no value for it ({ids}) go down every branch, in the shares ",
+    "branches_left_out": "{n} lighter branch is left out.|{n} lighter branches are left out.",
+    # Solutions: a candidate in full
+    "count_and_mean": "n = {n}, mean {mean}",
+    "one_value": "It has no two values here, so it separates nothing.",
+    "known_alike": (
+        "The samples that have a value for it share one target, so it separates nothing."
+    ),
+    "lacking": "Missing in {ids}. The other samples ({counts}) give:",
+    "weighted_entropy": "Weighted entropy: ",
+    "weighted_gini": "Weighted Gini: ",
+    "weighted_variance": "Weighted variance: ",
+    "gini_index": "Gini index: ",
+    "squared_error_is": "Squared error: ",
+    "fall_is": "Fall in variance: ",
+    "penalty_is": "Penalty for choosing among {n} thresholds: ",
+    # Solutions: thresholds and divisions
+    "midpoints": "Of the {n} midpoints, the best wins, or the lowest that ties.",
+    "divisions": "Of the {n} divisions in two, the best wins.",
+    "ordered_by_mean": (
+        "The values are put in order of their means, and that list is cut at each place."
+    ),
+    "ordered_by_share": (
+        "The values are put in order of their share of one class, and that list is cut at each "
+        "place."
+    ),
+    "ordered_by_majority": (
+        "The values are too many to try every division. They are put in order of their share of "
+        "the commonest class, and that list is cut at each place, which may miss the best."
+    ),
+    "least_side": "Each side needs at least {n} of the samples.",
+    "best_listed": "These are the best {n}.",
+    "lowered": (
+        "C4.5 moves {midpoint} down to {value}, the table's largest value that is not above it."
+    ),
+    "threshold": "threshold",
+    "division": "division",
+    "first_set": "first set",
+    "second_set": "second set",
+    "best": "best",
+    "thresholds_of": "thresholds of {attribute}",
+    "divisions_of": "divisions of {attribute}",
+    # Solutions: pruning by validation samples
+    "how_pre": (
+        "From the top, a split is made only if it improves the whole tree's {quality} on the "
+        "validation samples."
+    ),
+    "how_post": (
+        "From the bottom, a split becomes a leaf only if that improves the whole tree's {quality} "
+        "on the validation samples."
+    ),
+    "arriving_column": "samples here",
+    "right_column": "right",
+    "right_column_numeric": "squared error",
+    "if_leaf": "{what} as a leaf",
+    "if_split": "{what} if split",
+    "no_ids": "none",
+    "kept_cell": "split",
+    "cut_cell": "leaf",
+    # Solutions: pruning by estimated errors
+    "errors_rule": (
+        "A leaf of N samples, e of them wrong, is estimated to make E(N, e) errors: the upper "
+        "limit at confidence {c}. A subtree's estimate, E(T), is the sum of its branches'. From "
+        "the bottom up, the simpler choice is taken unless its estimate is over {allowance} higher."
+    ),
+    "where": ", where ",
+    "estimate_limits": (
+        "For e between 0 and 1, interpolate. Where e + 0.5 reaches N, the estimate is N."
+    ),
+    "node_number": "Node {number}",
+    "as_a_leaf": "As a leaf: ",
+    "as_a_subtree": "As a subtree: ",
+    "as_raised": "With its heaviest branch raised in its place: ",
+    "wrong_as_leaf": "Training errors as a leaf: {n}",
+    "wrong_as_subtree": "Training errors in its subtree's leaves: ",
+    "verdict_kept": "The split stays.",
+    "verdict_cut": "It becomes a leaf.",
+    "verdict_collapsed": "The subtree makes no fewer, so it collapses to a leaf.",
+    "cut_below_a_raise": (
+        "It became a leaf with {as_leaf} estimated errors, against {as_split} as a subtree. A "
+        "subtree above it was raised, so these need not be for the samples that it has now."
+    ),
+    "collapsed_below_a_raise": (
+        "It collapsed to a leaf with {as_leaf} training errors, against {as_split} as a subtree. "
+        "That was before a subtree above it was raised, which may have brought it more samples."
+    ),
+    # Solutions: pruning by cost
+    "cost_rule": (
+        "A leaf costs R(t), its impurity times its share of the samples, plus α. A subtree's R(T) "
+        "is the sum over its leaves. It is cut once α reaches g(t), the fall in R for each leaf "
+        "that it adds, and the lowest g(t) goes first."
+    ),
+    "cut_with_leaves": "Node {number}, with {n} leaves: ",
+    # Solutions: exercises
+    "task": "Task",
+    "from_the_file": (
+        "Work from the data file that comes with this sheet: {n} samples, and the attributes "
+        "{names}."
+    ),
+    "task_tree": (
+        "Grow a decision tree that predicts {target}. Fill in a table for each node that you "
+        "split, to {n} decimals. You may need fewer tables than are printed, or more. Leave out an "
+        "attribute that has only one value at the node."
+    ),
+    "task_node": "Find what a decision tree for {target} does at this node. Work to {n} decimals.",
+    "how_gain": "Split on the highest information gain, in bits.",
+    "how_gain-ratio": (
+        "Of the attributes with at least the average gain, in bits, split on the highest gain "
+        "ratio: the gain divided by IV, the entropy of the branches' sizes."
+    ),
+    "how_gini": "Split on the lowest Gini index.",
+    "how_variance": (
+        "Split on the greatest fall in variance, which is the least squared error. A variance is "
+        "divided by the number of samples."
+    ),
+    "how_multiway": "A category gets a branch for each value.",
+    "how_binary": "Divide a category's values into the best two sets, or any two that tie.",
+    "how_thresholds": (
+        "Cut a numeric attribute at the best midpoint between neighbouring values, or the lowest "
+        "that ties."
+    ),
+    "how_c45_thresholds": (
+        "Cut a numeric attribute at the midpoint with the highest gain, or the lowest that ties, "
+        "then move it down to a value of the table. Each side needs a tenth of the samples divided "
+        "by the number of classes, but never over 25. With k thresholds allowed among n samples, "
+        "take log2(k)/n off the gain. If none is left, leave the attribute out."
+    ),
+    "how_missing": (
+        "? is a missing value. Score an attribute on the samples that have it, and multiply by "
+        "their share. The others go down every branch, in proportion."
+    ),
+    "how_root": "The root must split on {attribute}.",
+    "how_min_leaf": "A split needs two branches of {n} or more samples.",
+    "how_min_split": "Split no node of under {n} samples.",
+    "how_min_gain": "Split only for a gain of {n} or more.",
+    "how_max_depth": "Split no node at level {n}. The root is at level 0.",
+    "how_far": "Work only the nodes down to level {n}. The root is at level 0.",
+    "how_balanced": "Split no node whose classes are even.",
+    "how_ties": "When attributes tie, the leftmost column wins.",
+    "how_preferred": "When attributes tie, prefer {names}, and then the leftmost column.",
+    "how_stop": "Stop at a node whose samples all have one answer, or that no attribute can split.",
+    "how_majority": (
+        "A leaf takes its majority class: on a tie the one that is first in the table, and with no "
+        "samples its parent's."
+    ),
+    "how_majority_numeric": "A leaf predicts its mean, or with no samples its parent's.",
+    "form_at": "Node: {path}",
+    "form_samples": "Samples: {gap}{gap}{gap}  {symbol}(D) = {gap}",
+    "form_choice": "Split on: {gap}",
+    "draw_it": "Draw the finished tree.",
+    "task_errors": (
+        "Make a leaf of any subtree that does not lower the training errors. Then, from the bottom "
+        "up, estimate each node's errors as C4.5 does, at confidence {c}. Take the simpler choice "
+        "unless its estimate is over {allowance} higher."
+    ),
+    "task_path": "Find the α at which each cut is made.",
+    "task_alpha": "Prune at α = {alpha}.",
+    "accuracy_word": "accuracy",
+    "accuracy_word_numeric": "RMSE",
+    "node_column": "node",
+    "leaf_column": "as a leaf",
+    "subtree_column": "as a subtree",
+    "raised_column": "heaviest branch raised",
+    "verdict_column": "decision",
+    # Diffs
+    "old": "old",
+    "new": "new",
+    "unset": "none",
+    "unweighted": "not weighted",
+    "no_changes": "no changes",
+    "differ": "the trees differ ({kinds})",
+    "same_decisions": "the same decisions ({kinds})",
+    "kind_count": "{n} {kind}",
+    "kind_split": "split",
+    "kind_threshold": "threshold",
+    "kind_division": "division",
+    "kind_mean": "mean",
+    "kind_label": "label",
+    "kind_grown": "grown",
+    "kind_pruned": "pruned",
+    "kind_added": "added",
+    "kind_removed": "removed",
+    "kind_numbers": "numbers",
+    "badge_split": "after: new split",
+    "badge_threshold": "new threshold",
+    "badge_division": "new division",
+    "badge_mean": "new mean",
+    "badge_label": "new label",
+    "badge_grown": "after: grown",
+    "badge_pruned": "after: pruned",
+    "badge_added": "added",
+    "before": "before",
+    "was_number": "was {number}",
+    "was_chosen": "was chosen",
+    "key_strong": "changed",
+    "key_former": "old tree only",
+    "key_plain": "new numbers or nodes",
+    "key_faded": "unchanged",
+    "hides_changes": "{n} change|{n} changes",
+    "only_columns": "Columns only in the {side} tree: {names}",
+    "only_numeric": "Numeric only in the {side} tree: {names}",
+    "only_classes": "Classes only in the {side} tree: {names}",
+    "other_units": "units: {change}",
+    "branch_count": "{split} (branches: {change})",
+    "score_in": "{score} ({side})",
+    "moved_values": "going another way: {values}",
+    "near_thing": "a near thing, which resampling alone often flips (wins: {wins})",
+    "no_near_thing": "no near thing: resampling seldom flips it (wins: {wins})",
+    "change_at": "{kind} at {path}",
+    "only_a_tie": "a tie: only the tie-break differs",
+    "entered": "entered: {ids}",
+    "left": "left: {ids}",
+    "reclassed": "changed class: {ids} ({classes})",
+    "reclassed_numeric": "changed target: {ids} ({classes})",
+    "more_changes": (
+        "… and {n} lighter change (--cards, --json)|… and {n} lighter changes (--cards, --json)"
+    ),
+    "flips": "{n} prediction flips|{n} predictions flip",
+    "no_flips": "No sample's prediction flips",
+    "shifts": "{n} prediction moves, by {average}|{n} predictions move, by {average} on average",
+    "no_shifts": "No sample's prediction moves",
+    "flips_unknown": "Flips are not listed: these saved trees have no IDs. Compare their tables.",
+    "unchecked": (
+        "Not checked: {n} sample, which no ID matches and whose cells are not at hand.|"
+        "Not checked: {n} samples, which no ID matches and whose cells are not at hand."
+    ),
+    "ids_in": "{ids} (in the {side} table)",
+    "rows_in": "row {ids} of the {side} table|rows {ids} of the {side} table",
+    "left_table": "{ids} (no longer in the table)",
+    "own_cells": "A flip above comes from that sample's own changed or missing cells.",
+    "was_leaf": "Was the leaf {label} ({reason}).",
+    "tied_before": "the two tied before",
+    "tie_now": "the two now tie",
+    "agree": "The trees predict the same everywhere.",
+    "undecided": "Where the trees disagree could not be worked out in full.",
+    "disagree": "Where the trees disagree",
+    "always": "always",
+    "more_rules": "… and {n} more rule (--cards, --json)|… and {n} more rules (--cards, --json)",
+    "countless_rules": "… and more: these are the heaviest of too many to list.",
+    # Rules, and the comment on their SQL
+    "rules_title": "{target}: {n} rule|{target}: {n} rules",
+    "rule_if": "If {conditions}, then {answer} ({facts})",
+    "rule_always": "Always {answer} ({facts})",
+    "rule_no_samples": "no samples",
+    "rule_precision": "{samples}, precision {fit}",
+    "rule_precision_numeric": "{samples}, standard deviation {fit}",
+    "rule_if_heading": "if",
+    "rule_then_heading": "then",
+    "rule_samples_heading": "samples",
+    "sql_title": "Predicts {target}.",
+    "sql_dialect": "Written for {name}.",
+    "sql_no_dialect": (
+        "Written for DuckDB, SQLite and PostgreSQL. For MySQL or Spark, pass --dialect."
+    ),
+    "sql_null": "Gives NULL if the answer depends on a missing value.",
+    "sql_null_branch": (
+        "A missing value goes where the model sends it, or gives NULL if the model takes none."
+    ),
+    "sql_check": (
+        "The first WHEN fails on purpose if a column is absent, or a cell would be misread."
+    ),
+    "sql_number": "{name} holds numbers written like {example}.",
+    "sql_lowest": (
+        "{name} below {lowest} gives NULL where it is tested: the model takes its log or root."
+    ),
+    "sql_percent": "{name} holds percentages written like 10%, or shares like 0.1.",
+    "sql_date": "{name} holds dates, or text written like {example}.",
+    # Evaluations, and the score of predictions
+    "scored_accuracy": "accuracy {accuracy} ({right} of {n})",
+    "weighted_accuracy": "weighted accuracy {accuracy} ({samples})",
+    "in_weights": ", in weights",
+    "scored_rmse": "RMSE {rmse}, R² {r2} ({samples})",
+    "scored_on_training": (
+        "The tree was grown on these very rows, so this flatters it. For new rows, see evaluate."
+    ),
+    "actual_by_predicted": "actual \\ predicted",
+    "actual_class": "actual",
+    "predicted_as": "predicted as",
+    "another_class": "(another class)",
+    "class_precision": "precision",
+    "class_precision_numeric": "standard deviation",
+    "class_recall": "recall",
+    "more_classes": "{n} lighter class is left out.|{n} lighter classes are left out.",
+    "leaf_count": "{n} leaf|{n} leaves",
+    "how_good": "How good it is",
+    "accuracy": "accuracy",
+    "rmse": "RMSE",
+    "on_new_rows": "On new rows ({n}-fold cross-validation)",
+    "on_own_rows": "On the rows that it grew on",
+    "always_answering": "Always answering {answer}",
+    "standard_error": "standard error",
+    "no_better": "On new rows, the tree is no better than always answering {answer}.",
+    "barely_better": "On new rows, the tree is not clearly better than always answering {answer}.",
+    "try_pruning": "It is not pruned: try --algorithm cart.",
+    "by_class": "Its answers on new rows",
+    "what_matters": "What matters: the share of the impurity removed",
+    "attribute": "attribute",
+    "importance": "importance",
+    "others_together": "{n} other|{n} others",
+    "first_split": "How stable the first split is",
+    "root_wins": "With the samples drawn again {n} times, {attribute} wins the root in {share}.",
+    "root_rivals": "Otherwise: {rivals}.",
+    "no_split": "The tree is one leaf: it has no split.",
+    "curve_subtitle": "Error as the full tree is cut back, weakest split first",
+    "curve_leaves": "leaves",
+    "curve_error": "wrong classes",
+    "curve_error_numeric": "RMSE",
+    "curve_training": "training",
+    "curve_validated": "{n}-fold cross-validation, ± one standard error",
+    "curve_in_use": "this tree: {leaves}, {error}",
+}
