@@ -60,15 +60,15 @@ def predict_rows_or_case(
 def _predict_case(source: Source, case: object, options: PredictOptions) -> Predicted:
     import pandas as pd
 
-    from treeviz.analyse.way import Way
+    from treeviz.analyse.decision_path import DecisionPath
     from treeviz.report.case import case_report
 
     tree = tree_of(source, options, also_takes=["decimal"])
-    way, say = Way.of_case(tree, case, options["decimal"]), Wording.of(options, [tree])
-    added = _answers(way.prediction, say) | {"leaf": way.prediction.leaves}
-    given = pd.DataFrame([way.cells])
+    path, say = DecisionPath.of_case(tree, case, options["decimal"]), Wording.of(options, [tree])
+    added = _answers(path.prediction, say) | {"leaf": path.prediction.leaves}
+    given = pd.DataFrame([path.cells])
     given = given.rename(columns=_clashes(list(given.columns), list(added)))
-    report = case_report(way, replace(say, name_length=None))
+    report = case_report(path, replace(say, name_length=None))
     return Predicted(given.assign(**added), list(report))
 
 

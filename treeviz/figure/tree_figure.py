@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
+from treeviz.analyse.decision_path import DecisionPath
 from treeviz.analyse.stability import RESAMPLES
-from treeviz.analyse.way import Way
 from treeviz.base.errors import TreevizError
 from treeviz.figure.cards import CardWriter
 from treeviz.figure.model import Captions, Card, Emphasis, Figure
@@ -33,9 +33,9 @@ class TreeSubject(Subject[Node]):
         sample, case = options["highlight"], options["case"]
         if sample is not None and case is not None:
             raise TreevizError("a figure marks one way: give --highlight or --case, not both.")
-        self._way = None if sample is None else Way.of_sample(tree, str(sample))
+        self._way = None if sample is None else DecisionPath.of_sample(tree, str(sample))
         if case is not None:
-            self._way = Way.of_case(tree, case, decimal)
+            self._way = DecisionPath.of_case(tree, case, decimal)
             tree = self._way.tree
         super().__init__([tree], [tree.node(options["node"] or 1)], options)
         if options["stability"]:
@@ -127,7 +127,7 @@ class TreeSubject(Subject[Node]):
             lines.append(say("fraction_in_brief"))
         return lines
 
-    def _way_key(self, way: Way, shown: Sequence[Shown[Node]], cards: list[Card]) -> str:
+    def _way_key(self, way: DecisionPath, shown: Sequence[Shown[Node]], cards: list[Card]) -> str:
         say = self.writer.say
         if way.cells is None:
             text = say("way_of", id=say.name(str(self.options["highlight"])))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from treeviz.analyse.decision_path import DecisionPath
 from treeviz.analyse.rules import Rule
-from treeviz.analyse.way import Way
 from treeviz.base.digits import percent
 from treeviz.report.document import Block, Heading, Paragraph
 from treeviz.report.rules import rule_text
@@ -18,16 +18,16 @@ _MOST_RULES = 8
 _MOST_CLASSES = 6
 
 
-def case_report(way: Way, say: Wording) -> Iterator[Block]:
-    tree, count = way.tree, len(way.prediction.ends)
-    answer = prediction_text(way.answer, tree, say)
+def case_report(path: DecisionPath, say: Wording) -> Iterator[Block]:
+    tree, count = path.tree, len(path.prediction.ends)
+    answer = prediction_text(path.answer, tree, say)
     yield Heading(say.name(tree.schema.target) + say("colon") + answer, level=1)
     yield from map(Paragraph.of, weighting(tree, say))
     if count > 1:
         if not tree.schema.is_regression:
-            yield Paragraph.of(_class_shares(way, say))
-        yield Paragraph.of(say("case_shared", names=say.names(_forks(way), 12), n=count))
-    for node, part in way.ends(_MOST_RULES):
+            yield Paragraph.of(_class_shares(path, say))
+        yield Paragraph.of(say("case_shared", names=say.names(_forks(path), 12), n=count))
+    for node, part in path.ends(_MOST_RULES):
         lead = f"{percent(part)} → #{node.number}" if count > 1 else f"#{node.number}"
         yield Paragraph((lead, say("colon"), rule_text(_rule(node), tree, say)), "item")
         if node.split is not None:
@@ -37,19 +37,19 @@ def case_report(way: Way, say: Wording) -> Iterator[Block]:
         yield Paragraph((say("more", n=count - _MOST_RULES),), "item")
 
 
-def _class_shares(way: Way, say: Wording) -> str:
-    classes, shares = way.tree.schema.classes, way.prediction.shares[0]
+def _class_shares(path: DecisionPath, say: Wording) -> str:
+    classes, shares = path.tree.schema.classes, path.prediction.shares[0]
     likeliest = ties.ranked(shares.tolist())[:_MOST_CLASSES]
     return say("comma").join(
         f"{say.label(classes[at])} {percent(shares[at])}" for at in likeliest if shares[at]
     )
 
 
-def _forks(way: Way) -> list[str]:
-    """The attributes at which the way parts."""
-    names, waiting = [], [way.tree.root]
+def _forks(path: DecisionPath) -> list[str]:
+    """The attributes at which the path parts."""
+    names, waiting = [], [path.tree.root]
     for node in waiting:
-        taken = [child for child in node.children if way.part_at(child)]
+        taken = [child for child in node.children if path.part_at(child)]
         names += [str(node.split)] if len(taken) > 1 else []
         waiting += taken
     return list(dict.fromkeys(names))

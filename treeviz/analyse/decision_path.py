@@ -1,4 +1,4 @@
-"""The way that one row takes down a tree. A missing value sends it down several branches."""
+"""The path that one row takes down a tree. A missing value sends it down several branches."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,7 +17,7 @@ from treeviz.tree.tree import Node, Tree
 
 
 @dataclass(frozen=True, eq=False)
-class Way:
+class DecisionPath:
     tree: Tree
     prediction: Prediction
     cells: dict[str, object] | None = None
@@ -62,7 +62,7 @@ class Way:
         return self._parts_at_ends.get(node.number, 0) if node.is_empty else self._parts[node.index]
 
     def leads_through(self, node: Node) -> bool:
-        """Whether the node is on the way to the heaviest end."""
+        """Whether the node is on the path to the heaviest end."""
         return any(node.number <= end < node.number + node.size for end in self._heaviest)
 
     @cached_property
