@@ -13,7 +13,7 @@ from treeviz.figure.charts.axis import Axis
 from treeviz.figure.charts.model import weight_of
 from treeviz.figure.charts.plots import thinned
 from treeviz.figure.charts.writer import plot_of
-from treeviz.figure.tree_figure import TreeSubject
+from treeviz.figure.tree_subject import TreeSubject
 from treeviz.options.commands import FigureOptions
 from treeviz.options.resolving import resolve
 

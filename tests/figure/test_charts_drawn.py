@@ -16,7 +16,7 @@ from treeviz.embed.request import Request
 from treeviz.figure.charts import writer
 from treeviz.figure.scene.marks import texts_in
 from treeviz.figure.themes import THEMES
-from treeviz.figure.tree_figure import TreeSubject
+from treeviz.figure.tree_subject import TreeSubject
 from treeviz.options.commands import FigureOptions
 from treeviz.options.resolving import resolve
 

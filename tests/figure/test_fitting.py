@@ -12,7 +12,7 @@ from tests.support.grown import grown
 from tests.support.paths import RELABELLED, SAMPLES, WATERMELON
 from tests.support.svg import Sheet
 from tests.support.tables import make
-from treeviz.figure.scene.metrics import wrap
+from treeviz.figure.scene.text import wrap
 
 CENTIMETRE = 72 / 2.54
 # Width, height and smallest text in points. Paper has margins of an inch, and a slide of half.

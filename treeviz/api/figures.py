@@ -17,7 +17,7 @@ from treeviz.base.files import (
 )
 from treeviz.base.notes import note, warn
 from treeviz.figure.subject import Subject
-from treeviz.figure.tree_figure import TreeSubject
+from treeviz.figure.tree_subject import TreeSubject
 from treeviz.options.commands import BytesOptions, FigureOptions, RenderOptions
 from treeviz.options.drawing import DrawOptions, PictureOptions, WordOptions
 from treeviz.options.resolving import changed, declared, resolve, with_keywords
@@ -115,7 +115,7 @@ def _subject(source: Drawable, options: FigureOptions) -> Subject[Any]:
         tree = tree_of(cast(Source, source), options, also_takes)
         progress.report("Drawing")
         return TreeSubject(tree, options, options["seed"], options["decimal"])
-    from treeviz.figure.diff_figure import DiffSubject
+    from treeviz.figure.diff.subject import DiffSubject
 
     refuse_table_options(options)
     if options["case"] is not None or options["stability"]:

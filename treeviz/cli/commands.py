@@ -89,7 +89,7 @@ def build(
 ) -> None:
     """Grow a tree and print it."""
     from treeviz.api.trees import check_tree_path
-    from treeviz.figure.tree_figure import TreeSubject
+    from treeviz.figure.tree_subject import TreeSubject
     from treeviz.output.figure_formats import folding_advice
     from treeviz.output.plain import document_text
     from treeviz.output.terminal import tree_text

@@ -10,7 +10,7 @@ from treeviz.analyse.evaluation import Evaluation
 from treeviz.base.digits import amount, percent, rounded
 from treeviz.base.segments import Array, Floats
 from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Scene, Stroke
-from treeviz.figure.scene.stack import SMALL_SIZE, Stack, Style, gap
+from treeviz.figure.scene.text import SMALL_SIZE, Stack, Style, gap
 from treeviz.figure.themes import Theme, blend
 from treeviz.wording.wording import Wording
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from treeviz.base.errors import TreevizError
 from treeviz.figure.charts.writer import with_plots
-from treeviz.figure.model import Figure
+from treeviz.figure.figure import Figure
 from treeviz.figure.pages import SCREEN, Page, page_named
 from treeviz.figure.scene.card import DENSE_TYPE, PLAIN_TYPE
 from treeviz.figure.scene.marks import Scene
@@ -142,7 +142,7 @@ def on_screen(subject: Subject[Any], may_skip: bool = False) -> tuple[Plan, list
 
 
 def _as_outline(subject: Subject[Any], page: Page | None) -> Fitted:
-    from treeviz.figure.outline.fitting import Outline
+    from treeviz.figure.outline.layout import Outline
 
     outline = Outline(subject, page, _MARGIN_ON_A_PAGE if page else MARGIN).fitted()
     if outline is None:

@@ -7,11 +7,11 @@ from copy import copy
 from dataclasses import replace
 from typing import Any, Generic, Self
 
-from treeviz.figure.cards import CardWriter, class_colours
+from treeviz.figure.card.targets import Shading
+from treeviz.figure.card.writer import CardWriter, class_colours
 from treeviz.figure.charts.writer import check_tables, with_blank_chart, with_chart_key
-from treeviz.figure.model import Card, Emphasis, Figure
+from treeviz.figure.figure import Card, Emphasis, Figure
 from treeviz.figure.selection import FIGURE_CARDS, Item, Policy, Shown, select, select_for
-from treeviz.figure.shading import Shading
 from treeviz.options.drawing import MAX_CARDS, DrawOptions
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from treeviz.figure.model import Card
+from treeviz.figure.figure import Card
 
 # Okabe and Ito's palette for colour-blind readers, then two of Paul Tol's. No larger set stays
 # distinct for them, so further classes are grey.

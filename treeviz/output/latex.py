@@ -13,7 +13,7 @@ from rich.cells import cell_len
 
 from treeviz.base.errors import listed
 from treeviz.base.notes import warn_of_loss
-from treeviz.figure.model import depths_of
+from treeviz.figure.figure import depths_of
 from treeviz.report.document import (
     BLANK,
     Block,

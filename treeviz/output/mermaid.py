@@ -4,7 +4,7 @@ import re
 
 from treeviz.base.notes import warn
 from treeviz.base.text import visible
-from treeviz.figure.model import Captions, Card, Figure
+from treeviz.figure.figure import Captions, Card, Figure
 from treeviz.figure.themes import Theme
 
 # Mermaid's own limits, which a page's author cannot raise on GitHub.

@@ -7,7 +7,7 @@ from math import inf
 
 from rich.cells import cell_len
 
-from treeviz.figure.model import Figure
+from treeviz.figure.figure import Figure
 from treeviz.output.terminal import aligned, styled, tree_text
 from treeviz.report.document import (
     BLANK,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from treeviz.base.text import visible
-from treeviz.figure.model import Card, Figure
+from treeviz.figure.figure import Card, Figure
 
 _STYLES = {"strong": "1", "faint": "2", "removed": "1;31", "added": "1;32", "changed": "1;33"}
 _DEEPEST_GUIDE = 24

@@ -8,7 +8,7 @@ from treeviz.analyse.diff.alignment import Kind
 from treeviz.analyse.diff.diff import Change, Diff
 from treeviz.analyse.diff.samples import Flips
 from treeviz.base.segments import Ints, groups_of
-from treeviz.figure.change_wording import (
+from treeviz.figure.diff.changes import (
     ChangeWriter,
     is_weighted,
     settings,

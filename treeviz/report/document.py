@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from treeviz.figure.model import Figure
+from treeviz.figure.figure import Figure
 
 Terms: TypeAlias = "tuple[str | Fraction | Enclosed, ...]"
 

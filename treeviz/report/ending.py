@@ -5,7 +5,7 @@ from contextlib import suppress
 from treeviz.base.errors import TreevizError
 from treeviz.figure.fitting import fitted
 from treeviz.figure.scene.marks import Scene
-from treeviz.figure.tree_figure import TreeSubject
+from treeviz.figure.tree_subject import TreeSubject
 from treeviz.options.drawing import DrawOptions, ViewOptions
 from treeviz.options.resolving import resolve
 from treeviz.report.document import Block, Heading, Illustration

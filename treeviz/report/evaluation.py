@@ -9,7 +9,7 @@ from treeviz.analyse.evaluation import Evaluation
 from treeviz.analyse.score import Score
 from treeviz.analyse.stability import RESAMPLES
 from treeviz.base.digits import whole_percent
-from treeviz.figure.tree_figure import describe
+from treeviz.figure.tree_subject import describe
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from treeviz.base.digits import shortest
-from treeviz.figure.cards import CardWriter
+from treeviz.figure.card.writer import CardWriter
 from treeviz.learn.workings.candidate import Subset
 from treeviz.report.document import Block, Heading, Paragraph
 from treeviz.tree.candidates import Candidate

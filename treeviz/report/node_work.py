@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from treeviz.figure.cards import CardWriter
+from treeviz.figure.card.writer import CardWriter
 from treeviz.learn.workings.alternatives import alternatives_of
 from treeviz.learn.workings.candidate import Subset, Working
 from treeviz.report.alternatives import AlternativeList

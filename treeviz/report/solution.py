@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from treeviz.figure.cards import CardWriter
+from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.selection import Shown, select_for
 from treeviz.options.drawing import ViewOptions
 from treeviz.report.document import Block, Paragraph

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from treeviz.figure.cards import CardWriter, class_colours
+from treeviz.figure.card.writer import CardWriter, class_colours
 from treeviz.figure.selection import Shown, select_for
 from treeviz.figure.subject import folding_line
-from treeviz.figure.tree_figure import describe
+from treeviz.figure.tree_subject import describe
 from treeviz.options.drawing import ViewOptions
 from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Grid, Heading, Paragraph

@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 import treeviz
 from tests.support.conditions import fits, ways_to_grow
 from tests.support.tables import learnable
-from treeviz.figure.diff_figure import DiffSubject
+from treeviz.figure.diff.subject import DiffSubject
 from treeviz.options.drawing import DrawOptions
 from treeviz.options.resolving import resolve
 

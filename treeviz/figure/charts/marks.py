@@ -24,7 +24,7 @@ from treeviz.figure.charts.model import (
     weight_of,
 )
 from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Stroke
-from treeviz.figure.scene.stack import Stack, Style, gap
+from treeviz.figure.scene.text import Stack, Style, gap
 from treeviz.figure.themes import Theme, blend
 
 _BETWEEN_LABELS = 4

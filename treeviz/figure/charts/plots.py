@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints
-from treeviz.figure.cards import CardWriter
+from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.axis import Axis
 from treeviz.figure.charts.model import (
     Bar,

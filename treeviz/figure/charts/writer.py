@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from treeviz.base.errors import TreevizError
-from treeviz.figure.cards import CardWriter
+from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.axis import FARTHEST
 from treeviz.figure.charts.marks import chart_face
 from treeviz.figure.charts.model import Chart, Plot
 from treeviz.figure.charts.plots import NodeSamples, branch_plot, branch_rows, threshold_plot
-from treeviz.figure.model import Card, Figure
+from treeviz.figure.figure import Card, Figure
 from treeviz.figure.scene.marks import Group
-from treeviz.figure.scene.stack import BODY_SIZE
+from treeviz.figure.scene.text import BODY_SIZE
 from treeviz.figure.themes import Theme
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.tree import Node, Tree

@@ -1,14 +1,17 @@
-"""What an outline's table holds, and what all its columns have in common."""
+"""Each column of an outline has a width, and draws its own cells."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from treeviz.figure.model import Figure
-from treeviz.figure.outline.lines import Line
-from treeviz.figure.scene.marks import Align, Group
-from treeviz.figure.scene.stack import Stack, Style
-from treeviz.figure.themes import Theme
+from treeviz.figure.figure import Figure, depths_of
+from treeviz.figure.outline.rows import Cell, Line
+from treeviz.figure.scene.marks import Align, Box, Group, Mark, Stroke
+from treeviz.figure.scene.swatches import class_bar
+from treeviz.figure.scene.text import SMALL_SIZE, Stack, Style
+from treeviz.figure.themes import Theme, blend
+from treeviz.wording.wording import Wording
 
 ROW_HEIGHT = 16
 CHIP_HEIGHT = 13
@@ -49,3 +52,150 @@ def wrapped(text: str, style: Style, width: float, align: Align = "left") -> Gro
     stack.space(padding)
     stack.text(text, style, align)
     return Group(width, max(stack.height + padding, ROW_HEIGHT), tuple(stack.marks))
+
+
+INDENT = 8
+_BAR, _TIGHT_BAR = 44, 28
+_WIDEST_CONDITION, _TIGHT_CONDITION = 150, 104
+_WIDEST_ANSWER = 90
+_WIDEST_TEXT = 110
+
+
+class FactColumns:
+    def __init__(self, content: Content, say: Wording, theme: Theme) -> None:
+        self._content, self._lines, self._say = content, content.lines, say
+        self._small = Style(theme.muted, SMALL_SIZE)
+        self._bold = Style(theme.ink, SMALL_SIZE, bold=True)
+        self.depths = depths_of(content.figure.parents)
+        self.conditions, self.answers = self._conditions(), self._answers()
+        self.before_scores = list(self._before_scores())
+        self.folded = self._texts(say("outline_folded"), [line.folded for line in self._lines])
+
+    def _before_scores(self) -> Iterator[Column]:
+        content, lines, captions = self._content, self._lines, self._content.figure.captions
+        if content.shows_working:
+            yield self._texts("#", [line.number for line in lines])
+        yield from (self.conditions, self.answers, self._bars())
+        yield self._texts("n", [line.samples for line in lines], is_faint=False)
+        if content.shows_working:
+            yield self._texts(captions.impurity, [line.impurity for line in lines])
+        if content.shows_ids:
+            yield self._texts(captions.ids, [line.ids for line in lines], "left")
+
+    def _texts(
+        self, name: str, texts: Sequence[str], align: Align = "right", is_faint: bool = True
+    ) -> Column:
+        """A text that is too long is cut short. With no texts, the column takes no room."""
+        small = self._small
+        widest = min(max(map(small.room, texts)), _WIDEST_TEXT)
+        width = max(widest, small.room(name)) if any(texts) else 0
+
+        def draw(at: int, theme: Theme) -> Group:
+            style = small if is_faint else small._replace(colour=theme.ink)
+            text, *overflow = style.wrap(texts[at], width) or [""]
+            if overflow:
+                text = style.wrap(texts[at], width - style.room("…"))[0] + "…"
+            return centred(style.cell(text, width, align))
+
+        return Column(name if width else "", width, align, draw)
+
+    def _conditions(self) -> Column:
+        name, lines = self._say("outline_branch"), self._lines
+        most = _TIGHT_CONDITION if self._content.is_tight else _WIDEST_CONDITION
+        styles = [self._bold._replace(bold=line.is_open) for line in lines]
+        ends = (
+            depth * INDENT + min(style.room(line.condition), most)
+            for depth, style, line in zip(self.depths, styles, lines, strict=True)
+        )
+        width = max(self._small.room(name), *ends)
+
+        def draw(at: int, theme: Theme) -> Group:
+            indent, style = self.depths[at] * INDENT, styles[at]._replace(colour=theme.ink)
+            text = wrapped(lines[at].condition, style, width - indent)
+            return Group(width, text.height, (text.at(indent, 0),))
+
+        return Column(name, width, "left", draw)
+
+    def _answers(self) -> Column:
+        name, lines = self._content.answer_name, self._lines
+        widest = max(self._bold.room(line.card.title) for line in lines if not line.is_open)
+        width = max(min(widest, _WIDEST_ANSWER) + 8, self._small.room(name))
+
+        def draw(at: int, theme: Theme) -> Group:
+            card, spare = lines[at].card, ROW_HEIGHT - CHIP_HEIGHT
+            if lines[at].is_open:
+                return Group(width, ROW_HEIGHT)
+            style = self._bold._replace(colour=theme.muted if card.kind == "empty" else theme.ink)
+            text = wrapped(card.title, style, width - 8, "center")
+            chip = Box(0, spare / 2, width, text.height - spare, None, 3)
+            if card.colour is None or card.kind == "empty":
+                chip = chip._replace(stroke=Stroke(theme.line, 0.6, is_dashed=True))
+            else:
+                fill = blend(theme.colour(card.colour), theme.paper, 2 * theme.tint)
+                chip = chip._replace(fill=fill)
+            return Group(width, text.height, (chip, text.at(4, 0)))
+
+        return Column(name, width, "center", draw)
+
+    def _bars(self) -> Column:
+        width = _TIGHT_BAR if self._content.is_tight else _BAR
+
+        def draw(at: int, theme: Theme) -> Group:
+            return centred(class_bar(self._lines[at].card.bar, width, theme))
+
+        return Column("", width, "left", draw)
+
+
+_WIDEST_NAME = 62
+
+
+def score_columns(content: Content, say: Wording, theme: Theme) -> Iterator[Column]:
+    for name in content.attributes:
+        cells = [line.cells.get(name) for line in content.lines]
+        yield _column(say.name(name), cells, content.is_tight, theme)
+    if content.has_others:
+        cells = [_best_other(line, content.attributes) for line in content.lines]
+        yield _column(say("outline_others"), cells, content.is_tight, theme)
+
+
+def scores_height(line: Line) -> float:
+    """A win rate stands under its score."""
+    has_rates = any(cell.win_rate for cell in line.cells.values())
+    return 2 * ROW_HEIGHT - 2 if has_rates else ROW_HEIGHT
+
+
+def _best_other(line: Line, with_columns: Sequence[str]) -> Cell | None:
+    """A forced or raised winner need not rank first, and must still show."""
+    others = [cell for name, cell in line.cells.items() if name not in with_columns]
+    return next((cell for cell in others if cell.wins), others[0] if others else None)
+
+
+def _column(title: str, cells: Sequence[Cell | None], is_tight: bool, theme: Theme) -> Column:
+    plain, bold = Style(theme.muted, SMALL_SIZE), Style(theme.ink, SMALL_SIZE, bold=True)
+    score = max((bold.room(_text(cell)) for cell in cells if cell), default=0)
+    word = max(map(plain.room, re.split(r"(?<=[-_/ ])", title)))
+    width = score + 7 if is_tight else max(score + 8, min(word, _WIDEST_NAME) + 4)
+    return Column(title, width, "center", lambda at, theme: _drawn(cells[at], width, theme))
+
+
+def _drawn(cell: Cell | None, width: float, theme: Theme) -> Group:
+    if cell is None:
+        return Group(width, ROW_HEIGHT)
+    shade = blend(theme.line, theme.paper, 0.08 + 0.5 * cell.strength**1.5)
+    chip = Box(1.5, (ROW_HEIGHT - CHIP_HEIGHT) / 2, width - 3, CHIP_HEIGHT, shade, 2.5)
+    if cell.wins:
+        chip = chip._replace(stroke=Stroke(theme.ink, 1))
+    elif cell.is_tied:
+        chip = chip._replace(stroke=Stroke(theme.ink, 0.6, is_dashed=True))
+    is_near = cell.wins or (cell.strength > 0.5 and not cell.is_barred)
+    style = Style(theme.ink if is_near else theme.muted, SMALL_SIZE, cell.wins)
+    text = centred(style.cell(_text(cell), width, "center"))
+    marks: list[Mark] = [text] if cell.is_barred else [chip, text]
+    if cell.win_rate:
+        rate = style._replace(bold=False).cell(cell.win_rate, width, "center")
+        marks.append(rate.at(0, ROW_HEIGHT - 1))
+    return Group(width, ROW_HEIGHT, tuple(marks))
+
+
+def _text(cell: Cell) -> str:
+    return f"({cell.score})" if cell.is_barred else cell.score

@@ -3,13 +3,20 @@
 from collections.abc import Iterator
 from math import fsum
 
-from treeviz.figure.outline.columns import ROW_HEIGHT, Column, Content, wrapped
-from treeviz.figure.outline.facts import INDENT, FactColumns
-from treeviz.figure.outline.lines import Line
-from treeviz.figure.outline.scores import score_columns, scores_height
+from treeviz.figure.outline.columns import (
+    INDENT,
+    ROW_HEIGHT,
+    Column,
+    Content,
+    FactColumns,
+    score_columns,
+    scores_height,
+    wrapped,
+)
+from treeviz.figure.outline.rows import Line
 from treeviz.figure.scene.heading import heading
 from treeviz.figure.scene.marks import Box, Branch, Group, Mark, Path, PlacedCard, Scene, Stroke
-from treeviz.figure.scene.stack import SMALL_SIZE, Stack, Style
+from treeviz.figure.scene.text import SMALL_SIZE, Stack, Style
 from treeviz.figure.themes import Theme
 from treeviz.wording.wording import Wording
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from treeviz.figure.model import depths_of
+from treeviz.figure.figure import depths_of
 
 _SIBLING_GAP = 11
 _COUSIN_GAP = 16

@@ -1,17 +1,19 @@
-"""A Figure's cards, branches and heading, each in its place."""
+"""A Figure's cards, branches and heading are arranged as a tree."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from math import copysign
 from typing import NamedTuple
 
-from treeviz.figure.model import Card, Figure
-from treeviz.figure.scene.branches import branch_label, elbow, sweep
+from treeviz.figure.figure import Card, Figure
 from treeviz.figure.scene.card import DENSE_TYPE, TypeSizes, card_face
 from treeviz.figure.scene.heading import heading
-from treeviz.figure.scene.layout import Slot, lay_out
+from treeviz.figure.scene.layout import Position, Slot, lay_out
 from treeviz.figure.scene.marks import Branch, Group, Path, PlacedCard, Point, Scene, Stroke
+from treeviz.figure.scene.text import Stack, Style
 from treeviz.figure.themes import Theme
 
 MARGIN = 12
@@ -202,3 +204,68 @@ class TreeArrangement:
             _WIDEST_RIBBON * (middle - totals[parent] / 2)
             for middle, parent in zip(middles, self.figure.parents, strict=True)
         ]
+
+
+_CORNER = 7
+_WIDEST_VALUE = 120
+
+
+@lru_cache(maxsize=1024)
+def branch_label(text: str, theme: Theme, most_width: float) -> Group:
+    style = Style(theme.ink)
+    lines = _lines(text, style, most_width)
+    if not lines:
+        return Group(0, 0)
+    stack = Stack(max(map(style.room, lines)) + 8)
+    stack.shade(len(lines) * style.height + 1, theme.wash, radius=4)
+    stack.space(0.5)
+    for line in lines:
+        stack.add(style.cell(line, stack.width, "center"))
+    stack.space(0.5)
+    return stack.group()
+
+
+def _lines(text: str, style: Style, width: float) -> list[str]:
+    """A list breaks between its values, and within one only if that is too long for a line."""
+    lines: list[str] = []
+    for value in re.split("(?<=, )|(?<=，)", text):
+        if lines and style.room((lines[-1] + value).rstrip()) <= width:
+            lines[-1] += value
+        else:
+            lines.append(value)
+    if len(lines) > 1:
+        width = max(width, _WIDEST_VALUE)
+    return [part for line in lines for part in style.wrap(line.rstrip(), width)]
+
+
+def elbow(start: Point, end: Position) -> list[Point]:
+    """A cubic spline: out from the parent, round a corner, across, round again and in."""
+    (across, _), fork = start, end.fork
+    radius = min(_CORNER, abs(end.centre - across) / 2)
+    turn = copysign(radius, end.centre - across)
+    first, second, last = (across, fork), (end.centre, fork), (end.centre, end.top)
+    bends = (
+        (across, fork - radius),
+        (across + turn, fork),
+        (end.centre - turn, fork),
+        (end.centre, fork + radius),
+    )
+    return [
+        *(start, start, bends[0], bends[0]),
+        *(first, first, bends[1]),
+        *(bends[1], bends[2], bends[2]),
+        *(second, second, bends[3]),
+        *(bends[3], last, last),
+    ]
+
+
+def sweep(start: Point, end: Position, stem: float) -> list[Point]:
+    """A cubic spline: out from the parent, over in one S, and in."""
+    # The curve ends under the branch's name.
+    leaving, arriving = (start[0], end.fork - stem), (end.centre, end.fork + 1.5 * stem)
+    last = end.centre, end.top
+    return [
+        *(start, start, leaving, leaving),
+        *((start[0], end.fork + stem / 2), (end.centre, end.fork - stem / 2), arriving),
+        *(arriving, last, last),
+    ]

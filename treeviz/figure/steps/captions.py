@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from treeviz.figure.cards import CardWriter
-from treeviz.figure.model import Card
+from treeviz.figure.card.writer import CardWriter
+from treeviz.figure.figure import Card
 from treeviz.figure.steps.history import Cut
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Reason

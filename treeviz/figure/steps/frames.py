@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple, cast
 
 from treeviz.base.errors import TreevizError
+from treeviz.figure.figure import Figure
 from treeviz.figure.fitting import Plan, on_page, on_screen
-from treeviz.figure.model import Figure
 from treeviz.figure.pages import SCREEN, Page, page_named
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Shown, select
@@ -15,7 +15,7 @@ from treeviz.figure.steps.history import History, view_of
 from treeviz.figure.steps.layout import Stage, captioned, room_for_the_tree
 from treeviz.figure.steps.script import Script
 from treeviz.figure.subject import Subject
-from treeviz.figure.tree_figure import TreeSubject
+from treeviz.figure.tree_subject import TreeSubject
 from treeviz.options.drawing import DrawOptions
 from treeviz.tree.tree import Node
 

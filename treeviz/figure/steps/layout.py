@@ -6,11 +6,11 @@ from copy import copy
 from dataclasses import replace
 from math import floor
 
-from treeviz.figure.model import Card, Figure, Kind
+from treeviz.figure.figure import Card, Figure, Kind
 from treeviz.figure.pages import PAGES, Page
 from treeviz.figure.scene.heading import heading
 from treeviz.figure.scene.marks import Box, Group, Mark, PlacedCard, Point, Scene, Text, flattened
-from treeviz.figure.scene.stack import SMALL_SIZE, Stack, Style
+from treeviz.figure.scene.text import SMALL_SIZE, Stack, Style
 from treeviz.figure.scene.tree import Setting, TreeArrangement
 from treeviz.figure.steps.captions import Caption
 from treeviz.figure.steps.history import Position, parents_of

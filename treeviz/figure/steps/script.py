@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from treeviz.figure.cards import CardWriter
+from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.writer import plot_of, with_chart_key
-from treeviz.figure.model import Card, Figure, Row
+from treeviz.figure.figure import Card, Figure, Row
 from treeviz.figure.selection import Shown
 from treeviz.figure.steps.captions import Caption, Narrator, candidate_names
 from treeviz.figure.steps.history import (

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviz.base.segments import Array, Floats, Ints, owners
-from treeviz.figure.cards import CardWriter
-from treeviz.figure.model import Card, Swatch
+from treeviz.figure.card.writer import CardWriter
+from treeviz.figure.figure import Card, Swatch
 from treeviz.output.explorer.packing import (
     Packed,
     packed,

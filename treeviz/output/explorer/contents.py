@@ -6,8 +6,8 @@ from typing import Any, Generic, NamedTuple
 import numpy as np
 
 from treeviz.base.segments import Ints
-from treeviz.figure.cards import CardWriter
-from treeviz.figure.model import Card
+from treeviz.figure.card.writer import CardWriter
+from treeviz.figure.figure import Card
 from treeviz.figure.selection import Item
 from treeviz.figure.subject import Subject
 from treeviz.report.document import Block

@@ -6,10 +6,10 @@ import numpy as np
 
 from treeviz.analyse.diff.alignment import Kind
 from treeviz.analyse.diff.diff import node_at
-from treeviz.figure.cards import CardWriter
-from treeviz.figure.change_wording import ChangeWriter
-from treeviz.figure.model import Card
-from treeviz.figure.overlay import OverlayNode
+from treeviz.figure.card.writer import CardWriter
+from treeviz.figure.diff.changes import ChangeWriter
+from treeviz.figure.diff.overlay import OverlayNode
+from treeviz.figure.figure import Card
 from treeviz.output.explorer.contents import Contents, stored_children
 from treeviz.report.diff_report import consequences, flip_blocks
 from treeviz.report.document import Block

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from treeviz.figure.model import Captions, Card
+from treeviz.figure.figure import Captions, Card
 from treeviz.figure.scene.card import TypeSizes, card_face
 from treeviz.figure.scene.marks import Box, Group, Path, Stroke, Text, flattened
-from treeviz.figure.scene.metrics import drawn_width
+from treeviz.figure.scene.text import drawn_width
 from treeviz.figure.themes import THEMES, Theme
 
 _ANCHORS = {"left": "start", "center": "middle", "right": "end"}

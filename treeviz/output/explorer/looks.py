@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from treeviz.figure.charts.writer import node_chart, with_blank_chart, with_chart_key
-from treeviz.figure.model import Captions, Card, Emphasis, Figure, Row, Swatch
+from treeviz.figure.figure import Captions, Card, Emphasis, Figure, Row, Swatch
 from treeviz.figure.scene.card import DENSE_TYPE, PLAIN_TYPE
 from treeviz.figure.scene.marks import Group
 from treeviz.figure.scene.tree import branch_stroke

@@ -12,7 +12,7 @@ import orjson
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import warn
 from treeviz.base.text import visible
-from treeviz.figure.model import Figure, Swatch
+from treeviz.figure.figure import Figure, Swatch
 from treeviz.figure.subject import Subject, folding_line
 from treeviz.figure.themes import FIRST_SHADE
 from treeviz.output.explorer.contents import Contents, Held, TreeContents

@@ -11,7 +11,7 @@ from functools import lru_cache
 import graphviz
 
 from treeviz.figure.scene.marks import Box, Group, Path, Point, Scene, Stroke, Text, texts_in
-from treeviz.figure.scene.stack import BODY_SIZE
+from treeviz.figure.scene.text import BODY_SIZE
 from treeviz.output.graph.fonts import BOLD_FONT, FONT
 
 _COMMENT = "Drawn by treeviz. To have Graphviz place the cards itself, delete the last long line."

@@ -12,7 +12,7 @@ from math import floor, sqrt
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.notes import warn_of_loss
 from treeviz.base.text import visible
-from treeviz.figure.scene.metrics import drawn_width
+from treeviz.figure.scene.text import drawn_width
 from treeviz.output.graph.dot import SCALE, Drawing
 from treeviz.output.graph.fonts import (
     BOLD_FONT,

@@ -7,17 +7,17 @@ from functools import partial
 from typing import Any
 
 from treeviz.base.errors import TreevizError
-from treeviz.figure.model import Figure
+from treeviz.figure.figure import Figure
 from treeviz.figure.outline.columns import Content
-from treeviz.figure.outline.lines import LineWriter, by_importance
+from treeviz.figure.outline.rows import LineWriter, by_importance
 from treeviz.figure.outline.table import OutlineTable
 from treeviz.figure.pages import Page
 from treeviz.figure.scene.marks import Scene
-from treeviz.figure.scene.stack import SMALL_SIZE
+from treeviz.figure.scene.text import SMALL_SIZE
 from treeviz.figure.selection import Shown, select
 from treeviz.figure.subject import Subject, folding_line
 from treeviz.figure.themes import THEMES
-from treeviz.figure.tree_figure import TreeSubject, describe
+from treeviz.figure.tree_subject import TreeSubject, describe
 from treeviz.options.drawing import MAX_CARDS
 from treeviz.tree.tree import Node
 

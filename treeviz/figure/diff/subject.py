@@ -6,8 +6,8 @@ from dataclasses import replace
 from treeviz.analyse.diff.alignment import Kind
 from treeviz.analyse.diff.diff import Change, Diff
 from treeviz.base.errors import TreevizError
-from treeviz.figure.cards import CardWriter
-from treeviz.figure.change_wording import (
+from treeviz.figure.card.writer import CardWriter
+from treeviz.figure.diff.changes import (
     ChangeWriter,
     becomes,
     is_weighted,
@@ -16,8 +16,8 @@ from treeviz.figure.change_wording import (
     side_names,
     verdict,
 )
-from treeviz.figure.model import Captions, Card, Emphasis, Figure, Swatch
-from treeviz.figure.overlay import Overlay, OverlayNode
+from treeviz.figure.diff.overlay import Overlay, OverlayNode
+from treeviz.figure.figure import Captions, Card, Emphasis, Figure, Swatch
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Policy, Shown
 from treeviz.figure.subject import Subject, folding_line, leaf_key
 from treeviz.options.drawing import DrawOptions

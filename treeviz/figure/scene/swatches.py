@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from treeviz.figure.model import Swatch
+from treeviz.figure.figure import Swatch
 from treeviz.figure.scene.marks import Box, Group
-from treeviz.figure.scene.stack import Stack, Style, gap
+from treeviz.figure.scene.text import Stack, Style, gap
 from treeviz.figure.themes import Theme
 
 _BAR_HEIGHT = 5

@@ -11,8 +11,8 @@ from treeviz.analyse.diff.diff import Change, Diff, division_of
 from treeviz.analyse.diff.samples import shift_of
 from treeviz.base.digits import shortest, whole_percent
 from treeviz.base.segments import Ints
-from treeviz.figure.cards import CardWriter
-from treeviz.figure.model import Row
+from treeviz.figure.card.writer import CardWriter
+from treeviz.figure.figure import Row
 from treeviz.table.table import Samples
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.condition import ONLY_MISSING_ABOVE

@@ -8,10 +8,9 @@ from math import fsum
 import numpy as np
 
 from treeviz.base.segments import tally
-from treeviz.figure.model import Card, Kind, Swatch
-from treeviz.figure.ranking import ID_ROOM, RankingWriter
-from treeviz.figure.shading import Shading
-from treeviz.figure.targets import TargetWriter, n_samples
+from treeviz.figure.card.candidates import ID_ROOM, RankingWriter
+from treeviz.figure.card.targets import Shading, TargetWriter, n_samples
+from treeviz.figure.figure import Card, Kind, Swatch
 from treeviz.figure.themes import COLOURED_CLASSES
 from treeviz.tree.model import Reason
 from treeviz.tree.tree import Node, Tree

@@ -6,11 +6,11 @@ from dataclasses import replace
 from treeviz.analyse.decision_path import DecisionPath
 from treeviz.analyse.stability import RESAMPLES
 from treeviz.base.errors import TreevizError
-from treeviz.figure.cards import CardWriter
-from treeviz.figure.model import Captions, Card, Emphasis, Figure
+from treeviz.figure.card.candidates import WinRates
+from treeviz.figure.card.writer import CardWriter
+from treeviz.figure.figure import Captions, Card, Emphasis, Figure
 from treeviz.figure.selection import FIRST_BRANCHES, NEVER, Policy, Shown
 from treeviz.figure.subject import Subject, folding_line, leaf_key
-from treeviz.figure.win_rates import WinRates
 from treeviz.options.drawing import DrawOptions
 from treeviz.table.schema import DecimalMark
 from treeviz.tree.tree import Node, Tree

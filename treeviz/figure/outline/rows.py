@@ -7,9 +7,9 @@ from math import fsum
 from typing import NamedTuple
 
 from treeviz.base.digits import whole_percent
-from treeviz.figure.model import Card
+from treeviz.figure.figure import Card
 from treeviz.figure.selection import Shown
-from treeviz.figure.tree_figure import TreeSubject
+from treeviz.figure.tree_subject import TreeSubject
 from treeviz.tree.condition import Condition
 from treeviz.tree.tree import Node
 from treeviz.wording.id_list import id_list

@@ -1,17 +1,36 @@
-"""What a card says of a node's candidates."""
+"""A card lists a node's candidates, with their scores and win rates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from math import isnan
 
 from treeviz.base.digits import whole_percent
-from treeviz.figure.model import Card, Row
-from treeviz.figure.win_rates import WinRates
+from treeviz.figure.figure import Card, Row
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
 from treeviz.tree.scores import Obstacle
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording
+
+
+class WinRates:
+    """Resampling is slow, so it waits until the nodes are chosen, and is done once for each."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._by_number: dict[int, dict[str, float]] = {}
+
+    def work_out(self, nodes: Iterable[Node]) -> None:
+        from treeviz.analyse.stability import win_shares
+
+        new = [node for node in nodes if node.split is not None and self.at(node) is None]
+        for node, shares in zip(new, win_shares(new, self._seed), strict=True):
+            self._by_number[node.number] = shares
+
+    def at(self, node: Node) -> dict[str, float] | None:
+        """By attribute. None until it is worked out."""
+        return self._by_number.get(node.number)
+
 
 ID_ROOM = 64
 _ALL_CANDIDATES_UP_TO = 12

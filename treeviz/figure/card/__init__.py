@@ -1,0 +1,1 @@
+"""This package decides what the card of a node says."""

@@ -1,0 +1,1 @@
+"""This package makes the figure of a diff, and words its changes."""

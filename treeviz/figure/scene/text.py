@@ -1,0 +1,179 @@
+"""Text is measured, wrapped and stacked in lines.
+
+Widths come from a fixed table, so that a layout never depends on a machine's fonts. They are added
+with fsum, since sum rounds differently from Python 3.12 on.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from math import fsum
+from typing import NamedTuple
+
+from treeviz.base.text import visible
+from treeviz.figure.scene.marks import Align, Box, Group, Mark, Text
+
+# Advance widths of Arial and Helvetica, in hundredths of the font size.
+_REGULAR = {
+    **{19: "'", 22: "ijl", 26: "|", 28: " !,./:;I[\\]ft", 33: "()-`r{}", 35: '"', 39: "*", 47: "^"},
+    **{50: "Jcksvxyz", 56: "#$0123456789?L_abdeghnopqu–≤≥±", 58: "+<=>~×α", 61: "FTZ"},
+    **{67: "&ABEKPSVXY", 72: "CDHNRUw", 78: "GOQ", 83: "Mm", 89: "%", 94: "W", 101: "@→…"},
+}
+_BOLD = {
+    **{28: "ijl", 33: "!:;[]ft", 39: "r{}", 47: '"', 56: "Jcksvxy", 61: "?Lbdghnopqu"},
+    **{72: "&ABK", 78: "w", 89: "m"},
+}
+_WIDTHS = {char: width / 100 for width, chars in _REGULAR.items() for char in chars}
+_BOLD_WIDTHS = _WIDTHS | {char: width / 100 for width, chars in _BOLD.items() for char in chars}
+# A machine without Arial draws with Noto Sans CJK, whose letters and signs run wider.
+_LETTER_SLACK = 1.1
+_FULL_WIDTH_IN_NOTO = "≤≥±×"
+_UNKNOWN_WIDTH = 0.8
+# What a line does not break within: a few set phrases, a Chinese character with the mark after
+# it, or a word.
+_WORD = re.compile(
+    r"\s*(?:\+\d+ more|另 \d+ 个，?|\S+ ≤ \S+|α [=≥] \S+|\d+ changes?\b|"
+    r"(?:gain|ratio|Gini|fall) \d\S*|"
+    r"[\u4e00-\u9fff][，。、；：！？）]?|[^\s\u4e00-\u9fff，]+，?|，)"
+)
+
+
+@cache
+def _known_width(char: str, bold: bool) -> float | None:
+    if unicodedata.combining(char):
+        return 0
+    if unicodedata.east_asian_width(char) in "WF":
+        return 1.0 if unicodedata.category(char) != "So" else None
+    return (_BOLD_WIDTHS if bold else _WIDTHS).get(unicodedata.normalize("NFD", char)[0])
+
+
+@cache
+def _char_room(char: str, bold: bool) -> float:
+    width = _known_width(char, bold)
+    if width is None:
+        return 1.3 if unicodedata.category(char) == "So" else _UNKNOWN_WIDTH
+    if char in _FULL_WIDTH_IN_NOTO:
+        return 1.0
+    return width * _LETTER_SLACK if char.isalpha() and width != 1 else width
+
+
+@lru_cache(maxsize=8192)
+def room(text: str, size: float, bold: bool = False) -> float:
+    """The width to leave for a text, whichever font draws it."""
+    return size * fsum(_char_room(char, bold) for char in text) * (1.04 if bold else 1) + 1
+
+
+def drawn_width(text: str, size: float, bold: bool) -> float | None:
+    """The width in Arial, or None with a script that the table does not cover."""
+    widths = [width for char in text if (width := _known_width(char, bold)) is not None]
+    return size * fsum(widths) if len(widths) == len(text) else None
+
+
+def wrap(text: str, width: float, size: float, bold: bool = False) -> list[str]:
+    if room(text, size, bold) <= width:
+        return [text] if text.strip() else []
+    lines = [""]
+    for word in _WORD.findall(text):
+        fits = room(word.strip(), size, bold) <= width
+        for piece in [word] if fits else _broken(word, width, size, bold):
+            if lines[-1] and room(lines[-1] + piece, size, bold) > width:
+                lines.append("")
+            lines[-1] += piece if lines[-1] else piece.lstrip()
+    return [line for line in lines if line.strip()]
+
+
+def _broken(word: str, width: float, size: float, bold: bool) -> list[str]:
+    """A word too long for a line breaks after its hyphens if it can, and anywhere if not."""
+    parts = re.split(r"(?<=[-_/–])", word)
+    return [p for part in parts for p in ([part] if room(part, size, bold) <= width else part)]
+
+
+BODY_SIZE = 10
+SMALL_SIZE = 9
+_LEADING = 1.4
+# Capitals look centred on a line whose middle is this far above their baseline.
+_HALF_CAPITAL = 0.36
+_ANCHORS = {"left": 0, "center": 0.5, "right": 1}
+# A line that was measured to fit must not wrap for the rounding in a sum.
+_SLACK = 0.01
+
+
+class Style(NamedTuple):
+    colour: str
+    size: float = BODY_SIZE
+    bold: bool = False
+
+    @property
+    def height(self) -> float:
+        return self.size * _LEADING
+
+    def room(self, text: str) -> float:
+        return room(visible(text), self.size, self.bold) if text else 0
+
+    def wrap(self, text: str, width: float) -> list[str]:
+        return wrap(visible(text), width + _SLACK, self.size, self.bold)
+
+    def cell(self, text: str, width: float | None = None, align: Align = "left") -> Group:
+        """One line of text, in its own width unless given another."""
+        width = self.room(text) if width is None else width
+        if not text.strip():
+            return gap(width)
+        x, baseline = width * _ANCHORS[align], self.height / 2 + _HALF_CAPITAL * self.size
+        mark = Text(x, baseline, visible(text), self.size, self.colour, self.bold, align)
+        return Group(width, self.height, (mark,))
+
+
+def gap(width: float) -> Group:
+    return Group(width, 0)
+
+
+@dataclass
+class Stack:
+    width: float
+    height: float = 0
+    marks: list[Mark] = field(default_factory=list)
+
+    def space(self, height: float) -> None:
+        self.height += height
+
+    def add(self, group: Group) -> None:
+        self.line([group], group.height)
+
+    def line(self, cells: Sequence[Group], height: float) -> None:
+        """Cells from the left, each centred in the line's height."""
+        x = 0.0
+        for cell in cells:
+            if cell.marks:
+                self.marks.append(cell.at(x, self.height + (height - cell.height) / 2))
+            x += cell.width
+        self.height += height
+
+    def shade(self, height: float, fill: str, radius: float = 2) -> None:
+        """A ground for the lines that come next."""
+        self.marks.append(Box(0, self.height, self.width, height, fill, radius))
+
+    def text(
+        self, text: str, style: Style, align: Align = "left", ground: str | None = None
+    ) -> None:
+        lines = style.wrap(text, self.width)
+        if ground and lines:
+            self.shade(len(lines) * style.height, ground)
+        for line in lines:
+            self.line([style.cell(line, self.width, align)], style.height)
+
+    def flow(self, chips: Sequence[Sequence[Group]], height: float, spacing: float) -> None:
+        """Runs of cells that wrap like words."""
+        line: list[Group] = []
+        for chip in chips:
+            needed = fsum(cell.width for cell in (*line, *chip)) + spacing
+            if line and needed > self.width + _SLACK:
+                self.line(line, height)
+                line = []
+            line += [gap(spacing), *chip] if line else chip
+        if line:
+            self.line(line, height)
+
+    def group(self) -> Group:
+        return Group(self.width, self.height, tuple(self.marks))
