@@ -1,1 +1,1 @@
-"""A tree as SQL that gives what `predict` gives, or fails."""
+"""A tree is written as SQL that gives what `predict` gives, or fails."""

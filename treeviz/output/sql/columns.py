@@ -1,42 +1,50 @@
-"""How SQL reads a column's cells and tests them: as categories, numbers or dates."""
+"""SQL reads and tests a column's cells as categories, numbers or dates."""
 
 import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from functools import cached_property
 
 import numpy as np
 
 from treeviz.analyse.rules import Allowed, Span
 from treeviz.base.digits import shortest
 from treeviz.base.errors import TreevizError, quoted
+from treeviz.base.segments import Floats
 from treeviz.infer.written import needs_its_unit, plain_number, to_plain
 from treeviz.output.sql.dialect import Dialect
 from treeviz.read.numerals import NOTATIONS
 from treeviz.table.scale import EPOCH
-from treeviz.table.schema import UNSEEN, Written
+from treeviz.table.schema import UNSEEN, Attribute, Schema, Written
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
 # A database may load any of these pairs as booleans, which it then writes as one of the first two.
-_TRUTHS = (("false", "true"), ("0", "1"), ("no", "yes"), ("n", "y"), ("f", "t"))
+_BOOLEANS = (("false", "true"), ("0", "1"), ("no", "yes"), ("n", "y"), ("f", "t"))
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-def sql_column(tree: Tree, at: int, dialect: Dialect) -> "SqlColumn":
-    attribute = tree.schema.attributes[at]
+def sql_column(tree: Tree, index: int, dialect: Dialect) -> "SqlColumn":
+    attribute, schema = tree.schema.attributes[index], tree.schema
     if attribute.values is not None:
-        return _Categories(tree, at, dialect)
-    dates = attribute.scale.dates
-    column = (_Dates if dates else _Numbers)(tree, at, dialect)
-    if attribute.scale.is_in_seconds:
+        return _Categories(attribute, schema, dialect)
+    _check_comparable(attribute)
+    if attribute.scale.dates:
+        return _Dates(attribute, schema, dialect)
+    return _Numbers(
+        attribute, schema, dialect, tree.splits.threshold[tree.splits.attribute == index]
+    )
+
+
+def _check_comparable(attribute: Attribute) -> None:
+    scale = attribute.scale
+    if scale.is_in_seconds:
         advice = "as a number, such as of minutes"
-    elif column.written.is_plain and not attribute.scale.date_order:
-        return column
-    elif dates:
+    elif (attribute.written or Written()).is_plain and not scale.date_order:
+        return
+    elif scale.dates:
         advice = "as dates or timestamps with no time zone, such as 2025-04-30 09:05:00"
     else:
         advice = "as plain numbers, such as 1234.5"
@@ -47,12 +55,15 @@ def sql_column(tree: Tree, at: int, dialect: Dialect) -> "SqlColumn":
 
 
 class SqlColumn(ABC):
-    def __init__(self, tree: Tree, at: int, dialect: Dialect) -> None:
-        self.attribute, self.schema = tree.schema.attributes[at], tree.schema
-        self.written = self.attribute.written or Written()
-        self.thresholds = tree.splits.threshold[tree.splits.attribute == at]
+    """A column writes the SQL for its own cells. Each kind works out how to read them once."""
+
+    is_missing: str
+
+    def __init__(self, attribute: Attribute, schema: Schema, dialect: Dialect) -> None:
+        self.attribute, self.schema = attribute, schema
+        self.written = attribute.written or Written()
         self.dialect, self.literal = dialect, dialect.literal
-        self.name = dialect.identifier(self.attribute.name)
+        self.name = dialect.identifier(attribute.name)
         self.text = f"TRIM({dialect.as_text(self.name)})"
 
     def condition(self, allowed: Allowed, takes_missing: bool) -> str:
@@ -63,16 +74,12 @@ class SqlColumn(ABC):
         known = " AND ".join(self.tests(allowed)) or f"NOT {self.is_missing}"
         return f"({known} OR {self.is_missing})" if takes_missing else known
 
-    @property
-    @abstractmethod
-    def is_missing(self) -> str: ...
-
     @abstractmethod
     def tests(self, allowed: Allowed) -> Iterator[str]: ...
 
     @abstractmethod
-    def faults(self) -> Iterator[str]:
-        """The tests for a cell that the database would misread."""
+    def misread_tests(self) -> Iterator[str]:
+        """These tests find a cell that the database would misread."""
 
     def comment(self, say: Wording) -> str:
         return ""
@@ -83,7 +90,7 @@ class SqlColumn(ABC):
         return text
 
     def unless_marked(self, value: str) -> str:
-        """The value, or NULL where the cell is one that meant missing in the table."""
+        """The value becomes NULL where the cell is one that meant missing in the table."""
         if not self.written.missing:
             return value
         is_known = _among(self.text, map(self.literal, self.written.missing), is_negated=True)
@@ -93,9 +100,25 @@ class SqlColumn(ABC):
 class _Categories(SqlColumn):
     """Categories are compared as text, which a column of any type can be cast to."""
 
-    @cached_property
-    def is_missing(self) -> str:
-        return f"({self.name} IS NULL OR {_among(self._cell, self._markers)})"
+    def __init__(self, attribute: Attribute, schema: Schema, dialect: Dialect) -> None:
+        super().__init__(attribute, schema, dialect)
+        self._values = values = attribute.values or ()
+        booleans = _boolean_words([value for value in values if value != attribute.blank])
+        # The marker NA and the value Na are told apart only by their case.
+        markers = {marker.lower() for marker in schema.missing if marker not in values}
+        can_fold = markers.isdisjoint(map(str.lower, values))
+        self._ignores_case = can_fold and (schema.fold_case or booleans is not None)
+
+        text = self.text if attribute.blank is None else f"COALESCE({self.text}, '')"
+        self._cell = dialect.exactly(f"LOWER({text})" if self._ignores_case else text)
+        spellings = self._spellings(booleans)
+        self._keys = {self._key(text) for texts in spellings for text in texts}
+        self._literals = [self._quoted(texts) for texts in spellings]
+
+        missing = ["", *schema.missing, *self.written.missing]
+        texts = [text for marker in missing for text in (marker, *_as_loaded(marker))]
+        self._markers = self._quoted([text for text in texts if self._key(text) not in self._keys])
+        self.is_missing = f"({self.name} IS NULL OR {_among(self._cell, self._markers)})"
 
     def tests(self, allowed: Allowed) -> Iterator[str]:
         is_negated = UNSEEN in allowed
@@ -107,7 +130,7 @@ class _Categories(SqlColumn):
         ]
         yield _among(self._cell, texts + self._markers if is_negated else texts, is_negated)
 
-    def faults(self) -> Iterator[str]:
+    def misread_tests(self) -> Iterator[str]:
         name = self.attribute.name
         if self.dialect.name is None and self._key(name) not in self._keys:
             # SQLite takes the name of a column that it lacks for a string.
@@ -117,65 +140,24 @@ class _Categories(SqlColumn):
             known = [text for literals in self._literals for text in literals] + self._markers
             yield f"{self.text} LIKE '%.__%' AND {_among(self._cell, known, is_negated=True)}"
 
-    @property
-    def _values(self) -> tuple[str, ...]:
-        return self.attribute.values or ()
-
-    @property
-    def _blank(self) -> str | None:
-        return self.attribute.blank
-
-    @cached_property
-    def _truths(self) -> tuple[str, str] | None:
-        """The column's words for false and true, if it has no others."""
-        words = [value.lower() for value in self._values if value != self._blank]
-        pairs = (pair for pair in _TRUTHS if set(words) <= set(pair))
-        return next(pairs, None) if len(set(words)) == len(words) else None
-
-    @cached_property
-    def _ignores_case(self) -> bool:
-        # The marker NA and the value Na are told apart only by their case.
-        markers = {marker.lower() for marker in self.schema.missing if marker not in self._values}
-        can_fold = markers.isdisjoint(map(str.lower, self._values))
-        return can_fold and (self.schema.fold_case or self._truths is not None)
-
-    @cached_property
-    def _cell(self) -> str:
-        text = self.text if self._blank is None else f"COALESCE({self.text}, '')"
-        return self.dialect.exactly(f"LOWER({text})" if self._ignores_case else text)
-
     def _key(self, text: str) -> str:
         return text.lower() if self._ignores_case else text
 
-    @cached_property
-    def _spellings(self) -> list[list[str]]:
-        """Each value's texts: the table's, and those that a database writes after loading them."""
-        spellings = {value: ["" if value == self._blank else value] for value in self._values}
+    def _spellings(self, booleans: tuple[str, str] | None) -> list[list[str]]:
+        """A value is spelt as in the table, and as a database writes it after loading it."""
+        blank = self.attribute.blank
+        spellings = {value: ["" if value == blank else value] for value in self._values}
         for text, value in self.written.spellings:
             spellings.get(value, []).append(text)
         taken = {self._key(text) for texts in spellings.values() for text in texts}
         for value, texts in spellings.items():
             loaded = _as_loaded(value)
-            if self._truths and value != self._blank:
-                truth = self._truths.index(value.lower())
-                loaded = [_TRUTHS[0][truth], *_as_loaded(str(truth))]
+            if booleans and value != blank:
+                truth = booleans.index(value.lower())
+                loaded = [_BOOLEANS[0][truth], *_as_loaded(str(truth))]
             texts += [text for text in loaded if text not in taken]
             taken.update(loaded)
         return list(spellings.values())
-
-    @cached_property
-    def _keys(self) -> set[str]:
-        return {self._key(text) for texts in self._spellings for text in texts}
-
-    @cached_property
-    def _literals(self) -> list[list[str]]:
-        return [self._quoted(texts) for texts in self._spellings]
-
-    @cached_property
-    def _markers(self) -> list[str]:
-        markers = ["", *self.schema.missing, *self.written.missing]
-        texts = [text for marker in markers for text in (marker, *_as_loaded(marker))]
-        return self._quoted([text for text in texts if self._key(text) not in self._keys])
 
     def _quoted(self, texts: list[str]) -> list[str]:
         literals = [self.literal(self._key(text)) for text in texts]
@@ -187,9 +169,23 @@ class _Categories(SqlColumn):
 
 
 class _Numbers(SqlColumn):
-    @property
-    def is_missing(self) -> str:
-        return f"{self._number} IS NULL"
+    def __init__(
+        self, attribute: Attribute, schema: Schema, dialect: Dialect, thresholds: Floats
+    ) -> None:
+        super().__init__(attribute, schema, dialect)
+        self._replacements = to_plain(attribute, schema)
+        # A model splits a column of booleans halfway between 0 and 1.
+        if schema.truths_are_numbers and np.allclose(thresholds, 0.5):
+            self._plain_text = self.replaced(f"LOWER({self.text})", {"true": "1", "false": "0"})
+        else:
+            self._plain_text = self.replaced(self.text, self._replacements)
+        # A number is not sent through text without need, because SQLite would round it.
+        cell = self.name if self._plain_text == self.text else self._plain_text
+        self._number = self.unless_marked(dialect.as_number(cell))
+        for value in map(NOTATIONS[schema.decimal_mark or "point"].read, schema.missing):
+            if math.isfinite(value):
+                self._number = f"NULLIF({self._number}, {self.literal(value)})"
+        self.is_missing = f"{self._number} IS NULL"
 
     def tests(self, allowed: Allowed) -> Iterator[str]:
         low, high = allowed
@@ -200,7 +196,7 @@ class _Numbers(SqlColumn):
         if high < ONLY_MISSING_ABOVE:
             yield self._compared("<=", high)
 
-    def faults(self) -> Iterator[str]:
+    def misread_tests(self) -> Iterator[str]:
         # SQLite and MySQL would read any other text as 0, and the rest put NaN above every number.
         text = self.unless_marked(self._plain_text)
         yield f"{text} IN ('', '-') OR {self.dialect.has_other_than(text, '0123456789.eE+-')}"
@@ -223,27 +219,6 @@ class _Numbers(SqlColumn):
         digits = f"1{grouping}234{point}5" if grouping in replacements else f"1234{point}5"
         return say("sql_number", name=self.name, example=scale.prefix + digits + scale.unit)
 
-    @cached_property
-    def _replacements(self) -> dict[str, str]:
-        return to_plain(self.attribute, self.schema)
-
-    @cached_property
-    def _plain_text(self) -> str:
-        # A model splits a column of booleans halfway between 0 and 1.
-        if self.schema.truths_are_numbers and np.allclose(self.thresholds, 0.5):
-            return self.replaced(f"LOWER({self.text})", {"true": "1", "false": "0"})
-        return self.replaced(self.text, self._replacements)
-
-    @cached_property
-    def _number(self) -> str:
-        # A number is not sent through text without need, because SQLite would round it.
-        cell = self.name if self._plain_text == self.text else self._plain_text
-        number = self.unless_marked(self.dialect.as_number(cell))
-        for value in map(NOTATIONS[self.schema.decimal_mark or "point"].read, self.schema.missing):
-            if math.isfinite(value):
-                number = f"NULLIF({number}, {self.literal(value)})"
-        return number
-
     def _compared(self, sign: str, threshold: float) -> str:
         """A database widens a float32 0.6 to 0.60000002, which must still count as 0.6."""
         test = f"{self._number} {sign} {self.literal(threshold)}"
@@ -262,16 +237,17 @@ class _Numbers(SqlColumn):
 class _Dates(SqlColumn):
     """Dates are compared as ISO text, which sorts as time does: SQLite has no type for them."""
 
-    @property
-    def is_missing(self) -> str:
-        return f"{self._iso} IS NULL"
+    def __init__(self, attribute: Attribute, schema: Schema, dialect: Dialect) -> None:
+        super().__init__(attribute, schema, dialect)
+        self._iso = self.unless_marked(self.replaced(self.text, {"/": "-", "T": " "}))
+        self.is_missing = f"{self._iso} IS NULL"
 
     def tests(self, allowed: Allowed) -> Iterator[str]:
         for sign, end in zip((">=", "<"), allowed, strict=True):
             if math.isfinite(end):
                 yield f"{self._iso} {sign} {self.literal(self._first_after(end))}"
 
-    def faults(self) -> Iterator[str]:
+    def misread_tests(self) -> Iterator[str]:
         yield f"{self._iso} NOT LIKE '____-__-__' AND {self._iso} NOT LIKE '____-__-__ __:__%'"
         yield self.dialect.has_other_than(f"SUBSTR({self._iso}, 11)", "0123456789 :.")
 
@@ -279,12 +255,8 @@ class _Dates(SqlColumn):
         example = "2025-04-30" if self.attribute.scale.dates == "days" else "2025-04-30 09:05:00"
         return say("sql_date", name=self.name, example=example)
 
-    @cached_property
-    def _iso(self) -> str:
-        return self.unless_marked(self.replaced(self.text, {"/": "-", "T": " "}))
-
     def _first_after(self, threshold: float) -> str:
-        """The next day or microsecond, cut short so that 09:05 and 09:05:00.0 compare alike."""
+        """The next day or microsecond is cut short, so that 09:05 and 09:05:00.0 compare alike."""
         if self.attribute.scale.dates == "days":
             return self.attribute.value_text(threshold + 1)
         moment = EPOCH + timedelta(days=threshold)
@@ -301,7 +273,14 @@ def _among(cell: str, literals: Iterable[str], is_negated: bool = False) -> str:
 
 
 def _as_loaded(text: str) -> list[str]:
-    """How a database writes a text that it has loaded as a number or a timestamp."""
+    """A database writes a text in these forms once it has loaded it as a number or a timestamp."""
     if not math.isnan(number := plain_number(text)):
         return [shortest(number), str(number)]
     return [f"{text} 00:00:00"] if _DAY.fullmatch(text) else []
+
+
+def _boolean_words(values: list[str]) -> tuple[str, str] | None:
+    """A column is boolean if it has only a pair of words for false and true."""
+    words = [value.lower() for value in values]
+    pairs = (pair for pair in _BOOLEANS if set(words) <= set(pair))
+    return next(pairs, None) if len(set(words)) == len(words) else None

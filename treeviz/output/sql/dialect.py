@@ -1,4 +1,4 @@
-"""The pieces of SQL that databases write differently."""
+"""A Dialect writes the pieces of SQL that differ between databases."""
 
 from dataclasses import dataclass
 
@@ -42,14 +42,14 @@ class Dialect:
         return f"CAST({text} AS BINARY)" if self.name == "mysql" else text
 
     def has_other_than(self, text: str, characters: str) -> str:
-        """The test that a text has a character besides these, of which a hyphen must be last."""
+        """The test holds if the text has a character besides these. A hyphen must be last."""
         if self.name in ("mysql", "spark"):
             return f"{text} RLIKE '[^{characters}]'"
         return f"TRIM({text}, '{characters}') <> ''"
 
-    def failing_if(self, faults: list[str]) -> str:
-        """A test that stops the query where one of these holds, and is otherwise not true."""
-        cases = "".join(f"    WHEN {fault} THEN 1\n" for fault in faults)
+    def failing_if(self, tests: list[str]) -> str:
+        """The result stops the query where one of these holds, and is otherwise not true."""
+        cases = "".join(f"    WHEN {test} THEN 1\n" for test in tests)
         if self.name == "spark":
             return f"ASSERT_TRUE(CASE\n{cases}  END IS NULL) IS NOT NULL"
         # An overflow is the one error that an expression can raise in all the others.

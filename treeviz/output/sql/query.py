@@ -1,4 +1,4 @@
-"""A tree as one CASE expression over its table's own columns."""
+"""A tree is written as one CASE expression over its table's own columns."""
 
 from dataclasses import replace
 from typing import cast
@@ -19,20 +19,20 @@ def to_sql(tree: Tree, options: WordOptions) -> str:
     dialect = Dialect(cast(SqlOptions, options).get("dialect"))
     rules = TreeRules(tree, covers_unseen=True)
     drafts = rules.drafts()
-    tested = sorted({at for draft in drafts for at in draft.tests})
-    columns = {at: sql_column(tree, at, dialect) for at in tested}
-    faults = [fault for column in columns.values() for fault in column.faults()]
+    tested = sorted({index for draft in drafts for index in draft.tests})
+    columns = {index: sql_column(tree, index, dialect) for index in tested}
+    misread_tests = [test for column in columns.values() for test in column.misread_tests()]
     comments = [
         say("sql_title", target=dialect.identifier(tree.schema.target)),
         say("sql_dialect", name=dialect.name) if dialect.name else say("sql_no_dialect"),
         say("sql_null_branch" if any(draft.takes_missing for draft in drafts) else "sql_null"),
-        say("sql_check") if faults else "",
+        say("sql_check") if misread_tests else "",
         *(column.comment(say) for column in columns.values()),
     ]
     lines = [f"-- {visible(comment)}" for comment in comments if comment]
     lines.append("CASE")
-    if faults:
-        lines.append(f"  WHEN {dialect.failing_if(faults)} THEN NULL")
+    if misread_tests:
+        lines.append(f"  WHEN {dialect.failing_if(misread_tests)} THEN NULL")
     for draft in drafts:
         answer = dialect.literal(_answer(rules, draft, say))
         lines.append(f"  WHEN {_reaches(draft, columns)} THEN {answer}")
@@ -40,10 +40,10 @@ def to_sql(tree: Tree, options: WordOptions) -> str:
 
 
 def _reaches(draft: Draft, columns: dict[int, SqlColumn]) -> str:
-    """The test that a row falls under this rule."""
+    """This test holds for the rows that the rule covers."""
     tests = (
-        columns[at].condition(allowed, at in draft.takes_missing)
-        for at, allowed in draft.tests.items()
+        columns[index].condition(allowed, index in draft.takes_missing)
+        for index, allowed in draft.tests.items()
     )
     return " AND ".join(tests) or "1 = 1"
 
