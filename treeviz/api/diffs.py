@@ -1,9 +1,9 @@
-"""Comparing two trees or tables."""
+"""`diff` compares two trees or tables."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import TYPE_CHECKING, Any, Unpack
 
 from treeviz.analyse.diff.diff import Diff
 from treeviz.analyse.diff.settings import options_like
@@ -76,9 +76,9 @@ def _grown_like(tree: Tree, sheet: "Sheet", given: Mapping[str, Any]) -> Tree:
 
 
 def _names(old: Source, new: Source) -> tuple[str, str] | None:
-    """The files' names, with their folders where that is all that tells them apart."""
+    """The sides go by their files' names, with folders where only those tell them apart."""
     if not (is_path(old) and is_path(new)):
         return None
-    was, now = Path(cast(str, old)), Path(cast(str, new))
+    was, now = Path(old), Path(new)
     parts = next((n for n in range(1, len(now.parts) + 1) if was.parts[-n:] != now.parts[-n:]), 1)
     return visible("/".join(was.parts[-parts:])), visible("/".join(now.parts[-parts:]))

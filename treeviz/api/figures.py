@@ -1,4 +1,4 @@
-"""Drawing a tree or a diff."""
+"""`render`, `draw` and `show` draw a tree or a diff."""
 
 from base64 import b64encode
 from collections.abc import Collection, Sequence
@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 
 Drawable: TypeAlias = "Source | Diff"
 Bundle = dict[str, str]
-"""For a notebook: the figure by media type."""
-# In points. A larger picture would swell the notebook by many megabytes.
+"""A notebook takes a figure by media type."""
+# A picture of more points than this would swell the notebook by many megabytes.
 _LARGEST_NOTEBOOK_PNG = 6000
 
 
@@ -64,7 +64,7 @@ def render(
 
 @with_keywords
 def draw(source: Drawable, format: str = "svg", **options: Unpack[BytesOptions]) -> bytes:
-    """The figure that `render` would write, as bytes."""
+    """Return the figure that `render` would write, as bytes."""
     options, name = (
         resolve(BytesOptions, options),
         format_of(STANDARD_STREAM, format, FIGURE_FORMATS),
@@ -75,7 +75,7 @@ def draw(source: Drawable, format: str = "svg", **options: Unpack[BytesOptions])
 
 
 class Display:
-    """A figure that a notebook displays."""
+    """A Display is a figure that a notebook shows."""
 
     def __init__(self, bundle: Bundle) -> None:
         self._bundle = bundle
@@ -89,7 +89,7 @@ class Display:
 
 @with_keywords
 def show(source: Drawable, **options: Unpack[FigureOptions]) -> Display:
-    """The figure that `render` would write, for the last line of a notebook's cell."""
+    """Show the figure that `render` would write, from the last line of a notebook's cell."""
     options = resolve(FigureOptions, options)
     if _has_own_dpi(options):
         warn("dpi is for a PNG file, which render writes; a notebook shows the figure as SVG")
@@ -158,8 +158,9 @@ def note_unused_dpi(options: PictureOptions, formats: Collection[str]) -> None:
 
 
 def _default_path(source: Drawable, output_format: str | None, has_steps: bool) -> str:
-    is_named = is_path(source) and source != STANDARD_STREAM
-    name = Path(cast(FilePath, source)).name.removesuffix(".gz") if is_named else "tree"
+    name = "tree"
+    if is_path(source) and source != STANDARD_STREAM:
+        name = Path(source).name.removesuffix(".gz")
     if has_steps:
         name, output_format = f"{Path(name).stem}-steps.pdf", output_format or "pdf"
     return f"{Path(name).stem}.{format_of(STANDARD_STREAM, output_format, FIGURE_FORMATS)}"

@@ -1,4 +1,4 @@
-"""Predicting the class or the number of new rows."""
+"""`predict` gives the class or the number of new rows."""
 
 import re
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 class Predicted:
     frame: "DataFrame"
     report: list[Block]
-    """How well rows that have the target were predicted, or the rule that answers a case."""
+    """The report scores rows that have the target, or gives the rule that answers a case."""
 
 
 @with_keywords
@@ -39,9 +39,9 @@ def predict(
     case: object = None,
     **options: Unpack[PredictOptions],
 ) -> "DataFrame":
-    """The rows, with a `prediction` column, each class's share and the number of the leaf.
+    """Return the rows, with a `prediction` column, each class's share and the number of the leaf.
 
-    Columns are matched by name; those of an array are the tree's attributes, in order. In place
+    Columns are matched by name; those of an array are the tree's attributes, in order. Instead
     of rows, `case` is one row: a dict, a Series or text such as "Outlook=Sunny, Wind=Weak".
     """
     return predict_rows_or_case(tree, rows, case, resolve(PredictOptions, options)).frame
@@ -118,7 +118,7 @@ def _answers(prediction: Prediction, say: Wording) -> dict[str, Array]:
 
 
 def _with_names(rows: Any, names: list[str]) -> object:
-    """An array, a sparse matrix or a list of rows as a DataFrame. Anything else as it is."""
+    """An array, a sparse matrix or a list of rows becomes a DataFrame. Anything else stays."""
     import pandas as pd
 
     cells = rows.toarray() if hasattr(type(rows), "toarray") else rows

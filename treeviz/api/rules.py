@@ -1,4 +1,4 @@
-"""A tree as rules: in Python, in words, as a table or as SQL."""
+"""A tree's rules are given in Python, in words, as a table or as SQL."""
 
 from dataclasses import replace
 from typing import Unpack
@@ -18,7 +18,7 @@ FORMATS = (*REPORT_FORMATS, "csv", "sql")
 
 @with_keywords
 def rules(tree: Source, **options: Unpack[BuildOptions]) -> list[Rule]:
-    """A rule for each leaf, the heaviest first. Sibling leaves of one class share a rule."""
+    """Return a rule for each leaf, the heaviest first. Sibling leaves of one class share a rule."""
     return TreeRules(tree_of(tree, resolve(BuildOptions, options))).rules()
 
 

@@ -1,4 +1,4 @@
-"""The worked solution, and the exercise that it answers."""
+"""`explain` writes the worked solution, or the exercise that it answers."""
 
 import re
 from base64 import b64encode
@@ -30,7 +30,7 @@ _PICTURE_FORMATS = {"md": "svg", "tex": "pdf"}
 
 
 class Explanation(str):
-    """Text that a notebook displays as typeset Markdown."""
+    """An Explanation is text that a notebook displays as typeset Markdown."""
 
     _markdown: Callable[[], str]
     _plain_blocks: list[Block] | None
@@ -59,7 +59,7 @@ def explain(
     output: FilePath | Sequence[FilePath] | None = None,
     **options: Unpack[ExplainOptions],
 ) -> Explanation:
-    """The worked solution as text, Markdown or LaTeX, also written to each `output`.
+    """Return the worked solution as text, Markdown or LaTeX, and write it to each `output`.
 
     Beside a Markdown or LaTeX file goes the figure that it ends with. The text that is returned is
     that of the first output.

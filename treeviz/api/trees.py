@@ -76,7 +76,7 @@ def open_source(source: Source, options: BuildOptions) -> "Tree | Sheet":
 
 def read_source(source: object) -> object:
     progress.report("Reading")
-    return read_file(source) if is_path(source) else source  # type: ignore[arg-type]
+    return read_file(source) if is_path(source) else source
 
 
 def sheet_of(source: object, options: BuildOptions, as_written: bool = False) -> "Sheet":

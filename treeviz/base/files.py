@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from typing import TextIO, TypeAlias
+from typing import TextIO, TypeAlias, TypeGuard
 
 from treeviz.base.errors import TreevizError, suggestion
 
@@ -29,7 +29,7 @@ class File:
     """A folder of Parquet files has these parts, each named by its path within the folder."""
 
 
-def is_path(source: object) -> bool:
+def is_path(source: object) -> TypeGuard[FilePath]:
     return isinstance(source, str | os.PathLike)
 
 
@@ -116,7 +116,7 @@ def _unpacked(name: str, packed: bytes) -> bytes:
 
 
 def protect_inputs(inputs: Iterable[object], outputs: Iterable[FilePath]) -> None:
-    sources = [expanded(path) for path in inputs if isinstance(path, str | os.PathLike)]
+    sources = [expanded(path) for path in inputs if is_path(path)]
     for output in outputs:
         for source in () if is_stream(output) else sources:
             with suppress(OSError):

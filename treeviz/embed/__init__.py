@@ -1,1 +1,1 @@
-"""Figures that a documentation site redraws from its data."""
+"""These plugins let a documentation site redraw its figures from their data."""

@@ -1,7 +1,7 @@
-"""A figure as Markdown's own elements, for the MkDocs plugin.
+"""The MkDocs plugin writes a figure as Markdown's own elements.
 
 MkDocs points an image at its file from whichever page shows it, such as a blog's list of excerpts.
-It does not do so for raw HTML, and Markdown has no way to write a caption or a width.
+It does not do so for raw HTML, and Markdown has no syntax for a caption or a width.
 """
 
 from urllib.parse import parse_qsl, urlencode
@@ -13,12 +13,12 @@ from markdown.util import AtomicString
 
 EXTENSION_NAME = f"{__name__}:FigureExtension"
 _OPENING = "treeviz-figure?"
-# Above that of every built-in kind of block.
+# This priority is above that of every built-in kind of block.
 _PRIORITY = 200
 
 
 def figure_line(**settings: str) -> str:
-    """The line that FigureExtension turns into a figure: a caption, and the image's attributes."""
+    """FigureExtension makes a figure of this line, from a caption and the image's attributes."""
     return _OPENING + urlencode(settings)
 
 

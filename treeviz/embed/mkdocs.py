@@ -1,4 +1,4 @@
-"""The MkDocs plugin: a `treeviz` fenced block."""
+"""The MkDocs plugin draws each `treeviz` fenced block."""
 
 import posixpath
 import re
@@ -107,7 +107,7 @@ def _request(settings: dict[str, str], page: File, config: MkDocsConfig) -> Requ
 
 
 def _unbuilt_pages(files: Files) -> list[File]:
-    """Drafts and excluded pages, whose tables are no less private for their being left out."""
+    """Drafts and excluded pages are not built, but their tables are no less private."""
     return list(files.documentation_pages(inclusion=InclusionLevel.is_excluded))
 
 
@@ -121,7 +121,7 @@ def _inputs_of(page: File, config: MkDocsConfig) -> list[Path]:
 
 
 def _address(config: MkDocsConfig, page_url: str, link: str = "") -> str:
-    """Where a link on a page leads, written in one way."""
+    """An address is where a link on a page leads, in a form that can be compared."""
     parts = urlsplit(urljoin(urljoin(config.site_url or "/", page_url), link))
     return parts.netloc + unquote(parts.path)
 
@@ -146,7 +146,7 @@ def _is_indented_code(before: str, indent: str) -> bool:
 
 
 def _settings(block: re.Match[str]) -> dict[str, str]:
-    """`name: value` lines. YAML would read the ID 007 as 7, and the value `no` as False."""
+    """Settings are `name: value` lines. YAML would read the ID 007 as 7, and `no` as False."""
     settings = {}
     body = f"{block['info'].strip().removeprefix('treeviz')}\n{block['body']}"
     for line in filter(None, map(str.strip, body.splitlines())):

@@ -1,4 +1,4 @@
-"""A figure as a page asks for it: a file, and options written as text."""
+"""A page asks for a figure with a file, and options written as text."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class Request:
 
 
 def file_name(picture: Picture) -> str:
-    """Named by content, so that figures never clash and a browser never shows a stale one."""
+    """A file is named by its content, so figures never clash and no browser shows a stale one."""
     return f"treeviz-{sha256(repr(picture).encode()).hexdigest()[:16]}.{picture.format}"
 
 

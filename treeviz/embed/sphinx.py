@@ -1,4 +1,4 @@
-"""The Sphinx extension: `.. treeviz:: melons.csv`."""
+"""The Sphinx extension draws each `.. treeviz:: melons.csv`."""
 
 from importlib.metadata import version
 from pathlib import Path

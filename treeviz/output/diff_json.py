@@ -1,4 +1,4 @@
-"""A diff as JSON, described in docs/diff.md."""
+"""A diff is written as the JSON described in docs/diff.md."""
 
 from typing import Any
 

@@ -84,11 +84,7 @@ def _canonical(name: str) -> str:
 
 
 def as_paths(output: FilePath | Sequence[FilePath] | None) -> list[FilePath]:
-    return (
-        [cast(FilePath, output)]
-        if is_path(output)
-        else list(cast(Sequence[FilePath], output or ()))
-    )
+    return [output] if is_path(output) else list(cast(Sequence[FilePath], output or ()))
 
 
 def deliver(

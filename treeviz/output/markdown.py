@@ -1,4 +1,4 @@
-"""A report as Markdown with math."""
+"""A report is written as Markdown with math."""
 
 import re
 import textwrap

@@ -1,4 +1,4 @@
-"""A Figure as a Mermaid flowchart."""
+"""A Figure is written as a Mermaid flowchart."""
 
 import re
 
@@ -26,9 +26,9 @@ def to_mermaid(figure: Figure, theme: Theme, is_sideways: bool) -> str:
         f"flowchart {'LR' if is_sideways else 'TD'}",
     ]
     title = [_bold(figure.title)] if figure.title else []
-    # A diff's key is of no use without its samples of each look.
-    way = [text for _, text in figure.key] if len(figure.key) == 1 else []
-    if heading := [*title, *map(escape, (*figure.subtitles, *way))]:
+    # A diff's key is of no use without its swatches.
+    legend = [text for _, text in figure.key] if len(figure.key) == 1 else []
+    if heading := [*title, *map(escape, (*figure.subtitles, *legend))]:
         lines.append(f'  heading["{"<br/>".join(heading)}"]')
         lines.append(f"  style heading fill:{theme.wash},stroke:none,color:{theme.ink}")
     looks: dict[str, list[str]] = {}

@@ -1,4 +1,4 @@
-"""A report as plain text."""
+"""A report is written as plain text."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -51,21 +51,21 @@ def document_text(blocks: Iterable[Block], colour: bool = False, width: float = 
     return "\n".join(lines) + "\n"
 
 
-def _wrapped(parts: Sequence[Text], room: float) -> list[str]:
+def _wrapped(parts: Sequence[Text], width: float) -> list[str]:
     """A formula stays whole if a line can hold it, and otherwise breaks before a sign."""
-    whole = "".join(map(_text, parts))
-    if room == inf or cell_len(whole) <= room:
-        return [whole]
+    text = "".join(map(_text, parts))
+    if width == inf or cell_len(text) <= width:
+        return [text]
     pieces = []
     for part, text in zip(parts, map(_text, parts), strict=True):
         if isinstance(part, str):
             pieces += _WORD.findall(text)
         else:
-            fits = cell_len(_HANGING_INDENT + text) <= room
+            fits = cell_len(_HANGING_INDENT + text) <= width
             pieces += [text] if fits else _BEFORE_A_SIGN.split(text)
     lines = pieces[:1]
     for piece in pieces[1:]:
-        if cell_len(lines[-1] + piece.rstrip()) <= room or not piece.strip(" ,;，；"):
+        if cell_len(lines[-1] + piece.rstrip()) <= width or not piece.strip(" ,;，；"):
             lines[-1] += piece
         else:
             lines.append(_HANGING_INDENT + piece)
@@ -73,7 +73,7 @@ def _wrapped(parts: Sequence[Text], room: float) -> list[str]:
 
 
 def bare_tree_text(figure: Figure) -> str:
-    """Without the heading, which the report has already."""
+    """The tree is written without its heading, which the report has already."""
     return tree_text(replace(figure, title="", subtitles=())).strip("\n")
 
 

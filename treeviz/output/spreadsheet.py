@@ -1,4 +1,4 @@
-"""CSV that Excel opens correctly, and never runs."""
+"""A table is written as CSV that Excel opens correctly, and never runs."""
 
 import re
 

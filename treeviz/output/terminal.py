@@ -1,4 +1,4 @@
-"""Plain text for the terminal, in columns that stay aligned with Chinese."""
+"""A Figure is written for the terminal, in columns that stay aligned with Chinese."""
 
 from collections.abc import Sequence
 
@@ -46,7 +46,7 @@ def _asides(card: Card) -> list[str]:
 
 
 def _guides(parents: Sequence[int | None]) -> list[tuple[str, str]]:
-    """For each card: the lines that lead to it, and those that pass on below it."""
+    """Each card has the guide lines that lead to it, and those that pass on below it."""
     youngest = {parent: at for at, parent in enumerate(parents)}
     guides: list[tuple[str, str]] = []
     for at, parent in enumerate(parents):
