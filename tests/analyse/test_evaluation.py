@@ -98,15 +98,15 @@ def test_an_unpruned_tree_that_loses_to_the_majority_is_told_so(cli, shared):
     out = cli("evaluate", path, "--folds", 3, "-o", "e.md").out
     assert len(out.splitlines()) < 30 and max(map(len, out.splitlines())) <= 80
     assert "telephone" not in out and "telephone" in Path("e.md").read_text("utf-8")
-    assert "Always answering good" in out and "70.0%" in out
-    assert "better than always answering good" in out and "--algorithm cart" in out
+    assert "Always predicting good" in out and "70.0%" in out
+    assert "better than always predicting good" in out and "--algorithm cart" in out
     assert "better than always" not in cli("evaluate", shared / "uci" / "iris.csv").out
 
 
 def test_errors_are_in_the_targets_unit_and_flush_right(cli, table):
     prices = table("size,price\n" + 'small,"$100,000.50"\nlarge,"$300,000.50"\n' * 10)
     lines = cli("evaluate", prices, "--target", "price", "--title", "Houses").out.splitlines()
-    assert lines[0] == "Houses" and "Always answering $200,00" in lines[7]
+    assert lines[0] == "Houses" and "Always predicting $200,00" in lines[7]
     assert lines[4].index("RMSE") + 4 == lines[6].index(" 0 ") + 2 == lines[7].index("$100,000") + 8
 
 
@@ -162,13 +162,13 @@ def test_predict_says_when_it_scored_the_training_rows(cli):
         (TRAIN, VALIDATION, False),
         ("tree.json", VALIDATION, False),
     ):
-        assert ("grown on these very rows" in cli("predict", tree, rows).err) == expected
+        assert ("These are the training rows" in cli("predict", tree, rows).err) == expected
 
 
 def test_other_rows_that_fill_a_small_tree_alike_are_not_taken_for_its_own(cli, table):
     treeviz.save(treeviz.build(table("x,y\n0.5,u\n1.5,u\n7.5,v\n8.5,v\n")), "tree.json")
     result = cli("predict", "tree.json", table("x,y\n9.5,v\n2.5,u\n6.5,v\n0.1,u\n", "rows.csv"))
-    assert "accuracy 100.0%" in result.err and "these very rows" not in result.err
+    assert "accuracy 100.0%" in result.err and "the training rows" not in result.err
 
 
 def test_predict_scores_numbers(cli):
@@ -190,7 +190,7 @@ def test_a_lead_within_one_standard_error_is_not_called_better(cli, table):
     # Every fold's tree answers u for p and v for q: 54% right, with a standard error of 5%.
     rows = "x,y\n" + "p,u\nq,v\n" * 27 + "p,v\nq,u\n" * 23
     out = cli("evaluate", table(rows), "--folds", 20).out
-    assert "not clearly better than always answering" in out
+    assert "not clearly better than always predicting" in out
 
 
 def test_many_classes_are_listed_with_their_commonest_answers(cli, table):

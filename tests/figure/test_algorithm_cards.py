@@ -185,7 +185,7 @@ def test_the_terminal_tree_has_means_and_win_rates(capfd):
     assert not run(["build", table, "--target", "y", "--max-depth", "1", "--stability", "-q"])
     lines = [" ".join(line.split()) for line in capfd.readouterr().out.splitlines()]
     assert {"variance mean SD n IDs", "#1 x? 1.911 7.31 1.38 10 1–10"} <= set(lines)
-    assert "│ fall in variance / win rate: *x ≤ 6.5 1.718 / 100%" in lines
+    assert "│ decrease in variance / win rate: *x ≤ 6.5 1.718 / 100%" in lines
 
 
 def test_a_models_split_on_being_missing_says_so():

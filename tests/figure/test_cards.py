@@ -41,7 +41,7 @@ def test_only_the_empty_leaf_is_dashed():
         ("watermelon", {"criterion": "gain-ratio"}, 1, "gain ratio 纹理 0.381 0.263"),
         ("watermelon", {"top": 2}, 1, "脐部 0.289 +4 more, gain ≤ 0.143"),
         ("watermelon", {"top": 1}, 2, "+4 more, 2 tied"),
-        ("watermelon", {"prune": "balanced"}, 6, "classes even: not split tied majority"),
+        ("watermelon", {"prune": "balanced"}, 6, "classes balanced: not split tied majority"),
         ("watermelon", {"depth": 1}, 2, "是 #2 78% of 9 +8 nodes"),
         ("watermelon", {"depth": 0}, 1, "纹理 0.381"),
         ("watermelon", {"max_depth": 1}, 2, "best unused: 根蒂, gain 0.458"),
@@ -185,4 +185,4 @@ def test_a_card_for_more_branches_fades_off_the_highlighted_way():
 @pytest.mark.parametrize(("depth", "is_cut_short"), [(None, False), (2, True)])
 def test_the_heading_says_when_a_highlighted_way_ends_in_a_pile(depth, is_cut_short):
     text = " ".join(all_text(WATERMELON, highlight=8, depth=depth))
-    assert "the way of sample 8" in text and ("goes on inside" in text) == is_cut_short
+    assert "the path of sample 8" in text and ("goes on inside" in text) == is_cut_short

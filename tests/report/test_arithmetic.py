@@ -91,14 +91,14 @@ def test_multiway_regression_has_the_published_falls_in_variance():
     frame = pd.read_csv(TENNIS).assign(PlayTennis=hours)
     text = solved(frame, target="PlayTennis", numeric="PlayTennis", node=1)
     assert "+ …) = 86.883" in text
-    falls = re.findall(r"Fall in variance: [^=≈]+. (\S+)", text)
+    falls = re.findall(r"Decrease in variance: [^=≈]+. (\S+)", text)
     assert falls == ["19.572", "7.305", "4.903", "3.368"]
 
 
 def test_small_targets_keep_their_digits():
     frame = pd.read_csv(SAMPLES / "ten_points.csv")
     text = solved(frame.assign(y=frame.y / 1000), target="y", node=1)
-    assert "Fall in variance: 0.00000191 - 0.00000019 = 0.00000172" in text
+    assert "Decrease in variance: 0.00000191 - 0.00000019 = 0.00000172" in text
 
 
 def test_c45_charges_for_thresholds_and_wants_an_average_gain():

@@ -56,7 +56,7 @@ def test_every_cut_that_no_raise_disturbed_shows_its_former_branches(made):
 def test_a_raised_node_says_so_and_a_cut_below_it_shows_no_arithmetic(shared, cli):
     titanic = shared / "uci/titanic.csv"
     text = solved(titanic, algorithm="c4.5", cards=100)
-    assert "Pruning raised its heaviest branch in its place" in text
+    assert "Pruning raised its largest branch in its place" in text
     assert re.search(r"Node \d+ It became a leaf with [^:]* A subtree above it was raised", text)
     assert "Pruning raised its heaviest" in traced(cli, titanic, "--algorithm", "c4.5")
 
@@ -111,7 +111,7 @@ def test_a_forced_root_names_the_attribute_that_would_have_won(cli):
 
 
 def test_a_raised_branch_is_estimated_from_all_the_nodes_samples():
-    # The heaviest branch asks for a density up to 0.36, which 4 bad melons of the 17 have.
+    # The largest branch asks for a density up to 0.36, which 4 bad melons of the 17 have.
     text = solved(SAMPLES / "watermelon_numeric.csv", algorithm="c4.5")
     assert "raised in its place: E(4, 0) + E(13, 5) =" in text
 

@@ -7,7 +7,7 @@ from treeviz.options.option import Option
 LANGUAGES = {"en": "english", "zh": "chinese"}
 """Each language's code, and the name of its catalogue in wording/."""
 MAX_CARDS = 10_000
-STABILITY_HELP = "Show how often each candidate would win if the samples were drawn again."
+STABILITY_HELP = "Show how often each candidate would win if the data were resampled."
 
 
 class WordOptions(TypedDict, total=False):

@@ -19,8 +19,8 @@ PHRASES = {
     "gain": "gain",
     "gain-ratio": "ratio",
     "gini": "Gini",
-    "variance": "fall in variance",
-    "fall": "fall",
+    "variance": "decrease in variance",
+    "fall": "decrease",
     "impurity_entropy": "entropy",
     "impurity_gini": "Gini",
     "impurity_variance": "variance",
@@ -34,9 +34,9 @@ PHRASES = {
     "by_gain": "split by information gain in bits",
     "by_gain-ratio": "split by gain ratio",
     "by_gini": "split by lowest Gini index",
-    "by_variance": "split by fall in variance",
+    "by_variance": "split by decrease in variance",
     "imported": "splits from {source}",
-    "prune_balanced": "even nodes not split",
+    "prune_balanced": "balanced nodes not split",
     "prune_pre": "pre-pruned",
     "prune_post": "post-pruned",
     "prune_errors": "pruned by estimated errors at confidence {confidence}",
@@ -54,8 +54,8 @@ PHRASES = {
     "fraction_key": "× marks the part of a sample that a missing value sent to a node",
     "fraction_in_brief": "Missing values make counts fractional",
     "lowest_gini_wins": "lowest Gini wins",
-    "way_of": "the way of sample {id}",
-    "way_of_case": "the way of {cells} → {answer}",
+    "way_of": "the path of sample {id}",
+    "way_of_case": "the path of {cells} → {answer}",
     "way_into_pile": "{way} (it goes on inside a folded subtree)",
     "case_shared": (
         "With {names} missing, the case is shared among {n} leaves, as the samples were:"
@@ -65,7 +65,7 @@ PHRASES = {
     ),
     "win_rate": "win rate",
     "meaning_win_rate": (
-        "how often a candidate wins when the node's samples are drawn again {n} times"
+        "how often a candidate wins in {n} bootstrap resamples of the node's samples"
     ),
     "other_classes": "{n} other|{n} others",
     "every_stop": "Leaves of mixed classes: {reason}",
@@ -79,12 +79,12 @@ PHRASES = {
     "obstacle_no-gain": "no gain",
     "obstacle_low-gain": "low gain",
     "meaning_min-leaf": "no split on it has two branches of {min_leaf} or more samples",
-    "meaning_penalty": "C4.5's charge for trying many thresholds takes all its gain",
+    "meaning_penalty": "C4.5's penalty for trying many thresholds takes all its gain",
     "meaning_low-gain": "its gain is under the average, so its ratio does not count",
     # Figures: cards
     "forced": "forced",
     "raised_over": "raised in place of {attribute}: estimated errors {before} → {after}",
-    "under_raised": "chosen before a raise brought more samples",
+    "under_raised": "chosen before subtree raising brought more samples",
     "share_of": "{percent} of {n}",
     "no_samples": "no samples",
     "piled": "+{n} node|+{n} nodes",
@@ -98,7 +98,7 @@ PHRASES = {
     "more": "+{n} more",
     "more_rows": "+{n} more, gain ≤ {gain}",
     "more_gini": "+{n} more, Gini ≥ {gini}",
-    "more_variance": "+{n} more, fall ≤ {gain}",
+    "more_variance": "+{n} more, decrease ≤ {gain}",
     "more_tied": "+{n} more, {tied} tied",
     "hides": "+ {n} node folded|+ {n} nodes folded",
     "rest": "{n} more branch|{n} more branches",
@@ -112,11 +112,11 @@ PHRASES = {
     "empty_numeric": "no samples: parent's mean",
     "inseparable": "no attribute separates these",
     "light": "less than one sample",
-    "balanced": "classes even: not split",
+    "balanced": "classes balanced: not split",
     "max-depth": "depth limit {max_depth} reached",
     "min-split": "under {min_split} samples",
     "min-gain": "gain under {min_gain}",
-    "min-gain_numeric": "fall in variance under {min_gain}",
+    "min-gain_numeric": "decrease in variance under {min_gain}",
     "min-leaf": "no split has two branches of {min_leaf} or more",
     "no-gain": "no split gains anything",
     "collapsed": "collapsed: its subtree also got {as_leaf} wrong",
@@ -139,8 +139,8 @@ PHRASES = {
     "chart_means": "Strokes: each branch's mean",
     "chart_weights": "Bars: total weights",
     "curve_entropy": "Curve: each threshold's gain",
-    "curve_gini": "Curve: each threshold's fall in Gini",
-    "curve_variance": "Curve: each threshold's gain (fall in variance)",
+    "curve_gini": "Curve: each threshold's decrease in Gini",
+    "curve_variance": "Curve: each threshold's gain (decrease in variance)",
     "chart_dashes": "Dashes: the best other attribute",
     # The outline
     "outline_all": "all",
@@ -152,7 +152,7 @@ PHRASES = {
     "outline_columns": "Of {total} attributes, the {shown} that matter most have a column",
     "outline_barred": "A score in brackets could not win",
     "outline_tied": "A dashed score ties with the winner",
-    "outline_wins": "% is how often it wins when the samples are drawn again",
+    "outline_wins": "% is how often it wins in bootstrap resamples",
     "outline_folded": "folded",
     # Steps: the captions of `render --steps`
     "step_sentence": "{text}. ",
@@ -167,7 +167,7 @@ PHRASES = {
     "step_best_gain": "highest gain",
     "step_best_gain-ratio": "highest gain ratio",
     "step_best_gini": "lowest Gini index",
-    "step_best_variance": "largest fall in variance",
+    "step_best_variance": "largest decrease in variance",
     "step_best_eligible": "{best} of those that qualify",
     "step_wins": "{candidate} has the {best}: {score}",
     "step_tie_first": "{candidate} ties for the {best}, {score}, and comes first",
@@ -198,7 +198,7 @@ PHRASES = {
     "step_collapsed": "Training errors: {as_leaf} as a leaf, and no fewer as a subtree",
     "step_estimates": "Estimated errors: {as_leaf} as a leaf, {as_split} as a subtree",
     "step_pruned_below": "The subtree is judged after any cuts inside it",
-    "step_to_raise": "The split on {old} is to give way to its heaviest branch",
+    "step_to_raise": "The split on {old} is to be replaced by its largest branch",
     "step_errors_now": "Estimated errors: {errors}, after any cuts inside it",
     "step_raised": "{new} is raised in place of {old}",
     "step_errors_raised": (
@@ -225,9 +225,9 @@ PHRASES = {
     "ui_fold": "Fold (Space)",
     "ui_report": "Flips and rules",
     "ui_flips": "Flips",
-    "ui_way": "the way of sample {{n}}",
-    "ui_new_way": "the way of sample {{n}} in the new tree",
-    "ui_old_way": "the way of sample {{n}} in the old tree",
+    "ui_way": "the path of sample {{n}}",
+    "ui_new_way": "the path of sample {{n}} in the new tree",
+    "ui_old_way": "the path of sample {{n}} in the old tree",
     "ui_ends": "Where sample {{n}} ends",
     "ui_new_ends": "Where the new tree's sample {{n}} ends",
     "ui_old_ends": "Where the old tree's sample {{n}} ends",
@@ -278,7 +278,7 @@ PHRASES = {
     "forced_alone": "This split was forced. Otherwise the root would be a leaf.",
     "was_raised": (
         "This node first split on {attribute}, with {errors} estimated errors. Pruning raised its "
-        "heaviest branch in its place. The scores are those of all the samples now here."
+        "largest branch in its place. The scores are those of all the samples now here."
     ),
     "chosen_before_a_raise": (
         "This split was chosen on fewer samples, before its subtree was raised."
@@ -296,7 +296,7 @@ PHRASES = {
     "validated_column": "cross-validated error",
     "standard_error_column": "standard error",
     "lowest_error": "lowest",
-    "class_loss": "the share of wrong classes",
+    "class_loss": "the misclassification rate",
     "class_loss_numeric": "the mean squared error",
     "one_standard_error": (
         "The error is {loss} over {folds} folds. The lowest, plus its standard error: "
@@ -338,7 +338,7 @@ PHRASES = {
     "choice": "Choice",
     "branch_to": "{branch} → node {number}",
     "shared_out": "Samples with no value for it ({ids}) go down every branch, in the shares ",
-    "branches_left_out": "{n} lighter branch is left out.|{n} lighter branches are left out.",
+    "branches_left_out": "{n} smaller branch is left out.|{n} smaller branches are left out.",
     # Solutions: a candidate in full
     "count_and_mean": "n = {n}, mean {mean}",
     "one_value": "It has no two values here, so it separates nothing.",
@@ -351,7 +351,7 @@ PHRASES = {
     "weighted_variance": "Weighted variance: ",
     "gini_index": "Gini index: ",
     "squared_error_is": "Squared error: ",
-    "fall_is": "Fall in variance: ",
+    "fall_is": "Decrease in variance: ",
     "penalty_is": "Penalty for choosing among {n} thresholds: ",
     # Solutions: thresholds and divisions
     "midpoints": "Of the {n} midpoints, the best wins, or the lowest that ties.",
@@ -409,7 +409,7 @@ PHRASES = {
     "node_number": "Node {number}",
     "as_a_leaf": "As a leaf: ",
     "as_a_subtree": "As a subtree: ",
-    "as_raised": "With its heaviest branch raised in its place: ",
+    "as_raised": "With its largest branch raised in its place: ",
     "wrong_as_leaf": "Training errors as a leaf: {n}",
     "wrong_as_subtree": "Training errors in its subtree's leaves: ",
     "verdict_kept": "The split stays.",
@@ -426,8 +426,8 @@ PHRASES = {
     # Solutions: pruning by cost
     "cost_rule": (
         "A leaf costs R(t), its impurity times its share of the samples, plus α. A subtree's R(T) "
-        "is the sum over its leaves. It is cut once α reaches g(t), the fall in R for each leaf "
-        "that it adds, and the lowest g(t) goes first."
+        "is the sum over its leaves. It is cut once α reaches g(t), the decrease in R for each "
+        "leaf that it adds, and the lowest g(t) goes first."
     ),
     "cut_with_leaves": "Node {number}, with {n} leaves: ",
     # Solutions: exercises
@@ -449,8 +449,8 @@ PHRASES = {
     ),
     "how_gini": "Split on the lowest Gini index.",
     "how_variance": (
-        "Split on the greatest fall in variance, which is the least squared error. A variance is "
-        "divided by the number of samples."
+        "Split on the greatest decrease in variance, which is the least squared error. A variance "
+        "is divided by the number of samples."
     ),
     "how_multiway": "A category gets a branch for each value.",
     "how_binary": "Divide a category's values into the best two sets, or any two that tie.",
@@ -474,7 +474,7 @@ PHRASES = {
     "how_min_gain": "Split only for a gain of {n} or more.",
     "how_max_depth": "Split no node at level {n}. The root is at level 0.",
     "how_far": "Work only the nodes down to level {n}. The root is at level 0.",
-    "how_balanced": "Split no node whose classes are even.",
+    "how_balanced": "Split no node whose classes are balanced.",
     "how_ties": "When attributes tie, the leftmost column wins.",
     "how_preferred": "When attributes tie, prefer {names}, and then the leftmost column.",
     "how_stop": "Stop at a node whose samples all have one answer, or that no attribute can split.",
@@ -499,7 +499,7 @@ PHRASES = {
     "node_column": "node",
     "leaf_column": "as a leaf",
     "subtree_column": "as a subtree",
-    "raised_column": "heaviest branch raised",
+    "raised_column": "largest branch raised",
     "verdict_column": "decision",
     # Diffs
     "old": "old",
@@ -509,7 +509,16 @@ PHRASES = {
     "no_changes": "no changes",
     "differ": "the trees differ ({kinds})",
     "same_decisions": "the same decisions ({kinds})",
-    "kind_count": "{n} {kind}",
+    "count_split": "{n} changed split|{n} changed splits",
+    "count_threshold": "{n} changed threshold|{n} changed thresholds",
+    "count_division": "{n} changed division|{n} changed divisions",
+    "count_mean": "{n} changed mean|{n} changed means",
+    "count_label": "{n} changed label|{n} changed labels",
+    "count_grown": "{n} grown",
+    "count_pruned": "{n} pruned",
+    "count_added": "{n} added branch|{n} added branches",
+    "count_removed": "{n} removed branch|{n} removed branches",
+    "count_numbers": "{n} node with new numbers|{n} nodes with new numbers",
     "kind_split": "split",
     "kind_threshold": "threshold",
     "kind_division": "division",
@@ -519,7 +528,7 @@ PHRASES = {
     "kind_pruned": "pruned",
     "kind_added": "added",
     "kind_removed": "removed",
-    "kind_numbers": "numbers",
+    "kind_numbers": "new numbers",
     "badge_split": "after: new split",
     "badge_threshold": "new threshold",
     "badge_division": "new division",
@@ -542,9 +551,9 @@ PHRASES = {
     "other_units": "units: {change}",
     "branch_count": "{split} (branches: {change})",
     "score_in": "{score} ({side})",
-    "moved_values": "going another way: {values}",
-    "near_thing": "a near thing, which resampling alone often flips (wins: {wins})",
-    "no_near_thing": "no near thing: resampling seldom flips it (wins: {wins})",
+    "moved_values": "now on the other branch: {values}",
+    "near_thing": "a close call, which resampling alone often flips (wins: {wins})",
+    "no_near_thing": "not a close call: resampling seldom flips it (wins: {wins})",
     "change_at": "{kind} at {path}",
     "only_a_tie": "a tie: only the tie-break differs",
     "entered": "entered: {ids}",
@@ -552,7 +561,7 @@ PHRASES = {
     "reclassed": "changed class: {ids} ({classes})",
     "reclassed_numeric": "changed target: {ids} ({classes})",
     "more_changes": (
-        "… and {n} lighter change (--cards, --json)|… and {n} lighter changes (--cards, --json)"
+        "… and {n} smaller change (--cards, --json)|… and {n} smaller changes (--cards, --json)"
     ),
     "flips": "{n} prediction flips|{n} predictions flip",
     "no_flips": "No sample's prediction flips",
@@ -560,8 +569,8 @@ PHRASES = {
     "no_shifts": "No sample's prediction moves",
     "flips_unknown": "Flips are not listed: these saved trees have no IDs. Compare their tables.",
     "unchecked": (
-        "Not checked: {n} sample, which no ID matches and whose cells are not at hand.|"
-        "Not checked: {n} samples, which no ID matches and whose cells are not at hand."
+        "Not checked: {n} sample, which no ID matches and whose attributes were not saved.|"
+        "Not checked: {n} samples, which no ID matches and whose attributes were not saved."
     ),
     "ids_in": "{ids} (in the {side} table)",
     "rows_in": "row {ids} of the {side} table|rows {ids} of the {side} table",
@@ -575,7 +584,7 @@ PHRASES = {
     "disagree": "Where the trees disagree",
     "always": "always",
     "more_rules": "… and {n} more rule (--cards, --json)|… and {n} more rules (--cards, --json)",
-    "countless_rules": "… and more: these are the heaviest of too many to list.",
+    "countless_rules": "… and more: these are the largest of too many to list.",
     # Rules, and the comment on their SQL
     "rules_title": "{target}: {n} rule|{target}: {n} rules",
     "rule_if": "If {conditions}, then {answer} ({facts})",
@@ -610,7 +619,7 @@ PHRASES = {
     "in_weights": ", in weights",
     "scored_rmse": "RMSE {rmse}, R² {r2} ({samples})",
     "scored_on_training": (
-        "The tree was grown on these very rows, so this flatters it. For new rows, see evaluate."
+        "These are the training rows, so this score is optimistic. For new rows, see evaluate."
     ),
     "actual_by_predicted": "actual \\ predicted",
     "actual_class": "actual",
@@ -619,30 +628,30 @@ PHRASES = {
     "class_precision": "precision",
     "class_precision_numeric": "standard deviation",
     "class_recall": "recall",
-    "more_classes": "{n} lighter class is left out.|{n} lighter classes are left out.",
+    "more_classes": "{n} smaller class is left out.|{n} smaller classes are left out.",
     "leaf_count": "{n} leaf|{n} leaves",
     "how_good": "How good it is",
     "accuracy": "accuracy",
     "rmse": "RMSE",
     "on_new_rows": "On new rows ({n}-fold cross-validation)",
-    "on_own_rows": "On the rows that it grew on",
-    "always_answering": "Always answering {answer}",
+    "on_own_rows": "On the training rows",
+    "always_answering": "Always predicting {answer}",
     "standard_error": "standard error",
-    "no_better": "On new rows, the tree is no better than always answering {answer}.",
-    "barely_better": "On new rows, the tree is not clearly better than always answering {answer}.",
+    "no_better": "On new rows, the tree is no better than always predicting {answer}.",
+    "barely_better": "On new rows, the tree is not clearly better than always predicting {answer}.",
     "try_pruning": "It is not pruned: try --algorithm cart.",
-    "by_class": "Its answers on new rows",
-    "what_matters": "What matters: the share of the impurity removed",
+    "by_class": "Confusion matrix, on new rows",
+    "what_matters": "Importance: the share of the impurity removed",
     "attribute": "attribute",
     "importance": "importance",
     "others_together": "{n} other|{n} others",
     "first_split": "How stable the first split is",
-    "root_wins": "With the samples drawn again {n} times, {attribute} wins the root in {share}.",
+    "root_wins": "In {n} bootstrap resamples, {attribute} wins the root in {share}.",
     "root_rivals": "Otherwise: {rivals}.",
     "no_split": "The tree is one leaf: it has no split.",
     "curve_subtitle": "Error as the full tree is cut back, weakest split first",
     "curve_leaves": "leaves",
-    "curve_error": "wrong classes",
+    "curve_error": "error rate",
     "curve_error_numeric": "RMSE",
     "curve_training": "training",
     "curve_validated": "{n}-fold cross-validation, ± one standard error",

@@ -128,7 +128,9 @@ def test_nursery_against_a_sample_flips_only_rows_that_were_left_out(shared):
 def test_the_command_prints_a_verdict_and_sets_the_status(cli):
     result = cli("diff", WATERMELON, RELABELLED)
     assert result.status == 0 and "\x1b" not in result.out
-    assert result.out.splitlines()[0].endswith("the trees differ (1 pruned, 1 numbers)")
+    assert result.out.splitlines()[0].endswith(
+        "the trees differ (1 pruned, 1 node with new numbers)"
+    )
     assert cli("diff", WATERMELON, RELABELLED, "--exit-code").status == 1
     assert cli("diff", WATERMELON, WATERMELON, "--exit-code").status == 0
 

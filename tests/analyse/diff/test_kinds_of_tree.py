@@ -133,7 +133,9 @@ def test_noise_is_told_from_drift(cli, gap, is_near):
     noisy_copies(20 + gap, 20).to_csv("b.csv", index=False)
     found = treeviz.diff("a.csv", "b.csv").changes[0].resampling
     assert found.is_near == is_near and found.old == treeviz.stability("a.csv")[1]
-    assert ("  a near thing" if is_near else "  no near thing") in cli("diff", "a.csv", "b.csv").out
+    assert ("  a close call" if is_near else "  not a close call") in cli(
+        "diff", "a.csv", "b.csv"
+    ).out
     change = json.loads(cli("diff", "a.csv", "b.csv", "--json").out)["changes"][0]
     assert change["resampling"]["near"] == is_near
     assert treeviz.diff(saved("a.csv", "a.json"), "b.csv").changes[0].resampling is None

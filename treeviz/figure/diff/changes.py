@@ -64,9 +64,7 @@ def verdict(diff: Diff, say: Wording) -> str:
     counts = diff.counts
     if not counts:
         return say("no_changes")
-    kinds = say("comma").join(
-        say("kind_count", n=n, kind=say(f"kind_{k}")) for k, n in counts.items()
-    )
+    kinds = say("comma").join(say(f"count_{kind}", n=n) for kind, n in counts.items())
     return say("same_decisions" if set(counts) == {Kind.NUMBERS} else "differ", kinds=kinds)
 
 

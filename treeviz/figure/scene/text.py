@@ -35,7 +35,7 @@ _UNKNOWN_WIDTH = 0.8
 # it, or a word.
 _WORD = re.compile(
     r"\s*(?:\+\d+ more|另 \d+ 个，?|\S+ ≤ \S+|α [=≥] \S+|\d+ changes?\b|"
-    r"(?:gain|ratio|Gini|fall) \d\S*|"
+    r"(?:gain|ratio|Gini|decrease) \d\S*|"
     r"[\u4e00-\u9fff][，。、；：！？）]?|[^\s\u4e00-\u9fff，]+，?|，)"
 )
 
