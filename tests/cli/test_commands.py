@@ -115,3 +115,9 @@ def test_help_opens_with_the_flags_that_most_people_need(cli):
     first_panel = cli("render", "--help").out.split("Files")[0]
     assert all(flag in first_panel for flag in ("--output", "--target", "--algorithm", "--page"))
     assert "--encoding" not in first_panel
+
+
+@pytest.mark.parametrize("command", ["render", "rules"])
+def test_precision_is_refused_for_sql_alone(cli, command):
+    result = cli(command, WATERMELON, "-o", "t.sql", "--precision", "2")
+    assert result.status == 2 and "--precision is not for SQL" in result.err

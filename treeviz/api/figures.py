@@ -9,12 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Unpack, cast
 from treeviz.api.trees import Source, refuse_table_options, tree_of
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
-from treeviz.base.files import (
-    STANDARD_STREAM,
-    FilePath,
-    is_path,
-    protect_inputs,
-)
+from treeviz.base.files import STANDARD_STREAM, FilePath, is_path, protect_inputs
 from treeviz.base.notes import note, warn
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_subject import TreeSubject
@@ -65,10 +60,8 @@ def render(
 @with_keywords
 def draw(source: Drawable, format: str = "svg", **options: Unpack[BytesOptions]) -> bytes:
     """Return the figure that `render` would write, as bytes."""
-    options, name = (
-        resolve(BytesOptions, options),
-        format_of(STANDARD_STREAM, format, FIGURE_FORMATS),
-    )
+    options = resolve(BytesOptions, options)
+    name = format_of(STANDARD_STREAM, format, FIGURE_FORMATS)
     check_sql_options([name], options)
     note_unused_dpi(options, [name])
     return _outputs(source, [name], options)[name].content()
