@@ -74,11 +74,11 @@ def _wins(scorer: Scorer, node: Node, seed: int) -> Floats:
             table.samples, Entries(rows[indices], draws, weights[draws, indices])
         )
         statistics = frontier.statistics(table.samples)
-        available = np.tile(is_candidate, (len(frontier), 1))
-        scores = scorer.score(frontier, statistics, statistics.is_mixed, available, explains=False)
+        frontier, statistics = frontier.keep(statistics.is_mixed), statistics[statistics.is_mixed]
+        scores = scorer.score(frontier, np.tile(is_candidate, (len(frontier), 1)), explains=False)
         forced = np.full(len(scores), NONE)
         winners, _ = choose(scorer, scores, frontier, statistics, forced, _ANY_DEPTH)
-        leading = criterion.leaders(scores, criterion.tolerances(statistics)[scores.node])
+        leading = criterion.leaders(scores, criterion.tolerances(statistics))
         leading = leading[winners != NONE]
         wins += (leading / leading.sum(axis=1, keepdims=True)).sum(axis=0)
     return wins

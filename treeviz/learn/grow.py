@@ -61,13 +61,16 @@ def grow(
         is_scored = is_open
         if explains:
             is_scored = statistics.is_mixed | (is_given & (frontier.lengths > 0))
-        scores = scorer.score(frontier, statistics, is_scored, available, explains)
+        scored = frontier.keep(is_scored)
+        scores = scorer.score(scored, available[is_scored], explains)
+        scores = replace(scores, node=np.flatnonzero(is_scored))
 
         splits = _with_margins(table, frontier, is_given, given.splits(sources[is_given]))
-        if explains and len(splits):
-            scorer.score_given(frontier, statistics, is_given, splits, scores)
+        if len(rows_given := np.flatnonzero(is_given[is_scored])):
+            reached = splits[is_scored[is_given]]
+            scorer.score_given(scored.keep(is_given[is_scored]), reached, scores, rows_given)
         if is_open.any():
-            own = scores if is_open[scores.node].all() else scores[is_open[scores.node]]
+            own = scores if is_open[is_scored].all() else scores[is_open[is_scored]]
             forced = given.nodes.split[sources[is_open]]
             winners, reasons[is_open] = choose(scorer, own, frontier, statistics, forced, depth)
             won = np.flatnonzero(winners != NONE)
@@ -80,7 +83,8 @@ def grow(
         if not len(splits):
             return
         inner = level.is_inner
-        children = descend(table, frontier.keep(inner), splits, given, sources[inner])
+        splitting = scored if (inner == is_scored).all() else frontier.keep(inner)
+        children = descend(table, splitting, splits, given, sources[inner])
         available = _still_available(table, available[inner], splits, children)
 
 
@@ -101,7 +105,7 @@ def choose(
     is_forced = (forced != NONE) & ((obstacles == NONE) | (obstacles == Obstacle.PENALTY.code))
     winners = np.where(is_forced, forced, winners)
 
-    n_samples, nearly = scorer.n_samples(frontier, statistics)[nodes], 1 - ties.TOLERANCE
+    n_samples, nearly = frontier.n_samples(scorer.table.samples)[nodes], 1 - ties.TOLERANCE
     stops = {
         Reason.MAX_DEPTH: np.full(len(nodes), depth == growth.max_depth),
         Reason.LIGHT: n_samples < nearly,

@@ -149,6 +149,13 @@ class Frontier:
             mean[classes.node], variance[classes.node] = firsts + offsets, squares / classes.weight
         return Statistics(classes.per_node(classes.weight), mean, variance, classes)
 
+    def n_samples(self, samples: Samples) -> Floats:
+        """How many samples each node holds."""
+        if not samples.is_weighted:
+            return self.class_weights.per_node(self.class_weights.weight)
+        counts = samples.counts_of(self.rows, self.weights)
+        return np.bincount(self.nodes, counts, len(self)).astype(float)
+
     def keep(self, nodes: Flags) -> "Frontier":
         if nodes.all():
             return self

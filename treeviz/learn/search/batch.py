@@ -1,13 +1,15 @@
 """What a search is given, and what it gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from treeviz.base.segments import Flags, Floats, Ints, ranges
+from treeviz.base.segments import Flags, Floats, Ints, ranges, ratio
+from treeviz.table.table import Samples
 from treeviz.tree.entries import Frontier
-from treeviz.tree.impurity import GINI, Impurity
+from treeviz.tree.growth import Growth
+from treeviz.tree.impurity import ENTROPY, GINI, IMPURITIES, Impurity
 from treeviz.tree.splits import Divisions
 
 
@@ -25,11 +27,35 @@ class Batch:
     """The first picks each attribute's best split."""
     tolerances: Floats
     """How near two scores must be to tie, at each node."""
-    counts: Floats | None = None
+    needs_branch_terms: bool
+    counts: Floats | None
     """How many samples each entry is, where that is not its weight."""
     deviations: Floats | None = None
     """Each entry's numeric target, in standard deviations from its node's mean."""
     variances: Floats | None = None
+
+    @classmethod
+    def of(cls, frontier: Frontier, samples: Samples, growth: Growth, explains: bool) -> "Batch":
+        criterion, statistics = growth.scoring, frontier.statistics(samples)
+        impurities: tuple[Impurity, ...] = (IMPURITIES[criterion.impurity],)
+        if impurities == (GINI,) and (explains or growth.min_gain > 0):
+            impurities += (ENTROPY,)
+        counts = None
+        if samples.is_weighted or growth.class_weight:
+            counts = samples.counts_of(frontier.rows, frontier.weights)
+        if growth.class_weight:
+            factors = np.take(growth.class_weight, frontier.classes)
+            frontier = replace(frontier, weights=frontier.weights * factors)
+        tolerances, is_ratio = criterion.tolerances(statistics), criterion.name == "gain-ratio"
+        if samples.targets is None:
+            return cls(frontier, impurities, tolerances, is_ratio, counts)
+        # Measured in standard deviations from their node's mean, targets of any size add up alike.
+        variances, at = statistics.variance, frontier.nodes
+        deviations = ratio(
+            samples.targets[frontier.rows] - statistics.mean[at], np.sqrt(variances)[at]
+        )
+        tolerances = ratio(tolerances, variances)
+        return cls(frontier, impurities, tolerances, is_ratio, counts, deviations, variances)
 
     @cached_property
     def node_weights(self) -> Floats:
@@ -117,10 +143,10 @@ class BestSplits:
     """The decrease in impurity among the rows that have a value, times their weight."""
     is_allowed: Flags
     """Whether two of its branches get enough samples."""
-    branch_terms: Floats
-    """The sum of w log2 w over the branches' weights, for the gain ratio."""
     known_weights: Floats
     """The weight of the rows that have a value."""
+    branch_terms: Floats | None
+    """The sum of w log2 w over the branches' weights, if the gain ratio needs it."""
     thresholds: Floats | None = None
     """Two rows: the thresholds, and their margins."""
     choices: Ints | None = None

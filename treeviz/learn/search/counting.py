@@ -7,7 +7,18 @@ from math import prod
 
 import numpy as np
 
-from treeviz.base.segments import Flags, Floats, Ints, lengths_of, runs, stable_sort, starts_of
+from treeviz.base.segments import (
+    Array,
+    Flags,
+    Floats,
+    Ints,
+    accumulated,
+    lengths_of,
+    owners,
+    runs,
+    stable_sort,
+    starts_of,
+)
 from treeviz.learn.search.batch import Batch
 from treeviz.learn.search.blocks import is_worth_a_block
 
@@ -42,6 +53,20 @@ class Counts:
     @cached_property
     def totals(self) -> Floats:
         return self.fixed_totals * self.units
+
+    @cached_property
+    def known_totals(self) -> Floats:
+        """The batch's totals x candidates, over all the rows that have a value."""
+        # This may overflow, which leaves the differences right.
+        running = accumulated(self.fixed_totals).take(self.starts + self.lengths - 1, axis=1)
+        return np.diff(running, prepend=0) * self.batch.units[:, self.nodes]
+
+    def per_candidate(self, per_value: Array) -> Floats:
+        return np.bincount(self._candidates, per_value).astype(float, copy=False)
+
+    @cached_property
+    def _candidates(self) -> Ints:
+        return owners(self.lengths)
 
 
 def fits_in_table(batch: Batch, value_counts: Ints) -> Flags:

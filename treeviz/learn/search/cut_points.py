@@ -135,4 +135,4 @@ class CutPoints:
             each: at(values, last) - at(values) for each, values in self.impurities.items()
         }
         terms = x_log_x(left) + x_log_x(right)
-        return BestSplits(attributes, nodes, decreases, at(is_allowed), terms, left + right)
+        return BestSplits(attributes, nodes, decreases, at(is_allowed), left + right, terms)

@@ -10,16 +10,15 @@ import numpy as np
 
 from treeviz.base.segments import Flags, Ints
 from treeviz.learn.c45 import equal_within
-from treeviz.learn.scoring import Scorer
 from treeviz.learn.search.batch import Batch
-from treeviz.learn.search.categories import (
+from treeviz.learn.search.counting import Counts, count_values
+from treeviz.learn.search.cut_points import CutPoints
+from treeviz.learn.search.divisions import (
     MOST_VALUES_TRIED_IN_FULL,
     division_points,
     every_division,
     value_shares,
 )
-from treeviz.learn.search.counting import Counts, count_values
-from treeviz.learn.search.cut_points import CutPoints
 from treeviz.learn.search.sorting import Sweep
 from treeviz.learn.search.thresholds import midpoints, ranks_of
 from treeviz.learn.workings.candidate import Subset, Working
@@ -158,5 +157,4 @@ def alternatives_of(working: Working) -> Alternatives | None:
 def _batch(working: Working) -> Batch:
     table, node = working.table, working.node
     frontier = Frontier.of(table.samples, Entries.at_root(*node.entries))
-    scorer, statistics = Scorer(table, node.tree.growth), frontier.statistics(table.samples)
-    return scorer.batch(frontier, statistics, slice(None), explains=False)
+    return Batch.of(frontier, table.samples, node.tree.growth, explains=False)

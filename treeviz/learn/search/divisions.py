@@ -1,4 +1,4 @@
-"""The splits of a category: a branch for each value, or its values divided into two sets.
+"""Dividing a category's values into two sets.
 
 With two classes or a numeric target, the best division is a cut point in the values' order of class
 share or mean (Breiman and others, 1984). With more classes, every division of a few values is
@@ -10,38 +10,14 @@ from functools import cache
 
 import numpy as np
 
-from treeviz.base.segments import Array, Flags, Floats, Ints, owners, runs
+from treeviz.base.segments import Flags, Floats, Ints, owners, runs
 from treeviz.learn.search.batch import BestSplits
 from treeviz.learn.search.counting import TABLE_SIZE, Counts
 from treeviz.learn.search.cut_points import CutPoints, Sides
-from treeviz.tree.impurity import x_log_x
 from treeviz.tree.splits import Divisions
-from treeviz.tree.ties import TOLERANCE, reaches
+from treeviz.tree.ties import TOLERANCE
 
 MOST_VALUES_TRIED_IN_FULL = 12
-
-
-def multiway_splits(counts: Counts, min_leaf: float) -> BestSplits:
-    """A branch for each value. The decrease is the impurity before, less that of the branches."""
-
-    def summed(per_value: Array) -> Floats:
-        return np.add.reduceat(per_value, counts.starts, axis=-1, dtype=float)
-
-    batch, branches = counts.batch, counts.totals
-    known = summed(branches)
-    weights, known_weights = batch.weights_of(branches), batch.weights_of(known)
-    decreases = {
-        each: batch.weighted_impurity(each, known, known_weights)
-        - summed(batch.weighted_impurity(each, branches, weights))
-        for each in batch.impurities
-    }
-    is_allowed = np.ones(len(counts.nodes), dtype=bool)
-    if min_leaf:
-        is_allowed = (
-            summed(reaches(weights if batch.counts is None else branches[-1], min_leaf)) > 1
-        )
-    terms = summed(x_log_x(weights))
-    return BestSplits(counts.attributes, counts.nodes, decreases, is_allowed, terms, known_weights)
 
 
 def best_divisions(counts: Counts, min_leaf: float, has_many_classes: bool) -> BestSplits:
@@ -73,7 +49,7 @@ def value_shares(counts: Counts, of_majority: bool) -> Floats:
     amounts = counts.batch.amounts_of(counts.totals)
     own = amounts[0]
     if of_majority:
-        known = np.add.reduceat(amounts, counts.starts, axis=1)
+        known = counts.batch.amounts_of(counts.known_totals)
         majorities = (known >= known.max(axis=0) * (1 - TOLERANCE)).argmax(axis=0)
         own = amounts[np.repeat(majorities, counts.lengths), np.arange(len(own))]
     return (own / counts.batch.weights_of(counts.totals)).round(12)
