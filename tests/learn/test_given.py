@@ -1,0 +1,56 @@
+"""The one loop, where some splits or all are given."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import treeviz
+from tests.support.paths import SAMPLES
+from tests.support.tables import learnable, outline
+from treeviz.learn import grow
+from treeviz.learn.given import Given
+from treeviz.learn.learner import Learner
+from treeviz.tree.entries import Entries
+from treeviz.tree.model import Origin, Reason
+
+
+@settings(max_examples=25)
+@given(learnable(classes=(0, 2, 4)), st.sampled_from(["binary", "multiway"]))
+def test_a_tree_given_its_own_splits_is_that_tree(made, splits):
+    tree = made.build(splits=splits, max_depth=3)
+    for known in (Given.splits_of(tree), Given.of(tree, Reason.EMPTY)):
+        learner = Learner.of(tree.table, tree.growth, given=known)
+        assert outline(learner.grow_tree(Entries.of_all(tree.samples))) == outline(tree)
+
+
+def test_a_fitted_model_keeps_its_answers_and_its_unreached_nodes():
+    tree = treeviz.build(SAMPLES / "play_tennis.csv")
+    sunny_and_no = tree.table.take(np.array([0, 1, 7]))
+    again = Learner.of(sunny_and_no, tree.growth, given=Given.of(tree, Reason.EMPTY)).tree()
+    assert [(n.split, n.label) for n in again.nodes] == [(n.split, n.label) for n in tree.nodes]
+    assert (again.root.label, again.root.counts) == ("Yes", {"No": 3})
+    assert [node.weight for node in again.nodes] == [3, 3, 3, 0, 0, 0, 0, 0]
+
+
+def test_each_split_knows_where_it_came_from():
+    tree = treeviz.build(SAMPLES / "play_tennis.csv", root="Wind")
+    origins = [node.origin for node in tree.nodes if node.split]
+    assert origins[0] == Origin.FORCED
+    assert set(origins[1:]) == {Origin.CHOSEN}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"algorithm": "c4.5", "min_leaf": 1},
+        {"algorithm": "cart", "alpha": 0.15},
+        {"prune": "post", "validation": SAMPLES / "watermelon_validation.csv"},
+    ],
+)
+def test_explaining_the_cuts_chooses_no_split_again(options, monkeypatch):
+    tree = treeviz.build(SAMPLES / "watermelon_train.csv", **options)
+    assert len(tree.nodes) < len(tree.pruning.grown.nodes)
+    monkeypatch.setattr(grow, "choose", None)
+    assert "Pruning" in treeviz.explain(tree)
+    assert len(treeviz.render(tree, "frame.svg", steps=True)) > 2
