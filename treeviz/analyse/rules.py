@@ -2,121 +2,18 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from math import inf, sqrt
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from treeviz.base.digits import shortest
-from treeviz.base.segments import Flags
-from treeviz.table.schema import UNSEEN, Attribute
+from treeviz.base.segments import Flags, Floats, owners
+from treeviz.table.schema import UNSEEN, Attribute, Schema
 from treeviz.tree import ties
 from treeviz.tree.condition import Condition
+from treeviz.tree.model import Model
 from treeviz.tree.records import NONE
-from treeviz.tree.tree import Tree
-
-
-class Span(NamedTuple):
-    """The numbers for which low < number <= high."""
-
-    low: float = -inf
-    high: float = inf
-
-
-Allowed: TypeAlias = frozenset[int] | Span
-"""A category's values by their codes, or a span of numbers."""
-
-
-class Draft(NamedTuple):
-    """A rule in codes."""
-
-    rank: int
-    """Orders rules of equal weight."""
-    outcome: Hashable
-    tests: dict[int, Allowed]
-    """By attribute."""
-    weight: float
-    n_samples: float
-    fit: float = 0.0
-    """The weight of its samples that have its class or, for a number, their squared error."""
-    takes_missing: frozenset[int] = frozenset()
-    """The attributes whose tests a missing value passes, as an imported model may let it."""
-
-
-def merged(drafts: list[Draft], attributes: Sequence[Attribute], order: list[int]) -> list[Draft]:
-    """Join rules of one outcome that differ in one attribute alone, until none do."""
-    count = 0
-    while count != len(drafts):
-        count = len(drafts)
-        for at in order:
-            testing = [draft for draft in drafts if at in draft.tests]
-            drafts = [draft for draft in drafts if at not in draft.tests]
-            for draft in joined(testing, at):
-                if _allows_all(attributes[at], draft.tests[at]):
-                    del draft.tests[at]
-                drafts.append(draft)
-    return drafts
-
-
-def joined(drafts: list[Draft], attribute: int) -> Iterator[Draft]:
-    """Join the rules that have one outcome and differ only in their test of this attribute."""
-    groups: dict[Hashable, list[Draft]] = {}
-    for draft in drafts:
-        other_tests = frozenset((draft.tests | {attribute: None}).items())
-        groups.setdefault((draft.outcome, other_tests), []).append(draft)
-    for group in groups.values():
-        if isinstance(group[0].tests[attribute], Span):
-            yield from _joined_spans(group, attribute)
-        else:
-            values = frozenset(int(value) for draft in group for value in draft.tests[attribute])
-            yield _whole(group, attribute, values)
-
-
-def _joined_spans(group: list[Draft], attribute: int) -> Iterator[Draft]:
-    runs: list[tuple[Span, list[Draft]]] = []
-    for draft in sorted(group, key=lambda draft: tuple(draft.tests[attribute])):
-        low, high = draft.tests[attribute]
-        if runs and runs[-1][0].high == low:
-            span, parts = runs.pop()
-            runs.append((Span(span.low, high), [*parts, draft]))
-        else:
-            runs.append((Span(low, high), [draft]))
-    return (_whole(parts, attribute, span) for span, parts in runs)
-
-
-def _whole(parts: list[Draft], attribute: int, allowed: Allowed) -> Draft:
-    return Draft(
-        min(part.rank for part in parts),
-        parts[0].outcome,
-        parts[0].tests | {attribute: allowed},
-        sum(part.weight for part in parts),
-        sum(part.n_samples for part in parts),
-        sum(part.fit for part in parts),
-        frozenset(at for part in parts for at in part.takes_missing),
-    )
-
-
-def _allows_all(attribute: Attribute, allowed: Allowed) -> bool:
-    return allowed == Span() if attribute.values is None else len(allowed) == len(attribute.values)
-
-
-def conditions(
-    attribute: Attribute, allowed: Allowed, margins: tuple[float, float]
-) -> Iterator[Condition]:
-    """A span's ends are shown in short forms, which stray by less than their `margins`."""
-    if isinstance(allowed, Span):
-        (low, high), text = allowed, attribute.threshold_text
-        if low > -inf:
-            yield Condition(attribute.name, ">", low, text(low, margins[0]))
-        if high < inf:
-            yield Condition(attribute.name, "<=", high, text(high, margins[1]))
-        return
-    values = tuple((attribute.values or ())[code] for code in sorted(allowed))
-    if len(values) == 1:
-        yield Condition(attribute.name, "=", values[0])
-    else:
-        yield Condition(attribute.name, "in", values)
 
 
 @dataclass(frozen=True)
@@ -134,144 +31,203 @@ class Rule:
     """The attributes whose missing values it covers too, in a model that was fitted on some."""
 
     def __str__(self) -> str:
-        return f"{conjunction(self.conditions)}: {plain_text(self.prediction)}"
+        return rule_text(self.conditions, self.prediction)
 
 
-def conjunction(conditions: tuple[Condition, ...]) -> str:
-    return " and ".join(map(str, conditions)) or "always"
+def rule_text(conditions: Sequence[Condition], *answers: str | float) -> str:
+    """A rule reads as "x>1 and y=a: yes" or, with two answers, as "x>1: no -> yes"."""
+    texts = (answer if isinstance(answer, str) else shortest(answer) for answer in answers)
+    return f"{' and '.join(map(str, conditions)) or 'always'}: {' -> '.join(texts)}"
 
 
-def plain_text(prediction: str | float) -> str:
-    return prediction if isinstance(prediction, str) else shortest(prediction)
+def decoded(schema: Schema, answer: float) -> str | float:
+    """An answer is a class's code, which this turns into its name, or else a number."""
+    return schema.classes[int(answer)] if schema.classes else answer
 
 
-def is_uniform(tree: Tree) -> Flags:
-    """Per node: whether its whole subtree predicts what it does."""
-    predictions, parents = tree.answers, tree.stored.parent[1:]
-    is_turn = predictions[1:] != predictions[parents]
-    return tree.sum_up(np.bincount(parents[is_turn], minlength=len(predictions))) == 0
+class Interval(NamedTuple):
+    """An interval holds the numbers for which low < number <= high."""
+
+    low: float = -inf
+    high: float = inf
 
 
-def heaviest_first(drafts: list[Draft]) -> list[Draft]:
-    weights = [draft.weight for draft in drafts]
-    in_order = sorted(range(len(drafts)), key=lambda at: drafts[at].rank)
-    return [drafts[at] for at in ties.ranked(weights, in_order)]
+Allowed: TypeAlias = frozenset[int] | Interval
+"""A test allows some of a category's values, by their codes, or an interval of numbers."""
 
 
-def value_sets(tree: Tree, node: int, values: frozenset[int]) -> list[frozenset[int]]:
-    """Which of these values take each branch of a node. Any that is left over stops there."""
-    split = tree.split_rows.item(node)
-    if not tree.splits.divisions.sizes[split]:
-        return [values & {value} for value in range(tree.branch_counts[node])]
-    sets = list(map(values.intersection, tree.splits.divisions.sets(split)))
-    if (unseen_branch := tree.splits.unseen_branch.item(split)) != NONE:
+class CodedRule(NamedTuple):
+    """A coded rule has indices and codes where a Rule has names."""
+
+    rank: int
+    """Among rules of equal weight, the lowest rank comes first."""
+    answer: Any
+    """A class code or a number; in a diff, the pair of them."""
+    tests: dict[int, Allowed]
+    """What it allows of each attribute that it tests."""
+    covers: tuple[int, ...]
+    """The stored nodes that it stands for; in a diff, the regions."""
+    takes_missing: frozenset[int] = frozenset()
+    """The attributes whose tests a missing value passes, as an imported model may let it."""
+
+
+def rules_of(model: Model, n_samples: Floats) -> list[Rule]:
+    """The rules come heaviest first. `n_samples` says how many samples each node holds."""
+    schema, statistics, rules = model.schema, model.statistics, coded_rules(model)
+    classes = statistics.classes
+    is_right = classes.label == model.stored.label[classes.node]
+    per_node = (
+        statistics.weight,
+        n_samples,
+        classes.per_node(classes.weight * is_right),
+        statistics.weight * statistics.variance,
+    )
+    sums = (totals(rules, amounts) for amounts in per_node)
+    # Where several splits share an attribute and a threshold, the narrowest margin counts.
+    splits = model.splits.take(np.argsort(-model.splits.margin))
+    keys = zip(splits.attribute.tolist(), splits.threshold.tolist(), strict=True)
+    margins = dict(zip(keys, splits.margin.tolist(), strict=True))
+
+    def named(rule: CodedRule, weight: float, count: float, right: float, squares: float) -> Rule:
+        found: list[Condition] = []
+        for at, allowed in rule.tests.items():
+            ends = allowed if isinstance(allowed, Interval) else Interval()
+            low, high = (margins.get((at, end), inf) for end in ends)
+            found += conditions(schema.attributes[at], allowed, (low, high))
+        precision = min(right / weight, 1.0) if weight and schema.classes else None
+        spread = sqrt(squares / weight) if weight and not schema.classes else None
+        names = (schema.names[at] for at in sorted(rule.takes_missing))
+        missing = tuple(name for name in names if name in model.growth.incomplete)
+        answer = decoded(schema, rule.answer)
+        return Rule(tuple(found), answer, weight, count, precision, spread, missing)
+
+    return list(map(named, rules, *sums))
+
+
+def coded_rules(model: Model, covers_unseen: bool = False) -> list[CodedRule]:
+    """The rules come heaviest first.
+
+    With `covers_unseen`, every complete row has a rule, and UNSEEN stands for any new value.
+    """
+    answers, uniform, numbers = model.answers.tolist(), is_uniform(model), model.numbers.tolist()
+    if uniform[0]:
+        return [CodedRule(1, answers[0], {}, (0,))]
+    rules: list[CodedRule] = []
+    waiting: list[tuple[int, dict[int, Allowed], frozenset[int]]] = [(0, {}, frozenset())]
+    while waiting:
+        node, tests, takes_missing = waiting.pop()
+        attribute, leaves = model.stored.split.item(node), []
+        children = range(*model.first_child[node : node + 2].tolist())
+        by_branch = {model.stored.branch.item(child): child for child in children}
+        missing_branch = model.splits.missing_branch.item(model.split_rows.item(node))
+        missing_arrives = attribute in takes_missing or attribute not in tests
+        branches = _allowed_by_branch(model, node, tests.get(attribute), covers_unseen)
+        for branch, allowed in enumerate(branches):
+            missing = takes_missing - {attribute}
+            if missing_arrives and branch == missing_branch:
+                missing |= {attribute}
+            child, below = by_branch.get(branch), tests | {attribute: allowed}
+            if child is None:
+                last_below = numbers[node] + model.sizes.item(node) - 1
+                leaves.append(CodedRule(last_below, answers[node], below, (), missing))
+            elif uniform[child]:
+                leaves.append(CodedRule(numbers[child], answers[child], below, (child,), missing))
+            else:
+                waiting.append((child, below, missing))
+        rules += joined(leaves, attribute)
+    return heaviest_first(rules, model.statistics.weight)
+
+
+def _allowed_by_branch(
+    model: Model, node: int, so_far: Allowed | None, covers_unseen: bool
+) -> Sequence[Allowed]:
+    """Each branch allows a part of what the path to the node allows of its attribute."""
+    values = model.schema.attributes[model.stored.split.item(node)].values
+    if values is None:
+        (low, high), threshold = so_far or Interval(), model.thresholds.item(node)
+        return [Interval(low, min(high, threshold)), Interval(max(low, threshold), high)]
+    if not isinstance(so_far, frozenset):
+        so_far = frozenset(range(len(values))) | ({UNSEEN} if covers_unseen else set())
+    sets = value_sets(model, node, so_far)
+    # The values that stop at the node get its own answer, as an empty branch does.
+    stopping = so_far.difference(*sets)
+    return [*sets, stopping] if stopping and covers_unseen else sets
+
+
+def value_sets(model: Model, node: int, values: frozenset[int]) -> list[frozenset[int]]:
+    """These values are parted among a node's branches. Any that is left over stops there."""
+    split = model.split_rows.item(node)
+    if not model.splits.divisions.sizes[split]:
+        return [values & {value} for value in range(model.branch_counts[node])]
+    sets = list(map(values.intersection, model.splits.divisions.sets(split)))
+    if (unseen_branch := model.splits.unseen_branch.item(split)) != NONE:
         sets[unseen_branch] = values - sets[1 - unseen_branch]
     return sets
 
 
-class TreeRules:
-    def __init__(self, tree: Tree, covers_unseen: bool = False) -> None:
-        """With `covers_unseen`, every complete row has a rule, and UNSEEN is any new value."""
-        self._tree, self._covers_unseen = tree, covers_unseen
-        self._outcomes: list[float] = tree.answers.tolist()
-        self._is_uniform = is_uniform(tree)
+def is_uniform(model: Model) -> Flags:
+    """A node is uniform if every node below it gives the same answer as it does."""
+    answers, parents = model.answers, model.stored.parent[1:]
+    differs = answers[1:] != answers[parents]
+    return model.sum_up(np.bincount(parents[differs], minlength=len(answers))) == 0
 
-    def rules(self) -> list[Rule]:
-        return list(map(self._rule, self.drafts()))
 
-    def drafts(self) -> list[Draft]:
-        """The heaviest first."""
-        if self._is_uniform[0]:
-            return [self._leaf(0, {}, frozenset())]
-        tree, drafts = self._tree, list[Draft]()
-        waiting: list[tuple[int, dict[int, Allowed], frozenset[int]]] = [(0, {}, frozenset())]
-        while waiting:
-            node, tests, takes_missing = waiting.pop()
-            attribute, leaves = tree.stored.split.item(node), []
-            children = range(*tree.first_child[node : node + 2].tolist())
-            by_branch = {tree.stored.branch.item(child): child for child in children}
-            missing_branch = tree.splits.missing_branch.item(tree.split_rows.item(node))
-            missing_arrives = attribute in takes_missing or attribute not in tests
-            for branch, allowed in enumerate(self._branches(node, tests)):
-                missing = takes_missing - {attribute}
-                if missing_arrives and branch == missing_branch:
-                    missing |= {attribute}
-                child, below = by_branch.get(branch), tests | {attribute: allowed}
-                if child is None:
-                    last_below = tree.numbers.item(node) + tree.sizes.item(node) - 1
-                    outcome = self._outcomes[node]
-                    leaves.append(
-                        Draft(last_below, outcome, below, 0.0, 0.0, takes_missing=missing)
-                    )
-                elif self._is_uniform[child]:
-                    leaves.append(self._leaf(child, below, missing))
-                else:
-                    waiting.append((child, below, missing))
-            drafts += joined(leaves, attribute)
-        return heaviest_first(drafts)
+def totals(rules: Sequence[CodedRule], amounts: Floats) -> list[float]:
+    """Each rule's total is the sum of the amounts of all that it covers."""
+    lengths = np.array([len(rule.covers) for rule in rules], dtype=np.int64)
+    covered = [at for rule in rules for at in rule.covers]
+    return list(map(float, np.bincount(owners(lengths), amounts[covered], len(rules))))
 
-    def prediction(self, draft: Draft) -> str | float:
-        outcome = draft.outcome
-        assert isinstance(outcome, int | float)
-        schema = self._tree.schema
-        return outcome if schema.is_regression else schema.classes[int(outcome)]
 
-    def _branches(self, node: int, tests: dict[int, Allowed]) -> Sequence[Allowed]:
-        """What each branch allows of the attribute, given the tests on the way to the node."""
-        tree = self._tree
-        at = tree.stored.split.item(node)
-        so_far, values = tests.get(at), tree.schema.attributes[at].values
-        if values is None:
-            (low, high), threshold = so_far or Span(), tree.thresholds.item(node)
-            return [Span(low, min(high, threshold)), Span(max(low, threshold), high)]
-        if not isinstance(so_far, frozenset):
-            so_far = frozenset(range(len(values))) | ({UNSEEN} if self._covers_unseen else set())
-        sets = value_sets(tree, node, so_far)
-        # The values that stop at the node get its own prediction, as an empty branch does.
-        stopping = so_far.difference(*sets)
-        return [*sets, stopping] if stopping and self._covers_unseen else sets
+def heaviest_first(rules: list[CodedRule], weights: Floats) -> list[CodedRule]:
+    in_order = sorted(rules, key=lambda rule: rule.rank)
+    return [in_order[at] for at in ties.ranked(totals(in_order, weights))]
 
-    def _leaf(self, node: int, tests: dict[int, Allowed], takes_missing: frozenset[int]) -> Draft:
-        number, weight = self._tree.numbers.item(node), self._tree.statistics.weight.item(node)
-        n_samples, fit = self._tree.n_samples.item(node), self._fits[node]
-        return Draft(number, self._outcomes[node], tests, weight, n_samples, fit, takes_missing)
 
-    @cached_property
-    def _fits(self) -> list[float]:
-        """Per node: the weight of its own class, or its squared error."""
-        nodes = self._tree.statistics
-        if self._tree.schema.is_regression:
-            return list((nodes.weight * nodes.variance).tolist())
-        held = nodes.classes
-        own = held.weight * (held.label == self._tree.stored.label[held.node])
-        return list(np.bincount(held.node, own, len(nodes)).tolist())
+def joined(rules: list[CodedRule], attribute: int) -> Iterator[CodedRule]:
+    """Join the rules that have one answer and differ only in their test of this attribute."""
+    groups: dict[Hashable, list[CodedRule]] = {}
+    for rule in rules:
+        other_tests = frozenset((rule.tests | {attribute: None}).items())
+        groups.setdefault((rule.answer, other_tests), []).append(rule)
+    for group in groups.values():
+        for allowed, parts in _unions(group, attribute):
+            yield CodedRule(
+                min(part.rank for part in parts),
+                parts[0].answer,
+                parts[0].tests | {attribute: allowed},
+                tuple(at for part in parts for at in part.covers),
+                frozenset(at for part in parts for at in part.takes_missing),
+            )
 
-    @cached_property
-    def _margins(self) -> dict[tuple[int, float], float]:
-        """By attribute and threshold. Where several splits share them, the narrowest."""
-        splits = self._tree.splits.take(np.argsort(-self._tree.splits.margin))
-        keys = zip(splits.attribute.tolist(), splits.threshold.tolist(), strict=True)
-        return dict(zip(keys, splits.margin.tolist(), strict=True))
 
-    def _rule(self, draft: Draft) -> Rule:
-        schema, found = self._tree.schema, list[Condition]()
-        for at, allowed in draft.tests.items():
-            ends = allowed if isinstance(allowed, Span) else Span()
-            low, high = (self._margins.get((at, end), inf) for end in ends)
-            found += conditions(schema.attributes[at], allowed, (low, high))
-        precision = spread = None
-        if draft.weight and schema.is_regression:
-            spread = sqrt(draft.fit / draft.weight)
-        elif draft.weight:
-            precision = min(draft.fit / draft.weight, 1.0)
-        names = (schema.names[at] for at in sorted(draft.takes_missing))
-        missing = tuple(name for name in names if name in self._tree.growth.incomplete)
-        return Rule(
-            tuple(found),
-            self.prediction(draft),
-            draft.weight,
-            draft.n_samples,
-            precision,
-            spread,
-            missing,
-        )
+def _unions(rules: list[CodedRule], attribute: int) -> Sequence[tuple[Allowed, list[CodedRule]]]:
+    """Sets of values all make one union, but intervals join only where they touch."""
+    if not isinstance(rules[0].tests[attribute], Interval):
+        return [(frozenset(int(code) for rule in rules for code in rule.tests[attribute]), rules)]
+    runs: list[tuple[Interval, list[CodedRule]]] = []
+    for rule in sorted(rules, key=lambda rule: tuple(rule.tests[attribute])):
+        low, high = rule.tests[attribute]
+        parts: list[CodedRule] = []
+        if runs and runs[-1][0].high == low:
+            (low, _), parts = runs.pop()
+        runs.append((Interval(low, high), [*parts, rule]))
+    return runs
+
+
+def conditions(
+    attribute: Attribute, allowed: Allowed, margins: tuple[float, float]
+) -> Iterator[Condition]:
+    """An interval's ends are shown in short forms, which stray by less than their `margins`."""
+    if isinstance(allowed, Interval):
+        (low, high), text = allowed, attribute.threshold_text
+        if low > -inf:
+            yield Condition(attribute.name, ">", low, text(low, margins[0]))
+        if high < inf:
+            yield Condition(attribute.name, "<=", high, text(high, margins[1]))
+        return
+    values = tuple((attribute.values or ())[code] for code in sorted(allowed))
+    if len(values) == 1:
+        yield Condition(attribute.name, "=", values[0])
+    else:
+        yield Condition(attribute.name, "in", values)

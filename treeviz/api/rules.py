@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Unpack
 
-from treeviz.analyse.rules import Rule, TreeRules
+from treeviz.analyse.rules import Rule, rules_of
 from treeviz.api.trees import Source, tree_of
 from treeviz.options.commands import BuildOptions
 from treeviz.options.drawing import WordOptions
@@ -19,7 +19,8 @@ FORMATS = (*REPORT_FORMATS, "csv", "sql")
 @with_keywords
 def rules(tree: Source, **options: Unpack[BuildOptions]) -> list[Rule]:
     """Return a rule for each leaf, the heaviest first. Sibling leaves of one class share a rule."""
-    return TreeRules(tree_of(tree, resolve(BuildOptions, options))).rules()
+    grown = tree_of(tree, resolve(BuildOptions, options))
+    return rules_of(grown, grown.n_samples)
 
 
 def rules_text(tree: Tree, output_format: str, options: WordOptions) -> str:
@@ -29,7 +30,7 @@ def rules_text(tree: Tree, output_format: str, options: WordOptions) -> str:
         return to_sql(tree, options)
     # A rule is there to be applied, so no name in it is cut short.
     say = replace(Wording.of(options, [tree]), name_length=None)
-    found = TreeRules(tree).rules()
+    found = rules_of(tree, tree.n_samples)
     if output_format == "csv":
         return _csv(found, tree.schema.is_regression, say)
     report = rules_report if output_format == "txt" else rules_table

@@ -1,1 +1,1 @@
-"""Comparing two trees: what changed, why, and for whom. Knows nothing of wording or colour."""
+"""This package finds what changed between two trees, why, and for whom, in no wording or colour."""

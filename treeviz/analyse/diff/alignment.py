@@ -1,7 +1,6 @@
 """The nodes of two trees are paired by their paths from the root, a level at a time."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +9,8 @@ import numpy as np
 from treeviz.analyse.diff.vocabulary import Side, Vocabulary
 from treeviz.base.segments import Array, Flags, Floats, Ints, owners, ranges, tally
 from treeviz.tree import shape
-from treeviz.tree.records import NONE, Records
+from treeviz.tree.records import NONE, Coded, Records
+from treeviz.tree.tree import Node, Tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,15 +22,15 @@ class BranchPairs(Records):
 
 
 class SetMatch(NamedTuple):
-    """The branches of two splits, of which one at least is between two sets of values."""
+    """This pairs the branches of two splits, of which one at least is between two sets."""
 
     branches: list[tuple[int, int]]
     moved: frozenset[int]
-    """The shared values that go another way."""
+    """The shared values that take another branch."""
 
 
 def match_sets(vocabulary: Vocabulary, old: int, new: int) -> SetMatch | None:
-    """Each set goes with the one that shares more of its values. None unless both split in two."""
+    """Each set goes with the one that shares more of its values, if both nodes split in two."""
     before, after = vocabulary.old, vocabulary.new
     olds, news = _branches_in_use(before, old), _branches_in_use(after, new)
     if len(olds) != 2 or len(news) != 2:
@@ -55,13 +55,13 @@ def _branches_in_use(side: Side, node: int) -> list[int]:
 
 
 def match_values(vocabulary: Vocabulary, parents: Ints, old: Ints, new: Ints) -> BranchPairs:
-    """By value, or by side of a threshold. Branches that must be empty and alike are left out."""
+    """Pair branches by value or by side of a threshold, unless they are empty and alike."""
     before, after = vocabulary.old, vocabulary.new
-    splits, width = after.splits[new], int(vocabulary.value_counts.max())
+    splits, width = after.splits[new], int(vocabulary.schema.branch_counts.max())
     # An empty branch predicts as its parent does, so it can differ only where that does.
-    has_turned = vocabulary.differ(before.predictions[old], after.predictions[new])
-    needs_all = vocabulary.is_lopsided[splits] | has_turned
-    counts = np.where(needs_all, vocabulary.value_counts[splits], 0)
+    answers_differ = vocabulary.differ(before.predictions[old], after.predictions[new])
+    needs_all = vocabulary.has_unshared_value[splits] | answers_differ
+    counts = np.where(needs_all, vocabulary.schema.branch_counts[splits], 0)
     keys = [owners(counts) * width + ranges(0, counts)]
     for side, nodes in (before, old), (after, new):
         eldest = side.tree.first_child[nodes]
@@ -74,8 +74,8 @@ def match_values(vocabulary: Vocabulary, parents: Ints, old: Ints, new: Ints) ->
     return BranchPairs(parents[above], was, now)
 
 
-class Kind(StrEnum):
-    """What changed at a node."""
+class Kind(Coded):
+    """The kind of a change says what changed at a node."""
 
     SPLIT = "split"
     THRESHOLD = "threshold"
@@ -88,18 +88,13 @@ class Kind(StrEnum):
     REMOVED = "removed"
     NUMBERS = "numbers"
 
-    @property
-    def code(self) -> int:
-        return KINDS.index(self)
 
-
-KINDS = tuple(Kind)
 REPLACING = (Kind.SPLIT, Kind.GROWN, Kind.PRUNED)
 
 
 @dataclass(frozen=True, eq=False)
 class PairedNodes(Records):
-    """Nodes of one tree, in the terms of `Node`."""
+    """These are one tree's nodes in some pairs, in the terms of `Node`."""
 
     index: Ints
     """NONE where the tree has no such branch."""
@@ -113,6 +108,10 @@ class PairedNodes(Records):
     def of(self, per_node: Array, otherwise: float) -> Array:
         return np.where(self.is_stored, per_node[self.index], otherwise)
 
+    def node(self, tree: Tree, pair: int) -> Node | None:
+        index, branch = self.index.item(pair), self.empty_branch.item(pair)
+        return None if index == NONE else Node(tree, index, None if branch == NONE else branch)
+
     def numbers(self, side: Side) -> Ints:
         numbers, is_empty = side.tree.numbers[self.index], self.empty_branch != NONE
         numbers[is_empty] = side.tree.branch_numbers(
@@ -122,7 +121,7 @@ class PairedNodes(Records):
 
 
 def follow(side: Side, parents: Ints, branches: Ints) -> PairedNodes:
-    """The node on each branch."""
+    """Follow each branch to the node on it."""
     children = side.tree.children(parents, branches)
     is_empty = (children == NONE) & (branches != NONE)
     return PairedNodes(np.where(is_empty, parents, children), np.where(is_empty, branches, NONE))
@@ -139,7 +138,7 @@ class Pairs(Records):
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """Pairs in level order. Branches that are empty and alike in both trees are left out."""
+    """The pairs are in level order. Branches that are empty and alike in both trees are left out."""
 
     vocabulary: Vocabulary
     pairs: Pairs
@@ -166,24 +165,26 @@ class Alignment:
 
     @cached_property
     def weights(self) -> Floats:
-        """The larger of each pair's two weights."""
+        """A pair's weight is the larger of its two nodes' weights."""
         return np.maximum(*(nodes.of(side.tree.statistics.weight, 0) for side, nodes in self.sides))
 
     @cached_property
     def decides_alike(self) -> Flags:
-        """Whether the two subtrees make the same decisions throughout."""
+        """A pair decides alike if its two subtrees have the same splits and leaves throughout."""
         return ~self.gather_up(self.pairs.kind != NONE, np.logical_or)
 
     @cached_property
     def predicts_alike(self) -> Flags:
-        """The same, even for a value that stops at a node whose two sets both lack it."""
+        """A pair predicts alike if it also agrees on values in neither set of a split."""
         (before, old), (after, new) = self.sides
         is_divided = old.of(before.is_divided, False) | new.of(after.is_divided, False)
-        turns = self.vocabulary.differ(before.predictions[old.index], after.predictions[new.index])
-        return self.decides_alike & ~self.gather_up(is_divided & turns, np.logical_or)
+        answers_differ = self.vocabulary.differ(
+            before.predictions[old.index], after.predictions[new.index]
+        )
+        return self.decides_alike & ~self.gather_up(is_divided & answers_differ, np.logical_or)
 
     def in_preorder(self, chosen: Ints) -> Ints:
-        """In the new tree's order, with a removed branch after its siblings."""
+        """Sort pairs in the new tree's order, with a removed branch after its siblings."""
         side, is_removed = self.vocabulary.new, self.new.index[chosen] == NONE
         anchors = self.new.take(np.where(is_removed, self.pairs.parent[chosen], chosen))
         last = anchors.numbers(side) + np.where(is_removed, side.tree.sizes[anchors.index] - 1, 0)
@@ -210,7 +211,7 @@ def align(vocabulary: Vocabulary) -> Alignment:
 def _compare(
     vocabulary: Vocabulary, old: PairedNodes, new: PairedNodes
 ) -> tuple[Ints, BranchPairs]:
-    """For one level: each pair's kind of change, and the pairs of branches to follow."""
+    """Find the kind of change at each pair of one level, and the pairs of branches to follow."""
     before, after = vocabulary.old, vocabulary.new
     kinds = _kinds(vocabulary, old, new)
     splits_alike = np.isin(kinds, (NONE, Kind.THRESHOLD.code)) & new.of(after.tree.is_inner, False)
@@ -237,7 +238,7 @@ def _kinds(vocabulary: Vocabulary, old: PairedNodes, new: PairedNodes) -> Ints:
     before, after = vocabulary.old, vocabulary.new
     was, now = old.of(before.splits, NONE), new.of(after.splits, NONE)
     thresholds = old.of(before.thresholds, np.nan), new.of(after.thresholds, np.nan)
-    turns = vocabulary.differ(before.predictions[old.index], after.predictions[new.index])
+    answers_differ = vocabulary.differ(before.predictions[old.index], after.predictions[new.index])
     tests = {
         Kind.ADDED: old.index == NONE,
         Kind.REMOVED: new.index == NONE,
@@ -245,6 +246,6 @@ def _kinds(vocabulary: Vocabulary, old: PairedNodes, new: PairedNodes) -> Ints:
         Kind.PRUNED: (was != NONE) & (now == NONE),
         Kind.SPLIT: was != now,
         Kind.THRESHOLD: (thresholds[0] < thresholds[1]) | (thresholds[0] > thresholds[1]),
-        Kind.MEAN if vocabulary.is_regression else Kind.LABEL: (now == NONE) & turns,
+        Kind.LABEL if vocabulary.classes else Kind.MEAN: (now == NONE) & answers_differ,
     }
     return np.select(list(tests.values()), [kind.code for kind in tests], NONE)

@@ -7,8 +7,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from treeviz.analyse.diff.alignment import KINDS, Alignment, Kind, PairedNodes, align, match_sets
-from treeviz.analyse.diff.rules import Disagreement, Rule, disagreement
+from treeviz.analyse.diff.alignment import Alignment, Kind, align, match_sets
+from treeviz.analyse.diff.rules import DiffRule, Disagreement, disagreement
 from treeviz.analyse.diff.samples import (
     Flips,
     Movements,
@@ -23,6 +23,7 @@ from treeviz.analyse.diff.vocabulary import Vocabulary
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Flags, Ints
 from treeviz.tree.condition import Condition
+from treeviz.tree.model import Origin
 from treeviz.tree.records import NONE
 from treeviz.tree.ties import TOLERANCE, ranked, variance_tolerance
 from treeviz.tree.tree import Node, Tree
@@ -30,42 +31,38 @@ from treeviz.tree.tree import Node, Tree
 _MAIN_SPLITS = 30
 
 
-# A rival that wins this often, for each win of the chosen attribute, is a near one.
-_NEAR = 0.2
+# It is a close call if a rival wins this often for each win of the chosen attribute.
+_CLOSE_CALL = 0.2
 
 
 @dataclass(frozen=True)
 class Resampling:
-    """The share of resamples that each of the two attributes wins, in each table."""
+    """Each of the two attributes wins this share of the resamples of each table."""
 
     old: dict[str, float]
     new: dict[str, float]
     is_near: bool
+    """Whether it was a close call in either table."""
 
 
-def resampling(old: Node, new: Node) -> Resampling | None:
-    """None unless both trees have their tables, and both splits were won on their scores."""
+def _resampling(old: Node, new: Node) -> Resampling | None:
+    """Resampling needs both tables, and two splits that were won on their scores."""
     from treeviz.analyse.stability import win_shares
 
     was, now = old.split, new.split
     if was is None or now is None or was == now:
         return None
-    if not all(_can_resample(node) and {was, now} <= node.gains.keys() for node in (old, new)):
-        return None
+    for node in old, new:
+        was_won = node.origin in (Origin.CHOSEN, Origin.RAISED)
+        if not was_won or node.tree.table is None or not {was, now} <= node.gains.keys():
+            return None
     before, after = (
         {name: shares[name] for name in (was, now)}
         for shares in win_shares([old]) + win_shares([new])
     )
-    is_near = _is_near(before[now], before[was]) or _is_near(after[was], after[now])
-    return Resampling(before, after, is_near)
-
-
-def _can_resample(node: Node) -> bool:
-    return node.tree.table is not None and not (node.is_forced or node.tree.growth.imported_from)
-
-
-def _is_near(rival: float, chosen: float) -> bool:
-    return rival > 0 and rival >= _NEAR * chosen
+    contests = (before[now], before[was]), (after[was], after[now])
+    is_close = any(rival > 0 and rival >= _CLOSE_CALL * chosen for rival, chosen in contests)
+    return Resampling(before, after, is_close)
 
 
 @dataclass(frozen=True)
@@ -78,7 +75,7 @@ class Flip:
 
     @property
     def shift(self) -> float | None:
-        """How far a predicted number moved."""
+        """The shift is how far a predicted number moved."""
         return shift_of(self.old, self.new)
 
 
@@ -87,7 +84,7 @@ class Diff:
     old: Tree
     new: Tree
     names: tuple[str, str] | None = None
-    """Of the two files, where both sides came from one."""
+    """The names of the two files, where each side came from one."""
 
     def __post_init__(self) -> None:
         was, now = self.old.schema.target, self.new.schema.target
@@ -113,19 +110,19 @@ class Diff:
 
     @cached_property
     def changes(self) -> "list[Change]":
-        """In the order of the new tree."""
+        """The changes come in the order of the new tree."""
         pairs = self.alignment.in_preorder(np.flatnonzero(self.kinds != NONE))
         return [Change(self, pair) for pair in pairs.tolist()]
 
     @property
     def counts(self) -> dict[Kind, int]:
-        """How many changes there are of each kind that occurs."""
-        counts = np.bincount(self.kinds + 1, minlength=len(KINDS) + 1)[1:].tolist()
-        return {kind: count for kind, count in zip(KINDS, counts, strict=True) if count}
+        """Each kind of change that occurs is counted."""
+        counts = np.bincount(self.kinds + 1, minlength=len(Kind) + 1)[1:].tolist()
+        return {kind: count for kind, count in zip(Kind, counts, strict=True) if count}
 
     @cached_property
     def flips(self) -> list[Flip]:
-        """The samples whose prediction differs."""
+        """A flip is a sample that the two trees predict differently."""
         flips, named = self.flipped[0], self.vocabulary.prediction
         ids = self.new.samples.ids_of(flips.row[~flips.is_old_row])
         ids += self.old.samples.ids_of(flips.row[flips.is_old_row])
@@ -137,14 +134,14 @@ class Diff:
 
     @property
     def unchecked(self) -> int:
-        """How many samples could not be put to the other tree, for want of their cells."""
+        """This many samples could not be put to the other tree, for want of their cells."""
         # Like decisions can still flip a row whose missing values blend the branches.
         may_flip = self.old.spreads or self.new.spreads or not self.alignment.predicts_alike[0]
         return self.flipped[1] if may_flip else 0
 
     @property
-    def rules(self) -> list[Rule]:
-        """Where the trees disagree on complete rows, the heaviest first."""
+    def rules(self) -> list[DiffRule]:
+        """The rules say where the trees disagree on complete rows. The heaviest comes first."""
         return self.disagreement.rules
 
     @cached_property
@@ -156,7 +153,7 @@ class Diff:
 
     @cached_property
     def differences(self) -> list[Difference]:
-        """In the columns, the classes and the options."""
+        """The trees may differ in their columns, their classes and their options."""
         return differences(self.vocabulary)
 
     @cached_property
@@ -169,7 +166,7 @@ class Diff:
 
     @cached_property
     def shared_samples(self) -> SharedSamples:
-        return SharedSamples(self.vocabulary)
+        return SharedSamples(self.old, self.new)
 
     @cached_property
     def movements(self) -> Movements:
@@ -181,33 +178,32 @@ class Diff:
 
     @cached_property
     def resamplings(self) -> dict[int, Resampling | None]:
-        """By pair: those that have been asked for, since each takes a hundred scorings."""
+        """Each pair's resampling is kept once it is asked for, as it takes a hundred scorings."""
         return {}
 
     @cached_property
     def main_splits(self) -> set[int]:
-        """The changed splits that are worth resampling where every change is shown."""
+        """These changed splits are worth resampling where every change is shown."""
         pairs = np.flatnonzero(self.alignment.pairs.kind == Kind.SPLIT.code)
         return set(self.heaviest(pairs)[:_MAIN_SPLITS].tolist())
 
     def heaviest(self, pairs: Ints) -> Ints:
-        """The pairs, with the heaviest first."""
-        weights = self.alignment.weights[pairs].tolist()
-        return pairs[ranked(weights)]
+        """Sort pairs with the heaviest first."""
+        return pairs[ranked(self.alignment.weights[pairs].tolist())]
 
     @cached_property
     def kinds(self) -> Ints:
-        """Per pair: its kind of change, or NONE."""
+        """Each pair has the code of a kind of change, or NONE."""
         kinds = self.alignment.pairs.kind
         has_other_numbers = self.movements.holds_others | self._has_other_measures()
         return np.where((kinds == NONE) & has_other_numbers, Kind.NUMBERS.code, kinds)
 
     def _has_other_measures(self) -> Flags:
-        """Per pair: whether a gain differs or, for a numeric target, the mean or the variance."""
+        """Flag the pairs where a gain differs or, for a numeric target, the mean or variance."""
         (before, old), (after, new) = sides = self.alignment.sides
         tolerances = np.full(len(self.alignment), TOLERANCE)
         differs = np.zeros(len(self.alignment), dtype=bool)
-        if self.vocabulary.is_regression:
+        if self.new.schema.is_regression:
             means = before.predictions[old.index], after.predictions[new.index]
             was, now = (nodes.of(side.tree.statistics.variance, 0) for side, nodes in sides)
             tolerances = variance_tolerance(means[1], np.maximum(was, now))
@@ -226,13 +222,8 @@ Targets = tuple[str | float, str | float]
 """A sample's old and new class, or number."""
 
 
-def node_at(tree: Tree, nodes: PairedNodes, pair: int) -> Node | None:
-    index, branch = nodes.index.item(pair), nodes.empty_branch.item(pair)
-    return None if index == NONE else Node(tree, index, None if branch == NONE else branch)
-
-
 def division_of(node: Node) -> list[tuple[str, ...]] | None:
-    """The values on each branch, of a split between two sets."""
+    """A split between two sets has these values on each branch."""
     if node.split is None or not node.tree.splits.divisions.sizes[node.tree.split_rows[node.index]]:
         return None
     return [cast(tuple[str, ...], node.branch_condition(branch).value) for branch in (0, 1)]
@@ -240,6 +231,8 @@ def division_of(node: Node) -> list[tuple[str, ...]] | None:
 
 @dataclass(frozen=True, repr=False)
 class Change:
+    """A change is a light view into a Diff's arrays, at one pair of nodes."""
+
     diff: Diff
     pair: int
 
@@ -248,19 +241,19 @@ class Change:
 
     @property
     def kind(self) -> Kind:
-        return KINDS[self.diff.kinds.item(self.pair)]
+        return list(Kind)[self.diff.kinds.item(self.pair)]
 
     @cached_property
     def old(self) -> Node | None:
-        return node_at(self.diff.old, self.diff.alignment.old, self.pair)
+        return self.diff.alignment.old.node(self.diff.old, self.pair)
 
     @cached_property
     def new(self) -> Node | None:
-        return node_at(self.diff.new, self.diff.alignment.new, self.pair)
+        return self.diff.alignment.new.node(self.diff.new, self.pair)
 
     @property
     def node(self) -> Node:
-        """The new tree's node, or the old tree's for a removed branch."""
+        """This is the new tree's node, or the old tree's for a removed branch."""
         node = self.new or self.old
         assert node is not None
         return node
@@ -271,12 +264,12 @@ class Change:
 
     @property
     def shift(self) -> float | None:
-        """How far the node's mean moved, where the target is a number."""
+        """The shift is how far the node's mean moved, where the target is a number."""
         return shift_of(self.old.prediction, self.new.prediction) if self.old and self.new else None
 
     @property
     def moved_values(self) -> list[str]:
-        """Of a changed division: the values that go another way."""
+        """These values of a changed division take another branch."""
         if self.kind != Kind.DIVISION or self.old is None or self.new is None:
             return []
         vocabulary = self.diff.vocabulary
@@ -287,17 +280,17 @@ class Change:
 
     @property
     def resampling(self) -> Resampling | None:
-        """Of a changed split between two tables: how often each attribute wins a resample."""
+        """For a changed split, this says how often each attribute wins a resample."""
         if self.kind != Kind.SPLIT or self.old is None or self.new is None:
             return None
         known = self.diff.resamplings
         if self.pair not in known:
-            known[self.pair] = resampling(self.old, self.new)
+            known[self.pair] = _resampling(self.old, self.new)
         return known[self.pair]
 
     @property
     def ties(self) -> list[bool]:
-        """Of a changed split: whether the two attributes tie in the old tree, and in the new."""
+        """The two attributes of a changed split may tie in the old tree, and in the new."""
         nodes = [node for node in (self.old, self.new) if node]
         chosen = {node.split for node in nodes}
         tied = ({each.attribute for each in node.candidates if each.tied} for node in nodes)
@@ -305,7 +298,7 @@ class Change:
 
     @property
     def is_tie(self) -> bool:
-        """Whether both choices tie in both trees, so that only the tie-break differs."""
+        """A change is a tie if both choices tie in both trees, and only the tie-break differs."""
         old, new = self.old, self.new
         if old is None or new is None:
             return False
@@ -330,14 +323,14 @@ class Change:
 
     @property
     def left_rows(self) -> Ints:
-        """In the old table."""
+        """The samples that left have these rows in the old table."""
         rows = self.diff.shared_samples.old_rows_of(self._movers.sample[self._movers.new == 0])
         rows.sort()
         return rows
 
     @property
     def reclassed_rows(self) -> dict[Targets, list[int]]:
-        """Rows of the new table, by their old and new class or number."""
+        """Rows of the new table are grouped by their old and new class or number."""
         vocabulary, movers = self.diff.vocabulary, self._movers
         rows = movers.sample[(movers.old > 0) & (movers.new > 0)]
         was = vocabulary.old.targets[self.diff.shared_samples.old_rows[rows]].tolist()
@@ -350,7 +343,7 @@ class Change:
 
     @property
     def entered(self) -> list[str]:
-        """The IDs of the samples that are new here, unless they are new at the parent too."""
+        """These are the IDs of the samples that are new here, but not at the parent."""
         return self.diff.new.samples.ids_of(self.entered_rows)
 
     @property
@@ -359,6 +352,6 @@ class Change:
 
     @property
     def reclassed(self) -> dict[str, Targets]:
-        """The old and new target of each sample whose target changed. Only the root has any."""
+        """A sample whose target changed is listed at the root, with its old and new target."""
         ids = self.diff.new.samples.ids
         return {ids[row]: targets for targets, rows in self.reclassed_rows.items() for row in rows}

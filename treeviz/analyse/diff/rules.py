@@ -4,9 +4,10 @@ A region is the complete rows that reach one node of each tree. Regions are cut 
 the two nodes until both trees have settled on a prediction, and then merged into short rules.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from math import inf
-from typing import cast
 
 import numpy as np
 
@@ -15,16 +16,17 @@ from treeviz.analyse.diff.samples import Flips, shift_of
 from treeviz.analyse.diff.vocabulary import Side, Vocabulary
 from treeviz.analyse.rules import (
     Allowed,
-    Draft,
-    Span,
+    CodedRule,
+    Interval,
     conditions,
-    conjunction,
     heaviest_first,
     is_uniform,
-    merged,
-    plain_text,
+    joined,
+    rule_text,
+    totals,
 )
-from treeviz.base.segments import Array, Flags, Floats, Ints, find, owners, ranges, tally
+from treeviz.base.segments import Array, Flags, Floats, Ints, find, owners, ranges
+from treeviz.table.schema import Attribute
 from treeviz.tree.condition import Condition
 from treeviz.tree.records import NONE, Records
 
@@ -41,7 +43,7 @@ _PARTIAL_REGIONS = 200
 
 
 @dataclass(frozen=True)
-class Rule:
+class DiffRule:
     conditions: tuple[Condition, ...]
     old: str | float
     new: str | float
@@ -51,16 +53,16 @@ class Rule:
 
     @property
     def shift(self) -> float | None:
-        """How far a predicted number moved."""
+        """The shift is how far a predicted number moved."""
         return shift_of(self.old, self.new)
 
     def __str__(self) -> str:
-        return f"{conjunction(self.conditions)}: {plain_text(self.old)} -> {plain_text(self.new)}"
+        return rule_text(self.conditions, self.old, self.new)
 
 
 @dataclass(frozen=True)
 class Disagreement:
-    rules: list[Rule]
+    rules: list[DiffRule]
     """The heaviest first."""
     is_complete: bool
     is_estimated: bool
@@ -71,6 +73,8 @@ EVERY_VALUE = 0
 
 
 class ValueSets:
+    """Sets of a category's values are numbered, so that arrays of regions can hold them."""
+
     def __init__(self) -> None:
         # The first stands for EVERY_VALUE, of whichever attribute.
         self._sets: list[frozenset[int]] = [frozenset()]
@@ -117,7 +121,7 @@ class Regions(Records):
     """`index`, `empty_branch` and `is_settled` have a column per tree, the old one first."""
 
     weight: Floats
-    """Of the samples inside, estimated from the shares of the branches."""
+    """The weight of the samples inside, estimated from the shares of the branches."""
     index: Ints
     empty_branch: Ints
     is_settled: Flags
@@ -128,28 +132,28 @@ class Regions(Records):
     """A column per category that is tested: the number of a set in ValueSets."""
 
 
-class Search:
-    def __init__(self, alignment: Alignment) -> None:
+class RegionSearch:
+    """With `flips`, the search counts each region's samples. Without them, it estimates."""
+
+    def __init__(self, alignment: Alignment, flips: Flips | None) -> None:
         self._vocabulary = vocabulary = alignment.vocabulary
         self._sides = vocabulary.old, vocabulary.new
         self._is_uniform = [is_uniform(side.tree) for side in self._sides]
         splits = np.concatenate([side.splits for side in self._sides])
         tested = np.flatnonzero(np.bincount(splits[splits != NONE], minlength=1))
-        self._is_numeric = np.array([each.values is None for each in vocabulary.attributes])
+        self._is_numeric = vocabulary.schema.is_numeric
         self._numeric = tested[self._is_numeric[tested]]
         self._categories = tested[~self._is_numeric[tested]]
         self._value_sets = ValueSets()
         alike = alignment.predicts_alike & alignment.old.is_stored & alignment.new.is_stored
         self._twins = np.full(len(vocabulary.old.splits), NONE)
         self._twins[alignment.old.index[alike]] = alignment.new.index[alike]
+        self._flips = flips
         self.is_complete = True
 
-    def disagreements(self, flips: Flips | None) -> Regions:
-        """The heaviest first. With `flips`, the weights are counted and not estimated."""
-        regions, tallied = (
-            self._everything(),
-            None if flips is None else self._by_region(flips, flips.weight),
-        )
+    def disagreements(self) -> Regions:
+        """The regions where the trees disagree come heaviest first."""
+        regions = self._everything()
         found = [regions.take(slice(0))]
         while len(regions):
             are_twins = self._twins[regions.index[:, 0]] == regions.index[:, 1]
@@ -160,26 +164,35 @@ class Search:
             regions, cutters = self._affordable(regions, np.flatnonzero(~is_done))
             regions = Regions.join([self._cut(regions.take(cutters == at), at) for at in (0, 1)])
             if len(found) > 8:
-                found = [self._ranked(Regions.join(found), tallied)]
-        regions = self._ranked(Regions.join(found), tallied)
-        return replace(regions, weight=self._counted(regions, *tallied)) if tallied else regions
+                found = [self._heaviest(Regions.join(found))]
+        return self._heaviest(Regions.join(found))
 
-    def n_samples(self, regions: Regions, flips: Flips | None) -> Floats:
-        """How many samples each region holds: its flips, or else its share of the larger table."""
-        if flips is not None:
-            return self._counted(regions, *self._by_region(flips, flips.n_samples))
-        most = max(side.tree.root.n_samples for side in self._sides)
-        return regions.weight * (most / self._everything().weight.item())
+    def sizes(self, regions: Regions) -> tuple[Floats, Floats]:
+        """A region's weight and count are those of its flips, or its share of the larger table."""
+        if self._flips is None:
+            most = max(side.tree.root.n_samples for side in self._sides)
+            return regions.weight, regions.weight * (most / self._everything().weight.item())
+        was, now = (
+            PairedNodes(regions.index[:, at], regions.empty_branch[:, at]).numbers(side)
+            for at, side in enumerate(self._sides)
+        )
+        keys, firsts = np.unique(self._key(was, now), return_index=True)
+        found = find(keys, self._flip_keys)
+        flips, inside = self._flips.take(found != NONE), firsts[found[found != NONE]]
+        return (
+            np.bincount(inside, flips.weight, len(regions)).astype(float),
+            np.bincount(inside, flips.n_samples, len(regions)).astype(float),
+        )
 
     def predictions(self, regions: Regions) -> list[Array]:
         return [side.predictions[regions.index[:, at]] for at, side in enumerate(self._sides)]
 
     def tests(self, regions: Regions) -> list[dict[int, Allowed]]:
-        """What each region allows of the attributes that bound it."""
+        """A region's tests say what it allows of each attribute that bounds it."""
         tests: list[dict[int, Allowed]] = [{} for _ in range(len(regions))]
         for at, column in np.argwhere((regions.low > -np.inf) | (regions.high < np.inf)).tolist():
-            span = Span(regions.low.item(at, column), regions.high.item(at, column))
-            tests[at][self._numeric.item(column)] = span
+            interval = Interval(regions.low.item(at, column), regions.high.item(at, column))
+            tests[at][self._numeric.item(column)] = interval
         for at, column in np.argwhere(regions.value_set != EVERY_VALUE).tolist():
             values = self._value_sets[regions.value_set.item(at, column)]
             tests[at][self._categories.item(column)] = values
@@ -194,7 +207,7 @@ class Search:
         return Regions(total, roots, roots + NONE, is_settled, -unbounded, unbounded, every_value)
 
     def _affordable(self, regions: Regions, waiting: Ints) -> tuple[Regions, Flags]:
-        """The regions to cut next, and which tree cuts each."""
+        """Choose the regions to cut next, and which tree cuts each."""
         (old, new), index = self._sides, regions.index[waiting]
         is_settled = regions.is_settled[waiting]
         is_deeper = old.tree.depths[index[:, 0]] > new.tree.depths[index[:, 1]]
@@ -207,10 +220,10 @@ class Search:
         sizes = self._value_sets.sizes(regions.value_set[waiting[by_value], columns])
         pieces[by_value] = np.minimum(pieces[by_value], sizes)
         tested = len(self._numeric) + len(self._categories)
-        room = min(_OPEN_REGIONS, _OPEN_BOUNDS // max(tested, 1))
-        if pieces.sum() > room:
+        limit = min(_OPEN_REGIONS, _OPEN_BOUNDS // max(tested, 1))
+        if pieces.sum() > limit:
             order = _by_weight(regions.weight[waiting])
-            kept = order[: np.searchsorted(np.cumsum(pieces[order]), room) + 1]
+            kept = order[: np.searchsorted(np.cumsum(pieces[order]), limit) + 1]
             self.is_complete &= len(kept) == len(waiting)
             waiting, cutters = waiting[kept], cutters[kept]
         return regions.take(waiting), cutters
@@ -243,7 +256,7 @@ class Search:
         return cut
 
     def _moved_down(self, regions: Regions, at: int, source: Ints, branches: Ints) -> Regions:
-        """A copy of each `source` region, further down a branch of one tree."""
+        """Copy each `source` region one step down a branch of one tree."""
         side, cut = self._sides[at], regions.take(source)
         nodes = cut.index[:, at].copy()
         children = follow(side, nodes, branches)
@@ -255,33 +268,25 @@ class Search:
         cut.is_settled[:, at] = children.of(self._is_uniform[at], True)
         return cut
 
-    def _ranked(self, regions: Regions, tallied: tuple[Ints, Floats] | None) -> Regions:
+    def _heaviest(self, regions: Regions) -> Regions:
+        # The estimates settle the order of regions that hold equally many flips.
         order = _by_weight(regions.weight)
-        if tallied:
-            order = order[_by_weight(self._counted(regions, *tallied)[order])]
+        order = order[_by_weight(self.sizes(regions)[0][order])]
         self.is_complete &= len(order) <= MAX_REGIONS
         return regions.take(order[:MAX_REGIONS])
 
     def _key(self, old_numbers: Ints, new_numbers: Ints) -> Ints:
         return old_numbers * (int(self._sides[1].tree.sizes[0]) + 1) + new_numbers
 
-    def _by_region(self, flips: Flips, amounts: Floats) -> tuple[Ints, Floats]:
+    @cached_property
+    def _flip_keys(self) -> Ints:
         """A flipped sample is in the region of its two leaves."""
-        keys = self._key(self._settling(0, flips.old_leaf), self._settling(1, flips.new_leaf))
-        return tally(keys, amounts)
-
-    def _counted(self, regions: Regions, occurring: Ints, weights: Floats) -> Floats:
-        was, now = (
-            PairedNodes(regions.index[:, at], regions.empty_branch[:, at]).numbers(side)
-            for at, side in enumerate(self._sides)
-        )
-        keys, firsts = np.unique(self._key(was, now), return_index=True)
-        places, counted = find(keys, occurring), np.zeros(len(regions))
-        counted[firsts[places[places != NONE]]] = weights[places != NONE]
-        return counted
+        flips = self._flips
+        assert flips is not None
+        return self._key(self._settling(0, flips.old_leaf), self._settling(1, flips.new_leaf))
 
     def _settling(self, at: int, numbers: Ints) -> Ints:
-        """The number of the node where a tree settles, on the way to each of these."""
+        """Find the number of the first uniform node on the path to each of these nodes."""
         tree, is_uniform = self._sides[at].tree, self._is_uniform[at]
         is_top = is_uniform & (~is_uniform[tree.stored.parent] | (tree.stored.parent == NONE))
         tops = np.flatnonzero(is_top)
@@ -297,15 +302,30 @@ def _by_weight(weights: Floats) -> Ints:
 
 
 def disagreement(alignment: Alignment, flips: Flips | None) -> Disagreement:
-    vocabulary, search = alignment.vocabulary, Search(alignment)
+    vocabulary, search = alignment.vocabulary, RegionSearch(alignment, flips)
     top_down = _tested_top_down(vocabulary)
     if len({vocabulary.attributes[at].name for at in top_down}) < len(top_down):
         # The trees test one column in two ways that cannot be compared, such as kg and g.
         return Disagreement([], False, flips is None)
-    regions = search.disagreements(flips)
+    regions = search.disagreements()
     regions = regions if search.is_complete else regions.take(slice(_PARTIAL_REGIONS))
-    drafts = merged(_drafts(search, regions, flips), vocabulary.attributes, top_down[::-1])
-    rules = [_rule(draft, top_down, vocabulary) for draft in heaviest_first(drafts)]
+    was, now = (each.tolist() for each in search.predictions(regions))
+    coded = [
+        CodedRule(at, (was[at], now[at]), tests, (at,))
+        for at, tests in enumerate(search.tests(regions))
+    ]
+    weights, counts = search.sizes(regions)
+    coded = heaviest_first(_merged(coded, vocabulary.attributes, top_down[::-1]), weights)
+
+    def named(rule: CodedRule, weight: float, count: float) -> DiffRule:
+        found: list[Condition] = []
+        for at in filter(rule.tests.__contains__, top_down):
+            margin = _margin(rule.tests[at])
+            found += conditions(vocabulary.attributes[at], rule.tests[at], (margin, margin))
+        old, new = map(vocabulary.prediction, rule.answer)
+        return DiffRule(tuple(found), old, new, weight, count)
+
+    rules = list(map(named, coded, totals(coded, weights), totals(coded, counts)))
     return Disagreement(rules, search.is_complete, flips is None)
 
 
@@ -317,28 +337,27 @@ def _tested_top_down(vocabulary: Vocabulary) -> list[int]:
     return list(dict.fromkeys(in_order[in_order != NONE].tolist()))
 
 
-def _drafts(search: Search, regions: Regions, flips: Flips | None) -> list[Draft]:
-    was, now = (each.tolist() for each in search.predictions(regions))
-    weights, counts = regions.weight.tolist(), search.n_samples(regions, flips).tolist()
-    columns = zip(was, now, search.tests(regions), weights, counts, strict=True)
-    return [
-        Draft(rank, (old, new), tests, weight, count)
-        for rank, (old, new, tests, weight, count) in enumerate(columns)
-    ]
+def _merged(
+    rules: list[CodedRule], attributes: Sequence[Attribute], order: list[int]
+) -> list[CodedRule]:
+    """Join rules of one answer that differ in one attribute alone, until none do."""
+    count = 0
+    while count != len(rules):
+        count = len(rules)
+        for at in order:
+            values = attributes[at].values
+            everything = Interval() if values is None else frozenset(range(len(values)))
+            testing = [rule for rule in rules if at in rule.tests]
+            rules = [rule for rule in rules if at not in rule.tests]
+            for rule in joined(testing, at):
+                if rule.tests[at] == everything:
+                    del rule.tests[at]
+                rules.append(rule)
+    return rules
 
 
-def _rule(draft: Draft, top_down: list[int], vocabulary: Vocabulary) -> Rule:
-    found: list[Condition] = []
-    for at in top_down:
-        if at in draft.tests:
-            margin = _sliver(draft.tests[at])
-            found += conditions(vocabulary.attributes[at], draft.tests[at], (margin, margin))
-    was, now = map(vocabulary.prediction, cast(tuple[float, float], draft.outcome))
-    return Rule(tuple(found), was, now, draft.weight, draft.n_samples)
-
-
-def _sliver(allowed: Allowed) -> float:
-    """How far the short form of a span's end may stray, so that the rule stays true."""
-    if not isinstance(allowed, Span):
+def _margin(allowed: Allowed) -> float:
+    """The short form of an interval's end may stray this far, and the rule stays true."""
+    if not isinstance(allowed, Interval):
         return inf
     return min(allowed.high - allowed.low, *map(abs, allowed)) * 1e-6

@@ -19,22 +19,21 @@ from treeviz.tree.tree import Tree
 
 
 def _only_counts(tree: Tree) -> bool:
-    """Whether the IDs are the 0, 1, 2 that pandas writes for a frame with no index of its own."""
+    """For a frame with no index of its own, pandas writes 0, 1, 2, which are no true IDs."""
     ids = tree.samples.ids
     return tree.schema.id_column == INDEX_NAME and ids.tolist() == list(map(str, range(len(ids))))
 
 
 class SharedSamples:
-    """The samples of both trees, numbered together: the new tree's, then the old tree's others."""
+    """Both trees' samples are numbered together: the new tree's, then the old tree's others."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._old, self._new = vocabulary.old.tree, vocabulary.new.tree
-        trees = self._old, self._new
+    def __init__(self, old: Tree, new: Tree) -> None:
+        self._old, self._new = trees = old, new
         self.has_ids = all(t.schema.id_column for t in trees) and not all(map(_only_counts, trees))
 
     @cached_property
     def new_rows(self) -> Ints:
-        """Each old sample's row in the new table, or NONE."""
+        """Each old sample has this row in the new table, or NONE."""
         old, new = self._old.samples.ids, self._new.samples.ids
         if not self.has_ids:
             return np.full(len(old), NONE)
@@ -45,7 +44,7 @@ class SharedSamples:
 
     @cached_property
     def old_rows(self) -> Ints:
-        """Each new sample's row in the old table, or NONE."""
+        """Each new sample has this row in the old table, or NONE."""
         rows, shared = np.full(len(self._new.samples), NONE), np.flatnonzero(self.new_rows != NONE)
         rows[self.new_rows[shared]] = shared
         return rows
@@ -62,7 +61,7 @@ class SharedSamples:
 
 @dataclass(frozen=True, eq=False)
 class SampleWeights(Records):
-    """How much of a sample each tree has at a pair. Without IDs, a whole class counts as one."""
+    """Each tree has this much of a sample at a pair. Without IDs, a class is one sample."""
 
     pair: Ints
     sample: Ints
@@ -123,18 +122,19 @@ def movements(alignment: Alignment, shared: SharedSamples) -> Movements:
 
 
 def _weights_at_ends(alignment: Alignment, shared: SharedSamples) -> tuple[SampleWeights, Flags]:
-    """Each sample at the pairs where the alignment ends, and whether its target changed."""
+    """Weigh each sample at the pairs where the alignment ends, and flag changed targets."""
     vocabulary = alignment.vocabulary
     old, new = vocabulary.old, vocabulary.new
-    samples = [side.tree.samples.classes for side in (old, new)]
-    if not vocabulary.is_regression:
-        samples = [old.classes[samples[0]], new.classes[samples[1]]]
-    is_reclassed = np.zeros(max(len(vocabulary.classes), 1), dtype=bool)
     if shared.has_ids:
-        is_reclassed = np.zeros(len(samples[0]) + len(samples[1]), dtype=bool)
         rows = shared.old_rows
-        is_reclassed[: len(rows)] = (rows != NONE) & (old.targets[rows] != new.targets)
         samples = [shared.old_samples, np.arange(len(rows))]
+        is_reclassed = np.zeros(len(samples[0]) + len(samples[1]), dtype=bool)
+        is_reclassed[: len(rows)] = (rows != NONE) & (old.targets[rows] != new.targets)
+    else:
+        samples = [
+            side.targets if vocabulary.classes else side.tree.samples.classes for side in (old, new)
+        ]
+        is_reclassed = np.zeros(max(len(vocabulary.classes), 1), dtype=bool)
     parts = []
     for (side, nodes), sample in zip(alignment.sides, samples, strict=True):
         entries = side.tree.entries
@@ -146,7 +146,7 @@ def _weights_at_ends(alignment: Alignment, shared: SharedSamples) -> tuple[Sampl
 
 
 def _covering_pairs(side: Side, nodes: PairedNodes) -> Ints:
-    """Per stored node: its own pair, or that of its nearest ancestor that has one."""
+    """Each stored node is covered by its own pair, or by its nearest ancestor's."""
     tree, stored = side.tree, np.flatnonzero(nodes.is_stored)
     pairs = np.full(len(tree.stored), NONE)
     pairs[nodes.index[stored]] = stored
@@ -168,48 +168,39 @@ class Flips(Records):
     new_leaf: Ints
 
 
-@dataclass(frozen=True, eq=False)
-class _Answers(Records):
-    prediction: Array
-    leaf: Ints
-
-    @classmethod
-    def of(cls, side: Side, prediction: Prediction) -> "_Answers":
-        is_regression = side.tree.schema.is_regression
-        answers = prediction.values if is_regression else side.classes[prediction.labels]
-        return cls(answers, np.where(prediction.is_blended, 0, prediction.leaves))
-
-
 def shift_of(old: str | float, new: str | float) -> float | None:
-    """How far a predicted number moved. A class has no distance from another."""
+    """The shift is how far a predicted number moved. A class has no distance from another."""
     return None if isinstance(old, str) or isinstance(new, str) else new - old
 
 
 def find_flips(vocabulary: Vocabulary, shared_samples: SharedSamples) -> tuple[Flips, int]:
-    """The flips, and how many samples could not be put to the other tree.
+    """Find the flips, and count the samples that could not be put to the other tree.
 
     A sample in both trees is looked up by its ID. Any other needs its cells, which a saved tree
     does not keep.
     """
-    old, new = vocabulary.old, vocabulary.new
+    old, new, old_rows = vocabulary.old, vocabulary.new, shared_samples.old_rows
     was, now = (_Answers.of(side, predict_own_samples(side.tree)) for side in (old, new))
-    shared = np.flatnonzero(shared_samples.old_rows != NONE)
-    parts = [
-        _flips(
-            vocabulary, shared, was.take(shared_samples.old_rows[shared]), now.take(shared), False
-        )
-    ]
-    arrivals = np.flatnonzero(shared_samples.old_rows == NONE)
+
+    def flips_among(owner: Side, rows: Ints, before: _Answers, after: _Answers) -> Flips:
+        weights, is_old_row = owner.tree.samples.weights[rows], np.full(len(rows), owner is old)
+        counts = owner.tree.samples.counts_of(rows, weights)
+        answers = before.answer, after.answer
+        flips = Flips(rows, is_old_row, weights, counts, *answers, before.leaf, after.leaf)
+        return flips.take(vocabulary.differ(*answers))
+
+    shared, arrivals = np.flatnonzero(old_rows != NONE), np.flatnonzero(old_rows == NONE)
     departures = np.flatnonzero(shared_samples.new_rows == NONE)
+    parts = [flips_among(new, shared, was.take(old_rows[shared]), now.take(shared))]
     unchecked = 0
     if len(arrivals) and (table := _recoded(new, old)):
         answers = _Answers.of(old, predict_rows(old.tree, table.take(arrivals)))
-        parts.append(_flips(vocabulary, arrivals, answers, now.take(arrivals), False))
+        parts.append(flips_among(new, arrivals, answers, now.take(arrivals)))
     else:
         unchecked += len(arrivals)
     if len(departures) and (table := _recoded(old, new)):
         answers = _Answers.of(new, predict_rows(new.tree, table.take(departures)))
-        flips = _flips(vocabulary, departures, was.take(departures), answers, True)
+        flips = flips_among(old, departures, was.take(departures), answers)
         if not shared_samples.has_ids and new.tree.table:
             flips = flips.take(~_is_among(vocabulary, table.take(flips.row), new.tree.table))
         parts.append(flips)
@@ -219,26 +210,19 @@ def find_flips(vocabulary: Vocabulary, shared_samples: SharedSamples) -> tuple[F
     return flips.take(np.lexsort((flips.row, flips.is_old_row))), unchecked
 
 
-def _flips(
-    vocabulary: Vocabulary, rows: Ints, was: _Answers, now: _Answers, is_old_row: bool
-) -> Flips:
-    owner = vocabulary.old if is_old_row else vocabulary.new
-    weights = owner.tree.samples.weights[rows]
-    flips = Flips(
-        rows,
-        np.full(len(rows), is_old_row),
-        weights,
-        owner.tree.samples.counts_of(rows, weights),
-        was.prediction,
-        now.prediction,
-        was.leaf,
-        now.leaf,
-    )
-    return flips.take(vocabulary.differ(was.prediction, now.prediction))
+@dataclass(frozen=True, eq=False)
+class _Answers(Records):
+    answer: Array
+    leaf: Ints
+
+    @classmethod
+    def of(cls, side: Side, prediction: Prediction) -> "_Answers":
+        answers = side.classes[prediction.labels] if len(side.classes) else prediction.values
+        return cls(answers, np.where(prediction.is_blended, 0, prediction.leaves))
 
 
 def _recoded(owner: Side, judge: Side) -> Table | None:
-    """One tree's table, as rows for the other to predict."""
+    """Code one tree's table as rows for the other to predict."""
     table, schema = owner.tree.table, judge.tree.schema
     if table is None or table.sheet is None:
         return None

@@ -1,4 +1,4 @@
-"""How two trees were set up differently, and the options that grow one like the other."""
+"""This finds how two trees were set up differently, and how to grow one like the other."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -16,7 +16,7 @@ from treeviz.tree.tree import Tree
 
 @dataclass(frozen=True)
 class Difference:
-    """What only the old tree has, and what only the new one has."""
+    """A difference lists what only the old tree has, and what only the new one has."""
 
     aspect: str
     old: tuple[str, ...]
@@ -26,7 +26,7 @@ class Difference:
 def options_like(
     growth: Growth, attributes: Collection[str], given: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """The given options, and a tree's own for the rest, to grow a table of these attributes."""
+    """Fill in the given options from a tree's own, to grow a table of these attributes."""
     kept: dict[str, Any] = dict(only(LearnOptions, asdict(growth)))
     kept["criterion"] = None if growth.criterion == "variance" else growth.criterion
     kept["prune"] = growth.prune or "none"
@@ -95,7 +95,7 @@ def _settings(tree: Tree) -> dict[str, object]:
 
 
 def _implied(tree: Tree) -> dict[str, tuple[object, ...]]:
-    """The values that each option may have without being given."""
+    """Each option may have these values without being given."""
     preset, defaults = ALGORITHMS[tree.growth.algorithm], resolve(LearnOptions, {})
     return {name: (value,) for name, value in preset.items()} | {
         "criterion": (preset["criterion"], "variance"),

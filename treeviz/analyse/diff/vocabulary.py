@@ -8,10 +8,11 @@ from math import sqrt
 
 import numpy as np
 
-from treeviz.analyse.rules import value_sets
+from treeviz.analyse.rules import decoded, value_sets
 from treeviz.base.segments import Array, Flags, Floats, Ints
 from treeviz.table.scale import Scale
 from treeviz.table.schema import Attribute, Schema
+from treeviz.tree.model import Origin
 from treeviz.tree.records import NONE
 from treeviz.tree.tree import Tree
 
@@ -22,7 +23,7 @@ _NOISE_IN_A_MEAN = 1e-13
 
 
 class ValueCodes:
-    """A code for each value of each attribute."""
+    """This table holds a code for each value of each attribute."""
 
     def __init__(self, by_attribute: Sequence[Ints]) -> None:
         self.by_attribute = by_attribute
@@ -35,34 +36,42 @@ class ValueCodes:
 
 @dataclass(frozen=True, eq=False)
 class Side:
-    """One tree, and how its own codes translate to and from the shared ones."""
+    """A side is one of the two trees, with the translation of its codes to the shared ones."""
 
     tree: Tree
     attributes: Ints
     classes: Ints
-    splits: Ints
-    """Per stored node, as are the next two: its shared attribute, or NONE."""
-    predictions: Array
-    """Its shared class, or its mean."""
     thresholds: Floats
+    """Per stored node: its threshold, or NaN."""
     shared_values: ValueCodes
     """Per attribute of this tree: the shared code of each of its values."""
     own_values: ValueCodes
     """Per shared attribute: this tree's code for each shared value, or NONE."""
 
+    def shared_answers(self, codes: Ints, numbers: Floats | None) -> Array:
+        """Classes take their shared codes. Where there are no classes, the numbers answer."""
+        return self.classes[codes] if len(self.classes) else np.asarray(numbers)
+
+    @cached_property
+    def splits(self) -> Ints:
+        """Each stored node splits on a shared attribute, or on NONE."""
+        return self.tree.of_splits(self.attributes[self.tree.splits.attribute], NONE)
+
+    @cached_property
+    def predictions(self) -> Array:
+        return self.shared_answers(self.tree.stored.label, self.tree.stored.value)
+
     @cached_property
     def is_divided(self) -> Flags:
-        """Per stored node: whether it splits between two sets of values."""
+        """A node is divided if it splits between two sets of values."""
         return self.tree.of_splits(self.tree.splits.divisions.sizes > 0, False)
 
     @cached_property
     def targets(self) -> Array:
-        """Per sample: its shared class, or its number."""
-        samples = self.tree.samples
-        return self.classes[samples.classes] if samples.targets is None else samples.targets
+        return self.shared_answers(self.tree.samples.classes, self.tree.samples.targets)
 
     def values_at(self, node: int) -> frozenset[int]:
-        """The shared values that lead from a split on a category to one of its stored children."""
+        """These shared values lead from a split on a category to one of its stored children."""
         tree, split = self.tree, self.tree.split_rows.item(node)
         if tree.splits.unseen_branch[split] != NONE:
             return frozenset(range(len(self.own_values.by_attribute[self.splits[node]])))
@@ -77,7 +86,7 @@ class Side:
         return list(self.tree.stored.branch[start:stop].tolist())
 
     def by_branch(self, node: int, values: frozenset[int]) -> dict[int, frozenset[int]]:
-        """Shared values by the branch that they take. Those under NONE stop at the node."""
+        """Group shared values by the branch that they take. Those under NONE stop at the node."""
         shared = sorted(values)
         branches = self.own_values.at(self.splits[node], shared).tolist()
         if self.is_divided[node]:
@@ -90,68 +99,63 @@ class Side:
 
 
 class Vocabulary:
-    """The new tree's terms in their own order, then those that only the old tree has."""
+    """The new tree's names keep their codes, and those that only the old tree has come after."""
 
     def __init__(self, old: Tree, new: Tree) -> None:
         fold = old.schema.fold_case and new.schema.fold_case
-        self.is_regression = new.schema.is_regression
         self.classes, old_classes = _merged(new.schema.classes, old.schema.classes, fold)
         self.attributes, old_attributes, old_values = _shared_attributes(
             old.schema, new.schema, fold
         )
-        self.value_counts = Schema(new.schema.target, self.classes, self.attributes).branch_counts
-        self.old = self._side(old, old_attributes, old_values, old_classes)
-        self.new = self._side(
+        self.schema = Schema(new.schema.target, self.classes, self.attributes)
+        before = self._side(old, old_attributes, old_values, old_classes)
+        after = self._side(
             new,
             np.arange(len(new.schema.attributes)),
             [np.arange(count) for count in new.schema.branch_counts],
             np.arange(len(new.schema.classes)),
         )
-        if old.growth.imported_from and not new.growth.imported_from:
-            self.old = _snapped(self.old, self.new)
-        elif new.growth.imported_from and not old.growth.imported_from:
-            self.new = _snapped(self.new, self.old)
+        self.old, self.new = _snapped(before, after), _snapped(after, before)
 
     @cached_property
-    def is_lopsided(self) -> Flags:
-        """Per attribute: whether it has a value that only one tree knows."""
+    def has_unshared_value(self) -> Flags:
+        """This flags each attribute that has a value which only one tree knows."""
         codes = zip(self.old.own_values.by_attribute, self.new.own_values.by_attribute, strict=True)
         return np.array([NONE in was or NONE in now for was, now in codes])
 
     def differ(self, was: Array, now: Array) -> Flags:
-        """Whether the predictions, which are shared classes or numbers, are different ones."""
-        if not self.is_regression:
+        """Shared classes differ if they are not equal, and numbers if by more than noise."""
+        if self.classes:
             return np.asarray(was != now)
         spread = sqrt(max(side.tree.root.impurity for side in (self.old, self.new)))
         sizes = np.maximum(np.abs(was), np.abs(now)) + spread
         return np.asarray(np.abs(now - was) > _NOISE_IN_A_MEAN * sizes)
 
     def prediction(self, coded: float) -> str | float:
-        return coded if self.is_regression else self.classes[int(coded)]
+        return decoded(self.schema, coded)
 
     def _side(self, tree: Tree, attributes: Ints, values: list[Ints], classes: Ints) -> Side:
-        own_values = [np.full(count, NONE) for count in self.value_counts]
+        own_values = [np.full(count, NONE) for count in self.schema.branch_counts]
         for attribute, shared in zip(attributes, values, strict=True):
             own_values[attribute][shared] = np.arange(len(shared))
-        nodes = tree.stored
-        splits = np.where(nodes.split == NONE, NONE, attributes[nodes.split])
-        predictions = nodes.value if self.is_regression else classes[nodes.label]
         codes = ValueCodes(values), ValueCodes(own_values)
-        return Side(tree, attributes, classes, splits, predictions, tree.thresholds, *codes)
+        return Side(tree, attributes, classes, tree.thresholds, *codes)
 
 
-def _snapped(model: Side, other: Side) -> Side:
-    """A model's thresholds are in single precision. Within that, they are the other tree's."""
-    thresholds, tree = model.thresholds.copy(), model.tree
-    for attribute in np.intersect1d(model.splits[~np.isnan(thresholds)], other.splits).tolist():
-        at = np.flatnonzero(model.splits == attribute)
-        nearest = nearest_of(np.unique(other.thresholds[other.splits == attribute]), thresholds[at])
+def _snapped(side: Side, other: Side) -> Side:
+    """An imported threshold is in single precision. Within that, it is the other tree's."""
+    thresholds, tree = side.thresholds.copy(), side.tree
+    is_rounded = ~np.isnan(thresholds) & (tree.stored.origin == Origin.IMPORTED.code)
+    exact = np.where(other.tree.stored.origin == Origin.IMPORTED.code, NONE, other.splits)
+    for attribute in np.intersect1d(side.splits[is_rounded], exact).tolist():
+        at = np.flatnonzero(is_rounded & (side.splits == attribute))
+        nearest = _nearest(np.unique(other.thresholds[exact == attribute]), thresholds[at])
         margins = tree.splits.margin[tree.split_rows[at]]
         slack = _SINGLE_PRECISION * np.abs(nearest) + _SINGLE_PRECISION * margins
         is_near = np.abs(nearest - thresholds[at]) < np.minimum(slack, margins)
         is_same = is_near & (margins < np.finfo(np.float32).max)
         thresholds[at[is_same]] = nearest[is_same]
-    return replace(model, thresholds=thresholds)
+    return replace(side, thresholds=thresholds)
 
 
 def unit_of(attribute: Attribute) -> str:
@@ -162,7 +166,7 @@ def unit_of(attribute: Attribute) -> str:
 
 
 def are_comparable(one: Attribute, other: Attribute) -> bool:
-    """Not a category with a number, nor grams with kilograms. A bare number fits any unit."""
+    """A category does not compare with a number, nor grams with kilograms. No unit fits any."""
     if one.values is not None or other.values is not None:
         return one.values is not None and other.values is not None
     units = {unit_of(each).casefold() for each in (one, other)}
@@ -193,7 +197,7 @@ def _shared_attributes(
 
 
 def _merged(new: Sequence[str], old: Sequence[str], fold: bool) -> tuple[tuple[str, ...], Ints]:
-    """All the names, and where each old one is among them."""
+    """Return all the names, and the index of each old one among them."""
     names = list(new)
     codes = {name: at for at, name in enumerate(new)}
     if unmatched := [name for name in old if name not in codes]:
@@ -210,7 +214,7 @@ def _merged(new: Sequence[str], old: Sequence[str], fold: bool) -> tuple[tuple[s
 
 
 def in_same_terms(old: Tree, new: Tree) -> tuple[Tree, Tree]:
-    """Each is the tree as given, or a copy of it that predicts the same."""
+    """Give two trees one spelling of each column and one form of percentages."""
     old = _spelt_as(old, new.schema)
     for name in set(old.schema.names) & set(new.schema.names):
         old = _with_percentages(old, new, name)
@@ -283,7 +287,7 @@ def _with_percentages(tree: Tree, other: Tree, name: str) -> Tree:
 
 
 def _thresholds(tree: Tree, attribute: int) -> Floats:
-    """Those that the attribute has at any node, as a split or as a candidate."""
+    """List the thresholds that an attribute has at any node, as a split or as a candidate."""
     chosen = tree.splits.threshold[tree.splits.attribute == attribute]
     found = np.append(chosen, tree.scores.threshold[:, tree.schema.column_indices[attribute]])
     return np.unique(found[~np.isnan(found)])
@@ -301,7 +305,7 @@ def _in_hundredths(tree: Tree, attribute: int, known_thresholds: Floats) -> Tree
     thresholds = splits.threshold / by_split
     if len(known_thresholds):
         # 15 / 100 and (0.1 + 0.2) / 2 are one threshold, but differ in the last digit.
-        nearest = nearest_of(known_thresholds, thresholds)
+        nearest = _nearest(known_thresholds, thresholds)
         is_same = (by_split > 1) & np.isclose(thresholds, nearest, rtol=1e-14, atol=0)
         thresholds[is_same] = nearest[is_same]
     return replace(
@@ -314,5 +318,5 @@ def _in_hundredths(tree: Tree, attribute: int, known_thresholds: Floats) -> Tree
     )
 
 
-def nearest_of(ascending: Floats, numbers: Floats) -> Floats:
+def _nearest(ascending: Floats, numbers: Floats) -> Floats:
     return ascending[np.searchsorted(ascending[:-1] / 2 + ascending[1:] / 2, numbers)]

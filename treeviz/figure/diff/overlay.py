@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from treeviz.analyse.diff.alignment import REPLACING, Kind
-from treeviz.analyse.diff.diff import Change, Diff, node_at
+from treeviz.analyse.diff.diff import Change, Diff
 from treeviz.base.segments import Floats, Ints
 from treeviz.tree.records import NONE
 from treeviz.tree.tree import Node
@@ -32,7 +32,7 @@ class Overlay:
 
     def items(self, pair: int) -> list["OverlayNode"]:
         diff, alignment = self.diff, self.diff.alignment
-        old, new = node_at(diff.old, alignment.old, pair), node_at(diff.new, alignment.new, pair)
+        old, new = alignment.old.node(diff.old, pair), alignment.new.node(diff.new, pair)
         if old and new and alignment.pairs.kind[pair] not in _REPLACING_CODES:
             return [OverlayNode(self, new, "both", pair)]
         sides: dict[Standing, Node | None] = {"old": old, "new": new}

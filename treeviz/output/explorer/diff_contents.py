@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from treeviz.analyse.diff.alignment import Kind
-from treeviz.analyse.diff.diff import node_at
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.diff.changes import ChangeWriter
 from treeviz.figure.diff.overlay import OverlayNode
@@ -36,7 +35,7 @@ class DiffContents(Contents[OverlayNode]):
         if item.standing != "both" or item.pair is None:
             return None
         diff = item.overlay.diff
-        return node_at(diff.old, diff.alignment.old, item.pair)
+        return diff.alignment.old.node(diff.old, item.pair)
 
     def is_changed(self, item: OverlayNode) -> bool:
         return item.change is not None or item.hidden_changes > 0

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from treeviz.analyse.rules import Allowed, Span
+from treeviz.analyse.rules import Allowed, Interval
 from treeviz.base.digits import shortest
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Floats
@@ -68,7 +68,7 @@ class SqlColumn(ABC):
 
     def condition(self, allowed: Allowed, takes_missing: bool) -> str:
         # An imported model may have a branch for missing values alone, which allows no value.
-        is_above_all = isinstance(allowed, Span) and allowed.low >= ONLY_MISSING_ABOVE
+        is_above_all = isinstance(allowed, Interval) and allowed.low >= ONLY_MISSING_ABOVE
         if is_above_all or not allowed:
             return self.is_missing if takes_missing else "1 = 0"
         known = " AND ".join(self.tests(allowed)) or f"NOT {self.is_missing}"
