@@ -1,4 +1,4 @@
-"""The path that one row takes down a tree. A missing value sends it down several branches."""
+"""A decision path is one row's route down a tree. A missing value makes it fork."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,7 +21,7 @@ class DecisionPath:
     tree: Tree
     prediction: Prediction
     cells: dict[str, object] | None = None
-    """What was given of a case. None for one of the tree's own samples."""
+    """The cells that were given for a case, or None for one of the tree's own samples."""
 
     @classmethod
     def of_sample(cls, tree: Tree, sample: str) -> Self:
@@ -52,22 +52,22 @@ class DecisionPath:
         return self.tree.schema.classes[self.prediction.labels.item()]
 
     def ends(self, most: int) -> list[tuple[Node, float]]:
-        """Where it ends and how much of the row does, the heaviest first."""
+        """List the nodes where the row ends, each with its fraction of the row, largest first."""
         numbers, parts = self.prediction.end_numbers.tolist(), self.prediction.ends.weight.tolist()
         order = ties.ranked(parts)
         return [(self.tree.node(numbers[at]), parts[at]) for at in order[:most]]
 
     def part_at(self, node: Node) -> float:
-        """How much of the row reaches a node."""
+        """Give the fraction of the row that reaches a node."""
         return self._parts_at_ends.get(node.number, 0) if node.is_empty else self._parts[node.index]
 
     def leads_through(self, node: Node) -> bool:
-        """Whether the node is on the path to the heaviest end."""
-        return any(node.number <= end < node.number + node.size for end in self._heaviest)
+        """Tell whether a node is on the path to the end that gets most of the row."""
+        return any(node.number <= end < node.number + node.size for end in self._main_end)
 
     @cached_property
-    def _heaviest(self) -> list[int]:
-        """Its number, or nothing for a sample of no weight."""
+    def _main_end(self) -> list[int]:
+        """The list holds that end's number, or nothing for a sample of no weight."""
         return [node.number for node, _ in self.ends(1)]
 
     @cached_property
@@ -85,7 +85,7 @@ class DecisionPath:
 
 
 def _with_margins_for(case: Table, tree: Tree) -> Tree:
-    """A copy whose thresholds have enough digits to tell which side of them the case is on."""
+    """Copy the tree, with enough digits in each threshold to show which side the case is on."""
     schema, splits, scores = tree.schema, tree.splits, tree.best_scores
     numbers, values = case.numbers[:, 0], np.full(len(schema.attributes), np.nan)
     values[schema.is_numeric] = numbers

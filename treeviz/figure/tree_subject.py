@@ -15,8 +15,7 @@ from treeviz.options.drawing import DrawOptions
 from treeviz.table.schema import DecimalMark
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.method import method, method_in_brief, weighting
-from treeviz.wording.predictions import prediction_text
-from treeviz.wording.wording import Wording
+from treeviz.wording.wording import Wording, prediction_text
 
 # A split that removes less than this share of the impurity is not worth room that is short.
 _SLIGHT = 0.004
@@ -130,16 +129,16 @@ class TreeSubject(Subject[Node]):
     def _way_key(self, way: DecisionPath, shown: Sequence[Shown[Node]], cards: list[Card]) -> str:
         say = self.writer.say
         if way.cells is None:
-            text = say("way_of", id=say.name(str(self.options["highlight"])))
+            text = say("path_of_sample", id=say.name(str(self.options["highlight"])))
         else:
             cells = [f"{name} = {value}" for name, value in way.cells.items()]
             answer = prediction_text(way.answer, way.tree, say)
-            text = say("way_of_case", cells=say.names(cells, _LISTED_CELLS), answer=answer)
+            text = say("path_of_case", cells=say.names(cells, _LISTED_CELLS), answer=answer)
         is_cut_short = any(
             (place.is_folded or place.rest) and card.emphasis == "strong"
             for place, card in zip(shown, cards, strict=True)
         )
-        return say("way_into_pile", way=text) if is_cut_short else text
+        return say("path_folded", path=text) if is_cut_short else text
 
     def _part_at(self, node: Node) -> float:
         return 0 if self._way is None else self._way.part_at(node)

@@ -11,8 +11,7 @@ from treeviz.tree import ties
 from treeviz.tree.condition import Condition
 from treeviz.tree.tree import Node
 from treeviz.wording.method import weighting
-from treeviz.wording.predictions import prediction_text
-from treeviz.wording.wording import Wording
+from treeviz.wording.wording import Wording, prediction_text
 
 _MOST_RULES = 8
 _MOST_CLASSES = 6

@@ -22,8 +22,7 @@ from treeviz.report.document import Block, Grid, Heading, Paragraph, Tone
 from treeviz.report.trace import report_writer
 from treeviz.tree.records import NONE
 from treeviz.tree.tree import Node
-from treeviz.wording.predictions import distance_text
-from treeviz.wording.wording import Wording
+from treeviz.wording.wording import Wording, distance_text
 
 _DECISIONS = 8
 _NUMBERS = 2

@@ -13,8 +13,7 @@ from treeviz.figure.tree_subject import describe
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
-from treeviz.wording.predictions import distance_text
-from treeviz.wording.wording import Wording
+from treeviz.wording.wording import Wording, distance_text
 
 _WIDEST_CONFUSION_TABLE = 8
 _LISTED_CLASSES = 20

@@ -147,7 +147,7 @@ class NodeWork:
         leads = {
             "weighted": f"weighted_{self._node.tree.criterion.impurity}",
             "gini": "gini_index",
-            "gain": "fall_is",
+            "gain": "decrease_is",
         }
         for column, equation in arithmetic.scores(working).items():
             lead = () if equation.name else (say(leads[column]),)

@@ -8,8 +8,7 @@ from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.tree import Tree
 from treeviz.wording.method import weighting
-from treeviz.wording.predictions import distance_text, prediction_text
-from treeviz.wording.wording import Wording
+from treeviz.wording.wording import Wording, distance_text, prediction_text
 
 
 def rules_report(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:

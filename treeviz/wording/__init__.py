@@ -1,1 +1,1 @@
-"""Every phrase and number that a user reads, in each language."""
+"""This package writes every phrase and number of a figure or a report, in each language."""

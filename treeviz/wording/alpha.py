@@ -1,4 +1,4 @@
-"""An alpha as text that, given back as --alpha, prunes to the same tree."""
+"""An alpha is written so that giving it back as --alpha prunes to the same tree."""
 
 from decimal import ROUND_CEILING, Context
 
@@ -10,16 +10,16 @@ from treeviz.tree.tree import Tree
 
 
 def alpha_text(tree: Tree, alpha: float, digits: int = 3) -> str:
-    """Rounded up, with more digits where the next tree of the cost path begins close above."""
+    """Round an alpha up, with more digits where the cost path's next alpha is close above."""
     starts = np.empty(0) if tree.cost_path is None else tree.cost_path.alpha * (1 - TOLERANCE)
     return _rounded_up(alpha, digits, starts[starts > alpha].min(initial=np.inf))
 
 
 def cut_alpha_text(tree: Tree, alpha: float, digits: int = 3) -> str:
-    """The alpha of one cut: enough to make it, and never more than the whole tree's."""
+    """Write the alpha of one cut: enough to make it, and never more than the whole tree's."""
     given, chosen = tree.growth.alpha, tree.alpha or alpha
-    whole = alpha_text(tree, chosen, digits) if given is None else shortest(given)
-    return min(_rounded_up(alpha, digits, np.inf), whole, key=float)
+    of_tree = alpha_text(tree, chosen, digits) if given is None else shortest(given)
+    return min(_rounded_up(alpha, digits, np.inf), of_tree, key=float)
 
 
 def _rounded_up(alpha: float, digits: int, limit: float) -> str:

@@ -1,4 +1,4 @@
-"""`--class-names 0=died,1=survived`: other names to show for classes."""
+"""`--class-names 0=died,1=survived` gives other names to show for classes."""
 
 from collections.abc import Collection, Mapping
 
@@ -9,7 +9,7 @@ _EXAMPLE = "0=died,1=survived"
 
 
 def class_names(given: object, classes: Collection[str]) -> dict[str, str]:
-    """The new name of each class that has one, from a mapping or from the flag's text."""
+    """Read the new name of each class that has one, from a mapping or from the flag's text."""
     if given is None:
         return {}
     if not classes:

@@ -1,4 +1,4 @@
-"""Sample IDs as a short list: 1–6, 8×0.467, 10, +12 more."""
+"""Sample IDs are written as a short list: 1–6, 8×0.467, 10, +12 more."""
 
 import re
 from collections.abc import Iterator
@@ -12,22 +12,25 @@ _NUMBERED = re.compile(r"(.*?)([0-9]{1,18})", re.DOTALL)
 _SHORTEST_RANGE = 3
 
 
-def id_list(samples: Samples, rows: Ints, weights: Floats, say: Wording, room: int) -> str:
-    """All of them if they fit in `room` characters. If not, a few show, in under half of it."""
+def id_list(samples: Samples, rows: Ints, weights: Floats, say: Wording, width: int) -> str:
+    """List all the IDs if they fit `width` characters, or else a few, in under half of it."""
     pieces: list[str] = []
     length = kept = listed = 0
     for piece, count in _pieces(samples, rows, weights / samples.weights[rows], say):
         length += len(piece) + 2
-        if not pieces or length <= 0.45 * room:
+        if not pieces or length <= 0.45 * width:
             kept, listed = kept + 1, listed + count
-        elif length > room + 2:
+        elif length > width + 2:
             return f"{', '.join(pieces[:kept])} {say('more', n=len(rows) - listed)}"
         pieces.append(piece)
     return ", ".join(pieces)
 
 
-def _pieces(samples: Samples, rows: Ints, parts: Floats, say: Wording) -> Iterator[tuple[str, int]]:
-    is_whole = parts >= 1 - TOLERANCE
+def _pieces(
+    samples: Samples, rows: Ints, fractions: Floats, say: Wording
+) -> Iterator[tuple[str, int]]:
+    """Yield each ID or range of IDs, with the number of samples that it stands for."""
+    is_whole = fractions >= 1 - TOLERANCE
     is_numbered = samples.ids.dtype != object
     at = 0
     while at < len(rows):
@@ -41,12 +44,12 @@ def _pieces(samples: Samples, rows: Ints, parts: Floats, say: Wording) -> Iterat
             yield f"{say.name(first)}–{say.name(str(samples.ids[rows[at + run - 1]]))}", run
             at += run
         else:
-            yield say.name(first) + ("" if is_whole[at] else _mark(parts[at], say)), 1
+            yield say.name(first) + ("" if is_whole[at] else f"×{say.weight(fractions[at])}"), 1
             at += 1
 
 
 def _run_length(samples: Samples, rows: Ints, is_whole: Flags, first: str) -> int:
-    """How many IDs from the first count up by one, looked at in ever larger bites."""
+    """Count the IDs that rise by one from the first, checking ever larger batches of them."""
     numbered = _NUMBERED.fullmatch(first)
     if numbered is None or not is_whole[0]:
         return 1
@@ -71,7 +74,3 @@ def _run_length(samples: Samples, rows: Ints, is_whole: Flags, first: str) -> in
             )
         length = stop
     return length
-
-
-def _mark(part: float, say: Wording) -> str:
-    return f"×{say.weight(part)}"

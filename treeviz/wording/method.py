@@ -1,4 +1,4 @@
-"""How a tree was grown and pruned, and what that did to a node."""
+"""These functions say how a tree was grown and pruned, and what that did to a node."""
 
 from treeviz.base.digits import rounded, shortest
 from treeviz.tree.tree import Node, Tree
@@ -9,7 +9,7 @@ _NAMES = {"id3": "ID3", "c4.5": "C4.5", "cart": "CART"}
 
 
 def method(tree: Tree, say: Wording) -> list[str]:
-    """The algorithm, the criterion and the pruning, as facts for a heading."""
+    """List the algorithm, the criterion and the pruning, as facts for a heading."""
     growth = tree.growth
     facts = [*_algorithm(tree), say(f"by_{growth.criterion}")]
     if growth.imported_from:
@@ -26,7 +26,7 @@ def method(tree: Tree, say: Wording) -> list[str]:
 
 
 def weighting(tree: Tree, say: Wording) -> list[str]:
-    """What matters more than what, as facts for a heading."""
+    """List the weights of samples and of classes, as facts for a heading."""
     facts, column = [], tree.schema.weight_column
     if tree.samples.is_weighted:
         facts.append(say("weighted_by", column=say.name(column)) if column else say("weighted"))
@@ -38,12 +38,12 @@ def weighting(tree: Tree, say: Wording) -> list[str]:
 
 
 def method_in_brief(tree: Tree, say: Wording) -> list[str]:
-    """For a reader who is not studying the algorithm."""
+    """List only the algorithm and whether it pruned, for a reader who is not studying it."""
     return [*_algorithm(tree), say("is_pruned")] if is_pruned(tree) else _algorithm(tree)
 
 
 def _algorithm(tree: Tree) -> list[str]:
-    """Its name, if it has one. ID3 is the default, but with another criterion it is not ID3."""
+    """Name the algorithm, if it has a name: ID3 with another criterion is no longer ID3."""
     growth = tree.growth
     is_like_id3 = (growth.criterion, growth.splits) == ("gain", "multiway")
     if growth.imported_from or (growth.algorithm == "id3" and not is_like_id3):
@@ -52,7 +52,7 @@ def _algorithm(tree: Tree) -> list[str]:
 
 
 def is_pruned(tree: Tree) -> bool:
-    """Too few samples leave a tree as grown, though cost pruning was asked for."""
+    """Tell whether pruning ran. Cost pruning does not where the samples are too few."""
     return tree.alpha is not None if tree.growth.prune == "cost" else bool(tree.growth.prune)
 
 
@@ -68,7 +68,7 @@ def _pruning(tree: Tree, say: Wording) -> str:
 
 
 def raising(node: Node, say: Wording) -> str:
-    """Why C4.5's pruning left this split here, if it did not simply win. Otherwise nothing."""
+    """Say how C4.5's subtree raising brought a split here, or nothing if it simply won."""
     if node.split is None or node.tree.growth.prune != "errors" or node.is_forced:
         return ""
     if (over := node.raised_over) and node.errors:

@@ -1,4 +1,4 @@
-"""Phrases and numbers in one language and precision."""
+"""A Wording writes phrases, names, numbers and conditions, in one language and precision."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,10 +21,10 @@ from treeviz.base.text import visible
 from treeviz.options.drawing import LANGUAGES, WordOptions
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.model import Reason
+from treeviz.tree.ties import C45_TOLERANCE, ranked
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.alpha import cut_alpha_text
 from treeviz.wording.class_names import class_names
-from treeviz.wording.heaviest import heaviest
 
 NAME_LENGTH = 60
 _SIGNS = {"=": "=", "<=": " ≤ ", ">": " > "}
@@ -53,13 +53,16 @@ def _shortened(text: str, most: int | None) -> str:
 
 @dataclass(frozen=True)
 class Wording:
+    """A Wording is called with a phrase's key and its values: `say("more", n=3)` is "+3 more"."""
+
     lang: str = "en"
     precision: int = 3
     name_length: int | None = NAME_LENGTH
     class_names: Mapping[str, str] = field(default_factory=dict, hash=False)
     is_regression: bool = False
+    """The target is a number, so a phrase's numeric variant is said where it has one."""
     shortens_weights: bool = False
-    """Whether 356.244 is 356.2. Worked arithmetic needs every decimal."""
+    """A weight of 356.244 is written 356.2. Worked arithmetic needs every decimal instead."""
 
     @classmethod
     def of(cls, options: WordOptions, trees: Sequence[Tree]) -> "Wording":
@@ -89,16 +92,16 @@ class Wording:
         return fixed(number, self.precision)
 
     def percent(self, share: float) -> str:
-        """A share as a percentage, as fine as a measure: 0.810 is 81.0%."""
+        """Write a share as a percentage with the digits of a measure: 0.810 is 81.0%."""
         return f"{fixed(100 * share, max(self.precision - 2, 0))}%"
 
     def answer(self, node: Node) -> str:
-        """What a node predicts: its class or its mean."""
+        """Write the class or the mean that a node predicts."""
         mean = node.mean
         return self.label(node.label) if mean is None else self.quantity(node.tree, mean)
 
     def quantity(self, tree: Tree, value: float) -> str:
-        """In the numeric target's unit, and fine enough to tell this tree's means apart."""
+        """Write a value of the numeric target in its unit, with digits to tell the means apart."""
         decimals = decimals_for(sqrt(tree.impurities.item(0)) or value, self.precision)
         # A value that is small beside the others keeps some digits, but noise around 0 does not.
         if round(value, decimals + 4):
@@ -118,18 +121,18 @@ class Wording:
         return self.score(node, node.impurity)
 
     def score(self, node: Node, value: float) -> str:
-        """A gain or an impurity at a node. A variance, unlike the others, may be of any size."""
+        """Write a gain or an impurity. A variance, unlike the others, may be of any size."""
         variance = node.variance
         if variance is None:
             return self.measure(value)
         return beside(value, variance, self.precision) if variance else "0"
 
     def qualities(self, tree: Tree, scores: Sequence[float]) -> list[str]:
-        """Validation accuracies or, where the target is a number, RMSEs."""
+        """Write validation scores: accuracies or, where the target is a number, RMSEs."""
         return [self.quantity(tree, x) if self.is_regression else percent(x) for x in scores]
 
     def errors(self, *counts: float) -> list[str]:
-        """Estimated errors. C4.5 compares them to within a tenth."""
+        """Write estimated errors, which C4.5 compares to within a tenth."""
         return [amount(count, max(self.precision - 1, 1)) for count in counts]
 
     def weight(self, weight: float) -> str:
@@ -140,7 +143,7 @@ class Wording:
         return amount(weight, decimals)
 
     def rough_weight(self, weight: float) -> str:
-        """For a reader who has no use for small parts of a sample."""
+        """Write a weight for a reader who has no use for small fractions of a sample."""
         return amount(weight, 0 if weight >= 10 else 1)
 
     def share(self, share: float, count: float) -> str:
@@ -153,7 +156,7 @@ class Wording:
         return self.class_counts(node.counts)
 
     def class_counts(self, counts: Mapping[str, float]) -> str:
-        names = heaviest(counts, _LISTED_CLASSES)
+        names = largest_classes(counts, _LISTED_CLASSES)
         listed = [self.count(name, weight) for name, weight in counts.items() if name in names]
         others = len(counts) - len(listed)
         return ", ".join([*listed, self("other_classes", n=others)] if others else listed)
@@ -172,7 +175,7 @@ class Wording:
         return f"{attribute}{_SIGNS[condition.op]}{self.name(condition.value_text)}"
 
     def by_attribute(self, path: Sequence[Condition]) -> list[str]:
-        """What a path asks of each attribute, such as "30 < Age ≤ 45"."""
+        """Write the narrowest conditions that a path puts on each attribute, as "30 < Age ≤ 45"."""
         narrowest: dict[str, dict[str, Condition]] = {}
         for condition in path:
             narrowest.setdefault(condition.attribute, {})[condition.op] = condition
@@ -185,16 +188,16 @@ class Wording:
                 texts += map(self.condition, tests.values())
         return texts
 
-    def division(self, attribute: str, sets: Sequence[Sequence[str]], room: int | None) -> str:
-        """A division in two, by its smaller set, with as many values as fit `room` characters."""
+    def division(self, attribute: str, sets: Sequence[Sequence[str]], width: int | None) -> str:
+        """Write a binary split by its smaller set, with the values that fit `width` characters."""
         name, values = self.name(attribute), min(sets, key=len)
         if not values:
             return self("is_missing", attribute=name)
         if len(values) == 1:
             return f"{name} = {self.name(values[0])}"
         lengths = accumulate(len(self.name(value)) + 2 for value in values)
-        most = len(values) if room is None else max(sum(length <= room for length in lengths), 1)
-        # "+1 more" would take about as much room as the value.
+        most = len(values) if width is None else max(sum(length <= width for length in lengths), 1)
+        # "+1 more" would take about as much space as the value.
         most = len(values) if most + 1 == len(values) else most
         return self("in_set", attribute=name, values=self.names(values, most))
 
@@ -206,7 +209,7 @@ class Wording:
         return self("and").join(map(self.condition, conditions))
 
     def branches(self, nodes: Sequence[Node]) -> str:
-        """The name of several branches that lead to one card."""
+        """Write one label for several branches that lead to the same card."""
         return self.names([self.branch(node) for node in nodes], _LISTED_VALUES)
 
     def branch(self, node: Node) -> str:
@@ -226,7 +229,7 @@ class Wording:
         return self("or_missing", branch=text) if node.takes_missing else text
 
     def reason(self, node: Node) -> str:
-        """Why a leaf is a leaf, with the numbers that decided it."""
+        """Write why a leaf is a leaf, with the numbers that decided it."""
         tree, growth, phrase = node.tree, node.tree.growth, str(node.reason)
         as_leaf = as_split = alpha = ""
         if scores := node.accuracies:
@@ -247,3 +250,25 @@ class Wording:
             as_split=as_split,
             alpha=alpha,
         )
+
+
+def largest_classes(weights: Mapping[str, float], most: int) -> list[str]:
+    """Pick the classes to name where not all fit, the largest first. Ties keep their order."""
+    names = list(weights)
+    order = ranked(list(weights.values()), tolerance=C45_TOLERANCE)
+    return [names[at] for at in order[:most]]
+
+
+def prediction_text(prediction: str | float, tree: Tree, say: Wording) -> str:
+    return say.label(prediction) if isinstance(prediction, str) else say.quantity(tree, prediction)
+
+
+def distance_text(distance: float, tree: Tree, say: Wording) -> str:
+    """Write a spread of the target, or the size of a shift. Between dates it is in days."""
+    if tree.schema.target_scale.dates or not distance:
+        return amount(distance)
+    return say.quantity(tree, distance)
+
+
+def shift_text(shift: float, tree: Tree, say: Wording) -> str:
+    return ("-" if shift < 0 else "+") + distance_text(abs(shift), tree, say)

@@ -15,8 +15,7 @@ from treeviz.figure.themes import COLOURED_CLASSES, FIRST_SHADE, SHADES, TRACK
 from treeviz.table.scale import Scale
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Node, Tree
-from treeviz.wording.heaviest import heaviest
-from treeviz.wording.wording import Wording
+from treeviz.wording.wording import Wording, largest_classes
 
 # A few extreme samples must not leave all the others one colour.
 _TAILS = (0.02, 0.98)
@@ -116,7 +115,7 @@ class TargetWriter:
             mean = _pooled(nodes)[0]
             return self.say.quantity(tree, mean), self._shade(mean)
         weights = dict(zip(tree.schema.classes, _class_weights(nodes).tolist(), strict=True))
-        [name] = heaviest(weights, 1)
+        [name] = largest_classes(weights, 1)
         return self.say.label(name), self.colours[name]
 
     def in_full(self, card: Card, nodes: Sequence[Node]) -> Card:
@@ -171,7 +170,7 @@ class TargetWriter:
         bar = tuple(Swatch(colour, "", share) for colour, share in sorted(by_colour.items()))
         listed = names
         if len(names) > self.listed_classes:
-            listed = heaviest(present, self.listed_classes - 1)
+            listed = largest_classes(present, self.listed_classes - 1)
         counts = [Swatch(self.colours[name], say.count(name, present[name])) for name in listed]
         if others := len(names) - len(listed):
             weight = total - fsum(present[name] for name in listed)

@@ -14,9 +14,9 @@ from treeviz.figure.figure import Card, Kind, Swatch
 from treeviz.figure.themes import COLOURED_CLASSES
 from treeviz.tree.model import Reason
 from treeviz.tree.tree import Node, Tree
-from treeviz.wording.heaviest import heaviest
 from treeviz.wording.id_list import id_list
 from treeviz.wording.method import raising
+from treeviz.wording.wording import largest_classes
 
 _LISTED_CLASSES = 6
 _LISTED_STOPS = 3
@@ -33,7 +33,7 @@ def class_colours(trees: Sequence[Tree]) -> dict[str, int]:
         totals = np.bincount(samples.classes, samples.weights, len(tree.schema.classes))
         for name, weight in zip(tree.schema.classes, totals.tolist(), strict=True):
             weights[name] = weights.get(name, 0) + weight
-    coloured = set(heaviest(weights, COLOURED_CLASSES))
+    coloured = set(largest_classes(weights, COLOURED_CLASSES))
     places = {name: at for at, name in enumerate(name for name in weights if name in coloured)}
     return {name: places.get(name, COLOURED_CLASSES) for name in weights}
 
@@ -150,7 +150,7 @@ class CardWriter(RankingWriter):
         best = next((each for each in leaf.candidates if each.eligible), None)
         if best is None or self.detail != "full":
             return ()
-        name = self.headings(leaf.tree)[-1] if leaf.mean is None else self.say("fall")
+        name = self.headings(leaf.tree)[-1] if leaf.mean is None else self.say("decrease")
         score = f"{name} {self.scores(leaf, best)[-1]}"
         return (self.say("best_unused", candidate=self.candidate_name(best), score=score),)
 

@@ -20,8 +20,7 @@ from treeviz.tree.ties import TOLERANCE, ranked
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.id_list import id_list
 from treeviz.wording.method import weighting
-from treeviz.wording.predictions import prediction_text, shift_text
-from treeviz.wording.wording import Wording
+from treeviz.wording.wording import Wording, prediction_text, shift_text
 
 _ABSENT = "–"
 _LISTED_VALUES = 3
@@ -198,7 +197,7 @@ class ChangeWriter:
                 f"{self.say.name(name)} {becomes(*map(whole_percent, (share, found.new[name])))}"
                 for name, share in found.old.items()
             )
-            yield self.say("near_thing" if found.is_near else "no_near_thing", wins=wins)
+            yield self.say("close_call" if found.is_near else "no_close_call", wins=wins)
 
     def causes(self, change: Change) -> Iterator[str]:
         say, diff = self.say, change.diff

@@ -17,8 +17,7 @@ from treeviz.output.explorer.packing import (
 )
 from treeviz.tree.predict import predict_own_samples
 from treeviz.tree.tree import Node, Tree
-from treeviz.wording.predictions import prediction_text
-from treeviz.wording.wording import Wording
+from treeviz.wording.wording import Wording, prediction_text
 
 
 def packed_samples(
