@@ -137,7 +137,7 @@ def test_a_wrong_separator_gets_one_line(table, cli):
 
 
 def test_a_small_table_needs_no_pandas_and_leaves_the_process_as_it_was(table):
-    long_cell = as_text([["a", "y"], ["p" * 200_000, "u"], ["q", "v"]])
+    long_cell = as_text([["a", "y"], ["p" * 130_000, "u"], ["q", "v"]])
     paths = [table(long_cell), table(as_xlsx(SEEDS), "seeds.xlsx")]
     script = """
 import csv, sys, warnings, numpy
@@ -150,6 +150,18 @@ print("pandas" in sys.modules, before == (csv.field_size_limit(), warnings.filte
     root = Path(treeviz.__file__).parent.parent
     printed = subprocess.check_output([sys.executable, "-c", script, *paths], cwd=root, text=True)
     assert printed.split() == ["False", "True"]
+
+
+def test_a_cell_past_the_limit_of_csv_is_an_error_that_names_its_line(table):
+    path = table(as_text([["a", "y"], ["q", "v"], ["p" * 200_000, "u"]]))
+    with pytest.raises(TreevizError, match=r"line 3: .* a cell has over 131,072 characters"):
+        treeviz.build(path)
+
+
+def test_a_line_may_be_longer_than_a_cell(table):
+    rows = [[f"{word}{n:0200}" for n in range(800)] for word in "apq"]
+    tree = treeviz.build(table(as_text(rows)), no_id=True, keep_case=True)
+    assert len(tree.schema.attributes) == 799
 
 
 def test_markdown_escapes_are_not_part_of_a_value(table):

@@ -87,12 +87,9 @@ def _predict_table(source: Source, rows: "Data | Array", options: PredictOptions
     added = _answers(prediction, say) | {"leaf": prediction.leaves}
     if len(unseen := np.flatnonzero(prediction.unseen != NONE)):
         added["unseen"] = _unseen_attributes(prediction, unseen, sheet.name)
-    given = sheet.given
-    assert given is not None
-    added_frame = pd.DataFrame(added, index=sheet.places).reindex(range(len(given)))
-    added_frame = added_frame.astype({"leaf": "Int64"} if len(sheet) < len(given) else {})
+    given = sheet.given_rows()
     given = given.rename(columns=_clashes(list(given.columns), list(added)))
-    frame = pd.concat([given, added_frame.set_axis(given.index)], axis="columns")
+    frame = pd.concat([given, pd.DataFrame(added).set_axis(given.index)], axis="columns")
     score = Score.of(prediction, table.samples)
     if not len(score):
         return Predicted(frame, [])

@@ -35,7 +35,7 @@ def read_case(
     ]
     cells = _attributes(_pairs(given, schema, others), schema.names, others)
     columns = columns_of("--case", pd.DataFrame([cells]))
-    sheet = Sheet.of("--case", columns, keeps_blank_rows=True)
+    sheet = Sheet.of("--case", columns)
     table = code_rows(sheet, schema, optional=schema.names, decimal=decimal)
     for at, attribute in enumerate(schema.attributes):
         if attribute.values is not None and table.column(at)[0] == UNSEEN:

@@ -48,7 +48,7 @@ class Evidence:
     ) -> "Evidence":
         """Columns of `labels` show nothing, and a doubt in an `unused` one does not matter."""
         columns = [column for name, column in sheet.columns.items() if name not in labels]
-        clues = [clue for column in columns if (clue := _clue(sheet, column, markers))]
+        clues = [clue for column in columns if (clue := _clue(column, markers))]
         doubts = [clue for clue in clues if not clue.proves and clue.column.name not in unused]
         return cls(sheet, [clue for clue in clues if clue.proves], doubts)
 
@@ -112,14 +112,13 @@ def _is_open(column: Column) -> bool:
     return not (column.holds_numbers or column.has_number_cells or column.decimal)
 
 
-def _clue(sheet: Sheet, column: Column, markers: Collection[str]) -> Clue | None:
-    if column.holds_numbers and sheet.separator:
-        # A large file's numbers come parsed, and only where a cell has proved the notation.
+def _clue(column: Column, markers: Collection[str]) -> Clue | None:
+    if column.holds_numbers and column.decimal:
+        # A long text's numbers come parsed, and only where a cell has proved the notation.
         fractions = column.values[column.values != column.values.round()]
-        mark: DecimalMark = "comma" if sheet.decimal_comma else "point"
-        point = "," if sheet.decimal_comma else "."
+        point = "," if column.decimal == "comma" else "."
         if len(fractions):
-            return Clue(column, shortest(fractions.item(0)).replace(".", point), mark)
+            return Clue(column, shortest(fractions.item(0)).replace(".", point), column.decimal)
     found = telling_cell(column.without(markers).texts) if _is_open(column) else None
     return Clue(column, *found) if found else None
 

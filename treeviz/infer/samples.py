@@ -215,7 +215,7 @@ def _question(
     sheet: Sheet, area: Area, is_doubtful: Flags, is_proved: Flags, is_last: Flags
 ) -> TreevizError:
     def down_to(row: int) -> Area:
-        rows_below = sheet.places[-1] - sheet.places[row]
+        rows_below = sheet.positions[-1] - sheet.positions[row]
         return replace(area, rows=range(area.rows.start, area.rows.stop - rows_below))
 
     first, last = np.flatnonzero(is_doubtful)[[0, -1]]

@@ -19,7 +19,6 @@ _DASHES = str.maketrans("−–—‐‑", "-----")
 _ZERO_DECIMALS = {
     "point": re.compile(r"([-+]?\d+)\.0+"),
     "comma": re.compile(r"([-+]?\d+),0+"),
-    None: re.compile(r"(?![-+]?[1-9]\d{0,2}\.000$)([-+]?\d+)\.0+"),
 }
 _MOST_VALUES = 100
 """Among more values than this, some are alike by chance."""
@@ -40,6 +39,8 @@ def as_categories(
 
 def without_zero_decimals(column: Column, mark: DecimalMark | None) -> list[str]:
     """The texts, with 3.0 as 3. Where the mark is unknown, 3.000 may be thousands, and stays."""
+    if mark is None:
+        return column.texts
     whole = _ZERO_DECIMALS[mark].fullmatch
     return [found[1] if (found := whole(text)) else text for text in column.texts]
 

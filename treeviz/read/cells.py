@@ -1,7 +1,13 @@
 """Rows of cells as a file holds them, and their addresses as a spreadsheet shows them."""
 
+from dataclasses import replace
 from decimal import Decimal
-from typing import TypeAlias
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from treeviz.table.column import Column
+from treeviz.table.sheet import check_width
 
 Row: TypeAlias = list[str]
 """Cells without the spaces round them. A row may stop short of the others."""
@@ -48,7 +54,8 @@ def trimmed(cell: str) -> str:
 
 
 def stripped(cells: list[str]) -> Row:
-    return list(map(trimmed, cells))
+    row = list(map(str.strip, cells))
+    return row if row == cells else list(map(trimmed, cells))
 
 
 def cell_at(row: Row, column: int) -> str:
@@ -66,3 +73,25 @@ def within(row: Row, columns: range) -> Row:
 def reach(row: Row) -> int:
     """How many cells a row has, up to its last filled one."""
     return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell), 0)
+
+
+def columns_of_rows(name: str, names: list[str], rows: list[Row]) -> list[Column]:
+    """Turn rows that each have a cell for every name into columns."""
+    check_width(name, len(names))
+    return list(map(_column, names, zip(*rows, strict=True)))
+
+
+def _column(name: str, cells: tuple[str, ...]) -> Column:
+    column, kinds = Column.of_texts(name, cells), set(map(type, filter(None, cells)))
+    padded = dict.fromkeys(cell.source for cell in cells if isinstance(cell, Padded))
+    column = replace(column, untidy=(*column.untidy, *padded))
+    if kinds == {Number}:
+        return replace(column, values=np.array([Number(text).value for text in column.texts]))
+    return replace(column, has_number_cells=bool(kinds & {Number, Percentage}))
+
+
+def frame_of_rows(names: list[str], rows: list[Row]) -> Any:
+    import pandas as pd
+
+    values = [[cell.value if isinstance(cell, Number) else cell for cell in row] for row in rows]
+    return pd.DataFrame(values, columns=names)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import File
 from treeviz.options.reading import ReadOptions
-from treeviz.read.contents import Contents
+from treeviz.read.block.find import read_block
 from treeviz.read.formats.arff import is_arff, read_arff
 from treeviz.read.formats.decoding import decode
 from treeviz.read.formats.delimited import read_delimited
@@ -43,38 +43,23 @@ _HTML = re.compile(r"\s*<(!doctype html|html|table[ >]|\?xml)", re.IGNORECASE)
 
 
 def read_sheet(source: object, options: ReadOptions, as_written: bool = False) -> Sheet:
-    """With `as_written`, the sheet keeps its rows just as they were given."""
-    if not isinstance(source, File):
-        return _sheet_of_frame(source, options, as_written)
-    contents = _read_contents(source, options, as_written)
-    sheet = replace(
-        Sheet.of(source.name, contents.columns, as_written and not contents.is_block),
-        declared=contents.declared,
-        separator=contents.separator,
-        decimal_comma=contents.decimal_comma,
-        partitions=contents.partitions,
-        area=contents.area,
-    )
-    if contents.is_block and not options["no_header"]:
+    """Read a File or a frame. Rows to predict are read `as_written`, so that all come back."""
+    if isinstance(source, File):
+        sheet = _read_file(source, options, as_written)
+    else:
+        from treeviz.read.formats.frames import read_frame
+
+        sheet = read_frame("the DataFrame", source, options, as_written)
+        _refuse_range(sheet.name, options)
+    is_block = sheet.area is not None or options["range"] is not None
+    if is_block or not as_written:
+        sheet = sheet.without_blank_rows()
+    if is_block and not options["no_header"]:
         sheet = sheet.without_repeated_headers()
-    if not as_written:
-        return sheet
-    given = contents.as_frame().iloc[sheet.places].reset_index(drop=True)
-    return replace(sheet, given=given, places=sheet.row_numbers - 1)
+    return sheet if as_written else replace(sheet, as_frame=None)
 
 
-def _sheet_of_frame(source: object, options: ReadOptions, as_written: bool) -> Sheet:
-    from treeviz.read.formats.frames import checked_frame, columns_of, refuse_lists, with_index
-
-    name, frame = "the DataFrame", checked_frame(source)
-    _refuse_range(name, options)
-    if not as_written:
-        refuse_lists(name, frame, options)
-    sheet = Sheet.of(name, columns_of(name, with_index(frame)), keeps_blank_rows=as_written)
-    return replace(sheet, given=frame)
-
-
-def _read_contents(file: File, options: ReadOptions, as_written: bool) -> Contents:
+def _read_file(file: File, options: ReadOptions, as_written: bool) -> Sheet:
     """Formats are told apart by content, as files are often misnamed."""
     _refuse_document(file)
     if file.content.startswith(_WORKBOOK_SIGNATURES):
@@ -91,7 +76,7 @@ def _read_contents(file: File, options: ReadOptions, as_written: bool) -> Conten
     if options["range"] is None and (separator := orange_separator(file.name, text)):
         return read_orange(file.name, text, separator)
     if rows := boxed_table(text) or markdown_table(file.name, text):
-        return Contents.of_block(file.name, rows, options)
+        return read_block(file.name, rows, options)
     _refuse_markup(file.name, text)
     return with_orange_flags(read_delimited(file.name, without_fences(text), options, as_written))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
@@ -29,11 +29,10 @@ class Sheet:
     columns: dict[str, Column]
     row_numbers: Ints
     """From 1, not counting blank rows."""
-    places: Ints
-    """Each row's position among the rows of the source."""
-    decimal_comma: bool = False
-    given: Any = None
-    """The source's rows as a DataFrame, kept only where they are to be handed back."""
+    positions: Ints
+    """A position is the index of a row among all the rows of the source."""
+    as_frame: Callable[[], Any] | None = None
+    """This makes a DataFrame of the source's rows. Only `predict` needs one, or needs pandas."""
     declared: ReadOptions = field(default_factory=ReadOptions)
     """The roles and kinds that the file itself declares. The user's own options come first."""
     separator: str | None = None
@@ -44,18 +43,15 @@ class Sheet:
     """Where the table was found among a file's cells. Only then may it hold totals and notes."""
 
     @classmethod
-    def of(cls, name: str, columns: list[Column], keeps_blank_rows: bool = False) -> "Sheet":
+    def of(
+        cls, name: str, columns: list[Column], as_frame: Callable[[], Any] | None = None
+    ) -> "Sheet":
         columns = [replace(column, name=_column_name(column.name)) for column in columns]
         columns = [column for column in columns if column.name or len(column.values)]
         if not columns or not len(columns[0].codes):
             raise TreevizError(f"{name} has no rows of data.")
-        places = np.arange(len(columns[0].codes))
-        sheet = cls(name, _named(name, columns), places, places)
-        if not keeps_blank_rows:
-            sheet = sheet.take(reduce(np.logical_or, (column.known for column in columns)))
-        if not len(sheet):
-            raise TreevizError(f"{name} has no rows of data.")
-        return replace(sheet, row_numbers=np.arange(1, len(sheet) + 1))
+        positions = np.arange(len(columns[0].codes))
+        return cls(name, _named(name, columns), positions + 1, positions, as_frame)
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -65,7 +61,10 @@ class Sheet:
             return self
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(
-            self, columns=columns, row_numbers=self.row_numbers[rows], places=self.places[rows]
+            self,
+            columns=columns,
+            row_numbers=self.row_numbers[rows],
+            positions=self.positions[rows],
         )
 
     def row_of(self, column: Column, value: int) -> int:
@@ -91,11 +90,25 @@ class Sheet:
             if column.holds_numbers or name not in column.texts:
                 return self
             repeats &= column.codes == column.texts.index(name)
-        if repeats.all():
-            raise TreevizError(f"{self.name} has no rows of data.")
+        sheet = self._renumbered(~repeats)
         if repeats.any():
             warn_of_loss(f"{self.name}: left out {repeats.sum()} row(s) that repeat the header")
-        return replace(self.take(~repeats), row_numbers=np.arange(1, (~repeats).sum() + 1))
+        return sheet
+
+    def without_blank_rows(self) -> "Sheet":
+        return self._renumbered(reduce(np.logical_or, (c.known for c in self.columns.values())))
+
+    def _renumbered(self, rows: Flags) -> "Sheet":
+        if not rows.any():
+            raise TreevizError(f"{self.name} has no rows of data.")
+        return replace(self.take(rows), row_numbers=np.arange(1, rows.sum() + 1))
+
+    def given_rows(self) -> Any:
+        """Return the sheet's rows as a DataFrame, with their cells as the source gave them."""
+        assert self.as_frame is not None
+        frame = self.as_frame()
+        is_whole = len(frame) == len(self)
+        return frame if is_whole else frame.iloc[self.positions].reset_index(drop=True)
 
 
 def match_name(wanted: str, names: Sequence[str] | dict[str, Column]) -> str | None:

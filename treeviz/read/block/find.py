@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from treeviz.base.errors import TreevizError, quoted
@@ -18,9 +19,9 @@ from treeviz.read.block.header import (
     first_full_row,
     with_group_titles,
 )
-from treeviz.read.cells import Row, reach, within
+from treeviz.read.cells import Row, columns_of_rows, frame_of_rows, reach, within
 from treeviz.table.area import Area
-from treeviz.table.sheet import check_width, match_name
+from treeviz.table.sheet import Sheet, check_width, match_name
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class Block:
     def rows_of(self, rows: list[Row]) -> list[Row]:
         return [within(rows[place], self.body.columns) for place in self.body.rows]
 
+    def sheet(self, name: str, rows: list[Row]) -> Sheet:
+        names, body = self.header.names, self.rows_of(rows)
+        columns = columns_of_rows(name, names, body)
+        return replace(Sheet.of(name, columns, partial(frame_of_rows, names, body)), area=self.area)
+
     def check_row(self, name: str, line: int, row: Row) -> None:
         if any(row[self.margin]):
             raise TreevizError(
@@ -44,10 +50,17 @@ class Block:
             )
 
 
+def read_block(name: str, rows: list[Row], options: ReadOptions) -> Sheet:
+    block = find_block(name, rows, options)
+    for index in block.body.rows:
+        block.check_row(name, index + 1, rows[index])
+    return block.sheet(name, rows)
+
+
 def find_block(
-    name: str, rows: list[Row], options: ReadOptions, places: Sequence[int] | None = None
+    name: str, rows: list[Row], options: ReadOptions, positions: Sequence[int] | None = None
 ) -> Block:
-    """Of a long file, `rows` may be only the first and last; `places` then says which they are."""
+    """Find the table. If `rows` are only a long file's first and last, `positions` says which."""
     if options["range"] is not None:
         return _named_block(name, rows, Area.named(options["range"], len(rows)), options)
     head = _head(rows)
@@ -65,7 +78,7 @@ def find_block(
     end = header.body_start + height
 
     def area(stop: int, across: range) -> Area:
-        last = places[stop - 1] if places else stop - 1
+        last = positions[stop - 1] if positions else stop - 1
         return Area(range(header.start, last + 1), across)
 
     read = area(end, range(min(sides.columns.start, columns.stop - 1), columns.stop))

@@ -3,14 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.options.reading import ReadOptions
-from treeviz.read.cells import Number, Row
-from treeviz.read.contents import Contents
+from treeviz.read.cells import Number, Row, columns_of_rows, frame_of_rows
 from treeviz.table.column import Column, clean
-from treeviz.table.sheet import is_id_name
+from treeviz.table.sheet import Sheet, is_id_name
 
 _OPENING = re.compile(r"(?:\s*+%.*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -48,7 +47,7 @@ def is_arff(text: str) -> bool:
     return bool(_OPENING.match(text))
 
 
-def read_arff(name: str, text: str) -> Contents:
+def read_arff(name: str, text: str) -> Sheet:
     lines = (
         (f"{name}, line {number}", line)
         for number, written in enumerate(text.split("\n"), start=1)
@@ -67,17 +66,17 @@ def read_arff(name: str, text: str) -> Contents:
         weight = _WEIGHT.search(line)
         rows.append(_row(where, line[: weight.start()] if weight else line, attributes))
         weights.append(_weight(where, weight[1]) if weight else "1")
-    contents = Contents.of_rows(name, [each.name for each in attributes], rows)
-    pairs = zip(contents.columns, attributes, strict=False)
-    contents = replace(
-        contents,
-        columns=[_as_declared(name, column, attribute) for column, attribute in pairs],
-        declared=ReadOptions(
-            numeric=[each.name for each in attributes if each.is_numeric],
-            categorical=[each.name for each in attributes if each.values is not None],
-        ),
+    names = [each.name for each in attributes]
+    columns = list(map(partial(_as_declared, name), columns_of_rows(name, names, rows), attributes))
+    declared = ReadOptions(
+        numeric=[each.name for each in attributes if each.is_numeric],
+        categorical=[each.name for each in attributes if each.values is not None],
     )
-    return _with_weights(contents, weights) if set(weights) - {"1"} else contents
+    if set(weights) - {"1"}:
+        columns.append(_weight_column(names, weights))
+        # The column is ignored as well, so that --no-weight does not make an attribute of it.
+        declared |= ReadOptions(weight=columns[-1].name, ignore=[columns[-1].name])
+    return replace(Sheet.of(name, columns, partial(frame_of_rows, names, rows)), declared=declared)
 
 
 def _declaration(where: str, line: str) -> _Declaration:
@@ -128,14 +127,11 @@ def _as_declared(name: str, column: Column, attribute: _Declaration) -> Column:
     return replace(column, order=attribute.values, has_literal_question_mark=True)
 
 
-def _with_weights(contents: Contents, weights: list[str]) -> Contents:
+def _weight_column(taken: list[str], weights: list[str]) -> Column:
     name = "instance weight"
-    while any(column.name == name for column in contents.columns):
+    while name in taken:
         name += "'"
-    column = replace(Column.of_texts(name, weights), decimal="point")
-    # Ignored as well, so that --no-weight does not make an attribute of it.
-    declared = contents.declared | ReadOptions(weight=name, ignore=[name])
-    return replace(contents, columns=[*contents.columns, column], declared=declared)
+    return replace(Column.of_texts(name, weights), decimal="point")
 
 
 def _unquoted(value: str) -> str:

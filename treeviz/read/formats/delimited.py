@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
 
 from treeviz.base.errors import TreevizError, listed
@@ -12,139 +12,118 @@ from treeviz.options.reading import ReadOptions
 from treeviz.read.block.find import Block, find_block
 from treeviz.read.block.header import HEAD_ROWS, first_full_row
 from treeviz.read.block.profile import Pattern
-from treeviz.read.cells import Row, stripped, within
-from treeviz.read.contents import Contents
+from treeviz.read.cells import Row, within
 from treeviz.read.formats.dialect import (
+    Line,
     Separator,
     guess_separator,
     named_separator,
     with_doubled_quotes,
     without_bare_na,
 )
-from treeviz.table.sheet import is_id_name
+from treeviz.table.sheet import Sheet, is_id_name
 
 # Up to this many characters, reading in Python takes less time than importing pandas.
 LONG_TEXT = 400_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[^\w\n]*(?=\n)', re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class _Line:
-    """A row and the lines that it is on: several, if a quoted cell holds a line break."""
-
-    first: int
-    last: int
-    cells: Row
-
-
-def read_delimited(name: str, text: str, options: ReadOptions, as_written: bool) -> Contents:
+def read_delimited(name: str, text: str, options: ReadOptions, as_written: bool) -> Sheet:
     given = options["sep"]
     if hint := _EXCEL_HINT.match(text):
         text, given = text[hint.end() :], given or hint[1]
     text = without_bare_na(with_doubled_quotes(text))
     separator = guess_separator(text) if given is None else named_separator(given)
     text = separator.standardised(text)
-    head = list(islice(_lines(text, separator), 2 * HEAD_ROWS))
+    head = list(islice(separator.lines(name, text), 2 * HEAD_ROWS))
     if not options["no_header"] and options["range"] is None:
         if _has_row_names(text, head, separator):
             note(f"{name}: the header is one short, so the first column names the rows")
             head[0].cells.insert(0, "")
         elif separator.is_spaces:
             _check_header_words(name, head)
-    is_long = len(text) > LONG_TEXT and len(head) == 2 * HEAD_ROWS and options["range"] is None
-    with held() as first_notes:
-        contents = _read_long(name, text, head, separator, options, as_written) if is_long else None
-        if contents is None:
-            first_notes.clear()
-            contents = _read_whole(name, text, head, separator, options)
-    return replace(contents, separator=separator.character, is_block=True)
+    sheet = None
+    if len(text) > LONG_TEXT and len(head) == 2 * HEAD_ROWS and options["range"] is None:
+        with held() as first_notes:
+            sheet = _read_long(name, text, head, separator, options, as_written)
+            if sheet is None:
+                first_notes.clear()
+    sheet = sheet or _read_whole(name, text, head, separator, options)
+    return replace(sheet, separator=separator.character)
 
 
 def _read_whole(
-    name: str, text: str, head: list[_Line], separator: Separator, options: ReadOptions
-) -> Contents:
+    name: str, text: str, head: list[Line], separator: Separator, options: ReadOptions
+) -> Sheet:
     lines = head[:1] + _all_lines(name, text, separator)[1:]
     rows = [line.cells for line in lines]
     block = find_block(name, rows, options)
-    _check_lines(name, (lines[place] for place in block.body.rows), block, separator)
-    return replace(Contents.of_rows(name, block.header.names, block.rows_of(rows)), area=block.area)
+    _check_lines(name, (lines[index] for index in block.body.rows), block, separator)
+    return block.sheet(name, rows)
 
 
 def _read_long(
     name: str,
     text: str,
-    head: list[_Line],
+    head: list[Line],
     separator: Separator,
     options: ReadOptions,
     as_written: bool,
-) -> Contents | None:
-    """The block is found from the first and last rows, and pandas parses what is between.
+) -> Sheet | None:
+    """Find the block from the first and last rows, and let pandas parse what is between.
 
-    None if those rows are not enough, because the table may end somewhere between them.
+    Return None if those rows are not enough, because the table may end somewhere between them.
     """
-    from treeviz.read.formats.long_text import own_header, parse_body
+    from treeviz.read.formats.long_text import has_full_rows, parse_body, sheet_of_body
 
     line_count = text.count("\n") + 1
-    lines = head + _last_lines(text, line_count, head[-1].last, separator)
+    tail = _last_lines(name, text, line_count, head[-1].last, separator)
+    lines, extra_lines = head + tail, head[-1].last - len(head)
     rows = [line.cells for line in lines]
-    extra_lines = head[-1].last - len(head)
-    places = [*range(len(head)), *(line.first - 1 - extra_lines for line in lines[len(head) :])]
-    block = find_block(name, rows, options, places)
+    positions = [*range(len(head)), *(line.first - 1 - extra_lines for line in tail)]
+    block = find_block(name, rows, options, positions)
     if not block.body.rows:
-        return Contents.of_rows(name, block.header.names, [])
+        return block.sheet(name, rows)
     first, last = lines[block.body.rows.start].first, lines[block.body.rows.stop - 1].last
-    body = own_header(block, separator) + _between_lines(
-        text.encode(errors="replace"), first, line_count - last
-    )
+    body = text.encode(errors="replace").split(b"\n", first - 1)[-1]
+    body = body.rsplit(b"\n", line_count - last)[0]
     sample = block.rows_of(rows)[:HEAD_ROWS]
-    contents, is_plain = parse_body(
-        name, body, last - first + 1, block, sample, separator, options, as_written
-    )
-    if not is_plain:
+    frame = parse_body(body, last - first + 1, block, sample, separator, options, as_written)
+    if frame is None or not has_full_rows(frame, body, last - first + 1, block, separator):
         if _may_end_early(body, separator, block, sample):
             return None
-        odd_lines = _all_lines(name, body.decode(), separator, first - 1, block.body.columns.stop)
+        odd_lines = _all_lines(name, body.decode(), separator, first, block.body.columns.stop)
         _check_lines(name, odd_lines, block, separator)
-    if contents is None:
+    if frame is None:
         raise TreevizError(f"{name} cannot be read as a table. Check its quotes, and --sep.")
-    return contents
+    return sheet_of_body(name, frame, block, sample)
 
 
 def _may_end_early(body: bytes, separator: Separator, block: Block, sample: list[Row]) -> bool:
-    """Whether an empty row is followed by one that does not look like the table's."""
+    """Return whether an empty row is followed by one that does not look like the table's."""
     pattern = Pattern(filter(any, sample))
     after_gap = rf"\n[ {re.escape(separator.character)}]*\n(?=(.+))".encode()
-    for gap in islice(re.finditer(after_gap, body), HEAD_ROWS):
-        _, row = next(separator.rows(gap[1].decode()))
-        cells = within(row, block.body.columns)
-        if cells != block.header.names and pattern.compare(cells).is_foreign:
-            return True
-    return False
-
-
-def _lines(
-    text: str, separator: Separator, start: int = 1, skipped_width: int | None = None
-) -> Iterator[_Line]:
-    """Rows on one line that have `skipped_width` cells are passed over, which saves time."""
-    first = start
-    for count, cells in separator.written_rows(text):
-        last = start + count - 1
-        if len(cells) != skipped_width or last > first:
-            yield _Line(first, last, stripped(cells))
-        first = last + 1
+    gaps = islice(re.finditer(after_gap, body), HEAD_ROWS)
+    rows = (row for gap in gaps for row in separator.first_rows(gap[1].decode(), 1))
+    return any(
+        cells != block.header.names and pattern.compare(cells).is_foreign
+        for cells in (within(row, block.body.columns) for row in rows)
+    )
 
 
 def _all_lines(
     name: str, text: str, separator: Separator, start: int = 1, skipped_width: int | None = None
-) -> list[_Line]:
-    *lines, added = _lines(text + "\n\n", separator, start, skipped_width)
+) -> list[Line]:
+    *lines, added = separator.lines(name, text + "\n\n", start, skipped_width)
     # Only an open quote keeps the added line from being an empty row.
     if added.cells:
         raise TreevizError(f"{name}, line {added.first}: a quote is never closed.")
     return lines
 
 
-def _last_lines(text: str, line_count: int, after: int, separator: Separator) -> list[_Line]:
+def _last_lines(
+    name: str, text: str, line_count: int, after: int, separator: Separator
+) -> list[Line]:
     start, first, quotes = len(text), line_count + 1, 0
     # After an odd number of quotes, a line break is inside a cell.
     while first > after + 1 and (line_count - first < HEAD_ROWS or quotes % 2):
@@ -152,19 +131,10 @@ def _last_lines(text: str, line_count: int, after: int, separator: Separator) ->
             break
         end, start = start, text.rfind("\n", 0, start)
         first, quotes = first - 1, quotes + text.count('"', start, end)
-    return list(_lines(text[start + 1 :], separator, first))
+    return list(separator.lines(name, text[start + 1 :], first))
 
 
-def _between_lines(content: bytes, first: int, lines_below: int) -> memoryview:
-    start, end = 0, len(content)
-    for _ in range(first - 1):
-        start = content.index(b"\n", start) + 1
-    for _ in range(lines_below):
-        end = content.rindex(b"\n", 0, end)
-    return memoryview(content)[start:end]
-
-
-def _has_row_names(text: str, head: list[_Line], separator: Separator) -> bool:
+def _has_row_names(text: str, head: list[Line], separator: Separator) -> bool:
     """R's write.table gives the column of row names no place in the header."""
     body = [line.cells for line in head[1:] if line.cells]
     if len(body) < 2 or len(head[0].cells) < 2 or is_id_name(head[0].cells[0]):
@@ -179,7 +149,7 @@ def _has_row_names(text: str, head: list[_Line], separator: Separator) -> bool:
     return is_sure and len(set(row_names)) == len(row_names)
 
 
-def _check_header_words(name: str, head: list[_Line]) -> None:
+def _check_header_words(name: str, head: list[Line]) -> None:
     rows = {place: line.cells for place, line in enumerate(head) if any(line.cells)}
     if len(rows) < 2:
         return
@@ -193,7 +163,7 @@ def _check_header_words(name: str, head: list[_Line]) -> None:
         )
 
 
-def _check_lines(name: str, lines: Iterable[_Line], block: Block, separator: Separator) -> None:
+def _check_lines(name: str, lines: Iterable[Line], block: Block, separator: Separator) -> None:
     width = block.body.columns.stop
     short, swallowing = [], []
     for line in lines:

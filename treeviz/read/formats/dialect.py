@@ -1,13 +1,14 @@
 """The dialect of a text table is what separates its cells, and how they are quoted."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from importlib.util import find_spec, module_from_spec
 from itertools import dropwhile, islice
 from operator import itemgetter
-from types import ModuleType
+from typing import NamedTuple
 
 from treeviz.base.errors import TreevizError
 from treeviz.read.block.header import HEAD_ROWS
@@ -25,17 +26,12 @@ _WORD = re.compile(r"[^\W\d_]+")
 _WORDS_THAT_R_LEAVES_BARE = {"NA", "NaN", "Inf", "TRUE", "FALSE", "e"}
 
 
-def _own_csv_module() -> ModuleType:
-    """csv's limit on a cell's length is the whole program's, so it is lifted in a private copy."""
-    spec = find_spec("_csv")
-    assert spec is not None and spec.loader is not None
-    module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    module.field_size_limit(2**31 - 1)
-    return module
+class Line(NamedTuple):
+    """A row is on the lines from `first` to `last`: several, if a cell holds a line break."""
 
-
-_csv = _own_csv_module()
+    first: int
+    last: int
+    cells: Row
 
 
 @dataclass(frozen=True)
@@ -65,15 +61,33 @@ class Separator:
     def _with_character(self, match: re.Match[str]) -> str:
         return (self.character if match[1] else "") + (match[2] or "")
 
-    def rows(self, text: str) -> Iterator[tuple[int, Row]]:
-        """Each row, after the number of the line on which it ends."""
-        return ((line, stripped(row)) for line, row in self.written_rows(text))
+    def lines(
+        self, name: str, text: str, start: int = 1, skipped_width: int | None = None
+    ) -> Iterator[Line]:
+        """Yield the rows, numbered from `start`, but for those of one line and `skipped_width`."""
+        written = map(itemgetter(0), re.finditer(r"[^\n]*\n|[^\n]+", text))
+        reader = csv.reader(written, delimiter=self.character, skipinitialspace=True)
+        first = start
+        try:
+            for cells in reader:
+                last = start + reader.line_num - 1
+                if len(cells) != skipped_width or last > first:
+                    yield Line(first, last, stripped(cells))
+                first = last + 1
+        except csv.Error:
+            # The limit belongs to the whole program, so it is not ours to raise.
+            raise TreevizError(
+                f"{name}, line {first}: a quote is never closed, or a cell has over "
+                f"{csv.field_size_limit():,} characters. Close the quote, or shorten the cell."
+            ) from None
 
-    def written_rows(self, text: str) -> Iterator[tuple[int, list[str]]]:
-        """The same, with any spaces after the cells left on."""
-        lines = map(itemgetter(0), re.finditer(r"[^\n]*\n|[^\n]+", text))
-        reader = _csv.reader(lines, delimiter=self.character, skipinitialspace=True)
-        return ((reader.line_num, row) for row in reader)
+    def first_rows(self, text: str, count: int) -> list[Row]:
+        """Try this separator. A wrong one may make a cell too long, and the rows then end there."""
+        rows = []
+        with suppress(TreevizError):
+            for line in islice(self.lines("", text), count):
+                rows.append(line.cells)
+        return rows
 
 
 _MARKS = (*map(Separator, "\t;|,"), Separator(",", "，"), Separator(";", "；"))
@@ -105,8 +119,8 @@ def guess_separator(text: str) -> Separator:
 
 
 def _widths(separator: Separator, head: str) -> list[int]:
-    rows = islice(separator.rows(separator.standardised(head)), HEAD_ROWS)
-    return [len(row) for _, row in rows if any(row)]
+    rows = separator.first_rows(separator.standardised(head), HEAD_ROWS)
+    return [len(row) for row in rows if any(row)]
 
 
 def _regularity(separator: Separator, head: str) -> tuple[float, int]:

@@ -9,21 +9,21 @@ import pandas as pd
 
 from treeviz.base import threads
 from treeviz.base.errors import TreevizError, missing_extra, quoted
-from treeviz.base.segments import Array
 from treeviz.options.option import split_lists
 from treeviz.options.reading import ReadOptions
-from treeviz.read.cells import Number, Row
 from treeviz.table.column import Column, clean
-from treeviz.table.sheet import check_width, match_name
+from treeviz.table.sheet import Sheet, check_width, match_name
 
 _ARROW_INTERFACES = ("__arrow_c_stream__", "__arrow_c_array__")
 
 
-def checked_frame(source: object) -> pd.DataFrame:
+def read_frame(name: str, source: object, options: ReadOptions, as_written: bool) -> Sheet:
     frame = as_pandas(source)
     if not isinstance(frame, pd.DataFrame):
         raise TreevizError(f"expected a path or a DataFrame, not {type(source).__name__}.")
-    return frame
+    if not as_written:
+        refuse_lists(name, frame, options)
+    return Sheet.of(name, columns_of(name, with_index(frame)), lambda: frame)
 
 
 def refuse_lists(name: str, frame: pd.DataFrame, options: ReadOptions) -> None:
@@ -65,44 +65,28 @@ def column_of(name: str, cells: "pd.Series[Any]") -> Column:
     codes = wide_codes.astype(np.min_scalar_type(-len(distinct) - 2))
     if distinct.dtype.kind in "iuf":
         values = np.asarray(distinct.to_numpy())
-        # A float32 means the short decimal that it prints as.
-        return Column(
-            name, codes, values.astype(str).astype(float) if _is_short(values) else values
-        )
+        if values.dtype in (np.float16, np.float32):
+            # A float32 means the short decimal that it prints as.
+            values = values.astype(str).astype(float)
+        return Column(name, codes, values)
     order = None
     if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
         order = tuple(map(clean, cells.dtype.categories.astype(str)))
     return Column(name, codes, np.empty(0), order).cleaned(distinct.astype(str).tolist())
 
 
-def frame_of(names: list[str], rows: list[Row]) -> pd.DataFrame:
-    return pd.DataFrame([list(map(_as_value, row)) for row in rows], columns=names)
-
-
-def only_counts_rows(index: "pd.Index[Any]") -> bool:
-    return index.name is None and (index.dtype.kind in "iu" or not index.is_unique)
-
-
 def with_index(frame: pd.DataFrame) -> pd.DataFrame:
     """An index of names or labels is the first column. One that only counts rows is none."""
-    names = frame.index.names
+    names = list(frame.index.names)
     if all(name in frame.columns for name in names):
         return frame
-    if len(names) == 1 and only_counts_rows(frame.index):
+    if names == [None] and (frame.index.dtype.kind in "iu" or not frame.index.is_unique):
         return frame
     return frame.reset_index(names=[name or "" for name in names], allow_duplicates=True)
 
 
 def _as_name(label: object) -> str:
     return " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
-
-
-def _as_value(cell: str) -> object:
-    return cell.value if isinstance(cell, Number) else cell
-
-
-def _is_short(values: Array) -> bool:
-    return values.dtype.kind == "f" and values.dtype.itemsize < 8
 
 
 def as_pandas(given: Any) -> Any:

@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import replace
-from itertools import islice
+from functools import partial
 
 from treeviz.base.errors import TreevizError
 from treeviz.options.reading import ReadOptions
-from treeviz.read.cells import Row, reach, within
-from treeviz.read.contents import Contents
+from treeviz.read.cells import Row, columns_of_rows, frame_of_rows, reach, within
 from treeviz.read.formats.dialect import Separator
-from treeviz.table.column import clean
+from treeviz.table.column import Column, clean
+from treeviz.table.sheet import Sheet
 
 _CATEGORICAL = ("d", "discrete")
 _NUMERIC = ("c", "continuous", "numeric", "n")
@@ -27,7 +27,7 @@ _FLAGGED_NAME = re.compile(r"(?P<flags>[cimw][CDST]?|[CDST][cimw]?)#(?P<name>[^\
 def orange_separator(name: str, text: str) -> Separator | None:
     """What is between the cells, if the text has Orange's header of three rows."""
     for separator in map(Separator, "\t,"):
-        head = [row for _, row in islice(separator.rows(text[: 1 << 20]), 3)]
+        head = separator.first_rows(text[: 1 << 20], 3)
         if len(head) == 3 and len(head[0]) > 1 and _are_declarations(name, *head[1:]):
             return separator
     return None
@@ -42,37 +42,39 @@ def _are_declarations(name: str, kinds: Row, roles: Row) -> bool:
     return are_kinds and is_certain and is_declared and all(word in _ROLES for word in words)
 
 
-def read_orange(name: str, text: str, separator: Separator) -> Contents:
-    (_, names), (_, kinds), (_, roles), *body = separator.rows(text)
-    columns = range(reach(names))
-    for line, row in body:
-        if reach(row) > len(columns):
-            raise TreevizError(f"{name}, line {line} has more cells than there are names.")
-    names = list(map(clean, within(names, columns)))
-    contents = Contents.of_rows(name, names, [within(row, columns) for _, row in body])
-    return _as_declared(contents, within(kinds, columns), within(roles, columns))
+def read_orange(name: str, text: str, separator: Separator) -> Sheet:
+    lines = list(separator.lines(name, text))
+    width = range(reach(lines[0].cells))
+    for line in lines[3:]:
+        if reach(line.cells) > len(width):
+            raise TreevizError(f"{name}, line {line.last} has more cells than there are names.")
+    names, kinds, roles, *rows = (within(line.cells, width) for line in lines)
+    names = list(map(clean, names))
+    columns, declared = _as_declared(columns_of_rows(name, names, rows), kinds, roles)
+    return replace(Sheet.of(name, columns, partial(frame_of_rows, names, rows)), declared=declared)
 
 
-def with_orange_flags(contents: Contents) -> Contents:
+def with_orange_flags(sheet: Sheet) -> Sheet:
     """A text table as it is, unless its names have flags: cD#kind is a discrete class."""
-    found = [_FLAGGED_NAME.fullmatch(column.name) for column in contents.columns]
+    found = [_FLAGGED_NAME.fullmatch(name) for name in sheet.columns]
     flags = [each["flags"] if each else "" for each in found]
     kinds = [letters.strip("cimw").lower() for letters in flags]
     roles = [letters.strip("CDST") for letters in flags]
     # Alone, a name such as C#Level is only a name.
     if not any(roles) and sum(map(bool, kinds)) < 2:
-        return contents
+        return sheet
     columns = [
         replace(column, name=each["name"]) if each else column
-        for column, each in zip(contents.columns, found, strict=True)
+        for column, each in zip(sheet.columns.values(), found, strict=True)
     ]
-    return _as_declared(replace(contents, columns=columns), kinds, roles)
+    columns, declared = _as_declared(columns, kinds, roles)
+    return replace(sheet, columns=Sheet.of(sheet.name, columns).columns, declared=declared)
 
 
-def _as_declared(contents: Contents, kinds: Row, roles: Row) -> Contents:
+def _as_declared(given: list[Column], kinds: Row, roles: Row) -> tuple[list[Column], ReadOptions]:
     named: dict[str, list[str]] = {role: [] for role in _ROLES.values()}
     columns, numeric, categorical = [], [], []
-    for column, kind, role in zip(contents.columns, kinds, roles, strict=False):
+    for column, kind, role in zip(given, kinds, roles, strict=False):
         flags = {_ROLES[word] for word in _words(role) if word in _ROLES}
         if kind in _TEXT and not flags:
             flags = {"ignore"}
@@ -95,7 +97,7 @@ def _as_declared(contents: Contents, kinds: Row, roles: Row) -> Contents:
         declared["ignore"] = named["ignore"] + named["target"][1:]
     if named["weight"]:
         declared["weight"] = named["weight"][0]
-    return replace(contents, columns=columns, declared=declared)
+    return columns, declared
 
 
 def _words(cell: str) -> list[str]:

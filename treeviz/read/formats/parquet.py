@@ -10,21 +10,20 @@ import pandas as pd
 from treeviz.base.errors import TreevizError, missing_extra
 from treeviz.base.files import File, expanded
 from treeviz.options.reading import ReadOptions
-from treeviz.read.contents import Contents
-from treeviz.read.formats.frames import refuse_lists, with_index
+from treeviz.read.formats.frames import read_frame, with_index
+from treeviz.table.sheet import Sheet
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 # Each keeps a log, in a folder of this name, of which parts and rows are still in the table.
 _LOGGED_TABLES = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 
 
-def read_parquet(file: File, options: ReadOptions, as_written: bool) -> Contents:
+def read_parquet(file: File, options: ReadOptions, as_written: bool) -> Sheet:
     _refuse_logged_table(file)
     frame = _joined_parts(file) if file.parts else _frame(file.name, file.content)
-    if not as_written:
-        refuse_lists(file.name, frame, options)
+    sheet = read_frame(file.name, frame.reset_index(drop=True), options, as_written)
     partitions = frozenset(name for part in file.parts for name in _partitions(part.name))
-    return replace(Contents.of_frame(file.name, frame), partitions=partitions)
+    return replace(sheet, partitions=partitions)
 
 
 def _refuse_logged_table(folder: File) -> None:

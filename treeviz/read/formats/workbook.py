@@ -6,9 +6,10 @@ from typing import Protocol
 from treeviz.base.errors import TreevizError, listed, quoted, suggestion
 from treeviz.base.notes import warn
 from treeviz.options.reading import ReadOptions
+from treeviz.read.block.find import read_block
 from treeviz.read.cells import Row
-from treeviz.read.contents import Contents
 from treeviz.table.area import address
+from treeviz.table.sheet import Sheet
 
 _ALWAYS_AFFORDABLE = 2_000_000
 _MOST_EMPTY_CELLS_FOR_EACH_FILLED = 50
@@ -23,12 +24,12 @@ class Workbook(Protocol):
         """From cell A1 on. A cell merged down several rows is in each of them."""
 
 
-def read_workbook(name: str, book: Workbook, options: ReadOptions) -> Contents:
+def read_workbook(name: str, book: Workbook, options: ReadOptions) -> Sheet:
     if options["sheet"] is None:
         rows = _first_table(name, book)
     else:
         rows = book.rows(_sheet_name(name, book.names, str(options["sheet"])))
-    return Contents.of_block(name, rows, options)
+    return read_block(name, rows, options)
 
 
 def _first_table(file_name: str, book: Workbook) -> list[Row]:
