@@ -7,6 +7,7 @@ from math import fsum
 from typing import Any, NamedTuple
 
 from treeviz.base.errors import TreevizError
+from treeviz.figure.card.styles import CRAMPED
 from treeviz.figure.charts.writer import with_plots
 from treeviz.figure.figure import Figure
 from treeviz.figure.pages import SCREEN, Page, page_named
@@ -41,7 +42,7 @@ class Plan:
 
     def __init__(self, subject: Subject[Any], direction: str, page: Page | None) -> None:
         self.subject, self._page = subject, page
-        is_dense = subject.writer.detail in ("full", "compact")
+        is_dense = subject.writer.style.shows_working
         theme, sizes = THEMES[subject.options["theme"]], DENSE_TYPE if is_dense else PLAIN_TYPE
         self.setting = Setting(theme, direction == "right", sizes)
         self._room = SCREEN.width, SCREEN.height
@@ -133,7 +134,7 @@ def on_screen(subject: Subject[Any], may_skip: bool = False) -> tuple[Plan, list
     shown = plan.asked_for() or plan.folded()
     if subject.is_needed(subject.tops[0]) and not plan.fits(shown):
         # A lit way shows to its leaf: with fewer candidates if it must, and past the limit at last.
-        plan = Plan(subject.drawn_at(detail, is_cramped=True), direction, None)
+        plan = Plan(subject.drawn_at(detail, CRAMPED), direction, None)
         shown = plan.folded(may_skip)
         if not plan.fits(shown):
             plan.make_room_for(shown)

@@ -2,21 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import Any, Generic, Self
 
-from treeviz.figure.card.targets import Shading
-from treeviz.figure.card.writer import CardWriter, class_colours
+from treeviz.figure.card.styles import DRAWN, TEXT, CardStyle
+from treeviz.figure.card.targets import target_display
+from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.writer import check_tables, with_blank_chart, with_chart_key
 from treeviz.figure.figure import Card, Emphasis, Figure
 from treeviz.figure.selection import FIGURE_CARDS, Item, Policy, Shown, select, select_for
 from treeviz.options.drawing import MAX_CARDS, DrawOptions
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording
-
-_CRAMPED_ID_ROOM = 20
 
 
 class Subject(ABC, Generic[Item]):
@@ -26,23 +25,19 @@ class Subject(ABC, Generic[Item]):
         if options["charts"]:
             check_tables(trees)
         self.size = sum(top.size for top in tops)
-        say, whole = Wording.of(options, trees), max(top.weight for top in tops)
-        detail = options["detail"] or "full"
-        colours, shading = class_colours(trees), Shading.of(trees)
         self.writer = CardWriter(
-            say, colours, whole, detail=detail, top=options["top"], shading=shading
+            Wording.of(options, trees),
+            target_display(trees),
+            TEXT[options["detail"] or "full"],
+            max(top.weight for top in tops),
+            top=options["top"],
         )
-        self._cards: dict[Shown[Item], Card] | None = None
+        self._cards: dict[Shown[Item], Card] = {}
 
-    def drawn_at(self, detail: str, is_cramped: bool = False) -> Self:
-        """The same subject for a drawn figure, whose cards are written once for many tries."""
+    def drawn_at(self, detail: str, styles: Mapping[str, CardStyle] = DRAWN) -> Self:
+        """Return the same subject for a drawn figure, which writes each card once for all tries."""
         drawn, say = copy(self), replace(self.writer.say, shortens_weights=True)
-        drawn.writer = replace(
-            self.writer, say=say, detail=detail, saves_room=True, is_cramped=is_cramped
-        )
-        if is_cramped:
-            drawn.writer = replace(drawn.writer, id_room=_CRAMPED_ID_ROOM)
-        drawn._cards = {}
+        drawn.writer, drawn._cards = replace(self.writer, say=say, style=styles[detail]), {}
         return drawn
 
     @abstractmethod
@@ -97,14 +92,13 @@ class Subject(ABC, Generic[Item]):
         """Work out what is too slow to do for every try, now that these cards are the figure's."""
         if self.writer.win_rates is None:
             return
-        is_drawn = self.writer.saves_room
+        is_drawn = self.writer.style.is_drawn
         self.writer.win_rates.work_out(
             self.node_of(place.item)
             for place in shown
             if not place.rest and not (is_drawn and place.is_folded and place.parent is not None)
         )
-        if self._cards:
-            self._cards.clear()
+        self._cards.clear()
 
     def rest_emphasis(self, items: Sequence[Item]) -> Emphasis:
         return "plain"
@@ -122,7 +116,7 @@ class Subject(ABC, Generic[Item]):
         return card._replace(emphasis=self.rest_emphasis([item]))
 
     def figure_of(self, shown: Sequence[Shown[Item]]) -> Figure:
-        if self._cards is None:
+        if not self.writer.style.is_drawn:
             self.settle(shown)
             return self.figure(shown, list(map(self.placed_card, shown)))
         cards = []
@@ -136,22 +130,22 @@ class Subject(ABC, Generic[Item]):
             cards.append(card._replace(branch="") if is_after_gap else card)
         figure = _with_usual_stop_in_heading(self.figure(shown, cards), self.writer.say)
         figure = with_chart_key(figure, self.trees, self.writer.say)
-        return replace(figure, shows_flow=self.writer.detail == "summary")
+        return replace(figure, shows_flow=self.writer.style.shows_flow)
 
     def placed_card(self, place: Shown[Item]) -> Card:
         if place.rest:
             return self._rest_card(place.rest)
         if place.passed:
-            card = self.writer.passage(list(map(self.node_of, (place.item, *place.passed))))
+            card = self.writer.skipped(list(map(self.node_of, (place.item, *place.passed))))
             return card._replace(emphasis="strong")
         if place.alike:
             card = self.writer.shared(list(map(self.node_of, place.alike)))
             return card._replace(emphasis=self.rest_emphasis(place.alike))
-        if place.is_folded and place.parent is not None and self.writer.saves_room:
+        if place.is_folded and place.parent is not None and self.writer.style.is_drawn:
             card = self.folded_card(place.item)
         else:
             card = self.card(place.item, self.writer)
-        if self.options["charts"] and self.writer.saves_room and card.kind == "split":
+        if self.options["charts"] and self.writer.style.is_drawn and card.kind == "split":
             card = with_blank_chart(card, self.node_of(place.item), self.writer)
         self.node_of(place.item).forget()
         if place.is_folded:

@@ -41,7 +41,7 @@ class TreeSubject(Subject[Node]):
             self.writer = replace(self.writer, win_rates=WinRates(seed))
 
     def urgency(self, item: Node) -> float:
-        return item.weight + self.writer.whole if self._is_lit(item) else item.weight
+        return item.weight + self.writer.total_weight if self._is_lit(item) else item.weight
 
     def policy(self, is_short: bool) -> Policy[Node]:
         """First the highlighted way, then the splits that remove the most impurity."""
@@ -58,7 +58,7 @@ class TreeSubject(Subject[Node]):
             if self._is_lit(node):
                 return _LIT + self._part_at(node)
             is_slight = is_short and node != top and removed(node) < least
-            return NEVER if is_slight and self.writer.saves_room else removed(node)
+            return NEVER if is_slight and self.writer.style.is_drawn else removed(node)
 
         def branch_priority(node: Node) -> float:
             parent = node.parent or node
@@ -90,11 +90,11 @@ class TreeSubject(Subject[Node]):
 
     def figure(self, shown: Sequence[Shown[Node]], cards: list[Card]) -> Figure:
         tree, options, say = self.trees[0], self.options, self.writer.say
-        top, detail = self.tops[0], self.writer.detail
-        is_bare = detail == "minimal"
+        top, style = self.tops[0], self.writer.style
+        is_bare = not style.shows_target
         how, *where = describe(top, say)
         subtitles = where if is_bare else [how, *where]
-        if detail == "summary":
+        if style.shows_target and not style.shows_working:
             subtitles = [*self._in_brief(shown), *where]
         if tree.spreads and any("×" in card.ids for card in cards):
             subtitles.append(say("fraction_key"))
@@ -106,7 +106,7 @@ class TreeSubject(Subject[Node]):
         return Figure(
             title if options["title"] is None else options["title"],
             (*subtitles, *folding),
-            () if is_bare else self.writer.legend(),
+            () if is_bare else self.writer.target.legend(self.writer.say),
             Captions.of(say, tree),
             cards,
             [place.parent for place in shown],

@@ -2,8 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from treeviz.figure.card.writer import CardWriter, class_colours
+from treeviz.figure.card.styles import TEXT
+from treeviz.figure.card.targets import target_display
+from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.selection import Shown, select_for
 from treeviz.figure.subject import folding_line
 from treeviz.figure.tree_subject import describe
@@ -76,10 +79,10 @@ def report_writer(
     trees = [top.tree, older] if older else [top.tree]
     return CardWriter(
         Wording.of(options, trees),
-        class_colours(trees),
+        target_display(trees),
+        replace(TEXT["full"], id_length=id_room),
         top.weight,
         top=candidates,
-        id_room=id_room,
     )
 
 

@@ -5,12 +5,16 @@ from dataclasses import KW_ONLY, dataclass
 from math import isnan
 
 from treeviz.base.digits import whole_percent
+from treeviz.figure.card.styles import CardStyle
+from treeviz.figure.card.targets import TargetDisplay
 from treeviz.figure.figure import Card, Row
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
 from treeviz.tree.scores import Obstacle
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording
+
+_DIVISION_LENGTH = 36
 
 
 class WinRates:
@@ -28,63 +32,63 @@ class WinRates:
             self._by_number[node.number] = shares
 
     def at(self, node: Node) -> dict[str, float] | None:
-        """By attribute. None until it is worked out."""
+        """Return each attribute's win rate, or None until they are worked out."""
         return self._by_number.get(node.number)
 
 
-ID_ROOM = 64
-_ALL_CANDIDATES_UP_TO = 12
-_USUAL_TOP = 8
-_CRAMPED_TOP = 2
-_DIVISION_ROOM = 36
-
-
 @dataclass(frozen=True)
-class RankingWriter:
+class CandidateWriter:
     say: Wording
+    target: TargetDisplay
+    style: CardStyle
     _: KW_ONLY
-    detail: str = "full"
     top: int | None = None
-    id_room: int | None = ID_ROOM
-    """None for an explorer's panel, which shortens nothing and lists a node's IDs itself."""
-
+    """`--top` lists this many candidates at every node, whatever the style."""
     win_rates: WinRates | None = None
-    is_cramped: bool = False
-    """Whether a figure has so many levels to show that only the best few candidates are listed."""
+
+    @property
+    def lists_leaf_candidates(self) -> bool:
+        return self.top is not None or not self.style.is_drawn
 
     def headings(self, tree: Tree) -> tuple[str, ...]:
         return tuple(map(self.say, _columns(tree)))
 
-    def room_for(self, candidates: int) -> int:
+    def candidate_limit(self, count: int) -> int:
+        """Return the most that a card lists of so many candidates."""
         if self.top is not None:
             return self.top
-        if self.detail == "compact":
-            return 1
-        if self.is_cramped and candidates > _CRAMPED_TOP + 1:
-            return _CRAMPED_TOP
-        return candidates if candidates <= _ALL_CANDIDATES_UP_TO else _USUAL_TOP
+        style = self.style
+        return count if count <= style.all_candidates_up_to else style.best_candidates
 
     def listed_candidates(self, node: Node) -> tuple[list[Candidate], str]:
-        candidates = node.candidates
-        room = self.room_for(len(candidates))
-        # An imported tree may have chosen a weak candidate, and that one must still show.
-        split = node.split
+        """Return the candidates that a card lists, and a line about the others."""
+        candidates, split = node.candidates, node.split
+        limit = self.candidate_limit(len(candidates))
+        # A split that was given may be a weak candidate, and it must still show.
         kept = sorted(candidates, key=lambda candidate: candidate.attribute != split)
-        hidden = kept[room:]
+        hidden = kept[limit:]
         if not hidden:
             return candidates, ""
-        names = {candidate.attribute for candidate in kept[:room]}
+        names = {candidate.attribute for candidate in kept[:limit]}
         listed = [candidate for candidate in candidates if candidate.attribute in names]
-        if self.detail == "compact" and self.top is None:
-            return listed if node.split else [], ""
+        if not self.style.shows_losers and self.top is None:
+            return listed if split else [], ""
         if tied := sum(candidate.tied for candidate in hidden):
             return listed, self.say("more_tied", n=len(hidden), tied=tied)
         if _columns(node.tree) == ("gini",):
             best = self.say.measure(min(candidate.score for candidate in hidden))
             return listed, self.say("more_gini", n=len(hidden), gini=best)
         best = self.say.score(node, max(candidate.gain for candidate in hidden))
-        phrase = "more_rows" if node.mean is None else "more_variance"
-        return listed, self.say(phrase, n=len(hidden), gain=best)
+        return listed, self.say(self.target.more_candidates, n=len(hidden), gain=best)
+
+    def best_unused(self, leaf: Node) -> tuple[str, ...]:
+        """Name a leaf's best candidate in one remark, if it has any."""
+        best = next((each for each in leaf.candidates if each.eligible), None)
+        if best is None or not self.style.shows_losers:
+            return ()
+        name = self.say(self.target.short_score_name or _columns(leaf.tree)[-1])
+        score = f"{name} {self.scores(leaf, best)[-1]}"
+        return (self.say("best_unused", candidate=self.candidate_name(best), score=score),)
 
     def rows(self, node: Node, candidates: Sequence[Candidate]) -> tuple[Row, ...]:
         split = node.split
@@ -92,7 +96,7 @@ class RankingWriter:
             Row(
                 self.candidate_name(each),
                 self.scores(node, each),
-                None if self.detail == "compact" else _share_removed(node, each),
+                _share_removed(node, each) if self.style.shows_losers else None,
                 self._mark(node, each),
                 each.attribute == split,
                 each.tied,
@@ -101,7 +105,7 @@ class RankingWriter:
         )
 
     def with_win_rates(self, card: Card, node: Node) -> Card:
-        """A further column. A card that lists no candidates gains a row for the winner."""
+        """Add a column of win rates, and a row for the winner if the card lists none."""
         if self.win_rates is None or node.split is None:
             return card
         rates = self.win_rates.at(node)
@@ -121,7 +125,7 @@ class RankingWriter:
         )
 
     def scores(self, node: Node, candidate: Candidate) -> tuple[str, ...]:
-        """One for each of the headings."""
+        """Return a candidate's score under each of the headings."""
         return tuple(
             self.say.score(node, candidate.gain if column == "gain" else candidate.score)
             for column in _columns(node.tree)
@@ -135,7 +139,7 @@ class RankingWriter:
         return self.say(f"obstacle_{candidate.obstacle}") if candidate.obstacle else ""
 
     def mark_meanings(self, cards: Sequence[Card], tree: Tree) -> list[str]:
-        """A line for each mark on these cards that does not explain itself."""
+        """Return a line for each mark on these cards that does not explain itself."""
         say, used = self.say, {row.mark for card in cards for row in card.rows}
         return [
             mark
@@ -147,8 +151,8 @@ class RankingWriter:
 
     def candidate_name(self, candidate: Candidate) -> str:
         if candidate.division:
-            room = None if self.id_room is None else _DIVISION_ROOM
-            return self.say.division(candidate.attribute, candidate.division, room)
+            length = _DIVISION_LENGTH if self.style.shortens else None
+            return self.say.division(candidate.attribute, candidate.division, length)
         name = self.say.name(candidate.attribute)
         if candidate.threshold is None or isnan(candidate.threshold):
             return name
@@ -158,7 +162,7 @@ class RankingWriter:
 
 
 def _columns(tree: Tree) -> tuple[str, ...]:
-    """The scores that a card lists. CART has no use for the information gain."""
+    """Name the scores that a card lists. CART has no use for the information gain."""
     is_cart_gini = (tree.growth.algorithm, tree.growth.criterion) == ("cart", "gini")
     return ("gini",) if is_cart_gini else tree.criterion.columns
 

@@ -1,18 +1,14 @@
-"""x"""
+"""A TargetDisplay shows what nodes predict. Classes and numbers each have their own."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from math import ceil, floor, fsum, log10, sqrt
-from typing import Self
 
 import numpy as np
 
 from treeviz.base.digits import grouped
-from treeviz.base.segments import Floats
 from treeviz.figure.figure import Card, Swatch
 from treeviz.figure.themes import COLOURED_CLASSES, FIRST_SHADE, SHADES, TRACK
-from treeviz.table.scale import Scale
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording, largest_classes
@@ -23,172 +19,203 @@ _MOST_STEPS = 5
 _SHORTEST_BAR = 0.03
 
 
-@dataclass(frozen=True)
-class Shading:
-    ticks: tuple[float, ...]
-    """Round numbers, evenly spaced from one end of the scale to the other."""
-    scale: Scale
-    means: tuple[float, float]
-    """The lowest and the highest of any node."""
+class TargetDisplay(ABC):
+    """A method that takes several nodes pools their samples, of which there must be some."""
 
-    @classmethod
-    def of(cls, trees: Sequence[Tree]) -> Self | None:
-        """None where the target is a class."""
-        trees = [tree for tree in trees if tree.schema.is_regression]
-        if not trees:
-            return None
-        targets = np.concatenate([np.asarray(tree.samples.targets) for tree in trees])
-        means = np.concatenate([tree.statistics.mean for tree in trees])
-        low, high = np.quantile(targets, _TAILS).tolist()
-        if low == high:
-            low, high = float(targets.min()), float(targets.max())
-        ends = float(means.min()), float(means.max())
-        return cls(_round_ticks(low, high), trees[0].schema.target_scale, ends)
+    colours: Mapping[str, int] = {}
+    """Each class has this colour. A number has no classes."""
 
-    def colour(self, value: float) -> int:
-        return FIRST_SHADE + round(self._place(value) * (SHADES - 1))
+    # These are keys of the phrases that depend on the kind of target.
+    answer_heading = "outline_answer"
+    more_candidates = "more_rows"
+    short_score_name = ""
+    """A score in a sentence has this name, if its column's heading would be too long."""
 
-    def bar(self, mean: float, deviation: float) -> tuple[Swatch, ...]:
-        """The axis, coloured for one standard deviation each side of the mean."""
-        start, stop = self._place(mean - deviation), self._place(mean + deviation)
-        length = max(stop - start, _SHORTEST_BAR)
-        start = min(start, 1 - length)
-        parts = (TRACK, start), (self.colour(mean), length), (TRACK, 1 - start - length)
-        return tuple(Swatch(colour, "", round(share, 3)) for colour, share in parts if share > 1e-3)
+    def counts_give_size(self, node: Node) -> bool:
+        """Tell whether the counts on a node's card add up to its number of samples."""
+        return False
 
-    def legend(self) -> tuple[Swatch, ...]:
-        texts = [grouped(self.scale.text(tick)) for tick in self.ticks]
-        if self.means[0] < self.ticks[0]:
-            texts[0] = f"≤ {texts[0]}"
-        if self.means[1] > self.ticks[-1]:
-            texts[-1] = f"≥ {texts[-1]}"
-        return tuple(map(Swatch, map(self.colour, self.ticks), texts))
+    @abstractmethod
+    def legend(self, say: Wording) -> tuple[Swatch, ...]: ...
 
-    def _place(self, value: float) -> float:
-        low, high = self.ticks[0], self.ticks[-1]
-        place = min(max((value - low) / (high - low), 0), 1)
-        # The last digits of a sum must not choose between two shades.
-        return round(place / TOLERANCE) * TOLERANCE
+    @abstractmethod
+    def colour(self, node: Node) -> int:
+        """Return the colour of a node's answer."""
+
+    @abstractmethod
+    def joint_answer(self, nodes: Sequence[Node], say: Wording) -> tuple[str, int]:
+        """Return what several nodes would predict as one leaf, and its colour."""
+
+    @abstractmethod
+    def bar(self, nodes: Sequence[Node]) -> tuple[Swatch, ...]: ...
+
+    @abstractmethod
+    def in_full(self, card: Card, nodes: Sequence[Node], say: Wording, most_classes: int) -> Card:
+        """Add the bar and its exact numbers to a card."""
+
+    @abstractmethod
+    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
+        """Add the bar and one line of round numbers to a card."""
 
 
-def _round_ticks(low: float, high: float) -> tuple[float, ...]:
-    if high - low <= 1e-12 * abs(high):
-        low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
-    power = floor(log10((high - low) / _MOST_STEPS))
-    steps = (size * 10.0**power for size in (1, 2, 5, 10, 20))
-    step = next(step for step in steps if ceil(high / step) - floor(low / step) <= _MOST_STEPS)
-    counts = range(floor(low / step), ceil(high / step) + 1)
-    return tuple(float(f"{count * step:.15g}") for count in counts)
-
-
-Mix = tuple[tuple[Swatch, ...], tuple[Swatch, ...]]
-"""The bar of a node's classes, and the counts that label it."""
-
-
-@dataclass(frozen=True)
-class TargetWriter:
-    say: Wording
-    colours: Mapping[str, int]
-    shading: Shading | None
-    listed_classes: int
-
-    def legend(self) -> tuple[Swatch, ...]:
-        if self.shading:
-            return self.shading.legend()
-        named = [
-            Swatch(at, self.say.label(name))
-            for name, at in self.colours.items()
-            if at < COLOURED_CLASSES
-        ]
-        others = len(self.colours) - len(named)
-        if others:
-            named.append(Swatch(COLOURED_CLASSES, self.say("other_classes", n=others)))
-        return tuple(named)
-
-    def colour(self, node: Node) -> int | None:
-        return self.colours[node.label] if node.mean is None else self._shade(node.mean)
-
-    def joint_answer(self, nodes: Sequence[Node]) -> tuple[str, int | None]:
-        """What several nodes would predict as one leaf, and its colour."""
-        tree = nodes[0].tree
-        if tree.schema.is_regression:
-            mean = _pooled(nodes)[0]
-            return self.say.quantity(tree, mean), self._shade(mean)
-        weights = dict(zip(tree.schema.classes, _class_weights(nodes).tolist(), strict=True))
-        [name] = largest_classes(weights, 1)
-        return self.say.label(name), self.colours[name]
-
-    def in_full(self, card: Card, nodes: Sequence[Node]) -> Card:
-        """With the mix of these nodes' classes, or the mean and the spread of their numbers."""
-        tree, say = nodes[0].tree, self.say
-        if not tree.schema.is_regression:
-            bar, counts = self._classes(tree, _class_weights(nodes))
-            return card._replace(bar=bar, counts=counts)
-        mean, deviation = _pooled(nodes)
-        return card._replace(
-            bar=self.shading.bar(mean, deviation) if self.shading else (),
-            mean=say.quantity(tree, mean),
-            deviation=say.quantity(tree, deviation) if deviation else "0",
-            samples=say.weight(n_samples(nodes)),
-        )
-
-    def summed_up(self, card: Card, nodes: Sequence[Node]) -> Card:
-        if card.kind == "empty":
-            return card._replace(remarks=(self.say("no_samples"),))
-        if nodes[0].tree.schema.is_regression:
-            samples = self.say.rough_weight(n_samples(nodes))
-            return self.in_full(card, nodes)._replace(deviation="", samples=samples)
-        weights = _class_weights(nodes)
-        bar, total = self._classes(nodes[0].tree, weights)[0], fsum(weights.tolist())
-        if card.kind == "split":
-            return card._replace(bar=bar, samples=self.say.rough_weight(n_samples(nodes)))
-        part = weights.max() if card.kind == "rest" else weights[nodes[0].label_code]
-        return card._replace(bar=bar, share=self.say.share(part / total, n_samples(nodes)))
-
-    def _shade(self, mean: float) -> int | None:
-        return self.shading.colour(mean) if self.shading else None
-
-    def _classes(self, tree: Tree, weights: Floats) -> Mix:
-        places = weights.nonzero()[0]
-        names = [tree.schema.classes[at] for at in places.tolist()]
-        counts = tuple(zip(names, weights[places].tolist(), strict=True))
-        if counts not in self._mixes:
-            self._mixes[counts] = self._mix(dict(counts))
-        return self._mixes[counts]
-
-    @cached_property
-    def _mixes(self) -> dict[object, Mix]:
-        """Most nodes of a large tree are small, and share a few mixes of classes."""
-        return {}
-
-    def _mix(self, present: dict[str, float]) -> Mix:
-        say, names = self.say, list(present)
-        total = fsum(present.values())
-        by_colour: dict[int, float] = {}
-        for name, weight in present.items():
-            by_colour[self.colours[name]] = by_colour.get(self.colours[name], 0) + weight / total
-        bar = tuple(Swatch(colour, "", share) for colour, share in sorted(by_colour.items()))
-        listed = names
-        if len(names) > self.listed_classes:
-            listed = largest_classes(present, self.listed_classes - 1)
-        counts = [Swatch(self.colours[name], say.count(name, present[name])) for name in listed]
-        if others := len(names) - len(listed):
-            weight = total - fsum(present[name] for name in listed)
-            text = f"{say('other_classes', n=others)}: {say.weight(weight)}"
-            counts.append(Swatch(COLOURED_CLASSES, text))
-        return bar, tuple(counts)
+def target_display(trees: Sequence[Tree]) -> TargetDisplay:
+    """Choose the display that all the trees of one figure share."""
+    return NumberDisplay(trees) if trees[0].schema.is_regression else ClassDisplay(trees)
 
 
 def n_samples(nodes: Sequence[Node]) -> float:
     return fsum(node.n_samples for node in nodes)
 
 
-def _class_weights(nodes: Sequence[Node]) -> Floats:
-    return np.asarray(sum(node.class_weights for node in nodes))
+class ClassDisplay(TargetDisplay):
+    """Colours go to classes in the table's order, and to the heaviest when they run short."""
+
+    def __init__(self, trees: Sequence[Tree]) -> None:
+        weights: dict[str, float] = {}
+        for tree in trees:
+            samples = tree.samples
+            totals = np.bincount(samples.classes, samples.weights, len(tree.schema.classes))
+            for name, weight in zip(tree.schema.classes, totals.tolist(), strict=True):
+                weights[name] = weights.get(name, 0) + weight
+        coloured = set(largest_classes(weights, COLOURED_CLASSES))
+        own = {name: at for at, name in enumerate(name for name in weights if name in coloured)}
+        self.colours = {name: own.get(name, COLOURED_CLASSES) for name in weights}
+
+    def legend(self, say: Wording) -> tuple[Swatch, ...]:
+        named = [
+            Swatch(colour, say.label(name))
+            for name, colour in self.colours.items()
+            if colour < COLOURED_CLASSES
+        ]
+        if others := len(self.colours) - len(named):
+            named.append(Swatch(COLOURED_CLASSES, say("other_classes", n=others)))
+        return tuple(named)
+
+    def colour(self, node: Node) -> int:
+        return self.colours[node.label]
+
+    def joint_answer(self, nodes: Sequence[Node], say: Wording) -> tuple[str, int]:
+        [name] = largest_classes(_class_weights(nodes), 1)
+        return say.label(name), self.colours[name]
+
+    def counts_give_size(self, node: Node) -> bool:
+        return not node.tree.samples.is_weighted
+
+    def bar(self, nodes: Sequence[Node]) -> tuple[Swatch, ...]:
+        weights = _class_weights(nodes)
+        total = fsum(weights.values())
+        shares: dict[int, float] = {}
+        for name, weight in weights.items():
+            shares[self.colours[name]] = shares.get(self.colours[name], 0) + weight / total
+        return tuple(Swatch(colour, "", share) for colour, share in sorted(shares.items()))
+
+    def in_full(self, card: Card, nodes: Sequence[Node], say: Wording, most_classes: int) -> Card:
+        weights = _class_weights(nodes)
+        listed = (
+            largest_classes(weights, most_classes - 1) if len(weights) > most_classes else weights
+        )
+        counts = [Swatch(self.colours[name], say.count(name, weights[name])) for name in listed]
+        if others := len(weights) - len(listed):
+            weight = fsum(weights.values()) - fsum(weights[name] for name in listed)
+            text = f"{say('other_classes', n=others)}: {say.weight(weight)}"
+            counts.append(Swatch(COLOURED_CLASSES, text))
+        return card._replace(bar=self.bar(nodes), counts=tuple(counts))
+
+    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
+        card, weights = card._replace(bar=self.bar(nodes)), _class_weights(nodes)
+        if card.kind == "split":
+            return card._replace(samples=say.rough_weight(n_samples(nodes)))
+        # A leaf's answer need not be its majority, or even be among its samples.
+        right = max(weights.values()) if card.kind == "rest" else weights.get(nodes[0].label, 0)
+        return card._replace(share=say.share(right / fsum(weights.values()), n_samples(nodes)))
 
 
-def _pooled(nodes: Sequence[Node]) -> tuple[float, float]:
-    """The mean and the standard deviation of these nodes' samples together."""
+def _class_weights(nodes: Sequence[Node]) -> dict[str, float]:
+    """Return the weight of each class that these nodes have."""
+    weights, names = np.asarray(sum(n.class_weights for n in nodes)), nodes[0].tree.schema.classes
+    return {names[code]: weights.item(code) for code in weights.nonzero()[0].tolist()}
+
+
+class ColourScale:
+    """A ColourScale shades numbers, along an axis between two round ones."""
+
+    def __init__(self, low: float, high: float) -> None:
+        if high - low <= 1e-12 * abs(high):
+            low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
+        power = floor(log10((high - low) / _MOST_STEPS))
+        steps = (size * 10.0**power for size in (1, 2, 5, 10, 20))
+        step = next(step for step in steps if ceil(high / step) - floor(low / step) <= _MOST_STEPS)
+        counts = range(floor(low / step), ceil(high / step) + 1)
+        self.ticks = tuple(float(f"{count * step:.15g}") for count in counts)
+
+    def position(self, value: float) -> float:
+        """Return how far along the axis a value lies, from 0 to 1."""
+        low, high = self.ticks[0], self.ticks[-1]
+        position = min(max((value - low) / (high - low), 0), 1)
+        # The last digits of a sum must not choose between two shades.
+        return round(position / TOLERANCE) * TOLERANCE
+
+    def colour(self, value: float) -> int:
+        return FIRST_SHADE + round(self.position(value) * (SHADES - 1))
+
+
+class NumberDisplay(TargetDisplay):
+    """A node is shaded by its answer, and its bar lies on the axis of the same scale."""
+
+    answer_heading = "card_mean"
+    more_candidates = "more_variance"
+    short_score_name = "decrease"
+
+    def __init__(self, trees: Sequence[Tree]) -> None:
+        targets = np.concatenate([np.asarray(tree.samples.targets) for tree in trees])
+        low, high = np.quantile(targets, _TAILS).tolist()
+        if low == high:
+            low, high = float(targets.min()), float(targets.max())
+        self._scale, self._trees = ColourScale(low, high), trees
+        answers = np.concatenate([tree.answers for tree in trees])
+        self._lowest, self._highest = float(answers.min()), float(answers.max())
+
+    def legend(self, say: Wording) -> tuple[Swatch, ...]:
+        ticks = self._scale.ticks
+        texts = [grouped(self._trees[0].schema.target_scale.text(tick)) for tick in ticks]
+        if self._lowest < ticks[0]:
+            texts[0] = f"≤ {texts[0]}"
+        if self._highest > ticks[-1]:
+            texts[-1] = f"≥ {texts[-1]}"
+        return tuple(map(Swatch, map(self._scale.colour, ticks), texts))
+
+    def colour(self, node: Node) -> int:
+        return self._scale.colour(float(node.prediction))
+
+    def joint_answer(self, nodes: Sequence[Node], say: Wording) -> tuple[str, int]:
+        mean, _ = _mean_and_deviation(nodes)
+        return say.quantity(nodes[0].tree, mean), self._scale.colour(mean)
+
+    def bar(self, nodes: Sequence[Node]) -> tuple[Swatch, ...]:
+        """Colour the axis for one standard deviation on each side of the mean."""
+        scale, (mean, deviation) = self._scale, _mean_and_deviation(nodes)
+        start, stop = scale.position(mean - deviation), scale.position(mean + deviation)
+        length = max(stop - start, _SHORTEST_BAR)
+        start = min(start, 1 - length)
+        parts = (TRACK, start), (scale.colour(mean), length), (TRACK, 1 - start - length)
+        return tuple(Swatch(colour, "", round(share, 3)) for colour, share in parts if share > 1e-3)
+
+    def in_full(self, card: Card, nodes: Sequence[Node], say: Wording, most_classes: int) -> Card:
+        tree, (mean, deviation) = nodes[0].tree, _mean_and_deviation(nodes)
+        return card._replace(
+            bar=self.bar(nodes),
+            mean=say.quantity(tree, mean),
+            deviation=say.quantity(tree, deviation) if deviation else "0",
+            samples=say.weight(n_samples(nodes)),
+        )
+
+    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
+        mean, _ = self.joint_answer(nodes, say)
+        samples = say.rough_weight(n_samples(nodes))
+        return card._replace(bar=self.bar(nodes), mean=mean, samples=samples)
+
+
+def _mean_and_deviation(nodes: Sequence[Node]) -> tuple[float, float]:
     weight, first = fsum(node.weight for node in nodes), nodes[0].mean or 0.0
     mean = first + fsum(node.weight * ((node.mean or 0) - first) for node in nodes) / weight
     squares = (node.weight * (node.impurity + ((node.mean or 0) - mean) ** 2) for node in nodes)

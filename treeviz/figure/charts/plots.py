@@ -69,7 +69,7 @@ class NodeSamples:
 
     def mixes(self, among: Ints, groups: Ints, count: int) -> list[Mix]:
         """The classes of each of `count` groups."""
-        palette = np.array([self.writer.colours[name] for name in self.table.schema.classes])
+        palette = np.array([self.writer.target.colours[name] for name in self.table.schema.classes])
         colours, width = palette[self.table.samples.classes[self.rows[among]]], palette.max() + 1
         weights = np.bincount(groups * width + colours, self.weights[among], count * width)
         return [
@@ -101,7 +101,7 @@ class NodeSamples:
         if branch is None or branch.mean is None or branch.is_empty:
             return Cloud(tuple(dots), None, COLOURED_CLASSES)
         mean = Tick(self.levels.place(branch.mean), self.say.answer(branch))
-        return Cloud(tuple(dots), mean, self.writer.colour(branch) or COLOURED_CLASSES)
+        return Cloud(tuple(dots), mean, self.writer.target.colour(branch) or COLOURED_CLASSES)
 
 
 def thinned(weights: Floats, room: int) -> tuple[Ints, Floats]:

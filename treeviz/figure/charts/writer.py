@@ -39,7 +39,7 @@ def with_blank_chart(card: Card, node: Node, writer: CardWriter) -> Card:
     if card.rows:
         chart = chart._replace(score="", rival="" if len(card.rows) > 1 else chart.rival)
     card = card._replace(chart=chart, bar=())
-    if writer.detail == "summary":
+    if writer.style.detail == "summary":
         return card._replace(number=f"{writer.say('samples')} {card.samples}", samples="", mean="")
     return card
 
@@ -83,10 +83,10 @@ def _blank_chart(node: Node, writer: CardWriter) -> Chart:
     say, has_cut = writer.say, _cut(node) is not None
     chosen, rival = _contest(node)
     has_line, score, versus = has_cut and _on_curve(node, rival) is not None, "", ""
-    if chosen and writer.detail != "minimal":
+    if chosen and writer.style.shows_target:
         heading = writer.headings(node.tree)[-1] if node.mean is None else say("chart_gain")
         score = f"{heading} {writer.scores(node, chosen)[-1]}"
-    if rival and writer.detail != "minimal":
+    if rival and writer.style.shows_target:
         versus = f"{say.name(rival.attribute)} {writer.scores(node, rival)[-1]}"
         versus = versus if has_line else say("chart_rival", rival=versus)
     return Chart(

@@ -119,7 +119,7 @@ class ChangeWriter:
         """The smaller of the new sets, after the old set that is most like it."""
         say, after = self.say, min(now, key=len)
         before = min(was, key=lambda values: len(set(values) ^ set(after)))
-        most = max(len(before), len(after)) if self.cards.id_room is None else _LISTED_VALUES
+        most = _LISTED_VALUES if self.cards.style.shortens else max(len(before), len(after))
         start = say("in_set", attribute=say.name(attribute), values=say.names(before, most))
         return becomes(start, f"{{{say.names(after, most)}}}")
 
@@ -147,7 +147,7 @@ class ChangeWriter:
         return {
             vocabulary.classes[at]: f"{say.label(vocabulary.classes[at])}: "
             + if_other(*map(say.weight, weights[:, at].tolist()))
-            for at in sorted(present[: self.cards.listed_classes])
+            for at in sorted(present[: self.cards.style.listed_classes])
         }
 
     def headings(self, old: Node, new: Node) -> tuple[str, ...]:
@@ -214,16 +214,16 @@ class ChangeWriter:
         if len(rows := change.left_rows):
             yield say("left", ids=self.ids(diff.old.samples, rows))
         groups = sorted(change.reclassed_rows.items(), key=lambda group: -len(group[1]))
-        for targets, members in groups[: self.cards.listed_classes]:
+        for targets, members in groups[: self.cards.style.listed_classes]:
             ids = self.ids(diff.new.samples, np.array(members))
             texts = (prediction_text(target, diff.new, say) for target in targets)
             yield say("reclassed", ids=ids, classes=becomes(*texts))
-        if others := sum(len(members) for _, members in groups[self.cards.listed_classes :]):
+        if others := sum(len(members) for _, members in groups[self.cards.style.listed_classes :]):
             yield say("more", n=others)
 
     def ids(self, samples: Samples, rows: Ints) -> str:
-        room = self.cards.id_room or sys.maxsize
-        return id_list(samples, rows, samples.weights[rows], self.say, room)
+        length = self.cards.style.id_length if self.cards.style.shortens else sys.maxsize
+        return id_list(samples, rows, samples.weights[rows], self.say, length)
 
 
 def _two_sets(node: Node) -> Division:

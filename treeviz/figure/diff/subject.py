@@ -46,8 +46,8 @@ class DiffSubject(Subject[OverlayNode]):
             return item.urgency + NEVER if item.urgency < least else item.urgency
 
         def split_priority(item: OverlayNode) -> float:
-            is_replaced_twig = item.pair is None and item.weight < _TWIG * self.writer.whole
-            is_drawn_short = is_short and self.writer.saves_room
+            is_replaced_twig = item.pair is None and item.weight < _TWIG * self.writer.total_weight
+            is_drawn_short = is_short and self.writer.style.is_drawn
             return NEVER if is_drawn_short and is_replaced_twig else priority(item)
 
         return Policy(split_priority, priority)
@@ -86,18 +86,18 @@ class DiffSubject(Subject[OverlayNode]):
 
     def _card(self, item: OverlayNode, writer: CardWriter) -> Card:
         say, change = writer.say, item.change
-        brief = replace(writer, detail="compact") if writer.may_abridge else writer
+        brief = replace(writer, style=writer.style.abridged or writer.style)
         if item.standing == "old":
             card = brief.card(item.node)
             number = card.number and say("was_number", number=card.number)
             badge = "" if not change else say("before" if change.new else "kind_removed")
             remarks = () if not change or change.new else tuple(ChangeWriter(writer).causes(change))
-            remarks = (*remarks, *card.remarks) if writer.shows_working else card.remarks
+            remarks = (*remarks, *card.remarks) if writer.style.shows_working else card.remarks
             return card._replace(number=number, badge=badge, remarks=remarks, emphasis="former")
         if change:
             # The way to a deep change must be short enough for the figure to reach it.
             is_on_the_way = change.kind == Kind.NUMBERS and item not in self.tops
-            is_brief = is_on_the_way and writer.saves_room and self.size > FIGURE_CARDS
+            is_brief = is_on_the_way and writer.style.is_drawn and self.size > FIGURE_CARDS
             return _changed_card(change, item.standing == "both", brief if is_brief else writer)
         if item.standing == "new":
             return writer.card(item.node)
@@ -123,7 +123,7 @@ class DiffSubject(Subject[OverlayNode]):
         return Figure(
             say.name(diff.new.schema.target) if title is None else title,
             (*subtitles, *folding),
-            self.writer.legend(),
+            self.writer.target.legend(self.writer.say),
             Captions.of(say, diff.new if share_an_impurity(diff.old, diff.new) else None),
             cards,
             [place.parent for place in shown],
@@ -141,12 +141,12 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
             # The card names the values that moved, and its branches show the sets.
             title = card.title
         card = card._replace(title=title, badge=say(f"badge_{change.kind}"), emphasis="strong")
-    if writer.detail == "minimal":
+    if not writer.style.shows_target:
         return card
     if old and card.mean:
         mean = "" if change.kind == Kind.MEAN else changes.mean(old, new)
         card = card._replace(mean=mean, deviation="")
-    if writer.detail == "summary":
+    if not writer.style.shows_working:
         if old and card.samples:
             was = say.rough_weight(old.n_samples)
             return (
@@ -157,18 +157,18 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
     card = card._replace(remarks=(*nearness, *changes.causes(change), *card.remarks))
     if old is None or (old.is_empty and new.is_empty):
         return card
-    is_bare_leaf = writer.saves_room and writer.top is None and not (old.split or new.split)
+    is_bare_leaf = not writer.lists_leaf_candidates and not (old.split or new.split)
     count = len(new.gains | old.gains)
-    room = writer.room_for(count)
-    if writer.saves_room and writer.top is None and room < count:
+    room = writer.candidate_limit(count)
+    if not writer.lists_leaf_candidates and room < count:
         room = min(room, _FEW_CANDIDATES)
     rows, more_rows = ([], "") if is_bare_leaf else changes.rows(old, new, room)
     counts = changes.counts(change.diff, old, new)
     return card._replace(
-        counts=tuple(Swatch(writer.colours[name], text) for name, text in counts.items()),
+        counts=tuple(Swatch(writer.target.colours[name], text) for name, text in counts.items()),
         samples=changes.samples(old, new) if len(counts) != 1 or is_weighted(old, new) else "",
         impurity=changes.impurity(old, new),
         headings=changes.headings(old, new) if rows else (),
         rows=tuple(rows),
-        more_rows=more_rows if writer.detail == "full" else "",
+        more_rows=more_rows if writer.style.shows_losers else "",
     )

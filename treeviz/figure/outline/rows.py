@@ -7,6 +7,7 @@ from math import fsum
 from typing import NamedTuple
 
 from treeviz.base.digits import whole_percent
+from treeviz.figure.card.styles import OUTLINE
 from treeviz.figure.figure import Card
 from treeviz.figure.selection import Shown
 from treeviz.figure.tree_subject import TreeSubject
@@ -51,7 +52,7 @@ class Line(NamedTuple):
 class LineWriter:
     def __init__(self, subject: TreeSubject) -> None:
         self._subject, self._writer, self._say = subject, subject.writer, subject.writer.say
-        self._summary = replace(subject.writer, detail="summary")
+        self._summary = replace(subject.writer, style=OUTLINE)
         self._lines: dict[Shown[Node], Line] = {}
 
     def line(self, place: Shown[Node]) -> Line:

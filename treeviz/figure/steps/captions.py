@@ -29,7 +29,7 @@ class Narrator:
         return self._caption(
             say("step_ask", n=say.weight(node.n_samples)),
             say("below", path=say.path(node.path, _CONDITIONS)) if node.depth else "",
-            "" if self._writer.shows_working or node.mean is not None else say.counts(node),
+            "" if self._writer.style.shows_working or node.mean is not None else say.counts(node),
             f"{say.impurity_name(node.tree).capitalize()} {say.impurity(node)}",
             say("step_candidates", names=say.names(candidate_names(node), _LISTED)),
         )

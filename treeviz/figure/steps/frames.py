@@ -63,7 +63,7 @@ def _as_the_grown_tree_needs(
         return subject
     needed = copy(subject)
     direction = "right" if plan.setting.is_sideways else "down"
-    choices = {"detail": plan.subject.writer.detail, "direction": direction}
+    choices = {"detail": plan.subject.writer.style.detail, "direction": direction}
     needed.options = cast(DrawOptions, {**subject.options, **choices})
     return needed
 
@@ -83,7 +83,7 @@ class _Production:
                 f"this figure has {len(shown):,} cards, and the limit of --steps is {MOST_CARDS}. "
                 "Lower --cards or --depth, or start at a --node."
             )
-        self._history, self._subject = history, grown.drawn_at(plan.subject.writer.detail)
+        self._history, self._subject = history, grown.drawn_at(plan.subject.writer.style.detail)
         self._figure, self._setting = plan.finished(shown).figure, plan.setting
         self._room = plan.setting.room or (SCREEN.width, SCREEN.height)
         self._final = view_of(shown)

@@ -46,7 +46,7 @@ class Script:
         self._grown, self._cuts, self._final = grown, history.in_order(cuts, grown), final
         self._has_plots = has_plots
         # A refused split lists its candidates for one frame, though it is a leaf.
-        self._listing = replace(subject.writer, saves_room=False)
+        self._listing = replace(subject.writer, style=replace(subject.writer.style, is_drawn=False))
         self.heading = self._figure()
         self._cards = self._finished(grown, self.heading.cards)
         self._answers = dict(self._answer_cards())
@@ -148,11 +148,11 @@ def question(node: Node, branch: str, writer: CardWriter) -> Card:
     say, names, answer = writer.say, candidate_names(node), writer.card(node)
     # A list that is cut short has the best candidates, and so these must be others.
     listed = [say.name(name) for name in names[: len(answer.rows)]]
-    headings = writer.headings(node.tree) if writer.shows_working else ()
+    headings = writer.headings(node.tree) if writer.style.shows_working else ()
     blanks = ("",) * len(headings)
     hidden = len(names) - len(listed)
     rows = [Row(name, blanks, bar=0) for name in listed]
-    if writer.detail == "compact":
+    if not writer.style.shows_losers:
         rows, hidden = [Row(say("step_unknown"), blanks)], 0
     return Card(
         "split",

@@ -100,7 +100,7 @@ class NodeColumns:
         }
 
     def _spread(self, node: Node) -> _Spread:
-        card = self._writer.targets.in_full(Card("leaf", ""), [node])
+        card = self._writer.target.in_full(Card("leaf", ""), [node], self._writer.say, 0)
         impurity = self._writer.say.impurity(node)
         return _Spread(card.bar, card.mean, card.deviation, impurity, card.samples)
 
@@ -108,7 +108,7 @@ class NodeColumns:
         tree, writer, held = self.tree, self._writer, self.tree.statistics.classes[self.indexes]
         lengths = held.lengths
         names = [tree.schema.classes[label] for label in held.label.tolist()]
-        colour = packed_once_each(lambda at: writer.colours[names[at]], held.label)
+        colour = packed_once_each(lambda at: writer.target.colours[names[at]], held.label)
         text = packed_once_each(
             lambda at: writer.say.count(names[at], held.weight.item(at)), held.label, held.weight
         )

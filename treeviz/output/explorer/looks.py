@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from treeviz.figure.card.styles import PANEL
 from treeviz.figure.charts.writer import node_chart, with_blank_chart, with_chart_key
 from treeviz.figure.figure import Captions, Card, Emphasis, Figure, Row, Swatch
 from treeviz.figure.scene.card import DENSE_TYPE, PLAIN_TYPE
@@ -17,7 +18,6 @@ from treeviz.output.explorer.columns import NodeColumns
 from treeviz.output.explorer.contents import Contents, Held
 from treeviz.output.explorer.faces import Faces, blank_number, paint
 from treeviz.output.explorer.packing import Packed, packed_once_each, packed_records
-from treeviz.table.schema import MAX_CLASSES, MAX_COLUMNS
 from treeviz.tree.tree import Node
 from treeviz.wording.wording import Wording
 
@@ -72,20 +72,18 @@ class Former(NamedTuple):
 class Looks:
     def __init__(self, contents: Contents[Any]) -> None:
         self._contents, subject = contents, contents.subject
-        self.drawn = subject.drawn_at(subject.writer.detail)
+        self.drawn = subject.drawn_at(subject.writer.style.detail)
         # The page keeps its charts for the panel.
         self.drawn.options = subject.options | {"charts": False}
         self.whole = replace(
             subject.writer,
             say=replace(subject.writer.say, name_length=None),
-            detail="full",
-            top=MAX_COLUMNS,
-            id_room=None,
-            listed_classes=MAX_CLASSES,
+            style=PANEL,
+            top=None,
         )
         measured = None if contents.is_measured_by_entropy else subject.trees[0]
         captions = Captions.of(subject.writer.say, measured)
-        sizes = DENSE_TYPE if subject.writer.shows_working else PLAIN_TYPE
+        sizes = DENSE_TYPE if subject.writer.style.shows_working else PLAIN_TYPE
         self.faces = Faces(subject.options["theme"], captions, sizes)
         self.cards: dict[Shown[Any], Card] = {}
         """Those that are drawn in full."""
@@ -110,7 +108,7 @@ class Looks:
             former = Former(node.number, *self.names(node))
         if contents.is_step(held.item):
             return former._replace(
-                answer=self.whole.say.answer(node), colour=self.whole.colour(node)
+                answer=self.whole.say.answer(node), colour=self.whole.target.colour(node)
             )
         return former
 
@@ -140,10 +138,10 @@ class Looks:
         columns = NodeColumns(tree, indexes, self.whole)
         stored, sizes = columns.stored, tree.sizes[indexes]
         emphases = np.array([self.drawn.rest_emphasis([each.item]) for each in held], dtype=object)
-        flows = (tree.statistics.weight[indexes] / writer.whole).round(2)
+        flows = (tree.statistics.weight[indexes] / writer.total_weight).round(2)
 
         def style(at: int) -> dict[str, object]:
-            colour, emphasis = writer.colour(held[at].node), emphases[at]
+            colour, emphasis = writer.target.colour(held[at].node), emphases[at]
             card = Card("leaf", "", flow=flows.item(at), colour=colour, emphasis=emphasis)
             return {"edge": self._edge(card), "colour": colour, "emphasis": emphasis}
 
@@ -185,7 +183,7 @@ class Looks:
     def _blank_number(self, side: int) -> str:
         writer, widest = self.drawn.writer, f"#{self.drawn.trees[side].root.size}"
         text = writer.say("was_number", number=widest) if side else widest
-        return blank_number(text) if writer.shows_working else ""
+        return blank_number(text) if writer.style.shows_working else ""
 
     def _look(self, item: Any) -> Look:
         whole, node = self._contents.whole_card(item, self.whole), self.drawn.node_of(item)
@@ -199,7 +197,7 @@ class Looks:
     def _edge(self, card: Card) -> str:
         themes, shows_flow = (
             (self.faces.theme, self.faces.paper_theme),
-            self.drawn.writer.detail == "summary",
+            self.drawn.writer.style.shows_flow,
         )
         strokes = (branch_stroke(card, theme, shows_flow) for theme in themes)
         # Unlike a card, a branch is drawn in pixels.

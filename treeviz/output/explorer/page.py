@@ -58,8 +58,8 @@ def to_html(subject: Subject[Any]) -> str:
         **_wording(contents, figure),
         "subtitles": subtitles + _limit_note(subject, held),
         "colours": list(map(on_screen_and_paper, faces.theme.palette, faces.paper_theme.palette)),
-        "detail": subject.writer.detail,
-        "shortRows": min(subject.writer.room_for(_SHORT_ROWS), _SHORT_ROWS),
+        "detail": subject.writer.style.detail,
+        "shortRows": min(subject.writer.candidate_limit(_SHORT_ROWS), _SHORT_ROWS),
         "isSideways": options["direction"] == "right",
         "keepsOpening": subject.has_set_extent,
         "opening": [(contents.side(item), subject.node_of(item).number) for item in shown],
@@ -136,10 +136,10 @@ def _limit_note(subject: Subject[Any], held: list[Held]) -> list[str]:
 def _legend(contents: Contents[Any], figure: Figure) -> list[Swatch]:
     """Without the classes that only other branches have."""
     writer, tops = contents.subject.writer, list(filter(None, contents.top_nodes()))
-    if writer.shading or tops[0].depth == 0:
+    if not writer.target.colours or tops[0].depth == 0:
         return list(figure.legend)
     names = {name for top in tops for name, weight in top.counts.items() if weight}
-    colours = {writer.colours[name] for name in names | {top.label for top in tops}}
+    colours = {writer.target.colours[name] for name in names | {top.label for top in tops}}
     return [swatch for swatch in figure.legend if swatch.colour in colours]
 
 

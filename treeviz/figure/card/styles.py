@@ -1,0 +1,64 @@
+"""A card style says which of a node's facts a card shows. There is one for each `--detail`."""
+
+from dataclasses import dataclass, replace
+
+from treeviz.table.schema import MAX_CLASSES, MAX_COLUMNS
+
+
+@dataclass(frozen=True)
+class CardStyle:
+    detail: str
+    shows_target: bool = True
+    """A card shows the mix of its classes, or its mean."""
+    shows_working: bool = True
+    """A card shows its number, IDs, impurity and candidates."""
+    shows_losers: bool = True
+    """A card draws each candidate's gain as a bar, and counts those that it leaves out."""
+    shows_obvious: bool = True
+    """A card shows what a reader could infer, such as the counts of a pure leaf."""
+    shows_flow: bool = False
+    """A branch is a ribbon, as wide as its share of the samples."""
+    is_drawn: bool = False
+    """A folded subtree has a small card, a leaf lists no candidates, and charts may show."""
+    all_candidates_up_to: int = 12
+    best_candidates: int = 8
+    """A node with too many candidates to list them all lists this many."""
+    listed_classes: int = 6
+    id_length: int = 64
+    shortens: bool = True
+    """Lists of IDs and of values are cut short. Otherwise a card leaves its IDs to its caller."""
+    abridged: "CardStyle | None" = None
+    """A diff gives this briefer style to the nodes that did not change."""
+
+
+_COMPACT = CardStyle(
+    "compact", shows_losers=False, shows_obvious=False, all_candidates_up_to=1, best_candidates=1
+)
+
+TEXT = {
+    "full": CardStyle("full", abridged=_COMPACT),
+    "compact": _COMPACT,
+    "summary": CardStyle("summary", shows_working=False, shows_flow=True),
+    "minimal": CardStyle("minimal", shows_working=False, shows_target=False),
+}
+"""These styles are for the terminal and for reports, which need not fit a page."""
+
+
+def _drawn(style: CardStyle) -> CardStyle:
+    return replace(style, is_drawn=True, abridged=style.abridged and _drawn(style.abridged))
+
+
+DRAWN = {detail: _drawn(style) for detail, style in TEXT.items()}
+
+CRAMPED = DRAWN | {
+    "full": replace(DRAWN["full"], id_length=20, all_candidates_up_to=3, best_candidates=2),
+    "compact": replace(DRAWN["compact"], id_length=20),
+}
+"""These styles are for a highlighted path that is too long to fit in the usual ones."""
+
+OUTLINE = replace(DRAWN["summary"], id_length=14)
+
+PANEL = CardStyle(
+    "full", all_candidates_up_to=MAX_COLUMNS, listed_classes=MAX_CLASSES, shortens=False
+)
+"""The explorer's panel leaves nothing out."""
