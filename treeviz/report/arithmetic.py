@@ -1,7 +1,8 @@
 """The equations of a node and of its candidates, with their numbers filled in."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 
 from treeviz.base.digits import amount
 from treeviz.base.segments import Floats
@@ -128,3 +129,19 @@ class Arithmetic:
             return value if weight == 1 else self.weight(weight) * value
 
         return ONE / self.weight(subset.weight) * total(map(term, subset.targets, subset.weights))
+
+
+@dataclass(frozen=True)
+class SolutionDetail:
+    """Which formulas are written out."""
+
+    node_in_full: Node | None
+    is_by_hand: bool
+    """Whether the table is so small that every threshold, division and alpha is listed."""
+    _met: set[Hashable] = field(default_factory=set)
+
+    def writes_out(self, node: Node, *formulas: Hashable) -> bool:
+        """Whether a step that uses these formulas is written out. They count as met from now on."""
+        is_new = not self._met.issuperset(formulas)
+        self._met.update(formulas)
+        return is_new or node == self.node_in_full

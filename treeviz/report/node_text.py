@@ -7,6 +7,7 @@ import numpy as np
 from treeviz.base.digits import shortest
 from treeviz.figure.card.writer import CardWriter
 from treeviz.learn.workings.candidate import Subset
+from treeviz.learn.workings.pruning import is_below_a_raise, is_pruned_leaf
 from treeviz.report.document import Block, Heading, Paragraph
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Origin, Reason
@@ -18,7 +19,6 @@ MOST_NAMED_CLASSES = 4
 THRESHOLD_SIDES = ("≤", ">")
 _LISTED_NAMES = 12
 _EXPLAINED_OBSTACLES = (Obstacle.MIN_LEAF, Obstacle.PENALTY, Obstacle.LOW_GAIN)
-_CUT = (Reason.COLLAPSED, Reason.ERROR_PRUNED, Reason.COST_PRUNED, Reason.POST_PRUNED)
 
 
 def contents(subset: Subset, say: Wording) -> str:
@@ -71,10 +71,6 @@ def obstacles(node: Node, candidates: Sequence[Candidate], say: Wording) -> Iter
             yield Paragraph.of(say("cannot_win", n=len(names), names=listed, meaning=meaning))
 
 
-def is_below_a_raise(node: Node) -> bool:
-    return node.parent is not None and node.parent.origin == Origin.RAISED
-
-
 def leaf_verdict(node: Node, say: Wording) -> str:
     reasons = [say.reason(node), say("tied_majority")] if node.label_tied else [say.reason(node)]
     return say("leaf_because", label=say.answer(node), reason=say("comma").join(reasons))
@@ -82,8 +78,8 @@ def leaf_verdict(node: Node, say: Wording) -> str:
 
 def decision(node: Node, say: Wording) -> Iterator[Block]:
     if node.split is None:
-        if node.reason in (*_CUT, Reason.PRE_PRUNED) and not is_below_a_raise(node):
-            phrase = "grown_then_cut" if node.reason in _CUT else "not_allowed"
+        if is_pruned_leaf(node) and not is_below_a_raise(node):
+            phrase = "not_allowed" if node.reason == Reason.PRE_PRUNED else "grown_then_cut"
             yield Paragraph.of(say(phrase, attribute=say.name(node.candidates[0].attribute)))
         yield Paragraph((leaf_verdict(node, say),), "strong")
         return
@@ -107,7 +103,7 @@ def _why_this_split(node: Node, say: Wording) -> Iterator[str]:
     elif raising := node.raised_over:
         (errors,) = say.errors(raising.errors)
         yield say("was_raised", attribute=say.name(raising.attribute), errors=errors)
-    elif growth.imported_from:
+    elif node.origin == Origin.IMPORTED:
         if node.split not in (best.attribute, *tied):
             yield say("model_choice")
     elif not is_winner:

@@ -1,7 +1,6 @@
 """The work at each node of a solution. A formula is written out the first time that it is met."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from treeviz.figure.card.writer import CardWriter
 from treeviz.learn.workings.alternatives import alternatives_of
 from treeviz.learn.workings.candidate import Subset, Working
 from treeviz.report.alternatives import AlternativeList
-from treeviz.report.arithmetic import Arithmetic
+from treeviz.report.arithmetic import Arithmetic, SolutionDetail
 from treeviz.report.document import Block, Heading, Paragraph, Text
 from treeviz.report.node_text import (
     candidate_note,
@@ -27,24 +26,10 @@ from treeviz.wording.id_list import id_list
 ID_ROOM = 120
 
 
-@dataclass(frozen=True)
-class Detail:
-    """Which formulas are written out."""
-
-    node_in_full: Node | None
-    is_by_hand: bool
-    """Whether the table is so small that every threshold, division and alpha is listed."""
-    _met: set[Hashable] = field(default_factory=set)
-
-    def writes_out(self, node: Node, *formulas: Hashable) -> bool:
-        """Whether a step that uses these formulas is written out. They count as met from now on."""
-        is_new = not self._met.issuperset(formulas)
-        self._met.update(formulas)
-        return is_new or node == self.node_in_full
-
-
 class NodeWork:
-    def __init__(self, table: Table, node: Node, writer: CardWriter, detail: Detail) -> None:
+    def __init__(
+        self, table: Table, node: Node, writer: CardWriter, detail: SolutionDetail
+    ) -> None:
         self._table, self._node, self._writer, self._detail = table, node, writer, detail
         self._arithmetic = Arithmetic.at(node, writer.say)
         self._say = self._arithmetic.say

@@ -6,18 +6,17 @@ from collections.abc import Iterator, Sequence
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.selection import Shown, select_for
 from treeviz.options.drawing import ViewOptions
+from treeviz.report.arithmetic import SolutionDetail
 from treeviz.report.document import Block, Paragraph
 from treeviz.report.givens import MOST_ATTRIBUTES, MOST_ROWS, given_tables, is_printable
 from treeviz.report.node_text import leaf_verdict, samples_at
-from treeviz.report.node_work import ID_ROOM, Detail, NodeWork
+from treeviz.report.node_work import ID_ROOM, NodeWork
 from treeviz.report.pruning.cost import by_cost
 from treeviz.report.pruning.errors import by_errors
 from treeviz.report.pruning.validation import by_validation
 from treeviz.report.trace import opening, report_writer
 from treeviz.table.table import Table
 from treeviz.tree.tree import Node, Tree
-
-_PRUNINGS = {"errors": by_errors, "cost": by_cost, "pre": by_validation, "post": by_validation}
 
 
 def is_one_node(options: ViewOptions) -> bool:
@@ -27,7 +26,9 @@ def is_one_node(options: ViewOptions) -> bool:
 def solution(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
     top, is_alone = tree.node(options["node"] or 1), is_one_node(options)
     shown = select_for([top], (options | {"depth": 0}) if is_alone else options)
-    detail = Detail(top if options["node"] else None, is_printable(table, len(top.entries[0])))
+    detail = SolutionDetail(
+        top if options["node"] else None, is_printable(table, len(top.entries[0]))
+    )
     # An answer key lists every attribute that its exercise does.
     candidates = options["top"] or (MOST_ATTRIBUTES if detail.is_by_hand else None)
     writer = report_writer(top, options, candidates, ID_ROOM)
@@ -49,9 +50,9 @@ def solution(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
             yield from _branches(branches[at], writer)
             if place.is_folded and not is_alone:
                 yield Paragraph.of(writer.say("not_followed", n=place.item.size - 1))
-    if pruning := _PRUNINGS.get(tree.growth.prune or ""):
-        nodes = [each.item for each in shown if not each.rest]
-        yield from pruning(nodes, writer.say, detail)
+    # Each of these tells only of the nodes that its own kind of pruning judged.
+    for pruning in (by_errors, by_cost, by_validation):
+        yield from pruning([each.item for each in shown if not each.rest], writer.say, detail)
 
 
 def _has_work(place: Shown[Node]) -> bool:

@@ -13,6 +13,7 @@ from treeviz.report.node_text import (
     contents_in_a_cell,
     value_set,
 )
+from treeviz.tree.model import Origin
 from treeviz.tree.ties import ranked
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
@@ -72,7 +73,7 @@ def named_branches(working: Working, say: Wording) -> list[tuple[str, Subset]]:
 
     def name(branch: int) -> str:
         # An imported split may also say where missing values go.
-        if node.tree.growth.imported_from and node.split == candidate.attribute:
+        if node.origin == Origin.IMPORTED and node.split == candidate.attribute:
             return say.branch(node.child(branch))
         if candidate.division:
             return value_set(candidate.division[branch], say)

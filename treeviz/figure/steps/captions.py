@@ -6,7 +6,7 @@ from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Card
 from treeviz.figure.steps.history import Cut
 from treeviz.tree.candidates import Candidate
-from treeviz.tree.model import Reason
+from treeviz.tree.model import Origin, Reason
 from treeviz.tree.tree import Node
 from treeviz.wording.alpha import alpha_text
 from treeviz.wording.method import raising
@@ -120,7 +120,7 @@ class Narrator:
         name = self._writer.candidate_name(winner) if winner else self._attribute(node)
         if node.is_forced:
             return say("step_forced", candidate=name)
-        if winner is None or growth.imported_from or raising(node, say):
+        if winner is None or node.origin == Origin.IMPORTED or raising(node, say):
             return say("step_splits", candidate=name)
         best = say(f"step_best_{growth.criterion}")
         if any(each.obstacle and each.separates for each in node.candidates):

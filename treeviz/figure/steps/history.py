@@ -3,29 +3,21 @@
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from math import inf
 from typing import NamedTuple
 
 from treeviz.base.notes import note
 from treeviz.figure.selection import Shown
 from treeviz.learn.prune.cut import cut
-from treeviz.tree.model import Origin, Reason
+from treeviz.learn.workings.pruning import is_below_a_raise, is_pruned_leaf
 from treeviz.tree.records import NONE
-from treeviz.tree.tree import Node, Tree
-from treeviz.wording.method import is_pruned
+from treeviz.tree.tree import Node, Pruning, Tree
 
 Position = tuple[int, ...]
 """(2, 0) is the first child of the root's third. Sorted positions are in preorder."""
 View = dict[Position, Shown[Node]]
 """The nodes that a figure shows."""
 _AFTER_EVERY_BRANCH = sys.maxsize
-
-_PRUNED = (
-    Reason.PRE_PRUNED,
-    Reason.POST_PRUNED,
-    Reason.COLLAPSED,
-    Reason.ERROR_PRUNED,
-    Reason.COST_PRUNED,
-)
 
 
 def position_of(node: Node) -> Position:
@@ -80,10 +72,10 @@ class History:
     """Of the subtree at `top`. Where its past is not known, it counts as grown just as it is."""
 
     def __init__(self, top: Node) -> None:
-        self.top = top
-        self.grown_top = node_at(_as_grown(top), position_of(top))
-        self._grown = self.grown_top.tree
-        self._passing_leaves: dict[Node, Node] = {}
+        self.top, self._pruning = top, _pruning_to_show(top)
+        self._grown = self._pruning.grown if self._pruning else top.tree
+        self.grown_top = node_at(self._grown, position_of(top))
+        self._as_leaves: dict[Node, Node] = {}
 
     def before_pruning(self, final: View) -> tuple[View, list[Cut]]:
         """The grown tree's nodes in place of these, and the cuts among them, each still folded.
@@ -106,7 +98,7 @@ class History:
                 if before.split and (after.split is None or is_raised):
                     cuts.append(Cut(position_of(after), before, after))
                     view[cuts[-1].position] = Shown(before, place.parent, is_folded=True)
-                elif is_refused(before):
+                elif is_pruned_leaf(before):
                     view[position_of(before)] = Shown(before, place.parent)
                 else:
                     kept.append(before)
@@ -116,51 +108,42 @@ class History:
         return view, cuts
 
     def in_order(self, cuts: list[Cut], grown: View) -> list[Cut]:
-        """As pruning made them, with those that it first made inside their subtrees."""
-        if not cuts:
+        """Put these cuts in pruning's order, among those that it made inside their subtrees."""
+        if (pruning := self._pruning) is None:
             return []
-        pruning = self.top.tree.pruning
-        assert pruning is not None
         made = pruning.cuts[pruning.cuts.is_made]
         turns = {node: turn for turn, node in reversed(list(enumerate(made.node.tolist())))}
-        raised = made.node[made.splits_as != NONE].tolist()
         became_leaves = set(made.node[made.splits_as == NONE].tolist())
-
-        def is_cut_as_grown(node: Node) -> bool:
-            """A node that was cut after a raise was judged on other samples than its card shows."""
-            above = (other for other in raised if turns[other] < turns[node.index])
-            return node.index in became_leaves and not any(
-                is_below(position_of(node), position_of(Node(node.tree, other))) for other in above
-            )
-
         inner = [
-            Cut(position, place.item, self._as_leaf(place.item))
-            for position, place in grown.items()
-            if place.item.split and not place.rest and is_cut_as_grown(place.item)
+            Cut(position, shown.item, self._as_leaf(pruning, shown.item))
+            for position, shown in grown.items()
+            if shown.item.split and not shown.rest and shown.item.index in became_leaves
             if any(is_below(position, each.position) for each in cuts)
+            if _is_cut_first(shown.item, turns)
         ]
         return sorted([*cuts, *inner], key=lambda each: turns[each.before.index])
 
-    def _as_leaf(self, node: Node) -> Node:
-        pruning = self.top.tree.pruning
-        assert pruning is not None
-        if node not in self._passing_leaves:
+    def _as_leaf(self, pruning: Pruning, node: Node) -> Node:
+        if node not in self._as_leaves:
             tree = cut(node.tree, pruning.cuts[pruning.cuts.node == node.index])
             tree = replace(tree, verdicts=pruning.verdicts.at(tree.stored.source))
-            self._passing_leaves[node] = node_at(tree, position_of(node))
-        return self._passing_leaves[node]
+            self._as_leaves[node] = node_at(tree, position_of(node))
+        return self._as_leaves[node]
 
 
-def _as_grown(top: Node) -> Tree:
-    tree, growth = top.tree, top.tree.growth
-    if growth.prune not in ("post", "errors", "cost") or not is_pruned(tree):
-        return tree
+def _is_cut_first(node: Node, turns: Mapping[int, int]) -> bool:
+    """A node that was cut after a raise above it was judged on other samples than it shows."""
+    above = node.parent
+    while above and turns.get(above.index, inf) > turns[node.index]:
+        above = above.parent
+    return above is None
+
+
+def _pruning_to_show(top: Node) -> Pruning | None:
+    """Give the pruning whose cuts follow the growth. Pre-pruning's are part of the growth."""
+    tree = top.tree
+    if tree.verdicts is None or tree.growth.prune == "pre":
+        return None
     if tree.pruning is None:
         note("a saved tree does not keep what pruning cut; to see each cut, render its table")
-        return tree
-    return tree if top.parent and top.parent.origin == Origin.RAISED else tree.pruning.grown
-
-
-def is_refused(node: Node) -> bool:
-    """Whether it had a split, and pruning made it a leaf."""
-    return node.reason in _PRUNED and bool(node.candidates)
+    return None if is_below_a_raise(top) else tree.pruning

@@ -9,16 +9,9 @@ from treeviz.figure.charts.writer import plot_of, with_chart_key
 from treeviz.figure.figure import Card, Figure, Row
 from treeviz.figure.selection import Shown
 from treeviz.figure.steps.captions import Caption, Narrator, candidate_names
-from treeviz.figure.steps.history import (
-    Cut,
-    History,
-    Position,
-    View,
-    in_preorder,
-    is_below,
-    is_refused,
-)
+from treeviz.figure.steps.history import Cut, History, Position, View, in_preorder, is_below
 from treeviz.figure.subject import Subject, folding_line
+from treeviz.learn.workings.pruning import is_pruned_leaf
 from treeviz.tree.tree import Node
 
 Cards = dict[Position, Card]
@@ -88,7 +81,7 @@ class Script:
     def _figure(self) -> Figure:
         """Its heading does not count the nodes shown, which change from frame to frame."""
         subject, shown = self._subject, in_preorder(self._grown)
-        if any(is_refused(place.item) for place in shown):
+        if any(is_pruned_leaf(place.item) for place in shown):
             # The usual heading may tell why most leaves are leaves, which is still to be asked.
             figure = subject.figure(shown, list(map(subject.placed_card, shown)))
             figure = with_chart_key(figure, subject.trees, subject.writer.say)
@@ -115,7 +108,7 @@ class Script:
             place = self._grown[position]
             if card.kind == "split":
                 yield position, card
-            elif card.kind == "leaf" and is_refused(place.item):
+            elif card.kind == "leaf" and is_pruned_leaf(place.item):
                 listing = self._listing.card(place.item)
                 yield position, _unnumbered(listing)._replace(branch=card.branch)
 

@@ -13,11 +13,30 @@ from treeviz.learn.scoring import Scorer
 from treeviz.learn.targets import target_of
 from treeviz.table.table import Table
 from treeviz.tree.entries import Entries, Frontier
-from treeviz.tree.model import Reason
+from treeviz.tree.model import Origin, Reason
 from treeviz.tree.predict import route
 from treeviz.tree.pruning import Costs, Cuts
+from treeviz.tree.records import NONE
 from treeviz.tree.ties import C45_TOLERANCE
 from treeviz.tree.tree import Node, Pruning, Tree
+
+_PRUNED = (
+    Reason.PRE_PRUNED,
+    Reason.POST_PRUNED,
+    Reason.COLLAPSED,
+    Reason.ERROR_PRUNED,
+    Reason.COST_PRUNED,
+)
+
+
+def is_pruned_leaf(node: Node) -> bool:
+    """Say whether the node had a winning split, and pruning made it a leaf."""
+    return node.reason in _PRUNED and bool(node.candidates)
+
+
+def is_below_a_raise(node: Node) -> bool:
+    """Say whether C4.5 raised a subtree above the node, and so changed its samples."""
+    return node.parent is not None and node.parent.origin == Origin.RAISED
 
 
 def before_the_cut(node: Node) -> Node:
@@ -50,7 +69,7 @@ def _passed_down(node: Node, start: int) -> Tree:
     assert table is not None
     cuts, given = pruning.cuts, Given.splits_of(pruning.grown)
     own = np.flatnonzero(cuts.node == source)
-    is_judged = len(own) and cuts.splits_as[own[-1]] < 0
+    is_judged = len(own) and cuts.splits_as[own[-1]] == NONE
     given.make(cuts[: own[-1]] if is_judged else cuts[cuts.is_made])
     if node.tree.growth.prune == "pre":
         # Pre-pruning judges a split before its branches have grown.

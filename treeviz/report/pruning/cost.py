@@ -6,10 +6,9 @@ import numpy as np
 
 from treeviz.base.digits import shortest
 from treeviz.learn.workings.pruning import before_the_cut, leaves_of, weakest_links
-from treeviz.report.arithmetic import Arithmetic
+from treeviz.report.arithmetic import Arithmetic, SolutionDetail
 from treeviz.report.document import Block, Grid, Heading, Paragraph, Text
 from treeviz.report.formulas import MOST_TERMS, ONE, Formula, number, total
-from treeviz.report.node_work import Detail
 from treeviz.tree.pruning import CostPath, Costs
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.alpha import alpha_text
@@ -20,7 +19,7 @@ _NEIGHBOURS = 2
 _SPREAD_ROWS = 8
 
 
-def by_cost(nodes: Sequence[Node], say: Wording, detail: Detail) -> Iterator[Block]:
+def by_cost(nodes: Sequence[Node], say: Wording, detail: SolutionDetail) -> Iterator[Block]:
     tree = nodes[0].tree
     cuts = [(node, node.costs) for node in nodes if node.costs and node.split is None]
     if tree.cost_path is not None and detail.is_by_hand:

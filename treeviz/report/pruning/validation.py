@@ -8,9 +8,10 @@ import numpy as np
 from treeviz.base.digits import percent
 from treeviz.base.segments import Floats
 from treeviz.learn.workings.pruning import compare
+from treeviz.report.arithmetic import SolutionDetail
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.report.givens import printed_validation
-from treeviz.report.node_work import ID_ROOM, Detail
+from treeviz.report.node_work import ID_ROOM
 from treeviz.table.table import Table
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Node, Tree
@@ -18,7 +19,7 @@ from treeviz.wording.id_list import id_list
 from treeviz.wording.wording import Wording
 
 
-def by_validation(nodes: Sequence[Node], say: Wording, detail: Detail) -> Iterator[Block]:
+def by_validation(nodes: Sequence[Node], say: Wording, detail: SolutionDetail) -> Iterator[Block]:
     tree = nodes[0].tree
     direction = 1 if tree.growth.prune == "pre" else -1
     rows = [
