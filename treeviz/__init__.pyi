@@ -10,7 +10,7 @@ from .api.evaluations import stability as stability
 from .api.figures import draw as draw
 from .api.figures import render as render
 from .api.figures import show as show
-from .api.models import from_sklearn as from_sklearn
+from .api.importing import from_sklearn as from_sklearn
 from .api.predictions import predict as predict
 from .api.rules import rules as rules
 from .api.solutions import explain as explain

@@ -10,9 +10,9 @@ import pandas as pd
 from treeviz.api.trees import grown
 from treeviz.base.errors import TreevizError, missing_extra
 from treeviz.base.segments import Array, Floats
+from treeviz.importers import rows, typed_rows
 from treeviz.infer.new_rows import code_rows
 from treeviz.learn.algorithms import check_combination
-from treeviz.models import rows, typed_rows
 from treeviz.options.commands import BuildOptions
 from treeviz.options.option import split_lists
 from treeviz.options.resolving import resolve

@@ -7,14 +7,14 @@ import pandas as pd
 
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Array, Ints
+from treeviz.importers import rows
+from treeviz.importers.attributes import sources_of
+from treeviz.importers.fitted import Fitted
+from treeviz.importers.preparation import Preparation
+from treeviz.importers.structure import structure
 from treeviz.learn.given import Given
 from treeviz.learn.learner import Learner
 from treeviz.learn.prune.cut import cut
-from treeviz.models import rows
-from treeviz.models.attributes import sources_of
-from treeviz.models.fitted import Fitted
-from treeviz.models.preparation import Preparation
-from treeviz.models.structure import structure
 from treeviz.table.schema import Schema
 from treeviz.table.table import Samples
 from treeviz.tree.growth import Growth

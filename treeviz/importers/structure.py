@@ -7,9 +7,9 @@ import numpy as np
 
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Array, Flags, Floats, Ints
-from treeviz.models.attributes import Source, attribute_of_features
-from treeviz.models.preparation import Preparation, pick
-from treeviz.models.thresholds import for_doubles, last_before_crossing
+from treeviz.importers.attributes import Source, attribute_of_features
+from treeviz.importers.preparation import Preparation, pick
+from treeviz.importers.thresholds import for_doubles, last_before_crossing
 from treeviz.table.schema import Schema
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
 from treeviz.tree.growth import Growth

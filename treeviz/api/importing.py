@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from treeviz.base.errors import missing_extra
-from treeviz.models import rows
+from treeviz.importers import rows
 from treeviz.read.formats.frames import as_pandas
 from treeviz.table.column import clean
 from treeviz.tree.tree import Tree
@@ -30,9 +30,9 @@ def from_sklearn(
     """
     if find_spec("sklearn") is None:
         raise missing_extra("from_sklearn", "scikit-learn")
-    from treeviz.models.fitted import Fitted
-    from treeviz.models.importing import imported, samples_of, targets_of
-    from treeviz.models.preparation import Preparation
+    from treeviz.importers.fitted import Fitted
+    from treeviz.importers.importing import imported, samples_of, targets_of
+    from treeviz.importers.preparation import Preparation
 
     X, y = rows.as_model_saw(X), as_pandas(y)
     fitted = Fitted.of(model, tree)

@@ -11,9 +11,9 @@ import pandas as pd
 
 from treeviz.base.errors import TreevizError, quoted, suggestion
 from treeviz.base.segments import Array
+from treeviz.importers.rows import MARKERS
 from treeviz.infer.kinds import in_order
 from treeviz.infer.numbers import read_numbers
-from treeviz.models.rows import MARKERS
 from treeviz.read.formats.frames import columns_of
 from treeviz.table.scale import Scale
 from treeviz.table.schema import Attribute

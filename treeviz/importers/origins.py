@@ -11,7 +11,7 @@ from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.pipeline import FeatureUnion
 
 from treeviz.base.errors import TreevizError
-from treeviz.models.fitted import steps_of
+from treeviz.importers.fitted import steps_of
 
 # Each output of these follows one input, and either never falls or never rises as that grows.
 _KEEP_ORDER = (

@@ -9,8 +9,8 @@ import pandas as pd
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Array, Floats, Ints
-from treeviz.models.origins import Origin
-from treeviz.models.preparation import Preparation, pick
+from treeviz.importers.origins import Origin
+from treeviz.importers.preparation import Preparation, pick
 from treeviz.table.column import clean
 from treeviz.table.schema import Attribute
 

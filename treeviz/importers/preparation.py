@@ -12,9 +12,9 @@ from sklearn.preprocessing import OneHotEncoder
 
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Array, Floats
-from treeviz.models.fitted import Fitted
-from treeviz.models.origins import Origin, Origins, trace
-from treeviz.models.rows import apart_from, as_model_saw, distinct, frame_of
+from treeviz.importers.fitted import Fitted
+from treeviz.importers.origins import Origin, Origins, trace
+from treeviz.importers.rows import apart_from, as_model_saw, distinct, frame_of
 
 
 @dataclass(frozen=True, eq=False)
