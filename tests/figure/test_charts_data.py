@@ -41,16 +41,16 @@ def grown(rows, attributes, target="y", **options):
     )
 
 
-def mix_of(rows):
+def weights_of(rows):
     return {"ab".index(name): weight for name, weight in rows.groupby("y").w.sum().items()}
 
 
 def test_each_bin_holds_its_value_s_weight_and_the_missing_stand_apart(rows):
     drawn = plot(grown(rows, ["x"]).root)
-    assert [dict(each.mix) for each in drawn.samples.bins] == [
-        mix_of(group) for _, group in rows.groupby("x")
+    assert [dict(each.weights) for each in drawn.samples.bins] == [
+        weights_of(group) for _, group in rows.groupby("x")
     ]
-    assert dict(drawn.samples.missing.mix) == mix_of(rows[rows.x.isna()])
+    assert dict(drawn.samples.missing.weights) == weights_of(rows[rows.x.isna()])
 
 
 def test_a_row_that_came_down_in_part_counts_in_part(rows):
@@ -62,11 +62,11 @@ def test_a_row_that_came_down_in_part_counts_in_part(rows):
         w=rows.w * np.where(rows.kind.isna(), share, rows.kind == node.condition.value)
     )
     drawn = plot(node)
-    left = [each for each in drawn.samples.bins if each.span[1] <= drawn.cut.place]
-    assert sum(weight_of(each.mix) for each in left) == pytest.approx(
+    left = [each for each in drawn.samples.bins if each.span[1] <= drawn.threshold.position]
+    assert sum(weight_of(each.weights) for each in left) == pytest.approx(
         here.w[here.x <= node.threshold].sum()
     )
-    assert dict(drawn.samples.missing.mix) == pytest.approx(mix_of(here[here.x.isna()]))
+    assert dict(drawn.samples.missing.weights) == pytest.approx(weights_of(here[here.x.isna()]))
 
 
 def mass(rows, measure):
@@ -92,14 +92,14 @@ def test_the_curve_scores_every_threshold_and_peaks_at_the_cut(rows, measure, ta
     sides = [
         mass(known[known.x <= at], measure) + mass(known[known.x > at], measure) for at in range(19)
     ]
-    falls = [(mass(known, measure) - both) / rows.w.sum() for both in sides]
-    assert [step.score for step in drawn.curve.steps] == pytest.approx(falls)
-    start, end = drawn.curve.steps[np.argmax(falls)].span
-    assert start <= drawn.cut.place < end
+    decreases = [(mass(known, measure) - both) / rows.w.sum() for both in sides]
+    assert [step.score for step in drawn.scores] == pytest.approx(decreases)
+    start, end = drawn.scores[np.argmax(decreases)].span
+    assert start <= drawn.threshold.position < end
 
 
 def test_thresholds_that_leave_too_few_are_marked(rows):
-    steps = plot(grown(rows, ["x"], min_leaf=30).root).curve.steps
+    steps = plot(grown(rows, ["x"], min_leaf=30).root).scores
     assert [step.is_allowed for step in steps] == [
         min((rows.x <= at).sum(), (rows.x > at).sum()) >= 30 for at in range(19)
     ]
@@ -109,14 +109,14 @@ def test_the_dashed_line_is_the_other_attribute_s_fall_in_gini(rows):
     known = rows.dropna(subset="kind")
     left = sum(mass(group, "gini") for _, group in known.groupby("kind"))
     drawn = plot(grown(rows, ["x", "kind"], criterion="gini", root="x").root)
-    assert drawn.curve.rival == pytest.approx((mass(known, "gini") - left) / rows.w.sum())
+    assert drawn.rival == pytest.approx((mass(known, "gini") - left) / rows.w.sum())
 
 
 def test_a_thinned_curve_keeps_its_peak():
     x = np.random.default_rng(0).normal(size=3000)
     drawn = plot(treeviz.build(pd.DataFrame({"x": x, "y": x > np.median(x)})).root)
-    assert len(drawn.curve.steps) < 130
-    assert max(step.score for step in drawn.curve.steps) == pytest.approx(1)
+    assert len(drawn.scores) < 130
+    assert max(step.score for step in drawn.scores) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("splits", ["multiway", "binary"])
@@ -124,14 +124,14 @@ def test_a_category_has_a_bar_for_each_branch_and_one_for_the_missing(rows, spli
     *bars, missing = plot(grown(rows, ["kind"], splits=splits).root).bars
     assert len(bars) == (3 if splits == "multiway" else 2)
     for bar in bars:
-        assert dict(bar.mix) == mix_of(rows[rows.kind.isin(bar.name.split(", "))])
-    assert (missing.name, dict(missing.mix)) == ("missing", mix_of(rows[rows.kind.isna()]))
+        assert dict(bar.weights) == weights_of(rows[rows.kind.isin(bar.name.split(", "))])
+    assert (missing.name, dict(missing.weights)) == ("missing", weights_of(rows[rows.kind.isna()]))
 
 
 def test_the_lightest_of_many_branches_share_a_bar():
     values = [(f"v{size}", f"c{size}") for size in range(1, 31) for _ in range(size)]
     bars = plot(treeviz.build(pd.DataFrame(values, columns=["v", "y"])).root).bars
-    assert {bar.name: weight_of(bar.mix) for bar in bars} == {
+    assert {bar.name: weight_of(bar.weights) for bar in bars} == {
         **{f"v{size}": size for size in range(22, 31)},
         "+21 more": sum(range(22)),
     }
@@ -141,10 +141,12 @@ def test_regression_shows_every_one_of_few_points_and_each_side_s_weighted_mean(
     rows = rows.dropna(subset="x")
     root = grown(rows, ["x"], "amount").root
     scatter = plot(root).samples
-    low, high = scatter.levels.ends
+    low, high = scatter.target_axis.ends
     for side, (_, group) in zip(scatter.sides, rows.groupby(rows.x > root.threshold), strict=True):
-        levels = [*(dot.level for dot in side.dots), side.mean.place]
-        *amounts, mean = np.interp(levels, [low.place, high.place], rows.amount.agg(["min", "max"]))
+        levels = [*(dot.target for dot in side.dots), side.mean.position]
+        *amounts, mean = np.interp(
+            levels, [low.position, high.position], rows.amount.agg(["min", "max"])
+        )
         assert sorted(amounts) == pytest.approx(sorted(group.amount), abs=1e-4)
         assert mean == pytest.approx(np.average(group.amount, weights=group.w), abs=1e-4)
         assert float(side.mean.text) == pytest.approx(mean, abs=0.01)
@@ -169,10 +171,10 @@ def test_thinning_goes_by_weight():
 def test_a_long_tail_leaves_the_rest_many_bars(shared, name, column, target):
     frame = pd.read_csv(shared / "uci" / f"{name}.csv", usecols=[column, target])
     drawn = plot(treeviz.build(frame, target=target, max_depth=1).root)
-    weights = sorted(weight_of(each.mix) for each in drawn.samples.bins)
+    weights = sorted(weight_of(each.weights) for each in drawn.samples.bins)
     assert sum(weights) == len(frame)
     assert sum(weight > weights[-2] / 10 for weight in weights) >= 10
-    assert drawn.ruler.ends[1].tail.endswith(f"–{frame[column].max():.5g}"[:6])
+    assert drawn.axis.ends[1].tail.endswith(f"–{frame[column].max():.5g}"[:6])
 
 
 def test_evenly_spaced_values_give_even_bars():
@@ -192,5 +194,5 @@ def test_the_cut_is_an_edge_that_parts_the_values_as_the_split_does(numbers, dat
     axis = Axis.of(values, cut)
     assert len(axis.spans) <= 30
     ends = np.array(axis.spans)[axis.bins(values), 1]
-    assert ((ends <= axis.place(cut)) == (values <= cut)).all()
-    assert np.isfinite(axis.places(values)).all()
+    assert ((ends <= axis.position(cut)) == (values <= cut)).all()
+    assert np.isfinite(axis.positions(values)).all()

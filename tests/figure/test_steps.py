@@ -142,7 +142,7 @@ def test_a_raise_has_a_frame_before_and_after(shared):
     raised = next(node for node in tree.nodes if node.raised_over)
     frames = frames_of(tree, node=raised.number, detail="summary")
     *_, before, after, last = frames
-    assert "is to give way" in before.texts[0]
+    assert "is to be replaced" in before.texts[0]
     assert after.texts[0].startswith(f"{raised.split} is raised in place of")
     assert before.cards[0].texts[0] == f"{raised.raised_over.attribute}?"
     assert after.cards[0].texts[0] == f"{raised.split}?"

@@ -58,7 +58,7 @@ def test_a_raised_node_says_so_and_a_cut_below_it_shows_no_arithmetic(shared, cl
     text = solved(titanic, algorithm="c4.5", cards=100)
     assert "Pruning raised its largest branch in its place" in text
     assert re.search(r"Node \d+ It became a leaf with [^:]* A subtree above it was raised", text)
-    assert "Pruning raised its heaviest" in traced(cli, titanic, "--algorithm", "c4.5")
+    assert "Pruning raised its largest" in traced(cli, titanic, "--algorithm", "c4.5")
 
 
 def test_the_alphas_are_scikit_learns_and_each_gives_its_tree_when_passed_back():

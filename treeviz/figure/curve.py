@@ -1,4 +1,4 @@
-"""The picture of overfitting: training and cross-validated error against the number of leaves."""
+"""The error curve shows overfitting: training and cross-validated error by number of leaves."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -103,10 +103,10 @@ def _plot(result: Evaluation, theme: Theme, validated: Stroke, training: Stroke)
 
 
 def _error_ticks(most: float) -> list[float]:
-    """From 0, in at most six round steps."""
+    """The ticks rise from 0, in at most six round steps."""
     most = most or 1
-    unit = 10.0 ** floor(log10(most / 6))
-    step = next(size * unit for size in (1, 2, 5, 10) if most / (size * unit) <= 6)
+    power = 10.0 ** floor(log10(most / 6))
+    step = next(size * power for size in (1, 2, 5, 10) if most / (size * power) <= 6)
     return [count * step for count in range(ceil(most / step) + 1)]
 
 

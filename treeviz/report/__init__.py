@@ -1,1 +1,1 @@
-"""Traces, worked solutions and the text of a diff, as document blocks in no syntax."""
+"""Reports are lists of blocks in no syntax: traces, solutions, rules, evaluations and diffs."""

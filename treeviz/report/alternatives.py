@@ -1,4 +1,4 @@
-"""The thresholds or divisions that one attribute was tried at, each with its score."""
+"""A solution lists the thresholds or divisions that an attribute was tried at, with scores."""
 
 from collections.abc import Iterator
 
@@ -24,6 +24,7 @@ class AlternativeList:
     def __init__(self, alternatives: Alternatives, say: Wording) -> None:
         self._all, self._say, self._working = alternatives, say, alternatives.working
         self._tree = self._working.node.tree
+        self._is_threshold = isinstance(alternatives, Thresholds)
         self._score_heading = say(_SCORE_HEADINGS[self._tree.criterion.impurity])
         impurities = alternatives.impurities
         is_other = np.arange(len(impurities)) != alternatives.taken
@@ -35,8 +36,7 @@ class AlternativeList:
     def in_full(self) -> Iterator[Block]:
         say = self._say
         yield Paragraph.of(say("sentences").join(self._introduction()))
-        is_numeric = isinstance(self._all, Thresholds)
-        sides = THRESHOLD_SIDES if is_numeric else (say("first_set"), say("second_set"))
+        sides = THRESHOLD_SIDES if self._is_threshold else (say("first_set"), say("second_set"))
         rows = [
             (
                 self._name(at),
@@ -47,26 +47,30 @@ class AlternativeList:
             for at in self._listed
         ]
         taken = [row for row, at in enumerate(self._listed) if at == self._all.taken]
-        headings = (say("threshold" if is_numeric else "division"), *sides, self._score_heading, "")
+        headings = (
+            say("threshold" if self._is_threshold else "division"),
+            *sides,
+            self._score_heading,
+            "",
+        )
         yield Grid(headings, rows, number_columns=[3], strong_rows=taken)
         yield from self._lowering()
 
     def in_short(self) -> Iterator[Block]:
-        """Only those that were allowed. Thresholds run across the page, and divisions down it."""
+        """List only those allowed. Thresholds run across the page, and divisions down it."""
         say = self._say
         allowed = [at for at in self._listed if self._all.is_allowed[at]]
         if len(allowed) < 2:
             return
-        is_numeric = isinstance(self._all, Thresholds)
         name = say.name(self._working.candidate.attribute)
         headings = (
-            say("thresholds_of" if is_numeric else "divisions_of", attribute=name),
+            say("thresholds_of" if self._is_threshold else "divisions_of", attribute=name),
             self._score_heading,
         )
         rows = [(self._name(at), self._score(at)) for at in allowed]
         if others := int(self._all.is_allowed.sum()) - len(allowed):
             rows.append((say("more", n=others), ""))
-        if not is_numeric:
+        if not self._is_threshold:
             yield Grid(headings, rows, number_columns=[1])
             return
         for start in range(0, len(rows), _THRESHOLDS_ACROSS):
@@ -78,7 +82,7 @@ class AlternativeList:
         if isinstance(self._all, OrderedDivisions):
             of_classes = "ordered_by_majority" if len(schema.classes) > 2 else "ordered_by_share"
             yield say("ordered_by_mean" if schema.is_regression else of_classes)
-        yield say("midpoints" if isinstance(self._all, Thresholds) else "divisions", n=count)
+        yield say("midpoints" if self._is_threshold else "divisions", n=count)
         if not self._all.is_allowed.all():
             yield say("least_side", n=say.weight(self._working.least_branch))
         if len(self._listed) < count:
@@ -86,15 +90,15 @@ class AlternativeList:
 
     def _lowering(self) -> Iterator[Block]:
         taken, threshold = self._all.taken, self._working.candidate.threshold_text
-        is_lowered = isinstance(self._all, Thresholds) and self._tree.criterion.is_corrected
+        is_lowered = self._is_threshold and self._tree.criterion.is_corrected
         if is_lowered and taken is not None and self._name(taken) != threshold:
             yield Paragraph.of(self._say("lowered", midpoint=self._name(taken), value=threshold))
 
     def _name(self, at: int) -> str:
         attribute = self._tree.schema.attributes[self._working.attribute]
         if isinstance(self._all, Thresholds):
-            cuts = self._all
-            return attribute.threshold_text(cuts.thresholds.item(at), cuts.margins.item(at))
+            tried = self._all
+            return attribute.threshold_text(tried.thresholds.item(at), tried.margins.item(at))
         assert isinstance(self._all, TriedDivisions) and attribute.values is not None
         return " / ".join(
             value_set([attribute.values[code] for code in codes], self._say)
@@ -102,12 +106,9 @@ class AlternativeList:
         )
 
     def _score(self, at: int) -> str:
-        node, decrease, impurity = (
-            self._working.node,
-            self._all.decreases.item(at),
-            self._all.impurities.item(at),
-        )
-        scores = {"entropy": decrease, "gini": node.impurity - decrease, "variance": impurity}
+        decrease, impurity = self._all.decreases.item(at), self._all.impurities.item(at)
+        gini_index = self._working.node.impurity - decrease
+        scores = {"entropy": decrease, "gini": gini_index, "variance": impurity}
         return self._say.measure(scores[self._tree.criterion.impurity])
 
     def _mark(self, at: int) -> str:

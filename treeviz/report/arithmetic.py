@@ -1,4 +1,4 @@
-"""The equations of a node and of its candidates, with their numbers filled in."""
+"""The arithmetic of a node and of its candidates is equations with their numbers filled in."""
 
 import math
 from collections.abc import Hashable
@@ -23,7 +23,7 @@ class Arithmetic:
 
     @classmethod
     def near(cls, size: float, say: Wording) -> "Arithmetic":
-        """With a further decimal for each 0 that follows the point in numbers of this size."""
+        """Use one more decimal for each 0 that follows the point in numbers of this size."""
         zeros = max(-math.floor(math.log10(size)) - 1, 0) if size > 0 else 0
         return cls(replace(say, precision=min(say.precision + zeros, _MOST_DECIMALS)))
 
@@ -38,8 +38,8 @@ class Arithmetic:
     def weight(self, weight: float) -> Formula:
         return number(self.say.weight(weight))
 
-    def share(self, part: float, whole: float) -> Formula:
-        return self.weight(part) / self.weight(whole)
+    def share(self, part: float, of: float) -> Formula:
+        return self.weight(part) / self.weight(of)
 
     def equation(self, name: str, formula: Formula, value: float) -> Equation:
         return Equation(name, formula, self.measure(value))
@@ -60,7 +60,7 @@ class Arithmetic:
         return self.equation("ȳ", self._average(subset), subset.mean)
 
     def scores(self, working: Working) -> dict[str, Equation]:
-        """By the column of the node's table that each fills, in the order of working."""
+        """Give the equations in the order of working, by the table column that each fills."""
         node, candidate, known = working.node, working.candidate, working.known
         criterion = node.tree.criterion
         weighted = self.equation(
@@ -71,19 +71,19 @@ class Arithmetic:
             ),
             working.weighted_impurity,
         )
-        fall = self.measure(known.impurity) - weighted.result
+        decrease = self.measure(known.impurity) - weighted.result
         if working.unknown:
-            fall = self.share(known.weight, working.whole.weight) * fall
+            decrease = self.share(known.weight, working.samples.weight) * decrease
         if criterion.name == "gini":
             if not working.unknown:
                 return {"gini": replace(weighted, result=self.measure(candidate.score))}
-            index = self.equation("", self.measure(node.impurity) - fall, candidate.score)
+            index = self.equation("", self.measure(node.impurity) - decrease, candidate.score)
             return {"weighted": weighted, "gini": index}
         if candidate.penalty:
-            fall -= self.measure(candidate.penalty)
-            fall = fall if candidate.gain else fall.or_zero()
+            decrease -= self.measure(candidate.penalty)
+            decrease = decrease if candidate.gain else decrease.or_zero()
         name = "" if criterion.name == "variance" else "Gain"
-        scores = {"weighted": weighted, "gain": self.equation(name, fall, candidate.gain)}
+        scores = {"weighted": weighted, "gain": self.equation(name, decrease, candidate.gain)}
         if criterion.name == "gain-ratio":
             intrinsic = self.equation("IV", self._entropy(working.sizes), working.intrinsic_value)
             quotient = scores["gain"].result / intrinsic.result
@@ -113,15 +113,15 @@ class Arithmetic:
         return self.equation("", total(gains) / number(str(len(gains))), node.average_gain)
 
     def _shares(self, weights: Floats) -> list[Formula]:
-        whole = float(weights.sum())
-        return [self.share(weight, whole) for weight in weights[weights > 0].tolist()]
+        node_weight = float(weights.sum())
+        return [self.share(weight, node_weight) for weight in weights[weights > 0].tolist()]
 
     def _entropy(self, weights: Floats) -> Formula:
         first, *others = abridged(share.times_its_log2() for share in self._shares(weights))
         return less(-first, others)
 
     def _average(self, subset: Subset, centre: Formula | None = None) -> Formula:
-        """Of the targets, or of their squared distances from a centre."""
+        """Average the targets, or their squared distances from a centre."""
 
         def term(target: float, weight: float) -> Formula:
             value = number(amount(target, self.say.precision))
@@ -133,15 +133,15 @@ class Arithmetic:
 
 @dataclass(frozen=True)
 class SolutionDetail:
-    """Which formulas are written out."""
+    """A solution writes out each formula once, and all of them at the node asked for."""
 
     node_in_full: Node | None
     is_by_hand: bool
-    """Whether the table is so small that every threshold, division and alpha is listed."""
+    """A table this small has every threshold, division and alpha listed."""
     _met: set[Hashable] = field(default_factory=set)
 
     def writes_out(self, node: Node, *formulas: Hashable) -> bool:
-        """Whether a step that uses these formulas is written out. They count as met from now on."""
+        """Say whether a step with these formulas is written out, and count them as met."""
         is_new = not self._met.issuperset(formulas)
         self._met.update(formulas)
         return is_new or node == self.node_in_full

@@ -1,4 +1,4 @@
-"""What a tree answers for one case, and by which rule."""
+"""A case's report says what the tree answers for it, and by which rule."""
 
 from collections.abc import Iterator
 
@@ -45,7 +45,7 @@ def _class_shares(path: DecisionPath, say: Wording) -> str:
 
 
 def _forks(path: DecisionPath) -> list[str]:
-    """The attributes at which the path parts."""
+    """Name the attributes at which the path takes several branches."""
     names, waiting = [], [path.tree.root]
     for node in waiting:
         taken = [child for child in node.children if path.part_at(child)]
@@ -67,7 +67,7 @@ def _rule(node: Node) -> Rule:
 
 
 def _takes_missing(node: Node) -> tuple[str, ...]:
-    """The attributes whose missing values an imported model sends to this node."""
+    """Name the attributes whose missing values an imported model sends to this node."""
     passes: dict[str, bool] = {}
     while (parent := node.parent) and parent.split:
         passes[parent.split] = passes.get(parent.split, True) and node.takes_missing

@@ -1,4 +1,4 @@
-"""A diff in words: the verdict, the changes, and whom they concern."""
+"""A diff's report gives the verdict, the changes, and the samples that they concern."""
 
 from collections.abc import Iterator
 
@@ -54,7 +54,7 @@ def diff_report(diff: Diff, options: ViewOptions) -> Iterator[Block]:
 
 
 def consequences(diff: Diff, options: ViewOptions) -> Iterator[Block]:
-    """The samples whose prediction changed, and the rules of where the trees disagree."""
+    """Tell which samples' predictions changed, and by which rules the trees disagree."""
     yield from flip_blocks(diff, diff.flipped[0], options)
     yield from _rules(diff, _writer(diff, options).say, options["cards"] or _RULES)
 
@@ -64,7 +64,10 @@ def _writer(diff: Diff, options: ViewOptions) -> ChangeWriter:
 
 
 def _listed_pairs(diff: Diff, most: int | None) -> Ints:
-    """The heaviest changed decisions, and a few changes of numbers: first, where samples moved."""
+    """Pick the heaviest changed decisions, and a few nodes with only new numbers.
+
+    Of those, the ones whose samples moved come first.
+    """
     changed = diff.heaviest(np.flatnonzero(diff.kinds != NONE))
     is_numbers = diff.kinds[changed] == Kind.NUMBERS.code
     decisions, numbers = changed[~is_numbers], changed[is_numbers]
@@ -142,7 +145,7 @@ def _flip_count(diff: Diff, flips: Flips, say: Wording) -> str:
 
 
 def _flip_groups(diff: Diff, flips: Flips) -> list[Ints]:
-    """Flips with the same two predictions: the largest group first, or the furthest moved."""
+    """Group flips by their two predictions, the largest group or the furthest moved first."""
     was, now = (np.unique(each, return_inverse=True)[1] for each in (flips.old, flips.new))
     groups = groups_of((flips.is_old_row * len(flips) + was) * len(flips) + now)
     if not diff.new.schema.is_regression:

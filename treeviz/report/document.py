@@ -1,4 +1,4 @@
-"""A report as a list of blocks, in no syntax: a trace, a worked solution, the text of a diff."""
+"""A report is a list of blocks, in no syntax."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -23,13 +23,13 @@ class Enclosed:
 
 @dataclass(frozen=True)
 class Math:
-    """Numbers, fractions, signs and names such as Ent. It never holds users' text."""
+    """Mathematics is numbers, fractions, signs and names such as Ent, and never users' text."""
 
     terms: Terms
 
 
 BLANK = "\0"
-"""A cell of a form, to be filled in by hand."""
+"""A blank is a cell of a form, to be filled in by hand."""
 
 Text: TypeAlias = str | Math
 Tone = Literal["plain", "strong", "item", "removed", "added", "changed"]
@@ -59,23 +59,23 @@ class Grid:
     number_columns: Collection[int] = ()
     """These are set flush right."""
     group_starts: Collection[int] = ()
-    """The rows that have a line above them."""
+    """These rows have a line above them."""
     strong_rows: Collection[int] = ()
     is_form: bool = False
-    """Whether it has BLANK cells, and needs room to write in them."""
+    """A form has BLANK cells, which must be large enough to write in."""
 
 
 @dataclass(frozen=True)
 class Illustration:
     figure: Figure
-    """For a syntax that has no pictures, and for a report that is not written to a file."""
+    """The figure serves a syntax without pictures, and a report that is not written to a file."""
     picture: str | None = None
-    """The name of a file beside the report, or a data: address."""
+    """The picture is the name of a file beside the report, or a data: address."""
 
 
 @dataclass(frozen=True)
 class Space:
-    """Room to draw in."""
+    """A space is left for the reader to draw in."""
 
 
 Block: TypeAlias = Heading | Paragraph | Grid | Illustration | Space

@@ -1,4 +1,4 @@
-"""An evaluation, and the score of some predictions, as they are read."""
+"""These reports tell of an evaluation, and of the score of some predictions."""
 
 from collections.abc import Iterator
 from math import fsum, sqrt
@@ -43,8 +43,8 @@ def evaluation_report(
         yield Paragraph.of(say("no_split"))
         return
     yield Heading(say("what_matters"))
-    room = _ATTRIBUTES_ON_A_SCREEN if for_screen else _ATTRIBUTES_IN_A_FILE
-    yield _importances(result.importances, room, say)
+    most = _ATTRIBUTES_ON_A_SCREEN if for_screen else _ATTRIBUTES_IN_A_FILE
+    yield _importances(result.importances, most, say)
     yield Heading(say("first_split"))
     yield from _stability(tree.root.split, result.stability, say)
 
@@ -103,7 +103,7 @@ def _r2(score: Score, say: Wording) -> str:
 
 
 def _confusion(score: Score, say: Wording) -> Iterator[Block]:
-    """The whole table where it is narrow, or else each class's commonest answers."""
+    """Give the confusion matrix if it is narrow, or else each class's commonest answers."""
     cells, classes = score.confusion, score.classes
     names = [*map(say.label, classes), say("another_class")]
     totals, precision, recall = cells.sum(axis=1), score.precision, score.recall
@@ -144,9 +144,9 @@ def _confusion(score: Score, say: Wording) -> Iterator[Block]:
         yield Paragraph.of(say("more_classes", n=len(present) - len(listed)))
 
 
-def _importances(shares: dict[str, float], room: int, say: Wording) -> Grid:
+def _importances(shares: dict[str, float], most: int, say: Wording) -> Grid:
     ranked = sorted(shares.items(), key=lambda each: -each[1])
-    listed = ranked if len(ranked) <= room + 1 else ranked[:room]
+    listed = ranked if len(ranked) <= most + 1 else ranked[:most]
     most = ranked[0][1] or 1
     rows = [(say.name(name), say.percent(share), _bar(share / most)) for name, share in listed]
     if others := [share for _, share in ranked[len(listed) :]]:

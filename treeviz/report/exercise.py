@@ -1,4 +1,4 @@
-"""A solution's document as an exercise.
+"""An exercise is a solution's document, left blank.
 
 Nothing here reads the tree below the top node, or its scores: not even the number of forms does.
 """
@@ -73,7 +73,7 @@ def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
 
 
 def _rules(table: Table, top: Node, say: Wording) -> Iterator[str]:
-    """How a tree is grown with these options. None depends on the tree that came of them."""
+    """The rules say how to grow a tree with these options, and give away nothing of it."""
     growth, schema, criterion = top.tree.growth, table.schema, top.tree.criterion
     yield say(f"how_{criterion.name}")
     if not schema.is_numeric.all():
@@ -111,7 +111,7 @@ def _is_incomplete(table: Table) -> bool:
 
 
 def _form(table: Table, top: Node, say: Wording) -> Iterator[Block]:
-    """It leaves out only the attributes that the given way to the top node has used up."""
+    """A form leaves out only the attributes that the path to the top node has used up."""
     tree, used = top.tree, {each.attribute for each in top.path if each.op == "="}
     yield Paragraph.of(say("form_samples", gap=_GAP, symbol=SYMBOLS[tree.criterion.impurity]))
     columns = columns_of(tree, say)

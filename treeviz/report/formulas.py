@@ -1,4 +1,4 @@
-"""Formulas that know what a reader gets from their printed numbers, and so whether = is true."""
+"""A formula knows what a reader gets from its printed numbers, and so whether = is true."""
 
 import math
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ class _Binding(IntEnum):
 class Formula:
     terms: Terms
     value: float
-    """Worked from the numbers as they are printed. NaN where a term is a symbol or left out."""
+    """The value is worked from the printed numbers. It is NaN if a term is a symbol or left out."""
     binding: _Binding = _Binding.NUMBER
 
     def __add__(self, other: "Formula") -> "Formula":
@@ -100,11 +100,11 @@ class Equation:
     name: str
     formula: Formula
     result: Formula
-    """The exact result, rounded: not what the rounded terms give."""
+    """The result is the exact one, rounded, and not what the rounded terms give."""
 
     @property
     def adds_up(self) -> bool:
-        """Whether the printed terms, rounded half up, give the printed result."""
+        """Say whether the printed terms, rounded half up, give the printed result."""
         half = 0.5 * 10.0 ** -len(self._digits.partition(".")[2])
         excess = self.formula.value - self.result.value + half * 1e-6
         return math.isnan(excess) or -half <= excess < half

@@ -1,4 +1,4 @@
-"""What a solution and its exercise both begin with: the table, and any validation samples."""
+"""A solution and its exercise both begin with the table and any validation samples."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ def is_printable(table: Table, rows: int) -> bool:
 
 
 def printed_validation(tree: Tree) -> Table | None:
-    """The validation samples if they are few enough, under their own IDs if they have any."""
+    """Give the validation samples if they are few, under their own IDs if they have any."""
     validation = tree.validation
     if validation is None or not is_printable(validation, len(validation.samples)):
         return None
@@ -32,7 +32,7 @@ def printed_validation(tree: Tree) -> Table | None:
 
 
 def given_tables(table: Table, top: Node, say: Wording) -> Iterator[Block]:
-    """Those that are small enough: the top node's rows, and those that pruning is judged by."""
+    """Print the top node's rows and the validation rows, each if they are few enough."""
     rows, weights = top.entries
     if is_printable(table, len(rows)):
         yield _rows(table, rows, weights, say)
@@ -42,7 +42,7 @@ def given_tables(table: Table, top: Node, say: Wording) -> Iterator[Block]:
 
 
 def _as_written(table: Table, name: str) -> list[str]:
-    """Empty where the file has no such column."""
+    """Give a column's cells as the file has them, or none if it has no such column."""
     if table.sheet is None or not (found := table.sheet.match(name)):
         return []
     column = table.sheet.columns[found]
@@ -50,7 +50,7 @@ def _as_written(table: Table, name: str) -> list[str]:
 
 
 def _rows(table: Table, rows: Ints, weights: Floats, say: Wording) -> Grid:
-    """From the coded table, which has no column that was ignored or set aside."""
+    """The rows come from the coded table, which has no column that was ignored or set aside."""
     schema, samples = table.schema, table.samples
 
     def decoded(name: str, codes: Ints, values: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""What a trace and a worked solution both say of a node."""
+"""A trace and a worked solution say these things of a node alike."""
 
 from collections.abc import Iterator, Sequence
 
@@ -22,7 +22,7 @@ _EXPLAINED_OBSTACLES = (Obstacle.MIN_LEAF, Obstacle.PENALTY, Obstacle.LOW_GAIN)
 
 
 def contents(subset: Subset, say: Wording) -> str:
-    """How many samples are of each class, or how many there are and their mean."""
+    """Say how many samples are of each class, or how many there are and their mean."""
     if subset.tree.schema.is_regression:
         return say("count_and_mean", n=say.weight(subset.n_samples), mean=say.measure(subset.mean))
     classes, weights = subset.tree.schema.classes, subset.class_weights
@@ -61,7 +61,7 @@ def candidate_note(node: Node, candidate: Candidate, writer: CardWriter) -> str:
 
 
 def obstacles(node: Node, candidates: Sequence[Candidate], say: Wording) -> Iterator[Block]:
-    """Why some candidates could not win."""
+    """Say why some candidates could not win."""
     for obstacle in _EXPLAINED_OBSTACLES:
         barred = [each for each in candidates if each.obstacle == obstacle]
         names = [each.attribute for each in barred if each.attribute != node.split]
@@ -93,13 +93,13 @@ def decision(node: Node, say: Wording) -> Iterator[Block]:
 
 
 def _why_this_split(node: Node, say: Wording) -> Iterator[str]:
-    """Nothing where it simply scored best."""
+    """Say why the node has its split, unless that simply scored best."""
     growth, best = node.tree.growth, node.candidates[0]
     tied = [candidate.attribute for candidate in node.candidates if candidate.tied]
     is_winner = best.eligible and node.split == best.attribute
     if node.is_forced:
-        outcome = "wins" if is_winner else "loses" if best.eligible else "alone"
-        yield say(f"forced_{outcome}", best=say.name(best.attribute))
+        result = "wins" if is_winner else "loses" if best.eligible else "alone"
+        yield say(f"forced_{result}", best=say.name(best.attribute))
     elif raising := node.raised_over:
         (errors,) = say.errors(raising.errors)
         yield say("was_raised", attribute=say.name(raising.attribute), errors=errors)

@@ -1,4 +1,4 @@
-"""The work at each node of a solution. A formula is written out the first time that it is met."""
+"""A solution works through each node, and writes out a formula the first time it is met."""
 
 from collections.abc import Iterator, Sequence
 
@@ -40,7 +40,7 @@ class NodeWork:
         if not node.is_empty:
             yield from self._own_impurity()
         if node.candidates:
-            yield from self._contest()
+            yield from self._candidates()
         yield from decision(node, writer.say)
         yield from self._shares_of_the_missing()
 
@@ -55,18 +55,18 @@ class NodeWork:
             yield Paragraph.of(lead, self._arithmetic.branch_shares(working))
 
     def _own_impurity(self) -> Iterator[Block]:
-        whole = Subset.at(self._node)
-        impurity = self._arithmetic.impurity(whole, "(D)")
+        subset = Subset.at(self._node)
+        impurity = self._arithmetic.impurity(subset, "(D)")
         samples = samples_at(self._node, self._writer)
         if not self._detail.writes_out(self._node, "impurity"):
             yield Paragraph.of(samples, self._say("semicolon"), impurity.in_short)
             return
         yield Paragraph.of(samples)
-        if whole.tree.schema.is_regression:
-            yield Paragraph.of(self._arithmetic.mean(whole).in_full)
+        if subset.tree.schema.is_regression:
+            yield Paragraph.of(self._arithmetic.mean(subset).in_full)
         yield Paragraph.of(impurity.in_full)
 
-    def _contest(self) -> Iterator[Block]:
+    def _candidates(self) -> Iterator[Block]:
         node, names = self._node, self._table.schema.names
         listed, more = self._writer.listed_candidates(node)
         listed = sorted(listed, key=lambda each: names.index(each.attribute))

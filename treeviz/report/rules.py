@@ -1,4 +1,4 @@
-"""A tree's rules in words."""
+"""A tree's rules are put into words, as a list or as a table."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -27,7 +27,7 @@ def rule_text(rule: Rule, tree: Tree, say: Wording) -> str:
 
 
 def rules_table(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:
-    """For a page, where a long rule wraps and would hide its answer."""
+    """A table suits a page, where a long rule wraps and would hide its answer."""
     headings = (
         say("rule_if_heading"),
         say("rule_then_heading"),
@@ -74,7 +74,7 @@ def conditions_text(rule: Rule, say: Wording) -> str:
 
 
 def _test(conditions: list[Condition], takes_missing: bool, say: Wording) -> str:
-    """All that a rule asks of one attribute."""
+    """Say all that a rule asks of one attribute."""
     first, name = conditions[0], say.name(conditions[0].attribute)
     if first.value in ((), ONLY_MISSING_ABOVE):
         return say.condition(first)

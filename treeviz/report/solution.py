@@ -1,4 +1,4 @@
-"""The worked solution that a teacher would hand out: the table, each node's work, the pruning."""
+"""A worked solution is what a teacher hands out: the table, each node's work, the pruning."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -42,34 +42,34 @@ def solution(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
     yield from given_tables(table, top, writer.say)
     yield Paragraph.of(writer.say("rounding"))
     branches = defaultdict(list)
-    for place in shown:
-        branches[place.parent].append(place)
-    for at, place in enumerate(shown):
-        if place.parent is None or _has_work(place):
-            yield from NodeWork(table, place.item, writer, detail).blocks()
+    for each in shown:
+        branches[each.parent].append(each)
+    for at, each in enumerate(shown):
+        if each.parent is None or _has_work(each):
+            yield from NodeWork(table, each.item, writer, detail).blocks()
             yield from _branches(branches[at], writer)
-            if place.is_folded and not is_alone:
-                yield Paragraph.of(writer.say("not_followed", n=place.item.size - 1))
+            if each.is_folded and not is_alone:
+                yield Paragraph.of(writer.say("not_followed", n=each.item.size - 1))
     # Each of these tells only of the nodes that its own kind of pruning judged.
     for pruning in (by_errors, by_cost, by_validation):
         yield from pruning([each.item for each in shown if not each.rest], writer.say, detail)
 
 
-def _has_work(place: Shown[Node]) -> bool:
+def _has_work(each: Shown[Node]) -> bool:
     """A leaf with nothing to weigh is told among its parent's branches."""
-    return not place.rest and any(each.separates for each in place.item.candidates)
+    return not each.rest and any(each.separates for each in each.item.candidates)
 
 
-def _branches(places: Sequence[Shown[Node]], writer: CardWriter) -> Iterator[Block]:
+def _branches(children: Sequence[Shown[Node]], writer: CardWriter) -> Iterator[Block]:
     say = writer.say
-    for place in places:
-        node = place.item
-        if place.rest:
-            yield Paragraph((say("branches_left_out", n=len(place.rest)),), "item")
+    for each in children:
+        node = each.item
+        if each.rest:
+            yield Paragraph((say("branches_left_out", n=len(each.rest)),), "item")
             continue
         text = say("branch_to", branch=say.branch(node), number=node.number)
         if not node.is_empty:
             text = samples_at(node, writer, lead=text)
-        if not _has_work(place):
+        if not _has_work(each):
             text += say("full_stop") + leaf_verdict(node, say)
         yield Paragraph((text,), "item")

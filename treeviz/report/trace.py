@@ -1,4 +1,4 @@
-"""The growth of a tree, told step by step."""
+"""A trace tells the growth of a tree, step by step."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -29,12 +29,12 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
     writer = report_writer(top, options, options["top"] or len(tree.schema.attributes))
     say = writer.say
     yield from opening(top, shown, say)
-    places = [place for place in shown if not place.rest]
+    listed = [each for each in shown if not each.rest]
     branches = defaultdict(list)
-    for place in places:
-        branches[place.item.parent].append(place.item)
-    for place in places:
-        node = place.item
+    for each in listed:
+        branches[each.item.parent].append(each.item)
+    for each in listed:
+        node = each.item
         yield node_heading(node, say)
         if not node.is_empty:
             yield Paragraph.of(samples_at(node, writer))
@@ -43,7 +43,7 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
         yield from decision(node, say)
         if node.split is not None:
             yield from _why_pruning_kept(node, say)
-        if place.is_folded:
+        if each.is_folded:
             yield Paragraph.of(say("not_followed", n=node.size - 1))
         elif node.split is not None:
             rows = [(f"#{c.number}", say.branch(c), writer.ids(c)) for c in branches[node]]
@@ -63,7 +63,7 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
                 say.weight(leaf.n_samples) if is_numeric else say.counts(leaf),
                 writer.ids(leaf),
             )
-            for leaf in (place.item for place in places if place.item.split is None)
+            for leaf in (each.item for each in listed if each.item.split is None)
         ],
     )
 

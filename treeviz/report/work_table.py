@@ -1,4 +1,4 @@
-"""A node's work as one table: a group of rows for each candidate. An exercise leaves it empty."""
+"""A node's work is one table with a group of rows for each candidate. Exercises leave it blank."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,13 +20,13 @@ from treeviz.wording.wording import Wording
 
 _WORDS = ("attribute", "value", "counts", "note")
 BRANCH_COLUMNS = ("class ", "counts", "size", "mean", "impurity")
-"""How the columns begin that every row fills. The others are filled once for a candidate."""
+"""Every row fills the columns that begin so. The others are filled once for a candidate."""
 Cells = dict[str, str]
-"""One row, by column."""
+"""A row's cells are keyed by column."""
 
 
 def columns_of(tree: Tree, say: Wording) -> dict[str, str]:
-    """Every column that a table of this tree may have, with its heading."""
+    """Give every column that a table of this tree may have, with its heading."""
     criterion, classes = tree.criterion, tree.schema.classes
     columns = {"attribute": say("attribute_column"), "value": say("value_column")}
     if tree.schema.is_regression:
@@ -67,7 +67,7 @@ def grouped(
 
 
 def named_branches(working: Working, say: Wording) -> list[tuple[str, Subset]]:
-    """In order. Of very many, the heaviest."""
+    """Name the branches in order, or only the heaviest if they are very many."""
     node, candidate, branches = working.node, working.candidate, working.branches
     values = working.table.schema.attributes[working.attribute].values
 

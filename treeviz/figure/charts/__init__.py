@@ -1,1 +1,1 @@
-"""The chart on a split, which shows why the split was made."""
+"""The chart on a split shows why the split was made."""

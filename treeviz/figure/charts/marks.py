@@ -1,4 +1,4 @@
-"""A chart as marks: its plot, and under it the scores that decided the split."""
+"""A chart is drawn as marks: its plot, and under it the scores that decided the split."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -6,20 +6,18 @@ from functools import partial
 from math import sqrt
 
 from treeviz.figure.charts.model import (
+    AxisLabels,
     Bars,
     Bin,
     Chart,
-    Cloud,
-    Curve,
-    End,
+    ColourWeights,
+    Dots,
     Histogram,
-    Mix,
     Plot,
-    Ruler,
     Scatter,
-    Step,
     Strips,
     ThresholdPlot,
+    ThresholdScore,
     Tick,
     weight_of,
 )
@@ -39,7 +37,7 @@ _WIDEST = 200
 _LEAST_AXIS = 85
 _WIDEST_SCORES = 172
 _BETWEEN_SCORES = 5
-_KEY_ROOM = 12
+_KEY_WIDTH = 12
 
 # A histogram keeps its shape on a wider card, within these heights.
 _HISTOGRAM_SHAPE = 0.22
@@ -50,7 +48,7 @@ _CURVE_HEIGHT = 0.42
 _WIDEST_BAR = 20
 _BETWEEN_BARS = 0.8
 _BESIDE_MISSING = 5
-_WIDEST_LEVEL = 0.4
+_WIDEST_TARGET_LABEL = 0.4
 # A bar that is this many times the next is broken off, if it would flatten many others.
 _TOWERING = 3
 _MANY_BARS = 6
@@ -65,6 +63,8 @@ _THICKEST_BAR = 13
 
 @dataclass(frozen=True)
 class Pen:
+    """A pen draws the marks that several kinds of chart share."""
+
     theme: Theme
     size: float
 
@@ -87,11 +87,11 @@ class Pen:
     def rule(self, start: Point, end: Point) -> Path:
         return Path((start, end), Stroke(self.theme.line, 0.6))
 
-    def stacked(self, mix: Mix, length: float) -> Iterator[tuple[float, float, str]]:
-        """Where each class's part of a bar starts, its length and its colour."""
-        start, whole = 0.0, weight_of(mix)
-        for colour, weight in mix:
-            part = max(length, LEAST_LENGTH) * weight / whole
+    def stacked(self, weights: ColourWeights, length: float) -> Iterator[tuple[float, float, str]]:
+        """Give the start, the length and the colour of each class's part of a bar."""
+        start, total = 0.0, weight_of(weights)
+        for colour, weight in weights:
+            part = max(length, LEAST_LENGTH) * weight / total
             yield start, part, self.theme.colour(colour)
             start += part
 
@@ -99,38 +99,41 @@ class Pen:
         return Path((start, end), Stroke(self.theme.ink, 1.3))
 
     def dot(self, centre: Point, largest: float, size: float, colour: int) -> Path:
-        """Two bends are round enough at this size, and a quarter of a rounded box's points."""
+        """A dot is two curves, which look round at this size and take few points."""
         (x, y), radius = centre, largest * sqrt(max(size, _LEAST_DOT))
         left, right, top, bottom = x - radius, x + radius, y - radius * 4 / 3, y + radius * 4 / 3
         upper = (left, y), (left, top), (right, top), (right, y)
         lower = (right, bottom), (left, bottom), (left, y)
         return Path((*upper, *lower), None, self.theme.colour(colour) + _SEE_THROUGH, True)
 
-    def tails(self, ruler: Ruler, width: float, height: float) -> Iterator[Box | Path]:
-        """A tail has a ground of its own, and two strokes that break the axis under it."""
-        for start, end in ruler.tails:
+    def tails(self, axis: AxisLabels, width: float, height: float) -> Iterator[Box | Path]:
+        """A tail has its own background, and two strokes that break the axis under it."""
+        for start, end in axis.tails:
             yield Box(start * width, 0, (end - start) * width, height, self.theme.wash)
             joint = width * (start + 0.012 if start else end - 0.012)
             for x in (joint - 1, joint + 1):
                 slash = (x - 1, height + 2), (x + 1, height - 2.5)
                 yield Path(slash, Stroke(self.theme.muted, 0.6))
 
-    def labels(self, ruler: Ruler, width: float, cut: Tick | None = None) -> Group:
-        """The values under an axis. One that has no room is left out, but never the cut."""
+    def labels(self, axis: AxisLabels, width: float, threshold: Tick | None = None) -> Group:
+        """Write the values under an axis.
+
+        One that does not fit is left out, unless it is the threshold.
+        """
         style, kept = self.muted, []
-        corners = [_under(at, end.text, style, width) for at, end in enumerate(ruler.ends)]
-        if cut:
-            label = _under(cut.place, cut.text, self.bold, width)
-            kept.append(_clear_of(label, cut.place * width, corners))
-        for end, corner in zip(dict.fromkeys(ruler.ends), corners, strict=False):
+        corners = [_under(at, end.text, style, width) for at, end in enumerate(axis.ends)]
+        if threshold:
+            label = _under(threshold.position, threshold.text, self.bold, width)
+            kept.append(_clear_of(label, threshold.position * width, corners))
+        for end, corner in zip(dict.fromkeys(axis.ends), corners, strict=False):
             texts = [end.tail, end.text] if 0 < style.room(end.tail) < width / 2 else [end.text]
-            choices = [*(_under(end.place, text, style, width) for text in texts), corner]
+            choices = [*(_under(end.position, text, style, width) for text in texts), corner]
             kept += [cell for cell in choices if not _collides(cell, kept)][:1]
         return Group(width, self.muted.height, tuple(kept))
 
 
-def dot_radius(clouds: Sequence[Cloud]) -> float:
-    return 2.2 if sum(len(cloud.dots) for cloud in clouds) <= _FEW_DOTS else 1.4
+def dot_radius(groups: Sequence[Dots]) -> float:
+    return 2.2 if sum(len(group.dots) for group in groups) <= _FEW_DOTS else 1.4
 
 
 def elided(text: str, style: Style, width: float) -> str:
@@ -142,15 +145,15 @@ def elided(text: str, style: Style, width: float) -> str:
     return shown
 
 
-def _under(place: float, text: str, style: Style, width: float) -> Group:
+def _under(position: float, text: str, style: Style, width: float) -> Group:
     text = elided(text, style, width)
-    room = style.room(text)
-    left = min(max(place * width - room / 2, 0), width - room)
+    needed = style.room(text)
+    left = min(max(position * width - needed / 2, 0), width - needed)
     return style.cell(text, align="center").at(left, 0)
 
 
 def _clear_of(label: Group, x: float, ends: Sequence[Group]) -> Group:
-    """The cut's label steps aside for an end's, as long as it still reaches the cut at `x`."""
+    """The threshold's label moves aside for an end's, as long as it still reaches `x`."""
     low, high = ends
     least, most = low.x + low.width + _BETWEEN_LABELS, high.x - _BETWEEN_LABELS - label.width
     left = min(max(label.x, least), most)
@@ -163,14 +166,14 @@ def _collides(label: Group, others: Sequence[Group]) -> bool:
 
 
 def chart_width(chart: Chart, size: float) -> float:
-    """The least that it asks of its card."""
+    """Give the least width that a chart needs on its card."""
     style = Style("", size)
     names = max(map(style.room, chart.branches), default=0)
-    # Three values stand under an axis, each about as long as the cut's.
-    plot = max(3.2 * style.room(chart.cut), 2.2 * names)
+    # Three values stand under an axis, each about as long as the threshold's.
+    plot = max(3.2 * style.room(chart.threshold), 2.2 * names)
     if chart.is_regression:
         plot = max(plot, names + _LEAST_AXIS) + style.room(chart.mean)
-    rival = _KEY_ROOM + style.room(chart.rival)
+    rival = _KEY_WIDTH + style.room(chart.rival)
     one_line = style.room(chart.score) + _BETWEEN_SCORES + rival
     scores = one_line if one_line <= _WIDEST_SCORES else min(rival, _WIDEST_SCORES)
     return max(min(plot, _WIDEST), scores, _NARROWEST)
@@ -195,11 +198,11 @@ def chart_face(chart: Chart, width: float, theme: Theme, size: float) -> Group:
 
 
 def _scores(chart: Chart, width: float, pen: Pen) -> tuple[Group, Group]:
-    """The split's own, and the next best attribute's after a sample of its dashed line."""
-    rival = pen.muted.cell(elided(chart.rival, pen.muted, width - _KEY_ROOM))
+    """Write the split's score, and the rival's after a sample of its dashed line."""
+    rival = pen.muted.cell(elided(chart.rival, pen.muted, width - _KEY_WIDTH))
     if chart.has_rival_line and chart.rival:
-        key = rival_line(_KEY_ROOM - 2.5, pen).at(0, rival.height / 2)
-        rival = Group(_KEY_ROOM + rival.width, rival.height, (key, rival.at(_KEY_ROOM, 0)))
+        key = rival_line(_KEY_WIDTH - 2.5, pen).at(0, rival.height / 2)
+        rival = Group(_KEY_WIDTH + rival.width, rival.height, (key, rival.at(_KEY_WIDTH, 0)))
     return pen.ink.cell(elided(chart.score, pen.ink, width)), rival
 
 
@@ -218,105 +221,122 @@ def threshold_height(width: float, is_regression: bool, pen: Pen) -> float:
 
 
 def _heights(width: float, is_regression: bool) -> tuple[int, int]:
-    """Of the samples' plot, and of the curve."""
-    unit = min(max(width * _HISTOGRAM_SHAPE, _LOWEST_HISTOGRAM), _HIGHEST_HISTOGRAM)
-    return round(unit * _SCATTER_HEIGHT if is_regression else unit), round(unit * _CURVE_HEIGHT)
+    """Give the heights of the samples' plot and of the curve of scores."""
+    height = min(max(width * _HISTOGRAM_SHAPE, _LOWEST_HISTOGRAM), _HIGHEST_HISTOGRAM)
+    return round(height * _SCATTER_HEIGHT if is_regression else height), round(
+        height * _CURVE_HEIGHT
+    )
 
 
 def threshold_marks(plot: ThresholdPlot, width: float, pen: Pen) -> Iterator[Mark]:
+    """Draw the samples, the axis's values, and then the curve of scores."""
     samples = plot.samples
     count = samples.missing.weight_text if isinstance(samples.missing, Bin) else ""
-    room = min(max(map(pen.muted.room, (plot.missing_name, count))), width / 3)
-    name = pen.muted.cell(plot.missing_name, room, "center")
+    needed = min(max(map(pen.muted.room, (plot.missing_name, count))), width / 3)
+    name = pen.muted.cell(plot.missing_name, needed, "center")
     height, curve_height = _heights(width, isinstance(samples, Scatter))
     left = 0.0
     if isinstance(samples, Scatter):
-        levels = _level_labels(samples, width * _WIDEST_LEVEL, height, pen)
-        left = levels.width + 3
-        yield levels
+        labels = _target_labels(samples, width * _WIDEST_TARGET_LABEL, height, pen)
+        left = labels.width + 3
+        yield labels
     span = width - left - (name.width + _BESIDE_MISSING if samples.missing else 0)
-    aside = Box(span + _BESIDE_MISSING, 0, name.width, height, None)
+    missing_box = Box(span + _BESIDE_MISSING, 0, name.width, height, None)
     marks: list[Mark] = [
-        *pen.tails(plot.ruler, span, height),
+        *pen.tails(plot.axis, span, height),
         pen.rule((0, height), (span, height)),
     ]
     if samples.missing:
-        marks += [name.at(aside.x, height), pen.rule((aside.x, height), (width - left, height))]
-    cut = plot.cut.place * span
+        marks += [
+            name.at(missing_box.x, height),
+            pen.rule((missing_box.x, height), (width - left, height)),
+        ]
+    threshold = plot.threshold.position * span
     if isinstance(samples, Scatter):
-        marks += _scatter(samples, span, cut, aside, pen)
+        marks += _scatter(samples, span, threshold, missing_box, pen)
     else:
-        marks += _histogram(samples, span, cut, aside, pen)
-    marks.append(pen.labels(plot.ruler, span, plot.cut).at(0, height))
-    curve = _curve(plot.curve, span, curve_height, cut, pen).at(0, height + pen.line_height)
+        marks += _histogram(samples, span, threshold, missing_box, pen)
+    marks.append(pen.labels(plot.axis, span, plot.threshold).at(0, height))
+    curve = _curve(plot, span, curve_height, threshold, pen).at(0, height + pen.line_height)
     yield Group(width - left, curve.y + curve.height, (*marks, curve), left)
 
 
-def _cut_line(x: float, top: float, bottom: float, pen: Pen) -> Path:
+def _threshold_line(x: float, top: float, bottom: float, pen: Pen) -> Path:
     return Path(((x, top), (x, bottom)), Stroke(pen.theme.ink, 1.1))
 
 
-def _histogram(plot: Histogram, width: float, cut: float, aside: Box, pen: Pen) -> Iterator[Mark]:
+def _histogram(
+    plot: Histogram, width: float, threshold: float, missing_box: Box, pen: Pen
+) -> Iterator[Mark]:
     narrowest = min(end - start for (start, end), _, _ in plot.bins) * width
     thickness = min(narrowest - _BETWEEN_BARS, _WIDEST_BAR)
-    filled = [each for each in plot.bins if each.mix]
-    weights = sorted(weight_of(each.mix) for each in filled)
+    filled = [each for each in plot.bins if each.weights]
+    weights = sorted(weight_of(each.weights) for each in filled)
     is_broken = len(filled) >= _MANY_BARS and weights[-1] > _TOWERING * weights[-2]
     ceiling = _BROKEN_HEIGHT * weights[-2] if is_broken else max(weights, default=0)
-    floor, tallest = aside.height, aside.height - 2
+    floor, tallest = missing_box.height, missing_box.height - 2
     if plot.missing:
         # This bar is as wide as its name, and its area is to scale with the others'.
-        weight, room = weight_of(plot.missing.mix) * thickness / aside.width, tallest - pen.size - 2
-        ceiling = max(ceiling, weight * tallest / room)
+        weight, spare = (
+            weight_of(plot.missing.weights) * thickness / missing_box.width,
+            tallest - pen.size - 2,
+        )
+        ceiling = max(ceiling, weight * tallest / spare)
         height, count = (
             tallest * weight / ceiling,
-            elided(plot.missing.weight_text, pen.muted, aside.width),
+            elided(plot.missing.weight_text, pen.muted, missing_box.width),
         )
-        yield from _bar(plot.missing.mix, (aside.x, floor), aside.width, height, pen)
+        yield from _bar(
+            plot.missing.weights, (missing_box.x, floor), missing_box.width, height, pen
+        )
         top = floor - height - pen.muted.height
-        yield pen.muted.cell(count, aside.width, "center").at(aside.x, top)
+        yield pen.muted.cell(count, missing_box.width, "center").at(missing_box.x, top)
     for each in filled:
-        left, weight = (sum(each.span) * width - thickness) / 2, weight_of(each.mix)
-        yield from _bar(each.mix, (left, floor), thickness, tallest * min(weight / ceiling, 1), pen)
+        left, weight = (sum(each.span) * width - thickness) / 2, weight_of(each.weights)
+        yield from _bar(
+            each.weights, (left, floor), thickness, tallest * min(weight / ceiling, 1), pen
+        )
         if weight > ceiling:
             count = elided(each.weight_text, pen.muted, width / 2 - thickness)
             yield from _break(left, thickness, count, left < width / 2, pen)
-    line = _cut_line(cut, pen.size + 2 if is_broken else 1, floor + 1.5, pen)
-    # The ground shows on both sides of the line, which would be lost against a dark bar.
+    line = _threshold_line(threshold, pen.size + 2 if is_broken else 1, floor + 1.5, pen)
+    # The card shows on both sides of the line, which would be lost against a dark bar.
     yield from (line._replace(stroke=Stroke(pen.theme.card, 2.3)), line)
 
 
-def _bar(mix: Mix, foot: Point, width: float, height: float, pen: Pen) -> Iterator[Box]:
+def _bar(
+    weights: ColourWeights, foot: Point, width: float, height: float, pen: Pen
+) -> Iterator[Box]:
     left, floor = foot
-    for start, length, colour in pen.stacked(mix, height):
+    for start, length, colour in pen.stacked(weights, height):
         yield Box(left, floor - start - length, width, length, colour)
 
 
 def _break(left: float, width: float, count: str, is_at_left: bool, pen: Pen) -> Iterator[Mark]:
-    """A gap across a bar that is cut short, and its true weight beside it."""
+    """Draw a gap across a bar that is cut short, and its true weight beside it."""
     right, label = left + width, pen.muted.cell(count, align="center")
     gap = (left - 0.3, 12), (right + 0.3, 9), (right + 0.3, 11), (left - 0.3, 14)
     yield Path(gap, None, pen.theme.card)
     yield label.at(right + 1.5 if is_at_left else left - 1.5 - label.width, -2)
 
 
-def _level_y(level: float, height: float) -> float:
-    return height - level * (height - 4)
+def _target_y(target: float, height: float) -> float:
+    return height - target * (height - 4)
 
 
-def _level_labels(plot: Scatter, widest: float, height: float, pen: Pen) -> Group:
-    """The two means, moved apart if they are close, and the target's ends if room is left."""
+def _target_labels(plot: Scatter, widest: float, height: float, pen: Pen) -> Group:
+    """Write the two means, apart if they are close, and the target's ends if they fit."""
     line, lowest = pen.size * 1.1, height - pen.size * 0.4
 
-    def y_of(tick: Tick | End) -> float:
-        return min(max(_level_y(tick.place, height), line / 2), lowest)
+    def y_of(tick: Tick) -> float:
+        return min(max(_target_y(tick.position, height), line / 2), lowest)
 
     means = sorted((side.mean for side in plot.sides if side.mean), reverse=True)
     upper, lower = y_of(means[0]), y_of(means[-1])
     upper = min(max(min(upper, (upper + lower - line) / 2), line / 2), lowest - line)
     heights = upper, max(lower, upper + line)
     labels = [(y, mean.text, pen.ink) for y, mean in zip(heights, means, strict=False)]
-    for tick in plot.levels.ends:
+    for tick in plot.target_axis.ends:
         if all(abs(y_of(tick) - y) >= line for y, _, _ in labels):
             labels.append((y_of(tick), tick.text, pen.muted))
     width = min(max(style.room(text) for _, text, style in labels), widest)
@@ -327,47 +347,49 @@ def _level_labels(plot: Scatter, widest: float, height: float, pen: Pen) -> Grou
     return Group(width, height, tuple(cells))
 
 
-def _scatter(plot: Scatter, width: float, cut: float, aside: Box, pen: Pen) -> Iterator[Mark]:
-    y_of = partial(_level_y, height=aside.height)
-    for low, high in plot.levels.tails:
+def _scatter(
+    plot: Scatter, width: float, threshold: float, missing_box: Box, pen: Pen
+) -> Iterator[Mark]:
+    y_of = partial(_target_y, height=missing_box.height)
+    for low, high in plot.target_axis.tails:
         yield Box(0, y_of(high), width, y_of(low) - y_of(high), pen.theme.wash)
-    yield pen.rule((0, 2), (0, aside.height))
+    yield pen.rule((0, 2), (0, missing_box.height))
     radius = dot_radius(plot.sides)
     for side in plot.sides:
-        for place, level, size in side.dots:
-            yield pen.dot((place * width, y_of(level)), radius, size, side.colour)
+        for position, target, size in side.dots:
+            yield pen.dot((position * width, y_of(target)), radius, size, side.colour)
     if plot.missing:
-        for place, level, size in plot.missing.dots:
-            x = aside.x + (0.2 + 0.6 * place) * aside.width
-            yield pen.dot((x, y_of(level)), radius, size, plot.missing.colour)
-    yield _cut_line(cut, 2, aside.height + 1.5, pen)
-    for side, (start, end) in zip(plot.sides, ((0, cut), (cut, width)), strict=True):
+        for position, target, size in plot.missing.dots:
+            x = missing_box.x + (0.2 + 0.6 * position) * missing_box.width
+            yield pen.dot((x, y_of(target)), radius, size, plot.missing.colour)
+    yield _threshold_line(threshold, 2, missing_box.height + 1.5, pen)
+    for side, (start, end) in zip(plot.sides, ((0, threshold), (threshold, width)), strict=True):
         if side.mean:
-            y = y_of(side.mean.place)
+            y = y_of(side.mean.position)
             yield pen.rule((-1.5, y), (start, y))
             yield pen.mean((start, y), (end, y))
 
 
-def _curve(curve: Curve, width: float, floor: float, cut: float, pen: Pen) -> Group:
+def _curve(plot: ThresholdPlot, width: float, floor: float, threshold: float, pen: Pen) -> Group:
     theme = pen.theme
-    best = max((curve.rival or 0, *(step.score for step in curve.steps))) or 1
+    best = max((plot.rival or 0, *(step.score for step in plot.scores))) or 1
 
     def y_of(score: float) -> float:
         return floor - (floor - 1) * max(score, 0) / best
 
-    def outline(steps: Sequence[Step]) -> tuple[Point, ...]:
-        points = [(place * width, y_of(step.score)) for step in steps for place in step.span]
+    def outline(steps: Sequence[ThresholdScore]) -> tuple[Point, ...]:
+        points = [(position * width, y_of(step.score)) for step in steps for position in step.span]
         return (points[0][0], floor), *points, (points[-1][0], floor)
 
     marks: list[Mark] = []
-    if allowed := [step for step in curve.steps if step.is_allowed]:
+    if allowed := [step for step in plot.scores if step.is_allowed]:
         marks.append(Path(outline(allowed), None, blend(theme.line, theme.card, 0.4)))
     marks.append(pen.rule((0, floor), (width, floor)))
-    if curve.steps:
-        marks.append(Path(outline(curve.steps), Stroke(theme.muted, 0.6)))
-    if curve.rival is not None:
-        marks.append(rival_line(width, pen).at(0, y_of(curve.rival)))
-    return Group(width, floor, (*marks, _cut_line(cut, 0, floor, pen)))
+    if plot.scores:
+        marks.append(Path(outline(plot.scores), Stroke(theme.muted, 0.6)))
+    if plot.rival is not None:
+        marks.append(rival_line(width, pen).at(0, y_of(plot.rival)))
+    return Group(width, floor, (*marks, _threshold_line(threshold, 0, floor, pen)))
 
 
 def rival_line(width: float, pen: Pen) -> Group:
@@ -375,7 +397,7 @@ def rival_line(width: float, pen: Pen) -> Group:
 
 
 def branches_height(count: int, is_regression: bool, pen: Pen) -> float:
-    """There is room for one more row, of missing values. Without it, the others spread out."""
+    """The height allows for a row of missing values. Without one, the others spread out."""
     rows = (count + 1) * pen.line_height
     return rows + pen.muted.height if is_regression else rows
 
@@ -389,11 +411,11 @@ def bar_marks(plot: Bars, width: float, height: float, pen: Pen) -> Iterator[Mar
         for bar in plot.bars
     ]
     longest = width - left - _BESIDE - max(count.width for count in counts)
-    heaviest = max(weight_of(bar.mix) for bar in plot.bars)
+    heaviest = max(weight_of(bar.weights) for bar in plot.bars)
     yield names
     for row, (bar, count) in enumerate(zip(plot.bars, counts, strict=True)):
-        middle, length = (row + 0.5) * pitch, longest * weight_of(bar.mix) / heaviest
-        for start, part, colour in pen.stacked(bar.mix, length):
+        middle, length = (row + 0.5) * pitch, longest * weight_of(bar.weights) / heaviest
+        for start, part, colour in pen.stacked(bar.weights, length):
             yield Box(left + start, middle - thickness / 2, part, thickness, colour)
         yield count.at(left + length + _BESIDE, middle - count.height / 2)
 
@@ -402,22 +424,25 @@ def strip_marks(plot: Strips, width: float, height: float, pen: Pen) -> Iterator
     floor = height - pen.muted.height
     pitch = floor / len(plot.names)
     names = _column(plot.names, width * _STRIP_NAMES_SHARE, pitch, pen)
-    texts = [cloud.mean.text if cloud.mean else "" for cloud in plot.clouds]
+    texts = [group.mean.text if group.mean else "" for group in plot.groups]
     means = _column(texts, width * _NUMBERS_SHARE, pitch, pen)
     left = names.width + _BESIDE
     span, thickness = width - left - _BESIDE - means.width, min(pitch - 6, _THICKEST_BAR)
-    marks: list[Mark] = [*pen.tails(plot.levels, span, floor), pen.rule((0, floor), (span, floor))]
-    radius = dot_radius(plot.clouds)
-    for row, cloud in enumerate(plot.clouds):
+    marks: list[Mark] = [
+        *pen.tails(plot.target_axis, span, floor),
+        pen.rule((0, floor), (span, floor)),
+    ]
+    radius = dot_radius(plot.groups)
+    for row, group in enumerate(plot.groups):
         top = (row + 0.5) * pitch - thickness / 2
         marks += (
-            pen.dot((level * span, top + place * thickness), radius, size, cloud.colour)
-            for place, level, size in cloud.dots
+            pen.dot((target * span, top + position * thickness), radius, size, group.colour)
+            for position, target, size in group.dots
         )
-        if cloud.mean:
-            x = cloud.mean.place * span
+        if group.mean:
+            x = group.mean.position * span
             marks.append(pen.mean((x, top - 1.5), (x, top + thickness + 1.5)))
-    marks.append(pen.labels(plot.levels, span).at(0, floor))
+    marks.append(pen.labels(plot.target_axis, span).at(0, floor))
     yield from (names, Group(span, height, tuple(marks), left), means.at(width - means.width, 0))
 
 

@@ -1,31 +1,26 @@
-"""What a chart shows, with every word and number decided. A place on an axis runs from 0 to 1."""
+"""A chart has every word and number decided. A position on an axis runs from 0 to 1."""
 
 from typing import NamedTuple, TypeAlias
 
 Span = tuple[float, float]
-Mix = tuple[tuple[int, float], ...]
-"""The weight of each colour of class that has any."""
+ColourWeights = tuple[tuple[int, float], ...]
+"""These pairs give the weight of each colour of class that has any."""
 
 
 class Tick(NamedTuple):
-    place: float
+    position: float
     text: str
+    tail: str = ""
+    """At an end of the axis, this is the range of the values that are gathered there, if any."""
 
 
-class End(NamedTuple):
-    place: float
-    text: str
-    tail: str
-    """The range of the values that are gathered at this end, if any are."""
-
-
-class Ruler(NamedTuple):
-    ends: tuple[End, End]
+class AxisLabels(NamedTuple):
+    ends: tuple[Tick, Tick]
     tails: tuple[Span, ...]
-    """The stretches that hold far more of the axis than their width says."""
+    """A tail is a stretch that holds far more of the axis than its width says."""
 
 
-class Step(NamedTuple):
+class ThresholdScore(NamedTuple):
     """All thresholds between two neighbouring values divide the rows alike, and so score alike."""
 
     span: Span
@@ -33,15 +28,9 @@ class Step(NamedTuple):
     is_allowed: bool
 
 
-class Curve(NamedTuple):
-    steps: tuple[Step, ...]
-    rival: float | None
-    """The best score of another attribute, where it is measured as the steps are."""
-
-
 class Bin(NamedTuple):
     span: Span
-    mix: Mix
+    weights: ColourWeights
     weight_text: str
 
 
@@ -51,36 +40,38 @@ class Histogram(NamedTuple):
 
 
 class Dot(NamedTuple):
-    place: float
-    level: float
-    """Its place on the target's axis."""
+    position: float
+    target: float
+    """This is its position on the target's axis."""
     size: float
-    """Its weight, as a share of the heaviest dot's."""
+    """Its size is its weight, as a share of the heaviest dot's."""
 
 
-class Cloud(NamedTuple):
+class Dots(NamedTuple):
     dots: tuple[Dot, ...]
     mean: Tick | None
     colour: int
 
 
 class Scatter(NamedTuple):
-    sides: tuple[Cloud, ...]
-    missing: Cloud | None
-    levels: Ruler
+    sides: tuple[Dots, ...]
+    missing: Dots | None
+    target_axis: AxisLabels
 
 
 class ThresholdPlot(NamedTuple):
     samples: Histogram | Scatter
-    ruler: Ruler
-    cut: Tick
-    curve: Curve
+    axis: AxisLabels
+    threshold: Tick
+    scores: tuple[ThresholdScore, ...]
+    rival: float | None
+    """This is the best score of another attribute, if it is measured as `scores` are."""
     missing_name: str
 
 
 class Bar(NamedTuple):
     name: str
-    mix: Mix
+    weights: ColourWeights
     weight_text: str
 
 
@@ -89,27 +80,27 @@ class Bars(NamedTuple):
 
 
 class Strips(NamedTuple):
-    """A row of points for each branch, where the target is a number."""
+    """Strips are a row of dots for each branch, where the target is a number."""
 
     names: tuple[str, ...]
-    clouds: tuple[Cloud, ...]
-    levels: Ruler
+    groups: tuple[Dots, ...]
+    target_axis: AxisLabels
 
 
 Plot: TypeAlias = ThresholdPlot | Bars | Strips
 
 
 class Chart(NamedTuple):
-    """Its size does not depend on its plot, so a figure is fitted before any row is read."""
+    """A chart's size does not depend on its plot, so a figure is fitted before any row is read."""
 
     branches: tuple[str, ...]
-    """The names of its rows, or none for a threshold."""
-    cut: str
+    """The branches name the chart's rows. A threshold's chart has none."""
+    threshold: str
     mean: str
-    """The node's own where the target is a number. Its branches' are about as long."""
+    """This is the node's mean, if the target is a number. Its branches' are about as long."""
     score: str
     rival: str
-    """The best other attribute and its score."""
+    """The rival is the best other attribute, with its score."""
     has_rival_line: bool
     plot: Plot | None = None
 
@@ -118,5 +109,5 @@ class Chart(NamedTuple):
         return bool(self.mean)
 
 
-def weight_of(mix: Mix) -> float:
-    return sum(weight for _, weight in mix)
+def weight_of(weights: ColourWeights) -> float:
+    return sum(weight for _, weight in weights)

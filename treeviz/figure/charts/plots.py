@@ -1,4 +1,4 @@
-"""A node's samples, counted for its chart: along a threshold's axis, or by branch."""
+"""A node's samples are counted for its chart, along a threshold's axis or by branch."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,16 +13,15 @@ from treeviz.figure.charts.model import (
     Bar,
     Bars,
     Bin,
-    Cloud,
-    Curve,
+    ColourWeights,
     Dot,
+    Dots,
     Histogram,
-    Mix,
     Scatter,
     Span,
-    Step,
     Strips,
     ThresholdPlot,
+    ThresholdScore,
     Tick,
     weight_of,
 )
@@ -49,7 +48,7 @@ _LONGEST_SET = 14
 
 @dataclass(frozen=True, eq=False)
 class NodeSamples:
-    """`among` is always some places in the node's own list of samples."""
+    """A node's samples are counted by class or drawn as dots. `indices` pick some of them."""
 
     node: Node
     table: Table
@@ -67,69 +66,71 @@ class NodeSamples:
     def weights(self) -> Floats:
         return self.node.entries[1]
 
-    def mixes(self, among: Ints, groups: Ints, count: int) -> list[Mix]:
-        """The classes of each of `count` groups."""
+    def weights_by_group(self, indices: Ints, groups: Ints, count: int) -> list[ColourWeights]:
+        """Give the weight of each colour of class, in each of `count` groups."""
         palette = np.array([self.writer.target.colours[name] for name in self.table.schema.classes])
-        colours, width = palette[self.table.samples.classes[self.rows[among]]], palette.max() + 1
-        weights = np.bincount(groups * width + colours, self.weights[among], count * width)
+        colours, width = palette[self.table.samples.classes[self.rows[indices]]], palette.max() + 1
+        weights = np.bincount(groups * width + colours, self.weights[indices], count * width)
         return [
             tuple((colour, weight) for colour, weight in enumerate(group) if weight)
             for group in weights.reshape(count, width).tolist()
         ]
 
-    def mix(self, among: Ints) -> Mix:
-        return self.mixes(among, np.zeros_like(among), 1)[0]
+    def class_weights(self, indices: Ints) -> ColourWeights:
+        return self.weights_by_group(indices, np.zeros_like(indices), 1)[0]
 
     @cached_property
     def targets(self) -> Floats:
         return np.asarray(self.table.samples.targets)[self.rows]
 
     @cached_property
-    def levels(self) -> Axis:
+    def target_axis(self) -> Axis:
         return Axis.of(self.targets)
 
-    def cloud(self, among: Ints, places: Floats | None, branch: Node | None) -> Cloud:
-        """Without `places`, the dots are spread evenly. A `branch` gives its mean and colour."""
-        levels = self.levels.places(self.targets[among])
-        order = np.argsort(levels) if places is None else np.lexsort((levels, places))
-        weights = self.weights[among][order]
-        room = max(round(_MOST_DOTS * weights.sum() / self.node.weight), _FEWEST_DOTS)
-        kept, sizes = thinned(weights, len(weights) if len(self.rows) <= _MOST_DOTS else room)
+    def dots_of(self, indices: Ints, positions: Floats | None, branch: Node | None) -> Dots:
+        """Without `positions`, the dots spread evenly. A `branch` gives the mean and colour."""
+        heights = self.target_axis.positions(self.targets[indices])
+        order = np.argsort(heights) if positions is None else np.lexsort((heights, positions))
+        weights = self.weights[indices][order]
+        most = max(round(_MOST_DOTS * weights.sum() / self.node.weight), _FEWEST_DOTS)
+        kept, sizes = thinned(weights, len(weights) if len(self.rows) <= _MOST_DOTS else most)
         spread = (0.5 + np.arange(len(kept)) * _GOLDEN_RATIO) % 1
-        across = spread if places is None else places[order[kept]]
-        dots = map(Dot, across.tolist(), levels[order[kept]].tolist(), sizes.tolist())
+        across = spread if positions is None else positions[order[kept]]
+        dots = map(Dot, across.tolist(), heights[order[kept]].tolist(), sizes.tolist())
         if branch is None or branch.mean is None or branch.is_empty:
-            return Cloud(tuple(dots), None, COLOURED_CLASSES)
-        mean = Tick(self.levels.place(branch.mean), self.say.answer(branch))
-        return Cloud(tuple(dots), mean, self.writer.target.colour(branch) or COLOURED_CLASSES)
+            return Dots(tuple(dots), None, COLOURED_CLASSES)
+        mean = Tick(self.target_axis.position(branch.mean), self.say.answer(branch))
+        return Dots(tuple(dots), mean, self.writer.target.colour(branch) or COLOURED_CLASSES)
 
 
-def thinned(weights: Floats, room: int) -> tuple[Ints, Floats]:
-    """Which samples to draw and how large: all of them, or those at even steps of weight."""
+def thinned(weights: Floats, most: int) -> tuple[Ints, Floats]:
+    """Choose which samples to draw and how large: all, or those at even steps of weight."""
     kept = np.arange(len(weights))
-    if len(weights) > room:
+    if len(weights) > most:
         totals = weights.cumsum()
-        steps = (np.arange(room) + 0.5) * totals[-1] / room
+        steps = (np.arange(most) + 0.5) * totals[-1] / most
         kept, hits = np.unique(np.searchsorted(totals, steps), return_counts=True)
         weights = hits.astype(float)
     return kept, weights / weights.max(initial=0)
 
 
 def threshold_plot(
-    samples: NodeSamples, chosen: Candidate, cut: float, rival: float | None
+    samples: NodeSamples, chosen: Candidate, threshold: float, rival: float | None
 ) -> ThresholdPlot:
+    """Plot the samples along the attribute, and the score of every threshold."""
     node, table = samples.node, samples.table
     at = table.schema.names.index(chosen.attribute)
     values = table.column(at)[samples.rows]
     known, missing = np.flatnonzero(~np.isnan(values)), np.flatnonzero(np.isnan(values))
-    axis = Axis.of(values[known], cut)
+    axis = Axis.of(values[known], threshold)
     return ThresholdPlot(
-        _scatter(samples, axis, values, cut, missing)
+        _scatter(samples, axis, values, threshold, missing)
         if table.schema.is_regression
         else _histogram(samples, axis, values, known, missing),
-        axis.ruler(table.schema.attributes[at].scale),
-        Tick(axis.place(cut), node.branch_condition(0).value_text),
-        Curve(_steps(Working(table, node, chosen), axis), rival),
+        axis.labels(table.schema.attributes[at].scale),
+        Tick(axis.position(threshold), node.branch_condition(0).value_text),
+        _threshold_scores(Working(table, node, chosen), axis),
+        rival,
         samples.say("chart_missing"),
     )
 
@@ -137,37 +138,39 @@ def threshold_plot(
 def _histogram(
     samples: NodeSamples, axis: Axis, values: Floats, known: Ints, missing: Ints
 ) -> Histogram:
-    def counted(span: Span, mix: Mix) -> Bin:
-        return Bin(span, mix, samples.say.rough_weight(weight_of(mix)))
+    def counted(span: Span, weights: ColourWeights) -> Bin:
+        return Bin(span, weights, samples.say.rough_weight(weight_of(weights)))
 
-    mixes = samples.mixes(known, axis.bins(values[known]), len(axis.spans))
+    bins = samples.weights_by_group(known, axis.bins(values[known]), len(axis.spans))
     return Histogram(
-        tuple(map(counted, axis.spans, mixes)),
-        counted((0, 1), samples.mix(missing)) if len(missing) else None,
+        tuple(map(counted, axis.spans, bins)),
+        counted((0, 1), samples.class_weights(missing)) if len(missing) else None,
     )
 
 
 def _scatter(
-    samples: NodeSamples, axis: Axis, values: Floats, cut: float, missing: Ints
+    samples: NodeSamples, axis: Axis, values: Floats, threshold: float, missing: Ints
 ) -> Scatter:
-    sides = np.flatnonzero(values <= cut), np.flatnonzero(values > cut)
+    sides = np.flatnonzero(values <= threshold), np.flatnonzero(values > threshold)
     return Scatter(
         tuple(
-            samples.cloud(side, axis.places(values[side]), branch)
+            samples.dots_of(side, axis.positions(values[side]), branch)
             for side, branch in zip(sides, samples.node.children, strict=True)
         ),
-        samples.cloud(missing, None, None) if len(missing) else None,
-        samples.levels.ruler(samples.table.schema.target_scale),
+        samples.dots_of(missing, None, None) if len(missing) else None,
+        samples.target_axis.labels(samples.table.schema.target_scale),
     )
 
 
-def _steps(working: Working, axis: Axis) -> tuple[Step, ...]:
-    cuts = Thresholds(working)
-    above = np.searchsorted(axis.distinct, cuts.thresholds, side="right")
-    starts, ends = axis.places(axis.distinct[above - 1]), axis.places(axis.distinct[above])
-    kept = _best_of_each_slice(starts, cuts.decreases, cuts.is_allowed)
+def _threshold_scores(working: Working, axis: Axis) -> tuple[ThresholdScore, ...]:
+    tried = Thresholds(working)
+    above = np.searchsorted(axis.distinct, tried.thresholds, side="right")
+    starts, ends = axis.positions(axis.distinct[above - 1]), axis.positions(axis.distinct[above])
+    kept = _best_of_each_slice(starts, tried.decreases, tried.is_allowed)
     spans = zip(starts[kept].tolist(), ends[kept].tolist(), strict=True)
-    return tuple(map(Step, spans, cuts.decreases[kept].tolist(), cuts.is_allowed[kept].tolist()))
+    return tuple(
+        map(ThresholdScore, spans, tried.decreases[kept].tolist(), tried.is_allowed[kept].tolist())
+    )
 
 
 def _best_of_each_slice(starts: Floats, scores: Floats, is_allowed: Flags) -> Ints:
@@ -185,7 +188,7 @@ class BranchRow(NamedTuple):
 
 
 def branch_rows(node: Node, say: Wording) -> list[BranchRow]:
-    """Of too many branches, the lightest share the last row."""
+    """Each branch has a row. Where they are too many, the lightest share the last."""
     children = node.children
     if len(children) <= _MOST_ROWS:
         return [BranchRow(_name(child, say), [child]) for child in children]
@@ -205,6 +208,7 @@ def _name(branch: Node, say: Wording) -> str:
 
 
 def branch_plot(samples: NodeSamples) -> Bars | Strips:
+    """Plot a row for each branch of a category, and one for missing values."""
     node, say, tree = samples.node, samples.say, samples.node.tree
     split = np.full(len(samples.rows), tree.split_rows[node.index])
     taken = tree.splits.branches(samples.table, samples.rows, split)
@@ -217,11 +221,11 @@ def branch_plot(samples: NodeSamples) -> Bars | Strips:
         members.append(missing)
     names = tuple(row.name for row in rows)
     if not tree.schema.is_regression:
-        mixes = list(map(samples.mix, members))
-        counts = (say.rough_weight(weight_of(mix)) for mix in mixes)
-        return Bars(tuple(map(Bar, names, mixes, counts)))
-    clouds = (
-        samples.cloud(among, None, row.branches[0] if len(row.branches) == 1 else None)
-        for row, among in zip(rows, members, strict=True)
+        bars = list(map(samples.class_weights, members))
+        counts = (say.rough_weight(weight_of(bar)) for bar in bars)
+        return Bars(tuple(map(Bar, names, bars, counts)))
+    groups = (
+        samples.dots_of(indices, None, row.branches[0] if len(row.branches) == 1 else None)
+        for row, indices in zip(rows, members, strict=True)
     )
-    return Strips(names, tuple(clouds), samples.levels.ruler(tree.schema.target_scale))
+    return Strips(names, tuple(groups), samples.target_axis.labels(tree.schema.target_scale))

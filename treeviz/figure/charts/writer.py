@@ -1,4 +1,4 @@
-"""Putting charts on a figure's cards, or drawing one node's chart alone."""
+"""Charts are put on a figure's cards, or drawn alone for one node."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ from treeviz.wording.wording import Wording
 
 
 def node_chart(node: Node, width: float, theme: Theme, writer: CardWriter) -> Group | None:
-    """None for a leaf, or without the table. The figure's `writer` gives words and colours."""
+    """Draw one node's chart. There is none for a leaf, or without the table."""
     if node.split is None or node.tree.table is None:
         return None
     chart = _blank_chart(node, writer)._replace(plot=plot_of(node, writer))
@@ -34,7 +34,7 @@ def check_tables(trees: Sequence[Tree]) -> None:
 
 
 def with_blank_chart(card: Card, node: Node, writer: CardWriter) -> Card:
-    """The chart takes the bar's place, and repeats no score that the card lists."""
+    """The chart replaces the card's bar, and repeats no score that the card lists."""
     chart = _blank_chart(node, writer)
     if card.rows:
         chart = chart._replace(score="", rival="" if len(card.rows) > 1 else chart.rival)
@@ -59,7 +59,7 @@ def with_chart_key(figure: Figure, trees: Sequence[Tree], say: Wording) -> Figur
         lines.append(say("chart_means"))
     elif charts and any(tree.samples.is_weighted for tree in trees):
         lines.append(say("chart_weights"))
-    if any(chart.cut for chart in charts):
+    if any(chart.threshold for chart in charts):
         lines += dict.fromkeys(say(f"curve_{tree.criterion.impurity}") for tree in trees)
     if any(chart.has_rival_line for chart in charts):
         lines.append(say("chart_dashes"))
@@ -68,21 +68,21 @@ def with_chart_key(figure: Figure, trees: Sequence[Tree], say: Wording) -> Figur
 
 def plot_of(node: Node, writer: CardWriter) -> Plot:
     assert node.tree.table is not None
-    samples, cut = NodeSamples(node, node.tree.table, writer), _cut(node)
-    if cut is None:
+    samples, threshold = NodeSamples(node, node.tree.table, writer), _threshold(node)
+    if threshold is None:
         plot: Plot = branch_plot(samples)
     else:
-        chosen, rival = _contest(node)
+        chosen, rival = _winner_and_rival(node)
         assert chosen is not None
-        plot = threshold_plot(samples, chosen, cut, _on_curve(node, rival))
+        plot = threshold_plot(samples, chosen, threshold, _on_curve(node, rival))
     node.forget()
     return plot
 
 
 def _blank_chart(node: Node, writer: CardWriter) -> Chart:
-    say, has_cut = writer.say, _cut(node) is not None
-    chosen, rival = _contest(node)
-    has_line, score, versus = has_cut and _on_curve(node, rival) is not None, "", ""
+    say, has_threshold = writer.say, _threshold(node) is not None
+    chosen, rival = _winner_and_rival(node)
+    has_line, score, versus = has_threshold and _on_curve(node, rival) is not None, "", ""
     if chosen and writer.style.shows_target:
         heading = writer.headings(node.tree)[-1] if node.mean is None else say("chart_gain")
         score = f"{heading} {writer.scores(node, chosen)[-1]}"
@@ -90,8 +90,8 @@ def _blank_chart(node: Node, writer: CardWriter) -> Chart:
         versus = f"{say.name(rival.attribute)} {writer.scores(node, rival)[-1]}"
         versus = versus if has_line else say("chart_rival", rival=versus)
     return Chart(
-        () if has_cut else tuple(row.name for row in branch_rows(node, say)),
-        node.branch_condition(0).value_text if has_cut else "",
+        () if has_threshold else tuple(row.name for row in branch_rows(node, say)),
+        node.branch_condition(0).value_text if has_threshold else "",
         "" if node.mean is None else say.answer(node),
         score,
         versus,
@@ -99,14 +99,14 @@ def _blank_chart(node: Node, writer: CardWriter) -> Chart:
     )
 
 
-def _cut(node: Node) -> float | None:
+def _threshold(node: Node) -> float | None:
     """An imported model's threshold past every number only parts the missing from the known."""
     threshold = node.threshold
     return threshold if threshold is not None and abs(threshold) < FARTHEST else None
 
 
-def _contest(node: Node) -> tuple[Candidate | None, Candidate | None]:
-    """The split's own candidate, and the best of the others that could have won."""
+def _winner_and_rival(node: Node) -> tuple[Candidate | None, Candidate | None]:
+    """Find the split's own candidate, and the best of the others that could have won."""
     candidates = node.candidates
     return (
         next((each for each in candidates if each.attribute == node.split), None),
@@ -115,7 +115,7 @@ def _contest(node: Node) -> tuple[Candidate | None, Candidate | None]:
 
 
 def _on_curve(node: Node, rival: Candidate | None) -> float | None:
-    """A gain ratio has no place among the gains that choose a threshold."""
+    """The curve shows gains, so a rival's gain ratio cannot be drawn on it."""
     if rival is None or node.tree.criterion.name == "gain-ratio":
         return None
     return node.decrease_by(rival)

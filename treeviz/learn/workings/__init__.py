@@ -1,1 +1,1 @@
-"""What the learner did at one node, step by step, for a reader who follows it by hand."""
+"""The workings show what the learner did at one node, for a reader who follows it by hand."""

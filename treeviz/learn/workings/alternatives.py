@@ -1,4 +1,4 @@
-"""Every way in which one attribute could have parted a node in two: thresholds, or divisions.
+"""An attribute's alternatives are all the thresholds or divisions that could split a node.
 
 The learner keeps only the best of them, so its own search is run again here, for one node.
 """
@@ -33,19 +33,19 @@ class Alternatives(ABC):
         (impurities,) = next(iter(tried.impurities.values()))
         # The learner measures numbers in standard deviations.
         removed = (impurities[-1] - impurities[is_possible]) * (node.variance or 1)
-        self.decreases = removed / working.whole.weight
-        """The decrease in the node's impurity, before any penalty."""
+        self.decreases = removed / working.samples.weight
+        """These are the decreases in the node's impurity, before any penalty."""
         self.impurities = np.maximum(known.weight * known.impurity - removed, 0)
-        """The two branches' impurities times their weights. For numbers, the squared error."""
+        """These are the branches' weighted impurities: for numbers, the squared error."""
 
     @abstractmethod
     def _goes_first(self, alternative: int) -> Flags:
-        """Whether each sample that has a value takes the first branch."""
+        """Say whether each sample that has a value takes the first branch."""
 
     @property
     @abstractmethod
     def taken(self) -> int | None:
-        """The one that the candidate stands for."""
+        """This is the alternative that the candidate stands for."""
 
     def __len__(self) -> int:
         return len(self.impurities)
@@ -85,11 +85,11 @@ class TriedDivisions(Alternatives):
         super().__init__(working, tried)
         self._values = counts.values
         self._is_second = np.isin(counts.values, working.column[working.branches[1].rows])
-        """Of each value, in the candidate's own division."""
+        """This says whether each value is in the candidate's own second set."""
 
     @abstractmethod
     def _is_first(self, alternative: int) -> Flags:
-        """Whether each value is in the first set."""
+        """Say whether each value is in the first set."""
 
     def sets(self, alternative: int) -> tuple[Ints, Ints]:
         is_first = self._is_first(alternative)
@@ -117,7 +117,7 @@ class EveryDivision(TriedDivisions):
 
 
 class OrderedDivisions(TriedDivisions):
-    """The values in order of their mean or their share of a class, and cut at each place."""
+    """The values are sorted by mean or by share of a class, and divided between each two."""
 
     def __init__(self, working: Working, counts: Counts) -> None:
         shares = value_shares(counts, len(working.table.schema.classes) > 2)
@@ -135,7 +135,7 @@ class OrderedDivisions(TriedDivisions):
 
 
 def alternatives_of(working: Working) -> Alternatives | None:
-    """None where the candidate has a branch for each value, or only one value."""
+    """A candidate has no alternatives if it has a branch for each value, or only one value."""
     candidate, tree = working.candidate, working.node.tree
     if candidate.threshold is not None:
         return Thresholds(working)

@@ -1,4 +1,4 @@
-"""The sets of samples behind one candidate's score at one node."""
+"""A candidate's working holds the sets of samples behind its score at one node."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -57,26 +57,26 @@ class Subset:
 
     @cached_property
     def impurity(self) -> float:
-        """As the tree's criterion measures it."""
+        """The impurity is measured by the tree's criterion."""
         if self.tree.schema.is_regression:
             return float(np.average(np.square(self.targets - self.mean), weights=self.weights))
         return IMPURITIES[self.tree.criterion.impurity].of(self.class_weights)
 
 
 class Working:
-    """A node's samples as a candidate's best split parts them."""
+    """A working parts a node's samples by a candidate's best split."""
 
     def __init__(self, table: Table, node: Node, candidate: Candidate) -> None:
         self.table, self.node, self.candidate = table, node, candidate
         self.attribute = table.schema.names.index(candidate.attribute)
         self.column = table.column(self.attribute)
-        self.whole = whole = Subset.at(node)
-        branches = self._split().branches(table, whole.rows, np.zeros_like(whole.rows))
+        self.samples = samples = Subset.at(node)
+        branches = self._split().branches(table, samples.rows, np.zeros_like(samples.rows))
         self.branches = {
-            int(branches[part[0]]): whole.take(part) for part in groups_of(branches - MISSING)
+            int(branches[part[0]]): samples.take(part) for part in groups_of(branches - MISSING)
         }
         self.unknown = self.branches.pop(MISSING, None)
-        self.known = whole.take(np.flatnonzero(branches != MISSING))
+        self.known = samples.take(np.flatnonzero(branches != MISSING))
 
     def _split(self) -> Splits:
         node, tree, candidate = self.node, self.node.tree, self.candidate
@@ -91,13 +91,13 @@ class Working:
 
     @cached_property
     def weighted_impurity(self) -> float:
-        """The branches' impurities, each by its share of the known rows."""
+        """Each branch's impurity counts by its share of the rows that have a value."""
         parts = (each.weight * each.impurity for each in self.branches.values())
         return fsum(parts) / self.known.weight
 
     @property
     def sizes(self) -> Floats:
-        """What the intrinsic value is the entropy of. The missing rows are one more branch."""
+        """The intrinsic value is the entropy of these. Missing rows count as one more branch."""
         return np.array([each.weight for each in (*self.branches.values(), self.unknown) if each])
 
     @property
@@ -106,7 +106,7 @@ class Working:
 
     @property
     def least_branch(self) -> float:
-        """How many samples two of its branches need."""
+        """At least two of the split's branches need this many samples."""
         tree, min_leaf = self.node.tree, self.node.tree.growth.min_leaf
         if tree.criterion.is_corrected and tree.schema.is_numeric[self.attribute]:
             known = np.array(self.known.n_samples)

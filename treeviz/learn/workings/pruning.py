@@ -1,4 +1,4 @@
-"""What pruning saw at a node: its subtree as it then stood, and the validation samples there."""
+"""Pruning judged each node by its subtree as it then stood, and by the samples that reach it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -40,19 +40,19 @@ def is_below_a_raise(node: Node) -> bool:
 
 
 def before_the_cut(node: Node) -> Node:
-    """The root of its subtree, with only the earlier cuts made."""
+    """Give the root of the node's subtree, with only the earlier cuts made."""
     return _passed_down(node, _source(node)).root
 
 
 def leaves_if_raised(node: Node, branches: list[Node]) -> list[Node]:
-    """The leaves of its heaviest branch, from the top, with all of the node's samples."""
+    """Give the leaves of the node's heaviest branch, with all of the node's samples."""
     most = max(child.weight for child in branches)
     *_, heaviest = (child for child in branches if child.weight >= most - C45_TOLERANCE)
     return sorted(leaves_of(_passed_down(node, _source(heaviest))), key=lambda leaf: leaf.index)
 
 
 def weakest_links(nodes: Iterable[Node]) -> Iterator[tuple[Node, Costs]]:
-    """Of the splits that still stand, those that a higher alpha cuts before the one above."""
+    """Find the remaining splits that a higher alpha would cut before the one above."""
     for node in nodes:
         pruning, source = _pruning(node), _source(node)
         if node.split and source in pruning.cuts.node:
@@ -64,7 +64,7 @@ def leaves_of(tree: Tree) -> list[Node]:
 
 
 def _passed_down(node: Node, start: int) -> Tree:
-    """A node's samples, passed down from a node of the grown tree."""
+    """Pass a node's samples down from node `start` of the grown tree."""
     pruning, source, table = _pruning(node), _source(node), node.tree.table
     assert table is not None
     cuts, given = pruning.cuts, Given.splits_of(pruning.grown)
@@ -100,6 +100,7 @@ class Comparison:
 
 
 def compare(validation: Table, node: Node) -> Comparison:
+    """Find how the validation samples that reach a node fare without its split and with it."""
     arrivals = Entries.join([level.entries for level in route(node.tree, validation)])
     here = arrivals.take(arrivals.node == node.index)
     here = here.take(np.argsort(here.row))

@@ -1,1 +1,1 @@
-"""Pruning worked by hand: a module for each way to prune."""
+"""Pruning is worked by hand, with a module for each method."""

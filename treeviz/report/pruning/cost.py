@@ -1,4 +1,4 @@
-"""Cost-complexity pruning: the alpha of each cut, the trees that they leave, and the choice."""
+"""Cost-complexity pruning is told by each cut's alpha, the trees that result, and the choice."""
 
 from collections.abc import Iterator, Sequence
 
@@ -34,11 +34,11 @@ def by_cost(nodes: Sequence[Node], say: Wording, detail: SolutionDetail) -> Iter
 
 
 def _weakest_link(node: Node, costs: Costs, say: Wording) -> Iterator[Block]:
-    arithmetic, whole = Arithmetic.near(costs.alpha, say), node.tree.scored.weight.item(0)
+    arithmetic, root_weight = Arithmetic.near(costs.alpha, say), node.tree.scored.weight.item(0)
 
     def cost(leaf: Node) -> Formula:
         weight = leaf.tree.scored.weight.item(leaf.index)
-        return Arithmetic(say).share(weight, whole) * arithmetic.measure(leaf.impurity)
+        return Arithmetic(say).share(weight, root_weight) * arithmetic.measure(leaf.impurity)
 
     as_leaf = arithmetic.equation("R(t)", cost(node), costs.as_leaf)
     as_split = arithmetic.equation("R(T)", arithmetic.measure(costs.as_split), costs.as_split)
@@ -104,7 +104,7 @@ def _choice(tree: Tree, error: float, margin: float, arithmetic: Arithmetic) -> 
 
 
 def _rows_that_matter(path: CostPath, best: int | None) -> list[int]:
-    """The two ends, the best and the chosen with their neighbours, and a few in between."""
+    """Keep the two ends, the best and the chosen with their neighbours, and a few between."""
     count = len(path)
     if count <= _ALL_ROWS_UP_TO:
         return list(range(count))

@@ -1,4 +1,4 @@
-"""C4.5's pruning: each node's estimated errors, from the bottom of the tree."""
+"""C4.5's pruning is told by each node's estimated errors, from the bottom of the tree."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

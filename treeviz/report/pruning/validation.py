@@ -1,4 +1,4 @@
-"""Pre- and post-pruning: how the validation samples judge each split, in the order of judging."""
+"""Pre- and post-pruning are told by how the validation samples judge each split in turn."""
 
 from collections.abc import Iterator, Sequence
 from math import isclose
@@ -43,8 +43,8 @@ def validation_headings(tree: Tree, say: Wording) -> tuple[str, ...]:
 
     samples: tuple[str, ...] = ()
     if printed_validation(tree):
-        outcome = say("right_column")
-        samples = (say("arriving_column"), *both(outcome))
+        result = say("right_column")
+        samples = (say("arriving_column"), *both(result))
     return say("node_column"), *samples, *both(say("accuracy_word")), say("verdict_column")
 
 
@@ -53,13 +53,13 @@ def _row(node: Node, qualities: tuple[float, float], say: Wording) -> tuple[str,
     return (
         str(node.number),
         *(_samples(validation, node, say) if validation else ()),
-        *(_whole_tree(node.tree, quality, say) for quality in qualities),
+        *(_tree_quality(node.tree, quality, say) for quality in qualities),
         say("kept_cell" if node.split else "cut_cell"),
     )
 
 
 def _samples(validation: Table, node: Node, say: Wording) -> Iterator[str]:
-    """Those that reach the node, and then their outcome without its split and with it."""
+    """List the samples that reach the node, and how they fare without its split and with it."""
     comparison = compare(validation, node)
 
     def ids(weights: Floats) -> str:
@@ -75,12 +75,12 @@ def _samples(validation: Table, node: Node, say: Wording) -> Iterator[str]:
             yield ids(comparison.weights * (1 - losses))
 
 
-def _whole_tree(tree: Tree, quality: float, say: Wording) -> str:
+def _tree_quality(tree: Tree, quality: float, say: Wording) -> str:
     if tree.schema.is_regression:
         return say.quantity(tree, quality)
     if tree.validation is None:
         return percent(quality)
-    whole = float(tree.validation.samples.weights.sum())
-    right = say.weight(round(quality * whole, 12))
-    sign = "=" if isclose(float(right), quality * whole, rel_tol=1e-6) else "≈"
-    return f"{right}/{say.weight(whole)} {sign} {percent(quality)}"
+    total = float(tree.validation.samples.weights.sum())
+    right = say.weight(round(quality * total, 12))
+    sign = "=" if isclose(float(right), quality * total, rel_tol=1e-6) else "≈"
+    return f"{right}/{say.weight(total)} {sign} {percent(quality)}"
