@@ -10,7 +10,7 @@ import pandas as pd
 from treeviz.api.trees import grown
 from treeviz.base.errors import TreevizError, missing_extra
 from treeviz.base.segments import Array, Floats
-from treeviz.importers import rows, typed_rows
+from treeviz.importers import rows
 from treeviz.infer.new_rows import code_rows
 from treeviz.learn.algorithms import check_combination
 from treeviz.options.commands import BuildOptions
@@ -59,18 +59,17 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         validation.check_consistent_length(frame, targets)
         if pd.isna(targets).any():
             raise TreevizError("y has missing values (NaN). Leave those rows out.")
-        own_names = frame.columns if isinstance(X, pd.DataFrame) else map("x{}".format, frame)
-        names = rows.distinct(own_names, "columns")
+        names = rows.distinct(rows.column_names(X, frame), "columns")
         id_column, ids = rows.ids_of(X, y, len(frame))
         classes, samples = self._samples(targets, ids, rows.weights_of(sample_weight, len(frame)))
-        attributes, cells = typed_rows.coded(
+        attributes, cells = rows.typed_attributes(
             frame, names, split_lists(options["categorical"], names)
         )
         target = rows.target_name(y, names, is_regression=not classes)
         schema = Schema(
             target, classes, attributes, id_column, missing=rows.MARKERS, fold_case=False
         )
-        self.tree_ = grown(rows.weighed_table(schema, samples, cells), options)
+        self.tree_ = grown(rows.table_of(schema, samples, cells), options)
         return self
 
     @property
@@ -85,7 +84,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _prediction(self, X: Any) -> Prediction:
         validation.check_is_fitted(self)
         schema = self.tree_.schema
-        sheet = typed_rows.sheet_of(self._frame(as_pandas(X), reset=False), tuple(schema.names))
+        sheet = rows.sheet_of(self._frame(as_pandas(X), reset=False), tuple(schema.names))
         return predict_rows(self.tree_, code_rows(sheet, schema))
 
     def _frame(self, X: Any, **checks: Any) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Trees that scikit-learn has fitted."""
+"""`from_sklearn` joins a tree that another library fitted to the rows that it was fitted on."""
 
 from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
@@ -8,6 +8,9 @@ from treeviz.base.errors import missing_extra
 from treeviz.importers import rows
 from treeviz.read.formats.frames import as_pandas
 from treeviz.table.column import clean
+from treeviz.table.schema import Schema
+from treeviz.table.table import Samples
+from treeviz.tree.growth import Growth
 from treeviz.tree.tree import Tree
 
 
@@ -30,18 +33,40 @@ def from_sklearn(
     """
     if find_spec("sklearn") is None:
         raise missing_extra("from_sklearn", "scikit-learn")
-    from treeviz.importers.fitted import Fitted
-    from treeviz.importers.importing import imported, samples_of, targets_of
-    from treeviz.importers.preparation import Preparation
+    from treeviz.importers.features import Features, traced_attributes
+    from treeviz.importers.fitted_tree import imported_model, imported_tree
+    from treeviz.importers.lineage import steps_of
+    from treeviz.importers.scikit_learn import fitted_tree
 
-    X, y = rows.as_model_saw(X), as_pandas(y)
-    fitted = Fitted.of(model, tree)
-    preparation = Preparation.of(fitted, X, feature_names)
-    targets = targets_of(y, len(preparation.rows))
-    id_column, sample_ids = rows.ids_of(X, y, len(targets), ids)
-    samples = samples_of(fitted, targets, sample_weight, sample_ids)
+    X, y, steps = rows.as_model_saw(X), as_pandas(y), steps_of(model) or [model]
+    fitted = fitted_tree(steps[-1], tree)
+    features = Features.of(steps, X, feature_names)
+
+    count = len(features.rows)
+    codes, numbers = rows.targets_of(y, fitted.classes, count)
+    id_column, sample_ids = rows.ids_of(X, y, count, ids)
+    weights, counts, class_weight = fitted.weigh(codes, rows.weights_of(sample_weight, count))
+    samples = Samples(sample_ids, codes, weights, numbers, counts)
+
+    traced = traced_attributes(features, fitted.feature)
     # X may hold the target too, in a column that the model drops.
-    traced = {origin.column for origin in preparation.origins if origin}
-    used = [preparation.names[column] for column in traced]
-    target = target or rows.target_name(y, used, fitted.classes is None)
-    return imported(fitted, preparation, samples, clean(target), class_names, id_column)
+    used = [features.names[lineage.column] for lineage in features.lineages if lineage]
+    schema = Schema(
+        clean(target or rows.target_name(y, used, fitted.classes is None)),
+        rows.names_of_classes(fitted.classes, class_names),
+        tuple(each.attribute for each in traced),
+        id_column,
+        missing=rows.MARKERS,
+        fold_case=False,
+        truths_are_numbers=True,
+    )
+    rows.distinct(schema.names, "columns")
+    growth = Growth(
+        fitted.criterion,
+        imported_from=fitted.name,
+        splits="binary",
+        incomplete=tuple(each.attribute.name for each in traced if each.is_missing.any()),
+        class_weight=class_weight,
+    )
+    table = rows.table_of(schema, samples, [each.cells for each in traced])
+    return imported_tree(fitted, imported_model(fitted, features, traced, schema, growth), table)

@@ -1,22 +1,26 @@
-"""X, y and their weights, as scikit-learn's users pass them."""
+"""These functions read X, y, IDs and weights, as scikit-learn's users pass them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from treeviz.base.errors import TreevizError, listed
-from treeviz.base.segments import Array, Floats
-from treeviz.read.formats.frames import as_pandas, column_of
+from treeviz.base.errors import TreevizError, listed, quoted, suggestion
+from treeviz.base.segments import Array, Floats, Ints
+from treeviz.infer.kinds import in_order
+from treeviz.infer.numbers import read_numbers
+from treeviz.read.formats.frames import as_pandas, column_of, columns_of
 from treeviz.table.column import Column, clean
-from treeviz.table.schema import Schema
+from treeviz.table.scale import Scale
+from treeviz.table.schema import Attribute, Schema
 from treeviz.table.sheet import Sheet
 from treeviz.table.table import Samples, Table
 
 MARKERS = ("?",)
-"""The texts that mean a missing value, as in `build`."""
+"""These texts mean a missing value, as in `build`."""
 
 
 def frame_of(X: Any) -> pd.DataFrame:
@@ -30,7 +34,7 @@ def frame_of(X: Any) -> pd.DataFrame:
 
 
 def as_model_saw(X: Any) -> Any:
-    """X for pandas. Elsewhere, scikit-learn finds NaN for a missing number, and None for text."""
+    """Convert X to pandas, with a missing number as NaN and missing text as None, as in `fit`."""
     frame = as_pandas(X)
     if frame is X or not isinstance(frame, pd.DataFrame):
         return frame
@@ -41,6 +45,30 @@ def as_model_saw(X: Any) -> Any:
         elif cells.dtype.kind == "O":
             frame[name] = cells.astype(object).where(cells.notna(), None)
     return frame
+
+
+def column_names(X: Any, frame: pd.DataFrame) -> list[Any]:
+    """Give a DataFrame's own names, or for an array x0, x1 and so on."""
+    return list(frame.columns if isinstance(X, pd.DataFrame) else map("x{}".format, frame.columns))
+
+
+def targets_of(y: Any, classes: Array | None, count: int) -> tuple[Ints, Floats | None]:
+    """Give each row's index among a model's classes and, where it has none, each row's number."""
+    targets = np.ravel(y)
+    if len(targets) != count:
+        raise TreevizError(f"X has {count:,} rows, and y has {len(targets):,} items.")
+    if classes is None:
+        numbers = pd.to_numeric(targets, errors="coerce").astype(float)
+        if not np.isfinite(numbers).all():
+            raise TreevizError("y must hold a number for each row of X.")
+        return np.zeros(count, dtype=np.int64), numbers
+    codes = pd.Index(classes).get_indexer(pd.Index(targets))
+    if (codes < 0).any():
+        raise TreevizError(
+            "y must hold one of the model's classes for each row of X. "
+            "For a tree of a forest, pass the forest and tree=."
+        )
+    return codes, None
 
 
 def weights_of(given: Any, count: int) -> Floats:
@@ -61,7 +89,7 @@ def target_name(y: Any, columns: Sequence[str], is_regression: bool) -> str:
 def ids_of(
     X: Any, y: Any, count: int, given: Iterable[object] | None = None
 ) -> tuple[str | None, Array]:
-    """The name of the IDs, and the IDs: an index's labels, unless it only counts 0, 1, 2..."""
+    """Give the ID column's name and the IDs: the index's labels, unless they only count rows."""
     indexed = [each.index for each in (X, y) if isinstance(each, pd.DataFrame | pd.Series)]
     counting = pd.RangeIndex(count)
     index = indexed[0] if indexed else counting
@@ -73,16 +101,20 @@ def ids_of(
     return str(index.name or "id"), np.array(texts, dtype=object)
 
 
-def names_of_classes(classes: Array, given: Iterable[str] | Mapping[Any, str] | None) -> list[Any]:
+def names_of_classes(
+    classes: Array | None, given: Iterable[str] | Mapping[Any, str] | None
+) -> tuple[str, ...]:
     if given is None:
-        return list(classes)
+        return () if classes is None else distinct(classes, "classes")
+    if classes is None:
+        raise TreevizError("class_names is for a classifier, and this model predicts a number.")
     own = list(map(clean, classes))
     if isinstance(given, Mapping):
         renamed = {clean(label): name for label, name in given.items()}
         if renamed.keys() <= set(own):
-            return [renamed.get(label, label) for label in own]
+            return distinct((renamed.get(label, label) for label in own), "classes")
     elif not isinstance(given, str) and len(names := list(given)) == len(own):
-        return names
+        return distinct(names, "classes")
     raise TreevizError(
         f"class_names must be a list of {len(own)} names, or a dict, for the classes {listed(own)}."
     )
@@ -96,13 +128,13 @@ def distinct(names: Iterable[object], what: str) -> tuple[str, ...]:
 
 
 def apart_from(taken: Sequence[str], names: list[str], mark: str) -> list[str]:
-    """The names, with a mark on each that new rows would match with one that is taken."""
+    """Add a mark to each name that matches a taken one, whatever its letter case."""
     folded = {name.casefold() for name in taken}
     return [f"{name} ({mark})" if name.casefold() in folded else name for name in names]
 
 
-def weighed_table(schema: Schema, samples: Samples, columns: list[Array]) -> Table:
-    """The rows that have any weight. `columns` are each attribute's codes or numbers."""
+def table_of(schema: Schema, samples: Samples, columns: list[Array]) -> Table:
+    """Make a table of the rows that have any weight, from each attribute's codes or numbers."""
     kept = np.flatnonzero(samples.weights > 0)
     columns = [cells[kept] for cells in columns]
     as_text = {
@@ -112,3 +144,35 @@ def weighed_table(schema: Schema, samples: Samples, columns: list[Array]) -> Tab
         for attribute, cells in zip(schema.attributes, columns, strict=True)
     }
     return Table.of(schema, samples.take(kept), columns, Sheet("X", as_text, kept + 1, kept))
+
+
+def sheet_of(frame: pd.DataFrame, names: tuple[str, ...]) -> Sheet:
+    """Make a sheet of every row and column, as they stand."""
+    columns = zip(names, columns_of("X", frame), strict=True)
+    rows = np.arange(len(frame))
+    return Sheet("X", {name: replace(each, name=name) for name, each in columns}, rows + 1, rows)
+
+
+def typed_attributes(
+    frame: pd.DataFrame, names: tuple[str, ...], categorical: Collection[str]
+) -> tuple[tuple[Attribute, ...], list[Array]]:
+    """Give the attributes and their codes or numbers. A column's type says if it is numeric.
+
+    A guess from the cells could differ from one fold of a cross-validation to the next.
+    """
+    for name in set(categorical) - set(names):
+        hint = suggestion(name, names)
+        raise TreevizError(f"categorical names {quoted(name)}, which is no column of X. {hint}")
+    sheet, attributes, cells = sheet_of(frame, names), [], []
+    for name, kind in zip(names, frame.dtypes, strict=True):
+        column = sheet.columns[name].without(MARKERS)
+        if kind.kind in "iufmM" and name not in categorical:
+            reading = read_numbers(column, Scale(dates="duration") if kind.kind == "m" else None)
+            attributes.append(Attribute(name, None, reading.scale))
+            cells.append(reading.per_row(sheet, "Correct it."))
+        else:
+            values, codes = in_order(column)
+            # An attribute needs a value, even in a fold where its column is empty.
+            attributes.append(Attribute(name, values or ("",)))
+            cells.append(codes)
+    return tuple(attributes), cells

@@ -1,4 +1,4 @@
-"""Thresholds in the user's units, exact to the last bit.
+"""Thresholds are found in the user's units, exact to the last bit.
 
 A threshold on a scaled feature is not worked back by formula, which rounding would spoil. Numbers
 are passed through the steps themselves, until two neighbours are found that take different sides.
@@ -15,7 +15,7 @@ _NUMBERS_A_ROUND = 2048
 
 
 def for_doubles(thresholds: Floats) -> Floats:
-    """scikit-learn rounds a value to float32 before it compares. These need no rounding."""
+    """Move thresholds so that they split doubles as they would once rounded to float32."""
     below = thresholds.astype(np.float32)
     below = np.where(below > thresholds, np.nextafter(below, np.float32(-np.inf)), below)
     halfway = below.astype(float) / 2 + np.nextafter(below, np.float32(np.inf)).astype(float) / 2
@@ -27,10 +27,10 @@ def for_doubles(thresholds: Floats) -> Floats:
 def last_before_crossing(
     features_of: Callable[[Ints, Floats], Floats], limits: Floats, ends: Floats, at_ends: Floats
 ) -> Floats:
-    """For each limit: the highest number whose feature is on the same side as the lower end's.
+    """Find, for each limit, the highest number whose feature is on the lower end's side.
 
     `ends` is limits x 2, and their features `at_ends` lie on different sides. `features_of` takes
-    the places of some limits and a row of numbers for each.
+    the indices of some limits and a row of numbers for each.
     """
     ranks, at_ends = _ranks(ends), at_ends.copy()
     while len(pending := np.flatnonzero(ranks[:, 0] + 1 < ranks[:, 1])):
@@ -46,7 +46,7 @@ def last_before_crossing(
 
 
 def _to_try(ranks: Ints, at_ends: Floats, limits: Floats) -> Ints:
-    """Even steps between the ends, and the numbers around where a straight line would cross."""
+    """List even steps between the ends, and the numbers near where a straight line would cross."""
     count = min(max(_NUMBERS_A_ROUND // len(ranks), 2), 64)
     low, high = ranks[:, :1], ranks[:, 1:]
     steps = low + np.maximum(high // count - low // count, 1) * np.arange(1, count)
@@ -58,7 +58,7 @@ def _to_try(ranks: Ints, at_ends: Floats, limits: Floats) -> Ints:
 
 
 def _ranks(numbers: Floats) -> Ints:
-    """Doubles counted in order from 0, so that neighbours differ by 1."""
+    """Number the doubles in order from 0, so that neighbours differ by 1."""
     bits = np.ascontiguousarray(numbers).view(np.int64)
     return np.where(bits < 0, _SIGN - bits, bits)
 

@@ -1,4 +1,4 @@
-"""Which column of X each output of a pipeline's steps comes from."""
+"""Each output of a pipeline's steps is traced back to the column of X that it comes from."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,13 +8,12 @@ import pandas as pd
 from sklearn import preprocessing
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import MissingIndicator, SimpleImputer
-from sklearn.pipeline import FeatureUnion
+from sklearn.pipeline import FeatureUnion, Pipeline
 
 from treeviz.base.errors import TreevizError
-from treeviz.importers.fitted import steps_of
 
-# Each output of these follows one input, and either never falls or never rises as that grows.
-_KEEP_ORDER = (
+# Each output of these follows one input, and is monotonic in it.
+_MONOTONIC = (
     preprocessing.Binarizer,
     preprocessing.MaxAbsScaler,
     preprocessing.MinMaxScaler,
@@ -31,30 +30,45 @@ _LOWEST_INPUTS: dict[Any, float] = {
     np.log10: 0.0,
     np.sqrt: 0.0,
 }
-_RISING_FUNCTIONS = (*_LOWEST_INPUTS, np.cbrt, np.arcsinh)
+_INCREASING_FUNCTIONS = (*_LOWEST_INPUTS, np.cbrt, np.arcsinh)
 
 
 @dataclass(frozen=True)
-class Origin:
+class Lineage:
+    """A feature's lineage is its column of X, and what the steps have done to that column."""
+
     column: int
     is_changed: bool = False
-    """Whether its known values have been turned into others."""
+    """The column's known values have been turned into others."""
     fills: tuple[Any, ...] = ()
-    """What imputers have put in its missing cells."""
+    """Imputers have put these values in the column's missing cells."""
     categories: tuple[Any, ...] | None = None
-    """Those that its encoder knows, if it has been through one."""
+    """The column's encoder, if it has one, knows these categories."""
     is_indicator: bool = False
-    """Whether it says only if the cell was missing."""
+    """The feature says only whether the cell was missing."""
     lowest: float | None = None
-    """The steps keep the order of the numbers from here up, where they do not for all."""
+    """The steps are monotonic only from this number up, as a logarithm is from 0."""
 
 
-Origins = list[Origin | None]
-"""One for each output; None where a step that cannot be undone made it."""
+Lineages = list[Lineage | None]
+"""Each output has a lineage, or None where a step that cannot be undone made it."""
 
 
-def trace(steps: list[Any], inputs: Origins) -> Origins | None:
-    """None where one of the steps cannot be undone at all."""
+def steps_of(model: Any) -> list[Any]:
+    """List a model's steps in order, with its searches and nested pipelines opened."""
+    if model is None or (isinstance(model, str) and model == "passthrough"):
+        return []
+    if isinstance(model, Pipeline):
+        return [inner for _, step in model.steps for inner in steps_of(step)]
+    if hasattr(model, "best_estimator_"):
+        return steps_of(model.best_estimator_)
+    if hasattr(model, "refit") and hasattr(model, "cv"):
+        raise TreevizError("the search has no best estimator. Fit it first, with refit=True.")
+    return [model]
+
+
+def trace(steps: list[Any], inputs: Lineages) -> Lineages | None:
+    """Give the lineages of the last step's outputs, or None if a step cannot be undone at all."""
     for step in steps:
         outputs = _outputs(step, inputs)
         if outputs is None:
@@ -63,7 +77,7 @@ def trace(steps: list[Any], inputs: Origins) -> Origins | None:
     return inputs
 
 
-def _outputs(step: Any, inputs: Origins) -> Origins | None:
+def _outputs(step: Any, inputs: Lineages) -> Lineages | None:
     if isinstance(step, preprocessing.TargetEncoder):
         raise TreevizError(
             "a TargetEncoder gives the rows other numbers in fit than afterwards, so the samples "
@@ -75,7 +89,7 @@ def _outputs(step: Any, inputs: Origins) -> Origins | None:
     if isinstance(step, FeatureUnion):
         parts = [part for _, part in step.transformer_list if part != "drop"]
         traced = [trace(steps_of(part), inputs) for part in parts]
-        return None if None in traced else [origin for part in traced for origin in part or ()]
+        return None if None in traced else [lineage for part in traced for lineage in part or ()]
     if isinstance(step, preprocessing.OneHotEncoder | preprocessing.OrdinalEncoder):
         return _encoded(step, inputs)
     if isinstance(step, SimpleImputer | MissingIndicator):
@@ -84,65 +98,67 @@ def _outputs(step: Any, inputs: Origins) -> Origins | None:
         return [inputs[at] for at in step.get_support(indices=True)]
     if isinstance(step, preprocessing.FunctionTransformer) and step.func is None:
         return inputs
-    if _keeps_order(step):
+    if _is_monotonic(step):
         lowest = _LOWEST_INPUTS.get(getattr(step, "func", None))
-        return [origin and _changed(origin, lowest) for origin in inputs]
+        return [lineage and _changed(lineage, lowest) for lineage in inputs]
     return None
 
 
-def _changed(origin: Origin, lowest: float | None) -> Origin | None:
-    if lowest is None or origin.categories is not None or origin.is_indicator:
-        return replace(origin, is_changed=True)
+def _changed(lineage: Lineage, lowest: float | None) -> Lineage | None:
+    if lowest is None or lineage.categories is not None or lineage.is_indicator:
+        return replace(lineage, is_changed=True)
     # After another change, `lowest` is not in the units of X.
-    return None if origin.is_changed else replace(origin, is_changed=True, lowest=lowest)
+    return None if lineage.is_changed else replace(lineage, is_changed=True, lowest=lowest)
 
 
-def _keeps_order(step: Any) -> bool:
+def _is_monotonic(step: Any) -> bool:
     if isinstance(step, preprocessing.FunctionTransformer):
-        return step.func in _RISING_FUNCTIONS
+        return step.func in _INCREASING_FUNCTIONS
     if isinstance(step, preprocessing.KBinsDiscretizer):
         return step.encode == "ordinal"
-    return isinstance(step, _KEEP_ORDER)
+    return isinstance(step, _MONOTONIC)
 
 
-def _by_column(step: Any, inputs: Origins) -> Origins:
-    places = pd.Series(range(len(inputs)), index=getattr(step, "feature_names_in_", None))
-    outputs: Origins = []
+def _by_column(step: Any, inputs: Lineages) -> Lineages:
+    indices = pd.Series(range(len(inputs)), index=getattr(step, "feature_names_in_", None))
+    outputs: Lineages = []
     for name, part, columns in step.transformers_:
         span = step.output_indices_[name]
         if width := span.stop - span.start:
-            chosen = [inputs[at] for at in _selected(places, columns)]
+            chosen = [inputs[at] for at in _selected(indices, columns)]
             outputs += trace(steps_of(part), chosen) or [None] * width
     return outputs
 
 
-def _selected(places: "pd.Series[int]", columns: Any) -> list[int]:
-    """A ColumnTransformer takes a name or a place, a list or a slice of them, or a mask."""
+def _selected(indices: "pd.Series[int]", columns: Any) -> list[int]:
+    """A ColumnTransformer takes a name or an index, a list or a slice of them, or a mask."""
     items = (columns.start, columns.stop) if isinstance(columns, slice) else np.ravel(columns)
     by_name = any(isinstance(item, str) for item in items)
     key: Any = columns if isinstance(columns, slice) else list(items)
-    return (places.loc[key] if by_name else places.iloc[key]).tolist()
+    return (indices.loc[key] if by_name else indices.iloc[key]).tolist()
 
 
-def _imputed(step: Any, inputs: Origins) -> Origins:
+def _imputed(step: Any, inputs: Lineages) -> Lineages:
     if isinstance(step, MissingIndicator):
         chosen = [inputs[at] for at in step.features_]
-        return [origin and replace(origin, is_changed=True, is_indicator=True) for origin in chosen]
-    filled: Origins = [
-        origin and replace(origin, fills=(*origin.fills, fill))
-        for origin, fill in zip(inputs, step.statistics_, strict=True)
+        return [
+            lineage and replace(lineage, is_changed=True, is_indicator=True) for lineage in chosen
+        ]
+    filled: Lineages = [
+        lineage and replace(lineage, fills=(*lineage.fills, fill))
+        for lineage, fill in zip(inputs, step.statistics_, strict=True)
         if step.keep_empty_features or not pd.isna(fill)
     ]
     return filled + (_imputed(step.indicator_, inputs) if step.add_indicator else [])
 
 
-def _encoded(step: Any, inputs: Origins) -> Origins:
-    outputs: Origins = []
-    for at, (origin, categories) in enumerate(zip(inputs, step.categories_, strict=True)):
-        if origin is not None and origin.categories is None and not origin.is_indicator:
+def _encoded(step: Any, inputs: Lineages) -> Lineages:
+    outputs: Lineages = []
+    for at, (lineage, categories) in enumerate(zip(inputs, step.categories_, strict=True)):
+        if lineage is not None and lineage.categories is None and not lineage.is_indicator:
             known = [each for each in categories if not pd.isna(each)]
-            origin = None if origin.is_changed else replace(origin, categories=tuple(known))
-        outputs += [origin] * _encoded_width(step, at)
+            lineage = None if lineage.is_changed else replace(lineage, categories=tuple(known))
+        outputs += [lineage] * _encoded_width(step, at)
     return outputs
 
 

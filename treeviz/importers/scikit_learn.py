@@ -1,0 +1,141 @@
+"""This importer reads a scikit-learn decision tree, or one tree of a forest."""
+
+from copy import copy
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import sklearn
+from sklearn.exceptions import NotFittedError
+from sklearn.tree import BaseDecisionTree
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.validation import check_is_fitted
+
+from treeviz.base.errors import TreevizError
+from treeviz.base.notes import warn
+from treeviz.base.segments import Floats, Ints, ratio
+from treeviz.importers.fitted_tree import FittedTree
+from treeviz.importers.thresholds import for_doubles
+from treeviz.table.schema import MAX_CLASSES
+from treeviz.table.sheet import check_width
+
+_BOOSTED = ("Boost", "XGB", "LGBM")
+# From 1.9, weights are a row's chance to be drawn, and "balanced" takes them into account.
+_FORESTS_DRAW_BY_WEIGHT = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 9)
+
+
+def fitted_tree(estimator: Any, wanted: int | None) -> FittedTree:
+    _check_kind(estimator)
+    _check_settings(estimator)
+    index = _tree_index(estimator, wanted)
+    tree = (estimator if index is None else estimator.estimators_[index]).tree_
+    classes = getattr(estimator, "classes_", None)
+    criterion = "gini" if estimator.criterion == "gini" else "gain"
+    return FittedTree(
+        name="scikit-learn" + ("" if index is None else f" {type(estimator).__name__}[{index}]"),
+        criterion="variance" if classes is None else criterion,
+        classes=classes,
+        children=np.column_stack([tree.children_left, tree.children_right]),
+        feature=tree.feature,
+        threshold=for_doubles(tree.threshold),
+        missing_side=(tree.missing_go_to_left == 0).astype(np.int64),
+        weight=tree.weighted_n_node_samples,
+        value=tree.value[:, 0],
+        weigh=partial(_weights, estimator, index),
+    )
+
+
+def _weights(
+    estimator: Any, index: int | None, codes: Ints, given: Floats
+) -> tuple[Floats, Floats | None, tuple[float, ...]]:
+    """Give each row's weight, how often this tree's bootstrap drew it, and each class's weight."""
+    by_class, drawn, counts = estimator.class_weight, None, None
+    if index is not None and estimator.bootstrap:
+        drawn = _bootstrap(estimator, index, len(codes))
+        counts = np.bincount(drawn, minlength=len(codes)).astype(float)
+        if _FORESTS_DRAW_BY_WEIGHT:
+            given = np.ones(len(codes))
+            by_class = by_class if by_class == "balanced_subsample" else None
+    weights = given if counts is None else given * counts
+    if by_class is None:
+        return weights, counts, ()
+    if isinstance(by_class, str):
+        rows = drawn if by_class == "balanced_subsample" and drawn is not None else slice(None)
+        weighs_rows = _FORESTS_DRAW_BY_WEIGHT and index is not None
+        totals = np.bincount(
+            codes[rows], given[rows] if weighs_rows else None, estimator.n_classes_
+        )
+        factors = ratio(np.array(totals.sum() / np.count_nonzero(totals)), totals)
+    else:
+        classes = estimator.classes_
+        factors = compute_class_weight(by_class, classes=classes, y=classes[codes])
+    # A class of no weight has no row in the tree.
+    return weights * (factors > 0)[codes], counts, tuple(factors.tolist())
+
+
+def _bootstrap(forest: Any, index: int, row_count: int) -> Ints:
+    # A forest of one saves drawing every other tree's sample again.
+    forest = copy(forest)
+    forest.estimators_ = [forest.estimators_[index]]
+    drawn = forest.estimators_samples_[0]
+    if drawn.max() >= row_count:
+        raise TreevizError("X has fewer rows than the forest was fitted on. Pass them all.")
+    return drawn
+
+
+def _check_kind(estimator: Any) -> None:
+    name = type(estimator).__name__
+    if any(word in name for word in _BOOSTED):
+        raise TreevizError(
+            f"{name} is a boosted model. Each of its trees is fitted to what the trees before it "
+            "got wrong, so no tree can be explained by y alone. Use a decision tree or a forest."
+        )
+    if not isinstance(estimator, BaseDecisionTree) and not _is_forest(estimator):
+        raise TreevizError(
+            "from_sklearn takes a decision tree, a random forest or extra trees, "
+            f"alone or in a Pipeline or a search, not {name}."
+        )
+    try:
+        check_is_fitted(estimator)
+    except NotFittedError:
+        raise TreevizError("the model is not fitted. Call its fit first.") from None
+
+
+def _is_forest(estimator: Any) -> bool:
+    from sklearn import ensemble
+
+    return isinstance(
+        estimator,
+        ensemble.RandomForestClassifier
+        | ensemble.RandomForestRegressor
+        | ensemble.ExtraTreesClassifier
+        | ensemble.ExtraTreesRegressor,
+    )
+
+
+def _check_settings(estimator: Any) -> None:
+    if estimator.n_outputs_ > 1 or len(getattr(estimator, "classes_", ())) > MAX_CLASSES:
+        raise TreevizError(f"the model must have one target, of at most {MAX_CLASSES:,} classes.")
+    if estimator.monotonic_cst is not None:
+        raise TreevizError("with monotonic_cst, a model's answers do not follow from its samples.")
+    if estimator.criterion == "absolute_error":
+        raise TreevizError(
+            "with absolute_error, a model's leaves predict medians, and a Tree's predict means. "
+            "Fit it with squared_error."
+        )
+    check_width("the model", estimator.n_features_in_)
+
+
+def _tree_index(estimator: Any, wanted: int | None) -> int | None:
+    if isinstance(estimator, BaseDecisionTree):
+        if wanted not in (None, 0):
+            raise TreevizError("tree= picks one tree of a forest, and this model is a single tree.")
+        return None
+    count = len(estimator.estimators_)
+    if wanted is None:
+        warn(f"this is the first of the forest's {count} trees; tree= picks another")
+        return 0
+    if not isinstance(wanted, Integral) or not -count <= wanted < count:
+        raise TreevizError(f"tree must be a whole number from 0 to {count - 1}, not {wanted!r}.")
+    return int(wanted) % count
