@@ -1,10 +1,10 @@
-"""Choosing the detail, the direction and the folds that make a figure fit its room."""
+"""Fitting chooses the detail, the direction and the folds with which a figure fits its page."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import fsum
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from treeviz.base.errors import TreevizError
 from treeviz.figure.card.styles import CRAMPED
@@ -14,166 +14,203 @@ from treeviz.figure.pages import SCREEN, Page, page_named
 from treeviz.figure.scene.card import DENSE_TYPE, PLAIN_TYPE
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.scene.tree import MARGIN, Setting, TreeArrangement
-from treeviz.figure.selection import Shown, needed_way
+from treeviz.figure.selection import Shown, needed_path
 from treeviz.figure.subject import Subject
 from treeviz.figure.themes import THEMES
 
 _FULLEST_FIRST = ("full", "compact", "summary")
 # A page has margins of its own.
 _MARGIN_ON_A_PAGE = 4
-# A larger tree is not worth arranging whole, only to learn that it does not fit.
-_LARGEST_WHOLE_TREE = 200
+# A larger tree is not worth arranging unfolded, only to learn that it does not fit.
+_LARGEST_UNFOLDED = 200
 # Nor is a tree of over twice this many nodes, if even this many do not fit.
-_TRIAL_CARDS = 20
+_SAMPLE_CARDS = 20
 # Readers expect a tree to grow down, so it turns only to show this many times as much.
 _GAIN_WORTH_TURNING = 1.08
 # Even a split that removes no impurity is better shown than not.
 _ANY_SPLIT = 1e-6
 
 
-class Fitted(NamedTuple):
+class Layout(Protocol):
+    """A Layout is one way to draw a subject within a size: as a tree, or as an outline."""
+
+    subject: Subject[Any]
+
+    def unfolded(self) -> list[Shown[Any]] | None:
+        """Select all that the flags ask for, or else the entire tree, if that fits."""
+
+    def folded(self) -> list[Shown[Any]]:
+        """Select as much as fits."""
+
+    def worth(self, shown: Sequence[Shown[Any]]) -> float:
+        """Score a folded selection. One that is too large, or shows nothing, scores 0."""
+
+
+AnyLayout = TypeVar("AnyLayout", bound=Layout)
+
+
+class Fit(NamedTuple, Generic[AnyLayout]):
+    layout: AnyLayout
+    shown: list[Shown[Any]]
+    succeeds: bool
+
+
+def best_fit(layouts: Sequence[AnyLayout]) -> Fit[AnyLayout]:
+    """Take the first layout that needs no folds, or else fold those with the last card style."""
+    for layout in layouts:
+        if shown := layout.unfolded():
+            return Fit(layout, shown, True)
+    last = layouts[-1]
+    if last.subject.has_set_extent:
+        return Fit(last, [], False)
+    folds = [(layout, layout.folded()) for layout in layouts if layout.subject is last.subject]
+    scored = [(layout.worth(shown), layout, shown) for layout, shown in folds]
+    worth, layout, shown = max(scored, key=lambda fold: fold[0])
+    return Fit(layout, shown, worth > 0)
+
+
+class FittedFigure(NamedTuple):
     figure: Figure
     scene: Scene
     is_sideways: bool
 
 
-class Plan:
-    """One detail and one direction, in a room."""
+class TreeLayout:
+    """A TreeLayout draws cards in one style and one direction, on a page or on the screen."""
 
-    def __init__(self, subject: Subject[Any], direction: str, page: Page | None) -> None:
-        self.subject, self._page = subject, page
-        is_dense = subject.writer.style.shows_working
-        theme, sizes = THEMES[subject.options["theme"]], DENSE_TYPE if is_dense else PLAIN_TYPE
-        self.setting = Setting(theme, direction == "right", sizes)
-        self._room = SCREEN.width, SCREEN.height
+    def __init__(
+        self, subject: Subject[Any], direction: str, page: Page | None, may_skip: bool
+    ) -> None:
+        """`may_skip` lets one card stand for the middle of a highlighted path that is too long."""
+        self.subject, self._page, self._may_skip = subject, page, may_skip
+        sizes = DENSE_TYPE if subject.writer.style.shows_working else PLAIN_TYPE
+        self.setting = Setting(THEMES[subject.options["theme"]], direction == "right", sizes)
+        self._max_size = SCREEN.width, SCREEN.height
         if page:
-            self._room = page.room_for(sizes.small)
-            self.setting = replace(self.setting, margin=_MARGIN_ON_A_PAGE, room=self._room)
+            self._max_size = page.max_size(sizes.small)
+            self.setting = replace(self.setting, margin=_MARGIN_ON_A_PAGE, max_size=self._max_size)
 
     def fits(self, shown: Sequence[Shown[Any]]) -> bool:
-        arrangement = self._arranged(shown)
-        return arrangement.width <= self._room[0] and arrangement.height <= self._room[1]
+        arrangement, (width, height) = self._arranged(shown), self._max_size
+        return arrangement.width <= width and arrangement.height <= height
 
-    def make_room_for(self, shown: Sequence[Shown[Any]]) -> None:
-        arrangement = self._arranged(shown)
-        self._room = max(self._room[0], arrangement.width), max(self._room[1], arrangement.height)
+    def grow_to_hold(self, shown: Sequence[Shown[Any]]) -> None:
+        arrangement, (width, height) = self._arranged(shown), self._max_size
+        self._max_size = max(width, arrangement.width), max(height, arrangement.height)
 
-    def asked_for(self) -> list[Shown[Any]] | None:
-        """All that the flags ask for, or else the whole tree, if that fits."""
-        if not self.subject.has_set_extent and self._is_far_too_large():
+    def unfolded(self) -> list[Shown[Any]] | None:
+        subject = self.subject
+        if subject.has_set_extent and self._page is None:
+            return subject.select()
+        if not subject.has_set_extent and self._is_far_too_large():
             return None
-        choices = (self.subject.select(_LARGEST_WHOLE_TREE, shares) for shares in (False, True))
+        choices = (subject.select(_LARGEST_UNFOLDED, shares) for shares in (False, True))
         return next(filter(self.fits, choices), None)
 
-    def _is_far_too_large(self) -> bool:
-        subject = self.subject
-        if subject.size > _LARGEST_WHOLE_TREE:
-            return True
-        return subject.size > 2 * _TRIAL_CARDS and not self.fits(subject.select(_TRIAL_CARDS, True))
+    def folded(self) -> list[Shown[Any]]:
+        skipped = self._splits_to_skip() if self._may_skip else 0
+        return self.subject.select_fitting(self.fits, skipped)
 
-    def folded(self, may_skip: bool = False) -> list[Shown[Any]]:
-        return self.subject.select_fitting(self.fits, self._splits_to_skip() if may_skip else 0)
+    def worth(self, shown: Sequence[Shown[Any]]) -> float:
+        """Add up the visible splits' priorities, each times the share of its samples on show."""
+        if not self.fits(shown):
+            return 0
+        priority, worth = self.subject.policy(is_short=False).split_priority, 0.0
+        for each in shown:
+            if each.parent is not None and not each.rest:
+                parent = shown[each.parent].item
+                weight = fsum(item.weight for item in each.items)
+                worth += (priority(parent) + _ANY_SPLIT) * weight / (parent.weight or 1)
+        return worth / _GAIN_WORTH_TURNING if self.setting.is_sideways else worth
+
+    def finished(self, shown: Sequence[Shown[Any]]) -> FittedFigure:
+        subject, page = self.subject, self._page
+        subject.settle(shown)
+        nodes = [subject.node_of(each.item) for each in shown]
+        figure = with_plots(subject.figure_of(shown), nodes, subject.writer)
+        scene = TreeArrangement(figure, self.setting).scene()
+        if page:
+            scene = page.scaled(scene)
+        elif subject.options["charts"]:
+            # A chart's labels are as small in a summary as on any other card.
+            scene = replace(scene, scale=DENSE_TYPE.small / self.setting.sizes.small)
+        return FittedFigure(figure, scene, self.setting.is_sideways)
+
+    def _is_far_too_large(self) -> bool:
+        size = self.subject.size
+        if size > _LARGEST_UNFOLDED:
+            return True
+        return size > 2 * _SAMPLE_CARDS and not self.fits(self.subject.select(_SAMPLE_CARDS, True))
 
     def _splits_to_skip(self) -> int:
-        """The fewest from the middle of a lit way that let it fit. Its first and last stay."""
+        """Find the fewest splits to skip so that a highlighted path fits. Its two ends stay."""
         subject = self.subject
-        choices = [0, *range(2, len(needed_way(subject.tops[0], subject.is_needed)) - 1)]
+        choices = [0, *range(2, len(needed_path(subject.tops[0], subject.is_needed)) - 1)]
 
         def is_enough(count: int) -> bool:
             return self.fits(subject.select_fitting(None, count))
 
         return choices[bisect_left(choices, True, hi=len(choices) - 1, key=is_enough)]
 
-    def worth(self, shown: Sequence[Shown[Any]]) -> float:
-        """How much the open splits tell, each by the share of its samples in branches that show."""
-        priority, worth = self.subject.policy(is_short=False).split_priority, 0.0
-        for place in shown:
-            if place.parent is not None and not place.rest:
-                parent = shown[place.parent].item
-                weight = fsum(item.weight for item in place.alike or [place.item])
-                worth += (priority(parent) + _ANY_SPLIT) * weight / (parent.weight or 1)
-        return worth / _GAIN_WORTH_TURNING if self.setting.is_sideways else worth
-
-    def finished(self, shown: Sequence[Shown[Any]]) -> Fitted:
-        self.subject.settle(shown)
-        subject, page = self.subject, self._page
-        nodes = [subject.node_of(place.item) for place in shown]
-        figure = with_plots(subject.figure_of(shown), nodes, subject.writer)
-        arrangement = TreeArrangement(figure, self.setting)
-        scene = arrangement.scene()
-        if page:
-            scene = replace(scene, scale=page.scale_of(scene.width, scene.height))
-        elif subject.options["charts"]:
-            # A chart's labels are as small in a summary as on any other card.
-            scene = replace(scene, scale=DENSE_TYPE.small / self.setting.sizes.small)
-        return Fitted(arrangement.figure, scene, self.setting.is_sideways)
-
     def _arranged(self, shown: Sequence[Shown[Any]]) -> TreeArrangement:
         return TreeArrangement(self.subject.figure_of(shown), self.setting)
 
 
-def fitted(subject: Subject[Any]) -> Fitted:
+def fitted(subject: Subject[Any]) -> FittedFigure:
+    """Draw a subject as its options ask."""
     name = subject.options["page"]
     page = None if name is None else page_named(name)
     if subject.options["layout"] == "outline":
-        return _as_outline(subject, page)
+        from treeviz.figure.outline.layout import OutlineLayout
+
+        fit = best_fit([OutlineLayout(subject, page, _MARGIN_ON_A_PAGE if page else MARGIN)])
+        if page and not fit.succeeds:
+            raise _refusal(subject, page)
+        return FittedFigure(*fit.layout.finished(fit.shown), is_sideways=False)
     if page is None:
-        plan, shown = on_screen(subject, may_skip=True)
+        layout, shown = on_screen(subject, may_skip=True)
     else:
-        plan, shown = on_page(subject, page, may_skip=True)
-    return plan.finished(shown)
+        layout, shown = on_page(subject, page, may_skip=True)
+    return layout.finished(shown)
 
 
-def on_screen(subject: Subject[Any], may_skip: bool = False) -> tuple[Plan, list[Shown[Any]]]:
-    """`may_skip` lets one card stand for the middle of a lit way that is too long."""
-    options = subject.options
-    detail, direction = options["detail"] or "full", options["direction"] or "down"
-    plan = Plan(subject.drawn_at(detail), direction, None)
-    if subject.has_set_extent:
-        return plan, subject.select()
-    shown = plan.asked_for() or plan.folded()
-    if subject.is_needed(subject.tops[0]) and not plan.fits(shown):
-        # A lit way shows to its leaf: with fewer candidates if it must, and past the limit at last.
-        plan = Plan(subject.drawn_at(detail, CRAMPED), direction, None)
-        shown = plan.folded(may_skip)
-        if not plan.fits(shown):
-            plan.make_room_for(shown)
-            shown = plan.folded(may_skip)
-    return plan, shown
-
-
-def _as_outline(subject: Subject[Any], page: Page | None) -> Fitted:
-    from treeviz.figure.outline.layout import Outline
-
-    outline = Outline(subject, page, _MARGIN_ON_A_PAGE if page else MARGIN).fitted()
-    if outline is None:
-        assert page is not None
-        raise _refusal(subject, page)
-    return Fitted(*outline, is_sideways=False)
+def on_screen(subject: Subject[Any], may_skip: bool = False) -> tuple[TreeLayout, list[Shown[Any]]]:
+    detail, direction = subject.options["detail"] or "full", subject.options["direction"] or "down"
+    layout, shown, succeeds = best_fit(
+        [TreeLayout(subject.drawn_at(detail), direction, None, False)]
+    )
+    if not succeeds and subject.is_needed(subject.tops[0]):
+        # A highlighted path shows to its leaf: on smaller cards, and past the limit if it must.
+        layout = TreeLayout(subject.drawn_at(detail, CRAMPED), direction, None, may_skip)
+        shown = layout.folded()
+        if not layout.fits(shown):
+            layout.grow_to_hold(shown)
+            shown = layout.folded()
+    return layout, shown
 
 
 def on_page(
     subject: Subject[Any], page: Page, may_skip: bool = False
-) -> tuple[Plan, list[Shown[Any]]]:
-    options = subject.options
-    details = [options["detail"]] if options["detail"] else _FULLEST_FIRST
-    for detail in details:
-        plans = list(_plans(subject.drawn_at(detail), page))
-        for plan in plans:
-            if shown := plan.asked_for():
-                return plan, shown
-    folds = [] if subject.has_set_extent else [(plan, plan.folded(may_skip)) for plan in plans]
-    folds = [(plan, shown) for plan, shown in folds if plan.fits(shown) and plan.worth(shown) > 0]
-    if not folds:
+) -> tuple[TreeLayout, list[Shown[Any]]]:
+    asked = subject.options["detail"]
+    choices = [(detail, page) for detail in ([asked] if asked else _FULLEST_FIRST)]
+    layout, shown, succeeds = best_fit(tree_layouts(subject, choices, may_skip))
+    if not succeeds:
         raise _refusal(subject, page)
-    return max(folds, key=lambda fold: fold[0].worth(fold[1]))
+    return layout, shown
 
 
-def _plans(subject: Subject[Any], page: Page) -> Iterator[Plan]:
+def tree_layouts(
+    subject: Subject[Any], choices: Sequence[tuple[str, Page]], may_skip: bool = False
+) -> list[TreeLayout]:
+    """List a layout for each choice of detail and page, in each direction that is allowed."""
     asked = subject.options["direction"]
-    return (
-        Plan(subject, direction, page) for direction in ([asked] if asked else ["down", "right"])
-    )
+    styled = [(subject.drawn_at(detail), page) for detail, page in choices]
+    return [
+        TreeLayout(drawn, direction, page, may_skip)
+        for drawn, page in styled
+        for direction in ([asked] if asked else ["down", "right"])
+    ]
 
 
 def _refusal(subject: Subject[Any], page: Page) -> TreevizError:
@@ -182,12 +219,8 @@ def _refusal(subject: Subject[Any], page: Page) -> TreevizError:
     given = [f"--{flag} {options[flag]}" for flag in flags if options[flag] is not None]
     given += [f"--{flag}" for flag in ("charts", "stability") if options[flag]]
     given += [] if options["case"] is None else ["--case"]
-    advice = (
-        f"Choose a larger page, or change {' or '.join(given)}."
-        if given
-        else "Choose a larger page."
-    )
+    advice = f", or change {' or '.join(given)}" if given else ""
     return TreevizError(
         f"the figure does not fit --page {options['page']} with text of at least "
-        f"{page.smallest_text:g} pt. {advice}"
+        f"{page.smallest_text:g} pt. Choose a larger page{advice}."
     )

@@ -1,10 +1,12 @@
-"""The room that a figure has: on a screen, or within a page's margins."""
+"""A Page is the size that a figure may take: on a screen, or within a page's margins."""
 
 import re
+from dataclasses import replace
 from math import floor
 from typing import NamedTuple
 
 from treeviz.base.errors import TreevizError, quoted
+from treeviz.figure.scene.marks import Scene
 
 _INCH = 72
 _CENTIMETRE = _INCH / 2.54
@@ -16,19 +18,22 @@ _LONGEST_SIDE_CM = 200
 class Page(NamedTuple):
     width: float
     height: float
-    """In points, inside the margins."""
+    """Both are in points, inside the margins."""
     smallest_text: float = 7
     largest_scale: float = 1
-    """A figure with room to spare grows up to this multiple of its natural size."""
+    """A figure that is smaller than the page grows up to this multiple of its natural size."""
 
-    def room_for(self, smallest_size: float) -> tuple[float, float]:
-        """The largest figure that can shrink onto the page, given the size of its smallest text."""
+    def max_size(self, smallest_size: float) -> tuple[float, float]:
+        """Return the largest figure that can shrink onto the page and keep its text legible."""
         least_scale = self.smallest_text / smallest_size
         return floor(self.width) / least_scale, floor(self.height) / least_scale
 
     def scale_of(self, width: float, height: float) -> float:
-        """The scale at which a figure of this size is printed."""
+        """Return the scale at which a figure of this size is printed."""
         return min(floor(self.width) / width, floor(self.height) / height, self.largest_scale)
+
+    def scaled(self, scene: Scene) -> Scene:
+        return replace(scene, scale=self.scale_of(scene.width, scene.height))
 
 
 def _inside(width: float, height: float, margin: float = _INCH) -> Page:

@@ -45,8 +45,13 @@ class Shown(Generic[Item]):
     has a card."""
 
     @property
-    def anywhere(self) -> Self:
-        """A key for its text, which depends on whether it has a parent, but not on which."""
+    def items(self) -> tuple[Item, ...]:
+        """The card stands for these siblings."""
+        return self.rest or self.alike or (self.item,)
+
+    @property
+    def key(self) -> Self:
+        """A card's text depends on whether it has a parent, but not on which."""
         return replace(self, parent=0) if self.parent else self
 
 
@@ -131,7 +136,7 @@ def select(
             heapq.heappush(queue, (-priority, next(arrival), slot))
 
     tops = [_Slot([root], 0) for root in roots]
-    opened = [slot for top in tops for slot in _with_needed_way(top, rules)]
+    opened = [slot for top in tops for slot in _with_needed_path(top, rules)]
     room = cards - len(tops) - sum(map(_cards_below, opened))
     for slot in opened:
         offer(slot)
@@ -163,9 +168,9 @@ def _cards_below(slot: _Slot[Item]) -> int:
     return len(slot.children) + (1 if slot.waiting else 0)
 
 
-def _with_needed_way(top: _Slot[Item], policy: Policy[Item]) -> list[_Slot[Item]]:
+def _with_needed_path(top: _Slot[Item], policy: Policy[Item]) -> list[_Slot[Item]]:
     """Unfold the needed way, with one card for all that is beside each step. Gives its slots."""
-    way = needed_way(top.items[0], policy.is_needed) if policy.is_needed else []
+    way = needed_path(top.items[0], policy.is_needed) if policy.is_needed else []
     skipped = policy.skipped_splits
     slots, slot = [top], top
     while slot.depth < len(way):
@@ -183,7 +188,7 @@ def _with_needed_way(top: _Slot[Item], policy: Policy[Item]) -> list[_Slot[Item]
     return slots
 
 
-def needed_way(top: Item, is_needed: Callable[[Item], bool]) -> list[Item]:
+def needed_path(top: Item, is_needed: Callable[[Item], bool]) -> list[Item]:
     """The items of the way below its top: one for each split that it passes."""
     way, item = [], top
     while is_needed(item) and (step := next(filter(is_needed, item.children), None)):

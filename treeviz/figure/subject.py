@@ -121,7 +121,7 @@ class Subject(ABC, Generic[Item]):
             return self.figure(shown, list(map(self.placed_card, shown)))
         cards = []
         for place in shown:
-            key = place.anywhere
+            key = place.key
             if key not in self._cards:
                 self._cards[key] = self.placed_card(place)
             card = self._cards[key]

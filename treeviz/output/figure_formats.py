@@ -7,7 +7,7 @@ from typing import Any
 
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note
-from treeviz.figure.fitting import Fitted, fitted
+from treeviz.figure.fitting import FittedFigure, fitted
 from treeviz.figure.subject import Subject
 from treeviz.figure.themes import THEMES
 from treeviz.output.files import Output, TextOutput
@@ -34,7 +34,7 @@ class Rendering:
     subject: Subject[Any]
 
     @cached_property
-    def layout(self) -> Fitted:
+    def layout(self) -> FittedFigure:
         layout = fitted(self.subject)
         if layout.figure.is_folded:
             note(folding_advice(self.subject))

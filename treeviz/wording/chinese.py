@@ -85,7 +85,7 @@ PHRASES = {
     "more": "另 {n} 个",
     "more_rows": "另 {n} 个，增益 ≤ {gain}",
     "more_gini": "另 {n} 个，基尼指数 ≥ {gini}",
-    "more_variance": "另 {n} 个，减少量 ≤ {gain}",
+    "more_rows_numeric": "另 {n} 个，减少量 ≤ {gain}",
     "more_tied": "另 {n} 个，其中 {tied} 个并列",
     "hides": "+ 已折叠 {n} 个结点",
     "rest": "另 {n} 个分支",

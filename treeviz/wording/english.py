@@ -98,7 +98,7 @@ PHRASES = {
     "more": "+{n} more",
     "more_rows": "+{n} more, gain ≤ {gain}",
     "more_gini": "+{n} more, Gini ≥ {gini}",
-    "more_variance": "+{n} more, decrease ≤ {gain}",
+    "more_rows_numeric": "+{n} more, decrease ≤ {gain}",
     "more_tied": "+{n} more, {tied} tied",
     "hides": "+ {n} node folded|+ {n} nodes folded",
     "rest": "{n} more branch|{n} more branches",

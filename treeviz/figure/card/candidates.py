@@ -79,7 +79,7 @@ class CandidateWriter:
             best = self.say.measure(min(candidate.score for candidate in hidden))
             return listed, self.say("more_gini", n=len(hidden), gini=best)
         best = self.say.score(node, max(candidate.gain for candidate in hidden))
-        return listed, self.say(self.target.more_candidates, n=len(hidden), gain=best)
+        return listed, self.say("more_rows", n=len(hidden), gain=best)
 
     def best_unused(self, leaf: Node) -> tuple[str, ...]:
         """Name a leaf's best candidate in one remark, if it has any."""

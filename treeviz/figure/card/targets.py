@@ -25,11 +25,8 @@ class TargetDisplay(ABC):
     colours: Mapping[str, int] = {}
     """Each class has this colour. A number has no classes."""
 
-    # These are keys of the phrases that depend on the kind of target.
-    answer_heading = "outline_answer"
-    more_candidates = "more_rows"
     short_score_name = ""
-    """A score in a sentence has this name, if its column's heading would be too long."""
+    """A sentence names a score by this phrase, if its column's heading would be too long."""
 
     def counts_give_size(self, node: Node) -> bool:
         """Tell whether the counts on a node's card add up to its number of samples."""
@@ -162,8 +159,6 @@ class ColourScale:
 class NumberDisplay(TargetDisplay):
     """A node is shaded by its answer, and its bar lies on the axis of the same scale."""
 
-    answer_heading = "card_mean"
-    more_candidates = "more_variance"
     short_score_name = "decrease"
 
     def __init__(self, trees: Sequence[Tree]) -> None:

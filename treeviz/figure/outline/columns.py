@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from treeviz.figure.figure import Figure, depths_of
-from treeviz.figure.outline.rows import Cell, Line
+from treeviz.figure.outline.rows import OutlineRow, ScoreCell
 from treeviz.figure.scene.marks import Align, Box, Group, Mark, Stroke
 from treeviz.figure.scene.swatches import class_bar
 from treeviz.figure.scene.text import SMALL_SIZE, Stack, Style
@@ -19,22 +19,21 @@ CHIP_HEIGHT = 13
 
 
 @dataclass(frozen=True)
-class Content:
+class OutlineContent:
     figure: Figure
-    lines: Sequence[Line]
+    rows: Sequence[OutlineRow]
     attributes: Sequence[str]
     """Those with a column, in the table's order."""
     has_others: bool
     """Whether one more column has the best of the other attributes."""
     score_name: str
-    answer_name: str
     shows_working: bool
     shows_ids: bool
     is_tight: bool
     """Whether conditions wrap sooner and names overlap their columns, to make room for more."""
 
 
-class Column(NamedTuple):
+class OutlineColumn(NamedTuple):
     heading: str
     width: float
     align: Align
@@ -62,29 +61,29 @@ _WIDEST_TEXT = 110
 
 
 class FactColumns:
-    def __init__(self, content: Content, say: Wording, theme: Theme) -> None:
-        self._content, self._lines, self._say = content, content.lines, say
+    def __init__(self, content: OutlineContent, say: Wording, theme: Theme) -> None:
+        self._content, self._rows, self._say = content, content.rows, say
         self._small = Style(theme.muted, SMALL_SIZE)
         self._bold = Style(theme.ink, SMALL_SIZE, bold=True)
         self.depths = depths_of(content.figure.parents)
         self.conditions, self.answers = self._conditions(), self._answers()
         self.before_scores = list(self._before_scores())
-        self.folded = self._texts(say("outline_folded"), [line.folded for line in self._lines])
+        self.folded = self._texts(say("outline_folded"), [row.card.hides for row in self._rows])
 
-    def _before_scores(self) -> Iterator[Column]:
-        content, lines, captions = self._content, self._lines, self._content.figure.captions
+    def _before_scores(self) -> Iterator[OutlineColumn]:
+        content, rows, captions = self._content, self._rows, self._content.figure.captions
         if content.shows_working:
-            yield self._texts("#", [line.number for line in lines])
+            yield self._texts("#", [row.card.number for row in rows])
         yield from (self.conditions, self.answers, self._bars())
-        yield self._texts("n", [line.samples for line in lines], is_faint=False)
+        yield self._texts("n", [row.card.samples for row in rows], is_faint=False)
         if content.shows_working:
-            yield self._texts(captions.impurity, [line.impurity for line in lines])
+            yield self._texts(captions.impurity, [row.card.impurity for row in rows])
         if content.shows_ids:
-            yield self._texts(captions.ids, [line.ids for line in lines], "left")
+            yield self._texts(captions.ids, [row.card.ids for row in rows], "left")
 
     def _texts(
         self, name: str, texts: Sequence[str], align: Align = "right", is_faint: bool = True
-    ) -> Column:
+    ) -> OutlineColumn:
         """A text that is too long is cut short. With no texts, the column takes no room."""
         small = self._small
         widest = min(max(map(small.room, texts)), _WIDEST_TEXT)
@@ -97,33 +96,33 @@ class FactColumns:
                 text = style.wrap(texts[at], width - style.room("…"))[0] + "…"
             return centred(style.cell(text, width, align))
 
-        return Column(name if width else "", width, align, draw)
+        return OutlineColumn(name if width else "", width, align, draw)
 
-    def _conditions(self) -> Column:
-        name, lines = self._say("outline_branch"), self._lines
+    def _conditions(self) -> OutlineColumn:
+        name, rows = self._say("outline_branch"), self._rows
         most = _TIGHT_CONDITION if self._content.is_tight else _WIDEST_CONDITION
-        styles = [self._bold._replace(bold=line.is_open) for line in lines]
+        styles = [self._bold._replace(bold=row.is_open) for row in rows]
         ends = (
-            depth * INDENT + min(style.room(line.condition), most)
-            for depth, style, line in zip(self.depths, styles, lines, strict=True)
+            depth * INDENT + min(style.room(row.card.branch), most)
+            for depth, style, row in zip(self.depths, styles, rows, strict=True)
         )
         width = max(self._small.room(name), *ends)
 
         def draw(at: int, theme: Theme) -> Group:
             indent, style = self.depths[at] * INDENT, styles[at]._replace(colour=theme.ink)
-            text = wrapped(lines[at].condition, style, width - indent)
+            text = wrapped(rows[at].card.branch, style, width - indent)
             return Group(width, text.height, (text.at(indent, 0),))
 
-        return Column(name, width, "left", draw)
+        return OutlineColumn(name, width, "left", draw)
 
-    def _answers(self) -> Column:
-        name, lines = self._content.answer_name, self._lines
-        widest = max(self._bold.room(line.card.title) for line in lines if not line.is_open)
+    def _answers(self) -> OutlineColumn:
+        name, rows = self._say("outline_answer"), self._rows
+        widest = max(self._bold.room(row.card.title) for row in rows if not row.is_open)
         width = max(min(widest, _WIDEST_ANSWER) + 8, self._small.room(name))
 
         def draw(at: int, theme: Theme) -> Group:
-            card, spare = lines[at].card, ROW_HEIGHT - CHIP_HEIGHT
-            if lines[at].is_open:
+            card, spare = rows[at].card, ROW_HEIGHT - CHIP_HEIGHT
+            if rows[at].is_open:
                 return Group(width, ROW_HEIGHT)
             style = self._bold._replace(colour=theme.muted if card.kind == "empty" else theme.ink)
             text = wrapped(card.title, style, width - 8, "center")
@@ -135,50 +134,52 @@ class FactColumns:
                 chip = chip._replace(fill=fill)
             return Group(width, text.height, (chip, text.at(4, 0)))
 
-        return Column(name, width, "center", draw)
+        return OutlineColumn(name, width, "center", draw)
 
-    def _bars(self) -> Column:
+    def _bars(self) -> OutlineColumn:
         width = _TIGHT_BAR if self._content.is_tight else _BAR
 
         def draw(at: int, theme: Theme) -> Group:
-            return centred(class_bar(self._lines[at].card.bar, width, theme))
+            return centred(class_bar(self._rows[at].card.bar, width, theme))
 
-        return Column("", width, "left", draw)
+        return OutlineColumn("", width, "left", draw)
 
 
 _WIDEST_NAME = 62
 
 
-def score_columns(content: Content, say: Wording, theme: Theme) -> Iterator[Column]:
+def score_columns(content: OutlineContent, say: Wording, theme: Theme) -> Iterator[OutlineColumn]:
     for name in content.attributes:
-        cells = [line.cells.get(name) for line in content.lines]
+        cells = [row.cells.get(name) for row in content.rows]
         yield _column(say.name(name), cells, content.is_tight, theme)
     if content.has_others:
-        cells = [_best_other(line, content.attributes) for line in content.lines]
+        cells = [_best_other(row, content.attributes) for row in content.rows]
         yield _column(say("outline_others"), cells, content.is_tight, theme)
 
 
-def scores_height(line: Line) -> float:
+def scores_height(row: OutlineRow) -> float:
     """A win rate stands under its score."""
-    has_rates = any(cell.win_rate for cell in line.cells.values())
+    has_rates = any(cell.win_rate for cell in row.cells.values())
     return 2 * ROW_HEIGHT - 2 if has_rates else ROW_HEIGHT
 
 
-def _best_other(line: Line, with_columns: Sequence[str]) -> Cell | None:
+def _best_other(row: OutlineRow, with_columns: Sequence[str]) -> ScoreCell | None:
     """A forced or raised winner need not rank first, and must still show."""
-    others = [cell for name, cell in line.cells.items() if name not in with_columns]
+    others = [cell for name, cell in row.cells.items() if name not in with_columns]
     return next((cell for cell in others if cell.wins), others[0] if others else None)
 
 
-def _column(title: str, cells: Sequence[Cell | None], is_tight: bool, theme: Theme) -> Column:
+def _column(
+    title: str, cells: Sequence[ScoreCell | None], is_tight: bool, theme: Theme
+) -> OutlineColumn:
     plain, bold = Style(theme.muted, SMALL_SIZE), Style(theme.ink, SMALL_SIZE, bold=True)
     score = max((bold.room(_text(cell)) for cell in cells if cell), default=0)
     word = max(map(plain.room, re.split(r"(?<=[-_/ ])", title)))
     width = score + 7 if is_tight else max(score + 8, min(word, _WIDEST_NAME) + 4)
-    return Column(title, width, "center", lambda at, theme: _drawn(cells[at], width, theme))
+    return OutlineColumn(title, width, "center", lambda at, theme: _drawn(cells[at], width, theme))
 
 
-def _drawn(cell: Cell | None, width: float, theme: Theme) -> Group:
+def _drawn(cell: ScoreCell | None, width: float, theme: Theme) -> Group:
     if cell is None:
         return Group(width, ROW_HEIGHT)
     shade = blend(theme.line, theme.paper, 0.08 + 0.5 * cell.strength**1.5)
@@ -197,5 +198,5 @@ def _drawn(cell: Cell | None, width: float, theme: Theme) -> Group:
     return Group(width, ROW_HEIGHT, tuple(marks))
 
 
-def _text(cell: Cell) -> str:
+def _text(cell: ScoreCell) -> str:
     return f"({cell.score})" if cell.is_barred else cell.score

@@ -1,120 +1,98 @@
-"""What each row of an outline says, and which attributes deserve a column."""
+"""A row of an outline is a node's card, with a cell for each of its candidates."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from math import fsum
 from typing import NamedTuple
 
 from treeviz.base.digits import whole_percent
 from treeviz.figure.card.styles import OUTLINE
+from treeviz.figure.card.targets import n_samples
 from treeviz.figure.figure import Card
 from treeviz.figure.selection import Shown
-from treeviz.figure.tree_subject import TreeSubject
+from treeviz.figure.subject import Subject
 from treeviz.tree.condition import Condition
 from treeviz.tree.tree import Node
-from treeviz.wording.id_list import id_list
 
-_ID_ROOM = 14
 _WIDEST_SHARE = "100%"
 
 
-class Cell(NamedTuple):
-    """One candidate at one node."""
-
+class ScoreCell(NamedTuple):
     score: str
     strength: float
-    """Its merit, as a share of the best at the node."""
+    """The candidate's merit is this share of the best at its node."""
     wins: bool
     is_tied: bool
     is_barred: bool
     win_rate: str = ""
 
 
-class Line(NamedTuple):
+class OutlineRow(NamedTuple):
     card: Card
-    """For its answer, colours and emphasis."""
-    number: str
-    condition: str
-    samples: str
-    impurity: str
-    ids: str
-    cells: Mapping[str, Cell]
-    """Best first. Only a split has any."""
-    remark: str
-    folded: str
+    cells: Mapping[str, ScoreCell]
+    """The best candidate comes first. Only a split has any."""
 
     @property
     def is_open(self) -> bool:
-        return self.card.kind == "split" and not self.folded
+        return self.card.kind == "split"
 
 
-class LineWriter:
-    def __init__(self, subject: TreeSubject) -> None:
-        self._subject, self._writer, self._say = subject, subject.writer, subject.writer.say
-        self._summary = replace(subject.writer, style=OUTLINE)
-        self._lines: dict[Shown[Node], Line] = {}
+class RowWriter:
+    def __init__(self, subject: Subject[Node]) -> None:
+        self._subject, self._say = subject, subject.writer.say
+        self._writer = replace(subject.writer, style=OUTLINE)
+        self._rows: dict[Shown[Node], OutlineRow] = {}
 
-    def line(self, place: Shown[Node]) -> Line:
-        key = place.anywhere
-        if key not in self._lines:
-            self._lines[key] = self._written(place)
-        return self._lines[key]
+    def row(self, shown: Shown[Node]) -> OutlineRow:
+        if shown.key not in self._rows:
+            is_single = len(shown.items) == 1
+            card = self._single(shown) if is_single else self._several(shown)
+            card = card._replace(
+                samples=self._say.weight(n_samples(shown.items)),
+                emphasis=self._subject.rest_emphasis(shown.items),
+            )
+            self._rows[shown.key] = OutlineRow(card, self._cells(shown.item) if is_single else {})
+        return self._rows[shown.key]
 
-    def with_win_rates(self, shown: Sequence[Shown[Node]], lines: Sequence[Line]) -> list[Line]:
-        """Resampling is slow, so lines only keep room for its shares until they are chosen."""
-        rates, settled = self._writer.win_rates, list(lines)
+    def with_win_rates(
+        self, shown: Sequence[Shown[Node]], rows: Sequence[OutlineRow]
+    ) -> list[OutlineRow]:
+        """Resampling is slow, so rows hold blank win rates of the right width until they are chosen."""
+        rates, settled = self._writer.win_rates, list(rows)
         if rates is None:
             return settled
-        splits = {at: shown[at].item for at, line in enumerate(lines) if line.cells}
+        splits = {at: shown[at].item for at, row in enumerate(rows) if row.cells}
         rates.work_out(splits.values())
         for at, node in splits.items():
             shares = rates.at(node) or {}
             cells = {
                 name: cell._replace(win_rate=whole_percent(shares[name]))
-                for name, cell in lines[at].cells.items()
+                for name, cell in rows[at].cells.items()
             }
-            settled[at] = lines[at]._replace(cells=cells)
+            settled[at] = rows[at]._replace(cells=cells)
         return settled
 
-    def _written(self, place: Shown[Node]) -> Line:
-        say, nodes = self._say, place.rest or place.alike or (place.item,)
-        card = self._card(place)._replace(emphasis=self._subject.rest_emphasis(nodes))
-        weight = say.weight(fsum(node.n_samples for node in nodes))
-        if len(nodes) > 1:
-            hidden = sum(node.size for node in place.rest)
-            branches = say("rest", n=len(nodes)) if place.rest else self._condition(nodes)
-            return Line(
-                card,
-                f"{nodes[0].number}…",
-                branches,
-                weight,
-                "",
-                "",
-                {},
-                "",
-                f"+{hidden}" if hidden else "",
-            )
-        node = nodes[0]
-        is_root = place.parent is None and not node.depth
-        return Line(
-            card,
-            str(node.number),
-            say("outline_all") if is_root else self._condition(nodes),
-            weight,
-            "" if node.is_empty else say.impurity(node),
-            id_list(node.tree.samples, *node.entries, say, _ID_ROOM),
-            self._cells(node),
-            say("forced") if node.is_forced else say("comma").join(self._writer.remarks(node)),
-            f"+{node.size - 1}" if place.is_folded else "",
+    def _single(self, shown: Shown[Node]) -> Card:
+        say, node = self._say, shown.item
+        card = self._writer.facts(node)
+        remark = card.badge or say("comma").join(card.remarks)
+        card = card._replace(
+            number=str(node.number),
+            branch=self._condition([node]) if node.depth else say("outline_all"),
+            remarks=(remark,) if remark else (),
         )
+        if shown.is_folded:
+            return card._replace(kind="folded", title=say.answer(node), hides=f"+{node.size - 1}")
+        return card
 
-    def _card(self, place: Shown[Node]) -> Card:
-        if place.rest:
-            return self._summary.rest(place.rest)
-        if place.alike:
-            return self._summary.shared(place.alike)
-        return (self._summary.folded if place.is_folded else self._summary.card)(place.item)
+    def _several(self, shown: Shown[Node]) -> Card:
+        nodes, hidden = shown.items, sum(node.size for node in shown.rest)
+        return (self._writer.rest if shown.rest else self._writer.shared)(nodes)._replace(
+            number=f"{shown.item.number}…",
+            branch=self._say("rest", n=len(nodes)) if shown.rest else self._condition(nodes),
+            remarks=(),
+            hides=f"+{hidden}" if hidden else "",
+        )
 
     def _condition(self, nodes: Sequence[Node]) -> str:
         condition = nodes[0].condition
@@ -122,7 +100,7 @@ class LineWriter:
         sign = " " if condition.op in ("<=", ">") else " = "
         return self._say.name(condition.attribute) + sign + self._say.branches(nodes)
 
-    def _cells(self, node: Node) -> dict[str, Cell]:
+    def _cells(self, node: Node) -> dict[str, ScoreCell]:
         if node.split is None:
             return {}
         candidates, is_lowest_best = node.candidates, node.tree.criterion.lowest_wins
@@ -132,7 +110,7 @@ class LineWriter:
         eligible = (merit for merit, each in zip(merits, candidates, strict=True) if each.eligible)
         best = max(eligible, default=0) or 1
         return {
-            each.attribute: Cell(
+            each.attribute: ScoreCell(
                 self._writer.scores(node, each)[-1],
                 round(min(max(merit / best, 0), 1), 3),
                 each.attribute == node.split,
@@ -144,13 +122,13 @@ class LineWriter:
         }
 
 
-def by_importance(shown: Sequence[Shown[Node]], lines: Sequence[Line]) -> list[str]:
-    """The attributes that win these splits, by the impurity that they remove; then their rivals."""
+def by_importance(shown: Sequence[Shown[Node]], rows: Sequence[OutlineRow]) -> list[str]:
+    """Rank the attributes that win these splits by the impurity removed, then their rivals."""
     won: dict[str, float] = defaultdict(float)
     rivalled: dict[str, float] = defaultdict(float)
-    for place, line in zip(shown, lines, strict=True):
-        for name, cell in line.cells.items():
-            rivalled[name] += cell.strength * place.item.weight
+    for each, row in zip(shown, rows, strict=True):
+        for name, cell in row.cells.items():
+            rivalled[name] += cell.strength * each.item.weight
             if cell.wins:
-                won[name] += place.item.impurity_removed + place.item.weight * 1e-6
+                won[name] += each.item.impurity_removed + each.item.weight * 1e-6
     return sorted(rivalled, key=lambda name: (-won.get(name, 0), -rivalled[name]))

@@ -6,14 +6,14 @@ from math import fsum
 from treeviz.figure.outline.columns import (
     INDENT,
     ROW_HEIGHT,
-    Column,
-    Content,
     FactColumns,
+    OutlineColumn,
+    OutlineContent,
     score_columns,
     scores_height,
     wrapped,
 )
-from treeviz.figure.outline.rows import Line
+from treeviz.figure.outline.rows import OutlineRow
 from treeviz.figure.scene.heading import heading
 from treeviz.figure.scene.marks import Box, Branch, Group, Mark, Path, PlacedCard, Scene, Stroke
 from treeviz.figure.scene.text import SMALL_SIZE, Stack, Style
@@ -27,63 +27,63 @@ _LEAST_REMARK = 110
 class OutlineTable:
     """Its size is known at once, and its marks are made only if the scene is asked for."""
 
-    def __init__(self, content: Content, say: Wording, theme: Theme, margin: float) -> None:
+    def __init__(self, content: OutlineContent, say: Wording, theme: Theme, margin: float) -> None:
         self._content, self._say, self._theme, self._margin = content, say, theme, margin
         self._small = Style(theme.muted, SMALL_SIZE)
         self._facts = FactColumns(content, say, theme)
         self._scores = list(score_columns(content, say, theme))
         self._scores_left = fsum(column.width + _GAP for column in self._facts.before_scores)
         self._scores_width = fsum(column.width for column in self._scores)
-        if content.shows_working and any(line.remark for line in content.lines):
+        if content.shows_working and any(row.card.remarks for row in content.rows):
             self._scores_width = max(self._scores_width, _LEAST_REMARK)
         self._inner_width = self._scores_left + self._scores_width + self._facts.folded.width
         self.width = self._inner_width + 2 * margin
 
     @property
     def height(self) -> float:
-        rows = fsum(map(self._row_height, range(len(self._content.lines))))
-        return self._top().height + rows + 2 * self._margin
+        body = fsum(map(self._row_height, range(len(self._content.rows))))
+        return self._top().height + body + 2 * self._margin
 
     def scene(self) -> Scene:
         margin, top, parents = self._margin, self._top(), self._content.figure.parents
         cards: list[PlacedCard] = []
         y = margin + top.height
-        for at, (line, parent) in enumerate(zip(self._content.lines, parents, strict=True)):
-            face = self._row(at, line).at(margin, y)
+        for at, (row, parent) in enumerate(zip(self._content.rows, parents, strict=True)):
+            face = self._row(at, row).at(margin, y)
             branch = None if parent is None else self._guide(at, parent, cards[parent].face, face)
-            cards.append(PlacedCard(face, self._theme.look(line.card), branch))
+            cards.append(PlacedCard(face, self._theme.look(row.card), branch))
             y += face.height
         return Scene(
             self.width, y + margin, self._theme.paper, (top.at(margin, margin),), tuple(cards)
         )
 
-    def _remark(self, line: Line) -> Group:
+    def _remark(self, row: OutlineRow) -> Group:
         """In place of the scores, or under them."""
-        drop = scores_height(line) - 2 if line.cells and self._scores else 0
-        if not (line.remark and self._content.shows_working):
+        drop = scores_height(row) - 2 if row.cells and self._scores else 0
+        if not (row.card.remarks and self._content.shows_working):
             return Group(0, drop + 2)
-        text = wrapped(line.remark, self._small, self._scores_width - 4)
+        text = wrapped(row.card.remarks[0], self._small, self._scores_width - 4)
         return Group(text.width, text.height + drop, (text.at(0, drop),))
 
     def _row_height(self, at: int) -> float:
-        line, theme = self._content.lines[at], self._theme
+        row, theme = self._content.rows[at], self._theme
         wrapping = self._facts.conditions, self._facts.answers
         return max(
-            self._remark(line).height, *(column.draw(at, theme).height for column in wrapping)
+            self._remark(row).height, *(column.draw(at, theme).height for column in wrapping)
         )
 
-    def _row(self, at: int, line: Line) -> Group:
-        theme, height = self._theme.behind(line.card), self._row_height(at)
+    def _row(self, at: int, row: OutlineRow) -> Group:
+        theme, height = self._theme.behind(row.card), self._row_height(at)
         marks: list[Mark] = []
-        if line.card.emphasis == "strong":
+        if row.card.emphasis == "strong":
             marks.append(
                 Box(-3, 0.5, self._inner_width + 6, height - 1, None, 3, Stroke(theme.line, 0.8))
             )
         marks += [column.draw(at, theme).at(x, 0) for x, column in self._placed()]
-        marks.append(self._remark(line).at(self._scores_left + 4, 0))
+        marks.append(self._remark(row).at(self._scores_left + 4, 0))
         return Group(self._inner_width, height, tuple(marks))
 
-    def _placed(self) -> Iterator[tuple[float, Column]]:
+    def _placed(self) -> Iterator[tuple[float, OutlineColumn]]:
         x = 0.0
         for columns, gap in (self._facts.before_scores, _GAP), (self._scores, 0):
             for column in columns:
@@ -134,6 +134,6 @@ class OutlineTable:
         x, y = left + self._facts.depths[parent] * INDENT + 2, face.y + ROW_HEIGHT / 2
         text = self._facts.conditions.draw(parent, self._theme)
         points = (x, above.y + text.height - 1), (x, y), (x, y), (x + INDENT - 4, y)
-        is_strong = self._content.lines[at].card.emphasis == "strong"
+        is_strong = self._content.rows[at].card.emphasis == "strong"
         stroke = Stroke(self._theme.ink, 1.2) if is_strong else Stroke(self._theme.line, 0.7)
         return Branch(parent, Path(points, stroke), Group(0, 0).at(x, y))

@@ -37,7 +37,7 @@ class Setting:
     is_sideways: bool = False
     sizes: TypeSizes = DENSE_TYPE
     margin: float = MARGIN
-    room: Point | None = None
+    max_size: Point | None = None
     """A page's width and height. The heading goes wherever the tree then fits it best."""
 
 
@@ -119,8 +119,8 @@ class TreeArrangement:
         """The heading takes the corner beside the root, whole or wrapped to fit there."""
         setting, starts = self._setting, self._starts(-1)
         widest = min(max(self._tree_size[0], 280), 520)
-        if setting.room:
-            widest = min(widest, setting.room[0] - 2 * setting.margin)
+        if setting.max_size:
+            widest = min(widest, setting.max_size[0] - 2 * setting.margin)
         beside = min((x for x, y in starts if y < _BELOW_HEADING), default=0) - _BESIDE_HEADING
         narrow = max(beside, _NARROWEST_HEADING)
         for width in (widest, narrow) if narrow < widest else (widest,):
@@ -128,7 +128,7 @@ class TreeArrangement:
             right, bottom = group.width + _BESIDE_HEADING, group.height + _BELOW_HEADING
             covered = [(x, y) for x, y in starts if group.marks and x < right - 0.01 and y < bottom]
             yield _Corner(group, down=max((bottom - y for _, y in covered), default=0))
-            if setting.room and covered:
+            if setting.max_size and covered:
                 yield _Corner(group, right=max(right - x for x, _ in covered))
 
     def _free_right_corner(self) -> Iterator[_Corner]:
@@ -161,7 +161,7 @@ class TreeArrangement:
 
     def _cost(self, corner: _Corner) -> tuple[float, float]:
         """How far the figure overflows its room, and then how much paper it takes."""
-        (width, height), room = self._size_with(corner), self._setting.room
+        (width, height), room = self._size_with(corner), self._setting.max_size
         if room is None:
             return 1, corner.down
         return max(width / room[0], height / room[1], 1), width * height

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 from treeviz.base.errors import TreevizError
 from treeviz.figure.figure import Figure
-from treeviz.figure.fitting import Plan, on_page, on_screen
+from treeviz.figure.fitting import TreeLayout, on_page, on_screen
 from treeviz.figure.pages import SCREEN, Page, page_named
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Shown, select
@@ -75,7 +75,7 @@ class _Production:
         self,
         history: History,
         grown: Subject[Node],
-        plan: Plan,
+        plan: TreeLayout,
         shown: Sequence[Shown[Node]],
     ) -> None:
         if len(shown) > MOST_CARDS:
@@ -85,7 +85,7 @@ class _Production:
             )
         self._history, self._subject = history, grown.drawn_at(plan.subject.writer.style.detail)
         self._figure, self._setting = plan.finished(shown).figure, plan.setting
-        self._room = plan.setting.room or (SCREEN.width, SCREEN.height)
+        self._room = plan.setting.max_size or (SCREEN.width, SCREEN.height)
         self._final = view_of(shown)
         self._final_cards = dict(zip(self._final, self._figure.cards, strict=True))
         self._kept, self._cuts = history.before_pruning(self._final)
@@ -132,7 +132,7 @@ class _Production:
         most += len(tops) - len(self._kept)
         limited = replace(policy, split_priority=split_priority)
         whole = select(tops, most, None, limited)
-        if (subject.has_set_extent and self._setting.room is None) or self._fits(whole):
+        if (subject.has_set_extent and self._setting.max_size is None) or self._fits(whole):
             return whole
         limited = replace(limited, sharing_key=subject.sharing_key, fits=self._fits)
         return select(tops, most, None, limited)
