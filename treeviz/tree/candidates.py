@@ -1,12 +1,15 @@
-"""The attributes that a node could have split on, with their scores."""
+"""A node's candidates are the attributes that it could have split on, ranked by their scores."""
 
 from math import isnan
 from typing import NamedTuple
+
+import numpy as np
 
 from treeviz.base.segments import Floats, Ints
 from treeviz.table.schema import Schema
 from treeviz.tree import ties
 from treeviz.tree.criterion import Criterion
+from treeviz.tree.records import NONE
 from treeviz.tree.scores import Obstacle, Scores
 
 
@@ -29,7 +32,7 @@ class Candidate(NamedTuple):
 
     @property
     def separates(self) -> bool:
-        """False where the rows that have a value for it share one value, or one class."""
+        """It does not where the rows that have a value for it share one value, or one class."""
         return self.obstacle != Obstacle.INSEPARABLE
 
     @property
@@ -37,31 +40,56 @@ class Candidate(NamedTuple):
         return self.obstacle is None
 
 
-def ranked_candidates(
-    scores: Scores, schema: Schema, criterion: Criterion, tolerance: Floats, preference: Ints
-) -> list[Candidate]:
-    """The candidates in one row of scores, best first."""
-    leading = criterion.leaders(scores, tolerance)
-    tied = (leading & (leading.sum() > 1)).tolist()
-    gains, deciding = scores.gain.tolist(), scores.deciding.tolist()
-    obstacles = list(map(Obstacle.of, criterion.obstacles(scores).tolist()))
-    order = [at for at in preference.tolist() if not isnan(gains[at])]
-    order = ties.ranked(criterion.merits(scores).tolist(), order, float(tolerance))
-    order.sort(key=lambda at: (obstacles[at] is not None, obstacles[at] == Obstacle.INSEPARABLE))
-    candidates = []
-    for at in order:
-        attribute, column = schema.attributes[at], schema.column_indices.item(at)
-        threshold, shown, division, penalty = None, "", None, 0.0
-        separates = obstacles[at] != Obstacle.INSEPARABLE
-        if separates and attribute.values is None:
-            threshold = scores.threshold.item(column)
-            shown = attribute.threshold_text(threshold, scores.margin.item(column))
-            penalty = scores.penalty.item(column) if len(scores.penalty) else 0.0
-        elif separates and attribute.values and len(scores.divisions.sizes):
-            sets = scores.divisions.sets(column)
-            division = tuple(tuple(attribute.values[code] for code in codes) for codes in sets)
-        scored = attribute.name, gains[at], deciding[at]
-        candidates.append(
-            Candidate(*scored, threshold, tied[at], obstacles[at], shown, division, penalty)
+class Ranking:
+    """A ranking orders the candidates in some rows of scores, be they one node's or a tree's.
+
+    Its arrays have the shape of the scores: a row for each node, and a column for each attribute.
+    """
+
+    def __init__(
+        self,
+        scores: Scores,
+        schema: Schema,
+        criterion: Criterion,
+        tolerances: Floats,
+        preference: Ints,
+    ) -> None:
+        self.scores, self._schema = scores, schema
+        self.obstacles = criterion.obstacles(scores)
+        leading = criterion.leaders(scores, tolerances)
+        self.tied = leading & (leading.sum(axis=1, keepdims=True) > 1)
+        self._merits, self._tolerances = criterion.merits(scores), tolerances
+        self._preference: list[int] = preference.tolist()
+        # Those that may win come first, and those that separate nothing come last.
+        self._groups = np.where(
+            self.obstacles == Obstacle.INSEPARABLE.code, 2, self.obstacles != NONE
         )
-    return candidates
+
+    def order(self, row: int) -> list[int]:
+        """List the attributes that are candidates in a row, best first."""
+        gains = self.scores.gain[row].tolist()
+        order = [at for at in self._preference if not isnan(gains[at])]
+        order = ties.ranked(self._merits[row].tolist(), order, self._tolerances.item(row))
+        return sorted(order, key=self._groups[row].tolist().__getitem__)
+
+    def candidates(self, row: int) -> list[Candidate]:
+        return [self.candidate(row, at) for at in self.order(row)]
+
+    def candidate(self, row: int, at: int) -> Candidate:
+        scores, attribute = self.scores, self._schema.attributes[at]
+        cell = row, self._schema.column_indices.item(at)
+        obstacle = Obstacle.of(self.obstacles.item(row, at))
+        threshold, shown, division, penalty = None, "", None, 0.0
+        separates = obstacle != Obstacle.INSEPARABLE
+        if separates and attribute.values is None:
+            threshold = scores.threshold.item(cell)
+            shown = attribute.threshold_text(threshold, scores.margin.item(cell))
+            penalty = scores.penalty.item(cell) if scores.penalty.size else 0.0
+        elif separates and attribute.values and scores.divisions.sizes.size:
+            sets = scores.divisions.sets(cell)
+            division = tuple(tuple(attribute.values[code] for code in codes) for codes in sets)
+        gain, score = scores.gain.item(row, at), scores.deciding.item(row, at)
+        is_tied = self.tied.item(row, at)
+        return Candidate(
+            attribute.name, gain, score, threshold, is_tied, obstacle, shown, division, penalty
+        )

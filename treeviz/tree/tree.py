@@ -13,7 +13,7 @@ from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Floats, Ints, stable_sort, tally
 from treeviz.table.table import Samples, Table
 from treeviz.tree import ties
-from treeviz.tree.candidates import Candidate, ranked_candidates
+from treeviz.tree.candidates import Candidate, Ranking
 from treeviz.tree.condition import Condition
 from treeviz.tree.entries import Entries
 from treeviz.tree.impurity import ENTROPY
@@ -132,6 +132,11 @@ class Tree(Model):
     @cached_property
     def preference(self) -> Ints:
         return ties.preference(self.schema.names, self.growth.prefer)
+
+    def ranking(self, scores: Scores) -> Ranking:
+        """Rank the candidates in some of this tree's rows of scores."""
+        tolerances = self.tolerances[scores.node]
+        return Ranking(scores, self.schema, self.criterion, tolerances, self.preference)
 
     @cached_property
     def _entries_in_preorder(self) -> tuple[Entries, Ints, Ints]:
@@ -420,10 +425,7 @@ class Node:
         tree, row = self.tree, self.tree.score_rows.item(self.index)
         if self.is_empty or row == NONE:
             return []
-        tolerance = tree.tolerances[self.index]
-        return ranked_candidates(
-            scores[row], tree.schema, tree.criterion, tolerance, tree.preference
-        )
+        return tree.ranking(scores[row : row + 1]).candidates(0)
 
     def decrease_by(self, candidate: Candidate) -> float:
         """How far one of its candidates would lower its impurity."""

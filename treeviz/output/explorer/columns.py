@@ -4,13 +4,12 @@ The words are still a CardWriter's, which is asked only once for each text that 
 """
 
 from collections.abc import Callable
-from functools import lru_cache
-from math import isnan
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.base.segments import Array, Floats, Ints, owners
+from treeviz.base.segments import Array, Floats, Ints
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Card, Swatch
 from treeviz.output.explorer.packing import (
@@ -20,7 +19,6 @@ from treeviz.output.explorer.packing import (
     packed_once_each,
     packed_records,
 )
-from treeviz.tree import ties
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Reason
 from treeviz.tree.records import NONE
@@ -72,7 +70,7 @@ class NodeColumns:
             else [self.indexes]
         )
         words = self.once_each(self._words, *keys)
-        rows = _Candidates(tree, self.indexes, writer).packed()
+        rows = _candidate_rows(tree, self.indexes, writer)
         if tree.schema.is_regression:
             spreads = [self._spread(Node(tree, index)) for index in self.indexes.tolist()]
             return packed_records(others=words, rows=rows, **packed(spreads)["fields"])
@@ -119,103 +117,45 @@ class NodeColumns:
         }
 
 
-class _Candidates:
-    """Those of all the nodes in one run, each node's best first."""
+def _candidate_rows(tree: Tree, indexes: Ints, writer: CardWriter) -> Packed:
+    """Pack each node's list of candidates. The arrays here have an item for each candidate."""
+    scores, ranking, schema = tree.scores, tree.ranking(tree.scores), tree.schema
+    orders = [
+        [] if row == NONE else ranking.order(row) for row in tree.score_rows[indexes].tolist()
+    ]
+    lengths = np.array(list(map(len, orders)))
+    nodes = np.repeat(indexes, lengths)
+    cells = tree.score_rows[nodes], np.fromiter(chain.from_iterable(orders), np.int64)
+    rows, attributes = cells
 
-    def __init__(self, tree: Tree, indexes: Ints, writer: CardWriter) -> None:
-        self._tree, self._writer = tree, writer
-        criterion, scores = tree.criterion, tree.scores
-        tolerances = tree.tolerances[scores.node]
-        self._lengths, attributes = _ranked(tree, tree.score_rows[indexes], tolerances)
-        nodes = np.repeat(indexes, self._lengths)
-        rows, obstacles = tree.score_rows[nodes], criterion.obstacles(scores)
-        obstacles = obstacles[rows, attributes]
-        order = np.lexsort(
-            (
-                obstacles == Obstacle.INSEPARABLE.code,
-                obstacles != NONE,
-                owners(self._lengths),
-            )
-        )
-        self._nodes, self._attributes, self._obstacles = nodes, attributes[order], obstacles[order]
-        self._cells = rows, self._attributes
-        leading = criterion.leaders(scores, tolerances)
-        self._tied = leading[self._cells] & (leading.sum(axis=1) > 1)[rows]
-        self._wins = tree.stored.split[nodes] == self._attributes
-        self._gains, self._scores = scores.gain[self._cells], scores.deciding[self._cells]
+    def once_each(word: Callable[[Node, Candidate], object], *keys: Array) -> Packed:
+        def value_at(at: int) -> object:
+            candidate = ranking.candidate(rows.item(at), attributes.item(at))
+            return word(Node(tree, nodes.item(at)), candidate)
 
-    def packed(self) -> Packed:
-        tree, precision = self._tree, self._writer.say.precision
-        impurities = tree.impurities[self._nodes]
-        removed = impurities - self._scores if tree.criterion.impurity == "gini" else self._gains
-        keys = [_as_shown(self._gains, precision), _as_shown(self._scores, precision)]
-        if tree.schema.is_regression:
-            keys = [self._gains, impurities]
-        rows = packed_records(
-            name=self._names(),
-            values=packed_once_each(self._values, *keys),
-            bar=_bars(removed / np.where(impurities > 0, impurities, 1)),
-            others=packed_once_each(self._standing, self._obstacles, self._tied, self._wins),
-        )
-        return packed_lists(self._lengths, rows)
+        return packed_once_each(value_at, *keys)
 
-    def _node(self, at: int) -> Node:
-        return Node(self._tree, self._nodes.item(at))
+    def standing(node: Node, candidate: Candidate) -> dict[str, object]:
+        (row,) = writer.rows(node, [candidate])
+        return {"mark": row.mark, "wins": row.wins, "contends": row.contends}
 
-    def _values(self, at: int) -> tuple[str, ...]:
-        candidate = Candidate("", self._gains.item(at), self._scores.item(at), None, False, None)
-        return self._writer.scores(self._node(at), candidate)
-
-    def _standing(self, at: int) -> dict[str, object]:
-        code, is_tied = self._obstacles.item(at), self._tied.item(at)
-        candidate = Candidate("", 0, 0, None, is_tied, Obstacle.of(code))
-        mark = self._writer.rows(self._node(at), [candidate])[0].mark
-        return {"mark": mark, "wins": self._wins.item(at), "contends": is_tied}
-
-    def _names(self) -> Packed:
-        tree, (rows, places) = self._tree, self._cells
-        attributes, scores = tree.schema.attributes, tree.scores
-        separates = self._obstacles != Obstacle.INSEPARABLE.code
-        is_numeric = np.array([each.values is None for each in attributes])[places]
-        has_threshold = separates & is_numeric
-        has_division = separates & ~is_numeric & (scores.divisions.sizes.size > 0)
-        thresholds, margins = np.full((2, len(rows)), np.nan)
-        cells = rows[has_threshold], tree.schema.column_indices[places[has_threshold]]
-        thresholds[has_threshold], margins[has_threshold] = (
-            scores.threshold[cells],
-            scores.margin[cells],
-        )
-        candidates_of = lru_cache(1)(
-            lambda node: {each.attribute: each for each in node.candidates}
-        )
-
-        def name(at: int) -> str:
-            attribute, threshold = attributes[places.item(at)], thresholds.item(at)
-            if has_division[at]:
-                return self._writer.candidate_name(candidates_of(self._node(at))[attribute.name])
-            shown = (
-                "" if isnan(threshold) else attribute.threshold_text(threshold, margins.item(at))
-            )
-            return self._writer.candidate_name(
-                Candidate(attribute.name, 0, 0, threshold, False, None, shown)
-            )
-
-        return packed_once_each(
-            name, places, thresholds, margins, np.where(has_division, rows, NONE)
-        )
-
-
-def _ranked(tree: Tree, rows: Ints, tolerances: Floats) -> tuple[Ints, Ints]:
-    """How many candidates each row of scores has, and their attributes in order of merit."""
-    merits, preference = tree.criterion.merits(tree.scores), tree.preference
-    is_candidate = ~np.isnan(tree.scores.gain[:, preference])
-    lengths, attributes = np.zeros(len(rows), dtype=np.int64), []
-    for at in np.flatnonzero(rows != NONE).tolist():
-        row = rows.item(at)
-        order = preference[is_candidate[row]].tolist()
-        attributes += ties.ranked(merits[row].tolist(), order, tolerances.item(row))
-        lengths[at] = len(order)
-    return lengths, np.array(attributes, dtype=np.int64)
+    gains, deciding, impurities = scores.gain[cells], scores.deciding[cells], tree.impurities[nodes]
+    decreases = impurities - deciding if tree.criterion.impurity == "gini" else gains
+    shown = [_as_shown(each, writer.say.precision) for each in (gains, deciding)]
+    if schema.is_regression:
+        shown = [gains, impurities]
+    obstacles, wins = ranking.obstacles[cells], tree.stored.split[nodes] == attributes
+    separates = obstacles != Obstacle.INSEPARABLE.code
+    best = scores.best_splits(schema, rows, attributes)
+    own_sets = np.where(separates & (best.divisions.sizes > 0), rows, NONE)
+    tests = attributes, separates, best.threshold, best.margin, own_sets
+    records = packed_records(
+        name=once_each(lambda _, candidate: writer.candidate_name(candidate), *tests),
+        values=once_each(writer.scores, *shown),
+        bar=_bars(decreases / np.where(impurities > 0, impurities, 1)),
+        others=once_each(standing, obstacles, ranking.tied[cells], wins),
+    )
+    return packed_lists(lengths, records)
 
 
 def _as_shown(numbers: Floats, decimals: int) -> Floats:
