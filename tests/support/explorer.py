@@ -6,7 +6,7 @@ SELECTED = ".card[aria-selected]"
 # Each must lie inside its frame, with nothing on top of its middle.
 _ARE_IN_SIGHT = """elements => elements.map(element => {
     const box = element.getBoundingClientRect();
-    const frame = element.closest("#stage, #panel").getBoundingClientRect();
+    const frame = element.closest("#viewport, #panel").getBoundingClientRect();
     const onTop = document.elementFromPoint(
         (box.left + Math.min(box.right, frame.right)) / 2, box.top + box.height / 2);
     return box.left >= frame.left && box.top >= frame.top && box.bottom <= frame.bottom

@@ -21,12 +21,12 @@ from tests.support.paths import RELABELLED, SAMPLES, WATERMELON
 
 
 def assert_one_legible_way(page):
-    way = page.locator(".lit .card")
+    way = page.locator(".highlighted .card")
     levels = way.evaluate_all("all => all.map(card => Number(card.ariaLevel))")
     assert sorted(levels) == list(range(1, len(levels) + 1))
-    assert numbers(page, "[aria-expanded=true]") == numbers(page, ".lit .card")[:-1]
+    assert numbers(page, "[aria-expanded=true]") == numbers(page, ".highlighted .card")[:-1]
     assert page.locator(".card").count() <= 5 * len(levels)
-    assert all(in_sight(card(page, number)) for number in numbers(page, ".lit .card")[-2:])
+    assert all(in_sight(card(page, number)) for number in numbers(page, ".highlighted .card")[-2:])
     assert smallest_text(page) > 8.9
 
 
@@ -45,7 +45,7 @@ def test_a_way_through_a_column_of_3000_values_can_be_followed(explore):
     page = explore(rows, categorical="a")
     search(page, "2500")
     assert_one_legible_way(page)
-    assert page.inner_text(".lit .branch") == "v2499" and in_sight(page.locator(".card"))
+    assert page.inner_text(".highlighted .branch") == "v2499" and in_sight(page.locator(".card"))
     assert page.inner_text(".rest") == "2999 more branches"
 
 
@@ -76,7 +76,7 @@ def test_a_second_search_replaces_the_first_and_back_returns(explore):
     page.go_back()
     assert page.input_value("#query") == "8" and listed_ids(page) == ["8"]
     page.reload()
-    assert numbers(page, ".lit .card") == [1, 2, 4, 6, 7]
+    assert numbers(page, ".highlighted .card") == [1, 2, 4, 6, 7]
     page.go_back()
     assert len(numbers(page)) == 14 and page.is_hidden("#panel")
 
@@ -91,7 +91,7 @@ def test_messages_clear_and_escape_clears_the_way(explore):
     search(page, "８")
     assert listed_ids(page) == ["8"]
     page.keyboard.press("Escape")
-    assert page.locator(".lit, #way path").count() == 0 and page.is_hidden("#panel")
+    assert page.locator(".highlighted, #path path").count() == 0 and page.is_hidden("#panel")
     assert "find" not in address(page) and in_sight(page.locator(SELECTED))
 
 
@@ -99,7 +99,7 @@ def test_a_sought_way_looks_unlike_a_highlighted_one(explore):
     page = explore(WATERMELON, "#find=11", highlight=8)
     stroke = "paths => paths.map(path => getComputedStyle(path).stroke)"
     sought, others = (
-        set(page.locator(f"#{id} path").evaluate_all(stroke)) for id in ("way", "edges")
+        set(page.locator(f"#{id} path").evaluate_all(stroke)) for id in ("path", "edges")
     )
     assert len(sought) == 1 and len(others) == 2 and not sought & others
     assert "sample 8" in page.inner_text("header") and "sample 11" in page.inner_text("header")
@@ -134,7 +134,7 @@ def test_a_diff_lists_and_finds_the_samples_that_left(explore):
     page = explore(treeviz.diff(rows, rows[rows.id % 3 > 0]), "#node=1")
     assert f"left: {', '.join(map(str, range(3, 201, 3)))}" in page.inner_text("#panel")
     search(page, "6")
-    assert numbers(page, ".lit .card") == [1, 3] and in_sight(card(page, 3))
+    assert numbers(page, ".highlighted .card") == [1, 3] and in_sight(card(page, 3))
     assert "old tree's sample 6 ends" in page.inner_text("#panel")
 
 

@@ -168,7 +168,7 @@ def test_the_overview_is_of_the_whole_tree_and_shows_and_moves_the_view(explore)
 
 def test_a_jump_leaves_no_blank_above_a_tree_that_runs_off_below(explore):
     page = explore(WATERMELON, "#node=1", context={"viewport": {"width": 1280, "height": 600}})
-    assert top_middle(card(page, 1))[1] - page.locator("#stage").bounding_box()["y"] < 20
+    assert top_middle(card(page, 1))[1] - page.locator("#viewport").bounding_box()["y"] < 20
 
 
 def test_a_large_tree_prints_legibly_on_one_page(visit, public):

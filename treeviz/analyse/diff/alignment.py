@@ -138,7 +138,7 @@ class Pairs(Records):
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """The pairs are in level order. Branches that are empty and alike in both trees are left out."""
+    """The pairs are in level order. Branches that are empty and alike in both are left out."""
 
     vocabulary: Vocabulary
     pairs: Pairs

@@ -24,19 +24,7 @@ from treeviz.output.graph.fonts import FONT_STACK
 from treeviz.report.document import Heading, Paragraph
 from treeviz.wording.wording import catalogue
 
-_SCRIPTS = (
-    "unpack",
-    "model",
-    "elements",
-    "cards",
-    "layout",
-    "camera",
-    "overview",
-    "paper",
-    "panel",
-    "heading",
-    "main",
-)
+_SCRIPTS = ("unpack", "model", "elements", "cards", "layout", "camera", "overview", "panel", "main")
 _SHORT_ROWS = 3
 # A page opened from disk cannot import, so the modules are joined into one.
 _MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)

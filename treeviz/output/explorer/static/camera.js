@@ -1,14 +1,14 @@
-// Where the view is. Three rules:
+// The camera decides which part of the tree is in view, on screen and on paper. It has three rules:
 // 1. When the tree changes, the card that was acted on stays where it is on the screen.
 // 2. The page itself never zooms out past legible text.
 // 3. The view moves as little as brings the wanted cards in sight, the first of them always.
 import { byId } from "./elements.js";
-import { extent, layOut, visible, xy } from "./layout.js";
+import { extent, foldUntil, layOut, visible, xy } from "./layout.js";
 
 const MARGIN = 14;
-export const SCALES = { least: 0.4, narrow: 0.62, legible: 0.75, fitted: 1.1, most: 3 };
+const SCALES = { least: 0.4, narrow: 0.62, legible: 0.75, fitted: 1.1, most: 3 };
 
-export const stage = byId("stage");
+export const viewport = byId("viewport");
 export const zoom = d3
   .zoom()
   .scaleExtent([SCALES.least, SCALES.most])
@@ -16,35 +16,35 @@ export const zoom = d3
   .on("zoom", ({ transform: { x, y, k } }) => {
     byId("world").style.transform = `translate(${x}px, ${y}px) scale(${k})`;
   });
-const camera = d3.select(stage).call(zoom).on("dblclick.zoom", null);
+const camera = d3.select(viewport).call(zoom).on("dblclick.zoom", null);
 
-export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
-const view = () => d3.zoomTransform(stage);
-const room = () => [stage.clientWidth - 2 * MARGIN, stage.clientHeight - 2 * MARGIN];
+const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
+const view = () => d3.zoomTransform(viewport);
+const viewportSize = () => [viewport.clientWidth - 2 * MARGIN, viewport.clientHeight - 2 * MARGIN];
 const sizeOf = ([near, far]) => [far[0] - near[0], far[1] - near[1]];
-export const scaleFor = ([width, height], [wide, high] = room()) =>
+const scaleFor = ([width, height], [wide, high] = viewportSize()) =>
   Math.min(wide / width, high / height);
 const around = (some) => [
   [0, 1].map((axis) => d3.min(some, (node) => node.box[0][axis])),
   [0, 1].map((axis) => d3.max(some, (node) => node.box[1][axis])),
 ];
 const moveTo = ([x, y], k) => camera.call(zoom.transform, d3.zoomIdentity.translate(x, y).scale(k));
-const legibleScale = () => (stage.clientWidth < 700 ? SCALES.narrow : SCALES.legible);
+const legibleScale = () => (viewport.clientWidth < 700 ? SCALES.narrow : SCALES.legible);
 
-// How wide a tree is legible here, and about how many cards that is.
-export const legibleBreadth = () => xy(...room())[0] / legibleScale();
+// A tree of this breadth is still legible here, and holds about this many cards side by side.
+export const legibleBreadth = () => xy(...viewportSize())[0] / legibleScale();
 export const cardsAcross = () => Math.max(3, Math.floor(legibleBreadth() / 190));
 
 export function cardsInView() {
   const near = view().invert([0, 0]);
-  const far = view().invert([stage.clientWidth, stage.clientHeight]);
+  const far = view().invert([viewport.clientWidth, viewport.clientHeight]);
   const overlaps = ({ box }, axis) => box[0][axis] < far[axis] && box[1][axis] > near[axis];
   return visible.filter((node) => overlaps(node, 0) && overlaps(node, 1));
 }
 
 // Draw the tree, with `successor` where `anchor` was.
 export function draw(anchor, successor = anchor) {
-  const spot = ({ slot }) => xy(slot.centre, slot.top);
+  const spot = ({ geometry }) => xy(geometry.centre, geometry.top);
   const before = visible.includes(anchor) && spot(anchor);
   layOut();
   const shift = before ? spot(successor).map((at, axis) => before[axis] - at) : [0, 0];
@@ -58,19 +58,23 @@ export function keepInSight(wanted, isJump = false) {
   let count = 1;
   while (count < wanted.length && fits(count + 1)) count++;
   const [near, far] = around(wanted.slice(0, count));
-  // A jump centres them, but the end of a longer way leaves all the room to what leads there.
-  const place = xy(0.5, count < wanted.length && !wanted[0].shown.length ? 1 : 0.5);
+  // A jump centres them, but the end of a longer path leaves all the space to the nodes above it.
+  const alignment = xy(0.5, count < wanted.length && !wanted[0].shown.length ? 1 : 0.5);
   const offsets = [x, y].map((offset, axis) => {
-    const [low, high] = [MARGIN - k * near[axis], MARGIN + room()[axis] - k * far[axis]];
+    const [low, high] = [MARGIN - k * near[axis], MARGIN + viewportSize()[axis] - k * far[axis]];
     // Nor does it leave a blank on one side while the tree runs off the other.
-    const edges = d3.extent([MARGIN, MARGIN + room()[axis] - k * extent[axis]]);
-    return clamp(isJump ? clamp(low + (high - low) * place[axis], ...edges) : offset, low, high);
+    const edges = d3.extent([MARGIN, MARGIN + viewportSize()[axis] - k * extent[axis]]);
+    return clamp(
+      isJump ? clamp(low + (high - low) * alignment[axis], ...edges) : offset,
+      low,
+      high,
+    );
   });
   moveTo(offsets, k);
 }
 
-// The same at a legible scale, which falls as far as it may to take in all of `needed`.
-export function lookAt(needed, context = [], isJump = false) {
+// Zoom out, no further than is legible, to take in all of `needed`, and then pan to it.
+export function bringIntoView(needed, context = [], isJump = false) {
   const usual = isJump ? SCALES.legible : Math.max(view().k, SCALES.legible);
   const wished = Math.min(usual, scaleFor(sizeOf(around(needed))));
   zoomAbout(needed[0], Math.max(wished, legibleScale()));
@@ -78,7 +82,7 @@ export function lookAt(needed, context = [], isJump = false) {
 }
 
 function zoomAbout(node, scale) {
-  const point = node && view().apply(xy(node.slot.centre, node.slot.top));
+  const point = node && view().apply(xy(node.geometry.centre, node.geometry.top));
   camera.call(zoom.scaleTo, scale, point);
 }
 
@@ -87,12 +91,50 @@ export function zoomBy(factor, node) {
   if (node) keepInSight([node]);
 }
 
-// Show the whole tree, or else the part about `node`.
+// Show all of the tree, or else the part about `node`.
 export function fit(node, least = SCALES.least) {
   const k = clamp(scaleFor(extent), least, SCALES.fitted);
-  const centred = room().map((length, axis) => MARGIN + (length - k * extent[axis]) / 2);
+  const centred = viewportSize().map((length, axis) => MARGIN + (length - k * extent[axis]) / 2);
   moveTo(centred, k);
   if (scaleFor(extent) < k) keepInSight([node, ...node.shown]);
 }
 
 export const fitLegibly = (node) => fit(node, legibleScale());
+
+// Paper gets as much of the view as is legible on one page.
+
+// A4 and Letter both leave this many pixels inside their margins.
+const PAPER = { long: 940, short: 690, heading: 110 };
+
+const paperFor = ([width, height]) =>
+  width > height
+    ? [PAPER.long, PAPER.short - PAPER.heading]
+    : [PAPER.short, PAPER.long - PAPER.heading];
+const fitsPaper = (size) => scaleFor(size, paperFor(size)) >= SCALES.narrow;
+
+// A tree that no folding fits to the page is cut off around `node`.
+function aimAtPaper(node) {
+  const paper = paperFor(extent);
+  const k = clamp(scaleFor(extent, paper), SCALES.narrow, 1);
+  const [x, y] = xy(node.geometry.centre, node.geometry.top).map((at, axis) =>
+    clamp(paper[axis] / 2 - k * at, Math.min(paper[axis] - k * extent[axis], 0), 0),
+  );
+  const indent = Math.max(paper[0] - k * extent[0], 0) / 2;
+  document.body.classList.toggle("wide", extent[0] > extent[1]);
+  viewport.style.setProperty(
+    "--on-paper",
+    `translate(${x + indent + 3}px, ${y + 3}px) scale(${k})`,
+  );
+  viewport.style.setProperty("--paper-height", `${Math.min(k * extent[1], paper[1]) + 6}px`);
+}
+
+// Fold all that must go but the nodes in `kept`. Returns what gives the screen its own view back.
+export function arrangeForPaper(selected, kept) {
+  const before = visible.map((node) => [node, node.shown]);
+  foldUntil(fitsPaper, kept);
+  aimAtPaper(visible.includes(selected) ? selected : visible[0]);
+  return () => {
+    for (const [node, shown] of before) node.shown = shown;
+    draw();
+  };
+}

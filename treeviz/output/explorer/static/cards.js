@@ -1,13 +1,13 @@
-// What is said of a node: the face that Python arranged, or the details that its panel lists.
+// A card is a drawing that Python laid out, or else is made from the details that its panel lists.
 import { chip, coloured, make } from "./elements.js";
 import { data, unpack } from "./unpack.js";
 
 const faces = unpack(data.faces);
 const PIXELS_A_POINT = 4 / 3;
 
-// A face's lengths are in tenths of a point. Empty branches share one, but for their `number`.
-export function faceElement(place, number) {
-  const { width, height, shapes } = faces(place);
+// A drawing's lengths are in tenths of a point. Empty branches share one, but for their `number`.
+export function drawingElement(index, number) {
+  const { width, height, shapes } = faces(index);
   const svg = d3
     .create("svg")
     .attr("viewBox", [0, 0, width / 10, height / 10])
@@ -57,17 +57,17 @@ export function statistics(details) {
   );
 }
 
-export function titleLines({ look, label }, title = look.details.title) {
-  const { badge } = look.details;
+export function titleLines({ appearance, label }, title = appearance.details.title) {
+  const { badge } = appearance.details;
   return [
     make("div.title", make("b", title), make("small", label)),
-    badge && make(`div.badge.${look.emphasis}`, badge),
+    badge && make(`div.badge.${appearance.emphasis}`, badge),
   ];
 }
 
-// A large tree's lighter nodes have no faces. Their cards are the top of their panels.
+// A large tree's lighter nodes have no faces. Their cards repeat the top of their panels.
 function shortCard(node, isOpen) {
-  const { details, answer, hides, colour } = node.look;
+  const { details, answer, hides, colour } = node.appearance;
   const isFolded = !isOpen && hides;
   const title = isFolded && !details.badge ? answer : details.title;
   const rows = isOpen ? details.rows.filter((row, at) => row.wins || at < data.shortRows) : [];
@@ -82,6 +82,6 @@ function shortCard(node, isOpen) {
 }
 
 export function cardElement(node, isOpen) {
-  const face = isOpen ? node.look.face : node.look.folded_face;
-  return Number.isInteger(face) ? faceElement(face, node.label) : shortCard(node, isOpen);
+  const face = isOpen ? node.appearance.face : node.appearance.folded_face;
+  return Number.isInteger(face) ? drawingElement(face, node.label) : shortCard(node, isOpen);
 }

@@ -1,4 +1,4 @@
-// Making elements. Text only ever goes in as text.
+// These functions make elements. Text only ever goes in as text.
 import { data } from "./unpack.js";
 
 export const byId = (id) => document.getElementById(id);
@@ -11,9 +11,9 @@ export function make(kind, ...children) {
   return element;
 }
 
-export function coloured(place, styles) {
+export function coloured(index, styles) {
   const element = make("i");
-  Object.assign(element.style, { background: data.colours[place] }, styles);
+  Object.assign(element.style, { background: data.colours[index] }, styles);
   return element;
 }
 

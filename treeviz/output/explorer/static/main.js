@@ -1,24 +1,23 @@
-// What clicks, keys, searches and links do. Two rules:
+// This script answers clicks, keys, searches and links. It has two rules:
 // 1. One card is selected. It has the focus, the panel and the address, and it stays in sight.
 // 2. Choosing a card only ever shows more. Only its handle, or Space, folds it.
 import {
+  arrangeForPaper,
+  bringIntoView,
   cardsAcross,
   draw,
   fit,
   fitLegibly,
   keepInSight,
   legibleBreadth,
-  lookAt,
-  stage,
+  viewport,
   zoomBy,
 } from "./camera.js";
 import { byId } from "./elements.js";
-import { writeHeading } from "./heading.js";
 import { foldUntil, visible, xy } from "./layout.js";
-import { findSample, followed, ground, linkOf, nodes, numbered, showOnly } from "./model.js";
-import { drawOverview, markWay } from "./overview.js";
-import { panel, showNode, showReport, treeName } from "./panel.js";
-import { arrangeForPaper } from "./paper.js";
+import { findSample, followed, linkOf, nodes, numbered, showOnly, virtualRoot } from "./model.js";
+import { drawOverview, markPath } from "./overview.js";
+import { panel, showNode, showReport, treeName, writeHeading } from "./panel.js";
 import { data, say } from "./unpack.js";
 
 const MORE_BRANCHES = 24;
@@ -27,7 +26,7 @@ const ZOOM_STEP = 1.4;
 const query = byId("query");
 const steps = nodes.filter((node) => node.isStep);
 let selected = null;
-let sought = { typed: "", found: [], way: [] };
+let sought = { typed: "", found: [], path: [] };
 
 const current = () => selected ?? visible[0];
 const few = () => Math.min(cardsAcross(), 5);
@@ -40,7 +39,7 @@ function mark(node) {
   byId("step").value = `${steps.indexOf(node) + 1 || "–"} / ${steps.length}`;
 }
 
-// A step with an arrow key is not worth a place in the browser's history.
+// A step with an arrow key is not worth an entry in the browser's history.
 function remember(isPassing) {
   const find = sought.typed && `find=${encodeURIComponent(sought.typed)}`;
   const parts = [selected?.link && linkOf(selected.inTree(followed.side)), find].filter(Boolean);
@@ -49,25 +48,25 @@ function remember(isPassing) {
   history[isPassing ? "replaceState" : "pushState"](null, "", address || "#");
 }
 
-// The panel opens before the view moves, since it takes room from the stage.
+// The panel opens before the view moves, since it takes space from the viewport.
 function select(node, { beside = [], isJump = false, isPassing = false } = {}) {
   complain("");
   mark(node);
   if (!node.isRest) showNode(node, sought.found);
-  lookAt([node, ...beside], isJump ? node.lineage.reverse() : [], isJump);
+  bringIntoView([node, ...beside], isJump ? node.pathFromRoot.reverse() : [], isJump);
   node.element.focus({ preventScroll: true });
   if (!node.isRest) remember(isPassing);
 }
 
 function goTo(node, manner) {
-  if (!node || node === ground) return;
+  if (!node || node === virtualRoot) return;
   const isJump = !visible.includes(node);
   node.reveal?.(few());
   draw(selected);
   select(node, { isJump, ...manner });
 }
 
-// All else folds, so that one way can be followed.
+// All else folds, so that one path can be followed.
 function jumpTo(node, isPassing = false) {
   showOnly(node.withBefore, few());
   // A folded card would not show how its numbers changed.
@@ -97,36 +96,36 @@ function fold(node) {
 }
 
 function step(by) {
-  const from = selected?.place ?? selected?.parent.place ?? -1;
-  const ahead = steps.filter((node) => by * (node.place - from) > 0);
+  const from = selected?.index ?? selected?.parent.index ?? -1;
+  const ahead = steps.filter((node) => by * (node.index - from) > 0);
   const node = (ahead.length ? ahead : steps).at(by > 0 ? 0 : -1);
   if (node) jumpTo(node);
 }
 
-function light(sample, end = sample?.ends[0].node) {
-  for (const node of sought.way) node.isLit = false;
-  sought.way = end?.lineage ?? [];
-  for (const node of sought.way) node.isLit = true;
-  markWay(sought.way);
+function highlight(sample, end = sample?.ends[0].node) {
+  for (const node of sought.path) node.isHighlighted = false;
+  sought.path = end?.pathFromRoot ?? [];
+  for (const node of sought.path) node.isHighlighted = true;
+  markPath(sought.path);
   followed.side = sample?.side ?? 0;
-  byId("sought").textContent = sample ? say(`${treeName(sample.side)}way`, sample.id) : "";
+  byId("sought").textContent = sample ? say(`${treeName(sample.side)}sample_path`, sample.id) : "";
 }
 
 function seek(typed) {
   const found = typed ? findSample(typed) : [];
-  light(found[0]);
+  highlight(found[0]);
   sought = { ...sought, found, typed: found.length ? typed : "" };
   query.value = typed;
 }
 
-function followWay(sample, end, isPassing) {
-  light(sample, end);
-  jumpTo(sought.way.at(-1), isPassing);
+function followPath(sample, end, isPassing) {
+  highlight(sample, end);
+  jumpTo(sought.path.at(-1), isPassing);
 }
 
 function search(typed) {
   seek(typed);
-  if (sought.typed) return followWay(sought.found[0]);
+  if (sought.typed) return followPath(sought.found[0]);
   draw(selected);
   if (selected?.link && !panel.hidden) showNode(selected, []);
   remember();
@@ -142,9 +141,11 @@ function start() {
   seek("");
   complain("");
   panel.hidden = true;
-  const opening = data.opening.map((place) => numbered(...place)).filter(Boolean);
+  const opening = data.opening.map(([side, number]) => numbered(side, number)).filter(Boolean);
   showOnly(opening, 0);
-  const highlighted = opening.filter((node) => node.look.emphasis === "strong" && !node.isStep);
+  const highlighted = opening.filter(
+    (node) => node.appearance.emphasis === "strong" && !node.isStep,
+  );
   if (!data.keepsOpening) foldUntil((size) => xy(...size)[0] <= legibleBreadth(), highlighted);
   draw();
   mark(null);
@@ -157,12 +158,12 @@ function followAddress() {
   if (number === null && !typed) return start();
   seek(typed);
   const side = address.has("was") ? 1 : 0;
-  const node = number === null ? sought.way.at(-1) : numbered(side, Number(number));
+  const node = number === null ? sought.path.at(-1) : numbered(side, Number(number));
   if (!node) return complain(number === null ? "not_found" : "no_node");
   const sample = sought.found.find((each) => number === null || each.side === side);
-  if (sample?.ends.some((end) => end.node === node)) return followWay(sample, node, true);
-  if (sample) light(sample);
-  if (sought.typed) showOnly(sought.way, few());
+  if (sample?.ends.some((end) => end.node === node)) return followPath(sample, node, true);
+  if (sample) highlight(sample);
+  if (sought.typed) showOnly(sought.path, few());
   node.before?.reveal(few());
   goTo(node, { beside: node.withBefore, isJump: true, isPassing: true });
 }
@@ -222,7 +223,7 @@ function onKey(event) {
   action();
 }
 
-function onStageClick({ target }) {
+function onViewportClick({ target }) {
   const node = target.closest(".card")?.node;
   if (!node) complain("");
   else if (target.matches(".handle")) fold(node);
@@ -232,12 +233,12 @@ function onStageClick({ target }) {
 function onPanelClick({ target }) {
   const link = target.closest(".link");
   if (target.matches(".close")) closePanel();
-  else if (link?.closest(".ends")) followWay(link.sample, link.node);
+  else if (link?.closest(".ends")) followPath(link.sample, link.node);
   else if (link) goTo(link.node);
 }
 
 function onPrint() {
-  const restore = arrangeForPaper(selected, [...(selected?.lineage ?? []), ...sought.way]);
+  const restore = arrangeForPaper(selected, [...(selected?.pathFromRoot ?? []), ...sought.path]);
   window.onafterprint = () => {
     restore();
     mark(selected);
@@ -259,15 +260,15 @@ function wireControls() {
     event.preventDefault();
     search(query.value.trim());
   };
-  stage.addEventListener("click", onStageClick);
-  stage.addEventListener("focusin", ({ target }) => {
+  viewport.addEventListener("click", onViewportClick);
+  viewport.addEventListener("focusin", ({ target }) => {
     if (target.matches(".card:focus-visible")) keepInSight([target.node]);
   });
   panel.addEventListener("click", onPanelClick);
   document.addEventListener("keydown", onKey);
   window.addEventListener("popstate", followAddress);
   window.addEventListener("beforeprint", onPrint);
-  new ResizeObserver(() => keepInSight([current()])).observe(stage);
+  new ResizeObserver(() => keepInSight([current()])).observe(viewport);
 }
 
 document.body.classList.toggle("sideways", data.isSideways);

@@ -1,14 +1,14 @@
-// The tree, its samples, and which of its nodes are on show.
+// The model holds the tree, its samples, and which of its nodes are visible.
 import { data, say, unpack } from "./unpack.js";
 
 const records = unpack(data.nodes);
-// What is said of the nodes: first of those with full cards, then of each tree's others.
+// The first table holds the nodes that were written one by one. Each tree has one for its others.
 const looks = data.looks.map(unpack);
 const formers = data.formers && unpack(data.formers);
-// The tree whose path is being followed: 1 for a diff's old tree.
+// The highlighted path is in this tree, which is 1 for a diff's old tree.
 export const followed = { side: 0 };
 
-// One for each tree. A node's `side` is 1 if only a diff's old tree has it.
+// Each tree has its own samples. A node's `side` is 1 if only a diff's old tree has it.
 export const samples = data.samples.map(({ ids, entries, cells, predictions }) => ({
   ids: unpack(ids),
   entries: unpack(entries),
@@ -20,22 +20,22 @@ export const linkOf = ({ side, number }) => `${side ? "was" : "node"}=${number}`
 export const labelOf = ({ side, number }) => (side ? say("was", `#${number}`) : `#${number}`);
 
 class TreeNode {
-  // The children that the file holds: all but the empty branches.
-  held = [];
-  // The children on show: none while it is folded.
+  // The file stores all the children but the empty branches.
+  stored = [];
+  // No children are shown while the node is folded.
   shown = [];
-  #look;
+  #appearance;
   #children;
 
-  constructor(facts, look) {
+  constructor(facts, appearance) {
     Object.assign(this, facts);
-    this.#look = look;
+    this.#appearance = appearance;
   }
 
-  get look() {
+  get appearance() {
     const { table, row } = records.fields;
-    this.#look ??= looks[table(this.place)](row(this.place));
-    return this.#look;
+    this.#appearance ??= looks[table(this.index)](row(this.index));
+    return this.#appearance;
   }
 
   get link() {
@@ -48,24 +48,24 @@ class TreeNode {
 
   // A diff's card may stand for a node of both trees. This gives the one tree's own facts, if it can.
   inTree(side) {
-    const { branch, condition, answer, colour, details } = this.look;
+    const { branch, condition, answer, colour, details } = this.appearance;
     const own = { side: this.side, number: this.number, branch, condition, colour };
     own.answer = this.isStep ? answer : details.title;
-    const former = side && this.place !== undefined && formers(this.place);
+    const former = side && this.index !== undefined && formers(this.index);
     if (!former?.number) return own;
     const differing = Object.entries(former).filter(([, fact]) => fact !== "" && fact !== null);
     return { ...own, ...Object.fromEntries(differing), side };
   }
 
-  get lineage() {
+  get pathFromRoot() {
     const line = [];
     for (let node = this; node.parent; node = node.parent) line.push(node);
     return line.reverse();
   }
 
-  // In a diff: the old tree's node that this one replaced.
+  // In a diff, this is the old tree's node that this one replaced.
   get before() {
-    const elder = this.parent.held[this.parent.held.indexOf(this) - 1];
+    const elder = this.parent.stored[this.parent.stored.indexOf(this) - 1];
     return elder?.side > this.side && !elder.isStep ? elder : null;
   }
 
@@ -74,31 +74,31 @@ class TreeNode {
   }
 
   get children() {
-    this.#children ??= this.gaps ? this.#withEmpty() : this.held;
+    this.#children ??= this.gaps ? this.#withEmpty() : this.stored;
     return this.#children;
   }
 
-  // Nodes are numbered in preorder, so each number that the held children skip is an empty branch.
+  // Nodes are numbered in preorder, so each number that the stored children skip is an empty branch.
   #withEmpty() {
     const [branches, row] = data.gaps[this.gaps - 1];
-    const look = looks[0](row);
+    const appearance = looks[0](row);
     const children = [];
     let [number, at] = [this.number + 1, 0];
     const fillUpTo = (stop) => {
       for (; number < stop; number++) {
         const [branch, condition] = data.branches[branches][at++];
         const facts = { parent: this, side: this.side, number, size: 1, rank: records.count };
-        children.push(new TreeNode(facts, { ...look, branch, condition }));
+        children.push(new TreeNode(facts, { ...appearance, branch, condition }));
       }
     };
-    for (const child of this.held.filter((each) => each.side === this.side)) {
+    for (const child of this.stored.filter((each) => each.side === this.side)) {
       fillUpTo(child.number);
       children.push(...child.withBefore);
       number += child.size;
       at++;
     }
     fillUpTo(this.number + this.size);
-    return [...new Set([...children, ...this.held])];
+    return [...new Set([...children, ...this.stored])];
   }
 
   get hidden() {
@@ -106,7 +106,7 @@ class TreeNode {
     return this.children.filter((child) => !shown.has(child));
   }
 
-  // Show the most telling of the hidden children, after those on show, and return them.
+  // Show the most important of the hidden children, after those on show, and return them.
   showMore(most) {
     const { hidden } = this;
     const chosen = new Set(
@@ -121,9 +121,9 @@ class TreeNode {
     for (const node of descend(this, (each) => each.shown)) node.shown = [];
   }
 
-  // Each node on the way shows all its children if they are few, and otherwise only the way.
+  // Each node on the path shows all its children if they are few, and otherwise only the path.
   reveal(few) {
-    for (const node of this.lineage) {
+    for (const node of this.pathFromRoot) {
       const { parent } = node;
       if (parent.shown.includes(node)) continue;
       const wanted = new Set([...parent.shown, node]);
@@ -132,11 +132,11 @@ class TreeNode {
     }
   }
 
-  // One tree's samples in the order of its table, each with how much of it is here.
+  // List one tree's samples in the order of its table, each with how much of it is here.
   parts(side) {
     const parts = new Map();
-    for (const { place } of descend(this, (each) => each.held)) {
-      for (const { row, part } of place === undefined ? [] : samples[side].entries(place)) {
+    for (const { index } of descend(this, (each) => each.stored)) {
+      for (const { row, part } of index === undefined ? [] : samples[side].entries(index)) {
         parts.set(row, (parts.get(row) ?? 0) + part);
       }
     }
@@ -151,26 +151,26 @@ function descend(top, childrenOf) {
 }
 
 // A diff may have two roots, so all hang from one that is never drawn.
-export const ground = new TreeNode({});
+export const virtualRoot = new TreeNode({});
 export const nodes = [];
-for (let place = 0; place < records.count; place++) {
+for (let index = 0; index < records.count; index++) {
   const { parent, side, number, size, rank, gaps, is_step } = records.fields;
   const node = new TreeNode({
-    place,
-    parent: nodes[parent(place) - 1] ?? ground,
-    side: side(place),
-    number: number(place),
-    size: size(place),
-    rank: rank(place),
-    gaps: gaps(place),
-    isStep: is_step(place),
+    index,
+    parent: nodes[parent(index) - 1] ?? virtualRoot,
+    side: side(index),
+    number: number(index),
+    size: size(index),
+    rank: rank(index),
+    gaps: gaps(index),
+    isStep: is_step(index),
   });
-  node.parent.held.push(node);
+  node.parent.stored.push(node);
   nodes.push(node);
 }
 
 export function numbered(side, number) {
-  const shared = side && nodes.find((node) => formers?.fields.number(node.place) === number);
+  const shared = side && nodes.find((node) => formers?.fields.number(node.index) === number);
   if (shared && number) return shared;
   const holds = (node) =>
     node.side === side && node.number <= number && number < node.number + node.size;
@@ -179,8 +179,8 @@ export function numbered(side, number) {
 }
 
 export function showOnly(some, few) {
-  ground.fold();
-  ground.shown = ground.held;
+  virtualRoot.fold();
+  virtualRoot.shown = virtualRoot.stored;
   for (const node of some) node.reveal(few);
 }
 
@@ -193,13 +193,13 @@ function rowWithId(ids, typed) {
   );
 }
 
-// For each tree that has the sample: its row, and the leaves that it ends in, the heaviest first.
+// Find a sample in each tree that has it: its row, and its leaves with the heaviest first.
 export function findSample(typed) {
   return samples.flatMap(({ ids, entries }, side) => {
     const row = rowWithId(ids, typed);
     if (row === undefined) return [];
     const ends = nodes.flatMap((node) =>
-      entries(node.place)
+      entries(node.index)
         .filter((entry) => entry.row === row)
         .map(({ part }) => ({ node, part })),
     );

@@ -1,27 +1,27 @@
-// The whole tree in miniature, folded or not, with a frame around the cards in view.
+// The overview shows every node in miniature, folded or not, with a frame around the cards in view.
 import { cardsInView, zoom } from "./camera.js";
 import { xy } from "./layout.js";
-import { ground, nodes } from "./model.js";
+import { nodes, virtualRoot } from "./model.js";
 
 const SIZE = [160, 60];
 const FRAME_PADDING = 3;
 
 const overview = d3.select("#overview").attr("viewBox", [0, 0, ...SIZE]);
 
-// Every leaf gets the same room, and every other node stands in the middle of its leaves.
-function placeDots() {
-  for (const node of [ground, ...nodes].reverse()) {
-    node.leaves = d3.sum(node.held, (child) => child.leaves) || 1;
+// Every leaf gets the same width, and every other node stands in the middle of its leaves.
+function positionDots() {
+  for (const node of [virtualRoot, ...nodes].reverse()) {
+    node.leaves = d3.sum(node.stored, (child) => child.leaves) || 1;
   }
-  for (const node of nodes) node.depth = node.parent === ground ? 0 : node.parent.depth + 1;
+  for (const node of nodes) node.depth = node.parent === virtualRoot ? 0 : node.parent.depth + 1;
   const [breadth, length] = xy(...SIZE);
-  const across = d3.scaleLinear([0, ground.leaves], [0, breadth]);
-  // The top levels, where most samples are, get more room than the deep ones.
+  const across = d3.scaleLinear([0, virtualRoot.leaves], [0, breadth]);
+  // The top levels, where most samples are, get more space than the deep ones.
   const along = d3.scaleSymlog([0, d3.max(nodes, (node) => node.depth)], [0, length]).constant(4);
   let passed = 0;
   for (const node of nodes) {
     node.dot = xy(across(passed + node.leaves / 2), along(node.depth)).map(Math.round);
-    if (!node.held.length) passed++;
+    if (!node.stored.length) passed++;
   }
 }
 
@@ -46,10 +46,10 @@ function drawFrame() {
     .attr("height", bottom - top + 2 * FRAME_PADDING);
 }
 
-export const markWay = (way) => overview.select("#small-way").attr("d", outline(way));
+export const markPath = (path) => overview.select("#small-path").attr("d", outline(path));
 
 export function drawOverview(onChoice) {
-  placeDots();
+  positionDots();
   overview.select("#small-tree").attr("d", outline(nodes));
   zoom.on("zoom.overview", drawFrame);
   overview.on("click", (event) => {

@@ -1,6 +1,6 @@
-// The side panel: one node with nothing shortened, or what a diff comes to.
-import { faceElement, statistics, titleLines } from "./cards.js";
-import { byId, chip, make } from "./elements.js";
+// This is the text around the tree: the heading, and the side panel for a node or a diff's report.
+import { drawingElement, statistics, titleLines } from "./cards.js";
+import { byId, chip, coloured, make } from "./elements.js";
 import { followed, labelOf, samples } from "./model.js";
 import { data, say } from "./unpack.js";
 
@@ -19,17 +19,17 @@ function linkTo(node, ...content) {
   return Object.assign(make("button.link", ...content), { node });
 }
 
-function chart(look) {
-  const key = look.chart_key.map((text) => make("small.remark", text));
-  return make("div.chart", faceElement(look.chart), ...key);
+function chart(appearance) {
+  const key = appearance.chart_key.map((text) => make("small.remark", text));
+  return make("div.chart", drawingElement(appearance.chart), ...key);
 }
 
 function stepsTo(node, side) {
-  const steps = node.lineage.map((each) => [each, each.inTree(side).condition]);
+  const steps = node.pathFromRoot.map((each) => [each, each.inTree(side).condition]);
   return steps.filter(([, condition]) => condition);
 }
 
-function path(node, side) {
+function pathLines(node, side) {
   const lines = [
     ...data.above[side].map((condition) => make("div", condition)),
     ...stepsTo(node, side).map(([each, condition]) => linkTo(each, condition)),
@@ -39,8 +39,8 @@ function path(node, side) {
 
 function idText(side, [row, part]) {
   const shown = Number(part.toFixed(data.precision)) || Number(part.toPrecision(1));
-  const isWhole = part > 1 - 10 ** -(data.precision + 3);
-  return samples[side].ids(row) + (isWhole ? "" : `×${shown}`);
+  const isUndivided = part > 1 - 10 ** -(data.precision + 3);
+  return samples[side].ids(row) + (isUndivided ? "" : `×${shown}`);
 }
 
 // The browser lays out only the blocks in sight, so a million IDs open at once.
@@ -103,16 +103,16 @@ function fillPanel(...content) {
 
 // `found` is what findSample gave for the sample that is being followed.
 export function showNode(node, found) {
-  const { look } = node;
+  const { appearance } = node;
   const { side } = node.inTree(followed.side);
   const parts = node.parts(side);
   const markedRow = found.find((each) => each.side === side)?.row;
   fillPanel(
-    ...(node.isLit ? found.map((each) => sampleSection(each, node)) : []),
+    ...(node.isHighlighted ? found.map((each) => sampleSection(each, node)) : []),
     ...titleLines(node),
-    statistics(look.details),
-    look.chart && chart(look),
-    section(say(`${treeName(side)}path`), path(node, side)),
+    statistics(appearance.details),
+    appearance.chart && chart(appearance),
+    section(say(`${treeName(side)}path`), pathLines(node, side)),
     parts.length &&
       samples[side].cells &&
       section(say("rows"), ...rowTable(side, parts, markedRow)),
@@ -122,4 +122,24 @@ export function showNode(node, found) {
 
 export function showReport() {
   fillPanel(make("div.report", ...data.report.map(([tag, text]) => make(tag, text))));
+}
+
+function legend() {
+  if (!(data.legend[0]?.colour >= data.rampStart)) return data.legend.map(chip);
+  const ramp = `linear-gradient(to right, ${data.colours.slice(data.rampStart)})`;
+  const [low, high] = [data.legend[0].text, data.legend.at(-1).text];
+  return [
+    make("span.ramp", low, coloured(null, { background: ramp }), high),
+    make("span.muted", data.captions.bar),
+  ];
+}
+
+export function writeHeading() {
+  const key = data.key.map(([style, text]) => make("span.chip", make(`i.key.${style}`), text));
+  const path = Object.assign(make("span"), { id: "sought" });
+  byId("heading").append(
+    make("h1", data.title),
+    make("div.flow.muted.subtitles", ...data.subtitles.map((text) => make("span", text))),
+    make("div.flow", ...legend(), ...key, path),
+  );
 }

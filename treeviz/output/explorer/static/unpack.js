@@ -1,4 +1,4 @@
-// Reading the columns that packing.py wrote. A record is made only when it is asked for.
+// This reads the columns that packing.py wrote. A record is made only when it is asked for.
 
 export const data = JSON.parse(document.getElementById("data").textContent);
 const DIGITS = new Map([...data.digits].map((digit, value) => [digit, value]));
@@ -30,7 +30,7 @@ function valuesOf({ count, width, text, values }) {
   return Object.assign(read, { count });
 }
 
-// A function from a place to the value there.
+// Unpacking gives a function from an index to the value there.
 export function unpack(packed) {
   if (packed.fields) return recordsOf(packed);
   return packed.lengths ? listsOf(packed) : valuesOf(packed);
