@@ -8,7 +8,7 @@ from treeviz.base.digits import percent
 from treeviz.report.document import Block, Heading, Paragraph
 from treeviz.report.rules import rule_text
 from treeviz.tree import ties
-from treeviz.tree.condition import Condition
+from treeviz.tree.condition import Condition, narrowest
 from treeviz.tree.tree import Node
 from treeviz.wording.method import weighting
 from treeviz.wording.wording import Wording, prediction_text
@@ -60,7 +60,7 @@ def _rule(node: Node) -> Rule:
         precision = node.counts[node.label] / node.weight
     elif node.variance is not None and not node.is_empty:
         spread = node.variance**0.5
-    conditions, missing = _merged(node.path), _takes_missing(node)
+    conditions, missing = tuple(_conditions(node)), _takes_missing(node)
     return Rule(
         conditions, node.prediction, node.weight, node.n_samples, precision, spread, missing
     )
@@ -75,12 +75,10 @@ def _takes_missing(node: Node) -> tuple[str, ...]:
     return tuple(name for name in passes if passes[name])
 
 
-def _merged(path: tuple[Condition, ...]) -> tuple[Condition, ...]:
-    """A later test of the same kind on an attribute is the narrower. A span's low end is first."""
-    by_attribute: dict[str, dict[str, Condition]] = {}
-    for condition in path:
-        if isinstance(condition.value, tuple) and len(condition.value) == 1:
-            by_attribute[condition.attribute] = {}
-            condition = Condition(condition.attribute, "=", condition.value[0])
-        by_attribute.setdefault(condition.attribute, {})[condition.op] = condition
-    return tuple(tests[op] for tests in by_attribute.values() for op in sorted(tests, reverse=True))
+def _conditions(node: Node) -> Iterator[Condition]:
+    """A span's low end comes first, and a set of one value is that value."""
+    for tests in narrowest(node.path):
+        for _, test in sorted(tests.items(), reverse=True):
+            if isinstance(test.value, tuple) and len(test.value) == 1:
+                test = Condition(test.attribute, "=", test.value[0])
+            yield test

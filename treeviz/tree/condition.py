@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -38,3 +39,11 @@ class Condition:
         if isinstance(value, float) and _PLAIN_NUMBER.fullmatch(shown):
             return shortest(value) if float(f"{value:.9g}") == value else shown
         return shown
+
+
+def narrowest(path: Sequence[Condition]) -> list[dict[str, Condition]]:
+    """Give each attribute's conditions by operator. Of two alike, the later is the narrower."""
+    by_attribute: dict[str, dict[str, Condition]] = {}
+    for condition in path:
+        by_attribute.setdefault(condition.attribute, {})[condition.op] = condition
+    return list(by_attribute.values())

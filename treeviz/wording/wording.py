@@ -19,7 +19,7 @@ from treeviz.base.digits import (
 )
 from treeviz.base.text import visible
 from treeviz.options.drawing import LANGUAGES, WordOptions
-from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
+from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition, narrowest
 from treeviz.tree.model import Reason
 from treeviz.tree.ties import C45_TOLERANCE, ranked
 from treeviz.tree.tree import Node, Tree
@@ -176,11 +176,8 @@ class Wording:
 
     def by_attribute(self, path: Sequence[Condition]) -> list[str]:
         """Write the narrowest conditions that a path puts on each attribute, as "30 < Age ≤ 45"."""
-        narrowest: dict[str, dict[str, Condition]] = {}
-        for condition in path:
-            narrowest.setdefault(condition.attribute, {})[condition.op] = condition
         texts = []
-        for tests in narrowest.values():
+        for tests in narrowest(path):
             low, high = tests.get(">"), tests.get("<=")
             if low and high and ONLY_MISSING_ABOVE not in (low.value, high.value):
                 texts.append(f"{low.value_text} < {self.condition(high)}")
