@@ -6,7 +6,7 @@ import numpy as np
 
 from treeviz.figure.card.writer import CardWriter
 from treeviz.learn.workings.alternatives import alternatives_of
-from treeviz.learn.workings.candidate import Subset, Working
+from treeviz.learn.workings.candidate import Subset, Working, own_candidate
 from treeviz.report.alternatives import AlternativeList
 from treeviz.report.arithmetic import Arithmetic, SolutionDetail
 from treeviz.report.document import Block, Heading, Paragraph, Text
@@ -46,9 +46,8 @@ class NodeWork:
 
     def _shares_of_the_missing(self) -> Iterator[Block]:
         node = self._node
-        if node.split is None or not node.tree.spreads:
+        if not node.tree.spreads or (chosen := own_candidate(node)) is None:
             return
-        chosen = next(each for each in node.candidates if each.attribute == node.split)
         working = Working(self._table, node, chosen)
         if working.unknown:
             lead = self._say("shared_out", ids=self._ids(working.unknown))

@@ -13,6 +13,7 @@ from treeviz.figure.figure import Card, Figure
 from treeviz.figure.scene.marks import Group
 from treeviz.figure.scene.text import BODY_SIZE
 from treeviz.figure.themes import Theme
+from treeviz.learn.workings.candidate import own_candidate
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording
@@ -44,12 +45,15 @@ def with_blank_chart(card: Card, node: Node, writer: CardWriter) -> Card:
     return card
 
 
+def with_plot(card: Card, node: Node, writer: CardWriter) -> Card:
+    if card.chart is None:
+        return card
+    return card._replace(chart=card.chart._replace(plot=plot_of(node, writer)))
+
+
 def with_plots(figure: Figure, nodes: Sequence[Node], writer: CardWriter) -> Figure:
-    cards = [
-        card._replace(chart=card.chart._replace(plot=plot_of(node, writer))) if card.chart else card
-        for card, node in zip(figure.cards, nodes, strict=True)
-    ]
-    return replace(figure, cards=cards)
+    pairs = zip(figure.cards, nodes, strict=True)
+    return replace(figure, cards=[with_plot(card, node, writer) for card, node in pairs])
 
 
 def with_chart_key(figure: Figure, trees: Sequence[Tree], say: Wording) -> Figure:
@@ -72,7 +76,7 @@ def plot_of(node: Node, writer: CardWriter) -> Plot:
     if threshold is None:
         plot: Plot = branch_plot(samples)
     else:
-        chosen, rival = _winner_and_rival(node)
+        chosen, rival = own_candidate(node), _rival(node)
         assert chosen is not None
         plot = threshold_plot(samples, chosen, threshold, _on_curve(node, rival))
     node.forget()
@@ -81,7 +85,7 @@ def plot_of(node: Node, writer: CardWriter) -> Plot:
 
 def _blank_chart(node: Node, writer: CardWriter) -> Chart:
     say, has_threshold = writer.say, _threshold(node) is not None
-    chosen, rival = _winner_and_rival(node)
+    chosen, rival = own_candidate(node), _rival(node)
     has_line, score, versus = has_threshold and _on_curve(node, rival) is not None, "", ""
     if chosen and writer.style.shows_target:
         heading = writer.headings(node.tree)[-1] if node.mean is None else say("chart_gain")
@@ -105,13 +109,10 @@ def _threshold(node: Node) -> float | None:
     return threshold if threshold is not None and abs(threshold) < FARTHEST else None
 
 
-def _winner_and_rival(node: Node) -> tuple[Candidate | None, Candidate | None]:
-    """Find the split's own candidate, and the best of the others that could have won."""
-    candidates = node.candidates
-    return (
-        next((each for each in candidates if each.attribute == node.split), None),
-        next((each for each in candidates if each.attribute != node.split and each.eligible), None),
-    )
+def _rival(node: Node) -> Candidate | None:
+    """Find the best of the other candidates that could have won."""
+    others = (each for each in node.candidates if each.attribute != node.split)
+    return next((each for each in others if each.eligible), None)
 
 
 def _on_curve(node: Node, rival: Candidate | None) -> float | None:

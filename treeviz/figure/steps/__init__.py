@@ -1,1 +1,1 @@
-"""A tree growing and being pruned, frame by frame."""
+"""The slides show a tree growing and being pruned, frame by frame."""

@@ -1,10 +1,11 @@
-"""What is said above each frame."""
+"""A caption above each frame says what happens in it."""
 
 from typing import NamedTuple
 
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Card
 from treeviz.figure.steps.history import Cut
+from treeviz.learn.workings.candidate import own_candidate
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Origin, Reason
 from treeviz.tree.tree import Node
@@ -20,7 +21,7 @@ class Caption(NamedTuple):
     detail: str = ""
 
 
-class Narrator:
+class CaptionWriter:
     def __init__(self, writer: CardWriter) -> None:
         self._writer, self._say = writer, writer.say
 
@@ -64,7 +65,7 @@ class Narrator:
         )
 
     def raising(self, cut: Cut) -> tuple[Caption, Caption]:
-        """Before the subtree is raised, and after."""
+        """Write the captions for before the subtree is raised, and after."""
         say, node = self._say, cut.after
         assert node.raised_over and node.errors
         before, after = say.errors(node.raised_over.errors, node.errors.as_split)
@@ -103,7 +104,7 @@ class Narrator:
         return self._writer.scores(node, candidate)[-1]
 
     def _scores(self, node: Node) -> str:
-        """For a card that has no room to list them."""
+        """List the scores that the node's card leaves out."""
         say = self._say
         scores = [
             f"{say.name(each.attribute)} {self._score(node, each)}"
@@ -116,7 +117,7 @@ class Narrator:
 
     def _winning(self, node: Node) -> str:
         say, growth = self._say, node.tree.growth
-        winner = next((each for each in node.candidates if each.attribute == node.split), None)
+        winner = own_candidate(node)
         name = self._writer.candidate_name(winner) if winner else self._attribute(node)
         if node.is_forced:
             return say("step_forced", candidate=name)
@@ -153,6 +154,6 @@ class Narrator:
 
 
 def candidate_names(node: Node) -> list[str]:
-    """In the table's order, which says nothing of their scores."""
+    """Name the candidates in the table's order, which says nothing of their scores."""
     names = {candidate.attribute for candidate in node.candidates}
     return [name for name in node.tree.schema.names if name in names]

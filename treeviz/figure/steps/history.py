@@ -1,4 +1,4 @@
-"""A pruned tree's past: the tree as it was grown, and the cuts that made it what it is."""
+"""A pruned tree's history is the tree as it was grown, and the cuts that changed it."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -13,14 +13,17 @@ from treeviz.learn.workings.pruning import is_below_a_raise, is_pruned_leaf
 from treeviz.tree.records import NONE
 from treeviz.tree.tree import Node, Pruning, Tree
 
-Position = tuple[int, ...]
-"""(2, 0) is the first child of the root's third. Sorted positions are in preorder."""
-View = dict[Position, Shown[Node]]
-"""The nodes that a figure shows."""
+NodePosition = tuple[int, ...]
+"""A position names a node by its branches, which pruning leaves as they are.
+
+(2, 0) is the first child of the root's third. Sorted positions are in preorder.
+"""
+View = dict[NodePosition, Shown[Node]]
+"""A view holds the nodes that a figure shows."""
 _AFTER_EVERY_BRANCH = sys.maxsize
 
 
-def position_of(node: Node) -> Position:
+def position_of(node: Node) -> NodePosition:
     branches = []
     while parent := node.parent:
         branches.append(node.branch)
@@ -28,32 +31,32 @@ def position_of(node: Node) -> Position:
     return tuple(reversed(branches))
 
 
-def node_at(tree: Tree, position: Position) -> Node:
+def node_at(tree: Tree, position: NodePosition) -> Node:
     node = tree.root
     for branch in position:
         node = node.child(branch)
     return node
 
 
-def is_below(position: Position, top: Position) -> bool:
+def is_below(position: NodePosition, top: NodePosition) -> bool:
     return len(position) > len(top) and position[: len(top)] == top
 
 
 def view_of(shown: Sequence[Shown[Node]]) -> View:
     view = {}
-    for place in shown:
-        position = position_of(place.item)
-        view[(*position[:-1], _AFTER_EVERY_BRANCH) if place.rest else position] = place
+    for each in shown:
+        position = position_of(each.item)
+        view[(*position[:-1], _AFTER_EVERY_BRANCH) if each.rest else position] = each
     return view
 
 
-def parents_of(positions: Sequence[Position]) -> list[int | None]:
-    """The place of each one's parent among these positions."""
-    places = {position: at for at, position in enumerate(positions)}
-    return [places.get(position[:-1]) if position else None for position in positions]
+def parents_of(positions: Sequence[NodePosition]) -> list[int | None]:
+    """Give the index of each position's parent among these positions."""
+    indices = {position: at for at, position in enumerate(positions)}
+    return [indices.get(position[:-1]) if position else None for position in positions]
 
 
-def in_preorder(view: Mapping[Position, Shown[Node]]) -> list[Shown[Node]]:
+def in_preorder(view: Mapping[NodePosition, Shown[Node]]) -> list[Shown[Node]]:
     positions = sorted(view)
     return [
         replace(view[position], parent=parent)
@@ -62,54 +65,49 @@ def in_preorder(view: Mapping[Position, Shown[Node]]) -> list[Shown[Node]]:
 
 
 class Cut(NamedTuple):
-    position: Position
+    position: NodePosition
     before: Node
     after: Node
-    """A leaf, or the subtree that C4.5 raised."""
+    """The node becomes a leaf, or the subtree that C4.5 raised."""
+
+
+def as_grown(top: Node) -> Node:
+    """Find a node as it was before pruning. One whose past is not known stands for itself."""
+    tree = top.tree
+    # Pre-pruning's cuts are shown as part of the growth.
+    if tree.verdicts is None or tree.growth.prune == "pre":
+        return top
+    if tree.pruning is None:
+        note("a saved tree does not keep what pruning cut; to see each cut, render its table")
+        return top
+    return top if is_below_a_raise(top) else node_at(tree.pruning.grown, position_of(top))
 
 
 class History:
-    """Of the subtree at `top`. Where its past is not known, it counts as grown just as it is."""
+    """A history leads from a subtree as it was grown to the nodes that the last frame shows."""
 
-    def __init__(self, top: Node) -> None:
-        self.top, self._pruning = top, _pruning_to_show(top)
-        self._grown = self._pruning.grown if self._pruning else top.tree
-        self.grown_top = node_at(self._grown, position_of(top))
+    def __init__(self, grown_top: Node, final: View) -> None:
+        self.top, self.grown_top, self.final = final[min(final)].item, grown_top, final
+        self.kept: View = {}
+        """These are the grown tree's nodes that stand where the final ones do."""
+        self.cuts: list[Cut] = []
+        """These are the cuts of those nodes, in no order."""
         self._as_leaves: dict[Node, Node] = {}
+        for position, shown in final.items():
+            if not self._is_below_a_cut(position):
+                self._add_as_grown(position, shown)
 
-    def before_pruning(self, final: View) -> tuple[View, list[Cut]]:
-        """The grown tree's nodes in place of these, and the cuts among them, each still folded.
+    def grown_view(self, cut_subtrees: Sequence[Shown[Node]]) -> View:
+        """Show the grown tree, with this much of what pruning removes."""
+        grown = dict(self.kept)
+        for position, shown in view_of(cut_subtrees).items():
+            # In its own subtree a cut node is the top, but here it has its branch.
+            grown[position] = replace(shown, parent=grown.get(position, shown).parent)
+        return grown
 
-        A leaf that has a frame of its own does not share a card.
-        """
-        view: View = {}
-        cuts: list[Cut] = []
-        for position, place in final.items():
-            if any(is_below(position, each.position) for each in cuts):
-                continue
-            nodes = place.rest or place.alike or (place.item,)
-            grown = [node_at(self._grown, position_of(node)) for node in nodes]
-            if place.rest:
-                view[position] = replace(place, item=grown[0], rest=tuple(grown))
-                continue
-            kept = []
-            for before, after in zip(grown, nodes, strict=True):
-                is_raised = after.raised_over and before != after and not place.is_folded
-                if before.split and (after.split is None or is_raised):
-                    cuts.append(Cut(position_of(after), before, after))
-                    view[cuts[-1].position] = Shown(before, place.parent, is_folded=True)
-                elif is_pruned_leaf(before):
-                    view[position_of(before)] = Shown(before, place.parent)
-                else:
-                    kept.append(before)
-            if kept:
-                alike = tuple(kept) if len(kept) > 1 else ()
-                view[position_of(kept[0])] = replace(place, item=kept[0], alike=alike)
-        return view, cuts
-
-    def in_order(self, cuts: list[Cut], grown: View) -> list[Cut]:
-        """Put these cuts in pruning's order, among those that it made inside their subtrees."""
-        if (pruning := self._pruning) is None:
+    def cuts_in(self, grown: View) -> list[Cut]:
+        """Give the cuts in pruning's order, with those made inside subtrees that went later."""
+        if (pruning := self.top.tree.pruning) is None or not self.cuts:
             return []
         made = pruning.cuts[pruning.cuts.is_made]
         turns = {node: turn for turn, node in reversed(list(enumerate(made.node.tolist())))}
@@ -118,10 +116,33 @@ class History:
             Cut(position, shown.item, self._as_leaf(pruning, shown.item))
             for position, shown in grown.items()
             if shown.item.split and not shown.rest and shown.item.index in became_leaves
-            if any(is_below(position, each.position) for each in cuts)
-            if _is_cut_first(shown.item, turns)
+            if self._is_below_a_cut(position) and _is_cut_first(shown.item, turns)
         ]
-        return sorted([*cuts, *inner], key=lambda each: turns[each.before.index])
+        return sorted([*self.cuts, *inner], key=lambda each: turns[each.before.index])
+
+    def _is_below_a_cut(self, position: NodePosition) -> bool:
+        return any(is_below(position, each.position) for each in self.cuts)
+
+    def _add_as_grown(self, position: NodePosition, shown: Shown[Node]) -> None:
+        """A leaf that has a frame of its own does not share a card."""
+        nodes = shown.rest or shown.alike or (shown.item,)
+        grown = [node_at(self.grown_top.tree, position_of(node)) for node in nodes]
+        if shown.rest:
+            self.kept[position] = replace(shown, item=grown[0], rest=tuple(grown))
+            return
+        sharing = []
+        for before, after in zip(grown, nodes, strict=True):
+            is_raised = after.raised_over and before != after and not shown.is_folded
+            if before.split and (after.split is None or is_raised):
+                self.cuts.append(Cut(position_of(before), before, after))
+                self.kept[position_of(before)] = Shown(before, shown.parent, is_folded=True)
+            elif is_pruned_leaf(before):
+                self.kept[position_of(before)] = Shown(before, shown.parent)
+            else:
+                sharing.append(before)
+        if sharing:
+            alike = tuple(sharing) if len(sharing) > 1 else ()
+            self.kept[position_of(sharing[0])] = replace(shown, item=sharing[0], alike=alike)
 
     def _as_leaf(self, pruning: Pruning, node: Node) -> Node:
         if node not in self._as_leaves:
@@ -137,13 +158,3 @@ def _is_cut_first(node: Node, turns: Mapping[int, int]) -> bool:
     while above and turns.get(above.index, inf) > turns[node.index]:
         above = above.parent
     return above is None
-
-
-def _pruning_to_show(top: Node) -> Pruning | None:
-    """Give the pruning whose cuts follow the growth. Pre-pruning's are part of the growth."""
-    tree = top.tree
-    if tree.verdicts is None or tree.growth.prune == "pre":
-        return None
-    if tree.pruning is None:
-        note("a saved tree does not keep what pruning cut; to see each cut, render its table")
-    return None if is_below_a_raise(top) else tree.pruning

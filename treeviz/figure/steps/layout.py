@@ -1,4 +1,4 @@
-"""One layout for all frames, so that no card moves, and a band above it for the caption."""
+"""All frames share one layout, so that no card moves, under a band for the caption."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,42 +13,46 @@ from treeviz.figure.scene.marks import Box, Group, Mark, PlacedCard, Point, Scen
 from treeviz.figure.scene.text import SMALL_SIZE, Stack, Style
 from treeviz.figure.scene.tree import Setting, TreeArrangement
 from treeviz.figure.steps.captions import Caption
-from treeviz.figure.steps.history import Position, parents_of
+from treeviz.figure.steps.history import NodePosition, parents_of
 from treeviz.figure.steps.script import Cards
 from treeviz.figure.themes import Theme, blend
 
 _HALO = 4
-_GHOST = 0.4
+_FADED_OPACITY = 0.4
 
 _STATEMENT_SIZE = 14
 _INSET = 12
 _PADDING = 4
 _BELOW = 6
-# With one line of each size.
+# This is a band's height with one line of each size.
 _USUAL_HEIGHT = 48
 _NARROWEST = 420
-_WHOLE_SLIDE = 960, 540
+_SLIDE_SIZE = 960, 540
 _FOOT = 8
 
 
-class Stage(TreeArrangement):
-    def __init__(self, cast: Sequence[Cards], headings: Sequence[Figure], setting: Setting) -> None:
+class FrameLayout(TreeArrangement):
+    """Each position in the layout is large enough for every card that ever stands there."""
+
+    def __init__(
+        self, frames: Sequence[Cards], headings: Sequence[Figure], setting: Setting
+    ) -> None:
         """`headings` are the figures whose headings the frames will have."""
-        self._cast: dict[Position, list[Card]] = defaultdict(list)
-        for cards in cast:
+        self._cards_at: dict[NodePosition, list[Card]] = defaultdict(list)
+        for cards in frames:
             for position, card in cards.items():
-                self._cast[position].append(card)
-        self._places = {position: at for at, position in enumerate(sorted(self._cast))}
-        self._sizes: dict[tuple[Position, Kind], Point] = {}
+                self._cards_at[position].append(card)
+        self._indices = {position: at for at, position in enumerate(sorted(self._cards_at))}
+        self._sizes: dict[tuple[NodePosition, Kind], Point] = {}
         figure = replace(
             headings[-1],
             subtitles=tuple(dict.fromkeys(line for each in headings for line in each.subtitles)),
-            cards=[self._cast[position][0] for position in self._places],
-            parents=parents_of(list(self._places)),
+            cards=[self._cards_at[position][0] for position in self._indices],
+            parents=parents_of(list(self._indices)),
         )
         super().__init__(figure, setting)
 
-    def frame(self, cards: Cards, focus: Position | None, headed_as: Figure) -> Scene:
+    def frame(self, cards: Cards, focus: NodePosition | None, headed_as: Figure) -> Scene:
         theme, margin = self._setting.theme, self._setting.margin
         if focus is not None:
             cards = cards | {focus: cards[focus]._replace(emphasis="strong")}
@@ -64,63 +68,63 @@ class Stage(TreeArrangement):
 
     def _parts(self) -> tuple[list[Group], list[Group]]:
         faces, labels = [], []
-        for position in self._places:
-            cards = self._cast[position]
+        for position in self._indices:
+            cards = self._cards_at[position]
             for kind in {card.kind for card in cards}:
                 alike = [card for card in cards if card.kind == kind and not card.rows]
-                self._sizes[position, kind] = self._room_for(alike)
-            face = Group(*self._room_for(cards))
+                self._sizes[position, kind] = self._size_for(alike)
+            face = Group(*self._size_for(cards))
             faces.append(face)
             labels.append(Group(*_largest(self._label(card, face) for card in cards)))
         return faces, labels
 
-    def _room_for(self, cards: Sequence[Card]) -> Point:
+    def _size_for(self, cards: Sequence[Card]) -> Point:
         """A card that is widened to match the others may take fewer lines."""
         width, _ = _largest(map(self._face, cards))
         return _largest(self._face(card, (width, 0)) for card in cards)
 
-    def _placed(self, cards: Cards) -> dict[Position, PlacedCard]:
+    def _placed(self, cards: Cards) -> dict[NodePosition, PlacedCard]:
         view = copy(self)
         absent = Card("empty", "")
-        view.figure = replace(self.figure, cards=[cards.get(at, absent) for at in self._places])
+        view.figure = replace(self.figure, cards=[cards.get(at, absent) for at in self._indices])
         view._faces, view._labels = list(self._faces), list(self._labels)
         parents = {position[:-1] for position in cards if position}
         placed, paper = {}, self._setting.theme.paper
         for position in sorted(cards):
-            at, card = self._places[position], cards[position]
-            room = self._faces[at]
-            # Branches leave from the far side of a place, so a card that has any must fill it.
+            at, card = self._indices[position], cards[position]
+            bounds = self._faces[at]
+            # Branches leave from the far side of these bounds, so a card with any fills them.
             fills = card.kind == "split" or card.rows or position in parents
-            least = (room.width, room.height) if fills else self._sizes[position, card.kind]
-            view._faces[at], view._labels[at] = self._face(card, least), self._label(card, room)
+            least = (bounds.width, bounds.height) if fills else self._sizes[position, card.kind]
+            view._faces[at], view._labels[at] = self._face(card, least), self._label(card, bounds)
             if card.emphasis == "former":
-                view._faces[at] = _ghost(view._faces[at], paper)
-                view._labels[at] = _ghost(view._labels[at], paper)
-            placed[position] = self._at_its_branch(view._placed_card(at), room)
+                view._faces[at] = _faded(view._faces[at], paper)
+                view._labels[at] = _faded(view._labels[at], paper)
+            placed[position] = self._at_its_branch(view._placed_card(at), bounds)
         return _renumbered(placed)
 
-    def _at_its_branch(self, card: PlacedCard, room: Group) -> PlacedCard:
+    def _at_its_branch(self, card: PlacedCard, bounds: Group) -> PlacedCard:
         """A leaf is smaller than the split that it replaces."""
         face = card.face
         if self._setting.is_sideways:
-            return card._replace(face=face.at(face.x - (room.width - face.width) / 2, face.y))
-        return card._replace(face=face.at(face.x, face.y - (room.height - face.height) / 2))
+            return card._replace(face=face.at(face.x - (bounds.width - face.width) / 2, face.y))
+        return card._replace(face=face.at(face.x, face.y - (bounds.height - face.height) / 2))
 
 
-def _ghost(group: Group, paper: str) -> Group:
+def _faded(group: Group, paper: str) -> Group:
     """What is being cut fades into the paper."""
 
-    def faded(colour: str) -> str:
+    def fade(colour: str) -> str:
         # A chart's dots are see-through: their colour has an opacity after its #rrggbb.
-        return blend(colour[:7], paper, _GHOST) + colour[7:]
+        return blend(colour[:7], paper, _FADED_OPACITY) + colour[7:]
 
     marks: list[Mark] = []
     for mark in flattened(group.marks):
         if isinstance(mark, Text):
-            marks.append(mark._replace(colour=faded(mark.colour)))
+            marks.append(mark._replace(colour=fade(mark.colour)))
         else:
-            stroke = mark.stroke and mark.stroke._replace(colour=faded(mark.stroke.colour))
-            marks.append(mark._replace(fill=mark.fill and faded(mark.fill), stroke=stroke))
+            stroke = mark.stroke and mark.stroke._replace(colour=fade(mark.stroke.colour))
+            marks.append(mark._replace(fill=mark.fill and fade(mark.fill), stroke=stroke))
     return group._replace(marks=tuple(marks))
 
 
@@ -129,8 +133,8 @@ def _largest(groups: Iterable[Group]) -> Point:
     return max(width for width, _ in sizes), max(height for _, height in sizes)
 
 
-def _renumbered(placed: dict[Position, PlacedCard]) -> dict[Position, PlacedCard]:
-    """Each branch names its parent by its place among this frame's cards."""
+def _renumbered(placed: dict[NodePosition, PlacedCard]) -> dict[NodePosition, PlacedCard]:
+    """Each branch names its parent by its index among this frame's cards."""
     parents = parents_of(list(placed))
     return {
         position: card._replace(branch=card.branch._replace(parent=parent))
@@ -140,40 +144,43 @@ def _renumbered(placed: dict[Position, PlacedCard]) -> dict[Position, PlacedCard
     }
 
 
-def room_for_the_tree(page: Page) -> Page:
+def page_below_band(page: Page) -> Page:
     band = _USUAL_HEIGHT * page.smallest_text / SMALL_SIZE
     return page._replace(height=max(min(page.height, _sheet(page)[1] - band), 1))
 
 
 def _sheet(page: Page) -> Point:
     """Slides are shown as they are, so their margins are there to use. Paper's are not."""
-    return _WHOLE_SLIDE if page == PAGES["slide"] else (floor(page.width), floor(page.height))
+    return _SLIDE_SIZE if page == PAGES["slide"] else (floor(page.width), floor(page.height))
 
 
 def captioned(
     scenes: Sequence[Scene], captions: Sequence[Caption], theme: Theme, page: Page | None
 ) -> list[Scene]:
-    """All of one size. On a page, they are as large as it allows, however small that is."""
+    """Put each scene under its caption.
+
+    All have one size, which on a page is the most that fits.
+    """
     tree = scenes[0]
     if page is None:
         return _under_bands(scenes, _bands(captions, theme, max(tree.width, _NARROWEST)))
     width, height = _sheet(page)
-    usable = height - _FOOT if (width, height) == _WHOLE_SLIDE else height
+    usable = height - _FOOT if (width, height) == _SLIDE_SIZE else height
     usual_scale = usable / (tree.height + _USUAL_HEIGHT)
     scale = min(floor(page.width) / tree.width, usual_scale, page.largest_scale)
     band = _bands(captions, theme, width / scale)[0]
     scale = min(scale, usable / (band.height + _BELOW + tree.height))
     scenes = _under_bands(scenes, _bands(captions, theme, width / scale))
-    full_height = height / scale if (width, height) == _WHOLE_SLIDE else scenes[0].height
+    full_height = height / scale if (width, height) == _SLIDE_SIZE else scenes[0].height
     return [replace(scene, height=full_height, scale=scale) for scene in scenes]
 
 
 def _bands(captions: Sequence[Caption], theme: Theme, width: float) -> list[Group]:
-    """Each is as tall as the longest caption needs."""
+    """Every band is as tall as the longest caption needs."""
     texts = [_text(caption, theme, width - 2 * _INSET) for caption in captions]
     height = max(text.height for text in texts) + 2 * _PADDING
-    ground = Box(0, 0, width, height, theme.wash)
-    return [Group(width, height, (ground, text.at(_INSET, _PADDING))) for text in texts]
+    background = Box(0, 0, width, height, theme.wash)
+    return [Group(width, height, (background, text.at(_INSET, _PADDING))) for text in texts]
 
 
 def _text(caption: Caption, theme: Theme, width: float) -> Group:

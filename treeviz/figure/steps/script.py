@@ -1,27 +1,27 @@
-"""The order of events: which cards each frame has, and what is said of them."""
+"""The script says which cards each frame has, and what its caption is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from treeviz.figure.card.writer import CardWriter
-from treeviz.figure.charts.writer import plot_of, with_chart_key
+from treeviz.figure.charts.writer import with_chart_key, with_plot
 from treeviz.figure.figure import Card, Figure, Row
 from treeviz.figure.selection import Shown
-from treeviz.figure.steps.captions import Caption, Narrator, candidate_names
-from treeviz.figure.steps.history import Cut, History, Position, View, in_preorder, is_below
+from treeviz.figure.steps.captions import Caption, CaptionWriter, candidate_names
+from treeviz.figure.steps.history import Cut, History, NodePosition, View, in_preorder, is_below
 from treeviz.figure.subject import Subject, folding_line
 from treeviz.learn.workings.pruning import is_pruned_leaf
 from treeviz.tree.tree import Node
 
-Cards = dict[Position, Card]
+Cards = dict[NodePosition, Card]
 
 
 class Step(NamedTuple):
     cards: Cards
     caption: Caption
-    focus: Position | None = None
-    """The node in question."""
+    focus: NodePosition | None = None
+    """The focus is the node in question."""
 
 
 class Script:
@@ -29,16 +29,21 @@ class Script:
         self,
         history: History,
         subject: Subject[Node],
-        grown: View,
-        cuts: list[Cut],
-        final: View,
+        cut_subtrees: Sequence[Shown[Node]],
         has_plots: bool,
     ) -> None:
-        """`subject` writes the cards of every frame but the last. Plots take time, not room."""
-        self._history, self._subject, self._narrator = history, subject, Narrator(subject.writer)
-        self._grown, self._cuts, self._final = grown, history.in_order(cuts, grown), final
-        self._has_plots = has_plots
-        # A refused split lists its candidates for one frame, though it is a leaf.
+        """`subject` writes every frame but the last.
+
+        Plots change no size, so fitting omits them.
+        """
+        self._history, self._subject, self._captions = (
+            history,
+            subject,
+            CaptionWriter(subject.writer),
+        )
+        self._grown = grown = history.grown_view(cut_subtrees)
+        self._cuts, self._has_plots = history.cuts_in(grown), has_plots
+        # A pruned split lists its candidates for one frame, though it is a leaf.
         self._listing = replace(subject.writer, style=replace(subject.writer.style, is_drawn=False))
         self.heading = self._figure()
         self._cards = self._finished(grown, self.heading.cards)
@@ -52,36 +57,36 @@ class Script:
             for view in map(self._result_of, self._cuts)
         ]
 
-    def cast(self) -> list[Cards]:
-        """Every card that takes a place before the last frame."""
+    def every_card(self) -> list[Cards]:
+        """Give every card that is shown before the last frame."""
         return [self._cards, self._answers, self._questions, *self._results]
 
     def steps(self, final_cards: Cards) -> Iterator[Step]:
         history, cards = self._history, self._cards
         yield from self._growing()
         if history.top.size < history.grown_top.size or self._cuts:
-            yield Step(cards, self._narrator.grown(history.grown_top))
+            yield Step(cards, self._captions.grown(history.grown_top))
         for cut, result in zip(self._cuts, self._results, strict=True):
             below = {at: card for at, card in cards.items() if is_below(at, cut.position)}
             after = {at: card for at, card in cards.items() if at not in below} | result
             if cut.after.split is None:
-                ghosts = {at: card._replace(emphasis="former") for at, card in below.items()}
-                yield Step(after | ghosts, self._narrator.cut(cut), cut.position)
+                faded = {at: card._replace(emphasis="former") for at, card in below.items()}
+                yield Step(after | faded, self._captions.cut(cut), cut.position)
             else:
-                ahead, behind = self._narrator.raising(cut)
+                ahead, behind = self._captions.raising(cut)
                 yield Step(cards, ahead, cut.position)
                 yield Step(after, behind, cut.position)
             cards = after
         has_unseen_cuts = any(
             card.hides != cards[at].hides for at, card in final_cards.items() if at in cards
         )
-        caption = self._narrator.finished(history.top, history.grown_top, has_unseen_cuts)
+        caption = self._captions.finished(history.top, history.grown_top, has_unseen_cuts)
         yield Step(final_cards, caption)
 
     def _figure(self) -> Figure:
-        """Its heading does not count the nodes shown, which change from frame to frame."""
+        """The heading does not count the nodes shown, which change from frame to frame."""
         subject, shown = self._subject, in_preorder(self._grown)
-        if any(is_pruned_leaf(place.item) for place in shown):
+        if any(is_pruned_leaf(each.item) for each in shown):
             # The usual heading may tell why most leaves are leaves, which is still to be asked.
             figure = subject.figure(shown, list(map(subject.placed_card, shown)))
             figure = with_chart_key(figure, subject.trees, subject.writer.say)
@@ -98,46 +103,48 @@ class Script:
         is_by_level = self._history.top.tree.growth.prune == "pre"
         for position in sorted(sorted(self._questions), key=len if is_by_level else None):
             node, answer = self._grown[position].item, self._answers[position]
-            yield Step(cards, self._narrator.question(node), position)
+            yield Step(cards, self._captions.question(node), position)
             cards = cards | {at: card for at, card in unopened.items() if at[:-1] == position}
-            yield Step(cards | {position: answer}, self._narrator.answer(node, answer), position)
+            yield Step(cards | {position: answer}, self._captions.answer(node, answer), position)
             cards = cards | {position: self._cards[position]}
 
-    def _answer_cards(self) -> Iterator[tuple[Position, Card]]:
+    def _answer_cards(self) -> Iterator[tuple[NodePosition, Card]]:
         for position, card in self._cards.items():
-            place = self._grown[position]
+            each = self._grown[position]
             if card.kind == "split":
                 yield position, card
-            elif card.kind == "leaf" and is_pruned_leaf(place.item):
-                listing = self._listing.card(place.item)
+            elif card.kind == "leaf" and is_pruned_leaf(each.item):
+                listing = self._listing.card(each.item)
                 yield position, _unnumbered(listing)._replace(branch=card.branch)
 
     def _result_of(self, cut: Cut) -> View:
         if cut.after.split is None:
             return {cut.position: Shown(cut.after, self._grown[cut.position].parent)}
         return {
-            at: place
-            for at, place in self._final.items()
+            at: each
+            for at, each in self._history.final.items()
             if at == cut.position or is_below(at, cut.position)
         }
 
     def _finished(self, view: View, written: list[Card]) -> Cards:
         cards = {}
         for position, card in zip(sorted(view), written, strict=True):
-            if card.chart and self._has_plots:
-                plot = plot_of(view[position].item, self._subject.writer)
-                card = card._replace(chart=card.chart._replace(plot=plot))
+            if self._has_plots:
+                card = with_plot(card, view[position].item, self._subject.writer)
             cards[position] = _unnumbered(card)
         return cards
 
 
 def _unnumbered(card: Card) -> Card:
-    """Numbers count the nodes still to come, and change with pruning. A space keeps their place."""
+    """Numbers would give away the nodes to come, and change with pruning. A space stands in."""
     return card._replace(number=" ") if card.number.startswith("#") else card
 
 
 def question(node: Node, branch: str, writer: CardWriter) -> Card:
-    """Only what is named here is taken from the answer, so nothing else can give it away."""
+    """Write a node's card before its split is known.
+
+    Only what is named here is taken from the answer, so nothing else can give it away.
+    """
     say, names, answer = writer.say, candidate_names(node), writer.card(node)
     # A list that is cut short has the best candidates, and so these must be others.
     listed = [say.name(name) for name in names[: len(answer.rows)]]

@@ -16,6 +16,11 @@ from treeviz.tree.splits import Divisions, Splits
 from treeviz.tree.tree import Node, Tree
 
 
+def own_candidate(node: Node) -> Candidate | None:
+    """Find the candidate that the node splits on."""
+    return next((each for each in node.candidates if each.attribute == node.split), None)
+
+
 @dataclass(frozen=True, eq=False)
 class Subset:
     tree: Tree
