@@ -1,4 +1,4 @@
-"""Reading the two sides of a diff alike, where each alone would be guessed differently."""
+"""The two sides of a diff are read alike, where each alone would be guessed differently."""
 
 from dataclasses import replace
 from math import isnan
@@ -6,10 +6,10 @@ from math import isnan
 from treeviz.base import notes
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.infer import kinds, missing
-from treeviz.infer.columns import Named
+from treeviz.infer.columns import NamedColumns
 from treeviz.infer.numbers import MARKERS, read_numbers
 from treeviz.infer.spellings import without_zero_decimals
-from treeviz.infer.training import Precedent, evidence, training_table
+from treeviz.infer.training import Conventions, evidence, training_table
 from treeviz.options.commands import BuildOptions
 from treeviz.options.reading import ReadOptions
 from treeviz.table.column import Column
@@ -20,7 +20,7 @@ from treeviz.table.table import Table
 
 
 def read_like_tree(sheet: Sheet, tree: Schema, options: BuildOptions) -> Table:
-    """The table is read as the tree's own was, unless an option says otherwise."""
+    """Read a table as the tree's own was read, unless an option says otherwise."""
     sheet = _spelt_as(sheet, _columns_known_to(tree))
     reading = _with_columns_of(tree, sheet, _with_roles_of(tree, sheet, options))
     if not (options["fold_case"] or options["keep_case"]):
@@ -41,7 +41,9 @@ def read_like_tree(sheet: Sheet, tree: Schema, options: BuildOptions) -> Table:
         if kinds.is_numbers(read_numbers(missing.without(columns[name], tree.missing, None))):
             numeric.append(name)
     sheet = replace(sheet, columns=columns)
-    return training_table(sheet, _amended(sheet, reading, numeric, categorical), _precedent(tree))
+    return training_table(
+        sheet, _amended(sheet, reading, numeric, categorical), _conventions_of(tree)
+    )
 
 
 def _columns_known_to(tree: Schema) -> list[str]:
@@ -50,7 +52,7 @@ def _columns_known_to(tree: Schema) -> list[str]:
 
 
 def _with_roles_of(tree: Schema, sheet: Sheet, options: BuildOptions) -> BuildOptions:
-    """A role that the tree gave to no column goes to none here, whatever would be guessed."""
+    """Give the columns the tree's roles. A role that the tree gave to none is not guessed."""
     given = [options["target"], options["id"], options["weight"], options["count"]]
     taken = {sheet.find(name) for name in given if name} | {*sheet.find_all(options["ignore"])}
 
@@ -73,7 +75,7 @@ def _with_roles_of(tree: Schema, sheet: Sheet, options: BuildOptions) -> BuildOp
 
 
 def _with_columns_of(tree: Schema, sheet: Sheet, options: BuildOptions) -> ReadOptions:
-    """What the tree left out stays out. With no record of that, any column may be such a one."""
+    """Leave out what the tree left out. If it has no record of that, leave out all it lacks."""
     if options["attributes"]:
         return options
     roles = [options["target"], options["weight"], options["count"]]
@@ -92,8 +94,8 @@ def _with_columns_of(tree: Schema, sheet: Sheet, options: BuildOptions) -> ReadO
     known = set(free if tree.left_out is None else _columns_known_to(tree))
     others = [name for name in free if name in known and name not in wanted]
     if others:
-        tell = notes.warn if tree.left_out is None else notes.note
-        tell(f"{sheet.name}: left out {listed(others)}, which the tree lacks (--attributes)")
+        log = notes.warn if tree.left_out is None else notes.note
+        log(f"{sheet.name}: left out {listed(others)}, which the tree lacks (--attributes)")
     chosen = options.copy()
     # An added column is not asked for by name, so that names and remarks are still set aside.
     if ids in wanted or known.issuperset(free):
@@ -103,7 +105,7 @@ def _with_columns_of(tree: Schema, sheet: Sheet, options: BuildOptions) -> ReadO
 
 
 def _with_missing_marked(column: Column, values: tuple[str, ...], tree: Schema) -> Column:
-    """A word such as NA may be missing in one column and a value in the next."""
+    """Mark the tree's missing words as ?, since NA may be missing here but a value elsewhere."""
     markers = set(tree.missing) - set(values)
     if column.holds_numbers or markers.isdisjoint(column.texts):
         return column
@@ -111,7 +113,7 @@ def _with_missing_marked(column: Column, values: tuple[str, ...], tree: Schema) 
 
 
 def _with_blanks_as(column: Column, value: str | None) -> Column:
-    """Blanks are this value, or missing. Left alone, they are a value only beside one other."""
+    """Make the blanks this value, or missing, whatever would be guessed about them."""
     is_ticked = len(set(column.texts) - {"?"}) == 1
     if column.known.all() or is_ticked == bool(value):
         return column
@@ -127,12 +129,12 @@ def _with_dates_in_order(column: Column, scale: Scale) -> Column:
 
 
 def read_alike(old: Sheet, new: Sheet, options: ReadOptions) -> list[Table]:
-    """Two tables are read with the same kinds of column, markers and notation."""
+    """Read two tables with the same kinds of column, missing markers and notation."""
     sheets = [_spelt_as(old, list(new.columns)), new]
-    marks = [evidence(sheet, Named.of(sheet, options), options).proven for sheet in sheets]
+    marks = [evidence(sheet, NamedColumns.of(sheet, options), options).proven for sheet in sheets]
     with notes.held() as first_notes:
         tables = [
-            training_table(sheet, options, Precedent(theirs))
+            training_table(sheet, options, Conventions(theirs))
             for sheet, theirs in zip(sheets, reversed(marks), strict=True)
         ]
         pairs = [(tables[0], tables[1]), (tables[1], tables[0])]
@@ -145,13 +147,13 @@ def read_alike(old: Sheet, new: Sheet, options: ReadOptions) -> list[Table]:
     notes.note("columns that would be guessed differently are read alike on both sides")
     markers = tuple(text for table in tables for text in _found_markers(table.schema))
     old, new = map(_with_blanks_missing, sheets, gaps)
-    after = training_table(new, each[1], Precedent(marks[0], markers))
-    like_new = replace(_precedent(after.schema), markers=markers)
+    after = training_table(new, each[1], Conventions(marks[0], markers))
+    like_new = replace(_conventions_of(after.schema), markers=markers)
     return [training_table(old, each[0], like_new), after]
 
 
 def _ticked_here_alone(schema: Schema, other: Schema) -> list[str]:
-    """The columns of one value and blanks, where the other side shows that they have more."""
+    """Return the columns of one value and blanks that have more values on the other side."""
     varied = {a.name for a in other.attributes if not a.blank and len(a.values or ()) != 1}
     return [each.name for each in schema.attributes if each.blank and each.name in varied]
 
@@ -162,15 +164,15 @@ def _with_blanks_missing(sheet: Sheet, names: list[str]) -> Sheet:
 
 
 def _spelt_as(sheet: Sheet, names: list[str]) -> Sheet:
-    """With the other side's spelling of each name that differs only in letter case or spacing."""
+    """Rename each column whose name differs from one of `names` only in case or spacing."""
     theirs = {sheet.match(name): name for name in names} | {name: name for name in names}
     columns = [replace(each, name=theirs.get(name, name)) for name, each in sheet.columns.items()]
     return replace(sheet, columns={column.name: column for column in columns})
 
 
-def _precedent(schema: Schema) -> Precedent:
+def _conventions_of(schema: Schema) -> Conventions:
     scales = {each.name: each.scale for each in schema.attributes if each.values is None}
-    return Precedent(schema.decimal_mark, schema.missing, scales)
+    return Conventions(schema.decimal_mark, schema.missing, scales)
 
 
 def _found_markers(schema: Schema) -> set[str]:
@@ -178,7 +180,7 @@ def _found_markers(schema: Schema) -> set[str]:
 
 
 def _have_same_meanings(one: Schema, other: Schema) -> bool:
-    ours, theirs = _precedent(one).scales, _precedent(other).scales
+    ours, theirs = _conventions_of(one).scales, _conventions_of(other).scales
     return _found_markers(one) == _found_markers(other) and all(
         ours[name].percent == theirs[name].percent
         for name in ours.keys() & theirs.keys()
@@ -187,13 +189,13 @@ def _have_same_meanings(one: Schema, other: Schema) -> bool:
 
 
 def _kinds(schema: Schema) -> dict[str, bool]:
-    """Whether each attribute, and the target, is numeric."""
+    """Return whether each attribute, and the target, is numeric."""
     attributes = {attribute.name: attribute.values is None for attribute in schema.attributes}
     return attributes | {schema.target: schema.is_regression}
 
 
 def _agreeing(table: Table, other: Table, options: ReadOptions) -> ReadOptions:
-    """The options with which a table is read as the other is."""
+    """Return the options with which a table is read as the other is."""
     assert table.sheet is not None
     theirs, numeric, categorical = _kinds(other.schema), [], []
     for name, is_numeric in _kinds(table.schema).items():

@@ -1,4 +1,4 @@
-"""Which of the remaining columns are attributes, and of what kind."""
+"""The columns with no other role become attributes, each of some kind, or are set aside."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -12,9 +12,9 @@ from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import note, warn
 from treeviz.base.segments import Array
 from treeviz.infer import kinds, roles
-from treeviz.infer.columns import Cells, flag
+from treeviz.infer.columns import ParsedSheet, flag
 from treeviz.infer.dates import doubtful_times, has_doubtful_century, looks_like_a_date, seconds_of
-from treeviz.infer.numbers import Reading, read_numbers
+from treeviz.infer.numbers import NumberReading, read_numbers
 from treeviz.infer.spellings import as_categories
 from treeviz.options.reading import ReadOptions
 from treeviz.table.scale import Scale
@@ -35,7 +35,7 @@ class _Kind(Enum):
     REPEATED_NAMES = auto()
     IDS = auto()
     FAULTY_IDS = auto()
-    """The ID column, where it repeats or has blanks. `find_id` has warned of it."""
+    """The ID column repeats or has blanks. `find_id` has warned of it."""
     REMARKS = auto()
     EMPTY = auto()
 
@@ -56,91 +56,91 @@ _NOTES = {
 
 
 @dataclass(frozen=True)
-class Attributes:
+class CodedAttributes:
     attributes: tuple[Attribute, ...]
     columns: Iterator[Array]
-    """Made one at a time, so that a large table is never held twice."""
+    """The columns are made one at a time, so that a large table is never held twice."""
     set_aside: tuple[str, ...]
 
 
 def read_attributes(
-    cells: Cells,
+    parsed: ParsedSheet,
     names: list[str],
     id_column: str | None,
     options: ReadOptions,
     scales: Mapping[str, Scale],
-) -> Attributes:
-    """`scales` are those of the other side of a diff."""
+) -> CodedAttributes:
+    """Make attributes of the named columns. `scales` are those of the other side of a diff."""
     attributes: list[Attribute] = []
     makers: list[Callable[[], Array]] = []
     guesses: dict[_Kind, list[str]] = defaultdict(list)
-    others = set[str | None](cells.sheet.columns).difference(names)
-    meant_as_ids = id_column or roles.id_candidate(cells.sheet, cells.named, options, others)
+    others = set[str | None](parsed.sheet.columns).difference(names)
+    meant_as_ids = id_column or roles.id_candidate(parsed.sheet, parsed.named, options, others)
     holes = 0
     for name in names:
-        kind, column = _kind(cells, name, meant_as_ids), cells.column(name)
+        kind, column = _kind(parsed, name, meant_as_ids), parsed.column(name)
         if kind in (_Kind.NUMBERS, _Kind.DATES):
-            reading = _numbers(cells, name, scales.get(name))
+            reading = _numbers(parsed, name, scales.get(name))
             attributes.append(Attribute(name, None, reading.scale, reading.marks))
-            makers.append(partial(reading.per_row, cells.sheet, ""))
+            makers.append(partial(reading.per_row, parsed.sheet, ""))
         elif kind not in (*_SET_ASIDE, _Kind.EMPTY):
-            column, blank = as_categories(cells.sheet, column, cells.decimal, options), None
-            if kinds.is_ticked(column, cells.sheet.columns[name]):
+            column, blank = as_categories(parsed.sheet, column, parsed.decimal, options), None
+            if kinds.is_ticked(column, parsed.sheet.columns[name]):
                 kind, blank = _Kind.TICKED, _BLANK
-                is_blank = ~cells.sheet.columns[name].known
+                is_blank = ~parsed.sheet.columns[name].known
                 column = replace(column, order=None).filled(is_blank, _BLANK)
             values, codes = kinds.in_order(column)
             attributes.append(Attribute(name, values, blank=blank))
             makers.append(partial(np.asarray, codes))
         if kind not in (*_SET_ASIDE, _Kind.EMPTY):
             holes += int(np.count_nonzero(~column.known))
-        if name not in cells.named.numeric or kind is _Kind.EMPTY:
+        if name not in parsed.named.numeric or kind is _Kind.EMPTY:
             guesses[kind].append(name)
     set_aside = tuple(name for kind in _SET_ASIDE for name in guesses[kind])
     if not attributes:
         unused = [name for name in (id_column, *set_aside) if name]
         hint = f" IDs, names and remarks are not split on: {listed(unused)}." if unused else ""
-        raise TreevizError(f"{cells.sheet.name} has no attribute to split on.{hint}")
-    for kind, (tell, phrase) in _NOTES.items():
+        raise TreevizError(f"{parsed.sheet.name} has no attribute to split on.{hint}")
+    for kind, (log, phrase) in _NOTES.items():
         if guesses[kind]:
-            tell(f"{cells.sheet.name}: {phrase.format(listed(guesses[kind]))}")
+            log(f"{parsed.sheet.name}: {phrase.format(listed(guesses[kind]))}")
     if holes:
-        note(f"{cells.sheet.name}: {holes:,} missing cell(s); such a row goes down every branch")
-    return Attributes(tuple(attributes), (make() for make in makers), set_aside)
+        note(f"{parsed.sheet.name}: {holes:,} missing cell(s); such a row goes down every branch")
+    return CodedAttributes(tuple(attributes), (make() for make in makers), set_aside)
 
 
-def _kind(cells: Cells, name: str, id_column: str | None) -> _Kind:
-    column, reading = cells.column(name), cells.reading(name)
-    is_asked_for = name in cells.named.as_attributes
+def _kind(parsed: ParsedSheet, name: str, id_column: str | None) -> _Kind:
+    column, reading = parsed.column(name), parsed.reading(name)
+    is_asked_for = name in parsed.named.as_attributes
     if not len(column.values):
         return _Kind.EMPTY
-    if name in cells.named.numeric:
+    if name in parsed.named.numeric:
         return _Kind.NUMBERS
     if name == id_column:
         return _Kind.TEXT if is_asked_for else _Kind.FAULTY_IDS
-    if not is_asked_for and roles.holds_ids(cells, name):
+    if not is_asked_for and roles.holds_ids(parsed, name):
         return _Kind.IDS
-    if name in cells.named.categorical or column.order:
+    if name in parsed.named.categorical or column.order:
         return _Kind.TEXT
     if not is_asked_for and kinds.is_remarks(column):
         return _Kind.REMARKS
-    if kinds.is_ticked(column, cells.sheet.columns[name]):
+    if kinds.is_ticked(column, parsed.sheet.columns[name]):
         return _Kind.TEXT
     if doubt := _doubt_about_times(reading):
-        raise TreevizError(f"{cells.sheet.name}: {doubt}, or {_way_round(cells, name)}.")
+        raise TreevizError(f"{parsed.sheet.name}: {doubt}, or {_fallback_flag(parsed, name)}.")
     if kinds.is_numbers(reading):
         if reading.scale.dates:
             return _Kind.DATES
-        return _Kind.CODES if kinds.is_coded(reading, cells.repeats) else _Kind.NUMBERS
+        return _Kind.CODES if kinds.is_coded(reading, parsed.row_counts) else _Kind.NUMBERS
     if is_asked_for:
         return _Kind.TEXT
-    if kinds.is_headed_as_names(column) or kinds.names_the_rows(column, cells.repeats):
+    if kinds.is_headed_as_names(column) or kinds.names_the_rows(column, parsed.row_counts):
         return _Kind.NAMES if column.is_unique else _Kind.REPEATED_NAMES
     return _Kind.MIXED if 2 * len(reading.distinct) > len(column.values) else _Kind.TEXT
 
 
-def _doubt_about_times(reading: Reading) -> str | None:
-    """What keeps a column of dates or times from being put in order, and how to write them."""
+def _doubt_about_times(reading: NumberReading) -> str | None:
+    """Return what keeps a column of dates or times from being ordered, and how to mend it."""
     if reading.column.holds_numbers:
         return None
     texts, where = reading.column.texts, f"in column {quoted(reading.column.name)}"
@@ -159,24 +159,24 @@ def _doubt_about_times(reading: Reading) -> str | None:
     return None
 
 
-def _way_round(cells: Cells, name: str) -> str:
-    """The flag for a column that cannot be ordered. A branch for every row would be no tree."""
-    if kinds.names_the_rows(cells.column(name), cells.repeats):
+def _fallback_flag(parsed: ParsedSheet, name: str) -> str:
+    """Suggest a flag for a column that cannot be ordered, but never a branch for every row."""
+    if kinds.names_the_rows(parsed.column(name), parsed.row_counts):
         return f"leave the column out with {flag('ignore', name)}"
     return f"give each value a branch with {flag('categorical', name)}"
 
 
-def _numbers(cells: Cells, name: str, theirs: Scale | None) -> Reading:
-    reading = cells.reading(name)
+def _numbers(parsed: ParsedSheet, name: str, theirs: Scale | None) -> NumberReading:
+    reading = parsed.reading(name)
     if strays := reading.strays:
         choices = ["Correct it"]
         if len(strays) <= kinds.FEW_VALUES:
             choices.append(f"pass {' '.join(flag('missing', text) for text in strays)}")
         else:
             choices.append(f"name it and {len(strays) - 1:,} more with --missing")
-        if name not in cells.named.numeric:
-            choices.append(_way_round(cells, name))
-        raise reading.refusal(cells.sheet, f"{', or '.join(choices)}.")
+        if name not in parsed.named.numeric:
+            choices.append(_fallback_flag(parsed, name))
+        raise reading.error(parsed.sheet, f"{', or '.join(choices)}.")
     if theirs and "%" in theirs.unit + reading.scale.unit:
         # Both sides of a diff must agree whether 10% is 0.1 or 10.
         alike = read_numbers(reading.column, theirs)

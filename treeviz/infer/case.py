@@ -1,4 +1,4 @@
-"""One row that a user types: `--case "Outlook=Sunny, Wind=Weak"`, a dict or a Series."""
+"""A case is one row that a user gives: `--case "Outlook=Sunny, Wind=Weak"`, a dict or a Series."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -17,9 +17,9 @@ from treeviz.table.table import Table
 @dataclass(frozen=True)
 class Case:
     cells: dict[str, object]
-    """The attributes that were given, by the tree's own names."""
+    """The cells are those of the attributes that were given, under the tree's own names."""
     table: Table
-    """Of this one row."""
+    """The table holds this one row."""
 
 
 def read_case(

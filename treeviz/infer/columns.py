@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Flags, Floats
 from treeviz.infer import kinds, missing
-from treeviz.infer.numbers import Reading, read_numbers
+from treeviz.infer.numbers import NumberReading, read_numbers
 from treeviz.options.reading import ReadOptions
 from treeviz.table.column import Column
 from treeviz.table.schema import DecimalMark
@@ -22,8 +22,8 @@ _CONTRADICTIONS = (
 
 
 @dataclass(frozen=True)
-class Named:
-    """The names are spelt as the table spells them."""
+class NamedColumns:
+    """These are the columns that options name or the file declares, in the table's spelling."""
 
     target: str | None
     id: str | None
@@ -35,7 +35,7 @@ class Named:
     categorical: list[str]
 
     @classmethod
-    def of(cls, sheet: Sheet, options: ReadOptions) -> "Named":
+    def of(cls, sheet: Sheet, options: ReadOptions) -> "NamedColumns":
         given = cls._found(sheet, options)
         for one, other in _CONTRADICTIONS:
             for name in sorted(given._names(one) & given._names(other)):
@@ -47,7 +47,7 @@ class Named:
         return {*self.attributes, *self.numeric, *self.categorical}
 
     @classmethod
-    def _found(cls, sheet: Sheet, options: ReadOptions) -> "Named":
+    def _found(cls, sheet: Sheet, options: ReadOptions) -> "NamedColumns":
         given = (
             options.get("target"),
             options.get("id"),
@@ -66,7 +66,7 @@ class Named:
             sheet.find_all(options.get("categorical", ())),
         )
 
-    def _over(self, declared: "Named", options: ReadOptions) -> "Named":
+    def _over(self, declared: "NamedColumns", options: ReadOptions) -> "NamedColumns":
         """What the file declares counts wherever the user has not said otherwise."""
         has_role = {self.target, self.id, self.weight, self.count, *self.attributes, *self.ignore}
         has_kind = {*self.numeric, *self.categorical}
@@ -78,7 +78,7 @@ class Named:
         # ARFF gives every column a kind, so that does not make an attribute of the IDs.
         numeric = [name for name in declared.numeric if not is_id_name(name)]
         categorical = [each for each in declared.categorical if each.lower() not in PLAIN_ID_NAMES]
-        return Named(
+        return NamedColumns(
             self.target or free(declared.target),
             self.id or free(declared.id, options["no_id"]),
             self.weight or free(declared.weight, options["no_weight"]),
@@ -95,28 +95,28 @@ class Named:
 
 
 def flag(option: str, value: str) -> str:
-    """A flag as it is typed, such as --target "Play Tennis"."""
+    """Return a flag as it is typed, such as --target "Play Tennis"."""
     if not re.fullmatch(r"[\w./:+-]+", value):
         value = f"'{value}'" if re.search(r'["$`!]', value) else f'"{value}"'
     return f"--{option}={value}" if value.lstrip("\"'").startswith("-") else f"--{option} {value}"
 
 
 @dataclass(frozen=True)
-class Cells:
+class ParsedSheet:
     sheet: Sheet
-    named: Named
+    named: NamedColumns
     decimal: DecimalMark | None
     given_markers: list[str]
     found_markers: list[str] = field(default_factory=list)
-    """The words, such as NA, that stand among the numbers of some column."""
-    repeats: Floats | None = None
-    """How many samples each row of a frequency table stands for."""
-    _readings: dict[str, Reading] = field(default_factory=dict)
+    """These are the words, such as NA, that stand among the numbers of some column."""
+    row_counts: Floats | None = None
+    """Each row of a frequency table stands for this many samples."""
+    _readings: dict[str, NumberReading] = field(default_factory=dict)
 
-    def take(self, rows: Flags) -> "Cells":
+    def take(self, rows: Flags) -> "ParsedSheet":
         return self if rows.all() else replace(self, sheet=self.sheet.take(rows), _readings={})
 
-    def reading(self, name: str) -> Reading:
+    def reading(self, name: str) -> NumberReading:
         if name not in self._readings:
             column = missing.without(self.sheet.columns[name], self.given_markers, self.decimal)
             self._readings[name] = read_numbers(column)
@@ -131,10 +131,10 @@ class Cells:
             return reading.column.keeping(~reading.is_marker)
         if name in self.named.categorical or not reading.is_marker.any():
             return reading.column
-        return reading.column.without(missing.carried_over(self.found_markers, reading.column))
+        return reading.column.without(missing.markers_in_text(self.found_markers, reading.column))
 
     def could_be_classes(self, name: str) -> bool:
-        return kinds.could_be_classes(self.reading(name), self.repeats)
+        return kinds.could_be_classes(self.reading(name), self.row_counts)
 
     def _holds_numbers(self, name: str) -> bool:
         return name in self.named.numeric or (

@@ -63,7 +63,7 @@ def looks_like_a_date(text: str) -> bool:
 
 
 def proven_order(texts: Sequence[str]) -> DateOrder | None:
-    """Whether a column's dates begin with the day or the month, if they show it."""
+    """Return whether a column's dates begin with the day or the month, if they show it."""
     if _may_begin_with_the_year(texts):
         return None
     for found in filter(None, map(_YEAR_LAST.fullmatch, texts)):
@@ -98,7 +98,7 @@ def has_doubtful_century(texts: Sequence[str]) -> bool:
 
 
 def days_of(text: str, order: DateOrder | None) -> float | None:
-    """The days since 1970, or None for what is no date. With the year last, it needs the order."""
+    """Return the days since 1970, or None. A date with the year last needs the `order`."""
     found = _date_in(text)
     if not found or (found.re is _YEAR_LAST and not order):
         return None
@@ -116,10 +116,7 @@ def days_of(text: str, order: DateOrder | None) -> float | None:
 
 
 def _date_in(text: str) -> re.Match[str] | None:
-    for form in (_YEAR_FIRST, _YEAR_LAST, *_WITH_MONTH_NAME):
-        if found := form.fullmatch(text):
-            return found
-    return None
+    return _first_match(text, _YEAR_FIRST, _YEAR_LAST, *_WITH_MONTH_NAME)
 
 
 def _year(found: re.Match[str]) -> int:
@@ -137,7 +134,7 @@ def _time(found: re.Match[str]) -> str:
 
 
 def seconds_of(text: str) -> float | None:
-    """The seconds in a duration, or since midnight. It is None for any other text."""
+    """Return the seconds in a duration or since midnight, or None for any other text."""
     found = _first_match(text, *_DURATIONS, *_HALF_DAYS)
     if not found:
         return None

@@ -1,4 +1,4 @@
-"""Whether a column holds categories, measurements or names."""
+"""These rules tell whether a column holds categories, measurements or names."""
 
 import re
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from treeviz.base.segments import Array, Floats
 from treeviz.base.text import folded
-from treeviz.infer.numbers import Reading, read_numbers
+from treeviz.infer.numbers import NumberReading, read_numbers
 from treeviz.read.numerals import numeral
 from treeviz.table.column import Column
 from treeviz.table.schema import MAX_CLASSES, MISSING
@@ -19,13 +19,13 @@ _PERSONS_NAME = re.compile(r"((first|last|full|given|family)[ _-]?|sur)?name|姓
 _REMARKS = re.compile(r"remarks?|notes|comments?|备注|備註|備考|说明|說明")
 
 
-def known_cells(column: Column, repeats: Floats | None) -> float:
-    """How many cells have a value, where a row of a frequency table stands for several."""
-    return float(column.known.sum() if repeats is None else repeats[column.known].sum())
+def known_cells(column: Column, row_counts: Floats | None) -> float:
+    """Return how many cells have a value, where a row of a frequency table stands for several."""
+    return float(column.known.sum() if row_counts is None else row_counts[column.known].sum())
 
 
-def is_numbers(reading: Reading) -> bool:
-    """All numbers, or so many that any words among them need explaining."""
+def is_numbers(reading: NumberReading) -> bool:
+    """Return whether all cells are numbers, or so many that the words need explaining."""
     if not reading.is_stray.any() or not len(reading.distinct):
         return len(reading.distinct) > 0
     counts = reading.column.counts()
@@ -44,14 +44,14 @@ def _has_a_decimal_mark(text: str) -> bool:
     return bool(written and written.proves and written.digits == text)
 
 
-def names_the_rows(column: Column, repeats: Floats | None) -> bool:
+def names_the_rows(column: Column, row_counts: Floats | None) -> bool:
     if not column.holds_numbers and len(column.values) <= MAX_CLASSES:
         # Yes, YES and yes do not make a short column's cells differ.
         column = column.renamed([folded(text) for text in column.texts])
     distinct = len(column.values)
     if distinct <= FEW_VALUES:
         return False
-    counts = column.counts(repeats)
+    counts = column.counts(row_counts)
     if distinct > MANY_VALUES:
         return bool(counts[counts <= 2].sum() > counts.sum() / 2)
     return bool(distinct >= 0.75 * counts.sum())
@@ -64,7 +64,7 @@ def is_headed_as_names(column: Column) -> bool:
 
 
 def is_ticked(column: Column, as_written: Column) -> bool:
-    """Whether a column has one value and blanks. `as_written` still has its cells such as ?."""
+    """Return whether a column has one value and blanks. `as_written` still has its ? cells."""
     return len(column.order or column.values) == 1 and not as_written.known.all()
 
 
@@ -75,35 +75,35 @@ def is_remarks(column: Column) -> bool:
     return bool(is_note or _REMARKS.fullmatch(name)) and not is_numbers(read_numbers(column))
 
 
-def is_coded(reading: Reading, repeats: Floats | None) -> bool:
-    """Whole numbers that stand for a few categories."""
+def is_coded(reading: NumberReading, row_counts: Floats | None) -> bool:
+    """Return whether a column holds whole numbers that stand for a few categories."""
     distinct = len(reading.distinct)
     return (
         distinct <= FEW_VALUES
         and reading.is_whole
         and not (reading.is_stray.any() or reading.scale.dates)
-        and distinct < known_cells(reading.column, repeats)
+        and distinct < known_cells(reading.column, row_counts)
     )
 
 
-def is_quantity(reading: Reading) -> bool:
-    """Numbers that have a mean worth predicting, as dates do not."""
+def is_quantity(reading: NumberReading) -> bool:
+    """Return whether a column holds numbers with a mean worth predicting, as dates do not."""
     return is_numbers(reading) and not reading.scale.dates
 
 
-def could_be_classes(reading: Reading, repeats: Floats | None) -> bool:
+def could_be_classes(reading: NumberReading, row_counts: Floats | None) -> bool:
     if not is_quantity(reading):
-        return not names_the_rows(reading.column, repeats)
-    distinct, cells = len(reading.distinct), known_cells(reading.column, repeats)
+        return not names_the_rows(reading.column, row_counts)
+    distinct, cells = len(reading.distinct), known_cells(reading.column, row_counts)
     most = max(2, min(_MOST_NUMBERED_CLASSES, cells / _ROWS_IN_A_CLASS))
-    return reading.is_whole and (distinct <= most or is_coded(reading, repeats))
+    return reading.is_whole and (distinct <= most or is_coded(reading, row_counts))
 
 
 def in_order(column: Column, sorts_numbers: bool = True) -> tuple[tuple[str, ...], Array]:
-    """The values in their declared or numeric order, if they have one, and each row's code."""
+    """Return the values in their declared or numeric order, if any, and each row's code."""
     texts = column.texts
     if column.order is not None:
-        declared = {text: place for place, text in enumerate(column.order)}
+        declared = {text: index for index, text in enumerate(column.order)}
         order = np.argsort([declared.get(text, len(declared)) for text in texts], kind="stable")
     elif sorts_numbers and len(numbers := read_numbers(column).distinct) == len(texts):
         order = np.argsort(numbers, kind="stable")

@@ -1,4 +1,4 @@
-"""Which cells stand for a missing value."""
+"""A marker is a text, such as ? or -99, that stands for a missing value."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -17,7 +17,7 @@ _NOT_BETWEEN_DIGITS = re.compile(r",(?!\d)|(?<!\d),|，")
 
 
 def given_markers(items: Sequence[str], sheet: Sheet, mark: DecimalMark | None) -> list[str]:
-    """What --missing names. A comma makes a list, unless it is part of a cell or a number."""
+    """Return what --missing names. A comma makes a list, unless it is in a cell or a number."""
 
     def is_one(text: str) -> bool:
         return bool(mark == "comma" and NOTATIONS[mark].pattern.fullmatch(text)) or any(
@@ -32,7 +32,7 @@ def given_markers(items: Sequence[str], sheet: Sheet, mark: DecimalMark | None) 
 
 
 def without(column: Column, markers: Collection[str], mark: DecimalMark | None) -> Column:
-    """A marker that is a number matches by value: -99 stands for -99.00 too."""
+    """Make the markers' cells missing. A number matches by value: -99 covers -99.00."""
     column = column.without(markers)
     numbers = [number for text in markers if not np.isnan(number := _number(text, mark))]
     if not numbers or not (column.holds_numbers or are_mostly_numerals(column.texts)):
@@ -41,8 +41,8 @@ def without(column: Column, markers: Collection[str], mark: DecimalMark | None) 
     return column if reading.scale.dates else column.keeping(~np.isin(reading.written, numbers))
 
 
-def carried_over(markers: Collection[str], column: Column) -> list[str]:
-    """Those of the markers found among numbers that mean missing in a column of text too."""
+def markers_in_text(markers: Collection[str], column: Column) -> list[str]:
+    """Return the markers found among numbers that mean missing in this column of text too."""
     return [
         marker
         for marker in markers

@@ -1,4 +1,4 @@
-"""Rows to predict or validate on, coded against a tree's schema with nothing guessed again."""
+"""Rows to predict or validate on are coded by a tree's schema, with nothing guessed again."""
 
 from collections.abc import Collection
 
@@ -7,11 +7,11 @@ import numpy as np
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.segments import Array, Flags, Floats
 from treeviz.infer import missing, roles
-from treeviz.infer.notation import Evidence
+from treeviz.infer.notation import NotationEvidence
 from treeviz.infer.numbers import read_numbers
 from treeviz.infer.samples import sample_rows
 from treeviz.infer.spellings import spelling_key, without_zero_decimals
-from treeviz.infer.target import without_queries
+from treeviz.infer.target import without_question_marks
 from treeviz.read.numerals import numeral
 from treeviz.table.column import Column
 from treeviz.table.scale import Scale
@@ -25,7 +25,7 @@ _TRUTHS = {"false": "0", "true": "1"}
 def code_rows(
     sheet: Sheet, schema: Schema, optional: Collection[str] = (), decimal: DecimalMark | None = None
 ) -> Table:
-    """An absent target or `optional` attribute counts as missing; any other is an error."""
+    """Code the rows. Only the target and `optional` attributes may be absent, as if missing."""
     sheet = _with_notation(sheet, schema, decimal)
     absent = Column("", np.full(len(sheet), MISSING), np.empty(0, dtype=object))
 
@@ -53,7 +53,7 @@ def code_rows(
                 columns[-1][~column.known] = attribute.values.index(attribute.blank)
     target, targets = cells(schema.target, True), None
     if not any(name.startswith("??") or name == "？" for name in schema.classes):
-        target = without_queries(target)
+        target = without_question_marks(target)
     if schema.is_regression:
         targets = numbers(target, schema.target_scale, "The tree predicts a number.")
         classes = np.where(np.isnan(targets), MISSING, 0)
@@ -112,7 +112,7 @@ def _with_notation(sheet: Sheet, schema: Schema, given: DecimalMark | None) -> S
     numeric += [schema.target if schema.is_regression else ""]
     labels = {*schema.names, schema.target, schema.id_column or ""} - set(numeric)
     unused = sheet.columns.keys() - set(map(sheet.match, numeric))
-    evidence = Evidence.of(sheet, set(map(sheet.match, labels)), unused, schema.missing)
+    evidence = NotationEvidence.of(sheet, set(map(sheet.match, labels)), unused, schema.missing)
     usual = schema.decimal_mark
     if schema.decimal is None:
         has_commas = any("," in clue.cell for clue in evidence.doubts)
@@ -141,7 +141,7 @@ def _codes_by_number(column: Column, values: tuple[str, ...], schema: Schema) ->
     has_padding = any(text.startswith("0") and text != "0" and numeral(text) for text in values)
     if len(reading.distinct) < len(values) or not reading.is_whole or has_padding:
         return [UNSEEN] * len(column.values)
-    places = {number: at for at, number in enumerate(reading.numbers.tolist())}
+    indexes = {number: at for at, number in enumerate(reading.numbers.tolist())}
     return [
-        places.get(each, UNSEEN) for each in read_numbers(column, reading.scale).numbers.tolist()
+        indexes.get(each, UNSEEN) for each in read_numbers(column, reading.scale).numbers.tolist()
     ]

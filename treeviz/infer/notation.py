@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from treeviz.base.digits import shortest
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.notes import note, warn
-from treeviz.read.numerals import NOTATIONS, numeral, telling_cell
+from treeviz.read.numerals import NOTATIONS, notation_clue, numeral
 from treeviz.table.column import Column
 from treeviz.table.schema import DecimalMark
 from treeviz.table.sheet import Sheet
@@ -16,12 +16,12 @@ _OTHER: dict[DecimalMark, DecimalMark] = {"point": "comma", "comma": "point"}
 
 @dataclass(frozen=True)
 class Clue:
-    """What one column shows of the notation."""
+    """A clue is the cell that shows the most about one column's notation."""
 
     column: Column
     cell: str
     proves: DecimalMark | None
-    """None where the cell is a number in either notation, as are all the column's others."""
+    """The mark is None if every cell of the column is a number in either notation."""
 
     def __str__(self) -> str:
         return f"{quoted(self.cell)} in column {quoted(self.column.name)}"
@@ -33,7 +33,7 @@ class Clue:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class NotationEvidence:
     sheet: Sheet
     proofs: list[Clue]
     doubts: list[Clue]
@@ -45,8 +45,8 @@ class Evidence:
         labels: Collection[str | None] = (),
         unused: Collection[str] = (),
         markers: Collection[str] = (),
-    ) -> "Evidence":
-        """Columns of `labels` show nothing, and a doubt in an `unused` one does not matter."""
+    ) -> "NotationEvidence":
+        """Collect a clue from each column but the `labels`. Doubts in `unused` ones are dropped."""
         columns = [column for name, column in sheet.columns.items() if name not in labels]
         clues = [clue for column in columns if (clue := _clue(column, markers))]
         doubts = [clue for clue in clues if not clue.proves and clue.column.name not in unused]
@@ -60,14 +60,14 @@ class Evidence:
     def decided(
         self, given: DecimalMark | None, usual: DecimalMark | None
     ) -> tuple[Sheet, DecimalMark | None]:
-        """The sheet with its columns' decimal marks, and the table's: None if no cell has one.
+        """Return the sheet with its columns' decimal marks, and the table's mark if it has one.
 
         `usual` is that of the tree, or of the other side of a diff.
         """
         mark = given or self.proven or (usual if self.doubts else None)
         if mark is None and self.doubts:
-            mark = self._customary()
-        self._tell(mark, is_guess=given is None)
+            mark = self._default_mark()
+        self._report(mark, is_guess=given is None)
         own = {clue.column.name: clue.proves for clue in self.proofs}
         columns = {
             name: replace(column, decimal=own.get(name) or mark or "point")
@@ -77,8 +77,8 @@ class Evidence:
         }
         return replace(self.sheet, columns=columns), mark
 
-    def _customary(self) -> DecimalMark:
-        """With no proof, semicolons go with a decimal comma. It asks where that seems wrong."""
+    def _default_mark(self) -> DecimalMark:
+        """Take semicolons to go with a decimal comma, but ask where that seems wrong."""
         has_semicolons = self.sheet.separator == ";"
         mark: DecimalMark = "comma" if has_semicolons else "point"
         for clue in self.doubts:
@@ -91,7 +91,7 @@ class Evidence:
                 )
         return mark
 
-    def _tell(self, mark: DecimalMark | None, is_guess: bool) -> None:
+    def _report(self, mark: DecimalMark | None, is_guess: bool) -> None:
         usual = mark or "point"
         odd = [clue for clue in self.proofs if clue.proves != usual]
         if odd:
@@ -119,7 +119,7 @@ def _clue(column: Column, markers: Collection[str]) -> Clue | None:
         point = "," if column.decimal == "comma" else "."
         if len(fractions):
             return Clue(column, shortest(fractions.item(0)).replace(".", point), column.decimal)
-    found = telling_cell(column.without(markers).texts) if _is_open(column) else None
+    found = notation_clue(column.without(markers).texts) if _is_open(column) else None
     return Clue(column, *found) if found else None
 
 

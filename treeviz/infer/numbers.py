@@ -1,4 +1,4 @@
-"""A column's cells as numbers: plain ones, those that share a unit, dates or times."""
+"""A column's cells are parsed as numbers: plain ones, those that share a unit, dates or times."""
 
 import math
 import re
@@ -26,7 +26,7 @@ from treeviz.table.sheet import Sheet
 
 NOT_AVAILABLE = {"na", "n/a", "#n/a", "nan", "null"}
 MARKERS = {*NOT_AVAILABLE, "none", "-", "−", "–", "—"}
-"""The words that stand for a missing value among numbers."""
+"""These words stand for a missing value among numbers."""
 _MULTIPLIER = re.compile(r"[KkMB]|bn|mn|Mio|Mrd|[千万萬亿億].?")
 _CELLS_TO_TRY = 20
 _LARGEST_SHARE = 10
@@ -34,10 +34,10 @@ _PUNCTUATION = ",. '%−"
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class NumberReading:
     column: Column
     written: Floats
-    """Each value's number, without its unit: 10 for 10%. NaN where it is none on the scale."""
+    """Each value has a number without its unit (10 for 10%), or NaN if it is not on the scale."""
     is_marker: Flags
     has_unit: Flags
     is_percent: Flags
@@ -61,7 +61,7 @@ class Reading:
 
     @property
     def marks(self) -> str | None:
-        """The punctuation in the cells that are numbers, unless the source held no text."""
+        """Return the punctuation in the cells that are numbers, unless the source held no text."""
         if self.column.holds_numbers:
             return None
         cells = "".join(self.column.values[~np.isnan(self.written)])
@@ -73,7 +73,7 @@ class Reading:
 
     @property
     def numbers(self) -> Floats:
-        """Each value's number on the scale: 0.1 for 10%."""
+        """Return each value's number on the scale: 0.1 for 10%."""
         percent = self.scale.percent or ("share" if self.column.has_number_cells else "points")
         in_hundredths = self.is_percent if percent == "share" else np.zeros_like(self.is_percent)
         if self._lacks_percent_signs:
@@ -86,13 +86,13 @@ class Reading:
 
     def per_row(self, sheet: Sheet, advice: str) -> Floats:
         if self.is_stray.any():
-            raise self.refusal(sheet, advice)
+            raise self.error(sheet, advice)
         numbers = self.numbers
-        self._warn_of_other_forms(sheet, numbers)
+        self._warn_of_other_units(sheet, numbers)
         return self.column.spread(numbers, np.nan, float)
 
-    def refusal(self, sheet: Sheet, advice: str) -> TreevizError:
-        """Of the first value that is no number."""
+    def error(self, sheet: Sheet, advice: str) -> TreevizError:
+        """Return the error that names the first value that is no number."""
         value = int(np.argmax(self.is_stray))
         text, wanted = self.column.texts[value], "a number"
         decimal = self.column.decimal or "point"
@@ -115,10 +115,10 @@ class Reading:
 
     @property
     def _lacks_percent_signs(self) -> bool:
-        return _sign(self.scale) == "%" and not _look_like_shares(self.written[self._is_bare])
+        return _unit_key(self.scale) == "%" and not _look_like_shares(self.written[self._is_bare])
 
-    def _warn_of_other_forms(self, sheet: Sheet, numbers: Floats) -> None:
-        is_other = self._is_bare if _sign(self.scale) else self.is_percent
+    def _warn_of_other_units(self, sheet: Sheet, numbers: Floats) -> None:
+        is_other = self._is_bare if _unit_key(self.scale) else self.is_percent
         if self.scale.percent and not _is_money(self.scale) and is_other.any():
             value = int(np.argmax(is_other))
             warn(
@@ -127,17 +127,17 @@ class Reading:
             )
 
 
-def read_numbers(column: Column, scale: Scale | None = None) -> Reading:
-    """On the given scale, or else on the one that most of the cells share."""
-    written, forms, is_marker = _numerals(column, scale or PLAIN)
+def read_numbers(column: Column, scale: Scale | None = None) -> NumberReading:
+    """Parse a column on the given scale, or else on the one that most of its cells share."""
+    written, units, is_marker = _numerals(column, scale or PLAIN)
     has_unit, is_percent = np.zeros_like(is_marker), np.zeros_like(is_marker)
-    for form, values in forms.items():
-        has_unit[values], is_percent[values] = True, _sign(form) == "%"
+    for unit, values in units.items():
+        has_unit[values], is_percent[values] = True, _unit_key(unit) == "%"
     is_bare = ~has_unit & ~np.isnan(written)
     is_given = scale is not None
-    scale = scale or _shared_scale(column, written, forms, is_bare)
-    for form, values in forms.items():
-        if not _fits(form, scale, is_given):
+    scale = scale or _shared_scale(column, written, units, is_bare)
+    for unit, values in units.items():
+        if not _fits(unit, scale, is_given):
             written[values] = np.nan
     if scale.dates:
         written[is_bare] = np.nan
@@ -146,39 +146,39 @@ def read_numbers(column: Column, scale: Scale | None = None) -> Reading:
         written[is_bare & (written != 0)] = np.nan
     elif scale.small_percentages and not column.has_number_cells:
         written[is_bare & (written != 0)] = np.nan
-    elif _sign(scale) == "%" and _look_like_shares(written[is_bare & (written != 0)]):
+    elif _unit_key(scale) == "%" and _look_like_shares(written[is_bare & (written != 0)]):
         # Beside 0.35 or 1, which are read as shares, 35 would become 3500%.
         written[is_bare & (np.abs(written) >= _LARGEST_SHARE)] = np.nan
     written = np.floor(written) if scale.dates == "days" else written
-    return Reading(column, written, is_marker, has_unit, is_percent, scale)
+    return NumberReading(column, written, is_marker, has_unit, is_percent, scale)
 
 
 def _numerals(column: Column, usual: Scale) -> tuple[Floats, dict[Scale, list[int]], Flags]:
-    """Each value's number, the values that have each unit, and those that are markers."""
+    """Return each value's number, the values that have each unit, and those that are markers."""
     is_marker = np.zeros(len(column.values), dtype=bool)
     if column.holds_numbers:
         return np.where(np.isinf(column.values), np.nan, column.values.astype(float)), {}, is_marker
     texts, read = column.texts, NOTATIONS[column.decimal or "point"].read
     written = np.full(len(texts), np.nan)
-    forms: dict[Scale, list[int]] = defaultdict(list)
+    units: dict[Scale, list[int]] = defaultdict(list)
     unread, tried = np.arange(len(texts)), texts[:_CELLS_TO_TRY]
     # 45m is a number with a unit, unless it stands beside a time such as 1h 30m.
     if usual.is_in_seconds or any(seconds_of(text) and not numeral(text) for text in tried):
-        written, form = _times(texts)
+        written, unit = _times(texts)
         unread = np.flatnonzero(np.isnan(written))
-        forms[form] = np.flatnonzero(~np.isnan(written)).tolist()
+        units[unit] = np.flatnonzero(~np.isnan(written)).tolist()
     elif first := next(filter(None, map(numeral, tried)), None):
         # Most cells have the first one's unit, and cutting that off is quicker than parsing it.
-        prefix, unit = first.prefix, first.unit
+        prefix, suffix = first.prefix, first.unit
         written[:] = [
-            read(text[len(prefix) : len(text) - len(unit)])
-            if text.startswith(prefix) and text.endswith(unit)
+            read(text[len(prefix) : len(text) - len(suffix)])
+            if text.startswith(prefix) and text.endswith(suffix)
             else math.nan
             for text in texts
         ]
         unread = np.flatnonzero(np.isnan(written))
-        if (prefix or unit) and len(unread) < len(texts):
-            forms[Scale(prefix, unit)] = np.flatnonzero(~np.isnan(written)).tolist()
+        if (prefix or suffix) and len(unread) < len(texts):
+            units[Scale(prefix, suffix)] = np.flatnonzero(~np.isnan(written)).tolist()
     has_dates = any(map(looks_like_a_date, tried))
     order = (proven_order(texts) if has_dates else None) or usual.date_order
     dates = Scale(dates="days", date_order=order)
@@ -189,16 +189,16 @@ def _numerals(column: Column, usual: Scale) -> tuple[Floats, dict[Scale, list[in
         elif (parts := numeral(text)) and not math.isnan(number := read(parts.digits)):
             written[value] = number
             if parts.prefix or parts.unit:
-                forms[Scale(parts.prefix, parts.unit)].append(value)
+                units[Scale(parts.prefix, parts.unit)].append(value)
         elif has_dates and (days := days_of(text, order)) is not None:
             written[value] = days
-            forms[dates].append(value)
+            units[dates].append(value)
     written[np.isinf(written)] = np.nan
-    return written, forms, is_marker
+    return written, units, is_marker
 
 
 def _times(texts: list[str]) -> tuple[Floats, Scale]:
-    """Each text's seconds or NaN, and whether they are times of day or durations."""
+    """Return each text's seconds or NaN, and whether they are times of day or durations."""
     doubtful = doubtful_times(texts)
     seconds = [None if text in doubtful else seconds_of(text) for text in texts]
     is_clock = all(
@@ -210,34 +210,36 @@ def _times(texts: list[str]) -> tuple[Floats, Scale]:
 
 
 def _shared_scale(
-    column: Column, written: Floats, forms: dict[Scale, list[int]], is_bare: Flags
+    column: Column, written: Floats, units: dict[Scale, list[int]], is_bare: Flags
 ) -> Scale:
     scale = PLAIN
-    if forms:
+    if units:
         counts = column.counts()
-        commonest = max(forms, key=lambda form: counts[forms[form]].sum())
-        if _may_be_left_off(commonest) or counts[forms[commonest]].sum() > counts[is_bare].sum():
+        commonest = max(units, key=lambda unit: counts[units[unit]].sum())
+        if _may_be_left_off(commonest) or counts[units[commonest]].sum() > counts[is_bare].sum():
             scale = commonest
     if scale.is_in_seconds:
         return scale
     if scale.dates:
-        return replace(scale, dates="times") if (written[forms[scale]] % 1).any() else scale
+        return replace(scale, dates="times") if (written[units[scale]] % 1).any() else scale
     # Against humidities of 65 and 80, a new row's 70% is 70.
-    if _sign(scale) == "%":
-        percentages = written[forms[scale]]
+    if _unit_key(scale) == "%":
+        percentages = written[units[scale]]
         are_small = percentages.any() and _look_like_shares(percentages[percentages != 0])
         return replace(scale, percent="share", small_percentages=bool(are_small))
     return replace(scale, percent="share" if _look_like_shares(written[is_bare]) else "points")
 
 
-def _fits(form: Scale, scale: Scale, is_given: bool) -> bool:
-    if form.dates or scale.dates:
-        return bool(form.dates and scale.dates) and form.is_in_seconds == scale.is_in_seconds
-    return _sign(form) == _sign(scale) or (is_given and not _sign(scale) and _may_be_left_off(form))
+def _fits(unit: Scale, scale: Scale, is_given: bool) -> bool:
+    if unit.dates or scale.dates:
+        return bool(unit.dates and scale.dates) and unit.is_in_seconds == scale.is_in_seconds
+    return _unit_key(unit) == _unit_key(scale) or (
+        is_given and not _unit_key(scale) and _may_be_left_off(unit)
+    )
 
 
-def _sign(scale: Scale) -> str:
-    """What the spellings of a unit have in common."""
+def _unit_key(scale: Scale) -> str:
+    """Return what the spellings of a unit have in common."""
     unit = scale.unit.strip()
     # M is a million, and m a thousandth.
     return scale.prefix + (unit if len(unit) <= 2 and unit.startswith("M") else unit.casefold())
@@ -248,7 +250,7 @@ def _multiplies(scale: Scale) -> bool:
 
 
 def _may_be_left_off(scale: Scale) -> bool:
-    return _sign(scale) == "%" or _is_money(scale)
+    return _unit_key(scale) == "%" or _is_money(scale)
 
 
 def _is_money(scale: Scale) -> bool:
@@ -256,5 +258,5 @@ def _is_money(scale: Scale) -> bool:
 
 
 def _look_like_shares(numbers: Floats) -> bool:
-    """Such as 0.35 and 1.2, rather than 35 and 120."""
+    """Return whether the numbers are such as 0.35 and 1.2, rather than 35 and 120."""
     return bool(2 * np.count_nonzero(np.abs(numbers) < 2) >= len(numbers))

@@ -1,4 +1,4 @@
-"""Which columns are the IDs, the counts and the weights."""
+"""These rules find the columns that hold the IDs, the counts and the weights."""
 
 import re
 
@@ -8,7 +8,7 @@ from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import warn, warn_of_loss
 from treeviz.base.segments import Array, Flags, Floats
 from treeviz.infer import kinds
-from treeviz.infer.columns import Cells, Named, flag
+from treeviz.infer.columns import NamedColumns, ParsedSheet, flag
 from treeviz.infer.kinds import FEW_VALUES
 from treeviz.infer.numbers import read_numbers
 from treeviz.options.reading import ReadOptions
@@ -22,28 +22,31 @@ _COUNT_NAMES = {"count", "freq", "count(*)", "count_star()", "计数", "計數",
 _SERIAL = re.compile(r"(?P<stem>[^\d.,+-]\D*)?(?P<number>\d{1,18})(?(stem)[天号號个例$}]*)")
 
 
-def likely_count(cells: Cells, options: ReadOptions) -> str | None:
+def likely_count(parsed: ParsedSheet, options: ReadOptions) -> str | None:
     """A column of whole numbers with a name such as Freq holds counts, even under --weight."""
-    named = cells.named
+    named = parsed.named
     if named.count or options["no_weight"]:
         return named.count
-    spoken_for = {named.target, named.id, *named.ignore, *named.as_attributes} - {named.weight}
-    for name in [named.weight] if named.weight else cells.sheet.columns:
-        if name.casefold() in _COUNT_NAMES and name not in spoken_for:
-            reading = cells.reading(name)
+    taken = {named.target, named.id, *named.ignore, *named.as_attributes} - {named.weight}
+    for name in [named.weight] if named.weight else parsed.sheet.columns:
+        if name.casefold() in _COUNT_NAMES and name not in taken:
+            reading = parsed.reading(name)
             if kinds.is_quantity(reading) and reading.is_whole:
                 return name
     return None
 
 
-def confirm_count(cells: Cells, count: str, id_column: str | None, candidates: list[str]) -> None:
+def confirm_count(
+    parsed: ParsedSheet, count: str, id_column: str | None, candidates: list[str]
+) -> None:
     """A column surely counts samples only in a frequency table: distinct rows of categories."""
-    sheet, counts = cells.sheet, cells.reading(count)
-    repeats = np.fmax(counts.column.spread(counts.written, 1, float), 1)
+    sheet, counts = parsed.sheet, parsed.reading(count)
+    row_counts = np.fmax(counts.column.spread(counts.written, 1, float), 1)
     has_measurements = any(
-        kinds.is_quantity(cells.reading(name)) and not kinds.is_coded(cells.reading(name), repeats)
+        kinds.is_quantity(parsed.reading(name))
+        and not kinds.is_coded(parsed.reading(name), row_counts)
         for name in candidates
-        if name not in cells.named.categorical
+        if name not in parsed.named.categorical
     )
     others = [column for name, column in sheet.columns.items() if name != count]
     if id_column or has_measurements or _has_repeated_rows(others):
@@ -54,19 +57,14 @@ def confirm_count(cells: Cells, count: str, id_column: str | None, candidates: l
 
 
 def _has_repeated_rows(columns: list[Column]) -> bool:
-    groups = np.zeros(len(columns[0].codes), dtype=np.int64)
-    for column in columns:
-        size = len(column.values) + 1
-        if groups.max() > 2**62 // size:
-            groups = np.unique(groups, return_inverse=True)[1]
-        groups = groups * size + column.codes + 1
-    return bool((np.diff(np.sort(groups)) == 0).any())
+    rows = np.column_stack([column.codes for column in columns])
+    return len(np.unique(rows, axis=0)) < len(rows)
 
 
 def row_weights(
     sheet: Sheet, weight: str | None, count: str | None
 ) -> tuple[Floats, Floats | None]:
-    """Each row's count times its weight, and its count if the table has those."""
+    """Return each row's count times its weight, and its count if the table has those."""
     weights = np.ones(len(sheet)) if weight is None else _amounts(sheet, weight, "weight")
     if count is None:
         return weights, None
@@ -98,8 +96,10 @@ def rows_with_weight(sheet: Sheet, weight: str | None, count: str | None) -> Fla
     return has_weight
 
 
-def find_id(sheet: Sheet, named: Named, options: ReadOptions, roles: set[str | None]) -> str | None:
-    """The column that names the samples. IDs that repeat or are blank cannot do that."""
+def find_id(
+    sheet: Sheet, named: NamedColumns, options: ReadOptions, roles: set[str | None]
+) -> str | None:
+    """Return the column that names the samples. IDs that repeat or are blank cannot do that."""
     name = id_candidate(sheet, named, options, roles)
     if name is None or sheet.columns[name].is_unique:
         return name
@@ -113,9 +113,9 @@ def find_id(sheet: Sheet, named: Named, options: ReadOptions, roles: set[str | N
 
 
 def id_candidate(
-    sheet: Sheet, named: Named, options: ReadOptions, roles: set[str | None]
+    sheet: Sheet, named: NamedColumns, options: ReadOptions, roles: set[str | None]
 ) -> str | None:
-    """The column that was meant to hold the IDs, whether or not they all differ."""
+    """Return the column that was meant to hold the IDs, whether or not they all differ."""
     if named.id or options["no_id"]:
         return named.id
     taken = {*roles, *named.ignore, *named.numeric}
@@ -132,14 +132,14 @@ def id_candidate(
     return first.name if is_first else None
 
 
-def holds_ids(cells: Cells, name: str) -> bool:
-    """Whether a column's name marks it as IDs. A later store_id that rows share is a category."""
-    column = cells.column(name)
+def holds_ids(parsed: ParsedSheet, name: str) -> bool:
+    """Return whether a column's name marks it as IDs. A store_id that rows share does not."""
+    column = parsed.column(name)
     return has_id_name(column) and (
         column.is_unique
-        or name == next(iter(cells.sheet.columns))
+        or name == next(iter(parsed.sheet.columns))
         or name.casefold() in PLAIN_ID_NAMES
-        or kinds.names_the_rows(column, cells.repeats)
+        or kinds.names_the_rows(column, parsed.row_counts)
     )
 
 
@@ -157,7 +157,7 @@ def has_id_name(column: Column) -> bool:
 
 
 def _is_serial(column: Column, row_count: int) -> bool:
-    """1, 2, 3 or D1, D2, D3. A longer table may be shuffled, or have a few gaps and slips."""
+    """Return whether a column runs 1, 2, 3 or D1, D2, D3. A long one may have gaps or be mixed."""
     count = len(column.values)
     if count < max(2, 0.9 * len(column.codes)):
         return False

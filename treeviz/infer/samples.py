@@ -1,4 +1,4 @@
-"""Which rows are samples.
+"""Three rules decide which rows are samples.
 
 1. Rows to predict are never judged here. Nor is a row with a target in a source that holds nothing
    but data, such as a DataFrame.
@@ -17,7 +17,7 @@ from treeviz.base.notes import warn_of_loss
 from treeviz.base.segments import Array, Flags, Floats, Ints
 from treeviz.infer import kinds
 from treeviz.infer.numbers import read_numbers
-from treeviz.infer.target import without_queries
+from treeviz.infer.target import without_question_marks
 from treeviz.table.area import Area
 from treeviz.table.column import Column
 from treeviz.table.sheet import Sheet
@@ -42,7 +42,7 @@ def sample_rows(sheet: Sheet, target: Column, has_classes: bool | None = None) -
     if sheet.area is None:
         return is_sample
     is_dots = _hold_only_dots(sheet) & is_sample
-    target = without_queries(target).without(_ELLIPSES if is_dots.any() else ())
+    target = without_question_marks(target).without(_ELLIPSES if is_dots.any() else ())
     is_total = _totals(sheet, sheet.area, target, has_classes)
     for is_left_out, what in ((is_dots, "only dots"), (is_total, "totals or a note")):
         if rows := sheet.row_numbers[is_left_out].tolist():
@@ -51,7 +51,7 @@ def sample_rows(sheet: Sheet, target: Column, has_classes: bool | None = None) -
 
 
 def rows_with_a_target(sheet: Sheet, column: Column) -> Flags:
-    known = without_queries(column).known
+    known = without_question_marks(column).known
     target = quoted(column.name)
     if not known.any():
         raise TreevizError(f"{sheet.name}: the target {target} is empty. Name a --target.")
@@ -93,7 +93,7 @@ def _totals(sheet: Sheet, area: Area, target: Column, has_classes: bool | None) 
         is_inside = (labels == label) & ~is_last & target.known
         if is_inside.any() and proof.is_likely[is_inside].mean() <= 0.5:
             is_suspect &= ~((labels == label) & target.known) | (is_last & proof.is_likely)
-    is_proved = _Proof.of(sheet, is_suspect).is_whole & (labels != "statistic") & target.known
+    is_proved = _Proof.of(sheet, is_suspect).is_proved & (labels != "statistic") & target.known
     is_doubtful = is_suspect & target.known & ~is_proved
     if is_doubtful.any():
         raise _question(sheet, area, is_doubtful, is_proved, is_last)
@@ -154,7 +154,7 @@ def _have_a_class(
     is_new = target.known & ~np.isin(classes.codes, classes.codes[~is_suspect])
     # Beside proved totals, a sum of 0s and 1s is a class only by chance, and so is the word Total.
     is_chance = is_new.any() and (is_numeric or all(map(_label, classes.take(is_new).texts)))
-    if is_chance and _Proof.of(sheet, is_suspect).is_whole[is_new].mean() >= 0.5:
+    if is_chance and _Proof.of(sheet, is_suspect).is_proved[is_new].mean() >= 0.5:
         return target.known & ~is_new & (~is_suspect | (not is_numeric))
     is_fraction = read_numbers(classes).written % 1 > 0
     is_shared = classes.spread((classes.counts() > 1) & ~is_fraction, False, bool)
@@ -163,21 +163,21 @@ def _have_a_class(
 
 @dataclass(frozen=True)
 class _Proof:
-    """For each row that may be a total, what the rows above it show of its numbers."""
+    """The rows above each possible total show whether its numbers sum them up."""
 
-    is_whole: Flags
-    """Whether each number is a sum, a mean or a count, or the row is nothing but a label."""
+    is_proved: Flags
+    """A row is proved if each number is a sum, a mean or a count, or if it is only a label."""
     is_likely: Flags
-    """Whether most numbers are sums or means of several rows, or the row is only a label."""
+    """A row is likely if most numbers are sums or means of several rows, or it is only a label."""
     sums: Ints
-    """How many of the numbers are sums of three rows or more, which chance seldom gives."""
+    """This many of a row's numbers are sums of three rows or more, which chance seldom gives."""
 
     @classmethod
     def of(cls, sheet: Sheet, is_suspect: Flags) -> "_Proof":
         rows = np.flatnonzero(is_suspect)
         # Subtotals come in several, so a lone row needs more rows above it to rule out chance.
         fewest = 2 if len(rows) > 1 else 3
-        filled, claims, right, telling, sums = np.zeros((5, len(sheet)), dtype=int)
+        filled, claims, right, convincing, sums = np.zeros((5, len(sheet)), dtype=int)
         for column in sheet.columns.values() if len(rows) else ():
             filled += column.known
             numbers = column.spread(read_numbers(column).written, np.nan, float)
@@ -188,10 +188,10 @@ class _Proof:
             is_count = claim == _running_sums(column.known, is_suspect)
             claims[rows] += ~np.isnan(claim)
             right[rows] += (((is_sum | is_mean) & (count > 0)) | is_count).any(axis=0)
-            telling[rows] += ((is_sum | is_mean) & (count >= fewest)).any(axis=0)
+            convincing[rows] += ((is_sum | is_mean) & (count >= fewest)).any(axis=0)
             sums[rows] += (is_sum & (count > 2) & (claim != 0)).any(axis=0)
         is_label = is_suspect & (filled == 1) & (claims == 0)
-        is_likely = (2 * telling > claims) | ((sums > 0) & (2 * sums >= claims))
+        is_likely = (2 * convincing > claims) | ((sums > 0) & (2 * sums >= claims))
         return cls(is_label | ((claims > 0) & (right == claims)), is_label | is_likely, sums)
 
 
@@ -204,7 +204,7 @@ def _running_sums(numbers: Array, is_suspect: Flags) -> Floats:
 
 
 def _match(claims: Floats, exact: Floats) -> Flags:
-    """Whether each claim is the exact number, or that number rounded to one or more decimals."""
+    """Return whether each claim is the exact number, or that rounded to one or more decimals."""
     is_match = np.isclose(claims, exact, rtol=1e-9, atol=0)
     for decimals in range(1, 9):
         is_match |= (claims % 1 > 0) & (claims == np.round(exact, decimals))

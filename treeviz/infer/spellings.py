@@ -28,7 +28,7 @@ _MOST_WARNINGS = 5
 def as_categories(
     sheet: Sheet, column: Column, decimal: DecimalMark | None, options: ReadOptions
 ) -> Column:
-    """The column with one spelling for each value. `decimal` is the table's, if it shows one."""
+    """Give each value one spelling. `decimal` is the table's mark, if it shows one."""
     if column.holds_numbers:
         return column
     column = column.renamed(without_zero_decimals(column, decimal and column.decimal))
@@ -38,7 +38,7 @@ def as_categories(
 
 
 def without_zero_decimals(column: Column, mark: DecimalMark | None) -> list[str]:
-    """The texts, with 3.0 as 3. Where the mark is unknown, 3.000 may be thousands, and stays."""
+    """Return the texts with 3.0 as 3. With no known mark, 3.000 may be thousands, and stays."""
     if mark is None:
         return column.texts
     whole = _ZERO_DECIMALS[mark].fullmatch
@@ -46,7 +46,7 @@ def without_zero_decimals(column: Column, mark: DecimalMark | None) -> list[str]
 
 
 def spelling_key(fold_case: bool) -> Callable[[str], str]:
-    """What all the spellings of a value have in common."""
+    """Return what all the spellings of a value have in common."""
     return (lambda text: folded(_one_dash(text))) if fold_case else _one_dash
 
 
@@ -93,7 +93,7 @@ def warn_of_typos(sheet: Sheet, column: Column) -> None:
     pairs: list[tuple[int, int]] = []
     # Of two values that each occur once, the shorter is more likely the slip.
     for rare in sorted(np.flatnonzero(counts == 1).tolist(), key=lambda value: len(texts[value])):
-        near = [at for at, text in enumerate(texts) if _is_nearly(texts[rare], text)]
+        near = [at for at, text in enumerate(texts) if _is_typo_of(texts[rare], text)]
         if near and (usual := max(near, key=counts.item), rare) not in pairs:
             pairs.append((rare, usual))
     for rare, usual in pairs[:_MOST_WARNINGS]:
@@ -104,24 +104,24 @@ def warn_of_typos(sheet: Sheet, column: Column) -> None:
         )
 
 
-def _is_nearly(rare: str, other: str) -> bool:
-    """Whether they differ in one word, and that by a slip. Codes and ranges never do."""
+def _is_typo_of(rare: str, other: str) -> bool:
+    """Return whether two values differ only by a typo in one word. Codes and ranges never do."""
     ours, theirs = rare.casefold().split(), other.casefold().split()
     differing = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
     if len(ours) != len(theirs) or len(differing) != 1:
         return False
-    slip, word = differing[0]
+    typo, word = differing[0]
     # In a script without letter case, such as Chinese, one character changes the meaning.
-    is_word = all(each.isalpha() and each.islower() for each in (slip, word))
-    if not is_word or slip[0] != word[0] or not (slip + word).strip("ivx"):
+    is_word = all(each.isalpha() and each.islower() for each in (typo, word))
+    if not is_word or typo[0] != word[0] or not (typo + word).strip("ivx"):
         return False
-    if len(slip) == 1:
+    if len(typo) == 1:
         return len(ours) == 1 and (len(word) > 2 or word == "no")
-    return max(len(slip), len(word)) > 2 and _is_one_edit(slip, word)
+    return max(len(typo), len(word)) > 2 and _is_one_edit(typo, word)
 
 
 def _is_one_edit(one: str, other: str) -> bool:
-    """A letter dropped, added or swapped with the next; or, in a longer word, replaced."""
+    """Return whether one letter was dropped, added, swapped or, in a longer word, replaced."""
     shorter, longer = sorted((one, other), key=len)
     at = next((at for at, letter in enumerate(shorter) if letter != longer[at]), len(shorter))
     if len(shorter) < len(longer):

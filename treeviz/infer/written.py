@@ -1,4 +1,4 @@
-"""How a table wrote an attribute's cells, which SQL must know to read them alike."""
+"""Each attribute records how the table wrote its cells, so that SQL can read them alike."""
 
 import math
 import re
@@ -18,7 +18,7 @@ _NUMBERS_TO_TRY = 20
 
 
 def with_written(table: Table) -> Table:
-    """The table, with each attribute told how the sheet wrote it."""
+    """Return the table, with each attribute told how the sheet wrote it."""
     attributes = tuple(
         replace(attribute, written=_written(table, at))
         for at, attribute in enumerate(table.schema.attributes)
@@ -30,7 +30,7 @@ def _written(table: Table, at: int) -> Written:
     assert table.sheet is not None
     attribute = table.schema.attributes[at]
     column = table.sheet.columns[attribute.name]
-    # Each distinct cell gets what its rows were read as. The last place is for the blanks.
+    # Each distinct cell gets what its rows were read as. The last entry is for the blanks.
     readings = np.zeros(len(column.values) + 1)
     readings[column.codes] = table.column(at)
     if attribute.values is None and column.holds_numbers:
@@ -63,14 +63,14 @@ def _written_numbers(cells: dict[str, float], attribute: Attribute, schema: Sche
 
 
 def _fit_float32(numbers: Floats) -> bool:
-    """Whether the first few numbers and the largest print alike as float32, as 0.6 does."""
+    """Return whether the first few numbers and the largest print alike as float32, like 0.6."""
     tried = np.append(numbers[:_NUMBERS_TO_TRY], numbers.max(initial=0))
     with np.errstate(over="ignore"):
         return bool((tried.astype(np.float32).astype(str).astype(float) == tried).all())
 
 
 def to_plain(attribute: Attribute, schema: Schema) -> dict[str, str]:
-    """The replacements that turn a cell such as $1,200 into a plain number."""
+    """Return the replacements that turn a cell such as $1,200 into a plain number."""
     scale, has_commas = attribute.scale, schema.decimal == "comma"
     signs = [sign for sign in (scale.prefix, scale.unit.strip()) if sign]
     marks = attribute.marks or ""
@@ -86,11 +86,11 @@ def to_plain(attribute: Attribute, schema: Schema) -> dict[str, str]:
 
 
 def needs_its_unit(attribute: Attribute) -> bool:
-    """Whether a bare number is in doubt, as 900 is beside 125K."""
+    """Return whether a bare number is in doubt, as 900 is beside 125K."""
     bare = Column.of_texts(attribute.name, ["900"])
     return bool(read_numbers(replace(bare, has_number_cells=True), attribute.scale).strays)
 
 
 def plain_number(text: str) -> float:
-    """The number that every database reads in a text, or NaN."""
+    """Return the number that every database reads in a text, or NaN."""
     return float(text) if _PLAIN_NUMBER.fullmatch(text) else math.nan

@@ -1,4 +1,4 @@
-"""Rows of cells as a file holds them, and their addresses as a spreadsheet shows them."""
+"""Most formats give rows of cells, which are then turned into columns."""
 
 from dataclasses import replace
 from decimal import Decimal
@@ -10,11 +10,11 @@ from treeviz.table.column import Column
 from treeviz.table.sheet import check_width
 
 Row: TypeAlias = list[str]
-"""Cells without the spaces round them. A row may stop short of the others."""
+"""A row's cells have no spaces round them. It may stop short of the other rows."""
 
 
 class Number(str):
-    """A workbook's cell that holds a number, where text such as 1.200 could be read two ways."""
+    """A workbook's cell holds a true number, where text such as 1.200 could be read two ways."""
 
     __slots__ = ()
 
@@ -28,18 +28,18 @@ class Number(str):
 
 
 class Percentage(str):
-    """A workbook's number that is shown as a percentage."""
+    """A workbook shows this number as a percentage."""
 
     __slots__ = ()
 
     @classmethod
     def of(cls, number: str) -> "Percentage":
-        """0.35 gives 35%. Excel keeps 15 digits, and any after them are noise from arithmetic."""
+        """Write 0.35 as 35%. Excel keeps 15 digits, and any more are noise from arithmetic."""
         return cls(f"{Decimal(f'{float(number):.15g}').scaleb(2):f}%")
 
 
 class Padded(str):
-    """A cell that had white space round it which a database would not trim, such as a tab."""
+    """This cell had white space round it that a database would not trim, such as a tab."""
 
     source: str
 
@@ -63,7 +63,7 @@ def cell_at(row: Row, column: int) -> str:
 
 
 def within(row: Row, columns: range) -> Row:
-    """A cell for each of the columns."""
+    """Return a cell for each of the columns."""
     if columns.start == 0 and len(row) == columns.stop:
         return row
     cells = row[columns.start : columns.stop]
@@ -71,7 +71,7 @@ def within(row: Row, columns: range) -> Row:
 
 
 def reach(row: Row) -> int:
-    """How many cells a row has, up to its last filled one."""
+    """Return how many cells a row has, up to its last filled one."""
     return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell), 0)
 
 

@@ -1,4 +1,4 @@
-"""How a cell writes a number: 1,234.5 or 1.234,5, with or without a unit."""
+"""A numeral is how a cell writes a number: 1,234.5 or 1.234,5, with or without a unit."""
 
 import math
 import re
@@ -34,7 +34,7 @@ class Notation:
         return cls(re.compile(number, re.ASCII), str.maketrans(point, ".", grouping))
 
     def read(self, digits: str) -> float:
-        """NaN for what is no number in this notation."""
+        """Return the number, or NaN if the digits are none in this notation."""
         is_number = self.pattern.fullmatch(digits)
         return float(digits.translate(self.to_plain)) if is_number else math.nan
 
@@ -54,12 +54,12 @@ class Numeral(NamedTuple):
 
     @property
     def is_ambiguous(self) -> bool:
-        """Such as 1.500, which is one number with a decimal point and another with a comma."""
+        """Return whether the number depends on the decimal mark, as 1.500 does."""
         return bool(_AMBIGUOUS.fullmatch(self.digits))
 
     @property
     def proves(self) -> DecimalMark | None:
-        """The only decimal mark with which this is a number."""
+        """Return the only decimal mark with which this is a number."""
         marks = [mark for mark, each in NOTATIONS.items() if each.pattern.fullmatch(self.digits)]
         return marks[0] if len(marks) == 1 else None
 
@@ -76,8 +76,8 @@ def are_mostly_numerals(texts: Sequence[str]) -> bool:
     return 2 * sum(numeral(text) is not None for text in first) >= len(first)
 
 
-def telling_cell(texts: Sequence[str]) -> tuple[str, DecimalMark | None] | None:
-    """The first cell of a column that proves its decimal mark, or else the first in doubt."""
+def notation_clue(texts: Sequence[str]) -> tuple[str, DecimalMark | None] | None:
+    """Return a column's first cell that proves its decimal mark, or else the first in doubt."""
     doubtful = None
     for text in texts if are_mostly_numerals(texts) else ():
         if not text.isdecimal() and (written := numeral(text)):

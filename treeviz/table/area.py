@@ -10,14 +10,14 @@ _RANGE = re.compile(r"([A-Z]{1,3})([1-9]\d{0,9})?:([A-Z]{1,3})([1-9]\d{0,9})?")
 
 @dataclass(frozen=True)
 class Area:
-    """A rectangle of cells. Rows and columns count from 0."""
+    """An area is a rectangle of cells. Its rows and columns count from 0."""
 
     rows: range
     columns: range
 
     @classmethod
     def named(cls, text: str, height: int) -> "Area":
-        """B3:F20, or B3:F and B:F, which go down to the last of `height` rows."""
+        """Parse B3:F20, or B3:F and B:F, which go down to the last of `height` rows."""
         if match := _RANGE.fullmatch(re.sub(r"[$\s]", "", text.upper().replace("：", ":"))):
             left, top, right, bottom = match.groups()
             rows = range(int(top or 1) - 1, int(bottom) if bottom else 2**40)
@@ -38,7 +38,7 @@ def address(row: int, column: int) -> str:
 
 
 def column_letters(column: int) -> str:
-    """A to Z, then AA."""
+    """Return a column's letters: A to Z, then AA."""
     before = column_letters(column // 26 - 1) if column >= 26 else ""
     return before + chr(ord("A") + column % 26)
 

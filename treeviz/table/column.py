@@ -19,7 +19,7 @@ _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
 
 
 def clean(cell: object) -> str:
-    """A cell's text, without the differences that nobody means."""
+    """Return a cell's text, without invisible characters, outer spaces or the .0 of 3.0."""
     text = str(cell).strip()
     if not text.isascii():
         text = normalize("NFC", text.strip(_INVISIBLE).replace("\xa0", " ").strip())
@@ -33,17 +33,17 @@ class Column:
     name: str
     codes: Ints
     values: Array
-    """In order of first appearance: strings, or numbers where the source held numbers."""
+    """The values are texts, or numbers if the source held those, in order of first appearance."""
     order: tuple[str, ...] | None = None
-    """The order that an ordered Categorical declares, or a file's header."""
+    """An ordered Categorical or a file's header may declare the order of the values."""
     has_number_cells: bool = False
-    """Whether some of its texts stand for a workbook's number cells, such as 1.234 or 10%."""
+    """Some of the texts may stand for a workbook's number cells, such as 1.234 or 10%."""
     decimal: DecimalMark | None = None
-    """The decimal mark of its texts, once that is decided."""
+    """The decimal mark is None until the table's notation is decided."""
     untidy: tuple[str, ...] = ()
-    """The source's cells that cleaning changed by more than the spaces round them."""
+    """Cleaning changed these cells of the source by more than the spaces round them."""
     has_literal_question_mark: bool = False
-    """Whether ? is a value, because the file has its own way to say that a cell is missing."""
+    """The text ? is a value if the file has its own way to say that a cell is missing."""
 
     @classmethod
     def of_texts(cls, name: str, cells: Sequence[str]) -> "Column":
@@ -52,7 +52,7 @@ class Column:
         return cls(name, codes, distinct).cleaned(distinct.tolist())
 
     def cleaned(self, cells: list[str]) -> "Column":
-        """The column with these cells as its values, once each is cleaned."""
+        """Return the column with these cells as its values, once each is cleaned."""
         texts = list(map(clean, cells))
         changed = (cell.strip(" ") for cell, text in zip(cells, texts, strict=True) if cell != text)
         untidy = tuple(cell for cell in changed if cell != clean(cell))
@@ -87,7 +87,7 @@ class Column:
         return lookup[self.codes]
 
     def filled(self, rows: Flags, text: str) -> "Column":
-        """The column with `text` in these rows, as one value with any cells that had it before."""
+        """Return the column with `text` in these rows, as one value with any that had it."""
         texts = [*self.texts, text]
         codes = np.where(rows, np.intp(len(self.values)), self.codes)
         return replace(self, codes=codes, values=np.array(texts, dtype=object)).renamed(texts)
@@ -100,7 +100,7 @@ class Column:
         return replace(self, codes=self.spread(merged, MISSING, self.codes.dtype), values=values)
 
     def without(self, markers: Collection[str]) -> "Column":
-        """With the cells that hold one of these texts missing."""
+        """Return the column with the cells that hold one of these texts missing."""
         if self.has_literal_question_mark:
             markers = set(markers) - {"?"}
         if self.holds_numbers or not markers or set(markers).isdisjoint(self.texts):
@@ -108,7 +108,7 @@ class Column:
         return self.keeping(np.array([text not in markers for text in self.texts], dtype=bool))
 
     def keeping(self, kept: Flags) -> "Column":
-        """With the cells of every other value missing."""
+        """Return the column with the cells of all but the `kept` values missing."""
         if kept.all():
             return self
         codes = self.spread(np.where(kept, kept.cumsum() - 1, MISSING), MISSING, self.codes.dtype)
@@ -121,14 +121,14 @@ class Column:
         np.minimum.at(first_rows, taken.codes, np.arange(count))
         present = np.flatnonzero(first_rows[:-1] < count)
         seen = present[np.argsort(first_rows[present])]
-        places = np.full(len(self.values), MISSING)
-        places[seen] = np.arange(len(seen))
-        codes = taken.spread(places, MISSING, self.codes.dtype)
+        indexes = np.full(len(self.values), MISSING)
+        indexes[seen] = np.arange(len(seen))
+        codes = taken.spread(indexes, MISSING, self.codes.dtype)
         return replace(self, codes=codes, values=self.values[seen])
 
 
 def _numbered(texts: Sequence[str | None]) -> tuple[Ints, Array]:
-    """A code for each text, and the distinct texts: b, a, None, b give 0, 1, MISSING, 0."""
+    """Return codes and the distinct texts: b, a, None, b get the codes 0, 1, MISSING, 0."""
     distinct = dict.fromkeys(texts)
     distinct.pop(None, None)
     code_type = np.min_scalar_type(-len(distinct) - 2)

@@ -28,19 +28,19 @@ class Sheet:
     name: str
     columns: dict[str, Column]
     row_numbers: Ints
-    """From 1, not counting blank rows."""
+    """Rows are numbered from 1, not counting blank rows."""
     positions: Ints
     """A position is the index of a row among all the rows of the source."""
     as_frame: Callable[[], Any] | None = None
     """This makes a DataFrame of the source's rows. Only `predict` needs one, or needs pandas."""
     declared: ReadOptions = field(default_factory=ReadOptions)
-    """The roles and kinds that the file itself declares. The user's own options come first."""
+    """The file itself declares these roles and kinds. The user's own options come first."""
     separator: str | None = None
-    """What is between the cells, if the source is a text table."""
+    """This character is between the cells, if the source is a text table."""
     partitions: frozenset[str] = frozenset()
-    """The columns that come from the names of folders, and so have no place of their own."""
+    """These columns come from the names of folders, so their order means nothing."""
     area: Area | None = None
-    """Where the table was found among a file's cells. Only then may it hold totals and notes."""
+    """The table was found here among a file's cells. Only then may it hold totals and notes."""
 
     @classmethod
     def of(
@@ -68,7 +68,7 @@ class Sheet:
         )
 
     def row_of(self, column: Column, value: int) -> int:
-        """The number of the first row that holds a value."""
+        """Return the number of the first row that holds a value."""
         return int(self.row_numbers[np.argmax(column.codes == value)])
 
     def match(self, wanted: str) -> str | None:
@@ -112,7 +112,7 @@ class Sheet:
 
 
 def match_name(wanted: str, names: Sequence[str] | dict[str, Column]) -> str | None:
-    """The name as written, or else the only one that differs in letter case or spacing."""
+    """Return the name as written, or else the only one that differs in case or spacing."""
     if wanted in names:
         return wanted
     alike = [name for name in names if _loosely(name) == _loosely(clean(wanted))]

@@ -8,7 +8,7 @@ from itertools import islice
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.notes import note, warn, warn_of_loss
 from treeviz.options.reading import ReadOptions
-from treeviz.read.block.edges import find_bottom, find_sides
+from treeviz.read.block.edges import find_bottom, find_columns
 from treeviz.read.block.header import (
     HEAD_ROWS,
     Header,
@@ -29,12 +29,12 @@ class Block:
     header: Header
     body: Area
     margin: slice
-    """The columns in which a cell means that its row is too long for the header."""
+    """A cell in these columns means that its row is too long for the header."""
     area: Area | None = None
-    """The header and the body, if they were found and not named with --range."""
+    """The area covers the header and the body. It is None if --range named them."""
 
     def rows_of(self, rows: list[Row]) -> list[Row]:
-        return [within(rows[place], self.body.columns) for place in self.body.rows]
+        return [within(rows[index], self.body.columns) for index in self.body.rows]
 
     def sheet(self, name: str, rows: list[Row]) -> Sheet:
         names, body = self.header.names, self.rows_of(rows)
@@ -67,10 +67,10 @@ def find_block(
     if not head:
         raise TreevizError(f"{name} is empty.")
     check_width(name, max(map(reach, head.values())))
-    sides = find_sides(rows[_first_row(head, options) :], has_header=not options["no_header"])
-    has_cells_before = any(any(row[: sides.columns.start]) for row in head.values())
-    left = sides.columns.start if has_cells_before else 0
-    header = _header(name, _head([row[left : sides.columns.stop] for row in rows]), options)
+    span = find_columns(rows[_first_row(head, options) :], has_header=not options["no_header"])
+    has_cells_before = any(any(row[: span.columns.start]) for row in head.values())
+    left = span.columns.start if has_cells_before else 0
+    header = _header(name, _head([row[left : span.columns.stop] for row in rows]), options)
     columns = range(left, left + len(header.names))
     body = [within(row, columns) for row in rows[header.body_start :]]
     target = options["target"] and match_name(options["target"], header.names)
@@ -81,13 +81,13 @@ def find_block(
         last = positions[stop - 1] if positions else stop - 1
         return Area(range(header.start, last + 1), across)
 
-    read = area(end, range(min(sides.columns.start, columns.stop - 1), columns.stop))
-    if sides.other_columns or not is_sure:
-        last_row = max(place for place, row in enumerate(rows) if any(row))
-        raise _two_readings(name, read, area(last_row + 1, sides.other_columns or read.columns))
+    read = area(end, range(min(span.columns.start, columns.stop - 1), columns.stop))
+    if span.other_columns or not is_sure:
+        last_row = max(index for index, row in enumerate(rows) if any(row))
+        raise _two_readings(name, read, area(last_row + 1, span.other_columns or read.columns))
     if header.body_start == header.start + 1 and begins_with_names(body[:height]):
         raise _two_headers(name, read)
-    if sides.has_spacer:
+    if span.has_spacer:
         note(f"{name}: read {read} as one table, across its empty column(s) (--range)")
 
     own_rows = rows[header.start : end]
@@ -112,7 +112,7 @@ def _named_block(name: str, rows: list[Row], area: Area, options: ReadOptions) -
 
 
 def _head(rows: list[Row]) -> dict[int, Row]:
-    return dict(islice(((place, row) for place, row in enumerate(rows) if any(row)), HEAD_ROWS))
+    return dict(islice(((index, row) for index, row in enumerate(rows) if any(row)), HEAD_ROWS))
 
 
 def _first_row(head: dict[int, Row], options: ReadOptions) -> int:
@@ -151,5 +151,5 @@ def _note_surroundings(
     if first := next(filter(any, below), None):
         left_out.append(f"what is below it, from {quoted(next(filter(None, first)))} on")
     if left_out:
-        tell = warn_of_loss if first else warn
-        tell(f"{name}: read {read} as the table, and left out {' and '.join(left_out)} (--range)")
+        log = warn_of_loss if first else warn
+        log(f"{name}: read {read} as the table, and left out {' and '.join(left_out)} (--range)")

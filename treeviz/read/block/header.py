@@ -8,7 +8,7 @@ from itertools import count
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import warn_of_loss
 from treeviz.options.reading import ReadOptions
-from treeviz.read.block.profile import Fit, Pattern, is_number
+from treeviz.read.block.profile import CellMatch, Profile, is_number
 from treeviz.read.cells import Row, cell_at, reach, within
 from treeviz.table.area import column_letters
 
@@ -22,14 +22,14 @@ _UNDERLINE = re.compile(r"[-=:+ ]*[-=]{3}[-=:+ ]*")
 @dataclass(frozen=True)
 class Header:
     names: list[str]
-    """Up to the last column that has a name."""
+    """The names go up to the last column that has one."""
     start: int
     body_start: int
 
 
 def find_header(name: str, head: dict[int, Row], start: int, options: ReadOptions) -> Header:
-    """The header of a table whose filled rows, by their places, begin at `start`."""
-    below = [row for place, row in head.items() if place > start]
+    """Return the header at row `start`. `head` holds the first filled rows, by their index."""
+    below = [row for index, row in head.items() if index > start]
     if options["no_header"]:
         width = max(map(reach, [head[start], *below]))
         return Header(list(map(column_letters, range(width))), start, start)
@@ -49,14 +49,14 @@ def find_header(name: str, head: dict[int, Row], start: int, options: ReadOption
 
 def first_full_row(head: dict[int, Row]) -> int:
     """A title leaves most of the table's columns blank; a header may leave one or two."""
-    filled = {at: {place for place, cell in enumerate(row) if cell} for at, row in head.items()}
-    uses = Counter(place for places in filled.values() for place in places)
-    in_use = sorted(place for place, times in uses.items() if times > len(head) / 2)
+    filled = {at: {index for index, cell in enumerate(row) if cell} for at, row in head.items()}
+    uses = Counter(index for indexes in filled.values() for index in indexes)
+    in_use = sorted(index for index, times in uses.items() if times > len(head) / 2)
     usual_length = Counter(map(len, reversed(head.values()))).most_common(1)[0][0]
-    for at, places in filled.items():
-        is_full = places >= set(in_use[1:]) or len(places) > max(2, len(in_use) / 2)
+    for at, indexes in filled.items():
+        is_full = indexes >= set(in_use[1:]) or len(indexes) > max(2, len(in_use) / 2)
         titled = filled.get(at - 1, set())
-        is_full_with_titles = min(len(places), len(titled)) > 1 and places | titled == set(in_use)
+        is_full_with_titles = min(len(indexes), len(titled)) > 1 and indexes | titled == set(in_use)
         if (is_full or is_full_with_titles) and len(head[at]) >= min(usual_length, len(in_use)) - 1:
             return at
     return min(head)
@@ -64,29 +64,31 @@ def first_full_row(head: dict[int, Row]) -> int:
 
 def below_preamble(head: dict[int, Row], start: int) -> int:
     """A few lines about the table may be as wide as it. Then comes an empty row, and names."""
-    gap = next(place for place in count(start) if place not in head)
-    places = [place for place in head if place > gap]
-    length = next((at for at, place in enumerate(places) if place != places[0] + at), len(places))
+    gap = next(index for index in count(start) if index not in head)
+    indexes = [index for index in head if index > gap]
+    length = sum(index == indexes[0] + at for at, index in enumerate(indexes))
     if gap - start > _MOST_PREAMBLE_ROWS or length <= max(gap - start, 3):
         return start
-    names, *body = (head[place] for place in places[:length])
-    pattern = Pattern(within(row, range(len(names))) for row in body)
-    if any(pattern.compare(head[place]).count(Fit.KNOWN_WORD) > 1 for place in range(start, gap)):
+    names, *body = (head[index] for index in indexes[:length])
+    profile = Profile(within(row, range(len(names))) for row in body)
+    if any(
+        profile.compare(head[index]).count(CellMatch.KNOWN_WORD) > 1 for index in range(start, gap)
+    ):
         return start
-    return places[0] if names != head[start] and _are_names(names, body) else start
+    return indexes[0] if names != head[start] and _are_names(names, body) else start
 
 
 def below_group_titles(head: dict[int, Row], start: int) -> int:
     """Group titles leave gaps or repeat, and the row beneath them is names, not data."""
-    places = [place for place in head if place > start]
-    if len(places) < 3:
+    indexes = [index for index in head if index > start]
+    if len(indexes) < 3:
         return start
-    lower, *body = (head[place] for place in places)
+    lower, *body = (head[index] for index in indexes)
     titles = [cell_at(head[start], column) for column, cell in enumerate(lower) if cell]
     # pandas leaves the first column without a name.
     if all(titles[1:]) and len(set(titles)) == len(titles):
         return start
-    return places[0] if _are_names(lower, body) else start
+    return indexes[0] if _are_names(lower, body) else start
 
 
 def with_group_titles(head: dict[int, Row], start: int) -> Row:
@@ -107,26 +109,26 @@ def with_group_titles(head: dict[int, Row], start: int) -> Row:
 
 
 def begins_with_names(body: list[Row]) -> bool:
-    """Whether the first row is as unlike the others as a header is, such as its translation."""
+    """Return whether the first row is as unlike the others as a translated header would be."""
     others = list(filter(any, body[1:HEAD_ROWS]))
     if len(others) < _FEWEST_UNDER_A_SECOND_HEADER or not all(body[0]):
         return False
-    likeness = Pattern(others).compare(body[0])
-    return likeness.reads_as_names and likeness.count(Fit.WRONG_KIND, Fit.NEW_WORD) > 2
+    match = Profile(others).compare(body[0])
+    return match.reads_as_names and match.count(CellMatch.WRONG_KIND, CellMatch.NEW_WORD) > 2
 
 
 def _are_names(row: Row, body: list[Row]) -> bool:
     columns = range(reach(row))
-    return Pattern(within(other, columns) for other in body).compare(row).reads_as_names
+    return Profile(within(other, columns) for other in body).compare(row).reads_as_names
 
 
 def _are_units(row: Row, body: list[Row], columns: range) -> bool:
-    """Such as cm and kg over numbers, with nothing over the other columns."""
+    """Return whether a row has words such as cm over numbers, and nothing over other columns."""
     cells = within(row, columns)
     if len(body) < 3 or any(map(is_number, cells)):
         return False
-    fits = Pattern(within(other, columns) for other in body).compare(cells).fits
-    others = [column for column in columns if fits[column] is not Fit.WRONG_KIND]
+    matches = Profile(within(other, columns) for other in body).compare(cells).cells
+    others = [column for column in columns if matches[column] is not CellMatch.WRONG_KIND]
     # A dash may be one of a column's values, beside a plus.
     is_sample = any(
         cells[at] and cells[at] == cell_at(other, at) for at in others for other in body
@@ -136,12 +138,12 @@ def _are_units(row: Row, body: list[Row], columns: range) -> bool:
 
 
 def _reads_as_data(names: list[str], below: list[Row]) -> bool:
-    if names == [str(place) for place in range(len(names))]:
+    if names == [str(index) for index in range(len(names))]:
         return False
     others = [row for row in below if row[: len(names)] != names]
     like_data = [
-        any(_alike(name, cell) for cell in {cell_at(row, place) for row in others})
-        for place, name in enumerate(names)
+        any(_alike(name, cell) for cell in {cell_at(row, index) for row in others})
+        for index, name in enumerate(names)
         if name
     ]
     return sum(like_data) > len(like_data) / 2 and (like_data[-1] or all(like_data[:-1]))

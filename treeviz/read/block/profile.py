@@ -16,59 +16,63 @@ def is_number(cell: str) -> bool:
     return numeral(cell) is not None
 
 
-class Fit(Enum):
-    """How a cell compares with the others in its column."""
+class CellMatch(Enum):
+    """A cell compares with the others in its column in one of these ways."""
 
     KNOWN_WORD = auto()
     NUMBER = auto()
     NEW_WORD = auto()
-    """In a column whose words repeat."""
+    """The word is new to a column whose words repeat."""
     WRONG_KIND = auto()
-    """A word among numbers, or a number among words."""
+    """The cell is a word among numbers, or a number among words."""
     BLANK = auto()
-    """In a column that is usually filled."""
-    NO_SIGN = auto()
+    """The cell is empty, in a column that is usually filled."""
+    NO_EVIDENCE = auto()
 
 
 @dataclass(frozen=True)
-class Likeness:
-    fits: list[Fit]
+class RowMatch:
+    cells: list[CellMatch]
 
-    def count(self, *kinds: Fit) -> int:
-        return sum(map(self.fits.count, kinds))
-
-    @property
-    def alike(self) -> int:
-        return self.count(Fit.KNOWN_WORD, Fit.NUMBER)
+    def count(self, *kinds: CellMatch) -> int:
+        return sum(map(self.cells.count, kinds))
 
     @property
-    def is_foreign(self) -> bool:
+    def matching(self) -> int:
+        return self.count(CellMatch.KNOWN_WORD, CellMatch.NUMBER)
+
+    @property
+    def is_mismatch(self) -> bool:
         """A new value alone proves nothing: rows sorted into groups have them too."""
-        wrong, new, blank = map(self.count, (Fit.WRONG_KIND, Fit.NEW_WORD, Fit.BLANK))
+        wrong, new, blank = map(
+            self.count, (CellMatch.WRONG_KIND, CellMatch.NEW_WORD, CellMatch.BLANK)
+        )
         if wrong:
-            return wrong + new + blank > self.alike
-        if blank >= len(self.fits) / 2:
-            return blank + self.alike < len(self.fits)
-        return new >= 2 and not self.alike
+            return wrong + new + blank > self.matching
+        if blank >= len(self.cells) / 2:
+            return blank + self.matching < len(self.cells)
+        return new >= 2 and not self.matching
 
     @property
     def reads_as_names(self) -> bool:
-        unlike = self.count(Fit.WRONG_KIND, Fit.NEW_WORD)
-        return unlike >= 2 and not self.alike
+        unlike = self.count(CellMatch.WRONG_KIND, CellMatch.NEW_WORD)
+        return unlike >= 2 and not self.matching
 
 
-class Pattern:
-    """What each column holds, in some rows of one width."""
+class Profile:
+    """A profile records what each column holds, in some rows of one width."""
 
     def __init__(self, rows: Iterable[Row]) -> None:
-        self.columns = [_Values(cells) for cells in zip(*rows, strict=True)]
+        self.columns = [_ColumnProfile(cells) for cells in zip(*rows, strict=True)]
 
-    def compare(self, row: Row) -> Likeness:
-        return Likeness([values.fit(cell) for values, cell in zip(self.columns, row, strict=False)])
+    def compare(self, row: Row) -> RowMatch:
+        return RowMatch(
+            [values.match(cell) for values, cell in zip(self.columns, row, strict=False)]
+        )
 
 
 @dataclass
-class _Values:
+class _ColumnProfile:
     cells: tuple[str, ...]
 
     @cached_property
@@ -91,15 +95,19 @@ class _Values:
     def is_usually_filled(self) -> bool:
         return self.cells.count("") < len(self.cells) / 2
 
-    def fit(self, cell: str) -> Fit:
+    def match(self, cell: str) -> CellMatch:
         if not cell and self.is_usually_filled:
-            return Fit.BLANK
+            return CellMatch.BLANK
         if cell.casefold() in _NO_VALUE or not self.counts:
-            return Fit.NO_SIGN
+            return CellMatch.NO_EVIDENCE
         if is_number(cell):
-            return Fit.NUMBER if self.has_numbers else Fit.WRONG_KIND
+            return CellMatch.NUMBER if self.has_numbers else CellMatch.WRONG_KIND
         if cell.casefold() in self.counts:
-            return Fit.KNOWN_WORD
+            return CellMatch.KNOWN_WORD
         if not self.has_words:
-            return Fit.WRONG_KIND
-        return Fit.NEW_WORD if 1 < len(self.counts) <= self.counts.total() / 2 else Fit.NO_SIGN
+            return CellMatch.WRONG_KIND
+        return (
+            CellMatch.NEW_WORD
+            if 1 < len(self.counts) <= self.counts.total() / 2
+            else CellMatch.NO_EVIDENCE
+        )

@@ -141,7 +141,7 @@ def _unquoted(value: str) -> str:
 
 
 def iso_date(where: str, text: str, java_format: str) -> str:
-    """The text as 2024-01-31, 2024-01-31 09:30:00, or 09:30:00 if the format has no date."""
+    """Return 2024-01-31, 2024-01-31 09:30:00, or 09:30:00 if the Java format has no date."""
     try:
         python_format = _python_format(java_format)
         moment = datetime.strptime(text, python_format)

@@ -26,7 +26,7 @@ _WESTERN_SIGNS = "£€°–—‘’“”…\xa0".encode(_WESTERN)
 
 
 def decode(file: File, given: str | None) -> str:
-    """The text, with every line ending in a line feed."""
+    """Return the text, with every line ending in a line feed."""
     encoding = given or _detected(file)
     try:
         text = file.content.decode(encoding) if encoding else "\0"
@@ -50,14 +50,14 @@ def decode(file: File, given: str | None) -> str:
 
 
 def _detected(file: File) -> str | None:
-    telling = _telling_part(file.content)
+    part = _part_to_score(file.content)
     best, *others = chardet.detect_all(
-        telling, ignore_threshold=True, max_bytes=len(telling) + 1, include_encodings=_ENCODINGS
+        part, ignore_threshold=True, max_bytes=len(part) + 1, include_encodings=_ENCODINGS
     )
     encoding, score = best["encoding"], best["confidence"]
     if encoding is None or _is_unicode(encoding):
         return encoding
-    if word := next(filter(_is_foreign, _WORD.findall(telling)), None):
+    if word := next(filter(_is_mostly_non_ascii, _WORD.findall(part)), None):
         lead = _CHINESE_LEAD if encoding == "GB18030" else _SURE_LEAD
         if score < max([_SURE_SCORE, *(lead * other["confidence"] for other in others)]):
             raise _which_encoding(file, word)
@@ -71,7 +71,7 @@ def _is_unicode(encoding: str) -> bool:
     return encoding.lower().startswith(("utf", "ascii"))
 
 
-def _telling_part(content: bytes) -> bytes:
+def _part_to_score(content: bytes) -> bytes:
     """chardet scores only the start of what it gets, and numbers there drown a few words."""
     if content.isascii() or b"\0" in content[:_BYTES_TO_JUDGE_BY]:
         return content[:_BYTES_TO_JUDGE_BY]
@@ -81,11 +81,11 @@ def _telling_part(content: bytes) -> bytes:
     line_end = content.find(b"\n", first.start() + _BYTES_TO_JUDGE_BY)
     lines = content[start : line_end if line_end >= 0 else None]
     words = [word for word in dict.fromkeys(_WORD.findall(lines)) if not word.isascii()]
-    return b" ".join(words) if any(map(_is_foreign, words)) else lines
+    return b" ".join(words) if any(map(_is_mostly_non_ascii, words)) else lines
 
 
-def _is_foreign(word: bytes) -> bool:
-    """Whether the wrong encoding would turn it wholly into gibberish."""
+def _is_mostly_non_ascii(word: bytes) -> bool:
+    """Return whether the wrong encoding would turn it wholly into gibberish."""
     letters = word.translate(None, _WESTERN_SIGNS)
     count = len(_NOT_ASCII.findall(letters))
     return count >= len(letters) / 2 and (count > 2 or count == len(letters) == 2)

@@ -11,7 +11,7 @@ from treeviz.base.notes import held, note, warn
 from treeviz.options.reading import ReadOptions
 from treeviz.read.block.find import Block, find_block
 from treeviz.read.block.header import HEAD_ROWS, first_full_row
-from treeviz.read.block.profile import Pattern
+from treeviz.read.block.profile import Profile
 from treeviz.read.cells import Row, within
 from treeviz.read.formats.dialect import (
     Line,
@@ -101,12 +101,12 @@ def _read_long(
 
 def _may_end_early(body: bytes, separator: Separator, block: Block, sample: list[Row]) -> bool:
     """Return whether an empty row is followed by one that does not look like the table's."""
-    pattern = Pattern(filter(any, sample))
+    profile = Profile(filter(any, sample))
     after_gap = rf"\n[ {re.escape(separator.character)}]*\n(?=(.+))".encode()
     gaps = islice(re.finditer(after_gap, body), HEAD_ROWS)
     rows = (row for gap in gaps for row in separator.first_rows(gap[1].decode(), 1))
     return any(
-        cells != block.header.names and pattern.compare(cells).is_foreign
+        cells != block.header.names and profile.compare(cells).is_mismatch
         for cells in (within(row, block.body.columns) for row in rows)
     )
 
@@ -135,7 +135,7 @@ def _last_lines(
 
 
 def _has_row_names(text: str, head: list[Line], separator: Separator) -> bool:
-    """R's write.table gives the column of row names no place in the header."""
+    """Return whether the header lacks a cell over the row names, as R's write.table leaves it."""
     body = [line.cells for line in head[1:] if line.cells]
     if len(body) < 2 or len(head[0].cells) < 2 or is_id_name(head[0].cells[0]):
         return False
@@ -150,11 +150,11 @@ def _has_row_names(text: str, head: list[Line], separator: Separator) -> bool:
 
 
 def _check_header_words(name: str, head: list[Line]) -> None:
-    rows = {place: line.cells for place, line in enumerate(head) if any(line.cells)}
+    rows = {index: line.cells for index, line in enumerate(head) if any(line.cells)}
     if len(rows) < 2:
         return
     start = first_full_row(rows)
-    widths = Counter(len(row) for place, row in rows.items() if place > start)
+    widths = Counter(len(row) for index, row in rows.items() if index > start)
     if widths and len(rows[start]) > max(widths):
         raise TreevizError(
             f"{name}: split at spaces, line {head[start].first} has {len(rows[start])} words, but "

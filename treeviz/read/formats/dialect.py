@@ -38,14 +38,14 @@ class Line(NamedTuple):
 class Separator:
     character: str
     written: str | None = None
-    """A pattern for what the file has in the character's place."""
+    """This pattern matches what the file has between its cells, if that is not the character."""
 
     @property
     def is_spaces(self) -> bool:
         return self in _SPACES
 
     def standardised(self, text: str) -> str:
-        """The text with the character between its cells, and double quotes round any in quotes."""
+        """Rewrite a text with the character between its cells, and only double quotes."""
         if self.is_spaces:
             text = "\n".join(line.strip() for line in text.split("\n"))
         between = self.written or re.escape(self.character)
@@ -105,7 +105,7 @@ def named_separator(name: str) -> Separator:
 
 
 def guess_separator(text: str) -> Separator:
-    """The one that cuts the most rows to the same width. Spaces come last."""
+    """Return the separator that cuts the most rows to the same width. Spaces come last."""
     head = "\n".join(text[:_HEAD_CHARACTERS].split("\n", HEAD_ROWS)[:HEAD_ROWS]).lstrip()
     mark = max(_MARKS, key=lambda separator: _regularity(separator, head))
     agreement = _regularity(mark, head)[0]

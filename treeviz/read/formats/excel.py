@@ -71,14 +71,14 @@ class Excel:
         }
         check_extent(self._file.name, name, cells)
         return [
-            place
-            for place, attributes in cells.items()
+            index
+            for index, attributes in cells.items()
             if (style := _STYLE.search(attributes)) and int(style[1]) in styles
         ]
 
 
 def _greatest_area(xml: bytes) -> int:
-    """A quick bound, which spares most sheets a look at every cell."""
+    """Return a quick bound on the sheet's area, which spares most a look at every cell."""
     last_row = re.search(rb'\br="(\d+)"', xml[xml.rfind(b"row ") :])
     wide = {letters.decode() for letters in set(re.findall(rb' r="([A-Z]{2,3})\d', xml))}
     width = max(map(column_number, wide | {"Z"})) + 1
@@ -109,7 +109,7 @@ def _percent_styles(archive: ZipFile) -> set[int]:
         if "%" in _LITERAL_IN_FORMAT.sub("", custom.get("formatCode", ""))
     }
     cell_styles = enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-    return {place for place, style in cell_styles if style.get("numFmtId") in formats}
+    return {index for index, style in cell_styles if style.get("numFmtId") in formats}
 
 
 def _as_shown(cell: object) -> str:

@@ -14,7 +14,7 @@ from treeviz.read.block.find import Block
 from treeviz.read.cells import Row
 from treeviz.read.formats.dialect import Separator
 from treeviz.read.formats.frames import columns_of
-from treeviz.read.numerals import telling_cell
+from treeviz.read.numerals import notation_clue
 from treeviz.table.schema import INDEX_NAME, DecimalMark
 from treeviz.table.sheet import Sheet, is_id_name, match_name
 
@@ -80,7 +80,7 @@ def _proven_mark(sample: list[Row]) -> DecimalMark | None:
     columns = (
         [cell for cell in dict.fromkeys(cells) if cell] for cells in zip(*sample, strict=True)
     )
-    marks = {found[1] for found in map(telling_cell, columns) if found} - {None}
+    marks = {found[1] for found in map(notation_clue, columns) if found} - {None}
     return marks.pop() if len(marks) == 1 else None
 
 

@@ -14,7 +14,7 @@ _PAGE_ENDINGS = (".md", ".markdown", ".rmd", ".qmd")
 
 
 def markdown_table(name: str, text: str) -> list[Row]:
-    """Its rows, or none if the text is not such a page."""
+    """Return the rows of the first table, or none if the text is not a Markdown page."""
     is_page = name.lower().endswith(_PAGE_ENDINGS)
     if "|" not in (text if is_page else text[:4096]):
         return []
@@ -23,12 +23,12 @@ def markdown_table(name: str, text: str) -> list[Row]:
     elif not any(map(_UNDER_HEADER.fullmatch, map(str.strip, text[:4096].split("\n")))):
         return []
     lines = [line.strip() for line in text.split("\n")]
-    for place, line in enumerate(lines[1:], start=1):
+    for index, line in enumerate(lines[1:], start=1):
         # Further down a table of pipes, "-|-" is a row of dashes.
-        is_second = "|" in lines[place - 1] and (place == 1 or not _is_like(lines[place - 2], line))
+        is_second = "|" in lines[index - 1] and (index == 1 or not _is_like(lines[index - 2], line))
         if is_second and _UNDER_HEADER.fullmatch(line) and (is_page or "--" in line):
-            body = takewhile(lambda row: "|" in row, lines[place + 1 :])
-            return list(map(_cells, [lines[place - 1], *body]))
+            body = takewhile(lambda row: "|" in row, lines[index + 1 :])
+            return list(map(_cells, [lines[index - 1], *body]))
     return []
 
 
@@ -38,7 +38,7 @@ def without_fences(text: str) -> str:
 
 
 def boxed_table(text: str) -> list[Row]:
-    """The rows between lines of +---+---+, as MySQL and Spark print them, if the text has those."""
+    """Return the rows between lines of +---+---+, as MySQL and Spark print them, or none."""
     if not _BORDER.match(text):
         return []
     lines = (line.strip() for line in text.strip().split("\n"))

@@ -50,7 +50,7 @@ class OpenDocument:
                 f"{self._file_name}: sheet {quoted(name)} has over {MAX_CELLS:,} filled cells. "
                 "Save it as CSV."
             )
-        cells = {place: text for down, across, text in areas for place in product(down, across)}
+        cells = {index: text for down, across, text in areas for index in product(down, across)}
         check_extent(self._file_name, name, cells)
         rows: list[Row] = [[] for _ in range(max(cells, default=(0, 0))[0] + 1)]
         for (row, column), text in cells.items():
@@ -61,7 +61,7 @@ class OpenDocument:
 
 
 def _filled_areas(sheet: Element) -> Iterator[tuple[range, range, str]]:
-    """The rows and columns that each text is in."""
+    """Yield each text, after the rows and the columns that it fills."""
     top = 0
     for row in sheet.iter(f"{_TABLE}table-row"):
         height, left = _count(row, "rows-repeated"), 0

@@ -25,7 +25,7 @@ _FLAGGED_NAME = re.compile(r"(?P<flags>[cimw][CDST]?|[CDST][cimw]?)#(?P<name>[^\
 
 
 def orange_separator(name: str, text: str) -> Separator | None:
-    """What is between the cells, if the text has Orange's header of three rows."""
+    """Return what is between the cells, if the text has Orange's header of three rows."""
     for separator in map(Separator, "\t,"):
         head = separator.first_rows(text[: 1 << 20], 3)
         if len(head) == 3 and len(head[0]) > 1 and _are_declarations(name, *head[1:]):
@@ -55,7 +55,7 @@ def read_orange(name: str, text: str, separator: Separator) -> Sheet:
 
 
 def with_orange_flags(sheet: Sheet) -> Sheet:
-    """A text table as it is, unless its names have flags: cD#kind is a discrete class."""
+    """Apply any flags in a text table's names: cD#kind is a discrete class."""
     found = [_FLAGGED_NAME.fullmatch(name) for name in sheet.columns]
     flags = [each["flags"] if each else "" for each in found]
     kinds = [letters.strip("cimw").lower() for letters in flags]

@@ -27,7 +27,7 @@ def read_parquet(file: File, options: ReadOptions, as_written: bool) -> Sheet:
 
 
 def _refuse_logged_table(folder: File) -> None:
-    """The folder may be such a table, hold one, or be one of its partitions."""
+    """Refuse a folder that is a Delta Lake or Hudi table, holds one, or is part of one."""
     paths = (expanded(folder.name).resolve() / part.name for part in folder.parts)
     for parent in {parent for path in paths for parent in path.parents}:
         for log, kind in _LOGGED_TABLES.items():

@@ -17,11 +17,11 @@ _MOST_EMPTY_CELLS_FOR_EACH_FILLED = 50
 
 class Workbook(Protocol):
     names: list[str]
-    """Of all its sheets, in order."""
+    """These are the names of all its sheets, in order."""
     hidden: set[str]
 
     def rows(self, name: str) -> list[Row]:
-        """From cell A1 on. A cell merged down several rows is in each of them."""
+        """Return the rows from cell A1 on. A cell merged down several rows is in each of them."""
 
 
 def read_workbook(name: str, book: Workbook, options: ReadOptions) -> Sheet:
@@ -65,7 +65,7 @@ def is_affordable(area: int, filled_count: int) -> bool:
 
 
 def check_extent(file_name: str, sheet_name: str, filled: Collection[tuple[int, int]]) -> None:
-    """`filled` holds the row and column of each cell that is not empty."""
+    """Refuse a sheet whose `filled` cells, as rows and columns, are too far apart to load."""
     height = max((row for row, _ in filled), default=0) + 1
     width = max((column for _, column in filled), default=0) + 1
     if not is_affordable(height * width, len(filled)):
