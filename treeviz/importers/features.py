@@ -149,8 +149,8 @@ def _names(X: Any, first: Any, given: list[str] | None) -> list[str]:
         return []
     frame = frame_of(X)
     width = getattr(first, "n_features_in_", frame.shape[1])
-    own = column_names(X, frame)
-    names = list(getattr(first, "feature_names_in_", own)) if given is None else given
+    own = getattr(first, "feature_names_in_", column_names(X, frame))
+    names = list(own) if given is None else given
     if not len(names) == frame.shape[1] == width:
         raise TreevizError(
             f"X and feature_names must have {width} columns. "

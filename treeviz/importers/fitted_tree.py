@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -39,7 +39,7 @@ class FittedTree:
     """
 
     name: str
-    criterion: str
+    criterion: Literal["gain", "gini", "variance"]
     classes: Array | None
     children: Ints
     """Each node has a left and a right child, which are NONE at a leaf."""

@@ -31,10 +31,10 @@ def fitted_tree(estimator: Any, wanted: int | None) -> FittedTree:
     index = _tree_index(estimator, wanted)
     tree = (estimator if index is None else estimator.estimators_[index]).tree_
     classes = getattr(estimator, "classes_", None)
-    criterion = "gini" if estimator.criterion == "gini" else "gain"
+    is_gini = estimator.criterion == "gini"
     return FittedTree(
         name="scikit-learn" + ("" if index is None else f" {type(estimator).__name__}[{index}]"),
-        criterion="variance" if classes is None else criterion,
+        criterion="variance" if classes is None else "gini" if is_gini else "gain",
         classes=classes,
         children=np.column_stack([tree.children_left, tree.children_right]),
         feature=tree.feature,
