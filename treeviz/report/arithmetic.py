@@ -38,8 +38,8 @@ class Arithmetic:
     def weight(self, weight: float) -> Formula:
         return number(self.say.weight(weight))
 
-    def share(self, part: float, of: float) -> Formula:
-        return self.weight(part) / self.weight(of)
+    def share(self, part: float, total_weight: float) -> Formula:
+        return self.weight(part) / self.weight(total_weight)
 
     def equation(self, name: str, formula: Formula, value: float) -> Equation:
         return Equation(name, formula, self.measure(value))

@@ -28,7 +28,7 @@ _DECISIONS = 8
 _NUMBERS = 2
 _RULES = 8
 _FLIP_GROUPS = 6
-_ID_ROOM = 160
+_ID_LENGTH = 160
 _TONES: dict[Kind, Tone] = {
     Kind.REMOVED: "removed",
     Kind.PRUNED: "removed",
@@ -60,7 +60,7 @@ def consequences(diff: Diff, options: ViewOptions) -> Iterator[Block]:
 
 
 def _writer(diff: Diff, options: ViewOptions) -> ChangeWriter:
-    return ChangeWriter(report_writer(diff.new.root, options, options["top"], _ID_ROOM, diff.old))
+    return ChangeWriter(report_writer(diff.new.root, options, options["top"], _ID_LENGTH, diff.old))
 
 
 def _listed_pairs(diff: Diff, most: int | None) -> Ints:

@@ -147,8 +147,8 @@ def _confusion(score: Score, say: Wording) -> Iterator[Block]:
 def _importances(shares: dict[str, float], most: int, say: Wording) -> Grid:
     ranked = sorted(shares.items(), key=lambda each: -each[1])
     listed = ranked if len(ranked) <= most + 1 else ranked[:most]
-    most = ranked[0][1] or 1
-    rows = [(say.name(name), say.percent(share), _bar(share / most)) for name, share in listed]
+    largest = ranked[0][1] or 1
+    rows = [(say.name(name), say.percent(share), _bar(share / largest)) for name, share in listed]
     if others := [share for _, share in ranked[len(listed) :]]:
         rows.append((say("others_together", n=len(others)), say.percent(fsum(others)), ""))
     return Grid((say("attribute"), say("importance"), ""), rows, number_columns=(1,))

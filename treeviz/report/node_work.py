@@ -23,7 +23,7 @@ from treeviz.table.table import Table
 from treeviz.tree.tree import Node
 from treeviz.wording.id_list import id_list
 
-ID_ROOM = 120
+ID_LENGTH = 120
 
 
 class NodeWork:
@@ -145,4 +145,4 @@ class NodeWork:
     def _ids(self, subset: Subset) -> str:
         rows, weights = self._node.entries
         own = weights[np.searchsorted(rows, subset.rows)]
-        return id_list(self._table.samples, subset.rows, own, self._writer.say, ID_ROOM)
+        return id_list(self._table.samples, subset.rows, own, self._writer.say, ID_LENGTH)

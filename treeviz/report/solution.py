@@ -10,7 +10,7 @@ from treeviz.report.arithmetic import SolutionDetail
 from treeviz.report.document import Block, Paragraph
 from treeviz.report.givens import MOST_ATTRIBUTES, MOST_ROWS, given_tables, is_printable
 from treeviz.report.node_text import leaf_verdict, samples_at
-from treeviz.report.node_work import ID_ROOM, NodeWork
+from treeviz.report.node_work import ID_LENGTH, NodeWork
 from treeviz.report.pruning.cost import by_cost
 from treeviz.report.pruning.errors import by_errors
 from treeviz.report.pruning.validation import by_validation
@@ -31,7 +31,7 @@ def solution(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
     )
     # An answer key lists every attribute that its exercise does.
     candidates = options["top"] or (MOST_ATTRIBUTES if detail.is_by_hand else None)
-    writer = report_writer(top, options, candidates, ID_ROOM)
+    writer = report_writer(top, options, candidates, ID_LENGTH)
     title, summary, *further = opening(top, shown, writer.say)
     # A node alone has its path in its own heading, and nothing of it is folded.
     yield from (title, summary) if is_alone else (title, summary, *further)
@@ -55,9 +55,9 @@ def solution(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
         yield from pruning([each.item for each in shown if not each.rest], writer.say, detail)
 
 
-def _has_work(each: Shown[Node]) -> bool:
+def _has_work(shown: Shown[Node]) -> bool:
     """A leaf with nothing to weigh is told among its parent's branches."""
-    return not each.rest and any(each.separates for each in each.item.candidates)
+    return not shown.rest and any(each.separates for each in shown.item.candidates)
 
 
 def _branches(children: Sequence[Shown[Node]], writer: CardWriter) -> Iterator[Block]:

@@ -20,7 +20,7 @@ from treeviz.wording.alpha import alpha_text
 from treeviz.wording.wording import Wording
 
 TERMINAL_NODES = 2000
-_ID_ROOM = 400
+_ID_LENGTH = 400
 
 
 def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
@@ -72,7 +72,7 @@ def report_writer(
     top: Node,
     options: ViewOptions,
     candidates: int | None,
-    id_room: int = _ID_ROOM,
+    id_length: int = _ID_LENGTH,
     older: Tree | None = None,
 ) -> CardWriter:
     """`older` is the other tree of a diff."""
@@ -80,7 +80,7 @@ def report_writer(
     return CardWriter(
         Wording.of(options, trees),
         target_display(trees),
-        replace(TEXT["full"], id_length=id_room),
+        replace(TEXT["full"], id_length=id_length),
         top.weight,
         top=candidates,
     )

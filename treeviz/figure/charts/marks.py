@@ -179,7 +179,7 @@ def chart_width(chart: Chart, size: float) -> float:
     return max(min(plot, _WIDEST), scores, _NARROWEST)
 
 
-def chart_face(chart: Chart, width: float, theme: Theme, size: float) -> Group:
+def chart_marks(chart: Chart, width: float, theme: Theme, size: float) -> Group:
     """Without a plot it is as large, and blank."""
     pen, stack = Pen(theme, size), Stack(width)
     height = threshold_height(width, chart.is_regression, pen)

@@ -37,7 +37,7 @@ from treeviz.wording.wording import Wording
 _MOST_DOTS = 220
 # However light a branch, it keeps this many dots.
 _FEWEST_DOTS = 12
-# Multiples of this, less their whole part, fill the interval from 0 to 1 evenly.
+# Multiples of this, less their integer part, fill the interval from 0 to 1 evenly.
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 _MOST_STEPS = 120

@@ -6,7 +6,7 @@ from dataclasses import replace
 from treeviz.base.errors import TreevizError
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.axis import FARTHEST
-from treeviz.figure.charts.marks import chart_face
+from treeviz.figure.charts.marks import chart_marks
 from treeviz.figure.charts.model import Chart, Plot
 from treeviz.figure.charts.plots import NodeSamples, branch_plot, branch_rows, threshold_plot
 from treeviz.figure.figure import Card, Figure
@@ -24,7 +24,7 @@ def node_chart(node: Node, width: float, theme: Theme, writer: CardWriter) -> Gr
     if node.split is None or node.tree.table is None:
         return None
     chart = _blank_chart(node, writer)._replace(plot=plot_of(node, writer))
-    return chart_face(chart, width, theme, BODY_SIZE)
+    return chart_marks(chart, width, theme, BODY_SIZE)
 
 
 def check_tables(trees: Sequence[Tree]) -> None:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from math import fsum
 from typing import NamedTuple
 
-from treeviz.figure.charts.marks import chart_face, chart_width
+from treeviz.figure.charts.marks import chart_marks, chart_width
 from treeviz.figure.figure import Captions, Card, Row
 from treeviz.figure.scene.marks import Box, Group, Mark, Point, Stroke
 from treeviz.figure.scene.swatches import add_swatches, class_bar, swatch_width
@@ -78,7 +78,7 @@ class _Content:
             stack.space(1)
         self._add_title(stack)
         if card.chart:
-            stack.add(chart_face(card.chart, stack.width, theme, self._small.size))
+            stack.add(chart_marks(card.chart, stack.width, theme, self._small.size))
         if card.bar:
             stack.space(1)
             stack.add(class_bar(card.bar, stack.width, theme))

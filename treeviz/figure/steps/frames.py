@@ -1,13 +1,12 @@
 """The frames of a tree are fitted to their page, under a band for the captions."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from treeviz.base.errors import TreevizError
 from treeviz.figure.figure import Figure
-from treeviz.figure.fitting import TreeLayout, on_page, on_screen
+from treeviz.figure.fitting import TreeLayout, best_fit, on_page, on_screen
 from treeviz.figure.pages import SCREEN, Page, page_named
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Shown, select
@@ -42,9 +41,9 @@ def frames_of(subject: Subject[Node]) -> Frames:
     below_band = page_below_band(page)
     for share in _SHARES:
         part = below_band._replace(width=below_band.width * share, height=below_band.height * share)
-        plan, shown = on_page(_as_the_grown_tree_needs(subject, grown, part), part)
-        frames = _FrameMaker(grown, plan, shown).frames(page)
-        if frames.scenes[0].scale * plan.setting.sizes.small >= page.smallest_text - 1e-9:
+        layout, shown = _last_figure(subject, grown, part)
+        frames = _FrameMaker(grown, layout, shown).frames(page)
+        if frames.scenes[0].scale * layout.setting.sizes.small >= page.smallest_text - 1e-9:
             return frames
     raise TreevizError(
         f"the steps do not fit --page {options['page']} with text of at least "
@@ -52,36 +51,35 @@ def frames_of(subject: Subject[Node]) -> Frames:
     )
 
 
-def _as_the_grown_tree_needs(
+def _last_figure(
     subject: Subject[Node], grown: Subject[Node], page: Page
-) -> Subject[Node]:
+) -> tuple[TreeLayout, list[Shown[Node]]]:
     """Smaller cards are better than folded ones, if they show all that pruning is to cut."""
-    if grown.size == subject.size or grown.size > FIGURE_CARDS or subject.has_set_extent:
-        return subject
-    plan, shown = on_page(grown, page)
-    if any(each.is_folded or each.rest for each in shown):
-        return subject
-    needed = copy(subject)
-    direction = "right" if plan.setting.is_sideways else "down"
-    choices = {"detail": plan.subject.writer.style.detail, "direction": direction}
-    needed.options = cast(DrawOptions, {**subject.options, **choices})
-    return needed
+    if grown.size != subject.size and grown.size <= FIGURE_CARDS and not subject.has_set_extent:
+        layout, shown = on_page(grown, page)
+        if not any(each.is_folded or each.rest for each in shown):
+            styled = subject.drawn_at(layout.subject.writer.style.detail)
+            direction = "right" if layout.setting.is_sideways else "down"
+            fit = best_fit([TreeLayout(styled, direction, page, may_skip=False)])
+            if fit.succeeds:
+                return fit.layout, fit.shown
+    return on_page(subject, page)
 
 
 class _FrameMaker:
     """A frame maker makes the frames that lead to one last figure."""
 
     def __init__(
-        self, grown: Subject[Node], plan: TreeLayout, shown: Sequence[Shown[Node]]
+        self, grown: Subject[Node], layout: TreeLayout, shown: Sequence[Shown[Node]]
     ) -> None:
         if len(shown) > MOST_CARDS:
             raise TreevizError(
                 f"this figure has {len(shown):,} cards, and the limit of --steps is {MOST_CARDS}. "
                 "Lower --cards or --depth, or start at a --node."
             )
-        self._subject = grown.drawn_at(plan.subject.writer.style.detail)
-        self._figure, self._setting = plan.finished(shown).figure, plan.setting
-        self._bounds = plan.setting.max_size or (SCREEN.width, SCREEN.height)
+        self._subject = grown.drawn_at(layout.subject.writer.style.detail)
+        self._figure, self._setting = layout.finished(shown).figure, layout.setting
+        self._max_size = layout.setting.max_size or (SCREEN.width, SCREEN.height)
         self._history = History(grown.tops[0], view_of(shown))
         self._final_cards = dict(zip(self._history.final, self._figure.cards, strict=True))
 
@@ -102,7 +100,7 @@ class _FrameMaker:
 
     def _fits(self, cut_subtrees: Sequence[Shown[Node]]) -> bool:
         layout = self._layout(Script(self._history, self._subject, cut_subtrees, has_plots=False))
-        return layout.width <= self._bounds[0] and layout.height <= self._bounds[1]
+        return layout.width <= self._max_size[0] and layout.height <= self._max_size[1]
 
     def _cut_subtrees(self) -> list[Shown[Node]]:
         """Show as much of what pruning removes as fits, the most useful splits first."""

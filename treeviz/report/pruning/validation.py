@@ -11,7 +11,7 @@ from treeviz.learn.workings.pruning import compare
 from treeviz.report.arithmetic import SolutionDetail
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.report.givens import printed_validation
-from treeviz.report.node_work import ID_ROOM
+from treeviz.report.node_work import ID_LENGTH
 from treeviz.table.table import Table
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Node, Tree
@@ -64,7 +64,7 @@ def _samples(validation: Table, node: Node, say: Wording) -> Iterator[str]:
 
     def ids(weights: Floats) -> str:
         some = np.flatnonzero(weights > TOLERANCE * comparison.weights)
-        listed = id_list(validation.samples, comparison.rows[some], weights[some], say, ID_ROOM)
+        listed = id_list(validation.samples, comparison.rows[some], weights[some], say, ID_LENGTH)
         return listed or say("no_ids")
 
     yield ids(comparison.weights)
