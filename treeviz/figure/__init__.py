@@ -1,1 +1,1 @@
-"""Which nodes show and what their cards say. Nothing here knows an output syntax."""
+"""This package decides which nodes show, what their cards say and where they go, in no syntax."""

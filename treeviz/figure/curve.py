@@ -77,7 +77,7 @@ def _plot(result: Evaluation, theme: Theme, validated: Stroke, training: Stroke)
     low = shown(curve.cross_validated - curve.standard_error)
     ticks = _error_ticks(max(float(high.max()), own, float(shown(curve.training).max())))
     labels = [rounded(t) if result.is_regression else f"{amount(100 * t)}%" for t in ticks]
-    left = max(map(small.room, labels)) + 4
+    left = max(map(small.width, labels)) + 4
     axes = _Axes(left, _WIDTH - left, max(int(curve.leaves[0]), result.leaves, 2), ticks[-1])
 
     band = (*axes.points(curve.leaves, high), *axes.points(curve.leaves, low)[::-1])

@@ -1,4 +1,4 @@
-"""The one figure model: a tree of cards, with every word and number already decided."""
+"""A Figure is a tree of Cards, with every word and number already decided."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,28 +8,28 @@ from treeviz.figure.charts.model import Chart
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
-Kind = Literal["split", "leaf", "empty", "folded", "rest"]
+CardKind = Literal["split", "leaf", "empty", "folded", "rest"]
 Emphasis = Literal["plain", "strong", "faded", "former"]
 
 
 class Swatch(NamedTuple):
     colour: int
-    """A place in the theme's class colours, or past their end for grey."""
+    """The colour is an index into the theme's palette."""
     text: str
     share: float = 0.0
 
 
 class Row(NamedTuple):
-    """A candidate."""
+    """A Row words one candidate."""
 
     name: str
     values: tuple[str, ...]
     bar: float | None = None
-    """The share of the node's impurity that it removes."""
+    """The candidate removes this share of the node's impurity."""
     mark: str = ""
     wins: bool = False
     contends: bool = False
-    """Whether it ties with the winner, or was the winner before."""
+    """The candidate ties with the winner, or was the winner before."""
 
     @property
     def text(self) -> str:
@@ -38,27 +38,29 @@ class Row(NamedTuple):
 
 
 class Card(NamedTuple):
-    kind: Kind
+    """A Card records a node's facts as text, for trees, outlines and the explorer alike."""
+
+    kind: CardKind
     title: str
     number: str = ""
     branch: str = ""
     flow: float = 0.0
-    """Its share of the samples at the top, which sets the width of its edge."""
+    """The node has this share of the top node's samples, which sets the width of its edge."""
     colour: int | None = None
-    """That of its majority class."""
+    """A card has the colour of its answer."""
     bar: tuple[Swatch, ...] = ()
     counts: tuple[Swatch, ...] = ()
     share: str = ""
-    """How much of it the majority class is: "97% of 94"."""
+    """The share says how many of the samples have the answer's class: "97% of 94"."""
     samples: str = ""
     impurity: str = ""
-    """Its entropy, Gini value or variance: the captions say which."""
+    """The impurity is an entropy, a Gini value or a variance: the captions say which."""
     mean: str = ""
     deviation: str = ""
     ids: str = ""
     remarks: tuple[str, ...] = ()
     stop: str = ""
-    """The one of its remarks that says why a leaf of mixed classes was not split."""
+    """This one of the remarks says why an impure leaf was not split."""
     headings: tuple[str, ...] = ()
     rows: tuple[Row, ...] = ()
     more_rows: str = ""
@@ -87,7 +89,7 @@ class Captions:
     mean: str
     deviation: str
     bar: str
-    """What the bar of a numeric target shows."""
+    """This caption explains the bar of a numeric target."""
 
     @classmethod
     def of(cls, say: Wording, tree: Tree | None = None) -> "Captions":
@@ -96,7 +98,7 @@ class Captions:
         return cls(say("samples"), impurity, *map(say, others))
 
     def facts(self, card: Card) -> list[tuple[str, str]]:
-        """The short facts that a card has, each after its caption."""
+        """List the short facts that a card has, each after its caption."""
         facts = (
             (self.mean, "" if card.mean == card.title else card.mean),
             (self.deviation, card.deviation),
@@ -113,18 +115,18 @@ class Figure:
     legend: tuple[Swatch, ...]
     captions: Captions
     cards: list[Card]
-    """In preorder."""
+    """The cards are in preorder."""
     parents: list[int | None]
     """A diff may have two roots: a tree and its replacement."""
     key: tuple[tuple[Emphasis, str], ...] = ()
-    """What each emphasis means."""
+    """The key says what each emphasis means."""
     is_folded: bool = False
     shows_flow: bool = False
-    """Whether a branch is a ribbon, as wide as its samples and coloured by their majority."""
+    """A branch is a ribbon, as wide as its samples and coloured by their answer."""
 
 
 def depths_of(parents: Sequence[int | None]) -> list[int]:
-    """Of cards in preorder, from the place of each one's parent."""
+    """Return the depths of cards in preorder: parents None, 0, 1, 0 give 0, 1, 2, 1."""
     depths: list[int] = []
     for parent in parents:
         depths.append(0 if parent is None else depths[parent] + 1)

@@ -1,4 +1,4 @@
-"""What a figure is of: a tree or a diff. It chooses the nodes, and says what each card says."""
+"""A Subject is the tree or diff that a figure shows. It selects nodes and writes their cards."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -42,15 +42,15 @@ class Subject(ABC, Generic[Item]):
 
     @abstractmethod
     def urgency(self, item: Item) -> float:
-        """The higher, the sooner an explorer that cannot hold everything takes it in."""
+        """An explorer that cannot hold every item takes in the most urgent first."""
 
     @abstractmethod
     def policy(self, is_short: bool) -> Policy[Item]:
-        """What shows first. Where room `is_short`, what says next to nothing stays folded."""
+        """Say what shows first. Where space `is_short`, what says next to nothing stays folded."""
 
     @abstractmethod
     def sharing_key(self, item: Item) -> Hashable:
-        """What sibling leaves must have in common to share a card, or None if this one cannot."""
+        """Return what sibling leaves must have in common to share a card, or None if it cannot."""
 
     @abstractmethod
     def node_of(self, item: Item) -> Node: ...
@@ -74,7 +74,7 @@ class Subject(ABC, Generic[Item]):
     def select_fitting(
         self, fits: Callable[[Sequence[Shown[Item]]], bool] | None, skipped_splits: int = 0
     ) -> list[Shown[Item]]:
-        """The needed way and all else that `fits`. Without that test, the way alone."""
+        """Select the needed path and all else that `fits`; without that test, the path alone."""
         policy = replace(
             self.policy(is_short=True),
             sharing_key=self.sharing_key,
@@ -85,7 +85,7 @@ class Subject(ABC, Generic[Item]):
         return select(self.tops, MAX_CARDS if fits else 0, None, policy)
 
     def is_needed(self, item: Item) -> bool:
-        """Whether a figure that is folded to fit must show it."""
+        """Tell whether a figure that is folded to fit must show this item."""
         return False
 
     def settle(self, shown: Sequence[Shown[Item]]) -> None:
@@ -94,9 +94,9 @@ class Subject(ABC, Generic[Item]):
             return
         is_drawn = self.writer.style.is_drawn
         self.writer.win_rates.work_out(
-            self.node_of(place.item)
-            for place in shown
-            if not place.rest and not (is_drawn and place.is_folded and place.parent is not None)
+            self.node_of(each.item)
+            for each in shown
+            if not each.rest and not (is_drawn and each.is_folded and each.parent is not None)
         )
         self._cards.clear()
 
@@ -104,11 +104,11 @@ class Subject(ABC, Generic[Item]):
         return "plain"
 
     def rest_nodes(self, items: Sequence[Item]) -> list[Node]:
-        """The nodes, all of one tree, whose samples the card for several branches adds up."""
+        """Return the nodes, all of one tree, that the card for several branches adds up."""
         return list(map(self.node_of, items))
 
     def hidden_changes(self, items: Sequence[Item], is_folded: bool) -> int:
-        """The changes below a folded item, or in the branches that one card stands for."""
+        """Count the changes below a folded item, or in the branches that one card stands for."""
         return 0
 
     def folded_card(self, item: Item) -> Card:
@@ -118,39 +118,39 @@ class Subject(ABC, Generic[Item]):
     def figure_of(self, shown: Sequence[Shown[Item]]) -> Figure:
         if not self.writer.style.is_drawn:
             self.settle(shown)
-            return self.figure(shown, list(map(self.placed_card, shown)))
+            return self.figure(shown, list(map(self.card_for, shown)))
         cards = []
-        for place in shown:
-            key = place.key
+        for each in shown:
+            key = each.key
             if key not in self._cards:
-                self._cards[key] = self.placed_card(place)
+                self._cards[key] = self.card_for(each)
             card = self._cards[key]
             # A branch's name means nothing under a card that does not ask its question.
-            is_after_gap = place.parent is not None and shown[place.parent].passed
+            is_after_gap = each.parent is not None and shown[each.parent].skipped
             cards.append(card._replace(branch="") if is_after_gap else card)
         figure = _with_usual_stop_in_heading(self.figure(shown, cards), self.writer.say)
         figure = with_chart_key(figure, self.trees, self.writer.say)
         return replace(figure, shows_flow=self.writer.style.shows_flow)
 
-    def placed_card(self, place: Shown[Item]) -> Card:
-        if place.rest:
-            return self._rest_card(place.rest)
-        if place.passed:
-            card = self.writer.skipped(list(map(self.node_of, (place.item, *place.passed))))
+    def card_for(self, each: Shown[Item]) -> Card:
+        if each.rest:
+            return self._rest_card(each.rest)
+        if each.skipped:
+            card = self.writer.skipped(list(map(self.node_of, (each.item, *each.skipped))))
             return card._replace(emphasis="strong")
-        if place.alike:
-            card = self.writer.shared(list(map(self.node_of, place.alike)))
-            return card._replace(emphasis=self.rest_emphasis(place.alike))
-        if place.is_folded and place.parent is not None and self.writer.style.is_drawn:
-            card = self.folded_card(place.item)
+        if each.alike:
+            card = self.writer.shared(list(map(self.node_of, each.alike)))
+            return card._replace(emphasis=self.rest_emphasis(each.alike))
+        if each.is_folded and each.parent is not None and self.writer.style.is_drawn:
+            card = self.folded_card(each.item)
         else:
-            card = self.card(place.item, self.writer)
+            card = self.card(each.item, self.writer)
         if self.options["charts"] and self.writer.style.is_drawn and card.kind == "split":
-            card = with_blank_chart(card, self.node_of(place.item), self.writer)
-        self.node_of(place.item).forget()
-        if place.is_folded:
-            card = card._replace(hides=self.hides(place.item))
-        return card._replace(branch="") if place.parent is None else card
+            card = with_blank_chart(card, self.node_of(each.item), self.writer)
+        self.node_of(each.item).forget()
+        if each.is_folded:
+            card = card._replace(hides=self.hides(each.item))
+        return card._replace(branch="") if each.parent is None else card
 
     def _rest_card(self, items: Sequence[Item]) -> Card:
         card = self.writer.rest(self.rest_nodes(items))
@@ -159,7 +159,7 @@ class Subject(ABC, Generic[Item]):
         return card._replace(hides=hides, emphasis=self.rest_emphasis(items))
 
     def name_of(self, figure: Figure) -> str:
-        """For a window or a screen reader, which need one even where the figure has no title."""
+        """A window or a screen reader needs a name even for a figure with no title."""
         return figure.title or self.trees[0].schema.target
 
     def hides(self, item: Item) -> str:
@@ -190,5 +190,5 @@ def leaf_key(node: Node) -> Hashable:
 
 
 def folding_line(shown: Sequence[Shown[Any]], total: int, say: Wording) -> list[str]:
-    count = sum(len(place.alike) or 1 for place in shown if not (place.rest or place.passed))
+    count = sum(len(each.alike) or 1 for each in shown if not (each.rest or each.skipped))
     return [say("showing", shown=count, total=total)] if count < total else []

@@ -1,4 +1,4 @@
-"""Colours. A class is always named beside its colour, so colour never carries meaning alone."""
+"""A Theme holds colours. A class is always named beside its colour, which never stands alone."""
 
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -14,14 +14,14 @@ _DISTINCT = (
 )
 COLOURED_CLASSES = len(_DISTINCT)
 TRACK = COLOURED_CLASSES + 1
-"""The place of the colour of an empty axis. The shades of a numeric target come after it."""
+"""An empty axis has this index in the palette. The shades of a numeric target come after it."""
 FIRST_SHADE = TRACK + 1
 SHADES = 41
 _LAYERS = {"faded": 0, "former": 1, "plain": 2, "strong": 3}
 
 
-class Look(NamedTuple):
-    """Of one card, and of the edge that leads to it."""
+class Appearance(NamedTuple):
+    """An Appearance has the colours of one card, and of the edge that leads to it."""
 
     fill: str
     border: str
@@ -44,19 +44,19 @@ class Theme:
     classes: tuple[str, ...]
     other_class: str
     tint: float
-    """How much of its class's colour a leaf takes."""
+    """A leaf takes this much of its class's colour."""
     ramp: tuple[str, ...]
-    """From a numeric target's low end to its high end, in order of lightness."""
+    """The ramp runs from a numeric target's low end to its high end, in order of lightness."""
     track: str
 
-    def colour(self, place: int) -> str:
-        if place >= FIRST_SHADE:
-            along = (place - FIRST_SHADE) / (SHADES - 1) * (len(self.ramp) - 1)
+    def colour(self, index: int) -> str:
+        if index >= FIRST_SHADE:
+            along = (index - FIRST_SHADE) / (SHADES - 1) * (len(self.ramp) - 1)
             stop = min(int(along), len(self.ramp) - 2)
             return blend(self.ramp[stop + 1], self.ramp[stop], along - stop)
-        if place == TRACK:
+        if index == TRACK:
             return self.track
-        return self.classes[place] if place < len(self.classes) else self.other_class
+        return self.classes[index] if index < len(self.classes) else self.other_class
 
     @cached_property
     def faded(self) -> "Theme":
@@ -69,7 +69,7 @@ class Theme:
 
     @property
     def palette(self) -> list[str]:
-        """The colour at every place."""
+        """The palette has the classes' colours, grey, the track, and then the shades."""
         return list(map(self.colour, range(FIRST_SHADE + SHADES)))
 
     def behind(self, card: Card) -> "Theme":
@@ -89,7 +89,7 @@ class Theme:
         strength = {"strong": 1, "faded": 0.25}.get(card.emphasis, 0.5)
         return blend(self.colour(card.colour), self.paper, strength)
 
-    def look(self, card: Card) -> Look:
+    def appearance(self, card: Card) -> Appearance:
         theme, is_strong = self.behind(card), card.emphasis == "strong"
         fill, border, pen = theme.card, theme.line, 0.8
         if card.kind == "leaf" and card.colour is not None:
@@ -98,7 +98,7 @@ class Theme:
         elif card.kind in ("folded", "rest") and card.colour is not None:
             border = theme.colour(card.colour)
             fill = blend(border, theme.card, theme.tint / 3)
-        return Look(
+        return Appearance(
             theme.wash if card.emphasis == "former" else fill,
             theme.ink if is_strong else border,
             2.2 if is_strong else pen,

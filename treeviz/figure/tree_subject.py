@@ -1,4 +1,4 @@
-"""The figure of one tree."""
+"""A TreeSubject makes the figure of one tree."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
@@ -17,10 +17,10 @@ from treeviz.tree.tree import Node, Tree
 from treeviz.wording.method import method, method_in_brief, weighting
 from treeviz.wording.wording import Wording, prediction_text
 
-# A split that removes less than this share of the impurity is not worth room that is short.
+# A split that removes less than this share of the impurity stays folded if space is short.
 _SLIGHT = 0.004
-# Priorities: a share of the impurity is under 1, and a branch beside the lit way is under 2.
-_LIT = 2
+# Priorities: a share of the impurity is under 1, and a branch beside a highlighted one under 2.
+_HIGHLIGHTED = 2
 _LISTED_CELLS = 8
 
 
@@ -31,50 +31,50 @@ class TreeSubject(Subject[Node]):
         """`seed` is for --stability, and `decimal` for the numbers of --case."""
         sample, case = options["highlight"], options["case"]
         if sample is not None and case is not None:
-            raise TreevizError("a figure marks one way: give --highlight or --case, not both.")
-        self._way = None if sample is None else DecisionPath.of_sample(tree, str(sample))
+            raise TreevizError("a figure marks one path: give --highlight or --case, not both.")
+        self._path = None if sample is None else DecisionPath.of_sample(tree, str(sample))
         if case is not None:
-            self._way = DecisionPath.of_case(tree, case, decimal)
-            tree = self._way.tree
+            self._path = DecisionPath.of_case(tree, case, decimal)
+            tree = self._path.tree
         super().__init__([tree], [tree.node(options["node"] or 1)], options)
         if options["stability"]:
             self.writer = replace(self.writer, win_rates=WinRates(seed))
 
     def urgency(self, item: Node) -> float:
-        return item.weight + self.writer.total_weight if self._is_lit(item) else item.weight
+        return item.weight + self.writer.total_weight if self._is_highlighted(item) else item.weight
 
     def policy(self, is_short: bool) -> Policy[Node]:
-        """First the highlighted way, then the splits that remove the most impurity."""
+        """The highlighted path shows first, then the splits that remove the most impurity."""
         top = self.tops[0]
-        whole = top.weight * top.impurity or 1
+        top_impurity = top.weight * top.impurity or 1
         half_a_sample = 0.5 / max(len(top.entries[0]), 1)
 
         def removed(node: Node) -> float:
-            return max(node.impurity_removed, 0) / whole
+            return max(node.impurity_removed, 0) / top_impurity
 
         least = max(half_a_sample, min(_SLIGHT, removed(top) / 20))
 
         def split_priority(node: Node) -> float:
-            if self._is_lit(node):
-                return _LIT + self._part_at(node)
+            if self._is_highlighted(node):
+                return _HIGHLIGHTED + self._part_at(node)
             is_slight = is_short and node != top and removed(node) < least
             return NEVER if is_slight and self.writer.style.is_drawn else removed(node)
 
         def branch_priority(node: Node) -> float:
             parent = node.parent or node
             share = max(removed(parent), half_a_sample) * node.weight / parent.weight
-            if self._is_lit(node):
-                return _LIT + self._part_at(node)
-            is_beside_way = self.is_needed(parent) and len(parent.children) <= FIRST_BRANCHES
-            return 1 + share if is_beside_way else share
+            if self._is_highlighted(node):
+                return _HIGHLIGHTED + self._part_at(node)
+            is_beside_path = self.is_needed(parent) and len(parent.children) <= FIRST_BRANCHES
+            return 1 + share if is_beside_path else share
 
         return Policy(split_priority, branch_priority)
 
     def is_needed(self, item: Node) -> bool:
-        return self._way is not None and self._way.leads_through(item)
+        return self._path is not None and self._path.leads_through(item)
 
     def sharing_key(self, item: Node) -> Hashable:
-        return None if self._is_lit(item) else leaf_key(item)
+        return None if self._is_highlighted(item) else leaf_key(item)
 
     def node_of(self, item: Node) -> Node:
         return item
@@ -84,9 +84,9 @@ class TreeSubject(Subject[Node]):
         return card._replace(emphasis=self.rest_emphasis([item]))
 
     def rest_emphasis(self, items: Sequence[Node]) -> Emphasis:
-        if self._way is None:
+        if self._path is None:
             return "plain"
-        return "strong" if any(map(self._is_lit, items)) else "faded"
+        return "strong" if any(map(self._is_highlighted, items)) else "faded"
 
     def figure(self, shown: Sequence[Shown[Node]], cards: list[Card]) -> Figure:
         tree, options, say = self.trees[0], self.options, self.writer.say
@@ -109,46 +109,46 @@ class TreeSubject(Subject[Node]):
             () if is_bare else self.writer.target.legend(self.writer.say),
             Captions.of(say, tree),
             cards,
-            [place.parent for place in shown],
-            () if self._way is None else (("strong", self._way_key(self._way, shown, cards)),),
+            [each.parent for each in shown],
+            () if self._path is None else (("strong", self._path_key(self._path, shown, cards)),),
             bool(folding),
         )
 
     def _in_brief(self, shown: Sequence[Shown[Node]]) -> list[str]:
-        """The heading's lines for a reader who is not studying the algorithm."""
+        """Write the heading's lines for a reader who is not studying the algorithm."""
         tree, say = self.trees[0], self.writer.say
         samples = say("n_samples", n=say.rough_weight(self.tops[0].n_samples))
         facts = [samples, *weighting(tree, say), *method_in_brief(tree, say)]
         if self.options["charts"] and tree.criterion.lowest_wins:
             facts.append(say("lowest_gini_wins"))
         lines = [say("comma").join(facts)]
-        if tree.spreads and any("." in say.rough_weight(place.item.n_samples) for place in shown):
+        if tree.spreads and any("." in say.rough_weight(each.item.n_samples) for each in shown):
             lines.append(say("fraction_in_brief"))
         return lines
 
-    def _way_key(self, way: DecisionPath, shown: Sequence[Shown[Node]], cards: list[Card]) -> str:
+    def _path_key(self, path: DecisionPath, shown: Sequence[Shown[Node]], cards: list[Card]) -> str:
         say = self.writer.say
-        if way.cells is None:
+        if path.cells is None:
             text = say("path_of_sample", id=say.name(str(self.options["highlight"])))
         else:
-            cells = [f"{name} = {value}" for name, value in way.cells.items()]
-            answer = prediction_text(way.answer, way.tree, say)
+            cells = [f"{name} = {value}" for name, value in path.cells.items()]
+            answer = prediction_text(path.answer, path.tree, say)
             text = say("path_of_case", cells=say.names(cells, _LISTED_CELLS), answer=answer)
         is_cut_short = any(
-            (place.is_folded or place.rest) and card.emphasis == "strong"
-            for place, card in zip(shown, cards, strict=True)
+            (each.is_folded or each.rest) and card.emphasis == "strong"
+            for each, card in zip(shown, cards, strict=True)
         )
         return say("path_folded", path=text) if is_cut_short else text
 
     def _part_at(self, node: Node) -> float:
-        return 0 if self._way is None else self._way.part_at(node)
+        return 0 if self._path is None else self._path.part_at(node)
 
-    def _is_lit(self, node: Node) -> bool:
+    def _is_highlighted(self, node: Node) -> bool:
         return self._part_at(node) > 0
 
 
 def describe(top: Node, say: Wording) -> list[str]:
-    """What was split and how, then the path where the top is not the root."""
+    """Say what was split and how, and then the path to a top node that is not the root."""
     tree = top.tree
     samples = say.sample_count(top.n_samples)
     if tree.samples.counts is not None:

@@ -71,7 +71,7 @@ def _lines(card: Card, captions: Captions) -> list[str]:
 
 
 def _look(card: Card, theme: Theme) -> str:
-    look = theme.look(card)
+    look = theme.appearance(card)
     dashes = ",stroke-dasharray:4 3" if look.is_dashed else ""
     stroke = f"stroke:{look.border},stroke-width:{look.pen * 1.5:g}px{dashes}"
     return f"fill:{look.fill},color:{look.ink},{stroke}"

@@ -98,7 +98,7 @@ def _change(change: Change, writer: ChangeWriter) -> Iterator[Block]:
                 (say("candidate"), *writer.headings(old, new), ""),
                 [(row.name, *row.values, say("chosen") if row.wins else row.mark) for row in rows],
             )
-    yield from map(Paragraph.of, (*writer.nearness(change), *writer.causes(change)))
+    yield from map(Paragraph.of, (*writer.close_call(change), *writer.causes(change)))
     leaf = old if change.kind == Kind.GROWN else new
     if leaf and change.kind in (Kind.GROWN, Kind.PRUNED, Kind.LABEL):
         phrase = "was_leaf" if leaf is old else "leaf_because"

@@ -126,7 +126,7 @@ class Pen:
             label = _under(threshold.position, threshold.text, self.bold, width)
             kept.append(_clear_of(label, threshold.position * width, corners))
         for end, corner in zip(dict.fromkeys(axis.ends), corners, strict=False):
-            texts = [end.tail, end.text] if 0 < style.room(end.tail) < width / 2 else [end.text]
+            texts = [end.tail, end.text] if 0 < style.width(end.tail) < width / 2 else [end.text]
             choices = [*(_under(end.position, text, style, width) for text in texts), corner]
             kept += [cell for cell in choices if not _collides(cell, kept)][:1]
         return Group(width, self.muted.height, tuple(kept))
@@ -139,7 +139,7 @@ def dot_radius(groups: Sequence[Dots]) -> float:
 def elided(text: str, style: Style, width: float) -> str:
     """Long names tend to differ at their ends, so the middle goes."""
     shown, length = text, len(text)
-    while style.room(shown) > width + 0.01 and length > 1:
+    while style.width(shown) > width + 0.01 and length > 1:
         length -= 1
         shown = f"{text[: length - length // 3].rstrip()}…{text[len(text) - length // 3 :]}"
     return shown
@@ -147,7 +147,7 @@ def elided(text: str, style: Style, width: float) -> str:
 
 def _under(position: float, text: str, style: Style, width: float) -> Group:
     text = elided(text, style, width)
-    needed = style.room(text)
+    needed = style.width(text)
     left = min(max(position * width - needed / 2, 0), width - needed)
     return style.cell(text, align="center").at(left, 0)
 
@@ -168,13 +168,13 @@ def _collides(label: Group, others: Sequence[Group]) -> bool:
 def chart_width(chart: Chart, size: float) -> float:
     """Give the least width that a chart needs on its card."""
     style = Style("", size)
-    names = max(map(style.room, chart.branches), default=0)
+    names = max(map(style.width, chart.branches), default=0)
     # Three values stand under an axis, each about as long as the threshold's.
-    plot = max(3.2 * style.room(chart.threshold), 2.2 * names)
+    plot = max(3.2 * style.width(chart.threshold), 2.2 * names)
     if chart.is_regression:
-        plot = max(plot, names + _LEAST_AXIS) + style.room(chart.mean)
-    rival = _KEY_WIDTH + style.room(chart.rival)
-    one_line = style.room(chart.score) + _BETWEEN_SCORES + rival
+        plot = max(plot, names + _LEAST_AXIS) + style.width(chart.mean)
+    rival = _KEY_WIDTH + style.width(chart.rival)
+    one_line = style.width(chart.score) + _BETWEEN_SCORES + rival
     scores = one_line if one_line <= _WIDEST_SCORES else min(rival, _WIDEST_SCORES)
     return max(min(plot, _WIDEST), scores, _NARROWEST)
 
@@ -232,7 +232,7 @@ def threshold_marks(plot: ThresholdPlot, width: float, pen: Pen) -> Iterator[Mar
     """Draw the samples, the axis's values, and then the curve of scores."""
     samples = plot.samples
     count = samples.missing.weight_text if isinstance(samples.missing, Bin) else ""
-    needed = min(max(map(pen.muted.room, (plot.missing_name, count))), width / 3)
+    needed = min(max(map(pen.muted.width, (plot.missing_name, count))), width / 3)
     name = pen.muted.cell(plot.missing_name, needed, "center")
     height, curve_height = _heights(width, isinstance(samples, Scatter))
     left = 0.0
@@ -339,7 +339,7 @@ def _target_labels(plot: Scatter, widest: float, height: float, pen: Pen) -> Gro
     for tick in plot.target_axis.ends:
         if all(abs(y_of(tick) - y) >= line for y, _, _ in labels):
             labels.append((y_of(tick), tick.text, pen.muted))
-    width = min(max(style.room(text) for _, text, style in labels), widest)
+    width = min(max(style.width(text) for _, text, style in labels), widest)
     cells = (
         style.cell(elided(text, style, width), width, "right").at(0, y - style.height / 2)
         for y, text, style in labels

@@ -1,4 +1,4 @@
-"""What is said of one change, on a card and in the terminal alike."""
+"""A change is put into words here, for a card and for the terminal alike."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -39,19 +39,19 @@ def if_other(before: str, after: str) -> str:
 def turn_text(
     old: str | float, new: str | float, tree: Tree, say: Wording, arrow: str = "→"
 ) -> str:
-    """Two predictions and, where they are numbers, how far apart they are."""
+    """Word two predictions and, where they are numbers, how far apart they are."""
     text = f"{prediction_text(old, tree, say)} {arrow} {prediction_text(new, tree, say)}"
     shift = shift_of(old, new)
     return text if shift is None else f"{text} ({shift_text(shift, tree, say)})"
 
 
 def share_an_impurity(old: Tree, new: Tree) -> bool:
-    """Where they do not, both trees' nodes are measured by their entropy."""
+    """Trees with no impurity in common are both measured by their entropy."""
     return old.criterion.impurity == new.criterion.impurity
 
 
 def is_weighted(old: Node, new: Node) -> bool:
-    """Whether the classes' totals on either side are weights, which do not add up to its n."""
+    """Tell whether either node's class totals are weights, which do not add up to its n."""
     return old.tree.samples.is_weighted or new.tree.samples.is_weighted
 
 
@@ -68,7 +68,7 @@ def verdict(diff: Diff, say: Wording) -> str:
 
 
 def settings(diff: Diff, say: Wording) -> Iterator[str]:
-    """What the trees are weighted by, and how else they were read or grown differently."""
+    """Say what the trees are weighted by, and how else they were read or grown differently."""
     weightings = [say("comma").join(weighting(tree, say)) for tree in (diff.old, diff.new)]
     if any(weightings):
         yield if_other(*(text or say("unweighted") for text in weightings))
@@ -95,7 +95,7 @@ class ChangeWriter:
         return self.cards.say
 
     def decision(self, change: Change) -> str:
-        """What the node decides, before and after."""
+        """Say what the node decides, before and after."""
         old, new = change.old, change.new
         if old is None or new is None:
             return self.cards.title(change.node)
@@ -116,7 +116,7 @@ class ChangeWriter:
         return if_other(self.cards.title(old), self.cards.title(new))
 
     def _moved_set(self, attribute: str, was: Division, now: Division) -> str:
-        """The smaller of the new sets, after the old set that is most like it."""
+        """Word the smaller of the new sets, after the old set that is most like it."""
         say, after = self.say, min(now, key=len)
         before = min(was, key=lambda values: len(set(values) ^ set(after)))
         most = _LISTED_VALUES if self.cards.style.shortens else max(len(before), len(after))
@@ -137,7 +137,7 @@ class ChangeWriter:
         return if_other(self.say.weight(old.n_samples), self.say.weight(new.n_samples))
 
     def counts(self, diff: Diff, old: Node, new: Node) -> dict[str, str]:
-        """By class, for the heaviest classes."""
+        """Word each of the heaviest classes' counts, before and after."""
         say, vocabulary = self.say, diff.vocabulary
         weights = np.zeros((2, len(vocabulary.classes)))
         weights[0, vocabulary.old.classes] = old.class_weights
@@ -158,13 +158,13 @@ class ChangeWriter:
         sides = (was, "old"), (now, "new")
         return tuple(self.say("score_in", score=s[-1], side=self.say(side)) for s, side in sides)
 
-    def rows(self, old: Node, new: Node, room: int) -> tuple[list[Row], str]:
-        """The candidates of both sides, in the new ranking. Both winners always show."""
+    def rows(self, old: Node, new: Node, limit: int) -> tuple[list[Row], str]:
+        """List the candidates of both sides, in the new ranking. Both winners always show."""
         was, now = ({each.attribute: each for each in node.candidates} for node in (old, new))
         names, needed = list(now | was), {old.split, new.split} - {None}
         if old.split == new.split:
             needed |= _most_changed(old.gains, new.gains)
-        kept = set(sorted(names, key=lambda name: name not in needed)[: max(room, len(needed))])
+        kept = set(sorted(names, key=lambda name: name not in needed)[: max(limit, len(needed))])
         say = _telling_apart(old, new, self.say)
         cards, rows = replace(self.cards, say=say), []
         absent = (_ABSENT,) * len(cards.headings(new.tree))
@@ -191,7 +191,7 @@ class ChangeWriter:
             return self._moved_set(sides[0].attribute, before, after)
         return self.cards.candidate_name(sides[0] if before and not after else sides[-1])
 
-    def nearness(self, change: Change) -> Iterator[str]:
+    def close_call(self, change: Change) -> Iterator[str]:
         if not change.is_tie and (found := change.resampling):
             wins = self.say("comma").join(
                 f"{self.say.name(name)} {becomes(*map(whole_percent, (share, found.new[name])))}"
@@ -227,20 +227,20 @@ class ChangeWriter:
 
 
 def _two_sets(node: Node) -> Division:
-    """Of a split in two, be it between sets or with one value on each branch."""
+    """Return the values on each side of a split in two, be they sets or single values."""
     filled = (child.branch for child in node.children if not child.is_empty)
     return division_of(node) or [[node.branch_condition(branch).value_text] for branch in filled]
 
 
 def _most_changed(was: dict[str, float], now: dict[str, float]) -> set[str]:
-    """The candidate whose gain moved most, or that came or went, if any did."""
+    """Find the candidate whose gain moved most, or that came or went, if any did."""
     names = list(now | was)
     moves = [abs(was.get(name, -1) - now.get(name, -1)) for name in names]
     return {names[at] for at in ranked(moves)[:1] if moves[at] > TOLERANCE}
 
 
 def _telling_apart(old: Node, new: Node, say: Wording) -> Wording:
-    """With enough decimals to see one winner overtake the other."""
+    """Return a wording with enough decimals to see one winner overtake the other."""
     for node in (old, new):
         scores = [
             each.score for each in node.candidates if each.attribute in (old.split, new.split)

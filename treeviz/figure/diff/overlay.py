@@ -1,4 +1,4 @@
-"""Two trees as one: aligned nodes merge, and a replaced subtree stands beside its replacement."""
+"""An Overlay merges two trees' aligned nodes, and sets a replaced subtree beside the new one."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,10 +18,10 @@ Standing = Literal["both", "old", "new"]
 class Overlay:
     def __init__(self, diff: Diff) -> None:
         self.diff = diff
-        self.whole = float(diff.alignment.weights[0])
+        self.total_weight = float(diff.alignment.weights[0])
 
     def tops(self, number: int) -> list["OverlayNode"]:
-        """What stands at the node with this number in the new tree."""
+        """Return what stands at the node with this number in the new tree."""
         self.diff.new.node(number)
         items = self.items(0)
         while True:
@@ -39,30 +39,30 @@ class Overlay:
         return [OverlayNode(self, node, side, pair) for side, node in sides.items() if node]
 
     def pairs_below(self, pair: int) -> list[tuple[int, int]]:
-        """Each with its branch in the new tree, or NONE."""
+        """List the pairs below this one, each after its branch in the new tree, or NONE."""
         start, stop = self.diff.alignment.first_child[pair : pair + 2].tolist()
         branches = self.diff.alignment.pairs.branch[start:stop].tolist()
         return list(zip(branches, range(start, stop), strict=True))
 
     @cached_property
     def old_nodes_below(self) -> Ints:
-        """Per pair: how many nodes in its subtree only the old tree has."""
+        """Count the nodes in each pair's subtree that only the old tree has."""
         alignment = self.diff.alignment
         is_gone = np.isin(alignment.pairs.kind, (*_REPLACING_CODES, Kind.REMOVED.code))
         return alignment.gather_up(np.where(is_gone, alignment.old.of(self.diff.old.sizes, 1), 0))
 
     @cached_property
     def changes_below(self) -> Ints:
-        """Per pair: the changed decisions in its subtree, its own included."""
+        """Count the changed decisions in each pair's subtree, its own included."""
         alignment = self.diff.alignment
         return alignment.gather_up((alignment.pairs.kind != NONE).astype(np.int64))
 
     @cached_property
     def urgencies(self) -> Floats:
-        """Per pair: above 3 on the way to a changed decision, and higher for a heavier one."""
+        """A pair scores over 3 on the path to a changed decision, and more for a heavier one."""
         alignment, kinds = self.diff.alignment, self.diff.kinds
         rank = np.select([kinds == NONE, kinds == Kind.NUMBERS.code], [0, 1], 3)
-        return alignment.gather_up(rank + 0.99 * alignment.weights / self.whole, np.maximum)
+        return alignment.gather_up(rank + 0.99 * alignment.weights / self.total_weight, np.maximum)
 
 
 _REPLACING_CODES = [kind.code for kind in REPLACING]
@@ -74,7 +74,7 @@ class OverlayNode:
     node: Node
     standing: Standing
     pair: int | None = None
-    """None below a replaced node, and for a branch that is empty and alike in both trees."""
+    """The pair is None below a replaced node, and for a branch that is empty in both trees."""
 
     @property
     def change(self) -> Change | None:
@@ -95,14 +95,14 @@ class OverlayNode:
 
     @property
     def hidden_changes(self) -> int:
-        """The changed decisions at and below it, each counted on one card only."""
+        """Count the changed decisions at and below this node, each on one card only."""
         is_twin = self.standing == "old" and self.change and self.change.new
         return 0 if self.pair is None or is_twin else self.overlay.changes_below.item(self.pair)
 
     @property
     def urgency(self) -> float:
-        """The ways to changed decisions open first, then what was replaced, then the rest."""
-        share = 0.99 * self.weight / self.overlay.whole
+        """The paths to changed decisions open first, then what was replaced, then the rest."""
+        share = 0.99 * self.weight / self.overlay.total_weight
         if self.standing != "both":
             return 2 + share
         return share if self.pair is None else self.overlay.urgencies.item(self.pair)

@@ -1,4 +1,4 @@
-"""The figure of a diff."""
+"""A DiffSubject makes the figure of a diff."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
@@ -24,10 +24,10 @@ from treeviz.options.drawing import DrawOptions
 from treeviz.tree.tree import Node
 
 _KEY: tuple[Emphasis, ...] = ("strong", "former", "plain", "faded")
-# Inside a replaced subtree, a node with less than this share of the samples is not worth room.
+# Inside a replaced subtree, a node with less than this share of the samples stays folded.
 _TWIG = 0.1
 _LONGEST_DIVISION = 50
-# Of many candidates, a drawn card lists this few, to leave room for other changes.
+# Of many candidates, a drawn card lists this few, to leave space for other changes.
 _FEW_CANDIDATES = 4
 
 
@@ -63,7 +63,7 @@ class DiffSubject(Subject[OverlayNode]):
         return "faded" if is_unchanged else "plain"
 
     def folded_card(self, item: OverlayNode) -> Card:
-        """A changed decision is the point of the figure, so its card stays whole."""
+        """A changed decision is the point of the figure, so it keeps its full card."""
         if item.change and item.change.kind != Kind.NUMBERS:
             return self.card(item, self.writer)
         card = super().folded_card(item)
@@ -95,9 +95,9 @@ class DiffSubject(Subject[OverlayNode]):
             remarks = (*remarks, *card.remarks) if writer.style.shows_working else card.remarks
             return card._replace(number=number, badge=badge, remarks=remarks, emphasis="former")
         if change:
-            # The way to a deep change must be short enough for the figure to reach it.
-            is_on_the_way = change.kind == Kind.NUMBERS and item not in self.tops
-            is_brief = is_on_the_way and writer.style.is_drawn and self.size > FIGURE_CARDS
+            # The path to a deep change must be short enough for the figure to reach it.
+            is_on_a_path = change.kind == Kind.NUMBERS and item not in self.tops
+            is_brief = is_on_a_path and writer.style.is_drawn and self.size > FIGURE_CARDS
             return _changed_card(change, item.standing == "both", brief if is_brief else writer)
         if item.standing == "new":
             return writer.card(item.node)
@@ -118,7 +118,7 @@ class DiffSubject(Subject[OverlayNode]):
         if top.depth:
             subtitles.append(say("below", path=say.path(top.path)))
         folding = folding_line(shown, self.size, say)
-        looks = {card.emphasis for card in cards if card.kind != "rest"}
+        emphases = {card.emphasis for card in cards if card.kind != "rest"}
         title = self.options["title"]
         return Figure(
             say.name(diff.new.schema.target) if title is None else title,
@@ -126,8 +126,8 @@ class DiffSubject(Subject[OverlayNode]):
             self.writer.target.legend(self.writer.say),
             Captions.of(say, diff.new if share_an_impurity(diff.old, diff.new) else None),
             cards,
-            [place.parent for place in shown],
-            tuple((look, say(f"key_{look}")) for look in _KEY if look in looks),
+            [each.parent for each in shown],
+            tuple((emphasis, say(f"key_{emphasis}")) for emphasis in _KEY if emphasis in emphases),
             bool(folding),
         )
 
@@ -153,16 +153,16 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
                 card if was == card.samples else card._replace(samples=becomes(was, card.samples))
             )
         return card
-    nearness = changes.nearness(change) if change.pair in change.diff.main_splits else ()
-    card = card._replace(remarks=(*nearness, *changes.causes(change), *card.remarks))
+    close_call = changes.close_call(change) if change.pair in change.diff.main_splits else ()
+    card = card._replace(remarks=(*close_call, *changes.causes(change), *card.remarks))
     if old is None or (old.is_empty and new.is_empty):
         return card
     is_bare_leaf = not writer.lists_leaf_candidates and not (old.split or new.split)
     count = len(new.gains | old.gains)
-    room = writer.candidate_limit(count)
-    if not writer.lists_leaf_candidates and room < count:
-        room = min(room, _FEW_CANDIDATES)
-    rows, more_rows = ([], "") if is_bare_leaf else changes.rows(old, new, room)
+    limit = writer.candidate_limit(count)
+    if not writer.lists_leaf_candidates and limit < count:
+        limit = min(limit, _FEW_CANDIDATES)
+    rows, more_rows = ([], "") if is_bare_leaf else changes.rows(old, new, limit)
     counts = changes.counts(change.diff, old, new)
     return card._replace(
         counts=tuple(Swatch(writer.target.colours[name], text) for name, text in counts.items()),

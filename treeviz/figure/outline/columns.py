@@ -15,7 +15,7 @@ from treeviz.wording.wording import Wording
 
 ROW_HEIGHT = 16
 CHIP_HEIGHT = 13
-"""Of the coloured ground behind an answer or a score."""
+"""A chip is the coloured ground behind an answer or a score."""
 
 
 @dataclass(frozen=True)
@@ -23,14 +23,14 @@ class OutlineContent:
     figure: Figure
     rows: Sequence[OutlineRow]
     attributes: Sequence[str]
-    """Those with a column, in the table's order."""
+    """These attributes have a column, in the table's order."""
     has_others: bool
-    """Whether one more column has the best of the other attributes."""
+    """One more column has the best of the other attributes."""
     score_name: str
     shows_working: bool
     shows_ids: bool
     is_tight: bool
-    """Whether conditions wrap sooner and names overlap their columns, to make room for more."""
+    """Conditions wrap sooner and names overlap their columns, so that more columns fit."""
 
 
 class OutlineColumn(NamedTuple):
@@ -38,7 +38,7 @@ class OutlineColumn(NamedTuple):
     width: float
     align: Align
     draw: Callable[[int, Theme], Group]
-    """Gives the cell of the row at this place."""
+    """This draws the cell of the row with a given index."""
 
 
 def centred(group: Group) -> Group:
@@ -46,7 +46,7 @@ def centred(group: Group) -> Group:
 
 
 def wrapped(text: str, style: Style, width: float, align: Align = "left") -> Group:
-    """One row high, and higher by each further line."""
+    """Set a text one row high, and higher by each further line."""
     stack, padding = Stack(width), (ROW_HEIGHT - style.height) / 2
     stack.space(padding)
     stack.text(text, style, align)
@@ -84,16 +84,16 @@ class FactColumns:
     def _texts(
         self, name: str, texts: Sequence[str], align: Align = "right", is_faint: bool = True
     ) -> OutlineColumn:
-        """A text that is too long is cut short. With no texts, the column takes no room."""
+        """A text that is too long is cut short. With no texts, the column has no width."""
         small = self._small
-        widest = min(max(map(small.room, texts)), _WIDEST_TEXT)
-        width = max(widest, small.room(name)) if any(texts) else 0
+        widest = min(max(map(small.width, texts)), _WIDEST_TEXT)
+        width = max(widest, small.width(name)) if any(texts) else 0
 
         def draw(at: int, theme: Theme) -> Group:
             style = small if is_faint else small._replace(colour=theme.ink)
             text, *overflow = style.wrap(texts[at], width) or [""]
             if overflow:
-                text = style.wrap(texts[at], width - style.room("…"))[0] + "…"
+                text = style.wrap(texts[at], width - style.width("…"))[0] + "…"
             return centred(style.cell(text, width, align))
 
         return OutlineColumn(name if width else "", width, align, draw)
@@ -103,10 +103,10 @@ class FactColumns:
         most = _TIGHT_CONDITION if self._content.is_tight else _WIDEST_CONDITION
         styles = [self._bold._replace(bold=row.is_open) for row in rows]
         ends = (
-            depth * INDENT + min(style.room(row.card.branch), most)
+            depth * INDENT + min(style.width(row.card.branch), most)
             for depth, style, row in zip(self.depths, styles, rows, strict=True)
         )
-        width = max(self._small.room(name), *ends)
+        width = max(self._small.width(name), *ends)
 
         def draw(at: int, theme: Theme) -> Group:
             indent, style = self.depths[at] * INDENT, styles[at]._replace(colour=theme.ink)
@@ -117,8 +117,8 @@ class FactColumns:
 
     def _answers(self) -> OutlineColumn:
         name, rows = self._say("outline_answer"), self._rows
-        widest = max(self._bold.room(row.card.title) for row in rows if not row.is_open)
-        width = max(min(widest, _WIDEST_ANSWER) + 8, self._small.room(name))
+        widest = max(self._bold.width(row.card.title) for row in rows if not row.is_open)
+        width = max(min(widest, _WIDEST_ANSWER) + 8, self._small.width(name))
 
         def draw(at: int, theme: Theme) -> Group:
             card, spare = rows[at].card, ROW_HEIGHT - CHIP_HEIGHT
@@ -173,8 +173,8 @@ def _column(
     title: str, cells: Sequence[ScoreCell | None], is_tight: bool, theme: Theme
 ) -> OutlineColumn:
     plain, bold = Style(theme.muted, SMALL_SIZE), Style(theme.ink, SMALL_SIZE, bold=True)
-    score = max((bold.room(_text(cell)) for cell in cells if cell), default=0)
-    word = max(map(plain.room, re.split(r"(?<=[-_/ ])", title)))
+    score = max((bold.width(_text(cell)) for cell in cells if cell), default=0)
+    word = max(map(plain.width, re.split(r"(?<=[-_/ ])", title)))
     width = score + 7 if is_tight else max(score + 8, min(word, _WIDEST_NAME) + 4)
     return OutlineColumn(title, width, "center", lambda at, theme: _drawn(cells[at], width, theme))
 

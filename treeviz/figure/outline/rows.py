@@ -57,7 +57,7 @@ class RowWriter:
     def with_win_rates(
         self, shown: Sequence[Shown[Node]], rows: Sequence[OutlineRow]
     ) -> list[OutlineRow]:
-        """Resampling is slow, so rows hold blank win rates of the right width until they are chosen."""
+        """Resampling is slow, so a win rate is a placeholder until the rows are chosen."""
         rates, settled = self._writer.win_rates, list(rows)
         if rates is None:
             return settled

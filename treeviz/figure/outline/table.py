@@ -1,4 +1,4 @@
-"""An outline's columns side by side, under their names, with the lines that join its rows."""
+"""An OutlineTable sets the columns side by side under their names, and joins the rows by lines."""
 
 from collections.abc import Iterator
 from math import fsum
@@ -25,7 +25,7 @@ _LEAST_REMARK = 110
 
 
 class OutlineTable:
-    """Its size is known at once, and its marks are made only if the scene is asked for."""
+    """The table's size is known at once, and its marks are made only for a scene."""
 
     def __init__(self, content: OutlineContent, say: Wording, theme: Theme, margin: float) -> None:
         self._content, self._say, self._theme, self._margin = content, say, theme, margin
@@ -51,14 +51,14 @@ class OutlineTable:
         for at, (row, parent) in enumerate(zip(self._content.rows, parents, strict=True)):
             face = self._row(at, row).at(margin, y)
             branch = None if parent is None else self._guide(at, parent, cards[parent].face, face)
-            cards.append(PlacedCard(face, self._theme.look(row.card), branch))
+            cards.append(PlacedCard(face, self._theme.appearance(row.card), branch))
             y += face.height
         return Scene(
             self.width, y + margin, self._theme.paper, (top.at(margin, margin),), tuple(cards)
         )
 
     def _remark(self, row: OutlineRow) -> Group:
-        """In place of the scores, or under them."""
+        """A remark stands under the scores, if there are any."""
         drop = scores_height(row) - 2 if row.cells and self._scores else 0
         if not (row.card.remarks and self._content.shows_working):
             return Group(0, drop + 2)
@@ -92,7 +92,7 @@ class OutlineTable:
         yield self._inner_width - self._facts.folded.width, self._facts.folded
 
     def _top(self) -> Group:
-        """The figure's heading, and then those of the columns."""
+        """Draw the figure's heading, and then those of the columns."""
         content, small, stack = self._content, self._small, Stack(self._inner_width)
         stack.add(heading(content.figure, self._theme, self._inner_width))
         stack.space(4)
@@ -108,11 +108,11 @@ class OutlineTable:
         return stack.group()
 
     def _column_names(self) -> Group:
-        """Each just above its column. In a tight table, every other attribute's stands higher."""
+        """Draw each name above its column. In a tight table, every other one stands higher."""
         staggered = self._scores if self._content.is_tight else []
         names: list[tuple[Group, bool]] = []
         for x, column in self._placed():
-            # A staggered name reaches to the middle of each neighbour, which is in the other tier.
+            # A staggered name reaches to the middle of each neighbour, which is higher or lower.
             is_high = column in staggered[::2]
             reach = min(column.width / 2 - 2, self._inner_width - x - column.width)
             reach = reach if is_high or column in staggered[:-1] else 0

@@ -1,1 +1,1 @@
-"""A Figure arranged into measured boxes, text and paths. Lengths are points, and y runs down."""
+"""A Scene is a Figure as measured boxes, text and paths. Lengths are points, and y runs down."""

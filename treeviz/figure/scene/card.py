@@ -18,7 +18,7 @@ _SIDE_PADDING = 7
 _END_PADDING = 4
 _CORNER = 4
 _FACT_SPACING = 7
-_PILE_STEP = 3
+_FOLD_OFFSET = 3
 
 
 class TypeSizes(NamedTuple):
@@ -40,12 +40,18 @@ def card_face(
     content = _Content(card, theme.behind(card), captions, sizes).arranged(least_width)
     width = content.width + 2 * _SIDE_PADDING
     height = max(content.height + 2 * _END_PADDING, least[1])
-    look = theme.look(card)
-    stroke = Stroke(look.border, look.pen, look.is_dashed)
-    frames: list[Mark] = [Box(0, 0, width, height, look.fill, _CORNER, stroke)]
+    appearance = theme.appearance(card)
+    stroke = Stroke(appearance.border, appearance.pen, appearance.is_dashed)
+    frames: list[Mark] = [Box(0, 0, width, height, appearance.fill, _CORNER, stroke)]
     if card.hides:
         under = Box(
-            _PILE_STEP, _PILE_STEP, width, height, look.fill, _CORNER, stroke._replace(width=0.7)
+            _FOLD_OFFSET,
+            _FOLD_OFFSET,
+            width,
+            height,
+            appearance.fill,
+            _CORNER,
+            stroke._replace(width=0.7),
         )
         frames.insert(0, under)
     return Group(width, height, (*frames, content.at(_SIDE_PADDING, _END_PADDING)))
@@ -97,22 +103,25 @@ class _Content:
 
     def _width(self) -> float:
         card, small = self._card, self._small
-        number = small.room(card.number) + 8 if card.number else 0
-        wanted = [24, min(self._title.room(card.title), _WIDEST_TEXT) + number]
-        wanted += [min(self._ink.room(card.share), 90), min(small.room(card.hides), _WIDEST_ASIDE)]
+        number = small.width(card.number) + 8 if card.number else 0
+        wanted = [24, min(self._title.width(card.title), _WIDEST_TEXT) + number]
+        wanted += [
+            min(self._ink.width(card.share), 90),
+            min(small.width(card.hides), _WIDEST_ASIDE),
+        ]
         wanted += [min(swatch_width(count, self._ink), _WIDEST_TEXT) for count in card.counts]
         facts = [caption.width + value.width for caption, value in self._facts]
         wanted += [*facts, fsum(facts[:2]) + _FACT_SPACING] if card.deviation else facts
-        wanted.append(min(small.room(card.more_rows) + 6, 130))
-        wanted.append(min(self._badge.room(card.badge) + 6, 130))
+        wanted.append(min(small.width(card.more_rows) + 6, 130))
+        wanted.append(min(self._badge.width(card.badge) + 6, 130))
         # Prose and lists get the width that sets them in about two lines.
         wanted += [
-            min(room, max(60, room * 0.58 + 6), 120) for room in map(small.room, card.remarks)
+            min(width, max(60, width * 0.58 + 6), 120) for width in map(small.width, card.remarks)
         ]
         if card.chart:
             wanted.append(chart_width(card.chart, small.size))
         if card.ids:
-            ids = self._ink.room(card.ids)
+            ids = self._ink.width(card.ids)
             wanted.append(self._ids_caption.width + min(ids, max(64, ids * 0.4)))
         if self._table:
             wanted += [self._table.least_width, min(fsum(facts[:2]) + _FACT_SPACING, 125)]
@@ -120,7 +129,7 @@ class _Content:
 
     def _caption(self, text: str) -> Group:
         muted = Style(self._theme.muted)
-        return muted.cell(text, muted.room(text) + (2 if text.isascii() else 3))
+        return muted.cell(text, muted.width(text) + (2 if text.isascii() else 3))
 
     def _add_title(self, stack: Stack) -> None:
         card, style = self._card, self._title
@@ -161,15 +170,15 @@ class CandidateTable:
         self._values = []
         for at, heading in enumerate(card.headings):
             # The first heading may reach back over the bar.
-            needed = small.room(heading) - (0 if at else self._bar)
-            self._values.append(max(needed, *(s.room(row.values[at]) for row, s in rows)) + 5)
+            needed = small.width(heading) - (0 if at else self._bar)
+            self._values.append(max(needed, *(s.width(row.values[at]) for row, s in rows)) + 5)
         parts = [(row, style, *_name_parts(row.name, style)) for row, style in rows]
         name = max(
-            min(style.room(start), _WIDEST_NAME) + self._mark_width(row) + self._bar_width(row)
+            min(style.width(start), _WIDEST_NAME) + self._mark_width(row) + self._bar_width(row)
             for row, style, start, _ in parts
         )
-        below = min(max(style.room(rest) for _, style, _, rest in parts), _WIDEST_VALUES)
-        headings = self._caption.width + small.room(card.headings[0]) + 6
+        below = min(max(style.width(rest) for _, style, _, rest in parts), _WIDEST_VALUES)
+        headings = self._caption.width + small.width(card.headings[0]) + 6
         first = max(name + self._values[0], headings)
         self.least_width = max(first + fsum(self._values[1:]), _INDENT + below) + 2 * _INSET
 
@@ -180,8 +189,8 @@ class CandidateTable:
         stack.space(2)
         first = width - 2 * _INSET - self._caption.width - fsum(self._values[1:])
         headings = [
-            small.cell(text, room, "right")
-            for text, room in zip(self._card.headings, [first, *self._values[1:]], strict=True)
+            small.cell(text, width, "right")
+            for text, width in zip(self._card.headings, [first, *self._values[1:]], strict=True)
         ]
         stack.line([gap(_INSET), self._caption, *headings], small.height)
         for row in self._card.rows:
@@ -194,7 +203,7 @@ class CandidateTable:
         style = self._style(row)
         beside = self._mark_width(row) + self._bar_width(row) + fsum(self._values)
         name = stack.width - 2 * _INSET - beside
-        fits = style.room(row.name) <= name + _SLACK
+        fits = style.width(row.name) <= name + _SLACK
         start, rest = (row.name, "") if fits else _name_parts(row.name, style)
         first, *others = style.wrap(start, name) or [""]
         others += style.wrap(rest, stack.width - 2 * _INSET - _INDENT)
@@ -209,16 +218,16 @@ class CandidateTable:
             stack.line([gap(_INSET + _INDENT), style.cell(line)], style.height)
 
     def _aside(self, row: Row) -> list[Group]:
-        """The mark and the bar."""
+        """Draw a candidate's mark and its bar."""
         between = _SPACING if self._bar_width(row) else 0
         mark = self._small.cell(row.mark, self._mark_width(row) - between, "right")
         return [mark, gap(between), self._gain_bar(row)]
 
     def _mark_width(self, row: Row) -> float:
-        return self._small.room(row.mark) + 2 * _SPACING if row.mark else _SPACING
+        return self._small.width(row.mark) + 2 * _SPACING if row.mark else _SPACING
 
     def _bar_width(self, row: Row) -> float:
-        """The mark of a candidate with no gain takes the place of its empty bar."""
+        """The mark of a candidate with no gain replaces its empty bar."""
         return 0 if row.mark and not (row.bar or row.wins or row.contends) else self._bar
 
     def _style(self, row: Row) -> Style:
@@ -238,6 +247,6 @@ class CandidateTable:
 
 
 def _name_parts(name: str, style: Style) -> tuple[str, str]:
-    """A long division puts its values on a line of their own, which has the card's whole width."""
+    """A long division puts its values on a line of their own, as wide as the card."""
     start, *values = _BEFORE_VALUES.split(name, maxsplit=1)
-    return (start, values[0]) if values and style.room(name) > _WIDEST_NAME else (name, "")
+    return (start, values[0]) if values and style.width(name) > _WIDEST_NAME else (name, "")

@@ -1,4 +1,4 @@
-"""A figure's heading: its title, the lines under it, the classes, and what each emphasis means."""
+"""A heading has a figure's title, the lines under it, the legend and the key."""
 
 from collections.abc import Sequence
 from math import fsum
@@ -10,7 +10,7 @@ from treeviz.figure.scene.text import Stack, Style, gap
 from treeviz.figure.themes import FIRST_SHADE, SHADES, Theme
 
 _SPACING = 12
-_SAMPLE_ROOM = 20
+_SAMPLE_WIDTH = 20
 _RAMP_WIDTH = 170
 _RAMP_HEIGHT = 7
 
@@ -19,11 +19,11 @@ def heading(figure: Figure, theme: Theme, most_width: float) -> Group:
     large, muted = Style(theme.ink, 16, bold=True), Style(theme.muted)
     is_ramp = bool(figure.legend) and figure.legend[0].colour >= FIRST_SHADE
     natural = max(
-        muted.room(figure.captions.bar) if is_ramp else 0,
-        large.room(figure.title),
-        *map(muted.room, figure.subtitles),
+        muted.width(figure.captions.bar) if is_ramp else 0,
+        large.width(figure.title),
+        *map(muted.width, figure.subtitles),
         fsum(swatch_width(swatch, muted) + _SPACING for swatch in figure.legend),
-        fsum(_SAMPLE_ROOM + muted.room(text) + _SPACING for _, text in figure.key),
+        fsum(_SAMPLE_WIDTH + muted.width(text) + _SPACING for _, text in figure.key),
     )
     stack = Stack(min(natural, most_width))
     stack.text(figure.title, large)
@@ -36,29 +36,29 @@ def heading(figure: Figure, theme: Theme, most_width: float) -> Group:
     else:
         add_swatches(stack, figure.legend, theme, _SPACING)
     key = [
-        [gap(_SAMPLE_ROOM) if at else _sample(emphasis, theme), muted.cell(line)]
+        [gap(_SAMPLE_WIDTH) if at else _sample(emphasis, theme), muted.cell(line)]
         for emphasis, text in figure.key
-        for at, line in enumerate(muted.wrap(text, stack.width - _SAMPLE_ROOM))
+        for at, line in enumerate(muted.wrap(text, stack.width - _SAMPLE_WIDTH))
     ]
     stack.flow(key, muted.height + 2, _SPACING)
     return stack.group()
 
 
 def _ramp(ticks: Sequence[Swatch], theme: Theme, most_width: float) -> Group:
-    """The shades of a numeric target, over the numbers that they stand for."""
+    """Draw the shades of a numeric target, over the numbers that they stand for."""
     style = Style(theme.muted)
     # The labels at the ends are not centred, so they reach half as far again.
-    room = 1.5 * max(style.room(tick.text) for tick in ticks) + 4
-    width = min(max(_RAMP_WIDTH, room * (len(ticks) - 1)), most_width)
+    label_width = 1.5 * max(style.width(tick.text) for tick in ticks) + 4
+    width = min(max(_RAMP_WIDTH, label_width * (len(ticks) - 1)), most_width)
     # Each shade lies on the one before, so that no seam shows between them.
     marks: list[Mark] = [
-        Box(width * at / SHADES, 0, width * (1 - at / SHADES), _RAMP_HEIGHT, theme.colour(place))
-        for at, place in enumerate(range(FIRST_SHADE, FIRST_SHADE + SHADES))
+        Box(width * at / SHADES, 0, width * (1 - at / SHADES), _RAMP_HEIGHT, theme.colour(shade))
+        for at, shade in enumerate(range(FIRST_SHADE, FIRST_SHADE + SHADES))
     ]
     first, *inner, last = ticks
     top, step = _RAMP_HEIGHT + 1, width / (len(ticks) - 1)
     marks.append(style.cell(first.text).at(0, top))
-    for at, tick in enumerate(inner if step >= room - 0.01 else (), start=1):
+    for at, tick in enumerate(inner if step >= label_width - 0.01 else (), start=1):
         marks.append(Box(at * step - 0.3, _RAMP_HEIGHT, 0.6, 2, theme.muted))
         marks.append(style.cell(tick.text, step, "center").at((at - 0.5) * step, top))
     marks.append(style.cell(last.text, width, "right").at(0, top))
@@ -66,7 +66,7 @@ def _ramp(ticks: Sequence[Swatch], theme: Theme, most_width: float) -> Group:
 
 
 def _sample(emphasis: Emphasis, theme: Theme) -> Group:
-    look = theme.look(Card("split", "", emphasis=emphasis))
-    border = theme.muted if emphasis == "plain" else look.border
-    stroke = Stroke(border, min(look.pen, 1.8), look.is_dashed)
-    return Group(_SAMPLE_ROOM, 9, (Box(1, 0, 14, 9, look.fill, 2, stroke),))
+    appearance = theme.appearance(Card("split", "", emphasis=emphasis))
+    border = theme.muted if emphasis == "plain" else appearance.border
+    stroke = Stroke(border, min(appearance.pen, 1.8), appearance.is_dashed)
+    return Group(_SAMPLE_WIDTH, 9, (Box(1, 0, 14, 9, appearance.fill, 2, stroke),))

@@ -1,10 +1,10 @@
-"""What a Scene is made of. Any picture can be built from these, not only a tree."""
+"""A Scene is made of these marks. Any picture can be built from them, not only a tree."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from treeviz.figure.themes import Look
+from treeviz.figure.themes import Appearance
 
 Point = tuple[float, float]
 Align = Literal["left", "center", "right"]
@@ -29,7 +29,7 @@ class Box(NamedTuple):
 
 
 class Text(NamedTuple):
-    """One line. `y` is its baseline, and `x` its left end, middle or right end."""
+    """A Text is one line. `y` is its baseline, and `x` its left end, middle or right end."""
 
     x: float
     y: float
@@ -45,11 +45,11 @@ class Path(NamedTuple):
     stroke: Stroke | None
     fill: str | None = None
     is_curved: bool = False
-    """Whether the points are a cubic spline: a start, then two controls and an end per bend."""
+    """The points are a cubic spline: a start, then two controls and an end for each bend."""
 
 
 class Group(NamedTuple):
-    """Marks that are measured and moved together. They are placed from its top left corner."""
+    """A Group's marks are measured and moved together, from its top left corner."""
 
     width: float
     height: float
@@ -69,7 +69,7 @@ Mark: TypeAlias = Box | Text | Path | Group
 
 
 def flattened(marks: Iterable[Mark], x: float = 0, y: float = 0) -> Iterator[Box | Text | Path]:
-    """In the order of painting, with every group opened and its marks moved to their places."""
+    """Yield the marks in the order of painting, with every group opened and its offset applied."""
     for mark in marks:
         if isinstance(mark, Group):
             yield from flattened(mark.marks, x + mark.x, y + mark.y)
@@ -87,16 +87,16 @@ def texts_in(marks: Iterable[Mark]) -> list[Text]:
 
 class Branch(NamedTuple):
     parent: int
-    """Its place among the scene's cards."""
+    """The parent is an index into the scene's cards."""
     line: Path
     label: Group
 
 
 class PlacedCard(NamedTuple):
     face: Group
-    look: Look
+    appearance: Appearance
     branch: Branch | None
-    """The branch that leads to it."""
+    """This branch leads to the card."""
 
 
 @dataclass(frozen=True)
@@ -105,16 +105,16 @@ class Scene:
     height: float
     paper: str
     marks: tuple[Mark, ...] = ()
-    """All that is not a card or a branch: a heading, a key or a whole plot."""
+    """These marks are all that is not a card or a branch: a heading, a key or a plot."""
     cards: tuple[PlacedCard, ...] = ()
-    """In the order of the Figure's cards."""
+    """The cards are in the order of the Figure's."""
     scale: float = 1
-    """It is printed at this multiple of its size."""
+    """The scene is printed at this multiple of its size."""
 
     def painted(self) -> Iterator[Box | Text | Path]:
         branches = [card.branch for card in self.cards if card.branch]
         # Siblings' lines share a stem, where the one that matters most must lie on top.
-        by_layer = sorted(self.cards, key=lambda card: card.look.layer)
+        by_layer = sorted(self.cards, key=lambda card: card.appearance.layer)
         yield from (card.branch.line for card in by_layer if card.branch)
         yield from flattened(self.marks)
         yield from flattened(branch.label for branch in branches)

@@ -1,4 +1,4 @@
-"""Classes as colours: the bar of a node's mix, and the squares that name them."""
+"""Swatches are drawn as the bar of a node's classes, or as the squares that name them."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from treeviz.figure.themes import Theme
 
 _BAR_HEIGHT = 5
 _SQUARE = 6
-_SQUARE_ROOM = 9
+_SQUARE_WIDTH = 9
 
 
 def class_bar(bar: Sequence[Swatch], width: float, theme: Theme) -> Group:
@@ -24,15 +24,15 @@ def class_bar(bar: Sequence[Swatch], width: float, theme: Theme) -> Group:
 
 
 def swatch_width(swatch: Swatch, style: Style) -> float:
-    return _SQUARE_ROOM + style.room(swatch.text)
+    return _SQUARE_WIDTH + style.width(swatch.text)
 
 
 def add_swatches(stack: Stack, swatches: Sequence[Swatch], theme: Theme, spacing: float) -> None:
-    style, width, chips = Style(theme.ink), stack.width - _SQUARE_ROOM, []
+    style, width, chips = Style(theme.ink), stack.width - _SQUARE_WIDTH, []
     for swatch in swatches:
         square = Box(0, 0, _SQUARE, _SQUARE, theme.colour(swatch.colour))
         first, *others = style.wrap(swatch.text, width) or [""]
         name = style.cell(first, width if others else None)
-        chips.append([Group(_SQUARE_ROOM, _SQUARE, (square,)), name])
-        chips += [[gap(_SQUARE_ROOM), style.cell(line, width)] for line in others]
+        chips.append([Group(_SQUARE_WIDTH, _SQUARE, (square,)), name])
+        chips += [[gap(_SQUARE_WIDTH), style.cell(line, width)] for line in others]
     stack.flow(chips, style.height, spacing)

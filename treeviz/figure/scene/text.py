@@ -50,7 +50,7 @@ def _known_width(char: str, bold: bool) -> float | None:
 
 
 @cache
-def _char_room(char: str, bold: bool) -> float:
+def _char_width(char: str, bold: bool) -> float:
     width = _known_width(char, bold)
     if width is None:
         return 1.3 if unicodedata.category(char) == "So" else _UNKNOWN_WIDTH
@@ -60,25 +60,25 @@ def _char_room(char: str, bold: bool) -> float:
 
 
 @lru_cache(maxsize=8192)
-def room(text: str, size: float, bold: bool = False) -> float:
-    """The width to leave for a text, whichever font draws it."""
-    return size * fsum(_char_room(char, bold) for char in text) * (1.04 if bold else 1) + 1
+def text_width(text: str, size: float, bold: bool = False) -> float:
+    """Return the width to leave for a text, whichever font draws it."""
+    return size * fsum(_char_width(char, bold) for char in text) * (1.04 if bold else 1) + 1
 
 
 def drawn_width(text: str, size: float, bold: bool) -> float | None:
-    """The width in Arial, or None with a script that the table does not cover."""
+    """Return a text's width in Arial, or None for a script that the table does not cover."""
     widths = [width for char in text if (width := _known_width(char, bold)) is not None]
     return size * fsum(widths) if len(widths) == len(text) else None
 
 
 def wrap(text: str, width: float, size: float, bold: bool = False) -> list[str]:
-    if room(text, size, bold) <= width:
+    if text_width(text, size, bold) <= width:
         return [text] if text.strip() else []
     lines = [""]
     for word in _WORD.findall(text):
-        fits = room(word.strip(), size, bold) <= width
+        fits = text_width(word.strip(), size, bold) <= width
         for piece in [word] if fits else _broken(word, width, size, bold):
-            if lines[-1] and room(lines[-1] + piece, size, bold) > width:
+            if lines[-1] and text_width(lines[-1] + piece, size, bold) > width:
                 lines.append("")
             lines[-1] += piece if lines[-1] else piece.lstrip()
     return [line for line in lines if line.strip()]
@@ -87,7 +87,9 @@ def wrap(text: str, width: float, size: float, bold: bool = False) -> list[str]:
 def _broken(word: str, width: float, size: float, bold: bool) -> list[str]:
     """A word too long for a line breaks after its hyphens if it can, and anywhere if not."""
     parts = re.split(r"(?<=[-_/–])", word)
-    return [p for part in parts for p in ([part] if room(part, size, bold) <= width else part)]
+    return [
+        p for part in parts for p in ([part] if text_width(part, size, bold) <= width else part)
+    ]
 
 
 BODY_SIZE = 10
@@ -109,15 +111,15 @@ class Style(NamedTuple):
     def height(self) -> float:
         return self.size * _LEADING
 
-    def room(self, text: str) -> float:
-        return room(visible(text), self.size, self.bold) if text else 0
+    def width(self, text: str) -> float:
+        return text_width(visible(text), self.size, self.bold) if text else 0
 
     def wrap(self, text: str, width: float) -> list[str]:
         return wrap(visible(text), width + _SLACK, self.size, self.bold)
 
     def cell(self, text: str, width: float | None = None, align: Align = "left") -> Group:
-        """One line of text, in its own width unless given another."""
-        width = self.room(text) if width is None else width
+        """Set one line of text, in its own width unless given another."""
+        width = self.width(text) if width is None else width
         if not text.strip():
             return gap(width)
         x, baseline = width * _ANCHORS[align], self.height / 2 + _HALF_CAPITAL * self.size
@@ -142,7 +144,7 @@ class Stack:
         self.line([group], group.height)
 
     def line(self, cells: Sequence[Group], height: float) -> None:
-        """Cells from the left, each centred in the line's height."""
+        """Add cells from the left, each centred in the line's height."""
         x = 0.0
         for cell in cells:
             if cell.marks:
@@ -151,7 +153,7 @@ class Stack:
         self.height += height
 
     def shade(self, height: float, fill: str, radius: float = 2) -> None:
-        """A ground for the lines that come next."""
+        """Add a ground for the lines that come next."""
         self.marks.append(Box(0, self.height, self.width, height, fill, radius))
 
     def text(
@@ -164,7 +166,7 @@ class Stack:
             self.line([style.cell(line, self.width, align)], style.height)
 
     def flow(self, chips: Sequence[Sequence[Group]], height: float, spacing: float) -> None:
-        """Runs of cells that wrap like words."""
+        """Add runs of cells that wrap like words."""
         line: list[Group] = []
         for chip in chips:
             needed = fsum(cell.width for cell in (*line, *chip)) + spacing

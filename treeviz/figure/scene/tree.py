@@ -11,14 +11,14 @@ from typing import NamedTuple
 from treeviz.figure.figure import Card, Figure
 from treeviz.figure.scene.card import DENSE_TYPE, TypeSizes, card_face
 from treeviz.figure.scene.heading import heading
-from treeviz.figure.scene.layout import Position, Slot, lay_out
+from treeviz.figure.scene.layout import Extent, Position, lay_out
 from treeviz.figure.scene.marks import Branch, Group, Path, PlacedCard, Point, Scene, Stroke
 from treeviz.figure.scene.text import Stack, Style
 from treeviz.figure.themes import Theme
 
 MARGIN = 12
 _STEM = 11
-# A ribbon that runs down bends in one curve, and needs less room than a line with two corners.
+# A ribbon that runs down bends in one curve, and needs less space than a line with two corners.
 _RIBBON_STEM = 7
 _WIDEST_RIBBON = 14
 _THINNEST_RIBBON = 1.2
@@ -38,11 +38,11 @@ class Setting:
     sizes: TypeSizes = DENSE_TYPE
     margin: float = MARGIN
     max_size: Point | None = None
-    """A page's width and height. The heading goes wherever the tree then fits it best."""
+    """On a page of this size, the heading goes wherever the tree then fits best."""
 
 
 class _Corner(NamedTuple):
-    """The heading, and how far the tree moves to clear it."""
+    """A corner holds the heading, and says how far the tree moves to clear it."""
 
     heading: Group
     right: float = 0
@@ -50,26 +50,26 @@ class _Corner(NamedTuple):
 
 
 def branch_stroke(card: Card, theme: Theme, shows_flow: bool) -> Stroke:
-    """Of the branch that leads to a card."""
+    """Return the stroke of the branch that leads to a card."""
     if not shows_flow:
-        return Stroke(theme.look(card).edge, card.edge_width, card.has_dashed_edge)
+        return Stroke(theme.appearance(card).edge, card.edge_width, card.has_dashed_edge)
     width = 0 if card.has_dashed_edge else _WIDEST_RIBBON * card.flow
     return Stroke(theme.ribbon(card), max(width, _THINNEST_RIBBON), card.has_dashed_edge)
 
 
 class TreeArrangement:
-    """Its size is known at once, and its marks are placed only if the scene is asked for."""
+    """An arrangement's size is known at once, and its marks are placed only for a scene."""
 
     def __init__(self, figure: Figure, setting: Setting) -> None:
         self.figure, self._setting = figure, setting
         self._stem = _RIBBON_STEM if figure.shows_flow and not setting.is_sideways else _STEM
         self._above_card = _ABOVE_CARD / 2 if figure.shows_flow else _ABOVE_CARD
         self._faces, self._labels = self._parts()
-        self._slots = list(map(self._slot, self._faces, self._labels))
-        self._positions = lay_out(self._slots, figure.parents, self._stem)
+        self._extents = list(map(self._extent, self._faces, self._labels))
+        self._positions = lay_out(self._extents, figure.parents, self._stem)
         corners = [
-            self._xy(at.centre + slot.across / 2, at.top + slot.along)
-            for at, slot in zip(self._positions, self._slots, strict=True)
+            self._xy(at.centre + extent.across / 2, at.top + extent.along)
+            for at, extent in zip(self._positions, self._extents, strict=True)
         ]
         self._tree_size = max(x for x, _ in corners), max(y for _, y in corners)
         self._corner = min(self._left_corners(), key=self._cost)
@@ -84,7 +84,7 @@ class TreeArrangement:
         return Scene(self.width, self.height, theme.paper, (top.at(margin + top.x, margin),), cards)
 
     def _parts(self) -> tuple[list[Group], list[Group]]:
-        """Each card's face, and the label of its branch."""
+        """Draw each card, and the label of its branch."""
         faces = list(map(self._face, self.figure.cards))
         return faces, list(map(self._label, self.figure.cards, faces))
 
@@ -102,10 +102,12 @@ class TreeArrangement:
         longest_word = max(map(len, text.split()), default=0)
         return max(usual, min(max(1.4 * len(text), 6.5 * longest_word), 140))
 
-    def _slot(self, face: Group, label: Group) -> Slot:
+    def _extent(self, face: Group, label: Group) -> Extent:
         if self._setting.is_sideways:
-            return Slot(max(face.height, label.height), face.width, label.width + self._above_card)
-        return Slot(max(face.width, label.width), face.height, label.height + self._above_card)
+            return Extent(
+                max(face.height, label.height), face.width, label.width + self._above_card
+            )
+        return Extent(max(face.width, label.width), face.height, label.height + self._above_card)
 
     def _xy(self, across: float, along: float) -> Point:
         return (along, across) if self._setting.is_sideways else (across, along)
@@ -116,7 +118,7 @@ class TreeArrangement:
         return x + margin + self._corner.right, y + margin + self._corner.down
 
     def _left_corners(self) -> Iterator[_Corner]:
-        """The heading takes the corner beside the root, whole or wrapped to fit there."""
+        """The heading takes the corner beside the root, as it is or wrapped to fit there."""
         setting, starts = self._setting, self._starts(-1)
         widest = min(max(self._tree_size[0], 280), 520)
         if setting.max_size:
@@ -132,24 +134,24 @@ class TreeArrangement:
                 yield _Corner(group, right=max(right - x for x, _ in covered))
 
     def _free_right_corner(self) -> Iterator[_Corner]:
-        """A summary that leans to the left has room for its heading on the root's other side."""
+        """A summary that leans to the left can have its heading on the root's other side."""
         if self._setting.is_sideways or not self.figure.shows_flow:
             return
-        ends, whole = self._starts(1), self._tree_size[0]
+        ends, tree_width = self._starts(1), self._tree_size[0]
         root_right = max(x for x, y in ends if y < _BELOW_HEADING)
-        width = whole - root_right - _BESIDE_HEADING
+        width = tree_width - root_right - _BESIDE_HEADING
         if width >= _NARROWEST_HEADING:
             group = heading(self.figure, self._setting.theme, width)
-            left = whole - group.width
+            left = tree_width - group.width
             if all(x < left or y >= group.height for x, y in ends):
                 yield _Corner(group.at(left, 0))
 
     def _starts(self, side: int) -> list[Point]:
-        """Where each card with its branch begins: on its first side for -1, and its last for 1."""
-        places = zip(self._positions, self._slots, self.figure.parents, strict=True)
+        """Find where each card with its branch begins: its first side for -1, its last for 1."""
+        cards = zip(self._positions, self._extents, self.figure.parents, strict=True)
         return [
-            self._xy(at.centre + side * slot.across / 2, at.top if parent is None else at.fork)
-            for at, slot, parent in places
+            self._xy(at.centre + side * extent.across / 2, at.top if parent is None else at.fork)
+            for at, extent, parent in cards
         ]
 
     def _size_with(self, corner: _Corner) -> Point:
@@ -160,11 +162,11 @@ class TreeArrangement:
         )
 
     def _cost(self, corner: _Corner) -> tuple[float, float]:
-        """How far the figure overflows its room, and then how much paper it takes."""
-        (width, height), room = self._size_with(corner), self._setting.max_size
-        if room is None:
+        """Rank a corner by how far the figure overflows its page, and then by its area."""
+        (width, height), limit = self._size_with(corner), self._setting.max_size
+        if limit is None:
             return 1, corner.down
-        return max(width / room[0], height / room[1], 1), width * height
+        return max(width / limit[0], height / limit[1], 1), width * height
 
     def _centred(self, group: Group, across: float, along: float) -> Group:
         x, y = self._in_scene(across, along)
@@ -172,19 +174,23 @@ class TreeArrangement:
 
     def _placed_card(self, at: int) -> PlacedCard:
         card, parent = self.figure.cards[at], self.figure.parents[at]
-        position, slot, look = self._positions[at], self._slots[at], self._setting.theme.look(card)
-        face = self._centred(self._faces[at], position.centre, position.top + slot.along / 2)
+        position, extent, appearance = (
+            self._positions[at],
+            self._extents[at],
+            self._setting.theme.appearance(card),
+        )
+        face = self._centred(self._faces[at], position.centre, position.top + extent.along / 2)
         if parent is None:
-            return PlacedCard(face, look, None)
+            return PlacedCard(face, appearance, None)
         line = self._line(at, parent)
-        label_at = position.top - (slot.lead + self._above_card) / 2
+        label_at = position.top - (extent.lead + self._above_card) / 2
         label = self._centred(self._labels[at], position.centre, label_at)
-        return PlacedCard(face, look, Branch(parent, line, label))
+        return PlacedCard(face, appearance, Branch(parent, line, label))
 
     def _line(self, at: int, parent: int) -> Path:
         card, end, theme = self.figure.cards[at], self._positions[at], self._setting.theme
         above = self._positions[parent]
-        across, along = above.centre, above.top + self._slots[parent].along
+        across, along = above.centre, above.top + self._extents[parent].along
         if self.figure.shows_flow:
             points = sweep((across + self._ribbon_offsets[at], along), end, self._stem)
         else:
@@ -216,7 +222,7 @@ def branch_label(text: str, theme: Theme, most_width: float) -> Group:
     lines = _lines(text, style, most_width)
     if not lines:
         return Group(0, 0)
-    stack = Stack(max(map(style.room, lines)) + 8)
+    stack = Stack(max(map(style.width, lines)) + 8)
     stack.shade(len(lines) * style.height + 1, theme.wash, radius=4)
     stack.space(0.5)
     for line in lines:
@@ -229,7 +235,7 @@ def _lines(text: str, style: Style, width: float) -> list[str]:
     """A list breaks between its values, and within one only if that is too long for a line."""
     lines: list[str] = []
     for value in re.split("(?<=, )|(?<=，)", text):
-        if lines and style.room((lines[-1] + value).rstrip()) <= width:
+        if lines and style.width((lines[-1] + value).rstrip()) <= width:
             lines[-1] += value
         else:
             lines.append(value)
@@ -239,7 +245,7 @@ def _lines(text: str, style: Style, width: float) -> list[str]:
 
 
 def elbow(start: Point, end: Position) -> list[Point]:
-    """A cubic spline: out from the parent, round a corner, across, round again and in."""
+    """Return a cubic spline: out from the parent, round a corner, across, round again and in."""
     (across, _), fork = start, end.fork
     radius = min(_CORNER, abs(end.centre - across) / 2)
     turn = copysign(radius, end.centre - across)
@@ -260,7 +266,7 @@ def elbow(start: Point, end: Position) -> list[Point]:
 
 
 def sweep(start: Point, end: Position, stem: float) -> list[Point]:
-    """A cubic spline: out from the parent, over in one S, and in."""
+    """Return a cubic spline: out from the parent, over in one S, and in."""
     # The curve ends under the branch's name.
     leaving, arriving = (start[0], end.fork - stem), (end.centre, end.fork + 1.5 * stem)
     last = end.centre, end.top

@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import replace
 from math import floor
 
-from treeviz.figure.figure import Card, Figure, Kind
+from treeviz.figure.figure import Card, CardKind, Figure
 from treeviz.figure.pages import PAGES, Page
 from treeviz.figure.scene.heading import heading
 from treeviz.figure.scene.marks import Box, Group, Mark, PlacedCard, Point, Scene, Text, flattened
@@ -43,7 +43,7 @@ class FrameLayout(TreeArrangement):
             for position, card in cards.items():
                 self._cards_at[position].append(card)
         self._indices = {position: at for at, position in enumerate(sorted(self._cards_at))}
-        self._sizes: dict[tuple[NodePosition, Kind], Point] = {}
+        self._sizes: dict[tuple[NodePosition, CardKind], Point] = {}
         figure = replace(
             headings[-1],
             subtitles=tuple(dict.fromkeys(line for each in headings for line in each.subtitles)),

@@ -53,7 +53,7 @@ class Script:
             for position, answer in self._answers.items()
         }
         self._results = [
-            self._finished(view, [subject.placed_card(view[at]) for at in sorted(view)])
+            self._finished(view, [subject.card_for(view[at]) for at in sorted(view)])
             for view in map(self._result_of, self._cuts)
         ]
 
@@ -88,7 +88,7 @@ class Script:
         subject, shown = self._subject, in_preorder(self._grown)
         if any(is_pruned_leaf(each.item) for each in shown):
             # The usual heading may tell why most leaves are leaves, which is still to be asked.
-            figure = subject.figure(shown, list(map(subject.placed_card, shown)))
+            figure = subject.figure(shown, list(map(subject.card_for, shown)))
             figure = with_chart_key(figure, subject.trees, subject.writer.say)
         else:
             figure = subject.figure_of(shown)

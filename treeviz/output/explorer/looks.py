@@ -91,10 +91,10 @@ class Looks:
     def full(self, held: Held) -> Look:
         """With the cards that a figure would draw."""
         place = Shown(held.item, held.parent)
-        card = self.cards[place] = self.drawn.placed_card(place)
+        card = self.cards[place] = self.drawn.card_for(place)
         face = folded_face = self.faces.of_card(card)
         if held.item.size > 1:
-            folded = self.drawn.placed_card(replace(place, is_folded=True))
+            folded = self.drawn.card_for(replace(place, is_folded=True))
             folded_face = self.faces.of_card(folded)
         answer = self.whole.say.answer(held.node)
         return self._look(held.item)._replace(face=face, folded_face=folded_face, answer=answer)

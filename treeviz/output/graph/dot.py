@@ -55,7 +55,7 @@ def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
     shared = {"fontname": FONT, "fontsize": str(BODY_SIZE), "layer": "cards"}
     graph.attr("node", shape="box", **shared)
     graph.attr("edge", arrowhead="none", **shared)
-    ink = scene.cards[0].look.ink if scene.cards else None
+    ink = scene.cards[0].appearance.ink if scene.cards else None
     # Graphviz draws nothing of a graph without nodes, so this one is there even when blank.
     heading = _label(Group(0, 0, scene.marks)) if scene.cards else ""
     graph.node("heading", heading, shape="plain", fontcolor=ink, pos="0,0")
