@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from treeviz.analyse.diff.diff import Diff
 from treeviz.analyse.diff.settings import options_like
@@ -18,10 +18,8 @@ from treeviz.options.commands import BuildOptions
 from treeviz.options.learning import LearnOptions
 from treeviz.options.reading import ReadOptions
 from treeviz.options.resolving import only, resolve, with_keywords
+from treeviz.table.sheet import Sheet
 from treeviz.tree.tree import Tree
-
-if TYPE_CHECKING:
-    from treeviz.table.sheet import Sheet
 
 
 @with_keywords
@@ -51,7 +49,7 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
     return Diff(*in_same_terms(before, after), _names(old, new))
 
 
-def _grown_like(tree: Tree, sheet: "Sheet", given: Mapping[str, Any]) -> Tree:
+def _grown_like(tree: Tree, sheet: Sheet, given: Mapping[str, Any]) -> Tree:
     from treeviz.infer.alike import read_like_tree
     from treeviz.infer.new_rows import validation_table
 

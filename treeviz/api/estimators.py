@@ -1,4 +1,4 @@
-"""The learner as scikit-learn estimators, for tables with text columns and missing cells."""
+"""These scikit-learn estimators run the learner, for tables with text columns and missing cells."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -78,7 +78,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return np.array(list(self.tree_.importances.values()))
 
     def _samples(self, y: Array, ids: Array, weights: Floats) -> tuple[tuple[str, ...], Samples]:
-        """The names of the classes, and the samples."""
+        """Return the names of the classes, and the samples."""
         raise NotImplementedError
 
     def _prediction(self, X: Any) -> Prediction:
@@ -104,14 +104,14 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
 
 class TreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
-    """ID3, C4.5 or CART as a scikit-learn classifier. The keywords are those of `build`."""
+    """This scikit-learn classifier grows ID3, C4.5 or CART. The keywords are those of `build`."""
 
     def predict(self, X: Any) -> Array:
         labels = self._prediction(X).labels
         return self.classes_[labels]
 
     def predict_proba(self, X: Any) -> Floats:
-        """A column for each of `classes_`."""
+        """The shares have a column for each of `classes_`."""
         return self._prediction(X).shares
 
     def _samples(self, y: Array, ids: Array, weights: Floats) -> tuple[tuple[str, ...], Samples]:
@@ -126,7 +126,7 @@ class TreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
 @dataclass(eq=False, repr=False)
 class TreeRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
-    """A regression tree as a scikit-learn regressor. The keywords are those of `build`."""
+    """This scikit-learn regressor grows a regression tree. The keywords are those of `build`."""
 
     algorithm: str = "cart"
 

@@ -1,4 +1,4 @@
-"""How far a tree can be trusted."""
+"""`evaluate` and `stability` tell how far a tree can be trusted."""
 
 from collections.abc import Sequence
 from typing import Unpack
@@ -79,9 +79,8 @@ def written(result: Evaluation, output_format: str, options: EvaluateOptions) ->
         return orjson.dumps(result.as_dict(), option=layout)
     say = Wording.of(options, [result.tree])
     if output_format in REPORT_FORMATS:
-        return REPORT_FORMATS[output_format](
-            evaluation_report(result, say, options["title"])
-        ).encode()
+        report = evaluation_report(result, say, options["title"])
+        return REPORT_FORMATS[output_format](report).encode()
     scene = curve_scene(result, say, THEMES[options["theme"]], options["title"])
     title = options["title"] or result.tree.schema.target
     return Picture([to_dot(scene)], output_format, title, options["dpi"]).content()
@@ -95,7 +94,7 @@ def notebook_text(result: Evaluation) -> str:
 def stability(
     tree: Source, depth: int | None = 0, **options: Unpack[BuildOptions]
 ) -> dict[int, dict[str, float]]:
-    """For each split down to `depth`, by node number: how often each candidate would win.
+    """Tell how often each candidate would win, by node number, for each split down to `depth`.
 
     That is its share of 100 bootstrap resamples of the node's samples. None is every depth.
     """

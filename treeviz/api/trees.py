@@ -1,9 +1,9 @@
-"""Growing, saving and loading trees."""
+"""Trees are grown, saved and loaded here, for every other public function too."""
 
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, Unpack
+from typing import TypeAlias, Unpack
 
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError, quoted, suggestion
@@ -15,13 +15,11 @@ from treeviz.options.commands import BuildOptions
 from treeviz.options.option import split_lists
 from treeviz.options.reading import Data
 from treeviz.options.resolving import changed, resolve, with_keywords
+from treeviz.table.sheet import Sheet, match_name
 from treeviz.table.table import Table
 from treeviz.tree.growth import Growth
 from treeviz.tree.saved import from_json, is_saved_tree, to_json
 from treeviz.tree.tree import Tree
-
-if TYPE_CHECKING:
-    from treeviz.table.sheet import Sheet
 
 Source: TypeAlias = "Data | Tree"
 
@@ -53,7 +51,7 @@ def check_tree_path(path: FilePath) -> None:
 
 
 def tree_of(source: Source, options: BuildOptions, also_takes: Collection[str] = ()) -> Tree:
-    """The tree that a source holds, or the one that grows from it."""
+    """A source holds a tree, or a table that one is grown from."""
     opened = open_source(source, options)
     if isinstance(opened, Tree):
         refuse_table_options(options, also_takes)
@@ -61,7 +59,7 @@ def tree_of(source: Source, options: BuildOptions, also_takes: Collection[str] =
     return grown(table_of(opened, options), options, also_takes)
 
 
-def open_source(source: Source, options: BuildOptions) -> "Tree | Sheet":
+def open_source(source: Source, options: BuildOptions) -> Tree | Sheet:
     check_combination(options)
     if hasattr(type(source), "fit"):
         raise TreevizError(
@@ -79,13 +77,13 @@ def read_source(source: object) -> object:
     return read_file(source) if is_path(source) else source
 
 
-def sheet_of(source: object, options: BuildOptions, as_written: bool = False) -> "Sheet":
+def sheet_of(source: object, options: BuildOptions, as_written: bool = False) -> Sheet:
     from treeviz.read.source import read_sheet
 
     return read_sheet(source, options, as_written)
 
 
-def table_of(sheet: "Sheet", options: BuildOptions) -> Table:
+def table_of(sheet: Sheet, options: BuildOptions) -> Table:
     from treeviz.infer.training import training_table
 
     return training_table(sheet, options)
@@ -119,8 +117,6 @@ def growth_for(table: Table, options: BuildOptions) -> Growth:
 
 
 def _attribute(flag: str, wanted: str, names: list[str]) -> str:
-    from treeviz.table.sheet import match_name
-
     name = match_name(wanted, names)
     if name is None:
         hint = suggestion(wanted, names)
