@@ -11,7 +11,7 @@ from treeviz.figure.pages import SCREEN, Page, page_named
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Shown, select
 from treeviz.figure.steps.history import History, as_grown, view_of
-from treeviz.figure.steps.layout import FrameLayout, captioned, page_below_band
+from treeviz.figure.steps.layout import FrameLayout, page_below_band
 from treeviz.figure.steps.script import Script
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_subject import TreeSubject
@@ -86,13 +86,8 @@ class _FrameMaker:
     def frames(self, page: Page | None) -> Frames:
         script = Script(self._history, self._subject, self._cut_subtrees(), has_plots=True)
         steps = list(script.steps(self._final_cards))
-        layout, heading = self._layout(script), script.heading
-        scenes = [
-            layout.frame(step.cards, step.focus, self._figure if step is steps[-1] else heading)
-            for step in steps
-        ]
-        captions = [step.caption for step in steps]
-        return Frames(captioned(scenes, captions, self._setting.theme, page), self._figure)
+        figures = [*[script.heading] * (len(steps) - 1), self._figure]
+        return Frames(self._layout(script).scenes(steps, figures, page), self._figure)
 
     def _layout(self, script: Script) -> FrameLayout:
         cards = [*script.every_card(), self._final_cards]

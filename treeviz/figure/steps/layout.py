@@ -14,7 +14,7 @@ from treeviz.figure.scene.text import SMALL_SIZE, Stack, Style
 from treeviz.figure.scene.tree import Setting, TreeArrangement
 from treeviz.figure.steps.captions import Caption
 from treeviz.figure.steps.history import NodePosition, parents_of
-from treeviz.figure.steps.script import Cards
+from treeviz.figure.steps.script import Cards, Step
 from treeviz.figure.themes import Theme, blend
 
 _HALO = 4
@@ -52,19 +52,43 @@ class FrameLayout(TreeArrangement):
         )
         super().__init__(figure, setting)
 
-    def frame(self, cards: Cards, focus: NodePosition | None, headed_as: Figure) -> Scene:
-        theme, margin = self._setting.theme, self._setting.margin
-        if focus is not None:
-            cards = cards | {focus: cards[focus]._replace(emphasis="strong")}
-        placed = self._placed(cards)
-        top = self._corner.heading
-        marks: list[Mark] = [heading(headed_as, theme, top.width).at(margin + top.x, margin)]
-        if focus is not None:
-            face, reach = placed[focus].face, min(_HALO, margin)
-            size = face.width + 2 * reach, face.height + 2 * reach
-            fill = blend(theme.ink, theme.paper, 0.2)
-            marks.append(Box(face.x - reach, face.y - reach, *size, fill, 2 * reach))
-        return Scene(self.width, self.height, theme.paper, tuple(marks), tuple(placed.values()))
+    def scenes(
+        self, steps: Sequence[Step], figures: list[Figure], page: Page | None
+    ) -> list[Scene]:
+        """Draw each step under its caption and its figure's heading. All have one size."""
+        captions, theme = [step.caption for step in steps], self._setting.theme
+        width, scale = max(self.width, _NARROWEST), 1.0
+        if page:
+            scale = self._scale_on(page, captions)
+            width = _sheet(page)[0] / scale
+        bands = _bands(captions, theme, width)
+        right, down = (width - self.width) / 2, bands[0].height + _BELOW
+        is_slide = page is not None and _sheet(page) == _SLIDE_SIZE
+        height = _SLIDE_SIZE[1] / scale if is_slide else self.height + down
+        scenes = []
+        for step, figure, band in zip(steps, figures, bands, strict=True):
+            margin, top = self._setting.margin, self._corner.heading
+            title = heading(figure, theme, top.width).at(margin + top.x + right, margin + down)
+            placed = self._placed(step, right, down)
+            halo = [] if step.focus is None else [self._halo(placed[step.focus].face)]
+            marks = band, title, *halo
+            scenes.append(Scene(width, height, theme.paper, marks, (*placed.values(),), scale))
+        return scenes
+
+    def _scale_on(self, page: Page, captions: Sequence[Caption]) -> float:
+        """The frames are as large as the page allows, however small that is."""
+        width, height = _sheet(page)
+        usable = height - _FOOT if (width, height) == _SLIDE_SIZE else height
+        usual_scale = usable / (self.height + _USUAL_HEIGHT)
+        scale = min(floor(page.width) / self.width, usual_scale, page.largest_scale)
+        band = _bands(captions, self._setting.theme, width / scale)[0]
+        return min(scale, usable / (band.height + _BELOW + self.height))
+
+    def _halo(self, card: Group) -> Box:
+        theme, reach = self._setting.theme, min(_HALO, self._setting.margin)
+        size = card.width + 2 * reach, card.height + 2 * reach
+        fill = blend(theme.ink, theme.paper, 0.2)
+        return Box(card.x - reach, card.y - reach, *size, fill, 2 * reach)
 
     def _parts(self) -> tuple[list[Group], list[Group]]:
         faces, labels = [], []
@@ -83,25 +107,31 @@ class FrameLayout(TreeArrangement):
         width, _ = _largest(map(self._face, cards))
         return _largest(self._face(card, (width, 0)) for card in cards)
 
-    def _placed(self, cards: Cards) -> dict[NodePosition, PlacedCard]:
-        view = copy(self)
-        absent = Card("empty", "")
-        view.figure = replace(self.figure, cards=[cards.get(at, absent) for at in self._indices])
-        view._faces, view._labels = list(self._faces), list(self._labels)
-        parents = {position[:-1] for position in cards if position}
+    def _placed(self, step: Step, right: float, down: float) -> dict[NodePosition, PlacedCard]:
+        """Arrange one step's cards as they stand among all, moved right and down by this much."""
+        cards = dict(sorted(step.cards.items()))
+        if step.focus is not None:
+            cards[step.focus] = cards[step.focus]._replace(emphasis="strong")
+        view, corner, indices = copy(self), self._corner, [self._indices[at] for at in cards]
+        parents = parents_of(list(cards))
+        view.figure = replace(self.figure, cards=list(cards.values()), parents=parents)
+        view._corner = corner._replace(right=corner.right + right, down=corner.down + down)
+        view._extents = [self._extents[at] for at in indices]
+        view._positions = [self._positions[at] for at in indices]
+        view._faces, view._labels = [], []
         placed, paper = {}, self._setting.theme.paper
-        for position in sorted(cards):
-            at, card = self._indices[position], cards[position]
-            bounds = self._faces[at]
+        for at, (position, card) in enumerate(cards.items()):
+            bounds = self._faces[indices[at]]
             # Branches leave from the far side of these bounds, so a card with any fills them.
-            fills = card.kind == "split" or card.rows or position in parents
+            fills = card.kind == "split" or card.rows or at in parents
             least = (bounds.width, bounds.height) if fills else self._sizes[position, card.kind]
-            view._faces[at], view._labels[at] = self._face(card, least), self._label(card, bounds)
+            face, label = self._face(card, least), self._label(card, bounds)
             if card.emphasis == "former":
-                view._faces[at] = _faded(view._faces[at], paper)
-                view._labels[at] = _faded(view._labels[at], paper)
+                face, label = _faded(face, paper), _faded(label, paper)
+            view._faces.append(face)
+            view._labels.append(label)
             placed[position] = self._at_its_branch(view._placed_card(at), bounds)
-        return _renumbered(placed)
+        return placed
 
     def _at_its_branch(self, card: PlacedCard, bounds: Group) -> PlacedCard:
         """A leaf is smaller than the split that it replaces."""
@@ -133,17 +163,6 @@ def _largest(groups: Iterable[Group]) -> Point:
     return max(width for width, _ in sizes), max(height for _, height in sizes)
 
 
-def _renumbered(placed: dict[NodePosition, PlacedCard]) -> dict[NodePosition, PlacedCard]:
-    """Each branch names its parent by its index among this frame's cards."""
-    parents = parents_of(list(placed))
-    return {
-        position: card._replace(branch=card.branch._replace(parent=parent))
-        if card.branch and parent is not None
-        else card
-        for (position, card), parent in zip(placed.items(), parents, strict=True)
-    }
-
-
 def page_below_band(page: Page) -> Page:
     band = _USUAL_HEIGHT * page.smallest_text / SMALL_SIZE
     return page._replace(height=max(min(page.height, _sheet(page)[1] - band), 1))
@@ -152,27 +171,6 @@ def page_below_band(page: Page) -> Page:
 def _sheet(page: Page) -> Point:
     """Slides are shown as they are, so their margins are there to use. Paper's are not."""
     return _SLIDE_SIZE if page == PAGES["slide"] else (floor(page.width), floor(page.height))
-
-
-def captioned(
-    scenes: Sequence[Scene], captions: Sequence[Caption], theme: Theme, page: Page | None
-) -> list[Scene]:
-    """Put each scene under its caption.
-
-    All have one size, which on a page is the most that fits.
-    """
-    tree = scenes[0]
-    if page is None:
-        return _under_bands(scenes, _bands(captions, theme, max(tree.width, _NARROWEST)))
-    width, height = _sheet(page)
-    usable = height - _FOOT if (width, height) == _SLIDE_SIZE else height
-    usual_scale = usable / (tree.height + _USUAL_HEIGHT)
-    scale = min(floor(page.width) / tree.width, usual_scale, page.largest_scale)
-    band = _bands(captions, theme, width / scale)[0]
-    scale = min(scale, usable / (band.height + _BELOW + tree.height))
-    scenes = _under_bands(scenes, _bands(captions, theme, width / scale))
-    full_height = height / scale if (width, height) == _SLIDE_SIZE else scenes[0].height
-    return [replace(scene, height=full_height, scale=scale) for scene in scenes]
 
 
 def _bands(captions: Sequence[Caption], theme: Theme, width: float) -> list[Group]:
@@ -188,27 +186,3 @@ def _text(caption: Caption, theme: Theme, width: float) -> Group:
     stack.text(caption.statement, Style(theme.ink, _STATEMENT_SIZE, bold=True))
     stack.text(caption.detail, Style(theme.ink))
     return stack.group()
-
-
-def _under_bands(scenes: Sequence[Scene], bands: Sequence[Group]) -> list[Scene]:
-    width = bands[0].width
-    right, down = (width - scenes[0].width) / 2, bands[0].height + _BELOW
-    return [
-        Scene(
-            width,
-            scene.height + down,
-            scene.paper,
-            (band, Group(0, 0, scene.marks, right, down)),
-            tuple(_moved(card, right, down) for card in scene.cards),
-        )
-        for scene, band in zip(scenes, bands, strict=True)
-    ]
-
-
-def _moved(card: PlacedCard, right: float, down: float) -> PlacedCard:
-    face, _, branch = card
-    if branch:
-        points = tuple((x + right, y + down) for x, y in branch.line.points)
-        label = branch.label.at(branch.label.x + right, branch.label.y + down)
-        branch = branch._replace(line=branch.line._replace(points=points), label=label)
-    return card._replace(face=face.at(face.x + right, face.y + down), branch=branch)
