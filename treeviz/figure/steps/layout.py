@@ -71,7 +71,7 @@ class FrameLayout(TreeArrangement):
             title = heading(figure, theme, top.width).at(margin + top.x + right, margin + down)
             placed = self._placed(step, right, down)
             halo = [] if step.focus is None else [self._halo(placed[step.focus].face)]
-            marks = band, title, *halo
+            marks: tuple[Mark, ...] = (band, title, *halo)
             scenes.append(Scene(width, height, theme.paper, marks, (*placed.values(),), scale))
         return scenes
 
