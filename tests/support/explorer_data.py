@@ -13,10 +13,10 @@ def page_data(source, **options):
     return _unpacked(data, data["digits"])
 
 
-def looks_by_node(data):
+def appearances_by_node(data):
     """The keys are each node's side and number."""
     return {
-        (node["side"], node["number"]): data["looks"][node["table"]][node["row"]]
+        (node["side"], node["number"]): data["appearances"][node["table"]][node["row"]]
         for node in data["nodes"]
     }
 

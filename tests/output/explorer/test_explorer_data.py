@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import treeviz
 from tests.support.diffs import frame
-from tests.support.explorer_data import looks_by_node, page_data
+from tests.support.explorer_data import appearances_by_node, page_data
 from tests.support.tables import learnable, make
 from treeviz.output.explorer import nodes
 
@@ -32,9 +32,9 @@ def short_data(source, **options):
         return page_data(source, depth=0, **options)
 
 
-def told_apart(look):
+def told_apart(appearance):
     """What must be equal, and the lengths of the bars, which need only be close."""
-    details = dict(look["details"])
+    details = dict(appearance["details"])
     shares = {}
     for part in details.pop("bar"):
         shares[part["colour"]] = shares.get(part["colour"], 0) + part["share"]
@@ -42,16 +42,16 @@ def told_apart(look):
     details["rows"] = [row | {"bar": None} for row in details["rows"]]
     details["counts"] = [(count["colour"], count["text"]) for count in details["counts"]]
     details["headings"] = details["headings"] if details["rows"] else []
-    words = {name: look[name] for name in ("branch", "condition", "colour", "emphasis")}
+    words = {name: appearance[name] for name in ("branch", "condition", "colour", "emphasis")}
     return words | {name: value for name, value in details.items() if value}, bars
 
 
 def assert_worded_alike(source, **options):
-    full = looks_by_node(page_data(source, **options))
-    short = looks_by_node(short_data(source, **options))
+    full = appearances_by_node(page_data(source, **options))
+    short = appearances_by_node(short_data(source, **options))
     assert full.keys() == short.keys()
-    for key, look in full.items():
-        (words, bars), (short_words, short_bars) = told_apart(look), told_apart(short[key])
+    for key, appearance in full.items():
+        (words, bars), (short_words, short_bars) = told_apart(appearance), told_apart(short[key])
         assert short_words == words
         assert short_bars == pytest.approx(bars, abs=0.021)
 
@@ -76,10 +76,10 @@ def test_so_do_those_of_a_diff(old_growth):
 def test_every_panel_of_a_large_tree_has_the_numbers_of_its_node(shared):
     tree = treeviz.build(shared / "uci" / "soybean.csv")
     data = short_data(tree)
-    looks, (samples,) = looks_by_node(data), data["samples"]
-    assert len(looks) == sum(not node.is_empty for node in tree.nodes) > 100
+    appearances, (samples,) = appearances_by_node(data), data["samples"]
+    assert len(appearances) == sum(not node.is_empty for node in tree.nodes) > 100
     for record, entries in zip(data["nodes"], samples["entries"], strict=True):
-        node, details = tree.node(record["number"]), looks[0, record["number"]]["details"]
+        node, details = tree.node(record["number"]), appearances[0, record["number"]]["details"]
         assert float(details["impurity"]) == pytest.approx(node.entropy, abs=0.00051)
         gains = {row["name"]: float(row["values"][0]) for row in details["rows"]}
         assert gains == pytest.approx(node.gains, abs=0.00051)
@@ -128,8 +128,8 @@ def test_a_diff_without_ids_does_not_say_which_samples_moved(index):
     rows = pd.DataFrame({"a": list("pq") * 5, "y": list("AB") * 5})
     rows.to_csv("old.csv", index=index)
     rows[1:].reset_index(drop=True).to_csv("new.csv", index=index)
-    looks = looks_by_node(page_data(treeviz.diff("old.csv", "new.csv"))).values()
-    assert [look["details"]["remarks"] for look in looks] == [[], [], []]
+    appearances = appearances_by_node(page_data(treeviz.diff("old.csv", "new.csv"))).values()
+    assert [appearance["details"]["remarks"] for appearance in appearances] == [[], [], []]
 
 
 def test_a_branch_of_a_diff_lists_the_flips_of_its_own_samples():

@@ -21,8 +21,8 @@ from tests.support.paths import RELABELLED, SAMPLES, WATERMELON
 
 
 def assert_one_legible_way(page):
-    way = page.locator(".highlighted .card")
-    levels = way.evaluate_all("all => all.map(card => Number(card.ariaLevel))")
+    path = page.locator(".highlighted .card")
+    levels = path.evaluate_all("all => all.map(card => Number(card.ariaLevel))")
     assert sorted(levels) == list(range(1, len(levels) + 1))
     assert numbers(page, "[aria-expanded=true]") == numbers(page, ".highlighted .card")[:-1]
     assert page.locator(".card").count() <= 5 * len(levels)

@@ -97,12 +97,12 @@ def test_more_branches_open_marked_and_in_place(explore):
     drag(page, -500)
     rest, before = page.locator(".rest"), numbers(page)
     assert rest.inner_text() == "9 more branches"
-    place = top_middle(rest)
+    position = top_middle(rest)
     rest.click()
     assert numbers(page, ".new") == sorted(set(range(1, 14)) - set(before))
     assert in_sight(page.locator(".new")) and rest.count() == 0
-    assert top_middle(page.locator(".new").first)[1] == pytest.approx(place[1], abs=1)
-    assert top_middle(page.locator(".new").first)[0] == pytest.approx(place[0], abs=1)
+    assert top_middle(page.locator(".new").first)[1] == pytest.approx(position[1], abs=1)
+    assert top_middle(page.locator(".new").first)[0] == pytest.approx(position[0], abs=1)
 
 
 def test_the_selected_card_stays_in_sight_through_zoom_tab_and_resize(explore):
@@ -155,8 +155,8 @@ def test_pan_and_fit(explore):
 
 def test_the_overview_is_of_the_whole_tree_and_shows_and_moves_the_view(explore):
     page = explore(WATERMELON, depth=0)
-    whole, view = (page.locator(name).bounding_box() for name in ("#small-tree", "#view"))
-    assert view["width"] < whole["width"] / 8 and view["y"] < whole["y"]
+    overview, view = (page.locator(name).bounding_box() for name in ("#small-tree", "#view"))
+    assert view["width"] < overview["width"] / 8 and view["y"] < overview["y"]
     # Of the 9 leaves, the fourth is #8, on the lowest level.
     frame = page.locator("#overview").bounding_box()
     x, y = frame["x"] + frame["width"] * 3.5 / 9, frame["y"] + frame["height"] - 1

@@ -1,1 +1,1 @@
-"""The explorer: one HTML file that holds a whole tree, and the script that shows it."""
+"""The explorer is one HTML file that holds a tree and the script that shows it."""

@@ -1,4 +1,4 @@
-"""What the page of a diff holds."""
+"""The page of a diff stores the nodes of both trees, and a report of the flips."""
 
 from dataclasses import replace
 
@@ -31,7 +31,7 @@ class DiffContents(Contents[OverlayNode]):
     def side(self, item: OverlayNode) -> int:
         return int(item.standing == "old")
 
-    def former(self, item: OverlayNode) -> Node | None:
+    def old_node(self, item: OverlayNode) -> Node | None:
         if item.standing != "both" or item.pair is None:
             return None
         diff = item.overlay.diff
@@ -44,7 +44,7 @@ class DiffContents(Contents[OverlayNode]):
         change = item.change
         return change is not None and not (item.standing == "old" and change.new)
 
-    def whole_card(self, item: OverlayNode, writer: CardWriter) -> Card:
+    def panel_card(self, item: OverlayNode, writer: CardWriter) -> Card:
         card, change = self.subject.card(item, writer), item.change
         if change is None or change.kind == Kind.NUMBERS or item.standing == "old":
             return card
@@ -54,7 +54,7 @@ class DiffContents(Contents[OverlayNode]):
         """A branch has only its own samples' flips: a rule may name values of other rows."""
         top, options = self.subject.tops[0], self.subject.options
         diff = top.overlay.diff
-        if top.node.depth == 0:
+        if self.starts_at_root:
             return list(consequences(diff, options))
         flips, (new_rows, old_rows) = diff.flipped[0], self.rows()
         new_rows = np.concatenate([new_rows, diff.shared_samples.new_rows[old_rows]])

@@ -1,14 +1,13 @@
-"""Many records as a few columns of text, which static/unpack.js reads one record at a time.
+"""Records are packed as a few columns of text, which static/unpack.js reads one at a time.
 
 This is small without compression, whose bytes would differ from one zlib to another.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
-import orjson
 import pandas as pd
 
 from treeviz.base.segments import Array, Ints
@@ -29,16 +28,20 @@ def packed(values: Sequence[Any]) -> Packed:
     if isinstance(first, tuple | list):
         items = list(chain.from_iterable(values))
         return packed_lists(np.array(list(map(len, values))), packed(items))
-    distinct = list(dict.fromkeys(values))
+    distinct, codes = _factorized(values)
     if len(distinct) > len(DIGITS) and all(type(each) is int and each >= 0 for each in distinct):
         return packed_numbers(np.array(values))
-    places = dict(zip(distinct, range(len(distinct)), strict=True))
-    codes = np.fromiter(map(places.__getitem__, values), np.int64, len(values))
     return packed_values(distinct, codes)
 
 
+def _factorized(values: Sequence[Any]) -> tuple[list[Any], Ints]:
+    """Return the distinct values, and the index of each value among them."""
+    indices = {value: at for at, value in enumerate(dict.fromkeys(values))}
+    return list(indices), np.fromiter(map(indices.__getitem__, values), np.int64, len(values))
+
+
 def packed_numbers(numbers: Ints) -> Packed:
-    """Whole numbers from 0, each in as many digits as the largest needs."""
+    """Pack integers from 0, each in as many digits as the largest needs."""
     base, width, largest = len(DIGITS), 0, int(numbers.max(initial=0))
     while base**width <= largest:
         width += 1
@@ -47,7 +50,7 @@ def packed_numbers(numbers: Ints) -> Packed:
 
 
 def packed_records(**columns: Packed) -> Packed:
-    """A column named `others` holds dictionaries, whose fields join the record's."""
+    """A column named `others` holds records, which supply the fields that have no column."""
     return {"fields": columns}
 
 
@@ -55,23 +58,19 @@ def packed_lists(lengths: Ints, items: Packed) -> Packed:
     return {"lengths": packed(lengths.tolist()), "items": items}
 
 
-def packed_values(values: Sequence[object], codes: Ints) -> Packed:
-    """Each code is a place among the values."""
+def packed_values(values: Sequence[object] | Packed, codes: Ints) -> Packed:
+    """Each code is an index into the values, which may themselves be packed."""
     return packed_numbers(codes) | {"values": values}
 
 
-def once_each(value_at: Callable[[int], object], *keys: Array) -> tuple[list[Any], Ints]:
-    """Values and codes. A value is asked for only at the first of the places with equal keys."""
+def packed_once_each(value_at: Callable[[int], Hashable], *keys: Array) -> Packed:
+    """Pack a column, but ask for a value only at the first of the indices with equal keys."""
     codes = np.zeros(len(keys[0]), dtype=np.int64)
     for key in keys:
         own, distinct = pd.factorize(key, use_na_sentinel=False)
         codes = pd.factorize(codes * len(distinct) + own)[0]
     found = list(map(value_at, np.unique(codes, return_index=True)[1].tolist()))
     # Keys that differ only by noise come to one value, so the bytes are alike on every machine.
-    places = pd.factorize(np.array(list(map(orjson.dumps, found)), dtype=object))[0]
-    firsts = np.unique(places, return_index=True)[1].tolist()
-    return [found[at] for at in firsts], places[codes]
-
-
-def packed_once_each(value_at: Callable[[int], object], *keys: Array) -> Packed:
-    return packed_values(*once_each(value_at, *keys))
+    values, indices = _factorized(found)
+    are_tuples = any(isinstance(value, tuple) for value in values)
+    return packed_values(packed(values) if are_tuples else values, indices[codes])

@@ -1,4 +1,4 @@
-"""Packing a tree or a diff, the script and the styles into one page."""
+"""A tree or a diff is packed into one page, with the script and the styles."""
 
 import re
 from dataclasses import asdict
@@ -9,17 +9,16 @@ from typing import Any
 
 import orjson
 
-from treeviz.base.errors import TreevizError
 from treeviz.base.notes import warn
 from treeviz.base.text import visible
 from treeviz.figure.figure import Figure, Swatch
 from treeviz.figure.subject import Subject, folding_line
 from treeviz.figure.themes import FIRST_SHADE
-from treeviz.output.explorer.contents import Contents, Held, TreeContents
-from treeviz.output.explorer.faces import Faces, on_screen_and_paper
+from treeviz.output.explorer.contents import Contents, PageNode, TreeContents
+from treeviz.output.explorer.drawings import Drawings, on_screen_and_paper
 from treeviz.output.explorer.nodes import NodeWriter
 from treeviz.output.explorer.packing import DIGITS, packed
-from treeviz.output.explorer.samples import packed_predictions, packed_samples
+from treeviz.output.explorer.samples import packed_samples
 from treeviz.output.graph.fonts import FONT_STACK
 from treeviz.report.document import Heading, Paragraph
 from treeviz.wording.wording import catalogue
@@ -32,34 +31,36 @@ _MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
 
 def to_html(subject: Subject[Any]) -> str:
     options, contents = subject.options, _contents_of(subject)
-    held, writer = contents.held(), NodeWriter(contents)
-    samples, faces = _samples(contents, held), writer.looks.faces
-    opening = writer.looks.drawn.select()
-    writer.looks.drawn.settle(opening)
-    shown = [place.item for place in opening if not place.rest]
-    nodes = writer.packed(held, set(shown))
-    places, cards = list(writer.looks.cards), list(writer.looks.cards.values())
-    figure = subject.figure(places, cards)
-    folding = folding_line(places, subject.size, subject.writer.say)
+    page_nodes, writer = contents.nodes(), NodeWriter(contents)
+    samples, drawings = packed_samples(contents, page_nodes), writer.appearances.drawings
+    opening = writer.appearances.drawn.select()
+    writer.appearances.drawn.settle(opening)
+    items = [each.item for each in opening if not each.rest]
+    nodes = writer.packed(page_nodes, set(items))
+    shown, cards = list(writer.appearances.cards), list(writer.appearances.cards.values())
+    figure = subject.figure(shown, cards)
+    folding = folding_line(shown, subject.size, subject.writer.say)
     subtitles = [line for line in figure.subtitles if line not in folding]
     data = {
         **_wording(contents, figure),
-        "subtitles": subtitles + _limit_note(subject, held),
-        "colours": list(map(on_screen_and_paper, faces.theme.palette, faces.paper_theme.palette)),
+        "subtitles": subtitles + _limit_note(subject, page_nodes),
+        "colours": list(
+            map(on_screen_and_paper, drawings.theme.palette, drawings.paper_theme.palette)
+        ),
         "detail": subject.writer.style.detail,
         "shortRows": min(subject.writer.candidate_limit(_SHORT_ROWS), _SHORT_ROWS),
         "isSideways": options["direction"] == "right",
         "keepsOpening": subject.has_set_extent,
-        "opening": [(contents.side(item), subject.node_of(item).number) for item in shown],
+        "opening": [(contents.side(item), subject.node_of(item).number) for item in items],
         "digits": DIGITS,
         "samples": samples,
         **nodes,
-        "faces": packed(faces.all),
+        "drawings": packed(drawings.all),
     }
     return Template(_asset("static/page.html")).substitute(
         lang=options["lang"],
         title=escape(visible(subject.name_of(figure))),
-        variables=_variables(faces),
+        variables=_variables(drawings),
         styles=_asset("static/page.css"),
         # Without "<", nothing in the data can end its element.
         data=orjson.dumps(data).decode().replace("<", "\\u003c"),
@@ -80,40 +81,19 @@ def _asset(name: str) -> str:
     return files(__package__).joinpath(name).read_text("utf-8")
 
 
-def _variables(faces: Faces) -> str:
-    printed = asdict(faces.paper_theme)
+def _variables(drawings: Drawings) -> str:
+    printed = asdict(drawings.paper_theme)
     colours = "".join(
         f"--{name}:{on_screen_and_paper(value, printed[name])};"
-        for name, value in asdict(faces.theme).items()
+        for name, value in asdict(drawings.theme).items()
         if isinstance(value, str)
     )
-    scheme = "light" if faces.theme is faces.paper_theme else "dark"
+    scheme = "light" if drawings.theme is drawings.paper_theme else "dark"
     return f"{colours}--font:{FONT_STACK};color-scheme:{scheme}"
 
 
-def _samples(contents: Contents[Any], held: list[Held]) -> list[dict[str, Any]]:
-    subject, samples = contents.subject, []
-    for side, (tree, rows) in enumerate(zip(subject.trees, contents.rows(), strict=True)):
-        ends = [
-            (each.node if each.side == side else contents.former(each.item))
-            if each.is_last
-            else None
-            for each in held
-        ]
-        found = packed_samples(
-            tree, rows, ends, subject.options["rows"], subject.options["precision"]
-        )
-        # A prediction draws on every branch, which the page of a --node must not give away.
-        is_blended = tree.spreads and subject.node_of(subject.tops[0]).depth == 0
-        predictions = packed_predictions(tree, subject.writer.say) if is_blended else None
-        samples.append(found | {"predictions": predictions})
-    if subject.options["rows"] and not any(each["cells"] for each in samples):
-        raise TreevizError("--rows needs the table, whose cells a saved tree does not keep.")
-    return samples
-
-
-def _limit_note(subject: Subject[Any], held: list[Held]) -> list[str]:
-    left_out = sum(each.item.size - 1 for each in held if each.is_last)
+def _limit_note(subject: Subject[Any], page_nodes: list[PageNode]) -> list[str]:
+    left_out = sum(each.item.size - 1 for each in page_nodes if each.is_last)
     if not left_out:
         return []
     note = subject.writer.say("page_limit", shown=subject.size - left_out, total=subject.size)
@@ -122,9 +102,9 @@ def _limit_note(subject: Subject[Any], held: list[Held]) -> list[str]:
 
 
 def _legend(contents: Contents[Any], figure: Figure) -> list[Swatch]:
-    """Without the classes that only other branches have."""
+    """The legend leaves out the classes that only other branches have."""
     writer, tops = contents.subject.writer, list(filter(None, contents.top_nodes()))
-    if not writer.target.colours or tops[0].depth == 0:
+    if not writer.target.colours or contents.starts_at_root:
         return list(figure.legend)
     names = {name for top in tops for name, weight in top.counts.items() if weight}
     colours = {writer.target.colours[name] for name in names | {top.label for top in tops}}
@@ -132,8 +112,7 @@ def _legend(contents: Contents[Any], figure: Figure) -> list[Swatch]:
 
 
 def _wording(contents: Contents[Any], figure: Figure) -> dict[str, Any]:
-    subject = contents.subject
-    say, top = subject.writer.say, subject.node_of(subject.tops[-1])
+    say = contents.subject.writer.say
     words = {key[3:]: say(key) for key in catalogue(say.lang) if key.startswith("ui_")}
     return {
         "title": visible(figure.title),
@@ -145,7 +124,7 @@ def _wording(contents: Contents[Any], figure: Figure) -> dict[str, Any]:
         | {
             "root": say("root"),
             "and": say("and"),
-            "report": say("ui_flips" if top.depth else "ui_report"),
+            "report": say("ui_report" if contents.starts_at_root else "ui_flips"),
             "was": say("was_number", number="{n}"),
             "rest": say("rest", n="{n}"),
             "last": say("rest", n=1),

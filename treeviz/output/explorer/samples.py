@@ -1,11 +1,14 @@
-"""The samples of a page: their IDs, where each ends and, if asked for, their cells."""
+"""A page stores its samples' IDs, the nodes where each ends and, if asked for, their cells."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from treeviz.analyse.rules import decoded
+from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Ints
+from treeviz.output.explorer.contents import Contents, PageNode
 from treeviz.output.explorer.packing import (
     Packed,
     packed,
@@ -20,9 +23,33 @@ from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording, prediction_text
 
 
-def packed_samples(
-    tree: Tree, rows: Ints, ends: Sequence[Node | None], with_cells: bool, precision: int
-) -> dict[str, Any]:
+def packed_samples(contents: Contents[Any], page_nodes: list[PageNode]) -> list[dict[str, Any]]:
+    """Pack the samples of each tree."""
+    subject, samples = contents.subject, []
+    with_cells, precision = subject.options["rows"], subject.options["precision"]
+    for side, (tree, rows) in enumerate(zip(subject.trees, contents.rows(), strict=True)):
+        nodes = (
+            each.node if each.side == side else contents.old_node(each.item) for each in page_nodes
+        )
+        ends = [
+            node if each.is_last else None for each, node in zip(page_nodes, nodes, strict=True)
+        ]
+        # A prediction draws on every branch, which the page of a --node must not give away.
+        is_blended = tree.spreads and contents.starts_at_root
+        samples.append(
+            {
+                "ids": packed(tree.samples.ids[rows].tolist()),
+                "entries": _entries(tree, rows, ends, precision),
+                "cells": _cells(tree, rows) if with_cells else None,
+                "predictions": _predictions(tree, subject.writer.say) if is_blended else None,
+            }
+        )
+    if with_cells and not any(each["cells"] for each in samples):
+        raise TreevizError("--rows needs the table, whose cells a saved tree does not keep.")
+    return samples
+
+
+def _entries(tree: Tree, rows: Ints, ends: Sequence[Node | None], precision: int) -> Packed:
     """`ends` has, for each node of the page, this tree's node whose samples it lists."""
     found: list[Ints] = [np.empty(0, dtype=np.int64)]
     lengths, weights = [], [np.empty(0)]
@@ -41,23 +68,17 @@ def packed_samples(
         # The page adds parts up, so they keep more digits than it shows.
         part=packed_once_each(lambda at: float(f"{parts[at]:.{precision + 6}g}"), parts.round(12)),
     )
-    return {
-        "ids": packed(tree.samples.ids[rows].tolist()),
-        "entries": packed_lists(np.array(lengths), entries_at_ends),
-        "cells": _cells(tree, rows) if with_cells else None,
-    }
+    return packed_lists(np.array(lengths), entries_at_ends)
 
 
-def packed_predictions(tree: Tree, say: Wording) -> Packed:
+def _predictions(tree: Tree, say: Wording) -> Packed:
     """A sample that ends in several leaves gets their blend, which need be no one leaf's answer."""
     prediction, classes = predict_own_samples(tree), tree.schema.classes
     answers = prediction.labels if classes else prediction.values
 
-    def text(row: int) -> str:
-        answer = answers.item(row)
-        return prediction_text(classes[int(answer)] if classes else answer, tree, say)
-
-    return packed_once_each(text, answers)
+    return packed_once_each(
+        lambda row: prediction_text(decoded(tree.schema, answers.item(row)), tree, say), answers
+    )
 
 
 def _cells(tree: Tree, rows: Ints) -> list[tuple[str, Packed]] | None:

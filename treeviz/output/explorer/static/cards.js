@@ -2,12 +2,12 @@
 import { chip, coloured, make } from "./elements.js";
 import { data, unpack } from "./unpack.js";
 
-const faces = unpack(data.faces);
+const drawings = unpack(data.drawings);
 const PIXELS_A_POINT = 4 / 3;
 
 // A drawing's lengths are in tenths of a point. Empty branches share one, but for their `number`.
 export function drawingElement(index, number) {
-  const { width, height, shapes } = faces(index);
+  const { width, height, shapes } = drawings(index);
   const svg = d3
     .create("svg")
     .attr("viewBox", [0, 0, width / 10, height / 10])
@@ -65,7 +65,7 @@ export function titleLines({ appearance, label }, title = appearance.details.tit
   ];
 }
 
-// A large tree's lighter nodes have no faces. Their cards repeat the top of their panels.
+// A large tree's lighter nodes have no drawings. Their cards repeat the top of their panels.
 function shortCard(node, isOpen) {
   const { details, answer, hides, colour } = node.appearance;
   const isFolded = !isOpen && hides;
@@ -82,6 +82,6 @@ function shortCard(node, isOpen) {
 }
 
 export function cardElement(node, isOpen) {
-  const face = isOpen ? node.appearance.face : node.appearance.folded_face;
-  return Number.isInteger(face) ? drawingElement(face, node.label) : shortCard(node, isOpen);
+  const drawing = isOpen ? node.appearance.drawing : node.appearance.folded_drawing;
+  return Number.isInteger(drawing) ? drawingElement(drawing, node.label) : shortCard(node, isOpen);
 }

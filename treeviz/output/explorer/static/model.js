@@ -3,8 +3,8 @@ import { data, say, unpack } from "./unpack.js";
 
 const records = unpack(data.nodes);
 // The first table holds the nodes that were written one by one. Each tree has one for its others.
-const looks = data.looks.map(unpack);
-const formers = data.formers && unpack(data.formers);
+const appearances = data.appearances.map(unpack);
+const oldNodes = data.old_nodes && unpack(data.old_nodes);
 // The highlighted path is in this tree, which is 1 for a diff's old tree.
 export const followed = { side: 0 };
 
@@ -34,7 +34,7 @@ class TreeNode {
 
   get appearance() {
     const { table, row } = records.fields;
-    this.#appearance ??= looks[table(this.index)](row(this.index));
+    this.#appearance ??= appearances[table(this.index)](row(this.index));
     return this.#appearance;
   }
 
@@ -51,9 +51,9 @@ class TreeNode {
     const { branch, condition, answer, colour, details } = this.appearance;
     const own = { side: this.side, number: this.number, branch, condition, colour };
     own.answer = this.isStep ? answer : details.title;
-    const former = side && this.index !== undefined && formers(this.index);
-    if (!former?.number) return own;
-    const differing = Object.entries(former).filter(([, fact]) => fact !== "" && fact !== null);
+    const oldNode = side && this.index !== undefined && oldNodes(this.index);
+    if (!oldNode?.number) return own;
+    const differing = Object.entries(oldNode).filter(([, fact]) => fact !== "" && fact !== null);
     return { ...own, ...Object.fromEntries(differing), side };
   }
 
@@ -74,14 +74,14 @@ class TreeNode {
   }
 
   get children() {
-    this.#children ??= this.gaps ? this.#withEmpty() : this.stored;
+    this.#children ??= this.emptyBranches ? this.#withEmpty() : this.stored;
     return this.#children;
   }
 
-  // Nodes are numbered in preorder, so each number that the stored children skip is an empty branch.
+  // Nodes are numbered in preorder, so a number that the stored children skip is an empty branch.
   #withEmpty() {
-    const [branches, row] = data.gaps[this.gaps - 1];
-    const appearance = looks[0](row);
+    const [branches, row] = data.empty_branches[this.emptyBranches - 1];
+    const appearance = appearances[0](row);
     const children = [];
     let [number, at] = [this.number + 1, 0];
     const fillUpTo = (stop) => {
@@ -154,7 +154,7 @@ function descend(top, childrenOf) {
 export const virtualRoot = new TreeNode({});
 export const nodes = [];
 for (let index = 0; index < records.count; index++) {
-  const { parent, side, number, size, rank, gaps, is_step } = records.fields;
+  const { parent, side, number, size, rank, empty_branches, is_step } = records.fields;
   const node = new TreeNode({
     index,
     parent: nodes[parent(index) - 1] ?? virtualRoot,
@@ -162,7 +162,7 @@ for (let index = 0; index < records.count; index++) {
     number: number(index),
     size: size(index),
     rank: rank(index),
-    gaps: gaps(index),
+    emptyBranches: empty_branches(index),
     isStep: is_step(index),
   });
   node.parent.stored.push(node);
@@ -170,7 +170,7 @@ for (let index = 0; index < records.count; index++) {
 }
 
 export function numbered(side, number) {
-  const shared = side && nodes.find((node) => formers?.fields.number(node.index) === number);
+  const shared = side && nodes.find((node) => oldNodes?.fields.number(node.index) === number);
   if (shared && number) return shared;
   const holds = (node) =>
     node.side === side && node.number <= number && number < node.number + node.size;

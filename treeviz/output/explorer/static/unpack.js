@@ -20,12 +20,13 @@ function listsOf(packed) {
 }
 
 function valuesOf({ count, width, text, values }) {
+  const valueAt = values && (Array.isArray(values) ? (code) => values[code] : unpack(values));
   const read = (at) => {
     let code = 0;
     for (const digit of text.slice(at * width, (at + 1) * width)) {
       code = code * DIGITS.size + DIGITS.get(digit);
     }
-    return values ? values[code] : code;
+    return valueAt ? valueAt(code) : code;
   };
   return Object.assign(read, { count });
 }

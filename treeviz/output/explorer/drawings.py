@@ -1,4 +1,4 @@
-"""A Scene's cards as lists of SVG shapes. The page places them, and arranges nothing itself."""
+"""A drawing is a card or a chart as SVG shapes. The page only has to position it."""
 
 import re
 from collections.abc import Callable
@@ -29,17 +29,17 @@ class Shape(NamedTuple):
     height: int = 0
     rx: int = 0
     text: str = ""
-    """Or a path's outline."""
+    """For an SVG path, this is its outline."""
 
 
-class Face(NamedTuple):
+class Drawing(NamedTuple):
     width: int
     height: int
     shapes: list[Shape]
 
 
 def blank_number(widest: str) -> str:
-    """Keeps room for a node's number on a face that many nodes share."""
+    """A blank number reserves space for a node's own, on a drawing that many nodes share."""
     return _DIGIT.sub("0", widest) + _BLANK_SIGN
 
 
@@ -47,23 +47,23 @@ def on_screen_and_paper(screen: str, paper: str) -> str:
     return screen if screen == paper else f"light-dark({paper},{screen})"
 
 
-class Faces:
-    """Each is referred to by its place in `all`."""
+class Drawings:
+    """A page's drawings are referred to by their indices in `all`."""
 
     def __init__(self, theme_name: str, captions: Captions, sizes: TypeSizes) -> None:
         self.theme = THEMES[theme_name]
         self.paper_theme = THEMES["default" if theme_name == "dark" else theme_name]
-        self.all: list[Face] = []
+        self.all: list[Drawing] = []
         self._captions, self._sizes = captions, sizes
-        self._places: dict[Card, int] = {}
+        self._indices: dict[Card, int] = {}
 
     def of_card(self, card: Card) -> int:
-        if card not in self._places:
+        if card not in self._indices:
             blank = card.number if card.number.endswith(_BLANK_SIGN) else None
-            self._places[card] = self.add(
+            self._indices[card] = self.add(
                 lambda theme: card_face(card, theme, self._captions, self._sizes), blank
             )
-        return self._places[card]
+        return self._indices[card]
 
     def add(self, arrange: Callable[[Theme], Group], blank: str | None = None) -> int:
         group = arrange(self.theme)
@@ -71,7 +71,7 @@ class Faces:
         if self.paper_theme is not self.theme:
             printed = list(flattened([arrange(self.paper_theme)]))
         shapes = [_shape(*twins, blank) for twins in zip(marks, printed, strict=True)]
-        self.all.append(Face(_tenths(group.width), _tenths(group.height), shapes))
+        self.all.append(Drawing(_tenths(group.width), _tenths(group.height), shapes))
         return len(self.all) - 1
 
 
@@ -85,7 +85,7 @@ def _shape(mark: Box | Text | Path, printed: Box | Text | Path, blank: str | Non
         assert isinstance(printed, Text)
         style = _type(mark.colour, printed.colour, mark.size, mark.bold, mark.align)
         tag = "number" if mark.text == blank else "text"
-        # With its width, a text stays in its place where the browser has only a wider font.
+        # With its width, a text stays in its box where the browser has only a wider font.
         width = drawn_width(mark.text.rstrip(), mark.size, mark.bold) if tag == "text" else None
         x, y = _tenths(mark.x), _tenths(mark.y)
         return Shape(tag, style, x, y, _tenths(width or 0), text=mark.text)
