@@ -132,25 +132,25 @@ class Subject(ABC, Generic[Item]):
         figure = with_chart_key(figure, self.trees, self.writer.say)
         return replace(figure, shows_flow=self.writer.style.shows_flow)
 
-    def card_for(self, each: Shown[Item]) -> Card:
-        if each.rest:
-            return self._rest_card(each.rest)
-        if each.skipped:
-            card = self.writer.skipped(list(map(self.node_of, (each.item, *each.skipped))))
+    def card_for(self, shown: Shown[Item]) -> Card:
+        if shown.rest:
+            return self._rest_card(shown.rest)
+        if shown.skipped:
+            card = self.writer.skipped(list(map(self.node_of, (shown.item, *shown.skipped))))
             return card._replace(emphasis="strong")
-        if each.alike:
-            card = self.writer.shared(list(map(self.node_of, each.alike)))
-            return card._replace(emphasis=self.rest_emphasis(each.alike))
-        if each.is_folded and each.parent is not None and self.writer.style.is_drawn:
-            card = self.folded_card(each.item)
+        if shown.alike:
+            card = self.writer.shared(list(map(self.node_of, shown.alike)))
+            return card._replace(emphasis=self.rest_emphasis(shown.alike))
+        if shown.is_folded and shown.parent is not None and self.writer.style.is_drawn:
+            card = self.folded_card(shown.item)
         else:
-            card = self.card(each.item, self.writer)
+            card = self.card(shown.item, self.writer)
         if self.options["charts"] and self.writer.style.is_drawn and card.kind == "split":
-            card = with_blank_chart(card, self.node_of(each.item), self.writer)
-        self.node_of(each.item).forget()
-        if each.is_folded:
-            card = card._replace(hides=self.hides(each.item))
-        return card._replace(branch="") if each.parent is None else card
+            card = with_blank_chart(card, self.node_of(shown.item), self.writer)
+        self.node_of(shown.item).forget()
+        if shown.is_folded:
+            card = card._replace(hides=self.hides(shown.item))
+        return card._replace(branch="") if shown.parent is None else card
 
     def _rest_card(self, items: Sequence[Item]) -> Card:
         card = self.writer.rest(self.rest_nodes(items))

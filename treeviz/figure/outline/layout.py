@@ -8,9 +8,8 @@ from typing import Any
 
 from treeviz.base.errors import TreevizError
 from treeviz.figure.figure import Figure
-from treeviz.figure.outline.columns import OutlineContent
 from treeviz.figure.outline.rows import RowWriter, by_importance
-from treeviz.figure.outline.table import OutlineTable
+from treeviz.figure.outline.table import OutlineContent, OutlineTable
 from treeviz.figure.pages import Page
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.scene.text import SMALL_SIZE

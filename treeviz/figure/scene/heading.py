@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from math import fsum
 
 from treeviz.figure.figure import Card, Emphasis, Figure, Swatch
+from treeviz.figure.scene.card import add_swatches, swatch_width
 from treeviz.figure.scene.marks import Box, Group, Mark, Stroke
-from treeviz.figure.scene.swatches import add_swatches, swatch_width
 from treeviz.figure.scene.text import Stack, Style, gap
 from treeviz.figure.themes import FIRST_SHADE, SHADES, Theme
 
