@@ -62,7 +62,7 @@ class TreeSubject(Subject[Node]):
 
         def branch_priority(node: Node) -> float:
             parent = node.parent or node
-            share = max(removed(parent), half_a_sample) * node.weight / parent.weight
+            share = max(removed(parent), half_a_sample) * node.weight / (parent.weight or 1)
             if self._is_highlighted(node):
                 return _HIGHLIGHTED + self._part_at(node)
             is_beside_path = self.is_needed(parent) and len(parent.children) <= FIRST_BRANCHES
