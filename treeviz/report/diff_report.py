@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treeviz.analyse.diff.alignment import Kind
+from treeviz.analyse.diff.alignment import ChangeKind
 from treeviz.analyse.diff.diff import Change, Diff
 from treeviz.analyse.diff.samples import Flips
 from treeviz.base.segments import Ints, groups_of
@@ -29,12 +29,12 @@ _NUMBERS = 2
 _RULES = 8
 _FLIP_GROUPS = 6
 _ID_LENGTH = 160
-_TONES: dict[Kind, Tone] = {
-    Kind.REMOVED: "removed",
-    Kind.PRUNED: "removed",
-    Kind.ADDED: "added",
-    Kind.GROWN: "added",
-    Kind.NUMBERS: "strong",
+_TONES: dict[ChangeKind, Tone] = {
+    ChangeKind.REMOVED: "removed",
+    ChangeKind.PRUNED: "removed",
+    ChangeKind.ADDED: "added",
+    ChangeKind.GROWN: "added",
+    ChangeKind.NUMBERS: "strong",
 }
 
 
@@ -69,7 +69,7 @@ def _listed_pairs(diff: Diff, most: int | None) -> Ints:
     Of those, the ones whose samples moved come first.
     """
     changed = diff.heaviest(np.flatnonzero(diff.kinds != NONE))
-    is_numbers = diff.kinds[changed] == Kind.NUMBERS.code
+    is_numbers = diff.kinds[changed] == ChangeKind.NUMBERS.code
     decisions, numbers = changed[~is_numbers], changed[is_numbers]
     numbers = numbers[np.argsort(~diff.movements.has_movers[numbers], kind="stable")]
     if most is not None:
@@ -99,8 +99,8 @@ def _change(change: Change, writer: ChangeWriter) -> Iterator[Block]:
                 [(row.name, *row.values, say("chosen") if row.wins else row.mark) for row in rows],
             )
     yield from map(Paragraph.of, (*writer.close_call(change), *writer.causes(change)))
-    leaf = old if change.kind == Kind.GROWN else new
-    if leaf and change.kind in (Kind.GROWN, Kind.PRUNED, Kind.LABEL):
+    leaf = old if change.kind == ChangeKind.GROWN else new
+    if leaf and change.kind in (ChangeKind.GROWN, ChangeKind.PRUNED, ChangeKind.LABEL):
         phrase = "was_leaf" if leaf is old else "leaf_because"
         yield Paragraph.of(say(phrase, label=say.answer(leaf), reason=say.reason(leaf)))
 
@@ -111,7 +111,7 @@ def _numbers(change: Change, old: Node, new: Node, writer: ChangeWriter) -> str:
     facts = [f"{name} {writer.impurity(old, new)}"]
     if new.mean is None:
         facts.append(", ".join(writer.counts(change.diff, old, new).values()))
-    elif change.kind != Kind.MEAN:
+    elif change.kind != ChangeKind.MEAN:
         facts.insert(0, f"{say('card_mean')} {writer.mean(old, new)}")
     if new.mean is not None or is_weighted(old, new):
         facts.append(f"{say('samples')} {writer.samples(old, new)}")

@@ -74,7 +74,7 @@ def match_values(vocabulary: Vocabulary, parents: Ints, old: Ints, new: Ints) ->
     return BranchPairs(parents[above], was, now)
 
 
-class Kind(Coded):
+class ChangeKind(Coded):
     """The kind of a change says what changed at a node."""
 
     SPLIT = "split"
@@ -89,7 +89,7 @@ class Kind(Coded):
     NUMBERS = "numbers"
 
 
-REPLACING = (Kind.SPLIT, Kind.GROWN, Kind.PRUNED)
+REPLACING = (ChangeKind.SPLIT, ChangeKind.GROWN, ChangeKind.PRUNED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,15 +214,17 @@ def _compare(
     """Find the kind of change at each pair of one level, and the pairs of branches to follow."""
     before, after = vocabulary.old, vocabulary.new
     kinds = _kinds(vocabulary, old, new)
-    splits_alike = np.isin(kinds, (NONE, Kind.THRESHOLD.code)) & new.of(after.tree.is_inner, False)
+    splits_alike = np.isin(kinds, (NONE, ChangeKind.THRESHOLD.code)) & new.of(
+        after.tree.is_inner, False
+    )
     is_divided = old.of(before.is_divided, False) | new.of(after.is_divided, False)
     by_sets: list[tuple[int, int, int]] = []
     for pair in np.flatnonzero(splits_alike & is_divided).tolist():
         match = match_sets(vocabulary, old.index.item(pair), new.index.item(pair))
         if match is None:
-            kinds[pair] = Kind.SPLIT.code
+            kinds[pair] = ChangeKind.SPLIT.code
         else:
-            kinds[pair] = Kind.DIVISION.code if match.moved else NONE
+            kinds[pair] = ChangeKind.DIVISION.code if match.moved else NONE
             by_sets += [(pair, was, now) for was, now in match.branches]
     plain = np.flatnonzero(splits_alike & ~is_divided)
     below = BranchPairs.join(
@@ -240,12 +242,12 @@ def _kinds(vocabulary: Vocabulary, old: PairedNodes, new: PairedNodes) -> Ints:
     thresholds = old.of(before.thresholds, np.nan), new.of(after.thresholds, np.nan)
     answers_differ = vocabulary.differ(before.predictions[old.index], after.predictions[new.index])
     tests = {
-        Kind.ADDED: old.index == NONE,
-        Kind.REMOVED: new.index == NONE,
-        Kind.GROWN: (was == NONE) & (now != NONE),
-        Kind.PRUNED: (was != NONE) & (now == NONE),
-        Kind.SPLIT: was != now,
-        Kind.THRESHOLD: (thresholds[0] < thresholds[1]) | (thresholds[0] > thresholds[1]),
-        Kind.LABEL if vocabulary.classes else Kind.MEAN: (now == NONE) & answers_differ,
+        ChangeKind.ADDED: old.index == NONE,
+        ChangeKind.REMOVED: new.index == NONE,
+        ChangeKind.GROWN: (was == NONE) & (now != NONE),
+        ChangeKind.PRUNED: (was != NONE) & (now == NONE),
+        ChangeKind.SPLIT: was != now,
+        ChangeKind.THRESHOLD: (thresholds[0] < thresholds[1]) | (thresholds[0] > thresholds[1]),
+        ChangeKind.LABEL if vocabulary.classes else ChangeKind.MEAN: (now == NONE) & answers_differ,
     }
     return np.select(list(tests.values()), [kind.code for kind in tests], NONE)

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from treeviz.analyse.diff.alignment import Alignment, Kind, align, match_sets
+from treeviz.analyse.diff.alignment import Alignment, ChangeKind, align, match_sets
 from treeviz.analyse.diff.rules import DiffRule, Disagreement, disagreement
 from treeviz.analyse.diff.samples import (
     Flips,
@@ -115,10 +115,10 @@ class Diff:
         return [Change(self, pair) for pair in pairs.tolist()]
 
     @property
-    def counts(self) -> dict[Kind, int]:
+    def counts(self) -> dict[ChangeKind, int]:
         """Each kind of change that occurs is counted."""
-        counts = np.bincount(self.kinds + 1, minlength=len(Kind) + 1)[1:].tolist()
-        return {kind: count for kind, count in zip(Kind, counts, strict=True) if count}
+        counts = np.bincount(self.kinds + 1, minlength=len(ChangeKind) + 1)[1:].tolist()
+        return {kind: count for kind, count in zip(ChangeKind, counts, strict=True) if count}
 
     @cached_property
     def flips(self) -> list[Flip]:
@@ -184,7 +184,7 @@ class Diff:
     @cached_property
     def main_splits(self) -> set[int]:
         """These changed splits are worth resampling where every change is shown."""
-        pairs = np.flatnonzero(self.alignment.pairs.kind == Kind.SPLIT.code)
+        pairs = np.flatnonzero(self.alignment.pairs.kind == ChangeKind.SPLIT.code)
         return set(self.heaviest(pairs)[:_MAIN_SPLITS].tolist())
 
     def heaviest(self, pairs: Ints) -> Ints:
@@ -196,7 +196,7 @@ class Diff:
         """Each pair has the code of a kind of change, or NONE."""
         kinds = self.alignment.pairs.kind
         has_other_numbers = self.movements.holds_others | self._has_other_measures()
-        return np.where((kinds == NONE) & has_other_numbers, Kind.NUMBERS.code, kinds)
+        return np.where((kinds == NONE) & has_other_numbers, ChangeKind.NUMBERS.code, kinds)
 
     def _has_other_measures(self) -> Flags:
         """Flag the pairs where a gain differs or, for a numeric target, the mean or variance."""
@@ -240,8 +240,8 @@ class Change:
         return f"<Change {self.kind} at {' and '.join(map(str, self.path)) or 'the root'}>"
 
     @property
-    def kind(self) -> Kind:
-        return list(Kind)[self.diff.kinds.item(self.pair)]
+    def kind(self) -> ChangeKind:
+        return list(ChangeKind)[self.diff.kinds.item(self.pair)]
 
     @cached_property
     def old(self) -> Node | None:
@@ -270,7 +270,7 @@ class Change:
     @property
     def moved_values(self) -> list[str]:
         """These values of a changed division take another branch."""
-        if self.kind != Kind.DIVISION or self.old is None or self.new is None:
+        if self.kind != ChangeKind.DIVISION or self.old is None or self.new is None:
             return []
         vocabulary = self.diff.vocabulary
         match = match_sets(vocabulary, self.old.index, self.new.index)
@@ -281,7 +281,7 @@ class Change:
     @property
     def resampling(self) -> Resampling | None:
         """For a changed split, this says how often each attribute wins a resample."""
-        if self.kind != Kind.SPLIT or self.old is None or self.new is None:
+        if self.kind != ChangeKind.SPLIT or self.old is None or self.new is None:
             return None
         known = self.diff.resamplings
         if self.pair not in known:
@@ -302,9 +302,9 @@ class Change:
         old, new = self.old, self.new
         if old is None or new is None:
             return False
-        if self.kind == Kind.SPLIT:
+        if self.kind == ChangeKind.SPLIT:
             return all(self.ties)
-        if self.kind != Kind.LABEL:
+        if self.kind != ChangeKind.LABEL:
             return False
         # An empty branch shares its parent's index, and takes its majority.
         counts = (Node(node.tree, node.index).counts for node in (old, new))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treeviz.analyse.diff.alignment import Kind
+from treeviz.analyse.diff.alignment import ChangeKind
 from treeviz.analyse.diff.diff import Change, Diff, division_of
 from treeviz.analyse.diff.samples import shift_of
 from treeviz.base.digits import shortest, whole_percent
@@ -64,7 +64,7 @@ def verdict(diff: Diff, say: Wording) -> str:
     if not counts:
         return say("no_changes")
     kinds = say("comma").join(say(f"count_{kind}", n=n) for kind, n in counts.items())
-    return say("same_decisions" if set(counts) == {Kind.NUMBERS} else "differ", kinds=kinds)
+    return say("same_decisions" if set(counts) == {ChangeKind.NUMBERS} else "differ", kinds=kinds)
 
 
 def settings(diff: Diff, say: Wording) -> Iterator[str]:
@@ -99,18 +99,21 @@ class ChangeWriter:
         old, new = change.old, change.new
         if old is None or new is None:
             return self.cards.title(change.node)
-        if change.kind == Kind.THRESHOLD and ONLY_MISSING_ABOVE in (old.threshold, new.threshold):
+        if change.kind == ChangeKind.THRESHOLD and ONLY_MISSING_ABOVE in (
+            old.threshold,
+            new.threshold,
+        ):
             return becomes(*(self.say.condition(node.branch_condition(0)) for node in (old, new)))
-        if change.kind == Kind.THRESHOLD:
+        if change.kind == ChangeKind.THRESHOLD:
             was, now = (node.branch_condition(0).value_text for node in (old, new))
             if was == now:
                 was, now = (shortest(node.threshold or 0) for node in (old, new))
             return f"{self.say.name(str(new.split))} ≤ {becomes(was, now)}"
-        if change.kind == Kind.DIVISION:
+        if change.kind == ChangeKind.DIVISION:
             return self._moved_set(str(new.split), _two_sets(old), _two_sets(new))
-        if change.kind == Kind.MEAN:
+        if change.kind == ChangeKind.MEAN:
             return turn_text(old.prediction, new.prediction, new.tree, self.say)
-        if change.kind == Kind.SPLIT and old.split == new.split:
+        if change.kind == ChangeKind.SPLIT and old.split == new.split:
             counts = becomes(*(str(len(node.children)) for node in (old, new)))
             return self.say("branch_count", split=self.cards.title(new), change=counts)
         return if_other(self.cards.title(old), self.cards.title(new))
@@ -205,7 +208,7 @@ class ChangeWriter:
             yield say("moved_values", values=say.names(values, _LISTED_MOVES))
         if change.is_tie:
             yield say("only_a_tie")
-        elif change.kind == Kind.SPLIT and any(change.ties):
+        elif change.kind == ChangeKind.SPLIT and any(change.ties):
             yield say("tied_before" if change.ties[0] else "tie_now")
         if not diff.movements.has_movers[change.pair]:
             return

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from treeviz.analyse.diff.alignment import REPLACING, Kind
+from treeviz.analyse.diff.alignment import REPLACING, ChangeKind
 from treeviz.analyse.diff.diff import Change, Diff
 from treeviz.base.segments import Floats, Ints
 from treeviz.tree.records import NONE
@@ -48,7 +48,7 @@ class Overlay:
     def old_nodes_below(self) -> Ints:
         """Count the nodes in each pair's subtree that only the old tree has."""
         alignment = self.diff.alignment
-        is_gone = np.isin(alignment.pairs.kind, (*_REPLACING_CODES, Kind.REMOVED.code))
+        is_gone = np.isin(alignment.pairs.kind, (*_REPLACING_CODES, ChangeKind.REMOVED.code))
         return alignment.gather_up(np.where(is_gone, alignment.old.of(self.diff.old.sizes, 1), 0))
 
     @cached_property
@@ -61,7 +61,7 @@ class Overlay:
     def urgencies(self) -> Floats:
         """A pair scores over 3 on the path to a changed decision, and more for a heavier one."""
         alignment, kinds = self.diff.alignment, self.diff.kinds
-        rank = np.select([kinds == NONE, kinds == Kind.NUMBERS.code], [0, 1], 3)
+        rank = np.select([kinds == NONE, kinds == ChangeKind.NUMBERS.code], [0, 1], 3)
         return alignment.gather_up(rank + 0.99 * alignment.weights / self.total_weight, np.maximum)
 
 

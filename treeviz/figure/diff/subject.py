@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from treeviz.analyse.diff.alignment import Kind
+from treeviz.analyse.diff.alignment import ChangeKind
 from treeviz.analyse.diff.diff import Change, Diff
 from treeviz.base.errors import TreevizError
 from treeviz.figure.card.writer import CardWriter
@@ -64,7 +64,7 @@ class DiffSubject(Subject[OverlayNode]):
 
     def folded_card(self, item: OverlayNode) -> Card:
         """A changed decision is the point of the figure, so it keeps its full card."""
-        if item.change and item.change.kind != Kind.NUMBERS:
+        if item.change and item.change.kind != ChangeKind.NUMBERS:
             return self.card(item, self.writer)
         card = super().folded_card(item)
         if item.standing == "old" and card.number:
@@ -96,7 +96,7 @@ class DiffSubject(Subject[OverlayNode]):
             return card._replace(number=number, badge=badge, remarks=remarks, emphasis="former")
         if change:
             # The path to a deep change must be short enough for the figure to reach it.
-            is_on_a_path = change.kind == Kind.NUMBERS and item not in self.tops
+            is_on_a_path = change.kind == ChangeKind.NUMBERS and item not in self.tops
             is_brief = is_on_a_path and writer.style.is_drawn and self.size > FIGURE_CARDS
             return _changed_card(change, item.standing == "both", brief if is_brief else writer)
         if item.standing == "new":
@@ -109,7 +109,7 @@ class DiffSubject(Subject[OverlayNode]):
     def hidden_changes(self, items: Sequence[OverlayNode], is_folded: bool) -> int:
         own = items[0].change if is_folded else None
         total = sum(item.hidden_changes for item in items)
-        shows_its_own = own and own.kind != Kind.NUMBERS and items[0].hidden_changes
+        shows_its_own = own and own.kind != ChangeKind.NUMBERS and items[0].hidden_changes
         return total - 1 if shows_its_own else total
 
     def figure(self, shown: Sequence[Shown[OverlayNode]], cards: list[Card]) -> Figure:
@@ -135,16 +135,16 @@ class DiffSubject(Subject[OverlayNode]):
 def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
     say, changes, old, new = writer.say, ChangeWriter(writer), change.old, change.node
     card = writer.card(new)
-    if change.kind != Kind.NUMBERS:
+    if change.kind != ChangeKind.NUMBERS:
         title = changes.decision(change) if is_merged else card.title
-        if change.kind == Kind.DIVISION and len(title) > _LONGEST_DIVISION:
+        if change.kind == ChangeKind.DIVISION and len(title) > _LONGEST_DIVISION:
             # The card names the values that moved, and its branches show the sets.
             title = card.title
         card = card._replace(title=title, badge=say(f"badge_{change.kind}"), emphasis="strong")
     if not writer.style.shows_target:
         return card
     if old and card.mean:
-        mean = "" if change.kind == Kind.MEAN else changes.mean(old, new)
+        mean = "" if change.kind == ChangeKind.MEAN else changes.mean(old, new)
         card = card._replace(mean=mean, deviation="")
     if not writer.style.shows_working:
         if old and card.samples:

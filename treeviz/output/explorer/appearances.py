@@ -199,7 +199,7 @@ class AppearanceWriter:
     def _many_details(self, tree: Tree, indices: Ints) -> Packed:
         writer, stored = self._panel_writer, tree.stored.take(indices)
         columns = {"rows": _candidate_rows(tree, indices, writer)}
-        keys = [indices]
+        keys: list[Array] = [indices]
         if tree.schema.classes:
             columns |= _class_columns(tree, indices, writer, self._contents.is_measured_by_entropy)
             # Pruning's remarks quote numbers of the node's own, but other remarks recur.

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from treeviz.analyse.diff.alignment import Kind
+from treeviz.analyse.diff.alignment import ChangeKind
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.diff.changes import ChangeWriter
 from treeviz.figure.diff.overlay import OverlayNode
@@ -46,7 +46,7 @@ class DiffContents(Contents[OverlayNode]):
 
     def panel_card(self, item: OverlayNode, writer: CardWriter) -> Card:
         card, change = self.subject.card(item, writer), item.change
-        if change is None or change.kind == Kind.NUMBERS or item.standing == "old":
+        if change is None or change.kind == ChangeKind.NUMBERS or item.standing == "old":
             return card
         return card._replace(title=ChangeWriter(writer).decision(change))
 
