@@ -57,8 +57,9 @@ def confirm_count(
 
 
 def _has_repeated_rows(columns: list[Column]) -> bool:
-    rows = np.column_stack([column.codes for column in columns])
-    return len(np.unique(rows, axis=0)) < len(rows)
+    codes = np.array([column.codes for column in columns])
+    in_order = codes[:, np.lexsort(codes)]
+    return bool((in_order[:, 1:] == in_order[:, :-1]).all(axis=0).any())
 
 
 def row_weights(
