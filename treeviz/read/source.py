@@ -12,7 +12,6 @@ from treeviz.read.formats.decoding import decode
 from treeviz.read.formats.delimited import read_delimited
 from treeviz.read.formats.markdown import boxed_table, markdown_table, without_fences
 from treeviz.read.formats.orange import orange_separator, read_orange, with_orange_flags
-from treeviz.read.formats.workbook import Workbook, read_workbook
 from treeviz.table.sheet import Sheet
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -28,7 +27,7 @@ _DOCUMENTS = (
     ("a PowerPoint presentation", b"PK\x03\x04", b"ppt/presentation.xml"),
     ("a Numbers document", b"PK\x03\x04", b"Index/Document.iwa"),
 )
-# Each is known by how it begins, and has a way to export a table.
+# Each is known by how it begins, and has its own command to export a table.
 _STATISTICS_FILES = (
     ("an SPSS", rb"\$FL[23]@\(#\)|.{40}ASCII SPSS PORT FILE", "choose File > Export > CSV Data"),
     ("a Stata", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", "run: export delimited table.csv"),
@@ -63,7 +62,9 @@ def _read_file(file: File, options: ReadOptions, as_written: bool) -> Sheet:
     """Formats are told apart by content, as files are often misnamed."""
     _refuse_document(file)
     if file.content.startswith(_WORKBOOK_SIGNATURES):
-        return read_workbook(file.name, _open_workbook(file), options)
+        from treeviz.read.formats.workbook import read_workbook
+
+        return read_workbook(file, options)
     if file.parts or file.content.startswith(_PARQUET_SIGNATURE):
         from treeviz.read.formats.parquet import read_parquet
 
@@ -79,16 +80,6 @@ def _read_file(file: File, options: ReadOptions, as_written: bool) -> Sheet:
         return read_block(file.name, rows, options)
     _refuse_markup(file.name, text)
     return with_orange_flags(read_delimited(file.name, without_fences(text), options, as_written))
-
-
-def _open_workbook(file: File) -> Workbook:
-    if b"opendocument" in file.content[:200]:
-        from treeviz.read.formats.ods import OpenDocument
-
-        return OpenDocument(file)
-    from treeviz.read.formats.excel import Excel
-
-    return Excel(file)
 
 
 def _refuse_range(name: str, options: ReadOptions) -> None:
