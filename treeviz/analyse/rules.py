@@ -51,6 +51,11 @@ class Interval(NamedTuple):
     low: float = -inf
     high: float = inf
 
+    def cut(self, threshold: float) -> "list[Interval]":
+        """Cut it into the numbers up to a threshold and those above. Either part may be empty."""
+        low, high = self
+        return [Interval(low, min(high, threshold)), Interval(max(low, threshold), high)]
+
 
 Allowed: TypeAlias = frozenset[int] | Interval
 """A test allows some of a category's values, by their codes, or an interval of numbers."""
@@ -144,8 +149,7 @@ def _allowed_by_branch(
     """Each branch allows a part of what the path to the node allows of its attribute."""
     values = model.schema.attributes[model.stored.split.item(node)].values
     if values is None:
-        (low, high), threshold = so_far or Interval(), model.thresholds.item(node)
-        return [Interval(low, min(high, threshold)), Interval(max(low, threshold), high)]
+        return Interval(*so_far or ()).cut(model.thresholds.item(node))
     if not isinstance(so_far, frozenset):
         so_far = frozenset(range(len(values))) | ({UNSEEN} if covers_unseen else set())
     sets = value_sets(model, node, so_far)

@@ -4,16 +4,17 @@ A region is the complete rows that reach one node of each tree. Regions are cut 
 the two nodes until both trees have settled on a prediction, and then merged into short rules.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain, repeat
 from math import inf
 
 import numpy as np
 
 from treeviz.analyse.diff.alignment import Alignment, PairedNodes, follow
 from treeviz.analyse.diff.samples import Flips, shift_of
-from treeviz.analyse.diff.vocabulary import Side, Vocabulary
+from treeviz.analyse.diff.vocabulary import Vocabulary
 from treeviz.analyse.rules import (
     Allowed,
     CodedRule,
@@ -25,7 +26,7 @@ from treeviz.analyse.rules import (
     rule_text,
     totals,
 )
-from treeviz.base.segments import Array, Flags, Floats, Ints, find, owners, ranges
+from treeviz.base.segments import Array, Flags, Floats, Ints, find, owners
 from treeviz.table.schema import Attribute
 from treeviz.tree.condition import Condition
 from treeviz.tree.records import NONE, Records
@@ -69,53 +70,6 @@ class Disagreement:
     """Whether the weights come from the branches' shares, for want of the samples' cells."""
 
 
-EVERY_VALUE = 0
-
-
-class ValueSets:
-    """Sets of a category's values are numbered, so that arrays of regions can hold them."""
-
-    def __init__(self) -> None:
-        # The first stands for EVERY_VALUE, of whichever attribute.
-        self._sets: list[frozenset[int]] = [frozenset()]
-        self._numbers: dict[frozenset[int], int] = {}
-
-    def __getitem__(self, number: int) -> frozenset[int]:
-        return self._sets[number]
-
-    def sizes(self, numbers: Ints) -> Ints:
-        """EVERY_VALUE counts as larger than any other."""
-        sizes = np.fromiter(map(len, self._sets), np.int64, len(self._sets))
-        sizes[EVERY_VALUE] = np.iinfo(np.int64).max
-        return sizes[numbers]
-
-    def cut(self, side: Side, nodes: Ints, numbers: Ints) -> tuple[Ints, Ints, Ints]:
-        """Cut each set by its node's branches: each part's source, its branch and its number."""
-        # All the splits with a branch for each value of one attribute cut a set alike.
-        questions = np.where(side.is_divided[nodes], nodes, len(side.splits) + side.splits[nodes])
-        keys = questions * len(self._sets) + numbers
-        _, firsts, alike = np.unique(keys, return_index=True, return_inverse=True)
-        cuts = [self._parts(side, nodes.item(at), numbers.item(at)) for at in firsts.tolist()]
-        counts = np.array([len(parts) for parts in cuts], dtype=np.int64)
-        parts = np.array([part for each in cuts for part in each], dtype=np.int64).reshape(-1, 2)
-        chosen = parts[ranges((np.cumsum(counts) - counts)[alike], counts[alike])]
-        return owners(counts[alike]), chosen[:, 0], chosen[:, 1]
-
-    def _parts(self, side: Side, node: int, number: int) -> list[tuple[int, int]]:
-        values = self._sets[number]
-        if number == EVERY_VALUE:
-            values = frozenset(range(len(side.own_values.by_attribute[side.splits[node]])))
-        return [
-            (branch, self._number(part)) for branch, part in side.by_branch(node, values).items()
-        ]
-
-    def _number(self, values: frozenset[int]) -> int:
-        if values not in self._numbers:
-            self._numbers[values] = len(self._sets)
-            self._sets.append(values)
-        return self._numbers[values]
-
-
 @dataclass(frozen=True, eq=False)
 class Regions(Records):
     """`index`, `empty_branch` and `is_settled` have a column per tree, the old one first."""
@@ -125,11 +79,8 @@ class Regions(Records):
     index: Ints
     empty_branch: Ints
     is_settled: Flags
-    low: Floats
-    """A column per numeric attribute that is tested: low < value <= high."""
-    high: Floats
-    value_set: Ints
-    """A column per category that is tested: the number of a set in ValueSets."""
+    allowed: Array
+    """A column per attribute that is tested: an Interval, a set of values, or None for all."""
 
 
 class RegionSearch:
@@ -140,11 +91,8 @@ class RegionSearch:
         self._sides = vocabulary.old, vocabulary.new
         self._is_uniform = [is_uniform(side.tree) for side in self._sides]
         splits = np.concatenate([side.splits for side in self._sides])
-        tested = np.flatnonzero(np.bincount(splits[splits != NONE], minlength=1))
-        self._is_numeric = vocabulary.schema.is_numeric
-        self._numeric = tested[self._is_numeric[tested]]
-        self._categories = tested[~self._is_numeric[tested]]
-        self._value_sets = ValueSets()
+        self._tested = np.unique(splits[splits != NONE])
+        self._parts = cache(self._parts_of)
         alike = alignment.predicts_alike & alignment.old.is_stored & alignment.new.is_stored
         self._twins = np.full(len(vocabulary.old.splits), NONE)
         self._twins[alignment.old.index[alike]] = alignment.new.index[alike]
@@ -189,22 +137,18 @@ class RegionSearch:
 
     def tests(self, regions: Regions) -> list[dict[int, Allowed]]:
         """A region's tests say what it allows of each attribute that bounds it."""
-        tests: list[dict[int, Allowed]] = [{} for _ in range(len(regions))]
-        for at, column in np.argwhere((regions.low > -np.inf) | (regions.high < np.inf)).tolist():
-            interval = Interval(regions.low.item(at, column), regions.high.item(at, column))
-            tests[at][self._numeric.item(column)] = interval
-        for at, column in np.argwhere(regions.value_set != EVERY_VALUE).tolist():
-            values = self._value_sets[regions.value_set.item(at, column)]
-            tests[at][self._categories.item(column)] = values
-        return tests
+        tested = self._tested.tolist()
+        return [
+            {at: allowed for at, allowed in zip(tested, row, strict=True) if allowed is not None}
+            for row in regions.allowed.tolist()
+        ]
 
     def _everything(self) -> Regions:
         total = np.array([max(side.tree.statistics.weight[0] for side in self._sides)])
-        unbounded = np.full((1, len(self._numeric)), np.inf)
-        every_value = np.full((1, len(self._categories)), EVERY_VALUE, dtype=np.int32)
         is_settled = np.array([[each[0] for each in self._is_uniform]])
         roots = np.zeros((1, 2), dtype=np.int64)
-        return Regions(total, roots, roots + NONE, is_settled, -unbounded, unbounded, every_value)
+        allowed = np.full((1, len(self._tested)), None)
+        return Regions(total, roots, roots + NONE, is_settled, allowed)
 
     def _affordable(self, regions: Regions, waiting: Ints) -> tuple[Regions, Flags]:
         """Choose the regions to cut next, and which tree cuts each."""
@@ -215,12 +159,10 @@ class RegionSearch:
         splits = np.where(cutters, new.splits[index[:, 1]], old.splits[index[:, 0]])
         branch_counts = new.tree.branch_counts[index[:, 1]], old.tree.branch_counts[index[:, 0]]
         pieces = np.where(cutters, *branch_counts)
-        by_value = np.flatnonzero(~self._is_numeric[splits])
-        columns = np.searchsorted(self._categories, splits[by_value])
-        sizes = self._value_sets.sizes(regions.value_set[waiting[by_value], columns])
-        pieces[by_value] = np.minimum(pieces[by_value], sizes)
-        tested = len(self._numeric) + len(self._categories)
-        limit = min(_OPEN_REGIONS, _OPEN_BOUNDS // max(tested, 1))
+        allowed = regions.allowed[waiting, np.searchsorted(self._tested, splits)].tolist()
+        sizes = [len(each) if isinstance(each, frozenset) else inf for each in allowed]
+        pieces = np.minimum(pieces, sizes)
+        limit = min(_OPEN_REGIONS, _OPEN_BOUNDS // max(len(self._tested), 1))
         if pieces.sum() > limit:
             order = _by_weight(regions.weight[waiting])
             kept = order[: np.searchsorted(np.cumsum(pieces[order]), limit) + 1]
@@ -230,30 +172,27 @@ class RegionSearch:
 
     def _cut(self, regions: Regions, at: int) -> Regions:
         """Cut each region into the branches of one tree's node that it can reach."""
-        is_numeric = self._is_numeric[self._sides[at].splits[regions.index[:, at]]]
-        at_thresholds = self._cut_at_thresholds(regions.take(is_numeric), at)
-        return Regions.join([at_thresholds, self._cut_by_values(regions.take(~is_numeric), at)])
-
-    def _cut_at_thresholds(self, regions: Regions, at: int) -> Regions:
         side, nodes = self._sides[at], regions.index[:, at]
-        thresholds = side.thresholds[nodes]
-        columns = np.searchsorted(self._numeric, side.splits[nodes])
-        low, high = (bound[np.arange(len(nodes)), columns] for bound in (regions.low, regions.high))
-        source, branches = np.nonzero(np.column_stack([low < thresholds, high > thresholds]))
-        cut = self._moved_down(regions, at, source, branches)
-        cells, is_above = (np.arange(len(cut)), columns[source]), branches == 1
-        cut.low[cells] = np.where(is_above, np.maximum(low, thresholds)[source], low[source])
-        cut.high[cells] = np.where(is_above, high[source], np.minimum(high, thresholds)[source])
+        columns = np.searchsorted(self._tested, side.splits[nodes])
+        allowed = regions.allowed[np.arange(len(nodes)), columns].tolist()
+        parts = list(map(self._parts, repeat(at), nodes.tolist(), allowed))
+        source = owners(np.fromiter(map(len, parts), np.int64))
+        cut = self._moved_down(
+            regions, at, source, np.fromiter(chain.from_iterable(parts), np.int64)
+        )
+        narrowed = chain.from_iterable(each.values() for each in parts)
+        cut.allowed[np.arange(len(cut)), columns[source]] = np.fromiter(narrowed, object)
         return cut
 
-    def _cut_by_values(self, regions: Regions, at: int) -> Regions:
-        side, nodes = self._sides[at], regions.index[:, at]
-        columns = np.searchsorted(self._categories, side.splits[nodes])
-        sets = regions.value_set[np.arange(len(nodes)), columns]
-        source, branches, parts = self._value_sets.cut(side, nodes, sets)
-        cut = self._moved_down(regions, at, source, branches)
-        cut.value_set[np.arange(len(cut)), columns[source]] = parts
-        return cut
+    def _parts_of(self, at: int, node: int, allowed: Allowed | None) -> Mapping[int, Allowed]:
+        """Part what a region allows of a node's attribute among the branches that it reaches."""
+        side = self._sides[at]
+        values = self._vocabulary.attributes[side.splits[node]].values
+        if values is not None:
+            codes = allowed if isinstance(allowed, frozenset) else frozenset(range(len(values)))
+            return side.by_branch(node, codes)
+        parts = Interval(*allowed or ()).cut(side.thresholds.item(node))
+        return {branch: part for branch, part in enumerate(parts) if part.low < part.high}
 
     def _moved_down(self, regions: Regions, at: int, source: Ints, branches: Ints) -> Regions:
         """Copy each `source` region one step down a branch of one tree."""
