@@ -20,11 +20,11 @@ _ROUNDING_NOISE = 1e-12
 
 def multiway_splits(counts: Counts, min_leaf: float) -> BestSplits:
     """The splits that give each value a branch."""
-    batch, branches, whole = counts.batch, counts.totals, counts.known_totals
-    branch_weights, weights = batch.weights_of(branches), batch.weights_of(whole)
+    batch, branches, known = counts.batch, counts.totals, counts.known_totals
+    branch_weights, weights = batch.weights_of(branches), batch.weights_of(known)
     decreases = {}
     for impurity in batch.impurities:
-        before = batch.weighted_impurity(impurity, whole, weights)
+        before = batch.weighted_impurity(impurity, known, weights)
         after = counts.per_candidate(batch.weighted_impurity(impurity, branches, branch_weights))
         decreases[impurity] = before - after
 
@@ -45,7 +45,7 @@ def gains(batch: Batch, splits: BestSplits, penalties: Floats | None) -> Floats:
     return gain if batch.variances is None else gain * batch.variances[splits.nodes]
 
 
-def own_scores(criterion: Criterion, batch: Batch, splits: BestSplits, gain: Floats) -> Floats:
+def deciding_scores(criterion: Criterion, batch: Batch, splits: BestSplits, gain: Floats) -> Floats:
     """The gain ratio or the Gini index, for a criterion that decides by one."""
     weights = batch.node_weights[splits.nodes]
     if criterion.name == "gini":

@@ -135,7 +135,7 @@ def _still_available(table: Table, available: Flags, splits: Splits, children: C
     """Each child's candidates: its parent's, less a category that has only one value left."""
     parents = children.parents
     available = available[parents]
-    is_open = splits.leaves_open(table.schema, parents, children.branches)
+    is_open = splits.stays_available(table.schema, parents, children.branches)
     available[np.arange(len(parents)), splits.attribute[parents]] = is_open
     return available
 

@@ -50,17 +50,17 @@ def _numbered(levels: Iterable[Level]) -> Iterator[tuple[Level, Ints, int]]:
     """Each level, with the indices of the splits above it and of its own first node."""
     parents = np.array([NONE])
     first = row_count = settled_entries = 0
-    whole_weight = settled_weight = 0.0
+    total_weight = settled_weight = 0.0
     for depth, level in enumerate(levels):
         frontier, is_leaf = level.children.frontier, ~level.is_inner
         if not depth:
-            row_count, whole_weight = len(frontier.rows), level.statistics.weight.sum()
+            row_count, total_weight = len(frontier.rows), level.statistics.weight.sum()
         check_entry_count(settled_entries + len(frontier.rows), row_count)
         yield level, parents, first
         parents, first = first + np.flatnonzero(level.is_inner), first + len(frontier)
         settled_entries += int(frontier.lengths[is_leaf].sum())
         settled_weight += level.statistics.weight[is_leaf].sum()
-        progress.report(f"Growing level {depth + 1}", settled_weight, whole_weight)
+        progress.report(f"Growing level {depth + 1}", settled_weight, total_weight)
 
 
 def _model(
@@ -100,6 +100,6 @@ def _model(
 
 def _joined(levels: list[Record]) -> Record:
     """Empties the list, so that only one kind of record at a time is held twice."""
-    whole = type(levels[0]).join(levels)
+    joined = type(levels[0]).join(levels)
     levels.clear()
-    return whole
+    return joined

@@ -9,7 +9,7 @@ import numpy as np
 from treeviz.base import threads
 from treeviz.base.segments import Flags, Floats, Ints, ranges
 from treeviz.learn import c45
-from treeviz.learn.gain import gains, multiway_splits, own_scores
+from treeviz.learn.gain import deciding_scores, gains, multiway_splits
 from treeviz.learn.search.batch import Batch, BestSplits
 from treeviz.learn.search.blocks import by_row, gathered, jobs, keep_freed_blocks
 from treeviz.learn.search.counting import count_values
@@ -77,7 +77,9 @@ class Scorer:
             made = multiway_splits(counts, min_leaf=0)
             scores.given_gain[rows[made.nodes]] = gain = gains(batch, made, penalties[made.nodes])
             if scores.score.size:
-                scores.given_score[rows[made.nodes]] = own_scores(self.criterion, batch, made, gain)
+                scores.given_score[rows[made.nodes]] = deciding_scores(
+                    self.criterion, batch, made, gain
+                )
 
     def _category_splits(
         self, batch: Batch, by_row: Ints, attributes: Ints
@@ -119,7 +121,7 @@ class Scorer:
         scores.gain.put(cells, gain)
         scores.obstacle.put(cells, obstacles)
         if scores.score.size:
-            scores.score.put(cells, own_scores(self.criterion, batch, best, gain))
+            scores.score.put(cells, deciding_scores(self.criterion, batch, best, gain))
         if best.divisions is None:
             return []
         return [(rows * scores.divisions.sizes.shape[1] + columns, best.divisions)]

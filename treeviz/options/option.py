@@ -52,11 +52,11 @@ class Option:
         return TreevizError(f"{self.flag} takes {wanted}, not {quoted(value)}.")
 
 
-def split_lists(items: Sequence[str], whole: Sequence[str] = ()) -> list[str]:
+def split_lists(items: Sequence[str], unsplit: Sequence[str] = ()) -> list[str]:
     """Split `a,b` lists, except for names that have a comma of their own."""
     return [
         part.strip()
         for item in items
-        for part in ([item] if item in whole else item.replace("，", ",").split(","))
+        for part in ([item] if item in unsplit else item.replace("，", ",").split(","))
         if part.strip()
     ]

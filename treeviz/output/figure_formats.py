@@ -11,7 +11,7 @@ from treeviz.figure.fitting import FittedFigure, fitted
 from treeviz.figure.subject import Subject
 from treeviz.figure.themes import THEMES
 from treeviz.output.files import Output, TextOutput
-from treeviz.output.graph.dot import Drawing, to_dot
+from treeviz.output.graph.dot import DotGraph, to_dot
 from treeviz.output.graph.picture import Picture
 
 _FOLDING_ADVICE = "the tree is folded; see more with --cards N, --depth N, --node N or -o tree.html"
@@ -41,7 +41,7 @@ class Rendering:
         return layout
 
     @cached_property
-    def drawing(self) -> Drawing:
+    def drawing(self) -> DotGraph:
         return to_dot(self.layout.scene)
 
     def picture(self, file_format: str) -> Picture:

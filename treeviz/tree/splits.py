@@ -127,7 +127,7 @@ class Splits(Records):
             )
         return sides.astype(np.int64)
 
-    def leaves_open(self, schema: Schema, indices: Ints, branches: Ints) -> Flags:
+    def stays_available(self, schema: Schema, indices: Ints, branches: Ints) -> Flags:
         """Whether the attribute could be asked about again below each branch."""
         is_open = schema.is_numeric[self.attribute][indices]
         if len(self.divisions.members):

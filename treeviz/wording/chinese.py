@@ -74,7 +74,7 @@ PHRASES = {
     "under_raised": "此划分选定于子树提升之前，其后样本有所增加",
     "share_of": "{n} 个中占 {percent}",
     "no_samples": "没有样本",
-    "piled": "+{n} 个结点",
+    "hides_short": "+{n} 个结点",
     "best_unused": "未用的最优划分：{candidate}，{score}",
     "known": "非缺失",
     "missing": "缺失",

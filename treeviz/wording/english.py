@@ -87,7 +87,7 @@ PHRASES = {
     "under_raised": "chosen before subtree raising brought more samples",
     "share_of": "{percent} of {n}",
     "no_samples": "no samples",
-    "piled": "+{n} node|+{n} nodes",
+    "hides_short": "+{n} node|+{n} nodes",
     "best_unused": "best unused: {candidate}, {score}",
     "known": "known",
     "missing": "missing",

@@ -132,7 +132,7 @@ class CardWriter(CandidateWriter):
         return (reason, self.say("tied_majority")) if node.label_tied else (reason,)
 
     def hides(self, nodes: int, changes: int) -> str:
-        text = self.say("piled" if self.style.is_drawn else "hides", n=nodes)
+        text = self.say("hides_short" if self.style.is_drawn else "hides", n=nodes)
         return text + self.say("comma") + self.say("hides_changes", n=changes) if changes else text
 
     def _titled(self, node: Node) -> Card:

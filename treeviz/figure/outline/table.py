@@ -243,10 +243,10 @@ class OutlineTable:
         cards: list[PlacedCard] = []
         y = margin + top.height
         for at, (row, parent) in enumerate(zip(self._content.rows, parents, strict=True)):
-            face = self._row(at, row).at(margin, y)
-            branch = None if parent is None else self._guide(at, parent, cards[parent].face, face)
-            cards.append(PlacedCard(face, self._theme.appearance(row.card), branch))
-            y += face.height
+            body = self._row(at, row).at(margin, y)
+            branch = None if parent is None else self._guide(at, parent, cards[parent].body, body)
+            cards.append(PlacedCard(body, self._theme.appearance(row.card), branch))
+            y += body.height
         return Scene(
             self.width, y + margin, self._theme.paper, (top.at(margin, margin),), tuple(cards)
         )
@@ -323,9 +323,9 @@ class OutlineTable:
                 marks.append(Path(leader, Stroke(self._theme.line, 0.5)))
         return Group(self._inner_width, low + high, tuple(marks))
 
-    def _guide(self, at: int, parent: int, above: Group, face: Group) -> Branch:
+    def _guide(self, at: int, parent: int, above: Group, body: Group) -> Branch:
         left = self._margin + next(x for x, c in self._placed() if c is self._facts.conditions)
-        x, y = left + self._facts.depths[parent] * INDENT + 2, face.y + ROW_HEIGHT / 2
+        x, y = left + self._facts.depths[parent] * INDENT + 2, body.y + ROW_HEIGHT / 2
         text = self._facts.conditions.draw(parent, self._theme)
         points = (x, above.y + text.height - 1), (x, y), (x, y), (x + INDENT - 4, y)
         is_strong = self._content.rows[at].card.emphasis == "strong"

@@ -93,7 +93,7 @@ class Branch(NamedTuple):
 
 
 class PlacedCard(NamedTuple):
-    face: Group
+    body: Group
     appearance: Appearance
     branch: Branch | None
     """This branch leads to the card."""
@@ -118,4 +118,4 @@ class Scene:
         yield from (card.branch.line for card in by_layer if card.branch)
         yield from flattened(self.marks)
         yield from flattened(branch.label for branch in branches)
-        yield from flattened(card.face for card in self.cards)
+        yield from flattened(card.body for card in self.cards)

@@ -64,8 +64,8 @@ class TreeArrangement:
         self.figure, self._setting = figure, setting
         self._stem = _RIBBON_STEM if figure.shows_flow and not setting.is_sideways else _STEM
         self._above_card = _ABOVE_CARD / 2 if figure.shows_flow else _ABOVE_CARD
-        self._faces, self._labels = self._parts()
-        self._extents = list(map(self._extent, self._faces, self._labels))
+        self._bodies, self._labels = self._parts()
+        self._extents = list(map(self._extent, self._bodies, self._labels))
         self._positions = lay_out(self._extents, figure.parents, self._stem)
         corners = [
             self._xy(at.centre + extent.across / 2, at.top + extent.along)
@@ -79,35 +79,35 @@ class TreeArrangement:
 
     def scene(self) -> Scene:
         theme, margin = self._setting.theme, self._setting.margin
-        cards = tuple(map(self._placed_card, range(len(self._faces))))
+        cards = tuple(map(self._placed_card, range(len(self._bodies))))
         top = self._corner.heading
         return Scene(self.width, self.height, theme.paper, (top.at(margin + top.x, margin),), cards)
 
     def _parts(self) -> tuple[list[Group], list[Group]]:
         """Draw each card, and the label of its branch."""
-        faces = list(map(self._face, self.figure.cards))
-        return faces, list(map(self._label, self.figure.cards, faces))
+        bodies = list(map(self._body, self.figure.cards))
+        return bodies, list(map(self._label, self.figure.cards, bodies))
 
-    def _face(self, card: Card, least: Point = (0, 0)) -> Group:
+    def _body(self, card: Card, least: Point = (0, 0)) -> Group:
         setting = self._setting
         return card_face(card, setting.theme, self.figure.captions, setting.sizes, least)
 
-    def _label(self, card: Card, face: Group) -> Group:
-        width = self._label_width(card.branch, face)
+    def _label(self, card: Card, body: Group) -> Group:
+        width = self._label_width(card.branch, body)
         return branch_label(card.branch, self._setting.theme.behind(card), width)
 
-    def _label_width(self, text: str, face: Group) -> float:
+    def _label_width(self, text: str, body: Group) -> float:
         """A list of values wraps to about its card's width, and a long one takes more."""
-        usual = _BRANCH_WIDTH if self._setting.is_sideways else max(face.width - 8, _BRANCH_WIDTH)
+        usual = _BRANCH_WIDTH if self._setting.is_sideways else max(body.width - 8, _BRANCH_WIDTH)
         longest_word = max(map(len, text.split()), default=0)
         return max(usual, min(max(1.4 * len(text), 6.5 * longest_word), 140))
 
-    def _extent(self, face: Group, label: Group) -> Extent:
+    def _extent(self, body: Group, label: Group) -> Extent:
         if self._setting.is_sideways:
             return Extent(
-                max(face.height, label.height), face.width, label.width + self._above_card
+                max(body.height, label.height), body.width, label.width + self._above_card
             )
-        return Extent(max(face.width, label.width), face.height, label.height + self._above_card)
+        return Extent(max(body.width, label.width), body.height, label.height + self._above_card)
 
     def _xy(self, across: float, along: float) -> Point:
         return (along, across) if self._setting.is_sideways else (across, along)
@@ -179,13 +179,13 @@ class TreeArrangement:
             self._extents[at],
             self._setting.theme.appearance(card),
         )
-        face = self._centred(self._faces[at], position.centre, position.top + extent.along / 2)
+        body = self._centred(self._bodies[at], position.centre, position.top + extent.along / 2)
         if parent is None:
-            return PlacedCard(face, appearance, None)
+            return PlacedCard(body, appearance, None)
         line = self._line(at, parent)
         label_at = position.top - (extent.lead + self._above_card) / 2
         label = self._centred(self._labels[at], position.centre, label_at)
-        return PlacedCard(face, appearance, Branch(parent, line, label))
+        return PlacedCard(body, appearance, Branch(parent, line, label))
 
     def _line(self, at: int, parent: int) -> Path:
         card, end, theme = self.figure.cards[at], self._positions[at], self._setting.theme

@@ -70,7 +70,7 @@ class FrameLayout(TreeArrangement):
             margin, top = self._setting.margin, self._corner.heading
             title = heading(figure, theme, top.width).at(margin + top.x + right, margin + down)
             placed = self._placed(step, right, down)
-            halo = [] if step.focus is None else [self._halo(placed[step.focus].face)]
+            halo = [] if step.focus is None else [self._halo(placed[step.focus].body)]
             marks: tuple[Mark, ...] = (band, title, *halo)
             scenes.append(Scene(width, height, theme.paper, marks, (*placed.values(),), scale))
         return scenes
@@ -91,21 +91,21 @@ class FrameLayout(TreeArrangement):
         return Box(card.x - reach, card.y - reach, *size, fill, 2 * reach)
 
     def _parts(self) -> tuple[list[Group], list[Group]]:
-        faces, labels = [], []
+        bodies, labels = [], []
         for position in self._indices:
             cards = self._cards_at[position]
             for kind in {card.kind for card in cards}:
                 alike = [card for card in cards if card.kind == kind and not card.rows]
                 self._sizes[position, kind] = self._size_for(alike)
-            face = Group(*self._size_for(cards))
-            faces.append(face)
-            labels.append(Group(*_largest(self._label(card, face) for card in cards)))
-        return faces, labels
+            body = Group(*self._size_for(cards))
+            bodies.append(body)
+            labels.append(Group(*_largest(self._label(card, body) for card in cards)))
+        return bodies, labels
 
     def _size_for(self, cards: Sequence[Card]) -> Point:
         """A card that is widened to match the others may take fewer lines."""
-        width, _ = _largest(map(self._face, cards))
-        return _largest(self._face(card, (width, 0)) for card in cards)
+        width, _ = _largest(map(self._body, cards))
+        return _largest(self._body(card, (width, 0)) for card in cards)
 
     def _placed(self, step: Step, right: float, down: float) -> dict[NodePosition, PlacedCard]:
         """Arrange one step's cards as they stand among all, moved right and down by this much."""
@@ -118,27 +118,27 @@ class FrameLayout(TreeArrangement):
         view._corner = corner._replace(right=corner.right + right, down=corner.down + down)
         view._extents = [self._extents[at] for at in indices]
         view._positions = [self._positions[at] for at in indices]
-        view._faces, view._labels = [], []
+        view._bodies, view._labels = [], []
         placed, paper = {}, self._setting.theme.paper
         for at, (position, card) in enumerate(cards.items()):
-            bounds = self._faces[indices[at]]
+            bounds = self._bodies[indices[at]]
             # Branches leave from the far side of these bounds, so a card with any fills them.
             fills = card.kind == "split" or card.rows or at in parents
             least = (bounds.width, bounds.height) if fills else self._sizes[position, card.kind]
-            face, label = self._face(card, least), self._label(card, bounds)
+            body, label = self._body(card, least), self._label(card, bounds)
             if card.emphasis == "former":
-                face, label = _faded(face, paper), _faded(label, paper)
-            view._faces.append(face)
+                body, label = _faded(body, paper), _faded(label, paper)
+            view._bodies.append(body)
             view._labels.append(label)
             placed[position] = self._at_its_branch(view._placed_card(at), bounds)
         return placed
 
     def _at_its_branch(self, card: PlacedCard, bounds: Group) -> PlacedCard:
         """A leaf is smaller than the split that it replaces."""
-        face = card.face
+        body = card.body
         if self._setting.is_sideways:
-            return card._replace(face=face.at(face.x - (bounds.width - face.width) / 2, face.y))
-        return card._replace(face=face.at(face.x, face.y - (bounds.height - face.height) / 2))
+            return card._replace(body=body.at(body.x - (bounds.width - body.width) / 2, body.y))
+        return card._replace(body=body.at(body.x, body.y - (bounds.height - body.height) / 2))
 
 
 def _faded(group: Group, paper: str) -> Group:

@@ -46,7 +46,7 @@ def sizes_and_errors(scored: Statistics, unit: float) -> tuple[Floats, Floats]:
 
 
 @dataclass(frozen=True)
-class _Kept:
+class _LevelSummary:
     """What is kept of a level on the way down.
 
     The entries at its splits are not: they would add up to the rows times the depth, and the way
@@ -99,7 +99,7 @@ class ErrorPruning:
 
     def _prune(self, rows: Frontier, sources: Ints) -> Floats:
         """Prune below these nodes, and give the estimated errors of each afterwards."""
-        path = list(map(self._kept, self._levels(rows, sources)))
+        path = list(map(self._summary, self._levels(rows, sources)))
         below = path.pop()
         estimates, held = below.as_leaves, below.settled
         while path:
@@ -118,7 +118,9 @@ class ErrorPruning:
             )
         return estimates
 
-    def _judge(self, level: _Kept, below: _Kept, inner: Frontier, as_split: Floats) -> Floats:
+    def _judge(
+        self, level: _LevelSummary, below: _LevelSummary, inner: Frontier, as_split: Floats
+    ) -> Floats:
         """Leave each split, cut it, or raise its heaviest branch."""
         nodes, as_leaf = level.sources[level.is_inner], level.as_leaves[level.is_inner]
         is_tried, verdicts = self._is_tried[nodes], self.verdicts
@@ -155,9 +157,9 @@ class ErrorPruning:
     def _levels(self, rows: Frontier, sources: Ints) -> Iterator[Level]:
         return grow(self._scorer, rows, self._given, sources, explains=False)
 
-    def _kept(self, level: Level) -> _Kept:
+    def _summary(self, level: Level) -> _LevelSummary:
         children = level.children
-        return _Kept(
+        return _LevelSummary(
             children.sources,
             level.is_inner,
             level.splits.attribute,
@@ -175,7 +177,7 @@ class ErrorPruning:
         )
 
 
-def _heaviest(children: _Kept) -> Ints:
+def _heaviest(children: _LevelSummary) -> Ints:
     """Each parent's heaviest child, or the last of those that tie."""
     weights, parents = children.weights, children.parents
     most = np.maximum.reduceat(weights, starts_of(parents))

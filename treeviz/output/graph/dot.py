@@ -20,8 +20,8 @@ _LONGEST_STRING = 4000
 
 
 @dataclass(frozen=True)
-class Drawing:
-    """A Drawing is a Scene's DOT, its size in points, and each string that it draws."""
+class DotGraph:
+    """A DotGraph is a Scene's DOT, its size in points, and each string that it draws."""
 
     dot: str
     width: float
@@ -31,7 +31,7 @@ class Drawing:
     """The focus is the zoom and the centre, as they end Graphviz's `viewport`."""
 
 
-def to_dot(scene: Scene, with_graph: bool = False) -> Drawing:
+def to_dot(scene: Scene, with_graph: bool = False) -> DotGraph:
     """A picture needs only the painting. Graphviz would measure the hidden graph all the same."""
     canvas, marks = _Canvas(scene.height), list(scene.painted())
     graph = _plain_graph(scene if with_graph else replace(scene, cards=()), canvas)
@@ -46,7 +46,7 @@ def to_dot(scene: Scene, with_graph: bool = False) -> Drawing:
         f'_background="{joint.join(_pieces(canvas.operations(marks)))}"\n'
     )
     texts = dict.fromkeys(mark.text for mark in marks if isinstance(mark, Text))
-    return Drawing(graph.source, width, height, tuple(texts), focus)
+    return DotGraph(graph.source, width, height, tuple(texts), focus)
 
 
 def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
@@ -59,15 +59,15 @@ def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
     # Graphviz draws nothing of a graph without nodes, so this one is there even when blank.
     heading = _label(Group(0, 0, scene.marks)) if scene.cards else ""
     graph.node("heading", heading, shape="plain", fontcolor=ink, pos="0,0")
-    for number, (face, look, branch) in enumerate(scene.cards, start=1):
+    for number, (body, appearance, branch) in enumerate(scene.cards, start=1):
         graph.node(
             f"n{number}",
-            _label(face),
-            pos=canvas.point(face.centre, ","),
-            style="rounded,filled,dashed" if look.is_dashed else "rounded,filled",
-            color=look.border,
-            fillcolor=look.fill,
-            fontcolor=look.ink,
+            _label(body),
+            pos=canvas.point(body.centre, ","),
+            style="rounded,filled,dashed" if appearance.is_dashed else "rounded,filled",
+            color=appearance.border,
+            fillcolor=appearance.fill,
+            fontcolor=appearance.ink,
         )
         if branch:
             graph.edge(
@@ -76,8 +76,8 @@ def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
                 _label(branch.label),
                 pos=" ".join(canvas.point(point, ",") for point in branch.line.points),
                 lp=canvas.point(branch.label.centre, ","),
-                color=look.edge,
-                fontcolor=look.ink,
+                color=appearance.edge,
+                fontcolor=appearance.ink,
             )
     return graph
 

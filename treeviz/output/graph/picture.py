@@ -13,7 +13,7 @@ from treeviz.base.errors import TreevizError, listed
 from treeviz.base.notes import warn_of_loss
 from treeviz.base.text import visible
 from treeviz.figure.scene.text import drawn_width
-from treeviz.output.graph.dot import SCALE, Drawing
+from treeviz.output.graph.dot import SCALE, DotGraph
 from treeviz.output.graph.fonts import (
     BOLD_FONT,
     FONT_STACK,
@@ -40,7 +40,7 @@ _GRAPHVIZ_LOCK = threading.Lock()
 class Picture:
     """A Picture is an SVG or PNG of one drawing, or a PDF with a page for each."""
 
-    drawings: Sequence[Drawing]
+    drawings: Sequence[DotGraph]
     format: str
     title: str
     dpi: int = SCREEN_DPI
@@ -111,7 +111,7 @@ def _pinned(text: re.Match[str]) -> str:
     return f"<text {before}{after.lstrip()}>{content}</text>"
 
 
-def _png(drawing: Drawing, dpi: int) -> bytes:
+def _png(drawing: DotGraph, dpi: int) -> bytes:
     _check_png_size(drawing, dpi)
     # A page that ends inside a pixel would leave the last row and column half transparent.
     pixel = _POINTS_PER_INCH / dpi
@@ -124,7 +124,7 @@ def _png(drawing: Drawing, dpi: int) -> bytes:
     return png[:_PNG_HEADER_SIZE] + resolution + png[_PNG_HEADER_SIZE:]
 
 
-def _pdf(drawings: Sequence[Drawing]) -> bytes:
+def _pdf(drawings: Sequence[DotGraph]) -> bytes:
     _check_pdf_size(drawings[0])
     pages = [run_graphviz(with_platform_fonts(drawing.dot), "pdf") for drawing in drawings]
     if len(pages) == 1:
@@ -139,7 +139,7 @@ def _pdf(drawings: Sequence[Drawing]) -> bytes:
     return joined.getvalue()
 
 
-def _warn_of_boxes(drawings: Sequence[Drawing]) -> None:
+def _warn_of_boxes(drawings: Sequence[DotGraph]) -> None:
     with _GRAPHVIZ_LOCK:
         boxed = texts_without_glyphs(text for drawing in drawings for text in drawing.texts)
     if boxed:
@@ -149,7 +149,7 @@ def _warn_of_boxes(drawings: Sequence[Drawing]) -> None:
         )
 
 
-def _check_pdf_size(drawing: Drawing) -> None:
+def _check_pdf_size(drawing: DotGraph) -> None:
     side = max(drawing.width, drawing.height) / _POINTS_PER_INCH * _TEX_POINTS_PER_INCH
     if side > MAX_PDF_TEX_POINTS:
         raise TreevizError(
@@ -158,7 +158,7 @@ def _check_pdf_size(drawing: Drawing) -> None:
         )
 
 
-def _check_png_size(drawing: Drawing, dpi: int) -> None:
+def _check_png_size(drawing: DotGraph, dpi: int) -> None:
     width, height = drawing.width / _POINTS_PER_INCH, drawing.height / _POINTS_PER_INCH
     highest_dpi = min(
         MAX_PNG_SIDE / max(width, height),
