@@ -12,7 +12,7 @@ from treeviz.base.segments import Floats, ratio
 from treeviz.learn.search.batch import Batch, BestSplits
 from treeviz.learn.search.counting import Counts
 from treeviz.tree.criterion import Criterion
-from treeviz.tree.impurity import ENTROPY, GINI, x_log_x
+from treeviz.tree.impurity import ENTROPY, x_log_x
 from treeviz.tree.ties import reaches
 
 _ROUNDING_NOISE = 1e-12
@@ -48,9 +48,9 @@ def gains(batch: Batch, splits: BestSplits, penalties: Floats | None) -> Floats:
 def deciding_scores(criterion: Criterion, batch: Batch, splits: BestSplits, gain: Floats) -> Floats:
     """The gain ratio or the Gini index, for a criterion that decides by one."""
     weights = batch.node_weights[splits.nodes]
-    if criterion.name == "gini":
-        decreases = _without_noise(splits.decreases[GINI] / weights)
-        return _without_noise(batch.gini[splits.nodes] - decreases)
+    if criterion.formula == "index":
+        decreases = _without_noise(splits.decreases[batch.impurities[0]] / weights)
+        return _without_noise(batch.node_impurities[splits.nodes] - decreases)
     assert splits.branch_terms is not None
     # To C4.5, the rows with a missing value are one more branch.
     missing = np.maximum(weights - splits.known_weights, 0)

@@ -48,8 +48,8 @@ class Scorer:
             wanted = np.zeros(width, dtype=bool)
             wanted[attributes] = available[nodes, attributes].any(axis=0)
             batch = Batch.of(frontier.part(nodes), self.table.samples, self.growth, explains)
-            if self.criterion.name == "gini":
-                scores.score[nodes, attributes] = batch.gini[:, None]
+            if self.criterion.formula == "index":
+                scores.score[nodes, attributes] = batch.node_impurities[:, None]
             for best in self._category_splits(batch, codes, np.flatnonzero(wanted & ~is_numeric)):
                 divided.extend(self._record(batch, best, scores, nodes.start))
             for best in thresholds.best_splits(batch, np.flatnonzero(wanted & is_numeric)):
@@ -70,7 +70,7 @@ class Scorer:
             columns = schema.column_indices[splits.attribute[numeric]]
             penalties[numeric] = scores.penalty[rows[numeric], columns]
         scores.given_gain[rows] = 0
-        scores.given_score[rows] = batch.gini if self.criterion.name == "gini" else 0
+        scores.given_score[rows] = batch.node_impurities if self.criterion.formula == "index" else 0
         branches = splits.branches(self.table, frontier.rows, frontier.nodes).clip(MISSING)
         sizes = np.array([schema.most_branches]), np.array([True])
         for counts in count_values(batch, branches[None, :], *sizes):

@@ -74,7 +74,7 @@ class Arithmetic:
         decrease = self.measure(known.impurity) - weighted.result
         if working.unknown:
             decrease = self.share(known.weight, working.samples.weight) * decrease
-        if criterion.name == "gini":
+        if criterion.formula == "index":
             if not working.unknown:
                 return {"gini": replace(weighted, result=self.measure(candidate.score))}
             index = self.equation("", self.measure(node.impurity) - decrease, candidate.score)
@@ -82,9 +82,9 @@ class Arithmetic:
         if candidate.penalty:
             decrease -= self.measure(candidate.penalty)
             decrease = decrease if candidate.gain else decrease.or_zero()
-        name = "" if criterion.name == "variance" else "Gain"
+        name = "" if criterion.impurity == "variance" else "Gain"
         scores = {"weighted": weighted, "gain": self.equation(name, decrease, candidate.gain)}
-        if criterion.name == "gain-ratio":
+        if criterion.formula == "ratio":
             intrinsic = self.equation("IV", self._entropy(working.sizes), working.intrinsic_value)
             quotient = scores["gain"].result / intrinsic.result
             scores["intrinsic"] = intrinsic

@@ -115,7 +115,7 @@ def _form(table: Table, top: Node, say: Wording) -> Iterator[Block]:
     tree, used = top.tree, {each.attribute for each in top.path if each.op == "="}
     yield Paragraph.of(say("form_samples", gap=_GAP, symbol=SYMBOLS[tree.criterion.impurity]))
     columns = columns_of(tree, say)
-    if tree.criterion.name == "gini" and not _is_incomplete(table):
+    if tree.criterion.formula == "index" and not _is_incomplete(table):
         del columns["weighted"]
     per_branch = {column: BLANK for column in columns if column.startswith(BRANCH_COLUMNS)}
     attributes, groups = tree.schema.attributes, []

@@ -40,10 +40,10 @@ def columns_of(tree: Tree, say: Wording) -> dict[str, str]:
     columns["weighted"] = say(f"weighted_{criterion.impurity}_column")
     if criterion.is_corrected and tree.schema.is_numeric.any():
         columns["penalty"] = say("penalty_column")
-    if criterion.name == "gini":
+    if criterion.formula == "index":
         return columns | {"gini": say("gini_index_column")}
     columns["gain"] = say("variance" if tree.schema.is_regression else "gain")
-    if criterion.name == "gain-ratio":
+    if criterion.formula == "ratio":
         # With the longer heading, these further columns would not fit 100 characters.
         columns["weighted"] = say("weighted_column")
         columns |= {"intrinsic": "IV", "gain-ratio": say("gain-ratio")}

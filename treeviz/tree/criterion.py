@@ -1,4 +1,4 @@
-"""What picks a split: which candidates may win, and which of them lead."""
+"""A criterion picks a split: it says which candidates may win, and which of them lead."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -19,12 +19,18 @@ class Criterion:
     """The impurity that it measures a node by."""
     columns: tuple[str, ...]
     """The scores that a card lists. The last decides."""
-    lowest_wins: bool = False
+    formula: Literal["decrease", "ratio", "index"] = "decrease"
+    """The deciding score is the decrease in impurity, that over the intrinsic value, or the
+    impurity that is left, as in the Gini index."""
     average_slack: float | None = None
     """How far below the average gain a winner's may be, if that is limited."""
     is_corrected: bool = False
     """Whether C4.5's rules for thresholds apply, and a winner needs some gain."""
     tolerance: float = ties.TOLERANCE
+
+    @property
+    def lowest_wins(self) -> bool:
+        return self.formula == "index"
 
     def merits(self, scores: Scores) -> Floats:
         """The deciding scores, turned so that higher is better."""
@@ -59,7 +65,9 @@ class Criterion:
         return ties.leaders(self.merits(scores), is_eligible, tolerances[..., None])
 
 
-_RATIO = Criterion("gain-ratio", "entropy", ("gain", "gain-ratio"), average_slack=ties.TOLERANCE)
+_RATIO = Criterion(
+    "gain-ratio", "entropy", ("gain", "gain-ratio"), "ratio", average_slack=ties.TOLERANCE
+)
 CORRECTED_RATIO = replace(
     _RATIO, average_slack=1e-3, is_corrected=True, tolerance=ties.C45_TOLERANCE
 )
@@ -68,7 +76,7 @@ CRITERIA = {
     for criterion in (
         Criterion("gain", "entropy", ("gain",)),
         _RATIO,
-        Criterion("gini", "gini", ("gain", "gini"), lowest_wins=True),
+        Criterion("gini", "gini", ("gain", "gini"), "index"),
         Criterion("variance", "variance", ("variance",)),
     )
 }

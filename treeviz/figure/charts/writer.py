@@ -117,6 +117,6 @@ def _rival(node: Node) -> Candidate | None:
 
 def _on_curve(node: Node, rival: Candidate | None) -> float | None:
     """The curve shows gains, so a rival's gain ratio cannot be drawn on it."""
-    if rival is None or node.tree.criterion.name == "gain-ratio":
+    if rival is None or node.tree.criterion.formula == "ratio":
         return None
     return node.decrease_by(rival)

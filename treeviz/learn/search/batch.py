@@ -46,7 +46,7 @@ class Batch:
         if growth.class_weight:
             factors = np.take(growth.class_weight, frontier.classes)
             frontier = replace(frontier, weights=frontier.weights * factors)
-        tolerances, is_ratio = criterion.tolerances(statistics), criterion.name == "gain-ratio"
+        tolerances, is_ratio = criterion.tolerances(statistics), criterion.formula == "ratio"
         if samples.targets is None:
             return cls(frontier, impurities, tolerances, is_ratio, counts)
         # Measured in standard deviations from their node's mean, targets of any size add up alike.
@@ -68,11 +68,11 @@ class Batch:
         return np.add.reduceat(self.counts, self.frontier.starts)
 
     @cached_property
-    def gini(self) -> Floats:
-        classes, weights = self.frontier.class_weights, self.node_weights
-        return np.maximum(
-            GINI.weighted(weights, classes.per_node(GINI.term(classes.weight))) / weights, 0
-        )
+    def node_impurities(self) -> Floats:
+        """Measure the impurity of each node's classes, as the criterion does."""
+        classes, impurity = self.frontier.class_weights, self.impurities[0]
+        terms = classes.per_node(impurity.term(classes.weight))
+        return np.maximum(impurity.weighted(self.node_weights, terms) / self.node_weights, 0)
 
     @cached_property
     def target_totals(self) -> int:

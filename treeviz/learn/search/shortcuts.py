@@ -154,6 +154,7 @@ class ManyClasses:
                 change = accumulated(by_value(groups.entropy_steps)) * self._term_units
                 impurities[ENTROPY] = np.subtract(sides.terms, change, out=change)
             else:
+                assert impurity is GINI
                 impurities[GINI] = self._gini_impurity(sides, *map(by_value, groups.gini_steps))
         return impurities
 
