@@ -22,7 +22,7 @@ class Children:
     branches: Ints
     shares: Floats
     sources: Ints
-    """Each one's node in the given model, or NONE."""
+    """A child's source is its index in the given model, or NONE."""
     stopped: Entries
     """The entries that stay at a split, because no branch has their value."""
 

@@ -30,9 +30,9 @@ def whole_counts(samples: Samples, weights: Floats) -> Ints:
 @dataclass(frozen=True, eq=False)
 class Folds:
     weights: Floats
-    """Of every row in the table; 0 for one that takes no part."""
+    """Every row of the table has a weight here, which is 0 if it takes no part."""
     held_out: Entries
-    """The weight of each row in each fold, which is its `node`, by fold."""
+    """An entry is the weight of a row that a fold holds out. Its `node` is the fold's index."""
     count: int
 
     @classmethod

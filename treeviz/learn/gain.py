@@ -19,7 +19,7 @@ _ROUNDING_NOISE = 1e-12
 
 
 def multiway_splits(counts: Counts, min_leaf: float) -> BestSplits:
-    """The splits that give each value a branch."""
+    """Measure each candidate's decrease in impurity, if every value gets a branch."""
     batch, branches, known = counts.batch, counts.totals, counts.known_totals
     branch_weights, weights = batch.weights_of(branches), batch.weights_of(known)
     decreases = {}
@@ -37,7 +37,11 @@ def multiway_splits(counts: Counts, min_leaf: float) -> BestSplits:
 
 
 def gains(batch: Batch, splits: BestSplits, penalties: Floats | None) -> Floats:
-    """Dividing by the whole node's weight scales a gain by the share that has a value."""
+    """Give each candidate's information gain, or decrease in variance.
+
+    The divisor is the weight of all the node's rows, so a gain is scaled by the share of them that
+    have a value, as in C4.5.
+    """
     impurity = ENTROPY if ENTROPY in splits.decreases else batch.impurities[0]
     gain = _without_noise(splits.decreases[impurity] / batch.node_weights[splits.nodes])
     if penalties is not None:
@@ -46,7 +50,7 @@ def gains(batch: Batch, splits: BestSplits, penalties: Floats | None) -> Floats:
 
 
 def deciding_scores(criterion: Criterion, batch: Batch, splits: BestSplits, gain: Floats) -> Floats:
-    """The gain ratio or the Gini index, for a criterion that decides by one."""
+    """Give the gain ratio or the Gini index, for a criterion that does not decide by the gain."""
     weights = batch.node_weights[splits.nodes]
     if criterion.formula == "index":
         decreases = _without_noise(splits.decreases[batch.impurities[0]] / weights)

@@ -64,7 +64,7 @@ class Given:
         return self.splits_as[sources] != NONE
 
     def splits(self, sources: Ints) -> Splits:
-        """Of nodes that have one."""
+        """Give the splits of these nodes, each of which must have one."""
         return self.model.splits[self.model.split_rows[self.splits_as[sources]]]
 
     def children(self, sources: Ints) -> tuple[Ints, Ints]:

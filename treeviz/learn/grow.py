@@ -25,6 +25,8 @@ from treeviz.tree.statistics import Statistics
 
 @dataclass(frozen=True, eq=False)
 class Level:
+    """A level holds the nodes at one depth, once each has a split or a reason to be a leaf."""
+
     children: Children
     statistics: Statistics
     reasons: Ints
@@ -41,6 +43,9 @@ def grow(
     scorer: Scorer, rows: Frontier, given: Given, start: Ints | None = None, explains: bool = True
 ) -> Iterator[Level]:
     """Grow a tree from each node of `rows`, following the given model from its roots or `start`.
+
+    A node's *source* is its index in the given model, or NONE. A node is *open* if that model
+    gives it neither a split nor a reason to be a leaf, so that `choose` decides.
 
     A tree that `explains` itself has its candidates scored even where there is no choice to make.
     """
@@ -96,7 +101,7 @@ def choose(
     forced: Ints,
     depth: int,
 ) -> tuple[Ints, Ints]:
-    """For each scored node: the attribute that wins, or else the reason that it stays a leaf."""
+    """Pick each scored node's winning attribute, or else the reason that it stays a leaf."""
     growth, nodes = scorer.growth, scores.node
     rows = np.arange(len(nodes))
     leading = scorer.criterion.leaders(scores, scorer.criterion.tolerances(statistics)[nodes])
@@ -113,11 +118,11 @@ def choose(
     }
     if growth.prune == "balanced":
         scored = statistics.weighted(growth.class_weight)
-        stops[Reason.BALANCED] = (scored.majority_count == scored.classes.lengths)[
-            nodes
-        ] & ~is_forced
+        is_balanced = scored.majority_count == scored.classes.lengths
+        stops[Reason.BALANCED] = is_balanced[nodes] & ~is_forced
     stops[Reason.MIN_GAIN] = (scores.gain[rows, winners] < growth.min_gain * nearly) & ~is_forced
     reasons = np.full(len(nodes), NONE)
+    # Where several reasons apply, the first is written last, and stands.
     for reason, applies in reversed(stops.items()):
         reasons[applies] = reason.code
     reasons[winners == NONE] = _why_none_wins(scores.obstacle[winners == NONE])

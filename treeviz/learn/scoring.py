@@ -26,6 +26,8 @@ from treeviz.tree.splits import Divisions, Splits
 
 
 class Scorer:
+    """A scorer finds and scores the candidates of one table, under one set of options."""
+
     def __init__(self, table: Table, growth: Growth) -> None:
         keep_freed_blocks()
         self.table, self.growth, self.criterion = table, growth, growth.scoring

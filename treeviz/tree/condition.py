@@ -1,4 +1,4 @@
-"""One test on the way to a node."""
+"""A condition is one test on the path to a node."""
 
 import re
 import sys

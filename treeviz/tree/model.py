@@ -28,6 +28,7 @@ class Reason(Coded):
     EMPTY = "empty"
     INSEPARABLE = "inseparable"
     LIGHT = "light"
+    """Missing values have left the node with less than one sample."""
     BALANCED = "balanced"
     MAX_DEPTH = "max-depth"
     MIN_SPLIT = "min-split"
@@ -89,10 +90,11 @@ class Model:
     schema: Schema
     growth: Growth
     stored: Nodes
+    """Every node is stored here, except the empty branches."""
     splits: Splits
     """One for each stored node that splits."""
     training: Statistics
-    """Of the samples that it was fitted on. They give each node's class shares."""
+    """These statistics are of the samples that it was fitted on, and give the class shares."""
 
     @property
     def is_fitted(self) -> bool:
@@ -101,7 +103,7 @@ class Model:
 
     @property
     def statistics(self) -> Statistics:
-        """Of the samples that are on show."""
+        """A figure shows these statistics, which in a Tree are those of its own samples."""
         return self.training
 
     @cached_property

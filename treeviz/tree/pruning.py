@@ -52,7 +52,7 @@ class Verdicts(Records):
         return cls(as_leaf, as_split, leaves, as_raised, replaced, as_replaced)
 
     def at(self, nodes: Ints) -> "Verdicts":
-        """Those of these nodes, with a blank for NONE."""
+        """Take the verdicts on these nodes, with a blank one for NONE."""
         return Verdicts.join([self, Verdicts.blank(1)])[nodes]
 
 
@@ -61,7 +61,7 @@ class CostPath(Records):
     """The ever smaller trees that a rising alpha leaves, from the tree as grown."""
 
     alpha: Floats
-    """The least that gives this tree."""
+    """Each tree has the least alpha that gives it."""
     leaves: Ints
     impurity: Floats
     """The weighted mean over its leaves."""
@@ -77,7 +77,7 @@ class Errors(NamedTuple):
     as_leaf: float
     as_split: float
     as_raised: float | None
-    """With its heaviest branch in its place."""
+    """These are its errors if its heaviest branch replaced it."""
 
 
 class Raising(NamedTuple):

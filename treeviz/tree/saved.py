@@ -161,7 +161,7 @@ def _tree(saved: Mapping[str, Any]) -> Tree:
 
 
 def _statistics(model: Model, samples: Samples, entries: Entries) -> Statistics:
-    """Those of the samples that end at each node, pooled from the bottom of the tree."""
+    """Work out each node's statistics from its samples, pooling from the bottom of the tree."""
     # Means near 0 keep all their digits for the variances.
     offset = 0 if samples.targets is None else samples.targets[0]
     centred = (

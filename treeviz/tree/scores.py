@@ -37,7 +37,7 @@ class Scores(Records):
     score: Floats
     """The criterion's own score, where that is not the gain."""
     obstacle: Ints
-    """NONE, or one that the attribute meets by itself. Criterion adds those of the contest."""
+    """An obstacle here is the split's own, or NONE. `Criterion.obstacles` adds its rules'."""
     threshold: Floats
     """Numeric attributes only, as are the next two."""
     margin: Floats

@@ -128,7 +128,7 @@ class Splits(Records):
         return sides.astype(np.int64)
 
     def stays_available(self, schema: Schema, indices: Ints, branches: Ints) -> Flags:
-        """Whether the attribute could be asked about again below each branch."""
+        """Say whether the attribute is still a candidate below each branch."""
         is_open = schema.is_numeric[self.attribute][indices]
         if len(self.divisions.members):
             is_divided = self.divisions.sizes[indices] > 0

@@ -61,7 +61,7 @@ class Statistics(Records):
 
     @classmethod
     def blank(cls, count: int) -> "Statistics":
-        """Of nodes that hold no sample."""
+        """Make the statistics of nodes that hold no sample."""
         lengths, zeros = np.zeros(count, dtype=np.int64), np.zeros(count)
         return cls(zeros, zeros, zeros, ClassWeights(lengths, lengths[:0], zeros[:0]))
 

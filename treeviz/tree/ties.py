@@ -13,7 +13,7 @@ C45_TOLERANCE = 1e-6
 
 
 def variance_tolerance(mean: Floats, variance: Floats) -> Floats:
-    """Relative to the variance, and no finer than the last digit of the targets themselves."""
+    """The tolerance is relative to the variance, and no finer than the targets' last digit."""
     return TOLERANCE * variance + 2 * np.spacing(np.abs(mean)) * np.sqrt(variance)
 
 
@@ -37,7 +37,7 @@ def winners(leading: Flags, order: Ints) -> Ints:
 def ranked(
     merit: list[float], order: Sequence[int] | None = None, tolerance: float = TOLERANCE
 ) -> list[int]:
-    """The places in `order`, or else all, best first; those that tie keep their order."""
+    """Sort the indices in `order`, or else all, best first. Those that tie keep their order."""
     order = range(len(merit)) if order is None else order
     level, top = {}, np.inf
     for attribute in sorted(order, key=merit.__getitem__, reverse=True):

@@ -19,7 +19,7 @@ def may_be_cut(model: Model) -> Flags:
 
 
 def cut(tree: Grown, cuts: Cuts) -> Grown:
-    """No row moves to another branch, so the nodes that remain keep their statistics and scores."""
+    """Make leaves of these nodes. No row changes branch, so statistics and scores are kept."""
     nodes = replace(
         tree.stored, reason=tree.stored.reason.copy(), source=np.arange(len(tree.stored))
     )

@@ -24,7 +24,7 @@ _FEWER_ERRORS = 1e-3
 
 
 def quantile(confidence: float) -> float:
-    """The z of the formulas."""
+    """Give z, the normal quantile of a confidence: 0.25 gives 0.674."""
     return NormalDist().inv_cdf(1 - confidence)
 
 
@@ -64,7 +64,7 @@ class _LevelSummary:
 
 
 class ErrorPruning:
-    """It passes the rows down the grown splits, and cuts or raises each from the bottom."""
+    """This pruning passes rows down the grown splits, and cuts or raises each from the bottom."""
 
     def __init__(self, grown: Model, scorer: Scorer, rows: Entries) -> None:
         assert grown.growth.confidence is not None

@@ -1,4 +1,4 @@
-"""What a search is given, and what it gives back."""
+"""A search is given a Batch of nodes, and gives back their BestSplits."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,7 +24,7 @@ class Batch:
 
     frontier: Frontier
     impurities: tuple[Impurity, ...]
-    """The first picks each attribute's best split."""
+    """The criterion's impurity comes first. Entropy follows Gini where the gain is wanted too."""
     tolerances: Floats
     """How near two scores must be to tie, at each node."""
     needs_branch_terms: bool
@@ -90,7 +90,10 @@ class Batch:
 
     @cached_property
     def units(self) -> Floats:
-        """Totals x nodes, or one row for all totals: about 2^-61 of the node's own total."""
+        """A fixed-point unit is about 2^-61 of its node's total.
+
+        The array is totals x nodes, or has one row if all the totals share their units.
+        """
         if self.counts is None:
             return np.spacing(self.node_weights)[None, :] / 256
         return np.spacing([*[self.node_weights] * self.target_totals, self.n_samples]) / 256
@@ -126,7 +129,7 @@ class Batch:
         return totals[: self.target_totals].sum(axis=0) if self.deviations is None else totals[0]
 
     def amounts_of(self, totals: Floats) -> Floats:
-        """The totals that an impurity takes terms of."""
+        """Pick the totals that `Impurity.term` takes: class weights, or the sum of the targets."""
         return totals[: self.target_totals] if self.deviations is None else totals[1:2]
 
     def weighted_impurity(self, impurity: Impurity, totals: Floats, weights: Floats) -> Floats:

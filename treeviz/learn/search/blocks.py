@@ -25,8 +25,10 @@ def keep_freed_blocks() -> None:
 
 
 def by_row(cells: Ints) -> Ints:
-    """From attributes x rows. Deep in a tree a node's rows lie far apart, so each row's cells are
-    kept side by side."""
+    """Transpose attributes x rows, so that each row's cells lie side by side.
+
+    That is faster deep in a tree, where a node's rows lie far apart.
+    """
     width = len(cells)
     if 0 < width * cells.itemsize < _QUICKEST_ROW:
         width = 1 << (width - 1).bit_length()
@@ -36,7 +38,7 @@ def by_row(cells: Ints) -> Ints:
 
 
 def gathered(by_row: Ints, columns: Ints, rows: Ints) -> Ints:
-    """Some attributes x some rows."""
+    """Fetch some cells from the result of `by_row`, as an array of attributes x rows."""
     cells = np.empty((len(columns), len(rows)), dtype=by_row.dtype)
     step = max(1, BLOCK // by_row.shape[1])
     for start in range(0, len(rows), step):
@@ -46,7 +48,7 @@ def gathered(by_row: Ints, columns: Ints, rows: Ints) -> Ints:
 
 
 def blocks(cells: Ints, first: int = 0) -> list[slice]:
-    """A few rows of attributes x entries at a time."""
+    """Slice an array of attributes x entries into blocks of a few attributes each."""
     size = max(1, BLOCK // cells.shape[1])
     return [slice(start, start + size) for start in range(first, len(cells), size)]
 

@@ -41,7 +41,10 @@ class Sides:
 
 @dataclass(frozen=True)
 class CutPoints:
-    """A segment of items for each candidate. Arrays are rows x items, or one row for all."""
+    """A cut point follows each item, which is a value or an entry. Each candidate has a segment.
+
+    Arrays are attributes x items, or have one row that serves all the attributes.
+    """
 
     lengths: Ints
     is_possible: Flags
@@ -56,7 +59,7 @@ class CutPoints:
 
     @classmethod
     def of(cls, batch: Batch, totals: Sides, lengths: Ints, is_possible: Flags) -> "CutPoints":
-        """One row, from the batch's totals x items."""
+        """Make one row of cut points, from each of the batch's totals on both sides."""
         left, right = batch.weights_of(totals.left), batch.weights_of(totals.right)
         impurities = {
             each: (
@@ -87,7 +90,7 @@ class CutPoints:
 
     @property
     def n_samples(self) -> Floats:
-        """In each segment."""
+        """Count the samples in each segment."""
         return self.samples.left.take(self._ends, axis=1)
 
     def allowed(self, least: Floats | float) -> Flags:

@@ -18,6 +18,8 @@ _SORTED_AT_ONCE = 4096
 
 
 class Sweep:
+    """A sweep sorts a batch's entries by value, and measures the impurity at every cut point."""
+
     def __init__(self, batch: Batch, row_count: int) -> None:
         self.batch, self._frontier = batch, batch.frontier
         self._entry_bits = len(batch.frontier.rows).bit_length()

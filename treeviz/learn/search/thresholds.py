@@ -47,7 +47,7 @@ def ranks_of(numbers: Floats) -> Ints:
 
 
 class ThresholdSearch:
-    """It holds the numeric columns as ranks, which are faster to sort and can be counted."""
+    """The search holds numeric columns as ranks, which are faster to sort and can be counted."""
 
     def __init__(self, table: Table, growth: Growth) -> None:
         self._table, self._min_leaf, numbers = table, growth.min_leaf, table.numbers
