@@ -114,10 +114,10 @@ def test_a_notebook_typesets_what_is_still_a_string():
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_a_terminal_gets_the_same_words_within_its_width(lang):
     text = treeviz.explain(SAMPLES / "ten_points.csv", target="y", algorithm="cart", lang=lang)
-    wrapped = text.on_a_terminal(colour=False, width=100).partition(
+    wrapped = text.on_a_terminal(colour=False, width=90).partition(
         f"\n{'The tree' if lang == 'en' else '决策树'}"
     )[0]
-    assert max(map(cell_len, wrapped.splitlines())) <= 100 < max(map(cell_len, text.splitlines()))
+    assert max(map(cell_len, wrapped.splitlines())) <= 90 < max(map(cell_len, text.splitlines()))
     assert "".join(text.split()).startswith("".join(wrapped.split()))
 
 

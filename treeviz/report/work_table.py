@@ -42,7 +42,7 @@ def columns_of(tree: Tree, say: Wording) -> dict[str, str]:
         columns["penalty"] = say("penalty_column")
     if criterion.formula == "index":
         return columns | {"gini": say("gini_index_column")}
-    columns["gain"] = say("variance" if tree.schema.is_regression else "gain")
+    columns["gain"] = say("decrease" if tree.schema.is_regression else "gain")
     if criterion.formula == "ratio":
         # With the longer heading, these further columns would not fit 100 characters.
         columns["weighted"] = say("weighted_column")
