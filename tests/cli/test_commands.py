@@ -118,6 +118,8 @@ def test_help_opens_with_the_flags_that_most_people_need(cli):
 
 
 @pytest.mark.parametrize("command", ["render", "rules"])
-def test_precision_is_refused_for_sql_alone(cli, command):
+def test_precision_leaves_sql_as_it_is_with_a_note(cli, command):
     result = cli(command, WATERMELON, "-o", "t.sql", "--precision", "2")
-    assert result.status == 2 and "--precision is not for SQL" in result.err
+    assert result.status == 0 and result.err.count("--precision is not for SQL") == 1
+    assert "--precision" not in cli(command, WATERMELON, "-o", "plain.sql").err
+    assert Path("t.sql").read_bytes() == Path("plain.sql").read_bytes()

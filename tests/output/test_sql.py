@@ -329,7 +329,6 @@ def test_a_tree_saved_in_format_2_gives_right_sql(database):
     [
         (["--dialect", "mysql"], "--dialect is for SQL"),
         (["--format", "sql", "--dialect", "access"], "duckdb"),
-        (["--format", "sql", "--precision", "5"], "keeps every digit"),
     ],
 )
 def test_an_option_that_would_do_nothing_is_refused(cli, arguments, message):

@@ -13,6 +13,7 @@ from typing import Any, Protocol, cast
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.files import FilePath, expanded, is_path, is_stream, write_files
+from treeviz.base.notes import note
 from treeviz.options.commands import SqlOptions
 from treeviz.options.drawing import WordOptions
 from treeviz.options.resolving import changed
@@ -133,9 +134,9 @@ def _protect_users_files(outputs: Mapping[FilePath, Output]) -> None:
 
 
 def check_sql_options(formats: Collection[str], options: Mapping[str, Any]) -> None:
-    """Refuse an option that none of these outputs would use."""
+    """Refuse SQL's options without SQL, and note a precision that no output would use."""
     for option in () if "sql" in formats else changed(SqlOptions, options):
         raise TreevizError(f"{option.flag} is for SQL: add -o tree.sql.")
     given = [option.name for option in changed(WordOptions, options)]
     if set(formats) == {"sql"} and "precision" in given:
-        raise TreevizError("--precision is not for SQL, which keeps every digit.")
+        note("--precision is not for SQL, which keeps every digit")
