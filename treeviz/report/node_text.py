@@ -44,7 +44,10 @@ def value_set(values: Sequence[str], say: Wording) -> str:
 def samples_at(node: Node, writer: CardWriter, lead: str | None = None) -> str:
     say = writer.say
     lead = lead or say.sample_count(node.n_samples)
-    counts = say.counts(node) if node.mean is None else f"{say('card_mean')} {say.answer(node)}"
+    if node.mean is None:
+        counts = say.counts(node)
+    else:
+        counts = f"{say('card_mean')} {say.quantity(node.tree, node.mean)}"
     return say("holds", samples=lead, ids=writer.ids(node), counts=counts)
 
 

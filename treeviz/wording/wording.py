@@ -96,9 +96,9 @@ class Wording:
         return f"{fixed(100 * share, max(self.precision - 2, 0))}%"
 
     def answer(self, node: Node) -> str:
-        """Write the class or the mean that a node predicts."""
-        mean = node.mean
-        return self.label(node.label) if mean is None else self.quantity(node.tree, mean)
+        """Write the class or the number that a node predicts, which need not be its samples' mean."""
+        answer = node.prediction
+        return self.label(answer) if isinstance(answer, str) else self.quantity(node.tree, answer)
 
     def quantity(self, tree: Tree, value: float) -> str:
         """Write a value of the numeric target in its unit, with digits to tell the means apart."""

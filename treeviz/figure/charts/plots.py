@@ -99,7 +99,8 @@ class NodeSamples:
         dots = map(Dot, across.tolist(), heights[order[kept]].tolist(), sizes.tolist())
         if branch is None or branch.mean is None or branch.is_empty:
             return Dots(tuple(dots), None, COLOURED_CLASSES)
-        mean = Tick(self.target_axis.position(branch.mean), self.say.answer(branch))
+        text = self.say.quantity(branch.tree, branch.mean)
+        mean = Tick(self.target_axis.position(branch.mean), text)
         return Dots(tuple(dots), mean, self.writer.target.colour(branch) or COLOURED_CLASSES)
 
 

@@ -96,7 +96,7 @@ def _blank_chart(node: Node, writer: CardWriter) -> Chart:
     return Chart(
         () if has_threshold else tuple(row.name for row in branch_rows(node, say)),
         node.branch_condition(0).value_text if has_threshold else "",
-        "" if node.mean is None else say.answer(node),
+        "" if node.mean is None else say.quantity(node.tree, node.mean),
         score,
         versus,
         has_line,
