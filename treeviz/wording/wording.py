@@ -96,7 +96,7 @@ class Wording:
         return f"{fixed(100 * share, max(self.precision - 2, 0))}%"
 
     def answer(self, node: Node) -> str:
-        """Write the class or the number that a node predicts, which need not be its samples' mean."""
+        """Write the class or the number that a node predicts, which may not be its mean."""
         answer = node.prediction
         return self.label(answer) if isinstance(answer, str) else self.quantity(node.tree, answer)
 
