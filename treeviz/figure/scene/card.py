@@ -33,7 +33,7 @@ PLAIN_TYPE = TypeSizes(12, BODY_SIZE)
 
 # Fitting a figure arranges the same cards again and again.
 @lru_cache(maxsize=1024)
-def card_face(
+def card_body(
     card: Card, theme: Theme, captions: Captions, sizes: TypeSizes, least: Point = (0, 0)
 ) -> Group:
     least_width = least[0] - 2 * _SIDE_PADDING

@@ -9,7 +9,7 @@ from math import copysign
 from typing import NamedTuple
 
 from treeviz.figure.figure import Card, Figure
-from treeviz.figure.scene.card import DENSE_TYPE, TypeSizes, card_face
+from treeviz.figure.scene.card import DENSE_TYPE, TypeSizes, card_body
 from treeviz.figure.scene.heading import heading
 from treeviz.figure.scene.layout import Extent, Position, lay_out
 from treeviz.figure.scene.marks import Branch, Group, Path, PlacedCard, Point, Scene, Stroke
@@ -90,7 +90,7 @@ class TreeArrangement:
 
     def _body(self, card: Card, least: Point = (0, 0)) -> Group:
         setting = self._setting
-        return card_face(card, setting.theme, self.figure.captions, setting.sizes, least)
+        return card_body(card, setting.theme, self.figure.captions, setting.sizes, least)
 
     def _label(self, card: Card, body: Group) -> Group:
         width = self._label_width(card.branch, body)

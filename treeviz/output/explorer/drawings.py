@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from treeviz.figure.figure import Captions, Card
-from treeviz.figure.scene.card import TypeSizes, card_face
+from treeviz.figure.scene.card import TypeSizes, card_body
 from treeviz.figure.scene.marks import Box, Group, Path, Stroke, Text, flattened
 from treeviz.figure.scene.text import drawn_width
 from treeviz.figure.themes import THEMES, Theme
@@ -61,7 +61,7 @@ class Drawings:
         if card not in self._indices:
             blank = card.number if card.number.endswith(_BLANK_SIGN) else None
             self._indices[card] = self.add(
-                lambda theme: card_face(card, theme, self._captions, self._sizes), blank
+                lambda theme: card_body(card, theme, self._captions, self._sizes), blank
             )
         return self._indices[card]
 
