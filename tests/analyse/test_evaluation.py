@@ -10,6 +10,7 @@ from sklearn import metrics
 
 import treeviz
 from tests.support.paths import SAMPLES, TENNIS, TRAIN, VALIDATION, WATERMELON
+from tests.support.reference import gini
 from tests.support.tables import make, with_a_pattern
 from treeviz.learn.learner import learn
 from treeviz.tree.predict import predict_rows
@@ -88,8 +89,12 @@ def test_the_curve_runs_from_the_full_tree_to_one_leaf():
     result = treeviz.evaluate(made.frame, **made.options, splits="binary", folds=3)
     curve = result.curve
     assert (curve.leaves[0], curve.leaves[-1]) == (result.leaves, 1)
-    assert curve.training[[0, -1]] == approx([1 - result.training_accuracy, 1 - result.baseline])
-    assert curve.cross_validated[0] == approx(1 - result.accuracy, abs=0.02)
+    # On its own rows, a tree's Brier score is the mean Gini value of its leaves.
+    leaves = [node for node in result.tree.nodes if node.split is None and node.weight]
+    ginis = [gini(node.counts.values()) for node in (*leaves, result.tree.root)]
+    mean = np.average(ginis[:-1], weights=[leaf.weight for leaf in leaves])
+    assert curve.training[[0, -1]] == approx([mean, ginis[-1]])
+    assert curve.cross_validated[-1] == approx(ginis[-1], abs=0.02)
     assert (np.diff(curve.training) >= -1e-12).all()
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.tree import DecisionTreeRegressor
-from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.estimator_checks import check_class_weight_classifiers, check_estimator
 
 import treeviz
 from tests.support.paths import ROOT
@@ -18,12 +18,17 @@ from treeviz.options.learning import LearnOptions
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("estimator", [TreeClassifier(), TreeRegressor()], ids=repr)
 def test_scikit_learns_own_checks_pass(estimator):
-    check_estimator(estimator)
+    pure = {"check_class_weight_classifiers": "weights change no answer where leaves are pure"}
+    check_estimator(estimator, expected_failed_checks=pure)
+
+
+def test_the_check_of_class_weights_passes_where_leaves_are_mixed():
+    check_class_weight_classifiers("TreeClassifier", TreeClassifier(min_leaf=10))
 
 
 def test_every_option_of_learning_is_a_keyword():
     keywords = set(signature(TreeClassifier).parameters)
-    assert set(LearnOptions.__annotations__) - keywords == {"validation"}
+    assert set(LearnOptions.__annotations__) - keywords == {"validation", "model"}
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ import typer.main
 import treeviz
 from tests.support.paths import TENNIS
 from treeviz.cli.commands import app
+from treeviz.tree.saved import to_json
 
 OFFERED = [
     (name, flag.opts[0])
@@ -39,6 +40,7 @@ TRIALS = {
     "--charts": "| -o out.svg",
     "--check": "| -o out.svg",
     "--class-names": "Yes=play",
+    "--class-weight": "Yes=9",
     "--confidence": "0.0001 | --algorithm c4.5",
     "--count": "Tries",
     "--criterion": "gain-ratio",
@@ -61,6 +63,7 @@ TRIALS = {
     "--min-leaf": "6",
     "--min-split": "12",
     "--missing": "Sunny",
+    "--model": "model",
     "--node": "2",
     "--numeric": "Tries",
     "--output": "out.txt",
@@ -158,9 +161,12 @@ def test_each_flag_that_is_offered_is_taken_and_changes_the_result(
     def run(tables, arguments):
         Path("old").write_bytes(tables[0])
         Path("new").write_bytes(tables[1])
+        if "--model" in arguments:
+            stump = treeviz.build("old", max_depth=1, root="Wind")
+            Path("model").write_bytes(to_json(stump))
         result = cli(*arguments)
-        for table in ("old", "new"):
-            Path(table).unlink()
+        for table in ("old", "new", "model"):
+            Path(table).unlink(missing_ok=True)
         written = {path: path.read_bytes() for path in Path().iterdir()}
         for path in written:
             path.unlink()

@@ -128,7 +128,11 @@ def assert_same_as_rpart(node, lines):
 )
 def test_it_grows_rparts_tree(shared, name, target, splits):
     limits = {"min_split": 20, "min_leaf": 7, "max_depth": 4}
-    tree = treeviz.build(shared / f"{name}.csv", target=target, **UNPRUNED, **limits)
+    path = shared / f"{name}.csv"
+    # rpart was given the columns of a few whole numbers as factors, which have no order.
+    schema = treeviz.build(path, target=target, max_depth=0).schema
+    factors = [each.name for each in schema.attributes if each.is_ordered]
+    tree = treeviz.build(path, target=target, categorical=factors, **UNPRUNED, **limits)
     lines = (shared / "rpart" / f"{name.split('/')[1]}.txt").read_text().splitlines()
     assert assert_same_as_rpart(tree.root, lines) >= splits
 

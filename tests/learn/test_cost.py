@@ -92,7 +92,8 @@ def test_the_cross_validated_errors_are_those_of_a_plain_loop(classes, holes, we
             pruned = learn(train.take(np.flatnonzero(weights)), replace(tree.growth, alpha=alpha))
             said = predict_rows(pruned, table.take(test.row))
             if classes:
-                loss = said.labels != samples.classes[test.row]
+                actual = np.eye(len(table.schema.classes))[samples.classes[test.row]]
+                loss = ((said.shares - actual) ** 2).sum(axis=1)
             else:
                 loss = (said.values - samples.targets[test.row]) ** 2
             losses += np.repeat(loss, test.weight.astype(int)).tolist()

@@ -34,7 +34,14 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
     # The learning options cannot be checked until a tree has added its own.
     reading = resolve(BuildOptions, only(ReadOptions, options))
     before, after = (open_source(source, reading) for source in (old, new))
-    if isinstance(before, Tree):
+    if resolved["model"] is not None:
+        from treeviz.api.models import tree_with_model
+
+        before, after = (
+            side if isinstance(side, Tree) else tree_with_model(side, resolved, ())
+            for side in (before, after)
+        )
+    elif isinstance(before, Tree):
         if isinstance(after, Tree):
             refuse_table_options(resolved)
         else:
@@ -59,7 +66,7 @@ def _grown_like(tree: Tree, sheet: Sheet, given: Mapping[str, Any]) -> Tree:
             "in the same way. Fit a model on it too and compare the two, or choose an --algorithm."
         )
     table = read_like_tree(sheet, tree.schema, resolve(BuildOptions, given))
-    options = resolve(BuildOptions, options_like(tree.growth, table.schema.names, given))
+    options = resolve(BuildOptions, options_like(tree, table.schema.names, given))
     was_validated = tree.growth.prune in ("pre", "post")
     if not (was_validated and options["prune"] in ("pre", "post")) or "validation" in given:
         check_combination(options)

@@ -19,7 +19,7 @@ from treeviz.options.resolving import resolve
 from treeviz.read.formats.frames import as_pandas, refuse_lists
 from treeviz.table.schema import MAX_CLASSES, Schema
 from treeviz.table.table import Samples
-from treeviz.tree.predict import Prediction, predict_rows
+from treeviz.tree.predict import Prediction, class_shares, predict_rows
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -103,8 +103,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return tags
 
 
+@dataclass(eq=False, repr=False)
 class TreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     """This scikit-learn classifier grows ID3, C4.5 or CART. The keywords are those of `build`."""
+
+    class_weight: Any = None
 
     def predict(self, X: Any) -> Array:
         labels = self._prediction(X).labels
@@ -112,7 +115,9 @@ class TreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Floats:
         """The shares have a column for each of `classes_`."""
-        return self._prediction(X).shares
+        # As in scikit-learn, class weights count.
+        ends = self._prediction(X).ends
+        return class_shares(self.tree_, ends, weighted=True)
 
     def _samples(self, y: Array, ids: Array, weights: Floats) -> tuple[tuple[str, ...], Samples]:
         check_classification_targets(y)

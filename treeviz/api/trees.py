@@ -56,6 +56,10 @@ def tree_of(source: Source, options: BuildOptions, also_takes: Collection[str] =
     if isinstance(opened, Tree):
         refuse_table_options(options, also_takes)
         return opened
+    if options["model"] is not None:
+        from treeviz.api.models import tree_with_model
+
+        return tree_with_model(opened, options, also_takes)
     return grown(table_of(opened, options), options, also_takes)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from treeviz.base.errors import TreevizError, listed, quoted, suggestion
 from treeviz.base.segments import Array, Floats, Ints
-from treeviz.infer.kinds import in_order
+from treeviz.infer.kinds import has_order, in_order
 from treeviz.infer.numbers import read_numbers
 from treeviz.read.formats.frames import as_pandas, column_of, columns_of
 from treeviz.table.column import Column, clean
@@ -172,7 +172,8 @@ def typed_attributes(
             cells.append(reading.per_row(sheet, "Correct it."))
         else:
             values, codes = in_order(column)
+            is_ordered = name not in categorical and has_order(column)
             # An attribute needs a value, even in a fold where its column is empty.
-            attributes.append(Attribute(name, values or ("",)))
+            attributes.append(Attribute(name, values or ("",), is_ordered=is_ordered))
             cells.append(codes)
     return tuple(attributes), cells

@@ -41,9 +41,18 @@ def read_like_tree(sheet: Sheet, tree: Schema, options: BuildOptions) -> Table:
         if kinds.is_numbers(read_numbers(missing.without(columns[name], tree.missing, None))):
             numeric.append(name)
     sheet = replace(sheet, columns=columns)
-    return training_table(
-        sheet, _amended(sheet, reading, numeric, categorical), _conventions_of(tree)
+    amended = _amended(sheet, reading, numeric, categorical)
+    table = training_table(sheet, amended, _conventions_of(tree))
+    # The tree's categories were named as such above, which must not free them from their order.
+    ordered = {each.name for each in tree.attributes if each.is_ordered}
+    ordered -= {*sheet.find_all(options["categorical"])}
+    attributes = tuple(
+        replace(each, is_ordered=kinds.has_order(columns[each.name]))
+        if each.name in ordered
+        else each
+        for each in table.schema.attributes
     )
+    return replace(table, schema=replace(table.schema, attributes=attributes))
 
 
 def _columns_known_to(tree: Schema) -> list[str]:

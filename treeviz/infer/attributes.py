@@ -90,7 +90,8 @@ def read_attributes(
                 is_blank = ~parsed.sheet.columns[name].known
                 column = replace(column, order=None).filled(is_blank, _BLANK)
             values, codes = kinds.in_order(column)
-            attributes.append(Attribute(name, values, blank=blank))
+            is_ordered = name not in parsed.named.categorical and kinds.has_order(column)
+            attributes.append(Attribute(name, values, blank=blank, is_ordered=is_ordered))
             makers.append(partial(np.asarray, codes))
         if kind not in (*_SET_ASIDE, _Kind.EMPTY):
             holes += int(np.count_nonzero(~column.known))

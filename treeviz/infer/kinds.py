@@ -99,6 +99,11 @@ def could_be_classes(reading: NumberReading, row_counts: Floats | None) -> bool:
     return reading.is_whole and (distinct <= most or is_coded(reading, row_counts))
 
 
+def has_order(column: Column) -> bool:
+    """Whether its values have a declared order, or are all numbers."""
+    return column.order is not None or len(read_numbers(column).distinct) == len(column.texts)
+
+
 def in_order(column: Column, sorts_numbers: bool = True) -> tuple[tuple[str, ...], Array]:
     """Return the values in their declared or numeric order, if any, and each row's code."""
     texts = column.texts

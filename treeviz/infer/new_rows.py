@@ -1,10 +1,12 @@
 """Rows to predict or validate on are coded by a tree's schema, with nothing guessed again."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
 from treeviz.base.errors import TreevizError, listed, quoted
+from treeviz.base.notes import warn
 from treeviz.base.segments import Array, Flags, Floats
 from treeviz.infer import missing, roles
 from treeviz.infer.notation import NotationEvidence
@@ -12,6 +14,8 @@ from treeviz.infer.numbers import read_numbers
 from treeviz.infer.samples import sample_rows
 from treeviz.infer.spellings import spelling_key, without_zero_decimals
 from treeviz.infer.target import without_question_marks
+from treeviz.options.option import split_lists
+from treeviz.options.reading import ReadOptions
 from treeviz.read.numerals import numeral
 from treeviz.table.column import Column
 from treeviz.table.scale import Scale
@@ -68,6 +72,7 @@ def code_rows(
 
 
 def validation_table(sheet: Sheet, schema: Schema, decimal: DecimalMark | None = None) -> Table:
+    """The rows that have a target."""
     sheet = _with_notation(sheet, schema, decimal)
     markers = [text for text in schema.missing if text not in schema.classes]
     target = missing.without(sheet.columns[sheet.find(schema.target)], markers, schema.decimal_mark)
@@ -78,6 +83,54 @@ def validation_table(sheet: Sheet, schema: Schema, decimal: DecimalMark | None =
         wanted = f"one of the classes {listed(schema.classes)}" if schema.classes else "any weight"
         raise TreevizError(f"{sheet.name}: no row has {wanted}.")
     return table
+
+
+def other_samples(sheet: Sheet, schema: Schema, options: ReadOptions) -> Table:
+    """Rows to show on a tree that grew on others. They keep their own IDs, and any new class."""
+    schema = with_roles_in(sheet, schema, options)
+    if not sheet.match(schema.target):
+        raise TreevizError(
+            f"{sheet.name} has no column {quoted(schema.target)}, which the tree predicts. Without "
+            "it, evaluate --model gives each leaf's share of the rows, and predict its answers."
+        )
+    found = validation_table(sheet, schema, options["decimal"])
+    assert found.sheet is not None
+    sheet = found.sheet.take(
+        roles.rows_with_weight(found.sheet, schema.weight_column, schema.count_column)
+    )
+    target = sheet.columns[sheet.find(schema.target)]
+    is_new = _codes(target, schema.classes, schema) == UNSEEN if schema.classes else []
+    if new := tuple(dict.fromkeys(target.spread(target.texts, "", object)[is_new])):
+        warn(f"{sheet.name}: the tree never answers {listed(new)}, which it did not grow on")
+    if schema.id_column and not sheet.columns[schema.id_column].is_unique:
+        warn(f"{sheet.name}: the IDs in {quoted(schema.id_column)} repeat or are blank")
+        schema = replace(schema, id_column=None)
+    table = code_rows(sheet, replace(schema, classes=schema.classes + new))
+    ids = roles.sample_ids(sheet, schema.id_column)
+    used = {
+        *map(sheet.match, (*schema.names, schema.target)),
+        schema.id_column,
+        schema.weight_column,
+        schema.count_column,
+    }
+    ignored = tuple(name for name in sheet.columns if name not in used)
+    return replace(table, samples=replace(table.samples, ids=ids), ignored=ignored)
+
+
+def with_roles_in(sheet: Sheet, schema: Schema, options: ReadOptions) -> Schema:
+    """The schema, with the columns of IDs, counts and weights that this sheet has or flags name."""
+
+    def column(given: str | None, own: str | None, is_refused: bool) -> str | None:
+        return sheet.find(given) if given else None if is_refused or not own else sheet.match(own)
+
+    return replace(
+        schema,
+        target=sheet.find(options["target"]) if options["target"] else schema.target,
+        id_column=column(options["id"], schema.id_column, options["no_id"]),
+        weight_column=column(options["weight"], schema.weight_column, options["no_weight"]),
+        count_column=column(options["count"], schema.count_column, options["no_weight"]),
+        missing=(*schema.missing, *split_lists(options["missing"])),
+    )
 
 
 def _weights(

@@ -1,8 +1,14 @@
 """From the options given to those that a tree grows with. An algorithm is a named set of them."""
 
+import math
+from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from treeviz.base.errors import TreevizError, quoted
+from treeviz.base.segments import ratio
+from treeviz.base.text import pairs_in
 from treeviz.options.learning import LearnOptions
 from treeviz.table.table import Table
 from treeviz.tree.growth import Growth
@@ -67,7 +73,39 @@ def growth_of(
         alpha=options["alpha"],
         folds=options["folds"] if chooses_alpha else None,
         seed=options["seed"] if chooses_alpha else None,
+        class_weight=_class_weights(options["class_weight"], table),
+        is_balanced=options["class_weight"] == "balanced",
     )
+
+
+def _class_weights(given: object, table: Table) -> tuple[float, ...]:
+    """A weight for each class, or none where they would all be 1. One that is not named gets 1."""
+    classes, samples = table.schema.classes, table.samples
+    if given is None:
+        return ()
+    if not classes:
+        raise TreevizError("--class-weight is for classes, and this target is a number.")
+    if given == "balanced":
+        totals = np.bincount(samples.classes, samples.weights, len(classes))
+        factors = ratio(np.array(totals.sum() / np.count_nonzero(totals)), totals)
+        return tuple(factors.tolist())
+    if isinstance(given, str):
+        given = dict(pairs_in(given, classes, "--class-weight", "bad=5,good=1, or balanced"))
+    if not isinstance(given, Mapping):
+        raise TreevizError('--class-weight takes "balanced", or a dict such as {"bad": 5}.')
+    weights = dict.fromkeys(classes, 1.0)
+    for name, weight in given.items():
+        name = table.schema.find_class(name, "--class-weight")
+        try:
+            weights[name] = float(weight)
+        except (TypeError, ValueError):
+            weights[name] = math.nan
+        if not 1e-9 <= weights[name] <= 1e9:
+            raise TreevizError(
+                f"--class-weight takes a number from 1e-9 to 1e9 for {quoted(name)}, "
+                f"not {quoted(weight)}."
+            )
+    return () if set(weights.values()) == {1} else tuple(weights.values())
 
 
 def _check_regression(options: LearnOptions, table: Table) -> None:

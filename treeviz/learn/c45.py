@@ -30,10 +30,10 @@ def equal_within(numbers: Floats) -> float:
     return gap if (distinct[1:] <= distinct[:-1] + gap).any() else 0
 
 
-def lower_thresholds(tree: Model, table: Table, rows: Entries) -> None:
+def lower_thresholds(tree: Model, table: Table, rows: Entries, keeps_splits: bool) -> None:
     """Move each threshold down to the largest value in its tree's rows that does not exceed it."""
     splits, origins = tree.splits, tree.stored.origin[tree.is_inner]
-    is_found = np.isin(origins, (Origin.CHOSEN.code, Origin.FORCED.code))
+    is_found = np.isin(origins, (Origin.CHOSEN.code, Origin.FORCED.code)) & (not keeps_splits)
     numeric, roots = (
         np.flatnonzero(~np.isnan(splits.threshold) & is_found),
         tree.roots[tree.is_inner],

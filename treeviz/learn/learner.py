@@ -21,7 +21,7 @@ from treeviz.learn.scoring import Scorer
 from treeviz.table.table import Table
 from treeviz.tree.entries import Entries, Frontier
 from treeviz.tree.growth import Growth
-from treeviz.tree.model import Model, Origin
+from treeviz.tree.model import Model, Origin, Reason
 from treeviz.tree.pruning import CostPath, Cuts, Verdicts
 from treeviz.tree.records import NONE
 from treeviz.tree.ties import TOLERANCE
@@ -101,14 +101,16 @@ class Learner:
         """With the errors that the folds' own trees make, when they are pruned alike."""
         table, alphas = self.scorer.table, typical_alphas(path)
         losses = np.zeros((2, len(path)))
+        class_weight = self.scorer.growth.class_weight
         for grown_on, tested in folds.batches():
             losses += path_losses(self.grow_models(grown_on), table, tested, alphas)
-        count = table.samples.effective_count(folds.weights)
-        return with_choice(path, losses, folds.weights.sum(), count)
+        weight = float(folds.weights @ table.samples.class_factors(class_weight))
+        count = table.samples.effective_count(folds.weights, class_weight)
+        return with_choice(path, losses, weight, count)
 
     def _corrected(self, grown: Grown, rows: Entries) -> Grown:
         if self.scorer.criterion.is_corrected:
-            c45.lower_thresholds(grown, self.scorer.table, rows)
+            c45.lower_thresholds(grown, self.scorer.table, rows, self.given.model.is_fitted)
         return grown
 
     def _after(self, grown: Model, cuts: Cuts) -> "Learner":
@@ -152,6 +154,19 @@ class Learner:
         is_whole = np.array_equal(weights, samples.weights)
         fold_count = growth.folds if is_whole else min(growth.folds, count)
         return self.cross_validated(path, Folds.of(samples, weights, fold_count, growth.seed))
+
+
+def on_other_rows(tree: Tree, table: Table) -> Tree:
+    """The tree's splits and answers, with this table's samples and every score on them."""
+    # A class that only these rows have matters as 1.
+    factors, class_count = tree.growth.class_weight, len(table.schema.classes)
+    growth = replace(
+        tree.growth, class_weight=(*factors, *[1.0] * class_count)[:class_count] if factors else ()
+    )
+    learner = Learner.of(table, growth, given=Given.of(tree, Reason.EMPTY))
+    passed = learner.grow_tree(Entries.of_all(table.samples))
+    verdicts = tree.verdicts and tree.verdicts.at(passed.stored.source)
+    return replace(passed, verdicts=verdicts, cost_path=tree.cost_path)
 
 
 def learn(table: Table, growth: Growth, validation: Table | None = None) -> Tree:

@@ -94,7 +94,7 @@ class Scorer:
         for counts in count_values(batch, codes, *sizes):
             counts = replace(counts, attributes=attributes[counts.attributes])
             if self.growth.splits == "binary":
-                yield best_divisions(counts, min_leaf, len(schema.classes) > 2)
+                yield best_divisions(counts, min_leaf, schema)
             else:
                 yield multiway_splits(counts, min_leaf)
 

@@ -9,7 +9,7 @@ from treeviz.base.segments import Floats, Ints, starts_of
 from treeviz.table.table import Samples
 from treeviz.tree.entries import Entries
 from treeviz.tree.model import Model
-from treeviz.tree.predict import class_shares, likeliest
+from treeviz.tree.predict import class_shares
 
 
 class Target(Protocol):
@@ -19,7 +19,8 @@ class Target(Protocol):
     def answers(self, model: Model, parts: Entries, rows: Ints) -> Floats:
         """What each run of parts adds to the answer for its row, in a form that adds up."""
 
-    def losses(self, answers: Floats, rows: Ints) -> Floats: ...
+    def losses(self, answers: Floats, rows: Ints) -> Floats:
+        """The squared error of each row's number, or of its class shares (the Brier score)."""
 
     def quality(self, mean_loss: Floats) -> Floats:
         """The mean loss as people read it: the accuracy, or the RMSE."""
@@ -43,7 +44,9 @@ class Classes:
         return class_shares(model, parts, weighted=True)
 
     def losses(self, answers: Floats, rows: Ints) -> Floats:
-        return (likeliest(answers) != self.classes[rows]).astype(float)
+        errors = answers.copy()
+        errors[np.arange(len(rows)), self.classes[rows]] -= 1
+        return np.square(errors).sum(axis=1)
 
     def quality(self, mean_loss: Floats) -> Floats:
         return 1 - mean_loss

@@ -15,6 +15,9 @@ class LearnOptions(TypedDict, total=False):
     algorithm: Annotated[
         Algorithm, Option("Sets --criterion, --splits, --min-leaf and --prune.", default="id3")
     ]
+    model: Annotated[
+        object, Option("Pass the rows down this tree, in place of growing one.", "FILE")
+    ]
     criterion: Annotated[
         Literal["gain", "gain-ratio", "gini"] | None, Option("The score that picks a split.")
     ]
@@ -36,6 +39,9 @@ class LearnOptions(TypedDict, total=False):
     ]
     alpha: Annotated[
         float | None, Option("For --prune cost: a leaf's cost, or else folds choose it.", "A")
+    ]
+    class_weight: Annotated[
+        object, Option("How much each class matters: balanced, or as in bad=5,good=1.", "WEIGHTS")
     ]
     folds: Annotated[int, Option("Folds of cross-validation.", "N", 10, least=2, most=1000)]
     seed: Annotated[

@@ -81,7 +81,8 @@ class AlternativeList:
         say, count, schema = self._say, len(self._all), self._tree.schema
         if isinstance(self._all, OrderedDivisions):
             of_classes = "ordered_by_majority" if len(schema.classes) > 2 else "ordered_by_share"
-            yield say("ordered_by_mean" if schema.is_regression else of_classes)
+            by_target = "ordered_by_mean" if schema.is_regression else of_classes
+            yield say("own_order" if schema.is_ordered[self._working.attribute] else by_target)
         yield say("midpoints" if self._is_threshold else "divisions", n=count)
         if not self._all.is_allowed.all():
             yield say("least_side", n=say.weight(self._working.least_branch))

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Real
 from typing import Literal
 
 import numpy as np
 
+from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.segments import Flags, Ints
+from treeviz.base.text import folded
 from treeviz.table.scale import PLAIN, Scale
 
 DecimalMark = Literal["point", "comma"]
@@ -48,6 +51,9 @@ class Attribute:
     written: Written | None = field(default=None, compare=False)
     """None for an imported model, and for a tree that was saved without it."""
 
+    is_ordered: bool = field(default=False, compare=False)
+    """Whether a binary split may part its categories only at a point in their order."""
+
     def value_text(self, value: float) -> str:
         """A numeric attribute's value as people read it: 10%, 97.5K or 2025-04-14."""
         return self.scale.text(value)
@@ -87,6 +93,20 @@ class Schema:
     def is_regression(self) -> bool:
         return not self.classes
 
+    def find_class(self, wanted: object, flag: str) -> str:
+        """The class that a flag names, in any letter case. In Python, 1.0 and True name 1."""
+        texts = [str(wanted).strip()]
+        if isinstance(wanted, Real | np.bool_) and float(wanted).is_integer():
+            texts.append(str(int(float(wanted))))
+        alike = {folded(name): name for name in self.classes}
+        for text in texts:
+            if found := text if text in self.classes else alike.get(folded(text)):
+                return found
+        raise TreevizError(
+            f"{flag} names {quoted(wanted)}, which is no class of {quoted(self.target)}. "
+            f"They are {listed(self.classes, most=12)}."
+        )
+
     @cached_property
     def names(self) -> list[str]:
         return [attribute.name for attribute in self.attributes]
@@ -94,6 +114,10 @@ class Schema:
     @cached_property
     def is_numeric(self) -> Flags:
         return np.array([attribute.values is None for attribute in self.attributes], dtype=bool)
+
+    @cached_property
+    def is_ordered(self) -> Flags:
+        return np.array([attribute.is_ordered for attribute in self.attributes], dtype=bool)
 
     @cached_property
     def column_indices(self) -> Ints:

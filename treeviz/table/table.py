@@ -45,15 +45,19 @@ class Samples:
     def count(self) -> float:
         return float(self.counts_of(slice(None), self.weights).sum())
 
-    def effective_count(self, weights: Floats) -> float:
+    def class_factors(self, class_weight: tuple[float, ...]) -> Floats:
+        """How much each row's class matters. One that the tree lacks matters as 1."""
+        return np.append(class_weight, 1)[self.classes.clip(-1, len(class_weight))]
+
+    def effective_count(self, weights: Floats, class_weight: tuple[float, ...]) -> float:
         """How many unweighted samples would give a mean as precise as these do (Kish, 1965)."""
-        total = float(weights.sum())
-        return total / float(weights / total @ self.sample_weights) if self.is_weighted else total
+        factors = self.class_factors(class_weight)
+        total = float(weights @ factors)
+        return total / float(weights * factors / total @ (self.sample_weights * factors))
 
     def mean_weight(self, class_weight: tuple[float, ...]) -> float:
         """What the average sample weighs in the scores."""
-        factors = np.take(class_weight, self.classes) if class_weight else 1
-        return float((self.weights * factors).sum()) / self.count
+        return float(self.weights @ self.class_factors(class_weight)) / self.count
 
     @property
     def outcomes(self) -> Array:

@@ -35,6 +35,10 @@ class Growth:
     """Only for an imported model: the attributes that had missing values when it was fitted."""
     class_weight: tuple[float, ...] = ()
     """How much each class matters to the scores and answers, where not all do alike."""
+    is_balanced: bool = False
+    """Whether those weights were worked out to give each class the same total."""
+    alpha_by_classes: bool = False
+    """Whether alpha was chosen by wrong classes and not by squared error, as in format 2."""
 
     @property
     def scoring(self) -> Criterion:

@@ -52,8 +52,11 @@ def from_format_2(saved: dict[str, Any]) -> dict[str, Any]:
         schema = schema | {"weight_column": None, "count_column": schema["weight_column"]}
         samples = samples | {"counts": samples["weights"]}
     values = {"value": nodes["mean"]} if "mean" in nodes else {}
+    errors = saved["path"]["error"] if saved["path"] else [None]
+    by_classes = bool(schema["classes"]) and errors[0] is not None
     return saved | {
         "schema": schema,
+        "options": saved["options"] | {"alpha_by_classes": by_classes},
         "nodes": nodes | values | {"origin": _origins(saved)},
         "training": None,
         "samples": samples,

@@ -4,7 +4,7 @@ Nodes are flat arrays in level order. A branch that no sample ever reached is no
 from the schema, and answers as its parent does. The models of several folds may stand side by side.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -80,9 +80,9 @@ class Nodes(Records):
     @classmethod
     def of(cls, parent: Ints, **known: Any) -> "Nodes":
         """Whatever is not known is left open, as NONE or NaN, for the learner to fill in."""
-        none, nan = np.full(len(parent), NONE), np.full(len(parent), np.nan)
-        zeros = np.zeros(len(parent), dtype=np.int8)
-        return replace(cls(parent, zeros, nan, none, none, zeros, none, nan, none), **known)
+        blanks = {"branch": 0, "share": np.nan, "origin": np.int8(0), "value": np.nan}
+        names = [field.name for field in fields(cls)[1:] if field.name not in known]
+        return cls(parent, **known, **{n: np.full(len(parent), blanks.get(n, NONE)) for n in names})
 
 
 @dataclass(frozen=True, eq=False, repr=False)

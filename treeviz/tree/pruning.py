@@ -66,7 +66,7 @@ class CostPath(Records):
     impurity: Floats
     """The weighted mean over its leaves."""
     error: Floats
-    """Cross-validated: the share of wrong classes, or the mean squared error. NaN if not tried."""
+    """The cross-validated squared error, of the class shares or the numbers. NaN if not tried."""
     standard_error: Floats
     chosen: Flags
 

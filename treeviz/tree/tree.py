@@ -105,6 +105,11 @@ class Tree(Model):
     def statistics(self) -> Statistics:
         return self.observed
 
+    @property
+    def is_on_other_rows(self) -> bool:
+        """Whether the model was fitted on other samples than these."""
+        return self.training is not self.observed
+
     @cached_property
     def entropies(self) -> Floats:
         return self.scored.impurity(ENTROPY)
@@ -181,8 +186,14 @@ class Node:
             vars(self).pop(name, None)
 
     @property
-    def is_empty(self) -> bool:
+    def _is_derived(self) -> bool:
+        """Whether it is a branch that follows from the schema, and has no item in the arrays."""
         return self.empty_branch is not None
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether no sample reaches it. On other rows, or in a written tree, it may still split."""
+        return self._is_derived or not self.tree.observed.weight.item(self.index)
 
     @cached_property
     def number(self) -> int:
@@ -195,16 +206,16 @@ class Node:
 
     @property
     def depth(self) -> int:
-        return self.tree.depths.item(self.index) + self.is_empty
+        return self.tree.depths.item(self.index) + self._is_derived
 
     @property
     def size(self) -> int:
         """How many nodes its subtree has, itself included."""
-        return 1 if self.is_empty else self.tree.sizes.item(self.index)
+        return 1 if self._is_derived else self.tree.sizes.item(self.index)
 
     @property
     def parent(self) -> "Node | None":
-        index = self.index if self.is_empty else self.tree.stored.parent.item(self.index)
+        index = self.index if self._is_derived else self.tree.stored.parent.item(self.index)
         return None if index == NONE else Node(self.tree, index)
 
     @property
@@ -256,7 +267,7 @@ class Node:
     @cached_property
     def entries(self) -> tuple[Ints, Floats]:
         """Its samples' rows in the table, in order, and the weight of each here."""
-        if self.is_empty:
+        if self._is_derived:
             return np.empty(0, dtype=int), np.empty(0)
         rows, weights = self.tree.entries_below(self.index)
         return (rows, weights) if self.split is None else tally(rows, weights)
@@ -271,17 +282,17 @@ class Node:
 
     @property
     def weight(self) -> float:
-        return 0.0 if self.is_empty else self.tree.statistics.weight.item(self.index)
+        return 0.0 if self._is_derived else self.tree.statistics.weight.item(self.index)
 
     @property
     def n_samples(self) -> float:
         """How many samples it holds, which is its weight unless the rows are weighted."""
-        return 0.0 if self.is_empty else self.tree.n_samples.item(self.index)
+        return 0.0 if self._is_derived else self.tree.n_samples.item(self.index)
 
     @property
     def share(self) -> float:
         """How much of a row with a missing value comes here from the parent."""
-        return 0.0 if self.is_empty else self.tree.stored.share.item(self.index)
+        return 0.0 if self._is_derived else self.tree.stored.share.item(self.index)
 
     @property
     def takes_missing(self) -> bool:
@@ -294,7 +305,7 @@ class Node:
     @cached_property
     def class_weights(self) -> Floats:
         weights, classes = np.zeros(len(self.tree.schema.classes)), self.tree.statistics.classes
-        if len(weights) and not self.is_empty:
+        if len(weights) and not self._is_derived:
             items = classes.span_of(self.index)
             weights[classes.label[items]] = classes.weight[items]
         return weights
@@ -307,7 +318,7 @@ class Node:
 
     @property
     def entropy(self) -> float:
-        return 0.0 if self.is_empty else self.tree.entropies.item(self.index)
+        return 0.0 if self._is_derived else self.tree.entropies.item(self.index)
 
     @property
     def label_code(self) -> int:
@@ -327,9 +338,11 @@ class Node:
 
     @property
     def mean(self) -> float | None:
-        """The mean of its samples' numeric targets. An empty branch has its parent's."""
-        return (
-            self.tree.statistics.mean.item(self.index) if self.tree.schema.is_regression else None
+        """The mean of its samples' numeric targets. Without samples, it is the node's answer."""
+        if not self.tree.schema.is_regression:
+            return None
+        return (self.tree.stored.value if self.is_empty else self.tree.observed.mean).item(
+            self.index
         )
 
     @property
@@ -339,37 +352,39 @@ class Node:
     @property
     def impurity(self) -> float:
         """Its entropy, Gini value or variance: whichever the tree's criterion measures."""
-        return 0.0 if self.is_empty else self.tree.impurities.item(self.index)
+        return 0.0 if self._is_derived else self.tree.impurities.item(self.index)
 
     @property
     def impurity_removed(self) -> float:
         """The decrease in impurity by its split, times its weight."""
-        return 0.0 if self.is_empty else self.tree.impurity_removed.item(self.index)
+        return 0.0 if self._is_derived else self.tree.impurity_removed.item(self.index)
 
     @property
     def label_tied(self) -> bool:
-        return not self.is_empty and self.tree.scored.majority_count.item(self.index) > 1
+        return not self._is_derived and self.tree.scored.majority_count.item(self.index) > 1
 
     @property
     def split(self) -> str | None:
         """The attribute that it splits on."""
         attribute = self.tree.stored.split.item(self.index)
-        return None if attribute == NONE or self.is_empty else self.tree.schema.names[attribute]
+        return None if attribute == NONE or self._is_derived else self.tree.schema.names[attribute]
 
     @property
     def threshold(self) -> float | None:
         threshold = self.tree.thresholds.item(self.index)
-        return None if self.is_empty or isnan(threshold) else threshold
+        return None if self._is_derived or isnan(threshold) else threshold
 
     @property
     def reason(self) -> Reason | None:
         return (
-            Reason.EMPTY if self.is_empty else Reason.of(self.tree.stored.reason.item(self.index))
+            Reason.EMPTY
+            if self._is_derived
+            else Reason.of(self.tree.stored.reason.item(self.index))
         )
 
     @property
     def origin(self) -> Origin | None:
-        return None if self.is_empty else Origin.of(self.tree.stored.origin.item(self.index))
+        return None if self._is_derived else Origin.of(self.tree.stored.origin.item(self.index))
 
     @property
     def is_forced(self) -> bool:
@@ -378,7 +393,7 @@ class Node:
 
     def _verdict(self, *prunings: str) -> Verdicts | None:
         verdicts = self.tree.verdicts
-        if verdicts is None or self.is_empty or self.tree.growth.prune not in prunings:
+        if verdicts is None or self._is_derived or self.tree.growth.prune not in prunings:
             return None
         return None if np.isnan(verdicts.as_leaf[self.index]) else verdicts.take(self.index)
 
@@ -411,7 +426,7 @@ class Node:
     def gains(self) -> dict[str, float]:
         """Every candidate's information gain, or decrease in variance, in the table's order."""
         row = self.tree.score_rows[self.index]
-        if self.is_empty or row == NONE:
+        if self._is_derived or row == NONE:
             return {}
         gains = zip(self.tree.schema.names, self.tree.scores.gain[row].tolist(), strict=True)
         return {name: gain for name, gain in gains if not isnan(gain)}
@@ -423,7 +438,7 @@ class Node:
 
     def candidates_in(self, scores: Scores) -> list[Candidate]:
         tree, row = self.tree, self.tree.score_rows.item(self.index)
-        if self.is_empty or row == NONE:
+        if self._is_derived or row == NONE:
             return []
         return tree.ranking(scores[row : row + 1]).candidates(0)
 

@@ -262,7 +262,8 @@ PHRASES = {
     "standard_error_column": "标准误",
     "lowest_error": "误差最小",
     "class_loss": "错误率",
-    "class_loss_numeric": "均方误差",
+    "squared_loss": "类别比例的平方误差（Brier 分数）",
+    "squared_loss_numeric": "均方误差",
     "one_standard_error": "误差为 {folds} 折交叉验证的{loss}。最小误差加一个标准误：",
     "alpha_chosen": "取误差不超过此值的最小子树：α = {alpha}。",
     "alpha_given": "α = {alpha} 为给定值。",
@@ -311,6 +312,7 @@ PHRASES = {
     # Solutions: thresholds and divisions
     "midpoints": "共 {n} 个候选划分点，取最优者，并列时取最小者。",
     "divisions": "共 {n} 种二分方式，取最优者。",
+    "own_order": "各取值有序，依次在每一处分开。",
     "ordered_by_mean": "将各取值按均值排序，依次在每一处分开。",
     "ordered_by_share": "将各取值按某一类所占的比例排序，依次在每一处分开。",
     "ordered_by_majority": (
@@ -558,7 +560,7 @@ PHRASES = {
     "no_split": "这棵树只有一个叶结点，没有划分。",
     "curve_subtitle": "从完整的树起，逐次剪去最弱划分时的误差",
     "curve_leaves": "叶结点数",
-    "curve_error": "错误率",
+    "curve_error": "Brier 分数",
     "curve_error_numeric": "均方根误差",
     "curve_training": "训练误差",
     "curve_validated": "{n} 折交叉验证误差，± 一个标准误",

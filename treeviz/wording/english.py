@@ -297,7 +297,8 @@ PHRASES = {
     "standard_error_column": "standard error",
     "lowest_error": "lowest",
     "class_loss": "the misclassification rate",
-    "class_loss_numeric": "the mean squared error",
+    "squared_loss": "the squared error of the class shares (the Brier score)",
+    "squared_loss_numeric": "the mean squared error",
     "one_standard_error": (
         "The error is {loss} over {folds} folds. The lowest, plus its standard error: "
     ),
@@ -356,6 +357,7 @@ PHRASES = {
     # Solutions: thresholds and divisions
     "midpoints": "Of the {n} midpoints, the best wins, or the lowest that ties.",
     "divisions": "Of the {n} divisions in two, the best wins.",
+    "own_order": "The values have an order, and are divided at each point in it.",
     "ordered_by_mean": (
         "The values are put in order of their means, and that list is cut at each place."
     ),
@@ -651,7 +653,7 @@ PHRASES = {
     "no_split": "The tree is one leaf: it has no split.",
     "curve_subtitle": "Error as the full tree is cut back, weakest split first",
     "curve_leaves": "leaves",
-    "curve_error": "error rate",
+    "curve_error": "Brier score",
     "curve_error_numeric": "RMSE",
     "curve_training": "training",
     "curve_validated": "{n}-fold cross-validation, ± one standard error",

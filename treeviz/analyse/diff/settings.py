@@ -10,7 +10,6 @@ from treeviz.learn.algorithms import ALGORITHMS, DEFAULT_CONFIDENCE
 from treeviz.options.learning import LearnOptions
 from treeviz.options.resolving import only, resolve
 from treeviz.table.schema import Schema
-from treeviz.tree.growth import Growth
 from treeviz.tree.tree import Tree
 
 
@@ -24,10 +23,13 @@ class Difference:
 
 
 def options_like(
-    growth: Growth, attributes: Collection[str], given: Mapping[str, Any]
+    tree: Tree, attributes: Collection[str], given: Mapping[str, Any]
 ) -> dict[str, Any]:
     """Fill in the given options from a tree's own, to grow a table of these attributes."""
+    growth = tree.growth
     kept: dict[str, Any] = dict(only(LearnOptions, asdict(growth)))
+    by_class = dict(zip(tree.schema.classes, growth.class_weight, strict=False))
+    kept["class_weight"] = "balanced" if growth.is_balanced else by_class or None
     kept["criterion"] = None if growth.criterion == "variance" else growth.criterion
     kept["prune"] = growth.prune or "none"
     kept["prefer"] = [name for name in growth.prefer if name in attributes]
@@ -90,6 +92,9 @@ def _settings(tree: Tree) -> dict[str, object]:
     settings["count"] = tree.schema.count_column
     class_weights = zip(tree.schema.classes, tree.growth.class_weight, strict=False)
     settings["class_weight"] = tuple(sorted(f"{name}={by:.4g}" for name, by in class_weights))
+    if settings.pop("is_balanced"):
+        settings["class_weight"] = "balanced"
+    settings["loss"] = "error rate" if settings.pop("alpha_by_classes") else "squared error"
     del settings["incomplete"]
     return {"algorithm": tree.growth.algorithm} | settings
 

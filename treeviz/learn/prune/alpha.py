@@ -47,6 +47,8 @@ def path_losses(tree: Model, table: Table, tested: Entries, alphas: Floats) -> F
     parents = tree.stored.parent
     ends = np.where(parents == NONE, len(alphas), firsts[parents])
     changes = np.zeros((2, len(alphas) + 1))
+    factors = table.samples.class_factors(tree.growth.class_weight)
+    tested = replace(tested, weight=tested.weight * factors[tested.row])
     size = max(_ANSWERS // max(len(tree.schema.classes), 2), len(tested) // _MOST_PASSES)
     for start in range(0, len(tested), size):
         some = tested.take(slice(start, start + size))

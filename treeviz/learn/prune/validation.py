@@ -30,6 +30,7 @@ class _Losses:
     @classmethod
     def of(cls, tree: Model, validation: Table) -> "_Losses":
         target, weights = target_of(validation.samples), validation.samples.weights
+        weights = weights * validation.samples.class_factors(tree.growth.class_weight)
         shares = weights / weights.sum()
         arriving, stopping = np.zeros((2, len(tree.stored)))
         for arrivals in route(tree, validation):

@@ -2,7 +2,8 @@
 
 With two classes or a numeric target, the best division is a cut point in the values' order of class
 share or mean (Breiman and others, 1984). With more classes, every division of a few values is
-tried; more values are put in order of their share of the node's majority class.
+tried; more values are put in order of their share of the node's majority class. Values that have
+an order of their own are cut only in that.
 """
 
 from dataclasses import replace
@@ -14,16 +15,21 @@ from treeviz.base.segments import Flags, Floats, Ints, owners, runs
 from treeviz.learn.search.batch import BestSplits
 from treeviz.learn.search.counting import TABLE_SIZE, Counts
 from treeviz.learn.search.cut_points import CutPoints, Sides
+from treeviz.table.schema import Schema
 from treeviz.tree.splits import Divisions
 from treeviz.tree.ties import TOLERANCE
 
 MOST_VALUES_TRIED_IN_FULL = 12
 
 
-def best_divisions(counts: Counts, min_leaf: float, has_many_classes: bool) -> BestSplits:
+def best_divisions(counts: Counts, min_leaf: float, schema: Schema) -> BestSplits:
     """The second branch is the one without the first value."""
-    lengths, keys = counts.lengths, value_shares(counts, has_many_classes)
-    is_searched = has_many_classes & (lengths > 2) & (lengths <= MOST_VALUES_TRIED_IN_FULL)
+    lengths, has_many_classes = counts.lengths, len(schema.classes) > 2
+    is_ordered = schema.is_ordered[counts.attributes]
+    keys = np.where(np.repeat(is_ordered, lengths), 0, value_shares(counts, has_many_classes))
+    is_searched = (
+        (lengths > 2) & (lengths <= MOST_VALUES_TRIED_IN_FULL) & ~is_ordered & has_many_classes
+    )
     for size in np.unique(lengths[is_searched]).tolist():
         _try_every_division(counts, np.flatnonzero(lengths == size), size, min_leaf, keys)
 

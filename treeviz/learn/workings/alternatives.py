@@ -117,10 +117,12 @@ class EveryDivision(TriedDivisions):
 
 
 class OrderedDivisions(TriedDivisions):
-    """The values are sorted by mean or by share of a class, and divided between each two."""
+    """The values are divided between each two, in their own order or by mean or class share."""
 
     def __init__(self, working: Working, counts: Counts) -> None:
         shares = value_shares(counts, len(working.table.schema.classes) > 2)
+        if working.table.schema.is_ordered[working.attribute]:
+            shares = counts.values.astype(float)
         self._order = np.argsort(shares, kind="stable")
         super().__init__(working, counts, CutPoints.between_values(counts, self._order))
 
@@ -151,6 +153,7 @@ def alternatives_of(working: Working) -> Alternatives | None:
     # among them, unless --min-leaf rules some out.
     finds_the_best = len(tree.schema.classes) > 2 or not tree.growth.min_leaf
     is_few = len(counts.values) <= MOST_VALUES_TRIED_IN_FULL
+    finds_the_best &= not tree.schema.is_ordered[working.attribute]
     return (EveryDivision if is_few and finds_the_best else OrderedDivisions)(working, counts)
 
 

@@ -93,7 +93,7 @@ def alpha_table(tree: Tree, say: Wording) -> Iterator[Block]:
 
 def _choice(tree: Tree, error: float, margin: float, arithmetic: Arithmetic) -> Iterator[Block]:
     say = arithmetic.say
-    loss = say("class_loss")
+    loss = say("class_loss" if tree.growth.alpha_by_classes else "squared_loss")
     limit = arithmetic.measure(error) + arithmetic.measure(margin)
     yield Paragraph.of(
         say("one_standard_error", loss=loss, folds=tree.growth.folds),

@@ -1,0 +1,36 @@
+"""`--model`: a table's rows on a tree that was made elsewhere."""
+
+from collections.abc import Collection
+
+from treeviz.api.trees import read_source
+from treeviz.base.errors import TreevizError
+from treeviz.base.files import File
+from treeviz.infer.new_rows import other_samples
+from treeviz.learn.learner import on_other_rows
+from treeviz.options.commands import BuildOptions
+from treeviz.options.reading import FileOptions
+from treeviz.options.resolving import changed, declared
+from treeviz.table.sheet import Sheet
+from treeviz.tree.saved import from_json
+from treeviz.tree.tree import Tree
+
+_FOR_ANY_ROWS = ("model", "target", "id", "no_id", "count", "weight", "no_weight", "missing")
+
+
+def tree_with_model(sheet: Sheet, options: BuildOptions, also_takes: Collection[str]) -> Tree:
+    model = saved_model(options, also_takes)
+    return on_other_rows(model, other_samples(sheet, model.schema, options))
+
+
+def saved_model(options: BuildOptions, also_takes: Collection[str] = ()) -> Tree:
+    """The tree that `model` names. Options that would have changed its growth are refused."""
+    model = read_source(options["model"])
+    model = from_json(model) if isinstance(model, File) else getattr(model, "tree_", model)
+    if not isinstance(model, Tree):
+        raise TreevizError(f"model takes a Tree or a saved tree, not {type(model).__name__}.")
+    for option in changed(BuildOptions, options):
+        if option.name not in (*_FOR_ANY_ROWS, *declared(FileOptions), *also_takes):
+            raise TreevizError(
+                f"{option.flag} is for growing a tree, and --model is already grown."
+            )
+    return model
