@@ -68,6 +68,7 @@ TRIALS = {
     "--numeric": "Tries",
     "--output": "out.txt",
     "--page": "16x8 | -o out.svg",
+    "--positive": "No",
     "--precision": "5",
     "--prefer": "Twin",
     "--prune": "cost",

@@ -6,6 +6,7 @@ from treeviz.options.drawing import (
     CardOptions,
     DrawOptions,
     PictureOptions,
+    PositiveOptions,
     ViewOptions,
     WordOptions,
 )
@@ -49,11 +50,15 @@ class PredictOptions(BuildOptions, WordOptions, total=False):
     pass
 
 
-class EvaluateOptions(BuildOptions, WordOptions, PictureOptions, FormatOptions, total=False):
+class EvaluateOptions(
+    BuildOptions, WordOptions, PositiveOptions, PictureOptions, FormatOptions, total=False
+):
     pass
 
 
-class RulesOptions(BuildOptions, WordOptions, SqlOptions, FormatOptions, total=False):
+class RulesOptions(
+    BuildOptions, WordOptions, PositiveOptions, SqlOptions, FormatOptions, total=False
+):
     pass
 
 

@@ -20,6 +20,10 @@ class WordOptions(TypedDict, total=False):
     ]
 
 
+class PositiveOptions(TypedDict, total=False):
+    positive: Annotated[object, Option("The class that matters, whose rate is shown.", "CLASS")]
+
+
 class ViewOptions(WordOptions, total=False):
     depth: Annotated[int | None, Option("Show this many levels below the top node.", "N")]
     node: Annotated[int | None, Option("Start at the node with this number.", "N", least=1)]
@@ -59,7 +63,7 @@ class CardOptions(ViewOptions, PictureOptions, total=False):
 
 
 # These are for one tree, and a diff does not take them.
-class DrawOptions(CardOptions, total=False):
+class DrawOptions(CardOptions, PositiveOptions, total=False):
     layout: Annotated[
         Literal["tree", "outline"],
         Option("Cards, or a row for each node and a column for each attribute.", default="tree"),
