@@ -17,6 +17,7 @@ from tests.support.conditions import fits, ways_to_grow
 from tests.support.paths import SAMPLES, TENNIS, WATERMELON
 from tests.support.tables import learnable
 from tests.support.tex import compile_tex
+from treeviz.analyse.rules import leaf_rules
 
 AGES = "age,y\n20.5,A\n24,A\n26,B\n30,B\n39,B\n41,A\n50,A\n60,A\n70,A"
 
@@ -31,10 +32,23 @@ def test_tennis_has_the_five_rules_of_the_book():
     ]
 
 
-def test_sibling_leaves_of_one_class_share_a_rule():
-    first, second = treeviz.rules(TENNIS, max_depth=1)
-    assert (str(first), first.weight) == ("Outlook in {Overcast, Rain}: Yes", 9)
-    assert (first.precision, second.precision) == pytest.approx((7 / 9, 3 / 5))
+def test_sibling_leaves_share_a_rule_only_if_their_precision_is_the_same_too(table):
+    counts = {"a": (3, 1), "b": (6, 2), "c": (2, 1), "d": (0, 1)}
+    rows = "".join(f"{x},Y\n" * yes + f"{x},N\n" * no for x, (yes, no) in counts.items())
+    found = treeviz.rules(table("x,y\n" + rows))
+    assert [(str(rule), rule.weight, rule.precision) for rule in found] == [
+        ("x in {a, b}: Y", 12, 3 / 4),
+        ("x=c: Y", 3, 2 / 3),
+        ("x=d: N", 1, 1),
+    ]
+
+
+def test_each_leaf_can_have_its_own_rule_even_an_empty_one():
+    found = leaf_rules(treeviz.build(WATERMELON))
+    assert len(found) == 9 and sum(leaf.is_empty for leaf in found) == 1
+    for leaf, rule in found.items():
+        assert list(map(str, rule.conditions)) == list(map(str, leaf.path))
+        assert (rule.prediction, rule.weight) == (leaf.prediction, leaf.weight)
 
 
 def test_two_thresholds_are_one_span(cli, table):

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from treeviz.base.digits import shortest
-from treeviz.base.segments import Flags, Floats, owners
+from treeviz.base.segments import Array, Flags, Floats, owners, ratio
 from treeviz.table.schema import UNSEEN, Attribute, Schema
 from treeviz.tree import ties
 from treeviz.tree.condition import Condition
 from treeviz.tree.model import Model
 from treeviz.tree.records import NONE
+from treeviz.tree.statistics import Statistics
+from treeviz.tree.tree import Node, Tree
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Rule:
     """The standard deviation of their targets, where it predicts a number."""
     takes_missing: tuple[str, ...] = ()
     """The attributes whose missing values it covers too, in a model that was fitted on some."""
+    leaf: int | None = None
+    """The number of its leaf, where there is a rule for each."""
+    rate: float | None = None
+    """The share of its samples that have the positive class, if one was named."""
 
     def __str__(self) -> str:
         return rule_text(self.conditions, self.prediction)
@@ -65,9 +71,9 @@ class CodedRule(NamedTuple):
     """A coded rule has indices and codes where a Rule has names."""
 
     rank: int
-    """Among rules of equal weight, the lowest rank comes first."""
+    """Among rules of equal weight, the lowest rank comes first. In one tree it is a node number."""
     answer: Any
-    """A class code or a number; in a diff, the pair of them."""
+    """The index of a node that answers for it; in a diff, the pair of answers."""
     tests: dict[int, Allowed]
     """What it allows of each attribute that it tests."""
     covers: tuple[int, ...]
@@ -76,24 +82,47 @@ class CodedRule(NamedTuple):
     """The attributes whose tests a missing value passes, as an imported model may let it."""
 
 
-def rules_of(model: Model, n_samples: Floats) -> list[Rule]:
-    """The rules come heaviest first. `n_samples` says how many samples each node holds."""
-    schema, statistics, rules = model.schema, model.statistics, coded_rules(model)
+def rules_of(tree: Tree, positive: str | None = None) -> list[Rule]:
+    """The rules come heaviest first. With a positive class, each leaf has its own."""
+    if positive is not None:
+        return _named(tree, None, tree.schema.classes.index(positive))
+    precisions = (
+        ratio(_weight_of(each, tree.stored.label), each.weight).round(12)
+        for each in (tree.training, tree.observed)
+    )
+    return _named(tree, np.column_stack([tree.answers, *precisions]))
+
+
+def leaf_rules(tree: Tree) -> dict[Node, Rule]:
+    """Give each leaf its own rule, in preorder and with the empty branches."""
+    by_number = {rule.leaf: rule for rule in _named(tree, None)}
+    return {node: by_number[node.number] for node in tree.nodes if node.split is None}
+
+
+def _weight_of(statistics: Statistics, labels: Array) -> Floats:
+    """Return the weight at each node of the class that `labels` has for it."""
     classes = statistics.classes
-    is_right = classes.label == model.stored.label[classes.node]
+    return classes.per_node(classes.weight * (classes.label == labels[classes.node]))
+
+
+def _named(tree: Tree, outputs: Array | None, positive: int = NONE) -> list[Rule]:
+    schema, statistics, rules = tree.schema, tree.observed, coded_rules(tree, outputs)
     per_node = (
         statistics.weight,
-        n_samples,
-        classes.per_node(classes.weight * is_right),
+        tree.n_samples,
+        _weight_of(statistics, tree.stored.label),
+        _weight_of(statistics, np.full(len(statistics), positive)),
         statistics.weight * statistics.variance,
     )
     sums = (totals(rules, amounts) for amounts in per_node)
     # Where several splits share an attribute and a threshold, the narrowest margin counts.
-    splits = model.splits.take(np.argsort(-model.splits.margin))
+    splits = tree.splits.take(np.argsort(-tree.splits.margin))
     keys = zip(splits.attribute.tolist(), splits.threshold.tolist(), strict=True)
     margins = dict(zip(keys, splits.margin.tolist(), strict=True))
 
-    def named(rule: CodedRule, weight: float, count: float, right: float, squares: float) -> Rule:
+    def named(
+        rule: CodedRule, weight: float, count: float, right: float, positives: float, squares: float
+    ) -> Rule:
         found: list[Condition] = []
         for at, allowed in rule.tests.items():
             ends = allowed if isinstance(allowed, Interval) else Interval()
@@ -102,19 +131,28 @@ def rules_of(model: Model, n_samples: Floats) -> list[Rule]:
         precision = min(right / weight, 1.0) if weight and schema.classes else None
         spread = sqrt(squares / weight) if weight and not schema.classes else None
         names = (schema.names[at] for at in sorted(rule.takes_missing))
-        missing = tuple(name for name in names if name in model.growth.incomplete)
-        answer = decoded(schema, rule.answer)
-        return Rule(tuple(found), answer, weight, count, precision, spread, missing)
+        missing = tuple(name for name in names if name in tree.growth.incomplete)
+        answer = decoded(schema, tree.answers.item(rule.answer))
+        leaf = rule.rank if outputs is None else None
+        rate = min(positives / weight, 1.0) if weight and positive != NONE else None
+        return Rule(tuple(found), answer, weight, count, precision, spread, missing, leaf, rate)
 
     return list(map(named, rules, *sums))
 
 
-def coded_rules(model: Model, covers_unseen: bool = False) -> list[CodedRule]:
-    """The rules come heaviest first.
+def coded_rules(
+    model: Model, outputs: Array | None, covers_unseen: bool = False
+) -> list[CodedRule]:
+    """The rules come heaviest first. Leaves with equal `outputs` share one, or else none do.
 
     With `covers_unseen`, every complete row has a rule, and UNSEEN stands for any new value.
     """
-    answers, uniform, numbers = model.answers.tolist(), is_uniform(model), model.numbers.tolist()
+    alike = np.arange(len(model.stored))
+    if outputs is not None:
+        _, firsts, groups = np.unique(outputs, axis=0, return_index=True, return_inverse=True)
+        alike = firsts[groups.ravel()]
+    answers, numbers = alike.tolist(), model.numbers.tolist()
+    uniform = ~model.is_inner if outputs is None else is_uniform(model, alike)
     if uniform[0]:
         return [CodedRule(1, answers[0], {}, (0,))]
     rules: list[CodedRule] = []
@@ -127,19 +165,22 @@ def coded_rules(model: Model, covers_unseen: bool = False) -> list[CodedRule]:
         missing_branch = model.splits.missing_branch.item(model.split_rows.item(node))
         missing_arrives = attribute in takes_missing or attribute not in tests
         branches = _allowed_by_branch(model, node, tests.get(attribute), covers_unseen)
+        number = numbers[node] + 1
         for branch, allowed in enumerate(branches):
             missing = takes_missing - {attribute}
             if missing_arrives and branch == missing_branch:
                 missing |= {attribute}
             child, below = by_branch.get(branch), tests | {attribute: allowed}
+            if branch == model.branch_counts[node]:
+                number = numbers[node]
             if child is None:
-                last_below = numbers[node] + model.sizes.item(node) - 1
-                leaves.append(CodedRule(last_below, answers[node], below, (), missing))
+                leaves.append(CodedRule(number, answers[node], below, (), missing))
             elif uniform[child]:
-                leaves.append(CodedRule(numbers[child], answers[child], below, (child,), missing))
+                leaves.append(CodedRule(number, answers[child], below, (child,), missing))
             else:
                 waiting.append((child, below, missing))
-        rules += joined(leaves, attribute)
+            number += 1 if child is None else model.sizes.item(child)
+        rules += leaves if outputs is None else joined(leaves, attribute)
     return heaviest_first(rules, model.statistics.weight)
 
 
@@ -169,9 +210,9 @@ def value_sets(model: Model, node: int, values: frozenset[int]) -> list[frozense
     return sets
 
 
-def is_uniform(model: Model) -> Flags:
-    """A node is uniform if every node below it gives the same answer as it does."""
-    answers, parents = model.answers, model.stored.parent[1:]
+def is_uniform(model: Model, answers: Array) -> Flags:
+    """A node is uniform if every node below it has the same one of these answers as it does."""
+    parents = model.stored.parent[1:]
     differs = answers[1:] != answers[parents]
     return model.sum_up(np.bincount(parents[differs], minlength=len(answers))) == 0
 

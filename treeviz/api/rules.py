@@ -20,7 +20,7 @@ FORMATS = (*REPORT_FORMATS, "csv", "sql")
 def rules(tree: Source, **options: Unpack[BuildOptions]) -> list[Rule]:
     """Return a rule for each leaf, the heaviest first. Sibling leaves of one class share a rule."""
     grown = tree_of(tree, resolve(BuildOptions, options))
-    return rules_of(grown, grown.n_samples)
+    return rules_of(grown)
 
 
 def rules_text(tree: Tree, output_format: str, options: WordOptions) -> str:
@@ -30,7 +30,7 @@ def rules_text(tree: Tree, output_format: str, options: WordOptions) -> str:
         return to_sql(tree, options)
     # A rule is there to be applied, so no name in it is cut short.
     say = replace(Wording.of(options, [tree]), name_length=None)
-    found = rules_of(tree, tree.n_samples)
+    found = rules_of(tree)
     if output_format == "csv":
         return _csv(found, tree.schema.is_regression, say)
     report = rules_report if output_format == "txt" else rules_table

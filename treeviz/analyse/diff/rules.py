@@ -89,7 +89,7 @@ class RegionSearch:
     def __init__(self, alignment: Alignment, flips: Flips | None) -> None:
         self._vocabulary = vocabulary = alignment.vocabulary
         self._sides = vocabulary.old, vocabulary.new
-        self._is_uniform = [is_uniform(side.tree) for side in self._sides]
+        self._is_uniform = [is_uniform(side.tree, side.tree.answers) for side in self._sides]
         splits = np.concatenate([side.splits for side in self._sides])
         self._tested = np.unique(splits[splits != NONE])
         self._parts = cache(self._parts_of)

@@ -17,7 +17,7 @@ def to_sql(tree: Tree, options: WordOptions) -> str:
     """Every WHEN states its whole rule, because databases limit how deep a CASE may nest."""
     say = replace(Wording.of(options, [tree]), name_length=None)
     dialect = Dialect(cast(SqlOptions, options).get("dialect"))
-    rules = coded_rules(tree, covers_unseen=True)
+    rules = coded_rules(tree, tree.answers, covers_unseen=True)
     tested = sorted({index for rule in rules for index in rule.tests})
     columns = {index: sql_column(tree, index, dialect) for index in tested}
     misread_tests = [test for column in columns.values() for test in column.misread_tests()]
@@ -33,7 +33,7 @@ def to_sql(tree: Tree, options: WordOptions) -> str:
     if misread_tests:
         lines.append(f"  WHEN {dialect.failing_if(misread_tests)} THEN NULL")
     for rule in rules:
-        answer = dialect.literal(_answer(decoded(tree.schema, rule.answer), say))
+        answer = dialect.literal(_answer(decoded(tree.schema, tree.answers.item(rule.answer)), say))
         lines.append(f"  WHEN {_reaches(rule, columns)} THEN {answer}")
     return "\n".join([*lines, "END\n"])
 
