@@ -73,6 +73,7 @@ TRIALS = {
     "--prefer": "Twin",
     "--prune": "cost",
     "--range": "A1:F21",
+    "--returns": "leaf | -o out.sql",
     "--root": "Wind",
     "--rows": "| -o out.html",
     "--seed": "1 | --algorithm cart --folds 3",

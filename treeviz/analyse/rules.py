@@ -14,7 +14,6 @@ from treeviz.tree import ties
 from treeviz.tree.condition import Condition
 from treeviz.tree.model import Model
 from treeviz.tree.records import NONE
-from treeviz.tree.statistics import Statistics
 from treeviz.tree.tree import Node, Tree
 
 
@@ -83,11 +82,12 @@ class CodedRule(NamedTuple):
 
 
 def rules_of(tree: Tree, positive: str | None = None) -> list[Rule]:
-    """The rules come heaviest first. With a positive class, each leaf has its own."""
+    """The rules come heaviest first. With a positive class, each leaf has one, by its rate."""
     if positive is not None:
-        return _named(tree, None, tree.schema.classes.index(positive))
+        rules = _named(tree, None, tree.schema.classes.index(positive))
+        return sorted(rules, key=lambda rule: inf if rule.rate is None else -round(rule.rate, 12))
     precisions = (
-        ratio(_weight_of(each, tree.stored.label), each.weight).round(12)
+        ratio(each.weight_of(tree.stored.label), each.weight).round(12)
         for each in (tree.training, tree.observed)
     )
     return _named(tree, np.column_stack([tree.answers, *precisions]))
@@ -99,19 +99,13 @@ def leaf_rules(tree: Tree) -> dict[Node, Rule]:
     return {node: by_number[node.number] for node in tree.nodes if node.split is None}
 
 
-def _weight_of(statistics: Statistics, labels: Array) -> Floats:
-    """Return the weight at each node of the class that `labels` has for it."""
-    classes = statistics.classes
-    return classes.per_node(classes.weight * (classes.label == labels[classes.node]))
-
-
 def _named(tree: Tree, outputs: Array | None, positive: int = NONE) -> list[Rule]:
     schema, statistics, rules = tree.schema, tree.observed, coded_rules(tree, outputs)
     per_node = (
         statistics.weight,
         tree.n_samples,
-        _weight_of(statistics, tree.stored.label),
-        _weight_of(statistics, np.full(len(statistics), positive)),
+        statistics.weight_of(tree.stored.label),
+        statistics.weight_of(positive),
         statistics.weight * statistics.variance,
     )
     sums = (totals(rules, amounts) for amounts in per_node)

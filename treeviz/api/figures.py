@@ -111,9 +111,9 @@ def _subject(source: Drawable, options: FigureOptions) -> Subject[Any]:
     from treeviz.figure.diff.subject import DiffSubject
 
     refuse_table_options(options)
-    if options["case"] is not None or options["stability"]:
-        flag = "--stability" if options["stability"] else "--case"
-        raise TreevizError(f"{flag} is for one tree, not a diff.")
+    for option in changed(DrawOptions, options):
+        if option.name in ("case", "stability", "positive"):
+            raise TreevizError(f"{option.flag} is for one tree, not a diff.")
     progress.report("Drawing")
     return DiffSubject(source, options)
 
@@ -134,7 +134,7 @@ def _outputs(
     source: Drawable, formats: Collection[str], options: FigureOptions
 ) -> dict[str, Output]:
     for option in changed(DrawOptions, options) if set(formats) == {"sql"} else ():
-        if option.name not in declared(WordOptions):
+        if option.name not in (*declared(WordOptions), "positive"):
             hint = " For a smaller tree, use --max-depth." if option.name == "depth" else ""
             raise TreevizError(f"{option.flag} is for a figure, not for SQL.{hint}")
     return figure_outputs(_subject(source, options), formats)

@@ -5,8 +5,8 @@ from typing import Unpack
 
 from treeviz.analyse.rules import Rule, rules_of
 from treeviz.api.trees import Source, tree_of
-from treeviz.options.commands import BuildOptions
-from treeviz.options.drawing import WordOptions
+from treeviz.options.commands import RuleListOptions, RulesOptions
+from treeviz.options.drawing import PositiveOptions
 from treeviz.options.resolving import resolve, with_keywords
 from treeviz.output.report_formats import REPORT_FORMATS
 from treeviz.report.rules import conditions_text, rules_report, rules_table
@@ -17,24 +17,34 @@ FORMATS = (*REPORT_FORMATS, "csv", "sql")
 
 
 @with_keywords
-def rules(tree: Source, **options: Unpack[BuildOptions]) -> list[Rule]:
-    """Return a rule for each leaf, the heaviest first. Sibling leaves of one class share a rule."""
-    grown = tree_of(tree, resolve(BuildOptions, options))
-    return rules_of(grown)
+def rules(tree: Source, **options: Unpack[RuleListOptions]) -> list[Rule]:
+    """Return the rules, the heaviest first. Siblings of one answer and precision share a rule.
+
+    With `positive`, each leaf has its own rule, and the highest rate of that class comes first.
+    """
+    options = resolve(RuleListOptions, options)
+    grown = tree_of(tree, options)
+    return rules_of(grown, _positive_class(grown, options))
 
 
-def rules_text(tree: Tree, output_format: str, options: WordOptions) -> str:
+def _positive_class(tree: Tree, options: PositiveOptions) -> str | None:
+    wanted = options["positive"]
+    return None if wanted is None else tree.schema.find_class(wanted, "--positive")
+
+
+def rules_text(tree: Tree, output_format: str, options: RulesOptions) -> str:
     if output_format == "sql":
         from treeviz.output.sql.query import to_sql
 
         return to_sql(tree, options)
     # A rule is there to be applied, so no name in it is cut short.
     say = replace(Wording.of(options, [tree]), name_length=None)
-    found = rules_of(tree)
+    positive = _positive_class(tree, options)
+    found = rules_of(tree, positive)
     if output_format == "csv":
         return _csv(found, tree.schema.is_regression, say)
     report = rules_report if output_format == "txt" else rules_table
-    return REPORT_FORMATS[output_format](report(found, tree, say))
+    return REPORT_FORMATS[output_format](report(found, tree, say, positive))
 
 
 def _csv(found: list[Rule], is_regression: bool, say: Wording) -> str:
@@ -51,4 +61,6 @@ def _csv(found: list[Rule], is_regression: bool, say: Wording) -> str:
         fit: [getattr(rule, fit) for rule in found],
         "n_samples": [say.weight(rule.n_samples) for rule in found],
     }
+    if found[0].leaf is not None:
+        columns |= {name: [getattr(rule, name) for rule in found] for name in ("rate", "leaf")}
     return to_csv(pd.DataFrame(columns))

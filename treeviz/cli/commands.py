@@ -30,11 +30,11 @@ from treeviz.options.commands import (
     ExplainOptions,
     OutputOptions,
     PredictOptions,
+    PrintOptions,
     RenderOptions,
-    ReportOptions,
     RulesOptions,
 )
-from treeviz.options.drawing import STABILITY_HELP, DrawOptions, ViewOptions
+from treeviz.options.drawing import STABILITY_HELP, DrawOptions
 from treeviz.options.resolving import changed, only, resolve
 
 HELP_FLAGS = ["-h", "--help"]
@@ -85,7 +85,7 @@ def build(
     trace: Annotated[bool, switch("--trace", help="Tell the growth step by step.")] = False,
     stability: Annotated[bool, switch("--stability", help=STABILITY_HELP)] = False,
     quiet: QuietFlag = False,
-    **options: Unpack[ReportOptions],
+    **options: Unpack[PrintOptions],
 ) -> None:
     """Grow a tree and print it."""
     from treeviz.api.trees import check_tree_path
@@ -96,15 +96,16 @@ def build(
     from treeviz.report.trace import TERMINAL_NODES
     from treeviz.report.trace import trace as steps
 
-    options = resolve(ReportOptions, options)
+    options = resolve(PrintOptions, options)
     with working(quiet):
-        if trace and stability:
-            raise TreevizError("--stability is for the tree or a figure, not for --trace.")
+        if trace and (stability or options["positive"] is not None):
+            flag = "--stability" if stability else "--positive"
+            raise TreevizError(f"{flag} is for the tree or a figure, not for --trace.")
         if output is not None:
             check_tree_path(output)
             protect_inputs([data, options["validation"]], [output])
         tree = treeviz.build(data, **only(BuildOptions, options))
-        view = resolve(DrawOptions, {**only(ViewOptions, options), "stability": stability})
+        view = resolve(DrawOptions, {**only(DrawOptions, options), "stability": stability})
         if trace:
             text = document_text(steps(tree, view), uses_colour(), line_width())
         else:

@@ -56,6 +56,7 @@ class Card(NamedTuple):
     impurity: str = ""
     """The impurity is an entropy, a Gini value or a variance: the captions say which."""
     mean: str = ""
+    """The mean is a numeric target's, or else the rate of the positive class."""
     deviation: str = ""
     ids: str = ""
     remarks: tuple[str, ...] = ()
@@ -68,6 +69,8 @@ class Card(NamedTuple):
     badge: str = ""
     emphasis: Emphasis = "plain"
     chart: Chart | None = None
+    is_shaded: bool = False
+    """The card takes its colour even if it is not a leaf's."""
 
     @property
     def has_dashed_edge(self) -> bool:
@@ -89,7 +92,7 @@ class Captions:
     mean: str
     deviation: str
     bar: str
-    """This caption explains the bar of a numeric target."""
+    """This caption explains the bar and the shades of a number or a rate."""
 
     @classmethod
     def of(cls, say: Wording, tree: Tree | None = None) -> "Captions":

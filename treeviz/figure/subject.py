@@ -27,7 +27,7 @@ class Subject(ABC, Generic[Item]):
         self.size = sum(top.size for top in tops)
         self.writer = CardWriter(
             Wording.of(options, trees),
-            target_display(trees),
+            target_display(trees, options["positive"]),
             TEXT[options["detail"] or "full"],
             max(top.weight for top in tops),
             top=options["top"],

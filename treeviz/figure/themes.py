@@ -46,7 +46,7 @@ class Theme:
     tint: float
     """A leaf takes this much of its class's colour."""
     ramp: tuple[str, ...]
-    """The ramp runs from a numeric target's low end to its high end, in order of lightness."""
+    """The ramp runs from a low number or rate to a high one, in order of lightness."""
     track: str
 
     def colour(self, index: int) -> str:
@@ -75,7 +75,7 @@ class Theme:
     def behind(self, card: Card) -> "Theme":
         if card.emphasis == "faded":
             return self.faded
-        is_shaded = card.kind == "leaf" and (card.colour or 0) >= FIRST_SHADE
+        is_shaded = card.is_shaded or (card.kind == "leaf" and (card.colour or 0) >= FIRST_SHADE)
         return self._shaded if is_shaded else self
 
     @cached_property
@@ -98,6 +98,11 @@ class Theme:
         elif card.kind in ("folded", "rest") and card.colour is not None:
             border = theme.colour(card.colour)
             fill = blend(border, theme.card, theme.tint / 3)
+        if card.is_shaded and card.colour is not None:
+            # A higher rate takes more of its colour, so that it stands out even in grey.
+            along = max(card.colour - FIRST_SHADE, 0) / (SHADES - 1)
+            tint = (0.1 + 0.36 * along) * (0.5 if card.emphasis == "faded" else 1)
+            fill = blend(theme.colour(card.colour), theme.card, tint)
         return Appearance(
             theme.wash if card.emphasis == "former" else fill,
             theme.ink if is_strong else border,

@@ -8,13 +8,13 @@ from treeviz.analyse.stability import RESAMPLES
 from treeviz.base.errors import TreevizError
 from treeviz.figure.card.candidates import WinRates
 from treeviz.figure.card.writer import CardWriter
-from treeviz.figure.figure import Captions, Card, Emphasis, Figure
+from treeviz.figure.figure import Card, Emphasis, Figure
 from treeviz.figure.selection import FIRST_BRANCHES, NEVER, Policy, Shown
 from treeviz.figure.subject import Subject, folding_line, leaf_key
 from treeviz.options.drawing import DrawOptions
 from treeviz.table.schema import DecimalMark
 from treeviz.tree.tree import Node, Tree
-from treeviz.wording.method import method, method_in_brief, weighting
+from treeviz.wording.method import method, method_in_brief, one_leaf, weighting
 from treeviz.wording.wording import Wording, prediction_text
 
 # A split that removes less than this share of the impurity stays folded if space is short.
@@ -74,7 +74,8 @@ class TreeSubject(Subject[Node]):
         return self._path is not None and self._path.leads_through(item)
 
     def sharing_key(self, item: Node) -> Hashable:
-        return None if self._is_highlighted(item) else leaf_key(item)
+        is_alone = self._is_highlighted(item) or self.options["positive"] is not None
+        return None if is_alone else leaf_key(item)
 
     def node_of(self, item: Node) -> Node:
         return item
@@ -105,9 +106,11 @@ class TreeSubject(Subject[Node]):
         title = "" if is_bare else say.name(tree.schema.target)
         return Figure(
             title if options["title"] is None else options["title"],
-            (*subtitles, *folding),
-            () if is_bare else self.writer.target.legend(self.writer.say),
-            Captions.of(say, tree),
+            (*subtitles, *one_leaf(tree, say), *folding),
+            ()
+            if is_bare and options["positive"] is None
+            else self.writer.target.legend(self.writer.say),
+            self.writer.target.captions(say, tree),
             cards,
             [each.parent for each in shown],
             () if self._path is None else (("strong", self._path_key(self._path, shown, cards)),),

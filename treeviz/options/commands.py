@@ -20,6 +20,10 @@ class SqlOptions(TypedDict, total=False):
         Literal["duckdb", "sqlite", "postgres", "mysql", "spark"] | None,
         Option("The database that will run the SQL; mysql is for MariaDB too."),
     ]
+    returns: Annotated[
+        Literal["answer", "leaf", "probability"],
+        Option("What the SQL gives; probability is that of --positive.", default="answer"),
+    ]
 
 
 class BuildOptions(ReadOptions, LearnOptions, total=False):
@@ -35,6 +39,14 @@ class BytesOptions(FigureOptions, SqlOptions, total=False):
 
 
 class ReportOptions(BuildOptions, ViewOptions, total=False):
+    pass
+
+
+class PrintOptions(ReportOptions, PositiveOptions, total=False):
+    pass
+
+
+class RuleListOptions(BuildOptions, PositiveOptions, total=False):
     pass
 
 
@@ -56,9 +68,7 @@ class EvaluateOptions(
     pass
 
 
-class RulesOptions(
-    BuildOptions, WordOptions, PositiveOptions, SqlOptions, FormatOptions, total=False
-):
+class RulesOptions(RuleListOptions, WordOptions, SqlOptions, FormatOptions, total=False):
     pass
 
 

@@ -137,6 +137,9 @@ def check_sql_options(formats: Collection[str], options: Mapping[str, Any]) -> N
     """Refuse SQL's options without SQL, and note a precision that no output would use."""
     for option in () if "sql" in formats else changed(SqlOptions, options):
         raise TreevizError(f"{option.flag} is for SQL: add -o tree.sql.")
+    has_positive = options["positive"] is not None
+    if set(formats) == {"sql"} and has_positive and options["returns"] != "probability":
+        raise TreevizError("in SQL, --positive goes with --returns probability.")
     given = [option.name for option in changed(WordOptions, options)]
     if set(formats) == {"sql"} and "precision" in given:
         note("--precision is not for SQL, which keeps every digit")

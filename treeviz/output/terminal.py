@@ -18,15 +18,16 @@ def styled(text: str, tone: str, colour: bool) -> str:
 def tree_text(figure: Figure, colour: bool = False) -> str:
     captions = figure.captions
     guides = _guides(figure.parents)
-    is_numeric = any(card.mean for card in figure.cards)
-    target = [captions.mean, captions.deviation, "n"] if is_numeric else [captions.classes]
+    is_numeric = any(card.deviation for card in figure.cards)
+    rate = captions.mean if any(card.mean for card in figure.cards) else ""
+    target = [captions.mean, captions.deviation, "n"] if is_numeric else [rate, captions.classes]
     table = [("", "", captions.impurity, *target, captions.ids)]
     for card, (lead, _) in zip(figure.cards, guides, strict=True):
         says = (
             f"{card.branch} → {card.title}" if card.branch and card.kind != "rest" else card.title
         )
         counts = ", ".join(count.text for count in card.counts)
-        target = [card.mean, card.deviation, card.samples] if is_numeric else [counts]
+        target = [card.mean, card.deviation, card.samples] if is_numeric else [card.mean, counts]
         table.append((card.number, lead + says, card.impurity, *target, card.ids))
     heading, *rows = aligned(table)
     margin = " " * (max(len(card.number) for card in figure.cards) + 2)

@@ -7,32 +7,36 @@ from treeviz.analyse.rules import Rule
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.tree import Tree
-from treeviz.wording.method import weighting
+from treeviz.wording.method import one_leaf, weighting
 from treeviz.wording.wording import Wording, distance_text, prediction_text
 
 
-def rules_report(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:
+def rules_report(
+    rules: Sequence[Rule], tree: Tree, say: Wording, positive: str | None
+) -> Iterator[Block]:
     yield from _opening(rules, tree, say)
     for rule in rules:
-        yield Paragraph((rule_text(rule, tree, say),), "item")
+        yield Paragraph((rule_text(rule, tree, say, positive),), "item")
 
 
-def rule_text(rule: Rule, tree: Tree, say: Wording) -> str:
+def rule_text(rule: Rule, tree: Tree, say: Wording, positive: str | None = None) -> str:
     return say(
         "rule_if" if rule.conditions else "rule_always",
         conditions=conditions_text(rule, say),
         answer=prediction_text(rule.prediction, tree, say),
-        facts=_facts(rule, tree, say),
+        facts=_facts(rule, tree, say, positive),
     )
 
 
-def rules_table(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:
+def rules_table(
+    rules: Sequence[Rule], tree: Tree, say: Wording, positive: str | None
+) -> Iterator[Block]:
     """A table suits a page, where a long rule wraps and would hide its answer."""
     headings = (
         say("rule_if_heading"),
         say("rule_then_heading"),
         say("rule_samples_heading"),
-        say("class_precision"),
+        say("class_precision") if positive is None else say("rate_of", name=say.label(positive)),
     )
     rows = [
         (
@@ -49,21 +53,24 @@ def rules_table(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Blo
 
 def _opening(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:
     yield Heading(say("rules_title", target=say.name(tree.schema.target), n=len(rules)), level=1)
-    yield from map(Paragraph.of, weighting(tree, say))
+    yield from map(Paragraph.of, [*weighting(tree, say), *one_leaf(tree, say)])
 
 
 def _fit(rule: Rule, tree: Tree, say: Wording) -> str:
+    if rule.rate is not None:
+        return say.rate(rule.rate)
     if rule.precision is not None:
         return say.percent(rule.precision)
     return "" if rule.spread is None else distance_text(rule.spread, tree, say)
 
 
-def _facts(rule: Rule, tree: Tree, say: Wording) -> str:
+def _facts(rule: Rule, tree: Tree, say: Wording, positive: str | None) -> str:
     if not rule.weight:
         return say("rule_no_samples")
-    return say(
-        "rule_precision", samples=say.sample_count(rule.n_samples), fit=_fit(rule, tree, say)
-    )
+    samples, fit = say.sample_count(rule.n_samples), _fit(rule, tree, say)
+    if positive is None:
+        return say("rule_precision", samples=samples, fit=fit)
+    return say("rule_rate", samples=samples, name=say.label(positive), rate=fit)
 
 
 def conditions_text(rule: Rule, say: Wording) -> str:

@@ -17,6 +17,7 @@ from treeviz.report.node_text import candidate_note, decision, node_heading, obs
 from treeviz.report.pruning.cost import alpha_table
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.alpha import alpha_text
+from treeviz.wording.method import one_leaf
 from treeviz.wording.wording import Wording
 
 TERMINAL_NODES = 2000
@@ -88,7 +89,8 @@ def report_writer(
 
 def opening(top: Node, shown: Sequence[Shown[Node]], say: Wording) -> Iterator[Block]:
     yield Heading(say.name(top.tree.schema.target), level=1)
-    yield from map(Paragraph.of, [*describe(top, say), *folding_line(shown, top.size, say)])
+    lines = [*describe(top, say), *one_leaf(top.tree, say), *folding_line(shown, top.size, say)]
+    yield from map(Paragraph.of, lines)
 
 
 def _ranking(node: Node, writer: CardWriter) -> Iterator[Block]:

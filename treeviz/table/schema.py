@@ -95,6 +95,8 @@ class Schema:
 
     def find_class(self, wanted: object, flag: str) -> str:
         """The class that a flag names, in any letter case. In Python, 1.0 and True name 1."""
+        if self.is_regression:
+            raise TreevizError(f"{flag} is for classes, and {quoted(self.target)} is a number.")
         texts = [str(wanted).strip()]
         if isinstance(wanted, Real | np.bool_) and float(wanted).is_integer():
             texts.append(str(int(float(wanted))))

@@ -73,6 +73,11 @@ class Statistics(Records):
         classes = replace(self.classes, weight=weights)
         return replace(self, weight=classes.per_node(weights), classes=classes)
 
+    def weight_of(self, labels: Ints | int) -> Floats:
+        """Give each node's weight of one class, or of the class that `labels` has for that node."""
+        wanted = np.broadcast_to(labels, len(self))[self.classes.node]
+        return self.classes.per_node(self.classes.weight * (self.classes.label == wanted))
+
     @cached_property
     def is_mixed(self) -> Flags:
         return (self.classes.lengths > 1) | (self.variance > 0)

@@ -48,6 +48,23 @@ PHRASES = {
     "root_forced": "first split forced",
     "in_set": "{attribute} in {{{values}}}",
     "bar_key": "Bars: mean ± one standard deviation (SD)",
+    "rate_of": "rate of {name}",
+    "rate_key": "Shades: the rate of {name}",
+    "one_leaf": "The tree is one leaf ({reason}).",
+    "no_split_validates": "in cross-validation, no split did clearly better",
+    "try_unpruned": "To see the best splits, which may be chance, try --prune none --max-depth 2.",
+    "try_looser": "Loosen {flag} to let it split.",
+    "try_target": "Check that --target names the right column, and that no rows are left out.",
+    "try_columns": (
+        "Add a column whose values differ between the rows, or bring back an ignored one."
+    ),
+    "try_id3": "Attributes may matter only together: try --algorithm id3, which splits anyway.",
+    "try_cart": (
+        "Counting errors overlooks a rare class: try --algorithm cart, which compares rates."
+    ),
+    "try_folds": "Try --prune cost in place of --validation, or --prune none to see every split.",
+    "try_alpha": "Lower --alpha, or leave it out so that cross-validation chooses it.",
+    "try_other_tree": "Grow a tree from the table itself to see what would split it.",
     "below": "Where {path}",
     "and": " and ",
     "showing": "Showing {shown} of {total} nodes",
@@ -594,10 +611,14 @@ PHRASES = {
     "rule_no_samples": "no samples",
     "rule_precision": "{samples}, precision {fit}",
     "rule_precision_numeric": "{samples}, standard deviation {fit}",
+    "rule_rate": "{samples}, rate of {name} {rate}",
     "rule_if_heading": "if",
     "rule_then_heading": "then",
     "rule_samples_heading": "samples",
     "sql_title": "Predicts {target}.",
+    "sql_leaf": "Gives the number of the leaf, in the tree that predicts {target}.",
+    "sql_probability": "Gives the probability that {target} is {name}.",
+    "sql_rarer": "That is the rarer class; --positive names another.",
     "sql_dialect": "Written for {name}.",
     "sql_no_dialect": (
         "Written for DuckDB, SQLite and PostgreSQL. For MySQL or Spark, pass --dialect."

@@ -1,11 +1,23 @@
 """These functions say how a tree was grown and pruned, and what that did to a node."""
 
 from treeviz.base.digits import rounded, shortest
+from treeviz.tree.model import Reason
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.alpha import alpha_text
 from treeviz.wording.wording import Wording
 
 _NAMES = {"id3": "ID3", "c4.5": "C4.5", "cart": "CART"}
+_ADVICE: dict[Reason | None, str] = {
+    Reason.PURE: "try_target",
+    Reason.INSEPARABLE: "try_columns",
+    Reason.BALANCED: "try_unpruned",
+    Reason.NO_GAIN: "try_id3",
+    Reason.COLLAPSED: "try_cart",
+    Reason.ERROR_PRUNED: "try_cart",
+    Reason.PRE_PRUNED: "try_folds",
+    Reason.POST_PRUNED: "try_folds",
+    Reason.COST_PRUNED: "try_alpha",
+}
 
 
 def method(tree: Tree, say: Wording) -> list[str]:
@@ -65,6 +77,19 @@ def _pruning(tree: Tree, say: Wording) -> str:
     if tree.alpha is not None:
         return say("prune_cost_chosen", alpha=alpha_text(tree, tree.alpha, say.precision))
     return say(f"prune_{growth.prune}")
+
+
+def one_leaf(tree: Tree, say: Wording) -> list[str]:
+    """Say why a tree is a single leaf, and what to try. Any other tree needs no such lines."""
+    root, growth = tree.root, tree.growth
+    if root.split is not None:
+        return []
+    why, advice = say.reason(root), say(_ADVICE.get(root.reason, "try_other_tree"))
+    if root.reason == Reason.COST_PRUNED and growth.alpha is None:
+        why, advice = say("no_split_validates"), say("try_unpruned")
+    elif root.reason in (Reason.MAX_DEPTH, Reason.MIN_SPLIT, Reason.MIN_GAIN, Reason.MIN_LEAF):
+        advice = say("try_looser", flag=f"--{root.reason}")
+    return [say("one_leaf", reason=why), advice]
 
 
 def raising(node: Node, say: Wording) -> str:

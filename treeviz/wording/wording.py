@@ -95,6 +95,11 @@ class Wording:
         """Write a share as a percentage with the digits of a measure: 0.810 is 81.0%."""
         return f"{fixed(100 * share, max(self.precision - 2, 0))}%"
 
+    def rate(self, share: float) -> str:
+        """Write a class's rate, which keeps two digits however rare the class is: 0.042%."""
+        decimals = max(self.precision - 2, decimals_for(100 * share, 2) if share else 0)
+        return f"{fixed(100 * share, decimals)}%"
+
     def answer(self, node: Node) -> str:
         """Write the class or the number that a node predicts, which may not be its mean."""
         answer = node.prediction

@@ -1,13 +1,15 @@
-"""A TargetDisplay shows what nodes predict. Classes and numbers each have their own."""
+"""A TargetDisplay shows what nodes predict. Classes, rates and numbers each have their own."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from math import ceil, floor, fsum, log10, sqrt
 
 import numpy as np
 
-from treeviz.base.digits import grouped
-from treeviz.figure.figure import Card, Swatch
+from treeviz.base.digits import grouped, rounded
+from treeviz.base.segments import ratio
+from treeviz.figure.figure import Captions, Card, Swatch
 from treeviz.figure.themes import COLOURED_CLASSES, FIRST_SHADE, SHADES, TRACK
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Node, Tree
@@ -17,6 +19,8 @@ from treeviz.wording.wording import Wording, largest_classes
 _TAILS = (0.02, 0.98)
 _MOST_STEPS = 5
 _SHORTEST_BAR = 0.03
+# A class with less than this share of the samples is shaded in steps that multiply.
+_RARE = 0.25
 
 
 class TargetDisplay(ABC):
@@ -31,6 +35,13 @@ class TargetDisplay(ABC):
     def counts_give_size(self, node: Node) -> bool:
         """Tell whether the counts on a node's card add up to its number of samples."""
         return False
+
+    def captions(self, say: Wording, tree: Tree | None) -> Captions:
+        return Captions.of(say, tree)
+
+    def at_least(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
+        """Add what even the barest card must say."""
+        return card
 
     @abstractmethod
     def legend(self, say: Wording) -> tuple[Swatch, ...]: ...
@@ -55,8 +66,10 @@ class TargetDisplay(ABC):
         """Add the bar and one line of round numbers to a card."""
 
 
-def target_display(trees: Sequence[Tree]) -> TargetDisplay:
+def target_display(trees: Sequence[Tree], positive: object = None) -> TargetDisplay:
     """Choose the display that all the trees of one figure share."""
+    if positive is not None:
+        return RateDisplay(trees[0], trees[0].schema.find_class(positive, "--positive"))
     return NumberDisplay(trees) if trees[0].schema.is_regression else ClassDisplay(trees)
 
 
@@ -134,26 +147,91 @@ def _class_weights(nodes: Sequence[Node]) -> dict[str, float]:
 
 
 class ColourScale:
-    """A ColourScale shades numbers, along an axis between two round ones."""
+    """A ColourScale shades numbers, along an axis on which its round ticks are evenly spaced."""
 
-    def __init__(self, low: float, high: float) -> None:
+    def __init__(self, ticks: Iterable[float]) -> None:
+        self.ticks = tuple(float(f"{tick:.15g}") for tick in ticks)
+
+    @classmethod
+    def between(cls, low: float, high: float) -> "ColourScale":
         if high - low <= 1e-12 * abs(high):
             low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
         power = floor(log10((high - low) / _MOST_STEPS))
         steps = (size * 10.0**power for size in (1, 2, 5, 10, 20))
         step = next(step for step in steps if ceil(high / step) - floor(low / step) <= _MOST_STEPS)
-        counts = range(floor(low / step), ceil(high / step) + 1)
-        self.ticks = tuple(float(f"{count * step:.15g}") for count in counts)
+        return cls(count * step for count in range(floor(low / step), ceil(high / step) + 1))
+
+    @classmethod
+    def of_rates(cls, overall: float, highest: float) -> "ColourScale":
+        """A rare class gets ticks such as 0, 2%, 5%, 10%, 20% and 50%, around its overall rate."""
+        if not 0 < overall < _RARE:
+            return cls.between(0, highest or 1)
+        series = [size / 10**power for power in range(1, 17) for size in (10, 5, 2)]
+        top = min(tick for tick in series if tick >= highest)
+        ticks = [tick for tick in series if overall / 4 <= tick <= top]
+        return cls([0, *reversed(ticks[:: ceil(len(ticks) / (_MOST_STEPS + 1)) or 1] or [top])])
 
     def position(self, value: float) -> float:
         """Return how far along the axis a value lies, from 0 to 1."""
-        low, high = self.ticks[0], self.ticks[-1]
-        position = min(max((value - low) / (high - low), 0), 1)
+        position = float(np.interp(value, self.ticks, range(len(self.ticks))))
         # The last digits of a sum must not choose between two shades.
-        return round(position / TOLERANCE) * TOLERANCE
+        return round(position / (len(self.ticks) - 1) / TOLERANCE) * TOLERANCE
 
     def colour(self, value: float) -> int:
         return FIRST_SHADE + round(self.position(value) * (SHADES - 1))
+
+
+class RateDisplay(ClassDisplay):
+    """A node gives the rate of the positive class, and is shaded by it. Other classes are grey."""
+
+    def __init__(self, tree: Tree, positive: str) -> None:
+        self._positive, self._code = positive, tree.schema.classes.index(positive)
+        self.colours = dict.fromkeys(tree.schema.classes, COLOURED_CLASSES)
+        self.colours[positive] = FIRST_SHADE + SHADES - 1
+        # Other rows keep the model's own scale where they fit on it, so that the figures compare.
+        rates = np.concatenate(
+            [
+                ratio(each.weight_of(self._code), each.weight)
+                for each in (tree.training, tree.observed)
+            ]
+        ).round(12)
+        self._scale = ColourScale.of_rates(rates.item(0), rates.max().item())
+
+    def captions(self, say: Wording, tree: Tree | None) -> Captions:
+        name = say.label(self._positive)
+        captions = Captions.of(say, tree)
+        return replace(captions, mean=say("rate_of", name=name), bar=say("rate_key", name=name))
+
+    def legend(self, say: Wording) -> tuple[Swatch, ...]:
+        scale = self._scale
+        return tuple(Swatch(scale.colour(tick), f"{rounded(100 * tick)}%") for tick in scale.ticks)
+
+    def colour(self, node: Node) -> int:
+        return self._scale.colour(self._rate([node])) if node.weight else COLOURED_CLASSES
+
+    def joint_answer(self, nodes: Sequence[Node], say: Wording) -> tuple[str, int]:
+        return super().joint_answer(nodes, say)[0], self._scale.colour(self._rate(nodes))
+
+    def bar(self, nodes: Sequence[Node]) -> tuple[Swatch, ...]:
+        rate = self._rate(nodes)
+        parts = (self._scale.colour(rate), rate), (TRACK, 1 - rate)
+        return tuple(Swatch(colour, "", share) for colour, share in parts if share)
+
+    def at_least(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
+        if not nodes[0].weight:
+            return card
+        return card._replace(mean=say.rate(self._rate(nodes)), is_shaded=True)
+
+    def in_full(self, card: Card, nodes: Sequence[Node], say: Wording, most_classes: int) -> Card:
+        return self.at_least(super().in_full(card, nodes, say, most_classes), nodes, say)
+
+    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
+        card = card._replace(bar=self.bar(nodes), samples=say.rough_weight(n_samples(nodes)))
+        return self.at_least(card, nodes, say)
+
+    def _rate(self, nodes: Sequence[Node]) -> float:
+        weights = np.asarray(sum(node.class_weights for node in nodes))
+        return float(weights[self._code] / weights.sum())
 
 
 class NumberDisplay(TargetDisplay):
@@ -166,7 +244,7 @@ class NumberDisplay(TargetDisplay):
         low, high = np.quantile(targets, _TAILS).tolist()
         if low == high:
             low, high = float(targets.min()), float(targets.max())
-        self._scale, self._trees = ColourScale(low, high), trees
+        self._scale, self._trees = ColourScale.between(low, high), trees
         answers = np.concatenate([tree.answers for tree in trees])
         self._lowest, self._highest = float(answers.min()), float(answers.max())
 

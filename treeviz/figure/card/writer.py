@@ -48,7 +48,8 @@ class CardWriter(CandidateWriter):
             return card if style.shows_obvious else card._replace(remarks=())
         if is_pure and not style.shows_obvious:
             samples = card.samples if node.n_samples > _COUNTABLE_IDS else ""
-            return self._titled(node)._replace(samples=samples, ids=card.ids)
+            card = self._titled(node)._replace(samples=samples, ids=card.ids)
+            return self.target.at_least(card, [node], self.say)
         if (is_pure or not style.shows_obvious) and self.target.counts_give_size(node):
             card = card._replace(samples="")
         if card.kind == "leaf" and not self.lists_leaf_candidates:
@@ -152,7 +153,7 @@ class CardWriter(CandidateWriter):
 
     def _in_brief(self, card: Card, nodes: Sequence[Node]) -> Card:
         if not self.style.shows_target:
-            return card
+            return self.target.at_least(card, nodes, self.say)
         if not nodes[0].weight:
             return card._replace(remarks=(self.say("no_samples"),))
         return self.target.in_brief(card, nodes, self.say)

@@ -19,6 +19,7 @@ from treeviz.figure.themes import THEMES
 from treeviz.figure.tree_subject import TreeSubject, describe
 from treeviz.options.drawing import MAX_CARDS
 from treeviz.tree.tree import Node
+from treeviz.wording.method import one_leaf
 
 # Wider rows than this are hard to follow with the eye.
 _SCREEN = 1100, 1100
@@ -120,6 +121,7 @@ class OutlineLayout:
         counts = {"shown": len(content.attributes), "total": len(tree.schema.names)}
         subtitles = (
             *describe(subject.tops[0], say),
+            *one_leaf(tree, say),
             *folding_line(shown, subject.size, say),
             *(say(phrase, **counts) for phrase, is_needed in applies.items() if is_needed),
         )

@@ -66,8 +66,10 @@ class _Content:
         self._badge = Style(
             theme.paper if card.emphasis == "strong" else theme.ink, sizes.small, True
         )
+        rate = self._ink._replace(bold=card.is_shaded)
         self._facts = [
-            (self._caption(name), self._ink.cell(value)) for name, value in captions.facts(card)
+            (self._caption(name), (rate if name == captions.mean else self._ink).cell(value))
+            for name, value in captions.facts(card)
         ]
         self._fact_pairs = [self._facts[at : at + 2] for at in range(0, len(self._facts), 2)]
         self._ids_caption = self._caption(captions.ids)

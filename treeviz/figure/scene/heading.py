@@ -45,7 +45,7 @@ def heading(figure: Figure, theme: Theme, most_width: float) -> Group:
 
 
 def _ramp(ticks: Sequence[Swatch], theme: Theme, most_width: float) -> Group:
-    """Draw the shades of a numeric target, over the numbers that they stand for."""
+    """Draw the shades over the numbers that they stand for, or as many of those as fit."""
     style = Style(theme.muted)
     # The labels at the ends are not centred, so they reach half as far again.
     label_width = 1.5 * max(style.width(tick.text) for tick in ticks) + 4
@@ -58,7 +58,12 @@ def _ramp(ticks: Sequence[Swatch], theme: Theme, most_width: float) -> Group:
     first, *inner, last = ticks
     top, step = _RAMP_HEIGHT + 1, width / (len(ticks) - 1)
     marks.append(style.cell(first.text).at(0, top))
-    for at, tick in enumerate(inner if step >= label_width - 0.01 else (), start=1):
+    taken, end = style.width(first.text), width - style.width(last.text)
+    for at, tick in enumerate(inner, start=1):
+        half = style.width(tick.text) / 2
+        if not taken + half + 3 <= at * step <= end - half - 3:
+            continue
+        taken = at * step + half
         marks.append(Box(at * step - 0.3, _RAMP_HEIGHT, 0.6, 2, theme.muted))
         marks.append(style.cell(tick.text, step, "center").at((at - 0.5) * step, top))
     marks.append(style.cell(last.text, width, "right").at(0, top))

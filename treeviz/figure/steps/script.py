@@ -165,6 +165,7 @@ def question(node: Node, branch: str, writer: CardWriter) -> Card:
         samples=say.rough_weight(node.n_samples) if answer.share else answer.samples,
         impurity=answer.impurity,
         mean=answer.mean,
+        is_shaded=answer.is_shaded,
         deviation=answer.deviation,
         ids=answer.ids,
         headings=headings,

@@ -110,7 +110,7 @@ class AppearanceWriter:
             top=None,
         )
         measured = None if contents.is_measured_by_entropy else subject.trees[0]
-        captions = Captions.of(subject.writer.say, measured)
+        captions = subject.writer.target.captions(subject.writer.say, measured)
         sizes = DENSE_TYPE if subject.writer.style.shows_working else PLAIN_TYPE
         self.drawings = Drawings(subject.options["theme"], captions, sizes)
         self.cards: dict[Shown[Any], Card] = {}
@@ -187,8 +187,9 @@ class AppearanceWriter:
             return writer.hides(node.size - 1, 0) if node.size > 1 else ""
 
         answers, branches = tree.answers[indices], _branch_keys(tree, indices)
+        colours = answers if self.drawn.options["positive"] is None else indices
         return packed_records(
-            others=packed_once_each(style, answers, flows, emphases),
+            others=packed_once_each(style, colours, flows, emphases),
             answer=once_each(say.answer, answers),
             hides=once_each(hides, tree.sizes[indices]),
             branch=once_each(say.branch, *branches),
@@ -200,7 +201,7 @@ class AppearanceWriter:
         writer, stored = self._panel_writer, tree.stored.take(indices)
         columns = {"rows": _candidate_rows(tree, indices, writer)}
         keys: list[Array] = [indices]
-        if tree.schema.classes:
+        if tree.schema.classes and self.drawn.options["positive"] is None:
             columns |= _class_columns(tree, indices, writer, self._contents.is_measured_by_entropy)
             # Pruning's remarks quote numbers of the node's own, but other remarks recur.
             if tree.verdicts is None:

@@ -104,7 +104,7 @@ def _limit_note(subject: Subject[Any], page_nodes: list[PageNode]) -> list[str]:
 def _legend(contents: Contents[Any], figure: Figure) -> list[Swatch]:
     """The legend leaves out the classes that only other branches have."""
     writer, tops = contents.subject.writer, list(filter(None, contents.top_nodes()))
-    if not writer.target.colours or contents.starts_at_root:
+    if contents.starts_at_root or any(swatch.colour >= FIRST_SHADE for swatch in figure.legend):
         return list(figure.legend)
     names = {name for top in tops for name, weight in top.counts.items() if weight}
     colours = {writer.target.colours[name] for name in names | {top.label for top in tops}}

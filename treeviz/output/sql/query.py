@@ -3,26 +3,44 @@
 from dataclasses import replace
 from typing import cast
 
+import numpy as np
+
 from treeviz.analyse.rules import CodedRule, coded_rules, decoded
+from treeviz.base.errors import TreevizError
+from treeviz.base.segments import Floats
 from treeviz.base.text import visible
-from treeviz.options.commands import SqlOptions
+from treeviz.options.commands import RulesOptions
 from treeviz.options.drawing import WordOptions
 from treeviz.output.sql.columns import SqlColumn, sql_column
 from treeviz.output.sql.dialect import Dialect
+from treeviz.tree.entries import Entries
+from treeviz.tree.predict import Prediction
 from treeviz.tree.tree import Tree
+from treeviz.wording.method import one_leaf
 from treeviz.wording.wording import Wording
 
 
 def to_sql(tree: Tree, options: WordOptions) -> str:
     """Every WHEN states its whole rule, because databases limit how deep a CASE may nest."""
     say = replace(Wording.of(options, [tree]), name_length=None)
-    dialect = Dialect(cast(SqlOptions, options).get("dialect"))
-    rules = coded_rules(tree, tree.answers, covers_unseen=True)
+    asked = cast(RulesOptions, options)
+    dialect, returns = Dialect(asked["dialect"]), asked["returns"]
+    target = dialect.identifier(tree.schema.target)
+    outputs, title = tree.answers, [say("sql_title", target=target)]
+    if returns == "leaf":
+        title = [say("sql_leaf", target=target)]
+    elif returns == "probability":
+        positive = _positive_class(tree, asked["positive"])
+        outputs = _probabilities(tree, positive)
+        title = [say("sql_probability", target=target, name=dialect.literal(say.label(positive)))]
+        title += [say("sql_rarer")] if asked["positive"] is None else []
+    rules = coded_rules(tree, None if returns == "leaf" else outputs, covers_unseen=True)
     tested = sorted({index for rule in rules for index in rule.tests})
     columns = {index: sql_column(tree, index, dialect) for index in tested}
     misread_tests = [test for column in columns.values() for test in column.misread_tests()]
     comments = [
-        say("sql_title", target=dialect.identifier(tree.schema.target)),
+        *title,
+        *one_leaf(tree, say),
         say("sql_dialect", name=dialect.name) if dialect.name else say("sql_no_dialect"),
         say("sql_null_branch" if any(rule.takes_missing for rule in rules) else "sql_null"),
         say("sql_check") if misread_tests else "",
@@ -33,9 +51,30 @@ def to_sql(tree: Tree, options: WordOptions) -> str:
     if misread_tests:
         lines.append(f"  WHEN {dialect.failing_if(misread_tests)} THEN NULL")
     for rule in rules:
-        answer = dialect.literal(_answer(decoded(tree.schema, tree.answers.item(rule.answer)), say))
-        lines.append(f"  WHEN {_reaches(rule, columns)} THEN {answer}")
+        result = rule.rank if returns == "leaf" else outputs.item(rule.answer)
+        if returns == "answer":
+            result = _answer(decoded(tree.schema, result), say)
+        literal = str(result) if returns == "leaf" else dialect.literal(result)
+        lines.append(f"  WHEN {_reaches(rule, columns)} THEN {literal}")
     return "\n".join([*lines, "END\n"])
+
+
+def _positive_class(tree: Tree, wanted: object) -> str:
+    if tree.schema.is_regression:
+        raise TreevizError("--returns probability is for classes, and this tree predicts a number.")
+    if wanted is not None:
+        return tree.schema.find_class(wanted, "--positive")
+    classes = tree.training.classes[:1]
+    if len(classes.label) != 2:
+        raise TreevizError("--returns probability needs --positive CLASS, unless there are two.")
+    return tree.schema.classes[classes.label[classes.weight.argmin()]]
+
+
+def _probabilities(tree: Tree, positive: str) -> Floats:
+    """Return the probability that `predict` gives to a row that ends at each node."""
+    nodes = np.arange(len(tree.stored))
+    prediction = Prediction(tree, Entries(nodes, nodes, np.ones(len(nodes))), np.zeros_like(nodes))
+    return prediction.shares[:, tree.schema.classes.index(positive)]
 
 
 def _reaches(rule: CodedRule, columns: dict[int, SqlColumn]) -> str:

@@ -127,9 +127,9 @@ export function showReport() {
 function legend() {
   if (!(data.legend[0]?.colour >= data.rampStart)) return data.legend.map(chip);
   const ramp = `linear-gradient(to right, ${data.colours.slice(data.rampStart)})`;
-  const [low, high] = [data.legend[0].text, data.legend.at(-1).text];
+  const ticks = make("span.ticks", ...data.legend.map(({ text }) => make("span", text)));
   return [
-    make("span.ramp", low, coloured(null, { background: ramp }), high),
+    make("span.ramp", coloured(null, { background: ramp }), ticks),
     make("span.muted", data.captions.bar),
   ];
 }
