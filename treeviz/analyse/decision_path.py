@@ -59,7 +59,9 @@ class DecisionPath:
 
     def part_at(self, node: Node) -> float:
         """Give the fraction of the row that reaches a node."""
-        return self._parts_at_ends.get(node.number, 0) if node.is_empty else self._parts[node.index]
+        if node.empty_branch is None:
+            return self._parts[node.index]
+        return self._parts_at_ends.get(node.number, 0)
 
     def leads_through(self, node: Node) -> bool:
         """Tell whether a node is on the path to the end that gets most of the row."""

@@ -47,7 +47,7 @@ def evaluate(
     if not set(formats.values()) & set(_PICTURES):
         _refuse_picture_options(options)
     note_unused_dpi(options, formats.values())
-    protect_inputs([data, options["validation"]], paths)
+    protect_inputs([data, options["validation"], options["model"]], paths)
     tree = tree_of(data, options, also_takes=("folds", "seed"))
     _check_regrowable(tree)
     result = evaluate_tree(tree, options["folds"], options["seed"], tree.validation)

@@ -46,12 +46,18 @@ def render(
     formats = {path: format_of(path, options["format"], FIGURE_FORMATS) for path in paths}
     check_sql_options(formats.values(), options)
     note_unused_dpi(options, formats.values())
-    protect_inputs([source, options["validation"]], paths)
+    protect_inputs([source, options["validation"], options["model"]], paths)
     if options["steps"]:
         from treeviz.output import frames
 
         frames.check_formats(formats)
-        pictures = frames.frame_outputs(_subject(source, options), formats)
+        subject = _subject(source, options)
+        if subject.trees[0].is_on_other_rows:
+            raise TreevizError(
+                "--steps shows a tree growing, and this one did not grow on these rows. "
+                "Leave out --steps, or give it the table that the tree grew on, without --model."
+            )
+        pictures = frames.frame_outputs(subject, formats)
         return deliver(pictures, options["check"], frames.frame_paths(formats))
     outputs = _outputs(source, formats.values(), options)
     return deliver({path: outputs[name] for path, name in formats.items()}, options["check"])

@@ -69,13 +69,15 @@ def explain(
         path: format_of(path, options["format"], REPORT_FORMATS)
         for path in paths or [STANDARD_STREAM]
     }
-    protect_inputs([data, options["validation"]], paths)
+    protect_inputs([data, options["validation"], options["model"]], paths)
     tree = tree_of(data, options)
     if tree.table is None:
         raise TreevizError(
             "explain needs the table: a saved tree does not keep its samples' attributes. "
             "Give it the table, or see the saved tree's steps with build --trace."
         )
+    if options["blank"] and tree.is_on_other_rows:
+        raise TreevizError("--blank sets the task of growing a tree, and --model is already grown.")
     if options["blank"] and options["top"] is not None:
         note("--top is for the solution; an exercise does not tell which candidates are best")
     progress.report("Explaining")

@@ -59,7 +59,7 @@ def tree_of(source: Source, options: BuildOptions, also_takes: Collection[str] =
     if options["model"] is not None:
         from treeviz.api.models import tree_with_model
 
-        return tree_with_model(opened, options, also_takes)
+        return tree_with_model(opened, options, also_takes, source)
     return grown(table_of(opened, options), options, also_takes)
 
 

@@ -88,7 +88,7 @@ def build(
     **options: Unpack[PrintOptions],
 ) -> None:
     """Grow a tree and print it."""
-    from treeviz.api.trees import check_tree_path
+    from treeviz.api.trees import check_tree_path, tree_of
     from treeviz.figure.tree_subject import TreeSubject
     from treeviz.output.figure_formats import folding_advice
     from treeviz.output.plain import document_text
@@ -103,8 +103,8 @@ def build(
             raise TreevizError(f"{flag} is for the tree or a figure, not for --trace.")
         if output is not None:
             check_tree_path(output)
-            protect_inputs([data, options["validation"]], [output])
-        tree = treeviz.build(data, **only(BuildOptions, options))
+            protect_inputs([data, options["validation"], options["model"]], [output])
+        tree = tree_of(data, options, ["seed"] if stability else [])
         view = resolve(DrawOptions, {**only(DrawOptions, options), "stability": stability})
         if trace:
             text = document_text(steps(tree, view), uses_colour(), line_width())
@@ -150,7 +150,7 @@ def diff(
     if json and is_figure_printed:
         raise TreevizError("--json and -o - would both write to standard output.")
     with working(quiet):
-        protect_inputs([old, new, options["validation"]], paths)
+        protect_inputs([old, new, options["validation"], options["model"]], paths)
         found = treeviz.diff(old, new, **only(BuildOptions, _typed(context, options)))
         progress.report("Comparing")
         if json:
@@ -253,7 +253,7 @@ def predict(
     is_printed = writes_table and is_standard_output(output)
     with working(quiet):
         format_of(output, None, ["csv"])
-        protect_inputs([data, rows, options["validation"]], [output])
+        protect_inputs([data, rows, options["validation"], options["model"]], [output])
         predicted = predict_rows_or_case(data, rows, case, resolve(PredictOptions, options))
         if writes_table:
             text = to_csv(predicted.frame, for_terminal=is_printed and is_terminal(sys.stdout))
@@ -284,7 +284,7 @@ def rules(
     with working(quiet):
         formats = {path: format_of(path, options["format"], FORMATS) for path in paths}
         check_sql_options(formats.values(), options)
-        protect_inputs([data, options["validation"]], paths)
+        protect_inputs([data, options["validation"], options["model"]], paths)
         tree, contents = tree_of(data, options), dict[FilePath, bytes]()
         for path, name in formats.items():
             text = rules_text(tree, name, options)

@@ -102,8 +102,7 @@ def _request(settings: dict[str, str], page: File, config: MkDocsConfig) -> Requ
         folder = "" if name.startswith("/") else Path(page.src_uri).parent
         return Path(config.docs_dir, folder, name.lstrip("/"))
 
-    validation = located(settings["validation"]) if "validation" in settings else None
-    return Request(located(settings.pop("data")), settings, validation)
+    return Request(located(settings.pop("data")), settings, located)
 
 
 def _unbuilt_pages(files: Files) -> list[File]:

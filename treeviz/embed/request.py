@@ -1,6 +1,6 @@
 """A page asks for a figure with a file, and options written as text."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -25,11 +25,17 @@ _FLAG_WORDS = {"": True, "true": True, "yes": True, "false": False, "no": False}
 class Request:
     data: Path
     texts: Mapping[str, str]
-    validation: Path | None = None
+    locate: Callable[[str], Path]
+    """This finds a file from the name that the page gives it."""
+
+    @property
+    def _files(self) -> dict[str, Path]:
+        names = (name for name in ("validation", "model") if name in self.texts)
+        return {name: self.locate(self.texts[name]) for name in names}
 
     @property
     def inputs(self) -> list[Path]:
-        return [self.data, *filter(None, [self.validation])]
+        return [self.data, *self._files.values()]
 
     def pictures(self, *formats: str) -> dict[str, Picture]:
         keywords = {}
@@ -40,7 +46,7 @@ class Request:
                     f"there is no option {quoted(name)}. {suggestion(name, OPTIONS)}"
                 )
             keywords[option.name] = _value(option, text)
-        options = resolve(FigureOptions, keywords | {"validation": self.validation})
+        options = resolve(FigureOptions, keywords | self._files)
         return pictures_of(self.data, formats, options)
 
 

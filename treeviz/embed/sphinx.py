@@ -40,8 +40,10 @@ class TreevizDirective(SphinxDirective):
         request = Request(
             self._input(self.arguments[0]),
             {name: text for name, text in given.items() if name in OPTIONS},
-            self._input(given["validation"]) if "validation" in given else None,
+            self._input,
         )
+        for path in request.inputs:
+            self.env.note_dependency(str(path))
         try:
             pictures = request.pictures(*_FORMATS.values())
         except TreevizError as error:
@@ -64,9 +66,7 @@ class TreevizDirective(SphinxDirective):
         return [figure]
 
     def _input(self, name: str) -> Path:
-        relative, absolute = self.env.relfn2path(name)
-        self.env.note_dependency(relative)
-        return Path(absolute)
+        return Path(self.env.relfn2path(name)[1])
 
 
 def draw_pictures(app: Sphinx, doctree: nodes.document, docname: str) -> None:

@@ -71,10 +71,13 @@ class Card(NamedTuple):
     chart: Chart | None = None
     is_shaded: bool = False
     """The card takes its colour even if it is not a leaf's."""
+    is_disputed: bool = False
+    """The badge says that the samples would choose another split or answer."""
 
     @property
     def has_dashed_edge(self) -> bool:
-        return self.kind == "empty" or self.emphasis == "former"
+        is_unreached = self.kind in ("split", "folded") and not self.flow
+        return self.kind == "empty" or is_unreached or self.emphasis == "former"
 
     @property
     def edge_width(self) -> float:

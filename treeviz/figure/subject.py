@@ -145,7 +145,8 @@ class Subject(ABC, Generic[Item]):
             card = self.folded_card(shown.item)
         else:
             card = self.card(shown.item, self.writer)
-        if self.options["charts"] and self.writer.style.is_drawn and card.kind == "split":
+        is_reached_split = card.kind == "split" and card.flow > 0
+        if self.options["charts"] and self.writer.style.is_drawn and is_reached_split:
             card = with_blank_chart(card, self.node_of(shown.item), self.writer)
         self.node_of(shown.item).forget()
         if shown.is_folded:
@@ -186,7 +187,8 @@ def _with_usual_stop_in_heading(figure: Figure, say: Wording) -> Figure:
 def leaf_key(node: Node) -> Hashable:
     """Leaves share a card by their class. The two sides of a threshold make no list of values."""
     is_listable = node.split is None and node.condition is not None and node.condition.op == "="
-    return node.label if is_listable else None
+    is_marked = node.outvoted_by is not None
+    return node.label if is_listable and not is_marked else None
 
 
 def folding_line(shown: Sequence[Shown[Any]], total: int, say: Wording) -> list[str]:

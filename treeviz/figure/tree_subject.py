@@ -14,7 +14,7 @@ from treeviz.figure.subject import Subject, folding_line, leaf_key
 from treeviz.options.drawing import DrawOptions
 from treeviz.table.schema import DecimalMark
 from treeviz.tree.tree import Node, Tree
-from treeviz.wording.method import method, method_in_brief, one_leaf, weighting
+from treeviz.wording.method import disagreements, method, method_in_brief, one_leaf, provenance, weighting
 from treeviz.wording.wording import Wording, prediction_text
 
 # A split that removes less than this share of the impurity stays folded if space is short.
@@ -50,7 +50,9 @@ class TreeSubject(Subject[Node]):
         half_a_sample = 0.5 / max(len(top.entries[0]), 1)
 
         def removed(node: Node) -> float:
-            return max(node.impurity_removed, 0) / top_impurity
+            # A kept split that has lost its worth matters as much as the one that would win.
+            missed = node.weight * node.decrease_by(rival) if (rival := node.rival) else 0
+            return max(node.impurity_removed, missed, 0) / top_impurity
 
         least = max(half_a_sample, min(_SLIGHT, removed(top) / 20))
 
@@ -158,4 +160,4 @@ def describe(top: Node, say: Wording) -> list[str]:
         samples += " " + say("n_rows", n=len(top.entries[0]))
     facts = [samples, *weighting(tree, say), *method(tree, say)]
     where = [say("below", path=say.path(top.path))] if top.depth else []
-    return [say("comma").join(facts), *where]
+    return [say("comma").join(facts), *provenance(tree, say), *where, *disagreements(top, say)]

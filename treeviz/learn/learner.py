@@ -165,8 +165,13 @@ def on_other_rows(tree: Tree, table: Table) -> Tree:
     )
     learner = Learner.of(table, growth, given=Given.of(tree, Reason.EMPTY))
     passed = learner.grow_tree(Entries.of_all(table.samples))
-    verdicts = tree.verdicts and tree.verdicts.at(passed.stored.source)
-    return replace(passed, verdicts=verdicts, cost_path=tree.cost_path)
+    # Why the model stopped at a leaf, and what pruning compared, is not true of these samples.
+    reasons = np.select(
+        [passed.is_inner, passed.observed.is_mixed, passed.observed.weight > 0],
+        [NONE, Reason.MODEL.code, Reason.PURE.code],
+        Reason.EMPTY.code,
+    )
+    return replace(passed, stored=replace(passed.stored, reason=reasons), cost_path=tree.cost_path)
 
 
 def learn(table: Table, growth: Growth, validation: Table | None = None) -> Tree:

@@ -43,7 +43,8 @@ def tree_text(figure: Figure, colour: bool = False) -> str:
 def _asides(card: Card) -> list[str]:
     scores = [f"*{row.text}" if row.wins else row.text for row in card.rows]
     ranking = f"{' / '.join(card.headings)}: {', '.join(filter(None, [*scores, card.more_rows]))}"
-    return list(filter(None, [ranking if scores else "", *card.remarks, card.hides]))
+    dispute = f"! {card.badge}" if card.is_disputed else ""
+    return list(filter(None, [dispute, ranking if scores else "", *card.remarks, card.hides]))
 
 
 def _guides(parents: Sequence[int | None]) -> list[tuple[str, str]]:

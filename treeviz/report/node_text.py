@@ -13,6 +13,7 @@ from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Origin, Reason
 from treeviz.tree.scores import Obstacle
 from treeviz.tree.tree import Node
+from treeviz.wording.id_list import id_list
 from treeviz.wording.wording import Wording
 
 MOST_NAMED_CLASSES = 4
@@ -58,6 +59,8 @@ def node_heading(node: Node, say: Wording) -> Heading:
 def candidate_note(node: Node, candidate: Candidate, writer: CardWriter) -> str:
     say, (row,) = writer.say, writer.rows(node, [candidate])
     marks = [say("chosen") if row.wins and not node.is_forced else "", row.mark]
+    if row.wins and node.is_kept:
+        marks = [say("kept"), "" if node.is_outscored else row.mark]
     if not candidate.separates:
         marks = [say("obstacle_inseparable")]
     return say("comma").join(filter(None, marks))
@@ -74,17 +77,28 @@ def obstacles(node: Node, candidates: Sequence[Candidate], say: Wording) -> Iter
             yield Paragraph.of(say("cannot_win", n=len(names), names=listed, meaning=meaning))
 
 
-def leaf_verdict(node: Node, say: Wording) -> str:
-    reasons = [say.reason(node), say("tied_majority")] if node.label_tied else [say.reason(node)]
+def leaf_verdict(node: Node, writer: CardWriter) -> str:
+    say = writer.say
+    tie = say("tied_majority") if node.label_tied else ""
+    reasons = filter(None, [say.reason(node), tie, writer.dispute(node)])
     return say("leaf_because", label=say.answer(node), reason=say("comma").join(reasons))
 
 
-def decision(node: Node, say: Wording) -> Iterator[Block]:
+def decision(node: Node, writer: CardWriter) -> Iterator[Block]:
+    say = writer.say
     if node.split is None:
         if is_pruned_leaf(node) and not is_below_a_raise(node):
             phrase = "not_allowed" if node.reason == Reason.PRE_PRUNED else "grown_then_cut"
             yield Paragraph.of(say(phrase, attribute=say.name(node.candidates[0].attribute)))
-        yield Paragraph((leaf_verdict(node, say),), "strong")
+        yield Paragraph((leaf_verdict(node, writer),), "strong")
+        return
+    if node.is_kept:
+        yield Paragraph.of(_how_kept_split_fares(node, writer))
+        yield Paragraph((say("keep_split", attribute=say.name(node.split)),), "strong")
+        rows, weights = node.stopped
+        if len(rows):
+            ids = id_list(node.tree.samples, rows, weights, say, writer.style.id_length)
+            yield Paragraph.of(say("stop_here", ids=ids, answer=say.answer(node)))
         return
     yield from map(Paragraph.of, _why_this_split(node, say))
     if node.accuracies:
@@ -93,6 +107,14 @@ def decision(node: Node, say: Wording) -> Iterator[Block]:
         phrase = f"kept_{tree.growth.prune}"
         yield Paragraph.of(say(phrase, as_leaf=as_leaf, as_split=as_split))
     yield Paragraph((say("split_on", attribute=say.name(node.split)),), "strong")
+
+
+def _how_kept_split_fares(node: Node, writer: CardWriter) -> str:
+    if rival := node.rival:
+        return writer.say("kept_loses", best=writer.candidate_name(rival))
+    if node.is_empty:
+        return writer.say("kept_unreached")
+    return writer.say("kept_alone" if node.is_outscored else "kept_wins")
 
 
 def _why_this_split(node: Node, say: Wording) -> Iterator[str]:

@@ -41,7 +41,7 @@ class NodeWork:
             yield from self._own_impurity()
         if node.candidates:
             yield from self._candidates()
-        yield from decision(node, writer.say)
+        yield from decision(node, writer)
         yield from self._shares_of_the_missing()
 
     def _shares_of_the_missing(self) -> Iterator[Block]:
@@ -49,7 +49,16 @@ class NodeWork:
         if not node.tree.spreads or (chosen := own_candidate(node)) is None:
             return
         working = Working(self._table, node, chosen)
-        if working.unknown:
+        if working.unknown and node.tree.is_on_other_rows:
+            lacking = working.unknown.take(
+                np.flatnonzero(~np.isin(working.unknown.rows, node.stopped[0]))
+            )
+            shares = self._say("comma").join(
+                self._say.measure(each.share) for each in node.children
+            )
+            if len(lacking.rows):
+                yield Paragraph.of(self._say("shared_as_before", ids=self._ids(lacking)), shares)
+        elif working.unknown:
             lead = self._say("shared_out", ids=self._ids(working.unknown))
             yield Paragraph.of(lead, self._arithmetic.branch_shares(working))
 
@@ -77,8 +86,10 @@ class NodeWork:
             yield Heading(self._say("choice"), level=3)
         if self._detail.is_by_hand:
             yield from self._alternatives([each for each in workings if each not in written_out])
-        notes = {each.attribute: candidate_note(node, each, self._writer) for each in listed}
+        notes = [candidate_note(node, each, self._writer) for each in listed]
         yield WorkTable(self._arithmetic).grid(workings, notes)
+        if any(each.has_unseen for each in workings):
+            yield Paragraph.of(self._say("new_is_missing"))
         if more:
             yield Paragraph.of(more)
         if average := self._arithmetic.average_gain(node):

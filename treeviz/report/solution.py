@@ -50,6 +50,8 @@ def solution(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
             yield from _branches(branches[at], writer)
             if each.is_folded and not is_alone:
                 yield Paragraph.of(writer.say("not_followed", n=each.item.size - 1))
+    if tree.is_on_other_rows:
+        return
     # Each of these tells only of the nodes that its own kind of pruning judged.
     for pruning in (by_errors, by_cost, by_validation):
         yield from pruning([each.item for each in shown if not each.rest], writer.say, detail)
@@ -57,7 +59,8 @@ def solution(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
 
 def _has_work(shown: Shown[Node]) -> bool:
     """A leaf with nothing to weigh is told among its parent's branches."""
-    return not shown.rest and any(each.separates for each in shown.item.candidates)
+    node = shown.item
+    return not shown.rest and bool(node.split or any(each.separates for each in node.candidates))
 
 
 def _branches(children: Sequence[Shown[Node]], writer: CardWriter) -> Iterator[Block]:
@@ -71,5 +74,5 @@ def _branches(children: Sequence[Shown[Node]], writer: CardWriter) -> Iterator[B
         if not node.is_empty:
             text = samples_at(node, writer, lead=text)
         if not _has_work(each):
-            text += say("full_stop") + leaf_verdict(node, say)
+            text += say("full_stop") + leaf_verdict(node, writer)
         yield Paragraph((text,), "item")

@@ -10,13 +10,22 @@ from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.selection import Shown, select_for
 from treeviz.figure.subject import folding_line
 from treeviz.figure.tree_subject import describe
+from treeviz.learn.workings.candidate import Subset
 from treeviz.options.drawing import ViewOptions
 from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Grid, Heading, Paragraph
-from treeviz.report.node_text import candidate_note, decision, node_heading, obstacles, samples_at
+from treeviz.report.node_text import (
+    candidate_note,
+    contents,
+    decision,
+    node_heading,
+    obstacles,
+    samples_at,
+)
 from treeviz.report.pruning.cost import alpha_table
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.alpha import alpha_text
+from treeviz.wording.id_list import id_list
 from treeviz.wording.method import one_leaf
 from treeviz.wording.wording import Wording
 
@@ -41,7 +50,7 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
             yield Paragraph.of(samples_at(node, writer))
             yield Paragraph.of(say(f"{tree.criterion.impurity}_is", value=say.impurity(node)))
         yield from _ranking(node, writer)
-        yield from decision(node, say)
+        yield from decision(node, writer)
         if node.split is not None:
             yield from _why_pruning_kept(node, say)
         if each.is_folded:
@@ -49,13 +58,14 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
         elif node.split is not None:
             rows = [(f"#{c.number}", say.branch(c), writer.ids(c)) for c in branches[node]]
             yield Grid(("", say("branch"), say("ids")), rows)
-    if tree.cost_path is not None and top == tree.root:
+    if tree.cost_path is not None and top == tree.root and not tree.is_on_other_rows:
         yield Heading(say("pruning"))
         yield from alpha_table(tree, say)
     yield Heading(say("partition"))
     is_numeric = tree.schema.is_regression
+    answer = say("answer" if is_numeric and tree.is_kept.any() else "label")
     yield Grid(
-        ("", say("path"), say("label"), say("labels"), say("ids")),
+        ("", say("path"), answer, say("labels"), say("ids")),
         [
             (
                 f"#{leaf.number}",
@@ -65,7 +75,20 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
                 writer.ids(leaf),
             )
             for leaf in (each.item for each in listed if each.item.split is None)
-        ],
+        ]
+        + [_stopped_row(each.item, writer) for each in listed if len(each.item.stopped[0])],
+    )
+
+
+def _stopped_row(node: Node, writer: CardWriter) -> tuple[str, ...]:
+    """The samples that no branch takes are a part of the partition too."""
+    say, subset = writer.say, Subset(node.tree, *node.stopped)
+    return (
+        f"#{node.number}",
+        say("stopped_path", path=say.path(node.path), attribute=say.name(node.split or "")),
+        say.answer(node),
+        say.weight(subset.n_samples) if say.is_regression else contents(subset, say),
+        id_list(node.tree.samples, *node.stopped, say, writer.style.id_length),
     )
 
 

@@ -73,7 +73,7 @@ def named_branches(working: Working, say: Wording) -> list[tuple[str, Subset]]:
 
     def name(branch: int) -> str:
         # An imported split may also say where missing values go.
-        if node.origin == Origin.IMPORTED and node.split == candidate.attribute:
+        if node.origin == Origin.IMPORTED and node.splits_by(candidate):
             return say.branch(node.child(branch))
         if candidate.division:
             return value_set(candidate.division[branch], say)
@@ -91,18 +91,18 @@ def named_branches(working: Working, say: Wording) -> list[tuple[str, Subset]]:
 class WorkTable:
     arithmetic: Arithmetic
 
-    def grid(self, workings: Sequence[Working], notes: Mapping[str, str]) -> Grid:
-        """`notes` has what is said of each attribute in the last column."""
+    def grid(self, workings: Sequence[Working], notes: Sequence[str]) -> Grid:
+        """`notes` has what is said of each candidate in the last column."""
         node, say = workings[0].node, self.arithmetic.say
         groups = []
-        for working in workings:
+        for working, note in zip(workings, notes, strict=True):
             name = working.candidate.attribute
             first, *others = list(self._rows(working)) or [{}]
-            first |= {"attribute": say.name(name), "note": notes[name], **self._scores(working)}
+            first |= {"attribute": say.name(name), "note": note, **self._scores(working)}
             groups.append([first, *others])
         used = {column for group in groups for row in group for column in row if row[column]}
         columns = columns_of(node.tree, say) | {"note": ""}
-        winners = [at for at, each in enumerate(workings) if each.candidate.attribute == node.split]
+        winners = [at for at, each in enumerate(workings) if node.splits_by(each.candidate)]
         return grouped({key: text for key, text in columns.items() if key in used}, groups, winners)
 
     def _rows(self, working: Working) -> Iterator[Cells]:

@@ -29,6 +29,8 @@ class Candidate(NamedTuple):
     """Under binary splits: a category's best two sets of values."""
     penalty: float = 0.0
     """What C4.5 took off the gain for trying many thresholds."""
+    is_displaced: bool = False
+    """Whether it is the best split on an attribute that the node splits in another way."""
 
     @property
     def separates(self) -> bool:

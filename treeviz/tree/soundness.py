@@ -10,7 +10,7 @@ from treeviz.table.table import Samples
 from treeviz.tree.entries import Entries
 from treeviz.tree.model import Model, Reason
 from treeviz.tree.records import NONE
-from treeviz.tree.scores import Obstacle
+from treeviz.tree.scores import Obstacle, Scores
 from treeviz.tree.splits import Divisions
 from treeviz.tree.tree import Tree
 
@@ -116,9 +116,9 @@ def check_tree(tree: Tree) -> None:
     is_class = _within(training.classes.label, 0, max(len(tree.schema.classes), 1))
     require(is_class & _within(training.classes.weight, 0, np.inf), "a class share is out of range")
     require(tree.is_fitted and np.isfinite(training.mean + training.variance), "it has no answers")
-    if training is tree.observed:
-        is_pure = tree.stored.reason == Reason.PURE.code
-        require(~(is_pure & training.is_mixed), "a node is wrongly said to be pure")
+    require(_within(training.variance, 0, np.inf), "a variance is out of range")
+    is_pure = tree.stored.reason == Reason.PURE.code
+    require(~(is_pure & tree.observed.is_mixed), "a node is wrongly said to be pure")
     _check_scores(tree)
     _check_pruning(tree)
 
@@ -131,11 +131,21 @@ def _check_scores(tree: Tree) -> None:
         tree.observed.classes.lengths > 1
     )
     require(~is_contested | (tree.score_rows != NONE), "a node has no scores")
+    is_kept_split = (tree.is_kept & tree.is_inner)[best.node]
+    require(~is_kept_split | np.isfinite(best.given_gain), "a kept split has no gain")
     if (sizes := best.divisions.sizes).size:
         counts = np.broadcast_to(schema.branch_counts[~schema.is_numeric], sizes.shape)
         _check_divisions(tree, best.divisions, counts)
 
-    scores = tree.scores
+    for scores in (best, tree.scores):
+        _check_ranges(tree, scores)
+    inner = np.flatnonzero(tree.is_inner[best.node])
+    own = tree.scores.obstacle[inner, tree.stored.split[best.node[inner]]]
+    require(own != Obstacle.INSEPARABLE.code, "a split is no candidate")
+
+
+def _check_ranges(tree: Tree, scores: Scores) -> None:
+    schema = tree.schema
     is_candidate, separates = ~np.isnan(scores.gain), scores.obstacle != Obstacle.INSEPARABLE.code
     most = (tree.entropies + tree.observed.variance)[scores.node, None] * (1 + _SLACK) + _SLACK
     require(~is_candidate | _within(scores.gain, 0, most), "a gain is out of range")
@@ -148,8 +158,6 @@ def _check_scores(tree: Tree) -> None:
         ~separates[:, schema.is_numeric] | has_threshold, "a numeric candidate has no threshold"
     )
     require(_within(scores.penalty, 0, np.inf), "a penalty is out of range")
-    inner = np.flatnonzero(tree.is_inner[scores.node])
-    require(separates[inner, tree.stored.split[scores.node[inner]]], "a split is no candidate")
 
 
 def _check_pruning(tree: Tree) -> None:

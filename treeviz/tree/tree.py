@@ -10,7 +10,7 @@ import numpy as np
 
 from treeviz.base.digits import shortest
 from treeviz.base.errors import TreevizError
-from treeviz.base.segments import Floats, Ints, stable_sort, tally
+from treeviz.base.segments import Flags, Floats, Ints, stable_sort, tally
 from treeviz.table.table import Samples, Table
 from treeviz.tree import ties
 from treeviz.tree.candidates import Candidate, Ranking
@@ -42,6 +42,8 @@ class Tree(Model):
     """The table of its samples. A saved tree does not keep it."""
     validation: Table | None = None
     """The rows that it was pruned against. A saved tree does not keep them."""
+    file_names: tuple[str, str] = ("", "")
+    """On other rows: the files of the model and of the rows, where those are known."""
 
     @property
     def nodes(self) -> "Sequence[Node]":
@@ -137,6 +139,42 @@ class Tree(Model):
     @cached_property
     def preference(self) -> Ints:
         return ties.preference(self.schema.names, self.growth.prefer)
+
+    @cached_property
+    def is_kept(self) -> Flags:
+        """Whether each node's split or answer stands whatever these samples say."""
+        return (self.stored.origin == Origin.GIVEN.code) | self.is_on_other_rows
+
+    @cached_property
+    def winners(self) -> Ints:
+        """The attribute that would win each node on these samples, or NONE."""
+        best, winners = self.best_scores, np.full(len(self.stored), NONE)
+        leading = self.criterion.leaders(best, self.tolerances[best.node])
+        winners[best.node] = ties.winners(leading, self.preference)
+        return np.where(self.observed.is_mixed, winners, NONE)
+
+    @cached_property
+    def is_outscored(self) -> Flags:
+        """Whether each node keeps a split that its samples would not choose. A tie is no loss."""
+        is_outscored = self.is_kept & self.is_inner & (self.observed.weight > 0)
+        nodes = np.flatnonzero(is_outscored & (self.winners != NONE))
+        rows, criterion, tolerances = self.score_rows[nodes], self.criterion, self.tolerances[nodes]
+        own, best = self.scores[rows], self.best_scores[rows]
+        cells = np.arange(len(nodes)), self.stored.split[nodes]
+        # Among one attribute's splits, the gain ratio leaves the choice to the gain.
+        shortfalls = own.score - best.score if criterion.lowest_wins else best.gain - own.gain
+        is_bettered = criterion.leaders(best, tolerances)[cells] & (shortfalls[cells] > tolerances)
+        is_outscored[nodes] = is_bettered | ~criterion.leaders(own, tolerances)[cells]
+        return is_outscored
+
+    @cached_property
+    def is_outvoted(self) -> Flags:
+        """Whether each node is a leaf that keeps an answer which is not its samples' majority."""
+        classes = self.scored.classes
+        agrees = self.scored.is_majority & (classes.label == self.stored.label[classes.node])
+        return (
+            self.is_kept & ~self.is_inner & (classes.lengths > 0) & ~(classes.per_node(agrees) > 0)
+        )
 
     def ranking(self, scores: Scores) -> Ranking:
         """Rank the candidates in some of this tree's rows of scores."""
@@ -361,7 +399,48 @@ class Node:
 
     @property
     def label_tied(self) -> bool:
-        return not self._is_derived and self.tree.scored.majority_count.item(self.index) > 1
+        """Whether a tie for the majority decided its answer."""
+        is_own = not (self._is_derived or self.is_kept)
+        return is_own and self.tree.scored.majority_count.item(self.index) > 1
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether its split or answer was learned on other rows, or written by hand."""
+        tree = self.tree
+        return tree.is_on_other_rows if self._is_derived else tree.is_kept.item(self.index)
+
+    @property
+    def is_outscored(self) -> bool:
+        """Whether it keeps a split where its samples would choose `rival`, or else no split."""
+        return not self._is_derived and self.is_kept and self.tree.is_outscored.item(self.index)
+
+    @property
+    def rival(self) -> Candidate | None:
+        """The candidate that would win in place of its kept split."""
+        if not self.is_outscored or (winner := self.tree.winners.item(self.index)) == NONE:
+            return None
+        name, candidates = self.tree.schema.names[winner], self.candidates_in(self.tree.best_scores)
+        best = next(each for each in candidates if each.attribute == name)
+        return best._replace(is_displaced=name == self.split)
+
+    @property
+    def outvoted_by(self) -> str | None:
+        """The majority class of a leaf that keeps another answer."""
+        tree = self.tree
+        if self._is_derived or not (self.is_kept and tree.is_outvoted.item(self.index)):
+            return None
+        return tree.schema.classes[tree.scored[[self.index]].majority.item()]
+
+    @property
+    def stopped(self) -> tuple[Ints, Floats]:
+        """The rows and weights that end at its split, because no branch has their value."""
+        entries = self.tree.entries
+        start, stop = np.searchsorted(entries.node, [self.index, self.index + 1])
+        span = slice(start, start if self.split is None else stop)
+        return entries.row[span], entries.weight[span]
+
+    def splits_by(self, candidate: Candidate) -> bool:
+        return candidate.attribute == self.split and not candidate.is_displaced
 
     @property
     def split(self) -> str | None:
@@ -389,7 +468,7 @@ class Node:
     @property
     def is_forced(self) -> bool:
         """Whether its split was named by the user, and not won."""
-        return self.split is not None and self.tree.is_given.item(self.index)
+        return self.split is not None and self.origin == Origin.FORCED and not self.is_kept
 
     def _verdict(self, *prunings: str) -> Verdicts | None:
         verdicts = self.tree.verdicts
@@ -434,7 +513,10 @@ class Node:
     @cached_property
     def candidates(self) -> list[Candidate]:
         """Every candidate, best first."""
-        return self.candidates_in(self.tree.scores)
+        candidates, rival = self.candidates_in(self.tree.scores), self.rival
+        if self.is_outscored and (rival is None or (rival.is_displaced and not rival.tied)):
+            return [each._replace(tied=False) for each in candidates]
+        return candidates
 
     def candidates_in(self, scores: Scores) -> list[Candidate]:
         tree, row = self.tree, self.tree.score_rows.item(self.index)

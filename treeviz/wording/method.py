@@ -49,6 +49,28 @@ def weighting(tree: Tree, say: Wording) -> list[str]:
     return facts
 
 
+def provenance(tree: Tree, say: Wording) -> list[str]:
+    """Say whose splits and which rows these are, if the tree grew on others."""
+    if not tree.is_on_other_rows:
+        return []
+    model, rows = map(say.name, tree.file_names)
+    return [
+        say("on_other_rows", model=model or say("earlier_tree"), rows=rows or say("these_rows"))
+    ]
+
+
+def disagreements(top: Node, say: Wording) -> list[str]:
+    """Count the kept splits and answers below a node, and those that their samples reject."""
+    tree, lines = top.tree, []
+    is_below = (tree.numbers >= top.number) & (tree.numbers < top.number + top.size)
+    is_tested = is_below & tree.is_kept & (tree.observed.weight > 0)
+    if total := (is_tested & tree.is_inner).sum():
+        lines.append(say("count_outscored", n=tree.is_outscored[is_below].sum(), total=total))
+    if tree.schema.classes and (total := (is_tested & ~tree.is_inner).sum()):
+        lines.append(say("count_outvoted", n=tree.is_outvoted[is_below].sum(), total=total))
+    return lines
+
+
 def method_in_brief(tree: Tree, say: Wording) -> list[str]:
     """List only the algorithm and whether it pruned, for a reader who is not studying it."""
     return [*_algorithm(tree), say("is_pruned")] if is_pruned(tree) else _algorithm(tree)
@@ -94,7 +116,7 @@ def one_leaf(tree: Tree, say: Wording) -> list[str]:
 
 def raising(node: Node, say: Wording) -> str:
     """Say how C4.5's subtree raising brought a split here, or nothing if it simply won."""
-    if node.split is None or node.tree.growth.prune != "errors" or node.is_forced:
+    if node.split is None or node.tree.growth.prune != "errors" or node.is_forced or node.is_kept:
         return ""
     if (over := node.raised_over) and node.errors:
         before, after = say.errors(over.errors, node.errors.as_split)

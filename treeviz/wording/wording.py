@@ -233,6 +233,10 @@ class Wording:
     def reason(self, node: Node) -> str:
         """Write why a leaf is a leaf, with the numbers that decided it."""
         tree, growth, phrase = node.tree, node.tree.growth, str(node.reason)
+        if node.is_kept and node.is_empty:
+            return self("no_samples")
+        if tree.is_on_other_rows and not tree.training.weight[node.index]:
+            return self("untrained")
         as_leaf = as_split = alpha = ""
         if scores := node.accuracies:
             as_leaf, as_split = self.qualities(tree, scores)

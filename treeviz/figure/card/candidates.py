@@ -62,10 +62,14 @@ class CandidateWriter:
 
     def listed_candidates(self, node: Node) -> tuple[list[Candidate], str]:
         """Return the candidates that a card lists, and a line about the others."""
-        candidates, split = node.candidates, node.split
-        limit = self.candidate_limit(len(candidates))
-        # A split that was given may be a weak candidate, and it must still show.
-        kept = sorted(candidates, key=lambda candidate: candidate.attribute != split)
+        candidates, split, rival = node.candidates, node.split, node.rival
+        limit = max(self.candidate_limit(len(candidates)), 2 if rival else 0)
+        if rival and rival.is_displaced:
+            candidates = [rival, *candidates]
+            limit += self.top is None and limit == len(node.candidates)
+        # A split that was given may be a weak candidate, and it must still show beside the best.
+        needed = split, rival and rival.attribute
+        kept = sorted(candidates, key=lambda candidate: candidate.attribute not in needed)
         hidden = kept[limit:]
         if not hidden:
             return candidates, ""
@@ -91,22 +95,22 @@ class CandidateWriter:
         return (self.say("best_unused", candidate=self.candidate_name(best), score=score),)
 
     def rows(self, node: Node, candidates: Sequence[Candidate]) -> tuple[Row, ...]:
-        split = node.split
+        rival = node.rival
         return tuple(
             Row(
                 self.candidate_name(each),
                 self.scores(node, each),
                 _share_removed(node, each) if self.style.shows_losers else None,
-                self._mark(node, each),
-                each.attribute == split,
-                each.tied,
+                self.say("best") if _is_same(each, rival) else self._mark(node, each),
+                node.splits_by(each),
+                each.tied or _is_same(each, rival),
             )
             for each in candidates
         )
 
     def with_win_rates(self, card: Card, node: Node) -> Card:
         """Add a column of win rates, and a row for the winner if the card lists none."""
-        if self.win_rates is None or node.split is None:
+        if self.win_rates is None or node.split is None or node.is_empty:
             return card
         rates = self.win_rates.at(node)
         listed = self.listed_candidates(node)[0] if card.rows else []
@@ -116,6 +120,10 @@ class CandidateWriter:
             rows = tuple(Row(self.candidate_name(each), (), wins=True) for each in listed)
         # The heading is wider than any rate, so a card is as large before the rates are known.
         texts = ["–" if rates is None else whole_percent(rates[each.attribute]) for each in listed]
+        # A rate is an attribute's, so one that is listed twice has it once.
+        texts = [
+            "" if each.is_displaced else text for each, text in zip(listed, texts, strict=True)
+        ]
         return card._replace(
             headings=(*card.headings, self.say("win_rate")),
             rows=tuple(
@@ -134,9 +142,20 @@ class CandidateWriter:
     def _mark(self, node: Node, candidate: Candidate) -> str:
         if node.is_forced and candidate.attribute == node.split:
             return self.say("forced")
+        if node.is_outscored and node.splits_by(candidate):
+            return self.say("kept")
         if candidate.tied:
             return self.say("tie")
         return self.say(f"obstacle_{candidate.obstacle}") if candidate.obstacle else ""
+
+    def dispute(self, node: Node) -> str:
+        """Say what a node's samples would choose, if that is not its kept split or answer."""
+        if rival := node.rival:
+            return self.say("outscored_by", candidate=self.candidate_name(rival))
+        if (majority := node.outvoted_by) is not None:
+            phrase = "outweighed_by" if node.tree.growth.class_weight else "outvoted_by"
+            return self.say(phrase, label=self.say.label(majority))
+        return self.say("would_be_leaf") if node.is_outscored else ""
 
     def mark_meanings(self, cards: Sequence[Card], tree: Tree) -> list[str]:
         """Return a line for each mark on these cards that does not explain itself."""
@@ -159,6 +178,12 @@ class CandidateWriter:
         if candidate.threshold == ONLY_MISSING_ABOVE:
             return self.say("is_missing", attribute=name)
         return f"{name} ≤ {candidate.threshold_text}"
+
+
+def _is_same(one: Candidate, other: Candidate | None) -> bool:
+    if other is None:
+        return False
+    return (one.attribute, one.is_displaced) == (other.attribute, other.is_displaced)
 
 
 def _columns(tree: Tree) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from treeviz.tree.model import Reason
 from treeviz.tree.tree import Node
 from treeviz.wording.id_list import id_list
 from treeviz.wording.method import raising
+from treeviz.wording.wording import shift_text
 
 _LISTED_STOPS = 3
 _LISTED_CONDITIONS = 8
@@ -36,11 +37,14 @@ class CardWriter(CandidateWriter):
             impurity=self.say.impurity(node),
             ids=self.ids(node),
             stop=_stop(node, card.remarks[0]) if card.remarks and card.kind == "leaf" else "",
+            remarks=(*card.remarks, *self._shift(node)),
         )
 
     def card(self, node: Node) -> Card:
         """Write the card of a node in this writer's style."""
-        style, is_pure = self.style, node.reason == Reason.PURE
+        # A pure leaf's answer tells all, unless it is a kept one that its samples do not share.
+        style = self.style
+        is_pure = node.reason == Reason.PURE and not (self.dispute(node) or self._shift(node))
         if not style.shows_working:
             return self._in_brief(self._titled(node), [node])
         card = self.facts(node)
@@ -66,6 +70,7 @@ class CardWriter(CandidateWriter):
     def folded(self, node: Node) -> Card:
         """Write the small card of a folded subtree, with what it would predict as a leaf."""
         card = self._titled(node)._replace(kind="folded", title=self.say.answer(node))
+        card = card._replace(badge="", is_disputed=False) if card.is_disputed else card
         return self._in_brief(card, [node])
 
     def shared(self, leaves: Sequence[Node]) -> Card:
@@ -127,6 +132,8 @@ class CardWriter(CandidateWriter):
     def remarks(self, node: Node) -> tuple[str, ...]:
         if raised := raising(node, self.say):
             return (raised,)
+        if node.split is not None and node.is_kept:
+            return self._unbranched(node)
         if node.reason in (None, Reason.PURE):
             return ()
         reason = self.say.reason(node)
@@ -136,8 +143,26 @@ class CardWriter(CandidateWriter):
         text = self.say("hides_short" if self.style.is_drawn else "hides", n=nodes)
         return text + self.say("comma") + self.say("hides_changes", n=changes) if changes else text
 
+    def _unbranched(self, split: Node) -> tuple[str, ...]:
+        """Say why a kept split's branches hold no samples, or fewer than it does."""
+        say, (rows, weights) = self.say, split.stopped
+        if not len(rows):
+            return (say("no_samples"),) if split.is_empty else ()
+        ids = id_list(split.tree.samples, rows, weights, say, self.style.id_length)
+        return (say("stopped", ids=ids),)
+
+    def _shift(self, node: Node) -> tuple[str, ...]:
+        """Say how far the mean of a leaf's samples is from the number that it keeps answering."""
+        say, tree, mean = self.say, node.tree, node.mean
+        if mean is None or node.split is not None or not node.is_kept:
+            return ()
+        if say.quantity(tree, mean) == say.answer(node):
+            return ()
+        return (say("mean_shift", shift=shift_text(mean - float(node.prediction), tree, say)),)
+
     def _titled(self, node: Node) -> Card:
         """Start a card with the facts that every style shows."""
+        dispute = self.dispute(node)
         return Card(
             "split" if node.split is not None else "leaf" if node.weight else "empty",
             self.title(node),
@@ -145,7 +170,8 @@ class CardWriter(CandidateWriter):
             branch=self.say.branch(node),
             flow=self._flow([node]),
             colour=self.target.colour(node),
-            badge=self.say("forced") if node.is_forced else "",
+            badge=self.say("forced") if node.is_forced else dispute,
+            is_disputed=bool(dispute),
         )
 
     def _in_full(self, card: Card, nodes: Sequence[Node]) -> Card:

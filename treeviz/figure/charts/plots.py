@@ -218,7 +218,7 @@ def branch_plot(samples: NodeSamples) -> Bars | Strips:
         np.flatnonzero(np.isin(taken, [child.branch for child in row.branches])) for row in rows
     ]
     if len(missing := np.flatnonzero(taken < 0)):
-        rows.append(BranchRow(say("missing"), []))
+        rows.append(BranchRow(say("missing_or_new" if len(node.stopped[0]) else "missing"), []))
         members.append(missing)
     names = tuple(row.name for row in rows)
     if not tree.schema.is_regression:

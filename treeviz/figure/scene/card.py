@@ -63,9 +63,8 @@ class _Content:
         self._ink, self._small = Style(theme.ink), Style(theme.muted, sizes.small)
         is_blank = card.kind == "empty" or card.colour is None
         self._title = Style(theme.muted if is_blank else theme.ink, sizes.title, bold=True)
-        self._badge = Style(
-            theme.paper if card.emphasis == "strong" else theme.ink, sizes.small, True
-        )
+        self._is_badge_dark = card.emphasis == "strong" or card.is_disputed
+        self._badge = Style(theme.paper if self._is_badge_dark else theme.ink, sizes.small, True)
         rate = self._ink._replace(bold=card.is_shaded)
         self._facts = [
             (self._caption(name), (rate if name == captions.mean else self._ink).cell(value))
@@ -81,7 +80,8 @@ class _Content:
         card, theme, stack = self._card, self._theme, Stack(max(self._width(), least_width))
         if card.badge:
             stack.space(2)
-            ground = {"strong": theme.ink, "former": theme.card}.get(card.emphasis, theme.wash)
+            ground = theme.card if card.emphasis == "former" else theme.wash
+            ground = theme.ink if self._is_badge_dark else ground
             stack.text(card.badge, self._badge, "center", ground)
             stack.space(1)
         self._add_title(stack)

@@ -8,7 +8,7 @@ import numpy as np
 
 from treeviz.base.segments import Floats, Ints, groups_of
 from treeviz.learn.c45 import least_side
-from treeviz.table.schema import MISSING
+from treeviz.table.schema import MISSING, UNSEEN
 from treeviz.table.table import Table
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.impurity import ENTROPY, IMPURITIES
@@ -77,6 +77,9 @@ class Working:
         self.column = table.column(self.attribute)
         self.samples = samples = Subset.at(node)
         branches = self._split().branches(table, samples.rows, np.zeros_like(samples.rows))
+        self.has_unseen = bool((branches == UNSEEN).any())
+        """Whether some value has no branch. Such a value is scored as missing."""
+        branches = branches.clip(MISSING)
         self.branches = {
             int(branches[part[0]]): samples.take(part) for part in groups_of(branches - MISSING)
         }
@@ -85,10 +88,10 @@ class Working:
 
     def _split(self) -> Splits:
         node, tree, candidate = self.node, self.node.tree, self.candidate
-        if node.split == candidate.attribute:
+        if node.splits_by(candidate):
             return tree.splits.take([tree.split_rows[node.index]])
         rows = tree.score_rows[[node.index]]
-        split = tree.scores.best_splits(tree.schema, rows, np.array([self.attribute]))
+        split = tree.best_scores.best_splits(tree.schema, rows, np.array([self.attribute]))
         # An attribute that separates nothing has no split, so all its values take one branch.
         if not candidate.separates:
             return Splits.of(split.attribute, np.array([np.inf]), split.margin, Divisions.none(1))

@@ -203,8 +203,8 @@ class AppearanceWriter:
         keys: list[Array] = [indices]
         if tree.schema.classes and self.drawn.options["positive"] is None:
             columns |= _class_columns(tree, indices, writer, self._contents.is_measured_by_entropy)
-            # Pruning's remarks quote numbers of the node's own, but other remarks recur.
-            if tree.verdicts is None:
+            # Remarks recur, except those on pruning and on what is kept, which are a node's own.
+            if tree.verdicts is None and not tree.is_kept.any():
                 is_tied = tree.scored.majority_count[indices] > 1
                 keys = [stored.split, stored.origin, stored.label, stored.reason, is_tied]
 
@@ -276,7 +276,7 @@ def _class_columns(
     )
     share = _bars(classes.weight / tree.statistics.weight[indices[classes.node]])
     is_pure = tree.stored.reason[indices] == Reason.PURE.code
-    is_obvious = is_pure & writer.target.counts_give_size(tree.root)
+    is_obvious = is_pure & ~tree.is_outvoted[indices] & writer.target.counts_give_size(tree.root)
     sizes = np.where(is_obvious, 0, tree.n_samples[indices])
     if by_entropy:
         impurity = _once_each(tree, indices, lambda node: say.measure(node.entropy), indices)

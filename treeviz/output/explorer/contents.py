@@ -29,7 +29,7 @@ class PageNode(NamedTuple):
 
 
 def stored_children(node: Node) -> list[Node]:
-    if node.is_empty:
+    if node.split is None:
         return []
     start, stop = node.tree.first_child[node.index : node.index + 2].tolist()
     return [Node(node.tree, index) for index in range(start, stop)]
@@ -142,7 +142,9 @@ class TreeContents(Contents[Node]):
     def children(self, item: Node) -> list[Node]:
         if not self._is_marked(item):
             return stored_children(item)
-        return [child for child in item.children if not child.is_empty or self._is_marked(child)]
+        return [
+            each for each in item.children if each.empty_branch is None or self._is_marked(each)
+        ]
 
     def _is_marked(self, node: Node) -> bool:
         """A --highlight marks nodes, as does a --case, whose path may end in an empty branch."""

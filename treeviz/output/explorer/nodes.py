@@ -60,7 +60,7 @@ class NodeWriter:
                 self._singles.append(
                     self.appearances.with_chart(appearance, node) if at in charted else appearance
                 )
-            elif node.is_empty or contents.is_changed(item):
+            elif node.is_empty or node.is_outscored or contents.is_changed(item):
                 table, row = 0, len(self._singles)
                 self._singles.append(self.appearances.short(item))
             else:
@@ -89,7 +89,7 @@ class NodeWriter:
         }
 
     def _charted(self, page_nodes: Sequence[PageNode], ranks: Sequence[int]) -> set[int]:
-        splits = [at for at, each in enumerate(page_nodes) if each.node.split is not None]
+        splits = [at for at, each in enumerate(page_nodes) if each.node.split and each.node.weight]
         return set(sorted(splits, key=ranks.__getitem__)[:MOST_CHARTS])
 
     def _empty_branches_of(self, page_node: PageNode) -> int:
