@@ -38,8 +38,8 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
         from treeviz.api.models import tree_with_model
 
         before, after = (
-            side if isinstance(side, Tree) else tree_with_model(side, resolved, ())
-            for side in (before, after)
+            side if isinstance(side, Tree) else tree_with_model(side, resolved, (), source)
+            for side, source in ((before, old), (after, new))
         )
     elif isinstance(before, Tree):
         if isinstance(after, Tree):

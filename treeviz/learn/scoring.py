@@ -153,7 +153,9 @@ class Scorer:
 
     @cached_property
     def _codes(self) -> Ints:
-        return by_row(self.table.codes)
+        """A value that the schema lacks, as other rows may have, is scored as missing."""
+        codes = self.table.codes
+        return by_row(codes.clip(MISSING) if codes.min(initial=0) < MISSING else codes)
 
 
 def _collected(blank: Divisions, divided: list[tuple[Ints, Divisions]]) -> Divisions:

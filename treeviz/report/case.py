@@ -57,7 +57,7 @@ def _forks(path: DecisionPath) -> list[str]:
 def _rule(node: Node) -> Rule:
     precision = spread = None
     if node.variance is None and not node.is_empty:
-        precision = node.counts[node.label] / node.weight
+        precision = node.counts.get(node.label, 0) / node.weight
     elif node.variance is not None and not node.is_empty:
         spread = node.variance**0.5
     conditions, missing = tuple(_conditions(node)), _takes_missing(node)

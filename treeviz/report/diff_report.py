@@ -93,11 +93,14 @@ def _change(change: Change, writer: ChangeWriter) -> Iterator[Block]:
         yield Paragraph.of(_numbers(change, old, new, writer))
     if old and new:
         rows = writer.rows(old, new, writer.cards.top or 0)[0]
+        own = "kept" if new.is_kept else "chosen"
         if rows:
             yield Grid(
                 (say("candidate"), *writer.headings(old, new), ""),
-                [(row.name, *row.values, say("chosen") if row.wins else row.mark) for row in rows],
+                [(row.name, *row.values, say(own) if row.wins else row.mark) for row in rows],
             )
+    if new and (dispute := writer.cards.dispute(new)):
+        yield Paragraph.of(f"! {dispute}")
     yield from map(Paragraph.of, (*writer.close_call(change), *writer.causes(change)))
     leaf = old if change.kind == ChangeKind.GROWN else new
     if leaf and change.kind in (ChangeKind.GROWN, ChangeKind.PRUNED, ChangeKind.LABEL):

@@ -58,7 +58,7 @@ class NodeWork:
             )
             if len(lacking.rows):
                 yield Paragraph.of(self._say("shared_as_before", ids=self._ids(lacking)), shares)
-        elif working.unknown:
+        elif working.unknown and working.branches:
             lead = self._say("shared_out", ids=self._ids(working.unknown))
             yield Paragraph.of(lead, self._arithmetic.branch_shares(working))
 
@@ -100,10 +100,11 @@ class NodeWork:
 
     def _is_written_out(self, working: Working) -> bool:
         candidate = working.candidate
-        if not candidate.separates:
+        if not working.separates:
             return self._node == self._detail.node_in_full
         formulas = {
             "scores": True,
+            "kept": working.is_kept,
             "missing": working.unknown is not None,
             "threshold": candidate.threshold is not None,
             "division": sum(map(len, candidate.division or ())) > 2,
@@ -118,13 +119,22 @@ class NodeWork:
     def _in_full(self, working: Working) -> Iterator[Block]:
         say, arithmetic, candidate = self._say, self._arithmetic, working.candidate
         yield Heading(say.name(candidate.attribute), level=3)
+        if working.is_kept:
+            name = self._writer.candidate_name(candidate)
+            yield Paragraph.of(
+                say("kept_split" if working.separates else "kept_one_branch", candidate=name)
+            )
+            if not working.separates:
+                return
         if not candidate.separates:
             values = working.column[working.known.rows]
             yield Paragraph.of(say("known_alike" if (values != values[:1]).any() else "one_value"))
             return
         if working.unknown:
             ids, counts = self._ids(working.unknown), contents(working.known, say)
-            yield Paragraph.of(say("lacking", ids=ids, counts=counts))
+            yield Paragraph.of(
+                say("lacking_or_new" if working.has_unseen else "lacking", ids=ids, counts=counts)
+            )
             yield Paragraph.of(arithmetic.impurity(working.known).in_full)
         alternatives = alternatives_of(working)
         if alternatives is not None and len(alternatives) > 1:

@@ -63,7 +63,7 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
         yield from alpha_table(tree, say)
     yield Heading(say("partition"))
     is_numeric = tree.schema.is_regression
-    answer = say("answer" if is_numeric and tree.is_kept.any() else "label")
+    answer = say("answer" if tree.is_kept.any() else "label")
     yield Grid(
         ("", say("path"), answer, say("labels"), say("ids")),
         [

@@ -106,10 +106,10 @@ class WorkTable:
         return grouped({key: text for key, text in columns.items() if key in used}, groups, winners)
 
     def _rows(self, working: Working) -> Iterator[Cells]:
-        say, candidate = self.arithmetic.say, working.candidate
-        if not candidate.separates:
+        say = self.arithmetic.say
+        if not working.separates:
             is_category = not working.table.schema.is_numeric[working.attribute]
-            if is_category and len(working.branches) == 1:
+            if (is_category or working.is_kept) and len(working.branches) == 1:
                 yield self._row(*named_branches(working, say)[0])
             return
         branches = named_branches(working, say)
@@ -131,7 +131,7 @@ class WorkTable:
 
     def _scores(self, working: Working) -> Cells:
         say, candidate = self.arithmetic.say, working.candidate
-        if not candidate.separates:
+        if not working.separates:
             score = say.measure(candidate.score)
             return {"gain": say.measure(0), working.node.tree.criterion.name: score}
         cells = {column: each.cell for column, each in self.arithmetic.scores(working).items()}

@@ -151,6 +151,7 @@ PHRASES = {
     "post-pruned_numeric": "post-pruned: RMSE {as_split} → {as_leaf}",
     # Splits and answers that are kept: from other rows, or written by hand
     "on_other_rows": "Splits and answers from {model}; counts and scores from {rows}",
+    "from_model": "Splits and answers from {model}",
     "earlier_tree": "an earlier tree",
     "these_rows": "these rows",
     "count_outscored": "Splits that these rows would not choose: {n} of {total}",
@@ -167,6 +168,8 @@ PHRASES = {
     "stopped_path": "{path}, and no branch of {attribute}",
     "missing_or_new": "missing or new",
     "new_is_missing": "A value that a split has no branch for is scored as missing.",
+    "kept_split": "The split that is kept: {candidate}.",
+    "kept_one_branch": "The split that is kept, {candidate}, separates nothing here.",
     "kept_wins": "No other split scores better on these samples.",
     "kept_loses": "On these samples, {best} would win.",
     "kept_alone": "On these samples, this node would be a leaf.",
@@ -389,6 +392,7 @@ PHRASES = {
         "The samples that have a value for it share one target, so it separates nothing."
     ),
     "lacking": "Missing in {ids}. The other samples ({counts}) give:",
+    "lacking_or_new": "Missing or new in {ids}. The other samples ({counts}) give:",
     "weighted_entropy": "Weighted entropy: ",
     "weighted_gini": "Weighted Gini: ",
     "weighted_variance": "Weighted variance: ",

@@ -204,7 +204,7 @@ class Diff:
         tolerances = np.full(len(self.alignment), TOLERANCE)
         differs = np.zeros(len(self.alignment), dtype=bool)
         if self.new.schema.is_regression:
-            means = before.predictions[old.index], after.predictions[new.index]
+            means = before.means[old.index], after.means[new.index]
             was, now = (nodes.of(side.tree.statistics.variance, 0) for side, nodes in sides)
             tolerances = variance_tolerance(means[1], np.maximum(was, now))
             differs = self.vocabulary.differ(*means) | (np.abs(now - was) > tolerances)

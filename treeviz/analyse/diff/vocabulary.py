@@ -62,6 +62,14 @@ class Side:
         return self.shared_answers(self.tree.stored.label, self.tree.stored.value)
 
     @cached_property
+    def means(self) -> Array:
+        """The mean of each node's samples, which on other rows is not its answer."""
+        nodes, observed = self.tree.stored, self.tree.observed
+        return self.shared_answers(
+            nodes.label, np.where(observed.weight > 0, observed.mean, nodes.value)
+        )
+
+    @cached_property
     def is_divided(self) -> Flags:
         """A node is divided if it splits between two sets of values."""
         return self.tree.of_splits(self.tree.splits.divisions.sizes > 0, False)

@@ -112,18 +112,20 @@ class CandidateWriter:
         """Add a column of win rates, and a row for the winner if the card lists none."""
         if self.win_rates is None or node.split is None or node.is_empty:
             return card
-        rates = self.win_rates.at(node)
+        rates, rival = self.win_rates.at(node), node.rival
         listed = self.listed_candidates(node)[0] if card.rows else []
         rows = card.rows
         if not listed:
             listed = [each for each in node.candidates if each.attribute == node.split]
-            rows = tuple(Row(self.candidate_name(each), (), wins=True) for each in listed)
+            listed = [rival, *listed] if rival else listed
+            rows = tuple(
+                Row(self.candidate_name(each), (), wins=node.splits_by(each)) for each in listed
+            )
         # The heading is wider than any rate, so a card is as large before the rates are known.
         texts = ["–" if rates is None else whole_percent(rates[each.attribute]) for each in listed]
-        # A rate is an attribute's, so one that is listed twice has it once.
-        texts = [
-            "" if each.is_displaced else text for each, text in zip(listed, texts, strict=True)
-        ]
+        # A rate is that of an attribute's best splits, so it does not go beside a worse one.
+        if rival and rival.is_displaced:
+            texts[[node.splits_by(each) for each in listed].index(True)] = ""
         return card._replace(
             headings=(*card.headings, self.say("win_rate")),
             rows=tuple(

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from treeviz.base.errors import TreevizError
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.axis import FARTHEST
@@ -104,9 +106,14 @@ def _blank_chart(node: Node, writer: CardWriter) -> Chart:
 
 
 def _threshold(node: Node) -> float | None:
-    """An imported model's threshold past every number only parts the missing from the known."""
-    threshold = node.threshold
-    return threshold if threshold is not None and abs(threshold) < FARTHEST else None
+    """Give the threshold if there is an axis to draw it on."""
+    threshold, table = node.threshold, node.tree.table
+    # An imported model's threshold past every number only parts the missing from the known.
+    if threshold is None or abs(threshold) >= FARTHEST or table is None:
+        return None
+    # The samples at a kept split may all lack the number.
+    values = table.column(node.tree.stored.split.item(node.index))[node.entries[0]]
+    return None if np.isnan(values).all() else threshold
 
 
 def _rival(node: Node) -> Candidate | None:

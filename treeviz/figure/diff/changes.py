@@ -19,7 +19,7 @@ from treeviz.tree.condition import ONLY_MISSING_ABOVE
 from treeviz.tree.ties import TOLERANCE, ranked
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.id_list import id_list
-from treeviz.wording.method import weighting
+from treeviz.wording.method import disagreements, weighting
 from treeviz.wording.wording import Wording, prediction_text, shift_text
 
 _ABSENT = "–"
@@ -72,6 +72,11 @@ def settings(diff: Diff, say: Wording) -> Iterator[str]:
     weightings = [say("comma").join(weighting(tree, say)) for tree in (diff.old, diff.new)]
     if any(weightings):
         yield if_other(*(text or say("unweighted") for text in weightings))
+    models = (tree.file_names[0] for tree in (diff.old, diff.new) if tree.is_on_other_rows)
+    for name in dict.fromkeys(models):
+        yield say("from_model", model=say.name(name) or say("earlier_tree"))
+    for side, tree in ("old", diff.old), ("new", diff.new):
+        yield from (say(side) + say("colon") + line for line in disagreements(tree.root, say))
     for each in diff.differences:
         if each.aspect in ("columns", "numeric", "classes"):
             for side, names in ("old", each.old), ("new", each.new):
@@ -132,9 +137,17 @@ class ChangeWriter:
         return becomes(self.say.measure(old.entropy), self.say.measure(new.entropy))
 
     def mean(self, old: Node, new: Node) -> str:
-        if self.say.answer(old) == self.say.answer(new):
-            return self.say.answer(new)
-        return turn_text(old.prediction, new.prediction, new.tree, self.say)
+        """Word the samples' means, or the answers where it is those that changed."""
+        say = self.say
+        if say.answer(old) != say.answer(new):
+            return turn_text(old.prediction, new.prediction, new.tree, say)
+        if not (old.is_kept or new.is_kept):
+            return say.answer(new)
+        means = (
+            _ABSENT if each.is_empty else say.quantity(each.tree, each.mean or 0)
+            for each in (old, new)
+        )
+        return if_other(*means)
 
     def samples(self, old: Node, new: Node) -> str:
         return if_other(self.say.weight(old.n_samples), self.say.weight(new.n_samples))
@@ -167,6 +180,7 @@ class ChangeWriter:
         names, needed = list(now | was), {old.split, new.split} - {None}
         if old.split == new.split:
             needed |= _most_changed(old.gains, new.gains)
+        needed |= {rival.attribute} if (rival := new.rival) else set()
         kept = set(sorted(names, key=lambda name: name not in needed)[: max(limit, len(needed))])
         say = _telling_apart(old, new, self.say)
         cards, rows = replace(self.cards, say=say), []
@@ -179,6 +193,8 @@ class ChangeWriter:
             )
             is_tied = name in now and now[name].tied
             mark = "was_chosen" if name == old.split != new.split else "tie" if is_tied else ""
+            if rival and name in (rival.attribute, new.split):
+                mark = "kept" if name == new.split else "best"
             is_alike = cards.headings(old.tree) == cards.headings(new.tree)
             values = tuple(map(becomes, before, after)) if is_alike else (before[-1], after[-1])
             title = self._candidate_name([each for each in sides if each])

@@ -93,7 +93,9 @@ class DiffSubject(Subject[OverlayNode]):
             badge = "" if not change else say("before" if change.new else "kind_removed")
             remarks = () if not change or change.new else tuple(ChangeWriter(writer).causes(change))
             remarks = (*remarks, *card.remarks) if writer.style.shows_working else card.remarks
-            return card._replace(number=number, badge=badge, remarks=remarks, emphasis="former")
+            return card._replace(
+                number=number, badge=badge, is_disputed=False, remarks=remarks, emphasis="former"
+            )
         if change:
             # The path to a deep change must be short enough for the figure to reach it.
             is_on_a_path = change.kind == ChangeKind.NUMBERS and item not in self.tops

@@ -79,6 +79,7 @@ class OutlineLayout:
             [],
             False,
             writer.headings(tree)[-1],
+            writer.say("answer" if tree.is_kept.any() else "outline_answer"),
             shows_working,
             shows_ids=self._style.detail == "full",
             is_tight=False,

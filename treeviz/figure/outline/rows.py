@@ -75,7 +75,7 @@ class RowWriter:
     def _single(self, shown: Shown[Node]) -> Card:
         say, node = self._say, shown.item
         card = self._writer.facts(node)
-        remark = card.badge or say("comma").join(card.remarks)
+        remark = say("comma").join(filter(None, [card.badge, *card.remarks]))
         card = card._replace(
             number=str(node.number),
             branch=self._condition([node]) if node.depth else say("outline_all"),

@@ -39,6 +39,7 @@ class OutlineContent:
     has_others: bool
     """One more column has the best of the other attributes."""
     score_name: str
+    answer_name: str
     shows_working: bool
     shows_ids: bool
     is_tight: bool
@@ -130,7 +131,7 @@ class FactColumns:
         return OutlineColumn(name, width, "left", draw)
 
     def _answers(self) -> OutlineColumn:
-        name, rows = self._say("outline_answer"), self._rows
+        name, rows = self._content.answer_name, self._rows
         widest = max(self._bold.width(row.card.title) for row in rows if not row.is_open)
         width = max(min(widest, _WIDEST_ANSWER) + 8, self._small.width(name))
 
@@ -230,7 +231,10 @@ class OutlineTable:
         self._scores = list(score_columns(content, say, theme))
         self._scores_left = fsum(column.width + _GAP for column in self._facts.before_scores)
         self._scores_width = fsum(column.width for column in self._scores)
-        if content.shows_working and any(row.card.remarks for row in content.rows):
+        if any(
+            row.card.is_disputed or (content.shows_working and row.card.remarks)
+            for row in content.rows
+        ):
             self._scores_width = max(self._scores_width, _LEAST_REMARK)
         self._inner_width = self._scores_left + self._scores_width + self._facts.folded.width
         self.width = self._inner_width + 2 * margin
@@ -256,9 +260,10 @@ class OutlineTable:
     def _remark(self, row: OutlineRow) -> Group:
         """A remark stands under the scores, if there are any."""
         drop = scores_height(row) - 2 if row.cells and self._scores else 0
-        if not (row.card.remarks and self._content.shows_working):
+        if not (row.card.remarks and (self._content.shows_working or row.card.is_disputed)):
             return Group(0, drop + 2)
-        text = wrapped(row.card.remarks[0], self._small, self._scores_width - 4)
+        style = Style(self._theme.ink, SMALL_SIZE, True) if row.card.is_disputed else self._small
+        text = wrapped(row.card.remarks[0], style, self._scores_width - 4)
         return Group(text.width, text.height + drop, (text.at(0, drop),))
 
     def _row_height(self, at: int) -> float:

@@ -137,8 +137,10 @@ class OrderedDivisions(TriedDivisions):
 
 
 def alternatives_of(working: Working) -> Alternatives | None:
-    """A candidate has no alternatives if it has a branch for each value, or only one value."""
+    """A candidate has no alternatives if it is kept, has a branch per value, or has one value."""
     candidate, tree = working.candidate, working.node.tree
+    if working.is_kept:
+        return None
     if candidate.threshold is not None:
         return Thresholds(working)
     if candidate.division is None or not all(candidate.division):

@@ -97,6 +97,15 @@ class Working:
             return Splits.of(split.attribute, np.array([np.inf]), split.margin, Divisions.none(1))
         return split
 
+    @property
+    def separates(self) -> bool:
+        """A kept split is a candidate even where its samples take only one branch."""
+        return self.candidate.separates and len(self.branches) > 1
+
+    @property
+    def is_kept(self) -> bool:
+        return self.node.is_kept and self.node.splits_by(self.candidate)
+
     @cached_property
     def weighted_impurity(self) -> float:
         """Each branch's impurity counts by its share of the rows that have a value."""
