@@ -14,7 +14,14 @@ from treeviz.figure.subject import Subject, folding_line, leaf_key
 from treeviz.options.drawing import DrawOptions
 from treeviz.table.schema import DecimalMark
 from treeviz.tree.tree import Node, Tree
-from treeviz.wording.method import disagreements, method, method_in_brief, one_leaf, provenance, weighting
+from treeviz.wording.method import (
+    disagreements,
+    method,
+    method_in_brief,
+    one_leaf,
+    provenance,
+    weighting,
+)
 from treeviz.wording.wording import Wording, prediction_text
 
 # A split that removes less than this share of the impurity stays folded if space is short.

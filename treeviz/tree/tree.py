@@ -434,9 +434,9 @@ class Node:
     @property
     def stopped(self) -> tuple[Ints, Floats]:
         """The rows and weights that end at its split, because no branch has their value."""
-        entries = self.tree.entries
-        start, stop = np.searchsorted(entries.node, [self.index, self.index + 1])
-        span = slice(start, start if self.split is None else stop)
+        entries, span = self.tree.entries, slice(0)
+        if self.is_kept and self.split is not None:
+            span = slice(*np.searchsorted(entries.node, [self.index, self.index + 1]))
         return entries.row[span], entries.weight[span]
 
     def splits_by(self, candidate: Candidate) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from treeviz.analyse.rules import decoded
 from treeviz.base.errors import TreevizError
-from treeviz.base.segments import Ints
+from treeviz.base.segments import Floats, Ints
 from treeviz.output.explorer.contents import Contents, PageNode
 from treeviz.output.explorer.packing import (
     Packed,
@@ -32,7 +32,7 @@ def packed_samples(contents: Contents[Any], page_nodes: list[PageNode]) -> list[
             each.node if each.side == side else contents.old_node(each.item) for each in page_nodes
         )
         ends = [
-            node if each.is_last else None for each, node in zip(page_nodes, nodes, strict=True)
+            _ending_at(node, each.is_last) for each, node in zip(page_nodes, nodes, strict=True)
         ]
         # A prediction draws on every branch, which the page of a --node must not give away.
         is_blended = tree.spreads and contents.starts_at_root
@@ -49,18 +49,18 @@ def packed_samples(contents: Contents[Any], page_nodes: list[PageNode]) -> list[
     return samples
 
 
-def _entries(tree: Tree, rows: Ints, ends: Sequence[Node | None], precision: int) -> Packed:
-    """`ends` has, for each node of the page, this tree's node whose samples it lists."""
-    found: list[Ints] = [np.empty(0, dtype=np.int64)]
-    lengths, weights = [], [np.empty(0)]
-    for node in ends:
-        if node is None or node.is_empty:
-            lengths.append(0)
-            continue
-        entries = node.entries if node.size > 1 else tree.entries_below(node.index)
-        found.append(entries[0])
-        weights.append(entries[1])
-        lengths.append(len(entries[0]))
+def _ending_at(node: Node | None, is_last: bool) -> tuple[Ints, Floats]:
+    """Give the rows that go no further down the page than this node, and their weights."""
+    if node is None or node.is_empty:
+        return np.empty(0, dtype=np.int64), np.empty(0)
+    if not is_last:
+        return node.stopped
+    return node.entries if node.size > 1 else node.tree.entries_below(node.index)
+
+
+def _entries(tree: Tree, rows: Ints, ends: Sequence[tuple[Ints, Floats]], precision: int) -> Packed:
+    """`ends` has the rows and weights that each node of the page lists."""
+    found, weights = zip(*ends, strict=True)
     members = np.concatenate(found)
     parts = np.concatenate(weights) / tree.samples.weights[members]
     entries_at_ends = packed_records(
@@ -68,7 +68,7 @@ def _entries(tree: Tree, rows: Ints, ends: Sequence[Node | None], precision: int
         # The page adds parts up, so they keep more digits than it shows.
         part=packed_once_each(lambda at: float(f"{parts[at]:.{precision + 6}g}"), parts.round(12)),
     )
-    return packed_lists(np.array(lengths), entries_at_ends)
+    return packed_lists(np.array(list(map(len, found))), entries_at_ends)
 
 
 def _predictions(tree: Tree, say: Wording) -> Packed:
