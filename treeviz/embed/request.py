@@ -25,7 +25,7 @@ _FLAG_WORDS = {"": True, "true": True, "yes": True, "false": False, "no": False}
 class Request:
     data: Path
     texts: Mapping[str, str]
-    locate: Callable[[str], Path]
+    locate: Callable[[str], Path] = Path
     """This finds a file from the name that the page gives it."""
 
     @property

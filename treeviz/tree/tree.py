@@ -435,7 +435,7 @@ class Node:
     def stopped(self) -> tuple[Ints, Floats]:
         """The rows and weights that end at its split, because no branch has their value."""
         entries, span = self.tree.entries, slice(0)
-        if self.is_kept and self.split is not None:
+        if self.split is not None:
             span = slice(*np.searchsorted(entries.node, [self.index, self.index + 1]))
         return entries.row[span], entries.weight[span]
 

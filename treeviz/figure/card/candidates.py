@@ -63,10 +63,9 @@ class CandidateWriter:
     def listed_candidates(self, node: Node) -> tuple[list[Candidate], str]:
         """Return the candidates that a card lists, and a line about the others."""
         candidates, split, rival = node.candidates, node.split, node.rival
-        limit = max(self.candidate_limit(len(candidates)), 2 if rival else 0)
         if rival and rival.is_displaced:
             candidates = [rival, *candidates]
-            limit += self.top is None and limit == len(node.candidates)
+        limit = max(self.candidate_limit(len(candidates)), 2 if rival else 0)
         # A split that was given may be a weak candidate, and it must still show beside the best.
         needed = split, rival and rival.attribute
         kept = sorted(candidates, key=lambda candidate: candidate.attribute not in needed)
