@@ -89,6 +89,18 @@ def test_a_new_value_stops_at_its_split_and_is_scored_as_missing():
     assert "no branch has the value of" in text(root.tree)
 
 
+def test_a_new_value_is_on_neither_side_of_the_divisions_that_a_solution_tries():
+    model = treeviz.build(table(0, 80), algorithm="cart", alpha=0.01, root="x")
+    rows = table(1, 30, values="pqrs")
+    new_as_blank = rows.assign(a=rows.a.where(rows.a != "s"))
+
+    def divisions(data):
+        lines = treeviz.explain(data, model=model, node=1).splitlines()
+        return [line for line in lines if "} / {" in line]
+
+    assert divisions(rows) == divisions(new_as_blank) != []
+
+
 @pytest.fixture
 def moved():
     """The classes part at 2.5 in training, and at 5.5 in these rows."""

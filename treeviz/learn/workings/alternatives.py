@@ -22,6 +22,7 @@ from treeviz.learn.search.divisions import (
 from treeviz.learn.search.sorting import Sweep
 from treeviz.learn.search.thresholds import midpoints, ranks_of
 from treeviz.learn.workings.candidate import Subset, Working
+from treeviz.table.schema import MISSING
 from treeviz.tree.entries import Entries, Frontier
 
 
@@ -146,7 +147,7 @@ def alternatives_of(working: Working) -> Alternatives | None:
     if candidate.division is None or not all(candidate.division):
         return None
     batch = _batch(working)
-    codes = working.column[None, batch.frontier.rows]
+    codes = working.column[None, batch.frontier.rows].clip(MISSING)
     sizes = tree.schema.branch_counts[[working.attribute]], np.array([True])
     counts = next(count_values(batch, codes, *sizes), None)
     if counts is None:
