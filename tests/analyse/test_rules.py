@@ -51,6 +51,24 @@ def test_each_leaf_can_have_its_own_rule_even_an_empty_one():
         assert (rule.prediction, rule.weight) == (leaf.prediction, leaf.weight)
 
 
+def test_with_a_positive_class_each_leaf_has_a_rule_and_the_highest_rate_is_first(cli):
+    options = "--max-depth", 1, "--positive", "no"
+    assert cli("rules", TENNIS, *options).out.splitlines()[1:] == [
+        "  If Outlook = Sunny, then No (5 samples, rate of No 60.0%)",
+        "  If Outlook = Rain, then Yes (5 samples, rate of No 40.0%)",
+        "  If Outlook = Overcast, then Yes (4 samples, rate of No 0.0%)",
+    ]
+    assert (
+        "| Outlook = Rain | Yes | 5 | 40.0% |"
+        in cli("rules", TENNIS, *options, "--format", "md").out
+    )
+    listed = pd.read_csv(io.StringIO(cli("rules", TENNIS, *options, "--format", "csv").out))
+    predicted = treeviz.predict(TENNIS, TENNIS, max_depth=1)
+    assert set(zip(listed.leaf, listed.rate, strict=True)) == set(
+        zip(predicted.leaf, predicted["p(No)"], strict=True)
+    )
+
+
 def test_two_thresholds_are_one_span(cli, table):
     assert "If 25 < age ≤ 40, then B (3 samples, precision 100.0%)" in cli("rules", table(AGES)).out
 

@@ -37,8 +37,8 @@ def database(request):
         yield running
 
 
-def sql(tree, dialect=None):
-    return treeviz.draw(tree, "sql", dialect=dialect).decode()
+def sql(tree, dialect=None, **options):
+    return treeviz.draw(tree, "sql", dialect=dialect, **options).decode()
 
 
 def saved(tree):
@@ -58,6 +58,16 @@ def check(database, tree, rows, expected=None):
     else:
         assert list(map(kind, database.run(plain, rows))) == expected
     assert sql(saved(tree)) == plain
+
+
+def check_scores(database, tree, rows):
+    """The leaf and each class's probability must equal the columns of predict, to the last bit."""
+    predicted = treeviz.predict(tree, rows)
+    leaves = database.run(sql(tree, database.dialect, returns="leaf"), rows)
+    assert leaves == list(predicted.leaf)
+    for name in tree.schema.classes:
+        query = sql(tree, database.dialect, returns="probability", positive=name)
+        assert list(map(float, database.run(query, rows))) == list(predicted[f"p({name})"])
 
 
 def check_fails(database, tree, rows):
@@ -100,6 +110,36 @@ def test_random_trees_on_values_that_they_never_saw(database, made, data):
         for each in tree.schema.attributes
     }
     check(database, tree, pd.DataFrame(rows))
+    check_scores(database, tree, pd.DataFrame(rows))
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"algorithm": "cart", "alpha": 0.003, "class_weight": "balanced"}]
+)
+def test_leaves_and_probabilities_of_credit_risks(database, shared, options):
+    table = pd.read_csv(shared / "uci" / "credit-g.csv")
+    check_scores(database, treeviz.build(table[:300], **options), table[300:500])
+
+
+def test_a_class_weighted_import_gives_the_models_own_probabilities(database):
+    rows, targets = pd.DataFrame({"x": [1, 1, 1, 2, 2, 2, 2]}), list("AABAAAB")
+    model = DecisionTreeClassifier(class_weight="balanced").fit(rows, targets)
+    query = sql(treeviz.from_sklearn(model, rows, targets), database.dialect, returns="probability")
+    assert "is 'B'" in query and "the rarer class" in query
+    found = list(map(float, database.run(query, rows)))
+    assert found == pytest.approx(model.predict_proba(rows)[:, 1])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"returns": "probability", "target": "Outlook"}, "needs --positive"),
+        ({"positive": "No"}, "goes with --returns probability"),
+    ],
+)
+def test_a_probability_needs_its_class_and_a_class_its_probability(options, message):
+    with pytest.raises(treeviz.TreevizError, match=message):
+        sql(TENNIS, **options)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -75,13 +75,21 @@ class Theme:
     def behind(self, card: Card) -> "Theme":
         if card.emphasis == "faded":
             return self.faded
-        is_shaded = card.is_shaded or (card.kind == "leaf" and (card.colour or 0) >= FIRST_SHADE)
+        if card.is_shaded:
+            return self._behind_rate
+        is_shaded = card.kind == "leaf" and (card.colour or 0) >= FIRST_SHADE
         return self._shaded if is_shaded else self
 
     @cached_property
     def _shaded(self) -> "Theme":
         """Shades differ less than classes do, so a leaf takes more, and stronger text."""
         return replace(self, tint=0.3, muted=blend(self.ink, self.muted, 0.55), track=self.card)
+
+    @cached_property
+    def _behind_rate(self) -> "Theme":
+        """Grey would be lost on the deep shade of a high rate."""
+        muted = blend(self.ink, self.muted, 0.85)
+        return replace(self._shaded, muted=muted, other_class=self.card)
 
     def ribbon(self, card: Card) -> str:
         if card.colour is None or card.has_dashed_edge:

@@ -182,7 +182,7 @@ class ColourScale:
 
 
 class RateDisplay(ClassDisplay):
-    """A node gives the rate of the positive class, and is shaded by it. Other classes are grey."""
+    """A node gives the rate of the positive class, and is shaded by it."""
 
     def __init__(self, tree: Tree, positive: str) -> None:
         self._positive, self._code = positive, tree.schema.classes.index(positive)

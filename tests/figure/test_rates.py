@@ -1,0 +1,78 @@
+"""With --positive, every kind of figure gives that class's rate, and is shaded by it."""
+
+import re
+
+import pandas as pd
+import pytest
+
+import treeviz
+from tests.support.paths import SAMPLES, TENNIS
+from tests.support.svg import Sheet
+from treeviz.figure.card.targets import ColourScale
+
+BAD_OF_200 = {"a": 2, "b": 48, "c": 2, "d": 0}
+LOANS = pd.DataFrame(
+    [(x, "bad" if at < bad else "good") for x, bad in BAD_OF_200.items() for at in range(200)],
+    columns=["grade", "status"],
+)
+RATES = ["6.5%", "1.0%", "24.0%", "1.0%", "0.0%"]
+
+
+def rates_in(text):
+    return re.findall(r"\d+\.\d%", text)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"detail": detail} for detail in ("full", "compact", "summary", "minimal")),
+        {"layout": "outline"},
+        {"page": "9x7"},
+        {"charts": True, "theme": "dark"},
+        {"class_weight": "balanced", "lang": "zh"},
+    ],
+    ids=str,
+)
+def test_each_node_gives_its_true_rate_under_a_scale(options):
+    texts = list(Sheet(LOANS, positive="bad", **options).root.itertext())
+    assert sorted(rates_in(" ".join(texts))) == sorted(RATES)
+    assert {"0%", "10%", "50%"} <= set(texts)
+
+
+def test_the_terminal_has_a_column_of_rates(cli, table):
+    out = cli("build", table(LOANS.to_csv(index=False)), "--positive", "BAD").out
+    assert "rate of bad" in out and rates_in(out) == RATES
+
+
+@pytest.mark.parametrize("theme", ["default", "print", "dark"])
+def test_one_percent_and_24_differ_in_lightness(theme):
+    text = treeviz.draw(LOANS, "mmd", positive="bad", theme=theme).decode()
+    looks = re.findall(r"fill:#(\w+),.*\n  class (\S+)", text)
+    greys = {
+        name: sum(bytes.fromhex(fill)) / 3 for fill, names in looks for name in names.split(",")
+    }
+    assert greys["n2"] == greys["n4"] and abs(greys["n2"] - greys["n3"]) > 40
+
+
+@pytest.mark.parametrize("overall", [1e-6, 0.001, 0.02, 0.05, 0.2, 0.3, 0.9])
+@pytest.mark.parametrize("times", [1, 3, 1e9])
+def test_the_scale_has_a_few_rising_ticks_that_reach_the_highest_rate(overall, times):
+    highest = min(overall * times, 1)
+    ticks = ColourScale.of_rates(overall, highest).ticks
+    assert ticks[0] == 0 and highest <= ticks[-1] <= 1
+    assert 3 <= len(ticks) <= 7 and list(ticks) == sorted(set(ticks))
+
+
+def test_a_very_rare_class_is_not_rounded_to_nothing():
+    rows = pd.DataFrame({"x": "a", "y": ["good"] * 9999 + ["bad"]})
+    assert "0.010%" in Sheet(rows, positive="bad").root.itertext()
+
+
+def test_a_positive_class_needs_one_tree_that_has_it():
+    for source, message in [
+        (TENNIS, "no class of"),
+        (treeviz.build(SAMPLES / "ten_points.csv", target="y"), "is a number"),
+        (treeviz.diff(LOANS, LOANS), "not a diff"),
+    ]:
+        with pytest.raises(treeviz.TreevizError, match=message):
+            treeviz.draw(source, positive="bad")
