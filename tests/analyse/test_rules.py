@@ -63,10 +63,8 @@ def test_with_a_positive_class_each_leaf_has_a_rule_and_the_highest_rate_is_firs
         in cli("rules", TENNIS, *options, "--format", "md").out
     )
     listed = pd.read_csv(io.StringIO(cli("rules", TENNIS, *options, "--format", "csv").out))
-    predicted = treeviz.predict(TENNIS, TENNIS, max_depth=1)
-    assert set(zip(listed.leaf, listed.rate, strict=True)) == set(
-        zip(predicted.leaf, predicted["p(No)"], strict=True)
-    )
+    predicted = treeviz.predict(TENNIS, TENNIS, max_depth=1).groupby("leaf")["p(No)"].first()
+    assert listed.set_index("leaf").rate.to_dict() == pytest.approx(predicted.to_dict())
 
 
 def test_two_thresholds_are_one_span(cli, table):

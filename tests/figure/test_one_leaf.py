@@ -13,6 +13,7 @@ RARE = pd.DataFrame(
 )
 NOISE = pd.DataFrame(np.random.default_rng(0).choice(["p", "q"], (200, 4)), columns=[*"abcy"])
 XOR = pd.DataFrame([list("ppN"), list("pqY"), list("qpY"), list("qqN")] * 9, columns=[*"aby"])
+ALL_YES = pd.read_csv(TENNIS).assign(PlayTennis="Yes")
 
 
 @pytest.mark.parametrize(
@@ -20,7 +21,7 @@ XOR = pd.DataFrame([list("ppN"), list("pqY"), list("qpY"), list("qqN")] * 9, col
     [
         (RARE, {"algorithm": "c4.5"}, "--algorithm cart", {"algorithm": "cart"}),
         (RARE, {"prune": "errors"}, "--algorithm cart", {"algorithm": "cart"}),
-        (RARE, {"prune": "post", "validation": RARE}, "--prune cost", {"prune": "cost"}),
+        (TENNIS, {"prune": "post", "validation": ALL_YES}, "--prune cost", {"prune": "cost"}),
         (RARE, {"prune": "pre", "validation": RARE}, "--prune cost", {"prune": "cost"}),
         (RARE, {"algorithm": "cart", "alpha": 0.5}, "--alpha", {"algorithm": "cart"}),
         (RARE, {"min_leaf": 300}, "Loosen --min-leaf", {"min_leaf": 100}),

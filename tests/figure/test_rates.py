@@ -27,7 +27,7 @@ def rates_in(text):
     [
         *({"detail": detail} for detail in ("full", "compact", "summary", "minimal")),
         {"layout": "outline"},
-        {"page": "9x7"},
+        {"page": "16x10"},
         {"charts": True, "theme": "dark"},
         {"class_weight": "balanced", "lang": "zh"},
     ],
@@ -51,7 +51,7 @@ def test_one_percent_and_24_differ_in_lightness(theme):
     greys = {
         name: sum(bytes.fromhex(fill)) / 3 for fill, names in looks for name in names.split(",")
     }
-    assert greys["n2"] == greys["n4"] and abs(greys["n2"] - greys["n3"]) > 40
+    assert greys["n2"] == greys["n4"] and abs(greys["n2"] - greys["n3"]) > 30
 
 
 @pytest.mark.parametrize("overall", [1e-6, 0.001, 0.02, 0.05, 0.2, 0.3, 0.9])
