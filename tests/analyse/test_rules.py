@@ -67,6 +67,18 @@ def test_with_a_positive_class_each_leaf_has_a_rule_and_the_highest_rate_is_firs
     assert listed.set_index("leaf").rate.to_dict() == pytest.approx(predicted.to_dict())
 
 
+def test_on_other_rows_the_rules_count_them_but_the_sql_is_the_models(cli, table):
+    cli("build", TENNIS, "--max-depth", 1, "-o", "tree.json")
+    days = pd.read_csv(TENNIS)[:4].assign(Outlook=["Rain", "Rain", "Rain", "Fog"])
+    on_days = "rules", table(days.to_csv(index=False)), "--model", "tree.json"
+    out = cli(*on_days, "--positive", "No").out
+    assert "If Outlook = Rain, then Yes (3 samples, rate of No 66.7%)" in out
+    assert "If Outlook = Sunny, then No (no samples)" in out and "1 sample has a new value" in out
+    for returns in "answer", "leaf", "probability":
+        as_sql = "--format", "sql", "--returns", returns
+        assert cli(*on_days, *as_sql).out == cli("rules", "tree.json", *as_sql).out != ""
+
+
 def test_two_thresholds_are_one_span(cli, table):
     assert "If 25 < age ≤ 40, then B (3 samples, precision 100.0%)" in cli("rules", table(AGES)).out
 

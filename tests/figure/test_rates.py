@@ -63,6 +63,13 @@ def test_the_scale_has_a_few_rising_ticks_that_reach_the_highest_rate(overall, t
     assert 3 <= len(ticks) <= 7 and list(ticks) == sorted(set(ticks))
 
 
+def test_the_explorer_has_the_scale_and_the_rates(visit):
+    treeviz.render(LOANS, "tree.html", positive="bad")
+    page = visit("tree.html")
+    assert page.locator(".ticks span").all_inner_texts() == ["0%", "2%", "5%", "10%", "20%", "50%"]
+    assert sorted(rates_in(" ".join(page.locator(".card").all_text_contents()))) == sorted(RATES)
+
+
 def test_a_very_rare_class_is_not_rounded_to_nothing():
     rows = pd.DataFrame({"x": "a", "y": ["good"] * 9999 + ["bad"]})
     assert "0.010%" in Sheet(rows, positive="bad").root.itertext()

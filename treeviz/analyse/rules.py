@@ -100,7 +100,8 @@ def leaf_rules(tree: Tree) -> dict[Node, Rule]:
 
 
 def _named(tree: Tree, outputs: Array | None, positive: int = NONE) -> list[Rule]:
-    schema, statistics, rules = tree.schema, tree.observed, coded_rules(tree, outputs)
+    schema, statistics = tree.schema, tree.observed
+    rules = heaviest_first(coded_rules(tree, outputs), statistics.weight)
     per_node = (
         statistics.weight,
         tree.n_samples,
@@ -137,7 +138,7 @@ def _named(tree: Tree, outputs: Array | None, positive: int = NONE) -> list[Rule
 def coded_rules(
     model: Model, outputs: Array | None, covers_unseen: bool = False
 ) -> list[CodedRule]:
-    """The rules come heaviest first. Leaves with equal `outputs` share one, or else none do.
+    """Leaves with equal `outputs` share a rule. Without outputs, each leaf has its own.
 
     With `covers_unseen`, every complete row has a rule, and UNSEEN stands for any new value.
     """
@@ -175,7 +176,7 @@ def coded_rules(
                 waiting.append((child, below, missing))
             number += 1 if child is None else model.sizes.item(child)
         rules += leaves if outputs is None else joined(leaves, attribute)
-    return heaviest_first(rules, model.statistics.weight)
+    return rules
 
 
 def _allowed_by_branch(

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from math import fsum
 
 from treeviz.analyse.rules import Rule
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.tree import Tree
-from treeviz.wording.method import one_leaf, weighting
+from treeviz.wording.method import one_leaf, provenance, weighting
 from treeviz.wording.wording import Wording, distance_text, prediction_text
 
 
@@ -53,7 +54,11 @@ def rules_table(
 
 def _opening(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:
     yield Heading(say("rules_title", target=say.name(tree.schema.target), n=len(rules)), level=1)
-    yield from map(Paragraph.of, [*weighting(tree, say), *one_leaf(tree, say)])
+    lines = [*weighting(tree, say), *provenance(tree, say), *one_leaf(tree, say)]
+    uncovered = round(tree.root.n_samples - fsum(rule.n_samples for rule in rules), 6)
+    if tree.is_on_other_rows and uncovered > 0:
+        lines.append(say("rule_uncovered", n=say.weight(uncovered)))
+    yield from map(Paragraph.of, lines)
 
 
 def _fit(rule: Rule, tree: Tree, say: Wording) -> str:

@@ -554,6 +554,7 @@ PHRASES = {
     "rule_precision": "{samples}，查准率 {fit}",
     "rule_precision_numeric": "{samples}，标准差 {fit}",
     "rule_rate": "{samples}，“{name}”占比 {rate}",
+    "rule_uncovered": "{n} 个样本含有新的取值，不符合任何规则。",
     "rule_if_heading": "若",
     "rule_then_heading": "则",
     "rule_samples_heading": "样本数",

@@ -641,6 +641,9 @@ PHRASES = {
     "rule_precision": "{samples}, precision {fit}",
     "rule_precision_numeric": "{samples}, standard deviation {fit}",
     "rule_rate": "{samples}, rate of {name} {rate}",
+    "rule_uncovered": (
+        "{n} sample has a new value and fits no rule.|{n} samples have new values and fit no rule."
+    ),
     "rule_if_heading": "if",
     "rule_then_heading": "then",
     "rule_samples_heading": "samples",

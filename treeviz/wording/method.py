@@ -107,7 +107,9 @@ def one_leaf(tree: Tree, say: Wording) -> list[str]:
     if root.split is not None:
         return []
     why, advice = say.reason(root), say(_ADVICE.get(root.reason, "try_other_tree"))
-    if root.reason == Reason.COST_PRUNED and growth.alpha is None:
+    if tree.is_on_other_rows:
+        why, advice = say("model"), say("try_other_tree")
+    elif root.reason == Reason.COST_PRUNED and growth.alpha is None:
         why, advice = say("no_split_validates"), say("try_unpruned")
     elif root.reason in (Reason.MAX_DEPTH, Reason.MIN_SPLIT, Reason.MIN_GAIN, Reason.MIN_LEAF):
         advice = say("try_looser", flag=f"--{root.reason}")

@@ -48,6 +48,7 @@ def to_html(subject: Subject[Any]) -> str:
             map(on_screen_and_paper, drawings.theme.palette, drawings.paper_theme.palette)
         ),
         "detail": subject.writer.style.detail,
+        "hasRates": options["positive"] is not None,
         "shortRows": min(subject.writer.candidate_limit(_SHORT_ROWS), _SHORT_ROWS),
         "isSideways": options["direction"] == "right",
         "keepsOpening": subject.has_set_extent,

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from treeviz.analyse.rules import CodedRule, coded_rules, decoded
+from treeviz.analyse.rules import CodedRule, coded_rules, decoded, heaviest_first
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Floats
 from treeviz.base.text import visible
@@ -35,6 +35,7 @@ def to_sql(tree: Tree, options: WordOptions) -> str:
         title = [say("sql_probability", target=target, name=dialect.literal(say.label(positive)))]
         title += [say("sql_rarer")] if asked["positive"] is None else []
     rules = coded_rules(tree, None if returns == "leaf" else outputs, covers_unseen=True)
+    rules = heaviest_first(rules, tree.training.weight)
     tested = sorted({index for rule in rules for index in rule.tests})
     columns = {index: sql_column(tree, index, dialect) for index in tested}
     misread_tests = [test for column in columns.values() for test in column.misread_tests()]

@@ -78,6 +78,11 @@ function shortCard(node, isOpen) {
     isFolded && make("small", hides),
   );
   card.style.setProperty("--colour", data.colours[colour]);
+  if (data.hasRates && details.mean) {
+    const along = (colour - data.rampStart) / (data.colours.length - data.rampStart - 1);
+    card.classList.add("shaded");
+    card.style.setProperty("--tint", `${10 + 36 * along}%`);
+  }
   return card;
 }
 
