@@ -28,7 +28,7 @@ def rates_in(text):
         *({"detail": detail} for detail in ("full", "compact", "summary", "minimal")),
         {"layout": "outline"},
         {"page": "16x10"},
-        {"charts": True, "theme": "dark"},
+        {"charts": True, "theme": "dark", "detail": "summary"},
         {"class_weight": "balanced", "lang": "zh"},
     ],
     ids=str,

@@ -43,7 +43,8 @@ def with_blank_chart(card: Card, node: Node, writer: CardWriter) -> Card:
         chart = chart._replace(score="", rival="" if len(card.rows) > 1 else chart.rival)
     card = card._replace(chart=chart, bar=())
     if writer.style.detail == "summary":
-        return card._replace(number=f"{writer.say('samples')} {card.samples}", samples="", mean="")
+        card = card._replace(number=f"{writer.say('samples')} {card.samples}", samples="", mean="")
+        return writer.target.at_least(card, [node], writer.say)
     return card
 
 

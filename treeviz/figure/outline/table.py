@@ -88,8 +88,8 @@ class FactColumns:
         if content.shows_working:
             yield self._texts("#", [row.card.number for row in rows])
         yield from (self.conditions, self.answers, self._bars())
-        rates = [row.card.mean if row.card.is_shaded else "" for row in rows]
-        yield self._texts(captions.mean, rates, is_faint=False)
+        if any(row.card.is_shaded for row in rows):
+            yield self._texts(captions.mean, [row.card.mean for row in rows], is_faint=False)
         yield self._texts("n", [row.card.samples for row in rows], is_faint=False)
         if content.shows_working:
             yield self._texts(captions.impurity, [row.card.impurity for row in rows])

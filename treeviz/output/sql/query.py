@@ -65,10 +65,10 @@ def _positive_class(tree: Tree, wanted: object) -> str:
         raise TreevizError("--returns probability is for classes, and this tree predicts a number.")
     if wanted is not None:
         return tree.schema.find_class(wanted, "--positive")
-    classes = tree.training.classes[:1]
-    if len(classes.label) != 2:
+    root = tree.training.classes[:1]
+    if len(root.label) != 2:
         raise TreevizError("--returns probability needs --positive CLASS, unless there are two.")
-    return tree.schema.classes[classes.label[classes.weight.argmin()]]
+    return tree.schema.classes[root.label[int(root.weight[1] <= root.weight[0])]]
 
 
 def _probabilities(tree: Tree, positive: str) -> Floats:
