@@ -101,7 +101,7 @@ def test_the_curve_runs_from_the_full_tree_to_one_leaf():
 def test_an_unpruned_tree_that_loses_to_the_majority_is_told_so(cli, shared):
     path = shared / "uci" / "credit-g.csv"
     out = cli("evaluate", path, "--folds", 3, "-o", "e.md").out
-    assert len(out.splitlines()) < 30 and max(map(len, out.splitlines())) <= 80
+    assert len(out.splitlines()) < 55 and max(map(len, out.splitlines())) <= 80
     assert "telephone" not in out and "telephone" in Path("e.md").read_text("utf-8")
     assert "Always predicting good" in out and "70.0%" in out
     assert "better than always predicting good" in out and "--algorithm cart" in out
@@ -116,7 +116,7 @@ def test_errors_are_in_the_targets_unit_and_flush_right(cli, table):
 
 
 def test_a_flag_of_the_curve_needs_one(cli):
-    assert "--theme is for the error curve" in cli("evaluate", TENNIS, "--theme", "dark").err
+    assert "--theme is for a curve" in cli("evaluate", TENNIS, "--theme", "dark").err
 
 
 def test_every_output(cli):
@@ -126,11 +126,9 @@ def test_every_output(cli):
     measures = json.loads(Path("e.json").read_text("utf-8"))
     assert measures == json.loads(cli("evaluate", WATERMELON, "--json").out)
     assert measures["baseline"] == approx(9 / 17) and measures["leaves"] == 9
-    for name in ("e.md", "e.tex", "e.svg"):
-        assert (
-            f"{100 * (1 - measures['accuracy'] if name == 'e.svg' else measures['accuracy']):.1f}"
-            in Path(name).read_text("utf-8")
-        )
+    for name in ("e.md", "e.tex"):
+        assert f"{100 * measures['accuracy']:.1f}" in Path(name).read_text("utf-8")
+    assert "Brier" in Path("e.svg").read_text("utf-8")
 
 
 def test_small_tables_and_validation_rows(notes):

@@ -44,6 +44,7 @@ TRIALS = {
     "--confidence": "0.0001 | --algorithm c4.5",
     "--count": "Tries",
     "--criterion": "gain-ratio",
+    "--curve": "roc | -o out.svg",
     "--decimal": "comma",
     "--depth": "0",
     "--detail": "minimal | -o out.svg",

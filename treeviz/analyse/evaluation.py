@@ -1,4 +1,4 @@
-"""How well a tree does on rows that it has not seen, by cross-validation."""
+"""How well a tree does on rows that it has not seen, by cross-validation, or on other rows."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.analyse.score import Score, row_hashes
+from treeviz.analyse.leaves import Ends, Leaves
+from treeviz.analyse.score import Score, are_training_rows, rarer_class, row_hashes
 from treeviz.analyse.stability import win_shares
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note, warn_of_loss
@@ -16,9 +17,10 @@ from treeviz.learn.folds import Folds, whole_counts
 from treeviz.learn.learner import Learner
 from treeviz.learn.prune.alpha import path_losses, typical_alphas
 from treeviz.learn.prune.cost import WeakestLinks
+from treeviz.learn.targets import target_of
 from treeviz.table.table import Table
 from treeviz.tree.entries import Entries
-from treeviz.tree.predict import predict_own_samples, predict_rows
+from treeviz.tree.predict import Prediction, predict_own_samples, predict_rows
 from treeviz.tree.tree import Tree
 
 _MANY_COPIES = 0.15
@@ -26,28 +28,43 @@ _MANY_COPIES = 0.15
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """The trees that cost-complexity pruning gives, from the largest. Errors are as in Score."""
+    """Cost-complexity pruning gives these trees, from the largest.
+
+    An error is the mean squared error: of the numbers, or of the class shares (the Brier score).
+    """
 
     leaves: Ints
     training: Floats
     cross_validated: Floats
     standard_error: Floats
+    in_use: float
+    """This is the cross-validated error of the tree that the options give."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    """Each measure is cross-validated unless it says `training`, and None if it does not apply."""
+    """Each measure is of new rows unless it says `training`, and None if it does not apply."""
 
     tree: Tree
-    """Grown on the whole table."""
-    held_out: Score
-    training: Score
-    folds: Folds
-    seed: int
+    """The tree is grown on the whole table, or it is the model that was given."""
+    held_out: Score | None
+    training: Score | None
+    by_leaf: Leaves
+    is_positive_given: bool
+    folds: Folds | None = None
+    seed: int = 0
+    fold_predictions: tuple[tuple[Prediction, Entries], ...] = ()
+    is_on_training_rows: bool = False
+    """Whether a model was given the very rows that it grew on."""
 
     def __repr__(self) -> str:
-        says = f"RMSE {self.rmse:.4g}" if self.accuracy is None else f"accuracy {self.accuracy:.1%}"
-        return f"<Evaluation for {self.tree.schema.target}: {says}>"
+        measures = {"AUC": self.auc, "accuracy": self.accuracy, "RMSE": self.rmse, "PSI": self.psi}
+        says = [
+            f"{name} {value:{'.1%' if name == 'accuracy' else '.4g'}}"
+            for name, value in measures.items()
+            if value is not None
+        ]
+        return f"<Evaluation for {self.tree.schema.target}: {', '.join(says)}>"
 
     def _repr_markdown_(self) -> str:
         from treeviz.api.evaluations import notebook_text
@@ -59,42 +76,64 @@ class Evaluation:
         return self.tree.schema.is_regression
 
     @property
+    def positive(self) -> str | None:
+        code = self.by_leaf.positive
+        return None if code is None else self.tree.schema.classes[code]
+
+    @property
+    def auc(self) -> float | None:
+        return _auc(self.held_out)[0]
+
+    @property
+    def auc_standard_error(self) -> float | None:
+        return _auc(self.held_out)[1]
+
+    @property
+    def training_auc(self) -> float | None:
+        return _auc(self.training)[0]
+
+    @property
     def accuracy(self) -> float | None:
-        return None if self.is_regression else 1 - self.held_out.error
+        return _accuracy(self.held_out)
 
     @property
     def training_accuracy(self) -> float | None:
-        return None if self.is_regression else 1 - self.training.error
+        return _accuracy(self.training)
 
     @property
     def rmse(self) -> float | None:
-        return sqrt(self.held_out.error) if self.is_regression else None
+        return _rmse(self.held_out)
 
     @property
     def training_rmse(self) -> float | None:
-        return sqrt(self.training.error) if self.is_regression else None
+        return _rmse(self.training)
 
     @property
     def r2(self) -> float | None:
-        return self.held_out.r2 if self.is_regression else None
+        return self.held_out.r2 if self.held_out and self.is_regression else None
 
     @property
-    def standard_error(self) -> float:
-        """Of the accuracy, or of the RMSE."""
+    def standard_error(self) -> float | None:
+        """This is the standard error of the accuracy, or of the RMSE."""
+        if self.held_out is None:
+            return None
         # A square root halves a relative error.
         return self.held_out.standard_error / (2 * self.rmse if self.rmse else 1)
 
     @property
-    def baseline(self) -> float:
+    def baseline(self) -> float | None:
         """The accuracy of always answering the majority, or the RMSE of always the mean."""
+        if self.held_out is None:
+            return None
         error = self.held_out.baseline_error
         return sqrt(error) if self.is_regression else 1 - error
 
     @property
     def confusion(self) -> dict[str, dict[str, float]]:
         """Weight by actual class, then by predicted class."""
-        classes = self.tree.schema.classes
-        rows = self.held_out.confusion[:-1].tolist() if classes else []
+        if self.held_out is None or self.is_regression:
+            return {}
+        classes, rows = self.tree.schema.classes, self.held_out.confusion[:-1].tolist()
         return {
             name: dict(zip(classes, row, strict=True))
             for name, row in zip(classes, rows, strict=True)
@@ -102,53 +141,91 @@ class Evaluation:
 
     @property
     def precision(self) -> dict[str, float | None]:
-        return {} if self.is_regression else self.held_out.precision
+        return self.held_out.precision if self.held_out and not self.is_regression else {}
 
     @property
     def recall(self) -> dict[str, float | None]:
-        return {} if self.is_regression else self.held_out.recall
+        return self.held_out.recall if self.held_out and not self.is_regression else {}
 
     @property
     def importances(self) -> dict[str, float]:
-        return self.tree.importances
+        return {} if self.tree.is_on_other_rows else self.tree.importances
 
     @property
     def leaves(self) -> int:
         return int(self.tree.sizes[0]) - len(self.tree.splits)
 
+    @property
+    def psi(self) -> float | None:
+        return self.by_leaf.psi
+
+    @cached_property
+    def leaf_table(self) -> list[dict[str, Any]]:
+        """The table has a dict for each leaf that any row reaches, the highest rate first."""
+        return list(map(self.by_leaf.as_dict, range(len(self.by_leaf))))
+
     @cached_property
     def stability(self) -> dict[str, float]:
         """The share of resamples in which each candidate wins the root."""
-        return win_shares([self.tree.root], self.seed)[0]
+        return win_shares([self.tree.root], self.seed)[0] if self.folds else {}
 
     @cached_property
     def curve(self) -> Curve:
-        table = self.tree.table
+        if self.folds is None:
+            raise TreevizError(
+                "the error curve needs folds, and --model has none. Choose --curve roc or gains."
+            )
+        tree, table = self.tree, self.tree.table
         assert table is not None
-        tree, samples = self.tree, table.samples
         grown, path = tree.pruning.grown if tree.pruning else tree, tree.cost_path
         if path is None or np.isnan(path.error).any():
             learner = Learner.of(table, tree.growth)
             path = learner.cross_validated(WeakestLinks(grown).path(), self.folds)
-        rows = Entries.of_all(samples)
-        training = path_losses(grown, table, rows, typical_alphas(path))[0] / samples.weights.sum()
-        return Curve(path.leaves, np.maximum(training, 0), path.error, path.standard_error)
+        samples, target = table.samples, target_of(table.samples)
+        factors = samples.class_factors(tree.growth.class_weight)
+        total, own = float(samples.weights @ factors), 0.0
+        for prediction, tested in self.fold_predictions:
+            answers = target.answers(
+                prediction.tree, prediction.ends, tested.row[prediction.ends.row]
+            )
+            own += target.losses(answers, tested.row) @ (tested.weight * factors[tested.row])
+        losses = path_losses(grown, table, Entries.of_all(samples), typical_alphas(path))
+        training = np.maximum(losses[0] / total, 0)
+        return Curve(path.leaves, training, path.error, path.standard_error, own / total)
 
     def as_dict(self) -> dict[str, Any]:
         """Every measure that applies, as JSON holds it."""
-        names: tuple[str, ...] = (
-            ("rmse", "r2", "training_rmse")
-            if self.is_regression
-            else ("accuracy", "training_accuracy", "confusion", "precision", "recall")
-        )
-        names += ("standard_error", "baseline", "leaves", "importances", "stability", "seed")
-        about = {"target": self.tree.schema.target, "folds": self.folds.count}
-        return about | {name: getattr(self, name) for name in names}
+        about: dict[str, Any] = {"target": self.tree.schema.target}
+        if self.is_regression:
+            names = ["rmse", "r2", "training_rmse"]
+        else:
+            names = ["positive", "auc", "auc_standard_error", "training_auc", "accuracy"]
+            names += ["training_accuracy", "confusion", "precision", "recall"]
+        names += ["standard_error", "baseline", "leaves", "importances"]
+        if self.folds:
+            about["folds"] = self.folds.count
+        names += ["stability", "seed"] if self.folds else ["psi", "is_on_training_rows"]
+        return about | {name: getattr(self, name) for name in (*names, "leaf_table")}
 
 
-def evaluate_tree(tree: Tree, fold_count: int, seed: int, validation: Table | None) -> Evaluation:
-    """Each fold's tree is grown and pruned from the other folds alone, its alpha included."""
-    table, samples = tree.table, tree.samples
+def _auc(score: Score | None) -> tuple[float | None, float | None]:
+    return score.auc if score and score.auc else (None, None)
+
+
+def _accuracy(score: Score | None) -> float | None:
+    return 1 - score.error if score and score.classes else None
+
+
+def _rmse(score: Score | None) -> float | None:
+    return sqrt(score.error) if score and not score.classes else None
+
+
+def cross_validate(tree: Tree, fold_count: int, seed: int, given: int | None) -> Evaluation:
+    """Each fold's tree is grown and pruned from the other folds alone, its alpha included.
+
+    `given` is the code of the positive class, if the user named one.
+    """
+    table, samples, validation = tree.table, tree.samples, tree.validation
     assert table is not None
     available = int(whole_counts(samples, samples.weights).sum())
     if available < 2:
@@ -157,15 +234,38 @@ def evaluate_tree(tree: Tree, fold_count: int, seed: int, validation: Table | No
         note(f"with only {available} samples, each is a fold of its own (--folds)")
     _warn_of_copies(table)
     folds = Folds.of(samples, samples.weights, min(fold_count, available), seed)
-    learner, scores = Learner.of(table, tree.growth, validation), []
+    positive = rarer_class(tree) if given is None else given
+    learner, scores, predictions, done = Learner.of(table, tree.growth, validation), [], [], 0
     for grown_on, tested in folds.batches(at_once=None if validation is None else 1):
         models, rows = learner.models(grown_on), table.take(tested.row)
         prediction = predict_rows(models, rows, tested.node)
         counts = samples.counts_of(tested.row, tested.weight)
         own = replace(rows.samples, weights=tested.weight, counts=counts)
-        scores.append(Score.of(prediction, own))
-    training = Score.of(predict_own_samples(tree), samples)
-    return Evaluation(tree, Score.join(scores), training, folds, seed)
+        scores.append(Score.of(prediction, own, positive, done + tested.node))
+        predictions.append((prediction, tested))
+        done += models.root_count
+    training, leaves = _in_training(tree, positive), Leaves.of(tree, positive)
+    return Evaluation(
+        tree, Score.join(scores), training, leaves, given is not None, folds, seed, (*predictions,)
+    )
+
+
+def evaluate_on(tree: Tree, rows: Table, given: int | None) -> Evaluation:
+    """The tree is scored as it stands, on other rows. Any or all of them may lack a target."""
+    positive = rarer_class(tree) if given is None else given
+    prediction = predict_rows(tree, rows)
+    score = Score.of(prediction, rows.samples, positive)
+    leaves = Leaves.of(tree, positive, Ends.of(prediction, rows.samples))
+    if are_own := are_training_rows(prediction, rows, tree):
+        warn_of_loss("these are the rows that the tree grew on, so every score flatters it")
+    training, is_given = _in_training(tree, positive), given is not None
+    return Evaluation(tree, score or None, training, leaves, is_given, is_on_training_rows=are_own)
+
+
+def _in_training(tree: Tree, positive: int | None) -> Score | None:
+    if tree.is_on_other_rows:
+        return None
+    return Score.of(predict_own_samples(tree), tree.samples, positive)
 
 
 def _warn_of_copies(table: Table) -> None:

@@ -1,11 +1,13 @@
 """How well some predictions match their rows' targets."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import sqrt
 
 import numpy as np
 
-from treeviz.base.segments import Array, Floats
+from treeviz.analyse.ranking import Ranking
+from treeviz.base.segments import Array, Floats, Ints
 from treeviz.table.schema import MISSING, UNSEEN
 from treeviz.table.table import Samples, Table
 from treeviz.tree.predict import Prediction, predict_own_samples
@@ -13,6 +15,7 @@ from treeviz.tree.tree import Tree
 
 # Other rows may well fill fewer leaves just as the tree's own did, so then their order must match.
 _TELLING_LEAVES = 5
+_RARE_SHARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,27 +28,34 @@ class Score:
     weights: Floats
     sample_weights: Floats
     """The weight of one of each row's samples."""
+    scores: Floats
+    """A score is the predicted share of the positive class, or else the prediction itself."""
+    folds: Ints
+    positive: int | None
 
     @classmethod
-    def of(cls, prediction: Prediction, samples: Samples) -> "Score":
-        """Over the rows that have a target."""
+    def of(
+        cls, prediction: Prediction, samples: Samples, positive: int | None, folds: Ints | int = 0
+    ) -> "Score":
+        """Only the rows that have a target are scored."""
         classes = prediction.tree.schema.classes
         if samples.targets is None:
             actual: Array = np.where(samples.classes == UNSEEN, len(classes), samples.classes)
         else:
             actual = samples.targets
         predicted: Array = prediction.labels if classes else prediction.values
+        # Noise in the last bit must not rank two leaves that have the same rate.
+        scores = predicted if positive is None else prediction.shares[:, positive].round(12)
         known = (samples.classes != MISSING) & (samples.weights > 0)
         weights = samples.weights[known], samples.sample_weights[known]
-        return cls(classes, actual[known], predicted[known], *weights)
+        ranked = scores[known], np.broadcast_to(folds, known.shape)[known]
+        return cls(classes, actual[known], predicted[known], *weights, *ranked, positive)
 
     @classmethod
     def join(cls, parts: list["Score"]) -> "Score":
-        arrays = zip(
-            *((part.actual, part.predicted, part.weights, part.sample_weights) for part in parts),
-            strict=True,
-        )
-        return cls(parts[0].classes, *map(np.concatenate, arrays))
+        names = ("actual", "predicted", "weights", "sample_weights", "scores", "folds")
+        arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        return cls(parts[0].classes, positive=parts[0].positive, **arrays)
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -83,11 +93,34 @@ class Score:
         return sqrt(self._mean(np.square(self._losses - self.error)) / effective_count)
 
     @property
-    def baseline_error(self) -> float:
-        """The error of always answering with these rows' majority, or their mean."""
+    def baseline_answer(self) -> float:
+        """The baseline always answers with the code of these rows' majority, or their mean."""
         if self.classes:
-            return 1 - float(np.bincount(self.actual, self.weights).max()) / self.weight
-        return self._mean(np.square(self.actual - self._mean(self.actual)))
+            return int(np.bincount(self.actual, self.weights).argmax())
+        return self._mean(self.actual)
+
+    @property
+    def baseline_error(self) -> float:
+        if self.classes:
+            return self._mean(self.actual != self.baseline_answer)
+        return self._mean(np.square(self.actual - self.baseline_answer))
+
+    @property
+    def ranking(self) -> Ranking:
+        amounts = self.actual if self.positive is None else self.actual == self.positive
+        weights = self.weights, self.sample_weights
+        return Ranking(self.scores, amounts.astype(float), *weights, self.folds)
+
+    @cached_property
+    def auc(self) -> tuple[float, float] | None:
+        """The AUC comes with its standard error. It needs a positive class, and rows of both."""
+        return None if self.positive is None else self.ranking.auc()
+
+    @property
+    def is_lopsided(self) -> bool:
+        """Whether the positives or the negatives are so rare that accuracy says little."""
+        share = self._mean(self.actual == self.positive)
+        return self.auc is not None and round(min(share, 1 - share), 9) <= _RARE_SHARE
 
     @property
     def r2(self) -> float | None:
@@ -119,10 +152,19 @@ class Score:
         return {name: right / total if total else None for name, right, total in cells}
 
 
+def rarer_class(tree: Tree) -> int | None:
+    """Of two classes, the one with less weight in training matters. In a tie it is the second."""
+    if len(tree.schema.classes) != 2:
+        return None
+    root = tree.training.classes[np.array([0])]
+    first, second = np.bincount(root.label, root.weight, 2)
+    return 0 if first < second else 1
+
+
 def are_training_rows(prediction: Prediction, rows: Table, tree: Tree) -> bool:
     """Whether the rows with a target are those that the tree was grown on."""
     scored = np.flatnonzero((rows.samples.classes != MISSING) & (rows.samples.weights > 0))
-    if len(scored) != len(tree.samples):
+    if len(scored) != len(tree.samples) or tree.is_on_other_rows:
         return False
     given = rows.take(scored)
     if tree.table is not None:

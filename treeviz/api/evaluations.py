@@ -3,16 +3,22 @@
 from collections.abc import Sequence
 from typing import Unpack
 
+import numpy as np
 import orjson
 
-from treeviz.analyse.evaluation import Evaluation, evaluate_tree
+from treeviz.analyse.evaluation import Evaluation, cross_validate, evaluate_on
 from treeviz.analyse.stability import win_shares
 from treeviz.api.figures import note_unused_dpi
-from treeviz.api.trees import Source, tree_of
-from treeviz.base.errors import TreevizError
+from treeviz.api.models import saved_model
+from treeviz.api.trees import Source, open_source, tree_of
+from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.files import FilePath, protect_inputs, write_files
+from treeviz.base.notes import warn, warn_of_loss
 from treeviz.figure.curve import curve_scene
 from treeviz.figure.themes import THEMES
+from treeviz.infer.new_rows import code_rows, with_roles_in
+from treeviz.infer.samples import sample_rows
+from treeviz.infer.target import without_question_marks
 from treeviz.options.commands import BuildOptions, EvaluateOptions
 from treeviz.options.drawing import PictureOptions
 from treeviz.options.option import Option
@@ -22,6 +28,9 @@ from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
 from treeviz.output.report_formats import REPORT_FORMATS
 from treeviz.report.evaluation import evaluation_report
+from treeviz.table.schema import UNSEEN, Schema
+from treeviz.table.sheet import Sheet
+from treeviz.table.table import Table
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
@@ -38,7 +47,8 @@ def evaluate(
 ) -> Evaluation:
     """Cross-validate the tree that `build` would grow, or a Tree that it has grown.
 
-    An `output` gets the report (.txt, .md, .tex, .json) or the error curve (.svg, .png, .pdf).
+    With `model`, score that tree on these rows instead, and compare them with its training rows.
+    An `output` gets the report (.txt, .md, .tex, .json) or a `curve` (.svg, .png, .pdf).
     """
     if hasattr(output, "shape"):
         raise TreevizError("evaluate takes one table, not X and y. Name its column with target=.")
@@ -48,29 +58,75 @@ def evaluate(
         _refuse_picture_options(options)
     note_unused_dpi(options, formats.values())
     protect_inputs([data, options["validation"], options["model"]], paths)
-    tree = tree_of(data, options, also_takes=("folds", "seed"))
-    _check_regrowable(tree)
-    result = evaluate_tree(tree, options["folds"], options["seed"], tree.validation)
+    result = _cross_validated(data, options) if options["model"] is None else _scored(data, options)
     write_files({path: written(result, name, options) for path, name in formats.items()})
     return result
 
 
 def _refuse_picture_options(options: EvaluateOptions) -> None:
+    if options["curve"]:
+        raise TreevizError("--curve is for a picture: add -o curve.svg or .png.")
     for option in changed(PictureOptions, options):
         if option.name != "title":
-            raise TreevizError(f"{option.flag} is for the error curve: add -o curve.svg or .png.")
+            raise TreevizError(f"{option.flag} is for a curve: add -o curve.svg or .png.")
 
 
-def _check_regrowable(tree: Tree) -> None:
+def _cross_validated(data: Source, options: EvaluateOptions) -> Evaluation:
+    tree = tree_of(data, options, also_takes=("folds", "seed"))
     if tree.table is None:
         raise TreevizError(
             "evaluate grows the tree again for each fold, so it needs the table, not a saved tree. "
-            "To score a saved tree on other rows, use predict."
+            "To score a saved tree on other rows, use evaluate ROWS --model TREE."
         )
-    if tree.growth.imported_from:
+    if tree.growth.imported_from or tree.is_on_other_rows:
         raise TreevizError(
-            "evaluate cannot fit an imported model again. Use scikit-learn's cross_val_score."
+            "evaluate cannot fit this model again. Score it on other rows with "
+            "evaluate(rows, model=tree), or use scikit-learn's cross_val_score."
         )
+    return cross_validate(tree, options["folds"], options["seed"], _positive(tree.schema, options))
+
+
+def _scored(data: Source, options: EvaluateOptions) -> Evaluation:
+    tree = saved_model(options)
+    positive, sheet = _positive(tree.schema, options), open_source(data, options)
+    if isinstance(sheet, Tree):
+        raise TreevizError("with --model, evaluate takes a table of rows, and this is a tree.")
+    return evaluate_on(tree, _other_rows(sheet, tree.schema, options), positive)
+
+
+def _positive(schema: Schema, options: EvaluateOptions) -> int | None:
+    if options["positive"] is None:
+        return None
+    if schema.is_regression:
+        raise TreevizError(f"--positive names a class, and {quoted(schema.target)} is a number.")
+    return schema.classes.index(schema.find_class(options["positive"], "--positive"))
+
+
+def _other_rows(sheet: Sheet, schema: Schema, options: EvaluateOptions) -> Table:
+    """Rows with no target are kept, but totals and notes are not."""
+    schema = with_roles_in(sheet, schema, options)
+    if name := sheet.match(schema.target):
+        is_kept = ~without_question_marks(sheet.columns[name]).known
+        if not is_kept.all():
+            judged = sheet.take(~is_kept)
+            is_kept[~is_kept] = sample_rows(judged, judged.columns[name], not schema.is_regression)
+        sheet = sheet.take(is_kept)
+    rows = code_rows(sheet, schema, decimal=options["decimal"])
+    classes = rows.samples.classes
+    is_note = (classes < 0) & (rows.codes < 0).all(axis=0) & np.isnan(rows.numbers).all(axis=0)
+    if notes := sheet.row_numbers[is_note].tolist():
+        warn_of_loss(
+            f"{sheet.name}: left out row {listed(notes)}, with no value that the tree knows"
+        )
+    rows = rows.take(np.flatnonzero(~is_note & (rows.samples.weights > 0)))
+    if not len(rows.samples):
+        raise TreevizError(f"{sheet.name} has no row to pass down the tree.")
+    if others := np.count_nonzero(rows.samples.classes == UNSEEN):
+        known = f"one of the tree's classes, {listed(schema.classes)}"
+        if rows.samples.classes.max() < 0:
+            raise TreevizError(f"{sheet.name}: no row's {quoted(schema.target)} is {known}.")
+        warn(f"{sheet.name}: in {others} row(s), {quoted(schema.target)} is not {known}")
+    return rows
 
 
 def written(result: Evaluation, output_format: str, options: EvaluateOptions) -> bytes:
@@ -81,13 +137,17 @@ def written(result: Evaluation, output_format: str, options: EvaluateOptions) ->
     if output_format in REPORT_FORMATS:
         report = evaluation_report(result, say, options["title"])
         return REPORT_FORMATS[output_format](report).encode()
-    scene = curve_scene(result, say, THEMES[options["theme"]], options["title"])
+    usual = "errors" if result.folds else "gains" if result.is_regression else "roc"
+    scene = curve_scene(
+        result, options["curve"] or usual, say, THEMES[options["theme"]], options["title"]
+    )
     title = options["title"] or result.tree.schema.target
     return Picture([to_dot(scene)], output_format, title, options["dpi"]).content()
 
 
 def notebook_text(result: Evaluation) -> str:
-    return written(result, "md", resolve(EvaluateOptions, {})).decode()
+    say = Wording.of(resolve(EvaluateOptions, {}), [result.tree])
+    return REPORT_FORMATS["md"](evaluation_report(result, say, None, for_screen=True))
 
 
 @with_keywords

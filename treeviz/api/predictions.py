@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from treeviz.analyse.score import Score, are_training_rows
+from treeviz.analyse.score import Score, are_training_rows, rarer_class
 from treeviz.api.trees import Source, for_second_file, read_source, sheet_of, tree_of
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import warn
@@ -90,7 +90,7 @@ def _predict_table(source: Source, rows: "Data | Array", options: PredictOptions
     given = sheet.given_rows()
     given = given.rename(columns=_clashes(list(given.columns), list(added)))
     frame = pd.concat([given, pd.DataFrame(added).set_axis(given.index)], axis="columns")
-    score = Score.of(prediction, table.samples)
+    score = Score.of(prediction, table.samples, rarer_class(tree))
     if not len(score):
         return Predicted(frame, [])
     if score.classes and (score.actual == len(score.classes)).all():

@@ -193,8 +193,7 @@ def evaluate(
     output: Annotated[
         list[str] | None,
         _output_flag(
-            "The report (.md, .tex, .txt, .json) or the error curve (.svg, .png, .pdf); "
-            "may be repeated."
+            "The report (.md, .tex, .txt, .json) or a curve (.svg, .png, .pdf); may be repeated."
         ),
     ] = None,
     json: Annotated[bool, switch("--json", help="Print every measure as JSON.")] = False,

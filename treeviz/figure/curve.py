@@ -1,24 +1,28 @@
-"""The error curve shows overfitting: training and cross-validated error by number of leaves."""
+"""An evaluation has three curves: the error by number of leaves, the ROC curve and the gains."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from math import ceil, floor, log, log10, sqrt
+from math import ceil, floor, log, log10
 
 import numpy as np
 
 from treeviz.analyse.evaluation import Evaluation
-from treeviz.base.digits import amount, percent, rounded
+from treeviz.analyse.ranking import CurveKind
+from treeviz.base.digits import rounded
+from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Array, Floats
 from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Scene, Stroke
 from treeviz.figure.scene.text import SMALL_SIZE, Stack, Style, gap
 from treeviz.figure.themes import Theme, blend
-from treeviz.wording.wording import Wording
+from treeviz.wording.wording import Wording, distance_text
 
 _MARGIN = 12
 _WIDTH = 410
 _PLOT_HEIGHT = 190
+_SQUARE_HEIGHT = 300
 _KEY_LINE = 18
 _MOST_DOTS = 40
+_MOST_POINTS = 1000
 
 
 @dataclass(frozen=True)
@@ -38,59 +42,133 @@ class _Axes:
         return tuple(map(self.at, leaves.tolist(), errors.tolist()))
 
 
-def curve_scene(result: Evaluation, say: Wording, theme: Theme, title: str | None) -> Scene:
-    ink, muted = Style(theme.ink), Style(theme.muted)
-    validated, training = Stroke(theme.colour(0), 1.8), Stroke(theme.muted, 1.3, is_dashed=True)
-    page = Stack(_WIDTH)
+@dataclass(frozen=True)
+class _Chart:
+    subtitle: str
+    key: list[tuple[Group, str]]
+    y_name: str
+    plot: Group
+    x_name: str
+
+
+def curve_scene(
+    result: Evaluation, kind: str, say: Wording, theme: Theme, title: str | None
+) -> Scene:
+    strokes = Stroke(theme.colour(0), 1.8), Stroke(theme.muted, 1.3, is_dashed=True)
+    if kind == "errors":
+        chart = _error_chart(result, say, theme, *strokes)
+    else:
+        chart = _ranking_chart(result, "roc" if kind == "roc" else "gains", say, theme, *strokes)
+    ink, muted, page = Style(theme.ink), Style(theme.muted), Stack(_WIDTH)
     target = say.name(result.tree.schema.target)
     page.text(target if title is None else title, Style(theme.ink, 16, bold=True))
-    page.text(say("curve_subtitle"), muted)
-    names = say("curve_validated", n=result.folds.count), say("curve_training")
-    key = [
-        [_line_sample(stroke), gap(4), ink.cell(name)]
-        for stroke, name in zip((validated, training), names, strict=True)
-    ]
-    page.flow([*key, [_diamond_sample(theme), ink.cell(_in_use(result, say))]], ink.height + 2, 12)
+    page.text(chart.subtitle, muted)
+    page.flow([[mark, gap(4), ink.cell(name)] for mark, name in chart.key], ink.height + 2, 12)
     page.space(6)
-    page.text(say("curve_error"), muted)
+    page.text(chart.y_name, muted)
     page.space(7)
-    marks = tuple(_plot(result, theme, validated, training))
-    page.add(Group(_WIDTH, _PLOT_HEIGHT + 18, marks))
-    page.text(say("curve_leaves"), muted, "center")
+    page.add(chart.plot)
+    page.text(chart.x_name, muted, "center")
     size = _WIDTH + 2 * _MARGIN, page.height + 2 * _MARGIN
     return Scene(*size, theme.paper, (page.group().at(_MARGIN, _MARGIN),))
 
 
-def _in_use(result: Evaluation, say: Wording) -> str:
-    error = percent(result.held_out.error) if result.rmse is None else rounded(result.rmse)
-    return say("curve_in_use", leaves=say("leaf_count", n=result.leaves), error=error)
+def _ranking_chart(
+    result: Evaluation, kind: CurveKind, say: Wording, theme: Theme, new: Stroke, training: Stroke
+) -> _Chart:
+    if result.held_out is None:
+        raise TreevizError(f"a curve needs rows that have a {result.tree.schema.target}.")
+    if result.is_regression and (kind == "roc" or not result.by_leaf.has_amounts):
+        raise TreevizError(
+            "--curve roc is for classes, and gains for classes or for amounts that are never "
+            "negative."
+        )
+    if not (result.is_regression or result.positive):
+        raise TreevizError(f"--curve {kind} is about one class: name it with --positive.")
+    if result.held_out.ranking.curve(kind) is None:
+        advice = " in one fold. Lower --folds" if result.folds else ""
+        raise TreevizError(f"--curve {kind} needs both positive and other rows{advice}.")
+
+    small = Style(theme.muted, SMALL_SIZE)
+    left, right = small.width("100%") + 4, _WIDTH - small.width("100%") / 2
+
+    def at(x: float, y: float) -> Point:
+        return round(left + (right - left) * x, 2), round(_SQUARE_HEIGHT * (1 - y), 2)
+
+    ticks = [(step / 5, f"{20 * step}%") for step in range(6)]
+    across = [(at(share, 0)[0], label) for share, label in ticks]
+    up = [(at(0, share)[1], label) for share, label in ticks]
+    chance = Stroke(theme.line, 0.9)
+    marks = [*_grid(across, up, (left, right), theme), Path((at(0, 0), at(1, 1)), chance)]
+    key = [(_line_sample(chance), say("curve_chance"))]
+    new_name = say("curve_folds", n=result.folds.count) if result.folds else say("curve_these_rows")
+    lines = (result.training, training, say("curve_own_rows")), (result.held_out, new, new_name)
+    for score, stroke, name in lines:
+        if score is None or (curve := score.ranking.curve(kind)) is None:
+            continue
+        kept = np.unique(np.linspace(0, len(curve[0]) - 1, _MOST_POINTS).round().astype(int))
+        marks.append(Path(tuple(map(at, *(side[kept].tolist() for side in curve))), stroke))
+        auc = (
+            f"{say('comma')}AUC {say.measure(score.auc[0])}" if score.auc and kind == "roc" else ""
+        )
+        key.insert(0, (_line_sample(stroke), name + auc))
+    positive = say.label(result.positive or "")
+    subtitle, y_name, x_name = (
+        say(f"{kind}_{part}", name=positive) for part in ("subtitle", "y", "x")
+    )
+    return _Chart(subtitle, key, y_name, Group(_WIDTH, _SQUARE_HEIGHT + 18, tuple(marks)), x_name)
+
+
+def _grid(
+    across: Iterable[tuple[float, str]], up: list[tuple[float, str]], span: Point, theme: Theme
+) -> Iterator[Mark]:
+    """Draw the labelled ticks of both axes. The first of those that go up is the base line."""
+    small, (left, right), base = Style(theme.muted, SMALL_SIZE), span, up[0][0]
+    for y, label in up:
+        rule = Stroke(theme.line if y == base else blend(theme.line, theme.paper, 0.4), 0.6)
+        yield Path(((left, y), (right, y)), rule)
+        yield small.cell(label, left - 4, "right").at(0, y - small.height / 2)
+    for x, label in across:
+        yield Path(((x, base), (x, base + 3)), Stroke(theme.line, 0.6))
+        yield small.cell(label, 40, "center").at(x - 20, base + 4)
+
+
+def _error_chart(
+    result: Evaluation, say: Wording, theme: Theme, validated: Stroke, training: Stroke
+) -> _Chart:
+    own, tree = result.curve.in_use, result.tree
+    assert result.folds is not None
+    error = say.measure(own) if result.rmse is None else distance_text(result.rmse, tree, say)
+    in_use = say("curve_in_use", leaves=say("leaf_count", n=result.leaves), error=error)
+    key = [
+        (_line_sample(validated), say("curve_validated", n=result.folds.count)),
+        (_line_sample(training), say("curve_training")),
+        (Group(_KEY_LINE, 10, (_diamond((_KEY_LINE / 2, 5), theme),)), in_use),
+    ]
+    y_name = say("curve_error_weighted" if tree.growth.class_weight else "curve_error")
+    plot = Group(_WIDTH, _PLOT_HEIGHT + 18, tuple(_plot(result, theme, validated, training)))
+    return _Chart(say("curve_subtitle"), key, y_name, plot, say("curve_leaves"))
 
 
 def _plot(result: Evaluation, theme: Theme, validated: Stroke, training: Stroke) -> Iterator[Mark]:
     curve, small = result.curve, Style(theme.muted, SMALL_SIZE)
 
     def shown(errors: Floats) -> Floats:
-        return np.sqrt(np.maximum(errors, 0)) if result.is_regression else np.clip(errors, 0, 1)
+        return np.maximum(errors, 0) ** (0.5 if result.is_regression else 1)
 
-    own = sqrt(result.held_out.error) if result.is_regression else result.held_out.error
+    own = shown(np.array([curve.in_use])).item()
     high = shown(curve.cross_validated + curve.standard_error)
     low = shown(curve.cross_validated - curve.standard_error)
     ticks = _error_ticks(max(float(high.max()), own, float(shown(curve.training).max())))
-    labels = [rounded(t) if result.is_regression else f"{amount(100 * t)}%" for t in ticks]
+    labels = list(map(rounded, ticks))
     left = max(map(small.width, labels)) + 4
     axes = _Axes(left, _WIDTH - left, max(int(curve.leaves[0]), result.leaves, 2), ticks[-1])
 
     band = (*axes.points(curve.leaves, high), *axes.points(curve.leaves, low)[::-1])
     yield Path(band, None, blend(validated.colour, theme.paper, 0.16))
-    for tick, label in zip(ticks, labels, strict=True):
-        y = axes.at(1, tick)[1]
-        rule = Stroke(blend(theme.line, theme.paper, 0.4) if tick else theme.line, 0.6)
-        yield Path(((left, y), (_WIDTH, y)), rule)
-        yield small.cell(label, left - 4, "right").at(0, y - small.height / 2)
-    for leaves in _leaf_ticks(axes.most_leaves):
-        x = axes.at(leaves, 0)[0]
-        yield Path(((x, _PLOT_HEIGHT), (x, _PLOT_HEIGHT + 3)), Stroke(theme.line, 0.6))
-        yield small.cell(str(leaves), 40, "center").at(x - 20, _PLOT_HEIGHT + 4)
+    across = [(axes.at(leaves, 0)[0], str(leaves)) for leaves in _leaf_ticks(axes.most_leaves)]
+    up = [(axes.at(1, tick)[1], label) for tick, label in zip(ticks, labels, strict=True)]
+    yield from _grid(across, up, (left, _WIDTH), theme)
     for errors, stroke in (curve.training, training), (curve.cross_validated, validated):
         points = axes.points(curve.leaves, shown(errors))
         if len(points) > 1:
@@ -119,10 +197,6 @@ def _diamond(centre: Point, theme: Theme) -> Path:
     x, y = centre
     corners = (x - 5, y), (x, y - 5), (x + 5, y), (x, y + 5), (x - 5, y)
     return Path(corners, Stroke(theme.ink, 0.9), theme.colour(1))
-
-
-def _diamond_sample(theme: Theme) -> Group:
-    return Group(_KEY_LINE + 4, 10, (_diamond((_KEY_LINE / 2, 5), theme),))
 
 
 def _line_sample(stroke: Stroke) -> Group:

@@ -65,7 +65,10 @@ class PredictOptions(BuildOptions, WordOptions, total=False):
 class EvaluateOptions(
     BuildOptions, WordOptions, PositiveOptions, PictureOptions, FormatOptions, total=False
 ):
-    pass
+    curve: Annotated[
+        Literal["errors", "roc", "gains"] | None,
+        Option("What a picture shows: errors by default, or roc with --model."),
+    ]
 
 
 class RulesOptions(RuleListOptions, WordOptions, SqlOptions, FormatOptions, total=False):

@@ -11,6 +11,7 @@ from treeviz.analyse.stability import RESAMPLES
 from treeviz.base.digits import whole_percent
 from treeviz.figure.tree_subject import describe
 from treeviz.report.document import Block, Grid, Heading, Paragraph
+from treeviz.report.leaves import UNDEFINED, leaves_report
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording, distance_text
@@ -23,7 +24,6 @@ _ATTRIBUTES_IN_A_FILE = 30
 _LISTED_RIVALS = 3
 _LONGEST_BAR = 24
 _EIGHTHS = ("", *"▏▎▍▌▋▊▉")
-_UNDEFINED = "–"
 
 
 def evaluation_report(
@@ -34,19 +34,41 @@ def evaluation_report(
     yield Paragraph.of(
         say("comma").join([*describe(tree.root, say), say("leaf_count", n=result.leaves)])
     )
-    yield Heading(say("how_good"))
-    yield from _quality(result, say)
-    if not result.is_regression:
-        yield Heading(say("by_class"))
+    yield from map(Paragraph.of, _scope(result, say))
+    if result.is_on_training_rows:
+        yield Paragraph((say("own_rows_given"),), "strong")
+    if result.held_out:
+        yield Heading(say("how_good"))
+        yield from _quality(result, result.held_out, say)
+    if tree.root.split is not None or not result.folds:
+        yield from leaves_report(result, say, for_screen)
+    if result.held_out and not result.is_regression:
+        yield Heading(say("by_class" if result.folds else "by_class_on_these_rows"))
         yield from _confusion(result.held_out, say)
     if tree.root.split is None:
         yield Paragraph.of(say("no_split"))
         return
-    yield Heading(say("what_matters"))
-    most = _ATTRIBUTES_ON_A_SCREEN if for_screen else _ATTRIBUTES_IN_A_FILE
-    yield _importances(result.importances, most, say)
-    yield Heading(say("first_split"))
-    yield from _stability(tree.root.split, result.stability, say)
+    if result.importances and (result.folds or not for_screen):
+        yield Heading(say("what_matters"))
+        most = _ATTRIBUTES_ON_A_SCREEN if for_screen else _ATTRIBUTES_IN_A_FILE
+        yield _importances(result.importances, most, say)
+    if result.folds:
+        yield Heading(say("first_split"))
+        yield from _stability(tree.root.split, result.stability, say)
+
+
+def _scope(result: Evaluation, say: Wording) -> Iterator[str]:
+    """Say which class matters, and which other rows were given."""
+    leaves, target = result.by_leaf, say.name(result.tree.schema.target)
+    if result.positive is not None:
+        rate = np.average(leaves.then.rates.mean, weights=leaves.then.scored_weight)
+        phrase = "positive_given" if result.is_positive_given else "positive_assumed"
+        yield say(phrase, name=say.label(result.positive), rate=say.percent(float(rate)))
+    if leaves.now is not None:
+        given, scored = leaves.now.n_samples.sum(), leaves.now.n_scored.sum()
+        phrase = "all_scored" if scored == given else "some_scored" if scored else "none_scored"
+        samples = say("n_samples", n=say.rough_weight(given))
+        yield say(phrase, samples=samples, scored=say.rough_weight(scored), target=target)
 
 
 def score_report(
@@ -55,6 +77,9 @@ def score_report(
     if score.classes:
         right, n = (say.weight(weight) for weight in (score.confusion.trace(), score.weight))
         accuracy = say.percent(1 - score.error)
+        if score.auc and score.positive is not None and score.is_lopsided:
+            auc, name = say.measure(score.auc[0]), say.label(score.classes[score.positive])
+            yield Paragraph.of(say("scored_auc", auc=auc, name=name))
         if score.is_weighted:
             samples = say.sample_count(score.n_samples)
             yield Paragraph.of(say("weighted_accuracy", accuracy=accuracy, samples=samples))
@@ -71,35 +96,56 @@ def score_report(
         yield Paragraph((say("scored_on_training"),), "strong")
 
 
-def _quality(result: Evaluation, say: Wording) -> Iterator[Block]:
-    tree, held_out, training = result.tree, result.held_out, result.training
-    answer = say.answer(tree.root)
-    names = (
-        say("on_new_rows", n=result.folds.count),
-        say("on_own_rows"),
+def _quality(result: Evaluation, held_out: Score, say: Wording) -> Iterator[Block]:
+    """The AUC leads where accuracy would mislead: with a rare class, or with class weights."""
+    tree, answer = result.tree, _baseline_answer(held_out, result.tree, say)
+    scores = [held_out, *filter(None, [result.training])]
+    names = [
+        say("on_new_rows", n=result.folds.count) if result.folds else say("on_these_rows"),
+        *[say("on_own_rows")] * (len(scores) - 1),
         say("always_answering", answer=answer),
-    )
-    if result.is_regression:
-        sizes = sqrt(held_out.error), sqrt(training.error), result.baseline, result.standard_error
-        *values, error = (distance_text(size, tree, say) for size in sizes)
-        columns = {say("rmse"): values, say("standard_error"): [f"± {error}", "", ""]}
-        columns["R²"] = [_r2(held_out, say), _r2(training, say), say.measure(0)]
-    else:
-        shares = 1 - held_out.error, 1 - training.error, result.baseline, result.standard_error
-        *values, error = map(say.percent, shares)
-        columns = {say("accuracy"): values, say("standard_error"): [f"± {error}", "", ""]}
-    rows = list(zip(names, *columns.values(), strict=True))
-    yield Grid(("", *columns), rows, number_columns=range(1, len(columns) + 1))
+    ]
+    baseline, error = result.baseline or 0, result.standard_error or 0
     lead = held_out.baseline_error * (1 - TOLERANCE) - held_out.error
-    if lead <= held_out.standard_error:
+    doubt, auc_leads = held_out.standard_error, False
+
+    def with_error(name: str, values: list[str], error: str) -> list[list[str]]:
+        return [[name, *values], ["", f"± {error}", *[""] * len(scores)]]
+
+    if result.is_regression:
+        sizes = (*(sqrt(score.error) for score in scores), baseline, error)
+        *values, margin = (distance_text(size, tree, say) for size in sizes)
+        columns = with_error(say("rmse"), values, margin)
+        columns.append(["R²", *(_r2(score, say) for score in scores), say.measure(0)])
+    else:
+        shares = (*(1 - score.error for score in scores), baseline)
+        columns = with_error(say("accuracy"), [*map(say.percent, shares)], say.percent(error))
+    if held_out.auc:
+        aucs = [say.measure(score.auc[0]) if score.auc else UNDEFINED for score in scores]
+        ranking = with_error("AUC", [*aucs, say.measure(0.5)], say.measure(held_out.auc[1]))
+        auc_leads = held_out.is_lopsided or bool(tree.growth.class_weight)
+        columns = ranking + columns if auc_leads else columns + ranking
+        if auc_leads:
+            lead, doubt = held_out.auc[0] - 0.5 - TOLERANCE, held_out.auc[1]
+    headings, *rows = zip([say("with_standard_error"), *names], *columns, strict=True)
+    yield Grid(headings, rows, number_columns=range(1, len(headings)))
+    if held_out.is_lopsided:
+        yield Paragraph.of(say("accuracy_says_little"))
+    if lead <= doubt:
         verdict = say("no_better" if lead <= 0 else "barely_better", answer=answer)
         yield Paragraph((verdict,), "strong")
-        if tree.growth.prune is None and tree.root.split:
+        if tree.growth.prune is None and tree.root.split and not tree.growth.imported_from:
             yield Paragraph.of(say("try_pruning"))
 
 
+def _baseline_answer(score: Score, tree: Tree, say: Wording) -> str:
+    if not score.classes:
+        return say.quantity(tree, score.baseline_answer)
+    return [*map(say.label, score.classes), say("another_class")][int(score.baseline_answer)]
+
+
 def _r2(score: Score, say: Wording) -> str:
-    return _UNDEFINED if score.r2 is None else say.measure(score.r2)
+    return UNDEFINED if score.r2 is None else say.measure(score.r2)
 
 
 def _confusion(score: Score, say: Wording) -> Iterator[Block]:
@@ -128,7 +174,7 @@ def _confusion(score: Score, say: Wording) -> Iterator[Block]:
         shares = (
             each.get(classes[row]) if row < len(classes) else None for each in (precision, recall)
         )
-        return [_UNDEFINED if share is None else say.percent(share) for share in shares]
+        return [UNDEFINED if share is None else say.percent(share) for share in shares]
 
     measures = say("class_precision"), say("class_recall")
     if is_narrow:

@@ -669,6 +669,7 @@ PHRASES = {
     "sql_percent": "{name} holds percentages written like 10%, or shares like 0.1.",
     "sql_date": "{name} holds dates, or text written like {example}.",
     # Evaluations, and the score of predictions
+    "scored_auc": "AUC {auc}, for {name}",
     "scored_accuracy": "accuracy {accuracy} ({right} of {n})",
     "weighted_accuracy": "weighted accuracy {accuracy} ({samples})",
     "in_weights": ", in weights",
@@ -685,18 +686,71 @@ PHRASES = {
     "class_recall": "recall",
     "more_classes": "{n} smaller class is left out.|{n} smaller classes are left out.",
     "leaf_count": "{n} leaf|{n} leaves",
+    "positive_given": "The class that matters is {name}: {rate} of the training rows.",
+    "positive_assumed": (
+        "The class that matters is taken to be the rarer, {name} ({rate}): see --positive."
+    ),
+    "all_scored": "It is tested on {samples}, with no folds.",
+    "some_scored": (
+        "It is given {samples}. All count in the shares, but only the {scored} with a known "
+        "{target} are scored."
+    ),
+    "none_scored": "It is given {samples} with no {target}, so only their shares are compared.",
+    "own_rows_given": "These are the rows that the tree grew on, so every score flatters it.",
     "how_good": "How good it is",
     "accuracy": "accuracy",
     "rmse": "RMSE",
     "on_new_rows": "On new rows ({n}-fold cross-validation)",
+    "on_these_rows": "On these rows",
     "on_own_rows": "On the training rows",
     "always_answering": "Always predicting {answer}",
-    "standard_error": "standard error",
+    "with_standard_error": "± one standard error",
+    "accuracy_says_little": (
+        "With so rare a class, accuracy says little. The AUC is the chance that a positive row is"
+        " ranked above a negative one."
+    ),
     "no_better": "On new rows, the tree is no better than always predicting {answer}.",
     "barely_better": "On new rows, the tree is not clearly better than always predicting {answer}.",
     "try_pruning": "It is not pruned: try --algorithm cart.",
+    "leaves_in_training": "Leaves, on the training rows (so a small leaf's rate is optimistic)",
+    "leaves_in_training_numeric": (
+        "Leaves, on the training rows (so a small leaf's mean is too extreme)"
+    ),
+    "leaves_on_these_rows": "Leaves, on these rows, in the order that training gave them",
+    "leaf_number": "leaf",
+    "rule_column": "rule",
+    "leaf_answer": "answer",
+    "leaf_rate": "rate",
+    "leaf_rate_numeric": "mean",
+    "leaf_share": "share",
+    "interval_column": "95% interval",
+    "interval": "{low} to {high}",
+    "lift": "lift",
+    "found_so_far": "found so far",
+    "found_so_far_numeric": "total so far",
+    "more_leaves": (
+        "{n} more leaf is in the report: add -o report.md.|{n} more leaves are in the report: add"
+        " -o report.md."
+    ),
+    "rates_are_weighted": "Samples are counted, and every other figure is weighted.",
+    "leaf_rules": "The rules of those leaves",
+    "stops_at_split": "a value of {attribute} that node {number} never saw",
+    "then_and_now": "Then and now: the training rows, and these",
+    "measure_then": "{name} then",
+    "measure_now": "{name} now",
+    "psi": "Population stability index {psi}: {verdict}. Chance gives about {chance}.",
+    "psi_small": "little shift",
+    "psi_moderate": "a moderate shift",
+    "psi_large": "a large shift",
+    "psi_unsure": "too few rows to judge by",
+    "leaves_moved": (
+        "* {n} leaf moved by more than chance, allowing for the number of tests.|* {n} leaves "
+        "moved by more than chance, allowing for the number of tests."
+    ),
+    "no_leaf_moved": "No leaf moved by more than chance.",
+    "by_class_on_these_rows": "Confusion matrix, on these rows",
     "by_class": "Confusion matrix, on new rows",
-    "what_matters": "Importance: the share of the impurity removed",
+    "what_matters": "Importance: the share of the training rows' impurity removed",
     "attribute": "attribute",
     "importance": "importance",
     "others_together": "{n} other|{n} others",
@@ -707,8 +761,22 @@ PHRASES = {
     "curve_subtitle": "Error as the full tree is cut back, weakest split first",
     "curve_leaves": "leaves",
     "curve_error": "Brier score",
+    "curve_error_weighted": "Brier score, with the classes weighted",
     "curve_error_numeric": "RMSE",
     "curve_training": "training",
     "curve_validated": "{n}-fold cross-validation, ± one standard error",
+    "curve_folds": "{n}-fold cross-validation",
+    "curve_these_rows": "these rows",
+    "curve_own_rows": "training rows",
+    "curve_chance": "chance",
+    "roc_subtitle": "ROC curve for {name}",
+    "roc_y": "positives found (true positive rate)",
+    "roc_x": "negatives taken with them (false positive rate)",
+    "gains_subtitle": "Cumulative gains for {name}",
+    "gains_subtitle_numeric": "Cumulative gains",
+    "gains_y": "positives found",
+    "gains_y_numeric": "share of the total",
+    "gains_x": "rows taken, from the highest rate down",
+    "gains_x_numeric": "rows taken, from the highest prediction down",
     "curve_in_use": "this tree: {leaves}, {error}",
 }

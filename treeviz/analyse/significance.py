@@ -1,0 +1,87 @@
+"""Intervals and tests tell what chance alone could do to a rate or a mean."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from treeviz.base.segments import Flags, Floats, Ints, ratio
+
+LEVEL = 0.05
+_Z = NormalDist().inv_cdf(1 - LEVEL / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Means:
+    """Each group has a mean, and a rate is the mean of ones and zeros. An empty group has 0."""
+
+    mean: Floats
+    variance: Floats
+    count: Floats
+    """So many unweighted samples would give a mean that is as precise."""
+
+    @classmethod
+    def of(cls, groups: Ints, size: int, values: Floats, weights: Floats, each: Floats) -> "Means":
+        """`each` is the weight of one of the samples that a value stands for."""
+
+        def means(amounts: Floats) -> Floats:
+            return ratio(np.bincount(groups, weights * amounts, size), total)
+
+        total = np.bincount(groups, weights, size).astype(float)
+        # Measuring from one of its own values leaves a constant group with no variance at all.
+        origin = np.zeros(size)
+        origin[groups] = values
+        mean = origin + means(values - origin[groups])
+        squares = np.square(values - mean[groups])
+        variance = means(squares)
+        typical = np.where(variance > 0, ratio(means(squares * each), variance), means(each))
+        return cls(mean, variance, ratio(total, typical))
+
+    def wilson_interval(self) -> tuple[Floats, Floats]:
+        """Wilson's interval for a rate holds even where a group has no positives."""
+        count = np.where(self.count > 0, self.count, np.nan)
+        centre = count * self.mean + _Z**2 / 2
+        reach = _Z * np.sqrt(count * self.variance + _Z**2 / 4)
+        low, high = (
+            np.clip(end / (count + _Z**2), 0, 1) for end in (centre - reach, centre + reach)
+        )
+        return low, high
+
+    def t_interval(self) -> tuple[Floats, Floats]:
+        """Student's interval for a mean is NaN with fewer than two samples."""
+        freedom = np.where(self.count.round(6) >= 2, self.count - 1, np.nan)
+        t_squared = freedom * np.expm1(np.square(_Z / _wallace_factor(freedom)) / freedom)
+        reach = np.sqrt(t_squared * self.variance / freedom)
+        return self.mean - reach, self.mean + reach
+
+
+def rate_distances(then: Means, now: Means) -> Floats:
+    """The G-test gives each change in a rate as a z-score. It suits small counts."""
+    pooled = ratio(then.count * then.mean + now.count * now.mean, then.count + now.count)
+    g = np.zeros(len(pooled))
+    for side in (then, now):
+        for seen, expected in ((side.mean, pooled), (1 - side.mean, 1 - pooled)):
+            times = ratio(seen, expected)
+            g += 2 * side.count * seen * np.log(np.where(times > 0, times, 1))
+    return np.where((then.count > 0) & (now.count > 0), np.sqrt(np.maximum(g, 0)), np.nan)
+
+
+def mean_distances(then: Means, now: Means) -> Floats:
+    """Student's t-test gives each change in a mean as a z-score."""
+    count = then.count + now.count
+    freedom = np.where((then.count > 0) & (now.count > 0) & (count >= 3), count - 2, np.nan)
+    within = then.count * then.variance + now.count * now.variance
+    between = np.square(now.mean - then.mean) * ratio(then.count * now.count, count)
+    explained = np.where((within == 0) & (between > 0), np.inf, ratio(between, within))
+    return _wallace_factor(freedom) * np.sqrt(freedom * np.log1p(explained))
+
+
+def _wallace_factor(freedom: Floats) -> Floats:
+    """Wallace (1959): Student's t is as rare as a z of this times √(df · ln(1 + t²/df))."""
+    return (8 * freedom + 1) / (8 * freedom + 3)
+
+
+def beyond_chance(distances: Floats) -> Flags:
+    """Bonferroni's rule shares the level among all the tests. NaN stands for no test."""
+    tests = max(int(np.count_nonzero(~np.isnan(distances))), 1)
+    return distances > NormalDist().inv_cdf(1 - LEVEL / 2 / tests)
