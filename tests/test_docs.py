@@ -19,6 +19,8 @@ PAGES = [
     ROOT / "out" / "README.md",
     SAMPLES / "README.md",
 ]
+# Each example on this page uses the files of those before it.
+WALK_THROUGH = ROOT / "docs" / "risk.md"
 
 
 def read(page):
@@ -29,6 +31,7 @@ def examples(language):
     return [
         pytest.param(block, id=f"{page.stem}-{at}")
         for page in PAGES
+        if page != WALK_THROUGH
         for at, block in enumerate(
             re.findall(rf"^```{language}\n(.*?)^```", read(page), re.M | re.S)
         )
@@ -44,6 +47,10 @@ def with_samples(in_scratch_folder):
 def test_commands_print_what_the_manual_shows(cli, block, request):
     if "titanic.csv" in block:
         shutil.copy(request.getfixturevalue("shared") / "uci" / "titanic.csv", ".")
+    run_commands(cli, block)
+
+
+def run_commands(cli, block):
     for step in re.split(r"^\$ treeviz ", block, flags=re.M)[1:]:
         command, _, shown = step.partition("\n")
         result = cli(*shlex.split(command))
@@ -55,6 +62,14 @@ def test_commands_print_what_the_manual_shows(cli, block, request):
 @pytest.mark.parametrize("block", examples("python"))
 def test_python_examples_run(block):
     exec(block, {})
+
+
+def test_the_walk_through_runs_in_order(cli):
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", read(WALK_THROUGH), re.M | re.S):
+        if language == "python":
+            exec(block, {})
+        else:
+            run_commands(cli, block)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -101,8 +101,10 @@ def test_the_curve_runs_from_the_full_tree_to_one_leaf():
 def test_an_unpruned_tree_that_loses_to_the_majority_is_told_so(cli, shared):
     path = shared / "uci" / "credit-g.csv"
     out = cli("evaluate", path, "--folds", 3, "-o", "e.md").out
-    assert len(out.splitlines()) < 55 and max(map(len, out.splitlines())) <= 80
-    assert "telephone" not in out and "telephone" in Path("e.md").read_text("utf-8")
+    # A terminal wraps the rules, but not the tables.
+    lines = [line for line in out.splitlines() if " and " not in line]
+    assert len(out.splitlines()) < 48 and max(map(len, lines)) <= 80
+    assert "telephone" not in "".join(lines) and "telephone" in Path("e.md").read_text("utf-8")
     assert "Always predicting good" in out and "70.0%" in out
     assert "better than always predicting good" in out and "--algorithm cart" in out
     assert "better than always" not in cli("evaluate", shared / "uci" / "iris.csv").out

@@ -101,7 +101,7 @@ def test_intervals_are_wilsons_and_students():
             own.mean() / rows.y.mean()
         )
         reach = stats.t.ppf(0.975, len(own) - 1) * stats.sem(own)
-        assert row["high"] - row["mean"] == approx(reach, rel=0.01)
+        assert row["high"] - row["mean"] == approx(reach, rel=0.001)
 
 
 def test_changes_are_tested_as_scipy_tests_them():
@@ -123,14 +123,13 @@ def test_among_many_leaves_only_the_one_that_moved_is_marked():
         is_bad = random.random(6000) < np.where(shop == changed, 0.4, 0.1)
         return pd.DataFrame({"shop": [f"s{n}" for n in shop], "y": np.where(is_bad, "bad", "good")})
 
-    def moved(new):
-        table = leaf_frame(treeviz.evaluate(new, model=tree))
+    def moved(old, new):
+        table = leaf_frame(treeviz.evaluate(new, model=treeviz.build(old)))
         return list(table.rule[table.share_moved | table.rate_moved])
 
-    tree = treeviz.build(rows(0))
     # With 80 tests at 5% each, nearly every table would raise an alarm.
-    assert sum(bool(moved(rows(seed))) for seed in range(1, 21)) <= 3
-    assert moved(rows(1, changed=7)) == ["shop=s7"]
+    assert sum(bool(moved(rows(seed), rows(seed + 99))) for seed in range(30)) <= 4
+    assert moved(rows(0), rows(1, changed=7)) == ["shop=s7"]
 
 
 def test_counts_give_what_the_repeated_rows_give():

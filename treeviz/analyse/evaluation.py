@@ -188,7 +188,7 @@ class Evaluation:
             answers = target.answers(
                 prediction.tree, prediction.ends, tested.row[prediction.ends.row]
             )
-            own += target.losses(answers, tested.row) @ (tested.weight * factors[tested.row])
+            own += float(target.losses(answers, tested.row) @ (tested.weight * factors[tested.row]))
         losses = path_losses(grown, table, Entries.of_all(samples), typical_alphas(path))
         training = np.maximum(losses[0] / total, 0)
         return Curve(path.leaves, training, path.error, path.standard_error, own / total)

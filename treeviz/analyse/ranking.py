@@ -28,7 +28,7 @@ class Ranking:
         """Each fold that has a curve gives its rows, the step of each, and the curve's x and y."""
         up = self.weights * self.amounts
         across = self.weights - up if kind == "roc" else self.weights
-        found = []
+        found: list[tuple[Ints, Ints, Floats, Floats]] = []
         for fold in np.unique(self.folds):
             rows = np.flatnonzero(self.folds == fold)
             steps = np.unique(-self.scores[rows], return_inverse=True)[1]

@@ -156,9 +156,9 @@ def rarer_class(tree: Tree) -> int | None:
     """Of two classes, the one with less weight in training matters. In a tie it is the second."""
     if len(tree.schema.classes) != 2:
         return None
-    root = tree.training.classes[np.array([0])]
+    root = tree.training.classes[:1]
     first, second = np.bincount(root.label, root.weight, 2)
-    return 0 if first < second else 1
+    return int(second <= first)
 
 
 def are_training_rows(prediction: Prediction, rows: Table, tree: Tree) -> bool:

@@ -7,8 +7,11 @@ import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints, ratio
 
-LEVEL = 0.05
-_Z = NormalDist().inv_cdf(1 - LEVEL / 2)
+_LEVEL = 0.05
+_Z = NormalDist().inv_cdf(1 - _LEVEL / 2)
+# Student's t at that level, by degrees of freedom. Its logarithm is nearly straight in 1 / df.
+_T = {np.inf: _Z, 30: 2.0423, 15: 2.1314, 10: 2.2281, 7: 2.3646, 5: 2.5706, 4: 2.7764}
+_T |= {3: 3.1824, 2: 4.3027, 1: 12.7062}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +53,8 @@ class Means:
     def t_interval(self) -> tuple[Floats, Floats]:
         """Student's interval for a mean is NaN with fewer than two samples."""
         freedom = np.where(self.count.round(6) >= 2, self.count - 1, np.nan)
-        t_squared = freedom * np.expm1(np.square(_Z / _wallace_factor(freedom)) / freedom)
-        reach = np.sqrt(t_squared * self.variance / freedom)
+        t = np.exp(np.interp(1 / freedom, 1 / np.array(list(_T)), np.log(list(_T.values()))))
+        reach = t * np.sqrt(self.variance / freedom)
         return self.mean - reach, self.mean + reach
 
 
@@ -73,15 +76,11 @@ def mean_distances(then: Means, now: Means) -> Floats:
     within = then.count * then.variance + now.count * now.variance
     between = np.square(now.mean - then.mean) * ratio(then.count * now.count, count)
     explained = np.where((within == 0) & (between > 0), np.inf, ratio(between, within))
-    return _wallace_factor(freedom) * np.sqrt(freedom * np.log1p(explained))
-
-
-def _wallace_factor(freedom: Floats) -> Floats:
-    """Wallace (1959): Student's t is as rare as a z of this times √(df · ln(1 + t²/df))."""
-    return (8 * freedom + 1) / (8 * freedom + 3)
+    # Wallace (1959) gives the z that is as rare as this t.
+    return (8 * freedom + 1) / (8 * freedom + 3) * np.sqrt(freedom * np.log1p(explained))
 
 
 def beyond_chance(distances: Floats) -> Flags:
     """Bonferroni's rule shares the level among all the tests. NaN stands for no test."""
     tests = max(int(np.count_nonzero(~np.isnan(distances))), 1)
-    return distances > NormalDist().inv_cdf(1 - LEVEL / 2 / tests)
+    return distances > NormalDist().inv_cdf(1 - _LEVEL / 2 / tests)

@@ -97,8 +97,6 @@ def _scored(data: Source, options: EvaluateOptions) -> Evaluation:
 def _positive(schema: Schema, options: EvaluateOptions) -> int | None:
     if options["positive"] is None:
         return None
-    if schema.is_regression:
-        raise TreevizError(f"--positive names a class, and {quoted(schema.target)} is a number.")
     return schema.classes.index(schema.find_class(options["positive"], "--positive"))
 
 

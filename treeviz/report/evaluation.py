@@ -131,7 +131,8 @@ def _quality(result: Evaluation, held_out: Score, say: Wording) -> Iterator[Bloc
     yield Grid(headings, rows, number_columns=range(1, len(headings)))
     if held_out.is_lopsided:
         yield Paragraph.of(say("accuracy_says_little"))
-    if lead <= doubt:
+    # Rows that all have one target cannot tell a good tree from the baseline.
+    if lead <= doubt and held_out.baseline_error:
         verdict = say("no_better" if lead <= 0 else "barely_better", answer=answer)
         yield Paragraph((verdict,), "strong")
         if tree.growth.prune is None and tree.root.split and not tree.growth.imported_from:

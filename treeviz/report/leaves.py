@@ -39,7 +39,7 @@ def leaves_report(result: Evaluation, say: Wording, for_screen: bool) -> Iterato
         yield grid(list(range(len(leaves)))[:most], _rate_columns(result, say))
         if most:
             yield Paragraph.of(say("more_leaves", n=len(leaves) - most))
-        if leaves.tree.samples.is_weighted:
+        if result.held_out.is_weighted:
             yield Paragraph.of(say("rates_are_weighted"))
     if is_other:
         moved = np.logical_or(

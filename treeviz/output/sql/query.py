@@ -6,6 +6,7 @@ from typing import cast
 import numpy as np
 
 from treeviz.analyse.rules import CodedRule, coded_rules, decoded, heaviest_first
+from treeviz.analyse.score import rarer_class
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Floats
 from treeviz.base.text import visible
@@ -65,10 +66,9 @@ def _positive_class(tree: Tree, wanted: object) -> str:
         raise TreevizError("--returns probability is for classes, and this tree predicts a number.")
     if wanted is not None:
         return tree.schema.find_class(wanted, "--positive")
-    root = tree.training.classes[:1]
-    if len(root.label) != 2:
+    if (rarer := rarer_class(tree)) is None:
         raise TreevizError("--returns probability needs --positive CLASS, unless there are two.")
-    return tree.schema.classes[root.label[int(root.weight[1] <= root.weight[0])]]
+    return tree.schema.classes[rarer]
 
 
 def _probabilities(tree: Tree, positive: str) -> Floats:
