@@ -169,7 +169,7 @@ def test_rows_without_targets_still_give_the_shares(cli):
 
 def test_new_values_missing_cells_and_totals(cli, table):
     cli("build", table("x,z,y\n" + "p,k,u\n" * 6 + "q,k,v\n" * 2), "-o", "tree.json")
-    rows = table("x,z,y\np,k,u\np,k,u\nr,k,v\n,k,v\nTotal,,\n", "rows.csv")
+    rows = table("x,z,y\np,k,u\np,k,u\nr,,\n,k,v\nTotal,,\n", "rows.csv")
     found = treeviz.evaluate(rows, model="tree.json").leaf_table
     samples = {row["rule"]: row["samples"] for row in found}
     assert samples == {"x=q": 0.25, "x=p": 2.75, "x is new": 1}

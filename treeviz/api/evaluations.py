@@ -112,6 +112,8 @@ def _other_rows(sheet: Sheet, schema: Schema, options: EvaluateOptions) -> Table
     rows = code_rows(sheet, schema, decimal=options["decimal"])
     classes = rows.samples.classes
     is_note = (classes < 0) & (rows.codes < 0).all(axis=0) & np.isnan(rows.numbers).all(axis=0)
+    # Above the foot of the table, such a row has new values, which monitoring must count.
+    is_note = np.logical_and.accumulate(is_note[::-1])[::-1]
     if notes := sheet.row_numbers[is_note].tolist():
         warn_of_loss(
             f"{sheet.name}: left out row {listed(notes)}, with no value that the tree knows"
