@@ -94,6 +94,7 @@ TRIALS = {
     "diff --node": "2 | -o out.svg",
     "diff --output": "out.svg",
     "diff --top": "4",
+    "explain --title": "Mine",
     "predict --lang": "zh | -o out.csv",
     "predict --precision": "5 | --target Price --numeric Price -o out.csv",
     "predict --output": "out.csv",

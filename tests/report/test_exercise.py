@@ -32,7 +32,14 @@ def test_below_the_table_it_is_the_same_whatever_the_answer(algorithm, lang):
         for tree in (one, two)
     )
     assert first[1] == second[1]
-    assert [line for line in first[0].splitlines() if line[:1] not in ("", "|")] == ["# 好瓜"]
+    title, name = (line for line in first[0].splitlines() if line[:1] not in ("", "|"))
+    assert title == "# 好瓜" and name.startswith(("Name: ", "姓名："))
+
+
+@pytest.mark.parametrize("blank", [True, False])
+def test_a_title_replaces_the_targets_name(blank):
+    text = treeviz.explain(TENNIS, blank=blank, title="Week 3: *trees*", format="md")
+    assert text.startswith("# Week 3: \\*trees\\*\n") and "# PlayTennis" not in text
 
 
 def test_it_has_no_figure_beside_it_or_in_a_notebook(tmp_path):

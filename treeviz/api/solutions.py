@@ -12,6 +12,7 @@ from treeviz.base import progress
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import STANDARD_STREAM, FilePath, expanded, is_stream, protect_inputs
 from treeviz.base.notes import note, warn
+from treeviz.base.text import visible
 from treeviz.options.commands import ExplainOptions
 from treeviz.options.drawing import ViewOptions
 from treeviz.options.resolving import only, resolve, with_keywords
@@ -20,7 +21,7 @@ from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
 from treeviz.output.plain import document_text
 from treeviz.output.report_formats import REPORT_FORMATS
-from treeviz.report.document import Block
+from treeviz.report.document import Block, Heading
 from treeviz.report.ending import ending, on_paper, on_screen
 from treeviz.report.exercise import exercise
 from treeviz.report.solution import is_one_node, solution
@@ -82,6 +83,8 @@ def explain(
         note("--top is for the solution; an exercise does not tell which candidates are best")
     progress.report("Explaining")
     body = list((exercise if options["blank"] else solution)(tree, tree.table, options))
+    if options["title"]:
+        body[0] = Heading(visible(options["title"]), level=1)
     view = only(ViewOptions, options)
     has_tree = not options["blank"] and not is_one_node(options)
 

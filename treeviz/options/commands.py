@@ -7,6 +7,7 @@ from treeviz.options.drawing import (
     DrawOptions,
     PictureOptions,
     PositiveOptions,
+    TitleOptions,
     ViewOptions,
     WordOptions,
 )
@@ -54,7 +55,7 @@ class FormatOptions(TypedDict, total=False):
     format: Annotated[str | None, Option("The format, where no extension gives it.", "F")]
 
 
-class ExplainOptions(ReportOptions, FormatOptions, total=False):
+class ExplainOptions(ReportOptions, TitleOptions, FormatOptions, total=False):
     blank: Annotated[bool, Option("Write the exercise: the table, the task and cells to fill in.")]
 
 

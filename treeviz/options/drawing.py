@@ -36,12 +36,15 @@ class ViewOptions(WordOptions, total=False):
     top: Annotated[int | None, Option("List this many candidates at a node.", "N", least=1)]
 
 
-class PictureOptions(TypedDict, total=False):
+class TitleOptions(TypedDict, total=False):
+    title: Annotated[str | None, Option("A heading instead of the target's name.", "TEXT")]
+
+
+class PictureOptions(TitleOptions, total=False):
     theme: Annotated[
         Literal["default", "print", "dark"],
         Option("The colours; print is pure greyscale.", default="default"),
     ]
-    title: Annotated[str | None, Option("A heading instead of the target's name.", "TEXT")]
     dpi: Annotated[int, Option("Dots per inch of a PNG.", "N", 192, least=10, most=2400)]
 
 

@@ -41,6 +41,7 @@ def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
         )
     top, say = tree.node(options["node"] or 1), Wording.of(options, [tree])
     yield Heading(say.name(tree.schema.target), level=1)
+    yield Paragraph.of(say("student_name", gap=_GAP * 3))
     yield from map(Paragraph.of, weighting(tree, say))
     if not top.is_empty and not is_printable(table, len(top.entries[0])):
         note(
@@ -70,6 +71,24 @@ def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
     yield Heading(say("the_tree"))
     yield Paragraph.of(say("draw_it"))
     yield Space()
+    if top.depth == 0 and depth is None:
+        yield from _how_to_hand_in(tree, say)
+
+
+def _how_to_hand_in(tree: Tree, say: Wording) -> Iterator[Block]:
+    """The example is of no table, so that it cannot hint at the answer."""
+    is_binary = tree.growth.splits == "binary"
+    first, second = ("A in {a1, a2}", "A = a3") if is_binary else ("A = a1", "A = a2")
+    one, other = ("1.25", "4.5") if say.is_regression else (say("some_class", n=n) for n in (1, 2))
+    rows = [
+        (first, say("example_split")),
+        (f"| B <= 2.5: {one}", say("example_below")),
+        (f"| B > 2.5: {other}", ""),
+        (f"{second}: {other}", say("example_leaf")),
+    ]
+    yield Heading(say("hand_in"))
+    yield Paragraph.of(say("how_to_write"))
+    yield Grid((say("example_column"), say("meaning_column")), rows)
 
 
 def _rules(table: Table, top: Node, say: Wording) -> Iterator[str]:

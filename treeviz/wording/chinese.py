@@ -453,6 +453,19 @@ PHRASES = {
     "form_samples": "样本：{gap}{gap}{gap}  {symbol}(D) = {gap}",
     "form_choice": "划分属性：{gap}",
     "draw_it": "画出最终的决策树。",
+    "student_name": "姓名：{gap}",
+    "hand_in": "提交答案",
+    "how_to_write": (
+        "把决策树写入纯文本文件（.txt），以本人姓名命名。每个分支占一行，"
+        "属性名和取值与数据表一致。下例中 A、B 代表属性。"
+    ),
+    "example_column": "示例",
+    "meaning_column": "含义",
+    "some_class": "类别{n}",
+    "example_split": "继续划分的分支",
+    "example_below": "它的下级分支，用竖线、制表符或空格缩进",
+    "example_leaf": "叶结点，冒号后写类别",
+    "example_leaf_numeric": "叶结点，冒号后写均值",
     "task_errors": (
         "先把不能减少训练错误的子树收缩为叶结点，"
         "再自下而上按 C4.5 的方法（置信因子 {c}）估计各结点的错误数。"

@@ -535,6 +535,19 @@ PHRASES = {
     "form_samples": "Samples: {gap}{gap}{gap}  {symbol}(D) = {gap}",
     "form_choice": "Split on: {gap}",
     "draw_it": "Draw the finished tree.",
+    "student_name": "Name: {gap}",
+    "hand_in": "Handing in",
+    "how_to_write": (
+        "Type your tree in a plain text file (.txt) that is named after you. Give each branch a "
+        "line, with the table's own names and values. Here A and B stand for attributes."
+    ),
+    "example_column": "example",
+    "meaning_column": "meaning",
+    "some_class": "class{n}",
+    "example_split": "a branch that splits again",
+    "example_below": "its branches, indented by a bar, a tab or spaces",
+    "example_leaf": "a leaf, with its class after a colon",
+    "example_leaf_numeric": "a leaf, with its mean after a colon",
     "task_errors": (
         "Make a leaf of any subtree that does not lower the training errors. Then, from the bottom "
         "up, estimate each node's errors as C4.5 does, at confidence {c}. Take the simpler choice "
