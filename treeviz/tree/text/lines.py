@@ -149,7 +149,7 @@ class LineReader:
             return Branch(at, math.nan, frozenset(np.flatnonzero(below).tolist()), is_above, True)
         if is_strict and (threshold == (column := self._table.column(at))).any():
             lower = column[column < threshold].max(initial=min(threshold, np.nanmin(column)) - 1)
-            right = f"{attribute.name} {'>' if is_above else '<='} {attribute.value_text(lower)}"
+            right = f"{attribute.name} {'>' if is_above else '<='} {attribute.value_text(float(lower))}"
             raise TreevizError(f"a threshold takes <= or >. Did you mean {quoted(right)}?")
         return Branch(at, threshold, is_opposite=is_above)
 
@@ -189,7 +189,7 @@ class LineReader:
     def _checked(self, text: str, scale: Scale) -> float:
         if math.isnan(number := self._number(text, scale)):
             kind = "date or time" if scale.dates else "number"
-            raise TreevizError(f"{quoted(text)} is not a {kind} such as {scale.text(30)}.")
+            raise TreevizError(f"{quoted(text)} is not a {kind} such as {scale.text(30.0)}.")
         return number
 
     def _read_number(self, text: str, scale: Scale) -> float:
