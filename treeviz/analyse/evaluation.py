@@ -179,8 +179,7 @@ class Evaluation:
         assert table is not None
         grown, path = tree.pruning.grown if tree.pruning else tree, tree.cost_path
         if path is None or np.isnan(path.error).any():
-            learner = Learner.of(table, tree.growth)
-            path = learner.cross_validated(WeakestLinks(grown).path(), self.folds)
+            path = Learner.like(tree).cross_validated(WeakestLinks(grown).path(), self.folds)
         samples, target = table.samples, target_of(table.samples)
         factors = samples.class_factors(tree.growth.class_weight)
         total, own = float(samples.weights @ factors), 0.0
@@ -235,7 +234,7 @@ def cross_validate(tree: Tree, fold_count: int, seed: int, given: int | None) ->
     _warn_of_copies(table)
     folds = Folds.of(samples, samples.weights, min(fold_count, available), seed)
     positive = rarer_class(tree) if given is None else given
-    learner, scores, predictions, done = Learner.of(table, tree.growth, validation), [], [], 0
+    learner, scores, predictions, done = Learner.like(tree), [], [], 0
     for grown_on, tested in folds.batches(at_once=None if validation is None else 1):
         models, rows = learner.models(grown_on), table.take(tested.row)
         prediction = predict_rows(models, rows, tested.node)

@@ -8,9 +8,18 @@ from typing import Any, Unpack
 from treeviz.analyse.diff.diff import Diff
 from treeviz.analyse.diff.settings import options_like
 from treeviz.analyse.diff.vocabulary import in_same_terms
-from treeviz.api.trees import Source, grown, growth_for, open_source, refuse_table_options
+from treeviz.api.trees import (
+    Source,
+    grown,
+    growth_for,
+    open_source,
+    read_source,
+    refuse_table_options,
+    table_of,
+    tree_of,
+)
 from treeviz.base.errors import TreevizError
-from treeviz.base.files import STANDARD_STREAM, is_path
+from treeviz.base.files import STANDARD_STREAM, File, is_path
 from treeviz.base.text import visible
 from treeviz.learn.algorithms import check_combination
 from treeviz.learn.learner import learn
@@ -19,6 +28,7 @@ from treeviz.options.learning import LearnOptions
 from treeviz.options.reading import ReadOptions
 from treeviz.options.resolving import only, resolve, with_keywords
 from treeviz.table.sheet import Sheet
+from treeviz.tree.text.syntax import is_tree_text
 from treeviz.tree.tree import Tree
 
 
@@ -27,18 +37,23 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
     """Compare two Trees, saved trees or tables. The keywords apply to each table.
 
     A table beside a tree is read and grown as that tree was, but for the keywords that are given.
+    Beside a tree's text, it is grown once freely and once as the text says.
     """
     resolved = resolve(BuildOptions, options)
     if all(isinstance(side, str) and side == STANDARD_STREAM for side in (old, new)):
         raise TreevizError("only one side of a diff can be standard input.")
     # The learning options cannot be checked until a tree has added its own.
     reading = resolve(BuildOptions, only(ReadOptions, options))
-    before, after = (open_source(source, reading) for source in (old, new))
+    sides = [read_source(source) for source in (old, new)]
+    if any(isinstance(side, File) and is_tree_text(side) for side in sides):
+        return Diff(*in_same_terms(*_with_and_without(sides, resolved)), _names(old, new))
+    before, after = (open_source(side, reading) for side in sides)
     if resolved["model"] is not None:
-        from treeviz.api.models import tree_with_model
+        from treeviz.api.models import open_model, tree_with_model
 
+        model = open_model(resolved)
         before, after = (
-            side if isinstance(side, Tree) else tree_with_model(side, resolved, (), source)
+            side if isinstance(side, Tree) else tree_with_model(side, model, resolved, (), source)
             for side, source in ((before, old), (after, new))
         )
     elif isinstance(before, Tree):
@@ -54,6 +69,19 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
         check_combination(resolved)
         before, after = (grown(table, resolved) for table in read_alike(before, after, resolved))
     return Diff(*in_same_terms(before, after), _names(old, new))
+
+
+def _with_and_without(sides: list[Any], options: BuildOptions) -> list[Tree]:
+    """Grow the table on one side as it is, and as the tree's text on the other side says."""
+    is_text_first = isinstance(sides[0], File) and is_tree_text(sides[0])
+    source, text = reversed(sides) if is_text_first else sides
+    sheet = open_source(source, options)
+    if isinstance(sheet, Tree):
+        raise TreevizError(f"{text.name} is a tree as text, so the other side must be its table.")
+    table = table_of(sheet, options)
+    plain = grown(table, options) if options["model"] is None else tree_of(source, options)
+    trees = [plain, grown(table, {**options, "root": None}, text=text)]
+    return trees[::-1] if is_text_first else trees
 
 
 def _grown_like(tree: Tree, sheet: Sheet, given: Mapping[str, Any]) -> Tree:

@@ -9,7 +9,7 @@ import orjson
 from treeviz.analyse.evaluation import Evaluation, cross_validate, evaluate_on
 from treeviz.analyse.stability import win_shares
 from treeviz.api.figures import note_unused_dpi
-from treeviz.api.models import saved_model
+from treeviz.api.models import open_model, tree_with_model
 from treeviz.api.trees import Source, open_source, tree_of
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.files import FilePath, protect_inputs, write_files
@@ -36,6 +36,7 @@ from treeviz.wording.wording import Wording
 
 _PICTURES = ("svg", "png", "pdf")
 _FORMATS = (*REPORT_FORMATS, "json", *_PICTURES)
+_FOR_FOLDS = ("folds", "seed")
 _DEPTH = Option("", name="depth", kind=int)
 
 
@@ -48,6 +49,7 @@ def evaluate(
     """Cross-validate the tree that `build` would grow, or a Tree that it has grown.
 
     With `model`, score that tree on these rows instead, and compare them with its training rows.
+    A `model` that is a tree's text is cross-validated, with what it gives kept in every fold.
     An `output` gets the report (.txt, .md, .tex, .json) or a `curve` (.svg, .png, .pdf).
     """
     if hasattr(output, "shape"):
@@ -58,7 +60,10 @@ def evaluate(
         _refuse_picture_options(options)
     note_unused_dpi(options, formats.values())
     protect_inputs([data, options["validation"], options["model"]], paths)
-    result = _cross_validated(data, options) if options["model"] is None else _scored(data, options)
+    if options["model"] is None:
+        result = _cross_validated(tree_of(data, options, _FOR_FOLDS), options)
+    else:
+        result = _with_model(data, options)
     write_files({path: written(result, name, options) for path, name in formats.items()})
     return result
 
@@ -71,8 +76,7 @@ def _refuse_picture_options(options: EvaluateOptions) -> None:
             raise TreevizError(f"{option.flag} is for a curve: add -o curve.svg or .png.")
 
 
-def _cross_validated(data: Source, options: EvaluateOptions) -> Evaluation:
-    tree = tree_of(data, options, also_takes=("folds", "seed"))
+def _cross_validated(tree: Tree, options: EvaluateOptions) -> Evaluation:
     if tree.table is None:
         raise TreevizError(
             "evaluate grows the tree again for each fold, so it needs the table, not a saved tree. "
@@ -86,12 +90,14 @@ def _cross_validated(data: Source, options: EvaluateOptions) -> Evaluation:
     return cross_validate(tree, options["folds"], options["seed"], _positive(tree.schema, options))
 
 
-def _scored(data: Source, options: EvaluateOptions) -> Evaluation:
-    tree = saved_model(options)
-    positive, sheet = _positive(tree.schema, options), open_source(data, options)
+def _with_model(data: Source, options: EvaluateOptions) -> Evaluation:
+    model, sheet = open_model(options), open_source(data, options)
     if isinstance(sheet, Tree):
         raise TreevizError("with --model, evaluate takes a table of rows, and this is a tree.")
-    return evaluate_on(tree, _other_rows(sheet, tree.schema, options), positive)
+    if not isinstance(model, Tree):
+        return _cross_validated(tree_with_model(sheet, model, options, _FOR_FOLDS), options)
+    positive = _positive(model.schema, options)
+    return evaluate_on(model, _other_rows(sheet, model.schema, options), positive)
 
 
 def _positive(schema: Schema, options: EvaluateOptions) -> int | None:

@@ -19,6 +19,7 @@ from treeviz.table.sheet import Sheet, match_name
 from treeviz.table.table import Table
 from treeviz.tree.growth import Growth
 from treeviz.tree.saved import from_json, is_saved_tree, to_json
+from treeviz.tree.text.syntax import OPERATOR, Phrase, is_tree_text
 from treeviz.tree.tree import Tree
 
 Source: TypeAlias = "Data | Tree"
@@ -31,10 +32,15 @@ def build(data: Data, **options: Unpack[BuildOptions]) -> Tree:
 
 
 def save(tree: Tree, path: FilePath) -> None:
-    """Write a tree as JSON that stands alone."""
+    """Write a tree as .json that stands alone, or as .txt to edit and give back as a `model`."""
     if not isinstance(tree, Tree):
         raise TreevizError(f"save takes a Tree, not {type(tree).__name__}. Call build first.")
     check_tree_path(path)
+    if Path(path).suffix.lower() == ".txt":
+        from treeviz.tree.text.writer import to_text
+
+        write_files({path: to_text(tree)})
+        return
     write_files({path: to_json(tree)})
     if tree.schema.is_regression:
         note(f"{path} holds each sample's ID and exact {tree.schema.target}")
@@ -42,12 +48,22 @@ def save(tree: Tree, path: FilePath) -> None:
 
 def load(path: FilePath) -> Tree:
     """Read a saved tree."""
-    return from_json(read_file(path))
+    return from_json(_unless_written(read_file(path)))
+
+
+def _unless_written(file: File) -> File:
+    if is_tree_text(file):
+        raise TreevizError(
+            f"{file.name} is a tree as text, which needs its table: give TABLE --model {file.name}."
+        )
+    return file
 
 
 def check_tree_path(path: FilePath) -> None:
-    if Path(path).suffix.lower() != ".json" and not is_stream(path):
-        raise TreevizError(f"a tree is saved as .json, not as {path}. For a figure, use render.")
+    if Path(path).suffix.lower() not in (".json", ".txt") and not is_stream(path):
+        raise TreevizError(
+            f"a tree is saved as .json or .txt, not as {path}. For a figure, use render."
+        )
 
 
 def tree_of(source: Source, options: BuildOptions, also_takes: Collection[str] = ()) -> Tree:
@@ -57,9 +73,9 @@ def tree_of(source: Source, options: BuildOptions, also_takes: Collection[str] =
         refuse_table_options(options, also_takes)
         return opened
     if options["model"] is not None:
-        from treeviz.api.models import tree_with_model
+        from treeviz.api.models import open_model, tree_with_model
 
-        return tree_with_model(opened, options, also_takes, source)
+        return tree_with_model(opened, open_model(options, also_takes), options, also_takes, source)
     return grown(table_of(opened, options), options, also_takes)
 
 
@@ -71,7 +87,7 @@ def open_source(source: Source, options: BuildOptions) -> Tree | Sheet:
             "or the tree_ of a TreeClassifier or TreeRegressor."
         )
     opened = read_source(source)
-    if isinstance(opened, File) and is_saved_tree(opened):
+    if isinstance(opened, File) and is_saved_tree(_unless_written(opened)):
         return from_json(opened)
     return opened if isinstance(opened, Tree) else sheet_of(opened, options)
 
@@ -103,12 +119,25 @@ def refuse_table_options(options: BuildOptions, also_takes: Collection[str] = ()
             )
 
 
-def grown(table: Table, options: BuildOptions, also_takes: Collection[str] = ()) -> Tree:
+def grown(
+    table: Table, options: BuildOptions, also_takes: Collection[str] = (), text: File | None = None
+) -> Tree:
+    """Grow a tree, keeping what a tree's `text` or a condition in `root` has decided."""
+    root = options["root"]
+    if root and text:
+        raise TreevizError(f"--root and {text.name} both give the first split. Leave one out.")
+    if root and not match_name(root, table.schema.names) and OPERATOR.search(Phrase.of(root).signs):
+        text, options = File("--root", root.encode(errors="replace")), {**options, "root": None}
     growth, validation = growth_for(table, options), validation_rows(table, options)
     for option in changed(BuildOptions, options) if growth.folds is None else ():
         if option.name in ("folds", "seed") and option.name not in also_takes:
             note(f"{option.flag} does not change this tree, as no cross-validation prunes it")
-    tree = learn(table, growth, validation)
+    written = None
+    if text is not None:
+        from treeviz.tree.text.reader import read_tree_text
+
+        written = read_tree_text(text, table, growth)
+    tree = learn(table, growth, validation, written)
     return tree if validation is None else replace(tree, validation=validation)
 
 

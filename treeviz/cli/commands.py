@@ -81,7 +81,9 @@ def render(
 @with_flags
 def build(
     data: TableArgument,
-    output: Annotated[str | None, _output_flag("Save the tree as .json.")] = None,
+    output: Annotated[
+        str | None, _output_flag("Save the tree as .json, or as .txt to edit.")
+    ] = None,
     trace: Annotated[bool, switch("--trace", help="Tell the growth step by step.")] = False,
     stability: Annotated[bool, switch("--stability", help=STABILITY_HELP)] = False,
     quiet: QuietFlag = False,
@@ -125,7 +127,9 @@ def build(
 def diff(
     context: typer.Context,
     old: Annotated[str, typer.Argument(metavar="A", help="The old table or saved tree.")],
-    new: Annotated[str, typer.Argument(metavar="B", help="The new table or saved tree.")],
+    new: Annotated[
+        str, typer.Argument(metavar="B", help="The new table, saved tree or tree as text.")
+    ],
     output: Annotated[
         list[str] | None, _output_flag(f"Draw both trees as one: {_FIGURE_FILES}; may be repeated.")
     ] = None,

@@ -90,7 +90,7 @@ def _with_columns_of(tree: Schema, sheet: Sheet, options: BuildOptions) -> ReadO
     roles = [options["target"], options["weight"], options["count"]]
     taken = {*sheet.find_all([*filter(None, roles), *options["ignore"]])}
     asked_for = [*options["numeric"], *options["categorical"], *options["prefer"]]
-    wanted = {*tree.names, *sheet.find_all([*asked_for, *filter(None, [options["root"]])])}
+    wanted = {*tree.names, *sheet.find_all(asked_for), sheet.match(options["root"] or "")} - {None}
     ids = options["id"] and sheet.find(options["id"])
     if ids and ids not in wanted:
         taken.add(ids)

@@ -111,8 +111,9 @@ def choose(
     winners = np.where(is_forced, forced, winners)
 
     n_samples, nearly = frontier.n_samples(scorer.table.samples)[nodes], 1 - ties.TOLERANCE
+    is_too_deep = growth.max_depth is not None and depth >= growth.max_depth
     stops = {
-        Reason.MAX_DEPTH: np.full(len(nodes), depth == growth.max_depth),
+        Reason.MAX_DEPTH: np.full(len(nodes), is_too_deep),
         Reason.LIGHT: n_samples < nearly,
         Reason.MIN_SPLIT: n_samples < growth.min_split * nearly,
     }

@@ -51,6 +51,13 @@ class Learner:
             Scorer(table, growth), given or Given.by_options(table.schema, growth), validation
         )
 
+    @classmethod
+    def like(cls, tree: Tree) -> "Learner":
+        """The learner that grew this tree, which must still have its table."""
+        assert tree.table is not None
+        given = tree.written and Given.of(tree.written, None)
+        return cls.of(tree.table, tree.growth, tree.validation, given)
+
     def tree(self) -> Tree:
         """The pruned tree of the whole table, with every candidate's score."""
         rows = Entries.of_all(self.scorer.table.samples)
@@ -174,8 +181,12 @@ def on_other_rows(tree: Tree, table: Table) -> Tree:
     return replace(passed, stored=replace(passed.stored, reason=reasons), cost_path=tree.cost_path)
 
 
-def learn(table: Table, growth: Growth, validation: Table | None = None) -> Tree:
-    return Learner.of(table, growth, validation).tree()
+def learn(
+    table: Table, growth: Growth, validation: Table | None = None, written: Model | None = None
+) -> Tree:
+    """What is `written` is kept, and what it leaves open is grown."""
+    tree = Learner.of(table, growth, validation, written and Given.of(written, None)).tree()
+    return replace(tree, written=written) if written else tree
 
 
 def _check_root(tree: Tree) -> None:

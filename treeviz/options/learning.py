@@ -16,13 +16,13 @@ class LearnOptions(TypedDict, total=False):
         Algorithm, Option("Sets --criterion, --splits, --min-leaf and --prune.", default="id3")
     ]
     model: Annotated[
-        object, Option("Pass the rows down this tree, in place of growing one.", "FILE")
+        object, Option("A saved tree to pass the rows down, or a written one to finish.", "FILE")
     ]
     criterion: Annotated[
         Literal["gain", "gain-ratio", "gini"] | None, Option("The score that picks a split.")
     ]
     splits: Annotated[SplitKind | None, Option("A branch for each category, or two sets of them.")]
-    root: Annotated[str | None, Option("Force the first split onto this attribute.", "COLUMN")]
+    root: Annotated[str | None, Option('Force the first split: Age, or "Age <= 30".', "SPLIT")]
     prefer: Annotated[Sequence[str], Option("Attributes that win ties, in order.", "COLUMNS")]
     max_depth: Annotated[int | None, Option("Grow at most this many splits deep.", "N")]
     min_split: Annotated[float, Option("Split only nodes with this many samples.", "N", 0)]

@@ -37,6 +37,8 @@ def evaluation_report(
     yield from map(Paragraph.of, _scope(result, say))
     if result.is_on_training_rows:
         yield Paragraph((say("own_rows_given"),), "strong")
+    if result.folds and tree.written:
+        yield Paragraph((say("given_in_every_fold"),), "strong")
     if result.held_out:
         yield Heading(say("how_good"))
         yield from _quality(result, result.held_out, say)

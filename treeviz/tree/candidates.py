@@ -82,12 +82,12 @@ class Ranking:
         cell = row, self._schema.column_indices.item(at)
         obstacle = Obstacle.of(self.obstacles.item(row, at))
         threshold, shown, division, penalty = None, "", None, 0.0
-        separates = obstacle != Obstacle.INSEPARABLE
+        separates, sizes = obstacle != Obstacle.INSEPARABLE, scores.divisions.sizes
         if separates and attribute.values is None:
             threshold = scores.threshold.item(cell)
             shown = attribute.threshold_text(threshold, scores.margin.item(cell))
             penalty = scores.penalty.item(cell) if scores.penalty.size else 0.0
-        elif separates and attribute.values and scores.divisions.sizes.size:
+        elif separates and attribute.values and sizes.size and sizes.item(cell):
             sets = scores.divisions.sets(cell)
             division = tuple(tuple(attribute.values[code] for code in codes) for codes in sets)
         gain, score = scores.gain.item(row, at), scores.deciding.item(row, at)

@@ -44,6 +44,8 @@ class Tree(Model):
     """The rows that it was pruned against. A saved tree does not keep them."""
     file_names: tuple[str, str] = ("", "")
     """On other rows: the files of the model and of the rows, where those are known."""
+    written: Model | None = None
+    """The written tree that it was grown from, if any. A saved tree does not keep it."""
 
     @property
     def nodes(self) -> "Sequence[Node]":

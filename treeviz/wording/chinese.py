@@ -38,6 +38,7 @@ PHRASES = {
     "is_pruned": "已剪枝",
     "not_pruned": "未剪枝",
     "in_two": "二元划分",
+    "partly_given": "{n} 个划分为人工指定",
     "root_forced": "首次划分为人工指定",
     "in_set": "{attribute} ∈ {{{values}}}",
     "bar_key": "色条：均值 ± 一个标准差",
@@ -605,6 +606,9 @@ PHRASES = {
     "all_scored": "以下用 {samples}检验这棵树，不做交叉验证。",
     "some_scored": "本批共 {samples}，全部计入占比；其余指标只用已知 {target} 的 {scored} 个。",
     "none_scored": "本批 {samples}没有 {target}，因此只比较占比。",
+    "given_in_every_fold": (
+        "每一折都沿用指定的划分和预测。它们是看过全部样本后选定的，结果可能偏于乐观。"
+    ),
     "own_rows_given": "这些正是训练样本，各项结果都偏于乐观。",
     "how_good": "性能",
     "accuracy": "精度",

@@ -45,6 +45,7 @@ PHRASES = {
     "is_pruned": "pruned",
     "not_pruned": "not pruned",
     "in_two": "binary splits",
+    "partly_given": "{n} split given|{n} splits given",
     "root_forced": "first split forced",
     "in_set": "{attribute} in {{{values}}}",
     "bar_key": "Bars: mean ± one standard deviation (SD)",
@@ -709,6 +710,10 @@ PHRASES = {
         "{target} are scored."
     ),
     "none_scored": "It is given {samples} with no {target}, so only their shares are compared.",
+    "given_in_every_fold": (
+        "The given splits and answers are kept in every fold. They were chosen with all the rows "
+        "in view, so the scores may flatter the tree."
+    ),
     "own_rows_given": "These are the rows that the tree grew on, so every score flatters it.",
     "how_good": "How good it is",
     "accuracy": "accuracy",

@@ -30,6 +30,8 @@ def method(tree: Tree, say: Wording) -> list[str]:
         facts.append(say("in_two"))
     if tree.root.is_forced:
         facts.append(say("root_forced"))
+    if not tree.is_on_other_rows and (given := (tree.is_kept & tree.is_inner).sum()):
+        facts.append(say("partly_given", n=given))
     if is_pruned(tree):
         facts.append(_pruning(tree, say))
     elif growth.prune or not (growth.imported_from or growth.algorithm == "id3"):

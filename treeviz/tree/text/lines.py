@@ -149,7 +149,9 @@ class LineReader:
             return Branch(at, math.nan, frozenset(np.flatnonzero(below).tolist()), is_above, True)
         if is_strict and (threshold == (column := self._table.column(at))).any():
             lower = column[column < threshold].max(initial=min(threshold, np.nanmin(column)) - 1)
-            right = f"{attribute.name} {'>' if is_above else '<='} {attribute.value_text(float(lower))}"
+            right = (
+                f"{attribute.name} {'>' if is_above else '<='} {attribute.value_text(float(lower))}"
+            )
             raise TreevizError(f"a threshold takes <= or >. Did you mean {quoted(right)}?")
         return Branch(at, threshold, is_opposite=is_above)
 

@@ -88,7 +88,8 @@ def _at_line(file: File, number: int) -> Iterator[None]:
     try:
         yield
     except TreevizError as error:
-        raise TreevizError(f"{file.name}, line {number}: {error}") from None
+        where = f"{file.name}, line {number}" if file.name != "--root" else file.name
+        raise TreevizError(f"{where}: {error}") from None
 
 
 def _text(file: File, schema: Schema) -> str:
@@ -157,6 +158,8 @@ def _divide(file: File, node: _Line, schema: Schema, growth: Growth) -> list[int
                     f"line {first.number} beside it cuts {name} at "
                     f"{attribute.value_text(threshold)}. Both sides need the same threshold."
                 )
+            if node.branch and node.branch.attribute == at and node.branch.threshold == threshold:
+                raise TreevizError(f"line {node.number} has made this cut. Check the indentation.")
             if values is not None and not own:
                 raise TreevizError(f"no value of {name} can come here. Check the indentation.")
             for code in own or [int(branch.is_opposite)]:

@@ -1,0 +1,93 @@
+"""A tree is written as indented conditions, with each node's samples in a comment."""
+
+import re
+
+from treeviz.base.digits import amount
+from treeviz.base.errors import TreevizError, listed
+from treeviz.base.notes import note
+from treeviz.table.scale import Scale
+from treeviz.table.schema import Schema
+from treeviz.tree.records import NONE
+from treeviz.tree.text.syntax import MAX_BYTES, MAX_DEPTH, protected
+from treeviz.tree.tree import Node, Tree
+
+_LISTED_CLASSES = 6
+
+
+def to_text(tree: Tree) -> bytes:
+    _check_writable(tree)
+    lines = [f"# {protected(tree.schema.target)}: {_samples(tree.root)}"]
+    size = 0
+    for node in tree.nodes:
+        if (node.depth or node.split is None) and not _is_ruled_out(node):
+            words = "  " * (node.depth - 1) + _condition(node) + _answer(node)
+            lines.append(f"{words}  # {_samples(node)}")
+        size += len(lines[-1].encode()) + 1
+        if size > MAX_BYTES or node.depth > MAX_DEPTH:
+            raise TreevizError(
+                f"a tree's text is limited to {MAX_BYTES // 10**6} MB and {MAX_DEPTH} splits in "
+                "depth. Save this one as .json, or grow a smaller one with --max-depth."
+            )
+    return "\n".join([*lines, ""]).encode()
+
+
+def _check_writable(tree: Tree) -> None:
+    """The text has no sign for a branch that takes all the missing values."""
+    named = tree.splits.attribute[tree.splits.missing_branch != NONE]
+    names = {tree.schema.names[at] for at in named.tolist()}
+    if learned := sorted(names & set(tree.growth.incomplete)):
+        raise TreevizError(
+            f"the model has learned where missing values of {listed(learned)} go, which a "
+            "tree's text cannot say. Save it as .json."
+        )
+    if names or (tree.splits.unseen_branch != NONE).any():
+        note("the text does not say where the model sends a missing or new value; .json does")
+
+
+def _is_ruled_out(node: Node) -> bool:
+    """Tell whether an empty branch is for a value that a split above it has sent elsewhere."""
+    if not node.is_empty or (own := node.condition) is None or own.op != "=":
+        return False
+    above = (each for each in node.path if each.attribute == own.attribute)
+    return any(
+        own.value not in (each.value if isinstance(each.value, tuple) else [each.value])
+        for each in above
+    )
+
+
+def _condition(node: Node) -> str:
+    if (condition := node.condition) is None:
+        return ""
+    schema, value = node.tree.schema, condition.value
+    if isinstance(value, tuple):
+        text = "{" + ", ".join(map(protected, value)) + "}"
+    elif isinstance(value, str):
+        text = protected(value)
+    else:
+        scale = schema.attributes[schema.names.index(condition.attribute)].scale
+        text = _number(value, scale, schema)
+    return f"{protected(condition.attribute)} {condition.op} {text}"
+
+
+def _answer(node: Node) -> str:
+    if node.split is not None:
+        return ""
+    schema, answer = node.tree.schema, node.prediction
+    if isinstance(answer, str):
+        return f": {protected(answer)}"
+    return f": {_number(answer, schema.target_scale, schema)}"
+
+
+def _number(number: float, scale: Scale, schema: Schema) -> str:
+    """Every digit is written, since a rounded number would read back as another tree."""
+    if scale.dates:
+        return scale.threshold_text(number, margin=0)
+    text = scale.text(number)
+    return re.sub(r"(?<=\d)\.(?=\d)", ",", text) if schema.decimal == "comma" else text
+
+
+def _samples(node: Node) -> str:
+    counts = node.counts
+    if not 0 < len(counts) <= _LISTED_CLASSES:
+        return f"n = {amount(node.n_samples)}"
+    return ", ".join(f"{protected(name)} ×{amount(weight)}" for name, weight in counts.items())
