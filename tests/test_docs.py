@@ -54,7 +54,7 @@ def run_commands(cli, block):
     for step in re.split(r"^\$ treeviz ", block, flags=re.M)[1:]:
         command, _, shown = step.partition("\n")
         result = cli(*shlex.split(command))
-        assert result.status == 0, result.err
+        assert result.status == ("mistakes" in shown and command.startswith("grade")), result.err
         for passage in shown.split("...\n"):
             assert passage in result.out + result.err
 

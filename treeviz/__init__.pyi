@@ -1,6 +1,8 @@
 from .analyse.diff.diff import Change as Change
 from .analyse.diff.diff import Diff as Diff
 from .analyse.evaluation import Evaluation as Evaluation
+from .analyse.marking import Grade as Grade
+from .analyse.marking import Mistake as Mistake
 from .analyse.rules import Rule as Rule
 from .api.diffs import diff as diff
 from .api.estimators import TreeClassifier as TreeClassifier
@@ -10,6 +12,7 @@ from .api.evaluations import stability as stability
 from .api.figures import draw as draw
 from .api.figures import render as render
 from .api.figures import show as show
+from .api.grades import grade as grade
 from .api.importing import from_sklearn as from_sklearn
 from .api.predictions import predict as predict
 from .api.rules import rules as rules

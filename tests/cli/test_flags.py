@@ -18,17 +18,20 @@ OFFERED = [
     (name, flag.opts[0])
     for name, command in typer.main.get_command(app).commands.items()
     for flag in command.params
-    if flag.opts[0].startswith("--")
+    # The confidence changes only a raised split's mark, which tests/api/test_grade.py tries.
+    if flag.opts[0].startswith("--") and (name, flag.name) != ("grade", "confidence")
 ]
 COMMANDS = {
     "render": "render new",
     "build": "build new",
     "diff": "diff old new",
     "explain": "explain new",
+    "grade": "grade new answer",
     "evaluate": "evaluate new",
     "predict": "predict new old",
     "rules": "rules new",
 }
+ANSWER = "Price <= 300: Joué = No\nPrice > 300\n  Outlook = Sunny: No\n  Outlook = Rain: Yes"
 # Each flag's value, and after a bar any flags that it goes with.
 TRIALS = {
     "--algorithm": "cart",
@@ -168,8 +171,9 @@ def test_each_flag_that_is_offered_is_taken_and_changes_the_result(
         if "--model" in arguments:
             stump = treeviz.build("old", max_depth=1, root="Wind")
             Path("model").write_bytes(to_json(stump))
+        Path("answer").write_text(ANSWER, "utf-8")
         result = cli(*arguments)
-        for table in ("old", "new", "model"):
+        for table in ("old", "new", "model", "answer"):
             Path(table).unlink(missing_ok=True)
         written = {path: path.read_bytes() for path in Path().iterdir()}
         for path in written:

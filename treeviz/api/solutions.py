@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self, Unpack
 
+from treeviz.api.grades import marker_for
 from treeviz.api.trees import Source, tree_of
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
@@ -25,6 +26,7 @@ from treeviz.report.document import Block, Heading
 from treeviz.report.ending import ending, on_paper, on_screen
 from treeviz.report.exercise import exercise
 from treeviz.report.solution import is_one_node, solution
+from treeviz.tree.text.reader import WrittenTree
 from treeviz.tree.tree import Tree
 
 _PICTURE_FORMATS = {"md": "svg", "tex": "pdf"}
@@ -71,18 +73,28 @@ def explain(
         for path in paths or [STANDARD_STREAM]
     }
     protect_inputs([data, options["validation"], options["model"]], paths)
-    tree = tree_of(data, options)
+    # Beside an answer, the root is a rule of the exercise, which the answer may have broken.
+    has_model = options["model"] is not None
+    tree = tree_of(data, (options | {"root": None}) if has_model else options)
+    if has_model and options["root"] and tree.is_on_other_rows:
+        raise TreevizError("--root is for growing a tree, and --model is already grown.")
     if tree.table is None:
         raise TreevizError(
             "explain needs the table: a saved tree does not keep its samples' attributes. "
             "Give it the table, or see the saved tree's steps with build --trace."
         )
-    if options["blank"] and tree.is_on_other_rows:
+    if options["blank"] and (has_model or tree.is_on_other_rows):
         raise TreevizError("--blank sets the task of growing a tree, and --model is already grown.")
     if options["blank"] and options["top"] is not None:
         note("--top is for the solution; an exercise does not tell which candidates are best")
     progress.report("Explaining")
-    body = list((exercise if options["blank"] else solution)(tree, tree.table, options))
+    findings = None
+    if has_model and isinstance(tree.written, WrittenTree):
+        findings = list(marker_for(tree.table, options).findings(tree.written, tree))
+    if options["blank"]:
+        body = list(exercise(tree, tree.table, options))
+    else:
+        body = list(solution(tree, tree.table, options, findings))
     if options["title"]:
         body[0] = Heading(visible(options["title"]), level=1)
     view = only(ViewOptions, options)

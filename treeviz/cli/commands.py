@@ -28,6 +28,7 @@ from treeviz.options.commands import (
     DiffOptions,
     EvaluateOptions,
     ExplainOptions,
+    GradeOptions,
     OutputOptions,
     PredictOptions,
     PrintOptions,
@@ -188,6 +189,32 @@ def explain(
         text = treeviz.explain(data, output, **options)
     if not output:
         write(text.on_a_terminal(uses_colour(), line_width()))
+
+
+@app.command(cls=Command)
+@with_flags
+def grade(
+    data: TableArgument,
+    answers: Annotated[
+        list[str],
+        typer.Argument(metavar="ANSWER...", help="Trees written as text, or folders of them."),
+    ],
+    json: Annotated[bool, switch("--json", help="Print every mistake as JSON.")] = False,
+    quiet: QuietFlag = False,
+    **options: Unpack[GradeOptions],
+) -> None:
+    """Mark trees that were written by hand. Exit with 1 unless all are right."""
+    from treeviz.output.grades_json import grades_json
+    from treeviz.output.plain import document_text
+    from treeviz.report.marks import grades_report
+    from treeviz.wording.wording import Wording
+
+    with working(quiet):
+        grades = treeviz.grade(data, answers, **options)
+    report = grades_report(grades, Wording(options["lang"]))
+    write(grades_json(grades) if json else document_text(report, uses_colour(), line_width()))
+    if not all(each.is_right for each in grades):
+        raise typer.Exit(1)
 
 
 @app.command(cls=Command)

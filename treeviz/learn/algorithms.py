@@ -42,7 +42,11 @@ def check_combination(options: LearnOptions) -> None:
         raise TreevizError("--validation goes with --prune pre or --prune post.")
     if options["alpha"] is not None and prune != "cost":
         raise TreevizError("--alpha is for cost pruning: add --prune cost or --algorithm cart.")
-    if options["confidence"] is not None and prune != "errors":
+    check_confidence(options)
+
+
+def check_confidence(options: LearnOptions) -> None:
+    if options["confidence"] is not None and _setting(options, "prune") != "errors":
         raise TreevizError(
             "--confidence is for pruning by errors: add --prune errors or --algorithm c4.5."
         )

@@ -11,7 +11,7 @@ from treeviz.options.drawing import (
     ViewOptions,
     WordOptions,
 )
-from treeviz.options.learning import LearnOptions
+from treeviz.options.learning import AlgorithmOptions, LearnOptions
 from treeviz.options.option import Option
 from treeviz.options.reading import ReadOptions
 
@@ -57,6 +57,10 @@ class FormatOptions(TypedDict, total=False):
 
 class ExplainOptions(ReportOptions, TitleOptions, FormatOptions, total=False):
     blank: Annotated[bool, Option("Write the exercise: the table, the task and cells to fill in.")]
+
+
+class GradeOptions(ReadOptions, AlgorithmOptions, WordOptions, total=False):
+    pass
 
 
 class PredictOptions(BuildOptions, WordOptions, total=False):

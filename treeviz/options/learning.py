@@ -11,19 +11,16 @@ SplitKind = Literal["multiway", "binary"]
 PruneMethod = Literal["balanced", "pre", "post", "errors", "cost"]
 
 
-class LearnOptions(TypedDict, total=False):
+# These are all that it takes to judge a split or a leaf.
+class AlgorithmOptions(TypedDict, total=False):
     algorithm: Annotated[
         Algorithm, Option("Sets --criterion, --splits, --min-leaf and --prune.", default="id3")
-    ]
-    model: Annotated[
-        object, Option("A saved tree to pass the rows down, or a written one to finish.", "FILE")
     ]
     criterion: Annotated[
         Literal["gain", "gain-ratio", "gini"] | None, Option("The score that picks a split.")
     ]
     splits: Annotated[SplitKind | None, Option("A branch for each category, or two sets of them.")]
     root: Annotated[str | None, Option('Force the first split: Age, or "Age <= 30".', "SPLIT")]
-    prefer: Annotated[Sequence[str], Option("Attributes that win ties, in order.", "COLUMNS")]
     max_depth: Annotated[int | None, Option("Grow at most this many splits deep.", "N")]
     min_split: Annotated[float, Option("Split only nodes with this many samples.", "N", 0)]
     min_leaf: Annotated[float | None, Option("Two branches must get this many samples.", "N")]
@@ -32,16 +29,23 @@ class LearnOptions(TypedDict, total=False):
         Literal["none", "balanced", "pre", "post", "errors", "cost"] | None,
         Option("How to cut the tree back; pre and post need --validation."),
     ]
-    validation: Annotated[Data | None, Option("The rows that judge pre- or post-pruning.", "FILE")]
     confidence: Annotated[
         float | None,
         Option("For --prune errors: 0.25, or lower to cut more.", "C", least=1e-9, most=0.5),
     ]
-    alpha: Annotated[
-        float | None, Option("For --prune cost: a leaf's cost, or else folds choose it.", "A")
-    ]
     class_weight: Annotated[
         object, Option("How much each class matters: balanced, or as in bad=5,good=1.", "WEIGHTS")
+    ]
+
+
+class LearnOptions(AlgorithmOptions, total=False):
+    model: Annotated[
+        object, Option("A saved tree to pass the rows down, or a written one to finish.", "FILE")
+    ]
+    prefer: Annotated[Sequence[str], Option("Attributes that win ties, in order.", "COLUMNS")]
+    validation: Annotated[Data | None, Option("The rows that judge pre- or post-pruning.", "FILE")]
+    alpha: Annotated[
+        float | None, Option("For --prune cost: a leaf's cost, or else folds choose it.", "A")
     ]
     folds: Annotated[int, Option("Folds of cross-validation.", "N", 10, least=2, most=1000)]
     seed: Annotated[

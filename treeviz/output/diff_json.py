@@ -24,7 +24,7 @@ def diff_json(diff: Diff) -> str:
         "unchecked": diff.unchecked,
         "rules": [
             {
-                "conditions": list(map(_condition, rule.conditions)),
+                "conditions": list(map(condition_json, rule.conditions)),
                 "old": rule.old,
                 "new": rule.new,
                 "weight": rule.weight,
@@ -71,5 +71,5 @@ def _node(node: Node) -> dict[str, Any]:
     return facts | {"division": division_of(node), "mean": node.mean}
 
 
-def _condition(condition: Condition) -> dict[str, Any]:
+def condition_json(condition: Condition) -> dict[str, Any]:
     return {"attribute": condition.attribute, "op": condition.op, "value": condition.value}

@@ -103,6 +103,8 @@ def _rules(table: Table, top: Node, say: Wording) -> Iterator[str]:
         yield say("how_missing")
     if growth.root is not None and top.depth == 0:
         yield say("how_root", attribute=say.name(growth.root))
+    elif top.tree.written and top.split and top.depth == 0:
+        yield say("how_root", attribute=say.condition(top.branch_condition(0)))
     for limit in ("min_leaf", "min_split", "min_gain"):
         if value := getattr(growth, limit):
             yield say(f"how_{limit}", n=shortest(value))

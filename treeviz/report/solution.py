@@ -1,14 +1,16 @@
 """A worked solution is what a teacher hands out: the table, each node's work, the pruning."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from treeviz.analyse.marking import Finding
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.selection import Shown, select_for
 from treeviz.options.drawing import ViewOptions
 from treeviz.report.arithmetic import SolutionDetail
 from treeviz.report.document import Block, Paragraph
 from treeviz.report.givens import MOST_ATTRIBUTES, MOST_ROWS, given_tables, is_printable
+from treeviz.report.marks import feedback_opening, mistakes_by_node
 from treeviz.report.node_text import leaf_verdict, samples_at
 from treeviz.report.node_work import ID_LENGTH, NodeWork
 from treeviz.report.pruning.cost import by_cost
@@ -23,7 +25,10 @@ def is_one_node(options: ViewOptions) -> bool:
     return bool(options["node"]) and options["depth"] is None and options["cards"] is None
 
 
-def solution(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
+def solution(
+    tree: Tree, table: Table, options: ViewOptions, findings: Sequence[Finding] | None = None
+) -> Iterator[Block]:
+    """With the `findings` of marking a written tree, the solution is its writer's feedback."""
     top, is_alone = tree.node(options["node"] or 1), is_one_node(options)
     shown = select_for([top], (options | {"depth": 0}) if is_alone else options)
     detail = SolutionDetail(
@@ -35,19 +40,22 @@ def solution(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
     title, summary, *further = opening(top, shown, writer.say)
     # A node alone has its path in its own heading, and nothing of it is folded.
     yield from (title, summary) if is_alone else (title, summary, *further)
+    if findings is not None and top == tree.root:
+        yield from feedback_opening(tree, findings, writer)
     if not top.is_empty and not detail.is_by_hand:
         yield Paragraph.of(
             writer.say("table_too_large", rows=MOST_ROWS, attributes=MOST_ATTRIBUTES)
         )
     yield from given_tables(table, top, writer.say)
     yield Paragraph.of(writer.say("rounding"))
-    branches = defaultdict(list)
+    branches, mistakes = defaultdict(list), mistakes_by_node(findings or (), writer)
     for each in shown:
         branches[each.parent].append(each)
     for at, each in enumerate(shown):
         if each.parent is None or _has_work(each):
             yield from NodeWork(table, each.item, writer, detail).blocks()
-            yield from _branches(branches[at], writer)
+            yield from mistakes[each.item]
+            yield from _branches(branches[at], writer, mistakes)
             if each.is_folded and not is_alone:
                 yield Paragraph.of(writer.say("not_followed", n=each.item.size - 1))
     if tree.is_on_other_rows:
@@ -63,7 +71,9 @@ def _has_work(shown: Shown[Node]) -> bool:
     return not shown.rest and bool(node.split or any(each.separates for each in node.candidates))
 
 
-def _branches(children: Sequence[Shown[Node]], writer: CardWriter) -> Iterator[Block]:
+def _branches(
+    children: Sequence[Shown[Node]], writer: CardWriter, mistakes: Mapping[Node, list[Block]]
+) -> Iterator[Block]:
     say = writer.say
     for each in children:
         node = each.item
@@ -76,3 +86,5 @@ def _branches(children: Sequence[Shown[Node]], writer: CardWriter) -> Iterator[B
         if not _has_work(each):
             text += say("full_stop") + leaf_verdict(node, writer)
         yield Paragraph((text,), "item")
+        if not _has_work(each):
+            yield from mistakes[node]

@@ -481,6 +481,45 @@ PHRASES = {
     "subtree_column": "作子树",
     "raised_column": "提升最大的分支",
     "verdict_column": "决定",
+    # Marking a written tree
+    "feedback_mistakes": "所写的决策树有 {n} 处错误：",
+    "mistake_here": "错误：{text}",
+    "is_right": "正确",
+    "all_right": "所写的决策树正确。",
+    "count_mistakes": "{n} 处错误",
+    "count_right": "正确：{n} 份，共 {total} 份",
+    "unreadable": "无法读取",
+    "file_column": "文件",
+    "mark_column": "结果",
+    "first_mistake_column": "第一处错误",
+    "pruning_not_judged": "这些选项会剪枝，因此只评判划分和叶结点的答案，不评判在何处停止划分。",
+    "own_terms": "以下沿所写的决策树逐步计算，每个结点按到达它的样本评判。",
+    "at_the_root": "在根结点",
+    "under": "在 {path} 分支下",
+    "score_gain": "信息增益",
+    "score_gain_numeric": "方差减少量",
+    "score_gain-ratio": "增益率",
+    "score_gini": "基尼指数",
+    "score_variance": "方差减少量",
+    "with_counts": "{text}（{counts}）",
+    "mean_is": "均值为 {mean}",
+    "mistake_split": (
+        "{where}，你按 {own} 划分（{measure} {own_score}），而 {best} 为 {best_score}。"
+    ),
+    "mistake_root": "在根结点，你按 {own} 划分，而题目要求按 {best} 划分。",
+    "mistake_answer": "{where}，你的答案为 {answer}，而{truth}。",
+    "mistake_empty_answer": (
+        "{where}，你的答案为 {answer}。此处没有样本，应取父结点的答案，其{truth}。"
+    ),
+    "mistake_early": (
+        "{where}，你停止了划分，但样本仍不一致（{samples}），应按 {best} 划分（{score}）。"
+    ),
+    "mistake_late": "{where}，你按 {attribute} 划分，但此处应为叶结点：{reason}。",
+    "mistake_missing": "{where}有样本（{samples}），但你没有给出答案或划分。",
+    "parts_nothing": "你的划分把所有样本分到了同一分支。",
+    "under_average": "你的划分的信息增益 {gain} 低于平均值 {average}，不参与增益率的比较。",
+    "too_few_in_branches": "你的各分支有 {sizes} 个样本，而至少要有两个分支不少于 {n} 个。",
+    "not_a_candidate": "你的划分（各分支 {sizes} 个样本）不在此算法的候选之列。",
     # Diffs
     "old": "旧",
     "new": "新",

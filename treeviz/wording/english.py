@@ -563,6 +563,49 @@ PHRASES = {
     "subtree_column": "as a subtree",
     "raised_column": "largest branch raised",
     "verdict_column": "decision",
+    # Marking a written tree
+    "feedback_mistakes": "The written tree has {n} mistake:|The written tree has {n} mistakes:",
+    "mistake_here": "Mistake: {text}",
+    "is_right": "right",
+    "all_right": "The written tree is right.",
+    "count_mistakes": "{n} mistake|{n} mistakes",
+    "count_right": "Right: {n} of {total}",
+    "unreadable": "unreadable",
+    "file_column": "file",
+    "mark_column": "result",
+    "first_mistake_column": "first mistake",
+    "pruning_not_judged": (
+        "These options prune, so splits and answers are judged, but not where the tree stops."
+    ),
+    "own_terms": "The work follows the written tree, and each node is judged on its own samples.",
+    "at_the_root": "At the root",
+    "under": "Under {path}",
+    "score_gain": "gain",
+    "score_gain_numeric": "decrease in variance",
+    "score_gain-ratio": "gain ratio",
+    "score_gini": "Gini index",
+    "score_variance": "decrease in variance",
+    "with_counts": "{text} ({counts})",
+    "mean_is": "mean is {mean}",
+    "mistake_split": "{where} you split on {own} ({measure} {own_score}). {best} has {best_score}.",
+    "mistake_root": "At the root you split on {own}. The root must split on {best}.",
+    "mistake_answer": "{where} you answer {answer}. The {truth}.",
+    "mistake_empty_answer": (
+        "{where} you answer {answer}. With no samples it answers as its parent, whose {truth}."
+    ),
+    "mistake_early": (
+        "{where} you stop, but the samples still differ ({samples}). Split on {best} ({score})."
+    ),
+    "mistake_late": "{where} you split on {attribute}, but it should be a leaf: {reason}.",
+    "mistake_missing": "{where} you give no answer or split, though it has samples ({samples}).",
+    "parts_nothing": "Your split sends every sample one way.",
+    "under_average": (
+        "Your split's gain, {gain}, is under the average, {average}, so its ratio does not count."
+    ),
+    "too_few_in_branches": "Your branches hold {sizes} samples, and two must have {n} or more.",
+    "not_a_candidate": (
+        "Your split, into {sizes} samples, is not one that this algorithm considers."
+    ),
     # Diffs
     "old": "old",
     "new": "new",

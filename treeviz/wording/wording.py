@@ -230,9 +230,9 @@ class Wording:
             text = _SIGNS[condition.op].lstrip() + condition.value_text
         return self("or_missing", branch=text) if node.takes_missing else text
 
-    def reason(self, node: Node) -> str:
-        """Write why a leaf is a leaf, with the numbers that decided it."""
-        tree, growth, phrase = node.tree, node.tree.growth, str(node.reason)
+    def reason(self, node: Node, reason: Reason | None = None) -> str:
+        """Write why a leaf is a leaf, or else this `reason`, with the numbers that decided it."""
+        tree, growth, phrase = node.tree, node.tree.growth, str(reason or node.reason)
         if node.is_kept and node.is_empty:
             return self("no_samples")
         if tree.is_on_other_rows and not tree.training.weight[node.index]:
