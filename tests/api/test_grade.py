@@ -22,7 +22,7 @@ def answer(text, name="answer.txt", encoding="utf-8"):
 @pytest.mark.parametrize(
     ("text", "options", "kind", "told"),
     [
-        # Mitchell's gains, and the Gini indices of Han and Kamber's table of the same shape.
+        # The gains are Mitchell's, to three decimals.
         ("Wind = Weak", {}, "split", "on Wind (gain 0.048). Outlook has 0.247."),
         ("Wind = Weak", {"precision": 0}, "split", "(gain 0.0). Outlook has 0.2."),
         ("Wind = Weak", {"algorithm": "c4.5"}, "split", "(gain ratio 0.049). Outlook has 0.156."),
@@ -125,6 +125,15 @@ def test_feedback_tells_each_mistake_first_and_again_at_its_node(lang):
     opening, work = text.split("D1", 1)
     messages = [each.message for each in treeviz.grade(TENNIS, WRONG, lang=lang).mistakes]
     assert len(messages) == 4 and lacking(opening, messages) == lacking(work, messages) == []
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart"])
+@pytest.mark.parametrize("name", ["watermelon_missing", "watermelon_numeric", "employees"])
+def test_the_learners_own_tree_is_right(name, algorithm):
+    table = SAMPLES / f"{name}.csv"
+    for prune in (None, "none"):
+        treeviz.save(treeviz.build(table, algorithm=algorithm, prune=prune), "key.txt")
+        assert treeviz.grade(table, "key.txt", algorithm=algorithm, prune=prune).mistakes == ()
 
 
 def test_feedback_on_a_right_answer_says_so():

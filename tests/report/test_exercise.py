@@ -95,3 +95,15 @@ def test_the_task_says_where_a_shallow_key_stops():
 def test_a_nodes_form_leaves_out_the_attribute_that_led_to_it(cli):
     form = cli("explain", TENNIS, "--blank", "--node", 2).out.split("Outlook=Sunny")[-1]
     assert "Humidity" in form and "Outlook" not in form
+
+
+@pytest.mark.parametrize("splits", ["multiway", "binary"])
+def test_the_example_of_an_answer_is_one_that_grade_reads(tmp_path, splits):
+    example = treeviz.explain(TENNIS, blank=True, splits=splits).split("meaning\n")[1]
+    lines = [line.strip().split("  ")[0] for line in example.splitlines()[:4]]
+    (tmp_path / "answer.txt").write_text("\n".join(lines))
+    rest = ["a2", "a3", "a3"] if splits == "binary" else ["a1", "a2", "a2"]
+    columns = {"A": ["a1", *rest], "B": [1.5, 3.5, 1.5, 3.5]}
+    frame = pd.DataFrame(columns | {"y": ["class1", "class2", "class2", "class2"]})
+    marks = treeviz.grade(frame, tmp_path / "answer.txt", splits=splits)
+    assert not {"missing", "answer", "early", "late"} & {each.kind for each in marks.mistakes}

@@ -58,6 +58,8 @@ def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
     depth = options["depth"]
     if depth is not None:
         yield Paragraph((say("how_far", n=top.depth + depth),), "item")
+    elif top.depth == 0 and not is_one_node(options):
+        yield from _how_to_hand_in(tree, say)
     form = list(_form(table, top, say))
     yield Heading(say("form_at", path=say.path(top.path)))
     yield from form
@@ -71,8 +73,6 @@ def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
     yield Heading(say("the_tree"))
     yield Paragraph.of(say("draw_it"))
     yield Space()
-    if top.depth == 0 and depth is None:
-        yield from _how_to_hand_in(tree, say)
 
 
 def _how_to_hand_in(tree: Tree, say: Wording) -> Iterator[Block]:

@@ -151,12 +151,11 @@ def feedback_opening(
         yield Paragraph.of(say("pruning_not_judged"))
 
 
-def mistakes_by_node(findings: Sequence[Finding], writer: CardWriter) -> dict[Node, list[Block]]:
+def mistakes_by_node(findings: Sequence[Finding], writer: CardWriter) -> dict[Node, list[str]]:
     """A node without a mistake gives an empty list."""
-    by_node = defaultdict[Node, list[Block]](list)
+    by_node = defaultdict[Node, list[str]](list)
     for each in findings:
-        text = writer.say("mistake_here", text=mistake_text(each, writer))
-        by_node[each.node].append(Paragraph((text,), "strong"))
+        by_node[each.node].append(writer.say("mistake_here", text=mistake_text(each, writer)))
     return by_node
 
 

@@ -60,7 +60,10 @@ def candidate_note(node: Node, candidate: Candidate, writer: CardWriter) -> str:
     say, (row,) = writer.say, writer.rows(node, [candidate])
     marks = [say("chosen") if row.wins and not node.is_forced else "", row.mark]
     if row.wins and node.is_kept:
-        marks = [say("kept"), "" if node.is_outscored else row.mark]
+        marks = [
+            say("kept" if node.tree.is_on_other_rows else "written_mark"),
+            "" if node.is_outscored else row.mark,
+        ]
     if not candidate.separates:
         marks = [say("obstacle_inseparable")]
     return say("comma").join(filter(None, marks))
@@ -80,7 +83,10 @@ def obstacles(node: Node, candidates: Sequence[Candidate], say: Wording) -> Iter
 def leaf_verdict(node: Node, writer: CardWriter) -> str:
     say = writer.say
     tie = say("tied_majority") if node.label_tied else ""
-    reasons = filter(None, [say.reason(node), tie, writer.dispute(node)])
+    # "All of one class" would seem to speak for an answer that is another class.
+    is_miswritten = node.outvoted_by and not node.tree.is_on_other_rows
+    reason = say.reason(node, Reason.GIVEN if is_miswritten else None)
+    reasons = filter(None, [reason, tie, writer.dispute(node)])
     return say("leaf_because", label=say.answer(node), reason=say("comma").join(reasons))
 
 
@@ -94,7 +100,8 @@ def decision(node: Node, writer: CardWriter) -> Iterator[Block]:
         return
     if node.is_kept:
         yield Paragraph.of(_how_kept_split_fares(node, writer))
-        yield Paragraph((say("keep_split", attribute=say.name(node.split)),), "strong")
+        phrase = "keep_split" if node.tree.is_on_other_rows else "written_decision"
+        yield Paragraph((say(phrase, attribute=say.name(node.split)),), "strong")
         rows, weights = node.stopped
         if len(rows):
             ids = id_list(node.tree.samples, rows, weights, say, writer.style.id_length)

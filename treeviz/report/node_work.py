@@ -121,8 +121,9 @@ class NodeWork:
         yield Heading(say.name(candidate.attribute), level=3)
         if working.is_kept:
             name = self._writer.candidate_name(candidate)
+            kept = "kept_split" if self._node.tree.is_on_other_rows else "written_split"
             yield Paragraph.of(
-                say("kept_split" if working.separates else "kept_one_branch", candidate=name)
+                say(kept if working.separates else "kept_one_branch", candidate=name)
             )
             if not working.separates:
                 return

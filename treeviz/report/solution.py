@@ -19,6 +19,7 @@ from treeviz.report.pruning.validation import by_validation
 from treeviz.report.trace import opening, report_writer
 from treeviz.table.table import Table
 from treeviz.tree.tree import Node, Tree
+from treeviz.wording.method import disagreements
 
 
 def is_one_node(options: ViewOptions) -> bool:
@@ -38,6 +39,10 @@ def solution(
     candidates = options["top"] or (MOST_ATTRIBUTES if detail.is_by_hand else None)
     writer = report_writer(top, options, candidates, ID_LENGTH)
     title, summary, *further = opening(top, shown, writer.say)
+    if findings is not None:
+        # These counts are of two kinds of mistake only, and would quarrel with the list of all.
+        counts = list(map(Paragraph.of, disagreements(top, writer.say)))
+        further = [block for block in further if block not in counts]
     # A node alone has its path in its own heading, and nothing of it is folded.
     yield from (title, summary) if is_alone else (title, summary, *further)
     if findings is not None and top == tree.root:
@@ -53,8 +58,10 @@ def solution(
         branches[each.parent].append(each)
     for at, each in enumerate(shown):
         if each.parent is None or _has_work(each):
-            yield from NodeWork(table, each.item, writer, detail).blocks()
-            yield from mistakes[each.item]
+            heading, *work = NodeWork(table, each.item, writer, detail).blocks()
+            yield heading
+            yield from (Paragraph((text,), "strong") for text in mistakes[each.item])
+            yield from work
             yield from _branches(branches[at], writer, mistakes)
             if each.is_folded and not is_alone:
                 yield Paragraph.of(writer.say("not_followed", n=each.item.size - 1))
@@ -72,7 +79,7 @@ def _has_work(shown: Shown[Node]) -> bool:
 
 
 def _branches(
-    children: Sequence[Shown[Node]], writer: CardWriter, mistakes: Mapping[Node, list[Block]]
+    children: Sequence[Shown[Node]], writer: CardWriter, mistakes: Mapping[Node, list[str]]
 ) -> Iterator[Block]:
     say = writer.say
     for each in children:
@@ -85,6 +92,5 @@ def _branches(
             text = samples_at(node, writer, lead=text)
         if not _has_work(each):
             text += say("full_stop") + leaf_verdict(node, writer)
+            text = say("sentences").join([text, *mistakes[node]])
         yield Paragraph((text,), "item")
-        if not _has_work(each):
-            yield from mistakes[node]
