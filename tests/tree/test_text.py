@@ -7,6 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, export_text
 
 import treeviz
@@ -267,6 +270,17 @@ def test_export_text_pastes_in(kind):
         treeviz.build(table, model=model)
 
 
+def test_an_imported_models_text_predicts_as_it_does():
+    table = mixed_table(0)
+    features = table.drop(columns="y")
+    encoder = make_column_transformer((OneHotEncoder(), ["c", "d"]), remainder="passthrough")
+    model = make_pipeline(encoder, DecisionTreeClassifier(random_state=0)).fit(features, table.y)
+    treeviz.save(treeviz.from_sklearn(model, features, table.y), "tree.txt")
+    others = mixed_table(2)
+    answers = treeviz.predict(treeviz.build(table, model="tree.txt"), others)["prediction"]
+    assert list(answers) == list(model.predict(others))
+
+
 def test_a_learned_branch_for_missing_values_is_refused():
     table = mixed_table(1)
     model = DecisionTreeClassifier(max_depth=2).fit(table[["x"]], table.y)
@@ -274,9 +288,12 @@ def test_a_learned_branch_for_missing_values_is_refused():
         treeviz.save(treeviz.from_sklearn(model, table[["x"]], table.y), "tree.txt")
 
 
-def test_diff_tells_whose_answer_an_edit_changes():
-    written(TENNIS, "Outlook = Overcast: No")
-    assert treeviz.diff(TENNIS, "tree.txt").counts
+def test_diff_tells_what_an_edit_costs_and_for_whom(cli):
+    leaf = written(TENNIS, "Outlook = Overcast: No").root.children[1]
+    assert leaf.outvoted_by == "Yes"
+    report = cli("diff", str(TENNIS), "tree.txt").out
+    assert "accuracy 100.0% → 71.4%" in report
+    assert "Yes → No: D3, D7, D12, D13" in report
     assert treeviz.diff("tree.txt", TENNIS).old.root.is_kept
     with pytest.raises(TreevizError, match="needs its table"):
         treeviz.build("tree.txt")

@@ -44,7 +44,7 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
         raise TreevizError("only one side of a diff can be standard input.")
     # The learning options cannot be checked until a tree has added its own.
     reading = resolve(BuildOptions, only(ReadOptions, options))
-    sides = [read_source(source) for source in (old, new)]
+    sides: list[Any] = [read_source(source) for source in (old, new)]
     if any(isinstance(side, File) and is_tree_text(side) for side in sides):
         return Diff(*in_same_terms(*_with_and_without(sides, resolved)), _names(old, new))
     before, after = (open_source(side, reading) for side in sides)

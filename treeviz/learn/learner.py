@@ -55,7 +55,7 @@ class Learner:
     def like(cls, tree: Tree) -> "Learner":
         """The learner that grew this tree, which must still have its table."""
         assert tree.table is not None
-        given = tree.written and Given.of(tree.written, None)
+        given = Given.of(tree.written, None) if tree.written else None
         return cls.of(tree.table, tree.growth, tree.validation, given)
 
     def tree(self) -> Tree:
@@ -185,7 +185,8 @@ def learn(
     table: Table, growth: Growth, validation: Table | None = None, written: Model | None = None
 ) -> Tree:
     """What is `written` is kept, and what it leaves open is grown."""
-    tree = Learner.of(table, growth, validation, written and Given.of(written, None)).tree()
+    given = Given.of(written, None) if written else None
+    tree = Learner.of(table, growth, validation, given).tree()
     return replace(tree, written=written) if written else tree
 
 

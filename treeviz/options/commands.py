@@ -72,7 +72,7 @@ class EvaluateOptions(
 ):
     curve: Annotated[
         Literal["errors", "roc", "gains"] | None,
-        Option("What a picture shows: errors by default, or roc with --model."),
+        Option("What a picture shows: errors by default, or roc with a saved --model."),
     ]
 
 

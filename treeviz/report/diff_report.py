@@ -22,6 +22,7 @@ from treeviz.report.document import Block, Grid, Heading, Paragraph, Tone
 from treeviz.report.trace import report_writer
 from treeviz.tree.records import NONE
 from treeviz.tree.tree import Node
+from treeviz.wording.method import kept_phrase
 from treeviz.wording.wording import Wording, distance_text
 
 _DECISIONS = 8
@@ -93,7 +94,7 @@ def _change(change: Change, writer: ChangeWriter) -> Iterator[Block]:
         yield Paragraph.of(_numbers(change, old, new, writer))
     if old and new:
         rows = writer.rows(old, new, writer.cards.top or 0)[0]
-        own = "kept" if new.is_kept else "chosen"
+        own = kept_phrase(new) if new.is_kept else "chosen"
         if rows:
             yield Grid(
                 (say("candidate"), *writer.headings(old, new), ""),

@@ -31,9 +31,9 @@ def evaluation_report(
 ) -> Iterator[Block]:
     tree = result.tree
     yield Heading(say.name(title or tree.schema.target), level=1)
-    yield Paragraph.of(
-        say("comma").join([*describe(tree.root, say), say("leaf_count", n=result.leaves)])
-    )
+    facts, *others = describe(tree.root, say)
+    yield Paragraph.of(say("comma").join([facts, say("leaf_count", n=result.leaves)]))
+    yield from map(Paragraph.of, others)
     yield from map(Paragraph.of, _scope(result, say))
     if result.is_on_training_rows:
         yield Paragraph((say("own_rows_given"),), "strong")

@@ -144,6 +144,8 @@ PHRASES = {
     "outweighed_by": "加权多数类是 {label}",
     "mean_shift": "均值 − 预测值 = {shift}",
     "kept": "沿用",
+    "written": "指定",
+    "on_their_rows": "在这些样本上，{measure} {change}",
     "answer": "预测值",
     "untrained": "没有训练样本：沿用父结点的预测",
     "stopped": "没有分支对应 {ids} 的取值",

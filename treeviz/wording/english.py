@@ -163,6 +163,8 @@ PHRASES = {
     "outweighed_by": "weighted majority is {label}",
     "mean_shift": "mean − answer = {shift}",
     "kept": "kept",
+    "written": "given",
+    "on_their_rows": "On these rows, {measure} {change}",
     "answer": "answer",
     "untrained": "no training samples: parent's answer",
     "stopped": "no branch has the value of {ids}",

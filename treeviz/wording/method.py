@@ -1,7 +1,7 @@
 """These functions say how a tree was grown and pruned, and what that did to a node."""
 
 from treeviz.base.digits import rounded, shortest
-from treeviz.tree.model import Reason
+from treeviz.tree.model import Origin, Reason
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.alpha import alpha_text
 from treeviz.wording.wording import Wording
@@ -71,6 +71,11 @@ def disagreements(top: Node, say: Wording) -> list[str]:
     if tree.schema.classes and (total := (is_tested & ~tree.is_inner).sum()):
         lines.append(say("count_outvoted", n=tree.is_outvoted[is_below].sum(), total=total))
     return lines
+
+
+def kept_phrase(node: Node) -> str:
+    """Name the phrase that marks a kept split: one written by hand, or learned on other rows."""
+    return "written" if node.origin == Origin.GIVEN else "kept"
 
 
 def method_in_brief(tree: Tree, say: Wording) -> list[str]:

@@ -147,19 +147,29 @@ class Vocabulary:
         for attribute, shared in zip(attributes, values, strict=True):
             own_values[attribute][shared] = np.arange(len(shared))
         codes = ValueCodes(values), ValueCodes(own_values)
-        return Side(tree, attributes, classes, tree.thresholds, *codes)
+        # Dates are whole days, so noon and the midnight before it are the same threshold.
+        is_daily = np.array([each.scale.dates == "days" for each in tree.schema.attributes])
+        thresholds = np.where(
+            is_daily[tree.stored.split], np.floor(tree.thresholds), tree.thresholds
+        )
+        return Side(tree, attributes, classes, thresholds, *codes)
 
 
 def _snapped(side: Side, other: Side) -> Side:
-    """An imported threshold is in single precision. Within that, it is the other tree's."""
+    """A rounded threshold is taken to be the other tree's, if only its rounding parts them.
+
+    An imported one is in single precision, and a written time is to the microsecond.
+    """
     thresholds, tree = side.thresholds.copy(), side.tree
-    is_rounded = ~np.isnan(thresholds) & (tree.stored.origin == Origin.IMPORTED.code)
+    is_imported = tree.stored.origin == Origin.IMPORTED.code
+    is_rounded = ~np.isnan(thresholds) & (is_imported | (tree.stored.origin == Origin.GIVEN.code))
     exact = np.where(other.tree.stored.origin == Origin.IMPORTED.code, NONE, other.splits)
     for attribute in np.intersect1d(side.splits[is_rounded], exact).tolist():
         at = np.flatnonzero(is_rounded & (side.splits == attribute))
         nearest = _nearest(np.unique(other.thresholds[exact == attribute]), thresholds[at])
         margins = tree.splits.margin[tree.split_rows[at]]
         slack = _SINGLE_PRECISION * np.abs(nearest) + _SINGLE_PRECISION * margins
+        slack = np.where(is_imported[at], slack, 4 * np.spacing(np.abs(nearest)))
         is_near = np.abs(nearest - thresholds[at]) < np.minimum(slack, margins)
         is_same = is_near & (margins < np.finfo(np.float32).max)
         thresholds[at[is_same]] = nearest[is_same]

@@ -12,6 +12,7 @@ from treeviz.tree.candidates import Candidate
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
 from treeviz.tree.scores import Obstacle
 from treeviz.tree.tree import Node, Tree
+from treeviz.wording.method import kept_phrase
 from treeviz.wording.wording import Wording
 
 _DIVISION_LENGTH = 36
@@ -144,7 +145,7 @@ class CandidateWriter:
         if node.is_forced and candidate.attribute == node.split:
             return self.say("forced")
         if node.is_outscored and node.splits_by(candidate):
-            return self.say("kept")
+            return self.say(kept_phrase(node))
         if candidate.tied:
             return self.say("tie")
         return self.say(f"obstacle_{candidate.obstacle}") if candidate.obstacle else ""

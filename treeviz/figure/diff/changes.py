@@ -9,6 +9,7 @@ import numpy as np
 from treeviz.analyse.diff.alignment import ChangeKind
 from treeviz.analyse.diff.diff import Change, Diff, division_of
 from treeviz.analyse.diff.samples import shift_of
+from treeviz.analyse.score import Score
 from treeviz.base.digits import shortest, whole_percent
 from treeviz.base.segments import Ints
 from treeviz.figure.card.writer import CardWriter
@@ -16,11 +17,12 @@ from treeviz.figure.figure import Row
 from treeviz.table.table import Samples
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
+from treeviz.tree.predict import predict_own_samples
 from treeviz.tree.ties import TOLERANCE, ranked
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.id_list import id_list
-from treeviz.wording.method import disagreements, weighting
-from treeviz.wording.wording import Wording, prediction_text, shift_text
+from treeviz.wording.method import disagreements, kept_phrase, weighting
+from treeviz.wording.wording import Wording, distance_text, prediction_text, shift_text
 
 _ABSENT = "–"
 _LISTED_VALUES = 3
@@ -67,6 +69,17 @@ def verdict(diff: Diff, say: Wording) -> str:
     return say("same_decisions" if set(counts) == {ChangeKind.NUMBERS} else "differ", kinds=kinds)
 
 
+def _cost_of_edits(diff: Diff, say: Wording) -> str:
+    trees, is_regression = (diff.old, diff.new), diff.new.schema.is_regression
+    errors = (Score.of(predict_own_samples(tree), tree.samples, None).error for tree in trees)
+    before, after = (
+        distance_text(error**0.5, diff.new, say) if is_regression else say.percent(1 - error)
+        for error in errors
+    )
+    measure = say("rmse" if is_regression else "accuracy")
+    return say("on_their_rows", measure=measure, change=becomes(before, after))
+
+
 def settings(diff: Diff, say: Wording) -> Iterator[str]:
     """Say what the trees are weighted by, and how else they were read or grown differently."""
     weightings = [say("comma").join(weighting(tree, say)) for tree in (diff.old, diff.new)]
@@ -77,6 +90,8 @@ def settings(diff: Diff, say: Wording) -> Iterator[str]:
         yield say("from_model", model=say.name(name) or say("earlier_tree"))
     for side, tree in ("old", diff.old), ("new", diff.new):
         yield from (say(side) + say("colon") + line for line in disagreements(tree.root, say))
+    if diff.old.table is diff.new.table and (diff.old.written or diff.new.written):
+        yield _cost_of_edits(diff, say)
     for each in diff.differences:
         if each.aspect in ("columns", "numeric", "classes"):
             for side, names in ("old", each.old), ("new", each.new):
@@ -194,7 +209,7 @@ class ChangeWriter:
             is_tied = name in now and now[name].tied
             mark = "was_chosen" if name == old.split != new.split else "tie" if is_tied else ""
             if rival and name in (rival.attribute, new.split):
-                mark = "kept" if name == new.split else "best"
+                mark = kept_phrase(new) if name == new.split else "best"
             is_alike = cards.headings(old.tree) == cards.headings(new.tree)
             values = tuple(map(becomes, before, after)) if is_alike else (before[-1], after[-1])
             title = self._candidate_name([each for each in sides if each])

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import get_args
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from treeviz.infer.numbers import read_numbers
 from treeviz.infer.written import plain_number
 from treeviz.table.column import Column, clean
 from treeviz.table.scale import Scale
+from treeviz.table.schema import DecimalMark
 from treeviz.table.table import Table
 from treeviz.tree.records import NONE
 from treeviz.tree.text import syntax
@@ -125,7 +127,7 @@ class LineReader:
             except TreevizError as fault:
                 faults.append(fault)
             else:
-                return branch, answer and self._answer(answer)
+                return branch, None if answer is None else self._answer(answer)
         raise faults[-1]
 
     def _branch(self, at: int, operator: str, value: Phrase) -> Branch:
@@ -147,7 +149,7 @@ class LineReader:
         if attribute.values is not None:
             below = np.less(numbers, threshold) if is_strict else np.less_equal(numbers, threshold)
             return Branch(at, math.nan, frozenset(np.flatnonzero(below).tolist()), is_above, True)
-        if is_strict and (threshold == (column := self._table.column(at))).any():
+        if is_strict and threshold in (column := self._table.column(at)):
             lower = column[column < threshold].max(initial=min(threshold, np.nanmin(column)) - 1)
             right = (
                 f"{attribute.name} {'>' if is_above else '<='} {attribute.value_text(float(lower))}"
@@ -197,6 +199,6 @@ class LineReader:
     def _read_number(self, text: str, scale: Scale) -> float:
         """The table's decimal mark is tried first."""
         column = Column.of_texts("", [plainly_typed(text) or "?"])
-        marks = ("comma", "point") if self._schema.decimal == "comma" else ("point", "comma")
+        marks = sorted(get_args(DecimalMark), key=lambda mark: mark != self._schema.decimal)
         readings = (read_numbers(replace(column, decimal=mark), scale).numbers for mark in marks)
         return next((each.item() for each in readings if np.isfinite(each).any()), math.nan)

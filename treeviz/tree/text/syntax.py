@@ -22,7 +22,7 @@ _OPERATORS = {
 OPERATOR = re.compile("|".join(f"({signs})" for signs in _OPERATORS.values()), re.IGNORECASE)
 SEPARATOR = re.compile(r":|[-=—–]{1,3}>|[→⇒⟶➔➜]")
 COMMA = re.compile("[,、]")
-WEKA_COUNTS = re.compile(r"\s*\([\d.]+(/[\d.]+)?\)$")
+WEKA_COUNTS = re.compile(r"\([\d.]+(/[\d.]+)?\)$")
 
 _INDENTATION = re.compile(r"(?:[\s\u200b│├└─]|\|(?:-{2,})?|[-*•](?=\s))*")
 _QUOTED = re.compile(r"""(?<!\w)(?:"(?:[^"\\]|\\.)*"|'[^']*'(?!\w)|[“”][^“”]*[“”]|‘[^‘’]*’)""")
@@ -105,5 +105,5 @@ def is_tree_text(file: File) -> bool:
         return False
     opening = file.content[:4000].decode("utf-8-sig", errors="replace")
     signs = [words.signs for _, _, words in lines_of(opening)][:2]
-    condition = rf"[^,;\t]+?\s*(?:{OPERATOR.pattern})|:"
+    condition = rf"[^,;\t]+?(?:{OPERATOR.pattern})|:"
     return bool(signs) and all(re.match(rf"{condition}|(class|value|weights):", s) for s in signs)

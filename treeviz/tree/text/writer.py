@@ -17,12 +17,12 @@ _LISTED_CLASSES = 6
 def to_text(tree: Tree) -> bytes:
     _check_writable(tree)
     lines = [f"# {protected(tree.schema.target)}: {_samples(tree.root)}"]
-    size = 0
+    size = len(lines[0].encode()) + 1
     for node in tree.nodes:
         if (node.depth or node.split is None) and not _is_ruled_out(node):
             words = "  " * (node.depth - 1) + _condition(node) + _answer(node)
             lines.append(f"{words}  # {_samples(node)}")
-        size += len(lines[-1].encode()) + 1
+            size += len(lines[-1].encode()) + 1
         if size > MAX_BYTES or node.depth > MAX_DEPTH:
             raise TreevizError(
                 f"a tree's text is limited to {MAX_BYTES // 10**6} MB and {MAX_DEPTH} splits in "
