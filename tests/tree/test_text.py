@@ -15,6 +15,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, export_t
 import treeviz
 from tests.support.paths import SAMPLES, WATERMELON
 from treeviz import TreevizError
+from treeviz.tree.condition import narrowest
 from treeviz.tree.text import reader
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
@@ -172,6 +173,11 @@ def test_root_takes_a_condition_and_the_figure_names_the_winner():
     assert (root.threshold, root.is_outscored, root.rival.threshold) == (45, True, 22.5)
     with pytest.raises(TreevizError, match="both give the first split"):
         written(AGES, "Age <= 3", root="Age")
+
+
+def test_a_path_is_told_by_its_narrower_threshold_even_if_that_comes_first():
+    node = written(AGES, "Age > 30\n  Age > 5:").root.children[1].children[1]
+    assert narrowest(node.path)[0][">"].value == 30
 
 
 def test_one_value_is_set_against_the_rest_only_under_binary_splits():

@@ -42,8 +42,15 @@ class Condition:
 
 
 def narrowest(path: Sequence[Condition]) -> list[dict[str, Condition]]:
-    """Give each attribute's conditions by operator. Of two alike, the later is the narrower."""
+    """Give each attribute's conditions by operator. Of two alike, the narrower stands."""
     by_attribute: dict[str, dict[str, Condition]] = {}
     for condition in path:
-        by_attribute.setdefault(condition.attribute, {})[condition.op] = condition
+        tests = by_attribute.setdefault(condition.attribute, {})
+        value, earlier = condition.value, tests.get(condition.op, condition).value
+        # Only in a written tree can the later of two thresholds be the wider.
+        if isinstance(value, float) and isinstance(earlier, float):
+            is_wider = value < earlier if condition.op == ">" else value > earlier
+            if is_wider:
+                continue
+        tests[condition.op] = condition
     return list(by_attribute.values())
