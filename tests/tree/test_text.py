@@ -180,6 +180,13 @@ def test_a_path_is_told_by_its_narrower_threshold_even_if_that_comes_first():
     assert narrowest(node.path)[0][">"].value == 30
 
 
+def test_slides_do_not_say_that_a_given_split_won():
+    treeviz.render(written(TENNIS, "Wind = Weak:\nWind = Strong:"), "slide.svg", steps=True)
+    slides = "".join(path.read_text("utf-8") for path in Path().glob("slide*.svg"))
+    assert "This split is given: Wind" in slides
+    assert "highest gain" not in slides
+
+
 def test_one_value_is_set_against_the_rest_only_under_binary_splits():
     assert len(written(TENNIS, "Outlook = Rain").root.children) == 3
     assert len(written(TENNIS, "Outlook != Rain").root.children) == 2

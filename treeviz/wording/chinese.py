@@ -202,6 +202,7 @@ PHRASES = {
     "step_tie_first": "选择 {candidate}：{best}（{score}），并列时取靠前者",
     "step_tie_preferred": "选择 {candidate}：{best}（{score}），并列时取指定优先者",
     "step_forced": "首次划分为人工指定：{candidate}",
+    "step_given": "此划分为人工指定：{candidate}",
     "step_splits": "按 {candidate} 划分",
     "step_branches": "新的分支：{names}",
     # Steps: pre-pruning

@@ -223,6 +223,7 @@ PHRASES = {
     "step_tie_first": "{candidate} ties for the {best}, {score}, and comes first",
     "step_tie_preferred": "{candidate} ties for the {best}, {score}, and is preferred",
     "step_forced": "The first split is forced: {candidate}",
+    "step_given": "This split is given: {candidate}",
     "step_splits": "The tree splits on {candidate}",
     "step_branches": "New branches: {names}",
     # Steps: pre-pruning

@@ -121,6 +121,8 @@ class CaptionWriter:
         name = self._writer.candidate_name(winner) if winner else self._attribute(node)
         if node.is_forced:
             return say("step_forced", candidate=name)
+        if node.origin == Origin.GIVEN:
+            return say("step_given", candidate=name)
         if winner is None or node.origin == Origin.IMPORTED or raising(node, say):
             return say("step_splits", candidate=name)
         best = say(f"step_best_{growth.criterion}")
