@@ -49,7 +49,7 @@ class Scorer:
             nodes, attributes = job
             wanted = np.zeros(width, dtype=bool)
             wanted[attributes] = available[nodes, attributes].any(axis=0)
-            batch = Batch.of(frontier.part(nodes), self.table.samples, self.growth, explains)
+            batch = Batch.of(frontier.part(nodes), self.table, self.growth, explains)
             if self.criterion.formula == "index":
                 scores.score[nodes, attributes] = batch.node_impurities[:, None]
             for best in self._category_splits(batch, codes, np.flatnonzero(wanted & ~is_numeric)):
@@ -65,7 +65,7 @@ class Scorer:
     def score_given(self, frontier: Frontier, splits: Splits, scores: Scores, rows: Ints) -> None:
         """Add to these rows of the scores what their given splits gain."""
         schema = self.table.schema
-        batch = Batch.of(frontier, self.table.samples, self.growth, explains=True)
+        batch = Batch.of(frontier, self.table, self.growth, explains=True)
         penalties = np.zeros(len(rows))
         if scores.penalty.size:
             numeric = np.flatnonzero(schema.is_numeric[splits.attribute])
@@ -135,7 +135,7 @@ class Scorer:
         C4.5 needs no such rule, as it wants some gain.
         """
         table, frontier = self.table, batch.frontier
-        if self.criterion.is_corrected or not table.has_missing.any():
+        if self.criterion.is_corrected or batch.boosting or not table.has_missing.any():
             return np.empty(0, dtype=np.int64)
         least = ties.TOLERANCE * batch.node_weights[best.nodes]
         gains_nothing = best.decreases[batch.impurities[0]] < least

@@ -87,6 +87,8 @@ class Table:
     """The columns that the user asked to leave out."""
     set_aside: tuple[str, ...] = ()
     """Those left out for nearly naming the rows."""
+    gradients: Floats | None = None
+    """For a boosted tree, two rows: each row's gradient and its hessian, with any weight in them."""
 
     @classmethod
     def of(

@@ -13,6 +13,16 @@ from treeviz.tree.splits import Divisions
 
 
 @dataclass(frozen=True)
+class Boosting:
+    """A boosted tree is fitted to each row's gradient and hessian, with these penalties."""
+
+    l2: float = 0.0
+    l1: float = 0.0
+    least_hessian: float = 0.0
+    """The sum of the hessians that each branch needs."""
+
+
+@dataclass(frozen=True)
 class Growth:
     criterion: Literal["gain", "gain-ratio", "gini", "variance"] = "gain"
     prefer: tuple[str, ...] = ()
@@ -39,6 +49,7 @@ class Growth:
     """Whether those weights were worked out to give each class the same total."""
     alpha_by_classes: bool = False
     """Whether alpha was chosen by wrong classes and not by squared error, as in format 2."""
+    boosting: Boosting | None = None
 
     @property
     def scoring(self) -> Criterion:

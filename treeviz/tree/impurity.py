@@ -50,6 +50,17 @@ class Impurity:
         return max(ratio(self.weighted(weight, np.array([terms])), weight).item(), 0.0)
 
 
+def boosting_loss(l1: float, l2: float, unit: float) -> Impurity:
+    """-G² / (H + λ), for sums G of gradients and H of hessians. G is in multiples of `unit`."""
+
+    def term(gradients: Array) -> Array:
+        return np.square(np.maximum(np.abs(gradients) * unit - l1, 0))
+
+    return Impurity(
+        "boosting", term, lambda hessians, terms: weighted_variance(hessians + l2, terms)
+    )
+
+
 ENTROPY = Impurity("entropy", x_log_x, weighted_entropy)
 GINI = Impurity("gini", np.square, weighted_gini)
 VARIANCE = Impurity("variance", np.square, weighted_variance)

@@ -6,11 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints, ranges, ratio
-from treeviz.table.table import Samples
+from treeviz.table.table import Table
 from treeviz.tree.entries import Frontier
-from treeviz.tree.growth import Growth
-from treeviz.tree.impurity import ENTROPY, GINI, IMPURITIES, Impurity
+from treeviz.tree.growth import Boosting, Growth
+from treeviz.tree.impurity import ENTROPY, GINI, IMPURITIES, Impurity, boosting_loss
 from treeviz.tree.splits import Divisions
+from treeviz.tree.ties import TOLERANCE
+
+_LEAST_HESSIAN = 1e-16
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +36,14 @@ class Batch:
     deviations: Floats | None = None
     """Each entry's numeric target, in standard deviations from its node's mean."""
     variances: Floats | None = None
+    """A decrease per unit of weight is multiplied by this, to give the gain."""
+    boosting: Boosting | None = None
 
     @classmethod
-    def of(cls, frontier: Frontier, samples: Samples, growth: Growth, explains: bool) -> "Batch":
+    def of(cls, frontier: Frontier, table: Table, growth: Growth, explains: bool) -> "Batch":
+        if growth.boosting is not None:
+            return cls._of_gradients(frontier, table, growth.boosting)
+        samples = table.samples
         criterion, statistics = growth.scoring, frontier.statistics(samples)
         impurities: tuple[Impurity, ...] = (IMPURITIES[criterion.impurity],)
         if impurities == (GINI,) and (explains or growth.min_gain > 0):
@@ -56,6 +64,29 @@ class Batch:
         )
         tolerances = ratio(tolerances, variances)
         return cls(frontier, impurities, tolerances, is_ratio, counts, deviations, variances)
+
+    @classmethod
+    def _of_gradients(cls, frontier: Frontier, table: Table, boosting: Boosting) -> "Batch":
+        """A boosted tree is a regression tree of -g / h, in which each row weighs h."""
+        assert table.gradients is not None
+        counts = table.samples.counts_of(frontier.rows, frontier.weights)
+        gradients, hessians = table.gradients[:, frontier.rows]
+        hessians = np.maximum(hessians, _LEAST_HESSIAN)
+        sizes, weights = np.add.reduceat([np.abs(gradients), hessians], frontier.starts, axis=1)
+        unit = float((sizes / weights).max()) or 1
+        frontier = replace(frontier, weights=hessians)
+        loss, tolerances = (
+            boosting_loss(boosting.l1, boosting.l2, unit),
+            TOLERANCE * (sizes / weights) ** 2,
+        )
+        steps = gradients / hessians / -unit
+        return cls(frontier, (loss,), tolerances, False, counts, steps, weights, boosting)
+
+    @cached_property
+    def node_totals(self) -> Floats:
+        """The totals of each node with a numeric target, over all of its entries."""
+        fixed = [units for _, units in self.contributions]
+        return np.add.reduceat(fixed, self.frontier.starts, axis=1) * self.units
 
     @cached_property
     def node_weights(self) -> Floats:
@@ -110,7 +141,7 @@ class Batch:
     @cached_property
     def fixed_deviations(self) -> Ints:
         assert self.deviations is not None
-        return (self.fixed_weights * self.deviations).astype(np.int64)
+        return (self.frontier.weights * self.deviations / self.entry_units).astype(np.int64)
 
     @cached_property
     def fixed_counts(self) -> Ints:

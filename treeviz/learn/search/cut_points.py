@@ -1,6 +1,6 @@
 """Parting a line of items in two. Thresholds and divisions are both cut points in such a line."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -78,7 +78,39 @@ class CutPoints:
         is_possible = np.ones(len(counts.values), dtype=bool)
         is_possible[counts.starts + counts.lengths - 1] = False
         totals = Sides.of(fixed, counts.lengths, counts.units)
+        if counts.batch.boosting is not None:
+            return cls._with_missing_sent(counts, totals, is_possible)
         return cls.of(counts.batch, totals, counts.lengths, is_possible)
+
+    @classmethod
+    def _with_missing_sent(cls, counts: Counts, known: Sides, is_possible: Flags) -> "CutPoints":
+        """Boosting libraries send the rows with a missing value to the side that gains more."""
+        batch, lengths = counts.batch, counts.lengths
+        assert batch.boosting is not None
+        missing = np.repeat(
+            batch.node_totals[:, counts.nodes] - counts.known_totals, lengths, axis=1
+        )
+        options = Sides(known.left + missing, known.right), Sides(known.left, known.right + missing)
+        left, right = (cls.of(batch, each, lengths, is_possible) for each in options)
+        (loss,), least = batch.impurities, batch.boosting.least_hessian
+        losses = [
+            np.where(
+                reaches(np.minimum(each.weights.left, each.weights.right), least),
+                each.impurities[loss],
+                np.inf,
+            )
+            for each in (left, right)
+        ]
+        # After a segment's last item, the whole node is on the left.
+        best = np.where(is_possible, np.minimum(*losses), left.impurities[loss])
+        goes_left = losses[0] <= losses[1]
+        samples = Sides(
+            *(
+                np.where(goes_left, *pair)
+                for pair in zip(astuple(left.samples), astuple(right.samples), strict=True)
+            )
+        )
+        return cls(lengths, is_possible & (best < np.inf), {loss: best}, left.weights, samples)
 
     @cached_property
     def _ends(self) -> Ints:

@@ -24,7 +24,10 @@ MOST_VALUES_TRIED_IN_FULL = 12
 
 def best_divisions(counts: Counts, min_leaf: float, schema: Schema) -> BestSplits:
     """The second branch is the one without the first value."""
-    lengths, has_many_classes = counts.lengths, len(schema.classes) > 2
+    lengths, has_many_classes = (
+        counts.lengths,
+        len(schema.classes) > 2 and counts.batch.deviations is None,
+    )
     is_ordered = schema.is_ordered[counts.attributes]
     keys = np.where(np.repeat(is_ordered, lengths), 0, value_shares(counts, has_many_classes))
     is_searched = (

@@ -59,7 +59,7 @@ class ThresholdSearch:
         if self._is_corrected:
             self._equal_within[:] = list(map(c45.equal_within, numbers))
         has_few = self._value_counts <= max(_FEW_VALUES, numbers.shape[1] // _MANY_ROWS)
-        self._is_countable = has_few & (self._equal_within == 0)
+        self._is_countable = (has_few & (self._equal_within == 0)) | bool(growth.boosting)
         # Each countable column's values follow one spare item, which takes its missing ones.
         sizes = np.where(self._is_countable, self._value_counts, 0) + 1
         self._firsts, self._values = np.cumsum(sizes) - sizes + 1, np.empty(sizes.sum())
@@ -73,6 +73,8 @@ class ThresholdSearch:
         is_counted = self._is_countable[columns] & fits_in_table(batch, self._value_counts[columns])
         if not is_worth_a_block(int(is_counted.sum()) * len(batch.frontier.rows)):
             is_counted[:] = False
+        # Only counts can send the missing rows to either side.
+        is_counted |= batch.boosting is not None
         order, counted = np.argsort(~is_counted, kind="stable"), int(is_counted.sum())
         attributes, columns = attributes[order], columns[order]
         ranks = gathered(self._ranks, columns, batch.frontier.rows)

@@ -163,4 +163,4 @@ def alternatives_of(working: Working) -> Alternatives | None:
 def _batch(working: Working) -> Batch:
     table, node = working.table, working.node
     frontier = Frontier.of(table.samples, Entries.at_root(*node.entries))
-    return Batch.of(frontier, table.samples, node.tree.growth, explains=False)
+    return Batch.of(frontier, table, node.tree.growth, explains=False)
