@@ -158,14 +158,14 @@ def notebook_text(result: Evaluation) -> str:
 
 @with_keywords
 def stability(
-    tree: Source, depth: int | None = 0, **options: Unpack[BuildOptions]
+    source: Source, depth: int | None = 0, **options: Unpack[BuildOptions]
 ) -> dict[int, dict[str, float]]:
     """Tell how often each candidate would win, by node number, for each split down to `depth`.
 
     That is its share of 100 bootstrap resamples of the node's samples. None is every depth.
     """
     options, depth = resolve(BuildOptions, options), _DEPTH.checked(depth)
-    nodes, waiting = [], [tree_of(tree, options, also_takes=("seed",)).root]
+    nodes, waiting = [], [tree_of(source, options, also_takes=("seed",)).root]
     while waiting:
         if (node := waiting.pop()).split is not None:
             nodes.append(node)

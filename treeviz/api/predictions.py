@@ -33,7 +33,7 @@ class Predicted:
 
 @with_keywords
 def predict(
-    tree: Source,
+    source: Source,
     rows: "Data | Array | None" = None,
     *,
     case: object = None,
@@ -44,7 +44,7 @@ def predict(
     Columns are matched by name; those of an array are the tree's attributes, in order. Instead
     of rows, `case` is one row: a dict, a Series or text such as "Outlook=Sunny, Wind=Weak".
     """
-    return predict_rows_or_case(tree, rows, case, resolve(PredictOptions, options)).frame
+    return predict_rows_or_case(source, rows, case, resolve(PredictOptions, options)).frame
 
 
 def predict_rows_or_case(

@@ -17,13 +17,13 @@ FORMATS = (*REPORT_FORMATS, "csv", "sql")
 
 
 @with_keywords
-def rules(tree: Source, **options: Unpack[RuleListOptions]) -> list[Rule]:
+def rules(source: Source, **options: Unpack[RuleListOptions]) -> list[Rule]:
     """Return the rules, the heaviest first. Siblings of one answer and precision share a rule.
 
     With `positive`, each leaf has its own rule, and the highest rate of that class comes first.
     """
     options = resolve(RuleListOptions, options)
-    grown = tree_of(tree, options)
+    grown = tree_of(source, options)
     return rules_of(grown, _positive_class(grown, options))
 
 

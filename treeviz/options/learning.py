@@ -1,5 +1,6 @@
 """These options say how a tree is grown."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
@@ -39,6 +40,10 @@ class AlgorithmOptions(TypedDict, total=False):
 
 
 class LearnOptions(AlgorithmOptions, total=False):
+    tree: Annotated[
+        int | None, Option("Which tree of a --model that has many, from 0.", "N", least=-math.inf)
+    ]
+    imitate: Annotated[bool, Option("Grow a small tree on the predictions of the --model.")]
     model: Annotated[
         object, Option("A saved tree to pass the rows down, or a written one to finish.", "FILE")
     ]

@@ -88,7 +88,7 @@ class Table:
     set_aside: tuple[str, ...] = ()
     """Those left out for nearly naming the rows."""
     gradients: Floats | None = None
-    """For a boosted tree, two rows: each row's gradient and its hessian, with any weight in them."""
+    """For a boosted tree, two rows: each row's gradient and hessian, with any weight in them."""
 
     @classmethod
     def of(

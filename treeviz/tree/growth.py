@@ -20,6 +20,16 @@ class Boosting:
     l1: float = 0.0
     least_hessian: float = 0.0
     """The sum of the hessians that each branch needs."""
+    round: int = 0
+    """Counted from 0, as the trees are."""
+    towards: str | None = None
+    """The class that a positive score favours."""
+    unit: Literal["log-odds", "score", "log", "target"] = "target"
+    """What the trees add up to: a class's score goes through softmax, and a log through exp."""
+    has_gradients: bool = True
+    """False where the objective is unknown, so that only the model's own gains can be shown."""
+    approximations: tuple[Literal["rows", "columns", "bins", "other"], ...] = ()
+    """What the model drew at random or simplified, so that a loser may lead on all the rows."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,14 @@ class Growth:
     alpha_by_classes: bool = False
     """Whether alpha was chosen by wrong classes and not by squared error, as in format 2."""
     boosting: Boosting | None = None
+    tree_index: int | None = None
+    """For one tree of many: which it is, from 0."""
+    tree_count: int | None = None
+    agreement: float | None = None
+    """How often it predicts as the whole forest does, or as the model that it imitates. For a
+    number, this is R²."""
+    imitates: str | None = None
+    """The name of the model on whose predictions it grew."""
 
     @property
     def scoring(self) -> Criterion:

@@ -1,6 +1,6 @@
 """A tree, and the view of one of its nodes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import isnan
@@ -36,6 +36,8 @@ class Tree(Model):
     best_scores: Scores
     verdicts: Verdicts | None = None
     cost_path: CostPath | None = None
+    whole_model: Callable[[Table], Floats] | None = None
+    """For one tree of many: all of them give each row its class probabilities, or its number."""
     pruning: "Pruning | None" = None
     """What pruning did. A saved tree does not keep it."""
     table: Table | None = None
