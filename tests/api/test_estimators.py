@@ -28,7 +28,12 @@ def test_the_check_of_class_weights_passes_where_leaves_are_mixed():
 
 def test_every_option_of_learning_is_a_keyword():
     keywords = set(signature(TreeClassifier).parameters)
-    assert set(LearnOptions.__annotations__) - keywords == {"validation", "model"}
+    assert set(LearnOptions.__annotations__) - keywords == {
+        "validation",
+        "model",
+        "tree",
+        "imitate",
+    }
 
 
 @pytest.fixture

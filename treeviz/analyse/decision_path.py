@@ -22,6 +22,8 @@ class DecisionPath:
     prediction: Prediction
     cells: dict[str, object] | None = None
     """The cells that were given for a case, or None for one of the tree's own samples."""
+    row: Table | None = None
+    """The row's coded cells, which a saved tree does not keep for its samples."""
 
     @classmethod
     def of_sample(cls, tree: Tree, sample: str) -> Self:
@@ -34,7 +36,8 @@ class DecisionPath:
         held = tree.entries.take(tree.entries.row == rows[0])
         zeros = np.zeros_like(held.row)
         ends = Entries(zeros, held.node, held.weight / tree.samples.weights[rows[0]])
-        return cls(tree, Prediction(tree, ends, zeros + UNSEEN))
+        row = tree.table and tree.table.take(rows[:1])
+        return cls(tree, Prediction(tree, ends, zeros + UNSEEN), row=row)
 
     @classmethod
     def of_case(cls, tree: Tree, given: object, decimal: DecimalMark | None = None) -> Self:
@@ -43,13 +46,20 @@ class DecisionPath:
         sheet = tree.table and tree.table.sheet
         case = read_case(given, tree.schema, sheet.columns if sheet else (), decimal)
         tree = _with_margins_for(case.table, tree)
-        return cls(tree, predict_rows(tree, case.table), case.cells)
+        return cls(tree, predict_rows(tree, case.table), case.cells, case.table)
 
     @property
     def answer(self) -> str | float:
         if self.tree.schema.is_regression:
             return self.prediction.values.item()
         return self.tree.schema.classes[self.prediction.labels.item()]
+
+    @cached_property
+    def whole_answer(self) -> Floats | None:
+        """For one tree of many: the whole model's class probabilities, or its one number."""
+        if self.tree.whole_model is None or self.row is None:
+            return None
+        return self.tree.whole_model(self.row).ravel()
 
     def ends(self, most: int) -> list[tuple[Node, float]]:
         """List the nodes where the row ends, each with its fraction of the row, largest first."""

@@ -36,7 +36,7 @@ def from_sklearn(
     from treeviz.importers.features import Features, traced_attributes
     from treeviz.importers.fitted_tree import imported_model, imported_tree
     from treeviz.importers.lineage import steps_of
-    from treeviz.importers.scikit_learn import fitted_tree
+    from treeviz.importers.scikit_learn import fitted_tree, in_its_forest
 
     X, y, steps = rows.as_model_saw(X), as_pandas(y), steps_of(model) or [model]
     fitted = fitted_tree(steps[-1], tree)
@@ -69,4 +69,5 @@ def from_sklearn(
         class_weight=class_weight,
     )
     table = rows.table_of(schema, samples, [each.cells for each in traced])
-    return imported_tree(fitted, imported_model(fitted, features, traced, schema, growth), table)
+    found = imported_tree(fitted, imported_model(fitted, features, traced, schema, growth), table)
+    return in_its_forest(found, steps[-1], tree, features, traced)

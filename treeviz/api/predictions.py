@@ -9,7 +9,7 @@ import numpy as np
 from treeviz.analyse.score import Score, are_training_rows, rarer_class
 from treeviz.api.trees import Source, for_second_file, read_source, sheet_of, tree_of
 from treeviz.base.errors import TreevizError, listed, quoted
-from treeviz.base.notes import warn
+from treeviz.base.notes import note, warn
 from treeviz.base.segments import Array, Ints
 from treeviz.options.commands import PredictOptions
 from treeviz.options.reading import Data, FileOptions
@@ -18,6 +18,7 @@ from treeviz.report.document import Block
 from treeviz.report.evaluation import score_report
 from treeviz.tree.predict import Prediction, predict_rows
 from treeviz.tree.records import NONE
+from treeviz.wording.method import relation_to_model
 from treeviz.wording.wording import Wording
 
 if TYPE_CHECKING:
@@ -84,6 +85,8 @@ def _predict_table(source: Source, rows: "Data | Array", options: PredictOptions
     table = code_rows(sheet, tree.schema, decimal=options["decimal"])
     prediction = predict_rows(tree, table)
     say = Wording.of(options, [tree])
+    for line in relation_to_model(tree, say):
+        note(line)
     added = _answers(prediction, say) | {"leaf": prediction.leaves}
     if len(unseen := np.flatnonzero(prediction.unseen != NONE)):
         added["unseen"] = _unseen_attributes(prediction, unseen, sheet.name)

@@ -5,12 +5,14 @@ from typing import Unpack
 
 from treeviz.analyse.rules import Rule, rules_of
 from treeviz.api.trees import Source, tree_of
+from treeviz.base.notes import note
 from treeviz.options.commands import RuleListOptions, RulesOptions
 from treeviz.options.drawing import PositiveOptions
 from treeviz.options.resolving import resolve, with_keywords
 from treeviz.output.report_formats import REPORT_FORMATS
 from treeviz.report.rules import conditions_text, rules_report, rules_table
 from treeviz.tree.tree import Tree
+from treeviz.wording.method import relation_to_model
 from treeviz.wording.wording import Wording
 
 FORMATS = (*REPORT_FORMATS, "csv", "sql")
@@ -42,6 +44,8 @@ def rules_text(tree: Tree, output_format: str, options: RulesOptions) -> str:
     positive = _positive_class(tree, options)
     found = rules_of(tree, positive)
     if output_format == "csv":
+        for line in relation_to_model(tree, say):
+            note(line)
         return _csv(found, tree.schema.is_regression, say)
     report = rules_report if output_format == "txt" else rules_table
     return REPORT_FORMATS[output_format](report(found, tree, say, positive))

@@ -38,8 +38,11 @@ def save(tree: Tree, path: FilePath) -> None:
     check_tree_path(path)
     if Path(path).suffix.lower() == ".txt":
         from treeviz.tree.text.writer import to_text
+        from treeviz.wording.method import relation_to_model
+        from treeviz.wording.wording import Wording
 
-        write_files({path: to_text(tree)})
+        say = Wording(is_regression=tree.schema.is_regression)
+        write_files({path: to_text(tree, relation_to_model(tree, say))})
         return
     write_files({path: to_json(tree)})
     if tree.schema.is_regression:

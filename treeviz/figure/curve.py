@@ -14,6 +14,7 @@ from treeviz.base.segments import Array, Floats
 from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Scene, Stroke
 from treeviz.figure.scene.text import SMALL_SIZE, Stack, Style, gap
 from treeviz.figure.themes import Theme, blend
+from treeviz.wording.method import relation_to_model
 from treeviz.wording.wording import Wording, distance_text
 
 _MARGIN = 12
@@ -62,7 +63,8 @@ def curve_scene(
     ink, muted, page = Style(theme.ink), Style(theme.muted), Stack(_WIDTH)
     target = say.name(result.tree.schema.target)
     page.text(target if title is None else title, Style(theme.ink, 16, bold=True))
-    page.text(chart.subtitle, muted)
+    for line in (*relation_to_model(result.tree, say), chart.subtitle):
+        page.text(line, muted)
     page.flow([[mark, gap(4), ink.cell(name)] for mark, name in chart.key], ink.height + 2, 12)
     page.space(6)
     page.text(chart.y_name, muted)

@@ -21,6 +21,7 @@ from treeviz.wording.method import (
     one_leaf,
     provenance,
     weighting,
+    whole_answer,
 )
 from treeviz.wording.wording import Wording, prediction_text
 
@@ -100,9 +101,9 @@ class TreeSubject(Subject[Node]):
 
     def figure(self, shown: Sequence[Shown[Node]], cards: list[Card]) -> Figure:
         tree, options, say = self.trees[0], self.options, self.writer.say
-        top, style = self.tops[0], self.writer.style
+        style = self.writer.style
         is_bare = not style.shows_target
-        how, *where = describe(top, say)
+        how, *where = self.description()
         subtitles = where if is_bare else [how, *where]
         if style.shows_target and not style.shows_working:
             subtitles = [*self._in_brief(shown), *where]
@@ -125,6 +126,14 @@ class TreeSubject(Subject[Node]):
             () if self._path is None else (("strong", self._path_key(self._path, shown, cards)),),
             bool(folding),
         )
+
+    def description(self) -> list[str]:
+        """Describe the tree, and then what the whole model says of a highlighted row."""
+        say = self.writer.say
+        return [
+            *describe(self.tops[0], say),
+            *(whole_answer(self._path, say) if self._path else ()),
+        ]
 
     def _in_brief(self, shown: Sequence[Shown[Node]]) -> list[str]:
         """Write the heading's lines for a reader who is not studying the algorithm."""

@@ -1,6 +1,7 @@
 """This importer reads a scikit-learn decision tree, or one tree of a forest."""
 
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -14,11 +15,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import warn
-from treeviz.base.segments import Floats, Ints, ratio
+from treeviz.base.segments import Array, Floats, Ints, ratio
+from treeviz.importers.features import Features, TracedAttribute
 from treeviz.importers.fitted_tree import FittedTree
 from treeviz.importers.thresholds import for_doubles
 from treeviz.table.schema import MAX_CLASSES
 from treeviz.table.sheet import check_width
+from treeviz.table.table import Table
+from treeviz.tree.tree import Tree
 
 _BOOSTED = ("Boost", "XGB", "LGBM")
 # From 1.9, weights are a row's chance to be drawn, and "balanced" takes them into account.
@@ -33,7 +37,7 @@ def fitted_tree(estimator: Any, wanted: int | None) -> FittedTree:
     classes = getattr(estimator, "classes_", None)
     is_gini = estimator.criterion == "gini"
     return FittedTree(
-        name="scikit-learn" + ("" if index is None else f" {type(estimator).__name__}[{index}]"),
+        name="scikit-learn" + ("" if index is None else f" {type(estimator).__name__}"),
         criterion="variance" if classes is None else "gini" if is_gini else "gain",
         classes=classes,
         children=np.column_stack([tree.children_left, tree.children_right]),
@@ -44,6 +48,61 @@ def fitted_tree(estimator: Any, wanted: int | None) -> FittedTree:
         value=tree.value[:, 0],
         weigh=partial(_weights, estimator, index),
     )
+
+
+def in_its_forest(
+    tree: Tree,
+    estimator: Any,
+    wanted: int | None,
+    features: Features,
+    traced: list[TracedAttribute],
+) -> Tree:
+    """Tell a forest's tree which one it is, and how it compares with the whole on all of X."""
+    if not _is_forest(estimator):
+        return tree
+    count = len(estimator.estimators_)
+    index = int(wanted or 0) % count
+    # The matrix has no names, and a forest that was fitted on names would warn of that.
+    forest = copy(estimator)
+    vars(forest).pop("feature_names_in_", None)
+    own, whole = forest.estimators_[index].predict(features.matrix), forest.predict(features.matrix)
+    if tree.schema.classes:
+        agreement = float(np.mean(forest.classes_[own.astype(np.int64)] == whole))
+    else:
+        agreement = float(1 - np.mean((own - whole) ** 2) / whole.var()) if np.ptp(whole) else None
+    growth = replace(tree.growth, tree_index=index, tree_count=count, agreement=agreement)
+    return replace(tree, growth=growth, whole_model=partial(_answers, forest, features, traced))
+
+
+def _answers(forest: Any, features: Features, traced: list[TracedAttribute], rows: Table) -> Floats:
+    """Give coded rows the forest's probabilities or numbers, or NaN if it refuses their cells."""
+    count, cells = len(rows.samples), {}
+    for at, each in enumerate(traced):
+        if each.column is not None:
+            cells[each.column] = _as_in_x(rows.column(at), each, features)
+    refused = np.full(count, np.nan)
+    if (made := features.probe(cells)) is None:
+        return refused
+    matrix = np.resize(made.toarray() if hasattr(made, "toarray") else made, (count, made.shape[1]))
+    for at, each in enumerate(traced):
+        if each.column is None:
+            matrix[:, each.feature_indices] = rows.column(at)[:, None]
+    try:
+        return (forest.predict_proba if rows.schema.classes else forest.predict)(matrix)
+    except ValueError:
+        return refused
+
+
+def _as_in_x(coded: Array, traced: TracedAttribute, features: Features) -> Array:
+    """Turn codes back into the values of X. A missing category is written as X writes one."""
+    if traced.categories is None:
+        return coded
+    if (coded >= 0).all():
+        return traced.categories[coded]
+    own = features.rows.iloc[:, traced.column or 0].to_numpy()
+    blank = own[traced.is_missing][0] if traced.is_missing.any() else np.nan
+    values = np.array([*traced.categories, blank], float if own.dtype.kind in "biuf" else object)
+    return values[np.maximum(coded, -1)]
 
 
 def _weights(
@@ -94,7 +153,8 @@ def _check_kind(estimator: Any) -> None:
     if not isinstance(estimator, BaseDecisionTree) and not _is_forest(estimator):
         raise TreevizError(
             "from_sklearn takes a decision tree, a random forest or extra trees, "
-            f"alone or in a Pipeline or a search, not {name}."
+            f"alone or in a Pipeline or a search, not {name}. "
+            "For any model, build(rows, model=model, imitate=True) grows a tree that imitates it."
         )
     try:
         check_is_fitted(estimator)
@@ -134,7 +194,10 @@ def _tree_index(estimator: Any, wanted: int | None) -> int | None:
         return None
     count = len(estimator.estimators_)
     if wanted is None:
-        warn(f"this is the first of the forest's {count} trees; tree= picks another")
+        warn(
+            f"this is the first of the forest's {count} trees; tree= picks another, and "
+            "build(rows, model=forest, imitate=True) grows one tree that imitates them all"
+        )
         return 0
     if not isinstance(wanted, Integral) or not -count <= wanted < count:
         raise TreevizError(f"tree must be a whole number from 0 to {count - 1}, not {wanted!r}.")

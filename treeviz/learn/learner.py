@@ -178,7 +178,8 @@ def on_other_rows(tree: Tree, table: Table) -> Tree:
         [NONE, Reason.MODEL.code, Reason.PURE.code],
         Reason.EMPTY.code,
     )
-    return replace(passed, stored=replace(passed.stored, reason=reasons), cost_path=tree.cost_path)
+    stored = replace(passed.stored, reason=reasons)
+    return replace(passed, stored=stored, cost_path=tree.cost_path, whole_model=tree.whole_model)
 
 
 def learn(

@@ -10,7 +10,7 @@ from treeviz.report.rules import rule_text
 from treeviz.tree import ties
 from treeviz.tree.condition import Condition, narrowest
 from treeviz.tree.tree import Node
-from treeviz.wording.method import weighting
+from treeviz.wording.method import relation_to_model, weighting, whole_answer
 from treeviz.wording.wording import Wording, prediction_text
 
 _MOST_RULES = 8
@@ -20,8 +20,12 @@ _MOST_CLASSES = 6
 def case_report(path: DecisionPath, say: Wording) -> Iterator[Block]:
     tree, count = path.tree, len(path.prediction.ends)
     answer = prediction_text(path.answer, tree, say)
-    yield Heading(say.name(tree.schema.target) + say("colon") + answer, level=1)
-    yield from map(Paragraph.of, weighting(tree, say))
+    target = say.name(tree.schema.target)
+    # One tree of many has no right to the headline.
+    is_whole = tree.growth.tree_index is None
+    yield Heading(target + say("colon") + answer if is_whole else target, level=1)
+    yield from map(Paragraph.of, [*relation_to_model(tree, say), *weighting(tree, say)])
+    yield from (Paragraph((line,), "strong") for line in whole_answer(path, say))
     if count > 1:
         if not tree.schema.is_regression:
             yield Paragraph.of(_class_shares(path, say))

@@ -14,6 +14,7 @@ from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.report.leaves import UNDEFINED, leaves_report
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
+from treeviz.wording.method import relation_to_model
 from treeviz.wording.wording import Wording, distance_text
 
 _WIDEST_CONFUSION_TABLE = 8
@@ -60,8 +61,9 @@ def evaluation_report(
 
 
 def _scope(result: Evaluation, say: Wording) -> Iterator[str]:
-    """Say which class matters, and which other rows were given."""
+    """Say what model the tree comes from, which class matters, and which other rows were given."""
     leaves, target = result.by_leaf, say.name(result.tree.schema.target)
+    yield from relation_to_model(result.tree, say)
     if result.positive is not None:
         rate = np.average(leaves.then.rates.mean, weights=leaves.then.scored_weight)
         phrase = "positive_given" if result.is_positive_given else "positive_assumed"

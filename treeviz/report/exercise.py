@@ -24,7 +24,7 @@ from treeviz.report.work_table import BRANCH_COLUMNS, columns_of, grouped
 from treeviz.table.schema import MISSING
 from treeviz.table.table import Table
 from treeviz.tree.tree import Node, Tree
-from treeviz.wording.method import weighting
+from treeviz.wording.method import relation_to_model, weighting
 from treeviz.wording.wording import Wording
 
 _GAP = "_" * 10
@@ -42,7 +42,7 @@ def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
     top, say = tree.node(options["node"] or 1), Wording.of(options, [tree])
     yield Heading(say.name(tree.schema.target), level=1)
     yield Paragraph.of(say("student_name", gap=_GAP * 3))
-    yield from map(Paragraph.of, weighting(tree, say))
+    yield from map(Paragraph.of, [*relation_to_model(tree, say), *weighting(tree, say)])
     if not top.is_empty and not is_printable(table, len(top.entries[0])):
         note(
             f"a table of over {MOST_ROWS} rows or {MOST_ATTRIBUTES} attributes is not printed: "

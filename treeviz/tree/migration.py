@@ -1,5 +1,6 @@
 """Bringing a tree that an earlier release saved up to today's format."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -54,9 +55,13 @@ def from_format_2(saved: dict[str, Any]) -> dict[str, Any]:
     values = {"value": nodes["mean"]} if "mean" in nodes else {}
     errors = saved["path"]["error"] if saved["path"] else [None]
     by_classes = bool(schema["classes"]) and errors[0] is not None
+    options = saved["options"] | {"alpha_by_classes": by_classes}
+    # A forest's tree had its index in its name.
+    if named := re.fullmatch(r"(.*)\[(\d{1,9})\]", options["imported_from"] or ""):
+        options |= {"imported_from": named[1], "tree_index": int(named[2])}
     return saved | {
         "schema": schema,
-        "options": saved["options"] | {"alpha_by_classes": by_classes},
+        "options": options,
         "nodes": nodes | values | {"origin": _origins(saved)},
         "training": None,
         "samples": samples,

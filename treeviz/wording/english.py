@@ -182,6 +182,33 @@ PHRASES = {
     "kept_unreached": "No sample reaches this node.",
     "stop_here": "No branch has the value of {ids}, so this node answers: {answer}.",
     "keep_split": "The split on {attribute} is kept.",
+    # One tree of many, and a tree that imitates a model
+    "one_of_forest": (
+        "Tree {index}: the forest's only tree|Tree {index}: just one of the forest's {n} trees"
+    ),
+    "one_of_boosted": (
+        "Tree {index}: the model's only tree|Tree {index}: just one of the model's {n} trees"
+    ),
+    "one_of_some": "Tree {index}: just one of a forest's trees",
+    "agrees_with_forest": "It agrees with the whole forest on {agreement} of the training rows",
+    "agrees_with_forest_numeric": (
+        "Against the whole forest on the training rows, its R² is {agreement}"
+    ),
+    "imitates": "Imitates {model}: the classes are its predictions, not the true ones",
+    "imitates_numeric": "Imitates {model}: the numbers are its predictions, not the true ones",
+    "agrees_with_model": "It agrees with the model on {agreement} of rows that it did not grow on",
+    "agrees_with_model_numeric": (
+        "Against the model, on rows that it did not grow on, its R² is {agreement}"
+    ),
+    "predicted_target": "predicted {target}",
+    "unnamed_prediction": "model's prediction",
+    "class_with_probability": "{name} ({probability})",
+    "whole_model_says": "The whole model says {answer}; {part}",
+    "whole_model_unsaved": "A saved tree cannot give the whole model's answer; {part}",
+    "whole_model_refuses": "The whole model needs more of this case's values; {part}",
+    "tree_says": "this tree alone says {answer}",
+    "tree_adds": "this tree adds {amount} to its score",
+    "tree_adds_towards": "this tree adds {amount} to the score of {name}",
     # Charts on splits
     "chart_missing": "n/a",
     "chart_gain": "gain",

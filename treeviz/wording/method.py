@@ -1,6 +1,10 @@
 """These functions say how a tree was grown and pruned, and what that did to a node."""
 
+import numpy as np
+
+from treeviz.analyse.decision_path import DecisionPath
 from treeviz.base.digits import rounded, shortest
+from treeviz.base.segments import Floats
 from treeviz.tree.model import Origin, Reason
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.alpha import alpha_text
@@ -52,13 +56,58 @@ def weighting(tree: Tree, say: Wording) -> list[str]:
 
 
 def provenance(tree: Tree, say: Wording) -> list[str]:
-    """Say whose splits and which rows these are, if the tree grew on others."""
-    if not tree.is_on_other_rows:
+    """Say what model the tree comes from, and which rows these are if it grew on others."""
+    lines = relation_to_model(tree, say)
+    if tree.is_on_other_rows:
+        model, rows = map(say.name, tree.file_names)
+        model, rows = model or say("earlier_tree"), rows or say("these_rows")
+        lines.append(say("on_other_rows", model=model, rows=rows))
+    return lines
+
+
+def relation_to_model(tree: Tree, say: Wording) -> list[str]:
+    """Say that a tree is one of many, or an imitation, and how well it agrees with the model."""
+    growth = tree.growth
+    if growth.imitates is not None:
+        lines, agrees = [say("imitates", model=say.name(growth.imitates))], "agrees_with_model"
+    elif growth.tree_index is not None:
+        kind = "boosted" if growth.boosting else "forest" if growth.tree_count else "some"
+        lines = [say(f"one_of_{kind}", index=growth.tree_index, n=growth.tree_count)]
+        agrees = "agrees_with_forest"
+    else:
         return []
-    model, rows = map(say.name, tree.file_names)
-    return [
-        say("on_other_rows", model=model or say("earlier_tree"), rows=rows or say("these_rows"))
-    ]
+    if growth.agreement is not None:
+        written = say.measure if tree.schema.is_regression else say.percent
+        lines.append(say(agrees, agreement=written(growth.agreement)))
+    return lines
+
+
+def whole_answer(path: DecisionPath, say: Wording) -> list[str]:
+    """Give the whole model's answer for a row beside this tree's part, if it is one of many."""
+    tree, prediction, whole = path.tree, path.prediction, path.whole_answer
+    if tree.growth.tree_index is None:
+        return []
+    if boosting := tree.growth.boosting:
+        added = prediction.values.item()
+        amount = ("+" if added > 0 else "") + say.measure(added)
+        phrase = "tree_adds" if boosting.towards is None else "tree_adds_towards"
+        part = say(phrase, amount=amount, name=say.label(boosting.towards or ""))
+    else:
+        own = prediction.values if tree.schema.is_regression else prediction.shares[0]
+        part = say("tree_says", answer=_answer(own, tree, say))
+    if whole is None:
+        return [say("whole_model_unsaved", part=part)]
+    if np.isnan(whole).any():
+        return [say("whole_model_refuses", part=part)]
+    return [say("whole_model_says", answer=_answer(whole, tree, say), part=part)]
+
+
+def _answer(outputs: Floats, tree: Tree, say: Wording) -> str:
+    """Word a row's one number, or the likeliest of its class probabilities."""
+    if tree.schema.is_regression:
+        return say.quantity(tree, outputs.item())
+    name = say.label(tree.schema.classes[outputs.argmax()])
+    return say("class_with_probability", name=name, probability=say.percent(outputs.max()))
 
 
 def disagreements(top: Node, say: Wording) -> list[str]:

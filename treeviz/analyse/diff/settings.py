@@ -95,7 +95,9 @@ def _settings(tree: Tree) -> dict[str, object]:
     if settings.pop("is_balanced"):
         settings["class_weight"] = "balanced"
     settings["loss"] = "error rate" if settings.pop("alpha_by_classes") else "squared error"
-    del settings["incomplete"]
+    # These are not options, and a diff's heading has its own words for the last four.
+    for name in ("incomplete", "tree_index", "tree_count", "agreement", "imitates"):
+        del settings[name]
     return {"algorithm": tree.growth.algorithm} | settings
 
 

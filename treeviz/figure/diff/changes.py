@@ -21,7 +21,7 @@ from treeviz.tree.predict import predict_own_samples
 from treeviz.tree.ties import TOLERANCE, ranked
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.id_list import id_list
-from treeviz.wording.method import disagreements, kept_phrase, weighting
+from treeviz.wording.method import disagreements, kept_phrase, relation_to_model, weighting
 from treeviz.wording.wording import Wording, distance_text, prediction_text, shift_text
 
 _ABSENT = "–"
@@ -82,6 +82,12 @@ def _cost_of_edits(diff: Diff, say: Wording) -> str:
 
 def settings(diff: Diff, say: Wording) -> Iterator[str]:
     """Say what the trees are weighted by, and how else they were read or grown differently."""
+    was_part, is_part = (relation_to_model(tree, say) for tree in (diff.old, diff.new))
+    if was_part == is_part:
+        yield from is_part
+    else:
+        for side, lines in ("old", was_part), ("new", is_part):
+            yield from (say(side) + say("colon") + line for line in lines)
     weightings = [say("comma").join(weighting(tree, say)) for tree in (diff.old, diff.new)]
     if any(weightings):
         yield if_other(*(text or say("unweighted") for text in weightings))

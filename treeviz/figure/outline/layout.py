@@ -16,7 +16,7 @@ from treeviz.figure.scene.text import SMALL_SIZE
 from treeviz.figure.selection import Shown, select
 from treeviz.figure.subject import Subject, folding_line
 from treeviz.figure.themes import THEMES
-from treeviz.figure.tree_subject import TreeSubject, describe
+from treeviz.figure.tree_subject import TreeSubject
 from treeviz.options.drawing import MAX_CARDS
 from treeviz.tree.tree import Node
 from treeviz.wording.method import one_leaf
@@ -35,7 +35,7 @@ class OutlineLayout:
         if options["direction"] is not None:
             raise TreevizError("--direction is for --layout tree: an outline always runs down.")
         self._style = subject.writer.style
-        self.subject: Subject[Node] = subject.drawn_at("compact")
+        self.subject: TreeSubject = subject.drawn_at("compact")
         self._page, self._margin, self._writer = page, margin, RowWriter(self.subject)
         self._max_size = page.max_size(SMALL_SIZE) if page else _SCREEN
 
@@ -121,7 +121,7 @@ class OutlineLayout:
         }
         counts = {"shown": len(content.attributes), "total": len(tree.schema.names)}
         subtitles = (
-            *describe(subject.tops[0], say),
+            *subject.description(),
             *one_leaf(tree, say),
             *folding_line(shown, subject.size, say),
             *(say(phrase, **counts) for phrase, is_needed in applies.items() if is_needed),

@@ -17,7 +17,7 @@ from treeviz.output.sql.dialect import Dialect
 from treeviz.tree.entries import Entries
 from treeviz.tree.predict import Prediction
 from treeviz.tree.tree import Tree
-from treeviz.wording.method import one_leaf
+from treeviz.wording.method import one_leaf, relation_to_model
 from treeviz.wording.wording import Wording
 
 
@@ -42,6 +42,7 @@ def to_sql(tree: Tree, options: WordOptions) -> str:
     misread_tests = [test for column in columns.values() for test in column.misread_tests()]
     comments = [
         *title,
+        *relation_to_model(tree, say),
         *one_leaf(tree, say),
         say("sql_dialect", name=dialect.name) if dialect.name else say("sql_no_dialect"),
         say("sql_null_branch" if any(rule.takes_missing for rule in rules) else "sql_null"),

@@ -1,6 +1,7 @@
 """A tree is written as indented conditions, with each node's samples in a comment."""
 
 import re
+from collections.abc import Sequence
 
 from treeviz.base.digits import amount
 from treeviz.base.errors import TreevizError, listed
@@ -14,10 +15,11 @@ from treeviz.tree.tree import Node, Tree
 _LISTED_CLASSES = 6
 
 
-def to_text(tree: Tree) -> bytes:
+def to_text(tree: Tree, comments: Sequence[str] = ()) -> bytes:
     _check_writable(tree)
     lines = [f"# {protected(tree.schema.target)}: {_samples(tree.root)}"]
-    size = len(lines[0].encode()) + 1
+    lines += [f"# {comment}" for comment in comments]
+    size = sum(len(line.encode()) + 1 for line in lines)
     for node in tree.nodes:
         if (node.depth or node.split is None) and not _is_ruled_out(node):
             words = "  " * (node.depth - 1) + _condition(node) + _answer(node)
