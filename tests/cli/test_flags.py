@@ -60,6 +60,7 @@ TRIALS = {
     "--highlight": "1",
     "--id": "Price | --ignore Day",
     "--ignore": "Outlook",
+    "--imitate": "| --model model",
     "--lang": "zh",
     "--layout": "outline",
     "--max-depth": "1",

@@ -51,7 +51,6 @@ def test_agreement_on_numbers_is_r2():
         "render tree.json --detail minimal --title Mine -o out.svg",
         "render tree.json --detail compact --page a4 -o out.svg",
         "render tree.json --layout outline -o out.svg",
-        "render rows.csv --model tree.json --steps --depth 1 -o out.svg",
         "render tree.json -o out.html",
         "render tree.json -o out.mmd",
         "build tree.json",
@@ -77,6 +76,12 @@ def test_every_output_says_which_tree_it_is(cli, cancer, tmp_path, monkeypatch, 
     result = cli(*command.split())
     files = [path.read_text("utf-8") for path in tmp_path.glob("out*") if path.suffix != ".csv"]
     assert WHICH in ("".join(files) or result.out + result.err)
+
+
+def test_every_slide_says_which_tree_it_is(cancer, tmp_path):
+    treeviz.render(cancer[-1], tmp_path / "slide.svg", steps=True)
+    slides = [path.read_text("utf-8") for path in tmp_path.glob("*.svg")]
+    assert slides and all("Tree 3: just one" in slide for slide in slides)
 
 
 def test_a_tree_saved_in_format_2_says_which_it_is():

@@ -48,7 +48,15 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
     if any(isinstance(side, File) and is_tree_text(side) for side in sides):
         return Diff(*in_same_terms(*_with_and_without(sides, resolved)), _names(old, new))
     before, after = (open_source(side, reading) for side in sides)
-    if resolved["model"] is not None:
+    if resolved["imitate"]:
+        from treeviz.api.imitation import imitation
+
+        check_combination(resolved)
+        before, after = (
+            side if isinstance(side, Tree) else imitation(side, resolved, source)
+            for side, source in ((before, old), (after, new))
+        )
+    elif resolved["model"] is not None:
         from treeviz.api.models import open_model, tree_with_model
 
         model = open_model(resolved)

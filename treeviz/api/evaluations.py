@@ -60,7 +60,7 @@ def evaluate(
         _refuse_picture_options(options)
     note_unused_dpi(options, formats.values())
     protect_inputs([data, options["validation"], options["model"]], paths)
-    if options["model"] is None:
+    if options["model"] is None or options["imitate"]:
         result = _cross_validated(tree_of(data, options, _FOR_FOLDS), options)
     else:
         result = _with_model(data, options)

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias, Unpack
 
+import numpy as np
+
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError, quoted, suggestion
 from treeviz.base.files import File, FilePath, is_path, is_stream, read_file, write_files
@@ -75,6 +77,10 @@ def tree_of(source: Source, options: BuildOptions, also_takes: Collection[str] =
     if isinstance(opened, Tree):
         refuse_table_options(options, also_takes)
         return opened
+    if options["imitate"]:
+        from treeviz.api.imitation import imitation
+
+        return imitation(opened, options, source, also_takes)
     if options["model"] is not None:
         from treeviz.api.models import open_model, tree_with_model
 
@@ -87,12 +93,21 @@ def open_source(source: Source, options: BuildOptions) -> Tree | Sheet:
     if hasattr(type(source), "fit"):
         raise TreevizError(
             f"{type(source).__name__} is a model, not a Tree. Give from_sklearn(model, X, y), "
-            "or the tree_ of a TreeClassifier or TreeRegressor."
+            "the tree_ of a TreeClassifier or TreeRegressor, or rows with model= and imitate=True."
         )
-    opened = read_source(source)
+    opened = read_source(named_array(source) if options["imitate"] else source)
     if isinstance(opened, File) and is_saved_tree(_unless_written(opened)):
         return from_json(opened)
     return opened if isinstance(opened, Tree) else sheet_of(opened, options)
+
+
+def named_array(source: object) -> object:
+    """The array that a model was fitted on becomes a DataFrame of x0, x1 and so on."""
+    if not isinstance(source, np.ndarray) or source.ndim != 2:
+        return source
+    import pandas as pd
+
+    return pd.DataFrame(source).add_prefix("x")
 
 
 def read_source(source: object) -> object:

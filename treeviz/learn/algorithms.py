@@ -18,6 +18,9 @@ ALGORITHMS: dict[str, dict[str, Any]] = {
     "c4.5": {"criterion": "gain-ratio", "splits": "multiway", "min_leaf": 2, "prune": "errors"},
     "cart": {"criterion": "gini", "splits": "binary", "min_leaf": 0, "prune": "cost"},
 }
+# An imitation is there to be read. These stand in for ID3's settings, which are the default.
+_IMITATION = ALGORITHMS["id3"] | {"splits": "binary", "prune": "cost"}
+_IMITATION_DEPTH = 3
 DEFAULT_CONFIDENCE = 0.25
 _ONLY_FOR_CLASSES = {
     "criterion": ("gain-ratio", "gini"),
@@ -29,13 +32,21 @@ _LARGEST_TARGET = 1e50
 
 def _setting(options: LearnOptions, name: str) -> Any:
     given = dict(options)[name]
-    return ALGORITHMS[options["algorithm"]][name] if given is None else given
+    algorithm = options["algorithm"]
+    usual = _IMITATION if options.get("imitate") and algorithm == "id3" else ALGORITHMS[algorithm]
+    return usual[name] if given is None else given
 
 
 def check_combination(options: LearnOptions) -> None:
     """What can be refused before any table is read."""
     prune = _setting(options, "prune")
     needs_rows = prune in ("pre", "post")
+    if options["imitate"] and options["model"] is None:
+        raise TreevizError("--imitate needs the model to imitate: --model FILE.")
+    if options["imitate"] and options["tree"] is not None:
+        raise TreevizError("--tree picks one tree, and --imitate is for them all. Leave one out.")
+    if options["imitate"] and needs_rows:
+        raise TreevizError("--imitate prunes by cost or by errors, not by --validation rows.")
     if needs_rows and options["validation"] is None:
         raise TreevizError(f"--prune {prune} needs rows to judge by: --validation FILE.")
     if not needs_rows and options["validation"] is not None:
@@ -61,6 +72,8 @@ def growth_of(
     prune = _setting(options, "prune")
     chooses_alpha = prune == "cost" and options["alpha"] is None
     depth = options["max_depth"]
+    if depth is None and options.get("imitate"):
+        depth = _IMITATION_DEPTH
     return Growth(
         criterion="variance" if table.schema.is_regression else _setting(options, "criterion"),
         prefer=prefer,
