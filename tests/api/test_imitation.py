@@ -84,6 +84,14 @@ def test_numbers_are_imitated_and_evaluate_gives_the_headings_r2(tmp_path):
     assert "the numbers are its predictions" in (tmp_path / "out.txt").read_text("utf-8")
 
 
+def test_a_report_does_not_call_the_models_classes_actual(iris, tmp_path):
+    X, _, forest = iris
+    treeviz.evaluate(X, tmp_path / "out.txt", model=forest, imitate=True)
+    report = (tmp_path / "out.txt").read_text("utf-8")
+    assert report.count("Imitates") == 1 and "model \\ this tree" in report
+    assert "actual" not in report and "accuracy" not in report
+
+
 def test_a_saved_imitation_is_still_one(iris, tmp_path):
     X, _, forest = iris
     treeviz.save(treeviz.build(X, model=forest, imitate=True), tmp_path / "tree.json")

@@ -14,7 +14,6 @@ from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.report.leaves import UNDEFINED, leaves_report
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
-from treeviz.wording.method import relation_to_model
 from treeviz.wording.wording import Wording, distance_text
 
 _WIDEST_CONFUSION_TABLE = 8
@@ -47,7 +46,7 @@ def evaluation_report(
         yield from leaves_report(result, say, for_screen)
     if result.held_out and not result.is_regression:
         yield Heading(say("by_class" if result.folds else "by_class_on_these_rows"))
-        yield from _confusion(result.held_out, say)
+        yield from _confusion(result.held_out, tree, say)
     if tree.root.split is None:
         yield Paragraph.of(say("no_split"))
         return
@@ -61,9 +60,8 @@ def evaluation_report(
 
 
 def _scope(result: Evaluation, say: Wording) -> Iterator[str]:
-    """Say what model the tree comes from, which class matters, and which other rows were given."""
+    """Say which class matters, and which other rows were given."""
     leaves, target = result.by_leaf, say.name(result.tree.schema.target)
-    yield from relation_to_model(result.tree, say)
     if result.positive is not None:
         rate = np.average(leaves.then.rates.mean, weights=leaves.then.scored_weight)
         phrase = "positive_given" if result.is_positive_given else "positive_assumed"
@@ -89,7 +87,7 @@ def score_report(
             yield Paragraph.of(say("weighted_accuracy", accuracy=accuracy, samples=samples))
         else:
             yield Paragraph.of(say("scored_accuracy", accuracy=accuracy, right=right, n=n))
-        yield from _confusion(score, say)
+        yield from _confusion(score, tree, say)
     else:
         rmse, samples = (
             distance_text(sqrt(score.error), tree, say),
@@ -123,7 +121,8 @@ def _quality(result: Evaluation, held_out: Score, say: Wording) -> Iterator[Bloc
         columns.append(["R²", *(_r2(score, say) for score in scores), say.measure(0)])
     else:
         shares = (*(1 - score.error for score in scores), baseline)
-        columns = with_error(say("accuracy"), [*map(say.percent, shares)], say.percent(error))
+        measure = say("agreement" if tree.growth.imitates else "accuracy")
+        columns = with_error(measure, [*map(say.percent, shares)], say.percent(error))
     if held_out.auc:
         aucs = [say.measure(score.auc[0]) if score.auc else UNDEFINED for score in scores]
         ranking = with_error("AUC", [*aucs, say.measure(0.5)], say.measure(held_out.auc[1]))
@@ -153,7 +152,7 @@ def _r2(score: Score, say: Wording) -> str:
     return UNDEFINED if score.r2 is None else say.measure(score.r2)
 
 
-def _confusion(score: Score, say: Wording) -> Iterator[Block]:
+def _confusion(score: Score, tree: Tree, say: Wording) -> Iterator[Block]:
     """Give the confusion matrix if it is narrow, or else each class's commonest answers."""
     cells, classes = score.confusion, score.classes
     names = [*map(say.label, classes), say("another_class")]
@@ -183,12 +182,14 @@ def _confusion(score: Score, say: Wording) -> Iterator[Block]:
 
     measures = say("class_precision"), say("class_recall")
     if is_narrow:
-        corner = say("actual_by_predicted") + (say("in_weights") if score.is_weighted else "")
+        corner = say("model_by_tree" if tree.growth.imitates else "actual_by_predicted")
+        corner += say("in_weights") if score.is_weighted else ""
         headings = (corner, *(names[at] for at in columns), *measures)
         rows = [(names[row], *answers(row), *rates(row)) for row in listed]
         yield Grid(headings, rows, number_columns=range(1, len(headings)))
     else:
-        headings = (say("actual_class"), *measures, say("predicted_as"))
+        actual = say("unnamed_prediction" if tree.growth.imitates else "actual_class")
+        headings = (actual, *measures, say("predicted_as"))
         rows = [(names[row], *rates(row), *answers(row)) for row in listed]
         yield Grid(headings, rows, number_columns=(1, 2))
     if len(listed) < len(present):

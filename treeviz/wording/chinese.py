@@ -173,6 +173,8 @@ PHRASES = {
     "imitates_numeric": "模仿 {model}：数值是该模型的预测，并非真实值",
     "agrees_with_model": "在未参与生成的样本上，与模型的一致率为 {agreement}",
     "agrees_with_model_numeric": "在未参与生成的样本上，相对于模型的预测，R² 为 {agreement}",
+    "agreement": "一致率",
+    "model_by_tree": "模型 \\ 这棵树",
     "predicted_target": "{target}的预测",
     "unnamed_prediction": "模型的预测",
     "class_with_probability": "{name}（{probability}）",

@@ -200,6 +200,8 @@ PHRASES = {
     "agrees_with_model_numeric": (
         "Against the model, on rows that it did not grow on, its R² is {agreement}"
     ),
+    "agreement": "agreement",
+    "model_by_tree": "model \\ this tree",
     "predicted_target": "predicted {target}",
     "unnamed_prediction": "model's prediction",
     "class_with_probability": "{name} ({probability})",
