@@ -3,10 +3,12 @@
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from treeviz.api.trees import grown, read_source, table_of
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import File, is_path, is_stream
+from treeviz.importers.libraries import ensemble_in
 from treeviz.infer.new_rows import other_samples
 from treeviz.learn.learner import on_other_rows
 from treeviz.options.commands import BuildOptions
@@ -21,7 +23,7 @@ _FOR_ANY_ROWS = ("model", "target", "id", "no_id", "count", "weight", "no_weight
 
 def tree_with_model(
     sheet: Sheet,
-    model: Tree | File,
+    model: Any,
     options: BuildOptions,
     also_takes: Collection[str] = (),
     source: object = None,
@@ -29,6 +31,10 @@ def tree_with_model(
     """`source` is what the sheet was read from."""
     if isinstance(model, File):
         return grown(table_of(sheet, options), options, also_takes, model)
+    if not isinstance(model, Tree):
+        from treeviz.api.importing import fitted_on_sheet
+
+        return fitted_on_sheet(model, sheet, options, source)
     tree = on_other_rows(model, other_samples(sheet, model.schema, options))
     return replace(tree, file_names=(_file_name(options["model"]), _file_name(source)))
 
@@ -37,20 +43,25 @@ def _file_name(source: object) -> str:
     return Path(source).name if is_path(source) and not is_stream(source) else ""
 
 
-def open_model(options: BuildOptions, also_takes: Collection[str] = ()) -> Tree | File:
-    """Give the tree or the tree's text that `model` names. A grown tree takes no options."""
-    model = read_source(options["model"])
-    if isinstance(model, File) and not is_saved_tree(model):
-        return model
-    model = from_json(model) if isinstance(model, File) else getattr(model, "tree_", model)
-    if not isinstance(model, Tree):
-        given = options["model"]
-        hint = " Give from_sklearn(model, X, y)." if hasattr(given, "fit") else ""
-        raise TreevizError(
-            f"model takes a Tree, or the file of a saved or written one, not "
-            f"{type(given).__name__}.{hint}"
-        )
-    for option in changed(BuildOptions, options):
+def open_model(options: BuildOptions, also_takes: Collection[str] = ()) -> Any:
+    """Give the Tree, the tree's text or the fitted model that `model` names."""
+    model: Any = read_source(options["model"])
+    if not isinstance(model, File):
+        model = model.tree_ if isinstance(getattr(model, "tree_", None), Tree) else model
+        if not isinstance(model, Tree) and not hasattr(model, "predict"):
+            raise TreevizError(
+                f"model takes a Tree, a fitted model or the file of one, "
+                f"not {type(model).__name__}."
+            )
+    elif ensemble := ensemble_in(model):
+        model = ensemble
+    elif is_saved_tree(model):
+        model = from_json(model)
+    if not isinstance(model, Tree | File):
+        also_takes = (*also_takes, "tree", "ignore")
+    elif options["tree"] is not None:
+        raise TreevizError("--tree picks one tree of many, and this --model is a single tree.")
+    for option in () if isinstance(model, File) else changed(BuildOptions, options):
         if option.name not in (*_FOR_ANY_ROWS, *declared(FileOptions), *also_takes):
             raise TreevizError(
                 f"{option.flag} is for growing a tree, and --model is already grown."

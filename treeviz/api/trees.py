@@ -85,6 +85,10 @@ def tree_of(source: Source, options: BuildOptions, also_takes: Collection[str] =
         from treeviz.api.models import open_model, tree_with_model
 
         return tree_with_model(opened, open_model(options, also_takes), options, also_takes, source)
+    if options["tree"] is not None:
+        raise TreevizError(
+            "--tree picks one tree of a forest or a boosted model. Give --model too."
+        )
     return grown(table_of(opened, options), options, also_takes)
 
 

@@ -13,14 +13,39 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import OneHotEncoder
 
-from treeviz.base.errors import TreevizError, listed, quoted
+from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Array, Floats, Ints
-from treeviz.importers.lineage import Lineage, Lineages, trace
+from treeviz.importers.inputs import Inputs, numbers_of
 from treeviz.importers.rows import apart_from, as_model_saw, column_names, distinct, frame_of
 from treeviz.table.column import clean
 from treeviz.table.schema import Attribute
+from treeviz.table.table import Table
+
+# Past any measurement, and with room to be scaled in single precision.
+FAR = 1e30
+_NEW_TEXT = "a value that no encoder has seen"
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """A feature's lineage is its column of X, and what the steps have done to that column."""
+
+    column: int
+    is_changed: bool = False
+    """The column's known values have been turned into others."""
+    fills: tuple[Any, ...] = ()
+    """Imputers have put these values in the column's missing cells."""
+    categories: tuple[Any, ...] | None = None
+    """The column's encoder, if it has one, knows these categories."""
+    is_indicator: bool = False
+    """The feature says only whether the cell was missing."""
+    lowest: float | None = None
+    """The steps are monotonic only from this number up, as a logarithm is from 0."""
+
+
+Lineages = list[Lineage | None]
+"""Each output has a lineage, or None where a step that cannot be undone made it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,35 +62,80 @@ class Features:
     """Each of the tree's features has one lineage."""
     raw_names: list[str]
     """These name the columns of X, which `predict` must not take for transformed ones."""
+    inputs: Inputs | None = None
+    """A boosted model reads the steps' output in this way."""
 
     @classmethod
-    def of(cls, model_steps: list[Any], X: Any, feature_names: Iterable[str] | None) -> "Features":
+    def of(
+        cls,
+        model_steps: list[Any],
+        X: Any,
+        feature_names: Iterable[str] | None,
+        inputs: Inputs | None = None,
+    ) -> "Features":
         """Trace the steps before the estimator. The output of one that cannot be undone is X."""
         *transformers, estimator = model_steps
+        last = inputs or Inputs.of(estimator)
+        first = Inputs.of(transformers[0]) if transformers else last
         given = None if feature_names is None else list(feature_names)
-        if isinstance(X, pd.DataFrame) and hasattr(model_steps[0], "feature_names_in_"):
-            X = _fitted_columns(X, model_steps[0])
-        names = raw_names = _names(X, model_steps[0], given)
+        X = first.dense(X) if first is inputs else X
+        if isinstance(X, pd.DataFrame) and first.names is not None:
+            X = _fitted_columns(X, list(first.names))
+        names = raw_names = _names(X, first, given)
         start = 0
         for end, step in enumerate(transformers, start=1):
-            if trace([step], [None] * getattr(step, "n_features_in_", 0)) is None:
+            if _trace([step], [None] * getattr(step, "n_features_in_", 0)) is None:
                 X = _transformed(transformers[start:end], X)
                 if isinstance(X, pd.DataFrame):
                     names = list(distinct(X.columns, "columns"))
                 else:
                     names = _output_names(transformers[start:end], names, np.shape(X)[1])
                 names, start = apart_from(raw_names, names, "transformed"), end
-        steps, rows = transformers[start:], frame_of(X)
-        lineages = trace(steps, [Lineage(column) for column in range(rows.shape[1])])
+        steps = transformers[start:]
+        rows = frame_of(inputs.dense(X) if inputs and not steps else X)
+        lineages = _trace(steps, [Lineage(column) for column in range(rows.shape[1])])
         assert lineages is not None
-        if not len(rows) or len(lineages) != estimator.n_features_in_:
+        if not len(rows) or len(lineages) != last.count:
             raise TreevizError("X must hold the rows and columns that the model was fitted on.")
-        return cls(steps, rows, isinstance(X, pd.DataFrame), names, lineages, raw_names)
+        if inputs and inputs.categories:
+            inputs = inputs.with_categories_of(_transformed(steps, X))
+            for at, values in inputs.categories.items():
+                if (lineage := lineages[at]) and lineage.categories is None:
+                    lineages[at] = replace(lineage, categories=tuple(values or ()))
+        return cls(steps, rows, isinstance(X, pd.DataFrame), names, lineages, raw_names, inputs)
 
     @cached_property
     def matrix(self) -> Any:
         """The matrix holds the tree's own features, for every row."""
-        return _matrix(_transformed(self.steps, self._as_taken(self.rows)))
+        return self._matrix(self.steps, self.rows)
+
+    def of_table(self, table: Table, attributes: "list[TracedAttribute]") -> Floats:
+        """Give the features of other rows, which are coded as these attributes."""
+        count, cells = len(table.samples), {}
+        for at, each in enumerate(attributes):
+            if each.column is not None:
+                cells[each.column] = self._decoded(each, table.column(at))
+        matrix = self.probe(cells) if cells else np.empty((count, len(self.lineages)), order="F")
+        if matrix is None:
+            raise TreevizError("the model's own steps refuse a missing or a new value in the rows.")
+        for at, each in enumerate(attributes):
+            if each.column is None:
+                matrix[:, each.feature_indices[0]] = table.column(at)
+        return matrix
+
+    def _decoded(self, traced: "TracedAttribute", codes: Array) -> Array:
+        if traced.categories is None:
+            return codes
+        cells = np.concatenate([traced.categories, traced.new_cell, self.missing_cell(traced)])
+        # UNSEEN and MISSING count from the end. Without them, the cells keep their own type.
+        return (cells if (codes < 0).any() else traced.categories)[codes]
+
+    def missing_cell(self, traced: "TracedAttribute") -> Array:
+        """A missing cell is written as in X, since an imputer of NaN leaves None alone."""
+        assert traced.column is not None
+        own = self.rows.iloc[:, traced.column].to_numpy()
+        blank = np.array([np.nan], dtype=float if own.dtype.kind in "biuf" else object)
+        return own[traced.is_missing][:1] if traced.is_missing.any() else blank
 
     @cached_property
     def output_names(self) -> list[str]:
@@ -84,7 +154,7 @@ class Features:
             first.isetitem(column, pd.Series(repeated, dtype=repeated.dtype))  # type: ignore[arg-type]
         try:
             with np.errstate(all="ignore"):
-                return _matrix(_transformed(self._quiet_steps, self._as_taken(first)))
+                return self._matrix(self._quiet_steps, first)
         except TreevizError:
             return None
 
@@ -102,6 +172,10 @@ class Features:
     @cached_property
     def _quiet_steps(self) -> list[Any]:
         """These copies do not warn of a made-up category. A filter would act on every thread."""
+        if not self.steps:
+            return []
+        from sklearn.preprocessing import OneHotEncoder
+
         copies: dict[int, Any] = {}
         steps = deepcopy(self.steps, copies)
         for encoder in (each for each in copies.values() if isinstance(each, OneHotEncoder)):
@@ -111,8 +185,22 @@ class Features:
                 encoder.handle_unknown = "infrequent_if_exist"
         return steps
 
-    def _as_taken(self, rows: pd.DataFrame) -> Any:
-        return rows if self.takes_frames else rows.to_numpy()
+    def _matrix(self, steps: list[Any], rows: pd.DataFrame) -> Any:
+        features = _transformed(steps, rows if self.takes_frames else rows.to_numpy())
+        if self.inputs:
+            return self.inputs.matrix(features)
+        if hasattr(features, "tocsr"):
+            return features.tocsr()
+        return frame_of(features).to_numpy(float, na_value=np.nan)
+
+
+def _trace(steps: list[Any], inputs: Lineages) -> Lineages | None:
+    """Only a model with steps needs scikit-learn."""
+    if not steps:
+        return inputs
+    from treeviz.importers.lineage import trace
+
+    return trace(steps, inputs)
 
 
 def cells_at(features: Any, rows: Any, columns: Any) -> Floats:
@@ -131,25 +219,18 @@ def _transformed(steps: list[Any], rows: Any) -> Any:
     return as_model_saw(rows)
 
 
-def _matrix(features: Any) -> Any:
-    if hasattr(features, "tocsr"):
-        return features.tocsr()
-    return frame_of(features).to_numpy(float, na_value=np.nan)
-
-
-def _fitted_columns(X: pd.DataFrame, first: Any) -> pd.DataFrame:
-    wanted = list(first.feature_names_in_)
+def _fitted_columns(X: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
+    X = X if set(wanted) <= set(X.columns) else X.rename(columns=str)
     if absent := [name for name in wanted if name not in X.columns]:
         raise TreevizError(f"X lacks columns that the model was fitted on: {listed(absent)}.")
     return X[wanted]
 
 
-def _names(X: Any, first: Any, given: list[str] | None) -> list[str]:
-    if not hasattr(first, "n_features_in_") and np.ndim(X) == 1:
+def _names(X: Any, first: Inputs, given: list[str] | None) -> list[str]:
+    if not first.count and np.ndim(X) == 1:
         return []
     frame = frame_of(X)
-    width = getattr(first, "n_features_in_", frame.shape[1])
-    own = getattr(first, "feature_names_in_", column_names(X, frame))
+    width, own = first.count or frame.shape[1], first.names or column_names(X, frame)
     names = list(own) if given is None else given
     if not len(names) == frame.shape[1] == width:
         raise TreevizError(
@@ -186,6 +267,13 @@ class TracedAttribute:
     def is_missing(self) -> Array:
         return np.isnan(self.cells) if self.categories is None else self.cells < 0
 
+    @property
+    def new_cell(self) -> Array:
+        """This holds one value that is none of the categories."""
+        assert self.categories is not None
+        kind = object if self.categories.dtype == object else float
+        return np.array([_NEW_TEXT if isinstance(self.categories[0], str) else FAR], dtype=kind)
+
 
 def traced_attributes(features: Features, split_features: Ints) -> list[TracedAttribute]:
     """List the columns of X in their order, and then the features that cannot be traced to one."""
@@ -218,7 +306,10 @@ def _traced_column(
     as_numbers = [at for at, lineage in lineages.items() if lineage.categories is None]
     is_measured = any(not lineages[at].is_indicator for at in as_numbers)
     if is_measured or (len(as_numbers) == len(lineages) and cells.dtype.kind in "biuf"):
-        numbers = _numbers(name, cells)
+        numbers = numbers_of(name, cells)
+        # No threshold can send one number, such as a sparse matrix's 0, with the missing values.
+        if features.inputs and np.isnan(features.matrix[:, as_numbers][~np.isnan(numbers)]).any():
+            return None
         limits = (each.lowest for each in lineages.values() if each.lowest is not None)
         lowest = max(limits, default=None)
         if lowest is not None and (numbers < lowest).any():
@@ -232,16 +323,6 @@ def _traced_column(
     if not texts or len(set(texts)) < len(texts) or len(set(map(str, cells[codes < 0]))) > 1:
         return None
     return TracedAttribute(Attribute(name, texts), codes, list(lineages), column, categories)
-
-
-def _numbers(name: str, cells: "pd.Series[Any]") -> Floats:
-    try:
-        return cells.to_numpy(float, na_value=np.nan)
-    except (TypeError, ValueError):
-        raise TreevizError(
-            f"the model was fitted on numbers in {quoted(name)}, and X has other cells there. "
-            "Pass the encoded X, or the whole Pipeline as the model."
-        ) from None
 
 
 def _categories(cells: "pd.Series[Any]", lineages: list[Lineage]) -> Array:

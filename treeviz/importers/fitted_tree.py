@@ -1,15 +1,15 @@
 """A FittedTree's splits test features. Here they become a Model's, which test columns of X."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Array, Flags, Floats, Ints
-from treeviz.importers.features import Features, TracedAttribute, cells_at
+from treeviz.importers.features import FAR, Features, TracedAttribute, cells_at
 from treeviz.importers.thresholds import last_before_crossing
 from treeviz.learn.given import Given
 from treeviz.learn.learner import Learner
@@ -26,21 +26,14 @@ from treeviz.tree.splits import Divisions, Splits
 from treeviz.tree.statistics import Statistics
 from treeviz.tree.tree import Tree
 
-# Past any measurement, and with room to be scaled in single precision.
-_FAR = 1e30
-_NEW_TEXT = "a value that no encoder has seen"
 
-
-@dataclass(frozen=True, eq=False)
-class FittedTree:
-    """A FittedTree is another library's binary tree, as arrays with parents before children.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BinaryTree:
+    """A BinaryTree is another library's tree, as arrays with parents before children.
 
     A *side* is 0 for left and 1 for right. A feature above the threshold goes right.
     """
 
-    name: str
-    criterion: Literal["gain", "gini", "variance"]
-    classes: Array | None
     children: Ints
     """Each node has a left and a right child, which are NONE at a leaf."""
     feature: Ints
@@ -50,6 +43,56 @@ class FittedTree:
     """The library recorded this weight of samples at each node."""
     value: Floats
     """Each node has a row of class shares, or of one number."""
+    category_sets: Mapping[int, Ints] = field(default_factory=dict)
+    """At each of these nodes, the listed codes take `set_side`, and all others the other side."""
+    set_side: int = 0
+
+    def goes_right(self, node: int, values: Floats) -> Flags:
+        if node in self.category_sets:
+            is_right = np.isin(values, self.category_sets[node], invert=not self.set_side)
+            return np.where(np.isnan(values), bool(self.missing_side[node]), is_right)
+        threshold = self.threshold[node]
+        return ~(values <= threshold) if self.missing_side[node] else values > threshold
+
+    def leaves(self, matrix: Floats) -> Ints:
+        """Give the leaf of each row of features. It is quickest if each column is contiguous."""
+        leaves, children = np.empty(len(matrix), dtype=np.int64), self.children.tolist()
+        waiting = [(0, np.arange(len(matrix)))]
+        while waiting:
+            node, rows = waiting.pop()
+            left, right = children[node]
+            if left == NONE:
+                leaves[rows] = node
+            elif len(rows):
+                is_right = self.goes_right(node, matrix[:, self.feature[node]].take(rows))
+                waiting += [(left, rows.compress(~is_right)), (right, rows.compress(is_right))]
+        return leaves
+
+    def in_level_order(self) -> Self:
+        """Number the nodes afresh from the root, without any that pruning has cut off."""
+        order, children = [0], self.children.tolist()
+        for node in order:
+            order += children[node] if children[node][0] != NONE else []
+            if len(order) > len(children):
+                raise ValueError("the nodes do not form a tree")
+        indices = np.full(len(children) + 1, NONE)
+        indices[order] = np.arange(len(order))
+        parts = {each.name: getattr(self, each.name) for each in fields(self)}
+        parts |= {name: part[order] for name, part in parts.items() if isinstance(part, np.ndarray)}
+        parts["children"] = indices[parts["children"]]
+        parts["category_sets"] = {
+            indices.item(node): codes for node, codes in self.category_sets.items()
+        }
+        return replace(self, **parts)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FittedTree(BinaryTree):
+    """A FittedTree's answers follow from its samples, as a decision tree's or a forest's do."""
+
+    name: str
+    criterion: Literal["gain", "gini", "variance"]
+    classes: Array | None
     weigh: Callable[[Ints, Floats], tuple[Floats, Floats | None, tuple[float, ...]]]
     """This turns class codes and sample_weight into row weights, counts and class weights."""
 
@@ -76,7 +119,7 @@ def imported_tree(fitted: FittedTree, model: Model, table: Table) -> Tree:
 
 
 def imported_model(
-    tree: FittedTree,
+    tree: BinaryTree,
     features: Features,
     attributes: list[TracedAttribute],
     schema: Schema,
@@ -120,11 +163,11 @@ class _SplitTranslator:
     """The translator finds each split's threshold or sets of values, by probing the steps."""
 
     def __init__(
-        self, tree: FittedTree, features: Features, attributes: list[TracedAttribute]
+        self, tree: BinaryTree, features: Features, attributes: list[TracedAttribute]
     ) -> None:
         self.features, self.attributes = features, attributes
         self.children, self.threshold = tree.children, tree.threshold
-        self.missing_side = tree.missing_side
+        self.tree = tree
         is_leaf = tree.children[:, 0] == NONE
         self.inner: list[int] = np.flatnonzero(~is_leaf).tolist()
         self.feature = np.where(is_leaf, 0, tree.feature)
@@ -136,18 +179,23 @@ class _SplitTranslator:
         self.column = np.where(is_leaf, NONE, columns[self.attribute])
         has_values = np.array([each.categories is not None for each in attributes])
         self.is_categorical = ~is_leaf & has_values[self.attribute]
+        if any(not self.is_categorical[node] for node in tree.category_sets if node != NONE):
+            raise TreevizError(
+                "the model divides categories that cannot be traced to a column of X. "
+                "Pass the model alone, with the rows that it took."
+            )
         used = [attributes[at] for at in np.unique(self.attribute[~is_leaf])]
         self.used = {each.column: each for each in used if each.column is not None}
 
-    def sides(self, nodes: Ints | int, values: Floats) -> Ints:
-        return np.where(np.isnan(values), self.missing_side[nodes], values > self.threshold[nodes])
+    def sides(self, node: int, values: Floats) -> Ints:
+        return self.tree.goes_right(node, values).astype(np.int64)
 
     def sides_of(self, cells: dict[int, Array]) -> Ints:
         """Give the side that one cell of each column takes, or NONE where the model refuses it."""
         sides = np.full(len(self.column), NONE)
         for column, row in self.features.probe_each(cells).items():
-            nodes = np.flatnonzero(self.column == column)
-            sides[nodes] = self.sides(nodes, row[self.feature[nodes]])
+            for node in np.flatnonzero(self.column == column).tolist():
+                sides[node] = self.sides(node, row[self.feature[node]])
         return sides
 
     def where_reached(self, missing: Ints) -> Ints:
@@ -167,24 +215,11 @@ class _SplitTranslator:
 
     @property
     def missing_cells(self) -> dict[int, Array]:
-        """A missing cell is written as in X, since an imputer of NaN leaves None alone."""
-        cells = {}
-        for column, each in self.used.items():
-            own = self.features.rows.iloc[:, column].to_numpy()
-            kind = float if own.dtype.kind in "biuf" else object
-            blank = np.array([np.nan], dtype=kind)
-            cells[column] = own[each.is_missing][:1] if each.is_missing.any() else blank
-        return cells
+        return {column: self.features.missing_cell(each) for column, each in self.used.items()}
 
     @property
     def new_cells(self) -> dict[int, Array]:
-        cells = {}
-        for column, each in self.used.items():
-            if (values := each.categories) is not None:
-                is_text = isinstance(values[0], str)
-                kind = object if values.dtype == object else float
-                cells[column] = np.array([_NEW_TEXT if is_text else _FAR], dtype=kind)
-        return cells
+        return {at: each.new_cell for at, each in self.used.items() if each.categories is not None}
 
     def divisions(self) -> tuple[Divisions, Flags]:
         """Divide the values that can reach each node, and tell whether the first goes right."""
@@ -240,7 +275,7 @@ class _SplitTranslator:
         # What an imputer fills in, such as -999, can put a threshold past every value.
         is_above = at_ends > self.threshold[nodes, None]
         is_past = is_above[:, 0] == is_above[:, 1]
-        for end, far in enumerate((-_FAR, _FAR)):
+        for end, far in enumerate((-FAR, FAR)):
             cells = {
                 at: self._as_held(at, np.array([far])) for at in set(self.column[nodes[is_past]])
             }

@@ -1,6 +1,6 @@
 """Each output of a pipeline's steps is traced back to the column of X that it comes from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.pipeline import FeatureUnion, Pipeline
 
 from treeviz.base.errors import TreevizError
+from treeviz.importers.features import Lineage, Lineages
 
 # Each output of these follows one input, and is monotonic in it.
 _MONOTONIC = (
@@ -31,27 +32,6 @@ _LOWEST_INPUTS: dict[Any, float] = {
     np.sqrt: 0.0,
 }
 _INCREASING_FUNCTIONS = (*_LOWEST_INPUTS, np.cbrt, np.arcsinh)
-
-
-@dataclass(frozen=True)
-class Lineage:
-    """A feature's lineage is its column of X, and what the steps have done to that column."""
-
-    column: int
-    is_changed: bool = False
-    """The column's known values have been turned into others."""
-    fills: tuple[Any, ...] = ()
-    """Imputers have put these values in the column's missing cells."""
-    categories: tuple[Any, ...] | None = None
-    """The column's encoder, if it has one, knows these categories."""
-    is_indicator: bool = False
-    """The feature says only whether the cell was missing."""
-    lowest: float | None = None
-    """The steps are monotonic only from this number up, as a logarithm is from 0."""
-
-
-Lineages = list[Lineage | None]
-"""Each output has a lineage, or None where a step that cannot be undone made it."""
 
 
 def steps_of(model: Any) -> list[Any]:

@@ -9,9 +9,13 @@ import numpy as np
 import pandas as pd
 
 from treeviz.base.errors import TreevizError, listed, quoted, suggestion
+from treeviz.base.notes import note
 from treeviz.base.segments import Array, Floats, Ints
+from treeviz.infer import missing
 from treeviz.infer.kinds import has_order, in_order
 from treeviz.infer.numbers import read_numbers
+from treeviz.options.option import split_lists
+from treeviz.options.reading import ReadOptions
 from treeviz.read.formats.frames import as_pandas, column_of, columns_of
 from treeviz.table.column import Column, clean
 from treeviz.table.scale import Scale
@@ -63,6 +67,10 @@ def targets_of(y: Any, classes: Array | None, count: int) -> tuple[Ints, Floats 
             raise TreevizError("y must hold a number for each row of X.")
         return np.zeros(count, dtype=np.int64), numbers
     codes = pd.Index(classes).get_indexer(pd.Index(targets))
+    if (codes < 0).any():
+        # A file holds its classes as text.
+        by_text = {clean(label): code for code, label in enumerate(classes)}
+        codes = np.array([by_text.get(clean(label), -1) for label in targets])
     if (codes < 0).any():
         raise TreevizError(
             "y must hold one of the model's classes for each row of X. "
@@ -151,6 +159,62 @@ def sheet_of(frame: pd.DataFrame, names: tuple[str, ...]) -> Sheet:
     columns = zip(names, columns_of("X", frame), strict=True)
     rows = np.arange(len(frame))
     return Sheet("X", {name: replace(each, name=name) for name, each in columns}, rows + 1, rows)
+
+
+def columns_named(sheet: Sheet, names: Sequence[str], options: ReadOptions) -> list[str]:
+    """Find the columns that a model was fitted on, but for any that holds the target or IDs."""
+    if absent := [name for name in names if not _column_for(sheet, name)]:
+        raise TreevizError(f"{sheet.name} lacks columns that the model takes: {listed(absent)}.")
+    taken = {sheet.match(options[role] or "") for role in ("target", "id", "weight", "count")}
+    return [found for name in names if (found := _column_for(sheet, name)) not in taken]
+
+
+def last_free_column(sheet: Sheet, options: ReadOptions) -> str:
+    """Find the last column that has no other role, which is taken as the target."""
+    named = [options[role] or "" for role in ("id", "weight", "count")]
+    taken = set(map(sheet.match, [*named, *options["attributes"], *split_lists(options["ignore"])]))
+    free = [name for name in sheet.columns if name not in taken]
+    if not free:
+        raise TreevizError(f"{sheet.name} needs the column that the model predicts (--target).")
+    note(f"{sheet.name}: target {quoted(free[-1])} (--target)")
+    return free[-1]
+
+
+def _column_for(sheet: Sheet, name: str) -> str:
+    """LightGBM writes _ for each space in a name."""
+    spaced = {each.replace(" ", "_"): each for each in sheet.columns}
+    return sheet.match(clean(name)) or spaced.get(name, "")
+
+
+def features_in(
+    table: Table, names: Sequence[str] | None, count: int, categorical: Collection[int], source: Any
+) -> pd.DataFrame:
+    """Make a model's X from a table. A model without names takes all the other columns in order."""
+    sheet, schema = table.sheet, table.schema
+    assert sheet is not None
+    if names is None:
+        names = [name for name in sheet.columns if name in (*schema.names, *table.set_aside)]
+        if count not in (0, len(names)):
+            raise TreevizError(
+                f"the model takes {count} columns and does not know their names, and {sheet.name} "
+                f"has {len(names)}: {listed(names)}. Leave the others out with --ignore."
+            )
+    columns = {}
+    for name in names:
+        if isinstance(source, pd.DataFrame) and name in source.columns:
+            columns[name] = source[name].iloc[sheet.positions].reset_index(drop=True)
+            continue
+        column = sheet.columns[_column_for(sheet, name)]
+        column = missing.without(column, schema.missing, schema.decimal_mark)
+        reading = read_numbers(column)
+        if {text.lower() for text in column.texts} <= {"true", "false"}:
+            truths = [text.lower() == "true" for text in column.texts]
+            columns[name] = pd.Series(column.spread(truths, np.nan, float))
+        elif reading.strays or (len(columns) in categorical and not reading.is_whole):
+            columns[name] = pd.Series(column.spread(column.texts, np.nan, object), dtype=object)
+        else:
+            columns[name] = pd.Series(reading.per_row(sheet, "Correct it."))
+    return pd.DataFrame(columns)
 
 
 def typed_attributes(

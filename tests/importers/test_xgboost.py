@@ -1,0 +1,231 @@
+"""One tree of an XGBoost model, against XGBoost's own leaves, scores and gains."""
+
+import json
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import xgboost
+from pytest import approx
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+import treeviz
+from treeviz import TreevizError
+from treeviz.learn.boosted import winners_gains
+from treeviz.learn.given import Given
+from treeviz.learn.learner import Learner
+from treeviz.tree.model import Reason
+from treeviz.tree.predict import predict_rows
+
+pytestmark = pytest.mark.filterwarnings("ignore:this is the first|the model numbers")
+SMALL = {"n_estimators": 4, "max_depth": 3, "n_jobs": 1, "enable_categorical": True}
+
+
+def rows(seed=0, classes=2, count=400, towns=("Ely", "Bath", "York", "Hull", "Rye", "Wells")):
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame(
+        {
+            "age": random.normal(40, 10, count).round(1),
+            "dose": random.integers(0, 9, count) / 10,
+            "town": pd.Categorical(random.choice(towns, count)),
+            "ward": pd.Categorical(random.choice([7, 3, 12], count)),
+        }
+    )
+    y = X.age / 10 + 3 * X.dose + X.town.cat.codes % 3 + (X.ward == 3) + random.normal(size=count)
+    X = X.mask(random.random(X.shape) < 0.1)
+    return X, pd.qcut(y, classes, labels=False) if classes else y.abs()
+
+
+def fitted(X, y, weights=None, **settings):
+    kind = xgboost.XGBRegressor if y.dtype.kind == "f" else xgboost.XGBClassifier
+    return kind(**SMALL | settings).fit(X, y, sample_weight=weights)
+
+
+def check(tree, model, X):
+    """Rows part as in XGBoost, the whole predicts alike, and our own gains are those recorded."""
+    theirs = model.apply(X).reshape(X.shape[0], -1)[:, tree.growth.tree_index]
+    ours = predict_rows(tree, tree.table).leaves
+    assert len({*zip(ours, theirs, strict=True)}) == len({*ours}) == len({*theirs})
+    whole = getattr(model, "predict_proba", model.predict)(X)
+    assert tree.whole_model(tree.table) == approx(whole, rel=1e-4, abs=1e-5)
+    assert tree.growth.boosting.has_gradients
+    again = Learner.of(tree.table, tree.growth, given=Given.of(tree, Reason.MODEL)).tree()
+    dump = model.get_booster().get_dump(with_stats=True)[tree.growth.tree_index]
+    recorded = sorted(float(part.split(",")[0]) for part in dump.split("gain=")[1:])
+    assert recorded
+    for each in (tree, again):
+        assert sorted(winners_gains(each)[each.is_inner]) == approx(recorded, rel=1e-3, abs=1e-3)
+
+
+CASES = [
+    (2, {}),
+    (2, {"scale_pos_weight": 3, "base_score": 0.2, "reg_lambda": 4}),
+    (2, {"reg_alpha": 0.7, "gamma": 2, "min_child_weight": 3, "learning_rate": 0.1}),
+    (2, {"grow_policy": "lossguide", "max_leaves": 6, "tree_method": "approx"}),
+    (2, {"num_parallel_tree": 2, "colsample_bynode": 0.6}),
+    (2, {"booster": "dart"}),
+    (3, {"reg_lambda": 0.3}),
+    (0, {"reg_lambda": 0}),
+    (0, {"objective": "reg:gamma"}),
+    (0, {"objective": "reg:tweedie", "tweedie_variance_power": 1.3}),
+    (0, {"objective": "count:poisson"}),
+]
+
+
+@pytest.mark.parametrize("seed", range(len(CASES)))
+@pytest.mark.parametrize("from_file", [False, True])
+def test_leaves_scores_and_gains_are_xgboosts(seed, from_file, tmp_path):
+    classes, settings = CASES[seed]
+    X, y = rows(seed, classes)
+    weights = np.random.default_rng(seed).uniform(0.5, 2, len(y))
+    model = fitted(X, y, weights, **settings)
+    if from_file:
+        model.save_model(tmp_path / "m.json")
+        X.assign(w=weights, y=y).to_csv(tmp_path / "t.csv", index=False)
+        if xgboost.__version__ < "3.1":
+            X.assign(w=weights, y=y, ward=X.ward.cat.codes.replace(-1, np.nan)).to_csv(
+                tmp_path / "t.csv", index=False
+            )
+        tree = treeviz.build(tmp_path / "t.csv", model=tmp_path / "m.json", weight="w", tree=-1)
+    else:
+        tree = treeviz.from_sklearn(model, X, y, tree=-1, sample_weight=weights)
+    check(tree, model, X)
+
+
+def test_the_trees_add_up_to_the_score():
+    X, y = rows(classes=0)
+    model = fitted(X, y, base_score=5)
+    trees = [treeviz.from_sklearn(model.get_booster(), X, y, tree=at) for at in range(4)]
+    total = 5 + sum(predict_rows(tree, tree.table).values for tree in trees)
+    assert total == approx(model.predict(X), rel=1e-5)
+
+
+def test_no_loser_beats_an_exact_search_and_pruned_nodes_are_dropped():
+    X, y = rows()
+    X = X[["age", "dose"]].assign(twin=X.age)
+    model = fitted(X, y, tree_method="exact", gamma=3, max_depth=5, enable_categorical=False)
+    tree = treeviz.from_sklearn(model, X, y, tree=1)
+    check(tree, model, X)
+    for node in (node for node in tree.nodes if node.split):
+        assert node.gains[node.split] == approx(max(node.gains.values()), rel=1e-9)
+
+
+@pytest.mark.parametrize("sparse", [0, 1])
+def test_a_pipeline_is_shown_in_the_columns_of_x(sparse):
+    X, y = rows()
+    X = X.astype({"town": object})
+    steps = make_column_transformer(
+        (OneHotEncoder(), ["town"]),
+        (StandardScaler(), ["age"]),
+        ("passthrough", ["dose"]),
+        sparse_threshold=sparse,
+    )
+    pipeline = make_pipeline(steps, xgboost.XGBClassifier(**SMALL)).fit(X, y)
+    tree = treeviz.build(X.assign(y=y), target="y", model=pipeline, tree=2)
+    check(tree, pipeline[-1], steps.transform(X))
+    assert tree.growth.boosting.has_gradients
+    assert tree.whole_model(tree.table) == approx(pipeline.predict_proba(X), abs=1e-5)
+    # A sparse matrix leaves out a dose of 0, which XGBoost then takes as missing.
+    assert {"age", "town"} <= {*tree.schema.names} and ("dose" in tree.schema.names) != sparse
+
+
+def test_chinese_categories_and_named_classes(tmp_path):
+    X, y = rows(towns=("北京", "上海", "广州", "Ely", "西安"))
+    X = X.drop(columns="ward")
+    model = fitted(X, y)
+    model.save_model(tmp_path / "m.json")
+    X.assign(y=y.map({0: "well", 1: "ill"})).to_csv(tmp_path / "t.csv", index=False)
+    tree = treeviz.build(tmp_path / "t.csv", model=tmp_path / "m.json", tree=1)
+    check(tree, model, X)
+    assert tree.growth.boosting.towards == "ill"
+
+
+def test_early_stopping_keeps_the_trees_that_predict():
+    (X, y), held_out = rows(), rows(1)
+    model = xgboost.XGBClassifier(**SMALL | {"n_estimators": 99}, early_stopping_rounds=3)
+    model.fit(X, y, eval_set=[held_out], verbose=False)
+    tree = treeviz.from_sklearn(model, X, y, tree=-1)
+    check(tree, model, X)
+    assert tree.growth.tree_count == model.best_iteration + 1 < 99
+
+
+def test_rows_drawn_at_random_are_all_scored_alike():
+    X, y = rows()
+    tree = treeviz.from_sklearn(fitted(X, y, subsample=0.5), X, y, tree=1)
+    assert tree.growth.boosting.has_gradients and "rows" in tree.growth.boosting.approximations
+    assert len(tree.root.gains) == 4
+
+
+@pytest.mark.parametrize(
+    ("settings", "seed"),
+    [
+        ({}, 1),
+        ({"objective": "reg:absoluteerror"}, 0),
+        ({"booster": "dart", "rate_drop": 0.5, "one_drop": 1}, 0),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:no losing")
+def test_without_the_gradients_there_are_no_losers(settings, seed):
+    model = fitted(*rows(classes=0), **settings)
+    X, y = rows(seed, classes=0)
+    tree = treeviz.from_sklearn(model, X, y, tree=2)
+    saved = json.loads(model.get_booster().get_dump(with_stats=True, dump_format="json")[2])
+    assert tree.root.gains == {saved["split"]: approx(saved["gain"])}
+    assert tree.whole_model(tree.table) == approx(model.predict(X), rel=1e-5)
+
+
+def test_a_boosted_tree_takes_other_rows():
+    (X, y), (other, truth) = rows(), rows(1)
+    model = fitted(X, y)
+    tree = treeviz.from_sklearn(model, X, y.rename("y"), tree=1)
+    again = treeviz.build(other.assign(y=truth), model=tree)
+    assert again.root.gains == {tree.root.split: tree.root.gains[tree.root.split]}
+    assert again.whole_model(again.table) == approx(model.predict_proba(other), abs=1e-5)
+
+
+def test_a_decision_tree_is_a_model_too():
+    X, y = rows()
+    model = DecisionTreeClassifier(max_depth=2).fit(X[["dose", "age"]], y)
+    tree = treeviz.build(X.assign(y=y), target="y", model=model)
+    assert tree.root.gains == treeviz.from_sklearn(model, X, y).root.gains
+
+
+def test_what_cannot_be_shown_is_refused(tmp_path):
+    X, y = rows()
+    X, model = X[["age"]], xgboost.XGBClassifier(n_estimators=2)
+    table = X.assign(y=y)
+    with pytest.raises(TreevizError, match="not fitted"):
+        treeviz.build(table, model=model)
+    with pytest.raises(TreevizError, match="from 0 to 1"):
+        treeviz.build(table, model=model.fit(X, y), tree=2)
+    with pytest.raises(TreevizError, match="lacks columns"):
+        treeviz.build(table.rename(columns={"age": "x"}), model=model)
+    with pytest.raises(TreevizError, match="linear"):
+        treeviz.build(table, model=xgboost.XGBClassifier(booster="gblinear").fit(X, y))
+    for content, cause in [
+        (pickle.dumps(1), "pickle"),
+        (model.get_booster().save_raw("ubj"), "binary"),
+        (model.get_booster().save_raw("json")[:300], "damaged"),
+    ]:
+        (tmp_path / "m.json").write_bytes(content)
+        with pytest.raises(TreevizError, match=cause):
+            treeviz.build(table, model=tmp_path / "m.json")
+
+
+def test_a_file_needs_neither_library(tmp_path):
+    X, y = rows()
+    X = X.drop(columns="ward")
+    fitted(X, y).save_model(tmp_path / "m.json")
+    X.assign(y=y).to_csv(tmp_path / "t.csv", index=False)
+    program = (
+        "import sys, treeviz; sys.modules.update(sklearn=None, xgboost=None);"
+        "print(len(treeviz.build(sys.argv[1], model=sys.argv[2], tree=3).root.gains))"
+    )
+    command = [sys.executable, "-c", program, tmp_path / "t.csv", tmp_path / "m.json"]
+    assert subprocess.run(command, capture_output=True, check=True).stdout.strip() == b"3"

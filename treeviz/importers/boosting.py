@@ -1,0 +1,197 @@
+"""One tree of a boosted model becomes a Tree here, whichever library fitted it.
+
+The rows go through the earlier rounds, which gives the gradients that this tree was fitted to.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from treeviz.base.errors import TreevizError, listed
+from treeviz.base.notes import note, warn
+from treeviz.base.segments import Array, Flags, Floats, Ints
+from treeviz.importers.features import Features, TracedAttribute
+from treeviz.importers.fitted_tree import BinaryTree, imported_model
+from treeviz.importers.inputs import Inputs
+from treeviz.importers.objectives import Objective
+from treeviz.learn.boosted import (
+    no_gradients,
+    winners_gains,
+    with_recorded_gains,
+    without_gradients,
+)
+from treeviz.learn.given import Given
+from treeviz.learn.learner import Learner
+from treeviz.table.table import Table
+from treeviz.tree.growth import Boosting, Growth
+from treeviz.tree.model import Reason
+from treeviz.tree.records import NONE
+from treeviz.tree.tree import Tree
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BoostedTree(BinaryTree):
+    """A boosted tree's `value` has one column: what each node adds to the score."""
+
+    gain: Floats
+    """The library recorded this gain for each node's split, in the units of `boosting_loss`."""
+    round: int
+    output: int = 0
+    """It adds to this score. With three or more classes, each has a score of its own."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ensemble:
+    """An Ensemble is a whole boosted model, as plain arrays. Each library's module gives one."""
+
+    name: str
+    trees: Sequence[BoostedTree]
+    """These are the trees that the model predicts with, in order."""
+    base: Floats
+    """Each score starts from this."""
+    inputs: Inputs
+    objective: Objective
+    boosting: Boosting
+    """This needs only the penalties and the approximations."""
+    class_count: int = 0
+    """This is 0 for a number."""
+    classes: Array | None = None
+    """These are None where the model knows its classes only as 0, 1 and so on."""
+    weigh: Callable[[Array, Floats], Floats] | None = None
+    """This takes the class codes or numbers and sample_weight, and adds any weights of classes."""
+    row_share: float = 1.0
+    """Each tree was fitted on this share of the rows, drawn at random."""
+    node_weight: Literal["hessians", "weights", "rows"] = "hessians"
+    """A node's recorded `weight` is the sum of these."""
+    why_no_losers: str = "the gradients of its objective are not known"
+    """The user is told this where the objective has no derivatives."""
+
+    def scores(self, matrix: Floats, rounds: float = np.inf) -> Floats:
+        """Give rows x scores, after so many rounds."""
+        scores = np.repeat(self.base[:, None].astype(float), len(matrix), axis=1)
+        for tree in self.trees:
+            if tree.round < rounds:
+                scores[tree.output] += tree.value[:, 0].take(tree.leaves(matrix))
+        return scores.T
+
+    def predictions(self, matrix: Floats, rounds: float = np.inf) -> Floats:
+        """Give rows x class probabilities, or each row's number."""
+        found = self.objective.predictions(self.scores(matrix, rounds))
+        if not self.class_count:
+            return found[:, 0]
+        return np.hstack([1 - found, found]) if len(self.base) == 1 else found
+
+    def classes_for(self, y: Any, features: Features) -> Array | None:
+        """Give the classes in the model's order. Where it has only codes, y may have names."""
+        if self.classes is not None or not self.class_count:
+            return self.classes
+        codes, labels = pd.factorize(np.ravel(y), sort=True)
+        own = np.arange(self.class_count)
+        if set(map(str, labels)) <= set(map(str, own)) or set(labels) <= set(own):
+            return own.astype(bool) if labels.dtype == bool else own
+        if len(labels) != len(own) or len(codes) != len(features.rows) or (codes < 0).any():
+            raise TreevizError(f"y must hold one of the model's {len(own)} classes for each row.")
+        # A model gives each class its highest probabilities on the rows of that class.
+        early = pd.DataFrame(self.predictions(features.matrix, rounds=10))
+        order = early.groupby(codes).mean().to_numpy().argmax(axis=0)
+        labels = labels[order if len(set(order)) == len(own) else own]
+        note(f"the model numbers its classes from 0; they are taken as {listed(list(map(str, labels)))}")
+        return labels
+
+
+@dataclass(frozen=True, eq=False)
+class WholeModel:
+    """The whole model predicts for rows that are coded as one of its trees has them."""
+
+    ensemble: Ensemble
+    features: Features
+    attributes: list[TracedAttribute]
+
+    def __call__(self, table: Table) -> Floats:
+        return self.ensemble.predictions(self.features.of_table(table, self.attributes))
+
+
+def boosted_tree(
+    ensemble: Ensemble,
+    index: int,
+    features: Features,
+    attributes: list[TracedAttribute],
+    table: Table,
+    kept: Flags,
+) -> Tree:
+    """Give one tree with its samples and gains. The table has the `kept` rows of the features."""
+    fitted, objective, schema = ensemble.trees[index], ensemble.objective, table.schema
+    favoured = fitted.output if len(ensemble.base) > 1 else 1
+    boosting = replace(
+        ensemble.boosting,
+        round=fitted.round,
+        towards=schema.classes[favoured] if schema.classes else None,
+        unit=objective.unit,
+    )
+    growth = Growth(
+        "variance" if schema.is_regression else "gain",
+        imported_from=ensemble.name,
+        splits="binary",
+        incomplete=tuple(each.attribute.name for each in attributes if each.is_missing.any()),
+        boosting=boosting,
+        tree_index=index,
+        tree_count=len(ensemble.trees),
+    )
+    model = imported_model(fitted, features, attributes, schema, growth)
+    model.stored.label[:], model.stored.value[:] = NONE, fitted.value[model.stored.source, 0]
+
+    samples, gradients = table.samples, no_gradients(len(table.samples))
+    if objective.derivatives is not None:
+        predicted = ensemble.predictions(features.matrix, fitted.round)[kept]
+        y, weights = samples.outcomes, samples.weights
+        weights = ensemble.weigh(y, weights) if ensemble.weigh else weights
+        if schema.classes:
+            predicted, y = predicted[:, favoured], (y == favoured).astype(float)
+        gradients = np.array(objective.derivatives(predicted, y)) * weights
+    table = replace(table, gradients=gradients)
+    tree = Learner.of(table, growth, given=Given.of(model, Reason.MODEL)).tree()
+    tree.stored.reason[~tree.is_inner & (tree.observed.weight > 0)] = Reason.MODEL.code
+    tree = replace(tree, whole_model=WholeModel(ensemble, features, attributes))
+
+    sources = model.stored.source[tree.stored.source]
+    if objective.derivatives is None:
+        note(f"no losing candidates are shown, as {ensemble.why_no_losers}")
+    elif not _was_fitted_on(tree, ensemble, fitted, sources):
+        warn(
+            "no losing candidates are shown, as these rows do not give the gains that the model "
+            "recorded. They need the rows and weights that it was fitted on, with no constraints "
+            "or custom objective; and if it drew rows at random, the fitted object itself"
+        )
+    elif ensemble.row_share < 1:
+        # A gain on some of the rows cannot be ranked among gains on them all.
+        return tree
+    else:
+        return with_recorded_gains(tree, fitted.gain[sources])
+    return with_recorded_gains(without_gradients(tree), fitted.gain[sources])
+
+
+def _was_fitted_on(tree: Tree, ensemble: Ensemble, fitted: BoostedTree, sources: Ints) -> bool:
+    """Tell whether the tree's rows give what the library recorded, as far as chance allows."""
+    assert tree.table is not None and tree.table.gradients is not None
+    (gradients, hessians), entries = tree.table.gradients, tree.entries
+
+    def sums(values: Floats) -> Floats:
+        return tree.sum_up(np.bincount(entries.node, values[entries.row], len(sources)))
+
+    if (share := ensemble.row_share) < 1:
+        weights = tree.samples.weights
+        if ensemble.weigh:
+            weights = ensemble.weigh(tree.samples.outcomes, weights)
+        by_kind = {"hessians": hessians, "weights": weights, "rows": np.ones(len(weights))}
+        each = by_kind[ensemble.node_weight]
+        deviation = np.sqrt(share * (1 - share) * sums(each**2))
+        errors = np.abs(share * sums(each) - fitted.weight[sources])
+        return bool((errors <= 6 * deviation + each.max()).all())
+    # A gain is a difference of large terms, which a library may hold in single precision.
+    terms = sums(np.abs(gradients)) ** 2 / np.maximum(sums(hessians), 1e-16)
+    recorded = fitted.gain[sources]
+    is_close = np.abs(winners_gains(tree) - recorded) <= 1e-3 * np.abs(recorded) + 1e-5 * terms
+    return bool(is_close[tree.is_inner].all())

@@ -1,0 +1,75 @@
+"""A boosted model reads categories and missing values itself, after any steps of a pipeline."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from treeviz.base.errors import TreevizError, quoted
+from treeviz.base.segments import Floats
+from treeviz.importers.rows import frame_of
+from treeviz.table.column import clean
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """Inputs say which features a model takes, and how it turns them into numbers."""
+
+    count: int
+    names: Sequence[str] | None = None
+    categories: Mapping[int, Sequence[Any] | None] = field(default_factory=dict)
+    """Each categorical feature has its values in order of code, or None if they are not saved."""
+    missing: float = np.nan
+    """This number means a missing value, as NaN does."""
+    absent: float = 0.0
+    """A cell that a sparse matrix leaves out has this value."""
+
+    @classmethod
+    def of(cls, step: Any) -> "Inputs":
+        """Read what a step of scikit-learn remembers of its X."""
+        names = getattr(step, "feature_names_in_", None)
+        return cls(getattr(step, "n_features_in_", 0), None if names is None else list(names))
+
+    def with_categories_of(self, features: Any) -> "Inputs":
+        """Fill in the categories that the model did not save, as pandas would code them."""
+        frame, categories = frame_of(features), dict(self.categories)
+        for at in (at for at, values in self.categories.items() if values is None):
+            cells = frame.iloc[:, at]
+            is_coded = cells.dtype.kind in "biuf"
+            categories[at] = None if is_coded else list(cells.astype("category").cat.categories)
+        return replace(self, categories=categories)
+
+    def dense(self, features: Any) -> Any:
+        if not hasattr(features, "tocoo"):
+            return features
+        cells, matrix = features.tocoo(), np.full(features.shape, self.absent, order="F")
+        matrix[cells.row, cells.col] = cells.data
+        return matrix
+
+    def matrix(self, features: Any) -> Floats:
+        """Give rows x features, with codes for categories. An unknown category is missing."""
+        frame = frame_of(self.dense(features))
+        matrix = np.empty(frame.shape, order="F")
+        for at, (name, cells) in enumerate(frame.items()):
+            if (values := self.categories.get(at)) is None:
+                matrix[:, at] = numbers_of(str(name), cells)
+            else:
+                code_of = {clean(value): code for code, value in enumerate(values)}
+                code_of |= {value: code for code, value in enumerate(values)}
+                indices, held = pd.factorize(cells)
+                codes = [code_of.get(each, code_of.get(clean(each), np.nan)) for each in held]
+                matrix[:, at] = np.append(codes, np.nan)[indices]
+        matrix[matrix == self.missing] = np.nan
+        return matrix
+
+
+def numbers_of(name: str, cells: "pd.Series[Any]") -> Floats:
+    try:
+        return cells.to_numpy(float, na_value=np.nan)
+    except (TypeError, ValueError):
+        raise TreevizError(
+            f"the model was fitted on numbers in {quoted(name)}, and X has other cells there. "
+            "Pass the encoded X, or the whole Pipeline as the model."
+        ) from None
