@@ -65,7 +65,7 @@ def test_every_phrase_is_used():
         matches = filter(None, (pattern.fullmatch(key) for pattern in patterns))
         return key in texts or any(names.issuperset(match.groups()) for match in matches)
 
-    variants = {f"{key}_numeric" for key in ENGLISH}
+    variants = {f"{key}_{kind}" for key in ENGLISH for kind in ("numeric", "boosted")}
     assert [key for key in ENGLISH if key not in variants and not is_used(key)] == []
 
 

@@ -50,7 +50,7 @@ class DecisionPath:
 
     @property
     def answer(self) -> str | float:
-        if self.tree.schema.is_regression:
+        if not self.tree.answer_classes:
             return self.prediction.values.item()
         return self.tree.schema.classes[self.prediction.labels.item()]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from treeviz.base.digits import shortest
 from treeviz.base.segments import Array, Flags, Floats, owners, ratio
-from treeviz.table.schema import UNSEEN, Attribute, Schema
+from treeviz.table.schema import UNSEEN, Attribute
 from treeviz.tree import ties
 from treeviz.tree.condition import Condition
 from treeviz.tree.model import Model
@@ -33,7 +33,8 @@ class Rule:
     leaf: int | None = None
     """The number of its leaf, where there is a rule for each."""
     rate: float | None = None
-    """The share of its samples that have the positive class, if one was named."""
+    """The share of its samples that have the positive class, if one was named, or the class
+    that a boosted tree's score is of."""
 
     def __str__(self) -> str:
         return rule_text(self.conditions, self.prediction)
@@ -45,9 +46,9 @@ def rule_text(conditions: Sequence[Condition], *answers: str | float) -> str:
     return f"{' and '.join(map(str, conditions)) or 'always'}: {' -> '.join(texts)}"
 
 
-def decoded(schema: Schema, answer: float) -> str | float:
+def decoded(classes: Sequence[str], answer: float) -> str | float:
     """An answer is a class's code, which this turns into its name, or else a number."""
-    return schema.classes[int(answer)] if schema.classes else answer
+    return classes[int(answer)] if classes else answer
 
 
 class Interval(NamedTuple):
@@ -90,7 +91,8 @@ def rules_of(tree: Tree, positive: str | None = None) -> list[Rule]:
         ratio(each.weight_of(tree.stored.label), each.weight).round(12)
         for each in (tree.training, tree.observed)
     )
-    return _named(tree, np.column_stack([tree.answers, *precisions]))
+    towards = NONE if tree.towards is None else tree.schema.classes.index(tree.towards)
+    return _named(tree, np.column_stack([tree.answers, *precisions]), towards)
 
 
 def leaf_rules(tree: Tree) -> dict[Node, Rule]:
@@ -123,11 +125,11 @@ def _named(tree: Tree, outputs: Array | None, positive: int = NONE) -> list[Rule
             ends = allowed if isinstance(allowed, Interval) else Interval()
             low, high = (margins.get((at, end), inf) for end in ends)
             found += conditions(schema.attributes[at], allowed, (low, high))
-        precision = min(right / weight, 1.0) if weight and schema.classes else None
+        precision = min(right / weight, 1.0) if weight and tree.answer_classes else None
         spread = sqrt(squares / weight) if weight and not schema.classes else None
         names = (schema.names[at] for at in sorted(rule.takes_missing))
         missing = tuple(name for name in names if name in tree.growth.incomplete)
-        answer = decoded(schema, tree.answers.item(rule.answer))
+        answer = decoded(tree.answer_classes, tree.answers.item(rule.answer))
         leaf = rule.rank if outputs is None else None
         rate = min(positives / weight, 1.0) if weight and positive != NONE else None
         return Rule(tuple(found), answer, weight, count, precision, spread, missing, leaf, rate)

@@ -28,6 +28,7 @@ def win_shares(nodes: Sequence[Node], seed: int = 0) -> list[dict[str, float]]:
     if not nodes:
         return []
     tree = nodes[0].tree
+    tree.refuse_if_boosted("stability", "other samples would also change the trees before it")
     if tree.table is None:
         raise TreevizError("stability needs the table, whose cells a saved tree does not keep.")
     scorer, shares = Scorer(tree.table, tree.growth), []

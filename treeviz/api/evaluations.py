@@ -77,6 +77,7 @@ def _refuse_picture_options(options: EvaluateOptions) -> None:
 
 
 def _cross_validated(tree: Tree, options: EvaluateOptions) -> Evaluation:
+    tree.refuse_if_boosted("evaluate", "it predicts nothing alone")
     if tree.table is None:
         raise TreevizError(
             "evaluate grows the tree again for each fold, so it needs the table, not a saved tree. "

@@ -57,6 +57,8 @@ def open_model(options: BuildOptions, also_takes: Collection[str] = ()) -> Any:
         model = ensemble
     elif is_saved_tree(model):
         model = from_json(model)
+    if isinstance(model, Tree):
+        model.refuse_if_boosted("--model", "it needs the trees before it. Give the whole model")
     if not isinstance(model, Tree | File):
         also_takes = (*also_takes, "tree", "ignore")
     elif options["tree"] is not None:

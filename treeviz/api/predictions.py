@@ -42,6 +42,8 @@ def predict(
 ) -> "DataFrame":
     """Return the rows, with a `prediction` column, each class's share and the number of the leaf.
 
+    One tree of a boosted model gives `adds_to_score` in place of a prediction and shares.
+
     Columns are matched by name; those of an array are the tree's attributes, in order. Instead
     of rows, `case` is one row: a dict, a Series or text such as "Outlook=Sunny, Wind=Weak".
     """
@@ -93,6 +95,8 @@ def _predict_table(source: Source, rows: "Data | Array", options: PredictOptions
     given = sheet.given_rows()
     given = given.rename(columns=_clashes(list(given.columns), list(added)))
     frame = pd.concat([given, pd.DataFrame(added).set_axis(given.index)], axis="columns")
+    if tree.is_boosted:
+        return Predicted(frame, [])
     score = Score.of(prediction, table.samples, rarer_class(tree))
     if not len(score):
         return Predicted(frame, [])
@@ -107,6 +111,8 @@ def _predict_table(source: Source, rows: "Data | Array", options: PredictOptions
 
 
 def _answers(prediction: Prediction, say: Wording) -> dict[str, Array]:
+    if prediction.tree.is_boosted:
+        return {"adds_to_score": prediction.values}
     classes = [say.class_names.get(name, name) for name in prediction.tree.schema.classes]
     if not classes:
         return {"prediction": prediction.values}

@@ -46,21 +46,23 @@ def rules_text(tree: Tree, output_format: str, options: RulesOptions) -> str:
     if output_format == "csv":
         for line in relation_to_model(tree, say):
             note(line)
-        return _csv(found, tree.schema.is_regression, say)
+        return _csv(found, tree, say)
     report = rules_report if output_format == "txt" else rules_table
     return REPORT_FORMATS[output_format](report(found, tree, say, positive))
 
 
-def _csv(found: list[Rule], is_regression: bool, say: Wording) -> str:
+def _csv(found: list[Rule], tree: Tree, say: Wording) -> str:
     import pandas as pd
 
     from treeviz.output.spreadsheet import to_csv
 
-    fit = "spread" if is_regression else "precision"
-    predictions = [rule.prediction for rule in found]
+    fit = "precision" if tree.answer_classes else "rate" if tree.schema.classes else "spread"
+    answers = (rule.prediction for rule in found)
     columns = {
         "conditions": [conditions_text(rule, say) for rule in found],
-        "prediction": predictions if is_regression else [say.label(str(p)) for p in predictions],
+        "adds_to_score" if tree.is_boosted else "prediction": [
+            say.label(each) if isinstance(each, str) else each for each in answers
+        ],
         "weight": [say.weight(rule.weight) for rule in found],
         fit: [getattr(rule, fit) for rule in found],
         "n_samples": [say.weight(rule.n_samples) for rule in found],

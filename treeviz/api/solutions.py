@@ -76,6 +76,7 @@ def explain(
     # Beside an answer, the root is a rule of the exercise, which the answer may have broken.
     has_model = options["model"] is not None
     tree = tree_of(data, (options | {"root": None}) if has_model else options)
+    tree.refuse_if_boosted("explain", "its gains come from the earlier trees' errors. Use render")
     if has_model and options["root"] and tree.is_on_other_rows:
         raise TreevizError("--root is for growing a tree, and --model is already grown.")
     if tree.table is None:

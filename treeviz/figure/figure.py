@@ -73,6 +73,14 @@ class Card(NamedTuple):
     """The card takes its colour even if it is not a leaf's."""
     is_disputed: bool = False
     """The badge says that the samples would choose another split or answer."""
+    towards: str = ""
+    """A boosted tree's answer favours a class: "towards yes"."""
+    strength: float | None = None
+    """A boosted tree's answer is this share of the largest, which sets the depth of its shade."""
+
+    @property
+    def full_title(self) -> str:
+        return f"{self.title} {self.towards}" if self.towards else self.title
 
     @property
     def has_dashed_edge(self) -> bool:
@@ -129,6 +137,8 @@ class Figure:
     is_folded: bool = False
     shows_flow: bool = False
     """A branch is a ribbon, as wide as its samples and coloured by their answer."""
+    sides: tuple[Swatch, ...] = ()
+    """These are the two ends of the scale that shades a boosted tree's leaves."""
 
 
 def depths_of(parents: Sequence[int | None]) -> list[int]:

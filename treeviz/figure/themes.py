@@ -77,6 +77,8 @@ class Theme:
             return self.faded
         if card.is_shaded:
             return self._behind_rate
+        if card.strength is not None:
+            return self._behind_addition
         is_shaded = card.kind == "leaf" and (card.colour or 0) >= FIRST_SHADE
         return self._shaded if is_shaded else self
 
@@ -90,6 +92,14 @@ class Theme:
         """Grey would be lost on the deep shade of a high rate."""
         muted = blend(self.ink, self.muted, 0.85)
         return replace(self._shaded, muted=muted, other_class=self.card)
+
+    @cached_property
+    def _behind_addition(self) -> "Theme":
+        return replace(self._shaded, muted=self._behind_rate.muted)
+
+    def addition(self, colour: int, strength: float) -> str:
+        """A boosted tree's leaf takes more of its side's colour, the more that it adds."""
+        return blend(self.colour(colour), self.card, 0.03 + 0.37 * strength)
 
     def ribbon(self, card: Card) -> str:
         if card.colour is None or card.has_dashed_edge:
@@ -111,6 +121,8 @@ class Theme:
             along = max(card.colour - FIRST_SHADE, 0) / (SHADES - 1)
             tint = (0.1 + 0.36 * along) * (0.5 if card.emphasis == "faded" else 1)
             fill = blend(theme.colour(card.colour), theme.card, tint)
+        if card.strength is not None and card.colour is not None:
+            fill = theme.addition(card.colour, card.strength)
         return Appearance(
             theme.wash if card.emphasis == "former" else fill,
             theme.ink if is_strong else border,

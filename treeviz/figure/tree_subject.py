@@ -15,6 +15,7 @@ from treeviz.options.drawing import DrawOptions
 from treeviz.table.schema import DecimalMark
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.method import (
+    boosting_caveats,
     disagreements,
     method,
     method_in_brief,
@@ -55,6 +56,8 @@ class TreeSubject(Subject[Node]):
         """The highlighted path shows first, then the splits that remove the most impurity."""
         top = self.tops[0]
         top_impurity = top.weight * top.impurity or 1
+        if top.tree.is_boosted:
+            top_impurity = top.tree.sum_up(top.tree.impurity_removed).item(top.index) or 1
         half_a_sample = 0.5 / max(len(top.entries[0]), 1)
 
         def removed(node: Node) -> float:
@@ -125,13 +128,18 @@ class TreeSubject(Subject[Node]):
             [each.parent for each in shown],
             () if self._path is None else (("strong", self._path_key(self._path, shown, cards)),),
             bool(folding),
+            sides=self.writer.target.sides(say),
         )
 
     def description(self) -> list[str]:
         """Describe the tree, and then what the whole model says of a highlighted row."""
-        say = self.writer.say
+        say, shows_gains = (
+            self.writer.say,
+            self.writer.style.shows_working or self.options["charts"],
+        )
         return [
             *describe(self.tops[0], say),
+            *(boosting_caveats(self.trees[0], say) if shows_gains else ()),
             *(whole_answer(self._path, say) if self._path else ()),
         ]
 

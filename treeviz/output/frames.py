@@ -33,6 +33,7 @@ def frame_outputs(subject: Subject[Any], formats: Mapping[FilePath, str]) -> dic
     options = subject.options
     if len(subject.trees) > 1:
         raise TreevizError("--steps is for one tree, not a diff.")
+    subject.trees[0].refuse_if_boosted("--steps", "the library grew it, in an order of its own")
     if options["layout"] == "outline":
         raise TreevizError("--steps is for --layout tree, not an outline.")
     if options["rows"]:

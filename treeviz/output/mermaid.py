@@ -61,7 +61,7 @@ def _lines(card: Card, captions: Captions) -> list[str]:
     rows = [(_bold if row.wins else escape)(row.text) for row in card.rows]
     lines = [
         card.badge and f"<i>{escape(card.badge)}</i>",
-        f"{_bold(card.title)} {escape(card.number)}".rstrip(),
+        f"{_bold(card.full_title)} {escape(card.number)}".rstrip(),
         *map(escape, above),
         f"<u>{escape(' / '.join(card.headings))}</u>" if rows else "",
         *rows,

@@ -23,9 +23,8 @@ def tree_text(figure: Figure, colour: bool = False) -> str:
     target = [captions.mean, captions.deviation, "n"] if is_numeric else [rate, captions.classes]
     table = [("", "", captions.impurity, *target, captions.ids)]
     for card, (lead, _) in zip(figure.cards, guides, strict=True):
-        says = (
-            f"{card.branch} → {card.title}" if card.branch and card.kind != "rest" else card.title
-        )
+        title = card.full_title
+        says = f"{card.branch} → {title}" if card.branch and card.kind != "rest" else title
         counts = ", ".join(count.text for count in card.counts)
         target = [card.mean, card.deviation, card.samples] if is_numeric else [card.mean, counts]
         table.append((card.number, lead + says, card.impurity, *target, card.ids))

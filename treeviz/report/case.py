@@ -27,7 +27,7 @@ def case_report(path: DecisionPath, say: Wording) -> Iterator[Block]:
     yield from map(Paragraph.of, [*relation_to_model(tree, say), *weighting(tree, say)])
     yield from (Paragraph((line,), "strong") for line in whole_answer(path, say))
     if count > 1:
-        if not tree.schema.is_regression:
+        if tree.answer_classes:
             yield Paragraph.of(_class_shares(path, say))
         yield Paragraph.of(say("case_shared", names=say.names(_forks(path), 12), n=count))
     for node, part in path.ends(_MOST_RULES):
@@ -59,14 +59,23 @@ def _forks(path: DecisionPath) -> list[str]:
 
 
 def _rule(node: Node) -> Rule:
-    precision = spread = None
-    if node.variance is None and not node.is_empty:
+    precision = spread = rate = None
+    if node.tree.towards is not None and not node.is_empty:
+        rate = node.counts.get(node.tree.towards, 0) / node.weight
+    elif node.tree.answer_classes and not node.is_empty:
         precision = node.counts.get(node.label, 0) / node.weight
     elif node.variance is not None and not node.is_empty:
         spread = node.variance**0.5
     conditions, missing = tuple(_conditions(node)), _takes_missing(node)
     return Rule(
-        conditions, node.prediction, node.weight, node.n_samples, precision, spread, missing
+        conditions,
+        node.prediction,
+        node.weight,
+        node.n_samples,
+        precision,
+        spread,
+        missing,
+        rate=rate,
     )
 
 

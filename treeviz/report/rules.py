@@ -25,7 +25,7 @@ def rule_text(rule: Rule, tree: Tree, say: Wording, positive: str | None = None)
         "rule_if" if rule.conditions else "rule_always",
         conditions=conditions_text(rule, say),
         answer=prediction_text(rule.prediction, tree, say),
-        facts=_facts(rule, tree, say, positive),
+        facts=_facts(rule, tree, say, positive or tree.towards),
     )
 
 
@@ -33,6 +33,7 @@ def rules_table(
     rules: Sequence[Rule], tree: Tree, say: Wording, positive: str | None
 ) -> Iterator[Block]:
     """A table suits a page, where a long rule wraps and would hide its answer."""
+    positive = positive or tree.towards
     headings = (
         say("rule_if_heading"),
         say("rule_then_heading"),
@@ -49,7 +50,7 @@ def rules_table(
         for rule in rules
     ]
     yield from _opening(rules, tree, say)
-    yield Grid(headings, rows, number_columns=(1, 2, 3) if tree.schema.is_regression else (2, 3))
+    yield Grid(headings, rows, number_columns=(2, 3) if tree.answer_classes else (1, 2, 3))
 
 
 def _opening(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:
@@ -74,7 +75,7 @@ def _facts(rule: Rule, tree: Tree, say: Wording, positive: str | None) -> str:
         return say("rule_no_samples")
     samples, fit = say.sample_count(rule.n_samples), _fit(rule, tree, say)
     if positive is None:
-        return say("rule_precision", samples=samples, fit=fit)
+        return say("rule_precision", samples=samples, fit=fit) if fit else samples
     return say("rule_rate", samples=samples, name=say.label(positive), rate=fit)
 
 

@@ -34,6 +34,7 @@ _ID_LENGTH = 400
 
 
 def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
+    tree.refuse_if_boosted("--trace", "the library grew it. Leave it out to see every gain")
     top = tree.node(options["node"] or 1)
     shown = select_for([top], options, TERMINAL_NODES)
     writer = report_writer(top, options, options["top"] or len(tree.schema.attributes))

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Array, Flags, Floats, Ints, find
 from treeviz.table.schema import Schema
 from treeviz.tree.criterion import Criterion
@@ -128,9 +129,34 @@ class Model:
         return np.where(self.is_inner, np.maximum(before - after, 0), 0)
 
     @property
+    def is_boosted(self) -> bool:
+        return self.growth.boosting is not None
+
+    @property
+    def towards(self) -> str | None:
+        """The class that a boosted tree's positive answers favour."""
+        return self.growth.boosting.towards if self.growth.boosting else None
+
+    def favoured_by(self, addition: float) -> str | None:
+        """The class that an addition to the score favours. A negative one may favour none."""
+        others = [name for name in self.schema.classes if name != self.towards]
+        if addition < 0 and self.towards is not None and len(others) == 1:
+            return others[0]
+        return self.towards if addition > 0 else None
+
+    def refuse_if_boosted(self, what: str, why: str) -> None:
+        if self.is_boosted:
+            raise TreevizError(f"{what} is not for one tree of a boosted model: {why}.")
+
+    @property
+    def answer_classes(self) -> tuple[str, ...]:
+        """The classes that it answers with. A boosted tree has none, as it adds to a score."""
+        return () if self.is_boosted else self.schema.classes
+
+    @property
     def answers(self) -> Array:
         """Each node's class code, or its number."""
-        return self.stored.value if self.schema.is_regression else self.stored.label
+        return self.stored.label if self.answer_classes else self.stored.value
 
     @cached_property
     def is_given(self) -> Flags:

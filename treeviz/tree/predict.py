@@ -109,7 +109,7 @@ class Prediction:
 
     @property
     def values(self) -> Floats:
-        """Where the target is a number: the leaves' answers, by the row's share in each."""
+        """Where the answers are numbers: the leaves' answers, by the row's share in each."""
         parts = self.ends.weight * self.tree.stored.value[self.ends.node]
         return np.add.reduceat(parts, self.starts)
 

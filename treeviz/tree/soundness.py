@@ -63,6 +63,7 @@ def _check_names(model: Model) -> None:
         require(len(set(names)) == len(names), "a name is repeated")
     require(schema.branch_counts > 0, "an attribute has no values")
     require(schema.is_regression == (growth.criterion == "variance"), "its criterion is wrong")
+    require(model.towards in (None, *schema.classes), "its score is that of an unknown class")
     named = {*growth.prefer, growth.root} - {None}
     require(named <= set(schema.names), "an option names an unknown attribute")
     require((growth.prune == "errors") == (growth.confidence is not None), "an option is missing")
@@ -128,7 +129,7 @@ def _check_scores(tree: Tree) -> None:
     is_listed = _within(best.node, 0, len(tree.stored)).all() and np.diff(best.node) > 0
     require(is_listed, "scores are of no node")
     is_contested = (tree.is_inner & (tree.observed.weight > 0)) | (
-        tree.observed.classes.lengths > 1
+        (tree.observed.classes.lengths > 1) & (not tree.is_boosted)
     )
     require(~is_contested | (tree.score_rows != NONE), "a node has no scores")
     is_kept_split = (tree.is_kept & tree.is_inner)[best.node]
@@ -148,7 +149,8 @@ def _check_ranges(tree: Tree, scores: Scores) -> None:
     schema = tree.schema
     is_candidate, separates = ~np.isnan(scores.gain), scores.obstacle != Obstacle.INSEPARABLE.code
     most = (tree.entropies + tree.observed.variance)[scores.node, None] * (1 + _SLACK) + _SLACK
-    require(~is_candidate | _within(scores.gain, 0, most), "a gain is out of range")
+    is_in_range = _within(scores.gain, 0, np.inf if tree.is_boosted else most)
+    require(~is_candidate | is_in_range, "a gain is out of range")
     if scores.score.size:
         require(~is_candidate | _within(scores.score, 0, 64), "a score is out of range")
     require(_within(scores.obstacle, NONE, len(Obstacle)), "an obstacle is unknown")

@@ -77,7 +77,7 @@ class Tree(Model):
 
     @property
     def importances(self) -> dict[str, float]:
-        """Each attribute's share of all the impurity that the splits remove."""
+        """Each attribute's share of all the impurity that the splits remove, or of their gains."""
         removed = np.bincount(
             self.splits.attribute, self.impurity_removed[self.is_inner], len(self.schema.names)
         )
@@ -135,6 +135,24 @@ class Tree(Model):
         rows = np.full(len(self.stored), NONE)
         rows[self.best_scores.node] = np.arange(len(self.best_scores))
         return rows
+
+    @cached_property
+    def impurity_removed(self) -> Floats:
+        """A boosted split removes loss, and its gain says how much."""
+        if not self.is_boosted:
+            return super().impurity_removed
+        scores, gains = self.scores, np.zeros(len(self.stored))
+        gains[scores.node] = scores.gain[np.arange(len(scores)), self.stored.split[scores.node]]
+        return np.where(self.is_inner, gains, 0)
+
+    @cached_property
+    def full_gains(self) -> Floats:
+        """The decrease that fills a bar at each node: its impurity, or its best boosted gain."""
+        if not self.is_boosted:
+            return self.impurities
+        gains = np.zeros(len(self.stored))
+        gains[self.scores.node] = np.fmax.reduce(self.scores.gain, axis=1, initial=0)
+        return gains
 
     @cached_property
     def tolerances(self) -> Floats:
@@ -374,8 +392,8 @@ class Node:
 
     @property
     def prediction(self) -> str | float:
-        """The class or the number that it answers."""
-        classes = self.tree.schema.classes
+        """The class or the number that it answers: in a boosted tree, what it adds to the score."""
+        classes = self.tree.answer_classes
         return classes[self.label_code] if classes else self.tree.stored.value.item(self.index)
 
     @property
@@ -402,9 +420,13 @@ class Node:
         return 0.0 if self._is_derived else self.tree.impurity_removed.item(self.index)
 
     @property
+    def full_gain(self) -> float:
+        return 0.0 if self._is_derived else self.tree.full_gains.item(self.index)
+
+    @property
     def label_tied(self) -> bool:
         """Whether a tie for the majority decided its answer."""
-        is_own = not (self._is_derived or self.is_kept)
+        is_own = not (self._is_derived or self.is_kept or self.tree.is_boosted)
         return is_own and self.tree.scored.majority_count.item(self.index) > 1
 
     @property
@@ -507,7 +529,7 @@ class Node:
 
     @property
     def gains(self) -> dict[str, float]:
-        """Every candidate's information gain, or decrease in variance, in the table's order."""
+        """Every candidate's information gain, decrease in variance or boosted gain, by column."""
         row = self.tree.score_rows[self.index]
         if self._is_derived or row == NONE:
             return {}

@@ -4,7 +4,7 @@ Each language has a catalogue like this one, with the same keys in the same orde
 this file and name it in `LANGUAGES`, in options/drawing.py.
 
 In `one|many`, the value of `n` picks the form. Where the target is a number, `key_numeric` is said
-in place of `key`.
+in place of `key`, and for one tree of a boosted model, `key_boosted`.
 """
 
 PHRASES = {
@@ -211,6 +211,33 @@ PHRASES = {
     "tree_says": "this tree alone says {answer}",
     "tree_adds": "this tree adds {amount} to its score",
     "tree_adds_towards": "this tree adds {amount} to the score of {name}",
+    # One tree of a boosted model
+    "boosting_round": "Boosting round {round}: a leaf adds to {score}",
+    "unit_log-odds": "the log-odds of {name}",
+    "unit_score": "the score of {name}",
+    "unit_log": "the logarithm of the predicted {name}",
+    "unit_target": "the predicted {name}",
+    "towards": "towards {name}",
+    "away_from": "away from {name}",
+    "no_losers": "Only the model's own gains show: those of the losers cannot be worked out",
+    "loser_may_lead": (
+        "A loser may lead: these gains try every split on all rows, and the model {causes}"
+    ),
+    "approximation_rows": "sampled rows",
+    "approximation_columns": "sampled columns",
+    "approximation_bins": "binned its thresholds",
+    "approximation_other": "had further constraints",
+    "by_gain_boosted": "split by gain on the earlier trees' errors",
+    "by_variance_boosted": "split by gain on the earlier trees' errors",
+    "more_rows_boosted": "+{n} more, gain ≤ {gain}",
+    "meaning_min-leaf_boosted": (
+        "no split on it leaves both branches as heavy as the model requires"
+    ),
+    "curve_variance_boosted": "Curve: each threshold's gain",
+    "outline_answer_boosted": "adds",
+    "rule_then_heading_boosted": "then add",
+    "rule_if_boosted": "If {conditions}, then add {answer} ({facts})",
+    "sql_title_boosted": "Gives one tree's part of a boosted model of {target}, not a prediction.",
     # Charts on splits
     "chart_missing": "n/a",
     "chart_gain": "gain",

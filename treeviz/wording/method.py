@@ -76,10 +76,24 @@ def relation_to_model(tree: Tree, say: Wording) -> list[str]:
         agrees = "agrees_with_forest"
     else:
         return []
+    if boosting := growth.boosting:
+        name = say.name(tree.schema.target) if tree.towards is None else say.label(tree.towards)
+        score = say(f"unit_{boosting.unit}", name=name)
+        lines.append(say("boosting_round", round=boosting.round, score=score))
     if growth.agreement is not None:
         written = say.measure if tree.schema.is_regression else say.percent
         lines.append(say(agrees, agreement=written(growth.agreement)))
     return lines
+
+
+def boosting_caveats(tree: Tree, say: Wording) -> list[str]:
+    """Say that a boosted tree's cards list no losers, or why one may have the highest gain."""
+    if (boosting := tree.growth.boosting) is None:
+        return []
+    if not boosting.has_gradients:
+        return [say("no_losers")]
+    causes = [say(f"approximation_{each}") for each in boosting.approximations]
+    return [say("loser_may_lead", causes=say("comma").join(causes))] if causes else []
 
 
 def whole_answer(path: DecisionPath, say: Wording) -> list[str]:
@@ -88,8 +102,7 @@ def whole_answer(path: DecisionPath, say: Wording) -> list[str]:
     if tree.growth.tree_index is None:
         return []
     if boosting := tree.growth.boosting:
-        added = prediction.values.item()
-        amount = ("+" if added > 0 else "") + say.measure(added)
+        amount = say.addition(tree, prediction.values.item())
         phrase = "tree_adds" if boosting.towards is None else "tree_adds_towards"
         part = say(phrase, amount=amount, name=say.label(boosting.towards or ""))
     else:

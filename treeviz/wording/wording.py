@@ -35,12 +35,13 @@ _LARGEST_IN_FULL = 1e16
 
 
 @cache
-def catalogue(lang: str, is_regression: bool = False) -> dict[str, str]:
-    """Import one language's phrases. For a numeric target, `key` gives `key_numeric` if it can."""
+def catalogue(lang: str, is_regression: bool = False, is_boosted: bool = False) -> dict[str, str]:
+    """Import one language's phrases. `key` gives `key_boosted` or `key_numeric` if it can."""
     phrases: dict[str, str] = import_module(f"treeviz.wording.{LANGUAGES[lang]}").PHRASES
-    if not is_regression:
-        return phrases
-    return {key: phrases.get(f"{key}_numeric", text) for key, text in phrases.items()}
+    for variant, applies in (("numeric", is_regression), ("boosted", is_boosted)):
+        if applies:
+            phrases = {key: phrases.get(f"{key}_{variant}", text) for key, text in phrases.items()}
+    return phrases
 
 
 @lru_cache(maxsize=4096)
@@ -63,16 +64,17 @@ class Wording:
     """The target is a number, so a phrase's numeric variant is said where it has one."""
     shortens_weights: bool = False
     """A weight of 356.244 is written 356.2. Worked arithmetic needs every decimal instead."""
+    is_boosted: bool = False
 
     @classmethod
     def of(cls, options: WordOptions, trees: Sequence[Tree]) -> "Wording":
         classes = dict.fromkeys(name for tree in trees for name in tree.schema.classes)
         names = class_names(options["class_names"], classes)
-        is_regression = trees[0].schema.is_regression
-        return cls(options["lang"], options["precision"], NAME_LENGTH, names, is_regression)
+        kind = {"is_regression": trees[0].schema.is_regression, "is_boosted": trees[0].is_boosted}
+        return cls(options["lang"], options["precision"], NAME_LENGTH, names, **kind)
 
     def __call__(self, phrase: str, **values: object) -> str:
-        text = catalogue(self.lang, self.is_regression)[phrase]
+        text = catalogue(self.lang, self.is_regression, self.is_boosted)[phrase]
         if "|" in text:
             singular, plural = text.split("|")
             text = singular if str(values["n"]) == "1" else plural
@@ -103,7 +105,26 @@ class Wording:
     def answer(self, node: Node) -> str:
         """Write the class or the number that a node predicts, which may not be its mean."""
         answer = node.prediction
-        return self.label(answer) if isinstance(answer, str) else self.quantity(node.tree, answer)
+        if isinstance(answer, str):
+            return self.label(answer)
+        return (self.addition if node.tree.is_boosted else self.quantity)(node.tree, answer)
+
+    def addition(self, tree: Tree, value: float) -> str:
+        """Write what a boosted tree adds to the score, with its sign."""
+        if (
+            tree.growth.boosting
+            and tree.growth.boosting.unit == "target"
+            and not tree.schema.classes
+        ):
+            return shift_text(value, tree, self)
+        largest = abs(tree.answers[~tree.is_inner]).max().item()
+        return ("-" if value < 0 else "+") + beside(abs(value), largest, self.precision)
+
+    def towards(self, tree: Tree, value: float) -> str:
+        """Say which class a boosted tree's addition favours, or which it counts against."""
+        if (favoured := tree.favoured_by(value)) is not None:
+            return self("towards", name=self.label(favoured))
+        return self("away_from", name=self.label(tree.towards)) if tree.towards and value else ""
 
     def quantity(self, tree: Tree, value: float) -> str:
         """Write a value of the numeric target in its unit, with digits to tell the means apart."""
@@ -120,17 +141,18 @@ class Wording:
         return grouped(scale.text(round(value, decimals)))
 
     def impurity_name(self, tree: Tree) -> str:
-        return self(f"impurity_{tree.criterion.impurity}")
+        return "" if tree.is_boosted else self(f"impurity_{tree.criterion.impurity}")
 
     def impurity(self, node: Node) -> str:
-        return self.score(node, node.impurity)
+        """Write a node's impurity, unless its tree is boosted and so was not split by it."""
+        return "" if node.tree.is_boosted else self.score(node, node.impurity)
 
     def score(self, node: Node, value: float) -> str:
-        """Write a gain or an impurity. A variance, unlike the others, may be of any size."""
-        variance = node.variance
-        if variance is None:
+        """Write a gain or an impurity. Unless it is of classes, it may be of any size."""
+        if node.tree.answer_classes:
             return self.measure(value)
-        return beside(value, variance, self.precision) if variance else "0"
+        full = node.full_gain
+        return beside(value, full, self.precision) if full else "0"
 
     def qualities(self, tree: Tree, scores: Sequence[float]) -> list[str]:
         """Write validation scores: accuracies or, where the target is a number, RMSEs."""
@@ -266,7 +288,11 @@ def largest_classes(weights: Mapping[str, float], most: int) -> list[str]:
 
 
 def prediction_text(prediction: str | float, tree: Tree, say: Wording) -> str:
-    return say.label(prediction) if isinstance(prediction, str) else say.quantity(tree, prediction)
+    if isinstance(prediction, str):
+        return say.label(prediction)
+    if tree.is_boosted:
+        return f"{say.addition(tree, prediction)} {say.towards(tree, prediction)}".rstrip()
+    return say.quantity(tree, prediction)
 
 
 def distance_text(distance: float, tree: Tree, say: Wording) -> str:

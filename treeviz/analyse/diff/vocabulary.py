@@ -140,7 +140,7 @@ class Vocabulary:
         return np.asarray(np.abs(now - was) > _NOISE_IN_A_MEAN * sizes)
 
     def prediction(self, coded: float) -> str | float:
-        return decoded(self.schema, coded)
+        return decoded(self.schema.classes, coded)
 
     def _side(self, tree: Tree, attributes: Ints, values: list[Ints], classes: Ints) -> Side:
         own_values = [np.full(count, NONE) for count in self.schema.branch_counts]
@@ -233,6 +233,10 @@ def _merged(new: Sequence[str], old: Sequence[str], fold: bool) -> tuple[tuple[s
 
 def in_same_terms(old: Tree, new: Tree) -> tuple[Tree, Tree]:
     """Give two trees one spelling of each column and one form of percentages."""
+    for tree in (old, new):
+        tree.refuse_if_boosted(
+            "diff", "it corrects the trees before it, and predicts nothing alone"
+        )
     old = _spelt_as(old, new.schema)
     for name in set(old.schema.names) & set(new.schema.names):
         old = _with_percentages(old, new, name)

@@ -190,9 +190,11 @@ def _is_same(one: Candidate, other: Candidate | None) -> bool:
 
 def _columns(tree: Tree) -> tuple[str, ...]:
     """Name the scores that a card lists. CART has no use for the information gain."""
+    if tree.is_boosted:
+        return ("gain",)
     is_cart_gini = (tree.growth.algorithm, tree.growth.criterion) == ("cart", "gini")
     return ("gini",) if is_cart_gini else tree.criterion.columns
 
 
 def _share_removed(node: Node, candidate: Candidate) -> float:
-    return round(min(max(node.decrease_by(candidate) / (node.impurity or 1), 0), 1), 4)
+    return round(min(max(node.decrease_by(candidate) / (node.full_gain or 1), 0), 1), 4)

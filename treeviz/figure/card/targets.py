@@ -1,4 +1,4 @@
-"""A TargetDisplay shows what nodes predict. Classes, rates and numbers each have their own."""
+"""A TargetDisplay shows what nodes predict. Classes, rates, numbers and boosting have their own."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,7 +13,7 @@ from treeviz.figure.figure import Captions, Card, Swatch
 from treeviz.figure.themes import COLOURED_CLASSES, FIRST_SHADE, SHADES, TRACK
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Node, Tree
-from treeviz.wording.wording import Wording, largest_classes
+from treeviz.wording.wording import Wording, largest_classes, prediction_text
 
 # A few extreme samples must not leave all the others one colour.
 _TAILS = (0.02, 0.98)
@@ -38,6 +38,10 @@ class TargetDisplay(ABC):
 
     def captions(self, say: Wording, tree: Tree | None) -> Captions:
         return Captions.of(say, tree)
+
+    def sides(self, say: Wording) -> tuple[Swatch, ...]:
+        """Return the two ends of a two-sided scale, if the leaves are shaded on one."""
+        return ()
 
     def at_least(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
         """Add what even the barest card must say."""
@@ -69,8 +73,10 @@ class TargetDisplay(ABC):
 def target_display(trees: Sequence[Tree], positive: object = None) -> TargetDisplay:
     """Choose the display that all the trees of one figure share."""
     if positive is not None:
+        trees[0].refuse_if_boosted("--positive", "its leaves are shaded by what they add")
         return RateDisplay(trees[0], trees[0].schema.find_class(positive, "--positive"))
-    return NumberDisplay(trees) if trees[0].schema.is_regression else ClassDisplay(trees)
+    display = NumberDisplay(trees) if trees[0].schema.is_regression else ClassDisplay(trees)
+    return BoostingDisplay(trees[0], display) if trees[0].is_boosted else display
 
 
 def n_samples(nodes: Sequence[Node]) -> float:
@@ -293,3 +299,56 @@ def _mean_and_deviation(nodes: Sequence[Node]) -> tuple[float, float]:
     mean = first + fsum(node.weight * ((node.mean or 0) - first) for node in nodes) / weight
     squares = (node.weight * (node.impurity + ((node.mean or 0) - mean) ** 2) for node in nodes)
     return mean, sqrt(fsum(squares) / weight)
+
+
+class BoostingDisplay(TargetDisplay):
+    """A leaf is shaded by what it adds to the score. Its samples show as in any other tree."""
+
+    def __init__(self, tree: Tree, samples: TargetDisplay) -> None:
+        self._tree, self._samples, self.colours = tree, samples, samples.colours
+        self._largest = np.abs(tree.answers[~tree.is_inner]).max().item() or 1
+
+    def counts_give_size(self, node: Node) -> bool:
+        return self._samples.counts_give_size(node)
+
+    def legend(self, say: Wording) -> tuple[Swatch, ...]:
+        return self._samples.legend(say) if self.colours else ()
+
+    def sides(self, say: Wording) -> tuple[Swatch, ...]:
+        ends = -self._largest, self._largest
+        return tuple(Swatch(self._side(end), prediction_text(end, self._tree, say)) for end in ends)
+
+    def colour(self, node: Node) -> int:
+        return self._side(float(node.prediction))
+
+    def joint_answer(self, nodes: Sequence[Node], say: Wording) -> tuple[str, int]:
+        """A boosted tree splits in two, so a card never stands for several of its branches."""
+        return say.answer(nodes[0]), self.colour(nodes[0])
+
+    def bar(self, nodes: Sequence[Node]) -> tuple[Swatch, ...]:
+        """A number has no bar, whose scale would be a second one."""
+        return self._samples.bar(nodes) if self.colours else ()
+
+    def at_least(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
+        if card.kind == "split":
+            return card
+        value = float(nodes[0].prediction)
+        strength = round(min(abs(value) / self._largest, 1), 2)
+        return card._replace(towards=say.towards(self._tree, value), strength=strength)
+
+    def in_full(self, card: Card, nodes: Sequence[Node], say: Wording, most_classes: int) -> Card:
+        card = self._samples.in_full(card, nodes, say, most_classes)
+        return self.at_least(card._replace(bar=self.bar(nodes)), nodes, say)
+
+    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
+        card = card._replace(bar=self.bar(nodes), samples=say.rough_weight(n_samples(nodes)))
+        if not self.colours:
+            card = card._replace(mean=self._samples.joint_answer(nodes, say)[0])
+        return self.at_least(card, nodes, say)
+
+    def _side(self, value: float) -> int:
+        """A side has the colour of the class that it favours, or else grey. Numbers take two."""
+        if self._tree.towards is None:
+            return int(value >= 0)
+        favoured = self._tree.favoured_by(value)
+        return COLOURED_CLASSES if favoured is None else self.colours[favoured]

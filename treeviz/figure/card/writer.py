@@ -31,7 +31,7 @@ class CardWriter(CandidateWriter):
         """Record all that is known of a node but its candidates, whatever the style."""
         card = self._titled(node)._replace(remarks=self.remarks(node))
         if not node.weight:
-            return card
+            return self.target.at_least(card, [node], self.say)
         return self._in_full(card, [node])._replace(
             samples=self.say.weight(node.n_samples),
             impurity=self.say.impurity(node),
@@ -134,7 +134,8 @@ class CardWriter(CandidateWriter):
             return (raised,)
         if node.split is not None and node.is_kept:
             return self._unbranched(node)
-        if node.reason in (None, Reason.PURE):
+        # The model stops at every leaf of a boosted tree, whose samples are seldom of one class.
+        if node.reason in (None, Reason.PURE) or (node.tree.is_boosted and node.weight):
             return ()
         reason = self.say.reason(node)
         return (reason, self.say("tied_majority")) if node.label_tied else (reason,)
@@ -181,7 +182,8 @@ class CardWriter(CandidateWriter):
         if not self.style.shows_target:
             return self.target.at_least(card, nodes, self.say)
         if not nodes[0].weight:
-            return card._replace(remarks=(self.say("no_samples"),))
+            card = card._replace(remarks=(self.say("no_samples"),))
+            return self.target.at_least(card, nodes, self.say)
         return self.target.in_brief(card, nodes, self.say)
 
     def _flow(self, nodes: Sequence[Node]) -> float:

@@ -26,7 +26,7 @@ from treeviz.figure.charts.model import (
     weight_of,
 )
 from treeviz.figure.themes import COLOURED_CLASSES
-from treeviz.learn.workings.alternatives import Thresholds
+from treeviz.learn.workings.alternatives import Thresholds, boosted_thresholds
 from treeviz.learn.workings.candidate import Working
 from treeviz.table.table import Table
 from treeviz.tree.candidates import Candidate
@@ -101,7 +101,7 @@ class NodeSamples:
             return Dots(tuple(dots), None, COLOURED_CLASSES)
         text = self.say.quantity(branch.tree, branch.mean)
         mean = Tick(self.target_axis.position(branch.mean), text)
-        return Dots(tuple(dots), mean, self.writer.target.colour(branch) or COLOURED_CLASSES)
+        return Dots(tuple(dots), mean, self.writer.target.colour(branch))
 
 
 def thinned(weights: Floats, most: int) -> tuple[Ints, Floats]:
@@ -130,7 +130,7 @@ def threshold_plot(
         else _histogram(samples, axis, values, known, missing),
         axis.labels(table.schema.attributes[at].scale),
         Tick(axis.position(threshold), node.branch_condition(0).value_text),
-        _threshold_scores(Working(table, node, chosen), axis),
+        _threshold_scores(axis, *_tried(samples, chosen, values)),
         rival,
         samples.say("chart_missing"),
     )
@@ -163,15 +163,25 @@ def _scatter(
     )
 
 
-def _threshold_scores(working: Working, axis: Axis) -> tuple[ThresholdScore, ...]:
-    tried = Thresholds(working)
-    above = np.searchsorted(axis.distinct, tried.thresholds, side="right")
+def _tried(samples: NodeSamples, chosen: Candidate, values: Floats) -> tuple[Floats, Floats, Flags]:
+    """List every threshold, its score, and whether it is allowed."""
+    boosting, gradients = samples.node.tree.growth.boosting, samples.table.gradients
+    if boosting is None:
+        tried = Thresholds(Working(samples.table, samples.node, chosen))
+        return tried.thresholds, tried.decreases, tried.is_allowed
+    if gradients is None or not boosting.has_gradients:
+        return np.empty(0), np.empty(0), np.empty(0, dtype=bool)
+    return boosted_thresholds(values, gradients[:, samples.rows], boosting)
+
+
+def _threshold_scores(
+    axis: Axis, thresholds: Floats, scores: Floats, is_allowed: Flags
+) -> tuple[ThresholdScore, ...]:
+    above = np.searchsorted(axis.distinct, thresholds, side="right")
     starts, ends = axis.positions(axis.distinct[above - 1]), axis.positions(axis.distinct[above])
-    kept = _best_of_each_slice(starts, tried.decreases, tried.is_allowed)
+    kept = _best_of_each_slice(starts, scores, is_allowed)
     spans = zip(starts[kept].tolist(), ends[kept].tolist(), strict=True)
-    return tuple(
-        map(ThresholdScore, spans, tried.decreases[kept].tolist(), tried.is_allowed[kept].tolist())
-    )
+    return tuple(map(ThresholdScore, spans, scores[kept].tolist(), is_allowed[kept].tolist()))
 
 
 def _best_of_each_slice(starts: Floats, scores: Floats, is_allowed: Flags) -> Ints:

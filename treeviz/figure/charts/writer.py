@@ -66,7 +66,8 @@ def with_chart_key(figure: Figure, trees: Sequence[Tree], say: Wording) -> Figur
         lines.append(say("chart_means"))
     elif charts and any(tree.samples.is_weighted for tree in trees):
         lines.append(say("chart_weights"))
-    if any(chart.threshold for chart in charts):
+    boosting = trees[0].growth.boosting
+    if any(chart.threshold for chart in charts) and (not boosting or boosting.has_gradients):
         lines += dict.fromkeys(say(f"curve_{tree.criterion.impurity}") for tree in trees)
     if any(chart.has_rival_line for chart in charts):
         lines.append(say("chart_dashes"))

@@ -82,7 +82,8 @@ class RowWriter:
             remarks=(remark,) if remark else (),
         )
         if shown.is_folded:
-            return card._replace(kind="folded", title=say.answer(node), hides=f"+{node.size - 1}")
+            card = card._replace(kind="folded", title=say.answer(node), hides=f"+{node.size - 1}")
+            return self._writer.target.at_least(card, [node], say)
         return card
 
     def _several(self, shown: Shown[Node]) -> Card:

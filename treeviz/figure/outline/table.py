@@ -146,6 +146,8 @@ class FactColumns:
                 chip = chip._replace(stroke=Stroke(theme.line, 0.6, is_dashed=True))
             else:
                 fill = blend(theme.colour(card.colour), theme.paper, 2 * theme.tint)
+                if card.strength is not None:
+                    fill = theme.addition(card.colour, card.strength)
                 chip = chip._replace(fill=fill)
             return Group(width, text.height, (chip, text.at(4, 0)))
 

@@ -85,6 +85,7 @@ class _Content:
             stack.text(card.badge, self._badge, "center", ground)
             stack.space(1)
         self._add_title(stack)
+        stack.text(card.towards, self._ink, "left" if card.bar else "center")
         if card.chart:
             stack.add(chart_marks(card.chart, stack.width, theme, self._small.size))
         if card.bar:
@@ -109,6 +110,7 @@ class _Content:
         wanted = [24, min(self._title.width(card.title), _WIDEST_TEXT) + number]
         wanted += [
             min(self._ink.width(card.share), 90),
+            min(self._ink.width(card.towards), _WIDEST_TEXT),
             min(small.width(card.hides), _WIDEST_ASIDE),
         ]
         wanted += [min(swatch_width(count, self._ink), _WIDEST_TEXT) for count in card.counts]

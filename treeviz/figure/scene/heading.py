@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from math import fsum
 
+from treeviz.figure.charts.marks import elided
 from treeviz.figure.figure import Card, Emphasis, Figure, Swatch
 from treeviz.figure.scene.card import add_swatches, swatch_width
-from treeviz.figure.scene.marks import Box, Group, Mark, Stroke
+from treeviz.figure.scene.marks import Align, Box, Group, Mark, Stroke
 from treeviz.figure.scene.text import Stack, Style, gap
 from treeviz.figure.themes import FIRST_SHADE, SHADES, Theme
 
@@ -18,7 +19,9 @@ _RAMP_HEIGHT = 7
 def heading(figure: Figure, theme: Theme, most_width: float) -> Group:
     large, muted = Style(theme.ink, 16, bold=True), Style(theme.muted)
     is_ramp = bool(figure.legend) and figure.legend[0].colour >= FIRST_SHADE
+    sides = _sides(figure.sides, theme, most_width) if figure.sides else None
     natural = max(
+        sides.width if sides else 0,
         muted.width(figure.captions.bar) if is_ramp else 0,
         large.width(figure.title),
         *map(muted.width, figure.subtitles),
@@ -35,6 +38,9 @@ def heading(figure: Figure, theme: Theme, most_width: float) -> Group:
         stack.text(figure.captions.bar, muted)
     else:
         add_swatches(stack, figure.legend, theme, _SPACING)
+    if sides:
+        stack.space(3)
+        stack.add(sides)
     key = [
         [gap(_SAMPLE_WIDTH) if at else _sample(emphasis, theme), muted.cell(line)]
         for emphasis, text in figure.key
@@ -68,6 +74,23 @@ def _ramp(ticks: Sequence[Swatch], theme: Theme, most_width: float) -> Group:
         marks.append(style.cell(tick.text, step, "center").at((at - 0.5) * step, top))
     marks.append(style.cell(last.text, width, "right").at(0, top))
     return Group(width, top + style.height, tuple(marks))
+
+
+def _sides(ends: Sequence[Swatch], theme: Theme, most_width: float) -> Group:
+    """Draw shades that deepen from 0, in the middle, towards the two ends."""
+    style, (low, high), steps = Style(theme.muted), ends, SHADES // 2
+    label_width = max(style.width(end.text) for end in ends) + _SPACING
+    width = min(max(_RAMP_WIDTH, 2 * label_width), most_width)
+    marks: list[Mark] = []
+    for at in range(-steps, steps + 1):
+        left = width * (at + steps) / SHADES
+        shade = theme.addition((low if at < 0 else high).colour, abs(at) / steps)
+        marks.append(Box(left, 0, width - left, _RAMP_HEIGHT, shade))
+    labels: list[tuple[str, Align]] = [(low.text, "left"), ("0", "center"), (high.text, "right")]
+    for text, align in labels:
+        line = elided(text, style, width / 2 - _SPACING / 2)
+        marks.append(style.cell(line, width, align).at(0, _RAMP_HEIGHT + 1))
+    return Group(width, _RAMP_HEIGHT + 1 + style.height, tuple(marks))
 
 
 def _sample(emphasis: Emphasis, theme: Theme) -> Group:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviz.base.segments import Flags, Ints
+from treeviz.base.segments import Flags, Floats, Ints
 from treeviz.learn.c45 import equal_within
 from treeviz.learn.search.batch import Batch
 from treeviz.learn.search.counting import Counts, count_values
@@ -24,6 +24,9 @@ from treeviz.learn.search.thresholds import midpoints, ranks_of
 from treeviz.learn.workings.candidate import Subset, Working
 from treeviz.table.schema import MISSING
 from treeviz.tree.entries import Entries, Frontier
+from treeviz.tree.growth import Boosting
+from treeviz.tree.impurity import boosting_loss
+from treeviz.tree.ties import reaches
 
 
 class Alternatives(ABC):
@@ -164,3 +167,25 @@ def _batch(working: Working) -> Batch:
     table, node = working.table, working.node
     frontier = Frontier.of(table.samples, Entries.at_root(*node.entries))
     return Batch.of(frontier, table, node.tree.growth, explains=False)
+
+
+def boosted_thresholds(
+    values: Floats, gradients: Floats, boosting: Boosting
+) -> tuple[Floats, Floats, Flags]:
+    """Give every threshold, its boosted gain, and whether both its sides are heavy enough.
+
+    The rows with a missing value go to the side that gains more.
+    """
+    loss, is_known = boosting_loss(boosting.l1, boosting.l2, 1), ~np.isnan(values)
+    distinct, groups = np.unique(values[is_known], return_inverse=True)
+    below = np.array([np.bincount(groups, each[is_known]).cumsum()[:-1] for each in gradients])
+    total, missing = (
+        each.sum(axis=1, keepdims=True) for each in (gradients, gradients[:, ~is_known])
+    )
+    left = np.stack([below, below + missing], axis=1)
+    right = total[:, None] - left
+    before, *after = (loss.weighted(h, loss.term(g)) for g, h in (total, left, right))
+    gains = before - after[0] - after[1]
+    is_heavy = reaches(np.minimum(left[1], right[1]), boosting.least_hessian)
+    is_allowed = is_heavy.any(axis=0)
+    return distinct[:-1], np.where(is_heavy | ~is_allowed, gains, -np.inf).max(axis=0), is_allowed

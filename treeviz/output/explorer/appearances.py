@@ -59,7 +59,9 @@ class Details(NamedTuple):
     @classmethod
     def of(cls, card: Card) -> "Details":
         bar = tuple(each._replace(share=round(each.share, 3)) for each in card.bar)
-        return cls(*(getattr(card, field) for field in cls._fields))._replace(bar=bar)
+        return cls(*(getattr(card, field) for field in cls._fields))._replace(
+            title=card.full_title, bar=bar
+        )
 
 
 class Appearance(NamedTuple):
@@ -201,7 +203,7 @@ class AppearanceWriter:
         writer, stored = self._panel_writer, tree.stored.take(indices)
         columns = {"rows": _candidate_rows(tree, indices, writer)}
         keys: list[Array] = [indices]
-        if tree.schema.classes and self.drawn.options["positive"] is None:
+        if tree.answer_classes and self.drawn.options["positive"] is None:
             columns |= _class_columns(tree, indices, writer, self._contents.is_measured_by_entropy)
             # Remarks recur, except those on pruning and on what is kept, which are a node's own.
             if tree.verdicts is None and not tree.is_kept.any():
@@ -323,10 +325,10 @@ def _candidate_rows(tree: Tree, indices: Ints, writer: CardWriter) -> Packed:
     def marks(node: Node, candidate: Candidate) -> Row:
         return writer.rows(node, [candidate])[0]._replace(name="", values=(), bar=None)
 
-    gains, deciding, impurities = scores.gain[cells], scores.deciding[cells], tree.impurities[nodes]
+    gains, deciding, impurities = scores.gain[cells], scores.deciding[cells], tree.full_gains[nodes]
     decreases = impurities - deciding if tree.criterion.impurity == "gini" else gains
     shown = [_as_shown(each, writer.say.precision) for each in (gains, deciding)]
-    if schema.is_regression:
+    if not tree.answer_classes:
         shown = [gains, impurities]
     obstacles, wins = ranking.obstacles[cells], tree.stored.split[nodes] == attributes
     separates = obstacles != Obstacle.INSEPARABLE.code

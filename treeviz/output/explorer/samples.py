@@ -73,11 +73,11 @@ def _entries(tree: Tree, rows: Ints, ends: Sequence[tuple[Ints, Floats]], precis
 
 def _predictions(tree: Tree, say: Wording) -> Packed:
     """A sample that ends in several leaves gets their blend, which need be no one leaf's answer."""
-    prediction, classes = predict_own_samples(tree), tree.schema.classes
+    prediction, classes = predict_own_samples(tree), tree.answer_classes
     answers = prediction.labels if classes else prediction.values
 
     return packed_once_each(
-        lambda row: prediction_text(decoded(tree.schema, answers.item(row)), tree, say), answers
+        lambda row: prediction_text(decoded(classes, answers.item(row)), tree, say), answers
     )
 
 

@@ -56,13 +56,14 @@ def to_sql(tree: Tree, options: WordOptions) -> str:
     for rule in rules:
         result = rule.rank if returns == "leaf" else outputs.item(rule.answer)
         if returns == "answer":
-            result = _answer(decoded(tree.schema, result), say)
+            result = _answer(decoded(tree.answer_classes, result), say)
         literal = str(result) if returns == "leaf" else dialect.literal(result)
         lines.append(f"  WHEN {_reaches(rule, columns)} THEN {literal}")
     return "\n".join([*lines, "END\n"])
 
 
 def _positive_class(tree: Tree, wanted: object) -> str:
+    tree.refuse_if_boosted("--returns probability", "that takes all the trees")
     if tree.schema.is_regression:
         raise TreevizError("--returns probability is for classes, and this tree predicts a number.")
     if wanted is not None:

@@ -16,6 +16,7 @@ _LISTED_CLASSES = 6
 
 
 def to_text(tree: Tree, comments: Sequence[str] = ()) -> bytes:
+    tree.refuse_if_boosted("a text file", "its leaves are not answers. Save it as .json")
     _check_writable(tree)
     lines = [f"# {protected(tree.schema.target)}: {_samples(tree.root)}"]
     lines += [f"# {comment}" for comment in comments]
