@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost
 from sklearn.datasets import load_diabetes, load_iris
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression
@@ -99,6 +100,18 @@ def test_a_saved_imitation_is_still_one(iris, tmp_path):
     assert "模仿 RandomForestClassifier" in drawn
 
 
+@pytest.mark.parametrize("has_target", [True, False])
+def test_a_boosted_models_file_is_imitated_with_or_without_the_target(people, tmp_path, has_target):
+    X = people[["Age", "Smokes"]].astype({"Smokes": "category"})
+    people["Risk"] = Rule().predict(people)
+    model = xgboost.XGBClassifier(n_estimators=9, enable_categorical=True, n_jobs=1)
+    model.fit(X, people["Risk"] == "low").save_model(tmp_path / "model.json")
+    (people if has_target else X).to_csv(tmp_path / "rows.csv", index=False)
+    tree = treeviz.build(tmp_path / "rows.csv", model=tmp_path / "model.json", imitate=True)
+    names = np.array(["high", "low"] if has_target else ["0", "1"])
+    assert (treeviz.predict(tree, X).prediction == names[model.predict(X)]).all()
+
+
 def test_what_cannot_be_imitated_is_refused(iris):
     X, y, forest = iris
     on_array = LogisticRegression(max_iter=500).fit(X.to_numpy(), y)
@@ -106,7 +119,7 @@ def test_what_cannot_be_imitated_is_refused(iris):
         ({}, "needs the model"),
         ({"model": forest, "tree": 1}, "Leave one out"),
         ({"model": object()}, "anything with predict"),
-        ({"model": on_array}, "takes 4 columns"),
+        ({"model": on_array, "ignore": ["target", X.columns[0]]}, "takes 4 columns"),
         ({"model": LogisticRegression()}, "not fitted"),
     ]:
         with pytest.raises(TreevizError, match=message):

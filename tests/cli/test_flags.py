@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import typer.main
+import xgboost
 
 import treeviz
 from tests.support.paths import TENNIS
@@ -89,6 +90,7 @@ TRIALS = {
     "--theme": "dark | -o out.svg",
     "--title": "Mine | -o out.svg",
     "--top": "1",
+    "--tree": "1 | --model boosted",
     "--validation": "old | --prune post",
     "--weight": "Tries",
     "build --output": "out.json",
@@ -148,6 +150,14 @@ def file_for(flag, seed, is_new):
     return file.getvalue()
 
 
+@cache
+def boosted_on(table):
+    frame = pd.read_csv(BytesIO(table))
+    rows = xgboost.DMatrix(frame[["Price", "Tries"]], frame["Joué"] == "Yes")
+    settings = {"objective": "binary:logistic", "max_depth": 2, "nthread": 1}
+    return bytes(xgboost.train(settings, rows, 2).save_raw("json"))
+
+
 @pytest.fixture(scope="module", autouse=True)
 def _commands_built_once():
     """Typer builds every command and flag anew for each run, which takes longer than the run."""
@@ -172,9 +182,11 @@ def test_each_flag_that_is_offered_is_taken_and_changes_the_result(
         if "--model" in arguments:
             stump = treeviz.build("old", max_depth=1, root="Wind")
             Path("model").write_bytes(to_json(stump))
+        if "boosted" in arguments:
+            Path("boosted").write_bytes(boosted_on(tables[1]))
         Path("answer").write_text(ANSWER, "utf-8")
         result = cli(*arguments)
-        for table in ("old", "new", "model", "answer"):
+        for table in ("old", "new", "model", "boosted", "answer"):
             Path(table).unlink(missing_ok=True)
         written = {path: path.read_bytes() for path in Path().iterdir()}
         for path in written:

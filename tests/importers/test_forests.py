@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -119,3 +120,22 @@ def test_a_pipeline_answers_a_case_as_it_predicts():
         row = X.iloc[[at]]
         answer = f"{model.predict(row)[0]} ({model.predict_proba(row).max():.1%})"
         assert f"whole model says {answer}" in drawn(tree, case=row.iloc[0].dropna())
+
+
+def test_a_case_gets_a_boosted_models_answer_and_this_trees_part(cancer):
+    _, X, y, _ = cancer
+    model = xgboost.XGBClassifier(n_estimators=5, max_depth=2, n_jobs=1).fit(X, y == "malignant")
+    row = X.iloc[[40]]
+    before, after = (model.predict(row, output_margin=True, iteration_range=(0, n)) for n in (2, 3))
+    text = drawn(treeviz.from_sklearn(model, X, y == "malignant", tree=2), case=row)
+    assert "Tree 2: just one of the model" in text
+    assert f"({model.predict_proba(row).max():.1%})" in text
+    assert f"this tree adds {(after - before).item():+.3f}" in text.replace("−", "-")
+
+
+def test_a_pipeline_that_refuses_a_case_says_so():
+    X, y = pd.DataFrame({"Sex": ["f", "m"] * 10, "Town": list("abcd") * 5}), [0, 1] * 10
+    model = make_pipeline(OneHotEncoder(), RandomForestClassifier(3, random_state=0)).fit(X, y)
+    tree = treeviz.from_sklearn(model, X, y, tree=0)
+    assert "needs more of this case" in drawn(tree, case="Sex=f")
+    assert "whole model says 0" in drawn(tree, case="Sex=f, Town=a")

@@ -56,10 +56,16 @@ class DecisionPath:
 
     @cached_property
     def whole_answer(self) -> Floats | None:
-        """For one tree of many: the whole model's class probabilities, or its one number."""
+        """For one tree of many: the whole model's class probabilities, or its one number.
+
+        It is NaN where the model refuses the row, as a pipeline may for a missing value.
+        """
         if self.tree.whole_model is None or self.row is None:
             return None
-        return self.tree.whole_model(self.row).ravel()
+        try:
+            return self.tree.whole_model(self.row).ravel()
+        except TreevizError:
+            return np.array([np.nan])
 
     def ends(self, most: int) -> list[tuple[Node, float]]:
         """List the nodes where the row ends, each with its fraction of the row, largest first."""

@@ -98,7 +98,9 @@ class Ensemble:
         early = pd.DataFrame(self.predictions(features.matrix, rounds=10))
         order = early.groupby(codes).mean().to_numpy().argmax(axis=0)
         labels = labels[order if len(set(order)) == len(own) else own]
-        note(f"the model numbers its classes from 0; they are taken as {listed(list(map(str, labels)))}")
+        note(
+            f"the model numbers its classes from 0; they are taken as {listed(list(map(str, labels)))}"
+        )
         return labels
 
 

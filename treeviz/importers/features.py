@@ -118,6 +118,7 @@ class Features:
         matrix = self.probe(cells) if cells else np.empty((count, len(self.lineages)), order="F")
         if matrix is None:
             raise TreevizError("the model's own steps refuse a missing or a new value in the rows.")
+        matrix = matrix.toarray() if hasattr(matrix, "toarray") else np.require(matrix, None, "W")
         for at, each in enumerate(attributes):
             if each.column is None:
                 matrix[:, each.feature_indices[0]] = table.column(at)

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import warn
-from treeviz.base.segments import Array, Floats, Ints, ratio
+from treeviz.base.segments import Floats, Ints, ratio
 from treeviz.importers.features import Features, TracedAttribute
 from treeviz.importers.fitted_tree import FittedTree
 from treeviz.importers.thresholds import for_doubles
@@ -75,34 +75,12 @@ def in_its_forest(
 
 
 def _answers(forest: Any, features: Features, traced: list[TracedAttribute], rows: Table) -> Floats:
-    """Give coded rows the forest's probabilities or numbers, or NaN if it refuses their cells."""
-    count, cells = len(rows.samples), {}
-    for at, each in enumerate(traced):
-        if each.column is not None:
-            cells[each.column] = _as_in_x(rows.column(at), each, features)
-    refused = np.full(count, np.nan)
-    if (made := features.probe(cells)) is None:
-        return refused
-    matrix = np.resize(made.toarray() if hasattr(made, "toarray") else made, (count, made.shape[1]))
-    for at, each in enumerate(traced):
-        if each.column is None:
-            matrix[:, each.feature_indices] = rows.column(at)[:, None]
+    """Give coded rows the forest's class probabilities, or its numbers."""
+    matrix = features.of_table(rows, traced)
     try:
         return (forest.predict_proba if rows.schema.classes else forest.predict)(matrix)
-    except ValueError:
-        return refused
-
-
-def _as_in_x(coded: Array, traced: TracedAttribute, features: Features) -> Array:
-    """Turn codes back into the values of X. A missing category is written as X writes one."""
-    if traced.categories is None:
-        return coded
-    if (coded >= 0).all():
-        return traced.categories[coded]
-    own = features.rows.iloc[:, traced.column or 0].to_numpy()
-    blank = own[traced.is_missing][0] if traced.is_missing.any() else np.nan
-    values = np.array([*traced.categories, blank], float if own.dtype.kind in "biuf" else object)
-    return values[np.maximum(coded, -1)]
+    except ValueError as error:
+        raise TreevizError(f"the forest does not take these rows: {error}") from None
 
 
 def _weights(
@@ -148,7 +126,8 @@ def _check_kind(estimator: Any) -> None:
     if any(word in name for word in _BOOSTED):
         raise TreevizError(
             f"{name} is a boosted model. Each of its trees is fitted to what the trees before it "
-            "got wrong, so no tree can be explained by y alone. Use a decision tree or a forest."
+            "got wrong, so no tree can be explained by y alone. For a tree that imitates it, "
+            "use build(rows, model=model, imitate=True)."
         )
     if not isinstance(estimator, BaseDecisionTree) and not _is_forest(estimator):
         raise TreevizError(
