@@ -13,6 +13,7 @@ import xgboost
 import treeviz
 from tests.support.paths import TENNIS
 from treeviz.cli.commands import app
+from treeviz.cli.flags import _HIDDEN
 from treeviz.tree.saved import to_json
 
 OFFERED = [
@@ -21,6 +22,7 @@ OFFERED = [
     for flag in command.params
     # The confidence changes only a raised split's mark, which tests/api/test_grade.py tries.
     if flag.opts[0].startswith("--") and (name, flag.name) != ("grade", "confidence")
+    if (name, flag.name) not in _HIDDEN
 ]
 COMMANDS = {
     "render": "render new",

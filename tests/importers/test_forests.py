@@ -139,3 +139,9 @@ def test_a_pipeline_that_refuses_a_case_says_so():
     tree = treeviz.from_sklearn(model, X, y, tree=0)
     assert "needs more of this case" in drawn(tree, case="Sex=f")
     assert "whole model says 0" in drawn(tree, case="Sex=f, Town=a")
+
+
+def test_a_forest_given_as_the_model_says_which_tree_it_is(cancer):
+    forest, X, y, tree = cancer
+    built = treeviz.build(X.join(y), model=forest, tree=3)
+    assert built.growth.agreement == tree.growth.agreement and WHICH in drawn(built)

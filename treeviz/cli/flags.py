@@ -14,6 +14,8 @@ from treeviz.options.resolving import Function, keyword, spell_out
 
 _MOST_USED = {"target", "algorithm", "lang", "depth", "page", "detail", "charts", "blank"}
 _LONGEST_METAVAR = 13
+# Only a boosted model comes in a file with many trees, and these commands refuse one of its trees.
+_HIDDEN = {("diff", "tree"), ("explain", "tree"), ("evaluate", "tree")}
 
 
 class _BareHelp:
@@ -38,6 +40,7 @@ class Command(_BareHelp, TyperCommand):
     def format_help(self, ctx: Any, formatter: Any) -> None:
         """The flags that most people need come first, and a long list of choices is prose."""
         for flag in (each for each in self.params if isinstance(each, TyperOption)):
+            flag.hidden |= (self.name, flag.name) in _HIDDEN
             if flag.name in _MOST_USED:
                 flag.rich_help_panel = None
             if len(flag.metavar or "") > _LONGEST_METAVAR:

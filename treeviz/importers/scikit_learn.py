@@ -66,6 +66,7 @@ def in_its_forest(
     forest = copy(estimator)
     vars(forest).pop("feature_names_in_", None)
     own, whole = forest.estimators_[index].predict(features.matrix), forest.predict(features.matrix)
+    agreement: float | None
     if tree.schema.classes:
         agreement = float(np.mean(forest.classes_[own.astype(np.int64)] == whole))
     else:

@@ -146,7 +146,10 @@ class Model:
 
     def refuse_if_boosted(self, what: str, why: str) -> None:
         if self.is_boosted:
-            raise TreevizError(f"{what} is not for one tree of a boosted model: {why}.")
+            raise TreevizError(
+                f"{what} is not for one tree of a boosted model: {why}. "
+                "For one tree that stands for the whole model, use --imitate."
+            )
 
     @property
     def answer_classes(self) -> tuple[str, ...]:

@@ -35,7 +35,8 @@ class OutlineLayout:
         if options["direction"] is not None:
             raise TreevizError("--direction is for --layout tree: an outline always runs down.")
         self._style = subject.writer.style
-        self.subject: TreeSubject = subject.drawn_at("compact")
+        self.subject: Subject[Node] = subject.drawn_at("compact")
+        self._description = subject.drawn_at("compact").description()
         self._page, self._margin, self._writer = page, margin, RowWriter(self.subject)
         self._max_size = page.max_size(SMALL_SIZE) if page else _SCREEN
 
@@ -121,7 +122,7 @@ class OutlineLayout:
         }
         counts = {"shown": len(content.attributes), "total": len(tree.schema.names)}
         subtitles = (
-            *subject.description(),
+            *self._description,
             *one_leaf(tree, say),
             *folding_line(shown, subject.size, say),
             *(say(phrase, **counts) for phrase, is_needed in applies.items() if is_needed),

@@ -94,7 +94,7 @@ def _sides(ends: Sequence[Swatch], theme: Theme, most_width: float) -> Group:
 
 
 def _sample(emphasis: Emphasis, theme: Theme) -> Group:
-    appearance = theme.appearance(Card("split", "", emphasis=emphasis))
+    appearance = theme.appearance(Card("split", "", flow=1, emphasis=emphasis))
     border = theme.muted if emphasis == "plain" else appearance.border
     stroke = Stroke(border, min(appearance.pen, 1.8), appearance.is_dashed)
     return Group(_SAMPLE_WIDTH, 9, (Box(1, 0, 14, 9, appearance.fill, 2, stroke),))
