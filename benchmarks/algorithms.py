@@ -7,7 +7,7 @@ from contextlib import chdir
 
 import dtreeviz
 import pandas as pd
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from tables import SHRINK, regression_table
 from timing import (
@@ -24,6 +24,7 @@ from timing import (
     self_timed,
     side_by_side,
 )
+from xgboost import XGBClassifier
 
 import treeviz
 
@@ -79,12 +80,36 @@ def charts() -> tuple[Work, Work]:
     return works
 
 
+def boosted() -> tuple[Work, Work]:
+    X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+    model, names = XGBClassifier(n_estimators=100, max_depth=3).fit(X, y), list(X.columns)
+    works = (
+        lambda: treeviz.draw(treeviz.from_sklearn(model, X, y, tree=2), charts=True),
+        lambda: (
+            dtreeviz.model(
+                model,
+                X,
+                y,
+                tree_index=2,
+                feature_names=names,
+                target_name="y",
+                class_names=["0", "1"],
+            )
+            .view()
+            .svg()
+        ),
+    )
+    side_by_side(*works, rounds=1)
+    return works
+
+
 ROWS = [
     ("ID3 on adult, in process", id3, "the last release", 1),
     ("C4.5 with 10-fold evaluation on adult, whole process", c45, "Weka's J48", 3),
     ("CART with α chosen by 10 folds on adult, in process", cart, "rpart", 2),
     (f"A full regression tree, {200_000 // SHRINK:,} × 16", regression, "scikit-learn", 3),
     ("A three-level tree with charts, from a fitted model", charts, "dtreeviz", 10),
+    ("The same for one of XGBoost's 100 trees", boosted, "dtreeviz", 10),
 ]
 
 logging.disable()

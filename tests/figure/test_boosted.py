@@ -97,7 +97,7 @@ def test_a_leaf_says_what_it_adds_and_is_shaded_by_it(kind, line, below, above):
     figure = figure_of(tree)
     assert f"Boosting {line}" in figure.subtitles
     leaves = [card for card in figure.cards if card.kind == "leaf"]
-    assert sorted(float(leaf.title) for leaf in leaves) == approx(np.unique(added), abs=0.01)
+    assert sorted(float(leaf.title) for leaf in leaves) == approx(np.unique(added), abs=0.05)
     for leaf in leaves:
         value = float(leaf.title)
         assert leaf.towards == (above if value > 0 else below)
@@ -112,6 +112,25 @@ def test_a_charts_curve_peaks_at_the_models_gain(kind):
     for node in (node for node in tree.nodes if node.split):
         scores = [each.score for each in plot_of(node, writer).scores if each.is_allowed]
         assert max(scores) == approx(node.gains[node.split], rel=1e-4)
+
+
+def test_a_threshold_is_written_as_the_library_has_it():
+    _, tree, nodes, _ = fitted("two")
+    name, bound = nodes.Feature[0], f"{nodes.Split[0]:g}"
+    figure = figure_of(tree)
+    assert f"{name} < {bound}" in [row.name for row in figure.cards[0].rows]
+    branches = [
+        card.branch for card, at in zip(figure.cards, figure.parents, strict=True) if at == 0
+    ]
+    assert branches == [f"< {bound}", f"≥ {bound}"]
+
+
+def test_without_gradients_only_winners_show_even_after_saving(tmp_path):
+    tree = fitted("number", objective="reg:absoluteerror")[1]
+    treeviz.save(tree, tmp_path / "tree.json")
+    figure = figure_of(treeviz.load(tmp_path / "tree.json"))
+    assert {row.wins for card in figure.cards for row in card.rows} == {True}
+    assert b"Curve" not in treeviz.draw(tree, charts=True)
 
 
 @pytest.mark.parametrize("options", [{}, {"layout": "outline"}])

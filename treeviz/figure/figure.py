@@ -80,7 +80,7 @@ class Card(NamedTuple):
 
     @property
     def full_title(self) -> str:
-        return f"{self.title} {self.towards}" if self.towards else self.title
+        return f"{self.title} ({self.towards})" if self.towards else self.title
 
     @property
     def has_dashed_edge(self) -> bool:

@@ -96,9 +96,8 @@ def _test(conditions: list[Condition], takes_missing: bool, say: Wording) -> str
 
 
 def _allowed(name: str, first: Condition, last: Condition, say: Wording) -> str:
-    """The two ends of a span are one phrase: 25 < age ≤ 40."""
     if isinstance(first.value, tuple):
         return say("in_set", attribute=name, values=say.names(first.value, len(first.value)))
     if first is last or last.value == ONLY_MISSING_ABOVE:
-        return f"{name} {first.op.replace('<=', '≤')} {say.name(first.value_text)}"
-    return f"{say.name(first.value_text)} < {name} ≤ {say.name(last.value_text)}"
+        return f"{name} {' '.join(say.comparison(first))}"
+    return say.span(first, last)

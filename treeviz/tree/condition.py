@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from treeviz.base.digits import shortest
 
 ONLY_MISSING_ABOVE = sys.float_info.max
 """The threshold with which an imported model parts missing values from all the rest."""
+_SHORT_NUMBER = len("-12.345")
 _PLAIN_NUMBER = re.compile(r"-?[\d.]+(e[-+]\d+)?")
 
 
@@ -39,6 +42,15 @@ class Condition:
         if isinstance(value, float) and _PLAIN_NUMBER.fullmatch(shown):
             return shortest(value) if float(f"{value:.9g}") == value else shown
         return shown
+
+
+def strict_bound(threshold: float, shown: str) -> str | None:
+    """Give "3" for a threshold that stands for x < 3 in single precision, as XGBoost's do."""
+    if not _PLAIN_NUMBER.fullmatch(shown) or abs(threshold) >= float(np.finfo(np.float32).max):
+        return None
+    below, above = np.float32(threshold), np.float32(np.nextafter(threshold, np.inf))
+    text = shortest(float(str(above)))
+    return text if below != above and len(text) <= max(len(shown), _SHORT_NUMBER) else None
 
 
 def narrowest(path: Sequence[Condition]) -> list[dict[str, Condition]]:

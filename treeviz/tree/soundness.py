@@ -154,7 +154,8 @@ def _check_ranges(tree: Tree, scores: Scores) -> None:
     if scores.score.size:
         require(~is_candidate | _within(scores.score, 0, 64), "a score is out of range")
     require(_within(scores.obstacle, NONE, len(Obstacle)), "an obstacle is unknown")
-    require(is_candidate | ~separates, "a candidate has no gain")
+    # A boosted tree may know the gains of its winners alone.
+    require(is_candidate | ~separates | tree.is_boosted, "a candidate has no gain")
     has_threshold = np.isfinite(scores.threshold) & (scores.margin >= 0)
     require(
         ~separates[:, schema.is_numeric] | has_threshold, "a numeric candidate has no threshold"

@@ -198,6 +198,7 @@ PHRASES = {
     "approximation_columns": "对属性做了抽样",
     "approximation_bins": "对阈值做了分箱",
     "approximation_other": "另有约束",
+    "gain_boosted": "增益",
     "by_gain_boosted": "按对此前各树误差的增益划分",
     "by_variance_boosted": "按对此前各树误差的增益划分",
     "more_rows_boosted": "另 {n} 个，增益 ≤ {gain}",

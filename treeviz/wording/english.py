@@ -220,13 +220,12 @@ PHRASES = {
     "towards": "towards {name}",
     "away_from": "away from {name}",
     "no_losers": "Only the model's own gains show: those of the losers cannot be worked out",
-    "loser_may_lead": (
-        "A loser may lead: these gains try every split on all rows, and the model {causes}"
-    ),
+    "loser_may_lead": ("A loser may lead: the model {causes}; these gains are exact, on all rows"),
     "approximation_rows": "sampled rows",
     "approximation_columns": "sampled columns",
     "approximation_bins": "binned its thresholds",
     "approximation_other": "had further constraints",
+    "gain_boosted": "gain",
     "by_gain_boosted": "split by gain on the earlier trees' errors",
     "by_variance_boosted": "split by gain on the earlier trees' errors",
     "more_rows_boosted": "+{n} more, gain ≤ {gain}",

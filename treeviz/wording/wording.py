@@ -19,7 +19,7 @@ from treeviz.base.digits import (
 )
 from treeviz.base.text import visible
 from treeviz.options.drawing import LANGUAGES, WordOptions
-from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition, narrowest
+from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition, narrowest, strict_bound
 from treeviz.tree.model import Reason
 from treeviz.tree.ties import C45_TOLERANCE, ranked
 from treeviz.tree.tree import Node, Tree
@@ -27,7 +27,8 @@ from treeviz.wording.alpha import cut_alpha_text
 from treeviz.wording.class_names import class_names
 
 NAME_LENGTH = 60
-_SIGNS = {"=": "=", "<=": " ≤ ", ">": " > "}
+_SIGNS = {"=": "=", "<=": "≤", ">": ">"}
+_STRICT_SIGNS = {"<=": "<", ">": "≥"}
 _LISTED_CLASSES = 12
 _LISTED_VALUES = 12
 _MOST_DECIMALS = 15
@@ -199,7 +200,24 @@ class Wording:
             return f"{attribute}={self.name(value[0])}"
         if isinstance(value, tuple):
             return self("in_set", attribute=attribute, values=self.names(value, _LISTED_VALUES))
-        return f"{attribute}{_SIGNS[condition.op]}{self.name(condition.value_text)}"
+        return ("" if condition.op == "=" else " ").join([attribute, *self.comparison(condition)])
+
+    def comparison(self, condition: Condition) -> tuple[str, str]:
+        """Write a condition's sign and its one value. A boosted model's "< 3" stays as it is."""
+        value, shown = condition.value, condition.value_text
+        if self.is_boosted and isinstance(value, float) and (bound := strict_bound(value, shown)):
+            return _STRICT_SIGNS[condition.op], bound
+        return _SIGNS[condition.op], self.name(shown)
+
+    def threshold(self, node: Node) -> str:
+        """Label a threshold on an axis, with its sign only where that is not the usual ≤."""
+        sign, value = self.comparison(node.branch_condition(0))
+        return value if sign == "≤" else f"{sign} {value}"
+
+    def span(self, low: Condition, high: Condition) -> str:
+        """Write the two ends of a span as one phrase: 25 < age ≤ 40."""
+        sign, value = self.comparison(low)
+        return f"{value} {'<' if sign == '>' else '≤'} {self.condition(high)}"
 
     def by_attribute(self, path: Sequence[Condition]) -> list[str]:
         """Write the narrowest conditions that a path puts on each attribute, as "30 < Age ≤ 45"."""
@@ -207,7 +225,7 @@ class Wording:
         for tests in narrowest(path):
             low, high = tests.get(">"), tests.get("<=")
             if low and high and ONLY_MISSING_ABOVE not in (low.value, high.value):
-                texts.append(f"{low.value_text} < {self.condition(high)}")
+                texts.append(self.span(low, high))
             else:
                 texts += map(self.condition, tests.values())
         return texts
@@ -249,7 +267,7 @@ class Wording:
         elif condition.op == "=":
             text = self.name(condition.value_text)
         else:
-            text = _SIGNS[condition.op].lstrip() + condition.value_text
+            text = " ".join(self.comparison(condition))
         return self("or_missing", branch=text) if node.takes_missing else text
 
     def reason(self, node: Node, reason: Reason | None = None) -> str:
@@ -291,7 +309,9 @@ def prediction_text(prediction: str | float, tree: Tree, say: Wording) -> str:
     if isinstance(prediction, str):
         return say.label(prediction)
     if tree.is_boosted:
-        return f"{say.addition(tree, prediction)} {say.towards(tree, prediction)}".rstrip()
+        return say("comma").join(
+            filter(None, [say.addition(tree, prediction), say.towards(tree, prediction)])
+        )
     return say.quantity(tree, prediction)
 
 

@@ -9,7 +9,7 @@ from treeviz.figure.card.styles import CardStyle
 from treeviz.figure.card.targets import TargetDisplay
 from treeviz.figure.figure import Card, Row
 from treeviz.tree.candidates import Candidate
-from treeviz.tree.condition import ONLY_MISSING_ABOVE
+from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.scores import Obstacle
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.method import kept_phrase
@@ -88,7 +88,7 @@ class CandidateWriter:
     def best_unused(self, leaf: Node) -> tuple[str, ...]:
         """Name a leaf's best candidate in one remark, if it has any."""
         best = next((each for each in leaf.candidates if each.eligible), None)
-        if best is None or not self.style.shows_losers:
+        if best is None or not self.style.shows_losers or (leaf.tree.is_boosted and not best.gain):
             return ()
         name = self.say(self.target.short_score_name or _columns(leaf.tree)[-1])
         score = f"{name} {self.scores(leaf, best)[-1]}"
@@ -179,7 +179,8 @@ class CandidateWriter:
             return name
         if candidate.threshold == ONLY_MISSING_ABOVE:
             return self.say("is_missing", attribute=name)
-        return f"{name} ≤ {candidate.threshold_text}"
+        test = Condition(candidate.attribute, "<=", candidate.threshold, candidate.threshold_text)
+        return self.say.condition(test)
 
 
 def _is_same(one: Candidate, other: Candidate | None) -> bool:

@@ -129,7 +129,7 @@ def threshold_plot(
         if table.schema.is_regression
         else _histogram(samples, axis, values, known, missing),
         axis.labels(table.schema.attributes[at].scale),
-        Tick(axis.position(threshold), node.branch_condition(0).value_text),
+        Tick(axis.position(threshold), samples.say.threshold(node)),
         _threshold_scores(axis, *_tried(samples, chosen, values)),
         rival,
         samples.say("chart_missing"),

@@ -99,7 +99,7 @@ def _blank_chart(node: Node, writer: CardWriter) -> Chart:
         versus = versus if has_line else say("chart_rival", rival=versus)
     return Chart(
         () if has_threshold else tuple(row.name for row in branch_rows(node, say)),
-        node.branch_condition(0).value_text if has_threshold else "",
+        say.threshold(node) if has_threshold else "",
         "" if node.mean is None else say.quantity(node.tree, node.mean),
         score,
         versus,

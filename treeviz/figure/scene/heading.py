@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from math import fsum
 
-from treeviz.figure.charts.marks import elided
 from treeviz.figure.figure import Card, Emphasis, Figure, Swatch
 from treeviz.figure.scene.card import add_swatches, swatch_width
 from treeviz.figure.scene.marks import Align, Box, Group, Mark, Stroke
@@ -87,10 +86,12 @@ def _sides(ends: Sequence[Swatch], theme: Theme, most_width: float) -> Group:
         shade = theme.addition((low if at < 0 else high).colour, abs(at) / steps)
         marks.append(Box(left, 0, width - left, _RAMP_HEIGHT, shade))
     labels: list[tuple[str, Align]] = [(low.text, "left"), ("0", "center"), (high.text, "right")]
+    height = top = _RAMP_HEIGHT + 1.0
     for text, align in labels:
-        line = elided(text, style, width / 2 - _SPACING / 2)
-        marks.append(style.cell(line, width, align).at(0, _RAMP_HEIGHT + 1))
-    return Group(width, _RAMP_HEIGHT + 1 + style.height, tuple(marks))
+        for row, line in enumerate(style.wrap(text, (width - _SPACING) / 2 + 1)):
+            marks.append(style.cell(line, width, align).at(0, top + row * style.height))
+            height = max(height, top + (row + 1) * style.height)
+    return Group(width, height, tuple(marks))
 
 
 def _sample(emphasis: Emphasis, theme: Theme) -> Group:
