@@ -9,7 +9,7 @@ from scipy.sparse import csr_matrix
 from sklearn.base import clone
 from sklearn.datasets import load_iris
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier
+from sklearn.ensemble import AdaBoostClassifier
 from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import TargetEncoder
@@ -107,7 +107,6 @@ def test_wrong_input_is_refused(iris, monkeypatch):
         ((model, None, y), "4 columns"),
         (("a model", X, y), "not str"),
         ((DummyClassifier().fit(X, y), X, y), "not DummyClassifier"),
-        ((GradientBoostingClassifier(n_estimators=1).fit(X, y), X, y), "is a boosted model"),
         ((AdaBoostClassifier(n_estimators=1).fit(X, y), X, y), "is a boosted model"),
         ((GridSearchCV(model, {}), X, y), "no best estimator"),
         ((DecisionTreeRegressor().fit(X, y), X, y + 0.001), "not the rows"),

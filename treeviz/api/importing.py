@@ -77,8 +77,9 @@ def from_sklearn(
     rows.distinct(schema.names, "columns")
     samples, cells = Samples(sample_ids, codes, weights, numbers), [each.cells for each in traced]
     if isinstance(ensemble, Ensemble):
-        table = rows.table_of(schema, samples, cells)
-        return boosted_tree(ensemble, index, features, traced, table, weights > 0)
+        fitting = ensemble.weigh(samples.outcomes, weights) if ensemble.weigh else weights
+        table = rows.table_of(schema, replace(samples, weights=weights * (fitting > 0)), cells)
+        return boosted_tree(ensemble, index, features, traced, table, fitting)
 
     weights, counts, class_weight = fitted.weigh(codes, weights)
     growth = Growth(

@@ -12,7 +12,7 @@ import pandas as pd
 
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.notes import note, warn
-from treeviz.base.segments import Array, Flags, Floats, Ints
+from treeviz.base.segments import Array, Floats, Ints
 from treeviz.importers.features import Features, TracedAttribute
 from treeviz.importers.fitted_tree import BinaryTree, imported_model
 from treeviz.importers.inputs import Inputs
@@ -43,6 +43,11 @@ class BoostedTree(BinaryTree):
     """It adds to this score. With three or more classes, each has a score of its own."""
 
 
+def codes_in(bitset: Array) -> Ints:
+    """List the bits that are set in words of 32 bits: 5, 1 give 0, 2, 32."""
+    return np.flatnonzero(np.unpackbits(bitset.astype("<u4").view(np.uint8), bitorder="little"))
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Ensemble:
     """An Ensemble is a whole boosted model, as plain arrays. Each library's module gives one."""
@@ -52,16 +57,26 @@ class Ensemble:
     """These are the trees that the model predicts with, in order."""
     base: Floats
     """Each score starts from this."""
+    start: Callable[[Array, Floats], Floats] | None = None
+    """Where the first round holds the start, `base` is only near it, and y and weights give it."""
     inputs: Inputs
     objective: Objective
     boosting: Boosting
     """This needs only the penalties and the approximations."""
+    smoothed: Sequence[int] = ()
+    """These features' splits have the penalty for categories."""
+    min_leaf: float = 0.0
+    omits_root_term: bool = False
+    """HistGradientBoosting records a root's gain without taking off the root's own term."""
     class_count: int = 0
     """This is 0 for a number."""
     classes: Array | None = None
     """These are None where the model knows its classes only as 0, 1 and so on."""
     weigh: Callable[[Array, Floats], Floats] | None = None
-    """This takes the class codes or numbers and sample_weight, and adds any weights of classes."""
+    """This takes the class codes or numbers and sample_weight, and adds any weights of classes.
+
+    A row that the model was not fitted on gets 0.
+    """
     row_share: float = 1.0
     """Each tree was fitted on this share of the rows, drawn at random."""
     node_weight: Literal["hessians", "weights", "rows"] = "hessians"
@@ -122,9 +137,9 @@ def boosted_tree(
     features: Features,
     attributes: list[TracedAttribute],
     table: Table,
-    kept: Flags,
+    weights: Floats,
 ) -> Tree:
-    """Give one tree with its samples and gains. The table has the `kept` rows of the features."""
+    """Give one tree with its samples and gains. The table has the rows that have `weights`."""
     fitted, objective, schema = ensemble.trees[index], ensemble.objective, table.schema
     favoured = fitted.output if len(ensemble.base) > 1 else 1
     boosting = replace(
@@ -132,11 +147,17 @@ def boosted_tree(
         round=fitted.round,
         towards=schema.classes[favoured] if schema.classes else None,
         unit=objective.unit,
+        smoothed=tuple(
+            each.attribute.name
+            for each in attributes
+            if set(each.feature_indices) & set(ensemble.smoothed)
+        ),
     )
     growth = Growth(
         "variance" if schema.is_regression else "gain",
         imported_from=ensemble.name,
         splits="binary",
+        min_leaf=ensemble.min_leaf,
         incomplete=tuple(each.attribute.name for each in attributes if each.is_missing.any()),
         boosting=boosting,
         tree_index=index,
@@ -146,54 +167,55 @@ def boosted_tree(
     model.stored.label[:], model.stored.value[:] = NONE, fitted.value[model.stored.source, 0]
 
     samples, gradients = table.samples, no_gradients(len(table.samples))
+    y, kept, start = samples.outcomes, weights > 0, ensemble.base
     if objective.derivatives is not None:
-        predicted = ensemble.predictions(features.matrix, fitted.round)[kept]
-        y, weights = samples.outcomes, samples.weights
-        weights = ensemble.weigh(y, weights) if ensemble.weigh else weights
+        if ensemble.start and not fitted.round:
+            start = ensemble.start(y, samples.weights)
+        predicted = replace(ensemble, base=start).predictions(features.matrix, fitted.round)[kept]
         if schema.classes:
             predicted, y = predicted[:, favoured], (y == favoured).astype(float)
-        gradients = np.array(objective.derivatives(predicted, y)) * weights
+        gradients = np.array(objective.derivatives(predicted, y)) * weights[kept]
     table = replace(table, gradients=gradients)
     tree = Learner.of(table, growth, given=Given.of(model, Reason.MODEL)).tree()
     tree.stored.reason[~tree.is_inner & (tree.observed.weight > 0)] = Reason.MODEL.code
     tree = replace(tree, whole_model=WholeModel(ensemble, features, attributes))
 
     sources = model.stored.source[tree.stored.source]
+    recorded = fitted.gain[sources]
+    if ensemble.omits_root_term:
+        recorded[0] -= gradients[0].sum() ** 2 / (gradients[1].sum() + boosting.l2)
     if objective.derivatives is None:
         note(f"no losing candidates are shown, as {ensemble.why_no_losers}")
-    elif not _was_fitted_on(tree, ensemble, fitted, sources):
+    elif not _was_fitted_on(tree, ensemble, weights[kept], fitted.weight[sources], recorded):
         warn(
             "no losing candidates are shown, as these rows do not give the gains that the model "
             "recorded. They need the rows and weights that it was fitted on, with no constraints "
             "or custom objective; and if it drew rows at random, the fitted object itself"
         )
-    elif ensemble.row_share < 1:
-        # A gain on some of the rows cannot be ranked among gains on them all.
-        return tree
     else:
-        return with_recorded_gains(tree, fitted.gain[sources])
+        tree.stored.value[:] += (ensemble.base - start)[fitted.output]
+        # A gain on some of the rows cannot be ranked among gains on them all.
+        return tree if ensemble.row_share < 1 else with_recorded_gains(tree, recorded)
     return with_recorded_gains(without_gradients(tree), fitted.gain[sources])
 
 
-def _was_fitted_on(tree: Tree, ensemble: Ensemble, fitted: BoostedTree, sources: Ints) -> bool:
+def _was_fitted_on(
+    tree: Tree, ensemble: Ensemble, weights: Floats, node_weights: Floats, recorded: Floats
+) -> bool:
     """Tell whether the tree's rows give what the library recorded, as far as chance allows."""
     assert tree.table is not None and tree.table.gradients is not None
     (gradients, hessians), entries = tree.table.gradients, tree.entries
 
     def sums(values: Floats) -> Floats:
-        return tree.sum_up(np.bincount(entries.node, values[entries.row], len(sources)))
+        return tree.sum_up(np.bincount(entries.node, values[entries.row], len(recorded)))
 
     if (share := ensemble.row_share) < 1:
-        weights = tree.samples.weights
-        if ensemble.weigh:
-            weights = ensemble.weigh(tree.samples.outcomes, weights)
         by_kind = {"hessians": hessians, "weights": weights, "rows": np.ones(len(weights))}
         each = by_kind[ensemble.node_weight]
         deviation = np.sqrt(share * (1 - share) * sums(each**2))
-        errors = np.abs(share * sums(each) - fitted.weight[sources])
+        errors = np.abs(share * sums(each) - node_weights)
         return bool((errors <= 6 * deviation + each.max()).all())
     # A gain is a difference of large terms, which a library may hold in single precision.
     terms = sums(np.abs(gradients)) ** 2 / np.maximum(sums(hessians), 1e-16)
-    recorded = fitted.gain[sources]
     is_close = np.abs(winners_gains(tree) - recorded) <= 1e-3 * np.abs(recorded) + 1e-5 * terms
     return bool(is_close[tree.is_inner].all())

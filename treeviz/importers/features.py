@@ -81,6 +81,7 @@ class Features:
         X = first.dense(X) if first is inputs else X
         if isinstance(X, pd.DataFrame) and first.names is not None:
             X = _fitted_columns(X, list(first.names))
+            first = replace(first, names=list(X.columns))
         names = raw_names = _names(X, first, given)
         start = 0
         for end, step in enumerate(transformers, start=1):
@@ -97,7 +98,7 @@ class Features:
         assert lineages is not None
         if not len(rows) or len(lineages) != last.count:
             raise TreevizError("X must hold the rows and columns that the model was fitted on.")
-        if inputs and inputs.categories:
+        if inputs and (inputs.categories or inputs.category_lists):
             inputs = inputs.with_categories_of(_transformed(steps, X))
             for at, values in inputs.categories.items():
                 if (lineage := lineages[at]) and lineage.categories is None:
@@ -222,6 +223,9 @@ def _transformed(steps: list[Any], rows: Any) -> Any:
 
 def _fitted_columns(X: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
     X = X if set(wanted) <= set(X.columns) else X.rename(columns=str)
+    # LightGBM writes _ for each space in a name.
+    spaced = {str(name).replace(" ", "_"): name for name in X.columns}
+    wanted = [name if name in X.columns else spaced.get(name, name) for name in wanted]
     if absent := [name for name in wanted if name not in X.columns]:
         raise TreevizError(f"X lacks columns that the model was fitted on: {listed(absent)}.")
     return X[wanted]

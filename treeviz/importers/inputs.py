@@ -25,6 +25,10 @@ class Inputs:
     """This number means a missing value, as NaN does."""
     absent: float = 0.0
     """A cell that a sparse matrix leaves out has this value."""
+    codes_can_be_missing: bool = True
+    """A category whose code is the `missing` number is missing too."""
+    category_lists: Sequence[Sequence[Any]] = ()
+    """LightGBM saves the values of each of pandas' categorical columns, but not which it was."""
 
     @classmethod
     def of(cls, step: Any) -> "Inputs":
@@ -35,11 +39,26 @@ class Inputs:
     def with_categories_of(self, features: Any) -> "Inputs":
         """Fill in the categories that the model did not save, as pandas would code them."""
         frame, categories = frame_of(features), dict(self.categories)
-        for at in (at for at, values in self.categories.items() if values is None):
+        categories |= self._placed_lists(frame)
+        for at in [at for at, values in categories.items() if values is None]:
             cells = frame.iloc[:, at]
             is_coded = cells.dtype.kind in "biuf"
             categories[at] = None if is_coded else list(cells.astype("category").cat.categories)
         return replace(self, categories=categories)
+
+    def _placed_lists(self, frame: pd.DataFrame) -> dict[int, Sequence[Any]]:
+        """Find the column of each list. A table from a file has lost pandas' types."""
+        if not self.category_lists:
+            return {}
+        typed = {at for at, kind in enumerate(frame.dtypes) if kind == "category"}
+        texts = {at for at, kind in enumerate(frame.dtypes) if kind.kind not in "biuf"}
+        for columns in (typed, texts | set(self.categories), texts):
+            if len(columns) == len(self.category_lists):
+                return dict(zip(sorted(columns), self.category_lists, strict=True))
+        raise TreevizError(
+            f"the model was fitted on {len(self.category_lists)} of pandas' category columns, and "
+            "does not say which. Pass a DataFrame in which just those have that type."
+        )
 
     def dense(self, features: Any) -> Any:
         if not hasattr(features, "tocoo"):
@@ -61,7 +80,8 @@ class Inputs:
                 indices, held = pd.factorize(cells)
                 codes = [code_of.get(each, code_of.get(clean(each), np.nan)) for each in held]
                 matrix[:, at] = np.append(codes, np.nan)[indices]
-        matrix[matrix == self.missing] = np.nan
+            if self.codes_can_be_missing or at not in self.categories:
+                matrix[matrix[:, at] == self.missing, at] = np.nan
         return matrix
 
 

@@ -11,9 +11,14 @@ if TYPE_CHECKING:
     from treeviz.importers.boosting import Ensemble
 
 # Each module here has `from_model`, for the classes that these packages define.
-_PACKAGES = {"xgboost": "xgboost"}
+_PACKAGES = {
+    "xgboost": "xgboost",
+    "lightgbm": "lightgbm",
+    "sklearn.ensemble._gb": "gradient_boosting",
+    "sklearn.ensemble._hist_gradient_boosting": "gradient_boosting",
+}
 # Each module here has `from_file`, for the bytes of a file that opens so.
-_OPENINGS = {rb'\s*\{\s*"learner"\s*:': "xgboost"}
+_OPENINGS = {rb'\s*\{\s*"learner"\s*:': "xgboost", rb"tree\r?\nversion=": "lightgbm"}
 _UNREAD_OPENINGS = {
     rb"\x80[\x02-\x05]": "a pickle, which could run any code, so it is never loaded",
     rb"\{L\x00|binf": "in one of XGBoost's binary formats",

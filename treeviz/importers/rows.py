@@ -201,10 +201,12 @@ def features_in(
             )
     columns = {}
     for name in names:
+        found = _column_for(sheet, name)
+        name = found if found.replace(" ", "_") == name else name
         if isinstance(source, pd.DataFrame) and name in source.columns:
             columns[name] = source[name].iloc[sheet.positions].reset_index(drop=True)
             continue
-        column = sheet.columns[_column_for(sheet, name)]
+        column = sheet.columns[found]
         column = missing.without(column, schema.missing, schema.decimal_mark)
         reading = read_numbers(column)
         if {text.lower() for text in column.texts} <= {"true", "false"}:

@@ -32,6 +32,8 @@ class Scorer:
         keep_freed_blocks()
         self.table, self.growth, self.criterion = table, growth, growth.scoring
         self.preference = ties.preference(table.schema.names, growth.prefer)
+        smoothed = growth.boosting.smoothed if growth.boosting else ()
+        self._is_smoothed = np.array([name in smoothed for name in table.schema.names], dtype=bool)
 
     def score(self, frontier: Frontier, available: Flags, explains: bool) -> Scores:
         """The best split of each attribute at each node.
@@ -52,8 +54,10 @@ class Scorer:
             batch = Batch.of(frontier.part(nodes), self.table, self.growth, explains)
             if self.criterion.formula == "index":
                 scores.score[nodes, attributes] = batch.node_impurities[:, None]
-            for best in self._category_splits(batch, codes, np.flatnonzero(wanted & ~is_numeric)):
-                divided.extend(self._record(batch, best, scores, nodes.start))
+            for own, is_own in self._by_smoothing(batch):
+                categories = np.flatnonzero(wanted & is_own & ~is_numeric)
+                for best in self._category_splits(own, codes, categories):
+                    divided.extend(self._record(own, best, scores, nodes.start))
             for best in thresholds.best_splits(batch, np.flatnonzero(wanted & is_numeric)):
                 self._record(batch, best, scores, nodes.start)
 
@@ -75,13 +79,20 @@ class Scorer:
         scores.given_score[rows] = batch.node_impurities if self.criterion.formula == "index" else 0
         branches = splits.branches(self.table, frontier.rows, frontier.nodes).clip(MISSING)
         sizes = np.array([schema.most_branches]), np.array([True])
-        for counts in count_values(batch, branches[None, :], *sizes):
-            made = multiway_splits(counts, min_leaf=0)
-            scores.given_gain[rows[made.nodes]] = gain = gains(batch, made, penalties[made.nodes])
-            if scores.score.size:
-                scores.given_score[rows[made.nodes]] = deciding_scores(
-                    self.criterion, batch, made, gain
-                )
+        for own, is_own in self._by_smoothing(batch):
+            for counts in count_values(own, branches[None, :], *sizes):
+                made = multiway_splits(counts, min_leaf=0)
+                gain = gains(own, made, penalties[made.nodes])
+                at, applies = rows[made.nodes], is_own[splits.attribute[made.nodes]]
+                scores.given_gain[at[applies]] = gain[applies]
+                if scores.score.size:
+                    scores.given_score[at] = deciding_scores(self.criterion, own, made, gain)
+
+    def _by_smoothing(self, batch: Batch) -> Iterator[tuple[Batch, Flags]]:
+        """Give the batch that each attribute is scored in."""
+        yield batch, ~self._is_smoothed
+        if self._is_smoothed.any():
+            yield batch.smoothed(self.table), self._is_smoothed
 
     def _category_splits(
         self, batch: Batch, by_row: Ints, attributes: Ints

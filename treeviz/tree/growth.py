@@ -30,6 +30,9 @@ class Boosting:
     """False where the objective is unknown, so that only the model's own gains can be shown."""
     approximations: tuple[Literal["rows", "columns", "bins", "other"], ...] = ()
     """What the model drew at random or simplified, so that a loser may lead on all the rows."""
+    category_l2: float = 0.0
+    smoothed: tuple[str, ...] = ()
+    """In a split of these categories, LightGBM adds `category_l2` to each branch's l2."""
 
 
 @dataclass(frozen=True)

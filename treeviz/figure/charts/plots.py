@@ -171,7 +171,8 @@ def _tried(samples: NodeSamples, chosen: Candidate, values: Floats) -> tuple[Flo
         return tried.thresholds, tried.decreases, tried.is_allowed
     if gradients is None or not boosting.has_gradients:
         return np.empty(0), np.empty(0), np.empty(0, dtype=bool)
-    return boosted_thresholds(values, gradients[:, samples.rows], boosting)
+    min_leaf = samples.node.tree.growth.min_leaf
+    return boosted_thresholds(values, gradients[:, samples.rows], boosting, min_leaf)
 
 
 def _threshold_scores(

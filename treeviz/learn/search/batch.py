@@ -38,6 +38,8 @@ class Batch:
     variances: Floats | None = None
     """A decrease per unit of weight is multiplied by this, to give the gain."""
     boosting: Boosting | None = None
+    surcharges: Floats | None = None
+    """Each node's gains are less by this, where its branches have a larger l2 than it has."""
 
     @classmethod
     def of(cls, frontier: Frontier, table: Table, growth: Growth, explains: bool) -> "Batch":
@@ -81,6 +83,17 @@ class Batch:
         )
         steps = gradients / hessians / -unit
         return cls(frontier, (loss,), tolerances, False, counts, steps, weights, boosting)
+
+    def smoothed(self, table: Table) -> "Batch":
+        """Give the batch that scores the smoothed categories of a boosted tree."""
+        assert self.boosting is not None and table.gradients is not None
+        own, frontier = self.boosting, self.frontier
+        larger = replace(own, l2=own.l2 + own.category_l2)
+        batch = self._of_gradients(frontier, table, larger)
+        sums = np.add.reduceat(table.gradients[:, frontier.rows], frontier.starts, axis=1)
+        squares = np.maximum(np.abs(sums[0]) - own.l1, 0) ** 2
+        surcharges = ratio(squares, sums[1] + own.l2) - ratio(squares, sums[1] + larger.l2)
+        return replace(batch, counts=self.counts, surcharges=surcharges)
 
     @cached_property
     def node_totals(self) -> Floats:

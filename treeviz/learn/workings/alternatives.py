@@ -170,7 +170,7 @@ def _batch(working: Working) -> Batch:
 
 
 def boosted_thresholds(
-    values: Floats, gradients: Floats, boosting: Boosting
+    values: Floats, gradients: Floats, boosting: Boosting, min_leaf: float
 ) -> tuple[Floats, Floats, Flags]:
     """Give every threshold, its boosted gain, and whether both its sides are heavy enough.
 
@@ -178,14 +178,14 @@ def boosted_thresholds(
     """
     loss, is_known = boosting_loss(boosting.l1, boosting.l2, 1), ~np.isnan(values)
     distinct, groups = np.unique(values[is_known], return_inverse=True)
-    below = np.array([np.bincount(groups, each[is_known]).cumsum()[:-1] for each in gradients])
-    total, missing = (
-        each.sum(axis=1, keepdims=True) for each in (gradients, gradients[:, ~is_known])
-    )
+    amounts = np.vstack([gradients, np.ones(len(values))])
+    below = np.array([np.bincount(groups, each[is_known]).cumsum()[:-1] for each in amounts])
+    total, missing = (each.sum(axis=1, keepdims=True) for each in (amounts, amounts[:, ~is_known]))
     left = np.stack([below, below + missing], axis=1)
     right = total[:, None] - left
-    before, *after = (loss.weighted(h, loss.term(g)) for g, h in (total, left, right))
+    before, *after = (loss.weighted(h, loss.term(g)) for g, h, _ in (total, left, right))
     gains = before - after[0] - after[1]
     is_heavy = reaches(np.minimum(left[1], right[1]), boosting.least_hessian)
+    is_heavy &= np.minimum(left[2], right[2]) >= min_leaf
     is_allowed = is_heavy.any(axis=0)
     return distinct[:-1], np.where(is_heavy | ~is_allowed, gains, -np.inf).max(axis=0), is_allowed
