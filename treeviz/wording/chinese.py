@@ -194,6 +194,7 @@ PHRASES = {
     "away_from": "偏离 {name}",
     "no_losers": "只显示模型自己记录的增益：落选者的增益无法算出",
     "loser_may_lead": "落选者的增益可能更高：此处用全部样本尝试每种划分，而模型{causes}",
+    "and_also": "，又",
     "approximation_rows": "对样本做了抽样",
     "approximation_columns": "对属性做了抽样",
     "approximation_bins": "对阈值做了分箱",

@@ -221,6 +221,7 @@ PHRASES = {
     "away_from": "away from {name}",
     "no_losers": "Only the model's own gains show: those of the losers cannot be worked out",
     "loser_may_lead": ("A loser may lead: the model {causes}; these gains are exact, on all rows"),
+    "and_also": " and ",
     "approximation_rows": "sampled rows",
     "approximation_columns": "sampled columns",
     "approximation_bins": "binned its thresholds",

@@ -93,7 +93,7 @@ def boosting_caveats(tree: Tree, say: Wording) -> list[str]:
     if not boosting.has_gradients:
         return [say("no_losers")]
     causes = [say(f"approximation_{each}") for each in boosting.approximations]
-    return [say("loser_may_lead", causes=say("and").join(causes))] if causes else []
+    return [say("loser_may_lead", causes=say("and_also").join(causes))] if causes else []
 
 
 def whole_answer(path: DecisionPath, say: Wording) -> list[str]:

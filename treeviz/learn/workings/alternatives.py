@@ -187,5 +187,5 @@ def boosted_thresholds(
     gains = before - after[0] - after[1]
     is_heavy = reaches(np.minimum(left[1], right[1]), boosting.least_hessian)
     is_heavy &= np.minimum(left[2], right[2]) >= min_leaf
-    is_allowed = is_heavy.any(axis=0)
+    is_allowed = is_heavy[0] | is_heavy[1]
     return distinct[:-1], np.where(is_heavy | ~is_allowed, gains, -np.inf).max(axis=0), is_allowed
