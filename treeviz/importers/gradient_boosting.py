@@ -54,8 +54,8 @@ def _exact(model: Any) -> Ensemble:
     return Ensemble(
         name=type(model).__name__,
         trees=[
-            _exact_tree(each.tree_, *at, model.learning_rate)
-            for at, each in np.ndenumerate(model.estimators_)
+            _exact_tree(each.tree_, round, output, model.learning_rate)
+            for (round, output), each in np.ndenumerate(model.estimators_)
         ],
         base=model._raw_predict_init(np.zeros((1, model.n_features_in_)))[0],
         inputs=Inputs.of(model),

@@ -38,13 +38,16 @@ class Batch:
     variances: Floats | None = None
     """A decrease per unit of weight is multiplied by this, to give the gain."""
     boosting: Boosting | None = None
+    min_leaf: float = 0.0
+    """In a boosted tree, this bears on which side takes the missing values."""
     surcharges: Floats | None = None
     """Each node's gains are less by this, where its branches have a larger l2 than it has."""
 
     @classmethod
     def of(cls, frontier: Frontier, table: Table, growth: Growth, explains: bool) -> "Batch":
         if growth.boosting is not None:
-            return cls._of_gradients(frontier, table, growth.boosting)
+            batch = cls._of_gradients(frontier, table, growth.boosting)
+            return replace(batch, min_leaf=growth.min_leaf)
         samples = table.samples
         criterion, statistics = growth.scoring, frontier.statistics(samples)
         impurities: tuple[Impurity, ...] = (IMPURITIES[criterion.impurity],)
@@ -93,7 +96,7 @@ class Batch:
         sums = np.add.reduceat(table.gradients[:, frontier.rows], frontier.starts, axis=1)
         squares = np.maximum(np.abs(sums[0]) - own.l1, 0) ** 2
         surcharges = ratio(squares, sums[1] + own.l2) - ratio(squares, sums[1] + larger.l2)
-        return replace(batch, counts=self.counts, surcharges=surcharges)
+        return replace(batch, counts=self.counts, min_leaf=self.min_leaf, surcharges=surcharges)
 
     @cached_property
     def node_totals(self) -> Floats:

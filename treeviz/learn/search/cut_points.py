@@ -101,9 +101,13 @@ class CutPoints:
             )
             for each in (left, right)
         ]
+        fits = [
+            each.allowed(batch.min_leaf) & (own < np.inf)
+            for each, own in zip((left, right), losses, strict=True)
+        ]
+        goes_left = np.where(fits[0] == fits[1], losses[0] <= losses[1], fits[0])
         # After a segment's last item, the whole node is on the left.
-        best = np.where(is_possible, np.minimum(*losses), left.impurities[loss])
-        goes_left = losses[0] <= losses[1]
+        best = np.where(is_possible, np.where(goes_left, *losses), left.impurities[loss])
         samples = Sides(
             *(
                 np.where(goes_left, *pair)
