@@ -17,13 +17,14 @@ from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
 from treeviz import TreevizError
+from treeviz.importers.rows import sheet_of
+from treeviz.infer.new_rows import code_rows
 from treeviz.learn.boosted import winners_gains
 from treeviz.learn.given import Given
 from treeviz.learn.learner import Learner
 from treeviz.tree.model import Reason
 from treeviz.tree.predict import predict_rows
 
-pytestmark = pytest.mark.filterwarnings("ignore:this is the first|the model numbers")
 SMALL = {"n_estimators": 4, "max_depth": 3, "n_jobs": 1, "enable_categorical": True}
 
 
@@ -49,7 +50,10 @@ def fitted(X, y, weights=None, **settings):
 
 def check(tree, model, X):
     """Rows part as in XGBoost, the whole predicts alike, and our own gains are those recorded."""
-    theirs = model.apply(X).reshape(X.shape[0], -1)[:, tree.growth.tree_index]
+    leaves = model.get_booster().predict(
+        xgboost.DMatrix(X, enable_categorical=True), pred_leaf=True
+    )
+    theirs = leaves[:, tree.growth.tree_index]
     ours = predict_rows(tree, tree.table).leaves
     assert len({*zip(ours, theirs, strict=True)}) == len({*ours}) == len({*theirs})
     whole = getattr(model, "predict_proba", model.predict)(X)
@@ -88,10 +92,6 @@ def test_leaves_scores_and_gains_are_xgboosts(seed, from_file, tmp_path):
     if from_file:
         model.save_model(tmp_path / "m.json")
         X.assign(w=weights, y=y).to_csv(tmp_path / "t.csv", index=False)
-        if xgboost.__version__ < "3.1":
-            X.assign(w=weights, y=y, ward=X.ward.cat.codes.replace(-1, np.nan)).to_csv(
-                tmp_path / "t.csv", index=False
-            )
         tree = treeviz.build(tmp_path / "t.csv", model=tmp_path / "m.json", weight="w", tree=-1)
     else:
         tree = treeviz.from_sklearn(model, X, y, tree=-1, sample_weight=weights)
@@ -170,7 +170,6 @@ def test_rows_drawn_at_random_are_all_scored_alike():
         ({"booster": "dart", "rate_drop": 0.5, "one_drop": 1}, 0),
     ],
 )
-@pytest.mark.filterwarnings("ignore:no losing")
 def test_without_the_gradients_there_are_no_losers(settings, seed):
     model = fitted(*rows(classes=0), **settings)
     X, y = rows(seed, classes=0)
@@ -180,13 +179,53 @@ def test_without_the_gradients_there_are_no_losers(settings, seed):
     assert tree.whole_model(tree.table) == approx(model.predict(X), rel=1e-5)
 
 
-def test_a_boosted_tree_takes_other_rows():
+def test_the_whole_model_answers_for_new_rows_and_categories():
     (X, y), (other, truth) = rows(), rows(1)
     model = fitted(X, y)
     tree = treeviz.from_sklearn(model, X, y.rename("y"), tree=1)
-    again = treeviz.build(other.assign(y=truth), model=tree)
-    assert again.root.gains == {tree.root.split: tree.root.gains[tree.root.split]}
-    assert again.whole_model(again.table) == approx(model.predict_proba(other), abs=1e-5)
+    new = other.assign(y=truth, town=other.town.cat.add_categories("Diss").fillna("Diss"))
+    coded = code_rows(sheet_of(new, tuple(new.columns)), tree.schema)
+    assert tree.whole_model(coded) == approx(model.predict_proba(other), abs=1e-5)
+
+
+def test_categories_whose_order_is_lost_are_refused():
+    X, y = rows(towns=("北京", "上海", "广州", "西安", "南京"))
+    X["town"] = X.town.cat.reorder_categories(X.town.cat.categories[::-1])
+    model = fitted(X, y, max_depth=5)
+    tree = treeviz.from_sklearn(model, X, y, tree=1)
+    # XGBoost 3.2 confuses such names when it predicts, so it is given the codes.
+    codes = X.assign(**{name: X[name].cat.codes.replace(-1, np.nan) for name in ("town", "ward")})
+    assert tree.whole_model(tree.table) == approx(model.predict_proba(codes.to_numpy()), abs=1e-5)
+    with pytest.raises(TreevizError, match="does not name the categories"):
+        treeviz.from_sklearn(model, X.astype({"town": object}), y, tree=1)
+
+
+def test_a_file_is_imitated_as_the_fitted_model_is(tmp_path):
+    X, y = rows()
+    model = fitted(X, y)
+    model.save_model(tmp_path / "m.json")
+    X.assign(y=y.map({0: "well", 1: "ill"})).to_csv(tmp_path / "t.csv", index=False)
+    for given in (tmp_path / "m.json", model, model.get_booster()):
+        tree = treeviz.build(tmp_path / "t.csv", model=given, target="y", imitate=True)
+        predicted = np.array(tree.schema.classes)[tree.samples.classes]
+        assert list(predicted) == list(np.array(["well", "ill"])[model.predict(X)])
+
+
+def test_the_target_is_the_column_that_fits_the_model(cli):
+    X, y = rows()
+    fitted(X, y).save_model("m.json")
+    X.assign(ill=y, remark=np.arange(400) % 7).to_csv("t.csv", index=False)
+    result = cli("rules", "t.csv", "--model", "m.json", "--tree", "1")
+    assert result.out.startswith("ill") and 'target "ill"' in result.err
+    assert "every branch" not in result.err and "as categories" not in result.err
+
+
+def test_a_row_with_a_count_is_that_many_samples():
+    X, y = rows()
+    model = fitted(X, y, np.full(400, 2))
+    tree = treeviz.build(X.assign(n=2, y=y), model=model, count="n", tree=1)
+    check(tree, model, X)
+    assert tree.root.n_samples == 800
 
 
 def test_a_decision_tree_is_a_model_too():

@@ -12,7 +12,7 @@ from treeviz.api.figures import note_unused_dpi
 from treeviz.api.models import open_model, tree_with_model
 from treeviz.api.trees import Source, open_source, tree_of
 from treeviz.base.errors import TreevizError, listed, quoted
-from treeviz.base.files import FilePath, protect_inputs, write_files
+from treeviz.base.files import File, FilePath, protect_inputs, write_files
 from treeviz.base.notes import warn, warn_of_loss
 from treeviz.figure.curve import curve_scene
 from treeviz.figure.themes import THEMES
@@ -95,6 +95,11 @@ def _with_model(data: Source, options: EvaluateOptions) -> Evaluation:
     model, sheet = open_model(options), open_source(data, options)
     if isinstance(sheet, Tree):
         raise TreevizError("with --model, evaluate takes a table of rows, and this is a tree.")
+    if not isinstance(model, Tree | File):
+        raise TreevizError(
+            "evaluate scores one tree, and this model is another library's. For a decision tree, "
+            "give model=from_sklearn(model, X, y). For any model, --imitate grows one to score."
+        )
     if not isinstance(model, Tree):
         return _cross_validated(tree_with_model(sheet, model, options, _FOR_FOLDS), options)
     positive = _positive(model.schema, options)

@@ -196,6 +196,8 @@ def _features(
 
 def _of_ensemble(model: Ensemble, X: pd.DataFrame, target: Column | None) -> ModelPredictions:
     features = Features.of([model], X, None, model.inputs)
+    assert features.inputs is not None
+    features.inputs.refuse_guesses()
     outputs, classes = model.predictions(features.matrix), model.classes
     if not model.class_count:
         return ModelPredictions(model.name, outputs, False)

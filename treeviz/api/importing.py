@@ -1,5 +1,6 @@
 """`from_sklearn` joins a tree that another library fitted to the rows that it was fitted on."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from importlib.util import find_spec
@@ -10,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from treeviz.api.trees import table_of
-from treeviz.base.errors import TreevizError, missing_extra
-from treeviz.base.notes import note
+from treeviz.base.errors import TreevizError, missing_extra, quoted
+from treeviz.base.notes import held, note
 from treeviz.importers import rows
 from treeviz.importers.boosting import Ensemble, boosted_tree
 from treeviz.importers.features import Features, traced_attributes
@@ -123,11 +124,18 @@ def fitted_on_sheet(model: Any, sheet: Sheet, options: BuildOptions, source: obj
     if inputs.names is not None:
         options = {**options, "attributes": rows.columns_named(sheet, inputs.names, options)}
     last = steps[-1]
-    has_classes = last.class_count if isinstance(last, Ensemble) else hasattr(last, "classes_")
-    target = options["target"] or rows.last_free_column(sheet, options)
-    kinds: Any = {"categorical" if has_classes else "numeric": [target]}
-    table = table_of(sheet, {**options, "target": target, **kinds})
+    class_count = (
+        last.class_count if isinstance(last, Ensemble) else len(getattr(last, "classes_", ()))
+    )
+    target = options["target"] or rows.likely_target(sheet, options, class_count)
+    kinds: Any = {"categorical" if class_count else "numeric": [target]}
+    with held() as notes:
+        table = table_of(sheet, {**options, "target": target, **kinds})
+        # The model decides each column's kind and where a missing value goes, so those notes err.
+        notes[:] = [each for each in notes if each.levelno > logging.INFO]
     schema, samples = table.schema, table.samples
+    if schema.count_column and not (options["count"] or options["weight"]):
+        note(f"{sheet.name}: counts from {quoted(schema.count_column)} (--no-weight)")
     assert table.sheet is not None
     X = rows.features_in(table, inputs.names, inputs.count, inputs.categories, source)
     y = np.array(schema.classes)[samples.classes] if schema.classes else samples.targets
@@ -143,5 +151,11 @@ def fitted_on_sheet(model: Any, sheet: Sheet, options: BuildOptions, source: obj
         target=schema.target,
     )
     # A later table is read as this one was.
-    schema = replace(tree.schema, missing=schema.missing, decimal=schema.decimal)
-    return replace(tree, schema=schema)
+    tree = replace(
+        tree, schema=replace(tree.schema, missing=schema.missing, decimal=schema.decimal)
+    )
+    assert tree.table is not None
+    if samples.counts is None or not np.array_equal(tree.samples.weights, samples.weights):
+        return tree
+    counted = replace(tree.samples, counts=samples.counts)
+    return replace(tree, samples=counted, table=replace(tree.table, samples=counted))

@@ -18,7 +18,6 @@ from treeviz.importers.fitted_tree import BinaryTree, imported_model
 from treeviz.importers.inputs import Inputs
 from treeviz.importers.objectives import Objective
 from treeviz.learn.boosted import (
-    no_gradients,
     winners_gains,
     with_recorded_gains,
     without_gradients,
@@ -29,6 +28,7 @@ from treeviz.table.table import Table
 from treeviz.tree.growth import Boosting, Growth
 from treeviz.tree.model import Reason
 from treeviz.tree.records import NONE
+from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
 
 
@@ -108,14 +108,16 @@ class Ensemble:
         if set(map(str, labels)) <= set(map(str, own)) or set(labels) <= set(own):
             return own.astype(bool) if labels.dtype == bool else own
         if len(labels) != len(own) or len(codes) != len(features.rows) or (codes < 0).any():
-            raise TreevizError(f"y must hold one of the model's {len(own)} classes for each row.")
+            raise TreevizError(
+                f"the model has {len(own)} classes, and the target must hold one for each row. "
+                f"It has {len(labels):,} different values (y, --target)."
+            )
         # A model gives each class its highest probabilities on the rows of that class.
         early = pd.DataFrame(self.predictions(features.matrix, rounds=10))
         order = early.groupby(codes).mean().to_numpy().argmax(axis=0)
         labels = labels[order if len(set(order)) == len(own) else own]
-        note(
-            f"the model numbers its classes from 0; they are taken as {listed(list(map(str, labels)))}"
-        )
+        names = listed([str(label) for label in labels])
+        note(f"the model numbers its classes from 0; they are taken as {names}")
         return labels
 
 
@@ -166,7 +168,8 @@ def boosted_tree(
     model = imported_model(fitted, features, attributes, schema, growth)
     model.stored.label[:], model.stored.value[:] = NONE, fitted.value[model.stored.source, 0]
 
-    samples, gradients = table.samples, no_gradients(len(table.samples))
+    samples = table.samples
+    gradients = np.array([np.zeros(len(samples)), np.ones(len(samples))])
     y, kept, start = samples.outcomes, weights > 0, ensemble.base
     if objective.derivatives is not None:
         if ensemble.start and not fitted.round:
@@ -184,19 +187,35 @@ def boosted_tree(
     recorded = fitted.gain[sources]
     if ensemble.omits_root_term:
         recorded[0] -= gradients[0].sum() ** 2 / (gradients[1].sum() + boosting.l2)
-    if objective.derivatives is None:
-        note(f"no losing candidates are shown, as {ensemble.why_no_losers}")
-    elif not _was_fitted_on(tree, ensemble, weights[kept], fitted.weight[sources], recorded):
-        warn(
-            "no losing candidates are shown, as these rows do not give the gains that the model "
-            "recorded. They need the rows and weights that it was fitted on, with no constraints "
-            "or custom objective; and if it drew rows at random, the fitted object itself"
-        )
-    else:
+    if objective.derivatives is not None and _was_fitted_on(
+        tree, ensemble, weights[kept], fitted.weight[sources], recorded
+    ):
         tree.stored.value[:] += (ensemble.base - start)[fitted.output]
+        tree = _without_needless_caveat(tree)
         # A gain on some of the rows cannot be ranked among gains on them all.
         return tree if ensemble.row_share < 1 else with_recorded_gains(tree, recorded)
+    assert features.inputs is not None
+    features.inputs.refuse_guesses()
+    if objective.derivatives is None:
+        note(f"no losing candidates are shown, as {ensemble.why_no_losers}")
+    else:
+        warn(
+            "no losing candidates are shown, as these rows do not give the gains that the model "
+            "recorded. It was fitted on other rows or weights, or with a constraint, an objective "
+            "or a random draw that it does not record"
+        )
     return with_recorded_gains(without_gradients(tree), fitted.gain[sources])
+
+
+def _without_needless_caveat(tree: Tree) -> Tree:
+    """A file may hide constraints, which are worth a mention only where some loser leads."""
+    scores, boosting = tree.best_scores, tree.growth.boosting
+    assert boosting is not None
+    if (scores.gain > scores.given_gain[:, None] * (1 + TOLERANCE)).any():
+        return tree
+    known = tuple(each for each in boosting.approximations if each != "other")
+    growth = replace(tree.growth, boosting=replace(boosting, approximations=known))
+    return replace(tree, growth=growth)
 
 
 def _was_fitted_on(

@@ -1,13 +1,13 @@
 """A boosted model reads categories and missing values itself, after any steps of a pipeline."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from treeviz.base.errors import TreevizError, quoted
+from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.segments import Floats
 from treeviz.importers.rows import frame_of
 from treeviz.table.column import clean
@@ -29,6 +29,10 @@ class Inputs:
     """A category whose code is the `missing` number is missing too."""
     category_lists: Sequence[Sequence[Any]] = ()
     """LightGBM saves the values of each of pandas' categorical columns, but not which it was."""
+    confirm: Callable[[int, list[Any]], bool] | None = None
+    """This tells whether a feature's unsaved categories are these, from what is left of them."""
+    guessed: tuple[str, ...] = ()
+    """These columns of text were coded in sorted order, which nothing has confirmed."""
 
     @classmethod
     def of(cls, step: Any) -> "Inputs":
@@ -38,13 +42,22 @@ class Inputs:
 
     def with_categories_of(self, features: Any) -> "Inputs":
         """Fill in the categories that the model did not save, as pandas would code them."""
-        frame, categories = frame_of(features), dict(self.categories)
+        frame, categories, guessed = frame_of(features), dict(self.categories), []
         categories |= self._placed_lists(frame)
         for at in [at for at, values in categories.items() if values is None]:
-            cells = frame.iloc[:, at]
-            is_coded = cells.dtype.kind in "biuf"
-            categories[at] = None if is_coded else list(cells.astype("category").cat.categories)
-        return replace(self, categories=categories)
+            if (cells := frame.iloc[:, at]).dtype.kind not in "biuf":
+                categories[at] = values = list(cells.astype("category").cat.categories)
+                if cells.dtype != "category" and not (self.confirm and self.confirm(at, values)):
+                    guessed.append(str(cells.name))
+        return replace(self, categories=categories, guessed=tuple(guessed))
+
+    def refuse_guesses(self) -> None:
+        if self.guessed:
+            raise TreevizError(
+                f"the model does not name the categories of {listed(self.guessed)}, and these rows "
+                "do not prove their order. In Python, give a DataFrame with the categorical types "
+                "that it was fitted on."
+            )
 
     def _placed_lists(self, frame: pd.DataFrame) -> dict[int, Sequence[Any]]:
         """Find the column of each list. A table from a file has lost pandas' types."""

@@ -169,11 +169,12 @@ def columns_named(sheet: Sheet, names: Sequence[str], options: ReadOptions) -> l
     return [found for name in names if (found := _column_for(sheet, name)) not in taken]
 
 
-def last_free_column(sheet: Sheet, options: ReadOptions) -> str:
-    """Find the last column that has no other role, which is taken as the target."""
+def likely_target(sheet: Sheet, options: ReadOptions, class_count: int) -> str:
+    """Find the last column that has no other role and, if any has, as many values as classes."""
     named = [options[role] or "" for role in ("id", "weight", "count")]
     taken = set(map(sheet.match, [*named, *options["attributes"], *split_lists(options["ignore"])]))
     free = [name for name in sheet.columns if name not in taken]
+    free = [name for name in free if len(sheet.columns[name].values) == class_count] or free
     if not free:
         raise TreevizError(f"{sheet.name} needs the column that the model predicts (--target).")
     note(f"{sheet.name}: target {quoted(free[-1])} (--target)")

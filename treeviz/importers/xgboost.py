@@ -85,6 +85,7 @@ def _ensemble(learner: Json, settings: Json, missing: float, is_wrapper: bool) -
             {at: _categories(encodings.get(at)) for at, kind in enumerate(types) if kind == "c"},
             missing,
             absent=np.nan,
+            confirm=partial(_could_be, encodings),
         ),
         objective=objective,
         boosting=boosting,
@@ -134,6 +135,14 @@ def _categories(encoding: Json | None) -> list[Any] | None:
         return None
     text = bytes(encoding["values"]).decode()
     return [text[start:end] for start, end in pairwise(encoding["offsets"])]
+
+
+def _could_be(encodings: dict[int, Json], feature: int, values: list[Any]) -> bool:
+    """Categories that were cut short still have their lengths, and their first bytes."""
+    saved, texts = encodings.get(feature, {}), list(map(str, values))
+    opening = bytes(byte % 256 for byte in saved.get("values", ()))
+    lengths = np.diff(saved.get("offsets", [])).tolist()
+    return lengths == list(map(len, texts)) and "".join(texts).encode().startswith(opening)
 
 
 def _objective(saved: Json) -> tuple[Objective, dict[str, float]]:

@@ -30,11 +30,6 @@ def without_gradients(tree: Tree) -> Tree:
     return replace(tree, growth=replace(tree.growth, boosting=boosting))
 
 
-def no_gradients(count: int) -> Floats:
-    """Under these gradients and hessians, no split gains anything."""
-    return np.array([np.zeros(count), np.ones(count)])
-
-
 def winners_gains(tree: Tree) -> Floats:
     """Give the gain of each node's own split, or NaN."""
     return np.append(tree.best_scores.given_gain, np.nan)[tree.score_rows]

@@ -9,12 +9,6 @@ from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.notes import note
 from treeviz.base.segments import Floats
 from treeviz.learn import c45
-from treeviz.learn.boosted import (
-    no_gradients,
-    winners_gains,
-    with_recorded_gains,
-    without_gradients,
-)
 from treeviz.learn.folds import Folds, whole_counts
 from treeviz.learn.given import Given
 from treeviz.learn.grow import grow
@@ -171,9 +165,6 @@ class Learner:
 
 def on_other_rows(tree: Tree, table: Table) -> Tree:
     """The tree's splits and answers, with this table's samples and every score on them."""
-    if tree.growth.boosting:
-        tree = without_gradients(tree)
-        table = replace(table, gradients=no_gradients(len(table.samples)))
     # A class that only these rows have matters as 1.
     factors, class_count = tree.growth.class_weight, len(table.schema.classes)
     growth = replace(
@@ -187,8 +178,6 @@ def on_other_rows(tree: Tree, table: Table) -> Tree:
         [NONE, Reason.MODEL.code, Reason.PURE.code],
         Reason.EMPTY.code,
     )
-    if growth.boosting:
-        passed = with_recorded_gains(passed, winners_gains(tree)[passed.stored.source])
     stored = replace(passed.stored, reason=reasons)
     return replace(passed, stored=stored, cost_path=tree.cost_path, whole_model=tree.whole_model)
 

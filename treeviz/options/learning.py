@@ -45,7 +45,7 @@ class LearnOptions(AlgorithmOptions, total=False):
     ]
     imitate: Annotated[bool, Option("Grow a small tree on the predictions of the --model.")]
     model: Annotated[
-        object, Option("A saved tree to pass the rows down, or a written one to finish.", "FILE")
+        object, Option("A saved or written tree, or a model of XGBoost or LightGBM.", "FILE")
     ]
     prefer: Annotated[Sequence[str], Option("Attributes that win ties, in order.", "COLUMNS")]
     validation: Annotated[Data | None, Option("The rows that judge pre- or post-pruning.", "FILE")]
