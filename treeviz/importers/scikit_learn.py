@@ -24,7 +24,6 @@ from treeviz.table.sheet import check_width
 from treeviz.table.table import Table
 from treeviz.tree.tree import Tree
 
-_BOOSTED = ("Boost", "XGB", "LGBM")
 # From 1.9, weights are a row's chance to be drawn, and "balanced" takes them into account.
 _FORESTS_DRAW_BY_WEIGHT = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 9)
 
@@ -124,10 +123,10 @@ def _bootstrap(forest: Any, index: int, row_count: int) -> Ints:
 
 def _check_kind(estimator: Any) -> None:
     name = type(estimator).__name__
-    if any(word in name for word in _BOOSTED):
+    if "Boost" in name:
         raise TreevizError(
-            f"{name} is a boosted model. Each of its trees is fitted to what the trees before it "
-            "got wrong, so no tree can be explained by y alone. For a tree that imitates it, "
+            f"{name} is a boosted model that treeviz cannot read: it reads XGBoost, LightGBM, "
+            "GradientBoosting and HistGradientBoosting. For a tree that imitates it, "
             "use build(rows, model=model, imitate=True)."
         )
     if not isinstance(estimator, BaseDecisionTree) and not _is_forest(estimator):
