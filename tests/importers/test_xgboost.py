@@ -220,6 +220,14 @@ def test_the_target_is_the_column_that_fits_the_model(cli):
     assert "every branch" not in result.err and "as categories" not in result.err
 
 
+@pytest.mark.parametrize("towns", [("01", "02", "10", "007"), ("true", "false")])
+def test_categories_that_look_like_numbers_stay_text(towns, tmp_path):
+    X, y = rows(towns=towns)
+    model = fitted(X, y)
+    X.assign(y=y).to_csv(tmp_path / "t.csv", index=False)
+    check(treeviz.build(tmp_path / "t.csv", model=model, tree=1), model, X)
+
+
 def test_a_row_with_a_count_is_that_many_samples():
     X, y = rows()
     model = fitted(X, y, np.full(400, 2))
@@ -245,6 +253,8 @@ def test_what_cannot_be_shown_is_refused(tmp_path):
         treeviz.build(table, model=model.fit(X, y), tree=2)
     with pytest.raises(TreevizError, match="lacks columns"):
         treeviz.build(table.rename(columns={"age": "x"}), model=model)
+    with pytest.raises(TreevizError, match="not its target"):
+        treeviz.build(table, model=model, target="age")
     with pytest.raises(TreevizError, match="linear"):
         treeviz.build(table, model=xgboost.XGBClassifier(booster="gblinear").fit(X, y))
     for content, cause in [

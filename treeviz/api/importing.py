@@ -128,6 +128,8 @@ def fitted_on_sheet(model: Any, sheet: Sheet, options: BuildOptions, source: obj
         last.class_count if isinstance(last, Ensemble) else len(getattr(last, "classes_", ()))
     )
     target = options["target"] or rows.likely_target(sheet, options, class_count)
+    if len(steps) == 1 and sheet.find(target) in map(sheet.match, inputs.names or ()):
+        raise TreevizError(f"the model predicts from {quoted(target)}, so that is not its target.")
     kinds: Any = {"categorical" if class_count else "numeric": [target]}
     with held() as notes:
         table = table_of(sheet, {**options, "target": target, **kinds})

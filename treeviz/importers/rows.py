@@ -188,7 +188,11 @@ def _column_for(sheet: Sheet, name: str) -> str:
 
 
 def features_in(
-    table: Table, names: Sequence[str] | None, count: int, categorical: Collection[int], source: Any
+    table: Table,
+    names: Sequence[str] | None,
+    count: int,
+    categories: Mapping[int, Sequence[Any] | None],
+    source: Any,
 ) -> pd.DataFrame:
     """Make a model's X from a table. A model without names takes all the other columns in order."""
     sheet, schema = table.sheet, table.schema
@@ -208,12 +212,14 @@ def features_in(
             columns[name] = source[name].iloc[sheet.positions].reset_index(drop=True)
             continue
         column = sheet.columns[found]
-        column = missing.without(column, schema.missing, schema.decimal_mark)
+        # The model's own categories stay text, even where they look like 007, true or NA.
+        texts = {each for each in categories.get(len(columns)) or () if isinstance(each, str)}
+        column = missing.without(column, set(schema.missing) - texts, schema.decimal_mark)
         reading = read_numbers(column)
-        if {text.lower() for text in column.texts} <= {"true", "false"}:
+        if not texts and {text.lower() for text in column.texts} <= {"true", "false"}:
             truths = [text.lower() == "true" for text in column.texts]
             columns[name] = pd.Series(column.spread(truths, np.nan, float))
-        elif reading.strays or (len(columns) in categorical and not reading.is_whole):
+        elif texts or reading.strays or (len(columns) in categories and not reading.is_whole):
             columns[name] = pd.Series(column.spread(column.texts, np.nan, object), dtype=object)
         else:
             columns[name] = pd.Series(reading.per_row(sheet, "Correct it."))
