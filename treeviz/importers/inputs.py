@@ -30,9 +30,12 @@ class Inputs:
     category_lists: Sequence[Sequence[Any]] = ()
     """LightGBM saves the values of each of pandas' categorical columns, but not which it was."""
     confirm: Callable[[int, list[Any]], bool] | None = None
-    """This tells whether a feature's unsaved categories are these, from what is left of them."""
+    """This tells whether a feature's unsaved categories are these, from what is left of them.
+
+    With no categories, it tells whether the feature was given as codes.
+    """
     guessed: tuple[str, ...] = ()
-    """These columns of text were coded in sorted order, which nothing has confirmed."""
+    """These columns were coded in an order that nothing has confirmed."""
 
     @classmethod
     def of(cls, step: Any) -> "Inputs":
@@ -49,6 +52,8 @@ class Inputs:
                 categories[at] = values = list(cells.astype("category").cat.categories)
                 if cells.dtype != "category" and not (self.confirm and self.confirm(at, values)):
                     guessed.append(str(cells.name))
+            elif self.confirm and not self.confirm(at, []):
+                guessed.append(str(cells.name))
         return replace(self, categories=categories, guessed=tuple(guessed))
 
     def refuse_guesses(self) -> None:

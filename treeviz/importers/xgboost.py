@@ -85,7 +85,7 @@ def _ensemble(learner: Json, settings: Json, missing: float, is_wrapper: bool) -
             {at: _categories(encodings.get(at)) for at, kind in enumerate(types) if kind == "c"},
             missing,
             absent=np.nan,
-            confirm=partial(_could_be, encodings),
+            confirm=partial(_could_be, encodings) if "cats" in model else lambda *_: False,
         ),
         objective=objective,
         boosting=boosting,
