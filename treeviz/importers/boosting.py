@@ -148,7 +148,7 @@ def boosted_tree(
         ensemble.boosting,
         round=fitted.round,
         towards=schema.classes[favoured] if schema.classes else None,
-        unit=objective.unit,
+        unit=objective.unit if objective.steepness == 1 else "score",
         smoothed=tuple(
             each.attribute.name
             for each in attributes
