@@ -168,8 +168,8 @@ def test_a_tree_without_a_split_an_unfitted_model_and_half_a_file(tmp_path):
         treeviz.build(X.assign(y=y), model=tmp_path / "half.txt")
 
 
-@pytest.mark.parametrize(("sigmoid", "unit"), [(1, "the log-odds of"), (0.5, "the score of")])
+@pytest.mark.parametrize(("sigmoid", "unit"), [(1, "log-odds"), (0.5, "score")])
 def test_a_score_is_called_log_odds_only_if_it_is(sigmoid, unit):
     X, y = patients(0, 2)
     tree = treeviz.from_sklearn(fitted(X, y, sigmoid=sigmoid), X, y)
-    assert unit in treeviz.draw(tree, "dot").decode()
+    assert tree.growth.boosting.unit == unit
