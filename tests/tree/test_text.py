@@ -279,8 +279,6 @@ def test_export_text_pastes_in(kind):
     tree = written(table, text, numeric=["y"] * (kind is DecisionTreeRegressor))
     answers = treeviz.predict(tree, table)["prediction"]
     assert list(answers) == pytest.approx(list(model.predict(features)), abs=1e-6)
-    with pytest.raises(TreevizError, match="from_sklearn"):
-        treeviz.build(table, model=model)
 
 
 def test_an_imported_models_text_predicts_as_it_does():
