@@ -46,6 +46,7 @@ TRIALS = {
     "--charts": "| -o out.svg",
     "--check": "| -o out.svg",
     "--class-names": "Yes=play",
+    "--colors": "Yes=green | -o out.svg",
     "--class-weight": "Yes=9",
     "--confidence": "0.0001 | --algorithm c4.5",
     "--count": "Tries",

@@ -11,6 +11,8 @@ from markdown import Extension, Markdown
 from markdown.blockprocessors import BlockProcessor
 from markdown.util import AtomicString
 
+from treeviz.embed.request import IMAGE_CLASS
+
 EXTENSION_NAME = f"{__name__}:FigureExtension"
 _OPENING = "treeviz-figure?"
 # This priority is above that of every built-in kind of block.
@@ -31,7 +33,7 @@ class _FigureProcessor(BlockProcessor):
         attributes = dict(parse_qsl(blocks.pop(0).strip().removeprefix(_OPENING)))
         caption = attributes.pop("caption", "")
         figure = SubElement(parent, "figure", {"class": "treeviz"})
-        SubElement(figure, "img", attributes)
+        SubElement(figure, "img", attributes | {"class": IMAGE_CLASS})
         if caption:
             SubElement(figure, "figcaption").text = AtomicString(caption)
 

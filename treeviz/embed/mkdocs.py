@@ -10,7 +10,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from treeviz.base.errors import TreevizError, missing_extra, quoted
 from treeviz.base.notes import warn
-from treeviz.embed.request import Request, file_name
+from treeviz.embed.request import IMAGE_CLASS, SCHEME_STYLE, Request, file_name
 
 try:
     from mkdocs.config.defaults import MkDocsConfig
@@ -74,6 +74,10 @@ class TreevizPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
             is_table = file.abs_src_path and Path(file.abs_src_path).resolve() in tables
             if is_table and not file.page and _address(config, file.url) not in self._linked:
                 file.inclusion = InclusionLevel.EXCLUDED
+
+    def on_post_page(self, output: str, /, **_: Any) -> str:
+        style = SCHEME_STYLE if IMAGE_CLASS in output else ""
+        return output.replace("</head>", f"{style}</head>", 1)
 
     def on_serve(self, server: LiveReloadServer, /, **_: Any) -> LiveReloadServer:
         for path in self._inputs:

@@ -18,6 +18,15 @@ OPTIONS = {
     for option in declared(FigureOptions).values()
     if option.name != "rows"
 }
+IMAGE_CLASS = "treeviz-image"
+# An SVG takes its scheme from its <img>. A site's own switch may differ from the system's, and
+# many sites are always light, so the image goes by the marks that dark themes put on the page.
+SCHEME_STYLE = (
+    f"<style>.{IMAGE_CLASS}{{color-scheme:light}}"
+    ":is([data-theme=dark],[data-bs-theme=dark],[data-md-color-scheme=slate],html.dark) "
+    f".{IMAGE_CLASS}{{color-scheme:dark}}"
+    f"body[data-theme=auto] .{IMAGE_CLASS}{{color-scheme:light dark}}</style>"
+)
 _FLAG_WORDS = {"": True, "true": True, "yes": True, "false": False, "no": False}
 
 
@@ -38,7 +47,7 @@ class Request:
         return [self.data, *self._files.values()]
 
     def pictures(self, *formats: str) -> dict[str, Picture]:
-        keywords = {}
+        keywords = {"theme": "auto"}
         for name, text in self.texts.items():
             option = OPTIONS.get(name)
             if option is None:

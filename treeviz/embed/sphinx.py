@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from treeviz.base.errors import TreevizError, missing_extra
 from treeviz.base.files import write_files
-from treeviz.embed.request import OPTIONS, Request, file_name
+from treeviz.embed.request import IMAGE_CLASS, OPTIONS, SCHEME_STYLE, Request, file_name
 
 try:
     from docutils import nodes
@@ -49,6 +49,8 @@ class TreevizDirective(SphinxDirective):
         except TreevizError as error:
             raise self.error(f"treeviz: {error}") from None
         image = Undrawn(pictures=pictures, alt=given.get("alt", pictures["svg"].title))
+        # The PyData theme dims any other image on a dark page.
+        image["classes"] = [IMAGE_CLASS, "dark-light"]
         if "width" in given:
             image["width"] = given["width"]
         figure = nodes.figure("", image, classes=given.get("class", []))
@@ -89,7 +91,13 @@ def draw_pictures(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         waiting.replace_self(image)
 
 
+def add_style(app: Sphinx, page: str, template: str, context: dict[str, Any], _: object) -> None:
+    if IMAGE_CLASS in context.get("body", ""):
+        context["metatags"] = context.get("metatags", "") + SCHEME_STYLE
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("treeviz", TreevizDirective)
     app.connect("doctree-resolved", draw_pictures)
+    app.connect("html-page-context", add_style)
     return {"version": version("treeviz"), "parallel_read_safe": True, "parallel_write_safe": True}

@@ -16,7 +16,6 @@ from treeviz.figure.scene.marks import Scene
 from treeviz.figure.scene.tree import MARGIN, Setting, TreeArrangement
 from treeviz.figure.selection import Shown, needed_path
 from treeviz.figure.subject import Subject
-from treeviz.figure.themes import THEMES
 
 _FULLEST_FIRST = ("full", "compact", "summary")
 # A page has margins of its own.
@@ -84,7 +83,7 @@ class TreeLayout:
         """`may_skip` lets one card stand for the middle of a highlighted path that is too long."""
         self.subject, self._page, self._may_skip = subject, page, may_skip
         sizes = DENSE_TYPE if subject.writer.style.shows_working else PLAIN_TYPE
-        self.setting = Setting(THEMES[subject.options["theme"]], direction == "right", sizes)
+        self.setting = Setting(subject.theme, direction == "right", sizes)
         self._max_size = SCREEN.width, SCREEN.height
         if page:
             self._max_size = page.max_size(sizes.small)

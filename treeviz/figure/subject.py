@@ -7,12 +7,15 @@ from copy import copy
 from dataclasses import replace
 from typing import Any, Generic, Self
 
+from treeviz.base.notes import note
 from treeviz.figure.card.styles import DRAWN, TEXT, CardStyle
 from treeviz.figure.card.targets import target_display
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.writer import check_tables, with_blank_chart, with_chart_key
+from treeviz.figure.colours import chosen_colours, colour_order
 from treeviz.figure.figure import Card, Emphasis, Figure
 from treeviz.figure.selection import FIGURE_CARDS, Item, Policy, Shown, select, select_for
+from treeviz.figure.themes import COLOURED_CLASSES, THEMES, Theme, paired
 from treeviz.options.drawing import MAX_CARDS, DrawOptions
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording
@@ -25,14 +28,27 @@ class Subject(ABC, Generic[Item]):
         if options["charts"]:
             check_tables(trees)
         self.size = sum(top.size for top in tops)
+        say = Wording.of(options, trees)
+        self._chosen = chosen_colours(options["colors"], trees, say.class_names)
+        target = target_display(trees, options["positive"], self._chosen)
+        if any(target.colours[name] == COLOURED_CLASSES for name in self._chosen):
+            note("with --positive, only that class takes its colour from --colors")
         self.writer = CardWriter(
-            Wording.of(options, trees),
-            target_display(trees, options["positive"]),
+            say,
+            target,
             TEXT[options["detail"] or "full"],
             max(top.weight for top in tops),
             top=options["top"],
         )
         self._cards: dict[Shown[Item], Card] = {}
+        self.theme = self.theme_named(options["theme"])
+
+    def theme_named(self, name: str) -> Theme:
+        """Return a theme with the colours of this subject's classes."""
+        if name == "auto":
+            return paired(self.theme_named("default"), self.theme_named("dark"))
+        indices = self.writer.target.colours
+        return THEMES[name].for_classes(indices, colour_order(self.trees), self._chosen)
 
     def drawn_at(self, detail: str, styles: Mapping[str, CardStyle] = DRAWN) -> Self:
         """Return the same subject for a drawn figure, which writes each card once for all tries."""

@@ -1,8 +1,10 @@
 """A Theme holds colours. A class is always named beside its colour, which never stands alone."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
 from functools import cache, cached_property
-from typing import NamedTuple
+from math import dist
+from typing import Any, NamedTuple
 
 from treeviz.figure.figure import Card
 
@@ -18,6 +20,13 @@ TRACK = COLOURED_CLASSES + 1
 FIRST_SHADE = TRACK + 1
 SHADES = 41
 _LAYERS = {"faded": 0, "former": 1, "plain": 2, "strong": 3}
+# WCAG asks this contrast of small text.
+_LEGIBLE = 4.5
+# Ink is written on tints of up to the first share of a colour, and muted text up to the second.
+_DEEPEST_TINT = 0.46
+_DEEPEST_MUTED_TINT = 0.21
+# Colours that are nearer than this in RGB could be taken for each other.
+_ALIKE = 140
 
 
 class Appearance(NamedTuple):
@@ -46,7 +55,9 @@ class Theme:
     tint: float
     """A leaf takes this much of its class's colour."""
     ramp: tuple[str, ...]
-    """The ramp runs from a low number or rate to a high one, in order of lightness."""
+    """The ramp runs from a low number to a high one, in order of lightness."""
+    positive: str
+    """The positive class may be good or bad, so its colour suggests neither."""
     track: str
 
     def colour(self, index: int) -> str:
@@ -57,6 +68,37 @@ class Theme:
         if index == TRACK:
             return self.track
         return self.classes[index] if index < len(self.classes) else self.other_class
+
+    def for_classes(
+        self, indices: Mapping[str, int], order: Sequence[str], chosen: Mapping[str, str]
+    ) -> "Theme":
+        """Put each class's colour at its index. Those not `chosen` take the theme's in `order`."""
+        colours = {name: self._fitted(colour) for name, colour in chosen.items()}
+
+        def is_taken(colour: str) -> bool:
+            return any(dist(_channels(colour), _channels(c)) < _ALIKE for c in chosen.values())
+
+        spare = iter(sorted(self.classes, key=is_taken))
+        classes, ramp = list(map(self.colour, range(COLOURED_CLASSES))), self.ramp
+        for name in order:
+            if indices[name] < COLOURED_CLASSES:
+                classes[indices[name]] = colours.get(name) or next(spare, self.other_class)
+            elif indices[name] >= FIRST_SHADE:
+                ramp = blend(self.line, self.card, 0.7), colours.get(name, self.positive)
+        tints = [blend(colour, self.card, _DEEPEST_MUTED_TINT) for colour in colours.values()]
+        muted = _moved(
+            self.muted, self.ink, lambda text: all(_contrast(text, t) >= _LEGIBLE for t in tints)
+        )
+        return replace(self, classes=tuple(classes), ramp=ramp, muted=muted)
+
+    def _fitted(self, colour: str) -> str:
+        """Change a colour only until it shows on a card, and ink shows on its deepest tint."""
+        card, ink = self.card, self.ink
+        faintest = min(_contrast(own, card) for own in self.classes)
+        colour = _moved(colour, ink, lambda new: _contrast(new, card) >= faintest)
+        return _moved(
+            colour, card, lambda new: _contrast(ink, blend(new, card, _DEEPEST_TINT)) >= _LEGIBLE
+        )
 
     @cached_property
     def faded(self) -> "Theme":
@@ -90,12 +132,11 @@ class Theme:
     @cached_property
     def _behind_rate(self) -> "Theme":
         """Grey would be lost on the deep shade of a high rate."""
-        muted = blend(self.ink, self.muted, 0.85)
-        return replace(self._shaded, muted=muted, other_class=self.card)
+        return replace(self._shaded, muted=self.ink, other_class=self.card)
 
     @cached_property
     def _behind_addition(self) -> "Theme":
-        return replace(self._shaded, muted=self._behind_rate.muted)
+        return replace(self._shaded, muted=self.ink)
 
     def addition(self, colour: int, strength: float) -> str:
         """A boosted tree's leaf takes more of its side's colour, the more that it adds."""
@@ -136,8 +177,49 @@ class Theme:
 
 @cache
 def blend(colour: str, ground: str, share: float) -> str:
-    channels = zip(bytes.fromhex(colour[1:]), bytes.fromhex(ground[1:]), strict=True)
+    channels = zip(_channels(colour), _channels(ground), strict=True)
     return "#" + bytes(round(top * share + under * (1 - share)) for top, under in channels).hex()
+
+
+def _channels(colour: str) -> bytes:
+    return bytes.fromhex(colour[1:])
+
+
+def _contrast(one: str, other: str) -> float:
+    """Return WCAG's contrast ratio, from 1 to 21."""
+    darker, lighter = sorted(map(_luminance, (one, other)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def _luminance(colour: str) -> float:
+    shares = (channel / 255 for channel in _channels(colour))
+    red, green, blue = (s / 12.92 if s <= 0.04045 else ((s + 0.055) / 1.055) ** 2.4 for s in shares)
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+
+def _moved(colour: str, goal: str, is_enough: Callable[[str], bool]) -> str:
+    return next(filter(is_enough, (blend(goal, colour, step / 50) for step in range(50))), goal)
+
+
+def paired(light: Theme, dark: Theme) -> Theme:
+    """Make the theme `auto`, whose colours have six channels: the light ones, then the dark.
+
+    Such colours blend as any others do, so one layout serves both schemes.
+    """
+
+    def pair(one: Any, other: Any) -> Any:
+        if isinstance(one, tuple):
+            return tuple(map(pair, one, other))
+        return one + other[1:] if isinstance(one, str) else one
+
+    return Theme(*pair(astuple(light), astuple(dark)))
+
+
+def light_and_dark(colour: str) -> tuple[str, str]:
+    """Part a colour of `paired`. Any other is the same in both schemes. Opacity may follow."""
+    if len(colour) < len("#rrggbbrrggbb"):
+        return colour, colour
+    return colour[:7] + colour[13:], f"#{colour[7:]}"
 
 
 THEMES = {
@@ -153,6 +235,7 @@ THEMES = {
         tint=0.13,
         track="#dfe3e8",
         ramp=("#f2c230", "#7cc25a", "#1f9e8f", "#2f689e", "#46287c"),
+        positive="#5b34a8",
     ),
     "print": Theme(
         paper="#ffffff",
@@ -166,6 +249,7 @@ THEMES = {
         tint=0.11,
         track="#e6e6e6",
         ramp=("#b4b4b4", "#111111"),
+        positive="#111111",
     ),
     "dark": Theme(
         paper="#12161c",
@@ -179,5 +263,7 @@ THEMES = {
         tint=0.2,
         track="#333c49",
         ramp=("#6b55b8", "#3a7fbd", "#25ab9b", "#86cc63", "#f7d548"),
+        positive="#c0a4ff",
     ),
 }
+THEMES["auto"] = paired(THEMES["default"], THEMES["dark"])

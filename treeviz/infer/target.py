@@ -30,6 +30,7 @@ class CodedTarget:
     codes: Ints
     numbers: Floats | None = None
     scale: Scale = PLAIN
+    is_declared: bool = False
 
 
 def find_target(parsed: ParsedSheet, count: str | None) -> str:
@@ -187,4 +188,4 @@ def _classes(parsed: ParsedSheet, name: str, options: ReadOptions) -> CodedTarge
         raise TreevizError(
             f"{where} has {len(column.values):,} classes, and the limit is {MAX_CLASSES:,}."
         )
-    return CodedTarget(*kinds.in_order(column, sorts_numbers=False))
+    return CodedTarget(*kinds.in_order(column, sorts_numbers=False), is_declared=bool(column.order))

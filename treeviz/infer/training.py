@@ -70,6 +70,7 @@ def training_table(sheet: Sheet, options: ReadOptions, like: Conventions | None 
         target_scale=answers.scale,
         count_column=count,
         left_out=ignored + found.set_aside,
+        has_declared_classes=answers.is_declared,
     )
     ids = roles.sample_ids(sheet, id_column)
     samples = Samples(ids, answers.codes, weights, answers.numbers, counts)

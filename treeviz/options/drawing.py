@@ -42,13 +42,18 @@ class TitleOptions(TypedDict, total=False):
 
 class PictureOptions(TitleOptions, total=False):
     theme: Annotated[
-        Literal["default", "print", "dark"],
-        Option("The colours; print is pure greyscale.", default="default"),
+        Literal["default", "print", "dark", "auto"],
+        Option(
+            "The colours; print is pure greyscale, and auto follows the page.", default="default"
+        ),
     ]
     dpi: Annotated[int, Option("Dots per inch of a PNG.", "N", 192, least=10, most=2400)]
 
 
 class CardOptions(ViewOptions, PictureOptions, total=False):
+    colors: Annotated[
+        object, Option("Give classes colours, as in yes=green,no=#c00.", "CLASS=COLOR,...")
+    ]
     page: Annotated[
         str | None,
         Option("Fit a4, a4-landscape, letter, a slide, or centimetres as in 16x10.", "PAGE"),

@@ -9,7 +9,6 @@ from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note
 from treeviz.figure.fitting import FittedFigure, fitted
 from treeviz.figure.subject import Subject
-from treeviz.figure.themes import THEMES
 from treeviz.output.files import Output, TextOutput
 from treeviz.output.graph.dot import DotGraph, to_dot
 from treeviz.output.graph.picture import Picture
@@ -59,7 +58,7 @@ def _mermaid(rendering: Rendering) -> Output:
     from treeviz.output.mermaid import to_mermaid
 
     figure, _, is_sideways = rendering.layout
-    return TextOutput(to_mermaid(figure, THEMES[rendering.subject.options["theme"]], is_sideways))
+    return TextOutput(to_mermaid(figure, rendering.subject.theme, is_sideways))
 
 
 def _sql(rendering: Rendering) -> Output:

@@ -5,7 +5,7 @@ import re
 from treeviz.base.notes import warn
 from treeviz.base.text import visible
 from treeviz.figure.figure import Captions, Card, Figure
-from treeviz.figure.themes import Theme
+from treeviz.figure.themes import Theme, light_and_dark
 
 # Mermaid's own limits, which a page's author cannot raise on GitHub.
 _MOST_CHARACTERS = 50_000
@@ -30,7 +30,8 @@ def to_mermaid(figure: Figure, theme: Theme, is_sideways: bool) -> str:
     legend = [text for _, text in figure.key] if len(figure.key) == 1 else []
     if heading := [*title, *map(escape, (*figure.subtitles, *legend))]:
         lines.append(f'  heading["{"<br/>".join(heading)}"]')
-        lines.append(f"  style heading fill:{theme.wash},stroke:none,color:{theme.ink}")
+        fill, ink = _light(theme.wash), _light(theme.ink)
+        lines.append(f"  style heading fill:{fill},stroke:none,color:{ink}")
     looks: dict[str, list[str]] = {}
     for at, (card, parent) in enumerate(zip(figure.cards, figure.parents, strict=True), start=1):
         lines.append(f'  n{at}("{"<br/>".join(_lines(card, figure.captions))}")')
@@ -73,5 +74,10 @@ def _lines(card: Card, captions: Captions) -> list[str]:
 def _look(card: Card, theme: Theme) -> str:
     look = theme.appearance(card)
     dashes = ",stroke-dasharray:4 3" if look.is_dashed else ""
-    stroke = f"stroke:{look.border},stroke-width:{look.pen * 1.5:g}px{dashes}"
-    return f"fill:{look.fill},color:{look.ink},{stroke}"
+    stroke = f"stroke:{_light(look.border)},stroke-width:{look.pen * 1.5:g}px{dashes}"
+    return f"fill:{_light(look.fill)},color:{_light(look.ink)},{stroke}"
+
+
+def _light(colour: str) -> str:
+    """A flowchart's styles cannot follow the page, but its cards have their own ground."""
+    return light_and_dark(colour)[0]

@@ -84,6 +84,8 @@ class Schema:
     """The column that says how many samples each row stands for."""
     left_out: tuple[str, ...] | None = field(default=None, compare=False)
     """The names of the columns that were ignored or set aside, or None if they are not recorded."""
+    has_declared_classes: bool = field(default=False, compare=False)
+    """Whether the table declared the order of the classes, which otherwise is that of its rows."""
 
     @property
     def decimal_mark(self) -> DecimalMark | None:

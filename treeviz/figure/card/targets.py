@@ -1,7 +1,7 @@
 """A TargetDisplay shows what nodes predict. Classes, rates, numbers and boosting have their own."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from math import ceil, floor, fsum, log10, sqrt
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from treeviz.base.digits import grouped, rounded
 from treeviz.base.segments import ratio
+from treeviz.figure.colours import colour_order
 from treeviz.figure.figure import Captions, Card, Swatch
 from treeviz.figure.themes import COLOURED_CLASSES, FIRST_SHADE, SHADES, TRACK
 from treeviz.tree.ties import TOLERANCE
@@ -70,12 +71,14 @@ class TargetDisplay(ABC):
         """Add the bar and one line of round numbers to a card."""
 
 
-def target_display(trees: Sequence[Tree], positive: object = None) -> TargetDisplay:
+def target_display(
+    trees: Sequence[Tree], positive: object = None, chosen: Collection[str] = ()
+) -> TargetDisplay:
     """Choose the display that all the trees of one figure share."""
     if positive is not None:
         trees[0].refuse_if_boosted("--positive", "its leaves are shaded by what they add")
         return RateDisplay(trees[0], trees[0].schema.find_class(positive, "--positive"))
-    display = NumberDisplay(trees) if trees[0].schema.is_regression else ClassDisplay(trees)
+    display = NumberDisplay(trees) if trees[0].schema.is_regression else ClassDisplay(trees, chosen)
     return BoostingDisplay(trees[0], display) if trees[0].is_boosted else display
 
 
@@ -84,16 +87,17 @@ def n_samples(nodes: Sequence[Node]) -> float:
 
 
 class ClassDisplay(TargetDisplay):
-    """Colours go to classes in the table's order, and to the heaviest when they run short."""
+    """When colours run short, they go to the `chosen` classes and then to the heaviest."""
 
-    def __init__(self, trees: Sequence[Tree]) -> None:
+    def __init__(self, trees: Sequence[Tree], chosen: Collection[str]) -> None:
         weights: dict[str, float] = {}
         for tree in trees:
             samples = tree.samples
             totals = np.bincount(samples.classes, samples.weights, len(tree.schema.classes))
             for name, weight in zip(tree.schema.classes, totals.tolist(), strict=True):
                 weights[name] = weights.get(name, 0) + weight
-        coloured = set(largest_classes(weights, COLOURED_CLASSES))
+        rest = {name: weights[name] for name in colour_order(trees) if name not in chosen}
+        coloured = [*chosen, *largest_classes(rest, COLOURED_CLASSES)][:COLOURED_CLASSES]
         own = {name: at for at, name in enumerate(name for name in weights if name in coloured)}
         self.colours = {name: own.get(name, COLOURED_CLASSES) for name in weights}
 
@@ -220,7 +224,7 @@ class RateDisplay(ClassDisplay):
 
     def bar(self, nodes: Sequence[Node]) -> tuple[Swatch, ...]:
         rate = self._rate(nodes)
-        parts = (self._scale.colour(rate), rate), (TRACK, 1 - rate)
+        parts = (self.colours[self._positive], rate), (TRACK, 1 - rate)
         return tuple(Swatch(colour, "", share) for colour, share in parts if share)
 
     def at_least(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:

@@ -15,7 +15,6 @@ from treeviz.figure.scene.marks import Scene
 from treeviz.figure.scene.text import SMALL_SIZE
 from treeviz.figure.selection import Shown, select
 from treeviz.figure.subject import Subject, folding_line
-from treeviz.figure.themes import THEMES
 from treeviz.figure.tree_subject import TreeSubject
 from treeviz.options.drawing import MAX_CARDS
 from treeviz.tree.tree import Node
@@ -130,5 +129,4 @@ class OutlineLayout:
         return replace(content, figure=replace(content.figure, subtitles=subtitles))
 
     def _table(self, content: OutlineContent) -> OutlineTable:
-        theme = THEMES[self.subject.options["theme"]]
-        return OutlineTable(content, self.subject.writer.say, theme, self._margin)
+        return OutlineTable(content, self.subject.writer.say, self.subject.theme, self._margin)

@@ -145,8 +145,8 @@ def _faded(group: Group, paper: str) -> Group:
     """What is being cut fades into the paper."""
 
     def fade(colour: str) -> str:
-        # A chart's dots are see-through: their colour has an opacity after its #rrggbb.
-        return blend(colour[:7], paper, _FADED_OPACITY) + colour[7:]
+        # A chart's dots are see-through: their colour has an opacity after its channels.
+        return blend(colour[: len(paper)], paper, _FADED_OPACITY) + colour[len(paper) :]
 
     marks: list[Mark] = []
     for mark in flattened(group.marks):

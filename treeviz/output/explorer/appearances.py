@@ -114,7 +114,7 @@ class AppearanceWriter:
         measured = None if contents.is_measured_by_entropy else subject.trees[0]
         captions = subject.writer.target.captions(subject.writer.say, measured)
         sizes = DENSE_TYPE if subject.writer.style.shows_working else PLAIN_TYPE
-        self.drawings = Drawings(subject.options["theme"], captions, sizes)
+        self.drawings = Drawings(subject, captions, sizes)
         self.cards: dict[Shown[Any], Card] = {}
         """The cards that have been drawn in full."""
 

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from treeviz.figure.figure import Captions, Card
 from treeviz.figure.scene.card import TypeSizes, card_body
 from treeviz.figure.scene.marks import Box, Group, Path, Stroke, Text, flattened
 from treeviz.figure.scene.text import drawn_width
-from treeviz.figure.themes import THEMES, Theme
+from treeviz.figure.subject import Subject
+from treeviz.figure.themes import Theme
 
 _ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 _DIGIT = re.compile(r"\d")
@@ -50,9 +51,12 @@ def on_screen_and_paper(screen: str, paper: str) -> str:
 class Drawings:
     """A page's drawings are referred to by their indices in `all`."""
 
-    def __init__(self, theme_name: str, captions: Captions, sizes: TypeSizes) -> None:
-        self.theme = THEMES[theme_name]
-        self.paper_theme = THEMES["default" if theme_name == "dark" else theme_name]
+    def __init__(self, subject: Subject[Any], captions: Captions, sizes: TypeSizes) -> None:
+        name = subject.options["theme"]
+        self.scheme = {"dark": "dark", "auto": "light dark"}.get(name, "light")
+        self.theme = self.paper_theme = subject.theme
+        if self.scheme != "light":
+            self.theme, self.paper_theme = map(subject.theme_named, ("dark", "default"))
         self.all: list[Drawing] = []
         self._captions, self._sizes = captions, sizes
         self._indices: dict[Card, int] = {}

@@ -89,8 +89,7 @@ def _variables(drawings: Drawings) -> str:
         for name, value in asdict(drawings.theme).items()
         if isinstance(value, str)
     )
-    scheme = "light" if drawings.theme is drawings.paper_theme else "dark"
-    return f"{colours}--font:{FONT_STACK};color-scheme:{scheme}"
+    return f"{colours}--font:{FONT_STACK};color-scheme:{drawings.scheme}"
 
 
 def _limit_note(subject: Subject[Any], page_nodes: list[PageNode]) -> list[str]:

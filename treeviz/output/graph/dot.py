@@ -5,13 +5,15 @@ Without it, `dot` lays out the graph.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import product
 
 import graphviz
 
 from treeviz.figure.scene.marks import Box, Group, Path, Point, Scene, Stroke, Text, texts_in
 from treeviz.figure.scene.text import BODY_SIZE
+from treeviz.figure.themes import light_and_dark
 from treeviz.output.graph.fonts import BOLD_FONT, FONT
 
 _COMMENT = "Drawn by treeviz. To have Graphviz place the cards itself, delete the last long line."
@@ -29,6 +31,8 @@ class DotGraph:
     texts: tuple[str, ...]
     focus: str
     """The focus is the zoom and the centre, as they end Graphviz's `viewport`."""
+    dark_colours: dict[str, str]
+    """Under `--theme auto`, each colour of the DOT becomes this one on a dark page."""
 
 
 def to_dot(scene: Scene, with_graph: bool = False) -> DotGraph:
@@ -46,16 +50,16 @@ def to_dot(scene: Scene, with_graph: bool = False) -> DotGraph:
         f'_background="{joint.join(_pieces(canvas.operations(marks)))}"\n'
     )
     texts = dict.fromkeys(mark.text for mark in marks if isinstance(mark, Text))
-    return DotGraph(graph.source, width, height, tuple(texts), focus)
+    return DotGraph(graph.source, width, height, tuple(texts), focus, canvas.dark_colours)
 
 
 def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
     graph = graphviz.Digraph("tree", comment=_COMMENT)
-    graph.attr(bgcolor=scene.paper, margin="0", ordering="out")
+    graph.attr(bgcolor=canvas.colour(scene.paper), margin="0", ordering="out")
     shared = {"fontname": FONT, "fontsize": str(BODY_SIZE), "layer": "cards"}
     graph.attr("node", shape="box", **shared)
     graph.attr("edge", arrowhead="none", **shared)
-    ink = scene.cards[0].appearance.ink if scene.cards else None
+    ink = canvas.colour(scene.cards[0].appearance.ink) if scene.cards else None
     # Graphviz draws nothing of a graph without nodes, so this one is there even when blank.
     heading = _label(Group(0, 0, scene.marks)) if scene.cards else ""
     graph.node("heading", heading, shape="plain", fontcolor=ink, pos="0,0")
@@ -65,9 +69,9 @@ def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
             _label(body),
             pos=canvas.point(body.centre, ","),
             style="rounded,filled,dashed" if appearance.is_dashed else "rounded,filled",
-            color=appearance.border,
-            fillcolor=appearance.fill,
-            fontcolor=appearance.ink,
+            color=canvas.colour(appearance.border),
+            fillcolor=canvas.colour(appearance.fill),
+            fontcolor=canvas.colour(appearance.ink),
         )
         if branch:
             graph.edge(
@@ -76,8 +80,8 @@ def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
                 _label(branch.label),
                 pos=" ".join(canvas.point(point, ",") for point in branch.line.points),
                 lp=canvas.point(branch.label.centre, ","),
-                color=appearance.edge,
-                fontcolor=appearance.ink,
+                color=canvas.colour(appearance.edge),
+                fontcolor=canvas.colour(appearance.ink),
             )
     return graph
 
@@ -126,6 +130,19 @@ class _Canvas:
     """A canvas writes marks in Graphviz's coordinates, in which y runs up."""
 
     height: float
+    dark_colours: dict[str, str] = field(default_factory=dict)
+
+    def colour(self, colour: str) -> str:
+        """Return the light form of a colour, which tells the dark one.
+
+        Paper and card are both white, but differ in the dark. So one is changed imperceptibly.
+        """
+        light, dark = light_and_dark(colour)
+        if light == colour:
+            return colour
+        nearby = (f"#{int(light[1:7], 16) ^ bits:06x}" for bits in _nudges())
+        key = next(c for c in nearby if self.dark_colours.setdefault(c, dark[:7]) == dark[:7])
+        return key + light[7:]
 
     def point(self, point: Point, separator: str = " ") -> str:
         return f"{point[0] * SCALE:z.1f}{separator}{(self.height - point[1]) * SCALE:z.1f}"
@@ -136,12 +153,16 @@ class _Canvas:
         for mark in marks:
             if isinstance(mark, Text):
                 settings, drawing = (
-                    _text_settings(mark.size, mark.colour, mark.bold),
+                    _text_settings(mark.size, self.colour(mark.colour), mark.bold),
                     self._text(mark),
                 )
             else:
                 path = _outline(mark) if isinstance(mark, Box) else mark
-                settings, drawing = _shape_settings(path.stroke, path.fill), self._shape(path)
+                stroke = path.stroke and path.stroke._replace(
+                    colour=self.colour(path.stroke.colour)
+                )
+                fill = path.fill and self.colour(path.fill)
+                settings, drawing = _shape_settings(stroke, fill), self._shape(path)
             for name, value in settings.items():
                 if current.get(name) != value:
                     current[name] = value
@@ -156,6 +177,11 @@ class _Canvas:
         filled, open_ended = ("b", "B") if path.is_curved else ("P", "L")
         points = " ".join(map(self.point, path.points))
         return f"{filled if path.fill else open_ended} {len(path.points)} {points}"
+
+
+def _nudges() -> Iterator[int]:
+    """Yield changes to the last bits of red, green and blue, starting with no change."""
+    return (red << 16 | green << 8 | blue for red, green, blue in product(range(8), repeat=3))
 
 
 @lru_cache(maxsize=256)

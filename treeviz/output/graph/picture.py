@@ -3,7 +3,8 @@
 import re
 import struct
 import threading
-from collections.abc import Sequence
+import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape, unescape
 from io import BytesIO
@@ -48,7 +49,8 @@ class Picture:
     def content(self) -> bytes:
         if self.format == "svg":
             svg = run_graphviz(self.drawings[0].dot, "svg").decode()
-            body = finish_svg(svg, self.title).encode()
+            svg = finish_svg(svg, self.title)
+            body = _with_dark_scheme(svg, self.drawings[0].dark_colours).encode()
         else:
             body = _png(self.drawings[0], self.dpi) if self.format == "png" else _pdf(self.drawings)
             _warn_of_boxes(self.drawings)
@@ -61,6 +63,7 @@ class Picture:
     def _source(self) -> str:
         """The source is all that decides the picture, but for the machine's fonts."""
         dot = "".join(drawing.dot for drawing in self.drawings)
+        dot += "".join(self.drawings[0].dark_colours.values())
         return f"{dot}{self.dpi}" if self.format == "png" else dot
 
 
@@ -97,6 +100,23 @@ def finish_svg(svg: str, title: str) -> str:
     opening = f' font-family="{FONT_STACK}">\n<title>{escape(visible(title))}</title>'
     svg = re.sub(r"(<svg[^>]*)>", lambda tag: tag[1] + opening, svg, count=1)
     return _TEXT.sub(_pinned, svg)
+
+
+def _with_dark_scheme(svg: str, dark_colours: Mapping[str, str]) -> str:
+    """A viewer that knows no CSS shows the light colours, and so does a printed page."""
+    if not dark_colours:
+        return svg
+    # Where the SVG is pasted into a page, its rules must not reach other figures.
+    scope = f"treeviz-{zlib.crc32(repr(dark_colours).encode()):x}"
+    rules = "".join(
+        f'.{scope} [{part}="{light}"]{{{part}:{dark}}}\n'
+        for light, dark in dark_colours.items()
+        for part in ("fill", "stroke")
+        if f'{part}="{light}"' in svg
+    )
+    style = f"<style>@media screen and (prefers-color-scheme:dark){{\n{rules}}}</style>"
+    svg = svg.replace("<svg ", f'<svg class="{scope}" ', 1)
+    return svg.replace("</title>", f"</title>\n{style}", 1)
 
 
 def _pinned(text: re.Match[str]) -> str:
