@@ -5,7 +5,9 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 from html import unescape
+from io import BytesIO
 from pathlib import Path
 
 import nbformat
@@ -14,11 +16,14 @@ from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.exceptions import Abort
 from nbclient import NotebookClient
+from PIL import Image
 from sphinx.cmd.build import build_main as sphinx
 
 import treeviz
 from tests.support.paths import RELABELLED, SAMPLES, TENNIS, WATERMELON
 from tests.support.tex import compile_tex
+
+drawn = partial(treeviz.draw, theme="auto")
 
 
 def run(*arguments):
@@ -71,8 +76,8 @@ def test_sphinx_builds_in_parallel_and_follows_the_data():
         done = run("-m", "sphinx", "-W", "-j2", "docs", "site")
         assert done.returncode == 0, done.stderr
         assert images("site/part/p4.html") == [
-            treeviz.draw(data, depth=1),
-            treeviz.draw(data, **SECOND),
+            drawn(data, depth=1),
+            drawn(data, **SECOND),
         ]
     page = Path("site/part/p0.html").read_text("utf-8")
     assert 'alt="The top &lt;of&gt; it"' in page and "<em>melon</em>" in page
@@ -140,7 +145,7 @@ def test_mkdocs_draws_each_block_and_leaves_quoted_ones():
     write(YAML | {"docs/part/page.md": MARKDOWN, "docs/part/same.md": MARKDOWN})
     done = run("-m", "mkdocs", "build", "--strict")
     assert done.returncode == 0, done.stderr
-    expected = [treeviz.draw(WATERMELON, depth=1), treeviz.draw(WATERMELON, **SECOND)]
+    expected = [drawn(WATERMELON, depth=1), drawn(WATERMELON, **SECOND)]
     assert images("site/part/page/index.html") == images("site/part/same/index.html") == expected
     page = Path("site/part/page/index.html").read_text("utf-8")
     assert (
@@ -175,7 +180,7 @@ def test_a_block_takes_the_options_of_any_kind_of_tree():
     page = f"```treeviz\npoints.csv\n{lines}```"
     write(YAML | {"docs/index.md": page, "docs/points.csv": points.read_text()})
     mkdocs(strict=True)
-    assert images("site/index.html") == [treeviz.draw(points, **options)]
+    assert images("site/index.html") == [drawn(points, **options)]
 
 
 def test_a_figure_shows_in_a_blogs_post_and_in_its_excerpts():
@@ -188,7 +193,7 @@ def test_a_figure_shows_in_a_blogs_post_and_in_its_excerpts():
     shutil.copy(TENNIS, "docs/blog/posts/days.csv")
     mkdocs(strict=True)
     for page in ("", "archive/2024", "category/trees", "2024/05/01/post"):
-        assert images(Path("site/blog", page, "index.html")) == [treeviz.draw(TENNIS)]
+        assert images(Path("site/blog", page, "index.html")) == [drawn(TENNIS)]
     assert 'width="80%"' in Path("site/blog/index.html").read_text("utf-8")
     assert not list(Path("site").rglob("days.csv"))
 
@@ -230,3 +235,17 @@ def test_mkdocs_says_that_dpi_does_nothing_for_its_svg(caplog):
     write(YAML | {"docs/part/page.md": MARKDOWN.replace("depth: 1", "dpi: 300")})
     mkdocs()
     assert "part/page.md: dpi is for a PNG" in caplog.text
+
+
+@pytest.mark.parametrize("system", ["light", "dark"])
+def test_a_figure_follows_its_page_rather_than_the_system(browser, system):
+    write(CONF | {"docs/index.rst": RST, "docs/index.md": "```treeviz\nmelons.csv\n```"})
+    theme = "{name: material, font: false, palette: {scheme: slate}}"
+    Path("mkdocs.yml").write_text(f"site_name: x\nplugins: [treeviz]\ntheme: {theme}")
+    mkdocs(site_dir="dark")
+    assert sphinx(["-q", "docs", "light"]) == 0
+    with browser.new_page(color_scheme=system) as page:
+        for site in ("light", "dark"):
+            page.goto(Path(site, "index.html").resolve().as_uri())
+            shot = Image.open(BytesIO(page.locator("figure img").first.screenshot()))
+            assert (shot.convert("L").getpixel((3, 3)) > 128) == (site == "light")

@@ -44,7 +44,7 @@ def bars(sheet, colour):
 def test_bars_are_as_long_as_the_book_s_counts():
     sheet = charted(SAMPLES / "play_tennis.csv", detail="minimal")
     # Sunny has 3 No and 2 Yes, Overcast 4 Yes, and Rain 2 No and 3 Yes.
-    lengths = np.concatenate([bars(sheet, BLUE), bars(sheet, ORANGE)])[:, 0]
+    lengths = np.concatenate([bars(sheet, ORANGE), bars(sheet, BLUE)])[:, 0]
     assert lengths / lengths[0] * 3 == pytest.approx([3, 2, 2, 4, 3], abs=0.02)
 
 
