@@ -120,6 +120,12 @@ class Diff:
         counts = np.bincount(self.kinds + 1, minlength=len(ChangeKind) + 1)[1:].tolist()
         return {kind: count for kind, count in zip(ChangeKind, counts, strict=True) if count}
 
+    def counts_below(self, pair: int) -> dict[ChangeKind, int]:
+        """Each kind of change is counted in one pair's subtree."""
+        flags = {kind: (self.kinds == kind.code).astype(np.int64) for kind in self.counts}
+        counts = {kind: self.alignment.gather_up(each).item(pair) for kind, each in flags.items()}
+        return {kind: count for kind, count in counts.items() if count}
+
     @cached_property
     def flips(self) -> list[Flip]:
         """A flip is a sample that the two trees predict differently."""

@@ -61,8 +61,9 @@ def side_names(diff: Diff, say: Wording) -> str:
     return becomes(*map(say.name, diff.names or (say("old"), say("new"))))
 
 
-def verdict(diff: Diff, say: Wording) -> str:
-    counts = diff.counts
+def verdict(diff: Diff, say: Wording, pair: int = 0) -> str:
+    """Count the changes at and below a pair, which is the roots' unless another is given."""
+    counts = diff.counts_below(pair)
     if not counts:
         return say("no_changes")
     kinds = say("comma").join(say(f"count_{kind}", n=n) for kind, n in counts.items())

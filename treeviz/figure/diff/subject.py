@@ -116,7 +116,10 @@ class DiffSubject(Subject[OverlayNode]):
 
     def figure(self, shown: Sequence[Shown[OverlayNode]], cards: list[Card]) -> Figure:
         diff, say, top = self._diff, self.writer.say, self.tops[-1].node
-        subtitles = [side_names(diff, say), verdict(diff, say), *settings(diff, say)]
+        # Inside a replaced subtree there is nothing to compare a node with.
+        pair = self.tops[-1].pair
+        verdicts = [] if pair is None else [verdict(diff, say, pair)]
+        subtitles = [side_names(diff, say), *verdicts, *settings(diff, say)]
         if top.depth:
             subtitles.append(say("below", path=say.path(top.path)))
         folding = folding_line(shown, self.size, say)
