@@ -58,7 +58,7 @@ def visit(browser, _idle_tabs):
 
     def open_page(path, fragment="", **context):
         url = Path(path).resolve().as_uri()
-        context = {"viewport": {"width": 1280, "height": 800}} | context
+        context = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"} | context
         idle = _idle_tabs[repr(context)]
         page = idle.pop() if idle else browser.new_page(**context)
         cleanup.callback(idle.append, page)

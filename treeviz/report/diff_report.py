@@ -57,7 +57,7 @@ def diff_report(diff: Diff, options: ViewOptions) -> Iterator[Block]:
 def consequences(diff: Diff, options: ViewOptions) -> Iterator[Block]:
     """Tell which samples' predictions changed, and by which rules the trees disagree."""
     yield from flip_blocks(diff, diff.flipped[0], options)
-    yield from _rules(diff, _writer(diff, options).say, options["cards"] or _RULES)
+    yield from rule_blocks(diff, _writer(diff, options).say, options["cards"] or _RULES)
 
 
 def _writer(diff: Diff, options: ViewOptions) -> ChangeWriter:
@@ -125,11 +125,10 @@ def _numbers(change: Change, old: Node, new: Node, writer: ChangeWriter) -> str:
 def flip_blocks(diff: Diff, flips: Flips, options: ViewOptions) -> Iterator[Block]:
     writer = _writer(diff, options)
     say, named = writer.say, diff.vocabulary.prediction
+    yield Heading(flip_count(diff, flips, say))
     if diff.disagreement.is_estimated and diff.unchecked:
-        yield Heading(say("flips_unknown"))
         return
-    yield Heading(_flip_count(diff, flips, say))
-    groups = _flip_groups(diff, flips)
+    groups = flip_groups(diff, flips)
     for group in map(flips.take, groups[:_FLIP_GROUPS]):
         turn = turn_text(named(group.old.item(0)), named(group.new.item(0)), diff.new, say)
         yield Paragraph.of(f"{turn}: {_flipped_ids(diff, group, writer)}")
@@ -139,7 +138,9 @@ def flip_blocks(diff: Diff, flips: Flips, options: ViewOptions) -> Iterator[Bloc
         yield Paragraph.of(say("unchecked", n=diff.unchecked))
 
 
-def _flip_count(diff: Diff, flips: Flips, say: Wording) -> str:
+def flip_count(diff: Diff, flips: Flips, say: Wording) -> str:
+    if diff.disagreement.is_estimated and diff.unchecked:
+        return say("flips_unknown")
     if not diff.new.schema.is_regression:
         return say("flips", n=len(flips)) if len(flips) else say("no_flips")
     if not len(flips):
@@ -148,7 +149,7 @@ def _flip_count(diff: Diff, flips: Flips, say: Wording) -> str:
     return say("shifts", n=len(flips), average=distance_text(average, diff.new, say))
 
 
-def _flip_groups(diff: Diff, flips: Flips) -> list[Ints]:
+def flip_groups(diff: Diff, flips: Flips) -> list[Ints]:
     """Group flips by their two predictions, the largest group or the furthest moved first."""
     was, now = (np.unique(each, return_inverse=True)[1] for each in (flips.old, flips.new))
     groups = groups_of((flips.is_old_row * len(flips) + was) * len(flips) + now)
@@ -167,7 +168,7 @@ def _flipped_ids(diff: Diff, group: Flips, writer: ChangeWriter) -> str:
     return say(phrase, ids=ids, side=say(side), n=len(group))
 
 
-def _rules(diff: Diff, say: Wording, most: int) -> Iterator[Block]:
+def rule_blocks(diff: Diff, say: Wording, most: int) -> Iterator[Block]:
     found = diff.disagreement
     if not found.rules:
         yield Heading(say("agree" if found.is_complete else "undecided"))

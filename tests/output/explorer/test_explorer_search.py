@@ -32,11 +32,15 @@ def assert_one_legible_way(page):
 
 def test_each_search_of_a_large_tree_shows_one_legible_way(visit, public):
     page = visit(public("adult"))
-    for sample in ("100", "2000", "15000", "20000", "2514"):
+    for sample in ("100", "2000", "15000", "20000"):
         search(page, sample)
         assert_one_legible_way(page)
         assert sample in [each.split("×")[0] for each in listed_ids(page)]
-    assert page.locator(".ends .link").count() == 208
+    search(page, "2514")
+    ends = page.locator(".ends .link")
+    assert ends.count() == 208 and smallest_text(page) > 8.9
+    ends.nth(100).click()
+    assert in_sight(ends.nth(100)) and in_sight(page.locator(SELECTED))
     assert public("adult").stat().st_size < 3_000_000
 
 
@@ -57,7 +61,32 @@ def test_a_sample_with_a_missing_value_leads_to_its_heaviest_leaf(visit, public)
     assert numbers(page, SELECTED) == [int(ends[0][2][1:])] and in_sight(page.locator(SELECTED))
     page.locator(".ends .link").last.click()
     assert numbers(page, SELECTED) == [int(ends[1][2][1:])]
-    assert_one_legible_way(page)
+
+
+def test_every_path_of_a_sample_is_marked_with_its_share_and_survives_a_reload(visit, public):
+    page = visit(public("titanic"))
+    search(page, "6")
+    ends = [text.split() for text in page.locator(".ends .link").all_inner_texts()]
+    shares = {int(end[-1][1:]): end[0] for end in ends}
+    assert len(shares) == 4
+    page.locator(".ends .link").last.click()
+    for _ in range(2):
+        assert numbers(page, ".highlighted .card:not([aria-expanded])") == sorted(shares)
+        for number, share in shares.items():
+            assert card(page, number).locator("..").locator(".share").inner_text() == share
+        assert numbers(page, SELECTED) == [list(shares)[-1]]
+        page.reload()
+
+
+def test_a_part_of_an_id_offers_the_matches(explore):
+    names = ["Moran, Mr. James", "Allen, Mr. William", "Moran, Miss. Bertha", "Rice, Mr. Eric"]
+    page = explore(pd.DataFrame({"Name": names, "a": list("ppqq"), "y": list("AABB")}), id="Name")
+    search(page, "moran")
+    assert page.locator(".sample").all_inner_texts() == names[::2]
+    page.locator(".sample").last.click()
+    assert numbers(page, ".highlighted .card") == [1, 3] and in_sight(page.locator(".sample"))
+    search(page, "james moran")
+    assert page.locator(".sample").all_inner_texts() == names[:1]
 
 
 @pytest.mark.parametrize("context", [{}, PHONE], ids=["desk", "phone"])
@@ -136,6 +165,7 @@ def test_a_diff_lists_and_finds_the_samples_that_left(explore):
     search(page, "6")
     assert numbers(page, ".highlighted .card") == [1, 3] and in_sight(card(page, 3))
     assert "old tree's sample 6 ends" in page.inner_text("#panel")
+    assert "sample 6 would end in the new tree" in page.inner_text("#panel")
 
 
 def test_a_row_number_is_sought_in_each_table_apart(explore):
@@ -152,10 +182,48 @@ def test_a_diff_of_a_gini_tree_calls_its_entropy_entropy(explore):
     assert "entropy0.998" in text and "Gini0" not in text
 
 
-def test_a_diff_gives_the_flips_and_rules_of_the_terminal(explore, cli):
+def test_a_flip_is_listed_under_its_rule(explore, cli):
     page = explore(treeviz.diff(WATERMELON, RELABELLED))
     page.click("#report")
-    lines = page.locator(".report > *").all_text_contents()
-    printed = " ".join(cli("diff", WATERMELON, RELABELLED).out.split())
-    assert "1 prediction flips" in lines and "Where the trees disagree" in lines
-    assert printed.endswith(" ".join(" ".join(lines).split()))
+    count, heading, rule, flip = page.locator(".report > *").all_text_contents()
+    assert (count, heading, flip) == ("1 prediction flips", "Where the trees disagree", "7")
+    assert rule in cli("diff", WATERMELON, RELABELLED).out
+
+
+def test_every_flip_leads_to_its_two_paths_and_the_list_keeps_its_place(visit, public, shared):
+    rows = pd.read_csv(shared / "uci" / "titanic.csv")
+    flips = {flip.id: flip for flip in treeviz.diff(rows[:600], rows, target="Survived").flips}
+    page = visit(public("titanic_diff"))
+    page.click("#report")
+    ids = page.locator(".sample").all_inner_texts()
+    assert sorted(ids) == sorted(flips)
+    # Only the new table has this passenger, whose age is known.
+    late = next(each for each in ids[::-1] if int(each) > 600 and rows.Age[int(each) - 1] > 0)
+    link = page.locator(".sample").nth(ids.index(late))
+    link.click()
+    assert (
+        in_sight(link) and numbers(page, ".highlighted .card")
+    assert page.locator(".other .card").count() > 0
+    )
+    answers = page.locator(".outcome .chip").all_inner_texts()
+    assert answers == [flips[late].new, flips[late].old]
+    page.locator(SELECTED).click()
+    page.click("#report")
+    assert in_sight(link)
+
+
+def test_without_ids_a_flip_is_one_row_in_both_trees(explore):
+    old = pd.DataFrame({"a": list("pqrr"), "y": list("ABAA")})
+    page = explore(treeviz.diff(old, pd.DataFrame({"a": list("rrpq"), "y": list("BBAB")})))
+    page.click("#report")
+    page.locator(".sample").first.click()
+    for _ in range(2):
+        assert page.locator(".taken").all_inner_texts() == ["a=r", "a=r"]
+        assert page.locator(".ends .chip").all_inner_texts() == ["B", "A"]
+        page.reload()
+
+
+def test_the_heading_of_a_branch_counts_the_changes_that_it_steps_through(explore):
+    diff = treeviz.diff(WATERMELON, RELABELLED)
+    assert "1 node with" not in explore(diff, node=11).inner_text("header")
+    assert "differ" not in explore(diff, node=2).inner_text("header")

@@ -29,7 +29,7 @@ def test_a_sample_has_each_trees_own_leaf_and_threshold(explore, moved):
 
 def test_the_old_path_is_drawn_with_the_old_thresholds(explore, moved):
     page = explore(moved, "#find=3")
-    assert page.locator(".branch").all_inner_texts() == ["≤ 2.5", "> 2.5"]
+    assert page.locator(".branch").all_inner_texts() == ["≤ 3.5 → ≤ 2.5", "> 2.5"]
     page.locator(".ends .link").last.click()
     for _ in range(2):
         assert page.locator(".branch").all_inner_texts() == ["≤ 3.5", "> 3.5 → > 2.5"]

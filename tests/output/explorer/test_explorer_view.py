@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from itertools import combinations
 
 import pandas as pd
 import pytest
@@ -171,17 +172,46 @@ def test_a_jump_leaves_no_blank_above_a_tree_that_runs_off_below(explore):
     assert top_middle(card(page, 1))[1] - page.locator("#viewport").bounding_box()["y"] < 20
 
 
-def test_a_large_tree_prints_legibly_on_one_page(visit, public):
-    page = visit(public("nursery"), "#node=305")
-    before = numbers(page)
+def test_a_card_glides_from_under_the_pointer_and_a_double_click_opens_no_other(visit, public):
+    page = visit(public("nursery"), reduced_motion="no-preference")
+    number = numbers(page, "[aria-expanded=false]")[-1]
+    before, opened = top_middle(card(page, number)), numbers(page, "[aria-expanded=true]")
+    page.evaluate("addEventListener('click', () => document.getAnimations()[0]?.pause())")
+    page.mouse.click(before[0], before[1] + 9)
+    assert top_middle(card(page, number)) == pytest.approx(before, abs=1)
+    page.evaluate("document.getAnimations()[0].finish()")
+    assert in_sight(card(page, number))
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    assert numbers(page, "[aria-expanded=true]") == sorted([*opened, number])
+    assert numbers(page, SELECTED) == [number]
+
+
+def test_a_phone_has_a_whole_heading_large_buttons_and_a_close_that_stays(visit, public):
+    page = visit(public("titanic"), "#node=2", **PHONE)
+    assert page.locator("#heading").evaluate("each => each.scrollHeight <= each.clientHeight")
+    for button in page.locator("button:visible").all():
+        assert min(button.bounding_box()["width"], button.bounding_box()["height"]) >= 44
+    page.locator(".scrolls").evaluate("each => { each.scrollIntoView(); each.scrollTop = 900 }")
+    assert in_sight(page.locator(".close")) and in_sight(page.locator(".rows th").first)
+
+
+@pytest.mark.parametrize(("name", "fragment"), [("nursery", "#node=305"), ("adult", "#find=100")])
+def test_all_that_is_open_prints_on_one_page_without_overlap(visit, public, name, fragment):
+    page = visit(public(name), fragment)
+    page.keyboard.press("Enter")
     page.pdf(path="t.pdf", prefer_css_page_size=True)
-    boxes = subprocess.check_output([program("pdftotext"), "-bbox", "t.pdf", "-"], text=True)
-    words = re.findall(r'yMin="([\d.]+)" xMax="[\d.]+" yMax="([\d.]+)">([^<]*)', boxes)
-    assert boxes.count("<page ") == 1
-    assert min(float(bottom) - float(top) for top, bottom, _ in words) > 5.5
-    texts = {text for *_, text in words}
-    assert "#305" in texts and "Fit" not in texts
-    assert numbers(page) == before
+    text = subprocess.check_output([program("pdftotext"), "-raw", "t.pdf", "-"], text=True)
+    assert text.count("\f") == 1 and "Fit" not in text
+    assert set(numbers(page)) <= set(map(int, re.findall(r"#(\d+)", text)))
+    page.emulate_media(media="print")
+    boxes = [each.bounding_box() for each in page.locator(".card").all()]
+    page.emulate_media(media="null")
+    for one, other in combinations(boxes, 2):
+        assert any(
+            one[at] + one[size] <= other[at] or other[at] + other[size] <= one[at]
+            for at, size in (("x", "width"), ("y", "height"))
+        )
 
 
 def test_the_dark_theme_prints_as_the_default_one(visit):

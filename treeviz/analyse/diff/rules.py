@@ -68,6 +68,8 @@ class Disagreement:
     is_complete: bool
     is_estimated: bool
     """Whether the weights come from the branches' shares, for want of the samples' cells."""
+    flip_rules: Ints
+    """Each flip is under the rule with this index, or NONE, as when it ends in several leaves."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,17 +122,23 @@ class RegionSearch:
         if self._flips is None:
             most = max(side.tree.root.n_samples for side in self._sides)
             return regions.weight, regions.weight * (most / self._everything().weight.item())
+        found = self.regions_of_flips(regions)
+        flips, inside = self._flips.take(found != NONE), found[found != NONE]
+        return (
+            np.bincount(inside, flips.weight, len(regions)).astype(float),
+            np.bincount(inside, flips.n_samples, len(regions)).astype(float),
+        )
+
+    def regions_of_flips(self, regions: Regions) -> Ints:
+        """Find the index of each flip's region, or NONE."""
+        if self._flips is None:
+            return np.empty(0, dtype=np.int64)
         was, now = (
             PairedNodes(regions.index[:, at], regions.empty_branch[:, at]).numbers(side)
             for at, side in enumerate(self._sides)
         )
         keys, firsts = np.unique(self._key(was, now), return_index=True)
-        found = find(keys, self._flip_keys)
-        flips, inside = self._flips.take(found != NONE), firsts[found[found != NONE]]
-        return (
-            np.bincount(inside, flips.weight, len(regions)).astype(float),
-            np.bincount(inside, flips.n_samples, len(regions)).astype(float),
-        )
+        return np.append(firsts, NONE)[find(keys, self._flip_keys)]
 
     def predictions(self, regions: Regions) -> list[Array]:
         return [side.predictions[regions.index[:, at]] for at, side in enumerate(self._sides)]
@@ -245,7 +253,7 @@ def disagreement(alignment: Alignment, flips: Flips | None) -> Disagreement:
     top_down = _tested_top_down(vocabulary)
     if len({vocabulary.attributes[at].name for at in top_down}) < len(top_down):
         # The trees test one column in two ways that cannot be compared, such as kg and g.
-        return Disagreement([], False, flips is None)
+        return Disagreement([], False, flips is None, np.full(len(flips or ()), NONE))
     regions = search.disagreements()
     regions = regions if search.is_complete else regions.take(slice(_PARTIAL_REGIONS))
     was, now = (each.tolist() for each in search.predictions(regions))
@@ -265,7 +273,12 @@ def disagreement(alignment: Alignment, flips: Flips | None) -> Disagreement:
         return DiffRule(tuple(found), old, new, weight, count)
 
     rules = list(map(named, coded, totals(coded, weights), totals(coded, counts)))
-    return Disagreement(rules, search.is_complete, flips is None)
+    # The extra item answers for the flips that are in no region.
+    region_rules = np.full(len(regions) + 1, NONE)
+    for at, rule in enumerate(coded):
+        region_rules[list(rule.covers)] = at
+    flip_rules = region_rules[search.regions_of_flips(regions)]
+    return Disagreement(rules, search.is_complete, flips is None, flip_rules)
 
 
 def _tested_top_down(vocabulary: Vocabulary) -> list[int]:

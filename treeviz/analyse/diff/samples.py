@@ -193,12 +193,12 @@ def find_flips(vocabulary: Vocabulary, shared_samples: SharedSamples) -> tuple[F
     departures = np.flatnonzero(shared_samples.new_rows == NONE)
     parts = [flips_among(new, shared, was.take(old_rows[shared]), now.take(shared))]
     unchecked = 0
-    if len(arrivals) and (table := _recoded(new, old)):
+    if len(arrivals) and (table := recoded(new, old)):
         answers = _Answers.of(old, predict_rows(old.tree, table.take(arrivals)))
         parts.append(flips_among(new, arrivals, answers, now.take(arrivals)))
     else:
         unchecked += len(arrivals)
-    if len(departures) and (table := _recoded(old, new)):
+    if len(departures) and (table := recoded(old, new)):
         answers = _Answers.of(new, predict_rows(new.tree, table.take(departures)))
         flips = flips_among(old, departures, was.take(departures), answers)
         if not shared_samples.has_ids and new.tree.table:
@@ -221,7 +221,7 @@ class _Answers(Records):
         return cls(answers, np.where(prediction.is_blended, 0, prediction.leaves))
 
 
-def _recoded(owner: Side, judge: Side) -> Table | None:
+def recoded(owner: Side, judge: Side) -> Table | None:
     """Code one tree's table as rows for the other to predict."""
     table, schema = owner.tree.table, judge.tree.schema
     if table is None or table.sheet is None:

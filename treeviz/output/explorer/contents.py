@@ -1,6 +1,7 @@
 """A page's contents are the nodes and samples that it stores, without empty branches."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Generic, NamedTuple
 
@@ -11,7 +12,7 @@ from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Card
 from treeviz.figure.selection import Item
 from treeviz.figure.subject import Subject
-from treeviz.report.document import Block
+from treeviz.tree.predict import Prediction
 from treeviz.tree.tree import Node
 
 MAX_NODES = 300_000
@@ -26,6 +27,14 @@ class PageNode(NamedTuple):
     """Its tree's index among the subject's: 1 for a node of a diff's old tree alone."""
     is_last: bool
     """Whether the page holds nothing below it."""
+
+
+class ReportLine(NamedTuple):
+    tag: str
+    text: str
+    new_ids: Sequence[str] = ()
+    """The samples that are listed under the line, each as a link."""
+    old_ids: Sequence[str] = ()
 
 
 def stored_children(node: Node) -> list[Node]:
@@ -85,8 +94,17 @@ class Contents(ABC, Generic[Item]):
     def panel_card(self, item: Item, writer: CardWriter) -> Card:
         return self.subject.card(item, writer)
 
-    def report(self) -> list[Block]:
+    def report(self) -> list[ReportLine]:
         return []
+
+    @property
+    def shares_ids(self) -> bool:
+        """One ID means one sample in every tree, where a row's number may not."""
+        return True
+
+    def visitors(self, side: int) -> tuple[Ints, Prediction] | None:
+        """Give the rows that only this side's table has, and where they end in the other tree."""
+        return None
 
     def nodes(self) -> list[PageNode]:
         """List the nodes that the page stores, in preorder."""

@@ -20,7 +20,6 @@ from treeviz.output.explorer.nodes import NodeWriter
 from treeviz.output.explorer.packing import DIGITS, packed
 from treeviz.output.explorer.samples import packed_samples
 from treeviz.output.graph.fonts import FONT_STACK
-from treeviz.report.document import Heading, Paragraph
 from treeviz.wording.wording import catalogue
 
 _SCRIPTS = ("unpack", "model", "elements", "cards", "layout", "camera", "overview", "panel", "main")
@@ -47,6 +46,7 @@ def to_html(subject: Subject[Any]) -> str:
         "colours": list(
             map(on_screen_and_paper, drawings.theme.palette, drawings.paper_theme.palette)
         ),
+        "sideShades": _side_shades(figure, drawings),
         "detail": subject.writer.style.detail,
         "hasRates": options["positive"] is not None,
         "shortRows": min(subject.writer.candidate_limit(_SHORT_ROWS), _SHORT_ROWS),
@@ -55,6 +55,7 @@ def to_html(subject: Subject[Any]) -> str:
         "opening": [(contents.side(item), subject.node_of(item).number) for item in items],
         "digits": DIGITS,
         "samples": samples,
+        "sharesIds": contents.shares_ids,
         **nodes,
         "drawings": packed(drawings.all),
     }
@@ -92,6 +93,16 @@ def _variables(drawings: Drawings) -> str:
     return f"{colours}--font:{FONT_STACK};color-scheme:{drawings.scheme}"
 
 
+def _side_shades(figure: Figure, drawings: Drawings) -> list[str]:
+    """List the shades of a boosted tree's scale: at its low end, at 0 and at its high end."""
+    themes = drawings.theme, drawings.paper_theme
+    stops = zip(figure.sides[:1] * 2 + figure.sides[1:], (1, 0, 1), strict=False)
+    return [
+        on_screen_and_paper(*(theme.addition(end.colour, depth) for theme in themes))
+        for end, depth in stops
+    ]
+
+
 def _limit_note(subject: Subject[Any], page_nodes: list[PageNode]) -> list[str]:
     left_out = sum(each.item.size - 1 for each in page_nodes if each.is_last)
     if not left_out:
@@ -118,6 +129,7 @@ def _wording(contents: Contents[Any], figure: Figure) -> dict[str, Any]:
         "title": visible(figure.title),
         "legend": [swatch._asdict() for swatch in _legend(contents, figure)],
         "rampStart": FIRST_SHADE,
+        "sides": [swatch._asdict() for swatch in figure.sides],
         "key": figure.key,
         "captions": figure.captions,
         "words": words
@@ -134,11 +146,5 @@ def _wording(contents: Contents[Any], figure: Figure) -> dict[str, Any]:
             list(map(say.condition, node.path[:-1])) if node else []
             for node in contents.top_nodes()
         ],
-        "report": [
-            ("h2", block.text)
-            if isinstance(block, Heading)
-            else ("p", "".join(map(str, block.parts)))
-            for block in contents.report()
-            if isinstance(block, Heading | Paragraph)
-        ],
+        "report": list(map(tuple, contents.report())),
     }

@@ -40,6 +40,7 @@ def packed_samples(contents: Contents[Any], page_nodes: list[PageNode]) -> list[
             {
                 "ids": packed(tree.samples.ids[rows].tolist()),
                 "entries": _entries(tree, rows, ends, precision),
+                "visits": _visits(contents, side, rows, precision),
                 "cells": _cells(tree, rows) if with_cells else None,
                 "predictions": _predictions(tree, subject.writer.say) if is_blended else None,
             }
@@ -69,6 +70,26 @@ def _entries(tree: Tree, rows: Ints, ends: Sequence[tuple[Ints, Floats]], precis
         part=packed_once_each(lambda at: float(f"{parts[at]:.{precision + 6}g}"), parts.round(12)),
     )
     return packed_lists(np.array(list(map(len, found))), entries_at_ends)
+
+
+def _visits(contents: Contents[Any], side: int, rows: Ints, precision: int) -> Packed | None:
+    """For each row, list where it ends in a diff's other tree, if that tree's table lacks it."""
+    visitors = contents.visitors(side)
+    top = visitors and contents.top_nodes()[1 - side]
+    if not visitors or not top:
+        return None
+    visiting, prediction = visitors
+    numbers = prediction.end_numbers
+    is_here = (top.number <= numbers) & (numbers < top.number + top.size)
+    ends = prediction.ends.take(is_here)
+    records = packed_records(
+        end=packed_numbers(numbers[is_here]),
+        # The page has no card for an old empty branch of a shared node, and stops at that node.
+        stop=packed_numbers(prediction.tree.numbers[ends.node]),
+        part=packed(ends.weight.round(precision + 6).tolist()),
+    )
+    lengths = np.bincount(np.searchsorted(rows, visiting[ends.row]), minlength=len(rows))
+    return packed_lists(lengths, records)
 
 
 def _predictions(tree: Tree, say: Wording) -> Packed:

@@ -1,20 +1,24 @@
-// The camera decides which part of the tree is in view, on screen and on paper. It has three rules:
+// The camera decides which part of the tree is in view. It has three rules:
 // 1. When the tree changes, the card that was acted on stays where it is on the screen.
 // 2. The page itself never zooms out past legible text.
 // 3. The view moves as little as brings the wanted cards in sight, the first of them always.
 import { byId } from "./elements.js";
-import { extent, foldUntil, layOut, visible, xy } from "./layout.js";
+import { extent, layOut, visible, xy } from "./layout.js";
 
 const MARGIN = 14;
+const GLIDE = { duration: 400, easing: "ease-in-out" };
 const SCALES = { least: 0.4, narrow: 0.62, legible: 0.75, fitted: 1.1, most: 3 };
 
 export const viewport = byId("viewport");
+const world = byId("world");
 export const zoom = d3
   .zoom()
   .scaleExtent([SCALES.least, SCALES.most])
   .clickDistance(4)
   .on("zoom", ({ transform: { x, y, k } }) => {
-    byId("world").style.transform = `translate(${x}px, ${y}px) scale(${k})`;
+    const before = world.style.transform;
+    world.style.transform = `translate(${x}px, ${y}px) scale(${k})`;
+    if (world.style.transform !== before) world.getAnimations()[0]?.cancel();
   });
 const camera = d3.select(viewport).call(zoom).on("dblclick.zoom", null);
 
@@ -101,40 +105,10 @@ export function fit(node, least = SCALES.least) {
 
 export const fitLegibly = (node) => fit(node, legibleScale());
 
-// Paper gets as much of the view as is legible on one page.
-
-// A4 and Letter both leave this many pixels inside their margins.
-const PAPER = { long: 940, short: 690, heading: 110 };
-
-const paperFor = ([width, height]) =>
-  width > height
-    ? [PAPER.long, PAPER.short - PAPER.heading]
-    : [PAPER.short, PAPER.long - PAPER.heading];
-const fitsPaper = (size) => scaleFor(size, paperFor(size)) >= SCALES.narrow;
-
-// A tree that no folding fits to the page is cut off around `node`.
-function aimAtPaper(node) {
-  const paper = paperFor(extent);
-  const k = clamp(scaleFor(extent, paper), SCALES.narrow, 1);
-  const [x, y] = xy(node.geometry.centre, node.geometry.top).map((at, axis) =>
-    clamp(paper[axis] / 2 - k * at, Math.min(paper[axis] - k * extent[axis], 0), 0),
-  );
-  const indent = Math.max(paper[0] - k * extent[0], 0) / 2;
-  document.body.classList.toggle("wide", extent[0] > extent[1]);
-  viewport.style.setProperty(
-    "--on-paper",
-    `translate(${x + indent + 3}px, ${y + 3}px) scale(${k})`,
-  );
-  viewport.style.setProperty("--paper-height", `${Math.min(k * extent[1], paper[1]) + 6}px`);
-}
-
-// Fold all that must go but the nodes in `kept`. Returns what gives the screen its own view back.
-export function arrangeForPaper(selected, kept) {
-  const before = visible.map((node) => [node, node.shown]);
-  foldUntil(fitsPaper, kept);
-  aimAtPaper(visible.includes(selected) ? selected : visible[0]);
-  return () => {
-    for (const [node, shown] of before) node.shown = shown;
-    draw();
-  };
+// The view takes its new place at once, and only the picture follows slowly.
+export function glide(move) {
+  const from = world.style.transform;
+  move();
+  if (matchMedia("(prefers-reduced-motion)").matches) return;
+  world.animate({ transform: [from, world.style.transform] }, GLIDE);
 }

@@ -17,4 +17,9 @@ export function coloured(index, styles) {
   return element;
 }
 
+export function percent(part) {
+  if (part < 0.01) return "<1%";
+  return part > 0.99 && part < 1 - 1e-6 ? ">99%" : `${Math.round(100 * part)}%`;
+}
+
 export const chip = ({ colour, text }) => make("span.chip", coloured(colour), text);

@@ -1,6 +1,6 @@
 // This lays out the visible nodes. Each gets a `box`: two corners around its card and branch name.
 import { cardElement } from "./cards.js";
-import { byId, make } from "./elements.js";
+import { byId, make, percent } from "./elements.js";
 import { followed, virtualRoot } from "./model.js";
 import { data, say } from "./unpack.js";
 
@@ -29,8 +29,10 @@ function build(node) {
 
 // The old tree's path has its own thresholds and sets. A card beside it stands for both trees.
 function branchName(node) {
-  const [own, { branch }] = [node.inTree(followed.side).branch, node.appearance];
-  return node.isHighlighted || own === branch ? own : `${own} → ${branch}`;
+  const side = node.share ? followed.side : Number(followed.side || node.isOnOtherPath);
+  const [own, { branch }] = [node.inTree(side).branch, node.appearance];
+  if (!node.share) return [own === branch ? own : `${own} → ${branch}`];
+  return followed.isDivided ? [own, make("b.share", percent(node.share))] : [own];
 }
 
 function refresh(node, level) {
@@ -42,7 +44,7 @@ function refresh(node, level) {
     element.textContent = say(count > 1 ? "rest" : "last", count);
     return;
   }
-  if (node.name) node.name.textContent = branchName(node);
+  if (node.name) node.name.replaceChildren(...branchName(node));
   element.ariaExpanded = node.stored.length ? String(isOpen) : null;
   if (element.isOpen === isOpen) return;
   element.isOpen = isOpen;
@@ -92,8 +94,10 @@ function drawEdges() {
   lines("edges", byRank)
     .attr("d", elbow)
     .attr("style", (node) => node.appearance?.edge);
-  const path = branches.filter((node) => node.isHighlighted);
-  lines("path", path).attr("d", elbow);
+  const path = branches.filter((node) => node.share || node.isOnOtherPath);
+  lines("path", path)
+    .attr("d", elbow)
+    .classed("other", (node) => !node.share);
 }
 
 export function layOut() {
@@ -104,7 +108,8 @@ export function layOut() {
     .selectChildren()
     .data(visible, (node) => node.link ?? `below ${node.parent.link}`)
     .join((entering) => entering.append(build))
-    .classed("highlighted", (node) => node.isHighlighted);
+    .classed("highlighted", (node) => node.share)
+    .classed("other", (node) => node.isOnOtherPath && !node.share);
   for (const member of members) refresh(member.data, member.depth);
   visible.forEach(measure);
   arrange(root, members);
@@ -113,6 +118,10 @@ export function layOut() {
     Object.assign(element.parentNode.style, { left: `${x}px`, top: `${y}px` });
   }
   drawEdges();
+  // The style sheet fits this size to whatever paper is chosen.
+  byId("world").style.setProperty("--width", `${extent[0]}px`);
+  byId("world").style.setProperty("--height", `${extent[1]}px`);
+  document.body.classList.toggle("wide", extent[0] > extent[1]);
 }
 
 // Fold the least important nodes, but for those in `kept`, until the tree fits.

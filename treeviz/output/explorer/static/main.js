@@ -2,12 +2,12 @@
 // 1. One card is selected. It has the focus, the panel and the address, and it stays in sight.
 // 2. Choosing a card only ever shows more. Only its handle, or Space, folds it.
 import {
-  arrangeForPaper,
   bringIntoView,
   cardsAcross,
   draw,
   fit,
   fitLegibly,
+  glide,
   keepInSight,
   legibleBreadth,
   viewport,
@@ -15,18 +15,39 @@ import {
 } from "./camera.js";
 import { byId } from "./elements.js";
 import { foldUntil, visible, xy } from "./layout.js";
-import { findSample, followed, linkOf, nodes, numbered, showOnly, virtualRoot } from "./model.js";
+import {
+  findSample,
+  followed,
+  idsLike,
+  linkOf,
+  nodes,
+  numbered,
+  showOnly,
+  virtualRoot,
+} from "./model.js";
 import { drawOverview, markPath } from "./overview.js";
-import { panel, showNode, showReport, treeName, writeHeading } from "./panel.js";
+import {
+  keepingPlace,
+  panel,
+  showMatches,
+  showNode,
+  showOutcome,
+  showReport,
+  treeName,
+  writeHeading,
+} from "./panel.js";
 import { data, say } from "./unpack.js";
 
 const MORE_BRANCHES = 24;
+const MOST_PATHS = 8;
+const TABLES = ["new", "old"];
 const ZOOM_STEP = 1.4;
 
 const query = byId("query");
 const steps = nodes.filter((node) => node.isStep);
 let selected = null;
 let sought = { typed: "", found: [], path: [] };
+let wasCardClicked = false;
 
 const current = () => selected ?? visible[0];
 const few = () => Math.min(cardsAcross(), 5);
@@ -42,19 +63,22 @@ function mark(node) {
 // A step with an arrow key is not worth an entry in the browser's history.
 function remember(isPassing) {
   const find = sought.typed && `find=${encodeURIComponent(sought.typed)}`;
-  const parts = [selected?.link && linkOf(selected.inTree(followed.side)), find].filter(Boolean);
+  const table = sought.typed && TABLES[sought.table] && `in=${TABLES[sought.table]}`;
+  const node = selected?.link && linkOf(selected.inTree(followed.side));
+  const parts = [node, find, table].filter(Boolean);
   const address = parts.length ? `#${parts.join("&")}` : "";
   if (address === location.hash) return;
   history[isPassing ? "replaceState" : "pushState"](null, "", address || "#");
 }
 
 // The panel opens before the view moves, since it takes space from the viewport.
-function select(node, { beside = [], isJump = false, isPassing = false } = {}) {
+function select(node, { beside = [], isJump = false, isPassing = false, show = showNode } = {}) {
   complain("");
   mark(node);
-  if (!node.isRest) showNode(node, sought.found);
-  bringIntoView([node, ...beside], isJump ? node.pathFromRoot.reverse() : [], isJump);
-  node.element.focus({ preventScroll: true });
+  if (!node.isRest) show(node, sought.found);
+  if (isJump) bringIntoView([node, ...beside], node.pathFromRoot.reverse(), true);
+  else glide(() => bringIntoView([node, ...beside]));
+  if (show === showNode) node.element.focus({ preventScroll: true });
   if (!node.isRest) remember(isPassing);
 }
 
@@ -67,12 +91,12 @@ function goTo(node, manner) {
 }
 
 // All else folds, so that one path can be followed.
-function jumpTo(node, isPassing = false) {
+function jumpTo(node) {
   showOnly(node.withBefore, few());
   // A folded card would not show how its numbers changed.
   if (node.isStep && !node.before) node.showMore(few());
   draw();
-  select(node, { beside: node.withBefore, isJump: true, isPassing });
+  select(node, { beside: node.withBefore, isJump: true });
 }
 
 function choose(node) {
@@ -102,34 +126,58 @@ function step(by) {
   if (node) jumpTo(node);
 }
 
-function highlight(sample, end = sample?.ends[0].node) {
-  for (const node of sought.path) node.isHighlighted = false;
-  sought.path = end?.pathFromRoot ?? [];
-  for (const node of sought.path) node.isHighlighted = true;
+// In a diff, the same sample also has paths in the other tree.
+const twinOf = (sample) => sample?.isOneSample && sought.found.find((each) => each !== sample);
+
+function highlight(sample) {
+  for (const node of sought.path) Object.assign(node, { share: 0, isOnOtherPath: false });
+  const [ends, others] = [sample, twinOf(sample)].map((each) => each?.ends ?? []);
+  for (const end of ends) for (const node of end.node.pathFromRoot) node.share += end.part;
+  for (const end of others) for (const node of end.node.pathFromRoot) node.isOnOtherPath = true;
+  sought.path = [...ends, ...others].flatMap(({ node }) => node.pathFromRoot);
   markPath(sought.path);
-  followed.side = sample?.side ?? 0;
-  byId("sought").textContent = sample ? say(`${treeName(sample.side)}sample_path`, sample.id) : "";
+  Object.assign(followed, { side: sample?.side ?? 0, isDivided: ends.length > 1 });
+  const paths = sample && say(`${treeName(sample.side)}sample_path`, sample.id);
+  const dashed = others.length && say(`${treeName(1 - sample.side)}dashed`);
+  byId("sought").textContent = [paths, dashed].filter(Boolean).join("");
 }
 
-function seek(typed) {
-  const found = typed ? findSample(typed) : [];
+function seek(typed, table) {
+  const found = typed ? findSample(typed, table) : [];
+  sought = { ...sought, found, table, typed: found.length ? typed : "" };
   highlight(found[0]);
-  sought = { ...sought, found, typed: found.length ? typed : "" };
   query.value = typed;
 }
 
-function followPath(sample, end, isPassing) {
-  highlight(sample, end);
-  jumpTo(sought.path.at(-1), isPassing);
+// All folds but the sample's heaviest paths, and the path to `node`.
+function follow(sample, node = sample.ends[0].node, manner = {}) {
+  highlight(sample);
+  const heaviest = [sample, twinOf(sample)].flatMap(
+    (each) => each?.ends?.slice(0, MOST_PATHS) ?? [],
+  );
+  const ends = [...new Set([node, ...heaviest.map((end) => end.node)])];
+  showOnly([...ends, ...node.withBefore], ends.length > 1 ? 2 : few());
+  draw();
+  select(node, { beside: [...node.withBefore, ...ends], isJump: true, ...manner });
 }
 
 function search(typed) {
   seek(typed);
-  if (sought.typed) return followPath(sought.found[0]);
+  if (sought.typed) return follow(sought.found[0]);
+  const matches = typed ? idsLike(typed) : [];
   draw(selected);
-  if (selected?.link && !panel.hidden) showNode(selected, []);
+  if (matches.length) showMatches(matches);
+  else if (selected?.link && !panel.hidden) showNode(selected, []);
   remember();
-  complain(typed && "not_found");
+  complain(typed && !matches.length && "not_found");
+}
+
+function followListed(link) {
+  panel.querySelector(".sample[aria-current]")?.removeAttribute("aria-current");
+  link.ariaCurrent = "true";
+  seek(link.textContent, link.table);
+  follow(sought.found[0], undefined, { show: showOutcome });
+  link.scrollIntoView({ block: "nearest" });
 }
 
 function closePanel() {
@@ -156,14 +204,12 @@ function followAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
   const [number, typed] = [address.get("node") ?? address.get("was"), address.get("find") ?? ""];
   if (number === null && !typed) return start();
-  seek(typed);
+  seek(typed, address.has("in") ? TABLES.indexOf(address.get("in")) : undefined);
   const side = address.has("was") ? 1 : 0;
-  const node = number === null ? sought.path.at(-1) : numbered(side, Number(number));
-  if (!node) return complain(number === null ? "not_found" : "no_node");
   const sample = sought.found.find((each) => number === null || each.side === side);
-  if (sample?.ends.some((end) => end.node === node)) return followPath(sample, node, true);
-  if (sample) highlight(sample);
-  if (sought.typed) showOnly(sought.path, few());
+  const node = number === null ? sample?.ends[0].node : numbered(side, Number(number));
+  if (!node) return number === null ? search(typed) : complain("no_node");
+  if (sought.typed) return follow(sample ?? sought.found[0], node, { isPassing: true });
   node.before?.reveal(few());
   goTo(node, { beside: node.withBefore, isJump: true, isPassing: true });
 }
@@ -223,6 +269,12 @@ function onKey(event) {
   action();
 }
 
+// The first click of a double click may move the card away, and the second must not hit another.
+function onAnyClick(event) {
+  if (event.detail > 1 && wasCardClicked) event.stopPropagation();
+  else wasCardClicked = event.target.closest(".card") !== null;
+}
+
 function onViewportClick({ target }) {
   const node = target.closest(".card")?.node;
   if (!node) complain("");
@@ -233,16 +285,11 @@ function onViewportClick({ target }) {
 function onPanelClick({ target }) {
   const link = target.closest(".link");
   if (target.matches(".close")) closePanel();
-  else if (link?.closest(".ends")) followPath(link.sample, link.node);
-  else if (link) goTo(link.node);
-}
-
-function onPrint() {
-  const restore = arrangeForPaper(selected, [...(selected?.pathFromRoot ?? []), ...sought.path]);
-  window.onafterprint = () => {
-    restore();
-    mark(selected);
-  };
+  else if (target.matches(".sample")) followListed(target);
+  else if (link?.closest(".ends")) {
+    const show = link.closest(".outcome") ? showOutcome : showNode;
+    keepingPlace(() => follow(link.sample, link.node, { show }));
+  } else if (link) goTo(link.node);
 }
 
 function wireControls() {
@@ -265,9 +312,9 @@ function wireControls() {
     if (target.matches(".card:focus-visible")) keepInSight([target.node]);
   });
   panel.addEventListener("click", onPanelClick);
+  document.addEventListener("click", onAnyClick, true);
   document.addEventListener("keydown", onKey);
   window.addEventListener("popstate", followAddress);
-  window.addEventListener("beforeprint", onPrint);
   new ResizeObserver(() => keepInSight([current()])).observe(viewport);
 }
 

@@ -5,13 +5,14 @@ const records = unpack(data.nodes);
 // The first table holds the nodes that were written one by one. Each tree has one for its others.
 const appearances = data.appearances.map(unpack);
 const oldNodes = data.old_nodes && unpack(data.old_nodes);
-// The highlighted path is in this tree, which is 1 for a diff's old tree.
-export const followed = { side: 0 };
+// The highlighted paths are in this tree, which is 1 for a diff's old tree.
+export const followed = { side: 0, isDivided: false };
 
 // Each tree has its own samples. A node's `side` is 1 if only a diff's old tree has it.
-export const samples = data.samples.map(({ ids, entries, cells, predictions }) => ({
+export const samples = data.samples.map(({ ids, entries, visits, cells, predictions }) => ({
   ids: unpack(ids),
   entries: unpack(entries),
+  visits: visits && unpack(visits),
   predictions: predictions && unpack(predictions),
   cells: cells?.map(([name, column]) => [name, unpack(column)]),
 }));
@@ -24,6 +25,9 @@ class TreeNode {
   stored = [];
   // No children are shown while the node is folded.
   shown = [];
+  // This much of the followed sample comes here. Its path in a diff's other tree is marked too.
+  share = 0;
+  isOnOtherPath = false;
   #appearance;
   #children;
 
@@ -50,7 +54,7 @@ class TreeNode {
   inTree(side) {
     const { branch, condition, answer, colour, details } = this.appearance;
     const own = { side: this.side, number: this.number, branch, condition, colour };
-    own.answer = this.isStep ? answer : details.title;
+    own.answer = this.isStep || this.stored.length ? answer : details.title;
     const oldNode = side && this.index !== undefined && oldNodes(this.index);
     if (!oldNode?.number) return own;
     const differing = Object.entries(oldNode).filter(([, fact]) => fact !== "" && fact !== null);
@@ -184,25 +188,53 @@ export function showOnly(some, few) {
   for (const node of some) node.reveal(few);
 }
 
+const plainly = (text) => String(text).normalize("NFKC").toLowerCase();
+
 function rowWithId(ids, typed) {
   const rows = d3.range(ids.count);
-  const plainly = (text) => String(text).normalize("NFKC");
   return (
     rows.find((row) => String(ids(row)) === typed) ??
     rows.find((row) => plainly(ids(row)) === plainly(typed))
   );
 }
 
-// Find a sample in each tree that has it: its row, and its leaves with the heaviest first.
-export function findSample(typed) {
-  return samples.flatMap(({ ids, entries }, side) => {
-    const row = rowWithId(ids, typed);
-    if (row === undefined) return [];
-    const ends = nodes.flatMap((node) =>
-      entries(node.index)
-        .filter((entry) => entry.row === row)
-        .map(({ part }) => ({ node, part })),
-    );
-    return [{ side, row, id: ids(row), ends: d3.sort(ends, ({ part }) => -part) }];
+// List the IDs that hold every word typed.
+export function idsLike(typed) {
+  const words = plainly(typed).split(/\s+/);
+  const all = samples.flatMap(({ ids }) => d3.range(ids.count).map((row) => String(ids(row))));
+  return [...new Set(all)].filter((id) => words.every((word) => plainly(id).includes(word)));
+}
+
+function ownEnds({ side, row }) {
+  return nodes.flatMap((node) =>
+    samples[side]
+      .entries(node.index)
+      .filter((entry) => entry.row === row)
+      .map(({ part }) => ({ node, part })),
+  );
+}
+
+// A sample that only one table has is passed down the other tree by its cells.
+function visitOf(sample) {
+  const side = 1 - sample.side;
+  const ends = (samples[sample.side].visits?.(sample.row) ?? [])
+    .map(({ end, stop, part }) => ({ node: numbered(side, end) ?? numbered(side, stop), part }))
+    .filter(({ node }) => node);
+  return ends.length ? [{ side, id: sample.id, ends }] : [];
+}
+
+// Find a sample's leaves in each tree, with the heaviest first. Without IDs, a number stands for
+// a row of each table, unless `table` says which is meant.
+export function findSample(typed, table) {
+  const found = samples.flatMap(({ ids }, side) => {
+    const row = data.sharesIds || (table ?? side) === side ? rowWithId(ids, typed) : undefined;
+    return row === undefined ? [] : [{ side, row, id: ids(row), ends: ownEnds({ side, row }) }];
   });
+  const isOneSample = data.sharesIds || found.length === 1;
+  if (found.length === 1) found.push(...visitOf(found[0]));
+  return found.map((each) => ({
+    ...each,
+    isOneSample,
+    ends: d3.sort(each.ends, ({ part }) => -part),
+  }));
 }

@@ -1,6 +1,6 @@
 // This is the text around the tree: the heading, and the side panel for a node or a diff's report.
 import { drawingElement, statistics, titleLines } from "./cards.js";
-import { byId, chip, coloured, make } from "./elements.js";
+import { byId, chip, coloured, make, percent } from "./elements.js";
 import { followed, labelOf, samples } from "./model.js";
 import { data, say } from "./unpack.js";
 
@@ -68,11 +68,6 @@ function rowTable(side, parts, markedRow) {
   return [make("div.scrolls", table), more];
 }
 
-function percent(part) {
-  if (part < 0.01) return "<1%";
-  return part > 0.99 && part < 1 ? ">99%" : `${Math.round(100 * part)}%`;
-}
-
 function sampleSection(sample, selected) {
   const { side, row, id, ends } = sample;
   const isCurrent = (node) => node === selected && side === followed.side;
@@ -85,12 +80,13 @@ function sampleSection(sample, selected) {
   const { cells, predictions } = samples[side];
   const end = (ends.find(({ node }) => isCurrent(node)) ?? ends[0]).node;
   const conditions = [...data.above[side], ...stepsTo(end, side).map(([, text]) => text)];
+  const isVisit = row === undefined;
   return section(
-    say(`${treeName(side)}ends`, id),
-    ...(cells ? rowTable(side, [[row, 1]], row) : []),
+    say(`${treeName(side)}${isVisit ? "visit" : "ends"}`, id),
+    ...(cells && !isVisit ? rowTable(side, [[row, 1]], row) : []),
     make("div.ends", ...links),
     samples.length > 1 && make("small.remark.taken", conditions.join(say("and"))),
-    ends.length > 1 && predictions && make("div.blend", say("blend", predictions(row))),
+    ends.length > 1 && predictions && !isVisit && make("div.blend", say("blend", predictions(row))),
   );
 }
 
@@ -101,6 +97,14 @@ function fillPanel(...content) {
   panel.scrollTop = 0;
 }
 
+// The panel and its lists of leaves stay scrolled as they were through a change.
+export function keepingPlace(change) {
+  const scrollers = () => [panel, ...panel.querySelectorAll(".ends, .outcome")];
+  const tops = scrollers().map((each) => each.scrollTop);
+  change();
+  for (const [at, each] of scrollers().entries()) each.scrollTop = tops[at] ?? 0;
+}
+
 // `found` is what findSample gave for the sample that is being followed.
 export function showNode(node, found) {
   const { appearance } = node;
@@ -108,7 +112,7 @@ export function showNode(node, found) {
   const parts = node.parts(side);
   const markedRow = found.find((each) => each.side === side)?.row;
   fillPanel(
-    ...(node.isHighlighted ? found.map((each) => sampleSection(each, node)) : []),
+    ...(node.share || node.isOnOtherPath ? found.map((each) => sampleSection(each, node)) : []),
     ...titleLines(node),
     statistics(appearance.details),
     appearance.chart && chart(appearance),
@@ -120,8 +124,40 @@ export function showNode(node, found) {
   );
 }
 
+// A list of samples stays open, and its foot says where the chosen one ends.
+export function showOutcome(node, found) {
+  const sections = found.map((each) => sampleSection(each, node));
+  panel.querySelector(".outcome").replaceChildren(...sections);
+}
+
+function sampleLinks(ids, table) {
+  const link = (id) => Object.assign(make("button.sample", id), { table });
+  return d3.range(0, ids.length, IDS_A_BLOCK).map((start) => {
+    const links = ids.slice(start, start + IDS_A_BLOCK).map(link);
+    return make(start ? "div.samples.id-block.later" : "div.samples", ...links);
+  });
+}
+
+export function showMatches(ids) {
+  const list = make("div.report", make("h2", say("matches", ids.length)), ...sampleLinks(ids));
+  fillPanel(list, make("div.outcome"));
+}
+
+let report;
+
 export function showReport() {
-  fillPanel(make("div.report", ...data.report.map(([tag, text]) => make(tag, text))));
+  report ??= make(
+    "div.report",
+    ...data.report.flatMap(([tag, text, ...idsByTable]) => [
+      make(tag, text),
+      ...idsByTable.flatMap((ids, table) => [
+        ids.length && table && make("small.remark", say("old_only")),
+        ...sampleLinks(ids, data.sharesIds ? undefined : table),
+      ]),
+    ]),
+  );
+  fillPanel(report, make("div.outcome"));
+  report.querySelector("[aria-current]")?.scrollIntoView({ block: "center" });
 }
 
 function legend() {
@@ -134,12 +170,21 @@ function legend() {
   ];
 }
 
+// A boosted tree's shades deepen from 0, in the middle, towards the two ends.
+function sides() {
+  if (!data.sides.length) return [];
+  const [low, high] = data.sides;
+  const ramp = `linear-gradient(to right, ${data.sideShades})`;
+  const ticks = make("span.ticks", ...[low.text, "0", high.text].map((text) => make("span", text)));
+  return [make("span.ramp", coloured(null, { background: ramp }), ticks)];
+}
+
 export function writeHeading() {
   const key = data.key.map(([style, text]) => make("span.chip", make(`i.key.${style}`), text));
   const path = Object.assign(make("span"), { id: "sought" });
   byId("heading").append(
     make("h1", data.title),
     make("div.flow.muted.subtitles", ...data.subtitles.map((text) => make("span", text))),
-    make("div.flow", ...legend(), ...key, path),
+    make("div.flow", ...legend(), ...sides(), ...key, path),
   );
 }
