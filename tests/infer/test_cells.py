@@ -64,7 +64,7 @@ def test_likely_typos_are_named_and_never_merged(grow, notes):
         "|Cloudy , Yes|Sunny , No"
     )
     assert tree.schema.classes == ("No", "Yes", "Y") and len(tree.schema.attributes[0].values) == 4
-    assert 'row 3: "Clody"' in notes.text and 'row 5: "Y"' in notes.text
+    assert 'row 3, "Clody"' in notes.text and 'row 5, "Y"' in notes.text
     assert notes.text.count("a value of its own") == 2
 
 

@@ -6,9 +6,11 @@ import os
 import shutil
 import sys
 import threading
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from math import inf
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -51,19 +53,50 @@ def uses_colour() -> bool:
 
 
 class _Notes(logging.Handler):
-    def __init__(self) -> None:
+    """A message begins with the file that it is about, if any: "a.csv: 2 missing cells"."""
+
+    def __init__(self, quiet: bool) -> None:
         super().__init__()
-        self.kinds: dict[str, str] = {}
-        """Notes are kept by their message, so that each is told once."""
+        self._quiet = quiet
+        self._files: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        """Each kind and text has the files that it was said of, so that it is told once."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.kinds[record.getMessage()] = "warning" if hasattr(record, "is_loss") else "note"
+        if self._quiet and not hasattr(record, "is_loss"):
+            return
+        message = record.getMessage()
+        file, text = message.split(": ", 1) if ": " in message else ("", message)
+        self._files["warning" if record.levelno > logging.INFO else "note", text][file] = None
+
+    def lines(self) -> Iterator[str]:
+        """Put a file's notes under one mention of it, and the warnings after all the notes."""
+        names = _short_names({file for files in self._files.values() for file in files if file})
+        groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for (kind, text), files in self._files.items():
+            groups[kind, " and ".join(names[file] for file in files if file)].append(text)
+        is_named = False
+        for (kind, about), texts in sorted(groups.items(), key=lambda group: group[0][0]):
+            for at, text in enumerate(texts):
+                if at and about and kind == "note":
+                    yield f"      {text}"
+                elif about and not (is_named and len(names) == 1):
+                    is_named = True
+                    yield f"{kind}: {about}: {text}"
+                else:
+                    yield f"{kind}: {text}"
+
+
+def _short_names(paths: Collection[str]) -> dict[str, str]:
+    """Files go by their own names, unless only their folders tell them apart."""
+    # Path.is_file raises for a text that is too long to be a name.
+    names = {path: Path(path).name if os.path.isfile(path) else path for path in paths}  # noqa: PTH113
+    return names if len(set(names.values())) == len(names) else {path: path for path in paths}
 
 
 @contextmanager
 def working(quiet: bool) -> Iterator[None]:
     """Show progress if the work is long. Notes wait for success, so that an error stands alone."""
-    notes, level = _Notes(), logger.level
+    notes, level = _Notes(quiet), logger.level
     logger.addHandler(notes)
     logger.setLevel(logging.INFO)
     try:
@@ -72,9 +105,8 @@ def working(quiet: bool) -> Iterator[None]:
     finally:
         logger.removeHandler(notes)
         logger.setLevel(level)
-    for message, kind in notes.kinds.items():
-        if kind == "warning" or not quiet:
-            tell(kind, message)
+    for line in notes.lines():
+        write_aside(f"{visible(line)}\n")
 
 
 @contextmanager

@@ -32,7 +32,6 @@ class _Kind(Enum):
     TEXT = auto()
     TICKED = auto()
     NAMES = auto()
-    REPEATED_NAMES = auto()
     IDS = auto()
     FAULTY_IDS = auto()
     """The ID column repeats or has blanks. `find_id` has warned of it."""
@@ -40,18 +39,19 @@ class _Kind(Enum):
     EMPTY = auto()
 
 
-_SET_ASIDE = (_Kind.NAMES, _Kind.REPEATED_NAMES, _Kind.IDS, _Kind.FAULTY_IDS, _Kind.REMARKS)
-_NOTES = {
-    _Kind.NUMBERS: (note, "read {} as numeric (--categorical)"),
-    _Kind.DATES: (note, "read {} as dates or times, in order (--categorical)"),
-    _Kind.TICKED: (note, "read {} as ticked or not, so a blank is a value"),
-    _Kind.CODES: (note, "read {} as categories, for having few whole numbers (--numeric)"),
-    _Kind.MIXED: (note, "read {} as categories, for having words among numbers (--missing)"),
-    _Kind.NAMES: (warn, "set aside {}, as names of the rows (--categorical, --id)"),
-    _Kind.REPEATED_NAMES: (warn, "set aside {}, as names of the rows (--categorical)"),
-    _Kind.IDS: (warn, "set aside {}, as IDs"),
-    _Kind.REMARKS: (warn, "set aside {}, as remarks (--categorical, --target)"),
-    _Kind.EMPTY: (warn, "set aside {}, for having no values"),
+_SET_ASIDE = (_Kind.NAMES, _Kind.IDS, _Kind.FAULTY_IDS, _Kind.REMARKS)
+_READINGS = {
+    _Kind.NUMBERS: "numeric (--categorical)",
+    _Kind.DATES: "dates or times, in order (--categorical)",
+    _Kind.TICKED: "ticked or not, so a blank is a value",
+    _Kind.CODES: "categories (--numeric)",
+}
+_WARNINGS = {
+    _Kind.MIXED: "read {names} as categories, for having words among numbers (--missing)",
+    _Kind.NAMES: "set aside {names}, as names of the rows (--categorical{id_flag})",
+    _Kind.IDS: "set aside {names}, as IDs",
+    _Kind.REMARKS: "set aside {names}, as remarks (--categorical, --target)",
+    _Kind.EMPTY: "set aside {names}, for having no values",
 }
 
 
@@ -102,12 +102,22 @@ def read_attributes(
         unused = [name for name in (id_column, *set_aside) if name]
         hint = f" IDs, names and remarks are not split on: {listed(unused)}." if unused else ""
         raise TreevizError(f"{parsed.sheet.name} has no attribute to split on.{hint}")
-    for kind, (log, phrase) in _NOTES.items():
-        if guesses[kind]:
-            log(f"{parsed.sheet.name}: {phrase.format(listed(guesses[kind]))}")
-    if holes:
-        note(f"{parsed.sheet.name}: {holes:,} missing cell(s); such a row goes down every branch")
+    _note_guesses(parsed, guesses, holes)
     return CodedAttributes(tuple(attributes), (make() for make in makers), set_aside)
+
+
+def _note_guesses(parsed: ParsedSheet, guesses: Mapping[_Kind, list[str]], holes: int) -> None:
+    file = parsed.sheet.name
+    read = [f"{listed(guesses[kind])} as {how}" for kind, how in _READINGS.items() if guesses[kind]]
+    if read:
+        note(f"{file}: read {'; '.join(read)}")
+    if holes:
+        cells = "cell" if holes == 1 else "cells"
+        note(f"{file}: {holes:,} missing {cells}; such a row goes down every branch")
+    could_be_ids = any(parsed.column(name).is_unique for name in guesses[_Kind.NAMES])
+    for kind, phrase in _WARNINGS.items():
+        if names := listed(guesses[kind], most=12):
+            warn(f"{file}: {phrase.format(names=names, id_flag=', --id' if could_be_ids else '')}")
 
 
 def _kind(parsed: ParsedSheet, name: str, id_column: str | None) -> _Kind:
@@ -136,7 +146,7 @@ def _kind(parsed: ParsedSheet, name: str, id_column: str | None) -> _Kind:
     if is_asked_for:
         return _Kind.TEXT
     if kinds.is_headed_as_names(column) or kinds.names_the_rows(column, parsed.row_counts):
-        return _Kind.NAMES if column.is_unique else _Kind.REPEATED_NAMES
+        return _Kind.NAMES
     return _Kind.MIXED if 2 * len(reading.distinct) > len(column.values) else _Kind.TEXT
 
 

@@ -98,7 +98,7 @@ def warn_of_typos(sheet: Sheet, column: Column) -> None:
             pairs.append((rare, usual))
     for rare, usual in pairs[:_MOST_WARNINGS]:
         warn(
-            f"{sheet.name}, row {sheet.row_of(column, rare)}: {quoted(texts[rare])} in column "
+            f"{sheet.name}: in row {sheet.row_of(column, rare)}, {quoted(texts[rare])} in column "
             f"{quoted(column.name)} is a value of its own. If it means {quoted(texts[usual])}, "
             "correct it"
         )

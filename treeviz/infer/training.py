@@ -47,6 +47,7 @@ def training_table(sheet: Sheet, options: ReadOptions, like: Conventions | None 
     if count not in (None, named.count, named.weight):
         roles.confirm_count(parsed, str(count), id_column, names)
 
+    _note_roles(sheet, named, target, id_column, count)
     parsed = _with_found_markers(parsed, [*names, target], like)
     parsed = parsed.take(rows_with_a_target(parsed.sheet, parsed.column(target)))
     parsed = parsed.take(roles.rows_with_weight(parsed.sheet, weight, count))
@@ -74,7 +75,6 @@ def training_table(sheet: Sheet, options: ReadOptions, like: Conventions | None 
     )
     ids = roles.sample_ids(sheet, id_column)
     samples = Samples(ids, answers.codes, weights, answers.numbers, counts)
-    _note_roles(sheet, schema, named)
     table = with_written(Table.of(schema, samples, found.columns, sheet))
     return replace(table, ignored=ignored, set_aside=found.set_aside)
 
@@ -152,13 +152,15 @@ def _note_markers_in_text(parsed: ParsedSheet, name: str) -> None:
             note(f"{where} is a value like any other (--missing)")
 
 
-def _note_roles(sheet: Sheet, schema: Schema, named: NamedColumns) -> None:
+def _note_roles(
+    sheet: Sheet, named: NamedColumns, target: str, id_column: str | None, count: str | None
+) -> None:
     guesses = [
         f"{role} {quoted(name)} ({flags})"
         for role, name, given, flags in (
-            ("target", schema.target, named.target, "--target"),
-            ("IDs from", schema.id_column, named.id, "--id, --no-id"),
-            ("counts from", schema.count_column, named.count or named.weight, "--no-weight"),
+            ("target", target, named.target, "--target"),
+            ("IDs from", id_column, named.id, "--id, --no-id"),
+            ("counts from", count, named.count or named.weight, "--no-weight"),
         )
         if name and not given
     ]
