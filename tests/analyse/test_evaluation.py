@@ -101,13 +101,25 @@ def test_the_curve_runs_from_the_full_tree_to_one_leaf():
 def test_an_unpruned_tree_that_loses_to_the_majority_is_told_so(cli, shared):
     path = shared / "uci" / "credit-g.csv"
     out = cli("evaluate", path, "--folds", 3, "-o", "e.md").out
-    # A terminal wraps the rules, but not the tables.
-    lines = [line for line in out.splitlines() if " and " not in line]
-    assert len(out.splitlines()) < 48 and max(map(len, lines)) <= 80
-    assert "telephone" not in "".join(lines) and "telephone" in Path("e.md").read_text("utf-8")
+    # A terminal wraps the rules and the importances, but not the tables.
+    lines = [line for line in out.splitlines() if " and " not in line and "%, " not in line]
+    assert len(out.splitlines()) <= 34 and max(map(len, lines)) <= 80
+    assert "other_parties" not in out.split("Importance")[1] and "other_parties" in Path(
+        "e.md"
+    ).read_text("utf-8")
     assert "Always predicting good" in out and "70.0%" in out
     assert "better than always predicting good" in out and "--algorithm cart" in out
     assert "better than always" not in cli("evaluate", shared / "uci" / "iris.csv").out
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize(("name", "target"), [("titanic", "Survived"), ("adult", "income")])
+def test_the_screen_holds_thirty_lines_and_no_idle_attribute(cli, shared, name, target, lang):
+    flags = "--target", target, "--algorithm", "cart", "--max-depth", 3, "--folds", 3
+    out = cli("evaluate", shared / "uci" / f"{name}.csv", *flags, "--lang", lang, "-o", "e.txt").out
+    assert len(out.splitlines()) <= 30
+    report = Path("e.txt").read_text("utf-8")
+    assert "█" in report and " 0.0%" not in out + report[report.index("█") :]
 
 
 def test_errors_are_in_the_targets_unit_and_flush_right(cli, table):

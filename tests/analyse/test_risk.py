@@ -217,7 +217,7 @@ def test_a_screen_lists_a_few_leaves_and_a_report_all(cli):
     loans(0).to_csv("rows.csv", index=False)
     out = cli("evaluate", "rows.csv", "--folds", 2, "-o", "r.txt", "-o", "r.json").out
     count = len(json.loads(Path("r.json").read_text("utf-8"))["leaf_table"])
-    assert out.count("% to ") == 5 and f"{count - 5} more leaves" in out
+    assert out.count("% to ") == 3 and f"{count - 3} more leaves" in out
     assert Path("r.txt").read_text("utf-8").count("% to ") == count
 
 

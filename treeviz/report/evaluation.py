@@ -50,10 +50,9 @@ def evaluation_report(
     if tree.root.split is None:
         yield Paragraph.of(say("no_split"))
         return
-    if result.importances and (result.folds or not for_screen):
+    if any(result.importances.values()) and (result.folds or not for_screen):
         yield Heading(say("what_matters"))
-        most = _ATTRIBUTES_ON_A_SCREEN if for_screen else _ATTRIBUTES_IN_A_FILE
-        yield _importances(result.importances, most, say)
+        yield _importances(result.importances, for_screen, say)
     if result.folds:
         yield Heading(say("first_split"))
         yield from _stability(tree.root.split, result.stability, say)
@@ -196,13 +195,23 @@ def _confusion(score: Score, tree: Tree, say: Wording) -> Iterator[Block]:
         yield Paragraph.of(say("more_classes", n=len(present) - len(listed)))
 
 
-def _importances(shares: dict[str, float], most: int, say: Wording) -> Grid:
-    ranked = sorted(shares.items(), key=lambda each: -each[1])
+def _importances(shares: dict[str, float], for_screen: bool, say: Wording) -> Block:
+    """List the attributes that count for anything: in one line on a screen, or else with bars."""
+    most, nothing = _ATTRIBUTES_ON_A_SCREEN if for_screen else _ATTRIBUTES_IN_A_FILE, say.percent(0)
+    ranked = sorted(
+        ((name, share) for name, share in shares.items() if share), key=lambda each: -each[1]
+    )
     listed = ranked if len(ranked) <= most + 1 else ranked[:most]
-    largest = ranked[0][1] or 1
-    rows = [(say.name(name), say.percent(share), _bar(share / largest)) for name, share in listed]
-    if others := [share for _, share in ranked[len(listed) :]]:
-        rows.append((say("others_together", n=len(others)), say.percent(fsum(others)), ""))
+    rows = [
+        (say.name(name), say.percent(share), _bar(share / ranked[0][1]))
+        for name, share in listed
+        if say.percent(share) != nothing
+    ]
+    others = [share for _, share in ranked[len(rows) :]]
+    if (together := say.percent(fsum(others))) != nothing:
+        rows.append((say("others_together", n=len(others)), together, ""))
+    if for_screen:
+        return Paragraph.of(say("comma").join(f"{name} {share}" for name, share, _ in rows))
     return Grid((say("attribute"), say("importance"), ""), rows, number_columns=(1,))
 
 

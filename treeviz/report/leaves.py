@@ -14,7 +14,8 @@ from treeviz.report.rules import conditions_text
 from treeviz.wording.wording import Wording, prediction_text
 
 UNDEFINED = "–"
-_LEAVES_ON_A_SCREEN = 5
+_LEAVES_ON_A_SCREEN = 3
+_MONITORED_LEAVES_ON_A_SCREEN = 5
 _SMALL_PSI, _LARGE_PSI = 0.1, 0.25
 
 
@@ -22,7 +23,8 @@ def leaves_report(result: Evaluation, say: Wording, for_screen: bool) -> Iterato
     """A screen is too narrow for rules in a table, so there they follow it."""
     leaves = result.by_leaf
     is_other = leaves.now is not None
-    most = _LEAVES_ON_A_SCREEN if for_screen and len(leaves) > _LEAVES_ON_A_SCREEN + 1 else None
+    few = _MONITORED_LEAVES_ON_A_SCREEN if is_other else _LEAVES_ON_A_SCREEN
+    most = few if for_screen and len(leaves) > few + 1 else None
     listed: list[int] = []
 
     def grid(rows: list[int], columns: dict[str, Callable[[int], str]]) -> Grid:
@@ -37,8 +39,6 @@ def leaves_report(result: Evaluation, say: Wording, for_screen: bool) -> Iterato
     if result.held_out:
         yield Heading(say("leaves_on_these_rows" if is_other else "leaves_in_training"))
         yield grid(list(range(len(leaves)))[:most], _rate_columns(result, say))
-        if most:
-            yield Paragraph.of(say("more_leaves", n=len(leaves) - most))
         if result.held_out.is_weighted:
             yield Paragraph.of(say("rates_are_weighted"))
     if is_other:
@@ -50,14 +50,15 @@ def leaves_report(result: Evaluation, say: Wording, for_screen: bool) -> Iterato
         yield from _index(leaves, say)
         changes = grid(rows, _change_columns(result, say))
         yield replace(changes, strong_rows=np.flatnonzero(moved[rows]).tolist())
-        if most and not result.held_out:
-            yield Paragraph.of(say("more_leaves", n=len(leaves) - most))
         count = int(moved.sum())
         yield Paragraph.of(say("leaves_moved" if count else "no_leaf_moved", n=count))
     if for_screen:
-        yield Heading(say("leaf_rules"))
+        if is_other:
+            yield Heading(say("leaf_rules"))
         for at in sorted(set(listed)):
             yield Paragraph((f"{leaves.numbers[at]}: {_rule(leaves, at, say)}",), "item")
+        if others := len(leaves) - len(set(listed)):
+            yield Paragraph.of(say("more_leaves", n=others))
 
 
 def _rule(leaves: Leaves, at: int, say: Wording) -> str:
