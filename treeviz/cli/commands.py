@@ -96,7 +96,7 @@ def build(
     from treeviz.output.figure_formats import folding_advice
     from treeviz.output.plain import document_text
     from treeviz.output.terminal import tree_text
-    from treeviz.report.trace import TERMINAL_NODES
+    from treeviz.report.trace import terminal_figure
     from treeviz.report.trace import trace as steps
 
     options = resolve(PrintOptions, options)
@@ -113,7 +113,7 @@ def build(
             text = document_text(steps(tree, view), uses_colour(), line_width())
         else:
             subject = TreeSubject(tree, view, options["seed"])
-            figure = subject.figure_of(subject.select(TERMINAL_NODES))
+            figure = terminal_figure(subject)
             if figure.is_folded:
                 note(folding_advice(subject))
             text = tree_text(figure, uses_colour())

@@ -1,4 +1,4 @@
-"""A trace tells the growth of a tree, step by step."""
+"""A trace tells the growth of a tree, step by step. Without one, `build` prints the tree."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,10 +7,12 @@ from dataclasses import replace
 from treeviz.figure.card.styles import TEXT
 from treeviz.figure.card.targets import target_display
 from treeviz.figure.card.writer import CardWriter
+from treeviz.figure.figure import Figure
 from treeviz.figure.selection import Shown, select_for
 from treeviz.figure.subject import folding_line
-from treeviz.figure.tree_subject import describe
+from treeviz.figure.tree_subject import TreeSubject, describe
 from treeviz.learn.workings.candidate import Subset
+from treeviz.learn.workings.pruning import is_pruned_leaf
 from treeviz.options.drawing import ViewOptions
 from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Grid, Heading, Paragraph
@@ -31,6 +33,19 @@ from treeviz.wording.wording import Wording
 
 TERMINAL_NODES = 2000
 _ID_LENGTH = 400
+
+
+def terminal_figure(subject: TreeSubject) -> Figure:
+    """Make the figure that `build` prints, where only `--top` lists a pruned leaf's candidates."""
+    shown = subject.select(TERMINAL_NODES)
+    figure = subject.figure_of(shown)
+    if subject.options["top"] is not None:
+        return figure
+    cards = [
+        card._replace(rows=()) if is_pruned_leaf(each.item) else card
+        for each, card in zip(shown, figure.cards, strict=True)
+    ]
+    return replace(figure, cards=cards)
 
 
 def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
