@@ -1,4 +1,4 @@
-"""A diff's report gives the verdict, the changes, and the samples that they concern."""
+"""A diff's report gives the changed decisions, whom they affect, and then the other changes."""
 
 from collections.abc import Iterator
 
@@ -9,6 +9,7 @@ from treeviz.analyse.diff.diff import Change, Diff
 from treeviz.analyse.diff.samples import Flips
 from treeviz.base.segments import Ints, groups_of
 from treeviz.figure.diff.changes import (
+    ARROW,
     ChangeWriter,
     is_weighted,
     settings,
@@ -26,7 +27,7 @@ from treeviz.wording.method import kept_phrase
 from treeviz.wording.wording import Wording, distance_text
 
 _DECISIONS = 8
-_NUMBERS = 2
+_NUMBERS = 3
 _RULES = 8
 _FLIP_GROUPS = 6
 _ID_LENGTH = 160
@@ -35,7 +36,6 @@ _TONES: dict[ChangeKind, Tone] = {
     ChangeKind.PRUNED: "removed",
     ChangeKind.ADDED: "added",
     ChangeKind.GROWN: "added",
-    ChangeKind.NUMBERS: "strong",
 }
 
 
@@ -46,12 +46,16 @@ def diff_report(diff: Diff, options: ViewOptions) -> Iterator[Block]:
     yield from map(Paragraph.of, settings(diff, say))
     if not diff.counts:
         return
-    pairs = _listed_pairs(diff, options["cards"])
-    for pair in diff.alignment.in_preorder(pairs).tolist():
+    changed = diff.heaviest(np.flatnonzero(diff.kinds != NONE))
+    is_numbers = diff.kinds[changed] == ChangeKind.NUMBERS.code
+    decisions, most = changed[~is_numbers], options["cards"] or _DECISIONS
+    for pair in diff.alignment.in_preorder(decisions[:most]).tolist():
         yield from _change(Change(diff, pair), writer)
-    if others := sum(diff.counts.values()) - len(pairs):
-        yield Heading(say("more_changes", n=others))
+    if len(decisions) > most:
+        yield Heading(say("more_changes", n=len(decisions) - most))
     yield from consequences(diff, options)
+    if is_numbers.any():
+        yield from _new_numbers(diff, changed[is_numbers], options["cards"] or _NUMBERS, writer)
 
 
 def consequences(diff: Diff, options: ViewOptions) -> Iterator[Block]:
@@ -64,19 +68,29 @@ def _writer(diff: Diff, options: ViewOptions) -> ChangeWriter:
     return ChangeWriter(report_writer(diff.new.root, options, options["top"], _ID_LENGTH, diff.old))
 
 
-def _listed_pairs(diff: Diff, most: int | None) -> Ints:
-    """Pick the heaviest changed decisions, and a few nodes with only new numbers.
-
-    Of those, the ones whose samples moved come first.
-    """
-    changed = diff.heaviest(np.flatnonzero(diff.kinds != NONE))
-    is_numbers = diff.kinds[changed] == ChangeKind.NUMBERS.code
-    decisions, numbers = changed[~is_numbers], changed[is_numbers]
-    numbers = numbers[np.argsort(~diff.movements.has_movers[numbers], kind="stable")]
-    if most is not None:
-        return np.concatenate([decisions, numbers])[:most]
-    decisions = decisions[:_DECISIONS]
-    return np.concatenate([decisions, numbers[: max(_NUMBERS, _DECISIONS - len(decisions))]])
+def _new_numbers(diff: Diff, pairs: Ints, most: int, writer: ChangeWriter) -> Iterator[Block]:
+    """Give a line each to a few nodes that decide as before, first those whose samples moved."""
+    say = writer.say
+    yield Heading(say("only_numbers", n=len(pairs)))
+    listed = pairs[np.argsort(~diff.movements.has_movers[pairs], kind="stable")[:most]]
+    for pair in diff.alignment.in_preorder(listed).tolist():
+        change = Change(diff, pair)
+        old, new = change.old, change.node
+        assert old is not None
+        facts = [_numbers(change, old, new, writer)]
+        score = " / ".join(writer.headings(old, new))
+        rows = writer.rows(old, new, writer.cards.top or 0)[0] if new.split else []
+        scores = (
+            say("score_of", score=score, name=row.name, values=" / ".join(row.values))
+            for row in rows
+        )
+        facts += [text for text in scores if ARROW in text]
+        yield Paragraph.of(f"{say.path(change.path)} (#{new.number}): {'; '.join(facts)}")
+        dispute = writer.cards.dispute(new)
+        for line in filter(None, [dispute and f"! {dispute}", *writer.causes(change)]):
+            yield Paragraph((line,), "item")
+    if len(pairs) > most:
+        yield Paragraph.of(say("more_changes", n=len(pairs) - most))
 
 
 def _change(change: Change, writer: ChangeWriter) -> Iterator[Block]:
@@ -92,7 +106,7 @@ def _change(change: Change, writer: ChangeWriter) -> Iterator[Block]:
         yield Paragraph.of(say.reason(node) if node.is_empty else facts)
     elif not (old.is_empty and new.is_empty):
         yield Paragraph.of(_numbers(change, old, new, writer))
-    if old and new:
+    if old and new and (old.split or new.split):
         rows = writer.rows(old, new, writer.cards.top or 0)[0]
         own = kept_phrase(new) if new.is_kept else "chosen"
         if rows:

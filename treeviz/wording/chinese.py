@@ -638,6 +638,8 @@ PHRASES = {
     "left": "离开：{ids}",
     "reclassed": "样本类别改变：{ids}（{classes}）",
     "reclassed_numeric": "样本目标值改变：{ids}（{classes}）",
+    "only_numbers": "{n} 个结点仅数值改变",
+    "score_of": "{name} 的{score}：{values}",
     "more_changes": "另有 {n} 处较小的改变（--cards，--json）",
     "flips": "{n} 个样本的预测改变",
     "no_flips": "没有样本的预测改变",

@@ -734,6 +734,8 @@ PHRASES = {
     "left": "left: {ids}",
     "reclassed": "changed class: {ids} ({classes})",
     "reclassed_numeric": "changed target: {ids} ({classes})",
+    "only_numbers": "{n} node has only new numbers|{n} nodes have only new numbers",
+    "score_of": "{score} of {name}: {values}",
     "more_changes": (
         "… and {n} smaller change (--cards, --json)|… and {n} smaller changes (--cards, --json)"
     ),

@@ -188,5 +188,5 @@ def test_a_narrow_overtaking_gets_the_decimals_that_show_it(cli, table):
     rows = "a,b,n,y\np,p,5000,A\nq,q,5000,B\np,q,{},A\nq,p,{},A"
     old, new = table(rows.format(1000, 1000), "a.csv"), table(rows.format(1000, 1001), "b.csv")
     out = cli("diff", old, new, "--weight", "n").out
-    gains = re.findall(r"^    [ab] +\S+ → (\S+)", out, re.M)
+    gains = re.findall(r"^    [ab] +(?:\S+ → )?(\S+)", out, re.M)
     assert "the two tied before" in out and float(gains[0]) > float(gains[1])

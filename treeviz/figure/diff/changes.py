@@ -24,6 +24,7 @@ from treeviz.wording.id_list import id_list
 from treeviz.wording.method import disagreements, kept_phrase, relation_to_model, weighting
 from treeviz.wording.wording import Wording, distance_text, prediction_text, shift_text
 
+ARROW = "→"
 _ABSENT = "–"
 _LISTED_VALUES = 3
 _LISTED_MOVES = 12
@@ -31,20 +32,28 @@ Division = Sequence[Sequence[str]]
 
 
 def becomes(before: str, after: str) -> str:
-    return f"{before} → {after}"
-
-
-def if_other(before: str, after: str) -> str:
-    return after if before == after else becomes(before, after)
+    """What reads the same on both sides is written once."""
+    return after if before == after else f"{before} {ARROW} {after}"
 
 
 def turn_text(
-    old: str | float, new: str | float, tree: Tree, say: Wording, arrow: str = "→"
+    old: str | float, new: str | float, tree: Tree, say: Wording, arrow: str = ARROW
 ) -> str:
     """Word two predictions and, where they are numbers, how far apart they are."""
+    say, shift = _telling_predictions_apart(old, new, tree, say), shift_of(old, new)
     text = f"{prediction_text(old, tree, say)} {arrow} {prediction_text(new, tree, say)}"
-    shift = shift_of(old, new)
     return text if shift is None else f"{text} ({shift_text(shift, tree, say)})"
+
+
+def _telling_predictions_apart(
+    old: str | float, new: str | float, tree: Tree, say: Wording
+) -> Wording:
+    """Return a wording with enough decimals to see that a prediction moved."""
+    for precision in range(say.precision, sys.float_info.dig):
+        finer = replace(say, precision=precision)
+        if prediction_text(old, tree, finer) != prediction_text(new, tree, finer):
+            return finer
+    return say
 
 
 def share_an_impurity(old: Tree, new: Tree) -> bool:
@@ -58,7 +67,7 @@ def is_weighted(old: Node, new: Node) -> bool:
 
 
 def side_names(diff: Diff, say: Wording) -> str:
-    return becomes(*map(say.name, diff.names or (say("old"), say("new"))))
+    return f" {ARROW} ".join(map(say.name, diff.names or (say("old"), say("new"))))
 
 
 def verdict(diff: Diff, say: Wording, pair: int = 0) -> str:
@@ -91,7 +100,7 @@ def settings(diff: Diff, say: Wording) -> Iterator[str]:
             yield from (say(side) + say("colon") + line for line in lines)
     weightings = [say("comma").join(weighting(tree, say)) for tree in (diff.old, diff.new)]
     if any(weightings):
-        yield if_other(*(text or say("unweighted") for text in weightings))
+        yield becomes(*(text or say("unweighted") for text in weightings))
     models = (tree.file_names[0] for tree in (diff.old, diff.new) if tree.is_on_other_rows)
     for name in dict.fromkeys(models):
         yield say("from_model", model=say.name(name) or say("earlier_tree"))
@@ -143,7 +152,7 @@ class ChangeWriter:
         if change.kind == ChangeKind.SPLIT and old.split == new.split:
             counts = becomes(*(str(len(node.children)) for node in (old, new)))
             return self.say("branch_count", split=self.cards.title(new), change=counts)
-        return if_other(self.cards.title(old), self.cards.title(new))
+        return becomes(self.cards.title(old), self.cards.title(new))
 
     def _moved_set(self, attribute: str, was: Division, now: Division) -> str:
         """Word the smaller of the new sets, after the old set that is most like it."""
@@ -169,10 +178,10 @@ class ChangeWriter:
             _ABSENT if each.is_empty else say.quantity(each.tree, each.mean or 0)
             for each in (old, new)
         )
-        return if_other(*means)
+        return becomes(*means)
 
     def samples(self, old: Node, new: Node) -> str:
-        return if_other(self.say.weight(old.n_samples), self.say.weight(new.n_samples))
+        return becomes(self.say.weight(old.n_samples), self.say.weight(new.n_samples))
 
     def counts(self, diff: Diff, old: Node, new: Node) -> dict[str, str]:
         """Word each of the heaviest classes' counts, before and after."""
@@ -184,7 +193,7 @@ class ChangeWriter:
         present = ranked(weights.max(axis=0).tolist(), present)
         return {
             vocabulary.classes[at]: f"{say.label(vocabulary.classes[at])}: "
-            + if_other(*map(say.weight, weights[:, at].tolist()))
+            + becomes(*map(say.weight, weights[:, at].tolist()))
             for at in sorted(present[: self.cards.style.listed_classes])
         }
 
@@ -226,7 +235,7 @@ class ChangeWriter:
     def _candidate_name(self, sides: list[Candidate]) -> str:
         was, now = sides[0].threshold_text, sides[-1].threshold_text
         if was and now and all(side.threshold != ONLY_MISSING_ABOVE for side in sides):
-            return f"{self.say.name(sides[0].attribute)} ≤ {if_other(was, now)}"
+            return f"{self.say.name(sides[0].attribute)} ≤ {becomes(was, now)}"
         before, after = sides[0].division, sides[-1].division
         if before and after and set(map(frozenset, before)) != set(map(frozenset, after)):
             return self._moved_set(sides[0].attribute, before, after)
@@ -257,7 +266,8 @@ class ChangeWriter:
         groups = sorted(change.reclassed_rows.items(), key=lambda group: -len(group[1]))
         for targets, members in groups[: self.cards.style.listed_classes]:
             ids = self.ids(diff.new.samples, np.array(members))
-            texts = (prediction_text(target, diff.new, say) for target in targets)
+            finer = _telling_predictions_apart(*targets, diff.new, say)
+            texts = (prediction_text(target, diff.new, finer) for target in targets)
             yield say("reclassed", ids=ids, classes=becomes(*texts))
         if others := sum(len(members) for _, members in groups[self.cards.style.listed_classes :]):
             yield say("more", n=others)

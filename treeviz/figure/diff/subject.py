@@ -153,10 +153,7 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
         card = card._replace(mean=mean, deviation="")
     if not writer.style.shows_working:
         if old and card.samples:
-            was = say.rough_weight(old.n_samples)
-            return (
-                card if was == card.samples else card._replace(samples=becomes(was, card.samples))
-            )
+            return card._replace(samples=becomes(say.rough_weight(old.n_samples), card.samples))
         return card
     close_call = changes.close_call(change) if change.pair in change.diff.main_splits else ()
     card = card._replace(remarks=(*close_call, *changes.causes(change), *card.remarks))
