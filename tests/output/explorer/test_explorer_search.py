@@ -201,10 +201,8 @@ def test_every_flip_leads_to_its_two_paths_and_the_list_keeps_its_place(visit, p
     late = next(each for each in ids[::-1] if int(each) > 600 and rows.Age[int(each) - 1] > 0)
     link = page.locator(".sample").nth(ids.index(late))
     link.click()
-    assert (
-        in_sight(link) and numbers(page, ".highlighted .card")
+    assert in_sight(link) and numbers(page, ".highlighted .card")
     assert page.locator(".other .card").count() > 0
-    )
     answers = page.locator(".outcome .chip").all_inner_texts()
     assert answers == [flips[late].new, flips[late].old]
     page.locator(SELECTED).click()
