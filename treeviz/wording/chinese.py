@@ -103,6 +103,7 @@ PHRASES = {
     "more_tied": "另 {n} 个，其中 {tied} 个并列",
     "hides": "+ 已折叠 {n} 个结点",
     "rest": "另 {n} 个分支",
+    "varies": "各异",
     "passed_splits": "另 {n} 次划分",
     "rest_empty": "其中 {n} 个没有样本",
     "tied_majority": "多数类并列，取先出现者",

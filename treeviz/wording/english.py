@@ -120,6 +120,7 @@ PHRASES = {
     "more_tied": "+{n} more, {tied} tied",
     "hides": "+ {n} node folded|+ {n} nodes folded",
     "rest": "{n} more branch|{n} more branches",
+    "varies": "varies",
     "passed_splits": "{n} more splits",
     "rest_empty": "{n} of them empty",
     "tied_majority": "tied majority: first class",

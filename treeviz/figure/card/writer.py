@@ -14,7 +14,7 @@ from treeviz.tree.model import Reason
 from treeviz.tree.tree import Node
 from treeviz.wording.id_list import id_list
 from treeviz.wording.method import raising
-from treeviz.wording.wording import shift_text
+from treeviz.wording.wording import Wording, shift_text
 
 _LISTED_STOPS = 3
 _LISTED_CONDITIONS = 8
@@ -94,9 +94,10 @@ class CardWriter(CandidateWriter):
         card = Card("rest", say("rest", n=len(nodes)), branch="…", flow=self._flow(filled))
         if self.style.is_drawn and filled:
             title, colour = self.target.joint_answer(filled, say)
-            return self._in_brief(
+            card = self._in_brief(
                 card._replace(title=title, branch=card.title, colour=colour), filled
             )
+            return card if _all_answer(filled, title, say) else self._without_answer(card, filled)
         if not self.style.shows_target:
             return card
         if len(filled) < len(nodes):
@@ -186,6 +187,12 @@ class CardWriter(CandidateWriter):
             return self.target.at_least(card, nodes, self.say)
         return self.target.in_brief(card, nodes, self.say)
 
+    def _without_answer(self, card: Card, nodes: Sequence[Node]) -> Card:
+        """A shade may stay, as it stands for the mean or the rate that the card gives."""
+        samples = self.say.rough_weight(n_samples(nodes)) if self.style.shows_target else ""
+        colour = card.colour if card.mean else None
+        return card._replace(title=self.say("varies"), share="", samples=samples, colour=colour)
+
     def _flow(self, nodes: Sequence[Node]) -> float:
         return fsum(node.weight for node in nodes) / (self.total_weight or 1)
 
@@ -202,6 +209,16 @@ class CardWriter(CandidateWriter):
         if len(lines) <= most:
             return tuple(lines)
         return (*lines[: most - 1], self.say("more", n=len(lines) - most + 1))
+
+
+def _all_answer(nodes: Sequence[Node], answer: str, say: Wording) -> bool:
+    """Tell whether every leaf under these nodes gives this answer."""
+    waiting = list(nodes)
+    for node in waiting:
+        if node.split is None and say.answer(node) != answer:
+            return False
+        waiting += node.children
+    return True
 
 
 def _has_verdict(leaf: Node) -> bool:
