@@ -1,6 +1,10 @@
-"""A heading has a figure's title, the lines under it, the legend and the key."""
+"""A heading has a figure's title, the lines under it, the legend and the key.
 
-from collections.abc import Sequence
+What would make a heading too tall goes under the tree, as footnotes.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import fsum
 
 from treeviz.figure.figure import Card, Emphasis, Figure, Swatch
@@ -10,6 +14,8 @@ from treeviz.figure.scene.text import Stack, Style, gap
 from treeviz.figure.themes import FIRST_SHADE, SHADES, Theme
 
 _SPACING = 12
+_BETWEEN_NOTES = 20
+_BETWEEN_TICKS = 10
 _SAMPLE_WIDTH = 20
 _RAMP_WIDTH = 170
 _RAMP_HEIGHT = 7
@@ -23,6 +29,7 @@ def heading(figure: Figure, theme: Theme, most_width: float) -> Group:
         sides.width if sides else 0,
         muted.width(figure.captions.bar) if is_ramp else 0,
         large.width(figure.title),
+        _ramp(figure.legend, theme, most_width).width if is_ramp else 0,
         *map(muted.width, figure.subtitles),
         fsum(swatch_width(swatch, muted) + _SPACING for swatch in figure.legend),
         fsum(_SAMPLE_WIDTH + muted.width(text) + _SPACING for _, text in figure.key),
@@ -49,11 +56,45 @@ def heading(figure: Figure, theme: Theme, most_width: float) -> Group:
     return stack.group()
 
 
+def divided(figure: Figure, theme: Theme, width: float, height: float) -> tuple[Group, Figure]:
+    """Draw as much of a heading as fits a size. The rest is returned, for the footnotes."""
+    for top, rest in _divisions(figure):
+        group = heading(top, theme, width)
+        if group.height <= height:
+            return group, rest
+    return group, rest
+
+
+def _divisions(figure: Figure) -> Iterator[tuple[Figure, Figure]]:
+    """Move ever more out of a heading: the lines after its first, its key, and its colours."""
+    top, lines = figure, figure.subtitles
+    rest = replace(figure, title="", subtitles=(), legend=(), key=(), sides=())
+    yield top, rest
+    for kept in range(len(lines) - 1, 0, -1):
+        top, rest = replace(top, subtitles=lines[:kept]), replace(rest, subtitles=lines[kept:])
+        yield top, rest
+    top, rest = replace(top, key=(), sides=()), replace(rest, key=top.key, sides=top.sides)
+    yield top, rest
+    yield replace(top, legend=()), replace(rest, legend=top.legend)
+
+
+def footnotes(figure: Figure, theme: Theme, most_width: float) -> Group:
+    """Set the legend, the key and the lines of a heading side by side, as far as they fit."""
+    muted = Style(theme.muted)
+    keys = heading(replace(figure, subtitles=()), theme, most_width)
+    notes = [muted.cell(line) for text in figure.subtitles for line in muted.wrap(text, most_width)]
+    natural = fsum(note.width + _BETWEEN_NOTES for note in notes) - _BETWEEN_NOTES
+    stack = Stack(max(min(natural, most_width), keys.width))
+    stack.add(keys)
+    stack.flow([[note] for note in notes], muted.height, _BETWEEN_NOTES)
+    return stack.group()
+
+
 def _ramp(ticks: Sequence[Swatch], theme: Theme, most_width: float) -> Group:
     """Draw the shades over the numbers that they stand for, or as many of those as fit."""
     style = Style(theme.muted)
     # The labels at the ends are not centred, so they reach half as far again.
-    label_width = 1.5 * max(style.width(tick.text) for tick in ticks) + 4
+    label_width = 1.5 * max(style.width(tick.text) for tick in ticks) + _BETWEEN_TICKS
     width = min(max(_RAMP_WIDTH, label_width * (len(ticks) - 1)), most_width)
     # Each shade lies on the one before, so that no seam shows between them.
     marks: list[Mark] = [
@@ -66,7 +107,7 @@ def _ramp(ticks: Sequence[Swatch], theme: Theme, most_width: float) -> Group:
     taken, end = style.width(first.text), width - style.width(last.text)
     for at, tick in enumerate(inner, start=1):
         half = style.width(tick.text) / 2
-        if not taken + half + 3 <= at * step <= end - half - 3:
+        if not taken + half + 6 <= at * step <= end - half - 6:
             continue
         taken = at * step + half
         marks.append(Box(at * step - 0.3, _RAMP_HEIGHT, 0.6, 2, theme.muted))

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from math import copysign
+from math import copysign, inf
 from typing import NamedTuple
 
 from treeviz.figure.figure import Card, Figure
 from treeviz.figure.scene.card import DENSE_TYPE, TypeSizes, card_body
-from treeviz.figure.scene.heading import heading
+from treeviz.figure.scene.heading import divided, footnotes
 from treeviz.figure.scene.layout import Extent, Position, lay_out
 from treeviz.figure.scene.marks import Branch, Group, Path, PlacedCard, Point, Scene, Stroke
 from treeviz.figure.scene.text import Stack, Style
@@ -26,6 +26,8 @@ _ABOVE_CARD = 6
 _BESIDE_HEADING = 16
 _BELOW_HEADING = 10
 _NARROWEST_HEADING = 150
+# Beside even the smallest card, a heading may have its title, one line and the legend.
+_LOWEST_HEADING = 53
 # Readers look for a heading on the left, so it moves right only to save this much height.
 _WORTH_CHANGING_SIDES = 30
 _BRANCH_WIDTH = 80
@@ -45,8 +47,14 @@ class _Corner(NamedTuple):
     """A corner holds the heading, and says how far the tree moves to clear it."""
 
     heading: Group
+    footnotes: Group
     right: float = 0
     down: float = 0
+
+    @property
+    def below(self) -> float:
+        """The footnotes add this height under the tree."""
+        return self.footnotes.height + _BELOW_HEADING if self.footnotes.marks else 0
 
 
 def branch_stroke(card: Card, theme: Theme, shows_flow: bool) -> Stroke:
@@ -60,11 +68,13 @@ def branch_stroke(card: Card, theme: Theme, shows_flow: bool) -> Stroke:
 class TreeArrangement:
     """An arrangement's size is known at once, and its marks are placed only for a scene."""
 
-    def __init__(self, figure: Figure, setting: Setting) -> None:
+    def __init__(self, figure: Figure, setting: Setting, has_footnotes: bool = False) -> None:
+        """`has_footnotes` keeps the heading within the height of the root's card."""
         self.figure, self._setting = figure, setting
         self._stem = _RIBBON_STEM if figure.shows_flow and not setting.is_sideways else _STEM
         self._above_card = _ABOVE_CARD / 2 if figure.shows_flow else _ABOVE_CARD
         self._bodies, self._labels = self._parts()
+        self._tallest = max(self._bodies[0].height, _LOWEST_HEADING) if has_footnotes else inf
         self._extents = list(map(self._extent, self._bodies, self._labels))
         self._positions = lay_out(self._extents, figure.parents, self._stem)
         corners = [
@@ -73,15 +83,18 @@ class TreeArrangement:
         ]
         self._tree_size = max(x for x, _ in corners), max(y for _, y in corners)
         self._corner = min(self._left_corners(), key=self._cost)
-        if self._corner.down > _WORTH_CHANGING_SIDES or self._corner.right:
+        if self._corner.down + self._corner.below > _WORTH_CHANGING_SIDES or self._corner.right:
             self._corner = min([self._corner, *self._free_right_corner()], key=self._cost)
         self.width, self.height = self._size_with(self._corner)
 
     def scene(self) -> Scene:
         theme, margin = self._setting.theme, self._setting.margin
         cards = tuple(map(self._placed_card, range(len(self._bodies))))
-        top = self._corner.heading
-        return Scene(self.width, self.height, theme.paper, (top.at(margin + top.x, margin),), cards)
+        top, notes = self._corner.heading, self._corner.footnotes
+        marks = [top.at(margin + top.x, margin)]
+        if notes.marks:
+            marks.append(notes.at(margin, self.height - margin - notes.height))
+        return Scene(self.width, self.height, theme.paper, tuple(marks), cards)
 
     def _parts(self) -> tuple[list[Group], list[Group]]:
         """Draw each card, and the label of its branch."""
@@ -126,12 +139,14 @@ class TreeArrangement:
         beside = min((x for x, y in starts if y < _BELOW_HEADING), default=0) - _BESIDE_HEADING
         narrow = max(beside, _NARROWEST_HEADING)
         for width in (widest, narrow) if narrow < widest else (widest,):
-            group = heading(self.figure, setting.theme, width)
+            group, notes = self._heading(width, widest)
+            if width < widest and group.height > self._tallest:
+                return
             right, bottom = group.width + _BESIDE_HEADING, group.height + _BELOW_HEADING
             covered = [(x, y) for x, y in starts if group.marks and x < right - 0.01 and y < bottom]
-            yield _Corner(group, down=max((bottom - y for _, y in covered), default=0))
+            yield _Corner(group, notes, down=max((bottom - y for _, y in covered), default=0))
             if setting.max_size and covered:
-                yield _Corner(group, right=max(right - x for x, _ in covered))
+                yield _Corner(group, notes, right=max(right - x for x, _ in covered))
 
     def _free_right_corner(self) -> Iterator[_Corner]:
         """A summary that leans to the left can have its heading on the root's other side."""
@@ -141,10 +156,17 @@ class TreeArrangement:
         root_right = max(x for x, y in ends if y < _BELOW_HEADING)
         width = tree_width - root_right - _BESIDE_HEADING
         if width >= _NARROWEST_HEADING:
-            group = heading(self.figure, self._setting.theme, width)
+            group, notes = self._heading(width, width)
             left = tree_width - group.width
-            if all(x < left or y >= group.height for x, y in ends):
-                yield _Corner(group.at(left, 0))
+            is_free = all(x < left or y >= group.height for x, y in ends)
+            if is_free and group.height <= self._tallest:
+                yield _Corner(group.at(left, 0), notes)
+
+    def _heading(self, width: float, notes_width: float) -> tuple[Group, Group]:
+        """Draw the heading, and the footnotes, which may always be as wide as the tree."""
+        theme = self._setting.theme
+        group, rest = divided(self.figure, theme, width, self._tallest)
+        return group, footnotes(rest, theme, max(notes_width, self._tree_size[0]))
 
     def _starts(self, side: int) -> list[Point]:
         """Find where each card with its branch begins: its first side for -1, its last for 1."""
@@ -157,15 +179,15 @@ class TreeArrangement:
     def _size_with(self, corner: _Corner) -> Point:
         (width, height), margins = self._tree_size, 2 * self._setting.margin
         return (
-            max(width + corner.right, corner.heading.width) + margins,
-            max(height + corner.down, corner.heading.height) + margins,
+            max(width + corner.right, corner.heading.width, corner.footnotes.width) + margins,
+            max(height + corner.down, corner.heading.height) + corner.below + margins,
         )
 
     def _cost(self, corner: _Corner) -> tuple[float, float]:
         """Rank a corner by how far the figure overflows its page, and then by its area."""
         (width, height), limit = self._size_with(corner), self._setting.max_size
         if limit is None:
-            return 1, corner.down
+            return 1, corner.down + corner.below
         return max(width / limit[0], height / limit[1], 1), width * height
 
     def _centred(self, group: Group, across: float, along: float) -> Group:
