@@ -124,7 +124,7 @@ def test_too_many_branches_fold_into_one_card():
     values = [f"v{n}" for n in range(100) for _ in range(n + 3)]
     frame = pd.DataFrame({"a": values, "y": [value[-1] for value in values]})
     texts = all_text(frame, cards=12)
-    assert [text for text in texts if text.startswith("v")] == [f"v{n}" for n in range(90, 100)]
+    assert [text for text in texts if text in values] == [f"v{n}" for n in range(90, 100)]
     assert "90 more branches" in " ".join(texts)
 
 

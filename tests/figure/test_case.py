@@ -51,6 +51,26 @@ def test_an_attribute_left_out_lights_every_branch():
     assert [card.texts[0] for card in cards] == ["Outlook?", "Humidity?", "No", "Yes"]
 
 
+@pytest.mark.parametrize(
+    ("case", "cells"),
+    [
+        ("Wind=Weak, Humidity=High, Outlook=Rain", "Outlook = Rain, Wind = Weak → Yes"),
+        ("Wind=Weak, Outlook=Sunny", "Outlook = Sunny, Humidity is missing → No"),
+    ],
+)
+def test_the_key_lists_the_values_that_the_tree_asks_for(case, cells):
+    assert f"the path of {cells}" in " ".join(Sheet(TENNIS, case=case).texts)
+
+
+def test_a_chart_marks_the_value_on_its_side_of_the_threshold():
+    frame = pd.DataFrame({"x": range(10), "y": ["u"] * 5 + ["v"] * 5})
+    for value, is_left in ("2.25", True), ("7.25", False):
+        sheet = Sheet(frame, numeric="x", case=f"x={value}", charts=True, detail="summary")
+        sheet.assert_legible()
+        left = {each.text: each.left for each in sheet.written}
+        assert (left[value] < left["4.5"]) == is_left
+
+
 def test_an_empty_branch_is_lit():
     assert lit(WATERMELON, case="纹理=清晰，根蒂=稍蜷，色泽=浅白")[-1].dashed
 

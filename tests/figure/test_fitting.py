@@ -165,12 +165,30 @@ def test_a_compact_leaf_of_many_samples_gives_their_number():
     assert "n = 40" in " ".join(large.texts) and "n =" not in small.texts
 
 
-def test_the_card_for_other_branches_names_their_majority():
-    rows = [("big", "u")] * 20 + [(f"v{n}", "w" if n else "u") for n in range(10)] * 2
+@pytest.mark.parametrize(("first", "text"), [("u", "varies n = 20"), ("w", "w 100% of 20")])
+def test_the_card_for_other_branches_gives_only_an_answer_that_all_share(first, text):
+    rows = [("big", "u")] * 20 + [(f"v{n}", "w" if n else first) for n in range(10)] * 2
     sheet = Sheet(pd.DataFrame(rows, columns=["a", "y"]), cards=3)
-    assert sheet.cards[-1].texts == ["w", "90% of 20"] and "10 more branches" in " ".join(
-        sheet.texts
-    )
+    assert " ".join(sheet.cards[-1].texts) == text and "10 more branches" in " ".join(sheet.texts)
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5"])
+def test_a_page_opens_large_nodes_before_splits_of_a_few_samples(shared, algorithm):
+    sheet = Sheet(grown(shared / "uci" / "credit-g.csv", algorithm), page="a4")
+    sizes = [int(card.texts[-1]) for card in sheet.cards if card.texts[0].endswith("?")]
+    assert min(sizes) > 40 and (algorithm == "id3" or 148 in sizes)
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_what_a_heading_has_no_room_for_goes_under_the_tree(lang):
+    model = treeviz.build(SAMPLES / "watermelon_train.csv")
+    tree = treeviz.build(SAMPLES / "watermelon_validation.csv", model=model)
+    sheet = Sheet(tree, detail="summary", lang=lang, positive=model.schema.classes[0])
+    sheet.assert_legible()
+    root, foot = sheet.cards[0], max(card.bottom for card in sheet.cards)
+    notes = [each for each in sheet.written if "watermelon_" in each.text]
+    assert notes and all(note.top > foot for note in notes)
+    assert root.top - min(each.top for each in sheet.written) < root.bottom - root.top
 
 
 def test_leaves_of_one_class_share_a_card_only_where_room_is_short():

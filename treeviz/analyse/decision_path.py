@@ -73,6 +73,22 @@ class DecisionPath:
         order = ties.ranked(parts)
         return [(self.tree.node(numbers[at]), parts[at]) for at in order[:most]]
 
+    @cached_property
+    def attributes(self) -> list[str]:
+        """List the attributes that the row is asked for, from the root down."""
+        nodes = [self.tree.root]
+        for node in nodes:
+            nodes += filter(self.part_at, node.children)
+        return list(dict.fromkeys(node.split for node in nodes if node.split is not None))
+
+    def has_value(self, attribute: str) -> bool:
+        """Tell whether the row is known to have a value for an attribute."""
+        if self.row is None:
+            return False
+        at = self.tree.schema.names.index(attribute)
+        cell = self.row.column(at).item()
+        return bool(not np.isnan(cell) if self.tree.schema.is_numeric[at] else cell >= 0)
+
     def part_at(self, node: Node) -> float:
         """Give the fraction of the row that reaches a node."""
         if node.empty_branch is None:

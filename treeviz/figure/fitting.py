@@ -126,8 +126,8 @@ class TreeLayout:
         subject, page = self.subject, self._page
         subject.settle(shown)
         nodes = [subject.node_of(each.item) for each in shown]
-        figure = with_plots(subject.figure_of(shown), nodes, subject.writer)
-        scene = TreeArrangement(figure, self.setting).scene()
+        figure = with_plots(subject.figure_of(shown), nodes, subject.writer, subject.path)
+        scene = TreeArrangement(figure, self.setting, has_footnotes=True).scene()
         if page:
             scene = page.scaled(scene)
         elif subject.options["charts"]:
@@ -152,7 +152,7 @@ class TreeLayout:
         return choices[bisect_left(choices, True, hi=len(choices) - 1, key=is_enough)]
 
     def _arranged(self, shown: Sequence[Shown[Any]]) -> TreeArrangement:
-        return TreeArrangement(self.subject.figure_of(shown), self.setting)
+        return TreeArrangement(self.subject.figure_of(shown), self.setting, has_footnotes=True)
 
 
 def fitted(subject: Subject[Any]) -> FittedFigure:

@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Any, Generic, Self
 
+from treeviz.analyse.decision_path import DecisionPath
 from treeviz.base.notes import note
 from treeviz.figure.card.styles import DRAWN, TEXT, CardStyle
 from treeviz.figure.card.targets import target_display
@@ -22,6 +23,9 @@ from treeviz.wording.wording import Wording
 
 
 class Subject(ABC, Generic[Item]):
+    path: DecisionPath | None = None
+    """The figure highlights this path."""
+
     def __init__(self, trees: list[Tree], tops: list[Item], options: DrawOptions) -> None:
         """`trees` is the one tree, or the new and then the old."""
         self.trees, self.tops, self.options = trees, tops, options
@@ -163,7 +167,7 @@ class Subject(ABC, Generic[Item]):
             card = self.card(shown.item, self.writer)
         is_reached_split = card.kind == "split" and card.flow > 0
         if self.options["charts"] and self.writer.style.is_drawn and is_reached_split:
-            card = with_blank_chart(card, self.node_of(shown.item), self.writer)
+            card = with_blank_chart(card, self.node_of(shown.item), self.writer, self.path)
         self.node_of(shown.item).forget()
         if shown.is_folded:
             card = card._replace(hides=self.hides(shown.item))

@@ -2,10 +2,14 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import cached_property
+from math import sqrt
 
 from treeviz.analyse.decision_path import DecisionPath
 from treeviz.analyse.stability import RESAMPLES
+from treeviz.base.digits import shortest
 from treeviz.base.errors import TreevizError
+from treeviz.base.segments import Floats
 from treeviz.figure.card.candidates import WinRates
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Card, Emphasis, Figure
@@ -30,7 +34,7 @@ from treeviz.wording.wording import Wording, prediction_text
 _SLIGHT = 0.004
 # Priorities: a share of the impurity is under 1, and a branch beside a highlighted one under 2.
 _HIGHLIGHTED = 2
-_LISTED_CELLS = 8
+_LISTED_CELLS = 12
 
 
 class TreeSubject(Subject[Node]):
@@ -41,10 +45,10 @@ class TreeSubject(Subject[Node]):
         sample, case = options["highlight"], options["case"]
         if sample is not None and case is not None:
             raise TreevizError("a figure marks one path: give --highlight or --case, not both.")
-        self._path = None if sample is None else DecisionPath.of_sample(tree, str(sample))
+        self.path = None if sample is None else DecisionPath.of_sample(tree, str(sample))
         if case is not None:
-            self._path = DecisionPath.of_case(tree, case, decimal)
-            tree = self._path.tree
+            self.path = DecisionPath.of_case(tree, case, decimal)
+            tree = self.path.tree
         super().__init__([tree], [tree.node(options["node"] or 1)], options)
         if options["stability"]:
             self.writer = replace(self.writer, win_rates=WinRates(seed))
@@ -53,17 +57,19 @@ class TreeSubject(Subject[Node]):
         return item.weight + self.writer.total_weight if self._is_highlighted(item) else item.weight
 
     def policy(self, is_short: bool) -> Policy[Node]:
-        """The highlighted path shows first, then the splits that remove the most impurity."""
+        """The highlighted path shows first, then the subtrees that remove the most impurity."""
         top = self.tops[0]
-        top_impurity = top.weight * top.impurity or 1
-        if top.tree.is_boosted:
-            top_impurity = top.tree.sum_up(top.tree.impurity_removed).item(top.index) or 1
+        by_subtree = self._removed_by_subtree
+        top_impurity = by_subtree.item(top.index) if top.tree.is_boosted else 0
+        top_impurity = top_impurity or top.weight * top.impurity or 1
         half_a_sample = 0.5 / max(len(top.entries[0]), 1)
 
         def removed(node: Node) -> float:
             # A kept split that has lost its worth matters as much as the one that would win.
             missed = node.weight * node.decrease_by(rival) if (rival := node.rival) else 0
-            return max(node.impurity_removed, missed, 0) / top_impurity
+            own = max(node.impurity_removed, missed, 0)
+            # A weak split may lead to strong ones, so its subtree counts for as much as it does.
+            return sqrt(own * max(own, by_subtree.item(node.index))) / top_impurity
 
         least = max(half_a_sample, min(_SLIGHT, removed(top) / 20))
 
@@ -83,8 +89,13 @@ class TreeSubject(Subject[Node]):
 
         return Policy(split_priority, branch_priority)
 
+    @cached_property
+    def _removed_by_subtree(self) -> Floats:
+        tree = self.trees[0]
+        return tree.sum_up(tree.impurity_removed)
+
     def is_needed(self, item: Node) -> bool:
-        return self._path is not None and self._path.leads_through(item)
+        return self.path is not None and self.path.leads_through(item)
 
     def sharing_key(self, item: Node) -> Hashable:
         is_alone = self._is_highlighted(item) or self.options["positive"] is not None
@@ -98,7 +109,7 @@ class TreeSubject(Subject[Node]):
         return card._replace(emphasis=self.rest_emphasis([item]))
 
     def rest_emphasis(self, items: Sequence[Node]) -> Emphasis:
-        if self._path is None:
+        if self.path is None:
             return "plain"
         return "strong" if any(map(self._is_highlighted, items)) else "faded"
 
@@ -126,7 +137,7 @@ class TreeSubject(Subject[Node]):
             self.writer.target.captions(say, tree),
             cards,
             [each.parent for each in shown],
-            () if self._path is None else (("strong", self._path_key(self._path, shown, cards)),),
+            () if self.path is None else (("strong", self._path_key(self.path, shown, cards)),),
             bool(folding),
             sides=self.writer.target.sides(say),
         )
@@ -140,7 +151,7 @@ class TreeSubject(Subject[Node]):
         return [
             *describe(self.tops[0], say),
             *(boosting_caveats(self.trees[0], say) if shows_gains else ()),
-            *(whole_answer(self._path, say) if self._path else ()),
+            *(whole_answer(self.path, say) if self.path else ()),
         ]
 
     def _in_brief(self, shown: Sequence[Shown[Node]]) -> list[str]:
@@ -160,7 +171,7 @@ class TreeSubject(Subject[Node]):
         if path.cells is None:
             text = say("path_of_sample", id=say.name(str(self.options["highlight"])))
         else:
-            cells = [f"{name} = {value}" for name, value in path.cells.items()]
+            cells = _deciding_cells(path, say)
             answer = prediction_text(path.answer, path.tree, say)
             text = say("path_of_case", cells=say.names(cells, _LISTED_CELLS), answer=answer)
         is_cut_short = any(
@@ -170,10 +181,25 @@ class TreeSubject(Subject[Node]):
         return say("path_folded", path=text) if is_cut_short else text
 
     def _part_at(self, node: Node) -> float:
-        return 0 if self._path is None else self._path.part_at(node)
+        return 0 if self.path is None else self.path.part_at(node)
 
     def _is_highlighted(self, node: Node) -> bool:
         return self._part_at(node) > 0
+
+
+def _deciding_cells(path: DecisionPath, say: Wording) -> list[str]:
+    """List the case's values in the order that the tree asks for them, and then those it lacks."""
+    given = {name: value for name, value in (path.cells or {}).items() if path.has_value(name)}
+    asked = path.attributes or list(given)
+    return [
+        *(f"{name} = {_cell_text(given[name])}" for name in asked if name in given),
+        *(say("is_missing", attribute=name) for name in asked if name not in given),
+    ]
+
+
+def _cell_text(value: object) -> str:
+    """A frame's row turns whole numbers into floats, which need no ".0" here."""
+    return shortest(value) if isinstance(value, float) else str(value)
 
 
 def describe(top: Node, say: Wording) -> list[str]:

@@ -26,6 +26,7 @@ from treeviz.figure.scene.text import Stack, Style, gap
 from treeviz.figure.themes import Theme, blend
 
 _BETWEEN_LABELS = 4
+_TAG_PADDING = 3
 _FEW_DOTS = 30
 _LEAST_DOT = 0.3
 _SEE_THROUGH = "b0"
@@ -106,6 +107,15 @@ class Pen:
         lower = (right, bottom), (left, bottom), (left, y)
         return Path((*upper, *lower), None, self.theme.colour(colour) + _SEE_THROUGH, True)
 
+    def tag(self, text: str) -> Group:
+        """A tag writes a value of the highlighted row, light on dark."""
+        label = Style(self.theme.card, self.size, bold=True).cell(text, align="center")
+        width, height = label.width + _TAG_PADDING, self.size + 1.5
+        ground = Box(0, 0, width, height, self.theme.ink, 2)
+        return Group(
+            width, height, (ground, label.at(_TAG_PADDING / 2, (height - label.height) / 2))
+        )
+
     def tails(self, axis: AxisLabels, width: float, height: float) -> Iterator[Box | Path]:
         """A tail has its own background, and two strokes that break the axis under it."""
         for start, end in axis.tails:
@@ -185,6 +195,8 @@ def chart_marks(chart: Chart, width: float, theme: Theme, size: float) -> Group:
     height = threshold_height(width, chart.is_regression, pen)
     if chart.branches:
         height = branches_height(len(chart.branches), chart.is_regression, pen)
+    if chart.has_case:
+        stack.space(pen.line_height + 1)
     stack.add(Group(width, height, tuple(_marks(chart.plot, width, height, pen))))
     stack.space(1)
     score, rival = _scores(chart, width, pen)
@@ -257,8 +269,20 @@ def threshold_marks(plot: ThresholdPlot, width: float, pen: Pen) -> Iterator[Mar
     else:
         marks += _histogram(samples, span, threshold, missing_box, pen)
     marks.append(pen.labels(plot.axis, span, plot.threshold).at(0, height))
+    if plot.case:
+        marks += _pin(plot.case, span, height, pen)
     curve = _curve(plot, span, curve_height, threshold, pen).at(0, height + pen.line_height)
     yield Group(width - left, curve.y + curve.height, (*marks, curve), left)
+
+
+def _pin(case: Tick, width: float, floor: float, pen: Pen) -> Iterator[Mark]:
+    """Write a value above the plot, with an arrow down to its place on the axis."""
+    x, tag = case.position * width, pen.tag(elided(case.text, pen.bold, width - _TAG_PADDING))
+    shaft = (x, 0), (x, floor)
+    yield Path(shaft, Stroke(pen.theme.card, 1.8))
+    yield Path(shaft, Stroke(pen.theme.ink, 0.7, True))
+    yield Path(((x - 2.5, floor - 4), (x + 2.5, floor - 4), (x, floor)), None, pen.theme.ink)
+    yield tag.at(min(max(x - tag.width / 2, 0), width - tag.width), -tag.height - 1)
 
 
 def _threshold_line(x: float, top: float, bottom: float, pen: Pen) -> Path:
@@ -404,7 +428,7 @@ def branches_height(count: int, is_regression: bool, pen: Pen) -> float:
 
 def bar_marks(plot: Bars, width: float, height: float, pen: Pen) -> Iterator[Mark]:
     pitch = height / len(plot.bars)
-    names = _column([bar.name for bar in plot.bars], width * _NAMES_SHARE, pitch, pen)
+    names = _column([bar.name for bar in plot.bars], width * _NAMES_SHARE, pitch, pen, plot.case)
     left, thickness = names.width + _BESIDE, min(pitch - 3.5, _THICKEST_BAR)
     counts = [
         pen.muted.cell(elided(bar.weight_text, pen.muted, width * _NUMBERS_SHARE))
@@ -423,7 +447,7 @@ def bar_marks(plot: Bars, width: float, height: float, pen: Pen) -> Iterator[Mar
 def strip_marks(plot: Strips, width: float, height: float, pen: Pen) -> Iterator[Mark]:
     floor = height - pen.muted.height
     pitch = floor / len(plot.names)
-    names = _column(plot.names, width * _STRIP_NAMES_SHARE, pitch, pen)
+    names = _column(plot.names, width * _STRIP_NAMES_SHARE, pitch, pen, plot.case)
     texts = [group.mean.text if group.mean else "" for group in plot.groups]
     means = _column(texts, width * _NUMBERS_SHARE, pitch, pen)
     left = names.width + _BESIDE
@@ -446,7 +470,11 @@ def strip_marks(plot: Strips, width: float, height: float, pen: Pen) -> Iterator
     yield from (names, Group(span, height, tuple(marks), left), means.at(width - means.width, 0))
 
 
-def _column(texts: Sequence[str], widest: float, pitch: float, pen: Pen) -> Group:
+def _column(
+    texts: Sequence[str], widest: float, pitch: float, pen: Pen, tagged: int | None = None
+) -> Group:
     cells = [pen.ink.cell(elided(text, pen.ink, widest)) for text in texts]
+    if tagged is not None:
+        cells[tagged] = pen.tag(elided(texts[tagged], pen.bold, widest + _TAG_PADDING))
     placed = (cell.at(0, (row + 0.5) * pitch - cell.height / 2) for row, cell in enumerate(cells))
     return Group(max(cell.width for cell in cells), pitch * len(cells), tuple(placed))

@@ -67,6 +67,8 @@ class ThresholdPlot(NamedTuple):
     rival: float | None
     """This is the best score of another attribute, if it is measured as `scores` are."""
     missing_name: str
+    case: Tick | None
+    """This is the value of the highlighted row, if it comes here and has one."""
 
 
 class Bar(NamedTuple):
@@ -77,6 +79,8 @@ class Bar(NamedTuple):
 
 class Bars(NamedTuple):
     bars: tuple[Bar, ...]
+    case: int | None
+    """The highlighted row belongs to the bar with this index."""
 
 
 class Strips(NamedTuple):
@@ -85,6 +89,7 @@ class Strips(NamedTuple):
     names: tuple[str, ...]
     groups: tuple[Dots, ...]
     target_axis: AxisLabels
+    case: int | None
 
 
 Plot: TypeAlias = ThresholdPlot | Bars | Strips
@@ -102,6 +107,8 @@ class Chart(NamedTuple):
     rival: str
     """The rival is the best other attribute, with its score."""
     has_rival_line: bool
+    has_case: bool = False
+    """A highlighted row has a value here, which is written above the plot."""
     plot: Plot | None = None
 
     @property

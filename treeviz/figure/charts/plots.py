@@ -53,6 +53,8 @@ class NodeSamples:
     node: Node
     table: Table
     writer: CardWriter
+    case: Table | None
+    """This holds the highlighted row, if it reaches the node."""
 
     @property
     def say(self) -> Wording:
@@ -124,15 +126,19 @@ def threshold_plot(
     values = table.column(at)[samples.rows]
     known, missing = np.flatnonzero(~np.isnan(values)), np.flatnonzero(np.isnan(values))
     axis = Axis.of(values[known], threshold)
+    scale, case = table.schema.attributes[at].scale, None
+    if samples.case is not None and not np.isnan(value := samples.case.column(at).item()):
+        case = Tick(axis.position(value), scale.text(value))
     return ThresholdPlot(
         _scatter(samples, axis, values, threshold, missing)
         if table.schema.is_regression
         else _histogram(samples, axis, values, known, missing),
-        axis.labels(table.schema.attributes[at].scale),
+        axis.labels(scale),
         Tick(axis.position(threshold), samples.say.threshold(node)),
         _threshold_scores(axis, *_tried(samples, chosen, values)),
         rival,
         samples.say("chart_missing"),
+        case,
     )
 
 
@@ -222,9 +228,16 @@ def _name(branch: Node, say: Wording) -> str:
 def branch_plot(samples: NodeSamples) -> Bars | Strips:
     """Plot a row for each branch of a category, and one for missing values."""
     node, say, tree = samples.node, samples.say, samples.node.tree
-    split = np.full(len(samples.rows), tree.split_rows[node.index])
-    taken = tree.splits.branches(samples.table, samples.rows, split)
     rows = branch_rows(node, say)
+
+    def branches_of(table: Table, indices: Ints) -> Ints:
+        split = np.full(len(indices), tree.split_rows[node.index])
+        return tree.splits.branches(table, indices, split)
+
+    taken, case = branches_of(samples.table, samples.rows), None
+    if samples.case is not None:
+        row_of = {child.branch: at for at, row in enumerate(rows) for child in row.branches}
+        case = row_of.get(branches_of(samples.case, np.arange(1)).item())
     members: list[Ints] = [
         np.flatnonzero(np.isin(taken, [child.branch for child in row.branches])) for row in rows
     ]
@@ -235,9 +248,9 @@ def branch_plot(samples: NodeSamples) -> Bars | Strips:
     if not tree.schema.is_regression:
         bars = list(map(samples.class_weights, members))
         counts = (say.rough_weight(weight_of(bar)) for bar in bars)
-        return Bars(tuple(map(Bar, names, bars, counts)))
+        return Bars(tuple(map(Bar, names, bars, counts)), case)
     groups = (
         samples.dots_of(indices, None, row.branches[0] if len(row.branches) == 1 else None)
         for row, indices in zip(rows, members, strict=True)
     )
-    return Strips(names, tuple(groups), samples.target_axis.labels(tree.schema.target_scale))
+    return Strips(names, tuple(groups), samples.target_axis.labels(tree.schema.target_scale), case)

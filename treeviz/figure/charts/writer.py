@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from treeviz.analyse.decision_path import DecisionPath
 from treeviz.base.errors import TreevizError
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.axis import FARTHEST
@@ -36,9 +37,13 @@ def check_tables(trees: Sequence[Tree]) -> None:
         )
 
 
-def with_blank_chart(card: Card, node: Node, writer: CardWriter) -> Card:
+def with_blank_chart(
+    card: Card, node: Node, writer: CardWriter, path: DecisionPath | None = None
+) -> Card:
     """The chart replaces the card's bar, and repeats no score that the card lists."""
     chart = _blank_chart(node, writer)
+    if chart.threshold and path and path.part_at(node):
+        chart = chart._replace(has_case=path.has_value(str(node.split)))
     if card.rows:
         chart = chart._replace(score="", rival="" if len(card.rows) > 1 else chart.rival)
     card = card._replace(chart=chart, bar=())
@@ -48,15 +53,17 @@ def with_blank_chart(card: Card, node: Node, writer: CardWriter) -> Card:
     return card
 
 
-def with_plot(card: Card, node: Node, writer: CardWriter) -> Card:
+def with_plot(card: Card, node: Node, writer: CardWriter, path: DecisionPath | None = None) -> Card:
     if card.chart is None:
         return card
-    return card._replace(chart=card.chart._replace(plot=plot_of(node, writer)))
+    return card._replace(chart=card.chart._replace(plot=plot_of(node, writer, path)))
 
 
-def with_plots(figure: Figure, nodes: Sequence[Node], writer: CardWriter) -> Figure:
+def with_plots(
+    figure: Figure, nodes: Sequence[Node], writer: CardWriter, path: DecisionPath | None = None
+) -> Figure:
     pairs = zip(figure.cards, nodes, strict=True)
-    return replace(figure, cards=[with_plot(card, node, writer) for card, node in pairs])
+    return replace(figure, cards=[with_plot(card, node, writer, path) for card, node in pairs])
 
 
 def with_chart_key(figure: Figure, trees: Sequence[Tree], say: Wording) -> Figure:
@@ -74,9 +81,10 @@ def with_chart_key(figure: Figure, trees: Sequence[Tree], say: Wording) -> Figur
     return replace(figure, subtitles=(*figure.subtitles, *lines))
 
 
-def plot_of(node: Node, writer: CardWriter) -> Plot:
+def plot_of(node: Node, writer: CardWriter, path: DecisionPath | None = None) -> Plot:
     assert node.tree.table is not None
-    samples, threshold = NodeSamples(node, node.tree.table, writer), _threshold(node)
+    case = path.row if path and path.part_at(node) else None
+    samples, threshold = NodeSamples(node, node.tree.table, writer, case), _threshold(node)
     if threshold is None:
         plot: Plot = branch_plot(samples)
     else:
