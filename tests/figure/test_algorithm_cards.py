@@ -38,7 +38,7 @@ def test_a_cart_card_has_the_books_gini_values_and_divisions():
     text = card(SAMPLES / "buys_computer.csv", algorithm="cart")
     assert "Gini 0.459" in text and "entropy" not in text and "gain" not in text
     assert "age = middle_aged 0.357 student = no 0.367 credit_rating = fair 0.429" in text
-    assert "income = high 0.443" in text
+    assert "income = high 0.443" in text and "candidate Gini index" in text
 
 
 def test_a_small_cart_tree_is_not_said_to_be_pruned():
@@ -81,7 +81,8 @@ def test_a_raised_node_and_a_cut_node_give_their_estimates(shared):
     assert raised.index("other_parties 0.") < raised.index("purpose 0.")
     # C4.5's formula gives 50.99 for 46 errors in 394, at a confidence of 0.25.
     assert tree.node(124).counts == {"good": 348, "bad": 46}
-    assert "estimated errors 50.99 as a leaf" in card(tree, 124, node=124)
+    assert "pruned: 50.99 vs" in card(tree, 124, node=124)
+    assert "estimated errors as a leaf vs as a subtree" in words(tree, node=124)
 
 
 @pytest.mark.parametrize("unit", [3000, 1, 2e-6])

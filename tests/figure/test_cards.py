@@ -37,14 +37,14 @@ def test_only_the_empty_leaf_is_dashed():
         ("play_tennis", {}, 1, "IDs D1–D14"),
         ("watermelon_numeric", {}, 1, "密度 ≤ 0.3815 0.262"),
         ("watermelon_missing", {}, 2, "1–6, 8×0.467, 10×0.467, 15"),
-        ("watermelon", {"criterion": "gini"}, 1, "gain Gini 纹理 0.381 0.277"),
+        ("watermelon", {"criterion": "gini"}, 1, "gain Gini index 纹理 0.381 0.277"),
         ("watermelon", {"criterion": "gain-ratio"}, 1, "gain ratio 纹理 0.381 0.263"),
         ("watermelon", {"top": 2}, 1, "脐部 0.289 +4 more, gain ≤ 0.143"),
         ("watermelon", {"top": 1}, 2, "+4 more, 2 tied"),
         ("watermelon", {"prune": "balanced"}, 6, "classes balanced: not split tied majority"),
         ("watermelon", {"depth": 1}, 2, "是 #2 78% of 9 +8 nodes"),
         ("watermelon", {"depth": 0}, 1, "纹理 0.381"),
-        ("watermelon", {"max_depth": 1}, 2, "best unused: 根蒂, gain 0.458"),
+        ("watermelon", {"max_depth": 1}, 2, "unused: 根蒂 0.458"),
         ("watermelon", {"max_depth": 1, "top": 2}, 2, "candidate gain 根蒂"),
         ("watermelon", {"precision": 5}, 1, "纹理 0.38059"),
         ("watermelon", {"lang": "zh"}, 1, "信息熵 0.998"),
@@ -56,7 +56,7 @@ def test_a_card_shows(source, options, number, text):
 
 def test_a_pruned_card_shows_the_accuracy_before_and_after():
     card = by_number(TRAIN, prefer="脐部", prune="post", validation=VALIDATION)[2]
-    assert "post-pruned: accuracy 57.1% → 71.4%" in said(card)
+    assert "post-pruned: 57.1% → 71.4%" in said(card)
 
 
 def test_zero_has_no_sign():
@@ -69,7 +69,7 @@ def test_zero_has_no_sign():
         (["1", "2", "4", "5", "6"], "1, 2, 4–6"),
         (["008", "009", "010", "11"], "008–010, 11"),
         (["A1", "A2", "B3"], "A1, A2, B3"),
-        ([str(n) for n in range(100, 300, 2)], "100, 102, 104, 106, 108 +95 more"),
+        ([str(n) for n in range(100, 300, 2)], "100, 102 +98 more"),
     ],
 )
 def test_ids_become_ranges(ids, shown):
@@ -108,9 +108,9 @@ def test_a_short_threshold_divides_the_rows_the_same_way(low, step):
     assert low <= float(threshold_text((low + high) / 2, (high - low) / 2)) < high
 
 
-def test_a_weight_has_four_digits_in_a_figure_and_all_in_a_report():
+def test_a_large_tables_weights_have_one_decimal_in_a_figure_and_all_in_a_report():
     frame = pd.DataFrame({"a": ["p", "q"], "w": [356.244, 7.9333], "y": ["u", "v"]})
-    assert {"u: 356.2", "v: 7.933"} <= set(all_text(frame, weight="w"))
+    assert {"u: 356.2", "v: 7.9"} <= set(all_text(frame, weight="w"))
     assert "u: 356.244" in treeviz.explain(frame, weight="w")
 
 

@@ -126,7 +126,7 @@ def test_what_cannot_fit_is_refused(options, message):
 
 
 def test_a_summary_explains_a_count_that_is_not_whole():
-    key = "Missing values make counts fractional"
+    key = "Missing values: counts are rounded"
     assert key in " ".join(Sheet(SAMPLES / "watermelon_missing.csv", detail="summary").texts)
     assert key not in " ".join(Sheet(WATERMELON, detail="summary").texts)
 

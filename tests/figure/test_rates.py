@@ -39,6 +39,12 @@ def test_each_node_gives_its_true_rate_under_a_scale(options):
     assert {"0%", "10%", "50%"} <= set(texts)
 
 
+@pytest.mark.parametrize("detail", ["full", "compact", "summary", "minimal"])
+def test_a_leaf_is_titled_by_its_rate_and_still_gives_its_answer(detail):
+    leaf = Sheet(LOANS, positive="bad", detail=detail).cards[2]
+    assert leaf.texts[0] == "24.0% bad" and "answer: good" in leaf.texts
+
+
 def test_the_terminal_has_a_column_of_rates(cli, table):
     out = cli("build", table(LOANS.to_csv(index=False)), "--positive", "BAD").out
     assert "rate of bad" in out and rates_in(out) == RATES
@@ -72,7 +78,7 @@ def test_the_explorer_has_the_scale_and_the_rates(visit):
 
 def test_a_very_rare_class_is_not_rounded_to_nothing():
     rows = pd.DataFrame({"x": "a", "y": ["good"] * 9999 + ["bad"]})
-    assert "0.010%" in Sheet(rows, positive="bad").root.itertext()
+    assert "0.010% bad" in Sheet(rows, positive="bad").root.itertext()
 
 
 def test_a_positive_class_needs_one_tree_that_has_it():

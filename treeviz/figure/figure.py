@@ -25,7 +25,7 @@ class Row(NamedTuple):
     name: str
     values: tuple[str, ...]
     bar: float | None = None
-    """The candidate removes this share of the node's impurity."""
+    """The candidate's gain fills this share of its bar."""
     mark: str = ""
     wins: bool = False
     contends: bool = False
@@ -59,9 +59,14 @@ class Card(NamedTuple):
     """The mean is a numeric target's, or else the rate of the positive class."""
     deviation: str = ""
     ids: str = ""
+    has_more_ids: bool = False
     remarks: tuple[str, ...] = ()
     stop: str = ""
     """This one of the remarks says why an impure leaf was not split."""
+    unused: str = ""
+    """A leaf that has no remark to make names its best candidate."""
+    meaning: str = ""
+    """This line of the heading explains `unused`, or else the short form of a remark."""
     headings: tuple[str, ...] = ()
     rows: tuple[Row, ...] = ()
     more_rows: str = ""
@@ -74,7 +79,7 @@ class Card(NamedTuple):
     is_disputed: bool = False
     """The badge says that the samples would choose another split or answer."""
     towards: str = ""
-    """A boosted tree's answer favours a class: "towards yes"."""
+    """A number in the title favours a class: "towards yes", or "answer: good" for a rate."""
     strength: float | None = None
     """A boosted tree's answer is this share of the largest, which sets the depth of its shade."""
 

@@ -1,7 +1,6 @@
 """A Subject is the tree or diff that a figure shows. It selects nodes and writes their cards."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import Any, Generic, Self
 
 from treeviz.analyse.decision_path import DecisionPath
 from treeviz.base.notes import note
+from treeviz.figure.card.stops import with_stops_in_heading
 from treeviz.figure.card.styles import DRAWN, TEXT, CardStyle
 from treeviz.figure.card.targets import target_display
 from treeviz.figure.card.writer import CardWriter
@@ -148,7 +148,7 @@ class Subject(ABC, Generic[Item]):
             # A branch's name means nothing under a card that does not ask its question.
             is_after_gap = each.parent is not None and shown[each.parent].skipped
             cards.append(card._replace(branch="") if is_after_gap else card)
-        figure = _with_usual_stop_in_heading(self.figure(shown, cards), self.writer.say)
+        figure = with_stops_in_heading(self.figure(shown, cards), self.writer.say)
         figure = with_chart_key(figure, self.trees, self.writer.say)
         return replace(figure, shows_flow=self.writer.style.shows_flow)
 
@@ -185,23 +185,6 @@ class Subject(ABC, Generic[Item]):
 
     def hides(self, item: Item) -> str:
         return self.writer.hides(item.size - 1, self.hidden_changes([item], True))
-
-
-def _with_usual_stop_in_heading(figure: Figure, say: Wording) -> Figure:
-    """A reason that most leaves of mixed classes have, such as the depth limit, is said once."""
-    leaves = [card for card in figure.cards if card.kind == "leaf" and card.stop]
-    stops = Counter(card.stop for card in leaves)
-    stop, count = next(iter(stops.most_common(1)), ("", 0))
-    if count < 2 or 2 * count <= len(leaves):
-        return figure
-    line = say("every_stop" if len(stops) == 1 else "usual_stop", reason=stop)
-    cards = [
-        card._replace(remarks=tuple(remark for remark in card.remarks if remark != stop))
-        if card.stop == stop
-        else card
-        for card in figure.cards
-    ]
-    return replace(figure, subtitles=(*figure.subtitles, line), cards=cards)
 
 
 def leaf_key(node: Node) -> Hashable:

@@ -23,6 +23,9 @@ from treeviz.tree.records import NONE
 from treeviz.tree.scores import Scores
 from treeviz.tree.statistics import Statistics
 
+# A split that removes less of its node's impurity would leave every bar there nearly empty.
+_WEAK_SPLIT = 0.25
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tree(Model):
@@ -147,12 +150,24 @@ class Tree(Model):
 
     @cached_property
     def full_gains(self) -> Floats:
-        """The decrease that fills a bar at each node: its impurity, or its best boosted gain."""
+        """The most that a split can gain at each node: its impurity, or its best boosted gain."""
         if not self.is_boosted:
             return self.impurities
         gains = np.zeros(len(self.stored))
         gains[self.scores.node] = np.fmax.reduce(self.scores.gain, axis=1, initial=0)
         return gains
+
+    @cached_property
+    def bar_gains(self) -> Floats:
+        """The gain that fills a bar: the node's impurity or, if some split is weak, its best."""
+        full, best = self.full_gains, np.zeros(len(self.stored))
+        if (self.impurity_removed >= _WEAK_SPLIT * full * self.scored.weight)[self.is_inner].all():
+            return full
+        for scores in self.scores, self.best_scores:
+            is_gini = self.criterion.impurity == "gini"
+            gains = full[scores.node, None] - scores.deciding if is_gini else scores.gain
+            np.maximum.at(best, scores.node, np.fmax.reduce(gains, axis=1, initial=0))
+        return np.where((best > self.tolerances) & (not self.is_boosted), best, full)
 
     @cached_property
     def tolerances(self) -> Floats:

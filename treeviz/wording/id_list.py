@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from treeviz.base.segments import Flags, Floats, Ints
 from treeviz.table.table import Samples
@@ -14,16 +15,36 @@ _SHORTEST_RANGE = 3
 
 def id_list(samples: Samples, rows: Ints, weights: Floats, say: Wording, width: int) -> str:
     """List all the IDs if they fit `width` characters, or else a few, in under half of it."""
-    pieces: list[str] = []
-    length = kept = listed = 0
-    for piece, count in _pieces(samples, rows, weights / samples.weights[rows], say):
-        length += len(piece) + 2
-        if not pieces or length <= 0.45 * width:
-            kept, listed = kept + 1, listed + count
-        elif length > width + 2:
-            return f"{', '.join(pieces[:kept])} {say('more', n=len(rows) - listed)}"
-        pieces.append(piece)
-    return ", ".join(pieces)
+    everything = all_ids(samples, rows, weights, say, width)
+    return everything or first_ids(samples, rows, weights, say, 0.45 * width)
+
+
+def all_ids(samples: Samples, rows: Ints, weights: Floats, say: Wording, width: int) -> str:
+    """List all the IDs in the table's order, or none if they need over `width` characters."""
+    text, count = _leading(_pieces(samples, rows, weights / samples.weights[rows], say), width + 2)
+    return text if count == len(rows) else ""
+
+
+def first_ids(samples: Samples, rows: Ints, weights: Floats, say: Wording, width: float) -> str:
+    """List the IDs that fit `width` characters, whole samples first, and count the others."""
+    fractions = weights / samples.weights[rows]
+    groups = fractions >= 1 - TOLERANCE, fractions < 1 - TOLERANCE
+    pieces = chain.from_iterable(_pieces(samples, rows[at], fractions[at], say) for at in groups)
+    text, count = _leading(pieces, width)
+    return f"{text} {say('more', n=len(rows) - count)}" if count < len(rows) else text
+
+
+def _leading(pieces: Iterator[tuple[str, int]], width: float) -> tuple[str, int]:
+    """Join the first piece and those that fit after it, and count their samples."""
+    texts: list[str] = []
+    length = listed = 0
+    for text, count in pieces:
+        length += len(text) + 2
+        if texts and length > width:
+            break
+        texts.append(text)
+        listed += count
+    return ", ".join(texts), listed
 
 
 def _pieces(

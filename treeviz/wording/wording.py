@@ -174,8 +174,8 @@ class Wording:
         """Write a weight for a reader who has no use for small fractions of a sample."""
         return amount(weight, 0 if weight >= 10 else 1)
 
-    def share(self, share: float, count: float) -> str:
-        return self("share_of", percent=whole_percent(share), n=self.rough_weight(count))
+    def share(self, share: float, count: str) -> str:
+        return self("share_of", percent=whole_percent(share), n=count)
 
     def sample_count(self, weight: float) -> str:
         return self("n_samples", n=self.weight(weight))
@@ -270,8 +270,11 @@ class Wording:
             text = " ".join(self.comparison(condition))
         return self("or_missing", branch=text) if node.takes_missing else text
 
-    def reason(self, node: Node, reason: Reason | None = None) -> str:
-        """Write why a leaf is a leaf, or else this `reason`, with the numbers that decided it."""
+    def reason(self, node: Node, reason: Reason | None = None, is_short: bool = False) -> str:
+        """Write why a leaf is a leaf, or else this `reason`, with the numbers that decided it.
+
+        Only a reason that has a `meaning_` phrase has a short form.
+        """
         tree, growth, phrase = node.tree, node.tree.growth, str(reason or node.reason)
         if node.is_kept and node.is_empty:
             return self("no_samples")
@@ -287,7 +290,7 @@ class Wording:
         elif node.reason == Reason.COST_PRUNED and (costs := node.costs):
             alpha = cut_alpha_text(tree, costs.alpha, self.precision)
         return self(
-            phrase,
+            f"short_{node.reason}" if is_short else phrase,
             max_depth=growth.max_depth,
             min_split=shortest(growth.min_split),
             min_gain=shortest(growth.min_gain),

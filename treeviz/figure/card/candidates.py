@@ -85,14 +85,16 @@ class CandidateWriter:
         best = self.say.score(node, max(candidate.gain for candidate in hidden))
         return listed, self.say("more_rows", n=len(hidden), gain=best)
 
-    def best_unused(self, leaf: Node) -> tuple[str, ...]:
-        """Name a leaf's best candidate in one remark, if it has any."""
-        best = next((each for each in leaf.candidates if each.eligible), None)
+    def with_best_unused(self, card: Card, leaf: Node) -> Card:
+        """Name the attribute of a leaf's best candidate and its score, if it has any."""
+        say, best = self.say, next((each for each in leaf.candidates if each.eligible), None)
         if best is None or not self.style.shows_losers or (leaf.tree.is_boosted and not best.gain):
-            return ()
-        name = self.say(self.target.short_score_name or _columns(leaf.tree)[-1])
-        score = f"{name} {self.scores(leaf, best)[-1]}"
-        return (self.say("best_unused", candidate=self.candidate_name(best), score=score),)
+            return card
+        name, score = say.name(best.attribute), self.scores(leaf, best)[-1]
+        return card._replace(
+            unused=say("best_unused", candidate=name, score=score),
+            meaning=say("meaning_unused", score=self.headings(leaf.tree)[-1]),
+        )
 
     def rows(self, node: Node, candidates: Sequence[Candidate]) -> tuple[Row, ...]:
         rival = node.rival
@@ -100,7 +102,7 @@ class CandidateWriter:
             Row(
                 self.candidate_name(each),
                 self.scores(node, each),
-                _share_removed(node, each) if self.style.shows_losers else None,
+                _bar(node, each) if self.style.shows_losers else None,
                 self.say("best") if _is_same(each, rival) else self._mark(node, each),
                 node.splits_by(each),
                 each.tied or _is_same(each, rival),
@@ -197,5 +199,6 @@ def _columns(tree: Tree) -> tuple[str, ...]:
     return ("gini",) if is_cart_gini else tree.criterion.columns
 
 
-def _share_removed(node: Node, candidate: Candidate) -> float:
-    return round(min(max(node.decrease_by(candidate) / (node.full_gain or 1), 0), 1), 4)
+def _bar(node: Node, candidate: Candidate) -> float:
+    full = node.tree.bar_gains.item(node.index) or 1
+    return round(min(max(node.decrease_by(candidate) / full, 0), 1), 4)

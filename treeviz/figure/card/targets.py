@@ -9,6 +9,7 @@ import numpy as np
 
 from treeviz.base.digits import grouped, rounded
 from treeviz.base.segments import ratio
+from treeviz.figure.card.counts import counts_of
 from treeviz.figure.colours import colour_order
 from treeviz.figure.figure import Captions, Card, Swatch
 from treeviz.figure.themes import COLOURED_CLASSES, FIRST_SHADE, SHADES, TRACK
@@ -30,9 +31,6 @@ class TargetDisplay(ABC):
     colours: Mapping[str, int] = {}
     """Each class has this colour. A number has no classes."""
 
-    short_score_name = ""
-    """A sentence names a score by this phrase, if its column's heading would be too long."""
-
     def counts_give_size(self, node: Node) -> bool:
         """Tell whether the counts on a node's card add up to its number of samples."""
         return False
@@ -46,6 +44,10 @@ class TargetDisplay(ABC):
 
     def at_least(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
         """Add what even the barest card must say."""
+        return card
+
+    def headlined(self, card: Card, say: Wording) -> Card:
+        """Put what matters most in the title of a drawn leaf or folded subtree."""
         return card
 
     @abstractmethod
@@ -67,7 +69,7 @@ class TargetDisplay(ABC):
         """Add the bar and its exact numbers to a card."""
 
     @abstractmethod
-    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
+    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording, size: str) -> Card:
         """Add the bar and one line of round numbers to a card."""
 
 
@@ -80,10 +82,6 @@ def target_display(
         return RateDisplay(trees[0], trees[0].schema.find_class(positive, "--positive"))
     display = NumberDisplay(trees) if trees[0].schema.is_regression else ClassDisplay(trees, chosen)
     return BoostingDisplay(trees[0], display) if trees[0].is_boosted else display
-
-
-def n_samples(nodes: Sequence[Node]) -> float:
-    return fsum(node.n_samples for node in nodes)
 
 
 class ClassDisplay(TargetDisplay):
@@ -134,20 +132,24 @@ class ClassDisplay(TargetDisplay):
         listed = (
             largest_classes(weights, most_classes - 1) if len(weights) > most_classes else weights
         )
-        counts = [Swatch(self.colours[name], say.count(name, weights[name])) for name in listed]
-        if others := len(weights) - len(listed):
-            weight = fsum(weights.values()) - fsum(weights[name] for name in listed)
-            text = f"{say('other_classes', n=others)}: {say.weight(weight)}"
-            counts.append(Swatch(COLOURED_CLASSES, text))
-        return card._replace(bar=self.bar(nodes), counts=tuple(counts))
+        counts = counts_of(nodes[0].tree, say)
+        rounded = counts.of_classes(nodes)
+        swatches = [
+            Swatch(self.colours[name], f"{say.label(name)}: {counts.text(rounded[name])}")
+            for name in listed
+        ]
+        if others := [rounded[name] for name in weights if name not in listed]:
+            text = f"{say('other_classes', n=len(others))}: {counts.text(fsum(others))}"
+            swatches.append(Swatch(COLOURED_CLASSES, text))
+        return card._replace(bar=self.bar(nodes), counts=tuple(swatches))
 
-    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
+    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording, size: str) -> Card:
         card, weights = card._replace(bar=self.bar(nodes)), _class_weights(nodes)
         if card.kind == "split":
-            return card._replace(samples=say.rough_weight(n_samples(nodes)))
+            return card._replace(samples=size)
         # A leaf's answer need not be its majority, or even be among its samples.
         right = max(weights.values()) if card.kind == "rest" else weights.get(nodes[0].label, 0)
-        return card._replace(share=say.share(right / fsum(weights.values()), n_samples(nodes)))
+        return card._replace(share=say.share(right / fsum(weights.values()), size))
 
 
 def _class_weights(nodes: Sequence[Node]) -> dict[str, float]:
@@ -235,9 +237,17 @@ class RateDisplay(ClassDisplay):
     def in_full(self, card: Card, nodes: Sequence[Node], say: Wording, most_classes: int) -> Card:
         return self.at_least(super().in_full(card, nodes, say, most_classes), nodes, say)
 
-    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
-        card = card._replace(bar=self.bar(nodes), samples=say.rough_weight(n_samples(nodes)))
+    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording, size: str) -> Card:
+        card = card._replace(bar=self.bar(nodes), samples=size)
         return self.at_least(card, nodes, say)
+
+    def headlined(self, card: Card, say: Wording) -> Card:
+        if card.kind == "split" or not card.mean:
+            return card
+        title = say("rate_title", rate=card.mean, name=say.label(self._positive))
+        return card._replace(
+            title=title, mean="", towards=say("answer") + say("colon") + card.title
+        )
 
     def _rate(self, nodes: Sequence[Node]) -> float:
         weights = np.asarray(sum(node.class_weights for node in nodes))
@@ -246,8 +256,6 @@ class RateDisplay(ClassDisplay):
 
 class NumberDisplay(TargetDisplay):
     """A node is shaded by its answer, and its bar lies on the axis of the same scale."""
-
-    short_score_name = "decrease"
 
     def __init__(self, trees: Sequence[Tree]) -> None:
         targets = np.concatenate([np.asarray(tree.samples.targets) for tree in trees])
@@ -289,13 +297,12 @@ class NumberDisplay(TargetDisplay):
             bar=self.bar(nodes),
             mean=say.quantity(tree, mean),
             deviation=say.quantity(tree, deviation) if deviation else "0",
-            samples=say.weight(n_samples(nodes)),
+            samples=counts_of(tree, say).size(nodes),
         )
 
-    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
+    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording, size: str) -> Card:
         mean, _ = self.joint_answer(nodes, say)
-        samples = say.rough_weight(n_samples(nodes))
-        return card._replace(bar=self.bar(nodes), mean=mean, samples=samples)
+        return card._replace(bar=self.bar(nodes), mean=mean, samples=size)
 
 
 def _mean_and_deviation(nodes: Sequence[Node]) -> tuple[float, float]:
@@ -344,8 +351,8 @@ class BoostingDisplay(TargetDisplay):
         card = self._samples.in_full(card, nodes, say, most_classes)
         return self.at_least(card._replace(bar=self.bar(nodes)), nodes, say)
 
-    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
-        card = card._replace(bar=self.bar(nodes), samples=say.rough_weight(n_samples(nodes)))
+    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording, size: str) -> Card:
+        card = card._replace(bar=self.bar(nodes), samples=size)
         if not self.colours:
             card = card._replace(mean=self._samples.joint_answer(nodes, say)[0])
         return self.at_least(card, nodes, say)

@@ -6,20 +6,22 @@ from math import fsum
 
 import numpy as np
 
-from treeviz.base.segments import tally
+from treeviz.base.segments import Floats, Ints, tally
 from treeviz.figure.card.candidates import CandidateWriter
-from treeviz.figure.card.targets import n_samples
+from treeviz.figure.card.counts import counts_of
 from treeviz.figure.figure import Card
 from treeviz.tree.model import Reason
 from treeviz.tree.tree import Node
-from treeviz.wording.id_list import id_list
+from treeviz.wording.id_list import all_ids, first_ids, id_list
 from treeviz.wording.method import raising
 from treeviz.wording.wording import Wording, shift_text
 
-_LISTED_STOPS = 3
 _LISTED_CONDITIONS = 8
 # A reader can count this many IDs at a glance, and needs no n beside them.
 _COUNTABLE_IDS = 12
+# So many characters of IDs, with "+530 more", fill one line of a leaf and of a split.
+_LEAF_IDS, _SPLIT_IDS = 11, 20
+_WITH_SHORT_FORM = Reason.COLLAPSED, Reason.ERROR_PRUNED, Reason.PRE_PRUNED, Reason.POST_PRUNED
 
 
 @dataclass(frozen=True)
@@ -32,16 +34,20 @@ class CardWriter(CandidateWriter):
         card = self._titled(node)._replace(remarks=self.remarks(node))
         if not node.weight:
             return self.target.at_least(card, [node], self.say)
+        card = self._with_ids(card, node, *node.entries) if self.style.shortens else card
         return self._in_full(card, [node])._replace(
-            samples=self.say.weight(node.n_samples),
+            samples=counts_of(node.tree, self.say).size([node]),
             impurity=self.say.impurity(node),
-            ids=self.ids(node),
             stop=_stop(node, card.remarks[0]) if card.remarks and card.kind == "leaf" else "",
             remarks=(*card.remarks, *self._shift(node)),
         )
 
     def card(self, node: Node) -> Card:
         """Write the card of a node in this writer's style."""
+        card = self._styled(node)
+        return self.target.headlined(card, self.say) if self.style.is_drawn else card
+
+    def _styled(self, node: Node) -> Card:
         # A pure leaf's answer tells all, unless it is a kept one that its samples do not share.
         style = self.style
         is_pure = node.reason == Reason.PURE and not (self.dispute(node) or self._shift(node))
@@ -52,14 +58,19 @@ class CardWriter(CandidateWriter):
             return card if style.shows_obvious else card._replace(remarks=())
         if is_pure and not style.shows_obvious:
             samples = card.samples if node.n_samples > _COUNTABLE_IDS else ""
-            card = self._titled(node)._replace(samples=samples, ids=card.ids)
+            card = self._titled(node)._replace(
+                samples=samples, ids=card.ids, has_more_ids=card.has_more_ids
+            )
             return self.target.at_least(card, [node], self.say)
         if (is_pure or not style.shows_obvious) and self.target.counts_give_size(node):
             card = card._replace(samples="")
+        if card.stop and self._meaning(node):
+            remarks = (self.say.reason(node, is_short=True), *card.remarks[1:])
+            card = card._replace(remarks=remarks, meaning=self._meaning(node))
         if card.kind == "leaf" and not self.lists_leaf_candidates:
             # With no decreases in variance beside it, the variance only repeats the deviation.
             card = card._replace(impurity="") if card.deviation else card
-            return card._replace(remarks=(*card.remarks, *self.best_unused(node)))
+            return card if _has_verdict(node) else self.with_best_unused(card, node)
         listed, more_rows = self.listed_candidates(node)
         return card._replace(
             headings=self.headings(node.tree) if listed else (),
@@ -71,7 +82,7 @@ class CardWriter(CandidateWriter):
         """Write the small card of a folded subtree, with what it would predict as a leaf."""
         card = self._titled(node)._replace(kind="folded", title=self.say.answer(node))
         card = card._replace(badge="", is_disputed=False) if card.is_disputed else card
-        return self._in_brief(card, [node])
+        return self.target.headlined(self._in_brief(card, [node]), self.say)
 
     def shared(self, leaves: Sequence[Node]) -> Card:
         """Write one card for sibling leaves with the same answer."""
@@ -84,9 +95,10 @@ class CardWriter(CandidateWriter):
             return self._in_brief(card, filled)
         entries = zip(*(leaf.entries for leaf in filled), strict=True)
         rows, weights = tally(*map(np.concatenate, entries))
-        ids = id_list(filled[0].tree.samples, rows, weights, say, self.style.id_length)
         card = Card("leaf", card.title, f"{card.number}…", card.branch, card.flow, card.colour)
-        return self._in_full(self._with_stops(card._replace(ids=ids), filled), filled)
+        return self._in_full(
+            self._with_stops(self._with_ids(card, filled[0], rows, weights), filled), filled
+        )
 
     def rest(self, nodes: Sequence[Node]) -> Card:
         """Write one card for the branches of a split that do not show."""
@@ -104,7 +116,7 @@ class CardWriter(CandidateWriter):
             card = card._replace(remarks=(say("rest_empty", n=len(nodes) - len(filled)),))
         if not filled:
             return card
-        return self._in_full(card, filled)._replace(samples=say.weight(n_samples(filled)))
+        return self._in_full(card, filled)._replace(samples=self.size(filled))
 
     def skipped(self, path: Sequence[Node]) -> Card:
         """Write one card for the splits from the first of these nodes down to the last."""
@@ -129,6 +141,10 @@ class CardWriter(CandidateWriter):
         if not self.style.shortens:
             return ""
         return id_list(node.tree.samples, *node.entries, self.say, self.style.id_length)
+
+    def size(self, nodes: Sequence[Node]) -> str:
+        """Write how many samples these nodes hold, so that all the cards of a figure add up."""
+        return counts_of(nodes[0].tree, self.say, not self.style.shows_working).size(nodes)
 
     def remarks(self, node: Node) -> tuple[str, ...]:
         if raised := raising(node, self.say):
@@ -185,7 +201,7 @@ class CardWriter(CandidateWriter):
         if not nodes[0].weight:
             card = card._replace(remarks=(self.say("no_samples"),))
             return self.target.at_least(card, nodes, self.say)
-        return self.target.in_brief(card, nodes, self.say)
+        return self.target.in_brief(card, nodes, self.say, self.size(nodes))
 
     def _without_answer(self, card: Card, nodes: Sequence[Node]) -> Card:
         """A shade may stay, as it stands for the mean or the rate that the card gives."""
@@ -196,14 +212,32 @@ class CardWriter(CandidateWriter):
     def _flow(self, nodes: Sequence[Node]) -> float:
         return fsum(node.weight for node in nodes) / (self.total_weight or 1)
 
+    def _with_ids(self, card: Card, node: Node, rows: Ints, weights: Floats) -> Card:
+        style, entries = self.style, (node.tree.samples, rows, weights, self.say)
+        if not style.is_drawn:
+            return card._replace(ids=id_list(*entries, style.id_length))
+        if everything := all_ids(*entries, style.id_length):
+            return card._replace(ids=everything)
+        width = min(_SPLIT_IDS if card.kind == "split" else _LEAF_IDS, 0.45 * style.id_length)
+        return card._replace(ids=first_ids(*entries, width), has_more_ids=True)
+
+    def _meaning(self, leaf: Node) -> str:
+        """Explain the short form of a pruned leaf's reason, where a card uses one."""
+        is_own = _has_verdict(leaf) and not leaf.is_empty
+        is_short = self.style.is_drawn and is_own and leaf.reason in _WITH_SHORT_FORM
+        return self.say(f"meaning_{leaf.reason}") if is_short else ""
+
     def _with_stops(self, card: Card, leaves: Sequence[Node]) -> Card:
-        """Say why the leaves that share a card are leaves: once, or for each by its number."""
+        """Say why the leaves that share a card are leaves: once, or else for the largest."""
         stops = {leaf: remark for leaf in leaves for remark in self.remarks(leaf)[:1]}
-        if len(set(stops.values())) == 1 and not any(map(_has_verdict, stops)):
-            stop = next(iter(stops.values()))
-            return card._replace(remarks=(stop,), stop=stop)
-        lines = self._at_most([f"#{leaf.number} {stops[leaf]}" for leaf in stops], _LISTED_STOPS)
-        return card._replace(remarks=lines, stop=" ".join(lines))
+        if not stops:
+            return card
+        largest = max(stops, key=lambda leaf: leaf.weight)
+        stop, meaning = stops[largest], self._meaning(largest)
+        if len(set(stops.values())) > 1 or _has_verdict(largest):
+            stop = self.say.reason(largest, is_short=True) if meaning else stop
+            stop = f"#{largest.number} {stop}"
+        return card._replace(remarks=(stop,), stop=stop, meaning=meaning)
 
     def _at_most(self, lines: Sequence[str], most: int) -> tuple[str, ...]:
         if len(lines) <= most:

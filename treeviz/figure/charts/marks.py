@@ -41,7 +41,7 @@ _BETWEEN_SCORES = 5
 _KEY_WIDTH = 12
 
 # A histogram keeps its shape on a wider card, within these heights.
-_HISTOGRAM_SHAPE = 0.22
+_HISTOGRAM_SHAPE = 0.19
 _LOWEST_HISTOGRAM, _HIGHEST_HISTOGRAM = 29, 44
 # As multiples of a histogram's height.
 _SCATTER_HEIGHT = 1.45

@@ -153,7 +153,7 @@ def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
         card = card._replace(mean=mean, deviation="")
     if not writer.style.shows_working:
         if old and card.samples:
-            return card._replace(samples=becomes(say.rough_weight(old.n_samples), card.samples))
+            return card._replace(samples=becomes(writer.size([old]), card.samples))
         return card
     close_call = changes.close_call(change) if change.pair in change.diff.main_splits else ()
     card = card._replace(remarks=(*close_call, *changes.causes(change), *card.remarks))

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from treeviz.base.digits import whole_percent
+from treeviz.figure.card.counts import counts_of
 from treeviz.figure.card.styles import OUTLINE
-from treeviz.figure.card.targets import n_samples
 from treeviz.figure.figure import Card
 from treeviz.figure.selection import Shown
 from treeviz.figure.subject import Subject
@@ -48,7 +48,7 @@ class RowWriter:
             is_single = len(shown.items) == 1
             card = self._single(shown) if is_single else self._several(shown)
             card = card._replace(
-                samples=self._say.weight(n_samples(shown.items)),
+                samples=counts_of(shown.item.tree, self._say).size(shown.items),
                 emphasis=self._subject.rest_emphasis(shown.items),
             )
             self._rows[shown.key] = OutlineRow(card, self._cells(shown.item) if is_single else {})

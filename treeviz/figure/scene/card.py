@@ -14,6 +14,7 @@ from treeviz.figure.themes import Theme, blend
 
 _WIDEST_TEXT = 150
 _WIDEST_ASIDE = 76
+_WIDEST_STOP = 135
 _SIDE_PADDING = 7
 _END_PADDING = 4
 _CORNER = 4
@@ -118,15 +119,16 @@ class _Content:
         wanted += [*facts, fsum(facts[:2]) + _FACT_SPACING] if card.deviation else facts
         wanted.append(min(small.width(card.more_rows) + 6, 130))
         wanted.append(min(self._badge.width(card.badge) + 6, 130))
-        # Prose and lists get the width that sets them in about two lines.
-        wanted += [
-            min(width, max(60, width * 0.58 + 6), 120) for width in map(small.width, card.remarks)
-        ]
+        # A leaf's short remark takes one line. Other prose and lists take about two.
+        for width in map(small.width, card.remarks):
+            is_short = card.kind == "leaf" and width <= _WIDEST_STOP
+            wanted.append(width if is_short else min(width, max(60, width * 0.58 + 6), 120))
         if card.chart:
             wanted.append(chart_width(card.chart, small.size))
         if card.ids:
             ids = self._ink.width(card.ids)
-            wanted.append(self._ids_caption.width + min(ids, max(64, ids * 0.4)))
+            most = _WIDEST_TEXT if card.has_more_ids else max(64, ids * 0.4)
+            wanted.append(self._ids_caption.width + min(ids, most))
         if self._table:
             wanted += [self._table.least_width, min(fsum(facts[:2]) + _FACT_SPACING, 125)]
         return max(wanted)

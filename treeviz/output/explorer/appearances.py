@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from treeviz.base.segments import Array, Floats, Ints, ratio
+from treeviz.figure.card.counts import counts_of
 from treeviz.figure.card.styles import PANEL
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.writer import node_chart, with_blank_chart, with_chart_key
@@ -273,24 +274,30 @@ def _class_columns(
     say, classes = writer.say, tree.statistics.classes[indices]
     names = [tree.schema.classes[label] for label in classes.label.tolist()]
     colour = packed_once_each(lambda at: writer.target.colours[names[at]], classes.label)
+    counts = counts_of(tree, say)
+    weights = replace(tree.statistics.classes, weight=counts.classes)[indices].weight
     text = packed_once_each(
-        lambda at: say.count(names[at], classes.weight.item(at)), classes.label, classes.weight
+        lambda at: f"{say.label(names[at])}: {counts.text(weights.item(at))}",
+        classes.label,
+        weights,
     )
     share = _bars(classes.weight / tree.statistics.weight[indices[classes.node]])
     is_pure = tree.stored.reason[indices] == Reason.PURE.code
     is_obvious = is_pure & ~tree.is_outvoted[indices] & writer.target.counts_give_size(tree.root)
-    sizes = np.where(is_obvious, 0, tree.n_samples[indices])
+    sizes = np.where(is_obvious, NONE, counts.sizes[indices])
     if by_entropy:
         impurity = _once_each(tree, indices, lambda node: say.measure(node.entropy), indices)
     else:
         shown = _as_shown(tree.impurities[indices], say.precision)
         impurity = _once_each(tree, indices, say.impurity, shown)
+
+    def size(at: int) -> str:
+        return "" if is_obvious[at] else counts.size([Node(tree, indices.item(at))])
+
     return {
         "counts": packed_lists(classes.lengths, packed_records(colour=colour, text=text)),
         "bar": packed_lists(classes.lengths, packed_records(colour=colour, share=share)),
-        "samples": packed_once_each(
-            lambda at: "" if is_obvious[at] else say.weight(sizes.item(at)), sizes
-        ),
+        "samples": packed_once_each(size, sizes, classes.lengths > 0),
         "impurity": impurity,
     }
 
@@ -338,7 +345,7 @@ def _candidate_rows(tree: Tree, indices: Ints, writer: CardWriter) -> Packed:
     records = packed_records(
         name=once_each(lambda _, candidate: writer.candidate_name(candidate), *tests),
         values=once_each(writer.scores, *shown),
-        bar=_bars(ratio(decreases, impurities)),
+        bar=_bars(ratio(decreases, tree.bar_gains[nodes])),
         others=once_each(marks, obstacles, ranking.tied[cells], wins),
     )
     return packed_lists(lengths, records)
