@@ -94,3 +94,13 @@ def test_a_textbooks_bars_are_shares_of_the_entropy():
     tree = treeviz.build(WATERMELON)
     bar = cards_by_node(tree, "full")[tree.root].rows[0].bar
     assert bar == pytest.approx(0.381 / 0.998, abs=0.001)
+
+
+def test_a_boosted_threshold_has_no_digits_that_single_precision_added():
+    ensemble = pytest.importorskip("sklearn.ensemble")
+    rows = pd.DataFrame({"x": np.random.default_rng(0).uniform(10, 99, 900).round(2)}, dtype="f4")
+    y = (rows.x // 9 % 2).astype(int)
+    model = ensemble.HistGradientBoostingClassifier(max_iter=1).fit(rows, y)
+    text = " ".join(Sheet(treeviz.from_sklearn(model, rows, y, tree=0)).texts)
+    decimals = re.findall(r"[≤<] \d+\.(\d+)", text)
+    assert decimals and max(map(len, decimals)) <= 3

@@ -53,6 +53,14 @@ def strict_bound(threshold: float, shown: str) -> str | None:
     return text if below != above and len(text) <= max(len(shown), _SHORT_NUMBER) else None
 
 
+def single_precision(threshold: float, shown: str) -> str:
+    """Give "63.6" for 63.599998474121094, a threshold that is a row's value in single precision."""
+    if shown != shortest(threshold) or abs(threshold) >= float(np.finfo(np.float32).max):
+        return shown
+    single = np.float32(threshold)
+    return shortest(float(str(single))) if float(single) == threshold else shown
+
+
 def narrowest(path: Sequence[Condition]) -> list[dict[str, Condition]]:
     """Give each attribute's conditions by operator. Of two alike, the narrower stands."""
     by_attribute: dict[str, dict[str, Condition]] = {}

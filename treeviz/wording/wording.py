@@ -19,7 +19,13 @@ from treeviz.base.digits import (
 )
 from treeviz.base.text import visible
 from treeviz.options.drawing import LANGUAGES, WordOptions
-from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition, narrowest, strict_bound
+from treeviz.tree.condition import (
+    ONLY_MISSING_ABOVE,
+    Condition,
+    narrowest,
+    single_precision,
+    strict_bound,
+)
 from treeviz.tree.model import Reason
 from treeviz.tree.ties import C45_TOLERANCE, ranked
 from treeviz.tree.tree import Node, Tree
@@ -205,8 +211,10 @@ class Wording:
     def comparison(self, condition: Condition) -> tuple[str, str]:
         """Write a condition's sign and its one value. A boosted model's "< 3" stays as it is."""
         value, shown = condition.value, condition.value_text
-        if self.is_boosted and isinstance(value, float) and (bound := strict_bound(value, shown)):
-            return _STRICT_SIGNS[condition.op], bound
+        if self.is_boosted and isinstance(value, float):
+            if bound := strict_bound(value, shown):
+                return _STRICT_SIGNS[condition.op], bound
+            shown = single_precision(value, shown)
         return _SIGNS[condition.op], self.name(shown)
 
     def threshold(self, node: Node) -> str:
