@@ -104,9 +104,8 @@ def test_an_unpruned_tree_that_loses_to_the_majority_is_told_so(cli, shared):
     # A terminal wraps the rules and the importances, but not the tables.
     lines = [line for line in out.splitlines() if " and " not in line and "%, " not in line]
     assert len(out.splitlines()) <= 34 and max(map(len, lines)) <= 80
-    assert "other_parties" not in out.split("Importance")[1] and "other_parties" in Path(
-        "e.md"
-    ).read_text("utf-8")
+    assert "job" not in out.split("Importance")[1]
+    assert "job" in Path("e.md").read_text("utf-8").split("Importance")[1]
     assert "Always predicting good" in out and "70.0%" in out
     assert "better than always predicting good" in out and "--algorithm cart" in out
     assert "better than always" not in cli("evaluate", shared / "uci" / "iris.csv").out
