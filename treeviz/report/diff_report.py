@@ -80,6 +80,8 @@ def _new_numbers(diff: Diff, pairs: Ints, most: int, writer: ChangeWriter) -> It
         facts = [_numbers(change, old, new, writer)]
         score = " / ".join(writer.headings(old, new))
         rows = writer.rows(old, new, writer.cards.top or 0)[0] if new.split else []
+        # A loser's score is news only where the node's own numbers are the same.
+        rows = [row for row in rows if row.wins or ARROW not in facts[0]]
         scores = (
             say("score_of", score=score, name=row.name, values=" / ".join(row.values))
             for row in rows
