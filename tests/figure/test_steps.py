@@ -1,12 +1,16 @@
 """The frames of `render --steps`, read back from SVG."""
 
 import re
+from itertools import pairwise
 
 import pytest
 
 import treeviz
 from tests.support.paths import SAMPLES, TENNIS, TRAIN, VALIDATION, WATERMELON
 from tests.support.svg import Sheet
+from treeviz.figure.scene.marks import texts_in
+from treeviz.figure.steps import frames as steps
+from treeviz.figure.tree_subject import TreeSubject
 
 ZHOU = {"prefer": "脐部", "validation": VALIDATION}
 POINTS = {"target": "y", "algorithm": "cart", "max_depth": 3}
@@ -25,8 +29,18 @@ def words(frame):
     return " ".join(frame.texts)
 
 
+def under(frame, header):
+    """List the texts in a column of the table."""
+    top = next(each for each in frame.written if each.text == header)
+    below = [each for each in frame.written if each.top > top.top]
+    return [each for each in below if abs(each.centre - top.centre) < 1]
+
+
+def column(frame, header):
+    return [each.text for each in under(frame, header)]
+
+
 def places(frame):
-    """A card keeps the middle of the side that its branch comes to."""
     return {(round(card.centre), round(card.top)) for card in frame.cards}
 
 
@@ -42,8 +56,76 @@ def test_play_tennis_asks_and_answers_with_mitchells_gains():
         "The finished tree has 8 nodes",
     ]
     assert [len(frame.cards) for frame in frames] == [1, 4, 4, 6, 6, 8, 8]
-    assert {"0.940", "D1–D14"} <= set(frames[0].cards[0].texts)
-    assert {"0.247", "0.152", "0.048", "0.029"} <= set(frames[1].cards[0].texts)
+    assert "0.940" in frames[0].texts[1]
+    gains = {"Outlook": "0.247", "Temperature": "0.029", "Humidity": "0.152", "Wind": "0.048"}
+    for name, gain in gains.items():
+        assert under(frames[0], name)[-1].text == "?"
+        assert under(frames[1], name)[-1].text == gain
+        assert under(frames[1], name)[-1].size >= 20
+
+
+def test_a_question_shows_the_nodes_own_rows():
+    sunny = frames_of(TENNIS)[2]
+    assert column(sunny, "Day")[:5] == ["D1", "D2", "D8", "D9", "D11"]
+    assert column(sunny, "Humidity") == ["High", "High", "High", "Normal", "Normal", "?"]
+    assert column(sunny, "PlayTennis") == ["No", "No", "No", "Yes", "Yes"]
+
+
+def test_many_rows_are_counted_by_value_and_class(table):
+    rows = ["p,1,yes"] * 20 + ["p,3,no"] * 5 + ["q,3,no"] * 11 + [",1,yes"] * 2
+    ask = frames_of(table("\n".join(["a,b,y", *rows])), numeric="b", no_id=True)[0]
+    assert "a yes no p 20 5 q 0 11 missing 2 0" in words(ask)
+    assert "b yes no ≤ 2 22 0 > 2 0 16" in words(ask)
+
+
+def test_many_rows_of_a_number_give_each_values_mean(table):
+    rows = ["p,10"] * 15 + ["p,20"] * 15 + ["q,40"] * 10
+    ask = frames_of(table("\n".join(["a,y", *rows])), numeric="y", no_id=True)[0]
+    assert "n mean p 30 15.0 q 10 40.0" in words(ask)
+
+
+def test_of_too_many_candidates_the_answer_has_the_best(table):
+    header = ",".join(f"c{at}" for at in range(40))
+    rows = ["u," * 39 + "p,yes", "u," * 39 + "q,no"]
+    ask, answer, _ = frames_of(table("\n".join([f"{header},y", *rows * 2])), no_id=True)
+    assert "c39" not in ask.texts and "c39" in answer.texts
+    assert "+20 more" in answer.texts
+    answer.assert_legible()
+
+
+@pytest.mark.parametrize("options", [{}, {"page": "slide", "algorithm": "cart"}])
+def test_both_languages_get_one_layout(options):
+    english, chinese = (frames_of(WATERMELON, lang=lang, **options) for lang in ("en", "zh"))
+    assert [len(frame.cards) for frame in english] == [len(frame.cards) for frame in chinese]
+    for one, other in zip(english[:-1], chinese[:-1], strict=True):
+        assert places(one) == places(other)
+        assert under(one, "好瓜") == under(other, "好瓜")
+
+
+def test_a_given_split_that_no_row_reaches_is_not_asked_about(table):
+    rows = table("a,b,y\np,1,yes\np,2,no\nq,1,no\nq,2,no\n")
+    model = table("b <= 5\n  a = p: yes\n  a = q: no\nb > 5\n  a = p: yes\n  a = q: no\n", "t.txt")
+    frames = frames_of(rows, model=model, numeric="b", no_id=True)
+    assert not any(" 0 samples" in text for text in statements(frames))
+    assert len(frames[-2].cards) == len(frames[-1].cards) == 7
+
+
+def test_a_newly_cut_leaf_is_no_larger_for_charts():
+    plain, charted = (
+        frames_of(TRAIN, prune="post", charts=charts, **ZHOU)[-2] for charts in (False, True)
+    )
+    assert [card.texts for card in charted.cards] == [card.texts for card in plain.cards]
+    heights = [card.bottom - card.top for card in charted.cards]
+    assert max(heights) < 1.6 * min(heights)
+
+
+def test_a_frame_keeps_its_caption_picture_and_node_apart():
+    subject = TreeSubject(treeviz.build(TENNIS), DEFAULTS)
+    frames = steps.frames_of(subject).frames
+    splits = [frame.node and frame.node.split for frame in frames]
+    assert splits == ["Outlook", "Outlook", "Humidity", "Humidity", "Wind", "Wind", None]
+    for frame in frames:
+        assert frame.caption.statement not in [text.text for text in texts_in(frame.picture.marks)]
 
 
 @pytest.mark.parametrize(
@@ -59,19 +141,15 @@ def test_play_tennis_asks_and_answers_with_mitchells_gains():
         (SAMPLES / "ten_points.csv", {"alpha": 0.5, "charts": True, **POINTS}),
     ],
 )
-def test_cards_keep_their_places_and_end_as_the_figure(source, options):
+def test_frames_are_legible_slides_and_the_map_keeps_its_places(source, options):
     frames = frames_of(source, **options)
-    assert len({(frame.width, frame.height) for frame in frames}) == 1
-    fullest = max(map(places, frames), key=len)
+    assert {(frame.width, frame.height) for frame in frames} == {(960, 540)}
     for frame in frames:
         frame.assert_legible()
-        assert places(frame) <= fullest
-
-    def said(sheet):
-        # A card that is a little wider breaks its lines elsewhere.
-        return ["".join(card.texts).replace(" ", "") for card in sheet.cards]
-
-    assert said(frames[-1]) == said(Sheet(source, **options))
+    growing = frames[: 2 * sum(frame.texts.count("?") > 1 for frame in frames[:-1:2])]
+    assert len(growing) > 2
+    for before, after in pairwise(growing):
+        assert places(before) <= places(after)
 
 
 @pytest.mark.parametrize(
@@ -91,17 +169,12 @@ def test_a_question_is_the_same_whatever_the_answer(table, options):
     assert answers == ["a ≤ 5 has the highest gain: 1.000", "b ≤ 5 has the highest gain: 1.000"]
 
 
-def test_the_node_in_question_has_the_one_heavy_border():
-    for frame, title in zip(
-        frames_of(TENNIS), ["?", "Outlook?", "?", "Humidity?", "?", "Wind?"], strict=False
-    ):
-        outlines = [
-            float(shape.get("stroke-width", 1))
-            for shape in frame.root.findall(".//{*}path")
-            if "none" not in (shape.get("fill"), shape.get("stroke"))
-        ]
-        heavy = [card for card, pen in zip(frame.cards, outlines, strict=True) if pen > 5]
-        assert [card.texts[0] for card in heavy] == [title]
+def test_the_winning_column_and_the_node_in_question_are_dark():
+    marked = [
+        [text.text for text in frame.shapes("text") if text.get("fill") in ("white", "#ffffff")]
+        for frame in frames_of(TENNIS)[:4]
+    ]
+    assert marked == [["?"], ["Outlook", "Outlook?"], ["?"], ["Humidity", "Humidity?"]]
 
 
 def test_pre_pruning_refuses_splits_as_they_come_as_in_zhous_figure_4_6():
@@ -154,7 +227,8 @@ def test_a_saved_tree_asks_at_its_pruned_leaves(notes):
     frames = frames_of("tree.json")
     assert sum("is pruned" in text for text in statements(frames)) == 2
     assert max(len(frame.cards) for frame in frames) == 10
-    assert "render its table" in notes.text
+    assert "render its table" in notes.text and "does not keep its rows" in notes.text
+    assert {"脐部", "0.275", "根蒂", "0.115"} <= set(frames[1].texts)
 
 
 @pytest.mark.parametrize("options", [{}, {"algorithm": "cart", "alpha": 0.01}])
@@ -162,9 +236,9 @@ def test_a_large_tree_gives_whole_slides_of_its_folded_figure(shared, options):
     frames = frames_of(shared / "uci/car.csv", page="slide", **options)
     for frame in frames:
         assert (frame.width, frame.height) == (960, 540)
-        assert min(text.size for text in frame.written) >= 11.99
         frame.assert_legible()
     assert len(frames) > 6
+    assert min(text.size for text in frames[-1].written) >= 11.99
     assert re.search(r"Showing \d+ of", words(frames[-1]))
 
 

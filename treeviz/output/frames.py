@@ -8,7 +8,7 @@ from typing import Any
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import FilePath, expanded, is_stream
 from treeviz.base.notes import note
-from treeviz.figure.steps.frames import frames_of
+from treeviz.figure.steps.frames import captioned, frames_of
 from treeviz.figure.subject import Subject
 from treeviz.output.figure_formats import folding_advice
 from treeviz.output.files import Output, SideFile
@@ -38,10 +38,11 @@ def frame_outputs(subject: Subject[Any], formats: Mapping[FilePath, str]) -> dic
         raise TreevizError("--steps is for --layout tree, not an outline.")
     if options["rows"]:
         raise TreevizError("--rows is for an .html page.")
-    scenes, figure = frames_of(subject)
+    frames, figure, theme = frames_of(subject)
     if figure.is_folded:
         note(folding_advice(subject).replace(", --node N or -o tree.html", " or --node N"))
-    drawings, title = list(map(to_dot, scenes)), subject.name_of(figure)
+    drawings = [to_dot(captioned(frame, theme)) for frame in frames]
+    title = subject.name_of(figure)
     digits = max(len(str(len(drawings))), 2)
     outputs: dict[FilePath, Output] = {}
     for path, name in formats.items():

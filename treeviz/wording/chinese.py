@@ -249,9 +249,8 @@ PHRASES = {
     "step_sentence": "{text}。",
     "step_between": "；",
     # Steps: asking
-    "step_unknown": "？",
+    "step_unknown": "?",
     "step_ask": "这 {n} 个样本的最优划分是什么？",
-    "step_candidates": "候选属性：{names}",
     # Steps: answering
     "step_best_gain": "信息增益最大",
     "step_best_gain-ratio": "增益率最大",

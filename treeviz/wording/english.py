@@ -282,7 +282,6 @@ PHRASES = {
     "step_ask": (
         "What is the best split of {n} sample?|What is the best split of these {n} samples?"
     ),
-    "step_candidates": "Candidates: {names}",
     # Steps: answering
     "step_best_gain": "highest gain",
     "step_best_gain-ratio": "highest gain ratio",

@@ -6,7 +6,6 @@ from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Card
 from treeviz.figure.steps.history import Cut
 from treeviz.learn.workings.candidate import own_candidate
-from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Origin, Reason
 from treeviz.tree.tree import Node
 from treeviz.wording.alpha import alpha_text
@@ -29,25 +28,26 @@ class CaptionWriter:
         say = self._say
         return self._caption(
             say("step_ask", n=say.weight(node.n_samples)),
-            say("below", path=say.path(node.path, _CONDITIONS)) if node.depth else "",
-            "" if self._writer.style.shows_working or node.mean is not None else say.counts(node),
+            say.counts(node),
             f"{say.impurity_name(node.tree).capitalize()} {say.impurity(node)}",
-            say("step_candidates", names=say.names(candidate_names(node), _LISTED)),
+            say("below", path=say.path(node.path, _CONDITIONS)) if node.depth else "",
         )
 
-    def answer(self, node: Node, card: Card) -> Caption:
-        say = self._say
-        scores = self._scores(node) if len(card.rows) < len(node.candidates) else ""
+    def answer(self, node: Node) -> Caption:
+        say, writer = self._say, self._writer
+        listing = Card("split", "", rows=writer.rows(node, node.candidates))
+        meanings = writer.mark_meanings([listing], node.tree)
         if node.split is None:
-            best = self._writer.candidate_name(node.candidates[0])
+            best = writer.candidate_name(node.candidates[0])
             statement = say("step_refused", candidate=best, answer=say.answer(node))
-            return self._caption(statement, scores, self._why_a_leaf(node))
+            return self._caption(statement, self._why_a_leaf(node), *meanings)
         branches = [say.branch(child) for child in node.children]
         is_pre_pruned = node.tree.growth.prune == "pre" and node.accuracies
         return self._caption(
             self._winning(node),
-            scores or say("step_branches", names=self._listed(branches)),
             say("step_kept", change=self._validation(node)) if is_pre_pruned else "",
+            say("step_branches", names=self._listed(branches)),
+            *meanings,
         )
 
     def grown(self, top: Node) -> Caption:
@@ -95,25 +95,10 @@ class CaptionWriter:
         return self._say.name(node.split or "")
 
     def _listed(self, texts: list[str]) -> str:
-        """A branch or a candidate may have commas of its own."""
+        """A branch may have commas of its own."""
         say = self._say
         others = [say("more", n=len(texts) - _LISTED)] if len(texts) > _LISTED else []
         return say("step_between").join([*texts[:_LISTED], *others])
-
-    def _score(self, node: Node, candidate: Candidate) -> str:
-        return self._writer.scores(node, candidate)[-1]
-
-    def _scores(self, node: Node) -> str:
-        """List the scores that the node's card leaves out."""
-        say = self._say
-        scores = [
-            f"{say.name(each.attribute)} {self._score(node, each)}"
-            + (f" ({say(f'obstacle_{each.obstacle}')})" if each.obstacle else "")
-            for each in node.candidates
-        ]
-        return (
-            self._writer.headings(node.tree)[-1].capitalize() + say("colon") + self._listed(scores)
-        )
 
     def _winning(self, node: Node) -> str:
         say, growth = self._say, node.tree.growth
@@ -131,7 +116,7 @@ class CaptionWriter:
         phrase = "step_wins"
         if winner.tied:
             phrase = "step_tie_preferred" if node.split in growth.prefer else "step_tie_first"
-        return say(phrase, candidate=name, best=best, score=self._score(node, winner))
+        return say(phrase, candidate=name, best=best, score=self._writer.scores(node, winner)[-1])
 
     def _validation(self, node: Node, is_cut: bool = False) -> str:
         say, tree, scores = self._say, node.tree, node.accuracies
@@ -153,9 +138,3 @@ class CaptionWriter:
         as_leaf, as_split = say.errors(leaf.errors.as_leaf, leaf.errors.as_split)
         phrase = "step_collapsed" if leaf.reason == Reason.COLLAPSED else "step_estimates"
         return say(phrase, as_leaf=as_leaf, as_split=as_split)
-
-
-def candidate_names(node: Node) -> list[str]:
-    """Name the candidates in the table's order, which says nothing of their scores."""
-    names = {candidate.attribute for candidate in node.candidates}
-    return [name for name in node.tree.schema.names if name in names]

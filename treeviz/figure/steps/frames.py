@@ -1,119 +1,211 @@
-"""The frames of a tree are fitted to their page, under a band for the captions."""
+"""A frame is a picture of one size, its caption, and the node that it is about."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from math import floor
+from typing import Any, NamedTuple
 
 from treeviz.base.errors import TreevizError
+from treeviz.base.notes import note
+from treeviz.figure.charts.writer import node_chart
 from treeviz.figure.figure import Figure
-from treeviz.figure.fitting import TreeLayout, best_fit, on_page, on_screen
-from treeviz.figure.pages import SCREEN, Page, page_named
-from treeviz.figure.scene.marks import Scene
+from treeviz.figure.fitting import TreeLayout, best_fit
+from treeviz.figure.pages import PAGES, Page, page_named
+from treeviz.figure.scene.marks import Box, Group, Mark, Point, Scene
+from treeviz.figure.scene.text import Stack, Style
+from treeviz.figure.scene.tree import Setting
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Shown, select
+from treeviz.figure.steps.captions import Caption
 from treeviz.figure.steps.history import History, as_grown, view_of
-from treeviz.figure.steps.layout import FrameLayout, page_below_band
-from treeviz.figure.steps.script import Script
+from treeviz.figure.steps.layout import PruningLayout
+from treeviz.figure.steps.marks import SMALLEST_TEXT, one_line, scaled
+from treeviz.figure.steps.panel import Panel
+from treeviz.figure.steps.script import Script, Step
+from treeviz.figure.steps.tree_map import TreeMap
 from treeviz.figure.subject import Subject
+from treeviz.figure.themes import Theme
 from treeviz.figure.tree_subject import TreeSubject
-from treeviz.options.drawing import DrawOptions
+from treeviz.options.drawing import LANGUAGES, DrawOptions
 from treeviz.tree.tree import Node
 
 # Every frame draws them again, so the work grows with their square.
 MOST_CARDS = 300
-# Shares of a page to fit the last frame to, until long captions and cut subtrees fit beside it.
-_SHARES = (1, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5)
+SLIDE_SIZE = 960, 540
+_SMALLEST_SLIDE = 640, 360
+_BAND = 76
+_MARGIN = 14
+_MAP_SHARE = 0.31
+_CHART_HEIGHT = 150
+_STATEMENT_SIZE, _DETAIL_SIZE = 24, 14
+_DETAIL_LINE = 18
+# Where no page is asked for, text this small is better than a fold.
+_FINE_PRINT = 7
+
+
+class Frame(NamedTuple):
+    caption: Caption
+    picture: Scene
+    """The picture is all that is under the caption."""
+    node: Node | None
+    """The frame asks or answers at this node, or cuts it. One about the whole tree has none."""
 
 
 class Frames(NamedTuple):
-    scenes: list[Scene]
+    frames: list[Frame]
     figure: Figure
     """This is the figure of the last frame."""
+    theme: Theme
 
 
 def frames_of(subject: Subject[Node]) -> Frames:
     options, grown_top = subject.options, as_grown(subject.tops[0])
+    (width, height), scale = _slide_on(options["page"])
+    stage = Page(width - 2 * _MARGIN, height - _BAND - 2 * _MARGIN, SMALLEST_TEXT, 2)
+    layout, shown = _last_figure(subject, stage)
+    last, theme = layout.finished(shown), layout.setting.theme
     # A highlighted path or a win rate belongs to the finished tree, and so to the last frame alone.
     plain: DrawOptions = {**options, "highlight": None, "case": None, "stability": False}
-    grown = TreeSubject(grown_top.tree, {**plain, "node": grown_top.number})
+    grown = TreeSubject(grown_top.tree, {**plain, "charts": False, "node": grown_top.number})
+    grown = grown.drawn_at(options["detail"] or "summary")
+    history = History(grown_top, view_of(shown))
+    script, setting = _script(history, grown, layout.setting, stage)
+
+    def frame(step: Step, *marks: Mark) -> Frame:
+        inside = Group(stage.width, stage.height, marks).at(_MARGIN, _MARGIN)
+        picture = Scene(width, height - _BAND, theme.paper, (inside,), scale=scale)
+        return Frame(step.caption, picture, step.node)
+
+    frames, map_width = [], _MAP_SHARE * stage.width
+    map_left, map_height = stage.width - map_width, stage.height - _CHART_HEIGHT * options["charts"]
+    tree_map = TreeMap(script.grown_cards, theme, (map_width, map_height))
+    for step in script.growing():
+        assert step.node is not None
+        panel = Panel(step.node, grown.writer, theme, (map_left - 1.5 * _MARGIN, stage.height))
+        marks = [panel.drawn(step.is_answered), tree_map.drawn(step).at(map_left, 0)]
+        is_charted = options["charts"] and step.is_answered
+        if is_charted and (chart := node_chart(step.node, map_width / 1.2, theme, grown.writer)):
+            chart = scaled(chart, min(1.2, _CHART_HEIGHT / chart.height))
+            marks.append(chart.at(map_left, stage.height - chart.height))
+        frames.append(frame(step, *marks))
+        step.node.forget()
+    if frames and grown_top.tree.table is None:
+        note("a saved tree does not keep its rows; to see them on the slides, render its table")
+    pruning = PruningLayout(script, setting)
+    frames += [frame(step, _centred(pruning.drawn(step), stage)) for step in script.pruning()]
+    final_cards = dict(zip(history.final, last.figure.cards, strict=True))
+    frames.append(frame(script.finished(final_cards), _centred(last.scene, stage)))
+    return Frames(frames, last.figure, theme)
+
+
+def captioned(frame: Frame, theme: Theme) -> Scene:
+    """Put a frame's picture under a band with its caption."""
+    picture, (statement, detail) = frame.picture, frame.caption
+    text, style = Stack(picture.width - 2 * _MARGIN), Style(theme.ink, _DETAIL_SIZE)
+    text.line([one_line(statement, Style(theme.ink, _STATEMENT_SIZE, True), text.width)], 32)
+    first = "".join(style.wrap(detail, text.width)[:1])
+    for line in filter(None, [first, detail.removeprefix(first).strip()]):
+        text.line([one_line(line, style, text.width)], _DETAIL_LINE)
+    band = Box(0, 0, picture.width, _BAND, theme.wash)
+    below = Group(picture.width, picture.height, picture.marks).at(0, _BAND)
+    marks = band, text.group().at(_MARGIN, (_BAND - text.height) / 2), below
+    return replace(picture, height=picture.height + _BAND, marks=marks)
+
+
+def _slide_on(name: str | None) -> tuple[Point, float]:
+    """Give the size in which a slide is laid out, and the scale at which it is printed."""
+    page = PAGES["slide"] if name is None else page_named(name)
+    if page == PAGES["slide"]:
+        return SLIDE_SIZE, 1
+    width, height = map(min, page.max_size(SMALLEST_TEXT), SLIDE_SIZE)
+    if width < _SMALLEST_SLIDE[0] or height < _SMALLEST_SLIDE[1]:
+        raise TreevizError(
+            f"the steps do not fit --page {name} with text of at least "
+            f"{page.smallest_text:g} pt. Choose a larger page."
+        )
+    return (floor(width), floor(height)), page.scale_of(floor(width), floor(height))
+
+
+def _centred(scene: Scene, stage: Page) -> Group:
+    whole = Group(scene.width, scene.height, tuple(scene.painted()))
+    whole = scaled(whole, stage.scale_of(scene.width, scene.height))
+    return whole.at((stage.width - whole.width) / 2, (stage.height - whole.height) / 2)
+
+
+def _in_each_language(subject: Subject[Node]) -> list[Subject[Node]]:
+    copies = [subject.drawn_at(subject.writer.style.detail) for _ in LANGUAGES]
+    for copy, lang in zip(copies, LANGUAGES, strict=True):
+        copy.writer = replace(copy.writer, say=replace(copy.writer.say, lang=lang))
+    return copies
+
+
+class _SlideLayout(TreeLayout):
+    """Cards fit only if they do in every language, so that all get the same slides."""
+
+    def __init__(self, subject: Subject[Node], direction: str, page: Page) -> None:
+        super().__init__(subject, direction, page, may_skip=False)
+        self._each = [
+            TreeLayout(each, direction, page, False) for each in _in_each_language(subject)
+        ]
+
+    def fits(self, shown: Sequence[Shown[Any]]) -> bool:
+        return all(layout.fits(shown) for layout in self._each)
+
+
+def _last_figure(subject: Subject[Node], stage: Page) -> tuple[TreeLayout, list[Shown[Node]]]:
+    options = subject.options
+    details = [options["detail"]] if options["detail"] else ["full", "compact", "summary"]
+    choices = [(detail, stage) for detail in details]
     if options["page"] is None:
-        return _FrameMaker(grown, *on_screen(subject)).frames(None)
-    page = page_named(options["page"])
-    below_band = page_below_band(page)
-    for share in _SHARES:
-        part = below_band._replace(width=below_band.width * share, height=below_band.height * share)
-        layout, shown = _last_figure(subject, grown, part)
-        frames = _FrameMaker(grown, layout, shown).frames(page)
-        if frames.scenes[0].scale * layout.setting.sizes.small >= page.smallest_text - 1e-9:
-            return frames
-    raise TreevizError(
-        f"the steps do not fit --page {options['page']} with text of at least "
-        f"{page.smallest_text:g} pt. Choose a larger page."
+        choices += [(details[-1], stage._replace(smallest_text=_FINE_PRINT)), choices[-1]]
+    directions = [options["direction"]] if options["direction"] else ["down", "right"]
+    styled = [(subject.drawn_at(detail), page) for detail, page in choices]
+    layouts = [_SlideLayout(drawn, way, page) for drawn, page in styled for way in directions]
+    layout, shown, succeeds = best_fit(layouts)
+    if not succeeds and options["page"] is not None:
+        raise TreevizError(
+            f"the finished tree does not fit --page {options['page']}. Choose a larger page, show "
+            "less, or leave out --page to have the tree shrink."
+        )
+    if not succeeds:
+        layout, shown = layouts[-len(directions)], shown or layout.subject.select()
+    if len(shown) > MOST_CARDS:
+        raise TreevizError(
+            f"this figure has {len(shown):,} cards, and the limit of --steps is {MOST_CARDS}. "
+            "Lower --cards or --depth, or start at a --node."
+        )
+    return layout, shown
+
+
+def _script(
+    history: History, grown: Subject[Node], setting: Setting, stage: Page
+) -> tuple[Script, Setting]:
+    """Show as much of what pruning removes as fits, the most useful splits first."""
+    options, tops = grown.options, [cut.before for cut in history.cuts]
+    if not tops:
+        return Script(history, grown, []), setting
+    direction = "right" if setting.is_sideways else "down"
+    setting, languages = (
+        TreeLayout(grown, direction, stage, False).setting,
+        _in_each_language(grown),
     )
+    depth, cards, policy = options["depth"], options["cards"], grown.policy(is_short=False)
 
+    def fits(cut_subtrees: Sequence[Shown[Node]], smallest_text: float = SMALLEST_TEXT) -> bool:
+        layouts = (
+            PruningLayout(Script(history, each, cut_subtrees), setting) for each in languages
+        )
+        scales = (stage.scale_of(layout.width, layout.height) for layout in layouts)
+        return all(scale * setting.sizes.small >= smallest_text for scale in scales)
 
-def _last_figure(
-    subject: Subject[Node], grown: Subject[Node], page: Page
-) -> tuple[TreeLayout, list[Shown[Node]]]:
-    """Smaller cards are better than folded ones, if they show all that pruning is to cut."""
-    if grown.size != subject.size and grown.size <= FIGURE_CARDS and not subject.has_set_extent:
-        layout, shown = on_page(grown, page)
-        if not any(each.is_folded or each.rest for each in shown):
-            styled = subject.drawn_at(layout.subject.writer.style.detail)
-            direction = "right" if layout.setting.is_sideways else "down"
-            fit = best_fit([TreeLayout(styled, direction, page, may_skip=False)])
-            if fit.succeeds:
-                return fit.layout, fit.shown
-    return on_page(subject, page)
+    def split_priority(node: Node) -> float:
+        is_too_deep = depth is not None and node.depth - grown.tops[0].depth >= depth
+        return NEVER if is_too_deep else policy.split_priority(node)
 
-
-class _FrameMaker:
-    """A frame maker makes the frames that lead to one last figure."""
-
-    def __init__(
-        self, grown: Subject[Node], layout: TreeLayout, shown: Sequence[Shown[Node]]
-    ) -> None:
-        if len(shown) > MOST_CARDS:
-            raise TreevizError(
-                f"this figure has {len(shown):,} cards, and the limit of --steps is {MOST_CARDS}. "
-                "Lower --cards or --depth, or start at a --node."
-            )
-        self._subject = grown.drawn_at(layout.subject.writer.style.detail)
-        self._figure, self._setting = layout.finished(shown).figure, layout.setting
-        self._max_size = layout.setting.max_size or (SCREEN.width, SCREEN.height)
-        self._history = History(grown.tops[0], view_of(shown))
-        self._final_cards = dict(zip(self._history.final, self._figure.cards, strict=True))
-
-    def frames(self, page: Page | None) -> Frames:
-        script = Script(self._history, self._subject, self._cut_subtrees(), has_plots=True)
-        steps = list(script.steps(self._final_cards))
-        figures = [*[script.heading] * (len(steps) - 1), self._figure]
-        return Frames(self._layout(script).scenes(steps, figures, page), self._figure)
-
-    def _layout(self, script: Script) -> FrameLayout:
-        cards = [*script.every_card(), self._final_cards]
-        return FrameLayout(cards, [script.heading, self._figure], self._setting)
-
-    def _fits(self, cut_subtrees: Sequence[Shown[Node]]) -> bool:
-        layout = self._layout(Script(self._history, self._subject, cut_subtrees, has_plots=False))
-        return layout.width <= self._max_size[0] and layout.height <= self._max_size[1]
-
-    def _cut_subtrees(self) -> list[Shown[Node]]:
-        """Show as much of what pruning removes as fits, the most useful splits first."""
-        subject, tops = self._subject, [cut.before for cut in self._history.cuts]
-        if not tops:
-            return []
-        depth, cards = subject.options["depth"], subject.options["cards"]
-        policy = subject.policy(is_short=False)
-
-        def split_priority(node: Node) -> float:
-            is_too_deep = depth is not None and node.depth - subject.tops[0].depth >= depth
-            return NEVER if is_too_deep else policy.split_priority(node)
-
-        most = min(cards or (FIGURE_CARDS if depth is None else MOST_CARDS), MOST_CARDS)
-        most += len(tops) - len(self._history.kept)
-        limited = replace(policy, split_priority=split_priority)
-        unfolded = select(tops, most, None, limited)
-        if (subject.has_set_extent and self._setting.max_size is None) or self._fits(unfolded):
-            return unfolded
-        limited = replace(limited, sharing_key=subject.sharing_key, fits=self._fits)
-        return select(tops, most, None, limited)
+    most = min(cards or (FIGURE_CARDS if depth is None else MOST_CARDS), MOST_CARDS)
+    most += len(tops) - len(history.kept)
+    limited = replace(policy, split_priority=split_priority)
+    shown = select(tops, most, None, limited)
+    may_shrink = options["page"] is None and (grown.has_set_extent or fits(shown, _FINE_PRINT))
+    if not (may_shrink or fits(shown)):
+        shown = select(tops, most, None, replace(limited, sharing_key=grown.sharing_key, fits=fits))
+    return Script(history, grown, shown), setting

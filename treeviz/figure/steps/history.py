@@ -56,14 +56,6 @@ def parents_of(positions: Sequence[NodePosition]) -> list[int | None]:
     return [indices.get(position[:-1]) if position else None for position in positions]
 
 
-def in_preorder(view: Mapping[NodePosition, Shown[Node]]) -> list[Shown[Node]]:
-    positions = sorted(view)
-    return [
-        replace(view[position], parent=parent)
-        for position, parent in zip(positions, parents_of(positions), strict=True)
-    ]
-
-
 class Cut(NamedTuple):
     position: NodePosition
     before: Node
