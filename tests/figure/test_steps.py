@@ -11,6 +11,8 @@ from tests.support.svg import Sheet
 from treeviz.figure.scene.marks import texts_in
 from treeviz.figure.steps import frames as steps
 from treeviz.figure.tree_subject import TreeSubject
+from treeviz.options.drawing import DrawOptions
+from treeviz.options.resolving import resolve
 
 ZHOU = {"prefer": "脐部", "validation": VALIDATION}
 POINTS = {"target": "y", "algorithm": "cart", "max_depth": 3}
@@ -32,7 +34,7 @@ def words(frame):
 def under(frame, header):
     """List the texts in a column of the table."""
     top = next(each for each in frame.written if each.text == header)
-    below = [each for each in frame.written if each.top > top.top]
+    below = [each for each in frame.written if top.top < each.top < 520]
     return [each for each in below if abs(each.centre - top.centre) < 1]
 
 
@@ -120,7 +122,7 @@ def test_a_newly_cut_leaf_is_no_larger_for_charts():
 
 
 def test_a_frame_keeps_its_caption_picture_and_node_apart():
-    subject = TreeSubject(treeviz.build(TENNIS), DEFAULTS)
+    subject = TreeSubject(treeviz.build(TENNIS), resolve(DrawOptions, {}))
     frames = steps.frames_of(subject).frames
     splits = [frame.node and frame.node.split for frame in frames]
     assert splits == ["Outlook", "Outlook", "Humidity", "Humidity", "Wind", "Wind", None]
@@ -156,13 +158,13 @@ def test_frames_are_legible_slides_and_the_map_keeps_its_places(source, options)
     "options",
     [{}, {"top": 1}, {"detail": "compact"}, {"detail": "summary"}, {"charts": True}],
 )
-def test_a_question_is_the_same_whatever_the_answer(table, options):
+def test_a_question_says_the_same_whatever_the_answer(table, options):
     telling, useless = [1.5, 2.5, 7.5, 8.5], [1.5, 7.5, 2.5, 8.5]
     firsts, answers = [], []
     for a, b in (telling, useless), (useless, telling):
         rows = [f"{x},{y},{label}" for x, y, label in zip(a, b, "ppqq", strict=True)]
         ask, answer, _ = frames_of(table("\n".join(["a,b,class", *rows])), no_id=True, **options)
-        firsts.append(ask.texts)
+        firsts.append(sorted(ask.texts))
         answers.append(answer.texts[0])
     assert firsts[0] == firsts[1]
     assert not any("≤" in text for text in firsts[0])
@@ -190,7 +192,7 @@ def test_pre_pruning_refuses_splits_as_they_come_as_in_zhous_figure_4_6():
 def test_post_pruning_cuts_the_grown_tree_as_in_zhous_figure_4_7():
     *_, grown, first, second, last = frames_of(TRAIN, prune="post", **ZHOU)
     assert (len(grown.cards), len(last.cards)) == (16, 10)
-    assert not re.search("%|pruned:", words(grown))
+    assert not re.search("accuracy|pruned:", words(grown))
     assert "纹理" in first.texts[0] and "42.9% → 57.1%" in first.texts[1]
     assert "色泽" in second.texts[0] and "57.1% → 71.4%" in second.texts[1]
 

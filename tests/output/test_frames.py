@@ -24,7 +24,7 @@ def test_a_pdf_has_a_page_for_each_frame():
     assert render("slides.pdf", page="slide") == ["slides.pdf"]
     pages = PdfReader("slides.pdf", strict=True).pages
     assert [(page.mediabox.width, page.mediabox.height) for page in pages] == [(960, 540)] * 7
-    assert ["0.247" in page.extract_text() for page in pages] == [False] + [True] * 6
+    assert ["0.247" in page.extract_text() for page in pages] == [False, True] + [False] * 5
     assert render("slides.pdf", page="slide", check=True) == []
     assert render("slides.pdf", page="slide", check=True, theme="dark") == ["slides.pdf"]
 

@@ -27,6 +27,7 @@ from treeviz.figure.themes import Theme
 from treeviz.figure.tree_subject import TreeSubject
 from treeviz.options.drawing import LANGUAGES, DrawOptions
 from treeviz.tree.tree import Node
+from treeviz.wording.method import method_in_brief, provenance, weighting
 
 # Every frame draws them again, so the work grows with their square.
 MOST_CARDS = 300
@@ -34,6 +35,7 @@ SLIDE_SIZE = 960, 540
 _SMALLEST_SLIDE = 640, 360
 _BAND = 76
 _MARGIN = 14
+_FOOT = 18
 _MAP_SHARE = 0.31
 _CHART_HEIGHT = 150
 _STATEMENT_SIZE, _DETAIL_SIZE = 24, 14
@@ -60,7 +62,7 @@ class Frames(NamedTuple):
 def frames_of(subject: Subject[Node]) -> Frames:
     options, grown_top = subject.options, as_grown(subject.tops[0])
     (width, height), scale = _slide_on(options["page"])
-    stage = Page(width - 2 * _MARGIN, height - _BAND - 2 * _MARGIN, SMALLEST_TEXT, 2)
+    stage = Page(width - 2 * _MARGIN, height - _BAND - _MARGIN - _FOOT, SMALLEST_TEXT, 2)
     layout, shown = _last_figure(subject, stage)
     last, theme = layout.finished(shown), layout.setting.theme
     # A highlighted path or a win rate belongs to the finished tree, and so to the last frame alone.
@@ -70,9 +72,12 @@ def frames_of(subject: Subject[Node]) -> Frames:
     history = History(grown_top, view_of(shown))
     script, setting = _script(history, grown, layout.setting, stage)
 
+    foot = one_line(_which_tree(subject), Style(theme.muted, 10), stage.width)
+
     def frame(step: Step, *marks: Mark) -> Frame:
         inside = Group(stage.width, stage.height, marks).at(_MARGIN, _MARGIN)
-        picture = Scene(width, height - _BAND, theme.paper, (inside,), scale=scale)
+        below = foot.at(_MARGIN, _MARGIN + stage.height + 2)
+        picture = Scene(width, height - _BAND, theme.paper, (inside, below), scale=scale)
         return Frame(step.caption, picture, step.node)
 
     frames, map_width = [], _MAP_SHARE * stage.width
@@ -109,6 +114,14 @@ def captioned(frame: Frame, theme: Theme) -> Scene:
     below = Group(picture.width, picture.height, picture.marks).at(0, _BAND)
     marks = band, text.group().at(_MARGIN, (_BAND - text.height) / 2), below
     return replace(picture, height=picture.height + _BAND, marks=marks)
+
+
+def _which_tree(subject: Subject[Node]) -> str:
+    """A slide may be shown alone, so its foot names the tree and how its rows are weighted."""
+    tree, say, title = subject.trees[0], subject.writer.say, subject.options["title"]
+    name = say.name(tree.schema.target) if title is None else title
+    facts = name, *weighting(tree, say), *method_in_brief(tree, say), *provenance(tree, say)
+    return say("comma").join(filter(None, facts))
 
 
 def _slide_on(name: str | None) -> tuple[Point, float]:

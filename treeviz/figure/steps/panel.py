@@ -45,6 +45,7 @@ class Panel:
         self._node, self._writer, self._say, self._theme = node, writer, writer.say, theme
         self._width, self._height = size
         self._small = Style(theme.muted, SMALLEST_TEXT)
+        self._counted = list(node.counts) if len(node.counts) <= _COUNTED_CLASSES else []
         short = writer.target.short_score_name
         self._score_name = self._say(short) if short else writer.headings(node.tree)[-1]
 
@@ -67,7 +68,7 @@ class Panel:
             answers, colours = list(map(schema.target_scale.text, outcomes)), []
         else:
             answers = [say.label(schema.classes[code]) for code in outcomes]
-            colours = [self._writer.target.colours[schema.classes[code]] for code in outcomes]
+            colours = [self._colour(schema.classes[code]) for code in outcomes]
         texts = [
             [schema.id_column or "#", *node.ids],
             *([each.attribute, *cells_of(node, table, each.attribute)] for each in candidates),
@@ -90,12 +91,12 @@ class Panel:
             self._add_header(stack, name, bottom + footer, size, bool(candidate and candidate.wins))
             for row, cell in enumerate(cells):
                 if colours and at == len(texts) - 1:
-                    tint = blend(self._theme.colour(colours[row]), self._theme.paper, 0.3)
+                    tint = blend(colours[row], self._theme.paper, 0.3)
                     stack.shade(row_height, tint, 0)
                 stack.line([one_line(cell, ink, stack.width, "center")], row_height)
                 self._add_rule(stack)
             if candidate:
-                self._add_score(stack, candidate, has_ratio)
+                self._add_score(stack, candidate, has_ratio, min(widths[1:-1]) * stretch)
             elif at == 0:
                 stack.space(_NOTE)
                 stack.line([one_line(self._score_name, self._small, stack.width, "center")], _SCORE)
@@ -109,9 +110,12 @@ class Panel:
         width = max(header, *map(self._small.width, column[1:])) + _PADDING
         return min(max(width, _NARROWEST_COLUMN), _WIDEST_COLUMN)
 
-    def _add_score(self, stack: Stack, column: CandidateColumn, has_ratio: bool) -> None:
+    def _add_score(
+        self, stack: Stack, column: CandidateColumn, has_ratio: bool, width: float
+    ) -> None:
+        """All scores take the narrowest column's `width`, so that they are of one size."""
         stack.line([one_line(column.test, self._small, stack.width, "center", _FINE_PRINT)], _NOTE)
-        stack.line([self._score(column, stack.width)], _SCORE)
+        stack.line([gap((stack.width - width) / 2), self._score(column, width)], _SCORE)
         for note in (column.gain, column.mark) if has_ratio else (column.mark,):
             stack.line([one_line(note, self._small, stack.width, "center", _FINE_PRINT)], _NOTE)
 
@@ -126,7 +130,7 @@ class Panel:
         most_across = int((self._width + _GAP) // (_NARROWEST_BLOCK + _GAP))
         most_down = int((height - _NOTE) // (_HEADER + _SCORE + 1.5 * _GAP))
         columns = candidate_columns(node, self._writer, is_answered, most_across * most_down)
-        down = ceil(len(columns) / most_across)
+        down = max(ceil(len(columns) / most_across), 2 if len(columns) == 4 else 1)
         across = ceil(len(columns) / down)
         width = (self._width + _GAP) / max(across, 2) - _GAP
         body = (height - _NOTE * (total > len(columns))) / down - _GAP - _HEADER - _SCORE
@@ -202,12 +206,18 @@ class Panel:
             one_line(name, self._small, width, "right", _FINE_PRINT)
             for (name, _), width in zip(numbers[0], widths, strict=True)
         ]
-        stack.line([gap(name_width), *headings], _NOTE)
+        stack.line([gap(name_width), *headings], _NOTE - 2)
+        # A long name is cut short, so a class's column has its colour too.
+        keys = [
+            Group(width, 2, (Box(_PADDING, 0, width - _PADDING, 2, self._colour(name)),))
+            for name, width in zip(self._counted, widths, strict=False)
+        ]
+        stack.line([gap(name_width), *keys], 2)
         for (name, part), pairs in zip(groups, numbers, strict=True):
             cells = [ink.cell(t, w, "right") for (_, t), w in zip(pairs, widths, strict=True)]
-            stack.line([one_line(name, ink, name_width), *cells], 0.75 * pitch)
-            stack.add(self._bar(part, stack.width, 0.2 * pitch))
-            stack.space(0.05 * pitch)
+            stack.line([one_line(name, ink, name_width), *cells], 0.72 * pitch)
+            stack.add(self._bar(part, stack.width, 0.17 * pitch))
+            stack.space(0.11 * pitch)
 
     def _numbers(self, part: Subset) -> list[tuple[str, str]]:
         """List a group's numbers, each under its heading: one for each class, if they are few."""
@@ -215,14 +225,14 @@ class Panel:
         size = "n", say.weight(part.n_samples)
         if node.mean is not None:
             return [size, (say("card_mean"), say.quantity(node.tree, part.mean))]
-        if len(node.counts) > _COUNTED_CLASSES:
+        if not self._counted:
             return [size]
         weights = zip(node.tree.schema.classes, part.class_weights.tolist(), strict=True)
-        return [(say.label(name), say.weight(n)) for name, n in weights if name in node.counts]
+        return [(say.label(name), say.weight(n)) for name, n in weights if name in self._counted]
 
     def _bar(self, part: Subset, width: float, height: float) -> Group:
         theme, classes = self._theme, self._node.tree.schema.classes
-        fills = [theme.colour(self._writer.target.colours[name]) for name in classes]
+        fills = list(map(self._colour, classes))
         weights = part.class_weights.tolist() if classes else [part.weight]
         marks: list[Mark] = []
         left = 0.0
@@ -231,6 +241,9 @@ class Panel:
                 marks.append(Box(left, 0, length, height, fill))
             left += length
         return Group(left, height, tuple(marks))
+
+    def _colour(self, class_name: str) -> str:
+        return self._theme.colour(self._writer.target.colours[class_name])
 
     def _add_header(self, stack: Stack, name: str, height: float, size: float, wins: bool) -> None:
         """The winner's header is dark, and its whole column is shaded."""

@@ -27,7 +27,7 @@ class TreeMap:
         depths = [len(position) - len(ordered[0]) for position in ordered]
         level = min(width / (max(depths) + 1 - _LINK), _WIDEST_LEVEL)
         self._theme, self._size, self._width = theme, size, level * (1 - _LINK)
-        self._text = min(_PITCH * squeeze / 2.6, self._width / 4, _LARGEST_TEXT)
+        self._text = min(_PITCH * squeeze / 2.8, self._width / 4, _LARGEST_TEXT)
         # A branch's name stands above its node.
         self._places = {
             position: (depth * level, place.centre * squeeze + self._text / 2)
@@ -53,7 +53,7 @@ class TreeMap:
             if position and (parent := self._places.get(position[:-1])):
                 style = Style(theme.muted, 0.9 * self._text)
                 label = one_line(card.branch, style, width, least=_SMALLEST_TEXT)
-                nodes.append(label.at(x, top - 0.9 * label.height))
+                nodes.append(label.at(x, top - label.height))
                 start = parent[0] + width
                 points = elbow((parent[1], start), Position(y, x, (start + x) / 2))
                 is_on_path = step.focus is not None and step.focus[: len(position)] == position
