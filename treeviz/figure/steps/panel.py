@@ -46,8 +46,8 @@ class Panel:
         self._width, self._height = size
         self._small = Style(theme.muted, SMALLEST_TEXT)
         self._counted = list(node.counts) if len(node.counts) <= _COUNTED_CLASSES else []
-        short = writer.target.short_score_name
-        self._score_name = self._say(short) if short else writer.headings(node.tree)[-1]
+        heading = writer.headings(node.tree)[-1]
+        self._score_name = heading if node.mean is None else self._say("chart_gain")
 
     def drawn(self, is_answered: bool) -> Group:
         table = self._node.tree.table
