@@ -240,7 +240,7 @@ def test_a_large_tree_gives_whole_slides_of_its_folded_figure(shared, options):
         assert (frame.width, frame.height) == (960, 540)
         frame.assert_legible()
     assert len(frames) > 6
-    assert min(text.size for text in frames[-1].written) >= 11.99
+    assert min(text.size for card in frames[-1].cards for text in card.written) >= 11.99
     assert re.search(r"Showing \d+ of", words(frames[-1]))
 
 

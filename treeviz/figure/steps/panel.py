@@ -26,7 +26,7 @@ _LARGEST_TEXT = 22
 _FINE_PRINT = 9
 _SCORE_SIZE = 26
 _HEADER = 26
-_SCORE = 36
+_SCORE = 33
 _NOTE = 16
 _PADDING = 6
 _GAP = 8
@@ -47,7 +47,7 @@ class Panel:
         self._small = Style(theme.muted, SMALLEST_TEXT)
         self._counted = list(node.counts) if len(node.counts) <= _COUNTED_CLASSES else []
         heading = writer.headings(node.tree)[-1]
-        self._score_name = heading if node.mean is None else self._say("chart_gain")
+        self._score_name = heading if node.mean is None else self._say("decrease")
 
     def drawn(self, is_answered: bool) -> Group:
         table = self._node.tree.table
