@@ -64,7 +64,7 @@ def _rounded(tree: Tree, precision: int, is_rough: bool) -> Counts:
     )
     classes = _apportion(items.weight, above, items.node.searchsorted(starts).tolist(), decimals)
     if tree.schema.classes and not tree.samples.is_weighted:
-        return Counts(decimals, np.bincount(items.node, classes, len(parents)), classes)
+        return Counts(decimals, items.per_node(classes), classes)
     return Counts(decimals, _apportion(tree.n_samples, parents, starts, decimals), classes)
 
 

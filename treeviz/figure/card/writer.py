@@ -205,7 +205,7 @@ class CardWriter(CandidateWriter):
 
     def _without_answer(self, card: Card, nodes: Sequence[Node]) -> Card:
         """A shade may stay, as it stands for the mean or the rate that the card gives."""
-        samples = self.say.rough_weight(n_samples(nodes)) if self.style.shows_target else ""
+        samples = self.size(nodes) if self.style.shows_target else ""
         colour = card.colour if card.mean else None
         return card._replace(title=self.say("varies"), share="", samples=samples, colour=colour)
 
