@@ -79,6 +79,16 @@ def test_charts_go_in_the_panel(explore):
     assert page.locator(".chart path").count() > 0
 
 
+def test_a_boosted_tree_has_the_scale_of_its_figure(explore):
+    from sklearn.ensemble import GradientBoostingRegressor
+
+    X, y = pd.DataFrame({"x": [1, 2, 3, 4]}), [0, 0, 20, 20]
+    model = GradientBoostingRegressor(n_estimators=1, learning_rate=0.5).fit(X, y)
+    page = explore(treeviz.from_sklearn(model, X, y, tree=0))
+    # Each leaf adds half of its distance from the mean, 10.
+    assert list(map(float, page.locator(".ticks span").all_inner_texts())) == [-5, 0, 5]
+
+
 def test_a_bar_in_the_panel_is_the_share_of_entropy_removed(explore):
     track = explore(WATERMELON, "#node=1").locator("#panel .gain").first
     share = track.locator("i").bounding_box()["width"] / track.bounding_box()["width"]

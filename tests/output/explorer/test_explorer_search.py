@@ -223,5 +223,5 @@ def test_without_ids_a_flip_is_one_row_in_both_trees(explore):
 
 def test_the_heading_of_a_branch_counts_the_changes_that_it_steps_through(explore):
     diff = treeviz.diff(WATERMELON, RELABELLED)
-    assert "1 node with" not in explore(diff, node=11).inner_text("header")
+    assert "differ (1 pruned)" in explore(diff, node=11).inner_text("header")
     assert "differ" not in explore(diff, node=2).inner_text("header")

@@ -214,6 +214,12 @@ def test_all_that_is_open_prints_on_one_page_without_overlap(visit, public, name
         )
 
 
+def test_a_wide_tree_turns_the_paper(explore):
+    explore(WATERMELON, depth=1, detail="summary").pdf(path="t.pdf", prefer_css_page_size=True)
+    facts = subprocess.check_output([program("pdfinfo"), "t.pdf"], text=True)
+    assert re.search(r"Pages: +1\n", facts) and "792 x 612" in facts
+
+
 def test_the_dark_theme_prints_as_the_default_one(visit):
     pictures = []
     for theme in ("dark", "default"):

@@ -121,7 +121,7 @@ export function layOut() {
   // The style sheet fits this size to whatever paper is chosen.
   byId("world").style.setProperty("--width", `${extent[0]}px`);
   byId("world").style.setProperty("--height", `${extent[1]}px`);
-  document.body.classList.toggle("wide", extent[0] > extent[1]);
+  byId("landscape").disabled = extent[0] <= extent[1];
 }
 
 // Fold the least important nodes, but for those in `kept`, until the tree fits.

@@ -190,19 +190,13 @@ export function showOnly(some, few) {
 
 const plainly = (text) => String(text).normalize("NFKC").toLowerCase();
 
-function rowWithId(ids, typed) {
-  const rows = d3.range(ids.count);
-  return (
-    rows.find((row) => String(ids(row)) === typed) ??
-    rows.find((row) => plainly(ids(row)) === plainly(typed))
-  );
-}
+const idsOf = ({ ids }) => d3.range(ids.count).map((row) => String(ids(row)));
 
 // List the IDs that hold every word typed.
 export function idsLike(typed) {
   const words = plainly(typed).split(/\s+/);
-  const all = samples.flatMap(({ ids }) => d3.range(ids.count).map((row) => String(ids(row))));
-  return [...new Set(all)].filter((id) => words.every((word) => plainly(id).includes(word)));
+  const all = [...new Set(samples.flatMap(idsOf))];
+  return all.filter((id) => words.every((word) => plainly(id).includes(word)));
 }
 
 function ownEnds({ side, row }) {
@@ -226,9 +220,12 @@ function visitOf(sample) {
 // Find a sample's leaves in each tree, with the heaviest first. Without IDs, a number stands for
 // a row of each table, unless `table` says which is meant.
 export function findSample(typed, table) {
-  const found = samples.flatMap(({ ids }, side) => {
-    const row = data.sharesIds || (table ?? side) === side ? rowWithId(ids, typed) : undefined;
-    return row === undefined ? [] : [{ side, row, id: ids(row), ends: ownEnds({ side, row }) }];
+  const [lists, plain] = [samples.map(idsOf), plainly(typed)];
+  const all = lists.flat();
+  const id = all.includes(typed) ? typed : all.find((each) => plainly(each) === plain);
+  const found = lists.flatMap((ids, side) => {
+    const row = data.sharesIds || (table ?? side) === side ? ids.indexOf(id) : -1;
+    return row < 0 ? [] : [{ side, row, id, ends: ownEnds({ side, row }) }];
   });
   const isOneSample = data.sharesIds || found.length === 1;
   if (found.length === 1) found.push(...visitOf(found[0]));

@@ -175,7 +175,10 @@ function sides() {
   if (!data.sides.length) return [];
   const [low, high] = data.sides;
   const ramp = `linear-gradient(to right, ${data.sideShades})`;
-  const ticks = make("span.ticks", ...[low.text, "0", high.text].map((text) => make("span", text)));
+  const ticks = make(
+    "span.ticks.sides",
+    ...[low.text, "0", high.text].map((text) => make("span", text)),
+  );
   return [make("span.ramp", coloured(null, { background: ramp }), ticks)];
 }
 
