@@ -183,12 +183,12 @@ class TreeArrangement:
             max(height + corner.down, corner.heading.height) + corner.below + margins,
         )
 
-    def _cost(self, corner: _Corner) -> tuple[float, float]:
-        """Rank a corner by how far the figure overflows its page, and then by its area."""
+    def _cost(self, corner: _Corner) -> tuple[float, ...]:
+        """Rank a corner by how far the figure overflows its page, is widened, and by its area."""
         (width, height), limit = self._size_with(corner), self._setting.max_size
         if limit is None:
             return 1, corner.down + corner.below
-        return max(width / limit[0], height / limit[1], 1), width * height
+        return max(width / limit[0], height / limit[1], 1), corner.right, width * height
 
     def _centred(self, group: Group, across: float, along: float) -> Group:
         x, y = self._in_scene(across, along)
