@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from decimal import Decimal
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -104,3 +105,10 @@ def test_a_boosted_threshold_has_no_digits_that_single_precision_added():
     text = " ".join(Sheet(treeviz.from_sklearn(model, rows, y, tree=0)).texts)
     decimals = re.findall(r"[≤<] \d+\.(\d+)", text)
     assert decimals and max(map(len, decimals)) <= 3
+
+
+def test_a_chart_gives_the_counts_of_the_cards_below(shared):
+    options = {"target": "Survived", "algorithm": "cart", "alpha": 0.01, "detail": "summary"}
+    texts = Sheet(shared / "uci" / "titanic.csv", charts=True, **options).texts
+    # 546.5 men over 6.5 years part into 119 and 427.5.
+    assert {"n = 546", "119", "427", "88% of 427"} <= {*texts, *map(" ".join, pairwise(texts))}

@@ -247,7 +247,10 @@ def branch_plot(samples: NodeSamples) -> Bars | Strips:
     names = tuple(row.name for row in rows)
     if not tree.schema.is_regression:
         bars = list(map(samples.class_weights, members))
-        counts = (say.rough_weight(weight_of(bar)) for bar in bars)
+        counts = [say.rough_weight(weight_of(bar)) for bar in bars]
+        # Bars that hold just the samples of the cards below must give the same numbers.
+        if not (len(missing) or tree.samples.is_weighted):
+            counts = [samples.writer.size(row.branches) for row in rows]
         return Bars(tuple(map(Bar, names, bars, counts)), case)
     groups = (
         samples.dots_of(indices, None, row.branches[0] if len(row.branches) == 1 else None)
