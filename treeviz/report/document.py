@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from treeviz.figure.figure import Figure
+from treeviz.figure.scene.marks import Scene
 
 Terms: TypeAlias = "tuple[str | Fraction | Enclosed, ...]"
 
@@ -67,10 +68,14 @@ class Grid:
 
 @dataclass(frozen=True)
 class Illustration:
-    figure: Figure
-    """The figure serves a syntax without pictures, and a report that is not written to a file."""
+    figure: Figure | None = None
+    """The figure is a tree, for writing as text where there is no picture. A curve has none."""
     picture: str | None = None
     """The picture is the name of a file beside the report, or a data: address."""
+    scene: Scene | None = None
+    """The scene is the drawing, in points, fitted to 17 cm of text. Word and PDF always get one."""
+    description: str = ""
+    """The description is the picture's alternative text."""
 
 
 @dataclass(frozen=True)
