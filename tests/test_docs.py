@@ -109,7 +109,7 @@ def test_the_option_reference_is_current():
 @pytest.mark.parametrize("command", runpy.run_path(str(ROOT / "out/make.py"))["commands"]())
 def test_the_gallery_is_current(cli, command):
     shutil.copytree(ROOT / "out", "out")
-    result = cli(*command, "-q", *["--check"] * (command[0] != "explain"))
+    result = cli(*command, "-q", *["--check"] * (command[0] in ("render", "diff")))
     assert (result.status, result.err) == (0, ""), "run python out/make.py"
     assert Path(command[-1]).read_bytes() == (ROOT / command[-1]).read_bytes()
 
