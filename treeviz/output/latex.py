@@ -85,11 +85,11 @@ def to_latex(blocks: Iterable[Block]) -> str:
 def _pieces(blocks: Sequence[Block]) -> Iterator[str]:
     for block, following in zip_longest(blocks, blocks[1:]):
         yield _block(block)
-        if _stay_together(block, following):
+        if stay_together(block, following):
             yield r"\nopagebreak"
 
 
-def _stay_together(block: Block, following: Block | None) -> bool:
+def stay_together(block: Block, following: Block | None) -> bool:
     """A line stays with the table or list that it leads to, and a verdict with its grounds."""
     if isinstance(block, Grid):
         return block.is_form and isinstance(following, Paragraph)

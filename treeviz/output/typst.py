@@ -1,0 +1,127 @@
+"""A report is written as Typst and compiled to a PDF. The page's design is in report.typ."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.resources import files
+from importlib.util import find_spec
+from itertools import zip_longest
+
+import typst
+
+from treeviz.base.text import visible
+from treeviz.output.graph.dot import to_dot
+from treeviz.output.graph.picture import Picture
+from treeviz.output.latex import CHINESE, stay_together
+from treeviz.report.document import (
+    BLANK,
+    Block,
+    Enclosed,
+    Fraction,
+    Grid,
+    Heading,
+    Illustration,
+    Paragraph,
+    Space,
+    Terms,
+    Text,
+)
+
+
+def to_pdf(blocks: Iterable[Block]) -> bytes:
+    design = files(__package__).joinpath("report.typ").read_text("utf-8")
+    source = "\n".join([design, *_pieces(list(blocks))])
+    # Linux has the packaged Chinese font. Windows and macOS have their own.
+    package = find_spec("noto_cjk_sans_otc")
+    folders = list(package.submodule_search_locations or ()) if package else []
+    return typst.compile(source.encode(), font_paths=folders)
+
+
+def _pieces(blocks: Sequence[Block]) -> Iterator[str]:
+    title = next((block.text for block in blocks if isinstance(block, Heading)), "")
+    yield f"#set document(title: {_string(title)})"
+    yield f'#set text(lang: "{"zh" if CHINESE.search(title) else "en"}")'
+    for block, following in zip_longest(blocks, blocks[1:]):
+        yield f"#{_block(block, sticky=_boolean(stay_together(block, following)))}"
+
+
+def _block(block: Block, sticky: str) -> str:
+    """A sticky block stays on one page with the next."""
+    if isinstance(block, Heading):
+        return f"heading(level: {block.level}, {_string(block.text)})"
+    if isinstance(block, Paragraph):
+        parts = _array(map(_text, block.parts))
+        return f'paragraph({parts}, tone: "{block.tone}", sticky: {sticky})'
+    if isinstance(block, Illustration):
+        return _illustration(block)
+    if isinstance(block, Space):
+        return "room-to-draw"
+    return _table(block, sticky)
+
+
+def _illustration(block: Illustration) -> str:
+    assert block.scene is not None
+    pdf = Picture([to_dot(block.scene)], "pdf", block.description).content()
+    return f"illustration(bytes({_array(map(str, pdf))}), {_string(block.description)})"
+
+
+def _table(grid: Grid, sticky: str) -> str:
+    def cells(row: tuple[str, ...]) -> str:
+        return _array("none" if cell == BLANK else _string(cell) for cell in row)
+
+    return f"""report-table(
+        {cells(grid.headings)},
+        {_array(map(cells, grid.rows))},
+        number-columns: {_array(map(str, grid.number_columns))},
+        group-starts: {_array(map(str, grid.group_starts))},
+        strong-rows: {_array(map(str, grid.strong_rows))},
+        is-form: {_boolean(grid.is_form)},
+        sticky: {sticky},
+    )"""
+
+
+def _text(text: Text) -> str:
+    return _string(text) if isinstance(text, str) else f"${_formula(text.terms, is_nested=False)}$"
+
+
+def _string(text: str) -> str:
+    """Users' text is only ever written as a string, in which Typst reads no markup."""
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", visible(text)) + '"'
+
+
+def _array(items: Iterable[str]) -> str:
+    return f"({''.join(f'{item},' for item in items)})"
+
+
+def _boolean(value: bool) -> str:
+    return str(value).lower()
+
+
+_SIGNS = {"log2": "log_2", "max": "max", "…": "dots.c", "ȳ": "macron(y)", "-": "-", "'": "'"}
+_TOKEN = re.compile(
+    r"log2|max|T(?P<subtree>\d+)|(?P<name>[A-Z][A-Za-z]+(?: ratio)?)"
+    r"|(?P<number>\d+(?:\.\d+)?(?:e[-+]?\d+)?)|\S"
+)
+
+
+def _formula(terms: Terms, is_nested: bool) -> str:
+    return " ".join(_term(term, is_nested) for term in terms)
+
+
+def _term(term: str | Fraction | Enclosed, is_nested: bool) -> str:
+    if isinstance(term, str):
+        return " ".join(map(_token, _TOKEN.finditer(term)))
+    if isinstance(term, Fraction):
+        top, bottom = (_formula(part, is_nested=True) for part in (term.top, term.bottom))
+        return f"frac({top}, {bottom})" if is_nested else f"display(frac({top}, {bottom}))"
+    inside = _formula(term.terms, is_nested or term.kind == "exponent")
+    return {"brackets": "({})", "root": "sqrt({})", "exponent": "^({})"}[term.kind].format(inside)
+
+
+def _token(token: re.Match[str]) -> str:
+    if token["subtree"]:
+        return f"T_{token['subtree']}"
+    if token["name"]:
+        return f'op("{token[0]}")'
+    if token["number"]:
+        return f'class("normal", "{token[0]}")' if "e" in token[0] else token[0]
+    return _SIGNS.get(token[0], token[0] if token[0].isalpha() else f"\\{token[0]}")
