@@ -23,6 +23,7 @@ from treeviz.tree.entries import Entries
 from treeviz.tree.predict import Prediction, predict_own_samples, predict_rows
 from treeviz.tree.tree import Tree
 
+NO_ERROR_CURVE = "the error curve needs folds, and --model has none. Choose --curve roc or gains."
 _MANY_COPIES = 0.15
 
 
@@ -172,9 +173,7 @@ class Evaluation:
     @cached_property
     def curve(self) -> Curve:
         if self.folds is None:
-            raise TreevizError(
-                "the error curve needs folds, and --model has none. Choose --curve roc or gains."
-            )
+            raise TreevizError(NO_ERROR_CURVE)
         tree, table = self.tree, self.tree.table
         assert table is not None
         grown, path = tree.pruning.grown if tree.pruning else tree, tree.cost_path

@@ -1,6 +1,6 @@
 """`evaluate` and `stability` tell how far a tree can be trusted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Unpack
 
 import numpy as np
@@ -12,7 +12,7 @@ from treeviz.api.figures import note_unused_dpi
 from treeviz.api.models import open_model, tree_with_model
 from treeviz.api.trees import Source, open_source, tree_of
 from treeviz.base.errors import TreevizError, listed, quoted
-from treeviz.base.files import File, FilePath, protect_inputs, write_files
+from treeviz.base.files import File, FilePath, protect_inputs
 from treeviz.base.notes import warn, warn_of_loss
 from treeviz.figure.curve import curve_scene
 from treeviz.figure.themes import THEMES
@@ -23,19 +23,18 @@ from treeviz.options.commands import BuildOptions, EvaluateOptions
 from treeviz.options.drawing import PictureOptions
 from treeviz.options.option import Option
 from treeviz.options.resolving import changed, resolve, with_keywords
-from treeviz.output.files import as_paths, format_of
+from treeviz.output.files import as_paths
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
-from treeviz.output.report_formats import REPORT_FORMATS
-from treeviz.report.evaluation import evaluation_report
+from treeviz.output.report_formats import formats_of, notebook_markdown, write_report
+from treeviz.report.document import Block, Medium
+from treeviz.report.evaluation import evaluation_document, evaluation_report
 from treeviz.table.schema import UNSEEN, Schema
 from treeviz.table.sheet import Sheet
 from treeviz.table.table import Table
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
-_PICTURES = ("svg", "png", "pdf")
-_FORMATS = (*REPORT_FORMATS, "json", *_PICTURES)
 _FOR_FOLDS = ("folds", "seed")
 _DEPTH = Option("", name="depth", kind=int)
 
@@ -50,30 +49,41 @@ def evaluate(
 
     With `model`, score that tree on these rows instead, and compare them with its training rows.
     A `model` that is a tree's text is cross-validated, with what it gives kept in every fold.
-    An `output` gets the report (.txt, .md, .tex, .json) or a `curve` (.svg, .png, .pdf).
+    An `output` gets the report (.pdf, .docx, .md, .tex, .txt, .json) or a curve (.svg, .png).
+    With `curve`, a .pdf is that curve alone.
     """
     if hasattr(output, "shape"):
         raise TreevizError("evaluate takes one table, not X and y. Name its column with target=.")
     options, paths = resolve(EvaluateOptions, options), as_paths(output)
-    formats = {path: format_of(path, options["format"], _FORMATS) for path in paths}
-    if not set(formats.values()) & set(_PICTURES):
-        _refuse_picture_options(options)
+    pictures = ("svg", "png", "pdf") if options["curve"] else ("svg", "png")
+    formats = formats_of(paths, options["format"], ("json", *pictures))
+    if options["curve"] and not set(formats.values()) & set(pictures):
+        raise TreevizError("--curve is for a picture: add -o curve.svg, .png or .pdf.")
+    for option in (
+        changed(PictureOptions, options) if {*formats.values()} <= {"txt", "json"} else ()
+    ):
+        if option.name != "title":
+            raise TreevizError(f"{option.flag} is for a picture: add -o report.pdf or curve.png.")
     note_unused_dpi(options, formats.values())
     protect_inputs([data, options["validation"], options["model"]], paths)
     if options["model"] is None or options["imitate"]:
         result = _cross_validated(tree_of(data, options, _FOR_FOLDS), options)
     else:
         result = _with_model(data, options)
-    write_files({path: written(result, name, options) for path, name in formats.items()})
+
+    def report(medium: Medium) -> Iterator[Block]:
+        say = Wording.of(options, [result.tree])
+        if medium == "text":
+            return evaluation_report(result, say, options["title"])
+        return evaluation_document(result, say, options)
+
+    others = {
+        path: evaluation_json(result) if name == "json" else _curve(result, name, options)
+        for path, name in formats.items()
+        if name in ("json", *pictures)
+    }
+    write_report(report, formats, others)
     return result
-
-
-def _refuse_picture_options(options: EvaluateOptions) -> None:
-    if options["curve"]:
-        raise TreevizError("--curve is for a picture: add -o curve.svg or .png.")
-    for option in changed(PictureOptions, options):
-        if option.name != "title":
-            raise TreevizError(f"{option.flag} is for a curve: add -o curve.svg or .png.")
 
 
 def _cross_validated(tree: Tree, options: EvaluateOptions) -> Evaluation:
@@ -141,14 +151,12 @@ def _other_rows(sheet: Sheet, schema: Schema, options: EvaluateOptions) -> Table
     return rows
 
 
-def written(result: Evaluation, output_format: str, options: EvaluateOptions) -> bytes:
-    if output_format == "json":
-        layout = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-        return orjson.dumps(result.as_dict(), option=layout)
+def evaluation_json(result: Evaluation) -> bytes:
+    return orjson.dumps(result.as_dict(), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def _curve(result: Evaluation, output_format: str, options: EvaluateOptions) -> bytes:
     say = Wording.of(options, [result.tree])
-    if output_format in REPORT_FORMATS:
-        report = evaluation_report(result, say, options["title"])
-        return REPORT_FORMATS[output_format](report).encode()
     usual = "errors" if result.folds else "gains" if result.is_regression else "roc"
     scene = curve_scene(
         result, options["curve"] or usual, say, THEMES[options["theme"]], options["title"]
@@ -159,7 +167,7 @@ def written(result: Evaluation, output_format: str, options: EvaluateOptions) ->
 
 def notebook_text(result: Evaluation) -> str:
     say = Wording.of(resolve(EvaluateOptions, {}), [result.tree])
-    return REPORT_FORMATS["md"](evaluation_report(result, say, None, for_screen=True))
+    return notebook_markdown(evaluation_report(result, say, None, for_screen=True))
 
 
 @with_keywords

@@ -1,32 +1,70 @@
 """A tree's rules are given in Python, in words, as a table or as SQL."""
 
+import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Unpack
 
 from treeviz.analyse.rules import Rule, rules_of
 from treeviz.api.trees import Source, tree_of
+from treeviz.base.files import (
+    FilePath,
+    csv_encoding,
+    is_standard_output,
+    is_terminal,
+    protect_inputs,
+)
 from treeviz.base.notes import note
-from treeviz.options.commands import RuleListOptions, RulesOptions
+from treeviz.base.text import visible
+from treeviz.options.commands import RulesOptions
 from treeviz.options.drawing import PositiveOptions
 from treeviz.options.resolving import resolve, with_keywords
-from treeviz.output.report_formats import REPORT_FORMATS
-from treeviz.report.rules import conditions_text, rules_report, rules_table
+from treeviz.output.files import as_paths, check_sql_options
+from treeviz.output.report_formats import formats_of, write_report
+from treeviz.report.document import Block, Medium
+from treeviz.report.ending import overview
+from treeviz.report.rules import conditions_text, rules_document, rules_report
 from treeviz.tree.tree import Tree
 from treeviz.wording.method import relation_to_model
 from treeviz.wording.wording import Wording
 
-FORMATS = (*REPORT_FORMATS, "csv", "sql")
-
 
 @with_keywords
-def rules(source: Source, **options: Unpack[RuleListOptions]) -> list[Rule]:
+def rules(
+    source: Source,
+    output: FilePath | Sequence[FilePath] | None = None,
+    **options: Unpack[RulesOptions],
+) -> list[Rule]:
     """Return the rules, the heaviest first. Siblings of one answer and precision share a rule.
 
     With `positive`, each leaf has its own rule, and the highest rate of that class comes first.
+    An `output` gets them as .txt, .md, .tex, .docx, .pdf, .csv or .sql.
     """
-    options = resolve(RuleListOptions, options)
-    grown = tree_of(source, options)
-    return rules_of(grown, _positive_class(grown, options))
+    options, paths = resolve(RulesOptions, options), as_paths(output)
+    formats = formats_of(paths, options["format"], ("csv", "sql"))
+    check_sql_options(formats.values(), options)
+    protect_inputs([source, options["validation"], options["model"]], paths)
+    tree = tree_of(source, options)
+    positive = _positive_class(tree, options)
+    found = rules_of(tree, positive)
+    # A rule is there to be applied, so no name in it is cut short.
+    say = replace(Wording.of(options, [tree]), name_length=None)
+
+    def report(medium: Medium) -> Iterator[Block]:
+        if medium == "text":
+            return rules_report(found, tree, say, positive)
+        return rules_document(found, tree, say, positive, overview(tree, options))
+
+    others = {}
+    for path, name in formats.items():
+        if name in ("csv", "sql"):
+            text = _csv(found, tree, say) if name == "csv" else _sql(tree, options)
+            if is_standard_output(path) and is_terminal(sys.stdout):
+                # SQL holds values exactly, and a terminal would obey their control characters.
+                text = "\n".join(map(visible, text.split("\n")))
+            others[path] = text.encode(csv_encoding(path) if name == "csv" else "utf-8")
+    write_report(report, formats, others)
+    return found
 
 
 def _positive_class(tree: Tree, options: PositiveOptions) -> str | None:
@@ -34,21 +72,10 @@ def _positive_class(tree: Tree, options: PositiveOptions) -> str | None:
     return None if wanted is None else tree.schema.find_class(wanted, "--positive")
 
 
-def rules_text(tree: Tree, output_format: str, options: RulesOptions) -> str:
-    if output_format == "sql":
-        from treeviz.output.sql.query import to_sql
+def _sql(tree: Tree, options: RulesOptions) -> str:
+    from treeviz.output.sql.query import to_sql
 
-        return to_sql(tree, options)
-    # A rule is there to be applied, so no name in it is cut short.
-    say = replace(Wording.of(options, [tree]), name_length=None)
-    positive = _positive_class(tree, options)
-    found = rules_of(tree, positive)
-    if output_format == "csv":
-        for line in relation_to_model(tree, say):
-            note(line)
-        return _csv(found, tree, say)
-    report = rules_report if output_format == "txt" else rules_table
-    return REPORT_FORMATS[output_format](report(found, tree, say, positive))
+    return to_sql(tree, options)
 
 
 def _csv(found: list[Rule], tree: Tree, say: Wording) -> str:
@@ -56,6 +83,8 @@ def _csv(found: list[Rule], tree: Tree, say: Wording) -> str:
 
     from treeviz.output.spreadsheet import to_csv
 
+    for line in relation_to_model(tree, say):
+        note(line)
     fit = "precision" if tree.answer_classes else "rate" if tree.schema.classes else "spread"
     answers = (rule.prediction for rule in found)
     columns = {

@@ -1,35 +1,33 @@
 """`explain` writes the worked solution, or the exercise that it answers."""
 
-import re
-from base64 import b64encode
 from collections.abc import Callable, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any, Self, Unpack
 
 from treeviz.api.grades import marker_for
 from treeviz.api.trees import Source, tree_of
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
-from treeviz.base.files import STANDARD_STREAM, FilePath, expanded, is_stream, protect_inputs
+from treeviz.base.files import STANDARD_STREAM, FilePath, expanded, protect_inputs
 from treeviz.base.notes import note, warn
 from treeviz.base.text import visible
 from treeviz.options.commands import ExplainOptions
 from treeviz.options.drawing import ViewOptions
 from treeviz.options.resolving import only, resolve, with_keywords
-from treeviz.output.files import SideFile, TextOutput, as_paths, deliver, format_of
-from treeviz.output.graph.dot import to_dot
-from treeviz.output.graph.picture import Picture
+from treeviz.output.files import as_paths
 from treeviz.output.plain import document_text
-from treeviz.output.report_formats import REPORT_FORMATS
-from treeviz.report.document import Block, Heading
-from treeviz.report.ending import ending, on_paper, on_screen
+from treeviz.output.report_formats import (
+    REPORT_FORMATS,
+    formats_of,
+    notebook_markdown,
+    side_path,
+    write_report,
+)
+from treeviz.report.document import Block, Heading, Medium
+from treeviz.report.ending import ending
 from treeviz.report.exercise import exercise
 from treeviz.report.solution import is_one_node, solution
 from treeviz.tree.text.reader import WrittenTree
-from treeviz.tree.tree import Tree
-
-_PICTURE_FORMATS = {"md": "svg", "tex": "pdf"}
 
 
 class Explanation(str):
@@ -65,13 +63,14 @@ def explain(
     """Return the worked solution as text, Markdown or LaTeX, and write it to each `output`.
 
     Beside a Markdown or LaTeX file goes the figure that it ends with. The text that is returned is
-    that of the first output.
+    that of the first output, or plain text if that is Word or PDF.
     """
     options, paths = resolve(ExplainOptions, options), as_paths(output)
-    formats = {
-        path: format_of(path, options["format"], REPORT_FORMATS)
-        for path in paths or [STANDARD_STREAM]
-    }
+    formats = formats_of(paths or [STANDARD_STREAM], options["format"])
+    first, name = next(iter(formats.items()))
+    is_text = name not in ("docx", "pdf")
+    if not (paths or is_text):
+        raise TreevizError(f"a .{name} report is a file, not text. Name it with output=.")
     protect_inputs([data, options["validation"], options["model"]], paths)
     # Beside an answer, the root is a rule of the exercise, which the answer may have broken.
     has_model = options["model"] is not None
@@ -102,42 +101,18 @@ def explain(
     has_tree = not options["blank"] and not is_one_node(options)
 
     @cache
-    def blocks(picture: str | None) -> list[Block]:
-        return [*body, *ending(tree, view, picture)] if has_tree else body
+    def report(medium: Medium) -> list[Block]:
+        return [*body, *ending(tree, view, medium)] if has_tree else body
 
     def for_a_notebook() -> str:
-        png = b64encode(_picture(tree, view, "png").content()).decode() if has_tree else ""
-        return REPORT_FORMATS["md"](blocks(f"data:image/png;base64,{png}"))
+        return notebook_markdown(report("screen"))
 
-    figure_paths = {
-        path: _figure_path(Path(path), _PICTURE_FORMATS[name])
-        for path, name in formats.items()
-        if name in _PICTURE_FORMATS and not is_stream(path)
-    }
-    texts: dict[FilePath, TextOutput] = {}
-    figures: dict[FilePath, SideFile] = {}
-    for path, name in formats.items():
-        if figure := figure_paths.get(path) if has_tree else None:
-            picture = _picture(tree, view, _PICTURE_FORMATS[name])
-            figures[figure] = SideFile(picture, picture.format, figure.name)
-        texts[path] = TextOutput(REPORT_FORMATS[name](blocks(figure.name if figure else None)))
-    if paths:
-        deliver({**texts, **figures}, earlier=figure_paths.values())
-    for figure in figure_paths.values():
-        if has_tree:
-            note(f"its figure is {figure}; keep the two files together")
-        elif options["blank"] and expanded(figure).exists():
+    contents = write_report(report, formats, {}) if paths else {}
+    for path in paths if options["blank"] else ():
+        kind = REPORT_FORMATS[formats[path]]
+        if kind.side_format and expanded(figure := side_path(path, kind, "tree")).exists():
             warn(f"{figure} may show the answer; it is kept, because it is not as explain wrote it")
-    first, name = next(iter(formats.items()))
-    return Explanation(texts[first].text, for_a_notebook, blocks(None) if name == "txt" else None)
-
-
-def _picture(tree: Tree, view: ViewOptions, file_format: str) -> Picture:
-    scene = (on_paper if file_format == "pdf" else on_screen)(tree, view)
-    return Picture([to_dot(scene)], file_format, tree.schema.target)
-
-
-def _figure_path(document: Path, file_format: str) -> Path:
-    # TeX cannot read a file with some signs in its name.
-    stem = re.sub(r"[^\w .+-]|(?<= ) ", "-", document.stem)
-    return document.with_name(f"{stem}-tree.{file_format}")
+    if not (paths and is_text):
+        contents[first] = REPORT_FORMATS[name if is_text else "txt"].content(report("text"))
+    plain_blocks = report("text") if name == "txt" else None
+    return Explanation(contents[first].decode(), for_a_notebook, plain_blocks)

@@ -18,6 +18,7 @@ from treeviz.base.errors import TreevizError, suggestion
 FilePath: TypeAlias = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 _STANDARD_OUTPUT_NAMES = (STANDARD_STREAM, "/dev/stdout", "/dev/fd/1")
+_BINARY_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG")
 MAX_UNPACKED_BYTES = 2 * 1024**3
 
 
@@ -189,6 +190,8 @@ def _writing(path: FilePath, verb: str = "write") -> Iterator[None]:
 def _write_stream(path: FilePath, content: bytes) -> None:
     if is_standard_output(path):
         with standard_output() as stream:
+            if content.startswith(_BINARY_SIGNATURES) and is_terminal(stream):
+                raise TreevizError("a terminal cannot show this format. Name a file with -o.")
             stream.flush()
             stream.buffer.write(content)
     else:

@@ -12,7 +12,6 @@ from treeviz.base import progress
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import (
     STANDARD_STREAM,
-    FilePath,
     csv_encoding,
     is_standard_output,
     is_terminal,
@@ -20,7 +19,6 @@ from treeviz.base.files import (
     write_files,
 )
 from treeviz.base.notes import note
-from treeviz.base.text import visible
 from treeviz.cli.console import line_width, tell, uses_colour, working, write, write_aside
 from treeviz.cli.flags import Command, CommandGroup, switch, with_flags
 from treeviz.options.commands import (
@@ -48,6 +46,7 @@ app = typer.Typer(
 )
 
 _FIGURE_FILES = ".svg, .png, .pdf, .html, .mmd or .dot"
+_REPORT_FILES = ".pdf, .docx, .md, .tex, .txt"
 TableArgument = Annotated[str, typer.Argument(metavar="DATA", help="A table; - is standard input.")]
 TableOrTreeArgument = Annotated[
     str, typer.Argument(metavar="DATA|TREE", help="A table or a saved tree; - is standard input.")
@@ -179,12 +178,14 @@ def explain(
     data: TableArgument,
     output: Annotated[
         list[str] | None,
-        _output_flag("An .md, .tex or .txt file; may be repeated. Standard output by default."),
+        _output_flag(f"A file ({_REPORT_FILES}); may be repeated. Standard output by default."),
     ] = None,
     quiet: QuietFlag = False,
     **options: Unpack[ExplainOptions],
 ) -> None:
     """Write the worked solution, for the whole tree or one --node."""
+    if not output and options["format"] not in (None, "txt"):
+        output = [STANDARD_STREAM]
     with working(quiet):
         text = treeviz.explain(data, output, **options)
     if not output:
@@ -224,7 +225,7 @@ def evaluate(
     output: Annotated[
         list[str] | None,
         _output_flag(
-            "The report (.md, .tex, .txt, .json) or a curve (.svg, .png, .pdf); may be repeated."
+            f"The report ({_REPORT_FILES}, .json) or a curve (.svg, .png); may be repeated."
         ),
     ] = None,
     json: Annotated[bool, switch("--json", help="Print every measure as JSON.")] = False,
@@ -232,7 +233,7 @@ def evaluate(
     **options: Unpack[EvaluateOptions],
 ) -> None:
     """Tell how good a tree is on new rows, what matters, and how stable it is."""
-    from treeviz.api.evaluations import written
+    from treeviz.api.evaluations import evaluation_json
     from treeviz.output.plain import document_text
     from treeviz.report.evaluation import evaluation_report
     from treeviz.wording.wording import Wording
@@ -245,7 +246,7 @@ def evaluate(
     with working(quiet):
         result = treeviz.evaluate(data, paths, **options)
         if json:
-            text = written(result, "json", options).decode()
+            text = evaluation_json(result).decode()
         elif is_printed:
             text = ""
         else:
@@ -300,29 +301,14 @@ def rules(
     data: TableOrTreeArgument,
     output: Annotated[
         list[str] | None,
-        _output_flag("A .txt, .md, .tex, .csv or .sql file. Standard output by default."),
+        _output_flag(f"A {_REPORT_FILES}, .csv or .sql file. Standard output by default."),
     ] = None,
     quiet: QuietFlag = False,
     **options: Unpack[RulesOptions],
 ) -> None:
     """List a tree's if-then rules, or write it as SQL."""
-    from treeviz.api.rules import FORMATS, rules_text
-    from treeviz.api.trees import tree_of
-    from treeviz.output.files import check_sql_options, format_of
-
-    options, paths = resolve(RulesOptions, options), output or [STANDARD_STREAM]
     with working(quiet):
-        formats = {path: format_of(path, options["format"], FORMATS) for path in paths}
-        check_sql_options(formats.values(), options)
-        protect_inputs([data, options["validation"], options["model"]], paths)
-        tree, contents = tree_of(data, options), dict[FilePath, bytes]()
-        for path, name in formats.items():
-            text = rules_text(tree, name, options)
-            if is_standard_output(path) and is_terminal(sys.stdout):
-                # SQL holds values exactly, and a terminal would obey their control characters.
-                text = "\n".join(map(visible, text.split("\n")))
-            contents[path] = text.encode(csv_encoding(path) if name == "csv" else "utf-8")
-        write_files(contents)
+        treeviz.rules(data, output or [STANDARD_STREAM], **options)
 
 
 def _print_version(is_asked: bool) -> None:

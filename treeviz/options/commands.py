@@ -47,10 +47,6 @@ class PrintOptions(ReportOptions, PositiveOptions, total=False):
     pass
 
 
-class RuleListOptions(BuildOptions, PositiveOptions, total=False):
-    pass
-
-
 class FormatOptions(TypedDict, total=False):
     format: Annotated[str | None, Option("The format, where no extension gives it.", "F")]
 
@@ -72,11 +68,13 @@ class EvaluateOptions(
 ):
     curve: Annotated[
         Literal["errors", "roc", "gains"] | None,
-        Option("What a picture shows: errors by default, or roc with a saved --model."),
+        Option("The curve that a picture shows. With it, a .pdf is that curve alone."),
     ]
 
 
-class RulesOptions(RuleListOptions, WordOptions, SqlOptions, FormatOptions, total=False):
+class RulesOptions(
+    BuildOptions, PositiveOptions, WordOptions, SqlOptions, FormatOptions, total=False
+):
     pass
 
 

@@ -1,8 +1,8 @@
 """Outputs become files here: a name gives the format, and `deliver` writes or checks them.
 
-Side files are those that the user did not name: a solution's figure, and numbered frames. One is
+Side files are those that the user did not name: a report's figures, and numbered frames. One is
 replaced or removed only if treeviz wrote it as a side file under that name, and nobody has changed
-it. The name tells the kind of command, since a figure's ends in `-tree` and a frame's in a number.
+it. The name tells the kind of command, since a figure's ends in a word and a frame's in a number.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -46,6 +46,17 @@ class TextOutput:
     def is_current(self, existing: bytes) -> bool:
         # Git may have checked the file out with Windows line ends.
         return existing.replace(b"\r\n", b"\n") == self.content()
+
+
+@dataclass(frozen=True)
+class BytesOutput:
+    data: bytes
+
+    def content(self) -> bytes:
+        return self.data
+
+    def is_current(self, existing: bytes) -> bool:
+        return existing == self.data
 
 
 @dataclass(frozen=True)

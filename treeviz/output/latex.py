@@ -118,6 +118,8 @@ def _block(block: Block) -> str:
 def _illustration(block: Illustration) -> str:
     if block.picture is not None:
         return rf"\centerline{{\fitted{{\includegraphics{{{block.picture}}}}}}}"
+    if block.figure is None:
+        return ""
     figure, lines = block.figure, []
     for card, depth in zip(figure.cards, depths_of(figure.parents), strict=True):
         says = f"{card.branch} → {card.title}" if card.branch else card.title

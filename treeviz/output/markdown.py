@@ -26,7 +26,8 @@ def to_markdown(blocks: Iterable[Block]) -> str:
     after_item = False
     for block in blocks:
         is_item = isinstance(block, Paragraph) and block.tone == "item"
-        pieces += ["\n" if is_item and after_item else "\n\n", _block(block)]
+        if text := _block(block):
+            pieces += ["\n" if is_item and after_item else "\n\n", text]
         after_item = is_item
     return "".join(pieces[1:]) + "\n"
 
@@ -48,8 +49,8 @@ def _block(block: Block) -> str:
 
 def _illustration(block: Illustration) -> str:
     if block.picture is not None:
-        return f"![{escape(block.figure.title)}]({quote(block.picture, safe='/:;,+=')})"
-    return textwrap.indent(bare_tree_text(block.figure), "    ").rstrip()
+        return f"![{escape(block.description)}]({quote(block.picture, safe='/:;,+=')})"
+    return textwrap.indent(bare_tree_text(block.figure), "    ").rstrip() if block.figure else ""
 
 
 def _table(grid: Grid) -> str:

@@ -45,7 +45,7 @@ def document_text(blocks: Iterable[Block], colour: bool = False, width: float = 
         elif isinstance(block, Grid):
             lines += [""] if isinstance(previous, Grid) else []
             lines += [f"{indent}  {line}" for line in _table(block, colour)]
-        elif isinstance(block, Illustration):
+        elif isinstance(block, Illustration) and block.figure:
             lines += [indent + line for line in bare_tree_text(block.figure).split("\n")]
         previous = block
     return "\n".join(lines) + "\n"

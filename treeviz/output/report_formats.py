@@ -1,14 +1,113 @@
-"""A report has a writer for each extension, which turns its blocks into text."""
+"""A report's blocks become files here. Each format has a writer, and a place for its pictures."""
 
-from collections.abc import Callable, Iterable
+import re
+from base64 import b64encode
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import NamedTuple, get_args
 
-from treeviz.output.latex import to_latex
-from treeviz.output.markdown import to_markdown
-from treeviz.output.plain import document_text
-from treeviz.report.document import Block
+from treeviz.base.errors import TreevizError, missing_extra
+from treeviz.base.files import FilePath, expanded, is_stream
+from treeviz.base.notes import note
+from treeviz.output.files import BytesOutput, Output, SideFile, deliver, format_of
+from treeviz.output.graph.dot import to_dot
+from treeviz.output.graph.picture import Picture
+from treeviz.report.document import Block, Illustration, IllustrationName, Medium
 
-REPORT_FORMATS: dict[str, Callable[[Iterable[Block]], str]] = {
-    "txt": document_text,
-    "md": to_markdown,
-    "tex": to_latex,
+Report = Callable[[Medium], Iterable[Block]]
+
+
+class ReportFormat(NamedTuple):
+    writer: str
+    """The writer is named, so that it is imported only when it is used."""
+    medium: Medium
+    side_format: str | None = None
+    """Pictures go beside the report in this format. Without one, they go inside it."""
+    needs: tuple[str, str] | None = None
+    """The writer needs this module, which comes in this package of the extra `documents`."""
+
+    def content(self, blocks: Iterable[Block]) -> bytes:
+        written = resolve_name(f"treeviz.output.{self.writer}")(blocks)
+        return written.encode() if isinstance(written, str) else written
+
+
+REPORT_FORMATS = {
+    "txt": ReportFormat("plain:document_text", "text"),
+    "md": ReportFormat("markdown:to_markdown", "screen", side_format="svg"),
+    "tex": ReportFormat("latex:to_latex", "paper", side_format="pdf"),
+    "docx": ReportFormat("word:to_docx", "paper", needs=("docx", "python-docx")),
+    "pdf": ReportFormat("typst:to_pdf", "paper", needs=("typst", "typst")),
 }
+
+
+def formats_of(
+    paths: Sequence[FilePath], given: str | None, others: Collection[str] = ()
+) -> dict[FilePath, str]:
+    """Tell each path's format, which is a report's or one of the `others`."""
+    choices = dict.fromkeys([*REPORT_FORMATS, *others])
+    formats = {path: format_of(path, given, choices) for path in paths}
+    for name in formats.values():
+        needs = None if name in others else REPORT_FORMATS[name].needs
+        if needs and find_spec(needs[0]) is None:
+            raise missing_extra(f"a .{name} report", needs[1])
+    return formats
+
+
+def write_report(
+    report: Report, formats: Mapping[FilePath, str], others: Mapping[FilePath, bytes]
+) -> dict[FilePath, bytes]:
+    """Write the report to each path that `others` has no content for: all the files, or none.
+
+    The result is each named file's content.
+    """
+    blocks_for = cache(lambda medium: list(report(medium)))
+    contents, pictures, earlier = dict(others), dict[FilePath, Output](), list[Path]()
+    for path in (path for path in formats if path not in others):
+        kind = REPORT_FORMATS[formats[path]]
+        blocks = list(blocks_for(kind.medium))
+        if kind.side_format and not is_stream(path):
+            earlier += [side_path(path, kind, name) for name in get_args(IllustrationName)]
+            for at, block in enumerate(blocks):
+                if isinstance(block, Illustration):
+                    side, picture = (
+                        side_path(path, kind, block.name),
+                        _picture(block, kind.side_format),
+                    )
+                    pictures[side] = SideFile(picture, picture.format, side.name)
+                    blocks[at] = replace(block, picture=side.name)
+        contents[path] = kind.content(blocks)
+    named = {expanded(path).absolute() for path in contents}
+    for clash in (side for side in earlier if expanded(side).absolute() in named):
+        raise TreevizError(f"{clash} is the name of the report's own figure. Choose another.")
+    outputs = {path: BytesOutput(content) for path, content in contents.items()}
+    deliver({**outputs, **pictures}, earlier=earlier)
+    for figure in pictures:
+        note(f"its figure is {figure}; keep the files together")
+    return contents
+
+
+def side_path(report: FilePath, kind: ReportFormat, name: IllustrationName) -> Path:
+    # TeX cannot read a file with some signs in its name.
+    stem = re.sub(r"[^\w .+-]|(?<= ) ", "-", Path(report).stem)
+    return Path(report).with_name(f"{stem}-{name}.{kind.side_format}")
+
+
+def notebook_markdown(blocks: Iterable[Block]) -> str:
+    """A notebook has no files beside it, so each picture is written into its address."""
+
+    def embedded(block: Block) -> Block:
+        if not isinstance(block, Illustration):
+            return block
+        png = b64encode(_picture(block, "png").content()).decode()
+        return replace(block, picture=f"data:image/png;base64,{png}")
+
+    return REPORT_FORMATS["md"].content(map(embedded, blocks)).decode()
+
+
+def _picture(illustration: Illustration, file_format: str) -> Picture:
+    assert illustration.scene is not None
+    return Picture([to_dot(illustration.scene)], file_format, illustration.description)

@@ -33,6 +33,9 @@ BLANK = "\0"
 """A blank is a cell of a form, to be filled in by hand."""
 
 Text: TypeAlias = str | Math
+Medium = Literal["text", "screen", "paper"]
+"""A report is made for a medium. Text has no pictures, and paper has a width."""
+IllustrationName = Literal["tree", "curves"]
 Tone = Literal["plain", "strong", "item", "removed", "added", "changed"]
 
 
@@ -73,9 +76,11 @@ class Illustration:
     picture: str | None = None
     """The picture is the name of a file beside the report, or a data: address."""
     scene: Scene | None = None
-    """The scene is the drawing, in points, fitted to 17 cm of text. Word and PDF always get one."""
+    """The scene is the drawing, in points. On paper it fits 17 cm of text, and text has none."""
     description: str = ""
     """The description is the picture's alternative text."""
+    name: IllustrationName = "tree"
+    """The name ends that of the picture's file."""
 
 
 @dataclass(frozen=True)

@@ -1,40 +1,53 @@
-"""A solution ends with its tree. The work is done by then, so its cards say little."""
+"""A report shows its tree: a solution at its end, and an evaluation or rules at their start."""
+
+from collections.abc import Mapping, Sequence
 
 from treeviz.figure.fitting import best_fit, fitted, tree_layouts
 from treeviz.figure.pages import page_named
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.tree_subject import TreeSubject
 from treeviz.options.drawing import DrawOptions, ViewOptions
-from treeviz.options.resolving import resolve
-from treeviz.report.document import Block, Heading, Illustration
+from treeviz.options.resolving import only, resolve
+from treeviz.report.document import Block, Heading, Illustration, Medium
 from treeviz.tree.tree import Tree
 
-# In centimetres, as wide as the text. The first that holds the tree is taken.
-_ON_PAPER = (("compact", "17x11"), ("minimal", "17x8"), ("compact", "17x22"), ("summary", "17x22"))
+# A detail and a size in centimetres, as wide as the text. The first that holds the tree is taken.
+_Choices = Sequence[tuple[str, str]]
+_SOLUTION = (("compact", "17x11"), ("minimal", "17x8"), ("compact", "17x22"), ("summary", "17x22"))
+_OVERVIEW = (("summary", "17x9"),)
 
 
-def ending(tree: Tree, view: ViewOptions, picture: str | None) -> list[Block]:
-    subject = _subject(tree, view)
-    figure = subject.figure_of(subject.select())
-    return [Heading(subject.writer.say("the_tree")), Illustration(figure, picture)]
+def ending(tree: Tree, view: ViewOptions, medium: Medium) -> list[Block]:
+    """The work of a solution is done by its end, so the cards say little."""
+    options = resolve(DrawOptions, {**view, "top": None, "detail": "compact"})
+    subject, scene = TreeSubject(tree, options), None
+    if medium != "text":
+        scene = _on_paper(tree, options, _SOLUTION) if medium == "paper" else fitted(subject).scene
+    return [Heading(subject.writer.say("the_tree")), _illustration(subject, scene)]
 
 
-def on_screen(tree: Tree, view: ViewOptions) -> Scene:
-    return fitted(_subject(tree, view)).scene
+def overview(tree: Tree, given: Mapping[str, object]) -> Illustration:
+    """An overview is for a reader who is not studying the algorithm, and takes a third of a page."""
+    options = resolve(DrawOptions, {**only(DrawOptions, given), "title": "", "detail": "summary"})
+    return _illustration(TreeSubject(tree, options), _on_paper(tree, options, _OVERVIEW))
 
 
-def on_paper(tree: Tree, view: ViewOptions) -> Scene:
+def _illustration(subject: TreeSubject, scene: Scene | None) -> Illustration:
+    say, top = subject.writer.say, subject.tops[0]
+    description = say("tree_description", target=say.name(top.tree.schema.target))
+    if top.split is not None:
+        description += say("first_split_description", attribute=say.name(top.split))
+    return Illustration(subject.figure_of(subject.select()), scene=scene, description=description)
+
+
+def _on_paper(tree: Tree, options: DrawOptions, sizes: _Choices) -> Scene:
     """Draw what was asked for if it fits, and otherwise fold the tree until it does."""
-    unlimited: ViewOptions = {**view, "depth": None, "cards": None}
-    choices = [(detail, page_named(size)) for detail, size in _ON_PAPER]
-    layout, shown, succeeds = best_fit(tree_layouts(_subject(tree, view), choices))
+    unlimited: DrawOptions = {**options, "depth": None, "cards": None}
+    choices = [(detail, page_named(size)) for detail, size in sizes]
+    layout, shown, succeeds = best_fit(tree_layouts(TreeSubject(tree, options), choices))
     if not succeeds:
-        layout, shown, succeeds = best_fit(tree_layouts(_subject(tree, unlimited), choices[-1:]))
+        layout, shown, succeeds = best_fit(tree_layouts(TreeSubject(tree, unlimited), choices[-1:]))
     if succeeds:
         return layout.finished(shown).scene
-    # Not even the root fits the page, as with very long names. LaTeX scales this one down.
-    return on_screen(tree, {**unlimited, "depth": 1})
-
-
-def _subject(tree: Tree, view: ViewOptions) -> TreeSubject:
-    return TreeSubject(tree, resolve(DrawOptions, {**view, "top": None, "detail": "compact"}))
+    # Not even the root fits the page, as with very long names, so its text must shrink.
+    return choices[-1][1].scaled(fitted(TreeSubject(tree, {**unlimited, "depth": 1})).scene)

@@ -9,8 +9,12 @@ from treeviz.analyse.evaluation import Evaluation
 from treeviz.analyse.score import Score
 from treeviz.analyse.stability import RESAMPLES
 from treeviz.base.digits import whole_percent
+from treeviz.figure.curve import curves_in_a_row
+from treeviz.figure.themes import THEMES
 from treeviz.figure.tree_subject import describe
-from treeviz.report.document import Block, Grid, Heading, Paragraph
+from treeviz.options.commands import EvaluateOptions
+from treeviz.report.document import Block, Grid, Heading, Illustration, Paragraph
+from treeviz.report.ending import overview
 from treeviz.report.leaves import UNDEFINED, leaves_report
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
@@ -20,6 +24,7 @@ _WIDEST_CONFUSION_TABLE = 8
 _LISTED_CLASSES = 20
 _LISTED_MISTAKES = 3
 _ATTRIBUTES_ON_A_SCREEN = 5
+_ATTRIBUTES_IN_A_DOCUMENT = 10
 _ATTRIBUTES_IN_A_FILE = 30
 _LISTED_RIVALS = 3
 _LONGEST_BAR = 24
@@ -29,33 +34,72 @@ _EIGHTHS = ("", *"▏▎▍▌▋▊▉")
 def evaluation_report(
     result: Evaluation, say: Wording, title: str | None, for_screen: bool = False
 ) -> Iterator[Block]:
-    tree = result.tree
-    yield Heading(say.name(title or tree.schema.target), level=1)
-    facts, *others = describe(tree.root, say)
+    """As text, the verdict comes first. A screen gets a few leaves, and a file gets them all."""
+    yield Heading(say.name(title or result.tree.schema.target), level=1)
+    yield from _opening(result, say)
+    yield from _how_good(result, say)
+    yield from leaves_report(result, say, "screen" if for_screen else "all")
+    yield from _by_class(result, say)
+    most = _ATTRIBUTES_ON_A_SCREEN if for_screen else _ATTRIBUTES_IN_A_FILE
+    yield from _what_matters(result, say, most, for_screen)
+
+
+def evaluation_document(
+    result: Evaluation, say: Wording, options: EvaluateOptions
+) -> Iterator[Block]:
+    """A document is for someone who has seen neither the table nor the tree, in two pages."""
+    tree, target = result.tree, say.name(result.tree.schema.target)
+    yield Heading(say.name(options["title"] or tree.schema.target), level=1)
+    names = [attribute.name for attribute in tree.schema.attributes]
+    attributes = say.names(names, _ATTRIBUTES_IN_A_DOCUMENT)
+    yield Paragraph.of(say("predicted_from", target=target, n=len(names), attributes=attributes))
+    yield from _opening(result, say)
+    # Where nearly every leaf answers the common class, only the rates tell them apart.
+    is_rare = any(score and score.is_lopsided for score in (result.training, result.held_out))
+    positive = result.positive if result.is_positive_given or is_rare else None
+    yield overview(tree, {**options, "positive": positive})
+    yield from leaves_report(result, say, "document")
+    yield from _how_good(result, say)
+    yield from _by_class(result, say)
+    if curves := curves_in_a_row(result, say, THEMES[options["theme"]]):
+        yield Illustration(scene=curves[0], description=curves[1], name="curves")
+    yield from _what_matters(result, say, _ATTRIBUTES_IN_A_DOCUMENT, for_screen=False)
+
+
+def _opening(result: Evaluation, say: Wording) -> Iterator[Block]:
+    facts, *others = describe(result.tree.root, say)
     yield Paragraph.of(say("comma").join([facts, say("leaf_count", n=result.leaves)]))
     yield from map(Paragraph.of, others)
     yield from map(Paragraph.of, _scope(result, say))
     if result.is_on_training_rows:
         yield Paragraph((say("own_rows_given"),), "strong")
-    if result.folds and tree.written:
+    if result.folds and result.tree.written:
         yield Paragraph((say("given_in_every_fold"),), "strong")
+
+
+def _how_good(result: Evaluation, say: Wording) -> Iterator[Block]:
     if result.held_out:
         yield Heading(say("how_good"))
         yield from _quality(result, result.held_out, say)
-    if tree.root.split is not None or not result.folds:
-        yield from leaves_report(result, say, for_screen)
+
+
+def _by_class(result: Evaluation, say: Wording) -> Iterator[Block]:
     if result.held_out and not result.is_regression:
         yield Heading(say("by_class" if result.folds else "by_class_on_these_rows"))
-        yield from _confusion(result.held_out, tree, say)
-    if tree.root.split is None:
+        yield from _confusion(result.held_out, result.tree, say)
+
+
+def _what_matters(result: Evaluation, say: Wording, most: int, for_screen: bool) -> Iterator[Block]:
+    split = result.tree.root.split
+    if split is None:
         yield Paragraph.of(say("no_split"))
         return
     if any(result.importances.values()) and (result.folds or not for_screen):
         yield Heading(say("what_matters"))
-        yield _importances(result.importances, for_screen, say)
+        yield _importances(result.importances, most, for_screen, say)
     if result.folds:
         yield Heading(say("first_split"))
-        yield from _stability(tree.root.split, result.stability, say)
+        yield from _stability(split, result.stability, say)
 
 
 def _scope(result: Evaluation, say: Wording) -> Iterator[str]:
@@ -195,9 +239,9 @@ def _confusion(score: Score, tree: Tree, say: Wording) -> Iterator[Block]:
         yield Paragraph.of(say("more_classes", n=len(present) - len(listed)))
 
 
-def _importances(shares: dict[str, float], for_screen: bool, say: Wording) -> Block:
+def _importances(shares: dict[str, float], most: int, for_screen: bool, say: Wording) -> Block:
     """List the attributes that count for anything: in one line on a screen, or else with bars."""
-    most, nothing = _ATTRIBUTES_ON_A_SCREEN if for_screen else _ATTRIBUTES_IN_A_FILE, say.percent(0)
+    nothing = say.percent(0)
     ranked = sorted(
         ((name, share) for name, share in shares.items() if share), key=lambda each: -each[1]
     )

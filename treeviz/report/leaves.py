@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from math import isnan
+from typing import Literal
 
 import numpy as np
 
 from treeviz.analyse.evaluation import Evaluation
 from treeviz.analyse.leaves import Leaves
 from treeviz.base.digits import fixed
+from treeviz.base.segments import Array
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.report.rules import conditions_text
 from treeviz.wording.wording import Wording, prediction_text
@@ -16,15 +18,24 @@ from treeviz.wording.wording import Wording, prediction_text
 UNDEFINED = "–"
 _LEAVES_ON_A_SCREEN = 3
 _MONITORED_LEAVES_ON_A_SCREEN = 5
+_LEAVES_IN_A_DOCUMENT = 12
 _SMALL_PSI, _LARGE_PSI = 0.1, 0.25
 
 
-def leaves_report(result: Evaluation, say: Wording, for_screen: bool) -> Iterator[Block]:
+def leaves_report(
+    result: Evaluation, say: Wording, extent: Literal["screen", "document", "all"]
+) -> Iterator[Block]:
     """A screen is too narrow for rules in a table, so there they follow it."""
-    leaves = result.by_leaf
+    if result.tree.root.split is None and result.folds:
+        return
+    leaves, for_screen = result.by_leaf, extent == "screen"
     is_other = leaves.now is not None
     few = _MONITORED_LEAVES_ON_A_SCREEN if is_other else _LEAVES_ON_A_SCREEN
     most = few if for_screen and len(leaves) > few + 1 else None
+    moved = np.zeros(len(leaves), bool)
+    for key in ("share", leaves.measure) if is_other else ():
+        moved |= leaves.columns[f"{key}_moved"]
+    chosen = _notable(leaves, moved) if extent == "document" else list(range(len(leaves)))
     listed: list[int] = []
 
     def grid(rows: list[int], columns: dict[str, Callable[[int], str]]) -> Grid:
@@ -38,14 +49,11 @@ def leaves_report(result: Evaluation, say: Wording, for_screen: bool) -> Iterato
 
     if result.held_out:
         yield Heading(say("leaves_on_these_rows" if is_other else "leaves_in_training"))
-        yield grid(list(range(len(leaves)))[:most], _rate_columns(result, say))
+        yield grid(chosen[:most], _rate_columns(result, say))
         if result.held_out.is_weighted:
             yield Paragraph.of(say("rates_are_weighted"))
     if is_other:
-        moved = np.logical_or(
-            *(leaves.columns[f"{key}_moved"] for key in ("share", leaves.measure))
-        )
-        rows = sorted(np.argsort(~moved, kind="stable")[:most].tolist())
+        rows = sorted(sorted(chosen, key=lambda at: not moved[at])[:most])
         yield Heading(say("then_and_now"))
         yield from _index(leaves, say)
         changes = grid(rows, _change_columns(result, say))
@@ -59,6 +67,15 @@ def leaves_report(result: Evaluation, say: Wording, for_screen: bool) -> Iterato
             yield Paragraph((f"{leaves.numbers[at]}: {_rule(leaves, at, say)}",), "item")
         if others := len(leaves) - len(set(listed)):
             yield Paragraph.of(say("more_leaves", n=others))
+    elif len(chosen) < len(leaves):
+        yield Paragraph.of(say("notable_leaves", shown=len(chosen), total=len(leaves)))
+
+
+def _notable(leaves: Leaves, moved: Array) -> list[int]:
+    """Choose the leaves that have moved, then a few of the highest rate, then the largest."""
+    is_highest = np.arange(len(leaves)) < _LEAVES_IN_A_DOCUMENT // 3
+    order = np.lexsort((-leaves.columns["share"], ~is_highest, ~moved))
+    return sorted(order[:_LEAVES_IN_A_DOCUMENT].tolist())
 
 
 def _rule(leaves: Leaves, at: int, say: Wording) -> str:

@@ -5,7 +5,7 @@ from itertools import groupby
 from math import fsum
 
 from treeviz.analyse.rules import Rule
-from treeviz.report.document import Block, Grid, Heading, Paragraph
+from treeviz.report.document import Block, Grid, Heading, Illustration, Paragraph
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.tree import Tree
 from treeviz.wording.method import one_leaf, provenance, weighting
@@ -29,8 +29,8 @@ def rule_text(rule: Rule, tree: Tree, say: Wording, positive: str | None = None)
     )
 
 
-def rules_table(
-    rules: Sequence[Rule], tree: Tree, say: Wording, positive: str | None
+def rules_document(
+    rules: Sequence[Rule], tree: Tree, say: Wording, positive: str | None, figure: Illustration
 ) -> Iterator[Block]:
     """A table suits a page, where a long rule wraps and would hide its answer."""
     positive = positive or tree.towards
@@ -50,6 +50,7 @@ def rules_table(
         for rule in rules
     ]
     yield from _opening(rules, tree, say)
+    yield figure
     yield Grid(headings, rows, number_columns=(2, 3) if tree.answer_classes else (1, 2, 3))
 
 

@@ -386,6 +386,8 @@ PHRASES = {
     "full_stop": "。",
     "semicolon": "；",
     "the_tree": "决策树",
+    "tree_description": "预测 {target} 的决策树",
+    "first_split_description": "，首先按 {attribute} 划分",
     # Solutions: what is given
     "id_column": "编号",
     "weight_column": "权重",
@@ -723,6 +725,7 @@ PHRASES = {
         "每一折都沿用指定的划分和预测。它们是看过全部样本后选定的，结果可能偏于乐观。"
     ),
     "own_rows_given": "这些正是训练样本，各项结果都偏于乐观。",
+    "predicted_from": "这棵树根据 {n} 个属性预测 {target}：{attributes}。",
     "how_good": "性能",
     "accuracy": "精度",
     "rmse": "均方根误差",
@@ -749,7 +752,10 @@ PHRASES = {
     "lift": "提升度",
     "found_so_far": "累计查全率",
     "found_so_far_numeric": "累计占总量",
-    "more_leaves": "其余 {n} 个叶结点见报告：加上 -o report.md。",
+    "more_leaves": "其余 {n} 个叶结点见报告：加上 -o report.txt。",
+    "notable_leaves": (
+        "共 {total} 个叶结点，此处列出最高、最大及有变动的 {shown} 个；全部见 .txt 报告。"
+    ),
     "rates_are_weighted": "样本数为实际个数，其余各项均按权重计算。",
     "leaf_rules": "上述叶结点的规则",
     "stops_at_split": "{attribute} 取结点 {number} 未见过的值",

@@ -439,6 +439,8 @@ PHRASES = {
     "full_stop": ". ",
     "semicolon": "; ",
     "the_tree": "The tree",
+    "tree_description": "The decision tree for {target}",
+    "first_split_description": ", which first splits on {attribute}",
     # Solutions: what is given
     "id_column": "ID",
     "weight_column": "weight",
@@ -842,6 +844,10 @@ PHRASES = {
         "in view, so the scores may flatter the tree."
     ),
     "own_rows_given": "These are the rows that the tree grew on, so every score flatters it.",
+    "predicted_from": (
+        "The tree predicts {target} from {n} attribute: {attributes}.|The tree predicts {target} "
+        "from {n} attributes: {attributes}."
+    ),
     "how_good": "How good it is",
     "accuracy": "accuracy",
     "rmse": "RMSE",
@@ -874,8 +880,12 @@ PHRASES = {
     "found_so_far": "found so far",
     "found_so_far_numeric": "total so far",
     "more_leaves": (
-        "{n} more leaf is in the report: add -o report.md.|{n} more leaves are in the report: add"
-        " -o report.md."
+        "{n} more leaf is in the report: add -o report.txt.|{n} more leaves are in the report: add"
+        " -o report.txt."
+    ),
+    "notable_leaves": (
+        "These are {shown} of {total} leaves: the highest, the largest, and any that moved. A .txt"
+        " report has all."
     ),
     "rates_are_weighted": "Samples are counted, and every other figure is weighted.",
     "leaf_rules": "The rules of those leaves",
