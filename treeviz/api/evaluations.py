@@ -59,10 +59,8 @@ def evaluate(
     formats = formats_of(paths, options["format"], ("json", *pictures))
     if options["curve"] and not set(formats.values()) & set(pictures):
         raise TreevizError("--curve is for a picture: add -o curve.svg, .png or .pdf.")
-    for option in (
-        changed(PictureOptions, options) if {*formats.values()} <= {"txt", "json"} else ()
-    ):
-        if option.name != "title":
+    for option in changed(PictureOptions, options):
+        if option.name != "title" and set(formats.values()) <= {"txt", "json"}:
             raise TreevizError(f"{option.flag} is for a picture: add -o report.pdf or curve.png.")
     note_unused_dpi(options, formats.values())
     protect_inputs([data, options["validation"], options["model"]], paths)

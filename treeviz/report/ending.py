@@ -27,7 +27,7 @@ def ending(tree: Tree, view: ViewOptions, medium: Medium) -> list[Block]:
 
 
 def overview(tree: Tree, given: Mapping[str, object]) -> Illustration:
-    """An overview is for a reader who is not studying the algorithm, and takes a third of a page."""
+    """An overview is for a reader who is not studying the algorithm. It is kept small."""
     options = resolve(DrawOptions, {**only(DrawOptions, given), "title": "", "detail": "summary"})
     return _illustration(TreeSubject(tree, options), _on_paper(tree, options, _OVERVIEW))
 
