@@ -29,6 +29,7 @@ Bundle = dict[str, str]
 """A notebook takes a figure by media type."""
 # A picture of more points than this would swell the notebook by many megabytes.
 _LARGEST_NOTEBOOK_PNG = 6000
+_RENDER_FORMATS = (*FIGURE_FORMATS, "pptx")
 
 
 @with_keywords
@@ -43,7 +44,12 @@ def render(
     """
     options = resolve(RenderOptions, options)
     paths = as_paths(output) or [_default_path(source, options["format"], options["steps"])]
-    formats = {path: format_of(path, options["format"], FIGURE_FORMATS) for path in paths}
+    formats = {path: format_of(path, options["format"], _RENDER_FORMATS) for path in paths}
+    if "pptx" in formats.values() and not options["steps"]:
+        raise TreevizError(
+            "a .pptx deck shows the tree growing, so add --steps. "
+            "For one picture to put on a slide, write .png or .svg with --page slide."
+        )
     check_sql_options(formats.values(), options)
     note_unused_dpi(options, formats.values())
     protect_inputs([source, options["validation"], options["model"]], paths)
@@ -162,4 +168,4 @@ def _default_path(source: Drawable, output_format: str | None, has_steps: bool) 
         name = Path(source).name.removesuffix(".gz")
     if has_steps:
         name, output_format = f"{Path(name).stem}-steps.pdf", output_format or "pdf"
-    return f"{Path(name).stem}.{format_of(STANDARD_STREAM, output_format, FIGURE_FORMATS)}"
+    return f"{Path(name).stem}.{format_of(STANDARD_STREAM, output_format, _RENDER_FORMATS)}"

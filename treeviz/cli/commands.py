@@ -64,7 +64,10 @@ def render(
     data: TableOrTreeArgument,
     output: Annotated[
         list[str] | None,
-        _output_flag(f"A {_FIGURE_FILES} figure, or .sql; may be repeated. NAME.svg by default."),
+        _output_flag(
+            f"A {_FIGURE_FILES} figure, .sql, or a .pptx of --steps; may be repeated. "
+            "NAME.svg by default."
+        ),
     ] = None,
     quiet: QuietFlag = False,
     **options: Unpack[RenderOptions],

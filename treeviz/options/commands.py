@@ -88,5 +88,6 @@ class DiffOptions(BuildOptions, CardOptions, OutputOptions, total=False):
 
 class RenderOptions(FigureOptions, SqlOptions, OutputOptions, total=False):
     steps: Annotated[
-        bool, Option("Show the tree growing: the pages of a PDF, or numbered PNG or SVG files.")
+        bool,
+        Option("Show the tree growing: a PDF, a PowerPoint deck, or numbered PNG or SVG files."),
     ]

@@ -15,7 +15,8 @@ EAST_ASIAN_FONT = "Microsoft YaHei"
 _PRINT_DPI = 300
 _EARLIEST_ZIP_DATE = datetime(1980, 1, 1)
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
-RIGHT_TO_LEFT_WORDS = re.compile(f"({_RIGHT_TO_LEFT}+(?:[ \u200c\u200d]+{_RIGHT_TO_LEFT}+)*)")
+_WITHIN_A_NAME = "(?: ?[-0-9'\"/_\u200c\u200d]+ ?| )"
+RIGHT_TO_LEFT_WORDS = re.compile(f"({_RIGHT_TO_LEFT}+(?:{_WITHIN_A_NAME}{_RIGHT_TO_LEFT}+)*)")
 
 
 def office_text(text: str) -> str:

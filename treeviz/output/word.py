@@ -233,17 +233,18 @@ def _token(text: str) -> Any:
         base = _math_run(indexed[1], is_upright=indexed[1] == "log")
         return _element("m:sSub", _element("m:e", base), _element("m:sub", _math_run(indexed[2])))
     if text == "ȳ":
-        bar = _element("m:accPr", _element("m:chr", val="\u0305"))
-        return _element("m:acc", bar, _element("m:e", _math_run("y")))
+        bar = _element("m:barPr", _element("m:pos", val="top"))
+        return _element("m:bar", bar, _element("m:e", _math_run("y")))
     if _TOKEN.fullmatch(text):
         return _math_run(text, is_upright=True)
     # Word spaces the signs itself.
-    return _math_run(text.replace(" ", "").replace("-", "−"))
+    return _math_run(re.sub("(?<!,) ", "", text).replace("-", "−"))
 
 
 def _math_run(text: str, is_upright: bool = False) -> Any:
     content = _element("m:t")
     content.text = text
+    content.set(qn("xml:space"), "preserve")
     upright = [_element("m:rPr", _element("m:nor"))] if is_upright else []
     font = _element("w:rPr", _element("w:rFonts", ascii="Cambria Math", hAnsi="Cambria Math"))
     return _element("m:r", *upright, font, content)

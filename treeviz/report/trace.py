@@ -65,7 +65,7 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
         if not node.is_empty:
             yield Paragraph.of(samples_at(node, writer))
             yield Paragraph.of(say(f"{tree.criterion.impurity}_is", value=say.impurity(node)))
-        yield from _ranking(node, writer)
+        yield from ranking(node, writer)
         yield from decision(node, writer)
         if node.split is not None:
             yield from _why_pruning_kept(node, say)
@@ -132,7 +132,7 @@ def opening(top: Node, shown: Sequence[Shown[Node]], say: Wording) -> Iterator[B
     yield from map(Paragraph.of, lines)
 
 
-def _ranking(node: Node, writer: CardWriter) -> Iterator[Block]:
+def ranking(node: Node, writer: CardWriter) -> Iterator[Block]:
     say = writer.say
     listed, more = writer.listed_candidates(node)
     if listed:

@@ -1,0 +1,121 @@
+"""The frames of `--steps` are written as a PowerPoint deck."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pptx
+from pptx.dml.color import RGBColor
+from pptx.enum.text import MSO_ANCHOR
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls, qn
+from pptx.util import Pt
+
+from treeviz.figure.scene.text import text_width
+from treeviz.figure.steps.frames import SLIDE_SIZE
+from treeviz.figure.themes import Theme
+from treeviz.output.graph.dot import DotGraph
+from treeviz.output.graph.stamp import has_stamp, stamped
+from treeviz.output.office import EAST_ASIAN_FONT, LATIN_FONT, office_text, packed, sharp_png
+
+# These lengths are in points.
+_MARGIN = 14
+_TEXT_WIDTH = SLIDE_SIZE[0] - 2 * _MARGIN
+_TITLE_SIZE, _DETAIL_SIZE = 24, 14
+_TITLE_HEIGHT, _DETAIL_HEIGHT = 40, 36
+_STYLE = f"""<a:lvl1pPr {nsdecls("a")} marL="0" indent="0" algn="l">
+<a:spcBef><a:spcPts val="0"/></a:spcBef><a:buNone/><a:defRPr sz="{{size}}00" b="{{is_bold:d}}">
+<a:solidFill><a:srgbClr val="{{ink}}"/></a:solidFill>
+<a:latin typeface="{LATIN_FONT}"/><a:ea typeface="{EAST_ASIAN_FONT}"/>
+</a:defRPr></a:lvl1pPr>"""
+
+
+class Slide(NamedTuple):
+    title: str
+    detail: str
+    drawing: DotGraph
+    notes: str
+
+
+@dataclass(frozen=True)
+class Deck:
+    slides: Sequence[Slide]
+    theme: Theme
+    title: str
+
+    def content(self) -> bytes:
+        deck = _empty_deck(self.theme)
+        for slide in self.slides:
+            _add_slide(deck, slide)
+        # The stamp takes the place of the archive's comment, which ends the file.
+        comment = stamped(b"", "pptx", "")
+        body = packed(deck, self.title, comment).removesuffix(comment)
+        return stamped(body, "pptx", self._source)
+
+    def is_current(self, existing: bytes) -> bool:
+        return has_stamp(existing, "pptx", self._source)
+
+    @property
+    def _source(self) -> str:
+        slides = [(each.title, each.detail, each.drawing.dot, each.notes) for each in self.slides]
+        return ascii((self.title, slides))
+
+
+def _empty_deck(theme: Theme) -> Any:
+    """The deck has one layout, so that a slide which the speaker adds looks like the others."""
+    deck: Any = pptx.Presentation()
+    deck.slide_width, deck.slide_height = map(Pt, SLIDE_SIZE)
+    deck.element.sldSz.attrib.pop("type")
+    master, layout = deck.slide_master, deck.slide_layouts[1]
+    for other in [each for each in deck.slide_layouts if each != layout]:
+        deck.slide_layouts.remove(other)
+    # The picture covers all of this but a band behind the caption.
+    master.background.fill.solid()
+    master.background.fill.fore_color.rgb = RGBColor(*bytes.fromhex(theme.wash[1:]))
+    for page in (master, layout):
+        title, detail, *footers = page.placeholders
+        for footer in footers:
+            footer.element.getparent().remove(footer.element)
+        _place(title, 0, _TITLE_HEIGHT, MSO_ANCHOR.BOTTOM)
+        _place(detail, _TITLE_HEIGHT, _DETAIL_HEIGHT, MSO_ANCHOR.TOP)
+    for name, size in (("title", _TITLE_SIZE), ("body", _DETAIL_SIZE)):
+        style = master.element.find(f".//{qn(f'p:{name}Style')}")
+        level = _STYLE.format(size=size, is_bold=name == "title", ink=theme.ink[1:])
+        style.replace(style[0], parse_xml(level))
+    return deck
+
+
+def _place(shape: Any, top: int, height: int, anchor: MSO_ANCHOR) -> None:
+    shape.left, shape.top, shape.width, shape.height = map(Pt, (_MARGIN, top, _TEXT_WIDTH, height))
+    frame = shape.text_frame
+    frame.margin_left = frame.margin_top = frame.margin_right = frame.margin_bottom = 0
+    frame.vertical_anchor = anchor
+
+
+def _add_slide(deck: Any, slide: Slide) -> None:
+    page = deck.slides.add_slide(deck.slide_layouts[0])
+    title, detail = page.placeholders
+    _write(title, slide.title, _TITLE_SIZE, _TEXT_WIDTH / 1.05)
+    _write(detail, slide.detail, _DETAIL_SIZE, _TEXT_WIDTH * 1.9)
+    width, height = slide.drawing.width, slide.drawing.height
+    box = map(Pt, (0, SLIDE_SIZE[1] - height, width, height))
+    picture = page.shapes.add_picture(sharp_png(slide.drawing), *box)
+    description = office_text(f"{slide.title} {slide.detail}".strip())
+    picture.element.nvPicPr.cNvPr.set("descr", description)
+    if slide.notes:
+        notes = page.notes_slide.notes_text_frame
+        notes.text = "\n".join(map(office_text, slide.notes.split("\n")))
+        # The columns of a table line up only in such a font.
+        for run in (run for line in notes.paragraphs for run in line.runs):
+            run.font.name, run.font.size = "Courier New", Pt(9)
+
+
+def _write(shape: Any, text: str, size: int, room: float) -> None:
+    """PowerPoint shrinks a text to fit only once it is edited, so a long one is shrunk here."""
+    if not text:
+        shape.element.getparent().remove(shape.element)
+        return
+    run = shape.text_frame.paragraphs[0].add_run()
+    run.text = office_text(text)
+    if (width := text_width(text, size)) > room:
+        run.font.size = Pt(max(size * room // width, size // 2))
