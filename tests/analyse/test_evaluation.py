@@ -100,12 +100,12 @@ def test_the_curve_runs_from_the_full_tree_to_one_leaf():
 
 def test_an_unpruned_tree_that_loses_to_the_majority_is_told_so(cli, shared):
     path = shared / "uci" / "credit-g.csv"
-    out = cli("evaluate", path, "--folds", 3, "-o", "e.md").out
+    out = cli("evaluate", path, "--folds", 3, "-o", "e.txt").out
     # A terminal wraps the rules and the importances, but not the tables.
     lines = [line for line in out.splitlines() if " and " not in line and "%, " not in line]
     assert len(out.splitlines()) <= 34 and max(map(len, lines)) <= 80
     assert "job" not in out.split("Importance")[1]
-    assert "job" in Path("e.md").read_text("utf-8").split("Importance")[1]
+    assert "job" in Path("e.txt").read_text("utf-8").split("Importance")[1]
     assert "Always predicting good" in out and "70.0%" in out
     assert "better than always predicting good" in out and "--algorithm cart" in out
     assert "better than always" not in cli("evaluate", shared / "uci" / "iris.csv").out
@@ -129,7 +129,7 @@ def test_errors_are_in_the_targets_unit_and_flush_right(cli, table):
 
 
 def test_a_flag_of_the_curve_needs_one(cli):
-    assert "--theme is for a curve" in cli("evaluate", TENNIS, "--theme", "dark").err
+    assert "--theme is for a picture" in cli("evaluate", TENNIS, "--theme", "dark").err
 
 
 def test_every_output(cli):

@@ -90,7 +90,7 @@ def test_a_document_lists_the_largest_of_many_leaves_and_text_lists_all():
     leaves = treeviz.evaluate(rows, ["a.md", "a.txt"], folds=2).leaf_table
     text = Path("a.md").read_text("utf-8")
     listed = [int(number) for number in re.findall(r"^\| (\d+) \|", text, re.MULTILINE)]
-    assert len(listed) == 12 and f"12 of {len(leaves)} leaves" in text
+    assert len(listed) == 12 and f"{len(leaves) - 12} more leaves" in text
     assert max(leaves, key=lambda leaf: leaf["samples"])["leaf"] in listed
     assert Path("a.txt").read_text("utf-8").count("% to ") == len(leaves)
 

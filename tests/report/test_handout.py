@@ -79,7 +79,7 @@ def test_a_large_table_is_not_printed():
 def test_markdown_links_to_the_figure_beside_it():
     Path("week 1").mkdir()
     text = treeviz.explain(TENNIS, "week 1/my #1.md")
-    assert text.endswith("![PlayTennis](my%20-1-tree.svg)\n")
+    assert text.endswith("for PlayTennis, which first splits on Outlook](my%20-1-tree.svg)\n")
     assert "Humidity?" in Path("week 1/my -1-tree.svg").read_text("utf-8")
 
 

@@ -73,10 +73,8 @@ def write_report(
             earlier += [side_path(path, kind, name) for name in get_args(IllustrationName)]
             for at, block in enumerate(blocks):
                 if isinstance(block, Illustration):
-                    side, picture = (
-                        side_path(path, kind, block.name),
-                        _picture(block, kind.side_format),
-                    )
+                    side = side_path(path, kind, block.name)
+                    picture = _picture(block, kind.side_format)
                     pictures[side] = SideFile(picture, picture.format, side.name)
                     blocks[at] = replace(block, picture=side.name)
         contents[path] = kind.content(blocks)
@@ -85,8 +83,8 @@ def write_report(
         raise TreevizError(f"{clash} is the name of the report's own figure. Choose another.")
     outputs = {path: BytesOutput(content) for path, content in contents.items()}
     deliver({**outputs, **pictures}, earlier=earlier)
-    for figure in pictures:
-        note(f"its figure is {figure}; keep the files together")
+    if pictures:
+        note(f"keep the report together with {', '.join(map(str, pictures))}")
     return contents
 
 

@@ -14,7 +14,7 @@ from treeviz.tree.tree import Tree
 # A detail and a size in centimetres, as wide as the text. The first that holds the tree is taken.
 _Choices = Sequence[tuple[str, str]]
 _SOLUTION = (("compact", "17x11"), ("minimal", "17x8"), ("compact", "17x22"), ("summary", "17x22"))
-_OVERVIEW = (("summary", "17x9"),)
+_OVERVIEW = (("summary", "17x9"), ("summary", "17x13"))
 
 
 def ending(tree: Tree, view: ViewOptions, medium: Medium) -> list[Block]:

@@ -6,6 +6,7 @@ from math import isnan
 from typing import Literal
 
 import numpy as np
+from rich.cells import cell_len
 
 from treeviz.analyse.evaluation import Evaluation
 from treeviz.analyse.leaves import Leaves
@@ -19,13 +20,14 @@ UNDEFINED = "–"
 _LEAVES_ON_A_SCREEN = 3
 _MONITORED_LEAVES_ON_A_SCREEN = 5
 _LEAVES_IN_A_DOCUMENT = 12
+_LONGEST_RULE_IN_A_TABLE = 70
 _SMALL_PSI, _LARGE_PSI = 0.1, 0.25
 
 
 def leaves_report(
     result: Evaluation, say: Wording, extent: Literal["screen", "document", "all"]
 ) -> Iterator[Block]:
-    """A screen is too narrow for rules in a table, so there they follow it."""
+    """Rules follow the tables where a column would be too narrow for them, as on a screen."""
     if result.tree.root.split is None and result.folds:
         return
     leaves, for_screen = result.by_leaf, extent == "screen"
@@ -36,12 +38,16 @@ def leaves_report(
     for key in ("share", leaves.measure) if is_other else ():
         moved |= leaves.columns[f"{key}_moved"]
     chosen = _notable(leaves, moved) if extent == "document" else list(range(len(leaves)))
+    rules_follow = for_screen or (
+        extent == "document"
+        and any(cell_len(_rule(leaves, at, say)) > _LONGEST_RULE_IN_A_TABLE for at in chosen)
+    )
     listed: list[int] = []
 
     def grid(rows: list[int], columns: dict[str, Callable[[int], str]]) -> Grid:
         columns = {say("leaf_number"): lambda at: str(leaves.numbers[at])} | columns
         numbers = range(len(columns))
-        if not (for_screen or listed):
+        if not (rules_follow or listed):
             columns[say("rule_column")] = lambda at: _rule(leaves, at, say)
         listed.extend(rows)
         cells = [tuple(cell(at) for cell in columns.values()) for at in rows]
@@ -60,15 +66,14 @@ def leaves_report(
         yield replace(changes, strong_rows=np.flatnonzero(moved[rows]).tolist())
         count = int(moved.sum())
         yield Paragraph.of(say("leaves_moved" if count else "no_leaf_moved", n=count))
-    if for_screen:
+    if rules_follow:
         if is_other:
             yield Heading(say("leaf_rules"))
         for at in sorted(set(listed)):
             yield Paragraph((f"{leaves.numbers[at]}: {_rule(leaves, at, say)}",), "item")
-        if others := len(leaves) - len(set(listed)):
-            yield Paragraph.of(say("more_leaves", n=others))
-    elif len(chosen) < len(leaves):
-        yield Paragraph.of(say("notable_leaves", shown=len(chosen), total=len(leaves)))
+    if others := len(leaves) - len(set(listed)):
+        phrase = "more_leaves" if for_screen else "unlisted_leaves"
+        yield Paragraph.of(say(phrase, n=others))
 
 
 def _notable(leaves: Leaves, moved: Array) -> list[int]:

@@ -883,9 +883,9 @@ PHRASES = {
         "{n} more leaf is in the report: add -o report.txt.|{n} more leaves are in the report: add"
         " -o report.txt."
     ),
-    "notable_leaves": (
-        "These are {shown} of {total} leaves: the highest, the largest, and any that moved. A .txt"
-        " report has all."
+    "unlisted_leaves": (
+        "{n} more leaf is not listed; a .txt report has all.|{n} more leaves are not listed; a"
+        " .txt report has all."
     ),
     "rates_are_weighted": "Samples are counted, and every other figure is weighted.",
     "leaf_rules": "The rules of those leaves",
