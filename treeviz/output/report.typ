@@ -4,16 +4,17 @@
 #set document(date: none)
 #let text-width = 170mm
 #set page(paper: "a4", margin: (x: (210mm - text-width) / 2, top: 16mm, bottom: 18mm), numbering: "1")
-// Typst carries the first two fonts. The others are the Chinese of Linux, Windows and macOS.
+// Typst carries the Western fonts. The others are the Chinese of Linux, Windows and macOS.
 #set text(size: 10pt, top-edge: 0.75em, bottom-edge: -0.25em, font: (
+  (name: "New Computer Modern Math", covers: regex("[≈≤≥≠]")),
   "New Computer Modern", "Libertinus Serif",
   "Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Hiragino Sans GB",
 ))
-#set par(leading: 0.25em, spacing: 4pt)
+#set par(leading: 0.25em, spacing: 4.5pt)
 #set list(indent: 1em)
 #show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
 
-#show heading: set block(above: 11pt, below: 4pt)
+#show heading: set block(above: 12pt, below: 5pt)
 #show heading.where(level: 1): set block(below: 10pt)
 #show heading.where(level: 3): set block(above: 7pt)
 
