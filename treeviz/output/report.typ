@@ -3,9 +3,10 @@
 // With no date, the same report gives the same bytes.
 #set document(date: none)
 #let text-width = 170mm
+#let padding = 5pt
 #set page(paper: "a4", margin: (x: (210mm - text-width) / 2, top: 16mm, bottom: 18mm), numbering: "1")
 // Typst carries the Western fonts. The others are the Chinese of Linux, Windows and macOS.
-#set text(size: 10pt, top-edge: 0.75em, bottom-edge: -0.25em, font: (
+#set text(size: 10pt, top-edge: 0.82em, bottom-edge: -0.18em, font: (
   (name: "New Computer Modern Math", covers: regex("[≈≤≥≠]")),
   "New Computer Modern", "Libertinus Serif",
   "Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Hiragino Sans GB",
@@ -13,6 +14,8 @@
 #set par(leading: 0.25em, spacing: 4.5pt)
 #set list(indent: 1em)
 #show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
+// Chinese punctuation after a formula must not start a line.
+#show math.equation: formula => formula + sym.wj
 
 #show heading: set block(above: 12pt, below: 5pt)
 #show heading.where(level: 1): set block(below: 10pt)
@@ -26,9 +29,13 @@
 #show strong: thickened
 #show heading: thickened
 
-// A word too long for a column may break anywhere.
-#let widest-word = 13em
-#show regex("[!-~]{25,}"): word => word.text.clusters().map(box).join()
+// A word breaks only where no line could hold it.
+#let breaking-words(width, body) = {
+  show regex("[!-~\p{Latin}\p{Greek}\p{Cyrillic}]{13,}"): word => context {
+    if measure(word).width > width { word.text.clusters().map(box).join() } else { word }
+  }
+  body
+}
 
 // Each character after the full block is an eighth narrower.
 #show regex("[█-▏]+"): bar => {
@@ -37,7 +44,7 @@
 }
 
 #let paragraph(parts, tone: "plain", sticky: false) = {
-  let body = parts.map(part => [#part]).join()
+  let body = breaking-words(text-width - 20pt, parts.map(part => [#part]).join())
   block(sticky: sticky, {
     if tone == "item" { list(body) } else if tone == "strong" { par(strong(body)) } else { par(body) }
   })
@@ -47,23 +54,28 @@
 
 #let room-to-draw = block(height: 6cm)
 
-// Columns get their full widths if those fit. Otherwise their cells wrap, and if even their longest
-// words do not fit, the whole table shrinks. The result is the scale and each column's width.
-#let fitted(columns, available, padding, is-form) = {
-  let width(texts) = measure(strong(texts.dedup().join(linebreak()))).width + padding
-  let blank = if is-form { 30pt + padding } else { 0pt }
-  let most = columns.map(texts => calc.max(width(texts), blank))
-  let least = columns.map(texts => {
-    let words = texts.map(text => text.split(" ")).flatten()
-    calc.max(calc.min(width(words), widest-word.to-absolute() + padding), blank)
-  })
-  if most.sum() <= available {
-    let spare = if is-form { (available - most.sum()) / columns.len() } else { 0pt }
-    return (1, most.map(width => width + spare))
+// Columns get their full widths if those fit. Otherwise cells wrap, then long words break, and at
+// last the whole table shrinks. The result is the scale and each column's width.
+#let fitted(columns, style, is-form) = {
+  let width(texts) = calc.max(
+    measure(style(texts.dedup().join(linebreak()))).width + 2 * padding,
+    if is-form { 40pt } else { 0pt },
+  )
+  let wider = columns.map(width)
+  if wider.sum() <= text-width {
+    let spare = if is-form { (text-width - wider.sum()) / columns.len() } else { 0pt }
+    return (1, wider.map(width => width + spare))
   }
-  if least.sum() >= available { return (available / least.sum(), least) }
-  let share = (available - least.sum()) / (most.sum() - least.sum())
-  (1, least.zip(most).map(((least, most)) => least + share * (most - least)))
+  for piece in (regex("\S{1,24}"), regex("\S{1,12}")) {
+    let pieces(texts) = ("", ..texts.join(" ").matches(piece).map(found => found.text))
+    let narrower = columns.map(pieces).map(width)
+    if narrower.sum() <= text-width {
+      let share = (text-width - narrower.sum()) / (wider.sum() - narrower.sum())
+      return (1, narrower.zip(wider).map(((least, most)) => least + share * (most - least)))
+    }
+    wider = narrower
+  }
+  (text-width / wider.sum(), wider)
 }
 
 // A cell that is none is a blank to write in.
@@ -72,29 +84,41 @@
   number-columns: (), group-starts: (), strong-rows: (), is-form: false, sticky: false,
 ) = {
   set text(size: 9pt)
-  let stroke(x, y) = if is-form {
-    // A cell that is filled once for a group stays one tall box.
-    let is-joined = y > 1 and rows.at(y - 1).at(x) == "" and y - 1 not in group-starts
-    (x: 0.4pt, top: if is-joined { none } else { 0.4pt })
-  } else if y - 1 in group-starts { (top: 0.2pt) }
+  // A cell that is filled once for a group is one tall cell, which also keeps the group on a page.
+  let is-joined(x, y) = (
+    (is-form or x == 0 and group-starts != ())
+      and 0 < y and y < rows.len() and rows.at(y).at(x) == "" and y not in group-starts
+  )
   let rule(weight) = table.hline(stroke: if is-form { 0.4pt } else { weight })
   let columns = array.zip(headings, ..rows).map(cells => cells.map(cell => "" + cell))
   context {
-    let available = text-width
-    let (scale, widths) = fitted(columns, available, 10pt, is-form)
+    let (scale, widths) = fitted(columns, if strong-rows == () { text } else { strong }, is-form)
+    let cell(x, body, ..settings) = table.cell(
+      breaking-words((widths.at(x) - 2 * padding) * scale + 0.01pt, body), ..settings,
+    )
     set text(size: scale * 1em)
     let body = table(
       columns: widths.map(width => width * scale + 0.01pt),
-      inset: (x: 5pt * scale, y: if is-form { 5pt } else { 1.5pt }),
+      inset: (x: padding * scale, y: if is-form { 4pt } else { 1.5pt }),
       align: (x, y) => if x in number-columns { right } else { left },
-      stroke: stroke,
-      table.header(rule(0.8pt), ..headings.map(table.cell.with(inset: (y: 3.5pt))), rule(0.5pt)),
-      ..for (at, row) in rows.enumerate() {
-        row.map(cell => if at in strong-rows { strong(cell) } else { [#cell] })
+      stroke: (x, y) => if is-form { 0.4pt } else if y - 1 in group-starts { (top: 0.2pt) },
+      table.header(
+        rule(0.8pt),
+        ..headings.enumerate().map(((x, heading)) => cell(x, heading, inset: (y: 3.5pt))),
+        rule(0.5pt),
+      ),
+      ..for (y, row) in rows.enumerate() {
+        for (x, value) in row.enumerate().filter(((x, _)) => not is-joined(x, y)) {
+          let span = 1
+          while is-joined(x, y + span) { span += 1 }
+          let may-outgrow-a-page = span > 20 or columns.at(x).at(y + 1).len() > 300
+          let body = if y in strong-rows { strong(value) } else { value }
+          (cell(x, body, rowspan: span, breakable: may-outgrow-a-page),)
+        }
       },
       rule(0.8pt),
     )
     let is-long = measure(body).height > if is-form { 22cm } else { 11cm }
-    block(breakable: is-long, sticky: sticky and not is-long, spacing: 5pt, body)
+    block(breakable: is-long, sticky: sticky and not is-long, spacing: 6pt, body)
   }
 }

@@ -10,7 +10,8 @@ import typst
 
 from treeviz.base.text import visible
 from treeviz.output.graph.dot import to_dot
-from treeviz.output.graph.picture import Picture
+from treeviz.output.graph.fonts import with_platform_fonts
+from treeviz.output.graph.picture import run_graphviz, warn_of_boxes
 from treeviz.output.latex import CHINESE, stay_together
 from treeviz.report.document import (
     BLANK,
@@ -26,10 +27,23 @@ from treeviz.report.document import (
     Text,
 )
 
+_NOT_ASCII = re.compile(r"[^\0-\x7f\u2067\u2069]+")
+_RIGHT_TO_LEFT = r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+_RIGHT_TO_LEFT_WORDS = re.compile(rf"{_RIGHT_TO_LEFT}(?:[ \u200c\u200d]*{_RIGHT_TO_LEFT})*")
+
 
 def to_pdf(blocks: Iterable[Block]) -> bytes:
-    design = files(__package__).joinpath("report.typ").read_text("utf-8")
-    source = "\n".join([design, *_pieces(list(blocks))])
+    blocks = list(blocks)
+    body = "\n".join(_pieces(blocks))
+    title = next((block.text for block in blocks if isinstance(block, Heading)), "")
+    source = f"""
+        #set document(title: {_string(title)})
+        #set text(lang: "{"zh" if CHINESE.search(body) else "en"}")
+        {files("treeviz.output").joinpath("report.typ").read_text("utf-8")}
+        {body}"""
+    scenes = [block.scene for block in blocks if isinstance(block, Illustration) and block.scene]
+    drawn = [text for scene in scenes for text in to_dot(scene).texts]
+    warn_of_boxes(_NOT_ASCII.findall(" ".join([body, *drawn])), instead="Markdown")
     # Linux has the packaged Chinese font. Windows and macOS have their own.
     package = find_spec("noto_cjk_sans_otc")
     folders = list(package.submodule_search_locations or ()) if package else []
@@ -37,11 +51,9 @@ def to_pdf(blocks: Iterable[Block]) -> bytes:
 
 
 def _pieces(blocks: Sequence[Block]) -> Iterator[str]:
-    title = next((block.text for block in blocks if isinstance(block, Heading)), "")
-    yield f"#set document(title: {_string(title)})"
-    yield f'#set text(lang: "{"zh" if CHINESE.search(title) else "en"}")'
     for block, following in zip_longest(blocks, blocks[1:]):
-        yield f"#{_block(block, sticky=_boolean(stay_together(block, following)))}"
+        is_sticky = stay_together(block, following) or isinstance(following, Space)
+        yield f"#{_block(block, _boolean(is_sticky))}"
 
 
 def _block(block: Block, sticky: str) -> str:
@@ -60,7 +72,7 @@ def _block(block: Block, sticky: str) -> str:
 
 def _illustration(block: Illustration) -> str:
     assert block.scene is not None
-    pdf = Picture([to_dot(block.scene)], "pdf", block.description).content()
+    pdf = run_graphviz(with_platform_fonts(to_dot(block.scene).dot), "pdf")
     return f"illustration(bytes({_array(map(str, pdf))}), {_string(block.description)})"
 
 
@@ -85,7 +97,9 @@ def _text(text: Text) -> str:
 
 def _string(text: str) -> str:
     """Users' text is only ever written as a string, in which Typst reads no markup."""
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", visible(text)) + '"'
+    # Unless isolated, Hebrew or Arabic would reverse the numbers and names that follow it.
+    text = _RIGHT_TO_LEFT_WORDS.sub("\u2067\\g<0>\u2069", visible(text))
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
 
 
 def _array(items: Iterable[str]) -> str:
@@ -96,7 +110,7 @@ def _boolean(value: bool) -> str:
     return str(value).lower()
 
 
-_SIGNS = {"log2": "log_2", "max": "max", "…": "dots.c", "ȳ": "macron(y)", "-": "-", "'": "'"}
+_SIGNS = {"log2": "log_2", "max": "max", "…": "dots.c", "ȳ": "macron(y)", "-": "-"}
 _TOKEN = re.compile(
     r"log2|max|T(?P<subtree>\d+)|(?P<name>[A-Z][A-Za-z]+(?: ratio)?)"
     r"|(?P<number>\d+(?:\.\d+)?(?:e[-+]?\d+)?)|\S"

@@ -4,7 +4,7 @@ import re
 import struct
 import threading
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape, unescape
 from io import BytesIO
@@ -53,7 +53,8 @@ class Picture:
             body = _with_dark_scheme(svg, self.drawings[0].dark_colours).encode()
         else:
             body = _png(self.drawings[0], self.dpi) if self.format == "png" else _pdf(self.drawings)
-            _warn_of_boxes(self.drawings)
+            texts = (text for drawing in self.drawings for text in drawing.texts)
+            warn_of_boxes(texts, instead="SVG")
         return stamped(body, self.format, self._source)
 
     def is_current(self, existing: bytes) -> bool:
@@ -159,13 +160,14 @@ def _pdf(drawings: Sequence[DotGraph]) -> bytes:
     return joined.getvalue()
 
 
-def _warn_of_boxes(drawings: Sequence[DotGraph]) -> None:
+def warn_of_boxes(texts: Iterable[str], instead: str) -> None:
     with _GRAPHVIZ_LOCK:
-        boxed = texts_without_glyphs(text for drawing in drawings for text in drawing.texts)
+        add_packaged_font()
+        boxed = texts_without_glyphs(texts)
     if boxed:
         warn_of_loss(
             f"no font here has every character of {listed(boxed)}, so boxes are drawn. "
-            "Install a font that has them, or write SVG, which uses the viewer's fonts."
+            f"Install a font that has them, or write {instead}, which uses the viewer's fonts."
         )
 
 
