@@ -123,6 +123,10 @@ def test_a_wide_table_keeps_within_the_margin(cell, columns):
     assert max(rights) <= RIGHT_MARGIN
 
 
+def test_a_row_taller_than_a_page_loses_nothing():
+    assert poppler(to_pdf([Grid(("a", "b"), [("word " * 2000, "c")])])).count("word") == 2000
+
+
 def test_a_blank_has_room_to_write_in():
     form = Grid(("a", "b", "c"), [("one", BLANK, "end"), ("two", BLANK, BLANK)], is_form=True)
     at = places(to_pdf([form]))

@@ -29,10 +29,13 @@
 #show strong: thickened
 #show heading: thickened
 
-// A word breaks only where no line could hold it.
+// A word breaks only where no line could hold it, and after _ or / if that is enough.
 #let breaking-words(width, body) = {
   show regex("[!-~\p{Latin}\p{Greek}\p{Cyrillic}]{13,}"): word => context {
-    if measure(word).width > width { word.text.clusters().map(box).join() } else { word }
+    if measure(word).width <= width { return word }
+    for piece in word.text.matches(regex(".+?([_/]|$)")).map(found => found.text) {
+      if measure(piece).width <= width { box(piece) } else { piece.clusters().map(box).join() }
+    }
   }
   body
 }
@@ -96,10 +99,12 @@
     let cell(x, body, ..settings) = table.cell(
       breaking-words((widths.at(x) - 2 * padding) * scale + 0.01pt, body), ..settings,
     )
+    // Rows of several lines would run together without more space.
+    let is-full = widths.sum() > text-width - 1pt
     set text(size: scale * 1em)
     let body = table(
       columns: widths.map(width => width * scale + 0.01pt),
-      inset: (x: padding * scale, y: if is-form { 4pt } else { 1.5pt }),
+      inset: (x: padding * scale, y: if is-form { 4pt } else if is-full { 2.5pt } else { 1.5pt }),
       align: (x, y) => if x in number-columns { right } else { left },
       stroke: (x, y) => if is-form { 0.4pt } else if y - 1 in group-starts { (top: 0.2pt) },
       table.header(
@@ -111,7 +116,7 @@
         for (x, value) in row.enumerate().filter(((x, _)) => not is-joined(x, y)) {
           let span = 1
           while is-joined(x, y + span) { span += 1 }
-          let may-outgrow-a-page = span > 20 or columns.at(x).at(y + 1).len() > 300
+          let may-outgrow-a-page = span > 20 or ("" + rows.slice(y, y + span).flatten().sum()).len() > 1000
           let body = if y in strong-rows { strong(value) } else { value }
           (cell(x, body, rowspan: span, breakable: may-outgrow-a-page),)
         }
