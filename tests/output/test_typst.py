@@ -47,7 +47,7 @@ def solution(table, **options):
 
 @pytest.fixture
 def bare_machine(monkeypatch):
-    monkeypatch.setattr(typst, "compile", partial(typst.compile, ignore_system_fonts=True))
+    monkeypatch.setattr(typst, "Fonts", partial(typst.Fonts, include_system_fonts=False))
 
 
 def test_play_tennis_takes_two_pages_and_ends_with_a_vector_figure():

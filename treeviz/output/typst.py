@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
-from importlib.util import find_spec
 from itertools import zip_longest
 
 import typst
 
 from treeviz.base.text import visible
 from treeviz.output.graph.dot import to_dot
-from treeviz.output.graph.fonts import with_platform_fonts
+from treeviz.output.graph.fonts import packaged_font_folder, with_platform_fonts
 from treeviz.output.graph.picture import run_graphviz, warn_of_boxes
 from treeviz.output.latex import CHINESE, stay_together
 from treeviz.report.document import (
@@ -44,10 +43,9 @@ def to_pdf(blocks: Iterable[Block]) -> bytes:
     scenes = [block.scene for block in blocks if isinstance(block, Illustration) and block.scene]
     drawn = [text for scene in scenes for text in to_dot(scene).texts]
     warn_of_boxes(_NOT_ASCII.findall(" ".join([body, *drawn])), instead="Markdown")
-    # Linux has the packaged Chinese font. Windows and macOS have their own.
-    package = find_spec("noto_cjk_sans_otc")
-    folders = list(package.submodule_search_locations or ()) if package else []
-    return typst.compile(source.encode(), font_paths=folders)
+    folder = packaged_font_folder()
+    fonts = typst.Fonts(font_paths=[folder] if folder else [])
+    return typst.compile(source.encode(), font_paths=fonts)
 
 
 def _pieces(blocks: Sequence[Block]) -> Iterator[str]:

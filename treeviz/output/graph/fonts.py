@@ -54,12 +54,17 @@ def with_platform_fonts(dot: str) -> str:
     return dot
 
 
-@cache
-def add_packaged_font() -> None:
+def packaged_font_folder() -> Path | None:
     """Linux gets the packaged Chinese font beside its own. Windows and macOS need none."""
     package = find_spec("noto_cjk_sans_otc")
+    return Path(package.origin).parent if package and package.origin else None
+
+
+@cache
+def add_packaged_font() -> None:
+    folder = packaged_font_folder()
     fontconfig = _library("fontconfig", "FcConfigParseAndLoadFromMemory")
-    if not (package and package.origin and fontconfig):
+    if not (folder and fontconfig):
         return
     # Left to load its own settings, this old fontconfig also reads a newer system's unused
     # samples, and complains of them on standard error.
@@ -70,7 +75,7 @@ def add_packaged_font() -> None:
         fontconfig.FcConfigParseAndLoadFromMemory(config, _USUAL_FOLDER, True)
     fontconfig.FcConfigParseAndLoadFromMemory(config, _FONTCONFIG_SETTINGS, True)
     fontconfig.FcConfigSetCurrent(config)
-    fontconfig.FcConfigAppFontAddDir(config, os.fsencode(Path(package.origin).parent))
+    fontconfig.FcConfigAppFontAddDir(config, os.fsencode(folder))
     # A rescan would start again from the files, and forget the font.
     fontconfig.FcConfigSetRescanInterval(config, 0)
 
