@@ -27,6 +27,10 @@ def read(page):
     return (ROOT / page).read_text("utf-8")
 
 
+def prose(page):
+    return re.sub(r"^(`{3,}).*?^\1$", "", read(page), flags=re.M | re.S)
+
+
 def examples(language):
     return [
         pytest.param(block, id=f"{page.stem}-{at}")
@@ -74,14 +78,13 @@ def test_the_walk_through_runs_in_order(cli):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#]+)", read(page))
+    targets = re.findall(r"\]\(([^)#]+)", prose(page))
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
 def anchors(page):
     """As GitHub names a page's headings: "C4.5 and CART" is c45-and-cart."""
-    prose = re.sub(r"^(`{3,}).*?^\1$", "", read(page), flags=re.M | re.S)
-    headings = re.findall(r"^#+ (.*)", prose, re.M)
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
