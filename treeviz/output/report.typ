@@ -7,7 +7,7 @@
 #set page(paper: "a4", margin: (x: (210mm - text-width) / 2, top: 16mm, bottom: 18mm), numbering: "1")
 // Typst carries the Western fonts. The others are the Chinese of Linux, Windows and macOS.
 #set text(size: 10pt, top-edge: 0.82em, bottom-edge: -0.18em, font: (
-  (name: "New Computer Modern Math", covers: regex("[≈≤≥≠]")),
+  (name: "New Computer Modern Math", covers: regex("[≈≤≥≠∈∉]")),
   "New Computer Modern", "Libertinus Serif",
   "Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Hiragino Sans GB",
 ))
@@ -99,14 +99,15 @@
     let cell(x, body, ..settings) = table.cell(
       breaking-words((widths.at(x) - 2 * padding) * scale + 0.01pt, body), ..settings,
     )
-    // Rows of several lines would run together without more space.
+    // Rows of several lines would run together without more space and a line between them.
     let is-full = widths.sum() > text-width - 1pt
+    let is-ruled(y) = if group-starts == () { is-full and y > 0 } else { y in group-starts }
     set text(size: scale * 1em)
     let body = table(
       columns: widths.map(width => width * scale + 0.01pt),
       inset: (x: padding * scale, y: if is-form { 4pt } else if is-full { 2.5pt } else { 1.5pt }),
       align: (x, y) => if x in number-columns { right } else { left },
-      stroke: (x, y) => if is-form { 0.4pt } else if y - 1 in group-starts { (top: 0.2pt) },
+      stroke: (x, y) => if is-form { 0.4pt } else if is-ruled(y - 1) { (top: 0.2pt) },
       table.header(
         rule(0.8pt),
         ..headings.enumerate().map(((x, heading)) => cell(x, heading, inset: (y: 3.5pt))),
