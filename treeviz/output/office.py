@@ -7,11 +7,14 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from treeviz.base.text import visible
+from treeviz.figure.scene.text import text_width
 from treeviz.output.graph.dot import DotGraph
 from treeviz.output.graph.picture import Picture
 
 LATIN_FONT = "Arial"
 EAST_ASIAN_FONT = "Microsoft YaHei"
+# A reader without Arial may get a font that is this much wider.
+_WIDER_FONT = 1.22
 _PRINT_DPI = 300
 _EARLIEST_ZIP_DATE = datetime(1980, 1, 1)
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
@@ -25,6 +28,11 @@ def office_text(text: str) -> str:
     Without a left-to-right mark after such a name, "name ≤ 3" would be shown as "3 ≥ name".
     """
     return RIGHT_TO_LEFT_WORDS.sub("\\1\u200e", visible(text))
+
+
+def room_for(text: str, size: float) -> float:
+    """This width holds the text even in bold, and in a reader's wider font."""
+    return text_width(text, size * _WIDER_FONT, bold=True)
 
 
 def sharp_png(drawing: DotGraph) -> BytesIO:

@@ -11,12 +11,18 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 from pptx.util import Pt
 
-from treeviz.figure.scene.text import text_width
 from treeviz.figure.steps.frames import SLIDE_SIZE
 from treeviz.figure.themes import Theme
 from treeviz.output.graph.dot import DotGraph
 from treeviz.output.graph.stamp import has_stamp, stamped
-from treeviz.output.office import EAST_ASIAN_FONT, LATIN_FONT, office_text, packed, sharp_png
+from treeviz.output.office import (
+    EAST_ASIAN_FONT,
+    LATIN_FONT,
+    office_text,
+    packed,
+    room_for,
+    sharp_png,
+)
 
 # These lengths are in points.
 _MARGIN = 14
@@ -70,8 +76,9 @@ def _empty_deck(theme: Theme) -> Any:
     for other in [each for each in deck.slide_layouts if each != layout]:
         deck.slide_layouts.remove(other)
     # The picture covers all of this but a band behind the caption.
-    master.background.fill.solid()
-    master.background.fill.fore_color.rgb = RGBColor(*bytes.fromhex(theme.wash[1:]))
+    fill = master.background.fill
+    fill.solid()
+    fill.fore_color.rgb = RGBColor.from_string(theme.wash[1:])  # type: ignore[no-untyped-call]
     for page in (master, layout):
         title, detail, *footers = page.placeholders
         for footer in footers:
@@ -95,8 +102,8 @@ def _place(shape: Any, top: int, height: int, anchor: MSO_ANCHOR) -> None:
 def _add_slide(deck: Any, slide: Slide) -> None:
     page = deck.slides.add_slide(deck.slide_layouts[0])
     title, detail = page.placeholders
-    _write(title, slide.title, _TITLE_SIZE, _TEXT_WIDTH / 1.05)
-    _write(detail, slide.detail, _DETAIL_SIZE, _TEXT_WIDTH * 1.9)
+    _write(title, slide.title, _TITLE_SIZE, _TEXT_WIDTH)
+    _write(detail, slide.detail, _DETAIL_SIZE, 2 * _TEXT_WIDTH)
     width, height = slide.drawing.width, slide.drawing.height
     box = map(Pt, (0, SLIDE_SIZE[1] - height, width, height))
     picture = page.shapes.add_picture(sharp_png(slide.drawing), *box)
@@ -117,5 +124,5 @@ def _write(shape: Any, text: str, size: int, room: float) -> None:
         return
     run = shape.text_frame.paragraphs[0].add_run()
     run.text = office_text(text)
-    if (width := text_width(text, size)) > room:
+    if (width := room_for(text, size)) > room:
         run.font.size = Pt(max(size * room // width, size // 2))

@@ -14,7 +14,6 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Cm, Pt, RGBColor
 from docx.text.paragraph import Paragraph as WordParagraph
 
-from treeviz.figure.scene.text import text_width
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.latex import stay_together
 from treeviz.output.office import (
@@ -23,6 +22,7 @@ from treeviz.output.office import (
     RIGHT_TO_LEFT_WORDS,
     office_text,
     packed,
+    room_for,
     sharp_png,
 )
 from treeviz.report.document import (
@@ -46,8 +46,6 @@ _CELL_PADDING = 4
 _BLANK_WIDTH, _BLANK_HEIGHT = 34, 21
 _WIDEST_WORD = 90
 _ROWS_KEPT_TOGETHER = 24
-# A reader without Arial may get a font that is this much wider.
-_WIDER_FONT = 1.22
 
 
 def to_docx(blocks: Iterable[Block]) -> bytes:
@@ -304,6 +302,5 @@ def _fit_columns(grid: Grid) -> tuple[float, list[float]]:
 
 
 def _width(texts: Iterable[str], size: float) -> float:
-    size *= _WIDER_FONT
-    widths = (_BLANK_WIDTH if text == BLANK else text_width(text, size, True) for text in texts)
+    widths = (_BLANK_WIDTH if text == BLANK else room_for(text, size) for text in texts)
     return max(widths) + 2 * _CELL_PADDING
