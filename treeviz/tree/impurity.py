@@ -29,12 +29,12 @@ def weighted_entropy(weight: Array, terms: Array) -> Floats:
 
 def weighted_gini(weight: Array, terms: Array) -> Floats:
     """W × Gini = W (1 - Σ (w/W)²) = W - Σ w² / W."""
-    return weight - ratio(terms, weight)
+    return weight - terms / np.maximum(weight, _TINY)
 
 
 def weighted_variance(weight: Array, terms: Array) -> Floats:
     """W × Var = Σ w y² - (Σ w y)² / W, without the first sum, which no split changes."""
-    return -ratio(terms, weight)
+    return terms / -np.maximum(weight, _TINY)
 
 
 @dataclass(frozen=True)

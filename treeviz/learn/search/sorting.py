@@ -43,7 +43,11 @@ class Sweep:
             fixed_weights = in_order(batch.fixed_weights)
             weights = sides_of(fixed_weights)
         if impurities is None and batch.target_totals <= _FEW_TOTALS:
-            amounts = [sides_of(in_order(each)) for each in self._amounts]
+            amounts = [sides_of(in_order(self._amounts))]
+            if batch.deviations is None:
+                amounts.append(
+                    Sides(weights.left - amounts[0].left, weights.right - amounts[0].right)
+                )
             impurities = {each: _of_both_sides(each, weights, amounts) for each in batch.impurities}
         elif impurities is None:
             impurities = self._many_classes.impurities(entries, fixed_weights, weights)
@@ -83,12 +87,11 @@ class Sweep:
         return (frontier.nodes << (bits + self._rank_bits)) + indices
 
     @cached_property
-    def _amounts(self) -> list[Ints]:
-        """What each entry adds to each total that impurity takes a term of."""
-        batch, classes = self.batch, self.batch.local_classes
-        if batch.deviations is not None:
-            return [batch.fixed_deviations]
-        return [batch.fixed_weights * (classes == each) for each in range(batch.target_totals)]
+    def _amounts(self) -> Ints:
+        """What each entry adds to the sum of the targets, or to the first of two classes."""
+        if self.batch.deviations is not None:
+            return self.batch.fixed_deviations
+        return self.batch.fixed_weights * (self.batch.local_classes == 0)
 
     @cached_property
     def _many_classes(self) -> ManyClasses:
