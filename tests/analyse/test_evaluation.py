@@ -16,15 +16,46 @@ from treeviz.learn.learner import learn
 from treeviz.tree.predict import predict_rows
 
 
+def grown_without(result, growth, *folds):
+    table, held_out = result.tree.table, result.folds.held_out
+    held, samples = held_out.take(np.isin(held_out.node, folds)), table.samples
+    weights = samples.weights - np.bincount(held.row, held.weight, len(samples))
+    train = replace(table, samples=replace(samples, weights=weights, counts=weights))
+    return learn(train.take(np.flatnonzero(weights)), growth)
+
+
+def alpha_by_the_other_folds(result, fold):
+    """The rule of one standard error, with a whole tree grown for each alpha and inner fold."""
+    table, held_out = result.tree.table, result.folds.held_out
+    growth = replace(result.tree.growth, folds=None, alpha=0.0)
+    starts = grown_without(result, growth, fold).cost_path.alpha
+    means, errors = [], []
+    for alpha in [*np.sqrt(starts[:-1] * starts[1:]), 1e9]:
+        losses = []
+        for inner in set(range(result.folds.count)) - {fold}:
+            test = held_out.take(held_out.node == inner)
+            tree = grown_without(result, replace(growth, alpha=alpha), fold, inner)
+            said, rows = predict_rows(tree, table.take(test.row)), table.samples.take(test.row)
+            if rows.targets is None:
+                loss = ((said.shares - np.eye(len(table.schema.classes))[rows.classes]) ** 2).sum(1)
+            else:
+                loss = (said.values - rows.targets) ** 2
+            losses += np.repeat(loss, test.weight.astype(int)).tolist()
+        means.append(np.mean(losses))
+        errors.append(np.std(losses) / len(losses) ** 0.5)
+    best = np.argmin(means)
+    return starts[np.flatnonzero(np.array(means) <= means[best] + errors[best] + 1e-12)[-1]]
+
+
 def plain_loop(result, growth):
     """Actual, predicted and weight of every held-out row, from a whole tree for each fold."""
     table, held_out, parts = result.tree.table, result.folds.held_out, []
     samples = table.samples
     for fold in range(result.folds.count):
-        test = held_out.take(held_out.node == fold)
-        weights = samples.weights - np.bincount(test.row, test.weight, len(samples))
-        train = replace(table, samples=replace(samples, weights=weights, counts=weights))
-        tree = learn(train.take(np.flatnonzero(weights)), growth)
+        test, own = held_out.take(held_out.node == fold), growth
+        if growth.folds:
+            own = replace(growth, folds=None, alpha=alpha_by_the_other_folds(result, fold))
+        tree = grown_without(result, own, fold)
         said = predict_rows(tree, table.take(test.row))
         if samples.targets is None:
             parts.append((samples.classes[test.row], said.labels, test.weight))

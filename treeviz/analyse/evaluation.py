@@ -13,9 +13,10 @@ from treeviz.analyse.stability import win_shares
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note, warn_of_loss
 from treeviz.base.segments import Floats, Ints
+from treeviz.learn.cross_validation import cross_validating
 from treeviz.learn.folds import Folds, whole_counts
 from treeviz.learn.learner import Learner
-from treeviz.learn.prune.alpha import path_losses, typical_alphas
+from treeviz.learn.prune.alpha import loss_curves, typical_alphas
 from treeviz.learn.prune.cost import WeakestLinks
 from treeviz.learn.targets import target_of
 from treeviz.table.table import Table
@@ -178,7 +179,9 @@ class Evaluation:
         assert table is not None
         grown, path = tree.pruning.grown if tree.pruning else tree, tree.cost_path
         if path is None or np.isnan(path.error).any():
-            path = Learner.like(tree).cross_validated(WeakestLinks(grown).path(), self.folds)
+            learner = Learner.like(tree)
+            with cross_validating(learner.scorer, learner.given, self.folds) as cross_validation:
+                path = cross_validation().choose(WeakestLinks(grown).path())
         samples, target = table.samples, target_of(table.samples)
         factors = samples.class_factors(tree.growth.class_weight)
         total, own = float(samples.weights @ factors), 0.0
@@ -187,8 +190,8 @@ class Evaluation:
                 prediction.tree, prediction.ends, tested.row[prediction.ends.row]
             )
             own += float(target.losses(answers, tested.row) @ (tested.weight * factors[tested.row]))
-        losses = path_losses(grown, table, Entries.of_all(samples), typical_alphas(path))
-        training = np.maximum(losses[0] / total, 0)
+        (losses,) = loss_curves(grown, table, [(0, Entries.of_all(samples))])
+        training = np.maximum(losses.at(typical_alphas(path))[0] / total, 0)
         return Curve(path.leaves, training, path.error, path.standard_error, own / total)
 
     def as_dict(self) -> dict[str, Any]:
@@ -234,8 +237,8 @@ def cross_validate(tree: Tree, fold_count: int, seed: int, given: int | None) ->
     folds = Folds.of(samples, samples.weights, min(fold_count, available), seed)
     positive = rarer_class(tree) if given is None else given
     learner, scores, predictions, done = Learner.like(tree), [], [], 0
-    for grown_on, tested in folds.batches(at_once=None if validation is None else 1):
-        models, rows = learner.models(grown_on), table.take(tested.row)
+    for models, tested in learner.held_out_models(folds, seed):
+        rows = table.take(tested.row)
         prediction = predict_rows(models, rows, tested.node)
         counts = samples.counts_of(tested.row, tested.weight)
         own = replace(rows.samples, weights=tested.weight, counts=counts)

@@ -1,13 +1,16 @@
 """Dealing samples into folds for cross-validation, the same on every machine."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
-from treeviz.base import progress
+from treeviz.base import processes
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Floats, Ints, owners, stable_sort, tally
+from treeviz.learn.scoring import Scorer
 from treeviz.table.table import Samples
 from treeviz.tree.entries import Entries
 
@@ -19,6 +22,9 @@ _LARGEST_COUNT = 2_000_000_000
 LARGEST_DRAW = 100_000_000
 # Folds grow side by side while they hold no more entries than this.
 _ENTRIES_AT_ONCE = 200_000
+HeldOut = tuple[int, ...]
+"""The folds that one tree is grown without."""
+Result = TypeVar("Result")
 
 
 def whole_counts(samples: Samples, weights: Floats) -> Ints:
@@ -58,18 +64,35 @@ class Folds:
         parts = np.where(is_whole, own, held.weight * (own / counts[held.row]))
         return cls(weights, Entries(held.row, held.node, parts), count)
 
-    def batches(self, at_once: int | None = None) -> Iterator[tuple[Entries, Entries]]:
-        """For a few folds at a time, numbered from 0: the rows to grow on, and those to test."""
-        at_once = at_once or max(1, _ENTRIES_AT_ONCE // len(self.weights))
-        for first in range(0, self.count, at_once):
-            progress.report("Cross-validating", first, self.count)
-            span = np.searchsorted(self.held_out.node, (first, first + at_once))
-            tested = self.held_out.take(slice(*span))
-            tested = Entries(tested.row, tested.node - first, tested.weight)
-            remaining = np.tile(self.weights, (min(at_once, self.count - first), 1))
-            remaining[tested.node, tested.row] -= tested.weight
-            folds, rows = np.nonzero(remaining)
-            yield Entries(rows, folds, remaining[folds, rows]), tested
+    def test_rows(self, fold: int) -> Entries:
+        return self.held_out[slice(*np.searchsorted(self.held_out.node, (fold, fold + 1)))]
+
+    def without(self, held: HeldOut) -> Floats:
+        """The weight that each row has left."""
+        weights = self.weights.copy()
+        for rows in map(self.test_rows, held):
+            weights[rows.row] -= rows.weight
+        return np.where(weights > 1e-12 * self.weights, weights, 0)
+
+    def training_rows(self, batch: list[HeldOut]) -> Entries:
+        """A root for each set of folds, with the rows that are left without them."""
+        weights = np.array([self.without(held) for held in batch])
+        roots, rows = np.nonzero(weights)
+        return Entries(rows, roots, weights[roots, rows])
+
+    def started(
+        self,
+        work: Callable[[list[HeldOut]], Result],
+        trees: Sequence[HeldOut],
+        scorer: Scorer,
+        at_once: int | None = None,
+    ) -> AbstractContextManager[Callable[[], list[Result]]]:
+        """Share out the work on some trees, in batches that do not depend on the machine."""
+        rows = len(self.weights)
+        size = at_once or max(1, _ENTRIES_AT_ONCE // rows)
+        batches = [list(trees[start : start + size]) for start in range(0, len(trees), size)]
+        cells = len(trees) * rows * len(scorer.table.schema.attributes)
+        return processes.started(work, batches, rows, cells, "Cross-validating")
 
 
 def _drawn(left: Ints, count: int, random: np.random.RandomState) -> Entries:

@@ -1,25 +1,30 @@
 """Growing and then pruning: one tree that explains itself, or the models of many folds."""
 
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from functools import partial
 
 import numpy as np
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.notes import note
-from treeviz.base.segments import Floats
-from treeviz.learn import c45
-from treeviz.learn.folds import Folds, whole_counts
+from treeviz.learn.cross_validation import (
+    FEWEST_TO_CHOOSE_ALPHA,
+    CrossValidation,
+    cross_validating,
+    has_enough_samples,
+    nested,
+)
+from treeviz.learn.folds import Folds, HeldOut
 from treeviz.learn.given import Given
-from treeviz.learn.grow import grow
-from treeviz.learn.levels import model_of, tree_of
-from treeviz.learn.prune.alpha import path_losses, typical_alphas, with_choice
+from treeviz.learn.levels import grow_models, grow_tree
 from treeviz.learn.prune.cost import WeakestLinks
 from treeviz.learn.prune.cut import cut
 from treeviz.learn.prune.validation import post_prune, pre_prune
 from treeviz.learn.scoring import Scorer
 from treeviz.table.table import Table
-from treeviz.tree.entries import Entries, Frontier
+from treeviz.tree.entries import Entries
 from treeviz.tree.growth import Growth
 from treeviz.tree.model import Model, Origin, Reason
 from treeviz.tree.pruning import CostPath, Cuts, Verdicts
@@ -27,13 +32,10 @@ from treeviz.tree.records import NONE
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Pruning, Tree
 
-FEWEST_TO_CHOOSE_ALPHA = 50
-Grown = TypeVar("Grown", Tree, Model)
-
 
 @dataclass(frozen=True, eq=False)
 class Learner:
-    """`rows` are entries in order of node, and each node is the root of a tree of its own."""
+    """A learner grows and prunes trees on one table, with one set of options."""
 
     scorer: Scorer
     given: Given
@@ -61,9 +63,11 @@ class Learner:
     def tree(self) -> Tree:
         """The pruned tree of the whole table, with every candidate's score."""
         rows = Entries.of_all(self.scorer.table.samples)
-        grown = self.grow_tree(rows)
-        _check_root(grown)
-        if (judged := self._judge(grown, rows)) is None:
+        with self._cross_validating() as cross_validation:
+            grown = self.grow_tree(rows)
+            _check_root(grown)
+            judged = self._judge(grown, rows, [cross_validation()])
+        if judged is None:
             return grown
         cuts, verdicts, path = judged
         grown = replace(grown, cost_path=path, validation=self.validation)
@@ -83,42 +87,52 @@ class Learner:
         tree.stored.origin[is_raised] = Origin.RAISED.code
         return replace(tree, verdicts=verdicts, pruning=pruning)
 
-    def models(self, rows: Entries) -> Model:
-        """The model of each root's rows, pruned as `tree` would be. Validation takes one root."""
-        grown = self.grow_models(rows)
-        if (judged := self._judge(grown, rows)) is None:
+    def held_out_models(self, folds: Folds, seed: int) -> Iterator[tuple[Model, Entries]]:
+        """For a few folds at a time: the models that the other folds give, and the rows to test.
+
+        Each is pruned as `tree` would be, and the node of a row to test is its model's root.
+        """
+        inner: list[CrossValidation | None] = [None] * folds.count
+        if self.scorer.growth.folds is not None:
+            inner = nested(self.scorer, self.given, folds, seed)
+        # Validation rows can prune only one tree at a time.
+        work, at_once = (
+            partial(self._pruned_models, folds, inner),
+            None if self.validation is None else 1,
+        )
+        with folds.started(
+            work, [(fold,) for fold in range(folds.count)], self.scorer, at_once
+        ) as finish:
+            batches = finish()
+        first = 0
+        for models in batches:
+            tested = Entries.join(
+                [folds.test_rows(first + root) for root in range(models.root_count)]
+            )
+            yield models, replace(tested, node=tested.node - first)
+            first += models.root_count
+
+    def grow_tree(self, rows: Entries) -> Tree:
+        return grow_tree(self.scorer, self.given, rows)
+
+    def _pruned_models(
+        self, folds: Folds, inner: list[CrossValidation | None], batch: list[HeldOut]
+    ) -> Model:
+        rows = folds.training_rows(batch)
+        grown = grow_models(self.scorer, self.given, rows)
+        if (judged := self._judge(grown, rows, [inner[fold] for (fold,) in batch])) is None:
             return grown
         cuts = judged[0]
         if (cuts.splits_as == NONE).all():
             return cut(grown, cuts[cuts.is_made])
-        return self._after(grown, cuts).grow_models(rows)
+        return grow_models(self.scorer, self._after(grown, cuts).given, rows)
 
-    def grow_tree(self, rows: Entries) -> Tree:
-        frontier = Frontier.of(self.scorer.table.samples, rows)
-        levels = grow(self.scorer, frontier, self.given)
-        del frontier
-        return self._corrected(tree_of(levels, self.scorer, self.given), rows)
-
-    def grow_models(self, rows: Entries) -> Model:
-        frontier = Frontier.of(self.scorer.table.samples, rows)
-        levels = grow(self.scorer, frontier, self.given, explains=False)
-        return self._corrected(model_of(levels, self.scorer, self.given), rows)
-
-    def cross_validated(self, path: CostPath, folds: Folds) -> CostPath:
-        """With the errors that the folds' own trees make, when they are pruned alike."""
-        table, alphas = self.scorer.table, typical_alphas(path)
-        losses = np.zeros((2, len(path)))
-        class_weight = self.scorer.growth.class_weight
-        for grown_on, tested in folds.batches():
-            losses += path_losses(self.grow_models(grown_on), table, tested, alphas)
-        weight = float(folds.weights @ table.samples.class_factors(class_weight))
-        count = table.samples.effective_count(folds.weights, class_weight)
-        return with_choice(path, losses, weight, count)
-
-    def _corrected(self, grown: Grown, rows: Entries) -> Grown:
-        if self.scorer.criterion.is_corrected:
-            c45.lower_thresholds(grown, self.scorer.table, rows, self.given.model.is_fitted)
-        return grown
+    def _cross_validating(self) -> AbstractContextManager[Callable[[], CrossValidation | None]]:
+        growth, samples = self.scorer.growth, self.scorer.table.samples
+        if growth.folds is None or not has_enough_samples(self.scorer, samples.weights):
+            return nullcontext(lambda: None)
+        folds = Folds.of(samples, samples.weights, growth.folds, growth.seed or 0)
+        return cross_validating(self.scorer, self.given, folds)
 
     def _after(self, grown: Model, cuts: Cuts) -> "Learner":
         """A raise moves rows, so they must go down the pruned splits again."""
@@ -127,7 +141,9 @@ class Learner:
         given.make(cuts)
         return replace(self, given=given)
 
-    def _judge(self, grown: Model, rows: Entries) -> tuple[Cuts, Verdicts, CostPath | None] | None:
+    def _judge(
+        self, grown: Model, rows: Entries, cross_validations: list[CrossValidation | None]
+    ) -> tuple[Cuts, Verdicts, CostPath | None] | None:
         """What pruning would cut and why, or None where it is not asked for."""
         method = grown.growth.prune
         if self.validation is not None:
@@ -139,28 +155,21 @@ class Learner:
             return Cuts.join(pruning.cuts), pruning.verdicts, None
         if method != "cost":
             return None
-        links, count = WeakestLinks(grown), len(self.scorer.table.samples)
-        paths = []
-        for root in range(grown.root_count):
-            own = rows[rows.node == root]
-            weights = np.bincount(own.row, own.weight, count).astype(float)
-            paths.append(self._with_alpha_chosen(links.path(root), weights))
+        links, alpha = WeakestLinks(grown), grown.growth.alpha
+        paths = [
+            _with_choice(links.path(root), alpha, each)
+            for root, each in enumerate(cross_validations)
+        ]
         alphas = np.array([path.alpha[path.chosen].max(initial=-1) for path in paths])
         return links.cuts(alphas[grown.roots]), links.verdicts(), paths[0]
 
-    def _with_alpha_chosen(self, path: CostPath, weights: Floats) -> CostPath:
-        samples, growth = self.scorer.table.samples, self.scorer.growth
-        if growth.alpha is not None:
-            step = np.searchsorted(path.alpha * (1 - TOLERANCE), growth.alpha, side="right") - 1
-            return replace(path, chosen=np.arange(len(path)) == step)
-        count = int(whole_counts(samples, weights).sum())
-        if count < FEWEST_TO_CHOOSE_ALPHA:
-            return path
-        assert growth.folds is not None and growth.seed is not None
-        # Within a fold of an evaluation there are fewer samples, which must not be an error.
-        is_whole = np.array_equal(weights, samples.weights)
-        fold_count = growth.folds if is_whole else min(growth.folds, count)
-        return self.cross_validated(path, Folds.of(samples, weights, fold_count, growth.seed))
+
+def _with_choice(path: CostPath, alpha: float | None, folds: CrossValidation | None) -> CostPath:
+    """No tree is chosen where there is neither an alpha nor enough samples to find one."""
+    if alpha is None:
+        return folds.choose(path) if folds else path
+    step = np.searchsorted(path.alpha * (1 - TOLERANCE), alpha, side="right") - 1
+    return replace(path, chosen=np.arange(len(path)) == step)
 
 
 def on_other_rows(tree: Tree, table: Table) -> Tree:

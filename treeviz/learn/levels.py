@@ -8,10 +8,11 @@ import numpy as np
 
 from treeviz.base import progress
 from treeviz.base.segments import Ints
+from treeviz.learn import c45
 from treeviz.learn.given import Given
-from treeviz.learn.grow import Level
+from treeviz.learn.grow import Level, grow
 from treeviz.learn.scoring import Scorer
-from treeviz.tree.entries import Entries, check_entry_count
+from treeviz.tree.entries import Entries, Frontier, check_entry_count
 from treeviz.tree.model import Model, Nodes, Origin
 from treeviz.tree.records import NONE, Records
 from treeviz.tree.scores import Scores
@@ -21,8 +22,21 @@ from treeviz.tree.tree import Tree
 Record = TypeVar("Record", bound=Records)
 
 
-def model_of(levels: Iterable[Level], scorer: Scorer, given: Given) -> Model:
-    return _model(_numbered(levels), scorer, given)[0]
+def grow_tree(scorer: Scorer, given: Given, rows: Entries) -> Tree:
+    """Grow one tree, with its samples and every candidate's score."""
+    tree = tree_of(grow(scorer, Frontier.of(scorer.table.samples, rows), given), scorer, given)
+    if scorer.criterion.is_corrected:
+        c45.lower_thresholds(tree, scorer.table, rows, given.model.is_fitted)
+    return tree
+
+
+def grow_models(scorer: Scorer, given: Given, rows: Entries) -> Model:
+    """Grow a model from each node of `rows`, which are in order of node."""
+    levels = grow(scorer, Frontier.of(scorer.table.samples, rows), given, explains=False)
+    model = _model(_numbered(levels), scorer, given)[0]
+    if scorer.criterion.is_corrected:
+        c45.lower_thresholds(model, scorer.table, rows, given.model.is_fitted)
+    return model
 
 
 def tree_of(levels: Iterable[Level], scorer: Scorer, given: Given) -> Tree:

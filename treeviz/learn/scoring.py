@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +35,12 @@ class Scorer:
         self.preference = ties.preference(table.schema.names, growth.prefer)
         smoothed = growth.boosting.smoothed if growth.boosting else ()
         self._is_smoothed = np.array([name in smoothed for name in table.schema.names], dtype=bool)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process needs only the coded cells, and works out the rest for itself."""
+        table = self.table
+        samples = replace(table.samples, ids=np.arange(len(table.samples)))
+        return Scorer, (Table(table.schema, samples, table.codes, table.numbers), self.growth)
 
     def score(self, frontier: Frontier, available: Flags, explains: bool) -> Scores:
         """The best split of each attribute at each node.
@@ -150,7 +157,8 @@ class Scorer:
             return np.empty(0, dtype=np.int64)
         least = ties.TOLERANCE * batch.node_weights[best.nodes]
         gains_nothing = best.decreases[batch.impurities[0]] < least
-        suspects = np.flatnonzero(gains_nothing & table.has_missing[best.attributes])
+        lacks_some = best.known_weights < (1 - 1e-14) * batch.node_weights[best.nodes]
+        suspects = np.flatnonzero(gains_nothing & lacks_some)
         lengths = frontier.lengths[best.nodes[suspects]]
         rows = frontier.rows[ranges(frontier.starts[best.nodes[suspects]], lengths)]
         is_known = table.is_known(np.repeat(best.attributes[suspects], lengths), rows)

@@ -67,7 +67,7 @@ def jobs(frontier: Frontier, width: int) -> list[tuple[slice, slice]]:
     large = np.flatnonzero(frontier.lengths > BLOCK)
     bounds = np.union1d(starts_of(frontier.starts // BLOCK), [*large, len(frontier)]).tolist()
     is_uneven = len(bounds) <= 4 * threads.COUNT or len(large) > 0
-    parts = min(width, threads.COUNT) if is_uneven else 1
+    parts = min(width, threads.COUNT) if is_uneven and threads.has_spare_cores.get() else 1
     return [
         (slice(start, stop), slice(part, None, parts))
         for start, stop in pairwise(bounds)

@@ -1,0 +1,78 @@
+"""Folds that are shared among processes."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import loky
+import pytest
+
+import treeviz
+from tests.support.tables import make, outline, with_a_pattern
+from treeviz.base import processes
+from treeviz.learn import folds
+
+pytestmark = pytest.mark.skipif(loky.cpu_count() < 2, reason="needs two cores")
+
+
+@pytest.fixture
+def as_if_large(monkeypatch):
+    monkeypatch.setattr(processes, "_WORTHWHILE_CELLS", 0)
+    monkeypatch.setattr(folds, "_ENTRIES_AT_ONCE", 400)
+
+
+def process_after_a_pause(_):
+    time.sleep(0.05)
+    return os.getpid()
+
+
+def processes_used():
+    with processes.started(process_after_a_pause, range(4), 1, 1, "Waiting") as finish:
+        return set(finish())
+
+
+@pytest.mark.usefixtures("as_if_large")
+def test_the_work_is_shared_unless_the_caller_shares_the_cores_itself():
+    assert len(processes_used()) > 1
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(processes_used).result() == {os.getpid()}
+
+
+@pytest.mark.usefixtures("as_if_large")
+@pytest.mark.parametrize("algorithm", ["cart", "c4.5"])
+def test_any_number_of_cores_gives_the_same_result(algorithm, monkeypatch):
+    made = with_a_pattern(make(1, 200, 2, 2, 3, 2, holes=0.05), 0, 3)
+
+    def results():
+        result = treeviz.evaluate(made.frame, **made.options, algorithm=algorithm, folds=4)
+        return outline(result.tree), result.as_dict(), result.curve.cross_validated.tolist()
+
+    shared = results()
+    monkeypatch.setattr(processes, "_spare_cores", lambda: 0)
+    assert results() == shared
+
+
+WAITING = """
+import time
+from treeviz.base import processes
+try:
+    with processes.started(time.sleep, [60] * 4, 1, 10**9, "Waiting") as finish:
+        time.sleep(1)
+        print(flush=True)
+        finish()
+except KeyboardInterrupt:
+    print("stopped")
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a process group to interrupt")
+def test_ctrl_c_stops_every_process_quietly():
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", WAITING], start_new_session=True, **pipes) as run:
+        run.stdout.readline()
+        os.killpg(run.pid, signal.SIGINT)
+        # The pipes close only when the workers, which share them, have gone too.
+        assert run.communicate(timeout=20) == ("stopped\n", "")
