@@ -13,7 +13,6 @@ from tables import SHRINK, regression_table
 from timing import (
     J48,
     PYTHON,
-    RELEASED_PYTHON,
     TREEVIZ,
     WEKA,
     Work,
@@ -37,16 +36,11 @@ cat(system.time(rpart(formula, table, cp = 0, xval = 10, maxsurrogate = 0))[["el
 BUILD = """
 import time, pandas as pd, treeviz
 table = pd.read_csv("adult.csv")
-treeviz.build(table[:100], {0})
+treeviz.build(table[:{0}], algorithm="cart")
 start = time.perf_counter()
-treeviz.build(table, {0})
+treeviz.build(table, algorithm="cart")
 print(time.perf_counter() - start)
 """
-
-
-def id3() -> tuple[Work, Work]:
-    code = BUILD.format("")
-    return self_timed(PYTHON, "-c", code), self_timed(RELEASED_PYTHON, "-c", code)
 
 
 def c45() -> tuple[Work, Work]:
@@ -57,8 +51,9 @@ def c45() -> tuple[Work, Work]:
     return process(TREEVIZ, "evaluate", "adult.csv", "--algorithm", "c4.5"), weka
 
 
-def cart() -> tuple[Work, Work]:
-    ours = self_timed(PYTHON, "-c", BUILD.format("algorithm='cart'"))
+def cart(rows_before: int | None = 100) -> tuple[Work, Work]:
+    """A hundred rows load the code. The whole table also starts the other process."""
+    ours = self_timed(PYTHON, "-c", BUILD.format(rows_before))
     return ours, self_timed("Rscript", "-e", RPART)
 
 
@@ -104,9 +99,9 @@ def boosted() -> tuple[Work, Work]:
 
 
 ROWS = [
-    ("ID3 on adult, in process", id3, "the last release", 1),
-    ("C4.5 with 10-fold evaluation on adult, whole process", c45, "Weka's J48", 3),
+    ("C4.5 with 10-fold evaluation on adult, whole process", c45, "Weka's J48", 4),
     ("CART with α chosen by 10 folds on adult, in process", cart, "rpart", 2),
+    ("The same again, with its second process started", lambda: cart(None), "rpart", 2),
     (f"A full regression tree, {200_000 // SHRINK:,} × 16", regression, "scikit-learn", 3),
     ("A three-level tree with charts, from a fitted model", charts, "dtreeviz", 10),
     ("The same for one of XGBoost's 100 trees", boosted, "dtreeviz", 10),

@@ -55,6 +55,7 @@ def features(rows: int) -> dict[str, tuple[Work, str]]:
     table = written_tables(rows)
     tree, other = build("plain.csv"), build("most.csv")
     treeviz.save(tree, "tree.json")
+    treeviz.save(build("plain.csv", max_depth=4), "tree.txt")
     X = table.iloc[:, :-1].apply(lambda cells: cells if cells.dtype == float else cells.cat.codes)
     model = DecisionTreeClassifier().fit(X, table.y)
 
@@ -89,6 +90,16 @@ def features(rows: int) -> dict[str, tuple[Work, str]]:
         "Regression": building("plain.csv", target="x0"),
         "Pre-pruning": building("plain.csv", prune="pre", validation="most.csv"),
         "Post-pruning": building("plain.csv", prune="post", validation="most.csv"),
+        "Binary splits, 300 values, 500 classes": building(
+            "classes.csv", categorical="y", splits="binary"
+        ),
+        "Other rows on a tree": building("most.csv", model="tree.json"),
+        "A written tree": building("plain.csv", model="tree.txt"),
+        "grade": (partial(treeviz.grade, table, "tree.txt"), "grade plain.csv tree.txt"),
+        "--imitate": (
+            partial(build, table, model=tree, imitate=True),
+            "render plain.csv --model tree.json --imitate",
+        ),
         "save": (partial(treeviz.save, tree, "out.json"), "build plain.csv -o out.json"),
         "load": (partial(treeviz.load, "tree.json"), "render tree.json"),
         "predict": (
@@ -102,6 +113,10 @@ def features(rows: int) -> dict[str, tuple[Work, str]]:
         ),
         "explain": (partial(treeviz.explain, tree), "explain plain.csv"),
         "evaluate": (partial(treeviz.evaluate, table), "evaluate plain.csv"),
+        "evaluate, on a hold-out set": (
+            partial(treeviz.evaluate, "most.csv", model=tree),
+            "evaluate most.csv --model tree.json",
+        ),
         "rules": (lambda: str(treeviz.rules(tree)), "rules tree.json"),
         "rules as SQL": (partial(draw, tree, "sql"), "rules tree.json -o out.sql"),
         "explain --blank": (
@@ -115,6 +130,10 @@ def features(rows: int) -> dict[str, tuple[Work, str]]:
         "--steps": (
             partial(treeviz.render, tree, "steps.pdf", steps=True),
             "render plain.csv --steps -o steps.pdf",
+        ),
+        "html with charts": (
+            partial(draw, tree, "html", charts=True),
+            "render plain.csv --charts -o out.html",
         ),
         "from_sklearn": (partial(treeviz.from_sklearn, model, X, table.y), ""),
         **{

@@ -1,35 +1,40 @@
 """CSV to SVG as a whole process: time and peak memory as the table grows, under each algorithm."""
 
-import sys
 import tempfile
 import time
-from contextlib import chdir
+from contextlib import chdir, suppress
 from pathlib import Path
 
+import psutil
 from tables import SHRINK, noisy_table, regression_table, shape
-from timing import RELEASED, TREEVIZ, heading, output, row
+from timing import TREEVIZ, heading, row
 
-# A child starts out with its parent's peak, so a small process stands between.
-PEAK = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 PROGRAMS = {
-    "ID3, the last release": (RELEASED, "render"),
     "ID3": (TREEVIZ, "render"),
     "C4.5": (TREEVIZ, "render", "--algorithm", "c4.5"),
     "CART, with its 10 folds": (TREEVIZ, "render", "--algorithm", "cart"),
     "Regression": (TREEVIZ, "render", "--target", "y"),
 }
-RELEASE, ID3, C45, CART, REGRESSION = PROGRAMS
+ID3, C45, CART, REGRESSION = PROGRAMS
 # The larger table's shape, where 0 classes are a numeric target, and what is run on it.
 CASES = [
-    ((1_000_000, 20, 5, 3), [RELEASE, ID3, C45]),
-    ((200_000, 20, 5, 2), [RELEASE, CART]),
-    ((200_000, 16, None, 3), [RELEASE, ID3, C45, CART]),
+    ((1_000_000, 20, 5, 3), [ID3, C45, CART]),
+    ((200_000, 16, None, 3), [ID3, C45, CART]),
     ((200_000, 16, None, 0), [REGRESSION]),
 ]
+
+
+def peak_memory(*command: object) -> int:
+    """The most bytes that a process and its workers held together, looked at every 20 ms."""
+    process, peak = psutil.Popen(list(map(str, command))), 0
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(each.memory_info().rss for each in family))
+        time.sleep(0.02)
+    if process.returncode:
+        raise RuntimeError(f"{command} failed")
+    return peak
 
 
 def measure(rows: int, others: list, programs: list[str]) -> list[tuple[float, float]]:
@@ -40,8 +45,8 @@ def measure(rows: int, others: list, programs: list[str]) -> list[tuple[float, f
     for name in programs:
         Path("table.svg").unlink(missing_ok=True)
         start = time.perf_counter()
-        peak = output(sys.executable, "-c", PEAK, *PROGRAMS[name], "table.csv", "-qo", "table.svg")
-        results.append((time.perf_counter() - start, int(peak) / 2**10))
+        peak = peak_memory(*PROGRAMS[name], "table.csv", "-qo", "table.svg")
+        results.append((time.perf_counter() - start, peak / 2**20))
     return results
 
 

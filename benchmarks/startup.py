@@ -4,7 +4,7 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from timing import J48, PYTHON, RELEASED, TREEVIZ, WEKA, heading, process, row, side_by_side
+from timing import J48, PYTHON, TREEVIZ, WEKA, heading, process, row, side_by_side
 
 MELONS = Path(__file__).resolve().parents[1] / "samples" / "watermelon.csv"
 SCRIPT = """
@@ -36,7 +36,6 @@ with tempfile.TemporaryDirectory() as folder, chdir(folder):
     steps = list(FLOOR.values())
     works = [
         process(TREEVIZ, "render", MELONS),
-        process(RELEASED, "render", MELONS, "-o", "released.svg"),
         process(PYTHON, "-c", SCRIPT, MELONS),
         process("bash", "-c", PIPE, "bash", *WEKA, J48, "-t", "no_ids.csv"),
         *(
@@ -45,11 +44,10 @@ with tempfile.TemporaryDirectory() as folder, chdir(folder):
         ),
     ]
     side_by_side(*works, rounds=1)
-    ours, released, script, weka, *floors = side_by_side(*works, rounds=11, enough=8)
+    ours, script, weka, *floors = side_by_side(*works, rounds=11, enough=8)
 
 heading("Watermelon CSV to SVG", "Time", "treeviz is faster by")
 row("treeviz", f"{ours * 1000:.0f} ms", "")
-row("the last release", f"{released * 1000:.0f} ms", f"{released / ours:.2f}×")
 row("pandas + scikit-learn + graphviz", f"{script * 1000:.0f} ms", f"{script / ours:.1f}×")
 row("Weka's J48, piped to `dot`", f"{weka * 1000:.0f} ms", f"{weka / ours:.1f}×")
 heading("Step", "Adds", "So far")

@@ -8,7 +8,6 @@ from statistics import median
 
 _ENVIRONMENTS = Path(__file__).resolve().with_name(".venv")
 PYTHON, TREEVIZ = (_ENVIRONMENTS / "plain/bin" / name for name in ("python", "treeviz"))
-RELEASED_PYTHON, RELEASED = (_ENVIRONMENTS / "release/bin" / name for name in ("python", "treeviz"))
 WEKA = ("java", "-Dfile.encoding=UTF-8", "-cp", "/usr/share/java/weka.jar")
 J48 = "weka.classifiers.trees.J48"
 # Work is not repeated once it has taken this many seconds in all: long runs vary little.
