@@ -72,13 +72,28 @@ def every_division(values: int) -> Flags:
 
 def division_points(counts: Counts, values: Ints, divisions: Flags) -> CutPoints:
     """A segment of these divisions for each row of `values`."""
-    totals = counts.totals.take(values, axis=1)
-    sides = (
-        (totals @ each.astype(float)).reshape(len(totals), -1) for each in (~divisions, divisions)
+    batch, totals = counts.batch, counts.totals.take(values, axis=1)
+    impurity, amounts = batch.impurities[0], batch.amounts_of(totals)
+    # A class with only one of the values is never parted, so its term is worked out just once.
+    is_parted = np.count_nonzero(amounts, axis=2, keepdims=True) > 1
+    whole_terms = impurity.term(amounts * ~is_parted).sum(axis=0)
+    first = np.argsort(~is_parted, axis=0, kind="stable")[: is_parted.sum(axis=0).max()]
+    parted = np.take_along_axis(amounts * is_parted, first, axis=0)
+
+    def branch(members: Floats) -> Floats:
+        weights = batch.weights_of(totals) @ members
+        terms = impurity.term(parted @ members).sum(axis=0) + whole_terms @ members
+        samples = weights if batch.counts is None else totals[-1] @ members
+        return np.reshape([impurity.weighted(weights, terms), weights, samples], (3, 1, -1))
+
+    impurities, weights, samples = map(Sides, branch(1.0 - divisions), branch(1.0 * divisions))
+    return CutPoints(
+        np.full(len(values), divisions.shape[1]),
+        np.tile(divisions.any(axis=0), (1, len(values))),
+        {impurity: impurities.left + impurities.right},
+        weights,
+        samples,
     )
-    batch = replace(counts.batch, impurities=counts.batch.impurities[:1])
-    lengths = np.full(len(values), divisions.shape[1])
-    return CutPoints.of(batch, Sides(*sides), lengths, np.tile(divisions.any(axis=0), len(values)))
 
 
 def _try_every_division(
@@ -87,8 +102,10 @@ def _try_every_division(
     """For the candidates that have `size` values, write the best division into `branches`."""
     divisions = every_division(size)
     count = divisions.shape[1]
-    for run in runs(np.full(len(candidates), count * len(counts.totals)), TABLE_SIZE // 4):
-        values = counts.starts[candidates[run], None] + np.arange(size)
-        points = division_points(counts, values, divisions)
+    values = counts.starts[candidates, None] + np.arange(size)
+    parted = (np.count_nonzero(counts.fixed_totals.take(values, axis=1), axis=2) > 1).sum(axis=0)
+    order = np.argsort(parted)
+    for run in (order[run] for run in runs(count * (parted[order] + 2), TABLE_SIZE // 4)):
+        points = division_points(counts, values[run], divisions)
         (best,) = points.best(points.allowed(min_leaf), counts.batch, counts.nodes[candidates[run]])
-        branches[values] = divisions.T[best % count]
+        branches[values[run]] = divisions.T[best % count]
