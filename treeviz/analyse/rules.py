@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 from math import inf, sqrt
 from typing import Any, NamedTuple, TypeAlias
 
@@ -117,14 +119,16 @@ def _named(tree: Tree, outputs: Array | None, positive: int = NONE) -> list[Rule
     keys = zip(splits.attribute.tolist(), splits.threshold.tolist(), strict=True)
     margins = dict(zip(keys, splits.margin.tolist(), strict=True))
 
+    @cache
+    def conditions_of(at: int, allowed: Allowed) -> tuple[Condition, ...]:
+        ends = allowed if isinstance(allowed, Interval) else Interval()
+        low, high = (margins.get((at, end), inf) for end in ends)
+        return tuple(conditions(schema.attributes[at], allowed, (low, high)))
+
     def named(
         rule: CodedRule, weight: float, count: float, right: float, positives: float, squares: float
     ) -> Rule:
-        found: list[Condition] = []
-        for at, allowed in rule.tests.items():
-            ends = allowed if isinstance(allowed, Interval) else Interval()
-            low, high = (margins.get((at, end), inf) for end in ends)
-            found += conditions(schema.attributes[at], allowed, (low, high))
+        found = chain.from_iterable(map(conditions_of, rule.tests, rule.tests.values()))
         precision = min(right / weight, 1.0) if weight and tree.answer_classes else None
         spread = sqrt(squares / weight) if weight and not schema.classes else None
         names = (schema.names[at] for at in sorted(rule.takes_missing))
