@@ -157,12 +157,12 @@ def test_numbers_that_share_a_unit_are_numeric(grow, predict):
     assert (cut(tree), round(tree.root.gains["TaxableIncome"], 3)) == ("97.5K", 0.281)
     assert "TaxableIncome" in grow(TAX).schema.names
     assert predict(tree, "TaxableIncome,z|90k,1|110 K,1") == ["Yes", "No"]
-    with pytest.raises(TreevizError, match=r'"2M" .* is not a number in "K"'):
+    with pytest.raises(TreevizError, match=r'"2M" .* is not a number written with "K"'):
         predict(tree, "TaxableIncome,z|2M,1")
 
 
 def test_a_row_may_leave_off_a_unit_but_not_a_multiplier(grow, predict):
-    with pytest.raises(TreevizError, match=r'"80000" .* is not a number in "K"'):
+    with pytest.raises(TreevizError, match=r'"80000" .* is not a number written with "K"'):
         predict(grow(TAX, attributes="TaxableIncome"), "TaxableIncome,z|80000,1")
     in_kilograms = grow(TAX.replace("K", " kg"), attributes="TaxableIncome")
     assert predict(in_kilograms, "TaxableIncome,z|90,1|110,1") == ["Yes", "No"]
@@ -237,11 +237,11 @@ def test_a_bare_number_against_small_percentages_asks(table):
     treeviz.save(treeviz.build(table("rate,y\n" + rates)), "tree.json")
     bare = pd.DataFrame({"rate": [0.2], "z": "p"})
     for rows in (bare, table(bare.to_csv(index=False), "rows.csv")):
-        with pytest.raises(TreevizError, match=r'"0\.2" .* not a number in "%"'):
+        with pytest.raises(TreevizError, match=r'"0\.2" .* not a number written with "%"'):
             treeviz.predict("tree.json", rows)
     assert treeviz.predict("tree.json", bare.assign(rate="0.2%"))["prediction"][0] == "low"
 
 
 def test_bare_numbers_against_percentages_are_all_shares_or_all_points(grow, predict):
-    with pytest.raises(TreevizError, match=r'"35" .* not a number in "%"'):
+    with pytest.raises(TreevizError, match=r'"35" .* not a number written with "%"'):
         predict(grow(PERCENTS), "c,r|a,1|a,35")

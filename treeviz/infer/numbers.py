@@ -103,7 +103,7 @@ class NumberReading:
         elif (written := numeral(text)) and written.proves not in (None, decimal):
             wanted = f"a number with a decimal {decimal}"
         elif unit := self.scale.prefix + self.scale.unit.strip():
-            wanted = f"a number in {quoted(unit)}"
+            wanted = f"a number written with {quoted(unit)}"
         return TreevizError(
             f"{sheet.name}, row {sheet.row_of(self.column, value)}: "
             f"{quoted(text)} in column {quoted(self.column.name)} is not {wanted}. {advice}"
