@@ -72,8 +72,7 @@ def leaves_report(
         for at in sorted(set(listed)):
             yield Paragraph((f"{leaves.numbers[at]}: {_rule(leaves, at, say)}",), "item")
     if others := len(leaves) - len(set(listed)):
-        phrase = "more_leaves" if for_screen else "unlisted_leaves"
-        yield Paragraph.of(say(phrase, n=others))
+        yield Paragraph.of(say("unlisted_leaves", n=others))
 
 
 def _notable(leaves: Leaves, moved: Array) -> list[int]:

@@ -752,7 +752,6 @@ PHRASES = {
     "lift": "提升度",
     "found_so_far": "累计查全率",
     "found_so_far_numeric": "累计占总量",
-    "more_leaves": "其余 {n} 个叶结点见报告：加上 -o report.txt。",
     "unlisted_leaves": "其余 {n} 个叶结点未列出，全部见 .txt 报告。",
     "rates_are_weighted": "样本数为实际个数，其余各项均按权重计算。",
     "leaf_rules": "上述叶结点的规则",

@@ -879,10 +879,6 @@ PHRASES = {
     "lift": "lift",
     "found_so_far": "found so far",
     "found_so_far_numeric": "total so far",
-    "more_leaves": (
-        "{n} more leaf is in the report: add -o report.txt.|{n} more leaves are in the report: add"
-        " -o report.txt."
-    ),
     "unlisted_leaves": (
         "{n} more leaf is not listed; a .txt report has all.|{n} more leaves are not listed; a"
         " .txt report has all."
