@@ -1,4 +1,5 @@
 import inspect
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -112,9 +113,18 @@ def test_keywords_are_spelt_out_and_checked():
 
 
 def test_help_opens_with_the_flags_that_most_people_need(cli):
-    first_panel = cli("render", "--help").out.split("Files")[0]
+    first_panel = cli("render", "--help").out.split("Columns")[0]
     assert all(flag in first_panel for flag in ("--output", "--target", "--algorithm", "--page"))
     assert "--encoding" not in first_panel
+
+
+def test_help_keeps_the_flags_of_a_model_together_and_those_of_files_last(cli):
+    panels = [
+        re.findall(r"^\W (--[a-z-]+)", panel, re.M)
+        for panel in re.split("[╭┌]", cli("render", "--help").out)
+    ]
+    assert ["--model", "--tree", "--imitate"] in panels
+    assert "--encoding" in panels[-1]
 
 
 @pytest.mark.parametrize("command", ["render", "rules"])

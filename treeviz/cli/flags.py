@@ -12,7 +12,7 @@ from treeviz.base.errors import TreevizError
 from treeviz.options.option import Option
 from treeviz.options.resolving import Function, keyword, spell_out
 
-_MOST_USED = {"target", "algorithm", "lang", "depth", "page", "detail", "charts", "blank"}
+_MOST_USED = {"target", "algorithm", "lang", "depth", "page", "detail", "charts", "steps", "blank"}
 _LONGEST_METAVAR = 13
 # Only a boosted model comes in a file with many trees, and these commands refuse one of its trees.
 _HIDDEN = {("diff", "tree"), ("explain", "tree"), ("evaluate", "tree")}
@@ -46,6 +46,8 @@ class Command(_BareHelp, TyperCommand):
             if len(flag.metavar or "") > _LONGEST_METAVAR:
                 choices = str(flag.metavar).replace("|", ", ")
                 flag.help, flag.metavar = f"{flag.help} One of: {choices}.", "NAME"
+        # Files are read rightly without any flag, nearly always.
+        self.params.sort(key=lambda flag: getattr(flag, "rich_help_panel", None) == "Files")
         super().format_help(ctx, formatter)
 
 

@@ -40,13 +40,13 @@ class AlgorithmOptions(TypedDict, total=False):
 
 
 class LearnOptions(AlgorithmOptions, total=False):
+    model: Annotated[
+        object, Option("A saved or written tree, or a model of XGBoost or LightGBM.", "FILE")
+    ]
     tree: Annotated[
         int | None, Option("Which tree of a --model that has many, from 0.", "N", least=-math.inf)
     ]
     imitate: Annotated[bool, Option("Grow a small tree on the predictions of the --model.")]
-    model: Annotated[
-        object, Option("A saved or written tree, or a model of XGBoost or LightGBM.", "FILE")
-    ]
     prefer: Annotated[Sequence[str], Option("Attributes that win ties, in order.", "COLUMNS")]
     validation: Annotated[Data | None, Option("The rows that judge pre- or post-pruning.", "FILE")]
     alpha: Annotated[

@@ -1,7 +1,7 @@
 """The declarations give each function its keywords, and each keyword a checked value."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -15,13 +15,15 @@ from treeviz.options.learning import LearnOptions
 from treeviz.options.option import Option
 from treeviz.options.reading import FileOptions, ReadOptions
 
-# The help lists an option under the first group that has it, or else under "Output".
-_GROUPS = {
-    "Files": FileOptions,
-    "Columns": ReadOptions,
-    "Learning": LearnOptions,
-    "What to show": ViewOptions,
-    "Drawing": DrawOptions,
+# An option is listed under the first group that has it, or else under "Output".
+_GROUPS: dict[str, Container[str]] = {
+    "Files": FileOptions.__annotations__,
+    "Columns": ReadOptions.__annotations__,
+    "A given tree or model": ("model", "tree", "imitate"),
+    "Pruning and folds": ("prune", "confidence", "validation", "alpha", "folds", "seed"),
+    "Learning": LearnOptions.__annotations__,
+    "What to show": (*ViewOptions.__annotations__, "positive", "title"),
+    "Drawing": DrawOptions.__annotations__,
 }
 _OPPOSITES = (
     ("id", "no_id"),
@@ -42,7 +44,7 @@ def declared(options: type) -> dict[str, Option]:
 
 def _completed(name: str, hint: Any) -> Option:
     annotation, option = get_args(hint)
-    titles = (title for title, group in _GROUPS.items() if name in group.__annotations__)
+    titles = (title for title, group in _GROUPS.items() if name in group)
     option = replace(option, name=name, group=next(titles, "Output"))
     if get_origin(annotation) is Sequence:
         return replace(option, kind=list, default=())
