@@ -115,7 +115,7 @@ def test_text_is_legible_on_any_colour(name):
             (rated, Card("split", "", colour=pick.randint(FIRST_SHADE, top), is_shaded=True)),
         ]:
             for each in (card, card._replace(emphasis="faded")):
-                fill, text = theme.appearance(each).fill, theme.behind(each)
+                fill, text = theme.appearance(each).fill, theme.on_card(each)
                 assert min(contrast(text.ink, fill), contrast(text.muted, fill)) >= 4.5, colour
 
 

@@ -1,8 +1,9 @@
 """Fitting chooses the detail, the direction and the folds with which a figure fits its page."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from math import fsum
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
@@ -17,7 +18,7 @@ from treeviz.figure.scene.tree import MARGIN, Setting, TreeArrangement
 from treeviz.figure.selection import Shown, needed_path
 from treeviz.figure.subject import Subject
 
-_FULLEST_FIRST = ("full", "compact", "summary")
+FULLEST_FIRST = ("full", "compact", "summary")
 # A page has margins of its own.
 _MARGIN_ON_A_PAGE = 4
 # A larger tree is not worth arranging unfolded, only to learn that it does not fit.
@@ -78,7 +79,7 @@ class TreeLayout:
     """A TreeLayout draws cards in one style and one direction, on a page or on the screen."""
 
     def __init__(
-        self, subject: Subject[Any], direction: str, page: Page | None, may_skip: bool
+        self, subject: Subject[Any], direction: str, page: Page | None, may_skip: bool = False
     ) -> None:
         """`may_skip` lets one card stand for the middle of a highlighted path that is too long."""
         self.subject, self._page, self._may_skip = subject, page, may_skip
@@ -127,7 +128,7 @@ class TreeLayout:
         subject.settle(shown)
         nodes = [subject.node_of(each.item) for each in shown]
         figure = with_plots(subject.figure_of(shown), nodes, subject.writer, subject.path)
-        scene = TreeArrangement(figure, self.setting, has_footnotes=True).scene()
+        scene = TreeArrangement(figure, self.setting).scene()
         if page:
             scene = page.scaled(scene)
         elif subject.options["charts"]:
@@ -152,7 +153,7 @@ class TreeLayout:
         return choices[bisect_left(choices, True, hi=len(choices) - 1, key=is_enough)]
 
     def _arranged(self, shown: Sequence[Shown[Any]]) -> TreeArrangement:
-        return TreeArrangement(self.subject.figure_of(shown), self.setting, has_footnotes=True)
+        return TreeArrangement(self.subject.figure_of(shown), self.setting)
 
 
 def fitted(subject: Subject[Any]) -> FittedFigure:
@@ -166,21 +167,16 @@ def fitted(subject: Subject[Any]) -> FittedFigure:
         if page and not fit.succeeds:
             raise _refusal(subject, page)
         return FittedFigure(*fit.layout.finished(fit.shown), is_sideways=False)
-    if page is None:
-        layout, shown = on_screen(subject, may_skip=True)
-    else:
-        layout, shown = on_page(subject, page, may_skip=True)
+    layout, shown = _on_page(subject, page) if page else _on_screen(subject)
     return layout.finished(shown)
 
 
-def on_screen(subject: Subject[Any], may_skip: bool = False) -> tuple[TreeLayout, list[Shown[Any]]]:
+def _on_screen(subject: Subject[Any]) -> tuple[TreeLayout, list[Shown[Any]]]:
     detail, direction = subject.options["detail"] or "full", subject.options["direction"] or "down"
-    layout, shown, succeeds = best_fit(
-        [TreeLayout(subject.drawn_at(detail), direction, None, False)]
-    )
+    layout, shown, succeeds = best_fit([TreeLayout(subject.drawn_at(detail), direction, None)])
     if not succeeds and subject.is_needed(subject.tops[0]):
         # A highlighted path shows to its leaf: on smaller cards, and past the limit if it must.
-        layout = TreeLayout(subject.drawn_at(detail, CRAMPED), direction, None, may_skip)
+        layout = TreeLayout(subject.drawn_at(detail, CRAMPED), direction, None, may_skip=True)
         shown = layout.folded()
         if not layout.fits(shown):
             layout.grow_to_hold(shown)
@@ -188,28 +184,23 @@ def on_screen(subject: Subject[Any], may_skip: bool = False) -> tuple[TreeLayout
     return layout, shown
 
 
-def on_page(
-    subject: Subject[Any], page: Page, may_skip: bool = False
-) -> tuple[TreeLayout, list[Shown[Any]]]:
+def _on_page(subject: Subject[Any], page: Page) -> tuple[TreeLayout, list[Shown[Any]]]:
     asked = subject.options["detail"]
-    choices = [(detail, page) for detail in ([asked] if asked else _FULLEST_FIRST)]
-    layout, shown, succeeds = best_fit(tree_layouts(subject, choices, may_skip))
+    choices = [(subject.drawn_at(detail), page) for detail in ([asked] if asked else FULLEST_FIRST)]
+    layout, shown, succeeds = best_fit(tree_layouts(choices, partial(TreeLayout, may_skip=True)))
     if not succeeds:
         raise _refusal(subject, page)
     return layout, shown
 
 
 def tree_layouts(
-    subject: Subject[Any], choices: Sequence[tuple[str, Page]], may_skip: bool = False
+    choices: Sequence[tuple[Subject[Any], Page]],
+    layout: Callable[[Subject[Any], str, Page], TreeLayout] = TreeLayout,
 ) -> list[TreeLayout]:
-    """List a layout for each choice of detail and page, in each direction that is allowed."""
-    asked = subject.options["direction"]
-    styled = [(subject.drawn_at(detail), page) for detail, page in choices]
-    return [
-        TreeLayout(drawn, direction, page, may_skip)
-        for drawn, page in styled
-        for direction in ([asked] if asked else ["down", "right"])
-    ]
+    """List a layout for each drawn subject on its page, in each direction that is allowed."""
+    asked = choices[0][0].options["direction"]
+    directions = [asked] if asked else ["down", "right"]
+    return [layout(drawn, direction, page) for drawn, page in choices for direction in directions]
 
 
 def _refusal(subject: Subject[Any], page: Page) -> TreevizError:

@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
+from operator import attrgetter
 from typing import Generic, Protocol, Self, TypeVar
 
 from treeviz.base.errors import TreevizError
@@ -54,16 +55,12 @@ class Shown(Generic[Item]):
         return replace(self, parent=0) if self.parent else self
 
 
-def _weight(item: Branching) -> float:
-    return item.weight
-
-
 @dataclass(frozen=True)
 class Policy(Generic[Item]):
     """A Policy says what shows first. Nothing with a priority below zero unfolds."""
 
-    split_priority: Callable[[Item], float] = _weight
-    branch_priority: Callable[[Item], float] = _weight
+    split_priority: Callable[[Item], float] = attrgetter("weight")
+    branch_priority: Callable[[Item], float] = attrgetter("weight")
     """This ranks the branches of a parent that has too many to show at once."""
     sharing_key: Callable[[Item], Hashable] | None = None
     """Siblings with one key share a card, unless the key is None."""

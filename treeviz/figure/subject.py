@@ -27,7 +27,7 @@ class Subject(ABC, Generic[Item]):
     """The figure highlights this path."""
 
     def __init__(self, trees: list[Tree], tops: list[Item], options: DrawOptions) -> None:
-        """`trees` is the one tree, or the new and then the old."""
+        """The `trees` are the one tree, or a diff's new tree and then its old one."""
         self.trees, self.tops, self.options = trees, tops, options
         if options["charts"]:
             check_tables(trees)
@@ -62,7 +62,7 @@ class Subject(ABC, Generic[Item]):
 
     @abstractmethod
     def urgency(self, item: Item) -> float:
-        """An explorer that cannot hold every item takes in the most urgent first."""
+        """Rank an item for an explorer that cannot hold them all. The highest goes in first."""
 
     @abstractmethod
     def policy(self, is_short: bool) -> Policy[Item]:
@@ -180,7 +180,7 @@ class Subject(ABC, Generic[Item]):
         return card._replace(hides=hides, emphasis=self.rest_emphasis(items))
 
     def name_of(self, figure: Figure) -> str:
-        """A window or a screen reader needs a name even for a figure with no title."""
+        """Name a figure for a window or a screen reader, even if it has no title."""
         return figure.title or self.trees[0].schema.target
 
     def hides(self, item: Item) -> str:

@@ -114,13 +114,14 @@ class Theme:
         """The palette has the classes' colours, grey, the track, and then the shades."""
         return list(map(self.colour, range(FIRST_SHADE + SHADES)))
 
-    def behind(self, card: Card) -> "Theme":
+    def on_card(self, card: Card) -> "Theme":
+        """Return the theme for what is drawn on a card, which may be faded or deeply shaded."""
         if card.emphasis == "faded":
             return self.faded
         if card.is_shaded:
-            return self._behind_rate
+            return self._on_rate
         if card.strength is not None:
-            return self._behind_addition
+            return self._on_addition
         is_shaded = card.kind == "leaf" and (card.colour or 0) >= FIRST_SHADE
         return self._shaded if is_shaded else self
 
@@ -130,12 +131,12 @@ class Theme:
         return replace(self, tint=0.3, muted=blend(self.ink, self.muted, 0.55), track=self.card)
 
     @cached_property
-    def _behind_rate(self) -> "Theme":
+    def _on_rate(self) -> "Theme":
         """Grey would be lost on the deep shade of a high rate."""
         return replace(self._shaded, muted=self.ink, other_class=self.card)
 
     @cached_property
-    def _behind_addition(self) -> "Theme":
+    def _on_addition(self) -> "Theme":
         return replace(self._shaded, muted=self.ink)
 
     def addition(self, colour: int, strength: float) -> str:
@@ -149,7 +150,7 @@ class Theme:
         return blend(self.colour(card.colour), self.paper, strength)
 
     def appearance(self, card: Card) -> Appearance:
-        theme, is_strong = self.behind(card), card.emphasis == "strong"
+        theme, is_strong = self.on_card(card), card.emphasis == "strong"
         fill, border, pen = theme.card, theme.line, 0.8
         if card.kind == "leaf" and card.colour is not None:
             border, pen = theme.colour(card.colour), 1.0
@@ -216,7 +217,7 @@ def paired(light: Theme, dark: Theme) -> Theme:
 
 
 def light_and_dark(colour: str) -> tuple[str, str]:
-    """Part a colour of `paired`. Any other is the same in both schemes. Opacity may follow."""
+    """Give a colour's light and dark forms, each with any opacity. Only `paired` ones differ."""
     if len(colour) < len("#rrggbbrrggbb"):
         return colour, colour
     return colour[:7] + colour[13:], f"#{colour[7:]}"

@@ -131,9 +131,7 @@ class TreeSubject(Subject[Node]):
         return Figure(
             title if options["title"] is None else options["title"],
             (*subtitles, *one_leaf(tree, say), *folding),
-            ()
-            if is_bare and options["positive"] is None
-            else self.writer.target.legend(self.writer.say),
+            () if is_bare and options["positive"] is None else self.writer.target.legend(say),
             self.writer.target.captions(say, tree),
             cards,
             [each.parent for each in shown],
@@ -144,10 +142,8 @@ class TreeSubject(Subject[Node]):
 
     def description(self) -> list[str]:
         """Describe the tree, and then what the whole model says of a highlighted row."""
-        say, shows_gains = (
-            self.writer.say,
-            self.writer.style.shows_working or self.options["charts"],
-        )
+        say = self.writer.say
+        shows_gains = self.writer.style.shows_working or self.options["charts"]
         return [
             *describe(self.tops[0], say),
             *(boosting_caveats(self.trees[0], say) if shows_gains else ()),
@@ -198,7 +194,7 @@ def _deciding_cells(path: DecisionPath, say: Wording) -> list[str]:
 
 
 def _cell_text(value: object) -> str:
-    """A frame's row turns whole numbers into floats, which need no ".0" here."""
+    """Write a cell without the ".0" that a whole number gets in a DataFrame's row."""
     return shortest(value) if isinstance(value, float) else str(value)
 
 

@@ -18,7 +18,7 @@ _OVERVIEW = (("summary", "17x9"), ("summary", "17x13"))
 
 
 def ending(tree: Tree, view: ViewOptions, medium: Medium) -> list[Block]:
-    """The work of a solution is done by its end, so the cards say little."""
+    """Give a solution's last section. The work is done by then, so the tree's cards say little."""
     options = resolve(DrawOptions, {**view, "top": None, "detail": "compact"})
     subject, scene = TreeSubject(tree, options), None
     if medium != "text":
@@ -27,7 +27,7 @@ def ending(tree: Tree, view: ViewOptions, medium: Medium) -> list[Block]:
 
 
 def overview(tree: Tree, given: Mapping[str, object]) -> Illustration:
-    """An overview is for a reader who is not studying the algorithm. It is kept small."""
+    """Draw a small tree, for a reader who is not studying the algorithm."""
     options = resolve(DrawOptions, {**only(DrawOptions, given), "title": "", "detail": "summary"})
     return _illustration(TreeSubject(tree, options), _on_paper(tree, options, _OVERVIEW))
 
@@ -43,11 +43,11 @@ def _illustration(subject: TreeSubject, scene: Scene | None) -> Illustration:
 def _on_paper(tree: Tree, options: DrawOptions, sizes: _Choices) -> Scene:
     """Draw what was asked for if it fits, and otherwise fold the tree until it does."""
     unlimited: DrawOptions = {**options, "depth": None, "cards": None}
-    choices = [(detail, page_named(size)) for detail, size in sizes]
-    layout, shown, succeeds = best_fit(tree_layouts(TreeSubject(tree, options), choices))
-    if not succeeds:
-        layout, shown, succeeds = best_fit(tree_layouts(TreeSubject(tree, unlimited), choices[-1:]))
-    if succeeds:
-        return layout.finished(shown).scene
+    for given, tried in (options, sizes), (unlimited, sizes[-1:]):
+        subject = TreeSubject(tree, given)
+        choices = [(subject.drawn_at(detail), page_named(size)) for detail, size in tried]
+        layout, shown, succeeds = best_fit(tree_layouts(choices))
+        if succeeds:
+            return layout.finished(shown).scene
     # Not even the root fits the page, as with very long names, so its text must shrink.
     return choices[-1][1].scaled(fitted(TreeSubject(tree, {**unlimited, "depth": 1})).scene)

@@ -19,7 +19,7 @@ _DIVISION_LENGTH = 36
 
 
 class WinRates:
-    """Resampling is slow, so it waits until the nodes are chosen, and is done once for each."""
+    """WinRates keeps each node's win rates. Resampling is slow, so it waits to be asked."""
 
     def __init__(self, seed: int) -> None:
         self._seed = seed
@@ -39,6 +39,8 @@ class WinRates:
 
 @dataclass(frozen=True)
 class CandidateWriter:
+    """A CandidateWriter words a node's candidates as the rows of its card."""
+
     say: Wording
     target: TargetDisplay
     style: CardStyle

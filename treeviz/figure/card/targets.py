@@ -26,7 +26,7 @@ _RARE = 0.25
 
 
 class TargetDisplay(ABC):
-    """A method that takes several nodes pools their samples, of which there must be some."""
+    """A TargetDisplay's methods pool the samples of their nodes, of which there must be some."""
 
     colours: Mapping[str, int] = {}
     """Each class has this colour. A number has no classes."""
@@ -337,7 +337,7 @@ class BoostingDisplay(TargetDisplay):
         return say.answer(nodes[0]), self.colour(nodes[0])
 
     def bar(self, nodes: Sequence[Node]) -> tuple[Swatch, ...]:
-        """A number has no bar, whose scale would be a second one."""
+        """Give the classes' bar. A number has none, as it would need a second scale."""
         return self._samples.bar(nodes) if self.colours else ()
 
     def at_least(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
@@ -358,7 +358,7 @@ class BoostingDisplay(TargetDisplay):
         return self.at_least(card, nodes, say)
 
     def _side(self, value: float) -> int:
-        """A side has the colour of the class that it favours, or else grey. Numbers take two."""
+        """Give the colour of a value's favoured class, or else grey. Numbers go by sign."""
         if self._tree.towards is None:
             return int(value >= 0)
         favoured = self._tree.favoured_by(value)

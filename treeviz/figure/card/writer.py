@@ -204,7 +204,7 @@ class CardWriter(CandidateWriter):
         return self.target.in_brief(card, nodes, self.say, self.size(nodes))
 
     def _without_answer(self, card: Card, nodes: Sequence[Node]) -> Card:
-        """A shade may stay, as it stands for the mean or the rate that the card gives."""
+        """Remove a card's answer. A shade stays where it stands for the card's mean or rate."""
         samples = self.size(nodes) if self.style.shows_target else ""
         colour = card.colour if card.mean else None
         return card._replace(title=self.say("varies"), share="", samples=samples, colour=colour)
@@ -261,5 +261,5 @@ def _has_verdict(leaf: Node) -> bool:
 
 
 def _stop(leaf: Node, remark: str) -> str:
-    """A leaf's own numbers stay on its card, even where another's happen to be the same."""
+    """Make a remark with a leaf's own numbers unique, so that it never moves to the heading."""
     return f"#{leaf.number} {remark}" if _has_verdict(leaf) else remark

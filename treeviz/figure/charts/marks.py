@@ -31,7 +31,7 @@ _FEW_DOTS = 30
 _LEAST_DOT = 0.3
 _SEE_THROUGH = "b0"
 # A bar is never so short that a sample goes unseen.
-LEAST_LENGTH = 0.9
+_LEAST_LENGTH = 0.9
 
 _NARROWEST = 124
 _WIDEST = 200
@@ -43,7 +43,7 @@ _KEY_WIDTH = 12
 # A histogram keeps its shape on a wider card, within these heights.
 _HISTOGRAM_SHAPE = 0.19
 _LOWEST_HISTOGRAM, _HIGHEST_HISTOGRAM = 29, 44
-# As multiples of a histogram's height.
+# These are multiples of a histogram's height.
 _SCATTER_HEIGHT = 1.45
 _CURVE_HEIGHT = 0.42
 _WIDEST_BAR = 20
@@ -92,7 +92,7 @@ class Pen:
         """Give the start, the length and the colour of each class's part of a bar."""
         start, total = 0.0, weight_of(weights)
         for colour, weight in weights:
-            part = max(length, LEAST_LENGTH) * weight / total
+            part = max(length, _LEAST_LENGTH) * weight / total
             yield start, part, self.theme.colour(colour)
             start += part
 
@@ -142,12 +142,12 @@ class Pen:
         return Group(width, self.muted.height, tuple(kept))
 
 
-def dot_radius(groups: Sequence[Dots]) -> float:
+def _dot_radius(groups: Sequence[Dots]) -> float:
     return 2.2 if sum(len(group.dots) for group in groups) <= _FEW_DOTS else 1.4
 
 
-def elided(text: str, style: Style, width: float) -> str:
-    """Long names tend to differ at their ends, so the middle goes."""
+def _elided(text: str, style: Style, width: float) -> str:
+    """Shorten a text from its middle, since long names tend to differ at their ends."""
     shown, length = text, len(text)
     while style.width(shown) > width + 0.01 and length > 1:
         length -= 1
@@ -156,7 +156,7 @@ def elided(text: str, style: Style, width: float) -> str:
 
 
 def _under(position: float, text: str, style: Style, width: float) -> Group:
-    text = elided(text, style, width)
+    text = _elided(text, style, width)
     needed = style.width(text)
     left = min(max(position * width - needed / 2, 0), width - needed)
     return style.cell(text, align="center").at(left, 0)
@@ -190,11 +190,13 @@ def chart_width(chart: Chart, size: float) -> float:
 
 
 def chart_marks(chart: Chart, width: float, theme: Theme, size: float) -> Group:
-    """Without a plot it is as large, and blank."""
+    """Draw a chart. One with no plot yet is blank, and of the same size."""
     pen, stack = Pen(theme, size), Stack(width)
-    height = threshold_height(width, chart.is_regression, pen)
+    height = sum(_heights(width, chart.is_regression)) + pen.line_height
     if chart.branches:
-        height = branches_height(len(chart.branches), chart.is_regression, pen)
+        # This allows for a row of missing values. Without one, the others spread out.
+        height = (len(chart.branches) + 1) * pen.line_height
+        height += pen.muted.height if chart.is_regression else 0
     if chart.has_case:
         stack.space(pen.line_height + 1)
     stack.add(Group(width, height, tuple(_marks(chart.plot, width, height, pen))))
@@ -211,36 +213,31 @@ def chart_marks(chart: Chart, width: float, theme: Theme, size: float) -> Group:
 
 def _scores(chart: Chart, width: float, pen: Pen) -> tuple[Group, Group]:
     """Write the split's score, and the rival's after a sample of its dashed line."""
-    rival = pen.muted.cell(elided(chart.rival, pen.muted, width - _KEY_WIDTH))
+    rival = pen.muted.cell(_elided(chart.rival, pen.muted, width - _KEY_WIDTH))
     if chart.has_rival_line and chart.rival:
-        key = rival_line(_KEY_WIDTH - 2.5, pen).at(0, rival.height / 2)
+        key = _rival_line(_KEY_WIDTH - 2.5, pen).at(0, rival.height / 2)
         rival = Group(_KEY_WIDTH + rival.width, rival.height, (key, rival.at(_KEY_WIDTH, 0)))
-    return pen.ink.cell(elided(chart.score, pen.ink, width)), rival
+    return pen.ink.cell(_elided(chart.score, pen.ink, width)), rival
 
 
 def _marks(plot: Plot | None, width: float, height: float, pen: Pen) -> Iterable[Mark]:
     if plot is None:
         return ()
     if isinstance(plot, Bars):
-        return bar_marks(plot, width, height, pen)
+        return _bar_marks(plot, width, height, pen)
     if isinstance(plot, Strips):
-        return strip_marks(plot, width, height, pen)
-    return threshold_marks(plot, width, pen)
-
-
-def threshold_height(width: float, is_regression: bool, pen: Pen) -> float:
-    return sum(_heights(width, is_regression)) + pen.line_height
+        return _strip_marks(plot, width, height, pen)
+    return _threshold_marks(plot, width, pen)
 
 
 def _heights(width: float, is_regression: bool) -> tuple[int, int]:
     """Give the heights of the samples' plot and of the curve of scores."""
     height = min(max(width * _HISTOGRAM_SHAPE, _LOWEST_HISTOGRAM), _HIGHEST_HISTOGRAM)
-    return round(height * _SCATTER_HEIGHT if is_regression else height), round(
-        height * _CURVE_HEIGHT
-    )
+    samples = height * _SCATTER_HEIGHT if is_regression else height
+    return round(samples), round(height * _CURVE_HEIGHT)
 
 
-def threshold_marks(plot: ThresholdPlot, width: float, pen: Pen) -> Iterator[Mark]:
+def _threshold_marks(plot: ThresholdPlot, width: float, pen: Pen) -> Iterator[Mark]:
     """Draw the samples, the axis's values, and then the curve of scores."""
     samples = plot.samples
     count = samples.missing.weight_text if isinstance(samples.missing, Bin) else ""
@@ -277,7 +274,7 @@ def threshold_marks(plot: ThresholdPlot, width: float, pen: Pen) -> Iterator[Mar
 
 def _pin(case: Tick, width: float, floor: float, pen: Pen) -> Iterator[Mark]:
     """Write a value above the plot, with an arrow down to its place on the axis."""
-    x, tag = case.position * width, pen.tag(elided(case.text, pen.bold, width - _TAG_PADDING))
+    x, tag = case.position * width, pen.tag(_elided(case.text, pen.bold, width - _TAG_PADDING))
     shaft = (x, 0), (x, floor)
     yield Path(shaft, Stroke(pen.theme.card, 1.8))
     yield Path(shaft, Stroke(pen.theme.ink, 0.7, True))
@@ -301,15 +298,11 @@ def _histogram(
     floor, tallest = missing_box.height, missing_box.height - 2
     if plot.missing:
         # This bar is as wide as its name, and its area is to scale with the others'.
-        weight, spare = (
-            weight_of(plot.missing.weights) * thickness / missing_box.width,
-            tallest - pen.size - 2,
-        )
+        weight = weight_of(plot.missing.weights) * thickness / missing_box.width
+        spare = tallest - pen.size - 2
         ceiling = max(ceiling, weight * tallest / spare)
-        height, count = (
-            tallest * weight / ceiling,
-            elided(plot.missing.weight_text, pen.muted, missing_box.width),
-        )
+        height = tallest * weight / ceiling
+        count = _elided(plot.missing.weight_text, pen.muted, missing_box.width)
         yield from _bar(
             plot.missing.weights, (missing_box.x, floor), missing_box.width, height, pen
         )
@@ -321,7 +314,7 @@ def _histogram(
             each.weights, (left, floor), thickness, tallest * min(weight / ceiling, 1), pen
         )
         if weight > ceiling:
-            count = elided(each.weight_text, pen.muted, width / 2 - thickness)
+            count = _elided(each.weight_text, pen.muted, width / 2 - thickness)
             yield from _break(left, thickness, count, left < width / 2, pen)
     line = _threshold_line(threshold, pen.size + 2 if is_broken else 1, floor + 1.5, pen)
     # The card shows on both sides of the line, which would be lost against a dark bar.
@@ -365,7 +358,7 @@ def _target_labels(plot: Scatter, widest: float, height: float, pen: Pen) -> Gro
             labels.append((y_of(tick), tick.text, pen.muted))
     width = min(max(style.width(text) for _, text, style in labels), widest)
     cells = (
-        style.cell(elided(text, style, width), width, "right").at(0, y - style.height / 2)
+        style.cell(_elided(text, style, width), width, "right").at(0, y - style.height / 2)
         for y, text, style in labels
     )
     return Group(width, height, tuple(cells))
@@ -378,7 +371,7 @@ def _scatter(
     for low, high in plot.target_axis.tails:
         yield Box(0, y_of(high), width, y_of(low) - y_of(high), pen.theme.wash)
     yield pen.rule((0, 2), (0, missing_box.height))
-    radius = dot_radius(plot.sides)
+    radius = _dot_radius(plot.sides)
     for side in plot.sides:
         for position, target, size in side.dots:
             yield pen.dot((position * width, y_of(target)), radius, size, side.colour)
@@ -412,26 +405,20 @@ def _curve(plot: ThresholdPlot, width: float, floor: float, threshold: float, pe
     if plot.scores:
         marks.append(Path(outline(plot.scores), Stroke(theme.muted, 0.6)))
     if plot.rival is not None:
-        marks.append(rival_line(width, pen).at(0, y_of(plot.rival)))
+        marks.append(_rival_line(width, pen).at(0, y_of(plot.rival)))
     return Group(width, floor, (*marks, _threshold_line(threshold, 0, floor, pen)))
 
 
-def rival_line(width: float, pen: Pen) -> Group:
+def _rival_line(width: float, pen: Pen) -> Group:
     return Group(width, 0, (Path(((0, 0), (width, 0)), Stroke(pen.theme.muted, 0.6, True)),))
 
 
-def branches_height(count: int, is_regression: bool, pen: Pen) -> float:
-    """The height allows for a row of missing values. Without one, the others spread out."""
-    rows = (count + 1) * pen.line_height
-    return rows + pen.muted.height if is_regression else rows
-
-
-def bar_marks(plot: Bars, width: float, height: float, pen: Pen) -> Iterator[Mark]:
+def _bar_marks(plot: Bars, width: float, height: float, pen: Pen) -> Iterator[Mark]:
     pitch = height / len(plot.bars)
     names = _column([bar.name for bar in plot.bars], width * _NAMES_SHARE, pitch, pen, plot.case)
     left, thickness = names.width + _BESIDE, min(pitch - 3.5, _THICKEST_BAR)
     counts = [
-        pen.muted.cell(elided(bar.weight_text, pen.muted, width * _NUMBERS_SHARE))
+        pen.muted.cell(_elided(bar.weight_text, pen.muted, width * _NUMBERS_SHARE))
         for bar in plot.bars
     ]
     longest = width - left - _BESIDE - max(count.width for count in counts)
@@ -444,7 +431,7 @@ def bar_marks(plot: Bars, width: float, height: float, pen: Pen) -> Iterator[Mar
         yield count.at(left + length + _BESIDE, middle - count.height / 2)
 
 
-def strip_marks(plot: Strips, width: float, height: float, pen: Pen) -> Iterator[Mark]:
+def _strip_marks(plot: Strips, width: float, height: float, pen: Pen) -> Iterator[Mark]:
     floor = height - pen.muted.height
     pitch = floor / len(plot.names)
     names = _column(plot.names, width * _STRIP_NAMES_SHARE, pitch, pen, plot.case)
@@ -456,7 +443,7 @@ def strip_marks(plot: Strips, width: float, height: float, pen: Pen) -> Iterator
         *pen.tails(plot.target_axis, span, floor),
         pen.rule((0, floor), (span, floor)),
     ]
-    radius = dot_radius(plot.groups)
+    radius = _dot_radius(plot.groups)
     for row, group in enumerate(plot.groups):
         top = (row + 0.5) * pitch - thickness / 2
         marks += (
@@ -473,8 +460,8 @@ def strip_marks(plot: Strips, width: float, height: float, pen: Pen) -> Iterator
 def _column(
     texts: Sequence[str], widest: float, pitch: float, pen: Pen, tagged: int | None = None
 ) -> Group:
-    cells = [pen.ink.cell(elided(text, pen.ink, widest)) for text in texts]
+    cells = [pen.ink.cell(_elided(text, pen.ink, widest)) for text in texts]
     if tagged is not None:
-        cells[tagged] = pen.tag(elided(texts[tagged], pen.bold, widest + _TAG_PADDING))
+        cells[tagged] = pen.tag(_elided(texts[tagged], pen.bold, widest + _TAG_PADDING))
     placed = (cell.at(0, (row + 0.5) * pitch - cell.height / 2) for row, cell in enumerate(cells))
     return Group(max(cell.width for cell in cells), pitch * len(cells), tuple(placed))

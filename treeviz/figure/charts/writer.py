@@ -40,7 +40,7 @@ def check_tables(trees: Sequence[Tree]) -> None:
 def with_blank_chart(
     card: Card, node: Node, writer: CardWriter, path: DecisionPath | None = None
 ) -> Card:
-    """The chart replaces the card's bar, and repeats no score that the card lists."""
+    """Put a chart with no plot in place of a card's bar. It repeats no score that is listed."""
     chart = _blank_chart(node, writer)
     if chart.threshold and path and path.part_at(node):
         chart = chart._replace(has_case=path.has_value(str(node.split)))
@@ -53,17 +53,15 @@ def with_blank_chart(
     return card
 
 
-def with_plot(card: Card, node: Node, writer: CardWriter, path: DecisionPath | None = None) -> Card:
-    if card.chart is None:
-        return card
-    return card._replace(chart=card.chart._replace(plot=plot_of(node, writer, path)))
-
-
 def with_plots(
-    figure: Figure, nodes: Sequence[Node], writer: CardWriter, path: DecisionPath | None = None
+    figure: Figure, nodes: Sequence[Node], writer: CardWriter, path: DecisionPath | None
 ) -> Figure:
-    pairs = zip(figure.cards, nodes, strict=True)
-    return replace(figure, cards=[with_plot(card, node, writer, path) for card, node in pairs])
+    """Fill each card's blank chart with its node's plot."""
+    cards = [
+        card._replace(chart=card.chart and card.chart._replace(plot=plot_of(node, writer, path)))
+        for card, node in zip(figure.cards, nodes, strict=True)
+    ]
+    return replace(figure, cards=cards)
 
 
 def with_chart_key(figure: Figure, trees: Sequence[Tree], say: Wording) -> Figure:
@@ -133,7 +131,7 @@ def _rival(node: Node) -> Candidate | None:
 
 
 def _on_curve(node: Node, rival: Candidate | None) -> float | None:
-    """The curve shows gains, so a rival's gain ratio cannot be drawn on it."""
+    """Give a rival's height on the curve of gains, where a gain ratio cannot be drawn."""
     if rival is None or node.tree.criterion.formula == "ratio":
         return None
     return node.decrease_by(rival)

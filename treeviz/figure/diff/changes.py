@@ -32,7 +32,7 @@ Division = Sequence[Sequence[str]]
 
 
 def becomes(before: str, after: str) -> str:
-    """What reads the same on both sides is written once."""
+    """Join two texts with an arrow, or give one if they are the same."""
     return after if before == after else f"{before} {ARROW} {after}"
 
 
@@ -57,7 +57,7 @@ def _telling_predictions_apart(
 
 
 def share_an_impurity(old: Tree, new: Tree) -> bool:
-    """Trees with no impurity in common are both measured by their entropy."""
+    """Tell whether two trees use one impurity. If not, both are measured by their entropy."""
     return old.criterion.impurity == new.criterion.impurity
 
 
@@ -135,13 +135,11 @@ class ChangeWriter:
         old, new = change.old, change.new
         if old is None or new is None:
             return self.cards.title(change.node)
-        if change.kind == ChangeKind.THRESHOLD and ONLY_MISSING_ABOVE in (
-            old.threshold,
-            new.threshold,
-        ):
-            return becomes(*(self.say.condition(node.branch_condition(0)) for node in (old, new)))
         if change.kind == ChangeKind.THRESHOLD:
-            was, now = (node.branch_condition(0).value_text for node in (old, new))
+            conditions = [node.branch_condition(0) for node in (old, new)]
+            if ONLY_MISSING_ABOVE in (old.threshold, new.threshold):
+                return becomes(*map(self.say.condition, conditions))
+            was, now = (condition.value_text for condition in conditions)
             if was == now:
                 was, now = (shortest(node.threshold or 0) for node in (old, new))
             return f"{self.say.name(str(new.split))} ≤ {becomes(was, now)}"

@@ -128,7 +128,7 @@ class DiffSubject(Subject[OverlayNode]):
         return Figure(
             say.name(diff.new.schema.target) if title is None else title,
             (*subtitles, *folding),
-            self.writer.target.legend(self.writer.say),
+            self.writer.target.legend(say),
             Captions.of(say, diff.new if share_an_impurity(diff.old, diff.new) else None),
             cards,
             [each.parent for each in shown],

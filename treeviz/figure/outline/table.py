@@ -276,7 +276,7 @@ class OutlineTable:
         )
 
     def _row(self, at: int, row: OutlineRow) -> Group:
-        theme, height = self._theme.behind(row.card), self._row_height(at)
+        theme, height = self._theme.on_card(row.card), self._row_height(at)
         marks: list[Mark] = []
         if row.card.emphasis == "strong":
             marks.append(

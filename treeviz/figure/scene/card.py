@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from treeviz.figure.charts.marks import chart_marks, chart_width
 from treeviz.figure.figure import Captions, Card, Row, Swatch
-from treeviz.figure.scene.marks import Box, Group, Mark, Point, Stroke
+from treeviz.figure.scene.marks import Box, Group, Point, Stroke
 from treeviz.figure.scene.text import BODY_SIZE, SMALL_SIZE, Stack, Style, gap
 from treeviz.figure.themes import Theme, blend
 
@@ -38,23 +38,16 @@ def card_body(
     card: Card, theme: Theme, captions: Captions, sizes: TypeSizes, least: Point = (0, 0)
 ) -> Group:
     least_width = least[0] - 2 * _SIDE_PADDING
-    content = _Content(card, theme.behind(card), captions, sizes).arranged(least_width)
+    content = _Content(card, theme.on_card(card), captions, sizes).arranged(least_width)
     width = content.width + 2 * _SIDE_PADDING
     height = max(content.height + 2 * _END_PADDING, least[1])
     appearance = theme.appearance(card)
     stroke = Stroke(appearance.border, appearance.pen, appearance.is_dashed)
-    frames: list[Mark] = [Box(0, 0, width, height, appearance.fill, _CORNER, stroke)]
+    frame = Box(0, 0, width, height, appearance.fill, _CORNER, stroke)
+    frames = [frame]
     if card.hides:
-        under = Box(
-            _FOLD_OFFSET,
-            _FOLD_OFFSET,
-            width,
-            height,
-            appearance.fill,
-            _CORNER,
-            stroke._replace(width=0.7),
-        )
-        frames.insert(0, under)
+        thin = stroke._replace(width=0.7)
+        frames.insert(0, frame._replace(x=_FOLD_OFFSET, y=_FOLD_OFFSET, stroke=thin))
     return Group(width, height, (*frames, content.at(_SIDE_PADDING, _END_PADDING)))
 
 

@@ -58,7 +58,7 @@ class _Contour:
 def lay_out(
     extents: Sequence[Extent], parents: Sequence[int | None], stem: float
 ) -> list[Position]:
-    """`extents` are in preorder. `stem` is the length of an edge before and after it forks."""
+    """Position cards given in preorder. An edge runs for `stem` before and after it forks."""
     children: dict[int | None, list[int]] = {}
     for at, parent in enumerate(parents):
         children.setdefault(parent, []).append(at)
@@ -72,10 +72,8 @@ def lay_out(
     depths = depths_of(parents)
     lengths, leads = [0.0] * (max(depths) + 1), [0.0] * (max(depths) + 1)
     for extent, depth in zip(extents, depths, strict=True):
-        lengths[depth], leads[depth] = (
-            max(lengths[depth], extent.along),
-            max(leads[depth], extent.lead),
-        )
+        lengths[depth] = max(lengths[depth], extent.along)
+        leads[depth] = max(leads[depth], extent.lead)
     steps = (length + 2 * stem + lead for length, lead in zip(lengths, leads[1:], strict=False))
     tops = list(accumulate(steps, initial=0.0))
     return [

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from math import copysign, inf
+from math import copysign
 from typing import NamedTuple
 
 from treeviz.figure.figure import Card, Figure
@@ -68,13 +68,13 @@ def branch_stroke(card: Card, theme: Theme, shows_flow: bool) -> Stroke:
 class TreeArrangement:
     """An arrangement's size is known at once, and its marks are placed only for a scene."""
 
-    def __init__(self, figure: Figure, setting: Setting, has_footnotes: bool = False) -> None:
-        """`has_footnotes` keeps the heading within the height of the root's card."""
+    def __init__(self, figure: Figure, setting: Setting) -> None:
         self.figure, self._setting = figure, setting
         self._stem = _RIBBON_STEM if figure.shows_flow and not setting.is_sideways else _STEM
         self._above_card = _ABOVE_CARD / 2 if figure.shows_flow else _ABOVE_CARD
         self._bodies, self._labels = self._parts()
-        self._tallest = max(self._bodies[0].height, _LOWEST_HEADING) if has_footnotes else inf
+        # What would make the heading taller than the root's card goes into the footnotes.
+        self._tallest = max(self._bodies[0].height, _LOWEST_HEADING)
         self._extents = list(map(self._extent, self._bodies, self._labels))
         self._positions = lay_out(self._extents, figure.parents, self._stem)
         corners = [
@@ -107,7 +107,7 @@ class TreeArrangement:
 
     def _label(self, card: Card, body: Group) -> Group:
         width = self._label_width(card.branch, body)
-        return branch_label(card.branch, self._setting.theme.behind(card), width)
+        return branch_label(card.branch, self._setting.theme.on_card(card), width)
 
     def _label_width(self, text: str, body: Group) -> float:
         """A list of values wraps to about its card's width, and a long one takes more."""
@@ -196,11 +196,8 @@ class TreeArrangement:
 
     def _placed_card(self, at: int) -> PlacedCard:
         card, parent = self.figure.cards[at], self.figure.parents[at]
-        position, extent, appearance = (
-            self._positions[at],
-            self._extents[at],
-            self._setting.theme.appearance(card),
-        )
+        position, extent = self._positions[at], self._extents[at]
+        appearance = self._setting.theme.appearance(card)
         body = self._centred(self._bodies[at], position.centre, position.top + extent.along / 2)
         if parent is None:
             return PlacedCard(body, appearance, None)

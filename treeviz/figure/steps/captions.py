@@ -95,7 +95,7 @@ class CaptionWriter:
         return self._say.name(node.split or "")
 
     def _listed(self, texts: list[str]) -> str:
-        """A branch may have commas of its own."""
+        """List the first few branches, parted by more than commas, which a branch may contain."""
         say = self._say
         others = [say("more", n=len(texts) - _LISTED)] if len(texts) > _LISTED else []
         return say("step_between").join([*texts[:_LISTED], *others])

@@ -9,7 +9,7 @@ from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note
 from treeviz.figure.charts.writer import node_chart
 from treeviz.figure.figure import Figure
-from treeviz.figure.fitting import TreeLayout, best_fit
+from treeviz.figure.fitting import FULLEST_FIRST, TreeLayout, best_fit, tree_layouts
 from treeviz.figure.pages import PAGES, Page, page_named
 from treeviz.figure.scene.marks import Box, Group, Mark, Point, Scene
 from treeviz.figure.scene.text import Stack, Style
@@ -29,13 +29,13 @@ from treeviz.options.drawing import LANGUAGES, DrawOptions
 from treeviz.tree.tree import Node
 from treeviz.wording.method import method_in_brief, provenance, weighting
 
-# Every frame draws them again, so the work grows with their square.
+# Every frame draws the cards again, so the work grows with the square of their number.
 MOST_CARDS = 300
 SLIDE_SIZE = 960, 540
 _SMALLEST_SLIDE = 640, 360
 _BAND = 76
 _MARGIN = 14
-_FOOT = 18
+_FOOTER = 18
 _MAP_SHARE = 0.31
 _CHART_HEIGHT = 150
 _STATEMENT_SIZE, _DETAIL_SIZE = 24, 14
@@ -62,43 +62,43 @@ class Frames(NamedTuple):
 def frames_of(subject: Subject[Node]) -> Frames:
     options, grown_top = subject.options, as_grown(subject.tops[0])
     (width, height), scale = _slide_on(options["page"])
-    stage = Page(width - 2 * _MARGIN, height - _BAND - _MARGIN - _FOOT, SMALLEST_TEXT, 2)
-    layout, shown = _last_figure(subject, stage)
+    area = Page(width - 2 * _MARGIN, height - _BAND - _MARGIN - _FOOTER, SMALLEST_TEXT, 2)
+    layout, shown = _last_figure(subject, area)
     last, theme = layout.finished(shown), layout.setting.theme
     # A highlighted path or a win rate belongs to the finished tree, and so to the last frame alone.
     plain: DrawOptions = {**options, "highlight": None, "case": None, "stability": False}
     grown = TreeSubject(grown_top.tree, {**plain, "charts": False, "node": grown_top.number})
     grown = grown.drawn_at(options["detail"] or "summary")
     history = History(grown_top, view_of(shown))
-    script, setting = _script(history, grown, layout.setting, stage)
+    script, setting = _script(history, grown, layout.setting, area)
 
-    foot = one_line(_which_tree(subject), Style(theme.muted, 10), stage.width)
+    footer = one_line(_footer_text(subject), Style(theme.muted, 10), area.width)
 
     def frame(step: Step, *marks: Mark) -> Frame:
-        inside = Group(stage.width, stage.height, marks).at(_MARGIN, _MARGIN)
-        below = foot.at(_MARGIN, _MARGIN + stage.height + 2)
+        inside = Group(area.width, area.height, marks).at(_MARGIN, _MARGIN)
+        below = footer.at(_MARGIN, _MARGIN + area.height + 2)
         picture = Scene(width, height - _BAND, theme.paper, (inside, below), scale=scale)
         return Frame(step.caption, picture, step.node)
 
-    frames, map_width = [], _MAP_SHARE * stage.width
-    map_left, map_height = stage.width - map_width, stage.height - _CHART_HEIGHT * options["charts"]
+    frames, map_width = [], _MAP_SHARE * area.width
+    map_left, map_height = area.width - map_width, area.height - _CHART_HEIGHT * options["charts"]
     tree_map = TreeMap(script.grown_cards, theme, (map_width, map_height))
     for step in script.growing():
         assert step.node is not None
-        panel = Panel(step.node, grown.writer, theme, (map_left - 1.5 * _MARGIN, stage.height))
+        panel = Panel(step.node, grown.writer, theme, (map_left - 1.5 * _MARGIN, area.height))
         marks = [panel.drawn(step.is_answered), tree_map.drawn(step).at(map_left, 0)]
         is_charted = options["charts"] and step.is_answered
         if is_charted and (chart := node_chart(step.node, map_width / 1.2, theme, grown.writer)):
             chart = scaled(chart, min(1.2, _CHART_HEIGHT / chart.height))
-            marks.append(chart.at(map_left, stage.height - chart.height))
+            marks.append(chart.at(map_left, area.height - chart.height))
         frames.append(frame(step, *marks))
         step.node.forget()
     if frames and grown_top.tree.table is None:
         note("a saved tree does not keep its rows; to see them on the slides, render its table")
     pruning = PruningLayout(script, setting)
-    frames += [frame(step, _centred(pruning.drawn(step), stage)) for step in script.pruning()]
+    frames += [frame(step, _centred(pruning.drawn(step), area)) for step in script.pruning()]
     final_cards = dict(zip(history.final, last.figure.cards, strict=True))
-    frames.append(frame(script.finished(final_cards), _centred(last.scene, stage)))
+    frames.append(frame(script.finished(final_cards), _centred(last.scene, area)))
     return Frames(frames, last.figure, theme)
 
 
@@ -116,8 +116,8 @@ def captioned(frame: Frame, theme: Theme) -> Scene:
     return replace(picture, height=picture.height + _BAND, marks=marks)
 
 
-def _which_tree(subject: Subject[Node]) -> str:
-    """A slide may be shown alone, so its foot names the tree and how its rows are weighted."""
+def _footer_text(subject: Subject[Node]) -> str:
+    """Name the tree and its weights for a slide's footer, since a slide may be shown alone."""
     tree, say, title = subject.trees[0], subject.writer.say, subject.options["title"]
     name = say.name(tree.schema.target) if title is None else title
     facts = name, *weighting(tree, say), *method_in_brief(tree, say), *provenance(tree, say)
@@ -138,10 +138,10 @@ def _slide_on(name: str | None) -> tuple[Point, float]:
     return (floor(width), floor(height)), page.scale_of(floor(width), floor(height))
 
 
-def _centred(scene: Scene, stage: Page) -> Group:
-    whole = Group(scene.width, scene.height, tuple(scene.painted()))
-    whole = scaled(whole, stage.scale_of(scene.width, scene.height))
-    return whole.at((stage.width - whole.width) / 2, (stage.height - whole.height) / 2)
+def _centred(scene: Scene, area: Page) -> Group:
+    group = Group(scene.width, scene.height, tuple(scene.painted()))
+    group = scaled(group, area.scale_of(scene.width, scene.height))
+    return group.at((area.width - group.width) / 2, (area.height - group.height) / 2)
 
 
 def _in_each_language(subject: Subject[Node]) -> list[Subject[Node]]:
@@ -155,24 +155,21 @@ class _SlideLayout(TreeLayout):
     """Cards fit only if they do in every language, so that all get the same slides."""
 
     def __init__(self, subject: Subject[Node], direction: str, page: Page) -> None:
-        super().__init__(subject, direction, page, may_skip=False)
-        self._each = [
-            TreeLayout(each, direction, page, False) for each in _in_each_language(subject)
-        ]
+        super().__init__(subject, direction, page)
+        self._each = [TreeLayout(each, direction, page) for each in _in_each_language(subject)]
 
     def fits(self, shown: Sequence[Shown[Any]]) -> bool:
         return all(layout.fits(shown) for layout in self._each)
 
 
-def _last_figure(subject: Subject[Node], stage: Page) -> tuple[TreeLayout, list[Shown[Node]]]:
+def _last_figure(subject: Subject[Node], area: Page) -> tuple[TreeLayout, list[Shown[Node]]]:
     options = subject.options
-    details = [options["detail"]] if options["detail"] else ["full", "compact", "summary"]
-    choices = [(detail, stage) for detail in details]
+    details = [options["detail"]] if options["detail"] else FULLEST_FIRST
+    sizes = [(detail, area) for detail in details]
     if options["page"] is None:
-        choices += [(details[-1], stage._replace(smallest_text=_FINE_PRINT)), choices[-1]]
-    directions = [options["direction"]] if options["direction"] else ["down", "right"]
-    styled = [(subject.drawn_at(detail), page) for detail, page in choices]
-    layouts = [_SlideLayout(drawn, way, page) for drawn, page in styled for way in directions]
+        sizes += [(details[-1], area._replace(smallest_text=_FINE_PRINT)), sizes[-1]]
+    choices = [(subject.drawn_at(detail), page) for detail, page in sizes]
+    layouts = tree_layouts(choices, _SlideLayout)
     layout, shown, succeeds = best_fit(layouts)
     if not succeeds and options["page"] is not None:
         raise TreevizError(
@@ -180,7 +177,8 @@ def _last_figure(subject: Subject[Node], stage: Page) -> tuple[TreeLayout, list[
             "less, or leave out --page to have the tree shrink."
         )
     if not succeeds:
-        layout, shown = layouts[-len(directions)], shown or layout.subject.select()
+        layout = next(each for each in layouts if each.subject is layout.subject)
+        shown = shown or layout.subject.select()
     if len(shown) > MOST_CARDS:
         raise TreevizError(
             f"this figure has {len(shown):,} cards, and the limit of --steps is {MOST_CARDS}. "
@@ -190,24 +188,21 @@ def _last_figure(subject: Subject[Node], stage: Page) -> tuple[TreeLayout, list[
 
 
 def _script(
-    history: History, grown: Subject[Node], setting: Setting, stage: Page
+    history: History, grown: Subject[Node], setting: Setting, area: Page
 ) -> tuple[Script, Setting]:
     """Show as much of what pruning removes as fits, the most useful splits first."""
     options, tops = grown.options, [cut.before for cut in history.cuts]
     if not tops:
         return Script(history, grown, []), setting
     direction = "right" if setting.is_sideways else "down"
-    setting, languages = (
-        TreeLayout(grown, direction, stage, False).setting,
-        _in_each_language(grown),
-    )
+    setting, languages = TreeLayout(grown, direction, area).setting, _in_each_language(grown)
     depth, cards, policy = options["depth"], options["cards"], grown.policy(is_short=False)
 
     def fits(cut_subtrees: Sequence[Shown[Node]], smallest_text: float = SMALLEST_TEXT) -> bool:
         layouts = (
             PruningLayout(Script(history, each, cut_subtrees), setting) for each in languages
         )
-        scales = (stage.scale_of(layout.width, layout.height) for layout in layouts)
+        scales = (area.scale_of(layout.width, layout.height) for layout in layouts)
         return all(scale * setting.sizes.small >= smallest_text for scale in scales)
 
     def split_priority(node: Node) -> float:

@@ -116,8 +116,8 @@ class History:
         return any(is_below(position, each.position) for each in self.cuts)
 
     def _add_as_grown(self, position: NodePosition, shown: Shown[Node]) -> None:
-        """A leaf that has a frame of its own does not share a card."""
-        nodes = shown.rest or shown.alike or (shown.item,)
+        """Record a card's nodes as grown. A leaf with a frame of its own gets its own card."""
+        nodes = shown.items
         grown = [node_at(self.grown_top.tree, position_of(node)) for node in nodes]
         if shown.rest:
             self.kept[position] = replace(shown, item=grown[0], rest=tuple(grown))
@@ -145,7 +145,7 @@ class History:
 
 
 def _is_cut_first(node: Node, turns: Mapping[int, int]) -> bool:
-    """A node that was cut after a raise above it was judged on other samples than it shows."""
+    """Tell whether a node was cut before any ancestor, and so on the samples that it shows."""
     above = node.parent
     while above and turns.get(above.index, inf) > turns[node.index]:
         above = above.parent

@@ -29,8 +29,9 @@ class PruningLayout(TreeArrangement):
         writer = script.subject.writer
         captions = writer.target.captions(writer.say, script.subject.trees[0])
         firsts = [self._cards_at[position][0] for position in self._indices]
-        figure = Figure("", (), (), captions, firsts, parents_of(list(self._indices)))
-        super().__init__(replace(figure, shows_flow=writer.style.shows_flow), setting)
+        parents = parents_of(list(self._indices))
+        figure = Figure("", (), (), captions, firsts, parents, shows_flow=writer.style.shows_flow)
+        super().__init__(figure, setting)
 
     def drawn(self, step: Step) -> Scene:
         placed = self._placed(step)
@@ -56,7 +57,7 @@ class PruningLayout(TreeArrangement):
         return bodies, labels
 
     def _size_for(self, cards: Sequence[Card]) -> Point:
-        """A card that is widened to match the others may take fewer lines."""
+        """Give the size that holds each of these cards. One that is widened may be lower."""
         width, _ = _largest(map(self._body, cards))
         return _largest(self._body(card, (width, 0)) for card in cards)
 
@@ -86,7 +87,7 @@ class PruningLayout(TreeArrangement):
         return placed
 
     def _at_its_branch(self, card: PlacedCard, bounds: Group) -> PlacedCard:
-        """A leaf is smaller than the split that it replaces."""
+        """Move a card up to its branch, since a leaf is smaller than the split that it replaces."""
         body = card.body
         if self._setting.is_sideways:
             return card._replace(body=body.at(body.x - (bounds.width - body.width) / 2, body.y))

@@ -40,7 +40,7 @@ def scaled(group: Group, scale: float) -> Group:
 
 
 def faded(group: Group, paper: str) -> Group:
-    """What is being cut fades into the paper."""
+    """Blend a group's colours with the paper, to show that it is being cut."""
     marks: list[Mark] = []
     for mark in flattened(group.marks):
         if isinstance(mark, Text):

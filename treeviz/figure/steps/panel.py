@@ -63,20 +63,17 @@ class Panel:
         if row_height < _LOWEST_ROW:
             return None
         candidates = candidate_columns(node, self._writer, is_answered)
-        outcomes = table.samples.outcomes[rows].tolist()
+        targets = table.samples.outcomes[rows].tolist()
         if schema.is_regression:
-            answers, colours = list(map(schema.target_scale.text, outcomes)), []
+            answers, colours = list(map(schema.target_scale.text, targets)), []
         else:
-            answers = [say.label(schema.classes[code]) for code in outcomes]
-            colours = [self._colour(schema.classes[code]) for code in outcomes]
+            answers = [say.label(schema.classes[code]) for code in targets]
+            colours = [self._colour(schema.classes[code]) for code in targets]
+        weight_column = [say("weight_column"), *map(say.weight, weights.tolist())]
         texts = [
             [schema.id_column or "#", *node.ids],
             *([each.attribute, *cells_of(node, table, each.attribute)] for each in candidates),
-            *(
-                [[say("weight_column"), *map(say.weight, weights.tolist())]]
-                if (weights != 1).any()
-                else []
-            ),
+            *([weight_column] if (weights != 1).any() else []),
             [schema.target, *answers],
         ]
         widths = list(map(self._least_width, texts))
@@ -101,9 +98,9 @@ class Panel:
                 stack.space(_NOTE)
                 stack.line([one_line(self._score_name, self._small, stack.width, "center")], _SCORE)
             columns.append(stack.group())
-        whole = Stack(self._width)
-        whole.line([column._replace(height=self._height) for column in columns], self._height)
-        return whole.group()
+        panel = Stack(self._width)
+        panel.line([column._replace(height=self._height) for column in columns], self._height)
+        return panel.group()
 
     def _least_width(self, column: Sequence[str]) -> float:
         header = self._small._replace(size=_FINE_PRINT, bold=True).width(column[0])
@@ -113,7 +110,7 @@ class Panel:
     def _add_score(
         self, stack: Stack, column: CandidateColumn, has_ratio: bool, width: float
     ) -> None:
-        """All scores take the narrowest column's `width`, so that they are of one size."""
+        """Add a score in the narrowest column's `width`, so that all scores are of one size."""
         stack.line([one_line(column.test, self._small, stack.width, "center", _FINE_PRINT)], _NOTE)
         stack.line([gap((stack.width - width) / 2), self._score(column, width)], _SCORE)
         for note in (column.gain, column.mark) if has_ratio else (column.mark,):
@@ -123,10 +120,8 @@ class Panel:
         """Draw a block for each candidate, with its counts or, without the table, a gain bar."""
         node, stack = self._node, Stack(self._width)
         stack.line([self._summary()], 3 * _NOTE)
-        height, total = (
-            self._height - stack.height,
-            len(candidate_columns(node, self._writer, False)),
-        )
+        height = self._height - stack.height
+        total = len(candidate_columns(node, self._writer, False))
         most_across = int((self._width + _GAP) // (_NARROWEST_BLOCK + _GAP))
         most_down = int((height - _NOTE) // (_HEADER + _SCORE + 1.5 * _GAP))
         columns = candidate_columns(node, self._writer, is_answered, most_across * most_down)
@@ -135,13 +130,13 @@ class Panel:
         width = (self._width + _GAP) / max(across, 2) - _GAP
         body = (height - _NOTE * (total > len(columns))) / down - _GAP - _HEADER - _SCORE
         most = min(int((body - _NOTE) // _LOWEST_COUNT), _MOST_COUNTS)
-        has_room = most >= _FEWEST_COUNTS
-        most = most if has_room else _MOST_COUNTS
+        fits_counts = most >= _FEWEST_COUNTS
+        most = most if fits_counts else _MOST_COUNTS
         groups = [
             value_groups(node, table, each.attribute, self._writer, most) if table else []
             for each in columns
         ]
-        lines = max(map(len, groups)) if has_room else 0
+        lines = max(map(len, groups)) if fits_counts else 0
         body = min(body, _NOTE + lines * _HIGHEST_COUNT) if lines else body
         blocks = [
             self._block(column, group, (width, body), lines)
@@ -177,7 +172,7 @@ class Panel:
         if lines:
             self._add_groups(inner, groups, (height - _NOTE) / lines)
         elif groups:
-            # With no room for numbers, the values' bars stand side by side.
+            # With no space for numbers, the values' bars stand side by side.
             full, thickness = inner.width - 3 * (len(groups) - 1), min(height - 2, _NOTE)
             inner.space(height - thickness)
             inner.flow([[self._bar(part, full, thickness)] for _, part in groups], thickness, 3)
@@ -246,7 +241,7 @@ class Panel:
         return self._theme.colour(self._writer.target.colours[class_name])
 
     def _add_header(self, stack: Stack, name: str, height: float, size: float, wins: bool) -> None:
-        """The winner's header is dark, and its whole column is shaded."""
+        """Add a column's header. The winner's is dark, and its whole column is shaded."""
         theme = self._theme
         if wins:
             stack.shade(height, blend(theme.ink, theme.paper, 0.11), 4)

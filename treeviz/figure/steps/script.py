@@ -27,7 +27,7 @@ class Script:
     def __init__(
         self, history: History, subject: Subject[Node], cut_subtrees: Sequence[Shown[Node]]
     ) -> None:
-        """`subject` writes every frame but the last."""
+        """The `subject` is the grown tree, whose cards fill every frame but the last."""
         self._history, self.subject = history, subject
         self._captions = CaptionWriter(subject.writer)
         self._grown = history.grown_view(cut_subtrees)
@@ -96,5 +96,5 @@ class Script:
         }
 
     def _written(self, view: View) -> Cards:
-        """Cards have no numbers here, since pruning changes them."""
+        """Write a view's cards without their numbers, which pruning changes."""
         return {at: self.subject.card_for(view[at])._replace(number="") for at in sorted(view)}

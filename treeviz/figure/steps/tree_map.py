@@ -1,4 +1,4 @@
-"""A map shows the tree so far, from left to right. Each node keeps the place where it appears."""
+"""A map shows the tree so far, from left to right. Each node stays where it first appears."""
 
 from collections.abc import Iterable
 
@@ -20,18 +20,18 @@ _LINK = 0.16
 
 class TreeMap:
     def __init__(self, positions: Iterable[NodePosition], theme: Theme, size: Point) -> None:
-        """`positions` are those of the fully grown tree."""
+        """Lay out the map once, for the `positions` of the fully grown tree."""
         ordered, (width, height) = sorted(positions), size
-        places = lay_out([Extent(_PITCH, 0, 0)] * len(ordered), parents_of(ordered), 0)
-        squeeze = min(height / (max(place.centre for place in places) + _PITCH / 2), 0.8)
+        laid_out = lay_out([Extent(_PITCH, 0, 0)] * len(ordered), parents_of(ordered), 0)
+        squeeze = min(height / (max(each.centre for each in laid_out) + _PITCH / 2), 0.8)
         depths = [len(position) - len(ordered[0]) for position in ordered]
         level = min(width / (max(depths) + 1 - _LINK), _WIDEST_LEVEL)
         self._theme, self._size, self._width = theme, size, level * (1 - _LINK)
         self._text = min(_PITCH * squeeze / 2.8, self._width / 4, _LARGEST_TEXT)
         # A branch's name stands above its node.
-        self._places = {
-            position: (depth * level, place.centre * squeeze + self._text / 2)
-            for position, depth, place in zip(ordered, depths, places, strict=True)
+        self._points = {
+            position: (depth * level, each.centre * squeeze + self._text / 2)
+            for position, depth, each in zip(ordered, depths, laid_out, strict=True)
         }
 
     def drawn(self, step: Step) -> Group:
@@ -39,18 +39,20 @@ class TreeMap:
         lines: list[Mark] = []
         nodes: list[Mark] = []
         for position, card in sorted(step.cards.items()):
-            (x, y), is_focus = self._places[position], position == step.focus
-            look, top = theme.appearance(card), y - height / 2
-            border = Stroke(look.border, look.pen, look.is_dashed)
+            (x, y), is_focus = self._points[position], position == step.focus
+            appearance, top = theme.appearance(card), y - height / 2
+            border = Stroke(appearance.border, appearance.pen, appearance.is_dashed)
             if card.hides:
-                nodes.append(Box(x + 2, top + 2, width, height, look.fill, 3, border))
+                nodes.append(Box(x + 2, top + 2, width, height, appearance.fill, 3, border))
             nodes.append(
-                Box(x, top, width, height, theme.ink if is_focus else look.fill, 3, border)
+                Box(x, top, width, height, theme.ink if is_focus else appearance.fill, 3, border)
             )
-            style = Style(theme.paper if is_focus else look.ink, self._text, card.kind == "split")
+            style = Style(
+                theme.paper if is_focus else appearance.ink, self._text, card.kind == "split"
+            )
             title = one_line(card.title, style, width - 2, "center", _SMALLEST_TEXT)
             nodes.append(title.at(x + 1, y - title.height / 2))
-            if position and (parent := self._places.get(position[:-1])):
+            if position and (parent := self._points.get(position[:-1])):
                 style = Style(theme.muted, 0.9 * self._text)
                 label = one_line(card.branch, style, width, least=_SMALLEST_TEXT)
                 nodes.append(label.at(x, top - label.height))
