@@ -59,6 +59,12 @@ def test_a_pruned_card_shows_the_accuracy_before_and_after():
     assert "post-pruned: 57.1% → 71.4%" in said(card)
 
 
+def test_a_split_that_changes_no_accuracy_gives_it_once_as_in_zhous_figure_4_6():
+    cards = by_number(TRAIN, prefer="脐部", prune="pre", validation=VALIDATION)
+    assert "pre-pruned: 71.4% → 57.1%" in said(cards[2])
+    assert "pre-pruned: stays 71.4%" in said(cards[3])
+
+
 def test_zero_has_no_sign():
     assert fixed(-1e-17, 3) == fixed(-0.0004, 3) == "0.000"
 

@@ -132,6 +132,9 @@ PHRASES = {
     "model": "模型在此停止",
     "pre-pruned": "预剪枝：划分前后验证集精度 {as_leaf} → {as_split}",
     "pre-pruned_numeric": "预剪枝：划分前后验证集均方根误差 {as_leaf} → {as_split}",
+    "pre-pruned_tie": "预剪枝：划分后验证集精度仍为 {score}",
+    "pre-pruned_tie_numeric": "预剪枝：划分后验证集均方根误差仍为 {score}",
+    "short_pre-pruned_tie": "预剪枝：仍为 {score}",
     "post-pruned": "后剪枝：剪枝前后验证集精度 {as_split} → {as_leaf}",
     "post-pruned_numeric": "后剪枝：剪枝前后验证集均方根误差 {as_split} → {as_leaf}",
     # Figures: a pruned leaf's reason on a drawn card, and its meaning in the heading

@@ -151,6 +151,9 @@ PHRASES = {
     "model": "the model stops here",
     "pre-pruned": "pre-pruned: a split takes accuracy {as_leaf} → {as_split}",
     "pre-pruned_numeric": "pre-pruned: a split takes RMSE {as_leaf} → {as_split}",
+    "pre-pruned_tie": "pre-pruned: a split leaves accuracy at {score}",
+    "pre-pruned_tie_numeric": "pre-pruned: a split leaves RMSE at {score}",
+    "short_pre-pruned_tie": "pre-pruned: stays {score}",
     "post-pruned": "post-pruned: accuracy {as_split} → {as_leaf}",
     "post-pruned_numeric": "post-pruned: RMSE {as_split} → {as_leaf}",
     # Figures: a pruned leaf's reason on a drawn card, and its meaning in the heading

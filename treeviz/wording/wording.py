@@ -291,6 +291,8 @@ class Wording:
         as_leaf = as_split = alpha = ""
         if scores := node.accuracies:
             as_leaf, as_split = self.qualities(tree, scores)
+            if phrase == Reason.PRE_PRUNED and as_leaf == as_split:
+                return self("short_pre-pruned_tie" if is_short else "pre-pruned_tie", score=as_leaf)
         elif errors := node.errors:
             as_leaf, as_split = self.errors(errors.as_leaf, errors.as_split)
             if node.reason == Reason.ERROR_PRUNED and errors.as_leaf > errors.as_split:
