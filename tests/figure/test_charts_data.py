@@ -196,3 +196,10 @@ def test_the_cut_is_an_edge_that_parts_the_values_as_the_split_does(numbers, dat
     ends = np.array(axis.spans)[axis.bins(values), 1]
     assert ((ends <= axis.position(cut)) == (values <= cut)).all()
     assert np.isfinite(axis.positions(values)).all()
+
+
+def test_the_positive_class_comes_first_in_a_bar():
+    tree = treeviz.build(pd.DataFrame({"x": list("aaabbb"), "y": list("ppnpnn")}))
+    writer = TreeSubject(tree, resolve(FigureOptions, {"positive": "p"})).writer
+    bars = plot_of(tree.root, writer).bars
+    assert [[weight for _, weight in bar.weights] for bar in bars] == [[2, 1], [1, 2]]

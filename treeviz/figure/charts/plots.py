@@ -25,7 +25,7 @@ from treeviz.figure.charts.model import (
     Tick,
     weight_of,
 )
-from treeviz.figure.themes import COLOURED_CLASSES
+from treeviz.figure.themes import COLOURED_CLASSES, FIRST_SHADE
 from treeviz.learn.workings.alternatives import Thresholds, boosted_thresholds
 from treeviz.learn.workings.candidate import Working
 from treeviz.table.table import Table
@@ -73,8 +73,10 @@ class NodeSamples:
         palette = np.array([self.writer.target.colours[name] for name in self.table.schema.classes])
         colours, width = palette[self.table.samples.classes[self.rows[indices]]], palette.max() + 1
         weights = np.bincount(groups * width + colours, self.weights[indices], count * width)
+        # Only the positive class has a shade. It comes first, as in a card's bar.
+        order = sorted(range(width), key=lambda colour: colour < FIRST_SHADE)
         return [
-            tuple((colour, weight) for colour, weight in enumerate(group) if weight)
+            tuple((colour, group[colour]) for colour in order if group[colour])
             for group in weights.reshape(count, width).tolist()
         ]
 
