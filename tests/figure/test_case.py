@@ -181,3 +181,10 @@ def test_a_site_shows_a_case_and_win_rates(command, pages):
     sheet = Sheet(next(Path("site").rglob("treeviz-*.svg")).read_bytes())
     assert [card.texts[0] for card in heavily_framed(sheet)] == ["Outlook?", "Wind?", "Yes"]
     assert "win rate" in sheet.cards[0].texts
+
+
+def test_a_blank_cell_of_a_frames_row_is_called_missing():
+    rows = pd.DataFrame({"Age": [20, 30, 40, 50, None], "y": list("nnyyn")})
+    for case in rows.iloc[4], rows.iloc[[4]]:
+        text = " ".join(Sheet(rows, case=case).root.itertext())
+        assert "Age is missing" in text and "nan" not in text

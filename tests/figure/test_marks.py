@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.paths import TENNIS
 from tests.support.svg import Sheet
+from treeviz.figure.scene.text import wrap
 from treeviz.figure.themes import THEMES
 
 THEME = THEMES["default"]
@@ -43,3 +44,13 @@ def test_an_outline_shades_a_higher_gain_darker():
         [chip] = [each for each in sheet.shapes("path") if sheet.around(each).overlaps(text)]
         lightness.append(sum(bytes.fromhex(chip.get("fill")[1:])))
     assert lightness == sorted(set(lightness))
+
+
+def test_a_line_breaks_within_a_condition_only_if_it_must_and_then_at_a_space():
+    for width in range(60, 200, 5):
+        lines = wrap("the path of Sex = male, Age = 30", width + 10, 10)
+        assert any("Age = 30" in line for line in lines)
+    assert wrap("Temperature = Mild", 80, 10) == [
+        "Temperature =",
+        "Mild",
+    ]

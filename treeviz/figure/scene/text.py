@@ -34,7 +34,7 @@ _UNKNOWN_WIDTH = 0.8
 # What a line does not break within: a few set phrases, a Chinese character with the mark after
 # it, or a word.
 _WORD = re.compile(
-    r"\s*(?:\+\d+ more|另 \d+ 个，?|[^\s：，]+ [≤<] [^\s，]+，?|α [=≥] \S+|\d+ changes?\b|"
+    r"\s*(?:\+\d+ more|另 \d+ 个，?|[^\s：，]+ [≤<=≥>] [^\s，]+，?|\d+ changes?\b|"
     r"(?:gain|ratio|Gini|decrease) \d\S*|"
     r"[\u4e00-\u9fff][，。、；：！？）,]?|[^\s\u4e00-\u9fff，]+，?|，)"
 )
@@ -85,8 +85,8 @@ def wrap(text: str, width: float, size: float, bold: bool = False) -> list[str]:
 
 
 def _broken(word: str, width: float, size: float, bold: bool) -> list[str]:
-    """A word too long for a line breaks after its hyphens if it can, and anywhere if not."""
-    parts = re.split(r"(?<=[-_/–])", word)
+    """Break what is too long for a line at its spaces and hyphens, or else anywhere."""
+    parts = re.split(r"(?<=[-_/–])|(?= )", word)
     return [
         p for part in parts for p in ([part] if text_width(part, size, bold) <= width else part)
     ]
