@@ -105,3 +105,11 @@ def test_curves_that_no_longer_apply_are_removed():
 def test_an_output_cannot_take_the_name_of_a_figure(cli):
     result = cli("evaluate", TENNIS, "-o", "a.md", "-o", "a-curves.svg")
     assert "own figure" in result.err and not files()
+
+
+@pytest.mark.parametrize("command", ["evaluate", "rules"])
+def test_the_tree_numbers_the_leaves_that_the_table_lists(command):
+    getattr(treeviz, command)(TENNIS, "a.md", positive="Yes")
+    listed = re.findall(r"^\| (\d+) \|", Path("a.md").read_text("utf-8"), re.MULTILINE)
+    drawn = re.findall(r">#(\d+)<", Path("a-tree.svg").read_text("utf-8"))
+    assert sorted(listed) == sorted(drawn) == ["3", "4", "5", "7", "8"]

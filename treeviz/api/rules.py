@@ -53,7 +53,8 @@ def rules(
     def report(medium: Medium) -> Iterator[Block]:
         if medium == "text":
             return rules_report(found, tree, say, positive)
-        return rules_document(found, tree, say, positive, overview(tree, options))
+        figure = overview(tree, options, is_numbered=all(rule.leaf for rule in found))
+        return rules_document(found, tree, say, positive, figure)
 
     others = {}
     for path, name in formats.items():

@@ -98,8 +98,8 @@ class TreeSubject(Subject[Node]):
         return self.path is not None and self.path.leads_through(item)
 
     def sharing_key(self, item: Node) -> Hashable:
-        is_alone = self._is_highlighted(item) or self.options["positive"] is not None
-        return None if is_alone else leaf_key(item)
+        is_alone = self.writer.style.numbers_leaves or self.options["positive"] is not None
+        return None if is_alone or self._is_highlighted(item) else leaf_key(item)
 
     def node_of(self, item: Node) -> Node:
         return item

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from treeviz.figure.card.styles import DRAWN, NUMBERED, CardStyle
 from treeviz.figure.fitting import best_fit, fitted, tree_layouts
 from treeviz.figure.pages import page_named
 from treeviz.figure.scene.marks import Scene
@@ -26,10 +27,11 @@ def ending(tree: Tree, view: ViewOptions, medium: Medium) -> list[Block]:
     return [Heading(subject.writer.say("the_tree")), _illustration(subject, scene)]
 
 
-def overview(tree: Tree, given: Mapping[str, object]) -> Illustration:
-    """Draw a small tree, for a reader who is not studying the algorithm."""
+def overview(tree: Tree, given: Mapping[str, object], is_numbered: bool = True) -> Illustration:
+    """Draw a small tree for a lay reader, with leaf numbers if a table refers to them."""
     options = resolve(DrawOptions, {**only(DrawOptions, given), "title": "", "detail": "summary"})
-    return _illustration(TreeSubject(tree, options), _on_paper(tree, options, _OVERVIEW))
+    scene = _on_paper(tree, options, _OVERVIEW, NUMBERED if is_numbered else DRAWN)
+    return _illustration(TreeSubject(tree, options), scene)
 
 
 def _illustration(subject: TreeSubject, scene: Scene | None) -> Illustration:
@@ -40,12 +42,14 @@ def _illustration(subject: TreeSubject, scene: Scene | None) -> Illustration:
     return Illustration(subject.figure_of(subject.select()), scene=scene, description=description)
 
 
-def _on_paper(tree: Tree, options: DrawOptions, sizes: _Choices) -> Scene:
+def _on_paper(
+    tree: Tree, options: DrawOptions, sizes: _Choices, styles: Mapping[str, CardStyle] = DRAWN
+) -> Scene:
     """Draw what was asked for if it fits, and otherwise fold the tree until it does."""
     unlimited: DrawOptions = {**options, "depth": None, "cards": None}
     for given, tried in (options, sizes), (unlimited, sizes[-1:]):
         subject = TreeSubject(tree, given)
-        choices = [(subject.drawn_at(detail), page_named(size)) for detail, size in tried]
+        choices = [(subject.drawn_at(detail, styles), page_named(size)) for detail, size in tried]
         layout, shown, succeeds = best_fit(tree_layouts(choices))
         if succeeds:
             return layout.finished(shown).scene

@@ -34,13 +34,13 @@ def rules_document(
 ) -> Iterator[Block]:
     """A table suits a page, where a long rule wraps and would hide its answer."""
     positive = positive or tree.towards
-    headings = (
+    headings: tuple[str, ...] = (
         say("rule_if_heading"),
         say("rule_then_heading"),
         say("rule_samples_heading"),
         say("class_precision") if positive is None else say("rate_of", name=say.label(positive)),
     )
-    rows = [
+    rows: list[tuple[str, ...]] = [
         (
             conditions_text(rule, say) or say("always"),
             prediction_text(rule.prediction, tree, say),
@@ -49,9 +49,13 @@ def rules_document(
         )
         for rule in rules
     ]
+    numbers = [2, 3] if tree.answer_classes else [1, 2, 3]
+    if all(rule.leaf for rule in rules):
+        headings, numbers = (say("leaf_number"), *headings), [0, *(at + 1 for at in numbers)]
+        rows = [(str(rule.leaf), *row) for rule, row in zip(rules, rows, strict=True)]
     yield from _opening(rules, tree, say)
     yield figure
-    yield Grid(headings, rows, number_columns=(2, 3) if tree.answer_classes else (1, 2, 3))
+    yield Grid(headings, rows, number_columns=numbers)
 
 
 def _opening(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:

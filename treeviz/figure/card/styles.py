@@ -16,6 +16,8 @@ class CardStyle:
     """A card draws each candidate's gain as a bar, and counts those that it leaves out."""
     shows_obvious: bool = True
     """A card shows what a reader could infer, such as the counts of a pure leaf."""
+    numbers_leaves: bool = False
+    """A leaf shows its number even without the working, so that a table can refer to it."""
     shows_flow: bool = False
     """A branch is a ribbon, as wide as its share of the samples."""
     is_drawn: bool = False
@@ -55,6 +57,8 @@ CRAMPED = DRAWN | {
     "compact": replace(DRAWN["compact"], id_length=20),
 }
 """These styles are for a highlighted path that is too long to fit in the usual ones."""
+
+NUMBERED = {detail: replace(style, numbers_leaves=True) for detail, style in DRAWN.items()}
 
 OUTLINE = replace(DRAWN["summary"], id_length=14)
 

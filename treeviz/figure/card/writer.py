@@ -180,11 +180,12 @@ class CardWriter(CandidateWriter):
 
     def _titled(self, node: Node) -> Card:
         """Start a card with the facts that every style shows."""
-        dispute = self.dispute(node)
+        dispute, style = self.dispute(node), self.style
+        has_number = style.shows_working or (style.numbers_leaves and node.split is None)
         return Card(
             "split" if node.split is not None else "leaf" if node.weight else "empty",
             self.title(node),
-            number=f"#{node.number}" if self.style.shows_working else "",
+            number=f"#{node.number}" if has_number else "",
             branch=self.say.branch(node),
             flow=self._flow([node]),
             colour=self.target.colour(node),
