@@ -11,6 +11,7 @@ import loky
 import pytest
 
 import treeviz
+from tests.support.paths import TENNIS
 from tests.support.tables import make, outline, with_a_pattern
 from treeviz.base import processes
 from treeviz.learn import folds
@@ -56,11 +57,11 @@ def test_any_number_of_cores_gives_the_same_result(algorithm, monkeypatch):
 
 
 WAITING = """
-import time
+import sys, time
 from treeviz.base import processes
 try:
     with processes.started(time.sleep, [60] * 4, 1, 10**9, "Waiting") as finish:
-        time.sleep(1)
+        time.sleep(float(sys.argv[1]))
         print(flush=True)
         finish()
 except KeyboardInterrupt:
@@ -69,10 +70,28 @@ except KeyboardInterrupt:
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a process group to interrupt")
-def test_ctrl_c_stops_every_process_quietly():
+@pytest.mark.parametrize("seconds", ["0.05", "1"], ids=["as they start", "at work"])
+def test_ctrl_c_stops_every_process_quietly(seconds):
+    command = [sys.executable, "-c", WAITING, seconds]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", WAITING], start_new_session=True, **pipes) as run:
+    with subprocess.Popen(command, start_new_session=True, **pipes) as run:
         run.stdout.readline()
         os.killpg(run.pid, signal.SIGINT)
         # The pipes close only when the workers, which share them, have gone too.
         assert run.communicate(timeout=20) == ("stopped\n", "")
+
+
+COMMAND_AS_IF_LARGE = """
+from treeviz import __main__
+from treeviz.base import processes
+processes._WORTHWHILE_CELLS = 0
+__main__.main()
+"""
+
+
+def test_a_command_leaves_no_process_behind():
+    arguments = ["evaluate", TENNIS, "--algorithm", "cart", "--quiet"]
+    command = [sys.executable, "-c", COMMAND_AS_IF_LARGE, *arguments]
+    # An idle worker would hold the pipes open for a minute.
+    done = subprocess.run(command, capture_output=True, timeout=40)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -42,6 +42,9 @@ def started(
             feeder.result()
         return [results[at] for at in range(len(tasks))]
 
+    def work_elsewhere(task: Task) -> Result:
+        return pool.submit(work, task).result()
+
     feeders = []
     count = min(
         _spare_cores() if cells > _WORTHWHILE_CELLS else 0, _ROWS_IN_ALL_PROCESSES // rows - 1
@@ -56,11 +59,12 @@ def started(
 
     pool = get_reusable_executor(count, timeout=_IDLE_SECONDS, initializer=_start_worker)
     with ThreadPoolExecutor(count) as threads_that_wait, threads.on_one_core():
-        for _ in range(count):
-            feeders.append(
-                threads_that_wait.submit(take_tasks, lambda task: pool.submit(work, task).result())
-            )
         try:
+            with _ctrl_c_ignored():
+                # The first task starts the processes.
+                pool.submit(int)
+            for _ in range(count):
+                feeders.append(threads_that_wait.submit(take_tasks, work_elsewhere))
             yield finish
         except BaseException:
             list(waiting)
@@ -78,6 +82,16 @@ def _spare_cores() -> int:
         parent_process() is not None or threading.current_thread() is not threading.main_thread()
     )
     return 0 if is_shared else min(cpu_count(), threads.COUNT) - 1
+
+
+@contextmanager
+def _ctrl_c_ignored() -> Iterator[None]:
+    """A process that starts now inherits this, so Ctrl+C cannot break into its imports."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _start_worker() -> None:
