@@ -64,7 +64,8 @@ def _ensemble(learner: Json, settings: Json, missing: float, is_wrapper: bool) -
         if len(trees) < len(model["trees"]):
             note(f"the model stopped early, and predicts with its first {len(trees)} trees")
     boosting, rate, row_share = _penalties(trees, settings, per_round // outputs)
-    scales = booster.get("weight_drop", [1] * len(trees))
+    # DART's weights lie beside the model up to XGBoost 3.2, and inside it in 3.4.
+    scales = (booster | model).get("weight_drop", [1] * len(trees))
     objective, own = _objective(learner["objective"])
     why_no_losers = f"the gradients of {name} are not known"
     if any(scale != 1 for scale in scales):
