@@ -80,6 +80,12 @@ def test_many_rows_are_counted_by_value_and_class(table):
     assert "b yes no ≤ 2 22 0 > 2 0 16" in words(ask)
 
 
+def test_rows_at_a_threshold_are_counted_below_it(table):
+    rows = table("\n".join(["b,y", *["1,yes"] * 22, *["3,no"] * 16]))
+    ask = frames_of(rows, numeric="b", no_id=True, algorithm="c4.5")[0]
+    assert "b yes no ≤ 1 22 0 > 1 0 16" in words(ask)
+
+
 def test_many_rows_of_a_number_give_each_values_mean(table):
     rows = ["p,10"] * 15 + ["p,20"] * 15 + ["q,40"] * 10
     ask = frames_of(table("\n".join(["a,y", *rows])), numeric="y", no_id=True)[0]
