@@ -28,13 +28,14 @@ class WinRates:
     def work_out(self, nodes: Iterable[Node]) -> None:
         from treeviz.analyse.stability import win_shares
 
-        new = [node for node in nodes if node.split is not None and self.at(node) is None]
+        new = [each for each in nodes if each.split and each.number not in self._by_number]
         for node, shares in zip(new, win_shares(new, self._seed), strict=True):
             self._by_number[node.number] = shares
 
-    def at(self, node: Node) -> dict[str, float] | None:
-        """Return each attribute's win rate, or None until they are worked out."""
-        return self._by_number.get(node.number)
+    def text(self, node: Node, candidate: Candidate) -> str:
+        """Write a candidate's win rate, or a dash until it is worked out."""
+        rates = self._by_number.get(node.number)
+        return "–" if rates is None else whole_percent(rates[candidate.attribute])
 
 
 @dataclass(frozen=True)
@@ -116,9 +117,8 @@ class CandidateWriter:
         """Add a column of win rates, and a row for the winner if the card lists none."""
         if self.win_rates is None or node.split is None or node.is_empty:
             return card
-        rates, rival = self.win_rates.at(node), node.rival
         listed = self.listed_candidates(node)[0] if card.rows else []
-        rows = card.rows
+        rows, rival = card.rows, node.rival
         if not listed:
             listed = [each for each in node.candidates if each.attribute == node.split]
             listed = [rival, *listed] if rival else listed
@@ -126,7 +126,7 @@ class CandidateWriter:
                 Row(self.candidate_name(each), (), wins=node.splits_by(each)) for each in listed
             )
         # The heading is wider than any rate, so a card is as large before the rates are known.
-        texts = ["–" if rates is None else whole_percent(rates[each.attribute]) for each in listed]
+        texts = [self.win_rates.text(node, each) for each in listed]
         # A rate is that of an attribute's best splits, so it does not go beside a worse one.
         if rival and rival.is_displaced:
             texts[[node.splits_by(each) for each in listed].index(True)] = ""

@@ -57,8 +57,8 @@ class OutlineLayout:
         return len(shown) if self._fits(shown) else 0
 
     def finished(self, shown: Sequence[Shown[Node]]) -> tuple[Figure, Scene]:
+        self._writer.settle(shown)
         content = self._widest(shown)
-        content = replace(content, rows=self._writer.with_win_rates(shown, content.rows))
         scene = self._table(content).scene()
         return content.figure, self._page.scaled(scene) if self._page else scene
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from treeviz.base.digits import whole_percent
 from treeviz.figure.card.counts import counts_of
 from treeviz.figure.card.styles import OUTLINE
 from treeviz.figure.figure import Card
@@ -13,8 +12,6 @@ from treeviz.figure.selection import Shown
 from treeviz.figure.subject import Subject
 from treeviz.tree.condition import Condition
 from treeviz.tree.tree import Node
-
-_WIDEST_SHARE = "100%"
 
 
 class ScoreCell(NamedTuple):
@@ -54,23 +51,11 @@ class RowWriter:
             self._rows[shown.key] = OutlineRow(card, self._cells(shown.item) if is_single else {})
         return self._rows[shown.key]
 
-    def with_win_rates(
-        self, shown: Sequence[Shown[Node]], rows: Sequence[OutlineRow]
-    ) -> list[OutlineRow]:
-        """Resampling is slow, so a win rate is a placeholder until the rows are chosen."""
-        rates, settled = self._writer.win_rates, list(rows)
-        if rates is None:
-            return settled
-        splits = {at: shown[at].item for at, row in enumerate(rows) if row.cells}
-        rates.work_out(splits.values())
-        for at, node in splits.items():
-            shares = rates.at(node) or {}
-            cells = {
-                name: cell._replace(win_rate=whole_percent(shares[name]))
-                for name, cell in rows[at].cells.items()
-            }
-            settled[at] = rows[at]._replace(cells=cells)
-        return settled
+    def settle(self, shown: Sequence[Shown[Node]]) -> None:
+        """Work out the win rates, which are too slow for every try, once the rows are chosen."""
+        if rates := self._writer.win_rates:
+            rates.work_out(each.item for each in shown if len(each.items) == 1)
+            self._rows.clear()
 
     def _single(self, shown: Shown[Node]) -> Card:
         say, node = self._say, shown.item
@@ -109,7 +94,7 @@ class RowWriter:
             node.impurity - each.score if is_lowest_best else each.score for each in candidates
         ]
         eligible = (merit for merit, each in zip(merits, candidates, strict=True) if each.eligible)
-        best = max(eligible, default=0) or 1
+        best, rates = max(eligible, default=0) or 1, self._writer.win_rates
         return {
             each.attribute: ScoreCell(
                 self._writer.scores(node, each)[-1],
@@ -117,7 +102,7 @@ class RowWriter:
                 each.attribute == node.split,
                 each.tied,
                 each.separates and not each.eligible and each.attribute != node.split,
-                "" if self._writer.win_rates is None else _WIDEST_SHARE,
+                rates.text(node, each) if rates else "",
             )
             for each, merit in zip(candidates, merits, strict=True)
         }
