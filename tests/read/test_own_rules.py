@@ -137,3 +137,9 @@ def test_stata_is_refused(version):
 def test_a_refusal_names_the_cause(table, content, message):
     with pytest.raises(TreevizError, match=message):
         treeviz.build(table(content))
+
+
+def test_oranges_string_column_of_ids_names_the_samples(table):
+    text = "id\tnote\tx\ty\ns\ts\td\td\n\t\t\tclass\nP7\ta\tu\tno\nP9\tb\tv\tyes\n"
+    root = treeviz.build(table(text)).root
+    assert list(root.ids) == ["P7", "P9"] and list(root.gains) == ["x"]

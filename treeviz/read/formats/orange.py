@@ -9,7 +9,7 @@ from treeviz.options.reading import ReadOptions
 from treeviz.read.cells import Row, columns_of_rows, frame_of_rows, reach, within
 from treeviz.read.formats.dialect import Separator
 from treeviz.table.column import Column, clean
-from treeviz.table.sheet import Sheet
+from treeviz.table.sheet import Sheet, is_id_name
 
 _CATEGORICAL = ("d", "discrete")
 _NUMERIC = ("c", "continuous", "numeric", "n")
@@ -76,7 +76,7 @@ def _as_declared(given: list[Column], kinds: Row, roles: Row) -> tuple[list[Colu
     columns, numeric, categorical = [], [], []
     for column, kind, role in zip(given, kinds, roles, strict=False):
         flags = {_ROLES[word] for word in _words(role) if word in _ROLES}
-        if kind in _TEXT and not flags:
+        if kind in _TEXT and not flags and not (is_id_name(column.name) and column.is_unique):
             flags = {"ignore"}
         for flag in flags:
             named[flag].append(column.name)
