@@ -64,6 +64,10 @@ def plain_loop(result, growth):
     return map(np.concatenate, zip(*parts, strict=True))
 
 
+# The plain loop grows a tree for every alpha and every pair of folds.
+FEW_AND_SMALL = {"folds": 3, "seed": 2, "max_depth": 3, "min_split": 5}
+
+
 def made_table(classes, holes, weighted):
     return with_a_pattern(make(5, 110, 2, 2, 3, 2, holes, weighted), 3, classes)
 
@@ -72,7 +76,7 @@ def made_table(classes, holes, weighted):
 @pytest.mark.parametrize(("holes", "weighted"), [(0, False), (0.1, True)])
 def test_accuracy_equals_a_plain_loop(algorithm, holes, weighted):
     made = made_table(3, holes, weighted)
-    result = treeviz.evaluate(made.frame, **made.options, algorithm=algorithm, folds=3, seed=2)
+    result = treeviz.evaluate(made.frame, **made.options, algorithm=algorithm, **FEW_AND_SMALL)
     actual, predicted, weights = plain_loop(result, result.tree.growth)
     assert result.accuracy == approx(
         metrics.accuracy_score(actual, predicted, sample_weight=weights)
@@ -95,7 +99,7 @@ def test_accuracy_equals_a_plain_loop(algorithm, holes, weighted):
 @pytest.mark.parametrize("algorithm", ["id3", "cart"])
 def test_rmse_equals_a_plain_loop(algorithm):
     made = made_table(0, 0.1, True)
-    result = treeviz.evaluate(made.frame, **made.options, algorithm=algorithm, folds=3, min_split=5)
+    result = treeviz.evaluate(made.frame, **made.options, algorithm=algorithm, **FEW_AND_SMALL)
     actual, predicted, weights = plain_loop(result, result.tree.growth)
     assert result.rmse == approx(
         metrics.root_mean_squared_error(actual, predicted, sample_weight=weights)

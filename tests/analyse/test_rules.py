@@ -147,7 +147,10 @@ def test_no_value_is_cut_short_or_becomes_a_formula(cli):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["-o", "rules.svg"], "txt, md, tex, docx, pdf, csv, sql"), (["-o", "table.csv"], "table.csv")],
+    [
+        (["-o", "rules.svg"], "txt, md, tex, docx, pdf, csv, sql"),
+        (["-o", "table.csv"], "table.csv"),
+    ],
 )
 def test_a_bad_output_gets_one_line(cli, table, arguments, message):
     result = cli("rules", table(AGES), *arguments)

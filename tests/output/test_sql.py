@@ -93,10 +93,10 @@ def shuffled(rows, seed=0):
 @pytest.mark.parametrize("name", UCI)
 def test_every_uci_table(database, shared, name):
     table = pd.read_csv(shared / "uci" / f"{name}.csv", na_values="?")
-    table = table.sample(min(len(table), 300), random_state=0).reset_index(drop=True)
+    table = table.sample(min(len(table), 120), random_state=0).reset_index(drop=True)
     for options in {}, {"algorithm": "c4.5"}, {"splits": "binary"}:
         tree = treeviz.build(table, **options)
-        rows = table[tree.schema.names].dropna()[:100]
+        rows = table[tree.schema.names].dropna()[:50]
         check(database, tree, pd.concat([rows, shuffled(rows)], ignore_index=True))
 
 

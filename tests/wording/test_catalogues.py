@@ -44,15 +44,16 @@ def test_a_phrase_has_the_english_placeholders(lang):
 
 def test_every_phrase_is_used():
     """Its key is in the source, whole or as f"how_{limit}" makes it, or in the page's script."""
-    texts = {node.value for node in source_nodes() if isinstance(node, ast.Constant)}
-    names = texts | {node.id for node in source_nodes() if isinstance(node, ast.Name)}
+    nodes = list(source_nodes())
+    texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
+    names = texts | {node.id for node in nodes if isinstance(node, ast.Name)}
     script = " ".join(path.read_text("utf-8") for path in PACKAGE.rglob("static/*.js"))
     patterns = {
         "".join(
             re.escape(part.value) if isinstance(part, ast.Constant) else "(.+)"
             for part in node.values
         )
-        for node in source_nodes()
+        for node in nodes
         if isinstance(node, ast.JoinedStr)
     }
     patterns = [re.compile(pattern) for pattern in patterns if "_" in pattern]

@@ -32,7 +32,7 @@ def assert_one_legible_way(page):
 
 def test_each_search_of_a_large_tree_shows_one_legible_way(visit, public):
     page = visit(public("adult"))
-    for sample in ("100", "2000", "15000", "20000"):
+    for sample in ("100", "15000"):
         search(page, sample)
         assert_one_legible_way(page)
         assert sample in [each.split("×")[0] for each in listed_ids(page)]

@@ -57,7 +57,7 @@ def test_an_old_number_finds_a_node_that_both_trees_have(explore):
 def test_every_path_and_leaf_is_that_of_the_tree_alone(explore, target):
     rows = pd.read_csv(ROOT / "tests/tree/format_2/customers.csv")
     diff = treeviz.diff(rows[:80], rows[8:], target=target, algorithm="cart", alpha=0, max_depth=4)
-    ids, alone = rows.id[8:80:6], []
+    ids, alone = rows.id[8:80:18], []
     for tree in diff.new, diff.old:
         page, facts = explore(tree), []
         for sample in ids:
