@@ -9,7 +9,8 @@ import pytest
 
 import treeviz
 from tests.support.tex import compile_tex, require_font
-from treeviz.output.latex import CHINESE, is_in_the_fonts, to_latex
+from treeviz.output.latex import is_in_the_fonts, to_latex
+from treeviz.output.scripts import CHINESE
 from treeviz.report.document import Heading, Paragraph
 
 

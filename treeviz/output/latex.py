@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import groupby, zip_longest
@@ -14,8 +14,10 @@ from rich.cells import cell_len
 from treeviz.base.errors import listed
 from treeviz.base.notes import warn_of_loss
 from treeviz.figure.figure import depths_of
+from treeviz.output.scripts import CHINESE
 from treeviz.report.document import (
     BLANK,
+    MATH_WORD,
     Block,
     Enclosed,
     Fraction,
@@ -26,6 +28,7 @@ from treeviz.report.document import (
     Paragraph,
     Space,
     Terms,
+    stay_together,
 )
 
 _DEEPEST_INDENT = 16
@@ -70,8 +73,11 @@ _OTHER_FONT = r"""
 _IN_OTHER_FONT = re.compile(r"\{\\otherfont (.*?)\}")
 
 
-def to_latex(blocks: Iterable[Block]) -> str:
-    body = "\n\n".join(_pieces(list(blocks)))
+def to_latex(blocks: Sequence[Block]) -> str:
+    body = "\n\n".join(
+        _block(block) + ("\n\n\\nopagebreak" if stay_together(block, following) else "")
+        for block, following in zip_longest(blocks, blocks[1:])
+    )
     fonts = _CHINESE_FONTS if CHINESE.search(body) else _WESTERN_FONTS
     if doubtful := list(dict.fromkeys(_IN_OTHER_FONT.findall(body))):
         fonts += _OTHER_FONT
@@ -80,24 +86,6 @@ def to_latex(blocks: Iterable[Block]) -> str:
             'reports a "Missing character", name a font that has it at the top of the file.'
         )
     return f"{_OPENING.format(fonts=fonts)}\n{body}\n\n\\end{{document}}\n"
-
-
-def _pieces(blocks: Sequence[Block]) -> Iterator[str]:
-    for block, following in zip_longest(blocks, blocks[1:]):
-        yield _block(block)
-        if stay_together(block, following):
-            yield r"\nopagebreak"
-
-
-def stay_together(block: Block, following: Block | None) -> bool:
-    """A line stays with the table or list that it leads to, and a verdict with its grounds."""
-    if isinstance(block, Grid):
-        return block.is_form and isinstance(following, Paragraph)
-    if not isinstance(block, Paragraph):
-        return False
-    if isinstance(following, Paragraph):
-        return "strong" in (block.tone, following.tone)
-    return isinstance(following, Grid)
 
 
 def _block(block: Block) -> str:
@@ -111,7 +99,7 @@ def _block(block: Block) -> str:
     if isinstance(block, Illustration):
         return _illustration(block)
     if isinstance(block, Space):
-        return r"\nopagebreak\rule{0pt}{6cm}"
+        return r"\rule{0pt}{6cm}"
     return _table(block)
 
 
@@ -149,7 +137,6 @@ _SYMBOLS = {
     **{char: f"_{digit}" for digit, char in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{"−": "-", "′": "'", "″": "''", "℃": r"^\circ\mathrm{C}", "℉": r"^\circ\mathrm{F}"},
 }
-CHINESE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 _LATIN = re.compile(r"(?![\xadĦħĸĿŀŉŦŧſ])[ -~\xa0-\u017fȘșȚț–—‘’“”„•…‰€™]")
 
 
@@ -204,7 +191,7 @@ _SIGNS = {
     "…": r"\cdots",
     "ȳ": r"\bar{y}",
 }
-_TOKEN = re.compile(r"log2|max|[A-Z][A-Za-z]+(?: ratio)?|e-\d+|[×≈…ȳ]")
+_TOKEN = re.compile(rf"log2|max|{MATH_WORD}|e-\d+|[×≈…ȳ]")
 _SUBTREE = re.compile(r"T(\d+)")
 
 

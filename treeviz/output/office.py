@@ -1,6 +1,5 @@
 """Word and PowerPoint files share their text, their pictures and their packing."""
 
-import re
 from datetime import datetime
 from io import BytesIO
 from typing import Any
@@ -10,6 +9,7 @@ from treeviz.base.text import visible
 from treeviz.figure.scene.text import text_width
 from treeviz.output.graph.dot import DotGraph
 from treeviz.output.graph.picture import Picture
+from treeviz.output.scripts import RIGHT_TO_LEFT_WORDS
 
 LATIN_FONT = "Arial"
 EAST_ASIAN_FONT = "Microsoft YaHei"
@@ -17,9 +17,6 @@ EAST_ASIAN_FONT = "Microsoft YaHei"
 _WIDER_FONT = 1.22
 _PRINT_DPI = 300
 _EARLIEST_ZIP_DATE = datetime(1980, 1, 1)
-_RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
-_WITHIN_A_NAME = "(?: ?[-0-9'\"/_\u200c\u200d]+ ?| )"
-RIGHT_TO_LEFT_WORDS = re.compile(f"({_RIGHT_TO_LEFT}+(?:{_WITHIN_A_NAME}{_RIGHT_TO_LEFT}+)*)")
 
 
 def office_text(text: str) -> str:

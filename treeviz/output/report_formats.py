@@ -31,7 +31,7 @@ class ReportFormat(NamedTuple):
     """The writer needs this module, which comes in this package of the extra `documents`."""
 
     def content(self, blocks: Iterable[Block]) -> bytes:
-        written = resolve_name(f"treeviz.output.{self.writer}")(blocks)
+        written = resolve_name(f"treeviz.output.{self.writer}")(list(blocks))
         return written.encode() if isinstance(written, str) else written
 
 

@@ -1,7 +1,7 @@
 """A report is written as Typst and compiled to a PDF. The page's design is in report.typ."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from itertools import zip_longest
 
@@ -11,9 +11,10 @@ from treeviz.base.text import visible
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.fonts import packaged_font_folder, with_platform_fonts
 from treeviz.output.graph.picture import run_graphviz, warn_of_boxes
-from treeviz.output.latex import CHINESE, stay_together
+from treeviz.output.scripts import CHINESE, RIGHT_TO_LEFT_WORDS
 from treeviz.report.document import (
     BLANK,
+    MATH_WORD,
     Block,
     Enclosed,
     Fraction,
@@ -24,19 +25,20 @@ from treeviz.report.document import (
     Space,
     Terms,
     Text,
+    stay_together,
+    title_of,
 )
 
 _NOT_ASCII = re.compile(r"[^\0-\x7f\u2067\u2069]+")
-_RIGHT_TO_LEFT = r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
-_RIGHT_TO_LEFT_WORDS = re.compile(rf"{_RIGHT_TO_LEFT}(?:[ \u200c\u200d]*{_RIGHT_TO_LEFT})*")
 
 
-def to_pdf(blocks: Iterable[Block]) -> bytes:
-    blocks = list(blocks)
-    body = "\n".join(_pieces(blocks))
-    title = next((block.text for block in blocks if isinstance(block, Heading)), "")
+def to_pdf(blocks: Sequence[Block]) -> bytes:
+    body = "\n".join(
+        f"#{_block(block, _boolean(stay_together(block, following)))}"
+        for block, following in zip_longest(blocks, blocks[1:])
+    )
     source = f"""
-        #set document(title: {_string(title)})
+        #set document(title: {_string(title_of(blocks))})
         #set text(lang: "{"zh" if CHINESE.search(body) else "en"}")
         {files("treeviz.output").joinpath("report.typ").read_text("utf-8")}
         {body}"""
@@ -46,12 +48,6 @@ def to_pdf(blocks: Iterable[Block]) -> bytes:
     folder = packaged_font_folder()
     fonts = typst.Fonts(font_paths=[folder] if folder else [])
     return typst.compile(source.encode(), font_paths=fonts)
-
-
-def _pieces(blocks: Sequence[Block]) -> Iterator[str]:
-    for block, following in zip_longest(blocks, blocks[1:]):
-        is_sticky = stay_together(block, following) or isinstance(following, Space)
-        yield f"#{_block(block, _boolean(is_sticky))}"
 
 
 def _block(block: Block, sticky: str) -> str:
@@ -96,7 +92,7 @@ def _text(text: Text) -> str:
 def _string(text: str) -> str:
     """Users' text is only ever written as a string, in which Typst reads no markup."""
     # Unless isolated, Hebrew or Arabic would reverse the numbers and names that follow it.
-    text = _RIGHT_TO_LEFT_WORDS.sub("\u2067\\g<0>\u2069", visible(text))
+    text = RIGHT_TO_LEFT_WORDS.sub("\u2067\\g<0>\u2069", visible(text))
     return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
 
 
@@ -110,7 +106,7 @@ def _boolean(value: bool) -> str:
 
 _SIGNS = {"log2": "log_2", "max": "max", "…": "dots.c", "ȳ": "macron(y)", "-": "-"}
 _TOKEN = re.compile(
-    r"log2|max|T(?P<subtree>\d+)|(?P<name>[A-Z][A-Za-z]+(?: ratio)?)"
+    rf"log2|max|T(?P<subtree>\d+)|(?P<name>{MATH_WORD})"
     r"|(?P<number>\d+(?:\.\d+)?(?:e[-+]?\d+)?)|\S"
 )
 

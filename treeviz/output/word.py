@@ -1,7 +1,7 @@
 """A report is written as a Word document: first its styles, then text, equations and tables."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, zip_longest
 from typing import Any
 
@@ -15,18 +15,18 @@ from docx.shared import Cm, Pt, RGBColor
 from docx.text.paragraph import Paragraph as WordParagraph
 
 from treeviz.output.graph.dot import to_dot
-from treeviz.output.latex import stay_together
 from treeviz.output.office import (
     EAST_ASIAN_FONT,
     LATIN_FONT,
-    RIGHT_TO_LEFT_WORDS,
     office_text,
     packed,
     room_for,
     sharp_png,
 )
+from treeviz.output.scripts import RIGHT_TO_LEFT_WORDS
 from treeviz.report.document import (
     BLANK,
+    MATH_WORD,
     Block,
     Enclosed,
     Fraction,
@@ -34,8 +34,9 @@ from treeviz.report.document import (
     Heading,
     Illustration,
     Paragraph,
-    Space,
     Terms,
+    stay_together,
+    title_of,
 )
 
 # These lengths are in points.
@@ -48,9 +49,9 @@ _WIDEST_WORD = 90
 _ROWS_KEPT_TOGETHER = 24
 
 
-def to_docx(blocks: Iterable[Block]) -> bytes:
-    document, report = _empty_document(), list(blocks)
-    for previous, block, following in zip_longest([None, *report[:-1]], report, report[1:]):
+def to_docx(blocks: Sequence[Block]) -> bytes:
+    document = _empty_document()
+    for previous, block, following in zip_longest([None, *blocks[:-1]], blocks, blocks[1:]):
         if isinstance(block, Grid):
             # Word joins tables that touch.
             if isinstance(previous, Grid):
@@ -59,12 +60,11 @@ def to_docx(blocks: Iterable[Block]) -> bytes:
             continue
         paragraph = document.add_paragraph()
         _fill(paragraph, block)
-        if stay_together(block, following) or isinstance(following, Space):
+        if stay_together(block, following):
             paragraph.paragraph_format.keep_with_next = True
         if isinstance(previous, Grid) and not isinstance(block, Heading):
             paragraph.paragraph_format.space_before = Pt(7)
-    titles = (block.text for block in report if isinstance(block, Heading))
-    return packed(document, next(titles, ""))
+    return packed(document, title_of(blocks))
 
 
 def _element(tag: str, *children: Any, **attributes: object) -> Any:
@@ -199,7 +199,7 @@ def _length(term: "Terms | str | Fraction | Enclosed") -> int:
     return len(term) if isinstance(term, str) else sum(map(_length, term))
 
 
-_TOKEN = re.compile(r"(log2|max|[A-Z][A-Za-z]+(?: ratio)?|e-\d+|T\d+|ȳ)")
+_TOKEN = re.compile(rf"(log2|max|{MATH_WORD}|e-\d+|T\d+|ȳ)")
 
 
 def _formula(terms: Terms) -> list[Any]:

@@ -29,6 +29,8 @@ class Math:
     terms: Terms
 
 
+MATH_WORD = r"[A-Z][A-Za-z]+(?: ratio)?"
+"""This pattern finds the names in a formula that are set upright, such as Ent and Gain ratio."""
 BLANK = "\0"
 """A blank is a cell of a form, to be filled in by hand."""
 
@@ -89,3 +91,16 @@ class Space:
 
 
 Block: TypeAlias = Heading | Paragraph | Grid | Illustration | Space
+
+
+def title_of(blocks: Sequence[Block]) -> str:
+    return next((block.text for block in blocks if isinstance(block, Heading)), "")
+
+
+def stay_together(block: Block, following: Block | None) -> bool:
+    """A line stays on a page with the table or space below it, and a verdict with its grounds."""
+    if isinstance(block, Grid):
+        return block.is_form and isinstance(following, Paragraph)
+    if isinstance(block, Paragraph) and isinstance(following, Paragraph):
+        return "strong" in (block.tone, following.tone)
+    return isinstance(block, Paragraph) and isinstance(following, Grid | Space)
