@@ -76,7 +76,7 @@ class SideFile:
 
 
 def format_of(path: FilePath, given: str | None, formats: Collection[str]) -> str:
-    """The extension decides. Without one that is known, `--format` does."""
+    """A file's format is told by its extension or, if that is unknown, by `--format`."""
     choices = ", ".join(formats)
     extension = _canonical(Path(path).suffix)
     if given is not None and _canonical(given) not in formats:

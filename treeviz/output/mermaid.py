@@ -32,15 +32,15 @@ def to_mermaid(figure: Figure, theme: Theme, is_sideways: bool) -> str:
         lines.append(f'  heading["{"<br/>".join(heading)}"]')
         fill, ink = _light(theme.wash), _light(theme.ink)
         lines.append(f"  style heading fill:{fill},stroke:none,color:{ink}")
-    looks: dict[str, list[str]] = {}
+    styles: dict[str, list[str]] = {}
     for at, (card, parent) in enumerate(zip(figure.cards, figure.parents, strict=True), start=1):
         lines.append(f'  n{at}("{"<br/>".join(_lines(card, figure.captions))}")')
-        looks.setdefault(_look(card, theme), []).append(f"n{at}")
+        styles.setdefault(_style(card, theme), []).append(f"n{at}")
         if parent is not None:
             arrow = "-.-" if card.has_dashed_edge else "===" if card.emphasis == "strong" else "---"
             lines.append(f'  n{parent + 1} {arrow}|"{escape(card.branch) or "#32;"}"| n{at}')
-    for at, (look, names) in enumerate(looks.items(), start=1):
-        lines += [f"  classDef look{at} {look}", f"  class {','.join(names)} look{at}"]
+    for at, (style, names) in enumerate(styles.items(), start=1):
+        lines += [f"  classDef look{at} {style}", f"  class {','.join(names)} look{at}"]
     text = "\n".join(lines) + "\n"
     if len(text) > _MOST_CHARACTERS or len(figure.cards) > _MOST_EDGES:
         warn("this is more than Mermaid draws by default; lower --cards, or use --detail compact")
@@ -71,11 +71,11 @@ def _lines(card: Card, captions: Captions) -> list[str]:
     return list(filter(None, lines))
 
 
-def _look(card: Card, theme: Theme) -> str:
-    look = theme.appearance(card)
-    dashes = ",stroke-dasharray:4 3" if look.is_dashed else ""
-    stroke = f"stroke:{_light(look.border)},stroke-width:{look.pen * 1.5:g}px{dashes}"
-    return f"fill:{_light(look.fill)},color:{_light(look.ink)},{stroke}"
+def _style(card: Card, theme: Theme) -> str:
+    appearance = theme.appearance(card)
+    dashes = ",stroke-dasharray:4 3" if appearance.is_dashed else ""
+    stroke = f"stroke:{_light(appearance.border)},stroke-width:{appearance.pen * 1.5:g}px{dashes}"
+    return f"fill:{_light(appearance.fill)},color:{_light(appearance.ink)},{stroke}"
 
 
 def _light(colour: str) -> str:

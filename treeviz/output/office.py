@@ -27,7 +27,7 @@ def office_text(text: str) -> str:
     return RIGHT_TO_LEFT_WORDS.sub("\\1\u200e", visible(text))
 
 
-def room_for(text: str, size: float) -> float:
+def safe_width(text: str, size: float) -> float:
     """This width holds the text even in bold, and in a reader's wider font."""
     return text_width(text, size * _WIDER_FONT, bold=True)
 

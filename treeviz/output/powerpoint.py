@@ -20,7 +20,7 @@ from treeviz.output.office import (
     LATIN_FONT,
     office_text,
     packed,
-    room_for,
+    safe_width,
     sharp_png,
 )
 
@@ -117,12 +117,12 @@ def _add_slide(deck: Any, slide: Slide) -> None:
             run.font.name, run.font.size = "Courier New", Pt(9)
 
 
-def _write(shape: Any, text: str, size: int, room: float) -> None:
+def _write(shape: Any, text: str, size: int, box_width: float) -> None:
     """PowerPoint shrinks a text to fit only once it is edited, so a long one is shrunk here."""
     if not text:
         shape.element.getparent().remove(shape.element)
         return
     run = shape.text_frame.paragraphs[0].add_run()
     run.text = office_text(text)
-    if (width := room_for(text, size)) > room:
-        run.font.size = Pt(max(size * room // width, size // 2))
+    if (width := safe_width(text, size)) > box_width:
+        run.font.size = Pt(max(size * box_width // width, size // 2))

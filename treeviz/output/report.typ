@@ -55,7 +55,7 @@
 
 #let illustration(pdf, description) = align(center, image(pdf, format: "pdf", alt: description))
 
-#let room-to-draw = block(height: 6cm)
+#let space-to-draw = block(height: 6cm)
 
 // Columns get their full widths if those fit. Otherwise cells wrap, then long words break, and at
 // last the whole table shrinks. The result is the scale and each column's width.

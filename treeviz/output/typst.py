@@ -60,7 +60,7 @@ def _block(block: Block, sticky: str) -> str:
     if isinstance(block, Illustration):
         return _illustration(block)
     if isinstance(block, Space):
-        return "room-to-draw"
+        return "space-to-draw"
     return _table(block, sticky)
 
 

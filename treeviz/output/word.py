@@ -20,7 +20,7 @@ from treeviz.output.office import (
     LATIN_FONT,
     office_text,
     packed,
-    room_for,
+    safe_width,
     sharp_png,
 )
 from treeviz.output.scripts import RIGHT_TO_LEFT_WORDS
@@ -302,5 +302,5 @@ def _fit_columns(grid: Grid) -> tuple[float, list[float]]:
 
 
 def _width(texts: Iterable[str], size: float) -> float:
-    widths = (_BLANK_WIDTH if text == BLANK else room_for(text, size) for text in texts)
+    widths = (_BLANK_WIDTH if text == BLANK else safe_width(text, size) for text in texts)
     return max(widths) + 2 * _CELL_PADDING

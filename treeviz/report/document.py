@@ -63,7 +63,7 @@ class Grid:
     headings: tuple[str, ...]
     rows: Sequence[tuple[str, ...]]
     number_columns: Collection[int] = ()
-    """These are set flush right."""
+    """These columns are set flush right."""
     group_starts: Collection[int] = ()
     """These rows have a line above them."""
     strong_rows: Collection[int] = ()

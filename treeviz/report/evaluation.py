@@ -34,7 +34,7 @@ _EIGHTHS = ("", *"▏▎▍▌▋▊▉")
 def evaluation_report(
     result: Evaluation, say: Wording, title: str | None, for_screen: bool = False
 ) -> Iterator[Block]:
-    """As text, the verdict comes first. A screen gets a few leaves, and a file gets them all."""
+    """A text report starts with the verdict. It has every leaf, or on a screen only a few."""
     yield Heading(say.name(title or result.tree.schema.target), level=1)
     yield from _opening(result, say)
     yield from _how_good(result, say)

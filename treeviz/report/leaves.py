@@ -37,7 +37,7 @@ def leaves_report(
     moved = np.zeros(len(leaves), bool)
     for key in ("share", leaves.measure) if is_other else ():
         moved |= leaves.columns[f"{key}_moved"]
-    chosen = _notable(leaves, moved) if extent == "document" else list(range(len(leaves)))
+    chosen = _notable_leaves(leaves, moved) if extent == "document" else list(range(len(leaves)))
     rules_follow = for_screen or (
         extent == "document"
         and any(cell_len(_rule(leaves, at, say)) > _LONGEST_RULE_IN_A_TABLE for at in chosen)
@@ -61,7 +61,7 @@ def leaves_report(
     if is_other:
         rows = sorted(sorted(chosen, key=lambda at: not moved[at])[:most])
         yield Heading(say("then_and_now"))
-        yield from _index(leaves, say)
+        yield from _population_stability(leaves, say)
         changes = grid(rows, _change_columns(result, say))
         yield replace(changes, strong_rows=np.flatnonzero(moved[rows]).tolist())
         count = int(moved.sum())
@@ -75,7 +75,7 @@ def leaves_report(
         yield Paragraph.of(say("unlisted_leaves", n=others))
 
 
-def _notable(leaves: Leaves, moved: Array) -> list[int]:
+def _notable_leaves(leaves: Leaves, moved: Array) -> list[int]:
     """Choose the leaves that have moved, then a few of the highest rate, then the largest."""
     is_highest = np.arange(len(leaves)) < _LEAVES_IN_A_DOCUMENT // 3
     order = np.lexsort((-leaves.columns["share"], ~is_highest, ~moved))
@@ -89,7 +89,7 @@ def _rule(leaves: Leaves, at: int, say: Wording) -> str:
     return conditions_text(leaves.rules[node], say) or say("always")
 
 
-def _written(
+def _cell_writer(
     leaves: Leaves, key: str, write: Callable[[float], str], marks: str = ""
 ) -> Callable[[int], str]:
     """Give the writer of a column's cells, with a star where the column `marks` is true."""
@@ -120,17 +120,17 @@ def _rate_columns(result: Evaluation, say: Wording) -> dict[str, Callable[[int],
             UNDEFINED if isnan(ends[0]) else say("interval", low=rate(ends[0]), high=rate(ends[1]))
         )
 
-    columns = {say("rule_samples_heading"): _written(leaves, "scored", say.rough_weight)}
+    columns = {say("rule_samples_heading"): _cell_writer(leaves, "scored", say.rough_weight)}
     if not (result.positive or result.is_regression):
         columns[say("leaf_answer")] = lambda at: prediction_text(
             leaves.node(at).prediction, leaves.tree, say
         )
-    columns[_rate_name(result, say)] = _written(leaves, leaves.measure, rate)
+    columns[_rate_name(result, say)] = _cell_writer(leaves, leaves.measure, rate)
     columns[say("interval_column")] = interval
     if "lift" in leaves.columns:
         decimals = max(say.precision - 1, 0)
-        columns[say("lift")] = _written(leaves, "lift", lambda lift: fixed(lift, decimals))
-        columns[say("found_so_far")] = _written(leaves, "found", say.percent)
+        columns[say("lift")] = _cell_writer(leaves, "lift", lambda lift: fixed(lift, decimals))
+        columns[say("found_so_far")] = _cell_writer(leaves, "found", say.percent)
     return columns
 
 
@@ -141,12 +141,12 @@ def _change_columns(result: Evaluation, say: Wording) -> dict[str, Callable[[int
     if result.held_out:
         measures.append((leaves.measure, _rate_name(result, say), _rate_writer(leaves, say)))
     for key, name, write in measures:
-        columns[say("measure_then", name=name)] = _written(leaves, f"training_{key}", write)
-        columns[say("measure_now", name=name)] = _written(leaves, key, write, f"{key}_moved")
+        columns[say("measure_then", name=name)] = _cell_writer(leaves, f"training_{key}", write)
+        columns[say("measure_now", name=name)] = _cell_writer(leaves, key, write, f"{key}_moved")
     return columns
 
 
-def _index(leaves: Leaves, say: Wording) -> Iterator[Block]:
+def _population_stability(leaves: Leaves, say: Wording) -> Iterator[Block]:
     psi, chance = leaves.psi or 0, leaves.psi_by_chance
     size = "psi_small" if psi < _SMALL_PSI else "psi_moderate" if psi < _LARGE_PSI else "psi_large"
     # The usual bands assume many rows in each of a few leaves.

@@ -20,6 +20,7 @@ from treeviz.report.trace import opening, report_writer
 from treeviz.table.table import Table
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.method import disagreements
+from treeviz.wording.wording import Wording
 
 
 def is_one_node(options: ViewOptions) -> bool:
@@ -65,11 +66,14 @@ def solution(
             yield from _branches(branches[at], writer, mistakes)
             if each.is_folded and not is_alone:
                 yield Paragraph.of(writer.say("not_followed", n=each.item.size - 1))
-    if tree.is_on_other_rows:
-        return
-    # Each of these tells only of the nodes that its own kind of pruning judged.
+    if not tree.is_on_other_rows:
+        yield from pruning_work([each.item for each in shown if not each.rest], writer.say, detail)
+
+
+def pruning_work(nodes: Sequence[Node], say: Wording, detail: SolutionDetail) -> Iterator[Block]:
+    """Each kind of pruning tells only of the nodes that it judged."""
     for pruning in (by_errors, by_cost, by_validation):
-        yield from pruning([each.item for each in shown if not each.rest], writer.say, detail)
+        yield from pruning(nodes, say, detail)
 
 
 def _has_work(shown: Shown[Node]) -> bool:

@@ -8,9 +8,7 @@ from treeviz.report.document import Block, Paragraph
 from treeviz.report.givens import is_printable
 from treeviz.report.node_text import decision, node_heading, samples_at
 from treeviz.report.node_work import ID_LENGTH, NodeWork
-from treeviz.report.pruning.cost import by_cost
-from treeviz.report.pruning.errors import by_errors
-from treeviz.report.pruning.validation import by_validation
+from treeviz.report.solution import pruning_work
 from treeviz.report.trace import ranking, report_writer
 from treeviz.tree.tree import Node
 
@@ -24,5 +22,4 @@ def speaker_notes(node: Node, options: ViewOptions) -> Iterator[Block]:
         return
     detail = SolutionDetail(node, is_printable(table, len(node.entries[0])))
     yield from NodeWork(table, node, writer, detail).blocks()
-    for pruning in (by_errors, by_cost, by_validation):
-        yield from pruning([node], writer.say, detail)
+    yield from pruning_work([node], writer.say, detail)

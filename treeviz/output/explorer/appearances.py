@@ -74,9 +74,9 @@ class Appearance(NamedTuple):
     details: Details
     answer: str = ""
     hides: str = ""
-    """With `answer`, what a short card says when it is folded."""
+    """A folded short card shows `answer`, and this count of the nodes below it."""
     drawing: int | None = None
-    """None for a short card, which the page makes from the top of the details."""
+    """A short card has no drawing: the page makes it from the top of the details."""
     folded_drawing: int | None = None
     chart: int | None = None
     chart_key: tuple[str, ...] = ()
@@ -92,7 +92,7 @@ class OldNode(NamedTuple):
     """Where a card stands for a node of both trees, the old tree has these words of its own."""
 
     number: int = 0
-    """0 where the card is of one tree alone."""
+    """The number is 0 where the card is of one tree alone."""
     branch: str = ""
     condition: str = ""
     answer: str = ""
@@ -117,7 +117,7 @@ class AppearanceWriter:
         sizes = DENSE_TYPE if subject.writer.style.shows_working else PLAIN_TYPE
         self.drawings = Drawings(subject, captions, sizes)
         self.cards: dict[Shown[Any], Card] = {}
-        """The cards that have been drawn in full."""
+        """These cards have been drawn in full."""
 
     def full(self, page_node: PageNode) -> Appearance:
         """A full appearance has the cards that a figure would draw."""

@@ -24,16 +24,16 @@ class PageNode(NamedTuple):
     node: Node
     parent: int | None
     side: int
-    """Its tree's index among the subject's: 1 for a node of a diff's old tree alone."""
+    """The side is the index of the node's tree: 1 for a node of a diff's old tree alone."""
     is_last: bool
-    """Whether the page holds nothing below it."""
+    """The page holds nothing below a last node."""
 
 
 class ReportLine(NamedTuple):
     tag: str
     text: str
     new_ids: Sequence[str] = ()
-    """The samples that are listed under the line, each as a link."""
+    """These samples are listed under the line, each as a link."""
     old_ids: Sequence[str] = ()
 
 
@@ -83,7 +83,7 @@ class Contents(ABC, Generic[Item]):
 
     @cached_property
     def starts_at_root(self) -> bool:
-        """The page of a --node does not, and must give away nothing of the other branches."""
+        """The page of a --node starts lower, and must give away nothing of the other branches."""
         return self.subject.node_of(self.subject.tops[0]).depth == 0
 
     @cached_property

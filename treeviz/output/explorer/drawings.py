@@ -19,10 +19,10 @@ _BLANK_SIGN = "\u0300"
 
 
 class Shape(NamedTuple):
-    """Lengths are in tenths of a point."""
+    """A Shape is one SVG element. Its lengths are in tenths of a point."""
 
     tag: str
-    """An SVG element's name or "number" for the text that the page fills in."""
+    """The tag is the element's name, or "number" for the text that the page fills in."""
     style: str
     x: int = 0
     y: int = 0

@@ -19,17 +19,17 @@ MOST_CHARTS = 100
 
 class NodeRecord(NamedTuple):
     parent: int
-    """The parent's index plus 1, or 0 for none."""
+    """The parent is given by its index plus 1, or as 0 if there is none."""
     side: int
     number: int
     size: int
     rank: int
-    """The lower, the sooner it shows."""
+    """A node of lower rank is shown sooner."""
     is_step: bool
     empty_branches: int
-    """The index of its empty branches in the page's list of them, plus 1; or 0 for none."""
+    """Empty branches are given by their index in the page's list plus 1, or as 0 for none."""
     table: int
-    """The table that holds its appearance: 0 if that was written by itself, or else 1 + side."""
+    """The node's appearance is in table 0 if it was written by itself, or else in 1 + side."""
     row: int
 
 

@@ -13,7 +13,7 @@ _LOWEST_BUT_ONE = -(2**63 - 1)
 @dataclass(frozen=True)
 class Dialect:
     name: str | None
-    """None is for DuckDB, SQLite and PostgreSQL alike. MySQL and Spark reject its casts to TEXT."""
+    """Without a name, the SQL suits DuckDB, SQLite and PostgreSQL, but not MySQL or Spark."""
 
     def identifier(self, name: str) -> str:
         # SQLite takes an unknown name in double quotes for a string, but not one in backticks.
