@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import pptx
 import pytest
@@ -51,6 +52,16 @@ def test_a_deck_has_the_same_bytes_each_time_and_can_be_checked():
     edited.slides[0].shapes.title.text = "Mine"
     edited.save(path)
     assert stale() == [path]
+    for damaged in (b"", first[:-30], first[:100] + bytes(50) + first[150:]):
+        path.write_bytes(damaged)
+        assert stale() == [path]
+
+
+def test_the_stamp_is_a_standard_property_and_the_archive_has_no_comment():
+    slides_of(TENNIS, node=2)
+    assert pptx.Presentation("slides.pptx").core_properties.identifier
+    with ZipFile("slides.pptx") as archive:
+        assert archive.comment == b""
 
 
 def test_a_saved_tree_has_its_scores_in_the_notes():

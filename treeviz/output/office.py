@@ -36,7 +36,7 @@ def sharp_png(drawing: DotGraph) -> BytesIO:
     return BytesIO(Picture([drawing], "png", "", _PRINT_DPI).content())
 
 
-def packed(document: Any, title: str, comment: bytes = b"") -> bytes:
+def packed(document: Any, title: str) -> bytes:
     """A document or a deck is saved without the time, or the author of its library's template."""
     properties = document.core_properties
     # The libraries refuse a longer property.
@@ -46,7 +46,6 @@ def packed(document: Any, title: str, comment: bytes = b"") -> bytes:
     saved, repacked = BytesIO(), BytesIO()
     document.save(saved)
     with ZipFile(saved) as source, ZipFile(repacked, "w") as archive:
-        archive.comment = comment
         for name in source.namelist():
             entry = ZipInfo(name)
             # Otherwise the entry would name the platform.

@@ -1,8 +1,12 @@
 """The frames of `--steps` are written as a PowerPoint deck."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from hashlib import sha256
+from io import BytesIO
 from typing import Any, NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 import pptx
 from pptx.dml.color import RGBColor
@@ -14,7 +18,6 @@ from pptx.util import Pt
 from treeviz.figure.steps.frames import SLIDE_SIZE
 from treeviz.figure.themes import Theme
 from treeviz.output.graph.dot import DotGraph
-from treeviz.output.graph.stamp import has_stamp, stamped
 from treeviz.output.office import (
     EAST_ASIAN_FONT,
     LATIN_FONT,
@@ -24,6 +27,7 @@ from treeviz.output.office import (
     sharp_png,
 )
 
+_PROPERTIES = "docProps/core.xml"
 # These lengths are in points.
 _MARGIN = 14
 _TEXT_WIDTH = SLIDE_SIZE[0] - 2 * _MARGIN
@@ -53,18 +57,22 @@ class Deck:
         deck = _empty_deck(self.theme)
         for slide in self.slides:
             _add_slide(deck, slide)
-        # The stamp takes the place of the archive's comment, which ends the file.
-        comment = stamped(b"", "pptx", "")
-        body = packed(deck, self.title, comment).removesuffix(comment)
-        return stamped(body, "pptx", self._source)
+        deck.core_properties.identifier = self._stamp(packed(deck, self.title))
+        return packed(deck, self.title)
 
     def is_current(self, existing: bytes) -> bool:
-        return has_stamp(existing, "pptx", self._source)
+        try:
+            return self._stamp(existing).encode() in ZipFile(BytesIO(existing)).read(_PROPERTIES)
+        except (BadZipFile, KeyError, zlib.error):
+            return False
 
-    @property
-    def _source(self) -> str:
+    def _stamp(self, package: bytes) -> str:
+        """The stamp is a digest of the deck's source, and of every part but the one it is in."""
         slides = [(each.title, each.detail, each.drawing.dot, each.notes) for each in self.slides]
-        return ascii((self.title, slides))
+        digest, archive = sha256(ascii((self.title, slides)).encode()), ZipFile(BytesIO(package))
+        for name in archive.namelist():
+            digest.update(b"" if name == _PROPERTIES else archive.read(name))
+        return digest.hexdigest()
 
 
 def _empty_deck(theme: Theme) -> Any:
