@@ -113,3 +113,14 @@ def test_the_tree_numbers_the_leaves_that_the_table_lists(command):
     listed = re.findall(r"^\| (\d+) \|", Path("a.md").read_text("utf-8"), re.MULTILINE)
     drawn = re.findall(r">#(\d+)<", Path("a-tree.svg").read_text("utf-8"))
     assert sorted(listed) == sorted(drawn) == ["3", "4", "5", "7", "8"]
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [("evaluate", {}), ("rules", {"max_depth": 0}), ("explain", {"max_depth": 0})],
+)
+def test_only_text_tells_its_reader_of_flags(command, options, lang):
+    getattr(treeviz, command)(TENNIS, ["a.txt", "a.docx"], lang=lang, **options)
+    assert re.search("--[a-z]", Path("a.txt").read_text("utf-8"))
+    assert not any(re.search("--[a-z]", each.text) for each in docx.Document("a.docx").paragraphs)

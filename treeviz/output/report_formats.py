@@ -16,7 +16,7 @@ from treeviz.base.notes import note
 from treeviz.output.files import BytesOutput, Output, SideFile, deliver, format_of
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
-from treeviz.report.document import Block, Illustration, IllustrationName, Medium
+from treeviz.report.document import Block, Illustration, IllustrationName, Medium, Paragraph
 
 Report = Callable[[Medium], Iterable[Block]]
 
@@ -57,6 +57,14 @@ def formats_of(
     return formats
 
 
+def _blocks(report: Report, medium: Medium) -> list[Block]:
+    return [
+        block
+        for block in report(medium)
+        if medium == "text" or not (isinstance(block, Paragraph) and block.tone == "advice")
+    ]
+
+
 def write_report(
     report: Report, formats: Mapping[FilePath, str], others: Mapping[FilePath, bytes]
 ) -> dict[FilePath, bytes]:
@@ -64,7 +72,7 @@ def write_report(
 
     The result is each named file's content.
     """
-    blocks_for = cache(lambda medium: list(report(medium)))
+    blocks_for = cache(lambda medium: _blocks(report, medium))
     contents, pictures, earlier = dict(others), dict[FilePath, Output](), list[Path]()
     for path in (path for path in formats if path not in others):
         kind = REPORT_FORMATS[formats[path]]

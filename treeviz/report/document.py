@@ -38,7 +38,8 @@ Text: TypeAlias = str | Math
 Medium = Literal["text", "screen", "paper"]
 """A report is made for a medium. Text has no pictures, and paper has a width."""
 IllustrationName = Literal["tree", "curves"]
-Tone = Literal["plain", "strong", "item", "removed", "added", "changed"]
+Tone = Literal["plain", "strong", "item", "removed", "added", "changed", "advice"]
+"""Advice names options to try. Only text has it, since a document's reader runs no command."""
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def evaluation_report(
 ) -> Iterator[Block]:
     """A text report starts with the verdict. It has every leaf, or on a screen only a few."""
     yield Heading(say.name(title or result.tree.schema.target), level=1)
-    yield from _opening(result, say)
+    yield from _opening(result, say, names_option=not result.is_positive_given)
     yield from _how_good(result, say)
     yield from leaves_report(result, say, "screen" if for_screen else "all")
     yield from _by_class(result, say)
@@ -53,7 +53,7 @@ def evaluation_document(
     names = [attribute.name for attribute in tree.schema.attributes]
     attributes = say.names(names, _ATTRIBUTES_IN_A_DOCUMENT)
     yield Paragraph.of(say("predicted_from", target=target, n=len(names), attributes=attributes))
-    yield from _opening(result, say)
+    yield from _opening(result, say, names_option=False)
     # Where nearly every leaf answers the common class, only the rates tell them apart.
     is_rare = any(score and score.is_lopsided for score in (result.training, result.held_out))
     positive = result.positive if result.is_positive_given or is_rare else None
@@ -66,11 +66,11 @@ def evaluation_document(
     yield from _what_matters(result, say, _ATTRIBUTES_IN_A_DOCUMENT, for_screen=False)
 
 
-def _opening(result: Evaluation, say: Wording) -> Iterator[Block]:
+def _opening(result: Evaluation, say: Wording, names_option: bool) -> Iterator[Block]:
     facts, *others = describe(result.tree.root, say)
     yield Paragraph.of(say("comma").join([facts, say("leaf_count", n=result.leaves)]))
     yield from map(Paragraph.of, others)
-    yield from map(Paragraph.of, _scope(result, say))
+    yield from map(Paragraph.of, _scope(result, say, names_option))
     if result.is_on_training_rows:
         yield Paragraph((say("own_rows_given"),), "strong")
     if result.folds and result.tree.written:
@@ -102,12 +102,12 @@ def _what_matters(result: Evaluation, say: Wording, most: int, for_screen: bool)
         yield from _stability(split, result.stability, say)
 
 
-def _scope(result: Evaluation, say: Wording) -> Iterator[str]:
+def _scope(result: Evaluation, say: Wording, names_option: bool) -> Iterator[str]:
     """Say which class matters, and which other rows were given."""
     leaves, target = result.by_leaf, say.name(result.tree.schema.target)
     if result.positive is not None:
         rate = np.average(leaves.then.rates.mean, weights=leaves.then.scored_weight)
-        phrase = "positive_given" if result.is_positive_given else "positive_assumed"
+        phrase = "positive_assumed" if names_option else "positive_given"
         yield say(phrase, name=say.label(result.positive), rate=say.percent(float(rate)))
     if leaves.now is not None:
         given, scored = leaves.now.n_samples.sum(), leaves.now.n_scored.sum()
@@ -182,7 +182,7 @@ def _quality(result: Evaluation, held_out: Score, say: Wording) -> Iterator[Bloc
         verdict = say("no_better" if lead <= 0 else "barely_better", answer=answer)
         yield Paragraph((verdict,), "strong")
         if tree.growth.prune is None and tree.root.split and not tree.growth.imported_from:
-            yield Paragraph.of(say("try_pruning"))
+            yield Paragraph((say("try_pruning"),), "advice")
 
 
 def _baseline_answer(score: Score, tree: Tree, say: Wording) -> str:

@@ -12,8 +12,9 @@ from treeviz.report.document import Block, Heading, Paragraph
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Origin, Reason
 from treeviz.tree.scores import Obstacle
-from treeviz.tree.tree import Node
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.id_list import id_list
+from treeviz.wording.method import one_leaf
 from treeviz.wording.wording import Wording
 
 MOST_NAMED_CLASSES = 4
@@ -50,6 +51,12 @@ def samples_at(node: Node, writer: CardWriter, lead: str | None = None) -> str:
     else:
         counts = f"{say('card_mean')} {say.quantity(node.tree, node.mean)}"
     return say("holds", samples=lead, ids=writer.ids(node), counts=counts)
+
+
+def why_one_leaf(tree: Tree, say: Wording) -> Iterator[Block]:
+    if lines := one_leaf(tree, say):
+        reason, advice = lines
+        yield from (Paragraph.of(reason), Paragraph((advice,), "advice"))
 
 
 def node_heading(node: Node, say: Wording) -> Heading:

@@ -6,9 +6,10 @@ from math import fsum
 
 from treeviz.analyse.rules import Rule
 from treeviz.report.document import Block, Grid, Heading, Illustration, Paragraph
+from treeviz.report.node_text import why_one_leaf
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.tree import Tree
-from treeviz.wording.method import one_leaf, provenance, weighting
+from treeviz.wording.method import provenance, weighting
 from treeviz.wording.wording import Wording, distance_text, prediction_text
 
 
@@ -60,11 +61,11 @@ def rules_document(
 
 def _opening(rules: Sequence[Rule], tree: Tree, say: Wording) -> Iterator[Block]:
     yield Heading(say("rules_title", target=say.name(tree.schema.target), n=len(rules)), level=1)
-    lines = [*weighting(tree, say), *provenance(tree, say), *one_leaf(tree, say)]
+    yield from map(Paragraph.of, [*weighting(tree, say), *provenance(tree, say)])
+    yield from why_one_leaf(tree, say)
     uncovered = round(tree.root.n_samples - fsum(rule.n_samples for rule in rules), 6)
     if tree.is_on_other_rows and uncovered > 0:
-        lines.append(say("rule_uncovered", n=say.weight(uncovered)))
-    yield from map(Paragraph.of, lines)
+        yield Paragraph.of(say("rule_uncovered", n=say.weight(uncovered)))
 
 
 def _fit(rule: Rule, tree: Tree, say: Wording) -> str:

@@ -23,12 +23,12 @@ from treeviz.report.node_text import (
     node_heading,
     obstacles,
     samples_at,
+    why_one_leaf,
 )
 from treeviz.report.pruning.cost import alpha_table
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.alpha import alpha_text
 from treeviz.wording.id_list import id_list
-from treeviz.wording.method import one_leaf
 from treeviz.wording.wording import Wording
 
 TERMINAL_NODES = 2000
@@ -128,8 +128,9 @@ def report_writer(
 
 def opening(top: Node, shown: Sequence[Shown[Node]], say: Wording) -> Iterator[Block]:
     yield Heading(say.name(top.tree.schema.target), level=1)
-    lines = [*describe(top, say), *one_leaf(top.tree, say), *folding_line(shown, top.size, say)]
-    yield from map(Paragraph.of, lines)
+    yield from map(Paragraph.of, describe(top, say))
+    yield from why_one_leaf(top.tree, say)
+    yield from map(Paragraph.of, folding_line(shown, top.size, say))
 
 
 def ranking(node: Node, writer: CardWriter) -> Iterator[Block]:
