@@ -96,13 +96,9 @@ def _wrong_split(node: Node, better: Candidate, where: str, writer: CardWriter) 
     scores = [each.gain if by_gain else each.score for each in (own, better)]
     lead = (scores[1] - scores[0]) * (-1 if criterion.lowest_wins else 1)
     is_beaten = lead > node.tree.tolerances[node.index]
-    while (
-        is_beaten
-        and say.precision < _MOST_DECIMALS
-        and len(set(_score_texts(node, scores, say))) == 1
-    ):
+    while is_beaten and say.precision < _MOST_DECIMALS and len(set(_texts(node, scores, say))) == 1:
         say = replace(say, precision=say.precision + 1)
-    own_score, best_score = _score_texts(node, scores, say)
+    own_score, best_score = _texts(node, scores, say)
     text = say(
         "mistake_split",
         where=where,
@@ -118,7 +114,7 @@ def _wrong_split(node: Node, better: Candidate, where: str, writer: CardWriter) 
     return text + say("sentences") + say("how_gini") if criterion.lowest_wins else text
 
 
-def _score_texts(node: Node, scores: Sequence[float], say: Wording) -> list[str]:
+def _texts(node: Node, scores: Sequence[float], say: Wording) -> list[str]:
     return [say.score(node, score) for score in scores]
 
 
@@ -130,7 +126,7 @@ def _broken_rule(node: Node, own: Candidate, branches: Sequence[Node], say: Word
     if len(branches) != branches_wanted(node):
         return say(f"how_{growth.splits}")
     if own.obstacle == "low-gain":
-        gain, average = _score_texts(node, [own.gain, node.average_gain], say)
+        gain, average = _texts(node, [own.gain, node.average_gain], say)
         return say("under_average", gain=gain, average=average)
     sizes = say("comma").join(say.weight(each.n_samples) for each in branches)
     if sum(each.n_samples >= growth.min_leaf for each in branches) < 2:
