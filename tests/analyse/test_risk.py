@@ -244,3 +244,14 @@ def test_curves_that_cannot_be_drawn_say_why():
             treeviz.evaluate(rows, "c.svg", target="y", max_depth=1, **options)
     with pytest.raises(treeviz.TreevizError, match="needs folds"):
         treeviz.evaluate(loans(1), "c.svg", model=grown(loans(0)), curve="errors")
+
+
+@pytest.mark.parametrize(("copies", "is_judged"), [(1, False), (100, True)])
+def test_a_large_stability_index_is_no_verdict_on_a_few_rows(copies, is_judged):
+    def rows(a, b):
+        return pd.DataFrame({"x": ["a"] * a + ["b"] * b, "y": ["yes"] * a + ["no"] * b})
+
+    tree = treeviz.build(rows(5 * copies, 5 * copies))
+    result = treeviz.evaluate(rows(8 * copies, 2 * copies), "report.txt", model=tree)
+    assert result.psi > 0.25
+    assert ("too few rows to judge by" in Path("report.txt").read_text("utf-8")) != is_judged

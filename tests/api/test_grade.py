@@ -151,3 +151,8 @@ def test_a_forced_root_is_a_rule_of_the_exercise_its_marks_and_its_feedback(root
     assert next((each.kind for each in marks.mistakes if not each.path), None) == kind
     assert ("The root must split" in solved(TEN_POINTS, model=file, **options)) == bool(kind)
     assert f"must split on {root.replace('<=', '≤')}." in solved(TEN_POINTS, blank=True, **options)
+
+
+def test_a_higher_gini_index_is_told_as_the_worse_one():
+    (first, *_) = treeviz.grade(TENNIS, answer("Outlook in {Sunny}"), algorithm="cart").mistakes
+    assert first.message.endswith("has 0.357. Split on the lowest Gini index.")

@@ -31,7 +31,7 @@ def test_every_character_that_gets_no_warning_is_printed(notes, engine, with_chi
     characters = filter(is_in_the_fonts, map(chr, range(0x10000)))
     text = "".join(char for char in characters if with_chinese or not CHINESE.match(char))
     lines = textwrap.wrap(text, 30)
-    source = to_latex(block for line in lines for block in (Heading(line), Paragraph.of(line)))
+    source = to_latex([block for line in lines for block in (Heading(line), Paragraph.of(line))])
     assert missing(compile_tex(engine, source)[1]) == [] and notes.text == ""
 
 

@@ -140,3 +140,9 @@ def test_the_manuals_recipe_for_typst_runs(cli):
     Path("paper.typ").write_text(re.search(r"```typst\n(.*?)```", recipe, re.S)[1], "utf-8")
     (page,) = pages(typst.compile("paper.typ"))
     assert "纹理" in page and "Figure 1: Texture" in page
+
+
+def test_a_hyphenated_hebrew_name_reads_from_the_right():
+    pdf = to_pdf([Paragraph.of("אאא - בבב")])
+    at = places(pdf)
+    assert at["אאא"][0] > at["בבב"][0]

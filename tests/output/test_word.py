@@ -18,6 +18,7 @@ from treeviz.report.document import (
     Illustration,
     Math,
     Paragraph,
+    Space,
 )
 
 
@@ -97,3 +98,10 @@ def test_the_bytes_do_not_depend_on_the_time():
     content = to_docx([Heading("a")])
     assert content == to_docx([Heading("a")])
     assert {entry.date_time[0] for entry in ZipFile(BytesIO(content)).infolist()} == {1980}
+
+
+def test_a_line_stays_with_the_table_or_the_space_that_it_leads_to():
+    line = Paragraph.of("line")
+    document = read(line, line, Grid(("a",), [("1",)]), line, Space())
+    kept = [each.paragraph_format.keep_with_next for each in document.paragraphs if each.text]
+    assert kept == [None, True, True]
