@@ -86,7 +86,8 @@ def division_points(counts: Counts, values: Ints, divisions: Flags) -> CutPoints
         samples = weights if batch.counts is None else totals[-1] @ members
         return np.reshape([impurity.weighted(weights, terms), weights, samples], (3, 1, -1))
 
-    impurities, weights, samples = map(Sides, branch(1.0 - divisions), branch(1.0 * divisions))
+    sides = (branch(members.astype(float)) for members in (~divisions, divisions))
+    impurities, weights, samples = map(Sides, *sides)
     return CutPoints(
         np.full(len(values), divisions.shape[1]),
         np.tile(divisions.any(axis=0), (1, len(values))),
