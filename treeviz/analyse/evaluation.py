@@ -226,7 +226,7 @@ def cross_validate(tree: Tree, fold_count: int, seed: int, given: int | None) ->
 
     `given` is the code of the positive class, if the user named one.
     """
-    table, samples, validation = tree.table, tree.samples, tree.validation
+    table, samples = tree.table, tree.samples
     assert table is not None
     available = int(whole_counts(samples, samples.weights).sum())
     if available < 2:

@@ -23,7 +23,7 @@ class Score:
     classes: tuple[str, ...]
     """Empty where the target is a number."""
     actual: Array
-    """Numbers, or places among the classes. One past their end is a class that the tree lacks."""
+    """Numbers, or indices among the classes. One past their end is a class that the tree lacks."""
     predicted: Array
     weights: Floats
     sample_weights: Floats
@@ -133,8 +133,8 @@ class Score:
         """Weight by actual class, with a last row for any other, and by predicted class."""
         count = len(self.classes)
         # Class codes are held in the narrowest type, which the product would overflow.
-        places = self.actual.astype(np.int64) * count + self.predicted
-        cells = np.bincount(places, self.weights, (count + 1) * count)
+        keys = self.actual.astype(np.int64) * count + self.predicted
+        cells = np.bincount(keys, self.weights, (count + 1) * count)
         return cells.astype(float).reshape(-1, count)
 
     @property
@@ -180,6 +180,6 @@ def are_training_rows(prediction: Prediction, rows: Table, tree: Tree) -> bool:
 def row_hashes(table: Table) -> Floats:
     """One number for each row, from all its cells."""
     sums = np.zeros(len(table.samples))
-    for place, cells in enumerate([table.samples.outcomes, *table.codes, *table.numbers]):
-        sums += np.nan_to_num(np.arctan(cells.astype(float)), nan=2) * sqrt(place + np.pi)
+    for index, cells in enumerate([table.samples.outcomes, *table.codes, *table.numbers]):
+        sums += np.nan_to_num(np.arctan(cells.astype(float)), nan=2) * sqrt(index + np.pi)
     return sums

@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from treeviz.analyse.evaluation import cross_validate
-from treeviz.api.trees import grown, named_array, read_source, table_of
+from treeviz.api.models import read_model
+from treeviz.api.trees import grown, named_array, table_of
 from treeviz.base.errors import TreevizError, listed, quoted
-from treeviz.base.files import File
 from treeviz.base.notes import held, note
 from treeviz.base.segments import Array
 from treeviz.importers import rows
 from treeviz.importers.boosting import Ensemble
 from treeviz.importers.features import Features
 from treeviz.importers.inputs import Inputs
-from treeviz.importers.libraries import ensemble_in, ensemble_of
+from treeviz.importers.libraries import ensemble_of
 from treeviz.infer.columns import NamedColumns
 from treeviz.infer.new_rows import code_rows
 from treeviz.options.commands import BuildOptions
@@ -26,7 +26,6 @@ from treeviz.read.formats.frames import column_of
 from treeviz.table.column import Column
 from treeviz.table.sheet import Sheet, is_id_name
 from treeviz.tree.predict import predict_rows
-from treeviz.tree.saved import from_json, is_saved_tree
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
@@ -86,10 +85,8 @@ def imitation(
 
 def _opened(options: BuildOptions) -> Any:
     """Give a Tree, an Ensemble, or an object with `predict`."""
-    model = read_source(options["model"])
-    if isinstance(model, File):
-        model = ensemble_in(model) or (from_json(model) if is_saved_tree(model) else model)
-    elif not hasattr(model, "fit"):
+    model = read_model(options)
+    if not hasattr(model, "fit"):
         model = ensemble_of(model) or model
     else:
         # An Ensemble takes categories as a file has them. Any other can still predict for itself.
@@ -106,7 +103,7 @@ def _opened(options: BuildOptions) -> Any:
 def _inputs_of(model: Any) -> Inputs:
     if isinstance(model, Tree):
         return Inputs(len(model.schema.names), model.schema.names)
-    return model.inputs if isinstance(model, Ensemble) else Inputs.of(model)
+    return Inputs.of(model)
 
 
 def _roles(sheet: Sheet, inputs: Inputs, options: BuildOptions) -> tuple[NamedColumns, list[str]]:
@@ -195,7 +192,7 @@ def _features(
 
 
 def _of_ensemble(model: Ensemble, X: pd.DataFrame, target: Column | None) -> ModelPredictions:
-    features = Features.of([model], X, None, model.inputs)
+    features = Features.of([model], X, None)
     assert features.inputs is not None
     features.inputs.refuse_guesses()
     outputs, classes = model.predictions(features.matrix), model.classes

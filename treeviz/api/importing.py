@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from importlib.util import find_spec
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from treeviz.base.notes import held, note
 from treeviz.importers import rows
 from treeviz.importers.boosting import Ensemble, boosted_tree
 from treeviz.importers.features import Features, traced_attributes
-from treeviz.importers.fitted_tree import imported_model, imported_tree
+from treeviz.importers.fitted_tree import imported_growth, imported_model, imported_tree, tree_index
 from treeviz.importers.inputs import Inputs
 from treeviz.importers.libraries import ensemble_of
 from treeviz.options.commands import BuildOptions
@@ -25,7 +24,6 @@ from treeviz.table.column import clean
 from treeviz.table.schema import Schema
 from treeviz.table.sheet import Sheet, check_width
 from treeviz.table.table import Samples
-from treeviz.tree.growth import Growth
 from treeviz.tree.tree import Tree
 
 
@@ -49,7 +47,7 @@ def from_sklearn(
     X, y, steps = rows.as_model_saw(X), as_pandas(y), steps_in(model)
     if isinstance(ensemble := steps[-1], Ensemble):
         index = _tree_index(ensemble, tree)
-        features = Features.of(steps, X, feature_names, ensemble.inputs)
+        features = Features.of(steps, X, feature_names)
         classes, split_features = ensemble.classes_for(y, features), ensemble.trees[index].feature
     else:
         from treeviz.importers.scikit_learn import fitted_tree, in_its_forest
@@ -78,21 +76,18 @@ def from_sklearn(
     rows.distinct(schema.names, "columns")
     samples, cells = Samples(sample_ids, codes, weights, numbers), [each.cells for each in traced]
     if isinstance(ensemble, Ensemble):
-        fitting = ensemble.weigh(samples.outcomes, weights) if ensemble.weigh else weights
+        fitting = ensemble.weigh(samples.outcomes, weights)
         table = rows.table_of(schema, replace(samples, weights=weights * (fitting > 0)), cells)
         return boosted_tree(ensemble, index, features, traced, table, fitting)
 
     weights, counts, class_weight = fitted.weigh(codes, weights)
-    growth = Growth(
-        fitted.criterion,
-        imported_from=fitted.name,
-        splits="binary",
-        incomplete=tuple(each.attribute.name for each in traced if each.is_missing.any()),
-        class_weight=class_weight,
-    )
+    growth = imported_growth(fitted.name, fitted.criterion, traced)
+    growth = replace(growth, class_weight=class_weight)
     table = rows.table_of(schema, replace(samples, weights=weights, counts=counts), cells)
     found = imported_tree(fitted, imported_model(fitted, features, traced, schema, growth), table)
-    return in_its_forest(found, steps[-1], tree, features, traced)
+    if fitted.index is None:
+        return found
+    return in_its_forest(found, steps[-1], fitted.index, features, traced)
 
 
 def steps_in(model: Any) -> list[Any]:
@@ -112,15 +107,13 @@ def _tree_index(ensemble: Ensemble, wanted: int | None) -> int:
     count = len(ensemble.trees)
     if wanted is None and count > 1:
         note(f"this is the first of {count} trees; --tree picks another, --imitate sums them up")
-    if not isinstance(wanted or 0, Integral) or not -count <= (wanted or 0) < count:
-        raise TreevizError(f"--tree must be a whole number from 0 to {count - 1}, not {wanted!r}.")
-    return int(wanted or 0) % count
+    return tree_index(wanted or 0, count)
 
 
 def fitted_on_sheet(model: Any, sheet: Sheet, options: BuildOptions, source: object) -> Tree:
     """Do as `from_sklearn` does, with X, y, IDs and weights taken from a table."""
     steps = steps_in(model)
-    inputs = steps[0].inputs if isinstance(steps[0], Ensemble) else Inputs.of(steps[0])
+    inputs = Inputs.of(steps[0])
     if inputs.names is not None:
         options = {**options, "attributes": rows.columns_named(sheet, inputs.names, options)}
     last = steps[-1]

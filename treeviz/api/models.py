@@ -43,20 +43,24 @@ def _file_name(source: object) -> str:
     return Path(source).name if is_path(source) and not is_stream(source) else ""
 
 
+def read_model(options: BuildOptions) -> Any:
+    """Open the file of a boosted model or a saved tree. Anything else stays as it is."""
+    model = read_source(options["model"])
+    if not isinstance(model, File):
+        return model
+    return ensemble_in(model) or (from_json(model) if is_saved_tree(model) else model)
+
+
 def open_model(options: BuildOptions, also_takes: Collection[str] = ()) -> Any:
     """Give the Tree, the tree's text or the fitted model that `model` names."""
-    model: Any = read_source(options["model"])
-    if not isinstance(model, File):
-        model = model.tree_ if isinstance(getattr(model, "tree_", None), Tree) else model
-        if not isinstance(model, Tree) and not hasattr(model, "predict"):
-            raise TreevizError(
-                f"model takes a Tree, a fitted model or the file of one, "
-                f"not {type(model).__name__}."
-            )
-    elif ensemble := ensemble_in(model):
-        model = ensemble
-    elif is_saved_tree(model):
-        model = from_json(model)
+    model = read_model(options)
+    model = model.tree_ if isinstance(getattr(model, "tree_", None), Tree) else model
+    if not (
+        is_path(options["model"]) or isinstance(model, Tree | File) or hasattr(model, "predict")
+    ):
+        raise TreevizError(
+            f"model takes a Tree, a fitted model or the file of one, not {type(model).__name__}."
+        )
     if isinstance(model, Tree):
         model.refuse_if_boosted("--model", "it needs the trees before it. Give the whole model")
     if not isinstance(model, Tree | File):

@@ -68,16 +68,11 @@ def _predict_case(source: Source, case: object, options: PredictOptions) -> Pred
 
     tree = tree_of(source, options, also_takes=["decimal"])
     path, say = DecisionPath.of_case(tree, case, options["decimal"]), Wording.of(options, [tree])
-    added = _answers(path.prediction, say) | {"leaf": path.prediction.leaves}
-    given = pd.DataFrame([path.cells])
-    given = given.rename(columns=_clashes(list(given.columns), list(added)))
-    report = case_report(path, replace(say, name_length=None))
-    return Predicted(given.assign(**added), list(report))
+    frame = _beside(pd.DataFrame([path.cells]), _answers(path.prediction, say))
+    return Predicted(frame, list(case_report(path, replace(say, name_length=None))))
 
 
 def _predict_table(source: Source, rows: "Data | Array", options: PredictOptions) -> Predicted:
-    import pandas as pd
-
     from treeviz.infer.new_rows import code_rows
 
     tree = tree_of(source, options, also_takes=declared(FileOptions))
@@ -89,12 +84,10 @@ def _predict_table(source: Source, rows: "Data | Array", options: PredictOptions
     say = Wording.of(options, [tree])
     for line in relation_to_model(tree, say):
         note(line)
-    added = _answers(prediction, say) | {"leaf": prediction.leaves}
+    added = _answers(prediction, say)
     if len(unseen := np.flatnonzero(prediction.unseen != NONE)):
         added["unseen"] = _unseen_attributes(prediction, unseen, sheet.name)
-    given = sheet.given_rows()
-    given = given.rename(columns=_clashes(list(given.columns), list(added)))
-    frame = pd.concat([given, pd.DataFrame(added).set_axis(given.index)], axis="columns")
+    frame = _beside(sheet.given_rows(), added)
     if tree.is_boosted:
         return Predicted(frame, [])
     score = Score.of(prediction, table.samples, rarer_class(tree))
@@ -111,16 +104,15 @@ def _predict_table(source: Source, rows: "Data | Array", options: PredictOptions
 
 
 def _answers(prediction: Prediction, say: Wording) -> dict[str, Array]:
-    if prediction.tree.is_boosted:
-        return {"adds_to_score": prediction.values}
-    classes = [say.class_names.get(name, name) for name in prediction.tree.schema.classes]
-    if not classes:
-        return {"prediction": prediction.values}
-    shares = prediction.shares
-    return {
-        "prediction": np.array(classes, dtype=object)[prediction.labels],
-        **{f"p({name})": shares[:, at] for at, name in enumerate(classes)},
-    }
+    classes = [say.class_names.get(name, name) for name in prediction.tree.answer_classes]
+    columns: dict[str, Array]
+    if classes:
+        columns = {"prediction": np.array(classes, dtype=object)[prediction.labels]}
+        columns |= zip((f"p({name})" for name in classes), prediction.shares.T, strict=True)
+    else:
+        name = "adds_to_score" if prediction.tree.is_boosted else "prediction"
+        columns = {name: prediction.values}
+    return columns | {"leaf": prediction.leaves}
 
 
 def _with_names(rows: Any, names: list[str]) -> object:
@@ -151,13 +143,15 @@ def _unseen_attributes(prediction: Prediction, ends: Ints, name: str) -> np.ndar
     return flags
 
 
-def _clashes(given: list[object], added: list[str]) -> dict[object, str]:
-    """A column of the rows' own keeps its cells, under another name."""
-    renamed: dict[object, str] = {}
-    for name in added:
-        if name in given:
-            renamed[name] = f"{name} (given)"
-            while renamed[name] in given:
-                renamed[name] += " (given)"
-            warn(f"the rows' own column {quoted(name)} is now {quoted(renamed[name])}")
-    return renamed
+def _beside(given: "DataFrame", added: dict[str, Array]) -> "DataFrame":
+    """Add columns to the rows. One of their own of the same name is kept, and renamed."""
+    import pandas as pd
+
+    renamed: dict[str, str] = {}
+    for name in (name for name in added if name in list(given.columns)):
+        renamed[name] = f"{name} (given)"
+        while renamed[name] in list(given.columns):
+            renamed[name] += " (given)"
+        warn(f"the rows' own column {quoted(name)} is now {quoted(renamed[name])}")
+    parts = [given.rename(columns=renamed), pd.DataFrame(added).set_axis(given.index)]
+    return pd.concat(parts, axis="columns")

@@ -13,8 +13,8 @@ import pandas as pd
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.notes import note, warn
 from treeviz.base.segments import Array, Floats, Ints
-from treeviz.importers.features import Features, TracedAttribute
-from treeviz.importers.fitted_tree import BinaryTree, imported_model
+from treeviz.importers.features import Features, TracedAttribute, WholeModel
+from treeviz.importers.fitted_tree import BinaryTree, imported_growth, imported_model
 from treeviz.importers.inputs import Inputs
 from treeviz.importers.objectives import Objective
 from treeviz.learn.boosted import (
@@ -25,7 +25,7 @@ from treeviz.learn.boosted import (
 from treeviz.learn.given import Given
 from treeviz.learn.learner import Learner
 from treeviz.table.table import Table
-from treeviz.tree.growth import Boosting, Growth
+from treeviz.tree.growth import Boosting
 from treeviz.tree.model import Reason
 from treeviz.tree.records import NONE
 from treeviz.tree.ties import TOLERANCE
@@ -46,6 +46,11 @@ class BoostedTree(BinaryTree):
 def codes_in(bitset: Array) -> Ints:
     """List the bits that are set in words of 32 bits: 5, 1 give 0, 2, 32."""
     return np.flatnonzero(np.unpackbits(bitset.astype("<u4").view(np.uint8), bitorder="little"))
+
+
+def approximations(**applies: bool) -> Any:
+    """List the approximations that apply: rows=False, bins=True give ("bins",)."""
+    return tuple(kind for kind in applies if applies[kind])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -72,7 +77,7 @@ class Ensemble:
     """This is 0 for a number."""
     classes: Array | None = None
     """These are None where the model knows its classes only as 0, 1 and so on."""
-    weigh: Callable[[Array, Floats], Floats] | None = None
+    weigh: Callable[[Array, Floats], Floats]
     """This takes the class codes or numbers and sample_weight, and adds any weights of classes.
 
     A row that the model was not fitted on gets 0.
@@ -81,8 +86,6 @@ class Ensemble:
     """Each tree was fitted on this share of the rows, drawn at random."""
     node_weight: Literal["hessians", "weights", "rows"] = "hessians"
     """A node's recorded `weight` is the sum of these."""
-    why_no_losers: str = "the gradients of its objective are not known"
-    """The user is told this where the objective has no derivatives."""
 
     def scores(self, matrix: Floats, rounds: float = np.inf) -> Floats:
         """Give rows x scores, after so many rounds."""
@@ -121,18 +124,6 @@ class Ensemble:
         return labels
 
 
-@dataclass(frozen=True, eq=False)
-class WholeModel:
-    """The whole model predicts for rows that are coded as one of its trees has them."""
-
-    ensemble: Ensemble
-    features: Features
-    attributes: list[TracedAttribute]
-
-    def __call__(self, table: Table) -> Floats:
-        return self.ensemble.predictions(self.features.of_table(table, self.attributes))
-
-
 def boosted_tree(
     ensemble: Ensemble,
     index: int,
@@ -155,12 +146,10 @@ def boosted_tree(
             if set(each.feature_indices) & set(ensemble.smoothed)
         ),
     )
-    growth = Growth(
-        "variance" if schema.is_regression else "gain",
-        imported_from=ensemble.name,
-        splits="binary",
+    criterion = "variance" if schema.is_regression else "gain"
+    growth = replace(
+        imported_growth(ensemble.name, criterion, attributes),
         min_leaf=ensemble.min_leaf,
-        incomplete=tuple(each.attribute.name for each in attributes if each.is_missing.any()),
         boosting=boosting,
         tree_index=index,
         tree_count=len(ensemble.trees),
@@ -181,7 +170,7 @@ def boosted_tree(
     table = replace(table, gradients=gradients)
     tree = Learner.of(table, growth, given=Given.of(model, Reason.MODEL)).tree()
     tree.stored.reason[~tree.is_inner & (tree.observed.weight > 0)] = Reason.MODEL.code
-    tree = replace(tree, whole_model=WholeModel(ensemble, features, attributes))
+    tree = replace(tree, whole_model=WholeModel(ensemble.predictions, features, attributes))
 
     sources = model.stored.source[tree.stored.source]
     recorded = fitted.gain[sources]
@@ -197,7 +186,7 @@ def boosted_tree(
     assert features.inputs is not None
     features.inputs.refuse_guesses()
     if objective.derivatives is None:
-        note(f"no losing candidates are shown, as {ensemble.why_no_losers}")
+        note(f"no losing candidates are shown, as {objective.why_no_losers}")
     else:
         warn(
             "no losing candidates are shown, as these rows do not give the gains that the model "

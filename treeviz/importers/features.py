@@ -5,7 +5,7 @@ made-up rows.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -66,16 +66,10 @@ class Features:
     """A boosted model reads the steps' output in this way."""
 
     @classmethod
-    def of(
-        cls,
-        model_steps: list[Any],
-        X: Any,
-        feature_names: Iterable[str] | None,
-        inputs: Inputs | None = None,
-    ) -> "Features":
+    def of(cls, model_steps: list[Any], X: Any, feature_names: Iterable[str] | None) -> "Features":
         """Trace the steps before the estimator. The output of one that cannot be undone is X."""
         *transformers, estimator = model_steps
-        last = inputs or Inputs.of(estimator)
+        last, inputs = Inputs.of(estimator), getattr(estimator, "inputs", None)
         first = Inputs.of(transformers[0]) if transformers else last
         given = None if feature_names is None else list(feature_names)
         X = first.dense(X) if first is inputs else X
@@ -109,28 +103,6 @@ class Features:
     def matrix(self) -> Any:
         """The matrix holds the tree's own features, for every row."""
         return self._matrix(self.steps, self.rows)
-
-    def of_table(self, table: Table, attributes: "list[TracedAttribute]") -> Floats:
-        """Give the features of other rows, which are coded as these attributes."""
-        count, cells = len(table.samples), {}
-        for at, each in enumerate(attributes):
-            if each.column is not None:
-                cells[each.column] = self._decoded(each, table.column(at))
-        matrix = self.probe(cells) if cells else np.empty((count, len(self.lineages)), order="F")
-        if matrix is None:
-            raise TreevizError("the model's own steps refuse a missing or a new value in the rows.")
-        matrix = matrix.toarray() if hasattr(matrix, "toarray") else np.require(matrix, None, "W")
-        for at, each in enumerate(attributes):
-            if each.column is None:
-                matrix[:, each.feature_indices[0]] = table.column(at)
-        return matrix
-
-    def _decoded(self, traced: "TracedAttribute", codes: Array) -> Array:
-        if traced.categories is None:
-            return codes
-        cells = np.concatenate([traced.categories, traced.new_cell, self.missing_cell(traced)])
-        # UNSEEN and MISSING count from the end. Without them, the cells keep their own type.
-        return (cells if (codes < 0).any() else traced.categories)[codes]
 
     def missing_cell(self, traced: "TracedAttribute") -> Array:
         """A missing cell is written as in X, since an imputer of NaN leaves None alone."""
@@ -278,6 +250,46 @@ class TracedAttribute:
         assert self.categories is not None
         kind = object if self.categories.dtype == object else float
         return np.array([_NEW_TEXT if isinstance(self.categories[0], str) else FAR], dtype=kind)
+
+
+@dataclass(frozen=True, eq=False)
+class WholeModel:
+    """A forest or a boosted model predicts for rows that are coded as one of its trees has them."""
+
+    predict: Callable[[Floats], Floats]
+    features: Features
+    attributes: list[TracedAttribute]
+
+    def __call__(self, table: Table) -> Floats:
+        matrix = self._features_of(table)
+        try:
+            return self.predict(matrix)
+        except ValueError as error:
+            raise TreevizError(f"the whole model does not take these rows: {error}") from None
+
+    def _features_of(self, table: Table) -> Floats:
+        cells = {
+            each.column: self._decoded(each, table.column(at))
+            for at, each in enumerate(self.attributes)
+            if each.column is not None
+        }
+        shape = len(table.samples), len(self.features.lineages)
+        matrix = self.features.probe(cells) if cells else np.empty(shape, order="F")
+        if matrix is None:
+            raise TreevizError("the model's own steps refuse a missing or a new value in the rows.")
+        matrix = matrix.toarray() if hasattr(matrix, "toarray") else np.require(matrix, None, "W")
+        for at, each in enumerate(self.attributes):
+            if each.column is None:
+                matrix[:, each.feature_indices[0]] = table.column(at)
+        return matrix
+
+    def _decoded(self, traced: TracedAttribute, codes: Array) -> Array:
+        if traced.categories is None:
+            return codes
+        others = traced.new_cell, self.features.missing_cell(traced)
+        cells = np.concatenate([traced.categories, *others])
+        # UNSEEN and MISSING count from the end. Without them, the cells keep their own type.
+        return (cells if (codes < 0).any() else traced.categories)[codes]
 
 
 def traced_attributes(features: Features, split_features: Ints) -> list[TracedAttribute]:

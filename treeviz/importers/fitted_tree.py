@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -93,8 +94,22 @@ class FittedTree(BinaryTree):
     name: str
     criterion: Literal["gain", "gini", "variance"]
     classes: Array | None
+    index: int | None
+    """This is its index in its forest, or None for a tree that stands alone."""
     weigh: Callable[[Ints, Floats], tuple[Floats, Floats | None, tuple[float, ...]]]
     """This turns class codes and sample_weight into row weights, counts and class weights."""
+
+
+def tree_index(wanted: int, count: int) -> int:
+    """Check which of many trees is wanted. As in a list, -1 is the last."""
+    if not isinstance(wanted, Integral) or not -count <= wanted < count:
+        raise TreevizError(f"--tree must be a whole number from 0 to {count - 1}, not {wanted!r}.")
+    return int(wanted) % count
+
+
+def imported_growth(name: str, criterion: Any, attributes: list[TracedAttribute]) -> Growth:
+    incomplete = tuple(each.attribute.name for each in attributes if each.is_missing.any())
+    return Growth(criterion, imported_from=name, splits="binary", incomplete=incomplete)
 
 
 def imported_tree(fitted: FittedTree, model: Model, table: Table) -> Tree:
@@ -111,6 +126,7 @@ def imported_tree(fitted: FittedTree, model: Model, table: Table) -> Tree:
         raise TreevizError(
             "X and y are not the rows that the model was fitted on. "
             "Pass those, and its sample_weight if it had one. "
+            "For other rows, give them with model=from_sklearn(model, X, y). "
             "For a tree of a forest, pass the forest and tree=. "
             "With missing values, fit it with scikit-learn 1.8 or later."
         )
@@ -166,8 +182,7 @@ class _SplitTranslator:
         self, tree: BinaryTree, features: Features, attributes: list[TracedAttribute]
     ) -> None:
         self.features, self.attributes = features, attributes
-        self.children, self.threshold = tree.children, tree.threshold
-        self.tree = tree
+        self.tree, self.children, self.threshold = tree, tree.children, tree.threshold
         is_leaf = tree.children[:, 0] == NONE
         self.inner: list[int] = np.flatnonzero(~is_leaf).tolist()
         self.feature = np.where(is_leaf, 0, tree.feature)

@@ -13,7 +13,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Array, Floats, Ints
 from treeviz.importers import objectives
-from treeviz.importers.boosting import BoostedTree, Ensemble, codes_in
+from treeviz.importers.boosting import BoostedTree, Ensemble, approximations, codes_in
 from treeviz.importers.inputs import Inputs
 from treeviz.importers.objectives import Objective
 from treeviz.importers.thresholds import for_doubles
@@ -38,16 +38,18 @@ def _exact(model: Any) -> Ensemble:
             "do not hold. Fit the model without init."
         )
     objective = _objective(model)
-    if objective.derivatives is not None and model.loss == "log_loss":
+    if model.loss == "log_loss":
         objective = replace(objective, derivatives=objectives.squared_error)
-    why_no_losers, held_out = f"the gradients of {model.loss} are not known", None
+    held_out = None
     if model.n_iter_no_change is not None and isinstance(model.random_state, Integral):
         held_out = model.validation_fraction
     elif model.n_iter_no_change is not None:
-        objective = replace(objective, derivatives=None)
-        why_no_losers = "early stopping held out rows at random, with no random_state"
+        why = "early stopping held out rows at random, with no random_state"
+        objective = objective.without_gradients(why)
     first = model.estimators_[0, 0]
-    applies = {"rows": model.subsample < 1, "columns": first.max_features_ < model.n_features_in_}
+    inexact = approximations(
+        rows=model.subsample < 1, columns=first.max_features_ < model.n_features_in_
+    )
     least = first.tree_.weighted_n_node_samples[0] * model.min_weight_fraction_leaf
     rows = first.tree_.n_node_samples[0]
     min_leaf = model.min_samples_leaf
@@ -60,17 +62,13 @@ def _exact(model: Any) -> Ensemble:
         base=model._raw_predict_init(np.zeros((1, model.n_features_in_)))[0],
         inputs=Inputs.of(model),
         objective=objective,
-        boosting=Boosting(
-            least_hessian=least,
-            approximations=tuple(kind for kind in applies if applies[kind]),  # type: ignore[misc]
-        ),
+        boosting=Boosting(least_hessian=least, approximations=inexact),
         min_leaf=min_leaf if min_leaf >= 1 else np.ceil(min_leaf * rows / model.subsample),
         class_count=len(getattr(model, "classes_", ())),
         classes=getattr(model, "classes_", None),
         weigh=partial(_weights, model, held_out, model.random_state),
         row_share=model.subsample,
         node_weight="weights",
-        why_no_losers=why_no_losers,
     )
 
 
@@ -104,16 +102,12 @@ def _binned(model: Any) -> Ensemble:
         for round, predictors in enumerate(model._predictors)
         for output, each in enumerate(predictors)
     ]
-    objective, why_no_losers = _objective(model), f"the gradients of {model.loss} are not known"
+    objective = _objective(model)
     if model.monotonic_cst is not None:
-        objective = replace(objective, derivatives=None)
-        why_no_losers = "the gains under monotonic_cst cannot be worked out again"
-    applies = {
-        "columns": model.max_features < 1,
-        "bins": True,
-        # It passes over small categories, and tries the others in a smoothed order.
-        "other": bool(inputs.categories) or model.interaction_cst is not None,
-    }
+        why = "the gains under monotonic_cst cannot be worked out again"
+        objective = objective.without_gradients(why)
+    # It passes over small categories, and tries the others in a smoothed order.
+    other = bool(inputs.categories) or model.interaction_cst is not None
     held_out = model.validation_fraction if model.do_early_stopping_ else None
     return Ensemble(
         name=type(model).__name__,
@@ -124,7 +118,7 @@ def _binned(model: Any) -> Ensemble:
         boosting=Boosting(
             model.l2_regularization,
             least_hessian=_LEAST_HESSIAN,
-            approximations=tuple(kind for kind in applies if applies[kind]),  # type: ignore[misc]
+            approximations=approximations(columns=model.max_features < 1, bins=True, other=other),
         ),
         min_leaf=model.min_samples_leaf,
         class_count=len(getattr(model, "classes_", ())),
@@ -132,7 +126,6 @@ def _binned(model: Any) -> Ensemble:
         weigh=partial(_weights, model, held_out, model._random_seed, fitted=trees[0].weight[0]),
         node_weight="rows",
         omits_root_term=True,
-        why_no_losers=why_no_losers,
     )
 
 
@@ -183,7 +176,7 @@ def _objective(model: Any) -> Objective:
         case "gamma":
             return Objective("log", partial(objectives.tweedie, power=2))
         case str():
-            return Objective("target")
+            return Objective("target", why_no_losers=f"the gradients of {model.loss} are not known")
     raise TreevizError("with a loss of your own, what the trees add up to is not known.")
 
 

@@ -39,7 +39,9 @@ class Inputs:
 
     @classmethod
     def of(cls, step: Any) -> "Inputs":
-        """Read what a step of scikit-learn remembers of its X."""
+        """Read what a step of scikit-learn remembers of its X. An Ensemble has its own inputs."""
+        if isinstance(own := getattr(step, "inputs", None), Inputs):
+            return own
         names = getattr(step, "feature_names_in_", None)
         return cls(getattr(step, "n_features_in_", 0), None if names is None else list(names))
 

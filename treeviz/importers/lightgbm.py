@@ -11,7 +11,7 @@ import numpy as np
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Array, Floats, ratio
 from treeviz.importers import objectives
-from treeviz.importers.boosting import BoostedTree, Ensemble, codes_in
+from treeviz.importers.boosting import BoostedTree, Ensemble, approximations, codes_in
 from treeviz.importers.inputs import Inputs
 from treeviz.importers.objectives import Objective
 from treeviz.tree.growth import Boosting
@@ -61,11 +61,10 @@ def _ensemble(text: str, by_class: Any) -> Ensemble:
     _check(head, trees, settings)
     outputs, name = int(head["num_tree_per_iteration"]), head.get("objective", "custom").split()[0]
     objective = _objective(name, settings, outputs)
-    why_no_losers = f"the gradients of the objective {name} are not known"
     for key, plain in _PLAIN_SETTINGS.items():
         if settings.get(key, plain) != plain:
-            objective = replace(objective, derivatives=None)
-            why_no_losers = f"the gains under {key}={settings[key]} cannot be worked out again"
+            why = f"the gains under {key}={settings[key]} cannot be worked out again"
+            objective = objective.without_gradients(why)
     # The first round holds the starting score, and says so by a shrinkage of 1.
     has_start = settings["boost_from_average"] == "1"
     base = np.array(
@@ -97,7 +96,6 @@ def _ensemble(text: str, by_class: Any) -> Ensemble:
         weigh=partial(_weights, settings if name == "binary" else None, by_class),
         row_share=row_share,
         node_weight="rows",
-        why_no_losers=why_no_losers,
     )
 
 
@@ -181,9 +179,9 @@ def _objective(name: str, settings: Fields, outputs: int) -> Objective:
         case "gamma" | "tweedie":
             power = 2 if name == "gamma" else float(settings["tweedie_variance_power"])
             return Objective("log", partial(objectives.tweedie, power=power))
-        case "regression_l1" | "huber" | "fair" | "quantile" | "mape":
-            return Objective("target")
-    return Objective("score")
+    is_on_target = name in ("regression_l1", "huber", "fair", "quantile", "mape")
+    why = f"the gradients of the objective {name} are not known"
+    return Objective("target" if is_on_target else "score", why_no_losers=why)
 
 
 def _steep_log_loss(steepness: float, predicted: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -193,18 +191,14 @@ def _steep_log_loss(steepness: float, predicted: Floats, y: Floats) -> tuple[Flo
 
 def _boosting(settings: Fields, row_share: float) -> Boosting:
     shares = settings["feature_fraction"], settings["feature_fraction_bynode"]
-    applies = {
-        "rows": row_share < 1,
-        "columns": min(map(float, shares)) < 1,
-        "bins": True,
-        # It estimates a branch's rows from their hessians, and passes over small categories.
-        "other": True,
-    }
+    draws_columns = min(map(float, shares)) < 1
+    # It also estimates a branch's rows from their hessians, and passes over small categories.
+    inexact = approximations(rows=row_share < 1, columns=draws_columns, bins=True, other=True)
     return Boosting(
         float(settings["lambda_l2"]),
         float(settings["lambda_l1"]),
         float(settings["min_sum_hessian_in_leaf"]),
-        approximations=tuple(kind for kind in applies if applies[kind]),  # type: ignore[misc]
+        approximations=inexact,
         category_l2=float(settings["cat_l2"]),
     )
 

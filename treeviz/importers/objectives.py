@@ -1,7 +1,7 @@
 """An objective says what a boosted model's scores stand for, and what each tree is fitted to."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -22,6 +22,11 @@ class Objective:
     """These are None where they are not known, and then no losers are shown."""
     steepness: float = 1.0
     """Log-odds are the score times this."""
+    why_no_losers: str = ""
+    """The user is told this where there are no derivatives."""
+
+    def without_gradients(self, why: str) -> "Objective":
+        return replace(self, derivatives=None, why_no_losers=why)
 
     def predictions(self, scores: Floats) -> Floats:
         """Turn rows x scores into probabilities or numbers, in the same shape."""

@@ -3,7 +3,6 @@
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -16,12 +15,11 @@ from sklearn.utils.validation import check_is_fitted
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import warn
 from treeviz.base.segments import Floats, Ints, ratio
-from treeviz.importers.features import Features, TracedAttribute
-from treeviz.importers.fitted_tree import FittedTree
+from treeviz.importers.features import Features, TracedAttribute, WholeModel
+from treeviz.importers.fitted_tree import FittedTree, tree_index
 from treeviz.importers.thresholds import for_doubles
 from treeviz.table.schema import MAX_CLASSES
 from treeviz.table.sheet import check_width
-from treeviz.table.table import Table
 from treeviz.tree.tree import Tree
 
 # From 1.9, weights are a row's chance to be drawn, and "balanced" takes them into account.
@@ -39,6 +37,7 @@ def fitted_tree(estimator: Any, wanted: int | None) -> FittedTree:
         name="scikit-learn" + ("" if index is None else f" {type(estimator).__name__}"),
         criterion="variance" if classes is None else "gini" if is_gini else "gain",
         classes=classes,
+        index=index,
         children=np.column_stack([tree.children_left, tree.children_right]),
         feature=tree.feature,
         threshold=for_doubles(tree.threshold),
@@ -50,17 +49,9 @@ def fitted_tree(estimator: Any, wanted: int | None) -> FittedTree:
 
 
 def in_its_forest(
-    tree: Tree,
-    estimator: Any,
-    wanted: int | None,
-    features: Features,
-    traced: list[TracedAttribute],
+    tree: Tree, estimator: Any, index: int, features: Features, traced: list[TracedAttribute]
 ) -> Tree:
     """Tell a forest's tree which one it is, and how it compares with the whole on all of X."""
-    if not _is_forest(estimator):
-        return tree
-    count = len(estimator.estimators_)
-    index = int(wanted or 0) % count
     # The matrix has no names, and a forest that was fitted on names would warn of that.
     forest = copy(estimator)
     vars(forest).pop("feature_names_in_", None)
@@ -70,17 +61,10 @@ def in_its_forest(
         agreement = float(np.mean(forest.classes_[own.astype(np.int64)] == whole))
     else:
         agreement = float(1 - np.mean((own - whole) ** 2) / whole.var()) if np.ptp(whole) else None
+    count = len(forest.estimators_)
     growth = replace(tree.growth, tree_index=index, tree_count=count, agreement=agreement)
-    return replace(tree, growth=growth, whole_model=partial(_answers, forest, features, traced))
-
-
-def _answers(forest: Any, features: Features, traced: list[TracedAttribute], rows: Table) -> Floats:
-    """Give coded rows the forest's class probabilities, or its numbers."""
-    matrix = features.of_table(rows, traced)
-    try:
-        return (forest.predict_proba if rows.schema.classes else forest.predict)(matrix)
-    except ValueError as error:
-        raise TreevizError(f"the forest does not take these rows: {error}") from None
+    predict = forest.predict_proba if tree.schema.classes else forest.predict
+    return replace(tree, growth=growth, whole_model=WholeModel(predict, features, traced))
 
 
 def _weights(
@@ -177,7 +161,4 @@ def _tree_index(estimator: Any, wanted: int | None) -> int | None:
             f"this is the first of the forest's {count} trees; tree= picks another, and "
             "build(rows, model=forest, imitate=True) grows one tree that imitates them all"
         )
-        return 0
-    if not isinstance(wanted, Integral) or not -count <= wanted < count:
-        raise TreevizError(f"tree must be a whole number from 0 to {count - 1}, not {wanted!r}.")
-    return int(wanted) % count
+    return tree_index(wanted or 0, count)

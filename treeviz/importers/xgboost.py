@@ -11,7 +11,7 @@ from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note
 from treeviz.base.segments import Array, Floats
 from treeviz.importers import objectives
-from treeviz.importers.boosting import BoostedTree, Ensemble
+from treeviz.importers.boosting import BoostedTree, Ensemble, approximations
 from treeviz.importers.inputs import Inputs
 from treeviz.importers.objectives import Objective
 from treeviz.importers.thresholds import for_doubles
@@ -67,10 +67,9 @@ def _ensemble(learner: Json, settings: Json, missing: float, is_wrapper: bool) -
     # DART's weights lie beside the model up to XGBoost 3.2, and inside it in 3.4.
     scales = (booster | model).get("weight_drop", [1] * len(trees))
     objective, own = _objective(learner["objective"])
-    why_no_losers = f"the gradients of {name} are not known"
     if any(scale != 1 for scale in scales):
-        objective = Objective(objective.unit)
-        why_no_losers = "DART does not record which trees each round dropped"
+        why = "DART does not record which trees each round dropped"
+        objective = objective.without_gradients(why)
     types = learner.get("feature_types", [])
     encodings = dict(enumerate(model.get("cats", {}).get("enc", [])))
     return Ensemble(
@@ -93,7 +92,6 @@ def _ensemble(learner: Json, settings: Json, missing: float, is_wrapper: bool) -
         class_count=outputs if outputs > 1 else 2 if name.startswith("binary:") else 0,
         weigh=partial(_weights, own.get("scale_pos_weight", 1)),
         row_share=row_share,
-        why_no_losers=why_no_losers,
     )
 
 
@@ -151,6 +149,7 @@ def _objective(saved: Json) -> tuple[Objective, dict[str, float]]:
     name = saved["name"]
     groups = ("reg_loss_param", "poisson_regression_param", "tweedie_regression_param")
     own = {key: float(text) for group in groups for key, text in saved.get(group, {}).items()}
+    why = f"the gradients of {name} are not known"
     match name:
         case "reg:squarederror":
             found = Objective("target", objectives.squared_error)
@@ -167,9 +166,9 @@ def _objective(saved: Json) -> tuple[Objective, dict[str, float]]:
         case "binary:hinge":
             raise TreevizError("binary:hinge gives no probabilities. Fit with binary:logistic.")
         case "survival:cox" | "survival:aft":
-            found = Objective("log")
+            found = Objective("log", why_no_losers=why)
         case _:
-            found = Objective("target" if name.startswith("reg:") else "score")
+            found = Objective("target" if name.startswith("reg:") else "score", why_no_losers=why)
     return found, own
 
 
@@ -193,21 +192,17 @@ def _penalties(trees: list[Json], settings: Json, parallel: int) -> tuple[Boosti
         (l2, rate), settings = solved, {}
     lightest = min(min(filter(None, tree["sum_hessian"]), default=0) for tree in trees)
     row_share = float(settings.get("subsample", 1))
-    applies = {
-        "rows": row_share < 1,
-        "columns": any(float(settings[key]) < 1 for key in settings if "colsample" in key),
-        "bins": settings.get("tree_method") != "exact",
-        "other": not settings
-        or bool(
-            settings["interaction_constraints"] or settings["monotone_constraints"].strip("()")
-        ),
-    }
-    boosting = Boosting(
-        l2,
-        l1 or splits.l1(l2, rate),
-        min(float(settings.get("min_child_weight", 1)), lightest),
-        approximations=tuple(kind for kind in applies if applies[kind]),  # type: ignore[misc]
+    may_be_constrained = not settings or bool(
+        settings["interaction_constraints"] or settings["monotone_constraints"].strip("()")
     )
+    inexact = approximations(
+        rows=row_share < 1,
+        columns=any(float(settings[key]) < 1 for key in settings if "colsample" in key),
+        bins=settings.get("tree_method") != "exact",
+        other=may_be_constrained,
+    )
+    least = min(float(settings.get("min_child_weight", 1)), lightest)
+    boosting = Boosting(l2, l1 or splits.l1(l2, rate), least, approximations=inexact)
     return boosting, rate, row_share
 
 

@@ -79,11 +79,8 @@ class Growth:
 
     def blank_scores(self, schema: Schema, count: int) -> Scores:
         """The arrays that these options fill, for nodes where nothing separates yet."""
-        width, numeric, criterion = (
-            len(schema.attributes),
-            int(schema.is_numeric.sum()),
-            self.scoring,
-        )
+        width, numeric = len(schema.attributes), int(schema.is_numeric.sum())
+        criterion = self.scoring
         return Scores(
             node=np.arange(count),
             gain=np.zeros((count, width)),

@@ -75,10 +75,8 @@ class Scores(Records):
         if score.size:
             score[cells] = self.given_score[rows]
 
-        is_numeric, columns = (
-            schema.is_numeric[splits.attribute],
-            schema.column_indices[splits.attribute],
-        )
+        is_numeric = schema.is_numeric[splits.attribute]
+        columns = schema.column_indices[splits.attribute]
         threshold, margin = self.threshold.copy(), self.margin.copy()
         cells = rows[is_numeric], columns[is_numeric]
         threshold[cells], margin[cells] = splits.threshold[is_numeric], splits.margin[is_numeric]
@@ -88,9 +86,8 @@ class Scores(Records):
             best = Divisions.none(len(self), int((~schema.is_numeric).sum()))
         picks = np.arange(best.sizes.size).reshape(best.sizes.shape)
         if picks.size:
-            picks[rows[~is_numeric], columns[~is_numeric]] = picks.size + np.flatnonzero(
-                ~is_numeric
-            )
+            cells = rows[~is_numeric], columns[~is_numeric]
+            picks[cells] = picks.size + np.flatnonzero(~is_numeric)
         divisions = Divisions.join([Divisions(best.sizes.ravel(), best.members), splits.divisions])
         return replace(
             self,

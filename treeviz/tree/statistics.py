@@ -108,10 +108,8 @@ class Statistics(Records):
     @property
     def majority(self) -> Ints:
         """The heaviest class, or the first of those that tie."""
-        labels, leading = (
-            np.zeros(len(self), dtype=np.int64),
-            np.flatnonzero(self.is_majority)[::-1],
-        )
+        labels = np.zeros(len(self), dtype=np.int64)
+        leading = np.flatnonzero(self.is_majority)[::-1]
         labels[self.classes.node[leading]] = self.classes.label[leading]
         return labels
 

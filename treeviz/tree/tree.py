@@ -416,9 +416,8 @@ class Node:
         """The mean of its samples' numeric targets. Without samples, it is the node's answer."""
         if not self.tree.schema.is_regression:
             return None
-        return (self.tree.stored.value if self.is_empty else self.tree.observed.mean).item(
-            self.index
-        )
+        means = self.tree.stored.value if self.is_empty else self.tree.observed.mean
+        return means.item(self.index)
 
     @property
     def variance(self) -> float | None:
@@ -496,11 +495,8 @@ class Node:
 
     @property
     def reason(self) -> Reason | None:
-        return (
-            Reason.EMPTY
-            if self._is_derived
-            else Reason.of(self.tree.stored.reason.item(self.index))
-        )
+        code = self.tree.stored.reason.item(self.index)
+        return Reason.EMPTY if self._is_derived else Reason.of(code)
 
     @property
     def origin(self) -> Origin | None:

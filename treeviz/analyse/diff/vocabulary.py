@@ -282,11 +282,8 @@ def _spelt_as(tree: Tree, other: Schema) -> Tree:
 
 
 def _column_names(schema: Schema) -> list[str]:
-    return [
-        *schema.names,
-        schema.target,
-        *filter(None, [schema.weight_column, schema.count_column]),
-    ]
+    amounts = filter(None, [schema.weight_column, schema.count_column])
+    return [*schema.names, schema.target, *amounts]
 
 
 def _with_percentages(tree: Tree, other: Tree, name: str) -> Tree:

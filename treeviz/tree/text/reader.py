@@ -8,7 +8,7 @@ import numpy as np
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.files import File
-from treeviz.base.segments import Floats, Ints
+from treeviz.base.segments import Floats
 from treeviz.read.formats.decoding import decode
 from treeviz.table.schema import Schema
 from treeviz.table.table import Table
@@ -25,8 +25,6 @@ from treeviz.tree.text.syntax import MAX_BYTES, MAX_DEPTH, lines_of
 class WrittenTree(Model):
     """A branch that no line names is not stored. One with nothing below it is stored, and open."""
 
-    line_numbers: Ints
-    """The line that names each node, or 0 for the root."""
     last_digits: Floats
     """What 1 in the last place of each given number comes to: 0.01 for 2.50. NaN elsewhere."""
 
@@ -78,7 +76,6 @@ def read_tree_text(file: File, table: Table, growth: Growth) -> WrittenTree:
     splits = Splits.of(attributes[is_inner], thresholds, thresholds * np.nan, divisions)
     return WrittenTree(
         *(schema, growth, stored, splits, Statistics.blank(len(nodes))),
-        np.array([node.number for node in nodes]),
         np.array([answer.last_digit for answer in answers]),
     )
 
