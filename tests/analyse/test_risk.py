@@ -10,6 +10,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 from sklearn import metrics
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
@@ -255,3 +256,16 @@ def test_a_large_stability_index_is_no_verdict_on_a_few_rows(copies, is_judged):
     result = treeviz.evaluate(rows(8 * copies, 2 * copies), "report.txt", model=tree)
     assert result.psi > 0.25
     assert ("too few rows to judge by" in Path("report.txt").read_text("utf-8")) != is_judged
+
+
+def test_a_fitted_tree_is_scored_on_the_rows_that_build_takes_with_it():
+    train, test = (loans(seed).drop(columns="plan") for seed in (0, 1))
+    fitted = DecisionTreeClassifier(max_depth=4).fit(train[["debt"]], train.y)
+    result = treeviz.evaluate(train, model=fitted)
+    assert result.is_on_training_rows
+    assert result.accuracy == approx(fitted.score(train[["debt"]], train.y))
+    with pytest.raises(treeviz.TreevizError, match=r"other rows.*model=from_sklearn"):
+        treeviz.evaluate(test, model=fitted)
+    forest = RandomForestClassifier(2, max_depth=2).fit(train[["debt"]], train.y)
+    with pytest.raises(treeviz.TreevizError, match="--imitate"):
+        treeviz.evaluate(train, model=forest)

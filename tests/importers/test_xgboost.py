@@ -278,3 +278,13 @@ def test_a_file_needs_neither_library(tmp_path):
     )
     command = [sys.executable, "-c", program, tmp_path / "t.csv", tmp_path / "m.json"]
     assert subprocess.run(command, capture_output=True, check=True).stdout.strip() == b"3"
+
+
+def test_a_condition_reads_as_in_xgboosts_own_dump():
+    X = pd.DataFrame({"a": [12.3, 40.07, 55.41, 70.2] * 10})
+    y = (X.a > 50).astype(int)
+    model = fitted(X, y, n_estimators=1)
+    assert "[a<55.4099998]" in model.get_booster().get_dump()[0]
+    tree = treeviz.from_sklearn(model, X, y)
+    assert [str(child.condition) for child in tree.root.children] == ["a<55.41", "a>=55.41"]
+    assert {str(rule.conditions[0]) for rule in treeviz.rules(tree)} == {"a<55.41", "a>=55.41"}

@@ -1,7 +1,7 @@
 """A model is written as rules: one for each leaf, or for the sibling leaves that answer alike."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 from math import inf, sqrt
@@ -123,7 +123,8 @@ def _named(tree: Tree, outputs: Array | None, positive: int = NONE) -> list[Rule
     def conditions_of(at: int, allowed: Allowed) -> tuple[Condition, ...]:
         ends = allowed if isinstance(allowed, Interval) else Interval()
         low, high = (margins.get((at, end), inf) for end in ends)
-        return tuple(conditions(schema.attributes[at], allowed, (low, high)))
+        found = conditions(schema.attributes[at], allowed, (low, high))
+        return tuple(replace(each, is_boosted=tree.is_boosted) for each in found)
 
     def named(
         rule: CodedRule, weight: float, count: float, right: float, positives: float, squares: float

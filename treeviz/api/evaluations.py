@@ -103,13 +103,17 @@ def _with_model(data: Source, options: EvaluateOptions) -> Evaluation:
     model, sheet = open_model(options), open_source(data, options)
     if isinstance(sheet, Tree):
         raise TreevizError("with --model, evaluate takes a table of rows, and this is a tree.")
-    if not isinstance(model, Tree | File):
-        raise TreevizError(
-            "evaluate scores one tree, and this model is another library's. For a decision tree, "
-            "give model=from_sklearn(model, X, y). For any model, --imitate grows one to score."
-        )
-    if not isinstance(model, Tree):
+    if isinstance(model, File):
         return _cross_validated(tree_with_model(sheet, model, options, _FOR_FOLDS), options)
+    if not isinstance(model, Tree):
+        from treeviz.api.importing import steps_in
+
+        if not hasattr(steps_in(model)[-1], "tree_"):
+            raise TreevizError(
+                "evaluate scores one decision tree, and this model is another kind. "
+                "For any model, --imitate grows one tree to score."
+            )
+        model = tree_with_model(sheet, model, options, source=data)
     positive = _positive(model.schema, options)
     return evaluate_on(model, _other_rows(sheet, model.schema, options), positive)
 

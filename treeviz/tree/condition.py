@@ -22,7 +22,9 @@ class Condition:
     op: Literal["=", "<=", ">", "in"]
     value: str | float | tuple[str, ...]
     shown: str = field(default="", compare=False, repr=False)
-    """A threshold's short form."""
+    """This is a threshold's short form."""
+    is_boosted: bool = field(default=False, compare=False, repr=False)
+    """A boosted model's threshold is written as its own library writes it, such as x<3."""
 
     @property
     def value_text(self) -> str:
@@ -33,6 +35,10 @@ class Condition:
     def __str__(self) -> str:
         if self.value in ((), ONLY_MISSING_ABOVE):
             return f"{self.attribute} is {'known' if self.op == '<=' else 'missing'}"
+        if self.is_boosted and isinstance(self.value, float):
+            if bound := strict_bound(self.value, self.value_text):
+                return f"{self.attribute}{'<' if self.op == '<=' else '>='}{bound}"
+            return f"{self.attribute}{self.op}{single_precision(self.value, self._exact_text)}"
         return f"{self.attribute}{' in ' if self.op == 'in' else self.op}{self._exact_text}"
 
     @property

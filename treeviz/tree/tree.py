@@ -1,7 +1,7 @@
 """A tree, and the view of one of its nodes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isnan
 from typing import Any, overload
@@ -329,7 +329,8 @@ class Node:
 
     def branch_condition(self, branch: int) -> Condition:
         tree = self.tree
-        return tree.splits.condition(tree.schema, tree.split_rows.item(self.index), branch)
+        condition = tree.splits.condition(tree.schema, tree.split_rows.item(self.index), branch)
+        return replace(condition, is_boosted=True) if tree.is_boosted else condition
 
     @property
     def path(self) -> tuple[Condition, ...]:
