@@ -1,1 +1,1 @@
-"""Questions put to grown trees. Nothing here knows of wording or colour."""
+"""This package answers questions about grown trees. Nothing here knows of wording or colour."""

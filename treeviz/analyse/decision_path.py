@@ -21,9 +21,9 @@ class DecisionPath:
     tree: Tree
     prediction: Prediction
     cells: dict[str, object] | None = None
-    """The cells that were given for a case, or None for one of the tree's own samples."""
+    """These cells were given for a case. They are None for one of the tree's own samples."""
     row: Table | None = None
-    """The row's coded cells, which a saved tree does not keep for its samples."""
+    """This holds the row's coded cells, which a saved tree does not keep for its samples."""
 
     @classmethod
     def of_sample(cls, tree: Tree, sample: str) -> Self:
@@ -56,7 +56,7 @@ class DecisionPath:
 
     @cached_property
     def whole_answer(self) -> Floats | None:
-        """For one tree of many: the whole model's class probabilities, or its one number.
+        """Beside one tree of many, the whole model gives class probabilities or one number.
 
         It is NaN where the model refuses the row, as a pipeline may for a missing value.
         """

@@ -1,4 +1,4 @@
-"""How well a tree does on rows that it has not seen, by cross-validation, or on other rows."""
+"""An evaluation scores a tree on rows that it has not seen: held-out folds, or other rows."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -57,7 +57,7 @@ class Evaluation:
     seed: int = 0
     fold_predictions: tuple[tuple[Prediction, Entries], ...] = ()
     is_on_training_rows: bool = False
-    """Whether a model was given the very rows that it grew on."""
+    """This is true where a model was given the very rows that it grew on."""
 
     def __repr__(self) -> str:
         measures = {"AUC": self.auc, "accuracy": self.accuracy, "RMSE": self.rmse, "PSI": self.psi}
@@ -124,7 +124,7 @@ class Evaluation:
 
     @property
     def baseline(self) -> float | None:
-        """The accuracy of always answering the majority, or the RMSE of always the mean."""
+        """The baseline is the accuracy of always answering the majority, or the mean's RMSE."""
         if self.held_out is None:
             return None
         error = self.held_out.baseline_error
@@ -132,7 +132,7 @@ class Evaluation:
 
     @property
     def confusion(self) -> dict[str, dict[str, float]]:
-        """Weight by actual class, then by predicted class."""
+        """The confusion matrix holds the weight by actual class, then by predicted class."""
         if self.held_out is None or self.is_regression:
             return {}
         classes, rows = self.tree.schema.classes, self.held_out.confusion[:-1].tolist()
@@ -168,7 +168,7 @@ class Evaluation:
 
     @cached_property
     def stability(self) -> dict[str, float]:
-        """The share of resamples in which each candidate wins the root."""
+        """Each candidate wins the root in this share of the resamples."""
         return win_shares([self.tree.root], self.seed)[0] if self.folds else {}
 
     @cached_property
@@ -195,7 +195,7 @@ class Evaluation:
         return Curve(path.leaves, training, path.error, path.standard_error, own / total)
 
     def as_dict(self) -> dict[str, Any]:
-        """Every measure that applies, as JSON holds it."""
+        """Give every measure that applies, as JSON holds it."""
         about: dict[str, Any] = {"target": self.tree.schema.target}
         if self.is_regression:
             names = ["rmse", "r2", "training_rmse"]

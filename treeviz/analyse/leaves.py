@@ -21,9 +21,9 @@ class Ends(NamedTuple):
 
     number: Ints
     node: Ints
-    """The index of the stored node that answers it."""
+    """The stored node with this index answers it."""
     outcome: Array
-    """Its class code, or its number."""
+    """An outcome is a class code or a number."""
     has_target: Flags
     weight: Floats
     sample_weight: Floats
@@ -101,7 +101,7 @@ class Leaves:
     then: LeafCounts
     now: LeafCounts | None
     has_amounts: bool
-    """Whether the rates add up to a total, of which a leaf can hold a share."""
+    """This is true where the rates add up to a total, of which a leaf can hold a share."""
 
     @classmethod
     def of(cls, tree: Tree, positive: int | None, other: Ends | None = None) -> "Leaves":

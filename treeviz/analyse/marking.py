@@ -43,9 +43,9 @@ class Grade:
     file: str
     mistakes: tuple[Mistake, ...] = ()
     error: str | None = None
-    """Why the file could not be read, where it is one of several."""
+    """The error says why the file could not be read, where it is one of several."""
     is_stopping_judged: bool = True
-    """False where the options prune, so that no mistake is `early` or `late`."""
+    """This is false where the options prune, so that no mistake is `early` or `late`."""
 
     @property
     def is_right(self) -> bool:
@@ -58,15 +58,15 @@ class Finding(NamedTuple):
     node: Node
     kind: Kind
     better: Candidate | Reason | None = None
-    """The split that the learner would make here, or its reason for making none."""
+    """The learner would make this split here, or has this reason for making none."""
     last_digit: float = 1.0
-    """What 1 in the last place of a leaf's written number comes to."""
+    """A leaf's number is written in steps of this size: 0.01 for 2.50."""
     is_forced: bool = False
-    """Whether the options ask for the better split, whatever its score."""
+    """This is true where the options ask for the better split, whatever its score."""
 
 
 def is_pruned(growth: Growth) -> bool:
-    """Whether pruning decides where the tree stops, which no node shows by itself."""
+    """Tell whether pruning decides where the tree stops, which no node shows by itself."""
     return growth.prune not in (None, "balanced")
 
 
@@ -156,7 +156,7 @@ class Marker:
         return Reason.of(reasons.item()) or tree.ranking(scores).candidate(0, winners.item())
 
     def _is_as_good(self, node: Node, best: Candidate) -> bool:
-        """Whether a node's split ties with its attribute's best, and the rules allow it."""
+        """Tell whether a node's split ties with its attribute's best, and the rules allow it."""
         tree, own = node.tree, next(filter(node.splits_by, node.candidates))
         gap = own.score - best.score if tree.criterion.lowest_wins else own.gain - best.gain
         sizes = np.array([child.n_samples for child in node.children if not child.is_empty])
@@ -177,7 +177,7 @@ class Marker:
 
 
 def branches_wanted(node: Node) -> int:
-    """How many branches with samples the learner would give a node's attribute."""
+    """Count the branches with samples that the learner would give a node's attribute."""
     tree = node.tree
     assert tree.table is not None and node.split is not None
     attribute = tree.schema.names.index(node.split)

@@ -24,18 +24,18 @@ class Rule:
     conditions: tuple[Condition, ...]
     prediction: str | float
     weight: float
-    """The total weight of the samples that it covers."""
+    """The samples that the rule covers have this total weight."""
     n_samples: float
     precision: float | None
-    """The share of them that have its class. None where it covers none, or predicts a number."""
+    """This share of them have its class. It is None if it covers none, or predicts a number."""
     spread: float | None = None
-    """The standard deviation of their targets, where it predicts a number."""
+    """Where it predicts a number, their targets have this standard deviation."""
     takes_missing: tuple[str, ...] = ()
-    """The attributes whose missing values it covers too, in a model that was fitted on some."""
+    """It covers these attributes' missing values too, in a model that was fitted on some."""
     leaf: int | None = None
-    """The number of its leaf, where there is a rule for each."""
+    """Its leaf has this number, where there is a rule for each."""
     rate: float | None = None
-    """The share of its samples that have the positive class, if one was named, or the class
+    """This share of its samples have the positive class, if one was named, or the class
     that a boosted tree's score is of."""
 
     def __str__(self) -> str:
@@ -75,13 +75,13 @@ class CodedRule(NamedTuple):
     rank: int
     """Among rules of equal weight, the lowest rank comes first. In one tree it is a node number."""
     answer: Any
-    """The index of a node that answers for it; in a diff, the pair of answers."""
+    """This is the index of a node that answers for it or, in a diff, the pair of answers."""
     tests: dict[int, Allowed]
-    """What it allows of each attribute that it tests."""
+    """The rule allows this of each attribute that it tests."""
     covers: tuple[int, ...]
-    """The stored nodes that it stands for; in a diff, the regions."""
+    """It stands for these stored nodes or, in a diff, these regions."""
     takes_missing: frozenset[int] = frozenset()
-    """The attributes whose tests a missing value passes, as an imported model may let it."""
+    """A missing value passes the tests of these attributes, as an imported model may let it."""
 
 
 def rules_of(tree: Tree, positive: str | None = None) -> list[Rule]:

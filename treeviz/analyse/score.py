@@ -1,4 +1,4 @@
-"""How well some predictions match their rows' targets."""
+"""A score says how well some predictions match their rows' targets."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,13 +21,13 @@ _RARE_SHARE = 0.2
 @dataclass(frozen=True, eq=False)
 class Score:
     classes: tuple[str, ...]
-    """Empty where the target is a number."""
+    """There are no classes where the target is a number."""
     actual: Array
-    """Numbers, or indices among the classes. One past their end is a class that the tree lacks."""
+    """These are numbers or class codes. The code past the last is any class that the tree lacks."""
     predicted: Array
     weights: Floats
     sample_weights: Floats
-    """The weight of one of each row's samples."""
+    """Each of a row's samples has this weight."""
     scores: Floats
     """A score is the predicted share of the positive class, or else the prediction itself."""
     folds: Ints
@@ -83,12 +83,12 @@ class Score:
 
     @property
     def error(self) -> float:
-        """The share of wrong classes, or the mean squared error."""
+        """The error is the share of wrong classes, or the mean squared error."""
         return self._mean(self._losses)
 
     @property
     def standard_error(self) -> float:
-        """Of `error`."""
+        """This is the standard error of `error`."""
         effective_count = self.weight / self._mean(self.sample_weights)
         return sqrt(self._mean(np.square(self._losses - self.error)) / effective_count)
 
@@ -118,19 +118,19 @@ class Score:
 
     @property
     def is_lopsided(self) -> bool:
-        """Whether the positives or the negatives are so rare that accuracy says little."""
+        """Tell whether the positives or the negatives are so rare that accuracy says little."""
         share = self._mean(self.actual == self.positive)
         return self.auc is not None and round(min(share, 1 - share), 9) <= _RARE_SHARE
 
     @property
     def r2(self) -> float | None:
-        """None where all the targets are equal."""
+        """R² is None where all the targets are equal."""
         is_constant = self.actual.min() == self.actual.max()
         return None if is_constant else 1 - self.error / self.baseline_error
 
     @property
     def confusion(self) -> Floats:
-        """Weight by actual class, with a last row for any other, and by predicted class."""
+        """Add up the weight by actual and predicted class, with a last row for any other class."""
         count = len(self.classes)
         # Class codes are held in the narrowest type, which the product would overflow.
         keys = self.actual.astype(np.int64) * count + self.predicted
@@ -139,12 +139,12 @@ class Score:
 
     @property
     def precision(self) -> dict[str, float | None]:
-        """Per class: how many of the rows predicted as it are it. None if none is."""
+        """A class's precision is the share of its predictions that are right, if it has any."""
         return self._right_of(self.confusion.sum(axis=0))
 
     @property
     def recall(self) -> dict[str, float | None]:
-        """Per class: how many of its rows are predicted as it."""
+        """A class's recall is the share of its rows that are predicted rightly."""
         return self._right_of(self.confusion.sum(axis=1)[:-1])
 
     def _right_of(self, totals: Floats) -> dict[str, float | None]:
@@ -162,7 +162,7 @@ def rarer_class(tree: Tree) -> int | None:
 
 
 def are_training_rows(prediction: Prediction, rows: Table, tree: Tree) -> bool:
-    """Whether the rows with a target are those that the tree was grown on."""
+    """Tell whether the rows with a target are those that the tree was grown on."""
     scored = np.flatnonzero((rows.samples.classes != MISSING) & (rows.samples.weights > 0))
     if len(scored) != len(tree.samples) or tree.is_on_other_rows:
         return False
@@ -178,7 +178,7 @@ def are_training_rows(prediction: Prediction, rows: Table, tree: Tree) -> bool:
 
 
 def row_hashes(table: Table) -> Floats:
-    """One number for each row, from all its cells."""
+    """Give each row one number, which is made from all its cells."""
     sums = np.zeros(len(table.samples))
     for index, cells in enumerate([table.samples.outcomes, *table.codes, *table.numbers]):
         sums += np.nan_to_num(np.arctan(cells.astype(float)), nan=2) * sqrt(index + np.pi)

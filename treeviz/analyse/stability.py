@@ -1,4 +1,4 @@
-"""How often each candidate would win, if a node's samples were drawn again."""
+"""Stability is how often each candidate would win, if a node's samples were drawn again."""
 
 from collections.abc import Iterator, Sequence
 
@@ -21,7 +21,7 @@ _ANY_DEPTH = -1
 
 
 def win_shares(nodes: Sequence[Node], seed: int = 0) -> list[dict[str, float]]:
-    """For nodes of one tree: the share of bootstrap resamples that each candidate wins.
+    """Give the share of bootstrap resamples that each candidate wins, at nodes of one tree.
 
     Tied winners share. A resample that would not be split has no winner.
     """
@@ -42,7 +42,7 @@ def win_shares(nodes: Sequence[Node], seed: int = 0) -> list[dict[str, float]]:
 
 
 def resamples(node: Node, seed: int) -> Iterator[Floats]:
-    """The weight of each of the node's rows, in each resample."""
+    """Give the weight of each of the node's rows, in each resample."""
     rows, weights = node.entries
     samples = node.tree.samples
     counts = whole_counts(samples, samples.weights)[rows]

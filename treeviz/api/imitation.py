@@ -45,7 +45,7 @@ class ModelPredictions:
 def imitation(
     sheet: Sheet, options: BuildOptions, source: object, also_takes: Collection[str] = ()
 ) -> Tree:
-    """`source` is what the sheet was read from."""
+    """Grow a tree on the model's predictions. `source` is what the sheet was read from."""
     model = _opened(options)
     inputs = _inputs_of(model)
     named, columns = _roles(sheet, inputs, options)

@@ -39,7 +39,7 @@ def from_sklearn(
     ids: Iterable[object] | None = None,
     target: str | None = None,
 ) -> Tree:
-    """A fitted decision tree as a Tree, with its samples and every candidate's gain.
+    """Turn a fitted decision tree into a Tree, with its samples and every candidate's gain.
 
     It may be one `tree` of a forest or a boosted model, the last step of a Pipeline or the best
     of a search. `X`, `y` and `sample_weight` are those that the model was fitted on.

@@ -1,4 +1,4 @@
-"""`--model`: a table's rows on a tree that was made elsewhere, or written by hand."""
+"""`--model` puts a table's rows on a tree that was made elsewhere, or written by hand."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -28,7 +28,7 @@ def tree_with_model(
     also_takes: Collection[str] = (),
     source: object = None,
 ) -> Tree:
-    """`source` is what the sheet was read from."""
+    """Put a sheet's rows on a model. `source` is what the sheet was read from."""
     if isinstance(model, File):
         return grown(table_of(sheet, options), options, also_takes, model)
     if not isinstance(model, Tree):

@@ -1,1 +1,1 @@
-"""The tree itself: its arrays, its nodes, routing rows through it, and its saved form."""
+"""This package holds the tree: its arrays and nodes, the routing of rows, and its saved forms."""

@@ -16,25 +16,25 @@ from treeviz.tree.scores import Obstacle, Scores
 class Candidate(NamedTuple):
     attribute: str
     gain: float
-    """The decrease in entropy or, where the target is a number, in variance."""
+    """The gain is the decrease in entropy or, where the target is a number, in variance."""
     score: float
-    """What decides: the gain, the gain ratio or the Gini index."""
+    """The score decides. It is the gain, the gain ratio or the Gini index."""
     threshold: float | None
     tied: bool
-    """Whether it shares the best score with another."""
+    """A tied candidate shares the best score with another."""
     obstacle: Obstacle | None
-    """Why it could not win, whatever its score."""
+    """The obstacle says why it could not win, whatever its score."""
     threshold_text: str = ""
     division: tuple[tuple[str, ...], ...] | None = None
-    """Under binary splits: a category's best two sets of values."""
+    """Under binary splits, these are a category's best two sets of values."""
     penalty: float = 0.0
-    """What C4.5 took off the gain for trying many thresholds."""
+    """C4.5 took this off the gain for trying many thresholds."""
     is_displaced: bool = False
-    """Whether it is the best split on an attribute that the node splits in another way."""
+    """A displaced candidate is the best split on an attribute that the node splits otherwise."""
 
     @property
     def separates(self) -> bool:
-        """It does not where the rows that have a value for it share one value, or one class."""
+        """A candidate separates unless the rows with a value for it share one value or class."""
         return self.obstacle != Obstacle.INSEPARABLE
 
     @property

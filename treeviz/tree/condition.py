@@ -11,7 +11,7 @@ import numpy as np
 from treeviz.base.digits import shortest
 
 ONLY_MISSING_ABOVE = sys.float_info.max
-"""The threshold with which an imported model parts missing values from all the rest."""
+"""With this threshold, an imported model parts missing values from all the rest."""
 _SHORT_NUMBER = len("-12.345")
 _PLAIN_NUMBER = re.compile(r"-?[\d.]+(e[-+]\d+)?")
 
@@ -43,7 +43,7 @@ class Condition:
 
     @property
     def _exact_text(self) -> str:
-        """A plain threshold in full, unless its digits are only the noise of single precision."""
+        """Write a plain threshold in full, unless its digits are the noise of single precision."""
         value, shown = self.value, self.value_text
         if isinstance(value, float) and _PLAIN_NUMBER.fullmatch(shown):
             return shortest(value) if float(f"{value:.9g}") == value else shown

@@ -16,16 +16,16 @@ from treeviz.tree.statistics import Statistics
 class Criterion:
     name: str
     impurity: Literal["entropy", "gini", "variance"]
-    """The impurity that it measures a node by."""
+    """It measures a node by this impurity."""
     columns: tuple[str, ...]
-    """The scores that a card lists. The last decides."""
+    """A card lists these scores, and the last decides."""
     formula: Literal["decrease", "ratio", "index"] = "decrease"
     """The deciding score is the decrease in impurity, that over the intrinsic value, or the
     impurity that is left, as in the Gini index."""
     average_slack: float | None = None
-    """How far below the average gain a winner's may be, if that is limited."""
+    """A winner's gain may be this far below the average, if that is limited."""
     is_corrected: bool = False
-    """Whether C4.5's rules for thresholds apply, and a winner needs some gain."""
+    """In a corrected criterion, C4.5's rules for thresholds apply, and a winner needs a gain."""
     tolerance: float = ties.TOLERANCE
 
     @property
@@ -33,17 +33,17 @@ class Criterion:
         return self.formula == "index"
 
     def merits(self, scores: Scores) -> Floats:
-        """The deciding scores, turned so that higher is better."""
+        """Give the deciding scores, turned so that higher is better."""
         return -scores.deciding if self.lowest_wins else scores.deciding
 
     def average_gain(self, scores: Scores) -> Floats:
-        """Per node, over the candidates that have a split to offer."""
+        """Average the gains at each node, over the candidates that have a split to offer."""
         counts = scores.obstacle == NONE
         total = np.where(counts, scores.gain, 0).sum(axis=-1, keepdims=True)
         return total / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
 
     def obstacles(self, scores: Scores) -> Ints:
-        """Why each candidate cannot win, or NONE."""
+        """Give the reason why each candidate cannot win, or NONE."""
         obstacles = scores.obstacle
         if self.is_corrected:
             has_no_gain = (obstacles == NONE) & (scores.deciding <= self.tolerance)
@@ -54,13 +54,13 @@ class Criterion:
         return obstacles
 
     def tolerances(self, statistics: Statistics) -> Floats:
-        """How near two scores must be to tie, at each node."""
+        """Tell how near two scores must be to tie, at each node."""
         if self.impurity == "variance":
             return ties.variance_tolerance(statistics.mean, statistics.variance)
         return np.full(len(statistics), self.tolerance)
 
     def leaders(self, scores: Scores, tolerances: Floats) -> Flags:
-        """The candidates that tie for the best at each node."""
+        """Flag the candidates that tie for the best at each node."""
         is_eligible = self.obstacles(scores) == NONE
         return ties.leaders(self.merits(scores), is_eligible, tolerances[..., None])
 

@@ -1,4 +1,4 @@
-"""Which rows are at which nodes. A row with a missing value is at several, in parts."""
+"""Entries say which rows are at which nodes. A row with a missing value is at several, in parts."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,7 +41,7 @@ class Entries(Records):
         return cls.at_root(np.arange(len(samples)), samples.weights)
 
     def merged(self, row_count: int) -> "Entries":
-        """By node and then by row, with the parts of a row that are at one node added up."""
+        """Sort by node and then by row, and add up the parts of a row that are at one node."""
         keys, weights = tally(self.node * row_count + self.row, self.weight)
         return Entries(keys % row_count, keys // row_count, weights)
 
@@ -67,7 +67,7 @@ def check_entry_count(entries: int, rows: int) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Frontier:
-    """The entries of one level of a tree, sorted by node and then by class.
+    """A frontier holds the entries of one level of a tree, sorted by node and then by class.
 
     So each node is a run of the arrays, and so is each *group*: the entries of one class at a node.
     """
@@ -76,7 +76,7 @@ class Frontier:
     classes: Ints
     weights: Floats
     lengths: Ints
-    """How many entries each node has."""
+    """Each node has this many entries."""
 
     @classmethod
     def of(cls, samples: Samples, entries: Entries, node_count: int = 0) -> "Frontier":
@@ -89,7 +89,7 @@ class Frontier:
 
     @classmethod
     def merging(cls, samples: Samples, parts: Entries, node_count: int) -> "Frontier":
-        """As `of`, but the parts of a row that are at one node become one entry."""
+        """Do as `of` does, but make one entry of the parts of a row that are at one node."""
         classes = samples.classes.take(parts.row)
         width = int(classes.max(initial=0)) + 1
         keys, weights = tally(
@@ -129,7 +129,7 @@ class Frontier:
 
     @cached_property
     def class_weights(self) -> ClassWeights:
-        """An item for each group."""
+        """The class weights have an item for each group."""
         starts = self.group_starts
         lengths = np.diff(np.searchsorted(starts, self.starts), append=len(starts))
         labels = self.classes[starts].astype(np.int64)
@@ -150,7 +150,7 @@ class Frontier:
         return Statistics(classes.per_node(classes.weight), mean, variance, classes)
 
     def n_samples(self, samples: Samples) -> Floats:
-        """How many samples each node holds."""
+        """Count the samples that each node holds."""
         if not samples.is_weighted:
             return self.class_weights.per_node(self.class_weights.weight)
         counts = samples.counts_of(self.rows, self.weights)

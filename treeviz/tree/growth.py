@@ -1,4 +1,4 @@
-"""The options that a tree was grown with."""
+"""A tree keeps the options that it was grown with."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -19,17 +19,17 @@ class Boosting:
     l2: float = 0.0
     l1: float = 0.0
     least_hessian: float = 0.0
-    """The sum of the hessians that each branch needs."""
+    """Each branch needs this sum of hessians."""
     round: int = 0
-    """Counted from 0, as the trees are."""
+    """The rounds are counted from 0, as the trees are."""
     towards: str | None = None
-    """The class that a positive score favours."""
+    """A positive score favours this class."""
     unit: Literal["log-odds", "score", "log", "target"] = "target"
-    """What the trees add up to: a class's score goes through softmax, and a log through exp."""
+    """The trees add up to this. A class's score goes through softmax, and a log through exp."""
     has_gradients: bool = True
-    """False where the objective is unknown, so that only the model's own gains can be shown."""
+    """This is false where the objective is unknown, so only the model's own gains are shown."""
     approximations: tuple[Literal["rows", "columns", "bins", "other"], ...] = ()
-    """What the model drew at random or simplified, so that a loser may lead on all the rows."""
+    """The model drew these at random or simplified them, so a loser may lead on all the rows."""
     category_l2: float = 0.0
     smoothed: tuple[str, ...] = ()
     """In a split of these categories, LightGBM adds `category_l2` to each branch's l2."""
@@ -49,28 +49,28 @@ class Growth:
     min_leaf: float = 0.0
     root: str | None = None
     confidence: float | None = None
-    """Only with pruning by estimated errors."""
+    """The confidence is only for pruning by estimated errors."""
     alpha: float | None = None
     folds: int | None = None
-    """With the seed, only where cross-validation is to choose alpha."""
+    """The folds and the seed are set only where cross-validation is to choose alpha."""
     seed: int | None = None
     incomplete: tuple[str, ...] = ()
-    """Only for an imported model: the attributes that had missing values when it was fitted."""
+    """These attributes had missing values when an imported model was fitted."""
     class_weight: tuple[float, ...] = ()
-    """How much each class matters to the scores and answers, where not all do alike."""
+    """Each class matters this much to the scores and answers, where not all do alike."""
     is_balanced: bool = False
-    """Whether those weights were worked out to give each class the same total."""
+    """Balanced weights were worked out to give each class the same total."""
     alpha_by_classes: bool = False
-    """Whether alpha was chosen by wrong classes and not by squared error, as in format 2."""
+    """A tree of format 2 had its alpha chosen by wrong classes, and not by squared error."""
     boosting: Boosting | None = None
     tree_index: int | None = None
-    """For one tree of many: which it is, from 0."""
+    """One tree of many has this index among them, from 0."""
     tree_count: int | None = None
     agreement: float | None = None
-    """How often it predicts as the whole forest does, or as the model that it imitates. For a
+    """It predicts this often as the whole forest does, or as the model that it imitates. For a
     number, this is R²."""
     imitates: str | None = None
-    """The name of the model on whose predictions it grew."""
+    """It grew on the predictions of the model of this name."""
 
     @property
     def scoring(self) -> Criterion:
@@ -78,7 +78,7 @@ class Growth:
         return CORRECTED_RATIO if is_corrected else CRITERIA[self.criterion]
 
     def blank_scores(self, schema: Schema, count: int) -> Scores:
-        """The arrays that these options fill, for nodes where nothing separates yet."""
+        """Make the arrays that these options fill, for nodes where nothing separates yet."""
         width, numeric = len(schema.attributes), int(schema.is_numeric.sum())
         criterion = self.scoring
         return Scores(

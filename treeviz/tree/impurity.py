@@ -1,4 +1,4 @@
-"""Entropy, the Gini index and variance.
+"""An impurity is the entropy, the Gini index or the variance.
 
 The learner works with *weighted impurity*: a set's weight times its impurity. Those of a split's
 branches simply add up, and each needs only the set's weight and a sum of one term per class.
@@ -15,7 +15,7 @@ _TINY = np.finfo(float).tiny
 
 
 def x_log_x(weights: Array) -> Floats:
-    """w log2 w, which is 0 where w is."""
+    """Give w log2 w, which is 0 where w is."""
     terms = np.maximum(weights, _TINY)
     np.log2(terms, out=terms)
     terms *= weights
@@ -41,17 +41,17 @@ def weighted_variance(weight: Array, terms: Array) -> Floats:
 class Impurity:
     name: str
     term: Callable[[Array], Array]
-    """What is summed: a function of each class's weight, or of the one sum Σ w y."""
+    """The terms are summed. Each is a function of a class's weight, or of the one sum Σ w y."""
     weighted: Callable[[Array, Array], Floats]
 
     def of(self, class_weights: Floats) -> float:
-        """The impurity of one set: the entropy of weights 9 and 5 is 0.940."""
+        """Give the impurity of one set: the entropy of weights 9 and 5 is 0.940."""
         weight, terms = class_weights.sum(keepdims=True), self.term(class_weights).sum()
         return max(ratio(self.weighted(weight, np.array([terms])), weight).item(), 0.0)
 
 
 def boosting_loss(l1: float, l2: float, unit: float) -> Impurity:
-    """-G² / (H + λ), for sums G of gradients and H of hessians. G is in multiples of `unit`."""
+    """The loss is -G² / (H + λ), for sums of gradients G, in `unit`s, and of hessians H."""
 
     def term(gradients: Array) -> Array:
         return np.square(np.maximum(np.abs(gradients) * unit - l1, 0))

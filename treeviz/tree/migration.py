@@ -1,4 +1,4 @@
-"""Bringing a tree that an earlier release saved up to today's format."""
+"""A tree that an earlier release saved is brought up to today's format."""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""A model: splits and answers, with no rows. It is all that prediction, rules and SQL need.
+"""A model is splits and answers, with no rows. It is all that prediction, rules and SQL need.
 
 Nodes are flat arrays in level order. A branch that no sample ever reached is not stored: it follows
 from the schema, and answers as its parent does. The models of several folds may stand side by side.
@@ -23,7 +23,7 @@ from treeviz.tree.statistics import Statistics
 
 
 class Reason(Coded):
-    """Why a leaf is a leaf."""
+    """A reason says why a leaf is a leaf."""
 
     PURE = "pure"
     EMPTY = "empty"
@@ -47,7 +47,7 @@ class Reason(Coded):
 
 
 class Origin(Coded):
-    """Where a node's split came from."""
+    """An origin says where a node's split came from."""
 
     CHOSEN = "chosen"
     FORCED = "forced"
@@ -63,20 +63,20 @@ class Origin(Coded):
 class Nodes(Records):
     parent: Ints
     branch: Ints
-    """Which of the parent's branches leads here."""
+    """This branch of the parent leads here."""
     share: Floats
-    """How much of a row with a missing value comes here from the parent."""
+    """This much of a row with a missing value comes here from the parent."""
     split: Ints
-    """The attribute that it splits on, or NONE."""
+    """A node splits on this attribute, or on NONE."""
     reason: Ints
-    """Why it is a leaf, or NONE."""
+    """The reason says why it is a leaf, or is NONE."""
     origin: Ints
     label: Ints
-    """The class that it answers."""
+    """It answers with this class."""
     value: Floats
-    """The number that it answers."""
+    """It answers with this number."""
     source: Ints
-    """Its index in the model that this one was given, or was pruned from; or NONE."""
+    """It has this index in the model that this one was given or was pruned from, or NONE."""
 
     @classmethod
     def of(cls, parent: Ints, **known: Any) -> "Nodes":
@@ -93,13 +93,13 @@ class Model:
     stored: Nodes
     """Every node is stored here, except the empty branches."""
     splits: Splits
-    """One for each stored node that splits."""
+    """There is one for each stored node that splits."""
     training: Statistics
     """These statistics are of the samples that it was fitted on, and give the class shares."""
 
     @property
     def is_fitted(self) -> bool:
-        """False for splits that have met no rows yet, as in a written tree."""
+        """A model is not fitted if its splits have met no rows yet, as in a written tree."""
         return bool(self.training.weight[0])
 
     @property
@@ -109,7 +109,7 @@ class Model:
 
     @cached_property
     def scored(self) -> Statistics:
-        """The statistics as the scores see them, with the classes weighted."""
+        """Give the statistics as the scores see them, with the classes weighted."""
         return self.statistics.weighted(self.growth.class_weight)
 
     @cached_property
@@ -118,12 +118,12 @@ class Model:
 
     @cached_property
     def impurities(self) -> Floats:
-        """Each node's impurity, as the criterion measures it."""
+        """Give each node's impurity, as the criterion measures it."""
         return self.scored.impurity(IMPURITIES[self.criterion.impurity])
 
     @cached_property
     def impurity_removed(self) -> Floats:
-        """The decrease in impurity by each node's split, times the node's weight."""
+        """Give the decrease in impurity by each node's split, times the node's weight."""
         before, below = self.scored.weight * self.impurities, slice(self.root_count, None)
         after = np.bincount(self.stored.parent[below], before[below], len(before))
         return np.where(self.is_inner, np.maximum(before - after, 0), 0)
@@ -134,11 +134,11 @@ class Model:
 
     @property
     def towards(self) -> str | None:
-        """The class that a boosted tree's positive answers favour."""
+        """A boosted tree's positive answers favour this class."""
         return self.growth.boosting.towards if self.growth.boosting else None
 
     def favoured_by(self, addition: float) -> str | None:
-        """The class that an addition to the score favours. A negative one may favour none."""
+        """Name the class that an addition to the score favours. A negative one may favour none."""
         others = [name for name in self.schema.classes if name != self.towards]
         if addition < 0 and self.towards is not None and len(others) == 1:
             return others[0]
@@ -153,17 +153,17 @@ class Model:
 
     @property
     def answer_classes(self) -> tuple[str, ...]:
-        """The classes that it answers with. A boosted tree has none, as it adds to a score."""
+        """It answers with these classes. A boosted tree has none, as it adds to a score."""
         return () if self.is_boosted else self.schema.classes
 
     @property
     def answers(self) -> Array:
-        """Each node's class code, or its number."""
+        """Each node's answer is a class code or a number."""
         return self.stored.label if self.answer_classes else self.stored.value
 
     @cached_property
     def is_given(self) -> Flags:
-        """Whether the user decided each node, so that pruning must leave it."""
+        """Flag the nodes that the user decided, which pruning must leave."""
         return np.isin(self.stored.origin, (Origin.FORCED.code, Origin.GIVEN.code))
 
     @cached_property
@@ -172,18 +172,18 @@ class Model:
 
     @cached_property
     def split_rows(self) -> Ints:
-        """Each node's index among the splits, or NONE."""
+        """Give each node's index among the splits, or NONE."""
         return np.where(self.is_inner, np.cumsum(self.is_inner) - 1, NONE)
 
     def of_splits(self, values: Array, at_leaves: float) -> Array:
-        """A value for each split, as one for each node."""
+        """Turn a value for each split into one for each node."""
         spread = np.full(len(self.stored), at_leaves, dtype=values.dtype)
         spread[self.is_inner] = values
         return spread
 
     @cached_property
     def thresholds(self) -> Floats:
-        """The threshold that each node splits at; NaN at any other."""
+        """Give the threshold that each node splits at, or NaN."""
         return self.of_splits(self.splits.threshold, np.nan)
 
     @cached_property
@@ -196,7 +196,7 @@ class Model:
 
     @cached_property
     def roots(self) -> Ints:
-        """Each node's root."""
+        """Give each node's root."""
         return self.inherited(np.arange(len(self.stored)), self.stored.parent == NONE)
 
     @cached_property
@@ -209,11 +209,11 @@ class Model:
         return levels_of(self.first_child)
 
     def sum_up(self, values: Array) -> Array:
-        """Each node's value plus those of all the nodes below it."""
+        """Add to each node's value those of all the nodes below it."""
         return gather_up(values, self.stored.parent, self.levels, np.add)
 
     def inherited(self, values: Array, has_own: Flags) -> Array:
-        """Each node's own value, or else that of its nearest ancestor that has one."""
+        """Give each node's own value, or else that of its nearest ancestor that has one."""
         filled = values.copy()
         for level in self.levels[1:]:
             filled[level] = np.where(
@@ -222,19 +222,19 @@ class Model:
         return filled
 
     def sum_down(self, values: Array) -> Array:
-        """Each node's value plus those of all the nodes above it."""
+        """Add to each node's value those of all the nodes above it."""
         totals = values.copy()
         for level in self.levels[1:]:
             totals[level] += totals[self.stored.parent[level]]
         return totals
 
     def below(self, is_marked: Flags) -> Flags:
-        """Whether each node has a marked one above it."""
+        """Flag the nodes that have a marked one above them."""
         return self.sum_down(is_marked.astype(np.int64)) > is_marked
 
     @cached_property
     def sizes(self) -> Ints:
-        """How many nodes each subtree has, empty branches included."""
+        """Count the nodes of each subtree, empty branches included."""
         return self.sum_up(self.branch_counts) + 1
 
     @cached_property
@@ -243,7 +243,7 @@ class Model:
 
     @cached_property
     def numbers(self) -> Ints:
-        """Preorder numbers from 1, counting empty branches."""
+        """Number the nodes in preorder from 1, counting empty branches."""
         below_earlier = np.cumsum(self.sizes - 1) - (self.sizes - 1)
         eldest = self.first_child[self.stored.parent[1:]]
         steps = np.ones(len(self.stored), dtype=np.int64)
@@ -251,7 +251,7 @@ class Model:
         return self.sum_down(steps)
 
     def branch_numbers(self, parents: Ints, branches: Ints) -> Ints:
-        """The number of the node on each branch, be it empty or not."""
+        """Give the number of the node on each branch, be it empty or not."""
         keys = parents * self.schema.most_branches + branches
         earlier = np.searchsorted(self._branch_keys, keys) - 1
         after_parent = self.numbers[parents] + 1 + branches
@@ -264,7 +264,7 @@ class Model:
         return self.stored.parent.astype(np.int64) * self.schema.most_branches + self.stored.branch
 
     def children(self, parents: Ints, branches: Ints) -> Ints:
-        """The stored node on each branch, or NONE where it is empty or does not exist."""
+        """Find the stored node on each branch, or NONE where it is empty or does not exist."""
         keys, wanted = self._branch_keys, parents * self.schema.most_branches + branches
         # A child is where it would be without empty branches, unless one comes before it.
         found = (self.first_child[parents] + branches).clip(0, len(keys) - 1)

@@ -1,4 +1,4 @@
-"""Passing rows down a model, and what it says of them: their answers, shares and leaves."""
+"""Rows pass down a model, which gives their answers, class shares and leaves."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,13 +18,13 @@ from treeviz.tree.tree import Tree
 
 @dataclass(frozen=True)
 class Arrivals:
-    """The entries that reach one level of a tree, in no particular order."""
+    """These entries reach one level of a tree, in no particular order."""
 
     entries: Entries
     stops: Flags
-    """At a leaf, or before a branch that is empty or does not exist."""
+    """An entry stops at a leaf, or before a branch that is empty or does not exist."""
     branches: Ints
-    """The branch that each would take next; meaningless at a leaf."""
+    """Each would take this branch next. At a leaf it means nothing."""
 
 
 def route(tree: Model, table: Table, roots: Ints | int = 0) -> Iterator[Arrivals]:
@@ -60,9 +60,9 @@ def route(tree: Model, table: Table, roots: Ints | int = 0) -> Iterator[Arrivals
 class Prediction:
     tree: Model
     ends: Entries
-    """Where the parts of each row end, by row and then by node."""
+    """The parts of each row end here. They are sorted by row and then by node."""
     branches: Ints
-    """Per end at a split: the empty branch that it takes, or UNSEEN."""
+    """An end at a split takes this empty branch, or is UNSEEN."""
 
     @cached_property
     def starts(self) -> Ints:
@@ -70,12 +70,12 @@ class Prediction:
 
     @cached_property
     def unseen(self) -> Ints:
-        """Per end: the attribute whose value the node has never seen, or NONE."""
+        """Give each end the attribute whose value its node has never seen, or NONE."""
         return np.where(self.branches == UNSEEN, self.tree.stored.split[self.ends.node], NONE)
 
     @cached_property
     def end_numbers(self) -> Ints:
-        """The node numbers of the ends, which may be empty branches."""
+        """Give the node numbers of the ends, which may be empty branches."""
         tree, nodes = self.tree, self.ends.node
         numbers, in_empty = tree.numbers[nodes], tree.is_inner[nodes] & (self.branches != UNSEEN)
         numbers[in_empty] = tree.branch_numbers(nodes[in_empty], self.branches[in_empty])
@@ -87,7 +87,7 @@ class Prediction:
 
     @property
     def leaves(self) -> Ints:
-        """The number of the node that takes the most of each row."""
+        """Give the number of the node that takes the most of each row."""
         starts, weights = self.starts, self.ends.weight
         most = np.maximum.reduceat(weights, starts)[self.ends.row]
         heaviest = np.flatnonzero(weights >= most - TOLERANCE)
@@ -104,23 +104,23 @@ class Prediction:
 
     @property
     def shares(self) -> Floats:
-        """Rows x classes: the true shares, or an imported model's own probabilities."""
+        """Give rows x classes of the true shares, or of an imported model's own probabilities."""
         return class_shares(self.tree, self.ends, weighted=bool(self.tree.growth.imported_from))
 
     @property
     def values(self) -> Floats:
-        """Where the answers are numbers: the leaves' answers, by the row's share in each."""
+        """Average the leaves' numbers, by the row's share in each leaf."""
         parts = self.ends.weight * self.tree.stored.value[self.ends.node]
         return np.add.reduceat(parts, self.starts)
 
 
 def likeliest(shares: Floats) -> Ints:
-    """The class with the highest share in each row, or the first that ties."""
+    """Give the class with the highest share in each row, or the first that ties."""
     return (shares >= shares.max(axis=1, keepdims=True) - TOLERANCE).argmax(axis=1)
 
 
 def class_shares(model: Model, ends: Entries, weighted: bool) -> Floats:
-    """For each run of ends with one row: their nodes' class shares, weighed and added up."""
+    """Add up the class shares of each row's ends, by how much of the row is at each."""
     training = model.training.weighted(model.growth.class_weight if weighted else ())
     nodes, classes, width = ends.node, training.classes, len(model.schema.classes)
     if not training.weight.all():

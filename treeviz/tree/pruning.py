@@ -1,4 +1,4 @@
-"""What pruning compared at each node, and the cuts that it made."""
+"""A tree records what pruning compared at each node, and the cuts that it made."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,14 +12,14 @@ from treeviz.tree.records import NONE, Records
 
 @dataclass(frozen=True, eq=False)
 class Cuts(Records):
-    """Changes to a grown tree, in the order that pruning makes them."""
+    """Cuts are changes to a grown tree, in the order that pruning makes them."""
 
     node: Ints
     splits_as: Ints
-    """NONE where the node becomes a leaf, or else the node whose subtree is raised into it."""
+    """This node's subtree is raised into it. With NONE, it becomes a leaf."""
     reason: Ints
     is_made: Flags
-    """False for a cut on the cost path that only a higher alpha would make."""
+    """This is false for a cut on the cost path that only a higher alpha would make."""
 
     @classmethod
     def of(cls, nodes: Ints, reason: Reason) -> "Cuts":
@@ -29,7 +29,7 @@ class Cuts(Records):
 
 @dataclass(frozen=True, eq=False)
 class Verdicts(Records):
-    """What pruning compared at each node; NaN where it did not.
+    """A verdict is what pruning compared at a node, or NaN where it did not.
 
     Against validation rows that is the whole tree's accuracy or RMSE. Otherwise it is the node's
     own errors, estimated or in training, or its cost before alpha.
@@ -38,11 +38,11 @@ class Verdicts(Records):
     as_leaf: Floats
     as_split: Floats
     leaves: Ints
-    """Cost only: how many leaves the subtree had."""
+    """In pruning by cost, the subtree had this many leaves."""
     as_raised: Floats
-    """Estimated errors only, as are the next two: with the heaviest branch in its place."""
+    """These are the errors with the heaviest branch in its place. They and the next are C4.5's."""
     replaced: Ints
-    """The attribute whose split a raised node took the place of, or NONE."""
+    """A raised node took the place of a split on this attribute, or of NONE."""
     as_replaced: Floats
 
     @classmethod
@@ -58,21 +58,21 @@ class Verdicts(Records):
 
 @dataclass(frozen=True, eq=False)
 class CostPath(Records):
-    """The ever smaller trees that a rising alpha leaves, from the tree as grown."""
+    """A rising alpha leaves these ever smaller trees, from the tree as grown."""
 
     alpha: Floats
     """Each tree has the least alpha that gives it."""
     leaves: Ints
     impurity: Floats
-    """The weighted mean over its leaves."""
+    """A tree's impurity is the weighted mean over its leaves."""
     error: Floats
-    """The cross-validated squared error, of the class shares or the numbers. NaN if not tried."""
+    """This is the cross-validated squared error of the shares or numbers, or NaN if not tried."""
     standard_error: Floats
     chosen: Flags
 
 
 class Errors(NamedTuple):
-    """A node's errors as C4.5's pruning saw them: in training if it collapsed, else estimated."""
+    """C4.5's pruning saw these errors at a node: in training if it collapsed, else estimated."""
 
     as_leaf: float
     as_split: float
@@ -81,14 +81,14 @@ class Errors(NamedTuple):
 
 
 class Raising(NamedTuple):
-    """The split that stood where a raised node now stands."""
+    """This split stood where a raised node now stands."""
 
     attribute: str
     errors: float
 
 
 class Costs(NamedTuple):
-    """A node's part of the tree's impurity, when it was the weakest link."""
+    """A node had this part of the tree's impurity when it was the weakest link."""
 
     as_leaf: float
     as_split: float
@@ -100,5 +100,5 @@ class Costs(NamedTuple):
 
     @property
     def alpha(self) -> float:
-        """The cost of a leaf from which the node is better as one."""
+        """From this cost of a leaf upwards, the node is better as a leaf."""
         return (self.as_leaf - self.as_split) / (self.leaves - 1)

@@ -1,4 +1,4 @@
-"""Records kept as arrays: one array for each field, and one item in it for each record."""
+"""Records are kept as arrays: one array for each field, and one item in it for each record."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -13,7 +13,7 @@ NONE = -1
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """Arrays of one length, cut and joined together."""
+    """These arrays have one length, and are cut and joined together."""
 
     def __len__(self) -> int:
         return len(getattr(self, fields(self)[0].name))
@@ -33,7 +33,7 @@ def _joined(pieces: list[Any]) -> Any:
 
 
 class Coded(StrEnum):
-    """A choice of names, which arrays hold as 0, 1, 2 and so on."""
+    """This is a choice of names, which arrays hold as 0, 1, 2 and so on."""
 
     @cached_property
     def code(self) -> int:

@@ -1,4 +1,4 @@
-"""The saved JSON format, described in docs/saved-format.md."""
+"""A tree is saved as JSON, in the format of docs/saved-format.md."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, is_dataclass, replace
@@ -92,7 +92,7 @@ def _is_blank(name: str, values: Array) -> bool:
 
 
 def _lines(value: object, indent: bytes) -> list[bytes]:
-    """A key per line and each array on one, so that the file reads and diffs well."""
+    """Each key and each array has one line, so that the file reads and diffs well."""
     if not isinstance(value, dict):
         return [orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)]
     pieces = [b"{"]

@@ -1,4 +1,4 @@
-"""Every candidate's score at each node, as arrays."""
+"""Every candidate's score at each node is kept in arrays."""
 
 from dataclasses import dataclass, replace
 
@@ -11,7 +11,7 @@ from treeviz.tree.splits import Divisions, Splits
 
 
 class Obstacle(Coded):
-    """Why a candidate cannot win."""
+    """An obstacle says why a candidate cannot win."""
 
     INSEPARABLE = "inseparable"
     """The rows that have a value for it share one value, or one class."""
@@ -26,28 +26,28 @@ class Obstacle(Coded):
 
 @dataclass(frozen=True, eq=False)
 class Scores(Records):
-    """A row for each node that was scored, and a column for each attribute's best split.
+    """Scores have a row for each scored node, and a column for each attribute's best split.
 
     An array that does not apply has no columns.
     """
 
     node: Ints
     gain: Floats
-    """The decrease in entropy, or in variance. NaN is not a candidate."""
+    """The gain is the decrease in entropy or in variance. It is NaN for what is no candidate."""
     score: Floats
-    """The criterion's own score, where that is not the gain."""
+    """This is the criterion's own score, where that is not the gain."""
     obstacle: Ints
     """An obstacle here is the split's own, or NONE. `Criterion.obstacles` adds its rules'."""
     threshold: Floats
-    """Numeric attributes only, as are the next two."""
+    """This array and the next two have columns for the numeric attributes only."""
     margin: Floats
-    """How far the nearest value at the node lies from the threshold."""
+    """The nearest value at the node lies this far from the threshold."""
     penalty: Floats
-    """What C4.5 took off the gain."""
+    """C4.5 took this off the gain."""
     divisions: Divisions
-    """Categories only, under binary splits."""
+    """Under binary splits, this has a column for each category."""
     given_gain: Floats
-    """The gain of the node's own split, where that was given and may not be the best; or NaN."""
+    """A split that was given, and may not be the best, has this gain. Any other has NaN."""
     given_score: Floats
 
     @property
@@ -55,7 +55,7 @@ class Scores(Records):
         return self.score if self.score.shape[-1] else self.gain
 
     def best_splits(self, schema: Schema, rows: Ints, attributes: Ints) -> Splits:
-        """The best split of one attribute at each of these rows."""
+        """Give the best split of one attribute at each of these rows."""
         is_numeric, columns = schema.is_numeric[attributes], schema.column_indices[attributes]
         cells = rows[is_numeric], columns[is_numeric]
         thresholds, margins = np.full((2, len(rows)), np.nan)
@@ -68,7 +68,7 @@ class Scores(Records):
         return Splits.of(attributes, thresholds, margins, divisions)
 
     def with_given(self, schema: Schema, rows: Ints, splits: Splits) -> "Scores":
-        """With the given split of each of these rows in place of its attribute's best."""
+        """Put the given split of each of these rows in place of its attribute's best."""
         gain, score, obstacle = self.gain.copy(), self.score.copy(), self.obstacle.copy()
         cells = rows, splits.attribute
         gain[cells], obstacle[cells] = self.given_gain[rows], NONE

@@ -1,4 +1,4 @@
-"""Steps on any tree whose nodes are in level order, given each node's parent."""
+"""These steps work on any tree whose nodes are in level order, given each node's parent."""
 
 from itertools import pairwise
 
@@ -21,7 +21,7 @@ def levels_of(first_child: Ints) -> list[slice]:
 
 
 def gather_up(values: Array, parents: Ints, levels: list[slice], combine: np.ufunc) -> Array:
-    """Each node's value, combined with those of all the nodes below it."""
+    """Combine each node's value with those of all the nodes below it."""
     totals = values.copy()
     for level in levels[:0:-1]:
         combine.at(totals, parents[level], totals[level].copy())
@@ -29,7 +29,7 @@ def gather_up(values: Array, parents: Ints, levels: list[slice], combine: np.ufu
 
 
 def level_order(parents: Ints, branches: Ints) -> tuple[Ints, Ints]:
-    """For nodes in any order: their indices in level order, and each one's parent in that order."""
+    """Give the indices that put nodes in level order, and each node's parent in that order."""
     by_parent, first_child = np.lexsort((branches, parents)), first_children(parents)
     levels = [by_parent[: first_child[0]]]
     while len(above := levels[-1]):

@@ -1,4 +1,4 @@
-"""What must hold of a loaded tree, so that nothing later can fail on it.
+"""A loaded tree must pass these checks, so that nothing later can fail on it.
 
 Each check relies on those before it.
 """

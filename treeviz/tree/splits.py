@@ -1,4 +1,4 @@
-"""The question that a node asks: which branch a row takes, and what each branch says."""
+"""A split is the question that a node asks, which decides the branch that a row takes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,15 +16,15 @@ from treeviz.tree.records import NONE, Records
 
 @dataclass(frozen=True, eq=False)
 class Divisions:
-    """An array, of any shape, of divisions of a category's values into two sets.
+    """This is an array, of any shape, of divisions of a category's values into two sets.
 
     Each lists only the values that its node holds.
     """
 
     sizes: Ints
-    """How many values each divides, or 0 where there is no division."""
+    """Each divides this many values, or 0 where there is no division."""
     members: Ints
-    """All their values end to end, in order, each as 2 x its code + its branch."""
+    """All their values stand end to end, in order, each as 2 x its code + its branch."""
 
     @classmethod
     def none(cls, *shape: int) -> "Divisions":
@@ -46,7 +46,7 @@ class Divisions:
         return np.cumsum(self.sizes).reshape(self.sizes.shape) - self.sizes
 
     def sets(self, index: int | tuple[int, int]) -> tuple[list[int], list[int]]:
-        """The codes of the values on each branch of one division."""
+        """Give the codes of the values on each branch of one division."""
         start = self._starts.item(index)
         members = self.members[start : start + self.sizes.item(index)].tolist()
         first, second = ([m // 2 for m in members if m % 2 == branch] for branch in (0, 1))
@@ -57,7 +57,7 @@ class Divisions:
         return np.bincount(keys, minlength=2 * len(self.sizes))[2 * indices + branches]
 
     def branches(self, indices: Ints, values: Ints) -> Ints:
-        """The branch that each value takes in its division, or UNSEEN where it is in neither."""
+        """Give the branch that each value takes in its division, or UNSEEN if it is in neither."""
         width = max(int(self.members.max()) // 2, int(values.max(initial=0))) + 1
         keys, wanted = owners(self.sizes) * width + self.members // 2, indices * width + values
         # Looking up is faster than searching, unless the table would be mostly empty.
@@ -75,20 +75,20 @@ class Splits(Records):
 
     attribute: Ints
     threshold: Floats
-    """NaN for a category."""
+    """The threshold is NaN for a category."""
     margin: Floats
-    """How far the nearest value at the node lies from the threshold."""
+    """The nearest value at the node lies this far from the threshold."""
     divisions: Divisions
     missing_branch: Ints
-    """Where missing values go, or NONE for down every branch in shares."""
+    """Missing values take this branch. With NONE, they go down every branch in shares."""
     unseen_branch: Ints
-    """Where a value in neither set goes, or NONE where its row stops."""
+    """A value in neither set takes this branch. With NONE, its row stops."""
 
     @classmethod
     def of(
         cls, attribute: Ints, threshold: Floats, margin: Floats, divisions: Divisions
     ) -> "Splits":
-        """Splits that name no branch for missing and unseen values."""
+        """Make splits that name no branch for missing and unseen values."""
         no_branch = np.full(len(attribute), NONE, np.int8)
         return cls(attribute, threshold, margin, divisions, no_branch, no_branch)
 
@@ -100,7 +100,7 @@ class Splits(Records):
         return np.where(self.divisions.sizes > 0, 2, schema.branch_counts[self.attribute])
 
     def branches(self, table: Table, rows: Ints, indices: Ints) -> Ints:
-        """The branch that each row takes at its split, or MISSING or UNSEEN."""
+        """Give the branch that each row takes at its split, or MISSING or UNSEEN."""
         branches = self._values_or_sides(table, rows, indices)
         if len(self.divisions.members):
             divided = np.flatnonzero((self.divisions.sizes > 0)[indices] & (branches >= 0))

@@ -1,4 +1,4 @@
-"""What the targets of each node's samples come to: their classes, or their mean and variance."""
+"""Statistics sum up the targets at each node: their classes, or their mean and variance."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,10 +15,10 @@ from treeviz.tree.ties import TOLERANCE
 
 @dataclass(frozen=True, eq=False)
 class ClassWeights:
-    """The weight of each class that a node holds, by node and then by class."""
+    """Each class that a node holds has a weight. They are sorted by node and then by class."""
 
     lengths: Ints
-    """How many classes each node holds."""
+    """Each node holds this many classes."""
     label: Ints
     weight: Floats
 
@@ -52,7 +52,7 @@ class ClassWeights:
 
 @dataclass(frozen=True, eq=False)
 class Statistics(Records):
-    """An item for each node. A numeric target has one class, and classes have a mean of 0."""
+    """Each node has an item. A numeric target has one class, and classes have a mean of 0."""
 
     weight: Floats
     mean: Floats
@@ -66,7 +66,7 @@ class Statistics(Records):
         return cls(zeros, zeros, zeros, ClassWeights(lengths, lengths[:0], zeros[:0]))
 
     def weighted(self, class_weight: tuple[float, ...]) -> "Statistics":
-        """With each class's weight multiplied by how much that class matters."""
+        """Multiply each class's weight by how much that class matters."""
         if not class_weight:
             return self
         weights = self.classes.weight * np.take(class_weight, self.classes.label)
@@ -97,24 +97,24 @@ class Statistics(Records):
 
     @cached_property
     def is_majority(self) -> Flags:
-        """For each item of `classes`: whether no class at its node weighs more."""
+        """Flag each item of `classes` that no class at its node outweighs."""
         return self.classes.weight >= self.majority_weight[self.classes.node] * (1 - TOLERANCE)
 
     @cached_property
     def majority_count(self) -> Floats:
-        """How many classes tie for the majority."""
+        """Count the classes that tie for the majority."""
         return self.classes.per_node(self.is_majority)
 
     @property
     def majority(self) -> Ints:
-        """The heaviest class, or the first of those that tie."""
+        """The majority is the heaviest class, or the first of those that tie."""
         labels = np.zeros(len(self), dtype=np.int64)
         leading = np.flatnonzero(self.is_majority)[::-1]
         labels[self.classes.node[leading]] = self.classes.label[leading]
         return labels
 
     def pooled(self, groups: Ints, count: int) -> "Statistics":
-        """The statistics of `count` groups, where node i is a part of `groups[i]`."""
+        """Give the statistics of `count` groups, where node i is a part of `groups[i]`."""
         width = int(self.classes.label.max(initial=0)) + 1
         keys, weights = tally(
             groups[self.classes.node] * width + self.classes.label, self.classes.weight

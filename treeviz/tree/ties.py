@@ -1,4 +1,4 @@
-"""The tie rule: which candidates lead, and which of them wins."""
+"""The tie rule says which candidates lead, and which of them wins."""
 
 from collections.abc import Sequence
 
@@ -18,19 +18,19 @@ def variance_tolerance(mean: Floats, variance: Floats) -> Floats:
 
 
 def leaders(merit: Floats, is_eligible: Flags, tolerance: Floats | float = TOLERANCE) -> Flags:
-    """Along the last axis: the eligible candidates that tie for the best."""
+    """Flag the eligible candidates that tie for the best, along the last axis."""
     contending = np.where(is_eligible, merit, -np.inf)
     return is_eligible & (contending >= contending.max(axis=-1, keepdims=True) - tolerance)
 
 
 def preference(names: list[str], prefer: tuple[str, ...]) -> Ints:
-    """Attributes in the order that wins ties: those preferred, then from the left."""
+    """List the attributes in the order that wins ties: those preferred, then from the left."""
     first = [names.index(name) for name in dict.fromkeys(prefer)]
     return np.array(first + sorted(set(range(len(names))) - set(first)))
 
 
 def winners(leading: Flags, order: Ints) -> Ints:
-    """Each node's winning attribute, or -1 where none is eligible."""
+    """Give each node's winning attribute, or -1 where none is eligible."""
     return np.where(leading.any(axis=-1), order[leading[..., order].argmax(axis=-1)], -1)
 
 
@@ -47,5 +47,5 @@ def ranked(
 
 
 def reaches(weights: Floats, least: Floats | float) -> Flags:
-    """Whether weights that were added up from fractions come to a limit."""
+    """Tell whether weights that were added up from fractions come to a limit."""
     return weights >= least - C45_TOLERANCE * np.minimum(least, 1)

@@ -1,4 +1,4 @@
-"""A tree, and the view of one of its nodes."""
+"""A Tree holds the arrays, and a Node is a view of one of its nodes."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -29,32 +29,32 @@ _WEAK_SPLIT = 0.25
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tree(Model):
-    """A model, the rows that reach each node, and every candidate's score. Read it by `nodes`."""
+    """A Tree is a model, the rows at each node, and every candidate's score. See `nodes`."""
 
     samples: Samples
     entries: Entries
-    """Where the samples end, by node and then by row."""
+    """The samples end here. They are sorted by node and then by row."""
     observed: Statistics
-    """Of these samples. It is `training` itself unless the model was fitted on other rows."""
+    """These are the samples' statistics: `training` itself, unless that was on other rows."""
     best_scores: Scores
     verdicts: Verdicts | None = None
     cost_path: CostPath | None = None
     whole_model: Callable[[Table], Floats] | None = None
-    """For one tree of many: all of them give each row its class probabilities, or its number."""
+    """Beside one tree of many, all of them give each row its class probabilities or number."""
     pruning: "Pruning | None" = None
-    """What pruning did. A saved tree does not keep it."""
+    """This records what pruning did. A saved tree does not keep it."""
     table: Table | None = None
-    """The table of its samples. A saved tree does not keep it."""
+    """This table holds its samples. A saved tree does not keep it."""
     validation: Table | None = None
-    """The rows that it was pruned against. A saved tree does not keep them."""
+    """It was pruned against these rows. A saved tree does not keep them."""
     file_names: tuple[str, str] = ("", "")
-    """On other rows: the files of the model and of the rows, where those are known."""
+    """On other rows, these name the files of the model and of the rows, where known."""
     written: Model | None = None
-    """The written tree that it was grown from, if any. A saved tree does not keep it."""
+    """It was grown from this written tree, if any. A saved tree does not keep it."""
 
     @property
     def nodes(self) -> "Sequence[Node]":
-        """Every node in preorder, empty branches included."""
+        """List every node in preorder, empty branches included."""
         return _Preorder(self)
 
     @property
@@ -62,7 +62,7 @@ class Tree(Model):
         return Node(self, 0)
 
     def node(self, number: int) -> "Node":
-        """The node with this number in a figure."""
+        """Find the node with this number in a figure."""
         if not 1 <= number <= self.sizes[0]:
             raise TreevizError(f"there is no node {number}: they go from 1 to {self.sizes[0]}.")
         node = self.root
@@ -72,7 +72,7 @@ class Tree(Model):
 
     @property
     def alpha(self) -> float | None:
-        """The cost of a leaf that the tree was pruned at, given or chosen."""
+        """The tree was pruned at this cost of a leaf, which was given or chosen."""
         path = self.cost_path
         if self.growth.alpha is not None or path is None or not path.chosen.any():
             return self.growth.alpha
@@ -80,7 +80,7 @@ class Tree(Model):
 
     @property
     def importances(self) -> dict[str, float]:
-        """Each attribute's share of all the impurity that the splits remove, or of their gains."""
+        """Give each attribute's share of the impurity that the splits remove, or of their gains."""
         removed = np.bincount(
             self.splits.attribute, self.impurity_removed[self.is_inner], len(self.schema.names)
         )
@@ -98,12 +98,12 @@ class Tree(Model):
 
     @cached_property
     def spreads(self) -> bool:
-        """Whether missing values have sent any sample down several branches."""
+        """Tell whether missing values have sent any sample down several branches."""
         return len(self.entries) > len(self.samples)
 
     @cached_property
     def n_samples(self) -> Floats:
-        """How many samples each node holds."""
+        """Count the samples that each node holds."""
         if not self.samples.is_weighted:
             return self.observed.weight
         entries = self.entries
@@ -116,7 +116,7 @@ class Tree(Model):
 
     @property
     def is_on_other_rows(self) -> bool:
-        """Whether the model was fitted on other samples than these."""
+        """Tell whether the model was fitted on other samples than these."""
         return self.training is not self.observed
 
     @cached_property
@@ -125,7 +125,7 @@ class Tree(Model):
 
     @cached_property
     def scores(self) -> Scores:
-        """The best scores, but with each given split in place of its attribute's best."""
+        """Give the best scores, but with each given split in place of its attribute's best."""
         best = self.best_scores
         rows = np.flatnonzero(~np.isnan(best.given_gain) & self.is_inner[best.node])
         if not len(rows):
@@ -134,7 +134,7 @@ class Tree(Model):
 
     @cached_property
     def score_rows(self) -> Ints:
-        """Each node's row of the scores, or NONE."""
+        """Give each node's row of the scores, or NONE."""
         rows = np.full(len(self.stored), NONE)
         rows[self.best_scores.node] = np.arange(len(self.best_scores))
         return rows
@@ -150,7 +150,7 @@ class Tree(Model):
 
     @cached_property
     def full_gains(self) -> Floats:
-        """The most that a split can gain at each node: its impurity, or its best boosted gain."""
+        """A split can gain at most the node's impurity or, in a boosted tree, its best gain."""
         if not self.is_boosted:
             return self.impurities
         gains = np.zeros(len(self.stored))
@@ -159,7 +159,7 @@ class Tree(Model):
 
     @cached_property
     def bar_gains(self) -> Floats:
-        """The gain that fills a bar: the node's impurity or, if some split is weak, its best."""
+        """A full bar stands for the node's impurity or, if some split is weak, its best gain."""
         full, best = self.full_gains, np.zeros(len(self.stored))
         if (self.impurity_removed >= _WEAK_SPLIT * full * self.scored.weight)[self.is_inner].all():
             return full
@@ -179,12 +179,12 @@ class Tree(Model):
 
     @cached_property
     def is_kept(self) -> Flags:
-        """Whether each node's split or answer stands whatever these samples say."""
+        """Flag the nodes whose split or answer stands whatever these samples say."""
         return (self.stored.origin == Origin.GIVEN.code) | self.is_on_other_rows
 
     @cached_property
     def winners(self) -> Ints:
-        """The attribute that would win each node on these samples, or NONE."""
+        """Give the attribute that would win each node on these samples, or NONE."""
         best, winners = self.best_scores, np.full(len(self.stored), NONE)
         leading = self.criterion.leaders(best, self.tolerances[best.node])
         winners[best.node] = ties.winners(leading, self.preference)
@@ -192,7 +192,7 @@ class Tree(Model):
 
     @cached_property
     def is_outscored(self) -> Flags:
-        """Whether each node keeps a split that its samples would not choose. A tie is no loss."""
+        """Flag each kept split that its samples would not choose. A tie is no loss."""
         is_outscored = self.is_kept & self.is_inner & (self.observed.weight > 0)
         nodes = np.flatnonzero(is_outscored & (self.winners != NONE))
         rows, criterion, tolerances = self.score_rows[nodes], self.criterion, self.tolerances[nodes]
@@ -206,7 +206,7 @@ class Tree(Model):
 
     @cached_property
     def is_outvoted(self) -> Flags:
-        """Whether each node is a leaf that keeps an answer which is not its samples' majority."""
+        """Flag each leaf that keeps an answer which is not its samples' majority."""
         classes = self.scored.classes
         agrees = self.scored.is_majority & (classes.label == self.stored.label[classes.node])
         return (
@@ -226,7 +226,7 @@ class Tree(Model):
         return self.entries.take(order), starts, stops
 
     def entries_below(self, index: int) -> tuple[Ints, Floats]:
-        """The rows and weights in a node's leaves."""
+        """Give the rows and weights in a node's leaves."""
         entries, starts, stops = self._entries_in_preorder
         span = slice(starts[index], stops[index])
         return entries.row[span], entries.weight[span]
@@ -234,21 +234,21 @@ class Tree(Model):
 
 @dataclass(frozen=True, eq=False)
 class Pruning:
-    """The tree as it was grown, and what pruning did to it. A node's `source` leads back to it."""
+    """This holds the grown tree, to which a node's `source` leads back, and what pruning did."""
 
     grown: Tree
     cuts: Cuts
     verdicts: Verdicts
-    """An item for each of the grown tree's nodes."""
+    """There is an item for each of the grown tree's nodes."""
 
 
 @dataclass(frozen=True, repr=False)
 class Node:
-    """A light view into a tree's arrays."""
+    """A node is a light view into a tree's arrays."""
 
     tree: Tree
     index: int
-    """Its index in the tree's arrays. An empty branch has its parent's."""
+    """It has this index in the tree's arrays. An empty branch has its parent's."""
     empty_branch: int | None = None
 
     def __repr__(self) -> str:
@@ -262,17 +262,17 @@ class Node:
 
     @property
     def _is_derived(self) -> bool:
-        """Whether it is a branch that follows from the schema, and has no item in the arrays."""
+        """A derived node is a branch that follows from the schema, and is not in the arrays."""
         return self.empty_branch is not None
 
     @property
     def is_empty(self) -> bool:
-        """Whether no sample reaches it. On other rows, or in a written tree, it may still split."""
+        """No sample reaches an empty node. On other rows or in a written tree, it may split."""
         return self._is_derived or not self.tree.observed.weight.item(self.index)
 
     @cached_property
     def number(self) -> int:
-        """Its number in preorder, from 1 at the root."""
+        """Nodes are numbered in preorder, from 1 at the root."""
         if self.empty_branch is None:
             return self.tree.numbers.item(self.index)
         return self.tree.branch_numbers(
@@ -285,7 +285,7 @@ class Node:
 
     @property
     def size(self) -> int:
-        """How many nodes its subtree has, itself included."""
+        """Its subtree has this many nodes, itself included."""
         return 1 if self._is_derived else self.tree.sizes.item(self.index)
 
     @property
@@ -300,7 +300,7 @@ class Node:
 
     @property
     def children(self) -> list["Node"]:
-        """A node per branch, in order."""
+        """There is a child for each branch, in order."""
         tree = self.tree
         if self.split is None:
             return []
@@ -316,14 +316,14 @@ class Node:
         return Node(self.tree, self.index, branch) if index == NONE else Node(self.tree, index)
 
     def child_towards(self, number: int) -> "Node":
-        """The child whose subtree has the node with this number."""
+        """Find the child whose subtree has the node with this number."""
         branches = np.arange(self.tree.branch_counts[self.index])
         numbers = self.tree.branch_numbers(np.full(len(branches), self.index), branches)
         return self.child(int(np.searchsorted(numbers, number, side="right")) - 1)
 
     @property
     def condition(self) -> Condition | None:
-        """The test on the branch that leads here."""
+        """The condition is the test on the branch that leads here."""
         parent = self.parent
         return None if parent is None else parent.branch_condition(self.branch)
 
@@ -342,7 +342,7 @@ class Node:
 
     @cached_property
     def entries(self) -> tuple[Ints, Floats]:
-        """Its samples' rows in the table, in order, and the weight of each here."""
+        """Give its samples' rows in the table, in order, and the weight of each here."""
         if self._is_derived:
             return np.empty(0, dtype=int), np.empty(0)
         rows, weights = self.tree.entries_below(self.index)
@@ -362,17 +362,17 @@ class Node:
 
     @property
     def n_samples(self) -> float:
-        """How many samples it holds, which is its weight unless the rows are weighted."""
+        """It holds this many samples, which is its weight unless the rows are weighted."""
         return 0.0 if self._is_derived else self.tree.n_samples.item(self.index)
 
     @property
     def share(self) -> float:
-        """How much of a row with a missing value comes here from the parent."""
+        """This much of a row with a missing value comes here from the parent."""
         return 0.0 if self._is_derived else self.tree.stored.share.item(self.index)
 
     @property
     def takes_missing(self) -> bool:
-        """Whether a model that was fitted on missing values sends them down this branch alone."""
+        """Tell whether a model that was fitted on missing values sends them all this way."""
         parent, tree = self.parent, self.tree
         if parent is None or parent.split not in tree.growth.incomplete:
             return False
@@ -388,7 +388,7 @@ class Node:
 
     @property
     def counts(self) -> dict[str, float]:
-        """The weight of each class that has any here."""
+        """Give the weight of each class that has any here."""
         weights = zip(self.tree.schema.classes, self.class_weights.tolist(), strict=True)
         return {name: weight for name, weight in weights if weight}
 
@@ -402,19 +402,19 @@ class Node:
 
     @property
     def label(self) -> str:
-        """Its answer as text."""
+        """The label is its answer as text."""
         answer = self.prediction
         return answer if isinstance(answer, str) else shortest(answer)
 
     @property
     def prediction(self) -> str | float:
-        """The class or the number that it answers: in a boosted tree, what it adds to the score."""
+        """It answers with this class or number. A boosted tree adds the number to the score."""
         classes = self.tree.answer_classes
         return classes[self.label_code] if classes else self.tree.stored.value.item(self.index)
 
     @property
     def mean(self) -> float | None:
-        """The mean of its samples' numeric targets. Without samples, it is the node's answer."""
+        """This is the mean of its samples' numeric targets or, without samples, its answer."""
         if not self.tree.schema.is_regression:
             return None
         means = self.tree.stored.value if self.is_empty else self.tree.observed.mean
@@ -426,12 +426,12 @@ class Node:
 
     @property
     def impurity(self) -> float:
-        """Its entropy, Gini value or variance: whichever the tree's criterion measures."""
+        """This is its entropy, Gini value or variance, as the tree's criterion has it."""
         return 0.0 if self._is_derived else self.tree.impurities.item(self.index)
 
     @property
     def impurity_removed(self) -> float:
-        """The decrease in impurity by its split, times its weight."""
+        """This is the decrease in impurity by its split, times its weight."""
         return 0.0 if self._is_derived else self.tree.impurity_removed.item(self.index)
 
     @property
@@ -440,24 +440,24 @@ class Node:
 
     @property
     def label_tied(self) -> bool:
-        """Whether a tie for the majority decided its answer."""
+        """Tell whether a tie for the majority decided its answer."""
         is_own = not (self._is_derived or self.is_kept or self.tree.is_boosted)
         return is_own and self.tree.scored.majority_count.item(self.index) > 1
 
     @property
     def is_kept(self) -> bool:
-        """Whether its split or answer was learned on other rows, or written by hand."""
+        """Tell whether its split or answer was learned on other rows, or written by hand."""
         tree = self.tree
         return tree.is_on_other_rows if self._is_derived else tree.is_kept.item(self.index)
 
     @property
     def is_outscored(self) -> bool:
-        """Whether it keeps a split where its samples would choose `rival`, or else no split."""
+        """Tell whether it keeps a split where its samples would choose `rival`, or no split."""
         return not self._is_derived and self.is_kept and self.tree.is_outscored.item(self.index)
 
     @property
     def rival(self) -> Candidate | None:
-        """The candidate that would win in place of its kept split."""
+        """The rival is the candidate that would win in place of its kept split."""
         if not self.is_outscored or (winner := self.tree.winners.item(self.index)) == NONE:
             return None
         name, candidates = self.tree.schema.names[winner], self.candidates_in(self.tree.best_scores)
@@ -466,7 +466,7 @@ class Node:
 
     @property
     def outvoted_by(self) -> str | None:
-        """The majority class of a leaf that keeps another answer."""
+        """Name the majority class of a leaf that keeps another answer."""
         tree = self.tree
         if self._is_derived or not (self.is_kept and tree.is_outvoted.item(self.index)):
             return None
@@ -474,7 +474,7 @@ class Node:
 
     @property
     def stopped(self) -> tuple[Ints, Floats]:
-        """The rows and weights that end at its split, because no branch has their value."""
+        """These rows and weights end at its split, because no branch has their value."""
         entries, span = self.tree.entries, slice(0)
         if self.split is not None:
             span = slice(*np.searchsorted(entries.node, [self.index, self.index + 1]))
@@ -485,7 +485,7 @@ class Node:
 
     @property
     def split(self) -> str | None:
-        """The attribute that it splits on."""
+        """It splits on this attribute."""
         attribute = self.tree.stored.split.item(self.index)
         return None if attribute == NONE or self._is_derived else self.tree.schema.names[attribute]
 
@@ -505,7 +505,7 @@ class Node:
 
     @property
     def is_forced(self) -> bool:
-        """Whether its split was named by the user, and not won."""
+        """Tell whether its split was named by the user, and not won."""
         return self.split is not None and self.origin == Origin.FORCED and not self.is_kept
 
     def _verdict(self, *prunings: str) -> Verdicts | None:
@@ -516,7 +516,7 @@ class Node:
 
     @property
     def accuracies(self) -> tuple[float, float] | None:
-        """The tree's validation accuracy, or RMSE, with this node as a leaf and as a split."""
+        """Give the tree's validation accuracy, or RMSE, with this node as a leaf and as a split."""
         verdict = self._verdict("pre", "post")
         return None if verdict is None else (verdict.as_leaf.item(), verdict.as_split.item())
 
@@ -541,7 +541,7 @@ class Node:
 
     @property
     def gains(self) -> dict[str, float]:
-        """Every candidate's information gain, decrease in variance or boosted gain, by column."""
+        """Give each candidate's information gain, decrease in variance or boosted gain, by name."""
         row = self.tree.score_rows[self.index]
         if self._is_derived or row == NONE:
             return {}
@@ -550,7 +550,7 @@ class Node:
 
     @cached_property
     def candidates(self) -> list[Candidate]:
-        """Every candidate, best first."""
+        """List every candidate, best first."""
         candidates, rival = self.candidates_in(self.tree.scores), self.rival
         if self.is_outscored and (rival is None or (rival.is_displaced and not rival.tied)):
             return [each._replace(tied=False) for each in candidates]
@@ -563,13 +563,13 @@ class Node:
         return tree.ranking(scores[row : row + 1]).candidates(0)
 
     def decrease_by(self, candidate: Candidate) -> float:
-        """How far one of its candidates would lower its impurity."""
+        """Tell how far one of its candidates would lower its impurity."""
         is_gini = self.tree.criterion.impurity == "gini"
         return self.impurity - candidate.score if is_gini else candidate.gain
 
     @property
     def average_gain(self) -> float:
-        """What a candidate's gain must reach for its gain ratio to count."""
+        """A candidate's gain must reach this for its gain ratio to count."""
         tree = self.tree
         return tree.criterion.average_gain(tree.scores.take(tree.score_rows[self.index])).item()
 

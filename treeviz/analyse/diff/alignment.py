@@ -17,7 +17,7 @@ from treeviz.tree.tree import Node, Tree
 class BranchPairs(Records):
     parent: Ints
     old: Ints
-    """A branch, or NONE where only the other tree has it."""
+    """This is a branch, or NONE where only the other tree has it."""
     new: Ints
 
 
@@ -26,7 +26,7 @@ class SetMatch(NamedTuple):
 
     branches: list[tuple[int, int]]
     moved: frozenset[int]
-    """The shared values that take another branch."""
+    """These shared values take another branch."""
 
 
 def match_sets(vocabulary: Vocabulary, old: int, new: int) -> SetMatch | None:
@@ -97,9 +97,9 @@ class PairedNodes(Records):
     """These are one tree's nodes in some pairs, in the terms of `Node`."""
 
     index: Ints
-    """NONE where the tree has no such branch."""
+    """The index is NONE where the tree has no such branch."""
     empty_branch: Ints
-    """NONE where the node is stored."""
+    """This is NONE where the node is stored."""
 
     @property
     def is_stored(self) -> Flags:
@@ -131,9 +131,9 @@ def follow(side: Side, parents: Ints, branches: Ints) -> PairedNodes:
 class Pairs(Records):
     parent: Ints
     branch: Ints
-    """The new tree's branch that leads here, or NONE for one that was removed."""
+    """This branch of the new tree leads here. It is NONE for one that was removed."""
     kind: Ints
-    """How the two decisions differ, or NONE."""
+    """The kind says how the two decisions differ, or is NONE."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,7 @@ class Resampling:
     old: dict[str, float]
     new: dict[str, float]
     is_near: bool
-    """Whether it was a close call in either table."""
+    """This is true if it was a close call in either table."""
 
 
 def _resampling(old: Node, new: Node) -> Resampling | None:
@@ -71,7 +71,7 @@ class Flip:
     old: str | float
     new: str | float
     table: str
-    """The side whose table the ID is from: "new", or "old" for a sample that is only there."""
+    """The ID is from this side's table: "new", or "old" for a sample that is only there."""
 
     @property
     def shift(self) -> float | None:
@@ -84,7 +84,7 @@ class Diff:
     old: Tree
     new: Tree
     names: tuple[str, str] | None = None
-    """The names of the two files, where each side came from one."""
+    """These name the two files, where each side came from one."""
 
     def __post_init__(self) -> None:
         was, now = self.old.schema.target, self.new.schema.target
@@ -225,7 +225,7 @@ class Diff:
 
 
 Targets = tuple[str | float, str | float]
-"""A sample's old and new class, or number."""
+"""These are a sample's old and new class, or number."""
 
 
 def division_of(node: Node) -> list[tuple[str, ...]] | None:

@@ -49,7 +49,7 @@ class DiffRule:
     old: str | float
     new: str | float
     weight: float
-    """The total weight of the samples that it covers."""
+    """The samples that the rule covers have this total weight."""
     n_samples: float
 
     @property
@@ -64,10 +64,10 @@ class DiffRule:
 @dataclass(frozen=True)
 class Disagreement:
     rules: list[DiffRule]
-    """The heaviest first."""
+    """The heaviest rule comes first."""
     is_complete: bool
     is_estimated: bool
-    """Whether the weights come from the branches' shares, for want of the samples' cells."""
+    """Estimated weights come from the branches' shares, for want of the samples' cells."""
     flip_rules: Ints
     """Each flip is under the rule with this index, or NONE, as when it ends in several leaves."""
 
@@ -77,12 +77,12 @@ class Regions(Records):
     """`index`, `empty_branch` and `is_settled` have a column per tree, the old one first."""
 
     weight: Floats
-    """The weight of the samples inside, estimated from the shares of the branches."""
+    """The weight of the samples inside is estimated from the shares of the branches."""
     index: Ints
     empty_branch: Ints
     is_settled: Flags
     allowed: Array
-    """A column per attribute that is tested: an Interval, a set of values, or None for all."""
+    """Each tested attribute has a column, which holds an Interval, a set, or None for all."""
 
 
 class RegionSearch:

@@ -82,9 +82,9 @@ class SampleWeights(Records):
 @dataclass(frozen=True, eq=False)
 class Movements:
     holds_others: Flags
-    """Per pair: whether its samples, their classes or their weights differ."""
+    """This flags each pair whose samples, their classes or their weights differ."""
     movers: SampleWeights
-    """By pair: the samples whose difference begins there. Empty without IDs."""
+    """Each pair lists the samples whose difference begins there. Without IDs there are none."""
 
     @cached_property
     def has_movers(self) -> Flags:
@@ -157,14 +157,14 @@ def _covering_pairs(side: Side, nodes: PairedNodes) -> Ints:
 class Flips(Records):
     row: Ints
     is_old_row: Flags
-    """Whether the row is the old table's, and is not in the new one."""
+    """This flags the rows of the old table that are not in the new one."""
     weight: Floats
     n_samples: Floats
     old: Array
-    """A shared class, or a number."""
+    """An answer is a shared class code or a number."""
     new: Array
     old_leaf: Ints
-    """A node's number, or 0 for a sample that a missing value spreads over several."""
+    """A leaf is a node's number, or 0 for a sample that a missing value spreads over several."""
     new_leaf: Ints
 
 

@@ -42,11 +42,11 @@ class Side:
     attributes: Ints
     classes: Ints
     thresholds: Floats
-    """Per stored node: its threshold, or NaN."""
+    """Each stored node has its threshold, or NaN."""
     shared_values: ValueCodes
-    """Per attribute of this tree: the shared code of each of its values."""
+    """Each value of this tree's attributes has a shared code."""
     own_values: ValueCodes
-    """Per shared attribute: this tree's code for each shared value, or NONE."""
+    """Each shared value has this tree's code, or NONE."""
 
     def shared_answers(self, codes: Ints, numbers: Floats | None) -> Array:
         """Classes take their shared codes. Where there are no classes, the numbers answer."""
@@ -63,7 +63,7 @@ class Side:
 
     @cached_property
     def means(self) -> Array:
-        """The mean of each node's samples, which on other rows is not its answer."""
+        """Give the mean of each node's samples, which on other rows is not its answer."""
         nodes, observed = self.tree.stored, self.tree.observed
         return self.shared_answers(
             nodes.label, np.where(observed.weight > 0, observed.mean, nodes.value)

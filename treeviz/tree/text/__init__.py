@@ -1,1 +1,1 @@
-"""A tree as indented conditions, which people write and edit: see docs/writing-trees.md."""
+"""People write and edit a tree as indented conditions: see docs/writing-trees.md."""

@@ -1,4 +1,4 @@
-"""What one line of a tree's text says, in the terms of a table."""
+"""One line of a tree's text is read in the terms of a table."""
 
 import math
 import re
@@ -41,9 +41,9 @@ class Branch:
     threshold: float = math.nan
     values: frozenset[int] = frozenset()
     is_opposite: bool = False
-    """Whether it takes the rows above the threshold, or those without these values."""
+    """An opposite branch takes the rows above the threshold, or those without these values."""
     is_set: bool = False
-    """False for `= value`."""
+    """This is false for `= value`."""
 
 
 class _Spellings:

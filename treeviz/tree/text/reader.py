@@ -26,7 +26,7 @@ class WrittenTree(Model):
     """A branch that no line names is not stored. One with nothing below it is stored, and open."""
 
     last_digits: Floats
-    """What 1 in the last place of each given number comes to: 0.01 for 2.50. NaN elsewhere."""
+    """Each given number is written in steps of this size, as 2.50 is in 0.01. Others have NaN."""
 
 
 @dataclass(eq=False)
@@ -38,9 +38,9 @@ class _Line:
     children: list["_Line"] = field(default_factory=list)
     parent: int = NONE
     side: int = 0
-    """The number of its branch."""
+    """This is the number of its branch."""
     possible: dict[int, frozenset[int]] = field(default_factory=dict)
-    """The values that can reach it, of each category that is asked above it."""
+    """These values can reach it, of each category that is asked above it."""
 
 
 def read_tree_text(file: File, table: Table, growth: Growth) -> WrittenTree:

@@ -1,4 +1,4 @@
-"""The signs of a tree's text: indentation, comments, quotes, operators and separators."""
+"""A tree's text has these signs: indentation, comments, quotes, operators and separators."""
 
 import json
 import re
@@ -42,7 +42,7 @@ class Phrase:
 
     text: str
     signs: str
-    """The same characters, with full-width signs made plain and whatever is quoted blanked out."""
+    """These are the same characters, with full-width signs made plain and quotations blanked."""
 
     @classmethod
     def of(cls, text: str) -> "Phrase":
