@@ -156,3 +156,14 @@ def test_a_forced_root_is_a_rule_of_the_exercise_its_marks_and_its_feedback(root
 def test_a_higher_gini_index_is_told_as_the_worse_one():
     (first, *_) = treeviz.grade(TENNIS, answer("Outlook in {Sunny}"), algorithm="cart").mistakes
     assert first.message.endswith("has 0.357. Split on the lowest Gini index.")
+
+
+def test_a_tied_threshold_is_wrong_if_it_leaves_a_branch_too_small(tmp_path):
+    # With four classes, every threshold leaves a Gini index of 0.5.
+    table, answer = tmp_path / "rows.csv", tmp_path / "answer.txt"
+    table.write_text("x,y\n1.5,a\n2.5,b\n3.5,c\n4.5,d\n")
+    answer.write_text("x <= 2: a\nx > 2: b\n")
+    options = {"criterion": "gini", "max_depth": 1}
+    assert treeviz.grade(table, answer, **options).is_right
+    marks = treeviz.grade(table, answer, min_leaf=2, **options)
+    assert [mistake.kind for mistake in marks.mistakes] == ["threshold"]
