@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 
 
 def main() -> None:
-    # Nothing here multiplies matrices, and starting those threads is a third of NumPy's import.
+    # No product of matrices here is large, and starting its threads is a third of NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
     # What is registered first runs last, when worker processes have been stopped and tidied up.
