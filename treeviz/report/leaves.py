@@ -120,7 +120,7 @@ def _rate_columns(result: Evaluation, say: Wording) -> dict[str, Callable[[int],
             UNDEFINED if isnan(ends[0]) else say("interval", low=rate(ends[0]), high=rate(ends[1]))
         )
 
-    columns = {say("rule_samples_heading"): _cell_writer(leaves, "scored", say.rough_weight)}
+    columns = {say("rule_samples_heading"): _cell_writer(leaves, "scored", say.tenths)}
     if not (result.positive or result.is_regression):
         columns[say("leaf_answer")] = lambda at: prediction_text(
             leaves.node(at).prediction, leaves.tree, say

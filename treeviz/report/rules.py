@@ -45,7 +45,7 @@ def rules_document(
         (
             conditions_text(rule, say) or say("always"),
             prediction_text(rule.prediction, tree, say),
-            say.rough_weight(rule.n_samples),
+            say.tenths(rule.n_samples),
             _fit(rule, tree, say),
         )
         for rule in rules

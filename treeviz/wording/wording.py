@@ -176,6 +176,10 @@ class Wording:
             decimals = max(decimals - further_digits, 0)
         return amount(weight, decimals)
 
+    def tenths(self, count: float) -> str:
+        """Write a count for a table. A whole number could contradict the figure's, which add up."""
+        return amount(count, 1)
+
     def rough_weight(self, weight: float) -> str:
         """Write a weight for a reader who has no use for small fractions of a sample."""
         return amount(weight, 0 if weight >= 10 else 1)
