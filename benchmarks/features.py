@@ -39,6 +39,7 @@ def written_tables(rows: int) -> pd.DataFrame:
         "wide": noisy_table(rows // 100, 2000, 3, 2),
         "deep": pd.DataFrame({"x": np.arange(rows // 100) / 2, "y": np.arange(rows // 100) % 2}),
         "classes": noisy_table(rows, 12, min(300, rows // 10), 500),
+        "fewer": noisy_table(rows // 5, 12, min(300, rows // 50), min(500, rows // 50)),
         "values": noisy_table(rows, 4, min(3000, rows // 10), 3),
     }.items():
         frame.to_csv(f"{name}.csv", index=False)
@@ -90,8 +91,8 @@ def features(rows: int) -> dict[str, tuple[Work, str]]:
         "Regression": building("plain.csv", target="x0"),
         "Pre-pruning": building("plain.csv", prune="pre", validation="most.csv"),
         "Post-pruning": building("plain.csv", prune="post", validation="most.csv"),
-        "Binary splits, 300 values, 500 classes": building(
-            "classes.csv", categorical="y", splits="binary"
+        "Binary splits, 300 values, 500 classes, a fifth of the rows": building(
+            "fewer.csv", categorical="y", splits="binary"
         ),
         "Other rows on a tree": building("most.csv", model="tree.json"),
         "A written tree": building("plain.csv", model="tree.txt"),
@@ -131,6 +132,17 @@ def features(rows: int) -> dict[str, tuple[Work, str]]:
             partial(treeviz.render, tree, "steps.pdf", steps=True),
             "render plain.csv --steps -o steps.pdf",
         ),
+        "--steps as PowerPoint": (
+            partial(treeviz.render, tree, "steps.pptx", steps=True),
+            "render plain.csv --steps -o steps.pptx",
+        ),
+        **{
+            f"evaluate as {name}": (
+                partial(treeviz.evaluate, table, f"report.{name}", max_depth=3),
+                f"evaluate plain.csv --max-depth 3 -o report.{name}",
+            )
+            for name in ("docx", "pdf")
+        },
         "html with charts": (
             partial(draw, tree, "html", charts=True),
             "render plain.csv --charts -o out.html",
