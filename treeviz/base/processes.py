@@ -14,7 +14,7 @@ from treeviz.base import progress, threads
 # Work on fewer cells than this would be over before a process had started.
 _WORTHWHILE_CELLS = 1_500_000
 # Each process holds a tree of its own, so a larger table gets fewer of them.
-_ROWS_IN_ALL_PROCESSES = 2_000_000
+_ROWS_IN_ALL_PROCESSES = 1_500_000
 _IDLE_SECONDS = 60
 Task = TypeVar("Task")
 Result = TypeVar("Result")
