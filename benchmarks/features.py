@@ -39,7 +39,7 @@ def written_tables(rows: int) -> pd.DataFrame:
         "wide": noisy_table(rows // 100, 2000, 3, 2),
         "deep": pd.DataFrame({"x": np.arange(rows // 100) / 2, "y": np.arange(rows // 100) % 2}),
         "classes": noisy_table(rows, 12, min(300, rows // 10), 500),
-        "fewer": noisy_table(rows // 5, 12, min(300, rows // 50), min(500, rows // 50)),
+        "fewer": noisy_table(rows // 5, 12, 200, 200),
         "values": noisy_table(rows, 4, min(3000, rows // 10), 3),
     }.items():
         frame.to_csv(f"{name}.csv", index=False)
@@ -91,12 +91,15 @@ def features(rows: int) -> dict[str, tuple[Work, str]]:
         "Regression": building("plain.csv", target="x0"),
         "Pre-pruning": building("plain.csv", prune="pre", validation="most.csv"),
         "Post-pruning": building("plain.csv", prune="post", validation="most.csv"),
-        "Binary splits, 300 values, 500 classes, a fifth of the rows": building(
+        "Binary splits, 200 values and classes, a fifth of the rows": building(
             "fewer.csv", categorical="y", splits="binary"
         ),
         "Other rows on a tree": building("most.csv", model="tree.json"),
         "A written tree": building("plain.csv", model="tree.txt"),
-        "grade": (partial(treeviz.grade, table, "tree.txt"), "grade plain.csv tree.txt"),
+        "grade": (
+            partial(treeviz.grade, table, "tree.txt", max_depth=4),
+            "grade plain.csv tree.txt --max-depth 4",
+        ),
         "--imitate": (
             partial(build, table, model=tree, imitate=True),
             "render plain.csv --model tree.json --imitate",
