@@ -35,11 +35,16 @@ class Condition:
     def __str__(self) -> str:
         if self.value in ((), ONLY_MISSING_ABOVE):
             return f"{self.attribute} is {'known' if self.op == '<=' else 'missing'}"
-        if self.is_boosted and isinstance(self.value, float):
-            if bound := strict_bound(self.value, self.value_text):
-                return f"{self.attribute}{'<' if self.op == '<=' else '>='}{bound}"
-            return f"{self.attribute}{self.op}{single_precision(self.value, self._exact_text)}"
-        return f"{self.attribute}{' in ' if self.op == 'in' else self.op}{self._exact_text}"
+        op, text = self.comparison(self._exact_text, self.is_boosted)
+        return f"{self.attribute}{' in ' if op == 'in' else op}{text}"
+
+    def comparison(self, text: str, is_boosted: bool) -> tuple[str, str]:
+        """Give the operator and the value's `text`, or a boosted model's own form of them."""
+        if not is_boosted or not isinstance(self.value, float):
+            return self.op, text
+        if bound := _strict_bound(self.value, self.value_text):
+            return "<" if self.op == "<=" else ">=", bound
+        return self.op, _single_precision(self.value, text)
 
     @property
     def _exact_text(self) -> str:
@@ -50,7 +55,7 @@ class Condition:
         return shown
 
 
-def strict_bound(threshold: float, shown: str) -> str | None:
+def _strict_bound(threshold: float, shown: str) -> str | None:
     """Give "3" for a threshold that stands for x < 3 in single precision, as XGBoost's do."""
     if not _PLAIN_NUMBER.fullmatch(shown) or abs(threshold) >= float(np.finfo(np.float32).max):
         return None
@@ -59,7 +64,7 @@ def strict_bound(threshold: float, shown: str) -> str | None:
     return text if below != above and len(text) <= max(len(shown), _SHORT_NUMBER) else None
 
 
-def single_precision(threshold: float, shown: str) -> str:
+def _single_precision(threshold: float, shown: str) -> str:
     """Give "63.6" for 63.599998474121094, a threshold that is a row's value in single precision."""
     if shown != shortest(threshold) or abs(threshold) >= float(np.finfo(np.float32).max):
         return shown

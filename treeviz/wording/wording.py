@@ -23,8 +23,6 @@ from treeviz.tree.condition import (
     ONLY_MISSING_ABOVE,
     Condition,
     narrowest,
-    single_precision,
-    strict_bound,
 )
 from treeviz.tree.model import Reason
 from treeviz.tree.ties import C45_TOLERANCE, ranked
@@ -33,8 +31,7 @@ from treeviz.wording.alpha import cut_alpha_text
 from treeviz.wording.class_names import class_names
 
 NAME_LENGTH = 60
-_SIGNS = {"=": "=", "<=": "≤", ">": ">"}
-_STRICT_SIGNS = {"<=": "<", ">": "≥"}
+_SIGNS = {"=": "=", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _LISTED_CLASSES = 12
 _LISTED_VALUES = 12
 _MOST_DECIMALS = 15
@@ -214,12 +211,8 @@ class Wording:
 
     def comparison(self, condition: Condition) -> tuple[str, str]:
         """Write a condition's sign and its one value. A boosted model's "< 3" stays as it is."""
-        value, shown = condition.value, condition.value_text
-        if self.is_boosted and isinstance(value, float):
-            if bound := strict_bound(value, shown):
-                return _STRICT_SIGNS[condition.op], bound
-            shown = single_precision(value, shown)
-        return _SIGNS[condition.op], self.name(shown)
+        op, shown = condition.comparison(condition.value_text, self.is_boosted)
+        return _SIGNS[op], self.name(shown)
 
     def threshold(self, node: Node) -> str:
         """Label a threshold on an axis, with its sign only where that is not the usual ≤."""
