@@ -3,9 +3,8 @@
 from collections import defaultdict
 from pathlib import Path
 
-import typer.main
-
-from treeviz.cli.commands import app
+from treeviz.cli.commands import COMMANDS
+from treeviz.cli.flags import SECTIONS, help_row, section_of
 
 OPENING = """# Options
 
@@ -19,21 +18,17 @@ under Output are not for the plugins. A flag that takes `COLUMNS` may be repeate
 
 
 def reference() -> str:
-    commands = typer.main.get_command(app).commands
-    groups: dict[str, dict[tuple[str, str], list[str]]] = defaultdict(lambda: defaultdict(list))
-    for name, command in commands.items():
-        for option in command.params:
-            if option.opts[0].startswith("--"):
-                usage = " ".join(filter(None, [", ".join(option.opts), option.metavar]))
-                default = f" Default: `{option.default}`." if option.default else ""
-                group = groups[option.rich_help_panel or "Commands"]
-                group[usage.replace("|", r"\|"), option.help + default].append(name)
+    groups = {title: defaultdict(list) for title in ("Commands", *SECTIONS)}
+    for command in COMMANDS:
+        for option in command.offered:
+            groups[section_of(option) or "Commands"][help_row(option)].append(command.name)
     lines = [OPENING]
     for title, options in groups.items():
         lines += [f"## {title}\n", "| Flag | Meaning | Commands |", "|---|---|---|"]
         for (usage, meaning), names in options.items():
-            takers = "all" if len(names) == len(commands) else ", ".join(names)
-            lines.append(f"| `{usage}` | {meaning} | {takers} |")
+            takers = "all" if len(names) == len(COMMANDS) else ", ".join(names)
+            flag = usage.replace("|", r"\|")
+            lines.append(f"| `{flag}` | {meaning} | {takers} |")
         lines.append("")
     return "\n".join(lines)
 

@@ -103,7 +103,7 @@ def test_pandas_is_not_imported_without_a_table(arguments):
     done = subprocess.run(
         [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True
     )
-    assert done.returncode == 0 and b"typer" in done.stderr and b"pandas" not in done.stderr
+    assert done.returncode == 0 and b"click" in done.stderr and b"pandas" not in done.stderr
 
 
 def test_keywords_are_spelt_out_and_checked():
@@ -119,10 +119,8 @@ def test_help_opens_with_the_flags_that_most_people_need(cli):
 
 
 def test_help_keeps_the_flags_of_a_model_together_and_those_of_files_last(cli):
-    panels = [
-        re.findall(r"^\W (--[a-z-]+)", panel, re.M)
-        for panel in re.split("[╭┌]", cli("render", "--help").out)
-    ]
+    sections = re.split(r"^\w.*:$", cli("render", "--help").out, flags=re.M)
+    panels = [re.findall(r"^  (--[a-z-]+)", section, re.M) for section in sections]
     assert ["--model", "--tree", "--imitate"] in panels
     assert "--encoding" in panels[-1]
 

@@ -7,22 +7,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import typer.main
 import xgboost
 
 import treeviz
 from tests.support.paths import TENNIS
-from treeviz.cli.commands import app
-from treeviz.cli.flags import _HIDDEN
+from treeviz.cli.commands import COMMANDS as DECLARED
 from treeviz.tree.saved import to_json
 
 OFFERED = [
-    (name, flag.opts[0])
-    for name, command in typer.main.get_command(app).commands.items()
-    for flag in command.params
+    (command.name, option.flag)
+    for command in DECLARED
+    for option in command.offered
     # The confidence changes only a raised split's mark, which tests/api/test_grade.py tries.
-    if flag.opts[0].startswith("--") and (name, flag.name) != ("grade", "confidence")
-    if (name, flag.name) not in _HIDDEN
+    if (command.name, option.name) != ("grade", "confidence")
 ]
 COMMANDS = {
     "render": "render new",
@@ -159,14 +156,6 @@ def boosted_on(table):
     rows = xgboost.DMatrix(frame[["Price", "Tries"]], frame["Joué"] == "Yes")
     settings = {"objective": "binary:logistic", "max_depth": 2, "nthread": 1}
     return bytes(xgboost.train(settings, rows, 2).save_raw("json"))
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _commands_built_once():
-    """Typer builds every command and flag anew for each run, which takes longer than the run."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
-        yield
 
 
 @pytest.fixture(scope="module")

@@ -1,12 +1,8 @@
-"""Long work reports how far it has come. The command line listens; by default nobody does."""
+"""Long work reports how far it has come, and the command line shows the latest report."""
 
-from collections.abc import Callable
-from contextvars import ContextVar
-
-Listener = Callable[[str, float, float | None], None]
-listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+latest: tuple[str, float, float | None] = ("Working", 0, None)
 
 
 def report(step: str, done: float = 0, total: float | None = None) -> None:
-    if listen := listener.get():
-        listen(step, done, total)
+    global latest
+    latest = step, done, total

@@ -4,12 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 from treeviz.api.figures import pictures_of
 from treeviz.base.errors import TreevizError, quoted, suggestion
 from treeviz.options.commands import FigureOptions
-from treeviz.options.option import Option
 from treeviz.options.resolving import declared, resolve
 from treeviz.output.graph.picture import Picture
 
@@ -27,7 +25,6 @@ SCHEME_STYLE = (
     f".{IMAGE_CLASS}{{color-scheme:dark}}"
     f"body[data-theme=auto] .{IMAGE_CLASS}{{color-scheme:light dark}}</style>"
 )
-_FLAG_WORDS = {"": True, "true": True, "yes": True, "false": False, "no": False}
 
 
 @dataclass(frozen=True)
@@ -54,7 +51,7 @@ class Request:
                 raise TreevizError(
                     f"there is no option {quoted(name)}. {suggestion(name, OPTIONS)}"
                 )
-            keywords[option.name] = _value(option, text)
+            keywords[option.name] = option.from_text(text)
         options = resolve(FigureOptions, keywords | self._files)
         return pictures_of(self.data, formats, options)
 
@@ -62,15 +59,3 @@ class Request:
 def file_name(picture: Picture) -> str:
     """A file is named by its content, so figures never clash and no browser shows a stale one."""
     return f"treeviz-{sha256(repr(picture).encode()).hexdigest()[:16]}.{picture.format}"
-
-
-def _value(option: Option, text: str) -> Any:
-    if option.kind is bool:
-        if text.lower() not in _FLAG_WORDS:
-            raise TreevizError(f"{option.flag} takes true or false, not {quoted(text)}.")
-        return _FLAG_WORDS[text.lower()]
-    try:
-        return option.kind(text) if option.kind in (int, float) else text
-    except ValueError:
-        # The option's own check words the refusal.
-        return text

@@ -7,6 +7,7 @@ from treeviz.options.drawing import (
     DrawOptions,
     PictureOptions,
     PositiveOptions,
+    Stability,
     TitleOptions,
     ViewOptions,
     WordOptions,
@@ -44,7 +45,7 @@ class ReportOptions(BuildOptions, ViewOptions, total=False):
 
 
 class PrintOptions(ReportOptions, PositiveOptions, total=False):
-    pass
+    stability: Stability
 
 
 class FormatOptions(TypedDict, total=False):

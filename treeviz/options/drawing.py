@@ -7,7 +7,9 @@ from treeviz.options.option import Option
 LANGUAGES = {"en": "english", "zh": "chinese"}
 """Each language's code, and the name of its catalogue in wording/."""
 MAX_CARDS = 10_000
-STABILITY_HELP = "Show how often each candidate would win if the data were resampled."
+Stability = Annotated[
+    bool, Option("Show how often each candidate would win if the data were resampled.")
+]
 
 
 class WordOptions(TypedDict, total=False):
@@ -80,4 +82,4 @@ class DrawOptions(CardOptions, PositiveOptions, total=False):
     case: Annotated[
         object, Option('Mark the path of a new row, as in "Outlook=Sunny, Wind=Weak".', "TEXT")
     ]
-    stability: Annotated[bool, Option(STABILITY_HELP)]
+    stability: Stability

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from treeviz.base.errors import TreevizError, listed, quoted
 
 # Options are saved as JSON, whose readers lose the last digits of much larger numbers.
 _LARGEST = 10**15
+_TRUTHS = {"": True, "true": True, "yes": True, "false": False, "no": False}
 
 
 @dataclass(frozen=True)
@@ -19,15 +22,38 @@ class Option:
     default: Any = None
     least: float = 0
     most: float = math.inf
-    # `declared` fills these in from the declaration.
+    # `of` fills these in from the declaration.
     name: str = ""
-    group: str = ""
     kind: type = str
     choices: tuple[str, ...] = ()
+
+    @staticmethod
+    @cache
+    def of(name: str, declaration: Any) -> "Option":
+        """Complete the Option in a declaration such as `Annotated[int | None, Option(...)]`."""
+        kind, option = get_args(declaration)
+        if type(None) in get_args(kind):
+            kind = get_args(kind)[0]
+        if get_origin(kind) is Literal:
+            return replace(option, name=name, choices=get_args(kind))
+        if get_origin(kind) is Sequence:
+            return replace(option, name=name, kind=list, default=())
+        default = False if kind is bool else option.default
+        return replace(option, name=name, kind=kind, default=default)
 
     @property
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
+
+    def from_text(self, text: str) -> Any:
+        """Read a value that was typed after a flag, or in a page of documentation."""
+        if self.kind is bool:
+            if text.lower() not in _TRUTHS:
+                raise self._refusal("true or false", text)
+            return _TRUTHS[text.lower()]
+        with suppress(ValueError):
+            return self.kind(text) if self.kind in (int, float) else text
+        return self.checked(text)
 
     def checked(self, value: Any) -> Any:
         if value is None:
