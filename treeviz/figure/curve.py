@@ -1,8 +1,7 @@
 """An evaluation has three curves: the error by number of leaves, the ROC curve and the gains."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from math import ceil, floor, log, log10
+from collections.abc import Sequence
+from math import log
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from treeviz.analyse.ranking import CurveKind
 from treeviz.base.digits import rounded
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Array, Floats
+from treeviz.figure.card.targets import ColourScale
 from treeviz.figure.pages import page_named
 from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Scene, Stroke
 from treeviz.figure.scene.text import SMALL_SIZE, Stack, Style, gap
@@ -19,43 +19,11 @@ from treeviz.wording.method import relation_to_model
 from treeviz.wording.wording import Wording, distance_text
 
 _MARGIN = 12
-_WIDTH = 410
-_PLOT_HEIGHT = 190
-_SQUARE_HEIGHT = 300
-_WIDTH_IN_A_ROW = 280
-_HEIGHT_IN_A_ROW = 130
-_GAP_IN_A_ROW = 24
+_WIDTH, _WIDTH_IN_A_ROW = 410, 280
 _TEXT_BLOCK = page_named("17x22")
 _KEY_LINE = 18
 _MOST_DOTS = 40
 _MOST_POINTS = 1000
-
-
-@dataclass(frozen=True)
-class _Axes:
-    """Leaves run along a logarithmic scale, since the first few matter most."""
-
-    left: float
-    width: float
-    height: float
-    most_leaves: float
-    most_error: float
-
-    def at(self, leaves: float, error: float) -> Point:
-        x = self.left + 8 + (self.width - 16) * log(leaves) / log(self.most_leaves)
-        return round(x, 2), round(self.height * (1 - error / self.most_error), 2)
-
-    def points(self, leaves: Array, errors: Floats) -> tuple[Point, ...]:
-        return tuple(map(self.at, leaves.tolist(), errors.tolist()))
-
-
-@dataclass(frozen=True)
-class _Chart:
-    subtitle: str
-    key: list[tuple[Group, str]]
-    y_name: str
-    plot: Group
-    x_name: str
 
 
 def curve_scene(
@@ -63,14 +31,13 @@ def curve_scene(
 ) -> Scene:
     if obstacle := _obstacle(result, kind):
         raise TreevizError(obstacle)
-    height = _PLOT_HEIGHT if kind == "errors" else _SQUARE_HEIGHT
-    chart, page = _chart(result, kind, say, theme, (_WIDTH, height)), Stack(_WIDTH)
-    target = say.name(result.tree.schema.target)
+    graph = _Graph(result, kind, say, theme, (_WIDTH, 190 if kind == "errors" else 300))
+    page, target = Stack(_WIDTH), say.name(result.tree.schema.target)
     page.text(target if title is None else title, Style(theme.ink, 16, bold=True))
-    for line in (*relation_to_model(result.tree, say), chart.subtitle):
+    for line in (*relation_to_model(result.tree, say), graph.subtitle):
         page.text(line, Style(theme.muted))
-    _add_key(page, chart, theme)
-    _add_plot(page, chart, theme)
+    graph.add_key(page)
+    graph.add_plot(page)
     size = _WIDTH + 2 * _MARGIN, page.height + 2 * _MARGIN
     return Scene(*size, theme.paper, (page.group().at(_MARGIN, _MARGIN),))
 
@@ -81,20 +48,18 @@ def curves_in_a_row(result: Evaluation, say: Wording, theme: Theme) -> tuple[Sce
     if not kinds:
         return None
     width = _WIDTH_IN_A_ROW if len(kinds) > 1 else _WIDTH
-    charts = [_chart(result, kind, say, theme, (width, _HEIGHT_IN_A_ROW)) for kind in kinds]
-    columns = [Stack(width) for _ in charts]
-    for column, chart in zip(columns, charts, strict=True):
-        column.text(chart.subtitle, Style(theme.ink, bold=True))
-        _add_key(column, chart, theme)
-    top = max(column.height for column in columns)
-    for column, chart in zip(columns, charts, strict=True):
+    columns = {_Graph(result, kind, say, theme, (width, 130)): Stack(width) for kind in kinds}
+    for graph, column in columns.items():
+        column.text(graph.subtitle, Style(theme.ink, bold=True))
+        graph.add_key(column)
+    top, margin, marks = max(each.height for each in columns.values()), _MARGIN / 2, []
+    for at, (graph, column) in enumerate(columns.items()):
         column.space(top - column.height)
-        _add_plot(column, chart, theme)
-    step, margin = width + _GAP_IN_A_ROW, _MARGIN / 2
-    marks = [column.group().at(margin + at * step, margin) for at, column in enumerate(columns)]
+        graph.add_plot(column)
+        marks.append(column.group().at(margin + at * (width + 2 * _MARGIN), margin))
     size = marks[-1].x + width + margin, max(mark.height for mark in marks) + 2 * margin
     scene = _TEXT_BLOCK.scaled(Scene(*size, theme.paper, tuple(marks)))
-    return scene, say("comma").join(chart.subtitle for chart in charts)
+    return scene, say("comma").join(graph.subtitle for graph in columns)
 
 
 def _obstacle(result: Evaluation, kind: str) -> str | None:
@@ -116,143 +81,121 @@ def _obstacle(result: Evaluation, kind: str) -> str | None:
     return None
 
 
-def _chart(result: Evaluation, kind: str, say: Wording, theme: Theme, size: Point) -> _Chart:
-    if kind == "errors":
-        return _error_chart(result, say, theme, size)
-    return _ranking_chart(result, "roc" if kind == "roc" else "gains", say, theme, size)
+class _Graph:
+    """A graph draws one kind of curve. Positions on its axes run from 0 to 1."""
 
+    def __init__(
+        self, result: Evaluation, kind: str, say: Wording, theme: Theme, size: Point
+    ) -> None:
+        self._result, self._say, self._theme, (self._width, self._height) = result, say, theme, size
+        self._new, self._training = Stroke(theme.colour(0), 1.8), Stroke(theme.muted, 1.3, True)
+        self._marks: list[Mark] = []
+        self._key: list[tuple[Path, str]] = []
+        names = self._errors() if kind == "errors" else self._ranking(kind)
+        self.subtitle, self._y_name, self._x_name = names
 
-def _add_key(page: Stack, chart: _Chart, theme: Theme) -> None:
-    ink = Style(theme.ink)
-    page.flow([[mark, gap(4), ink.cell(name)] for mark, name in chart.key], ink.height + 2, 12)
+    def add_key(self, page: Stack) -> None:
+        ink = Style(self._theme.ink)
+        key = [[Group(_KEY_LINE, 0, (mark,)), gap(4), ink.cell(name)] for mark, name in self._key]
+        page.flow(key, ink.height + 2, 12)
 
+    def add_plot(self, page: Stack) -> None:
+        page.space(6)
+        page.text(self._y_name, Style(self._theme.muted))
+        page.space(7)
+        page.add(Group(self._width, self._height + 18, tuple(self._marks)))
+        page.text(self._x_name, Style(self._theme.muted), "center")
 
-def _add_plot(page: Stack, chart: _Chart, theme: Theme) -> None:
-    page.space(6)
-    page.text(chart.y_name, Style(theme.muted))
-    page.space(7)
-    page.add(chart.plot)
-    page.text(chart.x_name, Style(theme.muted), "center")
+    def _ranking(self, kind: str) -> Sequence[str]:
+        """Draw the ROC curve or the gains, and name it and its axes."""
+        result, say = self._result, self._say
+        curve_kind: CurveKind = "roc" if kind == "roc" else "gains"
+        ticks = {step / 5: f"{20 * step}%" for step in range(6)}
+        self._add_axes(ticks, ticks)
+        diagonal = self._points(np.arange(2.0), np.arange(2.0))
+        self._add_line(diagonal, Stroke(self._theme.line, 0.9), say("curve_chance"))
+        new = say("curve_folds", n=result.folds.count) if result.folds else say("curve_these_rows")
+        for score, stroke, name in (
+            (result.training, self._training, say("curve_own_rows")),
+            (result.held_out, self._new, new),
+        ):
+            if score is None or (curve := score.ranking.curve(curve_kind)) is None:
+                continue
+            kept = np.unique(np.linspace(0, len(curve[0]) - 1, _MOST_POINTS).round().astype(int))
+            if score.auc and kind == "roc":
+                name += f"{say('comma')}AUC {say.measure(score.auc[0])}"
+            self._add_line(self._points(curve[0][kept], curve[1][kept]), stroke, name)
+        positive = say.label(result.positive or "")
+        return [say(f"{kind}_{part}", name=positive) for part in ("subtitle", "y", "x")]
 
+    def _errors(self) -> Sequence[str]:
+        """Draw the errors. Leaves run along a logarithmic scale, as the first few matter most."""
+        result, curve, say, tree = self._result, self._result.curve, self._say, self._result.tree
+        assert result.folds is not None
+        power = 0.5 if result.is_regression else 1
+        high, low = (curve.cross_validated + sign * curve.standard_error for sign in (1, -1))
+        worst = max(high.max(), curve.training.max(), curve.in_use, 0) ** power
+        ticks = ColourScale.between(0, float(worst) or 1).ticks
+        most = max(int(curve.leaves[0]), result.leaves, 2)
+        sizes = (1, 2, 5) if most < 5000 else (1,)
+        leaves = [size * 10**digits for digits in range(10) for size in sizes]
+        across = {log(each, most): str(each) for each in leaves if each <= most}
+        self._add_axes(across, {tick / ticks[-1]: rounded(tick) for tick in ticks}, inset=8)
 
-def _strokes(theme: Theme) -> tuple[Stroke, Stroke]:
-    """Give the lines for new rows and for the training rows."""
-    return Stroke(theme.colour(0), 1.8), Stroke(theme.muted, 1.3, is_dashed=True)
+        def points(errors: Floats, leaves: Array = curve.leaves) -> tuple[Point, ...]:
+            return self._points(np.log(leaves) / log(most), errors.clip(0) ** power / ticks[-1])
 
+        band = blend(self._new.colour, self._theme.paper, 0.16)
+        self._marks.insert(0, Path((*points(high), *points(low)[::-1]), None, band))
+        for line, stroke, name in (
+            (points(curve.training), self._training, say("curve_training")),
+            (
+                points(curve.cross_validated),
+                self._new,
+                say("curve_validated", n=result.folds.count),
+            ),
+        ):
+            self._add_line(line, stroke, name)
+            if len(line) <= _MOST_DOTS:
+                self._marks += (Box(x - 2, y - 2, 4, 4, stroke.colour, radius=2) for x, y in line)
+        [(x, y)] = points(np.array([curve.in_use]), np.array([result.leaves]))
+        stem = Path(((x, y), (x, self._height)), Stroke(self._theme.ink, 0.6))
+        self._marks += stem, self._diamond(x, y)
+        rmse = result.rmse
+        error = say.measure(curve.in_use) if rmse is None else distance_text(rmse, tree, say)
+        in_use = say("curve_in_use", leaves=say("leaf_count", n=result.leaves), error=error)
+        self._key.append((self._diamond(_KEY_LINE / 2, 0), in_use))
+        y_name = say("curve_error_weighted" if tree.growth.class_weight else "curve_error")
+        return say("curve_subtitle"), y_name, say("curve_leaves")
 
-def _ranking_chart(
-    result: Evaluation, kind: CurveKind, say: Wording, theme: Theme, size: Point
-) -> _Chart:
-    (width, height), (new, training) = size, _strokes(theme)
-    small = Style(theme.muted, SMALL_SIZE)
-    left, right = small.width("100%") + 4, width - small.width("100%") / 2
+    def _add_axes(self, across: dict[float, str], up: dict[float, str], inset: float = 0) -> None:
+        """Draw the ticks at their positions, with their labels."""
+        theme, small, base = self._theme, Style(self._theme.muted, SMALL_SIZE), self._height
+        left = max(map(small.width, up.values())) + 4
+        right = self._width - small.width(across[max(across)]) / 2
+        self._left, self._right = left + inset, right - inset
+        for position, label in up.items():
+            y, colour = (
+                base * (1 - position),
+                blend(theme.line, theme.paper, 0.4 if position else 1),
+            )
+            self._marks.append(Path(((left, y), (right, y)), Stroke(colour, 0.6)))
+            self._marks.append(small.cell(label, left - 4, "right").at(0, y - small.height / 2))
+        for position, label in across.items():
+            x = self._left + position * (self._right - self._left)
+            self._marks.append(Path(((x, base), (x, base + 3)), Stroke(theme.line, 0.6)))
+            self._marks.append(small.cell(label, 40, "center").at(x - 20, base + 4))
 
-    def at(x: float, y: float) -> Point:
-        return round(left + (right - left) * x, 2), round(height * (1 - y), 2)
+    def _points(self, across: Floats, up: Floats) -> tuple[Point, ...]:
+        xs = np.interp(across, (0, 1), (self._left, self._right)).round(2)
+        ys = np.interp(up, (0, 1), (self._height, 0)).round(2)
+        return tuple(zip(xs.tolist(), ys.tolist(), strict=True))
 
-    ticks = [(step / 5, f"{20 * step}%") for step in range(6)]
-    across = [(at(share, 0)[0], label) for share, label in ticks]
-    up = [(at(0, share)[1], label) for share, label in ticks]
-    chance = Stroke(theme.line, 0.9)
-    marks = [*_grid(across, up, (left, right), theme), Path((at(0, 0), at(1, 1)), chance)]
-    key = [(_line_sample(chance), say("curve_chance"))]
-    new_name = say("curve_folds", n=result.folds.count) if result.folds else say("curve_these_rows")
-    lines = (result.training, training, say("curve_own_rows")), (result.held_out, new, new_name)
-    for score, stroke, name in lines:
-        if score is None or (curve := score.ranking.curve(kind)) is None:
-            continue
-        kept = np.unique(np.linspace(0, len(curve[0]) - 1, _MOST_POINTS).round().astype(int))
-        marks.append(Path(tuple(map(at, *(side[kept].tolist() for side in curve))), stroke))
-        auc = (
-            f"{say('comma')}AUC {say.measure(score.auc[0])}" if score.auc and kind == "roc" else ""
-        )
-        key.insert(0, (_line_sample(stroke), name + auc))
-    positive = say.label(result.positive or "")
-    subtitle, y_name, x_name = (
-        say(f"{kind}_{part}", name=positive) for part in ("subtitle", "y", "x")
-    )
-    return _Chart(subtitle, key, y_name, Group(width, height + 18, tuple(marks)), x_name)
+    def _add_line(self, points: tuple[Point, ...], stroke: Stroke, name: str) -> None:
+        """A line lies over those before it, and comes before them in the key."""
+        self._marks += [Path(points, stroke)] if len(points) > 1 else []
+        self._key.insert(0, (Path(((0, 0), (_KEY_LINE, 0)), stroke), name))
 
-
-def _grid(
-    across: Iterable[tuple[float, str]], up: list[tuple[float, str]], span: Point, theme: Theme
-) -> Iterator[Mark]:
-    """Draw the labelled ticks of both axes. The first of those that go up is the base line."""
-    small, (left, right), base = Style(theme.muted, SMALL_SIZE), span, up[0][0]
-    for y, label in up:
-        rule = Stroke(theme.line if y == base else blend(theme.line, theme.paper, 0.4), 0.6)
-        yield Path(((left, y), (right, y)), rule)
-        yield small.cell(label, left - 4, "right").at(0, y - small.height / 2)
-    for x, label in across:
-        yield Path(((x, base), (x, base + 3)), Stroke(theme.line, 0.6))
-        yield small.cell(label, 40, "center").at(x - 20, base + 4)
-
-
-def _error_chart(result: Evaluation, say: Wording, theme: Theme, size: Point) -> _Chart:
-    validated, training = _strokes(theme)
-    own, tree = result.curve.in_use, result.tree
-    assert result.folds is not None
-    error = say.measure(own) if result.rmse is None else distance_text(result.rmse, tree, say)
-    in_use = say("curve_in_use", leaves=say("leaf_count", n=result.leaves), error=error)
-    key = [
-        (_line_sample(validated), say("curve_validated", n=result.folds.count)),
-        (_line_sample(training), say("curve_training")),
-        (Group(_KEY_LINE, 10, (_diamond((_KEY_LINE / 2, 5), theme),)), in_use),
-    ]
-    y_name = say("curve_error_weighted" if tree.growth.class_weight else "curve_error")
-    plot = Group(size[0], size[1] + 18, tuple(_plot(result, theme, *size)))
-    return _Chart(say("curve_subtitle"), key, y_name, plot, say("curve_leaves"))
-
-
-def _plot(result: Evaluation, theme: Theme, width: float, height: float) -> Iterator[Mark]:
-    validated, training = _strokes(theme)
-    curve, small = result.curve, Style(theme.muted, SMALL_SIZE)
-
-    def shown(errors: Floats) -> Floats:
-        return np.maximum(errors, 0) ** (0.5 if result.is_regression else 1)
-
-    own = shown(np.array([curve.in_use])).item()
-    high = shown(curve.cross_validated + curve.standard_error)
-    low = shown(curve.cross_validated - curve.standard_error)
-    ticks = _error_ticks(max(float(high.max()), own, float(shown(curve.training).max())))
-    labels = list(map(rounded, ticks))
-    left = max(map(small.width, labels)) + 4
-    axes = _Axes(left, width - left, height, max(int(curve.leaves[0]), result.leaves, 2), ticks[-1])
-
-    band = (*axes.points(curve.leaves, high), *axes.points(curve.leaves, low)[::-1])
-    yield Path(band, None, blend(validated.colour, theme.paper, 0.16))
-    across = [(axes.at(leaves, 0)[0], str(leaves)) for leaves in _leaf_ticks(axes.most_leaves)]
-    up = [(axes.at(1, tick)[1], label) for tick, label in zip(ticks, labels, strict=True)]
-    yield from _grid(across, up, (left, width), theme)
-    for errors, stroke in (curve.training, training), (curve.cross_validated, validated):
-        points = axes.points(curve.leaves, shown(errors))
-        if len(points) > 1:
-            yield Path(points, stroke)
-        for x, y in points if len(points) <= _MOST_DOTS else ():
-            yield Box(x - 2, y - 2, 4, 4, stroke.colour, radius=2)
-    x, y = axes.at(result.leaves, own)
-    yield Path(((x, y), (x, height)), Stroke(theme.ink, 0.6))
-    yield _diamond((x, y), theme)
-
-
-def _error_ticks(most: float) -> list[float]:
-    """The ticks rise from 0, in at most six round steps."""
-    most = most or 1
-    power = 10.0 ** floor(log10(most / 6))
-    step = next(size * power for size in (1, 2, 5, 10) if most / (size * power) <= 6)
-    return [count * step for count in range(ceil(most / step) + 1)]
-
-
-def _leaf_ticks(most: float) -> list[int]:
-    sizes = (1, 2, 5) if most < 5000 else (1,)
-    return [size * 10**power for power in range(10) for size in sizes if size * 10**power <= most]
-
-
-def _diamond(centre: Point, theme: Theme) -> Path:
-    x, y = centre
-    corners = (x - 5, y), (x, y - 5), (x + 5, y), (x, y + 5), (x - 5, y)
-    return Path(corners, Stroke(theme.ink, 0.9), theme.colour(1))
-
-
-def _line_sample(stroke: Stroke) -> Group:
-    return Group(_KEY_LINE, 0, (Path(((0, 0), (_KEY_LINE, 0)), stroke),))
+    def _diamond(self, x: float, y: float) -> Path:
+        corners = (x - 5, y), (x, y - 5), (x + 5, y), (x, y + 5), (x - 5, y)
+        return Path(corners, Stroke(self._theme.ink, 0.9), self._theme.colour(1))
