@@ -10,7 +10,9 @@ import pytest
 from pytest import approx
 
 import treeviz
-from treeviz.figure.charts.writer import plot_of
+from treeviz.figure.charts.chart import Chart
+from treeviz.figure.charts.threshold import Histogram
+from treeviz.figure.themes import THEMES
 from treeviz.figure.tree_subject import TreeSubject
 from treeviz.options.commands import RulesOptions
 from treeviz.options.drawing import DrawOptions
@@ -110,8 +112,8 @@ def test_a_charts_curve_peaks_at_the_models_gain(kind):
     _, tree, _, _ = fitted(kind, tree_method="exact")
     writer = TreeSubject(tree, resolve(DrawOptions, {})).writer
     for node in (node for node in tree.nodes if node.split):
-        scores = [each.score for each in plot_of(node, writer).scores if each.is_allowed]
-        assert max(scores) == approx(node.gains[node.split], rel=1e-4)
+        _, scores, is_allowed = Histogram(Chart(node, writer), THEMES["default"], 10).scores()
+        assert max(scores[is_allowed]) == approx(node.gains[node.split], rel=1e-4)
 
 
 def test_a_threshold_is_written_as_the_library_has_it():

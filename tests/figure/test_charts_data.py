@@ -10,16 +10,39 @@ from hypothesis import strategies as st
 
 import treeviz
 from treeviz.figure.charts.axis import Axis
-from treeviz.figure.charts.model import weight_of
-from treeviz.figure.charts.plots import thinned
-from treeviz.figure.charts.writer import plot_of
+from treeviz.figure.charts.branches import BranchPlot
+from treeviz.figure.charts.chart import Chart
+from treeviz.figure.charts.plot import thinned
+from treeviz.figure.charts.threshold import Histogram, Scatter
+from treeviz.figure.scene.marks import Box, Group
+from treeviz.figure.themes import THEMES
 from treeviz.figure.tree_subject import TreeSubject
 from treeviz.options.commands import FigureOptions
 from treeviz.options.resolving import resolve
+from treeviz.table.scale import Scale
+
+THEME = THEMES["default"]
 
 
-def plot(node):
-    return plot_of(node, TreeSubject(node.tree, resolve(FigureOptions, {})).writer)
+def plot(node, **options):
+    chart = Chart(node, TreeSubject(node.tree, resolve(FigureOptions, options)).writer)
+    kind = BranchPlot if chart.rows else Histogram if node.mean is None else Scatter
+    return kind(chart, THEME, 10)
+
+
+def bar_of(drawn, part):
+    """The length of each colour in a bar that is as long as its weight."""
+    return {fill: length for _, length, fill in drawn.stacked(part, drawn.weights[part].sum())}
+
+
+def histogram(drawn):
+    """The area of each colour in each bar, from the left, scaled to add up to the node's weight."""
+    marks = drawn.samples(400, 100, Group(30, 10).at(405, 100))
+    boxes = [mark for mark in marks if isinstance(mark, Box)]
+    scale, bars = drawn.node.weight / sum(box.width * box.height for box in boxes), {}
+    for box in sorted(boxes):
+        bars.setdefault(box.x, {})[box.fill] = scale * box.width * box.height
+    return bars
 
 
 @pytest.fixture
@@ -42,15 +65,15 @@ def grown(rows, attributes, target="y", **options):
 
 
 def weights_of(rows):
-    return {"ab".index(name): weight for name, weight in rows.groupby("y").w.sum().items()}
+    return pytest.approx(
+        dict(rows.groupby("y").w.sum().rename(dict(zip("ab", THEME.classes, strict=False))))
+    )
 
 
 def test_each_bin_holds_its_value_s_weight_and_the_missing_stand_apart(rows):
-    drawn = plot(grown(rows, ["x"]).root)
-    assert [dict(each.weights) for each in drawn.samples.bins] == [
-        weights_of(group) for _, group in rows.groupby("x")
-    ]
-    assert dict(drawn.samples.missing.weights) == weights_of(rows[rows.x.isna()])
+    *bars, missing = histogram(plot(grown(rows, ["x"]).root)).values()
+    assert bars == [weights_of(group) for _, group in rows.groupby("x")]
+    assert missing == weights_of(rows[rows.x.isna()])
 
 
 def test_a_row_that_came_down_in_part_counts_in_part(rows):
@@ -62,11 +85,11 @@ def test_a_row_that_came_down_in_part_counts_in_part(rows):
         w=rows.w * np.where(rows.kind.isna(), share, rows.kind == node.condition.value)
     )
     drawn = plot(node)
-    left = [each for each in drawn.samples.bins if each.span[1] <= drawn.threshold.position]
-    assert sum(weight_of(each.weights) for each in left) == pytest.approx(
+    bars, cut = histogram(drawn), drawn.threshold_line(400, 0, 1).points[0][0]
+    assert sum(sum(bar.values()) for x, bar in bars.items() if x < cut) == pytest.approx(
         here.w[here.x <= node.threshold].sum()
     )
-    assert dict(drawn.samples.missing.weights) == pytest.approx(weights_of(here[here.x.isna()]))
+    assert bars[405] == weights_of(here[here.x.isna()])
 
 
 def mass(rows, measure):
@@ -93,14 +116,15 @@ def test_the_curve_scores_every_threshold_and_peaks_at_the_cut(rows, measure, ta
         mass(known[known.x <= at], measure) + mass(known[known.x > at], measure) for at in range(19)
     ]
     decreases = [(mass(known, measure) - both) / rows.w.sum() for both in sides]
-    assert [step.score for step in drawn.scores] == pytest.approx(decreases)
-    start, end = drawn.scores[np.argmax(decreases)].span
-    assert start <= drawn.threshold.position < end
+    spans, scores, _ = drawn.scores()
+    assert scores == pytest.approx(decreases)
+    start, end = spans[np.argmax(decreases)]
+    assert start <= drawn.axis.position(drawn.node.threshold) < end
 
 
 def test_thresholds_that_leave_too_few_are_marked(rows):
-    steps = plot(grown(rows, ["x"], min_leaf=30).root).scores
-    assert [step.is_allowed for step in steps] == [
+    *_, is_allowed = plot(grown(rows, ["x"], min_leaf=30).root).scores()
+    assert is_allowed.tolist() == [
         min((rows.x <= at).sum(), (rows.x > at).sum()) >= 30 for at in range(19)
     ]
 
@@ -109,29 +133,31 @@ def test_the_dashed_line_is_the_other_attribute_s_fall_in_gini(rows):
     known = rows.dropna(subset="kind")
     left = sum(mass(group, "gini") for _, group in known.groupby("kind"))
     drawn = plot(grown(rows, ["x", "kind"], criterion="gini", root="x").root)
-    assert drawn.rival == pytest.approx((mass(known, "gini") - left) / rows.w.sum())
+    assert drawn.chart.rival_score == pytest.approx((mass(known, "gini") - left) / rows.w.sum())
 
 
 def test_a_thinned_curve_keeps_its_peak():
     x = np.random.default_rng(0).normal(size=3000)
     drawn = plot(treeviz.build(pd.DataFrame({"x": x, "y": x > np.median(x)})).root)
-    assert len(drawn.scores) < 130
-    assert max(step.score for step in drawn.scores) == pytest.approx(1)
+    _, scores, _ = drawn.scores()
+    assert len(scores) < 130
+    assert scores.max() == pytest.approx(1)
 
 
 @pytest.mark.parametrize("splits", ["multiway", "binary"])
 def test_a_category_has_a_bar_for_each_branch_and_one_for_the_missing(rows, splits):
-    *bars, missing = plot(grown(rows, ["kind"], splits=splits).root).bars
+    drawn = plot(grown(rows, ["kind"], splits=splits).root)
+    bars = {name: bar_of(drawn, part) for name, part in zip(drawn.names, drawn.parts, strict=True)}
+    assert bars.pop("missing") == weights_of(rows[rows.kind.isna()])
     assert len(bars) == (3 if splits == "multiway" else 2)
-    for bar in bars:
-        assert dict(bar.weights) == weights_of(rows[rows.kind.isin(bar.name.split(", "))])
-    assert (missing.name, dict(missing.weights)) == ("missing", weights_of(rows[rows.kind.isna()]))
+    for name, bar in bars.items():
+        assert bar == weights_of(rows[rows.kind.isin(name.split(", "))])
 
 
 def test_the_lightest_of_many_branches_share_a_bar():
     values = [(f"v{size}", f"c{size}") for size in range(1, 31) for _ in range(size)]
-    bars = plot(treeviz.build(pd.DataFrame(values, columns=["v", "y"])).root).bars
-    assert {bar.name: weight_of(bar.weights) for bar in bars} == {
+    drawn = plot(treeviz.build(pd.DataFrame(values, columns=["v", "y"])).root)
+    assert dict(zip(drawn.names, map(sum, drawn.parts), strict=True)) == {
         **{f"v{size}": size for size in range(22, 31)},
         "+21 more": sum(range(22)),
     }
@@ -140,23 +166,32 @@ def test_the_lightest_of_many_branches_share_a_bar():
 def test_regression_shows_every_one_of_few_points_and_each_side_s_weighted_mean(rows):
     rows = rows.dropna(subset="x")
     root = grown(rows, ["x"], "amount").root
-    scatter = plot(root).samples
-    low, high = scatter.target_axis.ends
-    for side, (_, group) in zip(scatter.sides, rows.groupby(rows.x > root.threshold), strict=True):
-        levels = [*(dot.target for dot in side.dots), side.mean.position]
-        *amounts, mean = np.interp(
-            levels, [low.position, high.position], rows.amount.agg(["min", "max"])
+    drawn = plot(root)
+    ends = [position for position, _, _ in drawn.target_axis.ends()]
+    for branch, (side, group) in zip(
+        root.children, rows.groupby(rows.x > root.threshold), strict=True
+    ):
+        dots, (position, text) = (
+            drawn.dots((drawn.values > root.threshold) == side),
+            drawn.mean_of(branch),
         )
+        levels = [*(target for _, target, _ in dots), position]
+        *amounts, mean = np.interp(levels, ends, rows.amount.agg(["min", "max"]))
         assert sorted(amounts) == pytest.approx(sorted(group.amount), abs=1e-4)
         assert mean == pytest.approx(np.average(group.amount, weights=group.w), abs=1e-4)
-        assert float(side.mean.text) == pytest.approx(mean, abs=0.01)
+        assert float(text) == pytest.approx(mean, abs=0.01)
 
 
 def test_many_points_are_thinned_but_a_light_side_keeps_its_own():
     x = np.arange(5000.0)
     frame = pd.DataFrame({"x": x / 2, "y": np.sin(x) + 99 * (x >= 4995)})
-    left, right = plot(treeviz.build(frame, numeric="y", max_depth=1).root).samples.sides
-    assert (len(left.dots), len(right.dots)) == (220, 5)
+    drawn = plot(treeviz.build(frame, numeric="y", max_depth=1).root)
+    fills = [
+        mark.fill
+        for mark in drawn.samples(400, 100, Group(0, 0))
+        if getattr(mark, "is_curved", False)
+    ]
+    assert [fills.count(fill) for fill in dict.fromkeys(fills)] == [220, 5]
 
 
 def test_thinning_goes_by_weight():
@@ -171,16 +206,16 @@ def test_thinning_goes_by_weight():
 def test_a_long_tail_leaves_the_rest_many_bars(shared, name, column, target):
     frame = pd.read_csv(shared / "uci" / f"{name}.csv", usecols=[column, target])
     drawn = plot(treeviz.build(frame, target=target, max_depth=1).root)
-    weights = sorted(weight_of(each.weights) for each in drawn.samples.bins)
+    weights = sorted(np.bincount(drawn.axis.bins(drawn.values)))
     assert sum(weights) == len(frame)
     assert sum(weight > weights[-2] / 10 for weight in weights) >= 10
-    assert drawn.axis.ends[1].tail.endswith(f"–{frame[column].max():.5g}"[:6])
+    assert list(drawn.axis.ends())[1][2].endswith(f"–{frame[column].max():.5g}"[:6])
 
 
 def test_evenly_spaced_values_give_even_bars():
     values = np.arange(100) / 10
     for cut in (4.2, 4.25):
-        assert len(set(np.bincount(Axis.of(values, cut).bins(values))[1:-1])) == 1
+        assert len(set(np.bincount(Axis(values, Scale(), cut).bins(values))[1:-1])) == 1
 
 
 NUMBERS = st.one_of(st.floats(-1e299, 1e299), st.integers(-30, 30).map(float), st.floats(0, 1))
@@ -191,7 +226,7 @@ def test_the_cut_is_an_edge_that_parts_the_values_as_the_split_does(numbers, dat
     values = np.sort(numbers)
     low, high = data.draw(st.sampled_from(list(pairwise(values.tolist()))))
     cut = data.draw(st.floats(low, high, exclude_max=True))
-    axis = Axis.of(values, cut)
+    axis = Axis(values, Scale(), cut)
     assert len(axis.spans) <= 30
     ends = np.array(axis.spans)[axis.bins(values), 1]
     assert ((ends <= axis.position(cut)) == (values <= cut)).all()
@@ -200,6 +235,5 @@ def test_the_cut_is_an_edge_that_parts_the_values_as_the_split_does(numbers, dat
 
 def test_the_positive_class_comes_first_in_a_bar():
     tree = treeviz.build(pd.DataFrame({"x": list("aaabbb"), "y": list("ppnpnn")}))
-    writer = TreeSubject(tree, resolve(FigureOptions, {"positive": "p"})).writer
-    bars = plot_of(tree.root, writer).bars
-    assert [[weight for _, weight in bar.weights] for bar in bars] == [[2, 1], [1, 2]]
+    drawn = plot(tree.root, positive="p")
+    assert [list(bar_of(drawn, part).values()) for part in drawn.parts] == [[2, 1], [1, 2]]

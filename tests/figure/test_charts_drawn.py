@@ -1,6 +1,8 @@
 """Charts as they are drawn, read back from the SVG."""
 
+import gc
 import re
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,9 @@ from tests.support.grown import grown
 from tests.support.paths import SAMPLES
 from tests.support.svg import NAMESPACE, Sheet
 from treeviz.embed.request import Request
-from treeviz.figure.charts import writer
+from treeviz.figure.charts.chart import Chart
+from treeviz.figure.charts.layout import chart_marks
+from treeviz.figure.charts.plot import Plot
 from treeviz.figure.scene.marks import texts_in
 from treeviz.figure.themes import THEMES
 from treeviz.figure.tree_subject import TreeSubject
@@ -152,8 +156,8 @@ def test_a_diff_has_the_charts_of_both_trees():
 
 
 def test_only_the_cards_shown_are_plotted(shared, monkeypatch):
-    plotted, plot_of = [], writer.plot_of
-    monkeypatch.setattr(writer, "plot_of", lambda *given: plotted.append(1) or plot_of(*given))
+    plotted, start = [], Plot.__init__
+    monkeypatch.setattr(Plot, "__init__", lambda *given: plotted.append(1) or start(*given))
     sheet = charted(grown(shared / "uci" / "credit-g.csv"), page="a4")
     assert len(plotted) == sum(text.endswith("?") for text in sheet.texts) > 1
 
@@ -166,10 +170,17 @@ def test_a_page_of_docs_can_ask_for_charts():
 def test_one_node_s_chart_takes_the_width_given():
     tree = treeviz.build(MELONS)
     words = TreeSubject(tree, resolve(FigureOptions, {})).writer
-    chart = writer.node_chart(tree.node(2), 300, THEMES["dark"], words)
+    chart = chart_marks(Chart(tree.node(2), words), 300, THEMES["dark"])
     assert chart.width == 300
     assert {"0.243", "0.3815", "0.774"} <= {each.text for each in texts_in([chart])}
-    assert writer.node_chart(tree.node(3), 300, THEMES["dark"], words) is None
+
+
+def test_a_drawn_chart_does_not_keep_its_table_in_memory():
+    tree = treeviz.build(MELONS)
+    treeviz.draw(tree, "dot", charts=True)
+    tree = weakref.ref(tree)
+    gc.collect()
+    assert tree() is None
 
 
 def test_a_saved_tree_has_no_table_to_chart():

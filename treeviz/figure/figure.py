@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from treeviz.figure.charts.model import Chart
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
+
+if TYPE_CHECKING:
+    from treeviz.figure.charts.chart import Chart
 
 CardKind = Literal["split", "leaf", "empty", "folded", "rest"]
 Emphasis = Literal["plain", "strong", "faded", "former"]
@@ -73,7 +75,7 @@ class Card(NamedTuple):
     hides: str = ""
     badge: str = ""
     emphasis: Emphasis = "plain"
-    chart: Chart | None = None
+    chart: "Chart | None" = None
     is_shaded: bool = False
     """The card takes its colour even if it is not a leaf's."""
     is_disputed: bool = False

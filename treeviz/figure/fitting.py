@@ -9,10 +9,9 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from treeviz.base.errors import TreevizError
 from treeviz.figure.card.styles import CRAMPED
-from treeviz.figure.charts.writer import with_plots
 from treeviz.figure.figure import Figure
 from treeviz.figure.pages import SCREEN, Page, page_named
-from treeviz.figure.scene.card import DENSE_TYPE, PLAIN_TYPE
+from treeviz.figure.scene.card import DENSE_TYPE, PLAIN_TYPE, card_body
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.scene.tree import MARGIN, Setting, TreeArrangement
 from treeviz.figure.selection import Shown, needed_path
@@ -126,9 +125,10 @@ class TreeLayout:
     def finished(self, shown: Sequence[Shown[Any]]) -> FittedFigure:
         subject, page = self.subject, self._page
         subject.settle(shown)
-        nodes = [subject.node_of(each.item) for each in shown]
-        figure = with_plots(subject.figure_of(shown), nodes, subject.writer, subject.path)
+        figure = subject.figure_of(shown)
         scene = TreeArrangement(figure, self.setting).scene()
+        # A card's chart would otherwise keep its table in memory.
+        card_body.cache_clear()
         if page:
             scene = page.scaled(scene)
         elif subject.options["charts"]:

@@ -12,7 +12,7 @@ from treeviz.figure.card.stops import with_stops_in_heading
 from treeviz.figure.card.styles import DRAWN, TEXT, CardStyle
 from treeviz.figure.card.targets import target_display
 from treeviz.figure.card.writer import CardWriter
-from treeviz.figure.charts.writer import check_tables, with_blank_chart, with_chart_key
+from treeviz.figure.charts.chart import table_of, with_chart
 from treeviz.figure.colours import chosen_colours, colour_order
 from treeviz.figure.figure import Card, Emphasis, Figure
 from treeviz.figure.selection import FIGURE_CARDS, Item, Policy, Shown, select, select_for
@@ -29,8 +29,8 @@ class Subject(ABC, Generic[Item]):
     def __init__(self, trees: list[Tree], tops: list[Item], options: DrawOptions) -> None:
         """The `trees` are the one tree, or a diff's new tree and then its old one."""
         self.trees, self.tops, self.options = trees, tops, options
-        if options["charts"]:
-            check_tables(trees)
+        for tree in trees if options["charts"] else ():
+            table_of(tree)
         self.size = sum(top.size for top in tops)
         say = Wording.of(options, trees)
         self._chosen = chosen_colours(options["colors"], trees, say.class_names)
@@ -149,8 +149,10 @@ class Subject(ABC, Generic[Item]):
             is_after_gap = each.parent is not None and shown[each.parent].skipped
             cards.append(card._replace(branch="") if is_after_gap else card)
         figure = with_stops_in_heading(self.figure(shown, cards), self.writer.say)
-        figure = with_chart_key(figure, self.trees, self.writer.say)
-        return replace(figure, shows_flow=self.writer.style.shows_flow)
+        lines = dict.fromkeys(line for card in cards if card.chart for line in card.chart.key())
+        return replace(
+            figure, subtitles=(*figure.subtitles, *lines), shows_flow=self.writer.style.shows_flow
+        )
 
     def card_for(self, shown: Shown[Item]) -> Card:
         if shown.rest:
@@ -167,7 +169,7 @@ class Subject(ABC, Generic[Item]):
             card = self.card(shown.item, self.writer)
         is_reached_split = card.kind == "split" and card.flow > 0
         if self.options["charts"] and self.writer.style.is_drawn and is_reached_split:
-            card = with_blank_chart(card, self.node_of(shown.item), self.writer, self.path)
+            card = with_chart(card, self.node_of(shown.item), self.writer, self.path)
         self.node_of(shown.item).forget()
         if shown.is_folded:
             card = card._replace(hides=self.hides(shown.item))

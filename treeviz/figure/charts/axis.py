@@ -1,13 +1,11 @@
 """An axis has equal bins, with the threshold on an edge and each long tail gathered in one bin."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterator
 from math import ceil, isqrt
 
 import numpy as np
 
-from treeviz.base.segments import Flags, Floats, Ints
-from treeviz.figure.charts.model import AxisLabels, Span, Tick
+from treeviz.base.segments import Floats, Ints
 from treeviz.table.scale import Scale
 
 FARTHEST = 1e300
@@ -22,56 +20,48 @@ _LONG_TAIL = 0.5
 _NUDGE = 1e-6
 
 
-@dataclass(frozen=True, eq=False)
 class Axis:
-    distinct: Floats
-    edges: Floats
-    """A bin includes its upper edge, as the first branch includes the threshold."""
-    edge_positions: Floats
-    is_tail: Flags
+    """A position on an axis runs from 0 to 1."""
 
-    @classmethod
-    def of(cls, values: Floats, threshold: float | None = None) -> "Axis":
-        distinct = np.unique(values)
+    def __init__(self, values: Floats, scale: Scale, threshold: float | None = None) -> None:
+        self.distinct, self._scale = np.unique(values), scale
         drawn, counts = np.unique(values.clip(-FARTHEST, FARTHEST), return_counts=True)
         bins = min(max(2 * isqrt(len(values)) + 2, _FEWEST_BINS), _MOST_BINS)
         grid, step = _grid(_without_tails(drawn, counts, threshold), threshold, bins)
         ends = [np.nextafter(drawn[0], -np.inf)] if drawn[0] <= grid[0] else []
         ends += [drawn[-1]] if drawn[-1] > grid[-1] else []
-        edges = np.unique([*grid, *ends, *([] if threshold is None else [threshold])])
-        is_tail = np.diff(edges) > 1.5 * step
-        positions = np.append(0, np.where(is_tail, _TAIL_WIDTH, 1).cumsum())
-        return cls(distinct, edges, positions / positions[-1], is_tail)
+        self._edges = np.unique([*grid, *ends, *([] if threshold is None else [threshold])])
+        self._is_tail = np.diff(self._edges) > 1.5 * step
+        lengths = np.append(0, np.where(self._is_tail, _TAIL_WIDTH, 1).cumsum())
+        self._positions = lengths / lengths[-1]
+        self.spans = np.column_stack([self._positions[:-1], self._positions[1:]])
+        """Each bin lies between these two positions."""
+        self.tails = self.spans[self._is_tail].tolist()
 
     def positions(self, values: Floats) -> Floats:
-        return np.interp(values, self.edges, self.edge_positions)
+        return np.interp(values, self._edges, self._positions)
 
     def position(self, value: float) -> float:
         return self.positions(np.array(value)).item()
 
     def bins(self, values: Floats) -> Ints:
-        return np.searchsorted(self.edges[1:-1], values)
+        """A bin includes its upper edge, as the first branch includes the threshold."""
+        return np.searchsorted(self._edges[1:-1], values)
 
-    @property
-    def spans(self) -> list[Span]:
-        return list(pairwise(self.edge_positions.tolist()))
-
-    def labels(self, scale: Scale) -> AxisLabels:
-        margin, bins = np.diff(self.edges).min().item() / 10, self.bins(self.distinct)
-
-        def text(value: float) -> str:
-            return min(scale.text(value), scale.threshold_text(value, margin), key=len)
-
-        def end(at: int) -> Tick:
+    def ends(self) -> Iterator[tuple[float, str, str]]:
+        """Give each end's position, its value, and the range of a tail that is gathered there."""
+        bins = self.bins(self.distinct)
+        for at in 0, -1:
             value, gathered = self.distinct.item(at), self.distinct[bins == bins[at]]
-            low, high = text(gathered.item(0)), text(gathered.item(-1))
+            low, high = self._text(gathered.item(0)), self._text(gathered.item(-1))
             # A dash would be lost among those of dates and negative numbers.
             tail = f"{low}{'…' if '-' in low + high else '–'}{high}"
-            is_range = self.is_tail[bins[at]] and low != high
-            return Tick(self.position(value), text(value), tail if is_range else "")
+            is_range = self._is_tail[bins[at]] and low != high
+            yield self.position(value), self._text(value), tail if is_range else ""
 
-        tails = (span for span, is_tail in zip(self.spans, self.is_tail, strict=True) if is_tail)
-        return AxisLabels((end(0), end(-1)), tuple(tails))
+    def _text(self, value: float) -> str:
+        margin = np.diff(self._edges).min().item() / 10
+        return min(self._scale.text(value), self._scale.threshold_text(value, margin), key=len)
 
 
 def _without_tails(distinct: Floats, counts: Ints, threshold: float | None) -> Floats:

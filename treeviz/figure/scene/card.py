@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import fsum
 from typing import NamedTuple
 
-from treeviz.figure.charts.marks import chart_marks, chart_width
+from treeviz.figure.charts.layout import chart_marks, chart_width
 from treeviz.figure.figure import Captions, Card, Row, Swatch
 from treeviz.figure.scene.marks import Box, Group, Point, Stroke
 from treeviz.figure.scene.text import BODY_SIZE, SMALL_SIZE, Stack, Style, gap

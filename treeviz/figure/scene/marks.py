@@ -53,7 +53,7 @@ class Group(NamedTuple):
 
     width: float
     height: float
-    marks: "tuple[Mark, ...]" = ()
+    marks: "Iterable[Mark]" = ()
     x: float = 0
     y: float = 0
 

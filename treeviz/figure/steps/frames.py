@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note
-from treeviz.figure.charts.writer import node_chart
+from treeviz.figure.charts.chart import Chart
+from treeviz.figure.charts.layout import chart_marks
 from treeviz.figure.figure import Figure
 from treeviz.figure.fitting import FULLEST_FIRST, TreeLayout, best_fit, tree_layouts
 from treeviz.figure.pages import PAGES, Page, page_named
@@ -87,8 +88,8 @@ def frames_of(subject: Subject[Node]) -> Frames:
         assert step.node is not None
         panel = Panel(step.node, grown.writer, theme, (map_left - 1.5 * _MARGIN, area.height))
         marks = [panel.drawn(step.is_answered), tree_map.drawn(step).at(map_left, 0)]
-        is_charted = options["charts"] and step.is_answered
-        if is_charted and (chart := node_chart(step.node, map_width / 1.2, theme, grown.writer)):
+        if options["charts"] and step.is_answered and step.node.split:
+            chart = chart_marks(Chart(step.node, grown.writer), map_width / 1.2, theme)
             chart = scaled(chart, min(1.2, _CHART_HEIGHT / chart.height))
             marks.append(chart.at(map_left, area.height - chart.height))
         frames.append(frame(step, *marks))

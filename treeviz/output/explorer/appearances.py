@@ -5,8 +5,8 @@ for each text that recurs, which makes the page of 18,000 nodes about five times
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import fields, replace
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -16,10 +16,10 @@ from treeviz.base.segments import Array, Floats, Ints, ratio
 from treeviz.figure.card.counts import counts_of
 from treeviz.figure.card.styles import PANEL
 from treeviz.figure.card.writer import CardWriter
-from treeviz.figure.charts.writer import node_chart, with_blank_chart, with_chart_key
-from treeviz.figure.figure import Captions, Card, Emphasis, Figure, Row, Swatch
+from treeviz.figure.charts.chart import Chart
+from treeviz.figure.charts.layout import chart_marks
+from treeviz.figure.figure import Card, Emphasis, Row, Swatch
 from treeviz.figure.scene.card import DENSE_TYPE, PLAIN_TYPE
-from treeviz.figure.scene.marks import Group
 from treeviz.figure.scene.tree import branch_stroke
 from treeviz.figure.selection import Shown
 from treeviz.output.explorer.contents import Contents, PageNode
@@ -35,7 +35,6 @@ from treeviz.tree.model import Reason
 from treeviz.tree.records import NONE
 from treeviz.tree.scores import Obstacle
 from treeviz.tree.tree import Node, Tree
-from treeviz.wording.wording import Wording
 
 _CHART_WIDTH = 240
 # A bar is under fifty pixels long.
@@ -153,14 +152,10 @@ class AppearanceWriter:
         return self._appearance(item)._replace(answer=answer, hides=hides)
 
     def with_chart(self, appearance: Appearance, node: Node) -> Appearance:
-        writer, blank = replace(self.drawn.writer, say=self._chart_wording), Group(0, 0)
-        chart = self.drawings.add(
-            lambda theme: node_chart(node, _CHART_WIDTH, theme, writer) or blank
-        )
-        cards = [with_blank_chart(Card("split", ""), node, writer)]
-        figure = Figure("", (), (), Captions.of(writer.say), cards, [None])
-        key = with_chart_key(figure, [node.tree], writer.say).subtitles
-        return appearance._replace(chart=chart, chart_key=key)
+        # A chart names its rows as the page names their branches.
+        chart = Chart(node, self.drawn.writer, branch_name=lambda each: self.names(each)[0])
+        drawing = self.drawings.add(partial(chart_marks, chart, _CHART_WIDTH))
+        return appearance._replace(chart=drawing, chart_key=tuple(chart.key()))
 
     def empty(self, item: Any, side: int) -> Appearance:
         """One appearance serves all the empty branches that differ only in name and number."""
@@ -225,17 +220,6 @@ class AppearanceWriter:
             name, other = self._panel_writer.say.name(node.path[-1].attribute), say("other_value")
             return other, f"{name}: {other}"
         return say.branch(node), self._condition(node)
-
-    @cached_property
-    def _chart_wording(self) -> Wording:
-        """A chart names its rows as the page names their branches."""
-        say, names = self.drawn.writer.say, self.names
-
-        class ChartWording(Wording):
-            def branch(self, node: Node) -> str:
-                return names(node)[0]
-
-        return ChartWording(**{field.name: getattr(say, field.name) for field in fields(say)})
 
     def _condition(self, node: Node) -> str:
         condition = node.condition
