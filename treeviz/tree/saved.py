@@ -1,8 +1,8 @@
 """A tree is saved as JSON, in the format of docs/saved-format.md."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, is_dataclass, replace
-from typing import Any, TypeVar
+from dataclasses import asdict, fields, is_dataclass, replace
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import orjson
@@ -17,8 +17,8 @@ from treeviz.tree.growth import Growth
 from treeviz.tree.migration import from_format_1, from_format_2
 from treeviz.tree.model import Model, Nodes, Origin, Reason
 from treeviz.tree.pruning import CostPath, Verdicts
-from treeviz.tree.records import NONE, Coded, Records
-from treeviz.tree.scores import Scores
+from treeviz.tree.records import NONE, Coded
+from treeviz.tree.scores import Obstacle, Scores
 from treeviz.tree.soundness import Damage, check_model, check_samples, check_tree, require
 from treeviz.tree.splits import Divisions, Splits
 from treeviz.tree.statistics import ClassWeights, Statistics
@@ -28,20 +28,34 @@ FORMAT = "treeviz-tree"
 VERSION = 3
 _MIGRATIONS = {1: from_format_1, 2: from_format_2}
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+Record = TypeVar("Record")
+
+
+class _Kind(NamedTuple):
+    """This says what an array may hold. One that holds nothing but its blank is left out."""
+
+    dtype: type
+    blank: float
+    least: float
+    most: float = np.inf
+
+
+_ARRAYS = {
+    _Kind(np.int64, 0, 0): "branch origin label ids classes row node sizes members lengths leaves",
+    _Kind(np.int64, NONE, NONE): "parent split reason source missing_branch replaced",
+    _Kind(np.int64, NONE, NONE, 1): "unseen_branch",
+    _Kind(np.int64, NONE, NONE, len(Obstacle) - 1): "obstacle",
+    _Kind(bool, False, False): "chosen",
+    _Kind(float, 0, 0): "share weight variance penalty alpha impurity",
+    _Kind(float, 0, 1e-100, 2e100): "weights counts",
+    _Kind(float, 0, -2e100, 2e100): "value targets mean",
+    _Kind(float, np.nan, -np.inf): "threshold margin gain score given_gain given_score "
+    "as_leaf as_split as_raised as_replaced error standard_error",
+}
+_KINDS = {name: kind for kind, names in _ARRAYS.items() for name in names.split()}
+# A section's first array gives its length, so it is written even if it is blank.
+_FIRSTS = {"parent", "ids", "row", "node", "as_leaf", "alpha"}
 _NAMED: dict[str, type[Coded]] = {"reason": Reason, "origin": Origin}
-_INTEGERS = {
-    *("parent", "branch", "label", "split", "reason", "origin", "source", "row", "node", "ids"),
-    *("classes", "obstacle", "missing_branch", "unseen_branch", "sizes", "members", "lengths"),
-    *("leaves", "replaced"),
-}
-# An array that holds nothing but its blank is left out.
-_BLANKS = {
-    **dict.fromkeys(("origin", "label", "value", "classes", "sizes", "penalty", "leaves"), 0),
-    **dict.fromkeys(("source", "missing_branch", "unseen_branch", "replaced"), NONE),
-    **dict.fromkeys(("threshold", "margin", "given_gain", "given_score"), np.nan),
-    **dict.fromkeys(("as_raised", "as_replaced"), np.nan),
-}
-Record = TypeVar("Record", bound=Records)
 
 
 def is_saved_tree(file: File) -> bool:
@@ -50,9 +64,6 @@ def is_saved_tree(file: File) -> bool:
 
 
 def to_json(tree: Tree) -> bytes:
-    samples, training = tree.samples, tree.training
-    ids = samples.ids if tree.schema.id_column is None else samples.ids.tolist()
-    moments = {"mean": training.mean, "variance": training.variance}
     sections = {
         "format": FORMAT,
         "version": VERSION,
@@ -60,8 +71,8 @@ def to_json(tree: Tree) -> bytes:
         "options": asdict(tree.growth),
         "nodes": _arrays(tree.stored, but="source"),
         "splits": _arrays(tree.splits, but="attribute"),
-        "training": None if training is tree.observed else _arrays(training.classes) | moments,
-        "samples": {"ids": ids} | _arrays(samples, but="ids"),
+        "training": _arrays(tree.training, but="weight") if tree.is_on_other_rows else None,
+        "samples": _arrays(tree.samples),
         "entries": _arrays(tree.entries),
         "scores": _arrays(tree.best_scores),
         "pruning": None if tree.verdicts is None else _arrays(tree.verdicts),
@@ -73,22 +84,22 @@ def to_json(tree: Tree) -> bytes:
 def _arrays(record: Any, but: str = "") -> dict[str, Any]:
     arrays: dict[str, Any] = {}
     for name in (field.name for field in fields(record) if field.name != but):
-        value = getattr(record, name)
-        if is_dataclass(value):
-            arrays |= _arrays(value)
-        elif value is None or not value.size or _is_blank(name, value):
+        values = getattr(record, name)
+        if is_dataclass(values):
+            arrays |= _arrays(values)
+        elif values is None or (name not in _FIRSTS and _is_blank(name, values).all()):
             continue
         elif name in _NAMED:
-            arrays[name] = np.array([*map(str, _NAMED[name]), None], dtype=object)[value].tolist()
+            arrays[name] = np.array([*map(str, _NAMED[name]), None], dtype=object)[values].tolist()
         else:
-            arrays[name] = np.ascontiguousarray(value)
+            is_text = values.dtype.kind not in "biuf"
+            arrays[name] = values.tolist() if is_text else np.ascontiguousarray(values)
     return arrays
 
 
-def _is_blank(name: str, values: Array) -> bool:
-    if name not in _BLANKS:
-        return False
-    return bool((np.isnan(values) if np.isnan(_BLANKS[name]) else values == _BLANKS[name]).all())
+def _is_blank(name: str, values: Array) -> Array:
+    blank = _KINDS[name].blank
+    return np.isnan(values) if np.isnan(blank) else values == blank
 
 
 def _lines(value: object, indent: bytes) -> list[bytes]:
@@ -137,30 +148,77 @@ def _tree(saved: Mapping[str, Any]) -> Tree:
 
     schema = msgspec.convert(saved["schema"], Schema)
     growth = msgspec.convert(saved["options"], Growth)
-    nodes = _Section(saved["nodes"]).record(Nodes)
-    splits = _Section(saved["splits"]).splits(nodes.split[nodes.split != NONE])
+    nodes = _record(saved["nodes"], Nodes)
+    attribute = nodes.split[nodes.split != NONE]
+    divisions = _divisions(saved["splits"], len(attribute))
+    splits = _record(saved["splits"], Splits, attribute=attribute, divisions=divisions)
     model = Model(schema, growth, nodes, splits, Statistics.blank(len(nodes)))
     check_model(model)
 
-    samples = _Section(saved["samples"]).samples(schema)
-    entries = _Section(saved["entries"]).record(Entries)
+    known: dict[str, Any] = {} if schema.is_regression else {"targets": None}
+    if "counts" not in saved["samples"]:
+        known["counts"] = None
+    if schema.id_column is not None:
+        known["ids"] = np.array(msgspec.convert(saved["samples"]["ids"], list[str]), dtype=object)
+    samples = _record(saved["samples"], Samples, **known)
+    entries = _record(saved["entries"], Entries)
     check_samples(model, samples, entries)
-    observed = _statistics(model, samples, entries)
 
-    training, verdicts, path = (saved[name] for name in ("training", "pruning", "path"))
-    tree = Tree(
-        *(schema, growth, nodes, splits),
-        observed if training is None else _Section(training).statistics(len(nodes)),
-        *(samples, entries, observed),
-        _Section(saved["scores"]).scores(model),
-        None if verdicts is None else _Section(verdicts).record(Verdicts),
-        None if path is None else _Section(path).record(CostPath),
-    )
+    observed = _pooled_statistics(model, samples, entries)
+    training = observed if saved["training"] is None else _statistics(saved["training"], len(nodes))
+    verdicts = None if saved["pruning"] is None else _record(saved["pruning"], Verdicts)
+    path = None if saved["path"] is None else _record(saved["path"], CostPath)
+    rows = samples, entries, observed, _scores(saved["scores"], model)
+    tree = Tree(schema, growth, nodes, splits, training, *rows, verdicts, path)
     check_tree(tree)
     return tree
 
 
-def _statistics(model: Model, samples: Samples, entries: Entries) -> Statistics:
+def _array(section: Mapping[str, Any], name: str, *shape: int) -> Array:
+    kind = _KINDS[name]
+    if 0 in shape or name not in section:
+        array = np.full(shape, kind.blank, dtype=kind.dtype)
+    elif name in _NAMED:
+        codes = {None: NONE} | {str(each): each.code for each in _NAMED[name]}
+        require(codes.keys() >= set(section[name]), f"a node has an unknown {name}")
+        array = np.array([codes[each] for each in section[name]])
+    else:
+        array = np.array(section[name], dtype=float if kind.dtype is float else None)
+    require(array.shape == shape, f'"{name}" has the wrong length')
+    require(array.dtype == kind.dtype, f'"{name}" has a value of the wrong type')
+    if not np.isnan(kind.blank):
+        require((kind.least <= array) & (array <= kind.most), f'"{name}" is out of range')
+    return array
+
+
+def _record(section: Mapping[str, Any], kind: type[Record], **known: Any) -> Record:
+    """Read the fields that are not known. All have the length of the first."""
+    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+    count = len(known[names[0]] if names[0] in known else section[names[0]])
+    return kind(*(known[name] if name in known else _array(section, name, count) for name in names))
+
+
+def _divisions(section: Mapping[str, Any], *shape: int) -> Divisions:
+    sizes = _array(section, "sizes", *shape)
+    require(sizes.sum() == len(section.get("members", ())), '"members" has the wrong length')
+    return Divisions(sizes, _array(section, "members", sizes.sum()))
+
+
+def _scores(section: Mapping[str, Any], model: Model) -> Scores:
+    blank = model.growth.blank_scores(model.schema, len(section["node"]))
+    names = [field.name for field in fields(Scores) if field.name != "divisions"]
+    arrays = {name: _array(section, name, *getattr(blank, name).shape) for name in names}
+    return Scores(**arrays, divisions=_divisions(section, *blank.divisions.sizes.shape))
+
+
+def _statistics(section: Mapping[str, Any], count: int) -> Statistics:
+    lengths, total = _array(section, "lengths", count), len(section["weight"])
+    require(lengths.sum() == total, '"weight" has the wrong length')
+    classes = ClassWeights(lengths, *(_array(section, name, total) for name in ("label", "weight")))
+    return _record(section, Statistics, weight=classes.per_node(classes.weight), classes=classes)
+
+
+def _pooled_statistics(model: Model, samples: Samples, entries: Entries) -> Statistics:
     """Work out each node's statistics from its samples, pooling from the bottom of the tree."""
     # Means near 0 keep all their digits for the variances.
     offset = 0 if samples.targets is None else samples.targets[0]
@@ -178,72 +236,3 @@ def _statistics(model: Model, samples: Samples, entries: Entries) -> Statistics:
     # An answer that is the mean was worked out in another order, and its last digits stand.
     is_answer = np.abs(mean - model.stored.value) <= 1e-12 * (np.abs(mean) + abs(offset))
     return replace(statistics, mean=np.where(is_answer, model.stored.value, mean))
-
-
-@dataclass(frozen=True)
-class _Section:
-    saved: Mapping[str, Any]
-
-    def array(self, name: str, *shape: int) -> Array:
-        kind = bool if name == "chosen" else np.int64 if name in _INTEGERS else float
-        if 0 in shape or (name in _BLANKS and name not in self.saved):
-            return np.full(shape, _BLANKS.get(name, 0), dtype=kind)
-        values = self.saved[name]
-        if name in _NAMED:
-            codes = {None: NONE} | {str(each): each.code for each in _NAMED[name]}
-            require(codes.keys() >= set(values), f"a node has an unknown {name}")
-            values = [codes[each] for each in values]
-        array = np.array(values, dtype=float if kind is float else None)
-        require(array.shape == shape, f'"{name}" has the wrong length')
-        require(array.dtype == kind, f'"{name}" has a value of the wrong type')
-        return array
-
-    def record(self, kind: type[Record]) -> Record:
-        count = len(self.saved[fields(kind)[0].name])
-        return kind(*(self.array(field.name, count) for field in fields(kind)))
-
-    def divisions(self, *shape: int) -> Divisions:
-        sizes = self.array("sizes", *shape)
-        require(sizes >= 0, "a division has a negative size")
-        return Divisions(sizes, self.array("members", int(sizes.sum())))
-
-    def splits(self, attributes: Array) -> Splits:
-        count = len(attributes)
-        return Splits(
-            attributes,
-            self.array("threshold", count),
-            self.array("margin", count),
-            self.divisions(count),
-            self.array("missing_branch", count),
-            self.array("unseen_branch", count),
-        )
-
-    def statistics(self, count: int) -> Statistics:
-        lengths = self.array("lengths", count)
-        total = int(lengths.sum())
-        classes = ClassWeights(lengths, self.array("label", total), self.array("weight", total))
-        mean, variance = self.array("mean", count), self.array("variance", count)
-        return Statistics(classes.per_node(classes.weight), mean, variance, classes)
-
-    def samples(self, schema: Schema) -> Samples:
-        import msgspec
-
-        count = len(self.saved["ids"])
-        if schema.id_column is None:
-            ids = self.array("ids", count)
-        else:
-            ids = np.array(msgspec.convert(self.saved["ids"], list[str]), dtype=object)
-        return Samples(
-            ids,
-            self.array("classes", count),
-            self.array("weights", count),
-            self.array("targets", count) if schema.is_regression else None,
-            self.array("counts", count) if "counts" in self.saved else None,
-        )
-
-    def scores(self, model: Model) -> Scores:
-        count = len(self.saved.get("node", ()))
-        blank = model.growth.blank_scores(model.schema, count)
-        names = [field.name for field in fields(Scores) if field.name != "divisions"]
-        arrays: Any = {name: self.array(name, *getattr(blank, name).shape) for name in names}
-        return replace(blank, **arrays, divisions=self.divisions(*blank.divisions.sizes.shape))
