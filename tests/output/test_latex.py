@@ -10,7 +10,7 @@ import pytest
 import treeviz
 from tests.support.tex import compile_tex, require_font
 from treeviz.output.latex import is_in_the_fonts, to_latex
-from treeviz.output.scripts import CHINESE
+from treeviz.output.paper import CHINESE
 from treeviz.report.document import Heading, Paragraph
 
 

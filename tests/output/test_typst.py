@@ -15,7 +15,8 @@ from pypdf.generic import ContentStream
 import treeviz
 from tests.support.paths import ROOT, SAMPLES, WATERMELON
 from treeviz.output.typst import to_pdf
-from treeviz.report.document import BLANK, Enclosed, Fraction, Grid, Heading, Math, Paragraph
+from treeviz.report.document import BLANK, Grid, Heading, Paragraph
+from treeviz.report.formulas import joined, number
 
 RIGHT_MARGIN = (210 - 20) / 25.4 * 72
 WORD = re.compile(r'<word xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax=".*?">(.*?)</word>')
@@ -102,8 +103,8 @@ def test_a_character_that_no_font_has_is_named_in_a_warning(notes):
 
 
 def test_a_fraction_is_stacked_and_an_exponent_raised():
-    terms = (Fraction(("11",), ("22",)), " + ", "33", Enclosed("exponent", ("44",)), " = 1e-05")
-    at = places(to_pdf([Paragraph.of(Math(terms))]))
+    formula = number("11") / number("22") + number("33") ** number("44")
+    at = places(to_pdf([Paragraph.of(joined(formula, " = 1e-05"))]))
     assert at["11"][0] == at["22"][0] and at["11"][1] < at["22"][1]
     assert "1e-05" in at
 

@@ -9,17 +9,8 @@ from PIL import Image
 
 from treeviz.figure.scene.marks import Scene
 from treeviz.output.word import to_docx
-from treeviz.report.document import (
-    BLANK,
-    Enclosed,
-    Fraction,
-    Grid,
-    Heading,
-    Illustration,
-    Math,
-    Paragraph,
-    Space,
-)
+from treeviz.report.document import BLANK, Grid, Heading, Illustration, Paragraph, Space
+from treeviz.report.formulas import ONE, TWO, number, total
 
 
 def read(*blocks):
@@ -52,20 +43,19 @@ def test_a_blank_cell_has_room_to_write_in():
 
 
 def test_a_formula_is_an_equation():
-    squared = Enclosed("brackets", ("1", " - ", "3")), Enclosed("exponent", ("2",))
-    terms = Fraction(("5",), ("14",)), " log2 ", Enclosed("root", squared)
-    document = read(Paragraph.of(Math(terms)))
+    share = number("5") / number("14")
+    document = read(Paragraph.of(TWO.log2() * ((ONE - share) ** TWO).root()))
     assert len(document.element.xpath("//m:oMath")) == 1
     parts = ["m:num", "m:den", "m:sSub", "m:rad//m:sSup/m:e/m:d", "m:sup"]
-    assert [math_text(document, part) for part in parts] == ["5", "14", "log2", "1−3", "2"]
+    assert [math_text(document, part) for part in parts] == ["5", "14", "log2", "1−514", "2"]
 
 
 def test_a_long_formula_can_break_and_loses_nothing():
-    terms = [term for n in range(100, 130) for term in (" + ", str(n))][1:]
-    document = read(Paragraph.of(Math(("2", " × ", Enclosed("brackets", tuple(terms))))))
+    terms = [str(n) for n in range(100_000, 100_012)]
+    document = read(Paragraph.of(TWO * total(map(number, terms))))
     assert len(document.element.xpath("//m:oMath")) > 2
     texts = document.element.xpath("//m:t/text() | //w:t/text()")
-    assert "".join(texts) == f"2 × ({''.join(terms)})"
+    assert "".join(texts) == f"2 × ({' + '.join(terms)})"
 
 
 @pytest.mark.parametrize(("width", "shown"), [(144, 144), (1000, 17 / 2.54 * 72)])

@@ -107,7 +107,7 @@ def test_a_notebook_typesets_what_is_still_a_string():
     formatters = pytest.importorskip("IPython.core.formatters")
     text = treeviz.explain(TENNIS)
     markdown = formatters.DisplayFormatter().format(text)[0]["text/markdown"]
-    assert r"\dfrac{5}{14}" in markdown and "](data:image/png;base64,iVBOR" in markdown
+    assert r"\frac{5}{14}" in markdown and "](data:image/png;base64,iVBOR" in markdown
     assert isinstance(text, str) and "5/14" in text and pickle.loads(pickle.dumps(text)) == text
 
 

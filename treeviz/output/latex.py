@@ -3,58 +3,40 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
-from itertools import groupby, zip_longest
-from math import ceil
-from typing import NamedTuple
-
-from rich.cells import cell_len
+from itertools import groupby
 
 from treeviz.base.errors import listed
 from treeviz.base.notes import warn_of_loss
 from treeviz.figure.figure import depths_of
-from treeviz.output.scripts import CHINESE
-from treeviz.report.document import (
-    BLANK,
-    MATH_WORD,
-    Block,
-    Enclosed,
-    Fraction,
-    Grid,
-    Heading,
-    Illustration,
-    Math,
-    Paragraph,
-    Space,
-    Terms,
-    stay_together,
-)
+from treeviz.output.paper import CELL_PADDING, CHINESE, TableLayout, with_page_breaks
+from treeviz.report.document import BLANK, Block, Grid, Heading, Illustration, Paragraph, Space
+from treeviz.report.formulas import Formula
 
 _DEEPEST_INDENT = 16
 _HEADINGS = {1: "section", 2: "subsection", 3: "subsubsection"}
 _OPENING = r"""% !TeX program = xelatex
-\documentclass[a4paper]{{article}}
-\usepackage[hmargin=20mm,top=16mm,bottom=18mm,footskip=8mm]{{geometry}}
-\usepackage{{amsmath,amssymb,array,booktabs,graphicx,longtable}}
-{fonts}
-\setlength{{\parindent}}{{0pt}}
-\setlength{{\parskip}}{{3pt}}
-\setlength{{\lineskip}}{{4pt}}
-\setlength{{\lineskiplimit}}{{3pt}}
-\setcounter{{LTchunksize}}{{200}}
-\setlength{{\tabcolsep}}{{5pt}}
+\documentclass[a4paper]{article}
+\usepackage[hmargin=20mm,top=16mm,bottom=18mm,footskip=8mm]{geometry}
+\usepackage{amsmath,amssymb,array,booktabs,graphicx,longtable}
+FONTS
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{3pt}
+\setlength{\lineskip}{4pt}
+\setlength{\lineskiplimit}{3pt}
+\setcounter{LTchunksize}{200}
+\setlength{\tabcolsep}{4pt}
 \makeatletter
-\renewcommand{{\subsection}}{{\@startsection{{subsection}}{{2}}{{0pt}}{{-9pt}}{{1pt}}{{\large\bfseries}}}}
-\renewcommand{{\subsubsection}}{{\@startsection{{subsubsection}}{{3}}{{0pt}}{{-4pt}}{{1pt}}{{\bfseries}}}}
+\renewcommand{\subsection}{\@startsection{subsection}{2}{0pt}{-9pt}{1pt}{\large\bfseries}}
+\renewcommand{\subsubsection}{\@startsection{subsubsection}{3}{0pt}{-4pt}{1pt}{\bfseries}}
 \makeatother
-\newcommand{{\fitted}}[1]{{\sbox0{{#1}}%
-  \ifdim\wd0>\linewidth\resizebox{{\linewidth}}{{!}}{{\usebox0}}\else\usebox0\fi}}
+\newcommand{\fitted}[1]{\sbox0{#1}%
+  \ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi}
 \raggedright
 \raggedbottom
 \clubpenalty=10000
 \widowpenalty=10000
-\begin{{document}}
+\begin{document}
 """
 _CHINESE_FONTS = r"\usepackage[scheme=plain,linespread=1,space=true]{ctex}"
 _WESTERN_FONTS = r"""\usepackage{iftex}
@@ -75,8 +57,8 @@ _IN_OTHER_FONT = re.compile(r"\{\\otherfont (.*?)\}")
 
 def to_latex(blocks: Sequence[Block]) -> str:
     body = "\n\n".join(
-        _block(block) + ("\n\n\\nopagebreak" if stay_together(block, following) else "")
-        for block, following in zip_longest(blocks, blocks[1:])
+        _block(block) + ("\n\n\\nopagebreak" if stays_with_next else "")
+        for block, stays_with_next in with_page_breaks(blocks)
     )
     fonts = _CHINESE_FONTS if CHINESE.search(body) else _WESTERN_FONTS
     if doubtful := list(dict.fromkeys(_IN_OTHER_FONT.findall(body))):
@@ -85,7 +67,7 @@ def to_latex(blocks: Sequence[Block]) -> str:
             f"LaTeX's usual fonts may lack {listed(doubtful)}. Compile with xelatex, and if it "
             'reports a "Missing character", name a font that has it at the top of the file.'
         )
-    return f"{_OPENING.format(fonts=fonts)}\n{body}\n\n\\end{{document}}\n"
+    return f"{_OPENING.replace('FONTS', fonts)}\n{body}\n\n\\end{{document}}\n"
 
 
 def _block(block: Block) -> str:
@@ -116,7 +98,7 @@ def _illustration(block: Illustration) -> str:
     return "\\\\\n".join(lines)
 
 
-def _commands(characters: str, names: str) -> dict[str, str]:
+def _commands(characters: Sequence[str], names: str) -> dict[str, str]:
     return {char: f"\\{name}" for char, name in zip(characters, names.split(), strict=True)}
 
 
@@ -172,164 +154,75 @@ _LIGATURES = re.compile(r"([-,])(?=\1)")
 
 
 def escape(text: str) -> str:
-    runs = groupby(unicodedata.normalize("NFC", text), is_in_the_fonts)
-    return "".join(
-        _escaped_run("".join(run)) if is_plain else rf"{{\otherfont {''.join(run)}}}"
-        for is_plain, run in runs
-    )
+    escaped = ""
+    for is_plain, run in groupby(unicodedata.normalize("NFC", text), is_in_the_fonts):
+        letters = _LIGATURES.sub(r"\1\\kern0pt{}", "".join(run).translate(_ESCAPES))
+        escaped += letters if is_plain else rf"{{\otherfont {letters}}}"
+    return escaped
 
 
-def _escaped_run(text: str) -> str:
-    return _LIGATURES.sub(r"\1\\kern0pt{}", text.translate(_ESCAPES))
-
-
-_SIGNS = {
-    "log2": r"\log_2",
-    "max": r"\max",
-    "×": r"\times",
-    "≈": r"\approx",
-    "…": r"\cdots",
-    "ȳ": r"\bar{y}",
+_NOTATION = {
+    "fraction": r"\frac{%s}{%s}",
+    "power": "%s^{%s}",
+    "root": r"\sqrt{%s}",
+    "brackets": r"\left(%s\right)",
+    "subtree": "T_{%s}",
+    "name": r"\text{%s}",
+    "operand": "%s",
+    "sign": "%s",
+    **_commands(["log2", "max", "×", "≈", "…", "ȳ"], "log_2 max times approx cdots bar{y}"),
 }
-_TOKEN = re.compile(rf"log2|max|{MATH_WORD}|e-\d+|[×≈…ȳ]")
-_SUBTREE = re.compile(r"T(\d+)")
 
 
-def tex_math(math: Math) -> str:
+def tex_math(formula: Formula) -> str:
     """A formula is written the same in LaTeX and in Markdown."""
-    return f"${_formula(math.terms, is_nested=False)}$"
+    text = formula.written(_NOTATION)
+    return rf"$\displaystyle {text}$" if r"\frac" in text else f"${text}$"
 
 
-def _formula(terms: Terms, is_nested: bool) -> str:
-    return "".join(_term(term, is_nested) for term in terms)
-
-
-def _term(term: str | Fraction | Enclosed, is_nested: bool) -> str:
-    if isinstance(term, str):
-        text = _TOKEN.sub(lambda token: _SIGNS.get(token[0], rf"\text{{{token[0]}}}"), term)
-        return _SUBTREE.sub(r"T_{\1}", text)
-    if isinstance(term, Fraction):
-        top, bottom = (_formula(part, is_nested=True) for part in (term.top, term.bottom))
-        return rf"\{'frac' if is_nested else 'dfrac'}{{{top}}}{{{bottom}}}"
-    inside = _formula(term.terms, is_nested or term.kind == "exponent")
-    if term.kind == "brackets":
-        # TeX breaks no line between \left and \right, so they are only for what is tall.
-        return rf"\left({inside}\right)" if "frac" in inside else f"({inside})"
-    return rf"\sqrt{{{inside}}}" if term.kind == "root" else f"^{{{inside}}}"
-
-
-# These widths are in points.
-_TEXT_WIDTH = 480
-_COLUMN_GAP = 10.5
-_MIN_BLANK_WIDTH = 30
-_LINES_KEPT_TOGETHER = 24
-_FORM_LINES_ON_A_PAGE = 36
+_SIZES = {9: r"\small", 8: r"\footnotesize", 7: r"\scriptsize"}
+# In small sizes, in bold and in its signs, Latin Modern may be this much wider than Arial.
+_FONT_WIDTH = 1.16
+_COLUMN_GAP = 2 * CELL_PADDING + 0.5
 _BAR = re.compile("([█-▏]+)")
-_WIDE_LETTER = re.compile("[A-Zmw%&#@≈≤≥<>=+→…]")
 _LONG_WORD = re.compile(r"(?<=[!-~]{12})(?=[!-~])")
 
 
-class _Font(NamedTuple):
-    command: str
-    letter: float
-    """This is a generous guess at a letter's width."""
-
-
-_FONTS = (_Font(r"\small", 5.2), _Font(r"\footnotesize", 4.8), _Font(r"\scriptsize", 4.3))
-_LETTERS_WORTH_A_LINE = 24
-
-
 def _table(grid: Grid) -> str:
-    """A table keeps within the page's width."""
-    font, widths, wraps = _fit_columns(grid)
-    # Without set widths, a table that runs over pages lines up only when compiled twice.
-    most_lines = _FORM_LINES_ON_A_PAGE if grid.is_form else _LINES_KEPT_TOGETHER
-    heights = [_line_count(row, widths, font) for row in grid.rows]
-    is_long = sum(heights) > most_lines
-    if not grid.group_starts and max(heights, default=1) > 1:
-        # Rows of several lines would run together.
-        grid = replace(grid, group_starts=range(1, len(grid.rows)))
-    columns = [
-        _column(width if wraps[at] or is_long else None, at in grid.number_columns)
-        for at, width in enumerate(widths)
-    ]
+    layout = TableLayout(grid, _FONT_WIDTH)
+
+    def column(at: int) -> str:
+        is_number, width = at in grid.number_columns, layout.widths[at] - _COLUMN_GAP
+        # Without set widths, a table that runs over pages lines up only when compiled twice.
+        if not (layout.wraps[at] or layout.is_long or grid.is_form):
+            return "r" if is_number else "l"
+        return rf">{{\ragged{'left' if is_number else 'right'}\arraybackslash}}p{{{width:.1f}pt}}"
 
     def line(row: tuple[str, ...], is_strong: bool = False) -> str:
-        cells = map(_cell, row, wraps)
+        cells = map(_cell, row, layout.wraps)
         return " & ".join(rf"\textbf{{{c}}}" if is_strong and c else c for c in cells) + r" \\"
 
-    rules = [r"\hline"] * 3 if grid.is_form else [r"\toprule", r"\midrule", r"\bottomrule"]
-    head = [rules[0], line(grid.headings), rules[1]]
+    columns = list(map(column, range(len(grid.headings))))
+    setting, pattern = _SIZES[layout.size], "".join(columns)
+    top, middle, bottom = r"\toprule", r"\midrule", r"\bottomrule"
+    if grid.is_form:
+        setting, pattern = setting + r"\renewcommand{\arraystretch}{1.55}", f"|{'|'.join(columns)}|"
+        top = middle = bottom = r"\hline"
     body = []
     for at, row in enumerate(grid.rows):
+        if at in layout.ruled_rows:
+            body.append(r"\hline" if grid.is_form else r"\specialrule{0.1pt}{1pt}{1pt}")
+        elif grid.is_form and at and any(row[1:]):
+            # A cell that is filled once for a group stays one tall box.
+            body.append(rf"\cline{{2-{max(n for n, cell in enumerate(row, 1) if cell)}}}")
         # A star forbids a new page before the next row.
-        star = "*" if is_long and grid.group_starts and at + 1 not in grid.group_starts else ""
-        body += [*_rules_above(grid, at), line(row, at in grid.strong_rows) + star]
-    layout = f"|{'|'.join(columns)}|" if grid.is_form else "".join(columns)
-    setting = font.command + (r"\renewcommand{\arraystretch}{1.55}" if grid.is_form else "")
-    if not is_long:
-        lines = [rf"\begin{{tabular}}{{{layout}}}", *head, *body, rules[2], r"\end{tabular}\par"]
-    else:
-        opening = rf"\begin{{longtable}}[l]{{{layout}}}"
-        lines = [opening, *head, r"\endhead", *body, rules[2], r"\end{longtable}"]
-    return "\n".join([f"{{{setting}", *lines, "}"])
-
-
-def _rules_above(grid: Grid, row: int) -> list[str]:
-    if row in grid.group_starts:
-        return [r"\hline" if grid.is_form else r"\specialrule{0.1pt}{1pt}{1pt}"]
-    if not grid.is_form or row == 0:
-        return []
-    # A cell that is filled once for a group stays one tall box.
-    last = max((at for at, cell in enumerate(grid.rows[row]) if cell), default=0)
-    return [rf"\cline{{2-{last + 1}}}"] if last else []
-
-
-def _fit_columns(grid: Grid) -> tuple[_Font, list[float], list[bool]]:
-    """A table gets the largest font that fits, and each column a width and whether it wraps."""
-    columns = list(zip(grid.headings, *grid.rows, strict=True))
-    available = _TEXT_WIDTH - _COLUMN_GAP * len(columns)
-    lengths = unwrapped = [max(map(_length, column)) for column in columns]
-    if sum(unwrapped) * _FONTS[0].letter > available:
-        # Headings wrap before cells do.
-        lengths = [max(map(_length, (*heading.split(" "), *cells))) for heading, *cells in columns]
-    least = sum(min(length, _LETTERS_WORTH_A_LINE) for length in lengths)
-    font = next((font for font in _FONTS if least * font.letter <= available), _FONTS[-1])
-    widths = [length * font.letter for length in lengths]
-    if grid.is_form:
-        widths = [max(width, _MIN_BLANK_WIDTH) for width in widths]
-        spare = max(available - sum(widths), 0) / len(widths)
-        widths = [width + spare for width in widths]
-    widest = _wrap_width(widths, available)
-    widths = [min(width, widest) for width in widths]
-    wraps = [grid.is_form or w < n * font.letter for w, n in zip(widths, unwrapped, strict=True)]
-    return font, widths, wraps
-
-
-def _line_count(row: tuple[str, ...], widths: list[float], font: _Font) -> int:
-    cells = zip(row, widths, strict=True)
-    return max(ceil(_length(cell) * font.letter / width) if cell else 1 for cell, width in cells)
-
-
-def _length(text: str) -> float:
-    """A text's length is counted in letters of average width."""
-    return cell_len(text) + 0.6 * len(_WIDE_LETTER.findall(text))
-
-
-def _wrap_width(widths: list[float], available: float) -> float:
-    """The wider columns must wrap at this width, for all to fit."""
-    for done, width in enumerate(sorted(widths)):
-        share = available / (len(widths) - done)
-        if width > share:
-            return share
-        available -= width
-    return _TEXT_WIDTH
-
-
-def _column(width: float | None, is_number: bool) -> str:
-    if width is None:
-        return "r" if is_number else "l"
-    return rf">{{\ragged{'left' if is_number else 'right'}\arraybackslash}}p{{{width:.1f}pt}}"
+        is_joined = layout.is_long and grid.group_starts and at + 1 not in grid.group_starts
+        body.append(line(row, at in grid.strong_rows) + ("*" if is_joined else ""))
+    head = "\n".join([top, line(grid.headings), middle])
+    begin, end = rf"\begin{{tabular}}{{{pattern}}}{head}", r"\end{tabular}\par"
+    if layout.is_long:
+        begin, end = rf"\begin{{longtable}}[l]{{{pattern}}}{head}\endhead", r"\end{longtable}"
+    return "\n".join([f"{{{setting}", begin, *body, bottom, end, "}"])
 
 
 def _cell(text: str, wraps: bool) -> str:

@@ -9,12 +9,12 @@ from treeviz.base.text import visible
 from treeviz.figure.scene.text import text_width
 from treeviz.output.graph.dot import DotGraph
 from treeviz.output.graph.picture import Picture
-from treeviz.output.scripts import RIGHT_TO_LEFT_WORDS
+from treeviz.output.paper import RIGHT_TO_LEFT_WORDS
 
 LATIN_FONT = "Arial"
 EAST_ASIAN_FONT = "Microsoft YaHei"
 # A reader without Arial may get a font that is this much wider.
-_WIDER_FONT = 1.22
+WIDER_FONT = 1.22
 _PRINT_DPI = 300
 _EARLIEST_ZIP_DATE = datetime(1980, 1, 1)
 
@@ -29,7 +29,7 @@ def office_text(text: str) -> str:
 
 def safe_width(text: str, size: float) -> float:
     """This width holds the text even in bold, and in a reader's wider font."""
-    return text_width(text, size * _WIDER_FONT, bold=True)
+    return text_width(text, size * WIDER_FONT, bold=True)
 
 
 def sharp_png(drawing: DotGraph) -> BytesIO:

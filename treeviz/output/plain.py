@@ -9,18 +9,8 @@ from rich.cells import cell_len
 
 from treeviz.figure.figure import Figure
 from treeviz.output.terminal import aligned, styled, tree_text
-from treeviz.report.document import (
-    BLANK,
-    Block,
-    Enclosed,
-    Fraction,
-    Grid,
-    Heading,
-    Illustration,
-    Paragraph,
-    Terms,
-    Text,
-)
+from treeviz.report.document import BLANK, Block, Grid, Heading, Illustration, Paragraph, Text
+from treeviz.report.formulas import Formula, Structure
 
 WRITING_LINE = "_____"
 _WORD = re.compile(r"[^ ，。；：]+[ ，。；：]*|[ ，。；：]+")
@@ -53,11 +43,11 @@ def document_text(blocks: Iterable[Block], colour: bool = False, width: float = 
 
 def _wrapped(parts: Sequence[Text], width: float) -> list[str]:
     """A formula stays whole if a line can hold it, and otherwise breaks before a sign."""
-    text = "".join(map(_text, parts))
-    if width == inf or cell_len(text) <= width:
-        return [text]
+    texts = list(map(plain_text, parts))
+    if width == inf or cell_len("".join(texts)) <= width:
+        return ["".join(texts)]
     pieces = []
-    for part, text in zip(parts, map(_text, parts), strict=True):
+    for part, text in zip(parts, texts, strict=True):
         if isinstance(part, str):
             pieces += _WORD.findall(text)
         else:
@@ -89,24 +79,15 @@ def _table(grid: Grid, colour: bool) -> Iterator[str]:
         yield styled(row, "strong" if at in grid.strong_rows else "plain", colour)
 
 
-def _text(text: Text) -> str:
-    return text if isinstance(text, str) else _spelt(text.terms)
-
-
-def _spelt(terms: Terms) -> str:
-    return "".join(map(_term, terms))
-
-
-def _term(term: str | Fraction | Enclosed) -> str:
-    if isinstance(term, str):
-        return term
-    if isinstance(term, Fraction):
-        return f"{_as_one(term.top)}/{_as_one(term.bottom)}"
-    if term.kind == "exponent":
-        return "²" if term.terms == ("2",) else f"^{_as_one(term.terms)}"
-    return f"{'√' if term.kind == 'root' else ''}({_spelt(term.terms)})"
-
-
-def _as_one(terms: Terms) -> str:
-    text = _spelt(terms)
-    return f"({text})" if " " in text or "/" in text else text
+def plain_text(text: Text | Structure) -> str:
+    if isinstance(text, str):
+        return text
+    if isinstance(text, Formula):
+        return "".join(map(plain_text, text.terms))
+    first, *others = parts = list(map(plain_text, text.parts))
+    grouped = [f"({part})" if " " in part or "/" in part else part for part in parts]
+    if text.kind == "power":
+        return first + ("²" if others == ["2"] else f"^{grouped[1]}")
+    if text.kind == "fraction":
+        return "/".join(grouped)
+    return f"√({first})" if text.kind == "root" else f"({first})"

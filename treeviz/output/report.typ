@@ -46,16 +46,16 @@
   box(width: eighths.sum() * 1em / 16, height: 0.55em, fill: black)
 }
 
-#let paragraph(parts, tone: "plain", sticky: false) = {
+#let paragraph(parts, tone, sticky) = {
   let body = breaking-words(text-width - 20pt, parts.map(part => [#part]).join())
   block(sticky: sticky, {
     if tone == "item" { list(body) } else if tone == "strong" { par(strong(body)) } else { par(body) }
   })
 }
 
-#let illustration(pdf, description) = align(center, image(pdf, format: "pdf", alt: description))
+#let illustration(pdf, description) = align(center, image(bytes(pdf), format: "pdf", alt: description))
 
-#let space-to-draw = block(height: 6cm)
+#let space-to-draw() = block(height: 6cm)
 
 // Columns get their full widths if those fit. Otherwise cells wrap, then long words break, and at
 // last the whole table shrinks. The result is the scale and each column's width.
@@ -82,10 +82,7 @@
 }
 
 // A cell that is none is a blank to write in.
-#let report-table(
-  headings, rows,
-  number-columns: (), group-starts: (), strong-rows: (), is-form: false, sticky: false,
-) = {
+#let report-table(headings, rows, number-columns, group-starts, strong-rows, is-form, sticky) = {
   set text(size: 9pt)
   // A cell that is filled once for a group is one tall cell, which also keeps the group on a page.
   let is-joined(x, y) = (

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
-from itertools import zip_longest
 
 import typst
 
@@ -11,34 +10,28 @@ from treeviz.base.text import visible
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.fonts import packaged_font_folder, with_platform_fonts
 from treeviz.output.graph.picture import run_graphviz, warn_of_boxes
-from treeviz.output.scripts import CHINESE, RIGHT_TO_LEFT_WORDS
-from treeviz.report.document import (
-    BLANK,
-    MATH_WORD,
-    Block,
-    Enclosed,
-    Fraction,
-    Grid,
-    Heading,
-    Illustration,
-    Paragraph,
-    Space,
-    Terms,
-    Text,
-    stay_together,
-    title_of,
-)
+from treeviz.output.paper import CHINESE, RIGHT_TO_LEFT_WORDS, title_of, with_page_breaks
+from treeviz.report.document import BLANK, Block, Heading, Illustration, Paragraph, Space
+from treeviz.report.formulas import Formula
 
 _NOT_ASCII = re.compile(r"[^\0-\x7f\u2067\u2069]+")
+_NOTATION = {
+    "fraction": "frac(%s, %s) ",
+    "power": "attach(%s, t: %s) ",
+    "root": "sqrt(%s) ",
+    "brackets": "(%s) ",
+    "subtree": "T_%s ",
+    "name": 'op("%s") ',
+    "operand": "%s ",
+    "sign": r"\%s ",
+    **{"log2": "log_2 ", "…": "dots.c ", "ȳ": "macron(y) ", "-": "- "},
+}
 
 
 def to_pdf(blocks: Sequence[Block]) -> bytes:
-    body = "\n".join(
-        f"#{_block(block, _boolean(stay_together(block, following)))}"
-        for block, following in zip_longest(blocks, blocks[1:])
-    )
+    body = "\n".join(_block(*each) for each in with_page_breaks(blocks))
     source = f"""
-        #set document(title: {_string(title_of(blocks))})
+        #set document(title: {_literal(title_of(blocks))})
         #set text(lang: "{"zh" if CHINESE.search(body) else "en"}")
         {files("treeviz.output").joinpath("report.typ").read_text("utf-8")}
         {body}"""
@@ -50,86 +43,35 @@ def to_pdf(blocks: Sequence[Block]) -> bytes:
     return typst.compile(source.encode(), font_paths=fonts)
 
 
-def _block(block: Block, sticky: str) -> str:
+def _block(block: Block, sticky: bool) -> str:
     """A sticky block stays on one page with the next."""
     if isinstance(block, Heading):
-        return f"heading(level: {block.level}, {_string(block.text)})"
+        return f"#heading(level: {block.level}, {_literal(block.text)})"
     if isinstance(block, Paragraph):
-        parts = _array(map(_text, block.parts))
-        return f'paragraph({parts}, tone: "{block.tone}", sticky: {sticky})'
-    if isinstance(block, Illustration):
-        return _illustration(block)
+        return _call("paragraph", block.parts, block.tone, sticky)
     if isinstance(block, Space):
-        return "space-to-draw"
-    return _table(block, sticky)
+        return _call("space-to-draw")
+    if isinstance(block, Illustration):
+        assert block.scene is not None
+        pdf = run_graphviz(with_platform_fonts(to_dot(block.scene).dot), "pdf")
+        return _call("illustration", pdf, block.description)
+    rows = [[None if cell == BLANK else cell for cell in row] for row in block.rows]
+    marked = block.number_columns, block.group_starts, block.strong_rows
+    return _call("report-table", block.headings, rows, *marked, block.is_form, sticky)
 
 
-def _illustration(block: Illustration) -> str:
-    assert block.scene is not None
-    pdf = run_graphviz(with_platform_fonts(to_dot(block.scene).dot), "pdf")
-    return f"illustration(bytes({_array(map(str, pdf))}), {_string(block.description)})"
+def _call(function: str, *arguments: object) -> str:
+    return f"#{function}(..{_literal(arguments)})"
 
 
-def _table(grid: Grid, sticky: str) -> str:
-    def cells(row: tuple[str, ...]) -> str:
-        return _array("none" if cell == BLANK else _string(cell) for cell in row)
-
-    return f"""report-table(
-        {cells(grid.headings)},
-        {_array(map(cells, grid.rows))},
-        number-columns: {_array(map(str, grid.number_columns))},
-        group-starts: {_array(map(str, grid.group_starts))},
-        strong-rows: {_array(map(str, grid.strong_rows))},
-        is-form: {_boolean(grid.is_form)},
-        sticky: {sticky},
-    )"""
-
-
-def _text(text: Text) -> str:
-    return _string(text) if isinstance(text, str) else f"${_formula(text.terms, is_nested=False)}$"
-
-
-def _string(text: str) -> str:
+def _literal(value: object) -> str:
     """Users' text is only ever written as a string, in which Typst reads no markup."""
-    # Unless isolated, Hebrew or Arabic would reverse the numbers and names that follow it.
-    text = RIGHT_TO_LEFT_WORDS.sub("\u2067\\g<0>\u2069", visible(text))
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
-
-
-def _array(items: Iterable[str]) -> str:
-    return f"({''.join(f'{item},' for item in items)})"
-
-
-def _boolean(value: bool) -> str:
+    if isinstance(value, str):
+        # Unless isolated, Hebrew or Arabic would reverse the numbers and names that follow it.
+        text = RIGHT_TO_LEFT_WORDS.sub("\u2067\\g<0>\u2069", visible(value))
+        return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
+    if isinstance(value, Formula):
+        return f"$display({value.written(_NOTATION)})$"
+    if isinstance(value, Iterable):
+        return f"({''.join(f'{_literal(item)},' for item in value)})"
     return str(value).lower()
-
-
-_SIGNS = {"log2": "log_2", "max": "max", "…": "dots.c", "ȳ": "macron(y)", "-": "-"}
-_TOKEN = re.compile(
-    rf"log2|max|T(?P<subtree>\d+)|(?P<name>{MATH_WORD})"
-    r"|(?P<number>\d+(?:\.\d+)?(?:e[-+]?\d+)?)|\S"
-)
-
-
-def _formula(terms: Terms, is_nested: bool) -> str:
-    return " ".join(_term(term, is_nested) for term in terms)
-
-
-def _term(term: str | Fraction | Enclosed, is_nested: bool) -> str:
-    if isinstance(term, str):
-        return " ".join(map(_token, _TOKEN.finditer(term)))
-    if isinstance(term, Fraction):
-        top, bottom = (_formula(part, is_nested=True) for part in (term.top, term.bottom))
-        return f"frac({top}, {bottom})" if is_nested else f"display(frac({top}, {bottom}))"
-    inside = _formula(term.terms, is_nested or term.kind == "exponent")
-    return {"brackets": "({})", "root": "sqrt({})", "exponent": "^({})"}[term.kind].format(inside)
-
-
-def _token(token: re.Match[str]) -> str:
-    if token["subtree"]:
-        return f"T_{token['subtree']}"
-    if token["name"]:
-        return f'op("{token[0]}")'
-    if token["number"]:
-        return f'class("normal", "{token[0]}")' if "e" in token[0] else token[0]
-    return _SIGNS.get(token[0], token[0] if token[0].isalpha() else f"\\{token[0]}")

@@ -7,8 +7,16 @@ from dataclasses import dataclass, field, replace
 from treeviz.base.digits import amount
 from treeviz.base.segments import Floats
 from treeviz.learn.workings.candidate import Subset, Working
-from treeviz.report.document import Math
-from treeviz.report.formulas import ONE, Equation, Formula, abridged, less, number, total
+from treeviz.report.formulas import (
+    ONE,
+    TWO,
+    Equation,
+    Formula,
+    abridged,
+    less,
+    number,
+    total,
+)
 from treeviz.tree.scores import Obstacle
 from treeviz.tree.tree import Node
 from treeviz.wording.wording import Wording
@@ -42,7 +50,7 @@ class Arithmetic:
         return self.weight(part) / self.weight(total_weight)
 
     def equation(self, name: str, formula: Formula, value: float) -> Equation:
-        return Equation(name, formula, self.measure(value))
+        return Equation(name, formula, self.say.measure(value))
 
     def impurity(self, subset: Subset, of: str = "") -> Equation:
         kind = subset.tree.criterion.impurity
@@ -50,7 +58,7 @@ class Arithmetic:
             mean = self.measure(subset.mean)
             formula = self._average(subset, mean)
         elif kind == "gini":
-            squares = (share.squared() for share in self._shares(subset.class_weights))
+            squares = (share**TWO for share in self._shares(subset.class_weights))
             formula = less(ONE, abridged(squares))
         else:
             formula = self._entropy(subset.class_weights)
@@ -76,7 +84,7 @@ class Arithmetic:
             decrease = self.share(known.weight, working.samples.weight) * decrease
         if criterion.formula == "index":
             if not working.unknown:
-                return {"gini": replace(weighted, result=self.measure(candidate.score))}
+                return {"gini": weighted._replace(digits=self.say.measure(candidate.score))}
             index = self.equation("", self.measure(node.impurity) - decrease, candidate.score)
             return {"weighted": weighted, "gini": index}
         if candidate.penalty:
@@ -91,10 +99,10 @@ class Arithmetic:
             scores["gain-ratio"] = self.equation("Gain ratio", quotient, candidate.score)
         return scores
 
-    def branch_shares(self, working: Working) -> Math:
+    def branch_shares(self, working: Working) -> Formula:
         branches, known = working.branches.values(), working.known.weight
         shares = abridged(self.share(each.weight, known) for each in branches)
-        return Math(tuple(term for share in shares for term in (", ", *share.terms))[1:])
+        return Formula(tuple(term for share in shares for term in (", ", *share.terms))[1:])
 
     def penalty(self, working: Working, thresholds: int) -> Equation:
         formula = ONE / self.weight(working.node.n_samples) * number(str(thresholds)).log2()
@@ -125,7 +133,7 @@ class Arithmetic:
 
         def term(target: float, weight: float) -> Formula:
             value = number(amount(target, self.say.precision))
-            value = value if centre is None else (value - centre).squared()
+            value = value if centre is None else (value - centre) ** TWO
             return value if weight == 1 else self.weight(weight) * value
 
         return ONE / self.weight(subset.weight) * total(map(term, subset.targets, subset.weights))

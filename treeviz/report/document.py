@@ -6,35 +6,12 @@ from typing import Literal, TypeAlias
 
 from treeviz.figure.figure import Figure
 from treeviz.figure.scene.marks import Scene
+from treeviz.report.formulas import Formula
 
-Terms: TypeAlias = "tuple[str | Fraction | Enclosed, ...]"
-
-
-@dataclass(frozen=True)
-class Fraction:
-    top: Terms
-    bottom: Terms
-
-
-@dataclass(frozen=True)
-class Enclosed:
-    kind: Literal["brackets", "root", "exponent"]
-    terms: Terms
-
-
-@dataclass(frozen=True)
-class Math:
-    """Mathematics is numbers, fractions, signs and names such as Ent, and never users' text."""
-
-    terms: Terms
-
-
-MATH_WORD = r"[A-Z][A-Za-z]+(?: ratio)?"
-"""This pattern finds the names in a formula that are set upright, such as Ent and Gain ratio."""
 BLANK = "\0"
 """A blank is a cell of a form, to be filled in by hand."""
 
-Text: TypeAlias = str | Math
+Text: TypeAlias = str | Formula
 Medium = Literal["text", "screen", "paper"]
 """A report is made for a medium. Text has no pictures, and paper has a width."""
 IllustrationName = Literal["tree", "curves"]
@@ -92,16 +69,3 @@ class Space:
 
 
 Block: TypeAlias = Heading | Paragraph | Grid | Illustration | Space
-
-
-def title_of(blocks: Sequence[Block]) -> str:
-    return next((block.text for block in blocks if isinstance(block, Heading)), "")
-
-
-def stay_together(block: Block, following: Block | None) -> bool:
-    """A line stays on a page with the table or space below it, and a verdict with its grounds."""
-    if isinstance(block, Grid):
-        return block.is_form and isinstance(following, Paragraph)
-    if isinstance(block, Paragraph) and isinstance(following, Paragraph):
-        return "strong" in (block.tone, following.tone)
-    return isinstance(block, Paragraph) and isinstance(following, Grid | Space)

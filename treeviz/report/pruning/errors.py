@@ -14,8 +14,8 @@ from treeviz.learn.workings.pruning import (
     leaves_of,
 )
 from treeviz.report.arithmetic import Arithmetic, SolutionDetail
-from treeviz.report.document import Block, Heading, Math, Paragraph
-from treeviz.report.formulas import MOST_TERMS, ONE, Equation, Formula, number, symbol, total
+from treeviz.report.document import Block, Heading, Paragraph
+from treeviz.report.formulas import MOST_TERMS, ONE, TWO, Equation, Formula, joined, number, total
 from treeviz.tree.model import Reason
 from treeviz.tree.pruning import Errors
 from treeviz.tree.tree import Node
@@ -35,14 +35,14 @@ def by_errors(nodes: Sequence[Node], say: Wording, detail: SolutionDetail) -> It
 
 
 def estimate_formulas(confidence: float, say: Wording) -> list[Paragraph]:
-    n, e, f, z = map(symbol, "Nefz")
-    values = Math((f"z = {say.measure(quantile(confidence))}",))
-    rate = Math(("f = ", *_rate(n, e).terms))
+    n, e, f, z = map(joined, "Nefz")
+    values = Formula((f"z = {say.measure(quantile(confidence))}",))
+    rate = Formula(("f = ", *_rate(n, e).terms))
     return [
-        Paragraph((Math(("E(N, 0) = ", *_with_none_wrong(n, confidence).terms)),), "item"),
+        Paragraph((Formula(("E(N, 0) = ", *_with_none_wrong(n, confidence).terms)),), "item"),
         Paragraph(
             (
-                Math(("E(N, e) = ", *_upper_limit(n, f, z).terms)),
+                Formula(("E(N, e) = ", *_upper_limit(n, f, z).terms)),
                 say("where"),
                 rate,
                 say("comma"),
@@ -64,8 +64,8 @@ def _rate(n: Formula, wrong: Formula) -> Formula:
 
 def _upper_limit(n: Formula, f: Formula, z: Formula) -> Formula:
     two, four = number("2"), number("4")
-    spread = (f / n - f.squared() / n + z.squared() / (four * n.squared())).root()
-    return n * ((f + z.squared() / (two * n) + z * spread) / (ONE + z.squared() / n))
+    spread = (f / n - f**TWO / n + z**TWO / (four * n**TWO)).root()
+    return n * ((f + z**TWO / (two * n) + z * spread) / (ONE + z**TWO / n))
 
 
 class _Tally(NamedTuple):
@@ -112,7 +112,7 @@ class _Estimates:
     def _collapse(self, node: Node, errors: Errors) -> Iterator[Block]:
         say, weight = self._say, self._arithmetic.weight
         wrong = [_Tally.at(leaf).wrong for leaf in leaves_of(before_the_cut(node).tree)]
-        formula, below = total(map(weight, wrong)), weight(errors.as_split)
+        formula, below = total(map(weight, wrong)), say.weight(errors.as_split)
         yield Paragraph.of(say("wrong_as_leaf", n=say.weight(errors.as_leaf)))
         yield Paragraph.of(say("wrong_as_subtree"), Equation("", formula, below).in_full)
         yield Paragraph((say("verdict_collapsed"),), "strong")
@@ -124,7 +124,7 @@ class _Estimates:
         for leaf in (own, *(_Tally.at(each) for each in branches[:MOST_TERMS] if not each.split)):
             if self._detail.writes_out(node, ("estimate", leaf.case)):
                 yield from (Paragraph.of(each.in_full) for each in self._steps(leaf))
-        as_leaf = Math((self._symbol(own), f" = {say.measure(errors.as_leaf)}"))
+        as_leaf = Formula((self._symbol(own), f" = {say.measure(errors.as_leaf)}"))
         yield Paragraph((say("as_a_leaf"), as_leaf), "item")
         terms = [self._branch_term(each, node) for each in branches]
         yield Paragraph((say("as_a_subtree"), self._sum(terms, errors.as_split)), "item")
@@ -133,7 +133,7 @@ class _Estimates:
             yield Paragraph((say("as_raised"), self._sum(terms, errors.as_raised)), "item")
         yield Paragraph((say("verdict_kept" if node.split else "verdict_cut"),), "strong")
 
-    def _sum(self, terms: Sequence[tuple[str, float]], result: float) -> Math:
+    def _sum(self, terms: Sequence[tuple[str, float]], result: float) -> Formula:
         names, estimates = zip(*terms, strict=True)
         name = " + ".join(names) if len(names) <= MOST_TERMS else ""
         formula = total(map(self._arithmetic.measure, estimates))
