@@ -8,6 +8,7 @@ import sys
 from functools import partial
 from html import unescape
 from io import BytesIO
+from itertools import product
 from pathlib import Path
 
 import nbformat
@@ -237,15 +238,15 @@ def test_mkdocs_says_that_dpi_does_nothing_for_its_svg(caplog):
     assert "part/page.md: dpi is for a PNG" in caplog.text
 
 
-@pytest.mark.parametrize("system", ["light", "dark"])
-def test_a_figure_follows_its_page_rather_than_the_system(browser, system):
+def test_a_figure_follows_its_page_rather_than_the_system(browser):
     write(CONF | {"docs/index.rst": RST, "docs/index.md": "```treeviz\nmelons.csv\n```"})
     theme = "{name: material, font: false, palette: {scheme: slate}}"
     Path("mkdocs.yml").write_text(f"site_name: x\nplugins: [treeviz]\ntheme: {theme}")
     mkdocs(site_dir="dark")
     assert sphinx(["-q", "docs", "light"]) == 0
-    with browser.new_page(color_scheme=system) as page:
-        for site in ("light", "dark"):
+    with browser.new_page() as page:
+        for system, site in product(("light", "dark"), repeat=2):
+            page.emulate_media(color_scheme=system)
             page.goto(Path(site, "index.html").resolve().as_uri())
             shot = Image.open(BytesIO(page.locator("figure img").first.screenshot()))
             assert (shot.convert("L").getpixel((3, 3)) > 128) == (site == "light")

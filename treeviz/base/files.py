@@ -3,7 +3,6 @@
 import errno
 import os
 import shutil
-import stat
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,6 +18,10 @@ FilePath: TypeAlias = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 _STANDARD_OUTPUT_NAMES = (STANDARD_STREAM, "/dev/stdout", "/dev/fd/1")
 _BINARY_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG")
+_CAUSES: dict[type, str] = {
+    FileNotFoundError: "its folder does not exist",
+    PermissionError: "it is read-only, or open in another program",
+}
 MAX_UNPACKED_BYTES = 2 * 1024**3
 
 
@@ -47,13 +50,10 @@ def is_standard_output(path: FilePath) -> bool:
 
 def is_stream(path: FilePath) -> bool:
     """A stream is standard output, a pipe, or a device such as /dev/null. None has an extension."""
-    if is_standard_output(path):
-        return True
-    try:
-        mode = expanded(path).stat().st_mode
-    except OSError:
-        return False
-    return stat.S_ISCHR(mode) or stat.S_ISFIFO(mode)
+    file = expanded(path)
+    with suppress(OSError):
+        return is_standard_output(path) or file.is_char_device() or file.is_fifo()
+    return False
 
 
 def csv_encoding(path: FilePath) -> str:
@@ -67,7 +67,9 @@ def read_file(path: FilePath) -> File:
     try:
         if name == STANDARD_STREAM:
             name = "standard input"
-            content = read_standard_input()
+            if sys.stdin is None:
+                raise OSError(errno.EBADF, "it is closed")
+            content = sys.stdin.buffer.read()
         elif expanded(path).is_dir():
             if parts := tuple(_parquet_parts(expanded(path))):
                 return File(name, b"", parts)
@@ -75,9 +77,7 @@ def read_file(path: FilePath) -> File:
         else:
             content = expanded(path).read_bytes()
     except FileNotFoundError:
-        raise TreevizError(
-            f"there is no file {name}. {_similar_file(expanded(path))}".strip()
-        ) from None
+        raise TreevizError(f"there is no file {name}.{_similar_file(expanded(path))}") from None
     except OSError as error:
         raise TreevizError(f"cannot read {name}: {error.strerror}.") from None
     return File(name, _unpacked(name, content) if content.startswith(b"\x1f\x8b") else content)
@@ -92,28 +92,25 @@ def _parquet_parts(folder: Path) -> Iterator[File]:
 
 
 def _similar_file(path: Path) -> str:
-    try:
+    with suppress(OSError):
         names = [file.name for file in path.parent.iterdir() if file.name.endswith(path.suffix)]
-    except OSError:
-        return ""
-    hint = suggestion(path.name, names)
-    return hint if hint.endswith("?") else ""
+        if (hint := suggestion(path.name, names)).endswith("?"):
+            return f" {hint}"
+    return ""
 
 
 def _unpacked(name: str, packed: bytes) -> bytes:
     import gzip
 
-    blocks, size = [], 0
+    unpacked = BytesIO()
     try:
         with gzip.open(BytesIO(packed)) as stream:
-            while block := stream.read(1 << 24):
-                blocks.append(block)
-                size += len(block)
-                if size > MAX_UNPACKED_BYTES:
+            while unpacked.write(stream.read(1 << 24)):
+                if unpacked.tell() > MAX_UNPACKED_BYTES:
                     raise TreevizError(f"{name} unpacks to over 2 GiB. Unpack it first.")
     except (OSError, EOFError, zlib.error):
         raise TreevizError(f"{name} is a damaged gzip file.") from None
-    return b"".join(blocks)
+    return unpacked.getvalue()
 
 
 def protect_inputs(inputs: Iterable[object], outputs: Iterable[FilePath]) -> None:
@@ -127,35 +124,31 @@ def protect_inputs(inputs: Iterable[object], outputs: Iterable[FilePath]) -> Non
 
 def write_files(contents: Mapping[FilePath, bytes], to_remove: Iterable[FilePath] = ()) -> None:
     """Write each file under a spare name, and rename them only when all are written."""
-    streams = [path for path in contents if is_stream(path)]
-    finals = {path: _real(path) for path in contents if path not in streams}
-    with ExitStack() as leftovers:
-        drafts = {path: leftovers.enter_context(_beside(finals[path])) for path in finals}
-        for path, draft in drafts.items():
+    finals = {path: _real(path) for path in contents if not is_stream(path)}
+    # Windows refuses to replace a file that is being read, and by then others may be in.
+    with ExitStack() as spares, ExitStack() as undo:
+
+        def set_aside(file: Path) -> None:
+            former = file.replace(spares.enter_context(_spare_name(file)))
+            undo.callback(former.replace, file)
+
+        drafts = {path: spares.enter_context(_spare_name(final)) for path, final in finals.items()}
+        for path, final in finals.items():
             with _writing(path):
-                _write_draft(draft, finals[path], contents[path])
-        for path in streams:
+                _write_draft(drafts[path], final, contents[path])
+        for path in (path for path in contents if path not in finals):
             _write_stream(path, contents[path])
-        # Windows refuses to replace a file that is being read, and by then others may be in.
-        with ExitStack() as undo:
-
-            def set_aside(file: Path) -> None:
-                former = leftovers.enter_context(_beside(file))
-                file.replace(former)
-                undo.callback(former.replace, file)
-
-            for path in to_remove:
-                with _writing(path, "remove"):
-                    set_aside(expanded(path))
-            for path, draft in drafts.items():
-                final = finals[path]
-                with _writing(path):
-                    if not final.exists():
-                        undo.callback(final.unlink, missing_ok=True)
-                    elif len(drafts) > 1:
-                        set_aside(final)
-                    draft.replace(final)
-            undo.pop_all()
+        for path in to_remove:
+            with _writing(path, "remove"):
+                set_aside(expanded(path))
+        for path, final in finals.items():
+            with _writing(path):
+                if not final.exists():
+                    undo.callback(final.unlink, missing_ok=True)
+                elif len(finals) > 1:
+                    set_aside(final)
+                drafts[path].replace(final)
+        undo.pop_all()
 
 
 def _real(path: FilePath) -> Path:
@@ -163,7 +156,7 @@ def _real(path: FilePath) -> Path:
 
 
 @contextmanager
-def _beside(final: Path) -> Iterator[Path]:
+def _spare_name(final: Path) -> Iterator[Path]:
     """A spare name is lent in the same folder. Whatever has that name at the end is removed."""
     spare = final.parent / f".treeviz-{os.urandom(6).hex()}.tmp"
     try:
@@ -177,14 +170,9 @@ def _beside(final: Path) -> Iterator[Path]:
 def _writing(path: FilePath, verb: str = "write") -> Iterator[None]:
     try:
         yield
-    except FileNotFoundError:
-        raise TreevizError(f"cannot {verb} {path}: its folder does not exist.") from None
-    except PermissionError:
-        raise TreevizError(
-            f"cannot {verb} {path}: it is read-only, or open in another program."
-        ) from None
     except OSError as error:
-        raise TreevizError(f"cannot {verb} {path}: {error.strerror}.") from None
+        cause = _CAUSES.get(type(error), error.strerror)
+        raise TreevizError(f"cannot {verb} {path}: {cause}.") from None
 
 
 def _write_stream(path: FilePath, content: bytes) -> None:
@@ -200,20 +188,13 @@ def _write_stream(path: FilePath, content: bytes) -> None:
 
 
 def _write_draft(draft: Path, final: Path, content: bytes) -> None:
+    draft.write_bytes(content)
     if final.exists():
         if not final.is_file():
             raise OSError(errno.EINVAL, "it is a folder, not a file")
         # Opening proves that the file is neither read-only nor held by Excel.
         final.open("ab").close()
-    draft.write_bytes(content)
-    if final.exists():
         shutil.copymode(final, draft)
-
-
-def read_standard_input() -> bytes:
-    if sys.stdin is None:
-        raise TreevizError("cannot read standard input: it is closed.")
-    return sys.stdin.buffer.read()
 
 
 @contextmanager
@@ -225,12 +206,9 @@ def standard_output() -> Iterator[TextIO]:
         yield sys.stdout
         sys.stdout.flush()
     except OSError as error:
-        if not _is_closed_pipe(error):
+        closed_pipe = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
+        if error.errno not in closed_pipe:
             raise TreevizError(f"cannot write to standard output: {error.strerror}.") from None
-
-
-def _is_closed_pipe(error: OSError) -> bool:
-    return error.errno == errno.EPIPE or (sys.platform == "win32" and error.errno == errno.EINVAL)
 
 
 def is_terminal(stream: TextIO | None) -> bool:

@@ -6,21 +6,23 @@ from contextlib import suppress
 from html import unescape
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urljoin, urlsplit
+from xml.etree.ElementTree import Element, SubElement
 
 from treeviz.base.errors import TreevizError, missing_extra, quoted
 from treeviz.base.notes import warn
-from treeviz.embed.request import IMAGE_CLASS, SCHEME_STYLE, Request, file_name
+from treeviz.embed.request import IMAGE_CLASS, SCHEME_STYLE, file_name, input_files, pictures
 
 try:
+    from markdown import Extension, Markdown
+    from markdown.blockprocessors import BlockProcessor
+    from markdown.util import AtomicString
     from mkdocs.config.defaults import MkDocsConfig
     from mkdocs.exceptions import PluginError
     from mkdocs.livereload import LiveReloadServer
     from mkdocs.plugins import BasePlugin
     from mkdocs.structure.files import File, Files, InclusionLevel
     from mkdocs.structure.pages import Page
-
-    from treeviz.embed.markdown_figure import EXTENSION_NAME, figure_line
 except ImportError:
     raise missing_extra("the MkDocs plugin", "mkdocs") from None
 
@@ -34,6 +36,9 @@ _FENCE = re.compile(
 _CONTAINER = re.compile(r"\s*(!!!|\?\?\?|===|[-*+:]\s|\d+[.)]\s|\[\^)")
 _LINK = re.compile(r"""<[a-z][^<>]*?\s(?:href|src)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.I)
 _SETTING = re.compile(r"([\w-]{2,}):(?:\s+(.*))?")
+_FIGURE_LINE = "treeviz-figure?"
+# This priority is above that of every built-in kind of block.
+_PRIORITY = 200
 
 
 class TreevizPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
@@ -42,7 +47,7 @@ class TreevizPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         self._linked: set[str] = set()
 
     def on_config(self, config: MkDocsConfig) -> None:
-        config.markdown_extensions.append(EXTENSION_NAME)
+        config.markdown_extensions.append(f"{__name__}:FigureExtension")
 
     def on_page_markdown(
         self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files
@@ -61,14 +66,19 @@ class TreevizPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         return _FENCE.sub(replaced, markdown)
 
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, **_: Any) -> None:
-        links = (unescape("".join(quotings)) for quotings in _LINK.findall(html))
-        for link in links:
+        for quotings in _LINK.findall(html):
             with suppress(ValueError):
-                self._linked.add(_address(config, page.url, link))
+                self._linked.add(_address(config, page.url, unescape("".join(quotings))))
 
     def on_env(self, env: Any, /, *, config: MkDocsConfig, files: Files) -> None:
         """Keep each figure's table out of the site, unless a page or the menu links to it."""
-        inputs = self._inputs.union(*(_inputs_of(page, config) for page in _unbuilt_pages(files)))
+        inputs = set(self._inputs)
+        # Drafts and excluded pages are not built, but their tables are no less private.
+        for page in files.documentation_pages(inclusion=InclusionLevel.is_excluded):
+            markdown = page.content_bytes.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+            for block in filter(_is_figure, _FENCE.finditer(markdown)):
+                with suppress(TreevizError):
+                    inputs.update(_inputs(_settings(block), page, config).values())
         tables = {path.resolve() for path in inputs}
         for file in files:
             is_table = file.abs_src_path and Path(file.abs_src_path).resolve() in tables
@@ -89,38 +99,50 @@ class TreevizPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     ) -> str:
         caption, alt = settings.pop("caption", ""), settings.pop("alt", None)
         width = settings.pop("width", "")
-        request = _request(settings, page.file, config)
-        picture = request.pictures("svg")["svg"]
+        inputs = _inputs(settings, page.file, config)
+        picture = pictures(settings, inputs, "svg")["svg"]
         if "dpi" in settings:
             warn(f"{page.file.src_uri}: dpi is for a PNG, and this figure is an SVG")
-        self._inputs.update(request.inputs)
+        self._inputs.update(inputs.values())
         name = f"assets/{file_name(picture)}"
         if files.get_file_from_path(name) is None:
             files.append(File.generated(config, name, content=picture.content()))
         source = posixpath.relpath(f"/{name}", posixpath.dirname(f"/{page.file.src_uri}"))
-        return figure_line(src=source, alt=alt or picture.title, width=width, caption=caption)
+        image = {"src": source, "alt": alt or picture.title, "width": width, "caption": caption}
+        return _FIGURE_LINE + urlencode(image)
 
 
-def _request(settings: dict[str, str], page: File, config: MkDocsConfig) -> Request:
+class _FigureProcessor(BlockProcessor):
+    """This makes Markdown's own elements of the line that the plugin wrote for a figure.
+
+    MkDocs points an image at its file from whichever page shows it, such as a blog's excerpts. It
+    does not do so for raw HTML, and Markdown has no syntax for a caption or a width.
+    """
+
+    def test(self, parent: Element, block: str) -> bool:
+        return block.lstrip("\n").startswith(_FIGURE_LINE)
+
+    def run(self, parent: Element, blocks: list[str]) -> None:
+        # Empty settings are dropped here.
+        attributes = dict(parse_qsl(blocks.pop(0).strip().removeprefix(_FIGURE_LINE)))
+        caption = attributes.pop("caption", "")
+        figure = SubElement(parent, "figure", {"class": "treeviz"})
+        SubElement(figure, "img", attributes | {"class": IMAGE_CLASS})
+        if caption:
+            SubElement(figure, "figcaption").text = AtomicString(caption)
+
+
+class FigureExtension(Extension):
+    def extendMarkdown(self, md: Markdown) -> None:
+        md.parser.blockprocessors.register(_FigureProcessor(md.parser), "treeviz", _PRIORITY)
+
+
+def _inputs(settings: dict[str, str], page: File, config: MkDocsConfig) -> dict[str, Path]:
     def located(name: str) -> Path:
         folder = "" if name.startswith("/") else Path(page.src_uri).parent
         return Path(config.docs_dir, folder, name.lstrip("/"))
 
-    return Request(located(settings.pop("data")), settings, located)
-
-
-def _unbuilt_pages(files: Files) -> list[File]:
-    """Drafts and excluded pages are not built, but their tables are no less private."""
-    return list(files.documentation_pages(inclusion=InclusionLevel.is_excluded))
-
-
-def _inputs_of(page: File, config: MkDocsConfig) -> list[Path]:
-    inputs = []
-    markdown = page.content_bytes.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    for block in filter(_is_figure, _FENCE.finditer(markdown)):
-        with suppress(TreevizError):
-            inputs += _request(_settings(block), page, config).inputs
-    return inputs
+    return input_files(settings, located)
 
 
 def _address(config: MkDocsConfig, page_url: str, link: str = "") -> str:
@@ -131,21 +153,12 @@ def _address(config: MkDocsConfig, page_url: str, link: str = "") -> str:
 
 def _is_figure(block: re.Match[str]) -> bool:
     language = (block["info"] or "").strip().partition(" ")[0]
-    return language == "treeviz" and not _is_indented_code(
-        block.string[: block.start()], block["indent"]
-    )
-
-
-def _is_indented_code(before: str, indent: str) -> bool:
-    """Four spaces make code, unless they belong to a list, an admonition or a tab."""
-    if len(indent.expandtabs(4)) < 4:
-        return False
-    outer = (
-        line
-        for line in reversed(before.splitlines())
-        if line.strip() and not line.startswith(indent)
-    )
-    return not _CONTAINER.match(next(outer, ""))
+    if language != "treeviz" or len(block["indent"].expandtabs(4)) < 4:
+        return language == "treeviz"
+    # Four spaces make code, unless they belong to a list, an admonition or a tab.
+    above = reversed(block.string[: block.start()].splitlines())
+    outer = (line for line in above if line.strip() and not line.startswith(block["indent"]))
+    return bool(_CONTAINER.match(next(outer, "")))
 
 
 def _settings(block: re.Match[str]) -> dict[str, str]:

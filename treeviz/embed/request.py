@@ -1,9 +1,9 @@
 """A page asks for a figure with a file, and options written as text."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from treeviz.api.figures import pictures_of
 from treeviz.base.errors import TreevizError, quoted, suggestion
@@ -27,33 +27,21 @@ SCHEME_STYLE = (
 )
 
 
-@dataclass(frozen=True)
-class Request:
-    data: Path
-    texts: Mapping[str, str]
-    locate: Callable[[str], Path] = Path
-    """This finds a file from the name that the page gives it."""
+def input_files(settings: Mapping[str, str], locate: Callable[[str], Path]) -> dict[str, Path]:
+    """Find the files that a figure is drawn from, by the names that its page gives them."""
+    names = ("data", "validation", "model")
+    return {name: locate(settings[name]) for name in names if name in settings}
 
-    @property
-    def _files(self) -> dict[str, Path]:
-        names = (name for name in ("validation", "model") if name in self.texts)
-        return {name: self.locate(self.texts[name]) for name in names}
 
-    @property
-    def inputs(self) -> list[Path]:
-        return [self.data, *self._files.values()]
-
-    def pictures(self, *formats: str) -> dict[str, Picture]:
-        keywords = {"theme": "auto"}
-        for name, text in self.texts.items():
-            option = OPTIONS.get(name)
-            if option is None:
-                raise TreevizError(
-                    f"there is no option {quoted(name)}. {suggestion(name, OPTIONS)}"
-                )
-            keywords[option.name] = option.from_text(text)
-        options = resolve(FigureOptions, keywords | self._files)
-        return pictures_of(self.data, formats, options)
+def pictures(
+    settings: Mapping[str, str], files: Mapping[str, Path], *formats: str
+) -> dict[str, Picture]:
+    keywords: dict[str, Any] = {"theme": "auto", **files}
+    for name in (name for name in settings if name not in files):
+        if name not in OPTIONS:
+            raise TreevizError(f"there is no option {quoted(name)}. {suggestion(name, OPTIONS)}")
+        keywords[OPTIONS[name].name] = OPTIONS[name].from_text(settings[name])
+    return pictures_of(keywords.pop("data"), formats, resolve(FigureOptions, keywords))
 
 
 def file_name(picture: Picture) -> str:

@@ -6,7 +6,14 @@ from typing import Any, ClassVar
 
 from treeviz.base.errors import TreevizError, missing_extra
 from treeviz.base.files import write_files
-from treeviz.embed.request import IMAGE_CLASS, OPTIONS, SCHEME_STYLE, Request, file_name
+from treeviz.embed.request import (
+    IMAGE_CLASS,
+    OPTIONS,
+    SCHEME_STYLE,
+    file_name,
+    input_files,
+    pictures,
+)
 
 try:
     from docutils import nodes
@@ -37,18 +44,13 @@ class TreevizDirective(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         given = self.options
-        request = Request(
-            self._input(self.arguments[0]),
-            {name: text for name, text in given.items() if name in OPTIONS},
-            self._input,
-        )
-        for path in request.inputs:
-            self.env.note_dependency(str(path))
+        settings = {name: text for name, text in given.items() if name in OPTIONS}
+        files = input_files(settings | {"data": self.arguments[0]}, self._dependency)
         try:
-            pictures = request.pictures(*_FORMATS.values())
+            drawn = pictures(settings, files, *_FORMATS.values())
         except TreevizError as error:
             raise self.error(f"treeviz: {error}") from None
-        image = Undrawn(pictures=pictures, alt=given.get("alt", pictures["svg"].title))
+        image = Undrawn(pictures=drawn, alt=given.get("alt", drawn["svg"].title))
         # The PyData theme dims any other image on a dark page.
         image["classes"] = [IMAGE_CLASS, "dark-light"]
         if "width" in given:
@@ -67,8 +69,11 @@ class TreevizDirective(SphinxDirective):
         self.add_name(figure)
         return [figure]
 
-    def _input(self, name: str) -> Path:
-        return Path(self.env.relfn2path(name)[1])
+    def _dependency(self, name: str) -> Path:
+        """Find a file, and have the page rebuilt whenever it changes."""
+        path = self.env.relfn2path(name)[1]
+        self.env.note_dependency(path)
+        return Path(path)
 
 
 def draw_pictures(app: Sphinx, doctree: nodes.document, docname: str) -> None:
