@@ -52,7 +52,7 @@ def test_a_hold_out_scores_as_its_predictions_do(options):
     )
     assert result.accuracy == approx(np.average(said.prediction == said.y, weights=said.w))
     roc = metrics.roc_curve(said.bad, said["p(bad)"], sample_weight=said.w, drop_intermediate=False)
-    assert np.array(result.held_out.ranking.curve("roc")) == approx(np.array(roc[:2]))
+    assert np.array(result.ranking_curve("roc")) == approx(np.array(roc[:2]))
 
     table = leaf_frame(result)
     sums = said.assign(bad=said.bad * said.w, n=1).groupby("leaf")[["bad", "w", "n"]].sum()
@@ -62,7 +62,7 @@ def test_a_hold_out_scores_as_its_predictions_do(options):
     assert list(table.lift) == approx(list(sums.bad / sums.w * sums.w.sum() / sums.bad.sum()))
     assert list(table.found) == approx(list(sums.bad.cumsum() / sums.bad.sum()))
     assert list(table.training_rate) == approx(sorted(said["p(bad)"].unique(), reverse=True))
-    assert result.held_out.ranking.curve("gains")[1][1:] == approx(list(table.found))
+    assert result.ranking_curve("gains")[1][1:] == approx(list(table.found))
     then = np.array([tree.node(leaf).weight for leaf in table.index]) / tree.root.weight
     now = sums.w / sums.w.sum()
     assert result.psi == approx(stats.entropy(then, now) + stats.entropy(now, then))
@@ -77,7 +77,7 @@ def test_the_cross_validated_auc_is_the_mean_of_the_folds():
         said = treeviz.predict(grown(rows.drop(test.index).reset_index(drop=True)), test)
         aucs.append(metrics.roc_auc_score(test.y == "bad", said["p(bad)"]))
     assert result.auc == approx(np.mean(aucs))
-    assert metrics.auc(*result.held_out.ranking.curve("roc")) == approx(result.auc, abs=0.005)
+    assert metrics.auc(*result.ranking_curve("roc")) == approx(result.auc, abs=0.005)
     assert treeviz.evaluate(rows, max_depth=0).auc == approx(0.5)
 
 

@@ -17,7 +17,7 @@ from tests.support.conditions import fits, ways_to_grow
 from tests.support.paths import SAMPLES, TENNIS, WATERMELON
 from tests.support.tables import learnable
 from tests.support.tex import compile_tex
-from treeviz.analyse.rules import leaf_rules
+from treeviz.analyse.rules import rules_at
 
 AGES = "age,y\n20.5,A\n24,A\n26,B\n30,B\n39,B\n41,A\n50,A\n60,A\n70,A"
 
@@ -44,7 +44,8 @@ def test_sibling_leaves_share_a_rule_only_if_their_precision_is_the_same_too(tab
 
 
 def test_each_leaf_can_have_its_own_rule_even_an_empty_one():
-    found = leaf_rules(treeviz.build(WATERMELON))
+    tree = treeviz.build(WATERMELON)
+    found = {n: rules_at(tree, [n.number])[n.number] for n in tree.nodes if n.split is None}
     assert len(found) == 9 and sum(leaf.is_empty for leaf in found) == 1
     for leaf, rule in found.items():
         assert list(map(str, rule.conditions)) == list(map(str, leaf.path))

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import sqrt
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from treeviz.analyse.leaves import Ends, Leaves
-from treeviz.analyse.score import Score, are_training_rows, rarer_class, row_hashes
+from treeviz.analyse.score import Score, ScoredRows, positive_class
 from treeviz.analyse.stability import win_shares
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note, warn_of_loss
@@ -19,17 +19,19 @@ from treeviz.learn.learner import Learner
 from treeviz.learn.prune.alpha import loss_curves, typical_alphas
 from treeviz.learn.prune.cost import WeakestLinks
 from treeviz.learn.targets import target_of
-from treeviz.table.table import Table
+from treeviz.table.schema import MISSING
+from treeviz.table.table import Samples, Table
 from treeviz.tree.entries import Entries
 from treeviz.tree.predict import Prediction, predict_own_samples, predict_rows
 from treeviz.tree.tree import Tree
 
 NO_ERROR_CURVE = "the error curve needs folds, and --model has none. Choose --curve roc or gains."
 _MANY_COPIES = 0.15
+# Other rows may well fill fewer leaves just as the tree's own did, so then their order must match.
+_TELLING_LEAVES = 5
 
 
-@dataclass(frozen=True, eq=False)
-class Curve:
+class Curve(NamedTuple):
     """Cost-complexity pruning gives these trees, from the largest.
 
     An error is the mean squared error: of the numbers, or of the class shares (the Brier score).
@@ -44,20 +46,17 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation:
-    """Each measure is of new rows unless it says `training`, and None if it does not apply."""
+class Evaluation(Score):
+    """An evaluation is a score on new rows. Its tree grew on the whole table, or was given."""
 
-    tree: Tree
-    """The tree is grown on the whole table, or it is the model that was given."""
-    held_out: Score | None
-    training: Score | None
-    by_leaf: Leaves
     is_positive_given: bool
     folds: Folds | None = None
     seed: int = 0
     fold_predictions: tuple[tuple[Prediction, Entries], ...] = ()
+    other_rows: tuple[Prediction, Samples] | None = None
+    """A given tree met these rows, whether or not they have a target."""
     is_on_training_rows: bool = False
-    """This is true where a model was given the very rows that it grew on."""
+    """This is true where a tree was given the very rows that it grew on."""
 
     def __repr__(self) -> str:
         measures = {"AUC": self.auc, "accuracy": self.accuracy, "RMSE": self.rmse, "PSI": self.psi}
@@ -73,81 +72,21 @@ class Evaluation:
 
         return notebook_text(self)
 
-    @property
-    def is_regression(self) -> bool:
-        return self.tree.schema.is_regression
-
-    @property
-    def positive(self) -> str | None:
-        code = self.by_leaf.positive
-        return None if code is None else self.tree.schema.classes[code]
-
-    @property
-    def auc(self) -> float | None:
-        return _auc(self.held_out)[0]
-
-    @property
-    def auc_standard_error(self) -> float | None:
-        return _auc(self.held_out)[1]
+    @cached_property
+    def training(self) -> Score | None:
+        return None if self.tree.is_on_other_rows else Score.in_training(self.tree, self.positive)
 
     @property
     def training_auc(self) -> float | None:
-        return _auc(self.training)[0]
-
-    @property
-    def accuracy(self) -> float | None:
-        return _accuracy(self.held_out)
+        return self.training.auc if self.training else None
 
     @property
     def training_accuracy(self) -> float | None:
-        return _accuracy(self.training)
-
-    @property
-    def rmse(self) -> float | None:
-        return _rmse(self.held_out)
+        return self.training.accuracy if self.training else None
 
     @property
     def training_rmse(self) -> float | None:
-        return _rmse(self.training)
-
-    @property
-    def r2(self) -> float | None:
-        return self.held_out.r2 if self.held_out and self.is_regression else None
-
-    @property
-    def standard_error(self) -> float | None:
-        """This is the standard error of the accuracy, or of the RMSE."""
-        if self.held_out is None:
-            return None
-        # A square root halves a relative error.
-        return self.held_out.standard_error / (2 * self.rmse if self.rmse else 1)
-
-    @property
-    def baseline(self) -> float | None:
-        """The baseline is the accuracy of always answering the majority, or the mean's RMSE."""
-        if self.held_out is None:
-            return None
-        error = self.held_out.baseline_error
-        return sqrt(error) if self.is_regression else 1 - error
-
-    @property
-    def confusion(self) -> dict[str, dict[str, float]]:
-        """The confusion matrix holds the weight by actual class, then by predicted class."""
-        if self.held_out is None or self.is_regression:
-            return {}
-        classes, rows = self.tree.schema.classes, self.held_out.confusion[:-1].tolist()
-        return {
-            name: dict(zip(classes, row, strict=True))
-            for name, row in zip(classes, rows, strict=True)
-        }
-
-    @property
-    def precision(self) -> dict[str, float | None]:
-        return self.held_out.precision if self.held_out and not self.is_regression else {}
-
-    @property
-    def recall(self) -> dict[str, float | None]:
-        return self.held_out.recall if self.held_out and not self.is_regression else {}
+        return self.training.rmse if self.training else None
 
     @property
     def importances(self) -> dict[str, float]:
@@ -157,14 +96,19 @@ class Evaluation:
     def leaves(self) -> int:
         return int(self.tree.sizes[0]) - len(self.tree.splits)
 
+    @cached_property
+    def by_leaf(self) -> Leaves:
+        other = Ends.of(*self.other_rows) if self.other_rows else None
+        return Leaves(self.tree, self.positive, other)
+
     @property
     def psi(self) -> float | None:
-        return self.by_leaf.psi
+        return None if self.folds else self.by_leaf.psi
 
     @cached_property
     def leaf_table(self) -> list[dict[str, Any]]:
         """The table has a dict for each leaf that any row reaches, the highest rate first."""
-        return list(map(self.by_leaf.as_dict, range(len(self.by_leaf))))
+        return self.by_leaf.with_rules()
 
     @cached_property
     def stability(self) -> dict[str, float]:
@@ -173,10 +117,9 @@ class Evaluation:
 
     @cached_property
     def curve(self) -> Curve:
-        if self.folds is None:
-            raise TreevizError(NO_ERROR_CURVE)
         tree, table = self.tree, self.tree.table
-        assert table is not None
+        if self.folds is None or table is None:
+            raise TreevizError(NO_ERROR_CURVE)
         grown, path = tree.pruning.grown if tree.pruning else tree, tree.cost_path
         if path is None or np.isnan(path.error).any():
             learner = Learner.like(tree)
@@ -186,9 +129,8 @@ class Evaluation:
         factors = samples.class_factors(tree.growth.class_weight)
         total, own = float(samples.weights @ factors), 0.0
         for prediction, tested in self.fold_predictions:
-            answers = target.answers(
-                prediction.tree, prediction.ends, tested.row[prediction.ends.row]
-            )
+            ends = prediction.ends
+            answers = target.answers(prediction.tree, ends, tested.row[ends.row])
             own += float(target.losses(answers, tested.row) @ (tested.weight * factors[tested.row]))
         (losses,) = loss_curves(grown, table, [(0, Entries.of_all(samples))])
         training = np.maximum(losses.at(typical_alphas(path))[0] / total, 0)
@@ -209,24 +151,9 @@ class Evaluation:
         return about | {name: getattr(self, name) for name in (*names, "leaf_table")}
 
 
-def _auc(score: Score | None) -> tuple[float | None, float | None]:
-    return score.auc if score and score.auc else (None, None)
-
-
-def _accuracy(score: Score | None) -> float | None:
-    return 1 - score.error if score and score.classes else None
-
-
-def _rmse(score: Score | None) -> float | None:
-    return sqrt(score.error) if score and not score.classes else None
-
-
-def cross_validate(tree: Tree, fold_count: int, seed: int, given: int | None) -> Evaluation:
-    """Each fold's tree is grown and pruned from the other folds alone, its alpha included.
-
-    `given` is the code of the positive class, if the user named one.
-    """
-    table, samples = tree.table, tree.samples
+def cross_validate(tree: Tree, fold_count: int, seed: int, wanted: object = None) -> Evaluation:
+    """Each fold's tree is grown and pruned from the other folds alone, its alpha included."""
+    table, samples, positive = tree.table, tree.samples, positive_class(tree, wanted)
     assert table is not None
     available = int(whole_counts(samples, samples.weights).sum())
     if available < 2:
@@ -235,51 +162,69 @@ def cross_validate(tree: Tree, fold_count: int, seed: int, given: int | None) ->
         note(f"with only {available} samples, each is a fold of its own (--folds)")
     _warn_of_copies(table)
     folds = Folds.of(samples, samples.weights, min(fold_count, available), seed)
-    positive = rarer_class(tree) if given is None else given
-    learner, scores, predictions, done = Learner.like(tree), [], [], 0
-    for models, tested in learner.held_out_models(folds, seed):
+    parts, predictions, done = [], [], 0
+    for models, tested in Learner.like(tree).held_out_models(folds, seed):
         rows = table.take(tested.row)
         prediction = predict_rows(models, rows, tested.node)
         counts = samples.counts_of(tested.row, tested.weight)
         own = replace(rows.samples, weights=tested.weight, counts=counts)
-        scores.append(Score.of(prediction, own, positive, done + tested.node))
+        parts.append(ScoredRows.of(prediction, own, positive, done + tested.node))
         predictions.append((prediction, tested))
         done += models.root_count
-    training, leaves = _in_training(tree, positive), Leaves.of(tree, positive)
+    scored = ScoredRows.join(parts)
+    return Evaluation(tree, positive, scored, wanted is not None, folds, seed, tuple(predictions))
+
+
+def evaluate_on(
+    tree: Tree, rows: Table, prediction: Prediction, wanted: object = None
+) -> Evaluation:
+    """The tree is scored as it stands, on other rows. Any or all of them may lack a target."""
+    positive = positive_class(tree, wanted)
     return Evaluation(
-        tree, Score.join(scores), training, leaves, given is not None, folds, seed, (*predictions,)
+        tree,
+        positive,
+        ScoredRows.of(prediction, rows.samples, positive),
+        is_positive_given=wanted is not None,
+        other_rows=(prediction, rows.samples),
+        is_on_training_rows=_are_training_rows(prediction, rows, tree),
     )
 
 
-def evaluate_on(tree: Tree, rows: Table, given: int | None) -> Evaluation:
-    """The tree is scored as it stands, on other rows. Any or all of them may lack a target."""
-    positive = rarer_class(tree) if given is None else given
-    prediction = predict_rows(tree, rows)
-    score = Score.of(prediction, rows.samples, positive)
-    leaves = Leaves.of(tree, positive, Ends.of(prediction, rows.samples))
-    if are_own := are_training_rows(prediction, rows, tree):
-        warn_of_loss("these are the rows that the tree grew on, so every score flatters it")
-    training, is_given = _in_training(tree, positive), given is not None
-    return Evaluation(tree, score or None, training, leaves, is_given, is_on_training_rows=are_own)
-
-
-def _in_training(tree: Tree, positive: int | None) -> Score | None:
-    if tree.is_on_other_rows:
-        return None
-    return Score.of(predict_own_samples(tree), tree.samples, positive)
+def _are_training_rows(prediction: Prediction, rows: Table, tree: Tree) -> bool:
+    """Tell whether the rows with a target are those that the tree was grown on."""
+    scored = np.flatnonzero((rows.samples.classes != MISSING) & (rows.samples.weights > 0))
+    if len(scored) != len(tree.samples) or tree.is_on_other_rows:
+        return False
+    given = rows.take(scored)
+    if tree.table is not None:
+        return np.array_equal(np.sort(_row_hashes(given)), np.sort(_row_hashes(tree.table)))
+    # A saved tree keeps no cells, but it knows each of its rows' target and leaf.
+    theirs = np.stack([given.samples.outcomes, prediction.leaves[scored]])
+    own = np.stack([tree.samples.outcomes, predict_own_samples(tree).leaves])
+    if len(np.unique(own[1])) >= _TELLING_LEAVES:
+        theirs, own = (pairs[:, np.lexsort(pairs)] for pairs in (theirs, own))
+    return np.array_equal(theirs, own)
 
 
 def _warn_of_copies(table: Table) -> None:
     """Rows of categories repeat by chance, but rows of fine measurements hardly do."""
     count = len(table.samples)
-    copies = count - len(np.unique(row_hashes(table)))
+    copies = count - len(np.unique(_row_hashes(table)))
     if copies < max(_MANY_COPIES * count, 5) or not len(table.numbers):
         return
     # With each column shuffled, rows that repeat only by chance still do.
     shuffled = np.random.default_rng(0).permuted(table.numbers, axis=1)
-    by_chance = count - len(np.unique(row_hashes(replace(table, numbers=shuffled))))
+    by_chance = count - len(np.unique(_row_hashes(replace(table, numbers=shuffled))))
     if copies > 4 * by_chance:
         warn_of_loss(
             f"{copies:,} of {count:,} rows repeat another exactly. If they are copies, they fall "
             "on both sides of a fold and flatter the tree: keep one of each"
         )
+
+
+def _row_hashes(table: Table) -> Floats:
+    """Give each row one number, which is made from all its cells."""
+    sums = np.zeros(len(table.samples))
+    for index, cells in enumerate([table.samples.outcomes, *table.codes, *table.numbers]):
+        sums += np.nan_to_num(np.arctan(cells.astype(float)), nan=2) * sqrt(index + np.pi)
+    return sums

@@ -1,40 +1,42 @@
-"""Each leaf has a share of the rows and a rate: in training, and on other rows."""
+"""Each leaf has a share of the rows and a rate: in training, and on other rows.
+
+A rate is that of the positive class, or else of the leaf's own class, or it is a mean.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import isnan
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from treeviz.analyse.rules import Rule, leaf_rules
+from treeviz.analyse.rules import rules_at
 from treeviz.analyse.significance import Means, beyond_chance, mean_distances, rate_distances
-from treeviz.base.segments import Array, Flags, Floats, Ints, ratio
+from treeviz.base.segments import Array, Floats, Ints
 from treeviz.table.schema import MISSING
 from treeviz.table.table import Samples
 from treeviz.tree.predict import Prediction, predict_own_samples
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.records import Records
+from treeviz.tree.tree import Tree
 
 
-class Ends(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Ends(Records):
     """An end is the part of a row that stops at one node."""
 
     number: Ints
-    node: Ints
-    """The stored node with this index answers it."""
-    outcome: Array
-    """An outcome is a class code or a number."""
-    has_target: Flags
+    label: Ints
+    """The node answers with this class."""
+    outcome: Floats
+    """An outcome is a class code or a number, or NaN where the row has no target."""
     weight: Floats
     sample_weight: Floats
 
     @classmethod
     def of(cls, prediction: Prediction, samples: Samples) -> "Ends":
-        ends, own = prediction.ends, samples.take(prediction.ends.row)
-        weights = ends.weight * own.weights, own.sample_weights
-        return cls(
-            prediction.end_numbers, ends.node, own.outcomes, own.classes != MISSING, *weights
-        )
+        parts, own = prediction.ends, samples.take(prediction.ends.row)
+        label, weight = prediction.tree.stored.label[parts.node], parts.weight * own.weights
+        outcome = np.where(own.classes == MISSING, np.nan, own.outcomes)
+        return cls(prediction.end_numbers, label, outcome, weight, own.sample_weights)[weight > 0]
 
     @classmethod
     def in_training(cls, tree: Tree) -> "Ends":
@@ -47,141 +49,93 @@ class Ends(NamedTuple):
         spread = np.sqrt(training.variance[node]) * np.repeat([-1, 1], len(node) // 2)
         outcome = classes.label[at_leaf] + training.mean[node] + spread
         each = np.full(len(node), tree.samples.mean_weight(()))
-        return cls(tree.numbers[node], node, outcome, weight > 0, weight, each)
+        return cls(tree.numbers[node], tree.stored.label[node], outcome, weight, each)
 
 
-@dataclass(frozen=True, eq=False)
-class LeafCounts:
-    """One table's rows are counted by leaf. Only those that have a target go into the rates."""
-
-    n_samples: Floats
-    shares: Means
-    rates: Means
-    n_scored: Floats
-    scored_weight: Floats
-
-    @classmethod
-    def of(cls, ends: Ends, leaves: Ints, size: int, values: Floats) -> "LeafCounts":
-        known, counts = ends.has_target & (ends.weight > 0), ratio(ends.weight, ends.sample_weight)
-        weights = ends.weight[known], ends.sample_weight[known]
-        return cls(
-            np.bincount(leaves, counts, size).astype(float),
-            _shares(ends, leaves, size),
-            Means.of(leaves[known], size, values[known], *weights),
-            *(
-                np.bincount(leaves, each * known, size).astype(float)
-                for each in (counts, ends.weight)
-            ),
-        )
-
-
-def _shares(ends: Ends, leaves: Ints, size: int) -> Means:
-    """A leaf's share is the rate, among all the rows, of being in it."""
-    total = ends.weight.sum()
-    share = np.bincount(leaves, ends.weight, size) / total
-    inside = np.bincount(leaves, ends.weight * ends.sample_weight, size) / total
-    variance = np.maximum(share * (1 - share), 0)
-    squares = inside * np.square(1 - share) + (inside.sum() - inside) * np.square(share)
-    typical = np.where(variance > 1e-12, ratio(squares, variance), inside.sum())
-    return Means(share, variance, total / typical)
-
-
-@dataclass(frozen=True, eq=False)
 class Leaves:
     """The leaves that any row reaches come in order of their rate in training, highest first.
 
-    A rate is that of the positive class, or else of the leaf's own class, or it is a mean. Rows
-    that stop at a split, for a value that it never saw, count as one more leaf.
+    Rows that stop at a split, for a value that it never saw, count as one more leaf.
     """
 
-    tree: Tree
-    positive: int | None
-    numbers: Ints
-    indices: Ints
-    then: LeafCounts
-    now: LeafCounts | None
-    has_amounts: bool
-    """This is true where the rates add up to a total, of which a leaf can hold a share."""
-
-    @classmethod
-    def of(cls, tree: Tree, positive: int | None, other: Ends | None = None) -> "Leaves":
+    def __init__(self, tree: Tree, positive: str | None, other: Ends | None) -> None:
+        self.tree, self.positive, self.is_monitored = tree, positive, other is not None
         sides = [Ends.in_training(tree), *([] if other is None else [other])]
-        nodes = np.full(tree.sizes[0] + 1, -1)
-        for ends in sides:
-            nodes[ends.number[ends.weight > 0]] = ends.node[ends.weight > 0]
-        numbers = np.flatnonzero(nodes >= 0)
-
-        def counted(ends: Ends, numbers: Ints) -> LeafCounts:
-            leaves = np.zeros(len(nodes), dtype=np.int64)
-            leaves[numbers] = np.arange(len(numbers))
-            wanted = tree.stored.label[ends.node] if positive is None else positive
-            values = ends.outcome if tree.schema.is_regression else ends.outcome == wanted
-            return LeafCounts.of(ends, leaves[ends.number], len(numbers), values.astype(float))
-
-        first = counted(sides[0], numbers)
-        rates = first.rates.mean if tree.schema.is_regression else first.rates.mean.round(12)
-        numbers = numbers[np.lexsort((-first.n_samples, -rates, first.n_samples == 0))]
-        then, *now = (counted(ends, numbers) for ends in sides)
-        has_amounts = positive is not None or (
+        numbers = np.unique(np.concatenate([ends.number for ends in sides]))
+        counted = [self._counted(ends, numbers) for ends in sides]
+        shares, rates = counted[0]
+        means = rates.mean if tree.schema.is_regression else rates.mean.round(12)
+        order = np.lexsort((-shares.n_samples, -means, shares.n_samples == 0))
+        self.numbers = numbers[order]
+        self.training_shares, self.training_rates = shares[order], rates[order]
+        self.shares, self.rates = (means[order] for means in counted[-1])
+        # Amounts add up to a total, of which a leaf can hold a share.
+        self.has_amounts = positive is not None or (
             tree.schema.is_regression
             and not tree.schema.target_scale.dates
             and not any((ends.outcome < 0).any() for ends in sides)
         )
-        return cls(
-            tree, positive, numbers, nodes[numbers], then, next(iter(now), None), has_amounts
-        )
 
-    def __len__(self) -> int:
-        return len(self.numbers)
-
-    def node(self, at: int) -> Node:
-        node, number = Node(self.tree, self.indices.item(at)), self.numbers.item(at)
-        return node if node.number == number else node.child_towards(number)
-
-    @cached_property
-    def rules(self) -> dict[Node, Rule]:
-        return leaf_rules(self.tree)
-
-    @property
-    def measure(self) -> str:
-        return "mean" if self.tree.schema.is_regression else "rate"
+    def _counted(self, ends: Ends, numbers: Ints) -> tuple[Means, Means]:
+        """Give the leaves' shares and rates. Only rows that have a target go into the rates."""
+        leaves, known = np.searchsorted(numbers, ends.number), ~np.isnan(ends.outcome)
+        shares = Means.of_shares(leaves, len(numbers), ends.weight, ends.sample_weight)
+        ends, values = ends[known], ends.outcome[known]
+        if classes := self.tree.schema.classes:
+            wanted = ends.label if self.positive is None else classes.index(self.positive)
+            values = (values == wanted).astype(float)
+        rates = Means.of(leaves[known], len(numbers), values, ends.weight, ends.sample_weight)
+        return shares, rates
 
     @cached_property
-    def columns(self) -> dict[str, Array]:
-        """The table has these columns, with NaN where a leaf has no such figure."""
-        counts, is_numeric = self.now or self.then, self.tree.schema.is_regression
-        rate, columns = self.measure, dict[str, Array]()
-        columns |= {"samples": counts.n_samples, "share": counts.shares.mean}
-        if counts.n_scored.any():
-            low, high = counts.rates.t_interval() if is_numeric else counts.rates.wilson_interval()
-            columns |= {"scored": counts.n_scored, rate: _rates(counts), "low": low, "high": high}
-        amounts = counts.rates.mean * counts.scored_weight
+    def rows(self) -> list[dict[str, Any]]:
+        """Each leaf has a row of the table, with None where it has no such figure."""
+        rates, is_numeric = self.rates, self.tree.schema.is_regression
+        columns: dict[str, Array] = {"samples": self.shares.n_samples, "share": self.shares.mean}
+        if rates.weight.any():
+            low, high = rates.t_interval() if is_numeric else rates.wilson_interval()
+            columns |= {"scored": rates.n_samples, "rate": rates.known, "low": low, "high": high}
+        amounts = rates.mean * rates.weight
         if self.has_amounts and (total := amounts.sum()):
-            columns["lift"] = _rates(counts) * counts.scored_weight.sum() / total
+            columns["lift"] = rates.known * rates.weight.sum() / total
             columns["found"] = np.minimum(amounts.cumsum() / total, 1)
-        if self.now is not None:
+        if self.is_monitored:
             test = mean_distances if is_numeric else rate_distances
-            shares = rate_distances(self.then.shares, self.now.shares)
-            moved = beyond_chance(np.stack([shares, test(self.then.rates, self.now.rates)]))
-            columns |= {"training_share": self.then.shares.mean, "share_moved": moved[0]}
-            columns |= {f"training_{rate}": _rates(self.then), f"{rate}_moved": moved[1]}
-        return columns
+            shares = rate_distances(self.training_shares, self.shares)
+            moved = beyond_chance(np.stack([shares, test(self.training_rates, rates)]))
+            columns |= {"training_share": self.training_shares.mean, "share_moved": moved[0]}
+            columns |= {"training_rate": self.training_rates.known, "rate_moved": moved[1]}
+        cells = [np.where(np.isnan(each), None, each).tolist() for each in columns.values()]
+        rows = zip(self.numbers.tolist(), *cells, strict=True)
+        return [dict(zip(("leaf", *columns), row, strict=True)) for row in rows]
 
-    def as_dict(self, at: int) -> dict[str, Any]:
-        """Give one row of the table, with None for NaN."""
-        node = self.node(at)
-        tests = self.rules[node].conditions if node.split is None else node.path
-        texts = [*map(str, tests), *([] if node.split is None else [f"{node.split} is new"])]
-        about = {"leaf": node.number, "rule": " and ".join(texts), "prediction": node.prediction}
-        cells = {name: column.item(at) for name, column in self.columns.items()}
-        return about | {name: None if isnan(cell) else cell for name, cell in cells.items()}
+    @cached_property
+    def splits(self) -> dict[int, str]:
+        """Name the attribute of each split, by its node's number."""
+        tree = self.tree
+        names = (tree.schema.names[at] for at in tree.splits.attribute.tolist())
+        return dict(zip(tree.numbers[tree.is_inner].tolist(), names, strict=True))
+
+    def with_rules(self) -> list[dict[str, Any]]:
+        """Give the rows with their rules and answers. The rate of a number is called its mean."""
+        measure = "mean" if self.tree.schema.is_regression else "rate"
+        table, rules = [], rules_at(self.tree, self.numbers.tolist())
+        for row in self.rows:
+            leaf = row["leaf"]
+            tests = [*map(str, rules[leaf].conditions)]
+            tests += [f"{self.splits[leaf]} is new"] if leaf in self.splits else []
+            about = {
+                "leaf": leaf,
+                "rule": " and ".join(tests),
+                "prediction": rules[leaf].prediction,
+            }
+            table.append(about | {name.replace("rate", measure): row[name] for name in row})
+        return table
 
     @property
-    def psi(self) -> float | None:
+    def psi(self) -> float:
         """The population stability index gives an empty leaf half a sample, to stay finite."""
-        if self.now is None:
-            return None
-        shares = self.then.shares, self.now.shares
+        shares = self.training_shares, self.shares
         then, now = (
             np.where(own.mean > 0, own.mean, np.minimum(0.5 / own.count, other.mean))
             for own, other in (shares, shares[::-1])
@@ -191,9 +145,5 @@ class Leaves:
     @property
     def psi_by_chance(self) -> float:
         """Two tables from one population have about this index (Yurdakul and Naranjo, 2020)."""
-        sides = (self.then.shares, (self.now or self.then).shares)
+        sides = self.training_shares, self.shares
         return sum(float(((1 - side.mean) / side.count).sum()) for side in sides)
-
-
-def _rates(counts: LeafCounts) -> Floats:
-    return np.where(counts.n_scored > 0, counts.rates.mean, np.nan)

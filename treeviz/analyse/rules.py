@@ -1,9 +1,9 @@
 """A model is written as rules: one for each leaf, or for the sibling leaves that answer alike."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain
 from math import inf, sqrt
 from typing import Any, NamedTuple, TypeAlias
 
@@ -16,7 +16,7 @@ from treeviz.tree import ties
 from treeviz.tree.condition import Condition
 from treeviz.tree.model import Model
 from treeviz.tree.records import NONE
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -84,36 +84,46 @@ class CodedRule(NamedTuple):
     """A missing value passes the tests of these attributes, as an imported model may let it."""
 
 
+_ROOT = CodedRule(1, 0, {}, (0,))
+
+
 def rules_of(tree: Tree, positive: str | None = None) -> list[Rule]:
     """The rules come heaviest first. With a positive class, each leaf has one, by its rate."""
-    if positive is not None:
-        rules = _named(tree, None, tree.schema.classes.index(positive))
-        return sorted(rules, key=lambda rule: inf if rule.rate is None else -round(rule.rate, 12))
-    precisions = (
-        ratio(each.weight_of(tree.stored.label), each.weight).round(12)
-        for each in (tree.training, tree.observed)
-    )
-    towards = NONE if tree.towards is None else tree.schema.classes.index(tree.towards)
-    return _named(tree, np.column_stack([tree.answers, *precisions]), towards)
+    outputs = None
+    if positive is None:
+        precisions = (
+            ratio(each.weight_of(tree.stored.label), each.weight).round(12)
+            for each in (tree.training, tree.observed)
+        )
+        outputs = np.column_stack([tree.answers, *precisions])
+    rules = _named(tree, heaviest_first(coded_rules(tree, outputs), tree.observed.weight), positive)
+    if positive is None:
+        return rules
+    return sorted(rules, key=lambda rule: inf if rule.rate is None else -round(rule.rate, 12))
 
 
-def leaf_rules(tree: Tree) -> dict[Node, Rule]:
-    """Give each leaf its own rule, in preorder and with the empty branches."""
-    by_number = {rule.leaf: rule for rule in _named(tree, None)}
-    return {node: by_number[node.number] for node in tree.nodes if node.split is None}
+def rules_at(tree: Tree, numbers: Iterable[int]) -> dict[int, Rule]:
+    """Give the rules of the nodes that have these numbers, and of those on the paths to them."""
+    wanted, found = [*sorted(numbers), inf], [_ROOT]
+    for rule in found:
+        if rule.covers and tree.is_inner[rule.answer]:
+            for branch in _branches(tree, rule):
+                size = tree.sizes.item(branch.answer) if branch.covers else 1
+                if wanted[bisect_left(wanted, branch.rank)] < branch.rank + size:
+                    found.append(branch._replace(tests=rule.tests | branch.tests))
+    return dict(zip((rule.rank for rule in found), _named(tree, found), strict=True))
 
 
-def _named(tree: Tree, outputs: Array | None, positive: int = NONE) -> list[Rule]:
-    schema, statistics = tree.schema, tree.observed
-    rules = heaviest_first(coded_rules(tree, outputs), statistics.weight)
+def _named(tree: Tree, rules: list[CodedRule], positive: str | None = None) -> list[Rule]:
+    schema, statistics, rated = tree.schema, tree.observed, positive or tree.towards
+    classes, answers = tree.answer_classes, tree.answers.tolist()
     per_node = (
         statistics.weight,
         tree.n_samples,
         statistics.weight_of(tree.stored.label),
-        statistics.weight_of(positive),
+        statistics.weight_of(schema.classes.index(rated) if rated else NONE),
         statistics.weight * statistics.variance,
     )
-    sums = (totals(rules, amounts) for amounts in per_node)
     # Where several splits share an attribute and a threshold, the narrowest margin counts.
     splits = tree.splits.take(np.argsort(-tree.splits.margin))
     keys = zip(splits.attribute.tolist(), splits.threshold.tolist(), strict=True)
@@ -121,31 +131,37 @@ def _named(tree: Tree, outputs: Array | None, positive: int = NONE) -> list[Rule
 
     @cache
     def conditions_of(at: int, allowed: Allowed) -> tuple[Condition, ...]:
-        ends = allowed if isinstance(allowed, Interval) else Interval()
-        low, high = (margins.get((at, end), inf) for end in ends)
-        found = conditions(schema.attributes[at], allowed, (low, high))
-        return tuple(replace(each, is_boosted=tree.is_boosted) for each in found)
+        low, high = allowed if isinstance(allowed, Interval) else (-inf, inf)
+        if low > -inf and high < inf:
+            # Many intervals share an end, which is then written once.
+            return conditions_of(at, Interval(low, inf)) + conditions_of(at, Interval(-inf, high))
+        margin = margins.get((at, high if high < inf else low), inf)
+        found = tuple(conditions(schema.attributes[at], allowed, (margin, margin)))
+        return tuple(replace(each, is_boosted=True) for each in found) if tree.is_boosted else found
 
     def named(
         rule: CodedRule, weight: float, count: float, right: float, positives: float, squares: float
     ) -> Rule:
-        found = chain.from_iterable(map(conditions_of, rule.tests, rule.tests.values()))
-        precision = min(right / weight, 1.0) if weight and tree.answer_classes else None
-        spread = sqrt(squares / weight) if weight and not schema.classes else None
-        names = (schema.names[at] for at in sorted(rule.takes_missing))
-        missing = tuple(name for name in names if name in tree.growth.incomplete)
-        answer = decoded(tree.answer_classes, tree.answers.item(rule.answer))
-        leaf = rule.rank if outputs is None else None
-        rate = min(positives / weight, 1.0) if weight and positive != NONE else None
-        return Rule(tuple(found), answer, weight, count, precision, spread, missing, leaf, rate)
+        missing = [schema.names[at] for at in sorted(rule.takes_missing)]
+        return Rule(
+            sum(map(conditions_of, rule.tests, rule.tests.values()), ()),
+            decoded(classes, answers[rule.answer]),
+            weight,
+            count,
+            precision=min(right / weight, 1.0) if weight and classes else None,
+            spread=sqrt(squares / weight) if weight and not schema.classes else None,
+            takes_missing=tuple(filter(tree.growth.incomplete.__contains__, missing)),
+            leaf=rule.rank if positive else None,
+            rate=min(positives / weight, 1.0) if weight and rated else None,
+        )
 
-    return list(map(named, rules, *sums))
+    return list(map(named, rules, *(totals(rules, amounts) for amounts in per_node)))
 
 
 def coded_rules(
     model: Model, outputs: Array | None, covers_unseen: bool = False
 ) -> list[CodedRule]:
-    """Leaves with equal `outputs` share a rule. Without outputs, each leaf has its own.
+    """Sibling leaves with equal `outputs` share a rule. Without outputs, each leaf has its own.
 
     With `covers_unseen`, every complete row has a rule, and UNSEEN stands for any new value.
     """
@@ -153,37 +169,41 @@ def coded_rules(
     if outputs is not None:
         _, firsts, groups = np.unique(outputs, axis=0, return_index=True, return_inverse=True)
         alike = firsts[groups.ravel()]
-    answers, numbers = alike.tolist(), model.numbers.tolist()
-    uniform = ~model.is_inner if outputs is None else is_uniform(model, alike)
-    if uniform[0]:
-        return [CodedRule(1, answers[0], {}, (0,))]
-    rules: list[CodedRule] = []
-    waiting: list[tuple[int, dict[int, Allowed], frozenset[int]]] = [(0, {}, frozenset())]
+    is_leaf = (~model.is_inner if outputs is None else is_uniform(model, alike)).tolist()
+    rules, waiting = ([_ROOT], []) if is_leaf[0] else ([], [_ROOT])
     while waiting:
-        node, tests, takes_missing = waiting.pop()
-        attribute, leaves = model.stored.split.item(node), []
-        children = range(*model.first_child[node : node + 2].tolist())
-        by_branch = {model.stored.branch.item(child): child for child in children}
-        missing_branch = model.splits.missing_branch.item(model.split_rows.item(node))
-        missing_arrives = attribute in takes_missing or attribute not in tests
-        branches = _allowed_by_branch(model, node, tests.get(attribute), covers_unseen)
-        number = numbers[node] + 1
-        for branch, allowed in enumerate(branches):
-            missing = takes_missing - {attribute}
-            if missing_arrives and branch == missing_branch:
-                missing |= {attribute}
-            child, below = by_branch.get(branch), tests | {attribute: allowed}
-            if branch == model.branch_counts[node]:
-                number = numbers[node]
-            if child is None:
-                leaves.append(CodedRule(number, answers[node], below, (), missing))
-            elif uniform[child]:
-                leaves.append(CodedRule(number, answers[child], below, (child,), missing))
+        above, leaves = waiting.pop(), []
+        for number, node, tests, covers, missing in _branches(model, above, covers_unseen):
+            if covers and not is_leaf[node]:
+                waiting.append(CodedRule(number, node, above.tests | tests, covers, missing))
             else:
-                waiting.append((child, below, missing))
-            number += 1 if child is None else model.sizes.item(child)
-        rules += leaves if outputs is None else joined(leaves, attribute)
+                leaves.append(CodedRule(number, alike.item(node), tests, covers, missing))
+        if outputs is not None and len(leaves) > 1:
+            leaves = list(joined(leaves, model.stored.split.item(above.answer)))
+        rules += (rule._replace(tests=above.tests | rule.tests) for rule in leaves)
     return rules
+
+
+def _branches(model: Model, above: CodedRule, covers_unseen: bool = False) -> Iterator[CodedRule]:
+    """Give a rule for each branch of a split, which tests the split's own attribute alone."""
+    node, number = above.answer, above.rank + 1
+    attribute = model.stored.split.item(node)
+    children = range(*model.first_child[node : node + 2].tolist())
+    by_branch = {model.stored.branch.item(child): child for child in children}
+    missing_arrives = attribute in above.takes_missing or attribute not in above.tests
+    missing_branch = model.splits.missing_branch.item(model.split_rows.item(node))
+    others = above.takes_missing - {attribute}
+    parts = _allowed_by_branch(model, node, above.tests.get(attribute), covers_unseen)
+    for branch, allowed in enumerate(parts):
+        missing = others | {attribute} if missing_arrives and branch == missing_branch else others
+        if (child := by_branch.get(branch)) is not None:
+            yield CodedRule(number, child, {attribute: allowed}, (child,), missing)
+        else:
+            stops = branch == model.branch_counts.item(node)
+            yield CodedRule(
+                above.rank if stops else number, node, {attribute: allowed}, (), missing
+            )
+        number += 1 if child is None else model.sizes.item(child)
 
 
 def _allowed_by_branch(
@@ -237,11 +257,14 @@ def joined(rules: list[CodedRule], attribute: int) -> Iterator[CodedRule]:
     for rule in rules:
         other_tests = frozenset((rule.tests | {attribute: None}).items())
         groups.setdefault((rule.answer, other_tests), []).append(rule)
-    for group in groups.values():
-        for allowed, parts in _unions(group, attribute):
+    for first, *others in groups.values():
+        if not others:
+            yield first
+            continue
+        for allowed, parts in _unions([first, *others], attribute):
             yield CodedRule(
                 min(part.rank for part in parts),
-                parts[0].answer,
+                first.answer,
                 parts[0].tests | {attribute: allowed},
                 tuple(at for part in parts for at in part.covers),
                 frozenset(at for part in parts for at in part.takes_missing),

@@ -6,6 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints, ratio
+from treeviz.tree.records import Records
 
 _LEVEL = 0.05
 _Z = NormalDist().inv_cdf(1 - _LEVEL / 2)
@@ -15,13 +16,15 @@ _T |= {3: 3.1824, 2: 4.3027, 1: 12.7062}
 
 
 @dataclass(frozen=True, eq=False)
-class Means:
+class Means(Records):
     """Each group has a mean, and a rate is the mean of ones and zeros. An empty group has 0."""
 
     mean: Floats
     variance: Floats
     count: Floats
     """So many unweighted samples would give a mean that is as precise."""
+    weight: Floats
+    n_samples: Floats
 
     @classmethod
     def of(cls, groups: Ints, size: int, values: Floats, weights: Floats, each: Floats) -> "Means":
@@ -38,16 +41,30 @@ class Means:
         squares = np.square(values - mean[groups])
         variance = means(squares)
         typical = np.where(variance > 0, ratio(means(squares * each), variance), means(each))
-        return cls(mean, variance, ratio(total, typical))
+        n_samples = np.bincount(groups, weights / each, size).astype(float)
+        return cls(mean, variance, ratio(total, typical), total, n_samples)
+
+    @classmethod
+    def of_shares(cls, groups: Ints, size: int, weights: Floats, each: Floats) -> "Means":
+        """A group's share is the rate, among all the values, of being in it."""
+        own, total = cls.of(groups, size, np.ones(len(groups)), weights, each), weights.sum()
+        share, inside = own.weight / total, np.bincount(groups, weights * each, size) / total
+        variance = np.maximum(share * (1 - share), 0)
+        squares = inside * np.square(1 - share) + (inside.sum() - inside) * np.square(share)
+        typical = np.where(variance > 1e-12, ratio(squares, variance), inside.sum())
+        return cls(share, variance, total / typical, own.weight, own.n_samples)
+
+    @property
+    def known(self) -> Floats:
+        """Give the means, with NaN for an empty group."""
+        return np.where(self.weight > 0, self.mean, np.nan)
 
     def wilson_interval(self) -> tuple[Floats, Floats]:
         """Wilson's interval for a rate holds even where a group has no positives."""
         count = np.where(self.count > 0, self.count, np.nan)
         centre = count * self.mean + _Z**2 / 2
         reach = _Z * np.sqrt(count * self.variance + _Z**2 / 4)
-        low, high = (
-            np.clip(end / (count + _Z**2), 0, 1) for end in (centre - reach, centre + reach)
-        )
+        low, high = np.clip(np.stack([centre - reach, centre + reach]) / (count + _Z**2), 0, 1)
         return low, high
 
     def t_interval(self) -> tuple[Floats, Floats]:

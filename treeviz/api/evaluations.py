@@ -28,11 +28,12 @@ from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
 from treeviz.output.report_formats import formats_of, notebook_markdown, write_report
 from treeviz.report.document import Block, Medium
-from treeviz.report.evaluation import evaluation_document, evaluation_report
+from treeviz.report.evaluation import evaluation_report
 from treeviz.table.schema import UNSEEN, Schema
 from treeviz.table.sheet import Sheet
 from treeviz.table.table import Table
-from treeviz.tree.tree import Tree
+from treeviz.tree.predict import predict_rows
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording
 
 _FOR_FOLDS = ("folds", "seed")
@@ -70,10 +71,7 @@ def evaluate(
         result = _with_model(data, options)
 
     def report(medium: Medium) -> Iterator[Block]:
-        say = Wording.of(options, [result.tree])
-        if medium == "text":
-            return evaluation_report(result, say, options["title"])
-        return evaluation_document(result, say, options)
+        return evaluation_report(result, options, "all" if medium == "text" else "document")
 
     others = {
         path: evaluation_json(result) if name == "json" else _curve(result, name, options)
@@ -96,7 +94,7 @@ def _cross_validated(tree: Tree, options: EvaluateOptions) -> Evaluation:
             "evaluate cannot fit this model again. Score it on other rows with "
             "evaluate(rows, model=tree), or use scikit-learn's cross_val_score."
         )
-    return cross_validate(tree, options["folds"], options["seed"], _positive(tree.schema, options))
+    return cross_validate(tree, options["folds"], options["seed"], options["positive"])
 
 
 def _with_model(data: Source, options: EvaluateOptions) -> Evaluation:
@@ -114,14 +112,11 @@ def _with_model(data: Source, options: EvaluateOptions) -> Evaluation:
                 "For any model, --imitate grows one tree to score."
             )
         model = tree_with_model(sheet, model, options, source=data)
-    positive = _positive(model.schema, options)
-    return evaluate_on(model, _other_rows(sheet, model.schema, options), positive)
-
-
-def _positive(schema: Schema, options: EvaluateOptions) -> int | None:
-    if options["positive"] is None:
-        return None
-    return schema.classes.index(schema.find_class(options["positive"], "--positive"))
+    rows = _other_rows(sheet, model.schema, options)
+    result = evaluate_on(model, rows, predict_rows(model, rows), options["positive"])
+    if result.is_on_training_rows:
+        warn_of_loss("these are the rows that the tree grew on, so every score flatters it")
+    return result
 
 
 def _other_rows(sheet: Sheet, schema: Schema, options: EvaluateOptions) -> Table:
@@ -168,8 +163,7 @@ def _curve(result: Evaluation, output_format: str, options: EvaluateOptions) -> 
 
 
 def notebook_text(result: Evaluation) -> str:
-    say = Wording.of(resolve(EvaluateOptions, {}), [result.tree])
-    return notebook_markdown(evaluation_report(result, say, None, for_screen=True))
+    return notebook_markdown(evaluation_report(result, resolve(EvaluateOptions, {}), "screen"))
 
 
 @with_keywords
@@ -181,10 +175,8 @@ def stability(
     That is its share of 100 bootstrap resamples of the node's samples. None is every depth.
     """
     options, depth = resolve(BuildOptions, options), _DEPTH.checked(depth)
-    nodes, waiting = [], [tree_of(source, options, also_takes=("seed",)).root]
-    while waiting:
-        if (node := waiting.pop()).split is not None:
-            nodes.append(node)
-            waiting += [] if node.depth == depth else reversed(node.children)
+    tree = tree_of(source, options, also_takes=("seed",))
+    splits = np.flatnonzero(tree.is_inner & (depth is None or tree.depths <= depth))
+    nodes = sorted((Node(tree, at) for at in splits.tolist()), key=lambda node: node.number)
     shares = win_shares(nodes, options["seed"])
     return {node.number: each for node, each in zip(nodes, shares, strict=True)}

@@ -72,10 +72,9 @@ def imitation(
     tree = grown(table_of(sheet, options), options, (*also_takes, "folds", "seed"))
 
     with held() as notes:
-        score = cross_validate(tree, options["folds"], options["seed"], None).held_out
+        score = cross_validate(tree, options["folds"], options["seed"])
         notes.clear()
-    assert score is not None
-    agreement = 1 - score.error if are_classes else score.r2
+    agreement = score.accuracy if are_classes else score.r2
     growth = replace(tree.growth, imitates=predicted.model_name, agreement=agreement)
     pruning = tree.pruning and replace(
         tree.pruning, grown=replace(tree.pruning.grown, growth=growth)

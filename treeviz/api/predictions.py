@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from treeviz.analyse.score import Score, are_training_rows, rarer_class
+from treeviz.analyse.evaluation import evaluate_on
 from treeviz.api.trees import Source, for_second_file, read_source, sheet_of, tree_of
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import note, warn
@@ -90,17 +90,14 @@ def _predict_table(source: Source, rows: "Data | Array", options: PredictOptions
     frame = _beside(sheet.given_rows(), added)
     if tree.is_boosted:
         return Predicted(frame, [])
-    score = Score.of(prediction, table.samples, rarer_class(tree))
-    if not len(score):
-        return Predicted(frame, [])
-    if score.classes and (score.actual == len(score.classes)).all():
+    score = evaluate_on(tree, table, prediction)
+    if score.confusion and not score.confusion_matrix[:-1].any():
         warn(
             f"{sheet.name}: no accuracy is given, because no row's {quoted(tree.schema.target)} "
-            f"is one of the tree's classes, {listed(score.classes)}"
+            f"is one of the tree's classes, {listed(tree.schema.classes)}"
         )
         return Predicted(frame, [])
-    report = score_report(score, tree, are_training_rows(prediction, table, tree), say)
-    return Predicted(frame, list(report))
+    return Predicted(frame, list(score_report(score, say)))
 
 
 def _answers(prediction: Prediction, say: Wording) -> dict[str, Array]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from treeviz.analyse.rules import Rule, rules_of
+from treeviz.analyse.score import positive_class
 from treeviz.api.trees import Source, tree_of
 from treeviz.base.files import (
     FilePath,
@@ -17,13 +18,12 @@ from treeviz.base.files import (
 from treeviz.base.notes import note
 from treeviz.base.text import visible
 from treeviz.options.commands import RulesOptions
-from treeviz.options.drawing import PositiveOptions
 from treeviz.options.resolving import resolve, with_keywords
 from treeviz.output.files import as_paths, check_sql_options
 from treeviz.output.report_formats import formats_of, write_report
 from treeviz.report.document import Block, Medium
 from treeviz.report.ending import overview
-from treeviz.report.rules import conditions_text, rules_document, rules_report
+from treeviz.report.rules import conditions_texts, rules_report
 from treeviz.tree.tree import Tree
 from treeviz.wording.method import relation_to_model
 from treeviz.wording.wording import Wording
@@ -45,16 +45,14 @@ def rules(
     check_sql_options(formats.values(), options)
     protect_inputs([source, options["validation"], options["model"]], paths)
     tree = tree_of(source, options)
-    positive = _positive_class(tree, options)
+    positive = None if options["positive"] is None else positive_class(tree, options["positive"])
     found = rules_of(tree, positive)
     # A rule is there to be applied, so no name in it is cut short.
     say = replace(Wording.of(options, [tree]), name_length=None)
 
     def report(medium: Medium) -> Iterator[Block]:
-        if medium == "text":
-            return rules_report(found, tree, say, positive)
-        figure = overview(tree, options, is_numbered=all(rule.leaf for rule in found))
-        return rules_document(found, tree, say, positive, figure)
+        figure = None if medium == "text" else overview(tree, options, is_numbered=bool(positive))
+        return rules_report(found, tree, say, positive, figure)
 
     others = {}
     for path, name in formats.items():
@@ -66,11 +64,6 @@ def rules(
             others[path] = text.encode(csv_encoding(path) if name == "csv" else "utf-8")
     write_report(report, formats, others)
     return found
-
-
-def _positive_class(tree: Tree, options: PositiveOptions) -> str | None:
-    wanted = options["positive"]
-    return None if wanted is None else tree.schema.find_class(wanted, "--positive")
 
 
 def _sql(tree: Tree, options: RulesOptions) -> str:
@@ -89,7 +82,7 @@ def _csv(found: list[Rule], tree: Tree, say: Wording) -> str:
     fit = "precision" if tree.answer_classes else "rate" if tree.schema.classes else "spread"
     answers = (rule.prediction for rule in found)
     columns = {
-        "conditions": [conditions_text(rule, say) for rule in found],
+        "conditions": list(conditions_texts(found, say)) if found[0].conditions else [""],
         "adds_to_score" if tree.is_boosted else "prediction": [
             say.label(each) if isinstance(each, str) else each for each in answers
         ],

@@ -163,7 +163,6 @@ def evaluate(
     """Tell how good a tree is on new rows, what matters, and how stable it is."""
     from treeviz.api.evaluations import evaluation_json
     from treeviz.report.evaluation import evaluation_report
-    from treeviz.wording.wording import Wording
 
     options = resolve(takes.EvaluateOptions, options)
     paths = output or ([STANDARD_STREAM] if options["format"] else [])
@@ -171,8 +170,7 @@ def evaluate(
     result = treeviz.evaluate(data, paths, **options)
     if json or is_printed:
         return Result(evaluation_json(result).decode() if json else "")
-    say = Wording.of(options, [result.tree])
-    return Result(_on_screen(evaluation_report(result, say, options["title"], for_screen=True)))
+    return Result(_on_screen(evaluation_report(result, options, "screen")))
 
 
 def predict(

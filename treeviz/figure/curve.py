@@ -6,7 +6,7 @@ from math import log
 import numpy as np
 
 from treeviz.analyse.evaluation import NO_ERROR_CURVE, Evaluation
-from treeviz.analyse.ranking import CurveKind
+from treeviz.analyse.score import CurveKind
 from treeviz.base.digits import rounded
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Array, Floats
@@ -66,7 +66,7 @@ def _obstacle(result: Evaluation, kind: str) -> str | None:
     """Say why this curve cannot be drawn, if it cannot."""
     if kind == "errors":
         return None if result.folds else NO_ERROR_CURVE
-    if result.held_out is None:
+    if not result.rows:
         return f"a curve needs rows that have a {result.tree.schema.target}."
     if result.is_regression and (kind == "roc" or not result.by_leaf.has_amounts):
         return (
@@ -75,7 +75,7 @@ def _obstacle(result: Evaluation, kind: str) -> str | None:
         )
     if not (result.is_regression or result.positive):
         return f"--curve {kind} is about one class: name it with --positive."
-    if result.held_out.ranking.curve("roc" if kind == "roc" else "gains") is None:
+    if result.ranking_curve("roc" if kind == "roc" else "gains") is None:
         advice = " in one fold. Lower --folds" if result.folds else ""
         return f"--curve {kind} needs both positive and other rows{advice}."
     return None
@@ -117,13 +117,13 @@ class _Graph:
         new = say("curve_folds", n=result.folds.count) if result.folds else say("curve_these_rows")
         for score, stroke, name in (
             (result.training, self._training, say("curve_own_rows")),
-            (result.held_out, self._new, new),
+            (result, self._new, new),
         ):
-            if score is None or (curve := score.ranking.curve(curve_kind)) is None:
+            if score is None or (curve := score.ranking_curve(curve_kind)) is None:
                 continue
             kept = np.unique(np.linspace(0, len(curve[0]) - 1, _MOST_POINTS).round().astype(int))
-            if score.auc and kind == "roc":
-                name += f"{say('comma')}AUC {say.measure(score.auc[0])}"
+            if score.auc is not None and kind == "roc":
+                name += f"{say('comma')}AUC {say.measure(score.auc)}"
             self._add_line(self._points(curve[0][kept], curve[1][kept]), stroke, name)
         positive = say.label(result.positive or "")
         return [say(f"{kind}_{part}", name=positive) for part in ("subtitle", "y", "x")]

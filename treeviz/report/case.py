@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 
 from treeviz.analyse.decision_path import DecisionPath
-from treeviz.analyse.rules import Rule
+from treeviz.analyse.rules import rules_at
 from treeviz.base.digits import percent
 from treeviz.report.document import Block, Heading, Paragraph
-from treeviz.report.rules import rule_text
+from treeviz.report.rules import rule_texts
 from treeviz.tree import ties
-from treeviz.tree.condition import Condition, narrowest
-from treeviz.tree.tree import Node
 from treeviz.wording.method import relation_to_model, weighting, whole_answer
 from treeviz.wording.wording import Wording, prediction_text
 
@@ -30,9 +28,11 @@ def case_report(path: DecisionPath, say: Wording) -> Iterator[Block]:
         if tree.answer_classes:
             yield Paragraph.of(_class_shares(path, say))
         yield Paragraph.of(say("case_shared", names=say.names(_forks(path), 12), n=count))
-    for node, part in path.ends(_MOST_RULES):
+    ends = path.ends(_MOST_RULES)
+    rules = rules_at(tree, (node.number for node, _ in ends))
+    for node, part in ends:
         lead = f"{percent(part)} → #{node.number}" if count > 1 else f"#{node.number}"
-        yield Paragraph((lead, say("colon"), rule_text(_rule(node), tree, say)), "item")
+        yield Paragraph((lead, say("colon"), *rule_texts([rules[node.number]], tree, say)), "item")
         if node.split is not None:
             unseen = say("case_unseen", number=node.number, attribute=say.name(node.split))
             yield Paragraph((unseen,), "item")
@@ -56,42 +56,3 @@ def _forks(path: DecisionPath) -> list[str]:
         names += [str(node.split)] if len(taken) > 1 else []
         waiting += taken
     return list(dict.fromkeys(names))
-
-
-def _rule(node: Node) -> Rule:
-    precision = spread = rate = None
-    if node.tree.towards is not None and not node.is_empty:
-        rate = node.counts.get(node.tree.towards, 0) / node.weight
-    elif node.tree.answer_classes and not node.is_empty:
-        precision = node.counts.get(node.label, 0) / node.weight
-    elif node.variance is not None and not node.is_empty:
-        spread = node.variance**0.5
-    conditions, missing = tuple(_conditions(node)), _takes_missing(node)
-    return Rule(
-        conditions,
-        node.prediction,
-        node.weight,
-        node.n_samples,
-        precision,
-        spread,
-        missing,
-        rate=rate,
-    )
-
-
-def _takes_missing(node: Node) -> tuple[str, ...]:
-    """Name the attributes whose missing values an imported model sends to this node."""
-    passes: dict[str, bool] = {}
-    while (parent := node.parent) and parent.split:
-        passes[parent.split] = passes.get(parent.split, True) and node.takes_missing
-        node = parent
-    return tuple(name for name in passes if passes[name])
-
-
-def _conditions(node: Node) -> Iterator[Condition]:
-    """A span's low end comes first, and a set of one value is that value."""
-    for tests in narrowest(node.path):
-        for _, test in sorted(tests.items(), reverse=True):
-            if isinstance(test.value, tuple) and len(test.value) == 1:
-                test = Condition(test.attribute, "=", test.value[0])
-            yield test

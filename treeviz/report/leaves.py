@@ -1,21 +1,20 @@
 """These tables have a row for each leaf: its rate, and how it has moved since training."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from math import isnan
-from typing import Literal
+from typing import Any, Literal
 
-import numpy as np
 from rich.cells import cell_len
 
 from treeviz.analyse.evaluation import Evaluation
-from treeviz.analyse.leaves import Leaves
+from treeviz.analyse.rules import rules_at
 from treeviz.base.digits import fixed
-from treeviz.base.segments import Array
 from treeviz.report.document import Block, Grid, Heading, Paragraph
-from treeviz.report.rules import conditions_text
+from treeviz.report.rules import conditions_texts
 from treeviz.wording.wording import Wording, prediction_text
 
+Extent = Literal["screen", "document", "all"]
+Row = dict[str, Any]
 UNDEFINED = "–"
 _LEAVES_ON_A_SCREEN = 3
 _MONITORED_LEAVES_ON_A_SCREEN = 5
@@ -24,132 +23,108 @@ _LONGEST_RULE_IN_A_TABLE = 70
 _SMALL_PSI, _LARGE_PSI = 0.1, 0.25
 
 
-def leaves_report(
-    result: Evaluation, say: Wording, extent: Literal["screen", "document", "all"]
-) -> Iterator[Block]:
+def defined(value: float | None, write: Callable[[float], str]) -> str:
+    return UNDEFINED if value is None else write(value)
+
+
+def leaves_report(result: Evaluation, say: Wording, extent: Extent) -> Iterator[Block]:
     """Rules follow the tables where a column would be too narrow for them, as on a screen."""
-    if result.tree.root.split is None and result.folds:
-        return
-    leaves, for_screen = result.by_leaf, extent == "screen"
-    is_other = leaves.now is not None
-    few = _MONITORED_LEAVES_ON_A_SCREEN if is_other else _LEAVES_ON_A_SCREEN
-    most = few if for_screen and len(leaves) > few + 1 else None
-    moved = np.zeros(len(leaves), bool)
-    for key in ("share", leaves.measure) if is_other else ():
-        moved |= leaves.columns[f"{key}_moved"]
-    chosen = _notable_leaves(leaves, moved) if extent == "document" else list(range(len(leaves)))
-    rules_follow = for_screen or (
-        extent == "document"
-        and any(cell_len(_rule(leaves, at, say)) > _LONGEST_RULE_IN_A_TABLE for at in chosen)
+    tree, leaves, whole = result.tree, result.by_leaf, replace(say, name_length=None)
+    by_rate, by_change = _listed(result, extent)
+    numbers = {row["leaf"] for row in by_rate + by_change}
+    rules = rules_at(tree, numbers)
+    listed = [row["leaf"] for row in leaves.rows if row["leaf"] in numbers]
+    texts = dict(zip(listed, conditions_texts(map(rules.__getitem__, listed), whole), strict=True))
+    for leaf in numbers & leaves.splits.keys():
+        texts[leaf] = say("stops_at_split", attribute=whole.name(leaves.splits[leaf]), number=leaf)
+    rules_follow = extent == "screen" or (
+        extent == "document" and max(map(cell_len, texts.values())) > _LONGEST_RULE_IN_A_TABLE
     )
-    listed: list[int] = []
+    has_rate = result.positive or result.is_regression
+    rate_name = say("leaf_rate" if has_rate else "class_precision")
+    rate = (lambda mean: say.quantity(tree, mean)) if result.is_regression else say.percent
 
-    def grid(rows: list[int], columns: dict[str, Callable[[int], str]]) -> Grid:
-        columns = {say("leaf_number"): lambda at: str(leaves.numbers[at])} | columns
-        numbers = range(len(columns))
-        if not (rules_follow or listed):
-            columns[say("rule_column")] = lambda at: _rule(leaves, at, say)
-        listed.extend(rows)
-        cells = [tuple(cell(at) for cell in columns.values()) for at in rows]
-        return Grid(tuple(columns), cells, numbers)
+    def rate_cells(row: Row) -> dict[str, str]:
+        cells = {say("rule_samples_heading"): say.tenths(row["scored"])}
+        if not has_rate:
+            cells[say("leaf_answer")] = prediction_text(rules[row["leaf"]].prediction, tree, say)
+        cells[rate_name] = defined(row["rate"], rate)
+        cells[say("interval_column")] = defined(
+            row["low"], lambda low: say("interval", low=rate(low), high=rate(row["high"]))
+        )
+        if "lift" in row:
+            decimals = max(say.precision - 1, 0)
+            cells[say("lift")] = defined(row["lift"], lambda lift: fixed(lift, decimals))
+            cells[say("found_so_far")] = say.percent(row["found"])
+        return cells
 
-    if result.held_out:
-        yield Heading(say("leaves_on_these_rows" if is_other else "leaves_in_training"))
-        yield grid(chosen[:most], _rate_columns(result, say))
-        if result.held_out.is_weighted:
+    def change_cells(row: Row) -> dict[str, str]:
+        cells = {}
+        for key, name, write in (
+            ("share", say("leaf_share"), say.percent),
+            ("rate", rate_name, rate),
+        ):
+            if key in row:
+                star = "* " if row[f"{key}_moved"] else ""
+                cells[say("measure_then", name=name)] = defined(row[f"training_{key}"], write)
+                cells[say("measure_now", name=name)] = star + defined(row[key], write)
+        return cells
+
+    def grid(rows: list[Row], cells_of: Callable[[Row], dict[str, str]], has_rules: bool) -> Grid:
+        headings = say("leaf_number"), *cells_of(rows[0])
+        cells = [(str(row["leaf"]), *cells_of(row).values()) for row in rows]
+        if not has_rules:
+            return Grid(headings, cells, range(len(headings)))
+        cells = [(*each, texts[row["leaf"]]) for each, row in zip(cells, rows, strict=True)]
+        return Grid((*headings, say("rule_column")), cells, range(len(headings)))
+
+    if by_rate:
+        yield Heading(say("leaves_on_these_rows" if by_change else "leaves_in_training"))
+        yield grid(by_rate, rate_cells, has_rules=not rules_follow)
+        if result.is_weighted:
             yield Paragraph.of(say("rates_are_weighted"))
-    if is_other:
-        rows = sorted(sorted(chosen, key=lambda at: not moved[at])[:most])
+    if by_change:
         yield Heading(say("then_and_now"))
-        yield from _population_stability(leaves, say)
-        changes = grid(rows, _change_columns(result, say))
-        yield replace(changes, strong_rows=np.flatnonzero(moved[rows]).tolist())
-        count = int(moved.sum())
+        yield _population_stability(leaves.psi, leaves.psi_by_chance, say)
+        changes = grid(by_change, change_cells, has_rules=not (rules_follow or by_rate))
+        yield replace(changes, strong_rows=[at for at, row in enumerate(by_change) if _moved(row)])
+        count = sum(map(_moved, leaves.rows))
         yield Paragraph.of(say("leaves_moved" if count else "no_leaf_moved", n=count))
     if rules_follow:
-        if is_other:
+        if by_change:
             yield Heading(say("leaf_rules"))
-        for at in sorted(set(listed)):
-            yield Paragraph((f"{leaves.numbers[at]}: {_rule(leaves, at, say)}",), "item")
-    if others := len(leaves) - len(set(listed)):
+        yield from (Paragraph((f"{leaf}: {text}",), "item") for leaf, text in texts.items())
+    if others := len(leaves.rows) - len(listed):
         yield Paragraph.of(say("unlisted_leaves", n=others))
 
 
-def _notable_leaves(leaves: Leaves, moved: Array) -> list[int]:
-    """Choose the leaves that have moved, then a few of the highest rate, then the largest."""
-    is_highest = np.arange(len(leaves)) < _LEAVES_IN_A_DOCUMENT // 3
-    order = np.lexsort((-leaves.columns["share"], ~is_highest, ~moved))
-    return sorted(order[:_LEAVES_IN_A_DOCUMENT].tolist())
+def _moved(row: Row) -> bool:
+    return bool(row.get("share_moved") or row.get("rate_moved"))
 
 
-def _rule(leaves: Leaves, at: int, say: Wording) -> str:
-    node, say = leaves.node(at), replace(say, name_length=None)
-    if node.split is not None:
-        return say("stops_at_split", attribute=say.name(node.split), number=node.number)
-    return conditions_text(leaves.rules[node], say) or say("always")
+def _listed(result: Evaluation, extent: Extent) -> tuple[list[Row], list[Row]]:
+    """Choose the rows for the table of rates, and for that of changes. Either may have none."""
+    rows, is_monitored = result.by_leaf.rows, result.by_leaf.is_monitored
 
+    def first(most: int, key: Callable[[int], Any]) -> list[Row]:
+        return [rows[at] for at in sorted(sorted(range(len(rows)), key=key)[:most])]
 
-def _cell_writer(
-    leaves: Leaves, key: str, write: Callable[[float], str], marks: str = ""
-) -> Callable[[int], str]:
-    """Give the writer of a column's cells, with a star where the column `marks` is true."""
-
-    def cell(at: int) -> str:
-        value = leaves.columns[key].item(at)
-        star = "* " if marks and leaves.columns[marks][at] else ""
-        return UNDEFINED if isnan(value) else star + write(value)
-
-    return cell
-
-
-def _rate_writer(leaves: Leaves, say: Wording) -> Callable[[float], str]:
-    return (lambda mean: say.quantity(leaves.tree, mean)) if say.is_regression else say.percent
-
-
-def _rate_name(result: Evaluation, say: Wording) -> str:
-    return say("leaf_rate" if result.positive or result.is_regression else "class_precision")
-
-
-def _rate_columns(result: Evaluation, say: Wording) -> dict[str, Callable[[int], str]]:
-    leaves = result.by_leaf
-    rate = _rate_writer(leaves, say)
-
-    def interval(at: int) -> str:
-        ends: Sequence[float] = [leaves.columns[key].item(at) for key in ("low", "high")]
-        return (
-            UNDEFINED if isnan(ends[0]) else say("interval", low=rate(ends[0]), high=rate(ends[1]))
+    by_rate = by_change = rows
+    few = _MONITORED_LEAVES_ON_A_SCREEN if is_monitored else _LEAVES_ON_A_SCREEN
+    if extent == "screen" and len(rows) > few + 1:
+        by_rate, by_change = rows[:few], first(few, lambda at: not _moved(rows[at]))
+    elif extent == "document":
+        # The leaves that have moved come first, then a few of the highest rate, then the largest.
+        by_rate = by_change = first(
+            _LEAVES_IN_A_DOCUMENT,
+            lambda at: (not _moved(rows[at]), at >= _LEAVES_IN_A_DOCUMENT // 3, -rows[at]["share"]),
         )
-
-    columns = {say("rule_samples_heading"): _cell_writer(leaves, "scored", say.tenths)}
-    if not (result.positive or result.is_regression):
-        columns[say("leaf_answer")] = lambda at: prediction_text(
-            leaves.node(at).prediction, leaves.tree, say
-        )
-    columns[_rate_name(result, say)] = _cell_writer(leaves, leaves.measure, rate)
-    columns[say("interval_column")] = interval
-    if "lift" in leaves.columns:
-        decimals = max(say.precision - 1, 0)
-        columns[say("lift")] = _cell_writer(leaves, "lift", lambda lift: fixed(lift, decimals))
-        columns[say("found_so_far")] = _cell_writer(leaves, "found", say.percent)
-    return columns
+    return by_rate if result.rows else [], by_change if is_monitored else []
 
 
-def _change_columns(result: Evaluation, say: Wording) -> dict[str, Callable[[int], str]]:
-    leaves, columns = result.by_leaf, {}
-    measures: list[tuple[str, str, Callable[[float], str]]]
-    measures = [("share", say("leaf_share"), say.percent)]
-    if result.held_out:
-        measures.append((leaves.measure, _rate_name(result, say), _rate_writer(leaves, say)))
-    for key, name, write in measures:
-        columns[say("measure_then", name=name)] = _cell_writer(leaves, f"training_{key}", write)
-        columns[say("measure_now", name=name)] = _cell_writer(leaves, key, write, f"{key}_moved")
-    return columns
-
-
-def _population_stability(leaves: Leaves, say: Wording) -> Iterator[Block]:
-    psi, chance = leaves.psi or 0, leaves.psi_by_chance
+def _population_stability(psi: float, chance: float, say: Wording) -> Block:
     size = "psi_small" if psi < _SMALL_PSI else "psi_moderate" if psi < _LARGE_PSI else "psi_large"
     # The usual bands assume many rows in each of a few leaves.
     verdict = say("psi_unsure" if _SMALL_PSI <= psi < 3 * chance else size)
     text = say("psi", psi=say.measure(psi), verdict=verdict, chance=say.measure(chance))
-    yield Paragraph((text,), "plain" if psi < _SMALL_PSI else "strong")
+    return Paragraph((text,), "plain" if psi < _SMALL_PSI else "strong")

@@ -682,7 +682,6 @@ PHRASES = {
     "rules_title": "{target}：{n} 条规则",
     "rule_if": "若 {conditions}，则 {answer}（{facts}）",
     "rule_always": "总是 {answer}（{facts}）",
-    "rule_no_samples": "无样本",
     "rule_precision": "{samples}，查准率 {fit}",
     "rule_precision_numeric": "{samples}，标准差 {fit}",
     "rule_rate": "{samples}，“{name}”占比 {rate}",

@@ -783,7 +783,6 @@ PHRASES = {
     "rules_title": "{target}: {n} rule|{target}: {n} rules",
     "rule_if": "If {conditions}, then {answer} ({facts})",
     "rule_always": "Always {answer} ({facts})",
-    "rule_no_samples": "no samples",
     "rule_precision": "{samples}, precision {fit}",
     "rule_precision_numeric": "{samples}, standard deviation {fit}",
     "rule_rate": "{samples}, rate of {name} {rate}",

@@ -17,7 +17,6 @@ from treeviz.figure.figure import Row
 from treeviz.table.table import Samples
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
-from treeviz.tree.predict import predict_own_samples
 from treeviz.tree.ties import TOLERANCE, ranked
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.id_list import id_list
@@ -81,7 +80,7 @@ def verdict(diff: Diff, say: Wording, pair: int = 0) -> str:
 
 def _cost_of_edits(diff: Diff, say: Wording) -> str:
     trees, is_regression = (diff.old, diff.new), diff.new.schema.is_regression
-    errors = (Score.of(predict_own_samples(tree), tree.samples, None).error for tree in trees)
+    errors = (Score.in_training(tree).loss for tree in trees)
     before, after = (
         distance_text(error**0.5, diff.new, say) if is_regression else say.percent(1 - error)
         for error in errors

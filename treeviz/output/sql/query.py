@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 
 from treeviz.analyse.rules import CodedRule, coded_rules, decoded, heaviest_first
-from treeviz.analyse.score import rarer_class
+from treeviz.analyse.score import positive_class
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Floats
 from treeviz.base.text import visible
@@ -66,11 +66,9 @@ def _positive_class(tree: Tree, wanted: object) -> str:
     tree.refuse_if_boosted("--returns probability", "that takes all the trees")
     if tree.schema.is_regression:
         raise TreevizError("--returns probability is for classes, and this tree predicts a number.")
-    if wanted is not None:
-        return tree.schema.find_class(wanted, "--positive")
-    if (rarer := rarer_class(tree)) is None:
+    if (positive := positive_class(tree, wanted)) is None:
         raise TreevizError("--returns probability needs --positive CLASS, unless there are two.")
-    return tree.schema.classes[rarer]
+    return positive
 
 
 def _probabilities(tree: Tree, positive: str) -> Floats:
