@@ -11,7 +11,7 @@ import numpy as np
 from treeviz.base.segments import Floats
 from treeviz.learn.folds import Folds, HeldOut, whole_counts
 from treeviz.learn.given import Given
-from treeviz.learn.levels import grow_models
+from treeviz.learn.grower import grow_models
 from treeviz.learn.prune.alpha import LossCurve, loss_curves, typical_alphas
 from treeviz.learn.scoring import Scorer
 from treeviz.tree.pruning import CostPath

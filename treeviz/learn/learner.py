@@ -18,7 +18,7 @@ from treeviz.learn.cross_validation import (
 )
 from treeviz.learn.folds import Folds, HeldOut
 from treeviz.learn.given import Given
-from treeviz.learn.levels import grow_models, grow_tree
+from treeviz.learn.grower import grow_models, grow_tree
 from treeviz.learn.prune.cost import WeakestLinks
 from treeviz.learn.prune.cut import cut
 from treeviz.learn.prune.validation import post_prune, pre_prune

@@ -8,7 +8,7 @@ import numpy as np
 from treeviz.base.segments import Floats, Ints
 from treeviz.learn.given import Given
 from treeviz.learn.grow import grow
-from treeviz.learn.levels import tree_of
+from treeviz.learn.grower import tree_of
 from treeviz.learn.scoring import Scorer
 from treeviz.learn.targets import target_of
 from treeviz.table.table import Table
