@@ -9,8 +9,7 @@ import treeviz
 from tests.support.paths import SAMPLES
 from treeviz.figure.card.styles import DRAWN
 from treeviz.figure.tree_subject import TreeSubject
-from treeviz.learn.given import Given
-from treeviz.learn.learner import Learner
+from treeviz.learn.grower import follow
 from treeviz.options.drawing import DrawOptions
 from treeviz.options.resolving import resolve
 
@@ -36,7 +35,7 @@ def test_a_split_that_no_row_reaches_keeps_its_question_and_claims_no_samples(de
         return treeviz.build(frame, numeric="x", target="y", algorithm="cart", alpha=0)
 
     model, table = grown([1, 2, 3, 4]), grown([0, 0, 1, 1]).table
-    tree = Learner.of(table, replace(model.growth, prune=None), given=Given.of(model, None)).tree()
+    tree = follow(model, table, None)
     unreached = tree.root.children[1]
     card = writer_of(tree, detail).card(unreached)
     assert (unreached.weight, card.kind, card.title) == (0, "split", "x?")

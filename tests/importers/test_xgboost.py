@@ -20,8 +20,7 @@ from treeviz import TreevizError
 from treeviz.importers.rows import sheet_of
 from treeviz.infer.new_rows import code_rows
 from treeviz.learn.boosted import winners_gains
-from treeviz.learn.given import Given
-from treeviz.learn.learner import Learner
+from treeviz.learn.grower import follow
 from treeviz.tree.model import Reason
 from treeviz.tree.predict import predict_rows
 
@@ -59,7 +58,7 @@ def check(tree, model, X):
     whole = getattr(model, "predict_proba", model.predict)(X)
     assert tree.whole_model(tree.table) == approx(whole, rel=1e-4, abs=1e-5)
     assert tree.growth.boosting.has_gradients
-    again = Learner.of(tree.table, tree.growth, given=Given.of(tree, Reason.MODEL)).tree()
+    again = follow(tree, tree.table, Reason.MODEL)
     dump = model.get_booster().get_dump(with_stats=True)[tree.growth.tree_index]
     recorded = sorted(float(part.split(",")[0]) for part in dump.split("gain=")[1:])
     assert recorded

@@ -10,8 +10,8 @@ from tests.support.paths import SAMPLES
 from tests.support.tables import learnable, outline
 from treeviz.learn import grow
 from treeviz.learn.given import Given
-from treeviz.learn.learner import Learner
-from treeviz.tree.entries import Entries
+from treeviz.learn.grower import Grower, follow
+from treeviz.learn.scoring import Scorer
 from treeviz.tree.model import Origin, Reason
 
 
@@ -20,14 +20,14 @@ from treeviz.tree.model import Origin, Reason
 def test_a_tree_given_its_own_splits_is_that_tree(made, splits):
     tree = made.build(splits=splits, max_depth=3)
     for known in (Given.splits_of(tree), Given.of(tree, Reason.EMPTY)):
-        learner = Learner.of(tree.table, tree.growth, given=known)
-        assert outline(learner.grow_tree(Entries.of_all(tree.samples))) == outline(tree)
+        grower = Grower(Scorer(tree.table, tree.growth), known)
+        assert outline(grower.tree()) == outline(tree)
 
 
 def test_a_fitted_model_keeps_its_answers_and_its_unreached_nodes():
     tree = treeviz.build(SAMPLES / "play_tennis.csv")
     sunny_and_no = tree.table.take(np.array([0, 1, 7]))
-    again = Learner.of(sunny_and_no, tree.growth, given=Given.of(tree, Reason.EMPTY)).tree()
+    again = follow(tree, sunny_and_no, Reason.EMPTY)
     assert [(n.split, n.label) for n in again.nodes] == [(n.split, n.label) for n in tree.nodes]
     assert (again.root.label, again.root.counts) == ("Yes", {"No": 3})
     assert [node.weight for node in again.nodes] == [3, 3, 3, 0, 0, 0, 0, 0]

@@ -25,14 +25,13 @@ def as_if_large(monkeypatch):
     monkeypatch.setattr(folds, "_ENTRIES_AT_ONCE", 400)
 
 
-def process_after_a_pause(_):
+def process_after_a_pause():
     time.sleep(0.05)
     return os.getpid()
 
 
 def processes_used():
-    with processes.started(process_after_a_pause, range(4), 1, 1, "Waiting") as finish:
-        return set(finish())
+    return set(processes.shared([process_after_a_pause] * 4, 1, 1))
 
 
 @pytest.mark.usefixtures("as_if_large")
@@ -58,12 +57,13 @@ def test_any_number_of_cores_gives_the_same_result(algorithm, monkeypatch):
 
 WAITING = """
 import sys, time
+from functools import partial
 from treeviz.base import processes
+def first():
+    time.sleep(float(sys.argv[1]))
+    print(flush=True)
 try:
-    with processes.started(time.sleep, [60] * 4, 1, 10**9, "Waiting") as finish:
-        time.sleep(float(sys.argv[1]))
-        print(flush=True)
-        finish()
+    processes.shared([first, *[partial(time.sleep, 60)] * 4], 1, 10**9)
 except KeyboardInterrupt:
     print("stopped")
 """

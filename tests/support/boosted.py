@@ -5,8 +5,7 @@ import pandas as pd
 from pytest import approx
 
 from treeviz.learn.boosted import winners_gains
-from treeviz.learn.given import Given
-from treeviz.learn.learner import Learner
+from treeviz.learn.grower import follow
 from treeviz.tree.model import Reason
 from treeviz.tree.predict import predict_rows
 
@@ -35,7 +34,7 @@ def check_against(tree, leaves, predictions, gains):
     assert len({*zip(ours, leaves, strict=True)}) == len({*ours}) == len({*leaves}) > 1
     assert tree.whole_model(tree.table) == approx(predictions)
     assert tree.growth.boosting.has_gradients
-    again = Learner.of(tree.table, tree.growth, given=Given.of(tree, Reason.MODEL)).tree()
+    again = follow(tree, tree.table, Reason.MODEL)
     for each in (tree, again):
         found = sorted(winners_gains(each)[each.is_inner])
         assert found == approx(sorted(gains), rel=1e-4, abs=1e-5)

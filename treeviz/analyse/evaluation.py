@@ -13,9 +13,10 @@ from treeviz.analyse.stability import win_shares
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note, warn_of_loss
 from treeviz.base.segments import Floats, Ints
-from treeviz.learn.cross_validation import cross_validating
+from treeviz.learn.cross_validation import cross_validation
 from treeviz.learn.folds import Folds, whole_counts
-from treeviz.learn.learner import Learner
+from treeviz.learn.grower import Grower
+from treeviz.learn.learner import held_out_models
 from treeviz.learn.prune.alpha import loss_curves, typical_alphas
 from treeviz.learn.prune.cost import WeakestLinks
 from treeviz.learn.targets import target_of
@@ -122,9 +123,8 @@ class Evaluation(Score):
             raise TreevizError(NO_ERROR_CURVE)
         grown, path = tree.pruning.grown if tree.pruning else tree, tree.cost_path
         if path is None or np.isnan(path.error).any():
-            learner = Learner.like(tree)
-            with cross_validating(learner.scorer, learner.given, self.folds) as cross_validation:
-                path = cross_validation().choose(WeakestLinks(grown).path())
+            folds = cross_validation(Grower.like(tree), self.folds)
+            path = folds.choose(WeakestLinks(grown).path(), tree.samples, tree.growth.class_weight)
         samples, target = table.samples, target_of(table.samples)
         factors = samples.class_factors(tree.growth.class_weight)
         total, own = float(samples.weights @ factors), 0.0
@@ -163,7 +163,7 @@ def cross_validate(tree: Tree, fold_count: int, seed: int, wanted: object = None
     _warn_of_copies(table)
     folds = Folds.of(samples, samples.weights, min(fold_count, available), seed)
     parts, predictions, done = [], [], 0
-    for models, tested in Learner.like(tree).held_out_models(folds, seed):
+    for models, tested in held_out_models(tree, folds, seed):
         rows = table.take(tested.row)
         prediction = predict_rows(models, rows, tested.node)
         counts = samples.counts_of(tested.row, tested.weight)

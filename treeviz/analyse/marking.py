@@ -13,7 +13,8 @@ import numpy as np
 
 from treeviz.learn.given import Given
 from treeviz.learn.grow import choose
-from treeviz.learn.learner import Learner, learn
+from treeviz.learn.grower import Grower
+from treeviz.learn.learner import learn
 from treeviz.learn.scoring import Scorer
 from treeviz.table.table import Table
 from treeviz.tree import ties
@@ -85,8 +86,7 @@ class Marker:
 
     def tree_of(self, written: WrittenTree) -> Tree:
         """Pass the table down a written tree. A branch that it leaves out is not grown."""
-        learner = Learner(self._scorer, Given.of(written, Reason.GIVEN))
-        return learner.grow_tree(Entries.of_all(self._table.samples))
+        return Grower(self._scorer, Given.of(written, Reason.GIVEN)).tree()
 
     def findings(self, written: WrittenTree, tree: Tree) -> Iterator[Finding]:
         """Give the mistakes in preorder. `tree` is the written one with the table's rows on it."""

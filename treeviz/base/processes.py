@@ -5,9 +5,11 @@ Threads would gain little here, as a tree's many small NumPy steps hold the GIL.
 
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from itertools import chain
+from operator import call
+from typing import Any, TypeVar
 
 from treeviz.base import progress, threads
 
@@ -16,60 +18,51 @@ _WORTHWHILE_CELLS = 1_500_000
 # Each process holds a tree of its own, so a larger table gets fewer of them.
 _ROWS_IN_ALL_PROCESSES = 1_500_000
 _IDLE_SECONDS = 60
-Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
-@contextmanager
-def started(
-    work: Callable[[Task], Result], tasks: Sequence[Task], rows: int, cells: int, step: str
-) -> Iterator[Callable[[], list[Result]]]:
-    """Other processes start on the tasks. The function that this yields joins in, and gives all.
+def shared(tasks: Sequence[Callable[[], Result]], rows: int, cells: int) -> list[Result]:
+    """Run the tasks, and give their results in order. The first always runs in this process.
 
     `rows` is the length of the table, and `cells` the size of all the work together.
     """
     results: dict[int, Result] = {}
     waiting = enumerate(tasks)
+    own_tasks = chain([next(waiting)], waiting)
 
-    def take_tasks(run: Callable[[Task], Result]) -> None:
-        for at, task in waiting:
-            progress.report(step, len(results), len(tasks))
+    def work_through(numbered: Iterable[tuple[int, Any]], run: Callable[[Any], Result]) -> None:
+        for at, task in numbered:
+            progress.report("Cross-validating", len(results), len(tasks))
             results[at] = run(task)
 
-    def finish() -> list[Result]:
-        take_tasks(work)
-        for feeder in feeders:
-            feeder.result()
-        return [results[at] for at in range(len(tasks))]
-
-    def work_elsewhere(task: Task) -> Result:
-        return pool.submit(work, task).result()
-
-    feeders = []
-    count = min(
-        _spare_cores() if cells > _WORTHWHILE_CELLS else 0, _ROWS_IN_ALL_PROCESSES // rows - 1
-    )
+    count = _spare_cores() if cells > _WORTHWHILE_CELLS else 0
+    count = min(count, len(tasks) - 1, _ROWS_IN_ALL_PROCESSES // rows - 1)
     if count < 1:
-        yield finish
-        return
+        work_through(own_tasks, call)
+        return list(results.values())
 
     from concurrent.futures import ThreadPoolExecutor
 
     from loky import get_reusable_executor
 
     pool = get_reusable_executor(count, timeout=_IDLE_SECONDS, initializer=_start_worker)
-    with ThreadPoolExecutor(count) as threads_that_wait, threads.on_one_core():
+    with ThreadPoolExecutor(count) as feeding, threads.on_one_core():
         try:
             with _ctrl_c_ignored():
                 # The first task starts the processes.
                 pool.submit(int)
-            for _ in range(count):
-                feeders.append(threads_that_wait.submit(take_tasks, work_elsewhere))
-            yield finish
+            feeders = [
+                feeding.submit(work_through, waiting, lambda task: pool.submit(task).result())
+                for _ in range(count)
+            ]
+            work_through(own_tasks, call)
+            for feeder in feeders:
+                feeder.result()
         except BaseException:
             list(waiting)
             pool.shutdown(wait=False, kill_workers=True)
             raise
+    return [results[at] for at in range(len(tasks))]
 
 
 def _spare_cores() -> int:

@@ -22,8 +22,7 @@ from treeviz.learn.boosted import (
     with_recorded_gains,
     without_gradients,
 )
-from treeviz.learn.given import Given
-from treeviz.learn.learner import Learner
+from treeviz.learn.grower import follow
 from treeviz.table.table import Table
 from treeviz.tree.growth import Boosting
 from treeviz.tree.model import Reason
@@ -168,7 +167,7 @@ def boosted_tree(
             predicted, y = predicted[:, favoured], (y == favoured).astype(float)
         gradients = np.array(objective.derivatives(predicted, y)) * weights[kept]
     table = replace(table, gradients=gradients)
-    tree = Learner.of(table, growth, given=Given.of(model, Reason.MODEL)).tree()
+    tree = follow(model, table, Reason.MODEL)
     tree.stored.reason[~tree.is_inner & (tree.observed.weight > 0)] = Reason.MODEL.code
     tree = replace(tree, whole_model=WholeModel(ensemble.predictions, features, attributes))
 

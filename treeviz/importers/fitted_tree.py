@@ -12,8 +12,7 @@ from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Array, Flags, Floats, Ints
 from treeviz.importers.features import FAR, Features, TracedAttribute, cells_at
 from treeviz.importers.thresholds import last_before_crossing
-from treeviz.learn.given import Given
-from treeviz.learn.learner import Learner
+from treeviz.learn.grower import follow
 from treeviz.learn.prune.cut import cut
 from treeviz.table.schema import Schema
 from treeviz.table.table import Table
@@ -114,7 +113,7 @@ def imported_growth(name: str, criterion: Any, attributes: list[TracedAttribute]
 
 def imported_tree(fitted: FittedTree, model: Model, table: Table) -> Tree:
     """Pass the table down the model, and check that it is the one that the model was fitted on."""
-    tree = Learner.of(table, model.growth, given=Given.of(model, Reason.MODEL)).tree()
+    tree = follow(model, table, Reason.MODEL)
     weights, values = fitted.weight[model.stored.source], fitted.value[model.stored.source]
     found = tree.scored
     if (targets := tree.samples.targets) is None:

@@ -1,95 +1,88 @@
-"""Choosing alpha by cross-validation, for the whole table or for each fold of an evaluation."""
+"""Cross-validation chooses alpha, for the whole table or for each fold of an evaluation."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from itertools import chain, combinations
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from treeviz.base.segments import Floats
 from treeviz.learn.folds import Folds, HeldOut, whole_counts
-from treeviz.learn.given import Given
-from treeviz.learn.grower import grow_models
+from treeviz.learn.grower import Grower
 from treeviz.learn.prune.alpha import LossCurve, loss_curves, typical_alphas
-from treeviz.learn.scoring import Scorer
+from treeviz.table.table import Samples
 from treeviz.tree.pruning import CostPath
 from treeviz.tree.ties import TOLERANCE
+from treeviz.tree.tree import Tree
 
 FEWEST_TO_CHOOSE_ALPHA = 50
 
 
-@dataclass(frozen=True, eq=False)
-class CrossValidation:
-    """The losses of some folds' trees on their held-out rows, at every alpha."""
+class CrossValidation(NamedTuple):
+    """These are the losses of some folds' trees on their held-out rows, at every alpha."""
 
     curves: list[LossCurve]
-    weight: float
-    count: float
-    """How many unweighted samples would give as precise a mean loss."""
+    weights: Floats
+    """This much of each row takes part."""
 
-    @classmethod
-    def of(cls, scorer: Scorer, weights: Floats, curves: list[LossCurve]) -> "CrossValidation":
-        samples, class_weight = scorer.table.samples, scorer.growth.class_weight
-        weight = float(weights @ samples.class_factors(class_weight))
-        return cls(curves, weight, samples.effective_count(weights, class_weight))
-
-    def choose(self, path: CostPath) -> CostPath:
+    def choose(self, path: CostPath, samples: Samples, class_weight: tuple[float, ...]) -> CostPath:
         """Add each tree's error, and choose the smallest within one standard error of the best."""
-        alphas = typical_alphas(path)
+        alphas, weight = typical_alphas(path), self.weights @ samples.class_factors(class_weight)
         losses = np.sum([curve.at(alphas) for curve in self.curves], axis=0)
-        error, squares = np.maximum(losses / self.weight, 0)
-        standard_error = np.sqrt(np.maximum(squares - error * error, 0) / self.count)
+        error, squares = np.maximum(losses / weight, 0)
+        count = samples.effective_count(self.weights, class_weight)
+        standard_error = np.sqrt(np.maximum(squares - error * error, 0) / count)
         best = np.argmin(error)
         within = error <= error[best] + standard_error[best] + TOLERANCE * error[-1]
         chosen = np.arange(len(path)) == np.flatnonzero(within)[-1]
         return replace(path, error=error, standard_error=standard_error, chosen=chosen)
 
 
-def has_enough_samples(scorer: Scorer, weights: Floats) -> bool:
-    return bool(whole_counts(scorer.table.samples, weights).sum() >= FEWEST_TO_CHOOSE_ALPHA)
+def tree_and_cross_validation(grower: Grower) -> tuple[Tree, CrossValidation | None]:
+    """Grow the whole table's tree, while other cores start on any folds that it needs."""
+    growth, samples = grower.scorer.growth, grower.scorer.table.samples
+    if not (growth.folds and _are_enough(samples, samples.weights)):
+        return grower.tree(), None
+    folds = Folds.of(samples, samples.weights, growth.folds, growth.seed or 0)
+    tasks = [partial(_curves, grower, folds, batch) for batch in folds.batches()]
+    tree, *curves = grower.on_every_core([grower.tree, *tasks], folds.count)
+    return tree, CrossValidation(list(chain(*curves)), samples.weights)
 
 
-@contextmanager
-def cross_validating(
-    scorer: Scorer, given: Given, folds: Folds
-) -> Iterator[Callable[[], CrossValidation]]:
-    """Other cores start on the folds, and the function that this yields waits for them."""
-    work = partial(_curves, scorer, given, folds)
-    with folds.started(work, [(fold,) for fold in range(folds.count)], scorer) as finish:
-        yield lambda: CrossValidation.of(scorer, folds.weights, list(chain(*finish())))
+def cross_validation(grower: Grower, folds: Folds, held_at_once: int = 1) -> CrossValidation:
+    batches = folds.batches(held_at_once)
+    tasks = [partial(_curves, grower, folds, batch) for batch in batches]
+    curves = grower.on_every_core(tasks, sum(map(len, batches)))
+    return CrossValidation(list(chain(*curves)), folds.weights)
 
 
-def nested(scorer: Scorer, given: Given, folds: Folds, seed: int) -> list[CrossValidation | None]:
-    """For each fold, a cross-validation on the rest of the rows, if they are enough.
+def nested(grower: Grower, folds: Folds, seed: int) -> list[CrossValidation | None]:
+    """For each fold, cross-validate the rest of the rows, if they are to choose its alpha.
 
-    Its folds are the other outer ones. So the tree that is grown without folds i and j serves both.
+    Their folds are the other outer ones, so the tree without folds i and j serves both.
     """
-    rests = [folds.without((fold,)) for fold in range(folds.count)]
-    is_enough = [has_enough_samples(scorer, weights) for weights in rests]
-    if not any(is_enough):
-        return [None] * folds.count
-    inner: list[list[LossCurve]] = [[] for _ in rests]
+    growth, samples = grower.scorer.growth, grower.scorer.table.samples
+    rests = {fold: folds.without((fold,)) for fold in range(folds.count) if growth.folds}
+    inner = {fold: CrossValidation([], w) for fold, w in rests.items() if _are_enough(samples, w)}
     if folds.count == 2:
-        for own, weights in zip(inner, rests, strict=True):
-            halves = Folds.of(scorer.table.samples, weights, 2, seed)
-            own += _curves(scorer, given, halves, [(0,), (1,)])
-    else:
-        pairs = list(combinations(range(folds.count), 2))
-        with folds.started(partial(_curves, scorer, given, folds), pairs, scorer) as finish:
-            curves = chain(*finish())
-        for first, second in pairs:
-            inner[second].append(next(curves))
-            inner[first].append(next(curves))
-    return [
-        CrossValidation.of(scorer, weights, own) if enough else None
-        for weights, own, enough in zip(rests, inner, is_enough, strict=True)
-    ]
+        for fold in inner:
+            inner[fold] = cross_validation(grower, Folds.of(samples, rests[fold], 2, seed))
+    elif inner:
+        # A pair's first curve is on its first fold, and so belongs to the rest of its second.
+        served = (fold for pair in chain(*folds.batches(2)) for fold in reversed(pair))
+        for fold, curve in zip(served, cross_validation(grower, folds, 2).curves, strict=True):
+            if fold in inner:
+                inner[fold].curves.append(curve)
+    return [inner.get(fold) for fold in range(folds.count)]
 
 
-def _curves(scorer: Scorer, given: Given, folds: Folds, batch: list[HeldOut]) -> list[LossCurve]:
+def _are_enough(samples: Samples, weights: Floats) -> bool:
+    return bool(whole_counts(samples, weights).sum() >= FEWEST_TO_CHOOSE_ALPHA)
+
+
+def _curves(grower: Grower, folds: Folds, batch: list[HeldOut]) -> list[LossCurve]:
     """Grow a tree without each set of folds, and give its losses on each of those."""
-    models = grow_models(scorer, given, folds.training_rows(batch))
+    models = grower.models(folds.training_rows(batch))
     tests = [(root, folds.test_rows(fold)) for root, held in enumerate(batch) for fold in held]
-    return loss_curves(models, scorer.table, tests)
+    return loss_curves(models, grower.scorer.table, tests)

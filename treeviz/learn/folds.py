@@ -1,16 +1,12 @@
 """Dealing samples into folds for cross-validation, the same on every machine."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import TypeVar
+from itertools import combinations
 
 import numpy as np
 
-from treeviz.base import processes
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Floats, Ints, owners, stable_sort, tally
-from treeviz.learn.scoring import Scorer
 from treeviz.table.table import Samples
 from treeviz.tree.entries import Entries
 
@@ -24,7 +20,6 @@ LARGEST_DRAW = 100_000_000
 _ENTRIES_AT_ONCE = 200_000
 HeldOut = tuple[int, ...]
 """The folds that one tree is grown without."""
-Result = TypeVar("Result")
 
 
 def whole_counts(samples: Samples, weights: Floats) -> Ints:
@@ -80,22 +75,14 @@ class Folds:
         roots, rows = np.nonzero(weights)
         return Entries(rows, roots, weights[roots, rows])
 
-    def started(
-        self,
-        work: Callable[[list[HeldOut]], Result],
-        trees: Sequence[HeldOut],
-        scorer: Scorer,
-        at_once: int | None = None,
-    ) -> AbstractContextManager[Callable[[], list[Result]]]:
-        """Share out the work on some trees, in batches that do not depend on the machine."""
-        rows = len(self.weights)
-        size = at_once or max(1, _ENTRIES_AT_ONCE // rows)
-        batches = [list(trees[start : start + size]) for start in range(0, len(trees), size)]
-        cells = len(trees) * rows * len(scorer.table.schema.attributes)
-        return processes.started(work, batches, rows, cells, "Cross-validating")
+    def batches(self, held_at_once: int = 1) -> list[list[HeldOut]]:
+        """List every set of so many folds, in groups whose trees are to grow side by side."""
+        trees = list(combinations(range(self.count), held_at_once))
+        size = max(1, _ENTRIES_AT_ONCE // len(self.weights))
+        return [trees[start : start + size] for start in range(0, len(trees), size)]
 
 
-def _drawn(left: Ints, count: int, random: np.random.RandomState) -> Entries:
+def _drawn(left: Ints, count: int, random: "np.random.RandomState") -> Entries:
     parts = []
     for fold in range(count):
         drawn = np.zeros_like(left)

@@ -4,8 +4,8 @@ At each node the split is either given or chosen. ID3, C4.5 and CART differ only
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import count
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,28 +15,31 @@ from treeviz.learn.given import Given
 from treeviz.learn.scoring import Scorer
 from treeviz.table.table import Table
 from treeviz.tree import ties
-from treeviz.tree.entries import Frontier
-from treeviz.tree.model import Reason
+from treeviz.tree.entries import Entries, Frontier
+from treeviz.tree.model import Nodes, Reason
 from treeviz.tree.records import NONE
 from treeviz.tree.scores import Obstacle, Scores
 from treeviz.tree.splits import Splits
 from treeviz.tree.statistics import Statistics
 
 
-@dataclass(frozen=True, eq=False)
-class Level:
+class Level(NamedTuple):
     """A level holds the nodes at one depth, once each has a split or a reason to be a leaf."""
 
-    children: Children
+    first: int
+    """Its nodes' indices in the tree start here. They are what scores and entries name."""
+    nodes: Nodes
+    frontier: Frontier
     statistics: Statistics
-    reasons: Ints
-    """Why each node is a leaf, or NONE where it has one of the splits."""
     splits: Splits
     scores: Scores
+    stopped: Entries
+    """These entries stay at a split, because no branch has their value."""
 
-    @property
-    def is_inner(self) -> Flags:
-        return self.reasons == NONE
+    def ends(self) -> Entries:
+        """Give the entries that go no further."""
+        at_leaves = self.frontier.entries_at(self.nodes.split == NONE)
+        return Entries.join([replace(at_leaves, node=at_leaves.node + self.first), self.stopped])
 
 
 def grow(
@@ -53,10 +56,10 @@ def grow(
     sources = np.arange(len(rows)) % given.model.root_count if start is None else start
     children = Children.roots(rows, sources)
     available = np.ones((len(rows), len(table.schema.attributes)), dtype=bool)
+    depth, first, inner = 0, 0, np.array([NONE])
     del rows
-    for depth in count():
-        frontier, sources = children.frontier, children.sources
-        statistics = frontier.statistics(table.samples)
+    while frontier := children.frontier:
+        sources, statistics = children.sources, frontier.statistics(table.samples)
         is_given, reasons = given.has_split(sources), given.nodes.reason[sources]
         if not given.model.is_fitted:
             reasons[~is_given & ~statistics.is_mixed] = Reason.PURE.code
@@ -83,14 +86,18 @@ def grow(
             order = np.argsort(np.append(own.node[won], np.flatnonzero(is_given)))
             splits = Splits.join([chosen, splits])[order] if len(splits) else chosen
 
-        level = Level(children, statistics, reasons, splits, scores)
-        yield level
-        if not len(splits):
-            return
-        inner = level.is_inner
-        splitting = scored if (inner == is_scored).all() else frontier.keep(inner)
-        children = descend(table, splitting, splits, given, sources[inner])
-        available = _still_available(table, available[inner], splits, children)
+        is_inner = reasons == NONE
+        branches = {"branch": children.branches, "share": children.shares}
+        nodes = Nodes.of(inner[children.parents], reason=reasons, source=sources, **branches)
+        nodes.split[is_inner] = splits.attribute
+        inner = first + np.flatnonzero(is_inner)
+        splitting = scored if (is_inner == is_scored).all() else frontier.keep(is_inner)
+        children = descend(table, splitting, splits, given, sources[is_inner])
+        stopped = replace(children.stopped, node=inner[children.stopped.node])
+        scores = replace(scores, node=scores.node + first)
+        yield Level(first, nodes, frontier, statistics, splits, scores, stopped)
+        available = _still_available(table, available[is_inner], splits, children)
+        depth, first = depth + 1, first + len(frontier)
 
 
 def choose(

@@ -1,8 +1,7 @@
-"""Growing and then pruning: one tree that explains itself, or the models of many folds."""
+"""Learning is growing and then pruning: of one tree that explains itself, or of folds' models."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,17 +11,15 @@ from treeviz.base.notes import note
 from treeviz.learn.cross_validation import (
     FEWEST_TO_CHOOSE_ALPHA,
     CrossValidation,
-    cross_validating,
-    has_enough_samples,
     nested,
+    tree_and_cross_validation,
 )
 from treeviz.learn.folds import Folds, HeldOut
 from treeviz.learn.given import Given
-from treeviz.learn.grower import grow_models, grow_tree
+from treeviz.learn.grower import Grower, follow
 from treeviz.learn.prune.cost import WeakestLinks
 from treeviz.learn.prune.cut import cut
 from treeviz.learn.prune.validation import post_prune, pre_prune
-from treeviz.learn.scoring import Scorer
 from treeviz.table.table import Table
 from treeviz.tree.entries import Entries
 from treeviz.tree.growth import Growth
@@ -33,154 +30,112 @@ from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Pruning, Tree
 
 
-@dataclass(frozen=True, eq=False)
-class Learner:
-    """A learner grows and prunes trees on one table, with one set of options."""
-
-    scorer: Scorer
-    given: Given
-    validation: Table | None = None
-
-    @classmethod
-    def of(
-        cls,
-        table: Table,
-        growth: Growth,
-        validation: Table | None = None,
-        given: Given | None = None,
-    ) -> "Learner":
-        return cls(
-            Scorer(table, growth), given or Given.by_options(table.schema, growth), validation
+def learn(
+    table: Table, growth: Growth, validation: Table | None = None, written: Model | None = None
+) -> Tree:
+    """Grow and prune a tree. What is `written` is kept, and what it leaves open is grown."""
+    grower = Grower.of(table, growth, written)
+    grown, cross_validation = tree_and_cross_validation(grower)
+    _check_root(grown)
+    judged = _judge(grown, table, Entries.of_all(table.samples), validation, [cross_validation])
+    if judged is None:
+        return replace(grown, written=written)
+    cuts, verdicts, path = judged
+    grown = replace(grown, cost_path=path, validation=validation)
+    tree = _after(grower, grown, cuts).tree() if cuts.raises else cut(grown, cuts[cuts.is_made])
+    tree = replace(tree, pruning=Pruning(grown, cuts, verdicts), written=written)
+    if path is not None and not path.chosen.any():
+        note(
+            f"not pruned: under {FEWEST_TO_CHOOSE_ALPHA} samples are too few to choose alpha "
+            "by cross-validation (--alpha)"
         )
+        return tree
+    verdicts = verdicts.at(tree.stored.source)
+    is_raised = tree.sum_down((verdicts.replaced != NONE).astype(np.int64)) > 0
+    tree.stored.origin[is_raised] = Origin.RAISED.code
+    return replace(tree, verdicts=verdicts)
 
-    @classmethod
-    def like(cls, tree: Tree) -> "Learner":
-        """The learner that grew this tree, which must still have its table."""
-        assert tree.table is not None
-        given = Given.of(tree.written, None) if tree.written else None
-        return cls.of(tree.table, tree.growth, tree.validation, given)
 
-    def tree(self) -> Tree:
-        """The pruned tree of the whole table, with every candidate's score."""
-        rows = Entries.of_all(self.scorer.table.samples)
-        with self._cross_validating() as cross_validation:
-            grown = self.grow_tree(rows)
-            _check_root(grown)
-            judged = self._judge(grown, rows, [cross_validation()])
-        if judged is None:
-            return grown
-        cuts, verdicts, path = judged
-        grown = replace(grown, cost_path=path, validation=self.validation)
-        pruning = Pruning(grown, cuts, verdicts)
-        if path is not None and not path.chosen.any():
-            note(
-                f"not pruned: under {FEWEST_TO_CHOOSE_ALPHA} samples are too few to choose alpha "
-                "by cross-validation (--alpha)"
-            )
-            return replace(cut(grown, cuts[cuts.is_made]), pruning=pruning)
-        if (cuts.splits_as == NONE).all():
-            tree = cut(grown, cuts[cuts.is_made])
-        else:
-            tree = self._after(grown, cuts).grow_tree(rows)
-        verdicts = verdicts.at(tree.stored.source)
-        is_raised = tree.sum_down((verdicts.replaced != NONE).astype(np.int64)) > 0
-        tree.stored.origin[is_raised] = Origin.RAISED.code
-        return replace(tree, verdicts=verdicts, pruning=pruning)
+def held_out_models(tree: Tree, folds: Folds, seed: int) -> Iterator[tuple[Model, Entries]]:
+    """For a few folds at a time, give the models that the other folds make, and the rows to test.
 
-    def held_out_models(self, folds: Folds, seed: int) -> Iterator[tuple[Model, Entries]]:
-        """For a few folds at a time: the models that the other folds give, and the rows to test.
-
-        Each is pruned as `tree` would be, and the node of a row to test is its model's root.
-        """
-        inner: list[CrossValidation | None] = [None] * folds.count
-        if self.scorer.growth.folds is not None:
-            inner = nested(self.scorer, self.given, folds, seed)
+    Each is learned as `tree` was, and the node of a row to test is its model's root.
+    """
+    grower, batches = Grower.like(tree), folds.batches()
+    if tree.validation is not None:
         # Validation rows can prune only one tree at a time.
-        work, at_once = (
-            partial(self._pruned_models, folds, inner),
-            None if self.validation is None else 1,
-        )
-        with folds.started(
-            work, [(fold,) for fold in range(folds.count)], self.scorer, at_once
-        ) as finish:
-            batches = finish()
-        first = 0
-        for models in batches:
-            tested = Entries.join(
-                [folds.test_rows(first + root) for root in range(models.root_count)]
-            )
-            yield models, replace(tested, node=tested.node - first)
-            first += models.root_count
-
-    def grow_tree(self, rows: Entries) -> Tree:
-        return grow_tree(self.scorer, self.given, rows)
-
-    def _pruned_models(
-        self, folds: Folds, inner: list[CrossValidation | None], batch: list[HeldOut]
-    ) -> Model:
-        rows = folds.training_rows(batch)
-        grown = grow_models(self.scorer, self.given, rows)
-        if (judged := self._judge(grown, rows, [inner[fold] for (fold,) in batch])) is None:
-            return grown
-        cuts = judged[0]
-        if (cuts.splits_as == NONE).all():
-            return cut(grown, cuts[cuts.is_made])
-        return grow_models(self.scorer, self._after(grown, cuts).given, rows)
-
-    def _cross_validating(self) -> AbstractContextManager[Callable[[], CrossValidation | None]]:
-        growth, samples = self.scorer.growth, self.scorer.table.samples
-        if growth.folds is None or not has_enough_samples(self.scorer, samples.weights):
-            return nullcontext(lambda: None)
-        folds = Folds.of(samples, samples.weights, growth.folds, growth.seed or 0)
-        return cross_validating(self.scorer, self.given, folds)
-
-    def _after(self, grown: Model, cuts: Cuts) -> "Learner":
-        """A raise moves rows, so they must go down the pruned splits again."""
-        margins = np.full(len(grown.splits), np.nan)
-        given = Given.splits_of(replace(grown, splits=replace(grown.splits, margin=margins)))
-        given.make(cuts)
-        return replace(self, given=given)
-
-    def _judge(
-        self, grown: Model, rows: Entries, cross_validations: list[CrossValidation | None]
-    ) -> tuple[Cuts, Verdicts, CostPath | None] | None:
-        """What pruning would cut and why, or None where it is not asked for."""
-        method = grown.growth.prune
-        if self.validation is not None:
-            return *(pre_prune if method == "pre" else post_prune)(grown, self.validation), None
-        if method == "errors":
-            from treeviz.learn.prune.errors import ErrorPruning
-
-            pruning = ErrorPruning(grown, self.scorer, rows)
-            return Cuts.join(pruning.cuts), pruning.verdicts, None
-        if method != "cost":
-            return None
-        links, alpha = WeakestLinks(grown), grown.growth.alpha
-        paths = [
-            _with_choice(links.path(root), alpha, each)
-            for root, each in enumerate(cross_validations)
-        ]
-        alphas = np.array([path.alpha[path.chosen].max(initial=-1) for path in paths])
-        return links.cuts(alphas[grown.roots]), links.verdicts(), paths[0]
+        batches = [[(fold,)] for fold in range(folds.count)]
+    work = partial(_pruned_models, grower, tree.validation, folds, nested(grower, folds, seed))
+    learned = grower.on_every_core([partial(work, batch) for batch in batches], folds.count)
+    for batch, models in zip(batches, learned, strict=True):
+        tested = Entries.join([folds.test_rows(fold) for (fold,) in batch])
+        yield models, replace(tested, node=tested.node - batch[0][0])
 
 
-def _with_choice(path: CostPath, alpha: float | None, folds: CrossValidation | None) -> CostPath:
-    """No tree is chosen where there is neither an alpha nor enough samples to find one."""
-    if alpha is None:
-        return folds.choose(path) if folds else path
-    step = np.searchsorted(path.alpha * (1 - TOLERANCE), alpha, side="right") - 1
-    return replace(path, chosen=np.arange(len(path)) == step)
+def _pruned_models(
+    grower: Grower,
+    validation: Table | None,
+    folds: Folds,
+    inner: list[CrossValidation | None],
+    batch: list[HeldOut],
+) -> Model:
+    rows = folds.training_rows(batch)
+    grown = grower.models(rows)
+    judged = _judge(grown, grower.scorer.table, rows, validation, [inner[f] for (f,) in batch])
+    if judged is None:
+        return grown
+    cuts = judged[0]
+    if cuts.raises:
+        return _after(grower, grown, cuts).models(rows)
+    return cut(grown, cuts[cuts.is_made])
+
+
+def _judge(
+    grown: Model,
+    table: Table,
+    rows: Entries,
+    validation: Table | None,
+    cross_validations: list[CrossValidation | None],
+) -> tuple[Cuts, Verdicts, CostPath | None] | None:
+    """Say what pruning would cut and why, or None where it is not asked for."""
+    growth = grown.growth
+    if validation is not None:
+        return *(pre_prune if growth.prune == "pre" else post_prune)(grown, validation), None
+    if growth.prune == "errors":
+        from treeviz.learn.prune.errors import ErrorPruning
+
+        pruning = ErrorPruning(grown, table, rows)
+        return Cuts.join(pruning.cuts), pruning.verdicts, None
+    if growth.prune != "cost":
+        return None
+    links, paths = WeakestLinks(grown), []
+    for root, folds in enumerate(cross_validations):
+        path = links.path(root)
+        if growth.alpha is not None:
+            step = np.searchsorted(path.alpha * (1 - TOLERANCE), growth.alpha, side="right") - 1
+            path.chosen[step] = True
+        elif folds is not None:
+            path = folds.choose(path, table.samples, growth.class_weight)
+        paths.append(path)
+    alphas = np.array([path.alpha[path.chosen].max(initial=-1) for path in paths])
+    return links.cuts(alphas[grown.roots]), links.verdicts(), paths[0]
+
+
+def _after(grower: Grower, grown: Model, cuts: Cuts) -> Grower:
+    """A raise moves rows, so they must go down the pruned splits again."""
+    margins = np.full(len(grown.splits), np.nan)
+    given = Given.splits_of(replace(grown, splits=replace(grown.splits, margin=margins)))
+    given.make(cuts)
+    return grower._replace(given=given)
 
 
 def on_other_rows(tree: Tree, table: Table) -> Tree:
-    """The tree's splits and answers, with this table's samples and every score on them."""
+    """Give the tree's splits and answers, with this table's samples and every score on them."""
     # A class that only these rows have matters as 1.
     factors, class_count = tree.growth.class_weight, len(table.schema.classes)
-    growth = replace(
-        tree.growth, class_weight=(*factors, *[1.0] * class_count)[:class_count] if factors else ()
-    )
-    learner = Learner.of(table, growth, given=Given.of(tree, Reason.EMPTY))
-    passed = learner.grow_tree(Entries.of_all(table.samples))
+    factors = (*factors, *[1.0] * class_count)[:class_count] if factors else ()
+    model = replace(tree, growth=replace(tree.growth, class_weight=factors))
+    passed = follow(model, table, Reason.EMPTY)
     # Why the model stopped at a leaf, and what pruning compared, is not true of these samples.
     reasons = np.select(
         [passed.is_inner, passed.observed.is_mixed, passed.observed.weight > 0],
@@ -189,15 +144,6 @@ def on_other_rows(tree: Tree, table: Table) -> Tree:
     )
     stored = replace(passed.stored, reason=reasons)
     return replace(passed, stored=stored, cost_path=tree.cost_path, whole_model=tree.whole_model)
-
-
-def learn(
-    table: Table, growth: Growth, validation: Table | None = None, written: Model | None = None
-) -> Tree:
-    """What is `written` is kept, and what it leaves open is grown."""
-    given = Given.of(written, None) if written else None
-    tree = Learner.of(table, growth, validation, given).tree()
-    return replace(tree, written=written) if written else tree
 
 
 def _check_root(tree: Tree) -> None:

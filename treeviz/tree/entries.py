@@ -1,5 +1,6 @@
 """Entries say which rows are at which nodes. A row with a missing value is at several, in parts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -104,6 +105,11 @@ class Frontier:
             weights,
             np.diff(np.searchsorted(groups, np.arange(node_count + 1) * width)),
         )
+
+    @classmethod
+    def join(cls, parts: Sequence["Frontier"]) -> "Frontier":
+        arrays = ((part.rows, part.classes, part.weights, part.lengths) for part in parts)
+        return cls(*map(np.concatenate, zip(*arrays, strict=True)))
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -26,6 +26,10 @@ class Cuts(Records):
         count = len(nodes)
         return cls(nodes, np.full(count, NONE), np.full(count, reason.code), np.ones(count, bool))
 
+    @property
+    def raises(self) -> bool:
+        return bool((self.splits_as != NONE).any())
+
 
 @dataclass(frozen=True, eq=False)
 class Verdicts(Records):

@@ -1,16 +1,17 @@
 """C4.5's pruning, by a pessimistic estimate of each leaf's errors. It needs no other rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints, starts_of
+from treeviz.learn.descend import Children, descend
 from treeviz.learn.given import Given
-from treeviz.learn.grow import Level, grow
 from treeviz.learn.prune.cut import may_be_cut
-from treeviz.learn.scoring import Scorer
+from treeviz.table.table import Table
 from treeviz.tree.entries import Entries, Frontier
 from treeviz.tree.model import Model, Reason
 from treeviz.tree.pruning import Cuts, Verdicts
@@ -45,34 +46,29 @@ def sizes_and_errors(scored: Statistics, unit: float) -> tuple[Floats, Floats]:
     return scored.weight / unit, (scored.weight - scored.majority_weight) / unit
 
 
-@dataclass(frozen=True)
-class _LevelSummary:
-    """What is kept of a level on the way down.
+class _Level(NamedTuple):
+    """This much is kept of a level on the way down.
 
     The entries at its splits are not: they would add up to the rows times the depth, and the way
     back up can collect them from the leaves.
     """
 
     sources: Ints
-    is_inner: Flags
-    attributes: Ints
     parents: Ints
+    is_inner: Flags
     weights: Floats
-    as_leaves: Floats
+    errors: Floats
+    """Each node's estimate is that of a leaf, until its split is judged."""
     settled: Entries
-    """The entries at its leaves."""
+    """These are the entries at its leaves."""
 
 
 class ErrorPruning:
     """This pruning passes rows down the grown splits, and cuts or raises each from the bottom."""
 
-    def __init__(self, grown: Model, scorer: Scorer, rows: Entries) -> None:
-        assert grown.growth.confidence is not None
-        self._scorer, self._samples = scorer, scorer.table.samples
-        self._confidence, self._unit = (
-            grown.growth.confidence,
-            self._samples.mean_weight(grown.growth.class_weight),
-        )
+    def __init__(self, grown: Model, table: Table, rows: Entries) -> None:
+        self._table, self._growth = table, grown.growth
+        self._unit = table.samples.mean_weight(grown.growth.class_weight)
         self._is_tried = np.append(may_be_cut(grown), False)
         # A division knows only its own node's values, so it could not take its siblings' rows.
         self._may_raise = not len(grown.splits.divisions.members)
@@ -80,7 +76,7 @@ class ErrorPruning:
         self.cuts: list[Cuts] = []
         self.verdicts = Verdicts.blank(len(grown.stored))
         self._collapse(grown)
-        self._prune(Frontier.of(self._samples, rows), np.arange(grown.root_count))
+        self._prune(Frontier.of(table.samples, rows), np.arange(grown.root_count))
 
     def _collapse(self, grown: Model) -> None:
         """A subtree that makes no fewer training errors than its root becomes a leaf."""
@@ -99,31 +95,27 @@ class ErrorPruning:
 
     def _prune(self, rows: Frontier, sources: Ints) -> Floats:
         """Prune below these nodes, and give the estimated errors of each afterwards."""
-        path = list(map(self._summary, self._levels(rows, sources)))
-        below = path.pop()
-        estimates, held = below.as_leaves, below.settled
-        while path:
-            level = path.pop()
-            count = int(level.is_inner.sum())
-            as_split = np.bincount(below.parents, estimates, count).astype(float)
-            inner = Frontier.merging(
-                self._samples, replace(held, node=below.parents[held.node]), count
-            )
-            estimates = level.as_leaves
-            estimates[level.is_inner] = self._judge(level, below, inner, as_split)
-            nodes = np.flatnonzero(level.is_inner)[inner.nodes]
-            below, held = (
-                level,
-                Entries.join([Entries(inner.rows, nodes, inner.weights), level.settled]),
-            )
-        return estimates
+        path = []
+        for at, is_inner in self._descent(rows, sources):
+            statistics = at.frontier.statistics(self._table.samples)
+            kept = statistics.weight, self._as_leaves(statistics), at.frontier.entries_at(~is_inner)
+            path.append(_Level(at.sources, at.parents, is_inner, *kept))
+        held = path[-1].settled
+        while len(path) > 1:
+            below, level = path.pop(), path[-1]
+            nodes = np.flatnonzero(level.is_inner)
+            held = replace(held, node=below.parents[held.node])
+            inner = Frontier.merging(self._table.samples, held, len(nodes))
+            level.errors[nodes] = self._judge(level, below, inner)
+            held = Entries(inner.rows, nodes[inner.nodes], inner.weights)
+            held = Entries.join([held, level.settled])
+        return path[0].errors
 
-    def _judge(
-        self, level: _LevelSummary, below: _LevelSummary, inner: Frontier, as_split: Floats
-    ) -> Floats:
+    def _judge(self, level: _Level, below: _Level, inner: Frontier) -> Floats:
         """Leave each split, cut it, or raise its heaviest branch."""
-        nodes, as_leaf = level.sources[level.is_inner], level.as_leaves[level.is_inner]
+        nodes, as_leaf = level.sources[level.is_inner], level.errors[level.is_inner]
         is_tried, verdicts = self._is_tried[nodes], self.verdicts
+        as_split = np.bincount(below.parents, below.errors, len(nodes)).astype(float)
         heaviest = below.sources[_heaviest(below)]
         can_rise = self._given.has_split(heaviest) & is_tried & self._may_raise
         as_raised = np.full(len(nodes), np.nan)
@@ -135,49 +127,45 @@ class ErrorPruning:
         allowance = ALLOWANCE + C45_TOLERANCE
         is_cut = is_tried & (as_leaf < np.fmin(as_split, as_raised) + allowance)
         rises = ~is_cut & (as_raised < as_split + allowance)
+        attributes = self._given.nodes.split[self._given.splits_as[nodes]]
         splits_as = np.where(rises, self._given.splits_as[heaviest], NONE)
         reasons = np.where(rises, NONE, Reason.ERROR_PRUNED.code)
         self._make(Cuts(nodes, splits_as, reasons, np.ones(len(nodes), dtype=bool))[is_cut | rises])
         estimates = np.where(is_cut, as_leaf, as_split)
         if rises.any():
-            verdicts.replaced[nodes[rises]] = level.attributes[rises]
+            verdicts.replaced[nodes[rises]] = attributes[rises]
             verdicts.as_replaced[nodes[rises]] = as_split[rises]
             estimates[rises] = self._prune(inner.keep(rises), nodes[rises])
         return estimates
 
     def _estimate(self, rows: Frontier, sources: Ints) -> Floats:
-        """The errors expected if each node's rows went down the subtree at its source."""
-        roots, totals = np.arange(len(rows)), np.zeros(len(rows))
-        for depth, level in enumerate(self._levels(rows, sources)):
-            roots = roots[level.children.parents] if depth else roots
-            totals += np.bincount(roots, self._as_leaves(level) * ~level.is_inner, len(rows))
-            roots = roots[level.is_inner]
-        return totals
+        """Give the errors expected if each node's rows went down the subtree at its source."""
+        roots, leaves, leaf_roots = np.arange(len(rows)), [], []
+        for depth, (at, is_inner) in enumerate(self._descent(rows, sources)):
+            roots = roots[at.parents] if depth else roots
+            leaves.append(at.frontier.keep(~is_inner))
+            leaf_roots.append(roots[~is_inner])
+            roots = roots[is_inner]
+        estimates = self._as_leaves(Frontier.join(leaves).statistics(self._table.samples))
+        return np.bincount(np.concatenate(leaf_roots), estimates, len(rows)).astype(float)
 
-    def _levels(self, rows: Frontier, sources: Ints) -> Iterator[Level]:
-        return grow(self._scorer, rows, self._given, sources, explains=False)
+    def _descent(self, rows: Frontier, sources: Ints) -> Iterator[tuple[Children, Flags]]:
+        """Pass rows down from these nodes, giving each level and which of its nodes split."""
+        given, children = self._given, Children.roots(rows, sources)
+        while (is_inner := given.has_split(children.sources)).any():
+            yield children, is_inner
+            inner, sources = children.frontier.keep(is_inner), children.sources[is_inner]
+            children = descend(self._table, inner, given.splits(sources), given, sources)
+        yield children, is_inner
 
-    def _summary(self, level: Level) -> _LevelSummary:
-        children = level.children
-        return _LevelSummary(
-            children.sources,
-            level.is_inner,
-            level.splits.attribute,
-            children.parents,
-            level.statistics.weight,
-            self._as_leaves(level),
-            children.frontier.entries_at(~level.is_inner),
-        )
-
-    def _as_leaves(self, level: Level) -> Floats:
-        scored = level.statistics.weighted(self._scorer.growth.class_weight)
-        sizes, errors = sizes_and_errors(scored, self._unit)
-        return estimated_errors(np.where(sizes > 0, sizes, 1), errors, self._confidence) * (
-            sizes > 0
-        )
+    def _as_leaves(self, statistics: Statistics) -> Floats:
+        assert self._growth.confidence is not None
+        sizes, errors = sizes_and_errors(statistics.weighted(self._growth.class_weight), self._unit)
+        estimates = estimated_errors(np.where(sizes > 0, sizes, 1), errors, self._growth.confidence)
+        return estimates * (sizes > 0)
 
 
-def _heaviest(children: _LevelSummary) -> Ints:
+def _heaviest(children: _Level) -> Ints:
     """Each parent's heaviest child, or the last of those that tie."""
     weights, parents = children.weights, children.parents
     most = np.maximum.reduceat(weights, starts_of(parents))

@@ -7,12 +7,11 @@ import numpy as np
 
 from treeviz.base.segments import Floats, Ints
 from treeviz.learn.given import Given
-from treeviz.learn.grow import grow
-from treeviz.learn.grower import tree_of
+from treeviz.learn.grower import Grower
 from treeviz.learn.scoring import Scorer
 from treeviz.learn.targets import target_of
 from treeviz.table.table import Table
-from treeviz.tree.entries import Entries, Frontier
+from treeviz.tree.entries import Entries
 from treeviz.tree.model import Origin, Reason
 from treeviz.tree.predict import route
 from treeviz.tree.pruning import Costs, Cuts
@@ -74,9 +73,8 @@ def _passed_down(node: Node, start: int) -> Tree:
     if node.tree.growth.prune == "pre":
         # Pre-pruning judges a split before its branches have grown.
         given.make(Cuts.of(given.children(np.array([source]))[0], Reason.PRE_PRUNED))
-    scorer = Scorer(table, node.tree.growth)
-    rows = Frontier.of(table.samples, Entries.at_root(*node.entries))
-    tree = tree_of(grow(scorer, rows, given, np.array([start]), explains=False), scorer, given)
+    grower = Grower(Scorer(table, node.tree.growth), given)
+    tree = grower.tree(Entries.at_root(*node.entries), np.array([start]), explains=False)
     return replace(tree, verdicts=pruning.verdicts.at(tree.stored.source))
 
 
