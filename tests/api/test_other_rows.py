@@ -8,7 +8,7 @@ import pytest
 
 import treeviz
 from treeviz.base.errors import TreevizError
-from treeviz.embed.request import Request
+from treeviz.embed.request import input_files, pictures
 
 
 def table(seed, count, is_numeric=False, values="pqr"):
@@ -170,6 +170,7 @@ def test_a_model_is_an_input(tmp_path):
     for write, name in (treeviz.render, "svg"), (treeviz.explain, "txt"):
         with pytest.raises(TreevizError, match="is an input"):
             write(rows, model, model=model, format=name)
-    request = Request(rows, {"model": "tree.json"}, tmp_path.joinpath)
-    assert request.inputs == [rows, model]
-    assert b"tree.json" in request.pictures("svg")["svg"].content()
+    settings = {"data": str(rows), "model": "tree.json"}
+    files = input_files(settings, tmp_path.joinpath)
+    assert list(files.values()) == [rows, model]
+    assert b"tree.json" in pictures(settings, files, "svg")["svg"].content()

@@ -116,10 +116,13 @@ ODD_COLUMNS = {
     "--prefer": lambda frame, is_new: {"Twin": frame["Outlook"].to_numpy()[:: 1 if is_new else -1]},
 }
 
+# Cross-validation cuts a smaller table's tree down to its root, however it is folded.
+NEED_MORE_ROWS = ("--folds", "--seed", "--prune")
+
 
 def table_for(flag, seed, is_new):
     """A noisy table, with any odd column that the flag needs to have something to do."""
-    random, rows = np.random.default_rng([seed, is_new]), 60
+    random, rows = np.random.default_rng([seed, is_new]), 60 if flag in NEED_MORE_ROWS else 24
     frame = pd.DataFrame(
         {
             "Day": range(1, rows + 1),
@@ -186,7 +189,8 @@ def test_each_flag_that_is_offered_is_taken_and_changes_the_result(
         return result, written
 
     def outcome(seed, *arguments):
-        odd_flag = flag if flag in (*ODD_COLUMNS, "--sheet", "--sep", "--no-header") else None
+        has_own_table = flag in (*ODD_COLUMNS, *NEED_MORE_ROWS, "--sheet", "--sep", "--no-header")
+        odd_flag = flag if has_own_table else None
         key = (file_for(odd_flag, seed, False), file_for(odd_flag, seed, True)), arguments
         if key not in earlier_runs:
             earlier_runs[key] = run(*key)

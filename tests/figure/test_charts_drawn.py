@@ -14,7 +14,7 @@ from tests.support.awkward import AWKWARD, awkward_frame
 from tests.support.grown import grown
 from tests.support.paths import SAMPLES
 from tests.support.svg import NAMESPACE, Sheet
-from treeviz.embed.request import Request
+from treeviz.embed.request import pictures
 from treeviz.figure.charts.chart import Chart
 from treeviz.figure.charts.layout import chart_marks
 from treeviz.figure.charts.plot import Plot
@@ -163,7 +163,7 @@ def test_only_the_cards_shown_are_plotted(shared, monkeypatch):
 
 
 def test_a_page_of_docs_can_ask_for_charts():
-    picture = Request(MELONS, {"charts": ""}).pictures("svg")["svg"]
+    picture = pictures({"charts": ""}, {"data": MELONS}, "svg")["svg"]
     assert ">0.774<" in picture.content().decode()
 
 
