@@ -7,7 +7,7 @@ import pytest
 
 import treeviz
 from tests.support.paths import SAMPLES
-from treeviz.figure.card.styles import DRAWN
+from treeviz.figure.card.styles import STYLES
 from treeviz.figure.tree_subject import TreeSubject
 from treeviz.learn.grower import follow
 from treeviz.options.drawing import DrawOptions
@@ -27,7 +27,7 @@ def test_a_leaf_that_answers_against_its_samples_is_never_right():
     assert card.colour != card.bar[0].colour
 
 
-@pytest.mark.parametrize("detail", DRAWN)
+@pytest.mark.parametrize("detail", STYLES)
 @pytest.mark.parametrize("targets", [list("abcd"), [1.5, 2.5, 30.5, 40.5]])
 def test_a_split_that_no_row_reaches_keeps_its_question_and_claims_no_samples(detail, targets):
     def grown(xs):

@@ -111,8 +111,11 @@ def test_text_is_legible_on_any_colour(name):
             (plain, Card("leaf", "", colour=0)),
             (plain, Card("folded", "", colour=0)),
             (plain, Card("leaf", "", colour=0, strength=1)),
-            (rated, Card("leaf", "", colour=top, is_shaded=True)),
-            (rated, Card("split", "", colour=pick.randint(FIRST_SHADE, top), is_shaded=True)),
+            (rated, Card("leaf", "", colour=top, has_rate=True, strength=1)),
+            (
+                rated,
+                Card("split", "", colour=pick.randint(FIRST_SHADE, top), has_rate=True, strength=1),
+            ),
         ]:
             for each in (card, card._replace(emphasis="faded")):
                 fill, text = theme.appearance(each).fill, theme.on_card(each)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from treeviz.tree.tree import Tree
-from treeviz.wording.wording import Wording
+from treeviz.figure.card.styles import CardStyle
 
 if TYPE_CHECKING:
     from treeviz.figure.charts.chart import Chart
@@ -58,7 +57,8 @@ class Card(NamedTuple):
     impurity: str = ""
     """The impurity is an entropy, a Gini value or a variance: the captions say which."""
     mean: str = ""
-    """The mean is a numeric target's, or else the rate of the positive class."""
+    has_rate: bool = False
+    """The mean is the rate of the positive class, and not that of a numeric target."""
     deviation: str = ""
     ids: str = ""
     has_more_ids: bool = False
@@ -76,14 +76,12 @@ class Card(NamedTuple):
     badge: str = ""
     emphasis: Emphasis = "plain"
     chart: "Chart | None" = None
-    is_shaded: bool = False
-    """The card takes its colour even if it is not a leaf's."""
     is_disputed: bool = False
     """The badge says that the samples would choose another split or answer."""
     towards: str = ""
     """A number in the title favours a class: "towards yes", or "answer: good" for a rate."""
     strength: float | None = None
-    """A boosted tree's answer is this share of the largest, which sets the depth of its shade."""
+    """A rate, or what a boosted leaf adds, lies this far along its scale, and shades the card."""
 
     @property
     def full_title(self) -> str:
@@ -93,11 +91,6 @@ class Card(NamedTuple):
     def has_dashed_edge(self) -> bool:
         is_unreached = self.kind in ("split", "folded") and not self.flow
         return self.kind == "empty" or is_unreached or self.emphasis == "former"
-
-    @property
-    def edge_width(self) -> float:
-        width = 0.8 + 2.4 * min(self.flow, 1)
-        return max(width, 1.6) if self.emphasis == "strong" else width
 
 
 @dataclass(frozen=True)
@@ -111,12 +104,6 @@ class Captions:
     deviation: str
     bar: str
     """This caption explains the bar and the shades of a number or a rate."""
-
-    @classmethod
-    def of(cls, say: Wording, tree: Tree | None = None) -> "Captions":
-        impurity = say.impurity_name(tree) if tree else say("entropy")
-        others = "ids", "candidate", "classes", "card_mean", "card_deviation", "bar_key"
-        return cls(say("samples"), impurity, *map(say, others))
 
     def facts(self, card: Card) -> list[tuple[str, str]]:
         """List the short facts that a card has, each after its caption."""
@@ -135,6 +122,7 @@ class Figure:
     subtitles: tuple[str, ...]
     legend: tuple[Swatch, ...]
     captions: Captions
+    style: CardStyle
     cards: list[Card]
     """The cards are in preorder."""
     parents: list[int | None]
@@ -142,8 +130,6 @@ class Figure:
     key: tuple[tuple[Emphasis, str], ...] = ()
     """The key says what each emphasis means."""
     is_folded: bool = False
-    shows_flow: bool = False
-    """A branch is a ribbon, as wide as its samples and coloured by their answer."""
     sides: tuple[Swatch, ...] = ()
     """These are the two ends of the scale that shades a boosted tree's leaves."""
 

@@ -5,73 +5,33 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from math import fsum
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple
 
 from treeviz.base.errors import TreevizError
 from treeviz.figure.card.styles import CRAMPED
 from treeviz.figure.figure import Figure
 from treeviz.figure.pages import SCREEN, Page, page_named
-from treeviz.figure.scene.card import DENSE_TYPE, PLAIN_TYPE, card_body
+from treeviz.figure.scene.card import card_body
 from treeviz.figure.scene.marks import Scene
-from treeviz.figure.scene.tree import MARGIN, Setting, TreeArrangement
-from treeviz.figure.selection import Shown, needed_path
+from treeviz.figure.scene.text import SMALL_SIZE
+from treeviz.figure.scene.tree import TreeArrangement
+from treeviz.figure.selection import Shown, select
 from treeviz.figure.subject import Subject
+from treeviz.options.drawing import MAX_CARDS
 
 FULLEST_FIRST = ("full", "compact", "summary")
-# A page has margins of its own.
-_MARGIN_ON_A_PAGE = 4
 # A larger tree is not worth arranging unfolded, only to learn that it does not fit.
 _LARGEST_UNFOLDED = 200
-# Nor is a tree of over twice this many nodes, if even this many do not fit.
-_SAMPLE_CARDS = 20
 # Readers expect a tree to grow down, so it turns only to show this many times as much.
 _GAIN_WORTH_TURNING = 1.08
 # Even a split that removes no impurity is better shown than not.
 _ANY_SPLIT = 1e-6
 
 
-class Layout(Protocol):
-    """A Layout is one way to draw a subject within a size: as a tree, or as an outline."""
-
-    subject: Subject[Any]
-
-    def unfolded(self) -> list[Shown[Any]] | None:
-        """Select all that the flags ask for, or else the entire tree, if that fits."""
-
-    def folded(self) -> list[Shown[Any]]:
-        """Select as much as fits."""
-
-    def worth(self, shown: Sequence[Shown[Any]]) -> float:
-        """Score a folded selection. One that is too large, or shows nothing, scores 0."""
-
-
-AnyLayout = TypeVar("AnyLayout", bound=Layout)
-
-
-class Fit(NamedTuple, Generic[AnyLayout]):
-    layout: AnyLayout
-    shown: list[Shown[Any]]
-    succeeds: bool
-
-
-def best_fit(layouts: Sequence[AnyLayout]) -> Fit[AnyLayout]:
-    """Take the first layout that needs no folds, or else fold those with the last card style."""
-    for layout in layouts:
-        if shown := layout.unfolded():
-            return Fit(layout, shown, True)
-    last = layouts[-1]
-    if last.subject.has_set_extent:
-        return Fit(last, [], False)
-    folds = [(layout, layout.folded()) for layout in layouts if layout.subject is last.subject]
-    scored = [(layout.worth(shown), layout, shown) for layout, shown in folds]
-    worth, layout, shown = max(scored, key=lambda fold: fold[0])
-    return Fit(layout, shown, worth > 0)
-
-
 class FittedFigure(NamedTuple):
     figure: Figure
     scene: Scene
-    is_sideways: bool
+    is_sideways: bool = False
 
 
 class TreeLayout:
@@ -81,34 +41,38 @@ class TreeLayout:
         self, subject: Subject[Any], direction: str, page: Page | None, may_skip: bool = False
     ) -> None:
         """`may_skip` lets one card stand for the middle of a highlighted path that is too long."""
-        self.subject, self._page, self._may_skip = subject, page, may_skip
-        sizes = DENSE_TYPE if subject.writer.style.shows_working else PLAIN_TYPE
-        self.setting = Setting(subject.theme, direction == "right", sizes)
-        self._max_size = SCREEN.width, SCREEN.height
-        if page:
-            self._max_size = page.max_size(sizes.small)
-            self.setting = replace(self.setting, margin=_MARGIN_ON_A_PAGE, max_size=self._max_size)
+        self.subject, self.is_sideways, self._may_skip = subject, direction == "right", may_skip
+        self._page, self.max_size = page, page and page.max_size(subject.writer.style.small_size)
 
     def fits(self, shown: Sequence[Shown[Any]]) -> bool:
-        arrangement, (width, height) = self._arranged(shown), self._max_size
+        width, height = self.max_size or SCREEN
+        arrangement = self._arranged(self.subject.figure_of(shown))
         return arrangement.width <= width and arrangement.height <= height
 
-    def grow_to_hold(self, shown: Sequence[Shown[Any]]) -> None:
-        arrangement, (width, height) = self._arranged(shown), self._max_size
-        self._max_size = max(width, arrangement.width), max(height, arrangement.height)
-
     def unfolded(self) -> list[Shown[Any]] | None:
+        """Select all that the flags ask for, or else the entire tree, if that fits."""
         subject = self.subject
         if subject.has_set_extent and self._page is None:
             return subject.select()
-        if not subject.has_set_extent and self._is_far_too_large():
+        if subject.size > _LARGEST_UNFOLDED and not subject.has_set_extent:
             return None
         choices = (subject.select(_LARGEST_UNFOLDED, shares) for shares in (False, True))
         return next(filter(self.fits, choices), None)
 
     def folded(self) -> list[Shown[Any]]:
-        skipped = self._splits_to_skip() if self._may_skip else 0
-        return self.subject.select_fitting(self.fits, skipped)
+        """Select the needed path, with the fewest splits skipped, and all else that fits."""
+        subject = self.subject
+        policy = subject.policy(is_short=True)
+        policy = replace(policy, sharing_key=subject.sharing_key, path=subject.needed)
+
+        def path_fits(skipped: int) -> bool:
+            return self.fits(select(subject.tops, 0, None, replace(policy, skipped_splits=skipped)))
+
+        # The path's two ends stay, and a card for one split would save nothing.
+        skips = [0, *range(2, len(subject.needed) - 2)] if self._may_skip else [0]
+        skipped = skips[bisect_left(skips, True, hi=len(skips) - 1, key=path_fits)]
+        policy = replace(policy, fits=self.fits, skipped_splits=skipped)
+        return select(subject.tops, MAX_CARDS, None, policy)
 
     def worth(self, shown: Sequence[Shown[Any]]) -> float:
         """Add up the visible splits' priorities, each times the share of its samples on show."""
@@ -120,77 +84,23 @@ class TreeLayout:
                 parent = shown[each.parent].item
                 weight = fsum(item.weight for item in each.items)
                 worth += (priority(parent) + _ANY_SPLIT) * weight / (parent.weight or 1)
-        return worth / _GAIN_WORTH_TURNING if self.setting.is_sideways else worth
+        return worth / _GAIN_WORTH_TURNING if self.is_sideways else worth
 
     def finished(self, shown: Sequence[Shown[Any]]) -> FittedFigure:
-        subject, page = self.subject, self._page
-        subject.settle(shown)
-        figure = subject.figure_of(shown)
-        scene = TreeArrangement(figure, self.setting).scene()
+        self.subject.settle(shown)
+        figure = self.subject.figure_of(shown)
+        scene = self._arranged(figure).scene()
         # A card's chart would otherwise keep its table in memory.
         card_body.cache_clear()
-        if page:
-            scene = page.scaled(scene)
-        elif subject.options["charts"]:
+        if self._page:
+            scene = self._page.scaled(scene)
+        elif self.subject.options["charts"]:
             # A chart's labels are as small in a summary as on any other card.
-            scene = replace(scene, scale=DENSE_TYPE.small / self.setting.sizes.small)
-        return FittedFigure(figure, scene, self.setting.is_sideways)
+            scene = replace(scene, scale=SMALL_SIZE / figure.style.small_size)
+        return FittedFigure(figure, scene, self.is_sideways)
 
-    def _is_far_too_large(self) -> bool:
-        size = self.subject.size
-        if size > _LARGEST_UNFOLDED:
-            return True
-        return size > 2 * _SAMPLE_CARDS and not self.fits(self.subject.select(_SAMPLE_CARDS, True))
-
-    def _splits_to_skip(self) -> int:
-        """Find the fewest splits to skip so that a highlighted path fits. Its two ends stay."""
-        subject = self.subject
-        choices = [0, *range(2, len(needed_path(subject.tops[0], subject.is_needed)) - 1)]
-
-        def is_enough(count: int) -> bool:
-            return self.fits(subject.select_fitting(None, count))
-
-        return choices[bisect_left(choices, True, hi=len(choices) - 1, key=is_enough)]
-
-    def _arranged(self, shown: Sequence[Shown[Any]]) -> TreeArrangement:
-        return TreeArrangement(self.subject.figure_of(shown), self.setting)
-
-
-def fitted(subject: Subject[Any]) -> FittedFigure:
-    """Draw a subject as its options ask."""
-    name = subject.options["page"]
-    page = None if name is None else page_named(name)
-    if subject.options["layout"] == "outline":
-        from treeviz.figure.outline.layout import OutlineLayout
-
-        fit = best_fit([OutlineLayout(subject, page, _MARGIN_ON_A_PAGE if page else MARGIN)])
-        if page and not fit.succeeds:
-            raise _refusal(subject, page)
-        return FittedFigure(*fit.layout.finished(fit.shown), is_sideways=False)
-    layout, shown = _on_page(subject, page) if page else _on_screen(subject)
-    return layout.finished(shown)
-
-
-def _on_screen(subject: Subject[Any]) -> tuple[TreeLayout, list[Shown[Any]]]:
-    detail, direction = subject.options["detail"] or "full", subject.options["direction"] or "down"
-    layout, shown, succeeds = best_fit([TreeLayout(subject.drawn_at(detail), direction, None)])
-    if not succeeds and subject.is_needed(subject.tops[0]):
-        # A highlighted path shows to its leaf: on smaller cards, and past the limit if it must.
-        layout = TreeLayout(subject.drawn_at(detail, CRAMPED), direction, None, may_skip=True)
-        shown = layout.folded()
-        if not layout.fits(shown):
-            layout.grow_to_hold(shown)
-            shown = layout.folded()
-    return layout, shown
-
-
-def _on_page(subject: Subject[Any], page: Page) -> tuple[TreeLayout, list[Shown[Any]]]:
-    asked = subject.options["detail"]
-    choices = [(subject.drawn_at(detail), page) for detail in ([asked] if asked else FULLEST_FIRST)]
-    layout, shown, succeeds = best_fit(tree_layouts(choices, partial(TreeLayout, may_skip=True)))
-    if not succeeds:
-        raise _refusal(subject, page)
-    return layout, shown
+    def _arranged(self, figure: Figure) -> TreeArrangement:
+        return TreeArrangement(figure, self.subject.theme, self.is_sideways, self.max_size)
 
 
 def tree_layouts(
@@ -201,6 +111,50 @@ def tree_layouts(
     asked = choices[0][0].options["direction"]
     directions = [asked] if asked else ["down", "right"]
     return [layout(drawn, direction, page) for drawn, page in choices for direction in directions]
+
+
+def best_fit(layouts: Sequence[TreeLayout]) -> tuple[TreeLayout, list[Shown[Any]], bool]:
+    """Take the first layout that needs no folds, or else fold those with the last card style.
+
+    The result is the layout, its cards, and whether they fit.
+    """
+    for layout in layouts:
+        if shown := layout.unfolded():
+            return layout, shown, True
+    last = layouts[-1]
+    if last.subject.has_set_extent:
+        return last, [], False
+    folds = [(layout, layout.folded()) for layout in layouts if layout.subject is last.subject]
+    scored = [(layout.worth(shown), layout, shown) for layout, shown in folds]
+    worth, layout, shown = max(scored, key=lambda fold: fold[0])
+    return layout, shown, worth > 0
+
+
+def fitted(subject: Subject[Any]) -> FittedFigure:
+    """Draw a subject as its options ask."""
+    options = subject.options
+    page = None if options["page"] is None else page_named(options["page"])
+    if options["layout"] == "outline":
+        from treeviz.figure.outline.table import fitted_outline
+
+        figure, scene, fits = fitted_outline(subject, page)
+        if page and not fits:
+            raise _refusal(subject, page)
+        return FittedFigure(figure, page.scaled(scene) if page else scene)
+    if page is None:
+        detail, direction = options["detail"] or "full", options["direction"] or "down"
+        layout, shown, fits = best_fit([TreeLayout(subject.drawn_at(detail), direction, None)])
+        if subject.needed and not fits:
+            # A highlighted path shows to its leaf: on smaller cards, and past the limit if it must.
+            layout = TreeLayout(subject.drawn_at(detail, CRAMPED), direction, None, may_skip=True)
+            shown = layout.folded()
+        return layout.finished(shown)
+    details = [options["detail"]] if options["detail"] else FULLEST_FIRST
+    choices = [(subject.drawn_at(detail), page) for detail in details]
+    layout, shown, fits = best_fit(tree_layouts(choices, partial(TreeLayout, may_skip=True)))
+    if not fits:
+        raise _refusal(subject, page)
+    return layout.finished(shown)
 
 
 def _refusal(subject: Subject[Any], page: Page) -> TreevizError:

@@ -40,7 +40,7 @@ def _inside(width: float, height: float, margin: float = _INCH) -> Page:
     return Page(width - 2 * margin, height - 2 * margin)
 
 
-SCREEN = Page(1400, 1400)
+SCREEN = 1400, 1400
 PAGES = {
     "a4": _inside(*_A4),
     "a4-landscape": _inside(_A4[1], _A4[0]),

@@ -1,9 +1,9 @@
 """Selection unfolds nodes in order of priority, until the cards run out or no more fit."""
 
 import heapq
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import count, islice
 from operator import attrgetter
 from typing import Generic, Protocol, Self, TypeVar
 
@@ -65,10 +65,10 @@ class Policy(Generic[Item]):
     sharing_key: Callable[[Item], Hashable] | None = None
     """Siblings with one key share a card, unless the key is None."""
     fits: Callable[[Sequence[Shown[Item]]], bool] | None = None
-    is_needed: Callable[[Item], bool] | None = None
-    """This picks out one path, which shows whether or not it fits."""
+    path: Sequence[Item] = ()
+    """This path from the top shows, whether or not it fits."""
     skipped_splits: int = 0
-    """This many splits in the middle of the needed path share one card."""
+    """This many splits in the middle of the path share one card."""
 
 
 @dataclass(eq=False)
@@ -78,10 +78,19 @@ class _Entry(Generic[Item]):
     items: list[Item]
     depth: int
     branch: int = 0
-    children: "list[_Entry[Item]]" = field(default_factory=list)
-    waiting: "list[_Entry[Item]]" = field(default_factory=list)
-    """These branches do not show yet. The most urgent comes first."""
+    branches: "list[_Entry[Item]]" = field(default_factory=list)
+    """The most urgent branch comes first."""
+    opened: int = 0
+    """This many of the branches show, and one card stands for the others."""
     skipped: tuple[Item, ...] = ()
+
+    def open(self, count: int) -> None:
+        """A last branch takes the card that would have stood for it."""
+        self.opened = count + 1 if count + 1 == len(self.branches) else count
+
+    @property
+    def cards_below(self) -> int:
+        return min(self.opened + 1, len(self.branches)) if self.opened else 0
 
 
 def select_for(
@@ -90,27 +99,19 @@ def select_for(
     usual_cards: int = FIGURE_CARDS,
     policy: Policy[Item] | None = None,
 ) -> list[Shown[Item]]:
+    """Select what `--cards` and `--depth` ask for."""
     depth, cards = options["depth"], options["cards"]
-    if cards is None and depth is not None:
-        _check_depth(roots, depth)
-        cards = MAX_CARDS
-    return select(roots, cards or usual_cards, depth, policy)
-
-
-def _check_depth(level: Sequence[Branching], depth: int) -> None:
-    total = len(level)
-    for _ in range(depth):
-        below: list[Branching] = []
-        for item in level:
-            below += item.children
-            if total + len(below) > MAX_CARDS:
-                raise TreevizError(
-                    f"--depth {depth} would show over {MAX_CARDS:,} cards, which is the limit. "
-                    "Lower it, add --cards, or start at a --node."
-                )
-        if not below:
-            return
-        level, total = below, total + len(below)
+    if cards is not None or depth is None:
+        return select(roots, cards or usual_cards, depth, policy)
+    level, total = roots, len(roots)
+    for _ in range(min(depth, MAX_CARDS)):
+        level = list(islice((child for item in level for child in item.children), MAX_CARDS))
+        if (total := total + len(level)) > MAX_CARDS:
+            raise TreevizError(
+                f"--depth {depth} would show over {MAX_CARDS:,} cards, which is the limit. "
+                "Lower it, add --cards, or start at a --node."
+            )
+    return select(roots, MAX_CARDS, depth, policy)
 
 
 def select(
@@ -122,84 +123,56 @@ def select(
     arrival = count()
 
     def offer(entry: _Entry[Item]) -> None:
-        if entry.waiting:
-            priority = _branch_priority(entry.waiting[0], rules)
-        elif entry.items[0].size > 1 and entry.depth != depth and not entry.children:
-            priority = _rounded(rules.split_priority(entry.items[0]))
+        if 0 < entry.opened < len(entry.branches):
+            priority = _priority(entry.branches[entry.opened], rules.branch_priority)
+        elif not entry.opened and entry.items[0].size > 1 and entry.depth != depth:
+            priority = _priority(entry, rules.split_priority)
         else:
             return
-        if priority >= 0:
-            heapq.heappush(queue, (-priority, next(arrival), entry))
+        heapq.heappush(queue, (-priority, next(arrival), entry))
 
     tops = [_Entry([root], 0) for root in roots]
-    opened = [entry for top in tops for entry in _with_needed_path(top, rules)]
-    spare = cards - len(tops) - sum(map(_cards_below, opened))
-    for entry in opened:
+    entries = [*tops, *_along_path(tops[0], rules)]
+    for entry in entries:
         offer(entry)
-    least = 0.0
+    spare, least = cards - len(tops) - sum(entry.cards_below for entry in entries), 0.0
     while queue and spare > 0 and -queue[0][0] >= least:
         rank, _, entry = heapq.heappop(queue)
-        shown, waiting = entry.children, entry.waiting
-        cards_before = _cards_below(entry)
-        branches = waiting or _branches(entry, rules)
-        for adding in [1] if waiting else _first_showings(branches, spare, entry.depth == 0, rules):
-            # A last branch takes the card that would have stood for it.
-            added = branches if len(branches) == adding + 1 else branches[:adding]
-            entry.children, entry.waiting = shown + added, branches[len(added) :]
+        before, cards_before = entry.opened, entry.cards_below
+        entry.branches = entry.branches or _branches(entry, rules)
+        for opened in [before + 1] if before else _first_showings(entry, spare, rules):
+            entry.open(opened)
             if rules.fits is None or rules.fits(_in_preorder(tops)):
-                spare -= _cards_below(entry) - cards_before
-                for each in (*added, entry):
+                spare -= entry.cards_below - cards_before
+                for each in (*entry.branches[before : entry.opened], entry):
                     offer(each)
                 break
-            entry.children, entry.waiting = shown, waiting
         else:
+            entry.opened = before
             # A priority over 1 is a path that was asked for, and says nothing of impurity.
             if rules.fits and -rank <= 1:
                 least = max(least, -rank / _WIDEST_PRIORITY_RATIO)
     return _in_preorder(tops)
 
 
-def _cards_below(entry: _Entry[Item]) -> int:
-    """Count a card for each child, and one for all the branches that are waiting."""
-    return len(entry.children) + (1 if entry.waiting else 0)
-
-
-def _with_needed_path(top: _Entry[Item], policy: Policy[Item]) -> list[_Entry[Item]]:
-    """Unfold the needed path, with one card for all that is beside each step; list its entries."""
-    path = needed_path(top.items[0], policy.is_needed) if policy.is_needed else []
-    skip_count = policy.skipped_splits
-    entries, entry = [top], top
-    while entry.depth < len(path):
-        if skip_count and entry.depth == (len(path) - skip_count + 1) // 2:
-            entry.skipped = tuple(path[entry.depth : entry.depth + skip_count])
-            step = _Entry([entry.skipped[-1]], entry.depth + skip_count)
-            entry.children = [step]
+def _along_path(entry: _Entry[Item], policy: Policy[Item]) -> Iterator[_Entry[Item]]:
+    """Unfold the needed path, with one card for all that is beside each step. Yield what shows."""
+    steps, skips = policy.path[1:], policy.skipped_splits
+    while entry.depth < len(steps):
+        step = steps[entry.depth]
+        if skips and entry.depth == (len(steps) - skips + 1) // 2:
+            entry.skipped = tuple(steps[entry.depth : entry.depth + skips])
+            entry.branches = [_Entry([entry.skipped[-1]], entry.depth + skips)]
         else:
-            branches = _branches(entry, policy)
-            step = next(branch for branch in branches if path[entry.depth] in branch.items)
-            entry.children = branches if len(branches) <= 2 else [step]
-            entry.waiting = [branch for branch in branches if branch not in entry.children]
-        entries += entry.children
-        entry = step
-    return entries
+            entry.branches = sorted(_branches(entry, policy), key=lambda b: step not in b.items)
+        entry.open(1)
+        yield from entry.branches[: entry.opened]
+        entry = entry.branches[0]
 
 
-def needed_path(top: Item, is_needed: Callable[[Item], bool]) -> list[Item]:
-    """List the items of the needed path below its top: one for each split that it passes."""
-    path, item = [], top
-    while is_needed(item) and (step := next(filter(is_needed, item.children), None)):
-        path.append(step)
-        item = step
-    return path
-
-
-def _rounded(priority: float) -> float:
+def _priority(entry: _Entry[Item], priority_of: Callable[[Item], float]) -> float:
     """Priorities that differ only in the last digits of a sum are equal in the queue."""
-    return round(priority / TOLERANCE) * TOLERANCE
-
-
-def _branch_priority(entry: _Entry[Item], policy: Policy[Item]) -> float:
-    return _rounded(max(map(policy.branch_priority, entry.items)))
+    return round(max(map(priority_of, entry.items)) / TOLERANCE) * TOLERANCE
 
 
 def _branches(parent: _Entry[Item], policy: Policy[Item]) -> list[_Entry[Item]]:
@@ -207,44 +180,40 @@ def _branches(parent: _Entry[Item], policy: Policy[Item]) -> list[_Entry[Item]]:
     entries: dict[Hashable, _Entry[Item]] = {}
     for branch, child in enumerate(parent.items[0].children):
         key = policy.sharing_key(child) if policy.sharing_key else None
-        entry = entries.setdefault(
-            (key, branch if key is None else 0), _Entry([], parent.depth + 1, branch)
-        )
-        entry.items.append(child)
-    return sorted(entries.values(), key=lambda entry: -_branch_priority(entry, policy))
+        entry: _Entry[Item] = _Entry([], parent.depth + 1, branch)
+        entries.setdefault(entry if key is None else key, entry).items.append(child)
+    return sorted(entries.values(), key=lambda entry: -_priority(entry, policy.branch_priority))
 
 
-def _first_showings(
-    branches: Sequence[_Entry[Item]], spare: int, is_top: bool, policy: Policy[Item]
-) -> Sequence[int]:
+def _first_showings(entry: _Entry[Item], spare: int, policy: Policy[Item]) -> Sequence[int]:
     """List how many branches to show as a node unfolds, then fewer in case those do not fit."""
-    if len(branches) <= min(spare, FIRST_BRANCHES):
-        most = len(branches)
-    elif len(branches) <= FIRST_BRANCHES and not is_top:
+    total, is_top = len(entry.branches), entry.depth == 0
+    if total <= min(spare, FIRST_BRANCHES):
+        most = total
+    elif total <= FIRST_BRANCHES and not is_top:
         return []
     else:
-        filled = sum(any(item.weight > 0 for item in entry.items) for entry in branches)
+        filled = sum(any(item.weight > 0 for item in each.items) for each in entry.branches)
         most = min(spare - 1, FIRST_BRANCHES - 1, max(1, filled))
-    fewer = range(min(most - 1, len(branches) - 2), 0 if is_top else 1, -1) if policy.fits else []
+    fewer = range(min(most - 1, total - 2), 0 if is_top else 1, -1) if policy.fits else []
     return [most, *fewer] if most else []
 
 
 def _in_preorder(tops: list[_Entry[Item]]) -> list[Shown[Item]]:
     shown: list[Shown[Item]] = []
-    stack: list[tuple[_Entry[Item], int | None] | Shown[Item]] = [(top, None) for top in tops[::-1]]
+    # A list of entries is the branches that one card stands for.
+    stack: list[tuple[_Entry[Item] | list[_Entry[Item]], int | None]]
+    stack, by_branch = [(top, None) for top in reversed(tops)], attrgetter("branch")
     while stack:
-        next_up = stack.pop()
-        if isinstance(next_up, Shown):
-            shown.append(next_up)
+        entry, parent = stack.pop()
+        if isinstance(entry, list):
+            rest = tuple(item for each in sorted(entry, key=by_branch) for item in each.items)
+            shown.append(Shown(rest[0], parent, rest=rest))
             continue
-        entry, parent = next_up
-        if entry.waiting:
-            waiting = sorted(entry.waiting, key=lambda each: each.branch)
-            rest = tuple(item for each in waiting for item in each.items)
-            stack.append(Shown(rest[0], len(shown), rest=rest))
-        for child in sorted(entry.children, key=lambda child: -child.branch):
-            stack.append((child, len(shown)))
+        children, waiting = entry.branches[: entry.opened], entry.branches[entry.opened :]
+        stack += [(waiting, len(shown))] if children and waiting else []
+        stack += [(child, len(shown)) for child in sorted(children, key=by_branch, reverse=True)]
         item, alike = entry.items[0], tuple(entry.items) if len(entry.items) > 1 else ()
-        is_folded = item.size > 1 and not entry.children
+        is_folded = item.size > 1 and not children
         shown.append(Shown(item, parent, is_folded, alike=alike, skipped=entry.skipped))
     return shown

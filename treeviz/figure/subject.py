@@ -1,64 +1,64 @@
 """A Subject is the tree or diff that a figure shows. It selects nodes and writes their cards."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import Any, Generic, Self
+from typing import TYPE_CHECKING, Any, Generic, Self
 
-from treeviz.analyse.decision_path import DecisionPath
 from treeviz.base.notes import note
-from treeviz.figure.card.stops import with_stops_in_heading
-from treeviz.figure.card.styles import DRAWN, TEXT, CardStyle
+from treeviz.figure.card.styles import STYLES, CardStyle
 from treeviz.figure.card.targets import target_display
 from treeviz.figure.card.writer import CardWriter
-from treeviz.figure.charts.chart import table_of, with_chart
 from treeviz.figure.colours import chosen_colours, colour_order
 from treeviz.figure.figure import Card, Emphasis, Figure
-from treeviz.figure.selection import FIGURE_CARDS, Item, Policy, Shown, select, select_for
+from treeviz.figure.selection import FIGURE_CARDS, Item, Policy, Shown, select_for
 from treeviz.figure.themes import COLOURED_CLASSES, THEMES, Theme, paired
-from treeviz.options.drawing import MAX_CARDS, DrawOptions
+from treeviz.options.drawing import DrawOptions
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording
 
+if TYPE_CHECKING:
+    from treeviz.analyse.decision_path import DecisionPath
+
 
 class Subject(ABC, Generic[Item]):
-    path: DecisionPath | None = None
+    path: "DecisionPath | None" = None
     """The figure highlights this path."""
 
-    def __init__(self, trees: list[Tree], tops: list[Item], options: DrawOptions) -> None:
+    def __init__(
+        self, trees: list[Tree], tops: list[Item], options: DrawOptions, seed: int = 0
+    ) -> None:
         """The `trees` are the one tree, or a diff's new tree and then its old one."""
-        self.trees, self.tops, self.options = trees, tops, options
+        self.trees, self.tops, self.options, self._seed = trees, tops, options, seed
         for tree in trees if options["charts"] else ():
+            from treeviz.figure.charts.chart import table_of
+
             table_of(tree)
         self.size = sum(top.size for top in tops)
+        self.has_set_extent = options["cards"] is not None or options["depth"] is not None
+        self.needed: list[Item] = []
+        """Even a figure that is folded to fit shows this path from its top."""
         say = Wording.of(options, trees)
         self._chosen = chosen_colours(options["colors"], trees, say.class_names)
         target = target_display(trees, options["positive"], self._chosen)
         if any(target.colours[name] == COLOURED_CLASSES for name in self._chosen):
             note("with --positive, only that class takes its colour from --colors")
+        style, weight = STYLES[options["detail"] or "full"], max(top.weight for top in tops)
         self.writer = CardWriter(
             say,
             target,
-            TEXT[options["detail"] or "full"],
-            max(top.weight for top in tops),
+            style,
+            weight,
             top=options["top"],
+            win_rates={} if options["stability"] else None,
         )
         self._cards: dict[Shown[Item], Card] = {}
         self.theme = self.theme_named(options["theme"])
 
-    def theme_named(self, name: str) -> Theme:
-        """Return a theme with the colours of this subject's classes."""
-        if name == "auto":
-            return paired(self.theme_named("default"), self.theme_named("dark"))
-        indices = self.writer.target.colours
-        return THEMES[name].for_classes(indices, colour_order(self.trees), self._chosen)
-
-    def drawn_at(self, detail: str, styles: Mapping[str, CardStyle] = DRAWN) -> Self:
-        """Return the same subject for a drawn figure, which writes each card once for all tries."""
-        drawn, say = copy(self), replace(self.writer.say, shortens_weights=True)
-        drawn.writer, drawn._cards = replace(self.writer, say=say, style=styles[detail]), {}
-        return drawn
+    @abstractmethod
+    def node_of(self, item: Item) -> Node: ...
 
     @abstractmethod
     def urgency(self, item: Item) -> float:
@@ -73,55 +73,11 @@ class Subject(ABC, Generic[Item]):
         """Return what sibling leaves must have in common to share a card, or None if it cannot."""
 
     @abstractmethod
-    def node_of(self, item: Item) -> Node: ...
-
-    @abstractmethod
     def card(self, item: Item, writer: CardWriter) -> Card: ...
 
     @abstractmethod
-    def figure(self, shown: Sequence[Shown[Item]], cards: list[Card]) -> Figure: ...
-
-    @property
-    def has_set_extent(self) -> bool:
-        return self.options["cards"] is not None or self.options["depth"] is not None
-
-    def select(self, usual_cards: int = FIGURE_CARDS, shares: bool = False) -> list[Shown[Item]]:
-        policy = self.policy(is_short=self.size > usual_cards and not self.has_set_extent)
-        if shares:
-            policy = replace(policy, sharing_key=self.sharing_key)
-        return select_for(self.tops, self.options, usual_cards, policy)
-
-    def select_fitting(
-        self, fits: Callable[[Sequence[Shown[Item]]], bool] | None, skipped_splits: int = 0
-    ) -> list[Shown[Item]]:
-        """Select the needed path and all else that `fits`; without that test, the path alone."""
-        policy = replace(
-            self.policy(is_short=True),
-            sharing_key=self.sharing_key,
-            fits=fits,
-            is_needed=self.is_needed,
-            skipped_splits=skipped_splits,
-        )
-        return select(self.tops, MAX_CARDS if fits else 0, None, policy)
-
-    def is_needed(self, item: Item) -> bool:
-        """Tell whether a figure that is folded to fit must show this item."""
-        return False
-
-    def settle(self, shown: Sequence[Shown[Item]]) -> None:
-        """Work out what is too slow to do for every try, now that these cards are the figure's."""
-        if self.writer.win_rates is None:
-            return
-        is_drawn = self.writer.style.is_drawn
-        self.writer.win_rates.work_out(
-            self.node_of(each.item)
-            for each in shown
-            if not each.rest and not (is_drawn and each.is_folded and each.parent is not None)
-        )
-        self._cards.clear()
-
-    def rest_emphasis(self, items: Sequence[Item]) -> Emphasis:
-        return "plain"
+    def emphasis(self, items: Sequence[Item]) -> Emphasis:
+        """Give the emphasis of one card that stands for these items."""
 
     def rest_nodes(self, items: Sequence[Item]) -> list[Node]:
         """Return the nodes, all of one tree, that the card for several branches adds up."""
@@ -132,8 +88,58 @@ class Subject(ABC, Generic[Item]):
         return 0
 
     def folded_card(self, item: Item) -> Card:
-        card = self.writer.folded(self.node_of(item))
-        return card._replace(emphasis=self.rest_emphasis([item]))
+        return self.writer.folded(self.node_of(item))._replace(emphasis=self.emphasis([item]))
+
+    def figure(self, shown: Sequence[Shown[Item]], cards: list[Card]) -> Figure:
+        """Make a figure whose heading says only how much is folded. A subclass says the rest."""
+        say, target, title = self.writer.say, self.writer.target, self.options["title"]
+        folding = folding_line(shown, self.size, say)
+        return Figure(
+            say.name(self.trees[0].schema.target) if title is None else title,
+            tuple(folding),
+            target.legend(say),
+            self.writer.captions(self.trees),
+            self.writer.style,
+            cards,
+            [each.parent for each in shown],
+            is_folded=bool(folding),
+            sides=target.sides(say),
+        )
+
+    def theme_named(self, name: str) -> Theme:
+        """Return a theme with the colours of this subject's classes."""
+        if name == "auto":
+            return paired(self.theme_named("default"), self.theme_named("dark"))
+        indices = self.writer.target.colours
+        return THEMES[name].for_classes(indices, colour_order(self.trees), self._chosen)
+
+    def drawn_at(self, detail: str, styles: Mapping[str, CardStyle] = STYLES) -> Self:
+        """Return the same subject for a drawn figure, which writes each card once for all tries."""
+        drawn, say = copy(self), replace(self.writer.say, shortens_weights=True)
+        drawn.writer = replace(self.writer, say=say, style=replace(styles[detail], is_drawn=True))
+        drawn._cards = {}
+        return drawn
+
+    def select(self, usual_cards: int = FIGURE_CARDS, shares: bool = False) -> list[Shown[Item]]:
+        policy = self.policy(is_short=self.size > usual_cards and not self.has_set_extent)
+        policy = replace(policy, sharing_key=self.sharing_key if shares else None)
+        return select_for(self.tops, self.options, usual_cards, policy)
+
+    def settle(self, shown: Sequence[Shown[Item]]) -> None:
+        """Work out the win rates, which are too slow for every try, for the cards that show."""
+        if (rates := self.writer.win_rates) is None:
+            return
+        from treeviz.analyse.stability import win_shares
+
+        lists_all = self.options["layout"] == "outline"
+        asking = (
+            each for each in shown if not each.rest and (lists_all or not self._is_pile(each))
+        )
+        nodes = [node for each in asking if (node := self.node_of(each.item)).split]
+        rates.update(
+            zip((node.number for node in nodes), win_shares(nodes, self._seed), strict=True)
+        )
+        self._cards.clear()
 
     def figure_of(self, shown: Sequence[Shown[Item]]) -> Figure:
         if not self.writer.style.is_drawn:
@@ -141,61 +147,73 @@ class Subject(ABC, Generic[Item]):
             return self.figure(shown, list(map(self.card_for, shown)))
         cards = []
         for each in shown:
-            key = each.key
-            if key not in self._cards:
+            if (key := each.key) not in self._cards:
                 self._cards[key] = self.card_for(each)
-            card = self._cards[key]
             # A branch's name means nothing under a card that does not ask its question.
             is_after_gap = each.parent is not None and shown[each.parent].skipped
-            cards.append(card._replace(branch="") if is_after_gap else card)
+            cards.append(self._cards[key]._replace(branch="") if is_after_gap else self._cards[key])
         figure = with_stops_in_heading(self.figure(shown, cards), self.writer.say)
-        lines = dict.fromkeys(line for card in cards if card.chart for line in card.chart.key())
-        return replace(
-            figure, subtitles=(*figure.subtitles, *lines), shows_flow=self.writer.style.shows_flow
-        )
+        keys = dict.fromkeys(line for card in cards if card.chart for line in card.chart.key())
+        return replace(figure, subtitles=(*figure.subtitles, *keys))
 
     def card_for(self, shown: Shown[Item]) -> Card:
+        writer, items, node = self.writer, shown.items, self.node_of(shown.item)
         if shown.rest:
-            return self._rest_card(shown.rest)
+            hidden, changes = sum(item.size for item in items), self.hidden_changes(items, False)
+            hides = writer.hides(hidden, changes) if hidden > len(items) or changes else ""
+            card = writer.rest(self.rest_nodes(items))
+            return card._replace(hides=hides, emphasis=self.emphasis(items))
         if shown.skipped:
-            card = self.writer.skipped(list(map(self.node_of, (shown.item, *shown.skipped))))
+            card = writer.skipped([node, *map(self.node_of, shown.skipped)])
             return card._replace(emphasis="strong")
         if shown.alike:
-            card = self.writer.shared(list(map(self.node_of, shown.alike)))
-            return card._replace(emphasis=self.rest_emphasis(shown.alike))
-        if shown.is_folded and shown.parent is not None and self.writer.style.is_drawn:
-            card = self.folded_card(shown.item)
-        else:
-            card = self.card(shown.item, self.writer)
-        is_reached_split = card.kind == "split" and card.flow > 0
-        if self.options["charts"] and self.writer.style.is_drawn and is_reached_split:
-            card = with_chart(card, self.node_of(shown.item), self.writer, self.path)
-        self.node_of(shown.item).forget()
-        if shown.is_folded:
-            card = card._replace(hides=self.hides(shown.item))
+            card = writer.shared(list(map(self.node_of, items)))
+            return card._replace(emphasis=self.emphasis(items))
+        card = (
+            self.folded_card(shown.item) if self._is_pile(shown) else self.card(shown.item, writer)
+        )
+        if self.options["charts"] and writer.style.is_drawn and card.kind == "split" and card.flow:
+            from treeviz.figure.charts.chart import with_chart
+
+            card = with_chart(card, node, writer, self.path)
+        node.forget()
+        card = card._replace(hides=self.hides(shown.item)) if shown.is_folded else card
         return card._replace(branch="") if shown.parent is None else card
 
-    def _rest_card(self, items: Sequence[Item]) -> Card:
-        card = self.writer.rest(self.rest_nodes(items))
-        hidden, changes = sum(item.size for item in items), self.hidden_changes(items, False)
-        hides = self.writer.hides(hidden, changes) if hidden > len(items) or changes else ""
-        return card._replace(hides=hides, emphasis=self.rest_emphasis(items))
+    def hides(self, item: Item) -> str:
+        return self.writer.hides(item.size - 1, self.hidden_changes([item], True))
 
     def name_of(self, figure: Figure) -> str:
         """Name a figure for a window or a screen reader, even if it has no title."""
         return figure.title or self.trees[0].schema.target
 
-    def hides(self, item: Item) -> str:
-        return self.writer.hides(item.size - 1, self.hidden_changes([item], True))
+    def _is_pile(self, shown: Shown[Item]) -> bool:
+        """A drawn subtree that is folded has a small card, unless it is the whole figure."""
+        return shown.is_folded and shown.parent is not None and self.writer.style.is_drawn
 
 
 def leaf_key(node: Node) -> Hashable:
     """Leaves share a card by their class. The two sides of a threshold make no list of values."""
     is_listable = node.split is None and node.condition is not None and node.condition.op == "="
-    is_marked = node.outvoted_by is not None
-    return node.label if is_listable and not is_marked else None
+    return node.label if is_listable and node.outvoted_by is None else None
 
 
 def folding_line(shown: Sequence[Shown[Any]], total: int, say: Wording) -> list[str]:
     count = sum(len(each.alike) or 1 for each in shown if not (each.rest or each.skipped))
     return [say("showing", shown=count, total=total)] if count < total else []
+
+
+def with_stops_in_heading(figure: Figure, say: Wording) -> Figure:
+    """Say once the reason that most leaves have, and what the short lines on the others mean."""
+    stops = Counter(card.stop for card in figure.cards if card.stop)
+    usual = next((stop for stop, n in stops.items() if n >= 2 and 2 * n > stops.total()), None)
+    lines = [say("every_stop" if len(stops) == 1 else "usual_stop", reason=usual)] if usual else []
+    cards = []
+    for card in figure.cards:
+        remarks = card.remarks[1:] if card.stop == usual else card.remarks
+        if not (remarks and card.unused):
+            lines.append(card.meaning)
+        remarks = (card.unused,) if card.unused and not remarks else remarks
+        cards.append(card if remarks == card.remarks else card._replace(remarks=remarks))
+    subtitles = (*figure.subtitles, *filter(None, dict.fromkeys(lines)))
+    return replace(figure, subtitles=subtitles, cards=cards)

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import cache, cached_property
 from math import dist
-from typing import Any, NamedTuple
+from typing import Any
 
 from treeviz.figure.figure import Card
+from treeviz.figure.scene.marks import Appearance, Stroke
 
 # Okabe and Ito's palette for colour-blind readers, then two of Paul Tol's. No larger set stays
 # distinct for them, so further classes are grey.
@@ -27,19 +28,6 @@ _DEEPEST_TINT = 0.46
 _DEEPEST_MUTED_TINT = 0.21
 # Colours that are nearer than this in RGB could be taken for each other.
 _ALIKE = 140
-
-
-class Appearance(NamedTuple):
-    """An Appearance has the colours of one card, and of the edge that leads to it."""
-
-    fill: str
-    border: str
-    pen: float
-    is_dashed: bool
-    ink: str
-    edge: str
-    layer: int
-    """Where edges overlap, the one with the higher layer shows."""
 
 
 @dataclass(frozen=True)
@@ -118,62 +106,34 @@ class Theme:
         """Return the theme for what is drawn on a card, which may be faded or deeply shaded."""
         if card.emphasis == "faded":
             return self.faded
-        if card.is_shaded:
-            return self._on_rate
-        if card.strength is not None:
-            return self._on_addition
-        is_shaded = card.kind == "leaf" and (card.colour or 0) >= FIRST_SHADE
-        return self._shaded if is_shaded else self
+        if card.has_rate:
+            # The other classes' grey would be lost on the deep shade of a high rate.
+            return replace(self._shaded, other_class=self.card)
+        is_on_scale = card.kind == "leaf" and (card.colour or 0) >= FIRST_SHADE
+        return self._shaded if is_on_scale or card.strength is not None else self
 
     @cached_property
     def _shaded(self) -> "Theme":
         """Shades differ less than classes do, so a leaf takes more, and stronger text."""
-        return replace(self, tint=0.3, muted=blend(self.ink, self.muted, 0.55), track=self.card)
+        return replace(self, tint=0.3, muted=self.ink, track=self.card)
 
-    @cached_property
-    def _on_rate(self) -> "Theme":
-        """Grey would be lost on the deep shade of a high rate."""
-        return replace(self._shaded, muted=self.ink, other_class=self.card)
-
-    @cached_property
-    def _on_addition(self) -> "Theme":
-        return replace(self._shaded, muted=self.ink)
-
-    def addition(self, colour: int, strength: float) -> str:
-        """A boosted tree's leaf takes more of its side's colour, the more that it adds."""
+    def shade(self, colour: int, strength: float) -> str:
+        """A card takes more of its colour, the greater its strength."""
         return blend(self.colour(colour), self.card, 0.03 + 0.37 * strength)
 
-    def ribbon(self, card: Card) -> str:
-        if card.colour is None or card.has_dashed_edge:
-            return self.line
-        strength = {"strong": 1, "faded": 0.25}.get(card.emphasis, 0.5)
-        return blend(self.colour(card.colour), self.paper, strength)
-
     def appearance(self, card: Card) -> Appearance:
-        theme, is_strong = self.on_card(card), card.emphasis == "strong"
-        fill, border, pen = theme.card, theme.line, 0.8
-        if card.kind == "leaf" and card.colour is not None:
-            border, pen = theme.colour(card.colour), 1.0
-            fill = blend(border, theme.card, theme.tint)
-        elif card.kind in ("folded", "rest") and card.colour is not None:
-            border = theme.colour(card.colour)
-            fill = blend(border, theme.card, theme.tint / 3)
-        if card.is_shaded and card.colour is not None:
-            # A higher rate takes more of its colour, so that it stands out even in grey.
-            along = max(card.colour - FIRST_SHADE, 0) / (SHADES - 1)
-            tint = (0.1 + 0.36 * along) * (0.5 if card.emphasis == "faded" else 1)
-            fill = blend(theme.colour(card.colour), theme.card, tint)
+        theme, is_dashed = self.on_card(card), card.has_dashed_edge or card.kind == "rest"
+        fill, border = theme.card, Stroke(theme.line, 0.8, is_dashed)
+        if card.kind in ("leaf", "folded", "rest") and card.colour is not None:
+            is_leaf, colour = card.kind == "leaf", theme.colour(card.colour)
+            fill = blend(colour, theme.card, theme.tint if is_leaf else theme.tint / 3)
+            border = Stroke(colour, 1 if is_leaf else 0.8, is_dashed)
         if card.strength is not None and card.colour is not None:
-            fill = theme.addition(card.colour, card.strength)
-        return Appearance(
-            theme.wash if card.emphasis == "former" else fill,
-            theme.ink if is_strong else border,
-            2.2 if is_strong else pen,
-            card.has_dashed_edge or card.kind == "rest",
-            theme.ink,
-            theme.ink if is_strong else theme.line,
-            _LAYERS[card.emphasis],
-        )
+            fill = theme.shade(card.colour, card.strength)
+        if card.emphasis == "strong":
+            border = Stroke(theme.ink, 2.2, is_dashed)
+        fill = theme.wash if card.emphasis == "former" else fill
+        return Appearance(fill, border, theme.ink, _LAYERS[card.emphasis])
 
 
 @cache

@@ -2,19 +2,15 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from math import sqrt
+from typing import TYPE_CHECKING
 
-from treeviz.analyse.decision_path import DecisionPath
-from treeviz.analyse.stability import RESAMPLES
 from treeviz.base.digits import shortest
 from treeviz.base.errors import TreevizError
-from treeviz.base.segments import Floats
-from treeviz.figure.card.candidates import WinRates
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Card, Emphasis, Figure
 from treeviz.figure.selection import FIRST_BRANCHES, NEVER, Policy, Shown
-from treeviz.figure.subject import Subject, folding_line, leaf_key
+from treeviz.figure.subject import Subject, leaf_key
 from treeviz.options.drawing import DrawOptions
 from treeviz.table.schema import DecimalMark
 from treeviz.tree.tree import Node, Tree
@@ -30,6 +26,9 @@ from treeviz.wording.method import (
 )
 from treeviz.wording.wording import Wording, prediction_text
 
+if TYPE_CHECKING:
+    from treeviz.analyse.decision_path import DecisionPath
+
 # A split that removes less than this share of the impurity stays folded if space is short.
 _SLIGHT = 0.004
 # Priorities: a share of the impurity is under 1, and a branch beside a highlighted one under 2.
@@ -38,28 +37,28 @@ _LISTED_CELLS = 12
 
 
 class TreeSubject(Subject[Node]):
+    gives_advice = True
+    """A tree of one leaf says what to try, unless a document round the figure does."""
+
     def __init__(
         self, tree: Tree, options: DrawOptions, seed: int = 0, decimal: DecimalMark | None = None
     ) -> None:
         """`seed` is for --stability, and `decimal` for the numbers of --case."""
-        sample, case = options["highlight"], options["case"]
-        if sample is not None and case is not None:
-            raise TreevizError("a figure marks one path: give --highlight or --case, not both.")
-        self.path = None if sample is None else DecisionPath.of_sample(tree, str(sample))
-        if case is not None:
-            self.path = DecisionPath.of_case(tree, case, decimal)
-            tree = self.path.tree
-        super().__init__([tree], [tree.node(options["node"] or 1)], options)
-        if options["stability"]:
-            self.writer = replace(self.writer, win_rates=WinRates(seed))
+        self.path = path = _path_of(tree, options, decimal)
+        tree = path.tree if path else tree
+        super().__init__([tree], [tree.node(options["node"] or 1)], options, seed)
+        self._removed_by_subtree = tree.sum_up(tree.impurity_removed)
+        steps = self.tops
+        while path and (step := next(filter(path.leads_through, steps), None)):
+            self.needed.append(step)
+            steps = list(step.children)
 
     def urgency(self, item: Node) -> float:
-        return item.weight + self.writer.total_weight if self._is_highlighted(item) else item.weight
+        return item.weight + self.writer.total_weight if self._part_at(item) else item.weight
 
     def policy(self, is_short: bool) -> Policy[Node]:
         """The highlighted path shows first, then the subtrees that remove the most impurity."""
-        top = self.tops[0]
-        by_subtree = self._removed_by_subtree
+        top, by_subtree, needed = self.tops[0], self._removed_by_subtree, set(self.needed)
         top_impurity = by_subtree.item(top.index) if top.tree.is_boosted else 0
         top_impurity = top_impurity or top.weight * top.impurity or 1
         half_a_sample = 0.5 / max(len(top.entries[0]), 1)
@@ -71,84 +70,61 @@ class TreeSubject(Subject[Node]):
             # A weak split may lead to strong ones, so its subtree counts for as much as it does.
             return sqrt(own * max(own, by_subtree.item(node.index))) / top_impurity
 
-        least = max(half_a_sample, min(_SLIGHT, removed(top) / 20))
+        folds_slight = is_short and self.writer.style.is_drawn
+        least = max(half_a_sample, min(_SLIGHT, removed(top) / 20)) if folds_slight else 0
 
         def split_priority(node: Node) -> float:
-            if self._is_highlighted(node):
-                return _HIGHLIGHTED + self._part_at(node)
-            is_slight = is_short and node != top and removed(node) < least
-            return NEVER if is_slight and self.writer.style.is_drawn else removed(node)
+            if part := self._part_at(node):
+                return _HIGHLIGHTED + part
+            return removed(node) if node == top or removed(node) >= least else NEVER
 
         def branch_priority(node: Node) -> float:
+            if part := self._part_at(node):
+                return _HIGHLIGHTED + part
             parent = node.parent or node
             share = max(removed(parent), half_a_sample) * node.weight / (parent.weight or 1)
-            if self._is_highlighted(node):
-                return _HIGHLIGHTED + self._part_at(node)
-            is_beside_path = self.is_needed(parent) and len(parent.children) <= FIRST_BRANCHES
+            is_beside_path = parent in needed and len(parent.children) <= FIRST_BRANCHES
             return 1 + share if is_beside_path else share
 
         return Policy(split_priority, branch_priority)
 
-    @cached_property
-    def _removed_by_subtree(self) -> Floats:
-        tree = self.trees[0]
-        return tree.sum_up(tree.impurity_removed)
-
-    def is_needed(self, item: Node) -> bool:
-        return self.path is not None and self.path.leads_through(item)
-
     def sharing_key(self, item: Node) -> Hashable:
         is_alone = self.writer.style.numbers_leaves or self.options["positive"] is not None
-        return None if is_alone or self._is_highlighted(item) else leaf_key(item)
+        return None if is_alone or self._part_at(item) else leaf_key(item)
 
     def node_of(self, item: Node) -> Node:
         return item
 
     def card(self, item: Node, writer: CardWriter) -> Card:
-        card = writer.with_win_rates(writer.card(item), item)
-        return card._replace(emphasis=self.rest_emphasis([item]))
+        return writer.card(item)._replace(emphasis=self.emphasis([item]))
 
-    def rest_emphasis(self, items: Sequence[Node]) -> Emphasis:
+    def emphasis(self, items: Sequence[Node]) -> Emphasis:
         if self.path is None:
             return "plain"
-        return "strong" if any(map(self._is_highlighted, items)) else "faded"
+        return "strong" if any(map(self._part_at, items)) else "faded"
 
     def figure(self, shown: Sequence[Shown[Node]], cards: list[Card]) -> Figure:
-        tree, options, say = self.trees[0], self.options, self.writer.say
-        style = self.writer.style
-        is_bare = not style.shows_target
-        how, *where = self.description()
-        subtitles = where if is_bare else [how, *where]
-        if style.shows_target and not style.shows_working:
-            subtitles = [*self._in_brief(shown), *where]
+        tree, options, say, style = self.trees[0], self.options, self.writer.say, self.writer.style
+        figure, (how, *lines) = super().figure(shown, cards), describe(self.tops[0], say)
+        if style.shows_target:
+            lines[:0] = [how] if style.shows_working else self._in_brief(shown)
+        else:
+            legend = () if options["positive"] is None else figure.legend
+            figure = replace(figure, title=options["title"] or "", legend=legend)
+        if style.shows_working or options["charts"]:
+            lines += boosting_caveats(tree, say)
+        if self.path:
+            lines += whole_answer(self.path, say)
+            figure = replace(figure, key=(("strong", self._path_key(self.path, shown, cards)),))
         if tree.spreads and any("×" in card.ids for card in cards):
-            subtitles.append(say("fraction_key"))
-        subtitles += self.writer.mark_meanings(cards, tree)
+            lines.append(say("fraction_key"))
+        lines += self.writer.mark_meanings(cards, tree)
         if any(say("win_rate") in card.headings for card in cards):
-            subtitles.append(say("win_rate") + say("colon") + say("meaning_win_rate", n=RESAMPLES))
-        folding = folding_line(shown, self.size, say)
-        title = "" if is_bare else say.name(tree.schema.target)
-        return Figure(
-            title if options["title"] is None else options["title"],
-            (*subtitles, *one_leaf(tree, say), *folding),
-            () if is_bare and options["positive"] is None else self.writer.target.legend(say),
-            self.writer.target.captions(say, tree),
-            cards,
-            [each.parent for each in shown],
-            () if self.path is None else (("strong", self._path_key(self.path, shown, cards)),),
-            bool(folding),
-            sides=self.writer.target.sides(say),
-        )
+            from treeviz.analyse.stability import RESAMPLES
 
-    def description(self) -> list[str]:
-        """Describe the tree, and then what the whole model says of a highlighted row."""
-        say = self.writer.say
-        shows_gains = self.writer.style.shows_working or self.options["charts"]
-        return [
-            *describe(self.tops[0], say),
-            *(boosting_caveats(self.trees[0], say) if shows_gains else ()),
-            *(whole_answer(self.path, say) if self.path else ()),
-        ]
+            lines.append(say("win_rate") + say("colon") + say("meaning_win_rate", n=RESAMPLES))
+        lines += one_leaf(tree, say) if self.gives_advice else []
+        return replace(figure, subtitles=(*lines, *figure.subtitles))
 
     def _in_brief(self, shown: Sequence[Shown[Node]]) -> list[str]:
         """Write the heading's lines for a reader who is not studying the algorithm."""
@@ -162,7 +138,9 @@ class TreeSubject(Subject[Node]):
             lines.append(say("fraction_in_brief"))
         return lines
 
-    def _path_key(self, path: DecisionPath, shown: Sequence[Shown[Node]], cards: list[Card]) -> str:
+    def _path_key(
+        self, path: "DecisionPath", shown: Sequence[Shown[Node]], cards: list[Card]
+    ) -> str:
         say = self.writer.say
         if path.cells is None:
             text = say("path_of_sample", id=say.name(str(self.options["highlight"])))
@@ -179,23 +157,33 @@ class TreeSubject(Subject[Node]):
     def _part_at(self, node: Node) -> float:
         return 0 if self.path is None else self.path.part_at(node)
 
-    def _is_highlighted(self, node: Node) -> bool:
-        return self._part_at(node) > 0
+
+def _path_of(
+    tree: Tree, options: DrawOptions, decimal: DecimalMark | None
+) -> "DecisionPath | None":
+    sample, case = options["highlight"], options["case"]
+    if sample is None and case is None:
+        return None
+    from treeviz.analyse.decision_path import DecisionPath
+
+    if case is None:
+        return DecisionPath.of_sample(tree, str(sample))
+    if sample is not None:
+        raise TreevizError("a figure marks one path: give --highlight or --case, not both.")
+    return DecisionPath.of_case(tree, case, decimal)
 
 
-def _deciding_cells(path: DecisionPath, say: Wording) -> list[str]:
+def _deciding_cells(path: "DecisionPath", say: Wording) -> list[str]:
     """List the case's values in the order that the tree asks for them, and then those it lacks."""
-    given = {name: value for name, value in (path.cells or {}).items() if path.has_value(name)}
+    # A whole number has a ".0" in a DataFrame's row.
+    given = {
+        name: shortest(value) if isinstance(value, float) else value
+        for name, value in (path.cells or {}).items()
+        if path.has_value(name)
+    }
     asked = path.attributes or list(given)
-    return [
-        *(f"{name} = {_cell_text(given[name])}" for name in asked if name in given),
-        *(say("is_missing", attribute=name) for name in asked if name not in given),
-    ]
-
-
-def _cell_text(value: object) -> str:
-    """Write a cell without the ".0" that a whole number gets in a DataFrame's row."""
-    return shortest(value) if isinstance(value, float) else str(value)
+    lacking = [say("is_missing", attribute=name) for name in asked if name not in given]
+    return [f"{name} = {given[name]}" for name in asked if name in given] + lacking
 
 
 def describe(top: Node, say: Wording) -> list[str]:

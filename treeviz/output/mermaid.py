@@ -72,10 +72,10 @@ def _lines(card: Card, captions: Captions) -> list[str]:
 
 
 def _style(card: Card, theme: Theme) -> str:
-    appearance = theme.appearance(card)
-    dashes = ",stroke-dasharray:4 3" if appearance.is_dashed else ""
-    stroke = f"stroke:{_light(appearance.border)},stroke-width:{appearance.pen * 1.5:g}px{dashes}"
-    return f"fill:{_light(appearance.fill)},color:{_light(appearance.ink)},{stroke}"
+    fill, border, ink, _ = theme.appearance(card)
+    dashes = ",stroke-dasharray:4 3" if border.is_dashed else ""
+    stroke = f"stroke:{_light(border.colour)},stroke-width:{border.width * 1.5:g}px{dashes}"
+    return f"fill:{_light(fill)},color:{_light(ink)},{stroke}"
 
 
 def _light(colour: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from treeviz.figure.card.styles import DRAWN, NUMBERED, CardStyle
+from treeviz.figure.card.styles import NUMBERED, STYLES, CardStyle
 from treeviz.figure.fitting import best_fit, fitted, tree_layouts
 from treeviz.figure.pages import page_named
 from treeviz.figure.scene.marks import Scene
@@ -18,10 +18,14 @@ _SOLUTION = (("compact", "17x11"), ("minimal", "17x8"), ("compact", "17x22"), ("
 _OVERVIEW = (("summary", "17x9"), ("summary", "17x13"))
 
 
+class _Illustrated(TreeSubject):
+    gives_advice = False
+
+
 def ending(tree: Tree, view: ViewOptions, medium: Medium) -> list[Block]:
     """Give a solution's last section. The work is done by then, so the tree's cards say little."""
     options = resolve(DrawOptions, {**view, "top": None, "detail": "compact"})
-    subject, scene = TreeSubject(tree, options), None
+    subject, scene = _Illustrated(tree, options), None
     if medium != "text":
         scene = _on_paper(tree, options, _SOLUTION) if medium == "paper" else fitted(subject).scene
     return [Heading(subject.writer.say("the_tree")), _illustration(subject, scene)]
@@ -30,8 +34,8 @@ def ending(tree: Tree, view: ViewOptions, medium: Medium) -> list[Block]:
 def overview(tree: Tree, given: Mapping[str, object], is_numbered: bool = True) -> Illustration:
     """Draw a small tree for a lay reader, with leaf numbers if a table refers to them."""
     options = resolve(DrawOptions, {**only(DrawOptions, given), "title": "", "detail": "summary"})
-    scene = _on_paper(tree, options, _OVERVIEW, NUMBERED if is_numbered else DRAWN)
-    return _illustration(TreeSubject(tree, options), scene)
+    scene = _on_paper(tree, options, _OVERVIEW, NUMBERED if is_numbered else STYLES)
+    return _illustration(_Illustrated(tree, options), scene)
 
 
 def _illustration(subject: TreeSubject, scene: Scene | None) -> Illustration:
@@ -43,15 +47,15 @@ def _illustration(subject: TreeSubject, scene: Scene | None) -> Illustration:
 
 
 def _on_paper(
-    tree: Tree, options: DrawOptions, sizes: _Choices, styles: Mapping[str, CardStyle] = DRAWN
+    tree: Tree, options: DrawOptions, sizes: _Choices, styles: Mapping[str, CardStyle] = STYLES
 ) -> Scene:
     """Draw what was asked for if it fits, and otherwise fold the tree until it does."""
     unlimited: DrawOptions = {**options, "depth": None, "cards": None}
     for given, tried in (options, sizes), (unlimited, sizes[-1:]):
-        subject = TreeSubject(tree, given)
+        subject = _Illustrated(tree, given)
         choices = [(subject.drawn_at(detail, styles), page_named(size)) for detail, size in tried]
         layout, shown, succeeds = best_fit(tree_layouts(choices))
         if succeeds:
             return layout.finished(shown).scene
     # Not even the root fits the page, as with very long names, so its text must shrink.
-    return choices[-1][1].scaled(fitted(TreeSubject(tree, {**unlimited, "depth": 1})).scene)
+    return choices[-1][1].scaled(fitted(_Illustrated(tree, {**unlimited, "depth": 1})).scene)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from treeviz.figure.card.styles import TEXT
+from treeviz.figure.card.styles import STYLES
 from treeviz.figure.card.targets import target_display
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Figure
@@ -120,7 +120,7 @@ def report_writer(
     return CardWriter(
         Wording.of(options, trees),
         target_display(trees),
-        replace(TEXT["full"], id_length=id_length),
+        replace(STYLES["full"], id_length=id_length),
         top.weight,
         top=candidates,
     )

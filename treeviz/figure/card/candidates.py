@@ -1,6 +1,6 @@
 """A card lists a node's candidates, with their scores and win rates."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from math import isnan
 
@@ -18,26 +18,6 @@ from treeviz.wording.wording import Wording
 _DIVISION_LENGTH = 36
 
 
-class WinRates:
-    """WinRates keeps each node's win rates. Resampling is slow, so it waits to be asked."""
-
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
-        self._by_number: dict[int, dict[str, float]] = {}
-
-    def work_out(self, nodes: Iterable[Node]) -> None:
-        from treeviz.analyse.stability import win_shares
-
-        new = [each for each in nodes if each.split and each.number not in self._by_number]
-        for node, shares in zip(new, win_shares(new, self._seed), strict=True):
-            self._by_number[node.number] = shares
-
-    def text(self, node: Node, candidate: Candidate) -> str:
-        """Write a candidate's win rate, or a dash until it is worked out."""
-        rates = self._by_number.get(node.number)
-        return "–" if rates is None else whole_percent(rates[candidate.attribute])
-
-
 @dataclass(frozen=True)
 class CandidateWriter:
     """A CandidateWriter words a node's candidates as the rows of its card."""
@@ -48,7 +28,8 @@ class CandidateWriter:
     _: KW_ONLY
     top: int | None = None
     """`--top` lists this many candidates at every node, whatever the style."""
-    win_rates: WinRates | None = None
+    win_rates: dict[int, dict[str, float]] | None = None
+    """With `--stability`, this holds the rates that are known so far, by the node's number."""
 
     @property
     def lists_leaf_candidates(self) -> bool:
@@ -100,43 +81,50 @@ class CandidateWriter:
         )
 
     def rows(self, node: Node, candidates: Sequence[Candidate]) -> tuple[Row, ...]:
-        rival = node.rival
-        return tuple(
-            Row(
+        rival, full_bar = node.rival, node.tree.bar_gains.item(node.index) or 1
+
+        def row(each: Candidate) -> Row:
+            bar = round(min(max(node.decrease_by(each) / full_bar, 0), 1), 4)
+            is_rival = bool(rival and rival.attribute == each.attribute) and not node.splits_by(
+                each
+            )
+            return Row(
                 self.candidate_name(each),
                 self.scores(node, each),
-                _bar(node, each) if self.style.shows_losers else None,
-                self.say("best") if _is_same(each, rival) else self._mark(node, each),
+                bar if self.style.shows_losers else None,
+                self.say("best") if is_rival else self._mark(node, each),
                 node.splits_by(each),
-                each.tied or _is_same(each, rival),
+                each.tied or is_rival,
             )
-            for each in candidates
-        )
+
+        return tuple(map(row, candidates))
+
+    def with_candidates(self, card: Card, node: Node) -> Card:
+        listed, more_rows = self.listed_candidates(node)
+        headings = self.headings(node.tree) if listed else ()
+        return card._replace(headings=headings, rows=self.rows(node, listed), more_rows=more_rows)
 
     def with_win_rates(self, card: Card, node: Node) -> Card:
         """Add a column of win rates, and a row for the winner if the card lists none."""
         if self.win_rates is None or node.split is None or node.is_empty:
             return card
-        listed = self.listed_candidates(node)[0] if card.rows else []
-        rows, rival = card.rows, node.rival
-        if not listed:
-            listed = [each for each in node.candidates if each.attribute == node.split]
-            listed = [rival, *listed] if rival else listed
-            rows = tuple(
-                Row(self.candidate_name(each), (), wins=node.splits_by(each)) for each in listed
-            )
-        # The heading is wider than any rate, so a card is as large before the rates are known.
-        texts = [self.win_rates.text(node, each) for each in listed]
+        listed, rows = self.listed_candidates(node)[0], card.rows
+        if not rows:
+            listed = [each for each in (node.rival, *filter(node.splits_by, listed)) if each]
+            rows = tuple(Row(row.name, (), wins=row.wins) for row in self.rows(node, listed))
         # A rate is that of an attribute's best splits, so it does not go beside a worse one.
-        if rival and rival.is_displaced:
-            texts[[node.splits_by(each) for each in listed].index(True)] = ""
-        return card._replace(
-            headings=(*card.headings, self.say("win_rate")),
-            rows=tuple(
-                row._replace(values=(*row.values, text))
-                for row, text in zip(rows, texts, strict=True)
-            ),
+        is_displaced = node.rival and node.rival.is_displaced
+        rows = tuple(
+            row._replace(values=(*row.values, "" if row.wins and is_displaced else rate))
+            for row, rate in zip(rows, (self.win_rate(node, each) for each in listed), strict=True)
         )
+        # The heading is wider than any rate, so a card is as large before the rates are known.
+        return card._replace(headings=(*card.headings, self.say("win_rate")), rows=rows)
+
+    def win_rate(self, node: Node, candidate: Candidate) -> str:
+        """Write a candidate's win rate, or a dash until it is worked out."""
+        rates = (self.win_rates or {}).get(node.number)
+        return "–" if rates is None else whole_percent(rates[candidate.attribute])
 
     def scores(self, node: Node, candidate: Candidate) -> tuple[str, ...]:
         """Return a candidate's score under each of the headings."""
@@ -187,20 +175,9 @@ class CandidateWriter:
         return self.say.condition(test)
 
 
-def _is_same(one: Candidate, other: Candidate | None) -> bool:
-    if other is None:
-        return False
-    return (one.attribute, one.is_displaced) == (other.attribute, other.is_displaced)
-
-
 def _columns(tree: Tree) -> tuple[str, ...]:
     """Name the scores that a card lists. CART has no use for the information gain."""
     if tree.is_boosted:
         return ("gain",)
     is_cart_gini = (tree.growth.algorithm, tree.growth.criterion) == ("cart", "gini")
     return ("gini",) if is_cart_gini else tree.criterion.columns
-
-
-def _bar(node: Node, candidate: Candidate) -> float:
-    full = node.tree.bar_gains.item(node.index) or 1
-    return round(min(max(node.decrease_by(candidate) / full, 0), 1), 4)

@@ -11,7 +11,7 @@ class CardStyle:
     shows_target: bool = True
     """A card shows the mix of its classes, or its mean."""
     shows_working: bool = True
-    """A card shows its number, IDs, impurity and candidates."""
+    """A card shows its number, IDs, impurity and candidates, in denser type."""
     shows_losers: bool = True
     """A card draws each candidate's gain as a bar, and counts those that it leaves out."""
     shows_obvious: bool = True
@@ -19,7 +19,7 @@ class CardStyle:
     numbers_leaves: bool = False
     """A leaf shows its number even without the working, so that a table can refer to it."""
     shows_flow: bool = False
-    """A branch is a ribbon, as wide as its share of the samples."""
+    """A branch is a ribbon, as wide as its share of the samples and coloured by their answer."""
     is_drawn: bool = False
     """A folded subtree has a small card, a leaf lists no candidates, and charts may show."""
     all_candidates_up_to: int = 12
@@ -29,39 +29,34 @@ class CardStyle:
     id_length: int = 64
     shortens: bool = True
     """Lists of IDs and of values are cut short. Otherwise a card leaves its IDs to its caller."""
-    abridged: "CardStyle | None" = None
-    """A diff gives this briefer style to the nodes that did not change."""
+
+    @property
+    def small_size(self) -> float:
+        """No text in a figure is smaller than this."""
+        return 9 if self.shows_working else 10
+
+    @property
+    def abridged(self) -> "CardStyle":
+        """A diff gives this briefer style to the nodes that did not change."""
+        is_full = self.detail == "full" and self.shortens
+        return replace(_COMPACT, is_drawn=self.is_drawn) if is_full else self
 
 
 _COMPACT = CardStyle(
     "compact", shows_losers=False, shows_obvious=False, all_candidates_up_to=1, best_candidates=1
 )
-
-TEXT = {
-    "full": CardStyle("full", abridged=_COMPACT),
+STYLES = {
+    "full": CardStyle("full"),
     "compact": _COMPACT,
     "summary": CardStyle("summary", shows_working=False, shows_flow=True),
     "minimal": CardStyle("minimal", shows_working=False, shows_target=False),
 }
-"""These styles are for the terminal and for reports, which need not fit a page."""
-
-
-def _drawn(style: CardStyle) -> CardStyle:
-    return replace(style, is_drawn=True, abridged=style.abridged and _drawn(style.abridged))
-
-
-DRAWN = {detail: _drawn(style) for detail, style in TEXT.items()}
-
-CRAMPED = DRAWN | {
-    "full": replace(DRAWN["full"], id_length=20, all_candidates_up_to=3, best_candidates=2),
-    "compact": replace(DRAWN["compact"], id_length=20),
+CRAMPED = STYLES | {
+    "full": CardStyle("full", id_length=20, all_candidates_up_to=3, best_candidates=2),
+    "compact": replace(_COMPACT, id_length=20),
 }
 """These styles are for a highlighted path that is too long to fit in the usual ones."""
-
-NUMBERED = {detail: replace(style, numbers_leaves=True) for detail, style in DRAWN.items()}
-
-OUTLINE = replace(DRAWN["summary"], id_length=14)
-
+NUMBERED = {detail: replace(style, numbers_leaves=True) for detail, style in STYLES.items()}
 PANEL = CardStyle(
     "full", all_candidates_up_to=MAX_COLUMNS, listed_classes=MAX_CLASSES, shortens=False
 )

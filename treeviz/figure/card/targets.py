@@ -1,8 +1,8 @@
 """A TargetDisplay shows what nodes predict. Classes, rates, numbers and boosting have their own."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from math import ceil, floor, fsum, log10, sqrt
 
 import numpy as np
@@ -11,7 +11,7 @@ from treeviz.base.digits import grouped, rounded
 from treeviz.base.segments import ratio
 from treeviz.figure.card.counts import counts_of
 from treeviz.figure.colours import colour_order
-from treeviz.figure.figure import Captions, Card, Swatch
+from treeviz.figure.figure import Card, Swatch
 from treeviz.figure.themes import COLOURED_CLASSES, FIRST_SHADE, SHADES, TRACK
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Node, Tree
@@ -26,29 +26,12 @@ _RARE = 0.25
 
 
 class TargetDisplay(ABC):
-    """A TargetDisplay's methods pool the samples of their nodes, of which there must be some."""
-
     colours: Mapping[str, int] = {}
     """Each class has this colour. A number has no classes."""
-
-    def counts_give_size(self, node: Node) -> bool:
-        """Tell whether the counts on a node's card add up to its number of samples."""
-        return False
-
-    def captions(self, say: Wording, tree: Tree | None) -> Captions:
-        return Captions.of(say, tree)
-
-    def sides(self, say: Wording) -> tuple[Swatch, ...]:
-        """Return the two ends of a two-sided scale, if the leaves are shaded on one."""
-        return ()
-
-    def at_least(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
-        """Add what even the barest card must say."""
-        return card
-
-    def headlined(self, card: Card, say: Wording) -> Card:
-        """Put what matters most in the title of a drawn leaf or folded subtree."""
-        return card
+    positive = ""
+    """Cards give the rate of this class, if any."""
+    shows_share = False
+    """A brief leaf says how many of its samples have the class that it answers."""
 
     @abstractmethod
     def legend(self, say: Wording) -> tuple[Swatch, ...]: ...
@@ -58,19 +41,15 @@ class TargetDisplay(ABC):
         """Return the colour of a node's answer."""
 
     @abstractmethod
-    def joint_answer(self, nodes: Sequence[Node], say: Wording) -> tuple[str, int]:
-        """Return what several nodes would predict as one leaf, and its colour."""
+    def with_samples(self, card: Card, nodes: Sequence[Node], say: Wording, most: int) -> Card:
+        """Add the bar and numbers of these nodes' pooled samples, naming up to `most` classes."""
 
-    @abstractmethod
-    def bar(self, nodes: Sequence[Node]) -> tuple[Swatch, ...]: ...
+    def with_answer(self, card: Card, node: Node, say: Wording) -> Card:
+        return card._replace(colour=self.colour(node))
 
-    @abstractmethod
-    def in_full(self, card: Card, nodes: Sequence[Node], say: Wording, most_classes: int) -> Card:
-        """Add the bar and its exact numbers to a card."""
-
-    @abstractmethod
-    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording, size: str) -> Card:
-        """Add the bar and one line of round numbers to a card."""
+    def sides(self, say: Wording) -> tuple[Swatch, ...]:
+        """Return the two ends of a two-sided scale, if the leaves are shaded on one."""
+        return ()
 
 
 def target_display(
@@ -86,6 +65,8 @@ def target_display(
 
 class ClassDisplay(TargetDisplay):
     """When colours run short, they go to the `chosen` classes and then to the heaviest."""
+
+    shows_share = True
 
     def __init__(self, trees: Sequence[Tree], chosen: Collection[str]) -> None:
         weights: dict[str, float] = {}
@@ -112,47 +93,25 @@ class ClassDisplay(TargetDisplay):
     def colour(self, node: Node) -> int:
         return self.colours[node.label]
 
-    def joint_answer(self, nodes: Sequence[Node], say: Wording) -> tuple[str, int]:
-        [name] = largest_classes(_class_weights(nodes), 1)
-        return say.label(name), self.colours[name]
-
-    def counts_give_size(self, node: Node) -> bool:
-        return not node.tree.samples.is_weighted
-
-    def bar(self, nodes: Sequence[Node]) -> tuple[Swatch, ...]:
-        weights = _class_weights(nodes)
-        total = fsum(weights.values())
-        shares: dict[int, float] = {}
-        for name, weight in weights.items():
-            shares[self.colours[name]] = shares.get(self.colours[name], 0) + weight / total
-        return tuple(Swatch(colour, "", share) for colour, share in sorted(shares.items()))
-
-    def in_full(self, card: Card, nodes: Sequence[Node], say: Wording, most_classes: int) -> Card:
-        weights = _class_weights(nodes)
-        listed = (
-            largest_classes(weights, most_classes - 1) if len(weights) > most_classes else weights
-        )
-        counts = counts_of(nodes[0].tree, say)
-        rounded = counts.of_classes(nodes)
+    def with_samples(self, card: Card, nodes: Sequence[Node], say: Wording, most: int) -> Card:
+        weights, counts = class_weights(nodes), counts_of(nodes[0].tree, say)
+        listed = largest_classes(weights, most - 1) if len(weights) > most else weights
+        shown = counts.of_classes(nodes)
         swatches = [
-            Swatch(self.colours[name], f"{say.label(name)}: {counts.text(rounded[name])}")
+            Swatch(self.colours[name], f"{say.label(name)}: {counts.text(shown[name])}")
             for name in listed
         ]
-        if others := [rounded[name] for name in weights if name not in listed]:
+        if others := [shown[name] for name in weights if name not in listed]:
             text = f"{say('other_classes', n=len(others))}: {counts.text(fsum(others))}"
             swatches.append(Swatch(COLOURED_CLASSES, text))
-        return card._replace(bar=self.bar(nodes), counts=tuple(swatches))
-
-    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording, size: str) -> Card:
-        card, weights = card._replace(bar=self.bar(nodes)), _class_weights(nodes)
-        if card.kind == "split":
-            return card._replace(samples=size)
-        # A leaf's answer need not be its majority, or even be among its samples.
-        right = max(weights.values()) if card.kind == "rest" else weights.get(nodes[0].label, 0)
-        return card._replace(share=say.share(right / fsum(weights.values()), size))
+        total, shares = fsum(weights.values()), defaultdict[int, float](float)
+        for name, weight in weights.items():
+            shares[self.colours[name]] += weight / total
+        bar = tuple(Swatch(colour, "", share) for colour, share in sorted(shares.items()))
+        return card._replace(bar=bar, counts=tuple(swatches))
 
 
-def _class_weights(nodes: Sequence[Node]) -> dict[str, float]:
+def class_weights(nodes: Sequence[Node]) -> dict[str, float]:
     """Return the weight of each class that these nodes have."""
     weights, names = np.asarray(sum(n.class_weights for n in nodes)), nodes[0].tree.schema.classes
     return {names[code]: weights.item(code) for code in weights.nonzero()[0].tolist()}
@@ -196,23 +155,18 @@ class ColourScale:
 class RateDisplay(ClassDisplay):
     """A node gives the rate of the positive class, and is shaded by it."""
 
+    shows_share = False
+
     def __init__(self, tree: Tree, positive: str) -> None:
-        self._positive, self._code = positive, tree.schema.classes.index(positive)
+        self.positive, code = positive, tree.schema.classes.index(positive)
         self.colours = dict.fromkeys(tree.schema.classes, COLOURED_CLASSES)
         self.colours[positive] = FIRST_SHADE + SHADES - 1
         # Other rows keep the model's own scale where they fit on it, so that the figures compare.
-        rates = np.concatenate(
-            [
-                ratio(each.weight_of(self._code), each.weight)
-                for each in (tree.training, tree.observed)
-            ]
-        ).round(12)
-        self._scale = ColourScale.of_rates(rates.item(0), rates.max().item())
-
-    def captions(self, say: Wording, tree: Tree | None) -> Captions:
-        name = say.label(self._positive)
-        captions = Captions.of(say, tree)
-        return replace(captions, mean=say("rate_of", name=name), bar=say("rate_key", name=name))
+        rates = [
+            ratio(rows.weight_of(code), rows.weight) for rows in (tree.training, tree.observed)
+        ]
+        overall, highest = rates[0].item(0), np.concatenate(rates).max().item()
+        self._scale = ColourScale.of_rates(round(overall, 12), round(highest, 12))
 
     def legend(self, say: Wording) -> tuple[Swatch, ...]:
         scale = self._scale
@@ -221,37 +175,21 @@ class RateDisplay(ClassDisplay):
     def colour(self, node: Node) -> int:
         return self._scale.colour(self._rate([node])) if node.weight else COLOURED_CLASSES
 
-    def joint_answer(self, nodes: Sequence[Node], say: Wording) -> tuple[str, int]:
-        return super().joint_answer(nodes, say)[0], self._scale.colour(self._rate(nodes))
-
-    def bar(self, nodes: Sequence[Node]) -> tuple[Swatch, ...]:
-        rate = self._rate(nodes)
-        parts = (self.colours[self._positive], rate), (TRACK, 1 - rate)
-        return tuple(Swatch(colour, "", share) for colour, share in parts if share)
-
-    def at_least(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
-        if not nodes[0].weight:
-            return card
-        return card._replace(mean=say.rate(self._rate(nodes)), is_shaded=True)
-
-    def in_full(self, card: Card, nodes: Sequence[Node], say: Wording, most_classes: int) -> Card:
-        return self.at_least(super().in_full(card, nodes, say, most_classes), nodes, say)
-
-    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording, size: str) -> Card:
-        card = card._replace(bar=self.bar(nodes), samples=size)
-        return self.at_least(card, nodes, say)
-
-    def headlined(self, card: Card, say: Wording) -> Card:
-        if card.kind == "split" or not card.mean:
-            return card
-        title = say("rate_title", rate=card.mean, name=say.label(self._positive))
+    def with_samples(self, card: Card, nodes: Sequence[Node], say: Wording, most: int) -> Card:
+        card, rate = super().with_samples(card, nodes, say, most), self._rate(nodes)
+        parts = (self.colours[self.positive], rate), (TRACK, 1 - rate)
         return card._replace(
-            title=title, mean="", towards=say("answer") + say("colon") + card.title
+            bar=tuple(Swatch(colour, "", share) for colour, share in parts if share),
+            colour=self._scale.colour(rate),
+            # A higher rate takes more of its colour, so that it stands out even in grey.
+            strength=round(self._scale.position(rate), 2),
+            mean=say.rate(rate),
+            has_rate=True,
         )
 
     def _rate(self, nodes: Sequence[Node]) -> float:
-        weights = np.asarray(sum(node.class_weights for node in nodes))
-        return float(weights[self._code] / weights.sum())
+        weights = class_weights(nodes)
+        return weights.get(self.positive, 0) / fsum(weights.values())
 
 
 class NumberDisplay(TargetDisplay):
@@ -278,31 +216,19 @@ class NumberDisplay(TargetDisplay):
     def colour(self, node: Node) -> int:
         return self._scale.colour(float(node.prediction))
 
-    def joint_answer(self, nodes: Sequence[Node], say: Wording) -> tuple[str, int]:
-        mean, _ = _mean_and_deviation(nodes)
-        return say.quantity(nodes[0].tree, mean), self._scale.colour(mean)
-
-    def bar(self, nodes: Sequence[Node]) -> tuple[Swatch, ...]:
-        """Colour the axis for one standard deviation on each side of the mean."""
-        scale, (mean, deviation) = self._scale, _mean_and_deviation(nodes)
+    def with_samples(self, card: Card, nodes: Sequence[Node], say: Wording, most: int) -> Card:
+        """The bar colours the axis for one standard deviation on each side of the mean."""
+        tree, scale, (mean, deviation) = nodes[0].tree, self._scale, _mean_and_deviation(nodes)
         start, stop = scale.position(mean - deviation), scale.position(mean + deviation)
         length = max(stop - start, _SHORTEST_BAR)
         start = min(start, 1 - length)
         parts = (TRACK, start), (scale.colour(mean), length), (TRACK, 1 - start - length)
-        return tuple(Swatch(colour, "", round(share, 3)) for colour, share in parts if share > 1e-3)
-
-    def in_full(self, card: Card, nodes: Sequence[Node], say: Wording, most_classes: int) -> Card:
-        tree, (mean, deviation) = nodes[0].tree, _mean_and_deviation(nodes)
         return card._replace(
-            bar=self.bar(nodes),
+            bar=tuple(Swatch(colour, "", round(part, 3)) for colour, part in parts if part > 1e-3),
+            colour=scale.colour(mean) if card.colour is None else card.colour,
             mean=say.quantity(tree, mean),
             deviation=say.quantity(tree, deviation) if deviation else "0",
-            samples=counts_of(tree, say).size(nodes),
         )
-
-    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording, size: str) -> Card:
-        mean, _ = self.joint_answer(nodes, say)
-        return card._replace(bar=self.bar(nodes), mean=mean, samples=size)
 
 
 def _mean_and_deviation(nodes: Sequence[Node]) -> tuple[float, float]:
@@ -319,9 +245,6 @@ class BoostingDisplay(TargetDisplay):
         self._tree, self._samples, self.colours = tree, samples, samples.colours
         self._largest = np.abs(tree.answers[~tree.is_inner]).max().item() or 1
 
-    def counts_give_size(self, node: Node) -> bool:
-        return self._samples.counts_give_size(node)
-
     def legend(self, say: Wording) -> tuple[Swatch, ...]:
         return self._samples.legend(say) if self.colours else ()
 
@@ -332,30 +255,17 @@ class BoostingDisplay(TargetDisplay):
     def colour(self, node: Node) -> int:
         return self._side(float(node.prediction))
 
-    def joint_answer(self, nodes: Sequence[Node], say: Wording) -> tuple[str, int]:
-        """A boosted tree splits in two, so a card never stands for several of its branches."""
-        return say.answer(nodes[0]), self.colour(nodes[0])
-
-    def bar(self, nodes: Sequence[Node]) -> tuple[Swatch, ...]:
-        """Give the classes' bar. A number has none, as it would need a second scale."""
-        return self._samples.bar(nodes) if self.colours else ()
-
-    def at_least(self, card: Card, nodes: Sequence[Node], say: Wording) -> Card:
+    def with_answer(self, card: Card, node: Node, say: Wording) -> Card:
+        card, value = super().with_answer(card, node, say), float(node.prediction)
         if card.kind == "split":
             return card
-        value = float(nodes[0].prediction)
         strength = round(min(abs(value) / self._largest, 1), 2)
         return card._replace(towards=say.towards(self._tree, value), strength=strength)
 
-    def in_full(self, card: Card, nodes: Sequence[Node], say: Wording, most_classes: int) -> Card:
-        card = self._samples.in_full(card, nodes, say, most_classes)
-        return self.at_least(card._replace(bar=self.bar(nodes)), nodes, say)
-
-    def in_brief(self, card: Card, nodes: Sequence[Node], say: Wording, size: str) -> Card:
-        card = card._replace(bar=self.bar(nodes), samples=size)
-        if not self.colours:
-            card = card._replace(mean=self._samples.joint_answer(nodes, say)[0])
-        return self.at_least(card, nodes, say)
+    def with_samples(self, card: Card, nodes: Sequence[Node], say: Wording, most: int) -> Card:
+        """A number has no bar, as that would need a second scale."""
+        card = self._samples.with_samples(card, nodes, say, most)
+        return card if self.colours else card._replace(bar=())
 
     def _side(self, value: float) -> int:
         """Give the colour of a value's favoured class, or else grey. Numbers go by sign."""

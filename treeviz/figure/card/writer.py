@@ -1,6 +1,6 @@
 """A CardWriter records a node's facts on a Card, and keeps those that its style shows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import fsum
 
@@ -9,12 +9,13 @@ import numpy as np
 from treeviz.base.segments import Floats, Ints, tally
 from treeviz.figure.card.candidates import CandidateWriter
 from treeviz.figure.card.counts import counts_of
-from treeviz.figure.figure import Card
+from treeviz.figure.card.targets import class_weights
+from treeviz.figure.figure import Captions, Card, CardKind
 from treeviz.tree.model import Reason
-from treeviz.tree.tree import Node
+from treeviz.tree.tree import Node, Tree
 from treeviz.wording.id_list import all_ids, first_ids, id_list
 from treeviz.wording.method import raising
-from treeviz.wording.wording import Wording, shift_text
+from treeviz.wording.wording import shift_text
 
 _LISTED_CONDITIONS = 8
 # A reader can count this many IDs at a glance, and needs no n beside them.
@@ -29,107 +30,96 @@ class CardWriter(CandidateWriter):
     total_weight: float
     """The figure's top node has this weight."""
 
-    def facts(self, node: Node) -> Card:
+    def facts(self, node: Node, is_folded: bool = False) -> Card:
         """Record all that is known of a node but its candidates, whatever the style."""
-        card = self._titled(node)._replace(remarks=self.remarks(node))
+        remarks = self.remarks(node)
+        card = self._titled(node, is_folded)._replace(remarks=remarks)
         if not node.weight:
-            return self.target.at_least(card, [node], self.say)
-        card = self._with_ids(card, node, *node.entries) if self.style.shortens else card
-        return self._in_full(card, [node])._replace(
+            return card
+        if remarks and card.kind == "leaf":
+            # A remark with a leaf's own numbers is made unique, so it never moves to the heading.
+            stop = f"#{node.number} {remarks[0]}" if _has_verdict(node) else remarks[0]
+            card = card._replace(stop=stop, meaning=self._meaning(node))
+        return self._in_full(self._with_ids(card, node, *node.entries), [node])._replace(
             samples=counts_of(node.tree, self.say).size([node]),
             impurity=self.say.impurity(node),
-            stop=_stop(node, card.remarks[0]) if card.remarks and card.kind == "leaf" else "",
-            remarks=(*card.remarks, *self._shift(node)),
+            remarks=(*remarks, *self._shift(node)),
         )
 
     def card(self, node: Node) -> Card:
         """Write the card of a node in this writer's style."""
-        card = self._styled(node)
-        return self.target.headlined(card, self.say) if self.style.is_drawn else card
-
-    def _styled(self, node: Node) -> Card:
-        # A pure leaf's answer tells all, unless it is a kept one that its samples do not share.
-        style = self.style
-        is_pure = node.reason == Reason.PURE and not (self.dispute(node) or self._shift(node))
-        if not style.shows_working:
-            return self._in_brief(self._titled(node), [node])
-        card = self.facts(node)
-        if not node.weight:
-            return card if style.shows_obvious else card._replace(remarks=())
-        if is_pure and not style.shows_obvious:
-            samples = card.samples if node.n_samples > _COUNTABLE_IDS else ""
-            card = self._titled(node)._replace(
-                samples=samples, ids=card.ids, has_more_ids=card.has_more_ids
-            )
-            return self.target.at_least(card, [node], self.say)
-        if (is_pure or not style.shows_obvious) and self.target.counts_give_size(node):
-            card = card._replace(samples="")
-        if card.stop and self._meaning(node):
-            remarks = (self.say.reason(node, is_short=True), *card.remarks[1:])
-            card = card._replace(remarks=remarks, meaning=self._meaning(node))
-        if card.kind == "leaf" and not self.lists_leaf_candidates:
-            # With no decreases in variance beside it, the variance only repeats the deviation.
-            card = card._replace(impurity="") if card.deviation else card
-            return card if _has_verdict(node) else self.with_best_unused(card, node)
-        listed, more_rows = self.listed_candidates(node)
-        return card._replace(
-            headings=self.headings(node.tree) if listed else (),
-            rows=self.rows(node, listed),
-            more_rows=more_rows,
-        )
+        if self.style.shows_working:
+            card = self._with_working(node)
+        else:
+            card = self._in_brief(self._titled(node), [node])
+        return self._headlined(self.with_win_rates(card, node))
 
     def folded(self, node: Node) -> Card:
         """Write the small card of a folded subtree, with what it would predict as a leaf."""
-        card = self._titled(node)._replace(kind="folded", title=self.say.answer(node))
+        card = self._titled(node, is_folded=True)
         card = card._replace(badge="", is_disputed=False) if card.is_disputed else card
-        return self.target.headlined(self._in_brief(card, [node]), self.say)
+        return self._headlined(self._in_brief(card, [node]))
 
     def shared(self, leaves: Sequence[Node]) -> Card:
         """Write one card for sibling leaves with the same answer."""
-        say, filled = self.say, [leaf for leaf in leaves if leaf.weight]
-        card = self.card((filled or leaves)[0])
-        card = card._replace(branch=say.branches(leaves), flow=self._flow(filled))
-        if len(filled) < 2:
+        filled = [leaf for leaf in leaves if leaf.weight] or leaves[:1]
+        card = self._titled(filled[0]) if len(filled) > 1 else self.card(filled[0])
+        card = card._replace(branch=self.say.branches(leaves), flow=self._flow(filled))
+        if len(filled) == 1:
             return card
         if not self.style.shows_working:
             return self._in_brief(card, filled)
         entries = zip(*(leaf.entries for leaf in filled), strict=True)
-        rows, weights = tally(*map(np.concatenate, entries))
-        card = Card("leaf", card.title, f"{card.number}…", card.branch, card.flow, card.colour)
-        return self._in_full(
-            self._with_stops(self._with_ids(card, filled[0], rows, weights), filled), filled
-        )
+        card = self._with_ids(card, filled[0], *tally(*map(np.concatenate, entries)))
+        card = self._with_stop(self._in_full(card, filled), filled)
+        samples = "" if _counts_give_size(card, filled[0]) else self.size(filled)
+        return card._replace(number=f"{card.number}…", samples=samples)
 
     def rest(self, nodes: Sequence[Node]) -> Card:
         """Write one card for the branches of a split that do not show."""
         say, filled = self.say, [node for node in nodes if node.weight]
         card = Card("rest", say("rest", n=len(nodes)), branch="…", flow=self._flow(filled))
         if self.style.is_drawn and filled:
-            title, colour = self.target.joint_answer(filled, say)
-            card = self._in_brief(
-                card._replace(title=title, branch=card.title, colour=colour), filled
-            )
-            return card if _all_answer(filled, title, say) else self._without_answer(card, filled)
-        if not self.style.shows_target:
-            return card
-        if len(filled) < len(nodes):
+            card = card._replace(branch=card.title, title=say("varies"))
+            first = next(_leaves(filled))
+            if all(say.answer(leaf) == say.answer(first) for leaf in _leaves(filled)):
+                card = card._replace(title=say.answer(first), colour=self.target.colour(first))
+                return self._in_brief(card, filled, first.label)
+            return self._in_brief(card, filled)
+        if self.style.shows_target and len(filled) < len(nodes):
             card = card._replace(remarks=(say("rest_empty", n=len(nodes) - len(filled)),))
-        if not filled:
-            return card
-        return self._in_full(card, filled)._replace(samples=self.size(filled))
+        if self.style.shows_target and filled:
+            card = self._in_full(card, filled)._replace(samples=self.size(filled))
+        return card
 
     def skipped(self, path: Sequence[Node]) -> Card:
         """Write one card for the splits from the first of these nodes down to the last."""
         say, first, last = self.say, path[0], path[-1]
+        conditions, most = say.by_attribute(last.path[first.depth :]), _LISTED_CONDITIONS
+        if len(conditions) > most:
+            conditions[most - 1 :] = [say("more", n=len(conditions) - most + 1)]
+        card = self._titled(first)
         return Card(
             "rest",
             say("passed_splits", n=len(path) - 1),
-            branch=say.branch(first),
-            flow=self._flow([first]),
-            colour=self.target.colour(first),
-            bar=self.target.bar([first]) if first.weight else (),
-            remarks=self._at_most(say.by_attribute(last.path[first.depth :]), _LISTED_CONDITIONS),
+            branch=card.branch,
+            flow=card.flow,
+            colour=card.colour,
+            bar=self._in_full(card, [first]).bar if first.weight else (),
+            remarks=tuple(conditions),
             hides=self.hides(first.size - last.size, 0),
+        )
+
+    def captions(self, trees: Sequence[Tree]) -> Captions:
+        """Trees that have no impurity in common are both measured by their entropy."""
+        say, name = self.say, self.say.label(self.target.positive)
+        impurity, *others = {say.impurity_name(tree) for tree in trees}
+        return Captions(
+            **{each: say(each) for each in ("samples", "ids", "candidate", "classes")},
+            impurity=say("entropy") if others else impurity,
+            mean=say("rate_of", name=name) if name else say("card_mean"),
+            deviation=say("card_deviation"),
+            bar=say("rate_key", name=name) if name else say("bar_key"),
         )
 
     def title(self, node: Node) -> str:
@@ -138,36 +128,36 @@ class CardWriter(CandidateWriter):
         return self.say.name(node.split).rstrip("?？") + "?"
 
     def ids(self, node: Node) -> str:
-        if not self.style.shortens:
-            return ""
-        return id_list(node.tree.samples, *node.entries, self.say, self.style.id_length)
+        return self._with_ids(Card("leaf", ""), node, *node.entries).ids
 
     def size(self, nodes: Sequence[Node]) -> str:
         """Write how many samples these nodes hold, so that all the cards of a figure add up."""
         return counts_of(nodes[0].tree, self.say, not self.style.shows_working).size(nodes)
 
-    def remarks(self, node: Node) -> tuple[str, ...]:
-        if raised := raising(node, self.say):
-            return (raised,)
-        if node.split is not None and node.is_kept:
-            return self._unbranched(node)
-        # The model stops at every leaf of a boosted tree, whose samples are seldom of one class.
-        if node.reason in (None, Reason.PURE) or (node.tree.is_boosted and node.weight):
-            return ()
-        reason = self.say.reason(node)
-        return (reason, self.say("tied_majority")) if node.label_tied else (reason,)
-
     def hides(self, nodes: int, changes: int) -> str:
         text = self.say("hides_short" if self.style.is_drawn else "hides", n=nodes)
         return text + self.say("comma") + self.say("hides_changes", n=changes) if changes else text
 
-    def _unbranched(self, split: Node) -> tuple[str, ...]:
-        """Say why a kept split's branches hold no samples, or fewer than it does."""
-        say, (rows, weights) = self.say, split.stopped
-        if not len(rows):
-            return (say("no_samples"),) if split.is_empty else ()
-        ids = id_list(split.tree.samples, rows, weights, say, self.style.id_length)
-        return (say("stopped", ids=ids),)
+    def remarks(self, node: Node) -> tuple[str, ...]:
+        say = self.say
+        if raised := raising(node, say):
+            return (raised,)
+        if node.split is not None and node.is_kept:
+            # A kept split's branches may hold no samples, or fewer than it does.
+            if ids := id_list(node.tree.samples, *node.stopped, say, self.style.id_length):
+                return (say("stopped", ids=ids),)
+            return (say("no_samples"),) if node.is_empty else ()
+        # The model stops at every leaf of a boosted tree, whose samples are seldom of one class.
+        if node.reason in (None, Reason.PURE) or (node.tree.is_boosted and node.weight):
+            return ()
+        reason = say.reason(node, is_short=bool(self._meaning(node)))
+        return (reason, say("tied_majority")) if node.label_tied else (reason,)
+
+    def _meaning(self, leaf: Node) -> str:
+        """Explain the short form of a pruned leaf's reason, where a card uses one."""
+        is_own = _has_verdict(leaf) and not leaf.is_empty
+        is_short = self.style.is_drawn and is_own and leaf.reason in _WITH_SHORT_FORM
+        return self.say(f"meaning_{leaf.reason}") if is_short else ""
 
     def _shift(self, node: Node) -> tuple[str, ...]:
         """Say how far the mean of a leaf's samples is from the number that it keeps answering."""
@@ -178,37 +168,66 @@ class CardWriter(CandidateWriter):
             return ()
         return (say("mean_shift", shift=shift_text(mean - float(node.prediction), tree, say)),)
 
-    def _titled(self, node: Node) -> Card:
+    def _titled(self, node: Node, is_folded: bool = False) -> Card:
         """Start a card with the facts that every style shows."""
         dispute, style = self.dispute(node), self.style
         has_number = style.shows_working or (style.numbers_leaves and node.split is None)
-        return Card(
-            "split" if node.split is not None else "leaf" if node.weight else "empty",
-            self.title(node),
+        kind: CardKind = "split" if node.split is not None else "leaf" if node.weight else "empty"
+        card = Card(
+            "folded" if is_folded else kind,
+            self.say.answer(node) if is_folded else self.title(node),
             number=f"#{node.number}" if has_number else "",
             branch=self.say.branch(node),
             flow=self._flow([node]),
-            colour=self.target.colour(node),
             badge=self.say("forced") if node.is_forced else dispute,
             is_disputed=bool(dispute),
         )
+        return self.target.with_answer(card, node, self.say)
+
+    def _with_working(self, node: Node) -> Card:
+        card, shows_obvious = self.facts(node), self.style.shows_obvious
+        if not node.weight:
+            return card if shows_obvious else card._replace(remarks=())
+        # A pure leaf's answer tells all, unless it is a kept one that its samples do not share.
+        is_pure = node.reason == Reason.PURE and not (card.is_disputed or card.remarks)
+        if is_pure and not shows_obvious:
+            samples = card.samples if node.n_samples > _COUNTABLE_IDS else ""
+            return _bare(card)._replace(samples=samples)
+        if (is_pure or not shows_obvious) and _counts_give_size(card, node):
+            card = card._replace(samples="")
+        if card.kind == "split" or self.lists_leaf_candidates:
+            return self.with_candidates(card, node)
+        # With no decreases in variance beside it, the variance only repeats the deviation.
+        card = card._replace(impurity="") if card.deviation else card
+        return card if _has_verdict(node) else self.with_best_unused(card, node)
 
     def _in_full(self, card: Card, nodes: Sequence[Node]) -> Card:
-        return self.target.in_full(card, nodes, self.say, self.style.listed_classes)
+        return self.target.with_samples(card, nodes, self.say, self.style.listed_classes)
 
-    def _in_brief(self, card: Card, nodes: Sequence[Node]) -> Card:
-        if not self.style.shows_target:
-            return self.target.at_least(card, nodes, self.say)
+    def _in_brief(self, card: Card, nodes: Sequence[Node], label: str | None = None) -> Card:
+        """Add a bar and a line of round numbers. Nodes that do not show may have one `label`."""
+        say, shows_target = self.say, self.style.shows_target
         if not nodes[0].weight:
-            card = card._replace(remarks=(self.say("no_samples"),))
-            return self.target.at_least(card, nodes, self.say)
-        return self.target.in_brief(card, nodes, self.say, self.size(nodes))
+            return card._replace(remarks=(say("no_samples"),)) if shows_target else card
+        card = self._in_full(card, nodes)._replace(counts=(), deviation="")
+        if not shows_target:
+            return _bare(card)
+        label = nodes[0].label if card.kind in ("leaf", "folded") else label
+        if label is None or not self.target.shows_share:
+            return card._replace(samples=self.size(nodes))
+        # A leaf's answer need not be its majority, or even be among its samples.
+        weights = class_weights(nodes)
+        share = weights.get(label, 0) / fsum(weights.values())
+        return card._replace(share=say.share(share, self.size(nodes)))
 
-    def _without_answer(self, card: Card, nodes: Sequence[Node]) -> Card:
-        """Remove a card's answer. A shade stays where it stands for the card's mean or rate."""
-        samples = self.size(nodes) if self.style.shows_target else ""
-        colour = card.colour if card.mean else None
-        return card._replace(title=self.say("varies"), share="", samples=samples, colour=colour)
+    def _headlined(self, card: Card) -> Card:
+        """Put the rate of the positive class, which matters most, in a drawn leaf's title."""
+        if card.kind == "split" or not (card.has_rate and self.style.is_drawn):
+            return card
+        say = self.say
+        title = say("rate_title", rate=card.mean, name=say.label(self.target.positive))
+        answer = say("answer") + say("colon") + card.title
+        return card._replace(title=title, mean="", towards=answer)
 
     def _flow(self, nodes: Sequence[Node]) -> float:
         return fsum(node.weight for node in nodes) / (self.total_weight or 1)
@@ -216,51 +235,41 @@ class CardWriter(CandidateWriter):
     def _with_ids(self, card: Card, node: Node, rows: Ints, weights: Floats) -> Card:
         style, entries = self.style, (node.tree.samples, rows, weights, self.say)
         if not style.is_drawn:
-            return card._replace(ids=id_list(*entries, style.id_length))
+            return card._replace(ids=id_list(*entries, style.id_length)) if style.shortens else card
         if everything := all_ids(*entries, style.id_length):
             return card._replace(ids=everything)
-        width = min(_SPLIT_IDS if card.kind == "split" else _LEAF_IDS, 0.45 * style.id_length)
+        width = min(_LEAF_IDS if card.kind == "leaf" else _SPLIT_IDS, 0.45 * style.id_length)
         return card._replace(ids=first_ids(*entries, width), has_more_ids=True)
 
-    def _meaning(self, leaf: Node) -> str:
-        """Explain the short form of a pruned leaf's reason, where a card uses one."""
-        is_own = _has_verdict(leaf) and not leaf.is_empty
-        is_short = self.style.is_drawn and is_own and leaf.reason in _WITH_SHORT_FORM
-        return self.say(f"meaning_{leaf.reason}") if is_short else ""
-
-    def _with_stops(self, card: Card, leaves: Sequence[Node]) -> Card:
+    def _with_stop(self, card: Card, leaves: Sequence[Node]) -> Card:
         """Say why the leaves that share a card are leaves: once, or else for the largest."""
-        stops = {leaf: remark for leaf in leaves for remark in self.remarks(leaf)[:1]}
-        if not stops:
+        reasons = {leaf: remark for leaf in leaves for remark in self.remarks(leaf)[:1]}
+        if not reasons:
             return card
-        largest = max(stops, key=lambda leaf: leaf.weight)
-        stop, meaning = stops[largest], self._meaning(largest)
-        if len(set(stops.values())) > 1 or _has_verdict(largest):
-            stop = self.say.reason(largest, is_short=True) if meaning else stop
-            stop = f"#{largest.number} {stop}"
-        return card._replace(remarks=(stop,), stop=stop, meaning=meaning)
-
-    def _at_most(self, lines: Sequence[str], most: int) -> tuple[str, ...]:
-        if len(lines) <= most:
-            return tuple(lines)
-        return (*lines[: most - 1], self.say("more", n=len(lines) - most + 1))
+        largest = max(reasons, key=lambda leaf: leaf.weight)
+        is_common = len(set(reasons.values())) == 1 and not _has_verdict(largest)
+        stop = reasons[largest] if is_common else f"#{largest.number} {reasons[largest]}"
+        return card._replace(remarks=(stop,), stop=stop, meaning=self._meaning(largest))
 
 
-def _all_answer(nodes: Sequence[Node], answer: str, say: Wording) -> bool:
-    """Tell whether every leaf under these nodes gives this answer."""
-    waiting = list(nodes)
+def _bare(card: Card) -> Card:
+    """Remove what a card says of its samples' targets, but for a rate."""
+    mean = card.mean if card.has_rate else ""
+    return card._replace(bar=(), counts=(), mean=mean, deviation="", impurity="")
+
+
+def _counts_give_size(card: Card, node: Node) -> bool:
+    return bool(card.counts) and not node.tree.samples.is_weighted
+
+
+def _leaves(tops: Sequence[Node]) -> Iterator[Node]:
+    waiting = list(tops)
     for node in waiting:
-        if node.split is None and say.answer(node) != answer:
-            return False
+        if node.split is None:
+            yield node
         waiting += node.children
-    return True
 
 
 def _has_verdict(leaf: Node) -> bool:
     """Tell whether pruning made this leaf, by numbers of its own."""
     return bool(leaf.errors or leaf.costs or leaf.accuracies)
-
-
-def _stop(leaf: Node, remark: str) -> str:
-    """Make a remark with a leaf's own numbers unique, so that it never moves to the heading."""
-    return f"#{leaf.number} {remark}" if _has_verdict(leaf) else remark

@@ -100,8 +100,8 @@ def with_chart(card: Card, node: Node, writer: CardWriter, path: DecisionPath | 
     card = card._replace(chart=chart, bar=())
     if writer.style.detail != "summary":
         return card
-    card = card._replace(number=f"{writer.say('samples')} {card.samples}", samples="", mean="")
-    return writer.target.at_least(card, [node], writer.say)
+    number = f"{writer.say('samples')} {card.samples}"
+    return card._replace(number=number, samples="", mean=card.mean if card.has_rate else "")
 
 
 def table_of(tree: Tree) -> Table:

@@ -17,9 +17,9 @@ from treeviz.figure.diff.changes import (
     verdict,
 )
 from treeviz.figure.diff.overlay import Overlay, OverlayNode
-from treeviz.figure.figure import Captions, Card, Emphasis, Figure, Swatch
+from treeviz.figure.figure import Card, Emphasis, Figure, Swatch
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Policy, Shown
-from treeviz.figure.subject import Subject, folding_line, leaf_key
+from treeviz.figure.subject import Subject, leaf_key
 from treeviz.options.drawing import DrawOptions
 from treeviz.tree.tree import Node
 
@@ -56,7 +56,7 @@ class DiffSubject(Subject[OverlayNode]):
         key = None if item.change else leaf_key(item.node)
         return None if key is None else (item.standing, key)
 
-    def rest_emphasis(self, items: Sequence[OverlayNode]) -> Emphasis:
+    def emphasis(self, items: Sequence[OverlayNode]) -> Emphasis:
         if all(item.standing == "old" for item in items):
             return "former"
         is_unchanged = all(item.standing == "both" and not item.change for item in items)
@@ -86,7 +86,7 @@ class DiffSubject(Subject[OverlayNode]):
 
     def _card(self, item: OverlayNode, writer: CardWriter) -> Card:
         say, change = writer.say, item.change
-        brief = replace(writer, style=writer.style.abridged or writer.style)
+        brief = replace(writer, style=writer.style.abridged)
         if item.standing == "old":
             card = brief.card(item.node)
             number = card.number and say("was_number", number=card.number)
@@ -122,19 +122,10 @@ class DiffSubject(Subject[OverlayNode]):
         subtitles = [side_names(diff, say), *verdicts, *settings(diff, say)]
         if top.depth:
             subtitles.append(say("below", path=say.path(top.path)))
-        folding = folding_line(shown, self.size, say)
         emphases = {card.emphasis for card in cards if card.kind != "rest"}
-        title = self.options["title"]
-        return Figure(
-            say.name(diff.new.schema.target) if title is None else title,
-            (*subtitles, *folding),
-            self.writer.target.legend(say),
-            Captions.of(say, diff.new if share_an_impurity(diff.old, diff.new) else None),
-            cards,
-            [each.parent for each in shown],
-            tuple((emphasis, say(f"key_{emphasis}")) for emphasis in _KEY if emphasis in emphases),
-            bool(folding),
-        )
+        key = tuple((emphasis, say(f"key_{emphasis}")) for emphasis in _KEY if emphasis in emphases)
+        figure = super().figure(shown, cards)
+        return replace(figure, subtitles=(*subtitles, *figure.subtitles), key=key)
 
 
 def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:

@@ -1,15 +1,21 @@
-"""An OutlineTable sets its columns side by side under their names, and joins its rows by lines."""
+"""An outline sets its columns side by side under their names, and joins its rows by lines."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import accumulate
 from math import fsum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from treeviz.figure.figure import Figure, depths_of
-from treeviz.figure.outline.rows import OutlineRow, ScoreCell
+from treeviz.base.errors import TreevizError
+from treeviz.figure.card.styles import CardStyle
+from treeviz.figure.figure import Card, Figure, depths_of
+from treeviz.figure.outline.rows import OutlineRow, ScoreCell, by_importance, outline_row
+from treeviz.figure.pages import Page
 from treeviz.figure.scene.card import class_bar
-from treeviz.figure.scene.heading import heading
+from treeviz.figure.scene.heading import heading_parts
 from treeviz.figure.scene.marks import (
     Align,
     Box,
@@ -20,323 +26,308 @@ from treeviz.figure.scene.marks import (
     PlacedCard,
     Scene,
     Stroke,
+    column,
+    gap,
+    row,
 )
-from treeviz.figure.scene.text import SMALL_SIZE, Stack, Style
+from treeviz.figure.scene.text import SMALL_SIZE, Style
+from treeviz.figure.scene.tree import MARGIN, MARGIN_ON_A_PAGE
+from treeviz.figure.selection import Shown, select
+from treeviz.figure.subject import Subject
 from treeviz.figure.themes import Theme, blend
-from treeviz.wording.wording import Wording
+from treeviz.tree.tree import Node
 
-ROW_HEIGHT = 16
-CHIP_HEIGHT = 13
-"""A chip is the coloured ground behind an answer or a score."""
-
-
-@dataclass(frozen=True)
-class OutlineContent:
-    figure: Figure
-    rows: Sequence[OutlineRow]
-    attributes: Sequence[str]
-    """These attributes have a column, in the table's order."""
-    has_others: bool
-    """One more column has the best of the other attributes."""
-    score_name: str
-    answer_name: str
-    shows_working: bool
-    shows_ids: bool
-    is_tight: bool
-    """Conditions wrap sooner and names overlap their columns, so that more columns fit."""
-
-
-class OutlineColumn(NamedTuple):
-    heading: str
-    width: float
-    align: Align
-    draw: Callable[[int, Theme], Group]
-    """This draws the cell of the row with a given index."""
-
-
-def centred(group: Group) -> Group:
-    return Group(group.width, ROW_HEIGHT, (group.at(0, (ROW_HEIGHT - group.height) / 2),))
-
-
-def wrapped(text: str, style: Style, width: float, align: Align = "left") -> Group:
-    """Set a text one row high, and higher by each further line."""
-    stack, padding = Stack(width), (ROW_HEIGHT - style.height) / 2
-    stack.space(padding)
-    stack.text(text, style, align)
-    return Group(width, max(stack.height + padding, ROW_HEIGHT), tuple(stack.marks))
-
-
-INDENT = 8
+# Wider rows than this are hard to follow with the eye.
+_SCREEN = 1100, 1100
+_MOST_COLUMNS = 30
+_ROW_HEIGHT, _CHIP_HEIGHT = 16, 13
+_GAP, _INDENT = 6, 8
 _BAR, _TIGHT_BAR = 44, 28
 _WIDEST_CONDITION, _TIGHT_CONDITION = 150, 104
-_WIDEST_ANSWER = 90
-_WIDEST_TEXT = 110
-
-
-class FactColumns:
-    def __init__(self, content: OutlineContent, say: Wording, theme: Theme) -> None:
-        self._content, self._rows, self._say = content, content.rows, say
-        self._small = Style(theme.muted, SMALL_SIZE)
-        self._bold = Style(theme.ink, SMALL_SIZE, bold=True)
-        self.depths = depths_of(content.figure.parents)
-        self.conditions, self.answers = self._conditions(), self._answers()
-        self.before_scores = list(self._before_scores())
-        self.folded = self._texts(say("outline_folded"), [row.card.hides for row in self._rows])
-
-    def _before_scores(self) -> Iterator[OutlineColumn]:
-        content, rows, captions = self._content, self._rows, self._content.figure.captions
-        if content.shows_working:
-            yield self._texts("#", [row.card.number for row in rows])
-        yield from (self.conditions, self.answers, self._bars())
-        if any(row.card.is_shaded for row in rows):
-            yield self._texts(captions.mean, [row.card.mean for row in rows], is_faint=False)
-        yield self._texts("n", [row.card.samples for row in rows], is_faint=False)
-        if content.shows_working:
-            yield self._texts(captions.impurity, [row.card.impurity for row in rows])
-        if content.shows_ids:
-            yield self._texts(captions.ids, [row.card.ids for row in rows], "left")
-
-    def _texts(
-        self, name: str, texts: Sequence[str], align: Align = "right", is_faint: bool = True
-    ) -> OutlineColumn:
-        """A text that is too long is cut short. With no texts, the column has no width."""
-        small = self._small
-        widest = min(max(map(small.width, texts)), _WIDEST_TEXT)
-        width = max(widest, small.width(name)) if any(texts) else 0
-
-        def draw(at: int, theme: Theme) -> Group:
-            style = small if is_faint else small._replace(colour=theme.ink)
-            text, *overflow = style.wrap(texts[at], width) or [""]
-            if overflow:
-                text = style.wrap(texts[at], width - style.width("…"))[0] + "…"
-            return centred(style.cell(text, width, align))
-
-        return OutlineColumn(name if width else "", width, align, draw)
-
-    def _conditions(self) -> OutlineColumn:
-        name, rows = self._say("outline_branch"), self._rows
-        most = _TIGHT_CONDITION if self._content.is_tight else _WIDEST_CONDITION
-        styles = [self._bold._replace(bold=row.is_open) for row in rows]
-        ends = (
-            depth * INDENT + min(style.width(row.card.branch), most)
-            for depth, style, row in zip(self.depths, styles, rows, strict=True)
-        )
-        width = max(self._small.width(name), *ends)
-
-        def draw(at: int, theme: Theme) -> Group:
-            indent, style = self.depths[at] * INDENT, styles[at]._replace(colour=theme.ink)
-            text = wrapped(rows[at].card.branch, style, width - indent)
-            return Group(width, text.height, (text.at(indent, 0),))
-
-        return OutlineColumn(name, width, "left", draw)
-
-    def _answers(self) -> OutlineColumn:
-        name, rows = self._content.answer_name, self._rows
-        widest = max(self._bold.width(row.card.title) for row in rows if not row.is_open)
-        width = max(min(widest, _WIDEST_ANSWER) + 8, self._small.width(name))
-
-        def draw(at: int, theme: Theme) -> Group:
-            card, spare = rows[at].card, ROW_HEIGHT - CHIP_HEIGHT
-            if rows[at].is_open:
-                return Group(width, ROW_HEIGHT)
-            style = self._bold._replace(colour=theme.muted if card.kind == "empty" else theme.ink)
-            text = wrapped(card.title, style, width - 8, "center")
-            chip = Box(0, spare / 2, width, text.height - spare, None, 3)
-            if card.colour is None or card.kind == "empty":
-                chip = chip._replace(stroke=Stroke(theme.line, 0.6, is_dashed=True))
-            else:
-                fill = blend(theme.colour(card.colour), theme.paper, 2 * theme.tint)
-                if card.strength is not None:
-                    fill = theme.addition(card.colour, card.strength)
-                chip = chip._replace(fill=fill)
-            return Group(width, text.height, (chip, text.at(4, 0)))
-
-        return OutlineColumn(name, width, "center", draw)
-
-    def _bars(self) -> OutlineColumn:
-        width = _TIGHT_BAR if self._content.is_tight else _BAR
-
-        def draw(at: int, theme: Theme) -> Group:
-            return centred(class_bar(self._rows[at].card.bar, width, theme))
-
-        return OutlineColumn("", width, "left", draw)
-
-
-_WIDEST_NAME = 62
-
-
-def score_columns(content: OutlineContent, say: Wording, theme: Theme) -> Iterator[OutlineColumn]:
-    for name in content.attributes:
-        cells = [row.cells.get(name) for row in content.rows]
-        yield _column(say.name(name), cells, content.is_tight, theme)
-    if content.has_others:
-        cells = [_best_other(row, content.attributes) for row in content.rows]
-        yield _column(say("outline_others"), cells, content.is_tight, theme)
-
-
-def scores_height(row: OutlineRow) -> float:
-    """A win rate stands under its score."""
-    has_rates = any(cell.win_rate for cell in row.cells.values())
-    return 2 * ROW_HEIGHT - 2 if has_rates else ROW_HEIGHT
-
-
-def _best_other(row: OutlineRow, with_columns: Sequence[str]) -> ScoreCell | None:
-    """A forced or raised winner need not rank first, and must still show."""
-    others = [cell for name, cell in row.cells.items() if name not in with_columns]
-    return next((cell for cell in others if cell.wins), others[0] if others else None)
-
-
-def _column(
-    title: str, cells: Sequence[ScoreCell | None], is_tight: bool, theme: Theme
-) -> OutlineColumn:
-    plain, bold = Style(theme.muted, SMALL_SIZE), Style(theme.ink, SMALL_SIZE, bold=True)
-    score = max((bold.width(_text(cell)) for cell in cells if cell), default=0)
-    word = max(map(plain.width, re.split(r"(?<=[-_/ ])", title)))
-    width = score + 7 if is_tight else max(score + 8, min(word, _WIDEST_NAME) + 4)
-    return OutlineColumn(title, width, "center", lambda at, theme: _drawn(cells[at], width, theme))
-
-
-def _drawn(cell: ScoreCell | None, width: float, theme: Theme) -> Group:
-    if cell is None:
-        return Group(width, ROW_HEIGHT)
-    shade = blend(theme.line, theme.paper, 0.08 + 0.5 * cell.strength**1.5)
-    chip = Box(1.5, (ROW_HEIGHT - CHIP_HEIGHT) / 2, width - 3, CHIP_HEIGHT, shade, 2.5)
-    if cell.wins:
-        chip = chip._replace(stroke=Stroke(theme.ink, 1))
-    elif cell.is_tied:
-        chip = chip._replace(stroke=Stroke(theme.ink, 0.6, is_dashed=True))
-    is_near = cell.wins or (cell.strength > 0.5 and not cell.is_barred)
-    style = Style(theme.ink if is_near else theme.muted, SMALL_SIZE, cell.wins)
-    text = centred(style.cell(_text(cell), width, "center"))
-    marks: list[Mark] = [text] if cell.is_barred else [chip, text]
-    if cell.win_rate:
-        rate = style._replace(bold=False).cell(cell.win_rate, width, "center")
-        marks.append(rate.at(0, ROW_HEIGHT - 1))
-    return Group(width, ROW_HEIGHT, tuple(marks))
-
-
-def _text(cell: ScoreCell) -> str:
-    return f"({cell.score})" if cell.is_barred else cell.score
-
-
-_GAP = 6
+_WIDEST_ANSWER, _WIDEST_NAME, _WIDEST_TEXT = 90, 62, 110
 _LEAST_REMARK = 110
 
 
-class OutlineTable:
-    """The table's size is known at once, and its marks are made only for a scene."""
+def fitted_outline(subject: Subject[Any], page: Page | None) -> tuple[Figure, Scene, bool]:
+    """Draw as many rows as the flags ask for, or else as fit. Tell whether they do fit."""
+    if len(subject.trees) > 1:
+        raise TreevizError("--layout outline is for one tree, not a diff.")
+    if subject.options["direction"] is not None:
+        raise TreevizError("--direction is for --layout tree: an outline always runs down.")
+    subject = subject.drawn_at("outline", {"outline": CardStyle("full", id_length=14)})
+    width, height = page.max_size(SMALL_SIZE) if page else _SCREEN
+    margin, most = MARGIN_ON_A_PAGE if page else MARGIN, int(height // _ROW_HEIGHT)
+    row_of = cache(lambda key: outline_row(key, subject))
 
-    def __init__(self, content: OutlineContent, say: Wording, theme: Theme, margin: float) -> None:
-        self._content, self._say, self._theme, self._margin = content, say, theme, margin
-        self._small = Style(theme.muted, SMALL_SIZE)
-        self._facts = FactColumns(content, say, theme)
-        self._scores = list(score_columns(content, say, theme))
-        self._scores_left = fsum(column.width + _GAP for column in self._facts.before_scores)
-        self._scores_width = fsum(column.width for column in self._scores)
-        if any(
-            row.card.is_disputed or (content.shows_working and row.card.remarks)
-            for row in content.rows
+    def drawn(shown: Sequence[Shown[Node]]) -> tuple[Figure, Scene, bool]:
+        table = _Table(subject, [row_of(each.key) for each in shown], shown, width - 2 * margin)
+        scene = table.scene(margin)
+        return table.figure, scene, scene.width <= width and scene.height <= height
+
+    shown = subject.select(most)
+    if not subject.has_set_extent and (subject.size > most or not drawn(shown)[2]):
+        # A row costs so little that even a slight split is worth showing.
+        policy = replace(subject.policy(is_short=False), sharing_key=subject.sharing_key)
+        folds = [select(subject.tops, count, None, policy) for count in range(1, most + 1)]
+        shown = folds[bisect_left(folds, True, lo=1, key=lambda fold: not drawn(fold)[2]) - 1]
+    subject.settle(shown)
+    row_of.cache_clear()
+    return drawn(shown)
+
+
+class _Column(NamedTuple):
+    name: Group
+    cells: list[Group]
+
+
+class _Table:
+    """A table keeps the most columns that fit. IDs, then white space, yield to those that win."""
+
+    def __init__(
+        self,
+        subject: Subject[Node],
+        rows: list[OutlineRow],
+        shown: Sequence[Shown[Node]],
+        width: float,
+    ) -> None:
+        self._subject, self._rows, self._cards = subject, rows, [each.card for each in rows]
+        self._say, self._theme, detail = (
+            subject.writer.say,
+            subject.theme,
+            subject.options["detail"],
+        )
+        self._small, self._depths = (
+            Style(self._theme.muted, SMALL_SIZE),
+            depths_of([each.parent for each in shown]),
+        )
+        self._shows_working, top = detail in (None, "full", "compact"), subject.options["top"]
+        self._ranked = by_importance(rows) if self._shows_working else []
+        counts = range(1, min(len(self._ranked), _MOST_COLUMNS) + 1)
+        winners = len({name for each in rows for name, cell in each.cells.items() if cell.wins})
+        self._folded = self._texts(self._say("outline_folded"), "hides")
+
+        def is_too_wide(count: int) -> bool:
+            facts = fsum(each.name.width + _GAP for each in self._facts) + self._folded.name.width
+            return facts + self._scores_width(self._scores(count)) > width
+
+        for shows_ids, self._is_tight in (
+            (detail in (None, "full"), False),
+            (False, False),
+            (False, True),
         ):
-            self._scores_width = max(self._scores_width, _LEAST_REMARK)
-        self._inner_width = self._scores_left + self._scores_width + self._facts.folded.width
-        self.width = self._inner_width + 2 * margin
+            self._facts = [each for each in self._fact_columns(shows_ids) if each.name.width]
+            if not is_too_wide(top or min(winners, len(counts))):
+                break
+        count = top or max(bisect_left(counts, True, key=is_too_wide), 1)
+        self._scored = self._scores(count)
+        cards = self._cards if shows_ids else [card._replace(ids="") for card in self._cards]
+        figure = subject.figure(shown, cards)
+        self.figure = replace(figure, subtitles=(*figure.subtitles, *self._keys(count)))
 
-    @property
-    def height(self) -> float:
-        body = fsum(map(self._row_height, range(len(self._content.rows))))
-        return self._top().height + body + 2 * self._margin
-
-    def scene(self) -> Scene:
-        margin, top, parents = self._margin, self._top(), self._content.figure.parents
-        cards: list[PlacedCard] = []
-        y = margin + top.height
-        for at, (row, parent) in enumerate(zip(self._content.rows, parents, strict=True)):
-            body = self._row(at, row).at(margin, y)
-            branch = None if parent is None else self._guide(at, parent, cards[parent].body, body)
-            cards.append(PlacedCard(body, self._theme.appearance(row.card), branch))
+    def scene(self, margin: float) -> Scene:
+        theme, spacers = self._theme, _Column(gap(_GAP), [gap(_GAP)] * len(self._rows))
+        columns = [each for fact in self._facts for each in (fact, spacers)]
+        columns += [self._score_column(), self._folded]
+        names = _on_one_foot([each.name for each in columns])
+        rule = Group(names.width, 3, (Box(0, 0, names.width, 0.6, theme.line),))
+        heading = heading_parts(self.figure, theme, names.width)
+        top = column([*heading, gap(height=4), names, gap(height=1), rule]).at(margin, margin)
+        left = margin + (self._facts[0].name.width + _GAP if self._shows_working else 0)
+        conditions, y = self._facts[self._shows_working].cells, margin + top.height
+        placed: list[PlacedCard] = []
+        for at, (card, parent) in enumerate(zip(self._cards, self.figure.parents, strict=True)):
+            body, branch = row([each.cells[at] for each in columns], _ROW_HEIGHT), None
+            stroke = Stroke(theme.line, 0.7)
+            if card.emphasis == "strong":
+                frame = Box(-3, 0.5, body.width + 6, body.height - 1, None, 3, stroke)
+                body, stroke = body._replace(marks=(frame, *body.marks)), Stroke(theme.ink, 1.2)
+            if parent is not None:
+                x, middle = left + self._depths[parent] * _INDENT + 2, y + _ROW_HEIGHT / 2
+                start = x, placed[parent].body.y + conditions[parent].height - 1
+                points = start, (x, middle), (x, middle), (x + _INDENT - 4, middle)
+                branch = Branch(parent, Path(points, stroke), gap().at(x, middle))
+            placed.append(PlacedCard(body.at(margin, y), theme.appearance(card), branch))
             y += body.height
-        return Scene(
-            self.width, y + margin, self._theme.paper, (top.at(margin, margin),), tuple(cards)
+        return Scene(names.width + 2 * margin, y + margin, theme.paper, (top,), tuple(placed))
+
+    def _keys(self, count: int) -> Iterator[str]:
+        """Yield a line of the heading for all that does not explain itself."""
+        cells = [cell for _, cells in self._scored for cell in cells if cell]
+        applies = {
+            "outline_columns": count + 1 < len(self._ranked),
+            "outline_barred": any(cell.is_barred for cell in cells),
+            "outline_tied": any(cell.is_tied for cell in cells),
+            "outline_wins": any(cell.win_rate for cell in cells),
+        }
+        total = len(self._subject.trees[0].schema.names)
+        yield from (self._say(key, shown=count, total=total) for key in applies if applies[key])
+        yield from dict.fromkeys(
+            card.meaning for card in self._cards if card.meaning and self._remark(card)
         )
 
-    def _remark(self, row: OutlineRow) -> Group:
-        """A remark stands under the scores, if there are any."""
-        drop = scores_height(row) - 2 if row.cells and self._scores else 0
-        if not (row.card.remarks and (self._content.shows_working or row.card.is_disputed)):
-            return Group(0, drop + 2)
-        style = Style(self._theme.ink, SMALL_SIZE, True) if row.card.is_disputed else self._small
-        text = wrapped(row.card.remarks[0], style, self._scores_width - 4)
-        return Group(text.width, text.height + drop, (text.at(0, drop),))
+    def _ink(self, card: Card, bold: bool = False) -> Style:
+        return Style(self._theme_of(card).ink, SMALL_SIZE, bold)
 
-    def _row_height(self, at: int) -> float:
-        row, theme = self._content.rows[at], self._theme
-        wrapping = self._facts.conditions, self._facts.answers
-        return max(
-            self._remark(row).height, *(column.draw(at, theme).height for column in wrapping)
+    def _theme_of(self, card: Card) -> Theme:
+        return self._theme.faded if card.emphasis == "faded" else self._theme
+
+    def _fact_columns(self, shows_ids: bool) -> Iterator[_Column]:
+        cards, captions = self._cards, self._subject.writer.captions(self._subject.trees)
+        if self._shows_working:
+            yield self._texts("#", "number")
+        yield from (self._conditions(), self._answers())
+        bar = _TIGHT_BAR if self._is_tight else _BAR
+        yield _Column(gap(bar), [class_bar(card.bar, bar, self._theme_of(card)) for card in cards])
+        if any(card.has_rate for card in cards):
+            yield self._texts(captions.mean, "mean", is_faint=False)
+        yield self._texts("n", "samples", is_faint=False)
+        if self._shows_working:
+            yield self._texts(captions.impurity, "impurity")
+        if shows_ids:
+            yield self._texts(captions.ids, "ids", "left")
+
+    def _texts(
+        self, name: str, fact: str, align: Align = "right", is_faint: bool = True
+    ) -> _Column:
+        """A text that is too long is cut short. With no texts, the column has no width."""
+        small, texts = self._small, [getattr(card, fact) for card in self._cards]
+        if not any(texts):
+            return _Column(gap(), [gap()] * len(texts))
+        width, cells = max(min(max(map(small.width, texts)), _WIDEST_TEXT), small.width(name)), []
+        for card, text in zip(self._cards, texts, strict=True):
+            if small.width(text) > width:
+                text = small.wrap(text, width - small.width("…"))[0] + "…"
+            cells.append((small if is_faint else self._ink(card)).cell(text, width, align))
+        return _Column(small.cell(name, width, align), cells)
+
+    def _conditions(self) -> _Column:
+        name = self._say("outline_branch")
+        most = _TIGHT_CONDITION if self._is_tight else _WIDEST_CONDITION
+        cells = [
+            (depth * _INDENT, self._ink(card, bold=card.kind == "split"), card.branch)
+            for card, depth in zip(self._cards, self._depths, strict=True)
+        ]
+        ends = (indent + min(style.width(text), most) for indent, style, text in cells)
+        width = max(self._small.width(name), *ends)
+        return _Column(
+            self._small.cell(name, width),
+            [row([gap(x), _lines(text, style, width - x)]) for x, style, text in cells],
         )
 
-    def _row(self, at: int, row: OutlineRow) -> Group:
-        theme, height = self._theme.on_card(row.card), self._row_height(at)
-        marks: list[Mark] = []
-        if row.card.emphasis == "strong":
-            marks.append(
-                Box(-3, 0.5, self._inner_width + 6, height - 1, None, 3, Stroke(theme.line, 0.8))
-            )
-        marks += [column.draw(at, theme).at(x, 0) for x, column in self._placed()]
-        marks.append(self._remark(row).at(self._scores_left + 4, 0))
-        return Group(self._inner_width, height, tuple(marks))
+    def _answers(self) -> _Column:
+        name = self._say("answer" if self._subject.trees[0].is_kept.any() else "outline_answer")
+        titles = [card.title for card in self._cards if card.kind != "split"]
+        widest = max(map(self._small._replace(bold=True).width, titles))
+        width = max(min(widest, _WIDEST_ANSWER) + 8, self._small.width(name))
 
-    def _placed(self) -> Iterator[tuple[float, OutlineColumn]]:
-        x = 0.0
-        for columns, gap in (self._facts.before_scores, _GAP), (self._scores, 0):
-            for column in columns:
-                yield x, column
-                x += column.width + gap
-        yield self._inner_width - self._facts.folded.width, self._facts.folded
+        def answer(card: Card) -> Group:
+            theme, style = self._theme.on_card(card), self._ink(card, bold=True)
+            style = style._replace(colour=theme.muted) if card.kind == "empty" else style
+            text = row([gap(4), _lines(card.title, style, width - 8, "center"), gap(4)])
+            if card.colour is None or card.kind == "empty":
+                return _on_chip(text, 0, None, Stroke(theme.line, 0.6, is_dashed=True))
+            if card.strength is not None:
+                return _on_chip(text, 0, theme.shade(card.colour, card.strength))
+            return _on_chip(text, 0, blend(theme.colour(card.colour), theme.paper, 2 * theme.tint))
 
-    def _top(self) -> Group:
-        """Draw the figure's heading, and then those of the columns."""
-        content, small, stack = self._content, self._small, Stack(self._inner_width)
-        stack.add(heading(content.figure, self._theme, self._inner_width))
-        stack.space(4)
-        if self._scores:
-            title = self._say("outline_scores", score=content.score_name)
-            over = Stack(self._scores_width)
-            over.text(title, small._replace(colour=self._theme.ink), "center")
-            stack.add(Group(stack.width, over.height, (over.group().at(self._scores_left, 0),)))
-        stack.add(self._column_names())
-        stack.space(1)
-        stack.shade(0.6, self._theme.line, radius=0)
-        stack.space(3)
-        return stack.group()
+        cells = [gap(width) if card.kind == "split" else answer(card) for card in self._cards]
+        return _Column(self._small.cell(name, width, "center"), cells)
 
-    def _column_names(self) -> Group:
-        """Draw each name above its column. In a tight table, every other one stands higher."""
-        staggered = self._scores if self._content.is_tight else []
-        names: list[tuple[Group, bool]] = []
-        for x, column in self._placed():
+    def _scores(self, count: int) -> list[tuple[str, list[ScoreCell | None]]]:
+        """List the cells of the first `count` attributes, and then of the best of the others."""
+        say, ranked, rows = self._say, self._ranked, [each.cells for each in self._rows]
+        # A column for the best of the others would be as wide as the only other.
+        kept = set(ranked if count + 1 >= len(ranked) else ranked[:count])
+        names = (name for name in self._subject.trees[0].schema.names if name in kept)
+        columns = [(say.name(name), [cells.get(name) for cells in rows]) for name in names]
+        if len(kept) < len(ranked):
+            # A forced or raised winner need not rank first, and must still show.
+            others = ([cells[name] for name in cells if name not in kept] for cells in rows)
+            best = [max(cells, key=lambda cell: cell.wins, default=None) for cells in others]
+            columns.append((say("outline_others"), best))
+        return columns
+
+    def _score_width(self, name: str, cells: list[ScoreCell | None]) -> float:
+        bold = self._small._replace(bold=True)
+        score = max((bold.width(cell.score) for cell in cells if cell), default=0)
+        word = max(map(self._small.width, re.split(r"(?<=[-_/ ])", name)))
+        return score + 7 if self._is_tight else max(score + 8, min(word, _WIDEST_NAME) + 4)
+
+    def _scores_width(self, scores: list[tuple[str, list[ScoreCell | None]]]) -> float:
+        least = _LEAST_REMARK if any(map(self._remark, self._cards)) else 0
+        return max(fsum(self._score_width(*each) for each in scores), least)
+
+    def _remark(self, card: Card) -> str:
+        return "".join(card.remarks) if self._shows_working or card.is_disputed else ""
+
+    def _score_column(self) -> _Column:
+        """The scores are one column of the table, so that a remark can run across them."""
+        scored, width, cells = self._scored, self._scores_width(self._scored), []
+        widths = [self._score_width(*each) for each in scored]
+        for at, (card, own, _) in enumerate(self._rows):
+            theme, text = self._theme_of(card), self._remark(card)
+            scores = [
+                _score(each[at], w, theme) for (_, each), w in zip(scored, widths, strict=True)
+            ]
+            style = self._ink(card, bold=True) if card.is_disputed else self._small
+            remark = [row([gap(4), _lines(text, style, width - 4)])] if text else []
+            cells.append(column([gap(width), *([row(scores)] if own else []), *remark]))
+        if not scored:
+            return _Column(gap(width), cells)
+        title = self._say(
+            "outline_scores", score=self._subject.writer.headings(self._subject.trees[0])[-1]
+        )
+        above = Style(self._theme.ink, SMALL_SIZE).block(title, width, "center")
+        return _Column(column([above, self._score_names(widths)]), cells)
+
+    def _score_names(self, widths: Sequence[float]) -> Group:
+        """Draw each name above its scores. In a tight table, every other one stands higher."""
+        low: list[Group] = []
+        high: list[Group] = []
+        *lefts, total = accumulate(widths, initial=0.0)
+        for at, ((name, _), x, width) in enumerate(zip(self._scored, lefts, widths, strict=True)):
             # A staggered name reaches to the middle of each neighbour, which is higher or lower.
-            is_high = column in staggered[::2]
-            reach = min(column.width / 2 - 2, self._inner_width - x - column.width)
-            reach = reach if is_high or column in staggered[:-1] else 0
-            name = Stack(column.width + 2 * reach)
-            name.text(column.heading, self._small, column.align)
-            names.append((name.group().at(x - reach, 0), is_high))
-        low = max((name.height for name, is_high in names if not is_high), default=0)
-        high = max((name.height for name, is_high in names if is_high), default=0)
-        marks: list[Mark] = []
-        for group, is_high in names:
-            marks.append(group.at(group.x, high + (0 if is_high else low) - group.height))
-            if is_high:
-                leader = (group.centre[0], high), (group.centre[0], high + low)
-                marks.append(Path(leader, Stroke(self._theme.line, 0.5)))
-        return Group(self._inner_width, low + high, tuple(marks))
+            reach = min(width / 2 - 2, total - x - width) if self._is_tight else 0
+            text = self._small.block(name, width + 2 * reach, "center").at(x - reach, 0)
+            (high if self._is_tight and at % 2 == 0 else low).append(text)
+        upper, lower = (max((name.height for name in tier), default=0) for tier in (high, low))
+        marks: list[Mark] = [name.at(name.x, upper + lower - name.height) for name in low]
+        for text in high:
+            leader = (text.centre[0], upper), (text.centre[0], upper + lower)
+            marks += [
+                text.at(text.x, upper - text.height),
+                Path(leader, Stroke(self._theme.line, 0.5)),
+            ]
+        return Group(total, upper + lower, tuple(marks))
 
-    def _guide(self, at: int, parent: int, above: Group, body: Group) -> Branch:
-        left = self._margin + next(x for x, c in self._placed() if c is self._facts.conditions)
-        x, y = left + self._facts.depths[parent] * INDENT + 2, body.y + ROW_HEIGHT / 2
-        text = self._facts.conditions.draw(parent, self._theme)
-        points = (x, above.y + text.height - 1), (x, y), (x, y), (x + INDENT - 4, y)
-        is_strong = self._content.rows[at].card.emphasis == "strong"
-        stroke = Stroke(self._theme.ink, 1.2) if is_strong else Stroke(self._theme.line, 0.7)
-        return Branch(parent, Path(points, stroke), Group(0, 0).at(x, y))
+
+def _score(cell: ScoreCell | None, width: float, theme: Theme) -> Group:
+    """A win rate stands under its score."""
+    if cell is None:
+        return gap(width)
+    is_near = cell.wins or (cell.strength > 0.5 and not cell.is_barred)
+    style = Style(theme.ink if is_near else theme.muted, SMALL_SIZE)
+    score = _lines(cell.score, style._replace(bold=cell.wins), width, "center")
+    if not cell.is_barred:
+        tie = Stroke(theme.ink, 0.6, is_dashed=True) if cell.is_tied else None
+        shade = blend(theme.line, theme.paper, 0.08 + 0.5 * cell.strength**1.5)
+        score = _on_chip(score, 1.5, shade, Stroke(theme.ink, 1) if cell.wins else tie)
+    return column([score, style.cell(cell.win_rate, width, "center")])
+
+
+def _lines(text: str, style: Style, width: float, align: Align = "left") -> Group:
+    """Set a text one row high, and higher by each further line."""
+    block, padding = style.block(text, width, align), (_ROW_HEIGHT - style.height) / 2
+    return Group(width, block.height + 2 * padding, (block.at(0, padding),))
+
+
+def _on_chip(text: Group, inset: float, fill: str | None, stroke: Stroke | None = None) -> Group:
+    """A chip is the coloured ground behind an answer or a score."""
+    spare = _ROW_HEIGHT - _CHIP_HEIGHT
+    chip = Box(inset, spare / 2, text.width - 2 * inset, text.height - spare, fill, 3, stroke)
+    return text._replace(marks=(chip, *text.marks))
+
+
+def _on_one_foot(groups: Sequence[Group]) -> Group:
+    height = max(group.height for group in groups)
+    return row([column([gap(height=height - group.height), group]) for group in groups])

@@ -1,259 +1,192 @@
 """A card is drawn from top to bottom, in the width that its widest part asks for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import fsum
-from typing import NamedTuple
 
-from treeviz.figure.charts.layout import chart_marks, chart_width
+from treeviz.figure.card.styles import CardStyle
 from treeviz.figure.figure import Captions, Card, Row, Swatch
-from treeviz.figure.scene.marks import Box, Group, Point, Stroke
-from treeviz.figure.scene.text import BODY_SIZE, SMALL_SIZE, Stack, Style, gap
+from treeviz.figure.scene.marks import Align, Box, Group, Point, column, flow, gap, on_ground, row
+from treeviz.figure.scene.text import Style
 from treeviz.figure.themes import Theme, blend
 
 _WIDEST_TEXT = 150
-_WIDEST_ASIDE = 76
 _WIDEST_STOP = 135
-_SIDE_PADDING = 7
-_END_PADDING = 4
-_CORNER = 4
+_SIDE_PADDING, _END_PADDING = 7, 4
 _FACT_SPACING = 7
 _FOLD_OFFSET = 3
-
-
-class TypeSizes(NamedTuple):
-    title: float
-    small: float
-    """No text in a figure is smaller."""
-
-
-DENSE_TYPE = TypeSizes(13, SMALL_SIZE)
-PLAIN_TYPE = TypeSizes(12, BODY_SIZE)
+_SQUARE, _SQUARE_WIDTH = 6, 9
+_BAR_HEIGHT = 5
+_GAIN_BAR_WIDTH, _GAIN_BAR_HEIGHT = 30, 4
+_INSET, _INDENT, _SPACING = 3, 8, 4
+_WIDEST_VALUES = 190
+_BEFORE_VALUES = re.compile(r"(?<= in) (?=\{)|(?<= ∈) (?=\{)|(?<= =) ")
 
 
 # Fitting a figure arranges the same cards again and again.
 @lru_cache(maxsize=1024)
 def card_body(
-    card: Card, theme: Theme, captions: Captions, sizes: TypeSizes, least: Point = (0, 0)
+    card: Card, theme: Theme, captions: Captions, style: CardStyle, least: Point = (0, 0)
 ) -> Group:
-    least_width = least[0] - 2 * _SIDE_PADDING
-    content = _Content(card, theme.on_card(card), captions, sizes).arranged(least_width)
-    width = content.width + 2 * _SIDE_PADDING
-    height = max(content.height + 2 * _END_PADDING, least[1])
-    appearance = theme.appearance(card)
-    stroke = Stroke(appearance.border, appearance.pen, appearance.is_dashed)
-    frame = Box(0, 0, width, height, appearance.fill, _CORNER, stroke)
-    frames = [frame]
-    if card.hides:
-        thin = stroke._replace(width=0.7)
-        frames.insert(0, frame._replace(x=_FOLD_OFFSET, y=_FOLD_OFFSET, stroke=thin))
-    return Group(width, height, (*frames, content.at(_SIDE_PADDING, _END_PADDING)))
+    content = _Content(card, theme.on_card(card), captions, style)
+    inner_width = max(*content.wanted_widths(), least[0] - 2 * _SIDE_PADDING)
+    inside = column(list(content.parts(inner_width))).at(_SIDE_PADDING, _END_PADDING)
+    width, height = inner_width + 2 * _SIDE_PADDING, max(inside.height + 2 * _END_PADDING, least[1])
+    fill, border, *_ = theme.appearance(card)
+    frame = Box(0, 0, width, height, fill, 4, border)
+    behind = frame._replace(x=_FOLD_OFFSET, y=_FOLD_OFFSET, stroke=border._replace(width=0.7))
+    return Group(width, height, (behind, frame, inside) if card.hides else (frame, inside))
 
 
 class _Content:
-    def __init__(self, card: Card, theme: Theme, captions: Captions, sizes: TypeSizes) -> None:
+    def __init__(self, card: Card, theme: Theme, captions: Captions, style: CardStyle) -> None:
         self._card, self._theme = card, theme
-        self._ink, self._small = Style(theme.ink), Style(theme.muted, sizes.small)
-        is_blank = card.kind == "empty" or card.colour is None
-        self._title = Style(theme.muted if is_blank else theme.ink, sizes.title, bold=True)
-        self._is_badge_dark = card.emphasis == "strong" or card.is_disputed
-        self._badge = Style(theme.paper if self._is_badge_dark else theme.ink, sizes.small, True)
-        rate = self._ink._replace(bold=card.is_shaded)
+        self._ink, self._small = Style(theme.ink), Style(theme.muted, style.small_size)
+        colour = theme.muted if card.kind == "empty" or card.colour is None else theme.ink
+        self._title = Style(colour, 13 if style.shows_working else 12, bold=True)
+        mean = self._ink._replace(bold=card.has_rate)
         self._facts = [
-            (self._caption(name), (rate if name == captions.mean else self._ink).cell(value))
+            row([self._caption(name), (mean if name == captions.mean else self._ink).cell(value)])
             for name, value in captions.facts(card)
         ]
-        self._fact_pairs = [self._facts[at : at + 2] for at in range(0, len(self._facts), 2)]
         self._ids_caption = self._caption(captions.ids)
-        self._table = (
-            CandidateTable(card, theme, captions.candidate, sizes.small) if card.rows else None
-        )
+        self._table = card.rows and _CandidateTable(card, theme, captions.candidate, self._small)
 
-    def arranged(self, least_width: float) -> Group:
-        card, theme, stack = self._card, self._theme, Stack(max(self._width(), least_width))
-        if card.badge:
-            stack.space(2)
-            ground = theme.card if card.emphasis == "former" else theme.wash
-            ground = theme.ink if self._is_badge_dark else ground
-            stack.text(card.badge, self._badge, "center", ground)
-            stack.space(1)
-        self._add_title(stack)
-        stack.text(card.towards, self._ink, "left" if card.bar else "center")
-        if card.chart:
-            stack.add(chart_marks(card.chart, stack.width, theme, self._small.size))
-        if card.bar:
-            stack.space(1)
-            stack.add(class_bar(card.bar, stack.width, theme))
-            stack.space(3)
-        add_swatches(stack, card.counts, theme, _FACT_SPACING)
-        stack.text(card.share, self._ink)
-        for pair in self._fact_pairs:
-            stack.flow(pair, self._ink.height, _FACT_SPACING)
-        self._add_ids(stack)
-        for remark in card.remarks:
-            stack.text(remark, self._small)
-        if self._table:
-            stack.add(self._table.arranged(stack.width))
-        stack.text(card.hides, self._small, "left" if card.bar else "center")
-        return stack.group()
-
-    def _width(self) -> float:
-        card, small = self._card, self._small
+    def wanted_widths(self) -> Iterator[float]:
+        """Each part asks for the width of its text, up to a limit past which it wraps."""
+        card, ink, small = self._card, self._ink, self._small
         number = small.width(card.number) + 8 if card.number else 0
-        wanted = [24, min(self._title.width(card.title), _WIDEST_TEXT) + number]
-        wanted += [
-            min(self._ink.width(card.share), 90),
-            min(self._ink.width(card.towards), _WIDEST_TEXT),
-            min(small.width(card.hides), _WIDEST_ASIDE),
-        ]
-        wanted += [min(swatch_width(count, self._ink), _WIDEST_TEXT) for count in card.counts]
-        facts = [caption.width + value.width for caption, value in self._facts]
-        wanted += [*facts, fsum(facts[:2]) + _FACT_SPACING] if card.deviation else facts
-        wanted.append(min(small.width(card.more_rows) + 6, 130))
-        wanted.append(min(self._badge.width(card.badge) + 6, 130))
+        yield max(min(self._title.width(card.title), _WIDEST_TEXT) + number, 24)
+        yield min(small._replace(bold=True).width(card.badge) + 6, 130)
+        yield min(ink.width(card.towards), _WIDEST_TEXT)
+        yield min(ink.width(card.share), 90)
+        yield min(small.width(card.hides), 76)
+        yield from (min(_SQUARE_WIDTH + ink.width(each.text), _WIDEST_TEXT) for each in card.counts)
+        yield from (fact.width for fact in self._facts)
+        if card.deviation or card.rows:
+            pair = fsum(fact.width for fact in self._facts[:2]) + _FACT_SPACING
+            yield pair if card.deviation else min(pair, 125)
         # A leaf's short remark takes one line. Other prose and lists take about two.
         for width in map(small.width, card.remarks):
             is_short = card.kind == "leaf" and width <= _WIDEST_STOP
-            wanted.append(width if is_short else min(width, max(60, width * 0.58 + 6), 120))
-        if card.chart:
-            wanted.append(chart_width(card.chart, small.size))
-        if card.ids:
-            ids = self._ink.width(card.ids)
+            yield width if is_short else min(width, max(60, width * 0.58 + 6), 120)
+        if ids := ink.width(card.ids):
             most = _WIDEST_TEXT if card.has_more_ids else max(64, ids * 0.4)
-            wanted.append(self._ids_caption.width + min(ids, most))
+            yield self._ids_caption.width + min(ids, most)
+        if card.chart:
+            from treeviz.figure.charts.layout import chart_width
+
+            yield chart_width(card.chart, small.size)
         if self._table:
-            wanted += [self._table.least_width, min(fsum(facts[:2]) + _FACT_SPACING, 125)]
-        return max(wanted)
+            yield from self._table.wanted_widths()
+
+    def parts(self, width: float) -> Iterator[Group]:
+        card, theme, ink, small = self._card, self._theme, self._ink, self._small
+        align: Align = "left" if card.bar else "center"
+        if card.badge:
+            yield from (gap(height=2), self._badge(width), gap(height=1))
+        number = small.cell(card.number, align="right")
+        title = self._title.block(
+            card.title, width - number.width, "left" if card.number else align
+        )
+        yield row([title, number], self._title.height)
+        yield ink.block(card.towards, width, align)
+        if card.chart:
+            from treeviz.figure.charts.layout import chart_marks
+
+            yield chart_marks(card.chart, width, theme, small.size)
+        if card.bar:
+            yield from (gap(height=1), class_bar(card.bar, width, theme), gap(height=3))
+        yield swatches(card.counts, width, theme, _FACT_SPACING)
+        yield ink.block(card.share, width)
+        yield from (flow(self._facts[at : at + 2], width, _FACT_SPACING) for at in (0, 2))
+        if card.ids:
+            yield row([self._ids_caption, ink.block(card.ids, width - self._ids_caption.width)])
+        yield from (small.block(remark, width) for remark in card.remarks)
+        if self._table:
+            yield from self._table.parts(width)
+        yield small.block(card.hides, width, align)
 
     def _caption(self, text: str) -> Group:
         muted = Style(self._theme.muted)
         return muted.cell(text, muted.width(text) + (2 if text.isascii() else 3))
 
-    def _add_title(self, stack: Stack) -> None:
-        card, style = self._card, self._title
-        if not card.number:
-            stack.text(card.title, style, "left" if card.bar else "center")
-            return
-        number = self._small.cell(card.number, align="right")
-        width = stack.width - number.width
-        first, *others = style.wrap(card.title, width) or [""]
-        stack.line([style.cell(first, width), number], style.height)
-        for line in others:
-            stack.add(style.cell(line))
-
-    def _add_ids(self, stack: Stack) -> None:
-        caption, ink = self._ids_caption, self._ink
-        for at, line in enumerate(ink.wrap(self._card.ids, stack.width - caption.width)):
-            stack.line([gap(caption.width) if at else caption, ink.cell(line)], ink.height)
+    def _badge(self, width: float) -> Group:
+        card, theme = self._card, self._theme
+        ink, ground = theme.ink, theme.card if card.emphasis == "former" else theme.wash
+        if card.emphasis == "strong" or card.is_disputed:
+            ink, ground = theme.paper, theme.ink
+        style = Style(ink, self._small.size, bold=True)
+        return on_ground(style.block(card.badge, width, "center"), ground)
 
 
-_WIDEST_NAME = 150
-_BAR_WIDTH = 30
-_GAIN_BAR_HEIGHT = 4
-_INSET = 3
-_INDENT = 8
-_SPACING = 4
-_SLACK = 0.01
-_WIDEST_VALUES = 190
-_BEFORE_VALUES = re.compile(r"(?<= in) (?=\{)|(?<= ∈) (?=\{)|(?<= =) ")
-
-
-class CandidateTable:
-    def __init__(self, card: Card, theme: Theme, caption: str, small_size: float) -> None:
-        self._card, self._theme = card, theme
-        self._small = small = Style(theme.muted, small_size)
+class _CandidateTable:
+    def __init__(self, card: Card, theme: Theme, caption: str, small: Style) -> None:
+        self._card, self._theme, self._small = card, theme, small
         self._caption = small.cell(caption)
-        rows = [(row, self._style(row)) for row in card.rows]
-        self._bar = _BAR_WIDTH if any(row.bar is not None for row in card.rows) else 0
-        self._values = []
-        for at, heading in enumerate(card.headings):
-            # The first heading may reach back over the bar.
-            needed = small.width(heading) - (0 if at else self._bar)
-            self._values.append(max(needed, *(s.width(row.values[at]) for row, s in rows)) + 5)
-        parts = [(row, style, *_name_parts(row.name, style)) for row, style in rows]
-        name = max(
-            min(style.width(start), _WIDEST_NAME) + self._mark_width(row) + self._bar_width(row)
-            for row, style, start, _ in parts
-        )
-        below = min(max(style.width(rest) for _, style, _, rest in parts), _WIDEST_VALUES)
-        headings = self._caption.width + small.width(card.headings[0]) + 6
-        first = max(name + self._values[0], headings)
-        self.least_width = max(first + fsum(self._values[1:]), _INDENT + below) + 2 * _INSET
-
-    def arranged(self, width: float) -> Group:
-        stack, small = Stack(width), self._small
-        stack.space(3)
-        stack.shade(0.7, self._theme.wash, radius=0)
-        stack.space(2)
-        first = width - 2 * _INSET - self._caption.width - fsum(self._values[1:])
-        headings = [
-            small.cell(text, width, "right")
-            for text, width in zip(self._card.headings, [first, *self._values[1:]], strict=True)
+        # The first heading may reach back over the bars.
+        bar = 0 if card.rows[0].bar is None else _GAIN_BAR_WIDTH
+        self._widths = [
+            max(small.width(heading) - (0 if at else bar), *self._value_widths(at)) + 5
+            for at, heading in enumerate(card.headings)
         ]
-        stack.line([gap(_INSET), self._caption, *headings], small.height)
-        for row in self._card.rows:
-            self._add_row(stack, row)
-        for line in small.wrap(self._card.more_rows, width - _INSET):
-            stack.line([gap(_INSET), small.cell(line)], small.height)
-        return stack.group()
+        self._scores = list(map(self._score, card.rows))
 
-    def _add_row(self, stack: Stack, row: Row) -> None:
-        style = self._style(row)
-        beside = self._mark_width(row) + self._bar_width(row) + fsum(self._values)
-        name = stack.width - 2 * _INSET - beside
-        fits = style.width(row.name) <= name + _SLACK
-        start, rest = (row.name, "") if fits else _name_parts(row.name, style)
-        first, *others = style.wrap(start, name) or [""]
-        others += style.wrap(rest, stack.width - 2 * _INSET - _INDENT)
-        if row.wins:
-            stack.shade((1 + len(others)) * style.height, self._theme.wash)
-        values = [
-            style.cell(text, width, "right")
-            for text, width in zip(row.values, self._values, strict=True)
-        ]
-        stack.line([gap(_INSET), style.cell(first, name), *self._aside(row), *values], style.height)
-        for line in others:
-            stack.line([gap(_INSET + _INDENT), style.cell(line)], style.height)
+    def wanted_widths(self) -> Iterator[float]:
+        card, small = self._card, self._small
+        yield min(small.width(card.more_rows) + 6, 130)
+        first_heading = self._caption.width + small.width(card.headings[0]) + 6
+        yield first_heading + fsum(self._widths[1:]) + 2 * _INSET
+        for candidate, score in zip(card.rows, self._scores, strict=True):
+            name, values = map(self._style(candidate).width, self._name_parts(candidate))
+            yield min(name, _WIDEST_TEXT) + score.width + 2 * _INSET
+            yield _INDENT + min(values, _WIDEST_VALUES) + 2 * _INSET
 
-    def _aside(self, row: Row) -> list[Group]:
-        """Draw a candidate's mark and its bar."""
-        between = _SPACING if self._bar_width(row) else 0
-        mark = self._small.cell(row.mark, self._mark_width(row) - between, "right")
-        return [mark, gap(between), self._gain_bar(row)]
+    def parts(self, width: float) -> Iterator[Group]:
+        card, small, wash, inner = self._card, self._small, self._theme.wash, width - 2 * _INSET
+        yield from (gap(height=3), Group(width, 2, (Box(0, 0, width, 0.7, wash),)))
+        widths = [inner - self._caption.width - fsum(self._widths[1:]), *self._widths[1:]]
+        yield row([gap(_INSET), self._caption, *_right_aligned(card.headings, small, widths)])
+        for candidate, score in zip(card.rows, self._scores, strict=True):
+            style, (name, values) = self._style(candidate), self._name_parts(candidate)
+            line = row([style.block(name, inner - score.width), score])
+            below = row([gap(_INDENT), style.block(values, inner - _INDENT)])
+            whole = row([gap(_INSET), column([line, below]), gap(_INSET)])
+            yield on_ground(whole, wash) if candidate.wins else whole
+        yield row([gap(_INSET), small.block(card.more_rows, width - _INSET)])
 
-    def _mark_width(self, row: Row) -> float:
-        return self._small.width(row.mark) + 2 * _SPACING if row.mark else _SPACING
+    def _style(self, candidate: Row) -> Style:
+        is_near = candidate.wins or candidate.contends
+        return Style(self._theme.ink if is_near else self._theme.muted, bold=candidate.wins)
 
-    def _bar_width(self, row: Row) -> float:
-        """The mark of a candidate with no gain replaces its empty bar."""
-        return 0 if row.mark and not (row.bar or row.wins or row.contends) else self._bar
+    def _value_widths(self, at: int) -> Iterator[float]:
+        return (self._style(each).width(each.values[at]) for each in self._card.rows)
 
-    def _style(self, row: Row) -> Style:
-        colour = self._theme.ink if row.wins or row.contends else self._theme.muted
-        return Style(colour, bold=row.wins)
+    def _name_parts(self, candidate: Row) -> tuple[str, str]:
+        """A long division puts its values on a line of their own, as wide as the card."""
+        start, *values = _BEFORE_VALUES.split(candidate.name, maxsplit=1)
+        is_long = values and self._style(candidate).width(candidate.name) > _WIDEST_TEXT
+        return (start, values[0]) if is_long else (candidate.name, "")
 
-    def _gain_bar(self, row: Row) -> Group:
-        if row.bar is None or not self._bar_width(row):
-            return gap(self._bar_width(row))
-        theme = self._theme
-        track = blend(theme.line, theme.wash, 0.4) if row.wins else theme.wash
-        parts = [Box(0, 0, self._bar, _GAIN_BAR_HEIGHT, track)]
-        if row.bar > 0:
-            fill = theme.ink if row.wins else theme.line
-            parts.append(Box(0, 0, row.bar * self._bar, _GAIN_BAR_HEIGHT, fill))
-        return Group(self._bar, _GAIN_BAR_HEIGHT, tuple(parts))
-
-
-def _name_parts(name: str, style: Style) -> tuple[str, str]:
-    """A long division puts its values on a line of their own, as wide as the card."""
-    start, *values = _BEFORE_VALUES.split(name, maxsplit=1)
-    return (start, values[0]) if values and style.width(name) > _WIDEST_NAME else (name, "")
+    def _score(self, candidate: Row) -> Group:
+        """Draw a candidate's mark, bar and values. The mark replaces an empty bar of a loser."""
+        style, share, text = self._style(candidate), candidate.bar, candidate.mark
+        mark = [gap(_SPACING), self._small.cell(text, align="right")] if text else []
+        values = _right_aligned(candidate.values, style, self._widths)
+        if share is None or (text and not (share or candidate.wins or candidate.contends)):
+            return row([gap(_SPACING), *mark, *values], style.height)
+        theme, width, height = self._theme, _GAIN_BAR_WIDTH, _GAIN_BAR_HEIGHT
+        track, fill = theme.wash, theme.line
+        if candidate.wins:
+            track, fill = blend(theme.line, theme.wash, 0.4), theme.ink
+        filled = (Box(0, 0, share * width, height, fill),) if share else ()
+        bar = on_ground(Group(width, height, filled), track, radius=0)
+        return row([*mark, gap(_SPACING), bar, *values], style.height)
 
 
-_BAR_HEIGHT = 5
-_SQUARE = 6
-_SQUARE_WIDTH = 9
+def _right_aligned(texts: Sequence[str], style: Style, widths: Sequence[float]) -> list[Group]:
+    return [style.cell(text, width, "right") for text, width in zip(texts, widths, strict=True)]
 
 
 def class_bar(bar: Sequence[Swatch], width: float, theme: Theme) -> Group:
@@ -267,16 +200,11 @@ def class_bar(bar: Sequence[Swatch], width: float, theme: Theme) -> Group:
     return Group(width, _BAR_HEIGHT, tuple(parts))
 
 
-def swatch_width(swatch: Swatch, style: Style) -> float:
-    return _SQUARE_WIDTH + style.width(swatch.text)
-
-
-def add_swatches(stack: Stack, swatches: Sequence[Swatch], theme: Theme, spacing: float) -> None:
-    style, width, chips = Style(theme.ink), stack.width - _SQUARE_WIDTH, []
-    for swatch in swatches:
+def swatches(legend: Sequence[Swatch], width: float, theme: Theme, spacing: float) -> Group:
+    """Draw each text after a square of its colour."""
+    style, chips = Style(theme.ink), []
+    for swatch in legend:
         square = Box(0, 0, _SQUARE, _SQUARE, theme.colour(swatch.colour))
-        first, *others = style.wrap(swatch.text, width) or [""]
-        name = style.cell(first, width if others else None)
-        chips.append([Group(_SQUARE_WIDTH, _SQUARE, (square,)), name])
-        chips += [[gap(_SQUARE_WIDTH), style.cell(line, width)] for line in others]
-    stack.flow(chips, style.height, spacing)
+        name = style.wrapped(swatch.text, width - _SQUARE_WIDTH)
+        chips.append(row([Group(_SQUARE_WIDTH, _SQUARE, (square,)), name], style.height))
+    return flow(chips, width, spacing)

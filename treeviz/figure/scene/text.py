@@ -13,7 +13,7 @@ from math import fsum
 from typing import NamedTuple
 
 from treeviz.base.text import visible
-from treeviz.figure.scene.marks import Align, Box, Group, Mark, Text
+from treeviz.figure.scene.marks import SLACK, Align, Box, Group, Mark, Text, column, flow, gap, row
 
 # Advance widths of Arial and Helvetica, in hundredths of the font size.
 _REGULAR = {
@@ -98,8 +98,6 @@ _LEADING = 1.4
 # Capitals look centred on a line whose middle is this far above their baseline.
 _HALF_CAPITAL = 0.36
 _ANCHORS = {"left": 0, "center": 0.5, "right": 1}
-# A line that was measured to fit must not wrap for the rounding in a sum.
-_SLACK = 0.01
 
 
 class Style(NamedTuple):
@@ -115,7 +113,7 @@ class Style(NamedTuple):
         return text_width(visible(text), self.size, self.bold) if text else 0
 
     def wrap(self, text: str, width: float) -> list[str]:
-        return wrap(visible(text), width + _SLACK, self.size, self.bold)
+        return wrap(visible(text), width + SLACK, self.size, self.bold)
 
     def cell(self, text: str, width: float | None = None, align: Align = "left") -> Group:
         """Set one line of text, in its own width unless given another."""
@@ -126,9 +124,13 @@ class Style(NamedTuple):
         mark = Text(x, baseline, visible(text), self.size, self.colour, self.bold, align)
         return Group(width, self.height, (mark,))
 
+    def wrapped(self, text: str, most_width: float) -> Group:
+        """Set text from the left, in the width of its longest line."""
+        return column([self.cell(line) for line in self.wrap(text, most_width)])
 
-def gap(width: float) -> Group:
-    return Group(width, 0)
+    def block(self, text: str, width: float, align: Align = "left") -> Group:
+        """Set text in as many lines as it needs, within exactly this width."""
+        return column([gap(width), *(self.cell(t, width, align) for t in self.wrap(text, width))])
 
 
 @dataclass
@@ -156,26 +158,12 @@ class Stack:
         """Add a ground for the lines that come next."""
         self.marks.append(Box(0, self.height, self.width, height, fill, radius))
 
-    def text(
-        self, text: str, style: Style, align: Align = "left", ground: str | None = None
-    ) -> None:
-        lines = style.wrap(text, self.width)
-        if ground and lines:
-            self.shade(len(lines) * style.height, ground)
-        for line in lines:
-            self.line([style.cell(line, self.width, align)], style.height)
+    def text(self, text: str, style: Style, align: Align = "left") -> None:
+        self.add(style.block(text, self.width, align))
 
     def flow(self, chips: Sequence[Sequence[Group]], height: float, spacing: float) -> None:
         """Add runs of cells that wrap like words."""
-        line: list[Group] = []
-        for chip in chips:
-            needed = fsum(cell.width for cell in (*line, *chip)) + spacing
-            if line and needed > self.width + _SLACK:
-                self.line(line, height)
-                line = []
-            line += [gap(spacing), *chip] if line else chip
-        if line:
-            self.line(line, height)
+        self.add(flow((row(chip, height) for chip in chips), self.width, spacing))
 
     def group(self) -> Group:
         return Group(self.width, self.height, tuple(self.marks))

@@ -2,252 +2,166 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from math import copysign
-from typing import NamedTuple
+from collections.abc import Mapping
+from functools import lru_cache
+from math import copysign, inf
 
 from treeviz.figure.figure import Card, Figure
-from treeviz.figure.scene.card import DENSE_TYPE, TypeSizes, card_body
-from treeviz.figure.scene.heading import divided, footnotes
+from treeviz.figure.scene.card import card_body
+from treeviz.figure.scene.heading import Placement, placements
 from treeviz.figure.scene.layout import Extent, Position, lay_out
-from treeviz.figure.scene.marks import Branch, Group, Path, PlacedCard, Point, Scene, Stroke
-from treeviz.figure.scene.text import Stack, Style
-from treeviz.figure.themes import Theme
+from treeviz.figure.scene.marks import (
+    Branch,
+    Group,
+    Path,
+    PlacedCard,
+    Point,
+    Scene,
+    Stroke,
+    column,
+    gap,
+    on_ground,
+)
+from treeviz.figure.scene.text import Style
+from treeviz.figure.themes import Theme, blend
 
 MARGIN = 12
+MARGIN_ON_A_PAGE = 4
+"""A page has margins of its own."""
 _STEM = 11
 # A ribbon that runs down bends in one curve, and needs less space than a line with two corners.
 _RIBBON_STEM = 7
-_WIDEST_RIBBON = 14
-_THINNEST_RIBBON = 1.2
+_WIDEST_RIBBON, _THINNEST_RIBBON = 14, 1.2
+_CORNER = 7
 _ABOVE_CARD = 6
-_BESIDE_HEADING = 16
-_BELOW_HEADING = 10
-_NARROWEST_HEADING = 150
 # Beside even the smallest card, a heading may have its title, one line and the legend.
 _LOWEST_HEADING = 53
-# Readers look for a heading on the left, so it moves right only to save this much height.
-_WORTH_CHANGING_SIDES = 30
-_BRANCH_WIDTH = 80
+_BRANCH_WIDTH, _WIDEST_VALUE = 80, 120
 
-
-@dataclass(frozen=True)
-class Setting:
-    theme: Theme
-    is_sideways: bool = False
-    sizes: TypeSizes = DENSE_TYPE
-    margin: float = MARGIN
-    max_size: Point | None = None
-    """On a page of this size, the heading goes wherever the tree then fits best."""
-
-
-class _Corner(NamedTuple):
-    """A corner holds the heading, and says how far the tree moves to clear it."""
-
-    heading: Group
-    footnotes: Group
-    right: float = 0
-    down: float = 0
-
-    @property
-    def below(self) -> float:
-        """The footnotes add this height under the tree."""
-        return self.footnotes.height + _BELOW_HEADING if self.footnotes.marks else 0
-
-
-def branch_stroke(card: Card, theme: Theme, shows_flow: bool) -> Stroke:
-    """Return the stroke of the branch that leads to a card."""
-    if not shows_flow:
-        return Stroke(theme.appearance(card).edge, card.edge_width, card.has_dashed_edge)
-    width = 0 if card.has_dashed_edge else _WIDEST_RIBBON * card.flow
-    return Stroke(theme.ribbon(card), max(width, _THINNEST_RIBBON), card.has_dashed_edge)
+DrawnCard = tuple[Card, Group, Group]
+"""A card is drawn as its body and the label of its branch."""
 
 
 class TreeArrangement:
     """An arrangement's size is known at once, and its marks are placed only for a scene."""
 
-    def __init__(self, figure: Figure, setting: Setting) -> None:
-        self.figure, self._setting = figure, setting
-        self._stem = _RIBBON_STEM if figure.shows_flow and not setting.is_sideways else _STEM
-        self._above_card = _ABOVE_CARD / 2 if figure.shows_flow else _ABOVE_CARD
-        self._bodies, self._labels = self._parts()
-        # What would make the heading taller than the root's card goes into the footnotes.
-        self._tallest = max(self._bodies[0].height, _LOWEST_HEADING)
-        self._extents = list(map(self._extent, self._bodies, self._labels))
+    def __init__(
+        self, figure: Figure, theme: Theme, is_sideways: bool, max_size: Point | None = None
+    ) -> None:
+        """On a page of `max_size`, the heading goes wherever the tree then fits best."""
+        self.figure, self.theme, self.is_sideways = figure, theme, is_sideways
+        self.margin, self._max_size = MARGIN_ON_A_PAGE if max_size else MARGIN, max_size
+        shows_flow = figure.style.shows_flow
+        self._stem = _RIBBON_STEM if shows_flow and not is_sideways else _STEM
+        self._above_card = _ABOVE_CARD / 2 if shows_flow else _ABOVE_CARD
+        self.parts = self.drawn_cards()
+        self._extents = [self._extent(body, label) for _, body, label in self.parts]
         self._positions = lay_out(self._extents, figure.parents, self._stem)
-        corners = [
-            self._xy(at.centre + extent.across / 2, at.top + extent.along)
-            for at, extent in zip(self._positions, self._extents, strict=True)
-        ]
-        self._tree_size = max(x for x, _ in corners), max(y for _, y in corners)
-        self._corner = min(self._left_corners(), key=self._cost)
-        if self._corner.down + self._corner.below > _WORTH_CHANGING_SIDES or self._corner.right:
-            self._corner = min([self._corner, *self._free_right_corner()], key=self._cost)
-        self.width, self.height = self._size_with(self._corner)
+        self._placement = self._best_placement()
+        self.width, self.height = (side + 2 * self.margin for side in self._placement.whole[:2])
 
     def scene(self) -> Scene:
-        theme, margin = self._setting.theme, self._setting.margin
-        cards = tuple(map(self._placed_card, range(len(self._bodies))))
-        top, notes = self._corner.heading, self._corner.footnotes
-        marks = [top.at(margin + top.x, margin)]
-        if notes.marks:
-            marks.append(notes.at(margin, self.height - margin - notes.height))
-        return Scene(self.width, self.height, theme.paper, tuple(marks), cards)
+        heading = self._placement.whole.at(self.margin, self.margin)
+        cards = self.placed(dict(enumerate(self.parts)))
+        return Scene(self.width, self.height, self.theme.paper, (heading,), cards)
 
-    def _parts(self) -> tuple[list[Group], list[Group]]:
-        """Draw each card, and the label of its branch."""
-        bodies = list(map(self._body, self.figure.cards))
-        return bodies, list(map(self._label, self.figure.cards, bodies))
+    def drawn_cards(self) -> list[DrawnCard]:
+        bodies = ((card, self.body(card)) for card in self.figure.cards)
+        return [(card, body, self.label(card, body)) for card, body in bodies]
 
-    def _body(self, card: Card, least: Point = (0, 0)) -> Group:
-        setting = self._setting
-        return card_body(card, setting.theme, self.figure.captions, setting.sizes, least)
+    def body(self, card: Card, least: Point = (0, 0)) -> Group:
+        return card_body(card, self.theme, self.figure.captions, self.figure.style, least)
 
-    def _label(self, card: Card, body: Group) -> Group:
-        width = self._label_width(card.branch, body)
-        return branch_label(card.branch, self._setting.theme.on_card(card), width)
-
-    def _label_width(self, text: str, body: Group) -> float:
+    def label(self, card: Card, body: Group) -> Group:
         """A list of values wraps to about its card's width, and a long one takes more."""
-        usual = _BRANCH_WIDTH if self._setting.is_sideways else max(body.width - 8, _BRANCH_WIDTH)
+        text, theme = card.branch, self.theme.faded if card.emphasis == "faded" else self.theme
+        usual = _BRANCH_WIDTH if self.is_sideways else max(body.width - 8, _BRANCH_WIDTH)
         longest_word = max(map(len, text.split()), default=0)
-        return max(usual, min(max(1.4 * len(text), 6.5 * longest_word), 140))
+        return _label(text, theme, max(usual, min(max(1.4 * len(text), 6.5 * longest_word), 140)))
+
+    def placed(self, cards: Mapping[int, DrawnCard]) -> tuple[PlacedCard, ...]:
+        """Put cards at these indices of the figure. One that is too small keeps to its branch."""
+        parents, shows_flow, placed = self.figure.parents, self.figure.style.shows_flow, []
+        # Siblings' ribbons leave their parent side by side.
+        ribbon_edges: dict[int | None, float] = defaultdict(float)
+        for at, (card, _, _) in cards.items():
+            ribbon_edges[parents[at]] -= _WIDEST_RIBBON * card.flow / 2
+        for at, (card, body, label) in cards.items():
+            end, parent, branch = self._positions[at], parents[at], None
+            if parent is not None:
+                centre, top, _ = self._positions[parent]
+                foot, ribbon = top + self._extents[parent].along, _WIDEST_RIBBON * card.flow
+                points = elbow((centre, foot), end)
+                if shows_flow:
+                    points = sweep(
+                        (centre + ribbon_edges[parent] + ribbon / 2, foot), end, self._stem
+                    )
+                    ribbon_edges[parent] += ribbon
+                stroke = branch_stroke(card, self.theme, shows_flow)
+                line = Path(tuple(self._in_scene(*each) for each in points), stroke, is_curved=True)
+                label_at = end.top - (self._extents[at].lead + self._above_card) / 2
+                branch = Branch(parent, line, self._centred(label, end.centre, label_at))
+            body = self._centred(body, end.centre, end.top + self._extent(body, label).along / 2)
+            placed.append(PlacedCard(body, self.theme.appearance(card), branch))
+        return tuple(placed)
 
     def _extent(self, body: Group, label: Group) -> Extent:
-        if self._setting.is_sideways:
-            return Extent(
-                max(body.height, label.height), body.width, label.width + self._above_card
-            )
-        return Extent(max(body.width, label.width), body.height, label.height + self._above_card)
+        (across, along), (label_across, lead) = self._xy(*body[:2]), self._xy(*label[:2])
+        return Extent(max(across, label_across), along, lead + self._above_card)
 
     def _xy(self, across: float, along: float) -> Point:
-        return (along, across) if self._setting.is_sideways else (across, along)
+        return (along, across) if self.is_sideways else (across, along)
 
     def _in_scene(self, across: float, along: float) -> Point:
         x, y = self._xy(across, along)
-        margin = self._setting.margin
-        return x + margin + self._corner.right, y + margin + self._corner.down
-
-    def _left_corners(self) -> Iterator[_Corner]:
-        """The heading takes the corner beside the root, as it is or wrapped to fit there."""
-        setting, starts = self._setting, self._starts(-1)
-        widest = min(max(self._tree_size[0], 280), 520)
-        if setting.max_size:
-            widest = min(widest, setting.max_size[0] - 2 * setting.margin)
-        beside = min((x for x, y in starts if y < _BELOW_HEADING), default=0) - _BESIDE_HEADING
-        narrow = max(beside, _NARROWEST_HEADING)
-        for width in (widest, narrow) if narrow < widest else (widest,):
-            group, notes = self._heading(width, widest)
-            if width < widest and group.height > self._tallest:
-                return
-            right, bottom = group.width + _BESIDE_HEADING, group.height + _BELOW_HEADING
-            covered = [(x, y) for x, y in starts if group.marks and x < right - 0.01 and y < bottom]
-            yield _Corner(group, notes, down=max((bottom - y for _, y in covered), default=0))
-            if setting.max_size and covered:
-                yield _Corner(group, notes, right=max(right - x for x, _ in covered))
-
-    def _free_right_corner(self) -> Iterator[_Corner]:
-        """A summary that leans to the left can have its heading on the root's other side."""
-        if self._setting.is_sideways or not self.figure.shows_flow:
-            return
-        ends, tree_width = self._starts(1), self._tree_size[0]
-        root_right = max(x for x, y in ends if y < _BELOW_HEADING)
-        width = tree_width - root_right - _BESIDE_HEADING
-        if width >= _NARROWEST_HEADING:
-            group, notes = self._heading(width, width)
-            left = tree_width - group.width
-            is_free = all(x < left or y >= group.height for x, y in ends)
-            if is_free and group.height <= self._tallest:
-                yield _Corner(group.at(left, 0), notes)
-
-    def _heading(self, width: float, notes_width: float) -> tuple[Group, Group]:
-        """Draw the heading, and the footnotes, which may always be as wide as the tree."""
-        theme = self._setting.theme
-        group, rest = divided(self.figure, theme, width, self._tallest)
-        return group, footnotes(rest, theme, max(notes_width, self._tree_size[0]))
-
-    def _starts(self, side: int) -> list[Point]:
-        """Find where each card with its branch begins: its first side for -1, its last for 1."""
-        cards = zip(self._positions, self._extents, self.figure.parents, strict=True)
-        return [
-            self._xy(at.centre + side * extent.across / 2, at.top if parent is None else at.fork)
-            for at, extent, parent in cards
-        ]
-
-    def _size_with(self, corner: _Corner) -> Point:
-        (width, height), margins = self._tree_size, 2 * self._setting.margin
-        return (
-            max(width + corner.right, corner.heading.width, corner.footnotes.width) + margins,
-            max(height + corner.down, corner.heading.height) + corner.below + margins,
-        )
-
-    def _cost(self, corner: _Corner) -> tuple[float, ...]:
-        """Rank a corner by how far the figure overflows its page, is widened, and by its area."""
-        (width, height), limit = self._size_with(corner), self._setting.max_size
-        if limit is None:
-            return 1, corner.down + corner.below
-        return max(width / limit[0], height / limit[1], 1), corner.right, width * height
+        return x + self.margin + self._placement.right, y + self.margin + self._placement.down
 
     def _centred(self, group: Group, across: float, along: float) -> Group:
         x, y = self._in_scene(across, along)
         return group.at(x - group.width / 2, y - group.height / 2)
 
-    def _placed_card(self, at: int) -> PlacedCard:
-        card, parent = self.figure.cards[at], self.figure.parents[at]
-        position, extent = self._positions[at], self._extents[at]
-        appearance = self._setting.theme.appearance(card)
-        body = self._centred(self._bodies[at], position.centre, position.top + extent.along / 2)
-        if parent is None:
-            return PlacedCard(body, appearance, None)
-        line = self._line(at, parent)
-        label_at = position.top - (extent.lead + self._above_card) / 2
-        label = self._centred(self._labels[at], position.centre, label_at)
-        return PlacedCard(body, appearance, Branch(parent, line, label))
+    def _best_placement(self) -> Placement:
+        """Rank the heading's places by how far the figure overflows its page, widens, and grows."""
+        cards = list(zip(self._positions, self._extents, strict=True))
+        corners = [self._xy(at.centre - size.across / 2, max(at.fork, 0)) for at, size in cards]
+        tree = self._xy(
+            max(at.centre + size.across / 2 for at, size in cards),
+            max(at.top + size.along for at, size in cards),
+        )
+        width, height = (side - 2 * self.margin for side in self._max_size or (inf, inf))
+        most = min(max(tree[0], 280), 520, width), max(self.parts[0][1].height, _LOWEST_HEADING)
 
-    def _line(self, at: int, parent: int) -> Path:
-        card, end, theme = self.figure.cards[at], self._positions[at], self._setting.theme
-        above = self._positions[parent]
-        across, along = above.centre, above.top + self._extents[parent].along
-        if self.figure.shows_flow:
-            points = sweep((across + self._ribbon_offsets[at], along), end, self._stem)
-        else:
-            points = elbow((across, along), end)
-        stroke = branch_stroke(card, theme, self.figure.shows_flow)
-        return Path(tuple(self._in_scene(*point) for point in points), stroke, is_curved=True)
+        def cost(placement: Placement) -> tuple[float, float, float]:
+            whole = placement.whole
+            return max(whole.width / width, whole.height / height, 1), placement.right, whole.height
 
-    @cached_property
-    def _ribbon_offsets(self) -> list[float]:
-        """Siblings' ribbons leave their parent side by side."""
-        totals: dict[int | None, float] = defaultdict(float)
-        middles = []
-        for card, parent in zip(self.figure.cards, self.figure.parents, strict=True):
-            middles.append(totals[parent] + card.flow / 2)
-            totals[parent] += card.flow
-        return [
-            _WIDEST_RIBBON * (middle - totals[parent] / 2)
-            for middle, parent in zip(middles, self.figure.parents, strict=True)
-        ]
+        return min(placements(self.figure, self.theme, corners, tree, most), key=cost)
 
 
-_CORNER = 7
-_WIDEST_VALUE = 120
+def branch_stroke(card: Card, theme: Theme, shows_flow: bool) -> Stroke:
+    """Return the stroke of the branch that leads to a card."""
+    if not shows_flow:
+        line = (theme.faded if card.emphasis == "faded" else theme).line
+        width = 0.8 + 2.4 * min(card.flow, 1)
+        if card.emphasis == "strong":
+            line, width = theme.ink, max(width, 1.6)
+        return Stroke(line, width, card.has_dashed_edge)
+    if card.has_dashed_edge:
+        return Stroke(theme.line, _THINNEST_RIBBON, is_dashed=True)
+    colour, strength = theme.line, {"strong": 1, "faded": 0.25}.get(card.emphasis, 0.5)
+    if card.colour is not None:
+        colour = blend(theme.colour(card.colour), theme.paper, strength)
+    return Stroke(colour, max(_WIDEST_RIBBON * card.flow, _THINNEST_RIBBON))
 
 
 @lru_cache(maxsize=1024)
-def branch_label(text: str, theme: Theme, most_width: float) -> Group:
-    style = Style(theme.ink)
-    lines = _lines(text, style, most_width)
-    if not lines:
-        return Group(0, 0)
-    stack = Stack(max(map(style.width, lines)) + 8)
-    stack.shade(len(lines) * style.height + 1, theme.wash, radius=4)
-    stack.space(0.5)
-    for line in lines:
-        stack.add(style.cell(line, stack.width, "center"))
-    stack.space(0.5)
-    return stack.group()
+def _label(text: str, theme: Theme, most_width: float) -> Group:
+    style, padding = Style(theme.ink), gap(height=0.5)
+    if not (lines := _lines(text, style, most_width)):
+        return gap()
+    width = max(map(style.width, lines)) + 8
+    cells = (style.cell(line, width, "center") for line in lines)
+    return on_ground(column([padding, *cells, padding]), theme.wash, radius=4)
 
 
 def _lines(text: str, style: Style, width: float) -> list[str]:
@@ -269,18 +183,14 @@ def elbow(start: Point, end: Position) -> list[Point]:
     radius = min(_CORNER, abs(end.centre - across) / 2)
     turn = copysign(radius, end.centre - across)
     first, second, last = (across, fork), (end.centre, fork), (end.centre, end.top)
-    bends = (
-        (across, fork - radius),
-        (across + turn, fork),
-        (end.centre - turn, fork),
-        (end.centre, fork + radius),
-    )
+    down_to, out_from = (across, fork - radius), (across + turn, fork)
+    over_to, in_from = (end.centre - turn, fork), (end.centre, fork + radius)
     return [
-        *(start, start, bends[0], bends[0]),
-        *(first, first, bends[1]),
-        *(bends[1], bends[2], bends[2]),
-        *(second, second, bends[3]),
-        *(bends[3], last, last),
+        *(start, start, down_to, down_to),
+        *(first, first, out_from),
+        *(out_from, over_to, over_to),
+        *(second, second, in_from),
+        *(in_from, last, last),
     ]
 
 

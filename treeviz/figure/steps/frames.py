@@ -14,7 +14,6 @@ from treeviz.figure.fitting import FULLEST_FIRST, TreeLayout, best_fit, tree_lay
 from treeviz.figure.pages import PAGES, Page, page_named
 from treeviz.figure.scene.marks import Box, Group, Mark, Point, Scene
 from treeviz.figure.scene.text import Stack, Style
-from treeviz.figure.scene.tree import Setting
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Shown, select
 from treeviz.figure.steps.captions import Caption
 from treeviz.figure.steps.history import History, as_grown, view_of
@@ -65,13 +64,13 @@ def frames_of(subject: Subject[Node]) -> Frames:
     (width, height), scale = _slide_on(options["page"])
     area = Page(width - 2 * _MARGIN, height - _BAND - _MARGIN - _FOOTER, SMALLEST_TEXT, 2)
     layout, shown = _last_figure(subject, area)
-    last, theme = layout.finished(shown), layout.setting.theme
+    last, theme = layout.finished(shown), subject.theme
     # A highlighted path or a win rate belongs to the finished tree, and so to the last frame alone.
     plain: DrawOptions = {**options, "highlight": None, "case": None, "stability": False}
     grown = TreeSubject(grown_top.tree, {**plain, "charts": False, "node": grown_top.number})
     grown = grown.drawn_at(options["detail"] or "summary")
     history = History(grown_top, view_of(shown))
-    script, setting = _script(history, grown, layout.setting, area)
+    script, setting = _script(history, grown, layout, area)
 
     footer = one_line(_footer_text(subject), Style(theme.muted, 10), area.width)
 
@@ -189,14 +188,14 @@ def _last_figure(subject: Subject[Node], area: Page) -> tuple[TreeLayout, list[S
 
 
 def _script(
-    history: History, grown: Subject[Node], setting: Setting, area: Page
-) -> tuple[Script, Setting]:
+    history: History, grown: Subject[Node], setting: TreeLayout, area: Page
+) -> tuple[Script, TreeLayout]:
     """Show as much of what pruning removes as fits, the most useful splits first."""
     options, tops = grown.options, [cut.before for cut in history.cuts]
     if not tops:
         return Script(history, grown, []), setting
     direction = "right" if setting.is_sideways else "down"
-    setting, languages = TreeLayout(grown, direction, area).setting, _in_each_language(grown)
+    setting, languages = TreeLayout(grown, direction, area), _in_each_language(grown)
     depth, cards, policy = options["depth"], options["cards"], grown.policy(is_short=False)
 
     def fits(cut_subtrees: Sequence[Shown[Node]], smallest_text: float = SMALLEST_TEXT) -> bool:
@@ -204,7 +203,7 @@ def _script(
             PruningLayout(Script(history, each, cut_subtrees), setting) for each in languages
         )
         scales = (area.scale_of(layout.width, layout.height) for layout in layouts)
-        return all(scale * setting.sizes.small >= smallest_text for scale in scales)
+        return all(scale * grown.writer.style.small_size >= smallest_text for scale in scales)
 
     def split_priority(node: Node) -> float:
         is_too_deep = depth is not None and node.depth - grown.tops[0].depth >= depth

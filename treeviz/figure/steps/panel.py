@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from math import ceil, fsum
 
 from treeviz.figure.card.writer import CardWriter
-from treeviz.figure.scene.card import add_swatches, class_bar
-from treeviz.figure.scene.marks import Box, Group, Mark, Point
-from treeviz.figure.scene.text import Stack, Style, gap
+from treeviz.figure.scene.card import class_bar, swatches
+from treeviz.figure.scene.marks import Box, Group, Mark, Point, gap
+from treeviz.figure.scene.text import Stack, Style
 from treeviz.figure.steps.candidates import (
     CandidateColumn,
     candidate_columns,
@@ -154,9 +154,9 @@ class Panel:
         if card.counts:
             stack.add(class_bar(card.bar, stack.width, self._theme))
             stack.space(2)
-            add_swatches(stack, card.counts, self._theme, _GAP)
+            stack.add(swatches(card.counts, stack.width, self._theme, _GAP))
         else:
-            facts = self._writer.target.captions(self._say, self._node.tree).facts(card)
+            facts = self._writer.captions([self._node.tree]).facts(card)
             stack.text(self._say("comma").join(map(" ".join, facts[:2])), ink)
         return scaled(stack.group(), _SUMMARY_SCALE)
 

@@ -41,7 +41,7 @@ class TreeMap:
         for position, card in sorted(step.cards.items()):
             (x, y), is_focus = self._points[position], position == step.focus
             appearance, top = theme.appearance(card), y - height / 2
-            border = Stroke(appearance.border, appearance.pen, appearance.is_dashed)
+            border = appearance.border
             if card.hides:
                 nodes.append(Box(x + 2, top + 2, width, height, appearance.fill, 3, border))
             nodes.append(

@@ -19,7 +19,6 @@ from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.chart import Chart
 from treeviz.figure.charts.layout import chart_marks
 from treeviz.figure.figure import Card, Emphasis, Row, Swatch
-from treeviz.figure.scene.card import DENSE_TYPE, PLAIN_TYPE
 from treeviz.figure.scene.tree import branch_stroke
 from treeviz.figure.selection import Shown
 from treeviz.output.explorer.contents import Contents, PageNode
@@ -111,10 +110,7 @@ class AppearanceWriter:
             style=PANEL,
             top=None,
         )
-        measured = None if contents.is_measured_by_entropy else subject.trees[0]
-        captions = subject.writer.target.captions(subject.writer.say, measured)
-        sizes = DENSE_TYPE if subject.writer.style.shows_working else PLAIN_TYPE
-        self.drawings = Drawings(subject, captions, sizes)
+        self.drawings = Drawings(subject)
         self.cards: dict[Shown[Any], Card] = {}
         """These cards have been drawn in full."""
 
@@ -169,9 +165,7 @@ class AppearanceWriter:
         """Pack what `short` gives, for stored nodes of one tree that a diff leaves unchanged."""
         writer, say = self.drawn.writer, self.drawn.writer.say
         tree, indices = self.drawn.trees[side], np.array([each.node.index for each in page_nodes])
-        emphases = np.array(
-            [self.drawn.rest_emphasis([each.item]) for each in page_nodes], dtype=object
-        )
+        emphases = np.array([self.drawn.emphasis([each.item]) for each in page_nodes], dtype=object)
         flows = (tree.statistics.weight[indices] / writer.total_weight).round(2)
 
         once_each = partial(_once_each, tree, indices)
@@ -267,7 +261,7 @@ def _class_columns(
     )
     share = _bars(classes.weight / tree.statistics.weight[indices[classes.node]])
     is_pure = tree.stored.reason[indices] == Reason.PURE.code
-    is_obvious = is_pure & ~tree.is_outvoted[indices] & writer.target.counts_give_size(tree.root)
+    is_obvious = is_pure & ~tree.is_outvoted[indices] & (not tree.samples.is_weighted)
     sizes = np.where(is_obvious, NONE, counts.sizes[indices])
     if by_entropy:
         impurity = _once_each(tree, indices, lambda node: say.measure(node.entropy), indices)

@@ -166,7 +166,7 @@ class TreeContents(Contents[Node]):
 
     def _is_marked(self, node: Node) -> bool:
         """A --highlight marks nodes, as does a --case, whose path may end in an empty branch."""
-        return self.subject.rest_emphasis([node]) == "strong"
+        return self.subject.emphasis([node]) == "strong"
 
     def below(self, item: Node, child: Node) -> Node:
         return child

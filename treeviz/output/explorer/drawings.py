@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-from treeviz.figure.figure import Captions, Card
-from treeviz.figure.scene.card import TypeSizes, card_body
+from treeviz.figure.figure import Card
+from treeviz.figure.scene.card import card_body
 from treeviz.figure.scene.marks import Box, Group, Path, Stroke, Text, flattened
 from treeviz.figure.scene.text import drawn_width
 from treeviz.figure.subject import Subject
@@ -51,21 +51,21 @@ def on_screen_and_paper(screen: str, paper: str) -> str:
 class Drawings:
     """A page's drawings are referred to by their indices in `all`."""
 
-    def __init__(self, subject: Subject[Any], captions: Captions, sizes: TypeSizes) -> None:
+    def __init__(self, subject: Subject[Any]) -> None:
         name = subject.options["theme"]
         self.scheme = {"dark": "dark", "auto": "light dark"}.get(name, "light")
         self.theme = self.paper_theme = subject.theme
         if self.scheme != "light":
             self.theme, self.paper_theme = map(subject.theme_named, ("dark", "default"))
         self.all: list[Drawing] = []
-        self._captions, self._sizes = captions, sizes
+        self._captions, self._style = subject.writer.captions(subject.trees), subject.writer.style
         self._indices: dict[Card, int] = {}
 
     def of_card(self, card: Card) -> int:
         if card not in self._indices:
             blank = card.number if card.number.endswith(_BLANK_SIGN) else None
             self._indices[card] = self.add(
-                lambda theme: card_body(card, theme, self._captions, self._sizes), blank
+                lambda theme: card_body(card, theme, self._captions, self._style), blank
             )
         return self._indices[card]
 

@@ -109,7 +109,7 @@ class NodeWriter:
         if (branch := next(free, None)) is None:
             return 0
         item = contents.below(page_node.item, Node(tree, node.index, branch))
-        key = page_node.side, node.label, node.mean, node.label_tied, drawn.rest_emphasis([item])
+        key = page_node.side, node.label, node.mean, node.label_tied, drawn.emphasis([item])
         if key not in self._empty_rows:
             self._empty_rows[key] = len(self._singles)
             self._singles.append(self.appearances.empty(item, page_node.side))

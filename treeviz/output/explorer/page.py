@@ -98,7 +98,7 @@ def _side_shades(figure: Figure, drawings: Drawings) -> list[str]:
     themes = drawings.theme, drawings.paper_theme
     stops = zip(figure.sides[:1] * 2 + figure.sides[1:], (1, 0, 1), strict=False)
     return [
-        on_screen_and_paper(*(theme.addition(end.colour, depth) for theme in themes))
+        on_screen_and_paper(*(theme.shade(end.colour, depth) for theme in themes))
         for end, depth in stops
     ]
 

@@ -68,8 +68,8 @@ def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
             f"n{number}",
             _label(body),
             pos=canvas.point(body.centre, ","),
-            style="rounded,filled,dashed" if appearance.is_dashed else "rounded,filled",
-            color=canvas.colour(appearance.border),
+            style="rounded,filled,dashed" if appearance.border.is_dashed else "rounded,filled",
+            color=canvas.colour(appearance.border.colour),
             fillcolor=canvas.colour(appearance.fill),
             fontcolor=canvas.colour(appearance.ink),
         )
@@ -80,7 +80,7 @@ def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
                 _label(branch.label),
                 pos=" ".join(canvas.point(point, ",") for point in branch.line.points),
                 lp=canvas.point(branch.label.centre, ","),
-                color=canvas.colour(appearance.edge),
+                color=canvas.colour((branch.line.stroke or appearance.border).colour),
                 fontcolor=canvas.colour(appearance.ink),
             )
     return graph
