@@ -1,9 +1,11 @@
+import gc
 import logging
 import os
 from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -20,6 +22,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# With so many libraries loaded, collecting garbage at the usual pace takes 7% of the time.
+gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -82,6 +86,12 @@ def visit(browser, _idle_tabs):
     with ExitStack() as cleanup:
         yield open_page
     assert faults == []
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """pytest's own fixture lists the folders of all the earlier tests to number the next."""
+    return Path(mkdtemp(dir=tmp_path_factory.getbasetemp()))
 
 
 @pytest.fixture(autouse=True)
