@@ -129,9 +129,11 @@ class Evaluation(Score):
         factors = samples.class_factors(tree.growth.class_weight)
         total, own = float(samples.weights @ factors), 0.0
         for prediction, tested in self.fold_predictions:
-            ends = prediction.ends
-            answers = target.answers(prediction.tree, ends, tested.row[ends.row])
-            own += float(target.losses(answers, tested.row) @ (tested.weight * factors[tested.row]))
+            ends = replace(prediction.ends, row=tested.row[prediction.ends.row])
+            errors = np.add.reduceat(
+                target.errors(prediction.tree, ends), prediction.starts, axis=1
+            )
+            own += float(np.square(errors).sum(axis=0) @ (tested.weight * factors[tested.row]))
         (losses,) = loss_curves(grown, table, [(0, Entries.of_all(samples))])
         training = np.maximum(losses.at(typical_alphas(path))[0] / total, 0)
         return Curve(path.leaves, training, path.error, path.standard_error, own / total)

@@ -153,7 +153,8 @@ class Scorer:
         C4.5 needs no such rule, as it wants some gain.
         """
         table, frontier = self.table, batch.frontier
-        if self.criterion.is_corrected or batch.boosting or not table.has_missing.any():
+        may_lack = table.has_missing[best.attributes].any()
+        if self.criterion.is_corrected or batch.boosting or not may_lack:
             return np.empty(0, dtype=np.int64)
         least = ties.TOLERANCE * batch.node_weights[best.nodes]
         gains_nothing = best.decreases[batch.impurities[0]] < least

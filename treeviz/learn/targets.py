@@ -1,76 +1,59 @@
-"""How wrong an answer is, which differs between predicting a class and predicting a number."""
+"""How wrong an answer is differs between predicting a class and predicting a number."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.base.segments import Floats, Ints, starts_of
+from treeviz.base.segments import Floats, Ints
 from treeviz.table.table import Samples
 from treeviz.tree.entries import Entries
 from treeviz.tree.model import Model
 from treeviz.tree.predict import class_shares
 
 
-class Target(Protocol):
-    def own_losses(self, model: Model, entries: Entries) -> Floats:
-        """For each entry, if its node answered alone: 1 for a wrong class, or the squared error."""
-
-    def answers(self, model: Model, parts: Entries, rows: Ints) -> Floats:
-        """What each run of parts adds to the answer for its row, in a form that adds up."""
-
-    def losses(self, answers: Floats, rows: Ints) -> Floats:
-        """The squared error of each row's number, or of its class shares (the Brier score)."""
-
-    def quality(self, mean_loss: Floats) -> Floats:
-        """The mean loss as people read it: the accuracy, or the RMSE."""
-
-    def typical_loss(self, model: Model) -> float:
-        """The size that a tie between losses is judged against."""
-
-
-def target_of(samples: Samples) -> Target:
-    return Classes(samples.classes) if samples.targets is None else Numbers(samples.targets)
-
-
-@dataclass(frozen=True, eq=False)
-class Classes:
+class Classes(NamedTuple):
     classes: Ints
 
     def own_losses(self, model: Model, entries: Entries) -> Floats:
+        """Give 1 for each entry whose node answers with a wrong class."""
         return (self.classes[entries.row] != model.stored.label[entries.node]).astype(float)
 
-    def answers(self, model: Model, parts: Entries, rows: Ints) -> Floats:
-        return class_shares(model, parts, weighted=True)
+    def errors(self, model: Model, entries: Entries) -> Floats:
+        """Give classes x entries: how far each node's shares are from its row's own class.
 
-    def losses(self, answers: Floats, rows: Ints) -> Floats:
-        errors = answers.copy()
-        errors[np.arange(len(rows)), self.classes[rows]] -= 1
-        return np.square(errors).sum(axis=1)
+        Summed over the parts of a row and then squared, they add up to its Brier score.
+        """
+        each = np.arange(len(entries))
+        errors = class_shares(model, replace(entries, row=each), weighted=True).T.copy()
+        errors[self.classes[entries.row], each] -= entries.weight
+        return errors
 
     def quality(self, mean_loss: Floats) -> Floats:
+        """People read the mean loss as an accuracy."""
         return 1 - mean_loss
 
     def typical_loss(self, model: Model) -> float:
+        """A tie between losses is judged against this size."""
         return 1
 
 
-@dataclass(frozen=True, eq=False)
-class Numbers:
+class Numbers(NamedTuple):
     values: Floats
 
     def own_losses(self, model: Model, entries: Entries) -> Floats:
         return np.square(self.values[entries.row] - model.stored.value[entries.node])
 
-    def answers(self, model: Model, parts: Entries, rows: Ints) -> Floats:
-        errors = parts.weight * (model.stored.value[parts.node] - self.values[rows])
-        return np.add.reduceat(errors, starts_of(parts.row))[:, None]
-
-    def losses(self, answers: Floats, rows: Ints) -> Floats:
-        return np.square(answers[:, 0])
+    def errors(self, model: Model, entries: Entries) -> Floats:
+        return entries.weight * (model.stored.value[None, entries.node] - self.values[entries.row])
 
     def quality(self, mean_loss: Floats) -> Floats:
+        """People read the mean loss as an RMSE."""
         return np.sqrt(np.maximum(mean_loss, 0))
 
     def typical_loss(self, model: Model) -> float:
         return model.training.variance.item(0)
+
+
+def target_of(samples: Samples) -> Classes | Numbers:
+    return Classes(samples.classes) if samples.targets is None else Numbers(samples.targets)

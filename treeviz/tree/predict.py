@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,7 @@ from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
 
 
-@dataclass(frozen=True)
-class Arrivals:
+class Arrivals(NamedTuple):
     """These entries reach one level of a tree, in no particular order."""
 
     entries: Entries

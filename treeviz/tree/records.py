@@ -19,6 +19,9 @@ class Records:
         return len(getattr(self, fields(self)[0].name))
 
     def take(self, which: Any) -> Self:
+        if isinstance(which, np.ndarray) and which.dtype == bool:
+            # NumPy follows indices several times faster than flags.
+            which = np.flatnonzero(which)
         return type(self)(*(getattr(self, field.name)[which] for field in fields(self)))
 
     __getitem__ = take

@@ -1,6 +1,6 @@
 """Choosing alpha: the errors of every tree on a cost path, from one pass of the rows."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,8 +35,7 @@ def typical_alphas(path: CostPath) -> Floats:
     return np.append(roots[:-1] * roots[1:], np.finfo(float).max)
 
 
-@dataclass(frozen=True, eq=False)
-class LossCurve:
+class LossCurve(NamedTuple):
     """The weighted sums of some rows' loss and of its square, as alpha rises and cuts a tree."""
 
     alphas: Floats
@@ -61,38 +60,37 @@ def loss_curves(models: Model, table: Table, tests: list[tuple[int, Entries]]) -
     tested = Entries.join([rows for _, rows in tests])
     owner = owners(np.array([len(rows) for _, rows in tests]))
     weights = tested.weight * table.samples.class_factors(models.growth.class_weight)[tested.row]
-    tested = Entries(tested.row, np.array([root for root, _ in tests])[owner], weights)
+    roots = np.array([root for root, _ in tests])[owner]
     changes = np.zeros((2, len(tests) * width))
     size = max(_ANSWERS // max(len(models.schema.classes), 2), len(tested) // _MOST_PASSES)
     for some in (slice(start, start + size) for start in range(0, len(tested), size)):
-        rows, at, sums = _changes(
-            models, table.take(tested.row[some]), tested[some], firsts, ends, width
-        )
-        for total, part in zip(changes, sums, strict=True):
-            np.add.at(total, owner[some][rows] * width + at, part)
+        rows, at, losses = _losses(models, table.take(tested.row[some]), roots[some], firsts, ends)
+        for total, sums in zip(changes, (losses, losses * losses), strict=True):
+            change = np.diff(sums * weights[some][rows], prepend=0)
+            np.add.at(total, owner[some][rows] * width + at, change)
     sums = np.cumsum(changes.reshape(2, len(tests), width), axis=2)
     return [LossCurve(steps[root], sums[:, at]) for at, (root, _) in enumerate(tests)]
 
 
-def _changes(
-    tree: Model, table: Table, tested: Entries, firsts: Ints, ends: Ints, width: int
+def _losses(
+    models: Model, table: Table, roots: Ints, firsts: Ints, ends: Ints
 ) -> tuple[Ints, Ints, Floats]:
-    """Each row and step at which its two sums change, and by how much."""
-    events = []
-    for arrivals in route(tree, table, tested.node):
-        entries = arrivals.entries
-        begin, end = np.where(arrivals.stops, 0, firsts[entries.node]), ends[entries.node]
-        entries, begin, end = entries.take(begin < end), begin[begin < end], end[begin < end]
-        events.append(Entries(entries.row * width + begin, entries.node, entries.weight))
-        events.append(Entries(entries.row * width + end, entries.node, -entries.weight))
-    parts = Entries.join(events)
-    parts = parts.take(stable_sort(parts.row)[1])
-    rows, steps = np.divmod(parts.row[starts_of(parts.row)], width)
-    target, starts = target_of(table.samples), starts_of(rows)
-    answers = target.answers(tree, parts, parts.row // width)
-    answers = running_totals(answers.T, starts, lengths_of(starts, len(rows))).T
-    losses = target.losses(answers, rows)
-    sums = np.array([losses, losses * losses]) * tested.weight[rows]
-    changes = np.diff(sums, prepend=0)
-    changes[:, starts] = sums[:, starts]
-    return rows, steps, changes
+    """List each row, the steps at which its loss changes, and its loss after each change.
+
+    A node adds its error to the row's from its first step until its end, so every row ends at 0.
+    """
+    answering, spans = [], []
+    for entries, stops, _ in route(models, table, roots):
+        span = np.array([firsts[entries.node] * ~stops, ends[entries.node]])
+        answers = np.flatnonzero(span[0] < span[1])
+        answering.append(entries[answers])
+        spans.append(span.take(answers, axis=1))
+    entries, width = Entries.join(answering), int(ends.max()) + 1
+    errors = target_of(table.samples).errors(models, entries)
+    keys, order = stable_sort((entries.row * width + np.hstack(spans)).ravel())
+    rows = keys // width
+    starts = starts_of(rows)
+    errors = np.hstack([errors, -errors]).take(order, axis=1)
+    errors = running_totals(errors, starts, lengths_of(starts, len(rows)))
+    errors[:, np.append(starts[1:], len(rows)) - 1] = 0
+    return rows, keys - rows * width, np.square(errors).sum(axis=0)

@@ -10,7 +10,7 @@ import numpy as np
 
 from treeviz.base.segments import Floats
 from treeviz.learn.prune.cut import may_be_cut
-from treeviz.learn.targets import Target, target_of
+from treeviz.learn.targets import Classes, Numbers, target_of
 from treeviz.table.table import Table
 from treeviz.tree.model import Model, Reason
 from treeviz.tree.predict import route
@@ -24,7 +24,7 @@ class _Losses:
 
     arriving: Floats
     stopping: Floats
-    target: Target
+    target: Classes | Numbers
     tolerance: float
 
     @classmethod

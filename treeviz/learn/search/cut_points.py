@@ -11,6 +11,9 @@ from treeviz.learn.search.counting import Counts
 from treeviz.tree.impurity import Impurity, x_log_x
 from treeviz.tree.ties import reaches
 
+# Looking these up is several times faster than np.where.
+_HANDICAPS = np.array([np.inf, 0])
+
 
 @dataclass(frozen=True)
 class Sides:
@@ -27,12 +30,9 @@ class Sides:
         after = (running[:1] if alike else running).take(np.cumsum(lengths) - 1, axis=-1)
         before = np.zeros_like(after)
         before[..., 1:] = after[..., :-1]
-        right = (np.repeat(after, lengths, axis=-1) - running).astype(float)
+        right = np.repeat(after, lengths, axis=-1) - running
         running -= np.repeat(before, lengths, axis=-1)
-        left = running.astype(float)
-        left *= units
-        right *= units
-        return cls(left, right)
+        return cls(running * units, right * units)
 
     @cached_property
     def terms(self) -> Floats:
@@ -149,7 +149,7 @@ class CutPoints:
         if is_allowed is not is_tried:
             has_allowed = np.logical_or.reduceat(is_allowed, starts, axis=1)
             is_tried = is_allowed | (is_tried & np.repeat(~has_allowed, lengths, axis=1))
-        impurities = np.where(is_tried, self.impurities[batch.impurities[0]], np.inf)
+        impurities = self.impurities[batch.impurities[0]] + _HANDICAPS.take(is_tried.view(np.uint8))
         least = np.minimum.reduceat(impurities, starts, axis=1)
         least += (batch.tolerances * batch.node_weights)[nodes]
         near = np.flatnonzero(impurities <= np.repeat(least, lengths, axis=1))
@@ -163,15 +163,13 @@ class CutPoints:
     ) -> BestSplits:
         """The splits at these flat indices, which lie in these segments."""
         width = self.is_possible.shape[1]
-        in_row = points % width if len(self.is_possible) > 1 else points
+        in_row = points - points // width * width
         last = points - in_row + self._ends[segments]
 
-        def at(values: Array, flat: Ints = points) -> Array:
-            return values.take(flat if len(values) == len(self.is_possible) else flat % width)
+        def at(values: Array) -> Array:
+            return values.take(points if len(values) == len(self.is_possible) else in_row)
 
         left, right = at(self.weights.left), at(self.weights.right)
-        decreases = {
-            each: at(values, last) - at(values) for each, values in self.impurities.items()
-        }
+        decreases = {each: own.take(last) - at(own) for each, own in self.impurities.items()}
         terms = x_log_x(left) + x_log_x(right)
         return BestSplits(attributes, nodes, decreases, at(is_allowed), left + right, terms)

@@ -9,7 +9,7 @@ from treeviz.learn.search.batch import Batch
 from treeviz.learn.search.cut_points import CutPoints, Sides
 from treeviz.learn.search.shortcuts import ManyClasses, Unweighted
 from treeviz.table.schema import MISSING
-from treeviz.tree.impurity import Impurity
+from treeviz.tree.impurity import ENTROPY, GINI, VARIANCE, Impurity
 
 # With more classes at a node, one running total for them all is faster than one for each.
 _FEW_TOTALS = 2
@@ -43,12 +43,8 @@ class Sweep:
             fixed_weights = in_order(batch.fixed_weights)
             weights = sides_of(fixed_weights)
         if impurities is None and batch.target_totals <= _FEW_TOTALS:
-            amounts = [sides_of(in_order(self._amounts))]
-            if batch.deviations is None:
-                amounts.append(
-                    Sides(weights.left - amounts[0].left, weights.right - amounts[0].right)
-                )
-            impurities = {each: _of_both_sides(each, weights, amounts) for each in batch.impurities}
+            amounts = sides_of(in_order(self._amounts))
+            impurities = {each: _of_one_amount(each, weights, amounts) for each in batch.impurities}
         elif impurities is None:
             impurities = self._many_classes.impurities(entries, fixed_weights, weights)
         samples = weights
@@ -102,8 +98,12 @@ class Sweep:
         return Unweighted(self.batch) if (self._frontier.weights == 1).all() else None
 
 
-def _of_both_sides(impurity: Impurity, weights: Sides, amounts: list[Sides]) -> Floats:
-    first, *others = amounts
-    left = sum((impurity.term(each.left) for each in others), impurity.term(first.left))
-    right = sum((impurity.term(each.right) for each in others), impurity.term(first.right))
-    return impurity.weighted(weights.left, left) + impurity.weighted(weights.right, right)
+def _of_one_amount(impurity: Impurity, weights: Sides, amounts: Sides) -> Floats:
+    """Measure the impurity from the sum of the targets, or the weight of one of two classes."""
+    if impurity is ENTROPY:
+        others = Sides(weights.left - amounts.left, weights.right - amounts.right)
+        return weights.terms - amounts.terms - others.terms
+    variances = VARIANCE.weighted(weights.left, np.square(amounts.left))
+    variances += VARIANCE.weighted(weights.right, np.square(amounts.right))
+    # With two classes, the Gini value is twice the variance of being in the first.
+    return 2 * variances if impurity is GINI else variances
