@@ -1,5 +1,6 @@
 """The SQL is run by real databases, and compared with predict."""
 
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import duckdb
@@ -15,10 +16,9 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
-from tests.support import databases
 from tests.support.awkward import AWKWARD
 from tests.support.conditions import ways_to_grow
-from tests.support.databases import QueryError
+from tests.support.databases import QueryError, duck, mariadb, postgres, sqlite
 from tests.support.paths import ROOT, TENNIS
 from tests.support.tables import learnable
 
@@ -31,10 +31,23 @@ UCI = (
 pytestmark = pytest.mark.xdist_group("databases")
 
 
-@pytest.fixture(scope="module", params=["sqlite", "duck", "postgres", "mariadb"])
-def database(request):
-    with getattr(databases, request.param)() as running:
+@pytest.fixture(scope="module")
+def databases():
+    """Every database that is installed runs each query, which is then written only once."""
+    with ExitStack() as stack:
+        running = []
+        for start in sqlite, duck, postgres, mariadb:
+            with suppress(pytest.skip.Exception):
+                running.append(stack.enter_context(start()))
         yield running
+
+
+@pytest.mark.parametrize("dialect", ["postgres", "mysql"])
+def test_each_server_takes_part(databases, dialect):
+    found = [database for database in databases if database.dialect == dialect]
+    if not found:
+        pytest.skip(f"needs a {dialect} server on PATH, and Unix sockets")
+    check(found, treeviz.build(TENNIS), pd.read_csv(TENNIS))
 
 
 def sql(tree, dialect=None, **options):
@@ -46,34 +59,39 @@ def saved(tree):
     return treeviz.load("tree.json")
 
 
-def check(database, tree, rows, expected=None):
-    """The database's own dialect must be right. With none, only MySQL and Spark may fail."""
+def check(databases, tree, rows, expected=None):
+    """A database's own dialect must be right. With none, only MySQL may fail."""
     expected = list(treeviz.predict(tree, rows).prediction if expected is None else expected)
-    kind = float if tree.schema.is_regression else lambda answer: answer
-    own, plain = sql(tree, database.dialect), sql(tree)
-    assert list(map(kind, database.run(own, rows))) == expected
-    if database.dialect in ("mysql", "spark") and "1 = 1" not in plain:
-        with pytest.raises(QueryError):
-            database.run(plain, rows)
-    else:
-        assert list(map(kind, database.run(plain, rows))) == expected
+    kind, plain = float if tree.schema.is_regression else lambda answer: answer, sql(tree)
     assert sql(saved(tree)) == plain
+    for database in databases:
+        database.load(rows)
+        own = database.run(sql(tree, database.dialect))
+        assert list(map(kind, own)) == expected, database.dialect
+        if database.dialect == "mysql" and "1 = 1" not in plain:
+            with pytest.raises(QueryError):
+                database.run(plain)
+        else:
+            assert list(map(kind, database.run(plain))) == expected, database.dialect
 
 
-def check_scores(database, tree, rows):
+def check_scores(databases, tree, rows):
     """The leaf and each class's probability must equal the columns of predict, to the last bit."""
     predicted = treeviz.predict(tree, rows)
-    leaves = database.run(sql(tree, database.dialect, returns="leaf"), rows)
-    assert leaves == list(predicted.leaf)
-    for name in tree.schema.classes:
-        query = sql(tree, database.dialect, returns="probability", positive=name)
-        assert list(map(float, database.run(query, rows))) == list(predicted[f"p({name})"])
+    for database in databases:
+        database.load(rows)
+        assert database.run(sql(tree, database.dialect, returns="leaf")) == list(predicted.leaf)
+        for name in tree.schema.classes:
+            query = sql(tree, database.dialect, returns="probability", positive=name)
+            assert list(map(float, database.run(query))) == list(predicted[f"p({name})"])
 
 
-def check_fails(database, tree, rows):
-    for dialect in database.dialect, None:
-        with pytest.raises(QueryError):
-            database.run(sql(tree, dialect), rows)
+def check_fails(databases, tree, rows):
+    for database in databases:
+        database.load(rows)
+        for dialect in database.dialect, None:
+            with pytest.raises(QueryError):
+                database.run(sql(tree, dialect))
 
 
 def two_classes(cells, **options):
@@ -91,43 +109,46 @@ def shuffled(rows, seed=0):
 
 
 @pytest.mark.parametrize("name", UCI)
-def test_every_uci_table(database, shared, name):
+def test_every_uci_table(databases, shared, name):
     table = pd.read_csv(shared / "uci" / f"{name}.csv", na_values="?")
     table = table.sample(min(len(table), 120), random_state=0).reset_index(drop=True)
     for options in {}, {"algorithm": "c4.5"}, {"splits": "binary"}:
         tree = treeviz.build(table, **options)
         rows = table[tree.schema.names].dropna()[:50]
-        check(database, tree, pd.concat([rows, shuffled(rows)], ignore_index=True))
+        check(databases, tree, pd.concat([rows, shuffled(rows)], ignore_index=True))
 
 
 @settings(max_examples=12)
 @given(learnable(classes=(0, 2, 3), rows=(60, 15, 3)), st.data())
-def test_random_trees_on_values_that_they_never_saw(database, made, data):
+def test_random_trees_on_values_that_they_never_saw(databases, made, data):
     tree = made.build(**data.draw(ways_to_grow("y" in made.options["numeric"])))
     random = np.random.default_rng(0)
     rows = {
         each.name: random.choice([*each.values, "new"] if each.values else np.arange(24) / 8, 150)
         for each in tree.schema.attributes
     }
-    check(database, tree, pd.DataFrame(rows))
-    check_scores(database, tree, pd.DataFrame(rows))
+    check(databases, tree, pd.DataFrame(rows))
+    check_scores(databases, tree, pd.DataFrame(rows))
 
 
 @pytest.mark.parametrize(
     "options", [{}, {"algorithm": "cart", "alpha": 0.003, "class_weight": "balanced"}]
 )
-def test_leaves_and_probabilities_of_credit_risks(database, shared, options):
+def test_leaves_and_probabilities_of_credit_risks(databases, shared, options):
     table = pd.read_csv(shared / "uci" / "credit-g.csv")
-    check_scores(database, treeviz.build(table[:300], **options), table[300:500])
+    check_scores(databases, treeviz.build(table[:300], **options), table[300:500])
 
 
-def test_a_class_weighted_import_gives_the_models_own_probabilities(database):
+def test_a_class_weighted_import_gives_the_models_own_probabilities(databases):
     rows, targets = pd.DataFrame({"x": [1, 1, 1, 2, 2, 2, 2]}), list("AABAAAB")
     model = DecisionTreeClassifier(class_weight="balanced").fit(rows, targets)
-    query = sql(treeviz.from_sklearn(model, rows, targets), database.dialect, returns="probability")
-    assert "is 'B'" in query and "the rarer class" in query
-    found = list(map(float, database.run(query, rows)))
-    assert found == pytest.approx(model.predict_proba(rows)[:, 1])
+    tree = treeviz.from_sklearn(model, rows, targets)
+    for database in databases:
+        database.load(rows)
+        query = sql(tree, database.dialect, returns="probability")
+        assert "is 'B'" in query and "the rarer class" in query
+        found = list(map(float, database.run(query)))
+        assert found == pytest.approx(model.predict_proba(rows)[:, 1])
 
 
 @pytest.mark.parametrize(
@@ -143,17 +164,17 @@ def test_a_probability_needs_its_class_and_a_class_its_probability(options, mess
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_an_imported_model_sends_new_values_where_it_does(database, seed):
+def test_an_imported_model_sends_new_values_where_it_does(databases, seed):
     random = np.random.default_rng(seed)
     rows = pd.DataFrame({name: random.choice([*"abcd", None], 80) for name in "pq"})
     model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), DecisionTreeClassifier())
     targets = random.choice(["A", "B"], len(rows))
     tree = treeviz.from_sklearn(model.fit(rows, targets), rows, targets)
-    check(database, tree, pd.DataFrame({name: random.choice([*"abcdz"], 80) for name in "pq"}))
+    check(databases, tree, pd.DataFrame({name: random.choice([*"abcdz"], 80) for name in "pq"}))
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_null_takes_the_branch_that_an_imported_model_names(database, seed):
+def test_null_takes_the_branch_that_an_imported_model_names(databases, seed):
     random = np.random.default_rng(seed)
     rows = pd.DataFrame(
         {"p": random.choice([*"abcd", None], 90), "x": random.choice([*range(6), np.nan], 90)}
@@ -163,29 +184,29 @@ def test_null_takes_the_branch_that_an_imported_model_names(database, seed):
     targets = random.choice(["A", "B"], len(rows))
     model = make_pipeline(steps, DecisionTreeClassifier(random_state=0)).fit(rows, targets)
     tree, others = treeviz.from_sklearn(model, rows, targets), shuffled(rows)
-    check(database, tree, others, model.predict(others).tolist())
+    check(databases, tree, others, model.predict(others).tolist())
 
 
-def test_null_gives_null_only_where_it_is_tested(database):
+def test_null_gives_null_only_where_it_is_tested(databases):
     rows = pd.DataFrame(
         {"Outlook": [None, "Sunny", "Overcast"], "Humidity": [None, None, None], "Wind": "Weak"}
     ).astype("string")
     tree = treeviz.build(TENNIS)
-    check(database, tree, rows, [None, None, "Yes"])
+    check(databases, tree, rows, [None, None, "Yes"])
 
 
-def test_names_and_values_stay_text(database):
+def test_names_and_values_stay_text(databases):
     texts = [*AWKWARD, "'); DROP TABLE t; --", "*/", "two\nlines", "${env:HOME}"]
     names = {"a": "a\" -- '", "y": "y\nOR 1"}
     rows = pd.DataFrame({"a": texts * 2, "y": texts * 2}).rename(columns=names)
     tree = treeviz.build(rows, categorical=list(rows))
-    check(database, tree, rows, texts * 2)
+    check(databases, tree, rows, texts * 2)
 
 
-def test_thresholds_keep_every_digit(database):
+def test_thresholds_keep_every_digit(databases):
     close = np.random.default_rng(0).random(60)
     rows = pd.DataFrame({"x": [*close, *(close + 1e-13)], "y": ["A"] * 60 + ["B"] * 60})
-    check(database, treeviz.build(rows, target="y", numeric="x", no_id=True), rows)
+    check(databases, treeviz.build(rows, target="y", numeric="x", no_id=True), rows)
 
 
 @pytest.mark.parametrize(
@@ -215,51 +236,82 @@ def test_thresholds_keep_every_digit(database):
     ],
 )
 @pytest.mark.parametrize("algorithm", ["id3", "c4.5"])
-def test_columns_as_the_table_writes_them(database, cells, algorithm):
+def test_columns_as_the_table_writes_them(databases, cells, algorithm):
     tree, rows = two_classes(cells, algorithm=algorithm)
     for loaded in rows, pd.read_csv("t.csv"), duckdb.read_csv("t.csv").df():
-        check(database, tree, loaded, rows.y)
+        check(databases, tree, loaded, rows.y)
 
 
 @pytest.mark.parametrize("cells", [("300.5", "1,200"), ("300,5", "1.200"), ("−300", "1 200")])
-def test_a_saved_tree_reads_thousands_as_its_table_wrote_them(database, cells):
+def test_a_saved_tree_reads_thousands_as_its_table_wrote_them(databases, cells):
     rows = pd.DataFrame({"x": cells * 2, "y": list("ABAB")})
     treeviz.save(treeviz.build(rows, numeric="x"), "tree.json")
     tree = treeviz.load("tree.json")
-    check(database, tree, rows, rows.y)
+    check(databases, tree, rows, rows.y)
 
 
-def test_a_saved_tree_reads_percentages_or_shares(database):
+def test_a_saved_tree_reads_percentages_or_shares(databases):
     rows = pd.DataFrame({"x": ["7%", "9.5%", "10%", "120%"] * 2, "y": list("ABAB") * 2})
     treeviz.save(treeviz.build(rows), "tree.json")
     tree, shares = treeviz.load("tree.json"), rows.assign(x=[0.07, 0.095, 0.1, 1.2] * 2)
-    check(database, tree, rows, rows.y)
-    check(database, tree, shares, rows.y)
+    check(databases, tree, rows, rows.y)
+    check(databases, tree, shares, rows.y)
 
 
-def test_a_number_with_no_logarithm_gives_null(database):
+def test_a_number_with_no_logarithm_gives_null(databases):
     X = pd.DataFrame({"a": [1.0, 2, 30, 40]})
     model = make_pipeline(FunctionTransformer(np.log), DecisionTreeClassifier())
     tree = treeviz.from_sklearn(model.fit(X, list("ppqq")), X, list("ppqq"))
     rows = pd.DataFrame({"a": [-3, 0.5, 50]})
-    check(database, tree, rows, [None, "p", "q"])
+    check(databases, tree, rows, [None, "p", "q"])
     assert '"a" below 0 gives NULL' in sql(tree)
 
 
-def test_new_rows_may_differ_in_case_and_spaces(database):
+def test_new_rows_may_differ_in_case_and_spaces(databases):
     rows = pd.DataFrame({"Outlook": [" SUNNY", "rain "], "Humidity": "high", "Wind": " Strong"})
-    check(database, treeviz.build(TENNIS), rows, ["No", "No"])
+    check(databases, treeviz.build(TENNIS), rows, ["No", "No"])
 
 
-def test_a_workbook_with_wide_spaces_round_its_cells(database):
+@pytest.mark.parametrize(
+    ("values", "cells"),
+    [
+        (["red", "blue"], ["blue\t", "\tBlue\r\n", "\xa0blue", "blue\u3000", "ｂｌｕｅ", "Blue."]),
+        (["hiver", "été"], ["Été", "ÉTÉ", "éTÉ", "e\u0301te\u0301"]),
+        (["Тверь", "Москва"], ["москва", "МОСКВА", "мОсква"]),
+        (["weg", "Straße"], ["STRASSE", "strasse"]),
+        (["a]^\\", "x-ray"], ["X–ray", "x-ray\u2009"]),
+        (["好", "坏（旧）"], ["坏(旧)", "坏（旧)", "\u3000坏（旧）"]),
+    ],
+)
+def test_a_spelling_that_the_table_never_had_agrees_or_stops_the_query(databases, values, cells):
+    tree, _ = two_classes(values)
+    assert set(treeviz.predict(tree, pd.DataFrame({"x": cells})).prediction) == {"B"}
+    for database in databases:
+        for query in sql(tree, database.dialect), sql(tree):
+            for cell in cells:
+                database.load(pd.DataFrame({"x": [cell]}))
+                with suppress(QueryError):
+                    assert database.run(query) == ["B"], (database.dialect, cell)
+    new = ["rebel", "bred red", "Éclair", "new\t", "Тула", "很好（新）", "好好", "r.e.d"]
+    check(databases, tree, pd.DataFrame({"x": values + new}), "AB" + "A" * len(new))
+
+
+def test_a_marker_has_only_its_own_letter_case(databases):
+    tree, _ = two_classes(["Cl", "Na", "Mg", "K"], missing="NA,XX,mg")
+    rows = pd.DataFrame({"x": ["na", "k", "xx"]})
+    check(databases, tree, rows, "BBA")
+    check(databases, tree, pd.DataFrame({"x": ["NA", "XX", "mg"]}), [None] * 3)
+
+
+def test_a_workbook_with_wide_spaces_round_its_cells(databases):
     rows = pd.DataFrame({"x": ["好\u3000", "\xa0坏", "好", "坏\n"] * 2, "y": list("ABAB") * 2})
     rows.to_excel("t.xlsx", index=False)
-    check(database, treeviz.build("t.xlsx"), rows, rows.y)
+    check(databases, treeviz.build("t.xlsx"), rows, rows.y)
 
 
-def test_case_tells_values_apart_where_it_is_kept(database):
+def test_case_tells_values_apart_where_it_is_kept(databases):
     tree, rows = two_classes(["aa", "Aa", "AA", "áa"], keep_case=True)
-    check(database, tree, rows, rows.y)
+    check(databases, tree, rows, rows.y)
 
 
 @pytest.mark.parametrize(
@@ -272,46 +324,46 @@ def test_case_tells_values_apart_where_it_is_kept(database):
         (["2025-01-01", "2025-02-01"], ["-99", "?", ""]),
     ],
 )
-def test_what_meant_missing_in_the_table_gives_null(database, cells, holes):
+def test_what_meant_missing_in_the_table_gives_null(databases, cells, holes):
     classes = [*"AB" * (len(cells) // 2)] * 3
     rows = pd.DataFrame({"x": cells * 3 + holes, "y": classes + ["A"] * len(holes)})
     tree = treeviz.build(rows, missing="-99")
-    check(database, tree, rows, classes + [None] * len(holes))
+    check(databases, tree, rows, classes + [None] * len(holes))
 
 
 @pytest.mark.parametrize("tick", ["x", "yes", "1"])
-def test_a_blank_takes_its_own_branch_in_a_ticked_column(database, tick):
+def test_a_blank_takes_its_own_branch_in_a_ticked_column(databases, tick):
     tree, rows = two_classes([tick, ""])
     for loaded in rows, pd.read_csv("t.csv"), duckdb.read_csv("t.csv").df():
-        check(database, tree, loaded, rows.y)
+        check(databases, tree, loaded, rows.y)
 
 
 @pytest.mark.parametrize("algorithm", ["c4.5", "cart"])
-def test_a_float32_means_the_number_that_it_prints_as(database, algorithm):
+def test_a_float32_means_the_number_that_it_prints_as(databases, algorithm):
     tenths = np.arange(1, 41) / 10
     tree, _ = two_classes(tenths[1::2], algorithm=algorithm)
     expected = treeviz.predict(tree, pd.DataFrame({"x": tenths})).prediction
-    check(database, tree, pd.DataFrame({"x": tenths.astype(np.float32)}), expected)
-    check(database, tree, pd.DataFrame({"x": [*tenths, *np.nextafter(tenths, 9)]}))
+    check(databases, tree, pd.DataFrame({"x": tenths.astype(np.float32)}), expected)
+    check(databases, tree, pd.DataFrame({"x": [*tenths, *np.nextafter(tenths, 9)]}))
 
 
-def test_large_whole_numbers_are_not_taken_for_float32(database):
+def test_large_whole_numbers_are_not_taken_for_float32(databases):
     tree, rows = two_classes([1700000001, 1700000100, 1700000128, 1700000200], algorithm="c4.5")
-    check(database, tree, rows, rows.y)
+    check(databases, tree, rows, rows.y)
 
 
 @pytest.mark.parametrize("held", [(False, True), (0, 1), (0.0, 1.0), ("FALSE", "TRUE")])
-def test_booleans_however_they_are_held(database, held):
+def test_booleans_however_they_are_held(databases, held):
     X, y = pd.DataFrame({"x": [False, True] * 3}), list("AB") * 3
     imported = treeviz.from_sklearn(DecisionTreeClassifier().fit(X, y), X, y)
     for tree in treeviz.build(X.assign(y=y)), imported:
-        check(database, tree, pd.DataFrame({"x": held}), "AB")
+        check(databases, tree, pd.DataFrame({"x": held}), "AB")
 
 
-def test_a_timestamp_on_the_threshold_stays_below_it(database):
+def test_a_timestamp_on_the_threshold_stays_below_it(databases):
     moments = ["2025-01-10 00:00:00", "2025-01-10 09:10:00", "2025-01-10 09:10:07.5", "2025-01-11"]
     tree, rows = two_classes(pd.to_datetime(moments, format="ISO8601"), algorithm="c4.5")
-    check(database, tree, rows, rows.y)
+    check(databases, tree, rows, rows.y)
 
 
 @pytest.mark.parametrize(
@@ -323,18 +375,34 @@ def test_a_timestamp_on_the_threshold_stays_below_it(database):
         (["2025-01-01 09:00", "2025-01-01 10:00"], ["2025-01-01 09:00+08", "2025-01-01 9:00"]),
         (["1", "2"], ["2.00"]),
         (["60K", "97.5K", "125K", "220K"], [125000]),
+        (["7%", "9.5%", "10%", "120%"], [10, "10", 9.5, -2]),
     ],
 )
-def test_a_cell_that_would_be_misread_stops_the_query(database, cells, misread):
+def test_a_cell_that_would_be_misread_stops_the_query(databases, cells, misread):
     tree, _ = two_classes(cells)
     for cell in misread:
-        check_fails(database, tree, pd.DataFrame({"x": [cell]}))
+        check_fails(databases, tree, pd.DataFrame({"x": [cell]}))
 
 
-@pytest.mark.parametrize("cells", [["red", "blue"], [1.5, 2.5], ["2025-01-01", "2025-02-01"]])
-def test_a_column_under_another_name_stops_the_query(database, cells):
-    tree, rows = two_classes(cells)
-    check_fails(database, tree, rows.rename(columns={"x": " x"}))
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("x", ["red", "blue"]),
+        ("x", [1.5, 2.5]),
+        ("x", ["2025-01-01", "2025-02-01"]),
+        ("e", [1.5, 2.5]),
+        ("Red", ["Red", "blue"]),
+        ("it's `so`", ["it's `so`", "blue"]),
+        ("1", [1, 2]),
+        ("2.5", [1.5, 2.5]),
+        ("2025-01-01", ["2025-01-01", "2025-02-01"]),
+    ],
+)
+def test_a_column_under_another_name_stops_the_query(databases, name, cells):
+    rows = pd.DataFrame({name: cells * 6, "y": list("AB") * 6})
+    tree = treeviz.build(rows, target="y")
+    check(databases, tree, rows, rows.y)
+    check_fails(databases, tree, rows.rename(columns={name: f" {name}"}))
 
 
 @pytest.mark.parametrize(
@@ -358,10 +426,10 @@ def test_a_column_that_sql_cannot_compare_is_refused(cells, advice):
             sql(each)
 
 
-def test_a_tree_saved_in_format_2_gives_right_sql(database):
+def test_a_tree_saved_in_format_2_gives_right_sql(databases):
     folder = ROOT / "tests" / "tree" / "format_2"
     tree = treeviz.load(folder / "cart.json")
-    check(database, tree, pd.read_csv(folder / "customers.csv"))
+    check(databases, tree, pd.read_csv(folder / "customers.csv"))
 
 
 @pytest.mark.parametrize(

@@ -3,20 +3,23 @@
 A column keeps its type: text, a boolean, a whole number, a float32, a double or a timestamp.
 """
 
-import json
 import os
 import shutil
 import sqlite3
 import subprocess
 import time
 from collections.abc import Callable
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
 import pandas as pd
+import psycopg
+import pymysql
 import pytest
 
 
@@ -27,76 +30,74 @@ class QueryError(Exception):
 @dataclass(frozen=True)
 class Database:
     dialect: str
-    run: Callable
-    """Takes an expression and the rows, and returns each row's answer."""
+    connection: Any
+    load: Callable
+    error: type
+
+    def run(self, expression):
+        """Give the answer for each of the rows that were loaded last."""
+        cursor = self.connection if self.dialect == "duckdb" else self.connection.cursor()
+        try:
+            cursor.execute(f"SELECT\n{expression}FROM t ORDER BY place")
+            return [answer for (answer,) in cursor.fetchall()]
+        except self.error as error:
+            raise QueryError(error) from None
 
 
 @contextmanager
 def sqlite():
-    def run(expression, rows):
-        with closing(sqlite3.connect(":memory:")) as database:
-            rows.to_sql("t", database, index=False)
-            try:
-                return [answer for (answer,) in database.execute(f"SELECT\n{expression}FROM t")]
-            except sqlite3.Error as error:
-                raise QueryError(error) from None
+    def load(rows):
+        _numbered(rows).to_sql("t", connection, index=False, if_exists="replace")
 
-    yield Database("sqlite", run)
+    with closing(sqlite3.connect(":memory:")) as connection:
+        yield Database("sqlite", connection, load, sqlite3.Error)
 
 
 @contextmanager
 def duck():
-    def run(expression, rows):
-        database.register("frame", rows)
-        database.execute("CREATE OR REPLACE TABLE t AS FROM frame")
-        try:
-            return [row[0] for row in database.execute(f"SELECT\n{expression}FROM t").fetchall()]
-        except duckdb.Error as error:
-            raise QueryError(error) from None
+    def load(rows):
+        connection.register("frame", _numbered(rows))
+        connection.execute("CREATE OR REPLACE TABLE t AS FROM frame")
 
-    with duckdb.connect(config={"threads": 1}) as database:
-        yield Database("duckdb", run)
+    with duckdb.connect(config={"threads": 1}) as connection:
+        yield Database("duckdb", connection, load, duckdb.Error)
 
 
 @contextmanager
 def postgres():
-    def run(expression, rows):
+    def load(rows):
         types = {"float32": "REAL", "float64": "DOUBLE PRECISION", "datetime": "TIMESTAMP"}
-        load = _loading(rows, '"', types, lambda text: "'" + text.replace("'", "''") + "'")
-        query = f"SELECT json_agg(\n{expression} ORDER BY place) FROM t"
-        return json.loads(_ask(client, load, query))
+        _load(connection, rows, '"', types, lambda text: "'" + text.replace("'", "''") + "'")
 
-    initdb, server, psql = (_program(name) for name in ("initdb", "postgres", "psql"))
+    initdb, server = map(_program, ("initdb", "postgres"))
     with _scratch("postgres") as (folder, as_user):
         data = f"{folder}/data"
         setup = [initdb, data, "-U", "tester", "-A", "trust", "-E", "UTF8", "--no-locale", "-N"]
         subprocess.run(setup, check=True, capture_output=True, **as_user)
-        client = [psql, "-XqAt", "-v", "ON_ERROR_STOP=1", "-U", "tester", "-h", folder, "-p5432"]
-        client.append("dbname=postgres client_encoding=UTF8")
-        with _serving([server, "-D", data, "-k", folder, "-h", "", "-p5432"], as_user, client):
-            yield Database("postgres", run)
+        address = f"host={folder} port=5432 user=tester dbname=postgres client_encoding=UTF8"
+        connect = partial(psycopg.connect, address, autocommit=True, prepare_threshold=None)
+        command = [server, "-D", data, "-k", folder, "-h", "", "-p5432", "-F"]
+        with _serving(command, as_user, connect) as connection:
+            yield Database("postgres", connection, load, psycopg.Error)
 
 
 @contextmanager
 def mariadb():
-    def run(expression, rows):
+    def load(rows):
         types = {"float32": "FLOAT", "float64": "DOUBLE", "datetime": "DATETIME(6)"}
-        load = _loading(rows, "`", types, lambda text: f"_utf8mb4 X'{text.encode().hex()}'")
-        query = f"SELECT JSON_ARRAY(\n{expression}) FROM t ORDER BY place"
-        lines = _ask(client, f"CREATE DATABASE IF NOT EXISTS d; USE d; {load}", query)
-        return [json.loads(line)[0] for line in lines.split("\n")]
+        _load(connection, rows, "`", types, lambda text: f"_utf8mb4 X'{text.encode().hex()}'")
 
-    install, server, shell = map(_program, ("mariadb-install-db", "mariadbd", "mariadb"))
+    server = _program("mariadbd")
     with _scratch("mysql") as (folder, as_user):
-        place = ["--no-defaults", f"--datadir={folder}/data", "--innodb-log-file-size=4M"]
-        setup = [install, *place, "--auth-root-authentication-method=normal"]
-        subprocess.run(setup, check=True, capture_output=True, **as_user)
-        socket = f"--socket={folder}/socket"
-        client = [shell, "--no-defaults", socket, "-uroot", "-NBr", "--binary-mode"]
-        client.append("--default-character-set=utf8mb4")
-        command = [server, *place, socket, "--skip-networking", "--character-set-server=utf8mb4"]
-        with _serving(command, as_user, client):
-            yield Database("mysql", run)
+        # With no accounts and no InnoDB, the server needs no files to be installed first.
+        command = [server, "--no-defaults", f"--datadir={folder}", f"--socket={folder}/socket"]
+        command += ["--skip-networking", "--skip-grant-tables", "--character-set-server=utf8mb4"]
+        command += ["--skip-innodb", "--default-storage-engine=MyISAM"]
+        connect = partial(pymysql.connect, unix_socket=f"{folder}/socket", user="tester")
+        with _serving(command, as_user, connect) as connection:
+            connection.cursor().execute("CREATE DATABASE d")
+            connection.select_db("d")
+            yield Database("mysql", connection, load, pymysql.Error)
 
 
 def _program(name):
@@ -118,20 +119,28 @@ def _scratch(user):
 
 
 @contextmanager
-def _serving(command, as_user, client):
+def _serving(command, as_user, connect):
+    """Start a server, and give a connection as soon as it takes one."""
     silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(command, **silent, **as_user) as server:
         try:
-            deadline = time.monotonic() + 120
-            while subprocess.run(client, input=b"SELECT 1;", **silent).returncode:
+            deadline, connection = time.monotonic() + 120, None
+            while connection is None:
                 assert server.poll() is None and time.monotonic() < deadline, "it did not start"
-                time.sleep(0.1)
-            yield
+                time.sleep(0.05)
+                with suppress(psycopg.OperationalError, pymysql.OperationalError):
+                    connection = connect()
+            with closing(connection):
+                yield connection
         finally:
             server.terminate()
 
 
-def _loading(rows, quote, types, text_literal):
+def _numbered(rows):
+    return rows.assign(place=range(len(rows)))
+
+
+def _load(connection, rows, quote, types, text_literal):
     types = types | {"bool": "BOOLEAN", "int64": "BIGINT"}
 
     def literal(cell):
@@ -146,14 +155,7 @@ def _loading(rows, quote, types, text_literal):
     )
     numbered = enumerate(rows.itertuples(index=False))
     values = ", ".join(f"({', '.join(map(literal, (at, *row)))})" for at, row in numbered)
-    return f"CREATE TEMPORARY TABLE t (place INT{columns}); INSERT INTO t VALUES {values}"
-
-
-def _ask(client, load, query):
-    script = f"{load};\nSELECT 'loaded';\n{query};\n"
-    done = subprocess.run(client, input=script.encode(), capture_output=True)
-    loaded, _, answers = done.stdout.decode().partition("\n")
-    assert loaded == "loaded", done.stderr
-    if done.returncode:
-        raise QueryError(done.stderr.decode())
-    return answers.strip()
+    cursor = connection.cursor()
+    cursor.execute("DROP TABLE IF EXISTS t")
+    cursor.execute(f"CREATE TEMPORARY TABLE t (place INT{columns})")
+    cursor.execute(f"INSERT INTO t VALUES {values}")

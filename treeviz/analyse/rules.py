@@ -103,15 +103,17 @@ def rules_of(tree: Tree, positive: str | None = None) -> list[Rule]:
 
 
 def rules_at(tree: Tree, numbers: Iterable[int]) -> dict[int, Rule]:
-    """Give the rules of the nodes that have these numbers, and of those on the paths to them."""
-    wanted, found = [*sorted(numbers), inf], [_ROOT]
-    for rule in found:
-        if rule.covers and tree.is_inner[rule.answer]:
-            for branch in _branches(tree, rule):
-                size = tree.sizes.item(branch.answer) if branch.covers else 1
-                if wanted[bisect_left(wanted, branch.rank)] < branch.rank + size:
-                    found.append(branch._replace(tests=rule.tests | branch.tests))
-    return dict(zip((rule.rank for rule in found), _named(tree, found), strict=True))
+    """Give the rule of each node that has one of these numbers, be it a leaf or a split."""
+    wanted, reached = [*sorted(numbers), inf], [_ROOT]
+    found: dict[int, CodedRule] = {}
+    for rule in reached:
+        next_wanted = wanted[bisect_left(wanted, rule.rank)]
+        if next_wanted == rule.rank:
+            found[rule.rank] = rule
+        is_split = rule.covers and tree.is_inner.item(rule.answer)
+        if is_split and next_wanted < rule.rank + tree.sizes.item(rule.answer):
+            reached += _branches(tree, rule)
+    return dict(zip(found, _named(tree, list(found.values())), strict=True))
 
 
 def _named(tree: Tree, rules: list[CodedRule], positive: str | None = None) -> list[Rule]:
@@ -142,7 +144,7 @@ def _named(tree: Tree, rules: list[CodedRule], positive: str | None = None) -> l
     def named(
         rule: CodedRule, weight: float, count: float, right: float, positives: float, squares: float
     ) -> Rule:
-        missing = [schema.names[at] for at in sorted(rule.takes_missing)]
+        missing = map(schema.names.__getitem__, sorted(rule.takes_missing))
         return Rule(
             sum(map(conditions_of, rule.tests, rule.tests.values()), ()),
             decoded(classes, answers[rule.answer]),
@@ -165,60 +167,54 @@ def coded_rules(
 
     With `covers_unseen`, every complete row has a rule, and UNSEEN stands for any new value.
     """
-    alike = np.arange(len(model.stored))
-    if outputs is not None:
+    if outputs is None:
+        alike, is_leaf = np.arange(len(model.stored)), ~model.is_inner
+    else:
         _, firsts, groups = np.unique(outputs, axis=0, return_index=True, return_inverse=True)
         alike = firsts[groups.ravel()]
-    is_leaf = (~model.is_inner if outputs is None else is_uniform(model, alike)).tolist()
+        is_leaf = is_uniform(model, alike)
     rules, waiting = ([_ROOT], []) if is_leaf[0] else ([], [_ROOT])
     while waiting:
         above, leaves = waiting.pop(), []
-        for number, node, tests, covers, missing in _branches(model, above, covers_unseen):
-            if covers and not is_leaf[node]:
-                waiting.append(CodedRule(number, node, above.tests | tests, covers, missing))
+        for rule in _branches(model, above, covers_unseen):
+            if rule.covers and not is_leaf.item(rule.answer):
+                waiting.append(rule)
             else:
-                leaves.append(CodedRule(number, alike.item(node), tests, covers, missing))
-        if outputs is not None and len(leaves) > 1:
-            leaves = list(joined(leaves, model.stored.split.item(above.answer)))
-        rules += (rule._replace(tests=above.tests | rule.tests) for rule in leaves)
+                leaves.append(CodedRule(rule.rank, alike.item(rule.answer), *rule[2:]))
+        if outputs is None or len({rule.answer for rule in leaves}) == len(leaves):
+            rules += leaves
+        else:
+            rules += joined(leaves, model.stored.split.item(above.answer))
     return rules
 
 
 def _branches(model: Model, above: CodedRule, covers_unseen: bool = False) -> Iterator[CodedRule]:
-    """Give a rule for each branch of a split, which tests the split's own attribute alone."""
+    """Extend a split's rule by each branch, which allows a part of what the path to it allows."""
     node, number = above.answer, above.rank + 1
     attribute = model.stored.split.item(node)
+    values, so_far = model.schema.attributes[attribute].values, above.tests.get(attribute)
+    missing_arrives = so_far is None or attribute in above.takes_missing
+    missing_branch = model.splits.missing_branch.item(model.split_rows.item(node))
+    others, parts = above.takes_missing - {attribute}, list[Allowed]()
+    if values is None:
+        parts += Interval(*so_far or ()).cut(model.thresholds.item(node))
+    else:
+        if not isinstance(so_far, frozenset):
+            so_far = frozenset(range(len(values))) | ({UNSEEN} if covers_unseen else set())
+        parts += value_sets(model, node, so_far)
+        # The values that stop at the node get its own answer, as an empty branch does.
+        if covers_unseen and (stopping := so_far.difference(*parts)):
+            yield CodedRule(above.rank, node, above.tests | {attribute: stopping}, (), others)
     children = range(*model.first_child[node : node + 2].tolist())
     by_branch = {model.stored.branch.item(child): child for child in children}
-    missing_arrives = attribute in above.takes_missing or attribute not in above.tests
-    missing_branch = model.splits.missing_branch.item(model.split_rows.item(node))
-    others = above.takes_missing - {attribute}
-    parts = _allowed_by_branch(model, node, above.tests.get(attribute), covers_unseen)
     for branch, allowed in enumerate(parts):
         missing = others | {attribute} if missing_arrives and branch == missing_branch else others
-        if (child := by_branch.get(branch)) is not None:
-            yield CodedRule(number, child, {attribute: allowed}, (child,), missing)
+        child, tests = by_branch.get(branch), above.tests | {attribute: allowed}
+        if child is None:
+            yield CodedRule(number, node, tests, (), missing)
         else:
-            stops = branch == model.branch_counts.item(node)
-            yield CodedRule(
-                above.rank if stops else number, node, {attribute: allowed}, (), missing
-            )
+            yield CodedRule(number, child, tests, (child,), missing)
         number += 1 if child is None else model.sizes.item(child)
-
-
-def _allowed_by_branch(
-    model: Model, node: int, so_far: Allowed | None, covers_unseen: bool
-) -> Sequence[Allowed]:
-    """Each branch allows a part of what the path to the node allows of its attribute."""
-    values = model.schema.attributes[model.stored.split.item(node)].values
-    if values is None:
-        return Interval(*so_far or ()).cut(model.thresholds.item(node))
-    if not isinstance(so_far, frozenset):
-        so_far = frozenset(range(len(values))) | ({UNSEEN} if covers_unseen else set())
-    sets = value_sets(model, node, so_far)
-    # The values that stop at the node get its own answer, as an empty branch does.
-    stopping = so_far.difference(*sets)
-    return [*sets, stopping] if stopping and covers_unseen else sets
 
 
 def value_sets(model: Model, node: int, values: frozenset[int]) -> list[frozenset[int]]:
@@ -257,14 +253,11 @@ def joined(rules: list[CodedRule], attribute: int) -> Iterator[CodedRule]:
     for rule in rules:
         other_tests = frozenset((rule.tests | {attribute: None}).items())
         groups.setdefault((rule.answer, other_tests), []).append(rule)
-    for first, *others in groups.values():
-        if not others:
-            yield first
-            continue
-        for allowed, parts in _unions([first, *others], attribute):
+    for group in groups.values():
+        for allowed, parts in _unions(group, attribute):
             yield CodedRule(
                 min(part.rank for part in parts),
-                first.answer,
+                parts[0].answer,
                 parts[0].tests | {attribute: allowed},
                 tuple(at for part in parts for at in part.covers),
                 frozenset(at for part in parts for at in part.takes_missing),

@@ -698,9 +698,8 @@ PHRASES = {
     "sql_null": "预测所依据的值缺失时，结果为 NULL。",
     "sql_null_branch": "缺失值按模型的方式分支；模型不接受缺失值时，结果为 NULL。",
     "sql_check": "缺少某列，或某个单元格会被误读时，第一个 WHEN 会有意报错。",
-    "sql_number": "{name} 中的数写作 {example} 的形式。",
     "sql_lowest": "模型对 {name} 取对数或开方，判断到它时若小于 {lowest}，结果为 NULL。",
-    "sql_percent": "{name} 中是 10% 这样的百分数，或 0.1 这样的比例。",
+    "sql_percent": "{name} 中是 10% 这样的百分数，或 0.1 这样小于 2 的比例。",
     "sql_date": "{name} 中是日期，或 {example} 这样的文本。",
     # Evaluations, and the score of predictions
     "scored_auc": "AUC {auc}（正类：{name}）",

@@ -807,11 +807,10 @@ PHRASES = {
     "sql_check": (
         "The first WHEN fails on purpose if a column is absent, or a cell would be misread."
     ),
-    "sql_number": "{name} holds numbers written like {example}.",
     "sql_lowest": (
         "{name} below {lowest} gives NULL where it is tested: the model takes its log or root."
     ),
-    "sql_percent": "{name} holds percentages written like 10%, or shares like 0.1.",
+    "sql_percent": "{name} holds percentages written like 10%, or shares under 2, like 0.1.",
     "sql_date": "{name} holds dates, or text written like {example}.",
     # Evaluations, and the score of predictions
     "scored_auc": "AUC {auc}, for {name}",

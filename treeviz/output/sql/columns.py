@@ -3,47 +3,42 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from functools import cache
+from unicodedata import normalize
 
 import numpy as np
 
 from treeviz.analyse.rules import Allowed, Interval
 from treeviz.base.digits import shortest
 from treeviz.base.errors import TreevizError, quoted
-from treeviz.base.segments import Floats
+from treeviz.infer.spellings import spelling_key
 from treeviz.infer.written import needs_its_unit, plain_number, to_plain
 from treeviz.output.sql.dialect import Dialect
 from treeviz.read.numerals import NOTATIONS
 from treeviz.table.scale import EPOCH
-from treeviz.table.schema import UNSEEN, Attribute, Schema, Written
+from treeviz.table.schema import UNSEEN, Written
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
-from treeviz.tree.tree import Tree
+from treeviz.tree.model import Model
 from treeviz.wording.wording import Wording
 
 # A database may load any of these pairs as booleans, which it then writes as one of the first two.
 _BOOLEANS = (("false", "true"), ("0", "1"), ("no", "yes"), ("n", "y"), ("f", "t"))
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_SPACES = "\xa0\u1680\u202f\u205f\u2060\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200C)))
+_DASHES_AND_FULL_WIDTH = "−–—‐‑" + "".join(map(chr, range(0xFF01, 0xFF5F)))
 
 
-def sql_column(tree: Tree, index: int, dialect: Dialect) -> "SqlColumn":
-    attribute, schema = tree.schema.attributes[index], tree.schema
+def sql_column(model: Model, index: int, dialect: Dialect) -> "SqlColumn":
+    attribute = model.schema.attributes[index]
+    scale, is_plain = attribute.scale, (attribute.written or Written()).is_plain
     if attribute.values is not None:
-        return _Categories(attribute, schema, dialect)
-    _check_comparable(attribute)
-    if attribute.scale.dates:
-        return _Dates(attribute, schema, dialect)
-    return _Numbers(
-        attribute, schema, dialect, tree.splits.threshold[tree.splits.attribute == index]
-    )
-
-
-def _check_comparable(attribute: Attribute) -> None:
-    scale = attribute.scale
+        return _Categories(model, index, dialect)
+    if is_plain and not scale.date_order and not scale.is_in_seconds:
+        return (_Dates if scale.dates else _Numbers)(model, index, dialect)
     if scale.is_in_seconds:
         advice = "as a number, such as of minutes"
-    elif (attribute.written or Written()).is_plain and not scale.date_order:
-        return
     elif scale.dates:
         advice = "as dates or timestamps with no time zone, such as 2025-04-30 09:05:00"
     else:
@@ -59,11 +54,11 @@ class SqlColumn(ABC):
 
     is_missing: str
 
-    def __init__(self, attribute: Attribute, schema: Schema, dialect: Dialect) -> None:
-        self.attribute, self.schema = attribute, schema
-        self.written = attribute.written or Written()
+    def __init__(self, model: Model, index: int, dialect: Dialect) -> None:
+        self.attribute, self.schema = model.schema.attributes[index], model.schema
+        self.written = self.attribute.written or Written()
         self.dialect, self.literal = dialect, dialect.literal
-        self.name = dialect.identifier(attribute.name)
+        self.name = dialect.identifier(self.attribute.name)
         self.text = f"TRIM({dialect.as_text(self.name)})"
 
     def condition(self, allowed: Allowed, takes_missing: bool) -> str:
@@ -77,9 +72,13 @@ class SqlColumn(ABC):
     @abstractmethod
     def tests(self, allowed: Allowed) -> Iterator[str]: ...
 
-    @abstractmethod
     def misread_tests(self) -> Iterator[str]:
-        """These tests find a cell that the database would misread."""
+        """These tests find a cell that the database would misread, or that the column is absent."""
+        name = self.attribute.name
+        cells = [*(self.attribute.values or ()), *self.schema.missing, *self.written.missing]
+        cells += (text for text, _ in self.written.spellings)
+        could_be_a_cell = name.lower() in map(str.lower, cells) or re.match(r"\W*\d", name)
+        yield from self.dialect.absence_tests(name, bool(could_be_a_cell))
 
     def comment(self, say: Wording) -> str:
         return ""
@@ -89,103 +88,110 @@ class SqlColumn(ABC):
             text = f"REPLACE({text}, {self.literal(old)}, {self.literal(new)})"
         return text
 
-    def unless_marked(self, value: str) -> str:
-        """The value becomes NULL where the cell is one that meant missing in the table."""
-        if not self.written.missing:
+    def unless_marked(self, value: str, markers: Sequence[str]) -> str:
+        """The value becomes NULL where the cell is one of these markers."""
+        if not markers:
             return value
-        is_known = _among(self.text, map(self.literal, self.written.missing), is_negated=True)
-        return f"CASE WHEN {is_known} THEN {value} END"
+        cell, literals = self.dialect.exactly(self.text), list(map(self.literal, markers))
+        return f"CASE WHEN {_among(cell, literals, is_negated=True)} THEN {value} END"
 
 
 class _Categories(SqlColumn):
     """Categories are compared as text, which a column of any type can be cast to."""
 
-    def __init__(self, attribute: Attribute, schema: Schema, dialect: Dialect) -> None:
-        super().__init__(attribute, schema, dialect)
-        self._values = values = attribute.values or ()
-        booleans = _boolean_words([value for value in values if value != attribute.blank])
-        # The marker NA and the value Na are told apart only by their case.
-        markers = {marker.lower() for marker in schema.missing if marker not in values}
-        can_fold = markers.isdisjoint(map(str.lower, values))
-        self._ignores_case = can_fold and (schema.fold_case or booleans is not None)
-
-        text = self.text if attribute.blank is None else f"COALESCE({self.text}, '')"
-        self._cell = dialect.exactly(f"LOWER({text})" if self._ignores_case else text)
-        spellings = self._spellings(booleans)
-        self._keys = {self._key(text) for texts in spellings for text in texts}
+    def __init__(self, model: Model, index: int, dialect: Dialect) -> None:
+        super().__init__(model, index, dialect)
+        self._values, self._key = self.attribute.values or (), spelling_key(self.schema.fold_case)
+        spellings = self._spellings()
         self._literals = [self._quoted(texts) for texts in spellings]
+        missing = ["", *self.schema.missing, *self.written.missing]
+        loaded = dict.fromkeys(text for each in missing for text in (each, *_as_loaded(each)))
+        # NA may be a marker where Na is a value, so such words are found before case is ignored.
+        words = [
+            each for each in loaded if each.lower() != each.upper() and each not in self._values
+        ]
+        taken = set(words).union(*spellings)
+        self._markers = [self.literal(each) for each in loaded if each not in taken]
 
-        missing = ["", *schema.missing, *self.written.missing]
-        texts = [text for marker in missing for text in (marker, *_as_loaded(marker))]
-        self._markers = self._quoted([text for text in texts if self._key(text) not in self._keys])
-        self.is_missing = f"({self.name} IS NULL OR {_among(self._cell, self._markers)})"
+        text = self.text if self.attribute.blank is None else f"COALESCE({self.text}, '')"
+        self._folded = self.unless_marked(
+            f"LOWER({text})" if self.schema.fold_case else text, words
+        )
+        self._cell = dialect.exactly(self._folded)
+        self._known = [text for literals in self._literals for text in literals] + self._markers
+        self.is_missing = f"({self._cell} IS NULL OR {_among(self._cell, self._markers)})"
 
     def tests(self, allowed: Allowed) -> Iterator[str]:
         is_negated = UNSEEN in allowed
-        texts = [
-            text
-            for code, literals in enumerate(self._literals)
-            if (code in allowed) != is_negated
-            for text in literals
-        ]
+        codes = set(range(len(self._values))).difference(allowed) if is_negated else allowed
+        texts = [text for code in sorted(codes) for text in self._literals[int(code)]]
         yield _among(self._cell, texts + self._markers if is_negated else texts, is_negated)
 
     def misread_tests(self) -> Iterator[str]:
-        name = self.attribute.name
-        if self.dialect.name is None and self._key(name) not in self._keys:
-            # SQLite takes the name of a column that it lacks for a string.
-            yield f"{self.text} = {self.literal(name)}"
+        yield from super().misread_tests()
+        cell, is_new = self._folded, _among(self._cell, self._known, is_negated=True)
         if not any(math.isnan(plain_number(value)) for value in self._values):
             # A DECIMAL column writes 1 as 1.00, with any number of zeros.
-            known = [text for literals in self._literals for text in literals] + self._markers
-            yield f"{self.text} LIKE '%.__%' AND {_among(self._cell, known, is_negated=True)}"
+            yield f"{self.text} LIKE '%.__%' AND {is_new}"
+        # SQL cannot fold every spelling as `predict` does. A new cell is in doubt if it is made of
+        # the values' characters, with some in another form, or with odd spaces or a full stop.
+        texts = "".join([*self._values, *self.schema.missing])
+        usual = set(self._key(texts) + " .")
+        forms = texts + texts.upper() + texts.lower() + _DASHES_AND_FULL_WIDTH
+        others = {
+            each for each in forms if not each.isascii() and usual.issuperset(self._key(each))
+        }
+        others.update(normalize("NFD", self._key(texts)), _SPACES, "。")
+        is_unusual = f"{self.dialect.has_other_than(cell, usual)} OR {cell} LIKE '%.'"
+        yield f"{is_new} AND {self.dialect.has_only(cell, usual | others)} AND ({is_unusual})"
 
-    def _key(self, text: str) -> str:
-        return text.lower() if self._ignores_case else text
-
-    def _spellings(self, booleans: tuple[str, str] | None) -> list[list[str]]:
+    def _spellings(self) -> list[list[str]]:
         """A value is spelt as in the table, and as a database writes it after loading it."""
         blank = self.attribute.blank
+        booleans = _boolean_words([value for value in self._values if value != blank])
         spellings = {value: ["" if value == blank else value] for value in self._values}
         for text, value in self.written.spellings:
             spellings.get(value, []).append(text)
-        taken = {self._key(text) for texts in spellings.values() for text in texts}
+        taken = {text for texts in spellings.values() for text in texts}
         for value, texts in spellings.items():
-            loaded = _as_loaded(value)
+            loaded = [self._key(texts[0]), *_as_loaded(value)]
             if booleans and value != blank:
                 truth = booleans.index(value.lower())
-                loaded = [_BOOLEANS[0][truth], *_as_loaded(str(truth))]
+                loaded += [_BOOLEANS[0][truth], *_as_loaded(str(truth))]
             texts += [text for text in loaded if text not in taken]
             taken.update(loaded)
         return list(spellings.values())
 
     def _quoted(self, texts: list[str]) -> list[str]:
-        literals = [self.literal(self._key(text)) for text in texts]
-        for text in texts if self._ignores_case else ():
+        literals = [self.literal(text.lower() if self.schema.fold_case else text) for text in texts]
+        for text in texts if self.schema.fold_case else ():
             # Databases differ on the small form of letters such as É, so each is asked for its own.
             if any(letter.lower() != letter.upper() and not letter.isascii() for letter in text):
-                literals += [f"LOWER({self.literal(form)})" for form in (text, text.upper())]
+                forms = text, text.upper(), text.capitalize()
+                literals += [f"LOWER({self.literal(form)})" for form in forms]
         return list(dict.fromkeys(literals))
 
 
 class _Numbers(SqlColumn):
-    def __init__(
-        self, attribute: Attribute, schema: Schema, dialect: Dialect, thresholds: Floats
-    ) -> None:
-        super().__init__(attribute, schema, dialect)
-        self._replacements = to_plain(attribute, schema)
+    def __init__(self, model: Model, index: int, dialect: Dialect) -> None:
+        super().__init__(model, index, dialect)
+        self._replacements = to_plain(self.attribute, self.schema)
+        thresholds = model.splits.threshold[model.splits.attribute == index]
         # A model splits a column of booleans halfway between 0 and 1.
-        if schema.truths_are_numbers and np.allclose(thresholds, 0.5):
+        if self.schema.truths_are_numbers and np.allclose(thresholds, 0.5):
             self._plain_text = self.replaced(f"LOWER({self.text})", {"true": "1", "false": "0"})
         else:
             self._plain_text = self.replaced(self.text, self._replacements)
         # A number is not sent through text without need, because SQLite would round it.
         cell = self.name if self._plain_text == self.text else self._plain_text
-        self._number = self.unless_marked(dialect.as_number(cell))
-        for value in map(NOTATIONS[schema.decimal_mark or "point"].read, schema.missing):
+        self._number = self.unless_marked(dialect.cast(cell, "DOUBLE"), self.written.missing)
+        for value in map(NOTATIONS[self.schema.decimal_mark or "point"].read, self.schema.missing):
             if math.isfinite(value):
                 self._number = f"NULLIF({self._number}, {self.literal(value)})"
         self.is_missing = f"{self._number} IS NULL"
+        scale = self.attribute.scale
+        self._is_in_percent = (scale.unit.strip(), scale.percent) == ("%", "share")
+        self._compared = cache(self._comparison)
 
     def tests(self, allowed: Allowed) -> Iterator[str]:
         low, high = allowed
@@ -197,29 +203,26 @@ class _Numbers(SqlColumn):
             yield self._compared("<=", high)
 
     def misread_tests(self) -> Iterator[str]:
+        yield from super().misread_tests()
         # SQLite and MySQL would read any other text as 0, and the rest put NaN above every number.
-        text = self.unless_marked(self._plain_text)
+        text = self.unless_marked(self._plain_text, self.written.missing)
         yield f"{text} IN ('', '-') OR {self.dialect.has_other_than(text, '0123456789.eE+-')}"
         if "." in self._replacements:
             # A point that is not before three digits is a decimal point, and must not be dropped.
             yield f"{self.text} LIKE '%.%' AND {self.text} NOT LIKE '%.___%'"
-        if needs_its_unit(self.attribute):
+        if self._is_in_percent:
+            # Whether a bare 10 is 10% or 1000% depends on the other rows, which SQL cannot see.
+            yield f"REPLACE({self.text}, '%', '') = {self.text} AND ABS({self._number}) >= 2"
+        elif needs_its_unit(self.attribute):
             unit = self.literal(f"%{self.attribute.scale.unit.strip()}")
             yield f"{self.text} NOT LIKE {unit} AND {self._number} <> 0"
 
     def comment(self, say: Wording) -> str:
-        scale, replacements = self.attribute.scale, self._replacements
         if self.attribute.lowest is not None:
             return say("sql_lowest", name=self.name, lowest=self.literal(self.attribute.lowest))
-        if replacements.get("%"):
-            return say("sql_percent", name=self.name)
-        if not replacements:
-            return ""
-        point, grouping = ",." if self.schema.decimal == "comma" else ".,"
-        digits = f"1{grouping}234{point}5" if grouping in replacements else f"1234{point}5"
-        return say("sql_number", name=self.name, example=scale.prefix + digits + scale.unit)
+        return say("sql_percent", name=self.name) if self._is_in_percent else ""
 
-    def _compared(self, sign: str, threshold: float) -> str:
+    def _comparison(self, sign: str, threshold: float) -> str:
         """A database widens a float32 0.6 to 0.60000002, which must still count as 0.6."""
         test = f"{self._number} {sign} {self.literal(threshold)}"
         with np.errstate(over="ignore"):
@@ -237,9 +240,10 @@ class _Numbers(SqlColumn):
 class _Dates(SqlColumn):
     """Dates are compared as ISO text, which sorts as time does: SQLite has no type for them."""
 
-    def __init__(self, attribute: Attribute, schema: Schema, dialect: Dialect) -> None:
-        super().__init__(attribute, schema, dialect)
-        self._iso = self.unless_marked(self.replaced(self.text, {"/": "-", "T": " "}))
+    def __init__(self, model: Model, index: int, dialect: Dialect) -> None:
+        super().__init__(model, index, dialect)
+        iso = self.replaced(self.text, {"/": "-", "T": " "})
+        self._iso = self.unless_marked(iso, self.written.missing)
         self.is_missing = f"{self._iso} IS NULL"
 
     def tests(self, allowed: Allowed) -> Iterator[str]:
@@ -248,6 +252,7 @@ class _Dates(SqlColumn):
                 yield f"{self._iso} {sign} {self.literal(self._first_after(end))}"
 
     def misread_tests(self) -> Iterator[str]:
+        yield from super().misread_tests()
         yield f"{self._iso} NOT LIKE '____-__-__' AND {self._iso} NOT LIKE '____-__-__ __:__%'"
         yield self.dialect.has_other_than(f"SUBSTR({self._iso}, 11)", "0123456789 :.")
 
@@ -265,11 +270,12 @@ class _Dates(SqlColumn):
         return f"{moment.date()} {moment.time().isoformat().rstrip('0:.')}".strip()
 
 
-def _among(cell: str, literals: Iterable[str], is_negated: bool = False) -> str:
-    first, *others = literals
-    if not others:
-        return f"{cell} {'<>' if is_negated else '='} {first}"
-    return f"{cell} {'NOT IN' if is_negated else 'IN'} ({', '.join([first, *others])})"
+def _among(cell: str, literals: Sequence[str], is_negated: bool = False) -> str:
+    if not literals:
+        return f"{cell} IS NOT NULL" if is_negated else "1 = 0"
+    if len(literals) == 1:
+        return f"{cell} {'<>' if is_negated else '='} {literals[0]}"
+    return f"{cell} {'NOT IN' if is_negated else 'IN'} ({', '.join(literals)})"
 
 
 def _as_loaded(text: str) -> list[str]:

@@ -1,6 +1,8 @@
 """A Dialect writes the pieces of SQL that differ between databases."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from sqlglot import exp
 
@@ -10,8 +12,7 @@ _EXACT_DIGITS = 15
 _LOWEST_BUT_ONE = -(2**63 - 1)
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(NamedTuple):
     name: str | None
     """Without a name, the SQL suits DuckDB, SQLite and PostgreSQL, but not MySQL or Spark."""
 
@@ -32,20 +33,36 @@ class Dialect:
     def as_text(self, cell: str) -> str:
         if self.name == "mysql":
             return f"CAST({cell} AS CHAR CHARACTER SET utf8mb4)"
-        return self._cast(cell, "TEXT")
-
-    def as_number(self, cell: str) -> str:
-        return self._cast(cell, "DOUBLE")
+        return self.cast(cell, "TEXT")
 
     def exactly(self, text: str) -> str:
         """MySQL takes e, E and é for one letter unless it compares bytes."""
         return f"CAST({text} AS BINARY)" if self.name == "mysql" else text
 
-    def has_other_than(self, text: str, characters: str) -> str:
-        """The test holds if the text has a character besides these. A hyphen must be last."""
+    def has_other_than(self, text: str, characters: Iterable[str]) -> str:
+        """The test holds if the text has a character besides these."""
+        listed = "".join(sorted(set(characters)))
         if self.name in ("mysql", "spark"):
-            return f"{text} RLIKE '[^{characters}]'"
-        return f"TRIM({text}, '{characters}') <> ''"
+            return f"{text} RLIKE {self.literal(f'[^{re.escape(listed)}]')}"
+        return f"TRIM({text}, {self.literal(listed)}) <> ''"
+
+    def has_only(self, text: str, characters: Iterable[str]) -> str:
+        """The test holds if the text has only these characters, and controls such as a tab."""
+        listed = "".join(sorted(set(characters)))
+        if self.name in ("mysql", "spark"):
+            controls = r"\x00-\x1f"
+            return f"{text} NOT RLIKE {self.literal(f'[^{controls}{re.escape(listed)}]')}"
+        return f"TRIM({text}, {self.literal(listed)}) < '!'"
+
+    def absence_tests(self, name: str, could_be_a_cell: bool) -> list[str]:
+        """With no dialect, SQLite takes the quoted name of a column that it lacks for a string."""
+        if self.name is not None:
+            return []
+        if not could_be_a_cell or "/*" in name or "*/" in name:
+            return [f"{self.as_text(self.identifier(name))} = {self.literal(name)}"]
+        # Comments nest in DuckDB and PostgreSQL, so only SQLite reads the name in backticks.
+        strict = Dialect("sqlite").identifier(name)
+        return [f"1 = 0 /* For SQLite: /* */ OR {strict} <> {strict} -- */\n     "]
 
     def failing_if(self, tests: list[str]) -> str:
         """The result stops the query where one of these holds, and is otherwise not true."""
@@ -55,5 +72,5 @@ class Dialect:
         # An overflow is the one error that an expression can raise in all the others.
         return f"ABS({_LOWEST_BUT_ONE} - CASE\n{cases}  END) = 0"
 
-    def _cast(self, cell: str, kind: str) -> str:
+    def cast(self, cell: str, kind: str) -> str:
         return exp.cast(exp.Var(this=cell), kind).sql(self.name or "postgres")

@@ -1,18 +1,19 @@
 """A tree is written as one CASE expression over its table's own columns."""
 
 from dataclasses import replace
+from functools import cache
 from typing import cast
 
 import numpy as np
 
-from treeviz.analyse.rules import CodedRule, coded_rules, decoded, heaviest_first
+from treeviz.analyse.rules import coded_rules, decoded, heaviest_first
 from treeviz.analyse.score import positive_class
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Floats
 from treeviz.base.text import visible
 from treeviz.options.commands import RulesOptions
 from treeviz.options.drawing import WordOptions
-from treeviz.output.sql.columns import SqlColumn, sql_column
+from treeviz.output.sql.columns import sql_column
 from treeviz.output.sql.dialect import Dialect
 from treeviz.tree.entries import Entries
 from treeviz.tree.predict import Prediction
@@ -49,16 +50,18 @@ def to_sql(tree: Tree, options: WordOptions) -> str:
         say("sql_check") if misread_tests else "",
         *(column.comment(say) for column in columns.values()),
     ]
+    names = [say.class_names.get(name, name) for name in tree.answer_classes]
+    classes = names if returns == "answer" else []
+    test_of = cache(lambda at, allowed, missing: columns[at].condition(allowed, missing))
+    result_of = cache(lambda output: dialect.literal(decoded(classes, output)))
     lines = [f"-- {visible(comment)}" for comment in comments if comment]
     lines.append("CASE")
     if misread_tests:
         lines.append(f"  WHEN {dialect.failing_if(misread_tests)} THEN NULL")
     for rule in rules:
-        result = rule.rank if returns == "leaf" else outputs.item(rule.answer)
-        if returns == "answer":
-            result = _answer(decoded(tree.answer_classes, result), say)
-        literal = str(result) if returns == "leaf" else dialect.literal(result)
-        lines.append(f"  WHEN {_reaches(rule, columns)} THEN {literal}")
+        tests = [test_of(at, each, at in rule.takes_missing) for at, each in rule.tests.items()]
+        result = str(rule.rank) if returns == "leaf" else result_of(outputs.item(rule.answer))
+        lines.append(f"  WHEN {' AND '.join(tests) or '1 = 1'} THEN {result}")
     return "\n".join([*lines, "END\n"])
 
 
@@ -76,17 +79,3 @@ def _probabilities(tree: Tree, positive: str) -> Floats:
     nodes = np.arange(len(tree.stored))
     prediction = Prediction(tree, Entries(nodes, nodes, np.ones(len(nodes))), np.zeros_like(nodes))
     return prediction.shares[:, tree.schema.classes.index(positive)]
-
-
-def _reaches(rule: CodedRule, columns: dict[int, SqlColumn]) -> str:
-    """This test holds for the rows that the rule covers."""
-    tests = (
-        columns[index].condition(allowed, index in rule.takes_missing)
-        for index, allowed in rule.tests.items()
-    )
-    return " AND ".join(tests) or "1 = 1"
-
-
-def _answer(prediction: str | float, say: Wording) -> str | float:
-    is_class = isinstance(prediction, str)
-    return say.class_names.get(str(prediction), prediction) if is_class else prediction
