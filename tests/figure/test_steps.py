@@ -9,7 +9,7 @@ import treeviz
 from tests.support.paths import SAMPLES, TENNIS, TRAIN, VALIDATION, WATERMELON
 from tests.support.svg import Sheet
 from treeviz.figure.scene.marks import texts_in
-from treeviz.figure.steps import frames as steps
+from treeviz.figure.steps.slides import Slides
 from treeviz.figure.tree_subject import TreeSubject
 from treeviz.options.drawing import DrawOptions
 from treeviz.options.resolving import resolve
@@ -129,11 +129,11 @@ def test_a_newly_cut_leaf_is_no_larger_for_charts():
 
 def test_a_frame_keeps_its_caption_picture_and_node_apart():
     subject = TreeSubject(treeviz.build(TENNIS), resolve(DrawOptions, {}))
-    frames = steps.frames_of(subject).frames
+    frames = Slides(subject).frames
     splits = [frame.node and frame.node.split for frame in frames]
     assert splits == ["Outlook", "Outlook", "Humidity", "Humidity", "Wind", "Wind", None]
     for frame in frames:
-        assert frame.caption.statement not in [text.text for text in texts_in(frame.picture.marks)]
+        assert frame.statement not in [text.text for text in texts_in(frame.picture.marks)]
 
 
 @pytest.mark.parametrize(

@@ -1,24 +1,19 @@
 """The frames of `--steps` become the pages of one PDF, a deck, or a numbered picture each."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from treeviz.base.errors import TreevizError, missing_extra
 from treeviz.base.files import FilePath, expanded, is_stream
 from treeviz.base.notes import note
-from treeviz.figure.steps.frames import Frame, captioned, frames_of
+from treeviz.figure.steps.slides import Slides
 from treeviz.figure.subject import Subject
-from treeviz.figure.themes import Theme
 from treeviz.output.figure_formats import folding_advice
 from treeviz.output.files import Output, SideFile
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
-from treeviz.output.plain import document_text
-from treeviz.report.speaker_notes import speaker_notes
-from treeviz.tree.tree import Node
 
 _IN_ONE_FILE = ("pdf", "pptx")
 
@@ -47,40 +42,31 @@ def frame_outputs(subject: Subject[Any], formats: Mapping[FilePath, str]) -> dic
         raise TreevizError("--rows is for an .html page.")
     if "pptx" in formats.values() and options["page"] not in (None, "slide"):
         raise TreevizError("a deck is 16:9, so its only --page is slide.")
-    frames, figure, theme = frames_of(subject)
-    if figure.is_folded:
+    slides = Slides(subject)
+    if slides.figure.is_folded:
         note(folding_advice(subject).replace(", --node N or -o tree.html", " or --node N"))
-    drawings = [to_dot(captioned(frame, theme)) for frame in frames]
-    title = subject.name_of(figure)
-    digits = max(len(str(len(drawings))), 2)
+    drawings = [to_dot(slides.whole(frame)) for frame in slides.frames]
+    title, digits = subject.name_of(slides.figure), max(len(str(len(drawings))), 2)
     outputs: dict[FilePath, Output] = {}
     for path, name in formats.items():
-        if name == "pdf":
-            outputs[path] = Picture(drawings, name, title)
-            continue
-        if name == "pptx":
-            outputs[path] = _deck(frames, subject, theme, title)
+        if name in _IN_ONE_FILE:
+            outputs[path] = (
+                Picture(drawings, name, title) if name == "pdf" else _deck(slides, title)
+            )
             continue
         for number, drawing in enumerate(drawings, start=1):
             file = Path(path).with_stem(f"{Path(path).stem}-{number:0{digits}}")
-            outputs[file] = SideFile(
-                Picture([drawing], name, title, options["dpi"]), name, file.name
-            )
+            picture = Picture([drawing], name, title, options["dpi"])
+            outputs[file] = SideFile(picture, name, file.name)
     return outputs
 
 
-def _deck(frames: Sequence[Frame], subject: Subject[Any], theme: Theme, title: str) -> Output:
+def _deck(slides: Slides, title: str) -> Output:
     try:
-        from treeviz.output.powerpoint import Deck, Slide
+        from treeviz.output.powerpoint import Deck
     except ImportError:
         raise missing_extra("a .pptx deck", "python-pptx") from None
-
-    @cache
-    def notes(node: Node | None) -> str:
-        return document_text(speaker_notes(node, subject.options)).strip() if node else ""
-
-    slides = [Slide(*each.caption, to_dot(each.picture), notes(each.node)) for each in frames]
-    return Deck(slides, theme, title)
+    return Deck(slides, title)
 
 
 def frame_paths(formats: Mapping[FilePath, str]) -> Iterator[Path]:

@@ -1,8 +1,7 @@
 """The frames of `--steps` are written as a PowerPoint deck."""
 
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cache
 from hashlib import sha256
 from io import BytesIO
 from typing import Any, NamedTuple
@@ -15,9 +14,9 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 from pptx.util import Pt
 
-from treeviz.figure.steps.frames import SLIDE_SIZE
+from treeviz.figure.steps.slides import DETAIL_SIZE, MARGIN, SLIDE_SIZE, STATEMENT_SIZE, Slides
 from treeviz.figure.themes import Theme
-from treeviz.output.graph.dot import DotGraph
+from treeviz.output.graph.dot import DotGraph, to_dot
 from treeviz.output.office import (
     EAST_ASIAN_FONT,
     LATIN_FONT,
@@ -26,12 +25,13 @@ from treeviz.output.office import (
     safe_width,
     sharp_png,
 )
+from treeviz.output.plain import document_text
+from treeviz.report.speaker_notes import speaker_notes
+from treeviz.tree.tree import Node
 
 _PROPERTIES = "docProps/core.xml"
 # These lengths are in points.
-_MARGIN = 14
-_TEXT_WIDTH = SLIDE_SIZE[0] - 2 * _MARGIN
-_TITLE_SIZE, _DETAIL_SIZE = 24, 14
+_TEXT_WIDTH = SLIDE_SIZE[0] - 2 * MARGIN
 _TITLE_HEIGHT, _DETAIL_HEIGHT = 40, 36
 _STYLE = f"""<a:lvl1pPr {nsdecls("a")} marL="0" indent="0" algn="l">
 <a:spcBef><a:spcPts val="0"/></a:spcBef><a:buNone/><a:defRPr sz="{{size}}00" b="{{is_bold:d}}">
@@ -40,18 +40,31 @@ _STYLE = f"""<a:lvl1pPr {nsdecls("a")} marL="0" indent="0" algn="l">
 </a:defRPr></a:lvl1pPr>"""
 
 
-class Slide(NamedTuple):
+class _Slide(NamedTuple):
     title: str
     detail: str
     drawing: DotGraph
     notes: str
 
 
-@dataclass(frozen=True)
 class Deck:
-    slides: Sequence[Slide]
-    theme: Theme
-    title: str
+    def __init__(self, slides: Slides, title: str) -> None:
+        @cache
+        def notes(node: Node | None) -> str:
+            return (
+                document_text(speaker_notes(node, slides.subject.options)).strip() if node else ""
+            )
+
+        self.theme, self.title = slides.subject.theme, title
+        self.slides = [
+            _Slide(
+                each.statement,
+                slides.detail(each),
+                to_dot(slides.under_caption(each)),
+                notes(each.node),
+            )
+            for each in slides.frames
+        ]
 
     def content(self) -> bytes:
         deck = _empty_deck(self.theme)
@@ -93,7 +106,7 @@ def _empty_deck(theme: Theme) -> Any:
             footer.element.getparent().remove(footer.element)
         _place(title, 0, _TITLE_HEIGHT, MSO_ANCHOR.BOTTOM)
         _place(detail, _TITLE_HEIGHT, _DETAIL_HEIGHT, MSO_ANCHOR.TOP)
-    for name, size in (("title", _TITLE_SIZE), ("body", _DETAIL_SIZE)):
+    for name, size in (("title", STATEMENT_SIZE), ("body", DETAIL_SIZE)):
         style = master.element.find(f".//{qn(f'p:{name}Style')}")
         level = _STYLE.format(size=size, is_bold=name == "title", ink=theme.ink[1:])
         style.replace(style[0], parse_xml(level))
@@ -101,17 +114,17 @@ def _empty_deck(theme: Theme) -> Any:
 
 
 def _place(shape: Any, top: int, height: int, anchor: MSO_ANCHOR) -> None:
-    shape.left, shape.top, shape.width, shape.height = map(Pt, (_MARGIN, top, _TEXT_WIDTH, height))
+    shape.left, shape.top, shape.width, shape.height = map(Pt, (MARGIN, top, _TEXT_WIDTH, height))
     frame = shape.text_frame
     frame.margin_left = frame.margin_top = frame.margin_right = frame.margin_bottom = 0
     frame.vertical_anchor = anchor
 
 
-def _add_slide(deck: Any, slide: Slide) -> None:
+def _add_slide(deck: Any, slide: _Slide) -> None:
     page = deck.slides.add_slide(deck.slide_layouts[0])
     title, detail = page.placeholders
-    _write(title, slide.title, _TITLE_SIZE, _TEXT_WIDTH)
-    _write(detail, slide.detail, _DETAIL_SIZE, 2 * _TEXT_WIDTH)
+    _write(title, slide.title, STATEMENT_SIZE, _TEXT_WIDTH)
+    _write(detail, slide.detail, DETAIL_SIZE, 2 * _TEXT_WIDTH)
     width, height = slide.drawing.width, slide.drawing.height
     box = map(Pt, (0, SLIDE_SIZE[1] - height, width, height))
     picture = page.shapes.add_picture(sharp_png(slide.drawing), *box)

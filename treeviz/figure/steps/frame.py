@@ -1,17 +1,29 @@
-"""A slide has a fixed size, so its marks are shrunk, cut short or faded to suit it."""
+"""A frame has a fixed size, so its marks are shrunk or cut short to suit it."""
 
-from treeviz.figure.scene.marks import Align, Box, Group, Mark, Text, flattened
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from treeviz.figure.scene.marks import Align, Box, Group, Mark, Point, Text, flattened
 from treeviz.figure.scene.text import Style
-from treeviz.figure.themes import blend
+from treeviz.tree.tree import Node
 
 SMALLEST_TEXT = 12
-_FADED_OPACITY = 0.4
+
+
+class Frame(NamedTuple):
+    statement: str
+    details: Sequence[str]
+    """The caption is the statement, over a sentence for each detail that is not empty."""
+    picture: Group
+    node: Node | None = None
+    """The frame asks or answers at this node, or cuts it. One about the whole tree has none."""
 
 
 def one_line(
-    text: str, style: Style, width: float, align: Align = "left", least: float = SMALLEST_TEXT
+    text: str, style: Style, size: Point, align: Align = "center", least: float = SMALLEST_TEXT
 ) -> Group:
-    """Set text within a width: smaller, down to the `least` size, and then cut short."""
+    """Set text in a box: smaller, down to the `least` size, and then cut short."""
+    width, height = size
     if style.width(text) > width:
         fitting = style.size * (width - 1.01) / (style.width(text) - 1)
         style = style._replace(size=max(fitting, min(least, style.size)))
@@ -20,7 +32,9 @@ def one_line(
         ends = range(min(len(text), int(width)), 0, -1)
         starts = (text[:end].rstrip("0123456789., ") + "…" for end in ends)
         text = next((start for start in starts if style.width(start) <= width), "")
-    return style.cell(text, width, align)
+    return Group(
+        width, height, (style.cell(text, width, align).at(0, (height - style.height) / 2),)
+    )
 
 
 def scaled(group: Group, scale: float) -> Group:
@@ -37,16 +51,3 @@ def scaled(group: Group, scale: float) -> Group:
             points = tuple((x * scale, y * scale) for x, y in mark.points)
             marks.append(mark._replace(points=points, stroke=stroke))
     return Group(group.width * scale, group.height * scale, tuple(marks))
-
-
-def faded(group: Group, paper: str) -> Group:
-    """Blend a group's colours with the paper, to show that it is being cut."""
-    marks: list[Mark] = []
-    for mark in flattened(group.marks):
-        if isinstance(mark, Text):
-            marks.append(mark._replace(colour=blend(mark.colour, paper, _FADED_OPACITY)))
-        else:
-            fill, stroke = mark.fill and blend(mark.fill, paper, _FADED_OPACITY), mark.stroke
-            stroke = stroke and stroke._replace(colour=blend(stroke.colour, paper, _FADED_OPACITY))
-            marks.append(mark._replace(fill=fill, stroke=stroke))
-    return group._replace(marks=tuple(marks))
