@@ -1,13 +1,11 @@
 """`diff` compares two trees or tables."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Unpack
 
 from treeviz.analyse.diff.diff import Diff
-from treeviz.analyse.diff.settings import options_like
-from treeviz.analyse.diff.vocabulary import in_same_terms
 from treeviz.api.trees import (
     Source,
     grown,
@@ -21,7 +19,7 @@ from treeviz.api.trees import (
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import STANDARD_STREAM, File, is_path
 from treeviz.base.text import visible
-from treeviz.learn.algorithms import check_combination
+from treeviz.learn.algorithms import ALGORITHMS, check_combination
 from treeviz.learn.learner import learn
 from treeviz.options.commands import BuildOptions
 from treeviz.options.learning import LearnOptions
@@ -46,7 +44,8 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
     reading = resolve(BuildOptions, only(ReadOptions, options))
     sides: list[Any] = [read_source(source) for source in (old, new)]
     if any(isinstance(side, File) and is_tree_text(side) for side in sides):
-        return Diff(*in_same_terms(*_with_and_without(sides, resolved)), _names(old, new))
+        before, after = _with_and_without(sides, resolved)
+        return Diff(before, after, _names(old, new))
     before, after = (open_source(side, reading) for side in sides)
     if resolved["imitate"]:
         from treeviz.api.imitation import imitation
@@ -76,7 +75,7 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
 
         check_combination(resolved)
         before, after = (grown(table, resolved) for table in read_alike(before, after, resolved))
-    return Diff(*in_same_terms(before, after), _names(old, new))
+    return Diff(before, after, _names(old, new))
 
 
 def _with_and_without(sides: list[Any], options: BuildOptions) -> list[Tree]:
@@ -102,7 +101,7 @@ def _grown_like(tree: Tree, sheet: Sheet, given: Mapping[str, Any]) -> Tree:
             "in the same way. Fit a model on it too and compare the two, or choose an --algorithm."
         )
     table = read_like_tree(sheet, tree.schema, resolve(BuildOptions, given))
-    options = resolve(BuildOptions, options_like(tree, table.schema.names, given))
+    options = resolve(BuildOptions, _options_like(tree, table.schema.names, given))
     was_validated = tree.growth.prune in ("pre", "post")
     if not (was_validated and options["prune"] in ("pre", "post")) or "validation" in given:
         check_combination(options)
@@ -123,3 +122,25 @@ def _names(old: Source, new: Source) -> tuple[str, str] | None:
     was, now = Path(old), Path(new)
     parts = next((n for n in range(1, len(now.parts) + 1) if was.parts[-n:] != now.parts[-n:]), 1)
     return visible("/".join(was.parts[-parts:])), visible("/".join(now.parts[-parts:]))
+
+
+def _options_like(
+    tree: Tree, attributes: Collection[str], given: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Fill in the given options from a tree's own, to grow a table of these attributes."""
+    growth = tree.growth
+    kept: dict[str, Any] = dict(only(LearnOptions, asdict(growth)))
+    by_class = dict(zip(tree.schema.classes, growth.class_weight, strict=False))
+    kept["class_weight"] = "balanced" if growth.is_balanced else by_class or None
+    kept["criterion"] = None if growth.criterion == "variance" else growth.criterion
+    kept["prune"] = growth.prune or "none"
+    kept["prefer"] = [name for name in growth.prefer if name in attributes]
+    kept["root"] = growth.root if growth.root in attributes else None
+    if "algorithm" in given:
+        kept |= dict.fromkeys(ALGORITHMS[growth.algorithm])
+    chosen = resolve(LearnOptions, only(LearnOptions, kept | dict(given)))
+    if (chosen["prune"] or ALGORITHMS[chosen["algorithm"]]["prune"]) != growth.prune:
+        kept["alpha"] = kept["confidence"] = None
+    if "folds" in given or "seed" in given:
+        kept["alpha"] = None
+    return kept | dict(given)

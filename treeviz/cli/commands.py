@@ -100,7 +100,7 @@ def diff(
     **given: Unpack[takes.DiffOptions],
 ) -> Result:
     """Show what changed between two trees, why, and for whom."""
-    from treeviz.output.diff_json import diff_json
+    from treeviz.output.results_json import diff_json
     from treeviz.report.diff_report import diff_report
 
     options = resolve(takes.DiffOptions, given)
@@ -141,7 +141,7 @@ def grade(
     **options: Unpack[takes.GradeOptions],
 ) -> Result:
     """Mark trees that were written by hand. Exit with 1 unless all are right."""
-    from treeviz.output.grades_json import grades_json
+    from treeviz.output.results_json import grades_json
     from treeviz.report.marks import grades_report
     from treeviz.wording.wording import Wording
 

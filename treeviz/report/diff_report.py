@@ -1,19 +1,20 @@
 """A diff's report gives the changed decisions, whom they affect, and then the other changes."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
 from treeviz.analyse.diff.alignment import ChangeKind
-from treeviz.analyse.diff.diff import Change, Diff
-from treeviz.analyse.diff.samples import Flips
-from treeviz.base.segments import Ints, groups_of
+from treeviz.analyse.diff.diff import Diff
+from treeviz.analyse.diff.rules import Turn
+from treeviz.analyse.diff.samples import Outcomes
+from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.diff.changes import (
     ARROW,
     ChangeWriter,
-    is_weighted,
+    ids_text,
     settings,
-    share_an_impurity,
     side_names,
     turn_text,
     verdict,
@@ -22,183 +23,165 @@ from treeviz.options.drawing import ViewOptions
 from treeviz.report.document import Block, Grid, Heading, Paragraph, Tone
 from treeviz.report.trace import report_writer
 from treeviz.tree.records import NONE
-from treeviz.tree.tree import Node
 from treeviz.wording.method import kept_phrase
 from treeviz.wording.wording import Wording, distance_text
 
+LISTED_RULES = 8
 _DECISIONS = 8
 _NUMBERS = 3
-_RULES = 8
 _FLIP_GROUPS = 6
 _ID_LENGTH = 160
-_TONES: dict[ChangeKind, Tone] = {
-    ChangeKind.REMOVED: "removed",
-    ChangeKind.PRUNED: "removed",
-    ChangeKind.ADDED: "added",
-    ChangeKind.GROWN: "added",
+_TONES: dict[str, Tone] = {
+    "removed": "removed",
+    "pruned": "removed",
+    "added": "added",
+    "grown": "added",
 }
 
 
 def diff_report(diff: Diff, options: ViewOptions) -> Iterator[Block]:
-    writer = _writer(diff, options)
-    say = writer.say
+    cards = report_writer(diff.new.root, options, options["top"], _ID_LENGTH, diff.old)
+    say = cards.say
     yield Heading(f"{side_names(diff, say)}: {verdict(diff, say)}", level=1)
     yield from map(Paragraph.of, settings(diff, say))
     if not diff.counts:
         return
-    changed = diff.heaviest(np.flatnonzero(diff.kinds != NONE))
-    is_numbers = diff.kinds[changed] == ChangeKind.NUMBERS.code
-    decisions, most = changed[~is_numbers], options["cards"] or _DECISIONS
-    for pair in diff.alignment.in_preorder(decisions[:most]).tolist():
-        yield from _change(Change(diff, pair), writer)
-    if len(decisions) > most:
-        yield Heading(say("more_changes", n=len(decisions) - most))
-    yield from consequences(diff, options)
-    if is_numbers.any():
-        yield from _new_numbers(diff, changed[is_numbers], options["cards"] or _NUMBERS, writer)
+    pairs, most = diff.heaviest(diff.alignment.pairs.kind != NONE), options["cards"] or _DECISIONS
+    for change in diff.changes_at(pairs[:most]):
+        yield from _changed_decision(ChangeWriter(change, cards))
+    if len(pairs) > most:
+        yield Heading(say("more_changes", n=len(pairs) - most))
 
+    heading, *unchecked = flip_summary(diff, diff.flipped[0], say)
+    yield Heading(heading)
+    yield from map(Paragraph.of, (*_flip_lines(diff, cards), *unchecked))
+    heading, *rules = rule_lines(diff, say, options["cards"] or LISTED_RULES)
+    yield Heading(heading)
+    yield from map(Paragraph.of, rules)
 
-def consequences(diff: Diff, options: ViewOptions) -> Iterator[Block]:
-    """Tell which samples' predictions changed, and by which rules the trees disagree."""
-    yield from flip_blocks(diff, diff.flipped[0], options)
-    yield from rule_blocks(diff, _writer(diff, options).say, options["cards"] or _RULES)
-
-
-def _writer(diff: Diff, options: ViewOptions) -> ChangeWriter:
-    return ChangeWriter(report_writer(diff.new.root, options, options["top"], _ID_LENGTH, diff.old))
-
-
-def _new_numbers(diff: Diff, pairs: Ints, most: int, writer: ChangeWriter) -> Iterator[Block]:
-    """Give a line each to a few nodes that decide as before, first those whose samples moved."""
-    say = writer.say
-    yield Heading(say("only_numbers", n=len(pairs)))
-    listed = pairs[np.argsort(~diff.movements.has_movers[pairs], kind="stable")[:most]]
-    for pair in diff.alignment.in_preorder(listed).tolist():
-        change = Change(diff, pair)
-        old, new = change.old, change.node
-        assert old is not None
-        facts = [_numbers(change, old, new, writer)]
-        score = " / ".join(writer.headings(old, new))
-        rows = writer.rows(old, new, writer.cards.top or 0)[0] if new.split else []
-        # A loser's score is news only where the node's own numbers are the same.
-        rows = [row for row in rows if row.wins or ARROW not in facts[0]]
-        scores = (
-            say("score_of", score=score, name=row.name, values=" / ".join(row.values))
-            for row in rows
-        )
-        facts += [text for text in scores if ARROW in text]
-        yield Paragraph.of(f"{say.path(change.path)} (#{new.number}): {'; '.join(facts)}")
-        dispute = writer.cards.dispute(new)
-        for line in filter(None, [dispute and f"! {dispute}", *writer.causes(change)]):
-            yield Paragraph((line,), "item")
+    pairs, most = diff.heaviest(diff.kinds == ChangeKind.NUMBERS.code), options["cards"] or _NUMBERS
+    if len(pairs):
+        yield Heading(say("only_numbers", n=len(pairs)))
+    with_movers_first = pairs[np.argsort(~np.isin(pairs, diff.movers.pair), kind="stable")]
+    for change in diff.changes_at(with_movers_first[:most]):
+        yield from _new_numbers(ChangeWriter(change, cards))
     if len(pairs) > most:
         yield Paragraph.of(say("more_changes", n=len(pairs) - most))
 
 
-def _change(change: Change, writer: ChangeWriter) -> Iterator[Block]:
-    say, old, new = writer.say, change.old, change.new
+def _changed_decision(writer: ChangeWriter) -> Iterator[Block]:
+    say, change, (old, new) = writer.say, writer.change, writer.nodes
     where = say("change_at", kind=say(f"kind_{change.kind}"), path=say.path(change.path))
-    number = f"#{change.node.number}"
-    number = number if new else say("was_number", number=number)
-    heading = f"{where} ({number}): {writer.decision(change)}"
-    yield Heading(heading, tone=_TONES.get(change.kind, "changed"))
-    if old is None or new is None:
-        node = change.node
-        facts = say.counts(node) or say.sample_count(node.n_samples)
-        yield Paragraph.of(say.reason(node) if node.is_empty else facts)
-    elif not (old.is_empty and new.is_empty):
-        yield Paragraph.of(_numbers(change, old, new, writer))
-    if old and new and (old.split or new.split):
-        rows = writer.rows(old, new, writer.cards.top or 0)[0]
-        own = kept_phrase(new) if new.is_kept else "chosen"
-        if rows:
-            yield Grid(
-                (say("candidate"), *writer.headings(old, new), ""),
-                [(row.name, *row.values, say(own) if row.wins else row.mark) for row in rows],
-            )
-    if new and (dispute := writer.cards.dispute(new)):
+    number = f"#{new.number}" if change.new else say("was_number", number=f"#{old.number}")
+    yield Heading(
+        f"{where} ({number}): {writer.decision()}", tone=_TONES.get(change.kind, "changed")
+    )
+    if old is new:
+        facts = say.counts(new) or say.sample_count(new.n_samples)
+        yield Paragraph.of(say.reason(new) if new.is_empty else facts)
+    elif writer.has_numbers:
+        yield Paragraph.of(_numbers(writer))
+    if (
+        old is not new
+        and (old.split or new.split)
+        and (rows := writer.rows(writer.cards.top or 0)[0])
+    ):
+        own = say(kept_phrase(new) if new.is_kept else "chosen")
+        yield Grid(
+            (say("candidate"), *writer.headings(), ""),
+            [(row.name, *row.values, own if row.wins else row.mark) for row in rows],
+        )
+    if change.new and (dispute := writer.cards.dispute(new)):
         yield Paragraph.of(f"! {dispute}")
-    yield from map(Paragraph.of, (*writer.close_call(change), *writer.causes(change)))
-    leaf = old if change.kind == ChangeKind.GROWN else new
-    if leaf and change.kind in (ChangeKind.GROWN, ChangeKind.PRUNED, ChangeKind.LABEL):
-        phrase = "was_leaf" if leaf is old else "leaf_because"
+    yield from map(Paragraph.of, (*writer.close_call(), *writer.causes()))
+    if change.kind in (ChangeKind.GROWN, ChangeKind.PRUNED, ChangeKind.LABEL):
+        phrase, leaf = ("was_leaf", old) if new.split else ("leaf_because", new)
         yield Paragraph.of(say(phrase, label=say.answer(leaf), reason=say.reason(leaf)))
 
 
-def _numbers(change: Change, old: Node, new: Node, writer: ChangeWriter) -> str:
-    say = writer.say
-    name = say.impurity_name(new.tree) if share_an_impurity(old.tree, new.tree) else say("entropy")
-    facts = [f"{name} {writer.impurity(old, new)}"]
+def _new_numbers(writer: ChangeWriter) -> Iterator[Block]:
+    say, new, facts = writer.say, writer.new, [_numbers(writer)]
+    for row in writer.rows(writer.cards.top or 0)[0] if new.split else []:
+        score, values = " / ".join(writer.headings()), " / ".join(row.values)
+        # A loser's score is news only where the node's own numbers are the same.
+        if ARROW in row.name + values and (row.wins or ARROW not in facts[0]):
+            facts.append(say("score_of", score=score, name=row.name, values=values))
+    yield Paragraph.of(f"{say.path(new.path)} (#{new.number}): {'; '.join(facts)}")
+    dispute = writer.cards.dispute(new)
+    for line in filter(None, [dispute and f"! {dispute}", *writer.causes()]):
+        yield Paragraph((line,), "item")
+
+
+def _numbers(writer: ChangeWriter) -> str:
+    say, new, change = writer.say, writer.new, writer.change
+    name = say.impurity_name(new.tree) if change.diff.shares_an_impurity else say("entropy")
+    facts = [f"{name} {writer.impurity()}"]
     if new.mean is None:
-        facts.append(", ".join(writer.counts(change.diff, old, new).values()))
+        facts.append(", ".join(writer.counts().values()))
     elif change.kind != ChangeKind.MEAN:
-        facts.insert(0, f"{say('card_mean')} {writer.mean(old, new)}")
-    if new.mean is not None or is_weighted(old, new):
-        facts.append(f"{say('samples')} {writer.samples(old, new)}")
+        facts.insert(0, f"{say('card_mean')} {writer.mean()}")
+    if new.mean is not None or writer.is_weighted:
+        facts.append(f"{say('samples')} {writer.samples()}")
     return "; ".join(facts)
 
 
-def flip_blocks(diff: Diff, flips: Flips, options: ViewOptions) -> Iterator[Block]:
-    writer = _writer(diff, options)
-    say, named = writer.say, diff.vocabulary.prediction
-    yield Heading(flip_count(diff, flips, say))
-    if diff.disagreement.is_estimated and diff.unchecked:
-        return
+def flip_summary(diff: Diff, flips: Outcomes, say: Wording) -> list[str]:
+    """Count the samples that flip and then, if there are any, those that were not checked."""
+    if diff.unchecked and diff.disagreement.is_estimated:
+        return [say("flips_unknown")]
+    count = round(flips.n_samples.sum())
+    if diff.new.schema.classes:
+        heading = say("flips" if count else "no_flips", n=count)
+    else:
+        average = (
+            float(np.average(abs(flips.new - flips.old), weights=flips.weight)) if count else 0
+        )
+        distance = distance_text(average, diff.new, say)
+        heading = say("shifts" if count else "no_shifts", n=count, average=distance)
+    return [heading, say("unchecked", n=diff.unchecked)] if diff.unchecked else [heading]
+
+
+def flip_groups(diff: Diff, flips: Outcomes) -> list[tuple[Turn, list[int]]]:
+    """Group flips by table and predictions, the furthest moved or else the largest group first."""
+    groups, is_old = defaultdict(list), flips.sample >= diff.samples.new_count
+    for at, key in enumerate(
+        zip(flips.old.tolist(), flips.new.tolist(), is_old.tolist(), strict=True)
+    ):
+        groups[key].append(at)
+    turns = [(Turn(old, new), members) for (old, new, _), members in groups.items()]
+    return sorted(turns, key=lambda each: -abs(each[0].shift or flips.n_samples[each[1]].sum()))
+
+
+def _flip_lines(diff: Diff, cards: CardWriter) -> Iterator[str]:
+    say, flips, shared = cards.say, diff.flipped[0], diff.samples
     groups = flip_groups(diff, flips)
-    for group in map(flips.take, groups[:_FLIP_GROUPS]):
-        turn = turn_text(named(group.old.item(0)), named(group.new.item(0)), diff.new, say)
-        yield Paragraph.of(f"{turn}: {_flipped_ids(diff, group, writer)}")
-    if others := sum(map(len, groups[_FLIP_GROUPS:])):
-        yield Paragraph.of(say("more", n=others))
-    if diff.unchecked:
-        yield Paragraph.of(say("unchecked", n=diff.unchecked))
+    for turn, members in groups[:_FLIP_GROUPS]:
+        rows, tree, side = flips.sample[members], diff.new, "new"
+        if rows[0] >= shared.new_count:
+            rows, tree, side = shared.old_rows[rows], diff.old, "old"
+        ids = ids_text(tree, rows, cards)
+        if not shared.has_ids:
+            phrase = "ids_in" if tree.schema.id_column else "rows_in"
+            ids = say(phrase, ids=ids, side=say(side), n=len(rows))
+        elif side == "old":
+            ids = say("left_table", ids=ids)
+        yield f"{turn_text(turn, diff.new, say)}: {ids}"
+    if others := [at for _, members in groups[_FLIP_GROUPS:] for at in members]:
+        yield say("more", n=round(flips.n_samples[others].sum()))
 
 
-def flip_count(diff: Diff, flips: Flips, say: Wording) -> str:
-    if diff.disagreement.is_estimated and diff.unchecked:
-        return say("flips_unknown")
-    if not diff.new.schema.is_regression:
-        return say("flips", n=len(flips)) if len(flips) else say("no_flips")
-    if not len(flips):
-        return say("no_shifts")
-    average = float(np.average(np.abs(flips.new - flips.old), weights=flips.weight))
-    return say("shifts", n=len(flips), average=distance_text(average, diff.new, say))
-
-
-def flip_groups(diff: Diff, flips: Flips) -> list[Ints]:
-    """Group flips by their two predictions, the largest group or the furthest moved first."""
-    was, now = (np.unique(each, return_inverse=True)[1] for each in (flips.old, flips.new))
-    groups = groups_of((flips.is_old_row * len(flips) + was) * len(flips) + now)
-    if not diff.new.schema.is_regression:
-        return sorted(groups, key=len, reverse=True)
-    distances = np.abs(flips.new - flips.old)
-    return sorted(groups, key=lambda group: -distances[group[0]])
-
-
-def _flipped_ids(diff: Diff, group: Flips, writer: ChangeWriter) -> str:
-    tree, side = (diff.old, "old") if group.is_old_row[0] else (diff.new, "new")
-    say, ids = writer.say, writer.ids(tree.samples, group.row)
-    if diff.shared_samples.has_ids:
-        return say("left_table", ids=ids) if side == "old" else ids
-    phrase = "ids_in" if tree.schema.id_column else "rows_in"
-    return say(phrase, ids=ids, side=say(side), n=len(group))
-
-
-def rule_blocks(diff: Diff, say: Wording, most: int) -> Iterator[Block]:
+def rule_lines(diff: Diff, say: Wording, most: int) -> Iterator[str]:
+    """Give a heading, then a line for each of the heaviest rules, and then any remark."""
     found = diff.disagreement
-    if not found.rules:
-        yield Heading(say("agree" if found.is_complete else "undecided"))
-        if found.is_complete and len(diff.flipped[0]):
-            yield Paragraph.of(say("own_cells"))
-        return
-    yield Heading(say("disagree"))
+    yield say("disagree" if found.rules else "agree" if found.is_complete else "undecided")
     for rule in found.rules[:most]:
         where = say.path(rule.conditions, None) if rule.conditions else say("always")
         samples = say.sample_count(round(rule.n_samples, 1) or rule.n_samples)
         samples = f"≈{samples}" if found.is_estimated else samples
-        turn = turn_text(rule.old, rule.new, diff.new, say, arrow="->")
-        yield Paragraph.of(f"{where}: {turn}  ({samples})")
-    if not found.is_complete:
-        yield Paragraph.of(say("countless_rules"))
+        yield f"{where}: {turn_text(rule, diff.new, say, arrow='->')}  ({samples})"
+    if found.rules and not found.is_complete:
+        yield say("countless_rules")
     elif len(found.rules) > most:
-        yield Paragraph.of(say("more_rules", n=len(found.rules) - most))
+        yield say("more_rules", n=len(found.rules) - most)
+    elif found.is_complete and not found.rules and len(diff.flipped[0]):
+        yield say("own_cells")

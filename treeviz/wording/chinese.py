@@ -644,6 +644,7 @@ PHRASES = {
     "only_columns": "仅{side}树有的属性：{names}",
     "only_numeric": "仅在{side}树为连续属性：{names}",
     "only_classes": "仅{side}树有的类别：{names}",
+    "other_option": "{option}：{change}",
     "other_units": "单位：{change}",
     "branch_count": "{split}（分支数：{change}）",
     "score_in": "{score}（{side}）",

@@ -740,6 +740,7 @@ PHRASES = {
     "only_columns": "Columns only in the {side} tree: {names}",
     "only_numeric": "Numeric only in the {side} tree: {names}",
     "only_classes": "Classes only in the {side} tree: {names}",
+    "other_option": "{option}: {change}",
     "other_units": "units: {change}",
     "branch_count": "{split} (branches: {change})",
     "score_in": "{score} ({side})",

@@ -190,3 +190,14 @@ def test_a_narrow_overtaking_gets_the_decimals_that_show_it(cli, table):
     out = cli("diff", old, new, "--weight", "n").out
     gains = re.findall(r"^    [ab] +(?:\S+ → )?(\S+)", out, re.M)
     assert "the two tied before" in out and float(gains[0]) > float(gains[1])
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "told"),
+    [("A", "B", "30 predictions flip"), ("1.5", "2.5", "30 predictions move")],
+)
+def test_a_counted_row_flips_for_all_of_its_samples(cli, table, was, now, told):
+    rows = f"id,a,n,y\nr,p,30,{{}}\ns,q,7,{was}\nt,r,2,{now}"
+    files = table(rows.format(was), "a.csv"), table(rows.format(now), "b.csv")
+    out = cli("diff", *files, "--count", "n", "--target", "y").out
+    assert told in out and "(30 samples)" in out

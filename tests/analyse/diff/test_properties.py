@@ -100,7 +100,7 @@ def test_movers_are_listed_at_the_highest_node_that_explains_them(trees):
 
     diff = treeviz.diff(*trees)
     for change in diff.changes:
-        old, new, above = change.old, change.new, change.node
+        old, new, above = change.old, change.new, change.nodes[-1]
         parents = [None, None]
         if above.parent:
             parents = [tree.root for tree in trees]
@@ -113,10 +113,19 @@ def test_movers_are_listed_at_the_highest_node_that_explains_them(trees):
 
 
 def test_too_many_regions_give_the_heaviest_and_say_so(cli, monkeypatch):
-    monkeypatch.setattr(rules, "_OPEN_REGIONS", 50)
+    monkeypatch.setattr(rules, "_MOST_REGIONS", 50)
     for seed in (1, 2):
         pd.DataFrame(make(seed, 400, 8, 0, 3, 2).rows).to_csv(f"{seed}.csv", index=False)
     diff = treeviz.diff("1.csv", "2.csv")
     assert diff.rules and not diff.disagreement.is_complete
     out = cli("diff", "1.csv", "2.csv").out
     assert "too many to list" in out and len(out.splitlines()) < 100
+
+
+def test_too_many_regions_still_give_the_rule_with_the_most_flips(monkeypatch):
+    sides = [pd.DataFrame(make(seed, 400, 8, 0, 3, 2).rows) for seed in (1, 2)]
+    everything = treeviz.diff(*sides).rules
+    monkeypatch.setattr(rules, "_MOST_REGIONS", 1)
+    monkeypatch.setattr(rules, "_HEAVY_SHARE", 1)
+    found = treeviz.diff(*sides).disagreement
+    assert not found.is_complete and found.rules[0].weight == everything[0].weight > 1

@@ -1,82 +1,24 @@
 """The nodes of two trees are paired by their paths from the root, a level at a time."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import sqrt
 
 import numpy as np
 
-from treeviz.analyse.diff.vocabulary import Side, Vocabulary
-from treeviz.base.segments import Array, Flags, Floats, Ints, owners, ranges, tally
+from treeviz.analyse.diff.terms import are_comparable, comparable_thresholds
+from treeviz.base.segments import Array, Flags, Ints, owners, ranges, tally
+from treeviz.table.schema import Attribute, Schema
 from treeviz.tree import shape
 from treeviz.tree.records import NONE, Coded, Records
 from treeviz.tree.tree import Node, Tree
 
-
-@dataclass(frozen=True, eq=False)
-class BranchPairs(Records):
-    parent: Ints
-    old: Ints
-    """This is a branch, or NONE where only the other tree has it."""
-    new: Ints
-
-
-class SetMatch(NamedTuple):
-    """This pairs the branches of two splits, of which one at least is between two sets."""
-
-    branches: list[tuple[int, int]]
-    moved: frozenset[int]
-    """These shared values take another branch."""
-
-
-def match_sets(vocabulary: Vocabulary, old: int, new: int) -> SetMatch | None:
-    """Each set goes with the one that shares more of its values, if both nodes split in two."""
-    before, after = vocabulary.old, vocabulary.new
-    olds, news = _branches_in_use(before, old), _branches_in_use(after, new)
-    if len(olds) != 2 or len(news) != 2:
-        return None
-    values = before.values_at(old) | after.values_at(new)
-    was, now = before.by_branch(old, values), after.by_branch(new, values)
-
-    def staying(branches: list[tuple[int, int]]) -> frozenset[int]:
-        first, second = (was.get(a, frozenset()) & now.get(b, frozenset()) for a, b in branches)
-        return first | second
-
-    straight, crossed = (list(zip(order, news, strict=True)) for order in (olds, olds[::-1]))
-    branches = max(straight, crossed, key=lambda each: len(staying(each)))
-    moved = values - staying(branches)
-    branches += [(NONE, at) for at in range(after.tree.branch_counts[new]) if at not in news]
-    branches += [(at, NONE) for at in range(before.tree.branch_counts[old]) if at not in olds]
-    return SetMatch(branches, moved)
-
-
-def _branches_in_use(side: Side, node: int) -> list[int]:
-    return [0, 1] if side.is_divided[node] else side.stored_branches(node)
-
-
-def match_values(vocabulary: Vocabulary, parents: Ints, old: Ints, new: Ints) -> BranchPairs:
-    """Pair branches by value or by side of a threshold, unless they are empty and alike."""
-    before, after = vocabulary.old, vocabulary.new
-    splits, width = after.splits[new], int(vocabulary.schema.branch_counts.max())
-    # An empty branch predicts as its parent does, so it can differ only where that does.
-    answers_differ = vocabulary.differ(before.predictions[old], after.predictions[new])
-    needs_all = vocabulary.has_unshared_value[splits] | answers_differ
-    counts = np.where(needs_all, vocabulary.schema.branch_counts[splits], 0)
-    keys = [owners(counts) * width + ranges(0, counts)]
-    for side, nodes in (before, old), (after, new):
-        eldest = side.tree.first_child[nodes]
-        counts = side.tree.first_child[nodes + 1] - eldest
-        above, branches = owners(counts), side.tree.stored.branch[ranges(eldest, counts)]
-        values = side.shared_values.at(side.tree.stored.split[nodes[above]], branches)
-        keys.append(above * width + values)
-    above, values = np.divmod(tally(np.concatenate(keys))[0], width)
-    was, now = (side.own_values.at(splits[above], values) for side in (before, after))
-    return BranchPairs(parents[above], was, now)
+_SIDES_OF_A_THRESHOLD = ("<=", ">")
+# The order of the rows changes the last few digits of a mean.
+_NOISE_IN_A_MEAN = 1e-13
 
 
 class ChangeKind(Coded):
-    """The kind of a change says what changed at a node."""
-
     SPLIT = "split"
     THRESHOLD = "threshold"
     DIVISION = "division"
@@ -89,165 +31,246 @@ class ChangeKind(Coded):
     NUMBERS = "numbers"
 
 
-REPLACING = (ChangeKind.SPLIT, ChangeKind.GROWN, ChangeKind.PRUNED)
+def named(tree: Tree, classes: Ints, numbers: Array | None) -> Array:
+    """Give the names of these classes or, if the tree has none, the numbers."""
+    return np.asarray(
+        np.array(tree.schema.classes, object)[classes] if tree.schema.classes else numbers
+    )
+
+
+def _shared_schema(old: Schema, new: Schema) -> tuple[Schema, list[int]]:
+    """Add to the new schema what only the old has, and find each old attribute in the result.
+
+    A column whose two sides cannot be compared is two attributes.
+    """
+    attributes, indices = list(new.attributes), []
+    by_name = {name: at for at, name in enumerate(new.names)}
+    for each in old.attributes:
+        at = by_name.get(each.name)
+        if at is None or not are_comparable(each, attributes[at]):
+            at = len(attributes)
+            attributes.append(each)
+        elif each.values is not None:
+            values = dict.fromkeys((*(attributes[at].values or ()), *each.values))
+            attributes[at] = replace(attributes[at], values=tuple(values))
+        indices.append(at)
+    classes = tuple(dict.fromkeys(new.classes + old.classes))
+    return Schema(new.target, classes, tuple(attributes)), indices
 
 
 @dataclass(frozen=True, eq=False)
 class PairedNodes(Records):
-    """These are one tree's nodes in some pairs, in the terms of `Node`."""
+    """These are one tree's nodes in some pairs."""
 
     index: Ints
-    """The index is NONE where the tree has no such branch."""
-    empty_branch: Ints
-    """This is NONE where the node is stored."""
-
-    @property
-    def is_stored(self) -> Flags:
-        return (self.index != NONE) & (self.empty_branch == NONE)
+    """An empty branch has its parent's index, and one that this tree lacks has NONE."""
+    branch: Ints
+    is_stored: Flags
 
     def of(self, per_node: Array, otherwise: float) -> Array:
         return np.where(self.is_stored, per_node[self.index], otherwise)
 
     def node(self, tree: Tree, pair: int) -> Node | None:
-        index, branch = self.index.item(pair), self.empty_branch.item(pair)
-        return None if index == NONE else Node(tree, index, None if branch == NONE else branch)
-
-    def numbers(self, side: Side) -> Ints:
-        numbers, is_empty = side.tree.numbers[self.index], self.empty_branch != NONE
-        numbers[is_empty] = side.tree.branch_numbers(
-            self.index[is_empty], self.empty_branch[is_empty]
+        index, branch = self.index.item(pair), self.branch.item(pair)
+        return (
+            None if index == NONE else Node(tree, index, None if self.is_stored[pair] else branch)
         )
-        return numbers
 
 
-def follow(side: Side, parents: Ints, branches: Ints) -> PairedNodes:
-    """Follow each branch to the node on it."""
-    children = side.tree.children(parents, branches)
-    is_empty = (children == NONE) & (branches != NONE)
-    return PairedNodes(np.where(is_empty, parents, children), np.where(is_empty, branches, NONE))
+class Side:
+    """A side is one of the two trees, seen in the codes of their shared schema."""
+
+    def __init__(self, tree: Tree, other: Tree, schema: Schema, attributes: list[int]) -> None:
+        self.tree, self.attributes = tree, attributes
+        self.splits = tree.of_splits(np.take(attributes, tree.splits.attribute), NONE)
+        self.thresholds = comparable_thresholds(tree, other)
+        self.answers = named(tree, tree.stored.label, tree.stored.value)
+        self.is_divided = tree.of_splits(tree.splits.divisions.sizes > 0, False)
+        # The values of all attributes stand end to end, so that one look-up translates many.
+        shared_starts, self._starts = (
+            np.cumsum(each.branch_counts) - each.branch_counts for each in (schema, tree.schema)
+        )
+        own = zip(tree.schema.attributes, attributes, strict=True)
+        self._shared = np.concatenate([_codes(each, schema.attributes[at]) for each, at in own])
+        self.own_codes = np.full(schema.branch_counts.sum(), NONE)
+        indices = np.repeat(shared_starts[attributes], tree.schema.branch_counts) + self._shared
+        self.own_codes[indices] = ranges(0, tree.schema.branch_counts)
+        self._value_counts = schema.branch_counts
+
+    def shared_codes(self, nodes: Ints | int, codes: Ints) -> Ints:
+        """Translate values of the attributes that these nodes split on."""
+        return self._shared[self._starts[self.tree.stored.split[nodes]] + codes]
+
+    def branches_by_value(self, node: int) -> dict[int, int]:
+        """Give the branch of each value that is in one of a node's sets, or has samples there."""
+        tree, split = self.tree, self.tree.split_rows.item(node)
+        if self.is_divided[node]:
+            sets = tree.splits.divisions.sets(split)
+            own = {code: branch for branch, codes in enumerate(sets) for code in codes}
+        else:
+            children = slice(*tree.first_child[node : node + 2])
+            own = {code: code for code in tree.stored.branch[children].tolist()}
+        values = self.shared_codes(node, np.fromiter(own, np.int64)).tolist()
+        branches = dict(zip(values, own.values(), strict=True))
+        if (unseen := tree.splits.unseen_branch.item(split)) == NONE:
+            return branches
+        return dict.fromkeys(range(self._value_counts[self.splits[node]]), unseen) | branches
+
+    def follow(self, parents: Ints, branches: Ints) -> PairedNodes:
+        children = self.tree.children(parents, branches)
+        is_empty = (children == NONE) & (branches != NONE)
+        return PairedNodes(np.where(is_empty, parents, children), branches, children != NONE)
+
+
+def _codes(own: Attribute, shared: Attribute) -> Ints:
+    codes = {value: at for at, value in enumerate(shared.values or _SIDES_OF_A_THRESHOLD)}
+    return np.array([codes[value] for value in own.values or _SIDES_OF_A_THRESHOLD])
 
 
 @dataclass(frozen=True, eq=False)
 class Pairs(Records):
+    """Pairs are in level order, and siblings in the new tree's order with the removed ones last."""
+
     parent: Ints
-    branch: Ints
-    """This branch of the new tree leads here. It is NONE for one that was removed."""
+    old: PairedNodes
+    new: PairedNodes
     kind: Ints
     """The kind says how the two decisions differ, or is NONE."""
 
 
-@dataclass(frozen=True, eq=False)
 class Alignment:
-    """The pairs are in level order. Branches that are empty and alike in both are left out."""
+    """An alignment pairs the nodes, but for branches that are empty and alike in both trees."""
 
-    vocabulary: Vocabulary
-    pairs: Pairs
-    old: PairedNodes
-    new: PairedNodes
+    def __init__(self, old: Tree, new: Tree) -> None:
+        self.schema, old_attributes = _shared_schema(old.schema, new.schema)
+        self.old = Side(old, new, self.schema, old_attributes)
+        self.new = Side(new, old, self.schema, list(range(len(new.schema.names))))
+        self._spread = sqrt(max(old.root.impurity, new.root.impurity))
+        self.pairs = pairs = Pairs.join(list(self._pair_levels()))
+        self.sides = (self.old, pairs.old), (self.new, pairs.new)
+        self.first_child = shape.first_children(pairs.parent)
+        self.levels = shape.levels_of(self.first_child)
+        self.weights = np.maximum(
+            pairs.old.of(old.statistics.weight, 0), pairs.new.of(new.statistics.weight, 0)
+        )
 
-    def __len__(self) -> int:
-        return len(self.pairs)
-
-    @property
-    def sides(self) -> tuple[tuple[Side, PairedNodes], ...]:
-        return (self.vocabulary.old, self.old), (self.vocabulary.new, self.new)
-
-    @cached_property
-    def first_child(self) -> Ints:
-        return shape.first_children(self.pairs.parent)
-
-    @cached_property
-    def levels(self) -> list[slice]:
-        return shape.levels_of(self.first_child)
+    def differ(self, was: Array, now: Array) -> Flags:
+        """Classes differ if they are not equal, and numbers if by more than noise."""
+        if self.schema.classes:
+            return np.asarray(was != now)
+        sizes = np.maximum(np.abs(was), np.abs(now)) + self._spread
+        return np.asarray(np.abs(now - was) > _NOISE_IN_A_MEAN * sizes)
 
     def gather_up(self, values: Array, combine: np.ufunc = np.add) -> Array:
         return shape.gather_up(values, self.pairs.parent, self.levels, combine)
 
-    @cached_property
-    def weights(self) -> Floats:
-        """A pair's weight is the larger of its two nodes' weights."""
-        return np.maximum(*(nodes.of(side.tree.statistics.weight, 0) for side, nodes in self.sides))
-
-    @cached_property
-    def decides_alike(self) -> Flags:
-        """A pair decides alike if its two subtrees have the same splits and leaves throughout."""
-        return ~self.gather_up(self.pairs.kind != NONE, np.logical_or)
-
-    @cached_property
     def predicts_alike(self) -> Flags:
-        """A pair predicts alike if it also agrees on values in neither set of a split."""
-        (before, old), (after, new) = self.sides
-        is_divided = old.of(before.is_divided, False) | new.of(after.is_divided, False)
-        answers_differ = self.vocabulary.differ(
-            before.predictions[old.index], after.predictions[new.index]
-        )
-        return self.decides_alike & ~self.gather_up(is_divided & answers_differ, np.logical_or)
+        """Flag the pairs whose subtrees decide alike, even on a value that is in neither set."""
+        old, new = self.pairs.old, self.pairs.new
+        answers_differ = self._answers_differ(old.index, new.index)
+        differs = (self.pairs.kind != NONE) | (self._is_divided(old, new) & answers_differ)
+        return ~self.gather_up(differs, np.logical_or)
 
     def in_preorder(self, chosen: Ints) -> Ints:
-        """Sort pairs in the new tree's order, with a removed branch after its siblings."""
-        side, is_removed = self.vocabulary.new, self.new.index[chosen] == NONE
-        anchors = self.new.take(np.where(is_removed, self.pairs.parent[chosen], chosen))
-        last = anchors.numbers(side) + np.where(is_removed, side.tree.sizes[anchors.index] - 1, 0)
-        deepest_first = np.where(is_removed, -anchors.index, 0)
-        return chosen[np.lexsort((chosen, deepest_first, is_removed, last))]
+        """Sort pairs as the new tree is numbered."""
+        parents, sizes = self.pairs.parent, self.gather_up(np.ones(len(self.pairs), np.int64))
+        earlier = np.cumsum(sizes) - sizes
+        numbers = 1 + earlier - earlier[self.first_child[parents.clip(0)].clip(max=len(sizes) - 1)]
+        for level in self.levels[1:]:
+            numbers[level] += numbers[parents[level]]
+        return chosen[np.argsort(numbers[chosen])]
 
+    def match_sets(self, old: int, new: int) -> tuple[dict[int, int], set[int]]:
+        """Give each new branch the old one that shares more of its values, and those that moved.
 
-def align(vocabulary: Vocabulary) -> Alignment:
-    old = new = PairedNodes(np.array([0]), np.array([NONE]))
-    parents, branches = np.array([NONE]), np.array([0])
-    levels: list[tuple[Pairs, PairedNodes, PairedNodes]] = []
-    pairs_above = 0
-    while len(parents):
-        kinds, below = _compare(vocabulary, old, new)
-        levels.append((Pairs(parents, branches, kinds), old, new))
-        old = follow(vocabulary.old, old.index[below.parent], below.old)
-        new = follow(vocabulary.new, new.index[below.parent], below.new)
-        parents, branches = pairs_above + below.parent, below.new
-        pairs_above += len(kinds)
-    pairs, olds, news = zip(*levels, strict=True)
-    return Alignment(vocabulary, Pairs.join(pairs), PairedNodes.join(olds), PairedNodes.join(news))
+        No branch is matched unless both nodes split in two.
+        """
+        was, now = self.old.branches_by_value(old), self.new.branches_by_value(new)
+        olds = [0, 1] if self.old.is_divided[old] else list(was.values())
+        news = [0, 1] if self.new.is_divided[new] else list(now.values())
+        if len(olds) != 2 or len(news) != 2:
+            return {}, set()
 
+        def moved(matches: dict[int, int]) -> set[int]:
+            staying = {value for value in now if was.get(value) == matches[now[value]]}
+            return (was.keys() | now.keys()) - staying
 
-def _compare(
-    vocabulary: Vocabulary, old: PairedNodes, new: PairedNodes
-) -> tuple[Ints, BranchPairs]:
-    """Find the kind of change at each pair of one level, and the pairs of branches to follow."""
-    before, after = vocabulary.old, vocabulary.new
-    kinds = _kinds(vocabulary, old, new)
-    splits_alike = np.isin(kinds, (NONE, ChangeKind.THRESHOLD.code)) & new.of(
-        after.tree.is_inner, False
-    )
-    is_divided = old.of(before.is_divided, False) | new.of(after.is_divided, False)
-    by_sets: list[tuple[int, int, int]] = []
-    for pair in np.flatnonzero(splits_alike & is_divided).tolist():
-        match = match_sets(vocabulary, old.index.item(pair), new.index.item(pair))
-        if match is None:
-            kinds[pair] = ChangeKind.SPLIT.code
-        else:
-            kinds[pair] = ChangeKind.DIVISION.code if match.moved else NONE
-            by_sets += [(pair, was, now) for was, now in match.branches]
-    plain = np.flatnonzero(splits_alike & ~is_divided)
-    below = BranchPairs.join(
-        [
-            match_values(vocabulary, plain, old.index[plain], new.index[plain]),
-            BranchPairs(*np.array(by_sets, dtype=np.int64).reshape(-1, 3).T),
-        ]
-    )
-    return kinds, below.take(np.argsort(below.parent, kind="stable"))
+        straight, crossed = (dict(zip(news, order, strict=True)) for order in (olds, olds[::-1]))
+        matches = min(straight, crossed, key=lambda each: len(moved(each)))
+        return matches, moved(matches)
 
+    def _pair_levels(self) -> Iterator[Pairs]:
+        old = new = PairedNodes(np.array([0]), np.array([0]), np.array([True]))
+        parents, count = np.array([NONE]), 0
+        while len(parents):
+            kinds = self._kinds(old, new)
+            goes_on = np.isin(kinds, (NONE, ChangeKind.THRESHOLD.code))
+            goes_on &= new.of(self.new.splits, NONE) != NONE
+            is_divided = self._is_divided(old, new)
+            by_value = self._by_value(np.flatnonzero(goes_on & ~is_divided), old, new)
+            by_set = self._by_set(np.flatnonzero(goes_on & is_divided), old, new, kinds)
+            below = np.concatenate([by_value, np.array(list(by_set), np.int64).reshape(-1, 3)])
+            above, was, now = below[np.argsort(below[:, 0], kind="stable")].T
+            yield Pairs(parents, old, new, kinds)
+            old, new = (
+                self.old.follow(old.index[above], was),
+                self.new.follow(new.index[above], now),
+            )
+            parents, count = count + above, count + len(kinds)
 
-def _kinds(vocabulary: Vocabulary, old: PairedNodes, new: PairedNodes) -> Ints:
-    before, after = vocabulary.old, vocabulary.new
-    was, now = old.of(before.splits, NONE), new.of(after.splits, NONE)
-    thresholds = old.of(before.thresholds, np.nan), new.of(after.thresholds, np.nan)
-    answers_differ = vocabulary.differ(before.predictions[old.index], after.predictions[new.index])
-    tests = {
-        ChangeKind.ADDED: old.index == NONE,
-        ChangeKind.REMOVED: new.index == NONE,
-        ChangeKind.GROWN: (was == NONE) & (now != NONE),
-        ChangeKind.PRUNED: (was != NONE) & (now == NONE),
-        ChangeKind.SPLIT: was != now,
-        ChangeKind.THRESHOLD: (thresholds[0] < thresholds[1]) | (thresholds[0] > thresholds[1]),
-        ChangeKind.LABEL if vocabulary.classes else ChangeKind.MEAN: (now == NONE) & answers_differ,
-    }
-    return np.select(list(tests.values()), [kind.code for kind in tests], NONE)
+    def _kinds(self, old: PairedNodes, new: PairedNodes) -> Ints:
+        was, now = old.of(self.old.splits, NONE), new.of(self.new.splits, NONE)
+        before, after = old.of(self.old.thresholds, np.nan), new.of(self.new.thresholds, np.nan)
+        new_answer = ChangeKind.LABEL if self.schema.classes else ChangeKind.MEAN
+        tests = {
+            ChangeKind.ADDED: old.index == NONE,
+            ChangeKind.REMOVED: new.index == NONE,
+            ChangeKind.GROWN: (was == NONE) & (now != NONE),
+            ChangeKind.PRUNED: (was != NONE) & (now == NONE),
+            ChangeKind.SPLIT: was != now,
+            ChangeKind.THRESHOLD: (before < after) | (before > after),
+            new_answer: (now == NONE) & self._answers_differ(old.index, new.index),
+        }
+        return np.select(list(tests.values()), [kind.code for kind in tests], NONE)
+
+    def _by_value(self, pairs: Ints, old: PairedNodes, new: PairedNodes) -> Ints:
+        """Match branches by value or by side of a threshold, as rows of (pair, old, new)."""
+        counts, width = self.schema.branch_counts, self.schema.most_branches
+        starts, splits = np.cumsum(counts) - counts, self.new.splits[new.index[pairs]]
+        is_unshared = (self.old.own_codes == NONE) | (self.new.own_codes == NONE)
+        # An empty branch answers as its parent does, so it can differ only where that does.
+        needs_all = self._answers_differ(old.index[pairs], new.index[pairs])
+        needs_all |= np.logical_or.reduceat(is_unshared, starts)[splits]
+        lengths = counts[splits] * needs_all
+        keys = [owners(lengths) * width + ranges(0, lengths)]
+        for side, nodes in (self.old, old.index[pairs]), (self.new, new.index[pairs]):
+            eldest = side.tree.first_child[nodes]
+            lengths = side.tree.first_child[nodes + 1] - eldest
+            above, branches = owners(lengths), side.tree.stored.branch[ranges(eldest, lengths)]
+            keys.append(above * width + side.shared_codes(nodes[above], branches))
+        above, values = np.divmod(tally(np.concatenate(keys))[0], width)
+        was, now = (side.own_codes[starts[splits[above]] + values] for side in (self.old, self.new))
+        return np.column_stack([pairs[above], was, now])
+
+    def _by_set(
+        self, pairs: Ints, old: PairedNodes, new: PairedNodes, kinds: Ints
+    ) -> Iterator[tuple[int, int, int]]:
+        """Match branches where a node has two sets of values, and put any change in `kinds`."""
+        for pair in pairs.tolist():
+            was, now = old.index.item(pair), new.index.item(pair)
+            matches, moved = self.match_sets(was, now)
+            if not matches:
+                kinds[pair] = ChangeKind.SPLIT.code
+                continue
+            kinds[pair] = ChangeKind.DIVISION.code if moved else NONE
+            for branch in range(self.new.tree.branch_counts[now]):
+                yield pair, matches.get(branch, NONE), branch
+            for branch in range(self.old.tree.branch_counts[was]):
+                if branch not in matches.values():
+                    yield pair, branch, NONE
+
+    def _is_divided(self, old: PairedNodes, new: PairedNodes) -> Flags:
+        return old.of(self.old.is_divided, False) | new.of(self.new.is_divided, False)
+
+    def _answers_differ(self, old: Ints, new: Ints) -> Flags:
+        return self.differ(self.old.answers[old], self.new.answers[new])

@@ -1,20 +1,20 @@
 """The rules of a diff say where two trees disagree. They are found by walking both at once.
 
 A region is the complete rows that reach one node of each tree. Regions are cut at the shallower of
-the two nodes until both trees have settled on a prediction, and then merged into short rules.
+the two nodes until both trees have settled on an answer, and then merged into short rules.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import chain, repeat
+from functools import cache
+from heapq import nlargest
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.analyse.diff.alignment import Alignment, PairedNodes, follow
-from treeviz.analyse.diff.samples import Flips, shift_of
-from treeviz.analyse.diff.vocabulary import Vocabulary
+from treeviz.analyse.diff.alignment import Alignment, Side
+from treeviz.analyse.diff.samples import Outcomes
 from treeviz.analyse.rules import (
     Allowed,
     CodedRule,
@@ -26,45 +26,49 @@ from treeviz.analyse.rules import (
     rule_text,
     totals,
 )
-from treeviz.base.segments import Array, Flags, Floats, Ints, find, owners
+from treeviz.base.segments import Ints
 from treeviz.table.schema import Attribute
 from treeviz.tree.condition import Condition
-from treeviz.tree.records import NONE, Records
+from treeviz.tree.records import NONE
 
-MAX_REGIONS = 5_000
-# Two unrelated trees can cut each other into nodes x nodes regions, so only the heaviest go on.
-_OPEN_REGIONS = 30_000
-_OPEN_BOUNDS = 2_000_000
+# Two unrelated trees can cut each other into nodes x nodes regions, so the search has limits.
+_MOST_CUTS = 100_000
+_MOST_REGIONS = 5_000
+# Past those, it still has this many regions with the most flips, and all with this share of rows.
+_HEAVIEST_REGIONS = 200
+_HEAVY_SHARE = 1e-3
 # A branch that no sample took still needs a rank among its like.
 _TRACE = 1e-3
 
 
-# Where the regions are too many to find them all, this many of the heaviest become rules.
-_PARTIAL_REGIONS = 200
-
-
 @dataclass(frozen=True)
-class DiffRule:
-    conditions: tuple[Condition, ...]
+class Turn:
+    """A turn is from the old tree's prediction to the new tree's."""
+
     old: str | float
     new: str | float
-    weight: float
-    """The samples that the rule covers have this total weight."""
-    n_samples: float
 
     @property
     def shift(self) -> float | None:
-        """The shift is how far a predicted number moved."""
-        return shift_of(self.old, self.new)
+        """The shift is how far a predicted number moved. A class has no distance from another."""
+        return (
+            None if isinstance(self.old, str) or isinstance(self.new, str) else self.new - self.old
+        )
+
+
+@dataclass(frozen=True)
+class DiffRule(Turn):
+    conditions: tuple[Condition, ...]
+    weight: float
+    """The samples that the rule covers have this total weight."""
+    n_samples: float
 
     def __str__(self) -> str:
         return rule_text(self.conditions, self.old, self.new)
 
 
-@dataclass(frozen=True)
-class Disagreement:
+class Disagreement(NamedTuple):
     rules: list[DiffRule]
-    """The heaviest rule comes first."""
     is_complete: bool
     is_estimated: bool
     """Estimated weights come from the branches' shares, for want of the samples' cells."""
@@ -72,233 +76,158 @@ class Disagreement:
     """Each flip is under the rule with this index, or NONE, as when it ends in several leaves."""
 
 
-@dataclass(frozen=True, eq=False)
-class Regions(Records):
-    """`index`, `empty_branch` and `is_settled` have a column per tree, the old one first."""
-
-    weight: Floats
-    """The weight of the samples inside is estimated from the shares of the branches."""
-    index: Ints
-    empty_branch: Ints
-    is_settled: Flags
-    allowed: Array
-    """Each tested attribute has a column, which holds an Interval, a set, or None for all."""
+class Region(NamedTuple):
+    share: float
+    """Its share of the samples is estimated from the shares of the branches."""
+    nodes: tuple[int, int]
+    depths: tuple[float, float]
+    """A depth is endless where that tree has settled on its answer, and need not be cut."""
+    tests: dict[int, Allowed]
 
 
-class RegionSearch:
-    """With `flips`, the search counts each region's samples. Without them, it estimates."""
+class Walker:
+    """A walker cuts regions by the splits of one tree."""
 
-    def __init__(self, alignment: Alignment, flips: Flips | None) -> None:
-        self._vocabulary = vocabulary = alignment.vocabulary
-        self._sides = vocabulary.old, vocabulary.new
-        self._is_uniform = [is_uniform(side.tree, side.tree.answers) for side in self._sides]
-        splits = np.concatenate([side.splits for side in self._sides])
-        self._tested = np.unique(splits[splits != NONE])
-        self._parts = cache(self._parts_of)
-        alike = alignment.predicts_alike & alignment.old.is_stored & alignment.new.is_stored
-        self._twins = np.full(len(vocabulary.old.splits), NONE)
-        self._twins[alignment.old.index[alike]] = alignment.new.index[alike]
-        self._flips = flips
-        self.is_complete = True
+    def __init__(self, side: Side, attributes: tuple[Attribute, ...]) -> None:
+        self.side, self._attributes, tree = side, attributes, side.tree
+        uniform = is_uniform(tree, tree.answers)
+        self.depths = np.where(uniform, inf, tree.depths)
+        # A region settles at the highest uniform node. The last item keeps NONE as it is.
+        tops = tree.inherited(np.arange(len(uniform)), ~uniform[tree.stored.parent])
+        self.settling_nodes = np.append(tops, NONE)
+        self.cut = cache(self._cut)
 
-    def disagreements(self) -> Regions:
-        """The regions where the trees disagree come heaviest first."""
-        regions = self._everything()
-        found = [regions.take(slice(0))]
-        while len(regions):
-            are_twins = self._twins[regions.index[:, 0]] == regions.index[:, 1]
-            regions = regions.take(~are_twins)
-            is_done = regions.is_settled.all(axis=1)
-            disagree = self._vocabulary.differ(*self.predictions(regions))
-            found.append(regions.take(is_done & disagree))
-            regions, cutters = self._affordable(regions, np.flatnonzero(~is_done))
-            regions = Regions.join([self._cut(regions.take(cutters == at), at) for at in (0, 1)])
-            if len(found) > 8:
-                found = [self._heaviest(Regions.join(found))]
-        return self._heaviest(Regions.join(found))
+    def _cut(self, node: int, allowed: Allowed | None) -> list[tuple[float, int, float, Allowed]]:
+        """Part what is allowed among a node's children, each with its share, index and depth.
 
-    def sizes(self, regions: Regions) -> tuple[Floats, Floats]:
-        """A region's weight and count are those of its flips, or its share of the larger table."""
-        if self._flips is None:
-            most = max(side.tree.root.n_samples for side in self._sides)
-            return regions.weight, regions.weight * (most / self._everything().weight.item())
-        found = self.regions_of_flips(regions)
-        flips, inside = self._flips.take(found != NONE), found[found != NONE]
-        return (
-            np.bincount(inside, flips.weight, len(regions)).astype(float),
-            np.bincount(inside, flips.n_samples, len(regions)).astype(float),
-        )
-
-    def regions_of_flips(self, regions: Regions) -> Ints:
-        """Find the index of each flip's region, or NONE."""
-        if self._flips is None:
-            return np.empty(0, dtype=np.int64)
-        was, now = (
-            PairedNodes(regions.index[:, at], regions.empty_branch[:, at]).numbers(side)
-            for at, side in enumerate(self._sides)
-        )
-        keys, firsts = np.unique(self._key(was, now), return_index=True)
-        return np.append(firsts, NONE)[find(keys, self._flip_keys)]
-
-    def predictions(self, regions: Regions) -> list[Array]:
-        return [side.predictions[regions.index[:, at]] for at, side in enumerate(self._sides)]
-
-    def tests(self, regions: Regions) -> list[dict[int, Allowed]]:
-        """A region's tests say what it allows of each attribute that bounds it."""
-        tested = self._tested.tolist()
+        What reaches no child settles at the node itself.
+        """
+        side, tree, parts = self.side, self.side.tree, dict[int, Allowed]()
+        indices = range(tree.first_child.item(node), tree.first_child.item(node + 1))
+        children = {tree.stored.branch.item(child): child for child in indices}
+        allowed = allowed or _everything(self._attributes[side.splits.item(node)])
+        if isinstance(allowed, Interval):
+            for branch, part in enumerate(allowed.cut(side.thresholds.item(node))):
+                if part.low < part.high:
+                    parts[children.get(branch, node)] = part
+        else:
+            branches, groups = side.branches_by_value(node), defaultdict(list)
+            for value in allowed:
+                groups[children.get(branches.get(value, NONE), node)].append(value)
+            parts = {child: frozenset(groups[child]) for child in sorted(groups)}
+        trace = _TRACE / tree.statistics.weight.item(0)
+        shares = {child: trace + (child != node) * tree.stored.share.item(child) for child in parts}
+        total = sum(shares.values())
         return [
-            {at: allowed for at, allowed in zip(tested, row, strict=True) if allowed is not None}
-            for row in regions.allowed.tolist()
+            (shares[child] / total, child, inf if child == node else self.depths.item(child), part)
+            for child, part in parts.items()
         ]
 
-    def _everything(self) -> Regions:
-        total = np.array([max(side.tree.statistics.weight[0] for side in self._sides)])
-        is_settled = np.array([[each[0] for each in self._is_uniform]])
-        roots = np.zeros((1, 2), dtype=np.int64)
-        allowed = np.full((1, len(self._tested)), None)
-        return Regions(total, roots, roots + NONE, is_settled, allowed)
-
-    def _affordable(self, regions: Regions, waiting: Ints) -> tuple[Regions, Flags]:
-        """Choose the regions to cut next, and which tree cuts each."""
-        (old, new), index = self._sides, regions.index[waiting]
-        is_settled = regions.is_settled[waiting]
-        is_deeper = old.tree.depths[index[:, 0]] > new.tree.depths[index[:, 1]]
-        cutters = is_settled[:, 0] | (is_deeper & ~is_settled[:, 1])
-        splits = np.where(cutters, new.splits[index[:, 1]], old.splits[index[:, 0]])
-        branch_counts = new.tree.branch_counts[index[:, 1]], old.tree.branch_counts[index[:, 0]]
-        pieces = np.where(cutters, *branch_counts)
-        allowed = regions.allowed[waiting, np.searchsorted(self._tested, splits)].tolist()
-        sizes = [len(each) if isinstance(each, frozenset) else inf for each in allowed]
-        pieces = np.minimum(pieces, sizes)
-        limit = min(_OPEN_REGIONS, _OPEN_BOUNDS // max(len(self._tested), 1))
-        if pieces.sum() > limit:
-            order = _by_weight(regions.weight[waiting])
-            kept = order[: np.searchsorted(np.cumsum(pieces[order]), limit) + 1]
-            self.is_complete &= len(kept) == len(waiting)
-            waiting, cutters = waiting[kept], cutters[kept]
-        return regions.take(waiting), cutters
-
-    def _cut(self, regions: Regions, at: int) -> Regions:
-        """Cut each region into the branches of one tree's node that it can reach."""
-        side, nodes = self._sides[at], regions.index[:, at]
-        columns = np.searchsorted(self._tested, side.splits[nodes])
-        allowed = regions.allowed[np.arange(len(nodes)), columns].tolist()
-        parts = list(map(self._parts, repeat(at), nodes.tolist(), allowed))
-        source = owners(np.fromiter(map(len, parts), np.int64))
-        cut = self._moved_down(
-            regions, at, source, np.fromiter(chain.from_iterable(parts), np.int64)
-        )
-        narrowed = chain.from_iterable(each.values() for each in parts)
-        cut.allowed[np.arange(len(cut)), columns[source]] = np.fromiter(narrowed, object)
-        return cut
-
-    def _parts_of(self, at: int, node: int, allowed: Allowed | None) -> Mapping[int, Allowed]:
-        """Part what a region allows of a node's attribute among the branches that it reaches."""
-        side = self._sides[at]
-        values = self._vocabulary.attributes[side.splits[node]].values
-        if values is not None:
-            codes = allowed if isinstance(allowed, frozenset) else frozenset(range(len(values)))
-            return side.by_branch(node, codes)
-        parts = Interval(*allowed or ()).cut(side.thresholds.item(node))
-        return {branch: part for branch, part in enumerate(parts) if part.low < part.high}
-
-    def _moved_down(self, regions: Regions, at: int, source: Ints, branches: Ints) -> Regions:
-        """Copy each `source` region one step down a branch of one tree."""
-        side, cut = self._sides[at], regions.take(source)
-        nodes = cut.index[:, at].copy()
-        children = follow(side, nodes, branches)
-        shares = children.of(side.tree.stored.share, 0) + _TRACE / side.tree.statistics.weight[0]
-        cut.weight[:] *= shares / np.bincount(source, shares)[source]
-        # At a value that a node has never seen, the tree answers as the node itself would.
-        cut.index[:, at] = np.where(children.index == NONE, nodes, children.index)
-        cut.empty_branch[:, at] = children.empty_branch
-        cut.is_settled[:, at] = children.of(self._is_uniform[at], True)
-        return cut
-
-    def _heaviest(self, regions: Regions) -> Regions:
-        # The estimates settle the order of regions that hold equally many flips.
-        order = _by_weight(regions.weight)
-        order = order[_by_weight(self.sizes(regions)[0][order])]
-        self.is_complete &= len(order) <= MAX_REGIONS
-        return regions.take(order[:MAX_REGIONS])
-
-    def _key(self, old_numbers: Ints, new_numbers: Ints) -> Ints:
-        return old_numbers * (int(self._sides[1].tree.sizes[0]) + 1) + new_numbers
-
-    @cached_property
-    def _flip_keys(self) -> Ints:
-        """A flipped sample is in the region of its two leaves."""
-        flips = self._flips
-        assert flips is not None
-        return self._key(self._settling(0, flips.old_leaf), self._settling(1, flips.new_leaf))
-
-    def _settling(self, at: int, numbers: Ints) -> Ints:
-        """Find the number of the first uniform node on the path to each of these nodes."""
-        tree, is_uniform = self._sides[at].tree, self._is_uniform[at]
-        is_top = is_uniform & (~is_uniform[tree.stored.parent] | (tree.stored.parent == NONE))
-        tops = np.flatnonzero(is_top)
-        tops = tops[np.argsort(tree.numbers[tops])]
-        nearest = tops[np.searchsorted(tree.numbers[tops], numbers, side="right") - 1]
-        top = tree.numbers[nearest]
-        return np.where((top <= numbers) & (numbers < top + tree.sizes[nearest]), top, numbers)
+    def above(self, ends: list[int]) -> defaultdict[int, set[int]]:
+        """Give each node the positions in `ends` of the nodes that are at or below it."""
+        below = defaultdict(set)
+        for at, node in enumerate(ends):
+            while node != NONE:
+                below[node].add(at)
+                node = self.side.tree.stored.parent.item(node)
+        return below
 
 
-def _by_weight(weights: Floats) -> Ints:
-    # Single precision keeps noise in the last bits from choosing between equals.
-    return np.argsort(-(weights / weights.max(initial=1)).astype(np.float32), kind="stable")
+def _everything(attribute: Attribute) -> Allowed:
+    return Interval() if attribute.values is None else frozenset(range(len(attribute.values)))
 
 
-def disagreement(alignment: Alignment, flips: Flips | None) -> Disagreement:
-    vocabulary, search = alignment.vocabulary, RegionSearch(alignment, flips)
-    top_down = _tested_top_down(vocabulary)
-    if len({vocabulary.attributes[at].name for at in top_down}) < len(top_down):
+def _search(
+    alignment: Alignment, old: Walker, new: Walker, wanted: list[tuple[int, int]]
+) -> tuple[list[Region], bool]:
+    """Find regions where the trees disagree, the heavy and `wanted` first, and if that is all."""
+    pairs = alignment.pairs
+    alike = alignment.predicts_alike() & pairs.old.is_stored & pairs.new.is_stored
+    twins = dict(zip(pairs.old.index[alike].tolist(), pairs.new.index[alike].tolist(), strict=True))
+    in_old, in_new = (
+        old.above([each[0] for each in wanted]),
+        new.above([each[1] for each in wanted]),
+    )
+    urgent = [Region(1, (0, 0), (old.depths.item(0), new.depths.item(0)), {})]
+    found, others, cuts = list[Region](), list[Region](), 0
+    while urgent or (others and len(found) <= _MOST_REGIONS and cuts < _MOST_CUTS):
+        share, (was, now), depths, tests = region = (urgent or others).pop()
+        if twins.get(was) == now:
+            continue
+        if min(depths) == inf:
+            if alignment.differ(old.side.answers[was], new.side.answers[now]):
+                found.append(region)
+            continue
+        walker, node = (old, was) if depths[0] <= depths[1] else (new, now)
+        at, cuts = walker.side.splits.item(node), cuts + 1
+        for part, child, depth, allowed in reversed(walker.cut(node, tests.get(at))):
+            nodes = (child, now) if walker is old else (was, child)
+            below = (depth, depths[1]) if walker is old else (depths[0], depth)
+            is_urgent = share * part >= _HEAVY_SHARE or in_old[nodes[0]] & in_new[nodes[1]]
+            piece = Region(share * part, nodes, below, tests | {at: allowed})
+            (urgent if is_urgent else others).append(piece)
+    return found, not others and len(found) <= _MOST_REGIONS
+
+
+def disagreement(alignment: Alignment, flips: Outcomes, is_estimated: bool) -> Disagreement:
+    attributes, sides = alignment.schema.attributes, (alignment.old, alignment.new)
+    top_down = _tested_top_down(*sides)
+    if len({attributes[at].name for at in top_down}) < len(top_down):
         # The trees test one column in two ways that cannot be compared, such as kg and g.
-        return Disagreement([], False, flips is None, np.full(len(flips or ()), NONE))
-    regions = search.disagreements()
-    regions = regions if search.is_complete else regions.take(slice(_PARTIAL_REGIONS))
-    was, now = (each.tolist() for each in search.predictions(regions))
-    coded = [
-        CodedRule(at, (was[at], now[at]), tests, (at,))
-        for at, tests in enumerate(search.tests(regions))
-    ]
-    weights, counts = search.sizes(regions)
-    coded = heaviest_first(_merged(coded, vocabulary.attributes, top_down[::-1]), weights)
+        return Disagreement([], False, is_estimated, np.full(len(flips), NONE))
+    old, new = (Walker(side, attributes) for side in sides)
+    olds, news = old.settling_nodes[flips.old_end], new.settling_nodes[flips.new_end]
+    ends = list(zip(olds.tolist(), news.tolist(), strict=True))
+    weights, counts = (defaultdict[tuple[int, int], float](float) for _ in range(2))
+    for nodes, weight, count in zip(
+        ends, flips.weight.tolist(), flips.n_samples.tolist(), strict=True
+    ):
+        weights[nodes] += weight
+        counts[nodes] += count
+    wanted = nlargest(_HEAVIEST_REGIONS, weights, key=weights.__getitem__)
+    regions, is_complete = _search(alignment, old, new, wanted)
+    # The estimates settle the order of regions that hold equally many flips.
+    regions.sort(key=lambda region: (-weights[region.nodes], -round(region.share, 12)))
+    regions = regions if is_complete else regions[:_HEAVIEST_REGIONS]
+    sizes = np.reshape([(weights[each.nodes], counts[each.nodes]) for each in regions], (-1, 2)).T
+    if is_estimated:
+        whole = np.max(
+            [(side.tree.root.weight, side.tree.root.n_samples) for side in sides], axis=0
+        )
+        sizes = np.outer(whole, [region.share for region in regions])
 
-    def named(rule: CodedRule, weight: float, count: float) -> DiffRule:
+    coded = [
+        CodedRule(at, (old.side.answers.item(was), new.side.answers.item(now)), tests, (at,))
+        for at, (_, (was, now), _, tests) in enumerate(regions)
+    ]
+    coded = heaviest_first(_merged(coded, attributes, top_down[::-1]), sizes[0])
+    rules = []
+    for rule, weight, count in zip(coded, *(totals(coded, each) for each in sizes), strict=True):
         found: list[Condition] = []
         for at in filter(rule.tests.__contains__, top_down):
             margin = _margin(rule.tests[at])
-            found += conditions(vocabulary.attributes[at], rule.tests[at], (margin, margin))
-        old, new = map(vocabulary.prediction, rule.answer)
-        return DiffRule(tuple(found), old, new, weight, count)
-
-    rules = list(map(named, coded, totals(coded, weights), totals(coded, counts)))
-    # The extra item answers for the flips that are in no region.
-    region_rules = np.full(len(regions) + 1, NONE)
-    for at, rule in enumerate(coded):
-        region_rules[list(rule.covers)] = at
-    flip_rules = region_rules[search.regions_of_flips(regions)]
-    return Disagreement(rules, search.is_complete, flips is None, flip_rules)
+            found += conditions(attributes[at], rule.tests[at], (margin, margin))
+        rules.append(DiffRule(rule.answer[0], rule.answer[1], tuple(found), weight, count))
+    indices = {regions[at].nodes: index for index, rule in enumerate(coded) for at in rule.covers}
+    flip_rules = np.array([indices.get(nodes, NONE) for nodes in ends], dtype=np.int64)
+    return Disagreement(rules, is_complete, is_estimated, flip_rules)
 
 
-def _tested_top_down(vocabulary: Vocabulary) -> list[int]:
-    sides = vocabulary.new, vocabulary.old
-    splits = np.concatenate([side.splits for side in sides])
-    depths = np.concatenate([side.tree.depths for side in sides])
-    in_order = splits[np.argsort(depths, kind="stable")]
-    return list(dict.fromkeys(in_order[in_order != NONE].tolist()))
+def _tested_top_down(old: Side, new: Side) -> list[int]:
+    depths = np.append(new.tree.depths, old.tree.depths)
+    splits = np.append(new.splits, old.splits)[np.argsort(depths, kind="stable")]
+    return list(dict.fromkeys(splits[splits != NONE].tolist()))
 
 
 def _merged(
-    rules: list[CodedRule], attributes: Sequence[Attribute], order: list[int]
+    rules: list[CodedRule], attributes: tuple[Attribute, ...], order: list[int]
 ) -> list[CodedRule]:
     """Join rules of one answer that differ in one attribute alone, until none do."""
     count = 0
     while count != len(rules):
         count = len(rules)
         for at in order:
-            values = attributes[at].values
-            everything = Interval() if values is None else frozenset(range(len(values)))
+            everything = _everything(attributes[at])
             testing = [rule for rule in rules if at in rule.tests]
             rules = [rule for rule in rules if at not in rule.tests]
             for rule in joined(testing, at):

@@ -1,67 +1,24 @@
 """A change reaches samples in two ways: they move between nodes, or their predictions flip."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from itertools import repeat
 
 import numpy as np
 
-from treeviz.analyse.diff.alignment import Alignment, PairedNodes
-from treeviz.analyse.diff.vocabulary import Side, Vocabulary
+from treeviz.analyse.diff.alignment import Alignment, named
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Array, Flags, Floats, Ints, find, stable_sort, starts_of
 from treeviz.table.schema import INDEX_NAME
 from treeviz.table.table import Table
-from treeviz.tree.predict import Prediction, predict_own_samples, predict_rows
+from treeviz.tree.predict import predict_own_samples, predict_rows
 from treeviz.tree.records import NONE, Records
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
 
 
-def _only_counts(tree: Tree) -> bool:
-    """For a frame with no index of its own, pandas writes 0, 1, 2, which are no true IDs."""
-    ids = tree.samples.ids
-    return tree.schema.id_column == INDEX_NAME and ids.tolist() == list(map(str, range(len(ids))))
-
-
-class SharedSamples:
-    """Both trees' samples are numbered together: the new tree's, then the old tree's others."""
-
-    def __init__(self, old: Tree, new: Tree) -> None:
-        self._old, self._new = trees = old, new
-        self.has_ids = all(t.schema.id_column for t in trees) and not all(map(_only_counts, trees))
-
-    @cached_property
-    def new_rows(self) -> Ints:
-        """Each old sample has this row in the new table, or NONE."""
-        old, new = self._old.samples.ids, self._new.samples.ids
-        if not self.has_ids:
-            return np.full(len(old), NONE)
-        if np.array_equal(old, new):
-            return np.arange(len(old))
-        rows = dict(zip(new.tolist(), range(len(new)), strict=True))
-        return np.fromiter(map(rows.get, old.tolist(), repeat(NONE)), np.int64, len(old))
-
-    @cached_property
-    def old_rows(self) -> Ints:
-        """Each new sample has this row in the old table, or NONE."""
-        rows, shared = np.full(len(self._new.samples), NONE), np.flatnonzero(self.new_rows != NONE)
-        rows[self.new_rows[shared]] = shared
-        return rows
-
-    @property
-    def old_samples(self) -> Ints:
-        others = len(self._new.samples) + np.arange(len(self._old.samples))
-        return np.where(self.new_rows == NONE, others, self.new_rows)
-
-    def old_rows_of(self, samples: Ints) -> Ints:
-        count = len(self._new.samples)
-        return np.where(samples < count, self.old_rows.take(samples, mode="clip"), samples - count)
-
-
 @dataclass(frozen=True, eq=False)
-class SampleWeights(Records):
-    """Each tree has this much of a sample at a pair. Without IDs, a class is one sample."""
+class Holdings(Records):
+    """Each tree holds this weight of a sample at a pair of nodes."""
 
     pair: Ints
     sample: Ints
@@ -72,179 +29,156 @@ class SampleWeights(Records):
     def differ(self) -> Flags:
         return np.abs(self.old - self.new) > TOLERANCE * np.maximum(self.old, self.new)
 
-    def summed(self, sample_count: int) -> "SampleWeights":
+    @property
+    def is_one_sided(self) -> Flags:
+        return (self.old == 0) | (self.new == 0)
+
+    def summed(self, sample_count: int) -> "Holdings":
         keys, order = stable_sort(self.pair * sample_count + self.sample)
         starts = starts_of(keys)
         sums = (np.add.reduceat(weights[order], starts) for weights in (self.old, self.new))
-        return SampleWeights(*np.divmod(keys[starts], sample_count), *sums)
+        return Holdings(*np.divmod(keys[starts], sample_count), *sums)
 
 
 @dataclass(frozen=True, eq=False)
-class Movements:
-    holds_others: Flags
-    """This flags each pair whose samples, their classes or their weights differ."""
-    movers: SampleWeights
-    """Each pair lists the samples whose difference begins there. Without IDs there are none."""
+class Outcomes(Records):
+    """Each of these samples gets an answer from both trees."""
 
-    @cached_property
-    def has_movers(self) -> Flags:
-        return np.bincount(self.movers.pair, minlength=len(self.holds_others)) > 0
-
-    def at(self, pair: int) -> SampleWeights:
-        start, stop = np.searchsorted(self.movers.pair, (pair, pair + 1))
-        return self.movers.take(slice(start, stop))
-
-
-def movements(alignment: Alignment, shared: SharedSamples) -> Movements:
-    """Carry the samples that differ from the leaves to the root, where moves cancel out."""
-    at_ends, is_reclassed = _weights_at_ends(alignment, shared)
-    count, parents = len(is_reclassed), alignment.pairs.parent
-    matters = is_reclassed.copy()
-    matters[at_ends.sample[at_ends.differ]] = True
-    at_ends = at_ends.take(matters[at_ends.sample])
-    holds_others = np.zeros(len(alignment), dtype=bool)
-    below, movers = at_ends.take(slice(0)), []
-    for level in reversed(alignment.levels):
-        ending = at_ends.take(slice(*np.searchsorted(at_ends.pair, (level.start, level.stop))))
-        lifted = SampleWeights(parents[below.pair], below.sample, below.old, below.new)
-        here = SampleWeights.join([ending, lifted]).summed(count)
-        holds_others[here.pair[here.differ | is_reclassed[here.sample]]] = True
-        if shared.has_ids:
-            below = below.take((below.old == 0) | (below.new == 0))
-            above = find(
-                here.pair * count + here.sample, parents[below.pair] * count + below.sample
-            )
-            movers.append(below.take((here.old[above] > 0) & (here.new[above] > 0)))
-        below = here
-    at_root = (below.old == 0) | (below.new == 0) | is_reclassed[below.sample]
-    movers.append(below.take(at_root & shared.has_ids))
-    return Movements(holds_others, SampleWeights.join(movers[::-1]))
-
-
-def _weights_at_ends(alignment: Alignment, shared: SharedSamples) -> tuple[SampleWeights, Flags]:
-    """Weigh each sample at the pairs where the alignment ends, and flag changed targets."""
-    vocabulary = alignment.vocabulary
-    old, new = vocabulary.old, vocabulary.new
-    if shared.has_ids:
-        rows = shared.old_rows
-        samples = [shared.old_samples, np.arange(len(rows))]
-        is_reclassed = np.zeros(len(samples[0]) + len(samples[1]), dtype=bool)
-        is_reclassed[: len(rows)] = (rows != NONE) & (old.targets[rows] != new.targets)
-    else:
-        samples = [
-            side.targets if vocabulary.classes else side.tree.samples.classes for side in (old, new)
-        ]
-        is_reclassed = np.zeros(max(len(vocabulary.classes), 1), dtype=bool)
-    parts = []
-    for (side, nodes), sample in zip(alignment.sides, samples, strict=True):
-        entries = side.tree.entries
-        pairs = _covering_pairs(side, nodes)[entries.node]
-        nothing = np.zeros(len(entries))
-        weights = (entries.weight, nothing) if side is old else (nothing, entries.weight)
-        parts.append(SampleWeights(pairs, sample[entries.row], *weights))
-    return SampleWeights.join(parts).summed(len(is_reclassed)), is_reclassed
-
-
-def _covering_pairs(side: Side, nodes: PairedNodes) -> Ints:
-    """Each stored node is covered by its own pair, or by its nearest ancestor's."""
-    tree, stored = side.tree, np.flatnonzero(nodes.is_stored)
-    pairs = np.full(len(tree.stored), NONE)
-    pairs[nodes.index[stored]] = stored
-    return tree.inherited(pairs, pairs != NONE)
-
-
-@dataclass(frozen=True, eq=False)
-class Flips(Records):
-    row: Ints
-    is_old_row: Flags
-    """This flags the rows of the old table that are not in the new one."""
+    sample: Ints
     weight: Floats
     n_samples: Floats
     old: Array
-    """An answer is a shared class code or a number."""
     new: Array
-    old_leaf: Ints
-    """A leaf is a node's number, or 0 for a sample that a missing value spreads over several."""
-    new_leaf: Ints
+    old_end: Ints
+    """It ends at the node with this index, or NONE if a missing value spreads it over several."""
+    new_end: Ints
 
 
-def shift_of(old: str | float, new: str | float) -> float | None:
-    """The shift is how far a predicted number moved. A class has no distance from another."""
-    return None if isinstance(old, str) or isinstance(new, str) else new - old
+class SharedSamples:
+    """Both trees' samples are numbered together: the new tree's rows, then the old one's others."""
+
+    def __init__(self, alignment: Alignment) -> None:
+        self._alignment = alignment
+        self._trees = old, new = alignment.old.tree, alignment.new.tree
+        self.has_ids = bool(old.schema.id_column and new.schema.id_column)
+        self.has_ids &= not (_has_pandas_index(old) and _has_pandas_index(new))
+        self.new_count = len(new.samples)
+        samples = np.full(len(old.samples), NONE)
+        if self.has_ids:
+            rows = dict(zip(new.samples.ids.tolist(), range(self.new_count), strict=True))
+            samples[:] = list(map(rows.get, old.samples.ids.tolist(), repeat(NONE)))
+        gone = np.flatnonzero(samples == NONE)
+        samples[gone] = self.new_count + np.arange(len(gone))
+        self.of_rows = samples, np.arange(self.new_count)
+        """The rows of the old table, and then of the new, are these samples."""
+        self.old_rows = np.full(self.new_count + len(gone), NONE)
+        self.old_rows[samples] = np.arange(len(samples))
+        self.unshared_rows = gone, np.flatnonzero(self.old_rows == NONE)
+        self.targets = [named(t, t.samples.classes, t.samples.targets) for t in self._trees]
+
+    def ids_of(self, samples: Ints) -> tuple[list[str], list[str]]:
+        """Give the IDs of those that are in the new table, and the old IDs of the others."""
+        (old, new), is_new = self._trees, samples < self.new_count
+        return new.samples.ids_of(samples[is_new]), old.samples.ids_of(
+            self.old_rows[samples[~is_new]]
+        )
+
+    def movements(self) -> tuple[Flags, Holdings]:
+        """Flag the pairs whose samples differ, and list each sample where its difference begins.
+
+        The samples that differ are carried from the leaves to the root, and moves cancel out.
+        """
+        alignment, (at_ends, is_reclassed) = self._alignment, self._at_ends()
+        count, matters = len(is_reclassed), is_reclassed.copy()
+        matters[at_ends.sample[at_ends.differ]] = True
+        at_ends = at_ends[matters[at_ends.sample]]
+        holds_others = np.zeros(len(alignment.pairs), dtype=bool)
+        below, movers = at_ends[:0], []
+        for level in reversed(alignment.levels):
+            ending = at_ends[slice(*np.searchsorted(at_ends.pair, (level.start, level.stop)))]
+            lifted = replace(below, pair=alignment.pairs.parent[below.pair])
+            here = Holdings.join([ending, lifted]).summed(count)
+            holds_others[here.pair[here.differ | is_reclassed[here.sample]]] = True
+            above = find(here.pair * count + here.sample, lifted.pair * count + lifted.sample)
+            movers.append(below[below.is_one_sided & ~here.is_one_sided[above]])
+            below = here
+        movers.append(below[below.is_one_sided | is_reclassed[below.sample]])
+        return holds_others, Holdings.join(movers[::-1]) if self.has_ids else below[:0]
+
+    def _at_ends(self) -> tuple[Holdings, Flags]:
+        """Weigh each sample at the last pair on its path, and flag those whose target changed."""
+        if self.has_ids:
+            samples, rows = list(self.of_rows), self.old_rows[: self.new_count]
+            is_reclassed = np.zeros(len(self.old_rows), dtype=bool)
+            is_reclassed[: len(rows)] = (rows != NONE) & (self.targets[0][rows] != self.targets[1])
+        else:
+            # Without IDs, all the rows of a class count as one sample.
+            classes = self._alignment.schema.classes
+            codes = [list(map(classes.index, t.schema.classes)) or [0] for t in self._trees]
+            samples = [
+                np.take(c, t.samples.classes) for c, t in zip(codes, self._trees, strict=True)
+            ]
+            is_reclassed = np.zeros(len(classes) or 1, dtype=bool)
+        parts = []
+        for at, (side, nodes) in enumerate(self._alignment.sides):
+            entries, pairs = side.tree.entries, np.full(len(side.splits), NONE)
+            pairs[nodes.index[nodes.is_stored]] = np.flatnonzero(nodes.is_stored)
+            pairs = side.tree.inherited(pairs, pairs != NONE)
+            weights = np.zeros((2, len(entries)))
+            weights[at] = entries.weight
+            parts.append(Holdings(pairs[entries.node], samples[at][entries.row], *weights))
+        return Holdings.join(parts).summed(len(is_reclassed)), is_reclassed
+
+    def flips(self) -> tuple[Outcomes, float]:
+        """Find the flips, and count the samples that could not be put to both trees."""
+        count, dtype = len(self.old_rows), self.targets[0].dtype
+        answers, ends = np.zeros((2, count), dtype), np.full((2, count), NONE)
+        (weights, counts), is_answered = np.zeros((2, count)), np.zeros((2, count), dtype=bool)
+        for at, tree in enumerate(self._trees):
+            own, rows = self.of_rows[at], self.unshared_rows[1 - at]
+            weights[own] = tree.samples.weights
+            counts[own] = tree.samples.counts_of(slice(None), tree.samples.weights)
+            predictions = [(own, predict_own_samples(tree))]
+            if table := recoded(self._trees[1 - at], rows, tree):
+                predictions.append((self.of_rows[1 - at][rows], predict_rows(tree, table)))
+            for samples, found in predictions:
+                answers[at, samples] = named(tree, found.labels, found.values)
+                ends[at, samples] = np.where(found.is_blended, NONE, found.ends.node[found.starts])
+                is_answered[at, samples] = True
+        is_checked = is_answered.all(axis=0)
+        outcomes = Outcomes(np.arange(count), weights, counts, *answers, *ends)
+        flips = outcomes[is_checked & self._alignment.differ(*answers)]
+        return flips[~self._is_repeated(flips.sample)], float(counts[~is_checked].sum())
+
+    def _is_repeated(self, samples: Ints) -> Flags:
+        """Without IDs, an old row is a row of the new table if it has the same cells."""
+        (old, new), is_old = self._trees, samples >= self.new_count
+        shared = [at for at in self._alignment.old.attributes if at < len(new.schema.names)]
+        rows = None if self.has_ids else recoded(old, self.old_rows[samples[is_old]], new)
+        if not (shared and rows and new.table):
+            return np.zeros(len(samples), dtype=bool)
+        import pandas as pd
+
+        frames = (
+            pd.DataFrame({at: each.column(at) for at in shared}) for each in (rows, new.table)
+        )
+        ours, theirs = (pd.util.hash_pandas_object(each, index=False) for each in frames)
+        return np.append(is_old[~is_old], ours.isin(theirs))
 
 
-def find_flips(vocabulary: Vocabulary, shared_samples: SharedSamples) -> tuple[Flips, int]:
-    """Find the flips, and count the samples that could not be put to the other tree.
-
-    A sample in both trees is looked up by its ID. Any other needs its cells, which a saved tree
-    does not keep.
-    """
-    old, new, old_rows = vocabulary.old, vocabulary.new, shared_samples.old_rows
-    was, now = (_Answers.of(side, predict_own_samples(side.tree)) for side in (old, new))
-
-    def flips_among(owner: Side, rows: Ints, before: _Answers, after: _Answers) -> Flips:
-        weights, is_old_row = owner.tree.samples.weights[rows], np.full(len(rows), owner is old)
-        counts = owner.tree.samples.counts_of(rows, weights)
-        answers = before.answer, after.answer
-        flips = Flips(rows, is_old_row, weights, counts, *answers, before.leaf, after.leaf)
-        return flips.take(vocabulary.differ(*answers))
-
-    shared, arrivals = np.flatnonzero(old_rows != NONE), np.flatnonzero(old_rows == NONE)
-    departures = np.flatnonzero(shared_samples.new_rows == NONE)
-    parts = [flips_among(new, shared, was.take(old_rows[shared]), now.take(shared))]
-    unchecked = 0
-    if len(arrivals) and (table := recoded(new, old)):
-        answers = _Answers.of(old, predict_rows(old.tree, table.take(arrivals)))
-        parts.append(flips_among(new, arrivals, answers, now.take(arrivals)))
-    else:
-        unchecked += len(arrivals)
-    if len(departures) and (table := recoded(old, new)):
-        answers = _Answers.of(new, predict_rows(new.tree, table.take(departures)))
-        flips = flips_among(old, departures, was.take(departures), answers)
-        if not shared_samples.has_ids and new.tree.table:
-            flips = flips.take(~_is_among(vocabulary, table.take(flips.row), new.tree.table))
-        parts.append(flips)
-    else:
-        unchecked += len(departures)
-    flips = Flips.join(parts)
-    return flips.take(np.lexsort((flips.row, flips.is_old_row))), unchecked
+def _has_pandas_index(tree: Tree) -> bool:
+    """For a frame with no index of its own, pandas writes 0, 1, 2, which are no true IDs."""
+    ids = tree.samples.ids
+    return tree.schema.id_column == INDEX_NAME and ids.tolist() == list(map(str, range(len(ids))))
 
 
-@dataclass(frozen=True, eq=False)
-class _Answers(Records):
-    answer: Array
-    leaf: Ints
-
-    @classmethod
-    def of(cls, side: Side, prediction: Prediction) -> "_Answers":
-        answers = side.classes[prediction.labels] if len(side.classes) else prediction.values
-        return cls(answers, np.where(prediction.is_blended, 0, prediction.leaves))
-
-
-def recoded(owner: Side, judge: Side) -> Table | None:
-    """Code one tree's table as rows for the other to predict."""
-    table, schema = owner.tree.table, judge.tree.schema
-    if table is None or table.sheet is None:
+def recoded(owner: Tree, rows: Ints, judge: Tree) -> Table | None:
+    """Code some of one tree's rows for the other to predict. A saved tree has no cells to code."""
+    if not len(rows) or owner.table is None or owner.table.sheet is None:
         return None
     from treeviz.infer.new_rows import code_rows
 
     try:
-        return code_rows(table.sheet, schema, optional=schema.names)
+        return code_rows(owner.table.sheet, judge.schema, optional=judge.schema.names).take(rows)
     except TreevizError:
         return None
-
-
-def _is_among(vocabulary: Vocabulary, rows: Table, table: Table) -> Flags:
-    """Without IDs, a row is known by its cells, in the columns that both tables have."""
-    import pandas as pd
-
-    shared = vocabulary.old.attributes[vocabulary.old.attributes < len(table.schema.attributes)]
-    if not len(shared) or not len(rows.samples):
-        return np.zeros(len(rows.samples), dtype=bool)
-    ours, theirs = (
-        pd.util.hash_pandas_object(
-            pd.DataFrame({at: each.column(at) for at in shared}), index=False
-        )
-        for each in (rows, table)
-    )
-    return ours.isin(theirs).to_numpy()

@@ -2,19 +2,18 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from treeviz.analyse.diff.alignment import ChangeKind
-from treeviz.analyse.diff.diff import Change, Diff, division_of
-from treeviz.analyse.diff.samples import shift_of
+from treeviz.analyse.diff.diff import Change, Diff
+from treeviz.analyse.diff.rules import Turn
 from treeviz.analyse.score import Score
 from treeviz.base.digits import shortest, whole_percent
 from treeviz.base.segments import Ints
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Row
-from treeviz.table.table import Samples
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
 from treeviz.tree.ties import TOLERANCE, ranked
@@ -26,7 +25,7 @@ from treeviz.wording.wording import Wording, distance_text, prediction_text, shi
 ARROW = "→"
 _ABSENT = "–"
 _LISTED_VALUES = 3
-_LISTED_MOVES = 12
+_LISTED_NAMES = 12
 Division = Sequence[Sequence[str]]
 
 
@@ -35,34 +34,25 @@ def becomes(before: str, after: str) -> str:
     return after if before == after else f"{before} {ARROW} {after}"
 
 
-def turn_text(
-    old: str | float, new: str | float, tree: Tree, say: Wording, arrow: str = ARROW
-) -> str:
+def turn_text(turn: Turn, tree: Tree, say: Wording, arrow: str = ARROW) -> str:
     """Word two predictions and, where they are numbers, how far apart they are."""
-    say, shift = _telling_predictions_apart(old, new, tree, say), shift_of(old, new)
-    text = f"{prediction_text(old, tree, say)} {arrow} {prediction_text(new, tree, say)}"
-    return text if shift is None else f"{text} ({shift_text(shift, tree, say)})"
+    say = _showing_turn(turn, tree, say)
+    text = f"{prediction_text(turn.old, tree, say)} {arrow} {prediction_text(turn.new, tree, say)}"
+    return text if turn.shift is None else f"{text} ({shift_text(turn.shift, tree, say)})"
 
 
-def _telling_predictions_apart(
-    old: str | float, new: str | float, tree: Tree, say: Wording
-) -> Wording:
+def _showing_turn(turn: Turn, tree: Tree, say: Wording) -> Wording:
     """Return a wording with enough decimals to see that a prediction moved."""
     for precision in range(say.precision, sys.float_info.dig):
         finer = replace(say, precision=precision)
-        if prediction_text(old, tree, finer) != prediction_text(new, tree, finer):
+        if prediction_text(turn.old, tree, finer) != prediction_text(turn.new, tree, finer):
             return finer
     return say
 
 
-def share_an_impurity(old: Tree, new: Tree) -> bool:
-    """Tell whether two trees use one impurity. If not, both are measured by their entropy."""
-    return old.criterion.impurity == new.criterion.impurity
-
-
-def is_weighted(old: Node, new: Node) -> bool:
-    """Tell whether either node's class totals are weights, which do not add up to its n."""
-    return old.tree.samples.is_weighted or new.tree.samples.is_weighted
+def ids_text(tree: Tree, rows: Ints, cards: CardWriter) -> str:
+    length = cards.style.id_length if cards.style.shortens else sys.maxsize
+    return id_list(tree.samples, rows, tree.samples.weights[rows], cards.say, length)
 
 
 def side_names(diff: Diff, say: Wording) -> str:
@@ -78,78 +68,76 @@ def verdict(diff: Diff, say: Wording, pair: int = 0) -> str:
     return say("same_decisions" if set(counts) == {ChangeKind.NUMBERS} else "differ", kinds=kinds)
 
 
-def _cost_of_edits(diff: Diff, say: Wording) -> str:
-    trees, is_regression = (diff.old, diff.new), diff.new.schema.is_regression
-    errors = (Score.in_training(tree).loss for tree in trees)
-    before, after = (
-        distance_text(error**0.5, diff.new, say) if is_regression else say.percent(1 - error)
-        for error in errors
-    )
-    measure = say("rmse" if is_regression else "accuracy")
-    return say("on_their_rows", measure=measure, change=becomes(before, after))
-
-
 def settings(diff: Diff, say: Wording) -> Iterator[str]:
     """Say what the trees are weighted by, and how else they were read or grown differently."""
-    was_part, is_part = (relation_to_model(tree, say) for tree in (diff.old, diff.new))
-    if was_part == is_part:
-        yield from is_part
-    else:
-        for side, lines in ("old", was_part), ("new", is_part):
-            yield from (say(side) + say("colon") + line for line in lines)
-    weightings = [say("comma").join(weighting(tree, say)) for tree in (diff.old, diff.new)]
+    trees = {"old": diff.old, "new": diff.new}
+    weightings = [say("comma").join(weighting(tree, say)) for tree in trees.values()]
     if any(weightings):
         yield becomes(*(text or say("unweighted") for text in weightings))
-    models = (tree.file_names[0] for tree in (diff.old, diff.new) if tree.is_on_other_rows)
-    for name in dict.fromkeys(models):
+    for name in dict.fromkeys(t.file_names[0] for t in trees.values() if t.is_on_other_rows):
         yield say("from_model", model=say.name(name) or say("earlier_tree"))
-    for side, tree in ("old", diff.old), ("new", diff.new):
-        yield from (say(side) + say("colon") + line for line in disagreements(tree.root, say))
+    was, now = (relation_to_model(tree, say) for tree in trees.values())
+    yield from now if was == now else ()
+    for (side, tree), relation in zip(trees.items(), (was, now), strict=True):
+        lines = *(relation if was != now else ()), *disagreements(tree.root, say)
+        yield from (say(side) + say("colon") + line for line in lines)
     if diff.old.table is diff.new.table and (diff.old.written or diff.new.written):
-        yield _cost_of_edits(diff, say)
+        measure = say("rmse" if diff.new.schema.is_regression else "accuracy")
+        scores = (_own_score(tree, say) for tree in trees.values())
+        yield say("on_their_rows", measure=measure, change=becomes(*scores))
     for each in diff.differences:
         if each.aspect in ("columns", "numeric", "classes"):
             for side, names in ("old", each.old), ("new", each.new):
                 shown = list(map(say.label, names)) if each.aspect == "classes" else names
-                if shown:
-                    yield say(f"only_{each.aspect}", side=say(side), names=say.names(shown, 12))
+                if text := say.names(shown, _LISTED_NAMES):
+                    yield say(f"only_{each.aspect}", side=say(side), names=text)
         elif each.aspect not in ("weight", "class_weight"):
-            was, now = (say.names(texts, 12) or say("unset") for texts in (each.old, each.new))
-            if each.aspect == "units":
-                yield say("other_units", change=becomes(was, now))
-            else:
-                yield f"{each.aspect.replace('_', '-')}: {becomes(was, now)}"
+            texts = (
+                say.names(side, _LISTED_NAMES) or say("unset") for side in (each.old, each.new)
+            )
+            phrase = "other_units" if each.aspect == "units" else "other_option"
+            yield say(phrase, option=each.aspect.replace("_", "-"), change=becomes(*texts))
 
 
-@dataclass(frozen=True)
+def _own_score(tree: Tree, say: Wording) -> str:
+    score = Score.in_training(tree)
+    return (
+        say.percent(1 - score.loss)
+        if tree.schema.classes
+        else distance_text(score.loss**0.5, tree, say)
+    )
+
+
 class ChangeWriter:
-    cards: CardWriter
+    """A ChangeWriter words one change. An added or removed node is both its old and its new."""
 
-    @property
-    def say(self) -> Wording:
-        return self.cards.say
+    def __init__(self, change: Change, cards: CardWriter) -> None:
+        self.change, self.cards, self.say = change, cards, cards.say
+        self.old, self.new = self.nodes = change.nodes[0], change.nodes[-1]
+        self.has_numbers = self.old is not self.new and not (
+            self.old.is_empty and self.new.is_empty
+        )
+        self.is_weighted = any(node.tree.samples.is_weighted for node in self.nodes)
 
-    def decision(self, change: Change) -> str:
+    def decision(self) -> str:
         """Say what the node decides, before and after."""
-        old, new = change.old, change.new
-        if old is None or new is None:
-            return self.cards.title(change.node)
-        if change.kind == ChangeKind.THRESHOLD:
-            conditions = [node.branch_condition(0) for node in (old, new)]
+        (old, new), say, kind = self.nodes, self.say, self.change.kind
+        if kind == ChangeKind.THRESHOLD:
+            conditions = [node.branch_condition(0) for node in self.nodes]
             if ONLY_MISSING_ABOVE in (old.threshold, new.threshold):
-                return becomes(*map(self.say.condition, conditions))
+                return becomes(*map(say.condition, conditions))
             was, now = (condition.value_text for condition in conditions)
             if was == now:
-                was, now = (shortest(node.threshold or 0) for node in (old, new))
-            return f"{self.say.name(str(new.split))} ≤ {becomes(was, now)}"
-        if change.kind == ChangeKind.DIVISION:
+                was, now = (shortest(node.threshold or 0) for node in self.nodes)
+            return f"{say.name(str(new.split))} ≤ {becomes(was, now)}"
+        if kind == ChangeKind.DIVISION:
             return self._moved_set(str(new.split), _two_sets(old), _two_sets(new))
-        if change.kind == ChangeKind.MEAN:
-            return turn_text(old.prediction, new.prediction, new.tree, self.say)
-        if change.kind == ChangeKind.SPLIT and old.split == new.split:
-            counts = becomes(*(str(len(node.children)) for node in (old, new)))
-            return self.say("branch_count", split=self.cards.title(new), change=counts)
-        return becomes(self.cards.title(old), self.cards.title(new))
+        if kind == ChangeKind.MEAN:
+            return turn_text(Turn(old.prediction, new.prediction), new.tree, say)
+        if kind == ChangeKind.SPLIT and old.split == new.split:
+            counts = becomes(*(str(len(node.children)) for node in self.nodes))
+            return say("branch_count", split=self.cards.title(new), change=counts)
+        return becomes(*map(self.cards.title, self.nodes))
 
     def _moved_set(self, attribute: str, was: Division, now: Division) -> str:
         """Word the smaller of the new sets, after the old set that is most like it."""
@@ -159,125 +147,126 @@ class ChangeWriter:
         start = say("in_set", attribute=say.name(attribute), values=say.names(before, most))
         return becomes(start, f"{{{say.names(after, most)}}}")
 
-    def impurity(self, old: Node, new: Node) -> str:
-        if share_an_impurity(old.tree, new.tree):
-            return becomes(self.say.impurity(old), self.say.impurity(new))
-        return becomes(self.say.measure(old.entropy), self.say.measure(new.entropy))
+    def impurity(self) -> str:
+        if self.change.diff.shares_an_impurity:
+            return becomes(*map(self.say.impurity, self.nodes))
+        return becomes(*(self.say.measure(node.entropy) for node in self.nodes))
 
-    def mean(self, old: Node, new: Node) -> str:
+    def mean(self) -> str:
         """Word the samples' means, or the answers where it is those that changed."""
-        say = self.say
+        (old, new), say = self.nodes, self.say
         if say.answer(old) != say.answer(new):
-            return turn_text(old.prediction, new.prediction, new.tree, say)
+            return turn_text(Turn(old.prediction, new.prediction), new.tree, say)
         if not (old.is_kept or new.is_kept):
             return say.answer(new)
-        means = (
-            _ABSENT if each.is_empty else say.quantity(each.tree, each.mean or 0)
-            for each in (old, new)
+        return becomes(
+            *(_ABSENT if n.is_empty else say.quantity(n.tree, n.mean or 0) for n in self.nodes)
         )
-        return becomes(*means)
 
-    def samples(self, old: Node, new: Node) -> str:
-        return becomes(self.say.weight(old.n_samples), self.say.weight(new.n_samples))
+    def samples(self) -> str:
+        return becomes(*(self.say.weight(node.n_samples) for node in self.nodes))
 
-    def counts(self, diff: Diff, old: Node, new: Node) -> dict[str, str]:
+    def counts(self) -> dict[str, str]:
         """Word each of the heaviest classes' counts, before and after."""
-        say, vocabulary = self.say, diff.vocabulary
-        weights = np.zeros((2, len(vocabulary.classes)))
-        weights[0, vocabulary.old.classes] = old.class_weights
-        weights[1, vocabulary.new.classes] = new.class_weights
-        present = np.flatnonzero(weights.sum(axis=0)).tolist()
-        present = ranked(weights.max(axis=0).tolist(), present)
+        say, was, now = self.say, self.old.counts, self.new.counts
+        classes = self.change.diff.alignment.schema.classes
+        counts = {c: (was.get(c, 0), now.get(c, 0)) for c in classes if c in was or c in now}
+        heaviest = ranked(list(map(max, counts.values())))[: self.cards.style.listed_classes]
         return {
-            vocabulary.classes[at]: f"{say.label(vocabulary.classes[at])}: "
-            + becomes(*map(say.weight, weights[:, at].tolist()))
-            for at in sorted(present[: self.cards.style.listed_classes])
+            name: f"{say.label(name)}: {becomes(*map(say.weight, counts[name]))}"
+            for at, name in enumerate(counts)
+            if at in heaviest
         }
 
-    def headings(self, old: Node, new: Node) -> tuple[str, ...]:
+    def headings(self) -> tuple[str, ...]:
         """The scores of two criteria cannot be compared, so each has its own column."""
-        was, now = (self.cards.headings(node.tree) for node in (old, new))
+        was, now = (self.cards.headings(node.tree) for node in self.nodes)
         if was == now:
             return now
         sides = (was, "old"), (now, "new")
         return tuple(self.say("score_in", score=s[-1], side=self.say(side)) for s, side in sides)
 
-    def rows(self, old: Node, new: Node, limit: int) -> tuple[list[Row], str]:
+    def rows(self, limit: int) -> tuple[list[Row], str]:
         """List the candidates of both sides, in the new ranking. Both winners always show."""
-        was, now = ({each.attribute: each for each in node.candidates} for node in (old, new))
-        names, needed = list(now | was), {old.split, new.split} - {None}
+        (old, new), say, rival = self.nodes, self._showing_overtaking(), self.new.rival
+        was, now = ({each.attribute: each for each in node.candidates} for node in self.nodes)
+        marks = {name: "tie" for name in now if now[name].tied}
+        if old.split and old.split != new.split:
+            marks[old.split] = "was_chosen"
+        if rival and new.split:
+            marks |= {rival.attribute: "best", new.split: kept_phrase(new)}
+        names, needed = list(now | was), {old.split, new.split, rival and rival.attribute} - {None}
         if old.split == new.split:
             needed |= _most_changed(old.gains, new.gains)
-        needed |= {rival.attribute} if (rival := new.rival) else set()
         kept = set(sorted(names, key=lambda name: name not in needed)[: max(limit, len(needed))])
-        say = _telling_apart(old, new, self.say)
         cards, rows = replace(self.cards, say=say), []
-        absent = (_ABSENT,) * len(cards.headings(new.tree))
-        for name in (name for name in names if name in kept):
-            sides = was.get(name), now.get(name)
+        headings = cards.headings(new.tree)
+        for name in filter(kept.__contains__, names):
             before, after = (
-                cards.scores(node, each) if each else absent
-                for node, each in zip((old, new), sides, strict=True)
+                cards.scores(node, side[name]) if name in side else (_ABSENT,) * len(headings)
+                for node, side in ((old, was), (new, now))
             )
-            is_tied = name in now and now[name].tied
-            mark = "was_chosen" if name == old.split != new.split else "tie" if is_tied else ""
-            if rival and name in (rival.attribute, new.split):
-                mark = kept_phrase(new) if name == new.split else "best"
-            is_alike = cards.headings(old.tree) == cards.headings(new.tree)
+            is_alike = cards.headings(old.tree) == headings
             values = tuple(map(becomes, before, after)) if is_alike else (before[-1], after[-1])
-            title = self._candidate_name([each for each in sides if each])
-            rows.append(Row(title, values, None, mark and say(mark), name == new.split, bool(mark)))
+            title = self._candidate_name(was.get(name) or now[name], now.get(name) or was[name])
+            mark = say(marks[name]) if name in marks else ""
+            rows.append(Row(title, values, None, mark, name == new.split, bool(mark)))
         return rows, say("more", n=len(names) - len(rows)) if len(rows) < len(names) else ""
 
-    def _candidate_name(self, sides: list[Candidate]) -> str:
-        was, now = sides[0].threshold_text, sides[-1].threshold_text
-        if was and now and all(side.threshold != ONLY_MISSING_ABOVE for side in sides):
-            return f"{self.say.name(sides[0].attribute)} ≤ {becomes(was, now)}"
-        before, after = sides[0].division, sides[-1].division
-        if before and after and set(map(frozenset, before)) != set(map(frozenset, after)):
-            return self._moved_set(sides[0].attribute, before, after)
-        return self.cards.candidate_name(sides[0] if before and not after else sides[-1])
+    def _showing_overtaking(self) -> Wording:
+        """Return a wording with enough decimals to see one winner overtake the other."""
+        say, winners = self.say, (self.old.split, self.new.split)
+        for node in self.nodes:
+            scores = [each.score for each in node.candidates if each.attribute in winners]
+            if len(scores) == 2 and abs(scores[0] - scores[1]) > TOLERANCE * (node.variance or 1):
+                while say.score(node, scores[0]) == say.score(node, scores[1]):
+                    say = replace(say, precision=say.precision + 1)
+        return say
 
-    def close_call(self, change: Change) -> Iterator[str]:
-        if not change.is_tie and (found := change.resampling):
+    def _candidate_name(self, old: Candidate, new: Candidate) -> str:
+        texts = old.threshold_text, new.threshold_text
+        if all(texts) and ONLY_MISSING_ABOVE not in (old.threshold, new.threshold):
+            return f"{self.say.name(new.attribute)} ≤ {becomes(*texts)}"
+        before, after = old.division, new.division
+        if before and after and set(map(frozenset, before)) != set(map(frozenset, after)):
+            return self._moved_set(new.attribute, before, after)
+        return self.cards.candidate_name(old if before and not after else new)
+
+    def close_call(self) -> Iterator[str]:
+        if not self.change.is_tie and (found := self.change.resampling):
             wins = self.say("comma").join(
                 f"{self.say.name(name)} {becomes(*map(whole_percent, (share, found.new[name])))}"
                 for name, share in found.old.items()
             )
             yield self.say("close_call" if found.is_near else "no_close_call", wins=wins)
 
-    def causes(self, change: Change) -> Iterator[str]:
-        say, diff = self.say, change.diff
+    def causes(self) -> Iterator[str]:
+        say, change, diff, cards = self.say, self.change, self.change.diff, self.cards
         if values := change.moved_values:
-            yield say("moved_values", values=say.names(values, _LISTED_MOVES))
+            yield say("moved_values", values=say.names(values, _LISTED_NAMES))
         if change.is_tie:
             yield say("only_a_tie")
         elif change.kind == ChangeKind.SPLIT and any(change.ties):
             yield say("tied_before" if change.ties[0] else "tie_now")
-        if not diff.movements.has_movers[change.pair]:
-            return
-        if len(rows := change.entered_rows):
-            yield say("entered", ids=self.ids(diff.new.samples, rows))
-        if len(rows := change.left_rows):
-            yield say("left", ids=self.ids(diff.old.samples, rows))
-        groups = sorted(change.reclassed_rows.items(), key=lambda group: -len(group[1]))
-        for targets, members in groups[: self.cards.style.listed_classes]:
-            ids = self.ids(diff.new.samples, np.array(members))
-            finer = _telling_predictions_apart(*targets, diff.new, say)
-            texts = (prediction_text(target, diff.new, finer) for target in targets)
+        entered, left, reclassed = change.moved_rows
+        for phrase, tree, rows in ("entered", diff.new, entered), ("left", diff.old, left):
+            if len(rows):
+                yield say(phrase, ids=ids_text(tree, rows, cards))
+        turns = sorted(reclassed, key=lambda turn: -len(reclassed[turn]))
+        for turn in turns[: cards.style.listed_classes]:
+            finer = _showing_turn(turn, diff.new, say)
+            texts = (prediction_text(target, diff.new, finer) for target in (turn.old, turn.new))
+            ids = ids_text(diff.new, np.array(reclassed[turn]), cards)
             yield say("reclassed", ids=ids, classes=becomes(*texts))
-        if others := sum(len(members) for _, members in groups[self.cards.style.listed_classes :]):
+        if others := sum(len(reclassed[turn]) for turn in turns[cards.style.listed_classes :]):
             yield say("more", n=others)
-
-    def ids(self, samples: Samples, rows: Ints) -> str:
-        length = self.cards.style.id_length if self.cards.style.shortens else sys.maxsize
-        return id_list(samples, rows, samples.weights[rows], self.say, length)
 
 
 def _two_sets(node: Node) -> Division:
     """Return the values on each side of a split in two, be they sets or single values."""
-    filled = (child.branch for child in node.children if not child.is_empty)
-    return division_of(node) or [[node.branch_condition(branch).value_text] for branch in filled]
+    values = [(child, node.branch_condition(child.branch).value) for child in node.children]
+    sets = [value for _, value in values if isinstance(value, tuple)]
+    return sets or [[str(value)] for child, value in values if child.empty_branch is None]
 
 
 def _most_changed(was: dict[str, float], now: dict[str, float]) -> set[str]:
@@ -285,15 +274,3 @@ def _most_changed(was: dict[str, float], now: dict[str, float]) -> set[str]:
     names = list(now | was)
     moves = [abs(was.get(name, -1) - now.get(name, -1)) for name in names]
     return {names[at] for at in ranked(moves)[:1] if moves[at] > TOLERANCE}
-
-
-def _telling_apart(old: Node, new: Node, say: Wording) -> Wording:
-    """Return a wording with enough decimals to see one winner overtake the other."""
-    for node in (old, new):
-        scores = [
-            each.score for each in node.candidates if each.attribute in (old.split, new.split)
-        ]
-        if len(scores) == 2 and abs(scores[0] - scores[1]) > TOLERANCE * (node.variance or 1):
-            while say.score(node, scores[0]) == say.score(node, scores[1]):
-                say = replace(say, precision=say.precision + 1)
-    return say

@@ -1,71 +1,50 @@
 """An Overlay merges two trees' aligned nodes, and sets a replaced subtree beside the new one."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from treeviz.analyse.diff.alignment import REPLACING, ChangeKind
+from treeviz.analyse.diff.alignment import ChangeKind
 from treeviz.analyse.diff.diff import Change, Diff
-from treeviz.base.segments import Floats, Ints
 from treeviz.tree.records import NONE
 from treeviz.tree.tree import Node
 
 Standing = Literal["both", "old", "new"]
+_UNMERGED = ChangeKind.SPLIT, ChangeKind.GROWN, ChangeKind.PRUNED, ChangeKind.REMOVED
 
 
 class Overlay:
+    """Each of its arrays has an item for each pair of nodes, which sums up that pair's subtree."""
+
     def __init__(self, diff: Diff) -> None:
-        self.diff = diff
-        self.total_weight = float(diff.alignment.weights[0])
+        self.diff, alignment, pairs = diff, diff.alignment, diff.alignment.pairs
+        self._is_old_apart = np.isin(pairs.kind, [kind.code for kind in _UNMERGED])
+        self.old_nodes = alignment.gather_up(self._is_old_apart * pairs.old.of(diff.old.sizes, 1))
+        self.decisions = alignment.gather_up((pairs.kind != NONE).astype(np.int64))
+        # A pair scores over 3 on the path to a changed decision, and more for a heavier one.
+        self.per_weight = 0.99 / alignment.weights.item(0)
+        ranks = np.select([pairs.kind != NONE, diff.kinds != NONE], [3, 1], 0)
+        self.urgencies = alignment.gather_up(
+            ranks + self.per_weight * alignment.weights, np.maximum
+        )
 
     def tops(self, number: int) -> list["OverlayNode"]:
         """Return what stands at the node with this number in the new tree."""
-        self.diff.new.node(number)
-        items = self.items(0)
-        while True:
-            holder = next(item for item in items if item.holds(number))
-            if holder.node.number == number:
-                return [holder] if holder.pair is None else self.items(holder.pair)
-            items = holder.children
+        wanted, top = self.diff.new.node(number), self.items(0)[-1]
+        while top.node != wanted:
+            branch = top.node.child_towards(number)
+            top = next(
+                item for item in top.children if item.standing != "old" and item.node == branch
+            )
+        return [top] if top.pair is None else self.items(top.pair)
 
     def items(self, pair: int) -> list["OverlayNode"]:
-        diff, alignment = self.diff, self.diff.alignment
-        old, new = alignment.old.node(diff.old, pair), alignment.new.node(diff.new, pair)
-        if old and new and alignment.pairs.kind[pair] not in _REPLACING_CODES:
-            return [OverlayNode(self, new, "both", pair)]
-        sides: dict[Standing, Node | None] = {"old": old, "new": new}
+        change = Change(self.diff, pair)
+        if change.old and change.new and not self._is_old_apart[pair]:
+            return [OverlayNode(self, change.new, "both", pair)]
+        sides: dict[Standing, Node | None] = {"old": change.old, "new": change.new}
         return [OverlayNode(self, node, side, pair) for side, node in sides.items() if node]
-
-    def pairs_below(self, pair: int) -> list[tuple[int, int]]:
-        """List the pairs below this one, each after its branch in the new tree, or NONE."""
-        start, stop = self.diff.alignment.first_child[pair : pair + 2].tolist()
-        branches = self.diff.alignment.pairs.branch[start:stop].tolist()
-        return list(zip(branches, range(start, stop), strict=True))
-
-    @cached_property
-    def old_nodes_below(self) -> Ints:
-        """Count the nodes in each pair's subtree that only the old tree has."""
-        alignment = self.diff.alignment
-        is_gone = np.isin(alignment.pairs.kind, (*_REPLACING_CODES, ChangeKind.REMOVED.code))
-        return alignment.gather_up(np.where(is_gone, alignment.old.of(self.diff.old.sizes, 1), 0))
-
-    @cached_property
-    def changes_below(self) -> Ints:
-        """Count the changed decisions in each pair's subtree, its own included."""
-        alignment = self.diff.alignment
-        return alignment.gather_up((alignment.pairs.kind != NONE).astype(np.int64))
-
-    @cached_property
-    def urgencies(self) -> Floats:
-        """A pair scores over 3 on the path to a changed decision, and more for a heavier one."""
-        alignment, kinds = self.diff.alignment, self.diff.kinds
-        rank = np.select([kinds == NONE, kinds == ChangeKind.NUMBERS.code], [0, 1], 3)
-        return alignment.gather_up(rank + 0.99 * alignment.weights / self.total_weight, np.maximum)
-
-
-_REPLACING_CODES = [kind.code for kind in REPLACING]
 
 
 @dataclass(frozen=True)
@@ -78,10 +57,24 @@ class OverlayNode:
 
     @property
     def change(self) -> Change | None:
-        diff = self.overlay.diff
-        return (
-            None if self.pair is None or diff.kinds[self.pair] == NONE else Change(diff, self.pair)
+        diff, pair = self.overlay.diff, self.pair
+        return None if pair is None or diff.kinds[pair] == NONE else Change(diff, pair)
+
+    @property
+    def is_decision(self) -> bool:
+        """Tell whether the decision changed here, and not only the numbers."""
+        return self.pair is not None and bool(
+            self.overlay.diff.alignment.pairs.kind[self.pair] != NONE
         )
+
+    @property
+    def is_merged(self) -> bool:
+        return self.standing == "both" and self.pair is not None
+
+    @property
+    def is_replaced(self) -> bool:
+        """A replaced node stands beside a new one, whose card tells the change."""
+        return self.standing == "old" and bool(self.change and self.change.new)
 
     @property
     def weight(self) -> float:
@@ -89,38 +82,34 @@ class OverlayNode:
 
     @property
     def size(self) -> int:
-        if self.standing != "both" or self.pair is None:
-            return self.node.size
-        return self.node.size + self.overlay.old_nodes_below.item(self.pair)
+        return self.node.size + (int(self.overlay.old_nodes[self.pair]) if self.is_merged else 0)
 
     @property
-    def hidden_changes(self) -> int:
+    def decisions(self) -> int:
         """Count the changed decisions at and below this node, each on one card only."""
-        is_twin = self.standing == "old" and self.change and self.change.new
-        return 0 if self.pair is None or is_twin else self.overlay.changes_below.item(self.pair)
+        return (
+            0 if self.pair is None or self.is_replaced else int(self.overlay.decisions[self.pair])
+        )
 
     @property
     def urgency(self) -> float:
         """The paths to changed decisions open first, then what was replaced, then the rest."""
-        share = 0.99 * self.weight / self.overlay.total_weight
-        if self.standing != "both":
-            return 2 + share
-        return share if self.pair is None else self.overlay.urgencies.item(self.pair)
+        if self.is_merged:
+            return float(self.overlay.urgencies[self.pair])
+        return self.weight * self.overlay.per_weight + (0 if self.standing == "both" else 2)
+
+    @property
+    def pairs_below(self) -> range:
+        first_child = self.overlay.diff.alignment.first_child
+        return range(*first_child[self.pair :][:2]) if self.is_merged else range(0)
 
     @property
     def children(self) -> list["OverlayNode"]:
-        overlay, nodes = self.overlay, self.node.children
-        if self.standing != "both" or self.pair is None:
-            return [OverlayNode(overlay, node, self.standing) for node in nodes]
-        below, items = overlay.pairs_below(self.pair), []
-        pairs = dict(below)
-        for branch, node in enumerate(nodes):
-            if branch in pairs:
-                items += overlay.items(pairs[branch])
+        overlay, branches = self.overlay, self.overlay.diff.alignment.pairs.new.branch
+        items = [[OverlayNode(overlay, node, self.standing)] for node in self.node.children]
+        for pair in self.pairs_below:
+            if branches[pair] == NONE:
+                items.append(overlay.items(pair))
             else:
-                items.append(OverlayNode(overlay, node, "both"))
-        removed = [pair for branch, pair in below if branch == NONE]
-        return items + [item for pair in removed for item in overlay.items(pair)]
-
-    def holds(self, number: int) -> bool:
-        return self.standing != "old" and 0 <= number - self.node.number < self.node.size
+                items[branches[pair]] = overlay.items(pair)
+        return [item for each in items for item in each]

@@ -4,18 +4,10 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from treeviz.analyse.diff.alignment import ChangeKind
-from treeviz.analyse.diff.diff import Change, Diff
+from treeviz.analyse.diff.diff import Diff
 from treeviz.base.errors import TreevizError
 from treeviz.figure.card.writer import CardWriter
-from treeviz.figure.diff.changes import (
-    ChangeWriter,
-    becomes,
-    is_weighted,
-    settings,
-    share_an_impurity,
-    side_names,
-    verdict,
-)
+from treeviz.figure.diff.changes import ChangeWriter, becomes, settings, side_names, verdict
 from treeviz.figure.diff.overlay import Overlay, OverlayNode
 from treeviz.figure.figure import Card, Emphasis, Figure, Swatch
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Policy, Shown
@@ -64,12 +56,10 @@ class DiffSubject(Subject[OverlayNode]):
 
     def folded_card(self, item: OverlayNode) -> Card:
         """A changed decision is the point of the figure, so it keeps its full card."""
-        if item.change and item.change.kind != ChangeKind.NUMBERS:
+        if item.is_decision:
             return self.card(item, self.writer)
         card = super().folded_card(item)
-        if item.standing == "old" and card.number:
-            return card._replace(number=self.writer.say("was_number", number=card.number))
-        return card
+        return self._former(card) if item.standing == "old" else card
 
     def urgency(self, item: OverlayNode) -> float:
         return item.urgency
@@ -78,41 +68,36 @@ class DiffSubject(Subject[OverlayNode]):
         return item.node
 
     def card(self, item: OverlayNode, writer: CardWriter) -> Card:
-        card = self._card(item, writer)
-        shows_own_impurity = card.impurity == writer.say.impurity(item.node)
-        if shows_own_impurity and not share_an_impurity(*self.trees):
-            return card._replace(impurity=writer.say.measure(item.node.entropy))
-        return card
-
-    def _card(self, item: OverlayNode, writer: CardWriter) -> Card:
-        say, change = writer.say, item.change
+        say, change, node = writer.say, item.change, item.node
+        # The path to a deep change must be short enough for the figure to reach it.
+        is_crowded = writer.style.is_drawn and self.size > FIGURE_CARDS and item not in self.tops
+        is_in_full = item.standing == "new" or item.is_decision or (change and not is_crowded)
         brief = replace(writer, style=writer.style.abridged)
+        own_writer = writer if is_in_full and item.standing != "old" else brief
+        card = own_writer.card(node)
+        if card.impurity and not self._diff.shares_an_impurity:
+            card = card._replace(impurity=say.measure(node.entropy))
         if item.standing == "old":
-            card = brief.card(item.node)
-            number = card.number and say("was_number", number=card.number)
-            badge = "" if not change else say("before" if change.new else "kind_removed")
-            remarks = () if not change or change.new else tuple(ChangeWriter(writer).causes(change))
-            remarks = (*remarks, *card.remarks) if writer.style.shows_working else card.remarks
-            return card._replace(
-                number=number, badge=badge, is_disputed=False, remarks=remarks, emphasis="former"
-            )
+            if change and not change.new and writer.style.shows_working:
+                card = card._replace(
+                    remarks=(*ChangeWriter(change, writer).causes(), *card.remarks)
+                )
+            badge = say("before" if change.new else "kind_removed") if change else ""
+            return self._former(card)._replace(badge=badge, is_disputed=False)
         if change:
-            # The path to a deep change must be short enough for the figure to reach it.
-            is_on_a_path = change.kind == ChangeKind.NUMBERS and item not in self.tops
-            is_brief = is_on_a_path and writer.style.is_drawn and self.size > FIGURE_CARDS
-            return _changed_card(change, item.standing == "both", brief if is_brief else writer)
-        if item.standing == "new":
-            return writer.card(item.node)
-        return brief.card(item.node)._replace(emphasis="faded")
+            return _changed(card, item, ChangeWriter(change, own_writer))
+        return card._replace(emphasis="faded") if item.standing == "both" else card
+
+    def _former(self, card: Card) -> Card:
+        number = card.number and self.writer.say("was_number", number=card.number)
+        return card._replace(number=number, emphasis="former")
 
     def rest_nodes(self, items: Sequence[OverlayNode]) -> list[Node]:
         return [item.node for item in [i for i in items if i.standing != "old"] or items]
 
     def hidden_changes(self, items: Sequence[OverlayNode], is_folded: bool) -> int:
-        own = items[0].change if is_folded else None
-        total = sum(item.hidden_changes for item in items)
-        shows_its_own = own and own.kind != ChangeKind.NUMBERS and items[0].hidden_changes
-        return total - 1 if shows_its_own else total
+        total = sum(item.decisions for item in items)
+        return total - 1 if total and is_folded and items[0].is_decision else total
 
     def figure(self, shown: Sequence[Shown[OverlayNode]], cards: list[Card]) -> Figure:
         diff, say, top = self._diff, self.writer.say, self.tops[-1].node
@@ -128,40 +113,40 @@ class DiffSubject(Subject[OverlayNode]):
         return replace(figure, subtitles=(*subtitles, *figure.subtitles), key=key)
 
 
-def _changed_card(change: Change, is_merged: bool, writer: CardWriter) -> Card:
-    say, changes, old, new = writer.say, ChangeWriter(writer), change.old, change.node
-    card = writer.card(new)
-    if change.kind != ChangeKind.NUMBERS:
-        title = changes.decision(change) if is_merged else card.title
-        if change.kind == ChangeKind.DIVISION and len(title) > _LONGEST_DIVISION:
-            # The card names the values that moved, and its branches show the sets.
-            title = card.title
-        card = card._replace(title=title, badge=say(f"badge_{change.kind}"), emphasis="strong")
+def _changed(card: Card, item: OverlayNode, changes: ChangeWriter) -> Card:
+    """Put the numbers before and after on the new node's card."""
+    writer, change, (old, new) = changes.cards, changes.change, changes.nodes
+    if item.is_decision:
+        title = changes.decision() if item.is_merged else card.title
+        # The card of a long division names the values that moved, and its branches show the sets.
+        is_too_long = change.kind == ChangeKind.DIVISION and len(title) > _LONGEST_DIVISION
+        card = card._replace(badge=writer.say(f"badge_{change.kind}"), emphasis="strong")
+        card = card if is_too_long else card._replace(title=title)
     if not writer.style.shows_target:
         return card
-    if old and card.mean:
-        mean = "" if change.kind == ChangeKind.MEAN else changes.mean(old, new)
+    if change.old and card.mean:
+        mean = "" if change.kind == ChangeKind.MEAN else changes.mean()
         card = card._replace(mean=mean, deviation="")
     if not writer.style.shows_working:
-        if old and card.samples:
-            return card._replace(samples=becomes(writer.size([old]), card.samples))
+        has_sizes = change.old and card.samples
+        return (
+            card._replace(samples=becomes(writer.size([old]), card.samples)) if has_sizes else card
+        )
+    close_call = changes.close_call() if change.pair in change.diff.main_splits else ()
+    card = card._replace(remarks=(*close_call, *changes.causes(), *card.remarks))
+    if not changes.has_numbers:
         return card
-    close_call = changes.close_call(change) if change.pair in change.diff.main_splits else ()
-    card = card._replace(remarks=(*close_call, *changes.causes(change), *card.remarks))
-    if old is None or (old.is_empty and new.is_empty):
-        return card
-    is_bare_leaf = not writer.lists_leaf_candidates and not (old.split or new.split)
     count = len(new.gains | old.gains)
     limit = writer.candidate_limit(count)
     if not writer.lists_leaf_candidates and limit < count:
         limit = min(limit, _FEW_CANDIDATES)
-    rows, more_rows = ([], "") if is_bare_leaf else changes.rows(old, new, limit)
-    counts = changes.counts(change.diff, old, new)
+    has_rows = writer.lists_leaf_candidates or old.split or new.split
+    (rows, more_rows), counts = changes.rows(limit) if has_rows else ([], ""), changes.counts()
     return card._replace(
         counts=tuple(Swatch(writer.target.colours[name], text) for name, text in counts.items()),
-        samples=changes.samples(old, new) if len(counts) != 1 or is_weighted(old, new) else "",
-        impurity=changes.impurity(old, new),
-        headings=changes.headings(old, new) if rows else (),
+        samples=changes.samples() if len(counts) != 1 or changes.is_weighted else "",
+        impurity=changes.impurity(),
+        headings=changes.headings() if rows else (),
         rows=tuple(rows),
         more_rows=more_rows if writer.style.shows_losers else "",
     )
