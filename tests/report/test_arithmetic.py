@@ -9,8 +9,7 @@ from hypothesis import given, settings
 import treeviz
 from tests.support.paths import SAMPLES, TENNIS, WATERMELON
 from tests.support.solutions import equations, every_kind_of_tree, lacking, solved
-from treeviz.learn.workings.alternatives import alternatives_of
-from treeviz.learn.workings.candidate import Working
+from treeviz.learn.workings.alternatives import Thresholds, TriedDivisions
 
 
 @settings(max_examples=30)
@@ -44,9 +43,10 @@ def test_five_of_watermelons_gains_are_marked():
 @given(every_kind_of_tree)
 def test_the_best_threshold_or_division_listed_is_the_one_that_the_learner_scored(tree):
     for candidate in tree.root.candidates:
-        listed = alternatives_of(Working(tree.table, tree.root, candidate))
-        if listed is None or not candidate.eligible or tree.root.raised_over:
+        has_others = candidate.division or candidate.threshold is not None
+        if not has_others or not candidate.eligible or tree.root.raised_over:
             continue
+        listed = (TriedDivisions if candidate.division else Thresholds)(tree.root, candidate)
         is_gini = tree.criterion.name == "gini"
         fall = (
             tree.root.impurity - candidate.score if is_gini else candidate.gain + candidate.penalty

@@ -14,7 +14,7 @@ from tests.support.paths import SAMPLES, TENNIS, TRAIN, VALIDATION
 from tests.support.solutions import lacking, solved
 from tests.support.tables import learnable
 from treeviz.learn.learner import learn
-from treeviz.learn.workings.pruning import compare
+from treeviz.learn.workings.pruning import validation_losses
 
 TEN_POINTS = SAMPLES / "ten_points.csv"
 
@@ -146,8 +146,8 @@ def test_the_samples_at_a_node_account_for_the_whole_trees_change(made, prune):
     tree = learn(table, replace(grown.growth, prune=prune), validation)
     for node in [node for node in tree.nodes if node.accuracies][:4]:
         as_leaf, as_split = (q**2 if tree.schema.is_regression else 1 - q for q in node.accuracies)
-        here = compare(validation, node)
-        saved = here.weights @ (here.losses_as_leaf - here.losses_as_split)
+        _, losses_as_leaf, losses_as_split = validation_losses(validation, node)
+        saved = (losses_as_leaf - losses_as_split).sum()
         assert saved / validation.samples.weights.sum() == pytest.approx(
             as_leaf - as_split, abs=1e-6
         )

@@ -92,9 +92,9 @@ def explain(
     if has_model and isinstance(tree.written, WrittenTree):
         findings = list(marker_for(tree.table, options).findings(tree.written, tree))
     if options["blank"]:
-        body = list(exercise(tree, tree.table, options))
+        body = list(exercise(tree, options))
     else:
-        body = list(solution(tree, tree.table, options, findings))
+        body = list(solution(tree, options, findings))
     if options["title"]:
         body[0] = Heading(visible(options["title"]), level=1)
     view = only(ViewOptions, options)

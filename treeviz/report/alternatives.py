@@ -4,73 +4,71 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treeviz.learn.workings.alternatives import (
-    Alternatives,
-    OrderedDivisions,
-    Thresholds,
-    TriedDivisions,
-)
+from treeviz.learn.workings.alternatives import Thresholds, TriedDivisions
+from treeviz.learn.workings.candidate import Subset
 from treeviz.report.document import Block, Grid, Paragraph
-from treeviz.report.node_text import THRESHOLD_SIDES, contents_in_a_cell, value_set
+from treeviz.report.work_table import THRESHOLD_SIDES, contents_in_a_cell, value_set
+from treeviz.tree.candidates import Candidate
 from treeviz.tree.ties import TOLERANCE
+from treeviz.tree.tree import Node
 from treeviz.wording.wording import Wording
 
 _MOST_LISTED = 20
 _THRESHOLDS_ACROSS = 8
-_SCORE_HEADINGS = {"entropy": "gain", "gini": "gini_index_column", "variance": "error_column"}
 
 
 class AlternativeList:
-    def __init__(self, alternatives: Alternatives, say: Wording) -> None:
-        self._all, self._say, self._working = alternatives, say, alternatives.working
-        self._tree = self._working.node.tree
-        self._is_threshold = isinstance(alternatives, Thresholds)
-        self._score_heading = say(_SCORE_HEADINGS[self._tree.criterion.impurity])
-        impurities = alternatives.impurities
-        is_other = np.arange(len(impurities)) != alternatives.taken
+    def __init__(self, node: Node, candidate: Candidate, known: Subset, say: Wording) -> None:
+        """The `known` samples are those that have a value for the attribute."""
+        self._candidate, self._known, self._say, tree = candidate, known, say, node.tree
+        self._kind = "division" if candidate.division else "threshold"
+        tried: Thresholds | TriedDivisions = (TriedDivisions if candidate.division else Thresholds)(
+            node, candidate
+        )
+        self._tried, self.allowed = tried, int(tried.is_allowed.sum())
+        removed = tried.decreases * tree.scored.weight.item(node.index)
+        # These are the branches' weighted impurities: for numbers, the squared error.
+        left = np.maximum(known.weight * known.impurity - removed, 0)
+        self._heading, self._scores = say("gain"), tried.decreases
+        if say.is_regression:
+            self._heading, self._scores = say("error_column"), left
+        elif tree.criterion.formula == "index":
+            self._heading = say(f"{tree.criterion.name}_index_column")
+            self._scores = node.impurity - tried.decreases
+        tolerance = TOLERANCE * left.max(initial=0) or 1
+        self._is_best = left <= left[tried.is_allowed].min(initial=np.inf) + tolerance
         # In steps of the tolerance, so that those that tie keep their order.
-        levels = np.round(impurities / (TOLERANCE * impurities.max(initial=0) or 1))
-        best_first = np.lexsort((levels, ~alternatives.is_allowed, is_other))
-        self._listed: list[int] = sorted(best_first[:_MOST_LISTED].tolist())
+        keys = np.round(left / tolerance), ~tried.is_allowed, np.arange(len(left)) != tried.taken
+        self._listed: list[int] = sorted(np.lexsort(keys)[:_MOST_LISTED].tolist())
 
     def in_full(self) -> Iterator[Block]:
-        say = self._say
+        say, taken, value = self._say, self._tried.taken, self._candidate.threshold_text
+        if len(self._listed) < 2:
+            return
         yield Paragraph.of(say("sentences").join(self._introduction()))
-        sides = THRESHOLD_SIDES if self._is_threshold else (say("first_set"), say("second_set"))
-        rows = [
-            (
-                self._name(at),
-                *(contents_in_a_cell(side, say) for side in self._all.sides(at)),
-                self._score(at),
-                self._mark(at),
-            )
-            for at in self._listed
-        ]
-        taken = [row for row, at in enumerate(self._listed) if at == self._all.taken]
-        headings = (
-            say("threshold" if self._is_threshold else "division"),
-            *sides,
-            self._score_heading,
-            "",
+        sides = (
+            THRESHOLD_SIDES if self._kind == "threshold" else map(say, ("first_set", "second_set"))
         )
-        yield Grid(headings, rows, number_columns=[3], strong_rows=taken)
-        yield from self._lowering()
+        chosen = [row for row, at in enumerate(self._listed) if at == taken]
+        headings = say(self._kind), *sides, self._heading, ""
+        yield Grid(headings, list(map(self._row, self._listed)), [3], strong_rows=chosen)
+        is_lowered = self._kind == "threshold" and self._tried.tree.criterion.is_corrected
+        if is_lowered and taken is not None and self._name(taken) != value:
+            yield Paragraph.of(say("lowered", midpoint=self._name(taken), value=value))
 
     def in_short(self) -> Iterator[Block]:
         """List only those allowed. Thresholds run across the page, and divisions down it."""
-        say = self._say
-        allowed = [at for at in self._listed if self._all.is_allowed[at]]
+        say, allowed = self._say, [at for at in self._listed if self._tried.is_allowed[at]]
         if len(allowed) < 2:
             return
-        name = say.name(self._working.candidate.attribute)
         headings = (
-            say("thresholds_of" if self._is_threshold else "divisions_of", attribute=name),
-            self._score_heading,
+            say(f"{self._kind}s_of", attribute=say.name(self._candidate.attribute)),
+            self._heading,
         )
-        rows = [(self._name(at), self._score(at)) for at in allowed]
-        if others := int(self._all.is_allowed.sum()) - len(allowed):
+        rows = [(self._name(at), say.measure(self._scores.item(at))) for at in allowed]
+        if others := self.allowed - len(allowed):
             rows.append((say("more", n=others), ""))
-        if not self._is_threshold:
+        if self._kind == "division":
             yield Grid(headings, rows, number_columns=[1])
             return
         for start in range(0, len(rows), _THRESHOLDS_ACROSS):
@@ -78,47 +76,36 @@ class AlternativeList:
             yield Grid(names, [scores], number_columns=range(1, len(names)))
 
     def _introduction(self) -> Iterator[str]:
-        say, count, schema = self._say, len(self._all), self._tree.schema
-        if isinstance(self._all, OrderedDivisions):
-            of_classes = "ordered_by_majority" if len(schema.classes) > 2 else "ordered_by_share"
-            by_target = "ordered_by_mean" if schema.is_regression else of_classes
-            yield say("own_order" if schema.is_ordered[self._working.attribute] else by_target)
-        yield say("midpoints" if self._is_threshold else "divisions", n=count)
-        if not self._all.is_allowed.all():
-            yield say("least_side", n=say.weight(self._working.least_branch))
+        say, tried, count = self._say, self._tried, len(self._scores)
+        if isinstance(tried, TriedDivisions) and not tried.are_all:
+            order = (
+                "ordered_by_majority" if len(tried.tree.schema.classes) > 2 else "ordered_by_share"
+            )
+            yield say("own_order" if tried.attribute.is_ordered else order)
+        yield say("midpoints" if self._kind == "threshold" else "divisions", n=count)
+        if self.allowed < count:
+            yield say("least_side", n=say.weight(tried.least_side))
         if len(self._listed) < count:
             yield say("best_listed", n=len(self._listed))
 
-    def _lowering(self) -> Iterator[Block]:
-        taken, threshold = self._all.taken, self._working.candidate.threshold_text
-        is_lowered = self._is_threshold and self._tree.criterion.is_corrected
-        if is_lowered and taken is not None and self._name(taken) != threshold:
-            yield Paragraph.of(self._say("lowered", midpoint=self._name(taken), value=threshold))
-
     def _name(self, at: int) -> str:
-        attribute = self._tree.schema.attributes[self._working.attribute]
-        if isinstance(self._all, Thresholds):
-            tried = self._all
-            return attribute.threshold_text(tried.thresholds.item(at), tried.margins.item(at))
-        assert isinstance(self._all, TriedDivisions) and attribute.values is not None
-        return " / ".join(
-            value_set([attribute.values[code] for code in codes], self._say)
-            for codes in self._all.sets(at)
+        tried = self._tried
+        if isinstance(tried, TriedDivisions):
+            return " / ".join(value_set(values, self._say) for values in tried.sets(at))
+        return tried.attribute.threshold_text(tried.thresholds.item(at), tried.margins.item(at))
+
+    def _row(self, at: int) -> tuple[str, ...]:
+        say, taken, first = (
+            self._say,
+            self._tried.taken,
+            self._tried.goes_first(at, self._known.rows),
         )
-
-    def _score(self, at: int) -> str:
-        decrease, impurity = self._all.decreases.item(at), self._all.impurities.item(at)
-        gini_index = self._working.node.impurity - decrease
-        scores = {"entropy": decrease, "gini": gini_index, "variance": impurity}
-        return self._say.measure(scores[self._tree.criterion.impurity])
-
-    def _mark(self, at: int) -> str:
-        impurities, is_allowed = self._all.impurities, self._all.is_allowed
-        if not is_allowed[at]:
-            return self._say("obstacle_min-leaf")
-        is_best = impurities <= impurities[is_allowed].min() + TOLERANCE * impurities.max()
-        taken = self._all.taken
+        sides = (contents_in_a_cell(self._known.take(side), say) for side in (first, ~first))
         # A raised node, or an imported model's, keeps a threshold that was chosen on other rows.
-        if taken is None or not is_best[taken]:
-            return self._say("chosen") if at == taken else ""
-        return self._say("best" if at == taken else "tie") if is_best[at] else ""
+        best_is_taken = taken is not None and self._is_best[taken]
+        mark = say("tie") if best_is_taken and self._is_best[at] else ""
+        if not self._tried.is_allowed[at]:
+            mark = say("obstacle_min-leaf")
+        elif at == taken:
+            mark = say("best" if best_is_taken else "chosen")
+        return self._name(at), *sides, say.measure(self._scores.item(at)), mark

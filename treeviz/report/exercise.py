@@ -5,35 +5,28 @@ Nothing here reads the tree below the top node, or its scores: not even the numb
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from treeviz.base.digits import shortest
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note
-from treeviz.learn.prune.errors import ALLOWANCE
+from treeviz.learn.workings.candidate import table_of
 from treeviz.options.drawing import ViewOptions
-from treeviz.report.arithmetic import SYMBOLS
+from treeviz.report.arithmetic import IMPURITY_FORMULAS
 from treeviz.report.document import BLANK, Block, Grid, Heading, Paragraph, Space
 from treeviz.report.formulas import MOST_TERMS
 from treeviz.report.givens import MOST_ATTRIBUTES, MOST_ROWS, given_tables, is_printable
-from treeviz.report.node_text import THRESHOLD_SIDES
-from treeviz.report.pruning.errors import estimate_formulas
-from treeviz.report.pruning.validation import validation_headings, validation_rule
+from treeviz.report.pruning import pruning_form
 from treeviz.report.solution import is_one_node
-from treeviz.report.work_table import BRANCH_COLUMNS, columns_of, grouped
-from treeviz.table.schema import MISSING
-from treeviz.table.table import Table
+from treeviz.report.work_table import BRANCH_COLUMNS, THRESHOLD_SIDES, columns_of, work_table
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.method import relation_to_model, weighting
 from treeviz.wording.wording import Wording
 
 _GAP = "_" * 10
 _FEWEST_FORMS, _MOST_FORMS = 3, 5
-_PRUNING_ROWS = 6
 _ATTRIBUTES_IN_A_FORM = 30
 
 
-def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
+def exercise(tree: Tree, options: ViewOptions) -> Iterator[Block]:
     if tree.growth.imported_from:
         raise TreevizError(
             "--blank sets a tree to grow by hand, and this one was grown by another program. "
@@ -43,24 +36,24 @@ def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
     yield Heading(say.name(tree.schema.target), level=1)
     yield Paragraph.of(say("student_name", gap=_GAP * 3))
     yield from map(Paragraph.of, [*relation_to_model(tree, say), *weighting(tree, say)])
-    if not top.is_empty and not is_printable(table, len(top.entries[0])):
+    if not top.is_empty and not is_printable(top):
         note(
             f"a table of over {MOST_ROWS} rows or {MOST_ATTRIBUTES} attributes is not printed: "
             "hand out its file with the exercise"
         )
-        names = say.names(table.schema.names, _ATTRIBUTES_IN_A_FORM)
+        names = say.names(tree.schema.names, _ATTRIBUTES_IN_A_FORM)
         yield Paragraph.of(say("from_the_file", n=say.weight(top.n_samples), names=names))
-    yield from given_tables(table, top, say)
+    yield from given_tables(top, say)
     yield Heading(say("task"))
     task = "task_node" if is_one_node(options) else "task_tree"
     yield Paragraph.of(say(task, target=say.name(tree.schema.target), n=say.precision))
-    yield from (Paragraph((rule,), "item") for rule in _rules(table, top, say))
+    yield from (Paragraph((rule,), "item") for rule in _rules(top, say))
     depth = options["depth"]
     if depth is not None:
         yield Paragraph((say("how_far", n=top.depth + depth),), "item")
     elif top.depth == 0 and not is_one_node(options):
         yield from _how_to_hand_in(tree, say)
-    form = list(_form(table, top, say))
+    form = list(_form(top, say))
     yield Heading(say("form_at", path=say.path(top.path)))
     yield from form
     if is_one_node(options):
@@ -69,7 +62,7 @@ def exercise(tree: Tree, table: Table, options: ViewOptions) -> Iterator[Block]:
     for _ in range(0 if depth == 0 else forms - 1):
         yield Heading(say("form_at", path=_GAP * 3))
         yield from form
-    yield from _pruning_form(tree, say)
+    yield from pruning_form(tree, say)
     yield Heading(say("the_tree"))
     yield Paragraph.of(say("draw_it"))
     yield Space()
@@ -91,15 +84,15 @@ def _how_to_hand_in(tree: Tree, say: Wording) -> Iterator[Block]:
     yield Grid((say("example_column"), say("meaning_column")), rows)
 
 
-def _rules(table: Table, top: Node, say: Wording) -> Iterator[str]:
+def _rules(top: Node, say: Wording) -> Iterator[str]:
     """The rules say how to grow a tree with these options, and give away nothing of it."""
-    growth, schema, criterion = top.tree.growth, table.schema, top.tree.criterion
+    growth, schema, criterion = top.tree.growth, top.tree.schema, top.tree.criterion
     yield say(f"how_{criterion.name}")
     if not schema.is_numeric.all():
         yield say(f"how_{growth.splits}")
     if schema.is_numeric.any():
         yield say("how_c45_thresholds" if criterion.is_corrected else "how_thresholds")
-    if _is_incomplete(table):
+    if table_of(top.tree).has_missing.any():
         yield say("how_missing")
     if growth.root is not None and top.depth == 0:
         yield say("how_root", attribute=say.name(growth.root))
@@ -120,23 +113,13 @@ def _rules(table: Table, top: Node, say: Wording) -> Iterator[str]:
     yield say("how_majority")
 
 
-def _lacks_values(table: Table, attribute: int) -> bool:
-    column = table.column(attribute)
-    return bool(
-        np.any(np.isnan(column) if table.schema.is_numeric[attribute] else column == MISSING)
-    )
-
-
-def _is_incomplete(table: Table) -> bool:
-    return any(_lacks_values(table, at) for at in range(len(table.schema.attributes)))
-
-
-def _form(table: Table, top: Node, say: Wording) -> Iterator[Block]:
+def _form(top: Node, say: Wording) -> Iterator[Block]:
     """A form leaves out only the attributes that the path to the top node has used up."""
     tree, used = top.tree, {each.attribute for each in top.path if each.op == "="}
-    yield Paragraph.of(say("form_samples", gap=_GAP, symbol=SYMBOLS[tree.criterion.impurity]))
-    columns = columns_of(tree, say)
-    if tree.criterion.formula == "index" and not _is_incomplete(table):
+    symbol, _ = IMPURITY_FORMULAS[tree.criterion.impurity]
+    yield Paragraph.of(say("form_samples", gap=_GAP, symbol=symbol))
+    columns, has_missing = columns_of(tree, say), table_of(tree).has_missing
+    if tree.criterion.formula == "index" and not has_missing.any():
         del columns["weighted"]
     per_branch = {column: BLANK for column in columns if column.startswith(BRANCH_COLUMNS)}
     attributes, groups = tree.schema.attributes, []
@@ -147,13 +130,13 @@ def _form(table: Table, top: Node, say: Wording) -> Iterator[Block]:
         rows[0] = dict.fromkeys(columns, BLANK) | rows[0] | {"attribute": say.name(attribute.name)}
         if attribute.values is not None:
             rows[0]["penalty"] = ""
-        if _lacks_values(table, at):
+        if has_missing[at]:
             rows.append(per_branch | {"value": say("known_row")})
             rows.append(per_branch | {"value": say("missing_row"), "impurity": ""})
         groups.append(rows)
     if others := attributes[_ATTRIBUTES_IN_A_FORM:]:
         groups.append([{"attribute": say("more", n=len(others))}])
-    yield grouped(columns, groups, is_form=True)
+    yield work_table(columns, groups, is_form=True)
     has_average = tree.criterion.average_slack is not None
     average = f"{say('average_gain')}{_GAP}  " if has_average else ""
     yield Paragraph.of(average, say("form_choice", gap=_GAP * 2))
@@ -167,26 +150,3 @@ def _values(tree: Tree, attribute: int, say: Wording) -> list[str]:
         return [BLANK, BLANK]
     others = [say("more", n=len(values) - MOST_TERMS)] if len(values) > MOST_TERMS else []
     return [*map(say.name, values[:MOST_TERMS]), *others]
-
-
-def _pruning_form(tree: Tree, say: Wording) -> Iterator[Block]:
-    growth = tree.growth
-    if growth.prune == "errors":
-        confidence = growth.confidence or 0.0
-        rule = say("task_errors", c=shortest(confidence), allowance=ALLOWANCE)
-        task = [Paragraph.of(rule), *estimate_formulas(confidence, say)]
-        columns = ("node", "leaf", "subtree", "raised", "verdict")
-        headings = tuple(say(f"{column}_column") for column in columns)
-    elif growth.prune == "cost":
-        last = "task_path" if growth.alpha is None else "task_alpha"
-        goal = say(last, alpha=shortest(growth.alpha or 0.0))
-        task = [Paragraph.of(say("cost_rule"), say("sentences"), goal)]
-        headings = (say("node_column"), say("leaves_column"), "R(t)", "R(T)", "g(t)")
-    elif growth.prune in ("pre", "post"):
-        task, headings = [validation_rule(tree, say)], validation_headings(tree, say)
-    else:
-        return
-    yield Heading(say("pruning"))
-    yield from task
-    rows = [(BLANK,) * len(headings)] * _PRUNING_ROWS
-    yield Grid(headings, rows, group_starts=range(1, _PRUNING_ROWS), is_form=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from treeviz.base.segments import Floats, Ints
+from treeviz.learn.workings.candidate import table_of
 from treeviz.report.document import Block, Grid, Paragraph
 from treeviz.table.schema import UNSEEN
 from treeviz.table.table import Table
@@ -17,25 +18,28 @@ MOST_ATTRIBUTES = 10
 _MISSING_CELL = "?"
 
 
-def is_printable(table: Table, rows: int) -> bool:
-    return 0 < rows <= MOST_ROWS and len(table.schema.attributes) <= MOST_ATTRIBUTES
+def is_printable(top: Node) -> bool:
+    return _is_small(top.tree, len(top.entries[0]))
+
+
+def _is_small(tree: Tree, rows: int) -> bool:
+    return 0 < rows <= MOST_ROWS and len(tree.schema.attributes) <= MOST_ATTRIBUTES
 
 
 def printed_validation(tree: Tree) -> Table | None:
     """Give the validation samples if they are few, under their own IDs if they have any."""
     validation = tree.validation
-    if validation is None or not is_printable(validation, len(validation.samples)):
+    if validation is None or not _is_small(tree, len(validation.samples)):
         return None
     if not tree.schema.id_column or not (ids := _as_written(validation, tree.schema.id_column)):
         return validation
     return replace(validation, samples=replace(validation.samples, ids=np.array(ids, object)))
 
 
-def given_tables(table: Table, top: Node, say: Wording) -> Iterator[Block]:
+def given_tables(top: Node, say: Wording) -> Iterator[Block]:
     """Print the top node's rows and the validation rows, each if they are few enough."""
-    rows, weights = top.entries
-    if is_printable(table, len(rows)):
-        yield _rows(table, rows, weights, say)
+    if is_printable(top):
+        yield _rows(table_of(top.tree), *top.entries, say)
     if validation := printed_validation(top.tree):
         yield Paragraph.of(say("validation_rows"))
         yield _rows(validation, np.arange(len(validation.samples)), validation.samples.weights, say)

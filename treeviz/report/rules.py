@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from treeviz.analyse.rules import Rule
 from treeviz.report.document import Block, Grid, Heading, Illustration, Paragraph
-from treeviz.report.node_text import why_one_leaf
+from treeviz.report.trace import why_one_leaf
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.tree import Tree
 from treeviz.wording.method import provenance, weighting

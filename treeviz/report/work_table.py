@@ -1,38 +1,34 @@
 """A node's work is one table with a group of rows for each candidate. Exercises leave it blank."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from itertools import accumulate
 
-from treeviz.learn.workings.candidate import Subset, Working
+import numpy as np
+
+from treeviz.learn.workings.candidate import Subset
 from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Grid
-from treeviz.report.formulas import MOST_TERMS
-from treeviz.report.node_text import (
-    MOST_NAMED_CLASSES,
-    THRESHOLD_SIDES,
-    contents_in_a_cell,
-    value_set,
-)
-from treeviz.tree.model import Origin
-from treeviz.tree.ties import ranked
+from treeviz.report.trace import LISTED_NAMES, contents
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
-_WORDS = ("attribute", "value", "counts", "note")
+THRESHOLD_SIDES = ("≤", ">")
 BRANCH_COLUMNS = ("class ", "counts", "size", "mean", "impurity")
 """Every row fills the columns that begin so. The others are filled once for a candidate."""
 Cells = dict[str, str]
 """A row's cells are keyed by column."""
+_WORDS = ("attribute", "value", "counts", "note")
+_MOST_NAMED_CLASSES = 4
 
 
 def columns_of(tree: Tree, say: Wording) -> dict[str, str]:
     """Give every column that a table of this tree may have, with its heading."""
     criterion, classes = tree.criterion, tree.schema.classes
     columns = {"attribute": say("attribute_column"), "value": say("value_column")}
-    if tree.schema.is_regression:
+    if not classes:
         size = say("weight_column" if tree.samples.is_weighted else "count_column")
         columns |= {"size": size, "mean": say("card_mean")}
-    elif len(classes) <= MOST_NAMED_CLASSES:
+    elif len(classes) <= _MOST_NAMED_CLASSES:
         columns |= {f"class {at}": say.label(name) for at, name in enumerate(classes)}
     else:
         columns["counts"] = say("counts_column")
@@ -41,98 +37,44 @@ def columns_of(tree: Tree, say: Wording) -> dict[str, str]:
     if criterion.is_corrected and tree.schema.is_numeric.any():
         columns["penalty"] = say("penalty_column")
     if criterion.formula == "index":
-        return columns | {"gini": say("gini_index_column")}
-    columns["gain"] = say("decrease" if tree.schema.is_regression else "gain")
+        return columns | {criterion.name: say(f"{criterion.name}_index_column")}
+    columns["gain"] = say("gain" if classes else "decrease")
     if criterion.formula == "ratio":
         # With the longer heading, these further columns would not fit 100 characters.
         columns["weighted"] = say("weighted_column")
-        columns |= {"intrinsic": "IV", "gain-ratio": say("gain-ratio")}
+        columns |= {"intrinsic": "IV", criterion.name: say(criterion.name)}
     return columns
 
 
-def grouped(
+def branch_cells(name: str, subset: Subset, arithmetic: Arithmetic) -> Cells:
+    say, cells = arithmetic.say, {"value": name, "impurity": arithmetic.impurity(subset).cell}
+    if say.is_regression:
+        return cells | {"size": say.weight(subset.weight), "mean": say.measure(subset.mean)}
+    counts = enumerate(subset.class_weights[:_MOST_NAMED_CLASSES].tolist())
+    cells |= {f"class {at}": say.weight(weight) for at, weight in counts}
+    return cells | {"counts": contents_in_a_cell(subset, say)}
+
+
+def contents_in_a_cell(subset: Subset, say: Wording) -> str:
+    """Many classes' names would swamp a table, and an impurity needs only their counts."""
+    if len(subset.tree.schema.classes) <= _MOST_NAMED_CLASSES:
+        return contents(subset, say)
+    counts = np.sort(subset.class_weights[subset.class_weights > 0])[::-1]
+    return say.names(list(map(say.weight, counts.tolist())), LISTED_NAMES)
+
+
+def value_set(values: Sequence[str], say: Wording) -> str:
+    return f"{{{say.names(values, LISTED_NAMES)}}}"
+
+
+def work_table(
     columns: Mapping[str, str],
     groups: Sequence[Sequence[Cells]],
-    strong_groups: Collection[int] = (),
+    winners: Collection[int] = (),
     is_form: bool = False,
 ) -> Grid:
-    rows: list[tuple[str, ...]] = []
-    starts = []
-    for group in groups:
-        starts.append(len(rows))
-        rows += [tuple(cells.get(column, "") for column in columns) for cells in group]
+    rows = [tuple(cells.get(key, "") for key in columns) for group in groups for cells in group]
     numbers = [at for at, column in enumerate(columns) if column not in _WORDS]
-    strong = [starts[at] + row for at in strong_groups for row in range(len(groups[at]))]
-    return Grid(tuple(columns.values()), rows, numbers, starts[1:], strong, is_form)
-
-
-def named_branches(working: Working, say: Wording) -> list[tuple[str, Subset]]:
-    """Name the branches in order, or only the heaviest if they are very many."""
-    node, candidate, branches = working.node, working.candidate, working.branches
-    values = working.table.schema.attributes[working.attribute].values
-
-    def name(branch: int) -> str:
-        # An imported split may also say where missing values go.
-        if node.origin == Origin.IMPORTED and node.splits_by(candidate):
-            return say.branch(node.child(branch))
-        if candidate.division:
-            return value_set(candidate.division[branch], say)
-        if values:
-            return say.name(values[branch])
-        return f"{THRESHOLD_SIDES[branch]} {candidate.threshold_text}"
-
-    subsets = list(branches.items())
-    by_weight = ranked([subset.weight for _, subset in subsets])
-    heaviest = (subsets[at] for at in sorted(by_weight[:MOST_TERMS]))
-    return [(name(branch), subset) for branch, subset in heaviest]
-
-
-@dataclass(frozen=True)
-class WorkTable:
-    arithmetic: Arithmetic
-
-    def grid(self, workings: Sequence[Working], notes: Sequence[str]) -> Grid:
-        """`notes` has what is said of each candidate in the last column."""
-        node, say = workings[0].node, self.arithmetic.say
-        groups = []
-        for working, note in zip(workings, notes, strict=True):
-            name = working.candidate.attribute
-            first, *others = list(self._rows(working)) or [{}]
-            first |= {"attribute": say.name(name), "note": note, **self._scores(working)}
-            groups.append([first, *others])
-        used = {column for group in groups for row in group for column in row if row[column]}
-        columns = columns_of(node.tree, say) | {"note": ""}
-        winners = [at for at, each in enumerate(workings) if node.splits_by(each.candidate)]
-        return grouped({key: text for key, text in columns.items() if key in used}, groups, winners)
-
-    def _rows(self, working: Working) -> Iterator[Cells]:
-        say = self.arithmetic.say
-        if not working.separates:
-            is_category = not working.table.schema.is_numeric[working.attribute]
-            if (is_category or working.is_kept) and len(working.branches) == 1:
-                yield self._row(*named_branches(working, say)[0])
-            return
-        branches = named_branches(working, say)
-        yield from (self._row(name, subset) for name, subset in branches)
-        if others := len(working.branches) - len(branches):
-            yield {"value": say("rest", n=others)}
-        if working.unknown:
-            yield self._row(say("known_row"), working.known)
-            yield self._row(say("missing_row"), working.unknown) | {"impurity": ""}
-
-    def _row(self, name: str, subset: Subset) -> Cells:
-        arithmetic, say = self.arithmetic, self.arithmetic.say
-        cells = {"value": name, "impurity": arithmetic.impurity(subset).cell}
-        if subset.tree.schema.is_regression:
-            return cells | {"size": say.weight(subset.weight), "mean": say.measure(subset.mean)}
-        counts = enumerate(subset.class_weights[:MOST_NAMED_CLASSES].tolist())
-        cells |= {f"class {at}": say.weight(weight) for at, weight in counts}
-        return cells | {"counts": contents_in_a_cell(subset, say)}
-
-    def _scores(self, working: Working) -> Cells:
-        say, candidate = self.arithmetic.say, working.candidate
-        if not working.separates:
-            score = say.measure(candidate.score)
-            return {"gain": say.measure(0), working.node.tree.criterion.name: score}
-        cells = {column: each.cell for column, each in self.arithmetic.scores(working).items()}
-        return cells | {"penalty": say.measure(candidate.penalty) if candidate.penalty else ""}
+    starts = [0, *accumulate(map(len, groups))]
+    strong = [row for at in winners for row in range(starts[at], starts[at + 1])]
+    return Grid(tuple(columns.values()), rows, numbers, starts[1:-1], strong, is_form)

@@ -433,8 +433,8 @@ PHRASES = {
     "midpoints": "共 {n} 个候选划分点，取最优者，并列时取最小者。",
     "divisions": "共 {n} 种二分方式，取最优者。",
     "own_order": "各取值有序，依次在每一处分开。",
-    "ordered_by_mean": "将各取值按均值排序，依次在每一处分开。",
     "ordered_by_share": "将各取值按某一类所占的比例排序，依次在每一处分开。",
+    "ordered_by_share_numeric": "将各取值按均值排序，依次在每一处分开。",
     "ordered_by_majority": (
         "取值过多，无法穷举。将各取值按多数类所占的比例排序，依次在每一处分开，所得未必最优。"
     ),

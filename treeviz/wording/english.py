@@ -492,12 +492,12 @@ PHRASES = {
     "midpoints": "Of the {n} midpoints, the best wins, or the lowest that ties.",
     "divisions": "Of the {n} divisions in two, the best wins.",
     "own_order": "The values have an order, and are divided at each point in it.",
-    "ordered_by_mean": (
-        "The values are put in order of their means, and that list is cut at each place."
-    ),
     "ordered_by_share": (
         "The values are put in order of their share of one class, and that list is cut at each "
         "place."
+    ),
+    "ordered_by_share_numeric": (
+        "The values are put in order of their means, and that list is cut at each place."
     ),
     "ordered_by_majority": (
         "The values are too many to try every division. They are put in order of their share of "

@@ -12,7 +12,7 @@ from treeviz.figure.charts.plot import Plot, elided
 from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Stroke
 from treeviz.figure.themes import Theme, blend
 from treeviz.learn.workings.alternatives import Thresholds, boosted_thresholds
-from treeviz.learn.workings.candidate import Working, own_candidate
+from treeviz.learn.workings.candidate import own_candidate
 
 _BESIDE_MISSING = 5
 _MOST_STEPS = 120
@@ -78,7 +78,7 @@ class ThresholdPlot(Plot, ABC):
     def _tried(self) -> tuple[Floats, Floats, Flags]:
         growth, gradients = self.node.tree.growth, self.table.gradients
         if growth.boosting is None and (chosen := own_candidate(self.node)):
-            tried = Thresholds(Working(self.table, self.node, chosen))
+            tried = Thresholds(self.node, chosen)
             return tried.thresholds, tried.decreases, tried.is_allowed
         if gradients is None or not (growth.boosting and growth.boosting.has_gradients):
             return np.empty(0), np.empty(0), np.empty(0, dtype=bool)

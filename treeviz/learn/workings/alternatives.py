@@ -3,170 +3,114 @@
 The learner keeps only the best of them, so its own search is run again here, for one node.
 """
 
-from abc import ABC, abstractmethod
-from functools import cached_property
-
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints
-from treeviz.learn.c45 import equal_within
+from treeviz.learn.c45 import equal_within, least_side
+from treeviz.learn.search import divisions
 from treeviz.learn.search.batch import Batch
-from treeviz.learn.search.counting import Counts, count_values
+from treeviz.learn.search.counting import count_values
 from treeviz.learn.search.cut_points import CutPoints
-from treeviz.learn.search.divisions import (
-    MOST_VALUES_TRIED_IN_FULL,
-    division_points,
-    every_division,
-    value_shares,
-)
 from treeviz.learn.search.sorting import Sweep
 from treeviz.learn.search.thresholds import midpoints, ranks_of
-from treeviz.learn.workings.candidate import Subset, Working
+from treeviz.learn.workings.candidate import table_of
 from treeviz.table.schema import MISSING
+from treeviz.tree.candidates import Candidate
 from treeviz.tree.entries import Entries, Frontier
 from treeviz.tree.growth import Boosting
 from treeviz.tree.impurity import boosting_loss
 from treeviz.tree.ties import reaches
+from treeviz.tree.tree import Node
 
 
-class Alternatives(ABC):
-    def __init__(self, working: Working, tried: CutPoints) -> None:
-        self.working, known, node = working, working.known, working.node
-        is_possible = tried.is_possible[0]
-        self.is_allowed = tried.allowed(working.least_branch)[0, is_possible]
-        (impurities,) = next(iter(tried.impurities.values()))
+class Alternatives:
+    taken: int | None
+    """This is the alternative that the candidate stands for."""
+
+    def __init__(self, node: Node, candidate: Candidate) -> None:
+        self.tree, self.least_side, table = (
+            node.tree,
+            node.tree.growth.min_leaf,
+            table_of(node.tree),
+        )
+        at = table.schema.names.index(candidate.attribute)
+        self.attribute, self._column = table.schema.attributes[at], table.column(at)
+        rows = Frontier.of(table.samples, Entries.at_root(*node.entries))
+        batch = Batch.of(rows, table, node.tree.growth, explains=False)
+        tried = self._search(batch, candidate)
+        is_possible, (impurities,) = tried.is_possible[0], tried.impurities[batch.impurities[0]]
+        self.is_allowed = tried.allowed(self.least_side)[0, is_possible]
         # The learner measures numbers in standard deviations.
         removed = (impurities[-1] - impurities[is_possible]) * (node.variance or 1)
-        self.decreases = removed / working.samples.weight
+        self.decreases = removed / node.tree.scored.weight.item(node.index)
         """These are the decreases in the node's impurity, before any penalty."""
-        self.impurities = np.maximum(known.weight * known.impurity - removed, 0)
-        """These are the branches' weighted impurities: for numbers, the squared error."""
 
-    @abstractmethod
-    def _goes_first(self, alternative: int) -> Flags:
-        """Say whether each sample that has a value takes the first branch."""
-
-    @property
-    @abstractmethod
-    def taken(self) -> int | None:
-        """This is the alternative that the candidate stands for."""
-
-    def __len__(self) -> int:
-        return len(self.impurities)
-
-    def sides(self, alternative: int) -> tuple[Subset, Subset]:
-        known, is_first = self.working.known, self._goes_first(alternative)
-        return known.take(np.flatnonzero(is_first)), known.take(np.flatnonzero(~is_first))
+    def _search(self, batch: Batch, candidate: Candidate) -> CutPoints:
+        raise NotImplementedError
 
 
 class Thresholds(Alternatives):
-    def __init__(self, working: Working) -> None:
-        batch, column = _batch(working), working.column
-        values = column[batch.frontier.rows]
+    def _search(self, batch: Batch, candidate: Candidate) -> CutPoints:
+        values = self._column[batch.frontier.rows]
         tried, (order,) = Sweep(batch, len(values)).cut_points(ranks_of(values)[None, :])
-        values = values[order]
-        if working.node.tree.criterion.is_corrected:
-            tried.is_possible[0, :-1] &= values[:-1] + equal_within(column) < values[1:]
-        below = np.flatnonzero(tried.is_possible)
-        self._below, self._above = values[below], values[below + 1]
-        self.thresholds, self.margins = midpoints(self._below, self._above)
-        super().__init__(working, tried)
-
-    def _goes_first(self, alternative: int) -> Flags:
-        values = self.working.column[self.working.known.rows]
-        return np.less_equal(values, self._below[alternative])
-
-    @cached_property
-    def taken(self) -> int | None:
+        values, classes = values[order], len(self.tree.schema.classes)
+        if self.tree.criterion.is_corrected:
+            tried.is_possible[0, :-1] &= values[:-1] + equal_within(self._column) < values[1:]
+            self.least_side = least_side(tried.n_samples, classes, self.least_side).item()
+        cuts = np.flatnonzero(tried.is_possible)
+        below, above = values[cuts], values[cuts + 1]
+        self.thresholds, self.margins = midpoints(below, above)
         # C4.5 and imported models set a threshold elsewhere in the gap than at its middle.
-        threshold = self.working.candidate.threshold
-        gaps = np.flatnonzero((self._below <= threshold) & (self._above > threshold))
-        return gaps.item() if len(gaps) else None
+        gaps = np.flatnonzero((below <= candidate.threshold) & (above > candidate.threshold))
+        self.taken = gaps.item() if len(gaps) else None
+        return tried
+
+    def goes_first(self, alternative: int, rows: Ints) -> Flags:
+        return np.less_equal(self._column[rows], self.thresholds[alternative])
 
 
 class TriedDivisions(Alternatives):
-    def __init__(self, working: Working, counts: Counts, tried: CutPoints) -> None:
-        super().__init__(working, tried)
-        self._values = counts.values
-        self._is_second = np.isin(counts.values, working.column[working.branches[1].rows])
-        """This says whether each value is in the candidate's own second set."""
+    """A few values are divided in every way. Others are put in order, and cut between each two."""
 
-    @abstractmethod
-    def _is_first(self, alternative: int) -> Flags:
-        """Say whether each value is in the first set."""
-
-    def sets(self, alternative: int) -> tuple[Ints, Ints]:
-        is_first = self._is_first(alternative)
-        return self._values[is_first], self._values[~is_first]
-
-    def _goes_first(self, alternative: int) -> Flags:
-        return np.isin(self.working.column[self.working.known.rows], self.sets(alternative)[0])
-
-
-class EveryDivision(TriedDivisions):
-    def __init__(self, working: Working, counts: Counts) -> None:
-        self._seconds = every_division(len(counts.values))
-        # A line of cut points ends with every value on the first branch.
-        seconds = np.pad(self._seconds, ((0, 0), (0, 1)))
-        tried = division_points(counts, np.arange(len(seconds))[None, :], seconds)
-        super().__init__(working, counts, tried)
-
-    def _is_first(self, alternative: int) -> Flags:
-        return ~self._seconds[:, alternative]
-
-    @cached_property
-    def taken(self) -> int | None:
-        is_second = self._is_second != self._is_second[0]
-        return int((self._seconds == is_second[:, None]).all(axis=0).argmax())
-
-
-class OrderedDivisions(TriedDivisions):
-    """The values are divided between each two, in their own order or by mean or class share."""
-
-    def __init__(self, working: Working, counts: Counts) -> None:
-        shares = value_shares(counts, len(working.table.schema.classes) > 2)
-        if working.table.schema.is_ordered[working.attribute]:
-            shares = counts.values.astype(float)
-        self._order = np.argsort(shares, kind="stable")
-        super().__init__(working, counts, CutPoints.between_values(counts, self._order))
+    def _search(self, batch: Batch, candidate: Candidate) -> CutPoints:
+        codes, names = self._column[None, batch.frontier.rows].clip(MISSING), self.attribute.values
+        assert names and candidate.division
+        (counts,) = count_values(batch, codes, np.array([len(names)]), np.array([True]))
+        self._codes, self._order = counts.values, np.arange(len(counts.values))
+        self._names = np.array(names, dtype=object)[counts.values]
+        is_second = np.isin(self._names.astype(str), candidate.division[1])
+        # With two classes or numbers the learner tries only the ordered divisions. The best of all
+        # is among them, unless --min-leaf rules some out.
+        has_many_classes, is_ordered = len(self.tree.schema.classes) > 2, self.attribute.is_ordered
+        finds_the_best = (has_many_classes or not self.least_side) and not is_ordered
+        self.are_all = finds_the_best and len(is_second) <= divisions.MOST_VALUES_TRIED_IN_FULL
+        if self.are_all:
+            seconds = divisions.every_division(len(is_second))
+            self.taken = int(((is_second != is_second[0]) == seconds.T).all(axis=1).argmax())
+            # A line of cut points ends with every value on the first branch.
+            return divisions.division_points(
+                counts, self._order[None], np.pad(seconds, ((0, 0), (0, 1)))
+            )
+        if not is_ordered:
+            self._order = np.argsort(
+                divisions.value_shares(counts, has_many_classes), kind="stable"
+            )
+        changes = np.flatnonzero(np.diff(is_second[self._order]))
+        self.taken = changes.item() if len(changes) == 1 else None
+        return CutPoints.between_values(counts, self._order)
 
     def _is_first(self, alternative: int) -> Flags:
+        if self.are_all:
+            return ~divisions.every_division(len(self._codes))[:, alternative]
         is_low = np.argsort(self._order) <= alternative
         return np.equal(is_low, is_low[0])
 
-    @cached_property
-    def taken(self) -> int | None:
-        changes = np.flatnonzero(np.diff(self._is_second[self._order]))
-        return changes.item() if len(changes) == 1 else None
+    def sets(self, alternative: int) -> tuple[list[str], list[str]]:
+        is_first = self._is_first(alternative)
+        return list(self._names[is_first]), list(self._names[~is_first])
 
-
-def alternatives_of(working: Working) -> Alternatives | None:
-    """A candidate has no alternatives if it is kept, has a branch per value, or has one value."""
-    candidate, tree = working.candidate, working.node.tree
-    if working.is_kept:
-        return None
-    if candidate.threshold is not None:
-        return Thresholds(working)
-    if candidate.division is None or not all(candidate.division):
-        return None
-    batch = _batch(working)
-    codes = working.column[None, batch.frontier.rows].clip(MISSING)
-    sizes = tree.schema.branch_counts[[working.attribute]], np.array([True])
-    counts = next(count_values(batch, codes, *sizes), None)
-    if counts is None:
-        return None
-    # With two classes or numbers the learner tries only the ordered divisions. The best of all is
-    # among them, unless --min-leaf rules some out.
-    finds_the_best = len(tree.schema.classes) > 2 or not tree.growth.min_leaf
-    is_few = len(counts.values) <= MOST_VALUES_TRIED_IN_FULL
-    finds_the_best &= not tree.schema.is_ordered[working.attribute]
-    return (EveryDivision if is_few and finds_the_best else OrderedDivisions)(working, counts)
-
-
-def _batch(working: Working) -> Batch:
-    table, node = working.table, working.node
-    frontier = Frontier.of(table.samples, Entries.at_root(*node.entries))
-    return Batch.of(frontier, table, node.tree.growth, explains=False)
+    def goes_first(self, alternative: int, rows: Ints) -> Flags:
+        return np.isin(self._column[rows], self._codes[self._is_first(alternative)])
 
 
 def boosted_thresholds(

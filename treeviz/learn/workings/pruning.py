@@ -1,11 +1,11 @@
 """Pruning judged each node by its subtree as it then stood, and by the samples that reach it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from treeviz.base.segments import Floats, Ints
+from treeviz.base.segments import Floats
 from treeviz.learn.given import Given
 from treeviz.learn.grower import Grower
 from treeviz.learn.scoring import Scorer
@@ -13,7 +13,7 @@ from treeviz.learn.targets import target_of
 from treeviz.table.table import Table
 from treeviz.tree.entries import Entries
 from treeviz.tree.model import Origin, Reason
-from treeviz.tree.predict import route
+from treeviz.tree.predict import predict_rows, route
 from treeviz.tree.pruning import Costs, Cuts
 from treeviz.tree.records import NONE
 from treeviz.tree.ties import C45_TOLERANCE
@@ -87,26 +87,17 @@ def _source(node: Node) -> int:
     return node.tree.stored.source.item(node.index)
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    """A loss is 1 for a wrong class, or the squared error."""
+def validation_losses(validation: Table, node: Node) -> Floats:
+    """Give each row's weight at a node, and its weighted loss without the node's split and with it.
 
-    rows: Ints
-    weights: Floats
-    losses_as_leaf: Floats
-    losses_as_split: Floats
-
-
-def compare(validation: Table, node: Node) -> Comparison:
-    """Find how the validation samples that reach a node fare without its split and with it."""
+    A loss is 1 for a wrong class, or the squared error.
+    """
     arrivals = Entries.join([level.entries for level in route(node.tree, validation)])
-    here = arrivals.take(arrivals.node == node.index)
-    here = here.take(np.argsort(here.row))
-    weights = here.weight * validation.samples.weights[here.row]
-    as_leaf = target_of(validation.samples).own_losses(node.tree, here)
-    if not weights.any():
-        return Comparison(here.row, weights, as_leaf, as_leaf)
-    own, subtree = validation.take(here.row), before_the_cut(node).tree
-    ends = Entries.join([level.entries.take(level.stops) for level in route(subtree, own)])
-    losses = ends.weight * target_of(own.samples).own_losses(subtree, ends)
-    return Comparison(here.row, weights, as_leaf, np.bincount(ends.row, losses).astype(float))
+    parts = np.bincount(arrivals.row, arrivals.weight * (arrivals.node == node.index))
+    subtree, losses = before_the_cut(node).tree, target_of(validation.samples).own_losses
+    ends = predict_rows(subtree, validation).ends
+    as_leaf = losses(node.tree, replace(ends, node=np.full(len(ends), node.index)))
+    by_row = (
+        np.bincount(ends.row, ends.weight * each) for each in (1, as_leaf, losses(subtree, ends))
+    )
+    return parts * validation.samples.weights * np.array(list(by_row))

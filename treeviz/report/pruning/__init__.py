@@ -1,1 +1,0 @@
-"""Pruning is worked by hand, with a module for each method."""
