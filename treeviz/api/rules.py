@@ -1,7 +1,9 @@
 """A tree's rules are given in Python, in words, as a table or as SQL."""
 
+import gc
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Unpack
 
@@ -29,6 +31,18 @@ from treeviz.wording.method import relation_to_model
 from treeviz.wording.wording import Wording
 
 
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """A large tree has so many rules that searching them for garbage would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 @with_keywords
 def rules(
     source: Source,
@@ -46,7 +60,8 @@ def rules(
     protect_inputs([source, options["validation"], options["model"]], paths)
     tree = tree_of(source, options)
     positive = None if options["positive"] is None else positive_class(tree, options["positive"])
-    found = rules_of(tree, positive)
+    with _without_collections():
+        found = rules_of(tree, positive)
     # A rule is there to be applied, so no name in it is cut short.
     say = replace(Wording.of(options, [tree]), name_length=None)
 
