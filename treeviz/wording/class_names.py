@@ -1,5 +1,6 @@
 """`--class-names 0=died,1=survived` gives other names to show for classes."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 
 from treeviz.base.errors import TreevizError, listed, quoted
@@ -31,9 +32,7 @@ def class_names(given: object, classes: Collection[str]) -> dict[str, str]:
                 f"--class-names must give {quoted(old)} one name, such as {_EXAMPLE}."
             )
         names[old] = new.strip()
-    taken: set[str] = set()
-    for name in (names.get(each, each) for each in classes):
-        if name in taken:
+    for name, uses in Counter(names.get(each, each) for each in classes).items():
+        if uses > 1:
             raise TreevizError(f"--class-names would call two classes {quoted(name)}.")
-        taken.add(name)
     return names

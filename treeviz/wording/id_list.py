@@ -1,10 +1,12 @@
 """Sample IDs are written as a short list: 1–6, 8×0.467, 10, +12 more."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, count
+from operator import eq, indexOf
 
-from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.base.segments import Array, Floats, Ints
 from treeviz.table.table import Samples
 from treeviz.tree.ties import TOLERANCE
 from treeviz.wording.wording import Wording
@@ -21,77 +23,55 @@ def id_list(samples: Samples, rows: Ints, weights: Floats, say: Wording, width: 
 
 def all_ids(samples: Samples, rows: Ints, weights: Floats, say: Wording, width: int) -> str:
     """List all the IDs in the table's order, or none if they need over `width` characters."""
-    text, count = _leading(_pieces(samples, rows, weights / samples.weights[rows], say), width + 2)
-    return text if count == len(rows) else ""
+    text, listed = _leading(_pieces(samples, rows, weights, say), width + 2)
+    return text if listed == len(rows) else ""
 
 
 def first_ids(samples: Samples, rows: Ints, weights: Floats, say: Wording, width: float) -> str:
     """List the IDs that fit `width` characters, whole samples first, and count the others."""
-    fractions = weights / samples.weights[rows]
-    groups = fractions >= 1 - TOLERANCE, fractions < 1 - TOLERANCE
-    pieces = chain.from_iterable(_pieces(samples, rows[at], fractions[at], say) for at in groups)
-    text, count = _leading(pieces, width)
-    return f"{text} {say('more', n=len(rows) - count)}" if count < len(rows) else text
+    is_whole = weights / samples.weights[rows] >= 1 - TOLERANCE
+    groups = (_pieces(samples, rows[at], weights[at], say) for at in (is_whole, ~is_whole))
+    text, listed = _leading(chain.from_iterable(groups), width)
+    return f"{text} {say('more', n=len(rows) - listed)}" if listed < len(rows) else text
 
 
 def _leading(pieces: Iterator[tuple[str, int]], width: float) -> tuple[str, int]:
     """Join the first piece and those that fit after it, and count their samples."""
-    texts: list[str] = []
-    length = listed = 0
-    for text, count in pieces:
-        length += len(text) + 2
-        if texts and length > width:
+    joined, listed = next(pieces, ("", 0))
+    for text, size in pieces:
+        if len(joined) + len(text) + 4 > width:
             break
-        texts.append(text)
-        listed += count
-    return ", ".join(texts), listed
+        joined, listed = f"{joined}, {text}", listed + size
+    return joined, listed
 
 
 def _pieces(
-    samples: Samples, rows: Ints, fractions: Floats, say: Wording
+    samples: Samples, rows: Ints, weights: Floats, say: Wording
 ) -> Iterator[tuple[str, int]]:
     """Yield each ID or range of IDs, with the number of samples that it stands for."""
-    is_whole = fractions >= 1 - TOLERANCE
-    is_numbered = samples.ids.dtype != object
-    at = 0
-    while at < len(rows):
-        first = str(samples.ids.item(rows.item(at)))
-        # Row numbers only rise, so most non-runs show at a glance.
-        is_lone = at + _SHORTEST_RANGE > len(rows) or (
-            is_numbered and rows.item(at + 1) > rows.item(at) + 1
-        )
-        run = 1 if is_lone else _run_length(samples, rows[at:], is_whole[at:], first)
-        if run >= _SHORTEST_RANGE:
-            yield f"{say.name(first)}–{say.name(str(samples.ids[rows[at + run - 1]]))}", run
-            at += run
-        else:
-            yield say.name(first) + ("" if is_whole[at] else f"×{say.weight(fractions[at])}"), 1
-            at += 1
+    ids, fractions, at = samples.ids, weights / samples.weights[rows], 0
+    # A range must end before the next sample that is only partly here.
+    for partial in chain((fractions < 1 - TOLERANCE).nonzero()[0], [len(rows)]):
+        while at < min(partial + 1, len(rows)):
+            text, size = say.name(str(ids.item(rows.item(at)))), 1
+            if at == partial:
+                text += f"×{say.weight(fractions[at])}"
+            elif (run := _run_length(ids, rows[at:partial])) >= _SHORTEST_RANGE:
+                text, size = f"{text}–{say.name(str(ids[rows[at + run - 1]]))}", run
+            yield text, size
+            at += size
 
 
-def _run_length(samples: Samples, rows: Ints, is_whole: Flags, first: str) -> int:
-    """Count the IDs that rise by one from the first, checking ever larger batches of them."""
-    numbered = _NUMBERED.fullmatch(first)
-    if numbered is None or not is_whole[0]:
+def _run_length(ids: Array, rows: Ints) -> int:
+    """Count the IDs that rise by one from the first, as D08, D09 and D10 do."""
+    first = ids.item(rows.item(0))
+    if not isinstance(first, str):
+        # Row numbers only rise, so most gaps show at a glance, and any can be found by halving.
+        if len(rows) == 1 or rows.item(1) > rows.item(0) + 1:
+            return 1
+        return bisect_right(range(len(rows)), first, key=lambda at: ids.item(rows.item(at)) - at)
+    if (numbered := _NUMBERED.fullmatch(first)) is None:
         return 1
-    stem, start, digits = numbered[1], int(numbered[2]), len(numbered[2])
-
-    def expected(numbers: range) -> list[str] | list[int]:
-        if samples.ids.dtype != object:
-            return list(numbers)
-        return [stem + str(number).zfill(digits) for number in numbers]
-
-    length = 1
-    while length < len(rows):
-        stop = min(len(rows), 3 * length, length + 50_000)
-        ids, wanted = (
-            samples.ids[rows[length:stop]].tolist(),
-            expected(range(start + length, start + stop)),
-        )
-        whole = is_whole[length:stop].tolist()
-        if ids != wanted or not all(whole):
-            return length + next(
-                at for at, one in enumerate(ids) if one != wanted[at] or not whole[at]
-            )
-        length = stop
-    return length
+    stem, digits = numbered.groups()
+    expected = (stem + str(number).zfill(len(digits)) for number in count(int(digits)))
+    return indexOf(chain(map(eq, map(ids.item, rows), expected), [False]), False)
