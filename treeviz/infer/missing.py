@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from treeviz.infer.numbers import NOT_AVAILABLE, read_numbers
+from treeviz.infer.numbers import read_numbers
 from treeviz.infer.spellings import SHORT_WORDS
 from treeviz.options.option import split_lists
-from treeviz.read.numerals import NOTATIONS, are_mostly_numerals
+from treeviz.read.numerals import NOT_AVAILABLE, NOTATIONS, are_mostly_numerals
 from treeviz.table.column import Column, clean
 from treeviz.table.schema import DecimalMark
 from treeviz.table.sheet import Sheet

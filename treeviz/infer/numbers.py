@@ -19,14 +19,11 @@ from treeviz.infer.dates import (
     proven_order,
     seconds_of,
 )
-from treeviz.read.numerals import CURRENCY, NOTATIONS, numeral
+from treeviz.read.numerals import CURRENCY, MARKERS, NOTATIONS, numeral
 from treeviz.table.column import Column
 from treeviz.table.scale import PLAIN, Scale, shifted
 from treeviz.table.sheet import Sheet
 
-NOT_AVAILABLE = {"na", "n/a", "#n/a", "nan", "null"}
-MARKERS = {*NOT_AVAILABLE, "none", "-", "−", "–", "—"}
-"""These words stand for a missing value among numbers."""
 _MULTIPLIER = re.compile(r"[KkMB]|bn|mn|Mio|Mrd|[千万萬亿億].?")
 _CELLS_TO_TRY = 20
 _LARGEST_SHARE = 10

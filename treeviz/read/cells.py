@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from treeviz.table.column import Column
-from treeviz.table.sheet import check_width
+from treeviz.table.sheet import Sheet, check_width
 
 Row: TypeAlias = list[str]
-"""A row's cells have no spaces round them. It may stop short of the other rows."""
+"""A row's cells are trimmed. It may stop short of the other rows."""
 
 
 class Number(str):
@@ -38,36 +38,20 @@ class Percentage(str):
         return cls(f"{Decimal(f'{float(number):.15g}').scaleb(2):f}%")
 
 
-class Padded(str):
-    """This cell had white space round it that a database would not trim, such as a tab."""
-
-    source: str
-
-
 def trimmed(cell: str) -> str:
-    text = cell.strip()
-    if text == cell or text == cell.strip(" "):
-        return text
-    padded = Padded(text)
-    padded.source = cell.strip(" ")
-    return padded
-
-
-def stripped(cells: list[str]) -> Row:
-    row = list(map(str.strip, cells))
-    return row if row == cells else list(map(trimmed, cells))
+    """Trim spaces, as a database would. Other white space stays, so that SQL can be told of it."""
+    return "" if cell.isspace() else cell.strip(" ")
 
 
 def cell_at(row: Row, column: int) -> str:
     return row[column] if column < len(row) else ""
 
 
-def within(row: Row, columns: range) -> Row:
-    """Return a cell for each of the columns."""
-    if columns.start == 0 and len(row) == columns.stop:
-        return row
-    cells = row[columns.start : columns.stop]
-    return cells + [""] * (len(columns) - len(cells))
+def within(rows: list[Row], columns: range) -> list[Row]:
+    """Cut the rows down to these columns."""
+    if columns.start == 0 and max(map(len, rows), default=0) <= columns.stop:
+        return rows
+    return [row[columns.start : columns.stop] for row in rows]
 
 
 def reach(row: Row) -> int:
@@ -75,23 +59,28 @@ def reach(row: Row) -> int:
     return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell), 0)
 
 
-def columns_of_rows(name: str, names: list[str], rows: list[Row]) -> list[Column]:
-    """Turn rows that each have a cell for every name into columns."""
+def line_of(rows: list[Row], index: int) -> int:
+    """Return the line on which a row begins, given that cells above it may hold line breaks."""
+    return 1 + index + sum("".join(row).count("\n") for row in rows[:index])
+
+
+def sheet_of_rows(name: str, names: list[str], rows: list[Row]) -> Sheet:
     check_width(name, len(names))
-    return list(map(_column, names, zip(*rows, strict=True)))
+    rows = [row + [""] * (len(names) - len(row)) for row in rows]
+
+    def as_frame() -> Any:
+        import pandas as pd
+
+        values = [
+            [each.value if isinstance(each, Number) else each for each in row] for row in rows
+        ]
+        return pd.DataFrame(values, columns=names)
+
+    return Sheet.of(name, list(map(_column, names, zip(*rows, strict=True))), as_frame)
 
 
 def _column(name: str, cells: tuple[str, ...]) -> Column:
     column, kinds = Column.of_texts(name, cells), set(map(type, filter(None, cells)))
-    padded = dict.fromkeys(cell.source for cell in cells if isinstance(cell, Padded))
-    column = replace(column, untidy=(*column.untidy, *padded))
     if kinds == {Number}:
         return replace(column, values=np.array([Number(text).value for text in column.texts]))
     return replace(column, has_number_cells=bool(kinds & {Number, Percentage}))
-
-
-def frame_of_rows(names: list[str], rows: list[Row]) -> Any:
-    import pandas as pd
-
-    values = [[cell.value if isinstance(cell, Number) else cell for cell in row] for row in rows]
-    return pd.DataFrame(values, columns=names)

@@ -9,6 +9,9 @@ from unicodedata import normalize
 
 from treeviz.table.schema import DecimalMark
 
+NOT_AVAILABLE = {"na", "n/a", "#n/a", "nan", "null"}
+MARKERS = {*NOT_AVAILABLE, "none", "-", "−", "–", "—"}
+"""These words stand for a missing value among numbers."""
 CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]")
 _WORD = r"[^\W\d_]{1,10}"
 # 4th and 4pm are labels, which do not sort as their numbers do.
@@ -71,9 +74,13 @@ def numeral(text: str) -> Numeral | None:
     return Numeral(found[2], found[1] + found[3], found[4]) if found else None
 
 
+def is_number(text: str) -> bool:
+    return numeral(text) is not None
+
+
 def are_mostly_numerals(texts: Sequence[str]) -> bool:
     first = texts[:_CELLS_TO_JUDGE_BY]
-    return 2 * sum(numeral(text) is not None for text in first) >= len(first)
+    return 2 * sum(map(is_number, first)) >= len(first)
 
 
 def notation_clue(texts: Sequence[str]) -> tuple[str, DecimalMark | None] | None:

@@ -6,12 +6,11 @@ from dataclasses import replace
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import File
 from treeviz.options.reading import ReadOptions
-from treeviz.read.block.find import read_block
-from treeviz.read.formats.arff import is_arff, read_arff
+from treeviz.read.block.find import find_block
+from treeviz.read.formats import arff
 from treeviz.read.formats.decoding import decode
 from treeviz.read.formats.delimited import read_delimited
-from treeviz.read.formats.markdown import boxed_table, markdown_table, without_fences
-from treeviz.read.formats.orange import orange_separator, read_orange, with_orange_flags
+from treeviz.read.formats.markdown import drawn_table, without_fences
 from treeviz.table.sheet import Sheet
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -49,8 +48,12 @@ def read_sheet(source: object, options: ReadOptions, as_written: bool = False) -
         from treeviz.read.formats.frames import read_frame
 
         sheet = read_frame("the DataFrame", source, options, as_written)
-        _refuse_range(sheet.name, options)
-    is_block = sheet.area is not None or options["range"] is not None
+    is_block = sheet.area is not None
+    if options["range"] is not None:
+        if not is_block:
+            raise TreevizError(f"--range is for workbooks and text tables, not {sheet.name}.")
+        # Nothing in a range is taken for a total.
+        sheet = replace(sheet, area=None)
     if is_block or not as_written:
         sheet = sheet.without_blank_rows()
     if is_block and not options["no_header"]:
@@ -68,23 +71,20 @@ def _read_file(file: File, options: ReadOptions, as_written: bool) -> Sheet:
     if file.parts or file.content.startswith(_PARQUET_SIGNATURE):
         from treeviz.read.formats.parquet import read_parquet
 
-        _refuse_range(file.name, options)
         return read_parquet(file, options, as_written)
     text = decode(file, options["encoding"])
-    if is_arff(text):
-        _refuse_range(file.name, options)
-        return read_arff(file.name, text)
-    if options["range"] is None and (separator := orange_separator(file.name, text)):
-        return read_orange(file.name, text, separator)
-    if rows := boxed_table(text) or markdown_table(file.name, text):
-        return read_block(file.name, rows, options)
-    _refuse_markup(file.name, text)
-    return with_orange_flags(read_delimited(file.name, without_fences(text), options, as_written))
-
-
-def _refuse_range(name: str, options: ReadOptions) -> None:
-    if options["range"] is not None:
-        raise TreevizError(f"--range is for workbooks and text tables, and {name} is neither.")
+    if arff.OPENING.match(text):
+        return arff.read_arff(file.name, text)
+    if rows := drawn_table(file.name, text):
+        return find_block(file.name, rows, options).sheet(file.name, rows)
+    if _LATEX.search(text, 0, 4096):
+        raise TreevizError(
+            f"{file.name} is LaTeX, which treeviz does not read. Copy the table's rows into a .csv "
+            "file, with a comma in place of each & and without the \\\\ and \\hline."
+        )
+    if _HTML.match(text):
+        raise TreevizError(f"{file.name} is HTML or XML, which treeviz does not read. {_PASTE}")
+    return read_delimited(file.name, without_fences(text), options, as_written)
 
 
 def _refuse_document(file: File) -> None:
@@ -97,13 +97,3 @@ def _refuse_document(file: File) -> None:
                 f"{file.name} is {kind} data file, which treeviz does not read. "
                 f"To export it as CSV, open it there and {export}."
             )
-
-
-def _refuse_markup(name: str, text: str) -> None:
-    if _LATEX.search(text, 0, 4096):
-        raise TreevizError(
-            f"{name} is LaTeX, which treeviz does not read. Copy the table's rows into a .csv "
-            "file, with a comma in place of each & and without the \\\\ and \\hline."
-        )
-    if _HTML.match(text):
-        raise TreevizError(f"{name} is HTML or XML, which treeviz does not read. {_PASTE}")

@@ -107,6 +107,12 @@ class Column:
             return self
         return self.keeping(np.array([text not in markers for text in self.texts], dtype=bool))
 
+    def marked_missing(self, markers: Collection[str]) -> "Column":
+        """Write ? for these texts, since a blank may be read as "not ticked"."""
+        if self.holds_numbers:
+            return self
+        return self.renamed(["?" if text in markers else text for text in self.texts])
+
     def keeping(self, kept: Flags) -> "Column":
         """Return the column with the cells of all but the `kept` values missing."""
         if kept.all():

@@ -67,6 +67,10 @@ class Sheet:
             positions=self.positions[rows],
         )
 
+    def renamed(self, names: dict[str, str]) -> "Sheet":
+        columns = [replace(each, name=names.get(name, name)) for name, each in self.columns.items()]
+        return replace(self, columns=_named(self.name, columns))
+
     def row_of(self, column: Column, value: int) -> int:
         """Return the number of the first row that holds a value."""
         return int(self.row_numbers[np.argmax(column.codes == value)])

@@ -6,32 +6,21 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import dropwhile, islice
-from operator import itemgetter
-from typing import NamedTuple
+from itertools import islice
+from statistics import mode
 
 from treeviz.base.errors import TreevizError
-from treeviz.read.block.header import HEAD_ROWS
-from treeviz.read.block.profile import is_number
-from treeviz.read.cells import Row, stripped
+from treeviz.read.block.profile import HEAD_ROWS
+from treeviz.read.cells import Row, line_of, trimmed
+from treeviz.read.numerals import is_number
 
 _HEAD_CHARACTERS = 1 << 20
 _STAND_IN = "\x1f"
-_CELL = r'(?<![^\s,;|])"({})"(?![^\s,;|])'
-_WITH_DOUBLED_QUOTES = re.compile(_CELL.format(r'[^"]*(?:""[^"]*)*'))
-_WITH_ESCAPED_QUOTES = re.compile(_CELL.format(r'[^"]*(?:(?<=\\)"[^"]*)*'))
-_NA = re.compile(r"NA(?<![^\s,;|]NA)(?![^\s,;|])")
-_WORD = re.compile(r"[^\W\d_]+")
+_IN_QUOTES = r'"[^"]*(?:""[^"]*)*"'
+_QUOTED_CELL = re.compile(rf"(?<![^\s,;|]){_IN_QUOTES}(?![^\s,;|])")
+_QUOTED_OR_NA = re.compile(r'((?:"[^"]*"|[^"N]+)++)|(?<![^\s,;|])NA(?![^\s,;|])')
 # The e is that of 1e+05.
 _WORDS_THAT_R_LEAVES_BARE = {"NA", "NaN", "Inf", "TRUE", "FALSE", "e"}
-
-
-class Line(NamedTuple):
-    """A row is on the lines from `first` to `last`: several, if a cell holds a line break."""
-
-    first: int
-    last: int
-    cells: Row
 
 
 @dataclass(frozen=True)
@@ -40,62 +29,50 @@ class Separator:
     written: str | None = None
     """This pattern matches what the file has between its cells, if that is not the character."""
 
-    @property
-    def is_spaces(self) -> bool:
-        return self in _SPACES
-
     def standardised(self, text: str) -> str:
         """Rewrite a text with the character between its cells, and only double quotes."""
-        if self.is_spaces:
+        if self in SPACES:
             text = "\n".join(line.strip() for line in text.split("\n"))
-        between = self.written or re.escape(self.character)
-        if "'" in text[:4096]:
-            text = _with_double_quotes(text, between)
+        text = _with_double_quotes(text, self.written or re.escape(self.character))
         if self.written is None:
             return text
         if '"' not in text:
-            return re.sub(between, self.character, text)
-        outside_quotes = rf'(?m)(^|{between})("[^"]*(?:""[^"]*)*")?'
-        return re.sub(outside_quotes, self._with_character, text)
+            return re.sub(self.written, self.character, text)
+        cell_start = rf"(?m)(^|{self.written})({_IN_QUOTES}|)"
+        return re.sub(cell_start, lambda found: (found[1] and self.character) + found[2], text)
 
-    def _with_character(self, match: re.Match[str]) -> str:
-        return (self.character if match[1] else "") + (match[2] or "")
-
-    def lines(
-        self, name: str, text: str, start: int = 1, skipped_width: int | None = None
-    ) -> Iterator[Line]:
-        """Yield the rows, numbered from `start`, but for those of one line and `skipped_width`."""
-        written = map(itemgetter(0), re.finditer(r"[^\n]*\n|[^\n]+", text))
-        reader = csv.reader(written, delimiter=self.character, skipinitialspace=True)
-        first = start
-        try:
-            for cells in reader:
-                last = start + reader.line_num - 1
-                if len(cells) != skipped_width or last > first:
-                    yield Line(first, last, stripped(cells))
-                first = last + 1
-        except csv.Error:
+    def rows(self, name: str, text: str, lines_above: int = 0) -> list[Row]:
+        # Only an open quote keeps the added line from being an empty row.
+        rows, is_closed = [], False
+        with suppress(csv.Error):
+            rows.extend(self._read(text + "\n\n"))
+            is_closed = not rows.pop()
+        if not is_closed:
             # The limit belongs to the whole program, so it is not ours to raise.
             raise TreevizError(
-                f"{name}, line {first}: a quote is never closed, or a cell has over "
-                f"{csv.field_size_limit():,} characters. Close the quote, or shorten the cell."
-            ) from None
-
-    def first_rows(self, text: str, count: int) -> list[Row]:
-        """Try this separator. A wrong one may make a cell too long, and the rows then end there."""
-        rows = []
-        with suppress(TreevizError):
-            for line in islice(self.lines("", text), count):
-                rows.append(line.cells)
+                f"{name}, line {lines_above + line_of(rows, len(rows))}: a quote is never closed, "
+                f"or a cell has over {csv.field_size_limit():,} characters. Close the quote, or "
+                "shorten the cell."
+            )
         return rows
+
+    def first_rows(self, text: str) -> list[Row]:
+        """Try this separator. A wrong one may make a cell too long, and the rows then end there."""
+        rows: list[Row] = []
+        with suppress(csv.Error):
+            rows.extend(islice(self._read(text), HEAD_ROWS))
+        return rows
+
+    def _read(self, text: str) -> Iterator[Row]:
+        lines = (found[0] for found in re.finditer(r"[^\n]*\n|[^\n]+", text))
+        for cells in csv.reader(lines, delimiter=self.character, skipinitialspace=True):
+            yield cells if list(map(str.strip, cells)) == cells else list(map(trimmed, cells))
 
 
 _MARKS = (*map(Separator, "\t;|,"), Separator(",", "，"), Separator(";", "；"))
-_SPACES = (Separator("\t", r"[^\S\n]{2,}"), Separator(" ", r"[^\S\n]+"))
-_NAMED = {
-    **{mark.character: mark for mark in _MARKS if not mark.written},
-    **{"tab": _MARKS[0], "\\t": _MARKS[0], "space": _SPACES[1], " ": _SPACES[1]},
-}
+SPACES = (Separator("\t", r"[^\S\n]{2,}"), Separator(" ", r"[^\S\n]+"))
+_NAMED = {mark: Separator(mark) for mark in "\t;|,"}
+_NAMED |= {"tab": _MARKS[0], "\\t": _MARKS[0], "space": SPACES[1], " ": SPACES[1]}
 
 
 def named_separator(name: str) -> Separator:
@@ -107,39 +84,32 @@ def named_separator(name: str) -> Separator:
 def guess_separator(text: str) -> Separator:
     """Return the separator that cuts the most rows to the same width. Spaces come last."""
     head = "\n".join(text[:_HEAD_CHARACTERS].split("\n", HEAD_ROWS)[:HEAD_ROWS]).lstrip()
-    mark = max(_MARKS, key=lambda separator: _regularity(separator, head))
-    agreement = _regularity(mark, head)[0]
+
+    def widths(separator: Separator, lines: str) -> list[int]:
+        return [len(row) for row in separator.first_rows(separator.standardised(lines)) if any(row)]
+
+    def regularity(separator: Separator) -> tuple[float, int]:
+        uses = Counter(widths(separator, head))
+        count, width = max(((count, width) for width, count in uses.items()), default=(0, 0))
+        return (count / uses.total(), width) if width > 1 else (0, 0)
+
+    mark = max(_MARKS, key=regularity)
+    agreement = regularity(mark)[0]
     # Decimal commas are the only marks that a table set out with spaces has in every row.
-    if agreement and (mark.character != "," or re.search(r"\D,|,\D", head) or mark.written):
+    if agreement and (mark != _NAMED[","] or re.search(r"\D,|,\D", head)):
         return mark
-    spaces = max(_SPACES, key=lambda separator: _regularity(separator, head))
-    untitled = re.sub(r"\A.*\n\s*\n(?=.*\S)", "", head)
-    is_better = _regularity(spaces, head)[0] > agreement
-    return spaces if is_better and not _is_one_column(_widths(spaces, untitled) or [1]) else mark
-
-
-def _widths(separator: Separator, head: str) -> list[int]:
-    rows = separator.first_rows(separator.standardised(head), HEAD_ROWS)
-    return [len(row) for row in rows if any(row)]
-
-
-def _regularity(separator: Separator, head: str) -> tuple[float, int]:
-    widths = Counter(_widths(separator, head))
-    count, width = max(((count, width) for width, count in widths.items()), default=(0, 0))
-    return (count / widths.total(), width) if width > 1 else (0, 0)
-
-
-def _is_one_column(word_counts: list[int]) -> bool:
-    """In a table, only a title or a footnote is a single word. In a list, any line may be."""
-    usual = Counter(word_counts).most_common(1)[0][0]
-    if word_counts[0] == 1 and usual <= 2:
-        return True
-    inside = list(dropwhile(lambda count: count == 1, word_counts))[:-1]
-    return inside.count(1) > len(inside) / 10 or (usual <= 2 and word_counts[-1] == 1)
+    spaces = max(SPACES, key=regularity)
+    # In a table, only a title or a footnote is a single word. In a list, any line may be.
+    words = widths(spaces, re.sub(r"\A.*\n\s*\n(?=.*\S)", "", head)) or [1]
+    is_narrow_list = mode(words) <= 2 and 1 in (words[0], words[-1])
+    is_list = is_narrow_list or words[1:-1].count(1) > len(words) / 10
+    return spaces if regularity(spaces)[0] > agreement and not is_list else mark
 
 
 def _with_double_quotes(text: str, between: str) -> str:
     """Single quotes are quotes only where most words are in them: 'tis is a word."""
+    if "'" not in text[:4096]:
+        return text
     cell_end = rf" *(?:{between}|$)"
     # Not a possessive repeat, which Python before 3.11.5 gets wrong round a lookahead.
     in_quotes = re.compile(rf"(?m)(^|{between}) *'((?:[^'\n]|'(?!{cell_end}))*)'(?={cell_end})")
@@ -156,27 +126,14 @@ def _with_double_quotes(text: str, between: str) -> str:
     return in_quotes.sub(requoted, text)
 
 
-def with_doubled_quotes(text: str) -> str:
-    r"""A \" is a quote inside a cell, unless the text reads well without: "C:\" is a folder."""
-    if '\\"' not in text or '"' not in _WITH_DOUBLED_QUOTES.sub("", text):
-        return text
-    if '"' in _WITH_ESCAPED_QUOTES.sub("", text):
-        return text
-    return _WITH_ESCAPED_QUOTES.sub(lambda cell: '"' + cell[1].replace('\\"', '""') + '"', text)
-
-
-def without_bare_na(text: str) -> str:
-    """Where all text is in quotes, NA without them is an empty cell, and "NA" is a value."""
-    if not text.startswith('"'):
-        return text
+def without_habits_of_r(text: str) -> str:
+    r"""R writes \" for a quote in a cell. It quotes all text, so that a bare NA is missing."""
+    # "C:\" is a folder, in a text that reads well as it is.
+    if '\\"' in text and '"' in _QUOTED_CELL.sub("", text):
+        doubled = text.replace('\\"', '""')
+        text = text if '"' in _QUOTED_CELL.sub("", doubled) else doubled
     outside_quotes = " ".join(text[: 1 << 16].rpartition("\n")[0].split('"')[::2])
-    if not _WORDS_THAT_R_LEAVES_BARE.issuperset(_WORD.findall(outside_quotes)):
-        return text
-    quotes, counted_to = 0, 0
-
-    def emptied(na: re.Match[str]) -> str:
-        nonlocal quotes, counted_to
-        quotes, counted_to = quotes + text.count('"', counted_to, na.start()), na.start()
-        return na[0] if quotes % 2 else '""'
-
-    return _NA.sub(emptied, text)
+    bare_words = set(re.findall(r"[^\W\d_]+", outside_quotes))
+    if text.startswith('"') and bare_words <= _WORDS_THAT_R_LEAVES_BARE and "NA" in text:
+        return _QUOTED_OR_NA.sub(lambda found: found[1] or '""', text)
+    return text

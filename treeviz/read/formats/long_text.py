@@ -1,16 +1,19 @@
-"""pandas parses the rows of a long text table, and the numbers in it that are beyond doubt."""
+"""A long text table is skimmed to find its block, which pandas then parses."""
 
 import re
-from collections.abc import Collection
 from dataclasses import replace
 from io import BytesIO
+from itertools import zip_longest
 from typing import Any
 
 import pandas as pd
 
+from treeviz.base.errors import TreevizError
 from treeviz.options.option import split_lists
 from treeviz.options.reading import ReadOptions
 from treeviz.read.block.find import Block
+from treeviz.read.block.header import head_of
+from treeviz.read.block.profile import HEAD_ROWS
 from treeviz.read.cells import Row
 from treeviz.read.formats.dialect import Separator
 from treeviz.read.formats.frames import columns_of
@@ -18,119 +21,113 @@ from treeviz.read.numerals import notation_clue
 from treeviz.table.schema import INDEX_NAME, DecimalMark
 from treeviz.table.sheet import Sheet, is_id_name, match_name
 
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]?\d+)?|\??")
+_PLAIN_NUMBER = r"-?(0|[1-9]\d{0,14})(%s\d+)?([eE][-+]?\d+)?|\??"
 # Until a cell proves the notation, 3.000 must stay text.
-_NO_DECIMAL_MARK = "\x01"
+_POINTS = {"point": ".", "comma": ",", None: "\x01"}
 _IS_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLD_PANDAS else {}
+_FEW_VALUES = 20
 
 
-def parse_body(
-    body: bytes,
-    line_count: int,
-    block: Block,
-    sample: list[Row],
+def skim(name: str, text: str, separator: Separator) -> list[Row]:
+    """Return the rows, without reading the long run that has the shape of the first ones.
+
+    Two rows stand in for each two of that run, since a file may be double-spaced.
+    """
+    mark = separator.character.encode()
+    *lines, rest = text.encode(errors="replace").split(b"\n", 2 * HEAD_ROWS)
+    head, pair = b"\n".join(lines), _shape(b"\n".join([*lines[-2:], b""]), mark)
+    if b'"' in _shape(head, mark) or mark not in pair:
+        return separator.rows(name, text)
+    # A row of empty cells has the shape of a full one, but may end the table.
+    run = rest.partition(b"\n%s\n" % max(pair.split(b"\n")))[0]
+    shape = _shape(run, mark)
+    other_shapes = re.sub(rb"\A(?:%s)*+" % re.escape(pair), b"", shape, count=1)
+    tail_length = other_shapes.count(b"\n") + rest.count(b"\n", len(run)) + 1
+    tail = b"\n".join(rest.rsplit(b"\n", tail_length)[-tail_length:])
+    rows = separator.rows(name, head.decode())
+    rows += rows[-2:] * ((len(shape) - len(other_shapes)) // len(pair))
+    return rows + separator.rows(name, tail.decode(), lines_above=len(rows))
+
+
+def _shape(content: bytes, separator: bytes) -> bytes:
+    """Return the line breaks and the separators outside quotes, and any quote that stays open."""
+    marks = content.translate(None, bytes(set(range(256)) - set(separator + b'"\n')))
+    return re.sub(rb'"[^"\n]*"', b"", marks.replace(b'""', b""))
+
+
+def parse(
+    name: str,
+    text: str,
     separator: Separator,
+    block: Block,
+    rows: list[Row],
     options: ReadOptions,
     as_written: bool,
-) -> pd.DataFrame | None:
-    """Parse the lines below the header, or return None. `sample` holds the first of their rows."""
-    names, mark = block.header.names, _proven_mark(sample)
-    as_text = names if as_written else _kept_as_text(names, sample, options)
+) -> Sheet:
+    """Parse the block's body. Only numbers that are beyond doubt are not kept as text."""
+    names, body = block.names, block.body
+    sample = zip_longest(*head_of(block.cut(rows)), fillvalue="")
+    cells = [list(dict.fromkeys(each)) for each in sample]
+    mark = _proven_mark(cells)
+    as_text = set(names) if as_written else _kept_as_text(names, cells, options)
+    is_plain = re.compile(_PLAIN_NUMBER % re.escape(_POINTS[mark])).fullmatch
     # pandas builds a category column anew for each million cells of the table.
-    few_values = "category" if line_count > 5000 and len(names) <= 200 else object
-    labels = [f"c{index}" for index in range(block.body.columns.stop)]
-    types: dict[str, Any] = {}
-    for index, label in enumerate(labels[block.body.columns.start :]):
-        cells = {row[index] for row in sample}
-        if len(cells) <= 20:
-            types[label] = few_values
+    few_values = "category" if len(body.rows) > 5000 and len(names) <= 200 else object
+    texts, numeric = {}, []
+    for at, column, values in zip_longest(body.columns, names, cells, fillvalue=()):
+        if len(values) > _FEW_VALUES and column not in as_text and all(map(is_plain, values)):
+            numeric.append(str(at))
         else:
-            types[label] = object if names[index] in as_text else _type(cells, mark)
+            texts[str(at)] = few_values if len(values) <= _FEW_VALUES else object
     # A header of our own fixes the width, whatever the first row's is.
-    header = f"{separator.character.join(labels)}\n".encode()
+    labels = separator.character.join(map(str, range(body.columns.stop)))
+    content = f"{labels}\n{text}".encode(errors="replace")
+
+    def read(types: dict[str, Any], in_chunks: bool) -> Any:
+        return pd.read_csv(
+            BytesIO(content),
+            sep=separator.character,
+            skiprows=range(1, body.rows.start + 1),
+            nrows=len(body.rows),
+            usecols=list(body.columns),
+            index_col=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            dtype=types,
+            keep_default_na=False,
+            na_values={label: ["", "?"] for label in numeric},
+            decimal=_POINTS[mark],
+            low_memory=in_chunks,
+            **_EXACT_FLOATS,
+        ).set_axis(names, axis="columns")
+
     try:
-        return _parse(header + body, separator, types, mark).set_axis(names, axis="columns")
+        frame = read(texts | dict.fromkeys(numeric, float), in_chunks=True)
     except pd.errors.ParserError:
-        return None
-
-
-def has_full_rows(
-    frame: pd.DataFrame, body: bytes, line_count: int, block: Block, separator: Separator
-) -> bool:
-    """Return whether each line plainly has all its cells, so that none needs to be looked at."""
-    last = frame.iloc[:, -1]
-    return (
-        line_count == len(frame)
-        and body.count(separator.character.encode()) == line_count * (block.body.columns.stop - 1)
-        and not (last.isna() | (last == "")).any()
-    )
-
-
-def sheet_of_body(name: str, frame: pd.DataFrame, block: Block, sample: list[Row]) -> Sheet:
-    mark = _proven_mark(sample) or "point"
+        raise TreevizError(f"{name} cannot be read. Check its quotes, and --sep.") from None
+    except ValueError:
+        # Some cell further down is no number. Read in one piece, only its column stays text.
+        frame = read(texts, in_chunks=False)
     columns = [
-        replace(column, decimal=mark) if column.holds_numbers else column
+        replace(column, decimal=mark or "point") if column.holds_numbers else column
         for column in columns_of(name, frame)
     ]
     return replace(Sheet.of(name, columns, lambda: frame), area=block.area)
 
 
-def _proven_mark(sample: list[Row]) -> DecimalMark | None:
-    columns = (
-        [cell for cell in dict.fromkeys(cells) if cell] for cells in zip(*sample, strict=True)
-    )
-    marks = {found[1] for found in map(notation_clue, columns) if found} - {None}
+def _proven_mark(cells: list[list[str]]) -> DecimalMark | None:
+    clues = (notation_clue(list(filter(None, values))) for values in cells)
+    marks = {clue[1] for clue in clues if clue} - {None}
     return marks.pop() if len(marks) == 1 else None
 
 
 def _kept_as_text(
-    names: list[str], sample: list[Row], options: ReadOptions
-) -> Collection[str | None]:
+    names: list[str], cells: list[list[str]], options: ReadOptions
+) -> set[str | None]:
     """Return the columns whose cells matter as written, such as the ID 007."""
     wanted = [options["id"], options["target"], *split_lists(options["categorical"], names)]
-    kept = {match_name(name, names) for name in wanted if name}
-    has_decimals = any(re.search(r"[.,]\d*[1-9]", row[0]) for row in sample)
-    may_be_ids = not has_decimals or is_id_name(names[0] or INDEX_NAME)
-    return kept | {names[0]} if may_be_ids else kept
-
-
-def _type(cells: set[str], mark: DecimalMark | None) -> type:
-    """Choose how pandas holds a column. Only numbers that are beyond doubt get `int` or `float`."""
-    if not all(map(_PLAIN_NUMBER.fullmatch, cells)):
-        return object
-    if points := set("".join(cells)) & {".", ","}:
-        return float if mark and points == {"," if mark == "comma" else "."} else object
-    return int
-
-
-def _parse(
-    body: bytes, separator: Separator, types: dict[str, Any], mark: DecimalMark | None
-) -> pd.DataFrame:
-    numeric = [label for label, kind in types.items() if kind in (int, float)]
-    texts = {label: kind for label, kind in types.items() if kind not in (int, float)}
-    point = "," if mark == "comma" else "."
-
-    def read(dtypes: dict[str, Any], in_chunks: bool) -> pd.DataFrame:
-        frame: pd.DataFrame = pd.read_csv(
-            BytesIO(body),
-            sep=separator.character,
-            usecols=list(types),
-            index_col=False,
-            dtype=dtypes,
-            keep_default_na=False,
-            na_values={label: ["", "?"] for label in numeric},
-            decimal=point if float in types.values() else _NO_DECIMAL_MARK,
-            skipinitialspace=True,
-            low_memory=in_chunks,
-            **_EXACT_FLOATS,
-        )
-        return frame
-
-    try:
-        return read(texts | dict.fromkeys(numeric, float), in_chunks=True)
-    except pd.errors.ParserError:
-        raise
-    except ValueError:
-        # Some cell further down is no number. Read in one piece, only its column stays text.
-        return read(texts, in_chunks=False)
+    has_decimals = cells and any(re.search(r"[.,]\d*[1-9]", cell) for cell in cells[0])
+    if not has_decimals or is_id_name(names[0] or INDEX_NAME):
+        wanted.append(names[0])
+    return {match_name(name, names) for name in wanted if name is not None}

@@ -16,14 +16,14 @@ from treeviz.base.errors import TreevizError, listed, quoted, suggestion
 from treeviz.base.files import File
 from treeviz.base.notes import warn
 from treeviz.options.reading import ReadOptions
-from treeviz.read.block.find import read_block
+from treeviz.read.block.find import find_block
 from treeviz.read.cells import Number, Percentage, Row, trimmed
 from treeviz.table.area import address, column_number
 from treeviz.table.sheet import Sheet
 
 _ALWAYS_AFFORDABLE = 2_000_000
 _MOST_EMPTY_CELLS_FOR_EACH_FILLED = 50
-_FAULTS = (CalamineError, BadZipFile, ParseError, KeyError, zlib.error)
+_FAULTS = (CalamineError, BadZipFile, ParseError, KeyError, ValueError, ArithmeticError, zlib.error)
 _REMEMBERED_CELLS = 50_000
 _BUILT_IN_PERCENT_FORMATS = {"9", "10"}
 _LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].')
@@ -39,63 +39,58 @@ _MAX_ODS_CELLS = 20_000_000
 
 
 def read_workbook(file: File, options: ReadOptions) -> Sheet:
-    book = _OpenDocument(file) if b"opendocument" in file.content[:200] else _Excel(file)
-    if options["sheet"] is None:
-        rows = _first_table(file.name, book)
-    else:
-        rows = book.rows(_sheet_name(file.name, book.names, str(options["sheet"])))
-    return read_block(file.name, rows, options)
+    try:
+        book = _OpenDocument(file) if b"opendocument" in file.content[:200] else _Excel(file)
+        rows = _chosen_rows(file.name, book, options["sheet"])
+    except TreevizError:
+        raise
+    except _FAULTS:
+        raise TreevizError(
+            f"{file.name} is a damaged or password-protected workbook, or another kind of archive."
+        ) from None
+    return find_block(file.name, rows, options).sheet(file.name, rows)
 
 
-def _first_table(file_name: str, book: "_Excel | _OpenDocument") -> list[Row]:
-    """A sheet of one column is read only if there is no other: it is usually a cover."""
-    filled: dict[str, list[Row]] = {}
-    for name in book.names:
-        if name not in book.hidden and any(map(any, rows := book.rows(name))):
-            filled[name] = rows
+def _chosen_rows(name: str, book: "_Excel | _OpenDocument", wanted: str | int | None) -> list[Row]:
+    if wanted is not None:
+        sheets = {str(number): each for number, each in enumerate(book.names, start=1)}
+        sheets |= {each: each for each in book.names}
+        if str(wanted) not in sheets:
+            hint = suggestion(str(wanted), book.names)
+            raise TreevizError(f"{name} has no sheet {quoted(wanted)}. {hint}")
+        return book.rows(sheets[str(wanted)])
+    found = None
+    for sheet in book.names:
+        if sheet not in book.hidden and any(map(any, rows := book.rows(sheet))):
+            # A sheet of one column is read only if there is no other: it is usually a cover.
+            found = found or (sheet, rows)
             if sum(len(row) - row.count("") > 1 for row in rows) > 1:
+                found = sheet, rows
                 break
-    else:
-        if not filled:
-            hint = f" Name a hidden one with --sheet: {listed(sorted(book.hidden))}."
-            raise TreevizError(
-                f"{file_name} has no sheet with a table on it.{hint if book.hidden else ''}"
-            )
-        name = next(iter(filled))
+    if not found:
+        hint = book.hidden and f" Name a hidden one with --sheet: {listed(sorted(book.hidden))}."
+        raise TreevizError(f"{name} has no sheet with a table on it.{hint or ''}")
     if len(book.names) > 1:
-        warn(f"{file_name}: read sheet {quoted(name)} of {listed(book.names)} (--sheet)")
-    return filled[name]
-
-
-def _sheet_name(file_name: str, names: list[str], wanted: str) -> str:
-    if wanted in names:
-        return wanted
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return names[int(wanted) - 1]
-    raise TreevizError(f"{file_name} has no sheet {quoted(wanted)}. {suggestion(wanted, names)}")
+        warn(f"{name}: read sheet {quoted(found[0])} of {listed(book.names)} (--sheet)")
+    return found[1]
 
 
 def _is_affordable(area: int, filled_count: int) -> bool:
     return area <= max(_ALWAYS_AFFORDABLE, _MOST_EMPTY_CELLS_FOR_EACH_FILLED * filled_count)
 
 
-def _check_extent(file_name: str, sheet_name: str, filled: Collection[tuple[int, int]]) -> None:
-    """Refuse a sheet whose `filled` cells, as rows and columns, are too far apart to load."""
+def _extent(name: str, sheet: str, filled: Collection[tuple[int, int]]) -> tuple[int, int]:
+    """Return the height and width of the `filled` cells. Refuse those too far apart to load."""
     height = max((row for row, _ in filled), default=0) + 1
     width = max((column for _, column in filled), default=0) + 1
     if not _is_affordable(height * width, len(filled)):
         farthest = max(filled, key=lambda cell: (cell[0] + 1) * (cell[1] + 1))
         raise TreevizError(
-            f"{file_name}: cell {address(*farthest)} of sheet {quoted(sheet_name)} is far from the "
-            "others, and holds something, perhaps only a space. Delete it, or copy the table to "
-            "a new workbook."
+            f"{name}: cell {address(*farthest)} of sheet {quoted(sheet)} is far from the others, "
+            "and holds something, perhaps only a space. Delete it, or copy the table to a new "
+            "workbook."
         )
-
-
-def _damaged(file_name: str) -> TreevizError:
-    return TreevizError(
-        f"{file_name} is a damaged or password-protected workbook, or another kind of archive."
-    )
+    return height, width
 
 
 class _Excel:
@@ -103,10 +98,7 @@ class _Excel:
 
     def __init__(self, file: File) -> None:
         self._file = file
-        try:
-            self._book = CalamineWorkbook.from_filelike(BytesIO(file.content))
-        except CalamineError:
-            raise _damaged(file.name) from None
+        self._book = CalamineWorkbook.from_filelike(BytesIO(file.content))
         self.names = self._book.sheet_names
         self.hidden = {
             sheet.name
@@ -116,14 +108,11 @@ class _Excel:
 
     def rows(self, name: str) -> list[Row]:
         """Return the rows from cell A1 on. A cell merged down several rows is in each of them."""
-        try:
-            percentages = self._survey(name)
-            sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
-            # Most values repeat. True and 1 are equal, but are not shown alike.
-            as_shown = lru_cache(maxsize=_REMEMBERED_CELLS, typed=True)(_excel_text)
-            rows = [list(map(as_shown, row)) for row in sheet.to_python(skip_empty_area=False)]
-        except _FAULTS:
-            raise _damaged(self._file.name) from None
+        percentages = self._survey(name)
+        sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+        # Most values repeat. True and 1 are equal, but are not shown alike.
+        as_shown = lru_cache(maxsize=_REMEMBERED_CELLS, typed=True)(_excel_text)
+        rows = [list(map(as_shown, row)) for row in sheet.to_python(skip_empty_area=False)]
         for row, column in percentages:
             if row < len(rows) and column < len(rows[row]) and type(rows[row][column]) is Number:
                 rows[row][column] = Percentage.of(rows[row][column])
@@ -146,7 +135,7 @@ class _Excel:
             (int(row) - 1, column_number(letters.decode())): attributes
             for letters, row, attributes in _FILLED_CELL.findall(xml)
         }
-        _check_extent(self._file.name, name, cells)
+        _extent(self._file.name, name, cells)
         return [
             index
             for index, attributes in cells.items()
@@ -162,15 +151,11 @@ def _greatest_area(xml: bytes) -> int:
     return width * int(last_row[1]) if last_row else 0
 
 
-def _part(archive: ZipFile, path: str) -> Element:
-    return fromstring(archive.read(path))
-
-
 def _sheet_path(archive: ZipFile, name: str) -> str:
-    sheets = _part(archive, "xl/workbook.xml").iterfind(".//{*}sheet")
+    sheets = fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     attributes = {sheet.get("name"): sheet.attrib for sheet in sheets}[name]
     link = {key.rpartition("}")[2]: value for key, value in attributes.items()}["id"]
-    links = _part(archive, "xl/_rels/workbook.xml.rels")
+    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = {each.get("Id"): each.attrib["Target"] for each in links}[link]
     path = "xl/" + target.removeprefix("/").removeprefix("xl/")
     return {stored.lower(): stored for stored in archive.namelist()}[path.lower()]
@@ -179,7 +164,7 @@ def _sheet_path(archive: ZipFile, name: str) -> str:
 def _percent_styles(archive: ZipFile) -> set[int]:
     if "xl/styles.xml" not in archive.namelist():
         return set()
-    styles = _part(archive, "xl/styles.xml")
+    styles = fromstring(archive.read("xl/styles.xml"))
     formats = _BUILT_IN_PERCENT_FORMATS | {
         custom.get("numFmtId")
         for custom in styles.iterfind("{*}numFmts/{*}numFmt")
@@ -206,11 +191,8 @@ class _OpenDocument:
 
     def __init__(self, file: File) -> None:
         self._file_name = file.name
-        try:
-            with ZipFile(BytesIO(file.content)) as archive:
-                content = fromstring(archive.read("content.xml"))
-        except (BadZipFile, KeyError, ParseError, zlib.error):
-            raise _damaged(file.name) from None
+        with ZipFile(BytesIO(file.content)) as archive:
+            content = fromstring(archive.read("content.xml"))
         sheets = content.iterfind(f".//{_OFFICE}spreadsheet/{_TABLE}table")
         self._sheets = {sheet.get(f"{_TABLE}name", ""): sheet for sheet in sheets}
         hiding = {
@@ -224,23 +206,15 @@ class _OpenDocument:
         }
 
     def rows(self, name: str) -> list[Row]:
-        try:
-            areas = list(_filled_areas(self._sheets[name]))
-        except (ValueError, KeyError, ArithmeticError):
-            raise _damaged(self._file_name) from None
+        areas = list(_filled_areas(self._sheets[name]))
         if sum(len(down) * len(across) for down, across, _ in areas) > _MAX_ODS_CELLS:
             raise TreevizError(
                 f"{self._file_name}: sheet {quoted(name)} has over {_MAX_ODS_CELLS:,} filled "
                 "cells. Save it as CSV."
             )
         cells = {index: text for down, across, text in areas for index in product(down, across)}
-        _check_extent(self._file_name, name, cells)
-        rows: list[Row] = [[] for _ in range(max(cells, default=(0, 0))[0] + 1)]
-        for (row, column), text in cells.items():
-            rows[row] += [""] * (column + 1 - len(rows[row]))
-            rows[row][column] = text
-        width = max(map(len, rows))
-        return [row + [""] * (width - len(row)) for row in rows]
+        height, width = _extent(self._file_name, name, cells)
+        return [[cells.get((row, column), "") for column in range(width)] for row in range(height)]
 
 
 def _filled_areas(sheet: Element) -> Iterator[tuple[range, range, str]]:
