@@ -182,7 +182,7 @@ class RateDisplay(ClassDisplay):
             bar=tuple(Swatch(colour, "", share) for colour, share in parts if share),
             colour=self._scale.colour(rate),
             # A higher rate takes more of its colour, so that it stands out even in grey.
-            strength=round(self._scale.position(rate), 2),
+            strength=round(0.2 + 0.8 * self._scale.position(rate), 2),
             mean=say.rate(rate),
             has_rate=True,
         )

@@ -11,6 +11,7 @@ from treeviz.figure.scene.card import card_body
 from treeviz.figure.scene.heading import Placement, placements
 from treeviz.figure.scene.layout import Extent, Position, lay_out
 from treeviz.figure.scene.marks import (
+    Box,
     Branch,
     Group,
     Path,
@@ -122,20 +123,21 @@ class TreeArrangement:
 
     def _best_placement(self) -> Placement:
         """Rank the heading's places by how far the figure overflows its page, widens, and grows."""
-        cards = list(zip(self._positions, self._extents, strict=True))
-        corners = [self._xy(at.centre - size.across / 2, max(at.fork, 0)) for at, size in cards]
-        tree = self._xy(
-            max(at.centre + size.across / 2 for at, size in cards),
-            max(at.top + size.along for at, size in cards),
-        )
+        cards = []
+        for at, extent in zip(self._positions, self._extents, strict=True):
+            # A card's box starts where its branch forks.
+            side, start = at.centre - extent.across / 2, max(at.fork, 0)
+            size = self._xy(extent.across, at.top + extent.along - start)
+            cards.append(Box(*self._xy(side, start), *size, None))
+        tree = max(box.x + box.width for box in cards), max(box.y + box.height for box in cards)
         width, height = (side - 2 * self.margin for side in self._max_size or (inf, inf))
         most = min(max(tree[0], 280), 520, width), max(self.parts[0][1].height, _LOWEST_HEADING)
 
         def cost(placement: Placement) -> tuple[float, float, float]:
-            whole = placement.whole
-            return max(whole.width / width, whole.height / height, 1), placement.right, whole.height
+            whole, right, _, cost = placement
+            return max(whole.width / width, whole.height / height, 1), right, cost
 
-        return min(placements(self.figure, self.theme, corners, tree, most), key=cost)
+        return min(placements(self.figure, self.theme, cards, tree, most), key=cost)
 
 
 def branch_stroke(card: Card, theme: Theme, shows_flow: bool) -> Stroke:
