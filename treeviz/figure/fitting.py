@@ -22,6 +22,8 @@ from treeviz.options.drawing import MAX_CARDS
 FULLEST_FIRST = ("full", "compact", "summary")
 # A larger tree is not worth arranging unfolded, only to learn that it does not fit.
 _LARGEST_UNFOLDED = 200
+# Nor is a tree of over twice this many nodes, if even this many do not fit.
+_SAMPLE_CARDS = 20
 # Readers expect a tree to grow down, so it turns only to show this many times as much.
 _GAIN_WORTH_TURNING = 1.08
 # Even a split that removes no impurity is better shown than not.
@@ -54,8 +56,10 @@ class TreeLayout:
         subject = self.subject
         if subject.has_set_extent and self._page is None:
             return subject.select()
-        if subject.size > _LARGEST_UNFOLDED and not subject.has_set_extent:
-            return None
+        if not subject.has_set_extent and subject.size > 2 * _SAMPLE_CARDS:
+            is_huge = subject.size > _LARGEST_UNFOLDED
+            if is_huge or not self.fits(subject.select(_SAMPLE_CARDS, shares=True)):
+                return None
         choices = (subject.select(_LARGEST_UNFOLDED, shares) for shares in (False, True))
         return next(filter(self.fits, choices), None)
 

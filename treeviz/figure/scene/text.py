@@ -163,7 +163,9 @@ class Stack:
 
     def flow(self, chips: Sequence[Sequence[Group]], height: float, spacing: float) -> None:
         """Add runs of cells that wrap like words."""
-        self.add(flow((row(chip, height) for chip in chips), self.width, spacing))
+        runs = (row(chip, height) for chip in chips)
+        runs = (run.at(0, (height - run.height) / 2) for run in runs)
+        self.add(flow((Group(run.width, height, (run,)) for run in runs), self.width, spacing))
 
     def group(self) -> Group:
         return Group(self.width, self.height, tuple(self.marks))
