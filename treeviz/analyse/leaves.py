@@ -105,7 +105,7 @@ class Leaves:
             moved = beyond_chance(np.stack([shares, test(self.training_rates, rates)]))
             columns |= {"training_share": self.training_shares.mean, "share_moved": moved[0]}
             columns |= {"training_rate": self.training_rates.known, "rate_moved": moved[1]}
-        cells = [np.where(np.isnan(each), None, each).tolist() for each in columns.values()]
+        cells = [np.ma.masked_invalid(each).tolist() for each in columns.values()]
         rows = zip(self.numbers.tolist(), *cells, strict=True)
         return [dict(zip(("leaf", *columns), row, strict=True)) for row in rows]
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import chain, count
 from operator import eq, indexOf
 
+import numpy as np
+
 from treeviz.base.segments import Array, Floats, Ints
 from treeviz.table.table import Samples
 from treeviz.tree.ties import TOLERANCE
@@ -51,7 +53,7 @@ def _pieces(
     """Yield each ID or range of IDs, with the number of samples that it stands for."""
     ids, fractions, at = samples.ids, weights / samples.weights[rows], 0
     # A range must end before the next sample that is only partly here.
-    for partial in chain((fractions < 1 - TOLERANCE).nonzero()[0], [len(rows)]):
+    for partial in np.append(fractions < 1 - TOLERANCE, True).nonzero()[0]:
         while at < min(partial + 1, len(rows)):
             text, size = say.name(str(ids.item(rows.item(at)))), 1
             if at == partial:
