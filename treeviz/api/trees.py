@@ -21,7 +21,7 @@ from treeviz.table.sheet import Sheet, match_name
 from treeviz.table.table import Table
 from treeviz.tree.growth import Growth
 from treeviz.tree.saved import from_json, is_saved_tree, to_json
-from treeviz.tree.text.syntax import OPERATOR, Phrase, is_tree_text
+from treeviz.tree.text.syntax import OPERATOR, is_tree_text, signs
 from treeviz.tree.tree import Tree
 
 Source: TypeAlias = "Data | Tree"
@@ -148,7 +148,7 @@ def grown(
     root = options["root"]
     if root and text:
         raise TreevizError(f"--root and {text.name} both give the first split. Leave one out.")
-    if root and not match_name(root, table.schema.names) and OPERATOR.search(Phrase.of(root).signs):
+    if root and not match_name(root, table.schema.names) and OPERATOR.search(signs(root)):
         text, options = File("--root", root.encode(errors="replace")), {**options, "root": None}
     growth, validation = growth_for(table, options), validation_rows(table, options)
     for option in changed(BuildOptions, options) if growth.folds is None else ():

@@ -23,8 +23,7 @@ def to_text(tree: Tree, comments: Sequence[str] = ()) -> bytes:
     size = sum(len(line.encode()) + 1 for line in lines)
     for node in tree.nodes:
         if (node.depth or node.split is None) and not _is_ruled_out(node):
-            words = "  " * (node.depth - 1) + _condition(node) + _answer(node)
-            lines.append(f"{words}  # {_samples(node)}")
+            lines.append(f"{'  ' * (node.depth - 1)}{_line(node)}  # {_samples(node)}")
             size += len(lines[-1].encode()) + 1
         if size > MAX_BYTES or node.depth > MAX_DEPTH:
             raise TreevizError(
@@ -51,41 +50,28 @@ def _is_ruled_out(node: Node) -> bool:
     """Tell whether an empty branch is for a value that a split above it has sent elsewhere."""
     if not node.is_empty or (own := node.condition) is None or own.op != "=":
         return False
-    above = (each for each in node.path if each.attribute == own.attribute)
-    return any(
-        own.value not in (each.value if isinstance(each.value, tuple) else [each.value])
-        for each in above
-    )
+    above = (each.value for each in node.path if each.attribute == own.attribute)
+    return any(own.value not in (each if isinstance(each, tuple) else [each]) for each in above)
 
 
-def _condition(node: Node) -> str:
-    if (condition := node.condition) is None:
-        return ""
-    schema, value = node.tree.schema, condition.value
-    if isinstance(value, tuple):
-        text = "{" + ", ".join(map(protected, value)) + "}"
-    elif isinstance(value, str):
-        text = protected(value)
-    else:
+def _line(node: Node) -> str:
+    schema, condition, text = node.tree.schema, node.condition, ""
+    if condition is not None:
         scale = schema.attributes[schema.names.index(condition.attribute)].scale
-        text = _number(value, scale, schema)
-    return f"{protected(condition.attribute)} {condition.op} {text}"
+        value = _text(condition.value, scale, schema)
+        text = f"{protected(condition.attribute)} {condition.op} {value}"
+    return text if node.split else f"{text}: {_text(node.prediction, schema.target_scale, schema)}"
 
 
-def _answer(node: Node) -> str:
-    if node.split is not None:
-        return ""
-    schema, answer = node.tree.schema, node.prediction
-    if isinstance(answer, str):
-        return f": {protected(answer)}"
-    return f": {_number(answer, schema.target_scale, schema)}"
-
-
-def _number(number: float, scale: Scale, schema: Schema) -> str:
-    """Every digit is written, since a rounded number would read back as another tree."""
+def _text(value: str | float | tuple[str, ...], scale: Scale, schema: Schema) -> str:
+    """Every digit of a number is written, since a rounded one would read back as another tree."""
+    if isinstance(value, tuple):
+        return "{" + ", ".join(map(protected, value)) + "}"
+    if isinstance(value, str):
+        return protected(value)
     if scale.dates:
-        return scale.threshold_text(number, margin=0)
-    text = scale.text(number)
+        return scale.threshold_text(value, margin=0)
+    text = scale.text(value)
     return re.sub(r"(?<=\d)\.(?=\d)", ",", text) if schema.decimal == "comma" else text
 
 
