@@ -107,7 +107,7 @@ def test_wrong_input_is_refused(iris, monkeypatch):
         ((model, None, y), "4 columns"),
         (("a model", X, y), "not str"),
         ((DummyClassifier().fit(X, y), X, y), "not DummyClassifier"),
-        ((AdaBoostClassifier(n_estimators=1).fit(X, y), X, y), "is a boosted model"),
+        ((AdaBoostClassifier(n_estimators=1).fit(X, y), X, y), "not AdaBoostClassifier"),
         ((GridSearchCV(model, {}), X, y), "no best estimator"),
         ((DecisionTreeRegressor().fit(X, y), X, y + 0.001), "not the rows"),
         ((DecisionTreeRegressor(criterion="absolute_error").fit(X, y), X, y), "medians"),

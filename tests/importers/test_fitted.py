@@ -62,7 +62,7 @@ def test_which_tree_is_said_and_checked(notes):
     X, y = [[1], [2], [3], [4]], list("aabb")
     forest = ensemble.ExtraTreesClassifier(3).fit(X, y)
     assert "Tree 0: just one of" in treeviz.draw(treeviz.from_sklearn(forest, X, y)).decode()
-    assert "the first of the forest's 3 trees" in notes.text
+    assert "the first of the model's 3 trees" in notes.text
     with pytest.raises(treeviz.TreevizError, match="from 0 to 2, not 3"):
         treeviz.from_sklearn(forest, X, y, tree=3)
     with pytest.raises(treeviz.TreevizError, match="a single tree"):

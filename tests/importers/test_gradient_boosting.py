@@ -11,7 +11,7 @@ from sklearn.linear_model import LinearRegression
 import treeviz
 from tests.support.boosted import check_against, leaves_of, patients
 from treeviz import TreevizError
-from treeviz.learn.boosted import winners_gains
+from treeviz.importers.boosting import winners_gains
 
 
 def exact(y, **settings):

@@ -17,10 +17,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
 from treeviz import TreevizError
-from treeviz.importers.rows import sheet_of
+from treeviz.importers.boosting import winners_gains
 from treeviz.infer.new_rows import code_rows
-from treeviz.learn.boosted import winners_gains
 from treeviz.learn.grower import follow
+from treeviz.read.formats.frames import read_frame
 from treeviz.tree.model import Reason
 from treeviz.tree.predict import predict_rows
 
@@ -183,7 +183,7 @@ def test_the_whole_model_answers_for_new_rows_and_categories():
     model = fitted(X, y)
     tree = treeviz.from_sklearn(model, X, y.rename("y"), tree=1)
     new = other.assign(y=truth, town=other.town.cat.add_categories("Diss").fillna("Diss"))
-    coded = code_rows(sheet_of(new, tuple(new.columns)), tree.schema)
+    coded = code_rows(read_frame("new", new, {}, as_written=True), tree.schema)
     assert tree.whole_model(coded) == approx(model.predict_proba(other), abs=1e-5)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from pytest import approx
 
-from treeviz.learn.boosted import winners_gains
+from treeviz.importers.boosting import winners_gains
 from treeviz.learn.grower import follow
 from treeviz.tree.model import Reason
 from treeviz.tree.predict import predict_rows

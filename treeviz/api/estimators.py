@@ -1,24 +1,27 @@
 """These scikit-learn estimators run the learner, for tables with text columns and missing cells."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from treeviz.api.trees import grown
-from treeviz.base.errors import TreevizError, missing_extra
+from treeviz.base.errors import TreevizError, missing_extra, quoted, suggestion
 from treeviz.base.segments import Array, Floats
 from treeviz.importers import rows
+from treeviz.infer.kinds import has_order, in_order
 from treeviz.infer.new_rows import code_rows
+from treeviz.infer.numbers import read_numbers
 from treeviz.learn.algorithms import check_combination
 from treeviz.options.commands import BuildOptions
 from treeviz.options.option import split_lists
 from treeviz.options.resolving import resolve
-from treeviz.read.formats.frames import as_pandas, refuse_lists
-from treeviz.table.schema import MAX_CLASSES, Schema
-from treeviz.table.table import Samples
+from treeviz.read.formats.frames import as_pandas, columns_of, refuse_lists
+from treeviz.table.scale import Scale
+from treeviz.table.schema import MAX_CLASSES, Attribute
+from treeviz.table.sheet import Sheet
 from treeviz.tree.predict import Prediction, class_shares, predict_rows
 
 try:
@@ -59,17 +62,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         validation.check_consistent_length(frame, targets)
         if pd.isna(targets).any():
             raise TreevizError("y has missing values (NaN). Leave those rows out.")
-        names = rows.distinct(rows.column_names(X, frame), "columns")
-        id_column, ids = rows.ids_of(X, y, len(frame))
-        classes, samples = self._samples(targets, ids, rows.weights_of(sample_weight, len(frame)))
-        attributes, cells = rows.typed_attributes(
-            frame, names, split_lists(options["categorical"], names)
-        )
-        target = rows.target_name(y, names, is_regression=not classes)
-        schema = Schema(
-            target, classes, attributes, id_column, missing=rows.MARKERS, fold_case=False
-        )
-        self.tree_ = grown(rows.table_of(schema, samples, cells), options)
+        sheet = _sheet_of(frame, rows.distinct(rows.column_names(X, frame), "columns"))
+        columns = _attributes(sheet, frame, split_lists(options["categorical"], [*sheet.columns]))
+        classes = self._fit_classes(targets)
+        schema, samples = rows.samples_of(X, y, columns, classes, sample_weight, None)
+        self.tree_ = grown(rows.table_of(schema, samples, list(columns.values())), options)
         return self
 
     @property
@@ -77,14 +74,13 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         validation.check_is_fitted(self)
         return np.array(list(self.tree_.importances.values()))
 
-    def _samples(self, y: Array, ids: Array, weights: Floats) -> tuple[tuple[str, ...], Samples]:
-        """Return the names of the classes, and the samples."""
-        raise NotImplementedError
+    def _fit_classes(self, y: Array) -> Array | None:
+        return None
 
     def _prediction(self, X: Any) -> Prediction:
         validation.check_is_fitted(self)
         schema = self.tree_.schema
-        sheet = rows.sheet_of(self._frame(as_pandas(X), reset=False), tuple(schema.names))
+        sheet = _sheet_of(self._frame(as_pandas(X), reset=False), schema.names)
         return predict_rows(self.tree_, code_rows(sheet, schema))
 
     def _frame(self, X: Any, **checks: Any) -> pd.DataFrame:
@@ -119,14 +115,12 @@ class TreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         ends = self._prediction(X).ends
         return class_shares(self.tree_, ends, weighted=True)
 
-    def _samples(self, y: Array, ids: Array, weights: Floats) -> tuple[tuple[str, ...], Samples]:
+    def _fit_classes(self, y: Array) -> Array:
         check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        if len(self.classes_) > MAX_CLASSES:
-            raise TreevizError(
-                f"y has {len(self.classes_):,} classes; the limit is {MAX_CLASSES:,}."
-            )
-        return rows.distinct(self.classes_, "classes"), Samples(ids, codes, weights)
+        self.classes_ = np.unique(y)
+        if (count := len(self.classes_)) > MAX_CLASSES:
+            raise TreevizError(f"y has {count:,} classes; the limit is {MAX_CLASSES:,}.")
+        return self.classes_
 
 
 @dataclass(eq=False, repr=False)
@@ -138,6 +132,32 @@ class TreeRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Floats:
         return self._prediction(X).values
 
-    def _samples(self, y: Array, ids: Array, weights: Floats) -> tuple[tuple[str, ...], Samples]:
-        numbers = validation.check_array(y, dtype=float, ensure_2d=False, input_name="y")
-        return (), Samples(ids, np.zeros(len(y), dtype=np.int64), weights, numbers)
+
+def _sheet_of(frame: pd.DataFrame, names: Sequence[str]) -> Sheet:
+    """Make a sheet of every row and column, as they stand."""
+    columns, at = zip(names, columns_of("X", frame), strict=True), np.arange(len(frame))
+    return Sheet("X", {name: replace(each, name=name) for name, each in columns}, at + 1, at)
+
+
+def _attributes(
+    sheet: Sheet, frame: pd.DataFrame, categorical: list[str]
+) -> dict[Attribute, Array]:
+    """Give each attribute its codes or numbers. A column's type says if it is numeric.
+
+    A guess from the cells could differ from one fold of a cross-validation to the next.
+    """
+    for name in set(categorical) - set(sheet.columns):
+        hint = suggestion(name, sheet.columns)
+        raise TreevizError(f"categorical names {quoted(name)}, which is no column of X. {hint}")
+    columns = {}
+    for name, kind in zip(sheet.columns, frame.dtypes, strict=True):
+        column = sheet.columns[name].without(rows.MARKERS)
+        if kind.kind in "iufmM" and name not in categorical:
+            reading = read_numbers(column, Scale(dates="duration") if kind.kind == "m" else None)
+            columns[Attribute(name, None, reading.scale)] = reading.per_row(sheet, "Correct it.")
+        else:
+            values, codes = in_order(column)
+            is_ordered = name not in categorical and has_order(column)
+            # An attribute needs a value, even in a fold where its column is empty.
+            columns[Attribute(name, values or ("",), is_ordered=is_ordered)] = codes
+    return columns

@@ -104,9 +104,9 @@ def _with_model(data: Source, options: EvaluateOptions) -> Evaluation:
     if isinstance(model, File):
         return _cross_validated(tree_with_model(sheet, model, options, _FOR_FOLDS), options)
     if not isinstance(model, Tree):
-        from treeviz.api.importing import steps_in
+        from treeviz.importers.pipelines import steps_of
 
-        if not hasattr(steps_in(model)[-1], "tree_"):
+        if not hasattr(steps_of(model)[-1], "tree_"):
             raise TreevizError(
                 "evaluate scores one decision tree, and this model is another kind. "
                 "For any model, --imitate grows one tree to score."

@@ -1,4 +1,4 @@
-"""`from_sklearn` joins a tree that another library fitted to the rows that it was fitted on."""
+"""A tree that another library fitted is joined to its rows, given as X and y or as a table."""
 
 import logging
 from collections.abc import Iterable, Mapping
@@ -9,21 +9,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from treeviz.api.trees import table_of
-from treeviz.base.errors import TreevizError, missing_extra, quoted
+from treeviz.api.trees import named_array, table_of
+from treeviz.base.errors import TreevizError, listed, missing_extra, quoted
 from treeviz.base.notes import held, note
 from treeviz.importers import rows
-from treeviz.importers.boosting import Ensemble, boosted_tree
-from treeviz.importers.features import Features, traced_attributes
-from treeviz.importers.fitted_tree import imported_growth, imported_model, imported_tree, tree_index
+from treeviz.importers.features import Features
+from treeviz.importers.fitted import FittedModel
 from treeviz.importers.inputs import Inputs
-from treeviz.importers.libraries import ensemble_of
+from treeviz.importers.libraries import from_model
+from treeviz.importers.pipelines import steps_of
+from treeviz.infer import missing
+from treeviz.infer.columns import NamedColumns
+from treeviz.infer.numbers import read_numbers
 from treeviz.options.commands import BuildOptions
 from treeviz.read.formats.frames import as_pandas
 from treeviz.table.column import clean
-from treeviz.table.schema import Schema
 from treeviz.table.sheet import Sheet, check_width
-from treeviz.table.table import Samples
+from treeviz.table.table import Table
 from treeviz.tree.tree import Tree
 
 
@@ -44,113 +46,125 @@ def from_sklearn(
     It may be one `tree` of a forest or a boosted model, the last step of a Pipeline or the best
     of a search. `X`, `y` and `sample_weight` are those that the model was fitted on.
     """
-    X, y, steps = rows.as_model_saw(X), as_pandas(y), steps_in(model)
-    if isinstance(ensemble := steps[-1], Ensemble):
-        index = _tree_index(ensemble, tree)
-        features = Features.of(steps, X, feature_names)
-        classes, split_features = ensemble.classes_for(y, features), ensemble.trees[index].feature
-    else:
-        from treeviz.importers.scikit_learn import fitted_tree, in_its_forest
-
-        fitted = fitted_tree(steps[-1], tree)
-        features = Features.of(steps, X, feature_names)
-        classes, split_features = fitted.classes, fitted.feature
-
-    count = len(features.rows)
-    codes, numbers = rows.targets_of(y, classes, count)
-    id_column, sample_ids = rows.ids_of(X, y, count, ids)
-    weights = rows.weights_of(sample_weight, count)
-
-    traced = traced_attributes(features, split_features)
-    # X may hold the target too, in a column that the model drops.
-    used = [features.names[lineage.column] for lineage in features.lineages if lineage]
-    schema = Schema(
-        clean(target or rows.target_name(y, used, classes is None)),
-        rows.names_of_classes(classes, class_names),
-        tuple(each.attribute for each in traced),
-        id_column,
-        missing=rows.MARKERS,
-        fold_case=False,
-        truths_are_numbers=True,
-    )
-    rows.distinct(schema.names, "columns")
-    samples, cells = Samples(sample_ids, codes, weights, numbers), [each.cells for each in traced]
-    if isinstance(ensemble, Ensemble):
-        fitting = ensemble.weigh(samples.outcomes, weights)
-        table = rows.table_of(schema, replace(samples, weights=weights * (fitting > 0)), cells)
-        return boosted_tree(ensemble, index, features, traced, table, fitting)
-
-    weights, counts, class_weight = fitted.weigh(codes, weights)
-    growth = imported_growth(fitted.name, fitted.criterion, traced)
-    growth = replace(growth, class_weight=class_weight)
-    table = rows.table_of(schema, replace(samples, weights=weights, counts=counts), cells)
-    found = imported_tree(fitted, imported_model(fitted, features, traced, schema, growth), table)
-    if fitted.index is None:
-        return found
-    return in_its_forest(found, steps[-1], fitted.index, features, traced)
+    X, y, steps = rows.as_model_saw(X), as_pandas(y), _steps(model)
+    fitted: FittedModel = steps[-1]
+    check_width("the model", fitted.inputs.count)
+    index = fitted.index_of(tree)
+    features = Features(steps, X, feature_names, fitted.arrays(index).feature)
+    classes = fitted.classes_for(y, features)
+    columns = {each.attribute: each.cells for each in features.attributes}
+    schema, samples = rows.samples_of(X, y, columns, classes, sample_weight, ids)
+    schema = replace(schema, target=clean(target or schema.target), truths_are_numbers=True)
+    if class_names is not None:
+        schema = replace(schema, classes=_renamed(schema.classes, class_names))
+    return fitted.tree(index, features, schema, samples)
 
 
-def steps_in(model: Any) -> list[Any]:
-    """List a model's steps. A boosted model, which comes last, is read as an Ensemble."""
-    if ensemble := model if isinstance(model, Ensemble) else ensemble_of(model):
-        return [ensemble]
-    if find_spec("sklearn") is None:
-        raise missing_extra("from_sklearn", "scikit-learn")
-    from treeviz.importers.lineage import steps_of
-
+def _steps(model: Any) -> list[Any]:
+    """List a model's steps, with the last read as a FittedModel."""
     *transformers, last = model if isinstance(model, list) else steps_of(model) or [model]
-    return [*transformers, ensemble_of(last) or last]
+    if type(last).__module__.startswith("sklearn") and find_spec("sklearn") is None:
+        raise missing_extra("from_sklearn", "scikit-learn")
+    if fitted := last if isinstance(last, FittedModel) else from_model(last):
+        return [*transformers, fitted]
+    raise TreevizError(
+        "treeviz reads a decision tree, a random forest, extra trees, GradientBoosting, "
+        f"HistGradientBoosting, XGBoost or LightGBM, not {type(last).__name__}. "
+        "For any model, build(rows, model=model, imitate=True) grows a tree that imitates it."
+    )
 
 
-def _tree_index(ensemble: Ensemble, wanted: int | None) -> int:
-    check_width("the model", ensemble.inputs.count)
-    count = len(ensemble.trees)
-    if wanted is None and count > 1:
-        note(f"this is the first of {count} trees; --tree picks another, --imitate sums them up")
-    return tree_index(wanted or 0, count)
+def _renamed(own: tuple[str, ...], given: Iterable[str] | Mapping[Any, str]) -> tuple[str, ...]:
+    if not own:
+        raise TreevizError("class_names is for a classifier, and this model predicts a number.")
+    if isinstance(given, Mapping):
+        renamed = {clean(label): name for label, name in given.items()}
+        if renamed.keys() <= set(own):
+            return rows.distinct((renamed.get(label, label) for label in own), "classes")
+    elif not isinstance(given, str) and len(names := list(given)) == len(own):
+        return rows.distinct(names, "classes")
+    raise TreevizError(
+        f"class_names must be a list of {len(own)} names, or a dict, for the classes {listed(own)}."
+    )
 
 
 def fitted_on_sheet(model: Any, sheet: Sheet, options: BuildOptions, source: object) -> Tree:
     """Do as `from_sklearn` does, with X, y, IDs and weights taken from a table."""
-    steps = steps_in(model)
-    inputs = Inputs.of(steps[0])
-    if inputs.names is not None:
-        options = {**options, "attributes": rows.columns_named(sheet, inputs.names, options)}
-    last = steps[-1]
-    class_count = (
-        last.class_count if isinstance(last, Ensemble) else len(getattr(last, "classes_", ()))
-    )
-    target = options["target"] or rows.likely_target(sheet, options, class_count)
-    if len(steps) == 1 and sheet.find(target) in map(sheet.match, inputs.names or ()):
+    steps, named = _steps(model), NamedColumns.of(replace(sheet, declared={}), options)
+    inputs, class_count = Inputs.of(steps[0]), steps[-1].class_count
+    columns = inputs.found_in(list(sheet.columns), sheet.name).values()
+    if len(steps) == 1 and (target := named.target) in columns:
         raise TreevizError(f"the model predicts from {quoted(target)}, so that is not its target.")
-    kinds: Any = {"categorical" if class_count else "numeric": [target]}
+    roles = {named.target, named.id, named.weight, named.count}
+    target = named.target or _likely_target(sheet, {*roles, *columns, *named.ignore}, class_count)
+    known: Any = {"target": target, "attributes": [each for each in columns if each not in roles]}
+    known["categorical" if class_count else "numeric"] = [target]
     with held() as notes:
-        table = table_of(sheet, {**options, "target": target, **kinds})
+        table = table_of(sheet, options | known)
         # The model decides each column's kind and where a missing value goes, so those notes err.
         notes[:] = [each for each in notes if each.levelno > logging.INFO]
-    schema, samples = table.schema, table.samples
-    if schema.count_column and not (options["count"] or options["weight"]):
+    schema, samples, X = table.schema, table.samples, x_of(table, inputs, source)
+    if schema.count_column and not (named.count or named.weight):
         note(f"{sheet.name}: counts from {quoted(schema.count_column)} (--no-weight)")
-    assert table.sheet is not None
-    X = rows.features_in(table, inputs.names, inputs.count, inputs.categories, source)
-    y = np.array(schema.classes)[samples.classes] if schema.classes else samples.targets
     if schema.id_column:
         X.index = pd.Index(samples.ids, name=schema.id_column)
+    y = np.array(schema.classes)[samples.classes] if schema.classes else samples.targets
     tree = from_sklearn(
-        steps[0] if isinstance(steps[0], Ensemble) else steps,
-        X if inputs.names or isinstance(steps[0], Ensemble) else X.to_numpy(),
+        steps,
+        X if inputs.names or len(steps) == 1 else X.to_numpy(),
         pd.Series(y, X.index),
         tree=options["tree"],
         sample_weight=samples.weights,
-        feature_names=None if inputs.names else list(X.columns),
+        feature_names=X.columns,
         target=schema.target,
     )
     # A later table is read as this one was.
-    tree = replace(
-        tree, schema=replace(tree.schema, missing=schema.missing, decimal=schema.decimal)
-    )
-    assert tree.table is not None
-    if samples.counts is None or not np.array_equal(tree.samples.weights, samples.weights):
-        return tree
-    counted = replace(tree.samples, counts=samples.counts)
-    return replace(tree, samples=counted, table=replace(tree.table, samples=counted))
+    schema = replace(tree.schema, missing=schema.missing, decimal=schema.decimal)
+    if np.array_equal(tree.samples.weights, samples.weights) and samples.counts is not None:
+        counted = replace(tree.samples, counts=samples.counts)
+        tree = replace(
+            tree, samples=counted, table=tree.table and replace(tree.table, samples=counted)
+        )
+    return replace(tree, schema=schema)
+
+
+def _likely_target(sheet: Sheet, taken: set[str | None], class_count: int) -> str:
+    """Find the last column that has no other role and, if any has, as many values as classes."""
+    free = [name for name in sheet.columns if name not in taken]
+    free = [name for name in free if len(sheet.columns[name].values) == class_count] or free
+    if not free:
+        raise TreevizError(f"{sheet.name} needs the column that the model predicts (--target).")
+    note(f"{sheet.name}: target {quoted(free[-1])} (--target)")
+    return free[-1]
+
+
+def x_of(table: Table, inputs: Inputs, source: object) -> pd.DataFrame:
+    """Make a model's X from a table. A model without names takes all the other columns in order."""
+    sheet, schema, given = table.sheet, table.schema, rows.as_model_saw(named_array(source))
+    assert sheet is not None
+    roles = schema.target, schema.id_column, schema.weight_column, schema.count_column
+    others = [c for c in sheet.columns if c in schema.names or c not in (*roles, *table.ignored)]
+    found = inputs.found_in(list(sheet.columns), sheet.name) or {name: name for name in others}
+    if inputs.count not in (0, len(found)):
+        raise TreevizError(
+            f"the model takes {inputs.count} columns and does not know their names, and "
+            f"{sheet.name} has {len(found)}: {listed(others)}. Leave the others out with --ignore."
+        )
+    X = {}
+    for at, name in enumerate(found):
+        if isinstance(given, pd.DataFrame) and name in given.columns:
+            X[name] = given[name].iloc[sheet.positions].reset_index(drop=True)
+            continue
+        # The model's own categories stay text, even where they look like 007, true or NA.
+        texts = {each for each in inputs.categories.get(at) or () if isinstance(each, str)}
+        markers = set(schema.missing) - texts
+        column = missing.without(sheet.columns[found[name]], markers, schema.decimal_mark)
+        reading = read_numbers(column)
+        if not texts and {text.lower() for text in column.texts} <= {"true", "false"}:
+            truths = [text.lower() == "true" for text in column.texts]
+            X[name] = pd.Series(column.spread(truths, np.nan, float))
+        elif texts or reading.strays or (at in inputs.categories and not reading.is_whole):
+            X[name] = pd.Series(column.spread(column.texts, np.nan, object), dtype=object)
+        else:
+            X[name] = pd.Series(reading.per_row(sheet, "Correct it."))
+    return pd.DataFrame(X)

@@ -8,7 +8,7 @@ from typing import Any
 from treeviz.api.trees import grown, read_source, table_of
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import File, is_path, is_stream
-from treeviz.importers.libraries import ensemble_in
+from treeviz.importers.libraries import from_file
 from treeviz.infer.new_rows import other_samples
 from treeviz.learn.learner import on_other_rows
 from treeviz.options.commands import BuildOptions
@@ -48,7 +48,7 @@ def read_model(options: BuildOptions) -> Any:
     model = read_source(options["model"])
     if not isinstance(model, File):
         return model
-    return ensemble_in(model) or (from_json(model) if is_saved_tree(model) else model)
+    return from_file(model) or (from_json(model) if is_saved_tree(model) else model)
 
 
 def open_model(options: BuildOptions, also_takes: Collection[str] = ()) -> Any:

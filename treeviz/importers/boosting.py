@@ -1,10 +1,11 @@
-"""One tree of a boosted model becomes a Tree here, whichever library fitted it.
+"""A Booster is a boosted model of any library. Here one of its trees gets its samples and gains.
 
 The rows go through the earlier rounds, which gives the gradients that this tree was fitted to.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -12,39 +13,60 @@ import pandas as pd
 
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.notes import note, warn
-from treeviz.base.segments import Array, Floats, Ints
-from treeviz.importers.features import Features, TracedAttribute, WholeModel
-from treeviz.importers.fitted_tree import BinaryTree, imported_growth, imported_model
-from treeviz.importers.inputs import Inputs
-from treeviz.importers.objectives import Objective
-from treeviz.learn.boosted import (
-    winners_gains,
-    with_recorded_gains,
-    without_gradients,
-)
-from treeviz.learn.grower import follow
-from treeviz.table.table import Table
-from treeviz.tree.growth import Boosting
+from treeviz.base.segments import Array, Floats, ratio
+from treeviz.importers.features import Features
+from treeviz.importers.fitted import FittedModel
+from treeviz.importers.rows import table_of
+from treeviz.importers.splits import imported_tree
+from treeviz.table.schema import Schema
+from treeviz.table.table import Samples
+from treeviz.tree.growth import Boosting, Growth
 from treeviz.tree.model import Reason
-from treeviz.tree.records import NONE
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class BoostedTree(BinaryTree):
-    """A boosted tree's `value` has one column: what each node adds to the score."""
+@dataclass(frozen=True)
+class Objective:
+    """An objective says what a model's scores stand for, and what each tree is fitted to.
 
-    gain: Floats
-    """The library recorded this gain for each node's split, in the units of `boosting_loss`."""
-    round: int
-    output: int = 0
-    """It adds to this score. With three or more classes, each has a score of its own."""
+    Its loss is the squared error for the target, Tweedie's deviance for a log, or else log loss.
+    """
 
+    unit: Literal["log-odds", "score", "log", "target"]
+    steepness: float = 1.0
+    """Log-odds are the score times this."""
+    power: float = 1.0
+    """A Tweedie power of 1 gives Poisson's deviance, and 2 the gamma deviance."""
+    hessian_factor: float = 1.0
+    unknown: str = ""
+    """This names another loss, or a setting, under which the gradients are not known."""
 
-def codes_in(bitset: Array) -> Ints:
-    """List the bits that are set in words of 32 bits: 5, 1 give 0, 2, 32."""
-    return np.flatnonzero(np.unpackbits(bitset.astype("<u4").view(np.uint8), bitorder="little"))
+    def predictions(self, scores: Floats) -> Floats:
+        """Turn rows x scores into probabilities or numbers, in the same shape."""
+        if self.unit == "log-odds":
+            return np.exp(-np.logaddexp(0, -self.steepness * scores))
+        if self.unit == "score" and scores.shape[1] > 1:
+            odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+            return odds / odds.sum(axis=1, keepdims=True)
+        return np.exp(scores) if self.unit == "log" else scores
+
+    def scores(self, predicted: Floats) -> Floats:
+        if self.unit == "target":
+            return predicted
+        odds = ratio(predicted, 1 - predicted) if self.unit == "log-odds" else predicted
+        return np.log(np.maximum(odds, 1e-15)) / self.steepness
+
+    def derivatives(self, predicted: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Give each row's gradient and hessian. For a class, y is 1 or 0."""
+        if self.unit == "target":
+            return predicted - y, np.ones(len(y))
+        if self.unit == "log":
+            observed, expected = y * predicted ** (1 - self.power), predicted ** (2 - self.power)
+            hessians = (2 - self.power) * expected - (1 - self.power) * observed
+            return expected - observed, self.hessian_factor * hessians
+        hessians = self.steepness**2 * predicted * (1 - predicted)
+        return self.steepness * (predicted - y), self.hessian_factor * hessians
 
 
 def approximations(**applies: bool) -> Any:
@@ -53,17 +75,15 @@ def approximations(**applies: bool) -> Any:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Ensemble:
-    """An Ensemble is a whole boosted model, as plain arrays. Each library's module gives one."""
+class Booster(FittedModel):
+    """A Booster's trees are those that it predicts with. Each round adds to every score in turn."""
 
-    name: str
-    trees: Sequence[BoostedTree]
-    """These are the trees that the model predicts with, in order."""
     base: Floats
-    """Each score starts from this."""
-    start: Callable[[Array, Floats], Floats] | None = None
-    """Where the first round holds the start, `base` is only near it, and y and weights give it."""
-    inputs: Inputs
+    """Each score starts from this. With three or more classes, each has a score of its own."""
+    holds_start: bool = False
+    """The first round holds the start, which is the rows' mean, and `base` is only near it."""
+    parallel: int = 1
+    """Each round has this many trees for each score."""
     objective: Objective
     boosting: Boosting
     """This needs only the penalties and the approximations."""
@@ -72,31 +92,21 @@ class Ensemble:
     min_leaf: float = 0.0
     omits_root_term: bool = False
     """HistGradientBoosting records a root's gain without taking off the root's own term."""
-    class_count: int = 0
-    """This is 0 for a number."""
-    classes: Array | None = None
-    """These are None where the model knows its classes only as 0, 1 and so on."""
-    weigh: Callable[[Array, Floats], Floats]
-    """This takes the class codes or numbers and sample_weight, and adds any weights of classes.
-
-    A row that the model was not fitted on gets 0.
-    """
+    class_weight: Any = None
+    """This is as in scikit-learn, by the codes of the classes."""
+    row_factors: Callable[[Array], Floats]
+    """This takes the class codes or numbers, and says how much each row's gradient counts."""
     row_share: float = 1.0
     """Each tree was fitted on this share of the rows, drawn at random."""
-    node_weight: Literal["hessians", "weights", "rows"] = "hessians"
-    """A node's recorded `weight` is the sum of these."""
-
-    def scores(self, matrix: Floats, rounds: float = np.inf) -> Floats:
-        """Give rows x scores, after so many rounds."""
-        scores = np.repeat(self.base[:, None].astype(float), len(matrix), axis=1)
-        for tree in self.trees:
-            if tree.round < rounds:
-                scores[tree.output] += tree.value[:, 0].take(tree.leaves(matrix))
-        return scores.T
 
     def predictions(self, matrix: Floats, rounds: float = np.inf) -> Floats:
-        """Give rows x class probabilities, or each row's number."""
-        found = self.objective.predictions(self.scores(matrix, rounds))
+        """Give rows x class probabilities, or each row's number, after so many rounds."""
+        scores = np.repeat(self.base[:, None].astype(float), len(matrix), axis=1)
+        for index, tree in enumerate(self.trees):
+            round, output = divmod(index // self.parallel, len(self.base))
+            if round < rounds:
+                scores[output] += tree.value.take(tree.leaves(matrix))
+        found = self.objective.predictions(scores.T)
         if not self.class_count:
             return found[:, 0]
         return np.hstack([1 - found, found]) if len(self.base) == 1 else found
@@ -122,107 +132,121 @@ class Ensemble:
         note(f"the model numbers its classes from 0; they are taken as {names}")
         return labels
 
+    def tree(self, index: int, features: Features, schema: Schema, samples: Samples) -> Tree:
+        fitted, objective, y = self.trees[index], self.objective, samples.outcomes
+        round, output = divmod(index // self.parallel, len(self.base))
+        favoured, weights = output if len(self.base) > 1 else 1, self._with_class_weights(samples)
+        start = self._start(y, weights) if self.holds_start and not round else self.base
+        weights = weights * self.row_factors(y)
+        derivatives = np.zeros(len(y)), np.ones(len(y))
+        if not objective.unknown:
+            predicted = replace(self, base=start).predictions(features.matrix, round)
+            if schema.classes:
+                predicted, y = predicted[:, favoured], (y == favoured).astype(float)
+            derivatives = objective.derivatives(predicted, y)
+        gradients = (np.array(derivatives) * weights)[:, weights > 0]
+        samples = replace(samples, weights=samples.weights * (weights > 0))
+        table = table_of(schema, samples, [each.cells for each in features.attributes])
 
-def boosted_tree(
-    ensemble: Ensemble,
-    index: int,
-    features: Features,
-    attributes: list[TracedAttribute],
-    table: Table,
-    weights: Floats,
-) -> Tree:
-    """Give one tree with its samples and gains. The table has the rows that have `weights`."""
-    fitted, objective, schema = ensemble.trees[index], ensemble.objective, table.schema
-    favoured = fitted.output if len(ensemble.base) > 1 else 1
-    boosting = replace(
-        ensemble.boosting,
-        round=fitted.round,
-        towards=schema.classes[favoured] if schema.classes else None,
-        unit=objective.unit if objective.steepness == 1 else "score",
-        smoothed=tuple(
-            each.attribute.name
-            for each in attributes
-            if set(each.feature_indices) & set(ensemble.smoothed)
-        ),
-    )
-    criterion = "variance" if schema.is_regression else "gain"
-    growth = replace(
-        imported_growth(ensemble.name, criterion, attributes),
-        min_leaf=ensemble.min_leaf,
-        boosting=boosting,
-        tree_index=index,
-        tree_count=len(ensemble.trees),
-    )
-    model = imported_model(fitted, features, attributes, schema, growth)
-    model.stored.label[:], model.stored.value[:] = NONE, fitted.value[model.stored.source, 0]
-
-    samples = table.samples
-    gradients = np.array([np.zeros(len(samples)), np.ones(len(samples))])
-    y, kept, start = samples.outcomes, weights > 0, ensemble.base
-    if objective.derivatives is not None:
-        if ensemble.start and not fitted.round:
-            start = ensemble.start(y, samples.weights)
-        predicted = replace(ensemble, base=start).predictions(features.matrix, fitted.round)[kept]
-        if schema.classes:
-            predicted, y = predicted[:, favoured], (y == favoured).astype(float)
-        gradients = np.array(objective.derivatives(predicted, y)) * weights[kept]
-    table = replace(table, gradients=gradients)
-    tree = follow(model, table, Reason.MODEL)
-    tree.stored.reason[~tree.is_inner & (tree.observed.weight > 0)] = Reason.MODEL.code
-    tree = replace(tree, whole_model=WholeModel(ensemble.predictions, features, attributes))
-
-    sources = model.stored.source[tree.stored.source]
-    recorded = fitted.gain[sources]
-    if ensemble.omits_root_term:
-        recorded[0] -= gradients[0].sum() ** 2 / (gradients[1].sum() + boosting.l2)
-    if objective.derivatives is not None and _was_fitted_on(
-        tree, ensemble, weights[kept], fitted.weight[sources], recorded
-    ):
-        tree.stored.value[:] += (ensemble.base - start)[fitted.output]
-        tree = _without_needless_caveat(tree)
-        # A gain on some of the rows cannot be ranked among gains on them all.
-        return tree if ensemble.row_share < 1 else with_recorded_gains(tree, recorded)
-    assert features.inputs is not None
-    features.inputs.refuse_guesses()
-    if objective.derivatives is None:
-        note(f"no losing candidates are shown, as {objective.why_no_losers}")
-    else:
-        warn(
-            "no losing candidates are shown, as these rows do not give the gains that the model "
-            "recorded. It was fitted on other rows or weights, or with a constraint, an objective "
-            "or a random draw that it does not record"
+        boosting = replace(
+            self.boosting,
+            round=round,
+            towards=schema.classes[favoured] if schema.classes else None,
+            unit=objective.unit if objective.steepness == 1 else "score",
+            smoothed=tuple(
+                schema.names[at] for at in np.unique(features.attribute_of[[*self.smoothed]])
+            ),
         )
-    return with_recorded_gains(without_gradients(tree), fitted.gain[sources])
+        growth = Growth(
+            "variance" if schema.is_regression else "gain",
+            imported_from=self.name,
+            min_leaf=self.min_leaf,
+            boosting=boosting,
+            tree_index=index,
+            tree_count=len(self.trees),
+        )
+        tree = imported_tree(fitted, features, replace(table, gradients=gradients), growth)
+        tree = replace(tree, whole_model=partial(features.whole_model, self.predictions))
+        nodes = tree.stored
+        nodes.value[:] = fitted.value[nodes.source]
+        nodes.reason[~tree.is_inner & (tree.observed.weight > 0)] = Reason.MODEL.code
+
+        gains = fitted.gain[nodes.source]
+        if self.omits_root_term:
+            gains[0] -= gradients[0].sum() ** 2 / (gradients[1].sum() + boosting.l2)
+        if not objective.unknown and self._was_fitted_on(tree, fitted.weight[nodes.source], gains):
+            nodes.value[:] += (self.base - start)[output]
+            return _with_losers(tree, gains if self.row_share == 1 else winners_gains(tree))
+        features.inputs.refuse_guesses()
+        if cause := objective.unknown:
+            note(f"no losing candidates are shown, as the gradients of {cause} are not known")
+        else:
+            warn(
+                "no losing candidates are shown, as these rows do not give the gains that the "
+                "model recorded. It was fitted on other rows or weights, or with a constraint, an "
+                "objective or a random draw that it does not record"
+            )
+        return _without_losers(tree, fitted.gain[nodes.source])
+
+    def _with_class_weights(self, samples: Samples) -> Floats:
+        if self.class_weight is None:
+            return samples.weights
+        from sklearn.utils.class_weight import compute_sample_weight
+
+        return samples.weights * compute_sample_weight(self.class_weight, samples.classes)
+
+    def _start(self, y: Array, weights: Floats) -> Floats:
+        count = self.class_count
+        sums = np.bincount(y, weights, count) if count else np.array([y @ weights])
+        return self.objective.scores(sums[-len(self.base) :] / weights.sum())
+
+    def _was_fitted_on(self, tree: Tree, covers: Floats, gains: Floats) -> bool:
+        """Tell whether the tree's rows give what the library recorded, as far as chance allows."""
+        assert tree.table is not None and tree.table.gradients is not None
+        (gradients, hessians), entries = tree.table.gradients, tree.entries
+
+        def sums(values: Floats) -> Floats:
+            return tree.sum_up(np.bincount(entries.node, values[entries.row], len(gains)))
+
+        if (share := self.row_share) < 1:
+            deviation = np.sqrt(share * (1 - share) * sums(hessians**2))
+            errors = np.abs(share * sums(hessians) - covers)
+            return bool((errors <= 6 * deviation + hessians.max())[1:].all())
+        # A gain is a difference of large terms, which a library may hold in single precision.
+        terms = sums(np.abs(gradients)) ** 2 / np.maximum(sums(hessians), 1e-16)
+        is_close = np.abs(winners_gains(tree) - gains) <= 1e-3 * np.abs(gains) + 1e-5 * terms
+        return bool(is_close[tree.is_inner].all())
 
 
-def _without_needless_caveat(tree: Tree) -> Tree:
-    """A file may hide constraints, which are worth a mention only where some loser leads."""
+def winners_gains(tree: Tree) -> Floats:
+    """Give the gain of each node's own split, or NaN."""
+    return np.append(tree.best_scores.given_gain, np.nan)[tree.score_rows]
+
+
+def _with_losers(tree: Tree, gains: Floats) -> Tree:
+    """Give each node's winner its item of `gains`, beside the other candidates."""
     scores, boosting = tree.best_scores, tree.growth.boosting
     assert boosting is not None
-    if (scores.gain > scores.given_gain[:, None] * (1 + TOLERANCE)).any():
-        return tree
-    known = tuple(each for each in boosting.approximations if each != "other")
-    growth = replace(tree.growth, boosting=replace(boosting, approximations=known))
-    return replace(tree, growth=growth)
+    # A file may hide constraints, which are worth a mention only where some loser leads.
+    if not (scores.gain > scores.given_gain[:, None] * (1 + TOLERANCE)).any():
+        known = tuple(each for each in boosting.approximations if each != "other")
+        boosting = replace(boosting, approximations=known)
+    # The model's rounding is passed on to the losers, or one that ties would seem to lead.
+    recorded = np.where(tree.is_inner, gains, np.nan)[scores.node]
+    rounding = ratio(np.nan_to_num(recorded), np.nan_to_num(scores.given_gain))
+    gain = scores.gain * np.where(np.abs(rounding - 1) < 1e-3, rounding, 1)[:, None]
+    scores = replace(scores, gain=gain, given_gain=recorded)
+    return replace(tree, best_scores=scores, growth=replace(tree.growth, boosting=boosting))
 
 
-def _was_fitted_on(
-    tree: Tree, ensemble: Ensemble, weights: Floats, node_weights: Floats, recorded: Floats
-) -> bool:
-    """Tell whether the tree's rows give what the library recorded, as far as chance allows."""
-    assert tree.table is not None and tree.table.gradients is not None
-    (gradients, hessians), entries = tree.table.gradients, tree.entries
-
-    def sums(values: Floats) -> Floats:
-        return tree.sum_up(np.bincount(entries.node, values[entries.row], len(recorded)))
-
-    if (share := ensemble.row_share) < 1:
-        by_kind = {"hessians": hessians, "weights": weights, "rows": np.ones(len(weights))}
-        each = by_kind[ensemble.node_weight]
-        deviation = np.sqrt(share * (1 - share) * sums(each**2))
-        errors = np.abs(share * sums(each) - node_weights)
-        return bool((errors <= 6 * deviation + each.max()).all())
-    # A gain is a difference of large terms, which a library may hold in single precision.
-    terms = sums(np.abs(gradients)) ** 2 / np.maximum(sums(hessians), 1e-16)
-    is_close = np.abs(winners_gains(tree) - recorded) <= 1e-3 * np.abs(recorded) + 1e-5 * terms
-    return bool(is_close[tree.is_inner].all())
+def _without_losers(tree: Tree, gains: Floats) -> Tree:
+    """Give each node's winner its item of `gains`, and make it the only candidate."""
+    scores, boosting = tree.best_scores, tree.growth.boosting
+    assert boosting is not None
+    recorded = np.where(tree.is_inner, gains, np.nan)[scores.node]
+    is_winner = tree.stored.split[scores.node, None] == np.arange(scores.gain.shape[1])
+    scores = replace(
+        scores, gain=np.where(is_winner, recorded[:, None], np.nan), given_gain=recorded
+    )
+    growth = replace(tree.growth, boosting=replace(boosting, has_gradients=False))
+    return replace(tree, best_scores=scores, growth=growth)

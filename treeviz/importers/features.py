@@ -1,23 +1,24 @@
 """A tree's features are made from X by a pipeline's steps, and are shown as the columns of X.
 
-So `cat__Sex_male` is the attribute Sex. What the steps do to a value is found by running them on
-made-up rows.
+So `cat__Sex_male` is the attribute Sex. What the steps do to a value is found by *probing*: running
+them on made-up rows.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from treeviz.base.errors import TreevizError, listed
+from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Array, Floats, Ints
+from treeviz.importers import pipelines
 from treeviz.importers.inputs import Inputs, numbers_of
-from treeviz.importers.rows import apart_from, as_model_saw, column_names, distinct, frame_of
+from treeviz.importers.pipelines import Lineage
+from treeviz.importers.rows import apart_from, column_names, distinct, frame_of
 from treeviz.table.column import clean
 from treeviz.table.schema import Attribute
 from treeviz.table.table import Table
@@ -27,214 +28,13 @@ FAR = 1e30
 _NEW_TEXT = "a value that no encoder has seen"
 
 
-@dataclass(frozen=True)
-class Lineage:
-    """A feature's lineage is its column of X, and what the steps have done to that column."""
-
-    column: int
-    is_changed: bool = False
-    """The column's known values have been turned into others."""
-    fills: tuple[Any, ...] = ()
-    """Imputers have put these values in the column's missing cells."""
-    categories: tuple[Any, ...] | None = None
-    """The column's encoder, if it has one, knows these categories."""
-    is_indicator: bool = False
-    """The feature says only whether the cell was missing."""
-    lowest: float | None = None
-    """The steps are monotonic only from this number up, as a logarithm is from 0."""
-
-
-Lineages = list[Lineage | None]
-"""Each output has a lineage, or None where a step that cannot be undone made it."""
-
-
-@dataclass(frozen=True, eq=False)
-class Features:
-    """Features holds the steps that make a tree's features, and the rows that they take."""
-
-    steps: list[Any]
-    rows: pd.DataFrame
-    """The first of the steps takes these rows."""
-    takes_frames: bool
-    names: list[str]
-    """These are the names of the rows' columns."""
-    lineages: Lineages
-    """Each of the tree's features has one lineage."""
-    raw_names: list[str]
-    """These name the columns of X, which `predict` must not take for transformed ones."""
-    inputs: Inputs | None = None
-    """A boosted model reads the steps' output in this way."""
-
-    @classmethod
-    def of(cls, model_steps: list[Any], X: Any, feature_names: Iterable[str] | None) -> "Features":
-        """Trace the steps before the estimator. The output of one that cannot be undone is X."""
-        *transformers, estimator = model_steps
-        last, inputs = Inputs.of(estimator), getattr(estimator, "inputs", None)
-        first = Inputs.of(transformers[0]) if transformers else last
-        given = None if feature_names is None else list(feature_names)
-        X = first.dense(X) if first is inputs else X
-        if isinstance(X, pd.DataFrame) and first.names is not None:
-            X = _fitted_columns(X, list(first.names))
-            first = replace(first, names=list(X.columns))
-        names = raw_names = _names(X, first, given)
-        start = 0
-        for end, step in enumerate(transformers, start=1):
-            if _trace([step], [None] * getattr(step, "n_features_in_", 0)) is None:
-                X = _transformed(transformers[start:end], X)
-                if isinstance(X, pd.DataFrame):
-                    names = list(distinct(X.columns, "columns"))
-                else:
-                    names = _output_names(transformers[start:end], names, np.shape(X)[1])
-                names, start = apart_from(raw_names, names, "transformed"), end
-        steps = transformers[start:]
-        rows = frame_of(inputs.dense(X) if inputs and not steps else X)
-        lineages = _trace(steps, [Lineage(column) for column in range(rows.shape[1])])
-        assert lineages is not None
-        if not len(rows) or len(lineages) != last.count:
-            raise TreevizError("X must hold the rows and columns that the model was fitted on.")
-        if inputs and (inputs.categories or inputs.category_lists):
-            inputs = inputs.with_categories_of(_transformed(steps, X))
-            for at, values in inputs.categories.items():
-                if (lineage := lineages[at]) and lineage.categories is None:
-                    lineages[at] = replace(lineage, categories=tuple(values or ()))
-        return cls(steps, rows, isinstance(X, pd.DataFrame), names, lineages, raw_names, inputs)
-
-    @cached_property
-    def matrix(self) -> Any:
-        """The matrix holds the tree's own features, for every row."""
-        return self._matrix(self.steps, self.rows)
-
-    def missing_cell(self, traced: "TracedAttribute") -> Array:
-        """A missing cell is written as in X, since an imputer of NaN leaves None alone."""
-        assert traced.column is not None
-        own = self.rows.iloc[:, traced.column].to_numpy()
-        blank = np.array([np.nan], dtype=float if own.dtype.kind in "biuf" else object)
-        return own[traced.is_missing][:1] if traced.is_missing.any() else blank
-
-    @cached_property
-    def output_names(self) -> list[str]:
-        names = _output_names(self.steps, self.names, len(self.lineages))
-        return apart_from([*self.raw_names, *self.names], names, "transformed")
-
-    def probe(self, cells: Mapping[int, Array]) -> Any:
-        """Give the features of rows that have these cells, or None if a step refuses them.
-
-        Shorter columns are repeated, and the others hold the first row's cell.
-        """
-        count = max(map(len, cells.values()), default=1)
-        first = self.rows.iloc[np.zeros(count, dtype=int)].reset_index(drop=True)
-        for column, values in cells.items():
-            repeated = np.resize(values, count)
-            first.isetitem(column, pd.Series(repeated, dtype=repeated.dtype))  # type: ignore[arg-type]
-        try:
-            with np.errstate(all="ignore"):
-                return self._matrix(self._quiet_steps, first)
-        except TreevizError:
-            return None
-
-    def probe_each(self, cells: Mapping[int, Any]) -> dict[int, Floats]:
-        """Give the features of a row with each column's one cell, where the steps accept it."""
-        features = self.probe(cells) if cells else None
-        if features is not None:
-            return dict.fromkeys(cells, cells_at(features, 0, np.arange(len(self.lineages))))
-        if len(cells) < 2:
-            return {}
-        items = list(cells.items())
-        half = len(items) // 2
-        return self.probe_each(dict(items[:half])) | self.probe_each(dict(items[half:]))
-
-    @cached_property
-    def _quiet_steps(self) -> list[Any]:
-        """These copies do not warn of a made-up category. A filter would act on every thread."""
-        if not self.steps:
-            return []
-        from sklearn.preprocessing import OneHotEncoder
-
-        copies: dict[int, Any] = {}
-        steps = deepcopy(self.steps, copies)
-        for encoder in (each for each in copies.values() if isinstance(each, OneHotEncoder)):
-            # Once it is fitted, this setting decides only whether it warns.
-            encoder.drop = None
-            if encoder.handle_unknown == "warn":
-                encoder.handle_unknown = "infrequent_if_exist"
-        return steps
-
-    def _matrix(self, steps: list[Any], rows: pd.DataFrame) -> Any:
-        features = _transformed(steps, rows if self.takes_frames else rows.to_numpy())
-        if self.inputs:
-            return self.inputs.matrix(features)
-        if hasattr(features, "tocsr"):
-            return features.tocsr()
-        return frame_of(features).to_numpy(float, na_value=np.nan)
-
-
-def _trace(steps: list[Any], inputs: Lineages) -> Lineages | None:
-    """Only a model with steps needs scikit-learn."""
-    if not steps:
-        return inputs
-    from treeviz.importers.lineage import trace
-
-    return trace(steps, inputs)
-
-
-def cells_at(features: Any, rows: Any, columns: Any) -> Floats:
-    """Take some cells of a dense or a sparse matrix."""
-    rows, columns = np.broadcast_arrays(rows, columns)
-    cells = features[rows.flatten(), columns.flatten()]
-    return np.asarray(cells, dtype=float).reshape(rows.shape)
-
-
-def _transformed(steps: list[Any], rows: Any) -> Any:
-    try:
-        for step in steps:
-            rows = step.transform(rows)
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise TreevizError(f"the model's {type(step).__name__} does not take X: {error}") from None
-    return as_model_saw(rows)
-
-
-def _fitted_columns(X: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
-    X = X if set(wanted) <= set(X.columns) else X.rename(columns=str)
-    # LightGBM writes _ for each space in a name.
-    spaced = {str(name).replace(" ", "_"): name for name in X.columns}
-    wanted = [name if name in X.columns else spaced.get(name, name) for name in wanted]
-    if absent := [name for name in wanted if name not in X.columns]:
-        raise TreevizError(f"X lacks columns that the model was fitted on: {listed(absent)}.")
-    return X[wanted]
-
-
-def _names(X: Any, first: Inputs, given: list[str] | None) -> list[str]:
-    if not first.count and np.ndim(X) == 1:
-        return []
-    frame = frame_of(X)
-    width, own = first.count or frame.shape[1], first.names or column_names(X, frame)
-    names = list(own) if given is None else given
-    if not len(names) == frame.shape[1] == width:
-        raise TreevizError(
-            f"X and feature_names must have {width} columns. "
-            "If the model is the last step of a Pipeline, pass the whole Pipeline."
-        )
-    return list(distinct(names, "columns"))
-
-
-def _output_names(steps: list[Any], names: list[str], width: int) -> list[str]:
-    """Give scikit-learn's own names for the steps' outputs, or else number them."""
-    try:
-        for step in steps:
-            names = list(step.get_feature_names_out(getattr(step, "feature_names_in_", names)))
-    except (AttributeError, ValueError):
-        return [f"feature {at}" for at in range(width)]
-    return names
-
-
-@dataclass(frozen=True, eq=False)
-class TracedAttribute:
+class TracedAttribute(NamedTuple):
     """A traced attribute is an attribute, with the features that are made from it alone."""
 
     attribute: Attribute
     cells: Array
     """Every row has a number or a category's code."""
-    feature_indices: list[int]
+    features: list[int]
     column: int | None = None
     """This is the column's index in X, or None where the attribute is the feature itself."""
     categories: Array | None = None
@@ -244,108 +44,195 @@ class TracedAttribute:
     def is_missing(self) -> Array:
         return np.isnan(self.cells) if self.categories is None else self.cells < 0
 
-    @property
-    def new_cell(self) -> Array:
-        """This holds one value that is none of the categories."""
-        assert self.categories is not None
-        kind = object if self.categories.dtype == object else float
-        return np.array([_NEW_TEXT if isinstance(self.categories[0], str) else FAR], dtype=kind)
 
+class Features:
+    """Features joins the attributes that a Tree shows to the features that a model's trees test."""
 
-@dataclass(frozen=True, eq=False)
-class WholeModel:
-    """A forest or a boosted model predicts for rows that are coded as one of its trees has them."""
+    def __init__(self, model: list[Any], X: Any, names: Iterable[str] | None, tested: Ints) -> None:
+        """`model` is a pipeline's steps and then a FittedModel, whose tree splits on `tested`."""
+        steps, self.inputs = model[:-1], model[-1].inputs
+        X, raw_names = _fitted_columns(X, Inputs.of(model[0]), names)
+        self._names = raw_names
+        # The output of the last step that cannot be undone takes the place of X.
+        ends = (end for end, step in enumerate(steps, 1) if not pipelines.can_be_undone(step))
+        if start := max(ends, default=0):
+            X = pipelines.transformed(steps[:start], X)
+            names = pipelines.output_names(steps[:start], raw_names, np.shape(X)[1])
+            names = distinct(X.columns, "columns") if isinstance(X, pd.DataFrame) else names
+            self._names = apart_from(raw_names, names, "transformed")
+        self._steps = pipelines.quiet_copies(steps[start:])
+        self._takes_frames = isinstance(X, pd.DataFrame)
+        self.rows = frame_of(X) if self._steps else self.inputs.frame(X)
 
-    predict: Callable[[Floats], Floats]
-    features: Features
-    attributes: list[TracedAttribute]
+        lineages = pipelines.trace(self._steps, list(map(Lineage, range(self.rows.shape[1]))))
+        if not len(self.rows) or not lineages or len(lineages) != self.inputs.count:
+            raise TreevizError("X must hold the rows and columns that the model was fitted on.")
+        if self.inputs.categories or self.inputs.category_lists:
+            taken = self.inputs.frame(pipelines.transformed(self._steps, X))
+            self.inputs = self.inputs.with_categories_of(taken)
+        self.attributes = self._traced_columns(lineages, set(tested.tolist()))
+        self.attributes += self._untraced_features(raw_names)
+        distinct((each.attribute.name for each in self.attributes), "columns")
+        self.attribute_of = np.empty(self.inputs.count, dtype=np.int64)
+        for at, each in enumerate(self.attributes):
+            self.attribute_of[each.features] = at
 
-    def __call__(self, table: Table) -> Floats:
-        matrix = self._features_of(table)
+    @cached_property
+    def matrix(self) -> Any:
+        """The matrix holds the tree's own features, for every row."""
+        return self._matrix_of(self.rows)
+
+    def probe(self, cells: Mapping[int, Array]) -> Any:
+        """Give the features of rows that have these numbers or codes, by attribute.
+
+        Shorter columns are repeated, and any other attribute has the first row's cell.
+        """
+        count = max(map(len, cells.values()))
+        rows = self.rows.iloc[np.zeros(count, dtype=int)].reset_index(drop=True)
+        as_they_are = {}
+        for at, own in cells.items():
+            if (traced := self.attributes[at]).column is None:
+                as_they_are[traced.features[0]] = np.resize(own, count)
+            else:
+                held = np.resize(self._as_in_x(traced, own), count)
+                rows.isetitem(traced.column, pd.Series(held, dtype=held.dtype))  # type: ignore[arg-type]
+        with np.errstate(all="ignore"):
+            matrix = self._matrix_of(rows)
+        matrix = matrix.toarray() if as_they_are and hasattr(matrix, "toarray") else matrix
+        for feature, numbers in as_they_are.items():
+            matrix[:, feature] = numbers
+        return matrix
+
+    def probe_each(self, cells: Mapping[int, float]) -> dict[int, Floats]:
+        """Give the features of a row with each attribute's one cell, where the steps accept it."""
+        if not cells:
+            return {}
         try:
-            return self.predict(matrix)
+            row = self.probe({at: np.array([cell]) for at, cell in cells.items()})
+        except TreevizError:
+            items, half = list(cells.items()), len(cells) // 2
+            if not half:
+                return {}
+            return self.probe_each(dict(items[:half])) | self.probe_each(dict(items[half:]))
+        return dict.fromkeys(cells, cells_at(row, 0, np.arange(self.inputs.count)))
+
+    def whole_model(self, predict: Callable[[Any], Floats], table: Table) -> Floats:
+        """Predict from the features of rows that are coded as the Tree has them."""
+        try:
+            return predict(self.probe({at: table.column(at) for at in range(len(self.attributes))}))
         except ValueError as error:
             raise TreevizError(f"the whole model does not take these rows: {error}") from None
 
-    def _features_of(self, table: Table) -> Floats:
-        cells = {
-            each.column: self._decoded(each, table.column(at))
-            for at, each in enumerate(self.attributes)
-            if each.column is not None
-        }
-        shape = len(table.samples), len(self.features.lineages)
-        matrix = self.features.probe(cells) if cells else np.empty(shape, order="F")
-        if matrix is None:
-            raise TreevizError("the model's own steps refuse a missing or a new value in the rows.")
-        matrix = matrix.toarray() if hasattr(matrix, "toarray") else np.require(matrix, None, "W")
-        for at, each in enumerate(self.attributes):
-            if each.column is None:
-                matrix[:, each.feature_indices[0]] = table.column(at)
-        return matrix
+    def _matrix_of(self, rows: pd.DataFrame) -> Any:
+        given = rows if self._takes_frames else rows.to_numpy()
+        return self.inputs.matrix(pipelines.transformed(self._steps, given))
 
-    def _decoded(self, traced: TracedAttribute, codes: Array) -> Array:
-        if traced.categories is None:
-            return codes
-        others = traced.new_cell, self.features.missing_cell(traced)
-        cells = np.concatenate([traced.categories, *others])
-        # UNSEEN and MISSING count from the end. Without them, the cells keep their own type.
-        return (cells if (codes < 0).any() else traced.categories)[codes]
+    def _as_in_x(self, traced: TracedAttribute, cells: Array) -> Array:
+        """Write an attribute's numbers or codes as X would, since steps depend on their type."""
+        assert traced.column is not None
+        own, categories = self.rows.iloc[:, traced.column], traced.categories
+        if categories is None:
+            return cells.astype(np.float32 if str(own.dtype).lower() == "float32" else float)
+        if (cells >= 0).all():
+            return categories[cells]
+        kind = object if categories.dtype == object else float
+        new = _NEW_TEXT if isinstance(categories[0], str) else FAR
+        # An imputer of NaN leaves None alone, so a missing cell is copied from X if it has any.
+        blanks = own[traced.is_missing].to_numpy()[:1]
+        others = np.array([new], kind), blanks if len(blanks) else np.array([np.nan], kind)
+        # UNSEEN and MISSING count from the end.
+        return np.concatenate([categories, *others])[cells]
 
-
-def traced_attributes(features: Features, split_features: Ints) -> list[TracedAttribute]:
-    """List the columns of X in their order, and then the features that cannot be traced to one."""
-    by_column: dict[int, dict[int, Lineage]] = defaultdict(dict)
-    is_split_on = set(split_features.tolist())
-    for feature, lineage in enumerate(features.lineages):
-        if lineage is not None:
-            lowest = lineage.lowest if feature in is_split_on else None
+    def _traced_columns(
+        self, lineages: pipelines.Lineages, tested: set[int]
+    ) -> list[TracedAttribute]:
+        by_column: dict[int, dict[int, Lineage]] = defaultdict(dict)
+        for feature, lineage in enumerate(lineages):
+            if lineage is None:
+                continue
+            if feature in self.inputs.categories and lineage.categories is None:
+                lineage = replace(lineage, categories=tuple(self.inputs.categories[feature] or ()))
+            lowest = lineage.lowest if feature in tested else None
             by_column[lineage.column][feature] = replace(lineage, lowest=lowest)
-    columns = (_traced_column(features, column, by_column[column]) for column in sorted(by_column))
-    traced = [each for each in columns if each is not None]
-    # A tree's tables have room only for as many branches as some attribute has values.
-    values = (each.attribute.values for each in traced)
-    if all(each is not None and len(each) < 2 for each in values):
         traced = []
-    taken = {feature for each in traced for feature in each.feature_indices}
-    rows = np.arange(len(features.rows))
-    for feature in sorted(set(range(len(features.lineages))) - taken):
-        attribute = Attribute(clean(features.output_names[feature]), None)
-        traced.append(
-            TracedAttribute(attribute, cells_at(features.matrix, rows, feature), [feature])
-        )
-    return traced
+        for column, own in sorted(by_column.items()):
+            is_encoded = any(each.categories is not None for each in own.values())
+            is_text = self.rows.iloc[:, column].dtype.kind not in "biuf"
+            is_number = any(each.is_number for each in own.values()) or not (is_encoded or is_text)
+            if found := (self._as_numbers if is_number else self._as_categories)(column, own):
+                traced.append(found)
+        # A tree's tables have room only for as many branches as some attribute has values.
+        has_room = any(each.categories is None or len(each.categories) > 1 for each in traced)
+        return traced if has_room else []
 
-
-def _traced_column(
-    features: Features, column: int, lineages: dict[int, Lineage]
-) -> TracedAttribute | None:
-    name, cells = features.names[column], features.rows.iloc[:, column]
-    as_numbers = [at for at, lineage in lineages.items() if lineage.categories is None]
-    is_measured = any(not lineages[at].is_indicator for at in as_numbers)
-    if is_measured or (len(as_numbers) == len(lineages) and cells.dtype.kind in "biuf"):
-        numbers = numbers_of(name, cells)
+    def _as_numbers(self, column: int, lineages: dict[int, Lineage]) -> TracedAttribute | None:
+        numbers = numbers_of(self.rows.iloc[:, [column]])[:, 0]
+        features = [at for at, each in lineages.items() if each.categories is None]
         # No threshold can send one number, such as a sparse matrix's 0, with the missing values.
-        if features.inputs and np.isnan(features.matrix[:, as_numbers][~np.isnan(numbers)]).any():
+        is_dense = self.inputs.absent is not None
+        if is_dense and np.isnan(self.matrix[:, features][~np.isnan(numbers)]).any():
             return None
         limits = (each.lowest for each in lineages.values() if each.lowest is not None)
-        lowest = max(limits, default=None)
-        if lowest is not None and (numbers < lowest).any():
+        if (lowest := max(limits, default=None)) is not None and (numbers < lowest).any():
             return None
-        index = column if features.steps else None
-        return TracedAttribute(Attribute(name, None, lowest=lowest), numbers, as_numbers, index)
-    categories = _categories(cells, list(lineages.values()))
-    texts = tuple(map(clean, categories))
-    codes = pd.Index(categories, dtype=object).get_indexer(pd.Index(cells, dtype=object))
-    # A table cannot tell " a" from "a", or None from NaN or "", and an encoder can.
-    if not texts or len(set(texts)) < len(texts) or len(set(map(str, cells[codes < 0]))) > 1:
-        return None
-    return TracedAttribute(Attribute(name, texts), codes, list(lineages), column, categories)
+        attribute = Attribute(self._names[column], None, lowest=lowest)
+        return TracedAttribute(attribute, numbers, features, column if self._steps else None)
+
+    def _as_categories(self, column: int, lineages: dict[int, Lineage]) -> TracedAttribute | None:
+        cells = self.rows.iloc[:, column]
+        categories = _categories(cells, lineages.values())
+        texts = tuple(map(clean, categories))
+        codes = pd.Index(categories, dtype=object).get_indexer(pd.Index(cells, dtype=object))
+        # A table cannot tell " a" from "a", or None from NaN or "", and an encoder can.
+        if not texts or len(set(texts)) < len(texts) or len(set(map(str, cells[codes < 0]))) > 1:
+            return None
+        attribute = Attribute(self._names[column], texts)
+        return TracedAttribute(attribute, codes, list(lineages), column, categories)
+
+    def _untraced_features(self, raw_names: list[str]) -> list[TracedAttribute]:
+        """Make an attribute of each feature that is left, which `predict` must not take for raw."""
+        taken = {feature for each in self.attributes for feature in each.features}
+        names = pipelines.output_names(self._steps, self._names, self.inputs.count)
+        names = apart_from([*raw_names, *self._names], names, "transformed")
+        rows = np.arange(len(self.rows))
+        return [
+            TracedAttribute(Attribute(clean(name), None), cells_at(self.matrix, rows, at), [at])
+            for at, name in enumerate(names)
+            if at not in taken
+        ]
 
 
-def _categories(cells: "pd.Series[Any]", lineages: list[Lineage]) -> Array:
+def cells_at(features: Any, rows: Any, columns: Any) -> Floats:
+    """Take some cells of a dense or a sparse matrix."""
+    rows, columns = np.broadcast_arrays(rows, columns)
+    cells = features[rows.flatten(), columns.flatten()]
+    return np.asarray(cells, dtype=float).reshape(rows.shape)
+
+
+def _fitted_columns(X: Any, inputs: Inputs, given: Iterable[str] | None) -> tuple[Any, list[str]]:
+    """Give the columns of X that the first step takes, in its order, and their names."""
+    own = inputs.names
+    if isinstance(X, pd.DataFrame) and own is not None:
+        found = inputs.found_in(list(map(str, X.columns)), "X")
+        X = X.rename(columns=str)[list(found.values())]
+        X, own = X.rename(columns={column: name for name, column in found.items()}), list(found)
+    if not inputs.count and np.ndim(X) == 1:
+        return X, []
+    frame = frame_of(X)
+    names = distinct(own or column_names(X, frame) if given is None else given, "columns")
+    width = inputs.count or frame.shape[1]
+    if not len(names) == frame.shape[1] == width:
+        raise TreevizError(
+            f"X and feature_names must have {width} columns. "
+            "If the model is the last step of a Pipeline, pass the whole Pipeline."
+        )
+    return X, list(names)
+
+
+def _categories(cells: "pd.Series[Any]", lineages: Iterable[Lineage]) -> Array:
     """List a column's values in its encoder's order, without blanks or an imputer's fills."""
-    held = cells.dropna().drop_duplicates()
-    own = {value: value for value in held.to_numpy()}
+    held = cells.dropna().drop_duplicates().to_numpy()
+    own = {value: value for value in held}
     known = [
         own.get(value, value)
         for lineage in lineages
@@ -353,8 +240,8 @@ def _categories(cells: "pd.Series[Any]", lineages: list[Lineage]) -> Array:
         if value in own or value not in lineage.fills
     ]
     values = [value for value in dict.fromkeys([*known, *own]) if clean(value)]
-    if held.to_numpy().dtype.kind not in "biuf":
+    if held.dtype.kind not in "biuf":
         return np.array(values, dtype=object)
     # scikit-learn takes pandas' own types of whole numbers as floats, and then insists on floats.
-    is_whole = held.to_numpy().dtype.kind in "iu" and not isinstance(cells.dtype, np.dtype)
+    is_whole = held.dtype.kind in "iu" and not isinstance(cells.dtype, np.dtype)
     return np.array(values, dtype=float if is_whole else None)

@@ -1,4 +1,4 @@
-"""A boosted model reads categories and missing values itself, after any steps of a pipeline."""
+"""Inputs say which columns a model takes, and how it turns their cells into numbers."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,54 +7,59 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from treeviz.base.errors import TreevizError, listed, quoted
+from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Floats
 from treeviz.importers.rows import frame_of
 from treeviz.table.column import clean
+from treeviz.table.sheet import match_name
 
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """Inputs say which features a model takes, and how it turns them into numbers."""
-
     count: int
     names: Sequence[str] | None = None
     categories: Mapping[int, Sequence[Any] | None] = field(default_factory=dict)
     """Each categorical feature has its values in order of code, or None if they are not saved."""
     missing: float = np.nan
     """This number means a missing value, as NaN does."""
-    absent: float = 0.0
-    """A cell that a sparse matrix leaves out has this value."""
     codes_can_be_missing: bool = True
     """A category whose code is the `missing` number is missing too."""
+    absent: float | None = 0.0
+    """A cell that a sparse matrix leaves out has this value. With None, the matrix stays sparse."""
     category_lists: Sequence[Sequence[Any]] = ()
     """LightGBM saves the values of each of pandas' categorical columns, but not which it was."""
     confirm: Callable[[int, list[Any]], bool] | None = None
-    """This tells whether a feature's unsaved categories are these, from what is left of them.
-
-    With no categories, it tells whether the feature was given as codes.
-    """
+    """This tells whether a feature's unsaved categories are these or, given none, were codes."""
     guessed: tuple[str, ...] = ()
     """These columns were coded in an order that nothing has confirmed."""
 
     @classmethod
     def of(cls, step: Any) -> "Inputs":
-        """Read what a step of scikit-learn remembers of its X. An Ensemble has its own inputs."""
+        """Read what a step of scikit-learn remembers of its X. A FittedModel has its own inputs."""
         if isinstance(own := getattr(step, "inputs", None), Inputs):
             return own
         names = getattr(step, "feature_names_in_", None)
         return cls(getattr(step, "n_features_in_", 0), None if names is None else list(names))
 
-    def with_categories_of(self, features: Any) -> "Inputs":
+    def found_in(self, columns: Sequence[str], source: str) -> dict[str, str]:
+        """Match each of the model's names to a column. LightGBM writes _ for each space."""
+        spaced = {each.replace(" ", "_"): each for each in columns} | {c: c for c in columns}
+        names = [spaced.get(name, name) for name in self.names or ()]
+        found = {name: spaced.get(name) or match_name(name, columns) or "" for name in names}
+        if absent := [name for name in names if found[name] not in spaced]:
+            raise TreevizError(f"{source} lacks columns that the model takes: {listed(absent)}.")
+        return found
+
+    def with_categories_of(self, frame: pd.DataFrame) -> "Inputs":
         """Fill in the categories that the model did not save, as pandas would code them."""
-        frame, categories, guessed = frame_of(features), dict(self.categories), []
-        categories |= self._placed_lists(frame)
+        categories, guessed = {**self.categories, **self._placed_lists(frame)}, []
         for at in [at for at, values in categories.items() if values is None]:
-            if (cells := frame.iloc[:, at]).dtype.kind not in "biuf":
-                categories[at] = values = list(cells.astype("category").cat.categories)
-                if cells.dtype != "category" and not (self.confirm and self.confirm(at, values)):
-                    guessed.append(str(cells.name))
-            elif self.confirm and not self.confirm(at, []):
+            cells = frame.iloc[:, at]
+            are_codes = cells.dtype.kind in "biuf"
+            values = [] if are_codes else list(cells.astype("category").cat.categories)
+            categories[at] = None if are_codes else values
+            is_confirmed = self.confirm(at, values) if self.confirm else are_codes
+            if cells.dtype != "category" and not is_confirmed:
                 guessed.append(str(cells.name))
         return replace(self, categories=categories, guessed=tuple(guessed))
 
@@ -80,36 +85,42 @@ class Inputs:
             "does not say which. Pass a DataFrame in which just those have that type."
         )
 
-    def dense(self, features: Any) -> Any:
-        if not hasattr(features, "tocoo"):
-            return features
+    def frame(self, features: Any) -> pd.DataFrame:
+        if self.absent is None or not hasattr(features, "tocoo"):
+            return frame_of(features)
         cells, matrix = features.tocoo(), np.full(features.shape, self.absent, order="F")
         matrix[cells.row, cells.col] = cells.data
-        return matrix
+        return frame_of(matrix)
 
-    def matrix(self, features: Any) -> Floats:
+    def matrix(self, features: Any) -> Any:
         """Give rows x features, with codes for categories. An unknown category is missing."""
-        frame = frame_of(self.dense(features))
-        matrix = np.empty(frame.shape, order="F")
-        for at, (name, cells) in enumerate(frame.items()):
-            if (values := self.categories.get(at)) is None:
-                matrix[:, at] = numbers_of(str(name), cells)
-            else:
-                code_of = {clean(value): code for code, value in enumerate(values)}
-                code_of |= {value: code for code, value in enumerate(values)}
-                indices, held = pd.factorize(cells)
-                codes = [code_of.get(each, code_of.get(clean(each), np.nan)) for each in held]
-                matrix[:, at] = np.append(codes, np.nan)[indices]
-            if self.codes_can_be_missing or at not in self.categories:
-                matrix[matrix[:, at] == self.missing, at] = np.nan
+        if self.absent is None and hasattr(features, "tocsr"):
+            return features.tocsr().astype(float, copy=False)
+        frame = self.frame(features).copy(deep=False)
+        for at, values in self.categories.items():
+            if values is not None:
+                frame.isetitem(at, _codes(frame.iloc[:, at], values))
+        matrix = np.asfortranarray(numbers_of(frame))
+        is_missing = matrix == self.missing
+        is_missing[:, list(self.categories)] &= self.codes_can_be_missing
+        matrix[is_missing] = np.nan
         return matrix
 
 
-def numbers_of(name: str, cells: "pd.Series[Any]") -> Floats:
+def _codes(cells: "pd.Series[Any]", values: Sequence[Any]) -> Floats:
+    code_of = {clean(value): code for code, value in enumerate(values)}
+    code_of |= {value: code for code, value in enumerate(values)}
+    indices, held = pd.factorize(cells)
+    codes = [code_of.get(each, code_of.get(clean(each), np.nan)) for each in held]
+    return np.append(codes, np.nan)[indices]
+
+
+def numbers_of(frame: pd.DataFrame) -> Floats:
     try:
-        return cells.to_numpy(float, na_value=np.nan)
+        return frame.to_numpy(float, copy=True, na_value=np.nan)
     except (TypeError, ValueError):
+        names = [str(name) for name, kind in frame.dtypes.items() if kind.kind not in "biuf"]
         raise TreevizError(
-            f"the model was fitted on numbers in {quoted(name)}, and X has other cells there. "
+            f"the model was fitted on numbers in {listed(names)}, and X has other cells there. "
             "Pass the encoded X, or the whole Pipeline as the model."
         ) from None

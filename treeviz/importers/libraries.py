@@ -1,4 +1,4 @@
-"""A boosted model, or its file, is handed to the module of the library that made it."""
+"""A fitted model, or its file, is handed to the module of the library that made it."""
 
 import re
 from importlib import import_module
@@ -8,12 +8,14 @@ from treeviz.base.errors import TreevizError
 from treeviz.base.files import File
 
 if TYPE_CHECKING:
-    from treeviz.importers.boosting import Ensemble
+    from treeviz.importers.fitted import FittedModel
 
 # Each module here has `from_model`, for the classes that these packages define.
 _PACKAGES = {
     "xgboost": "xgboost",
     "lightgbm": "lightgbm",
+    "sklearn.tree": "forests",
+    "sklearn.ensemble._forest": "forests",
     "sklearn.ensemble._gb": "gradient_boosting",
     "sklearn.ensemble._hist_gradient_boosting": "gradient_boosting",
 }
@@ -25,16 +27,19 @@ _UNREAD_OPENINGS = {
 }
 
 
-def ensemble_of(model: Any) -> "Ensemble | None":
-    """Read a fitted boosted model. Any other model gives None."""
-    for kind in type(model).__mro__:
-        for package, module in _PACKAGES.items():
-            if f"{kind.__module__}.".startswith(f"{package}."):
-                return import_module(f"treeviz.importers.{module}").from_model(model)
+def from_model(model: Any) -> "FittedModel | None":
+    """Read a fitted model of trees. Any other model gives None."""
+    origins = [f"{kind.__module__}." for kind in type(model).__mro__]
+    for package, module in _PACKAGES.items():
+        if any(origin.startswith(f"{package}.") for origin in origins):
+            if hasattr(model, "fit") and not hasattr(model, "n_features_in_"):
+                raise TreevizError("the model is not fitted. Call its fit first.")
+            failure = f"this {type(model).__name__} is not a fitted model that treeviz can read."
+            return _read(import_module(f"treeviz.importers.{module}").from_model, model, failure)
     return None
 
 
-def ensemble_in(file: File) -> "Ensemble | None":
+def from_file(file: File) -> "FittedModel | None":
     """Read a boosted model's file. Any other text gives None."""
     content = file.content.removeprefix(b"\xef\xbb\xbf")
     for opening, what in _UNREAD_OPENINGS.items():
@@ -45,12 +50,15 @@ def ensemble_in(file: File) -> "Ensemble | None":
             )
     for opening, module in _OPENINGS.items():
         if re.match(opening, content):
-            try:
-                return import_module(f"treeviz.importers.{module}").from_file(content)
-            except TreevizError:
-                raise
-            except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
-                raise TreevizError(
-                    f"{file.name} is a damaged model, or too old a one. Save it again."
-                ) from None
+            failure = f"{file.name} is a damaged model, or too old a one. Save it again."
+            return _read(import_module(f"treeviz.importers.{module}").from_file, content, failure)
     return None
+
+
+def _read(reader: Any, source: Any, failure: str) -> "FittedModel":
+    try:
+        return reader(source)
+    except TreevizError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
+        raise TreevizError(failure) from error

@@ -4,49 +4,59 @@ A threshold on a scaled feature is not worked back by formula, which rounding wo
 are passed through the steps themselves, until two neighbours are found that take different sides.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints
+from treeviz.importers.features import FAR, Features, cells_at
+from treeviz.tree.condition import ONLY_MISSING_ABOVE
 
 _SIGN = np.int64(-(2**63))
 _NUMBERS_A_ROUND = 2048
 
 
-def for_doubles(thresholds: Floats) -> Floats:
-    """Move thresholds so that they split doubles as they would once rounded to float32."""
-    below = thresholds.astype(np.float32)
-    below = np.where(below > thresholds, np.nextafter(below, np.float32(-np.inf)), below)
-    halfway = below.astype(float) / 2 + np.nextafter(below, np.float32(np.inf)).astype(float) / 2
-    last = np.where(halfway.astype(np.float32) > below, np.nextafter(halfway, -np.inf), halfway)
-    # A split of the missing values from all others has an infinite threshold.
-    return np.nan_to_num(last)
-
-
-def last_before_crossing(
-    features_of: Callable[[Ints, Floats], Floats], limits: Floats, ends: Floats, at_ends: Floats
-) -> Floats:
-    """Find, for each limit, the highest number whose feature is on the lower end's side.
-
-    `ends` is limits x 2, and their features `at_ends` lie on different sides. `features_of` takes
-    the indices of some limits and a row of numbers for each.
-    """
-    ranks, at_ends = _ranks(ends), at_ends.copy()
-    while len(pending := np.flatnonzero(ranks[:, 0] + 1 < ranks[:, 1])):
+def in_units_of_x(features: Features, tested: Ints, limits: Floats) -> tuple[Floats, Flags]:
+    """Restate a limit on each tested feature, and tell whether the lowest numbers pass above it."""
+    ends, at_ends = _ends(features, tested, limits)
+    starts_above, ends_above = (at_ends > limits[:, None]).T
+    ranks, crosses = _ranks(ends), starts_above != ends_above
+    while len(pending := np.flatnonzero(crosses & (ranks[:, 0] + 1 < ranks[:, 1]))):
         tried = _to_try(ranks[pending], at_ends[pending], limits[pending])
-        found = features_of(pending, _numbers(tried))
-        tried = np.column_stack([ranks[pending, 0], tried, ranks[pending, 1]])
-        found = np.column_stack([at_ends[pending, 0], found, at_ends[pending, 1]])
-        is_above: Flags = found > limits[pending, None]
-        around = (is_above != is_above[:, :1]).argmax(axis=1)[:, None] + [-1, 0]
+        found = _probe(features, tested[pending], _numbers(tried))
+        has_crossed = (found > limits[pending, None]) != starts_above[pending, None]
+        around = has_crossed.argmax(axis=1)[:, None] + [-1, 0]
         ranks[pending] = np.take_along_axis(tried, around, axis=1)
         at_ends[pending] = np.take_along_axis(found, around, axis=1)
-    return _numbers(ranks[:, 0])
+    # Where every number takes one side, the split parts them from the missing cells.
+    return np.where(crosses, _numbers(ranks[:, 0]), ONLY_MISSING_ABOVE), starts_above
+
+
+def _ends(features: Features, tested: Ints, limits: Floats) -> tuple[Floats, Floats]:
+    """Give the lowest and the highest number to search between, and their features."""
+    attributes, columns = features.attribute_of[tested], features.attributes
+    spans = np.array([[np.fmin.reduce(c.cells), np.fmax.reduce(c.cells)] for c in columns], float)
+    ends = spans[attributes]
+    at_ends = _probe(features, tested, ends)
+    # What an imputer fills in, such as -999, can put a threshold past every value.
+    is_past = np.equal(*(at_ends > limits[:, None]).T)
+    for end, far in enumerate((-FAR, FAR)):
+        for at, row in features.probe_each(dict.fromkeys(attributes[is_past], far)).items():
+            wider = is_past & (attributes == at) & np.isfinite(row[tested])
+            ends[wider, end], at_ends[wider, end] = far, row[tested[wider]]
+    return ends, at_ends
+
+
+def _probe(features: Features, tested: Ints, numbers: Floats) -> Floats:
+    """Compute each tested feature for every number in its row of `numbers`."""
+    attributes, rows, cells = features.attribute_of[tested], np.empty(numbers.shape, int), {}
+    for at in np.unique(attributes).tolist():
+        cells[at], rows[attributes == at] = np.unique(
+            numbers[attributes == at], return_inverse=True
+        )
+    return cells_at(features.probe(cells), rows, tested[:, None])
 
 
 def _to_try(ranks: Ints, at_ends: Floats, limits: Floats) -> Ints:
-    """List even steps between the ends, and the numbers near where a straight line would cross."""
+    """List the ends, even steps between them, and the numbers near where a line would cross."""
     count = min(max(_NUMBERS_A_ROUND // len(ranks), 2), 64)
     low, high = ranks[:, :1], ranks[:, 1:]
     steps = low + np.maximum(high // count - low // count, 1) * np.arange(1, count)
@@ -54,7 +64,7 @@ def _to_try(ranks: Ints, at_ends: Floats, limits: Floats) -> Ints:
     with np.errstate(all="ignore"):
         guesses = first + (last - first) * (limits - at_ends[:, 0]) / np.diff(at_ends)[:, 0]
     near = _ranks(np.nan_to_num(guesses))[:, None] + np.arange(-count // 2, count // 2 + 1)
-    return np.sort(np.hstack([steps, near]).clip(low, high), axis=1)
+    return np.sort(np.hstack([ranks, steps, near]).clip(low, high), axis=1)
 
 
 def _ranks(numbers: Floats) -> Ints:

@@ -1,6 +1,7 @@
 """This importer reads XGBoost's JSON, from a file or from a fitted model."""
 
 import json
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -10,11 +11,9 @@ import numpy as np
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note
 from treeviz.base.segments import Array, Floats
-from treeviz.importers import objectives
-from treeviz.importers.boosting import BoostedTree, Ensemble, approximations
+from treeviz.importers.boosting import Booster, Objective, approximations
+from treeviz.importers.fitted import FittedTree, for_doubles
 from treeviz.importers.inputs import Inputs
-from treeviz.importers.objectives import Objective
-from treeviz.importers.thresholds import for_doubles
 from treeviz.tree.growth import Boosting
 from treeviz.tree.records import NONE
 
@@ -23,62 +22,58 @@ Json = dict[str, Any]
 _DEFAULTS = {"lambda": 1.0, "alpha": 0.0, "eta": 0.3}
 
 
-def from_model(model: Any) -> Ensemble:
-    """Read a Booster, or a scikit-learn wrapper such as XGBClassifier."""
+def from_model(model: Any) -> Booster:
+    """Read XGBoost's own Booster, or a scikit-learn wrapper such as XGBClassifier."""
     is_wrapper = hasattr(model, "get_booster")
-    if is_wrapper and not model.__sklearn_is_fitted__():
-        raise TreevizError("the model is not fitted. Call its fit first.")
     booster = model.get_booster() if is_wrapper else model
-    if not hasattr(booster, "save_raw"):
-        raise TreevizError(f"{type(model).__name__} is not a model. Give the fitted Booster.")
     config = json.loads(booster.save_config())["learner"]["gradient_booster"]
     config = config.get("gbtree", config)
     settings = config.get("tree_train_param", {}) | config.get("gbtree_train_param", {})
     missing = getattr(model, "missing", None)
     learner = json.loads(booster.save_raw("json"))["learner"]
-    return _ensemble(learner, settings, np.nan if missing is None else missing, is_wrapper)
+    return _booster(learner, settings, np.nan if missing is None else missing, is_wrapper)
 
 
-def from_file(content: bytes) -> Ensemble:
+def from_file(content: bytes) -> Booster:
     learner = json.loads(content)["learner"]
-    return _ensemble(learner, {}, np.nan, "scikit_learn" in learner["attributes"])
+    return _booster(learner, {}, np.nan, "scikit_learn" in learner["attributes"])
 
 
-def _ensemble(learner: Json, settings: Json, missing: float, is_wrapper: bool) -> Ensemble:
+def _booster(learner: Json, settings: Json, missing: float, is_wrapper: bool) -> Booster:
     booster, shape = learner["gradient_booster"], learner["learner_model_param"]
     if booster["name"] == "gblinear":
         raise TreevizError("this XGBoost model is linear (gblinear), so it has no trees.")
     model = booster.get("gbtree", booster)["model"]
-    if not model["trees"]:
+    if not (trees := model["trees"]):
         raise TreevizError("this XGBoost model has no trees. Fit it first.")
-    leaf_size = int(model["trees"][0]["tree_param"]["size_leaf_vector"])
-    if int(shape.get("num_target", 1)) > 1 or leaf_size > 1:
+    if int(shape.get("num_target", 1)) > 1 or int(trees[0]["tree_param"]["size_leaf_vector"]) > 1:
         raise TreevizError("the model must have one target, and one number in each leaf.")
 
     outputs, name = max(int(shape["num_class"]), 1), learner["objective"]["name"]
-    per_round = outputs * int(model["gbtree_model_param"]["num_parallel_tree"])
-    trees = model["trees"]
+    parallel = int(model["gbtree_model_param"]["num_parallel_tree"])
     # After early stopping the wrapper predicts with the best rounds, and a Booster with them all.
     if is_wrapper and (best := learner["attributes"].get("best_iteration")) is not None:
-        trees = trees[: (int(best) + 1) * per_round]
+        trees = trees[: (int(best) + 1) * outputs * parallel]
         if len(trees) < len(model["trees"]):
             note(f"the model stopped early, and predicts with its first {len(trees)} trees")
-    boosting, rate, row_share = _penalties(trees, settings, per_round // outputs)
+    boosting, rate = _penalties(trees, settings, parallel)
+    groups = ("reg_loss_param", "poisson_regression_param", "tweedie_regression_param")
+    own = {key: text for each in groups for key, text in learner["objective"].get(each, {}).items()}
+    objective = _objective(name, own)
     # DART's weights lie beside the model up to XGBoost 3.2, and inside it in 3.4.
     scales = (booster | model).get("weight_drop", [1] * len(trees))
-    objective, own = _objective(learner["objective"])
     if any(scale != 1 for scale in scales):
-        why = "DART does not record which trees each round dropped"
-        objective = objective.without_gradients(why)
+        objective = replace(objective, unknown="a round in which DART dropped trees")
+    # The base score is saved as a prediction, except for raw scores and for many classes.
+    base = np.array(shape["base_score"].strip("[]").split(","), dtype=np.float32).astype(float)
+    is_raw = objective.unit == "score" or name == "binary:logitraw"
     types = learner.get("feature_types", [])
     encodings = dict(enumerate(model.get("cats", {}).get("enc", [])))
-    return Ensemble(
+    return Booster(
         name="XGBoost",
-        trees=[
-            _tree(tree, at // per_round, model["tree_info"][at], rate, scales[at])
-            for at, tree in enumerate(trees)
-        ],
-        base=np.resize(_base(shape["base_score"], name, objective), outputs),
+        trees=[_tree(tree, rate, scale) for tree, scale in zip(trees, scales, strict=False)],
+        parallel=parallel,
+        base=np.resize(base if is_raw else objective.scores(base), outputs),
         inputs=Inputs(
             int(shape["num_feature"]),
             learner.get("feature_names") or None,
@@ -90,38 +85,35 @@ def _ensemble(learner: Json, settings: Json, missing: float, is_wrapper: bool) -
         objective=objective,
         boosting=boosting,
         class_count=outputs if outputs > 1 else 2 if name.startswith("binary:") else 0,
-        weigh=partial(_weights, own.get("scale_pos_weight", 1)),
-        row_share=row_share,
+        row_factors=partial(_row_factors, float(own.get("scale_pos_weight", 1))),
+        row_share=float(settings.get("subsample", 1)),
     )
 
 
-def _weights(positive: float, y: Array, weights: Floats) -> Floats:
-    return np.where(y == 1, positive * weights, weights)
+def _row_factors(positive: float, y: Array) -> Floats:
+    return np.where(y == 1, positive, 1)
 
 
-def _tree(tree: Json, round: int, output: int, rate: float, scale: float) -> BoostedTree:
+def _tree(tree: Json, rate: float, scale: float) -> FittedTree:
     children = np.column_stack([tree["left_children"], tree["right_children"]])
     is_leaf = children[:, 0] == NONE
     conditions = np.array(tree["split_conditions"], dtype=np.float32)
-    values = np.where(is_leaf, conditions, rate * np.array(tree["base_weights"]))
     sets = (tree[f"categories_{part}"] for part in ("nodes", "segments", "sizes"))
-    return BoostedTree(
+    return FittedTree(
         children=children,
         feature=np.where(is_leaf, NONE, tree["split_indices"]),
         # A row goes left if it is below the condition, in single precision.
         threshold=for_doubles(np.nextafter(conditions, np.float32(-np.inf)).astype(float)),
-        missing_side=1 - np.array(tree["default_left"], dtype=np.int64),
+        missing_side=np.array(tree["default_left"]) == 0,
         category_sets={
             node: np.array(tree["categories"][start : start + size])
             for node, start, size in zip(*sets, strict=True)
         },
         set_side=1,
         weight=np.array(tree["sum_hessian"]),
-        value=scale * values[:, None],
         gain=np.array(tree["loss_changes"]),
-        round=round,
-        output=output,
-    ).in_level_order()
+        value=scale * np.where(is_leaf, conditions, rate * np.array(tree["base_weights"])),
+    )
 
 
 def _categories(encoding: Json | None) -> list[Any] | None:
@@ -144,66 +136,44 @@ def _could_be(encodings: dict[int, Json], feature: int, values: list[Any]) -> bo
     return lengths == list(map(len, texts)) and "".join(texts).encode().startswith(opening)
 
 
-def _objective(saved: Json) -> tuple[Objective, dict[str, float]]:
-    """Give the objective, and those of its own settings that bear on the gradients."""
-    name = saved["name"]
-    groups = ("reg_loss_param", "poisson_regression_param", "tweedie_regression_param")
-    own = {key: float(text) for group in groups for key, text in saved.get(group, {}).items()}
-    why = f"the gradients of {name} are not known"
+def _objective(name: str, settings: Json) -> Objective:
     match name:
         case "reg:squarederror":
-            found = Objective("target", objectives.squared_error)
+            return Objective("target")
         case "binary:logistic" | "binary:logitraw" | "reg:logistic":
-            found = Objective("log-odds", objectives.log_loss)
+            return Objective("log-odds")
         case "multi:softprob" | "multi:softmax":
-            found = Objective("score", partial(objectives.log_loss, factor=2))
+            return Objective("score", hessian_factor=2)
         case "count:poisson":
-            factor = np.exp(own["max_delta_step"])
-            found = Objective("log", partial(objectives.poisson, factor=factor))
+            return Objective("log", hessian_factor=np.exp(float(settings["max_delta_step"])))
         case "reg:gamma" | "reg:tweedie":
-            power = own.get("tweedie_variance_power", 2)
-            found = Objective("log", partial(objectives.tweedie, power=power))
+            return Objective("log", power=float(settings.get("tweedie_variance_power", 2)))
         case "binary:hinge":
             raise TreevizError("binary:hinge gives no probabilities. Fit with binary:logistic.")
         case "survival:cox" | "survival:aft":
-            found = Objective("log", why_no_losers=why)
-        case _:
-            found = Objective("target" if name.startswith("reg:") else "score", why_no_losers=why)
-    return found, own
+            return Objective("log", unknown=name)
+    return Objective("target" if name.startswith("reg:") else "score", unknown=name)
 
 
-def _base(text: str, name: str, objective: Objective) -> Floats:
-    """The base score is saved as a prediction, except for raw scores and for many classes."""
-    base = np.array(text.strip("[]").split(","), dtype=np.float32).astype(float)
-    if objective.unit == "log-odds" and name != "binary:logitraw":
-        return np.log(base / (1 - base))
-    return np.log(base) if objective.unit == "log" else base
-
-
-def _penalties(trees: list[Json], settings: Json, parallel: int) -> tuple[Boosting, float, float]:
-    """Give the penalties, the learning rate and the share of rows that each tree drew.
-
-    A saved model holds no settings, and once loaded it claims the defaults.
-    """
+def _penalties(trees: list[Json], settings: Json, parallel: int) -> tuple[Boosting, float]:
+    """Give the penalties and the learning rate. A loaded model falsely claims the defaults."""
     splits = _Splits(trees[:20])
     l2, l1, rate = (float(settings.get(key, usual)) for key, usual in _DEFAULTS.items())
     rate /= parallel
     if not splits.agree_with(l2, rate) and splits.agree_with(*(solved := splits.solve())):
         (l2, rate), settings = solved, {}
     lightest = min(min(filter(None, tree["sum_hessian"]), default=0) for tree in trees)
-    row_share = float(settings.get("subsample", 1))
     may_be_constrained = not settings or bool(
         settings["interaction_constraints"] or settings["monotone_constraints"].strip("()")
     )
     inexact = approximations(
-        rows=row_share < 1,
+        rows=float(settings.get("subsample", 1)) < 1,
         columns=any(float(settings[key]) < 1 for key in settings if "colsample" in key),
         bins=settings.get("tree_method") != "exact",
         other=may_be_constrained,
     )
     least = min(float(settings.get("min_child_weight", 1)), lightest)
-    boosting = Boosting(l2, l1 or splits.l1(l2, rate), least, approximations=inexact)
-    return boosting, rate, row_share
+    return Boosting(l2, l1 or splits.l1(l2, rate), least, approximations=inexact), rate
 
 
 class _Splits:

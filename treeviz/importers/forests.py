@@ -1,0 +1,159 @@
+"""This importer reads a forest of scikit-learn. A decision tree is a forest of one."""
+
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sklearn
+from sklearn.utils.class_weight import compute_class_weight
+
+from treeviz.base.errors import TreevizError
+from treeviz.base.segments import Ints, ratio
+from treeviz.importers.features import Features
+from treeviz.importers.fitted import FittedModel, FittedTree, for_doubles
+from treeviz.importers.inputs import Inputs
+from treeviz.importers.rows import table_of
+from treeviz.importers.splits import imported_tree
+from treeviz.learn.prune.cut import cut
+from treeviz.table.schema import MAX_CLASSES, Schema
+from treeviz.table.table import Samples
+from treeviz.tree.growth import Growth
+from treeviz.tree.model import Reason
+from treeviz.tree.pruning import Cuts
+from treeviz.tree.tree import Tree
+
+# From 1.9, weights are a row's chance to be drawn, and "balanced" takes them into account.
+_FORESTS_DRAW_BY_WEIGHT = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 9)
+
+
+def from_model(model: Any) -> "Forest":
+    classes = getattr(model, "classes_", None)
+    class_count = 0 if classes is None else len(classes)
+    if model.n_outputs_ > 1 or class_count > MAX_CLASSES:
+        raise TreevizError(f"the model must have one target, of at most {MAX_CLASSES:,} classes.")
+    if model.monotonic_cst is not None:
+        raise TreevizError("with monotonic_cst, a model's answers do not follow from its samples.")
+    if model.criterion == "absolute_error":
+        raise TreevizError(
+            "with absolute_error, a model's leaves predict medians, and a Tree's predict means. "
+            "Fit it with squared_error."
+        )
+    is_alone = hasattr(model, "tree_")
+    # The matrix of features has no names, and a forest that was fitted on names would warn of that.
+    unnamed = copy(model)
+    vars(unnamed).pop("feature_names_in_", None)
+    return Forest(
+        name="scikit-learn" if is_alone else f"scikit-learn {type(model).__name__}",
+        trees=[model] if is_alone else model.estimators_,
+        inputs=replace(Inputs.of(model), absent=None),
+        class_count=class_count,
+        classes=classes,
+        model=unnamed,
+    )
+
+
+def arrays_of(tree: Any) -> FittedTree:
+    children = np.column_stack([tree.children_left, tree.children_right])
+    errors = tree.impurity * tree.weighted_n_node_samples
+    return FittedTree(
+        children=children,
+        feature=tree.feature,
+        threshold=for_doubles(tree.threshold),
+        missing_side=tree.missing_go_to_left == 0,
+        weight=tree.weighted_n_node_samples,
+        gain=errors - errors[children].sum(axis=1),
+        value=tree.value[:, 0],
+    )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Forest(FittedModel):
+    """A Forest's answers follow from its samples. Its trees are read only when they are wanted."""
+
+    model: Any
+
+    def arrays(self, index: int) -> FittedTree:
+        return arrays_of(self.trees[index].tree_)
+
+    def tree(self, index: int, features: Features, schema: Schema, samples: Samples) -> Tree:
+        fitted, (samples, class_weight) = self.arrays(index), self._weighed(index, samples)
+        criterion: Any = "gini" if self.model.criterion == "gini" else "gain"
+        criterion = criterion if schema.classes else "variance"
+        growth = Growth(criterion, imported_from=self.name, class_weight=class_weight)
+        table = table_of(schema, samples, [each.cells for each in features.attributes])
+        tree = imported_tree(fitted, features, table, growth)
+        _check_rows(tree, fitted)
+        # Where classes tie, the model's own rounding decides.
+        tree.stored.label[:] = fitted.value[tree.stored.source].argmax(axis=1)
+        # Rounding can make scikit-learn split a node whose samples all have one target.
+        is_pure = tree.is_inner & ~tree.observed.is_mixed
+        tree = cut(tree, Cuts.of(np.flatnonzero(is_pure), Reason.PURE))
+        return tree if hasattr(self.model, "tree_") else self._among_the_rest(tree, index, features)
+
+    def _among_the_rest(self, tree: Tree, index: int, features: Features) -> Tree:
+        """Tell a forest's tree which one it is, and how it compares with the whole on all of X."""
+        own, whole = (each.predict(features.matrix) for each in (self.trees[index], self.model))
+        agreement = None
+        if self.classes is not None:
+            agreement = float(np.mean(self.classes[own.astype(np.int64)] == whole))
+        elif np.ptp(whole):
+            agreement = float(1 - np.mean((own - whole) ** 2) / whole.var())
+        count, predict = len(self.trees), getattr(self.model, "predict_proba", self.model.predict)
+        growth = replace(tree.growth, tree_index=index, tree_count=count, agreement=agreement)
+        return replace(tree, growth=growth, whole_model=partial(features.whole_model, predict))
+
+    def _weighed(self, index: int, samples: Samples) -> tuple[Samples, tuple[float, ...]]:
+        """Count each row as often as this tree's bootstrap drew it, and weigh each class."""
+        by_class, codes, given = self.model.class_weight, samples.classes, samples.weights
+        balanced_on: Ints = np.arange(len(samples))
+        if getattr(self.model, "bootstrap", False):
+            drawn = self._bootstrap(index, len(samples))
+            if by_class == "balanced_subsample":
+                balanced_on = drawn
+            elif _FORESTS_DRAW_BY_WEIGHT:
+                by_class = None
+            given = np.ones(len(samples)) if _FORESTS_DRAW_BY_WEIGHT else given
+            counts = np.bincount(drawn, minlength=len(samples)).astype(float)
+            samples = replace(samples, weights=given * counts, counts=counts)
+        if by_class is None or self.classes is None:
+            return samples, ()
+        weighs_rows = _FORESTS_DRAW_BY_WEIGHT and not hasattr(self.model, "tree_")
+        if isinstance(by_class, str):
+            weights = given[balanced_on] if weighs_rows else None
+            totals = np.bincount(codes[balanced_on], weights, self.class_count)
+            factors = ratio(np.array(totals.sum() / np.count_nonzero(totals)), totals)
+        else:
+            factors = compute_class_weight(by_class, classes=self.classes, y=self.classes[codes])
+        # A class of no weight has no row in the tree.
+        samples = replace(samples, weights=samples.weights * (factors > 0)[codes])
+        return samples, tuple(factors.tolist())
+
+    def _bootstrap(self, index: int, row_count: int) -> Ints:
+        # A forest of one saves drawing every other tree's sample again.
+        forest = copy(self.model)
+        forest.estimators_ = [self.trees[index]]
+        drawn = forest.estimators_samples_[0]
+        if drawn.max() >= row_count:
+            raise TreevizError("X has fewer rows than the forest was fitted on. Pass them all.")
+        return drawn
+
+
+def _check_rows(tree: Tree, fitted: FittedTree) -> None:
+    """Every node must have the weight and the answer that the model recorded."""
+    weights, values = fitted.weight[tree.stored.source], fitted.value[tree.stored.source]
+    found = tree.scored
+    if (targets := tree.samples.targets) is None:
+        at, labels = found.classes.node, found.classes.label
+        agrees = np.allclose(found.classes.weight, weights[at] * values[at, labels])
+    else:
+        agrees = np.allclose(found.mean, values[:, 0], rtol=0, atol=1e-9 * np.abs(targets).max())
+    if not (agrees and np.allclose(found.weight, weights)):
+        raise TreevizError(
+            "X and y are not the rows that the model was fitted on. "
+            "Pass those, and its sample_weight if it had one. "
+            "For other rows, give them with model=from_sklearn(model, X, y). "
+            "For a tree of a forest, pass the forest and tree=. "
+            "With missing values, fit it with scikit-learn 1.8 or later."
+        )

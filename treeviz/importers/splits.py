@@ -1,0 +1,102 @@
+"""A FittedTree's splits test features. Here they become a Tree's, which test columns of X."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviz.base.errors import TreevizError
+from treeviz.base.segments import Ints
+from treeviz.importers.features import Features, cells_at
+from treeviz.importers.fitted import FittedTree
+from treeviz.importers.thresholds import in_units_of_x
+from treeviz.learn.grower import follow
+from treeviz.table.schema import MISSING, UNSEEN
+from treeviz.table.table import Table
+from treeviz.tree.growth import Growth
+from treeviz.tree.model import Model, Nodes, Origin, Reason
+from treeviz.tree.records import NONE
+from treeviz.tree.splits import Divisions, Splits
+from treeviz.tree.statistics import Statistics
+from treeviz.tree.tree import Tree
+
+
+class _Visit(NamedTuple):
+    """The walk down a tree comes to a node by one branch of the parent that has this index."""
+
+    node: int
+    parent: int
+    branch: int
+    codes: dict[int, Ints]
+    """These values of each categorical attribute can come here."""
+    complete: frozenset[int]
+    """The missing cells of these attributes have been sent elsewhere."""
+
+
+def imported_tree(fitted: FittedTree, features: Features, table: Table, growth: Growth) -> Tree:
+    """Pass the table down a tree's splits. Each node's `source` is its index in `fitted`."""
+    incomplete = tuple(each.attribute.name for each in features.attributes if each.is_missing.any())
+    growth = replace(growth, splits="binary", incomplete=incomplete)
+    nodes, splits = _restated(fitted, features)
+    model = Model(table.schema, growth, nodes, splits, Statistics.blank(len(nodes)))
+    tree = follow(model, table, Reason.MODEL)
+    tree.stored.source[:] = nodes.source[tree.stored.source]
+    return tree
+
+
+def _restated(tree: FittedTree, features: Features) -> tuple[Nodes, Splits]:
+    """Walk down the tree in level order. Lower numbers, or the first value, take branch 0."""
+    attribute = np.full(len(tree.feature), NONE)
+    attribute[tree.is_inner] = features.attribute_of[tree.feature[tree.is_inner]]
+    used = {at: features.attributes[at] for at in np.unique(attribute[tree.is_inner]).tolist()}
+    values = {at: each.attribute.values for at, each in used.items()}
+    codes: dict[int, Ints] = {at: np.arange(len(own)) for at, own in values.items() if own}
+    if any(attribute[node] not in codes for node in tree.category_sets if tree.is_inner[node]):
+        raise TreevizError(
+            "the model divides categories that cannot be traced to a column of X. "
+            "Pass the model alone, with the rows that it took."
+        )
+    thresholds = np.where(np.isin(attribute, list(codes)), np.nan, tree.threshold)
+    is_swapped = np.zeros(len(attribute), dtype=bool)
+    scaled = [at for at, each in used.items() if each.column is not None and at not in codes]
+    if (is_scaled := np.isin(attribute, scaled)).any():
+        tests = tree.feature[is_scaled], tree.threshold[is_scaled]
+        thresholds[is_scaled], is_swapped[is_scaled] = in_units_of_x(features, *tests)
+    encoded = features.probe(codes) if codes else None
+    if_missing = features.probe_each({at: MISSING if at in codes else np.nan for at in used})
+    if_unseen = features.probe_each(dict.fromkeys(codes, UNSEEN))
+
+    missing, unseen = np.full((2, len(attribute)), NONE)
+    sizes, members = np.zeros_like(attribute), [np.empty(0, dtype=np.int64)]
+    visits = [_Visit(0, NONE, 0, codes, frozenset())]
+    for index, (node, _, _, reaching, complete) in enumerate(visits):
+        if (at := attribute.item(node)) == NONE:
+            continue
+        feature, swaps, below = tree.feature[node], is_swapped.item(node), [reaching, reaching]
+        if at in codes:
+            is_right = tree.goes_right(node, cells_at(encoded, reaching[at], feature))
+            swaps, sizes[node] = is_right.item(0), len(is_right)
+            members.append(2 * reaching[at] + (is_right != swaps))
+            below = [reaching | {at: reaching[at][(is_right != swaps) == each]} for each in (0, 1)]
+        if at in if_unseen:
+            unseen[node] = bool(tree.goes_right(node, if_unseen[at][feature])) != swaps
+        if at in if_missing and at not in complete:
+            missing[node] = bool(tree.goes_right(node, if_missing[at][feature])) != swaps
+        for branch in (0, 1):
+            known = complete | {at} if missing.item(node) == 1 - branch else complete
+            child = tree.children.item(node, branch ^ swaps)
+            visits.append(_Visit(child, index, branch, below[branch], known))
+
+    order, parents, branches = np.array([visit[:3] for visit in visits]).T
+    inner = order[tree.is_inner[order]]
+    nodes = Nodes.of(
+        parents,
+        branch=branches,
+        split=attribute[order],
+        reason=np.where(tree.is_inner[order], NONE, Reason.MODEL.code),
+        origin=np.full(len(order), Origin.IMPORTED.code),
+        source=order,
+    )
+    margins, divisions = np.full(len(inner), np.nan), Divisions(sizes[inner], np.hstack(members))
+    splits = attribute[inner], thresholds[inner], margins, divisions, missing[inner], unseen[inner]
+    return nodes, Splits(*splits)
