@@ -11,7 +11,7 @@ from tests.support.tables import learnable, outline
 from treeviz.learn.given import Given
 from treeviz.learn.grower import Grower, follow
 from treeviz.learn.scoring import Scorer
-from treeviz.tree import ties
+from treeviz.tree.criterion import Criterion
 from treeviz.tree.model import Origin, Reason
 
 
@@ -51,6 +51,6 @@ def test_each_split_knows_where_it_came_from():
 def test_explaining_the_cuts_chooses_no_split_again(options, monkeypatch):
     tree = treeviz.build(SAMPLES / "watermelon_train.csv", **options)
     assert len(tree.nodes) < len(tree.pruning.grown.nodes)
-    monkeypatch.setattr(ties, "winners", None)
+    monkeypatch.setattr(Criterion, "winners", None)
     assert "Pruning" in treeviz.explain(tree)
     assert len(treeviz.render(tree, "frame.svg", steps=True)) > 2

@@ -1,7 +1,7 @@
 """From the options given to those that a tree grows with. An algorithm is a named set of them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from treeviz.base.segments import ratio
 from treeviz.base.text import pairs_in
 from treeviz.options.learning import LearnOptions
 from treeviz.table.table import Table
+from treeviz.tree.criterion import CRITERIA
 from treeviz.tree.growth import Growth
 
 ALGORITHMS: dict[str, dict[str, Any]] = {
@@ -22,8 +23,8 @@ ALGORITHMS: dict[str, dict[str, Any]] = {
 _IMITATION = ALGORITHMS["id3"] | {"splits": "binary", "prune": "cost"}
 _IMITATION_DEPTH = 3
 DEFAULT_CONFIDENCE = 0.25
-_ONLY_FOR_CLASSES = {
-    "criterion": ("gain-ratio", "gini"),
+_ONLY_FOR_CLASSES: dict[str, Collection[str]] = {
+    "criterion": CRITERIA.keys() - {"gain"},
     "algorithm": ("c4.5",),
     "prune": ("errors", "balanced"),
 }

@@ -111,8 +111,8 @@ def choose(
     """Pick each scored node's winning attribute, or else the reason that it stays a leaf."""
     growth, nodes = scorer.growth, scores.node
     rows = np.arange(len(nodes))
-    leading = scorer.criterion.leaders(scores, scorer.criterion.tolerances(statistics)[nodes])
-    winners = ties.winners(leading, scorer.preference)
+    tolerances = scorer.criterion.tolerances(statistics)[nodes]
+    winners = scorer.criterion.winners(scores, tolerances, scorer.preference)
     obstacles = scores.obstacle[rows, forced]
     is_forced = (forced != NONE) & ((obstacles == NONE) | (obstacles == Obstacle.PENALTY.code))
     winners = np.where(is_forced, forced, winners)

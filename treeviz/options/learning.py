@@ -8,6 +8,7 @@ from treeviz.options.option import Option
 from treeviz.options.reading import Data
 
 Algorithm = Literal["id3", "c4.5", "cart"]
+CriterionName = Literal["gain", "gain-ratio", "gini"]
 SplitKind = Literal["multiway", "binary"]
 PruneMethod = Literal["balanced", "pre", "post", "errors", "cost"]
 
@@ -17,9 +18,7 @@ class AlgorithmOptions(TypedDict, total=False):
     algorithm: Annotated[
         Algorithm, Option("Sets --criterion, --splits, --min-leaf and --prune.", default="id3")
     ]
-    criterion: Annotated[
-        Literal["gain", "gain-ratio", "gini"] | None, Option("The score that picks a split.")
-    ]
+    criterion: Annotated[CriterionName | None, Option("The score that picks a split.")]
     splits: Annotated[SplitKind | None, Option("A branch for each category, or two sets of them.")]
     root: Annotated[str | None, Option('Force the first split: Age, or "Age <= 30".', "SPLIT")]
     max_depth: Annotated[int | None, Option("Grow at most this many splits deep.", "N")]

@@ -1,7 +1,6 @@
-"""A criterion picks a split: it says which candidates may win, and which of them lead."""
+"""A criterion picks a split: it says which candidates may win, and which of them does."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,8 +11,7 @@ from treeviz.tree.scores import Obstacle, Scores
 from treeviz.tree.statistics import Statistics
 
 
-@dataclass(frozen=True)
-class Criterion:
+class Criterion(NamedTuple):
     name: str
     impurity: Literal["entropy", "gini", "variance"]
     """It measures a node by this impurity."""
@@ -62,14 +60,21 @@ class Criterion:
     def leaders(self, scores: Scores, tolerances: Floats) -> Flags:
         """Flag the candidates that tie for the best at each node."""
         is_eligible = self.obstacles(scores) == NONE
-        return ties.leaders(self.merits(scores), is_eligible, tolerances[..., None])
+        merits = np.where(is_eligible, self.merits(scores), -np.inf)
+        return is_eligible & (merits >= merits.max(axis=-1, keepdims=True) - tolerances[..., None])
+
+    def winners(self, scores: Scores, tolerances: Floats, preference: Ints) -> Ints:
+        """Give each node's winning attribute: the most preferred of its leaders, or NONE."""
+        leading = self.leaders(scores, tolerances)[:, preference]
+        first = leading.argmax(axis=1)
+        return np.where(leading[np.arange(len(first)), first], preference[first], NONE)
 
 
 _RATIO = Criterion(
     "gain-ratio", "entropy", ("gain", "gain-ratio"), "ratio", average_slack=ties.TOLERANCE
 )
-CORRECTED_RATIO = replace(
-    _RATIO, average_slack=1e-3, is_corrected=True, tolerance=ties.C45_TOLERANCE
+CORRECTED_RATIO = _RATIO._replace(
+    average_slack=1e-3, is_corrected=True, tolerance=ties.C45_TOLERANCE
 )
 CRITERIA = {
     criterion.name: criterion

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from treeviz.options.learning import Algorithm, PruneMethod, SplitKind
+from treeviz.options.learning import Algorithm, CriterionName, PruneMethod, SplitKind
 from treeviz.table.schema import Schema
 from treeviz.tree.criterion import CORRECTED_RATIO, CRITERIA, Criterion
 from treeviz.tree.scores import Obstacle, Scores
@@ -37,7 +37,7 @@ class Boosting:
 
 @dataclass(frozen=True)
 class Growth:
-    criterion: Literal["gain", "gain-ratio", "gini", "variance"] = "gain"
+    criterion: CriterionName | Literal["variance"] = "gain"
     prefer: tuple[str, ...] = ()
     max_depth: int | None = None
     min_split: float = 0.0

@@ -1,4 +1,4 @@
-"""The tie rule says which candidates lead, and which of them wins."""
+"""These rules say when scores and weights count as equal, and what comes first if they do."""
 
 from collections.abc import Sequence
 
@@ -17,21 +17,10 @@ def variance_tolerance(mean: Floats, variance: Floats) -> Floats:
     return TOLERANCE * variance + 2 * np.spacing(np.abs(mean)) * np.sqrt(variance)
 
 
-def leaders(merit: Floats, is_eligible: Flags, tolerance: Floats | float = TOLERANCE) -> Flags:
-    """Flag the eligible candidates that tie for the best, along the last axis."""
-    contending = np.where(is_eligible, merit, -np.inf)
-    return is_eligible & (contending >= contending.max(axis=-1, keepdims=True) - tolerance)
-
-
 def preference(names: list[str], prefer: tuple[str, ...]) -> Ints:
     """List the attributes in the order that wins ties: those preferred, then from the left."""
     first = [names.index(name) for name in dict.fromkeys(prefer)]
     return np.array(first + sorted(set(range(len(names))) - set(first)))
-
-
-def winners(leading: Flags, order: Ints) -> Ints:
-    """Give each node's winning attribute, or -1 where none is eligible."""
-    return np.where(leading.any(axis=-1), order[leading[..., order].argmax(axis=-1)], -1)
 
 
 def ranked(

@@ -186,8 +186,8 @@ class Tree(Model):
     def winners(self) -> Ints:
         """Give the attribute that would win each node on these samples, or NONE."""
         best, winners = self.best_scores, np.full(len(self.stored), NONE)
-        leading = self.criterion.leaders(best, self.tolerances[best.node])
-        winners[best.node] = ties.winners(leading, self.preference)
+        tolerances = self.tolerances[best.node]
+        winners[best.node] = self.criterion.winners(best, tolerances, self.preference)
         return np.where(self.observed.is_mixed, winners, NONE)
 
     @cached_property
