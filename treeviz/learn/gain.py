@@ -46,11 +46,7 @@ def gains(batch: Batch, splits: BestSplits, penalties: Floats | None) -> Floats:
     gain = _without_noise(splits.decreases[impurity] / batch.node_weights[splits.nodes])
     if penalties is not None:
         gain = np.maximum(gain - penalties, 0)
-    if batch.variances is not None:
-        gain = gain * batch.variances[splits.nodes]
-    if batch.surcharges is not None:
-        gain = np.maximum(gain - batch.surcharges[splits.nodes], 0)
-    return gain
+    return batch.in_own_units(gain, splits.nodes)
 
 
 def deciding_scores(criterion: Criterion, batch: Batch, splits: BestSplits, gain: Floats) -> Floats:

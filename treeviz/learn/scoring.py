@@ -1,4 +1,4 @@
-"""Scoring every candidate at every node of a level: count, measure the impurity, keep the best."""
+"""Every candidate at every node of a level is scored: count, measure impurity, keep the best."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,6 +15,7 @@ from treeviz.learn.search.batch import Batch, BestSplits
 from treeviz.learn.search.blocks import by_row, gathered, jobs, keep_freed_blocks
 from treeviz.learn.search.counting import count_values
 from treeviz.learn.search.divisions import best_divisions
+from treeviz.learn.search.gradients import GradientBatch
 from treeviz.learn.search.thresholds import ThresholdSearch
 from treeviz.table.schema import MISSING
 from treeviz.table.table import Table
@@ -43,7 +44,7 @@ class Scorer:
         return Scorer, (Table(table.schema, samples, table.codes, table.numbers), self.growth)
 
     def score(self, frontier: Frontier, available: Flags, explains: bool) -> Scores:
-        """The best split of each attribute at each node.
+        """Find the best split of each attribute at each node.
 
         `available` is nodes x attributes, and false for a category that is used up. Unless the
         tree `explains` itself, the Gini index gives its own decrease as the gain.
@@ -58,10 +59,11 @@ class Scorer:
             nodes, attributes = job
             wanted = np.zeros(width, dtype=bool)
             wanted[attributes] = available[nodes, attributes].any(axis=0)
-            batch = Batch.of(frontier.part(nodes), self.table, self.growth, explains)
+            batches = self._batches(frontier.part(nodes), explains)
+            batch = batches[0][0]
             if self.criterion.formula == "index":
                 scores.score[nodes, attributes] = batch.node_impurities[:, None]
-            for own, is_own in self._by_smoothing(batch):
+            for own, is_own in batches:
                 categories = np.flatnonzero(wanted & is_own & ~is_numeric)
                 for best in self._category_splits(own, codes, categories):
                     divided.extend(self._record(own, best, scores, nodes.start))
@@ -76,18 +78,19 @@ class Scorer:
     def score_given(self, frontier: Frontier, splits: Splits, scores: Scores, rows: Ints) -> None:
         """Add to these rows of the scores what their given splits gain."""
         schema = self.table.schema
-        batch = Batch.of(frontier, self.table, self.growth, explains=True)
         penalties = np.zeros(len(rows))
         if scores.penalty.size:
             numeric = np.flatnonzero(schema.is_numeric[splits.attribute])
             columns = schema.column_indices[splits.attribute[numeric]]
             penalties[numeric] = scores.penalty[rows[numeric], columns]
+        batches, is_index = self._batches(frontier, True), self.criterion.formula == "index"
         scores.given_gain[rows] = 0
-        scores.given_score[rows] = batch.node_impurities if self.criterion.formula == "index" else 0
+        scores.given_score[rows] = batches[0][0].node_impurities if is_index else 0
+        # The branches are counted as the values of one attribute.
         branches = splits.branches(self.table, frontier.rows, frontier.nodes).clip(MISSING)
         sizes = np.array([schema.most_branches]), np.array([True])
-        for own, is_own in self._by_smoothing(batch):
-            for counts in count_values(own, branches[None, :], *sizes):
+        for own, is_own in batches:
+            for counts in count_values(own, np.array([0]), branches[None, :], *sizes):
                 made = multiway_splits(counts, min_leaf=0)
                 gain = gains(own, made, penalties[made.nodes])
                 at, applies = rows[made.nodes], is_own[splits.attribute[made.nodes]]
@@ -95,11 +98,13 @@ class Scorer:
                 if scores.score.size:
                     scores.given_score[at] = deciding_scores(self.criterion, own, made, gain)
 
-    def _by_smoothing(self, batch: Batch) -> Iterator[tuple[Batch, Flags]]:
-        """Give the batch that each attribute is scored in."""
-        yield batch, ~self._is_smoothed
-        if self._is_smoothed.any():
-            yield batch.smoothed(self.table), self._is_smoothed
+    def _batches(self, frontier: Frontier, explains: bool) -> list[tuple[Batch, Flags]]:
+        """Give the batch of these nodes, and another for any categories that LightGBM smooths."""
+        table, growth, is_smoothed = self.table, self.growth, self._is_smoothed
+        if growth.boosting is None:
+            return [(Batch(frontier, table, growth, explains), ~is_smoothed)]
+        kinds = [(0.0, ~is_smoothed), (growth.boosting.category_l2, is_smoothed)]
+        return [(GradientBatch(frontier, table, growth, l2), is_own) for l2, is_own in kinds]
 
     def _category_splits(
         self, batch: Batch, by_row: Ints, attributes: Ints
@@ -109,8 +114,7 @@ class Scorer:
         schema, min_leaf = self.table.schema, self.growth.min_leaf
         codes = gathered(by_row, schema.column_indices[attributes], batch.frontier.rows)
         sizes = schema.branch_counts[attributes], self.table.has_missing[attributes]
-        for counts in count_values(batch, codes, *sizes):
-            counts = replace(counts, attributes=attributes[counts.attributes])
+        for counts in count_values(batch, attributes, codes, *sizes):
             if self.growth.splits == "binary":
                 yield best_divisions(counts, min_leaf, schema)
             else:
@@ -147,14 +151,14 @@ class Scorer:
         return [(rows * scores.divisions.sizes.shape[1] + columns, best.divisions)]
 
     def _with_one_target(self, batch: Batch, best: BestSplits) -> Ints:
-        """The splits whose rows with a value all share one target.
+        """Find the splits whose rows with a value all share one target.
 
         Every branch would get the node's own mix, and the tree would peel off a row a level.
         C4.5 needs no such rule, as it wants some gain.
         """
         table, frontier = self.table, batch.frontier
         may_lack = table.has_missing[best.attributes].any()
-        if self.criterion.is_corrected or batch.boosting or not may_lack:
+        if self.criterion.is_corrected or self.growth.boosting or not may_lack:
             return np.empty(0, dtype=np.int64)
         least = ties.TOLERANCE * batch.node_weights[best.nodes]
         gains_nothing = best.decreases[batch.impurities[0]] < least
@@ -179,7 +183,7 @@ class Scorer:
 
 
 def _collected(blank: Divisions, divided: list[tuple[Ints, Divisions]]) -> Divisions:
-    """From divisions in any order, each with its flat index among nodes x categories."""
+    """Put divisions in order, given each one's flat index among nodes x categories."""
     if not divided:
         return blank
     most = max(int(divisions.members.max()) for _, divisions in divided)

@@ -1,108 +1,58 @@
 """A search is given a Batch of nodes, and gives back their BestSplits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints, ranges, ratio
 from treeviz.table.table import Table
 from treeviz.tree.entries import Frontier
-from treeviz.tree.growth import Boosting, Growth
-from treeviz.tree.impurity import ENTROPY, GINI, IMPURITIES, Impurity, boosting_loss
+from treeviz.tree.growth import Growth
+from treeviz.tree.impurity import ENTROPY, GINI, IMPURITIES, Impurity
 from treeviz.tree.splits import Divisions
-from treeviz.tree.ties import TOLERANCE
-
-_LEAST_HESSIAN = 1e-16
 
 
-@dataclass(frozen=True, eq=False)
 class Batch:
-    """Some nodes of a level, and the *totals* that a search adds up over sets of their entries.
+    """A batch is some nodes of a level, and the *totals* that a search adds up over their entries.
 
     The totals are the weight of each class or, for a numeric target, the weight and the weighted
     sum of the targets. Where samples are weighted, a last total counts them. Totals are held in
     fixed point, as whole numbers of tiny units, which NumPy adds faster and without rounding.
     """
 
-    frontier: Frontier
     impurities: tuple[Impurity, ...]
     """The criterion's impurity comes first. Entropy follows Gini where the gain is wanted too."""
-    tolerances: Floats
-    """How near two scores must be to tie, at each node."""
-    needs_branch_terms: bool
-    counts: Floats | None
-    """How many samples each entry is, where that is not its weight."""
+    counts: Floats | None = None
+    """Each entry is this many samples, where that is not its weight."""
     deviations: Floats | None = None
-    """Each entry's numeric target, in standard deviations from its node's mean."""
-    variances: Floats | None = None
-    """A decrease per unit of weight is multiplied by this, to give the gain."""
-    boosting: Boosting | None = None
-    min_leaf: float = 0.0
-    """In a boosted tree, this bears on which side takes the missing values."""
-    surcharges: Floats | None = None
-    """Each node's gains are less by this, where its branches have a larger l2 than it has."""
+    """Each entry's numeric target is this many standard deviations from its node's mean."""
+    needs_branch_terms = False
 
-    @classmethod
-    def of(cls, frontier: Frontier, table: Table, growth: Growth, explains: bool) -> "Batch":
-        if growth.boosting is not None:
-            batch = cls._of_gradients(frontier, table, growth.boosting)
-            return replace(batch, min_leaf=growth.min_leaf)
-        samples = table.samples
-        criterion, statistics = growth.scoring, frontier.statistics(samples)
-        impurities: tuple[Impurity, ...] = (IMPURITIES[criterion.impurity],)
-        if impurities == (GINI,) and (explains or growth.min_gain > 0):
-            impurities += (ENTROPY,)
-        counts = None
+    def __init__(self, frontier: Frontier, table: Table, growth: Growth, explains: bool) -> None:
+        samples, criterion = table.samples, growth.scoring
+        statistics = frontier.statistics(samples)
+        self.tolerances = criterion.tolerances(statistics)
+        self.needs_branch_terms = criterion.formula == "ratio"
+        self.impurities = (IMPURITIES[criterion.impurity],)
+        if self.impurities == (GINI,) and (explains or growth.min_gain > 0):
+            self.impurities += (ENTROPY,)
         if samples.is_weighted or growth.class_weight:
-            counts = samples.counts_of(frontier.rows, frontier.weights)
+            self.counts = samples.counts_of(frontier.rows, frontier.weights)
         if growth.class_weight:
             factors = np.take(growth.class_weight, frontier.classes)
             frontier = replace(frontier, weights=frontier.weights * factors)
-        tolerances, is_ratio = criterion.tolerances(statistics), criterion.formula == "ratio"
-        if samples.targets is None:
-            return cls(frontier, impurities, tolerances, is_ratio, counts)
-        # Measured in standard deviations from their node's mean, targets of any size add up alike.
-        variances, at = statistics.variance, frontier.nodes
-        deviations = ratio(
-            samples.targets[frontier.rows] - statistics.mean[at], np.sqrt(variances)[at]
-        )
-        tolerances = ratio(tolerances, variances)
-        return cls(frontier, impurities, tolerances, is_ratio, counts, deviations, variances)
+        self.frontier, self._variances = frontier, statistics.variance
+        if samples.targets is not None:
+            # Measured in standard deviations, targets of any size add up alike.
+            deviations = samples.targets[frontier.rows] - statistics.mean[frontier.nodes]
+            self.deviations = ratio(deviations, np.sqrt(self._variances)[frontier.nodes])
+            self.tolerances = ratio(self.tolerances, self._variances)
 
-    @classmethod
-    def _of_gradients(cls, frontier: Frontier, table: Table, boosting: Boosting) -> "Batch":
-        """A boosted tree is a regression tree of -g / h, in which each row weighs h."""
-        assert table.gradients is not None
-        counts = table.samples.counts_of(frontier.rows, frontier.weights)
-        gradients, hessians = table.gradients[:, frontier.rows]
-        hessians = np.maximum(hessians, _LEAST_HESSIAN)
-        sizes, weights = np.add.reduceat([np.abs(gradients), hessians], frontier.starts, axis=1)
-        unit = float((sizes / weights).max()) or 1
-        frontier = replace(frontier, weights=hessians)
-        loss, tolerances = (
-            boosting_loss(boosting.l1, boosting.l2, unit),
-            TOLERANCE * (sizes / weights) ** 2,
-        )
-        steps = gradients / hessians / -unit
-        return cls(frontier, (loss,), tolerances, False, counts, steps, weights, boosting)
-
-    def smoothed(self, table: Table) -> "Batch":
-        """Give the batch that scores the smoothed categories of a boosted tree."""
-        assert self.boosting is not None and table.gradients is not None
-        own, frontier = self.boosting, self.frontier
-        larger = replace(own, l2=own.l2 + own.category_l2)
-        batch = self._of_gradients(frontier, table, larger)
-        sums = np.add.reduceat(table.gradients[:, frontier.rows], frontier.starts, axis=1)
-        squares = np.maximum(np.abs(sums[0]) - own.l1, 0) ** 2
-        surcharges = ratio(squares, sums[1] + own.l2) - ratio(squares, sums[1] + larger.l2)
-        return replace(batch, counts=self.counts, min_leaf=self.min_leaf, surcharges=surcharges)
-
-    @cached_property
-    def node_totals(self) -> Floats:
-        """The totals of each node with a numeric target, over all of its entries."""
-        fixed = [units for _, units in self.contributions]
-        return np.add.reduceat(fixed, self.frontier.starts, axis=1) * self.units
+    def in_own_units(self, gains: Floats, nodes: Ints) -> Floats:
+        """Undo the scaling of a numeric target, in the gains at these nodes."""
+        return gains if self.deviations is None else gains * self._variances[nodes]
 
     @cached_property
     def node_weights(self) -> Floats:
@@ -131,7 +81,7 @@ class Batch:
 
     @cached_property
     def local_classes(self) -> Ints:
-        """Each entry's class, numbered among those at its node, which keeps tables small."""
+        """Number each entry's class among those at its node, which keeps tables small."""
         lengths = self.frontier.class_weights.lengths
         return np.repeat(ranges(0, lengths), self.frontier.group_lengths)
 
@@ -151,7 +101,7 @@ class Batch:
 
     @cached_property
     def fixed_weights(self) -> Ints:
-        """Rounded up, so that no entry weighs nothing."""
+        """The weights are rounded up, so that no entry weighs nothing."""
         return np.ceil(self.frontier.weights / self.entry_units).astype(np.int64)
 
     @cached_property
@@ -166,7 +116,7 @@ class Batch:
 
     @cached_property
     def contributions(self) -> list[tuple[Ints | int, Ints]]:
-        """Which total each entry adds to, and how many units it adds."""
+        """Say which total each entry adds to, and how many units it adds."""
         parts: list[tuple[Ints | int, Ints]] = [(self.local_classes, self.fixed_weights)]
         if self.deviations is not None:
             parts = [(0, self.fixed_weights), (1, self.fixed_deviations)]
@@ -183,22 +133,21 @@ class Batch:
         return impurity.weighted(weights, impurity.term(self.amounts_of(totals)).sum(axis=0))
 
 
-@dataclass(frozen=True, eq=False)
-class BestSplits:
-    """An item for each candidate, which is an attribute that has two or more values at a node."""
+class BestSplits(NamedTuple):
+    """There is an item for each candidate: an attribute that has two or more values at a node."""
 
     attributes: Ints
     nodes: Ints
     decreases: dict[Impurity, Floats]
-    """The decrease in impurity among the rows that have a value, times their weight."""
+    """A decrease in impurity is among the rows that have a value, and times their weight."""
     is_allowed: Flags
-    """Whether two of its branches get enough samples."""
+    """A split is allowed if two of its branches get enough samples."""
     known_weights: Floats
-    """The weight of the rows that have a value."""
+    """The rows that have a value weigh this much."""
     branch_terms: Floats | None
-    """The sum of w log2 w over the branches' weights, if the gain ratio needs it."""
+    """The gain ratio needs this sum of w log2 w over the branches' weights."""
     thresholds: Floats | None = None
-    """Two rows: the thresholds, and their margins."""
+    """The first row has the thresholds, and the second their margins."""
     choices: Ints | None = None
-    """Under C4.5's rules, how many thresholds there were to choose from."""
+    """Under C4.5's rules, there were this many thresholds to choose from."""
     divisions: Divisions | None = None

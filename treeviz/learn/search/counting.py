@@ -1,7 +1,7 @@
-"""Counting: the totals of each value that each attribute has at each node."""
+"""Counting gives the totals of each value that each attribute has at each node."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from math import prod
 
@@ -32,7 +32,7 @@ _MOST_COMBINATIONS = 256
 
 @dataclass(frozen=True, eq=False)
 class Counts:
-    """A segment of values for each candidate: an attribute that has two or more at a node."""
+    """Each candidate, an attribute with two or more values at a node, has a segment of them."""
 
     batch: Batch
     attributes: Ints
@@ -40,7 +40,7 @@ class Counts:
     lengths: Ints
     values: Ints
     fixed_totals: Ints
-    """The batch's totals x values."""
+    """The array is the batch's totals x values."""
 
     @cached_property
     def starts(self) -> Ints:
@@ -56,7 +56,7 @@ class Counts:
 
     @cached_property
     def known_totals(self) -> Floats:
-        """The batch's totals x candidates, over all the rows that have a value."""
+        """Give the batch's totals x candidates, over all the rows that have a value."""
         # This may overflow, which leaves the differences right.
         running = accumulated(self.fixed_totals).take(self.starts + self.lengths - 1, axis=1)
         return np.diff(running, prepend=0) * self.batch.units[:, self.nodes]
@@ -75,31 +75,30 @@ def fits_in_table(batch: Batch, value_counts: Ints) -> Flags:
 
 
 def count_values(
-    batch: Batch, codes: Ints, value_counts: Ints, has_missing: Flags
+    batch: Batch, attributes: Ints, codes: Ints, value_counts: Ints, has_missing: Flags
 ) -> Iterator[Counts]:
-    """`codes` is attributes x entries, and the counts' attributes are its rows."""
+    """Count the values of these attributes, whose `codes` are an array of attributes x entries."""
     fits = fits_in_table(batch, value_counts)
     table_sizes = (value_counts + has_missing) * batch.total_count * len(batch.frontier)
     sizes = np.where(fits, table_sizes, 4 * codes.shape[1])
     for count, is_chosen in ((_every_cell, fits), (_occurring_cells, ~fits)):
         chosen = np.flatnonzero(is_chosen)
         for some in (chosen[run] for run in runs(sizes[chosen], TABLE_SIZE)):
-            own_codes = codes if len(some) == len(codes) else codes[some]
-            for counts in count(batch, own_codes, _Layout(value_counts[some], has_missing[some])):
-                yield replace(counts, attributes=some[counts.attributes])
+            layout = _Layout(attributes[some], value_counts[some], has_missing[some])
+            yield from count(batch, codes if len(some) == len(codes) else codes[some], layout)
 
 
 class _Layout:
-    """A node's row of the table: per attribute, a column for missing cells and for each value."""
+    """A node's row of the table has a column for each value, after one for any missing cells."""
 
-    def __init__(self, value_counts: Ints, has_missing: Flags) -> None:
+    def __init__(self, attributes: Ints, value_counts: Ints, has_missing: Flags) -> None:
         self.sizes = value_counts + has_missing
         self.firsts = np.cumsum(self.sizes) - value_counts
-        """The column of each attribute's first value."""
+        """Each attribute's first value has this column."""
         self.starts = self.firsts - has_missing
-        self.attributes = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        self.attributes = np.repeat(attributes, self.sizes)
         self.width = len(self.attributes)
-        self.values = np.arange(self.width) - self.firsts[self.attributes]
+        self.values = np.arange(self.width) - np.repeat(self.firsts, self.sizes)
 
 
 def _every_cell(batch: Batch, codes: Ints, layout: _Layout) -> Iterator[Counts]:
@@ -117,10 +116,9 @@ def _every_cell(batch: Batch, codes: Ints, layout: _Layout) -> Iterator[Counts]:
         if len(group) > 1:
             _count_jointly(table, parts, codes, layout, group)
             continue
+        own_codes, from_first_value = codes[group[0]], flat[layout.firsts[group[0]] :]
         for starts, units in alone:
-            np.add.at(
-                flat[layout.firsts[group[0]] :], np.add(codes[group[0]], starts, out=keys), units
-            )
+            np.add.at(from_first_value, np.add(own_codes, starts, out=keys), units)
     totals = table.reshape(batch.total_count, -1)
     occurs = (totals[0] if batch.deviations is not None else np.bitwise_or.reduce(totals)) != 0
     occurs.reshape(-1, layout.width)[:, layout.values < 0] = False
@@ -129,7 +127,7 @@ def _every_cell(batch: Batch, codes: Ints, layout: _Layout) -> Iterator[Counts]:
 
 
 def _groups(sizes: list[int], most: int) -> list[list[int]]:
-    """Attributes with few values, in groups whose values have at most so many combinations."""
+    """Group attributes with few values, so that each group has at most so many combinations."""
     groups: list[list[int]] = []
     for at in sorted(range(len(sizes)), key=sizes.__getitem__):
         if groups and prod(sizes[each] for each in groups[-1]) * sizes[at] <= most:
@@ -183,7 +181,7 @@ def _occurring_cells(batch: Batch, codes: Ints, layout: _Layout) -> Iterator[Cou
 def _in_pieces(
     batch: Batch, layout: _Layout, cells: Ints, totals: Callable[[Ints], Ints]
 ) -> Iterator[Counts]:
-    """From the cells that occur, in order, and a function that gives the totals of some."""
+    """Make counts of the cells that occur, given in order, with a function for their totals."""
     nodes = cells // layout.width
     columns = cells - nodes * layout.width
     values = layout.values.take(columns)

@@ -1,6 +1,6 @@
-"""Parting a line of items in two. Thresholds and divisions are both cut points in such a line."""
+"""A cut point parts a line of items in two. Thresholds and divisions are both cut points."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from treeviz.base.segments import Array, Flags, Floats, Ints, accumulated
 from treeviz.learn.search.batch import Batch, BestSplits
 from treeviz.learn.search.counting import Counts
+from treeviz.learn.search.gradients import GradientBatch
 from treeviz.tree.impurity import Impurity, x_log_x
 from treeviz.tree.ties import reaches
 
@@ -17,14 +18,14 @@ _HANDICAPS = np.array([np.inf, 0])
 
 @dataclass(frozen=True)
 class Sides:
-    """A total on each side of the cut point after each item: 2, 1, 4 give 2, 3, 7 and 5, 4, 0."""
+    """These total both sides of each item's cut point: 2, 1, 4 give 2, 3, 7 and 5, 4, 0."""
 
     left: Floats
     right: Floats
 
     @classmethod
     def of(cls, fixed: Ints, lengths: Ints, units: Floats, alike: bool = False) -> "Sides":
-        """From each item's total in fixed point. Rows are `alike` if their segments' sums are."""
+        """Add up the items, in fixed point. Rows are `alike` if their segments' sums are."""
         # This may overflow, which leaves the differences right.
         running = accumulated(fixed)
         after = (running[:1] if alike else running).take(np.cumsum(lengths) - 1, axis=-1)
@@ -48,9 +49,9 @@ class CutPoints:
 
     lengths: Ints
     is_possible: Flags
-    """Whether a split may fall between this item and the next."""
+    """A cut point is possible if a split may fall between its item and the next."""
     impurities: dict[Impurity, Floats]
-    """The two branches' weighted impurity, but for a constant per segment.
+    """This is the two branches' weighted impurity, but for a constant per segment.
 
     After a segment's last item, all of it is in one branch.
     """
@@ -77,52 +78,22 @@ class CutPoints:
         fixed = counts.fixed_totals if order is None else counts.fixed_totals.take(order, axis=1)
         is_possible = np.ones(len(counts.values), dtype=bool)
         is_possible[counts.starts + counts.lengths - 1] = False
-        totals = Sides.of(fixed, counts.lengths, counts.units)
-        if counts.batch.boosting is not None:
-            return cls._with_missing_sent(counts, totals, is_possible)
-        return cls.of(counts.batch, totals, counts.lengths, is_possible)
-
-    @classmethod
-    def _with_missing_sent(cls, counts: Counts, known: Sides, is_possible: Flags) -> "CutPoints":
-        """Boosting libraries send the rows with a missing value to the side that gains more."""
         batch, lengths = counts.batch, counts.lengths
-        assert batch.boosting is not None
-        missing = np.repeat(
-            batch.node_totals[:, counts.nodes] - counts.known_totals, lengths, axis=1
-        )
-        options = Sides(known.left + missing, known.right), Sides(known.left, known.right + missing)
-        left, right = (cls.of(batch, each, lengths, is_possible) for each in options)
-        (loss,), least = batch.impurities, batch.boosting.least_hessian
-        losses = [
-            np.where(
-                reaches(np.minimum(each.weights.left, each.weights.right), least),
-                each.impurities[loss],
-                np.inf,
-            )
-            for each in (left, right)
-        ]
-        fits = [
-            each.allowed(batch.min_leaf) & (own < np.inf)
-            for each, own in zip((left, right), losses, strict=True)
-        ]
-        goes_left = np.where(fits[0] == fits[1], losses[0] <= losses[1], fits[0])
+        known = Sides.of(fixed, lengths, counts.units)
+        if not isinstance(batch, GradientBatch):
+            return cls.of(batch, known, lengths, is_possible)
+        missing = np.repeat(batch.totals_of(counts.nodes) - counts.known_totals, lengths, axis=1)
+        goes_left, is_heavy = batch.send_missing(known.left, known.right, missing)
         # After a segment's last item, the whole node is on the left.
-        best = np.where(is_possible, np.where(goes_left, *losses), left.impurities[loss])
-        samples = Sides(
-            *(
-                np.where(goes_left, *pair)
-                for pair in zip(astuple(left.samples), astuple(right.samples), strict=True)
-            )
-        )
-        return cls(lengths, is_possible & (best < np.inf), {loss: best}, left.weights, samples)
+        goes_left |= ~is_possible
+        totals = Sides(known.left + missing * goes_left, known.right + missing * ~goes_left)
+        points = cls.of(batch, totals, lengths, is_possible & is_heavy)
+        points.impurities[batch.impurities[0]][0, is_possible & ~is_heavy] = np.inf
+        return points
 
     @cached_property
     def _ends(self) -> Ints:
         return np.cumsum(self.lengths) - 1
-
-    @cached_property
-    def _starts(self) -> Ints:
-        return self._ends + 1 - self.lengths
 
     @property
     def n_samples(self) -> Floats:
@@ -130,7 +101,7 @@ class CutPoints:
         return self.samples.left.take(self._ends, axis=1)
 
     def allowed(self, least: Floats | float) -> Flags:
-        """The cut points that leave enough samples on both sides."""
+        """Flag the cut points that leave enough samples on both sides."""
         if isinstance(least, np.ndarray):
             least = np.repeat(least, self.lengths, axis=-1)
         elif not least:
@@ -138,14 +109,14 @@ class CutPoints:
         return self.is_possible & reaches(np.minimum(self.samples.left, self.samples.right), least)
 
     def count(self, flags: Flags) -> Ints:
-        return np.add.reduceat(flags, self._starts, axis=1, dtype=np.int64)
+        return np.add.reduceat(flags, self._ends + 1 - self.lengths, axis=1, dtype=np.int64)
 
     def best(self, is_allowed: Flags, batch: Batch, nodes: Ints | slice) -> Ints:
-        """The flat index of the first cut point that ties for the least impurity, in each segment.
+        """Find each segment's first cut point that ties for the least impurity, by flat index.
 
         A segment with no allowed cut point gives the best of the others, to show what was lost.
         """
-        is_tried, lengths, starts = self.is_possible, self.lengths, self._starts
+        is_tried, lengths, starts = self.is_possible, self.lengths, self._ends + 1 - self.lengths
         if is_allowed is not is_tried:
             has_allowed = np.logical_or.reduceat(is_allowed, starts, axis=1)
             is_tried = is_allowed | (is_tried & np.repeat(~has_allowed, lengths, axis=1))
@@ -161,7 +132,7 @@ class CutPoints:
     def splits_at(
         self, points: Ints, segments: Ints | slice, is_allowed: Flags, attributes: Ints, nodes: Ints
     ) -> BestSplits:
-        """The splits at these flat indices, which lie in these segments."""
+        """Give the splits at these flat indices, which lie in these segments."""
         width = self.is_possible.shape[1]
         in_row = points - points // width * width
         last = points - in_row + self._ends[segments]

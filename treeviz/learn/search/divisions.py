@@ -1,4 +1,4 @@
-"""Dividing a category's values into two sets.
+"""A division parts a category's values into two sets.
 
 With two classes or a numeric target, the best division is a cut point in the values' order of class
 share or mean (Breiman and others, 1984). With more classes, every division of a few values is
@@ -6,7 +6,6 @@ tried; more values are put in order of their share of the node's majority class.
 an order of their own are cut only in that.
 """
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -24,15 +23,12 @@ MOST_VALUES_TRIED_IN_FULL = 12
 
 def best_divisions(counts: Counts, min_leaf: float, schema: Schema) -> BestSplits:
     """The second branch is the one without the first value."""
-    lengths, has_many_classes = (
-        counts.lengths,
-        len(schema.classes) > 2 and counts.batch.deviations is None,
-    )
+    lengths = counts.lengths
+    has_many_classes = len(schema.classes) > 2 and counts.batch.deviations is None
     is_ordered = schema.is_ordered[counts.attributes]
     keys = np.where(np.repeat(is_ordered, lengths), 0, value_shares(counts, has_many_classes))
-    is_searched = (
-        (lengths > 2) & (lengths <= MOST_VALUES_TRIED_IN_FULL) & ~is_ordered & has_many_classes
-    )
+    is_few = (lengths > 2) & (lengths <= MOST_VALUES_TRIED_IN_FULL)
+    is_searched = is_few & ~is_ordered & has_many_classes
     for size in np.unique(lengths[is_searched]).tolist():
         _try_every_division(counts, np.flatnonzero(lengths == size), size, min_leaf, keys)
 
@@ -40,9 +36,8 @@ def best_divisions(counts: Counts, min_leaf: float, schema: Schema) -> BestSplit
     order = np.argsort(owners(lengths) + 1j * keys, kind="stable")
     points = CutPoints.between_values(counts, order)
     if is_searched.any():
-        points.is_possible[0, :-1] &= (np.diff(keys[order]) > 0) | ~np.repeat(is_searched, lengths)[
-            :-1
-        ]
+        is_between_sets = np.diff(keys[order], append=0) > 0
+        points.is_possible[0] &= is_between_sets | ~np.repeat(is_searched, lengths)
     is_allowed = points.allowed(min_leaf)
     (best,) = points.best(is_allowed, counts.batch, counts.nodes)
 
@@ -50,11 +45,11 @@ def best_divisions(counts: Counts, min_leaf: float, schema: Schema) -> BestSplit
     is_above[order] = np.arange(len(order)) > np.repeat(best, lengths)
     is_second = is_above != np.repeat(is_above[counts.starts], lengths)
     splits = points.splits_at(best, slice(None), is_allowed, counts.attributes, counts.nodes)
-    return replace(splits, divisions=Divisions(lengths, 2 * counts.values + is_second))
+    return splits._replace(divisions=Divisions(lengths, 2 * counts.values + is_second))
 
 
 def value_shares(counts: Counts, of_majority: bool) -> Floats:
-    """What puts values in order: their mean, or their share of the first or the majority class."""
+    """Values are put in order of their mean, or their share of the first or the majority class."""
     amounts = counts.batch.amounts_of(counts.totals)
     own = amounts[0]
     if of_majority:
@@ -66,12 +61,12 @@ def value_shares(counts: Counts, of_majority: bool) -> Floats:
 
 @cache
 def every_division(values: int) -> Flags:
-    """Values x divisions: whether each is on the second branch. The first value never is."""
+    """Flag, in values x divisions, those on the second branch. The first value never is."""
     return (2 * np.arange(1, 2 ** (values - 1)) >> np.arange(values)[:, None]) % 2 == 1
 
 
 def division_points(counts: Counts, values: Ints, divisions: Flags) -> CutPoints:
-    """A segment of these divisions for each row of `values`."""
+    """Make a segment of these divisions for each row of `values`."""
     batch, totals = counts.batch, counts.totals.take(values, axis=1)
     impurity, amounts = batch.impurities[0], batch.amounts_of(totals)
     # A class with only one of the values is never parted, so its term is worked out just once.

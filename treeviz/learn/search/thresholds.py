@@ -1,7 +1,6 @@
-"""The thresholds of numeric attributes: found by counting each value's rows, or by sorting them."""
+"""A numeric attribute's threshold is found by counting each value's rows, or by sorting them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from treeviz.learn.search.batch import Batch, BestSplits
 from treeviz.learn.search.blocks import blocks, by_row, gathered, is_worth_a_block
 from treeviz.learn.search.counting import Counts, count_values, fits_in_table
 from treeviz.learn.search.cut_points import CutPoints
+from treeviz.learn.search.gradients import GradientBatch
 from treeviz.learn.search.sorting import Sweep
 from treeviz.table.schema import MISSING
 from treeviz.table.table import Table
@@ -23,7 +23,7 @@ _MANY_ROWS = 16
 
 
 def midpoints(low: Floats, high: Floats) -> tuple[Floats, Floats]:
-    """Thresholds between neighbouring values, and the distance to the nearer one."""
+    """Give thresholds between neighbouring values, and the distance to the nearer one."""
     with np.errstate(all="ignore"):
         middle = low / 2 + high / 2
         # Without rounding, 0.36 and 0.403 give 0.38150000000000006, and a figure says 0.3815.
@@ -35,7 +35,7 @@ def midpoints(low: Floats, high: Floats) -> tuple[Floats, Floats]:
 
 
 def ranks_of(numbers: Floats) -> Ints:
-    """Each value's rank among the distinct values: 7, 2, 7 give 1, 0, 1."""
+    """Rank each value among the distinct values: 7, 2, 7 give 1, 0, 1."""
     order = np.argsort(numbers)
     in_order = numbers[order]
     steps = np.zeros(len(numbers), dtype=np.int32)
@@ -74,14 +74,14 @@ class ThresholdSearch:
         if not is_worth_a_block(int(is_counted.sum()) * len(batch.frontier.rows)):
             is_counted[:] = False
         # Only counts can send the missing rows to either side.
-        is_counted |= batch.boosting is not None
+        is_counted |= isinstance(batch, GradientBatch)
         order, counted = np.argsort(~is_counted, kind="stable"), int(is_counted.sum())
         attributes, columns = attributes[order], columns[order]
         ranks = gathered(self._ranks, columns, batch.frontier.rows)
         if counted:
-            sizes = self._value_counts[columns[:counted]], table.has_missing[attributes[:counted]]
-            for counts in count_values(batch, ranks[:counted], *sizes):
-                yield self._by_counting(replace(counts, attributes=attributes[counts.attributes]))
+            own = attributes[:counted]
+            sizes = self._value_counts[columns[:counted]], table.has_missing[own]
+            yield from map(self._by_counting, count_values(batch, own, ranks[:counted], *sizes))
         sweep = Sweep(batch, len(table.samples))
         for block in blocks(ranks, first=counted):
             yield self._by_sorting(sweep, attributes[block], ranks[block])
@@ -92,8 +92,8 @@ class ThresholdSearch:
         (best,) = points.best(is_allowed, counts.batch, counts.nodes)
         firsts = self._firsts[self._table.schema.column_indices[counts.attributes]]
         below, above = (self._values[firsts + counts.values[at]] for at in (best, best + 1))
-        return replace(
-            points.splits_at(best, slice(None), is_allowed, counts.attributes, counts.nodes),
+        splits = points.splits_at(best, slice(None), is_allowed, counts.attributes, counts.nodes)
+        return splits._replace(
             thresholds=np.array(midpoints(below, above)),
             choices=points.count(is_allowed)[0] if self._is_corrected else None,
         )
@@ -112,8 +112,7 @@ class ThresholdSearch:
         below, above = (
             numbers.take(starts + rows.take(entries.take(each))) for each in (best, best + 1)
         )
-        return replace(
-            points.splits_at(best, nodes, is_allowed, attributes[at], nodes),
+        return points.splits_at(best, nodes, is_allowed, attributes[at], nodes)._replace(
             thresholds=np.array(midpoints(below, above)),
             choices=points.count(is_allowed)[at, nodes] if self._is_corrected else None,
         )

@@ -36,7 +36,7 @@ class Alternatives:
         at = table.schema.names.index(candidate.attribute)
         self.attribute, self._column = table.schema.attributes[at], table.column(at)
         rows = Frontier.of(table.samples, Entries.at_root(*node.entries))
-        batch = Batch.of(rows, table, node.tree.growth, explains=False)
+        batch = Batch(rows, table, node.tree.growth, explains=False)
         tried = self._search(batch, candidate)
         is_possible, (impurities,) = tried.is_possible[0], tried.impurities[batch.impurities[0]]
         self.is_allowed = tried.allowed(self.least_side)[0, is_possible]
@@ -75,7 +75,7 @@ class TriedDivisions(Alternatives):
     def _search(self, batch: Batch, candidate: Candidate) -> CutPoints:
         codes, names = self._column[None, batch.frontier.rows].clip(MISSING), self.attribute.values
         assert names and candidate.division
-        (counts,) = count_values(batch, codes, np.array([len(names)]), np.array([True]))
+        (counts,) = count_values(batch, np.array([working.attribute]), codes, np.array([len(names)]), np.array([True]))
         self._codes, self._order = counts.values, np.arange(len(counts.values))
         self._names = np.array(names, dtype=object)[counts.values]
         is_second = np.isin(self._names.astype(str), candidate.division[1])
