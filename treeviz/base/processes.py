@@ -18,6 +18,8 @@ _WORTHWHILE_CELLS = 1_500_000
 # Each process holds a tree of its own, so a larger table gets fewer of them.
 _ROWS_IN_ALL_PROCESSES = 1_500_000
 _IDLE_SECONDS = 60
+# No product of matrices here is large, and starting its threads is a third of NumPy's import.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 Result = TypeVar("Result")
 
 
@@ -45,7 +47,9 @@ def shared(tasks: Sequence[Callable[[], Result]], rows: int, cells: int) -> list
 
     from loky import get_reusable_executor
 
-    pool = get_reusable_executor(count, timeout=_IDLE_SECONDS, initializer=_start_worker)
+    pool = get_reusable_executor(
+        count, timeout=_IDLE_SECONDS, initializer=_start_worker, env=_ONE_THREAD
+    )
     with ThreadPoolExecutor(count) as feeding, threads.on_one_core():
         try:
             with _ctrl_c_ignored():

@@ -1,4 +1,4 @@
-"""Array steps on segments: runs of neighbouring items, such as the rows of one node."""
+"""These array steps work on segments: runs of neighbouring items, such as the rows of one node."""
 
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -14,7 +14,7 @@ _LONG_ROW = 8192
 
 
 def ratio(top: Array, bottom: Array) -> Floats:
-    """A quotient where 0 / 0 is 0."""
+    """Divide, with 0 / 0 as 0."""
     with np.errstate(divide="ignore", invalid="ignore"):
         quotient: Floats = top / bottom
     np.copyto(quotient, 0, where=bottom <= 0)
@@ -22,7 +22,7 @@ def ratio(top: Array, bottom: Array) -> Floats:
 
 
 def starts_of(keys: Array) -> Ints:
-    """Where each run of equal keys begins."""
+    """Find where each run of equal keys begins."""
     begins = np.empty(len(keys), dtype=bool)
     begins[:1] = True
     np.not_equal(keys[1:], keys[:-1], out=begins[1:])
@@ -37,23 +37,23 @@ def lengths_of(starts: Ints, total: int) -> Ints:
 
 
 def owners(lengths: Ints) -> Ints:
-    """Each item's segment: lengths 2, 0, 1 give 0, 0, 2."""
+    """Give each item's segment: lengths 2, 0, 1 give 0, 0, 2."""
     return np.arange(len(lengths)).repeat(lengths)
 
 
 def ranges(starts: Ints | int, lengths: Ints) -> Ints:
-    """Several ranges end to end: starts 5, 9 and lengths 2, 1 give 5, 6, 9."""
+    """Put several ranges end to end: starts 5, 9 and lengths 2, 1 give 5, 6, 9."""
     return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
 
 
 def runs(sizes: Ints, limit: int) -> list[slice]:
-    """Neighbours that begin within one `limit`: sizes 2, 2, 2 with a limit of 4 give 0:2, 2:3."""
+    """Group neighbours that begin within one `limit`: sizes 2, 2, 2 and limit 4 give 0:2, 2:3."""
     bounds = starts_of((np.cumsum(sizes) - sizes) // limit).tolist()
     return [slice(start, stop) for start, stop in pairwise([*bounds, len(sizes)])]
 
 
 def stable_sort(keys: Ints) -> tuple[Ints, Ints]:
-    """Non-negative keys in order, and where each came from."""
+    """Sort non-negative keys, and say where each came from."""
     bits = len(keys).bit_length()
     all_bits = int(keys.max(initial=0)).bit_length() + bits
     if all_bits > 63:
@@ -71,13 +71,13 @@ def stable_sort(keys: Ints) -> tuple[Ints, Ints]:
 
 
 def groups_of(keys: Ints) -> list[Ints]:
-    """The positions of each non-negative key that occurs, in order of key."""
+    """List the positions of each non-negative key that occurs, in order of key."""
     keys, order = stable_sort(keys)
     return np.split(order, starts_of(keys))[1:]
 
 
 def tally(keys: Ints, weights: Floats | None = None) -> tuple[Ints, Array]:
-    """The keys that occur, in order, and the weight or count of each."""
+    """Give the keys that occur, in order, and the weight or count of each."""
     if weights is None:
         keys = np.sort(keys)
         starts = starts_of(keys)
@@ -90,7 +90,7 @@ def tally(keys: Ints, weights: Floats | None = None) -> tuple[Ints, Array]:
 
 
 def find(sorted_keys: Ints, wanted: Ints) -> Ints:
-    """Each wanted key's position, or -1."""
+    """Find each wanted key's position, or -1."""
     if not len(sorted_keys):
         return np.full(len(wanted), -1)
     positions = np.minimum(np.searchsorted(sorted_keys, wanted), len(sorted_keys) - 1)
@@ -98,7 +98,7 @@ def find(sorted_keys: Ints, wanted: Ints) -> Ints:
 
 
 def accumulated(wholes: Ints | Flags) -> Ints:
-    """Cumulative sums along the last axis."""
+    """Give cumulative sums along the last axis."""
     if wholes.ndim == 1 or wholes.shape[1] <= _LONG_ROW:
         return wholes.cumsum(axis=-1, dtype=np.int64)
     # NumPy lets other threads run only while it sums a single row.
@@ -109,7 +109,7 @@ def accumulated(wholes: Ints | Flags) -> Ints:
 
 
 def running_totals(values: Floats, starts: Ints, lengths: Ints) -> Floats:
-    """Cumulative sums along each row that begin again with every segment."""
+    """Give cumulative sums along each row that begin again with every segment."""
     ends = starts + lengths - 1
     totals = np.add.reduceat(values, starts, axis=1)
     # Each segment ends by taking itself back, so a heavy one costs the next no precision.

@@ -1,4 +1,4 @@
-"""From the options given to those that a tree grows with. An algorithm is a named set of them."""
+"""The options given become those that a tree grows with. An algorithm is a named set of them."""
 
 import math
 from collections.abc import Collection, Mapping
@@ -39,7 +39,7 @@ def _setting(options: LearnOptions, name: str) -> Any:
 
 
 def check_combination(options: LearnOptions) -> None:
-    """What can be refused before any table is read."""
+    """Refuse what can be refused before any table is read."""
     prune = _setting(options, "prune")
     needs_rows = prune in ("pre", "post")
     if options["imitate"] and options["model"] is None:
@@ -97,7 +97,7 @@ def growth_of(
 
 
 def _class_weights(given: object, table: Table) -> tuple[float, ...]:
-    """A weight for each class, or none where they would all be 1. One that is not named gets 1."""
+    """Give each class its weight, or give none if all are 1. One that is not named gets 1."""
     classes, samples = table.schema.classes, table.samples
     if given is None:
         return ()

@@ -1,4 +1,4 @@
-"""C4.5's rules for thresholds, as Weka's J48 applies them."""
+"""These are C4.5's rules for thresholds, as Weka's J48 applies them."""
 
 import numpy as np
 
@@ -13,17 +13,17 @@ _EQUAL_WITHIN = 1e-5
 
 
 def least_side(n_samples: Floats, class_count: int, min_leaf: float) -> Floats:
-    """How many samples each side of a threshold needs, given how many have a value."""
+    """Each side of a threshold needs this many samples, given how many have a value."""
     return np.maximum(np.minimum(0.1 * n_samples / class_count, _HEAVIEST_LEAST_SIDE), min_leaf)
 
 
 def penalty(thresholds_allowed: Ints, n_samples: Floats) -> Floats:
-    """The bits that it takes to say which threshold was chosen, per sample."""
+    """It takes this many bits per sample to say which threshold was chosen."""
     return np.log2(np.maximum(thresholds_allowed, 1)) / n_samples
 
 
 def equal_within(numbers: Floats) -> float:
-    """How near two of a column's values must be to count as one, or 0 if no two are."""
+    """Two of a column's values count as one if they are this near. It is 0 if no two are."""
     distinct = np.unique(numbers[~np.isnan(numbers)])
     # J48's fixed gap would leave a column of tiny numbers with no threshold at all.
     gap = min(_EQUAL_WITHIN, distinct[-1] / 1000 - distinct[0] / 1000) if len(distinct) else 0
@@ -34,10 +34,8 @@ def lower_thresholds(tree: Model, table: Table, rows: Entries, keeps_splits: boo
     """Move each threshold down to the largest value in its tree's rows that does not exceed it."""
     splits, origins = tree.splits, tree.stored.origin[tree.is_inner]
     is_found = np.isin(origins, (Origin.CHOSEN.code, Origin.FORCED.code)) & (not keeps_splits)
-    numeric, roots = (
-        np.flatnonzero(~np.isnan(splits.threshold) & is_found),
-        tree.roots[tree.is_inner],
-    )
+    numeric = np.flatnonzero(~np.isnan(splits.threshold) & is_found)
+    roots = tree.roots[tree.is_inner]
     for group in groups_of(roots[numeric] * len(table.schema.names) + splits.attribute[numeric]):
         at = numeric[group]
         own = slice(*np.searchsorted(rows.node, (roots[at[0]], roots[at[0]] + 1)))

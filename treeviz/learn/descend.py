@@ -1,6 +1,6 @@
-"""Passing the rows of one level down its splits, to make the next level."""
+"""The rows of one level pass down its splits, to make the next level."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +13,8 @@ from treeviz.tree.records import NONE
 from treeviz.tree.splits import Splits
 
 
-@dataclass(frozen=True, eq=False)
-class Children:
-    """A new frontier, and how each of its nodes hangs from the splits of the level above."""
+class Children(NamedTuple):
+    """The children are a new frontier, whose nodes hang from the splits of the level above."""
 
     frontier: Frontier
     parents: Ints
@@ -24,7 +23,7 @@ class Children:
     sources: Ints
     """A child's source is its index in the given model, or NONE."""
     stopped: Entries
-    """The entries that stay at a split, because no branch has their value."""
+    """These entries stay at a split, because no branch has their value."""
 
     @classmethod
     def roots(cls, frontier: Frontier, sources: Ints) -> "Children":
@@ -37,10 +36,8 @@ def descend(
     table: Table, frontier: Frontier, splits: Splits, given: Given, sources: Ints
 ) -> Children:
     """Split every node. A branch becomes a child if a known value leads to it, or it is given."""
-    branches, width = (
-        splits.branches(table, frontier.rows, frontier.nodes),
-        table.schema.most_branches,
-    )
+    branches = splits.branches(table, frontier.rows, frontier.nodes)
+    width = table.schema.most_branches
     unknown = np.flatnonzero(branches < 0)
     order, keys, lengths = _by_branch(frontier, branches, unknown, width)
     weights = frontier.weights.take(order)
@@ -77,7 +74,7 @@ def descend(
 def _by_branch(
     frontier: Frontier, branches: Ints, unknown: Ints, width: int
 ) -> tuple[Ints, Ints, Ints]:
-    """The entries that take a branch, by child; and each child's key and number of entries."""
+    """Sort the entries that take a branch by child, and give each child's key and length."""
     keys = frontier.nodes * width
     keys += branches
     keys[unknown] = len(frontier) * width
@@ -93,7 +90,7 @@ def _at_keys(all_keys: Ints, keys: Ints, values: np.ndarray, blank: int) -> np.n
 
 
 def _shares(weights: Floats, parents: Ints) -> Floats:
-    """Each child's share of its siblings' weight. Where they have none, they share equally."""
+    """Give each child's share of its siblings' weight. Where they have none, it is equal."""
     weights = np.where(np.bincount(parents, weights)[parents] > 0, weights, 1)
     return ratio(weights, np.bincount(parents, weights)[parents])
 

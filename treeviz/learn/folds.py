@@ -1,4 +1,4 @@
-"""Dealing samples into folds for cross-validation, the same on every machine."""
+"""Samples are dealt into folds for cross-validation, alike on every machine."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -19,11 +19,11 @@ LARGEST_DRAW = 100_000_000
 # Folds grow side by side while they hold no more entries than this.
 _ENTRIES_AT_ONCE = 200_000
 HeldOut = tuple[int, ...]
-"""The folds that one tree is grown without."""
+"""One tree is grown without these folds."""
 
 
 def whole_counts(samples: Samples, weights: Floats) -> Ints:
-    """How many samples of each row take part, given the weight of it that does."""
+    """Count the samples of each row that take part, given the weight of it that does."""
     counts = np.rint(samples.counts_of(slice(None), weights))
     return (counts if counts.max() <= _LARGEST_COUNT else counts > 0).astype(np.int64)
 
@@ -63,14 +63,14 @@ class Folds:
         return self.held_out[slice(*np.searchsorted(self.held_out.node, (fold, fold + 1)))]
 
     def without(self, held: HeldOut) -> Floats:
-        """The weight that each row has left."""
+        """Give the weight that each row has left."""
         weights = self.weights.copy()
         for rows in map(self.test_rows, held):
             weights[rows.row] -= rows.weight
         return np.where(weights > 1e-12 * self.weights, weights, 0)
 
     def training_rows(self, batch: list[HeldOut]) -> Entries:
-        """A root for each set of folds, with the rows that are left without them."""
+        """Make a root for each set of folds, with the rows that are left without them."""
         weights = np.array([self.without(held) for held in batch])
         roots, rows = np.nonzero(weights)
         return Entries(rows, roots, weights[roots, rows])

@@ -1,6 +1,6 @@
-"""What is decided before the learner starts: nothing, a first attribute, some splits, or all."""
+"""Before the learner starts, it may be given a first attribute, some splits, or all of them."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,9 +14,8 @@ from treeviz.tree.splits import Splits
 from treeviz.tree.statistics import Statistics
 
 
-@dataclass(frozen=True, eq=False)
-class Given:
-    """A model to follow. The learner decides whatever it leaves open.
+class Given(NamedTuple):
+    """The learner follows this model, and decides whatever it leaves open.
 
     The arrays have an item for each of the model's nodes, and a last one, at index NONE, for any
     branch that the model lacks.
@@ -24,7 +23,7 @@ class Given:
 
     model: Model
     splits_as: Ints
-    """The node whose split and children each one has, or NONE."""
+    """Each node has the split and children of this one, or of NONE."""
     nodes: Nodes
     """A node with neither a split nor a reason is open, and its `split` is a forced attribute."""
 
@@ -37,7 +36,7 @@ class Given:
 
     @classmethod
     def by_options(cls, schema: Schema, growth: Growth) -> "Given":
-        """One open node, with the attribute that --root forces."""
+        """Give one open node, with the attribute that --root forces."""
         root = Nodes.of(np.array([NONE]))
         given = cls.of(Model(schema, growth, root, Splits.none(), Statistics.blank(1)), None)
         if growth.root is not None:
@@ -46,7 +45,7 @@ class Given:
 
     @classmethod
     def splits_of(cls, grown: Model) -> "Given":
-        """A grown tree's splits, to be given other rows, as a raised subtree is."""
+        """Give a grown tree's splits for other rows to take, as a raised subtree's are."""
         nodes = grown.stored
         reasons = np.where(nodes.reason == Reason.PURE.code, Reason.RAISED.code, nodes.reason)
         known = {"branch": nodes.branch, "split": nodes.split, "origin": nodes.origin}
@@ -68,7 +67,7 @@ class Given:
         return self.model.splits[self.model.split_rows[self.splits_as[sources]]]
 
     def children(self, sources: Ints) -> tuple[Ints, Ints]:
-        """The model's nodes below these, and which of these each one is below."""
+        """List the model's nodes below these, and which of these each one is below."""
         followed, first_child = self.splits_as[sources], self.model.first_child
         counts = np.where(followed == NONE, 0, first_child[followed + 1] - first_child[followed])
         return ranges(first_child[followed], counts), owners(counts)

@@ -1,4 +1,4 @@
-"""The one loop that makes every tree, a whole level at a time.
+"""One loop makes every tree, a whole level at a time.
 
 At each node the split is either given or chosen. ID3, C4.5 and CART differ only in their options.
 """
@@ -145,7 +145,7 @@ def _why_none_wins(obstacles: Ints) -> Ints:
 
 
 def _still_available(table: Table, available: Flags, splits: Splits, children: Children) -> Flags:
-    """Each child's candidates: its parent's, less a category that has only one value left."""
+    """A child has its parent's candidates, less a category that has only one value left."""
     parents = children.parents
     available = available[parents]
     is_open = splits.stays_available(table.schema, parents, children.branches)

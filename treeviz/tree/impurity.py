@@ -5,7 +5,7 @@ branches simply add up, and each needs only the set's weight and a sum of one te
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,8 +37,7 @@ def weighted_variance(weight: Array, terms: Array) -> Floats:
     return terms / -np.maximum(weight, _TINY)
 
 
-@dataclass(frozen=True)
-class Impurity:
+class Impurity(NamedTuple):
     name: str
     term: Callable[[Array], Array]
     """The terms are summed. Each is a function of a class's weight, or of the one sum Σ w y."""

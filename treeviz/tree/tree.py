@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isnan
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
@@ -232,8 +232,7 @@ class Tree(Model):
         return entries.row[span], entries.weight[span]
 
 
-@dataclass(frozen=True, eq=False)
-class Pruning:
+class Pruning(NamedTuple):
     """This holds the grown tree, to which a node's `source` leads back, and what pruning did."""
 
     grown: Tree

@@ -1,4 +1,4 @@
-"""Choosing alpha: the errors of every tree on a cost path, from one pass of the rows."""
+"""One pass of some rows gives the error of every tree on a cost path."""
 
 from typing import NamedTuple
 
@@ -30,16 +30,16 @@ _MOST_PASSES = 64
 
 
 def typical_alphas(path: CostPath) -> Floats:
-    """One within each tree's range: the geometric mean of its ends, as in CART."""
+    """Pick an alpha in each tree's range: the geometric mean of its ends, as in CART."""
     roots = np.sqrt(path.alpha)
     return np.append(roots[:-1] * roots[1:], np.finfo(float).max)
 
 
 class LossCurve(NamedTuple):
-    """The weighted sums of some rows' loss and of its square, as alpha rises and cuts a tree."""
+    """Some rows' loss and its square have these weighted sums, as a rising alpha cuts a tree."""
 
     alphas: Floats
-    """Where each step begins."""
+    """Each step begins here."""
     sums: Floats
 
     def at(self, alphas: Floats) -> Floats:
@@ -47,7 +47,7 @@ class LossCurve(NamedTuple):
 
 
 def loss_curves(models: Model, table: Table, tests: list[tuple[int, Entries]]) -> list[LossCurve]:
-    """A curve for each test, which is a root of the models and the rows to pass down it."""
+    """Give a curve for each test, which is a root of the models and the rows to pass down it."""
     # A node answers from the first alpha that makes it a leaf, until one does that to its parent.
     own_alphas = WeakestLinks(models).alphas * (1 - TOLERANCE)
     steps, firsts = [], np.empty(len(own_alphas), dtype=np.int64)

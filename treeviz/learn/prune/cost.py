@@ -9,23 +9,23 @@ from treeviz.base.segments import Floats, Ints
 from treeviz.learn.prune.cut import may_be_cut
 from treeviz.tree.model import Model, Reason
 from treeviz.tree.pruning import CostPath, Cuts, Verdicts
-from treeviz.tree.records import NONE, Records
+from treeviz.tree.records import Records
 from treeviz.tree.ties import TOLERANCE
 
 
 @dataclass(frozen=True, eq=False)
 class _Links(Records):
-    """Sets of splits that are cut together, each with the ancestor that it now hangs from."""
+    """A link is a set of splits that are cut together, and hangs from an ancestor `node`."""
 
     node: Ints
     removed: Floats
-    """The impurity that they remove."""
+    """They remove this much impurity."""
     added: Floats
-    """The leaves that they add."""
+    """They add this many leaves."""
 
 
 class WeakestLinks:
-    """The alpha at which each split is no longer worth its leaves."""
+    """This finds the alpha at which each split is no longer worth its leaves."""
 
     def __init__(self, tree: Model) -> None:
         self._tree = tree
@@ -63,7 +63,7 @@ class WeakestLinks:
 
     @cached_property
     def alphas(self) -> Floats:
-        """The alpha from which each node is a leaf, or gone. It is infinite at a given split."""
+        """From this alpha each node is a leaf, or gone. It is infinite at a given split."""
         tree = self._tree
         alphas = self._removed / np.maximum(self._added, 1)
         alphas[tree.is_inner & ~may_be_cut(tree)] = np.inf
@@ -72,12 +72,10 @@ class WeakestLinks:
         return alphas
 
     def cuts(self, alpha: Floats) -> Cuts:
-        """Each split that a rising alpha cuts before the one above it, given each node's limit."""
+        """List the splits that a rising alpha cuts before those above. Each has its own limit."""
         tree, alphas, parents = self._tree, self.alphas, self._tree.stored.parent
         is_cut, above = alphas * (1 - TOLERANCE) <= alpha, np.append(alphas, np.inf)[parents]
-        is_first = (alphas < above * (1 - TOLERANCE)) | (
-            is_cut & ((parents == NONE) | ~is_cut[parents])
-        )
+        is_first = (alphas < above * (1 - TOLERANCE)) | is_cut & ~np.append(is_cut, False)[parents]
         nodes = np.flatnonzero(may_be_cut(tree) & is_first)
         nodes = nodes[np.lexsort((-tree.depths[nodes], alphas[nodes]))]
         return replace(Cuts.of(nodes, Reason.COST_PRUNED), is_made=is_cut[nodes])
@@ -92,7 +90,7 @@ class WeakestLinks:
         )
 
     def path(self, root: int = 0) -> CostPath:
-        """The cost path of one tree, not yet cross-validated."""
+        """Give the cost path of one tree, not yet cross-validated."""
         inner = np.flatnonzero(self._tree.is_inner & (self._tree.roots == root))
         inner = inner[np.argsort(self.alphas[inner], kind="stable")]
         alphas = np.append(0, self.alphas[inner])

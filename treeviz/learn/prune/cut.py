@@ -1,4 +1,4 @@
-"""Making leaves of some splits."""
+"""A cut makes a leaf of a split."""
 
 from dataclasses import replace
 from typing import TypeVar

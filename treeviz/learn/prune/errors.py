@@ -1,4 +1,4 @@
-"""C4.5's pruning, by a pessimistic estimate of each leaf's errors. It needs no other rows."""
+"""C4.5 prunes by a pessimistic estimate of each leaf's errors. It needs no other rows."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -30,7 +30,7 @@ def quantile(confidence: float) -> float:
 
 
 def estimated_errors(weights: Floats, errors: Floats, confidence: float) -> Floats:
-    """The upper confidence limit of the errors of leaves that made `errors` in training."""
+    """Give the upper confidence limit of the errors of leaves that made `errors` in training."""
     z = quantile(confidence)
     at_least_one = np.maximum(errors, 1)
     rate = np.minimum((at_least_one + 0.5) / weights, 1)
@@ -42,7 +42,7 @@ def estimated_errors(weights: Floats, errors: Floats, confidence: float) -> Floa
 
 
 def sizes_and_errors(scored: Statistics, unit: float) -> tuple[Floats, Floats]:
-    """Each node's samples and its errors as a leaf, where the average sample weighs `unit`."""
+    """Count each node's samples and its errors as a leaf, if the mean sample weighs `unit`."""
     return scored.weight / unit, (scored.weight - scored.majority_weight) / unit
 
 
@@ -166,7 +166,7 @@ class ErrorPruning:
 
 
 def _heaviest(children: _Level) -> Ints:
-    """Each parent's heaviest child, or the last of those that tie."""
+    """Find each parent's heaviest child, or the last of those that tie."""
     weights, parents = children.weights, children.parents
     most = np.maximum.reduceat(weights, starts_of(parents))
     leading = np.flatnonzero(weights >= most[parents] - C45_TOLERANCE)

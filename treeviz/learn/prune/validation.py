@@ -1,16 +1,16 @@
-"""Pruning against validation rows, as in Zhou's Machine Learning, section 4.3.
+"""These prunings go by validation rows, as in Zhou's Machine Learning, section 4.3.
 
 Whether a split helps depends only on the rows that reach it. So pre-pruning gives the same tree
 whether it stops the growth or, as here, cuts the grown tree from the top.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from treeviz.base.segments import Floats
 from treeviz.learn.prune.cut import may_be_cut
-from treeviz.learn.targets import Classes, Numbers, target_of
+from treeviz.learn.targets import target_of
 from treeviz.table.table import Table
 from treeviz.tree.model import Model, Reason
 from treeviz.tree.predict import route
@@ -18,27 +18,19 @@ from treeviz.tree.pruning import Cuts, Verdicts
 from treeviz.tree.ties import TOLERANCE
 
 
-@dataclass(frozen=True)
 class _Losses:
-    """Per node: its part of the mean loss over the validation rows, by its own answer."""
+    """Each node's own answer adds this to the mean loss, for the rows that arrive or stop there."""
 
-    arriving: Floats
-    stopping: Floats
-    target: Classes | Numbers
-    tolerance: float
-
-    @classmethod
-    def of(cls, tree: Model, validation: Table) -> "_Losses":
-        target, weights = target_of(validation.samples), validation.samples.weights
-        weights = weights * validation.samples.class_factors(tree.growth.class_weight)
+    def __init__(self, tree: Model, validation: Table) -> None:
+        self.target, samples = target_of(validation.samples), validation.samples
+        self.tolerance = TOLERANCE * self.target.typical_loss(tree)
+        weights = samples.weights * samples.class_factors(tree.growth.class_weight)
         shares = weights / weights.sum()
-        arriving, stopping = np.zeros((2, len(tree.stored)))
-        for arrivals in route(tree, validation):
-            entries = arrivals.entries
-            losses = entries.weight * shares[entries.row] * target.own_losses(tree, entries)
-            np.add.at(arriving, entries.node, losses)
-            np.add.at(stopping, entries.node, losses * arrivals.stops)
-        return cls(arriving, stopping, target, TOLERANCE * target.typical_loss(tree))
+        self.arriving, self.stopping = np.zeros((2, len(tree.stored)))
+        for entries, stops, _ in route(tree, validation):
+            losses = entries.weight * shares[entries.row] * self.target.own_losses(tree, entries)
+            np.add.at(self.arriving, entries.node, losses)
+            np.add.at(self.stopping, entries.node, losses * stops)
 
     def verdicts(self, as_leaf: Floats, as_split: Floats) -> Verdicts:
         quality = self.target.quality
@@ -48,7 +40,7 @@ class _Losses:
 
 def pre_prune(tree: Model, validation: Table) -> tuple[Cuts, Verdicts]:
     """From the top, keep a split only if it does better than a leaf."""
-    losses, parents = _Losses.of(tree, validation), tree.stored.parent
+    losses, parents = _Losses(tree, validation), tree.stored.parent
     after = losses.stopping + np.bincount(parents[1:], losses.arriving[1:], len(parents))
     saved = losses.arriving - after
     is_cut = may_be_cut(tree) & (saved <= losses.tolerance)
@@ -62,7 +54,7 @@ def pre_prune(tree: Model, validation: Table) -> tuple[Cuts, Verdicts]:
 
 def post_prune(tree: Model, validation: Table) -> tuple[Cuts, Verdicts]:
     """From the bottom, a split becomes a leaf if that does better."""
-    losses, is_tried = _Losses.of(tree, validation), may_be_cut(tree)
+    losses, is_tried = _Losses(tree, validation), may_be_cut(tree)
     below = losses.stopping.copy()
     loss = below.sum()
     as_leaf, as_split = np.full((2, len(tree.stored)), np.nan)
@@ -79,6 +71,5 @@ def post_prune(tree: Model, validation: Table) -> tuple[Cuts, Verdicts]:
         below[inner] -= taken
         if level.start:
             np.add.at(below, tree.stored.parent[level], below[level].copy())
-    return Cuts.of(np.concatenate(cut_nodes), Reason.POST_PRUNED), losses.verdicts(
-        as_leaf, as_split
-    )
+    cuts = Cuts.of(np.concatenate(cut_nodes), Reason.POST_PRUNED)
+    return cuts, losses.verdicts(as_leaf, as_split)

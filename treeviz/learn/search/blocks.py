@@ -1,4 +1,4 @@
-"""Cutting the scoring of a level into blocks, for the processor's cache and its cores."""
+"""The scoring of a level is cut into blocks, for the processor's cache and its cores."""
 
 from functools import cache
 from itertools import pairwise
@@ -54,14 +54,12 @@ def blocks(cells: Ints, first: int = 0) -> list[slice]:
 
 
 def is_worth_a_block(cells: int) -> bool:
-    """Whether so many cells repay the fixed cost of handling them apart from the others."""
+    """Say whether so many cells repay the fixed cost of handling them apart from the others."""
     return cells > _WORTH_A_BLOCK
 
 
 def jobs(frontier: Frontier, width: int) -> list[tuple[slice, slice]]:
-    """Pieces of work for the threads: runs of nodes, each with some or all of the attributes."""
-    if not len(frontier):
-        return []
+    """A job for a thread is a run of nodes, with some or all of the attributes."""
     if len(frontier.rows) * width <= BLOCK:
         return [(slice(0, len(frontier)), slice(None))]
     large = np.flatnonzero(frontier.lengths > BLOCK)

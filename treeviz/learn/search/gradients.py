@@ -55,4 +55,6 @@ class GradientBatch(Batch):
             is_heavy, loss.weighted(hessians, loss.term(gradients)).sum(axis=1), np.inf
         )
         fits = is_heavy & reaches(counts.min(axis=1), self._min_leaf)
-        return np.where(fits[0] == fits[1], losses[0] <= losses[1], fits[0]), is_heavy.any(axis=0)
+        return np.where(fits[0] == fits[1], losses[0] <= losses[1], fits[0]), is_heavy[
+            0
+        ] | is_heavy[1]

@@ -1,4 +1,4 @@
-"""Two faster ways to the impurity at every cut point of a sweep. They change no result."""
+"""These are two faster ways to a sweep's impurities. They change no result."""
 
 from functools import cached_property
 
@@ -27,7 +27,7 @@ class Unweighted:
         return Sides.of(batch.fixed_weights[None, :], self._frontier.lengths, batch.entry_units)
 
     def impurities(self, entries: Ints) -> dict[Impurity, Floats] | None:
-        """For attributes x entries in order of value, or None where there is no short cut."""
+        """Take attributes x entries in order of value. Give None where there is no short cut."""
         batch = self._batch
         if batch.deviations is not None:
             return {VARIANCE: self._variance_impurities(entries)}
@@ -57,7 +57,7 @@ class Unweighted:
 
     @cached_property
     def _term_tables(self) -> list[Floats]:
-        """For each class: how far its terms have changed once 0, 1, 2... of its entries have
+        """A class's table says how far its terms have changed once 0, 1, 2... of its entries have
         crossed, through node after node. The change is back at 0 after each node."""
         frontier = self._frontier
         lengths = frontier.group_lengths
@@ -75,7 +75,7 @@ class Unweighted:
 
     @cached_property
     def _cancelling_deviations(self) -> Ints:
-        """Shifted to sum to exactly 0 at each node, so one running total serves all the nodes."""
+        """They are shifted to sum to exactly 0 at each node, so one running total serves all."""
         frontier, deviations = self._frontier, self._batch.fixed_deviations
         shifts, remainders = np.divmod(
             np.add.reduceat(deviations, frontier.starts), frontier.lengths
@@ -91,7 +91,7 @@ class Unweighted:
 
 
 class _Groups:
-    """The sides of each entry's own class, with the entries in order of class."""
+    """These are the sides of each entry's own class, with the entries in order of class."""
 
     def __init__(self, fixed: Ints, lengths: Ints, units: Floats) -> None:
         self._fixed, self._lengths, self._units = fixed, lengths, units
@@ -99,7 +99,7 @@ class _Groups:
 
     @cached_property
     def entropy_steps(self) -> Ints:
-        """How each entry, in crossing, changes its class's terms on both sides together."""
+        """Each entry, in crossing, changes its class's terms on both sides by this much."""
         terms = (self._sides.terms / (self._units * _TERM_SCALE)).astype(np.int64)
         steps, ends = np.empty_like(terms), np.cumsum(self._lengths) - 1
         np.subtract(terms[:, 1:], terms[:, :-1], out=steps[:, 1:])
@@ -115,7 +115,7 @@ class _Groups:
 
 
 class ManyClasses:
-    """A sweep whose time does not depend on the number of classes.
+    """This sweep's time does not depend on the number of classes.
 
     An entry that crosses the threshold changes only its own class's terms, so one running total of
     such steps scores every threshold.
@@ -134,7 +134,7 @@ class ManyClasses:
     def impurities(
         self, entries: Ints, weights: Ints | None, sides: Sides
     ) -> dict[Impurity, Floats]:
-        """For attributes x entries in order of value, with their weights in units unless all 1."""
+        """Take attributes x entries in order of value, and their fixed weights unless all 1."""
         by_class = np.argsort(self._frontier.classes.take(entries), axis=1, kind="stable")
         by_class[1:] += np.arange(1, len(entries))[:, None] * entries.shape[1]
         if weights is None:

@@ -1,4 +1,4 @@
-"""Sorting: a threshold sweeps through each node's entries, in order of value."""
+"""A threshold sweeps through each node's entries, in order of value."""
 
 from functools import cached_property
 
@@ -26,7 +26,7 @@ class Sweep:
         self._rank_bits = row_count.bit_length()
 
     def cut_points(self, ranks: Ints) -> tuple[CutPoints, Ints]:
-        """For attributes x entries. Also gives each node's entries by value, the missing first."""
+        """Take attributes x entries. Give too each node's entries by value, the missing first."""
         batch, frontier = self.batch, self._frontier
         entries, is_possible, is_known = self._in_order_of_value(ranks)
 
@@ -53,7 +53,7 @@ class Sweep:
         return CutPoints(frontier.lengths, is_possible, impurities, weights, samples), entries
 
     def _in_order_of_value(self, ranks: Ints) -> tuple[Ints, Flags, Flags | None]:
-        """The entries, whether a threshold fits after each, and which have a value, unless all."""
+        """Sort the entries. Flag those that a threshold may follow, and any that are known."""
         frontier = self._frontier
         keys = np.left_shift(ranks, self._entry_bits, dtype=np.int64)
         keys += self._node_and_entry
@@ -77,14 +77,14 @@ class Sweep:
 
     @cached_property
     def _node_and_entry(self) -> Ints:
-        """A sort key with a gap for the rank, which is shifted by one to put missing first."""
+        """This sort key has a gap for the rank, which is shifted by one to put missing first."""
         frontier, bits = self._frontier, self._entry_bits
         indices = np.arange(1 << bits, (1 << bits) + len(frontier.rows))
         return (frontier.nodes << (bits + self._rank_bits)) + indices
 
     @cached_property
     def _amounts(self) -> Ints:
-        """What each entry adds to the sum of the targets, or to the first of two classes."""
+        """Each entry adds this to the sum of the targets, or to the first of two classes."""
         if self.batch.deviations is not None:
             return self.batch.fixed_deviations
         return self.batch.fixed_weights * (self.batch.local_classes == 0)
