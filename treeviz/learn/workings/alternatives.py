@@ -75,7 +75,8 @@ class TriedDivisions(Alternatives):
     def _search(self, batch: Batch, candidate: Candidate) -> CutPoints:
         codes, names = self._column[None, batch.frontier.rows].clip(MISSING), self.attribute.values
         assert names and candidate.division
-        (counts,) = count_values(batch, np.array([working.attribute]), codes, np.array([len(names)]), np.array([True]))
+        sizes = np.array([len(names)]), np.array([True])
+        (counts,) = count_values(batch, np.array([0]), codes, *sizes)
         self._codes, self._order = counts.values, np.arange(len(counts.values))
         self._names = np.array(names, dtype=object)[counts.values]
         is_second = np.isin(self._names.astype(str), candidate.division[1])
