@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import treeviz
@@ -167,3 +168,20 @@ def test_a_tied_threshold_is_wrong_if_it_leaves_a_branch_too_small(tmp_path):
     assert treeviz.grade(table, answer, **options).is_right
     marks = treeviz.grade(table, answer, min_leaf=2, **options)
     assert [mistake.kind for mistake in marks.mistakes] == ["threshold"]
+
+
+@pytest.mark.parametrize("options", [{}, {"min_gain": 0.3}, {"criterion": "gain-ratio"}], ids=str)
+def test_a_division_that_beats_the_approximate_search_is_right(options):
+    # Every value has the same share of the majority, so that order hides the best division.
+    values = list("abcdefghijklmn")
+    rows = [(value, y) for at, value in enumerate(values) for y in "MMM" + "AB"[at % 2] * 2]
+    table = pd.DataFrame(rows, columns=["v", "y"])
+    options = options | {"splits": "binary", "max_depth": 1}
+    evens, odds = (", ".join(values[start::2]) for start in (0, 1))
+    file = answer(f"v in {{{evens}}}: M\nv in {{{odds}}}: M")
+    assert treeviz.build(table, model=file, **options).root.gains["v"] == pytest.approx(0.4)
+    assert treeviz.build(table, **options).root.gains["v"] < 0.1
+    assert treeviz.grade(table, file, **options).is_right
+
+    table["v"] = pd.Categorical(table.v, values, ordered=True)
+    assert not treeviz.grade(table, file, **options).is_right

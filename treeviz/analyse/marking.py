@@ -24,6 +24,7 @@ from treeviz.tree.entries import Entries, Frontier
 from treeviz.tree.growth import Growth
 from treeviz.tree.model import Origin, Reason
 from treeviz.tree.records import NONE
+from treeviz.tree.scores import Scores
 from treeviz.tree.text.reader import WrittenTree
 from treeviz.tree.tree import Node, Tree
 
@@ -66,23 +67,12 @@ class Finding(NamedTuple):
     """This is true where the options ask for the better split, whatever its score."""
 
 
-def is_pruned(growth: Growth) -> bool:
-    """Tell whether pruning decides where the tree stops, which no node shows by itself."""
-    return growth.prune not in (None, "balanced")
-
-
-def answering_node(leaf: Node) -> Node:
-    """A leaf answers from its own samples, or without any from its parent's."""
-    return leaf.parent if leaf.is_empty and leaf.parent else leaf
-
-
 class Marker:
     """A marker judges written trees against one table, under one set of options."""
 
     def __init__(self, table: Table, growth: Growth, root: Node | None = None) -> None:
         """`root` has the first split, where the options force one."""
-        self._table, self.growth, self._scorer = table, growth, Scorer(table, growth)
-        self._root = root
+        self.growth, self._root, self._scorer = growth, root, Scorer(table, growth)
 
     def tree_of(self, written: WrittenTree) -> Tree:
         """Pass the table down a written tree. A branch that it leaves out is not grown."""
@@ -100,71 +90,53 @@ class Marker:
                 sources = written.children(np.full(len(branches), source), branches)
                 waiting += reversed(list(zip(node.children, sources.tolist(), strict=False)))
             elif source != NONE and has_answer[source]:
-                yield from self._at_leaf(node, written.last_digits.item(source))
+                choice, last_digit = (
+                    self._choice(node, tree.best_scores),
+                    written.last_digits.item(source),
+                )
+                if judges_stopping(self.growth) and isinstance(choice, Candidate):
+                    yield Finding(node, "early", choice)
+                if not _has_right_answer(node, last_digit):
+                    yield Finding(node, "answer", last_digit=last_digit)
             elif not node.is_empty:
                 yield Finding(node, "missing")
 
-    def _at_leaf(self, node: Node, last_digit: float) -> Iterator[Finding]:
-        if not is_pruned(self.growth) and isinstance(choice := self._choice(node), Candidate):
-            yield Finding(node, "early", choice)
-        if not _has_right_answer(node, last_digit):
-            yield Finding(node, "answer", last_digit=last_digit)
-
     def _at_split(self, node: Node) -> Iterator[Finding]:
-        choice = self._choice(node)
+        scores = node.tree.scores if _beats_the_search(node) else node.tree.best_scores
+        choice = self._choice(node, scores)
         if isinstance(choice, Reason):
-            if not is_pruned(self.growth):
+            if judges_stopping(self.growth):
                 yield Finding(node, "late", choice)
             return
-        best = {each.attribute: each for each in node.candidates_in(node.tree.best_scores)}
-        own = best.get(node.split or "")
+        best = next((each for each in node.candidates_in(scores) if node.splits_by(each)), None)
+        is_best = best and abs(lead(node, best)) <= node.tree.tolerances[node.index]
+        is_best = is_best and not broken_rule(node)
         if self._root and not node.depth:
             # Only where the attribute alone is forced may another threshold tie.
-            may_tie = self._root.is_forced and node.split == choice.attribute
-            is_right = _partition(node) == _partition(self._root) or (
-                may_tie and self._is_as_good(node, choice)
-            )
-            if not is_right:
-                yield Finding(
-                    node,
-                    "threshold" if node.split == choice.attribute else "split",
-                    choice,
-                    is_forced=True,
-                )
-        elif own and own.eligible and not node.is_outscored and self._is_as_good(node, own):
-            return
-        elif not self._is_raised(node):
-            is_leader = own and (own.tied or own == choice)
-            yield Finding(node, "threshold", own) if is_leader else Finding(node, "split", choice)
+            is_named = node.split == choice.attribute
+            may_tie = is_named and self._root.is_forced
+            if not (may_tie and is_best) and _partition(node) != _partition(self._root):
+                yield Finding(node, "threshold" if is_named else "split", choice, is_forced=True)
+        elif not (
+            best and best.eligible and is_best and not node.is_outscored
+        ) and not self._is_raised(node):
+            is_leader = best and (best.tied or best == choice)
+            yield Finding(node, "threshold", best) if is_leader else Finding(node, "split", choice)
 
-    def _choice(self, node: Node) -> Candidate | Reason:
+    def _choice(self, node: Node, scores: Scores) -> Candidate | Reason:
         """Ask the learner how it would split this node, or why it would not."""
-        tree = node.tree
+        tree, at = node.tree, [node.index]
         if self._root and self._root.split and not node.depth:
-            return next(filter(self._root.splits_by, self._root.candidates))
+            return own_split(self._root)
         if node.is_empty or not tree.observed.is_mixed[node.index]:
             return Reason.EMPTY if node.is_empty else Reason.PURE
-        scores = tree.best_scores[tree.score_rows[[node.index]]]
+        scores, forced = scores[tree.score_rows[at]], np.array([NONE])
+        frontier = Frontier.of(tree.samples, Entries.at_root(*node.entries))
+        alone = replace(scores, node=np.array([0]))
         winners, reasons = choose(
-            self._scorer,
-            replace(scores, node=np.array([0])),
-            Frontier.of(tree.samples, Entries.at_root(*node.entries)),
-            tree.observed[[node.index]],
-            np.array([NONE]),
-            node.depth,
+            self._scorer, alone, frontier, tree.observed[at], forced, node.depth
         )
         return Reason.of(reasons.item()) or tree.ranking(scores).candidate(0, winners.item())
-
-    def _is_as_good(self, node: Node, best: Candidate) -> bool:
-        """Tell whether a node's split ties with its attribute's best, and the rules allow it."""
-        tree, own = node.tree, next(filter(node.splits_by, node.candidates))
-        gap = own.score - best.score if tree.criterion.lowest_wins else own.gain - best.gain
-        sizes = np.array([child.n_samples for child in node.children if not child.is_empty])
-        return (
-            abs(gap) <= tree.tolerances[node.index]
-            and len(sizes) == branches_wanted(node)
-            and ties.reaches(sizes, self.growth.min_leaf).sum() >= 2
-        )
 
     def _is_raised(self, node: Node) -> bool:
         return self.growth.prune == "errors" and _partition(node) in self._raised_splits
@@ -172,24 +144,57 @@ class Marker:
     @cached_property
     def _raised_splits(self) -> set[object]:
         """C4.5 raises splits to nodes where they do not win, and its own tree is no mistake."""
-        nodes = learn(self._table, self.growth).nodes
+        nodes = learn(self._scorer.table, self.growth).nodes
         return {_partition(node) for node in nodes if node.split and node.origin == Origin.RAISED}
 
 
-def branches_wanted(node: Node) -> int:
-    """Count the branches with samples that the learner would give a node's attribute."""
-    tree = node.tree
-    assert tree.table is not None and node.split is not None
-    attribute = tree.schema.names.index(node.split)
-    if tree.growth.splits == "binary" or tree.schema.is_numeric[attribute]:
-        return 2
-    codes = tree.table.column(attribute)[node.entries[0]]
-    return len(np.unique(codes[codes >= 0]))
+def judges_stopping(growth: Growth) -> bool:
+    """Where pruning decides where the tree stops, no node shows that by itself."""
+    return growth.prune in (None, "balanced")
+
+
+def own_split(node: Node) -> Candidate:
+    return next(filter(node.splits_by, node.candidates))
+
+
+def lead(node: Node, other: Candidate) -> float:
+    """Tell by how much a candidate is better than a node's own split."""
+    own = own_split(node)
+    if node.tree.criterion.lowest_wins:
+        return own.score - other.score
+    # Among one attribute's splits, the gain ratio leaves the choice to the gain.
+    return other.gain - own.gain if other.attribute == own.attribute else other.score - own.score
+
+
+def broken_rule(node: Node) -> Literal["undivided", "branches", "min-leaf"] | None:
+    """Name the rule that a node's branches break, whatever their score."""
+    tree, at = node.tree, node.tree.stored.split.item(node.index)
+    sizes = np.array([child.n_samples for child in node.children if not child.is_empty])
+    wanted = 2
+    if tree.table and tree.growth.splits == "multiway" and not tree.schema.is_numeric[at]:
+        wanted = np.count_nonzero(np.unique(tree.table.column(at)[node.entries[0]]) >= 0)
+    if len(sizes) < 2 or len(sizes) != wanted:
+        return "undivided" if len(sizes) < 2 else "branches"
+    return "min-leaf" if ties.reaches(sizes, tree.growth.min_leaf).sum() < 2 else None
+
+
+def _beats_the_search(node: Node) -> bool:
+    """With many classes and values the learner tries few divisions, and can miss the best."""
+    tree, at = node.tree, node.tree.stored.split[node.index]
+    best = next(filter(node.splits_by, node.candidates_in(tree.best_scores)), None)
+    if not (best and best.division) or tree.schema.is_ordered[at] or len(node.stopped[0]):
+        return False
+    return lead(node, best) < 0 and not broken_rule(node)
 
 
 def _partition(node: Node) -> object:
     parts = (tuple(child.entries[0].tolist()) for child in node.children if not child.is_empty)
     return node.split, frozenset(parts)
+
+
+def answering_node(leaf: Node) -> Node:
+    """A leaf answers from its own samples, or without any from its parent's."""
+    return leaf.parent if leaf.is_empty and leaf.parent else leaf
 
 
 def _has_right_answer(leaf: Node, last_digit: float) -> bool:

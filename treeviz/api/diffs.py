@@ -17,7 +17,7 @@ from treeviz.api.trees import (
     tree_of,
 )
 from treeviz.base.errors import TreevizError
-from treeviz.base.files import STANDARD_STREAM, File, is_path
+from treeviz.base.files import STANDARD_STREAM, is_path
 from treeviz.base.text import visible
 from treeviz.learn.algorithms import ALGORITHMS, check_combination
 from treeviz.learn.learner import learn
@@ -43,7 +43,7 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
     # The learning options cannot be checked until a tree has added its own.
     reading = resolve(BuildOptions, only(ReadOptions, options))
     sides: list[Any] = [read_source(source) for source in (old, new)]
-    if any(isinstance(side, File) and is_tree_text(side) for side in sides):
+    if any(map(is_tree_text, sides)):
         before, after = _with_and_without(sides, resolved)
         return Diff(before, after, _names(old, new))
     before, after = (open_source(side, reading) for side in sides)
@@ -80,7 +80,7 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
 
 def _with_and_without(sides: list[Any], options: BuildOptions) -> list[Tree]:
     """Grow the table on one side as it is, and as the tree's text on the other side says."""
-    is_text_first = isinstance(sides[0], File) and is_tree_text(sides[0])
+    is_text_first = is_tree_text(sides[0])
     source, text = reversed(sides) if is_text_first else sides
     sheet = open_source(source, options)
     if isinstance(sheet, Tree):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from glob import glob
 from typing import Unpack, overload
 
-from treeviz.analyse.marking import Grade, Marker, Mistake, is_pruned
+from treeviz.analyse.marking import Grade, Marker, Mistake, judges_stopping
 from treeviz.api.trees import grown, growth_for, read_source, sheet_of, table_of
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
@@ -45,24 +45,22 @@ def grade(
     view = resolve(ViewOptions, only(ViewOptions, options))
     check_confidence(building)
     source = read_source(data)
-    if isinstance(source, Tree) or (
-        isinstance(source, File) and (is_saved_tree(source) or is_tree_text(source))
-    ):
+    is_saved = isinstance(source, File) and is_saved_tree(source)
+    if isinstance(source, Tree) or is_saved or is_tree_text(source):
         raise TreevizError("grade needs the table first, and then the answers. This is a tree.")
     table = table_of(sheet_of(source, building), building)
     marker = marker_for(table, building)
-    growth = marker.growth
 
     def marked(path: FilePath) -> Grade:
         file = read_file(path)
-        written = read_tree_text(file, table, growth)
+        written = read_tree_text(file, table, marker.growth)
         tree = marker.tree_of(written)
         writer = report_writer(tree.root, view, None)
         mistakes = (
             Mistake(each.node.path, each.kind, mistake_text(each, writer))
             for each in marker.findings(written, tree)
         )
-        return Grade(file.name, tuple(mistakes), is_stopping_judged=not is_pruned(growth))
+        return Grade(file.name, tuple(mistakes), is_stopping_judged=judges_stopping(marker.growth))
 
     if is_path(answer):
         return marked(answer)
