@@ -1,16 +1,14 @@
 """A page's contents are the nodes and samples that it stores, without empty branches."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any, Generic, NamedTuple
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from treeviz.base.segments import Ints
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Card
-from treeviz.figure.selection import Item
 from treeviz.figure.subject import Subject
 from treeviz.tree.predict import Prediction
 from treeviz.tree.tree import Node
@@ -44,54 +42,44 @@ def stored_children(node: Node) -> list[Node]:
     return [Node(node.tree, index) for index in range(start, stop)]
 
 
-def _values_at(node: Node, attribute: str) -> set[str]:
-    """Find the values of a category that a node's samples have. A saved tree knows none."""
-    table, schema = node.tree.table, node.tree.schema
-    if table is None or attribute not in schema.names:
-        return set()
-    at = schema.names.index(attribute)
-    codes = set(table.column(at)[node.entries[0]].tolist())
-    return {text for code, text in enumerate(schema.attributes[at].values or ()) if code in codes}
+class Contents:
+    """These are the contents of one tree, whose items are its nodes. A diff has a subclass."""
 
+    def __init__(self, subject: Subject[Any]) -> None:
+        self.subject, self._values_of = subject, cache(self._find_values)
+        self.starts_at_root = subject.node_of(subject.tops[0]).depth == 0
+        """The page of a --node starts lower, and must give away nothing of the other branches."""
+        nodes = {self.side(top): subject.node_of(top) for top in subject.tops}
+        tops = nodes.get(0), nodes.get(1) or self.old_node(subject.tops[0])
+        self.tops = tops[: len(subject.trees)]
+        """Each tree has this node at the top of the page, if it has any there."""
 
-class Contents(ABC, Generic[Item]):
-    def __init__(self, subject: Subject[Item]) -> None:
-        self.subject = subject
-        self._values: dict[str, set[str]] = {}
+    def children(self, item: Any) -> list[Any]:
+        """List an item's children, but no empty branch unless a highlighted path ends in it."""
+        emphasis = self.subject.emphasis
+        if emphasis([item]) != "strong":
+            return stored_children(item)
+        return [n for n in item.children if n.empty_branch is None or emphasis([n]) == "strong"]
 
-    @abstractmethod
-    def children(self, item: Item) -> list[Item]:
-        """List an item's children, but only those empty branches that have something to say."""
-
-    @abstractmethod
-    def below(self, item: Item, child: Node) -> Item:
+    def below(self, item: Any, child: Node) -> Any:
         """Make the item of a child that belongs to the same trees as its parent."""
+        return child
 
-    def side(self, item: Item) -> int:
+    def side(self, item: Any) -> int:
         return 0
 
-    def old_node(self, item: Item) -> Node | None:
+    def old_node(self, item: Any) -> Node | None:
         """Find the old tree's node, where one card stands for the nodes of both trees."""
         return None
 
-    def is_changed(self, item: Item) -> bool:
+    def is_changed(self, item: Any) -> bool:
         return False
 
-    def is_step(self, item: Item) -> bool:
+    def is_step(self, item: Any) -> bool:
         """The buttons for the next and the previous change stop at each step."""
         return False
 
-    @cached_property
-    def starts_at_root(self) -> bool:
-        """The page of a --node starts lower, and must give away nothing of the other branches."""
-        return self.subject.node_of(self.subject.tops[0]).depth == 0
-
-    @cached_property
-    def is_measured_by_entropy(self) -> bool:
-        """A diff shows entropy where its trees have no other impurity in common."""
-        return len({tree.criterion.impurity for tree in self.subject.trees}) > 1
-
-    def panel_card(self, item: Item, writer: CardWriter) -> Card:
+    def panel_card(self, item: Any, writer: CardWriter) -> Card:
         return self.subject.card(item, writer)
 
     def report(self) -> list[ReportLine]:
@@ -106,67 +94,49 @@ class Contents(ABC, Generic[Item]):
         """Give the rows that only this side's table has, and where they end in the other tree."""
         return None
 
+    @cached_property
     def nodes(self) -> list[PageNode]:
-        """List the nodes that the page stores, in preorder."""
+        """The page stores these nodes, in preorder."""
         subject, least = self.subject, self._least_weight()
-        page_nodes: list[PageNode] = []
-        waiting: list[tuple[Item, int | None]] = [(top, None) for top in reversed(subject.tops)]
+        nodes: list[PageNode] = []
+        waiting: list[tuple[Any, int | None]] = [(top, None) for top in reversed(subject.tops)]
         while waiting:
             item, parent = waiting.pop()
             children = self.children(item) if parent is None or item.weight > least else []
-            waiting += [(child, len(page_nodes)) for child in reversed(children)]
-            page_nodes.append(
+            waiting += [(child, len(nodes)) for child in reversed(children)]
+            nodes.append(
                 PageNode(item, subject.node_of(item), parent, self.side(item), not children)
             )
-        return page_nodes
-
-    def top_nodes(self) -> list[Node | None]:
-        """Find the node at the top of the page, in each tree."""
-        nodes = {self.side(top): self.subject.node_of(top) for top in self.subject.tops}
-        return [nodes.get(0), nodes.get(1) or self.old_node(self.subject.tops[0])][
-            : len(self.subject.trees)
-        ]
+        return nodes
 
     def rows(self) -> list[Ints]:
         """List each tree's samples that reach the page's top. No other may enter the file."""
-        return [top.entries[0] if top else np.empty(0, dtype=np.int64) for top in self.top_nodes()]
+        return [top.entries[0] if top else np.empty(0, dtype=np.int64) for top in self.tops]
 
     def names_a_value_of_other_rows(self, node: Node) -> bool:
         """An empty branch may name such a value, which the page of a --node must not give away."""
-        condition = node.condition
-        if self.starts_at_root or not node.is_empty or condition is None or condition.op != "=":
+        if self.starts_at_root or not node.is_empty or (condition := node.condition) is None:
             return False
-        name = condition.attribute
-        if name not in self._values:
-            self._values[name] = set().union(
-                *(_values_at(top, name) for top in self.top_nodes() if top)
-            )
-        return condition.value not in self._values[name]
+        return condition.op == "=" and condition.value not in self._values_of(condition.attribute)
+
+    def _find_values(self, attribute: str) -> set[str]:
+        """Find the values of a category that the page's samples have. A saved tree knows none."""
+        values = set()
+        for top in self.tops:
+            if top and (table := top.tree.table) and attribute in table.schema.names:
+                at = table.schema.names.index(attribute)
+                codes = set(table.column(at)[top.entries[0]].tolist())
+                texts = enumerate(table.schema.attributes[at].values or ())
+                values |= {text for code, text in texts if code in codes}
+        return values
 
     def _least_weight(self) -> float:
         """Nodes no heavier than this stay folded, which keeps a page within its limit."""
-        tops = [top for top in self.top_nodes() if top and not top.is_empty]
         weights = [np.empty(0)]
-        for top in tops:
+        for top in (top for top in self.tops if top and not top.is_empty):
             tree = top.tree
             is_below = (tree.numbers > top.number) & (tree.numbers < top.number + top.size)
             weights.append(tree.statistics.weight[tree.stored.parent[is_below]])
         width = max(len(tree.schema.names) for tree in self.subject.trees)
         limit, of_parents = min(MAX_NODES, MAX_CANDIDATES // width) - 1, np.concatenate(weights)
         return -1 if len(of_parents) <= limit else np.sort(of_parents).item(-limit - 1) * (1 + 1e-9)
-
-
-class TreeContents(Contents[Node]):
-    def children(self, item: Node) -> list[Node]:
-        if not self._is_marked(item):
-            return stored_children(item)
-        return [
-            each for each in item.children if each.empty_branch is None or self._is_marked(each)
-        ]
-
-    def _is_marked(self, node: Node) -> bool:
-        """A --highlight marks nodes, as does a --case, whose path may end in an empty branch."""
-        return self.subject.emphasis([node]) == "strong"
-
-    def below(self, item: Node, child: Node) -> Node:
-        return child

@@ -18,7 +18,7 @@ from treeviz.tree.records import NONE
 from treeviz.tree.tree import Node
 
 
-class DiffContents(Contents[OverlayNode]):
+class DiffContents(Contents):
     def children(self, item: OverlayNode) -> list[OverlayNode]:
         if item.is_merged:
             return [child for pair in item.pairs_below for child in item.overlay.items(pair)]

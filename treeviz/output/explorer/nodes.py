@@ -1,14 +1,16 @@
 """The table of a page's nodes gives each one's parent, and says where its appearance is kept."""
 
-from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from treeviz.base import progress
-from treeviz.output.explorer.appearances import Appearance, AppearanceWriter
-from treeviz.output.explorer.contents import Contents, PageNode
-from treeviz.output.explorer.packing import packed
+from treeviz.output.explorer.appearances import Appearance, AppearanceWriter, Names
+from treeviz.output.explorer.columns import ColumnWriter
+from treeviz.output.explorer.contents import Contents, PageNode, stored_children
+from treeviz.output.explorer.packing import packed, packed_records
 from treeviz.tree.tree import Node
 
 # A full card takes fifty times as long to write and arrange as a short one.
@@ -17,110 +19,78 @@ FULL_IN_A_LARGER_TREE = 250
 MOST_CHARTS = 100
 
 
-class NodeRecord(NamedTuple):
-    parent: int
-    """The parent is given by its index plus 1, or as 0 if there is none."""
-    side: int
-    number: int
-    size: int
-    rank: int
-    """A node of lower rank is shown sooner."""
-    is_step: bool
-    empty_branches: int
-    """Empty branches are given by their index in the page's list plus 1, or as 0 for none."""
-    table: int
-    """The node's appearance is in table 0 if it was written by itself, or else in 1 + side."""
-    row: int
-
-
-class NodeWriter:
-    def __init__(self, contents: Contents[Any]) -> None:
-        self._contents, self.appearances = contents, AppearanceWriter(contents)
+class NodeWriter(AppearanceWriter):
+    def __init__(self, contents: Contents) -> None:
+        super().__init__(contents)
         self._singles: list[Appearance] = []
-        self._empty_branches: dict[tuple[int, int], int] = {}
-        """A key is the index of a list of branches, and the row of an empty branch's appearance."""
-        self._branches: list[list[tuple[str, str]]] = []
-        self._branch_indices: dict[object, int] = {}
+        """These appearances are written one by one."""
         self._empty_rows: dict[object, int] = {}
+        self._branches: dict[object, tuple[int, list[Names]]] = {}
 
-    def packed(self, page_nodes: Sequence[PageNode], opening: Collection[Any]) -> dict[str, object]:
-        contents = self._contents
-        urgencies = np.array([contents.subject.urgency(each.item) for each in page_nodes])
-        ranks = np.argsort(np.argsort(-urgencies.round(9), kind="stable")).tolist()
-        most_full = len(page_nodes) if len(page_nodes) <= ALL_FULL_UP_TO else FULL_IN_A_LARGER_TREE
-        charted = self._charted(page_nodes, ranks) if contents.subject.options["charts"] else set()
-        plain: list[list[PageNode]] = [[] for _ in contents.subject.trees]
-        nodes = []
-        for at, (each, rank) in enumerate(zip(page_nodes, ranks, strict=True)):
+    def packed(self, opening: Collection[Any]) -> dict[str, object]:
+        """Pack the nodes. Those of the `opening` view are drawn in full, however light."""
+        contents, nodes, subject = self._contents, self._contents.nodes, self._contents.subject
+        urgencies = np.array([subject.urgency(each.item) for each in nodes])
+        order = np.argsort(-urgencies.round(9), kind="stable")
+        splits = (at for at in order.tolist() if nodes[at].node.split and nodes[at].node.weight)
+        charted = set(islice(splits, MOST_CHARTS if subject.options["charts"] else 0))
+        full = {*order[: None if len(nodes) <= ALL_FULL_UP_TO else FULL_IN_A_LARGER_TREE], *charted}
+        # The first table is of the singles, and each tree has one for its other nodes.
+        tables: list[list[Any]] = [self._singles, *([] for _ in subject.trees)]
+        places = []
+        for at, each in enumerate(nodes):
             if at % 2000 == 0:
-                progress.report("Writing cards", at, len(page_nodes))
-            item, node = each.item, each.node
-            if rank < most_full or each.parent is None or at in charted or item in opening:
-                table, row, appearance = 0, len(self._singles), self.appearances.full(each)
-                self._singles.append(
-                    self.appearances.with_chart(appearance, node) if at in charted else appearance
-                )
-            elif node.is_empty or node.is_outscored or contents.is_changed(item):
-                table, row = 0, len(self._singles)
-                self._singles.append(self.appearances.short(item))
+                progress.report("Writing cards", at, len(nodes))
+            if at in full or each.parent is None or each.item in opening:
+                table, entry = 0, self.full(each, at in charted)
+            elif each.node.is_empty or each.node.is_outscored or contents.is_changed(each.item):
+                table, entry = 0, self.short(each.item)
             else:
-                table, row = 1 + each.side, len(plain[each.side])
-                plain[each.side].append(each)
-            parent = 0 if each.parent is None else each.parent + 1
-            empty_branches = 0 if each.is_last else self._empty_branches_of(each)
-            facts = each.side, node.number, node.size, rank, contents.is_step(item)
-            nodes.append(NodeRecord(parent, *facts, empty_branches, table, row))
-        tables = [
-            self.appearances.many_short(some, side) if some else packed([])
-            for side, some in enumerate(plain)
-        ]
+                table, entry = 1 + each.side, each.item
+            places.append((table, len(tables[table])))
+            tables[table].append(entry)
+        records = packed_records(
+            parent=packed([0 if each.parent is None else each.parent + 1 for each in nodes]),
+            side=packed([each.side for each in nodes]),
+            number=packed([each.node.number for each in nodes]),
+            size=packed([each.node.size for each in nodes]),
+            rank=packed(np.argsort(order).tolist()),
+            is_step=packed([contents.is_step(each.item) for each in nodes]),
+            empty_branches=packed(list(map(self._empty_branches, nodes))),
+            table=packed([table for table, _ in places]),
+            row=packed([row for _, row in places]),
+        )
         old_nodes = [
-            self.appearances.old_node(
-                each, None if each.parent is None else page_nodes[each.parent]
-            )
-            for each in (page_nodes if len(contents.subject.trees) > 1 else ())
+            self.in_old_tree(each.item, None if each.parent is None else nodes[each.parent].item)
+            for each in (nodes if len(subject.trees) > 1 else ())
         ]
+        columns = (
+            ColumnWriter(self, items).packed() if items else packed([]) for items in tables[1:]
+        )
         return {
-            "nodes": packed(nodes),
+            "nodes": records,
             "old_nodes": packed(old_nodes) if old_nodes else None,
-            "appearances": [packed(self._singles), *tables],
-            "empty_branches": list(self._empty_branches),
-            "branches": self._branches,
+            "appearances": [packed(self._singles), *columns],
+            "branches": [list(map(tuple, names)) for _, names in self._branches.values()],
         }
 
-    def _charted(self, page_nodes: Sequence[PageNode], ranks: Sequence[int]) -> set[int]:
-        splits = [at for at, each in enumerate(page_nodes) if each.node.split and each.node.weight]
-        return set(sorted(splits, key=ranks.__getitem__)[:MOST_CHARTS])
-
-    def _empty_branches_of(self, page_node: PageNode) -> int:
-        node, tree = page_node.node, page_node.node.tree
-        stored = tree.first_child.item(node.index + 1) - tree.first_child.item(node.index)
-        branch_count = tree.branch_counts.item(node.index)
-        if stored == branch_count:
-            return 0
-        contents, drawn = self._contents, self.appearances.drawn
-        children = (
-            each
-            for each in contents.children(page_node.item)
-            if contents.side(each) == page_node.side
-        )
-        taken = {drawn.node_of(child).branch for child in children}
-        free = (branch for branch in range(branch_count) if branch not in taken)
-        if (branch := next(free, None)) is None:
-            return 0
-        item = contents.below(page_node.item, Node(tree, node.index, branch))
-        key = page_node.side, node.label, node.mean, node.label_tied, drawn.emphasis([item])
-        if key not in self._empty_rows:
-            self._empty_rows[key] = len(self._singles)
-            self._singles.append(self.appearances.empty(item, page_node.side))
-        empty_branches = self._branches_of(page_node), self._empty_rows[key]
-        return self._empty_branches.setdefault(empty_branches, len(self._empty_branches) + 1)
-
-    def _branches_of(self, page_node: PageNode) -> int:
-        """All the splits with a branch for each value of one attribute share a list."""
-        node = page_node.node
-        key = page_node.side, node.split if node.branch_condition(0).op == "=" else node.index
-        if key not in self._branch_indices:
-            self._branch_indices[key] = len(self._branches)
-            self._branches.append(list(map(self.appearances.names, node.children)))
-        return self._branch_indices[key]
+    def _empty_branches(self, page_node: PageNode) -> tuple[int, ...]:
+        """If a split has empty branches, give the indices of its names and of their appearance."""
+        item, node, _, side, is_last = page_node
+        contents, tree, count = self._contents, node.tree, node.tree.branch_counts.item(node.index)
+        if is_last or len(stored_children(node)) == count:
+            return ()
+        children = (each for each in contents.children(item) if contents.side(each) == side)
+        taken = {self.drawn.node_of(child).branch for child in children}
+        if (branch := next((each for each in range(count) if each not in taken), None)) is None:
+            return ()
+        empty = contents.below(item, Node(tree, node.index, branch))
+        look = side, node.label, node.mean, node.label_tied, self.drawn.emphasis([empty])
+        if look not in self._empty_rows:
+            self._empty_rows[look] = len(self._singles)
+            self._singles.append(self.empty(empty))
+        # All the splits with a branch for each value of one attribute share a list.
+        key = side, node.split if node.branch_condition(0).op == "=" else node.index
+        if key not in self._branches:
+            self._branches[key] = len(self._branches), list(map(self.names, node.children))
+        return self._branches[key][0], self._empty_rows[look]

@@ -20,14 +20,17 @@ Packed = dict[str, Any]
 
 
 def packed(values: Sequence[Any]) -> Packed:
-    """The values are all named tuples of one type, or all lists, or all plain."""
-    first = values[0] if len(values) else None
+    """The values are all records, or all lists, or all plain. A dict may lack some keys."""
+    first: Any = next((value for value in values if value is not None), None)
+    if isinstance(first, dict):
+        keys = dict.fromkeys(chain.from_iterable(values))
+        return packed_records(**{key: packed([each.get(key) for each in values]) for key in keys})
     if hasattr(first, "_fields"):
-        columns = zip(first._fields, zip(*values, strict=True), strict=True)  # type: ignore[union-attr]
-        return {"fields": {name: packed(column) for name, column in columns}}
+        columns = map(packed, zip(*values, strict=True))
+        return packed_records(**dict(zip(first._fields, columns, strict=True)))
     if isinstance(first, tuple | list):
-        items = list(chain.from_iterable(values))
-        return packed_lists(np.array(list(map(len, values))), packed(items))
+        items = list(chain.from_iterable(filter(None, values)))
+        return packed_lists(np.array([len(each or ()) for each in values]), packed(items))
     distinct, codes = _factorized(values)
     if len(distinct) > len(DIGITS) and all(type(each) is int and each >= 0 for each in distinct):
         return packed_numbers(np.array(values))

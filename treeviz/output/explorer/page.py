@@ -11,11 +11,11 @@ import orjson
 
 from treeviz.base.notes import warn
 from treeviz.base.text import visible
-from treeviz.figure.figure import Figure, Swatch
+from treeviz.figure.figure import Figure
 from treeviz.figure.subject import Subject, folding_line
-from treeviz.figure.themes import FIRST_SHADE
-from treeviz.output.explorer.contents import Contents, PageNode, TreeContents
-from treeviz.output.explorer.drawings import Drawings, on_screen_and_paper
+from treeviz.figure.themes import FIRST_SHADE, Theme
+from treeviz.output.explorer.contents import Contents
+from treeviz.output.explorer.drawings import css_colour
 from treeviz.output.explorer.nodes import NodeWriter
 from treeviz.output.explorer.packing import DIGITS, packed
 from treeviz.output.explorer.samples import packed_samples
@@ -29,24 +29,27 @@ _MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
 
 
 def to_html(subject: Subject[Any]) -> str:
-    options, contents = subject.options, _contents_of(subject)
-    page_nodes, writer = contents.nodes(), NodeWriter(contents)
-    samples, drawings = packed_samples(contents, page_nodes), writer.appearances.drawings
-    opening = writer.appearances.drawn.select()
-    writer.appearances.drawn.settle(opening)
+    options, contents, say = subject.options, _contents_of(subject), subject.writer.say
+    samples, writer = packed_samples(contents), NodeWriter(contents)
+    opening = writer.drawn.select()
+    writer.drawn.settle(opening)
     items = [each.item for each in opening if not each.rest]
-    nodes = writer.packed(page_nodes, set(items))
-    shown, cards = list(writer.appearances.cards), list(writer.appearances.cards.values())
-    figure = subject.figure(shown, cards)
-    folding = folding_line(shown, subject.size, subject.writer.say)
+    nodes, theme = writer.packed(set(items)), writer.drawings.theme
+    figure = subject.figure(list(writer.cards), list(writer.cards.values()))
+    folding = folding_line(list(writer.cards), subject.size, say)
     subtitles = [line for line in figure.subtitles if line not in folding]
+    if left_out := sum(each.item.size - 1 for each in contents.nodes if each.is_last):
+        subtitles.append(say("page_limit", shown=subject.size - left_out, total=subject.size))
+        warn(subtitles[-1])
     data = {
-        **_wording(contents, figure),
-        "subtitles": subtitles + _limit_note(subject, page_nodes),
-        "colours": list(
-            map(on_screen_and_paper, drawings.theme.palette, drawings.paper_theme.palette)
-        ),
-        "sideShades": _side_shades(figure, drawings),
+        "title": visible(figure.title),
+        "subtitles": subtitles,
+        **_legend(contents, figure, theme),
+        "captions": figure.captions,
+        "words": _words(contents),
+        "above": [list(map(say.condition, top.path[:-1])) if top else [] for top in contents.tops],
+        "report": list(map(tuple, contents.report())),
+        "precision": max(say.precision, 1),
         "detail": subject.writer.style.detail,
         "hasRates": options["positive"] is not None,
         "shortRows": min(subject.writer.candidate_limit(_SHORT_ROWS), _SHORT_ROWS),
@@ -57,12 +60,15 @@ def to_html(subject: Subject[Any]) -> str:
         "samples": samples,
         "sharesIds": contents.shares_ids,
         **nodes,
-        "drawings": packed(drawings.all),
+        "drawings": packed(writer.drawings.all),
     }
+    colours = {name: each for name, each in asdict(theme).items() if isinstance(each, str)}
+    variables = "".join(f"--{name}:{css_colour(colour)};" for name, colour in colours.items())
+    scheme = {"dark": "dark", "auto": "light dark"}.get(options["theme"], "light")
     return Template(_asset("static/page.html")).substitute(
         lang=options["lang"],
         title=escape(visible(subject.name_of(figure))),
-        variables=_variables(drawings),
+        variables=f"{variables}--font:{FONT_STACK};color-scheme:{scheme}",
         styles=_asset("static/page.css"),
         # Without "<", nothing in the data can end its element.
         data=orjson.dumps(data).decode().replace("<", "\\u003c"),
@@ -71,9 +77,9 @@ def to_html(subject: Subject[Any]) -> str:
     )
 
 
-def _contents_of(subject: Subject[Any]) -> Contents[Any]:
+def _contents_of(subject: Subject[Any]) -> Contents:
     if len(subject.trees) == 1:
-        return TreeContents(subject)
+        return Contents(subject)
     from treeviz.output.explorer.diff_contents import DiffContents
 
     return DiffContents(subject)
@@ -83,68 +89,32 @@ def _asset(name: str) -> str:
     return files(__package__).joinpath(name).read_text("utf-8")
 
 
-def _variables(drawings: Drawings) -> str:
-    printed = asdict(drawings.paper_theme)
-    colours = "".join(
-        f"--{name}:{on_screen_and_paper(value, printed[name])};"
-        for name, value in asdict(drawings.theme).items()
-        if isinstance(value, str)
-    )
-    return f"{colours}--font:{FONT_STACK};color-scheme:{drawings.scheme}"
-
-
-def _side_shades(figure: Figure, drawings: Drawings) -> list[str]:
-    """List the shades of a boosted tree's scale: at its low end, at 0 and at its high end."""
-    themes = drawings.theme, drawings.paper_theme
+def _legend(contents: Contents, figure: Figure, theme: Theme) -> dict[str, object]:
+    """Give the colours and their meanings, without the classes that only other branches have."""
+    legend, colours = figure.legend, contents.subject.writer.target.colours
+    if not contents.starts_at_root and all(swatch.colour < FIRST_SHADE for swatch in legend):
+        tops = filter(None, contents.tops)
+        here = {colours[name] for top in tops for name in (top.label, *top.counts)}
+        legend = tuple(swatch for swatch in legend if swatch.colour in here)
+    # A boosted tree's scale has a shade at its low end, at 0 and at its high end.
     stops = zip(figure.sides[:1] * 2 + figure.sides[1:], (1, 0, 1), strict=False)
-    return [
-        on_screen_and_paper(*(theme.shade(end.colour, depth) for theme in themes))
-        for end, depth in stops
-    ]
-
-
-def _limit_note(subject: Subject[Any], page_nodes: list[PageNode]) -> list[str]:
-    left_out = sum(each.item.size - 1 for each in page_nodes if each.is_last)
-    if not left_out:
-        return []
-    note = subject.writer.say("page_limit", shown=subject.size - left_out, total=subject.size)
-    warn(note)
-    return [note]
-
-
-def _legend(contents: Contents[Any], figure: Figure) -> list[Swatch]:
-    """The legend leaves out the classes that only other branches have."""
-    writer, tops = contents.subject.writer, list(filter(None, contents.top_nodes()))
-    if contents.starts_at_root or any(swatch.colour >= FIRST_SHADE for swatch in figure.legend):
-        return list(figure.legend)
-    names = {name for top in tops for name, weight in top.counts.items() if weight}
-    colours = {writer.target.colours[name] for name in names | {top.label for top in tops}}
-    return [swatch for swatch in figure.legend if swatch.colour in colours]
-
-
-def _wording(contents: Contents[Any], figure: Figure) -> dict[str, Any]:
-    say = contents.subject.writer.say
-    words = {key[3:]: say(key) for key in catalogue(say.lang) if key.startswith("ui_")}
     return {
-        "title": visible(figure.title),
-        "legend": [swatch._asdict() for swatch in _legend(contents, figure)],
+        "colours": list(map(css_colour, theme.palette)),
         "rampStart": FIRST_SHADE,
+        "legend": [swatch._asdict() for swatch in legend],
         "sides": [swatch._asdict() for swatch in figure.sides],
+        "sideShades": [css_colour(theme.shade(end.colour, depth)) for end, depth in stops],
         "key": figure.key,
-        "captions": figure.captions,
-        "words": words
-        | {
-            "root": say("root"),
-            "and": say("and"),
-            "report": say("ui_report" if contents.starts_at_root else "ui_flips"),
-            "was": say("was_number", number="{n}"),
-            "rest": say("rest", n="{n}"),
-            "last": say("rest", n=1),
-        },
-        "precision": max(say.precision, 1),
-        "above": [
-            list(map(say.condition, node.path[:-1])) if node else []
-            for node in contents.top_nodes()
-        ],
-        "report": list(map(tuple, contents.report())),
+    }
+
+
+def _words(contents: Contents) -> dict[str, str]:
+    say = contents.subject.writer.say
+    return {key[3:]: say(key) for key in catalogue(say.lang) if key.startswith("ui_")} | {
+        "root": say("root"),
+        "and": say("and"),
+        "report": say("ui_report" if contents.starts_at_root else "ui_flips"),
+        "was": say("was_number", number="{n}"),
+        "rest": say("rest", n="{n}"),
+        "last": say("rest", n=1),
     }

@@ -1,6 +1,5 @@
 """A page stores its samples' IDs, the nodes where each ends and, if asked for, their cells."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,64 +18,60 @@ from treeviz.output.explorer.packing import (
     packed_values,
 )
 from treeviz.tree.predict import predict_own_samples
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording, prediction_text
 
 
-def packed_samples(contents: Contents[Any], page_nodes: list[PageNode]) -> list[dict[str, Any]]:
+def packed_samples(contents: Contents) -> list[dict[str, Any]]:
     """Pack the samples of each tree."""
-    subject, samples = contents.subject, []
-    with_cells, precision = subject.options["rows"], subject.options["precision"]
-    for side, (tree, rows) in enumerate(zip(subject.trees, contents.rows(), strict=True)):
-        nodes = (
-            each.node if each.side == side else contents.old_node(each.item) for each in page_nodes
-        )
-        ends = [
-            _ending_at(node, each.is_last) for each, node in zip(page_nodes, nodes, strict=True)
-        ]
-        # A prediction draws on every branch, which the page of a --node must not give away.
-        is_blended = tree.spreads and contents.starts_at_root
-        samples.append(
-            {
-                "ids": packed(tree.samples.ids[rows].tolist()),
-                "entries": _entries(tree, rows, ends, precision),
-                "visits": _visits(contents, side, rows, precision),
-                "cells": _cells(tree, rows) if with_cells else None,
-                "predictions": _predictions(tree, subject.writer.say) if is_blended else None,
-            }
-        )
-    if with_cells and not any(each["cells"] for each in samples):
+    subject, has_cells = contents.subject, contents.subject.options["rows"]
+    # A prediction draws on every branch, which the page of a --node must not give away.
+    samples = [
+        {
+            "ids": packed(tree.samples.ids[rows].tolist()),
+            "entries": _entries(contents, side, rows),
+            "visits": _visits(contents, side, rows),
+            "cells": _cells(tree, rows) if has_cells else None,
+            "predictions": _blends(tree, subject.writer.say)
+            if tree.spreads and contents.starts_at_root
+            else None,
+        }
+        for side, (tree, rows) in enumerate(zip(subject.trees, contents.rows(), strict=True))
+    ]
+    if has_cells and not any(each["cells"] for each in samples):
         raise TreevizError("--rows needs the table, whose cells a saved tree does not keep.")
     return samples
 
 
-def _ending_at(node: Node | None, is_last: bool) -> tuple[Ints, Floats]:
-    """Give the rows that go no further down the page than this node, and their weights."""
-    if node is None or node.is_empty:
-        return np.empty(0, dtype=np.int64), np.empty(0)
-    if not is_last:
-        return node.stopped
-    return node.entries if node.size > 1 else node.tree.entries_below(node.index)
+def _entries(contents: Contents, side: int, rows: Ints) -> Packed:
+    """For each node, list the rows that go no further down the page, and how much of each."""
 
+    def ending_at(each: PageNode) -> tuple[Ints, Floats]:
+        node = each.node if each.side == side else contents.old_node(each.item)
+        if node is None or node.is_empty:
+            return np.empty(0, dtype=np.int64), np.empty(0)
+        if not each.is_last:
+            return node.stopped
+        return node.entries if node.size > 1 else node.tree.entries_below(node.index)
 
-def _entries(tree: Tree, rows: Ints, ends: Sequence[tuple[Ints, Floats]], precision: int) -> Packed:
-    """`ends` has the rows and weights that each node of the page lists."""
-    found, weights = zip(*ends, strict=True)
+    found, weights = zip(*map(ending_at, contents.nodes), strict=True)
     members = np.concatenate(found)
-    parts = np.concatenate(weights) / tree.samples.weights[members]
-    entries_at_ends = packed_records(
-        row=packed_numbers(np.searchsorted(rows, members)),
-        # The page adds parts up, so they keep more digits than it shows.
-        part=packed_once_each(lambda at: float(f"{parts[at]:.{precision + 6}g}"), parts.round(12)),
+    parts = np.concatenate(weights) / contents.subject.trees[side].samples.weights[members]
+    records = packed_records(
+        row=packed_numbers(np.searchsorted(rows, members)), part=_parts(parts, contents)
     )
-    return packed_lists(np.array(list(map(len, found))), entries_at_ends)
+    return packed_lists(np.array(list(map(len, found))), records)
 
 
-def _visits(contents: Contents[Any], side: int, rows: Ints, precision: int) -> Packed | None:
+def _parts(parts: Floats, contents: Contents) -> Packed:
+    """The page adds parts of samples up, so they keep more digits than it shows."""
+    digits = contents.subject.options["precision"] + 6
+    return packed_once_each(lambda at: float(f"{parts[at]:.{digits}g}"), parts.round(12))
+
+
+def _visits(contents: Contents, side: int, rows: Ints) -> Packed | None:
     """For each row, list where it ends in a diff's other tree, if that tree's table lacks it."""
-    visitors = contents.visitors(side)
-    top = visitors and contents.top_nodes()[1 - side]
-    if not visitors or not top:
+    if not (visitors := contents.visitors(side)) or not (top := contents.tops[1 - side]):
         return None
     visiting, prediction = visitors
     numbers = prediction.end_numbers
@@ -86,17 +81,16 @@ def _visits(contents: Contents[Any], side: int, rows: Ints, precision: int) -> P
         end=packed_numbers(numbers[is_here]),
         # The page has no card for an old empty branch of a shared node, and stops at that node.
         stop=packed_numbers(prediction.tree.numbers[ends.node]),
-        part=packed(ends.weight.round(precision + 6).tolist()),
+        part=_parts(ends.weight, contents),
     )
     lengths = np.bincount(np.searchsorted(rows, visiting[ends.row]), minlength=len(rows))
     return packed_lists(lengths, records)
 
 
-def _predictions(tree: Tree, say: Wording) -> Packed:
+def _blends(tree: Tree, say: Wording) -> Packed:
     """A sample that ends in several leaves gets their blend, which need be no one leaf's answer."""
     prediction, classes = predict_own_samples(tree), tree.answer_classes
     answers = prediction.labels if classes else prediction.values
-
     return packed_once_each(
         lambda row: prediction_text(decoded(classes, answers.item(row)), tree, say), answers
     )

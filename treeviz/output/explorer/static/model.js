@@ -78,13 +78,13 @@ class TreeNode {
   }
 
   get children() {
-    this.#children ??= this.emptyBranches ? this.#withEmpty() : this.stored;
+    this.#children ??= this.emptyBranches?.length ? this.#withEmpty() : this.stored;
     return this.#children;
   }
 
   // Nodes are numbered in preorder, so a number that the stored children skip is an empty branch.
   #withEmpty() {
-    const [branches, row] = data.empty_branches[this.emptyBranches - 1];
+    const [branches, row] = this.emptyBranches;
     const appearance = appearances[0](row);
     const children = [];
     let [number, at] = [this.number + 1, 0];
