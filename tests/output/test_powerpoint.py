@@ -69,6 +69,11 @@ def test_a_saved_tree_has_its_scores_in_the_notes():
     assert "0.152" in notes_of(slides_of("tree.json")[1])
 
 
+def test_the_theme_auto_gives_a_light_deck():
+    [*_, slide] = slides_of(TENNIS, max_depth=0, theme="auto")
+    assert min(slide.slide_layout.slide_master.background.fill.fore_color.rgb) > 200
+
+
 def test_users_text_stays_text():
     Path("t.csv").write_text("<a:t>&\x01,y\np,yes\np,yes\nq,no\nq,no\n")
     slide = slides_of("t.csv", encoding="utf-8")[1]

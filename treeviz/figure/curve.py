@@ -1,7 +1,7 @@
 """An evaluation has three curves: the error by number of leaves, the ROC curve and the gains."""
 
 from collections.abc import Sequence
-from math import log
+from math import inf, log
 
 import numpy as np
 
@@ -12,8 +12,20 @@ from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Array, Floats
 from treeviz.figure.card.targets import ColourScale
 from treeviz.figure.pages import page_named
-from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Scene, Stroke, gap
-from treeviz.figure.scene.text import SMALL_SIZE, Stack, Style
+from treeviz.figure.scene.marks import (
+    Box,
+    Group,
+    Mark,
+    Path,
+    Point,
+    Scene,
+    Stroke,
+    column,
+    flow,
+    gap,
+    row,
+)
+from treeviz.figure.scene.text import SMALL_SIZE, Style
 from treeviz.figure.themes import Theme, blend
 from treeviz.wording.method import relation_to_model
 from treeviz.wording.wording import Wording, distance_text
@@ -32,14 +44,11 @@ def curve_scene(
     if obstacle := _obstacle(result, kind):
         raise TreevizError(obstacle)
     graph = _Graph(result, kind, say, theme, (_WIDTH, 190 if kind == "errors" else 300))
-    page, target = Stack(_WIDTH), say.name(result.tree.schema.target)
-    page.text(target if title is None else title, Style(theme.ink, 16, bold=True))
+    name = say.name(result.tree.schema.target) if title is None else title
+    lines = [Style(theme.ink, 16, bold=True).block(name, _WIDTH)]
     for line in (*relation_to_model(result.tree, say), graph.subtitle):
-        page.text(line, Style(theme.muted))
-    graph.add_key(page)
-    graph.add_plot(page)
-    size = _WIDTH + 2 * _MARGIN, page.height + 2 * _MARGIN
-    return Scene(*size, theme.paper, (page.group().at(_MARGIN, _MARGIN),))
+        lines.append(Style(theme.muted).block(line, _WIDTH))
+    return _scene(column([*lines, graph.key(), graph.plot()]), _MARGIN, theme)
 
 
 def curves_in_a_row(result: Evaluation, say: Wording, theme: Theme) -> tuple[Scene, str] | None:
@@ -48,18 +57,17 @@ def curves_in_a_row(result: Evaluation, say: Wording, theme: Theme) -> tuple[Sce
     if not kinds:
         return None
     width = _WIDTH_IN_A_ROW if len(kinds) > 1 else _WIDTH
-    columns = {_Graph(result, kind, say, theme, (width, 130)): Stack(width) for kind in kinds}
-    for graph, column in columns.items():
-        column.text(graph.subtitle, Style(theme.ink, bold=True))
-        graph.add_key(column)
-    top, margin, marks = max(each.height for each in columns.values()), _MARGIN / 2, []
-    for at, (graph, column) in enumerate(columns.items()):
-        column.space(top - column.height)
-        graph.add_plot(column)
-        marks.append(column.group().at(margin + at * (width + 2 * _MARGIN), margin))
-    size = marks[-1].x + width + margin, max(mark.height for mark in marks) + 2 * margin
-    scene = _TEXT_BLOCK.scaled(Scene(*size, theme.paper, tuple(marks)))
-    return scene, say("comma").join(graph.subtitle for graph in columns)
+    graphs = [_Graph(result, kind, say, theme, (width, 130)) for kind in kinds]
+    bold, between = Style(theme.ink, bold=True), 2 * _MARGIN
+    keys = [column([bold.block(graph.subtitle, width), graph.key()]) for graph in graphs]
+    rows = (flow(each, inf, between) for each in (keys, [graph.plot() for graph in graphs]))
+    scene = _TEXT_BLOCK.scaled(_scene(column(list(rows)), _MARGIN / 2, theme))
+    return scene, say("comma").join(graph.subtitle for graph in graphs)
+
+
+def _scene(page: Group, margin: float, theme: Theme) -> Scene:
+    size = page.width + 2 * margin, page.height + 2 * margin
+    return Scene(*size, theme.paper, (page.at(margin, margin),))
 
 
 def _obstacle(result: Evaluation, kind: str) -> str | None:
@@ -94,17 +102,16 @@ class _Graph:
         names = self._errors() if kind == "errors" else self._ranking(kind)
         self.subtitle, self._y_name, self._x_name = names
 
-    def add_key(self, page: Stack) -> None:
+    def key(self) -> Group:
         ink = Style(self._theme.ink)
-        key = [[Group(_KEY_LINE, 0, (mark,)), gap(4), ink.cell(name)] for mark, name in self._key]
-        page.flow(key, ink.height + 2, 12)
+        items = ([Group(_KEY_LINE + 4, 0, (mark,)), ink.cell(name)] for mark, name in self._key)
+        return flow((row(item, ink.height + 2) for item in items), self._width, 12)
 
-    def add_plot(self, page: Stack) -> None:
-        page.space(6)
-        page.text(self._y_name, Style(self._theme.muted))
-        page.space(7)
-        page.add(Group(self._width, self._height + 18, tuple(self._marks)))
-        page.text(self._x_name, Style(self._theme.muted), "center")
+    def plot(self) -> Group:
+        style, width = Style(self._theme.muted), self._width
+        above, below = style.block(self._y_name, width), style.block(self._x_name, width, "center")
+        plot = Group(width, self._height + 18, tuple(self._marks))
+        return column([gap(height=6), above, gap(height=7), plot, below])
 
     def _ranking(self, kind: str) -> Sequence[str]:
         """Draw the ROC curve or the gains, and name it and its axes."""
@@ -147,13 +154,10 @@ class _Graph:
 
         band = blend(self._new.colour, self._theme.paper, 0.16)
         self._marks.insert(0, Path((*points(high), *points(low)[::-1]), None, band))
+        validated = say("curve_validated", n=result.folds.count)
         for line, stroke, name in (
             (points(curve.training), self._training, say("curve_training")),
-            (
-                points(curve.cross_validated),
-                self._new,
-                say("curve_validated", n=result.folds.count),
-            ),
+            (points(curve.cross_validated), self._new, validated),
         ):
             self._add_line(line, stroke, name)
             if len(line) <= _MOST_DOTS:

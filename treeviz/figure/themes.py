@@ -47,6 +47,8 @@ class Theme:
     positive: str
     """The positive class may be good or bad, so its colour suggests neither."""
     track: str
+    dark_tint: float = 0
+    """In a `paired` theme, this is the tint of the dark channels."""
 
     def colour(self, index: int) -> str:
         if index >= FIRST_SHADE:
@@ -115,7 +117,7 @@ class Theme:
     @cached_property
     def _shaded(self) -> "Theme":
         """Shades differ less than classes do, so a leaf takes more, and stronger text."""
-        return replace(self, tint=0.3, muted=self.ink, track=self.card)
+        return replace(self, tint=0.3, dark_tint=0.3, muted=self.ink, track=self.card)
 
     def shade(self, colour: int, strength: float) -> str:
         """A card takes more of its colour, the greater its strength."""
@@ -126,7 +128,9 @@ class Theme:
         fill, border = theme.card, Stroke(theme.line, 0.8, is_dashed)
         if card.kind in ("leaf", "folded", "rest") and card.colour is not None:
             is_leaf, colour = card.kind == "leaf", theme.colour(card.colour)
-            fill = blend(colour, theme.card, theme.tint if is_leaf else theme.tint / 3)
+            tints = (tint if is_leaf else tint / 3 for tint in (theme.tint, theme.dark_tint))
+            light, dark = (blend(colour, theme.card, tint) for tint in tints)
+            fill = light[:7] + dark[7:]
             border = Stroke(colour, 1 if is_leaf else 0.8, is_dashed)
         if card.strength is not None and card.colour is not None:
             fill = theme.shade(card.colour, card.strength)
@@ -173,7 +177,7 @@ def paired(light: Theme, dark: Theme) -> Theme:
             return tuple(map(pair, one, other))
         return one + other[1:] if isinstance(one, str) else one
 
-    return Theme(*pair(astuple(light), astuple(dark)))
+    return replace(Theme(*pair(astuple(light), astuple(dark))), dark_tint=dark.tint)
 
 
 def light_and_dark(colour: str) -> tuple[str, str]:

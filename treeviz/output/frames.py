@@ -49,15 +49,15 @@ def frame_outputs(subject: Subject[Any], formats: Mapping[FilePath, str]) -> dic
     title, digits = subject.name_of(slides.figure), max(len(str(len(drawings))), 2)
     outputs: dict[FilePath, Output] = {}
     for path, name in formats.items():
-        if name in _IN_ONE_FILE:
-            outputs[path] = (
-                Picture(drawings, name, title) if name == "pdf" else _deck(slides, title)
-            )
-            continue
-        for number, drawing in enumerate(drawings, start=1):
-            file = Path(path).with_stem(f"{Path(path).stem}-{number:0{digits}}")
-            picture = Picture([drawing], name, title, options["dpi"])
-            outputs[file] = SideFile(picture, name, file.name)
+        if name == "pdf":
+            outputs[path] = Picture(drawings, name, title)
+        elif name == "pptx":
+            outputs[path] = _deck(slides, title)
+        else:
+            for number, drawing in enumerate(drawings, start=1):
+                file = Path(path).with_stem(f"{Path(path).stem}-{number:0{digits}}")
+                picture = Picture([drawing], name, title, options["dpi"])
+                outputs[file] = SideFile(picture, name, file.name)
     return outputs
 
 

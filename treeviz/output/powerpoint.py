@@ -1,10 +1,9 @@
 """The frames of `--steps` are written as a PowerPoint deck."""
 
 import zlib
-from functools import cache
 from hashlib import sha256
 from io import BytesIO
-from typing import Any, NamedTuple
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import pptx
@@ -27,7 +26,6 @@ from treeviz.output.office import (
 )
 from treeviz.output.plain import document_text
 from treeviz.report.speaker_notes import speaker_notes
-from treeviz.tree.tree import Node
 
 _PROPERTIES = "docProps/core.xml"
 # These lengths are in points.
@@ -40,38 +38,23 @@ _STYLE = f"""<a:lvl1pPr {nsdecls("a")} marL="0" indent="0" algn="l">
 </a:defRPr></a:lvl1pPr>"""
 
 
-class _Slide(NamedTuple):
-    title: str
-    detail: str
-    drawing: DotGraph
-    notes: str
-
-
 class Deck:
     def __init__(self, slides: Slides, title: str) -> None:
-        @cache
-        def notes(node: Node | None) -> str:
-            return (
-                document_text(speaker_notes(node, slides.subject.options)).strip() if node else ""
-            )
-
-        self.theme, self.title = slides.subject.theme, title
-        self.slides = [
-            _Slide(
-                each.statement,
-                slides.detail(each),
-                to_dot(slides.under_caption(each)),
-                notes(each.node),
-            )
-            for each in slides.frames
-        ]
+        self._theme, self._title, self._slides = slides.subject.theme, title, []
+        nodes, options = {frame.node for frame in slides.frames}, slides.subject.options
+        notes = {
+            node: document_text(speaker_notes(node, options)) if node else "" for node in nodes
+        }
+        for frame in slides.frames:
+            picture = to_dot(slides.under_caption(frame))
+            self._slides.append((frame.statement, slides.detail(frame), picture, notes[frame.node]))
 
     def content(self) -> bytes:
-        deck = _empty_deck(self.theme)
-        for slide in self.slides:
-            _add_slide(deck, slide)
-        deck.core_properties.identifier = self._stamp(packed(deck, self.title))
-        return packed(deck, self.title)
+        deck = _empty_deck(self._theme)
+        for slide in self._slides:
+            _add_slide(deck, *slide)
+        deck.core_properties.identifier = self._stamp(packed(deck, self._title))
+        return packed(deck, self._title)
 
     def is_current(self, existing: bytes) -> bool:
         try:
@@ -81,8 +64,8 @@ class Deck:
 
     def _stamp(self, package: bytes) -> str:
         """The stamp is a digest of the deck's source, and of every part but the one it is in."""
-        slides = [(each.title, each.detail, each.drawing.dot, each.notes) for each in self.slides]
-        digest, archive = sha256(ascii((self.title, slides)).encode()), ZipFile(BytesIO(package))
+        digest = sha256(ascii((self._title, self._slides)).encode())
+        archive = ZipFile(BytesIO(package))
         for name in archive.namelist():
             digest.update(b"" if name == _PROPERTIES else archive.read(name))
         return digest.hexdigest()
@@ -99,7 +82,7 @@ def _empty_deck(theme: Theme) -> Any:
     # The picture covers all of this but a band behind the caption.
     fill = master.background.fill
     fill.solid()
-    fill.fore_color.rgb = RGBColor.from_string(theme.wash[1:])  # type: ignore[no-untyped-call]
+    fill.fore_color.rgb = RGBColor.from_string(theme.wash[1:7])  # type: ignore[no-untyped-call]
     for page in (master, layout):
         title, detail, *footers = page.placeholders
         for footer in footers:
@@ -108,7 +91,7 @@ def _empty_deck(theme: Theme) -> Any:
         _place(detail, _TITLE_HEIGHT, _DETAIL_HEIGHT, MSO_ANCHOR.TOP)
     for name, size in (("title", STATEMENT_SIZE), ("body", DETAIL_SIZE)):
         style = master.element.find(f".//{qn(f'p:{name}Style')}")
-        level = _STYLE.format(size=size, is_bold=name == "title", ink=theme.ink[1:])
+        level = _STYLE.format(size=size, is_bold=name == "title", ink=theme.ink[1:7])
         style.replace(style[0], parse_xml(level))
     return deck
 
@@ -120,21 +103,19 @@ def _place(shape: Any, top: int, height: int, anchor: MSO_ANCHOR) -> None:
     frame.vertical_anchor = anchor
 
 
-def _add_slide(deck: Any, slide: _Slide) -> None:
+def _add_slide(deck: Any, statement: str, detail: str, drawing: DotGraph, notes: str) -> None:
     page = deck.slides.add_slide(deck.slide_layouts[0])
-    title, detail = page.placeholders
-    _write(title, slide.title, STATEMENT_SIZE, _TEXT_WIDTH)
-    _write(detail, slide.detail, DETAIL_SIZE, 2 * _TEXT_WIDTH)
-    width, height = slide.drawing.width, slide.drawing.height
-    box = map(Pt, (0, SLIDE_SIZE[1] - height, width, height))
-    picture = page.shapes.add_picture(sharp_png(slide.drawing), *box)
-    description = office_text(f"{slide.title} {slide.detail}".strip())
-    picture.element.nvPicPr.cNvPr.set("descr", description)
-    if slide.notes:
-        notes = page.notes_slide.notes_text_frame
-        notes.text = "\n".join(map(office_text, slide.notes.split("\n")))
+    title, body = page.placeholders
+    _write(title, statement, STATEMENT_SIZE, _TEXT_WIDTH)
+    _write(body, detail, DETAIL_SIZE, 2 * _TEXT_WIDTH)
+    box = map(Pt, (0, SLIDE_SIZE[1] - drawing.height, drawing.width, drawing.height))
+    picture = page.shapes.add_picture(sharp_png(drawing), *box)
+    picture.element.nvPicPr.cNvPr.set("descr", office_text(f"{statement} {detail}".strip()))
+    if notes:
+        text = page.notes_slide.notes_text_frame
+        text.text = "\n".join(map(office_text, notes.strip().split("\n")))
         # The columns of a table line up only in such a font.
-        for run in (run for line in notes.paragraphs for run in line.runs):
+        for run in (run for line in text.paragraphs for run in line.runs):
             run.font.name, run.font.size = "Courier New", Pt(9)
 
 

@@ -7,8 +7,8 @@ from treeviz.figure.charts.branches import BranchPlot
 from treeviz.figure.charts.chart import Chart
 from treeviz.figure.charts.plot import elided
 from treeviz.figure.charts.threshold import Histogram, Scatter, rival_line
-from treeviz.figure.scene.marks import Group, Mark
-from treeviz.figure.scene.text import BODY_SIZE, Stack, Style
+from treeviz.figure.scene.marks import Group, Mark, column, flow, gap
+from treeviz.figure.scene.text import BODY_SIZE, Style
 from treeviz.figure.themes import Theme
 
 _NARROWEST, _WIDEST = 124, 200
@@ -43,19 +43,17 @@ def chart_width(chart: Chart, size: float) -> float:
 
 
 def chart_marks(chart: Chart, width: float, theme: Theme, size: float = BODY_SIZE) -> Group:
-    stack, line, muted = Stack(width), size * 1.25, Style(theme.muted, size)
-    if chart.case_number is not None:
-        stack.space(line + 1)
-    stack.add(_plot(chart, width, theme, size, line))
-    stack.space(1)
+    line, muted = size * 1.25, Style(theme.muted, size)
     score = elided(chart.score_text, Style(theme.ink, size), width)
     rival = elided(chart.rival_text, muted, width - _KEY_WIDTH)
     if chart.rival_text and chart.rival_score is not None:
         key = rival_line(_KEY_WIDTH - 2.5, rival.height / 2, theme)
         rival = Group(_KEY_WIDTH + rival.width, rival.height, (key, rival.at(_KEY_WIDTH, 0)))
     spacing = max(width - score.width - rival.width, _BETWEEN_SCORES)
-    stack.flow([[cell] for cell in (score, rival) if cell.marks], line, spacing)
-    return stack.group()
+    cells = (cell.at(0, (line - cell.height) / 2) for cell in (score, rival) if cell.marks)
+    scores = flow((Group(cell.width, line, (cell,)) for cell in cells), width, spacing)
+    case = gap(height=0 if chart.case_number is None else line + 1)
+    return column([case, _plot(chart, width, theme, size, line), gap(height=1), scores])
 
 
 def _plot(chart: Chart, width: float, theme: Theme, size: float, line: float) -> Group:

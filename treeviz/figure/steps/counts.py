@@ -38,16 +38,11 @@ class CountsPanel(Panel):
         body = (height - NOTE * bool(hidden)) / down - _GAP - HEADER - SCORE
         most = min(int((body - NOTE) // _LOWEST_COUNT), _MOST_COUNTS)
         fits_counts = most >= _FEWEST_COUNTS
-        values = {
-            name: self._values(name, most if fits_counts else _MOST_COUNTS) for name in candidates
-        }
+        most = most if fits_counts else _MOST_COUNTS
+        values = {name: self._values(name, most) for name in candidates}
         lines = max(map(len, values.values())) if fits_counts else 0
         body = min(body, NOTE + lines * _HIGHEST_COUNT) if lines else body
-        largest, inner, blocks = (
-            max(each.bar or 0 for each in candidates.values()),
-            width - 2 * PADDING,
-            [],
-        )
+        inner, blocks = width - 2 * PADDING, []
         for name, candidate in candidates.items():
             if lines:
                 inside = self._counts(values[name], inner, (body - NOTE) / lines)
@@ -55,15 +50,10 @@ class CountsPanel(Panel):
                 inside = self._bars(values[name], inner, body)
             else:
                 # A saved tree has no rows, and shows a bar for each gain.
-                tall = (body - PADDING) * (candidate.bar or 0) / (largest or 1)
+                tall = (body - PADDING) * (candidate.bar or 0)
                 fill = self.theme.ink if candidate.wins else self.theme.line
                 inside = Group(inner, body, (Box(inner / 2, body - tall, inner / 3, tall, fill),))
-            blocks.append(
-                row(
-                    [self._block(name, candidate, inside._replace(height=body))],
-                    HEADER + body + SCORE + _GAP,
-                )
-            )
+            blocks.append(self._block(name, candidate, inside._replace(height=body)))
         more = self.small.block(self.say("more", n=hidden) if hidden else "", self.width, "right")
         return column([self._summary(), flow(blocks, self.width, _GAP), more])
 
@@ -84,10 +74,10 @@ class CountsPanel(Panel):
         notes = column([self.note(text, 0.38 * inside.width, "left") for text in texts])
         footer = row([notes, self.score(candidate, inside.width - notes.width)], SCORE)
         body = row([gap(PADDING), column([inside, footer]), gap(PADDING)])
-        block = self.headed(
-            f"{name} {candidate.name}".strip(), body.width / 11, body, candidate.wins
-        )
-        return on_ground(block, blend(self.theme.wash, self.theme.paper, 0.4), 4)
+        title = f"{name} {candidate.name}".strip()
+        block = self.headed(title, body.width / 11, body, candidate.wins)
+        ground = blend(self.theme.wash, self.theme.paper, 0.4)
+        return row([on_ground(block, ground, 4)], block.height + _GAP)
 
     def _counts(self, values: Values, width: float, pitch: float) -> Group:
         """Write a line of numbers for each value, over a bar that is as long as its samples."""
@@ -150,20 +140,15 @@ class CountsPanel(Panel):
             threshold, known = np.inf, np.unique(cells[~np.isnan(cells)])
             names = [attribute.value_text(known.item()) if len(known) == 1 else say("known")]
             if best and best.threshold is not None and best.threshold < ONLY_MISSING_ABOVE:
-                threshold, names = (
-                    best.threshold,
-                    [f"{sign} {best.threshold_text}" for sign in "≤>"],
-                )
+                threshold = best.threshold
+                names = [f"{sign} {best.threshold_text}" for sign in "≤>"]
             codes = np.where(np.isnan(cells), len(names), cells > threshold)
         else:
             names = list(attribute.values)
             codes = np.where(cells < 0, len(names), cells.astype(np.int64))
-        names, parts, others = [*names, say("missing")], list(groups_of(codes)), []
-        if len(parts) > most:
-            by_weight = sorted(parts, key=lambda part: -samples.weights[part].sum())
-            parts, rest = (
-                sorted(by_weight[: most - 1], key=lambda p: codes[p[0]]),
-                by_weight[most - 1 :],
-            )
-            others = [(say("more", n=len(rest)), samples.take(np.concatenate(rest)))]
-        return [*((names[codes[part[0]]], samples.take(part)) for part in parts), *others]
+        weights = np.bincount(codes, samples.weights)
+        if (count := np.count_nonzero(weights)) > most:
+            heaviest = np.argsort(-weights, kind="stable")[: most - 1]
+            codes = np.where(np.isin(codes, heaviest), codes, len(names) + 1)
+        names += say("missing"), say("more", n=count - most + 1)
+        return [(names[codes[part[0]]], samples.take(part)) for part in groups_of(codes)]

@@ -19,7 +19,6 @@ from treeviz.learn.workings.pruning import is_pruned_leaf
 from treeviz.tree.model import Origin
 from treeviz.tree.tree import Node
 from treeviz.wording.method import raising
-from treeviz.wording.wording import Wording
 
 _MAP_SHARE = 0.31
 _BESIDE_MAP = 21
@@ -55,14 +54,14 @@ def growth_frames(
                 chart = chart_marks(Chart(node, writer), map_width / _CHART_SCALE, theme)
                 chart = scaled(chart, min(_CHART_SCALE, _CHART_HEIGHT / chart.height))
                 marks.append(chart.at(left, height - chart.height))
-            statement, *details = (
-                _answer(node, writer) if is_answered else _question(node, writer.say)
-            )
+            statement, *details = (_answer if is_answered else _question)(node, writer)
             yield Frame(statement, details, Group(width, height, tuple(marks)), node)
         node.forget()
 
 
-def _question(node: Node, say: Wording) -> Iterator[str]:
+def _question(node: Node, writer: CardWriter) -> Iterator[str]:
+    """Yield a caption's statement, and then its details."""
+    say = writer.say
     yield say("step_ask", n=say.weight(node.n_samples))
     yield say.counts(node)
     yield f"{say.impurity_name(node.tree).capitalize()} {say.impurity(node)}"

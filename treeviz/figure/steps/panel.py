@@ -47,11 +47,11 @@ class Panel:
         if not self.is_answered:
             return dict.fromkeys(names, Row("", (self.say("step_unknown"),)))
         rows = dict.fromkeys(names, Row("", ("–",)))
-        for each, words in zip(
-            node.candidates, self.writer.rows(node, node.candidates), strict=True
-        ):
+        largest = max([0, *map(node.decrease_by, node.candidates)]) or 1
+        for each in node.candidates:
+            [words], bar = self.writer.rows(node, [each]), max(node.decrease_by(each), 0) / largest
             test = words.name.removeprefix(self.say.name(each.attribute)).strip()
-            rows[each.attribute] = words._replace(name=test, bar=max(node.decrease_by(each), 0))
+            rows[each.attribute] = words._replace(name=test, bar=bar)
         return {name: rows[name]._replace(wins=name == self.ranked[0]) for name in names}
 
     def headed(self, name: str, size: float, body: Group, wins: bool) -> Group:
@@ -84,10 +84,8 @@ class RowsPanel(Panel):
         node, theme, table = self.node, self.theme, self.node.tree.table
         has_ratio = len(self.writer.headings(node.tree)) > 1
         space = self.height - HEADER - SCORE - (2 + has_ratio) * NOTE
-        if (
-            table is None
-            or (pitch := min(space / len(node.entries[0]), _HIGHEST_ROW)) < _LOWEST_ROW
-        ):
+        pitch = min(space / len(node.entries[0]), _HIGHEST_ROW)
+        if table is None or pitch < _LOWEST_ROW:
             return None
         candidates = self.candidates()
         texts, tints = self._texts(table, candidates)
@@ -121,13 +119,11 @@ class RowsPanel(Panel):
         texts = [[schema.id_column or "#", *self.node.ids]]
         for name in attributes:
             attribute = schema.attributes[index := schema.names.index(name)]
-            cells = table.column(index)[rows].tolist()
-            if attribute.values is None:
+            cells, values = table.column(index)[rows].tolist(), attribute.values
+            if values is None:
                 texts.append([name, *("–" if isnan(c) else attribute.value_text(c) for c in cells)])
             else:
-                texts.append(
-                    [name, *("–" if code < 0 else attribute.values[code] for code in cells)]
-                )
+                texts.append([name, *("–" if code < 0 else values[code] for code in cells)])
         if (weights != 1).any():
             texts.append([say("weight_column"), *map(say.weight, weights.tolist())])
         targets = table.samples.outcomes[rows].tolist()

@@ -37,15 +37,8 @@ class PruningLayout(TreeArrangement):
         positions = sorted({at for cards in versions for at in cards})
         self._indices = {position: index for index, position in enumerate(positions)}
         self._versions = [[cards[at] for cards in versions if at in cards] for at in positions]
-        figure = Figure(
-            "",
-            (),
-            (),
-            subject.writer.captions(subject.trees),
-            subject.writer.style,
-            [],
-            parents_of(positions),
-        )
+        captions, style = subject.writer.captions(subject.trees), subject.writer.style
+        figure = Figure("", (), (), captions, style, [], parents_of(positions))
         super().__init__(figure, subject.theme, is_sideways, area)
 
     def drawn_cards(self) -> list[DrawnCard]:
@@ -90,7 +83,7 @@ class PruningLayout(TreeArrangement):
             # Branches leave from the far side of the space, so a card with any fills it.
             body = self.body(card, space[:2] if position in parents else (0, 0))
             drawn[index] = card, body, self.label(card, space)
-        placed, halos, veils = self.placed(drawn), [], []
+        placed, halos, veils = self.placed(drawn), list[Box](), list[Box]()
         for (card, _, _), (body, _, branch) in zip(drawn.values(), placed, strict=True):
             if card.emphasis == "strong":
                 halos.append(_around(body, _HALO, blend(theme.ink, theme.paper, 0.2)))

@@ -54,10 +54,8 @@ class Slides:
         if self.frames and top.tree.table is None:
             note("a saved tree does not keep its rows; to see them on the slides, render its table")
         self.frames += PruningLayout(history, view, grown, is_sideways, size).frames()
-        statement, detail = _conclusion(history, say)
-        self.frames.append(
-            Frame(statement, [detail], Group(last.width, last.height, tuple(last.painted())))
-        )
+        picture = Group(last.width, last.height, tuple(last.painted()))
+        self.frames.append(Frame(*_conclusion(history, say), picture))
 
     def detail(self, frame: Frame) -> str:
         say = self.subject.writer.say
@@ -67,15 +65,13 @@ class Slides:
         """Centre a frame's picture over a footer, which names the tree for a slide shown alone."""
         area, theme, say = self._area, self.subject.theme, self.subject.writer.say
         picture = scaled(frame.picture, area.scale_of(*frame.picture[:2]))
-        picture = picture.at(
-            (self._width - picture.width) / 2, MARGIN + (area.height - picture.height) / 2
-        )
+        left, top = (area.width - picture.width) / 2, (area.height - picture.height) / 2
         tree, title = self.subject.trees[0], self.subject.options["title"]
         name = say.name(tree.schema.target) if title is None else title
         facts = name, *weighting(tree, say), *method_in_brief(tree, say), *provenance(tree, say)
         text = say("comma").join(filter(None, facts))
         footer = one_line(text, Style(theme.muted), (area.width, _FOOTER), "left")
-        marks = picture, footer.at(MARGIN, MARGIN + area.height)
+        marks = picture.at(MARGIN + left, MARGIN + top), footer.at(MARGIN, MARGIN + area.height)
         return Scene(self._width, self._height - _BAND, theme.paper, marks, scale=self._scale)
 
     def whole(self, frame: Frame) -> Scene:
@@ -83,9 +79,8 @@ class Slides:
         scene, theme, width = self.under_caption(frame), self.subject.theme, self._area.width
         detail, style = self.detail(frame), Style(theme.ink, DETAIL_SIZE)
         first = "".join(style.wrap(detail, width)[:1])
-        lines = [
-            one_line(frame.statement, Style(theme.ink, STATEMENT_SIZE, True), (width, 32), "left")
-        ]
+        large = Style(theme.ink, STATEMENT_SIZE, bold=True)
+        lines = [one_line(frame.statement, large, (width, 32), "left")]
         for line in filter(None, [first, detail.removeprefix(first).strip()]):
             lines.append(one_line(line, style, (width, 18), "left"))
         band, caption = Box(0, 0, self._width, _BAND, theme.wash), column(lines)
@@ -94,13 +89,13 @@ class Slides:
         return replace(scene, height=self._height, marks=marks)
 
 
-def _conclusion(history: History, say: Wording) -> tuple[str, str]:
+def _conclusion(history: History, say: Wording) -> tuple[str, list[str]]:
     top, grown_top = history.top, history.grown_top
     if top.size < grown_top.size:
         statement = say("step_pruned", n=top.size, grown=grown_top.size)
-        return statement, say("step_unseen_cuts") if history.has_unseen_cuts else ""
+        return statement, [say("step_unseen_cuts")] if history.has_unseen_cuts else []
     is_uncut = top.tree is not grown_top.tree
-    return say("step_finished", n=top.size), say("step_uncut") if is_uncut else ""
+    return say("step_finished", n=top.size), [say("step_uncut")] if is_uncut else []
 
 
 def _slide_on(name: str | None) -> tuple[Point, float]:
@@ -164,11 +159,8 @@ def _grown_view(history: History, grown: Subject[Node], is_sideways: bool, area:
     """Show as much of what pruning removes as fits, the most useful splits first."""
     if not (tops := list(history.cut_nodes.values())):
         return history.grown([])
-    options, policy, languages = (
-        grown.options,
-        grown.policy(is_short=False),
-        _in_each_language(grown),
-    )
+    options, policy = grown.options, grown.policy(is_short=False)
+    depth, languages = options["depth"], _in_each_language(grown)
 
     def fits(cut_subtrees: Sequence[Shown[Node]], smallest_text: float = SMALLEST_TEXT) -> bool:
         view, least = history.grown(cut_subtrees), smallest_text / grown.writer.style.small_size
@@ -179,13 +171,12 @@ def _grown_view(history: History, grown: Subject[Node], is_sideways: bool, area:
         is_too_deep = depth is not None and node.depth - grown.tops[0].depth >= depth
         return NEVER if is_too_deep else policy.split_priority(node)
 
-    depth, limited = options["depth"], replace(policy, split_priority=split_priority)
+    limited = replace(policy, split_priority=split_priority)
     most = min(options["cards"] or (FIGURE_CARDS if depth is None else _MOST_CARDS), _MOST_CARDS)
     most += len(tops) - len(history.kept)
     shown, may_shrink = select(tops, most, None, limited), options["page"] is None
-    if (may_shrink and grown.has_set_extent) or fits(
-        shown, _FINE_PRINT if may_shrink else SMALLEST_TEXT
-    ):
+    smallest_text = _FINE_PRINT if may_shrink else SMALLEST_TEXT
+    if (may_shrink and grown.has_set_extent) or fits(shown, smallest_text):
         return history.grown(shown)
     limited = replace(limited, sharing_key=grown.sharing_key, fits=fits)
     return history.grown(select(tops, most, None, limited))

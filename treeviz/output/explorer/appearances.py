@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from treeviz.figure.card.styles import PANEL
 from treeviz.figure.charts.chart import Chart
 from treeviz.figure.charts.layout import chart_marks
-from treeviz.figure.figure import Card, Row, Swatch
+from treeviz.figure.figure import Card
 from treeviz.figure.selection import Shown
 from treeviz.output.explorer.contents import Contents, PageNode
 from treeviz.output.explorer.drawings import BLANK_DIGIT, Drawings
@@ -15,28 +15,14 @@ from treeviz.tree.tree import Node
 
 Appearance = dict[str, Any]
 _CHART_WIDTH = 240
+_FACTS = "counts", "mean", "deviation", "impurity", "samples"
+_LISTED = "badge", *_FACTS, "remarks", "headings", "rows"
 
 
-class Details(NamedTuple):
-    """A panel lists these fields of a card, with nothing shortened."""
-
-    badge: str
-    title: str
-    bar: tuple[Swatch, ...]
-    counts: tuple[Swatch, ...]
-    mean: str
-    deviation: str
-    impurity: str
-    samples: str
-    remarks: tuple[str, ...]
-    headings: tuple[str, ...]
-    rows: tuple[Row, ...]
-
-    @classmethod
-    def of(cls, card: Card) -> "Details":
-        bar = tuple(each._replace(share=round(each.share, 3)) for each in card.bar)
-        details = cls(*(getattr(card, field) for field in cls._fields))
-        return details._replace(title=card.full_title, bar=bar)
+def details_of(card: Card) -> Card:
+    """Keep only what a panel lists, so that nothing else of the card enters the file."""
+    bar = tuple(each._replace(share=round(each.share, 3)) for each in card.bar)
+    return Card("leaf", card.full_title, bar=bar, **{key: getattr(card, key) for key in _LISTED})
 
 
 class Names(NamedTuple):
@@ -64,9 +50,9 @@ class AppearanceWriter:
             "edge": self.drawings.edge(card),
             "colour": card.colour,
             "emphasis": card.emphasis,
-            "details": Details.of(card),
+            "details": details_of(card),
             "answer": self.panel_writer.say.answer(node),
-            "hides": self.drawn.hides(item) if item.size > 1 else "",
+            "hides": self.hides(item),
         }
 
     def full(self, page_node: PageNode, has_chart: bool) -> Appearance:
@@ -107,12 +93,14 @@ class AppearanceWriter:
             words |= {"answer": writer.say.answer(node), "colour": writer.target.colour(node)}
         return words
 
+    def hides(self, item: Any) -> str:
+        return self.drawn.hides(item) if item.size > 1 else ""
+
     def names(self, node: Node) -> Names:
         say, condition = self.panel_writer.say, node.condition
-        if condition and self._contents.names_a_value_of_other_rows(node):
-            return Names(
-                say("other_value"), f"{say.name(condition.attribute)}: {say('other_value')}"
-            )
-        return Names(
-            self.drawn.writer.say.branch(node), say.condition(condition) if condition else ""
-        )
+        if condition is None:
+            return Names("", "")
+        if self._contents.names_a_value_of_other_rows(node):
+            other = say("other_value")
+            return Names(other, f"{say.name(condition.attribute)}: {other}")
+        return Names(self.drawn.writer.say.branch(node), say.condition(condition))

@@ -14,14 +14,8 @@ import numpy as np
 from treeviz.base.segments import Array, Floats, ratio
 from treeviz.figure.card.counts import counts_of
 from treeviz.figure.figure import Card, Row
-from treeviz.output.explorer.appearances import AppearanceWriter, Details
-from treeviz.output.explorer.packing import (
-    Packed,
-    packed,
-    packed_lists,
-    packed_once_each,
-    packed_records,
-)
+from treeviz.output.explorer import pack
+from treeviz.output.explorer.appearances import AppearanceWriter, details_of
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Reason
 from treeviz.tree.records import NONE
@@ -40,12 +34,12 @@ class ColumnWriter:
         self._nodes = list(map(appearances.drawn.node_of, items))
         self._tree, self._indices = self._nodes[0].tree, np.array([n.index for n in self._nodes])
 
-    def packed(self) -> Packed:
+    def packed(self) -> pack.Column:
         tree, indices, drawn = self._tree, self._indices, self._appearances.drawn
         say, target = self._writer.say, self._writer.target
         emphases = np.array([drawn.emphasis([item]) for item in self._items], dtype=object)
         flows = (tree.statistics.weight[indices] / self._writer.total_weight).round(2)
-        colours = indices if target.positive else tree.answers[indices]
+        colours, sizes = indices if target.positive else tree.answers[indices], tree.sizes[indices]
 
         def edge(at: int) -> str:
             colour = target.colour(self._nodes[at])
@@ -58,24 +52,21 @@ class ColumnWriter:
         tests = splits.attribute, splits.threshold, splits.margin, splits.missing_branch
         own_sets = np.where(splits.divisions.sizes[rows] > 0, parents, NONE)
         branches = tree.stored.branch[indices], own_sets, *(each[rows] for each in tests)
-        return packed_records(
+        return pack.records(
             others=self._once_each(self._appearances.names, *branches),
-            edge=packed_once_each(edge, colours, flows, emphases),
+            edge=pack.once_each(edge, colours, flows, emphases),
             colour=self._once_each(target.colour, colours),
-            emphasis=packed(emphases.tolist()),
+            emphasis=pack.column(emphases.tolist()),
             answer=self._once_each(say.answer, tree.answers[indices]),
-            hides=self._once_each(
-                lambda node: drawn.writer.hides(node.size - 1, 0) if node.size > 1 else "",
-                tree.sizes[indices],
-            ),
+            hides=pack.once_each(lambda at: self._appearances.hides(self._items[at]), sizes),
             details=self._details(),
         )
 
-    def _once_each(self, word: Callable[[Node], Hashable], *keys: Array) -> Packed:
+    def _once_each(self, word: Callable[[Node], Hashable], *keys: Array) -> pack.Column:
         """Pack what `word` says of the nodes, asking it once for all those with equal keys."""
-        return packed_once_each(lambda at: word(self._nodes[at]), *keys)
+        return pack.once_each(lambda at: word(self._nodes[at]), *keys)
 
-    def _details(self) -> Packed:
+    def _details(self) -> pack.Column:
         tree, writer, stored = self._tree, self._writer, self._tree.stored[self._indices]
         columns = {"rows": self._candidate_rows()}
         keys: list[Array] = [self._indices]
@@ -87,25 +78,25 @@ class ColumnWriter:
                 keys = [stored.split, stored.origin, stored.label, stored.reason, is_tied]
         blanks: dict[str, Any] = dict.fromkeys(columns) | {"headings": writer.headings(tree)}
 
-        def other_facts(node: Node) -> Details:
+        def other_facts(node: Node) -> Card:
             card = writer.facts(node)
             node.forget()
-            return Details.of(card)._replace(**blanks)
+            return details_of(card)._replace(**blanks)
 
-        return packed_records(others=self._once_each(other_facts, *keys), **columns)
+        return pack.records(others=self._once_each(other_facts, *keys), **columns)
 
-    def _class_columns(self) -> dict[str, Packed]:
+    def _class_columns(self) -> dict[str, pack.Column]:
         """Pack the details that follow from the nodes' classes: this halves a large page's time."""
         tree, indices, say = self._tree, self._indices, self._writer.say
         classes, counts = tree.statistics.classes[indices], counts_of(tree, say)
         names = [tree.schema.classes[label] for label in classes.label.tolist()]
-        colour = packed_once_each(lambda at: self._writer.target.colours[names[at]], classes.label)
+        colour = pack.once_each(lambda at: self._writer.target.colours[names[at]], classes.label)
         weights = replace(tree.statistics.classes, weight=counts.classes)[indices].weight
 
         def count(at: int) -> str:
             return f"{say.label(names[at])}: {counts.text(weights.item(at))}"
 
-        text = packed_once_each(count, classes.label, weights)
+        text = pack.once_each(count, classes.label, weights)
         share = _bars(classes.weight / tree.statistics.weight[indices[classes.node]])
         is_pure = (tree.stored.reason[indices] == Reason.PURE.code) & ~tree.is_outvoted[indices]
         is_obvious = is_pure & (not tree.samples.is_weighted)
@@ -119,15 +110,13 @@ class ColumnWriter:
         else:
             impurity = self._once_each(say.impurity, self._as_shown(tree.impurities[indices]))
         return {
-            "counts": packed_lists(classes.lengths, packed_records(colour=colour, text=text)),
-            "bar": packed_lists(classes.lengths, packed_records(colour=colour, share=share)),
-            "samples": packed_once_each(
-                size, is_obvious, counts.sizes[indices], classes.lengths > 0
-            ),
+            "counts": pack.lists(classes.lengths, pack.records(colour=colour, text=text)),
+            "bar": pack.lists(classes.lengths, pack.records(colour=colour, share=share)),
+            "samples": pack.once_each(size, is_obvious, counts.sizes[indices], classes.lengths > 0),
             "impurity": impurity,
         }
 
-    def _candidate_rows(self) -> Packed:
+    def _candidate_rows(self) -> pack.Column:
         """Pack each node's list of candidates. The arrays here have an item for each candidate."""
         tree, writer, scores = self._tree, self._writer, self._tree.scores
         ranking, score_rows = tree.ranking(scores), tree.score_rows[self._indices].tolist()
@@ -136,37 +125,32 @@ class ColumnWriter:
         nodes = np.repeat(self._indices, lengths)
         cells = rows, attributes = tree.score_rows[nodes], np.fromiter(chain(*orders), np.int64)
 
-        def once_each(word: Callable[[Node, Candidate], Hashable], *keys: Array) -> Packed:
+        def once_each(word: Callable[[Node, Candidate], Hashable], *keys: Array) -> pack.Column:
             def value_at(at: int) -> Hashable:
                 candidate = ranking.candidate(rows.item(at), attributes.item(at))
                 return word(Node(tree, nodes.item(at)), candidate)
 
-            return packed_once_each(value_at, *keys)
+            return pack.once_each(value_at, *keys)
 
         def marks(node: Node, candidate: Candidate) -> Row:
             return writer.rows(node, [candidate])[0]._replace(name="", values=(), bar=None)
 
-        gains, deciding, impurities = (
-            scores.gain[cells],
-            scores.deciding[cells],
-            tree.full_gains[nodes],
-        )
-        decreases = impurities - deciding if tree.criterion.impurity == "gini" else gains
-        shown = (
-            map(self._as_shown, (gains, deciding)) if tree.answer_classes else (gains, impurities)
-        )
+        gains, deciding = scores.gain[cells], scores.deciding[cells]
+        impurity = tree.full_gains[nodes]
+        decreases = impurity - deciding if tree.criterion.impurity == "gini" else gains
+        shown = map(self._as_shown, (gains, deciding)) if tree.answer_classes else (gains, impurity)
         obstacles, wins = ranking.obstacles[cells], tree.stored.split[nodes] == attributes
         separates = obstacles != Obstacle.INSEPARABLE.code
         best = scores.best_splits(tree.schema, rows, attributes)
         own_sets = np.where(separates & (best.divisions.sizes > 0), rows, NONE)
         tests = attributes, separates, best.threshold, best.margin, own_sets
-        records = packed_records(
+        candidates = pack.records(
             name=once_each(lambda _, candidate: writer.candidate_name(candidate), *tests),
             values=once_each(writer.scores, *shown),
             bar=_bars(ratio(decreases, tree.bar_gains[nodes])),
             others=once_each(marks, obstacles, ranking.tied[cells], wins),
         )
-        return packed_lists(lengths, records)
+        return pack.lists(lengths, candidates)
 
     def _as_shown(self, numbers: Floats) -> Floats:
         """Round numbers so that only those that are written alike become equal."""
@@ -175,6 +159,6 @@ class ColumnWriter:
         return numbers if decimals > 9 else np.where(is_near_half, numbers, numbers.round(decimals))
 
 
-def _bars(shares: Floats) -> Packed:
+def _bars(shares: Floats) -> pack.Column:
     steps = (shares.clip(0, 1) * _BAR_STEPS + 1e-6).round()
-    return packed_once_each(lambda at: steps.item(at) / _BAR_STEPS, steps)
+    return pack.once_each(lambda at: steps.item(at) / _BAR_STEPS, steps)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from treeviz.base import progress
+from treeviz.output.explorer import pack
 from treeviz.output.explorer.appearances import Appearance, AppearanceWriter, Names
 from treeviz.output.explorer.columns import ColumnWriter
 from treeviz.output.explorer.contents import Contents, PageNode, stored_children
-from treeviz.output.explorer.packing import packed, packed_records
 from treeviz.tree.tree import Node
 
 # A full card takes fifty times as long to write and arrange as a short one.
@@ -49,28 +49,26 @@ class NodeWriter(AppearanceWriter):
                 table, entry = 1 + each.side, each.item
             places.append((table, len(tables[table])))
             tables[table].append(entry)
-        records = packed_records(
-            parent=packed([0 if each.parent is None else each.parent + 1 for each in nodes]),
-            side=packed([each.side for each in nodes]),
-            number=packed([each.node.number for each in nodes]),
-            size=packed([each.node.size for each in nodes]),
-            rank=packed(np.argsort(order).tolist()),
-            is_step=packed([contents.is_step(each.item) for each in nodes]),
-            empty_branches=packed(list(map(self._empty_branches, nodes))),
-            table=packed([table for table, _ in places]),
-            row=packed([row for _, row in places]),
+        records = pack.records(
+            parent=pack.column([0 if each.parent is None else each.parent + 1 for each in nodes]),
+            side=pack.column([each.side for each in nodes]),
+            number=pack.column([each.node.number for each in nodes]),
+            size=pack.column([each.node.size for each in nodes]),
+            rank=pack.column(np.argsort(order).tolist()),
+            is_step=pack.column([contents.is_step(each.item) for each in nodes]),
+            empty_branches=pack.column(list(map(self._empty_branches, nodes))),
+            table=pack.column([table for table, _ in places]),
+            row=pack.column([row for _, row in places]),
         )
         old_nodes = [
             self.in_old_tree(each.item, None if each.parent is None else nodes[each.parent].item)
             for each in (nodes if len(subject.trees) > 1 else ())
         ]
-        columns = (
-            ColumnWriter(self, items).packed() if items else packed([]) for items in tables[1:]
-        )
+        columns = (ColumnWriter(self, items).packed() if items else None for items in tables[1:])
         return {
             "nodes": records,
-            "old_nodes": packed(old_nodes) if old_nodes else None,
-            "appearances": [packed(self._singles), *columns],
+            "old_nodes": pack.column(old_nodes) if old_nodes else None,
+            "appearances": [pack.column(self._singles), *columns],
             "branches": [list(map(tuple, names)) for _, names in self._branches.values()],
         }
 

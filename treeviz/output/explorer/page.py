@@ -14,10 +14,10 @@ from treeviz.base.text import visible
 from treeviz.figure.figure import Figure
 from treeviz.figure.subject import Subject, folding_line
 from treeviz.figure.themes import FIRST_SHADE, Theme
+from treeviz.output.explorer import pack
 from treeviz.output.explorer.contents import Contents
 from treeviz.output.explorer.drawings import css_colour
 from treeviz.output.explorer.nodes import NodeWriter
-from treeviz.output.explorer.packing import DIGITS, packed
 from treeviz.output.explorer.samples import packed_samples
 from treeviz.output.graph.fonts import FONT_STACK
 from treeviz.wording.wording import catalogue
@@ -56,11 +56,11 @@ def to_html(subject: Subject[Any]) -> str:
         "isSideways": options["direction"] == "right",
         "keepsOpening": subject.has_set_extent,
         "opening": [(contents.side(item), subject.node_of(item).number) for item in items],
-        "digits": DIGITS,
+        "digits": pack.DIGITS,
         "samples": samples,
         "sharesIds": contents.shares_ids,
         **nodes,
-        "drawings": packed(writer.drawings.all),
+        "drawings": pack.column(writer.drawings.all),
     }
     colours = {name: each for name, each in asdict(theme).items() if isinstance(each, str)}
     variables = "".join(f"--{name}:{css_colour(colour)};" for name, colour in colours.items())

@@ -7,34 +7,23 @@ import numpy as np
 from treeviz.analyse.rules import decoded
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Floats, Ints
+from treeviz.output.explorer import pack
 from treeviz.output.explorer.contents import Contents, PageNode
-from treeviz.output.explorer.packing import (
-    Packed,
-    packed,
-    packed_lists,
-    packed_numbers,
-    packed_once_each,
-    packed_records,
-    packed_values,
-)
 from treeviz.tree.predict import predict_own_samples
 from treeviz.tree.tree import Tree
-from treeviz.wording.wording import Wording, prediction_text
+from treeviz.wording.wording import prediction_text
 
 
 def packed_samples(contents: Contents) -> list[dict[str, Any]]:
     """Pack the samples of each tree."""
     subject, has_cells = contents.subject, contents.subject.options["rows"]
-    # A prediction draws on every branch, which the page of a --node must not give away.
     samples = [
         {
-            "ids": packed(tree.samples.ids[rows].tolist()),
+            "ids": pack.column(tree.samples.ids[rows].tolist()),
             "entries": _entries(contents, side, rows),
             "visits": _visits(contents, side, rows),
             "cells": _cells(tree, rows) if has_cells else None,
-            "predictions": _blends(tree, subject.writer.say)
-            if tree.spreads and contents.starts_at_root
-            else None,
+            "predictions": _blends(contents, tree),
         }
         for side, (tree, rows) in enumerate(zip(subject.trees, contents.rows(), strict=True))
     ]
@@ -43,7 +32,7 @@ def packed_samples(contents: Contents) -> list[dict[str, Any]]:
     return samples
 
 
-def _entries(contents: Contents, side: int, rows: Ints) -> Packed:
+def _entries(contents: Contents, side: int, rows: Ints) -> pack.Column:
     """For each node, list the rows that go no further down the page, and how much of each."""
 
     def ending_at(each: PageNode) -> tuple[Ints, Floats]:
@@ -57,19 +46,19 @@ def _entries(contents: Contents, side: int, rows: Ints) -> Packed:
     found, weights = zip(*map(ending_at, contents.nodes), strict=True)
     members = np.concatenate(found)
     parts = np.concatenate(weights) / contents.subject.trees[side].samples.weights[members]
-    records = packed_records(
-        row=packed_numbers(np.searchsorted(rows, members)), part=_parts(parts, contents)
+    records = pack.records(
+        row=pack.numbers(np.searchsorted(rows, members)), part=_parts(parts, contents)
     )
-    return packed_lists(np.array(list(map(len, found))), records)
+    return pack.lists(np.array(list(map(len, found))), records)
 
 
-def _parts(parts: Floats, contents: Contents) -> Packed:
+def _parts(parts: Floats, contents: Contents) -> pack.Column:
     """The page adds parts of samples up, so they keep more digits than it shows."""
     digits = contents.subject.options["precision"] + 6
-    return packed_once_each(lambda at: float(f"{parts[at]:.{digits}g}"), parts.round(12))
+    return pack.once_each(lambda at: float(f"{parts[at]:.{digits}g}"), parts.round(12))
 
 
-def _visits(contents: Contents, side: int, rows: Ints) -> Packed | None:
+def _visits(contents: Contents, side: int, rows: Ints) -> pack.Column | None:
     """For each row, list where it ends in a diff's other tree, if that tree's table lacks it."""
     if not (visitors := contents.visitors(side)) or not (top := contents.tops[1 - side]):
         return None
@@ -77,26 +66,31 @@ def _visits(contents: Contents, side: int, rows: Ints) -> Packed | None:
     numbers = prediction.end_numbers
     is_here = (top.number <= numbers) & (numbers < top.number + top.size)
     ends = prediction.ends.take(is_here)
-    records = packed_records(
-        end=packed_numbers(numbers[is_here]),
+    records = pack.records(
+        end=pack.numbers(numbers[is_here]),
         # The page has no card for an old empty branch of a shared node, and stops at that node.
-        stop=packed_numbers(prediction.tree.numbers[ends.node]),
+        stop=pack.numbers(prediction.tree.numbers[ends.node]),
         part=_parts(ends.weight, contents),
     )
     lengths = np.bincount(np.searchsorted(rows, visiting[ends.row]), minlength=len(rows))
-    return packed_lists(lengths, records)
+    return pack.lists(lengths, records)
 
 
-def _blends(tree: Tree, say: Wording) -> Packed:
+def _blends(contents: Contents, tree: Tree) -> pack.Column | None:
     """A sample that ends in several leaves gets their blend, which need be no one leaf's answer."""
-    prediction, classes = predict_own_samples(tree), tree.answer_classes
-    answers = prediction.labels if classes else prediction.values
-    return packed_once_each(
-        lambda row: prediction_text(decoded(classes, answers.item(row)), tree, say), answers
-    )
+    # A blend draws on every branch, which the page of a --node must not give away.
+    if not (tree.spreads and contents.starts_at_root):
+        return None
+    prediction, say = predict_own_samples(tree), contents.subject.writer.say
+    answers = prediction.labels if tree.answer_classes else prediction.values
+
+    def text(row: int) -> str:
+        return prediction_text(decoded(tree.answer_classes, answers.item(row)), tree, say)
+
+    return pack.once_each(text, answers)
 
 
-def _cells(tree: Tree, rows: Ints) -> list[tuple[str, Packed]] | None:
+def _cells(tree: Tree, rows: Ints) -> list[tuple[str, pack.Column]] | None:
     table = tree.table
     if table is None or table.sheet is None:
         return None
@@ -105,5 +99,5 @@ def _cells(tree: Tree, rows: Ints) -> list[tuple[str, Packed]] | None:
         if name not in (*table.ignored, tree.schema.id_column):
             used, codes = np.unique(column.codes[rows], return_inverse=True)
             values = ["" if code < 0 else column.texts[code] for code in used.tolist()]
-            cells.append((name, packed_values(values, codes)))
+            cells.append((name, pack.coded(values, codes)))
     return cells

@@ -3,7 +3,7 @@ import { data, say, unpack } from "./unpack.js";
 
 const records = unpack(data.nodes);
 // The first table holds the nodes that were written one by one. Each tree has one for its others.
-const appearances = data.appearances.map(unpack);
+const appearances = data.appearances.map((table) => table && unpack(table));
 const oldNodes = data.old_nodes && unpack(data.old_nodes);
 // The highlighted paths are in this tree, which is 1 for a diff's old tree.
 export const followed = { side: 0, isDivided: false };

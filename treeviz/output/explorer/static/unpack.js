@@ -1,4 +1,4 @@
-// This reads the columns that packing.py wrote. A record is made only when it is asked for.
+// This reads the columns that pack.py wrote. A record is made only when it is asked for.
 
 export const data = JSON.parse(document.getElementById("data").textContent);
 const DIGITS = new Map([...data.digits].map((digit, value) => [digit, value]));

@@ -16,25 +16,25 @@ from treeviz.base.segments import Array, Ints
 DIGITS = "".join(char for char in map(chr, range(35, 127)) if char not in "<\\")
 _DIGIT_BYTES = np.frombuffer(DIGITS.encode(), dtype=np.uint8)
 
-Packed = dict[str, Any]
+Column = dict[str, Any]
 
 
-def packed(values: Sequence[Any]) -> Packed:
+def column(values: Sequence[Any]) -> Column:
     """The values are all records, or all lists, or all plain. A dict may lack some keys."""
     first: Any = next((value for value in values if value is not None), None)
     if isinstance(first, dict):
         keys = dict.fromkeys(chain.from_iterable(values))
-        return packed_records(**{key: packed([each.get(key) for each in values]) for key in keys})
+        return records(**{key: column([each.get(key) for each in values]) for key in keys})
     if hasattr(first, "_fields"):
-        columns = map(packed, zip(*values, strict=True))
-        return packed_records(**dict(zip(first._fields, columns, strict=True)))
+        columns = map(column, zip(*values, strict=True))
+        return records(**dict(zip(first._fields, columns, strict=True)))
     if isinstance(first, tuple | list):
         items = list(chain.from_iterable(filter(None, values)))
-        return packed_lists(np.array([len(each or ()) for each in values]), packed(items))
+        return lists(np.array([len(each or ()) for each in values]), column(items))
     distinct, codes = _factorized(values)
     if len(distinct) > len(DIGITS) and all(type(each) is int and each >= 0 for each in distinct):
-        return packed_numbers(np.array(values))
-    return packed_values(distinct, codes)
+        return numbers(np.array(values))
+    return coded(distinct, codes)
 
 
 def _factorized(values: Sequence[Any]) -> tuple[list[Any], Ints]:
@@ -43,30 +43,30 @@ def _factorized(values: Sequence[Any]) -> tuple[list[Any], Ints]:
     return list(indices), np.fromiter(map(indices.__getitem__, values), np.int64, len(values))
 
 
-def packed_numbers(numbers: Ints) -> Packed:
+def numbers(values: Ints) -> Column:
     """Pack integers from 0, each in as many digits as the largest needs."""
-    base, width, largest = len(DIGITS), 0, int(numbers.max(initial=0))
+    base, width, largest = len(DIGITS), 0, int(values.max(initial=0))
     while base**width <= largest:
         width += 1
-    digits = numbers[:, None] // base ** np.arange(width - 1, -1, -1) % base
-    return {"count": len(numbers), "width": width, "text": _DIGIT_BYTES[digits].tobytes().decode()}
+    digits = values[:, None] // base ** np.arange(width - 1, -1, -1) % base
+    return {"count": len(values), "width": width, "text": _DIGIT_BYTES[digits].tobytes().decode()}
 
 
-def packed_records(**columns: Packed) -> Packed:
+def records(**columns: Column) -> Column:
     """A column named `others` holds records, which supply the fields that have no column."""
     return {"fields": columns}
 
 
-def packed_lists(lengths: Ints, items: Packed) -> Packed:
-    return {"lengths": packed(lengths.tolist()), "items": items}
+def lists(lengths: Ints, items: Column) -> Column:
+    return {"lengths": column(lengths.tolist()), "items": items}
 
 
-def packed_values(values: Sequence[object] | Packed, codes: Ints) -> Packed:
+def coded(values: Sequence[object] | Column, codes: Ints) -> Column:
     """Each code is an index into the values, which may themselves be packed."""
-    return packed_numbers(codes) | {"values": values}
+    return numbers(codes) | {"values": values}
 
 
-def packed_once_each(value_at: Callable[[int], Hashable], *keys: Array) -> Packed:
+def once_each(value_at: Callable[[int], Hashable], *keys: Array) -> Column:
     """Pack a column, but ask for a value only at the first of the indices with equal keys."""
     codes = np.zeros(len(keys[0]), dtype=np.int64)
     for key in keys:
@@ -76,4 +76,4 @@ def packed_once_each(value_at: Callable[[int], Hashable], *keys: Array) -> Packe
     # Keys that differ only by noise come to one value, so the bytes are alike on every machine.
     values, indices = _factorized(found)
     are_tuples = any(isinstance(value, tuple) for value in values)
-    return packed_values(packed(values) if are_tuples else values, indices[codes])
+    return coded(column(values) if are_tuples else values, indices[codes])
