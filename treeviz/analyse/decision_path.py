@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from treeviz.base.errors import TreevizError, quoted
-from treeviz.base.segments import Floats
+from treeviz.base.segments import Floats, Ints, tally
 from treeviz.table.schema import UNSEEN, DecimalMark
 from treeviz.table.table import Table
 from treeviz.tree import ties
@@ -67,55 +67,42 @@ class DecisionPath:
         except TreevizError:
             return np.array([np.nan])
 
-    def ends(self, most: int) -> list[tuple[Node, float]]:
-        """List the nodes where the row ends, each with its fraction of the row, largest first."""
+    @cached_property
+    def ends(self) -> dict[int, float]:
+        """Give the number of each node where the row ends, and its part there, largest first."""
         numbers, parts = self.prediction.end_numbers.tolist(), self.prediction.ends.weight.tolist()
-        order = ties.ranked(parts)
-        return [(self.tree.node(numbers[at]), parts[at]) for at in order[:most]]
+        return {numbers[at]: parts[at] for at in ties.ranked(parts)}
 
     @cached_property
-    def attributes(self) -> list[str]:
-        """List the attributes that the row is asked for, from the root down."""
+    def splits(self) -> list[Node]:
+        """List the splits that the row reaches, from the root down."""
         nodes = [self.tree.root]
         for node in nodes:
             nodes += filter(self.part_at, node.children)
-        return list(dict.fromkeys(node.split for node in nodes if node.split is not None))
+        return [node for node in nodes if node.split is not None]
+
+    @property
+    def attributes(self) -> list[str]:
+        return list(dict.fromkeys(str(node.split) for node in self.splits))
 
     def has_value(self, attribute: str) -> bool:
         """Tell whether the row is known to have a value for an attribute."""
-        if self.row is None:
-            return False
         at = self.tree.schema.names.index(attribute)
-        cell = self.row.column(at).item()
-        return bool(not np.isnan(cell) if self.tree.schema.is_numeric[at] else cell >= 0)
+        return self.row is not None and not self.row.has_missing[at]
 
     def part_at(self, node: Node) -> float:
-        """Give the fraction of the row that reaches a node."""
-        if node.empty_branch is None:
-            return self._parts[node.index]
-        return self._parts_at_ends.get(node.number, 0)
+        """Give the fraction of the row that reaches a node: the sum of its ends in that subtree."""
+        numbers, parts = self._in_preorder
+        start, stop = numbers.searchsorted([node.number, node.number + node.size])
+        return float(parts[start:stop].sum())
 
     def leads_through(self, node: Node) -> bool:
-        """Tell whether a node is on the path to the end that gets most of the row."""
-        return any(node.number <= end < node.number + node.size for end in self._main_end)
+        """Tell whether a node is on the path to the end that gets most of the row, if any does."""
+        return node.number <= next(iter(self.ends), 0) < node.number + node.size
 
     @cached_property
-    def _main_end(self) -> list[int]:
-        """The list holds that end's number, or nothing for a sample of no weight."""
-        return [node.number for node, _ in self.ends(1)]
-
-    @cached_property
-    def _parts(self) -> list[float]:
-        ends = self.prediction.ends
-        own: Floats = np.bincount(ends.node, ends.weight, len(self.tree.stored)).astype(float)
-        return list(self.tree.sum_up(own).tolist())
-
-    @cached_property
-    def _parts_at_ends(self) -> dict[int, float]:
-        prediction = self.prediction
-        return dict(
-            zip(prediction.end_numbers.tolist(), prediction.ends.weight.tolist(), strict=True)
-        )
+    def _in_preorder(self) -> tuple[Ints, Floats]:
+        return tally(self.prediction.end_numbers, self.prediction.ends.weight)
 
 
 def _with_margins_for(case: Table, tree: Tree) -> Tree:

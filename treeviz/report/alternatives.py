@@ -21,10 +21,9 @@ class AlternativeList:
     def __init__(self, node: Node, candidate: Candidate, known: Subset, say: Wording) -> None:
         """The `known` samples are those that have a value for the attribute."""
         self._candidate, self._known, self._say, tree = candidate, known, say, node.tree
-        self._kind = "division" if candidate.division else "threshold"
-        tried: Thresholds | TriedDivisions = (TriedDivisions if candidate.division else Thresholds)(
-            node, candidate
-        )
+        self._is_threshold = not candidate.division
+        search = Thresholds if self._is_threshold else TriedDivisions
+        tried = search(node, candidate)
         self._tried, self.allowed = tried, int(tried.is_allowed.sum())
         removed = tried.decreases * tree.scored.weight.item(node.index)
         # These are the branches' weighted impurities: for numbers, the squared error.
@@ -46,13 +45,13 @@ class AlternativeList:
         if len(self._listed) < 2:
             return
         yield Paragraph.of(say("sentences").join(self._introduction()))
-        sides = (
-            THRESHOLD_SIDES if self._kind == "threshold" else map(say, ("first_set", "second_set"))
-        )
+        names = (say("threshold"), *THRESHOLD_SIDES)
+        if not self._is_threshold:
+            names = say("division"), say("first_set"), say("second_set")
         chosen = [row for row, at in enumerate(self._listed) if at == taken]
-        headings = say(self._kind), *sides, self._heading, ""
-        yield Grid(headings, list(map(self._row, self._listed)), [3], strong_rows=chosen)
-        is_lowered = self._kind == "threshold" and self._tried.tree.criterion.is_corrected
+        rows = list(map(self._row, self._listed))
+        yield Grid((*names, self._heading, ""), rows, number_columns=[3], strong_rows=chosen)
+        is_lowered = self._is_threshold and self._tried.tree.criterion.is_corrected
         if is_lowered and taken is not None and self._name(taken) != value:
             yield Paragraph.of(say("lowered", midpoint=self._name(taken), value=value))
 
@@ -61,14 +60,12 @@ class AlternativeList:
         say, allowed = self._say, [at for at in self._listed if self._tried.is_allowed[at]]
         if len(allowed) < 2:
             return
-        headings = (
-            say(f"{self._kind}s_of", attribute=say.name(self._candidate.attribute)),
-            self._heading,
-        )
+        phrase = "thresholds_of" if self._is_threshold else "divisions_of"
+        headings = say(phrase, attribute=say.name(self._candidate.attribute)), self._heading
         rows = [(self._name(at), say.measure(self._scores.item(at))) for at in allowed]
         if others := self.allowed - len(allowed):
             rows.append((say("more", n=others), ""))
-        if self._kind == "division":
+        if not self._is_threshold:
             yield Grid(headings, rows, number_columns=[1])
             return
         for start in range(0, len(rows), _THRESHOLDS_ACROSS):
@@ -78,11 +75,10 @@ class AlternativeList:
     def _introduction(self) -> Iterator[str]:
         say, tried, count = self._say, self._tried, len(self._scores)
         if isinstance(tried, TriedDivisions) and not tried.are_all:
-            order = (
-                "ordered_by_majority" if len(tried.tree.schema.classes) > 2 else "ordered_by_share"
-            )
+            is_many = len(tried.tree.schema.classes) > 2
+            order = "ordered_by_majority" if is_many else "ordered_by_share"
             yield say("own_order" if tried.attribute.is_ordered else order)
-        yield say("midpoints" if self._kind == "threshold" else "divisions", n=count)
+        yield say("midpoints" if self._is_threshold else "divisions", n=count)
         if self.allowed < count:
             yield say("least_side", n=say.weight(tried.least_side))
         if len(self._listed) < count:
@@ -95,11 +91,8 @@ class AlternativeList:
         return tried.attribute.threshold_text(tried.thresholds.item(at), tried.margins.item(at))
 
     def _row(self, at: int) -> tuple[str, ...]:
-        say, taken, first = (
-            self._say,
-            self._tried.taken,
-            self._tried.goes_first(at, self._known.rows),
-        )
+        say, taken = self._say, self._tried.taken
+        first = self._tried.goes_first(at, self._known.rows)
         sides = (contents_in_a_cell(self._known.take(side), say) for side in (first, ~first))
         # A raised node, or an imported model's, keeps a threshold that was chosen on other rows.
         best_is_taken = taken is not None and self._is_best[taken]

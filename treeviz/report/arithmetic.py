@@ -12,6 +12,7 @@ from treeviz.tree.scores import Obstacle
 from treeviz.tree.tree import Node
 from treeviz.wording.wording import Wording
 
+ID_LENGTH = 120
 _MOST_DECIMALS = 12
 
 

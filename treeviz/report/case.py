@@ -13,10 +13,11 @@ from treeviz.wording.wording import Wording, prediction_text
 
 _MOST_RULES = 8
 _MOST_CLASSES = 6
+_MOST_NAMES = 12
 
 
 def case_report(path: DecisionPath, say: Wording) -> Iterator[Block]:
-    tree, count = path.tree, len(path.prediction.ends)
+    tree, count = path.tree, len(path.ends)
     answer = prediction_text(path.answer, tree, say)
     target = say.name(tree.schema.target)
     # One tree of many has no right to the headline.
@@ -27,12 +28,15 @@ def case_report(path: DecisionPath, say: Wording) -> Iterator[Block]:
     if count > 1:
         if tree.answer_classes:
             yield Paragraph.of(_class_shares(path, say))
-        yield Paragraph.of(say("case_shared", names=say.names(_forks(path), 12), n=count))
-    ends = path.ends(_MOST_RULES)
-    rules = rules_at(tree, (node.number for node, _ in ends))
-    for node, part in ends:
-        lead = f"{percent(part)} → #{node.number}" if count > 1 else f"#{node.number}"
-        yield Paragraph((lead, say("colon"), *rule_texts([rules[node.number]], tree, say)), "item")
+        forks = (at for at in path.splits if len(list(filter(path.part_at, at.children))) > 1)
+        names = say.names(list(dict.fromkeys(str(at.split) for at in forks)), _MOST_NAMES)
+        yield Paragraph.of(say("case_shared", names=names, n=count))
+    numbers = list(path.ends)[:_MOST_RULES]
+    rules = rules_at(tree, numbers)
+    for node in map(tree.node, numbers):
+        part = f"{percent(path.ends[node.number])} → " if count > 1 else ""
+        (rule,) = rule_texts([rules[node.number]], tree, say)
+        yield Paragraph((f"{part}#{node.number}", say("colon"), rule), "item")
         if node.split is not None:
             unseen = say("case_unseen", number=node.number, attribute=say.name(node.split))
             yield Paragraph((unseen,), "item")
@@ -46,13 +50,3 @@ def _class_shares(path: DecisionPath, say: Wording) -> str:
     return say("comma").join(
         f"{say.label(classes[at])} {percent(shares[at])}" for at in likeliest if shares[at]
     )
-
-
-def _forks(path: DecisionPath) -> list[str]:
-    """Name the attributes at which the path takes several branches."""
-    names, waiting = [], [path.tree.root]
-    for node in waiting:
-        taken = [child for child in node.children if path.part_at(child)]
-        names += [str(node.split)] if len(taken) > 1 else []
-        waiting += taken
-    return list(dict.fromkeys(names))

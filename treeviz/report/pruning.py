@@ -10,11 +10,11 @@ from treeviz.base.digits import percent, shortest
 from treeviz.base.segments import Floats
 from treeviz.learn.prune.errors import ALLOWANCE, estimated_errors, quantile
 from treeviz.learn.workings import pruning as workings
-from treeviz.report.arithmetic import Arithmetic, SolutionDetail
+from treeviz.report.arithmetic import ID_LENGTH, Arithmetic, SolutionDetail
 from treeviz.report.document import BLANK, Block, Grid, Heading, Paragraph
 from treeviz.report.formulas import MOST_TERMS, ONE, TWO, Equation, Formula, joined, number, total
 from treeviz.report.givens import printed_validation
-from treeviz.report.trace import SOLUTION_ID_LENGTH, alpha_table
+from treeviz.report.trace import alpha_table
 from treeviz.tree.model import Reason
 from treeviz.tree.pruning import Costs, Errors
 from treeviz.tree.ties import TOLERANCE
@@ -35,11 +35,12 @@ def pruning_form(tree: Tree, say: Wording) -> Iterator[Block]:
     if method := _METHODS.get(tree.growth.prune):
         task, headings = method(tree, say).task()
         rows = [(BLANK,) * len(headings)] * _ROWS_IN_A_FORM
-        yield from (Heading(say("pruning")), *task)
+        yield Heading(say("pruning"))
+        yield from task
         yield Grid(headings, rows, group_starts=range(1, len(rows)), is_form=True)
 
 
-Task = tuple[list[Paragraph], tuple[str, ...]]
+Task = tuple[list[Block], tuple[str, ...]]
 """A task is what to do, and the headings of the form to do it in."""
 
 
@@ -60,12 +61,11 @@ class _ByValidation:
         return [rule], (say("node_column"), *samples, *both(quality), say("verdict_column"))
 
     def work(self, nodes: Sequence[Node], detail: SolutionDetail) -> Iterator[Block]:
-        nodes = sorted(
-            nodes, key=lambda node: node.depth, reverse=self._tree.growth.prune == "post"
-        )
+        direction = 1 if self._tree.growth.prune == "pre" else -1
+        nodes = sorted(nodes, key=lambda node: direction * node.depth)
         if rows := [tuple(self._cells(node, node.accuracies)) for node in nodes if node.accuracies]:
             rule, headings = self.task()
-            yield from (*rule, Grid(headings, rows))
+            yield from [*rule, Grid(headings, rows)]
 
     def _cells(self, node: Node, qualities: tuple[float, float]) -> Iterator[str]:
         say = self._say
@@ -76,15 +76,12 @@ class _ByValidation:
 
             def ids(some: Floats) -> str:
                 rows = np.flatnonzero(some > TOLERANCE * weights)
-                return id_list(samples, rows, some[rows], say, SOLUTION_ID_LENGTH) or say("no_ids")
+                return id_list(samples, rows, some[rows], say, ID_LENGTH) or say("no_ids")
 
             yield ids(weights)
             for loss in losses:
-                yield (
-                    say.score(self._tree.root, loss.sum())
-                    if say.is_regression
-                    else ids(weights - loss)
-                )
+                error = say.score(self._tree.root, loss.sum())
+                yield error if say.is_regression else ids(weights - loss)
         yield from map(self._quality, qualities)
         yield say("kept_cell" if node.split else "cut_cell")
 
@@ -129,7 +126,7 @@ class _ByCost:
 
         below = arithmetic.measure(costs.as_split)
         if costs.leaves <= MOST_TERMS:
-            below = total(map(cost, workings.leaves_of(workings.before_the_cut(node).tree)))
+            below = total(map(cost, workings.leaves_of(workings.before_the_cut(node))))
         as_leaf = arithmetic.equation("R(t)", cost(node), costs.as_leaf)
         as_split = arithmetic.equation("R(T)", below, costs.as_split)
         per_leaf = (as_leaf.result - as_split.result) / (number(str(costs.leaves)) - ONE)
@@ -138,21 +135,21 @@ class _ByCost:
         return Paragraph((lead, as_leaf.in_full, gap, as_split.in_full, gap, alpha.in_full), "item")
 
 
-class _ByErrors:
+class _ByErrors(Arithmetic):
     """C4.5's pruning is told by each node's estimated errors, from the bottom of the tree."""
 
     def __init__(self, tree: Tree, say: Wording) -> None:
-        self._tree, self._say, self._arithmetic = tree, say, Arithmetic(say)
-        self._confidence = tree.growth.confidence or 0
-        self._z = self._arithmetic.measure(quantile(self._confidence))
+        super().__init__(say)
+        self._tree, self._confidence = tree, tree.growth.confidence or 0
+        self._z = self.measure(quantile(self._confidence))
         self._average_weight = tree.samples.mean_weight(tree.growth.class_weight)
 
     def task(self) -> Task:
         columns = ("node", "leaf", "subtree", "raised", "verdict")
-        return self._rule("task_errors"), tuple(self._say(f"{each}_column") for each in columns)
+        return self._rule("task_errors"), tuple(self.say(f"{each}_column") for each in columns)
 
     def work(self, nodes: Sequence[Node], detail: SolutionDetail) -> Iterator[Block]:
-        say, bottom_up = self._say, sorted(nodes, key=lambda n: (n.number + n.size, -n.depth))
+        say, bottom_up = self.say, sorted(nodes, key=lambda n: (n.number + n.size, -n.depth))
         if judged := [(node, node.errors) for node in bottom_up if node.errors]:
             yield from self._rule("errors_rule")
         for node, errors in judged:
@@ -166,8 +163,8 @@ class _ByErrors:
             else:
                 yield from self._comparison(node, errors, detail)
 
-    def _rule(self, phrase: str) -> list[Paragraph]:
-        say, (n, e, f, z) = self._say, map(joined, "Nefz")
+    def _rule(self, phrase: str) -> list[Block]:
+        say, (n, e, f, z) = self.say, map(joined, "Nefz")
         limit, rate = joined("E(N, e) = ", _upper_limit(n, f, z)), joined("f = ", _rate(n, e))
         return [
             Paragraph.of(say(phrase, c=shortest(self._confidence), allowance=ALLOWANCE)),
@@ -177,16 +174,15 @@ class _ByErrors:
         ]
 
     def _collapse(self, node: Node, errors: Errors) -> Iterator[Block]:
-        say, leaves = self._say, workings.leaves_of(workings.before_the_cut(node).tree)
-        wrong = total(self._arithmetic.weight(self._tally(leaf)[1]) for leaf in leaves)
+        say, leaves = self.say, workings.leaves_of(workings.before_the_cut(node))
+        wrong = total(self.weight(self._tally(leaf)[1]) for leaf in leaves)
+        below = Equation("", wrong, say.weight(errors.as_split))
         yield Paragraph.of(say("wrong_as_leaf", n=say.weight(errors.as_leaf)))
-        yield Paragraph.of(
-            say("wrong_as_subtree"), Equation("", wrong, say.weight(errors.as_split)).in_full
-        )
+        yield Paragraph.of(say("wrong_as_subtree"), below.in_full)
         yield Paragraph((say("verdict_collapsed"),), "strong")
 
     def _comparison(self, node: Node, errors: Errors, detail: SolutionDetail) -> Iterator[Block]:
-        say, top = self._say, node if node.split else workings.before_the_cut(node)
+        say, top = self.say, node if node.split else workings.before_the_cut(node).root
         branches = [child for child in top.children if not child.is_empty]
         for leaf in (node, *(each for each in branches[:MOST_TERMS] if not each.split)):
             case, steps = self._steps(*self._tally(leaf))
@@ -203,8 +199,8 @@ class _ByErrors:
     def _sum(self, phrase: str, terms: Iterator[tuple[str, Formula]], result: float) -> Paragraph:
         names, estimates = zip(*islice(terms, MOST_TERMS + 1), strict=True)
         name = " + ".join(names) if len(names) <= MOST_TERMS else ""
-        equation = self._arithmetic.equation(name, total(estimates), result)
-        return Paragraph((self._say(phrase), equation.in_full), "item")
+        equation = self.equation(name, total(estimates), result)
+        return Paragraph((self.say(phrase), equation.in_full), "item")
 
     def _as_leaf(self, node: Node) -> tuple[str, Formula]:
         _, (*_, estimate) = self._steps(*self._tally(node))
@@ -216,7 +212,7 @@ class _ByErrors:
             return name, estimate
         # A subtree that was cut has no node numbers in the document.
         name = f"E(T{node.number})" if node.tree is self._tree else "E(T)"
-        return name, self._arithmetic.measure(node.errors.as_split) if node.errors else estimate
+        return name, self.measure(node.errors.as_split) if node.errors else estimate
 
     def _tally(self, node: Node) -> tuple[float, float]:
         """Give the N and the e of a leaf, in samples of average weight."""
@@ -227,8 +223,8 @@ class _ByErrors:
 
     def _steps(self, size: float, wrong: float) -> tuple[str, list[Equation]]:
         """Say which formula gives a leaf's estimate, and give the equations that lead to it."""
-        arithmetic, steps = self._arithmetic, list[Equation]()
-        n, e = arithmetic.weight(size), arithmetic.weight(wrong)
+        steps: list[Equation] = []
+        n, e = self.weight(size), self.weight(wrong)
         estimate = float(estimated_errors(np.array(size), np.array(wrong), self._confidence))
         if not wrong:
             case, formula = "none", self._with_none_wrong(n)
@@ -237,12 +233,12 @@ class _ByErrors:
             low, high = none[-1].result, one[-1].result
             case, steps, formula = "under one", none + one, low + e * (high - low)
         elif wrong + 0.5 >= size:
-            case, formula = "nearly all", arithmetic.measure(estimate)
+            case, formula = "nearly all", self.measure(estimate)
         else:
-            rate = arithmetic.equation("f", _rate(n, e), (wrong + 0.5) / size)
+            rate = self.equation("f", _rate(n, e), (wrong + 0.5) / size)
             case, steps, formula = "some", [rate], _upper_limit(n, rate.result, self._z)
-        name = f"E({self._say.weight(size)}, {self._say.weight(wrong)})"
-        return case, [*steps, arithmetic.equation(name, formula, estimate)]
+        name = f"E({self.say.weight(size)}, {self.say.weight(wrong)})"
+        return case, [*steps, self.equation(name, formula, estimate)]
 
     def _with_none_wrong(self, n: Formula) -> Formula:
         return n * (ONE - number(shortest(self._confidence)) ** (ONE / n))

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from treeviz.base.digits import shortest
-from treeviz.base.segments import Floats, Ints
 from treeviz.figure.card.styles import STYLES
 from treeviz.figure.card.targets import target_display
 from treeviz.figure.card.writer import CardWriter
@@ -30,7 +29,7 @@ from treeviz.wording.method import one_leaf
 from treeviz.wording.wording import Wording
 
 TERMINAL_NODES = 2000
-_ID_LENGTH, SOLUTION_ID_LENGTH = 400, 120
+_ID_LENGTH = 400
 LISTED_NAMES = 12
 _ALL_ALPHAS_UP_TO, _NEIGHBOURS, _SPREAD_ALPHAS = 20, 2, 8
 _EXPLAINED_OBSTACLES = (Obstacle.MIN_LEAF, Obstacle.PENALTY, Obstacle.LOW_GAIN)
@@ -54,38 +53,29 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
     top = tree.node(options["node"] or 1)
     shown = select_for([top], options, TERMINAL_NODES)
     writer = report_writer(top, options, options["top"] or len(tree.schema.attributes))
-    say = writer.say
+    say, nodes = writer.say, [each.item for each in shown if not each.rest]
     yield from opening(top, shown, say)
-    listed = [each for each in shown if not each.rest]
-    nodes, branches = [each.item for each in listed], defaultdict(list)
-    for node in nodes:
-        branches[node.parent].append((f"#{node.number}", say.branch(node), writer.ids(node)))
-    for each in listed:
-        node = each.item
-        yield from node_trace(node, writer)
-        if each.is_folded:
-            yield Paragraph.of(say("not_followed", n=node.size - 1))
-        elif node.split is not None:
-            yield Grid(("", say("branch"), say("ids")), branches[node])
+    yield from Trace(writer).steps(shown)
     if tree.cost_path is not None and top == tree.root and not tree.is_on_other_rows:
         yield Heading(say("pruning"))
         yield from alpha_table(tree, say)
     yield Heading(say("partition"))
     answer = say("answer" if tree.is_kept.any() else "label")
-    rows = [_part(node, node.entries, writer) for node in nodes if node.split is None]
-    rows += [_part(node, node.stopped, writer) for node in nodes if len(node.stopped[0])]
+    parts = [(node, node.entries) for node in nodes if node.split is None]
+    parts += [(node, node.stopped) for node in nodes if len(node.stopped[0])]
+    rows = [_part(node, Subset(tree, *entries), say) for node, entries in parts]
     yield Grid(("", say("path"), answer, say("labels"), say("ids")), rows)
 
 
-def _part(node: Node, entries: tuple[Ints, Floats], writer: CardWriter) -> tuple[str, ...]:
+def _part(node: Node, subset: Subset, say: Wording) -> tuple[str, ...]:
     """Tell of a leaf's samples, or of those at a split that no branch takes."""
-    say, subset, path = writer.say, Subset(node.tree, *entries), writer.say.path(node.path)
+    path = say.path(node.path)
     return (
         f"#{node.number}",
         say("stopped_path", path=path, attribute=say.name(node.split)) if node.split else path,
         say.answer(node),
         say.weight(subset.n_samples) if say.is_regression else contents(subset, say),
-        id_list(node.tree.samples, *entries, say, _ID_LENGTH),
+        id_list(node.tree.samples, subset.rows, subset.weights, say, _ID_LENGTH),
     )
 
 
@@ -98,13 +88,8 @@ def report_writer(
 ) -> CardWriter:
     """`older` is the other tree of a diff."""
     trees = [top.tree, older] if older else [top.tree]
-    return CardWriter(
-        Wording.of(options, trees),
-        target_display(trees),
-        replace(STYLES["full"], id_length=id_length),
-        top.weight,
-        top=candidates,
-    )
+    say, style = Wording.of(options, trees), replace(STYLES["full"], id_length=id_length)
+    return CardWriter(say, target_display(trees), style, top.weight, top=candidates)
 
 
 def opening(top: Node, shown: Sequence[Shown[Node]], say: Wording) -> Iterator[Block]:
@@ -114,31 +99,10 @@ def opening(top: Node, shown: Sequence[Shown[Node]], say: Wording) -> Iterator[B
     yield from map(Paragraph.of, folding_line(shown, top.size, say))
 
 
-def node_trace(node: Node, writer: CardWriter) -> Iterator[Block]:
-    say, (listed, more) = writer.say, writer.listed_candidates(node)
-    yield node_heading(node, say)
-    if not node.is_empty:
-        yield Paragraph.of(samples_at(node, writer))
-        yield Paragraph.of(say(f"{node.tree.criterion.impurity}_is", value=say.impurity(node)))
-    if listed:
-        rows = [
-            (row.name, *row.values, candidate_note(node, candidate, writer))
-            for candidate, row in zip(listed, writer.rows(node, listed), strict=True)
-        ]
-        yield Grid((say("candidate"), *writer.headings(node.tree), ""), rows)
-    if more:
-        yield Paragraph.of(more)
-    if average := Arithmetic(say).average_gain(node):
-        yield Paragraph.of(say("average_gain"), average.digits)
-    yield from obstacles(node, listed, say)
-    yield from decision(node, writer)
-    if node.split and (errors := node.errors):
-        as_leaf, as_split = say.errors(errors.as_leaf, errors.as_split)
-        yield Paragraph.of(say("kept_errors", as_leaf=as_leaf, as_split=as_split))
-    if node.split and (costs := node.costs) and node.tree.alpha is not None:
-        yield Paragraph.of(
-            say("kept_cost", alpha=alpha_text(node.tree, costs.alpha, say.precision))
-        )
+def why_one_leaf(tree: Tree, say: Wording) -> Iterator[Block]:
+    if lines := one_leaf(tree, say):
+        reason, advice = lines
+        yield from (Paragraph.of(reason), Paragraph((advice,), "advice"))
 
 
 def contents(subset: Subset, say: Wording) -> str:
@@ -149,117 +113,146 @@ def contents(subset: Subset, say: Wording) -> str:
     return say.class_counts({classes[at]: weights.item(at) for at in np.flatnonzero(weights)})
 
 
-def ids_at(node: Node, rows: Ints, say: Wording) -> str:
-    """List some of a node's samples, with the part of each that is there."""
-    own, weights = node.entries
-    return id_list(
-        node.tree.samples, rows, weights[own.searchsorted(rows)], say, SOLUTION_ID_LENGTH
-    )
+class Trace:
+    """A Trace has a step for each node: its samples, its candidates, and what was decided."""
 
+    def __init__(self, writer: CardWriter) -> None:
+        self.writer, self.say = writer, writer.say
 
-def samples_at(node: Node, writer: CardWriter, lead: str | None = None) -> str:
-    say = writer.say
-    lead = lead or say.sample_count(node.n_samples)
-    if node.mean is None:
-        counts = say.counts(node)
-    else:
-        counts = f"{say('card_mean')} {say.quantity(node.tree, node.mean)}"
-    return say("holds", samples=lead, ids=writer.ids(node), counts=counts)
+    def steps(self, shown: Sequence[Shown[Node]]) -> Iterator[Block]:
+        say, branches = self.say, defaultdict(list)
+        for each in shown[1:]:
+            text = (
+                say("branches_left_out", n=len(each.rest)) if each.rest else self._branch(each.item)
+            )
+            branches[each.parent].append(Paragraph((text,), "item"))
+        for at, each in enumerate(shown):
+            if at == 0 or (not each.rest and self._has_step(each.item)):
+                yield from self.step(each.item)
+                yield from branches[at]
+                if each.is_folded:
+                    yield Paragraph.of(say("not_followed", n=each.item.size - 1))
 
+    def step(self, node: Node) -> Iterator[Block]:
+        say, (listed, more) = self.say, self.writer.listed_candidates(node)
+        yield Heading(say("step", number=node.number, depth=node.depth, path=say.path(node.path)))
+        yield from self._impurity(node)
+        if listed:
+            yield from self._candidates(node, listed)
+        if more:
+            yield Paragraph.of(more)
+        yield from self._average_gain(node)
+        for obstacle in _EXPLAINED_OBSTACLES:
+            barred = {each.attribute for each in listed if each.obstacle == obstacle} - {node.split}
+            if names := [name for name in node.tree.schema.names if name in barred]:
+                meaning = say(f"meaning_{obstacle}", min_leaf=shortest(node.tree.growth.min_leaf))
+                text = say.names(names, LISTED_NAMES)
+                yield Paragraph.of(say("cannot_win", n=len(names), names=text, meaning=meaning))
+        yield from self._decision(node)
+        yield from self._afterwards(node)
 
-def why_one_leaf(tree: Tree, say: Wording) -> Iterator[Block]:
-    if lines := one_leaf(tree, say):
-        reason, advice = lines
-        yield from (Paragraph.of(reason), Paragraph((advice,), "advice"))
+    # A worked solution does these parts of a step in its own way.
 
+    def _has_step(self, node: Node) -> bool:
+        return True
 
-def node_heading(node: Node, say: Wording) -> Heading:
-    return Heading(say("step", number=node.number, depth=node.depth, path=say.path(node.path)))
+    def _branch(self, node: Node) -> str:
+        text = self.say("branch_to", branch=self.say.branch(node), number=node.number)
+        return text if node.is_empty else self._samples(node, lead=text)
 
+    def _impurity(self, node: Node) -> Iterator[Block]:
+        if not node.is_empty:
+            phrase = f"{node.tree.criterion.impurity}_is"
+            yield Paragraph.of(self._samples(node))
+            yield Paragraph.of(self.say(phrase, value=self.say.impurity(node)))
 
-def candidate_note(node: Node, candidate: Candidate, writer: CardWriter) -> str:
-    say, (row,) = writer.say, writer.rows(node, [candidate])
-    marks = [say("chosen") if row.wins and not node.is_forced else "", row.mark]
-    if row.wins and node.is_kept:
-        marks = [
-            say("kept" if node.tree.is_on_other_rows else "written_mark"),
-            "" if node.is_outscored else row.mark,
-        ]
-    if not candidate.separates:
-        marks = [say("obstacle_inseparable")]
-    return say("comma").join(filter(None, marks))
+    def _candidates(self, node: Node, listed: Sequence[Candidate]) -> Iterator[Block]:
+        pairs = zip(listed, self.writer.rows(node, listed), strict=True)
+        rows = [(row.name, *row.values, self._note(node, each)) for each, row in pairs]
+        yield Grid((self.say("candidate"), *self.writer.headings(node.tree), ""), rows)
 
+    def _average_gain(self, node: Node) -> Iterator[Block]:
+        if average := Arithmetic(self.say).average_gain(node):
+            yield Paragraph.of(self.say("average_gain"), average.digits)
 
-def obstacles(node: Node, candidates: Sequence[Candidate], say: Wording) -> Iterator[Block]:
-    """Say why some candidates could not win."""
-    for obstacle in _EXPLAINED_OBSTACLES:
-        barred = [each for each in candidates if each.obstacle == obstacle]
-        names = [each.attribute for each in barred if each.attribute != node.split]
-        if names:
-            meaning = say(f"meaning_{obstacle}", min_leaf=shortest(node.tree.growth.min_leaf))
-            listed = say.names(names, LISTED_NAMES)
-            yield Paragraph.of(say("cannot_win", n=len(names), names=listed, meaning=meaning))
+    def _afterwards(self, node: Node) -> Iterator[Block]:
+        say = self.say
+        if node.split and (errors := node.errors):
+            as_leaf, as_split = say.errors(errors.as_leaf, errors.as_split)
+            yield Paragraph.of(say("kept_errors", as_leaf=as_leaf, as_split=as_split))
+        if node.split and (costs := node.costs) and node.tree.alpha is not None:
+            alpha = alpha_text(node.tree, costs.alpha, say.precision)
+            yield Paragraph.of(say("kept_cost", alpha=alpha))
 
+    # These words are the same in both.
 
-def leaf_verdict(node: Node, writer: CardWriter) -> str:
-    say = writer.say
-    tie = say("tied_majority") if node.label_tied else ""
-    # "All of one class" would seem to speak for an answer that is another class.
-    is_miswritten = node.outvoted_by and not node.tree.is_on_other_rows
-    reason = say.reason(node, Reason.GIVEN if is_miswritten else None)
-    reasons = filter(None, [reason, tie, writer.dispute(node)])
-    return say("leaf_because", label=say.answer(node), reason=say("comma").join(reasons))
+    def _samples(self, node: Node, lead: str = "") -> str:
+        say, counts = self.say, self.say.counts(node)
+        if node.mean is not None:
+            counts = f"{say('card_mean')} {say.quantity(node.tree, node.mean)}"
+        lead = lead or say.sample_count(node.n_samples)
+        return say("holds", samples=lead, ids=self.writer.ids(node), counts=counts)
 
+    def _note(self, node: Node, candidate: Candidate) -> str:
+        say, (row,) = self.say, self.writer.rows(node, [candidate])
+        if not candidate.separates:
+            return say("obstacle_inseparable")
+        if not row.wins or node.is_forced:
+            return row.mark
+        kept = "kept" if node.tree.is_on_other_rows else "written_mark"
+        marks = say(kept if node.is_kept else "chosen"), "" if node.is_outscored else row.mark
+        return say("comma").join(filter(None, marks))
 
-def decision(node: Node, writer: CardWriter) -> Iterator[Block]:
-    say = writer.say
-    if node.split is None:
-        if is_pruned_leaf(node) and not is_below_a_raise(node):
-            phrase = "not_allowed" if node.reason == Reason.PRE_PRUNED else "grown_then_cut"
-            yield Paragraph.of(say(phrase, attribute=say.name(node.candidates[0].attribute)))
-        yield Paragraph((leaf_verdict(node, writer),), "strong")
-        return
-    if node.is_kept:
-        if node.rival:
-            yield Paragraph.of(say("kept_loses", best=writer.candidate_name(node.rival)))
-        else:
-            result = "unreached" if node.is_empty else "alone" if node.is_outscored else "wins"
-            yield Paragraph.of(say(f"kept_{result}"))
-        phrase = "keep_split" if node.tree.is_on_other_rows else "written_decision"
-        yield Paragraph((say(phrase, attribute=say.name(node.split)),), "strong")
-        rows, weights = node.stopped
-        if len(rows):
-            ids = id_list(node.tree.samples, rows, weights, say, writer.style.id_length)
+    def _leaf(self, node: Node) -> str:
+        say, tie = self.say, self.say("tied_majority") if node.label_tied else ""
+        # "All of one class" would seem to speak for an answer that is another class.
+        is_miswritten = node.outvoted_by and not node.tree.is_on_other_rows
+        reason = say.reason(node, Reason.GIVEN if is_miswritten else None)
+        reasons = filter(None, [reason, tie, self.writer.dispute(node)])
+        return say("leaf_because", label=say.answer(node), reason=say("comma").join(reasons))
+
+    def _decision(self, node: Node) -> Iterator[Block]:
+        say, tree = self.say, node.tree
+        if node.split is None:
+            if is_pruned_leaf(node) and not is_below_a_raise(node):
+                phrase = "not_allowed" if node.reason == Reason.PRE_PRUNED else "grown_then_cut"
+                yield Paragraph.of(say(phrase, attribute=say.name(node.candidates[0].attribute)))
+            yield Paragraph((self._leaf(node),), "strong")
+            return
+        if reason := self._why_this_split(node):
+            yield Paragraph.of(reason)
+        if node.accuracies and not node.is_kept:
+            as_leaf, as_split = say.qualities(tree, node.accuracies)
+            yield Paragraph.of(say(f"kept_{tree.growth.prune}", as_leaf=as_leaf, as_split=as_split))
+        kept = "keep_split" if tree.is_on_other_rows else "written_decision"
+        verdict = say(kept if node.is_kept else "split_on", attribute=say.name(node.split))
+        yield Paragraph((verdict,), "strong")
+        if len(node.stopped[0]):
+            ids = id_list(tree.samples, *node.stopped, say, self.writer.style.id_length)
             yield Paragraph.of(say("stop_here", ids=ids, answer=say.answer(node)))
-        return
-    yield from map(Paragraph.of, _why_this_split(node, say))
-    if node.accuracies:
-        as_leaf, as_split = say.qualities(node.tree, node.accuracies)
-        yield Paragraph.of(
-            say(f"kept_{node.tree.growth.prune}", as_leaf=as_leaf, as_split=as_split)
-        )
-    yield Paragraph((say("split_on", attribute=say.name(node.split)),), "strong")
 
-
-def _why_this_split(node: Node, say: Wording) -> Iterator[str]:
-    """Say why the node has its split, unless that simply scored best."""
-    growth, best = node.tree.growth, node.candidates[0]
-    tied = [candidate.attribute for candidate in node.candidates if candidate.tied]
-    is_winner = best.eligible and node.split == best.attribute
-    if node.is_forced:
-        result = "wins" if is_winner else "loses" if best.eligible else "alone"
-        yield say(f"forced_{result}", best=say.name(best.attribute))
-    elif raising := node.raised_over:
-        (errors,) = say.errors(raising.errors)
-        yield say("was_raised", attribute=say.name(raising.attribute), errors=errors)
-    elif node.origin == Origin.IMPORTED:
-        if node.split not in (best.attribute, *tied):
-            yield say("model_choice")
-    elif not is_winner:
-        yield say("chosen_before_a_raise")
-    elif tied:
-        rule = "tie_preferred" if node.split in growth.prefer else "tie_leftmost"
-        yield say(rule, names=say.names(tied, LISTED_NAMES))
+    def _why_this_split(self, node: Node) -> str:
+        """Say why the node has its split, unless that simply scored best."""
+        say = self.say
+        if node.rival:
+            return say("kept_loses", best=self.writer.candidate_name(node.rival))
+        if node.is_kept:
+            result = "unreached" if node.is_empty else "alone" if node.is_outscored else "wins"
+            return say(f"kept_{result}")
+        best, tied = node.candidates[0], [each.attribute for each in node.candidates if each.tied]
+        is_winner = best.eligible and node.split == best.attribute
+        if node.is_forced:
+            result = "wins" if is_winner else "loses" if best.eligible else "alone"
+            return say(f"forced_{result}", best=say.name(best.attribute))
+        if raising := node.raised_over:
+            (errors,) = say.errors(raising.errors)
+            return say("was_raised", attribute=say.name(raising.attribute), errors=errors)
+        if node.origin == Origin.IMPORTED:
+            return "" if node.split in (best.attribute, *tied) else say("model_choice")
+        if not is_winner:
+            return say("chosen_before_a_raise")
+        rule = "tie_preferred" if node.split in node.tree.growth.prefer else "tie_leftmost"
+        return say(rule, names=say.names(tied, LISTED_NAMES)) if tied else ""
 
 
 def alpha_table(tree: Tree, say: Wording) -> Iterator[Block]:

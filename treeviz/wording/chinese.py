@@ -340,7 +340,6 @@ PHRASES = {
     "tie_leftmost": "{names} 并列，取最靠左的一列。",
     "tie_preferred": "{names} 并列，取优先指定者。",
     "model_choice": "此划分由模型选定，并非得分最优者。",
-    "branch": "分支",
     "leaf_because": "叶结点 {label}（{reason}）。",
     "not_followed": "其下 {n} 个结点从略。",
     "partition": "最终划分",

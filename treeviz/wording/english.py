@@ -380,7 +380,6 @@ PHRASES = {
     "tie_leftmost": "{names} tie; the leftmost column wins.",
     "tie_preferred": "{names} tie; the preferred one wins.",
     "model_choice": "The model chose this split, though another scores better.",
-    "branch": "branch",
     "leaf_because": "Leaf {label} ({reason}).",
     "not_followed": "The {n} node below is left out.|The {n} nodes below are left out.",
     "partition": "Final partition",

@@ -3,6 +3,8 @@
 The learner keeps only the best of them, so its own search is run again here, for one node.
 """
 
+from itertools import compress
+
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints
@@ -28,11 +30,8 @@ class Alternatives:
     """This is the alternative that the candidate stands for."""
 
     def __init__(self, node: Node, candidate: Candidate) -> None:
-        self.tree, self.least_side, table = (
-            node.tree,
-            node.tree.growth.min_leaf,
-            table_of(node.tree),
-        )
+        self.tree, table = node.tree, table_of(node.tree)
+        self.least_side = node.tree.growth.min_leaf
         at = table.schema.names.index(candidate.attribute)
         self.attribute, self._column = table.schema.attributes[at], table.column(at)
         rows = Frontier.of(table.samples, Entries.at_root(*node.entries))
@@ -78,8 +77,8 @@ class TriedDivisions(Alternatives):
         sizes = np.array([len(names)]), np.array([True])
         (counts,) = count_values(batch, np.array([0]), codes, *sizes)
         self._codes, self._order = counts.values, np.arange(len(counts.values))
-        self._names = np.array(names, dtype=object)[counts.values]
-        is_second = np.isin(self._names.astype(str), candidate.division[1])
+        self._names, second = [names[code] for code in self._codes], set(candidate.division[1])
+        is_second = np.array([name in second for name in self._names])
         # With two classes or numbers the learner tries only the ordered divisions. The best of all
         # is among them, unless --min-leaf rules some out.
         has_many_classes, is_ordered = len(self.tree.schema.classes) > 2, self.attribute.is_ordered
@@ -89,13 +88,10 @@ class TriedDivisions(Alternatives):
             seconds = divisions.every_division(len(is_second))
             self.taken = int(((is_second != is_second[0]) == seconds.T).all(axis=1).argmax())
             # A line of cut points ends with every value on the first branch.
-            return divisions.division_points(
-                counts, self._order[None], np.pad(seconds, ((0, 0), (0, 1)))
-            )
+            seconds = np.pad(seconds, ((0, 0), (0, 1)))
+            return divisions.division_points(counts, self._order[None], seconds)
         if not is_ordered:
-            self._order = np.argsort(
-                divisions.value_shares(counts, has_many_classes), kind="stable"
-            )
+            self._order = divisions.value_shares(counts, has_many_classes).argsort(kind="stable")
         changes = np.flatnonzero(np.diff(is_second[self._order]))
         self.taken = changes.item() if len(changes) == 1 else None
         return CutPoints.between_values(counts, self._order)
@@ -108,7 +104,7 @@ class TriedDivisions(Alternatives):
 
     def sets(self, alternative: int) -> tuple[list[str], list[str]]:
         is_first = self._is_first(alternative)
-        return list(self._names[is_first]), list(self._names[~is_first])
+        return list(compress(self._names, is_first)), list(compress(self._names, ~is_first))
 
     def goes_first(self, alternative: int, rows: Ints) -> Flags:
         return np.isin(self._column[rows], self._codes[self._is_first(alternative)])

@@ -10,6 +10,7 @@ from treeviz.learn.given import Given
 from treeviz.learn.grower import Grower
 from treeviz.learn.scoring import Scorer
 from treeviz.learn.targets import target_of
+from treeviz.learn.workings.candidate import table_of
 from treeviz.table.table import Table
 from treeviz.tree.entries import Entries
 from treeviz.tree.model import Origin, Reason
@@ -17,7 +18,7 @@ from treeviz.tree.predict import predict_rows, route
 from treeviz.tree.pruning import Costs, Cuts
 from treeviz.tree.records import NONE
 from treeviz.tree.ties import C45_TOLERANCE
-from treeviz.tree.tree import Node, Pruning, Tree
+from treeviz.tree.tree import Node, Tree
 
 _PRUNED = (
     Reason.PRE_PRUNED,
@@ -38,9 +39,9 @@ def is_below_a_raise(node: Node) -> bool:
     return node.parent is not None and node.parent.origin == Origin.RAISED
 
 
-def before_the_cut(node: Node) -> Node:
-    """Give the root of the node's subtree, with only the earlier cuts made."""
-    return _passed_down(node, _source(node)).root
+def before_the_cut(node: Node) -> Tree:
+    """Give the node's subtree, with only the earlier cuts made."""
+    return _passed_down(node, _source(node))
 
 
 def leaves_if_raised(node: Node, branches: list[Node]) -> list[Node]:
@@ -53,8 +54,8 @@ def leaves_if_raised(node: Node, branches: list[Node]) -> list[Node]:
 def weakest_links(nodes: Iterable[Node]) -> Iterator[tuple[Node, Costs]]:
     """Find the remaining splits that a higher alpha would cut before the one above."""
     for node in nodes:
-        pruning, source = _pruning(node), _source(node)
-        if node.split and source in pruning.cuts.node:
+        pruning, source = node.tree.pruning, _source(node)
+        if pruning and node.split and source in pruning.cuts.node:
             yield node, Costs.of(pruning.verdicts[source])
 
 
@@ -64,8 +65,8 @@ def leaves_of(tree: Tree) -> list[Node]:
 
 def _passed_down(node: Node, start: int) -> Tree:
     """Pass a node's samples down from node `start` of the grown tree."""
-    pruning, source, table = _pruning(node), _source(node), node.tree.table
-    assert table is not None
+    pruning, source = node.tree.pruning, _source(node)
+    assert pruning is not None
     cuts, given = pruning.cuts, Given.splits_of(pruning.grown)
     own = np.flatnonzero(cuts.node == source)
     is_judged = len(own) and cuts.splits_as[own[-1]] == NONE
@@ -73,31 +74,26 @@ def _passed_down(node: Node, start: int) -> Tree:
     if node.tree.growth.prune == "pre":
         # Pre-pruning judges a split before its branches have grown.
         given.make(Cuts.of(given.children(np.array([source]))[0], Reason.PRE_PRUNED))
-    grower = Grower(Scorer(table, node.tree.growth), given)
+    grower = Grower(Scorer(table_of(node.tree), node.tree.growth), given)
     tree = grower.tree(Entries.at_root(*node.entries), np.array([start]), explains=False)
     return replace(tree, verdicts=pruning.verdicts.at(tree.stored.source))
-
-
-def _pruning(node: Node) -> Pruning:
-    assert node.tree.pruning is not None
-    return node.tree.pruning
 
 
 def _source(node: Node) -> int:
     return node.tree.stored.source.item(node.index)
 
 
-def validation_losses(validation: Table, node: Node) -> Floats:
+def validation_losses(validation: Table, node: Node) -> tuple[Floats, Floats, Floats]:
     """Give each row's weight at a node, and its weighted loss without the node's split and with it.
 
     A loss is 1 for a wrong class, or the squared error.
     """
     arrivals = Entries.join([level.entries for level in route(node.tree, validation)])
     parts = np.bincount(arrivals.row, arrivals.weight * (arrivals.node == node.index))
-    subtree, losses = before_the_cut(node).tree, target_of(validation.samples).own_losses
+    weights = parts * validation.samples.weights
+    subtree, losses = before_the_cut(node), target_of(validation.samples).own_losses
     ends = predict_rows(subtree, validation).ends
-    as_leaf = losses(node.tree, replace(ends, node=np.full(len(ends), node.index)))
-    by_row = (
-        np.bincount(ends.row, ends.weight * each) for each in (1, as_leaf, losses(subtree, ends))
-    )
-    return parts * validation.samples.weights * np.array(list(by_row))
+    below = losses(subtree, ends)
+    own = losses(node.tree, replace(ends, node=np.full(len(ends), node.index)))
+    as_leaf, as_split = (np.bincount(ends.row, ends.weight * each) for each in (own, below))
+    return weights, weights * as_leaf, weights * as_split
