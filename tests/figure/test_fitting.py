@@ -12,7 +12,7 @@ from tests.support.grown import grown
 from tests.support.paths import RELABELLED, SAMPLES, WATERMELON
 from tests.support.svg import Sheet
 from tests.support.tables import make
-from treeviz.figure.scene.text import wrap
+from treeviz.figure.scene.text import Style
 
 CENTIMETRE = 72 / 2.54
 # Width, height and smallest text in points. Paper has margins of an inch, and a slide of half.
@@ -81,7 +81,9 @@ def test_any_text_fits(page):
 
 def test_no_line_begins_with_a_chinese_comma():
     for width in range(25, 120, 5):
-        assert not any(line.startswith("、") for line in wrap("上海、江苏、浙江、安徽", width, 10))
+        assert not any(
+            line.startswith("、") for line in Style("").wrap("上海、江苏、浙江、安徽", width)
+        )
 
 
 def test_a_page_takes_the_fullest_detail_that_shows_the_whole_tree():

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.paths import TENNIS
 from tests.support.svg import Sheet
-from treeviz.figure.scene.text import wrap
+from treeviz.figure.scene.text import Style
 from treeviz.figure.themes import THEMES
 
 THEME = THEMES["default"]
@@ -48,9 +48,9 @@ def test_an_outline_shades_a_higher_gain_darker():
 
 def test_a_line_breaks_within_a_condition_only_if_it_must_and_then_at_a_space():
     for width in range(60, 200, 5):
-        lines = wrap("the path of Sex = male, Age = 30", width + 10, 10)
+        lines = Style("").wrap("the path of Sex = male, Age = 30", width + 10)
         assert any("Age = 30" in line for line in lines)
-    assert wrap("Temperature = Mild", 80, 10) == [
+    assert Style("").wrap("Temperature = Mild", 80) == [
         "Temperature =",
         "Mild",
     ]

@@ -139,10 +139,11 @@ def fitted(subject: Subject[Any]) -> FittedFigure:
     options = subject.options
     page = None if options["page"] is None else page_named(options["page"])
     if options["layout"] == "outline":
-        from treeviz.figure.outline.table import fitted_outline
+        from treeviz.figure.outline.table import Outline
 
-        figure, scene, fits = fitted_outline(subject, page)
-        if page and not fits:
+        outline = Outline(subject, page)
+        figure, scene = outline.fitted()
+        if page and not outline.holds(scene):
             raise _refusal(subject, page)
         return FittedFigure(figure, page.scaled(scene) if page else scene)
     if page is None:

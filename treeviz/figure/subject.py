@@ -132,9 +132,7 @@ class Subject(ABC, Generic[Item]):
         from treeviz.analyse.stability import win_shares
 
         lists_all = self.options["layout"] == "outline"
-        asking = (
-            each for each in shown if not each.rest and (lists_all or not self._is_pile(each))
-        )
+        asking = (s for s in shown if len(s.items) == 1 and (lists_all or not self._is_pile(s)))
         nodes = [node for each in asking if (node := self.node_of(each.item)).split]
         rates.update(
             zip((node.number for node in nodes), win_shares(nodes, self._seed), strict=True)

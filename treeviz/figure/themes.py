@@ -104,6 +104,10 @@ class Theme:
         """The palette has the classes' colours, grey, the track, and then the shades."""
         return list(map(self.colour, range(FIRST_SHADE + SHADES)))
 
+    def around(self, card: Card) -> "Theme":
+        """Return the theme for a card's branch, and for its row in an outline."""
+        return self.faded if card.emphasis == "faded" else self
+
     def on_card(self, card: Card) -> "Theme":
         """Return the theme for what is drawn on a card, which may be faded or deeply shaded."""
         if card.emphasis == "faded":

@@ -6,14 +6,13 @@ with fsum, since sum rounds differently from Python 3.12 on.
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from math import fsum
 from typing import NamedTuple
 
 from treeviz.base.text import visible
-from treeviz.figure.scene.marks import SLACK, Align, Box, Group, Mark, Text, column, flow, gap, row
+from treeviz.figure.scene.marks import SLACK, Align, Group, Text, column, gap
 
 # Advance widths of Arial and Helvetica, in hundredths of the font size.
 _REGULAR = {
@@ -71,27 +70,6 @@ def drawn_width(text: str, size: float, bold: bool) -> float | None:
     return size * fsum(widths) if len(widths) == len(text) else None
 
 
-def wrap(text: str, width: float, size: float, bold: bool = False) -> list[str]:
-    if text_width(text, size, bold) <= width:
-        return [text] if text.strip() else []
-    lines = [""]
-    for word in _WORD.findall(text):
-        fits = text_width(word.strip(), size, bold) <= width
-        for piece in [word] if fits else _broken(word, width, size, bold):
-            if lines[-1] and text_width(lines[-1] + piece, size, bold) > width:
-                lines.append("")
-            lines[-1] += piece if lines[-1] else piece.lstrip()
-    return [line for line in lines if line.strip()]
-
-
-def _broken(word: str, width: float, size: float, bold: bool) -> list[str]:
-    """Break what is too long for a line at its spaces and hyphens, or else anywhere."""
-    parts = re.split(r"(?<=[-_/–])|(?= )", word)
-    return [
-        p for part in parts for p in ([part] if text_width(part, size, bold) <= width else part)
-    ]
-
-
 BODY_SIZE = 10
 SMALL_SIZE = 9
 _LEADING = 1.4
@@ -113,7 +91,20 @@ class Style(NamedTuple):
         return text_width(visible(text), self.size, self.bold) if text else 0
 
     def wrap(self, text: str, width: float) -> list[str]:
-        return wrap(visible(text), width + SLACK, self.size, self.bold)
+        text, width, lines = visible(text), width + SLACK, [""]
+        if self.width(text) <= width:
+            return [text] if text.strip() else []
+        for word in _WORD.findall(text):
+            for piece in [word] if self.width(word.strip()) <= width else self._broken(word, width):
+                if lines[-1] and self.width(lines[-1] + piece) > width:
+                    lines.append("")
+                lines[-1] += piece if lines[-1] else piece.lstrip()
+        return [line for line in lines if line.strip()]
+
+    def _broken(self, word: str, width: float) -> Iterator[str]:
+        """Break what is too long for a line at its spaces and hyphens, or else anywhere."""
+        for part in re.split(r"(?<=[-_/–])|(?= )", word):
+            yield from [part] if self.width(part) <= width else part
 
     def cell(self, text: str, width: float | None = None, align: Align = "left") -> Group:
         """Set one line of text, in its own width unless given another."""
@@ -130,42 +121,5 @@ class Style(NamedTuple):
 
     def block(self, text: str, width: float, align: Align = "left") -> Group:
         """Set text in as many lines as it needs, within exactly this width."""
-        return column([gap(width), *(self.cell(t, width, align) for t in self.wrap(text, width))])
-
-
-@dataclass
-class Stack:
-    width: float
-    height: float = 0
-    marks: list[Mark] = field(default_factory=list)
-
-    def space(self, height: float) -> None:
-        self.height += height
-
-    def add(self, group: Group) -> None:
-        self.line([group], group.height)
-
-    def line(self, cells: Sequence[Group], height: float) -> None:
-        """Add cells from the left, each centred in the line's height."""
-        x = 0.0
-        for cell in cells:
-            if cell.marks:
-                self.marks.append(cell.at(x, self.height + (height - cell.height) / 2))
-            x += cell.width
-        self.height += height
-
-    def shade(self, height: float, fill: str, radius: float = 2) -> None:
-        """Add a ground for the lines that come next."""
-        self.marks.append(Box(0, self.height, self.width, height, fill, radius))
-
-    def text(self, text: str, style: Style, align: Align = "left") -> None:
-        self.add(style.block(text, self.width, align))
-
-    def flow(self, chips: Sequence[Sequence[Group]], height: float, spacing: float) -> None:
-        """Add runs of cells that wrap like words."""
-        runs = (row(chip, height) for chip in chips)
-        runs = (run.at(0, (height - run.height) / 2) for run in runs)
-        self.add(flow((Group(run.width, height, (run,)) for run in runs), self.width, spacing))
-
-    def group(self) -> Group:
-        return Group(self.width, self.height, tuple(self.marks))
+        lines = [self.cell(line, width, align) for line in self.wrap(text, width)]
+        return lines[0] if len(lines) == 1 else column(lines) if lines else gap(width)

@@ -75,7 +75,7 @@ class TreeArrangement:
 
     def label(self, card: Card, body: Group) -> Group:
         """A list of values wraps to about its card's width, and a long one takes more."""
-        text, theme = card.branch, self.theme.faded if card.emphasis == "faded" else self.theme
+        text, theme = card.branch, self.theme.around(card)
         usual = _BRANCH_WIDTH if self.is_sideways else max(body.width - 8, _BRANCH_WIDTH)
         longest_word = max(map(len, text.split()), default=0)
         return _label(text, theme, max(usual, min(max(1.4 * len(text), 6.5 * longest_word), 140)))
@@ -143,8 +143,7 @@ class TreeArrangement:
 def branch_stroke(card: Card, theme: Theme, shows_flow: bool) -> Stroke:
     """Return the stroke of the branch that leads to a card."""
     if not shows_flow:
-        line = (theme.faded if card.emphasis == "faded" else theme).line
-        width = 0.8 + 2.4 * min(card.flow, 1)
+        line, width = theme.around(card).line, 0.8 + 2.4 * min(card.flow, 1)
         if card.emphasis == "strong":
             line, width = theme.ink, max(width, 1.6)
         return Stroke(line, width, card.has_dashed_edge)

@@ -5,13 +5,13 @@ Without it, `dot` lays out the graph.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 import graphviz
 
-from treeviz.figure.scene.marks import Box, Group, Path, Point, Scene, Stroke, Text, texts_in
+from treeviz.figure.scene.marks import Box, Group, Path, Point, Scene, Text, texts_in
 from treeviz.figure.scene.text import BODY_SIZE
 from treeviz.figure.themes import light_and_dark
 from treeviz.output.graph.fonts import BOLD_FONT, FONT
@@ -21,8 +21,7 @@ _COMMENT = "Drawn by treeviz. To have Graphviz place the cards itself, delete th
 _LONGEST_STRING = 4000
 
 
-@dataclass(frozen=True)
-class DotGraph:
+class DotGraph(NamedTuple):
     """A DotGraph is a Scene's DOT, its size in points, and each string that it draws."""
 
     dot: str
@@ -125,12 +124,12 @@ _ROUNDING = 0.448
 _WORD_JOINER = "\u2060"
 
 
-@dataclass(frozen=True)
 class _Canvas:
     """A canvas writes marks in Graphviz's coordinates, in which y runs up."""
 
-    height: float
-    dark_colours: dict[str, str] = field(default_factory=dict)
+    def __init__(self, height: float) -> None:
+        self.height = height
+        self.dark_colours: dict[str, str] = {}
 
     def colour(self, colour: str) -> str:
         """Return the light form of a colour, which tells the dark one.
@@ -140,7 +139,8 @@ class _Canvas:
         light, dark = light_and_dark(colour)
         if light == colour:
             return colour
-        nearby = (f"#{int(light[1:7], 16) ^ bits:06x}" for bits in _nudges())
+        nudges = (red << 16 | green << 8 | blue for red, green, blue in product(range(8), repeat=3))
+        nearby = (f"#{int(light[1:7], 16) ^ bits:06x}" for bits in nudges)
         key = next(c for c in nearby if self.dark_colours.setdefault(c, dark[:7]) == dark[:7])
         return key + light[7:]
 
@@ -151,56 +151,30 @@ class _Canvas:
         """The operations are escaped for DOT's quotes. A setting is written only as it changes."""
         current: dict[str, str] = {}
         for mark in marks:
-            if isinstance(mark, Text):
-                settings, drawing = (
-                    _text_settings(mark.size, self.colour(mark.colour), mark.bold),
-                    self._text(mark),
-                )
-            else:
-                path = _outline(mark) if isinstance(mark, Box) else mark
-                stroke = path.stroke and path.stroke._replace(
-                    colour=self.colour(path.stroke.colour)
-                )
-                fill = path.fill and self.colour(path.fill)
-                settings, drawing = _shape_settings(stroke, fill), self._shape(path)
-            for name, value in settings.items():
-                if current.get(name) != value:
-                    current[name] = value
-                    yield value
+            settings, drawing = self._text(mark) if isinstance(mark, Text) else self._shape(mark)
+            yield from (value for name, value in settings.items() if current.get(name) != value)
+            current |= settings
             yield drawing
 
-    def _text(self, mark: Text) -> str:
+    def _text(self, mark: Text) -> tuple[dict[str, str], str]:
+        font = f"F {mark.size * SCALE:g} {_counted(BOLD_FONT if mark.bold else FONT)}"
+        settings = {"font": font, "pen": f"c {_counted(self.colour(mark.colour))}"}
         position = self.point((mark.x, mark.y + _LIFT * mark.size))
-        return f"T {position} {_ALIGNMENTS[mark.align]} 0 {_escaped(mark.text)}"
+        return settings, f"T {position} {_ALIGNMENTS[mark.align]} 0 {_escaped(mark.text)}"
 
-    def _shape(self, path: Path) -> str:
-        filled, open_ended = ("b", "B") if path.is_curved else ("P", "L")
-        points = " ".join(map(self.point, path.points))
-        return f"{filled if path.fill else open_ended} {len(path.points)} {points}"
-
-
-def _nudges() -> Iterator[int]:
-    """Yield changes to the last bits of red, green and blue, starting with no change."""
-    return (red << 16 | green << 8 | blue for red, green, blue in product(range(8), repeat=3))
-
-
-@lru_cache(maxsize=256)
-def _text_settings(size: float, colour: str, bold: bool) -> dict[str, str]:
-    font = _counted(BOLD_FONT if bold else FONT)
-    return {"font": f"F {size * SCALE:g} {font}", "pen": f"c {_counted(colour)}"}
-
-
-@lru_cache(maxsize=256)
-def _shape_settings(stroke: Stroke | None, fill: str | None) -> dict[str, str]:
-    settings = {
-        "pen": f"c {_counted(stroke.colour if stroke else 'transparent')}",
-        "dashes": f"S {_counted('dashed' if stroke and stroke.is_dashed else 'solid')}",
-    }
-    if stroke:
-        settings["width"] = "S " + _counted(f"setlinewidth({stroke.width * SCALE:.1f})")
-    if fill:
-        settings["fill"] = f"C {_counted(fill)}"
-    return settings
+    def _shape(self, mark: Box | Path) -> tuple[dict[str, str], str]:
+        points, stroke, fill, is_curved = _outline(mark) if isinstance(mark, Box) else mark
+        settings = {
+            "pen": f"c {_counted(self.colour(stroke.colour) if stroke else 'transparent')}",
+            "dashes": f"S {_counted('dashed' if stroke and stroke.is_dashed else 'solid')}",
+        }
+        if stroke:
+            settings["width"] = "S " + _counted(f"setlinewidth({stroke.width * SCALE:.1f})")
+        if fill:
+            settings["fill"] = f"C {_counted(self.colour(fill))}"
+        filled, open_ended = ("b", "B") if is_curved else ("P", "L")
+        coordinates = " ".join(map(self.point, points))
+        return settings, f"{filled if fill else open_ended} {len(points)} {coordinates}"
 
 
 def _counted(text: str) -> str:
@@ -222,12 +196,8 @@ def _outline(box: Box) -> Path:
     radius = min(box.radius, box.width / 2, box.height / 2)
     points: list[Point] = [(left + radius, top)]
     # Each corner, with the direction of the side that comes to it.
-    for x, y, dx, dy in (
-        (right, top, 1, 0),
-        (right, bottom, 0, 1),
-        (left, bottom, -1, 0),
-        (left, top, 0, -1),
-    ):
+    turns = (right, top, 1, 0), (right, bottom, 0, 1), (left, bottom, -1, 0), (left, top, 0, -1)
+    for x, y, dx, dy in turns:
         before, after = (x - dx * radius, y - dy * radius), (x - dy * radius, y + dx * radius)
         near = radius * _ROUNDING
         points += [points[-1], before, before]
