@@ -137,14 +137,12 @@ def _of_booster(model: Booster, X: pd.DataFrame, truth: Column | None) -> Predic
     features = Features([model], X, None, tested=np.arange(0))
     features.inputs.refuse_guesses()
     outputs, classes = model.predictions(features.matrix), model.classes
-    if not model.class_count:
-        return model.name, outputs, False
     # A model's file knows its classes only by number, and the true target may name them.
     if truth is not None:
         with suppress(TreevizError):
             classes = model.classes_for(truth.spread(truth.texts, None, object), features)
-    codes = outputs.argmax(axis=1)
-    return model.name, codes if classes is None else classes[codes], True
+    values = outputs if classes is None else classes[outputs.argmax(axis=1)]
+    return model.name, values, classes is not None
 
 
 def _of_predictor(model: Any, X: pd.DataFrame) -> Predictions:

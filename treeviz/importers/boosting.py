@@ -16,7 +16,6 @@ from treeviz.base.notes import note, warn
 from treeviz.base.segments import Array, Floats, ratio
 from treeviz.importers.features import Features
 from treeviz.importers.fitted import FittedModel
-from treeviz.importers.rows import table_of
 from treeviz.importers.splits import imported_tree
 from treeviz.table.schema import Schema
 from treeviz.table.table import Samples
@@ -103,7 +102,7 @@ class Booster(FittedModel):
         """Give rows x class probabilities, or each row's number, after so many rounds."""
         scores = np.repeat(self.base[:, None].astype(float), len(matrix), axis=1)
         for index, tree in enumerate(self.trees):
-            round, output = divmod(index // self.parallel, len(self.base))
+            round, output = self._place(index)
             if round < rounds:
                 scores[output] += tree.value.take(tree.leaves(matrix))
         found = self.objective.predictions(scores.T)
@@ -113,10 +112,10 @@ class Booster(FittedModel):
 
     def classes_for(self, y: Any, features: Features) -> Array | None:
         """Give the classes in the model's order. Where it has only codes, y may have names."""
-        if self.classes is not None or not self.class_count:
+        own = np.arange(self.class_count)
+        if self.classes is None or list(map(str, self.classes)) != list(map(str, own)):
             return self.classes
         codes, labels = pd.factorize(np.ravel(y), sort=True)
-        own = np.arange(self.class_count)
         if set(map(str, labels)) <= set(map(str, own)) or set(labels) <= set(own):
             return own.astype(bool) if labels.dtype == bool else own
         if len(labels) != len(own) or len(codes) != len(features.rows) or (codes < 0).any():
@@ -133,31 +132,64 @@ class Booster(FittedModel):
         return labels
 
     def tree(self, index: int, features: Features, schema: Schema, samples: Samples) -> Tree:
-        fitted, objective, y = self.trees[index], self.objective, samples.outcomes
-        round, output = divmod(index // self.parallel, len(self.base))
-        favoured, weights = output if len(self.base) > 1 else 1, self._with_class_weights(samples)
+        fitted, (round, output), y = self.trees[index], self._place(index), samples.outcomes
+        weights = self._with_class_weights(samples)
         start = self._start(y, weights) if self.holds_start and not round else self.base
         weights = weights * self.row_factors(y)
-        derivatives = np.zeros(len(y)), np.ones(len(y))
-        if not objective.unknown:
-            predicted = replace(self, base=start).predictions(features.matrix, round)
-            if schema.classes:
-                predicted, y = predicted[:, favoured], (y == favoured).astype(float)
-            derivatives = objective.derivatives(predicted, y)
-        gradients = (np.array(derivatives) * weights)[:, weights > 0]
+        gradients = weights * replace(self, base=start)._derivatives(index, features.matrix, y)
         samples = replace(samples, weights=samples.weights * (weights > 0))
-        table = table_of(schema, samples, [each.cells for each in features.attributes])
+        growth = self._growth(index, features, schema)
+        tree = imported_tree(fitted, features, schema, samples, growth, gradients)
+        tree = replace(tree, whole_model=partial(features.whole_model, self.predictions))
+        nodes = tree.stored
+        nodes.value[:] = fitted.value[nodes.source]
+        nodes.reason[~tree.is_inner & (tree.observed.weight > 0)] = Reason.MODEL.code
 
+        gains, unknown = fitted.gain[nodes.source], self.objective.unknown
+        if self.omits_root_term:
+            gains[0] -= gradients[0].sum() ** 2 / (gradients[1].sum() + self.boosting.l2)
+        if not unknown and self._was_fitted_on(tree, fitted.weight[nodes.source], gains):
+            nodes.value[:] += (self.base - start)[output]
+            # A gain on some of the rows cannot be ranked among gains on them all.
+            return _with_gains(tree, gains if self.row_share == 1 else winners_gains(tree))
+        features.inputs.refuse_guesses()
+        if unknown:
+            note(f"no losing candidates are shown, as the gradients of {unknown} are not known")
+        else:
+            warn(
+                "no losing candidates are shown, as these rows do not give the gains that the "
+                "model recorded. It was fitted on other rows or weights, or with a constraint, an "
+                "objective or a random draw that it does not record"
+            )
+        return _with_gains(tree, fitted.gain[nodes.source], has_losers=False)
+
+    def _place(self, index: int) -> tuple[int, int]:
+        """Give a tree's round, and the index of the score that it adds to."""
+        return divmod(index // self.parallel, len(self.base))
+
+    def _favoured(self, index: int) -> int:
+        """Give the class that a tree's positive answers favour."""
+        return self._place(index)[1] if len(self.base) > 1 else 1
+
+    def _derivatives(self, index: int, matrix: Floats, y: Array) -> Floats:
+        """Give each row's gradient and hessian, under the rounds before a tree."""
+        if self.objective.unknown:
+            return np.array([np.zeros(len(y)), np.ones(len(y))])
+        predicted, favoured = self.predictions(matrix, self._place(index)[0]), self._favoured(index)
+        if self.classes is not None:
+            predicted, y = predicted[:, favoured], (y == favoured).astype(float)
+        return np.array(self.objective.derivatives(predicted, y))
+
+    def _growth(self, index: int, features: Features, schema: Schema) -> Growth:
+        smoothed = sorted({features.attribute_of[each] for each in self.smoothed})
         boosting = replace(
             self.boosting,
-            round=round,
-            towards=schema.classes[favoured] if schema.classes else None,
-            unit=objective.unit if objective.steepness == 1 else "score",
-            smoothed=tuple(
-                schema.names[at] for at in np.unique(features.attribute_of[[*self.smoothed]])
-            ),
+            round=self._place(index)[0],
+            towards=schema.classes[self._favoured(index)] if schema.classes else None,
+            unit=self.objective.unit if self.objective.steepness == 1 else "score",
+            smoothed=tuple(schema.names[at] for at in smoothed),
         )
-        growth = Growth(
+        return Growth(
             "variance" if schema.is_regression else "gain",
             imported_from=self.name,
             min_leaf=self.min_leaf,
@@ -165,28 +197,6 @@ class Booster(FittedModel):
             tree_index=index,
             tree_count=len(self.trees),
         )
-        tree = imported_tree(fitted, features, replace(table, gradients=gradients), growth)
-        tree = replace(tree, whole_model=partial(features.whole_model, self.predictions))
-        nodes = tree.stored
-        nodes.value[:] = fitted.value[nodes.source]
-        nodes.reason[~tree.is_inner & (tree.observed.weight > 0)] = Reason.MODEL.code
-
-        gains = fitted.gain[nodes.source]
-        if self.omits_root_term:
-            gains[0] -= gradients[0].sum() ** 2 / (gradients[1].sum() + boosting.l2)
-        if not objective.unknown and self._was_fitted_on(tree, fitted.weight[nodes.source], gains):
-            nodes.value[:] += (self.base - start)[output]
-            return _with_losers(tree, gains if self.row_share == 1 else winners_gains(tree))
-        features.inputs.refuse_guesses()
-        if cause := objective.unknown:
-            note(f"no losing candidates are shown, as the gradients of {cause} are not known")
-        else:
-            warn(
-                "no losing candidates are shown, as these rows do not give the gains that the "
-                "model recorded. It was fitted on other rows or weights, or with a constraint, an "
-                "objective or a random draw that it does not record"
-            )
-        return _without_losers(tree, fitted.gain[nodes.source])
 
     def _with_class_weights(self, samples: Samples) -> Floats:
         if self.class_weight is None:
@@ -223,30 +233,21 @@ def winners_gains(tree: Tree) -> Floats:
     return np.append(tree.best_scores.given_gain, np.nan)[tree.score_rows]
 
 
-def _with_losers(tree: Tree, gains: Floats) -> Tree:
-    """Give each node's winner its item of `gains`, beside the other candidates."""
+def _with_gains(tree: Tree, gains: Floats, has_losers: bool = True) -> Tree:
+    """Give each node's winner its item of `gains`."""
     scores, boosting = tree.best_scores, tree.growth.boosting
     assert boosting is not None
-    # A file may hide constraints, which are worth a mention only where some loser leads.
-    if not (scores.gain > scores.given_gain[:, None] * (1 + TOLERANCE)).any():
-        known = tuple(each for each in boosting.approximations if each != "other")
-        boosting = replace(boosting, approximations=known)
-    # The model's rounding is passed on to the losers, or one that ties would seem to lead.
-    recorded = np.where(tree.is_inner, gains, np.nan)[scores.node]
-    rounding = ratio(np.nan_to_num(recorded), np.nan_to_num(scores.given_gain))
-    gain = scores.gain * np.where(np.abs(rounding - 1) < 1e-3, rounding, 1)[:, None]
+    recorded, causes = np.where(tree.is_inner, gains, np.nan)[scores.node], boosting.approximations
+    if has_losers:
+        # The model's rounding is passed on to the losers, or one that ties would seem to lead.
+        rounding = ratio(np.nan_to_num(recorded), np.nan_to_num(scores.given_gain))
+        gain = scores.gain * np.where(np.abs(rounding - 1) < 1e-3, rounding, 1)[:, None]
+        # A file may hide constraints, which are worth a mention only where some loser leads.
+        if not (scores.gain > scores.given_gain[:, None] * (1 + TOLERANCE)).any():
+            causes = tuple(each for each in causes if each != "other")
+    else:
+        is_winner = tree.stored.split[scores.node, None] == np.arange(scores.gain.shape[1])
+        gain = np.where(is_winner, recorded[:, None], np.nan)
+    boosting = replace(boosting, has_gradients=has_losers, approximations=causes)
     scores = replace(scores, gain=gain, given_gain=recorded)
     return replace(tree, best_scores=scores, growth=replace(tree.growth, boosting=boosting))
-
-
-def _without_losers(tree: Tree, gains: Floats) -> Tree:
-    """Give each node's winner its item of `gains`, and make it the only candidate."""
-    scores, boosting = tree.best_scores, tree.growth.boosting
-    assert boosting is not None
-    recorded = np.where(tree.is_inner, gains, np.nan)[scores.node]
-    is_winner = tree.stored.split[scores.node, None] == np.arange(scores.gain.shape[1])
-    scores = replace(
-        scores, gain=np.where(is_winner, recorded[:, None], np.nan), given_gain=recorded
-    )
-    growth = replace(tree.growth, boosting=replace(boosting, has_gradients=False))
-    return replace(tree, best_scores=scores, growth=growth)

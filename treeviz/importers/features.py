@@ -161,9 +161,7 @@ class Features:
             is_number = any(each.is_number for each in own.values()) or not (is_encoded or is_text)
             if found := (self._as_numbers if is_number else self._as_categories)(column, own):
                 traced.append(found)
-        # A tree's tables have room only for as many branches as some attribute has values.
-        has_room = any(each.categories is None or len(each.categories) > 1 for each in traced)
-        return traced if has_room else []
+        return traced
 
     def _as_numbers(self, column: int, lineages: dict[int, Lineage]) -> TracedAttribute | None:
         numbers = numbers_of(self.rows.iloc[:, [column]])[:, 0]

@@ -78,10 +78,12 @@ class FittedModel(ABC):
     name: str
     trees: Sequence[Any]
     inputs: Inputs
-    class_count: int
-    """This is 0 for a number."""
-    classes: Array | None = None
-    """These are None for a number, and where the model knows its classes only as 0, 1 and so on."""
+    classes: Array | None
+    """These are None where the model predicts a number."""
+
+    @property
+    def class_count(self) -> int:
+        return 0 if self.classes is None else len(self.classes)
 
     def index_of(self, wanted: int | None) -> int:
         """Check which tree is wanted. As in a list, -1 is the last."""

@@ -7,14 +7,12 @@ from typing import Any
 
 import numpy as np
 import sklearn
-from sklearn.utils.class_weight import compute_class_weight
 
 from treeviz.base.errors import TreevizError
-from treeviz.base.segments import Ints, ratio
+from treeviz.base.segments import ratio
 from treeviz.importers.features import Features
 from treeviz.importers.fitted import FittedModel, FittedTree, for_doubles
 from treeviz.importers.inputs import Inputs
-from treeviz.importers.rows import table_of
 from treeviz.importers.splits import imported_tree
 from treeviz.learn.prune.cut import cut
 from treeviz.table.schema import MAX_CLASSES, Schema
@@ -24,14 +22,12 @@ from treeviz.tree.model import Reason
 from treeviz.tree.pruning import Cuts
 from treeviz.tree.tree import Tree
 
-# From 1.9, weights are a row's chance to be drawn, and "balanced" takes them into account.
+# From 1.9, weights are a row's chance to be drawn.
 _FORESTS_DRAW_BY_WEIGHT = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 9)
 
 
 def from_model(model: Any) -> "Forest":
-    classes = getattr(model, "classes_", None)
-    class_count = 0 if classes is None else len(classes)
-    if model.n_outputs_ > 1 or class_count > MAX_CLASSES:
+    if model.n_outputs_ > 1 or getattr(model, "n_classes_", 0) > MAX_CLASSES:
         raise TreevizError(f"the model must have one target, of at most {MAX_CLASSES:,} classes.")
     if model.monotonic_cst is not None:
         raise TreevizError("with monotonic_cst, a model's answers do not follow from its samples.")
@@ -48,8 +44,7 @@ def from_model(model: Any) -> "Forest":
         name="scikit-learn" if is_alone else f"scikit-learn {type(model).__name__}",
         trees=[model] if is_alone else model.estimators_,
         inputs=replace(Inputs.of(model), absent=None),
-        class_count=class_count,
-        classes=classes,
+        classes=getattr(model, "classes_", None),
         model=unnamed,
     )
 
@@ -78,12 +73,14 @@ class Forest(FittedModel):
         return arrays_of(self.trees[index].tree_)
 
     def tree(self, index: int, features: Features, schema: Schema, samples: Samples) -> Tree:
-        fitted, (samples, class_weight) = self.arrays(index), self._weighed(index, samples)
+        fitted, is_drawn = self.arrays(index), getattr(self.model, "bootstrap", False)
+        samples = self._bootstrap(index, samples) if is_drawn else samples
         criterion: Any = "gini" if self.model.criterion == "gini" else "gain"
-        criterion = criterion if schema.classes else "variance"
-        growth = Growth(criterion, imported_from=self.name, class_weight=class_weight)
-        table = table_of(schema, samples, [each.cells for each in features.attributes])
-        tree = imported_tree(fitted, features, table, growth)
+        growth = Growth(criterion if schema.classes else "variance", imported_from=self.name)
+        if self.model.class_weight is not None:
+            samples, class_weight = _with_class_weights(fitted, samples)
+            growth = replace(growth, class_weight=class_weight)
+        tree = imported_tree(fitted, features, schema, samples, growth)
         _check_rows(tree, fitted)
         # Where classes tie, the model's own rounding decides.
         tree.stored.label[:] = fitted.value[tree.stored.source].argmax(axis=1)
@@ -104,40 +101,26 @@ class Forest(FittedModel):
         growth = replace(tree.growth, tree_index=index, tree_count=count, agreement=agreement)
         return replace(tree, growth=growth, whole_model=partial(features.whole_model, predict))
 
-    def _weighed(self, index: int, samples: Samples) -> tuple[Samples, tuple[float, ...]]:
-        """Count each row as often as this tree's bootstrap drew it, and weigh each class."""
-        by_class, codes, given = self.model.class_weight, samples.classes, samples.weights
-        balanced_on: Ints = np.arange(len(samples))
-        if getattr(self.model, "bootstrap", False):
-            drawn = self._bootstrap(index, len(samples))
-            if by_class == "balanced_subsample":
-                balanced_on = drawn
-            elif _FORESTS_DRAW_BY_WEIGHT:
-                by_class = None
-            given = np.ones(len(samples)) if _FORESTS_DRAW_BY_WEIGHT else given
-            counts = np.bincount(drawn, minlength=len(samples)).astype(float)
-            samples = replace(samples, weights=given * counts, counts=counts)
-        if by_class is None or self.classes is None:
-            return samples, ()
-        weighs_rows = _FORESTS_DRAW_BY_WEIGHT and not hasattr(self.model, "tree_")
-        if isinstance(by_class, str):
-            weights = given[balanced_on] if weighs_rows else None
-            totals = np.bincount(codes[balanced_on], weights, self.class_count)
-            factors = ratio(np.array(totals.sum() / np.count_nonzero(totals)), totals)
-        else:
-            factors = compute_class_weight(by_class, classes=self.classes, y=self.classes[codes])
-        # A class of no weight has no row in the tree.
-        samples = replace(samples, weights=samples.weights * (factors > 0)[codes])
-        return samples, tuple(factors.tolist())
-
-    def _bootstrap(self, index: int, row_count: int) -> Ints:
+    def _bootstrap(self, index: int, samples: Samples) -> Samples:
+        """Count each row as often as it was drawn for this tree."""
         # A forest of one saves drawing every other tree's sample again.
         forest = copy(self.model)
         forest.estimators_ = [self.trees[index]]
-        drawn = forest.estimators_samples_[0]
-        if drawn.max() >= row_count:
+        counts = np.bincount(forest.estimators_samples_[0], minlength=len(samples)).astype(float)
+        if len(counts) > len(samples):
             raise TreevizError("X has fewer rows than the forest was fitted on. Pass them all.")
-        return drawn
+        weights = counts if _FORESTS_DRAW_BY_WEIGHT else samples.weights * counts
+        return replace(samples, weights=weights, counts=counts)
+
+
+def _with_class_weights(fitted: FittedTree, samples: Samples) -> tuple[Samples, tuple[float, ...]]:
+    """A class's weight is what it weighs at the model's root, over what its samples weigh."""
+    recorded = fitted.weight[0] * fitted.value[0]
+    own = np.bincount(samples.classes, samples.weights, len(recorded))
+    factors = np.array([float(f"{each:.12g}") for each in np.where(own, ratio(recorded, own), 1)])
+    # A class of no weight has no row in the tree.
+    samples = replace(samples, weights=samples.weights * (factors > 0)[samples.classes])
+    return samples, () if (factors == 1).all() else tuple(factors.tolist())
 
 
 def _check_rows(tree: Tree, fitted: FittedTree) -> None:

@@ -43,16 +43,10 @@ def from_model(model: Any) -> Booster:
         "poisson": Objective("log"),
         "gamma": Objective("log", power=2),
     }.get(model.loss, Objective("target", unknown=model.loss))
-    booster = partial(
-        Booster,
-        name=type(model).__name__,
-        class_count=len(getattr(model, "classes_", ())),
-        classes=getattr(model, "classes_", None),
-    )
-    return (_exact if hasattr(model, "estimators_") else _binned)(model, objective, booster)
+    return _exact(model, objective) if hasattr(model, "estimators_") else _binned(model, objective)
 
 
-def _exact(model: Any, objective: Objective, booster: partial[Booster]) -> Booster:
+def _exact(model: Any, objective: Objective) -> Booster:
     if model.init not in (None, "zero"):
         raise TreevizError(
             "with an estimator as init, each row starts from a score of its own, which the trees "
@@ -66,7 +60,9 @@ def _exact(model: Any, objective: Objective, booster: partial[Booster]) -> Boost
     draws_columns = first.max_features_ < model.n_features_in_
     trees = (arrays_of(each.tree_) for each in model.estimators_.flat)
     rows = first.tree_.n_node_samples[0]
-    return booster(
+    return Booster(
+        name=type(model).__name__,
+        classes=getattr(model, "classes_", None),
         trees=[_averaged(tree, model.learning_rate * tree.value[:, 0]) for tree in trees],
         base=model._raw_predict_init(np.zeros((1, model.n_features_in_)))[0],
         inputs=Inputs.of(model),
@@ -81,7 +77,7 @@ def _exact(model: Any, objective: Objective, booster: partial[Booster]) -> Boost
     )
 
 
-def _binned(model: Any, objective: Objective, booster: partial[Booster]) -> Booster:
+def _binned(model: Any, objective: Objective) -> Booster:
     """HistGradientBoosting puts its categorical columns first, and codes them itself."""
     inputs, columns = Inputs.of(model), np.arange(model.n_features_in_)
     if model.is_categorical_ is not None:
@@ -96,7 +92,9 @@ def _binned(model: Any, objective: Objective, booster: partial[Booster]) -> Boos
     other = bool(inputs.categories) or model.interaction_cst is not None
     inexact = approximations(columns=model.max_features < 1, bins=True, other=other)
     held_out = model.validation_fraction if model.do_early_stopping_ else None
-    return booster(
+    return Booster(
+        name=type(model).__name__,
+        classes=getattr(model, "classes_", None),
         trees=trees,
         base=model._baseline_prediction[0],
         inputs=inputs,

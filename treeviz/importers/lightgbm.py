@@ -41,7 +41,7 @@ def from_model(model: Any) -> Booster:
     booster = from_file(getattr(model, "booster_", model).model_to_string().encode())
     if classes is not None and len(classes) != booster.class_count:
         raise TreevizError("the model must give probabilities. Fit it as binary or multiclass.")
-    return replace(booster, classes=classes, class_weight=by_class)
+    return booster if classes is None else replace(booster, classes=classes, class_weight=by_class)
 
 
 def from_file(content: bytes) -> Booster:
@@ -84,7 +84,7 @@ def from_file(content: bytes) -> Booster:
         ),
         smoothed=[at for at in bins if bins[at] > int(settings["max_cat_to_onehot"])],
         min_leaf=int(settings["min_data_in_leaf"]),
-        class_count=outputs if outputs > 1 else 2 if name == "binary" else 0,
+        classes=np.arange(max(outputs, 2)) if outputs > 1 or name == "binary" else None,
         row_factors=partial(_row_factors, settings) if name == "binary" else np.ones_like,
         row_share=row_share,
     )

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviz.base.errors import TreevizError
-from treeviz.base.segments import Ints
+from treeviz.base.segments import Floats, Ints
 from treeviz.importers.features import Features, cells_at
 from treeviz.importers.fitted import FittedTree
+from treeviz.importers.rows import table_of
 from treeviz.importers.thresholds import in_units_of_x
 from treeviz.learn.grower import follow
-from treeviz.table.schema import MISSING, UNSEEN
-from treeviz.table.table import Table
+from treeviz.table.schema import MISSING, UNSEEN, Schema
+from treeviz.table.table import Samples
 from treeviz.tree.growth import Growth
 from treeviz.tree.model import Model, Nodes, Origin, Reason
 from treeviz.tree.records import NONE
@@ -33,12 +34,22 @@ class _Visit(NamedTuple):
     """The missing cells of these attributes have been sent elsewhere."""
 
 
-def imported_tree(fitted: FittedTree, features: Features, table: Table, growth: Growth) -> Tree:
-    """Pass the table down a tree's splits. Each node's `source` is its index in `fitted`."""
+def imported_tree(
+    fitted: FittedTree,
+    features: Features,
+    schema: Schema,
+    samples: Samples,
+    growth: Growth,
+    gradients: Floats | None = None,
+) -> Tree:
+    """Pass the samples down a tree's splits. Each node's `source` is its index in `fitted`."""
+    table = table_of(schema, samples, [each.cells for each in features.attributes])
+    if gradients is not None:
+        table = replace(table, gradients=gradients[:, samples.weights > 0])
     incomplete = tuple(each.attribute.name for each in features.attributes if each.is_missing.any())
     growth = replace(growth, splits="binary", incomplete=incomplete)
     nodes, splits = _restated(fitted, features)
-    model = Model(table.schema, growth, nodes, splits, Statistics.blank(len(nodes)))
+    model = Model(schema, growth, nodes, splits, Statistics.blank(len(nodes)))
     tree = follow(model, table, Reason.MODEL)
     tree.stored.source[:] = nodes.source[tree.stored.source]
     return tree

@@ -84,7 +84,7 @@ def _booster(learner: Json, settings: Json, missing: float, is_wrapper: bool) ->
         ),
         objective=objective,
         boosting=boosting,
-        class_count=outputs if outputs > 1 else 2 if name.startswith("binary:") else 0,
+        classes=np.arange(max(outputs, 2)) if outputs > 1 or "binary:" in name else None,
         row_factors=partial(_row_factors, float(own.get("scale_pos_weight", 1))),
         row_share=float(settings.get("subsample", 1)),
     )

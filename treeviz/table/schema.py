@@ -134,4 +134,5 @@ class Schema:
 
     @cached_property
     def most_branches(self) -> int:
-        return int(self.branch_counts.max())
+        """An imported split may part a lone value from the missing cells, so this is at least 2."""
+        return int(self.branch_counts.max(initial=2))
