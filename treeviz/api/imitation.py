@@ -80,8 +80,9 @@ def imitation(
         notes.clear()
     agreement = score.accuracy if are_classes else score.r2
     growth = replace(tree.growth, imitates=imitates, agreement=agreement)
-    pruning = tree.pruning and replace(
-        tree.pruning, grown=replace(tree.pruning.grown, growth=growth)
+    # Slides show the tree as it was before pruning, and must say that it imitates too.
+    pruning = tree.pruning and tree.pruning._replace(
+        grown=replace(tree.pruning.grown, growth=growth)
     )
     return replace(tree, growth=growth, pruning=pruning)
 
