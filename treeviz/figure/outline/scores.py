@@ -8,7 +8,8 @@ from math import fsum
 from typing import NamedTuple
 
 from treeviz.figure.card.writer import CardWriter
-from treeviz.figure.scene.marks import Align, Box, Group, Mark, Path, Stroke, column, gap, row
+from treeviz.figure.scene.groups import column, gap, row
+from treeviz.figure.scene.marks import Align, Box, Group, Mark, Path, Stroke
 from treeviz.figure.scene.text import SMALL_SIZE, Style
 from treeviz.figure.themes import Theme, blend
 from treeviz.tree.tree import Node, Tree

@@ -12,20 +12,9 @@ from treeviz.figure.figure import Card, Figure, depths_of
 from treeviz.figure.outline.scores import ROW_HEIGHT, ScoreGrid, on_chip, padded, scores_at
 from treeviz.figure.pages import Page
 from treeviz.figure.scene.card import class_bar
+from treeviz.figure.scene.groups import column, gap, row
 from treeviz.figure.scene.heading import heading_parts
-from treeviz.figure.scene.marks import (
-    Align,
-    Box,
-    Branch,
-    Group,
-    Path,
-    PlacedCard,
-    Scene,
-    Stroke,
-    column,
-    gap,
-    row,
-)
+from treeviz.figure.scene.marks import Align, Box, Branch, Group, Path, PlacedCard, Scene, Stroke
 from treeviz.figure.scene.text import SMALL_SIZE, Style
 from treeviz.figure.scene.tree import MARGIN, MARGIN_ON_A_PAGE
 from treeviz.figure.selection import Shown, select

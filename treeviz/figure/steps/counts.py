@@ -7,7 +7,8 @@ import numpy as np
 from treeviz.base.segments import groups_of
 from treeviz.figure.figure import Row
 from treeviz.figure.scene.card import class_bar, swatches
-from treeviz.figure.scene.marks import Box, Group, column, flow, gap, on_ground, row
+from treeviz.figure.scene.groups import column, flow, gap, on_ground, row
+from treeviz.figure.scene.marks import Box, Group
 from treeviz.figure.scene.text import Style
 from treeviz.figure.steps.frame import SMALLEST_TEXT, one_line, scaled
 from treeviz.figure.steps.panel import HEADER, NOTE, PADDING, SCORE, Panel

@@ -8,7 +8,8 @@ from math import fsum, isnan
 
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Row
-from treeviz.figure.scene.marks import Align, Box, Group, Point, column, gap, on_ground, row
+from treeviz.figure.scene.groups import column, gap, on_ground, row
+from treeviz.figure.scene.marks import Align, Box, Group, Point
 from treeviz.figure.scene.text import Style
 from treeviz.figure.steps.frame import SMALLEST_TEXT, one_line
 from treeviz.figure.themes import Theme, blend
