@@ -20,12 +20,12 @@ from treeviz.options.option import split_lists
 from treeviz.options.resolving import resolve
 from treeviz.read.formats.frames import as_pandas, columns_of, refuse_lists
 from treeviz.table.scale import Scale
-from treeviz.table.schema import MAX_CLASSES, Attribute
+from treeviz.table.schema import Attribute
 from treeviz.table.sheet import Sheet
 from treeviz.tree.predict import Prediction, class_shares, predict_rows
 
 try:
-    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
     from sklearn.utils import validation
     from sklearn.utils.multiclass import check_classification_targets
 except ImportError:
@@ -62,9 +62,12 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         validation.check_consistent_length(frame, targets)
         if pd.isna(targets).any():
             raise TreevizError("y has missing values (NaN). Leave those rows out.")
-        sheet = _sheet_of(frame, rows.distinct(rows.column_names(X, frame), "columns"))
+        sheet = _sheet_of(frame, rows.distinct(frame.columns, "columns"))
         columns = _attributes(sheet, frame, split_lists(options["categorical"], [*sheet.columns]))
-        classes = self._fit_classes(targets)
+        classes = None
+        if is_classifier(self):
+            check_classification_targets(targets)
+            self.classes_ = classes = np.unique(targets)
         schema, samples = rows.samples_of(X, y, columns, classes, sample_weight, None)
         self.tree_ = grown(rows.table_of(schema, samples, list(columns.values())), options)
         return self
@@ -73,9 +76,6 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def feature_importances_(self) -> Floats:
         validation.check_is_fitted(self)
         return np.array(list(self.tree_.importances.values()))
-
-    def _fit_classes(self, y: Array) -> Array | None:
-        return None
 
     def _prediction(self, X: Any) -> Prediction:
         validation.check_is_fitted(self)
@@ -114,13 +114,6 @@ class TreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         # As in scikit-learn, class weights count.
         ends = self._prediction(X).ends
         return class_shares(self.tree_, ends, weighted=True)
-
-    def _fit_classes(self, y: Array) -> Array:
-        check_classification_targets(y)
-        self.classes_ = np.unique(y)
-        if (count := len(self.classes_)) > MAX_CLASSES:
-            raise TreevizError(f"y has {count:,} classes; the limit is {MAX_CLASSES:,}.")
-        return self.classes_
 
 
 @dataclass(eq=False, repr=False)

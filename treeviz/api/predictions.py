@@ -1,19 +1,23 @@
 """`predict` gives the class or the number of new rows."""
 
 import re
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Unpack
+from dataclasses import replace
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
+import pandas as pd
 
+from treeviz.analyse.decision_path import DecisionPath
 from treeviz.analyse.evaluation import evaluate_on
 from treeviz.api.trees import Source, for_second_file, read_source, sheet_of, tree_of
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import note, warn
 from treeviz.base.segments import Array, Ints
+from treeviz.infer.new_rows import code_rows
 from treeviz.options.commands import PredictOptions
 from treeviz.options.reading import Data, FileOptions
 from treeviz.options.resolving import declared, resolve, with_keywords
+from treeviz.report.case import case_report
 from treeviz.report.document import Block
 from treeviz.report.evaluation import score_report
 from treeviz.tree.predict import Prediction, predict_rows
@@ -21,13 +25,9 @@ from treeviz.tree.records import NONE
 from treeviz.wording.method import relation_to_model
 from treeviz.wording.wording import Wording
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
-
-@dataclass(frozen=True)
-class Predicted:
-    frame: "DataFrame"
+class Predicted(NamedTuple):
+    frame: pd.DataFrame
     report: list[Block]
     """The report scores rows that have the target, or gives the rule that answers a case."""
 
@@ -39,7 +39,7 @@ def predict(
     *,
     case: object = None,
     **options: Unpack[PredictOptions],
-) -> "DataFrame":
+) -> pd.DataFrame:
     """Return the rows, with a `prediction` column, each class's share and the number of the leaf.
 
     One tree of a boosted model gives `adds_to_score` in place of a prediction and shares.
@@ -61,11 +61,6 @@ def predict_rows_or_case(
 
 
 def _predict_case(source: Source, case: object, options: PredictOptions) -> Predicted:
-    import pandas as pd
-
-    from treeviz.analyse.decision_path import DecisionPath
-    from treeviz.report.case import case_report
-
     tree = tree_of(source, options, also_takes=["decimal"])
     path, say = DecisionPath.of_case(tree, case, options["decimal"]), Wording.of(options, [tree])
     frame = _beside(pd.DataFrame([path.cells]), _answers(path.prediction, say))
@@ -73,8 +68,6 @@ def _predict_case(source: Source, case: object, options: PredictOptions) -> Pred
 
 
 def _predict_table(source: Source, rows: "Data | Array", options: PredictOptions) -> Predicted:
-    from treeviz.infer.new_rows import code_rows
-
     tree = tree_of(source, options, also_takes=declared(FileOptions))
     is_grown_here = tree is not source and tree.table is not None
     reading = for_second_file(options) if is_grown_here else options
@@ -114,8 +107,6 @@ def _answers(prediction: Prediction, say: Wording) -> dict[str, Array]:
 
 def _with_names(rows: Any, names: list[str]) -> object:
     """An array, a sparse matrix or a list of rows becomes a DataFrame. Anything else stays."""
-    import pandas as pd
-
     cells = rows.toarray() if hasattr(type(rows), "toarray") else rows
     if not isinstance(cells, np.ndarray | list):
         return rows
@@ -140,10 +131,8 @@ def _unseen_attributes(prediction: Prediction, ends: Ints, name: str) -> np.ndar
     return flags
 
 
-def _beside(given: "DataFrame", added: dict[str, Array]) -> "DataFrame":
+def _beside(given: pd.DataFrame, added: dict[str, Array]) -> pd.DataFrame:
     """Add columns to the rows. One of their own of the same name is kept, and renamed."""
-    import pandas as pd
-
     renamed: dict[str, str] = {}
     for name in (name for name in added if name in list(given.columns)):
         renamed[name] = f"{name} (given)"

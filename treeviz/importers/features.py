@@ -18,7 +18,7 @@ from treeviz.base.segments import Array, Floats, Ints
 from treeviz.importers import pipelines
 from treeviz.importers.inputs import Inputs, numbers_of
 from treeviz.importers.pipelines import Lineage
-from treeviz.importers.rows import apart_from, column_names, distinct, frame_of
+from treeviz.importers.rows import apart_from, distinct, frame_of
 from treeviz.table.column import clean
 from treeviz.table.schema import Attribute
 from treeviz.table.table import Table
@@ -217,7 +217,7 @@ def _fitted_columns(X: Any, inputs: Inputs, given: Iterable[str] | None) -> tupl
     if not inputs.count and np.ndim(X) == 1:
         return X, []
     frame = frame_of(X)
-    names = distinct(own or column_names(X, frame) if given is None else given, "columns")
+    names = distinct((own or frame.columns) if given is None else given, "columns")
     width = inputs.count or frame.shape[1]
     if not len(names) == frame.shape[1] == width:
         raise TreevizError(

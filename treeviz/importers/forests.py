@@ -15,7 +15,7 @@ from treeviz.importers.fitted import FittedModel, FittedTree, for_doubles
 from treeviz.importers.inputs import Inputs
 from treeviz.importers.splits import imported_tree
 from treeviz.learn.prune.cut import cut
-from treeviz.table.schema import MAX_CLASSES, Schema
+from treeviz.table.schema import Schema
 from treeviz.table.table import Samples
 from treeviz.tree.growth import Growth
 from treeviz.tree.model import Reason
@@ -27,8 +27,8 @@ _FORESTS_DRAW_BY_WEIGHT = tuple(map(int, sklearn.__version__.split(".")[:2])) >=
 
 
 def from_model(model: Any) -> "Forest":
-    if model.n_outputs_ > 1 or getattr(model, "n_classes_", 0) > MAX_CLASSES:
-        raise TreevizError(f"the model must have one target, of at most {MAX_CLASSES:,} classes.")
+    if model.n_outputs_ > 1:
+        raise TreevizError("the model must have one target.")
     if model.monotonic_cst is not None:
         raise TreevizError("with monotonic_cst, a model's answers do not follow from its samples.")
     if model.criterion == "absolute_error":

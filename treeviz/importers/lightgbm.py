@@ -152,25 +152,18 @@ def _inputs(head: Fields, settings: Fields, tail: str, categorical: list[int]) -
 
 
 def _objective(name: str, settings: Fields, outputs: int) -> Objective:
-    match name:
-        case "regression":
-            return Objective("target")
-        case "binary" | "multiclassova":
-            return Objective("log-odds", steepness=float(settings["sigmoid"]))
-        case "cross_entropy":
-            return Objective("log-odds")
-        case "multiclass":
-            return Objective("score", hessian_factor=outputs / (outputs - 1))
-        case "poisson":
-            return Objective(
-                "log", hessian_factor=np.exp(float(settings["poisson_max_delta_step"]))
-            )
-        case "gamma":
-            return Objective("log", power=2)
-        case "tweedie":
-            return Objective("log", power=float(settings["tweedie_variance_power"]))
+    sigmoid, step = float(settings["sigmoid"]), float(settings["poisson_max_delta_step"])
     is_on_target = name in ("regression_l1", "huber", "fair", "quantile", "mape")
-    return Objective("target" if is_on_target else "score", unknown=f"the objective {name}")
+    return {
+        "regression": Objective("target"),
+        "binary": Objective("log-odds", steepness=sigmoid),
+        "multiclassova": Objective("log-odds", steepness=sigmoid),
+        "cross_entropy": Objective("log-odds"),
+        "multiclass": Objective("score", hessian_factor=outputs / max(outputs - 1, 1)),
+        "poisson": Objective("log", hessian_factor=np.exp(step)),
+        "gamma": Objective("log", power=2),
+        "tweedie": Objective("log", power=float(settings["tweedie_variance_power"])),
+    }.get(name, Objective("target" if is_on_target else "score", unknown=f"the objective {name}"))
 
 
 def _row_factors(settings: Fields, y: Array) -> Floats:

@@ -11,7 +11,7 @@ from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Array, Floats, Ints
 from treeviz.read.formats.frames import as_pandas, column_of
 from treeviz.table.column import Column, clean
-from treeviz.table.schema import Attribute, Schema
+from treeviz.table.schema import MAX_CLASSES, Attribute, Schema
 from treeviz.table.sheet import Sheet
 from treeviz.table.table import Samples, Table
 
@@ -20,13 +20,15 @@ MARKERS = ("?",)
 
 
 def frame_of(X: Any) -> pd.DataFrame:
+    """An array's columns are named x0, x1 and so on."""
     if isinstance(X, pd.DataFrame):
         return X
     cells = X.toarray() if hasattr(X, "toarray") else X
     try:
-        return pd.DataFrame(cells, dtype=object if getattr(X, "dtype", 0) == "O" else None)
+        frame = pd.DataFrame(cells, dtype=object if getattr(X, "dtype", 0) == "O" else None)
     except (TypeError, ValueError):
         raise TreevizError(f"X must be a table of rows, not {type(X).__name__}.") from None
+    return frame.add_prefix("x")
 
 
 def as_model_saw(X: Any) -> Any:
@@ -41,11 +43,6 @@ def as_model_saw(X: Any) -> Any:
         elif cells.dtype.kind == "O":
             frame[name] = cells.astype(object).where(cells.notna(), None)
     return frame
-
-
-def column_names(X: Any, frame: pd.DataFrame) -> list[Any]:
-    """Give a DataFrame's own names, or for an array x0, x1 and so on."""
-    return list(frame.columns if isinstance(X, pd.DataFrame) else map("x{}".format, frame.columns))
 
 
 def samples_of(
@@ -78,6 +75,8 @@ def _targets(y: Any, classes: Array | None, count: int) -> tuple[Ints, Floats | 
         if not np.isfinite(numbers).all():
             raise TreevizError("y must hold a number for each row of X.")
         return np.zeros(count, dtype=np.int64), numbers
+    if len(classes) > MAX_CLASSES:
+        raise TreevizError(f"y has {len(classes):,} classes; the limit is {MAX_CLASSES:,}.")
     codes = pd.Index(classes).get_indexer(pd.Index(targets))
     if (codes < 0).any():
         # A file holds its classes as text.

@@ -59,20 +59,14 @@ def _restated(tree: FittedTree, features: Features) -> tuple[Nodes, Splits]:
     """Walk down the tree in level order. Lower numbers, or the first value, take branch 0."""
     attribute = np.full(len(tree.feature), NONE)
     attribute[tree.is_inner] = features.attribute_of[tree.feature[tree.is_inner]]
-    used = {at: features.attributes[at] for at in np.unique(attribute[tree.is_inner]).tolist()}
-    values = {at: each.attribute.values for at, each in used.items()}
-    codes: dict[int, Ints] = {at: np.arange(len(own)) for at, own in values.items() if own}
+    used = {at: features.attributes[at].attribute for at in set(attribute.tolist()) - {NONE}}
+    codes: dict[int, Ints] = {at: np.arange(len(a.values)) for at, a in used.items() if a.values}
     if any(attribute[node] not in codes for node in tree.category_sets if tree.is_inner[node]):
         raise TreevizError(
             "the model divides categories that cannot be traced to a column of X. "
             "Pass the model alone, with the rows that it took."
         )
-    thresholds = np.where(np.isin(attribute, list(codes)), np.nan, tree.threshold)
-    is_swapped = np.zeros(len(attribute), dtype=bool)
-    scaled = [at for at, each in used.items() if each.column is not None and at not in codes]
-    if (is_scaled := np.isin(attribute, scaled)).any():
-        tests = tree.feature[is_scaled], tree.threshold[is_scaled]
-        thresholds[is_scaled], is_swapped[is_scaled] = in_units_of_x(features, *tests)
+    thresholds, lower_is_right = in_units_of_x(tree, features)
     encoded = features.probe(codes) if codes else None
     if_missing = features.probe_each({at: MISSING if at in codes else np.nan for at in used})
     if_unseen = features.probe_each(dict.fromkeys(codes, UNSEEN))
@@ -83,12 +77,13 @@ def _restated(tree: FittedTree, features: Features) -> tuple[Nodes, Splits]:
     for index, (node, _, _, reaching, complete) in enumerate(visits):
         if (at := attribute.item(node)) == NONE:
             continue
-        feature, swaps, below = tree.feature[node], is_swapped.item(node), [reaching, reaching]
+        feature, swaps, below = tree.feature[node], lower_is_right.item(node), [reaching, reaching]
         if at in codes:
             is_right = tree.goes_right(node, cells_at(encoded, reaching[at], feature))
-            swaps, sizes[node] = is_right.item(0), len(is_right)
-            members.append(2 * reaching[at] + (is_right != swaps))
-            below = [reaching | {at: reaching[at][(is_right != swaps) == each]} for each in (0, 1)]
+            swaps, branches = is_right.item(0), is_right != is_right[0]
+            thresholds[node], sizes[node] = np.nan, len(branches)
+            members.append(2 * reaching[at] + branches)
+            below = [reaching | {at: reaching[at][branches == each]} for each in (0, 1)]
         if at in if_unseen:
             unseen[node] = bool(tree.goes_right(node, if_unseen[at][feature])) != swaps
         if at in if_missing and at not in complete:
@@ -98,11 +93,11 @@ def _restated(tree: FittedTree, features: Features) -> tuple[Nodes, Splits]:
             child = tree.children.item(node, branch ^ swaps)
             visits.append(_Visit(child, index, branch, below[branch], known))
 
-    order, parents, branches = np.array([visit[:3] for visit in visits]).T
+    order, parents, taken = np.array([visit[:3] for visit in visits]).T
     inner = order[tree.is_inner[order]]
     nodes = Nodes.of(
         parents,
-        branch=branches,
+        branch=taken,
         split=attribute[order],
         reason=np.where(tree.is_inner[order], NONE, Reason.MODEL.code),
         origin=np.full(len(order), Origin.IMPORTED.code),

@@ -8,14 +8,26 @@ import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints
 from treeviz.importers.features import FAR, Features, cells_at
+from treeviz.importers.fitted import FittedTree
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
 
 _SIGN = np.int64(-(2**63))
 _NUMBERS_A_ROUND = 2048
 
 
-def in_units_of_x(features: Features, tested: Ints, limits: Floats) -> tuple[Floats, Flags]:
-    """Restate a limit on each tested feature, and tell whether the lowest numbers pass above it."""
+def in_units_of_x(tree: FittedTree, features: Features) -> tuple[Floats, Flags]:
+    """Give each node's threshold on its attribute, and tell whether the lower numbers go right."""
+    thresholds, lower_is_right = tree.threshold.copy(), np.zeros(len(tree.threshold), dtype=bool)
+    scaled = (a for a in features.attributes if a.column is not None and a.categories is None)
+    nodes = tree.is_inner & np.isin(tree.feature, [at for each in scaled for at in each.features])
+    if nodes.any():
+        found = _search(features, tree.feature[nodes], tree.threshold[nodes])
+        thresholds[nodes], lower_is_right[nodes] = found
+    return thresholds, lower_is_right
+
+
+def _search(features: Features, tested: Ints, limits: Floats) -> tuple[Floats, Flags]:
+    """Find the last number before each tested feature crosses its limit, and the side it leaves."""
     ends, at_ends = _ends(features, tested, limits)
     starts_above, ends_above = (at_ends > limits[:, None]).T
     ranks, crosses = _ranks(ends), starts_above != ends_above
