@@ -1,6 +1,6 @@
 """`evaluate` and `stability` tell how far a tree can be trusted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Unpack
 
 import numpy as np
@@ -12,7 +12,7 @@ from treeviz.api.figures import note_unused_dpi
 from treeviz.api.models import open_model, tree_with_model
 from treeviz.api.trees import Source, open_source, tree_of
 from treeviz.base.errors import TreevizError, listed, quoted
-from treeviz.base.files import File, FilePath, protect_inputs
+from treeviz.base.files import File
 from treeviz.base.notes import warn, warn_of_loss
 from treeviz.figure.curve import curve_scene
 from treeviz.figure.themes import THEMES
@@ -23,7 +23,7 @@ from treeviz.options.commands import BuildOptions, EvaluateOptions
 from treeviz.options.drawing import PictureOptions
 from treeviz.options.option import Option
 from treeviz.options.resolving import changed, resolve, with_keywords
-from treeviz.output.files import as_paths
+from treeviz.output.files import Paths, output_paths
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
 from treeviz.output.report_formats import formats_of, notebook_markdown, write_report
@@ -41,11 +41,7 @@ _DEPTH = Option("", name="depth", kind=int)
 
 
 @with_keywords
-def evaluate(
-    data: Source,
-    output: FilePath | Sequence[FilePath] | None = None,
-    **options: Unpack[EvaluateOptions],
-) -> Evaluation:
+def evaluate(data: Source, output: Paths = None, **options: Unpack[EvaluateOptions]) -> Evaluation:
     """Cross-validate the tree that `build` would grow, or a Tree that it has grown.
 
     With `model`, score that tree on these rows instead, and compare them with its training rows.
@@ -55,7 +51,8 @@ def evaluate(
     """
     if hasattr(output, "shape"):
         raise TreevizError("evaluate takes one table, not X and y. Name its column with target=.")
-    options, paths = resolve(EvaluateOptions, options), as_paths(output)
+    options = resolve(EvaluateOptions, options)
+    paths = output_paths(output, options, data)
     pictures = ("svg", "png", "pdf") if options["curve"] else ("svg", "png")
     formats = formats_of(paths, options["format"], ("json", *pictures))
     if options["curve"] and not set(formats.values()) & set(pictures):
@@ -64,7 +61,6 @@ def evaluate(
         if option.name != "title" and set(formats.values()) <= {"txt", "json"}:
             raise TreevizError(f"{option.flag} is for a picture: add -o report.pdf or curve.png.")
     note_unused_dpi(options, formats.values())
-    protect_inputs([data, options["validation"], options["model"]], paths)
     if options["model"] is None or options["imitate"]:
         result = _cross_validated(tree_of(data, options, _FOR_FOLDS), options)
     else:

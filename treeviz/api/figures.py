@@ -1,7 +1,7 @@
 """`render`, `draw` and `show` draw a tree or a diff."""
 
 from base64 import b64encode
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Unpack, cast
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Unpack, cast
 from treeviz.api.trees import Source, refuse_table_options, tree_of
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
-from treeviz.base.files import STANDARD_STREAM, FilePath, is_path, protect_inputs
+from treeviz.base.files import STANDARD_STREAM, is_path
 from treeviz.base.notes import note, warn
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_subject import TreeSubject
@@ -17,7 +17,7 @@ from treeviz.options.commands import BytesOptions, FigureOptions, RenderOptions
 from treeviz.options.drawing import DrawOptions, PictureOptions, WordOptions
 from treeviz.options.resolving import changed, declared, resolve, with_keywords
 from treeviz.output.figure_formats import FIGURE_FORMATS, figure_outputs
-from treeviz.output.files import Output, as_paths, check_sql_options, deliver, format_of
+from treeviz.output.files import Output, Paths, check_sql_options, deliver, format_of, output_paths
 from treeviz.output.graph.picture import SCREEN_DPI, Picture
 from treeviz.tree.tree import Tree
 
@@ -33,17 +33,14 @@ _RENDER_FORMATS = (*FIGURE_FORMATS, "pptx")
 
 
 @with_keywords
-def render(
-    source: Drawable,
-    output: FilePath | Sequence[FilePath] | None = None,
-    **options: Unpack[RenderOptions],
-) -> list[Path]:
+def render(source: Drawable, output: Paths = None, **options: Unpack[RenderOptions]) -> list[Path]:
     """Draw a Tree, a Diff, a saved tree or a table to one file or several.
 
     Returns the files written or, with `check=True`, those that are missing or stale.
     """
     options = resolve(RenderOptions, options)
-    paths = as_paths(output) or [_default_path(source, options["format"], options["steps"])]
+    output = output or _default_path(source, options["format"], options["steps"])
+    paths = output_paths(output, options, source)
     formats = {path: format_of(path, options["format"], _RENDER_FORMATS) for path in paths}
     if "pptx" in formats.values() and not options["steps"]:
         raise TreevizError(
@@ -52,7 +49,6 @@ def render(
         )
     check_sql_options(formats.values(), options)
     note_unused_dpi(options, formats.values())
-    protect_inputs([source, options["validation"], options["model"]], paths)
     if options["steps"]:
         from treeviz.output import frames
 

@@ -6,10 +6,10 @@ from glob import glob
 from typing import Unpack, overload
 
 from treeviz.analyse.marking import Grade, Marker, Mistake, judges_stopping
-from treeviz.api.trees import grown, growth_for, read_source, sheet_of, table_of
+from treeviz.api.trees import grown, growth_for, is_saved_tree, read_source, sheet_of, table_of
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
-from treeviz.base.files import File, FilePath, expanded, is_path, read_file
+from treeviz.base.files import FilePath, expanded, is_path, read_file
 from treeviz.learn.algorithms import check_confidence
 from treeviz.options.commands import BuildOptions, GradeOptions
 from treeviz.options.drawing import ViewOptions
@@ -19,7 +19,6 @@ from treeviz.output.files import as_paths
 from treeviz.report.marks import mistake_text
 from treeviz.report.trace import report_writer
 from treeviz.table.table import Table
-from treeviz.tree.saved import is_saved_tree
 from treeviz.tree.text.reader import read_tree_text
 from treeviz.tree.text.syntax import is_tree_text
 from treeviz.tree.tree import Tree
@@ -45,8 +44,7 @@ def grade(
     view = resolve(ViewOptions, only(ViewOptions, options))
     check_confidence(building)
     source = read_source(data)
-    is_saved = isinstance(source, File) and is_saved_tree(source)
-    if isinstance(source, Tree) or is_saved or is_tree_text(source):
+    if isinstance(source, Tree) or is_saved_tree(source) or is_tree_text(source):
         raise TreevizError("grade needs the table first, and then the answers. This is a tree.")
     table = table_of(sheet_of(source, building), building)
     marker = marker_for(table, building)

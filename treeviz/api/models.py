@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from treeviz.api.trees import grown, read_source, table_of
+from treeviz.api.trees import grown, is_saved_tree, read_source, saved_tree, table_of
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import File, is_path, is_stream
 from treeviz.importers.libraries import from_file
@@ -15,7 +15,6 @@ from treeviz.options.commands import BuildOptions
 from treeviz.options.reading import FileOptions
 from treeviz.options.resolving import changed, declared
 from treeviz.table.sheet import Sheet
-from treeviz.tree.saved import from_json, is_saved_tree
 from treeviz.tree.tree import Tree
 
 _FOR_ANY_ROWS = ("model", "target", "id", "no_id", "count", "weight", "no_weight", "missing")
@@ -48,7 +47,7 @@ def read_model(options: BuildOptions) -> Any:
     model = read_source(options["model"])
     if not isinstance(model, File):
         return model
-    return from_file(model) or (from_json(model) if is_saved_tree(model) else model)
+    return from_file(model) or (saved_tree(model) if is_saved_tree(model) else model)
 
 
 def open_model(options: BuildOptions, also_takes: Collection[str] = ()) -> Any:
@@ -67,9 +66,7 @@ def open_model(options: BuildOptions, also_takes: Collection[str] = ()) -> Any:
         also_takes = (*also_takes, "tree", "ignore")
     elif options["tree"] is not None:
         raise TreevizError("--tree picks one tree of many, and this --model is a single tree.")
-    for option in () if isinstance(model, File) else changed(BuildOptions, options):
-        if option.name not in (*_FOR_ANY_ROWS, *declared(FileOptions), *also_takes):
-            raise TreevizError(
-                f"{option.flag} is for growing a tree, and --model is already grown."
-            )
+    allowed = (*_FOR_ANY_ROWS, *declared(FileOptions), *also_takes)
+    for option in () if isinstance(model, File) else changed(BuildOptions, options, but=allowed):
+        raise TreevizError(f"{option.flag} is for growing a tree, and --model is already grown.")
     return model

@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Unpack
@@ -11,17 +11,15 @@ from treeviz.analyse.rules import Rule, rules_of
 from treeviz.analyse.score import positive_class
 from treeviz.api.trees import Source, tree_of
 from treeviz.base.files import (
-    FilePath,
     csv_encoding,
     is_standard_output,
     is_terminal,
-    protect_inputs,
 )
 from treeviz.base.notes import note
 from treeviz.base.text import visible
 from treeviz.options.commands import RulesOptions
 from treeviz.options.resolving import resolve, with_keywords
-from treeviz.output.files import as_paths, check_sql_options
+from treeviz.output.files import Paths, check_sql_options, output_paths
 from treeviz.output.report_formats import formats_of, write_report
 from treeviz.report.document import Block, Medium
 from treeviz.report.ending import overview
@@ -44,20 +42,16 @@ def _without_collections() -> Iterator[None]:
 
 
 @with_keywords
-def rules(
-    source: Source,
-    output: FilePath | Sequence[FilePath] | None = None,
-    **options: Unpack[RulesOptions],
-) -> list[Rule]:
+def rules(source: Source, output: Paths = None, **options: Unpack[RulesOptions]) -> list[Rule]:
     """Return the rules, the heaviest first. Siblings of one answer and precision share a rule.
 
     With `positive`, each leaf has its own rule, and the highest rate of that class comes first.
     An `output` gets them as .txt, .md, .tex, .docx, .pdf, .csv or .sql.
     """
-    options, paths = resolve(RulesOptions, options), as_paths(output)
+    options = resolve(RulesOptions, options)
+    paths = output_paths(output, options, source)
     formats = formats_of(paths, options["format"], ("csv", "sql"))
     check_sql_options(formats.values(), options)
-    protect_inputs([source, options["validation"], options["model"]], paths)
     tree = tree_of(source, options)
     positive = None if options["positive"] is None else positive_class(tree, options["positive"])
     with _without_collections():

@@ -1,6 +1,6 @@
 """`explain` writes the worked solution, or the exercise that it answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from typing import Any, Self, Unpack
 
@@ -8,13 +8,13 @@ from treeviz.api.grades import marker_for
 from treeviz.api.trees import Source, tree_of
 from treeviz.base import progress
 from treeviz.base.errors import TreevizError
-from treeviz.base.files import STANDARD_STREAM, FilePath, expanded, protect_inputs
+from treeviz.base.files import STANDARD_STREAM, expanded
 from treeviz.base.notes import note, warn
 from treeviz.base.text import visible
 from treeviz.options.commands import ExplainOptions
 from treeviz.options.drawing import ViewOptions
 from treeviz.options.resolving import only, resolve, with_keywords
-from treeviz.output.files import as_paths
+from treeviz.output.files import Paths, output_paths
 from treeviz.output.plain import document_text
 from treeviz.output.report_formats import (
     REPORT_FORMATS,
@@ -55,23 +55,19 @@ class Explanation(str):
 
 
 @with_keywords
-def explain(
-    data: Source,
-    output: FilePath | Sequence[FilePath] | None = None,
-    **options: Unpack[ExplainOptions],
-) -> Explanation:
+def explain(data: Source, output: Paths = None, **options: Unpack[ExplainOptions]) -> Explanation:
     """Return the worked solution as text, Markdown or LaTeX, and write it to each `output`.
 
     Beside a Markdown or LaTeX file goes the figure that it ends with. The text that is returned is
     that of the first output, or plain text if that is Word or PDF.
     """
-    options, paths = resolve(ExplainOptions, options), as_paths(output)
+    options = resolve(ExplainOptions, options)
+    paths = output_paths(output, options, data)
     formats = formats_of(paths or [STANDARD_STREAM], options["format"])
     first, name = next(iter(formats.items()))
     is_text = name not in ("docx", "pdf")
     if not (paths or is_text):
         raise TreevizError(f"a .{name} report is a file, not text. Name it with output=.")
-    protect_inputs([data, options["validation"], options["model"]], paths)
     # Beside an answer, the root is a rule of the exercise, which the answer may have broken.
     has_model = options["model"] is not None
     tree = tree_of(data, (options | {"root": None}) if has_model else options)

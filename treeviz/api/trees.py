@@ -1,5 +1,6 @@
 """Trees are grown, saved and loaded here, for every other public function too."""
 
+from codecs import BOM_UTF8
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +21,6 @@ from treeviz.options.resolving import changed, resolve, with_keywords
 from treeviz.table.sheet import Sheet, match_name
 from treeviz.table.table import Table
 from treeviz.tree.growth import Growth
-from treeviz.tree.saved import from_json, is_saved_tree, to_json
 from treeviz.tree.text.syntax import OPERATOR, is_tree_text, signs
 from treeviz.tree.tree import Tree
 
@@ -46,6 +46,8 @@ def save(tree: Tree, path: FilePath) -> None:
         say = Wording(is_regression=tree.schema.is_regression)
         write_files({path: to_text(tree, relation_to_model(tree, say))})
         return
+    from treeviz.tree.saved import to_json
+
     write_files({path: to_json(tree)})
     if tree.schema.is_regression:
         note(f"{path} holds each sample's ID and exact {tree.schema.target}")
@@ -53,15 +55,24 @@ def save(tree: Tree, path: FilePath) -> None:
 
 def load(path: FilePath) -> Tree:
     """Read a saved tree."""
-    return from_json(_unless_written(read_file(path)))
+    return saved_tree(read_file(path))
 
 
-def _unless_written(file: File) -> File:
+def saved_tree(file: File) -> Tree:
+    from treeviz.tree.saved import from_json
+
     if is_tree_text(file):
         raise TreevizError(
             f"{file.name} is a tree as text, which needs its table: give TABLE --model {file.name}."
         )
-    return file
+    return from_json(file)
+
+
+def is_saved_tree(source: object) -> bool:
+    if not isinstance(source, File):
+        return False
+    opening = b"".join(source.content[:200].removeprefix(BOM_UTF8).split())
+    return source.name.lower().endswith((".json", ".json.gz")) or opening.startswith(b'{"')
 
 
 def check_tree_path(path: FilePath) -> None:
@@ -100,8 +111,8 @@ def open_source(source: Source, options: BuildOptions) -> Tree | Sheet:
             "the tree_ of a TreeClassifier or TreeRegressor, or rows with model= and imitate=True."
         )
     opened = read_source(named_array(source) if options["imitate"] else source)
-    if isinstance(opened, File) and is_saved_tree(_unless_written(opened)):
-        return from_json(opened)
+    if isinstance(opened, File) and (is_saved_tree(opened) or is_tree_text(opened)):
+        return saved_tree(opened)
     return opened if isinstance(opened, Tree) else sheet_of(opened, options)
 
 
@@ -133,12 +144,9 @@ def table_of(sheet: Sheet, options: BuildOptions) -> Table:
 
 def refuse_table_options(options: BuildOptions, also_takes: Collection[str] = ()) -> None:
     """`also_takes` are the options that still mean something beside a grown tree."""
-    for option in changed(BuildOptions, options):
-        if option.name not in also_takes:
-            hint = " To show less of it, use --depth." if option.name == "max_depth" else ""
-            raise TreevizError(
-                f"{option.flag} is for tables, and this tree is already grown.{hint}"
-            )
+    for option in changed(BuildOptions, options, but=also_takes):
+        hint = " To show less of it, use --depth." if option.name == "max_depth" else ""
+        raise TreevizError(f"{option.flag} is for tables, and this tree is already grown.{hint}")
 
 
 def grown(
@@ -151,8 +159,8 @@ def grown(
     if root and not match_name(root, table.schema.names) and OPERATOR.search(signs(root)):
         text, options = File("--root", root.encode(errors="replace")), {**options, "root": None}
     growth, validation = growth_for(table, options), validation_rows(table, options)
-    for option in changed(BuildOptions, options) if growth.folds is None else ():
-        if option.name in ("folds", "seed") and option.name not in also_takes:
+    for option in changed(BuildOptions, options, but=also_takes):
+        if option.name in ("folds", "seed") and growth.folds is None:
             note(f"{option.flag} does not change this tree, as no cross-validation prunes it")
     written = None
     if text is not None:

@@ -113,15 +113,6 @@ def _unpacked(name: str, packed: bytes) -> bytes:
     return unpacked.getvalue()
 
 
-def protect_inputs(inputs: Iterable[object], outputs: Iterable[FilePath]) -> None:
-    sources = [expanded(path) for path in inputs if is_path(path)]
-    for output in outputs:
-        for source in () if is_stream(output) else sources:
-            with suppress(OSError):
-                if expanded(output).samefile(source):
-                    raise TreevizError(f"{output} is an input. Choose another name for the output.")
-
-
 def write_files(contents: Mapping[FilePath, bytes], to_remove: Iterable[FilePath] = ()) -> None:
     """Write each file under a spare name, and rename them only when all are written."""
     finals = {path: _real(path) for path in contents if not is_stream(path)}

@@ -13,7 +13,6 @@ from treeviz.base.files import (
     csv_encoding,
     is_standard_output,
     is_terminal,
-    protect_inputs,
     write_files,
 )
 from treeviz.base.notes import note
@@ -24,6 +23,7 @@ from treeviz.options import commands as takes
 from treeviz.options.drawing import DrawOptions
 from treeviz.options.option import Option
 from treeviz.options.resolving import changed, only, resolve
+from treeviz.output.files import format_of, output_paths
 
 if TYPE_CHECKING:
     from treeviz.report.document import Block
@@ -74,7 +74,7 @@ def build(
     options = resolve(takes.PrintOptions, options)
     if output is not None:
         check_tree_path(output)
-        protect_inputs([data, options["validation"], options["model"]], [output])
+        output_paths(output, options, data)
     tree = tree_of(data, options, ["seed"] if options["stability"] else [])
     view = resolve(DrawOptions, only(DrawOptions, options))
     if trace:
@@ -109,14 +109,14 @@ def diff(
     for option in () if output else changed(takes.DiffOptions, {**drawing, **writing}, for_text):
         raise TreevizError(f"{option.flag} is for a figure, so -o must name one.")
     is_printed = _is_printed(output, json)
-    protect_inputs([old, new, options["validation"], options["model"]], output)
+    paths = output_paths(output, options, old, new)
     found = treeviz.diff(old, new, **only(takes.BuildOptions, given))
     progress.report("Comparing")
     text = diff_json(found) if json else ""
     if not (json or is_printed or options["check"]):
         text = _on_screen(diff_report(found, drawing))
-    paths = treeviz.render(found, output, **drawing, **writing) if output else []
-    checked = _checked(paths if options["check"] else [])
+    stale = treeviz.render(found, paths, **drawing, **writing) if paths else []
+    checked = _checked(stale if options["check"] else [])
     return Result(text, checked.aside, 1 if exit_code and found.counts else checked.status)
 
 
@@ -185,12 +185,11 @@ def predict(
 ) -> Result:
     """Add a prediction, the class shares and the leaf to each row, or answer one case."""
     from treeviz.api.predictions import predict_rows_or_case
-    from treeviz.output.files import format_of
     from treeviz.output.spreadsheet import to_csv
 
-    options, path = resolve(takes.PredictOptions, options), output or STANDARD_STREAM
+    options = resolve(takes.PredictOptions, options)
+    [path] = output_paths(output or STANDARD_STREAM, options, data, rows)
     format_of(path, None, ["csv"])
-    protect_inputs([data, rows, options["validation"], options["model"]], [path])
     predicted = predict_rows_or_case(data, rows, case, options)
     report = _on_screen(predicted.report) if predicted.report else ""
     if case is not None and output is None:

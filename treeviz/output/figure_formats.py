@@ -7,7 +7,7 @@ from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note
 from treeviz.figure.fitting import fitted
 from treeviz.figure.subject import Subject
-from treeviz.output.files import Output, TextOutput
+from treeviz.output.files import Output, PlainOutput
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
 
@@ -24,11 +24,11 @@ def figure_outputs(subject: Subject[Any], formats: Collection[str]) -> dict[str,
     if "html" in names:
         from treeviz.output.explorer.page import to_html
 
-        outputs["html"] = TextOutput(to_html(subject))
+        outputs["html"] = PlainOutput(to_html(subject))
     if "sql" in names:
         from treeviz.output.sql.query import to_sql
 
-        outputs["sql"] = TextOutput(to_sql(subject.trees[0], options))
+        outputs["sql"] = PlainOutput(to_sql(subject.trees[0], options))
     if names == set(outputs):
         return outputs
     figure, scene, is_sideways = fitted(subject)
@@ -37,9 +37,9 @@ def figure_outputs(subject: Subject[Any], formats: Collection[str]) -> dict[str,
     if "mmd" in names:
         from treeviz.output.mermaid import to_mermaid
 
-        outputs["mmd"] = TextOutput(to_mermaid(figure, subject.theme, is_sideways))
+        outputs["mmd"] = PlainOutput(to_mermaid(figure, subject.theme, is_sideways))
     if "dot" in names:
-        outputs["dot"] = TextOutput(to_dot(scene, with_graph=True).dot)
+        outputs["dot"] = PlainOutput(to_dot(scene, with_graph=True).dot)
     if pictures := names - set(outputs):
         drawings, title = [to_dot(scene)], subject.name_of(figure)
         outputs |= {name: Picture(drawings, name, title, options["dpi"]) for name in pictures}

@@ -6,10 +6,11 @@ it. The name tells the kind of command, since a figure's ends in a word and a fr
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from os.path import lexists
+from contextlib import suppress
+from itertools import product
+from os.path import islink, lexists
 from pathlib import Path
-from typing import Any, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.files import FilePath, expanded, is_path, is_stream, write_files
@@ -19,6 +20,7 @@ from treeviz.options.drawing import WordOptions
 from treeviz.options.resolving import changed
 from treeviz.output.graph.stamp import has_stamp, stamped, unstamped
 
+Paths = FilePath | Sequence[FilePath] | None
 _ALIASES = {
     "gv": "dot",
     "mermaid": "mmd",
@@ -36,31 +38,18 @@ class Output(Protocol):
     def is_current(self, existing: bytes) -> bool: ...
 
 
-@dataclass(frozen=True)
-class TextOutput:
-    text: str
+class PlainOutput(NamedTuple):
+    data: str | bytes
 
     def content(self) -> bytes:
-        return self.text.encode()
+        return self.data.encode() if isinstance(self.data, str) else self.data
 
     def is_current(self, existing: bytes) -> bool:
         # Git may have checked the file out with Windows line ends.
-        return existing.replace(b"\r\n", b"\n") == self.content()
+        return self.content() in (existing, existing.replace(b"\r\n", b"\n"))
 
 
-@dataclass(frozen=True)
-class BytesOutput:
-    data: bytes
-
-    def content(self) -> bytes:
-        return self.data
-
-    def is_current(self, existing: bytes) -> bool:
-        return existing == self.data
-
-
-@dataclass(frozen=True)
-class SideFile:
+class SideFile(NamedTuple):
     """A side file is a picture with a second stamp, made from its name and its own bytes."""
 
     picture: Output
@@ -95,8 +84,18 @@ def _canonical(name: str) -> str:
     return _ALIASES.get(name, name)
 
 
-def as_paths(output: FilePath | Sequence[FilePath] | None) -> list[FilePath]:
+def as_paths(output: Paths) -> list[FilePath]:
     return [output] if is_path(output) else list(cast(Sequence[FilePath], output or ()))
+
+
+def output_paths(output: Paths, options: Mapping[str, Any], *sources: object) -> list[FilePath]:
+    """List the paths that a command is to write. None may be one of the files that it reads."""
+    paths, inputs = as_paths(output), (*sources, options["validation"], options["model"])
+    for path, source in product(paths, filter(is_path, inputs)):
+        with suppress(OSError):
+            if not is_stream(path) and expanded(path).samefile(expanded(source)):
+                raise TreevizError(f"{path} is an input. Choose another name for the output.")
+    return paths
 
 
 def deliver(
@@ -108,49 +107,39 @@ def deliver(
     """
     unneeded = (path for path in dict.fromkeys(earlier) if path not in outputs)
     leftovers = list(filter(_is_untouched_side_file, unneeded))
-    if not only_check:
-        _protect_users_files(outputs)
-        write_files({path: output.content() for path, output in outputs.items()}, leftovers)
-        return [Path(path) for path in outputs]
-    if any(map(is_stream, outputs)):
-        raise TreevizError("--check compares files, so -o must name one.")
-    stale = [Path(path) for path, output in outputs.items() if not _is_current(Path(path), output)]
-    return stale + leftovers
-
-
-def _is_current(path: Path, output: Output) -> bool:
-    try:
-        return output.is_current(expanded(path).read_bytes())
-    except OSError:
-        return False
-
-
-def _is_untouched_side_file(path: FilePath) -> bool:
-    file = expanded(path)
-    try:
-        content = file.read_bytes() if file.is_file() and not file.is_symlink() else b""
-    except OSError:
-        return False
-    return any(has_stamp(content, each, file.name) for each in ("svg", "png", "pdf"))
-
-
-def _protect_users_files(outputs: Mapping[FilePath, Output]) -> None:
-    for path, output in outputs.items():
-        is_taken = isinstance(output, SideFile) and lexists(expanded(path))
-        if is_taken and not _is_untouched_side_file(path):
+    if only_check:
+        if any(map(is_stream, outputs)):
+            raise TreevizError("--check compares files, so -o must name one.")
+        stale = (path for path in outputs if not outputs[path].is_current(_existing(path)))
+        return [*map(Path, stale), *leftovers]
+    for path in (path for path, output in outputs.items() if isinstance(output, SideFile)):
+        if lexists(expanded(path)) and not _is_untouched_side_file(path):
             raise TreevizError(
                 f"{Path(path)} is in the way: this command did not write it, or it has been "
                 "changed since. Move or delete it, or choose another name for the output."
             )
+    write_files({path: output.content() for path, output in outputs.items()}, leftovers)
+    return list(map(Path, outputs))
+
+
+def _existing(path: FilePath) -> bytes:
+    with suppress(OSError):
+        return expanded(path).read_bytes() if expanded(path).is_file() else b""
+    return b""
+
+
+def _is_untouched_side_file(path: FilePath) -> bool:
+    content = b"" if islink(expanded(path)) else _existing(path)
+    return any(has_stamp(content, each, Path(path).name) for each in ("svg", "png", "pdf"))
 
 
 def check_sql_options(formats: Collection[str], options: Mapping[str, Any]) -> None:
     """Refuse SQL's options without SQL, and note a precision that no output would use."""
     for option in () if "sql" in formats else changed(SqlOptions, options):
         raise TreevizError(f"{option.flag} is for SQL: add -o tree.sql.")
-    has_positive = options["positive"] is not None
-    if set(formats) == {"sql"} and has_positive and options["returns"] != "probability":
+    if set(formats) != {"sql"}:
+        return
+    if options["positive"] is not None and options["returns"] != "probability":
         raise TreevizError("in SQL, --positive goes with --returns probability.")
-    given = [option.name for option in changed(WordOptions, options)]
-    if set(formats) == {"sql"} and "precision" in given:
+    if any(option.name == "precision" for option in changed(WordOptions, options)):
         note("--precision is not for SQL, which keeps every digit")

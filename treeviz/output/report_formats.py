@@ -13,7 +13,7 @@ from typing import NamedTuple, get_args
 from treeviz.base.errors import TreevizError, missing_extra
 from treeviz.base.files import FilePath, expanded, is_stream
 from treeviz.base.notes import note
-from treeviz.output.files import BytesOutput, Output, SideFile, deliver, format_of
+from treeviz.output.files import Output, PlainOutput, SideFile, deliver, format_of
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
 from treeviz.report.document import Block, Illustration, IllustrationName, Medium, Paragraph
@@ -89,7 +89,7 @@ def write_report(
     named = {expanded(path).absolute() for path in contents}
     for clash in (side for side in earlier if expanded(side).absolute() in named):
         raise TreevizError(f"{clash} is the name of the report's own figure. Choose another.")
-    outputs = {path: BytesOutput(content) for path, content in contents.items()}
+    outputs = {path: PlainOutput(content) for path, content in contents.items()}
     deliver({**outputs, **pictures}, earlier=earlier)
     if pictures:
         note(f"keep the report together with {', '.join(map(str, pictures))}")

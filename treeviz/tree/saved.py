@@ -1,9 +1,11 @@
 """A tree is saved as JSON, in the format of docs/saved-format.md."""
 
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from dataclasses import asdict, fields, is_dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
+import msgspec
 import numpy as np
 import orjson
 
@@ -27,7 +29,6 @@ from treeviz.tree.tree import Tree
 FORMAT = "treeviz-tree"
 VERSION = 3
 _MIGRATIONS = {1: from_format_1, 2: from_format_2}
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 Record = TypeVar("Record")
 
 
@@ -56,11 +57,6 @@ _KINDS = {name: kind for kind, names in _ARRAYS.items() for name in names.split(
 # A section's first array gives its length, so it is written even if it is blank.
 _FIRSTS = {"parent", "ids", "row", "node", "as_leaf", "alpha"}
 _NAMED: dict[str, type[Coded]] = {"reason": Reason, "origin": Origin}
-
-
-def is_saved_tree(file: File) -> bool:
-    opening = b"".join(file.content[:200].removeprefix(_BYTE_ORDER_MARK).split())
-    return file.name.lower().endswith((".json", ".json.gz")) or opening.startswith(b'{"')
 
 
 def to_json(tree: Tree) -> bytes:
@@ -115,7 +111,7 @@ def _lines(value: object, indent: bytes) -> list[bytes]:
 
 def from_json(file: File) -> Tree:
     try:
-        saved = orjson.loads(file.content.removeprefix(_BYTE_ORDER_MARK))
+        saved = orjson.loads(file.content.removeprefix(BOM_UTF8))
     except orjson.JSONDecodeError as error:
         raise TreevizError(
             f"{file.name} is not a saved tree, or is damaged: bad JSON at line {error.lineno}."
@@ -144,8 +140,6 @@ def from_json(file: File) -> Tree:
 
 
 def _tree(saved: Mapping[str, Any]) -> Tree:
-    import msgspec
-
     schema = msgspec.convert(saved["schema"], Schema)
     growth = msgspec.convert(saved["options"], Growth)
     nodes = _record(saved["nodes"], Nodes)
@@ -177,7 +171,7 @@ def _tree(saved: Mapping[str, Any]) -> Tree:
 def _array(section: Mapping[str, Any], name: str, *shape: int) -> Array:
     kind = _KINDS[name]
     if 0 in shape or name not in section:
-        array = np.full(shape, kind.blank, dtype=kind.dtype)
+        array: Array = np.full(shape, kind.blank, dtype=kind.dtype)
     elif name in _NAMED:
         codes = {None: NONE} | {str(each): each.code for each in _NAMED[name]}
         require(codes.keys() >= set(section[name]), f"a node has an unknown {name}")
