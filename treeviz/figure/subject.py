@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic, Self
 
 from treeviz.base.notes import note
+from treeviz.figure.card.candidates import WinRates
 from treeviz.figure.card.styles import STYLES, CardStyle
 from treeviz.figure.card.targets import target_display
 from treeviz.figure.card.writer import CardWriter
@@ -46,14 +47,8 @@ class Subject(ABC, Generic[Item]):
         if any(target.colours[name] == COLOURED_CLASSES for name in self._chosen):
             note("with --positive, only that class takes its colour from --colors")
         style, weight = STYLES[options["detail"] or "full"], max(top.weight for top in tops)
-        self.writer = CardWriter(
-            say,
-            target,
-            style,
-            weight,
-            top=options["top"],
-            win_rates={} if options["stability"] else None,
-        )
+        rates: WinRates | None = {} if options["stability"] else None
+        self.writer = CardWriter(say, target, style, weight, top=options["top"], win_rates=rates)
         self._cards: dict[Shown[Item], Card] = {}
         self.theme = self.theme_named(options["theme"])
 
@@ -132,11 +127,10 @@ class Subject(ABC, Generic[Item]):
         from treeviz.analyse.stability import win_shares
 
         lists_all = self.options["layout"] == "outline"
-        asking = (s for s in shown if len(s.items) == 1 and (lists_all or not self._is_pile(s)))
-        nodes = [node for each in asking if (node := self.node_of(each.item)).split]
-        rates.update(
-            zip((node.number for node in nodes), win_shares(nodes, self._seed), strict=True)
-        )
+        asking = (each for each in shown if lists_all or not self._is_pile(each))
+        nodes = [self.node_of(each.item) for each in asking if len(each.items) == 1]
+        splits = {node.number: node for node in nodes if node.split}
+        rates.update(zip(splits, win_shares(list(splits.values()), self._seed), strict=True))
         self._cards.clear()
 
     def figure_of(self, shown: Sequence[Shown[Item]]) -> Figure:
@@ -167,9 +161,7 @@ class Subject(ABC, Generic[Item]):
         if shown.alike:
             card = writer.shared(list(map(self.node_of, items)))
             return card._replace(emphasis=self.emphasis(items))
-        card = (
-            self.folded_card(shown.item) if self._is_pile(shown) else self.card(shown.item, writer)
-        )
+        card = self.folded_card(items[0]) if self._is_pile(shown) else self.card(items[0], writer)
         if self.options["charts"] and writer.style.is_drawn and card.kind == "split" and card.flow:
             from treeviz.figure.charts.chart import with_chart
 

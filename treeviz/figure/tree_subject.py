@@ -115,7 +115,7 @@ class TreeSubject(Subject[Node]):
             lines += boosting_caveats(tree, say)
         if self.path:
             lines += whole_answer(self.path, say)
-            figure = replace(figure, key=(("strong", self._path_key(self.path, shown, cards)),))
+            figure = replace(figure, key=(("strong", self._path_key(self.path, shown)),))
         if tree.spreads and any("×" in card.ids for card in cards):
             lines.append(say("fraction_key"))
         lines += self.writer.mark_meanings(cards, tree)
@@ -138,9 +138,7 @@ class TreeSubject(Subject[Node]):
             lines.append(say("fraction_in_brief"))
         return lines
 
-    def _path_key(
-        self, path: "DecisionPath", shown: Sequence[Shown[Node]], cards: list[Card]
-    ) -> str:
+    def _path_key(self, path: "DecisionPath", shown: Sequence[Shown[Node]]) -> str:
         say = self.writer.say
         if path.cells is None:
             text = say("path_of_sample", id=say.name(str(self.options["highlight"])))
@@ -148,10 +146,8 @@ class TreeSubject(Subject[Node]):
             cells = _deciding_cells(path, say)
             answer = prediction_text(path.answer, path.tree, say)
             text = say("path_of_case", cells=say.names(cells, _LISTED_CELLS), answer=answer)
-        is_cut_short = any(
-            (each.is_folded or each.rest) and card.emphasis == "strong"
-            for each, card in zip(shown, cards, strict=True)
-        )
+        hidden = (node for each in shown if each.is_folded or each.rest for node in each.items)
+        is_cut_short = any(map(self._part_at, hidden))
         return say("path_folded", path=text) if is_cut_short else text
 
     def _part_at(self, node: Node) -> float:

@@ -16,6 +16,8 @@ from treeviz.wording.method import kept_phrase
 from treeviz.wording.wording import Wording
 
 _DIVISION_LENGTH = 36
+WinRates = dict[int, dict[str, float]]
+"""A node's number gives each attribute's win rate there."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ class CandidateWriter:
     _: KW_ONLY
     top: int | None = None
     """`--top` lists this many candidates at every node, whatever the style."""
-    win_rates: dict[int, dict[str, float]] | None = None
-    """With `--stability`, this holds the rates that are known so far, by the node's number."""
+    win_rates: WinRates | None = None
+    """With `--stability`, this holds the rates that are known so far."""
 
     @property
     def lists_leaf_candidates(self) -> bool:
@@ -85,15 +87,14 @@ class CandidateWriter:
 
         def row(each: Candidate) -> Row:
             bar = round(min(max(node.decrease_by(each) / full_bar, 0), 1), 4)
-            is_rival = bool(rival and rival.attribute == each.attribute) and not node.splits_by(
-                each
-            )
+            wins = node.splits_by(each)
+            is_rival = rival is not None and rival.attribute == each.attribute and not wins
             return Row(
                 self.candidate_name(each),
                 self.scores(node, each),
                 bar if self.style.shows_losers else None,
                 self.say("best") if is_rival else self._mark(node, each),
-                node.splits_by(each),
+                wins,
                 each.tied or is_rival,
             )
 
@@ -154,10 +155,9 @@ class CandidateWriter:
     def mark_meanings(self, cards: Sequence[Card], tree: Tree) -> list[str]:
         """Return a line for each mark on these cards that does not explain itself."""
         say, used = self.say, {row.mark for card in cards for row in card.rows}
+        min_leaf = say.weight(tree.growth.min_leaf)
         return [
-            mark
-            + say("colon")
-            + say(f"meaning_{obstacle}", min_leaf=say.weight(tree.growth.min_leaf))
+            mark + say("colon") + say(f"meaning_{obstacle}", min_leaf=min_leaf)
             for obstacle in (Obstacle.LOW_GAIN, Obstacle.PENALTY, Obstacle.MIN_LEAF)
             if (mark := say(f"obstacle_{obstacle}")) in used
         ]

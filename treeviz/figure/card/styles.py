@@ -57,6 +57,7 @@ CRAMPED = STYLES | {
 }
 """These styles are for a highlighted path that is too long to fit in the usual ones."""
 NUMBERED = {detail: replace(style, numbers_leaves=True) for detail, style in STYLES.items()}
+OUTLINE = {name: replace(style, id_length=14, shows_target=True) for name, style in STYLES.items()}
 PANEL = CardStyle(
     "full", all_candidates_up_to=MAX_COLUMNS, listed_classes=MAX_CLASSES, shortens=False
 )

@@ -29,12 +29,11 @@ class Score(NamedTuple):
     win_rate: str
 
 
-Splits = Mapping[Node, Mapping[str, Score]]
-"""Each split that shows has a score for each of its candidates."""
+Scores = Mapping[str, Score]
+"""A split has a score for each attribute, the best first."""
 
 
-def scores_at(node: Node, writer: CardWriter) -> dict[str, Score]:
-    """Word each attribute's score at a split, the best first."""
+def scores_at(node: Node, writer: CardWriter) -> Scores:
     candidates, is_lowest_best = node.candidates, node.tree.criterion.lowest_wins
     merits = [node.impurity - each.score if is_lowest_best else each.score for each in candidates]
     eligible = (merit for merit, each in zip(merits, candidates, strict=True) if each.eligible)
@@ -53,7 +52,7 @@ def scores_at(node: Node, writer: CardWriter) -> dict[str, Score]:
     return scores
 
 
-def by_importance(splits: Splits) -> list[str]:
+def by_importance(splits: Mapping[Node, Scores]) -> list[str]:
     """Rank the attributes that win these splits by the impurity removed, then their rivals."""
     won: dict[str, float] = defaultdict(float)
     rivalled: dict[str, float] = defaultdict(float)
@@ -67,7 +66,9 @@ def by_importance(splits: Splits) -> list[str]:
 class ScoreGrid:
     """A grid has the most important attributes that fit a width, and the best of the others."""
 
-    def __init__(self, tree: Tree, splits: Splits, writer: CardWriter, most_width: float) -> None:
+    def __init__(
+        self, tree: Tree, splits: Mapping[Node, Scores], writer: CardWriter, most_width: float
+    ) -> None:
         self._tree, self._splits, self._writer = tree, splits, writer
         say, ranked, bold = writer.say, by_importance(splits), Style("", SMALL_SIZE, bold=True)
         texts = {score.text for scores in splits.values() for score in scores.values()}
@@ -93,7 +94,7 @@ class ScoreGrid:
 
     def keys(self) -> Iterator[str]:
         """Yield a line of the heading for all that does not explain itself."""
-        scores = [score for node in self._splits for score in self._at(node) if score]
+        scores = [each for own in self._splits.values() for each in self._cells(own) if each]
         applies = {
             "outline_columns": self._has_others,
             "outline_barred": any(score.is_barred for score in scores),
@@ -126,14 +127,11 @@ class ScoreGrid:
         above = Style(theme.ink, SMALL_SIZE).block(title, width, "center")
         return column([above, Group(width, upper + lower, tuple(marks))])
 
-    def row(self, node: Node | None, theme: Theme) -> Group:
-        if node is None or node not in self._splits:
-            return gap()
-        cells = zip(self._at(node), self._widths, strict=True)
+    def row(self, scores: Scores, theme: Theme) -> Group:
+        cells = zip(self._cells(scores), self._widths, strict=True)
         return row([_drawn(score, width, theme) if score else gap(width) for score, width in cells])
 
-    def _at(self, node: Node) -> list[Score | None]:
-        scores = self._splits[node]
+    def _cells(self, scores: Scores) -> list[Score | None]:
         others = (score for name, score in scores.items() if name not in self._attributes)
         # A forced or raised winner need not rank first, and must still show.
         best = [max(others, key=lambda score: score.wins, default=None)] if self._has_others else []

@@ -83,9 +83,8 @@ class TreeArrangement:
                 foot, ribbon = top + self._extents[parent].along, _WIDEST_RIBBON * card.flow
                 points = elbow((centre, foot), end)
                 if shows_flow:
-                    points = sweep(
-                        (centre + ribbon_edges[parent] + ribbon / 2, foot), end, self._stem
-                    )
+                    start = centre + ribbon_edges[parent] + ribbon / 2, foot
+                    points = sweep(start, end, self._stem)
                     ribbon_edges[parent] += ribbon
                 stroke = branch_stroke(card, self.theme, shows_flow)
                 line = Path(tuple(self._in_scene(*each) for each in points), stroke, is_curved=True)
@@ -123,8 +122,8 @@ class TreeArrangement:
         most = min(max(tree[0], 280), 520, width), max(self.parts[0][1].height, _LOWEST_HEADING)
 
         def cost(placement: Placement) -> tuple[float, float, float]:
-            whole, right, _, cost = placement
-            return max(whole.width / width, whole.height / height, 1), right, cost
+            overflow = max(placement.whole.width / width, placement.whole.height / height, 1)
+            return overflow, placement.right, placement.cost
 
         return min(placements(self.figure, self.theme, cards, tree, most), key=cost)
 

@@ -133,7 +133,14 @@ def _pinned(text: re.Match[str]) -> str:
 
 
 def _png(drawing: DotGraph, dpi: int) -> bytes:
-    _check_png_size(drawing, dpi)
+    width, height = drawing.width / _POINTS_PER_INCH, drawing.height / _POINTS_PER_INCH
+    highest_dpi = min(MAX_PNG_SIDE / max(width, height), sqrt(MAX_PNG_PIXELS / (width * height)))
+    if dpi > highest_dpi:
+        raise TreevizError(
+            f"the PNG would be {width * dpi:,.0f} by {height * dpi:,.0f} pixels, and "
+            f"the limit is {MAX_PNG_SIDE:,} a side and {MAX_PNG_PIXELS:,} in all. "
+            f"Write SVG, or lower --depth, or lower --dpi to {floor(highest_dpi)}."
+        )
     # A page that ends inside a pixel would leave the last row and column half transparent.
     pixel = _POINTS_PER_INCH / dpi
     width, height = (floor(side / pixel) * pixel for side in (drawing.width, drawing.height))
@@ -146,7 +153,12 @@ def _png(drawing: DotGraph, dpi: int) -> bytes:
 
 
 def _pdf(drawings: Sequence[DotGraph]) -> bytes:
-    _check_pdf_size(drawings[0])
+    side = max(drawings[0].width, drawings[0].height) / _POINTS_PER_INCH * _TEX_POINTS_PER_INCH
+    if side > MAX_PDF_TEX_POINTS:
+        raise TreevizError(
+            f"the PDF would be {side:,.0f} pt across, and TeX's limit is {MAX_PDF_TEX_POINTS:,}. "
+            "Write SVG, or lower --cards or --depth."
+        )
     pages = [run_graphviz(with_platform_fonts(drawing.dot), "pdf") for drawing in drawings]
     if len(pages) == 1:
         return pages[0]
@@ -168,27 +180,4 @@ def warn_of_boxes(texts: Iterable[str], instead: str) -> None:
         warn_of_loss(
             f"no font here has every character of {listed(boxed)}, so boxes are drawn. "
             f"Install a font that has them, or write {instead}, which uses the viewer's fonts."
-        )
-
-
-def _check_pdf_size(drawing: DotGraph) -> None:
-    side = max(drawing.width, drawing.height) / _POINTS_PER_INCH * _TEX_POINTS_PER_INCH
-    if side > MAX_PDF_TEX_POINTS:
-        raise TreevizError(
-            f"the PDF would be {side:,.0f} pt across, and TeX's limit is {MAX_PDF_TEX_POINTS:,}. "
-            "Write SVG, or lower --cards or --depth."
-        )
-
-
-def _check_png_size(drawing: DotGraph, dpi: int) -> None:
-    width, height = drawing.width / _POINTS_PER_INCH, drawing.height / _POINTS_PER_INCH
-    highest_dpi = min(
-        MAX_PNG_SIDE / max(width, height),
-        sqrt(MAX_PNG_PIXELS / (width * height)),
-    )
-    if dpi > highest_dpi:
-        raise TreevizError(
-            f"the PNG would be {width * dpi:,.0f} by {height * dpi:,.0f} pixels, and "
-            f"the limit is {MAX_PNG_SIDE:,} a side and {MAX_PNG_PIXELS:,} in all. "
-            f"Write SVG, or lower --depth, or lower --dpi to {floor(highest_dpi)}."
         )
