@@ -1,7 +1,7 @@
 """A score says how well a tree's predictions match the rows' targets, and how well they rank."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import sqrt
 from typing import Literal, TypeVar
@@ -89,31 +89,30 @@ class Score:
     def _mean(self, values: Array) -> float:
         return float(np.average(values, weights=self.rows.weight))
 
-    def _losses(self, answers: Array | float) -> Floats:
+    @cached_property
+    def _losses(self) -> Floats:
         """A loss is the squared error of a number, or 1 for a wrong class."""
-        errors = self.rows.actual - answers
+        errors = self.rows.actual - self.rows.predicted
         return np.square(errors) if self.is_regression else (errors != 0).astype(float)
 
     @property
     def loss(self) -> float:
-        return self._mean(self._losses(self.rows.predicted))
+        return self._mean(self._losses)
 
     @property
     def loss_standard_error(self) -> float:
         effective_count = self.rows.weight.sum() / self._mean(self.rows.sample_weight)
-        variance = self._mean(np.square(self._losses(self.rows.predicted) - self.loss))
-        return sqrt(variance / effective_count)
+        return sqrt(self._mean(np.square(self._losses - self.loss)) / effective_count)
 
-    @property
-    def baseline_answer(self) -> float:
-        """The baseline always answers with these rows' mean, or the code of their majority."""
-        if self.is_regression:
-            return self._mean(self.rows.actual)
-        return int(np.bincount(self.rows.actual, self.rows.weight).argmax())
-
-    @property
-    def baseline_loss(self) -> float:
-        return self._mean(self._losses(self.baseline_answer))
+    @cached_property
+    def of_baseline(self) -> "Score":
+        """The baseline always answers with these rows' mean, or their majority."""
+        actual, weight = self.rows.actual, self.rows.weight
+        answer = self._mean(actual) if self.is_regression else np.bincount(actual, weight).argmax()
+        always = np.full(len(actual), answer)
+        return Score(
+            self.tree, self.positive, replace(self.rows, predicted=always, expected=always)
+        )
 
     @property
     def accuracy(self) -> float | None:
@@ -127,7 +126,7 @@ class Score:
     def r2(self) -> float | None:
         """R² is also None where all the targets are equal."""
         has_spread = self.rows and self.is_regression and np.ptp(self.rows.actual)
-        return 1 - self.loss / self.baseline_loss if has_spread else None
+        return 1 - self.loss / self.of_baseline.loss if has_spread else None
 
     @property
     def standard_error(self) -> float | None:
@@ -140,7 +139,7 @@ class Score:
         """This is the baseline's accuracy or RMSE."""
         if not self.rows:
             return None
-        return sqrt(self.baseline_loss) if self.is_regression else 1 - self.baseline_loss
+        return self.of_baseline.rmse if self.is_regression else self.of_baseline.accuracy
 
     @cached_property
     def confusion_matrix(self) -> Floats:

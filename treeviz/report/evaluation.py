@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
 from math import fsum
 
 import numpy as np
 
 from treeviz.analyse.evaluation import Evaluation
+from treeviz.analyse.score import Score
 from treeviz.analyse.stability import RESAMPLES
 from treeviz.base.digits import whole_percent
 from treeviz.figure.curve import curves_in_a_row
@@ -108,49 +108,49 @@ def _how_good(result: Evaluation, say: Wording) -> Iterator[Block]:
     """The AUC leads where accuracy would mislead: with a rare class, or with class weights."""
     if not result.rows:
         return
-    tree, scores = result.tree, [result, *filter(None, [result.training])]
+    tree, baseline = result.tree, result.of_baseline
+    always = baseline.rows.predicted.item(0)
+    answer = (
+        say.quantity(tree, always) if result.is_regression else _class_names(result, say)[always]
+    )
+    new = say("on_new_rows", n=result.folds.count) if result.folds else say("on_these_rows")
+    scores: dict[str, Score] = {new: result}
+    if result.training:
+        scores[say("on_own_rows")] = result.training
+    scores[say("always_answering", answer=answer)] = baseline
 
     def columns_of(
-        name: str, write: Callable[[float], str], values: list[float | None], error: float | None
+        name: str, measure: str, write: Callable[[float], str], error: float | None
     ) -> list[list[str]]:
-        cells = [defined(value, write) for value in values]
-        return [[name, *cells], ["", f"± {defined(error, write)}", *[""] * len(scores)]]
+        values = [name, *(defined(getattr(score, measure), write) for score in scores.values())]
+        blanks = [""] * (len(scores) - 1)
+        return [values] if error is None else [values, ["", f"± {write(error)}", *blanks]]
 
     if result.is_regression:
-        answer = say.quantity(tree, result.baseline_answer)
-        rmses = [*(score.rmse for score in scores), result.baseline]
-        size = partial(distance_text, tree=tree, say=say)
-        columns = columns_of(say("rmse"), size, rmses, result.standard_error)
-        columns.append(["R²", *(defined(each.r2, say.measure) for each in scores), say.measure(0)])
+        columns = columns_of(
+            say("rmse"), "rmse", lambda rmse: distance_text(rmse, tree, say), result.standard_error
+        )
+        columns += columns_of("R²", "r2", say.measure, None)
     else:
-        answer = _class_names(result, say)[int(result.baseline_answer)]
-        accuracies = [*(score.accuracy for score in scores), result.baseline]
-        measure = say("agreement" if tree.growth.imitates else "accuracy")
-        columns = columns_of(measure, say.percent, accuracies, result.standard_error)
-    lead, doubt = result.baseline_loss * (1 - TOLERANCE) - result.loss, result.loss_standard_error
+        name = say("agreement" if tree.growth.imitates else "accuracy")
+        columns = columns_of(name, "accuracy", say.percent, result.standard_error)
+    lead, doubt = baseline.loss * (1 - TOLERANCE) - result.loss, result.loss_standard_error
     if result.auc is not None:
-        aucs = [*(score.auc for score in scores), 0.5]
-        ranking = columns_of("AUC", say.measure, aucs, result.auc_standard_error)
-        auc_leads = result.is_lopsided or tree.growth.class_weight
-        columns = ranking + columns if auc_leads else columns + ranking
-        if auc_leads:
+        ranking = columns_of("AUC", "auc", say.measure, result.auc_standard_error)
+        if result.is_lopsided or tree.growth.class_weight:
+            columns = ranking + columns
             lead, doubt = result.auc - 0.5 - TOLERANCE, result.auc_standard_error or 0
-    names = [
-        say("with_standard_error"),
-        say("on_new_rows", n=result.folds.count) if result.folds else say("on_these_rows"),
-        *([say("on_own_rows")] if result.training else []),
-        say("always_answering", answer=answer),
-    ]
-    headings, *rows = zip(names, *columns, strict=True)
+        else:
+            columns += ranking
+    headings, *rows = zip([say("with_standard_error"), *scores], *columns, strict=True)
     yield Heading(say("how_good"))
     yield Grid(headings, rows, number_columns=range(1, len(headings)))
     if result.is_lopsided:
         yield Paragraph.of(say("accuracy_says_little"))
     # Rows that all have one target cannot tell a good tree from the baseline.
-    if lead <= doubt and result.baseline_loss:
-        yield Paragraph(
-            (say("no_better" if lead <= 0 else "barely_better", answer=answer),), "strong"
-        )
+    if lead <= doubt and baseline.loss:
+        verdict = say("no_better" if lead <= 0 else "barely_better", answer=answer)
+        yield Paragraph((verdict,), "strong")
         if tree.growth.prune is None and tree.root.split and not tree.growth.imported_from:
             yield Paragraph((say("try_pruning"),), "advice")
 

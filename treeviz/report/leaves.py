@@ -7,15 +7,14 @@ from typing import Any, Literal
 from rich.cells import cell_len
 
 from treeviz.analyse.evaluation import Evaluation
-from treeviz.analyse.rules import rules_at
+from treeviz.analyse.rules import Rule, rules_at
 from treeviz.base.digits import fixed
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.report.rules import conditions_texts
-from treeviz.wording.wording import Wording, prediction_text
+from treeviz.wording.wording import Wording
 
 Extent = Literal["screen", "document", "all"]
 Row = dict[str, Any]
-UNDEFINED = "–"
 _LEAVES_ON_A_SCREEN = 3
 _MONITORED_LEAVES_ON_A_SCREEN = 5
 _LEAVES_IN_A_DOCUMENT = 12
@@ -24,78 +23,81 @@ _SMALL_PSI, _LARGE_PSI = 0.1, 0.25
 
 
 def defined(value: float | None, write: Callable[[float], str]) -> str:
-    return UNDEFINED if value is None else write(value)
+    return "–" if value is None else write(value)
 
 
 def leaves_report(result: Evaluation, say: Wording, extent: Extent) -> Iterator[Block]:
     """Rules follow the tables where a column would be too narrow for them, as on a screen."""
-    tree, leaves, whole = result.tree, result.by_leaf, replace(say, name_length=None)
+    leaves, whole = result.by_leaf, replace(say, name_length=None)
     by_rate, by_change = _listed(result, extent)
-    numbers = {row["leaf"] for row in by_rate + by_change}
-    rules = rules_at(tree, numbers)
-    listed = [row["leaf"] for row in leaves.rows if row["leaf"] in numbers]
-    texts = dict(zip(listed, conditions_texts(map(rules.__getitem__, listed), whole), strict=True))
-    for leaf in numbers & leaves.splits.keys():
+    rules = rules_at(result.tree, (row["leaf"] for row in by_rate + by_change))
+    texts = dict(zip(rules, conditions_texts(rules.values(), whole), strict=True))
+    for leaf in rules.keys() & leaves.splits.keys():
         texts[leaf] = say("stops_at_split", attribute=whole.name(leaves.splits[leaf]), number=leaf)
     rules_follow = extent == "screen" or (
         extent == "document" and max(map(cell_len, texts.values())) > _LONGEST_RULE_IN_A_TABLE
     )
-    has_rate = result.positive or result.is_regression
-    rate_name = say("leaf_rate" if has_rate else "class_precision")
-    rate = (lambda mean: say.quantity(tree, mean)) if result.is_regression else say.percent
 
-    def rate_cells(row: Row) -> dict[str, str]:
-        cells = {say("rule_samples_heading"): say.tenths(row["scored"])}
-        if not has_rate:
-            cells[say("leaf_answer")] = prediction_text(rules[row["leaf"]].prediction, tree, say)
-        cells[rate_name] = defined(row["rate"], rate)
-        cells[say("interval_column")] = defined(
-            row["low"], lambda low: say("interval", low=rate(low), high=rate(row["high"]))
-        )
-        if "lift" in row:
-            decimals = max(say.precision - 1, 0)
-            cells[say("lift")] = defined(row["lift"], lambda lift: fixed(lift, decimals))
-            cells[say("found_so_far")] = say.percent(row["found"])
-        return cells
-
-    def change_cells(row: Row) -> dict[str, str]:
-        cells = {}
-        for key, name, write in (
-            ("share", say("leaf_share"), say.percent),
-            ("rate", rate_name, rate),
-        ):
-            if key in row:
-                star = "* " if row[f"{key}_moved"] else ""
-                cells[say("measure_then", name=name)] = defined(row[f"training_{key}"], write)
-                cells[say("measure_now", name=name)] = star + defined(row[key], write)
-        return cells
-
-    def grid(rows: list[Row], cells_of: Callable[[Row], dict[str, str]], has_rules: bool) -> Grid:
-        headings = say("leaf_number"), *cells_of(rows[0])
-        cells = [(str(row["leaf"]), *cells_of(row).values()) for row in rows]
-        if not has_rules:
-            return Grid(headings, cells, range(len(headings)))
-        cells = [(*each, texts[row["leaf"]]) for each, row in zip(cells, rows, strict=True)]
-        return Grid((*headings, say("rule_column")), cells, range(len(headings)))
+    def grid(cells: dict[int, dict[str, str]], has_rules: bool) -> Grid:
+        headings = say("leaf_number"), *next(iter(cells.values()))
+        rows = [(str(leaf), *cells[leaf].values(), texts[leaf]) for leaf in cells]
+        if has_rules:
+            return Grid((*headings, say("rule_column")), rows, range(len(headings)))
+        return Grid(headings, [row[:-1] for row in rows], range(len(headings)))
 
     if by_rate:
         yield Heading(say("leaves_on_these_rows" if by_change else "leaves_in_training"))
-        yield grid(by_rate, rate_cells, has_rules=not rules_follow)
+        rates = {row["leaf"]: _rate_cells(row, rules[row["leaf"]], result, say) for row in by_rate}
+        yield grid(rates, has_rules=not rules_follow)
         if result.is_weighted:
             yield Paragraph.of(say("rates_are_weighted"))
     if by_change:
         yield Heading(say("then_and_now"))
         yield _population_stability(leaves.psi, leaves.psi_by_chance, say)
-        changes = grid(by_change, change_cells, has_rules=not (rules_follow or by_rate))
-        yield replace(changes, strong_rows=[at for at, row in enumerate(by_change) if _moved(row)])
+        changes = {row["leaf"]: _change_cells(row, result, say) for row in by_change}
+        moved = [at for at, row in enumerate(by_change) if _moved(row)]
+        yield replace(grid(changes, has_rules=not (rules_follow or by_rate)), strong_rows=moved)
         count = sum(map(_moved, leaves.rows))
         yield Paragraph.of(say("leaves_moved" if count else "no_leaf_moved", n=count))
     if rules_follow:
         if by_change:
             yield Heading(say("leaf_rules"))
-        yield from (Paragraph((f"{leaf}: {text}",), "item") for leaf, text in texts.items())
-    if others := len(leaves.rows) - len(listed):
+        for leaf in filter(texts.__contains__, leaves.numbers.tolist()):
+            yield Paragraph((f"{leaf}: {texts[leaf]}",), "item")
+    if others := len(leaves.rows) - len(rules):
         yield Paragraph.of(say("unlisted_leaves", n=others))
+
+
+def _rate_column(result: Evaluation, say: Wording) -> tuple[str, Callable[[float], str]]:
+    """Give the name of a leaf's rate, and the function that writes one."""
+    if result.is_regression:
+        return say("leaf_rate"), lambda mean: say.quantity(result.tree, mean)
+    return say("leaf_rate" if result.positive else "class_precision"), say.percent
+
+
+def _rate_cells(row: Row, rule: Rule, result: Evaluation, say: Wording) -> dict[str, str]:
+    name, write = _rate_column(result, say)
+    cells = {say("rule_samples_heading"): say.tenths(row["scored"])}
+    if isinstance(rule.prediction, str) and not result.positive:
+        cells[say("leaf_answer")] = say.label(rule.prediction)
+    cells[name] = defined(row["rate"], write)
+    cells[say("interval_column")] = defined(
+        row["low"], lambda low: say("interval", low=write(low), high=write(row["high"]))
+    )
+    if "lift" in row:
+        cells[say("lift")] = defined(row["lift"], lambda x: fixed(x, max(say.precision - 1, 0)))
+        cells[say("found_so_far")] = say.percent(row["found"])
+    return cells
+
+
+def _change_cells(row: Row, result: Evaluation, say: Wording) -> dict[str, str]:
+    cells, share = {}, (say("leaf_share"), say.percent)
+    for key, (name, write) in ("share", share), ("rate", _rate_column(result, say)):
+        if key in row:
+            star = "* " if row[f"{key}_moved"] else ""
+            cells[say("measure_then", name=name)] = defined(row[f"training_{key}"], write)
+            cells[say("measure_now", name=name)] = star + defined(row[key], write)
+    return cells
 
 
 def _moved(row: Row) -> bool:
