@@ -42,7 +42,7 @@ class History:
         self.has_unseen_cuts = False
         self._as_leaf = cache(self._cut_alone)
         for position, each in self._final.items():
-            if not any(is_below(position, top) for top in self.cut_nodes):
+            if not self._is_cut_away(position):
                 self._add_as_grown(position, each)
 
     def grown(self, cut_subtrees: Sequence[Shown[Node]]) -> View:
@@ -59,22 +59,23 @@ class History:
             return
         made = pruning.cuts[pruning.cuts.is_made]
         leaves = set(made.node[made.splits_as == NONE].tolist())
-        uncut = {
-            each.item.index: at for at, each in grown.items() if not each.rest and each.item.split
-        }
-        for index in filter(lambda index: index in uncut, made.node.tolist()):
-            at = uncut.pop(index)
-            before = grown[at].item
+        splits = (at for at, each in grown.items() if each.item.split and not each.rest)
+        uncut = {grown[at].item.index: at for at in splits}
+        for index in made.node.tolist():
+            if (at := uncut.pop(index, None)) is None:
+                continue
             # Whatever is cut below a raise no longer has the samples that its card shows.
             uncut = {index: other for index, other in uncut.items() if not is_below(other, at)}
+            before, parent = grown[at].item, grown[at].parent
             after = _node_at(self.top.tree, at) if at in self.cut_nodes else None
             if after and after.split:
-                raised = {
-                    each: shown for each, shown in self._final.items() if each[: len(at)] == at
-                }
+                raised = {p: each for p, each in self._final.items() if p == at or is_below(p, at)}
                 yield Cut(at, before, raised)
-            elif after or (index in leaves and any(is_below(at, top) for top in self.cut_nodes)):
-                yield Cut(at, before, {at: Shown(after or self._as_leaf(before), grown[at].parent)})
+            elif after or (index in leaves and self._is_cut_away(at)):
+                yield Cut(at, before, {at: Shown(after or self._as_leaf(before), parent)})
+
+    def _is_cut_away(self, position: NodePosition) -> bool:
+        return any(is_below(position, top) for top in self.cut_nodes)
 
     def _add_as_grown(self, position: NodePosition, shown: Shown[Node]) -> None:
         """Record a card's nodes as grown. A leaf with a frame of its own gets its own card."""

@@ -32,9 +32,9 @@ class PruningLayout(TreeArrangement):
             # Pruning changes the nodes' numbers.
             return {at: subject.card_for(each)._replace(number="") for at, each in view.items()}
 
-        self._history, self._say, self.grown_cards = history, subject.writer.say, written(grown)
+        self._history, self._say, self._grown = history, subject.writer.say, written(grown)
         self._cuts = [(cut, written(cut.after)) for cut in history.cuts(grown)]
-        versions = [self.grown_cards, *(cards for _, cards in self._cuts)]
+        versions = [self._grown, *(cards for _, cards in self._cuts)]
         positions = sorted({at for cards in versions for at in cards})
         self._indices = {position: index for index, position in enumerate(positions)}
         self._versions = [[cards[at] for cards in versions if at in cards] for at in positions]
@@ -50,7 +50,7 @@ class PruningLayout(TreeArrangement):
         return drawn
 
     def frames(self) -> Iterator[Frame]:
-        say, cards, top = self._say, self.grown_cards, self._history.grown_top
+        say, cards, top = self._say, self._grown, self._history.grown_top
         if self._history.top.size < top.size or self._cuts:
             method = say(f"step_{top.tree.growth.prune}")
             yield Frame(say("step_grown", n=top.size), [method], self._picture(cards))
