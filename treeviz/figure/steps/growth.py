@@ -7,10 +7,9 @@ from treeviz.figure.charts.chart import Chart
 from treeviz.figure.charts.layout import chart_marks
 from treeviz.figure.figure import Card
 from treeviz.figure.scene.marks import Group, Point
-from treeviz.figure.steps.counts import CountsPanel
 from treeviz.figure.steps.frame import Frame, scaled
 from treeviz.figure.steps.history import View
-from treeviz.figure.steps.panel import RowsPanel
+from treeviz.figure.steps.panel import node_panel
 from treeviz.figure.steps.pruning import validation_change, why_a_leaf
 from treeviz.figure.steps.tree_map import TreeMap
 from treeviz.figure.subject import Subject
@@ -45,9 +44,8 @@ def growth_frames(
     for turn, position in enumerate(asked):
         node, left = grown[position].item, width - map_width
         for is_answered in False, True:
-            given = node, writer, theme, (left - _BESIDE_MAP, height), is_answered
             marks = [
-                RowsPanel(*given).drawn() or CountsPanel(*given).drawn(),
+                node_panel(node, writer, theme, (left - _BESIDE_MAP, height), is_answered),
                 tree_map.drawn(position, set(asked[turn + is_answered :])).at(left, 0),
             ]
             if has_charts and is_answered and node.split:

@@ -1,6 +1,6 @@
 """The table of a page's nodes gives each one's parent, and says where its appearance is kept."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
 
@@ -32,21 +32,10 @@ class NodeWriter(AppearanceWriter):
         contents, nodes, subject = self._contents, self._contents.nodes, self._contents.subject
         urgencies = np.array([subject.urgency(each.item) for each in nodes])
         order = np.argsort(-urgencies.round(9), kind="stable")
-        splits = (at for at in order.tolist() if nodes[at].node.split and nodes[at].node.weight)
-        charted = set(islice(splits, MOST_CHARTS if subject.options["charts"] else 0))
-        full = {*order[: None if len(nodes) <= ALL_FULL_UP_TO else FULL_IN_A_LARGER_TREE], *charted}
         # The first table is of the singles, and each tree has one for its other nodes.
         tables: list[list[Any]] = [self._singles, *([] for _ in subject.trees)]
         places = []
-        for at, each in enumerate(nodes):
-            if at % 2000 == 0:
-                progress.report("Writing cards", at, len(nodes))
-            if at in full or each.parent is None or each.item in opening:
-                table, entry = 0, self.full(each, at in charted)
-            elif each.node.is_empty or each.node.is_outscored or contents.is_changed(each.item):
-                table, entry = 0, self.short(each.item)
-            else:
-                table, entry = 1 + each.side, each.item
+        for table, entry in self._entries(order.tolist(), opening):
             places.append((table, len(tables[table])))
             tables[table].append(entry)
         records = pack.records(
@@ -71,6 +60,22 @@ class NodeWriter(AppearanceWriter):
             "appearances": [pack.column(self._singles), *columns],
             "branches": [list(map(tuple, names)) for _, names in self._branches.values()],
         }
+
+    def _entries(self, order: list[int], opening: Collection[Any]) -> Iterator[tuple[int, Any]]:
+        """Give each node's table with its appearance, or with its item for a ColumnWriter."""
+        contents, nodes = self._contents, self._contents.nodes
+        splits = (at for at in order if nodes[at].node.split and nodes[at].node.weight)
+        charted = set(islice(splits, MOST_CHARTS if contents.subject.options["charts"] else 0))
+        full = set(order if len(order) <= ALL_FULL_UP_TO else order[:FULL_IN_A_LARGER_TREE])
+        for at, each in enumerate(nodes):
+            if at % 2000 == 0:
+                progress.report("Writing cards", at, len(nodes))
+            if at in full or at in charted or each.parent is None or each.item in opening:
+                yield 0, self.full(each, at in charted)
+            elif each.node.is_empty or each.node.is_outscored or contents.is_changed(each.item):
+                yield 0, self.short(each.item)
+            else:
+                yield 1 + each.side, each.item
 
     def _empty_branches(self, page_node: PageNode) -> tuple[int, ...]:
         """If a split has empty branches, give the indices of its names and of their appearance."""
