@@ -252,3 +252,9 @@ def test_times_of_day_are_not_compared_with_dates(table):
     old = table("at,y\n2025-01-01,u\n2025-01-02,u\n2025-01-09,v", "old.csv")
     new = table("at,y\n09:00,u\n10:00,u\n17:30,v", "new.csv")
     assert stated(treeviz.diff(old, new))["units"] == ("at (YYYY-MM-DD)", "→", "at (h:mm)")
+
+
+@pytest.mark.parametrize("marker", ["?", "NA"])
+def test_numbered_categories_keep_their_order_beside_a_missing_cell(table, marker):
+    rows = table("x,y\n" + "1,u\n2,v\n3,u\n" * 4 + f"{marker},u")
+    assert_same(treeviz.diff(saved(rows, algorithm="cart", prune="none"), rows))

@@ -16,9 +16,9 @@ from treeviz.base.files import File
 from treeviz.base.notes import warn, warn_of_loss
 from treeviz.figure.curve import curve_scene
 from treeviz.figure.themes import THEMES
+from treeviz.infer.missing import without_question_marks
 from treeviz.infer.new_rows import code_rows, with_roles_in
 from treeviz.infer.samples import sample_rows
-from treeviz.infer.target import without_question_marks
 from treeviz.options.commands import BuildOptions, EvaluateOptions
 from treeviz.options.drawing import PictureOptions
 from treeviz.options.option import Option

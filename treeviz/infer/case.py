@@ -29,10 +29,7 @@ def read_case(
     decimal: DecimalMark | None = None,
 ) -> Case:
     """An attribute that is left out is missing. `other_columns` may be given, and are not used."""
-    others = [
-        *other_columns,
-        *filter(None, (schema.target, schema.id_column, schema.weight_column, schema.count_column)),
-    ]
+    others = [*other_columns, *schema.used_columns]
     cells = _attributes(_pairs(given, schema, others), schema.names, others)
     columns = columns_of("--case", pd.DataFrame([cells]))
     sheet = Sheet.of("--case", columns)
@@ -59,7 +56,7 @@ def _pairs(given: object, schema: Schema, others: list[str]) -> list[tuple[str, 
         raise TreevizError(f"--case takes text, a dict or a Series, not {type(given).__name__}.")
     first = schema.attributes[0]
     example = quoted(f"{first.name}={first.values[0] if first.values else 1}")
-    pairs = pairs_in(given.strip().rstrip(",，"), [*schema.names, *others], "--case", example)
+    pairs = pairs_in(given.strip().rstrip(",，"), others, "--case", example)
     return [(name, value.strip()) for name, value in pairs]
 
 

@@ -1,24 +1,27 @@
 """A training table's columns are each parsed once, with what the options say about them."""
 
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Flags, Floats
-from treeviz.infer import kinds, missing
+from treeviz.infer import kinds, missing, notation
 from treeviz.infer.numbers import NumberReading, read_numbers
+from treeviz.options.option import split_lists
 from treeviz.options.reading import ReadOptions
+from treeviz.read.numerals import MARKERS
 from treeviz.table.column import Column
-from treeviz.table.schema import DecimalMark
-from treeviz.table.sheet import PLAIN_ID_NAMES, Sheet, is_id_name
+from treeviz.table.schema import Schema
+from treeviz.table.sheet import Sheet, is_id_name
 
-_CONTRADICTIONS = (
-    *(("target", other) for other in ("id", "weight", "count", "attributes", "ignore")),
-    *(("weight", other) for other in ("id", "count", "attributes")),
-    *(("count", other) for other in ("id", "attributes")),
-    ("attributes", "ignore"),
-    ("numeric", "categorical"),
-)
+# A flag may refuse a role, so that no column gets it.
+_REFUSALS = {"target": None, "id": "no_id", "weight": "no_weight", "count": "no_weight"}
+_ROLES, _KINDS = (*_REFUSALS, "attributes", "ignore"), ("numeric", "categorical")
+_COMPATIBLE = {("id", "attributes"), ("id", "ignore"), ("weight", "ignore"), ("count", "ignore")}
 
 
 @dataclass(frozen=True)
@@ -36,62 +39,46 @@ class NamedColumns:
 
     @classmethod
     def of(cls, sheet: Sheet, options: ReadOptions) -> "NamedColumns":
-        given = cls._found(sheet, options)
-        for one, other in _CONTRADICTIONS:
-            for name in sorted(given._names(one) & given._names(other)):
-                raise TreevizError(f"{quoted(name)} is named by both --{one} and --{other}.")
-        return given._over(cls._found(sheet, sheet.declared), options)
+        """What the sheet declares counts wherever the options do not say otherwise."""
+        named, declared = _columns_in(options, sheet), _columns_in(sheet.declared, sheet)
+        for one, other in [*combinations(_ROLES, 2), _KINDS]:
+            both = set(named[one]) & set(named[other])
+            if both and (one, other) not in _COMPATIBLE:
+                raise TreevizError(f"{quoted(min(both))} is named by both --{one} and --{other}.")
+        has_role = {name for role in _ROLES for name in named[role]}
+        has_kind = {name for kind in _KINDS for name in named[kind]}
+        for role, refusal in _REFUSALS.items():
+            if not (refusal and options.get(refusal)):
+                named[role] += [name for name in declared[role] if name not in has_role]
+        named["ignore"] += [name for name in declared["ignore"] if name not in has_role | has_kind]
+        for kind in _KINDS:
+            named[kind] += [name for name in declared[kind] if name not in has_kind]
+        roles = {role: next(iter(named[role]), None) for role in _REFUSALS}
+        return cls(**named | roles)
 
-    @property
+    @cached_property
     def as_attributes(self) -> set[str]:
         return {*self.attributes, *self.numeric, *self.categorical}
 
-    @classmethod
-    def _found(cls, sheet: Sheet, options: ReadOptions) -> "NamedColumns":
-        given = (
-            options.get("target"),
-            options.get("id"),
-            options.get("weight"),
-            options.get("count"),
-        )
-        target, id_column, weight, count = (sheet.find(name) if name else None for name in given)
-        return cls(
-            target,
-            id_column,
-            weight,
-            count,
-            sheet.find_all(options.get("attributes", ())),
-            sheet.find_all(options.get("ignore", ())),
-            sheet.find_all(options.get("numeric", ())),
-            sheet.find_all(options.get("categorical", ())),
-        )
+    def candidates(self, sheet: Sheet, taken: Collection[str | None] = ()) -> list[str]:
+        """Return the columns that may be attributes, in the table's order."""
+        others = {self.target, self.weight, self.count, *self.ignore, *taken}
+        wanted = set(self.attributes) or sheet.columns.keys() - others
+        return [name for name in sheet.columns if name in wanted]
 
-    def _over(self, declared: "NamedColumns", options: ReadOptions) -> "NamedColumns":
-        """What the file declares counts wherever the user has not said otherwise."""
-        has_role = {self.target, self.id, self.weight, self.count, *self.attributes, *self.ignore}
-        has_kind = {*self.numeric, *self.categorical}
 
-        def free(name: str | None, is_refused: bool = False) -> str | None:
-            return None if is_refused or name in has_role else name
+def _columns_in(options: Mapping[str, Any], sheet: Sheet) -> dict[str, Any]:
+    """Return a list of the columns that each option names."""
+    ones = {role: [sheet.find(options[role])] if options.get(role) else [] for role in _REFUSALS}
+    lists = ("attributes", "ignore", *_KINDS)
+    return ones | {option: sheet.find_all(options.get(option, ())) for option in lists}
 
-        ignore = [name for name in declared.ignore if name not in has_role | has_kind]
-        # ARFF gives every column a kind, so that does not make an attribute of the IDs.
-        numeric = [name for name in declared.numeric if not is_id_name(name)]
-        categorical = [each for each in declared.categorical if each.lower() not in PLAIN_ID_NAMES]
-        return NamedColumns(
-            self.target or free(declared.target),
-            self.id or free(declared.id, options["no_id"]),
-            self.weight or free(declared.weight, options["no_weight"]),
-            self.count or free(declared.count, options["no_weight"]),
-            self.attributes,
-            self.ignore + ignore,
-            self.numeric + [name for name in numeric if name not in has_kind],
-            self.categorical + [name for name in categorical if name not in has_kind],
-        )
 
-    def _names(self, option: str) -> set[str]:
-        value = getattr(self, option)
-        return {value} if isinstance(value, str) else set(value or ())
+def roles_in(sheet: Sheet, schema: Schema) -> ReadOptions:
+    """Return a tree's roles, for those of its columns that the sheet has."""
+    roles = (schema.target, schema.id_column, schema.weight_column, schema.count_column)
+    target, ids, weight, count = (name and sheet.match(name) for name in roles)
+    return ReadOptions(target=target, id=ids, weight=weight, count=count)
 
 
 def flag(option: str, value: str) -> str:
@@ -101,42 +88,57 @@ def flag(option: str, value: str) -> str:
     return f"--{option}={value}" if value.lstrip("\"'").startswith("-") else f"--{option} {value}"
 
 
-@dataclass(frozen=True)
-class ParsedSheet:
-    sheet: Sheet
-    named: NamedColumns
-    decimal: DecimalMark | None
-    given_markers: list[str]
-    found_markers: list[str] = field(default_factory=list)
-    """These are the words, such as NA, that stand among the numbers of some column."""
-    row_counts: Floats | None = None
-    """Each row of a frequency table stands for this many samples."""
-    _readings: dict[str, NumberReading] = field(default_factory=dict)
+def notation_clues(sheet: Sheet, named: NamedColumns, options: ReadOptions) -> list[notation.Clue]:
+    labels = {named.id, *named.categorical, *filter(is_id_name, sheet.columns)} - {*named.numeric}
+    markers = [*options["missing"], *split_lists(options["missing"])]
+    return notation.clues_in(sheet, labels, named.ignore, markers)
 
-    def take(self, rows: Flags) -> "ParsedSheet":
-        return self if rows.all() else replace(self, sheet=self.sheet.take(rows), _readings={})
+
+class ParsedSheet:
+    def __init__(self, sheet: Sheet, options: ReadOptions) -> None:
+        self.options, self.named = options, NamedColumns.of(sheet, options)
+        clues, usual = notation_clues(sheet, self.named, options), sheet.declared.get("decimal")
+        self.sheet, self.decimal = notation.decided(sheet, clues, options["decimal"], usual)
+        self.given_markers = missing.given_markers(options["missing"], sheet, self.decimal)
+        # A word such as NA is judged in each column, even if the other side of a diff declares it.
+        self._declared = sheet.declared.get("missing", ())
+        self.given_markers += [text for text in self._declared if text.casefold() not in MARKERS]
+        self.row_counts: Floats | None = None
+        """Each row of a frequency table stands for this many samples."""
+        self._readings: dict[str, NumberReading] = {}
+
+    def keep(self, rows: Flags) -> None:
+        if not rows.all():
+            self.sheet, self._readings = self.sheet.take(rows), {}
 
     def reading(self, name: str) -> NumberReading:
         if name not in self._readings:
             column = missing.without(self.sheet.columns[name], self.given_markers, self.decimal)
-            self._readings[name] = read_numbers(column)
+            self._readings[name] = read_numbers(column).like(column.scale)
         return self._readings[name]
 
-    def markers_among_numbers(self, name: str) -> list[str]:
-        return self.reading(name).markers if self._holds_numbers(name) else []
+    def holds_numbers(self, name: str) -> bool:
+        return name in self.named.numeric or (
+            name not in self.named.categorical and kinds.is_numbers(self.reading(name))
+        )
+
+    @cached_property
+    def found_markers(self) -> list[str]:
+        """Return the words, such as NA, that stand among the numbers of some column."""
+        names = [*self.named.candidates(self.sheet), *filter(None, [self.named.target])]
+        readings = map(self.reading, filter(self.holds_numbers, names))
+        own = [text for reading in readings for text in reading.markers]
+        declared = [text for text in self._declared if text.casefold() in MARKERS]
+        return list(dict.fromkeys(own + declared))
 
     def column(self, name: str) -> Column:
+        """Return a column in which the cells that mean missing are so."""
         reading = self.reading(name)
-        if self._holds_numbers(name):
-            return reading.column.keeping(~reading.is_marker)
         if name in self.named.categorical or not reading.is_marker.any():
             return reading.column
+        if self.holds_numbers(name):
+            return reading.column.keeping(~reading.is_marker)
         return reading.column.without(missing.markers_in_text(self.found_markers, reading.column))
 
     def could_be_classes(self, name: str) -> bool:
         return kinds.could_be_classes(self.reading(name), self.row_counts)
-
-    def _holds_numbers(self, name: str) -> bool:
-        return name in self.named.numeric or (
-            name not in self.named.categorical and kinds.is_numbers(self.reading(name))
-        )

@@ -5,8 +5,15 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
-from treeviz.table.scale import EPOCH, DateOrder
+import numpy as np
 
+from treeviz.base.errors import quoted
+from treeviz.base.segments import Floats
+from treeviz.read.numerals import MARKERS, is_number
+from treeviz.table.column import Column
+from treeviz.table.scale import EPOCH, DateOrder, Scale
+
+CELLS_TO_TRY = 20
 _TIME = r"(?:[T ](?P<hour>\d\d?)(?P<minutes>:\d\d.*?)(?: ?(?P<half>[AaPp])[Mm])?)?"
 _YEAR_FIRST = re.compile(
     rf"(?P<year>\d{{4}}|\d\d(?=年))[-/.年](?P<first>\d\d?)[-/.月](?P<second>\d\d?)日?{_TIME}",
@@ -58,20 +65,48 @@ _DURATIONS = [
 ]
 
 
-def looks_like_a_date(text: str) -> bool:
-    return days_of(text, "day") is not None or days_of(text, "month") is not None
-
-
-def proven_order(texts: Sequence[str]) -> DateOrder | None:
-    """Return whether a column's dates begin with the day or the month, if they show it."""
-    if _may_begin_with_the_year(texts):
+def read_times(column: Column, given: Scale | None) -> tuple[Floats, Scale, str | None] | None:
+    """Return each value's number or NaN, the scale, and any doubt; or None for other columns."""
+    if (given and not given.dates) or (column.holds_numbers and not given):
         return None
+    if given:
+        numbers, _, doubt = (
+            _seconds(column) if given.is_in_seconds else _days(column, given.date_order)
+        )
+        return np.floor(numbers) if given.dates == "days" else numbers, given, doubt
+    tried = [text for text in column.texts[:CELLS_TO_TRY] if text.casefold() not in MARKERS]
+    times = [text for text in tried if _seconds_of(text) is not None]
+    # 45m is a number with a unit, unless it stands beside a time such as 1h 30m.
+    if 2 * len(times) > len(tried) and not all(map(is_number, times)):
+        return _seconds(column)
+    return _days(column, None) if 2 * sum(map(_looks_like_a_date, tried)) > len(tried) else None
+
+
+def _days(column: Column, usual: DateOrder | None) -> tuple[Floats, Scale, str | None]:
+    texts, where, doubt = column.texts, f"in column {quoted(column.name)}", None
+    order = _proven_order(texts) or usual
+    days = np.array([_days_of(text, order) for text in texts], dtype=float)
+    unread = (texts[value] for value in np.flatnonzero(np.isnan(days)))
+    if not order and (date := next(filter(_looks_like_a_date, unread), None)):
+        doubt = f"cannot tell the day, month and year apart in dates such as {quoted(date)} {where}"
+    elif _has_doubtful_century(texts):
+        doubt = f"cannot tell the century of the dates {where}"
+    scale = Scale(dates="times" if (days % 1 > 0).any() else "days", date_order=order)
+    return days, scale, doubt and f"{doubt}. Write them as 2025-04-30"
+
+
+def _looks_like_a_date(text: str) -> bool:
+    return _days_of(text, "day") is not None or _days_of(text, "month") is not None
+
+
+def _proven_order(texts: Sequence[str]) -> DateOrder | None:
+    """Return whether a column's dates begin with the day or the month, if they show it."""
     for found in filter(None, map(_YEAR_LAST.fullmatch, texts)):
         if int(found["second"]) > len(_MONTHS):
             return "month"
         # No country that puts the month first writes dots.
         if int(found["first"]) > len(_MONTHS) or found["mark"] == ".":
-            return "day"
+            return None if _may_begin_with_the_year(texts) else "day"
     return None
 
 
@@ -88,16 +123,18 @@ def _may_begin_with_the_year(texts: Sequence[str]) -> bool:
     return len(firsts) <= 2 * len(lasts) or lasts == {1}
 
 
-def has_doubtful_century(texts: Sequence[str]) -> bool:
+def _has_doubtful_century(texts: Sequence[str]) -> bool:
     """Years such as 28 and 31 would be read as 2028 and 1931, though they lie closer otherwise."""
-    if not any(len(found["year"]) == 2 for found in filter(None, map(_date_in, texts[:20]))):
+    if not any(
+        len(found["year"]) == 2 for found in filter(None, map(_date_in, texts[:CELLS_TO_TRY]))
+    ):
         return False
     years = sorted({_year(found) for found in filter(None, map(_date_in, texts))})
     widest_gap = max((later - year for year, later in pairwise(years)), default=0)
     return widest_gap > 100 - (years[-1] - years[0])
 
 
-def days_of(text: str, order: DateOrder | None) -> float | None:
+def _days_of(text: str, order: DateOrder | None) -> float | None:
     """Return the days since 1970, or None. A date with the year last needs the `order`."""
     found = _date_in(text)
     if not found or (found.re is _YEAR_LAST and not order):
@@ -108,8 +145,12 @@ def days_of(text: str, order: DateOrder | None) -> float | None:
         day, month = found["first"], found["second"]
     else:
         month, day = found["first"], found["second"]
+    hour = int(found["hour"] or 0)
+    if found["half"]:
+        hour = hour % 12 + (12 if found["half"] in "Pp" else 0)
+    day = f"{_year(found):04}-{month:0>2}-{day:0>2}"
     try:
-        moment = datetime.fromisoformat(f"{_year(found):04}-{month:0>2}-{day:0>2}{_time(found)}")
+        moment = datetime.fromisoformat(f"{day}T{hour:02}{found['minutes'] or ''}")
     except ValueError:
         return None
     return (moment - (EPOCH.replace(tzinfo=UTC) if moment.tzinfo else EPOCH)) / timedelta(days=1)
@@ -124,16 +165,24 @@ def _year(found: re.Match[str]) -> int:
     return year if len(found["year"]) == 4 else _FIRST_YEAR + (year - _FIRST_YEAR) % 100
 
 
-def _time(found: re.Match[str]) -> str:
-    if not found["hour"]:
-        return ""
-    hour = int(found["hour"])
-    if found["half"]:
-        hour = hour % 12 + (12 if found["half"] in "Pp" else 0)
-    return f"T{hour:02}{found['minutes']}"
+def _seconds(column: Column) -> tuple[Floats, Scale, str | None]:
+    texts, doubt = column.texts, None
+    seconds = np.array(list(map(_seconds_of, texts)), dtype=float)
+    # Beside 1:02:10 or 58:10.5, the time 59:30 may be in hours or in minutes.
+    short = [at for at, text in enumerate(texts) if _HOURS_OR_MINUTES.fullmatch(text)]
+    if short and any(re.search(r":\d\d[:.]\d", text) for text in texts):
+        cell = f"{quoted(texts[short[0]])} in column {quoted(column.name)}"
+        seconds[short], doubt = np.nan, f"{cell} may be hours or minutes. Write it as 0:59:30"
+    is_clock = all(
+        (":" in text and "day" not in text and 0 <= each <= 86_400)
+        or _first_match(text, *_HALF_DAYS)
+        for text, each in zip(texts, seconds.tolist(), strict=True)
+        if not np.isnan(each)
+    )
+    return seconds, Scale(dates="clock" if is_clock else "duration"), doubt
 
 
-def seconds_of(text: str) -> float | None:
+def _seconds_of(text: str) -> float | None:
     """Return the seconds in a duration or since midnight, or None for any other text."""
     found = _first_match(text, *_DURATIONS, *_HALF_DAYS)
     if not found:
@@ -144,18 +193,6 @@ def seconds_of(text: str) -> float | None:
         amounts["hours"] = amounts["hours"] % 12 + (12 if half in "Pp下" else 0)
     seconds = sum(amounts[unit] * length for unit, (length, _) in _UNITS.items())
     return -seconds if parts.get("minus") else seconds
-
-
-def is_time_of_day(text: str, seconds: float) -> bool:
-    is_on_the_clock = ":" in text and "day" not in text and 0 <= seconds <= _UNITS["days"][0]
-    return is_on_the_clock or bool(_first_match(text, *_HALF_DAYS))
-
-
-def doubtful_times(texts: Sequence[str]) -> set[str]:
-    """Beside 1:02:10 or 58:10.5, the time 59:30 may be in hours or in minutes."""
-    short = set(filter(_HOURS_OR_MINUTES.fullmatch, texts))
-    has_seconds = short and any(re.search(r":\d\d[:.]\d", text) for text in texts)
-    return short if has_seconds else set()
 
 
 def _first_match(text: str, *forms: re.Pattern[str]) -> re.Match[str] | None:

@@ -104,13 +104,13 @@ def has_order(column: Column) -> bool:
     return column.order is not None or len(read_numbers(column).distinct) == len(column.texts)
 
 
-def in_order(column: Column, sorts_numbers: bool = True) -> tuple[tuple[str, ...], Array]:
+def in_order(column: Column) -> tuple[tuple[str, ...], Array]:
     """Return the values in their declared or numeric order, if any, and each row's code."""
     texts = column.texts
     if column.order is not None:
         declared = {text: index for index, text in enumerate(column.order)}
         order = np.argsort([declared.get(text, len(declared)) for text in texts], kind="stable")
-    elif sorts_numbers and len(numbers := read_numbers(column).distinct) == len(texts):
+    elif len(numbers := read_numbers(column).distinct) == len(texts):
         order = np.argsort(numbers, kind="stable")
     else:
         return tuple(texts), column.codes

@@ -6,13 +6,14 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from treeviz.infer.numbers import read_numbers
-from treeviz.infer.spellings import SHORT_WORDS
 from treeviz.options.option import split_lists
 from treeviz.read.numerals import NOT_AVAILABLE, NOTATIONS, are_mostly_numerals
 from treeviz.table.column import Column, clean
 from treeviz.table.schema import DecimalMark
 from treeviz.table.sheet import Sheet
 
+SHORT_WORDS = {"no", "ok", "on", "up", "ja", "si", "sí"}
+"""These are words, where other pairs of letters are codes."""
 _NOT_BETWEEN_DIGITS = re.compile(r",(?!\d)|(?<!\d),|，")
 
 
@@ -39,6 +40,12 @@ def without(column: Column, markers: Collection[str], mark: DecimalMark | None) 
         return column
     reading = read_numbers(column)
     return column if reading.scale.dates else column.keeping(~np.isin(reading.written, numbers))
+
+
+def without_question_marks(column: Column) -> Column:
+    """An exercise marks a row to be predicted with the class ???."""
+    texts = [] if column.holds_numbers else column.texts
+    return column.without({text for text in texts if not text.strip("?？ ")})
 
 
 def markers_in_text(markers: Collection[str], column: Column) -> list[str]:

@@ -7,16 +7,16 @@ import numpy as np
 
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import warn
-from treeviz.base.segments import Array, Flags, Floats
-from treeviz.infer import missing, roles
-from treeviz.infer.notation import NotationEvidence
+from treeviz.base.segments import Array, Floats
+from treeviz.infer import missing, notation, roles
+from treeviz.infer.columns import NamedColumns, roles_in
+from treeviz.infer.missing import without_question_marks
 from treeviz.infer.numbers import read_numbers
 from treeviz.infer.samples import sample_rows
 from treeviz.infer.spellings import spelling_key, without_zero_decimals
-from treeviz.infer.target import without_question_marks
 from treeviz.options.option import split_lists
 from treeviz.options.reading import ReadOptions
-from treeviz.read.numerals import numeral
+from treeviz.read.numerals import is_number
 from treeviz.table.column import Column
 from treeviz.table.scale import Scale
 from treeviz.table.schema import MISSING, UNSEEN, Attribute, DecimalMark, Schema
@@ -63,10 +63,9 @@ def code_rows(
         classes = np.where(np.isnan(targets), MISSING, 0)
     else:
         classes = _codes(target, schema.classes, schema)
-    weight, count = (
-        name and sheet.match(name) for name in (schema.weight_column, schema.count_column)
-    )
-    weights, counts = _weights(sheet, classes != MISSING, weight, count)
+    # A row with no target is not scored, so it may leave its weight and its count blank.
+    named = roles_in(sheet, schema)
+    weights, counts = roles.row_weights(sheet, named["weight"], named["count"], classes != MISSING)
     samples = Samples(sheet.row_numbers, classes, weights, targets, counts)
     return Table.of(schema, samples, columns, sheet)
 
@@ -102,50 +101,25 @@ def other_samples(sheet: Sheet, schema: Schema, options: ReadOptions) -> Table:
     is_new = _codes(target, schema.classes, schema) == UNSEEN if schema.classes else []
     if new := tuple(dict.fromkeys(target.spread(target.texts, "", object)[is_new])):
         warn(f"{sheet.name}: the tree never answers {listed(new)}, which it did not grow on")
-    if schema.id_column and not sheet.columns[schema.id_column].is_unique:
-        warn(f"{sheet.name}: the IDs in {quoted(schema.id_column)} repeat or are blank")
-        schema = replace(schema, id_column=None)
+    schema = replace(schema, id_column=roles.sound_ids(sheet, schema.id_column))
     table = code_rows(sheet, replace(schema, classes=schema.classes + new))
     ids = roles.sample_ids(sheet, schema.id_column)
-    used = {
-        *map(sheet.match, (*schema.names, schema.target)),
-        schema.id_column,
-        schema.weight_column,
-        schema.count_column,
-    }
+    used = set(map(sheet.match, schema.used_columns))
     ignored = tuple(name for name in sheet.columns if name not in used)
     return replace(table, samples=replace(table.samples, ids=ids), ignored=ignored)
 
 
 def with_roles_in(sheet: Sheet, schema: Schema, options: ReadOptions) -> Schema:
     """The schema, with the columns of IDs, counts and weights that this sheet has or flags name."""
-
-    def column(given: str | None, own: str | None, is_refused: bool) -> str | None:
-        return sheet.find(given) if given else None if is_refused or not own else sheet.match(own)
-
+    named = NamedColumns.of(sheet.declaring(roles_in(sheet, schema)), options)
     return replace(
         schema,
         target=sheet.find(options["target"]) if options["target"] else schema.target,
-        id_column=column(options["id"], schema.id_column, options["no_id"]),
-        weight_column=column(options["weight"], schema.weight_column, options["no_weight"]),
-        count_column=column(options["count"], schema.count_column, options["no_weight"]),
+        id_column=named.id,
+        weight_column=named.weight,
+        count_column=named.count,
         missing=(*schema.missing, *split_lists(options["missing"])),
     )
-
-
-def _weights(
-    sheet: Sheet, has_target: Flags, weight: str | None, count: str | None
-) -> tuple[Floats, Floats | None]:
-    """A row with no target is not scored, so it may leave its weight and its count blank."""
-    needs_weight = has_target.copy()
-    for name in filter(None, (weight, count)):
-        needs_weight |= sheet.columns[name].known
-    given_weights, given_counts = roles.row_weights(sheet.take(needs_weight), weight, count)
-    weights, counts = np.ones((2, len(sheet)))
-    weights[needs_weight] = given_weights
-    if given_counts is not None:
-        counts[needs_weight] = given_counts
-    return weights, None if given_counts is None else counts
 
 
 def _check_lowest(sheet: Sheet, attribute: Attribute, numbers: Floats) -> None:
@@ -165,36 +139,37 @@ def _with_notation(sheet: Sheet, schema: Schema, given: DecimalMark | None) -> S
     numeric += [schema.target if schema.is_regression else ""]
     labels = {*schema.names, schema.target, schema.id_column or ""} - set(numeric)
     unused = sheet.columns.keys() - set(map(sheet.match, numeric))
-    evidence = NotationEvidence.of(sheet, set(map(sheet.match, labels)), unused, schema.missing)
+    clues = notation.clues_in(sheet, set(map(sheet.match, labels)), unused, schema.missing)
     usual = schema.decimal_mark
     if schema.decimal is None:
-        has_commas = any("," in clue.cell for clue in evidence.doubts)
+        has_commas = any("," in clue.cell for clue in clues if not clue.proves)
         usual = "comma" if has_commas and sheet.separator == ";" else "point"
-    return evidence.decided(given, usual)[0]
+    return notation.decided(sheet, clues, given, usual)[0]
 
 
 def _codes(column: Column, values: tuple[str, ...], schema: Schema) -> Array:
     exact = dict.fromkeys(schema.missing, MISSING) | {text: at for at, text in enumerate(values)}
     key = spelling_key(schema.fold_case)
     alike = {key(text): at for at, text in enumerate(values)}
-    codes = np.array([exact.get(text, alike.get(key(text), UNSEEN)) for text in column.texts])
+
+    def codes_of(cells: Column) -> Array:
+        codes = [exact.get(text, alike.get(key(text), UNSEEN)) for text in cells.texts]
+        return cells.spread(codes, MISSING, np.int32)
+
+    codes = codes_of(column)
     if (codes == UNSEEN).any():
         shortened = without_zero_decimals(column, schema.decimal_mark and column.decimal)
-        codes = np.where(codes == UNSEEN, [exact.get(text, UNSEEN) for text in shortened], codes)
+        codes = np.where(codes == UNSEEN, codes_of(shortened), codes)
         codes = np.where(codes == UNSEEN, _codes_by_number(column, values, schema), codes)
-    return column.spread(codes, MISSING, np.int32)
+    return codes
 
 
-def _codes_by_number(column: Column, values: tuple[str, ...], schema: Schema) -> list[int]:
+def _codes_by_number(column: Column, values: tuple[str, ...], schema: Schema) -> Array | int:
     """Categories that are whole numbers match however they are written: 1.500, 1,500 or 1500."""
-    known = Column(
-        "", np.arange(len(values)), np.array(values, object), decimal=schema.decimal_mark
-    )
-    reading = read_numbers(known)
-    has_padding = any(text.startswith("0") and text != "0" and numeral(text) for text in values)
-    if len(reading.distinct) < len(values) or not reading.is_whole or has_padding:
-        return [UNSEEN] * len(column.values)
-    indexes = {number: at for at, number in enumerate(reading.numbers.tolist())}
-    return [
-        indexes.get(each, UNSEEN) for each in read_numbers(column, reading.scale).numbers.tolist()
-    ]
+    known = read_numbers(replace(Column.of_texts("", values), decimal=schema.decimal_mark))
+    has_padding = any(text.startswith("0") and text != "0" and is_number(text) for text in values)
+    if len(known.distinct) < len(values) or not known.is_whole or has_padding:
+        return UNSEEN
+    indexes = {number: at for at, number in enumerate(known.numbers.tolist())}
+    numbers = read_numbers(column, known.scale).numbers.tolist()
+    return column.spread([indexes.get(each, UNSEEN) for each in numbers], MISSING, np.int32)

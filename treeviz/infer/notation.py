@@ -1,10 +1,11 @@
 """A table has one notation, which says whether 1.500 is one and a half or fifteen hundred."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from treeviz.base.digits import shortest
-from treeviz.base.errors import TreevizError, quoted
+from treeviz.base.errors import quoted
 from treeviz.base.notes import note, warn
 from treeviz.read.numerals import NOTATIONS, notation_clue, numeral
 from treeviz.table.column import Column
@@ -14,8 +15,7 @@ from treeviz.table.sheet import Sheet
 _OTHER: dict[DecimalMark, DecimalMark] = {"point": "comma", "comma": "point"}
 
 
-@dataclass(frozen=True)
-class Clue:
+class Clue(NamedTuple):
     """A clue is the cell that shows the most about one column's notation."""
 
     column: Column
@@ -28,106 +28,79 @@ class Clue:
 
     def value(self, mark: DecimalMark) -> str:
         written = numeral(self.cell)
-        assert written is not None
-        return shortest(NOTATIONS[mark].read(written.digits))
+        return shortest(NOTATIONS[mark].read(written.digits if written else ""))
 
 
-@dataclass(frozen=True)
-class NotationEvidence:
-    sheet: Sheet
-    proofs: list[Clue]
-    doubts: list[Clue]
+def clues_in(
+    sheet: Sheet, labels: Collection[str | None], unused: Collection[str], markers: Collection[str]
+) -> list[Clue]:
+    """Collect a clue from each column but the `labels`. Doubts in `unused` ones are dropped."""
+    clues = (_clue(column, markers) for name, column in sheet.columns.items() if name not in labels)
+    return [clue for clue in clues if clue and (clue.proves or clue.column.name not in unused)]
 
-    @classmethod
-    def of(
-        cls,
-        sheet: Sheet,
-        labels: Collection[str | None] = (),
-        unused: Collection[str] = (),
-        markers: Collection[str] = (),
-    ) -> "NotationEvidence":
-        """Collect a clue from each column but the `labels`. Doubts in `unused` ones are dropped."""
-        columns = [column for name, column in sheet.columns.items() if name not in labels]
-        clues = [clue for column in columns if (clue := _clue(column, markers))]
-        doubts = [clue for clue in clues if not clue.proves and clue.column.name not in unused]
-        return cls(sheet, [clue for clue in clues if clue.proves], doubts)
 
-    @property
-    def proven(self) -> DecimalMark | None:
-        marks = {clue.proves for clue in self.proofs}
-        return marks.pop() if len(marks) == 1 else None
-
-    def decided(
-        self, given: DecimalMark | None, usual: DecimalMark | None
-    ) -> tuple[Sheet, DecimalMark | None]:
-        """Return the sheet with its columns' decimal marks, and the table's mark if it has one.
-
-        `usual` is that of the tree, or of the other side of a diff.
-        """
-        mark = given or self.proven or (usual if self.doubts else None)
-        if mark is None and self.doubts:
-            mark = self._default_mark()
-        self._report(mark, is_guess=given is None)
-        own = {clue.column.name: clue.proves for clue in self.proofs}
-        columns = {
-            name: replace(column, decimal=own.get(name) or mark or "point")
-            if _is_open(column)
-            else column
-            for name, column in self.sheet.columns.items()
-        }
-        return replace(self.sheet, columns=columns), mark
-
-    def _default_mark(self) -> DecimalMark:
-        """Take semicolons to go with a decimal comma, but ask where that seems wrong."""
-        has_semicolons = self.sheet.separator == ";"
-        mark: DecimalMark = "comma" if has_semicolons else "point"
-        for clue in self.doubts:
-            is_decimal = ("," in clue.cell) == has_semicolons
-            if self.proofs or (_suggests_thousands(clue.column) if is_decimal else has_semicolons):
-                raise TreevizError(
-                    f"{self.sheet.name}: {clue} could be {clue.value('point')} or "
-                    f"{clue.value('comma')}. Pass --decimal point for the first, "
-                    "or --decimal comma for the second."
-                )
-        return mark
-
-    def _report(self, mark: DecimalMark | None, is_guess: bool) -> None:
-        usual = mark or "point"
-        odd = [clue for clue in self.proofs if clue.proves != usual]
-        if odd:
-            warn(
-                f"{self.sheet.name}: read {odd[0]} with a decimal {_OTHER[usual]}, "
-                f"though the table has a decimal {usual} (--categorical)"
-            )
-        if is_guess and self.doubts and (usual == "comma" or "," in self.doubts[0].cell):
-            clue = self.doubts[0]
-            note(
-                f"{self.sheet.name}: read {clue} as {clue.value(usual)} (--decimal {_OTHER[usual]})"
-            )
-        elif is_guess and usual == "comma":
-            note(f"{self.sheet.name}: numbers have a decimal comma (--decimal)")
+def _clue(column: Column, markers: Collection[str]) -> Clue | None:
+    if column.holds_numbers and column.decimal:
+        # A long text's numbers come parsed, and only where a cell has proved the notation.
+        for fraction in column.values[column.values != column.values.round()][:1].tolist():
+            cell = shortest(fraction).replace(".", "," if column.decimal == "comma" else ".")
+            return Clue(column, cell, column.decimal)
+    found = notation_clue(column.without(markers).texts) if _is_open(column) else None
+    return Clue(column, *found) if found else None
 
 
 def _is_open(column: Column) -> bool:
     return not (column.holds_numbers or column.has_number_cells or column.decimal)
 
 
-def _clue(column: Column, markers: Collection[str]) -> Clue | None:
-    if column.holds_numbers and column.decimal:
-        # A long text's numbers come parsed, and only where a cell has proved the notation.
-        fractions = column.values[column.values != column.values.round()]
-        point = "," if column.decimal == "comma" else "."
-        if len(fractions):
-            return Clue(column, shortest(fractions.item(0)).replace(".", point), column.decimal)
-    found = notation_clue(column.without(markers).texts) if _is_open(column) else None
-    return Clue(column, *found) if found else None
+def proven(clues: list[Clue]) -> DecimalMark | None:
+    marks = {clue.proves for clue in clues if clue.proves}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def decided(
+    sheet: Sheet, clues: list[Clue], given: DecimalMark | None, usual: DecimalMark | None
+) -> tuple[Sheet, DecimalMark | None]:
+    """Return the sheet with its columns' decimal marks, and the table's mark if it has one.
+
+    `usual` is that of the tree, or of the other side of a diff.
+    """
+    doubts = [clue for clue in clues if not clue.proves]
+    mark = given or proven(clues) or (usual or _default_mark(sheet, clues) if doubts else None)
+    used = mark or "point"
+    if odd := [clue for clue in clues if clue.proves == _OTHER[used]]:
+        warn(
+            f"{sheet.name}: read {odd[0]} with a decimal {_OTHER[used]}, "
+            f"though the table has a decimal {used} (--categorical)"
+        )
+    if not given and doubts and (used == "comma" or "," in doubts[0].cell):
+        note(
+            f"{sheet.name}: read {doubts[0]} as {doubts[0].value(used)} (--decimal {_OTHER[used]})"
+        )
+    elif not given and used == "comma":
+        note(f"{sheet.name}: numbers have a decimal comma (--decimal)")
+    own = {clue.column.name: clue.proves for clue in clues}
+    columns = filter(_is_open, sheet.columns.values())
+    marked = [replace(each, decimal=own.get(each.name) or used) for each in columns]
+    return sheet.with_columns(marked), mark
+
+
+def _default_mark(sheet: Sheet, clues: list[Clue]) -> DecimalMark:
+    """Take semicolons to go with a decimal comma, but ask where that seems wrong."""
+    has_semicolons, is_mixed = sheet.separator == ";", any(clue.proves for clue in clues)
+    for clue in (clue for clue in clues if not clue.proves):
+        is_decimal = ("," in clue.cell) == has_semicolons
+        if is_mixed or (_suggests_thousands(clue.column) if is_decimal else has_semicolons):
+            raise sheet.error(
+                f"{clue} could be {clue.value('point')} or {clue.value('comma')}. "
+                "Pass --decimal point for the first, or --decimal comma for the second."
+            )
+    return "comma" if has_semicolons else "point"
 
 
 def _suggests_thousands(column: Column) -> bool:
     """Whoever writes 950 or 80 without decimals does not write 1.2 as 1.200."""
     digits = [written.digits.lstrip("+-") for written in map(numeral, column.texts) if written]
-    longest_whole = max(
-        (len(each) for each in digits if each.isdecimal() and each != "0"), default=0
-    )
+    longest = max((len(each) for each in digits if each.isdecimal() and each != "0"), default=0)
     has_spare_zero = any(each.endswith("0") and not each.isdecimal() for each in digits)
-    return longest_whole == 3 or (longest_whole in (1, 2) and has_spare_zero)
+    return longest == 3 or (longest in (1, 2) and has_spare_zero)

@@ -11,23 +11,14 @@ import numpy as np
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.notes import warn
 from treeviz.base.segments import Flags, Floats
-from treeviz.infer.dates import (
-    days_of,
-    doubtful_times,
-    is_time_of_day,
-    looks_like_a_date,
-    proven_order,
-    seconds_of,
-)
+from treeviz.infer.dates import CELLS_TO_TRY, read_times
 from treeviz.read.numerals import CURRENCY, MARKERS, NOTATIONS, numeral
 from treeviz.table.column import Column
 from treeviz.table.scale import PLAIN, Scale, shifted
 from treeviz.table.sheet import Sheet
 
 _MULTIPLIER = re.compile(r"[KkMB]|bn|mn|Mio|Mrd|[千万萬亿億].?")
-_CELLS_TO_TRY = 20
 _LARGEST_SHARE = 10
-_PUNCTUATION = ",. '%−"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +26,19 @@ class NumberReading:
     column: Column
     written: Floats
     """Each value has a number without its unit (10 for 10%), or NaN if it is not on the scale."""
-    is_marker: Flags
-    has_unit: Flags
-    is_percent: Flags
     scale: Scale
+    doubt: str | None = None
+    """This tells why dates or times cannot be put in order, and how to write them."""
+    in_hundredths: Flags | None = None
+    first_converted: int | None = None
+    """This value lacks the scale's unit, or has a percent sign that the scale lacks."""
+
+    @cached_property
+    def is_marker(self) -> Flags:
+        is_marker = np.isnan(self.written)
+        cells = self.column.values[is_marker]
+        is_marker[is_marker] = [str(cell).casefold() in MARKERS for cell in cells]
+        return is_marker
 
     @cached_property
     def is_stray(self) -> Flags:
@@ -50,11 +50,11 @@ class NumberReading:
 
     @property
     def markers(self) -> list[str]:
-        return [self.column.texts[value] for value in np.flatnonzero(self.is_marker)]
+        return list(self.column.values[self.is_marker])
 
     @property
     def strays(self) -> list[str]:
-        return [self.column.texts[value] for value in np.flatnonzero(self.is_stray)]
+        return list(map(str, self.column.values[self.is_stray]))
 
     @property
     def marks(self) -> str | None:
@@ -62,7 +62,7 @@ class NumberReading:
         if self.column.holds_numbers:
             return None
         cells = "".join(self.column.values[~np.isnan(self.written)])
-        return "".join(mark for mark in _PUNCTUATION if mark in cells)
+        return "".join(mark for mark in ",. '%−" if mark in cells)
 
     @property
     def is_whole(self) -> bool:
@@ -71,100 +71,91 @@ class NumberReading:
     @property
     def numbers(self) -> Floats:
         """Return each value's number on the scale: 0.1 for 10%."""
-        percent = self.scale.percent or ("share" if self.column.has_number_cells else "points")
-        in_hundredths = self.is_percent if percent == "share" else np.zeros_like(self.is_percent)
-        if self._lacks_percent_signs:
-            in_hundredths = in_hundredths | self._is_bare
-        if not in_hundredths.any():
-            return self.written
         numbers = self.written.copy()
-        numbers[in_hundredths] = [shifted(each, -2) for each in numbers[in_hundredths].tolist()]
+        if (values := self.in_hundredths) is not None:
+            numbers[values] = [shifted(each, -2) for each in numbers[values].tolist()]
         return numbers
+
+    def like(self, other: Scale | None) -> "NumberReading":
+        """Both sides of a diff must agree whether 10% is 0.1 or 10, and where the day is."""
+        if other and ("%" in other.unit + self.scale.unit or (other.date_order and self.doubt)):
+            alike = read_numbers(self.column, other)
+            return self if alike.is_stray.any() else alike
+        return self
 
     def per_row(self, sheet: Sheet, advice: str) -> Floats:
         if self.is_stray.any():
             raise self.error(sheet, advice)
         numbers = self.numbers
-        self._warn_of_other_units(sheet, numbers)
+        if (value := self.first_converted) is not None:
+            warn(f"{sheet.name}: read {self._cell(value)} as {self.scale.text(numbers[value])}")
         return self.column.spread(numbers, np.nan, float)
 
     def error(self, sheet: Sheet, advice: str) -> TreevizError:
         """Return the error that names the first value that is no number."""
-        value = int(np.argmax(self.is_stray))
-        text, wanted = self.column.texts[value], "a number"
-        decimal = self.column.decimal or "point"
+        value, decimal = int(np.argmax(self.is_stray)), self.column.decimal or "point"
+        wanted = "a number"
         if self.scale.is_in_seconds:
             wanted = "a time in hours, minutes and seconds, such as 0:59:30"
         elif self.scale.dates:
             wanted = "a date such as 2025-04-30"
-        elif (written := numeral(text)) and written.proves not in (None, decimal):
+        elif (written := numeral(self.column.texts[value])) and written.proves not in (
+            None,
+            decimal,
+        ):
             wanted = f"a number with a decimal {decimal}"
         elif unit := self.scale.prefix + self.scale.unit.strip():
             wanted = f"a number written with {quoted(unit)}"
+        row = sheet.row_of(self.column, value)
         return TreevizError(
-            f"{sheet.name}, row {sheet.row_of(self.column, value)}: "
-            f"{quoted(text)} in column {quoted(self.column.name)} is not {wanted}. {advice}"
+            f"{sheet.name}, row {row}: {self._cell(value)} is not {wanted}. {advice}"
         )
 
-    @cached_property
-    def _is_bare(self) -> Flags:
-        return ~self.has_unit & (np.nan_to_num(self.written) != 0)
-
-    @property
-    def _lacks_percent_signs(self) -> bool:
-        return _unit_key(self.scale) == "%" and not _look_like_shares(self.written[self._is_bare])
-
-    def _warn_of_other_units(self, sheet: Sheet, numbers: Floats) -> None:
-        is_other = self._is_bare if _unit_key(self.scale) else self.is_percent
-        if self.scale.percent and not _is_money(self.scale) and is_other.any():
-            value = int(np.argmax(is_other))
-            warn(
-                f"{sheet.name}: read {quoted(self.column.texts[value])} in column "
-                f"{quoted(self.column.name)} as {self.scale.text(numbers.item(value))}"
-            )
+    def _cell(self, value: int) -> str:
+        return f"{quoted(self.column.texts[value])} in column {quoted(self.column.name)}"
 
 
-def read_numbers(column: Column, scale: Scale | None = None) -> NumberReading:
+def read_numbers(column: Column, given: Scale | None = None) -> NumberReading:
     """Parse a column on the given scale, or else on the one that most of its cells share."""
-    written, units, is_marker = _numerals(column, scale or PLAIN)
-    has_unit, is_percent = np.zeros_like(is_marker), np.zeros_like(is_marker)
+    if times := read_times(column, given):
+        return NumberReading(column, *times)
+    written, units = _numerals(column)
+    has_unit, is_percent = np.zeros((2, len(written)), dtype=bool)
     for unit, values in units.items():
         has_unit[values], is_percent[values] = True, _unit_key(unit) == "%"
-    is_bare = ~has_unit & ~np.isnan(written)
-    is_given = scale is not None
-    scale = scale or _shared_scale(column, written, units, is_bare)
+    scale = given or _shared_scale(column, written, units, ~has_unit & ~np.isnan(written))
+    key = _unit_key(scale)
     for unit, values in units.items():
-        if not _fits(unit, scale, is_given):
+        if _unit_key(unit) != key and not (given and not key and _may_be_left_off(unit)):
             written[values] = np.nan
-    if scale.dates:
+
+    is_bare = ~has_unit & (np.nan_to_num(written) != 0)
+    are_shares = key == "%" and _look_like_shares(written[is_bare])
+    if _needs_its_unit(column, scale, has_unit.any()):
         written[is_bare] = np.nan
-    elif _multiplies(scale) or (scale.unit and not _may_be_left_off(scale) and has_unit.any()):
-        # Against 125K, the number 900 may mean 900K or nine hundred.
-        written[is_bare & (written != 0)] = np.nan
-    elif scale.small_percentages and not column.has_number_cells:
-        written[is_bare & (written != 0)] = np.nan
-    elif _unit_key(scale) == "%" and _look_like_shares(written[is_bare & (written != 0)]):
+    elif are_shares:
         # Beside 0.35 or 1, which are read as shares, 35 would become 3500%.
         written[is_bare & (np.abs(written) >= _LARGEST_SHARE)] = np.nan
-    written = np.floor(written) if scale.dates == "days" else written
-    return NumberReading(column, written, is_marker, has_unit, is_percent, scale)
+
+    percent = scale.percent or ("share" if column.has_number_cells else "points")
+    in_hundredths = (is_percent & (percent == "share")) | (
+        is_bare & (key == "%" and not are_shares)
+    )
+    converted = np.flatnonzero(is_bare if key else is_percent)
+    is_told = len(converted) and scale.percent and not CURRENCY.fullmatch(key)
+    return NumberReading(
+        column, written, scale, None, in_hundredths, converted[0] if is_told else None
+    )
 
 
-def _numerals(column: Column, usual: Scale) -> tuple[Floats, dict[Scale, list[int]], Flags]:
-    """Return each value's number, the values that have each unit, and those that are markers."""
-    is_marker = np.zeros(len(column.values), dtype=bool)
+def _numerals(column: Column) -> tuple[Floats, dict[Scale, list[int]]]:
+    """Return each value's number or NaN, and the values that have each unit."""
     if column.holds_numbers:
-        return np.where(np.isinf(column.values), np.nan, column.values.astype(float)), {}, is_marker
+        return np.where(np.isinf(column.values), np.nan, column.values.astype(float)), {}
     texts, read = column.texts, NOTATIONS[column.decimal or "point"].read
     written = np.full(len(texts), np.nan)
     units: dict[Scale, list[int]] = defaultdict(list)
-    unread, tried = np.arange(len(texts)), texts[:_CELLS_TO_TRY]
-    # 45m is a number with a unit, unless it stands beside a time such as 1h 30m.
-    if usual.is_in_seconds or any(seconds_of(text) and not numeral(text) for text in tried):
-        written, unit = _times(texts)
-        unread = np.flatnonzero(np.isnan(written))
-        units[unit] = np.flatnonzero(~np.isnan(written)).tolist()
-    elif first := next(filter(None, map(numeral, tried)), None):
+    if first := next(filter(None, map(numeral, texts[:CELLS_TO_TRY])), None):
         # Most cells have the first one's unit, and cutting that off is quicker than parsing it.
         prefix, suffix = first.prefix, first.unit
         written[:] = [
@@ -173,37 +164,13 @@ def _numerals(column: Column, usual: Scale) -> tuple[Floats, dict[Scale, list[in
             else math.nan
             for text in texts
         ]
-        unread = np.flatnonzero(np.isnan(written))
-        if (prefix or suffix) and len(unread) < len(texts):
-            units[Scale(prefix, suffix)] = np.flatnonzero(~np.isnan(written)).tolist()
-    has_dates = any(map(looks_like_a_date, tried))
-    order = (proven_order(texts) if has_dates else None) or usual.date_order
-    dates = Scale(dates="days", date_order=order)
-    for value in unread.tolist():
-        text = texts[value]
-        if text.casefold() in MARKERS:
-            is_marker[value] = True
-        elif (parts := numeral(text)) and not math.isnan(number := read(parts.digits)):
+        units[Scale(prefix, suffix)] = np.flatnonzero(~np.isnan(written)).tolist()
+    for value in np.flatnonzero(np.isnan(written)).tolist():
+        if (parts := numeral(texts[value])) and not math.isnan(number := read(parts.digits)):
             written[value] = number
-            if parts.prefix or parts.unit:
-                units[Scale(parts.prefix, parts.unit)].append(value)
-        elif has_dates and (days := days_of(text, order)) is not None:
-            written[value] = days
-            units[dates].append(value)
+            units[Scale(parts.prefix, parts.unit)].append(value)
     written[np.isinf(written)] = np.nan
-    return written, units, is_marker
-
-
-def _times(texts: list[str]) -> tuple[Floats, Scale]:
-    """Return each text's seconds or NaN, and whether they are times of day or durations."""
-    doubtful = doubtful_times(texts)
-    seconds = [None if text in doubtful else seconds_of(text) for text in texts]
-    is_clock = all(
-        is_time_of_day(text, each)
-        for text, each in zip(texts, seconds, strict=True)
-        if each is not None
-    )
-    return np.array(seconds, dtype=float), Scale(dates="clock" if is_clock else "duration")
+    return written, {unit: values for unit, values in units.items() if values and unit != PLAIN}
 
 
 def _shared_scale(
@@ -215,43 +182,36 @@ def _shared_scale(
         commonest = max(units, key=lambda unit: counts[units[unit]].sum())
         if _may_be_left_off(commonest) or counts[units[commonest]].sum() > counts[is_bare].sum():
             scale = commonest
-    if scale.is_in_seconds:
-        return scale
-    if scale.dates:
-        return replace(scale, dates="times") if (written[units[scale]] % 1).any() else scale
-    # Against humidities of 65 and 80, a new row's 70% is 70.
     if _unit_key(scale) == "%":
         percentages = written[units[scale]]
         are_small = percentages.any() and _look_like_shares(percentages[percentages != 0])
         return replace(scale, percent="share", small_percentages=bool(are_small))
+    # Against humidities of 65 and 80, a new row's 70% is 70.
     return replace(scale, percent="share" if _look_like_shares(written[is_bare]) else "points")
 
 
-def _fits(unit: Scale, scale: Scale, is_given: bool) -> bool:
-    if unit.dates or scale.dates:
-        return bool(unit.dates and scale.dates) and unit.is_in_seconds == scale.is_in_seconds
-    return _unit_key(unit) == _unit_key(scale) or (
-        is_given and not _unit_key(scale) and _may_be_left_off(unit)
-    )
+def _needs_its_unit(column: Column, scale: Scale, others_have_one: bool) -> bool:
+    """Against 125K, 900 may mean 900K or nine hundred. Against 0.4%, 0.4 may mean that or 40%."""
+    if scale.small_percentages:
+        return not column.has_number_cells
+    is_usual = bool(scale.unit and others_have_one) and not _may_be_left_off(scale)
+    return is_usual or multiplies(scale)
+
+
+def multiplies(scale: Scale) -> bool:
+    return bool(_MULTIPLIER.fullmatch(scale.unit.strip()))
 
 
 def _unit_key(scale: Scale) -> str:
     """Return what the spellings of a unit have in common."""
     unit = scale.unit.strip()
     # M is a million, and m a thousandth.
-    return scale.prefix + (unit if len(unit) <= 2 and unit.startswith("M") else unit.casefold())
-
-
-def _multiplies(scale: Scale) -> bool:
-    return bool(_MULTIPLIER.fullmatch(scale.unit.strip()))
+    is_cased = (len(unit) <= 2 and unit.startswith("M")) or CURRENCY.fullmatch(unit)
+    return scale.prefix + (unit if is_cased else unit.casefold())
 
 
 def _may_be_left_off(scale: Scale) -> bool:
-    return _unit_key(scale) == "%" or _is_money(scale)
-
-
-def _is_money(scale: Scale) -> bool:
-    return bool(CURRENCY.fullmatch(scale.prefix + scale.unit.strip()))
+    return (key := _unit_key(scale)) == "%" or bool(CURRENCY.fullmatch(key))
 
 
 def _look_like_shares(numbers: Floats) -> bool:

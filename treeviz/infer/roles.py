@@ -1,17 +1,16 @@
 """These rules find the columns that hold the IDs, the counts and the weights."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
-from treeviz.base.errors import TreevizError, listed, quoted
+from treeviz.base.errors import listed, quoted
 from treeviz.base.notes import warn, warn_of_loss
 from treeviz.base.segments import Array, Flags, Floats
 from treeviz.infer import kinds
-from treeviz.infer.columns import NamedColumns, ParsedSheet, flag
-from treeviz.infer.kinds import FEW_VALUES
+from treeviz.infer.columns import ParsedSheet, flag
 from treeviz.infer.numbers import read_numbers
-from treeviz.options.reading import ReadOptions
 from treeviz.table.column import Column
 from treeviz.table.scale import PLAIN
 from treeviz.table.schema import INDEX_NAME
@@ -22,12 +21,12 @@ _COUNT_NAMES = {"count", "freq", "count(*)", "count_star()", "计数", "計數",
 _SERIAL = re.compile(r"(?P<stem>[^\d.,+-]\D*)?(?P<number>\d{1,18})(?(stem)[天号號个例$}]*)")
 
 
-def likely_count(parsed: ParsedSheet, options: ReadOptions) -> str | None:
+def likely_count(parsed: ParsedSheet, target: str | None) -> str | None:
     """A column of whole numbers with a name such as Freq holds counts, even under --weight."""
     named = parsed.named
-    if named.count or options["no_weight"]:
+    if named.count or parsed.options["no_weight"]:
         return named.count
-    taken = {named.target, named.id, *named.ignore, *named.as_attributes} - {named.weight}
+    taken = {target, named.id, *named.ignore, *named.as_attributes} - {named.weight}
     for name in [named.weight] if named.weight else parsed.sheet.columns:
         if name.casefold() in _COUNT_NAMES and name not in taken:
             reading = parsed.reading(name)
@@ -48,95 +47,80 @@ def confirm_count(
         for name in candidates
         if name not in parsed.named.categorical
     )
-    others = [column for name, column in sheet.columns.items() if name != count]
-    if id_column or has_measurements or _has_repeated_rows(others):
-        raise TreevizError(
-            f"{sheet.name}: column {quoted(count)} could count samples or be an attribute. "
+    codes = np.array([column.codes for name, column in sheet.columns.items() if name != count])
+    if id_column or has_measurements or np.unique(codes, axis=1).shape != codes.shape:
+        raise sheet.error(
+            f"column {quoted(count)} could count samples or be an attribute. "
             f"Pass {flag('count', count)} for the first, or --no-weight for the second."
         )
 
 
-def _has_repeated_rows(columns: list[Column]) -> bool:
-    codes = np.array([column.codes for column in columns])
-    in_order = codes[:, np.lexsort(codes)]
-    return bool((in_order[:, 1:] == in_order[:, :-1]).all(axis=0).any())
-
-
 def row_weights(
-    sheet: Sheet, weight: str | None, count: str | None
+    sheet: Sheet, weight: str | None, count: str | None, are_needed: Flags | bool = True
 ) -> tuple[Floats, Floats | None]:
     """Return each row's count times its weight, and its count if the table has those."""
-    weights = np.ones(len(sheet)) if weight is None else _amounts(sheet, weight, "weight")
-    if count is None:
-        return weights, None
-    counts = _amounts(sheet, count, "count")
-    return counts * weights, counts
 
+    def amounts(name: str, role: str) -> Floats:
+        numbers = read_numbers(sheet.columns[name], PLAIN).per_row(sheet, f"A {role} must be one.")
+        for is_wrong, fault in (
+            (np.isnan(numbers) & are_needed, "missing"),
+            (numbers < 0, "negative"),
+            ((numbers > 1e100) | ((numbers > 0) & (numbers < 1e-100)), "outside 1e-100 to 1e100"),
+            ((numbers % 1 > 0) & (role == "count"), "no whole number, as only --weight allows,"),
+        ):
+            if rows := sheet.row_numbers[is_wrong].tolist():
+                raise sheet.error(f"the {role} {quoted(name)} is {fault} in row {listed(rows)}.")
+        return np.nan_to_num(numbers, nan=1)
 
-def _amounts(sheet: Sheet, name: str, role: str) -> Floats:
-    reading = read_numbers(sheet.columns[name], PLAIN)
-    weights = reading.per_row(sheet, f"A {role} must be one.")
-    for is_wrong, fault in (
-        (np.isnan(weights), "missing"),
-        (weights < 0, "negative"),
-        ((weights > 1e100) | ((weights > 0) & (weights < 1e-100)), "outside 1e-100 to 1e100"),
-        ((weights % 1 > 0) & (role == "count"), "no whole number, as only --weight allows,"),
-    ):
-        if is_wrong.any():
-            rows = listed(sheet.row_numbers[is_wrong].tolist())
-            raise TreevizError(f"{sheet.name}: the {role} {quoted(name)} is {fault} in row {rows}.")
-    return weights
+    weights = amounts(weight, "weight") if weight else np.ones(len(sheet))
+    counts = amounts(count, "count") if count else None
+    return (weights if counts is None else counts * weights), counts
 
 
 def rows_with_weight(sheet: Sheet, weight: str | None, count: str | None) -> Flags:
     has_weight = row_weights(sheet, weight, count)[0] > 0
     if not has_weight.any():
-        raise TreevizError(f"{sheet.name} has no row with a weight above 0.")
+        raise sheet.error("no row has a weight above 0.")
     if rows := sheet.row_numbers[~has_weight].tolist():
         warn_of_loss(f"{sheet.name}: left out row {listed(rows)}, of weight 0 (--no-weight)")
     return has_weight
 
 
-def find_id(
-    sheet: Sheet, named: NamedColumns, options: ReadOptions, roles: set[str | None]
-) -> str | None:
-    """Return the column that names the samples. IDs that repeat or are blank cannot do that."""
-    name = id_candidate(sheet, named, options, roles)
-    if name is None or sheet.columns[name].is_unique:
+def sound_ids(sheet: Sheet, name: str | None) -> str | None:
+    """Return the name, unless its IDs repeat or are blank, and so cannot name the samples."""
+    if name is None or (column := sheet.columns[name]).is_unique:
         return name
-    column = sheet.columns[name]
     repeated = [column.texts[value] for value in np.flatnonzero(column.counts() > 1)]
     blank_rows = sheet.row_numbers[~column.known].tolist()
     fault = f"repeats {listed(repeated)}" if repeated else f"is blank in row {listed(blank_rows)}"
-    if name == named.id or name not in named.as_attributes:
-        warn(f"{sheet.name}: the ID column {quoted(name)} {fault}, so rows are numbered from 1")
+    warn(f"{sheet.name}: the ID column {quoted(name)} {fault}, so rows are numbered from 1")
     return None
 
 
-def id_candidate(
-    sheet: Sheet, named: NamedColumns, options: ReadOptions, roles: set[str | None]
-) -> str | None:
+def id_candidate(parsed: ParsedSheet, roles: set[str | None]) -> str | None:
     """Return the column that was meant to hold the IDs, whether or not they all differ."""
-    if named.id or options["no_id"]:
+    sheet, named = parsed.sheet, parsed.named
+    if named.id or parsed.options["no_id"]:
         return named.id
     taken = {*roles, *named.ignore, *named.numeric}
     first = next(iter(sheet.columns.values()))
     is_only_attribute = sheet.columns.keys() - {*named.ignore, *roles} == {first.name}
     may_be_serial = first.name not in named.categorical and not is_only_attribute
     is_first = first.name not in taken and (
-        has_id_name(first) or (may_be_serial and _is_serial(first, int(sheet.row_numbers[-1])))
+        _has_id_name(first) or (may_be_serial and _is_serial(first, int(sheet.row_numbers[-1])))
     )
     if not is_first or first.name == INDEX_NAME:
         for name, column in sheet.columns.items():
             if name.casefold() in PLAIN_ID_NAMES and column.is_unique and name not in taken:
                 return name
-    return first.name if is_first else None
+    is_attribute = first.name in named.as_attributes and not first.is_unique
+    return first.name if is_first and not is_attribute else None
 
 
 def holds_ids(parsed: ParsedSheet, name: str) -> bool:
     """Return whether a column's name marks it as IDs. A store_id that rows share does not."""
     column = parsed.column(name)
-    return has_id_name(column) and (
+    return _has_id_name(column) and (
         column.is_unique
         or name == next(iter(parsed.sheet.columns))
         or name.casefold() in PLAIN_ID_NAMES
@@ -144,41 +128,28 @@ def holds_ids(parsed: ParsedSheet, name: str) -> bool:
     )
 
 
-def has_id_name(column: Column) -> bool:
-    name = column.name.casefold()
-    if is_id_name(column.name):
-        return True
+def _has_id_name(column: Column) -> bool:
     # "passengerid" is one, but "humid" and "acid" are not.
-    return (
-        name.endswith("id")
-        and len(name) > 5
-        and column.is_unique
-        and all(map(_SERIAL.fullmatch, column.texts))
-    )
+    may_be_one = len(column.name) > 5 and column.name.casefold().endswith("id") and column.is_unique
+    return is_id_name(column.name) or (may_be_one and all(map(_SERIAL.fullmatch, column.texts)))
 
 
 def _is_serial(column: Column, row_count: int) -> bool:
     """Return whether a column runs 1, 2, 3 or D1, D2, D3. A long one may have gaps or be mixed."""
-    count = len(column.values)
+    count, stems, numbers = len(column.values), {""}, column.values
     if count < max(2, 0.9 * len(column.codes)):
         return False
-    if column.holds_numbers:
-        stems, numbers = {""}, column.values
-    else:
-        stems, found = set(), []
-        for text in column.texts:
-            if not (match := _SERIAL.fullmatch(text)):
-                return False
-            stems.add((match["stem"] or "").casefold())
-            found.append(int(match["number"]))
-        numbers = np.array(found)
-    if len(stems) > 1 or (numbers != np.floor(numbers)).any():
+    if not column.holds_numbers:
+        found = list(takewhile(bool, map(_SERIAL.fullmatch, column.texts)))
+        stems = {(each["stem"] or "").casefold() for each in found if each}
+        numbers = np.array([int(each["number"]) for each in found if each])
+    if len(numbers) < count or len(stems) > 1 or (numbers != np.floor(numbers)).any():
         return False
     counts_up = bool((np.diff(numbers) == 1).all())
     if stems != {""}:
         # "user1234567" may identify a person, so only numbers near the row count pass.
-        return counts_up or (count > FEW_VALUES and numbers.max() <= 100 * row_count)
-    if count <= FEW_VALUES:
+        return counts_up or (count > kinds.FEW_VALUES and numbers.max() <= 100 * row_count)
+    if count <= kinds.FEW_VALUES:
         return counts_up and numbers[0] == 1
     return counts_up or (numbers.min() in (0, 1, 2) and numbers.max() <= 1.25 * row_count)
 

@@ -16,8 +16,8 @@ from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import warn_of_loss
 from treeviz.base.segments import Array, Flags, Floats, Ints
 from treeviz.infer import kinds
+from treeviz.infer.missing import without_question_marks
 from treeviz.infer.numbers import read_numbers
-from treeviz.infer.target import without_question_marks
 from treeviz.table.area import Area
 from treeviz.table.column import Column
 from treeviz.table.sheet import Sheet

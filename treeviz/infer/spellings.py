@@ -3,46 +3,43 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from difflib import SequenceMatcher
 
 import numpy as np
 
-from treeviz.base.errors import TreevizError, listed, quoted
+from treeviz.base.errors import listed, quoted
 from treeviz.base.notes import warn
 from treeviz.base.text import folded, plainly_typed
+from treeviz.infer.columns import ParsedSheet
+from treeviz.infer.missing import SHORT_WORDS
 from treeviz.options.reading import ReadOptions
 from treeviz.table.column import Column
 from treeviz.table.schema import DecimalMark
 from treeviz.table.sheet import Sheet
 
-SHORT_WORDS = {"no", "ok", "on", "up", "ja", "si", "sí"}
 _DASHES = str.maketrans("−–—‐‑", "-----")
-_ZERO_DECIMALS = {
-    "point": re.compile(r"([-+]?\d+)\.0+"),
-    "comma": re.compile(r"([-+]?\d+),0+"),
-}
+_ZERO_DECIMALS = {"point": re.compile(r"^([-+]?\d+)\.0+$"), "comma": re.compile(r"^([-+]?\d+),0+$")}
 _MOST_VALUES = 100
 """Among more values than this, some are alike by chance."""
 _MOST_WARNINGS = 5
 
 
-def as_categories(
-    sheet: Sheet, column: Column, decimal: DecimalMark | None, options: ReadOptions
-) -> Column:
-    """Give each value one spelling. `decimal` is the table's mark, if it shows one."""
-    if column.holds_numbers:
+def as_categories(parsed: ParsedSheet, name: str) -> Column:
+    """Return a column in which each value has one spelling."""
+    if (column := parsed.column(name)).holds_numbers:
         return column
-    column = column.renamed(without_zero_decimals(column, decimal and column.decimal))
-    column = _merged(sheet.name, column, options)
-    warn_of_typos(sheet, column)
+    column = without_zero_decimals(column, parsed.decimal and column.decimal)
+    column = _merged(parsed.sheet, column, parsed.options)
+    if not column.order and len(column.values) <= _MOST_VALUES:
+        _warn_of_typos(parsed.sheet, column)
     return column
 
 
-def without_zero_decimals(column: Column, mark: DecimalMark | None) -> list[str]:
-    """Return the texts with 3.0 as 3. With no known mark, 3.000 may be thousands, and stays."""
-    if mark is None:
-        return column.texts
-    whole = _ZERO_DECIMALS[mark].fullmatch
-    return [found[1] if (found := whole(text)) else text for text in column.texts]
+def without_zero_decimals(column: Column, mark: DecimalMark | None) -> Column:
+    """Write 3.0 as 3. With no known mark, 3.000 may be thousands, and stays."""
+    if mark is None or column.holds_numbers:
+        return column
+    return column.renamed([_ZERO_DECIMALS[mark].sub(r"\1", text) for text in column.texts])
 
 
 def spelling_key(fold_case: bool) -> Callable[[str], str]:
@@ -54,7 +51,7 @@ def _one_dash(text: str) -> str:
     return text.translate(_DASHES)
 
 
-def _merged(sheet_name: str, column: Column, options: ReadOptions) -> Column:
+def _merged(sheet: Sheet, column: Column, options: ReadOptions) -> Column:
     """Merge the spellings of a word into the commonest. Codes such as Aa and AA need a flag."""
     key = spelling_key(not options["keep_case"])
     spellings: dict[str, list[str]] = defaultdict(list)
@@ -67,11 +64,11 @@ def _merged(sheet_name: str, column: Column, options: ReadOptions) -> Column:
     if clashes and not options["fold_case"]:
         for group in clashes:
             if _are_codes({plainly_typed(_one_dash(text)) for text in group}):
-                raise TreevizError(
-                    f"{sheet_name}: {where} has {listed(group)}, which differ only in letter case. "
+                raise sheet.error(
+                    f"{where} has {listed(group)}, which differ only in letter case. "
                     "Pass --keep-case if they are different values, or --fold-case if they are one."
                 )
-        warn(f"{sheet_name}: read {listed(clashes[0])} in {where} as one value (--keep-case)")
+        warn(f"{sheet.name}: read {listed(clashes[0])} in {where} as one value (--keep-case)")
     counts = dict(zip(column.texts, column.counts().tolist(), strict=True))
     usual = {each: max(group, key=counts.__getitem__) for each, group in spellings.items()}
     return column.renamed([usual[key(text)] for text in column.texts])
@@ -86,9 +83,7 @@ def _are_codes(cases: set[str]) -> bool:
     return len(cases) > 1 and (is_short or is_genotype or len(odd) > 1)
 
 
-def warn_of_typos(sheet: Sheet, column: Column) -> None:
-    if column.holds_numbers or column.order or len(column.values) > _MOST_VALUES:
-        return
+def _warn_of_typos(sheet: Sheet, column: Column) -> None:
     texts, counts = column.texts, column.counts()
     pairs: list[tuple[int, int]] = []
     # Of two values that each occur once, the shorter is more likely the slip.
@@ -117,14 +112,8 @@ def _is_typo_of(rare: str, other: str) -> bool:
         return False
     if len(typo) == 1:
         return len(ours) == 1 and (len(word) > 2 or word == "no")
-    return max(len(typo), len(word)) > 2 and _is_one_edit(typo, word)
-
-
-def _is_one_edit(one: str, other: str) -> bool:
-    """Return whether one letter was dropped, added, swapped or, in a longer word, replaced."""
-    shorter, longer = sorted((one, other), key=len)
-    at = next((at for at, letter in enumerate(shorter) if letter != longer[at]), len(shorter))
-    if len(shorter) < len(longer):
-        return shorter[at:] == longer[at + 1 :]
-    is_swap = one[at : at + 2] == other[at : at + 2][::-1] and one[at + 2 :] == other[at + 2 :]
-    return is_swap or (len(one) > 3 and one[at + 1 :] == other[at + 1 :])
+    # One letter was dropped, added, swapped or, in a longer word, replaced.
+    shared = sum(block.size for block in SequenceMatcher(None, typo, word).get_matching_blocks())
+    longest = max(len(typo), len(word))
+    is_other_word = longest == len(typo) == len(word) == 3 and sorted(typo) != sorted(word)
+    return shared + 1 == longest > 2 and not is_other_word

@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from treeviz.base.segments import Floats
-from treeviz.infer.numbers import read_numbers
-from treeviz.table.column import Column, clean
+from treeviz.table.column import clean
 from treeviz.table.schema import MISSING, Attribute, Schema, Written
 from treeviz.table.table import Table
 
@@ -83,12 +82,6 @@ def to_plain(attribute: Attribute, schema: Schema) -> dict[str, str]:
     if "−" in marks:
         replacements["−"] = "-"
     return replacements | ({",": "."} if has_commas else {})
-
-
-def needs_its_unit(attribute: Attribute) -> bool:
-    """Return whether a bare number is in doubt, as 900 is beside 125K."""
-    bare = Column.of_texts(attribute.name, ["900"])
-    return bool(read_numbers(replace(bare, has_number_cells=True), attribute.scale).strays)
 
 
 def plain_number(text: str) -> float:

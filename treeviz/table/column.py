@@ -11,6 +11,7 @@ import numpy as np
 
 from treeviz.base.digits import shortest
 from treeviz.base.segments import Array, Flags, Floats, Ints
+from treeviz.table.scale import Scale
 from treeviz.table.schema import MISSING, DecimalMark
 
 # 3.0 is 3, but 3.000 may be three thousand.
@@ -40,6 +41,8 @@ class Column:
     """Some of the texts may stand for a workbook's number cells, such as 1.234 or 10%."""
     decimal: DecimalMark | None = None
     """The decimal mark is None until the table's notation is decided."""
+    scale: Scale | None = None
+    """The other side of a diff holds its numbers on this scale."""
     untidy: tuple[str, ...] = ()
     """Cleaning changed these cells of the source by more than the spaces round them."""
     has_literal_question_mark: bool = False

@@ -115,6 +115,12 @@ class Schema:
     def names(self) -> list[str]:
         return [attribute.name for attribute in self.attributes]
 
+    @property
+    def used_columns(self) -> list[str]:
+        """These columns have a role: the attributes, target, IDs, weights and counts."""
+        roles = (self.target, self.id_column, self.weight_column, self.count_column)
+        return [*self.names, *filter(None, roles)]
+
     @cached_property
     def is_numeric(self) -> Flags:
         return np.array([attribute.values is None for attribute in self.attributes], dtype=bool)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
@@ -34,7 +34,7 @@ class Sheet:
     as_frame: Callable[[], Any] | None = None
     """This makes a DataFrame of the source's rows. Only `predict` needs one, or needs pandas."""
     declared: ReadOptions = field(default_factory=ReadOptions)
-    """The file itself declares these roles and kinds. The user's own options come first."""
+    """The file, or the other side of a diff, declares these. The user's own options come first."""
     separator: str | None = None
     """This character is between the cells, if the source is a text table."""
     partitions: frozenset[str] = frozenset()
@@ -66,6 +66,16 @@ class Sheet:
             row_numbers=self.row_numbers[rows],
             positions=self.positions[rows],
         )
+
+    def error(self, message: str) -> TreevizError:
+        return TreevizError(f"{self.name}: {message}")
+
+    def declaring(self, declared: ReadOptions) -> "Sheet":
+        return replace(self, declared=self.declared | declared)
+
+    def with_columns(self, columns: Iterable[Column]) -> "Sheet":
+        """Return the sheet with these columns in place of those of the same names."""
+        return replace(self, columns=self.columns | {column.name: column for column in columns})
 
     def renamed(self, names: dict[str, str]) -> "Sheet":
         columns = [replace(each, name=names.get(name, name)) for name, each in self.columns.items()]
@@ -152,3 +162,11 @@ def _named(sheet_name: str, columns: list[Column]) -> dict[str, Column]:
 
 def is_id_name(name: str) -> bool:
     return name.casefold() in _ID_NAMES or bool(_ID_ENDING.fullmatch(name))
+
+
+def declared_kinds(numeric: list[str], categorical: list[str]) -> ReadOptions:
+    """A file gives every column a kind, so that does not make an attribute of the IDs."""
+    return ReadOptions(
+        numeric=[name for name in numeric if not is_id_name(name)],
+        categorical=[name for name in categorical if name.lower() not in PLAIN_ID_NAMES],
+    )

@@ -13,8 +13,9 @@ import numpy as np
 from treeviz.analyse.rules import Allowed, Interval
 from treeviz.base.digits import shortest
 from treeviz.base.errors import TreevizError, quoted
+from treeviz.infer.numbers import multiplies
 from treeviz.infer.spellings import spelling_key
-from treeviz.infer.written import needs_its_unit, plain_number, to_plain
+from treeviz.infer.written import plain_number, to_plain
 from treeviz.output.sql.dialect import Dialect
 from treeviz.read.numerals import NOTATIONS
 from treeviz.table.scale import EPOCH
@@ -213,7 +214,7 @@ class _Numbers(SqlColumn):
         if self._is_in_percent:
             # Whether a bare 10 is 10% or 1000% depends on the other rows, which SQL cannot see.
             yield f"REPLACE({self.text}, '%', '') = {self.text} AND ABS({self._number}) >= 2"
-        elif needs_its_unit(self.attribute):
+        elif multiplies(self.attribute.scale):
             unit = self.literal(f"%{self.attribute.scale.unit.strip()}")
             yield f"{self.text} NOT LIKE {unit} AND {self._number} <> 0"
 

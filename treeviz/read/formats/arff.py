@@ -8,7 +8,7 @@ from treeviz.base.errors import TreevizError, quoted
 from treeviz.options.reading import ReadOptions
 from treeviz.read.cells import Number, Row, sheet_of_rows
 from treeviz.table.column import Column, clean
-from treeviz.table.sheet import Sheet
+from treeviz.table.sheet import Sheet, declared_kinds
 
 OPENING = re.compile(r"(?:\s*+%.*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -66,7 +66,7 @@ def read_arff(name: str, text: str) -> Sheet:
             column = replace(column, order=order or None, has_literal_question_mark=True)
             categorical += [column.name] if order else []
         sheet.columns[column.name] = column
-    declared = ReadOptions(numeric=numeric, categorical=categorical)
+    declared = declared_kinds(numeric, categorical)
     if set(weights) != {"1"}:
         label = "instance weight"
         while label in names:
@@ -74,7 +74,7 @@ def read_arff(name: str, text: str) -> Sheet:
         sheet.columns[label] = replace(Column.of_texts(label, weights), decimal="point")
         # The column is ignored as well, so that --no-weight does not make an attribute of it.
         declared |= ReadOptions(weight=label, ignore=[label])
-    return replace(sheet, declared=declared)
+    return sheet.declaring(declared)
 
 
 def _row(where: str, line: str, names: list[str], orders: list[tuple[str, ...]]) -> Row:

@@ -7,7 +7,7 @@ from treeviz.base.errors import TreevizError
 from treeviz.options.reading import ReadOptions
 from treeviz.read.cells import Row, line_of, reach, sheet_of_rows, within
 from treeviz.table.column import clean
-from treeviz.table.sheet import Sheet, is_id_name
+from treeviz.table.sheet import Sheet, declared_kinds, is_id_name
 
 _CATEGORICAL = ("d", "discrete")
 _NUMERIC = ("c", "continuous", "numeric", "n")
@@ -71,7 +71,7 @@ def _as_declared(sheet: Sheet, kinds: dict[str, str], roles: dict[str, str]) -> 
         if kind not in _TEXT:
             column = column.marked_missing(_MISSING.difference(order or ()))
         columns[name] = replace(column, order=order)
-    declared |= ReadOptions(ignore=ignore, numeric=numeric, categorical=categorical)
+    declared |= ReadOptions(ignore=ignore) | declared_kinds(numeric, categorical)
     return replace(sheet, columns=columns, declared=declared)
 
 
