@@ -1,5 +1,8 @@
 """What cards say, read back from the SVG."""
 
+import re
+import subprocess
+import sys
 from itertools import combinations
 
 import numpy as np
@@ -192,3 +195,10 @@ def test_a_card_for_more_branches_fades_off_the_highlighted_way():
 def test_the_heading_says_when_a_highlighted_way_ends_in_a_pile(depth, is_cut_short):
     text = " ".join(all_text(WATERMELON, highlight=8, depth=depth))
     assert "the path of sample 8" in text and ("goes on inside" in text) == is_cut_short
+
+
+def test_a_plain_figure_imports_only_what_it_uses():
+    code = "import sys, treeviz; treeviz.draw(sys.argv[1]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code, WATERMELON], text=True)
+    assert "treeviz.figure.scene.tree" in loaded
+    assert not re.findall(r"treeviz\S*\.(?:analyse|charts|steps|outline|workings|report)", loaded)

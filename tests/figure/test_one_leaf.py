@@ -1,5 +1,7 @@
 """A tree that is one leaf says why, and following its advice gives a tree that splits."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -63,3 +65,11 @@ def test_every_output_says_it(cli, command):
 def test_an_exercise_does_not_give_it_away(cli):
     result = cli("explain", TENNIS, "--min-gain", 0.9, "--blank")
     assert result.status == 0 and "one leaf" not in result.out
+
+
+@pytest.mark.parametrize("command", ["explain", "rules"])
+def test_a_document_says_why_and_its_figure_advises_no_flag(cli, command):
+    assert cli(command, TENNIS, "--max-depth", 0, "-o", "report.md").status == 0
+    [figure] = Path().glob("report*.svg")
+    svg = figure.read_text("utf-8")
+    assert "The tree is one leaf" in svg and "Loosen" not in svg

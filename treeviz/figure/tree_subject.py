@@ -38,7 +38,7 @@ _LISTED_CELLS = 12
 
 class TreeSubject(Subject[Node]):
     gives_advice = True
-    """A tree of one leaf says what to try, unless a document round the figure does."""
+    """A tree of one leaf says which flag to try, unless it is for the readers of a document."""
 
     def __init__(
         self, tree: Tree, options: DrawOptions, seed: int = 0, decimal: DecimalMark | None = None
@@ -123,7 +123,7 @@ class TreeSubject(Subject[Node]):
             from treeviz.analyse.stability import RESAMPLES
 
             lines.append(say("win_rate") + say("colon") + say("meaning_win_rate", n=RESAMPLES))
-        lines += one_leaf(tree, say) if self.gives_advice else []
+        lines += one_leaf(tree, say) if self.gives_advice else one_leaf(tree, say)[:1]
         return replace(figure, subtitles=(*lines, *figure.subtitles))
 
     def _in_brief(self, shown: Sequence[Shown[Node]]) -> list[str]:

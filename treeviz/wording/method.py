@@ -1,14 +1,18 @@
 """These functions say how a tree was grown and pruned, and what that did to a node."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from treeviz.analyse.decision_path import DecisionPath
 from treeviz.base.digits import rounded, shortest
 from treeviz.base.segments import Floats
 from treeviz.tree.model import Origin, Reason
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.alpha import alpha_text
 from treeviz.wording.wording import Wording
+
+if TYPE_CHECKING:
+    from treeviz.analyse.decision_path import DecisionPath
 
 _NAMES = {"id3": "ID3", "c4.5": "C4.5", "cart": "CART"}
 _ADVICE: dict[Reason | None, str] = {
@@ -96,7 +100,7 @@ def boosting_caveats(tree: Tree, say: Wording) -> list[str]:
     return [say("loser_may_lead", causes=say("and_also").join(causes))] if causes else []
 
 
-def whole_answer(path: DecisionPath, say: Wording) -> list[str]:
+def whole_answer(path: "DecisionPath", say: Wording) -> list[str]:
     """Give the whole model's answer for a row beside this tree's part, if it is one of many."""
     tree, prediction, whole = path.tree, path.prediction, path.whole_answer
     if tree.growth.tree_index is None:

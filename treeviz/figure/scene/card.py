@@ -32,7 +32,7 @@ def card_body(
 ) -> Group:
     content = _Content(card, theme.on_card(card), captions, style)
     inner_width = max(*content.wanted_widths(), least[0] - 2 * _SIDE_PADDING)
-    inside = column(list(content.parts(inner_width))).at(_SIDE_PADDING, _END_PADDING)
+    inside = column(content.parts(inner_width)).at(_SIDE_PADDING, _END_PADDING)
     width, height = inner_width + 2 * _SIDE_PADDING, max(inside.height + 2 * _END_PADDING, least[1])
     fill, border, *_ = theme.appearance(card)
     frame = Box(0, 0, width, height, fill, 4, border)
@@ -152,8 +152,9 @@ class _CandidateTable:
         for candidate, score in zip(card.rows, self._scores, strict=True):
             style, (name, values) = self._style(candidate), self._name_parts(candidate)
             line = row([style.block(name, inner - score.width), score])
-            below = row([gap(_INDENT), style.block(values, inner - _INDENT)])
-            whole = row([gap(_INSET), column([line, below]), gap(_INSET)])
+            if values:
+                line = column([line, row([gap(_INDENT), style.block(values, inner - _INDENT)])])
+            whole = row([gap(_INSET), line, gap(_INSET)])
             yield on_ground(whole, wash) if candidate.wins else whole
         yield row([gap(_INSET), small.block(card.more_rows, width - _INSET)])
 

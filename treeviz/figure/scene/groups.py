@@ -1,7 +1,6 @@
 """Groups of marks are set in rows and columns, so that nothing is placed by hand."""
 
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Iterable
 
 from treeviz.figure.scene.marks import Box, Group
 
@@ -13,32 +12,34 @@ def gap(width: float = 0, height: float = 0) -> Group:
     return Group(width, height)
 
 
-def row(cells: Sequence[Group], line_height: float = 0) -> Group:
+def row(cells: Iterable[Group], line_height: float = 0) -> Group:
     """Set groups side by side, from the top. One that is lower than a line is centred in it."""
-    *lefts, width = accumulate((cell.width for cell in cells), initial=0.0)
-    marks = tuple(
-        cell.at(x, max(line_height - cell.height, 0) / 2)
-        for cell, x in zip(cells, lefts, strict=True)
-    )
-    return Group(width, max([line_height, *(cell.height for cell in cells)]), marks)
+    marks, x, height = [], 0.0, line_height
+    for cell in cells:
+        if cell.marks:
+            marks.append(cell.at(x, max(line_height - cell.height, 0) / 2))
+        x, height = x + cell.width, max(height, cell.height)
+    return Group(x, height, tuple(marks))
 
 
-def column(cells: Sequence[Group]) -> Group:
+def column(cells: Iterable[Group]) -> Group:
     """Set groups one under another, from the left."""
-    *tops, height = accumulate((cell.height for cell in cells), initial=0.0)
-    marks = tuple(cell.at(0, y) for cell, y in zip(cells, tops, strict=True))
-    return Group(max((cell.width for cell in cells), default=0), height, marks)
+    marks, width, y = [], 0.0, 0.0
+    for cell in cells:
+        if cell.marks:
+            marks.append(cell.at(0, y))
+        width, y = max(width, cell.width), y + cell.height
+    return Group(width, y, tuple(marks))
 
 
 def flow(cells: Iterable[Group], width: float, spacing: float) -> Group:
     """Set groups in rows that wrap like words."""
-    rows: list[list[Group]] = []
+    rows: list[Group] = []
     for cell in cells:
-        if rows and row([*rows[-1], cell]).width + spacing <= width + SLACK:
-            rows[-1] += [gap(spacing), cell]
-        else:
-            rows.append([cell])
-    return column(list(map(row, rows)))
+        if rows and rows[-1].width + spacing + cell.width <= width + SLACK:
+            cell = row([rows.pop(), gap(spacing), cell])
+        rows.append(cell)
+    return column(rows)
 
 
 def on_ground(group: Group, fill: str | None, radius: float = 2) -> Group:

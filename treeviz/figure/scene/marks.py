@@ -66,17 +66,17 @@ class Group(NamedTuple):
 Mark: TypeAlias = Box | Text | Path | Group
 
 
-def flattened(marks: Iterable[Mark], x: float = 0, y: float = 0) -> Iterator[Box | Text | Path]:
-    """Yield the marks in the order of painting, with every group opened and its offset applied."""
+def flattened(marks: Iterable[Mark], x: float = 0, y: float = 0) -> list[Box | Text | Path]:
+    """List the marks in the order of painting, with every group opened and its offset applied."""
+    flat = []
     for mark in marks:
         if isinstance(mark, Group):
-            yield from flattened(mark.marks, x + mark.x, y + mark.y)
+            flat += flattened(mark.marks, x + mark.x, y + mark.y)
         elif isinstance(mark, Path):
-            yield Path(tuple((x + dx, y + dy) for dx, dy in mark.points), *mark[1:])
-        elif isinstance(mark, Text):
-            yield Text(x + mark.x, y + mark.y, *mark[2:])
+            flat.append(Path(tuple((x + dx, y + dy) for dx, dy in mark.points), *mark[1:]))
         else:
-            yield Box(x + mark.x, y + mark.y, *mark[2:])
+            flat.append(mark._make((x + mark.x, y + mark.y, *mark[2:])))
+    return flat
 
 
 def texts_in(marks: Iterable[Mark]) -> list[Text]:

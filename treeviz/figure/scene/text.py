@@ -88,6 +88,8 @@ class Style(NamedTuple):
     def height(self) -> float:
         return self.size * _LEADING
 
+    # Cards repeat the same few texts, and a cached Style holds nothing large.
+    @lru_cache(maxsize=8192)  # noqa: B019
     def width(self, text: str) -> float:
         return text_width(visible(text), self.size, self.bold) if text else 0
 
@@ -107,6 +109,7 @@ class Style(NamedTuple):
         for part in re.split(r"(?<=[-_/–])|(?= )", word):
             yield from [part] if self.width(part) <= width else part
 
+    @lru_cache(maxsize=4096)  # noqa: B019
     def cell(self, text: str, width: float | None = None, align: Align = "left") -> Group:
         """Set one line of text, in its own width unless given another."""
         width = self.width(text) if width is None else width
@@ -118,9 +121,11 @@ class Style(NamedTuple):
 
     def wrapped(self, text: str, most_width: float) -> Group:
         """Set text from the left, in the width of its longest line."""
-        return column([self.cell(line) for line in self.wrap(text, most_width)])
+        lines = self.wrap(text, most_width)
+        return self.cell(lines[0]) if len(lines) == 1 else column(map(self.cell, lines))
 
     def block(self, text: str, width: float, align: Align = "left") -> Group:
         """Set text in as many lines as it needs, within exactly this width."""
-        lines = [self.cell(line, width, align) for line in self.wrap(text, width)]
-        return lines[0] if len(lines) == 1 else column(lines) if lines else gap(width)
+        if self.width(text) <= width:
+            return self.cell(text, width, align)
+        return column(self.cell(line, width, align) for line in self.wrap(text, width))

@@ -6,6 +6,7 @@ Without it, `dot` lays out the graph.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -177,6 +178,7 @@ class _Canvas:
         return settings, f"{filled if fill else open_ended} {len(points)} {coordinates}"
 
 
+@lru_cache(maxsize=256)
 def _counted(text: str) -> str:
     return f"{len(text.encode())} -{text}"
 
