@@ -47,7 +47,8 @@ def test_the_trace_tells_each_step_and_the_final_partition(cli):
         "Node 2, level 1: 纹理=清晰 9 samples: 1–6, 8, 10, 15 (是: 7, 否: 2) Entropy 0.764",
         "根蒂 0.458 chosen, tie 脐部 0.458 tie 触感 0.458 tie 敲声 0.331 色泽 0.043",
         "the leftmost column wins. Split on 根蒂.",
-        "蜷缩 → node 3: 1–5 (是: 5) 稍蜷 → node 4: 6, 8, 15 (是: 2, 否: 1) 硬挺 → node 10: 10 (否: 1)",
+        "蜷缩 → node 3: 1–5 (是: 5) 稍蜷 → node 4: 6, 8, 15 (是: 2, 否: 1) "
+        "硬挺 → node 10: 10 (否: 1)",
         "Leaf 是 (all of one class).",
     ):
         assert step in text

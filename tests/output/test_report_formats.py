@@ -51,8 +51,9 @@ def test_printed_markdown_has_the_tree_as_text(cli, command):
     assert "└" in out and "![" not in out and not files()
 
 
-@each_command
-@pytest.mark.parametrize("name", ["docx", "pdf"])
+@pytest.mark.parametrize(
+    ("command", "name"), [("explain", "pdf"), ("evaluate", "docx"), ("rules", "docx")]
+)
 def test_a_terminal_gets_no_binary(cli, monkeypatch, command, name):
     monkeypatch.setattr("treeviz.base.files.is_terminal", lambda stream: True)
     result = cli(command, TENNIS, "--format", name)

@@ -22,8 +22,8 @@ from treeviz.options.resolving import resolve, with_keywords
 from treeviz.output.files import Paths, check_sql_options, output_paths
 from treeviz.output.report_formats import formats_of, write_report
 from treeviz.report.document import Block, Medium
-from treeviz.report.ending import overview
 from treeviz.report.rules import conditions_texts, rules_report
+from treeviz.report.tree_figures import overview
 from treeviz.tree.tree import Tree
 from treeviz.wording.method import relation_to_model
 from treeviz.wording.wording import Wording

@@ -1,8 +1,7 @@
 """`explain` writes the worked solution, or the exercise that it answers."""
 
-from collections.abc import Callable
 from functools import cache
-from typing import Any, Self, Unpack
+from typing import Any, Unpack
 
 from treeviz.api.grades import marker_for
 from treeviz.api.trees import Source, tree_of
@@ -14,44 +13,31 @@ from treeviz.base.text import visible
 from treeviz.options.commands import ExplainOptions
 from treeviz.options.drawing import ViewOptions
 from treeviz.options.resolving import only, resolve, with_keywords
+from treeviz.output import report_formats
 from treeviz.output.files import Paths, output_paths
 from treeviz.output.plain import document_text
-from treeviz.output.report_formats import (
-    REPORT_FORMATS,
-    formats_of,
-    notebook_markdown,
-    side_path,
-    write_report,
-)
 from treeviz.report.document import Block, Heading, Medium
-from treeviz.report.ending import ending
 from treeviz.report.exercise import exercise
 from treeviz.report.solution import is_one_node, solution
+from treeviz.report.tree_figures import ending
 from treeviz.tree.text.reader import WrittenTree
 
 
 class Explanation(str):
     """An Explanation is text that a notebook displays as typeset Markdown."""
 
-    _markdown: Callable[[], str]
-    _plain_blocks: list[Block] | None
-
-    def __new__(
-        cls, text: str, markdown: Callable[[], str], plain_blocks: list[Block] | None
-    ) -> Self:
-        explanation = super().__new__(cls, text)
-        explanation._markdown, explanation._plain_blocks = markdown, plain_blocks
-        return explanation
+    _report: report_formats.Report
+    _is_plain: bool
 
     def __reduce__(self) -> tuple[Any, ...]:
         return str, (str(self),)
 
     def on_a_terminal(self, colour: bool, width: float) -> str:
         """Markdown and LaTeX stay as they are."""
-        return document_text(self._plain_blocks, colour, width) if self._plain_blocks else str(self)
+        return document_text(self._report("text"), colour, width) if self._is_plain else str(self)
 
     def _repr_markdown_(self) -> str:
-        return self._markdown()
+        return report_formats.notebook_markdown(self._report("screen"))
 
 
 @with_keywords
@@ -63,7 +49,7 @@ def explain(data: Source, output: Paths = None, **options: Unpack[ExplainOptions
     """
     options = resolve(ExplainOptions, options)
     paths = output_paths(output, options, data)
-    formats = formats_of(paths or [STANDARD_STREAM], options["format"])
+    formats = report_formats.formats_of(paths or [STANDARD_STREAM], options["format"])
     first, name = next(iter(formats.items()))
     is_text = name not in ("docx", "pdf")
     if not (paths or is_text):
@@ -100,15 +86,13 @@ def explain(data: Source, output: Paths = None, **options: Unpack[ExplainOptions
     def report(medium: Medium) -> list[Block]:
         return [*body, *ending(tree, view, medium)] if has_tree else body
 
-    def for_a_notebook() -> str:
-        return notebook_markdown(report("screen"))
-
-    contents = write_report(report, formats, {}) if paths else {}
+    contents = report_formats.write_report(report, formats, {}) if paths else {}
     for path in paths if options["blank"] else ():
-        kind = REPORT_FORMATS[formats[path]]
-        if kind.side_format and expanded(figure := side_path(path, kind, "tree")).exists():
+        figure = report_formats.side_paths(path, formats[path]).get("tree")
+        if figure and expanded(figure).exists():
             warn(f"{figure} may show the answer; it is kept, because it is not as explain wrote it")
     if not (paths and is_text):
-        contents[first] = REPORT_FORMATS[name if is_text else "txt"].content(report("text"))
-    plain_blocks = report("text") if name == "txt" else None
-    return Explanation(contents[first].decode(), for_a_notebook, plain_blocks)
+        contents[first] = report_formats.report_content(report("text"), name if is_text else "txt")
+    explanation = Explanation(contents[first].decode())
+    explanation._report, explanation._is_plain = report, name == "txt"
+    return explanation

@@ -65,8 +65,7 @@ def build(
     from treeviz.figure.tree_subject import TreeSubject
     from treeviz.output.figure_formats import folding_advice
     from treeviz.output.terminal import tree_text
-    from treeviz.report.trace import terminal_figure
-    from treeviz.report.trace import trace as steps
+    from treeviz.report.tree_figures import terminal_figure
 
     for name in ("stability", "positive"):
         if trace and name in options:
@@ -78,6 +77,8 @@ def build(
     tree = tree_of(data, options, ["seed"] if options["stability"] else [])
     view = resolve(DrawOptions, only(DrawOptions, options))
     if trace:
+        from treeviz.report.trace import trace as steps
+
         text = _on_screen(steps(tree, view))
     else:
         subject = TreeSubject(tree, view, options["seed"])

@@ -16,7 +16,7 @@ from treeviz.base.notes import note
 from treeviz.output.files import Output, PlainOutput, SideFile, deliver, format_of
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
-from treeviz.report.document import Block, Illustration, IllustrationName, Medium, Paragraph
+from treeviz.report.document import Block, Illustration, IllustrationName, Medium
 
 Report = Callable[[Medium], Iterable[Block]]
 
@@ -29,10 +29,6 @@ class ReportFormat(NamedTuple):
     """Pictures go beside the report in this format. Without one, they go inside it."""
     needs: tuple[str, str] | None = None
     """The writer needs this module, which comes in this package of the extra `documents`."""
-
-    def content(self, blocks: Iterable[Block]) -> bytes:
-        written = resolve_name(f"treeviz.output.{self.writer}")(list(blocks))
-        return written.encode() if isinstance(written, str) else written
 
 
 REPORT_FORMATS = {
@@ -57,12 +53,11 @@ def formats_of(
     return formats
 
 
-def _blocks(report: Report, medium: Medium) -> list[Block]:
-    return [
-        block
-        for block in report(medium)
-        if medium == "text" or not (isinstance(block, Paragraph) and block.tone == "advice")
-    ]
+def report_content(blocks: Iterable[Block], name: str) -> bytes:
+    """Write the blocks in the format of this name. Only text keeps their advice."""
+    kept = [b for b in blocks if name == "txt" or getattr(b, "tone", None) != "advice"]
+    written = resolve_name(f"treeviz.output.{REPORT_FORMATS[name].writer}")(kept)
+    return written.encode() if isinstance(written, str) else written
 
 
 def write_report(
@@ -72,20 +67,18 @@ def write_report(
 
     The result is each named file's content.
     """
-    blocks_for = cache(lambda medium: _blocks(report, medium))
+    blocks_for = cache(lambda medium: list(report(medium)))
     contents, pictures, earlier = dict(others), dict[FilePath, Output](), list[Path]()
     for path in (path for path in formats if path not in others):
-        kind = REPORT_FORMATS[formats[path]]
-        blocks = list(blocks_for(kind.medium))
-        if kind.side_format and not is_stream(path):
-            earlier += [side_path(path, kind, name) for name in get_args(IllustrationName)]
-            for at, block in enumerate(blocks):
-                if isinstance(block, Illustration):
-                    side = side_path(path, kind, block.name)
-                    picture = _picture(block, kind.side_format)
-                    pictures[side] = SideFile(picture, picture.format, side.name)
-                    blocks[at] = replace(block, picture=side.name)
-        contents[path] = kind.content(blocks)
+        blocks = list(blocks_for(REPORT_FORMATS[formats[path]].medium))
+        sides = side_paths(path, formats[path])
+        earlier += sides.values()
+        for at, block in enumerate(blocks):
+            if isinstance(block, Illustration) and (side := sides.get(block.name)):
+                picture = _picture(block, side.suffix[1:])
+                pictures[side] = SideFile(picture, picture.format, side.name)
+                blocks[at] = replace(block, picture=side.name)
+        contents[path] = report_content(blocks, formats[path])
     named = {expanded(path).absolute() for path in contents}
     for clash in (side for side in earlier if expanded(side).absolute() in named):
         raise TreevizError(f"{clash} is the name of the report's own figure. Choose another.")
@@ -96,10 +89,13 @@ def write_report(
     return contents
 
 
-def side_path(report: FilePath, kind: ReportFormat, name: IllustrationName) -> Path:
+def side_paths(report: FilePath, name: str) -> dict[str, Path]:
+    """Give the file of each picture that a report in this format may have beside it."""
+    if not (extension := REPORT_FORMATS[name].side_format) or is_stream(report):
+        return {}
     # TeX cannot read a file with some signs in its name.
-    stem = re.sub(r"[^\w .+-]|(?<= ) ", "-", Path(report).stem)
-    return Path(report).with_name(f"{stem}-{name}.{kind.side_format}")
+    stem, names = re.sub(r"[^\w .+-]|(?<= ) ", "-", Path(report).stem), get_args(IllustrationName)
+    return {each: Path(report).with_name(f"{stem}-{each}.{extension}") for each in names}
 
 
 def notebook_markdown(blocks: Iterable[Block]) -> str:
@@ -111,7 +107,7 @@ def notebook_markdown(blocks: Iterable[Block]) -> str:
         png = b64encode(_picture(block, "png").content()).decode()
         return replace(block, picture=f"data:image/png;base64,{png}")
 
-    return REPORT_FORMATS["md"].content(map(embedded, blocks)).decode()
+    return report_content(map(embedded, blocks), "md").decode()
 
 
 def _picture(illustration: Illustration, file_format: str) -> Picture:

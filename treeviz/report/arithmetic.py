@@ -13,7 +13,16 @@ from treeviz.tree.tree import Node
 from treeviz.wording.wording import Wording
 
 ID_LENGTH = 120
+LISTED_NAMES = 12
 _MOST_DECIMALS = 12
+
+
+def contents(subset: Subset, say: Wording) -> str:
+    """Say how many samples are of each class, or how many there are and their mean."""
+    if say.is_regression:
+        return say("count_and_mean", n=say.weight(subset.n_samples), mean=say.measure(subset.mean))
+    weights = zip(subset.tree.schema.classes, subset.class_weights.tolist(), strict=True)
+    return say.class_counts({name: weight for name, weight in weights if weight})
 
 
 class Arithmetic:

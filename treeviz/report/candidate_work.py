@@ -9,10 +9,9 @@ import numpy as np
 from treeviz.base.segments import Ints, groups_of
 from treeviz.learn.workings.candidate import Subset, branches_taken, table_of
 from treeviz.report.alternatives import AlternativeList
-from treeviz.report.arithmetic import ID_LENGTH, Arithmetic
+from treeviz.report.arithmetic import ID_LENGTH, Arithmetic, contents
 from treeviz.report.document import Block, Heading, Paragraph
 from treeviz.report.formulas import MOST_TERMS, ONE, Equation, abridged, joined, number, total
-from treeviz.report.trace import contents
 from treeviz.report.work_table import THRESHOLD_SIDES, Cells, branch_cells, value_set
 from treeviz.table.schema import UNSEEN
 from treeviz.tree.candidates import Candidate
@@ -58,8 +57,9 @@ class CandidateWork(Arithmetic):
     @cached_property
     def alternatives(self) -> AlternativeList | None:
         """A candidate has none if it is kept, has a branch per value, or has one value."""
-        is_binary = self.candidate.threshold is not None or self.candidate.division
-        if is_binary and self._separates and not self._is_kept:
+        division, threshold = self.candidate.division, self.candidate.threshold
+        is_binary = all(division) if division else threshold is not None
+        if is_binary and not self._is_kept and self._has_two_values():
             return AlternativeList(self._node, self.candidate, self._known, self.say)
         return None
 
@@ -82,15 +82,14 @@ class CandidateWork(Arithmetic):
         return rows
 
     def in_full(self, split_name: str) -> Iterator[Block]:
-        say, tree = self.say, self._node.tree
+        say = self.say
         yield Heading(say.name(self.candidate.attribute), level=3)
         if self._is_kept:
-            kept = "kept_split" if tree.is_on_other_rows else "written_split"
+            kept = "kept_split" if self._node.tree.is_on_other_rows else "written_split"
             phrase = kept if self._separates else "kept_one_branch"
             yield Paragraph.of(say(phrase, candidate=split_name))
         elif not self._separates:
-            values = table_of(tree).column(self._at)[self._known.rows]
-            yield Paragraph.of(say("known_alike" if (values != values[:1]).any() else "one_value"))
+            yield Paragraph.of(say("known_alike" if self._has_two_values() else "one_value"))
         if not self._separates:
             return
         if self._unknown:
@@ -158,6 +157,10 @@ class CandidateWork(Arithmetic):
             quotient = scores["gain"].result / scores["intrinsic"].result
             scores[criterion.name] = self.equation("Gain ratio", quotient, candidate.score)
         return scores
+
+    def _has_two_values(self) -> bool:
+        values = table_of(self._node.tree).column(self._at)[self._all.rows]
+        return len(np.unique(values[values >= 0 if self._values else ~np.isnan(values)])) > 1
 
     def _ids(self, rows: Ints) -> str:
         own, weights = self._node.entries

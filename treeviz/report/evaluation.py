@@ -15,8 +15,8 @@ from treeviz.figure.themes import THEMES
 from treeviz.figure.tree_subject import describe
 from treeviz.options.commands import EvaluateOptions
 from treeviz.report.document import Block, Grid, Heading, Illustration, Paragraph
-from treeviz.report.ending import overview
 from treeviz.report.leaves import Extent, defined, leaves_report
+from treeviz.report.tree_figures import overview
 from treeviz.tree.ties import TOLERANCE
 from treeviz.wording.wording import Wording, distance_text
 

@@ -17,8 +17,8 @@ from treeviz.base.digits import decimals_for, fixed, shortest
 from treeviz.base.text import visible
 from treeviz.figure.card.writer import CardWriter
 from treeviz.learn.workings.candidate import Subset
+from treeviz.report.arithmetic import contents
 from treeviz.report.document import Block, Grid, Paragraph
-from treeviz.report.trace import contents
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Reason
 from treeviz.tree.tree import Node, Tree

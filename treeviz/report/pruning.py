@@ -1,7 +1,6 @@
 """Each kind of pruning is worked by hand, at the nodes that it judged, or set as a task."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from math import isclose
 
 import numpy as np
@@ -14,15 +13,16 @@ from treeviz.report.arithmetic import ID_LENGTH, Arithmetic, SolutionDetail
 from treeviz.report.document import BLANK, Block, Grid, Heading, Paragraph
 from treeviz.report.formulas import MOST_TERMS, ONE, TWO, Equation, Formula, joined, number, total
 from treeviz.report.givens import printed_validation
-from treeviz.report.trace import alpha_table
 from treeviz.tree.model import Reason
 from treeviz.tree.pruning import Costs, Errors
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Node, Tree
+from treeviz.wording.alpha import alpha_text
 from treeviz.wording.id_list import id_list
 from treeviz.wording.wording import Wording
 
 _ROWS_IN_A_FORM = 6
+_ALL_ALPHAS_UP_TO, _NEIGHBOURS, _SPREAD_ALPHAS = 20, 2, 8
 
 
 def pruning_work(nodes: Sequence[Node], say: Wording, detail: SolutionDetail) -> list[Block]:
@@ -135,6 +135,52 @@ class _ByCost:
         return Paragraph((lead, as_leaf.in_full, gap, as_split.in_full, gap, alpha.in_full), "item")
 
 
+def alpha_table(tree: Tree, say: Wording) -> Iterator[Block]:
+    """List the trees that a rising alpha leaves, and say how one was chosen."""
+    if (path := tree.cost_path) is None:
+        return
+    arithmetic, columns = Arithmetic(say, tree.root.variance), {"cost_column": path.impurity}
+    lowest = [] if np.isnan(path.error).any() else [int(path.error.argmin())]
+    if lowest:
+        columns |= {"validated_column": path.error, "standard_error_column": path.standard_error}
+    headings = ("α", say("leaves_column"), *map(say, columns), "")
+    rows, chosen = list[tuple[str, ...]](), []
+    listed = _rows_that_matter(len(path), [*lowest, *np.flatnonzero(path.chosen).tolist()])
+    for at in listed:
+        if at and at - 1 not in listed:
+            rows.append(("…", *[""] * (len(headings) - 1)))
+        marks = [say("lowest_error")] if at in lowest else []
+        if path.chosen[at]:
+            chosen.append(len(rows))
+            marks.append(say("chosen"))
+        alpha = alpha_text(tree, path.alpha.item(at), say.precision)
+        measures = (arithmetic.say.measure(column.item(at)) for column in columns.values())
+        rows.append((alpha, str(path.leaves[at]), *measures, say("comma").join(marks)))
+    yield Paragraph.of(say("path_of_trees", n=len(path)))
+    yield Grid(headings, rows, range(1, len(headings) - 1), strong_rows=chosen)
+    if tree.alpha is None:
+        verdict = say("too_few_for_alpha")
+    elif lowest:
+        error, margin = path.error[lowest].item(), path.standard_error[lowest].item()
+        limit = arithmetic.measure(error) + arithmetic.measure(margin)
+        loss = say("class_loss" if tree.growth.alpha_by_classes else "squared_loss")
+        rule = say("one_standard_error", loss=loss, folds=tree.growth.folds)
+        yield Paragraph.of(rule, arithmetic.equation("", limit, error + margin).in_full)
+        verdict = say("alpha_chosen", alpha=alpha_text(tree, tree.alpha, say.precision))
+    else:
+        verdict = say("alpha_given", alpha=shortest(tree.alpha))
+    yield Paragraph((verdict,), "strong")
+
+
+def _rows_that_matter(count: int, marked: Sequence[int]) -> Sequence[int]:
+    """Keep the two ends, the marked rows with their neighbours, and a few between."""
+    if count <= _ALL_ALPHAS_UP_TO:
+        return range(count)
+    near = {at + step for at in marked for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
+    spread = count - np.geomspace(1, count, _SPREAD_ALPHAS).round().astype(int)
+    return sorted(at for at in near | set(spread.tolist()) if 0 <= at < count)
+
+
 class _ByErrors(Arithmetic):
     """C4.5's pruning is told by each node's estimated errors, from the bottom of the tree."""
 
@@ -188,31 +234,29 @@ class _ByErrors(Arithmetic):
             case, steps = self._steps(*self._tally(leaf))
             if detail.writes_out(node, ("estimate", case)):
                 yield from (Paragraph.of(each.in_full) for each in steps)
-        as_leaf = joined(f"{self._as_leaf(node)[0]} = {say.measure(errors.as_leaf)}")
+        as_leaf = joined(f"{self._estimate(node, as_leaf=True)[0]} = {say.measure(errors.as_leaf)}")
         yield Paragraph((say("as_a_leaf"), as_leaf), "item")
-        yield self._sum("as_a_subtree", map(self._as_branch, branches), errors.as_split)
+        yield self._sum("as_a_subtree", branches, errors.as_split)
         if errors.as_raised is not None:
-            leaves = workings.leaves_if_raised(node, branches)
-            yield self._sum("as_raised", map(self._as_leaf, leaves), errors.as_raised)
+            yield self._sum(
+                "as_raised", workings.leaves_if_raised(node, branches), errors.as_raised
+            )
         yield Paragraph((say("verdict_kept" if node.split else "verdict_cut"),), "strong")
 
-    def _sum(self, phrase: str, terms: Iterator[tuple[str, Formula]], result: float) -> Paragraph:
-        names, estimates = zip(*islice(terms, MOST_TERMS + 1), strict=True)
+    def _sum(self, phrase: str, nodes: Sequence[Node], result: float) -> Paragraph:
+        names, estimates = zip(*map(self._estimate, nodes[: MOST_TERMS + 1]), strict=True)
         name = " + ".join(names) if len(names) <= MOST_TERMS else ""
         equation = self.equation(name, total(estimates), result)
         return Paragraph((self.say(phrase), equation.in_full), "item")
 
-    def _as_leaf(self, node: Node) -> tuple[str, Formula]:
-        _, (*_, estimate) = self._steps(*self._tally(node))
-        return estimate.name, estimate.result
-
-    def _as_branch(self, node: Node) -> tuple[str, Formula]:
-        name, estimate = self._as_leaf(node)
-        if node.split is None:
-            return name, estimate
+    def _estimate(self, node: Node, as_leaf: bool = False) -> tuple[str, Formula]:
+        """Give the symbol and the value of a node's estimate."""
+        _, (*_, own) = self._steps(*self._tally(node))
+        if as_leaf or node.split is None:
+            return own.name, own.result
         # A subtree that was cut has no node numbers in the document.
         name = f"E(T{node.number})" if node.tree is self._tree else "E(T)"
-        return name, self.measure(node.errors.as_split) if node.errors else estimate
+        return name, self.measure(node.errors.as_split) if node.errors else own.result
 
     def _tally(self, node: Node) -> tuple[float, float]:
         """Give the N and the e of a leaf, in samples of average weight."""

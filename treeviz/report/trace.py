@@ -3,22 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-
-import numpy as np
+from functools import cache
 
 from treeviz.base.digits import shortest
 from treeviz.figure.card.styles import STYLES
 from treeviz.figure.card.targets import target_display
 from treeviz.figure.card.writer import CardWriter
-from treeviz.figure.figure import Figure
 from treeviz.figure.selection import Shown, select_for
 from treeviz.figure.subject import folding_line
-from treeviz.figure.tree_subject import TreeSubject, describe
+from treeviz.figure.tree_subject import describe
 from treeviz.learn.workings.candidate import Subset
 from treeviz.learn.workings.pruning import is_below_a_raise, is_pruned_leaf
 from treeviz.options.drawing import ViewOptions
-from treeviz.report.arithmetic import Arithmetic
+from treeviz.report.arithmetic import LISTED_NAMES, Arithmetic, contents
 from treeviz.report.document import Block, Grid, Heading, Paragraph
+from treeviz.report.pruning import alpha_table
+from treeviz.report.tree_figures import TERMINAL_NODES
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Origin, Reason
 from treeviz.tree.scores import Obstacle
@@ -28,24 +28,8 @@ from treeviz.wording.id_list import id_list
 from treeviz.wording.method import one_leaf
 from treeviz.wording.wording import Wording
 
-TERMINAL_NODES = 2000
 _ID_LENGTH = 400
-LISTED_NAMES = 12
-_ALL_ALPHAS_UP_TO, _NEIGHBOURS, _SPREAD_ALPHAS = 20, 2, 8
 _EXPLAINED_OBSTACLES = (Obstacle.MIN_LEAF, Obstacle.PENALTY, Obstacle.LOW_GAIN)
-
-
-def terminal_figure(subject: TreeSubject) -> Figure:
-    """Make the figure that `build` prints, where only `--top` lists a pruned leaf's candidates."""
-    shown = subject.select(TERMINAL_NODES)
-    figure = subject.figure_of(shown)
-    if subject.options["top"] is not None:
-        return figure
-    cards = [
-        card._replace(rows=()) if is_pruned_leaf(each.item) else card
-        for each, card in zip(shown, figure.cards, strict=True)
-    ]
-    return replace(figure, cards=cards)
 
 
 def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
@@ -105,19 +89,14 @@ def why_one_leaf(tree: Tree, say: Wording) -> Iterator[Block]:
         yield from (Paragraph.of(reason), Paragraph((advice,), "advice"))
 
 
-def contents(subset: Subset, say: Wording) -> str:
-    """Say how many samples are of each class, or how many there are and their mean."""
-    if subset.tree.schema.is_regression:
-        return say("count_and_mean", n=say.weight(subset.n_samples), mean=say.measure(subset.mean))
-    classes, weights = subset.tree.schema.classes, subset.class_weights
-    return say.class_counts({classes[at]: weights.item(at) for at in np.flatnonzero(weights)})
-
-
 class Trace:
-    """A Trace has a step for each node: its samples, its candidates, and what was decided."""
+    """A Trace has a step for each node: its samples, its candidates, and what was decided.
+
+    A `Solution` overrides the methods from `_has_step` to `_afterwards`, and shares the rest.
+    """
 
     def __init__(self, writer: CardWriter) -> None:
-        self.writer, self.say = writer, writer.say
+        self.writer, self.say, self._ids = writer, writer.say, cache(writer.ids)
 
     def steps(self, shown: Sequence[Shown[Node]]) -> Iterator[Block]:
         say, branches = self.say, defaultdict(list)
@@ -151,8 +130,6 @@ class Trace:
         yield from self._decision(node)
         yield from self._afterwards(node)
 
-    # A worked solution does these parts of a step in its own way.
-
     def _has_step(self, node: Node) -> bool:
         return True
 
@@ -184,14 +161,12 @@ class Trace:
             alpha = alpha_text(node.tree, costs.alpha, say.precision)
             yield Paragraph.of(say("kept_cost", alpha=alpha))
 
-    # These words are the same in both.
-
     def _samples(self, node: Node, lead: str = "") -> str:
         say, counts = self.say, self.say.counts(node)
         if node.mean is not None:
             counts = f"{say('card_mean')} {say.quantity(node.tree, node.mean)}"
         lead = lead or say.sample_count(node.n_samples)
-        return say("holds", samples=lead, ids=self.writer.ids(node), counts=counts)
+        return say("holds", samples=lead, ids=self._ids(node), counts=counts)
 
     def _note(self, node: Node, candidate: Candidate) -> str:
         say, (row,) = self.say, self.writer.rows(node, [candidate])
@@ -253,49 +228,3 @@ class Trace:
             return say("chosen_before_a_raise")
         rule = "tie_preferred" if node.split in node.tree.growth.prefer else "tie_leftmost"
         return say(rule, names=say.names(tied, LISTED_NAMES)) if tied else ""
-
-
-def alpha_table(tree: Tree, say: Wording) -> Iterator[Block]:
-    """List the trees that a rising alpha leaves, and say how one was chosen."""
-    if (path := tree.cost_path) is None:
-        return
-    arithmetic, columns = Arithmetic(say, tree.root.variance), {"cost_column": path.impurity}
-    lowest = [] if np.isnan(path.error).any() else [int(path.error.argmin())]
-    if lowest:
-        columns |= {"validated_column": path.error, "standard_error_column": path.standard_error}
-    headings = ("α", say("leaves_column"), *map(say, columns), "")
-    rows, chosen = list[tuple[str, ...]](), []
-    listed = _rows_that_matter(len(path), [*lowest, *np.flatnonzero(path.chosen).tolist()])
-    for at in listed:
-        if at and at - 1 not in listed:
-            rows.append(("…", *[""] * (len(headings) - 1)))
-        marks = [say("lowest_error")] if at in lowest else []
-        if path.chosen[at]:
-            chosen.append(len(rows))
-            marks.append(say("chosen"))
-        alpha = alpha_text(tree, path.alpha.item(at), say.precision)
-        measures = (arithmetic.say.measure(column.item(at)) for column in columns.values())
-        rows.append((alpha, str(path.leaves[at]), *measures, say("comma").join(marks)))
-    yield Paragraph.of(say("path_of_trees", n=len(path)))
-    yield Grid(headings, rows, range(1, len(headings) - 1), strong_rows=chosen)
-    if tree.alpha is None:
-        verdict = say("too_few_for_alpha")
-    elif lowest:
-        error, margin = path.error[lowest].item(), path.standard_error[lowest].item()
-        limit = arithmetic.measure(error) + arithmetic.measure(margin)
-        loss = say("class_loss" if tree.growth.alpha_by_classes else "squared_loss")
-        rule = say("one_standard_error", loss=loss, folds=tree.growth.folds)
-        yield Paragraph.of(rule, arithmetic.equation("", limit, error + margin).in_full)
-        verdict = say("alpha_chosen", alpha=alpha_text(tree, tree.alpha, say.precision))
-    else:
-        verdict = say("alpha_given", alpha=shortest(tree.alpha))
-    yield Paragraph((verdict,), "strong")
-
-
-def _rows_that_matter(count: int, marked: Sequence[int]) -> Sequence[int]:
-    """Keep the two ends, the marked rows with their neighbours, and a few between."""
-    if count <= _ALL_ALPHAS_UP_TO:
-        return range(count)
-    near = {at + step for at in marked for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
-    spread = count - np.geomspace(1, count, _SPREAD_ALPHAS).round().astype(int)
-    return sorted(at for at in near | set(spread.tolist()) if 0 <= at < count)

@@ -6,9 +6,8 @@ from itertools import accumulate
 import numpy as np
 
 from treeviz.learn.workings.candidate import Subset
-from treeviz.report.arithmetic import Arithmetic
+from treeviz.report.arithmetic import LISTED_NAMES, Arithmetic, contents
 from treeviz.report.document import Grid
-from treeviz.report.trace import LISTED_NAMES, contents
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 

@@ -54,6 +54,8 @@ class Subset:
         return len(self.rows)
 
     def take(self, which: Ints | Flags) -> "Subset":
+        # Indices are several times as fast as flags.
+        which = np.flatnonzero(which) if which.dtype == bool else which
         return Subset(self.tree, self.rows[which], self.weights[which])
 
     @cached_property

@@ -1,17 +1,21 @@
-"""A report shows its tree: a solution at its end, and an evaluation or rules at their start."""
+"""A tree is shown alone by `build`, at the end of a solution, and atop the other reports."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from treeviz.figure.card.styles import NUMBERED, STYLES, CardStyle
+from treeviz.figure.figure import Figure
 from treeviz.figure.fitting import best_fit, fitted, tree_layouts
 from treeviz.figure.pages import page_named
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.tree_subject import TreeSubject
+from treeviz.learn.workings.pruning import is_pruned_leaf
 from treeviz.options.drawing import DrawOptions, ViewOptions
 from treeviz.options.resolving import only, resolve
 from treeviz.report.document import Block, Heading, Illustration, Medium
 from treeviz.tree.tree import Tree
 
+TERMINAL_NODES = 2000
 # A detail and a size in centimetres, as wide as the text. The first that holds the tree is taken.
 _Choices = Sequence[tuple[str, str]]
 _SOLUTION = (("compact", "17x11"), ("minimal", "17x8"), ("compact", "17x22"), ("summary", "17x22"))
@@ -20,6 +24,19 @@ _OVERVIEW = (("summary", "17x9"), ("summary", "17x13"))
 
 class _Illustrated(TreeSubject):
     gives_advice = False
+
+
+def terminal_figure(subject: TreeSubject) -> Figure:
+    """Make the figure that `build` prints, where only `--top` lists a pruned leaf's candidates."""
+    shown = subject.select(TERMINAL_NODES)
+    figure = subject.figure_of(shown)
+    if subject.options["top"] is not None:
+        return figure
+    cards = [
+        card._replace(rows=()) if is_pruned_leaf(each.item) else card
+        for each, card in zip(shown, figure.cards, strict=True)
+    ]
+    return replace(figure, cards=cards)
 
 
 def ending(tree: Tree, view: ViewOptions, medium: Medium) -> list[Block]:
