@@ -27,6 +27,8 @@ class CandidateWork(Arithmetic):
     def __init__(self, node: Node, candidate: Candidate, say: Wording) -> None:
         super().__init__(say, node.variance)
         self._node, self.candidate, self._criterion = node, candidate, node.tree.criterion
+        self._id_wording = say
+        """Parts of samples need none of the further decimals of a small variance."""
         self._at = node.tree.schema.names.index(candidate.attribute)
         self._values = node.tree.schema.attributes[self._at].values
         self._all, taken = Subset.at(node), branches_taken(node, candidate)
@@ -165,7 +167,7 @@ class CandidateWork(Arithmetic):
     def _ids(self, rows: Ints) -> str:
         own, weights = self._node.entries
         samples = self._node.tree.samples
-        return id_list(samples, rows, weights[own.searchsorted(rows)], self.say, ID_LENGTH)
+        return id_list(samples, rows, weights[own.searchsorted(rows)], self._id_wording, ID_LENGTH)
 
     def _named_branches(self) -> list[tuple[str, Subset]]:
         """Name the branches in order, or only the heaviest if they are very many."""
