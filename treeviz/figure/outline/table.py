@@ -14,7 +14,17 @@ from treeviz.figure.pages import Page
 from treeviz.figure.scene.card import class_bar
 from treeviz.figure.scene.groups import column, gap, row
 from treeviz.figure.scene.heading import heading_parts
-from treeviz.figure.scene.marks import Align, Box, Branch, Group, Path, PlacedCard, Scene, Stroke
+from treeviz.figure.scene.marks import (
+    Align,
+    Box,
+    Branch,
+    Group,
+    Path,
+    PlacedCard,
+    Point,
+    Scene,
+    Stroke,
+)
 from treeviz.figure.scene.text import SMALL_SIZE, Style
 from treeviz.figure.scene.tree import MARGIN, MARGIN_ON_A_PAGE
 from treeviz.figure.selection import Shown, select
@@ -36,13 +46,13 @@ class Outline:
 
     def __init__(self, subject: Subject[Node], page: Page | None) -> None:
         self._subject = subject.drawn_at(subject.writer.style.detail, OUTLINE)
-        self._width, self._height = page.max_size(SMALL_SIZE) if page else _SCREEN
+        self._size: Point = page.max_size(SMALL_SIZE) if page else _SCREEN
         self._margin = MARGIN_ON_A_PAGE if page else MARGIN
         self._row = cache(partial(_row, self._subject))
 
     def fitted(self) -> tuple[Figure, Scene]:
         """Draw as many rows as the flags ask for, or else as fit."""
-        subject, most = self._subject, int(self._height // ROW_HEIGHT)
+        subject, most = self._subject, int(self._size[1] // ROW_HEIGHT)
         # A row costs so little that even a slight split is worth showing.
         policy = replace(subject.policy(is_short=False), sharing_key=subject.sharing_key)
 
@@ -58,14 +68,14 @@ class Outline:
         return self._drawn(shown)
 
     def holds(self, scene: Scene) -> bool:
-        return scene.width <= self._width and scene.height <= self._height
+        return scene.width <= self._size[0] and scene.height <= self._size[1]
 
     def _fits(self, shown: Sequence[Shown[Node]]) -> bool:
         return self.holds(self._drawn(shown)[1])
 
     def _drawn(self, shown: Sequence[Shown[Node]]) -> tuple[Figure, Scene]:
         cards, scores = zip(*(self._row(each.key) for each in shown), strict=True)
-        table = _Table(self._subject, shown, cards, scores, self._width - 2 * self._margin)
+        table = _Table(self._subject, shown, cards, scores, self._size[0] - 2 * self._margin)
         return table.figure, table.scene(self._margin)
 
 

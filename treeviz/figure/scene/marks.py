@@ -74,8 +74,10 @@ def flattened(marks: Iterable[Mark], x: float = 0, y: float = 0) -> list[Box | T
             flat += flattened(mark.marks, x + mark.x, y + mark.y)
         elif isinstance(mark, Path):
             flat.append(Path(tuple((x + dx, y + dy) for dx, dy in mark.points), *mark[1:]))
+        elif isinstance(mark, Text):
+            flat.append(Text(x + mark.x, y + mark.y, *mark[2:]))
         else:
-            flat.append(mark._make((x + mark.x, y + mark.y, *mark[2:])))
+            flat.append(Box(x + mark.x, y + mark.y, *mark[2:]))
     return flat
 
 
