@@ -14,17 +14,7 @@ from treeviz.figure.pages import Page
 from treeviz.figure.scene.card import class_bar
 from treeviz.figure.scene.groups import column, gap, row
 from treeviz.figure.scene.heading import heading_parts
-from treeviz.figure.scene.marks import (
-    Align,
-    Box,
-    Branch,
-    Group,
-    Path,
-    PlacedCard,
-    Point,
-    Scene,
-    Stroke,
-)
+from treeviz.figure.scene.marks import Align, Box, Branch, Group, Path, PlacedCard, Scene, Stroke
 from treeviz.figure.scene.text import SMALL_SIZE, Style
 from treeviz.figure.scene.tree import MARGIN, MARGIN_ON_A_PAGE
 from treeviz.figure.selection import Shown, select
@@ -46,7 +36,7 @@ class Outline:
 
     def __init__(self, subject: Subject[Node], page: Page | None) -> None:
         self._subject = subject.drawn_at(subject.writer.style.detail, OUTLINE)
-        self._size: Point = page.max_size(SMALL_SIZE) if page else _SCREEN
+        self._size: tuple[float, float] = page.max_size(SMALL_SIZE) if page else _SCREEN
         self._margin = MARGIN_ON_A_PAGE if page else MARGIN
         self._row = cache(partial(_row, self._subject))
 
