@@ -37,58 +37,56 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
     A table beside a tree is read and grown as that tree was, but for the keywords that are given.
     Beside a tree's text, it is grown once freely and once as the text says.
     """
-    resolved = resolve(BuildOptions, options)
     if all(isinstance(side, str) and side == STANDARD_STREAM for side in (old, new)):
         raise TreevizError("only one side of a diff can be standard input.")
-    # The learning options cannot be checked until a tree has added its own.
-    reading = resolve(BuildOptions, only(ReadOptions, options))
-    sides: list[Any] = [read_source(source) for source in (old, new)]
-    if any(map(is_tree_text, sides)):
-        before, after = _with_and_without(sides, resolved)
-        return Diff(before, after, _names(old, new))
-    before, after = (open_source(side, reading) for side in sides)
-    if resolved["imitate"]:
-        from treeviz.api.imitation import imitation
-
-        check_combination(resolved)
-        before, after = (
-            side if isinstance(side, Tree) else imitation(side, resolved, source)
-            for side, source in ((before, old), (after, new))
-        )
-    elif resolved["model"] is not None:
-        from treeviz.api.models import open_model, tree_with_model
-
-        model = open_model(resolved)
-        before, after = (
-            side if isinstance(side, Tree) else tree_with_model(side, model, resolved, (), source)
-            for side, source in ((before, old), (after, new))
-        )
-    elif isinstance(before, Tree):
-        if isinstance(after, Tree):
-            refuse_table_options(resolved)
-        else:
-            after = _grown_like(before, after, options)
-    elif isinstance(after, Tree):
-        before = _grown_like(after, before, options)
-    else:
-        from treeviz.infer.alike import read_alike
-
-        check_combination(resolved)
-        before, after = (grown(table, resolved) for table in read_alike(before, after, resolved))
+    before, after = _trees([old, new], options)
     return Diff(before, after, _names(old, new))
 
 
-def _with_and_without(sides: list[Any], options: BuildOptions) -> list[Tree]:
-    """Grow the table on one side as it is, and as the tree's text on the other side says."""
-    is_text_first = is_tree_text(sides[0])
-    source, text = reversed(sides) if is_text_first else sides
+def _trees(sources: list[Source], given: BuildOptions) -> list[Tree]:
+    options, files = resolve(BuildOptions, given), list(map(read_source, sources))
+    if is_tree_text(files[0]):
+        return _without_and_with(files[1], files[0], options)[::-1]
+    if is_tree_text(files[1]):
+        return _without_and_with(files[0], files[1], options)
+    # The learning options cannot be checked until a tree has added its own.
+    reading = resolve(BuildOptions, only(ReadOptions, given))
+    sides: list[Any] = [open_source(file, reading) for file in files]
+    trees = [side for side in sides if isinstance(side, Tree)]
+    if len(trees) == 2:
+        refuse_table_options(options)
+    if options["imitate"]:
+        from treeviz.api.imitation import imitation
+
+        check_combination(options)
+        return [
+            side if side in trees else imitation(side, options, source)
+            for side, source in zip(sides, sources, strict=True)
+        ]
+    if options["model"] is not None:
+        from treeviz.api.models import open_model, tree_with_model
+
+        model = open_model(options)
+        return [
+            side if side in trees else tree_with_model(side, model, options, (), source)
+            for side, source in zip(sides, sources, strict=True)
+        ]
+    if trees:
+        return [side if side in trees else _grown_like(trees[0], side, given) for side in sides]
+    from treeviz.infer.alike import read_alike
+
+    check_combination(options)
+    return [grown(table, options) for table in read_alike(sides[0], sides[1], options)]
+
+
+def _without_and_with(source: Any, text: Any, options: BuildOptions) -> list[Tree]:
+    """Grow a table as it is, and as a tree's text says."""
     sheet = open_source(source, options)
     if isinstance(sheet, Tree):
         raise TreevizError(f"{text.name} is a tree as text, so the other side must be its table.")
     table = table_of(sheet, options)
     plain = grown(table, options) if options["model"] is None else tree_of(source, options)
-    trees = [plain, grown(table, {**options, "root": None}, text=text)]
-    return trees[::-1] if is_text_first else trees
+    return [plain, grown(table, {**options, "root": None}, text=text)]
 
 
 def _grown_like(tree: Tree, sheet: Sheet, given: Mapping[str, Any]) -> Tree:

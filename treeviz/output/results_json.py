@@ -10,6 +10,7 @@ from treeviz.tree.tree import Node
 
 if TYPE_CHECKING:
     from treeviz.analyse.diff.diff import Change, Diff
+    from treeviz.analyse.diff.rules import DiffRule
     from treeviz.analyse.marking import Grade
 
 
@@ -24,10 +25,7 @@ def diff_json(diff: "Diff") -> str:
         changes=list(map(_change, diff.changes)),
         flips=[{"id": flip.id} | vars(flip) | _shift(flip.shift) for flip in diff.flips],
         unchecked=diff.unchecked,
-        rules=[
-            vars(rule) | {"conditions": _conditions(rule.conditions)} | _shift(rule.shift)
-            for rule in diff.rules
-        ],
+        rules=list(map(_rule, diff.rules)),
         rules_complete=diff.disagreement.is_complete,
         weights_estimated=diff.disagreement.is_estimated,
     )
@@ -60,6 +58,11 @@ def _change(change: "Change") -> dict[str, Any]:
         "moved_values": change.moved_values,
         "resampling": wins and {"old": wins.old, "new": wins.new, "near": wins.is_near},
     } | _shift(change.shift)
+
+
+def _rule(rule: "DiffRule") -> dict[str, Any]:
+    facts = {name: getattr(rule, name) for name in ("old", "new", "weight", "n_samples")}
+    return {"conditions": _conditions(rule.conditions)} | facts | _shift(rule.shift)
 
 
 def _shift(shift: float | None) -> dict[str, float]:

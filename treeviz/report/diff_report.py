@@ -46,7 +46,7 @@ def diff_report(diff: Diff, options: ViewOptions) -> Iterator[Block]:
     yield from map(Paragraph.of, settings(diff, say))
     if not diff.counts:
         return
-    pairs, most = diff.heaviest(diff.alignment.pairs.kind != NONE), options["cards"] or _DECISIONS
+    pairs, most = diff.heaviest(diff.alignment.kinds != NONE), options["cards"] or _DECISIONS
     for change in diff.changes_at(pairs[:most]):
         yield from _changed_decision(ChangeWriter(change, cards))
     if len(pairs) > most:

@@ -8,12 +8,11 @@ import numpy as np
 
 from treeviz.analyse.diff.terms import are_comparable, comparable_thresholds
 from treeviz.base.segments import Array, Flags, Ints, owners, ranges, tally
-from treeviz.table.schema import Attribute, Schema
+from treeviz.table.schema import Schema
 from treeviz.tree import shape
 from treeviz.tree.records import NONE, Coded, Records
 from treeviz.tree.tree import Node, Tree
 
-_SIDES_OF_A_THRESHOLD = ("<=", ">")
 # The order of the rows changes the last few digits of a mean.
 _NOISE_IN_A_MEAN = 1e-13
 
@@ -33,9 +32,8 @@ class ChangeKind(Coded):
 
 def named(tree: Tree, classes: Ints, numbers: Array | None) -> Array:
     """Give the names of these classes or, if the tree has none, the numbers."""
-    return np.asarray(
-        np.array(tree.schema.classes, object)[classes] if tree.schema.classes else numbers
-    )
+    names = np.array(tree.schema.classes, dtype=object)
+    return names[classes] if len(names) else np.asarray(numbers)
 
 
 def _shared_schema(old: Schema, new: Schema) -> tuple[Schema, list[int]]:
@@ -70,51 +68,44 @@ class PairedNodes(Records):
     def of(self, per_node: Array, otherwise: float) -> Array:
         return np.where(self.is_stored, per_node[self.index], otherwise)
 
-    def node(self, tree: Tree, pair: int) -> Node | None:
-        index, branch = self.index.item(pair), self.branch.item(pair)
-        return (
-            None if index == NONE else Node(tree, index, None if self.is_stored[pair] else branch)
-        )
-
 
 class Side:
     """A side is one of the two trees, seen in the codes of their shared schema."""
 
+    nodes: PairedNodes
+    """The alignment gives it a node for each pair."""
+
     def __init__(self, tree: Tree, other: Tree, schema: Schema, attributes: list[int]) -> None:
-        self.tree, self.attributes = tree, attributes
+        self.tree, self.attributes, self._schema = tree, attributes, schema
         self.splits = tree.of_splits(np.take(attributes, tree.splits.attribute), NONE)
         self.thresholds = comparable_thresholds(tree, other)
         self.answers = named(tree, tree.stored.label, tree.stored.value)
         self.is_divided = tree.of_splits(tree.splits.divisions.sizes > 0, False)
-        # The values of all attributes stand end to end, so that one look-up translates many.
-        shared_starts, self._starts = (
-            np.cumsum(each.branch_counts) - each.branch_counts for each in (schema, tree.schema)
-        )
-        own = zip(tree.schema.attributes, attributes, strict=True)
-        self._shared = np.concatenate([_codes(each, schema.attributes[at]) for each, at in own])
-        self.own_codes = np.full(schema.branch_counts.sum(), NONE)
-        indices = np.repeat(shared_starts[attributes], tree.schema.branch_counts) + self._shared
-        self.own_codes[indices] = ranges(0, tree.schema.branch_counts)
-        self._value_counts = schema.branch_counts
+        # For each shared attribute, these translate its values' codes one way and the other.
+        size = 2, len(schema.attributes), schema.most_branches
+        self.shared_codes, self.own_codes = np.full(size, NONE, dtype=np.int32)
+        for own, at in zip(tree.schema.attributes, attributes, strict=True):
+            shared = {value: code for code, value in enumerate(schema.attributes[at].values or ())}
+            codes = [shared[value] for value in own.values] if own.values else [0, 1]
+            self.shared_codes[at, : len(codes)] = codes
+            self.own_codes[at, codes] = range(len(codes))
 
-    def shared_codes(self, nodes: Ints | int, codes: Ints) -> Ints:
-        """Translate values of the attributes that these nodes split on."""
-        return self._shared[self._starts[self.tree.stored.split[nodes]] + codes]
+    def node(self, pair: int) -> Node | None:
+        index, is_stored = self.nodes.index.item(pair), self.nodes.is_stored[pair]
+        empty_branch = None if is_stored else self.nodes.branch.item(pair)
+        return None if index == NONE else Node(self.tree, index, empty_branch)
 
     def branches_by_value(self, node: int) -> dict[int, int]:
         """Give the branch of each value that is in one of a node's sets, or has samples there."""
-        tree, split = self.tree, self.tree.split_rows.item(node)
-        if self.is_divided[node]:
-            sets = tree.splits.divisions.sets(split)
-            own = {code: branch for branch, codes in enumerate(sets) for code in codes}
-        else:
+        tree, split, at = self.tree, self.tree.split_rows.item(node), self.splits.item(node)
+        shared = self.shared_codes[at].item
+        if not self.is_divided[node]:
             children = slice(*tree.first_child[node : node + 2])
-            own = {code: code for code in tree.stored.branch[children].tolist()}
-        values = self.shared_codes(node, np.fromiter(own, np.int64)).tolist()
-        branches = dict(zip(values, own.values(), strict=True))
-        if (unseen := tree.splits.unseen_branch.item(split)) == NONE:
-            return branches
-        return dict.fromkeys(range(self._value_counts[self.splits[node]]), unseen) | branches
+            return {shared(branch): branch for branch in tree.stored.branch[children].tolist()}
+        sets, unseen = tree.splits.divisions.sets(split), tree.splits.unseen_branch.item(split)
+        others = () if unseen == NONE else range(self._schema.branch_counts[at])
+        listed = {shared(code): branch for branch in (0, 1) for code in sets[branch]}
+        return dict.fromkeys(others, unseen) | listed
 
     def follow(self, parents: Ints, branches: Ints) -> PairedNodes:
         children = self.tree.children(parents, branches)
@@ -122,37 +113,27 @@ class Side:
         return PairedNodes(np.where(is_empty, parents, children), branches, children != NONE)
 
 
-def _codes(own: Attribute, shared: Attribute) -> Ints:
-    codes = {value: at for at, value in enumerate(shared.values or _SIDES_OF_A_THRESHOLD)}
-    return np.array([codes[value] for value in own.values or _SIDES_OF_A_THRESHOLD])
-
-
-@dataclass(frozen=True, eq=False)
-class Pairs(Records):
-    """Pairs are in level order, and siblings in the new tree's order with the removed ones last."""
-
-    parent: Ints
-    old: PairedNodes
-    new: PairedNodes
-    kind: Ints
-    """The kind says how the two decisions differ, or is NONE."""
-
-
 class Alignment:
-    """An alignment pairs the nodes, but for branches that are empty and alike in both trees."""
+    """An alignment pairs the nodes, but for branches that are empty and alike in both trees.
+
+    Pairs are in level order, and siblings in the new tree's order with the removed ones last.
+    """
 
     def __init__(self, old: Tree, new: Tree) -> None:
         self.schema, old_attributes = _shared_schema(old.schema, new.schema)
         self.old = Side(old, new, self.schema, old_attributes)
         self.new = Side(new, old, self.schema, list(range(len(new.schema.names))))
+        self.sides = self.old, self.new
+        is_unshared = (self.old.own_codes == NONE) != (self.new.own_codes == NONE)
+        self._has_unshared_value = is_unshared.any(axis=1)
         self._spread = sqrt(max(old.root.impurity, new.root.impurity))
-        self.pairs = pairs = Pairs.join(list(self._pair_levels()))
-        self.sides = (self.old, pairs.old), (self.new, pairs.new)
-        self.first_child = shape.first_children(pairs.parent)
+        parents, kinds, olds, news = zip(*self._pair_levels(), strict=True)
+        self.old.nodes, self.new.nodes = PairedNodes.join(olds), PairedNodes.join(news)
+        self.parents, self.kinds = np.concatenate(parents), np.concatenate(kinds)
+        """A kind says how the two decisions differ, or is NONE."""
+        self.first_child = shape.first_children(self.parents)
         self.levels = shape.levels_of(self.first_child)
-        self.weights = np.maximum(
-            pairs.old.of(old.statistics.weight, 0), pairs.new.of(new.statistics.weight, 0)
-        )
+        self.weights = np.maximum(*(s.nodes.of(s.tree.statistics.weight, 0) for s in self.sides))
 
     def differ(self, was: Array, now: Array) -> Flags:
         """Classes differ if they are not equal, and numbers if by more than noise."""
@@ -162,20 +143,21 @@ class Alignment:
         return np.asarray(np.abs(now - was) > _NOISE_IN_A_MEAN * sizes)
 
     def gather_up(self, values: Array, combine: np.ufunc = np.add) -> Array:
-        return shape.gather_up(values, self.pairs.parent, self.levels, combine)
+        return shape.gather_up(values, self.parents, self.levels, combine)
 
     def predicts_alike(self) -> Flags:
         """Flag the pairs whose subtrees decide alike, even on a value that is in neither set."""
-        old, new = self.pairs.old, self.pairs.new
-        answers_differ = self._answers_differ(old.index, new.index)
-        differs = (self.pairs.kind != NONE) | (self._is_divided(old, new) & answers_differ)
+        old, new = self.old.nodes, self.new.nodes
+        differs = (self.kinds != NONE) | (
+            self._is_divided(old, new) & self._answers_differ(old, new)
+        )
         return ~self.gather_up(differs, np.logical_or)
 
     def in_preorder(self, chosen: Ints) -> Ints:
         """Sort pairs as the new tree is numbered."""
-        parents, sizes = self.pairs.parent, self.gather_up(np.ones(len(self.pairs), np.int64))
+        parents, sizes = self.parents, self.gather_up(np.ones_like(self.parents))
         earlier = np.cumsum(sizes) - sizes
-        numbers = 1 + earlier - earlier[self.first_child[parents.clip(0)].clip(max=len(sizes) - 1)]
+        numbers = 1 + earlier - earlier[np.append(self.first_child[:-1], 0)[parents]]
         for level in self.levels[1:]:
             numbers[level] += numbers[parents[level]]
         return chosen[np.argsort(numbers[chosen])]
@@ -199,7 +181,7 @@ class Alignment:
         matches = min(straight, crossed, key=lambda each: len(moved(each)))
         return matches, moved(matches)
 
-    def _pair_levels(self) -> Iterator[Pairs]:
+    def _pair_levels(self) -> Iterator[tuple[Ints, Ints, PairedNodes, PairedNodes]]:
         old = new = PairedNodes(np.array([0]), np.array([0]), np.array([True]))
         parents, count = np.array([NONE]), 0
         while len(parents):
@@ -211,11 +193,9 @@ class Alignment:
             by_set = self._by_set(np.flatnonzero(goes_on & is_divided), old, new, kinds)
             below = np.concatenate([by_value, np.array(list(by_set), np.int64).reshape(-1, 3)])
             above, was, now = below[np.argsort(below[:, 0], kind="stable")].T
-            yield Pairs(parents, old, new, kinds)
-            old, new = (
-                self.old.follow(old.index[above], was),
-                self.new.follow(new.index[above], now),
-            )
+            yield parents, kinds, old, new
+            old = self.old.follow(old.index[above], was)
+            new = self.new.follow(new.index[above], now)
             parents, count = count + above, count + len(kinds)
 
     def _kinds(self, old: PairedNodes, new: PairedNodes) -> Ints:
@@ -229,27 +209,24 @@ class Alignment:
             ChangeKind.PRUNED: (was != NONE) & (now == NONE),
             ChangeKind.SPLIT: was != now,
             ChangeKind.THRESHOLD: (before < after) | (before > after),
-            new_answer: (now == NONE) & self._answers_differ(old.index, new.index),
+            new_answer: (now == NONE) & self._answers_differ(old, new),
         }
         return np.select(list(tests.values()), [kind.code for kind in tests], NONE)
 
     def _by_value(self, pairs: Ints, old: PairedNodes, new: PairedNodes) -> Ints:
         """Match branches by value or by side of a threshold, as rows of (pair, old, new)."""
-        counts, width = self.schema.branch_counts, self.schema.most_branches
-        starts, splits = np.cumsum(counts) - counts, self.new.splits[new.index[pairs]]
-        is_unshared = (self.old.own_codes == NONE) | (self.new.own_codes == NONE)
+        splits, width = self.new.splits[new.index[pairs]], self.schema.most_branches
         # An empty branch answers as its parent does, so it can differ only where that does.
-        needs_all = self._answers_differ(old.index[pairs], new.index[pairs])
-        needs_all |= np.logical_or.reduceat(is_unshared, starts)[splits]
-        lengths = counts[splits] * needs_all
+        needs_all = self._answers_differ(old, new)[pairs] | self._has_unshared_value[splits]
+        lengths = self.schema.branch_counts[splits] * needs_all
         keys = [owners(lengths) * width + ranges(0, lengths)]
         for side, nodes in (self.old, old.index[pairs]), (self.new, new.index[pairs]):
             eldest = side.tree.first_child[nodes]
             lengths = side.tree.first_child[nodes + 1] - eldest
             above, branches = owners(lengths), side.tree.stored.branch[ranges(eldest, lengths)]
-            keys.append(above * width + side.shared_codes(nodes[above], branches))
+            keys.append(above * width + side.shared_codes[splits[above], branches])
         above, values = np.divmod(tally(np.concatenate(keys))[0], width)
-        was, now = (side.own_codes[starts[splits[above]] + values] for side in (self.old, self.new))
+        was, now = (side.own_codes[splits[above], values] for side in self.sides)
         return np.column_stack([pairs[above], was, now])
 
     def _by_set(
@@ -272,5 +249,5 @@ class Alignment:
     def _is_divided(self, old: PairedNodes, new: PairedNodes) -> Flags:
         return old.of(self.old.is_divided, False) | new.of(self.new.is_divided, False)
 
-    def _answers_differ(self, old: Ints, new: Ints) -> Flags:
-        return self.differ(self.old.answers[old], self.new.answers[new])
+    def _answers_differ(self, old: PairedNodes, new: PairedNodes) -> Flags:
+        return self.differ(self.old.answers[old.index], self.new.answers[new.index])

@@ -51,7 +51,7 @@ class Diff:
         self.alignment = Alignment(self.old, self.new)
         self.samples = SharedSamples(self.alignment)
         holds_others, self.movers = self.samples.movements()
-        kinds = self.alignment.pairs.kind
+        kinds = self.alignment.kinds
         is_numbers = (kinds == NONE) & (holds_others | self._has_other_measures())
         self.kinds: Ints = np.where(is_numbers, ChangeKind.NUMBERS.code, kinds)
         self.resamplings: dict[int, Resampling] = {}
@@ -128,19 +128,19 @@ class Diff:
     def _has_other_measures(self) -> Flags:
         """Flag the pairs where a gain differs or, for a numeric target, the mean or variance."""
         alignment, sides = self.alignment, self.alignment.sides
-        tolerances = np.full(len(alignment.pairs), TOLERANCE)
-        differs = np.zeros(len(alignment.pairs), dtype=bool)
+        tolerances = np.full(len(alignment.kinds), TOLERANCE)
+        differs = np.zeros(len(alignment.kinds), dtype=bool)
         if self.new.schema.is_regression:
             # On other rows, the mean of a node's samples is not its answer.
-            trees = ((side.tree.observed, side.answers, nodes.index) for side, nodes in sides)
+            trees = ((side.tree.observed, side.answers, side.nodes.index) for side in sides)
             means = [np.where(own.weight > 0, own.mean, answers)[at] for own, answers, at in trees]
-            was, now = (nodes.of(side.tree.statistics.variance, 0) for side, nodes in sides)
+            was, now = (side.nodes.of(side.tree.statistics.variance, 0) for side in sides)
             tolerances = variance_tolerance(means[1], np.maximum(was, now))
             differs = alignment.differ(*means) | (np.abs(now - was) > tolerances)
-        rows = [nodes.of(side.tree.score_rows, NONE) for side, nodes in sides]
+        rows = [side.nodes.of(side.tree.score_rows, NONE) for side in sides]
         both = np.flatnonzero((rows[0] != NONE) & (rows[1] != NONE))
         gains = np.full((2, len(both), len(alignment.schema.attributes)), np.nan)
-        for at, (side, _) in enumerate(sides):
+        for at, side in enumerate(sides):
             gains[at][:, side.attributes] = side.tree.scores.gain[rows[at][both]]
         are_equal = np.isclose(gains[0], gains[1], 0, tolerances[both, None], equal_nan=True)
         differs[both] |= ~are_equal.all(axis=1)
@@ -161,11 +161,11 @@ class Change:
 
     @cached_property
     def old(self) -> Node | None:
-        return self.diff.alignment.pairs.old.node(self.diff.old, self.pair)
+        return self.diff.alignment.old.node(self.pair)
 
     @cached_property
     def new(self) -> Node | None:
-        return self.diff.alignment.pairs.new.node(self.diff.new, self.pair)
+        return self.diff.alignment.new.node(self.pair)
 
     @property
     def nodes(self) -> list[Node]:
@@ -177,11 +177,13 @@ class Change:
         return self.nodes[-1].path
 
     @property
+    def turn(self) -> Turn:
+        return Turn(self.nodes[0].prediction, self.nodes[-1].prediction)
+
+    @property
     def shift(self) -> float | None:
         """The shift is how far the node's mean moved, where the target is a number."""
-        return (
-            Turn(self.old.prediction, self.new.prediction).shift if self.old and self.new else None
-        )
+        return self.turn.shift if self.old and self.new else None
 
     @property
     def moved_values(self) -> list[str]:

@@ -4,10 +4,10 @@ A region is the complete rows that reach one node of each tree. Regions are cut 
 the two nodes until both trees have settled on an answer, and then merged into short rules.
 """
 
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cache
-from heapq import nlargest
 from math import inf
 from typing import NamedTuple
 
@@ -26,7 +26,6 @@ from treeviz.analyse.rules import (
     rule_text,
     totals,
 )
-from treeviz.base.segments import Ints
 from treeviz.table.schema import Attribute
 from treeviz.tree.condition import Condition
 from treeviz.tree.records import NONE
@@ -51,9 +50,8 @@ class Turn:
     @property
     def shift(self) -> float | None:
         """The shift is how far a predicted number moved. A class has no distance from another."""
-        return (
-            None if isinstance(self.old, str) or isinstance(self.new, str) else self.new - self.old
-        )
+        old, new = self.old, self.new
+        return None if isinstance(old, str) or isinstance(new, str) else new - old
 
 
 @dataclass(frozen=True)
@@ -62,6 +60,8 @@ class DiffRule(Turn):
     weight: float
     """The samples that the rule covers have this total weight."""
     n_samples: float
+    flips: tuple[int, ...] = field(repr=False)
+    """These are the positions of its samples among the diff's flips."""
 
     def __str__(self) -> str:
         return rule_text(self.conditions, self.old, self.new)
@@ -72,8 +72,6 @@ class Disagreement(NamedTuple):
     is_complete: bool
     is_estimated: bool
     """Estimated weights come from the branches' shares, for want of the samples' cells."""
-    flip_rules: Ints
-    """Each flip is under the rule with this index, or NONE, as when it ends in several leaves."""
 
 
 class Region(NamedTuple):
@@ -112,9 +110,10 @@ class Walker:
                     parts[children.get(branch, node)] = part
         else:
             branches, groups = side.branches_by_value(node), defaultdict(list)
-            for value in allowed:
-                groups[children.get(branches.get(value, NONE), node)].append(value)
-            parts = {child: frozenset(groups[child]) for child in sorted(groups)}
+            for value in allowed.intersection(branches):
+                groups[children.get(branches[value], node)].append(value)
+            groups[node] += allowed.difference(branches)
+            parts = {child: frozenset(groups[child]) for child in sorted(groups) if groups[child]}
         trace = _TRACE / tree.statistics.weight.item(0)
         shares = {child: trace + (child != node) * tree.stored.share.item(child) for child in parts}
         total = sum(shares.values())
@@ -123,7 +122,7 @@ class Walker:
             for child, part in parts.items()
         ]
 
-    def above(self, ends: list[int]) -> defaultdict[int, set[int]]:
+    def above(self, ends: Iterable[int]) -> defaultdict[int, set[int]]:
         """Give each node the positions in `ends` of the nodes that are at or below it."""
         below = defaultdict(set)
         for at, node in enumerate(ends):
@@ -141,13 +140,10 @@ def _search(
     alignment: Alignment, old: Walker, new: Walker, wanted: list[tuple[int, int]]
 ) -> tuple[list[Region], bool]:
     """Find regions where the trees disagree, the heavy and `wanted` first, and if that is all."""
-    pairs = alignment.pairs
-    alike = alignment.predicts_alike() & pairs.old.is_stored & pairs.new.is_stored
-    twins = dict(zip(pairs.old.index[alike].tolist(), pairs.new.index[alike].tolist(), strict=True))
-    in_old, in_new = (
-        old.above([each[0] for each in wanted]),
-        new.above([each[1] for each in wanted]),
-    )
+    olds, news = old.side.nodes, new.side.nodes
+    alike = alignment.predicts_alike() & olds.is_stored & news.is_stored
+    twins = dict(zip(olds.index[alike].tolist(), news.index[alike].tolist(), strict=True))
+    in_old, in_new = old.above(was for was, _ in wanted), new.above(now for _, now in wanted)
     urgent = [Region(1, (0, 0), (old.depths.item(0), new.depths.item(0)), {})]
     found, others, cuts = list[Region](), list[Region](), 0
     while urgent or (others and len(found) <= _MOST_REGIONS and cuts < _MOST_CUTS):
@@ -170,47 +166,41 @@ def _search(
 
 
 def disagreement(alignment: Alignment, flips: Outcomes, is_estimated: bool) -> Disagreement:
-    attributes, sides = alignment.schema.attributes, (alignment.old, alignment.new)
-    top_down = _tested_top_down(*sides)
+    attributes, top_down = alignment.schema.attributes, _tested_top_down(*alignment.sides)
     if len({attributes[at].name for at in top_down}) < len(top_down):
         # The trees test one column in two ways that cannot be compared, such as kg and g.
-        return Disagreement([], False, is_estimated, np.full(len(flips), NONE))
-    old, new = (Walker(side, attributes) for side in sides)
-    olds, news = old.settling_nodes[flips.old_end], new.settling_nodes[flips.new_end]
-    ends = list(zip(olds.tolist(), news.tolist(), strict=True))
-    weights, counts = (defaultdict[tuple[int, int], float](float) for _ in range(2))
-    for nodes, weight, count in zip(
-        ends, flips.weight.tolist(), flips.n_samples.tolist(), strict=True
-    ):
-        weights[nodes] += weight
-        counts[nodes] += count
-    wanted = nlargest(_HEAVIEST_REGIONS, weights, key=weights.__getitem__)
+        return Disagreement([], False, is_estimated)
+    old, new = (Walker(side, attributes) for side in alignment.sides)
+    ends = old.settling_nodes[flips.old_end].tolist(), new.settling_nodes[flips.new_end].tolist()
+    inside, weights = defaultdict(list), defaultdict[tuple[int, int], float](float)
+    for at, nodes in enumerate(zip(*ends, strict=True)):
+        inside[nodes].append(at)
+        weights[nodes] += flips.weight.item(at)
+    wanted = sorted(weights, key=lambda nodes: -weights[nodes])[:_HEAVIEST_REGIONS]
     regions, is_complete = _search(alignment, old, new, wanted)
     # The estimates settle the order of regions that hold equally many flips.
     regions.sort(key=lambda region: (-weights[region.nodes], -round(region.share, 12)))
-    regions = regions if is_complete else regions[:_HEAVIEST_REGIONS]
-    sizes = np.reshape([(weights[each.nodes], counts[each.nodes]) for each in regions], (-1, 2)).T
-    if is_estimated:
-        whole = np.max(
-            [(side.tree.root.weight, side.tree.root.n_samples) for side in sides], axis=0
-        )
-        sizes = np.outer(whole, [region.share for region in regions])
 
-    coded = [
-        CodedRule(at, (old.side.answers.item(was), new.side.answers.item(now)), tests, (at,))
-        for at, (_, (was, now), _, tests) in enumerate(regions)
-    ]
-    coded = heaviest_first(_merged(coded, attributes, top_down[::-1]), sizes[0])
-    rules = []
-    for rule, weight, count in zip(coded, *(totals(coded, each) for each in sizes), strict=True):
-        found: list[Condition] = []
-        for at in filter(rule.tests.__contains__, top_down):
-            margin = _margin(rule.tests[at])
-            found += conditions(attributes[at], rule.tests[at], (margin, margin))
-        rules.append(DiffRule(rule.answer[0], rule.answer[1], tuple(found), weight, count))
-    indices = {regions[at].nodes: index for index, rule in enumerate(coded) for at in rule.covers}
-    flip_rules = np.array([indices.get(nodes, NONE) for nodes in ends], dtype=np.int64)
-    return Disagreement(rules, is_complete, is_estimated, flip_rules)
+    # A rule adds up the flips that it covers or, where none could be found, its regions' shares.
+    coded, amounts = [], [flips.weight, flips.n_samples]
+    for at, (_, nodes, _, tests) in enumerate(
+        regions[: None if is_complete else _HEAVIEST_REGIONS]
+    ):
+        answers = old.side.answers.item(nodes[0]), new.side.answers.item(nodes[1])
+        coded.append(CodedRule(at, answers, tests, (at,) if is_estimated else tuple(inside[nodes])))
+    if is_estimated:
+        shares, roots = (
+            np.array([r.share for r in regions]),
+            (old.side.tree.root, new.side.tree.root),
+        )
+        amounts = [shares * max(r.weight for r in roots), shares * max(r.n_samples for r in roots)]
+    coded, rules = heaviest_first(_merged(coded, attributes, top_down[::-1]), amounts[0]), []
+    for rule, weight, count in zip(coded, *(totals(coded, each) for each in amounts), strict=True):
+        tested = filter(rule.tests.__contains__, top_down)
+        found = tuple(each for at in tested for each in _conditions(attributes[at], rule.tests[at]))
+        (was, now), covered = rule.answer, () if is_estimated else tuple(sorted(rule.covers))
+        rules.append(DiffRule(was, now, found, weight, count, covered))
+    return Disagreement(rules, is_complete, is_estimated)
 
 
 def _tested_top_down(old: Side, new: Side) -> list[int]:
@@ -228,17 +218,20 @@ def _merged(
         count = len(rules)
         for at in order:
             everything = _everything(attributes[at])
-            testing = [rule for rule in rules if at in rule.tests]
-            rules = [rule for rule in rules if at not in rule.tests]
-            for rule in joined(testing, at):
-                if rule.tests[at] == everything:
+            # Few rules are alike but for this attribute, and hashes find those quickly.
+            keys = [hash(frozenset((rule.tests | {at: None}).items())) for rule in rules]
+            counts, testing, others = Counter(keys), list[CodedRule](), list[CodedRule]()
+            for rule, key in zip(rules, keys, strict=True):
+                (testing if counts[key] > 1 and at in rule.tests else others).append(rule)
+            rules = [*others, *joined(testing, at)]
+            for rule in rules:
+                if rule.tests.get(at) == everything:
                     del rule.tests[at]
-                rules.append(rule)
     return rules
 
 
-def _margin(allowed: Allowed) -> float:
-    """The short form of an interval's end may stray this far, and the rule stays true."""
-    if not isinstance(allowed, Interval):
-        return inf
-    return min(allowed.high - allowed.low, *map(abs, allowed)) * 1e-6
+def _conditions(attribute: Attribute, allowed: Allowed) -> Iterable[Condition]:
+    """The short form of an interval's end strays so little that the rule stays true."""
+    low, high = allowed if isinstance(allowed, Interval) else Interval()
+    margin = min(high - low, abs(low), abs(high)) * 1e-6
+    return conditions(attribute, allowed, (margin, margin))

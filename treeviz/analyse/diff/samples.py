@@ -64,7 +64,9 @@ class SharedSamples:
         self.has_ids &= not (_has_pandas_index(old) and _has_pandas_index(new))
         self.new_count = len(new.samples)
         samples = np.full(len(old.samples), NONE)
-        if self.has_ids:
+        if self.has_ids and np.array_equal(old.samples.ids, new.samples.ids):
+            samples = np.arange(self.new_count)
+        elif self.has_ids:
             rows = dict(zip(new.samples.ids.tolist(), range(self.new_count), strict=True))
             samples[:] = list(map(rows.get, old.samples.ids.tolist(), repeat(NONE)))
         gone = np.flatnonzero(samples == NONE)
@@ -78,10 +80,9 @@ class SharedSamples:
 
     def ids_of(self, samples: Ints) -> tuple[list[str], list[str]]:
         """Give the IDs of those that are in the new table, and the old IDs of the others."""
-        (old, new), is_new = self._trees, samples < self.new_count
-        return new.samples.ids_of(samples[is_new]), old.samples.ids_of(
-            self.old_rows[samples[~is_new]]
-        )
+        old, new = (tree.samples for tree in self._trees)
+        is_new = samples < self.new_count
+        return new.ids_of(samples[is_new]), old.ids_of(self.old_rows[samples[~is_new]])
 
     def movements(self) -> tuple[Flags, Holdings]:
         """Flag the pairs whose samples differ, and list each sample where its difference begins.
@@ -92,11 +93,11 @@ class SharedSamples:
         count, matters = len(is_reclassed), is_reclassed.copy()
         matters[at_ends.sample[at_ends.differ]] = True
         at_ends = at_ends[matters[at_ends.sample]]
-        holds_others = np.zeros(len(alignment.pairs), dtype=bool)
+        holds_others = np.zeros(len(alignment.parents), dtype=bool)
         below, movers = at_ends[:0], []
         for level in reversed(alignment.levels):
             ending = at_ends[slice(*np.searchsorted(at_ends.pair, (level.start, level.stop)))]
-            lifted = replace(below, pair=alignment.pairs.parent[below.pair])
+            lifted = replace(below, pair=alignment.parents[below.pair])
             here = Holdings.join([ending, lifted]).summed(count)
             holds_others[here.pair[here.differ | is_reclassed[here.sample]]] = True
             above = find(here.pair * count + here.sample, lifted.pair * count + lifted.sample)
@@ -113,16 +114,15 @@ class SharedSamples:
             is_reclassed[: len(rows)] = (rows != NONE) & (self.targets[0][rows] != self.targets[1])
         else:
             # Without IDs, all the rows of a class count as one sample.
-            classes = self._alignment.schema.classes
-            codes = [list(map(classes.index, t.schema.classes)) or [0] for t in self._trees]
-            samples = [
-                np.take(c, t.samples.classes) for c, t in zip(codes, self._trees, strict=True)
-            ]
+            classes, samples = self._alignment.schema.classes, []
+            for tree in self._trees:
+                codes = list(map(classes.index, tree.schema.classes)) or [0]
+                samples.append(np.take(codes, tree.samples.classes))
             is_reclassed = np.zeros(len(classes) or 1, dtype=bool)
         parts = []
-        for at, (side, nodes) in enumerate(self._alignment.sides):
+        for at, side in enumerate(self._alignment.sides):
             entries, pairs = side.tree.entries, np.full(len(side.splits), NONE)
-            pairs[nodes.index[nodes.is_stored]] = np.flatnonzero(nodes.is_stored)
+            pairs[side.nodes.index[side.nodes.is_stored]] = np.flatnonzero(side.nodes.is_stored)
             pairs = side.tree.inherited(pairs, pairs != NONE)
             weights = np.zeros((2, len(entries)))
             weights[at] = entries.weight
@@ -159,10 +159,10 @@ class SharedSamples:
             return np.zeros(len(samples), dtype=bool)
         import pandas as pd
 
-        frames = (
-            pd.DataFrame({at: each.column(at) for at in shared}) for each in (rows, new.table)
+        cells = ({at: table.column(at) for at in shared} for table in (rows, new.table))
+        ours, theirs = (
+            pd.util.hash_pandas_object(pd.DataFrame(each), index=False) for each in cells
         )
-        ours, theirs = (pd.util.hash_pandas_object(each, index=False) for each in frames)
         return np.append(is_old[~is_old], ours.isin(theirs))
 
 

@@ -133,7 +133,7 @@ class ChangeWriter:
         if kind == ChangeKind.DIVISION:
             return self._moved_set(str(new.split), _two_sets(old), _two_sets(new))
         if kind == ChangeKind.MEAN:
-            return turn_text(Turn(old.prediction, new.prediction), new.tree, say)
+            return turn_text(self.change.turn, new.tree, say)
         if kind == ChangeKind.SPLIT and old.split == new.split:
             counts = becomes(*(str(len(node.children)) for node in self.nodes))
             return say("branch_count", split=self.cards.title(new), change=counts)
@@ -156,7 +156,7 @@ class ChangeWriter:
         """Word the samples' means, or the answers where it is those that changed."""
         (old, new), say = self.nodes, self.say
         if say.answer(old) != say.answer(new):
-            return turn_text(Turn(old.prediction, new.prediction), new.tree, say)
+            return turn_text(self.change.turn, new.tree, say)
         if not (old.is_kept or new.is_kept):
             return say.answer(new)
         return becomes(

@@ -1,7 +1,6 @@
 """An Overlay merges two trees' aligned nodes, and sets a replaced subtree beside the new one."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,50 +9,17 @@ from treeviz.analyse.diff.diff import Change, Diff
 from treeviz.tree.records import NONE
 from treeviz.tree.tree import Node
 
-Standing = Literal["both", "old", "new"]
 _UNMERGED = ChangeKind.SPLIT, ChangeKind.GROWN, ChangeKind.PRUNED, ChangeKind.REMOVED
 
 
-class Overlay:
-    """Each of its arrays has an item for each pair of nodes, which sums up that pair's subtree."""
-
-    def __init__(self, diff: Diff) -> None:
-        self.diff, alignment, pairs = diff, diff.alignment, diff.alignment.pairs
-        self._is_old_apart = np.isin(pairs.kind, [kind.code for kind in _UNMERGED])
-        self.old_nodes = alignment.gather_up(self._is_old_apart * pairs.old.of(diff.old.sizes, 1))
-        self.decisions = alignment.gather_up((pairs.kind != NONE).astype(np.int64))
-        # A pair scores over 3 on the path to a changed decision, and more for a heavier one.
-        self.per_weight = 0.99 / alignment.weights.item(0)
-        ranks = np.select([pairs.kind != NONE, diff.kinds != NONE], [3, 1], 0)
-        self.urgencies = alignment.gather_up(
-            ranks + self.per_weight * alignment.weights, np.maximum
-        )
-
-    def tops(self, number: int) -> list["OverlayNode"]:
-        """Return what stands at the node with this number in the new tree."""
-        wanted, top = self.diff.new.node(number), self.items(0)[-1]
-        while top.node != wanted:
-            branch = top.node.child_towards(number)
-            top = next(
-                item for item in top.children if item.standing != "old" and item.node == branch
-            )
-        return [top] if top.pair is None else self.items(top.pair)
-
-    def items(self, pair: int) -> list["OverlayNode"]:
-        change = Change(self.diff, pair)
-        if change.old and change.new and not self._is_old_apart[pair]:
-            return [OverlayNode(self, change.new, "both", pair)]
-        sides: dict[Standing, Node | None] = {"old": change.old, "new": change.new}
-        return [OverlayNode(self, node, side, pair) for side, node in sides.items() if node]
-
-
-@dataclass(frozen=True)
-class OverlayNode:
-    overlay: Overlay
+class OverlayNode(NamedTuple):
+    overlay: "Overlay"
     node: Node
-    standing: Standing
+    standing: Literal["both", "old", "new"]
     pair: int | None = None
     """The pair is None below a replaced node, and for a branch that is empty in both trees."""
+    decisions: int = 0
+    """So many decisions changed at and below it. Each counts on one card only."""
 
     @property
     def change(self) -> Change | None:
@@ -63,18 +29,11 @@ class OverlayNode:
     @property
     def is_decision(self) -> bool:
         """Tell whether the decision changed here, and not only the numbers."""
-        return self.pair is not None and bool(
-            self.overlay.diff.alignment.pairs.kind[self.pair] != NONE
-        )
+        return self.change is not None and self.change.kind != ChangeKind.NUMBERS
 
     @property
     def is_merged(self) -> bool:
         return self.standing == "both" and self.pair is not None
-
-    @property
-    def is_replaced(self) -> bool:
-        """A replaced node stands beside a new one, whose card tells the change."""
-        return self.standing == "old" and bool(self.change and self.change.new)
 
     @property
     def weight(self) -> float:
@@ -83,13 +42,6 @@ class OverlayNode:
     @property
     def size(self) -> int:
         return self.node.size + (int(self.overlay.old_nodes[self.pair]) if self.is_merged else 0)
-
-    @property
-    def decisions(self) -> int:
-        """Count the changed decisions at and below this node, each on one card only."""
-        return (
-            0 if self.pair is None or self.is_replaced else int(self.overlay.decisions[self.pair])
-        )
 
     @property
     def urgency(self) -> float:
@@ -105,7 +57,7 @@ class OverlayNode:
 
     @property
     def children(self) -> list["OverlayNode"]:
-        overlay, branches = self.overlay, self.overlay.diff.alignment.pairs.new.branch
+        overlay, branches = self.overlay, self.overlay.diff.alignment.new.nodes.branch
         items = [[OverlayNode(overlay, node, self.standing)] for node in self.node.children]
         for pair in self.pairs_below:
             if branches[pair] == NONE:
@@ -113,3 +65,34 @@ class OverlayNode:
             else:
                 items[branches[pair]] = overlay.items(pair)
         return [item for each in items for item in each]
+
+
+class Overlay:
+    """Each of its arrays has an item for each pair of nodes, which sums up that pair's subtree."""
+
+    def __init__(self, diff: Diff) -> None:
+        self.diff, alignment, is_decision = diff, diff.alignment, diff.alignment.kinds != NONE
+        self._is_old_apart = np.isin(alignment.kinds, [kind.code for kind in _UNMERGED])
+        old_sizes = alignment.old.nodes.of(diff.old.sizes, 1)
+        self.old_nodes = alignment.gather_up(old_sizes * self._is_old_apart)
+        self._decisions = alignment.gather_up(is_decision.astype(np.int64))
+        # A pair scores over 3 on the path to a changed decision, and more for a heavier one.
+        self.per_weight = 0.99 / alignment.weights.item(0)
+        ranks = np.where(is_decision, 3, diff.kinds != NONE) + self.per_weight * alignment.weights
+        self.urgencies = alignment.gather_up(ranks, np.maximum)
+
+    def tops(self, number: int) -> list[OverlayNode]:
+        """Return what stands at the node with this number in the new tree."""
+        wanted, top = self.diff.new.node(number), self.items(0)[-1]
+        while top.node != wanted:
+            by_node = {item.node: item for item in top.children if item.standing != "old"}
+            top = by_node[top.node.child_towards(number)]
+        return [top] if top.pair is None else self.items(top.pair)
+
+    def items(self, pair: int) -> list[OverlayNode]:
+        old, new = (side.node(pair) for side in self.diff.alignment.sides)
+        decisions = self._decisions.item(pair)
+        if old and new and not self._is_old_apart[pair]:
+            return [OverlayNode(self, new, "both", pair, decisions)]
+        before = [OverlayNode(self, old, "old", pair, 0 if new else decisions)] if old else []
+        return [*before, OverlayNode(self, new, "new", pair, decisions)] if new else before

@@ -1,10 +1,8 @@
 """The page of a diff stores the nodes of both trees, and a report of the flips."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from treeviz.analyse.diff.diff import Change, Diff
+from treeviz.analyse.diff.diff import Diff
 from treeviz.analyse.diff.samples import recoded
 from treeviz.base.segments import Ints
 from treeviz.figure.card.writer import CardWriter
@@ -14,7 +12,6 @@ from treeviz.figure.figure import Card
 from treeviz.output.explorer.contents import Contents, ReportLine, stored_children
 from treeviz.report.diff_report import LISTED_RULES, flip_groups, flip_summary, rule_lines
 from treeviz.tree.predict import Prediction, predict_rows
-from treeviz.tree.records import NONE
 from treeviz.tree.tree import Node
 
 
@@ -25,19 +22,19 @@ class DiffContents(Contents):
         return [self.below(item, child) for child in stored_children(item.node)]
 
     def below(self, item: OverlayNode, child: Node) -> OverlayNode:
-        return replace(item, node=child, pair=None)
+        return OverlayNode(item.overlay, child, item.standing)
 
     def side(self, item: OverlayNode) -> int:
         return int(item.standing == "old")
 
     def old_node(self, item: OverlayNode) -> Node | None:
-        return Change(self._diff, item.pair or 0).old if item.is_merged else None
+        return self._diff.alignment.old.node(item.pair or 0) if item.is_merged else None
 
     def is_changed(self, item: OverlayNode) -> bool:
         return item.change is not None or item.decisions > 0
 
     def is_step(self, item: OverlayNode) -> bool:
-        return item.change is not None and not item.is_replaced
+        return item.change is not None and (item.standing != "old" or item.decisions > 0)
 
     def panel_card(self, item: OverlayNode, writer: CardWriter) -> Card:
         card, change = self.subject.card(item, writer), item.change
@@ -68,13 +65,13 @@ class DiffContents(Contents):
         lines = [ReportLine("h2", heading), *(ReportLine("p", text) for text in unchecked)]
         if self.starts_at_root:
             # Each rule is listed over its flips, and the first few even if they have none.
-            rules = diff.disagreement.flip_rules
-            most = max(rules.max(initial=0) + 1, self.subject.options["cards"] or LISTED_RULES)
+            covered = {at: list(rule.flips) for at, rule in enumerate(diff.rules) if rule.flips}
+            most = max(max(covered, default=0) + 1, self.subject.options["cards"] or LISTED_RULES)
             heading, *texts = rule_lines(diff, say, most)
             lines.append(ReportLine("h2", heading))
             for at, text in enumerate(texts):
-                lines.append(ReportLine("p", text, *ids_of(flips.sample[rules == at])))
-            flips = flips[rules == NONE]
+                lines.append(ReportLine("p", text, *ids_of(flips.sample[covered.get(at, [])])))
+            flips = flips[~np.isin(range(len(flips)), [at for r in diff.rules for at in r.flips])]
             lines += [ReportLine("h2", say("ui_no_rule"))] if len(flips) else []
         for turn, members in flip_groups(diff, flips):
             text = turn_text(turn, diff.new, say)
