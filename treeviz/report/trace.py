@@ -17,8 +17,6 @@ from treeviz.learn.workings.pruning import is_below_a_raise, is_pruned_leaf
 from treeviz.options.drawing import ViewOptions
 from treeviz.report.arithmetic import LISTED_NAMES, Arithmetic, contents
 from treeviz.report.document import Block, Grid, Heading, Paragraph
-from treeviz.report.pruning import alpha_table
-from treeviz.report.tree_figures import TERMINAL_NODES
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Origin, Reason
 from treeviz.tree.scores import Obstacle
@@ -33,6 +31,10 @@ _EXPLAINED_OBSTACLES = (Obstacle.MIN_LEAF, Obstacle.PENALTY, Obstacle.LOW_GAIN)
 
 
 def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
+    # Rules, diffs and marks use this module's words, and start sooner without these.
+    from treeviz.report.pruning import alpha_table
+    from treeviz.report.tree_figures import TERMINAL_NODES
+
     tree.refuse_if_boosted("--trace", "the library grew it. Leave it out to see every gain")
     top = tree.node(options["node"] or 1)
     shown = select_for([top], options, TERMINAL_NODES)
@@ -101,9 +103,8 @@ class Trace:
     def steps(self, shown: Sequence[Shown[Node]]) -> Iterator[Block]:
         say, branches = self.say, defaultdict(list)
         for each in shown[1:]:
-            text = (
-                say("branches_left_out", n=len(each.rest)) if each.rest else self._branch(each.item)
-            )
+            left_out = say("branches_left_out", n=len(each.rest))
+            text = left_out if each.rest else self._branch(each.item)
             branches[each.parent].append(Paragraph((text,), "item"))
         for at, each in enumerate(shown):
             if at == 0 or (not each.rest and self._has_step(each.item)):
