@@ -9,7 +9,7 @@ from hypothesis import given, settings
 import treeviz
 from tests.support.paths import SAMPLES, TENNIS, WATERMELON
 from tests.support.solutions import equations, every_kind_of_tree, lacking, solved
-from treeviz.learn.workings.alternatives import Thresholds, TriedDivisions
+from treeviz.learn.workings import Thresholds, TriedDivisions
 
 
 @settings(max_examples=30)

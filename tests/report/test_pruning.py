@@ -14,7 +14,7 @@ from tests.support.paths import SAMPLES, TENNIS, TRAIN, VALIDATION
 from tests.support.solutions import lacking, solved
 from tests.support.tables import learnable
 from treeviz.learn.learner import learn
-from treeviz.learn.workings.pruning import validation_losses
+from treeviz.learn.workings import validation_losses
 
 TEN_POINTS = SAMPLES / "ten_points.csv"
 

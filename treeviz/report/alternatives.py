@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treeviz.learn.workings.alternatives import Thresholds, TriedDivisions
-from treeviz.learn.workings.candidate import Subset
+from treeviz.learn.workings import Subset, Thresholds, TriedDivisions
 from treeviz.report.document import Block, Grid, Paragraph
 from treeviz.report.work_table import THRESHOLD_SIDES, contents_in_a_cell, value_set
 from treeviz.tree.candidates import Candidate

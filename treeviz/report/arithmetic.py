@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from treeviz.base.digits import amount
 from treeviz.base.segments import Floats
-from treeviz.learn.workings.candidate import Subset
+from treeviz.learn.workings import Subset
 from treeviz.report.formulas import ONE, TWO, Equation, Formula, abridged, less, number, total
 from treeviz.tree.scores import Obstacle
 from treeviz.tree.tree import Node

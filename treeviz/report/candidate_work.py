@@ -7,7 +7,7 @@ from math import fsum
 import numpy as np
 
 from treeviz.base.segments import Ints, groups_of
-from treeviz.learn.workings.candidate import Subset, branches_taken, table_of
+from treeviz.learn.workings import Subset, branches_taken, table_of
 from treeviz.report.alternatives import AlternativeList
 from treeviz.report.arithmetic import ID_LENGTH, Arithmetic, contents
 from treeviz.report.document import Block, Heading, Paragraph

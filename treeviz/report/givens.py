@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from treeviz.base.segments import Floats, Ints
-from treeviz.learn.workings.candidate import table_of
+from treeviz.learn.workings import table_of
 from treeviz.report.document import Block, Grid, Paragraph
 from treeviz.table.schema import UNSEEN
 from treeviz.table.table import Table

@@ -16,7 +16,7 @@ from treeviz.analyse.marking import (
 from treeviz.base.digits import decimals_for, fixed, shortest
 from treeviz.base.text import visible
 from treeviz.figure.card.writer import CardWriter
-from treeviz.learn.workings.candidate import Subset
+from treeviz.learn.workings import Subset
 from treeviz.report.arithmetic import contents
 from treeviz.report.document import Block, Grid, Paragraph
 from treeviz.tree.candidates import Candidate

@@ -7,8 +7,8 @@ import numpy as np
 
 from treeviz.base.digits import percent, shortest
 from treeviz.base.segments import Floats
+from treeviz.learn import workings
 from treeviz.learn.prune.errors import ALLOWANCE, estimated_errors, quantile
-from treeviz.learn.workings import pruning as workings
 from treeviz.report.arithmetic import ID_LENGTH, Arithmetic, SolutionDetail
 from treeviz.report.document import BLANK, Block, Grid, Heading, Paragraph
 from treeviz.report.formulas import MOST_TERMS, ONE, TWO, Equation, Formula, joined, number, total

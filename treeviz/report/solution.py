@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from treeviz.analyse.marking import Finding
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.selection import select_for
-from treeviz.learn.workings.candidate import Subset, own_candidate
+from treeviz.learn.workings import Subset, own_candidate
 from treeviz.options.drawing import ViewOptions
 from treeviz.report.arithmetic import ID_LENGTH, Arithmetic, SolutionDetail
 from treeviz.report.candidate_work import CandidateWork

@@ -12,8 +12,7 @@ from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.selection import Shown, select_for
 from treeviz.figure.subject import folding_line
 from treeviz.figure.tree_subject import describe
-from treeviz.learn.workings.candidate import Subset
-from treeviz.learn.workings.pruning import is_below_a_raise, is_pruned_leaf
+from treeviz.learn.workings import Subset, is_below_a_raise, is_pruned_leaf
 from treeviz.options.drawing import ViewOptions
 from treeviz.report.arithmetic import LISTED_NAMES, Arithmetic, contents
 from treeviz.report.document import Block, Grid, Heading, Paragraph

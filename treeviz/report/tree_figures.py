@@ -9,7 +9,7 @@ from treeviz.figure.fitting import best_fit, fitted, tree_layouts
 from treeviz.figure.pages import page_named
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.tree_subject import TreeSubject
-from treeviz.learn.workings.pruning import is_pruned_leaf
+from treeviz.learn.workings import is_pruned_leaf
 from treeviz.options.drawing import DrawOptions, ViewOptions
 from treeviz.options.resolving import only, resolve
 from treeviz.report.document import Block, Heading, Illustration, Medium

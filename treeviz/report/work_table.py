@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from treeviz.learn.workings.candidate import Subset
+from treeviz.learn.workings import Subset
 from treeviz.report.arithmetic import LISTED_NAMES, Arithmetic, contents
 from treeviz.report.document import Grid
 from treeviz.tree.tree import Tree

@@ -9,7 +9,7 @@ from treeviz.base.errors import TreevizError
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.axis import FARTHEST
 from treeviz.figure.figure import Card
-from treeviz.learn.workings.candidate import own_candidate
+from treeviz.learn.workings import own_candidate
 from treeviz.table.table import Table
 from treeviz.tree.ties import ranked
 from treeviz.tree.tree import Node, Tree

@@ -11,8 +11,7 @@ from treeviz.figure.charts.chart import Chart
 from treeviz.figure.charts.plot import Plot, elided
 from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Stroke
 from treeviz.figure.themes import Theme, blend
-from treeviz.learn.workings.alternatives import Thresholds, boosted_thresholds
-from treeviz.learn.workings.candidate import own_candidate
+from treeviz.learn.workings import Thresholds, boosted_thresholds, own_candidate
 
 _BESIDE_MISSING = 5
 _MOST_STEPS = 120

@@ -13,8 +13,7 @@ from treeviz.figure.steps.panel import node_panel
 from treeviz.figure.steps.pruning import validation_change, why_a_leaf
 from treeviz.figure.steps.tree_map import TreeMap
 from treeviz.figure.subject import Subject
-from treeviz.learn.workings.candidate import own_candidate
-from treeviz.learn.workings.pruning import is_pruned_leaf
+from treeviz.learn.workings import is_pruned_leaf, own_candidate
 from treeviz.tree.model import Origin
 from treeviz.tree.tree import Node
 from treeviz.wording.method import raising

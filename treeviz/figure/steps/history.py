@@ -9,7 +9,7 @@ from typing import NamedTuple
 from treeviz.base.notes import note
 from treeviz.figure.selection import Shown
 from treeviz.learn.prune.cut import cut
-from treeviz.learn.workings.pruning import is_below_a_raise, is_pruned_leaf
+from treeviz.learn.workings import is_below_a_raise, is_pruned_leaf
 from treeviz.tree.records import NONE
 from treeviz.tree.tree import Node, Tree
 

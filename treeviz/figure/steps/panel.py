@@ -17,7 +17,7 @@ from treeviz.figure.scene.marks import Align, Box, Group, Point
 from treeviz.figure.scene.text import Style
 from treeviz.figure.steps.frame import SMALLEST_TEXT, one_line, scaled
 from treeviz.figure.themes import Theme, blend
-from treeviz.learn.workings.candidate import Subset
+from treeviz.learn.workings import Subset
 from treeviz.table.table import Table
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
 from treeviz.tree.tree import Node
