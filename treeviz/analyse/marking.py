@@ -90,52 +90,47 @@ class Marker:
                 sources = written.children(np.full(len(branches), source), branches)
                 waiting += reversed(list(zip(node.children, sources.tolist(), strict=False)))
             elif source != NONE and has_answer[source]:
-                choice, last_digit = (
-                    self._choice(node, tree.best_scores),
-                    written.last_digits.item(source),
-                )
-                if judges_stopping(self.growth) and isinstance(choice, Candidate):
-                    yield Finding(node, "early", choice)
-                if not _has_right_answer(node, last_digit):
-                    yield Finding(node, "answer", last_digit=last_digit)
+                yield from self._at_leaf(node, written.last_digits.item(source))
             elif not node.is_empty:
                 yield Finding(node, "missing")
 
+    def _at_leaf(self, node: Node, last_digit: float) -> Iterator[Finding]:
+        choice = self._choice(node, node.tree.best_scores) if judges_stopping(self.growth) else None
+        if isinstance(choice, Candidate):
+            yield Finding(node, "early", choice)
+        if not _has_right_answer(node, last_digit):
+            yield Finding(node, "answer", last_digit=last_digit)
+
     def _at_split(self, node: Node) -> Iterator[Finding]:
         scores = node.tree.scores if _beats_the_search(node) else node.tree.best_scores
-        choice = self._choice(node, scores)
+        choice, best = self._choice(node, scores), _best_alike(node, scores)
+        ties_with_best = best and abs(lead(node, best)) <= node.tree.tolerances[node.index]
+        is_well_cut = ties_with_best and not broken_rule(node)
+        wins = best and best.eligible and is_well_cut and not node.is_outscored
         if isinstance(choice, Reason):
             if judges_stopping(self.growth):
                 yield Finding(node, "late", choice)
-            return
-        best = next((each for each in node.candidates_in(scores) if node.splits_by(each)), None)
-        is_best = best and abs(lead(node, best)) <= node.tree.tolerances[node.index]
-        is_best = is_best and not broken_rule(node)
-        if self._root and not node.depth:
+        elif self._root and not node.depth:
             # Only where the attribute alone is forced may another threshold tie.
             is_named = node.split == choice.attribute
             may_tie = is_named and self._root.is_forced
-            if not (may_tie and is_best) and _partition(node) != _partition(self._root):
+            if not (may_tie and is_well_cut) and _partition(node) != _partition(self._root):
                 yield Finding(node, "threshold" if is_named else "split", choice, is_forced=True)
-        elif not (
-            best and best.eligible and is_best and not node.is_outscored
-        ) and not self._is_raised(node):
+        elif not wins and not self._is_raised(node):
             is_leader = best and (best.tied or best == choice)
             yield Finding(node, "threshold", best) if is_leader else Finding(node, "split", choice)
 
     def _choice(self, node: Node, scores: Scores) -> Candidate | Reason:
         """Ask the learner how it would split this node, or why it would not."""
-        tree, at = node.tree, [node.index]
-        if self._root and self._root.split and not node.depth:
+        tree, at, depth = node.tree, [node.index], node.depth
+        if self._root and self._root.split and not depth:
             return own_split(self._root)
         if node.is_empty or not tree.observed.is_mixed[node.index]:
             return Reason.EMPTY if node.is_empty else Reason.PURE
         scores, forced = scores[tree.score_rows[at]], np.array([NONE])
         frontier = Frontier.of(tree.samples, Entries.at_root(*node.entries))
         alone = replace(scores, node=np.array([0]))
-        winners, reasons = choose(
-            self._scorer, alone, frontier, tree.observed[at], forced, node.depth
-        )
+        winners, reasons = choose(self._scorer, alone, frontier, tree.observed[at], forced, depth)
         return Reason.of(reasons.item()) or tree.ranking(scores).candidate(0, winners.item())
 
     def _is_raised(self, node: Node) -> bool:
@@ -172,16 +167,22 @@ def broken_rule(node: Node) -> Literal["undivided", "branches", "min-leaf"] | No
     sizes = np.array([child.n_samples for child in node.children if not child.is_empty])
     wanted = 2
     if tree.table and tree.growth.splits == "multiway" and not tree.schema.is_numeric[at]:
-        wanted = np.count_nonzero(np.unique(tree.table.column(at)[node.entries[0]]) >= 0)
+        codes = tree.table.column(at)[node.entries[0]]
+        wanted = len(np.unique(codes[codes >= 0]))
     if len(sizes) < 2 or len(sizes) != wanted:
         return "undivided" if len(sizes) < 2 else "branches"
     return "min-leaf" if ties.reaches(sizes, tree.growth.min_leaf).sum() < 2 else None
 
 
+def _best_alike(node: Node, scores: Scores) -> Candidate | None:
+    """Find the best split on the attribute that a node splits on, if that is a candidate."""
+    return next(filter(node.splits_by, node.candidates_in(scores)), None)
+
+
 def _beats_the_search(node: Node) -> bool:
     """With many classes and values the learner tries few divisions, and can miss the best."""
     tree, at = node.tree, node.tree.stored.split[node.index]
-    best = next(filter(node.splits_by, node.candidates_in(tree.best_scores)), None)
+    best = _best_alike(node, tree.best_scores)
     if not (best and best.division) or tree.schema.is_ordered[at] or len(node.stopped[0]):
         return False
     return lead(node, best) < 0 and not broken_rule(node)

@@ -44,7 +44,8 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
 
 
 def _trees(sources: list[Source], given: BuildOptions) -> list[Tree]:
-    options, files = resolve(BuildOptions, given), list(map(read_source, sources))
+    options = resolve(BuildOptions, given)
+    files: list[Any] = list(map(read_source, sources))
     if is_tree_text(files[0]):
         return _without_and_with(files[1], files[0], options)[::-1]
     if is_tree_text(files[1]):

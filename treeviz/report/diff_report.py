@@ -73,19 +73,15 @@ def _changed_decision(writer: ChangeWriter) -> Iterator[Block]:
     say, change, (old, new) = writer.say, writer.change, writer.nodes
     where = say("change_at", kind=say(f"kind_{change.kind}"), path=say.path(change.path))
     number = f"#{new.number}" if change.new else say("was_number", number=f"#{old.number}")
-    yield Heading(
-        f"{where} ({number}): {writer.decision()}", tone=_TONES.get(change.kind, "changed")
-    )
+    tone = _TONES.get(change.kind, "changed")
+    yield Heading(f"{where} ({number}): {writer.decision()}", tone=tone)
     if old is new:
         facts = say.counts(new) or say.sample_count(new.n_samples)
         yield Paragraph.of(say.reason(new) if new.is_empty else facts)
     elif writer.has_numbers:
         yield Paragraph.of(_numbers(writer))
-    if (
-        old is not new
-        and (old.split or new.split)
-        and (rows := writer.rows(writer.cards.top or 0)[0])
-    ):
+    has_candidates = old is not new and (old.split or new.split)
+    if has_candidates and (rows := writer.rows(writer.cards.top or 0)[0]):
         own = say(kept_phrase(new) if new.is_kept else "chosen")
         yield Grid(
             (say("candidate"), *writer.headings(), ""),
@@ -132,21 +128,19 @@ def flip_summary(diff: Diff, flips: Outcomes, say: Wording) -> list[str]:
     count = round(flips.n_samples.sum())
     if diff.new.schema.classes:
         heading = say("flips" if count else "no_flips", n=count)
+    elif count:
+        average = float(np.average(abs(flips.new - flips.old), weights=flips.weight))
+        heading = say("shifts", n=count, average=distance_text(average, diff.new, say))
     else:
-        average = (
-            float(np.average(abs(flips.new - flips.old), weights=flips.weight)) if count else 0
-        )
-        distance = distance_text(average, diff.new, say)
-        heading = say("shifts" if count else "no_shifts", n=count, average=distance)
+        heading = say("no_shifts")
     return [heading, say("unchecked", n=diff.unchecked)] if diff.unchecked else [heading]
 
 
 def flip_groups(diff: Diff, flips: Outcomes) -> list[tuple[Turn, list[int]]]:
     """Group flips by table and predictions, the furthest moved or else the largest group first."""
     groups, is_old = defaultdict(list), flips.sample >= diff.samples.new_count
-    for at, key in enumerate(
-        zip(flips.old.tolist(), flips.new.tolist(), is_old.tolist(), strict=True)
-    ):
+    keys = zip(flips.old.tolist(), flips.new.tolist(), is_old.tolist(), strict=True)
+    for at, key in enumerate(keys):
         groups[key].append(at)
     turns = [(Turn(old, new), members) for (old, new, _), members in groups.items()]
     return sorted(turns, key=lambda each: -abs(each[0].shift or flips.n_samples[each[1]].sum()))

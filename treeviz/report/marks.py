@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from treeviz.analyse.marking import (
     Finding,
@@ -24,7 +23,6 @@ from treeviz.tree.model import Reason
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording
 
-_MOST_DECIMALS = 12
 _MOST_LISTED = 20
 
 
@@ -76,28 +74,16 @@ def _wrong_answer(leaf: Node, last_digit: float, where: str, say: Wording) -> st
 
 def _wrong_split(node: Node, better: Candidate, names: dict[str, str], say: Wording) -> str:
     """Set the two scores side by side, and add the rule that was broken if they do not tell all."""
-    own, rule, growth, criterion = (
-        own_split(node),
-        broken_rule(node),
-        node.tree.growth,
-        node.tree.criterion,
-    )
+    own, growth, criterion = own_split(node), node.tree.growth, node.tree.criterion
     by_gain = own.attribute == better.attribute and criterion.formula == "ratio"
-    ours, theirs = (each.gain if by_gain else each.score for each in (own, better))
-    is_beaten = lead(node, better) > node.tree.tolerances[node.index]
-    while (
-        is_beaten
-        and say.precision < _MOST_DECIMALS
-        and say.score(node, ours) == say.score(node, theirs)
-    ):
-        say = replace(say, precision=say.precision + 1)
-    scores = {"own_score": say.score(node, ours), "best_score": say.score(node, theirs)}
-    measure = say(f"score_{'gain' if by_gain else criterion.name}")
-    text = say("mistake_split", measure=measure, **names, **scores)
+    scores = [each.gain if by_gain else each.score for each in (own, better)]
+    if is_beaten := lead(node, better) > node.tree.tolerances[node.index]:
+        say = say.telling_apart(lambda say: (say.score(node, score) for score in scores))
+    own_score, best_score = (say.score(node, score) for score in scores)
+    names["measure"] = say(f"score_{'gain' if by_gain else criterion.name}")
+    text = say("mistake_split", own_score=own_score, best_score=best_score, **names)
 
-    sizes = say("comma").join(
-        say.weight(each.n_samples) for each in node.children if not each.is_empty
-    )
+    rule = broken_rule(node)
     if rule in ("undivided", "branches"):
         why = say("parts_nothing" if rule == "undivided" else f"how_{growth.splits}")
     elif is_beaten:
@@ -106,8 +92,9 @@ def _wrong_split(node: Node, better: Candidate, names: dict[str, str], say: Word
         gain, average = say.score(node, own.gain), say.score(node, node.average_gain)
         why = say("under_average", gain=gain, average=average)
     else:
+        sizes = (say.weight(each.n_samples) for each in node.children if not each.is_empty)
         phrase = "too_few_in_branches" if rule else "not_a_candidate"
-        why = say(phrase, sizes=sizes, n=shortest(growth.min_leaf))
+        why = say(phrase, sizes=say("comma").join(sizes), n=shortest(growth.min_leaf))
     return text + say("sentences") + why if why else text
 
 
@@ -139,11 +126,9 @@ def grades_report(grades: Sequence[Grade], say: Wording) -> Iterator[Block]:
     """One answer has all its mistakes listed. Of several, each has a line with its first."""
     rows = []
     for grade in grades:
-        verdict = (
-            "unreadable" if grade.error else "count_mistakes" if grade.mistakes else "is_right"
-        )
+        verdict = say("count_mistakes" if grade.mistakes else "is_right", n=len(grade.mistakes))
         first = grade.mistakes[0].message if grade.mistakes else visible(grade.error or "")
-        rows.append((visible(grade.file), say(verdict, n=len(grade.mistakes)), first))
+        rows.append((visible(grade.file), say("unreadable") if grade.error else verdict, first))
     if len(grades) == 1 and grades[0].error is None:
         yield Paragraph((say("colon").join(rows[0][:2]),), "strong")
         yield from (Paragraph((each.message,), "item") for each in grades[0].mistakes)

@@ -1,7 +1,8 @@
 """A Wording writes phrases, names, numbers and conditions, in one language and precision."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from importlib import import_module
 from itertools import accumulate
@@ -93,6 +94,11 @@ class Wording:
     def names(self, texts: Sequence[str], most: int) -> str:
         others = f" {self('more', n=len(texts) - most)}" if len(texts) > most else ""
         return self("comma").join(map(self.name, texts[:most])) + others
+
+    def telling_apart(self, texts: "Callable[[Wording], Iterable[str]]") -> "Wording":
+        """Add as many decimals as it takes for some texts to differ, if they ever do."""
+        finer = (replace(self, precision=n) for n in range(self.precision, sys.float_info.dig))
+        return next((say for say in finer if len(set(texts(say))) > 1), self)
 
     def measure(self, number: float) -> str:
         return fixed(number, self.precision)

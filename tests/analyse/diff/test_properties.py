@@ -83,14 +83,11 @@ def test_a_tree_has_no_diff_with_itself(made, criterion):
 
 
 @given(pairs())
-def test_changes_equal_those_of_a_recursive_comparison(trees):
-    assert found(treeviz.diff(*trees)) == list(reference(trees[0].root, trees[1].root))
-
-
-@given(pairs())
-def test_swapping_the_sides_mirrors_the_changes(trees):
+def test_changes_equal_those_of_a_recursive_comparison_and_mirror_with_the_sides(trees):
+    changes = found(treeviz.diff(*trees))
+    assert changes == list(reference(trees[0].root, trees[1].root))
     mirrored = [(MIRROR.get(kind, kind), path) for kind, path in found(treeviz.diff(*trees[::-1]))]
-    assert Counter(found(treeviz.diff(*trees))) == Counter(mirrored)
+    assert Counter(changes) == Counter(mirrored)
 
 
 @given(pairs(has_ids=[True]))

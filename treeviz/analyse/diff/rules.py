@@ -180,19 +180,16 @@ def disagreement(alignment: Alignment, flips: Outcomes, is_estimated: bool) -> D
     regions, is_complete = _search(alignment, old, new, wanted)
     # The estimates settle the order of regions that hold equally many flips.
     regions.sort(key=lambda region: (-weights[region.nodes], -round(region.share, 12)))
+    regions = regions if is_complete else regions[:_HEAVIEST_REGIONS]
 
     # A rule adds up the flips that it covers or, where none could be found, its regions' shares.
     coded, amounts = [], [flips.weight, flips.n_samples]
-    for at, (_, nodes, _, tests) in enumerate(
-        regions[: None if is_complete else _HEAVIEST_REGIONS]
-    ):
+    for at, (_, nodes, _, tests) in enumerate(regions):
         answers = old.side.answers.item(nodes[0]), new.side.answers.item(nodes[1])
         coded.append(CodedRule(at, answers, tests, (at,) if is_estimated else tuple(inside[nodes])))
     if is_estimated:
-        shares, roots = (
-            np.array([r.share for r in regions]),
-            (old.side.tree.root, new.side.tree.root),
-        )
+        shares = np.array([region.share for region in regions])
+        roots = [side.tree.root for side in alignment.sides]
         amounts = [shares * max(r.weight for r in roots), shares * max(r.n_samples for r in roots)]
     coded, rules = heaviest_first(_merged(coded, attributes, top_down[::-1]), amounts[0]), []
     for rule, weight, count in zip(coded, *(totals(coded, each) for each in amounts), strict=True):

@@ -159,10 +159,8 @@ class SharedSamples:
             return np.zeros(len(samples), dtype=bool)
         import pandas as pd
 
-        cells = ({at: table.column(at) for at in shared} for table in (rows, new.table))
-        ours, theirs = (
-            pd.util.hash_pandas_object(pd.DataFrame(each), index=False) for each in cells
-        )
+        cells = (pd.DataFrame({at: t.column(at) for at in shared}) for t in (rows, new.table))
+        ours, theirs = (pd.util.hash_pandas_object(each, index=False) for each in cells)
         return np.append(is_old[~is_old], ours.isin(theirs))
 
 

@@ -85,10 +85,8 @@ def _spelt_as(tree: Tree, other: Schema) -> Tree:
 
 
 def _columns(schema: Schema) -> list[str]:
-    return [
-        *schema.names,
-        *filter(None, [schema.target, schema.weight_column, schema.count_column]),
-    ]
+    roles = schema.target, schema.weight_column, schema.count_column
+    return [*schema.names, *filter(None, roles)]
 
 
 def _speller(
@@ -160,10 +158,8 @@ def comparable_thresholds(tree: Tree, other: Tree) -> Floats:
     for attribute in np.unique(tree.stored.split[is_rounded]).tolist():
         at = np.flatnonzero(is_rounded & (tree.stored.split == attribute))
         is_alike = np.array(other.schema.names) == tree.schema.names[attribute]
-        known, sizes = (
-            np.unique(theirs[is_exact & is_alike[other.stored.split]]),
-            abs(thresholds[at]),
-        )
+        known = np.unique(theirs[is_exact & is_alike[other.stored.split]])
+        sizes = np.abs(thresholds[at])
         in_single = 2 * float(_SINGLE_PRECISION.eps) * (sizes + margins[at])
         slack = np.where(is_imported[at], in_single, 4 * np.spacing(sizes))
         thresholds[at] = _snapped(thresholds[at], known, np.minimum(slack, margins[at]))

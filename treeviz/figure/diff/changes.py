@@ -34,20 +34,15 @@ def becomes(before: str, after: str) -> str:
     return after if before == after else f"{before} {ARROW} {after}"
 
 
-def turn_text(turn: Turn, tree: Tree, say: Wording, arrow: str = ARROW) -> str:
+def turn_text(turn: Turn, tree: Tree, say: Wording, arrow: str = ARROW, shifts: bool = True) -> str:
     """Word two predictions and, where they are numbers, how far apart they are."""
-    say = _showing_turn(turn, tree, say)
-    text = f"{prediction_text(turn.old, tree, say)} {arrow} {prediction_text(turn.new, tree, say)}"
-    return text if turn.shift is None else f"{text} ({shift_text(turn.shift, tree, say)})"
 
+    def texts(say: Wording) -> list[str]:
+        return [prediction_text(each, tree, say) for each in (turn.old, turn.new)]
 
-def _showing_turn(turn: Turn, tree: Tree, say: Wording) -> Wording:
-    """Return a wording with enough decimals to see that a prediction moved."""
-    for precision in range(say.precision, sys.float_info.dig):
-        finer = replace(say, precision=precision)
-        if prediction_text(turn.old, tree, finer) != prediction_text(turn.new, tree, finer):
-            return finer
-    return say
+    say = say.telling_apart(texts)
+    text = f" {arrow} ".join(texts(say))
+    return f"{text} ({shift_text(turn.shift, tree, say)})" if shifts and turn.shift else text
 
 
 def ids_text(tree: Tree, rows: Ints, cards: CardWriter) -> str:
@@ -92,20 +87,15 @@ def settings(diff: Diff, say: Wording) -> Iterator[str]:
                 if text := say.names(shown, _LISTED_NAMES):
                     yield say(f"only_{each.aspect}", side=say(side), names=text)
         elif each.aspect not in ("weight", "class_weight"):
-            texts = (
-                say.names(side, _LISTED_NAMES) or say("unset") for side in (each.old, each.new)
-            )
+            before, after = (say.names(texts, _LISTED_NAMES) for texts in (each.old, each.new))
+            change = becomes(before or say("unset"), after or say("unset"))
             phrase = "other_units" if each.aspect == "units" else "other_option"
-            yield say(phrase, option=each.aspect.replace("_", "-"), change=becomes(*texts))
+            yield say(phrase, option=each.aspect.replace("_", "-"), change=change)
 
 
 def _own_score(tree: Tree, say: Wording) -> str:
-    score = Score.in_training(tree)
-    return (
-        say.percent(1 - score.loss)
-        if tree.schema.classes
-        else distance_text(score.loss**0.5, tree, say)
-    )
+    loss = Score.in_training(tree).loss
+    return say.percent(1 - loss) if tree.schema.classes else distance_text(loss**0.5, tree, say)
 
 
 class ChangeWriter:
@@ -114,9 +104,7 @@ class ChangeWriter:
     def __init__(self, change: Change, cards: CardWriter) -> None:
         self.change, self.cards, self.say = change, cards, cards.say
         self.old, self.new = self.nodes = change.nodes[0], change.nodes[-1]
-        self.has_numbers = self.old is not self.new and not (
-            self.old.is_empty and self.new.is_empty
-        )
+        self.has_numbers = self.old is not self.new and any(node.weight for node in self.nodes)
         self.is_weighted = any(node.tree.samples.is_weighted for node in self.nodes)
 
     def decision(self) -> str:
@@ -159,9 +147,8 @@ class ChangeWriter:
             return turn_text(self.change.turn, new.tree, say)
         if not (old.is_kept or new.is_kept):
             return say.answer(new)
-        return becomes(
-            *(_ABSENT if n.is_empty else say.quantity(n.tree, n.mean or 0) for n in self.nodes)
-        )
+        means = (say.quantity(n.tree, n.mean or 0) if n.weight else _ABSENT for n in self.nodes)
+        return becomes(*means)
 
     def samples(self) -> str:
         return becomes(*(self.say.weight(node.n_samples) for node in self.nodes))
@@ -188,7 +175,8 @@ class ChangeWriter:
 
     def rows(self, limit: int) -> tuple[list[Row], str]:
         """List the candidates of both sides, in the new ranking. Both winners always show."""
-        (old, new), say, rival = self.nodes, self._showing_overtaking(), self.new.rival
+        (old, new), rival = self.nodes, self.new.rival
+        say = self._showing_overtaking(self._showing_overtaking(self.say, old), new)
         was, now = ({each.attribute: each for each in node.candidates} for node in self.nodes)
         marks = {name: "tie" for name in now if now[name].tied}
         if old.split and old.split != new.split:
@@ -213,15 +201,13 @@ class ChangeWriter:
             rows.append(Row(title, values, None, mark, name == new.split, bool(mark)))
         return rows, say("more", n=len(names) - len(rows)) if len(rows) < len(names) else ""
 
-    def _showing_overtaking(self) -> Wording:
-        """Return a wording with enough decimals to see one winner overtake the other."""
-        say, winners = self.say, (self.old.split, self.new.split)
-        for node in self.nodes:
-            scores = [each.score for each in node.candidates if each.attribute in winners]
-            if len(scores) == 2 and abs(scores[0] - scores[1]) > TOLERANCE * (node.variance or 1):
-                while say.score(node, scores[0]) == say.score(node, scores[1]):
-                    say = replace(say, precision=say.precision + 1)
-        return say
+    def _showing_overtaking(self, say: Wording, node: Node) -> Wording:
+        """Return a wording with enough decimals to see which of the two winners leads here."""
+        winners = self.old.split, self.new.split
+        scores = [each.score for each in node.candidates if each.attribute in winners]
+        if len(scores) < 2 or abs(scores[0] - scores[1]) <= TOLERANCE * (node.variance or 1):
+            return say
+        return say.telling_apart(lambda say: (say.score(node, each) for each in scores))
 
     def _candidate_name(self, old: Candidate, new: Candidate) -> str:
         texts = old.threshold_text, new.threshold_text
@@ -254,10 +240,8 @@ class ChangeWriter:
                 yield say(phrase, ids=ids_text(tree, rows, cards))
         turns = sorted(reclassed, key=lambda turn: -len(reclassed[turn]))
         for turn in turns[: cards.style.listed_classes]:
-            finer = _showing_turn(turn, diff.new, say)
-            texts = (prediction_text(target, diff.new, finer) for target in (turn.old, turn.new))
             ids = ids_text(diff.new, np.array(reclassed[turn]), cards)
-            yield say("reclassed", ids=ids, classes=becomes(*texts))
+            yield say("reclassed", ids=ids, classes=turn_text(turn, diff.new, say, shifts=False))
         if others := sum(len(reclassed[turn]) for turn in turns[cards.style.listed_classes :]):
             yield say("more", n=others)
 

@@ -79,9 +79,8 @@ class DiffSubject(Subject[OverlayNode]):
             card = card._replace(impurity=say.measure(node.entropy))
         if item.standing == "old":
             if change and not change.new and writer.style.shows_working:
-                card = card._replace(
-                    remarks=(*ChangeWriter(change, writer).causes(), *card.remarks)
-                )
+                causes = ChangeWriter(change, writer).causes()
+                card = card._replace(remarks=(*causes, *card.remarks))
             badge = say("before" if change.new else "kind_removed") if change else ""
             return self._former(card)._replace(badge=badge, is_disputed=False)
         if change:
@@ -128,10 +127,9 @@ def _changed(card: Card, item: OverlayNode, changes: ChangeWriter) -> Card:
         mean = "" if change.kind == ChangeKind.MEAN else changes.mean()
         card = card._replace(mean=mean, deviation="")
     if not writer.style.shows_working:
-        has_sizes = change.old and card.samples
-        return (
-            card._replace(samples=becomes(writer.size([old]), card.samples)) if has_sizes else card
-        )
+        if change.old and card.samples:
+            return card._replace(samples=becomes(writer.size([old]), card.samples))
+        return card
     close_call = changes.close_call() if change.pair in change.diff.main_splits else ()
     card = card._replace(remarks=(*close_call, *changes.causes(), *card.remarks))
     if not changes.has_numbers:

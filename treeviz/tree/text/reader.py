@@ -72,38 +72,37 @@ class _Line:
 
 
 def read_tree_text(file: File, table: Table, growth: Growth) -> WrittenTree:
-    lines, parents, members = [_outline(file, table)], [NONE], []
+    lines, parents = [_outline(file, table)], [NONE]
+    asked: list[_Branch] = []
+    members: list[list[int]] = []
     # The list grows as it is read, which puts the nodes in level order.
     for index, line in enumerate(lines):
         if line.children:
+            asked.append(line.children[0].branch)
             members.append(_divide(file, line, table.schema, growth))
             lines += sorted(line.children, key=lambda child: child.side)
             parents += [index] * len(line.children)
-    attributes = np.array(
-        [each.children[0].branch.attribute if each.children else NONE for each in lines]
-    )
-    is_inner, is_answered = attributes != NONE, np.array([bool(each.answer) for each in lines])
-    labels, values, last_digits = map(
-        np.array, zip(*(each.answer or _Answer() for each in lines), strict=True)
-    )
-    stored = Nodes.of(
+    attributes = np.array([branch.attribute for branch in asked], np.int64)
+    thresholds = np.array([branch.threshold for branch in asked], float)
+    sizes = np.array(list(map(len, members)), np.int64)
+    divisions = Divisions(sizes, np.array([code for each in members for code in each], np.int64))
+    splits = Splits.of(attributes, thresholds, thresholds * nan, divisions)
+
+    is_inner = np.array([bool(line.children) for line in lines])
+    is_leaf = np.array([line.answer is not None for line in lines]) & ~is_inner
+    answers = [line.answer or _Answer() for line in lines]
+    labels, values, last_digits = map(np.array, zip(*answers, strict=True))
+    nodes = Nodes.of(
         np.array(parents),
         branch=np.array([line.side for line in lines]),
-        split=attributes,
-        reason=np.where(is_answered & ~is_inner, Reason.GIVEN.code, NONE),
-        origin=np.where(is_answered | is_inner, Origin.GIVEN.code, Origin.CHOSEN.code),
+        reason=np.where(is_leaf, Reason.GIVEN.code, NONE),
+        origin=np.where(is_leaf | is_inner, Origin.GIVEN.code, Origin.CHOSEN.code),
         label=labels,
         value=values,
     )
-    thresholds = np.array(
-        [each.children[0].branch.threshold for each in lines if each.children], float
-    )
-    sizes = np.array(list(map(len, members)), np.int64)
-    divisions = Divisions(sizes, np.array([code for each in members for code in each], np.int64))
-    splits = Splits.of(attributes[is_inner], thresholds, thresholds * nan, divisions)
-    return WrittenTree(
-        table.schema, growth, stored, splits, Statistics.blank(len(lines)), last_digits
-    )
+    nodes.split[is_inner] = attributes
+    no_rows = Statistics.blank(len(lines))
+    return WrittenTree(table.schema, growth, nodes, splits, no_rows, last_digits)
 
 
 @contextmanager
@@ -190,9 +189,8 @@ def _divide(file: File, parent: _Line, schema: Schema, growth: Growth) -> list[i
         child.side, child.possible = min(own), parent.possible | ({at: own} if values else {})
         sets.append(own)
 
-    is_binary = (
-        growth.splits == "binary" and len(possible) > 1 and (len(sets) == 1 or len(possible) == 2)
-    )
+    is_in_two = len(possible) > 1 and (len(sets) == 1 or len(possible) == 2)
+    is_binary = growth.splits == "binary" and is_in_two
     has_sets = any(child.branch.is_set for child in parent.children)
     if not values or not (has_sets or is_binary) or len(taken) == len(sets) > 2:
         return []
@@ -242,9 +240,8 @@ class _LineReader:
         with suppress(TreevizError):
             return None, self._answer(line)
         if not conditions:
-            attribute = self._schema.attributes[
-                max(self._name(before(line, re.compile(r"[\s:?]"))), 0)
-            ]
+            first_word = before(line, re.compile(r"[\s:?]"))
+            attribute = self._schema.attributes[max(self._name(first_word), 0)]
             test = f"= {attribute.values[0]}" if attribute.values else "<= 30"
             example = quoted(f"{attribute.name} {test}")
             raise TreevizError(f"{quoted(line)} is no condition. Write one such as {example}.")
@@ -336,10 +333,9 @@ class _LineReader:
         # Changing the last digit by one shows what that place is worth: 0.01 in 2.50.
         *_, last = re.finditer(r"\d", re.split(r"(?<=\d)[eE][-+]?\d", text)[0])
         digit = int(last[0]) + (-1 if int(last[0]) > 1 else 1)
-        other = self._number(
-            f"{text[: last.start()]}{digit}{text[last.end() :]}", schema.target_scale
-        )
-        return _Answer(value=value, last_digit=float(f"{abs(other - value):.3g}"))
+        other = f"{text[: last.start()]}{digit}{text[last.end() :]}"
+        step = abs(self._number(other, schema.target_scale) - value)
+        return _Answer(value=value, last_digit=float(f"{step:.3g}"))
 
     def _checked(self, text: str, scale: Scale) -> float:
         if isnan(number := self._number(text, scale)):
