@@ -112,6 +112,21 @@ def test_a_boosted_models_file_is_imitated_with_or_without_the_target(people, tm
     assert (treeviz.predict(tree, X).prediction == names[model.predict(X)]).all()
 
 
+def test_a_column_that_the_model_takes_can_be_kept_out_of_the_tree(iris):
+    X, _, forest = iris
+    tree = treeviz.build(X, model=forest, imitate=True, ignore=[X.columns[3]])
+    assert tree.schema.names == list(X.columns[:3])
+    assert list(tree.samples.classes) == list(forest.predict(X))
+
+
+def test_a_file_that_declares_the_true_target_is_imitated(people, tmp_path):
+    header = "@relation r\n@attribute Age numeric\n@attribute Smokes {yes,no}\n"
+    header += "@attribute Risk {high,low}\n@data\n"
+    (tmp_path / "t.arff").write_text(header + people.to_csv(header=False, index=False), "utf-8")
+    tree = treeviz.build(tmp_path / "t.arff", model=Rule(), imitate=True, target="Risk")
+    assert (treeviz.predict(tree, people).prediction == Rule().predict(people)).all()
+
+
 def test_what_cannot_be_imitated_is_refused(iris):
     X, y, forest = iris
     on_array = LogisticRegression(max_iter=500).fit(X.to_numpy(), y)

@@ -7,11 +7,19 @@ import pytest
 from pytest import approx
 from sklearn import ensemble
 from sklearn.linear_model import LinearRegression
+from threadpoolctl import threadpool_limits
 
 import treeviz
 from tests.support.boosted import check_against, leaves_of, patients
 from treeviz import TreevizError
 from treeviz.importers.boosting import winners_gains
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    """On so few rows, HistGradientBoosting's threads only wait for each other."""
+    with threadpool_limits(1, "openmp"):
+        yield
 
 
 def exact(y, **settings):

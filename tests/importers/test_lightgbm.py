@@ -115,6 +115,14 @@ def test_a_saved_model_explains_a_csv(tmp_path, newline):
     check(tree, model, X)
 
 
+def test_a_model_fitted_on_codes_takes_the_names_of_its_classes():
+    X, y = patients(5)
+    model = fitted(X, y)
+    tree = treeviz.from_sklearn(model, X, y.map({0: "well", 1: "ill"}), tree=1)
+    assert tree.schema.classes == ("well", "ill")
+    check(tree, model, X)
+
+
 def test_early_stopping_leaves_the_trees_that_predict():
     (X, y), other = patients(6, 0), patients(7, 0)
     data = lightgbm.Dataset(X, y)

@@ -193,6 +193,13 @@ def test_a_branch_may_hold_only_the_missing_cells(blank):
     ]
 
 
+def test_a_lone_value_is_parted_from_the_missing_cells():
+    X, y = pd.DataFrame({"town": ["a", None] * 2}, dtype=object), list("pqpq")
+    tree = treeviz.from_sklearn(fitted_with(X, y, pre.OneHotEncoder()), X, y)
+    assert tree.root.split == "town" and b"missing" in treeviz.draw(tree)
+    assert treeviz.predict(saved_and_loaded(tree), X).prediction.tolist() == y
+
+
 def test_only_a_branch_that_missing_cells_can_reach_is_said_to_take_them():
     X, y = np.array([[np.nan], [np.nan], [np.nan], [1], [2], [3]]), list("pppqqr")
     tree = treeviz.from_sklearn(DecisionTreeClassifier().fit(X, y), X, y)

@@ -244,7 +244,7 @@ def test_a_decision_tree_is_a_model_too():
 
 def test_what_cannot_be_shown_is_refused(tmp_path):
     X, y = rows()
-    X, model = X[["age"]], xgboost.XGBClassifier(n_estimators=2)
+    X, model = X[["age"]], xgboost.XGBClassifier(n_estimators=2, n_jobs=1)
     table = X.assign(y=y)
     with pytest.raises(TreevizError, match="not fitted"):
         treeviz.build(table, model=model)
@@ -255,11 +255,14 @@ def test_what_cannot_be_shown_is_refused(tmp_path):
     with pytest.raises(TreevizError, match="not its target"):
         treeviz.build(table, model=model, target="age")
     with pytest.raises(TreevizError, match="linear"):
-        treeviz.build(table, model=xgboost.XGBClassifier(booster="gblinear").fit(X, y))
+        treeviz.build(table, model=xgboost.XGBClassifier(booster="gblinear", n_jobs=1).fit(X, y))
+    saved = model.get_booster().save_raw("json")
     for content, cause in [
         (pickle.dumps(1), "pickle"),
         (model.get_booster().save_raw("ubj"), "binary"),
-        (model.get_booster().save_raw("json")[:300], "damaged"),
+        (saved[:300], "damaged"),
+        (saved.replace(b'"left_children":[1,', b'"left_children":[0,'), "damaged"),
+        (saved.replace(b'"split_indices":[0,', b'"split_indices":[7,'), "damaged"),
     ]:
         (tmp_path / "m.json").write_bytes(content)
         with pytest.raises(TreevizError, match=cause):

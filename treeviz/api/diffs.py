@@ -56,17 +56,10 @@ def _trees(sources: list[Source], given: BuildOptions) -> list[Tree]:
     trees = [side for side in sides if isinstance(side, Tree)]
     if len(trees) == 2:
         refuse_table_options(options)
-    if options["imitate"]:
-        from treeviz.api.imitation import imitation
-
-        check_combination(options)
-        return [
-            side if side in trees else imitation(side, options, source)
-            for side, source in zip(sides, sources, strict=True)
-        ]
-    if options["model"] is not None:
+    if options["model"] is not None or options["imitate"]:
         from treeviz.api.models import open_model, tree_with_model
 
+        check_combination(options)
         model = open_model(options)
         return [
             side if side in trees else tree_with_model(side, model, options, (), source)

@@ -10,7 +10,6 @@ import pandas as pd
 
 from treeviz.analyse.evaluation import cross_validate
 from treeviz.api.importing import x_of
-from treeviz.api.models import read_model
 from treeviz.api.trees import grown, table_of
 from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import held, note
@@ -40,10 +39,10 @@ Predictions = tuple[str, Array, bool]
 
 
 def imitation(
-    sheet: Sheet, options: BuildOptions, source: object, also_takes: Collection[str] = ()
+    model: Any, sheet: Sheet, options: BuildOptions, source: object, also_takes: Collection[str]
 ) -> Tree:
     """Grow a tree on the model's predictions. `source` is what the sheet was read from."""
-    model = _opened(read_model(options))
+    model = _opened(model)
     inputs = Inputs(0, model.schema.names) if isinstance(model, Tree) else Inputs.of(model)
     named = _roles(sheet, inputs, options)
     # The column has a name of its own, so that no output can take it for the true target.
@@ -81,9 +80,8 @@ def imitation(
     agreement = score.accuracy if are_classes else score.r2
     growth = replace(tree.growth, imitates=imitates, agreement=agreement)
     # Slides show the tree as it was before pruning, and must say that it imitates too.
-    pruning = tree.pruning and tree.pruning._replace(
-        grown=replace(tree.pruning.grown, growth=growth)
-    )
+    if pruning := tree.pruning:
+        pruning = pruning._replace(grown=replace(pruning.grown, growth=growth))
     return replace(tree, growth=growth, pruning=pruning)
 
 

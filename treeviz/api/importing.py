@@ -62,7 +62,7 @@ def from_sklearn(
 
 def _steps(model: Any) -> list[Any]:
     """List a model's steps, with the last read as a FittedModel."""
-    *transformers, last = model if isinstance(model, list) else steps_of(model) or [model]
+    *transformers, last = (model if isinstance(model, list) else steps_of(model)) or [model]
     if type(last).__module__.startswith("sklearn") and find_spec("sklearn") is None:
         raise missing_extra("from_sklearn", "scikit-learn")
     if fitted := last if isinstance(last, FittedModel) else from_model(last):

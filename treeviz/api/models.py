@@ -1,4 +1,4 @@
-"""`--model` puts a table's rows on a tree that was made elsewhere, or written by hand."""
+"""`--model` takes a saved tree, a written one or another library's model, for a table's rows."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -27,7 +27,11 @@ def tree_with_model(
     also_takes: Collection[str] = (),
     source: object = None,
 ) -> Tree:
-    """Put a sheet's rows on a model. `source` is what the sheet was read from."""
+    """Put a sheet's rows on a model, or imitate it. `source` is what the sheet was read from."""
+    if options["imitate"]:
+        from treeviz.api.imitation import imitation
+
+        return imitation(model, sheet, options, source, also_takes)
     if isinstance(model, File):
         return grown(table_of(sheet, options), options, also_takes, model)
     if not isinstance(model, Tree):
@@ -42,21 +46,15 @@ def _file_name(source: object) -> str:
     return Path(source).name if is_path(source) and not is_stream(source) else ""
 
 
-def read_model(options: BuildOptions) -> Any:
-    """Open the file of a boosted model or a saved tree. Anything else stays as it is."""
-    model = read_source(options["model"])
-    if not isinstance(model, File):
-        return model
-    return from_file(model) or (saved_tree(model) if is_saved_tree(model) else model)
-
-
 def open_model(options: BuildOptions, also_takes: Collection[str] = ()) -> Any:
     """Give the Tree, the tree's text or the fitted model that `model` names."""
-    model = read_model(options)
+    model = read_source(options["model"])
+    if is_file := isinstance(model, File):
+        model = from_file(model) or (saved_tree(model) if is_saved_tree(model) else model)
+    if options["imitate"]:
+        return model
     model = model.tree_ if isinstance(getattr(model, "tree_", None), Tree) else model
-    if not (
-        is_path(options["model"]) or isinstance(model, Tree | File) or hasattr(model, "predict")
-    ):
+    if not (is_file or isinstance(model, Tree) or hasattr(model, "predict")):
         raise TreevizError(
             f"model takes a Tree, a fitted model or the file of one, not {type(model).__name__}."
         )

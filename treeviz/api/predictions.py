@@ -55,12 +55,8 @@ def predict_rows_or_case(
 ) -> Predicted:
     if (rows is None) == (case is None):
         raise TreevizError('predict takes a table of rows or one --case "NAME=VALUE, ...".')
-    if rows is None:
-        return _predict_case(source, case, options)
-    return _predict_table(source, rows, options)
-
-
-def _predict_case(source: Source, case: object, options: PredictOptions) -> Predicted:
+    if rows is not None:
+        return _predict_table(source, rows, options)
     tree = tree_of(source, options, also_takes=["decimal"])
     path, say = DecisionPath.of_case(tree, case, options["decimal"]), Wording.of(options, [tree])
     frame = _beside(pd.DataFrame([path.cells]), _answers(path.prediction, say))

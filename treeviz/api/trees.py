@@ -88,10 +88,6 @@ def tree_of(source: Source, options: BuildOptions, also_takes: Collection[str] =
     if isinstance(opened, Tree):
         refuse_table_options(options, also_takes)
         return opened
-    if options["imitate"]:
-        from treeviz.api.imitation import imitation
-
-        return imitation(opened, options, source, also_takes)
     if options["model"] is not None:
         from treeviz.api.models import open_model, tree_with_model
 

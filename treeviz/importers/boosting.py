@@ -98,6 +98,10 @@ class Booster(FittedModel):
     row_share: float = 1.0
     """Each tree was fitted on this share of the rows, drawn at random."""
 
+    def __post_init__(self) -> None:
+        if any(tree.feature.max() >= self.inputs.count for tree in self.trees):
+            raise ValueError("a tree tests a feature that the model lacks")
+
     def predictions(self, matrix: Floats, rounds: float = np.inf) -> Floats:
         """Give rows x class probabilities, or each row's number, after so many rounds."""
         scores = np.repeat(self.base[:, None].astype(float), len(matrix), axis=1)
@@ -203,7 +207,7 @@ class Booster(FittedModel):
             return samples.weights
         from sklearn.utils.class_weight import compute_sample_weight
 
-        return samples.weights * compute_sample_weight(self.class_weight, samples.classes)
+        return samples.weights * compute_sample_weight(self.class_weight, samples.outcomes)
 
     def _start(self, y: Array, weights: Floats) -> Floats:
         count = self.class_count

@@ -27,6 +27,8 @@ from treeviz.table.table import Table
 FAR = 1e30
 _NEW_TEXT = "a value that no encoder has seen"
 
+_ByFeature = dict[int, Lineage]
+
 
 class TracedAttribute(NamedTuple):
     """A traced attribute is an attribute, with the features that are made from it alone."""
@@ -146,7 +148,7 @@ class Features:
     def _traced_columns(
         self, lineages: pipelines.Lineages, tested: set[int]
     ) -> list[TracedAttribute]:
-        by_column: dict[int, dict[int, Lineage]] = defaultdict(dict)
+        by_column: dict[int, _ByFeature] = defaultdict(dict)
         for feature, lineage in enumerate(lineages):
             if lineage is None:
                 continue
@@ -156,15 +158,17 @@ class Features:
             by_column[lineage.column][feature] = replace(lineage, lowest=lowest)
         traced = []
         for column, own in sorted(by_column.items()):
+            cells = self.rows.iloc[:, column]
             is_encoded = any(each.categories is not None for each in own.values())
-            is_text = self.rows.iloc[:, column].dtype.kind not in "biuf"
-            is_number = any(each.is_number for each in own.values()) or not (is_encoded or is_text)
-            if found := (self._as_numbers if is_number else self._as_categories)(column, own):
-                traced.append(found)
-        return traced
+            is_category = is_encoded or cells.dtype.kind not in "biuf"
+            if is_category and not any(each.is_number for each in own.values()):
+                traced.append(self._as_categories(column, cells, own))
+            else:
+                traced.append(self._as_numbers(column, cells, own))
+        return [each for each in traced if each]
 
-    def _as_numbers(self, column: int, lineages: dict[int, Lineage]) -> TracedAttribute | None:
-        numbers = numbers_of(self.rows.iloc[:, [column]])[:, 0]
+    def _as_numbers(self, column: int, cells: Any, lineages: _ByFeature) -> TracedAttribute | None:
+        numbers = numbers_of(cells)
         features = [at for at, each in lineages.items() if each.categories is None]
         # No threshold can send one number, such as a sparse matrix's 0, with the missing values.
         is_dense = self.inputs.absent is not None
@@ -176,8 +180,9 @@ class Features:
         attribute = Attribute(self._names[column], None, lowest=lowest)
         return TracedAttribute(attribute, numbers, features, column if self._steps else None)
 
-    def _as_categories(self, column: int, lineages: dict[int, Lineage]) -> TracedAttribute | None:
-        cells = self.rows.iloc[:, column]
+    def _as_categories(
+        self, column: int, cells: Any, lineages: _ByFeature
+    ) -> TracedAttribute | None:
         categories = _categories(cells, lineages.values())
         texts = tuple(map(clean, categories))
         codes = pd.Index(categories, dtype=object).get_indexer(pd.Index(cells, dtype=object))

@@ -9,8 +9,7 @@ import pandas as pd
 
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Floats
-from treeviz.importers.rows import frame_of
-from treeviz.table.column import clean
+from treeviz.importers.rows import codes_of, frame_of
 from treeviz.table.sheet import match_name
 
 
@@ -99,7 +98,7 @@ class Inputs:
         frame = self.frame(features).copy(deep=False)
         for at, values in self.categories.items():
             if values is not None:
-                frame.isetitem(at, _codes(frame.iloc[:, at], values))
+                frame.isetitem(at, codes_of(frame.iloc[:, at], values))
         matrix = np.asfortranarray(numbers_of(frame))
         is_missing = matrix == self.missing
         is_missing[:, list(self.categories)] &= self.codes_can_be_missing
@@ -107,19 +106,11 @@ class Inputs:
         return matrix
 
 
-def _codes(cells: "pd.Series[Any]", values: Sequence[Any]) -> Floats:
-    code_of = {clean(value): code for code, value in enumerate(values)}
-    code_of |= {value: code for code, value in enumerate(values)}
-    indices, held = pd.factorize(cells)
-    codes = [code_of.get(each, code_of.get(clean(each), np.nan)) for each in held]
-    return np.append(codes, np.nan)[indices]
-
-
-def numbers_of(frame: pd.DataFrame) -> Floats:
+def numbers_of(cells: "pd.DataFrame | pd.Series[Any]") -> Floats:
     try:
-        return frame.to_numpy(float, copy=True, na_value=np.nan)
+        return cells.to_numpy(float, copy=True, na_value=np.nan)
     except (TypeError, ValueError):
-        names = [str(name) for name, kind in frame.dtypes.items() if kind.kind not in "biuf"]
+        names = list(pd.DataFrame(cells).select_dtypes(exclude=["number", "bool"]))
         raise TreevizError(
             f"the model was fitted on numbers in {listed(names)}, and X has other cells there. "
             "Pass the encoded X, or the whole Pipeline as the model."

@@ -34,14 +34,15 @@ _PLAIN_SETTINGS = {
 
 def from_model(model: Any) -> Booster:
     """Read LightGBM's own Booster, or a scikit-learn wrapper such as LGBMClassifier."""
-    classes, by_class = getattr(model, "classes_", None), getattr(model, "class_weight", None)
-    if isinstance(by_class, dict) and classes is not None:
-        by_class = {code: by_class.get(label, 1) for code, label in enumerate(classes)}
     # After early stopping, the text ends at the best round, as the predictions do.
     booster = from_file(getattr(model, "booster_", model).model_to_string().encode())
+    classes = getattr(model, "classes_", booster.classes)
     if classes is not None and len(classes) != booster.class_count:
         raise TreevizError("the model must give probabilities. Fit it as binary or multiclass.")
-    return booster if classes is None else replace(booster, classes=classes, class_weight=by_class)
+    by_class = getattr(model, "class_weight", None)
+    if isinstance(by_class, dict) and classes is not None:
+        by_class = {code: by_class.get(label, 1) for code, label in enumerate(classes)}
+    return replace(booster, classes=classes, class_weight=by_class)
 
 
 def from_file(content: bytes) -> Booster:

@@ -77,17 +77,21 @@ def _targets(y: Any, classes: Array | None, count: int) -> tuple[Ints, Floats | 
         return np.zeros(count, dtype=np.int64), numbers
     if len(classes) > MAX_CLASSES:
         raise TreevizError(f"y has {len(classes):,} classes; the limit is {MAX_CLASSES:,}.")
-    codes = pd.Index(classes).get_indexer(pd.Index(targets))
-    if (codes < 0).any():
-        # A file holds its classes as text.
-        by_text = {clean(label): code for code, label in enumerate(classes)}
-        codes = np.array([by_text.get(clean(label), -1) for label in targets])
-    if (codes < 0).any():
+    if np.isnan(codes := codes_of(targets, classes)).any():
         raise TreevizError(
             "y must hold one of the model's classes for each row of X. "
             "For a tree of a forest, pass the forest and tree=."
         )
-    return codes, None
+    return codes.astype(np.int64), None
+
+
+def codes_of(cells: Any, values: Sequence[Any] | Array) -> Floats:
+    """Give each cell's index among the values, or NaN. A file holds any of them as text."""
+    code_of = {clean(value): code for code, value in enumerate(values)}
+    code_of |= {value: code for code, value in enumerate(values)}
+    indices, held = pd.factorize(cells)
+    codes = [code_of.get(each, code_of.get(clean(each), np.nan)) for each in held]
+    return np.append(codes, np.nan)[indices]
 
 
 def _weights(given: Any, count: int) -> Floats:
