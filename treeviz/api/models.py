@@ -48,7 +48,7 @@ def _file_name(source: object) -> str:
 
 def open_model(options: BuildOptions, also_takes: Collection[str] = ()) -> Any:
     """Give the Tree, the tree's text or the fitted model that `model` names."""
-    model = read_source(options["model"])
+    model: Any = read_source(options["model"])
     if is_file := isinstance(model, File):
         model = from_file(model) or (saved_tree(model) if is_saved_tree(model) else model)
     if options["imitate"]:

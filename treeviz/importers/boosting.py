@@ -51,6 +51,7 @@ class Objective:
         return np.exp(scores) if self.unit == "log" else scores
 
     def scores(self, predicted: Floats) -> Floats:
+        """Turn probabilities or numbers back into scores."""
         if self.unit == "target":
             return predicted
         odds = ratio(predicted, 1 - predicted) if self.unit == "log-odds" else predicted
@@ -136,6 +137,7 @@ class Booster(FittedModel):
         return labels
 
     def tree(self, index: int, features: Features, schema: Schema, samples: Samples) -> Tree:
+        """Losers are shown only if the rows give the gains that the model recorded."""
         fitted, (round, output), y = self.trees[index], self._place(index), samples.outcomes
         weights = self._with_class_weights(samples)
         start = self._start(y, weights) if self.holds_start and not round else self.base
@@ -210,6 +212,7 @@ class Booster(FittedModel):
         return samples.weights * compute_sample_weight(self.class_weight, samples.outcomes)
 
     def _start(self, y: Array, weights: Floats) -> Floats:
+        """Give the scores that predict the rows' mean, or their shares of the classes."""
         count = self.class_count
         sums = np.bincount(y, weights, count) if count else np.array([y @ weights])
         return self.objective.scores(sums[-len(self.base) :] / weights.sum())

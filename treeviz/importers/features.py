@@ -148,6 +148,7 @@ class Features:
     def _traced_columns(
         self, lineages: pipelines.Lineages, tested: set[int]
     ) -> list[TracedAttribute]:
+        """Make an attribute of each column of X whose features a split on it can stand for."""
         by_column: dict[int, _ByFeature] = defaultdict(dict)
         for feature, lineage in enumerate(lineages):
             if lineage is None:

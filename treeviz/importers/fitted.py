@@ -102,6 +102,7 @@ class FittedModel(ABC):
         raise TreevizError(f"--tree must be a whole number from 0 to {count - 1}, not {wanted!r}.")
 
     def arrays(self, index: int) -> FittedTree:
+        """Give one tree as the library has it, on its own features."""
         return self.trees[index]
 
     def classes_for(self, y: Any, features: Features) -> Array | None:

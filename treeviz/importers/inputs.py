@@ -15,6 +15,8 @@ from treeviz.table.sheet import match_name
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
+    """A model takes `count` columns, which is 0 where it does not say."""
+
     count: int
     names: Sequence[str] | None = None
     categories: Mapping[int, Sequence[Any] | None] = field(default_factory=dict)
@@ -99,7 +101,7 @@ class Inputs:
         for at, values in self.categories.items():
             if values is not None:
                 frame.isetitem(at, codes_of(frame.iloc[:, at], values))
-        matrix = np.asfortranarray(numbers_of(frame))
+        matrix = np.array(numbers_of(frame), order="F")
         is_missing = matrix == self.missing
         is_missing[:, list(self.categories)] &= self.codes_can_be_missing
         matrix[is_missing] = np.nan
@@ -108,7 +110,7 @@ class Inputs:
 
 def numbers_of(cells: "pd.DataFrame | pd.Series[Any]") -> Floats:
     try:
-        return cells.to_numpy(float, copy=True, na_value=np.nan)
+        return cells.to_numpy(float, na_value=np.nan)
     except (TypeError, ValueError):
         names = list(pd.DataFrame(cells).select_dtypes(exclude=["number", "bool"]))
         raise TreevizError(

@@ -67,6 +67,7 @@ def _restated(tree: FittedTree, features: Features) -> tuple[Nodes, Splits]:
             "Pass the model alone, with the rows that it took."
         )
     thresholds, lower_is_right = in_units_of_x(tree, features)
+    # These hold the features of every category, and of a missing or a new one that is accepted.
     encoded = features.probe(codes) if codes else None
     if_missing = features.probe_each({at: MISSING if at in codes else np.nan for at in used})
     if_unseen = features.probe_each(dict.fromkeys(codes, UNSEEN))

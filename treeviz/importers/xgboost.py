@@ -56,7 +56,7 @@ def _booster(learner: Json, settings: Json, missing: float, is_wrapper: bool) ->
         trees = trees[: (int(best) + 1) * outputs * parallel]
         if len(trees) < len(model["trees"]):
             note(f"the model stopped early, and predicts with its first {len(trees)} trees")
-    boosting, rate = _penalties(trees, settings, parallel)
+    boosting, rate, row_share = _penalties(trees, settings, parallel)
     groups = ("reg_loss_param", "poisson_regression_param", "tweedie_regression_param")
     own = {key: text for each in groups for key, text in learner["objective"].get(each, {}).items()}
     objective = _objective(name, own)
@@ -86,7 +86,7 @@ def _booster(learner: Json, settings: Json, missing: float, is_wrapper: bool) ->
         boosting=boosting,
         classes=np.arange(max(outputs, 2)) if outputs > 1 or "binary:" in name else None,
         row_factors=partial(_row_factors, float(own.get("scale_pos_weight", 1))),
-        row_share=float(settings.get("subsample", 1)),
+        row_share=row_share,
     )
 
 
@@ -155,25 +155,29 @@ def _objective(name: str, settings: Json) -> Objective:
     return Objective("target" if name.startswith("reg:") else "score", unknown=name)
 
 
-def _penalties(trees: list[Json], settings: Json, parallel: int) -> tuple[Boosting, float]:
-    """Give the penalties and the learning rate. A loaded model falsely claims the defaults."""
+def _penalties(trees: list[Json], settings: Json, parallel: int) -> tuple[Boosting, float, float]:
+    """Give the penalties, the learning rate and the share of rows that each tree drew.
+
+    A saved model holds no settings, and once loaded it claims the defaults.
+    """
     splits = _Splits(trees[:20])
     l2, l1, rate = (float(settings.get(key, usual)) for key, usual in _DEFAULTS.items())
     rate /= parallel
     if not splits.agree_with(l2, rate) and splits.agree_with(*(solved := splits.solve())):
         (l2, rate), settings = solved, {}
     lightest = min(min(filter(None, tree["sum_hessian"]), default=0) for tree in trees)
+    row_share = float(settings.get("subsample", 1))
     may_be_constrained = not settings or bool(
         settings["interaction_constraints"] or settings["monotone_constraints"].strip("()")
     )
     inexact = approximations(
-        rows=float(settings.get("subsample", 1)) < 1,
+        rows=row_share < 1,
         columns=any(float(settings[key]) < 1 for key in settings if "colsample" in key),
         bins=settings.get("tree_method") != "exact",
         other=may_be_constrained,
     )
     least = min(float(settings.get("min_child_weight", 1)), lightest)
-    return Boosting(l2, l1 or splits.l1(l2, rate), least, approximations=inexact), rate
+    return Boosting(l2, l1 or splits.l1(l2, rate), least, approximations=inexact), rate, row_share
 
 
 class _Splits:

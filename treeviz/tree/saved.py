@@ -194,7 +194,7 @@ def _record(section: Mapping[str, Any], kind: type[Record], **known: Any) -> Rec
 
 def _divisions(section: Mapping[str, Any], *shape: int) -> Divisions:
     sizes = _array(section, "sizes", *shape)
-    require(sizes.sum() == len(section.get("members", ())), '"members" has the wrong length')
+    require("members" in section or sizes <= 1, '"members" has the wrong length')
     return Divisions(sizes, _array(section, "members", sizes.sum()))
 
 
