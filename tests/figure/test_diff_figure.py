@@ -76,3 +76,10 @@ def test_a_split_of_the_missing_from_the_known_has_no_threshold_to_show():
     )
     text = " ".join(all_text(treeviz.diff(old, new)))
     assert "is missing" in text and "inf" not in text
+
+
+def test_a_set_that_stayed_is_not_shown_as_moved():
+    old = pd.DataFrame({"a": list("ppqr"), "y": list("uuvv")})
+    new = pd.concat([old, pd.DataFrame({"a": ["s"], "y": ["v"]})], ignore_index=True)
+    text = " ".join(all_text(treeviz.diff(old, new, splits="binary")))
+    assert "{q, r} → {q, r, s}" in text and "{p} → {p}" not in text

@@ -128,8 +128,8 @@ class ChangeWriter:
         return becomes(*map(self.cards.title, self.nodes))
 
     def _moved_set(self, attribute: str, was: Division, now: Division) -> str:
-        """Word the smaller of the new sets, after the old set that is most like it."""
-        say, after = self.say, min(now, key=len)
+        """Word the smaller of the new sets that changed, after the old set most like it."""
+        say, after = self.say, min(now, key=lambda values: (_is_among(values, was), len(values)))
         before = min(was, key=lambda values: len(set(values) ^ set(after)))
         most = _LISTED_VALUES if self.cards.style.shortens else max(len(before), len(after))
         start = say("in_set", attribute=say.name(attribute), values=say.names(before, most))
@@ -214,7 +214,7 @@ class ChangeWriter:
         if all(texts) and ONLY_MISSING_ABOVE not in (old.threshold, new.threshold):
             return f"{self.say.name(new.attribute)} ≤ {becomes(*texts)}"
         before, after = old.division, new.division
-        if before and after and set(map(frozenset, before)) != set(map(frozenset, after)):
+        if before and after and not _is_among(min(after, key=len), before):
             return self._moved_set(new.attribute, before, after)
         return self.cards.candidate_name(old if before and not after else new)
 
@@ -244,6 +244,10 @@ class ChangeWriter:
             yield say("reclassed", ids=ids, classes=turn_text(turn, diff.new, say, shifts=False))
         if others := sum(len(reclassed[turn]) for turn in turns[cards.style.listed_classes :]):
             yield say("more", n=others)
+
+
+def _is_among(values: Sequence[str], sets: Division) -> bool:
+    return set(values) in map(set, sets)
 
 
 def _two_sets(node: Node) -> Division:
