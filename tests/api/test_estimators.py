@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import check_class_weight_classifiers, check
 import treeviz
 from tests.support.paths import ROOT
 from treeviz import TreeClassifier, TreeRegressor
-from treeviz.options.learning import LearnOptions
+from treeviz.options.declarations import LearnOptions
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -14,9 +14,8 @@ from treeviz.figure.charts.chart import Chart
 from treeviz.figure.charts.threshold import Histogram
 from treeviz.figure.themes import THEMES
 from treeviz.figure.tree_subject import TreeSubject
-from treeviz.options.commands import RulesOptions
-from treeviz.options.drawing import DrawOptions
-from treeviz.options.resolving import resolve
+from treeviz.options.declarations import DrawOptions, RulesOptions
+from treeviz.options.option import resolve
 from treeviz.output.sql.query import to_sql
 
 xgboost = pytest.importorskip("xgboost")

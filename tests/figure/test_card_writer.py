@@ -10,8 +10,8 @@ from tests.support.paths import SAMPLES
 from treeviz.figure.card.styles import STYLES
 from treeviz.figure.tree_subject import TreeSubject
 from treeviz.learn.grower import follow
-from treeviz.options.drawing import DrawOptions
-from treeviz.options.resolving import resolve
+from treeviz.options.declarations import DrawOptions
+from treeviz.options.option import resolve
 
 
 def writer_of(tree, detail):

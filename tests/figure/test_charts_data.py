@@ -17,8 +17,8 @@ from treeviz.figure.charts.threshold import Histogram, Scatter
 from treeviz.figure.scene.marks import Box, Group
 from treeviz.figure.themes import THEMES
 from treeviz.figure.tree_subject import TreeSubject
-from treeviz.options.commands import FigureOptions
-from treeviz.options.resolving import resolve
+from treeviz.options.declarations import FigureOptions
+from treeviz.options.option import resolve
 from treeviz.table.scale import Scale
 
 THEME = THEMES["default"]

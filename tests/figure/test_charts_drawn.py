@@ -21,8 +21,8 @@ from treeviz.figure.charts.plot import Plot
 from treeviz.figure.scene.marks import texts_in
 from treeviz.figure.themes import THEMES
 from treeviz.figure.tree_subject import TreeSubject
-from treeviz.options.commands import FigureOptions
-from treeviz.options.resolving import resolve
+from treeviz.options.declarations import FigureOptions
+from treeviz.options.option import resolve
 
 MELONS = SAMPLES / "watermelon_numeric.csv"
 BLUE, ORANGE = THEMES["default"].classes[:2]

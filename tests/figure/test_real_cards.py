@@ -13,8 +13,8 @@ import treeviz
 from tests.support.paths import WATERMELON
 from tests.support.svg import Sheet
 from treeviz.figure.tree_subject import TreeSubject
-from treeviz.options.drawing import DrawOptions
-from treeviz.options.resolving import resolve
+from treeviz.options.declarations import DrawOptions
+from treeviz.options.option import resolve
 
 
 def patchy(seed=0, n=600):

@@ -11,8 +11,8 @@ from tests.support.svg import Sheet
 from treeviz.figure.scene.marks import texts_in
 from treeviz.figure.steps.slides import Slides
 from treeviz.figure.tree_subject import TreeSubject
-from treeviz.options.drawing import DrawOptions
-from treeviz.options.resolving import resolve
+from treeviz.options.declarations import DrawOptions
+from treeviz.options.option import resolve
 
 ZHOU = {"prefer": "脐部", "validation": VALIDATION}
 POINTS = {"target": "y", "algorithm": "cart", "max_depth": 3}

@@ -10,8 +10,8 @@ import treeviz
 from treeviz import TreevizError
 from treeviz.api.trees import read_source, sheet_of, table_of
 from treeviz.infer.new_rows import code_rows
-from treeviz.options.commands import BuildOptions
-from treeviz.options.resolving import resolve
+from treeviz.options.declarations import BuildOptions
+from treeviz.options.option import resolve
 
 POINTS = "x,y\n1,5.56\n2,5.70\n3,5.91\n4,6.40\n5,6.80\n6,7.05\n"
 HOURS = "Outlook,Hours\n" + "".join(

@@ -11,8 +11,8 @@ import treeviz
 from tests.support.sheets import POTS, SEEDS, as_ods, as_xlsx, assert_is_seeds, ods_cell
 from treeviz import TreevizError
 from treeviz.base.files import File
-from treeviz.options.reading import ReadOptions
-from treeviz.options.resolving import resolve
+from treeviz.options.declarations import ReadOptions
+from treeviz.options.option import resolve
 from treeviz.read.source import read_sheet
 
 

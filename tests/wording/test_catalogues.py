@@ -11,7 +11,7 @@ from string import Formatter
 import pytest
 
 import treeviz
-from treeviz.options.drawing import LANGUAGES
+from treeviz.options.declarations import LANGUAGES
 from treeviz.wording.wording import Wording, catalogue
 
 PACKAGE = Path(treeviz.__file__).parent

@@ -21,10 +21,8 @@ from treeviz.base.files import STANDARD_STREAM, is_path
 from treeviz.base.text import visible
 from treeviz.learn.algorithms import ALGORITHMS, check_combination
 from treeviz.learn.learner import learn
-from treeviz.options.commands import BuildOptions
-from treeviz.options.learning import LearnOptions
-from treeviz.options.reading import ReadOptions
-from treeviz.options.resolving import only, resolve, with_keywords
+from treeviz.options.declarations import BuildOptions, LearnOptions, ReadOptions
+from treeviz.options.option import only, resolve, with_keywords
 from treeviz.table.sheet import Sheet
 from treeviz.tree.text.syntax import is_tree_text
 from treeviz.tree.tree import Tree

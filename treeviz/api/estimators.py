@@ -15,9 +15,8 @@ from treeviz.infer.kinds import has_order, in_order
 from treeviz.infer.new_rows import code_rows
 from treeviz.infer.numbers import read_numbers
 from treeviz.learn.algorithms import check_combination
-from treeviz.options.commands import BuildOptions
-from treeviz.options.option import split_lists
-from treeviz.options.resolving import resolve
+from treeviz.options.declarations import BuildOptions
+from treeviz.options.option import resolve, split_lists
 from treeviz.read.formats.frames import as_pandas, columns_of, refuse_lists
 from treeviz.table.scale import Scale
 from treeviz.table.schema import Attribute

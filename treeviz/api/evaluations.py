@@ -19,10 +19,8 @@ from treeviz.figure.themes import THEMES
 from treeviz.infer.missing import without_question_marks
 from treeviz.infer.new_rows import code_rows, with_roles_in
 from treeviz.infer.samples import sample_rows
-from treeviz.options.commands import BuildOptions, EvaluateOptions
-from treeviz.options.drawing import PictureOptions
-from treeviz.options.option import Option
-from treeviz.options.resolving import changed, resolve, with_keywords
+from treeviz.options.declarations import BuildOptions, EvaluateOptions, PictureOptions
+from treeviz.options.option import Option, changed, resolve, with_keywords
 from treeviz.output.files import Paths, output_paths
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture

@@ -13,9 +13,15 @@ from treeviz.base.files import STANDARD_STREAM, is_path
 from treeviz.base.notes import note, warn
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_subject import TreeSubject
-from treeviz.options.commands import BytesOptions, FigureOptions, RenderOptions
-from treeviz.options.drawing import DrawOptions, PictureOptions, WordOptions
-from treeviz.options.resolving import changed, declared, resolve, with_keywords
+from treeviz.options.declarations import (
+    BytesOptions,
+    DrawOptions,
+    FigureOptions,
+    PictureOptions,
+    RenderOptions,
+    WordOptions,
+)
+from treeviz.options.option import changed, declared, resolve, with_keywords
 from treeviz.output.figure_formats import FIGURE_FORMATS, figure_outputs
 from treeviz.output.files import Output, Paths, check_sql_options, deliver, format_of, output_paths
 from treeviz.output.graph.picture import SCREEN_DPI, Picture

@@ -11,10 +11,8 @@ from treeviz.base import progress
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import FilePath, expanded, is_path, read_file
 from treeviz.learn.algorithms import check_confidence
-from treeviz.options.commands import BuildOptions, GradeOptions
-from treeviz.options.drawing import ViewOptions
-from treeviz.options.reading import Data
-from treeviz.options.resolving import only, resolve, with_keywords
+from treeviz.options.declarations import BuildOptions, Data, GradeOptions, ViewOptions
+from treeviz.options.option import only, resolve, with_keywords
 from treeviz.output.files import as_paths
 from treeviz.report.marks import mistake_text
 from treeviz.report.trace import report_writer

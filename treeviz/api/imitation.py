@@ -22,7 +22,7 @@ from treeviz.importers.pipelines import steps_of
 from treeviz.importers.rows import apart_from
 from treeviz.infer.columns import NamedColumns
 from treeviz.infer.new_rows import code_rows
-from treeviz.options.commands import BuildOptions
+from treeviz.options.declarations import BuildOptions
 from treeviz.read.formats.frames import column_of
 from treeviz.table.column import Column
 from treeviz.table.sheet import Sheet, is_id_name

@@ -21,7 +21,7 @@ from treeviz.importers.pipelines import steps_of
 from treeviz.infer import missing
 from treeviz.infer.columns import NamedColumns
 from treeviz.infer.numbers import read_numbers
-from treeviz.options.commands import BuildOptions
+from treeviz.options.declarations import BuildOptions
 from treeviz.read.formats.frames import as_pandas
 from treeviz.table.column import clean
 from treeviz.table.sheet import Sheet, check_width

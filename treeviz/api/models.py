@@ -11,9 +11,8 @@ from treeviz.base.files import File, is_path, is_stream
 from treeviz.importers.libraries import from_file
 from treeviz.infer.new_rows import other_samples
 from treeviz.learn.learner import on_other_rows
-from treeviz.options.commands import BuildOptions
-from treeviz.options.reading import FileOptions
-from treeviz.options.resolving import changed, declared
+from treeviz.options.declarations import BuildOptions, FileOptions
+from treeviz.options.option import changed, declared
 from treeviz.table.sheet import Sheet
 from treeviz.tree.tree import Tree
 

@@ -14,9 +14,8 @@ from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import note, warn
 from treeviz.base.segments import Array, Ints
 from treeviz.infer.new_rows import code_rows
-from treeviz.options.commands import PredictOptions
-from treeviz.options.reading import Data, FileOptions
-from treeviz.options.resolving import declared, resolve, with_keywords
+from treeviz.options.declarations import Data, FileOptions, PredictOptions
+from treeviz.options.option import declared, resolve, with_keywords
 from treeviz.report.case import case_report
 from treeviz.report.document import Block
 from treeviz.report.evaluation import score_report

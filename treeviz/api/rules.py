@@ -17,8 +17,8 @@ from treeviz.base.files import (
 )
 from treeviz.base.notes import note
 from treeviz.base.text import visible
-from treeviz.options.commands import RulesOptions
-from treeviz.options.resolving import resolve, with_keywords
+from treeviz.options.declarations import RulesOptions
+from treeviz.options.option import resolve, with_keywords
 from treeviz.output.files import Paths, check_sql_options, output_paths
 from treeviz.output.report_formats import formats_of, write_report
 from treeviz.report.document import Block, Medium

@@ -10,9 +10,8 @@ from treeviz.base.errors import TreevizError
 from treeviz.base.files import STANDARD_STREAM, expanded
 from treeviz.base.notes import note, warn
 from treeviz.base.text import visible
-from treeviz.options.commands import ExplainOptions
-from treeviz.options.drawing import ViewOptions
-from treeviz.options.resolving import only, resolve, with_keywords
+from treeviz.options.declarations import ExplainOptions, ViewOptions
+from treeviz.options.option import only, resolve, with_keywords
 from treeviz.output import report_formats
 from treeviz.output.files import Paths, output_paths
 from treeviz.output.plain import document_text

@@ -14,10 +14,8 @@ from treeviz.base.files import File, FilePath, is_path, is_stream, read_file, wr
 from treeviz.base.notes import note
 from treeviz.learn.algorithms import check_combination, growth_of
 from treeviz.learn.learner import learn
-from treeviz.options.commands import BuildOptions
-from treeviz.options.option import split_lists
-from treeviz.options.reading import Data
-from treeviz.options.resolving import changed, resolve, with_keywords
+from treeviz.options.declarations import BuildOptions, Data
+from treeviz.options.option import changed, resolve, split_lists, with_keywords
 from treeviz.table.sheet import Sheet, match_name
 from treeviz.table.table import Table
 from treeviz.tree.growth import Growth

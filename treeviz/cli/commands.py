@@ -19,10 +19,8 @@ from treeviz.base.notes import note
 from treeviz.base.text import visible
 from treeviz.cli.console import line_width, uses_colour
 from treeviz.cli.flags import Command, Result
-from treeviz.options import commands as takes
-from treeviz.options.drawing import DrawOptions
-from treeviz.options.option import Option
-from treeviz.options.resolving import changed, only, resolve
+from treeviz.options import declarations as takes
+from treeviz.options.option import Option, changed, only, resolve
 from treeviz.output.files import format_of, output_paths
 
 if TYPE_CHECKING:
@@ -75,7 +73,7 @@ def build(
         check_tree_path(output)
         output_paths(output, options, data)
     tree = tree_of(data, options, ["seed"] if options["stability"] else [])
-    view = resolve(DrawOptions, only(DrawOptions, options))
+    view = resolve(takes.DrawOptions, only(takes.DrawOptions, options))
     if trace:
         from treeviz.report.trace import trace as steps
 
@@ -105,7 +103,7 @@ def diff(
     from treeviz.report.diff_report import diff_report
 
     options = resolve(takes.DiffOptions, given)
-    drawing, writing = only(DrawOptions, options), only(takes.OutputOptions, options)
+    drawing, writing = only(takes.DrawOptions, options), only(takes.OutputOptions, options)
     for_text = ("cards", "top", "lang", "precision", "class_names")
     for option in () if output else changed(takes.DiffOptions, {**drawing, **writing}, for_text):
         raise TreevizError(f"{option.flag} is for a figure, so -o must name one.")

@@ -9,11 +9,14 @@ import click
 
 from treeviz.base.errors import TreevizError
 from treeviz.cli.console import working, write, write_aside
-from treeviz.options.drawing import DrawOptions, ViewOptions
-from treeviz.options.learning import LearnOptions
-from treeviz.options.option import Option
-from treeviz.options.reading import FileOptions, ReadOptions
-from treeviz.options.resolving import declared
+from treeviz.options.declarations import (
+    DrawOptions,
+    FileOptions,
+    LearnOptions,
+    ReadOptions,
+    ViewOptions,
+)
+from treeviz.options.option import Option, declared
 
 _PRUNING = ("prune", "confidence", "validation", "alpha", "folds", "seed")
 _GIVEN = ("model", "tree", "imitate")

@@ -7,8 +7,8 @@ from typing import Any
 
 from treeviz.api.figures import pictures_of
 from treeviz.base.errors import TreevizError, quoted, suggestion
-from treeviz.options.commands import FigureOptions
-from treeviz.options.resolving import declared, resolve
+from treeviz.options.declarations import FigureOptions
+from treeviz.options.option import declared, resolve
 from treeviz.output.graph.picture import Picture
 
 OPTIONS = {

@@ -17,7 +17,7 @@ from treeviz.figure.scene.text import SMALL_SIZE
 from treeviz.figure.scene.tree import TreeArrangement
 from treeviz.figure.selection import Shown, select
 from treeviz.figure.subject import Subject
-from treeviz.options.drawing import MAX_CARDS
+from treeviz.options.declarations import MAX_CARDS
 
 FULLEST_FIRST = ("full", "compact", "summary")
 # A larger tree is not worth arranging unfolded, only to learn that it does not fit.

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Generic, Protocol, Self, TypeVar
 
 from treeviz.base.errors import TreevizError
-from treeviz.options.drawing import MAX_CARDS, ViewOptions
+from treeviz.options.declarations import MAX_CARDS, ViewOptions
 from treeviz.tree.ties import TOLERANCE
 
 FIGURE_CARDS = 60

@@ -16,7 +16,7 @@ from treeviz.figure.colours import chosen_colours, colour_order
 from treeviz.figure.figure import Card, Emphasis, Figure
 from treeviz.figure.selection import FIGURE_CARDS, Item, Policy, Shown, select_for
 from treeviz.figure.themes import COLOURED_CLASSES, THEMES, Theme, paired
-from treeviz.options.drawing import DrawOptions
+from treeviz.options.declarations import DrawOptions
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.wording import Wording
 

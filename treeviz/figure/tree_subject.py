@@ -11,7 +11,7 @@ from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Card, Emphasis, Figure
 from treeviz.figure.selection import FIRST_BRANCHES, NEVER, Policy, Shown
 from treeviz.figure.subject import Subject, leaf_key
-from treeviz.options.drawing import DrawOptions
+from treeviz.options.declarations import DrawOptions
 from treeviz.table.schema import DecimalMark
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.method import (

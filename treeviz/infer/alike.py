@@ -12,8 +12,7 @@ from treeviz.infer.columns import NamedColumns, notation_clues, roles_in
 from treeviz.infer.numbers import NumberReading, read_numbers
 from treeviz.infer.spellings import without_zero_decimals
 from treeviz.infer.training import training_table
-from treeviz.options.commands import BuildOptions
-from treeviz.options.reading import ReadOptions
+from treeviz.options.declarations import BuildOptions, ReadOptions
 from treeviz.table.column import Column
 from treeviz.table.schema import Attribute, Schema
 from treeviz.table.sheet import Sheet

@@ -11,8 +11,8 @@ from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import Flags, Floats
 from treeviz.infer import kinds, missing, notation
 from treeviz.infer.numbers import NumberReading, read_numbers
+from treeviz.options.declarations import ReadOptions
 from treeviz.options.option import split_lists
-from treeviz.options.reading import ReadOptions
 from treeviz.read.numerals import MARKERS
 from treeviz.table.column import Column
 from treeviz.table.schema import Schema

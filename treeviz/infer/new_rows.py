@@ -14,8 +14,8 @@ from treeviz.infer.missing import without_question_marks
 from treeviz.infer.numbers import read_numbers
 from treeviz.infer.samples import sample_rows
 from treeviz.infer.spellings import spelling_key, without_zero_decimals
+from treeviz.options.declarations import ReadOptions
 from treeviz.options.option import split_lists
-from treeviz.options.reading import ReadOptions
 from treeviz.read.numerals import is_number
 from treeviz.table.column import Column
 from treeviz.table.scale import Scale

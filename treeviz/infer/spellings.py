@@ -12,7 +12,7 @@ from treeviz.base.notes import warn
 from treeviz.base.text import folded, plainly_typed
 from treeviz.infer.columns import ParsedSheet
 from treeviz.infer.missing import SHORT_WORDS
-from treeviz.options.reading import ReadOptions
+from treeviz.options.declarations import ReadOptions
 from treeviz.table.column import Column
 from treeviz.table.schema import DecimalMark
 from treeviz.table.sheet import Sheet

@@ -12,7 +12,7 @@ from treeviz.infer.columns import ParsedSheet
 from treeviz.infer.samples import rows_with_a_target, sample_rows
 from treeviz.infer.target import find_target, read_target
 from treeviz.infer.written import with_written
-from treeviz.options.reading import ReadOptions
+from treeviz.options.declarations import ReadOptions
 from treeviz.table.schema import Schema
 from treeviz.table.sheet import Sheet
 from treeviz.table.table import Samples, Table

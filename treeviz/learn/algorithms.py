@@ -9,7 +9,7 @@ import numpy as np
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.segments import ratio
 from treeviz.base.text import pairs_in
-from treeviz.options.learning import LearnOptions
+from treeviz.options.declarations import LearnOptions
 from treeviz.table.table import Table
 from treeviz.tree.criterion import CRITERIA
 from treeviz.tree.growth import Growth

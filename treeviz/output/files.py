@@ -15,9 +15,8 @@ from typing import Any, NamedTuple, Protocol, cast
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.files import FilePath, expanded, is_path, is_stream, write_files
 from treeviz.base.notes import note
-from treeviz.options.commands import SqlOptions
-from treeviz.options.drawing import WordOptions
-from treeviz.options.resolving import changed
+from treeviz.options.declarations import SqlOptions, WordOptions
+from treeviz.options.option import changed
 from treeviz.output.graph.stamp import has_stamp, stamped, unstamped
 
 Paths = FilePath | Sequence[FilePath] | None

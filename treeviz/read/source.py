@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import File
-from treeviz.options.reading import ReadOptions
+from treeviz.options.declarations import ReadOptions
 from treeviz.read.block.find import find_block
 from treeviz.read.formats import arff
 from treeviz.read.formats.decoding import decode

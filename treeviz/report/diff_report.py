@@ -19,7 +19,7 @@ from treeviz.figure.diff.changes import (
     turn_text,
     verdict,
 )
-from treeviz.options.drawing import ViewOptions
+from treeviz.options.declarations import ViewOptions
 from treeviz.report.document import Block, Grid, Heading, Paragraph, Tone
 from treeviz.report.trace import report_writer
 from treeviz.tree.records import NONE

@@ -13,7 +13,7 @@ from treeviz.base.digits import whole_percent
 from treeviz.figure.curve import curves_in_a_row
 from treeviz.figure.themes import THEMES
 from treeviz.figure.tree_subject import describe
-from treeviz.options.commands import EvaluateOptions
+from treeviz.options.declarations import EvaluateOptions
 from treeviz.report.document import Block, Grid, Heading, Illustration, Paragraph
 from treeviz.report.leaves import Extent, defined, leaves_report
 from treeviz.report.tree_figures import overview

@@ -9,7 +9,7 @@ from treeviz.base.digits import shortest
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note
 from treeviz.learn.workings import table_of
-from treeviz.options.drawing import ViewOptions
+from treeviz.options.declarations import ViewOptions
 from treeviz.report.arithmetic import IMPURITY_FORMULAS
 from treeviz.report.document import BLANK, Block, Grid, Heading, Paragraph, Space
 from treeviz.report.formulas import MOST_TERMS

@@ -6,7 +6,7 @@ from treeviz.analyse.marking import Finding
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.selection import select_for
 from treeviz.learn.workings import Subset, own_candidate
-from treeviz.options.drawing import ViewOptions
+from treeviz.options.declarations import ViewOptions
 from treeviz.report.arithmetic import ID_LENGTH, Arithmetic, SolutionDetail
 from treeviz.report.candidate_work import CandidateWork
 from treeviz.report.document import Block, Heading, Paragraph

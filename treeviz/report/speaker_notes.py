@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from treeviz.options.drawing import ViewOptions
+from treeviz.options.declarations import ViewOptions
 from treeviz.report.arithmetic import ID_LENGTH, SolutionDetail
 from treeviz.report.document import Block
 from treeviz.report.givens import is_printable

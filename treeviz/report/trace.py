@@ -13,7 +13,7 @@ from treeviz.figure.selection import Shown, select_for
 from treeviz.figure.subject import folding_line
 from treeviz.figure.tree_subject import describe
 from treeviz.learn.workings import Subset, is_below_a_raise, is_pruned_leaf
-from treeviz.options.drawing import ViewOptions
+from treeviz.options.declarations import ViewOptions
 from treeviz.report.arithmetic import LISTED_NAMES, Arithmetic, contents
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.candidates import Candidate

@@ -10,8 +10,8 @@ from treeviz.figure.pages import page_named
 from treeviz.figure.scene.marks import Scene
 from treeviz.figure.tree_subject import TreeSubject
 from treeviz.learn.workings import is_pruned_leaf
-from treeviz.options.drawing import DrawOptions, ViewOptions
-from treeviz.options.resolving import only, resolve
+from treeviz.options.declarations import DrawOptions, ViewOptions
+from treeviz.options.option import only, resolve
 from treeviz.report.document import Block, Heading, Illustration, Medium
 from treeviz.tree.tree import Tree
 

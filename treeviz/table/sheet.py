@@ -12,8 +12,8 @@ import numpy as np
 from treeviz.base.errors import TreevizError, listed, quoted, suggestion
 from treeviz.base.notes import warn_of_loss
 from treeviz.base.segments import Flags, Ints
+from treeviz.options.declarations import ReadOptions
 from treeviz.options.option import split_lists
-from treeviz.options.reading import ReadOptions
 from treeviz.table.area import Area
 from treeviz.table.column import Column, clean
 from treeviz.table.schema import INDEX_NAME, MAX_COLUMNS

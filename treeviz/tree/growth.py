@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from treeviz.options.learning import Algorithm, CriterionName, PruneMethod, SplitKind
+from treeviz.options.declarations import Algorithm, CriterionName, PruneMethod, SplitKind
 from treeviz.table.schema import Schema
 from treeviz.tree.criterion import CORRECTED_RATIO, CRITERIA, Criterion
 from treeviz.tree.scores import Obstacle, Scores

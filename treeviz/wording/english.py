@@ -1,7 +1,7 @@
 """Every phrase of a figure or a report, in English.
 
 Each language has a catalogue like this one, with the same keys in the same order. To add one, copy
-this file and name it in `LANGUAGES`, in options/drawing.py.
+this file and name it in `LANGUAGES`, in options/declarations.py.
 
 In `one|many`, the value of `n` picks the form. Where the target is a number, `key_numeric` is said
 in place of `key`, and for one tree of a boosted model, `key_boosted`.

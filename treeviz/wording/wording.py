@@ -19,7 +19,7 @@ from treeviz.base.digits import (
     whole_percent,
 )
 from treeviz.base.text import visible
-from treeviz.options.drawing import LANGUAGES, WordOptions
+from treeviz.options.declarations import LANGUAGES, WordOptions
 from treeviz.tree.condition import (
     ONLY_MISSING_ABOVE,
     Condition,

@@ -15,8 +15,8 @@ import treeviz
 from tests.support.conditions import fits, ways_to_grow
 from tests.support.tables import learnable
 from treeviz.figure.diff.subject import DiffSubject
-from treeviz.options.drawing import DrawOptions
-from treeviz.options.resolving import resolve
+from treeviz.options.declarations import DrawOptions
+from treeviz.options.option import resolve
 
 TABLES = {"classes": (0, 2, 3), "rows": (40, 15), "numbers": (0, 1), "values": (3, 4, 2)}
 

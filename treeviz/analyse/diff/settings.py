@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from treeviz.analyse.diff.terms import are_comparable, unit_of
 from treeviz.base.digits import shortest
 from treeviz.learn.algorithms import ALGORITHMS, DEFAULT_CONFIDENCE
-from treeviz.options.learning import LearnOptions
-from treeviz.options.resolving import resolve
+from treeviz.options.declarations import LearnOptions
+from treeviz.options.option import resolve
 from treeviz.table.schema import Schema
 from treeviz.tree.tree import Tree
 

@@ -12,7 +12,7 @@ from treeviz.figure.diff.overlay import Overlay, OverlayNode
 from treeviz.figure.figure import Card, Emphasis, Figure, Swatch
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Policy, Shown
 from treeviz.figure.subject import Subject, leaf_key
-from treeviz.options.drawing import DrawOptions
+from treeviz.options.declarations import DrawOptions
 from treeviz.tree.tree import Node
 
 _KEY: tuple[Emphasis, ...] = ("strong", "former", "plain", "faded")

@@ -19,7 +19,7 @@ from treeviz.figure.steps.history import History, View
 from treeviz.figure.steps.pruning import PruningLayout
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_subject import TreeSubject
-from treeviz.options.drawing import LANGUAGES, DrawOptions
+from treeviz.options.declarations import LANGUAGES, DrawOptions
 from treeviz.tree.tree import Node
 from treeviz.wording.method import method_in_brief, provenance, weighting
 from treeviz.wording.wording import Wording

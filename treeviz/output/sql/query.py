@@ -11,8 +11,7 @@ from treeviz.analyse.score import positive_class
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Floats
 from treeviz.base.text import visible
-from treeviz.options.commands import RulesOptions
-from treeviz.options.drawing import WordOptions
+from treeviz.options.declarations import RulesOptions, WordOptions
 from treeviz.output.sql.columns import sql_column
 from treeviz.output.sql.dialect import Dialect
 from treeviz.tree.entries import Entries

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from treeviz.base.errors import TreevizError, quoted
 from treeviz.base.notes import note, warn, warn_of_loss
-from treeviz.options.reading import ReadOptions
+from treeviz.options.declarations import ReadOptions
 from treeviz.read.block import header
 from treeviz.read.block.edges import find_bottom, find_columns
 from treeviz.read.cells import Row, cell_at, line_of, reach, sheet_of_rows, within

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime
 
 from treeviz.base.errors import TreevizError, quoted
-from treeviz.options.reading import ReadOptions
+from treeviz.options.declarations import ReadOptions
 from treeviz.read.cells import Number, Row, sheet_of_rows
 from treeviz.table.column import Column, clean
 from treeviz.table.sheet import Sheet, declared_kinds

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note, warn
-from treeviz.options.reading import ReadOptions
+from treeviz.options.declarations import ReadOptions
 from treeviz.read.block.find import find_block
 from treeviz.read.block.header import first_full_row, head_of
 from treeviz.read.block.profile import HEAD_ROWS

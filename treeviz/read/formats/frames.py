@@ -9,8 +9,8 @@ import pandas as pd
 
 from treeviz.base import threads
 from treeviz.base.errors import TreevizError, missing_extra, quoted
+from treeviz.options.declarations import ReadOptions
 from treeviz.options.option import split_lists
-from treeviz.options.reading import ReadOptions
 from treeviz.table.column import Column, clean
 from treeviz.table.sheet import Sheet, check_width, match_name
 

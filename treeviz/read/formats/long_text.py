@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from treeviz.base.errors import TreevizError
+from treeviz.options.declarations import ReadOptions
 from treeviz.options.option import split_lists
-from treeviz.options.reading import ReadOptions
 from treeviz.read.block.find import Block
 from treeviz.read.block.header import head_of
 from treeviz.read.block.profile import HEAD_ROWS

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from treeviz.base.errors import TreevizError
-from treeviz.options.reading import ReadOptions
+from treeviz.options.declarations import ReadOptions
 from treeviz.read.cells import Row, line_of, reach, sheet_of_rows, within
 from treeviz.table.column import clean
 from treeviz.table.sheet import Sheet, declared_kinds, is_id_name

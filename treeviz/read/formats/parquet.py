@@ -9,7 +9,7 @@ import pandas as pd
 
 from treeviz.base.errors import TreevizError, missing_extra
 from treeviz.base.files import File, expanded
-from treeviz.options.reading import ReadOptions
+from treeviz.options.declarations import ReadOptions
 from treeviz.read.formats.frames import read_frame, with_index
 from treeviz.table.sheet import Sheet
 

@@ -15,7 +15,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from treeviz.base.errors import TreevizError, listed, quoted, suggestion
 from treeviz.base.files import File
 from treeviz.base.notes import warn
-from treeviz.options.reading import ReadOptions
+from treeviz.options.declarations import ReadOptions
 from treeviz.read.block.find import find_block
 from treeviz.read.cells import Number, Percentage, Row, trimmed
 from treeviz.table.area import address, column_number
