@@ -103,7 +103,9 @@ class Scorer:
         table, growth, is_smoothed = self.table, self.growth, self._is_smoothed
         if growth.boosting is None:
             return [(Batch(frontier, table, growth, explains), ~is_smoothed)]
-        kinds = [(0.0, ~is_smoothed), (growth.boosting.category_l2, is_smoothed)]
+        kinds = [(0.0, ~is_smoothed)]
+        if is_smoothed.any():
+            kinds.append((growth.boosting.category_l2, is_smoothed))
         return [(GradientBatch(frontier, table, growth, l2), is_own) for l2, is_own in kinds]
 
     def _category_splits(

@@ -48,13 +48,19 @@ class GradientBatch(Batch):
 
         From the totals at each cut point, say whether that is the left, and whether it can be made.
         """
-        sides = np.array([[left + missing, right], [left, right + missing]])
-        hessians, gradients, counts = np.moveaxis(sides, 2, 0)
-        (loss,), is_heavy = self.impurities, reaches(hessians.min(axis=1), self._least_hessian)
-        losses = np.where(
-            is_heavy, loss.weighted(hessians, loss.term(gradients)).sum(axis=1), np.inf
-        )
-        fits = is_heavy & reaches(counts.min(axis=1), self._min_leaf)
-        return np.where(fits[0] == fits[1], losses[0] <= losses[1], fits[0]), is_heavy[
-            0
-        ] | is_heavy[1]
+        if not missing.any():
+            return np.ones(left.shape[1], dtype=bool), self._is_heavy(left, right)
+        left_loss, fits_left = self._tried(left + missing, right)
+        right_loss, fits_right = self._tried(left, right + missing)
+        goes_left = np.where(fits_left == fits_right, left_loss <= right_loss, fits_left)
+        return goes_left, np.minimum(left_loss, right_loss) < np.inf
+
+    def _tried(self, left: Floats, right: Floats) -> tuple[Floats, Flags]:
+        """Give each cut point's loss, which is infinite if it is too light, and whether it fits."""
+        is_heavy, (loss,) = self._is_heavy(left, right), self.impurities
+        losses = sum(self.weighted_impurity(loss, side, side[0]) for side in (left, right))
+        has_samples = reaches(np.minimum(left[-1], right[-1]), self._min_leaf)
+        return np.where(is_heavy, losses, np.inf), is_heavy & has_samples
+
+    def _is_heavy(self, left: Floats, right: Floats) -> Flags:
+        return reaches(np.minimum(left[0], right[0]), self._least_hessian)
