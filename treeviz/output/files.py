@@ -8,7 +8,7 @@ it. The name tells the kind of command, since a figure's ends in a word and a fr
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import product
-from os.path import islink, lexists
+from os.path import lexists
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, cast
 
@@ -128,8 +128,9 @@ def _existing(path: FilePath) -> bytes:
 
 
 def _is_untouched_side_file(path: FilePath) -> bool:
-    content = b"" if islink(expanded(path)) else _existing(path)
-    return any(has_stamp(content, each, Path(path).name) for each in ("svg", "png", "pdf"))
+    content, file = _existing(path), expanded(path)
+    is_stamped = any(has_stamp(content, each, file.name) for each in ("svg", "png", "pdf"))
+    return is_stamped and not file.is_symlink()
 
 
 def check_sql_options(formats: Collection[str], options: Mapping[str, Any]) -> None:
