@@ -20,8 +20,9 @@ PIPE = 'set -o pipefail; "$@" -g | dot -Tsvg -o weka.svg && grep -q 纹理 weka.
 # What the libraries cost with no line of treeviz, each step on top of those before it.
 FLOOR = {
     "Python": "import gc, os; gc.disable(); os.environ['OPENBLAS_NUM_THREADS'] = '1'",
-    "Click, parsing one option": "import click\n"
-    "click.Command('main', params=[click.Option(['--option'])]).make_context('main', [])",
+    "typer, parsing one option": "import typer\n"
+    "def main(option: str = ''): pass\n"
+    "app = typer.Typer(); app.command()(main); app([], standalone_mode=False)",
     "importing NumPy": "import numpy",
     "one chardet call": "import chardet; chardet.detect('好瓜,是'.encode() * 20)",
     "Graphviz, drawing one word": "import pygraphviz\n"

@@ -19,7 +19,7 @@ under Output are not for the plugins. A flag that takes `COLUMNS` may be repeate
 
 def reference() -> str:
     groups = {title: defaultdict(list) for title in ("Commands", *SECTIONS)}
-    for command in COMMANDS:
+    for command in COMMANDS.values():
         for option in command.offered:
             groups[section_of(option) or "Commands"][help_row(option)].append(command.name)
     lines = [OPENING]

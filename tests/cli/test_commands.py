@@ -104,7 +104,7 @@ def test_pandas_is_not_imported_without_a_table(arguments):
     done = subprocess.run(
         [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True
     )
-    assert done.returncode == 0 and b"click" in done.stderr and b"pandas" not in done.stderr
+    assert done.returncode == 0 and b"typer" in done.stderr and b"pandas" not in done.stderr
 
 
 def test_keywords_are_spelt_out_and_checked():

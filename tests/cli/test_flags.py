@@ -16,7 +16,7 @@ from treeviz.tree.saved import to_json
 
 OFFERED = [
     (command.name, option.flag)
-    for command in DECLARED
+    for command in DECLARED.values()
     for option in command.offered
     # The confidence changes only a raised split's mark, which tests/api/test_grade.py tries.
     if (command.name, option.name) != ("grade", "confidence")

@@ -210,7 +210,8 @@ def rules(
     return Result()
 
 
-COMMANDS = [*map(Command, [render, build, diff, explain, grade, evaluate, predict, rules])]
+_IN_ORDER = render, build, diff, explain, grade, evaluate, predict, rules
+COMMANDS = {function.__name__: Command(function) for function in _IN_ORDER}
 
 
 def _on_screen(report: Iterable["Block"]) -> str:
