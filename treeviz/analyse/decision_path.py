@@ -44,9 +44,9 @@ class DecisionPath:
         from treeviz.infer.case import read_case
 
         sheet = tree.table and tree.table.sheet
-        case = read_case(given, tree.schema, sheet.columns if sheet else (), decimal)
-        tree = _with_margins_for(case.table, tree)
-        return cls(tree, predict_rows(tree, case.table), case.cells, case.table)
+        cells, table = read_case(given, tree.schema, sheet.columns if sheet else (), decimal)
+        tree = _with_margins_for(table, tree)
+        return cls(tree, predict_rows(tree, table), cells, table)
 
     @property
     def answer(self) -> str | float:

@@ -6,7 +6,7 @@ from itertools import takewhile
 import numpy as np
 
 from treeviz.base.errors import listed, quoted
-from treeviz.base.notes import warn, warn_of_loss
+from treeviz.base.notes import warn
 from treeviz.base.segments import Array, Flags, Floats
 from treeviz.infer import kinds
 from treeviz.infer.columns import ParsedSheet, flag
@@ -81,8 +81,7 @@ def rows_with_weight(sheet: Sheet, weight: str | None, count: str | None) -> Fla
     has_weight = row_weights(sheet, weight, count)[0] > 0
     if not has_weight.any():
         raise sheet.error("no row has a weight above 0.")
-    if rows := sheet.row_numbers[~has_weight].tolist():
-        warn_of_loss(f"{sheet.name}: left out row {listed(rows)}, of weight 0 (--no-weight)")
+    sheet.warn_of_rows(~has_weight, "of weight 0 (--no-weight)")
     return has_weight
 
 

@@ -60,8 +60,7 @@ def training_table(sheet: Sheet, options: ReadOptions) -> Table:
     samples = Samples(
         roles.sample_ids(sheet, id_column), classes, weights, numbers, parsed.row_counts
     )
-    table = with_written(Table.of(schema, samples, columns, sheet))
-    return replace(table, ignored=ignored, set_aside=set_aside)
+    return replace(with_written(Table.of(schema, samples, columns, sheet)), ignored=ignored)
 
 
 def _samples_and_target(sheet: Sheet, options: ReadOptions) -> tuple[ParsedSheet, str]:

@@ -22,20 +22,16 @@ class Number(str):
     def of(cls, value: float) -> "Number":
         return cls(int(value) if value % 1 == 0 and abs(value) < 2**53 else value)
 
-    @property
-    def value(self) -> int | float:
-        return int(self) if self.lstrip("-").isdecimal() else float(self)
-
-
-class Percentage(str):
-    """A workbook shows this number as a percentage."""
-
-    __slots__ = ()
-
     @classmethod
-    def of(cls, number: str) -> "Percentage":
+    def percentage(cls, number: str) -> "Number":
         """Write 0.35 as 35%. Excel keeps 15 digits, and any more are noise from arithmetic."""
         return cls(f"{Decimal(f'{float(number):.15g}').scaleb(2):f}%")
+
+    @property
+    def value(self) -> int | float | str:
+        if self.endswith("%"):
+            return str(self)
+        return int(self) if self.lstrip("-").isdecimal() else float(self)
 
 
 def trimmed(cell: str) -> str:
@@ -81,6 +77,6 @@ def sheet_of_rows(name: str, names: list[str], rows: list[Row]) -> Sheet:
 
 def _column(name: str, cells: tuple[str, ...]) -> Column:
     column, kinds = Column.of_texts(name, cells), set(map(type, filter(None, cells)))
-    if kinds == {Number}:
+    if kinds == {Number} and "%" not in "".join(column.texts):
         return replace(column, values=np.array([Number(text).value for text in column.texts]))
-    return replace(column, has_number_cells=bool(kinds & {Number, Percentage}))
+    return replace(column, has_number_cells=Number in kinds)

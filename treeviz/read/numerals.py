@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -21,30 +20,27 @@ _UNIT = (
 _DIGITS = r"[-+]?[.,]?[0-9][0-9.,' ]*?(?:[eE][-+]?[0-9]+)?"
 _CELL = re.compile(rf"([-+]?)({CURRENCY.pattern}|) ?({_DIGITS})( ?(?:{_UNIT})|)")
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
+# Such a number depends on the decimal mark, as 1.500 does.
 _AMBIGUOUS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _CELLS_TO_JUDGE_BY = 200
 
 
-@dataclass(frozen=True)
 class Notation:
-    pattern: re.Pattern[str]
-    to_plain: dict[int, int | None]
-
-    @classmethod
-    def of(cls, point: str, grouping: str) -> "Notation":
+    def __init__(self, point: str, grouping: str) -> None:
         whole = rf"\d+|[1-9]\d{{0,2}}([{grouping}])\d{{3}}(?:\1\d{{3}})*"
         number = rf"[-+]?(?:(?:{whole})(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][-+]?\d+)?"
-        return cls(re.compile(number, re.ASCII), str.maketrans(point, ".", grouping))
+        self.pattern = re.compile(number, re.ASCII)
+        self._to_plain = str.maketrans(point, ".", grouping)
 
     def read(self, digits: str) -> float:
         """Return the number, or NaN if the digits are none in this notation."""
         is_number = self.pattern.fullmatch(digits)
-        return float(digits.translate(self.to_plain)) if is_number else math.nan
+        return float(digits.translate(self._to_plain)) if is_number else math.nan
 
 
 NOTATIONS: dict[DecimalMark, Notation] = {
-    "point": Notation.of(".", ", '"),
-    "comma": Notation.of(",", ". '"),
+    "point": Notation(".", ", '"),
+    "comma": Notation(",", ". '"),
 }
 
 
@@ -54,11 +50,6 @@ class Numeral(NamedTuple):
     prefix: str
     digits: str
     unit: str
-
-    @property
-    def is_ambiguous(self) -> bool:
-        """Return whether the number depends on the decimal mark, as 1.500 does."""
-        return bool(_AMBIGUOUS.fullmatch(self.digits))
 
     @property
     def proves(self) -> DecimalMark | None:
@@ -88,7 +79,7 @@ def notation_clue(texts: Sequence[str]) -> tuple[str, DecimalMark | None] | None
     doubtful = None
     for text in texts if are_mostly_numerals(texts) else ():
         if not text.isdecimal() and (written := numeral(text)):
-            if written.is_ambiguous:
+            if _AMBIGUOUS.fullmatch(written.digits):
                 doubtful = doubtful or (text, None)
             elif mark := written.proves:
                 return text, mark

@@ -3,8 +3,11 @@
 import re
 from dataclasses import replace
 
+import numpy as np
+
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import File
+from treeviz.base.notes import warn_of_loss
 from treeviz.options.declarations import ReadOptions
 from treeviz.read.block.find import find_block
 from treeviz.read.formats import arff
@@ -55,10 +58,22 @@ def read_sheet(source: object, options: ReadOptions, as_written: bool = False) -
         # Nothing in a range is taken for a total.
         sheet = replace(sheet, area=None)
     if is_block or not as_written:
-        sheet = sheet.without_blank_rows()
-    if is_block and not options["no_header"]:
-        sheet = sheet.without_repeated_headers()
+        sheet = _without_spacers(sheet, may_repeat_header=is_block and not options["no_header"])
     return sheet if as_written else replace(sheet, as_frame=None)
+
+
+def _without_spacers(sheet: Sheet, may_repeat_header: bool) -> Sheet:
+    """Leave out the blank rows and repeated headers, and number the others afresh."""
+    is_filled, is_header = np.full(len(sheet), False), np.full(len(sheet), may_repeat_header)
+    for name, column in sheet.columns.items():
+        is_filled |= column.known
+        if is_header.any():
+            is_header &= column.spread(column.values == name, False, bool)
+    if not (is_row := is_filled & ~is_header).any():
+        raise TreevizError(f"{sheet.name} has no rows of data.")
+    if is_header.any():
+        warn_of_loss(f"{sheet.name}: left out {is_header.sum()} row(s) that repeat the header")
+    return replace(sheet.take(is_row), row_numbers=np.arange(1, is_row.sum() + 1))
 
 
 def _read_file(file: File, options: ReadOptions, as_written: bool) -> Sheet:

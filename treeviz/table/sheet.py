@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from treeviz.table.schema import INDEX_NAME, MAX_COLUMNS
 
 PLAIN_ID_NAMES = {"id", "rid", "编号", "序号", "編號", "序號", "样本编号"}
 _ID_NAMES = {*PLAIN_ID_NAMES, INDEX_NAME, "no.", "#", "学号", "工号", "rownames", "uuid"}
+_UNNAMED = re.compile(r"^Unnamed: \d+$")
 _ID_ENDING = re.compile(r".*([\W_][Ii][Dd]|[a-z]I[Dd]|[^\x00-\x7f][Ii][Dd]|编号)")
 
 
@@ -46,7 +46,7 @@ class Sheet:
     def of(
         cls, name: str, columns: list[Column], as_frame: Callable[[], Any] | None = None
     ) -> "Sheet":
-        columns = [replace(column, name=_column_name(column.name)) for column in columns]
+        columns = [replace(each, name=_UNNAMED.sub("", clean(each.name))) for each in columns]
         columns = [column for column in columns if column.name or len(column.values)]
         if not columns or not len(columns[0].codes):
             raise TreevizError(f"{name} has no rows of data.")
@@ -60,15 +60,15 @@ class Sheet:
         if rows.all():
             return self
         columns = {name: column.take(rows) for name, column in self.columns.items()}
-        return replace(
-            self,
-            columns=columns,
-            row_numbers=self.row_numbers[rows],
-            positions=self.positions[rows],
-        )
+        numbers, positions = self.row_numbers[rows], self.positions[rows]
+        return replace(self, columns=columns, row_numbers=numbers, positions=positions)
 
     def error(self, message: str) -> TreevizError:
         return TreevizError(f"{self.name}: {message}")
+
+    def warn_of_rows(self, are_left_out: Flags, reason: str) -> None:
+        if rows := self.row_numbers[are_left_out].tolist():
+            warn_of_loss(f"{self.name}: left out row {listed(rows)}, {reason}")
 
     def declaring(self, declared: ReadOptions) -> "Sheet":
         return replace(self, declared=self.declared | declared)
@@ -98,25 +98,6 @@ class Sheet:
     def find_all(self, wanted: Sequence[str]) -> list[str]:
         return [self.find(name) for name in split_lists(wanted, list(self.columns))]
 
-    def without_repeated_headers(self) -> "Sheet":
-        repeats = np.ones(len(self), dtype=bool)
-        for name, column in reversed(self.columns.items()):
-            if column.holds_numbers or name not in column.texts:
-                return self
-            repeats &= column.codes == column.texts.index(name)
-        sheet = self._renumbered(~repeats)
-        if repeats.any():
-            warn_of_loss(f"{self.name}: left out {repeats.sum()} row(s) that repeat the header")
-        return sheet
-
-    def without_blank_rows(self) -> "Sheet":
-        return self._renumbered(reduce(np.logical_or, (c.known for c in self.columns.values())))
-
-    def _renumbered(self, rows: Flags) -> "Sheet":
-        if not rows.any():
-            raise TreevizError(f"{self.name} has no rows of data.")
-        return replace(self.take(rows), row_numbers=np.arange(1, rows.sum() + 1))
-
     def given_rows(self) -> Any:
         """Return the sheet's rows as a DataFrame, with their cells as the source gave them."""
         assert self.as_frame is not None
@@ -125,26 +106,18 @@ class Sheet:
         return frame if is_whole else frame.iloc[self.positions].reset_index(drop=True)
 
 
-def match_name(wanted: str, names: Sequence[str] | dict[str, Column]) -> str | None:
+def match_name(wanted: str, names: Collection[str]) -> str | None:
     """Return the name as written, or else the only one that differs in case or spacing."""
     if wanted in names:
         return wanted
-    alike = [name for name in names if _loosely(name) == _loosely(clean(wanted))]
+    words = clean(wanted).casefold().split()
+    alike = [name for name in names if name.casefold().split() == words]
     return alike[0] if len(alike) == 1 else None
 
 
 def check_width(name: str, width: int) -> None:
     if width > MAX_COLUMNS:
         raise TreevizError(f"{name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}.")
-
-
-def _loosely(name: str) -> list[str]:
-    return name.casefold().split()
-
-
-def _column_name(label: str) -> str:
-    name = clean(label)
-    return "" if re.fullmatch(r"Unnamed: \d+", name) else name
 
 
 def _named(sheet_name: str, columns: list[Column]) -> dict[str, Column]:

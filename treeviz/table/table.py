@@ -85,8 +85,6 @@ class Table:
     """The same rows as text, with the columns that are not attributes."""
     ignored: tuple[str, ...] = ()
     """The columns that the user asked to leave out."""
-    set_aside: tuple[str, ...] = ()
-    """Those left out for nearly naming the rows."""
     gradients: Floats | None = None
     """For a boosted tree, two rows: each row's gradient and hessian, with any weight in them."""
 
@@ -122,10 +120,8 @@ class Table:
 
     def is_known(self, attributes: Ints, rows: Ints) -> Flags:
         """Whether each of these cells has a value."""
-        is_numeric, columns = (
-            self.schema.is_numeric[attributes],
-            self.schema.column_indices[attributes],
-        )
+        is_numeric = self.schema.is_numeric[attributes]
+        columns = self.schema.column_indices[attributes]
         flags = np.empty(len(rows), dtype=bool)
         flags[is_numeric] = ~np.isnan(self.numbers[columns[is_numeric], rows[is_numeric]])
         flags[~is_numeric] = self.codes[columns[~is_numeric], rows[~is_numeric]] >= 0

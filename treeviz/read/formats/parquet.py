@@ -20,10 +20,29 @@ _LOGGED_TABLES = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 
 def read_parquet(file: File, options: ReadOptions, as_written: bool) -> Sheet:
     _refuse_logged_table(file)
-    frame = _joined_parts(file) if file.parts else _frame(file.name, file.content)
-    sheet = read_frame(file.name, frame.reset_index(drop=True), options, as_written)
-    partitions = frozenset(name for part in file.parts for name in _partitions(part.name))
-    return replace(sheet, partitions=partitions)
+    frames, partitions = [], set()
+    for part in file.parts or [file]:
+        try:
+            frame = with_index(pd.read_parquet(BytesIO(part.content)))
+        except ImportError:
+            raise missing_extra("reading Parquet", "pyarrow") from None
+        except (OSError, ValueError, NotImplementedError):
+            raise TreevizError(f"{part.name} is a damaged Parquet file.") from None
+        # The folder year=2024 stands for a column that its parts leave out.
+        for folder in part.name.split("/")[:-1] if file.parts else ():
+            name, sign, cell = map(unquote, folder.partition("="))
+            if sign and name not in frame:
+                frame[name] = "" if cell == _NULL_PARTITION else cell
+                partitions.add(name)
+        frames.append(frame)
+        if set(frame.columns) != set(frames[0].columns):
+            raise TreevizError(
+                f"{file.name}: {file.parts[0].name} and {part.name} have different columns, "
+                "so they are not parts of one table. Name one file."
+            )
+    whole = pd.concat([frame for frame in frames if len(frame)] or frames, ignore_index=True)
+    sheet = read_frame(file.name, whole, options, as_written)
+    return replace(sheet, partitions=frozenset(partitions))
 
 
 def _refuse_logged_table(folder: File) -> None:
@@ -38,37 +57,3 @@ def _refuse_logged_table(folder: File) -> None:
                     f'spark.read.format("{kind.split()[0].lower()}").load(TABLE)'
                     ".write.parquet(FOLDER)."
                 )
-
-
-def _joined_parts(folder: File) -> pd.DataFrame:
-    frames = [
-        _with_partitions(_frame(f"{part.name} in {folder.name}", part.content), part.name)
-        for part in folder.parts
-    ]
-    for part, frame in zip(folder.parts, frames, strict=True):
-        if set(frame.columns) != set(frames[0].columns):
-            raise TreevizError(
-                f"{folder.name}: {folder.parts[0].name} and {part.name} have different columns, "
-                "so they are not parts of one table. Name one file."
-            )
-    return pd.concat([frame for frame in frames if len(frame)] or frames, ignore_index=True)
-
-
-def _with_partitions(frame: pd.DataFrame, path: str) -> pd.DataFrame:
-    cells = _partitions(path)
-    return frame.assign(**{name: cell for name, cell in cells.items() if name not in frame})
-
-
-def _partitions(path: str) -> dict[str, str]:
-    """The folder year=2024 stands for a column that its parts leave out."""
-    pairs = [folder.split("=", 1) for folder in path.split("/")[:-1] if "=" in folder]
-    return {unquote(name): "" if text == _NULL_PARTITION else unquote(text) for name, text in pairs}
-
-
-def _frame(name: str, content: bytes) -> pd.DataFrame:
-    try:
-        return with_index(pd.read_parquet(BytesIO(content)))
-    except ImportError:
-        raise missing_extra("reading Parquet", "pyarrow") from None
-    except (OSError, ValueError, NotImplementedError):
-        raise TreevizError(f"{name} is a damaged Parquet file.") from None

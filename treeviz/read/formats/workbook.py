@@ -17,7 +17,7 @@ from treeviz.base.files import File
 from treeviz.base.notes import warn
 from treeviz.options.declarations import ReadOptions
 from treeviz.read.block.find import find_block
-from treeviz.read.cells import Number, Percentage, Row, trimmed
+from treeviz.read.cells import Number, Row, trimmed
 from treeviz.table.area import address, column_number
 from treeviz.table.sheet import Sheet
 
@@ -115,7 +115,7 @@ class _Excel:
         rows = [list(map(as_shown, row)) for row in sheet.to_python(skip_empty_area=False)]
         for row, column in percentages:
             if row < len(rows) and column < len(rows[row]) and type(rows[row][column]) is Number:
-                rows[row][column] = Percentage.of(rows[row][column])
+                rows[row][column] = Number.percentage(rows[row][column])
         for (top, column), (bottom, _) in sheet.merged_cell_ranges:
             for covered in rows[top + 1 : bottom + 1]:
                 covered[column : column + 1] = rows[top][column : column + 1]
@@ -240,7 +240,7 @@ def _ods_text(cell: Element) -> str:
         case "float" | "currency":
             return Number.of(float(cell.attrib[f"{_OFFICE}value"]))
         case "percentage":
-            return Percentage.of(cell.attrib[f"{_OFFICE}value"])
+            return Number.percentage(cell.attrib[f"{_OFFICE}value"])
         case "boolean":
             return cell.attrib[f"{_OFFICE}boolean-value"].upper()
         case "date":

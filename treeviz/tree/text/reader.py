@@ -265,7 +265,7 @@ class _LineReader:
             value = bare.removeprefix(f"{attribute.name}_")
             if value != bare and attribute.values and value in attribute.values:
                 return at, attribute.values.index(value)
-        if name in (*self._table.ignored, *self._table.set_aside, self._schema.id_column):
+        if name in (*self._table.ignored, *(self._schema.left_out or ()), self._schema.id_column):
             raise TreevizError(f"{quoted(name)} is left out of the attributes (--attributes).")
         raise TreevizError(f"{quoted(name)} is no attribute. {suggestion(name, names)}")
 
