@@ -125,9 +125,12 @@ class ParsedSheet:
     @cached_property
     def found_markers(self) -> list[str]:
         """Return the words, such as NA, that stand among the numbers of some column."""
-        names = [*self.named.candidates(self.sheet), *filter(None, [self.named.target])]
-        readings = map(self.reading, filter(self.holds_numbers, names))
-        own = [text for reading in readings for text in reading.markers]
+        own = []
+        for name in [*self.named.candidates(self.sheet), *filter(None, [self.named.target])]:
+            column = self.sheet.columns[name]
+            texts = map(str.casefold, [] if column.holds_numbers else column.texts)
+            if not MARKERS.isdisjoint(texts) and self.holds_numbers(name):
+                own += self.reading(name).markers
         declared = [text for text in self._declared if text.casefold() in MARKERS]
         return list(dict.fromkeys(own + declared))
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -30,8 +31,9 @@ class NumberReading:
     doubt: str | None = None
     """This tells why dates or times cannot be put in order, and how to write them."""
     in_hundredths: Flags | None = None
-    first_converted: int | None = None
-    """This value lacks the scale's unit, or has a percent sign that the scale lacks."""
+    """These values are percentages, on a scale of shares."""
+    converted: Sequence[int] = ()
+    """The user is told of such a value: it lacks the unit, or has a % that the scale lacks."""
 
     @cached_property
     def is_marker(self) -> Flags:
@@ -87,29 +89,24 @@ class NumberReading:
         if self.is_stray.any():
             raise self.error(sheet, advice)
         numbers = self.numbers
-        if (value := self.first_converted) is not None:
+        for value in self.converted:
             warn(f"{sheet.name}: read {self._cell(value)} as {self.scale.text(numbers[value])}")
         return self.column.spread(numbers, np.nan, float)
 
     def error(self, sheet: Sheet, advice: str) -> TreevizError:
         """Return the error that names the first value that is no number."""
         value, decimal = int(np.argmax(self.is_stray)), self.column.decimal or "point"
-        wanted = "a number"
+        written, wanted = numeral(self.column.texts[value]), "a number"
         if self.scale.is_in_seconds:
             wanted = "a time in hours, minutes and seconds, such as 0:59:30"
         elif self.scale.dates:
             wanted = "a date such as 2025-04-30"
-        elif (written := numeral(self.column.texts[value])) and written.proves not in (
-            None,
-            decimal,
-        ):
+        elif written and written.proves not in (None, decimal):
             wanted = f"a number with a decimal {decimal}"
         elif unit := self.scale.prefix + self.scale.unit.strip():
             wanted = f"a number written with {quoted(unit)}"
-        row = sheet.row_of(self.column, value)
-        return TreevizError(
-            f"{sheet.name}, row {row}: {self._cell(value)} is not {wanted}. {advice}"
-        )
+        where = f"{sheet.name}, row {sheet.row_of(self.column, value)}"
+        return TreevizError(f"{where}: {self._cell(value)} is not {wanted}. {advice}")
 
     def _cell(self, value: int) -> str:
         return f"{quoted(self.column.texts[value])} in column {quoted(self.column.name)}"
@@ -138,14 +135,11 @@ def read_numbers(column: Column, given: Scale | None = None) -> NumberReading:
         written[is_bare & (np.abs(written) >= _LARGEST_SHARE)] = np.nan
 
     percent = scale.percent or ("share" if column.has_number_cells else "points")
-    in_hundredths = (is_percent & (percent == "share")) | (
-        is_bare & (key == "%" and not are_shares)
-    )
-    converted = np.flatnonzero(is_bare if key else is_percent)
-    is_told = len(converted) and scale.percent and not CURRENCY.fullmatch(key)
-    return NumberReading(
-        column, written, scale, None, in_hundredths, converted[0] if is_told else None
-    )
+    lacks_signs = key == "%" and not are_shares
+    in_hundredths = (is_percent & (percent == "share")) | (is_bare & lacks_signs)
+    is_told = scale.percent and not CURRENCY.fullmatch(key)
+    converted = np.flatnonzero(is_bare if key else is_percent)[:1].tolist() if is_told else []
+    return NumberReading(column, written, scale, None, in_hundredths, converted)
 
 
 def _numerals(column: Column) -> tuple[Floats, dict[Scale, list[int]]]:

@@ -48,7 +48,8 @@ def confirm_count(
         if name not in parsed.named.categorical
     )
     codes = np.array([column.codes for name, column in sheet.columns.items() if name != count])
-    if id_column or has_measurements or np.unique(codes, axis=1).shape != codes.shape:
+    has_repeats = not np.diff(codes[:, np.lexsort(codes)]).any(axis=0).all()
+    if id_column or has_measurements or has_repeats:
         raise sheet.error(
             f"column {quoted(count)} could count samples or be an attribute. "
             f"Pass {flag('count', count)} for the first, or --no-weight for the second."
@@ -85,14 +86,15 @@ def rows_with_weight(sheet: Sheet, weight: str | None, count: str | None) -> Fla
     return has_weight
 
 
-def sound_ids(sheet: Sheet, name: str | None) -> str | None:
+def sound_ids(sheet: Sheet, name: str | None, warns: bool = True) -> str | None:
     """Return the name, unless its IDs repeat or are blank, and so cannot name the samples."""
     if name is None or (column := sheet.columns[name]).is_unique:
         return name
     repeated = [column.texts[value] for value in np.flatnonzero(column.counts() > 1)]
     blank_rows = sheet.row_numbers[~column.known].tolist()
     fault = f"repeats {listed(repeated)}" if repeated else f"is blank in row {listed(blank_rows)}"
-    warn(f"{sheet.name}: the ID column {quoted(name)} {fault}, so rows are numbered from 1")
+    if warns:
+        warn(f"{sheet.name}: the ID column {quoted(name)} {fault}, so rows are numbered from 1")
     return None
 
 
@@ -112,8 +114,7 @@ def id_candidate(parsed: ParsedSheet, roles: set[str | None]) -> str | None:
         for name, column in sheet.columns.items():
             if name.casefold() in PLAIN_ID_NAMES and column.is_unique and name not in taken:
                 return name
-    is_attribute = first.name in named.as_attributes and not first.is_unique
-    return first.name if is_first and not is_attribute else None
+    return first.name if is_first else None
 
 
 def holds_ids(parsed: ParsedSheet, name: str) -> bool:

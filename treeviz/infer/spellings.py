@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from difflib import SequenceMatcher
+from itertools import zip_longest
 
 import numpy as np
 
@@ -101,9 +101,8 @@ def _warn_of_typos(sheet: Sheet, column: Column) -> None:
 
 def _is_typo_of(rare: str, other: str) -> bool:
     """Return whether two values differ only by a typo in one word. Codes and ranges never do."""
-    ours, theirs = rare.casefold().split(), other.casefold().split()
-    differing = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
-    if len(ours) != len(theirs) or len(differing) != 1:
+    pairs = list(zip_longest(rare.casefold().split(), other.casefold().split(), fillvalue=""))
+    if len(differing := [pair for pair in pairs if pair[0] != pair[1]]) != 1:
         return False
     typo, word = differing[0]
     # In a script without letter case, such as Chinese, one character changes the meaning.
@@ -111,9 +110,13 @@ def _is_typo_of(rare: str, other: str) -> bool:
     if not is_word or typo[0] != word[0] or not (typo + word).strip("ivx"):
         return False
     if len(typo) == 1:
-        return len(ours) == 1 and (len(word) > 2 or word == "no")
+        return len(pairs) == 1 and (len(word) > 2 or word == "no")
     # One letter was dropped, added, swapped or, in a longer word, replaced.
-    shared = sum(block.size for block in SequenceMatcher(None, typo, word).get_matching_blocks())
-    longest = max(len(typo), len(word))
-    is_other_word = longest == len(typo) == len(word) == 3 and sorted(typo) != sorted(word)
-    return shared + 1 == longest > 2 and not is_other_word
+    ours, theirs = _with_one_letter_less(typo), _with_one_letter_less(word)
+    may_be_replaced = len(word) > 3 or sorted(typo) == sorted(word)
+    is_near = typo in theirs or word in ours or (may_be_replaced and bool(ours & theirs))
+    return is_near and max(len(typo), len(word)) > 2
+
+
+def _with_one_letter_less(word: str) -> set[str]:
+    return {word[:at] + word[at + 1 :] for at in range(len(word))} if len(word) < 100 else set()

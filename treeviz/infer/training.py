@@ -24,7 +24,8 @@ def training_table(sheet: Sheet, options: ReadOptions) -> Table:
     count = roles.likely_count(parsed, target)
     weight = None if named.weight == count else named.weight
     meant_as_ids = roles.id_candidate(parsed, {target, weight, count})
-    id_column = roles.sound_ids(parsed.sheet, meant_as_ids)
+    is_attribute = meant_as_ids in named.as_attributes and not named.id
+    id_column = roles.sound_ids(parsed.sheet, meant_as_ids, warns=not is_attribute)
     names = named.candidates(sheet, {target, count, id_column})
     if count and count not in (named.count, named.weight):
         roles.confirm_count(parsed, count, id_column, names)

@@ -2,15 +2,36 @@
 
 from dataclasses import replace
 from decimal import Decimal
-from typing import Any, TypeAlias
+from itertools import islice
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from treeviz.table.column import Column
 from treeviz.table.sheet import Sheet, check_width
 
+HEAD_ROWS = 200
+"""A table is judged by this many of its rows."""
 Row: TypeAlias = list[str]
 """A row's cells are trimmed. It may stop short of the other rows."""
+
+
+class Grid(NamedTuple):
+    """A grid is all the rows of a text or a worksheet, before the table is found among them."""
+
+    name: str
+    rows: list[Row]
+    skipped: range = range(0)
+    """These rows of a long text were not read, since they have the shape of those round them."""
+
+    def position(self, index: int) -> int:
+        """Return a row's index in the file."""
+        return index + len(self.skipped) * (index >= self.skipped.start)
+
+    def line(self, index: int) -> int:
+        """Return the line on which a row begins, given that cells may hold line breaks."""
+        breaks = sum("".join(row).count("\n") for row in self.rows[:index])
+        return 1 + self.position(index) + breaks
 
 
 class Number(str):
@@ -55,9 +76,14 @@ def reach(row: Row) -> int:
     return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell), 0)
 
 
-def line_of(rows: list[Row], index: int) -> int:
-    """Return the line on which a row begins, given that cells above it may hold line breaks."""
-    return 1 + index + sum("".join(row).count("\n") for row in rows[:index])
+def head_of(rows: list[Row], start: int = 0) -> list[Row]:
+    """Return the first rows, from `start` on, that are not empty."""
+    return list(islice(filter(any, islice(rows, start, None)), HEAD_ROWS))
+
+
+def next_filled(rows: list[Row], start: int = 0) -> int:
+    """Return the index of the first such row, or the number of rows if there is none."""
+    return next((index for index in range(start, len(rows)) if any(rows[index])), len(rows))
 
 
 def sheet_of_rows(name: str, names: list[str], rows: list[Row]) -> Sheet:

@@ -9,7 +9,8 @@ from treeviz.base.errors import TreevizError
 from treeviz.base.files import File
 from treeviz.base.notes import warn_of_loss
 from treeviz.options.declarations import ReadOptions
-from treeviz.read.block.find import find_block
+from treeviz.read.block.find import Block
+from treeviz.read.cells import Grid
 from treeviz.read.formats import arff
 from treeviz.read.formats.decoding import decode
 from treeviz.read.formats.delimited import read_delimited
@@ -91,7 +92,7 @@ def _read_file(file: File, options: ReadOptions, as_written: bool) -> Sheet:
     if arff.OPENING.match(text):
         return arff.read_arff(file.name, text)
     if rows := drawn_table(file.name, text):
-        return find_block(file.name, rows, options).sheet(file.name, rows)
+        return Block(Grid(file.name, rows), options).sheet()
     if _LATEX.search(text, 0, 4096):
         raise TreevizError(
             f"{file.name} is LaTeX, which treeviz does not read. Copy the table's rows into a .csv "

@@ -4,12 +4,11 @@ from itertools import groupby, zip_longest
 
 import numpy as np
 
-from treeviz.read.block.header import first_full_row, head_of
-from treeviz.read.block.profile import HEAD_ROWS, Match, Profile
-from treeviz.read.cells import Row, cell_at, within
+from treeviz.read.block.header import first_full_row
+from treeviz.read.block.profile import Match, Profile
+from treeviz.read.cells import HEAD_ROWS, Row, cell_at, head_of, within
 
 _FEWEST_TO_JUDGE_BY = 3
-_MOST_TO_JUDGE_BY = 2000
 # Two parts whose heights are this close may be one table with some cells missing.
 _NEARLY_AS_TALL = 0.75
 
@@ -39,7 +38,7 @@ def find_bottom(names: Row, rows: list[Row], target: int) -> tuple[int, bool]:
 
 def _filled_runs(rows: list[Row]) -> list[range]:
     """Return the stretches between empty rows. In a double-spaced file it takes two to end one."""
-    filled = np.flatnonzero(np.fromiter(map(any, rows), bool))
+    filled = np.flatnonzero(list(map(any, rows)))
     steps = np.diff(filled)
     breaks = np.flatnonzero(steps > min(steps[:_FEWEST_TO_JUDGE_BY], default=1)) + 1
     return [range(run[0], run[-1] + 1) for run in np.split(filled, breaks) if len(run)]
@@ -129,7 +128,7 @@ def find_columns(rows: list[Row], has_header: bool) -> tuple[range, range]:
 def _column_groups(rows: list[Row]) -> list[_ColumnGroup]:
     # Sums further down may lie in any column. A gap among the first rows is only spacing.
     end = next((run.stop for run in _filled_runs(rows) if run.stop > _FEWEST_TO_JUDGE_BY), None)
-    rows = list(filter(any, rows[:end]))[:_MOST_TO_JUDGE_BY]
+    rows = list(filter(any, rows[:end]))
     is_used = list(map(any, zip_longest(*rows)))
     runs = groupby(range(len(is_used)), is_used.__getitem__)
     return [_ColumnGroup(_spanning(list(run)), rows) for are_used, run in runs if are_used]

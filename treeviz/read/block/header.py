@@ -2,27 +2,38 @@
 
 import re
 from collections import Counter
-from itertools import islice, takewhile, zip_longest
-from statistics import mode
+from itertools import takewhile, zip_longest
 
-from treeviz.read.block.profile import HEAD_ROWS, Match, Profile
-from treeviz.read.cells import Row, cell_at
+from treeviz.base.errors import TreevizError
+from treeviz.base.notes import warn_of_loss
+from treeviz.options.declarations import ReadOptions
+from treeviz.read.block.profile import Match, Profile
+from treeviz.read.cells import HEAD_ROWS, Row, cell_at, head_of, next_filled, reach, within
 from treeviz.read.numerals import is_number
+from treeviz.table.area import column_letters
 
 _MOST_PREAMBLE_ROWS = 3
-_FEWEST_UNDER_A_SECOND_HEADER = 8
 _NO_UNIT = re.compile(r"[-–—/]?|\(-?\)|\[-?\]")
 _UNDERLINE = re.compile(r"[-=:+ ]*[-=]{3}[-=:+ ]*")
 
 
-def head_of(rows: list[Row], start: int = 0) -> list[Row]:
-    """Return the first rows, from `start` on, that are not empty."""
-    return list(islice(filter(any, islice(rows, start, None)), HEAD_ROWS))
-
-
-def next_filled(rows: list[Row], start: int = 0) -> int:
-    """Return the index of the first such row, or the number of rows if there is none."""
-    return next((index for index in range(start, len(rows)) if any(rows[index])), len(rows))
+def read_header(name: str, rows: list[Row], top: int, options: ReadOptions) -> tuple[Row, int]:
+    """Return the names in the row `top`, up to the last one, and the index of the first sample."""
+    names, *below = head_of(rows, top)
+    if options["no_header"]:
+        return list(map(column_letters, range(max(map(reach, [names, *below]))))), top
+    second = rows[top + 1] if below else []
+    names = _with_group_titles(names, rows[top - 1] if top else [], second)
+    names = names[: reach(names)]
+    if options["target"] not in names and _reads_as_data(names, below):
+        raise TreevizError(
+            f"{name} seems to have no header: line {top + 1} reads like data. "
+            "Pass --no-header, or name the --target if that line is the header."
+        )
+    if has_units := _are_units(second, within(below[1:], range(len(names)))):
+        warn_of_loss(f"{name}: left out line {top + 2}, which reads as units")
+    is_underlined = len(line := "".join(second)) >= 3 * len(names) and _UNDERLINE.fullmatch(line)
+    return names, top + 2 if has_units or is_underlined else top + 1
 
 
 def first_full_row(rows: list[Row]) -> int:
@@ -30,7 +41,8 @@ def first_full_row(rows: list[Row]) -> int:
     head = head_of(rows)
     uses = Counter(at for row in head for at, cell in enumerate(row) if cell)
     in_use = sorted(at for at, times in uses.items() if times > len(head) / 2)
-    shortest = min(mode(map(len, reversed(head))), len(in_use)) - 1
+    usual_length = Counter(map(len, reversed(head))).most_common(1)[0][0]
+    shortest = min(usual_length, len(in_use)) - 1
     above: set[int] = set()
     for index, row in enumerate(rows):
         filled = {at for at, cell in enumerate(row) if cell}
@@ -66,7 +78,7 @@ def _run_at(rows: list[Row], start: int) -> list[Row]:
     return list(takewhile(any, rows[start : start + HEAD_ROWS]))
 
 
-def with_group_titles(names: Row, titles: Row, first_sample: Row) -> Row:
+def _with_group_titles(names: Row, titles: Row, first_sample: Row) -> Row:
     """A title names a column that has no name, and tells apart two that have the same."""
     if sum(map(bool, titles)) < 2:
         return names
@@ -80,7 +92,7 @@ def with_group_titles(names: Row, titles: Row, first_sample: Row) -> Row:
     return completed
 
 
-def reads_as_data(names: Row, body: list[Row]) -> bool:
+def _reads_as_data(names: Row, body: list[Row]) -> bool:
     if names == [str(index) for index in range(len(names))]:
         return False
     columns = zip_longest(*(row for row in body if row[: len(names)] != names), fillvalue="")
@@ -92,17 +104,7 @@ def reads_as_data(names: Row, body: list[Row]) -> bool:
     return sum(like_data) > len(like_data) / 2 and (like_data[-1] or all(like_data[:-1]))
 
 
-def is_second_header(row: Row, body: list[Row]) -> bool:
-    """Return whether a row is as unlike the others as a translated header would be."""
-    is_judged = len(body) >= _FEWEST_UNDER_A_SECOND_HEADER and all(row)
-    return is_judged and Profile(body).is_named_by(row, fewest=3)
-
-
-def is_underline(row: Row, names: Row) -> bool:
-    return len(line := "".join(row)) >= 3 * len(names) and bool(_UNDERLINE.fullmatch(line))
-
-
-def are_units(row: Row, body: list[Row]) -> bool:
+def _are_units(row: Row, body: list[Row]) -> bool:
     """Return whether a row has words such as cm over numbers, and nothing over other columns."""
     if len(body) < 3 or any(map(is_number, row)):
         return False

@@ -4,11 +4,9 @@ from collections import Counter
 from enum import Enum, auto
 from itertools import zip_longest
 
-from treeviz.read.cells import Row, cell_at
+from treeviz.read.cells import HEAD_ROWS, Row, cell_at
 from treeviz.read.numerals import MARKERS, is_number
 
-HEAD_ROWS = 200
-"""A table is judged by this many of its rows."""
 _NO_VALUE = {"", "?", *MARKERS}
 
 

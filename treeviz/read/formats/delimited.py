@@ -6,12 +6,10 @@ from dataclasses import replace
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note, warn
 from treeviz.options.declarations import ReadOptions
-from treeviz.read.block.find import find_block
-from treeviz.read.block.header import first_full_row, head_of
-from treeviz.read.block.profile import HEAD_ROWS
-from treeviz.read.cells import Row, line_of
+from treeviz.read.block.find import Block
+from treeviz.read.block.header import first_full_row
+from treeviz.read.cells import HEAD_ROWS, Row, head_of
 from treeviz.read.formats import dialect, orange
-from treeviz.table.area import Area
 from treeviz.table.sheet import Sheet, is_id_name
 
 # Up to this many characters, reading in Python takes less time than importing pandas.
@@ -28,24 +26,24 @@ def read_delimited(name: str, text: str, options: ReadOptions, as_written: bool)
     text = separator.standardised(text)
     head, is_guessed = separator.first_rows(text), options["range"] is None
     if is_guessed and orange.has_declarations(name, head):
-        return orange.read_orange(name, separator.rows(name, text))
+        return orange.read_orange(separator.grid(name, text))
 
     is_long = len(text) > LONG_TEXT and len(head) == HEAD_ROWS and is_guessed
     if is_long:
         from treeviz.read.formats import long_text
-    rows = long_text.skim(name, text, separator) if is_long else separator.rows(name, text)
+    grid = long_text.skim(name, text, separator) if is_long else separator.grid(name, text)
     if is_guessed and not options["no_header"]:
         if _has_row_names(text, head, separator.character):
             note(f"{name}: the header is one short, so the first column names the rows")
-            rows[0].insert(0, "")
+            grid.rows[0].insert(0, "")
         elif separator in dialect.SPACES and any(map(any, head)):
             _check_header_words(name, head)
-    block = find_block(name, rows, options)
+    block = Block(grid, options)
+    _warn_of_odd_rows(block, separator.character)
     if is_long:
-        sheet = long_text.parse(name, text, separator, block, rows, options, as_written)
+        sheet = long_text.parse(text, separator.character, block, options, as_written)
     else:
-        sheet = block.sheet(name, rows)
-    _warn_of_odd_rows(name, text, rows, block.body, separator.character)
+        sheet = block.sheet()
     return orange.with_flags(replace(sheet, separator=separator.character))
 
 
@@ -73,19 +71,20 @@ def _check_header_words(name: str, rows: list[Row]) -> None:
         )
 
 
-def _warn_of_odd_rows(name: str, text: str, rows: list[Row], body: Area, separator: str) -> None:
-    def lines(indexes: list[int]) -> str:
-        others = f" and {len(indexes) - 1:,} more" if indexes[1:] else ""
-        return f"line {line_of(rows, indexes[0])}{others}"
+def _warn_of_odd_rows(block: Block, separator: str) -> None:
+    grid, width = block.grid, block.body.columns.stop
+
+    def is_short(row: Row) -> bool:
+        return len(row) < width and any(row)
 
     def swallows(row: Row) -> bool:
-        has_break = "\n" in "".join(row)
-        return has_break and any(
-            "\n" in cell and cell.count(separator) >= width - 1 for cell in row
-        )
+        broken = [cell for cell in row if "\n" in cell]
+        return any(cell.count(separator) >= width - 1 for cell in broken)
 
-    width = body.columns.stop
-    if short := [at for at in body.rows if len(rows[at]) < width and any(rows[at])]:
-        warn(f"{name}: too few cells on {lines(short)}; the last columns count as missing")
-    if '"' in text and (long := [at for at in body.rows if swallows(rows[at])]):
-        warn(f"{name}: a quote on {lines(long)} takes the next lines into one cell")
+    for is_odd, warning in (
+        (is_short, "too few cells on {}; the last columns count as missing"),
+        (swallows, "a quote on {} takes the next lines into one cell"),
+    ):
+        if odd := [index for index in block.body.rows if is_odd(grid.rows[index])]:
+            others = f" and {len(odd) - 1:,} more" if odd[1:] else ""
+            warn(f"{grid.name}: " + warning.format(f"line {grid.line(odd[0])}{others}"))

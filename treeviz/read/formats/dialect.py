@@ -7,11 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from statistics import mode
 
 from treeviz.base.errors import TreevizError
-from treeviz.read.block.profile import HEAD_ROWS
-from treeviz.read.cells import Row, line_of, trimmed
+from treeviz.read.cells import HEAD_ROWS, Grid, Row, trimmed
 from treeviz.read.numerals import is_number
 
 _HEAD_CHARACTERS = 1 << 20
@@ -41,20 +39,18 @@ class Separator:
         cell_start = rf"(?m)(^|{self.written})({_IN_QUOTES}|)"
         return re.sub(cell_start, lambda found: (found[1] and self.character) + found[2], text)
 
-    def rows(self, name: str, text: str, lines_above: int = 0) -> list[Row]:
-        # Only an open quote keeps the added line from being an empty row.
-        rows, is_closed = [], False
+    def grid(self, name: str, text: str, skipped: range = range(0)) -> Grid:
+        grid = Grid(name, [], skipped)
         with suppress(csv.Error):
-            rows.extend(self._read(text + "\n\n"))
-            is_closed = not rows.pop()
-        if not is_closed:
-            # The limit belongs to the whole program, so it is not ours to raise.
-            raise TreevizError(
-                f"{name}, line {lines_above + line_of(rows, len(rows))}: a quote is never closed, "
-                f"or a cell has over {csv.field_size_limit():,} characters. Close the quote, or "
-                "shorten the cell."
-            )
-        return rows
+            # Only an open quote keeps the added line from being an empty row.
+            grid.rows.extend(self._read(text + "\n\n"))
+            if not grid.rows.pop():
+                return grid
+        # The limit belongs to the whole program, so it is not ours to raise.
+        raise TreevizError(
+            f"{name}, line {grid.line(len(grid.rows))}: a quote is never closed, or a cell has "
+            f"over {csv.field_size_limit():,} characters. Close the quote, or shorten the cell."
+        )
 
     def first_rows(self, text: str) -> list[Row]:
         """Try this separator. A wrong one may make a cell too long, and the rows then end there."""
@@ -101,7 +97,7 @@ def guess_separator(text: str) -> Separator:
     spaces = max(SPACES, key=regularity)
     # In a table, only a title or a footnote is a single word. In a list, any line may be.
     words = widths(spaces, re.sub(r"\A.*\n\s*\n(?=.*\S)", "", head)) or [1]
-    is_narrow_list = mode(words) <= 2 and 1 in (words[0], words[-1])
+    is_narrow_list = Counter(words).most_common(1)[0][0] <= 2 and 1 in (words[0], words[-1])
     is_list = is_narrow_list or words[1:-1].count(1) > len(words) / 10
     return spaces if regularity(spaces)[0] > agreement and not is_list else mark
 
@@ -129,7 +125,7 @@ def _with_double_quotes(text: str, between: str) -> str:
 def without_habits_of_r(text: str) -> str:
     r"""R writes \" for a quote in a cell. It quotes all text, so that a bare NA is missing."""
     # "C:\" is a folder, in a text that reads well as it is.
-    if '\\"' in text and '"' in _QUOTED_CELL.sub("", text):
+    if "\\" in text and '"' in _QUOTED_CELL.sub("", text):
         doubled = text.replace('\\"', '""')
         text = text if '"' in _QUOTED_CELL.sub("", doubled) else doubled
     outside_quotes = " ".join(text[: 1 << 16].rpartition("\n")[0].split('"')[::2])

@@ -12,13 +12,11 @@ from treeviz.base.errors import TreevizError
 from treeviz.options.declarations import ReadOptions
 from treeviz.options.option import split_lists
 from treeviz.read.block.find import Block
-from treeviz.read.block.header import head_of
-from treeviz.read.block.profile import HEAD_ROWS
-from treeviz.read.cells import Row
+from treeviz.read.cells import HEAD_ROWS, Grid, head_of
 from treeviz.read.formats.dialect import Separator
 from treeviz.read.formats.frames import columns_of
 from treeviz.read.numerals import notation_clue
-from treeviz.table.schema import INDEX_NAME, DecimalMark
+from treeviz.table.schema import INDEX_NAME
 from treeviz.table.sheet import Sheet, is_id_name, match_name
 
 _PLAIN_NUMBER = r"-?(0|[1-9]\d{0,14})(%s\d+)?([eE][-+]?\d+)?|\??"
@@ -29,25 +27,24 @@ _EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLD_PAN
 _FEW_VALUES = 20
 
 
-def skim(name: str, text: str, separator: Separator) -> list[Row]:
-    """Return the rows, without reading the long run that has the shape of the first ones.
-
-    Two rows stand in for each two of that run, since a file may be double-spaced.
-    """
+def skim(name: str, text: str, separator: Separator) -> Grid:
+    """Read all but the long run of lines that have the shape of the first ones."""
     mark = separator.character.encode()
     *lines, rest = text.encode(errors="replace").split(b"\n", 2 * HEAD_ROWS)
+    # Lines are compared in pairs, since a file may be double-spaced.
     head, pair = b"\n".join(lines), _shape(b"\n".join([*lines[-2:], b""]), mark)
     if b'"' in _shape(head, mark) or mark not in pair:
-        return separator.rows(name, text)
+        return separator.grid(name, text)
     # A row of empty cells has the shape of a full one, but may end the table.
     run = rest.partition(b"\n%s\n" % max(pair.split(b"\n")))[0]
     shape = _shape(run, mark)
-    other_shapes = re.sub(rb"\A(?:%s)*+" % re.escape(pair), b"", shape, count=1)
-    tail_length = other_shapes.count(b"\n") + rest.count(b"\n", len(run)) + 1
-    tail = b"\n".join(rest.rsplit(b"\n", tail_length)[-tail_length:])
-    rows = separator.rows(name, head.decode())
-    rows += rows[-2:] * ((len(shape) - len(other_shapes)) // len(pair))
-    return rows + separator.rows(name, tail.decode(), lines_above=len(rows))
+    alike = re.match(b"(?:%s)*+" % re.escape(pair), shape)
+    # The last pair is read, to show that the table goes on so far.
+    count = 2 * max(len(alike[0]) // len(pair) - 1, 0) if alike else 0
+    tail_length = shape.count(b"\n") + rest.count(b"\n", len(run)) + 1 - count
+    tail = rest.rsplit(b"\n", tail_length)[-tail_length:]
+    skipped = range(len(lines), len(lines) + count)
+    return separator.grid(name, b"\n".join([head, *tail]).decode(), skipped)
 
 
 def _shape(content: bytes, separator: bytes) -> bytes:
@@ -56,41 +53,34 @@ def _shape(content: bytes, separator: bytes) -> bytes:
     return re.sub(rb'"[^"\n]*"', b"", marks.replace(b'""', b""))
 
 
-def parse(
-    name: str,
-    text: str,
-    separator: Separator,
-    block: Block,
-    rows: list[Row],
-    options: ReadOptions,
-    as_written: bool,
-) -> Sheet:
+def parse(text: str, separator: str, block: Block, options: ReadOptions, as_written: bool) -> Sheet:
     """Parse the block's body. Only numbers that are beyond doubt are not kept as text."""
-    names, body = block.names, block.body
-    sample = zip_longest(*head_of(block.cut(rows)), fillvalue="")
-    cells = [list(dict.fromkeys(each)) for each in sample]
-    mark = _proven_mark(cells)
+    name, names, columns = block.grid.name, block.names, block.body.columns
+    rows = range(block.body.rows.start, block.area.rows.stop)
+    cells = [set(each) for each in zip_longest(*head_of(block.rows), fillvalue="")]
+    marks = {clue[1] for each in cells if (clue := notation_clue(sorted(each - {""})))} - {None}
+    mark = marks.pop() if len(marks) == 1 else None
     as_text = set(names) if as_written else _kept_as_text(names, cells, options)
     is_plain = re.compile(_PLAIN_NUMBER % re.escape(_POINTS[mark])).fullmatch
     # pandas builds a category column anew for each million cells of the table.
-    few_values = "category" if len(body.rows) > 5000 and len(names) <= 200 else object
+    few_values = "category" if len(rows) > 5000 and len(names) <= 200 else object
     texts, numeric = {}, []
-    for at, column, values in zip_longest(body.columns, names, cells, fillvalue=()):
+    for at, column, values in zip_longest(columns, names, cells, fillvalue=()):
         if len(values) > _FEW_VALUES and column not in as_text and all(map(is_plain, values)):
             numeric.append(str(at))
         else:
             texts[str(at)] = few_values if len(values) <= _FEW_VALUES else object
     # A header of our own fixes the width, whatever the first row's is.
-    labels = separator.character.join(map(str, range(body.columns.stop)))
+    labels = separator.join(map(str, range(columns.stop)))
     content = f"{labels}\n{text}".encode(errors="replace")
 
     def read(types: dict[str, Any], in_chunks: bool) -> Any:
         return pd.read_csv(
             BytesIO(content),
-            sep=separator.character,
-            skiprows=range(1, body.rows.start + 1),
-            nrows=len(body.rows),
-            usecols=list(body.columns),
+            sep=separator,
+            skiprows=range(1, rows.start + 1),
+            nrows=len(rows),
+            usecols=list(columns),
             index_col=False,
             skip_blank_lines=False,
             skipinitialspace=True,
@@ -109,22 +99,14 @@ def parse(
     except ValueError:
         # Some cell further down is no number. Read in one piece, only its column stays text.
         frame = read(texts, in_chunks=False)
-    columns = [
+    parsed = [
         replace(column, decimal=mark or "point") if column.holds_numbers else column
         for column in columns_of(name, frame)
     ]
-    return replace(Sheet.of(name, columns, lambda: frame), area=block.area)
+    return replace(Sheet.of(name, parsed, lambda: frame), area=block.area)
 
 
-def _proven_mark(cells: list[list[str]]) -> DecimalMark | None:
-    clues = (notation_clue(list(filter(None, values))) for values in cells)
-    marks = {clue[1] for clue in clues if clue} - {None}
-    return marks.pop() if len(marks) == 1 else None
-
-
-def _kept_as_text(
-    names: list[str], cells: list[list[str]], options: ReadOptions
-) -> set[str | None]:
+def _kept_as_text(names: list[str], cells: list[set[str]], options: ReadOptions) -> set[str | None]:
     """Return the columns whose cells matter as written, such as the ID 007."""
     wanted = [options["id"], options["target"], *split_lists(options["categorical"], names)]
     has_decimals = cells and any(re.search(r"[.,]\d*[1-9]", cell) for cell in cells[0])

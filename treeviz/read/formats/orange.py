@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from treeviz.base.errors import TreevizError
 from treeviz.options.declarations import ReadOptions
-from treeviz.read.cells import Row, line_of, reach, sheet_of_rows, within
+from treeviz.read.cells import Grid, Row, reach, sheet_of_rows, within
 from treeviz.table.column import clean
 from treeviz.table.sheet import Sheet, declared_kinds, is_id_name
 
@@ -31,12 +31,11 @@ def has_declarations(name: str, head: list[Row]) -> bool:
     return are_kinds and is_certain and is_declared and roles <= _ROLES
 
 
-def read_orange(name: str, rows: list[Row]) -> Sheet:
-    width = reach(rows[0])
+def read_orange(grid: Grid) -> Sheet:
+    name, rows, width = grid.name, grid.rows, reach(grid.rows[0])
     for index in range(3, len(rows)):
         if reach(rows[index]) > width:
-            line = line_of(rows, index)
-            raise TreevizError(f"{name}, line {line} has more cells than there are names.")
+            raise TreevizError(f"{name}, line {grid.line(index)} has more cells than the header.")
     names, kinds, roles, *body = within(rows, range(width))
     kind_of, role_of = (dict(zip(map(clean, names), row, strict=False)) for row in (kinds, roles))
     return _as_declared(sheet_of_rows(name, names, list(filter(None, body))), kind_of, role_of)

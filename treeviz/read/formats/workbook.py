@@ -16,8 +16,8 @@ from treeviz.base.errors import TreevizError, listed, quoted, suggestion
 from treeviz.base.files import File
 from treeviz.base.notes import warn
 from treeviz.options.declarations import ReadOptions
-from treeviz.read.block.find import find_block
-from treeviz.read.cells import Number, Row, trimmed
+from treeviz.read.block.find import Block
+from treeviz.read.cells import Grid, Number, Row, trimmed
 from treeviz.table.area import address, column_number
 from treeviz.table.sheet import Sheet
 
@@ -48,7 +48,7 @@ def read_workbook(file: File, options: ReadOptions) -> Sheet:
         raise TreevizError(
             f"{file.name} is a damaged or password-protected workbook, or another kind of archive."
         ) from None
-    return find_block(file.name, rows, options).sheet(file.name, rows)
+    return Block(Grid(file.name, rows), options).sheet()
 
 
 def _chosen_rows(name: str, book: "_Excel | _OpenDocument", wanted: str | int | None) -> list[Row]:
