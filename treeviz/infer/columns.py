@@ -50,11 +50,11 @@ class NamedColumns:
         for role, refusal in _REFUSALS.items():
             if not (refusal and options.get(refusal)):
                 named[role] += [name for name in declared[role] if name not in has_role]
+            named[role] = next(iter(named[role]), None)
         named["ignore"] += [name for name in declared["ignore"] if name not in has_role | has_kind]
         for kind in _KINDS:
             named[kind] += [name for name in declared[kind] if name not in has_kind]
-        roles = {role: next(iter(named[role]), None) for role in _REFUSALS}
-        return cls(**named | roles)
+        return cls(**named)
 
     @cached_property
     def as_attributes(self) -> set[str]:

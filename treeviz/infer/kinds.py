@@ -19,11 +19,6 @@ _PERSONS_NAME = re.compile(r"((first|last|full|given|family)[ _-]?|sur)?name|姓
 _REMARKS = re.compile(r"remarks?|notes|comments?|备注|備註|備考|说明|說明")
 
 
-def known_cells(column: Column, row_counts: Floats | None) -> float:
-    """Return how many cells have a value, where a row of a frequency table stands for several."""
-    return float(column.known.sum() if row_counts is None else row_counts[column.known].sum())
-
-
 def is_numbers(reading: NumberReading) -> bool:
     """Return whether all cells are numbers, or so many that the words need explaining."""
     if not reading.is_stray.any() or not len(reading.distinct):
@@ -82,7 +77,7 @@ def is_coded(reading: NumberReading, row_counts: Floats | None) -> bool:
         distinct <= FEW_VALUES
         and reading.is_whole
         and not (reading.is_stray.any() or reading.scale.dates)
-        and distinct < known_cells(reading.column, row_counts)
+        and distinct < reading.column.counts(row_counts).sum()
     )
 
 
@@ -94,7 +89,7 @@ def is_quantity(reading: NumberReading) -> bool:
 def could_be_classes(reading: NumberReading, row_counts: Floats | None) -> bool:
     if not is_quantity(reading):
         return not names_the_rows(reading.column, row_counts)
-    distinct, cells = len(reading.distinct), known_cells(reading.column, row_counts)
+    distinct, cells = len(reading.distinct), reading.column.counts(row_counts).sum()
     most = max(2, min(_MOST_NUMBERED_CLASSES, cells / _ROWS_IN_A_CLASS))
     return reading.is_whole and (distinct <= most or is_coded(reading, row_counts))
 

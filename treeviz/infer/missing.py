@@ -50,23 +50,12 @@ def without_question_marks(column: Column) -> Column:
 
 def markers_in_text(markers: Collection[str], column: Column) -> list[str]:
     """Return the markers found among numbers that mean missing in this column of text too."""
-    return [
-        marker
-        for marker in markers
-        if marker.casefold() in NOT_AVAILABLE and not _is_like_the_others(marker, column)
-    ]
-
-
-def _is_like_the_others(marker: str, column: Column) -> bool:
-    """NA is a region beside EU and AS, but not beside YES and NO."""
-    return len(marker) == 2 and any(
-        len(text) == 2
-        and text.isalpha()
-        and (text.isupper(), text.istitle(), text.islower())
-        == (marker.isupper(), marker.istitle(), marker.islower())
-        and text.casefold() not in {*SHORT_WORDS, *NOT_AVAILABLE}
-        for text in column.texts
-    )
+    # NA is a region beside EU and AS, but not beside YES and NO.
+    pairs = {text for text in column.texts if len(text) == 2 and text.isalpha()}
+    codes = [text for text in pairs if text.casefold() not in SHORT_WORDS | NOT_AVAILABLE]
+    cases = {tuple(map(str.isupper, text)) for text in codes}
+    words = [marker for marker in markers if marker.casefold() in NOT_AVAILABLE]
+    return [marker for marker in words if tuple(map(str.isupper, marker)) not in cases]
 
 
 def _number(text: str, mark: DecimalMark | None) -> float:

@@ -128,7 +128,7 @@ def read_numbers(column: Column, given: Scale | None = None) -> NumberReading:
 
     is_bare = ~has_unit & (np.nan_to_num(written) != 0)
     are_shares = key == "%" and _look_like_shares(written[is_bare])
-    if _needs_its_unit(column, scale, has_unit.any()):
+    if _needs_its_unit(column, scale, bool(units)):
         written[is_bare] = np.nan
     elif are_shares:
         # Beside 0.35 or 1, which are read as shares, 35 would become 3500%.

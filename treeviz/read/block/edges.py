@@ -108,7 +108,8 @@ def find_columns(rows: list[Row], has_header: bool) -> tuple[range, range]:
     largest = max(group.cell_count for group in groups)
     tables = [group for group in groups if group.is_table and len(group.columns) > 1]
     main = next(group for group in [*tables, *groups] if group.cell_count >= largest / 2)
-    at, sure, possible, names = groups.index(main), [*main.columns], [], main.names
+    at, names = groups.index(main), main.names
+    sure, possible = list(main.columns), list(main.columns)
     for neighbours in (groups[at + 1 :], groups[:at][::-1]):
         for group in neighbours:
             # pandas leaves the first column without a name.

@@ -35,18 +35,15 @@ def refuse_lists(name: str, frame: pd.DataFrame, options: ReadOptions) -> None:
 
     used = named(options.get("attributes", ())) or set(names) - named(options.get("ignore", ()))
     for at, kind in enumerate(frame.dtypes):
-        if kind.kind == "O" and names[at] in used and _holds_lists(frame.iloc[:, at]):
+        if kind.kind != "O" or names[at] not in used:
+            continue
+        is_text = pd.api.types.infer_dtype(cells := frame.iloc[:, at]) in ("string", "categorical")
+        if not is_text and {list, dict, set, np.ndarray}.intersection(map(type, cells)):
             raise TreevizError(
                 f"{name}: column {quoted(names[at])} holds lists or records, and a cell must be "
                 "one value. Give each item a column of its own, or leave the column out"
                 + (" with --ignore." if options else ".")
             )
-
-
-def _holds_lists(cells: "pd.Series[Any]") -> bool:
-    if pd.api.types.infer_dtype(cells) in ("string", "categorical"):
-        return False
-    return not {list, dict, set, np.ndarray}.isdisjoint(map(type, cells))
 
 
 def columns_of(name: str, frame: pd.DataFrame) -> list[Column]:

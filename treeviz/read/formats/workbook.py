@@ -68,8 +68,9 @@ def _chosen_rows(name: str, book: "_Excel | _OpenDocument", wanted: str | int | 
                 found = sheet, rows
                 break
     if not found:
-        hint = book.hidden and f" Name a hidden one with --sheet: {listed(sorted(book.hidden))}."
-        raise TreevizError(f"{name} has no sheet with a table on it.{hint or ''}")
+        hidden = listed(sorted(book.hidden))
+        hint = hidden and f" Name a hidden one with --sheet: {hidden}."
+        raise TreevizError(f"{name} has no sheet with a table on it.{hint}")
     if len(book.names) > 1:
         warn(f"{name}: read sheet {quoted(found[0])} of {listed(book.names)} (--sheet)")
     return found[1]
