@@ -13,6 +13,7 @@ from treeviz.infer import kinds, roles
 from treeviz.infer.columns import ParsedSheet, flag
 from treeviz.infer.spellings import as_categories
 from treeviz.table.schema import Attribute
+from treeviz.table.sheet import Sheet
 
 _BLANK = "(blank)"
 
@@ -26,15 +27,14 @@ class _Kind(Enum):
     CODES = "categories (--numeric)"
     TEXT = "categories"
     MIXED = "categories, for having words among numbers (--missing)"
-    NAMES = "names of the rows (--categorical, --id)"
-    SHARED_NAMES = "names of the rows (--categorical)"
+    NAMES = "names of the rows (--categorical{or_ids})"
     IDS = "IDs"
     REMARKS = "remarks (--categorical, --target)"
     EMPTY = "empty"
 
 
 _NOTED = (_Kind.NUMBERS, _Kind.DATES, _Kind.TICKED, _Kind.CODES)
-_SET_ASIDE = (_Kind.NAMES, _Kind.SHARED_NAMES, _Kind.IDS, _Kind.REMARKS)
+_SET_ASIDE = (_Kind.NAMES, _Kind.IDS, _Kind.REMARKS)
 
 
 def read_attributes(
@@ -64,7 +64,7 @@ def read_attributes(
         unused = listed(list(dict.fromkeys(filter(None, (id_column, *set_aside)))))
         hint = unused and f" IDs, names and remarks are not split on: {unused}."
         raise sheet.error(f"there is no attribute to split on.{hint}")
-    _note_kinds(sheet.name, of_kind, holes)
+    _note_kinds(sheet, of_kind, holes)
     # Numbers are spread one column at a time, so that a large table is never held twice.
     columns = (
         codes[each.name] if each.values else parsed.reading(each.name).per_row(sheet, "")
@@ -73,17 +73,19 @@ def read_attributes(
     return tuple(attributes), columns, set_aside
 
 
-def _note_kinds(file: str, of_kind: dict[_Kind, list[str]], holes: int) -> None:
+def _note_kinds(sheet: Sheet, of_kind: dict[_Kind, list[str]], holes: int) -> None:
     if read := [f"{listed(of_kind[kind])} as {kind.value}" for kind in _NOTED if of_kind[kind]]:
-        note(f"{file}: read {'; '.join(read)}")
+        note(f"{sheet.name}: read {'; '.join(read)}")
     if holes:
         cells = "cell" if holes == 1 else "cells"
-        note(f"{file}: {holes:,} missing {cells}; such a row goes down every branch")
+        note(f"{sheet.name}: {holes:,} missing {cells}; such a row goes down every branch")
     if mixed := listed(of_kind[_Kind.MIXED], most=12):
-        warn(f"{file}: read {mixed} as {_Kind.MIXED.value}")
+        warn(f"{sheet.name}: read {mixed} as {_Kind.MIXED.value}")
+    could_be_ids = any(sheet.columns[name].is_unique for name in of_kind[_Kind.NAMES])
+    or_ids = ", --id" if could_be_ids else ""
     for kind in (*_SET_ASIDE, _Kind.EMPTY):
         if names := listed(of_kind[kind], most=12):
-            warn(f"{file}: set aside {names}, as {kind.value}")
+            warn(f"{sheet.name}: set aside {names}, as {kind.value.format(or_ids=or_ids)}")
 
 
 def _kind(parsed: ParsedSheet, name: str, id_column: str | None) -> _Kind:
@@ -110,7 +112,7 @@ def _kind(parsed: ParsedSheet, name: str, id_column: str | None) -> _Kind:
     if is_asked_for:
         return _Kind.TEXT
     if kinds.is_headed_as_names(column) or kinds.names_the_rows(column, parsed.row_counts):
-        return _Kind.NAMES if column.is_unique else _Kind.SHARED_NAMES
+        return _Kind.NAMES
     return _Kind.MIXED if 2 * len(reading.distinct) > len(column.values) else _Kind.TEXT
 
 
