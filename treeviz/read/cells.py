@@ -93,10 +93,8 @@ def sheet_of_rows(name: str, names: list[str], rows: list[Row]) -> Sheet:
     def as_frame() -> Any:
         import pandas as pd
 
-        values = [
-            [each.value if isinstance(each, Number) else each for each in row] for row in rows
-        ]
-        return pd.DataFrame(values, columns=names)
+        frame = pd.DataFrame(rows, columns=names, dtype=object)
+        return frame.map(lambda cell: cell.value if isinstance(cell, Number) else cell)
 
     return Sheet.of(name, list(map(_column, names, zip(*rows, strict=True))), as_frame)
 

@@ -1,6 +1,8 @@
 """A text file's bytes are decoded in the encoding that is given, or that chardet finds."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 
 import chardet
 
@@ -57,16 +59,20 @@ def _detected(file: File) -> str | None:
     )
     lead = _CHINESE_LEAD if best["encoding"] == "gb18030" else _SURE_LEAD
     sure_score = max([_SURE_SCORE, *(lead * other["confidence"] for other in others)])
-    if foreign and best["encoding"] in _CODE_PAGES and best["confidence"] < sure_score:
-        readings = {foreign.decode(each, "replace")[:12]: each for each in reversed(_CODE_PAGES)}
-        choices = [f"{quoted(text)} with --encoding {each}" for text, each in readings.items()]
+    if foreign and best["encoding"] not in (None, *_UNICODE) and best["confidence"] < sure_score:
         raise TreevizError(
             f"{file.name}: cannot tell its encoding. Save it as UTF-8, or choose by how this word "
-            f"should read: {', '.join(each for each in choices[::-1] if '�' not in each)}."
+            f"should read: {', '.join(_readings(foreign))}."
         )
     # A few signs such as £ score alike in all the Latin code pages, and Western is the commonest.
     close = [each["encoding"] for each in others if each["confidence"] > 0.8 * best["confidence"]]
     return "cp1252" if "cp1252" in close and not foreign else best["encoding"]
+
+
+def _readings(word: bytes) -> Iterator[str]:
+    for encoding in _CODE_PAGES:
+        with suppress(UnicodeError):
+            yield f"{quoted(word.decode(encoding)[:12])} with --encoding {encoding}"
 
 
 def _is_foreign(word: bytes) -> bool:
