@@ -10,7 +10,6 @@ from treeviz.infer import roles
 from treeviz.infer.attributes import read_attributes
 from treeviz.infer.columns import ParsedSheet
 from treeviz.infer.samples import rows_with_a_target, sample_rows
-from treeviz.infer.target import find_target, read_target
 from treeviz.infer.written import with_written
 from treeviz.options.declarations import ReadOptions
 from treeviz.table.schema import Schema
@@ -38,7 +37,7 @@ def training_table(sheet: Sheet, options: ReadOptions) -> Table:
     sheet = parsed.sheet
     weights, parsed.row_counts = roles.row_weights(sheet, weight, count)
 
-    outcome, outcomes = read_target(parsed, target, names)
+    outcome, outcomes = roles.read_target(parsed, target, names)
     attributes, columns, set_aside = read_attributes(parsed, names, meant_as_ids)
     used = {*names, target, weight, count, id_column}
     ignored = tuple(name for name in sheet.columns if name not in used)
@@ -70,7 +69,7 @@ def _samples_and_target(sheet: Sheet, options: ReadOptions) -> tuple[ParsedSheet
     with held() as notes:
         whole = ParsedSheet(sheet.declaring({"decimal": usual}), options)
         notes.clear()
-    target = find_target(whole, roles.likely_count(whole, whole.named.target))
+    target = roles.find_target(whole, roles.likely_count(whole, whole.named.target))
     column, named = whole.column(target), whole.named
     has_classes = target in named.categorical if target in named.as_attributes else None
     is_sample = sample_rows(whole.sheet, column, has_classes)
