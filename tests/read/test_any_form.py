@@ -73,10 +73,11 @@ def text_files(draw, rows):
     return gzip.compress(content) if draw(st.booleans()) else content
 
 
-def other_formats(rows):
+@st.composite
+def other_formats(draw, rows):
     cells = written(rows, str)
     declarations = [f"@attribute '{name}' string\n" for name in NAMES]
-    return [
+    texts = [
         "".join(f"| {' | '.join(row)} |\n" for row in [NAMES, ["---"] * 5, *cells]),
         "".join(
             ["@relation r\n", *declarations, "@data\n", *(f"{row}"[1:-1] + "\n" for row in rows)]
@@ -84,8 +85,8 @@ def other_formats(rows):
         as_text([NAMES, list("sddcd"), ["", "", "", "", "class"], *cells], "\t"),
         as_text([NAMES, *cells], quotechar="'", quoting=csv.QUOTE_ALL),
         as_text([NAMES, *cells], " "),
-        pd.DataFrame(rows, columns=NAMES).to_parquet(),
     ]
+    return draw(st.sampled_from([*texts, None])) or pd.DataFrame(rows, columns=NAMES).to_parquet()
 
 
 @settings(max_examples=max(150, settings().max_examples))
@@ -96,7 +97,7 @@ def test_every_form_of_a_table_gives_one_tree(table, seed, data):
         text_files(rows)
         | layouts(rows).map(as_xlsx)
         | layouts(rows).map(as_ods)
-        | st.sampled_from(other_formats(rows))
+        | other_formats(rows)
     )
     expected = treeviz.build(pd.DataFrame(rows, columns=NAMES))
     assert outline(treeviz.build(table(content))) == outline(expected)

@@ -214,6 +214,17 @@ def test_a_fault_in_the_middle_of_a_long_text_names_its_line(table, monkeypatch,
         treeviz.build(table(as_text([NAMES, *POTS * 50]) + f"{line}\n" + as_text(POTS * 50)))
 
 
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize("spacing", ["\n", "\n\n"])
+@pytest.mark.parametrize("soil", ["clay", "wet, heavy\tclay", "wet\nclay"])
+def test_a_long_text_is_read_to_its_end(table, notes, monkeypatch, separator, spacing, soil):
+    monkeypatch.setattr(delimited, "LONG_TEXT", 0)
+    rows = [NAMES, *POTS * 60, *[[soil, "sun", "no"]] * 301, POTS[2], [], [], *SUMS]
+    text = as_text(rows, separator, lineterminator=spacing)
+    assert treeviz.build(table(text)).root.counts == {"no": 541, "yes": 241}
+    assert f"read A1:C{782 * len(spacing) + 1} as the table" in notes.text
+
+
 def from_lines(text):
     return [line.split(",") for line in text.split("|")]
 

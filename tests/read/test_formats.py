@@ -38,6 +38,7 @@ FILES = {
     + lines("{0}\t{1}\t{2}\t{2}\t{2}"),
     "notes.md": PAGE + "|---|:-:|---|\n" + lines("| {} | {} | **{}** |") + "\nSo.\n\na|b\n-|-\n1|2",
     "boxed.txt": "+--+--+--+\n" + lines("| {} | {} | {} |\n+--+--+--+", SEEDS) + "8 rows in set\n",
+    "boxes.txt": "+--+--+--+\n" + lines("|{}|{}|{}|", SEEDS) + "+--+--+--+\n\n+-+-+\n|a|b|\n",
     "bare.txt": "Soil | Light | Sprouted\n--- | --- | ---\n" + lines("{} | {} | {}"),
     "r.txt": '"Soil" "Light" "Sprouted"\n' + lines('"{n}" "{}" "{}" "{}"'),
     "r.tsv": "Soil\tLight\tSprouted\n" + lines("pot{n}\t{}\t{}\t{}"),

@@ -9,7 +9,7 @@ _UNDER_HEADER = re.compile(r"(?=.*\|)\|?( *:?-+:? *\|)*( *:?-+:? *)\|?")
 _NOT_SHOWN = re.compile(r"^(```|~~~).*?^\1|<!--.*?-->", re.MULTILINE | re.DOTALL)
 _EMPHASISED = re.compile(r"(\*\*|`)(.+)\1")
 _ESCAPED = re.compile(r"\\([|$*_#<>\[\]~\\])")
-_BOX = re.compile(r"\s*(\+[-=]+){2,}\+ *(\n\s*[+|].*)*")
+_BOX = re.compile(r"\s*(\+[-=]+){2,}\+ *(\n[ \t]*[+|].*)*")
 _PAGE_ENDINGS = (".md", ".markdown", ".rmd", ".qmd")
 
 
@@ -20,7 +20,9 @@ def drawn_table(name: str, text: str) -> list[Row]:
         inner = re.findall(r"(?m)^\s*\|(.*?)\|?\s*$", box[0])
         return [list(map(str.strip, line.split("|"))) for line in inner]
     is_page = name.lower().endswith(_PAGE_ENDINGS)
-    if not is_page and not ("|" in text[:4096] and "--" in text[:4096]):
+    if not is_page and not any(
+        map(_UNDER_HEADER.fullmatch, map(str.strip, text[:4096].split("\n")))
+    ):
         return []
     lines = [line.strip() for line in (_NOT_SHOWN.sub("", text) if is_page else text).split("\n")]
     for index, line in enumerate(lines[1:], start=1):
