@@ -95,6 +95,8 @@ def notation_clues(sheet: Sheet, named: NamedColumns, options: ReadOptions) -> l
 
 
 class ParsedSheet:
+    """A parsed sheet knows its notation and markers, and reads each column when first asked."""
+
     def __init__(self, sheet: Sheet, options: ReadOptions) -> None:
         self.options, self.named = options, NamedColumns.of(sheet, options)
         clues, usual = notation_clues(sheet, self.named, options), sheet.declared.get("decimal")

@@ -95,7 +95,7 @@ def could_be_classes(reading: NumberReading, row_counts: Floats | None) -> bool:
 
 
 def has_order(column: Column) -> bool:
-    """Whether its values have a declared order, or are all numbers."""
+    """Return whether a column's values have a declared order, or are all numbers."""
     return column.order is not None or len(read_numbers(column).distinct) == len(column.texts)
 
 

@@ -71,7 +71,7 @@ def code_rows(
 
 
 def validation_table(sheet: Sheet, schema: Schema, decimal: DecimalMark | None = None) -> Table:
-    """The rows that have a target."""
+    """Code the rows that are samples, which leaves out totals and those with no target."""
     sheet = _with_notation(sheet, schema, decimal)
     markers = [text for text in schema.missing if text not in schema.classes]
     target = missing.without(sheet.columns[sheet.find(schema.target)], markers, schema.decimal_mark)
@@ -85,7 +85,7 @@ def validation_table(sheet: Sheet, schema: Schema, decimal: DecimalMark | None =
 
 
 def other_samples(sheet: Sheet, schema: Schema, options: ReadOptions) -> Table:
-    """Rows to show on a tree that grew on others. They keep their own IDs, and any new class."""
+    """Code rows to show on a tree that grew on others. They keep their IDs, and any new class."""
     schema = with_roles_in(sheet, schema, options)
     if not sheet.match(schema.target):
         raise TreevizError(
@@ -110,7 +110,7 @@ def other_samples(sheet: Sheet, schema: Schema, options: ReadOptions) -> Table:
 
 
 def with_roles_in(sheet: Sheet, schema: Schema, options: ReadOptions) -> Schema:
-    """The schema, with the columns of IDs, counts and weights that this sheet has or flags name."""
+    """Give a schema the columns of IDs, counts and weights that this sheet has or flags name."""
     named = NamedColumns.of(sheet.declaring(roles_in(sheet, schema)), options)
     return replace(
         schema,

@@ -82,7 +82,7 @@ def head_of(rows: list[Row], start: int = 0) -> list[Row]:
 
 
 def next_filled(rows: list[Row], start: int = 0) -> int:
-    """Return the index of the first such row, or the number of rows if there is none."""
+    """Return the index of the next row that is not empty, or else the number of rows."""
     return next((index for index in range(start, len(rows)) if any(rows[index])), len(rows))
 
 

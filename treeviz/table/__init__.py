@@ -1,1 +1,1 @@
-"""A table as coded NumPy arrays, and its schema. Nothing here guesses."""
+"""This package holds a table as cells and as coded arrays. Nothing here guesses."""

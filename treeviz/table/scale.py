@@ -1,4 +1,4 @@
-"""What a numeric column's numbers stand for, and how they are written."""
+"""A Scale tells what a column's numbers stand for, and how they are written."""
 
 import math
 from dataclasses import dataclass, field
@@ -82,12 +82,12 @@ PLAIN = Scale()
 
 
 def shifted(number: float, places: int) -> float:
-    """With the decimal point moved to the right: 0.07 gives 7, where 0.07 * 100 does not."""
+    """Move the decimal point to the right: 0.07 gives 7, where 0.07 * 100 does not."""
     return float(Decimal(repr(float(number))).scaleb(places))
 
 
 def _time_text(days: float, step: float) -> str:
-    """Rounded to the nearest `step` seconds."""
+    """Write a date and time, rounded to the nearest `step` seconds."""
     moment = _moment(round(days * _SECONDS_IN_A_DAY / step) * step)
     return moment.isoformat(" ", "auto" if moment.second or moment.microsecond else "minutes")
 

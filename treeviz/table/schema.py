@@ -1,4 +1,4 @@
-"""What the codes of a table mean."""
+"""A Schema tells what the codes and numbers of a table mean."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,7 +16,7 @@ DecimalMark = Literal["point", "comma"]
 MISSING = -1
 UNSEEN = -2
 INDEX_NAME = "index"
-"""For a first column with no name, as pandas writes its index."""
+"""A first column with no name, as pandas writes its index, gets this one."""
 MAX_COLUMNS = 10_000
 MAX_CLASSES = 1_000
 

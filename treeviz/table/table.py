@@ -1,4 +1,4 @@
-"""A table as coded arrays."""
+"""A Table holds the samples as coded arrays, which a Schema gives their meaning."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -112,7 +112,7 @@ class Table:
 
     @cached_property
     def has_missing(self) -> Flags:
-        """For each attribute."""
+        """Flag each attribute that some row lacks."""
         flags = np.empty(len(self.schema.attributes), dtype=bool)
         flags[self.schema.is_numeric] = np.isnan(self.numbers).any(axis=1)
         flags[~self.schema.is_numeric] = self.codes.min(axis=1, initial=0) < 0

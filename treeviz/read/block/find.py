@@ -16,6 +16,8 @@ _FEWEST_UNDER_A_SECOND_HEADER = 8
 
 
 class Block:
+    """A block is found by its columns, then its header, then its bottom; or --range names it."""
+
     names: list[str]
     body: Area
     """The samples are in these of the grid's rows and columns."""
