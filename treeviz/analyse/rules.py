@@ -283,7 +283,7 @@ def conditions(
 ) -> Iterator[Condition]:
     """An interval's ends are shown in short forms, which stray by less than their `margins`."""
     if isinstance(allowed, Interval):
-        (low, high), text = allowed, attribute.threshold_text
+        (low, high), text = allowed, attribute.scale.threshold_text
         if low > -inf:
             yield Condition(attribute.name, ">", low, text(low, margins[0]))
         if high < inf:

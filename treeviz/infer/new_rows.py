@@ -9,7 +9,7 @@ from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import warn
 from treeviz.base.segments import Array, Floats
 from treeviz.infer import missing, notation, roles
-from treeviz.infer.columns import NamedColumns, roles_in
+from treeviz.infer.columns import roles_in
 from treeviz.infer.missing import without_question_marks
 from treeviz.infer.numbers import read_numbers
 from treeviz.infer.samples import sample_rows
@@ -111,13 +111,16 @@ def other_samples(sheet: Sheet, schema: Schema, options: ReadOptions) -> Table:
 
 def with_roles_in(sheet: Sheet, schema: Schema, options: ReadOptions) -> Schema:
     """Give a schema the columns of IDs, counts and weights that this sheet has or flags name."""
-    named = NamedColumns.of(sheet.declaring(roles_in(sheet, schema)), options)
+
+    def column(given: str | None, own: str | None, is_refused: bool) -> str | None:
+        return sheet.find(given) if given else None if is_refused or not own else sheet.match(own)
+
     return replace(
         schema,
         target=sheet.find(options["target"]) if options["target"] else schema.target,
-        id_column=named.id,
-        weight_column=named.weight,
-        count_column=named.count,
+        id_column=column(options["id"], schema.id_column, options["no_id"]),
+        weight_column=column(options["weight"], schema.weight_column, options["no_weight"]),
+        count_column=column(options["count"], schema.count_column, options["no_weight"]),
         missing=(*schema.missing, *split_lists(options["missing"])),
     )
 
@@ -126,8 +129,8 @@ def _check_lowest(sheet: Sheet, attribute: Attribute, numbers: Floats) -> None:
     if attribute.lowest is not None and (is_below := numbers < attribute.lowest).any():
         row = int(is_below.argmax())
         raise TreevizError(
-            f"{sheet.name}, row {sheet.row_numbers[row]}: {attribute.value_text(numbers[row])} in "
-            f"column {quoted(attribute.name)} is below {attribute.value_text(attribute.lowest)}, "
+            f"{sheet.name}, row {sheet.row_numbers[row]}: {attribute.scale.text(numbers[row])} in "
+            f"column {quoted(attribute.name)} is below {attribute.scale.text(attribute.lowest)}, "
             "and the model takes its logarithm or root. Correct the cell, or leave it empty."
         )
 

@@ -87,7 +87,9 @@ class AlternativeList:
         tried = self._tried
         if isinstance(tried, TriedDivisions):
             return " / ".join(value_set(values, self._say) for values in tried.sets(at))
-        return tried.attribute.threshold_text(tried.thresholds.item(at), tried.margins.item(at))
+        return tried.attribute.scale.threshold_text(
+            tried.thresholds.item(at), tried.margins.item(at)
+        )
 
     def _row(self, at: int) -> tuple[str, ...]:
         say, taken = self._say, self._tried.taken

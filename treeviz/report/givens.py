@@ -69,7 +69,7 @@ def _rows(table: Table, rows: Ints, weights: Floats, say: Wording) -> Grid:
     for at, attribute in enumerate(schema.attributes):
         if attribute.values is None:
             cells = table.column(at)[rows].tolist()
-            texts = [_MISSING_CELL if np.isnan(x) else attribute.value_text(x) for x in cells]
+            texts = [_MISSING_CELL if np.isnan(x) else attribute.scale.text(x) for x in cells]
         else:
             texts = decoded(attribute.name, table.column(at), attribute.values)
         columns.append((attribute.name, texts))

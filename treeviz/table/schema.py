@@ -50,17 +50,8 @@ class Attribute:
     """In a column that is ticked or left blank, the value that a blank cell stands for."""
     written: Written | None = field(default=None, compare=False)
     """None for an imported model, and for a tree that was saved without it."""
-
     is_ordered: bool = field(default=False, compare=False)
     """Whether a binary split may part its categories only at a point in their order."""
-
-    def value_text(self, value: float) -> str:
-        """A numeric attribute's value as people read it: 10%, 97.5K or 2025-04-14."""
-        return self.scale.text(value)
-
-    def threshold_text(self, threshold: float, margin: float) -> str:
-        """A threshold as people read it. The nearest value lies `margin` away."""
-        return self.scale.threshold_text(threshold, margin)
 
 
 @dataclass(frozen=True)

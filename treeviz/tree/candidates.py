@@ -85,7 +85,7 @@ class Ranking:
         separates, sizes = obstacle != Obstacle.INSEPARABLE, scores.divisions.sizes
         if separates and attribute.values is None:
             threshold = scores.threshold.item(cell)
-            shown = attribute.threshold_text(threshold, scores.margin.item(cell))
+            shown = attribute.scale.threshold_text(threshold, scores.margin.item(cell))
             penalty = scores.penalty.item(cell) if scores.penalty.size else 0.0
         elif separates and attribute.values and sizes.size and sizes.item(cell):
             sets = scores.divisions.sets(cell)

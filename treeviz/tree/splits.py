@@ -139,7 +139,7 @@ class Splits(Records):
         attribute = schema.attributes[self.attribute.item(index)]
         if attribute.values is None:
             threshold = self.threshold.item(index)
-            shown = attribute.threshold_text(threshold, self.margin.item(index))
+            shown = attribute.scale.threshold_text(threshold, self.margin.item(index))
             return Condition(attribute.name, ">" if branch else "<=", threshold, shown)
         if self.divisions.sizes.item(index):
             codes = self.divisions.sets(index)[branch]

@@ -144,7 +144,7 @@ class _RowsPanel(_Panel):
             attribute = schema.attributes[index := schema.names.index(name)]
             cells, values = table.column(index)[rows].tolist(), attribute.values
             if values is None:
-                texts.append([name, *("–" if isnan(c) else attribute.value_text(c) for c in cells)])
+                texts.append([name, *("–" if isnan(c) else attribute.scale.text(c) for c in cells)])
             else:
                 texts.append([name, *("–" if code < 0 else values[code] for code in cells)])
         if (weights != 1).any():
@@ -275,7 +275,7 @@ class _CountsPanel(_Panel):
         if attribute.values is None:
             best = next((each for each in node.candidates if each.attribute == name), None)
             threshold, known = np.inf, np.unique(cells[~np.isnan(cells)])
-            names = [attribute.value_text(known.item()) if len(known) == 1 else say("known")]
+            names = [attribute.scale.text(known.item()) if len(known) == 1 else say("known")]
             if best and best.threshold is not None and best.threshold < ONLY_MISSING_ABOVE:
                 threshold = best.threshold
                 names = [f"{sign} {best.threshold_text}" for sign in "≤>"]

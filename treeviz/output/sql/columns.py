@@ -264,7 +264,7 @@ class _Dates(SqlColumn):
     def _first_after(self, threshold: float) -> str:
         """The next day or microsecond is cut short, so that 09:05 and 09:05:00.0 compare alike."""
         if self.attribute.scale.dates == "days":
-            return self.attribute.value_text(threshold + 1)
+            return self.attribute.scale.text(threshold + 1)
         moment = EPOCH + timedelta(days=threshold)
         if (moment - EPOCH) / timedelta(days=1) <= threshold:
             moment += timedelta(microseconds=1)

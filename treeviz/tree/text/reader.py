@@ -174,7 +174,7 @@ def _divide(file: File, parent: _Line, schema: Schema, growth: Growth) -> list[i
             if threshold is not None and child.branch.threshold != threshold:
                 raise TreevizError(
                     f"line {first.number} beside it cuts {name} at "
-                    f"{attribute.value_text(threshold)}. Both sides need the same threshold."
+                    f"{attribute.scale.text(threshold)}. Both sides need the same threshold."
                 )
             if not values and (parent.branch.attribute, parent.branch.threshold) == (at, threshold):
                 raise TreevizError(
@@ -311,7 +311,7 @@ class _LineReader:
             return self._set(at, set(np.flatnonzero(is_below).tolist()), is_opposite=is_above)
         if is_strict and threshold in (column := self._table.column(at)):
             lower = float(column[column < threshold].max(initial=np.nanmin(column) - 1))
-            right = f"{attribute.name} {'>' if is_above else '<='} {attribute.value_text(lower)}"
+            right = f"{attribute.name} {'>' if is_above else '<='} {attribute.scale.text(lower)}"
             raise TreevizError(f"a threshold takes <= or >. Did you mean {quoted(right)}?")
         return _Branch(at, frozenset([int(is_above)]), threshold)
 
