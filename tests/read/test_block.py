@@ -225,6 +225,19 @@ def test_a_long_text_is_read_to_its_end(table, notes, monkeypatch, separator, sp
     assert f"read A1:C{782 * len(spacing) + 1} as the table" in notes.text
 
 
+def test_a_long_text_counts_the_lines_inside_its_cells(table, monkeypatch):
+    monkeypatch.setattr(delimited, "LONG_TEXT", 0)
+    text = as_text([NAMES, *[["wet\nclay", "sun", "no"], POTS[2]] * 500]) + "p,q,r,s\n"
+    with pytest.raises(TreevizError, match="line 1502 has 4 cells"):
+        treeviz.build(table(text))
+
+
+def test_inch_marks_far_into_a_long_text_lose_no_row(table, monkeypatch):
+    monkeypatch.setattr(delimited, "LONG_TEXT", 0)
+    text = as_text([NAMES, *POTS * 100]) + '5" pot,sun,no\n' * 40 + as_text(POTS * 10)
+    assert len(treeviz.build(table(text)).root.ids) == 920
+
+
 def from_lines(text):
     return [line.split(",") for line in text.split("|")]
 

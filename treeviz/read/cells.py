@@ -16,22 +16,29 @@ Row: TypeAlias = list[str]
 """A row's cells are trimmed. It may stop short of the other rows."""
 
 
+class Skipped(NamedTuple):
+    """A run of a long text's rows is not read, if they are as wide as those round them."""
+
+    start: int = 0
+    rows: int = 0
+    lines: int = 0
+
+
 class Grid(NamedTuple):
     """A grid is all the rows of a text or a worksheet, before the table is found among them."""
 
     name: str
     rows: list[Row]
-    skipped: range = range(0)
-    """These rows of a long text were not read, since they have the shape of those round them."""
+    skipped: Skipped = Skipped()
 
     def position(self, index: int) -> int:
         """Return a row's index in the file."""
-        return index + len(self.skipped) * (index >= self.skipped.start)
+        return index + self.skipped.rows * (index >= self.skipped.start)
 
     def line(self, index: int) -> int:
         """Return the line on which a row begins, given that cells may hold line breaks."""
         breaks = sum("".join(row).count("\n") for row in self.rows[:index])
-        return 1 + self.position(index) + breaks
+        return 1 + index + breaks + self.skipped.lines * (index >= self.skipped.start)
 
 
 class Number(str):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from treeviz.base.errors import TreevizError
-from treeviz.read.cells import HEAD_ROWS, Grid, Row, trimmed
+from treeviz.read.cells import HEAD_ROWS, Grid, Row, Skipped, trimmed
 from treeviz.read.numerals import is_number
 
 _HEAD_CHARACTERS = 1 << 20
@@ -39,8 +39,8 @@ class Separator:
         cell_start = rf"(?m)(^|{self.written})({_IN_QUOTES}|)"
         return re.sub(cell_start, lambda found: (found[1] and self.character) + found[2], text)
 
-    def grid(self, name: str, text: str, skipped: range = range(0)) -> Grid:
-        grid = Grid(name, [], skipped)
+    def grid(self, name: str, text: str, skipped: Skipped | None = None) -> Grid:
+        grid = Grid(name, [], skipped or Skipped())
         with suppress(csv.Error):
             # Only an open quote keeps the added line from being an empty row.
             grid.rows.extend(self._read(text + "\n\n"))

@@ -6,13 +6,15 @@ from io import BytesIO
 from itertools import zip_longest
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from treeviz.base.errors import TreevizError
+from treeviz.base.segments import Ints
 from treeviz.options.declarations import ReadOptions
 from treeviz.options.option import split_lists
 from treeviz.read.block.find import Block
-from treeviz.read.cells import HEAD_ROWS, Grid, head_of
+from treeviz.read.cells import HEAD_ROWS, Grid, Skipped, head_of
 from treeviz.read.formats.dialect import Separator
 from treeviz.read.formats.frames import columns_of
 from treeviz.read.numerals import notation_clue
@@ -28,29 +30,38 @@ _FEW_VALUES = 20
 
 
 def skim(name: str, text: str, separator: Separator) -> Grid:
-    """Read all but the long run of lines that have the shape of the first ones."""
-    mark = separator.character.encode()
-    *lines, rest = text.encode(errors="replace").split(b"\n", 2 * HEAD_ROWS)
-    # Lines are compared in pairs, since a file may be double-spaced.
-    head, pair = b"\n".join(lines), _shape(b"\n".join([*lines[-2:], b""]), mark)
-    if b'"' in _shape(head, mark) or mark not in pair:
-        return separator.grid(name, text)
-    # A row of empty cells has the shape of a full one, but may end the table.
-    run = rest.partition(b"\n%s\n" % max(pair.split(b"\n")))[0]
-    shape = _shape(run, mark)
-    alike = re.match(b"(?:%s)*+" % re.escape(pair), shape)
+    """Read all but the long run of rows that are as wide as the first ones."""
+    content, start = text.encode(errors="replace"), 2 * HEAD_ROWS
+    widths, ends = _measure_rows(content, separator.character)
+    # Rows are compared in pairs, since a file may be double-spaced.
+    is_alike = widths[start:] == widths[start - 2 : -2]
     # The last pair is read, to show that the table goes on so far.
-    count = 2 * max(len(alike[0]) // len(pair) - 1, 0) if alike else 0
-    tail_length = shape.count(b"\n") + rest.count(b"\n", len(run)) + 1 - count
-    tail = rest.rsplit(b"\n", tail_length)[-tail_length:]
-    skipped = range(len(lines), len(lines) + count)
-    return separator.grid(name, b"\n".join([head, *tail]).decode(), skipped)
+    count = 2 * (int(np.append(is_alike, False).argmin()) // 2 - 1)
+    if count <= 0 or widths[start - 2 : start].min() < 0 or not widths[start - 2 : start].any():
+        return separator.grid(name, text)
+    left, right = ends[start - 1], ends[start + count - 1]
+    skipped = Skipped(start, count, content.count(b"\n", left, right))
+    return separator.grid(name, (content[:left] + content[right:]).decode(), skipped)
 
 
-def _shape(content: bytes, separator: bytes) -> bytes:
-    """Return the line breaks and the separators outside quotes, and any quote that stays open."""
-    marks = content.translate(None, bytes(set(range(256)) - set(separator + b'"\n')))
-    return re.sub(rb'"[^"\n]*"', b"", marks.replace(b'""', b""))
+def _measure_rows(content: bytes, separator: str) -> tuple[Ints, Ints]:
+    """Return each row's number of cells, and the byte at which it ends.
+
+    An empty row has 0 cells, and one in which a quote may have swallowed another row has -1.
+    """
+    other_bytes = bytes(set(range(256)) - set(f'{separator}"\n'.encode()))
+    marks = np.frombuffer(content.translate(None, other_bytes), np.uint8)
+    is_quote = marks == ord('"')
+    is_outside = ~np.logical_xor.accumulate(is_quote)[~is_quote]
+    is_break = marks[~is_quote] == ord("\n")
+    last_lines = np.flatnonzero(is_outside[is_break])
+    ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))[last_lines]
+    widths = np.diff(np.flatnonzero(is_break[is_outside]), prepend=-1)
+    line_counts = np.diff(last_lines, prepend=-1)
+    separators = np.diff(np.flatnonzero(is_break)[last_lines], prepend=-1) - line_counts
+    may_swallow = (line_counts > 1) & (separators >= 2 * (widths - 1))
+    is_empty = np.diff(ends, prepend=-1) == widths
+    return np.select([may_swallow, is_empty], [-1, 0], widths), ends
 
 
 def parse(text: str, separator: str, block: Block, options: ReadOptions, as_written: bool) -> Sheet:
