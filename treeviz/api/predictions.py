@@ -1,7 +1,6 @@
 """`predict` gives the class or the number of new rows."""
 
 import re
-from dataclasses import replace
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -59,7 +58,7 @@ def predict_rows_or_case(
     tree = tree_of(source, options, also_takes=["decimal"])
     path, say = DecisionPath.of_case(tree, case, options["decimal"]), Wording.of(options, [tree])
     frame = _beside(pd.DataFrame([path.cells]), _answers(path.prediction, say))
-    return Predicted(frame, list(case_report(path, replace(say, name_length=None))))
+    return Predicted(frame, list(case_report(path, say.in_full())))
 
 
 def _predict_table(source: Source, rows: "Data | Array", options: PredictOptions) -> Predicted:

@@ -4,7 +4,6 @@ import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Unpack
 
 from treeviz.analyse.rules import Rule, rules_of
@@ -56,8 +55,7 @@ def rules(source: Source, output: Paths = None, **options: Unpack[RulesOptions])
     positive = None if options["positive"] is None else positive_class(tree, options["positive"])
     with _without_collections():
         found = rules_of(tree, positive)
-    # A rule is there to be applied, so no name in it is cut short.
-    say = replace(Wording.of(options, [tree]), name_length=None)
+    say = Wording.of(options, [tree]).in_full()
 
     def report(medium: Medium) -> Iterator[Block]:
         figure = None if medium == "text" else overview(tree, options, is_numbered=bool(positive))

@@ -17,7 +17,7 @@ from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Scene, Str
 from treeviz.figure.scene.text import SMALL_SIZE, Style
 from treeviz.figure.themes import Theme, blend
 from treeviz.wording.method import relation_to_model
-from treeviz.wording.wording import Wording, distance_text
+from treeviz.wording.wording import Wording
 
 _MARGIN = 12
 _WIDTH, _WIDTH_IN_A_ROW = 410, 280
@@ -155,7 +155,7 @@ class _Graph:
         stem = Path(((x, y), (x, self._height)), Stroke(self._theme.ink, 0.6))
         self._marks += stem, self._diamond(x, y)
         rmse = result.rmse
-        error = say.measure(curve.in_use) if rmse is None else distance_text(rmse, tree, say)
+        error = say.measure(curve.in_use) if rmse is None else say.distance(tree, rmse)
         in_use = say("curve_in_use", leaves=say("leaf_count", n=result.leaves), error=error)
         self._key.append((self._diamond(_KEY_LINE / 2, 0), in_use))
         y_name = say("curve_error_weighted" if tree.growth.class_weight else "curve_error")

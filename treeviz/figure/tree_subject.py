@@ -24,7 +24,7 @@ from treeviz.wording.method import (
     weighting,
     whole_answer,
 )
-from treeviz.wording.wording import Wording, prediction_text
+from treeviz.wording.wording import Wording
 
 if TYPE_CHECKING:
     from treeviz.analyse.decision_path import DecisionPath
@@ -144,7 +144,7 @@ class TreeSubject(Subject[Node]):
             text = say("path_of_sample", id=say.name(str(self.options["highlight"])))
         else:
             cells = _deciding_cells(path, say)
-            answer = prediction_text(path.answer, path.tree, say)
+            answer = say.prediction(path.tree, path.answer)
             text = say("path_of_case", cells=say.names(cells, _LISTED_CELLS), answer=answer)
         hidden = (node for each in shown if each.is_folded or each.rest for node in each.items)
         is_cut_short = any(map(self._part_at, hidden))

@@ -22,7 +22,7 @@ def contents(subset: Subset, say: Wording) -> str:
     if say.is_regression:
         return say("count_and_mean", n=say.weight(subset.n_samples), mean=say.measure(subset.mean))
     weights = zip(subset.tree.schema.classes, subset.class_weights.tolist(), strict=True)
-    return say.class_counts({name: weight for name, weight in weights if weight})
+    return say.counts({name: weight for name, weight in weights if weight})
 
 
 class Arithmetic:

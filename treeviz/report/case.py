@@ -9,7 +9,7 @@ from treeviz.report.document import Block, Heading, Paragraph
 from treeviz.report.rules import rule_texts
 from treeviz.tree import ties
 from treeviz.wording.method import relation_to_model, weighting, whole_answer
-from treeviz.wording.wording import Wording, prediction_text
+from treeviz.wording.wording import Wording
 
 _MOST_RULES = 8
 _MOST_CLASSES = 6
@@ -18,7 +18,7 @@ _MOST_NAMES = 12
 
 def case_report(path: DecisionPath, say: Wording) -> Iterator[Block]:
     tree, count = path.tree, len(path.ends)
-    answer = prediction_text(path.answer, tree, say)
+    answer = say.prediction(tree, path.answer)
     target = say.name(tree.schema.target)
     # One tree of many has no right to the headline.
     is_whole = tree.growth.tree_index is None

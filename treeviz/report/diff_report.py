@@ -23,8 +23,8 @@ from treeviz.options.declarations import ViewOptions
 from treeviz.report.document import Block, Grid, Heading, Paragraph, Tone
 from treeviz.report.trace import report_writer
 from treeviz.tree.records import NONE
-from treeviz.wording.method import kept_phrase
-from treeviz.wording.wording import Wording, distance_text
+from treeviz.wording.method import kept_phrase, why_a_leaf
+from treeviz.wording.wording import Wording
 
 LISTED_RULES = 8
 _DECISIONS = 8
@@ -76,8 +76,8 @@ def _changed_decision(writer: ChangeWriter) -> Iterator[Block]:
     tone = _TONES.get(change.kind, "changed")
     yield Heading(f"{where} ({number}): {writer.decision()}", tone=tone)
     if old is new:
-        facts = say.counts(new) or say.sample_count(new.n_samples)
-        yield Paragraph.of(say.reason(new) if new.is_empty else facts)
+        facts = say.counts(new.counts) or say.sample_count(new.n_samples)
+        yield Paragraph.of(why_a_leaf(new, say) if new.is_empty else facts)
     elif writer.has_numbers:
         yield Paragraph.of(_numbers(writer))
     has_candidates = old is not new and (old.split or new.split)
@@ -92,7 +92,7 @@ def _changed_decision(writer: ChangeWriter) -> Iterator[Block]:
     yield from map(Paragraph.of, (*writer.close_call(), *writer.causes()))
     if change.kind in (ChangeKind.GROWN, ChangeKind.PRUNED, ChangeKind.LABEL):
         phrase, leaf = ("was_leaf", old) if new.split else ("leaf_because", new)
-        yield Paragraph.of(say(phrase, label=say.answer(leaf), reason=say.reason(leaf)))
+        yield Paragraph.of(say(phrase, label=say.answer(leaf), reason=why_a_leaf(leaf, say)))
 
 
 def _new_numbers(writer: ChangeWriter) -> Iterator[Block]:
@@ -130,7 +130,7 @@ def flip_summary(diff: Diff, flips: Outcomes, say: Wording) -> list[str]:
         heading = say("flips" if count else "no_flips", n=count)
     elif count:
         average = float(np.average(abs(flips.new - flips.old), weights=flips.weight))
-        heading = say("shifts", n=count, average=distance_text(average, diff.new, say))
+        heading = say("shifts", n=count, average=say.distance(diff.new, average))
     else:
         heading = say("no_shifts")
     return [heading, say("unchecked", n=diff.unchecked)] if diff.unchecked else [heading]

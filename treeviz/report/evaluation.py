@@ -18,7 +18,7 @@ from treeviz.report.document import Block, Grid, Heading, Illustration, Paragrap
 from treeviz.report.leaves import Extent, defined, leaves_report
 from treeviz.report.tree_figures import overview
 from treeviz.tree.ties import TOLERANCE
-from treeviz.wording.wording import Wording, distance_text
+from treeviz.wording.wording import Wording
 
 _WIDEST_CONFUSION_TABLE = 8
 _LISTED_CLASSES = 20
@@ -73,7 +73,7 @@ def score_report(result: Evaluation, say: Wording) -> Iterator[Block]:
         yield Paragraph.of(say(phrase, accuracy=accuracy, right=right, n=n, samples=samples))
         yield from _confusion(result, say)
     if result.rmse is not None:
-        rmse, r2 = distance_text(result.rmse, result.tree, say), defined(result.r2, say.measure)
+        rmse, r2 = say.distance(result.tree, result.rmse), defined(result.r2, say.measure)
         yield Paragraph.of(say("scored_rmse", rmse=rmse, r2=r2, samples=samples))
     if result.is_on_training_rows:
         yield Paragraph((say("scored_on_training"),), "strong")
@@ -128,7 +128,7 @@ def _how_good(result: Evaluation, say: Wording) -> Iterator[Block]:
 
     if result.is_regression:
         columns = columns_of(
-            say("rmse"), "rmse", lambda rmse: distance_text(rmse, tree, say), result.standard_error
+            say("rmse"), "rmse", lambda rmse: say.distance(tree, rmse), result.standard_error
         )
         columns += columns_of("R²", "r2", say.measure, None)
     else:

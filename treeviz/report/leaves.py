@@ -28,7 +28,7 @@ def defined(value: float | None, write: Callable[[float], str]) -> str:
 
 def leaves_report(result: Evaluation, say: Wording, extent: Extent) -> Iterator[Block]:
     """Rules follow the tables where a column would be too narrow for them, as on a screen."""
-    leaves, whole = result.by_leaf, replace(say, name_length=None)
+    leaves, whole = result.by_leaf, say.in_full()
     by_rate, by_change = _listed(result, extent)
     rules = rules_at(result.tree, (row["leaf"] for row in by_rate + by_change))
     texts = dict(zip(rules, conditions_texts(rules.values(), whole), strict=True))

@@ -21,6 +21,7 @@ from treeviz.report.document import Block, Grid, Paragraph
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Reason
 from treeviz.tree.tree import Node, Tree
+from treeviz.wording.method import why_a_leaf
 from treeviz.wording.wording import Wording
 
 _MOST_LISTED = 20
@@ -44,7 +45,7 @@ def mistake_text(finding: Finding, writer: CardWriter) -> str:
         if better == Reason.MIN_GAIN:
             gain = node.candidates_in(node.tree.best_scores)[0].gain
             samples = f"{say('score_gain')} {say.score(node, gain)}"
-        reason = say("with_counts", text=say.reason(node, better), counts=samples)
+        reason = say("with_counts", text=why_a_leaf(node, say, better), counts=samples)
         reason = say("no_samples") if node.is_empty else reason
         return say("mistake_late", where=where, attribute=say.name(str(node.split)), reason=reason)
     best = writer.candidate_name(better)
@@ -61,7 +62,9 @@ def _wrong_answer(leaf: Node, last_digit: float, where: str, say: Wording) -> st
         answer = say.answer(leaf)
         right = say.label(tree.schema.classes[tree.scored[[source.index]].majority.item()])
         majority = "outweighed_by" if tree.growth.class_weight else "outvoted_by"
-        truth = say("with_counts", text=say(majority, label=right), counts=say.counts(source))
+        truth = say(
+            "with_counts", text=say(majority, label=right), counts=say.counts(source.counts)
+        )
     else:
         value, scale = float(leaf.prediction), tree.schema.target_scale
         decimals = decimals_for(last_digit, 1)

@@ -17,8 +17,8 @@ from treeviz.tree.model import Reason
 from treeviz.tree.pruning import Costs, Errors
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Node, Tree
-from treeviz.wording.alpha import alpha_text
 from treeviz.wording.id_list import id_list
+from treeviz.wording.method import alpha_text
 from treeviz.wording.wording import Wording
 
 _ROWS_IN_A_FORM = 6
@@ -153,7 +153,7 @@ def alpha_table(tree: Tree, say: Wording) -> Iterator[Block]:
         if path.chosen[at]:
             chosen.append(len(rows))
             marks.append(say("chosen"))
-        alpha = alpha_text(tree, path.alpha.item(at), say.precision)
+        alpha = alpha_text(tree, path.alpha.item(at), say)
         measures = (arithmetic.say.measure(column.item(at)) for column in columns.values())
         rows.append((alpha, str(path.leaves[at]), *measures, say("comma").join(marks)))
     yield Paragraph.of(say("path_of_trees", n=len(path)))
@@ -166,7 +166,7 @@ def alpha_table(tree: Tree, say: Wording) -> Iterator[Block]:
         loss = say("class_loss" if tree.growth.alpha_by_classes else "squared_loss")
         rule = say("one_standard_error", loss=loss, folds=tree.growth.folds)
         yield Paragraph.of(rule, arithmetic.equation("", limit, error + margin).in_full)
-        verdict = say("alpha_chosen", alpha=alpha_text(tree, tree.alpha, say.precision))
+        verdict = say("alpha_chosen", alpha=alpha_text(tree, tree.alpha, say))
     else:
         verdict = say("alpha_given", alpha=shortest(tree.alpha))
     yield Paragraph((verdict,), "strong")

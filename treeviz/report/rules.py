@@ -12,7 +12,7 @@ from treeviz.report.trace import why_one_leaf
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.tree import Tree
 from treeviz.wording.method import provenance, weighting
-from treeviz.wording.wording import Wording, distance_text, prediction_text
+from treeviz.wording.wording import Wording
 
 
 def rules_report(
@@ -36,7 +36,7 @@ def rules_report(
     fit = say("class_precision") if rated is None else say("rate_of", name=say.label(rated))
     headings = say("rule_if_heading"), say("rule_then_heading"), say("rule_samples_heading"), fit
     for rule, conditions in zip(rules, conditions_texts(rules, say), strict=True):
-        answer = prediction_text(rule.prediction, tree, say)
+        answer = say.prediction(tree, rule.prediction)
         cells = conditions, answer, say.tenths(rule.n_samples), _fit(rule, tree, say)
         rows.append((str(rule.leaf), *cells) if positive else cells)
     numbers = [2, 3] if tree.answer_classes else [1, 2, 3]
@@ -59,7 +59,7 @@ def rule_texts(
         elif fit:
             facts = say("rule_precision", samples=facts, fit=fit)
         phrase = "rule_if" if rule.conditions else "rule_always"
-        answer = prediction_text(rule.prediction, tree, say)
+        answer = say.prediction(tree, rule.prediction)
         yield say(phrase, conditions=conditions, answer=answer, facts=facts)
 
 
@@ -68,7 +68,7 @@ def _fit(rule: Rule, tree: Tree, say: Wording) -> str:
         return say.rate(rule.rate)
     if rule.precision is not None:
         return say.percent(rule.precision)
-    return "" if rule.spread is None else distance_text(rule.spread, tree, say)
+    return "" if rule.spread is None else say.distance(tree, rule.spread)
 
 
 def conditions_texts(rules: Iterable[Rule], say: Wording) -> Iterator[str]:

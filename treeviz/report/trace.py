@@ -20,9 +20,8 @@ from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Origin, Reason
 from treeviz.tree.scores import Obstacle
 from treeviz.tree.tree import Node, Tree
-from treeviz.wording.alpha import alpha_text
 from treeviz.wording.id_list import id_list
-from treeviz.wording.method import one_leaf
+from treeviz.wording.method import alpha_text, one_leaf, why_a_leaf
 from treeviz.wording.wording import Wording
 
 _ID_LENGTH = 400
@@ -158,11 +157,11 @@ class Trace:
             as_leaf, as_split = say.errors(errors.as_leaf, errors.as_split)
             yield Paragraph.of(say("kept_errors", as_leaf=as_leaf, as_split=as_split))
         if node.split and (costs := node.costs) and node.tree.alpha is not None:
-            alpha = alpha_text(node.tree, costs.alpha, say.precision)
+            alpha = alpha_text(node.tree, costs.alpha, say)
             yield Paragraph.of(say("kept_cost", alpha=alpha))
 
     def _samples(self, node: Node, lead: str = "") -> str:
-        say, counts = self.say, self.say.counts(node)
+        say, counts = self.say, self.say.counts(node.counts)
         if node.mean is not None:
             counts = f"{say('card_mean')} {say.quantity(node.tree, node.mean)}"
         lead = lead or say.sample_count(node.n_samples)
@@ -182,7 +181,7 @@ class Trace:
         say, tie = self.say, self.say("tied_majority") if node.label_tied else ""
         # "All of one class" would seem to speak for an answer that is another class.
         is_miswritten = node.outvoted_by and not node.tree.is_on_other_rows
-        reason = say.reason(node, Reason.GIVEN if is_miswritten else None)
+        reason = why_a_leaf(node, say, Reason.GIVEN if is_miswritten else None)
         reasons = filter(None, [reason, tie, self.writer.dispute(node)])
         return say("leaf_because", label=say.answer(node), reason=say("comma").join(reasons))
 

@@ -53,7 +53,7 @@ def _pieces(
     """Yield each ID or range of IDs, with the number of samples that it stands for."""
     ids, fractions, at = samples.ids, weights / samples.weights[rows], 0
     # A range must end before the next sample that is only partly here.
-    for partial in np.append(fractions < 1 - TOLERANCE, True).nonzero()[0]:
+    for partial in map(int, np.append(fractions < 1 - TOLERANCE, True).nonzero()[0]):
         while at < min(partial + 1, len(rows)):
             text, size = say.name(str(ids.item(rows.item(at)))), 1
             if at == partial:

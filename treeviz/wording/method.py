@@ -1,5 +1,6 @@
 """These functions say how a tree was grown and pruned, and what that did to a node."""
 
+from decimal import ROUND_CEILING, Context
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from treeviz.base.digits import rounded, shortest
 from treeviz.base.segments import Floats
 from treeviz.tree.model import Origin, Reason
+from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Node, Tree
-from treeviz.wording.alpha import alpha_text
 from treeviz.wording.wording import Wording
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def method(tree: Tree, say: Wording) -> list[str]:
         facts.append(say("root_forced"))
     if not tree.is_on_other_rows and (given := (tree.is_kept & tree.is_inner).sum()):
         facts.append(say("partly_given", n=given))
-    if is_pruned(tree):
+    if _is_pruned(tree):
         facts.append(_pruning(tree, say))
     elif growth.prune or not (growth.imported_from or growth.algorithm == "id3"):
         facts.append(say("not_pruned"))
@@ -146,7 +147,7 @@ def kept_phrase(node: Node) -> str:
 
 def method_in_brief(tree: Tree, say: Wording) -> list[str]:
     """List only the algorithm and whether it pruned, for a reader who is not studying it."""
-    return [*_algorithm(tree), say("is_pruned")] if is_pruned(tree) else _algorithm(tree)
+    return [*_algorithm(tree), say("is_pruned")] if _is_pruned(tree) else _algorithm(tree)
 
 
 def _algorithm(tree: Tree) -> list[str]:
@@ -158,7 +159,7 @@ def _algorithm(tree: Tree) -> list[str]:
     return [_NAMES[growth.algorithm]]
 
 
-def is_pruned(tree: Tree) -> bool:
+def _is_pruned(tree: Tree) -> bool:
     """Tell whether pruning ran. Cost pruning does not where the samples are too few."""
     return tree.alpha is not None if tree.growth.prune == "cost" else bool(tree.growth.prune)
 
@@ -170,8 +171,66 @@ def _pruning(tree: Tree, say: Wording) -> str:
     if growth.alpha is not None:
         return say("prune_cost", alpha=shortest(growth.alpha))
     if tree.alpha is not None:
-        return say("prune_cost_chosen", alpha=alpha_text(tree, tree.alpha, say.precision))
+        return say("prune_cost_chosen", alpha=alpha_text(tree, tree.alpha, say))
     return say(f"prune_{growth.prune}")
+
+
+def alpha_text(tree: Tree, alpha: float, say: Wording) -> str:
+    """Round an alpha up, but not as far as the next, so that --alpha prunes to the same tree."""
+    starts = np.empty(0) if tree.cost_path is None else tree.cost_path.alpha * (1 - TOLERANCE)
+    return _rounded_up(alpha, say.precision, starts[starts > alpha].min(initial=np.inf))
+
+
+def _cut_alpha_text(tree: Tree, alpha: float, say: Wording) -> str:
+    """Write the alpha of one cut: enough to make it, and never more than the whole tree's."""
+    given, chosen = tree.growth.alpha, tree.alpha or alpha
+    of_tree = alpha_text(tree, chosen, say) if given is None else shortest(given)
+    return min(_rounded_up(alpha, say.precision, np.inf), of_tree, key=float)
+
+
+def _rounded_up(alpha: float, digits: int, limit: float) -> str:
+    # Without this, noise in the last bit would turn 0.25 into 0.251.
+    nearly = alpha * (1 - TOLERANCE / 100)
+    for significant in range(max(digits, 1), 17):
+        rounded = float(Context(significant, ROUND_CEILING).create_decimal_from_float(nearly))
+        if rounded < limit:
+            return shortest(rounded)
+    return shortest(alpha)
+
+
+def why_a_leaf(
+    node: Node, say: Wording, reason: Reason | None = None, is_short: bool = False
+) -> str:
+    """Write why a leaf is a leaf, or else this `reason`, with the numbers that decided it.
+
+    Only a reason that has a `meaning_` phrase has a short form.
+    """
+    tree, growth, phrase = node.tree, node.tree.growth, str(reason or node.reason)
+    if node.is_kept and node.is_empty:
+        return say("no_samples")
+    if tree.is_on_other_rows and not tree.training.weight[node.index]:
+        return say("untrained")
+    as_leaf = as_split = alpha = ""
+    if scores := node.accuracies:
+        as_leaf, as_split = say.qualities(tree, scores)
+        if phrase == Reason.PRE_PRUNED and as_leaf == as_split:
+            return say("short_pre-pruned_tie" if is_short else "pre-pruned_tie", score=as_leaf)
+    elif errors := node.errors:
+        as_leaf, as_split = say.errors(errors.as_leaf, errors.as_split)
+        if node.reason == Reason.ERROR_PRUNED and errors.as_leaf > errors.as_split:
+            phrase = "error-pruned_close"
+    elif node.reason == Reason.COST_PRUNED and (costs := node.costs):
+        alpha = _cut_alpha_text(tree, costs.alpha, say)
+    return say(
+        f"short_{node.reason}" if is_short else phrase,
+        max_depth=growth.max_depth,
+        min_split=shortest(growth.min_split),
+        min_gain=shortest(growth.min_gain),
+        min_leaf=shortest(growth.min_leaf),
+        as_leaf=as_leaf,
+        as_split=as_split,
+        alpha=alpha,
+    )
 
 
 def one_leaf(tree: Tree, say: Wording) -> list[str]:
@@ -179,7 +238,7 @@ def one_leaf(tree: Tree, say: Wording) -> list[str]:
     root, growth = tree.root, tree.growth
     if root.split is not None:
         return []
-    why, advice = say.reason(root), say(_ADVICE.get(root.reason, "try_other_tree"))
+    why, advice = why_a_leaf(root, say), say(_ADVICE.get(root.reason, "try_other_tree"))
     if tree.is_on_other_rows:
         why, advice = say("model"), say("try_other_tree")
     elif root.reason == Reason.COST_PRUNED and growth.alpha is None:

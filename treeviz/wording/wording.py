@@ -8,30 +8,14 @@ from importlib import import_module
 from itertools import accumulate
 from math import sqrt
 
-from treeviz.base.digits import (
-    amount,
-    beside,
-    decimals_for,
-    fixed,
-    grouped,
-    percent,
-    shortest,
-    whole_percent,
-)
+from treeviz.base.digits import amount, beside, decimals_for, fixed, grouped, percent
 from treeviz.base.text import visible
 from treeviz.options.declarations import LANGUAGES, WordOptions
-from treeviz.tree.condition import (
-    ONLY_MISSING_ABOVE,
-    Condition,
-    narrowest,
-)
-from treeviz.tree.model import Reason
+from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition, narrowest
 from treeviz.tree.ties import C45_TOLERANCE, ranked
 from treeviz.tree.tree import Node, Tree
-from treeviz.wording.alpha import cut_alpha_text
 from treeviz.wording.class_names import class_names
 
-NAME_LENGTH = 60
 _SIGNS = {"=": "=", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _LISTED_CLASSES = 12
 _LISTED_VALUES = 12
@@ -63,20 +47,20 @@ class Wording:
 
     lang: str = "en"
     precision: int = 3
-    name_length: int | None = NAME_LENGTH
     class_names: Mapping[str, str] = field(default_factory=dict, hash=False)
     is_regression: bool = False
     """The target is a number, so a phrase's numeric variant is said where it has one."""
+    is_boosted: bool = False
+    name_length: int | None = 60
     shortens_weights: bool = False
     """A weight of 356.244 is written 356.2. Worked arithmetic needs every decimal instead."""
-    is_boosted: bool = False
 
     @classmethod
     def of(cls, options: WordOptions, trees: Sequence[Tree]) -> "Wording":
         classes = dict.fromkeys(name for tree in trees for name in tree.schema.classes)
         names = class_names(options["class_names"], classes)
-        kind = {"is_regression": trees[0].schema.is_regression, "is_boosted": trees[0].is_boosted}
-        return cls(options["lang"], options["precision"], NAME_LENGTH, names, **kind)
+        kind = trees[0].schema.is_regression, trees[0].is_boosted
+        return cls(options["lang"], options["precision"], names, *kind)
 
     def __call__(self, phrase: str, **values: object) -> str:
         text = catalogue(self.lang, self.is_regression, self.is_boosted)[phrase]
@@ -84,6 +68,10 @@ class Wording:
             singular, plural = text.split("|")
             text = singular if str(values["n"]) == "1" else plural
         return text.format(**values)
+
+    def in_full(self) -> "Wording":
+        """Give a Wording that cuts no name short, as for a rule that is there to be applied."""
+        return replace(self, name_length=None)
 
     def name(self, text: str) -> str:
         return _shortened(text, self.name_length)
@@ -119,14 +107,20 @@ class Wording:
             return self.label(answer)
         return (self.addition if node.tree.is_boosted else self.quantity)(node.tree, answer)
 
+    def prediction(self, tree: Tree, answer: str | float) -> str:
+        """Write an answer. What a boosted tree adds comes with the class that it favours."""
+        if isinstance(answer, str):
+            return self.label(answer)
+        if not tree.is_boosted:
+            return self.quantity(tree, answer)
+        parts = self.addition(tree, answer), self.towards(tree, answer)
+        return self("comma").join(filter(None, parts))
+
     def addition(self, tree: Tree, value: float) -> str:
         """Write what a boosted tree adds to the score, with its sign."""
-        if (
-            tree.growth.boosting
-            and tree.growth.boosting.unit == "target"
-            and not tree.schema.classes
-        ):
-            return shift_text(value, tree, self)
+        boosting = tree.growth.boosting
+        if boosting and boosting.unit == "target" and not tree.schema.classes:
+            return self.shift(tree, value)
         largest = abs(tree.answers[~tree.is_inner]).max().item()
         return ("-" if value < 0 else "+") + beside(abs(value), largest, self.precision)
 
@@ -149,6 +143,14 @@ class Wording:
             # Noise in the last bit must not decide a half, differently on each machine.
             return grouped(f"{value * (1 + 1e-15):z.{decimals}f}")
         return grouped(scale.text(round(value, decimals)))
+
+    def distance(self, tree: Tree, size: float) -> str:
+        """Write a spread of the target, or the size of a shift. Between dates it is in days."""
+        is_plain = tree.schema.target_scale.dates or not size
+        return amount(size) if is_plain else self.quantity(tree, size)
+
+    def shift(self, tree: Tree, change: float) -> str:
+        return ("-" if change < 0 else "+") + self.distance(tree, abs(change))
 
     def impurity_name(self, tree: Tree) -> str:
         return "" if tree.is_boosted else self(f"impurity_{tree.criterion.impurity}")
@@ -187,16 +189,10 @@ class Wording:
         """Write a weight for a reader who has no use for small fractions of a sample."""
         return amount(weight, 0 if weight >= 10 else 1)
 
-    def share(self, share: float, count: str) -> str:
-        return self("share_of", percent=whole_percent(share), n=count)
-
     def sample_count(self, weight: float) -> str:
         return self("n_samples", n=self.weight(weight))
 
-    def counts(self, node: Node) -> str:
-        return self.class_counts(node.counts)
-
-    def class_counts(self, counts: Mapping[str, float]) -> str:
+    def counts(self, counts: Mapping[str, float]) -> str:
         names = largest_classes(counts, _LISTED_CLASSES)
         listed = [self.count(name, weight) for name, weight in counts.items() if name in names]
         others = len(counts) - len(listed)
@@ -281,62 +277,9 @@ class Wording:
             text = " ".join(self.comparison(condition))
         return self("or_missing", branch=text) if node.takes_missing else text
 
-    def reason(self, node: Node, reason: Reason | None = None, is_short: bool = False) -> str:
-        """Write why a leaf is a leaf, or else this `reason`, with the numbers that decided it.
-
-        Only a reason that has a `meaning_` phrase has a short form.
-        """
-        tree, growth, phrase = node.tree, node.tree.growth, str(reason or node.reason)
-        if node.is_kept and node.is_empty:
-            return self("no_samples")
-        if tree.is_on_other_rows and not tree.training.weight[node.index]:
-            return self("untrained")
-        as_leaf = as_split = alpha = ""
-        if scores := node.accuracies:
-            as_leaf, as_split = self.qualities(tree, scores)
-            if phrase == Reason.PRE_PRUNED and as_leaf == as_split:
-                return self("short_pre-pruned_tie" if is_short else "pre-pruned_tie", score=as_leaf)
-        elif errors := node.errors:
-            as_leaf, as_split = self.errors(errors.as_leaf, errors.as_split)
-            if node.reason == Reason.ERROR_PRUNED and errors.as_leaf > errors.as_split:
-                phrase = "error-pruned_close"
-        elif node.reason == Reason.COST_PRUNED and (costs := node.costs):
-            alpha = cut_alpha_text(tree, costs.alpha, self.precision)
-        return self(
-            f"short_{node.reason}" if is_short else phrase,
-            max_depth=growth.max_depth,
-            min_split=shortest(growth.min_split),
-            min_gain=shortest(growth.min_gain),
-            min_leaf=shortest(growth.min_leaf),
-            as_leaf=as_leaf,
-            as_split=as_split,
-            alpha=alpha,
-        )
-
 
 def largest_classes(weights: Mapping[str, float], most: int) -> list[str]:
     """Pick the classes to name where not all fit, the largest first. Ties keep their order."""
     names = list(weights)
     order = ranked(list(weights.values()), tolerance=C45_TOLERANCE)
     return [names[at] for at in order[:most]]
-
-
-def prediction_text(prediction: str | float, tree: Tree, say: Wording) -> str:
-    if isinstance(prediction, str):
-        return say.label(prediction)
-    if tree.is_boosted:
-        return say("comma").join(
-            filter(None, [say.addition(tree, prediction), say.towards(tree, prediction)])
-        )
-    return say.quantity(tree, prediction)
-
-
-def distance_text(distance: float, tree: Tree, say: Wording) -> str:
-    """Write a spread of the target, or the size of a shift. Between dates it is in days."""
-    if tree.schema.target_scale.dates or not distance:
-        return amount(distance)
-    return say.quantity(tree, distance)
-
-
-def shift_text(shift: float, tree: Tree, say: Wording) -> str:
-    return ("-" if shift < 0 else "+") + distance_text(abs(shift), tree, say)

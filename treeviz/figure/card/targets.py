@@ -15,7 +15,7 @@ from treeviz.figure.figure import Card, Swatch
 from treeviz.figure.themes import COLOURED_CLASSES, FIRST_SHADE, SHADES, TRACK
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Node, Tree
-from treeviz.wording.wording import Wording, largest_classes, prediction_text
+from treeviz.wording.wording import Wording, largest_classes
 
 # A few extreme samples must not leave all the others one colour.
 _TAILS = (0.02, 0.98)
@@ -250,7 +250,7 @@ class BoostingDisplay(TargetDisplay):
 
     def sides(self, say: Wording) -> tuple[Swatch, ...]:
         ends = -self._largest, self._largest
-        return tuple(Swatch(self._side(end), prediction_text(end, self._tree, say)) for end in ends)
+        return tuple(Swatch(self._side(end), say.prediction(self._tree, end)) for end in ends)
 
     def colour(self, node: Node) -> int:
         return self._side(float(node.prediction))

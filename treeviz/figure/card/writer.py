@@ -6,6 +6,7 @@ from math import fsum
 
 import numpy as np
 
+from treeviz.base.digits import whole_percent
 from treeviz.base.segments import Floats, Ints, tally
 from treeviz.figure.card.candidates import CandidateWriter
 from treeviz.figure.card.counts import counts_of
@@ -14,8 +15,7 @@ from treeviz.figure.figure import Captions, Card, CardKind
 from treeviz.tree.model import Reason
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.id_list import all_ids, first_ids, id_list
-from treeviz.wording.method import raising
-from treeviz.wording.wording import shift_text
+from treeviz.wording.method import raising, why_a_leaf
 
 _LISTED_CONDITIONS = 8
 # A reader can count this many IDs at a glance, and needs no n beside them.
@@ -150,7 +150,7 @@ class CardWriter(CandidateWriter):
         # The model stops at every leaf of a boosted tree, whose samples are seldom of one class.
         if node.reason in (None, Reason.PURE) or (node.tree.is_boosted and node.weight):
             return ()
-        reason = say.reason(node, is_short=bool(self._meaning(node)))
+        reason = why_a_leaf(node, say, is_short=bool(self._meaning(node)))
         return (reason, say("tied_majority")) if node.label_tied else (reason,)
 
     def _meaning(self, leaf: Node) -> str:
@@ -166,7 +166,7 @@ class CardWriter(CandidateWriter):
             return ()
         if say.quantity(tree, mean) == say.answer(node):
             return ()
-        return (say("mean_shift", shift=shift_text(mean - float(node.prediction), tree, say)),)
+        return (say("mean_shift", shift=say.shift(tree, mean - float(node.prediction))),)
 
     def _titled(self, node: Node, is_folded: bool = False) -> Card:
         """Start a card with the facts that every style shows."""
@@ -218,7 +218,9 @@ class CardWriter(CandidateWriter):
         # A leaf's answer need not be its majority, or even be among its samples.
         weights = class_weights(nodes)
         share = weights.get(label, 0) / fsum(weights.values())
-        return card._replace(share=say.share(share, self.size(nodes)))
+        return card._replace(
+            share=say("share_of", percent=whole_percent(share), n=self.size(nodes))
+        )
 
     def _headlined(self, card: Card) -> Card:
         """Put the rate of the positive class, which matters most, in a drawn leaf's title."""

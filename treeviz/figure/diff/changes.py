@@ -20,7 +20,7 @@ from treeviz.tree.ties import TOLERANCE, ranked
 from treeviz.tree.tree import Node, Tree
 from treeviz.wording.id_list import id_list
 from treeviz.wording.method import disagreements, kept_phrase, relation_to_model, weighting
-from treeviz.wording.wording import Wording, distance_text, prediction_text, shift_text
+from treeviz.wording.wording import Wording
 
 ARROW = "→"
 _ABSENT = "–"
@@ -38,11 +38,11 @@ def turn_text(turn: Turn, tree: Tree, say: Wording, arrow: str = ARROW, shifts: 
     """Word two predictions and, where they are numbers, how far apart they are."""
 
     def texts(say: Wording) -> list[str]:
-        return [prediction_text(each, tree, say) for each in (turn.old, turn.new)]
+        return [say.prediction(tree, each) for each in (turn.old, turn.new)]
 
     say = say.telling_apart(texts)
     text = f" {arrow} ".join(texts(say))
-    return f"{text} ({shift_text(turn.shift, tree, say)})" if shifts and turn.shift else text
+    return f"{text} ({say.shift(tree, turn.shift)})" if shifts and turn.shift else text
 
 
 def ids_text(tree: Tree, rows: Ints, cards: CardWriter) -> str:
@@ -95,7 +95,7 @@ def settings(diff: Diff, say: Wording) -> Iterator[str]:
 
 def _own_score(tree: Tree, say: Wording) -> str:
     loss = Score.in_training(tree).loss
-    return say.percent(1 - loss) if tree.schema.classes else distance_text(loss**0.5, tree, say)
+    return say.percent(1 - loss) if tree.schema.classes else say.distance(tree, loss**0.5)
 
 
 class ChangeWriter:

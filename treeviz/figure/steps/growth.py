@@ -60,7 +60,7 @@ def _question(node: Node, writer: CardWriter) -> Iterator[str]:
     """Yield a caption's statement, and then its details."""
     say = writer.say
     yield say("step_ask", n=say.weight(node.n_samples))
-    yield say.counts(node)
+    yield say.counts(node.counts)
     yield f"{say.impurity_name(node.tree).capitalize()} {say.impurity(node)}"
     if node.depth:
         yield say("below", path=say.path(node.path, _LISTED_CONDITIONS))

@@ -12,7 +12,7 @@ from treeviz.figure.subject import Subject
 from treeviz.figure.themes import blend
 from treeviz.tree.model import Reason
 from treeviz.tree.tree import Node
-from treeviz.wording.alpha import alpha_text
+from treeviz.wording.method import alpha_text
 from treeviz.wording.wording import Wording
 
 Cards = dict[NodePosition, Card]
@@ -108,7 +108,7 @@ def why_a_leaf(leaf: Node, say: Wording) -> str:
     if leaf.reason == Reason.POST_PRUNED:
         return validation_change(leaf, say, is_cut=True)
     if costs := leaf.costs:
-        alpha = alpha_text(leaf.tree, costs.alpha, say.precision)
+        alpha = alpha_text(leaf.tree, costs.alpha, say)
         return say("step_weakest", n=costs.leaves - 1, alpha=alpha)
     assert leaf.errors is not None
     as_leaf, as_split = say.errors(leaf.errors.as_leaf, leaf.errors.as_split)

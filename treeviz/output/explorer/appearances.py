@@ -37,7 +37,7 @@ class AppearanceWriter:
         self.drawn, self.drawings = subject.drawn_at(writer.style.detail), Drawings(subject)
         # The page keeps its charts for the panel.
         self.drawn.options = subject.options | {"charts": False}
-        say = replace(writer.say, name_length=None)
+        say = writer.say.in_full()
         self.panel_writer = replace(writer, say=say, style=PANEL, top=None)
         self.cards: dict[Shown[Any], Card] = {}
         """These cards have been drawn in full."""

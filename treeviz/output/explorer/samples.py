@@ -11,7 +11,6 @@ from treeviz.output.explorer import pack
 from treeviz.output.explorer.contents import Contents, PageNode
 from treeviz.tree.predict import predict_own_samples
 from treeviz.tree.tree import Tree
-from treeviz.wording.wording import prediction_text
 
 
 def packed_samples(contents: Contents) -> list[dict[str, Any]]:
@@ -85,7 +84,7 @@ def _blends(contents: Contents, tree: Tree) -> pack.Column | None:
     answers = prediction.labels if tree.answer_classes else prediction.values
 
     def text(row: int) -> str:
-        return prediction_text(decoded(tree.answer_classes, answers.item(row)), tree, say)
+        return say.prediction(tree, decoded(tree.answer_classes, answers.item(row)))
 
     return pack.once_each(text, answers)
 

@@ -1,6 +1,5 @@
 """A tree is written as one CASE expression over its table's own columns."""
 
-from dataclasses import replace
 from functools import cache
 from typing import cast
 
@@ -23,7 +22,7 @@ from treeviz.wording.wording import Wording
 
 def to_sql(tree: Tree, options: WordOptions) -> str:
     """Every WHEN states its whole rule, because databases limit how deep a CASE may nest."""
-    say = replace(Wording.of(options, [tree]), name_length=None)
+    say = Wording.of(options, [tree]).in_full()
     asked = cast(RulesOptions, options)
     dialect, returns = Dialect(asked["dialect"]), asked["returns"]
     target = dialect.identifier(tree.schema.target)
