@@ -24,8 +24,11 @@ def read_case(
     cells: dict[str, object] = {}
     for written, value in _pairs(as_pandas(given), schema, columns):
         if (name := match_name(str(written), schema.names)) is None:
-            unknown += [] if match_name(str(written), set(columns)) else [str(written)]
-        elif name in cells or not pd.api.types.is_scalar(value):
+            if not match_name(str(written), set(columns)):
+                unknown.append(str(written))
+        elif name in cells:
+            raise TreevizError(f"--case gives {quoted(name)} twice.")
+        elif not pd.api.types.is_scalar(value):
             raise TreevizError(f"--case is one row, so {quoted(name)} takes one value.")
         else:
             cells[name] = value
