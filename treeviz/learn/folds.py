@@ -1,7 +1,8 @@
 """Samples are dealt into folds for cross-validation, alike on every machine."""
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
+from math import ceil
 
 import numpy as np
 
@@ -76,10 +77,11 @@ class Folds:
         return Entries(rows, roots, weights[roots, rows])
 
     def batches(self, held_at_once: int = 1) -> list[list[HeldOut]]:
-        """List every set of so many folds, in groups whose trees are to grow side by side."""
+        """List every set of so many folds, in even groups whose trees are to grow side by side."""
         trees = list(combinations(range(self.count), held_at_once))
-        size = max(1, _ENTRIES_AT_ONCE // len(self.weights))
-        return [trees[start : start + size] for start in range(0, len(trees), size)]
+        count = ceil(len(trees) / max(1, _ENTRIES_AT_ONCE // len(self.weights)))
+        bounds = [at * len(trees) // count for at in range(count + 1)]
+        return [trees[start:stop] for start, stop in pairwise(bounds)]
 
 
 def _drawn(left: Ints, count: int, random: "np.random.RandomState") -> Entries:
