@@ -23,5 +23,5 @@ from .api.trees import save as save
 from .base.errors import TreevizError as TreevizError
 from .tree.candidates import Candidate as Candidate
 from .tree.condition import Condition as Condition
-from .tree.tree import Node as Node
+from .tree.node import Node as Node
 from .tree.tree import Tree as Tree

@@ -12,8 +12,9 @@ from treeviz.table.schema import UNSEEN, DecimalMark
 from treeviz.table.table import Table
 from treeviz.tree import ties
 from treeviz.tree.entries import Entries
+from treeviz.tree.node import Node
 from treeviz.tree.predict import Prediction, predict_rows
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)

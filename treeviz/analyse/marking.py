@@ -23,10 +23,11 @@ from treeviz.tree.condition import Condition
 from treeviz.tree.entries import Entries, Frontier
 from treeviz.tree.growth import Growth
 from treeviz.tree.model import Origin, Reason
+from treeviz.tree.node import Node
 from treeviz.tree.records import NONE
 from treeviz.tree.scores import Scores
 from treeviz.tree.text.reader import WrittenTree
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 
 Kind = Literal["split", "threshold", "answer", "early", "late", "missing"]
 

@@ -11,8 +11,8 @@ from treeviz.learn.folds import LARGEST_DRAW, whole_counts
 from treeviz.learn.grow import choose
 from treeviz.learn.scoring import Scorer
 from treeviz.tree.entries import Entries, Frontier
+from treeviz.tree.node import Node
 from treeviz.tree.records import NONE
-from treeviz.tree.tree import Node
 
 RESAMPLES = 100
 _ENTRIES_AT_ONCE = 400_000

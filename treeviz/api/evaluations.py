@@ -30,8 +30,9 @@ from treeviz.report.evaluation import evaluation_report
 from treeviz.table.schema import UNSEEN, Schema
 from treeviz.table.sheet import Sheet
 from treeviz.table.table import Table
+from treeviz.tree.node import Node
 from treeviz.tree.predict import predict_rows
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
 _FOR_FOLDS = ("folds", "seed")

@@ -17,7 +17,8 @@ from treeviz.figure.figure import Card, Emphasis, Figure
 from treeviz.figure.selection import FIGURE_CARDS, Item, Policy, Shown, select_for
 from treeviz.figure.themes import COLOURED_CLASSES, THEMES, Theme, paired
 from treeviz.options.declarations import DrawOptions
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
 if TYPE_CHECKING:

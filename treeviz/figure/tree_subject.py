@@ -13,7 +13,8 @@ from treeviz.figure.selection import FIRST_BRANCHES, NEVER, Policy, Shown
 from treeviz.figure.subject import Subject, leaf_key
 from treeviz.options.declarations import DrawOptions
 from treeviz.table.schema import DecimalMark
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
 from treeviz.wording.method import (
     boosting_caveats,
     disagreements,

@@ -30,12 +30,13 @@ from treeviz.tree.entries import Entries, Frontier
 from treeviz.tree.growth import Boosting
 from treeviz.tree.impurity import IMPURITIES, boosting_loss
 from treeviz.tree.model import Origin, Reason
+from treeviz.tree.node import Node
 from treeviz.tree.predict import predict_rows, route
 from treeviz.tree.pruning import Costs, Cuts
 from treeviz.tree.records import NONE
 from treeviz.tree.splits import Divisions, Splits
 from treeviz.tree.ties import C45_TOLERANCE, reaches
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 
 
 def table_of(tree: Tree) -> Table:

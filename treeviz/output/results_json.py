@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from treeviz.tree.condition import Condition
-from treeviz.tree.tree import Node
+from treeviz.tree.node import Node
 
 if TYPE_CHECKING:
     from treeviz.analyse.diff.diff import Change, Diff

@@ -8,8 +8,8 @@ from treeviz.learn.workings import Subset, Thresholds, TriedDivisions
 from treeviz.report.document import Block, Grid, Paragraph
 from treeviz.report.work_table import THRESHOLD_SIDES, contents_in_a_cell, value_set
 from treeviz.tree.candidates import Candidate
+from treeviz.tree.node import Node
 from treeviz.tree.ties import TOLERANCE
-from treeviz.tree.tree import Node
 from treeviz.wording.wording import Wording
 
 _MOST_LISTED = 20

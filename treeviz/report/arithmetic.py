@@ -8,8 +8,8 @@ from treeviz.base.digits import amount
 from treeviz.base.segments import Floats
 from treeviz.learn.workings import Subset
 from treeviz.report.formulas import ONE, TWO, Equation, Formula, abridged, less, number, total
+from treeviz.tree.node import Node
 from treeviz.tree.scores import Obstacle
-from treeviz.tree.tree import Node
 from treeviz.wording.wording import Wording
 
 ID_LENGTH = 120

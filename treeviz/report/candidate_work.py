@@ -17,8 +17,8 @@ from treeviz.table.schema import UNSEEN
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.impurity import ENTROPY
 from treeviz.tree.model import Origin
+from treeviz.tree.node import Node
 from treeviz.tree.ties import ranked
-from treeviz.tree.tree import Node
 from treeviz.wording.id_list import id_list
 from treeviz.wording.wording import Wording
 

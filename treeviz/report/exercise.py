@@ -17,7 +17,8 @@ from treeviz.report.givens import MOST_ATTRIBUTES, MOST_ROWS, given_tables, is_p
 from treeviz.report.pruning import pruning_form
 from treeviz.report.solution import is_one_node
 from treeviz.report.work_table import BRANCH_COLUMNS, THRESHOLD_SIDES, columns_of, work_table
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
 from treeviz.wording.method import relation_to_model, weighting
 from treeviz.wording.wording import Wording
 

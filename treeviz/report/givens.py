@@ -10,7 +10,8 @@ from treeviz.learn.workings import table_of
 from treeviz.report.document import Block, Grid, Paragraph
 from treeviz.table.schema import UNSEEN
 from treeviz.table.table import Table
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
 MOST_ROWS = 40

@@ -20,7 +20,8 @@ from treeviz.report.arithmetic import contents
 from treeviz.report.document import Block, Grid, Paragraph
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Reason
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
 from treeviz.wording.method import why_a_leaf
 from treeviz.wording.wording import Wording
 

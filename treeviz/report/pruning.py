@@ -14,9 +14,10 @@ from treeviz.report.document import BLANK, Block, Grid, Heading, Paragraph
 from treeviz.report.formulas import MOST_TERMS, ONE, TWO, Equation, Formula, joined, number, total
 from treeviz.report.givens import printed_validation
 from treeviz.tree.model import Reason
+from treeviz.tree.node import Node
 from treeviz.tree.pruning import Costs, Errors
 from treeviz.tree.ties import TOLERANCE
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 from treeviz.wording.id_list import id_list
 from treeviz.wording.method import alpha_text
 from treeviz.wording.wording import Wording

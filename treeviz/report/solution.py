@@ -16,7 +16,8 @@ from treeviz.report.pruning import pruning_work
 from treeviz.report.trace import Trace, opening, report_writer
 from treeviz.report.work_table import columns_of, work_table
 from treeviz.tree.candidates import Candidate
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
 from treeviz.wording.method import disagreements
 
 

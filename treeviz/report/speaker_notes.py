@@ -9,7 +9,7 @@ from treeviz.report.givens import is_printable
 from treeviz.report.pruning import pruning_work
 from treeviz.report.solution import Solution
 from treeviz.report.trace import Trace, report_writer
-from treeviz.tree.tree import Node
+from treeviz.tree.node import Node
 
 
 def speaker_notes(node: Node, options: ViewOptions) -> Iterator[Block]:

@@ -18,8 +18,9 @@ from treeviz.report.arithmetic import LISTED_NAMES, Arithmetic, contents
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Origin, Reason
+from treeviz.tree.node import Node
 from treeviz.tree.scores import Obstacle
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 from treeviz.wording.id_list import id_list
 from treeviz.wording.method import alpha_text, one_leaf, why_a_leaf
 from treeviz.wording.wording import Wording

@@ -1,24 +1,22 @@
-"""A Tree holds the arrays, and a Node is a view of one of its nodes."""
+"""A Tree adds to a Model the samples at each node, and what they say of its splits."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from math import isnan
 from typing import Any, NamedTuple, overload
 
 import numpy as np
 
-from treeviz.base.digits import shortest
 from treeviz.base.errors import TreevizError
-from treeviz.base.segments import Flags, Floats, Ints, stable_sort, tally
+from treeviz.base.segments import Flags, Floats, Ints, stable_sort
 from treeviz.table.table import Samples, Table
 from treeviz.tree import ties
-from treeviz.tree.candidates import Candidate, Ranking
-from treeviz.tree.condition import Condition
+from treeviz.tree.candidates import Ranking
 from treeviz.tree.entries import Entries
 from treeviz.tree.impurity import ENTROPY
-from treeviz.tree.model import Model, Origin, Reason
-from treeviz.tree.pruning import CostPath, Costs, Cuts, Errors, Raising, Verdicts
+from treeviz.tree.model import Model, Origin
+from treeviz.tree.node import Node
+from treeviz.tree.pruning import CostPath, Cuts, Verdicts
 from treeviz.tree.records import NONE
 from treeviz.tree.scores import Scores
 from treeviz.tree.statistics import Statistics
@@ -53,15 +51,15 @@ class Tree(Model):
     """It was grown from this written tree, if any. A saved tree does not keep it."""
 
     @property
-    def nodes(self) -> "Sequence[Node]":
+    def nodes(self) -> Sequence[Node]:
         """List every node in preorder, empty branches included."""
         return _Preorder(self)
 
     @property
-    def root(self) -> "Node":
+    def root(self) -> Node:
         return Node(self, 0)
 
-    def node(self, number: int) -> "Node":
+    def node(self, number: int) -> Node:
         """Find the node with this number in a figure."""
         if not 1 <= number <= self.sizes[0]:
             raise TreevizError(f"there is no node {number}: they go from 1 to {self.sizes[0]}.")
@@ -239,338 +237,6 @@ class Pruning(NamedTuple):
     cuts: Cuts
     verdicts: Verdicts
     """There is an item for each of the grown tree's nodes."""
-
-
-@dataclass(frozen=True, repr=False)
-class Node:
-    """A node is a light view into a tree's arrays."""
-
-    tree: Tree
-    index: int
-    """It has this index in the tree's arrays. An empty branch has its parent's."""
-    empty_branch: int | None = None
-
-    def __repr__(self) -> str:
-        says = f"{self.split}?" if self.split else self.label
-        return f"<Node {self.number}: {says}>"
-
-    def forget(self) -> None:
-        """Drop what this view has cached: many views' samples outweigh the table."""
-        for name in ("entries", "class_weights", "candidates"):
-            vars(self).pop(name, None)
-
-    @property
-    def _is_derived(self) -> bool:
-        """A derived node is a branch that follows from the schema, and is not in the arrays."""
-        return self.empty_branch is not None
-
-    @property
-    def is_empty(self) -> bool:
-        """No sample reaches an empty node. On other rows or in a written tree, it may split."""
-        return self._is_derived or not self.tree.observed.weight.item(self.index)
-
-    @cached_property
-    def number(self) -> int:
-        """Nodes are numbered in preorder, from 1 at the root."""
-        if self.empty_branch is None:
-            return self.tree.numbers.item(self.index)
-        return self.tree.branch_numbers(
-            np.array([self.index]), np.array([self.empty_branch])
-        ).item()
-
-    @property
-    def depth(self) -> int:
-        return self.tree.depths.item(self.index) + self._is_derived
-
-    @property
-    def size(self) -> int:
-        """Its subtree has this many nodes, itself included."""
-        return 1 if self._is_derived else self.tree.sizes.item(self.index)
-
-    @property
-    def parent(self) -> "Node | None":
-        index = self.index if self._is_derived else self.tree.stored.parent.item(self.index)
-        return None if index == NONE else Node(self.tree, index)
-
-    @property
-    def branch(self) -> int:
-        stored = self.tree.stored.branch[self.index]
-        return int(stored) if self.empty_branch is None else self.empty_branch
-
-    @property
-    def children(self) -> list["Node"]:
-        """There is a child for each branch, in order."""
-        tree = self.tree
-        if self.split is None:
-            return []
-        start, stop = tree.first_child[self.index : self.index + 2].tolist()
-        stored = dict(zip(tree.stored.branch[start:stop].tolist(), range(start, stop), strict=True))
-        return [
-            Node(tree, stored[branch]) if branch in stored else Node(tree, self.index, branch)
-            for branch in range(tree.branch_counts[self.index])
-        ]
-
-    def child(self, branch: int) -> "Node":
-        index = self.tree.children(np.array([self.index]), np.array([branch])).item()
-        return Node(self.tree, self.index, branch) if index == NONE else Node(self.tree, index)
-
-    def child_towards(self, number: int) -> "Node":
-        """Find the child whose subtree has the node with this number."""
-        branches = np.arange(self.tree.branch_counts[self.index])
-        numbers = self.tree.branch_numbers(np.full(len(branches), self.index), branches)
-        return self.child(int(np.searchsorted(numbers, number, side="right")) - 1)
-
-    @property
-    def condition(self) -> Condition | None:
-        """The condition is the test on the branch that leads here."""
-        parent = self.parent
-        return None if parent is None else parent.branch_condition(self.branch)
-
-    def branch_condition(self, branch: int) -> Condition:
-        tree = self.tree
-        condition = tree.splits.condition(tree.schema, tree.split_rows.item(self.index), branch)
-        return replace(condition, is_boosted=True) if tree.is_boosted else condition
-
-    @property
-    def path(self) -> tuple[Condition, ...]:
-        conditions, node = [], self
-        while parent := node.parent:
-            conditions.append(parent.branch_condition(node.branch))
-            node = parent
-        return tuple(reversed(conditions))
-
-    @cached_property
-    def entries(self) -> tuple[Ints, Floats]:
-        """Give its samples' rows in the table, in order, and the weight of each here."""
-        if self._is_derived:
-            return np.empty(0, dtype=int), np.empty(0)
-        rows, weights = self.tree.entries_below(self.index)
-        return (rows, weights) if self.split is None else tally(rows, weights)
-
-    @property
-    def ids(self) -> list[str]:
-        return self.tree.samples.ids_of(self.entries[0])
-
-    @property
-    def weights(self) -> list[float]:
-        return self.entries[1].tolist()
-
-    @property
-    def weight(self) -> float:
-        return 0.0 if self._is_derived else self.tree.statistics.weight.item(self.index)
-
-    @property
-    def n_samples(self) -> float:
-        """It holds this many samples, which is its weight unless the rows are weighted."""
-        return 0.0 if self._is_derived else self.tree.n_samples.item(self.index)
-
-    @property
-    def share(self) -> float:
-        """This much of a row with a missing value comes here from the parent."""
-        return 0.0 if self._is_derived else self.tree.stored.share.item(self.index)
-
-    @property
-    def takes_missing(self) -> bool:
-        """Tell whether a model that was fitted on missing values sends them all this way."""
-        parent, tree = self.parent, self.tree
-        if parent is None or parent.split not in tree.growth.incomplete:
-            return False
-        return tree.splits.missing_branch.item(tree.split_rows.item(parent.index)) == self.branch
-
-    @cached_property
-    def class_weights(self) -> Floats:
-        weights, classes = np.zeros(len(self.tree.schema.classes)), self.tree.statistics.classes
-        if len(weights) and not self._is_derived:
-            items = classes.span_of(self.index)
-            weights[classes.label[items]] = classes.weight[items]
-        return weights
-
-    @property
-    def counts(self) -> dict[str, float]:
-        """Give the weight of each class that has any here."""
-        weights = zip(self.tree.schema.classes, self.class_weights.tolist(), strict=True)
-        return {name: weight for name, weight in weights if weight}
-
-    @property
-    def entropy(self) -> float:
-        return 0.0 if self._is_derived else self.tree.entropies.item(self.index)
-
-    @property
-    def label_code(self) -> int:
-        return self.tree.stored.label.item(self.index)
-
-    @property
-    def label(self) -> str:
-        """The label is its answer as text."""
-        answer = self.prediction
-        return answer if isinstance(answer, str) else shortest(answer)
-
-    @property
-    def prediction(self) -> str | float:
-        """It answers with this class or number. A boosted tree adds the number to the score."""
-        classes = self.tree.answer_classes
-        return classes[self.label_code] if classes else self.tree.stored.value.item(self.index)
-
-    @property
-    def mean(self) -> float | None:
-        """This is the mean of its samples' numeric targets or, without samples, its answer."""
-        if not self.tree.schema.is_regression:
-            return None
-        means = self.tree.stored.value if self.is_empty else self.tree.observed.mean
-        return means.item(self.index)
-
-    @property
-    def variance(self) -> float | None:
-        return self.impurity if self.tree.schema.is_regression else None
-
-    @property
-    def impurity(self) -> float:
-        """This is its entropy, Gini value or variance, as the tree's criterion has it."""
-        return 0.0 if self._is_derived else self.tree.impurities.item(self.index)
-
-    @property
-    def impurity_removed(self) -> float:
-        """This is the decrease in impurity by its split, times its weight."""
-        return 0.0 if self._is_derived else self.tree.impurity_removed.item(self.index)
-
-    @property
-    def full_gain(self) -> float:
-        return 0.0 if self._is_derived else self.tree.full_gains.item(self.index)
-
-    @property
-    def label_tied(self) -> bool:
-        """Tell whether a tie for the majority decided its answer."""
-        is_own = not (self._is_derived or self.is_kept or self.tree.is_boosted)
-        return is_own and self.tree.scored.majority_count.item(self.index) > 1
-
-    @property
-    def is_kept(self) -> bool:
-        """Tell whether its split or answer was learned on other rows, or written by hand."""
-        tree = self.tree
-        return tree.is_on_other_rows if self._is_derived else tree.is_kept.item(self.index)
-
-    @property
-    def is_outscored(self) -> bool:
-        """Tell whether it keeps a split where its samples would choose `rival`, or no split."""
-        return not self._is_derived and self.is_kept and self.tree.is_outscored.item(self.index)
-
-    @property
-    def rival(self) -> Candidate | None:
-        """The rival is the candidate that would win in place of its kept split."""
-        if not self.is_outscored or (winner := self.tree.winners.item(self.index)) == NONE:
-            return None
-        name, candidates = self.tree.schema.names[winner], self.candidates_in(self.tree.best_scores)
-        best = next(each for each in candidates if each.attribute == name)
-        return best._replace(is_displaced=name == self.split)
-
-    @property
-    def outvoted_by(self) -> str | None:
-        """Name the majority class of a leaf that keeps another answer."""
-        tree = self.tree
-        if self._is_derived or not (self.is_kept and tree.is_outvoted.item(self.index)):
-            return None
-        return tree.schema.classes[tree.scored[[self.index]].majority.item()]
-
-    @property
-    def stopped(self) -> tuple[Ints, Floats]:
-        """These rows and weights end at its split, because no branch has their value."""
-        entries, span = self.tree.entries, slice(0)
-        if self.split is not None:
-            span = slice(*np.searchsorted(entries.node, [self.index, self.index + 1]))
-        return entries.row[span], entries.weight[span]
-
-    def splits_by(self, candidate: Candidate) -> bool:
-        return candidate.attribute == self.split and not candidate.is_displaced
-
-    @property
-    def split(self) -> str | None:
-        """It splits on this attribute."""
-        attribute = self.tree.stored.split.item(self.index)
-        return None if attribute == NONE or self._is_derived else self.tree.schema.names[attribute]
-
-    @property
-    def threshold(self) -> float | None:
-        threshold = self.tree.thresholds.item(self.index)
-        return None if self._is_derived or isnan(threshold) else threshold
-
-    @property
-    def reason(self) -> Reason | None:
-        code = self.tree.stored.reason.item(self.index)
-        return Reason.EMPTY if self._is_derived else Reason.of(code)
-
-    @property
-    def origin(self) -> Origin | None:
-        return None if self._is_derived else Origin.of(self.tree.stored.origin.item(self.index))
-
-    @property
-    def is_forced(self) -> bool:
-        """Tell whether its split was named by the user, and not won."""
-        return self.split is not None and self.origin == Origin.FORCED and not self.is_kept
-
-    def _verdict(self, *prunings: str) -> Verdicts | None:
-        verdicts = self.tree.verdicts
-        if verdicts is None or self._is_derived or self.tree.growth.prune not in prunings:
-            return None
-        return None if np.isnan(verdicts.as_leaf[self.index]) else verdicts.take(self.index)
-
-    @property
-    def accuracies(self) -> tuple[float, float] | None:
-        """Give the tree's validation accuracy, or RMSE, with this node as a leaf and as a split."""
-        verdict = self._verdict("pre", "post")
-        return None if verdict is None else (verdict.as_leaf.item(), verdict.as_split.item())
-
-    @property
-    def errors(self) -> Errors | None:
-        if (verdict := self._verdict("errors")) is None:
-            return None
-        as_raised = None if np.isnan(verdict.as_raised) else verdict.as_raised.item()
-        return Errors(verdict.as_leaf.item(), verdict.as_split.item(), as_raised)
-
-    @property
-    def raised_over(self) -> Raising | None:
-        verdict = self._verdict("errors")
-        if verdict is None or verdict.replaced == NONE:
-            return None
-        return Raising(self.tree.schema.names[verdict.replaced.item()], verdict.as_replaced.item())
-
-    @property
-    def costs(self) -> Costs | None:
-        verdict = self._verdict("cost")
-        return None if verdict is None else Costs.of(verdict)
-
-    @property
-    def gains(self) -> dict[str, float]:
-        """Give each candidate's information gain, decrease in variance or boosted gain, by name."""
-        row = self.tree.score_rows[self.index]
-        if self._is_derived or row == NONE:
-            return {}
-        gains = zip(self.tree.schema.names, self.tree.scores.gain[row].tolist(), strict=True)
-        return {name: gain for name, gain in gains if not isnan(gain)}
-
-    @cached_property
-    def candidates(self) -> list[Candidate]:
-        """List every candidate, best first."""
-        candidates, rival = self.candidates_in(self.tree.scores), self.rival
-        if self.is_outscored and (rival is None or (rival.is_displaced and not rival.tied)):
-            return [each._replace(tied=False) for each in candidates]
-        return candidates
-
-    def candidates_in(self, scores: Scores) -> list[Candidate]:
-        tree, row = self.tree, self.tree.score_rows.item(self.index)
-        if self._is_derived or row == NONE:
-            return []
-        return tree.ranking(scores[row : row + 1]).candidates(0)
-
-    def decrease_by(self, candidate: Candidate) -> float:
-        """Tell how far one of its candidates would lower its impurity."""
-        is_gini = self.tree.criterion.impurity == "gini"
-        return self.impurity - candidate.score if is_gini else candidate.gain
-
-    @property
-    def average_gain(self) -> float:
-        """A candidate's gain must reach this for its gain ratio to count."""
-        tree = self.tree
-        return tree.criterion.average_gain(tree.scores.take(tree.score_rows[self.index])).item()
 
 
 class _Preorder(Sequence[Node]):

@@ -8,8 +8,9 @@ import numpy as np
 from treeviz.base.digits import rounded, shortest
 from treeviz.base.segments import Floats
 from treeviz.tree.model import Origin, Reason
+from treeviz.tree.node import Node
 from treeviz.tree.ties import TOLERANCE
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
 if TYPE_CHECKING:

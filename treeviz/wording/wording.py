@@ -12,8 +12,9 @@ from treeviz.base.digits import amount, beside, decimals_for, fixed, grouped, pe
 from treeviz.base.text import visible
 from treeviz.options.declarations import LANGUAGES, WordOptions
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition, narrowest
+from treeviz.tree.node import Node
 from treeviz.tree.ties import C45_TOLERANCE, ranked
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 from treeviz.wording.class_names import class_names
 
 _SIGNS = {"=": "=", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}

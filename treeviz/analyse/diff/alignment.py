@@ -10,8 +10,9 @@ from treeviz.analyse.diff.terms import are_comparable, comparable_thresholds
 from treeviz.base.segments import Array, Flags, Ints, owners, ranges, tally
 from treeviz.table.schema import Schema
 from treeviz.tree import shape
+from treeviz.tree.node import Node
 from treeviz.tree.records import NONE, Coded, Records
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 
 # The order of the rows changes the last few digits of a mean.
 _NOISE_IN_A_MEAN = 1e-13

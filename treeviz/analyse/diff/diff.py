@@ -16,9 +16,10 @@ from treeviz.analyse.diff.terms import in_same_terms
 from treeviz.base.segments import Flags, Ints
 from treeviz.tree.condition import Condition
 from treeviz.tree.model import Origin
+from treeviz.tree.node import Node
 from treeviz.tree.records import NONE
 from treeviz.tree.ties import TOLERANCE, ranked, variance_tolerance
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 
 _MAIN_SPLITS = 30
 # It is a close call if a rival wins this often for each win of the chosen attribute.

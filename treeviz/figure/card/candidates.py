@@ -10,8 +10,9 @@ from treeviz.figure.card.targets import TargetDisplay
 from treeviz.figure.figure import Card, Row
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
+from treeviz.tree.node import Node
 from treeviz.tree.scores import Obstacle
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 from treeviz.wording.method import kept_phrase
 from treeviz.wording.wording import Wording
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from treeviz.base.digits import amount
 from treeviz.base.segments import Floats, Ints
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
 # A smaller table is checked by hand, so each of its counts keeps its own nearest digits.

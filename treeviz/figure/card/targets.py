@@ -13,8 +13,9 @@ from treeviz.figure.card.counts import counts_of
 from treeviz.figure.colours import colour_order
 from treeviz.figure.figure import Card, Swatch
 from treeviz.figure.themes import COLOURED_CLASSES, FIRST_SHADE, SHADES, TRACK
+from treeviz.tree.node import Node
 from treeviz.tree.ties import TOLERANCE
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording, largest_classes
 
 # A few extreme samples must not leave all the others one colour.

@@ -13,7 +13,8 @@ from treeviz.figure.card.counts import counts_of
 from treeviz.figure.card.targets import class_weights
 from treeviz.figure.figure import Captions, Card, CardKind
 from treeviz.tree.model import Reason
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
 from treeviz.wording.id_list import all_ids, first_ids, id_list
 from treeviz.wording.method import raising, why_a_leaf
 

@@ -11,8 +11,9 @@ from treeviz.figure.charts.axis import FARTHEST
 from treeviz.figure.figure import Card
 from treeviz.learn.workings import own_candidate
 from treeviz.table.table import Table
+from treeviz.tree.node import Node
 from treeviz.tree.ties import ranked
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 
 _MOST_ROWS = 10
 _LONGEST_SET = 14

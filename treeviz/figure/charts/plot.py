@@ -11,7 +11,7 @@ from treeviz.figure.charts.chart import Chart
 from treeviz.figure.scene.marks import Align, Box, Group, Mark, Path, Point, Stroke
 from treeviz.figure.scene.text import Style
 from treeviz.figure.themes import COLOURED_CLASSES, FIRST_SHADE, Theme
-from treeviz.tree.tree import Node
+from treeviz.tree.node import Node
 
 # A bar is never so short that a sample goes unseen.
 _SHORTEST_BAR = 0.9

@@ -16,8 +16,9 @@ from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Row
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
+from treeviz.tree.node import Node
 from treeviz.tree.ties import TOLERANCE, ranked
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 from treeviz.wording.id_list import id_list
 from treeviz.wording.method import disagreements, kept_phrase, relation_to_model, weighting
 from treeviz.wording.wording import Wording

@@ -6,8 +6,8 @@ import numpy as np
 
 from treeviz.analyse.diff.alignment import ChangeKind
 from treeviz.analyse.diff.diff import Change, Diff
+from treeviz.tree.node import Node
 from treeviz.tree.records import NONE
-from treeviz.tree.tree import Node
 
 _UNMERGED = ChangeKind.SPLIT, ChangeKind.GROWN, ChangeKind.PRUNED, ChangeKind.REMOVED
 

@@ -13,7 +13,7 @@ from treeviz.figure.figure import Card, Emphasis, Figure, Swatch
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Policy, Shown
 from treeviz.figure.subject import Subject, leaf_key
 from treeviz.options.declarations import DrawOptions
-from treeviz.tree.tree import Node
+from treeviz.tree.node import Node
 
 _KEY: tuple[Emphasis, ...] = ("strong", "former", "plain", "faded")
 # Inside a replaced subtree, a node with less than this share of the samples stays folded.

@@ -12,7 +12,8 @@ from treeviz.figure.scene.groups import column, gap, row
 from treeviz.figure.scene.marks import Align, Box, Group, Mark, Path, Stroke
 from treeviz.figure.scene.text import SMALL_SIZE, Style
 from treeviz.figure.themes import Theme, blend
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
 
 ROW_HEIGHT = 16
 _MOST_COLUMNS = 30

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from treeviz.figure.scene.marks import Align, Box, Group, Mark, Point, Text, flattened
 from treeviz.figure.scene.text import Style
-from treeviz.tree.tree import Node
+from treeviz.tree.node import Node
 
 SMALLEST_TEXT = 12
 

@@ -15,7 +15,7 @@ from treeviz.figure.steps.tree_map import TreeMap
 from treeviz.figure.subject import Subject
 from treeviz.learn.workings import is_pruned_leaf, own_candidate
 from treeviz.tree.model import Origin
-from treeviz.tree.tree import Node
+from treeviz.tree.node import Node
 from treeviz.wording.method import raising
 
 _MAP_SHARE = 0.31

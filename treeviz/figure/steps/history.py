@@ -10,8 +10,9 @@ from treeviz.base.notes import note
 from treeviz.figure.selection import Shown
 from treeviz.learn.prune.cut import cut
 from treeviz.learn.workings import is_below_a_raise, is_pruned_leaf
+from treeviz.tree.node import Node
 from treeviz.tree.records import NONE
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 
 NodePosition = tuple[int, ...]
 """A position names a node by its branches, which pruning leaves as they are.

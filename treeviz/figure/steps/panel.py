@@ -20,7 +20,7 @@ from treeviz.figure.themes import Theme, blend
 from treeviz.learn.workings import Subset
 from treeviz.table.table import Table
 from treeviz.tree.condition import ONLY_MISSING_ABOVE
-from treeviz.tree.tree import Node
+from treeviz.tree.node import Node
 
 _HEADER, _SCORE, _NOTE = 26, 33, 16
 """These are the heights of a column's header, of its score and of a line of small text."""

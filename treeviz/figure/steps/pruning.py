@@ -11,7 +11,7 @@ from treeviz.figure.steps.history import History, NodePosition, View, is_below, 
 from treeviz.figure.subject import Subject
 from treeviz.figure.themes import blend
 from treeviz.tree.model import Reason
-from treeviz.tree.tree import Node
+from treeviz.tree.node import Node
 from treeviz.wording.method import alpha_text
 from treeviz.wording.wording import Wording
 

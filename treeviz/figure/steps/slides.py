@@ -20,7 +20,7 @@ from treeviz.figure.steps.pruning import PruningLayout
 from treeviz.figure.subject import Subject
 from treeviz.figure.tree_subject import TreeSubject
 from treeviz.options.declarations import LANGUAGES, DrawOptions
-from treeviz.tree.tree import Node
+from treeviz.tree.node import Node
 from treeviz.wording.method import method_in_brief, provenance, weighting
 from treeviz.wording.wording import Wording
 

@@ -11,7 +11,7 @@ from treeviz.figure.figure import Card
 from treeviz.figure.selection import Shown
 from treeviz.output.explorer.contents import Contents, PageNode
 from treeviz.output.explorer.drawings import BLANK_DIGIT, Drawings
-from treeviz.tree.tree import Node
+from treeviz.tree.node import Node
 
 Appearance = dict[str, Any]
 _CHART_WIDTH = 240

@@ -18,9 +18,9 @@ from treeviz.output.explorer import pack
 from treeviz.output.explorer.appearances import AppearanceWriter, details_of
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Reason
+from treeviz.tree.node import Node
 from treeviz.tree.records import NONE
 from treeviz.tree.scores import Obstacle
-from treeviz.tree.tree import Node
 
 # A bar is under fifty pixels long.
 _BAR_STEPS = 50

@@ -10,8 +10,8 @@ from treeviz.base.segments import Ints
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Card
 from treeviz.figure.subject import Subject
+from treeviz.tree.node import Node
 from treeviz.tree.predict import Prediction
-from treeviz.tree.tree import Node
 
 MAX_NODES = 300_000
 MAX_CANDIDATES = 6_000_000

@@ -11,8 +11,8 @@ from treeviz.figure.diff.overlay import OverlayNode
 from treeviz.figure.figure import Card
 from treeviz.output.explorer.contents import Contents, ReportLine, stored_children
 from treeviz.report.diff_report import LISTED_RULES, flip_groups, flip_summary, rule_lines
+from treeviz.tree.node import Node
 from treeviz.tree.predict import Prediction, predict_rows
-from treeviz.tree.tree import Node
 
 
 class DiffContents(Contents):

@@ -11,7 +11,7 @@ from treeviz.output.explorer import pack
 from treeviz.output.explorer.appearances import Appearance, AppearanceWriter, Names
 from treeviz.output.explorer.columns import ColumnWriter
 from treeviz.output.explorer.contents import Contents, PageNode, stored_children
-from treeviz.tree.tree import Node
+from treeviz.tree.node import Node
 
 # A full card takes fifty times as long to write and arrange as a short one.
 ALL_FULL_UP_TO = 1000

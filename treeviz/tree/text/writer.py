@@ -8,9 +8,10 @@ from treeviz.base.errors import TreevizError, listed
 from treeviz.base.notes import note
 from treeviz.table.scale import Scale
 from treeviz.table.schema import Schema
+from treeviz.tree.node import Node
 from treeviz.tree.records import NONE
 from treeviz.tree.text.syntax import MAX_BYTES, MAX_DEPTH, protected
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.tree import Tree
 
 _LISTED_CLASSES = 6
 
