@@ -107,6 +107,25 @@ def test_pandas_is_not_imported_without_a_table(arguments):
     assert done.returncode == 0 and b"typer" in done.stderr and b"pandas" not in done.stderr
 
 
+def test_a_run_does_not_wait_for_pydantic():
+    """Typer loads it to convert a flag's text, which takes as long as a small job."""
+    arguments = [
+        "build",
+        TENNIS,
+        "--max-depth",
+        "2",
+        "--algorithm",
+        "cart",
+        "--ignore",
+        "Wind",
+        "-q",
+    ]
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True
+    )
+    assert done.returncode == 0 and b"typer" in done.stderr and b"pydantic" not in done.stderr
+
+
 def test_keywords_are_spelt_out_and_checked():
     assert {"max_depth", "target", "depth"} <= inspect.signature(treeviz.render).parameters.keys()
     with pytest.raises(treeviz.TreevizError, match='Did you mean "max_depth"'):

@@ -257,6 +257,11 @@ def test_a_flag_with_nothing_to_do_gets_a_note(cli, arguments, flag, in_use):
     assert used.status == 0 and flag not in used.err
 
 
+def test_a_diff_notes_a_seed_that_changes_neither_tree(cli):
+    assert "note: --seed" in cli("diff", TENNIS, TENNIS, "--seed", "3").err
+    assert "--seed" not in cli("diff", TENNIS, TENNIS, "--seed", "3", "--algorithm", "cart").err
+
+
 def test_top_beside_blank_and_dpi_in_a_notebook_get_a_note(cli, caplog):
     assert "--top is for the solution" in cli("explain", TENNIS, "--blank", "--top", "1").err
     treeviz.show(TENNIS, dpi=300)

@@ -10,6 +10,7 @@ from treeviz.api.trees import (
     Source,
     grown,
     growth_for,
+    note_unused_folds,
     open_source,
     read_source,
     refuse_table_options,
@@ -38,6 +39,7 @@ def diff(old: Source, new: Source, **options: Unpack[BuildOptions]) -> Diff:
     if all(isinstance(side, str) and side == STANDARD_STREAM for side in (old, new)):
         raise TreevizError("only one side of a diff can be standard input.")
     before, after = _trees([old, new], options)
+    note_unused_folds(resolve(BuildOptions, options), before, after)
     return Diff(before, after, _names(old, new))
 
 
@@ -60,7 +62,7 @@ def _trees(sources: list[Source], given: BuildOptions) -> list[Tree]:
         check_combination(options)
         model = open_model(options)
         return [
-            side if side in trees else tree_with_model(side, model, options, (), source)
+            side if side in trees else tree_with_model(side, model, options, source)
             for side, source in zip(sides, sources, strict=True)
         ]
     if trees:

@@ -35,7 +35,6 @@ from treeviz.tree.predict import predict_rows
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
-_FOR_FOLDS = ("folds", "seed")
 _DEPTH = Option("", name="depth", kind=int)
 
 
@@ -61,7 +60,7 @@ def evaluate(data: Source, output: Paths = None, **options: Unpack[EvaluateOptio
             raise TreevizError(f"{option.flag} is for a picture: add -o report.pdf or curve.png.")
     note_unused_dpi(options, formats.values())
     if options["model"] is None or options["imitate"]:
-        result = _cross_validated(tree_of(data, options, _FOR_FOLDS), options)
+        result = _cross_validated(tree_of(data, options, also_used=("folds", "seed")), options)
     else:
         result = _with_model(data, options)
 
@@ -97,7 +96,7 @@ def _with_model(data: Source, options: EvaluateOptions) -> Evaluation:
     if isinstance(sheet, Tree):
         raise TreevizError("with --model, evaluate takes a table of rows, and this is a tree.")
     if isinstance(model, File):
-        return _cross_validated(tree_with_model(sheet, model, options, _FOR_FOLDS), options)
+        return _cross_validated(tree_with_model(sheet, model, options, data), options)
     if not isinstance(model, Tree):
         from treeviz.importers.pipelines import steps_of
 
@@ -106,7 +105,7 @@ def _with_model(data: Source, options: EvaluateOptions) -> Evaluation:
                 "evaluate scores one decision tree, and this model is another kind. "
                 "For any model, --imitate grows one tree to score."
             )
-        model = tree_with_model(sheet, model, options, source=data)
+        model = tree_with_model(sheet, model, options, data)
     rows = _other_rows(sheet, model.schema, options)
     result = evaluate_on(model, rows, predict_rows(model, rows), options["positive"])
     if result.is_on_training_rows:
@@ -170,7 +169,7 @@ def stability(
     That is its share of 100 bootstrap resamples of the node's samples. None is every depth.
     """
     options, depth = resolve(BuildOptions, options), _DEPTH.checked(depth)
-    tree = tree_of(source, options, also_takes=("seed",))
+    tree = tree_of(source, options, also_used=("seed",))
     splits = np.flatnonzero(tree.is_inner & (depth is None or tree.depths <= depth))
     nodes = sorted((Node(tree, at) for at in splits.tolist()), key=lambda node: node.number)
     shares = win_shares(nodes, options["seed"])

@@ -117,9 +117,10 @@ def notebook_display(source: Drawable, options: FigureOptions | None = None) -> 
 
 def _subject(source: Drawable, options: FigureOptions) -> Subject[Any]:
     if is_path(source) or isinstance(source, Tree) or not _is_diff(source):
-        also_takes = ["seed"] if options["stability"] else []
-        also_takes += [] if options["case"] is None else ["decimal"]
-        tree = tree_of(cast(Source, source), options, also_takes)
+        also_used = ["seed"] if options["stability"] else []
+        if options["case"] is not None:
+            also_used.append("decimal")
+        tree = tree_of(cast(Source, source), options, also_used)
         progress.report("Drawing")
         return TreeSubject(tree, options, options["seed"], options["decimal"])
     from treeviz.figure.diff.subject import DiffSubject

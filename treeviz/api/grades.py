@@ -75,7 +75,7 @@ def marker_for(table: Table, options: BuildOptions) -> Marker:
     if options["root"] is None:
         return Marker(table, growth)
     unpruned: BuildOptions = {"prune": "none", "validation": None, "max_depth": 1}
-    stump = grown(table, options | unpruned, also_takes=("folds", "seed"))
+    stump = grown(table, options | unpruned)
     return Marker(table, replace(growth, root=stump.growth.root), stump.root)
 
 

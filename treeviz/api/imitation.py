@@ -1,6 +1,5 @@
 """`--imitate` grows a small tree on a model's predictions, in place of the true target."""
 
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -38,9 +37,7 @@ Predictions = tuple[str, Array, bool]
 """These are a model's name, its prediction for each row, and whether those are classes."""
 
 
-def imitation(
-    model: Any, sheet: Sheet, options: BuildOptions, source: object, also_takes: Collection[str]
-) -> Tree:
+def imitation(model: Any, sheet: Sheet, options: BuildOptions, source: object) -> Tree:
     """Grow a tree on the model's predictions. `source` is what the sheet was read from."""
     model = _opened(model)
     inputs = Inputs(0, model.schema.names) if isinstance(model, Tree) else Inputs.of(model)
@@ -72,7 +69,7 @@ def imitation(
         )
     if target in named.categorical or target in named.numeric:
         are_classes = target in named.categorical
-    tree = grown(table_with(sheet, values, are_classes), options, (*also_takes, "folds", "seed"))
+    tree = grown(table_with(sheet, values, are_classes), options)
 
     with held() as notes:
         score = cross_validate(tree, options["folds"], options["seed"])

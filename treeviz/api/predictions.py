@@ -55,14 +55,14 @@ def predict_rows_or_case(
         raise TreevizError('predict takes a table of rows or one --case "NAME=VALUE, ...".')
     if rows is not None:
         return _predict_table(source, rows, options)
-    tree = tree_of(source, options, also_takes=["decimal"])
+    tree = tree_of(source, options, also_used=["decimal"])
     path, say = DecisionPath.of_case(tree, case, options["decimal"]), Wording.of(options, [tree])
     frame = _beside(pd.DataFrame([path.cells]), _answers(path.prediction, say))
     return Predicted(frame, list(case_report(path, say.in_full())))
 
 
 def _predict_table(source: Source, rows: "Data | Array", options: PredictOptions) -> Predicted:
-    tree = tree_of(source, options, also_takes=declared(FileOptions))
+    tree = tree_of(source, options, also_used=declared(FileOptions))
     is_grown_here = tree is not source and tree.table is not None
     reading = for_second_file(options) if is_grown_here else options
     sheet = sheet_of(read_source(_with_names(rows, tree.schema.names)), reading, as_written=True)

@@ -15,7 +15,7 @@ from treeviz.base.notes import note
 from treeviz.learn.algorithms import check_combination, growth_of
 from treeviz.learn.learner import learn
 from treeviz.options.declarations import BuildOptions, Data
-from treeviz.options.option import changed, resolve, split_lists, with_keywords
+from treeviz.options.option import changed, resolve, split_lists, with_keywords, without
 from treeviz.table.sheet import Sheet, match_name
 from treeviz.table.table import Table
 from treeviz.tree.growth import Growth
@@ -80,21 +80,28 @@ def check_tree_path(path: FilePath) -> None:
         )
 
 
-def tree_of(source: Source, options: BuildOptions, also_takes: Collection[str] = ()) -> Tree:
-    """A source holds a tree, or a table that one is grown from."""
-    opened = open_source(source, options)
+def tree_of(source: Source, options: BuildOptions, also_used: Collection[str] = ()) -> Tree:
+    """Give the tree that a source holds, or else make one of its table.
+
+    An option that plays no part in that is refused or noted, unless it is `also_used` by the
+    caller, as the seed is for `--stability`.
+    """
+    opened, for_tree = open_source(source, options), without(options, also_used)
     if isinstance(opened, Tree):
-        refuse_table_options(options, also_takes)
+        refuse_table_options(for_tree)
         return opened
     if options["model"] is not None:
         from treeviz.api.models import open_model, tree_with_model
 
-        return tree_with_model(opened, open_model(options, also_takes), options, also_takes, source)
-    if options["tree"] is not None:
+        tree = tree_with_model(opened, open_model(for_tree), options, source)
+    elif options["tree"] is not None:
         raise TreevizError(
             "--tree picks one tree of a forest or a boosted model. Give --model too."
         )
-    return grown(table_of(opened, options), options, also_takes)
+    else:
+        tree = grown(table_of(opened, options), options)
+    note_unused_folds(for_tree, tree)
+    return tree
 
 
 def open_source(source: Source, options: BuildOptions) -> Tree | Sheet:
@@ -136,16 +143,21 @@ def table_of(sheet: Sheet, options: BuildOptions) -> Table:
     return training_table(sheet, options)
 
 
-def refuse_table_options(options: BuildOptions, also_takes: Collection[str] = ()) -> None:
-    """`also_takes` are the options that still mean something beside a grown tree."""
-    for option in changed(BuildOptions, options, but=also_takes):
+def refuse_table_options(options: BuildOptions) -> None:
+    for option in changed(BuildOptions, options):
         hint = " To show less of it, use --depth." if option.name == "max_depth" else ""
         raise TreevizError(f"{option.flag} is for tables, and this tree is already grown.{hint}")
 
 
-def grown(
-    table: Table, options: BuildOptions, also_takes: Collection[str] = (), text: File | None = None
-) -> Tree:
+def note_unused_folds(options: BuildOptions, *trees: Tree) -> None:
+    if options["imitate"] or any(tree.growth.folds for tree in trees):
+        return
+    for option in changed(BuildOptions, options):
+        if option.name in ("folds", "seed"):
+            note(f"{option.flag} does not change this tree, as no cross-validation prunes it")
+
+
+def grown(table: Table, options: BuildOptions, text: File | None = None) -> Tree:
     """Grow a tree, keeping what a tree's `text` or a condition in `root` has decided."""
     root = options["root"]
     if root and text:
@@ -153,9 +165,6 @@ def grown(
     if root and not match_name(root, table.schema.names) and OPERATOR.search(signs(root)):
         text, options = File("--root", root.encode(errors="replace")), {**options, "root": None}
     growth, validation = growth_for(table, options), validation_rows(table, options)
-    for option in changed(BuildOptions, options, but=also_takes):
-        if option.name in ("folds", "seed") and growth.folds is None:
-            note(f"{option.flag} does not change this tree, as no cross-validation prunes it")
     written = None
     if text is not None:
         from treeviz.tree.text.reader import read_tree_text

@@ -72,7 +72,7 @@ def build(
     if output is not None:
         check_tree_path(output)
         output_paths(output, options, data)
-    tree = tree_of(data, options, ["seed"] if options["stability"] else [])
+    tree = tree_of(data, options, also_used=["seed"] if options["stability"] else [])
     view = resolve(takes.DrawOptions, only(takes.DrawOptions, options))
     if trace:
         from treeviz.report.trace import trace as steps
@@ -105,8 +105,9 @@ def diff(
     options = resolve(takes.DiffOptions, given)
     drawing, writing = only(takes.DrawOptions, options), only(takes.OutputOptions, options)
     for_text = ("cards", "top", "lang", "precision", "class_names")
-    for option in () if output else changed(takes.DiffOptions, {**drawing, **writing}, for_text):
-        raise TreevizError(f"{option.flag} is for a figure, so -o must name one.")
+    for option in changed(takes.DiffOptions, {**drawing, **writing}):
+        if not output and option.name not in for_text:
+            raise TreevizError(f"{option.flag} is for a figure, so -o must name one.")
     is_printed = _is_printed(output, json)
     paths = output_paths(output, options, old, new)
     found = treeviz.diff(old, new, **only(takes.BuildOptions, given))

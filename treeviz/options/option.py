@@ -108,12 +108,16 @@ def only(options: type[Options], given: Mapping[str, Any]) -> Options:
     return cast(Options, {name: given[name] for name in declared(options) if name in given})
 
 
-def changed(options: type, resolved: Mapping[str, Any], but: Container[str] = ()) -> list[Option]:
+def without(given: Options, names: Container[str]) -> Options:
+    return cast(Options, {name: value for name, value in given.items() if name not in names})
+
+
+def changed(options: type, resolved: Mapping[str, Any]) -> list[Option]:
     """An option of the class is changed if it is given, and not at its default."""
     return [
         option
         for name, option in declared(options).items()
-        if name not in but and resolved.get(name) is not None
+        if resolved.get(name) is not None
         if option.default is None or resolved[name] != option.default
     ]
 
