@@ -101,6 +101,16 @@ def test_small_targets_keep_their_digits():
     assert "Decrease in variance: 0.00000191 - 0.00000019 = 0.00000172" in text
 
 
+@pytest.mark.parametrize("power", [-9, 5, 20])
+def test_extreme_targets_get_a_power_of_ten_and_no_false_digits(power):
+    """The variance of 1, 2, 4 and 5 is 2.5, and that of each half is 0.25."""
+    rows = pd.DataFrame({"x": list("aabb"), "y": [float(f"{y}e{power}") for y in (1, 2, 4, 5)]})
+    text = treeviz.explain(rows, target="y", numeric="y", algorithm="cart", alpha=0)
+    unit = f"e{2 * power}"
+    assert f"Decrease in variance: 2.500{unit} - 0.250{unit} = 2.250{unit}" in text
+    assert f"0.250{unit}  chosen" in text and not re.search(r"\d{13}", text.split("The tree")[0])
+
+
 def test_c45_charges_for_thresholds_and_wants_an_average_gain():
     steps = [
         # 17 distinct values give 16 midpoints, and the outer two leave one sample on a side.

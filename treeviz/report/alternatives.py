@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from treeviz.learn.workings import Subset, Thresholds, TriedDivisions
+from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Grid, Paragraph
 from treeviz.report.work_table import THRESHOLD_SIDES, contents_in_a_cell, value_set
 from treeviz.tree.candidates import Candidate
@@ -16,10 +17,11 @@ _MOST_LISTED = 20
 _THRESHOLDS_ACROSS = 8
 
 
-class AlternativeList:
+class AlternativeList(Arithmetic):
     def __init__(self, node: Node, candidate: Candidate, known: Subset, say: Wording) -> None:
         """The `known` samples are those that have a value for the attribute."""
-        self._candidate, self._known, self._say, tree = candidate, known, say, node.tree
+        super().__init__(say, node)
+        self._candidate, self._known, tree = candidate, known, node.tree
         self._is_threshold = not candidate.division
         search = Thresholds if self._is_threshold else TriedDivisions
         tried = search(node, candidate)
@@ -40,7 +42,7 @@ class AlternativeList:
         self._listed: list[int] = sorted(np.lexsort(keys)[:_MOST_LISTED].tolist())
 
     def in_full(self) -> Iterator[Block]:
-        say, taken, value = self._say, self._tried.taken, self._candidate.threshold_text
+        say, taken, value = self.say, self._tried.taken, self._candidate.threshold_text
         if len(self._listed) < 2:
             return
         yield Paragraph.of(say("sentences").join(self._introduction()))
@@ -56,12 +58,12 @@ class AlternativeList:
 
     def in_short(self) -> Iterator[Block]:
         """List only those allowed. Thresholds run across the page, and divisions down it."""
-        say, allowed = self._say, [at for at in self._listed if self._tried.is_allowed[at]]
+        say, allowed = self.say, [at for at in self._listed if self._tried.is_allowed[at]]
         if len(allowed) < 2:
             return
         phrase = "thresholds_of" if self._is_threshold else "divisions_of"
         headings = say(phrase, attribute=say.name(self._candidate.attribute)), self._heading
-        rows = [(self._name(at), say.measure(self._scores.item(at))) for at in allowed]
+        rows = [(self._name(at), self.text(self._scores.item(at))) for at in allowed]
         if others := self.allowed - len(allowed):
             rows.append((say("more", n=others), ""))
         if not self._is_threshold:
@@ -72,7 +74,7 @@ class AlternativeList:
             yield Grid(names, [scores], number_columns=range(1, len(names)))
 
     def _introduction(self) -> Iterator[str]:
-        say, tried, count = self._say, self._tried, len(self._scores)
+        say, tried, count = self.say, self._tried, len(self._scores)
         if isinstance(tried, TriedDivisions) and not tried.are_all:
             is_many = len(tried.tree.schema.classes) > 2
             order = "ordered_by_majority" if is_many else "ordered_by_share"
@@ -86,15 +88,15 @@ class AlternativeList:
     def _name(self, at: int) -> str:
         tried = self._tried
         if isinstance(tried, TriedDivisions):
-            return " / ".join(value_set(values, self._say) for values in tried.sets(at))
+            return " / ".join(value_set(values, self.say) for values in tried.sets(at))
         return tried.attribute.scale.threshold_text(
             tried.thresholds.item(at), tried.margins.item(at)
         )
 
     def _row(self, at: int) -> tuple[str, ...]:
-        say, taken = self._say, self._tried.taken
+        say, taken = self.say, self._tried.taken
         first = self._tried.goes_first(at, self._known.rows)
-        sides = (contents_in_a_cell(self._known.take(side), say) for side in (first, ~first))
+        sides = (contents_in_a_cell(self._known.take(side), self) for side in (first, ~first))
         # A raised node, or an imported model's, keeps a threshold that was chosen on other rows.
         best_is_taken = taken is not None and self._is_best[taken]
         mark = say("tie") if best_is_taken and self._is_best[at] else ""
@@ -102,4 +104,4 @@ class AlternativeList:
             mark = say("obstacle_min-leaf")
         elif at == taken:
             mark = say("best" if best_is_taken else "chosen")
-        return self._name(at), *sides, say.measure(self._scores.item(at)), mark
+        return self._name(at), *sides, self.text(self._scores.item(at)), mark

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 
-from treeviz.base.digits import amount
+from treeviz.base.digits import amount, beside, decimals_for, fixed
 from treeviz.base.segments import Floats
 from treeviz.learn.workings import Subset
 from treeviz.report.formulas import ONE, TWO, Equation, Formula, abridged, less, number, total
@@ -14,28 +13,50 @@ from treeviz.wording.wording import Wording
 
 ID_LENGTH = 120
 LISTED_NAMES = 12
-_MOST_DECIMALS = 12
-
-
-def contents(subset: Subset, say: Wording) -> str:
-    """Say how many samples are of each class, or how many there are and their mean."""
-    if say.is_regression:
-        return say("count_and_mean", n=say.weight(subset.n_samples), mean=say.measure(subset.mean))
-    weights = zip(subset.tree.schema.classes, subset.class_weights.tolist(), strict=True)
-    return say.counts({name: weight for name, weight in weights if weight})
+_MOST_DIGITS = 12
+_SMALLEST_IN_FULL, _LARGEST_IN_FULL = 1e-8, 1e7
 
 
 class Arithmetic:
-    def __init__(self, say: Wording, size: float | None = None) -> None:
-        """Entropy and Gini values are near 1, but a variance may be of any size. There is one more
-        decimal for each 0 that follows the point in numbers of this size."""
-        self.say = say
-        if size is not None and size > 0:
-            zeros = max(-math.floor(math.log10(size)) - 1, 0)
-            self.say = replace(say, precision=min(say.precision + zeros, _MOST_DECIMALS))
+    """Arithmetic writes numbers with the digits that they need, and formulas from them.
+
+    Entropy and Gini values are near 1, but a variance may be of any size. A small one gets a
+    decimal more for each 0 after the point, and an extreme one a power of ten, as on its card.
+    """
+
+    def __init__(self, say: Wording, node: Node | None = None, smallest: float = 0) -> None:
+        """The numbers are those of a node, and `smallest` is one that must keep its digits."""
+        variance = 1 if node is None else node.variance or node.tree.root.variance or 1
+        self.say, self._variance = say, variance
+        self._is_extreme = not _SMALLEST_IN_FULL <= variance < _LARGEST_IN_FULL
+        size = (abs(smallest) or variance) / (variance if self._is_extreme else 1)
+        zeros = max(-math.floor(math.log10(size)) - 1, 0)
+        self._decimals = max(min(say.precision + zeros, _MOST_DIGITS), say.precision)
+
+    def text(self, value: float) -> str:
+        """Write an impurity, a score or a cost."""
+        if self._is_extreme:
+            return beside(value, self._variance, self._decimals)
+        return fixed(value, self._decimals)
+
+    def mean_text(self, mean: float) -> str:
+        """Write a mean finely enough for the distances from it to give the variance."""
+        if self._is_extreme:
+            decimals = decimals_for(math.sqrt(self._variance), self._decimals + 3)
+            return f"{round(mean, decimals):z.{_MOST_DIGITS}g}"
+        return fixed(mean, self._decimals)
+
+    def contents(self, subset: Subset) -> str:
+        """Say how many samples are of each class, or how many there are and their mean."""
+        say = self.say
+        if say.is_regression:
+            mean = self.mean_text(subset.mean)
+            return say("count_and_mean", n=say.weight(subset.n_samples), mean=mean)
+        weights = zip(subset.tree.schema.classes, subset.class_weights.tolist(), strict=True)
+        return say.counts({name: weight for name, weight in weights if weight})
 
     def measure(self, value: float) -> Formula:
-        return number(self.say.measure(value))
+        return number(self.text(value))
 
     def weight(self, weight: float) -> Formula:
         return number(self.say.weight(weight))
@@ -48,11 +69,14 @@ class Arithmetic:
         return [self.share(weight, total_weight) for weight in weights[weights > 0].tolist()]
 
     def equation(self, name: str, formula: Formula, value: float) -> Equation:
-        return Equation(name, formula, self.say.measure(value))
+        return Equation(name, formula, self.text(value))
 
     def impurity(self, subset: Subset, of: str = "") -> Equation:
         symbol, formula = IMPURITY_FORMULAS[subset.tree.criterion.impurity]
         return self.equation(symbol + of, formula(self, subset), subset.impurity)
+
+    def mean(self, subset: Subset) -> Equation:
+        return Equation("ȳ", self.average(subset), self.mean_text(subset.mean))
 
     def entropy(self, weights: Floats) -> Formula:
         first, *others = abridged(share.times_its_log2() for share in self.shares(weights))
@@ -65,8 +89,10 @@ class Arithmetic:
         """Average the targets, or their squared distances from a centre."""
 
         def term(target: float, weight: float) -> Formula:
-            value = number(amount(target, self.say.precision))
-            value = value if centre is None else (value - self.measure(centre)) ** TWO
+            text = self.mean_text(target) if self._is_extreme else amount(target, self._decimals)
+            value = number(text)
+            if centre is not None:
+                value = (value - number(self.mean_text(centre))) ** TWO
             return value if weight == 1 else self.weight(weight) * value
 
         return ONE / self.weight(subset.weight) * total(map(term, subset.targets, subset.weights))

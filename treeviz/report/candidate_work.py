@@ -9,7 +9,7 @@ import numpy as np
 from treeviz.base.segments import Ints, groups_of
 from treeviz.learn.workings import Subset, branches_taken, table_of
 from treeviz.report.alternatives import AlternativeList
-from treeviz.report.arithmetic import ID_LENGTH, Arithmetic, contents
+from treeviz.report.arithmetic import ID_LENGTH, Arithmetic
 from treeviz.report.document import Block, Heading, Paragraph
 from treeviz.report.formulas import MOST_TERMS, ONE, Equation, abridged, joined, number, total
 from treeviz.report.work_table import THRESHOLD_SIDES, Cells, branch_cells, value_set
@@ -25,10 +25,8 @@ from treeviz.wording.wording import Wording
 
 class CandidateWork(Arithmetic):
     def __init__(self, node: Node, candidate: Candidate, say: Wording) -> None:
-        super().__init__(say, node.variance)
+        super().__init__(say, node)
         self._node, self.candidate, self._criterion = node, candidate, node.tree.criterion
-        self._id_wording = say
-        """Parts of samples need none of the further decimals of a small variance."""
         self._at = node.tree.schema.names.index(candidate.attribute)
         self._values = node.tree.schema.attributes[self._at].values
         self._all, taken = Subset.at(node), branches_taken(node, candidate)
@@ -71,7 +69,7 @@ class CandidateWork(Arithmetic):
         rows = [branch_cells(name, subset, self) for name, subset in named]
         cells = {"attribute": say.name(candidate.attribute), "note": note}
         if not self._separates:
-            cells |= {"gain": say.measure(0), self._criterion.name: say.measure(candidate.score)}
+            cells |= {"gain": self.text(0), self._criterion.name: self.text(candidate.score)}
             has_one_branch = len(rows) == 1 and (self._values or self._is_kept)
             return [rows[0] | cells if has_one_branch else cells]
         if others := len(self._branches) - len(named):
@@ -96,13 +94,13 @@ class CandidateWork(Arithmetic):
             return
         if self._unknown:
             phrase = "lacking_or_new" if self.has_unseen else "lacking"
-            ids, counts = self._ids(self._unknown.rows), contents(self._known, say)
+            ids, counts = self._ids(self._unknown.rows), self.contents(self._known)
             yield Paragraph.of(say(phrase, ids=ids, counts=counts))
             yield Paragraph.of(self.impurity(self._known).in_full)
         if self.alternatives:
             yield from self.alternatives.in_full()
         for name, part in self._named_branches():
-            lead = say("holds", samples=name, ids=self._ids(part.rows), counts=contents(part, say))
+            lead = say("holds", samples=name, ids=self._ids(part.rows), counts=self.contents(part))
             yield Paragraph((lead, say("colon"), self.impurity(part).in_full), "item")
         if len(self._branches) > MOST_TERMS:
             yield Paragraph((say("rest", n=len(self._branches) - MOST_TERMS),), "item")
@@ -167,7 +165,7 @@ class CandidateWork(Arithmetic):
     def _ids(self, rows: Ints) -> str:
         own, weights = self._node.entries
         samples = self._node.tree.samples
-        return id_list(samples, rows, weights[own.searchsorted(rows)], self._id_wording, ID_LENGTH)
+        return id_list(samples, rows, weights[own.searchsorted(rows)], self.say, ID_LENGTH)
 
     def _named_branches(self) -> list[tuple[str, Subset]]:
         """Name the branches in order, or only the heaviest if they are very many."""

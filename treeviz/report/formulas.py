@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import IntEnum
 from functools import reduce
 from itertools import islice
@@ -12,7 +13,7 @@ from typing import Literal, NamedTuple
 MOST_TERMS = 12
 _TERMS_BEFORE_DOTS = 3
 _TOKEN = re.compile(
-    r"T(?P<subtree>\d+)|(?P<name>log2|max|[A-Z][A-Za-z]+(?: ratio)?|[\d.]+e[-+]\d+)"
+    r"T(?P<subtree>\d+)|(?P<name>log2|max|[A-Z][A-Za-z]+(?: ratio)?|[\d.]+e[-+]?\d+)"
     r"|(?P<operand>[\d.]+|\w)|(?P<sign>\S)"
 )
 
@@ -139,7 +140,7 @@ class Equation(NamedTuple):
     @property
     def sign(self) -> str:
         """The sign is = if the printed terms, rounded half up, give the printed result."""
-        half = 0.5 * 10.0 ** -len(self.digits.partition(".")[2])
+        half = 0.5 * 10.0 ** int(Decimal(self.digits).as_tuple().exponent)
         excess = self.formula.value - float(self.digits) + half * 1e-6
         return "=" if math.isnan(excess) or -half <= excess < half else "≈"
 

@@ -16,7 +16,7 @@ from treeviz.base.digits import decimals_for, fixed, shortest
 from treeviz.base.text import visible
 from treeviz.figure.card.writer import CardWriter
 from treeviz.learn.workings import Subset
-from treeviz.report.arithmetic import contents
+from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Grid, Paragraph
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Reason
@@ -39,7 +39,7 @@ def mistake_text(finding: Finding, writer: CardWriter) -> str:
     where = say("under", path=say("and").join(tests)) if node.depth else say("at_the_root")
     if kind == "answer":
         return _wrong_answer(node, last_digit, where, say)
-    samples = "" if node.is_empty else contents(Subset.at(node), say)
+    samples = "" if node.is_empty else Arithmetic(say, node).contents(Subset.at(node))
     if better is None:
         return say("mistake_missing", where=where, samples=samples)
     if isinstance(better, Reason):

@@ -119,11 +119,11 @@ class _ByCost:
             yield from alpha_table(tree, self._say)
 
     def _cut(self, node: Node, costs: Costs) -> Paragraph:
-        say, arithmetic = self._say, Arithmetic(self._say, costs.alpha)
+        say, arithmetic = self._say, Arithmetic(self._say, node, costs.alpha)
 
         def cost(leaf: Node) -> Formula:
             weights = leaf.tree.scored.weight.item(leaf.index), self._tree.scored.weight.item(0)
-            return Arithmetic(say).share(*weights) * arithmetic.measure(leaf.impurity)
+            return arithmetic.share(*weights) * arithmetic.measure(leaf.impurity)
 
         below = arithmetic.measure(costs.as_split)
         if costs.leaves <= MOST_TERMS:
@@ -140,7 +140,7 @@ def alpha_table(tree: Tree, say: Wording) -> Iterator[Block]:
     """List the trees that a rising alpha leaves, and say how one was chosen."""
     if (path := tree.cost_path) is None:
         return
-    arithmetic, columns = Arithmetic(say, tree.root.variance), {"cost_column": path.impurity}
+    arithmetic, columns = Arithmetic(say, tree.root), {"cost_column": path.impurity}
     lowest = [] if np.isnan(path.error).any() else [int(path.error.argmin())]
     if lowest:
         columns |= {"validated_column": path.error, "standard_error_column": path.standard_error}
@@ -155,7 +155,7 @@ def alpha_table(tree: Tree, say: Wording) -> Iterator[Block]:
             chosen.append(len(rows))
             marks.append(say("chosen"))
         alpha = alpha_text(tree, path.alpha.item(at), say)
-        measures = (arithmetic.say.measure(column.item(at)) for column in columns.values())
+        measures = (arithmetic.text(column.item(at)) for column in columns.values())
         rows.append((alpha, str(path.leaves[at]), *measures, say("comma").join(marks)))
     yield Paragraph.of(say("path_of_trees", n=len(path)))
     yield Grid(headings, rows, range(1, len(headings) - 1), strong_rows=chosen)

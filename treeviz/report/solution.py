@@ -74,15 +74,14 @@ class Solution(Trace):
         yield from (Paragraph((text,), "strong") for text in self._mistakes[node])
         if node.is_empty:
             return
-        subset, arithmetic = Subset.at(node), Arithmetic(self.say, node.variance)
+        subset, arithmetic = Subset.at(node), Arithmetic(self.say, node)
         impurity = arithmetic.impurity(subset, "(D)")
         if not self._detail.writes_out(node, "impurity"):
             yield Paragraph.of(self._samples(node), self.say("semicolon"), impurity.in_short)
             return
         yield Paragraph.of(self._samples(node))
         if self.say.is_regression:
-            mean = arithmetic.equation("ȳ", arithmetic.average(subset), subset.mean)
-            yield Paragraph.of(mean.in_full)
+            yield Paragraph.of(arithmetic.mean(subset).in_full)
         yield Paragraph.of(impurity.in_full)
 
     def _candidates(self, node: Node, listed: Sequence[Candidate]) -> Iterator[Block]:

@@ -14,7 +14,7 @@ from treeviz.figure.subject import folding_line
 from treeviz.figure.tree_subject import describe
 from treeviz.learn.workings import Subset, is_below_a_raise, is_pruned_leaf
 from treeviz.options.declarations import ViewOptions
-from treeviz.report.arithmetic import LISTED_NAMES, Arithmetic, contents
+from treeviz.report.arithmetic import LISTED_NAMES, Arithmetic
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Origin, Reason
@@ -59,7 +59,7 @@ def _part(node: Node, subset: Subset, say: Wording) -> tuple[str, ...]:
         f"#{node.number}",
         say("stopped_path", path=path, attribute=say.name(node.split)) if node.split else path,
         say.answer(node),
-        say.weight(subset.n_samples) if say.is_regression else contents(subset, say),
+        say.weight(subset.n_samples) if say.is_regression else Arithmetic(say).contents(subset),
         id_list(node.tree.samples, subset.rows, subset.weights, say, _ID_LENGTH),
     )
 

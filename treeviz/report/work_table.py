@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from treeviz.learn.workings import Subset
-from treeviz.report.arithmetic import LISTED_NAMES, Arithmetic, contents
+from treeviz.report.arithmetic import LISTED_NAMES, Arithmetic
 from treeviz.report.document import Grid
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
@@ -48,16 +48,18 @@ def columns_of(tree: Tree, say: Wording) -> dict[str, str]:
 def branch_cells(name: str, subset: Subset, arithmetic: Arithmetic) -> Cells:
     say, cells = arithmetic.say, {"value": name, "impurity": arithmetic.impurity(subset).cell}
     if say.is_regression:
-        return cells | {"size": say.weight(subset.weight), "mean": say.measure(subset.mean)}
+        mean = arithmetic.mean_text(subset.mean)
+        return cells | {"size": say.weight(subset.weight), "mean": mean}
     counts = enumerate(subset.class_weights[:_MOST_NAMED_CLASSES].tolist())
     cells |= {f"class {at}": say.weight(weight) for at, weight in counts}
-    return cells | {"counts": contents_in_a_cell(subset, say)}
+    return cells | {"counts": contents_in_a_cell(subset, arithmetic)}
 
 
-def contents_in_a_cell(subset: Subset, say: Wording) -> str:
+def contents_in_a_cell(subset: Subset, arithmetic: Arithmetic) -> str:
     """Many classes' names would swamp a table, and an impurity needs only their counts."""
     if len(subset.tree.schema.classes) <= _MOST_NAMED_CLASSES:
-        return contents(subset, say)
+        return arithmetic.contents(subset)
+    say = arithmetic.say
     counts = np.sort(subset.class_weights[subset.class_weights > 0])[::-1]
     return say.names(list(map(say.weight, counts.tolist())), LISTED_NAMES)
 
