@@ -79,7 +79,7 @@ class CodedRule(NamedTuple):
     tests: dict[int, Allowed]
     """The rule allows this of each attribute that it tests."""
     covers: tuple[int, ...]
-    """It stands for these stored nodes or, in a diff, these regions."""
+    """It stands for these stored nodes or, in a diff, these flips or regions."""
     takes_missing: frozenset[int] = frozenset()
     """A missing value passes the tests of these attributes, as an imported model may let it."""
 
@@ -138,7 +138,7 @@ def _named(tree: Tree, rules: list[CodedRule], positive: str | None = None) -> l
             # Many intervals share an end, which is then written once.
             return conditions_of(at, Interval(low, inf)) + conditions_of(at, Interval(-inf, high))
         margin = margins.get((at, high if high < inf else low), inf)
-        found = tuple(conditions(schema.attributes[at], allowed, (margin, margin)))
+        found = tuple(conditions(schema.attributes[at], allowed, margin))
         return tuple(replace(each, is_boosted=True) for each in found) if tree.is_boosted else found
 
     def named(
@@ -278,19 +278,15 @@ def _unions(rules: list[CodedRule], attribute: int) -> Sequence[tuple[Allowed, l
     return runs
 
 
-def conditions(
-    attribute: Attribute, allowed: Allowed, margins: tuple[float, float]
-) -> Iterator[Condition]:
-    """An interval's ends are shown in short forms, which stray by less than their `margins`."""
+def conditions(attribute: Attribute, allowed: Allowed, margin: float) -> Iterator[Condition]:
+    """An interval's ends are shown in short forms, which stray by less than the `margin`."""
     if isinstance(allowed, Interval):
         (low, high), text = allowed, attribute.scale.threshold_text
         if low > -inf:
-            yield Condition(attribute.name, ">", low, text(low, margins[0]))
+            yield Condition(attribute.name, ">", low, text(low, margin))
         if high < inf:
-            yield Condition(attribute.name, "<=", high, text(high, margins[1]))
-        return
-    values = tuple((attribute.values or ())[code] for code in sorted(allowed))
-    if len(values) == 1:
+            yield Condition(attribute.name, "<=", high, text(high, margin))
+    elif len(values := tuple((attribute.values or ())[code] for code in sorted(allowed))) == 1:
         yield Condition(attribute.name, "=", values[0])
     else:
         yield Condition(attribute.name, "in", values)

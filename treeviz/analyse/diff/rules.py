@@ -33,11 +33,12 @@ from treeviz.tree.records import NONE
 # Two unrelated trees can cut each other into nodes x nodes regions, so the search has limits.
 _MOST_CUTS = 100_000
 _MOST_REGIONS = 5_000
-# Past those, it still has this many regions with the most flips, and all with this share of rows.
+# Past those, it still finds this many regions with the most flips, and any with this share of rows.
 _HEAVIEST_REGIONS = 200
 _HEAVY_SHARE = 1e-3
 # A branch that no sample took still needs a rank among its like.
 _TRACE = 1e-3
+NodePair = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class Disagreement(NamedTuple):
 class Region(NamedTuple):
     share: float
     """Its share of the samples is estimated from the shares of the branches."""
-    nodes: tuple[int, int]
+    nodes: NodePair
     depths: tuple[float, float]
     """A depth is endless where that tree has settled on its answer, and need not be cut."""
     tests: dict[int, Allowed]
@@ -122,7 +123,7 @@ class Walker:
             for child, part in parts.items()
         ]
 
-    def above(self, ends: Iterable[int]) -> defaultdict[int, set[int]]:
+    def ends_below(self, ends: Iterable[int]) -> defaultdict[int, set[int]]:
         """Give each node the positions in `ends` of the nodes that are at or below it."""
         below = defaultdict(set)
         for at, node in enumerate(ends):
@@ -132,18 +133,68 @@ class Walker:
         return below
 
 
-def _everything(attribute: Attribute) -> Allowed:
-    return Interval() if attribute.values is None else frozenset(range(len(attribute.values)))
+def disagreement(alignment: Alignment, flips: Outcomes, is_estimated: bool) -> Disagreement:
+    attributes, top_down = alignment.schema.attributes, _tested_top_down(*alignment.sides)
+    if len({attributes[at].name for at in top_down}) < len(top_down):
+        # The trees test one column in two ways that cannot be compared, such as kg and g.
+        return Disagreement([], False, is_estimated)
+    regions, inside, is_complete = _heaviest_regions(alignment, flips)
+
+    # A rule adds up the flips that it covers or, where none could be found, its regions' shares.
+    weights, counts = flips.weight, flips.n_samples
+    if is_estimated:
+        shares = np.array([region.share for region in regions])
+        weights = shares * max(side.tree.root.weight for side in alignment.sides)
+        counts = shares * max(side.tree.root.n_samples for side in alignment.sides)
+    coded = []
+    for at, (_, (was, now), _, tests) in enumerate(regions):
+        answers = alignment.old.answers.item(was), alignment.new.answers.item(now)
+        coded.append(CodedRule(at, answers, tests, (at,) if is_estimated else (*inside[was, now],)))
+    coded = heaviest_first(_merged(coded, attributes, top_down[::-1]), weights)
+
+    @cache
+    def conditions_of(at: int, allowed: Allowed) -> tuple[Condition, ...]:
+        # The short form of an interval's end strays so little that the rule stays true.
+        low, high = allowed if isinstance(allowed, Interval) else Interval()
+        margin = min(high - low, abs(low), abs(high)) * 1e-6
+        return tuple(conditions(attributes[at], allowed, margin))
+
+    def named(rule: CodedRule, weight: float, count: float) -> DiffRule:
+        (was, now), tests = rule.answer, rule.tests
+        found = [each for at in top_down if at in tests for each in conditions_of(at, tests[at])]
+        covered = () if is_estimated else sorted(rule.covers)
+        return DiffRule(was, now, tuple(found), weight, count, tuple(covered))
+
+    rules = list(map(named, coded, totals(coded, weights), totals(coded, counts)))
+    return Disagreement(rules, is_complete, is_estimated)
+
+
+def _heaviest_regions(
+    alignment: Alignment, flips: Outcomes
+) -> tuple[list[Region], dict[NodePair, list[int]], bool]:
+    """Give the regions of disagreement, the flips at each one's nodes, and whether that is all."""
+    old, new = (Walker(side, alignment.schema.attributes) for side in alignment.sides)
+    ends = old.settling_nodes[flips.old_end].tolist(), new.settling_nodes[flips.new_end].tolist()
+    inside, weights = defaultdict(list), defaultdict[NodePair, float](float)
+    for at, nodes in enumerate(zip(*ends, strict=True)):
+        inside[nodes].append(at)
+        weights[nodes] += flips.weight.item(at)
+    wanted = sorted(weights, key=lambda nodes: -weights[nodes])[:_HEAVIEST_REGIONS]
+    regions, is_complete = _search(alignment, old, new, wanted)
+    # The estimates settle the order of regions that hold equally many flips.
+    regions.sort(key=lambda region: (-weights[region.nodes], -round(region.share, 12)))
+    return regions if is_complete else regions[:_HEAVIEST_REGIONS], inside, is_complete
 
 
 def _search(
-    alignment: Alignment, old: Walker, new: Walker, wanted: list[tuple[int, int]]
+    alignment: Alignment, old: Walker, new: Walker, wanted: list[NodePair]
 ) -> tuple[list[Region], bool]:
     """Find regions where the trees disagree, the heavy and `wanted` first, and if that is all."""
     olds, news = old.side.nodes, new.side.nodes
     alike = alignment.predicts_alike() & olds.is_stored & news.is_stored
     twins = dict(zip(olds.index[alike].tolist(), news.index[alike].tolist(), strict=True))
-    in_old, in_new = old.above(was for was, _ in wanted), new.above(now for _, now in wanted)
+    in_old = old.ends_below(was for was, _ in wanted)
+    in_new = new.ends_below(now for _, now in wanted)
     urgent = [Region(1, (0, 0), (old.depths.item(0), new.depths.item(0)), {})]
     found, others, cuts = list[Region](), list[Region](), 0
     while urgent or (others and len(found) <= _MOST_REGIONS and cuts < _MOST_CUTS):
@@ -155,7 +206,8 @@ def _search(
                 found.append(region)
             continue
         walker, node = (old, was) if depths[0] <= depths[1] else (new, now)
-        at, cuts = walker.side.splits.item(node), cuts + 1
+        at = walker.side.splits.item(node)
+        cuts += 1
         for part, child, depth, allowed in reversed(walker.cut(node, tests.get(at))):
             nodes = (child, now) if walker is old else (was, child)
             below = (depth, depths[1]) if walker is old else (depths[0], depth)
@@ -163,41 +215,6 @@ def _search(
             piece = Region(share * part, nodes, below, tests | {at: allowed})
             (urgent if is_urgent else others).append(piece)
     return found, not others and len(found) <= _MOST_REGIONS
-
-
-def disagreement(alignment: Alignment, flips: Outcomes, is_estimated: bool) -> Disagreement:
-    attributes, top_down = alignment.schema.attributes, _tested_top_down(*alignment.sides)
-    if len({attributes[at].name for at in top_down}) < len(top_down):
-        # The trees test one column in two ways that cannot be compared, such as kg and g.
-        return Disagreement([], False, is_estimated)
-    old, new = (Walker(side, attributes) for side in alignment.sides)
-    ends = old.settling_nodes[flips.old_end].tolist(), new.settling_nodes[flips.new_end].tolist()
-    inside, weights = defaultdict(list), defaultdict[tuple[int, int], float](float)
-    for at, nodes in enumerate(zip(*ends, strict=True)):
-        inside[nodes].append(at)
-        weights[nodes] += flips.weight.item(at)
-    wanted = sorted(weights, key=lambda nodes: -weights[nodes])[:_HEAVIEST_REGIONS]
-    regions, is_complete = _search(alignment, old, new, wanted)
-    # The estimates settle the order of regions that hold equally many flips.
-    regions.sort(key=lambda region: (-weights[region.nodes], -round(region.share, 12)))
-    regions = regions if is_complete else regions[:_HEAVIEST_REGIONS]
-
-    # A rule adds up the flips that it covers or, where none could be found, its regions' shares.
-    coded, amounts = [], [flips.weight, flips.n_samples]
-    for at, (_, nodes, _, tests) in enumerate(regions):
-        answers = old.side.answers.item(nodes[0]), new.side.answers.item(nodes[1])
-        coded.append(CodedRule(at, answers, tests, (at,) if is_estimated else tuple(inside[nodes])))
-    if is_estimated:
-        shares = np.array([region.share for region in regions])
-        roots = [side.tree.root for side in alignment.sides]
-        amounts = [shares * max(r.weight for r in roots), shares * max(r.n_samples for r in roots)]
-    coded, rules = heaviest_first(_merged(coded, attributes, top_down[::-1]), amounts[0]), []
-    for rule, weight, count in zip(coded, *(totals(coded, each) for each in amounts), strict=True):
-        tested = filter(rule.tests.__contains__, top_down)
-        found = tuple(each for at in tested for each in _conditions(attributes[at], rule.tests[at]))
-        (was, now), covered = rule.answer, () if is_estimated else tuple(sorted(rule.covers))
-        rules.append(DiffRule(was, now, found, weight, count, covered))
-    return Disagreement(rules, is_complete, is_estimated)
 
 
 def _tested_top_down(old: Side, new: Side) -> list[int]:
@@ -214,21 +231,20 @@ def _merged(
     while count != len(rules):
         count = len(rules)
         for at in order:
+            testing = [rule for rule in rules if at in rule.tests]
+            rules = [rule for rule in rules if at not in rule.tests]
+            # Few rules are alike but for this attribute, and hashes of the others find those.
+            keys = [sum(map(hash, rule.tests.values())) - hash(rule.tests[at]) for rule in testing]
+            counts, alike = Counter(keys), list[CodedRule]()
+            for rule, key in zip(testing, keys, strict=True):
+                (alike if counts[key] > 1 else rules).append(rule)
+            rules += joined(alike, at)
             everything = _everything(attributes[at])
-            # Few rules are alike but for this attribute, and hashes find those quickly.
-            keys = [hash(frozenset((rule.tests | {at: None}).items())) for rule in rules]
-            counts, testing, others = Counter(keys), list[CodedRule](), list[CodedRule]()
-            for rule, key in zip(rules, keys, strict=True):
-                (testing if counts[key] > 1 and at in rule.tests else others).append(rule)
-            rules = [*others, *joined(testing, at)]
             for rule in rules:
                 if rule.tests.get(at) == everything:
                     del rule.tests[at]
     return rules
 
 
-def _conditions(attribute: Attribute, allowed: Allowed) -> Iterable[Condition]:
-    """The short form of an interval's end strays so little that the rule stays true."""
-    low, high = allowed if isinstance(allowed, Interval) else Interval()
-    margin = min(high - low, abs(low), abs(high)) * 1e-6
-    return conditions(attribute, allowed, (margin, margin))
+def _everything(attribute: Attribute) -> Allowed:
+    return Interval() if attribute.values is None else frozenset(range(len(attribute.values)))
