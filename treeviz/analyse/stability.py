@@ -1,6 +1,7 @@
 """Stability is how often each candidate would win, if a node's samples were drawn again."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def resamples(node: Node, seed: int) -> Iterator[Floats]:
     rows, weights = node.entries
     samples = node.tree.samples
     counts = whole_counts(samples, samples.weights)[rows]
-    total = int(counts.sum())
+    total, weight_of_one = int(counts.sum()), weights / counts
     # Each node has its own stream, so that it makes no difference which others are shown.
     random = np.random.RandomState([seed, node.number])
     for _ in range(RESAMPLES):
@@ -58,7 +59,7 @@ def resamples(node: Node, seed: int) -> Iterator[Floats]:
         else:
             # Row by row, the total is free to vary, but only by about one part in 10,000.
             drawn = random.poisson(counts)
-        yield drawn * (weights / counts)
+        yield drawn * weight_of_one
 
 
 def _wins(scorer: Scorer, node: Node, seed: int) -> Floats:
@@ -68,12 +69,12 @@ def _wins(scorer: Scorer, node: Node, seed: int) -> Floats:
     if not is_candidate.any():
         return wins
     waiting, at_once = resamples(node, seed), max(1, _ENTRIES_AT_ONCE // len(rows))
-    for first in range(0, RESAMPLES, at_once):
-        weights = np.array([next(waiting) for _ in range(min(at_once, RESAMPLES - first))])
-        draws, indices = np.nonzero(weights)
-        frontier = Frontier.of(
-            table.samples, Entries(rows[indices], draws, weights[draws, indices])
-        )
+    while batch := list(islice(waiting, at_once)):
+        # Each resample of the batch is a node of one frontier, and holds the rows that it drew.
+        weights = np.concatenate(batch)
+        drawn = np.flatnonzero(weights > 0)
+        entries = Entries(np.tile(rows, len(batch))[drawn], drawn // len(rows), weights[drawn])
+        frontier = Frontier.of(table.samples, entries)
         statistics = frontier.statistics(table.samples)
         frontier, statistics = frontier.keep(statistics.is_mixed), statistics[statistics.is_mixed]
         scores = scorer.score(frontier, np.tile(is_candidate, (len(frontier), 1)), explains=False)
