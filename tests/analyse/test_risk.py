@@ -184,6 +184,14 @@ def test_a_model_given_its_own_rows_says_so(cli):
     assert not treeviz.evaluate(loans(1), model=grown(loans(0))).is_on_training_rows
 
 
+def test_rows_that_differ_only_in_large_numbers_are_not_the_training_rows():
+    rows = pd.DataFrame({"assets": 3e10 + np.arange(20) ** 2 / 2, "y": ["no"] * 10 + ["yes"] * 10})
+    tree = treeviz.build(rows)
+    assert treeviz.evaluate(rows[::-1], model=tree).is_on_training_rows
+    others = rows.assign(assets=rows.assets + 7)
+    assert not treeviz.evaluate(others, model=tree).is_on_training_rows
+
+
 @pytest.mark.parametrize("class_weight", [None, "balanced"])
 def test_an_imported_tree_is_a_model(class_weight):
     train, test = (loans(seed).assign(plan=lambda rows: rows.plan.map(ord)) for seed in (0, 1))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from treeviz.analyse.score import Score, ScoredRows, positive_class
 from treeviz.analyse.stability import win_shares
 from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note, warn_of_loss
-from treeviz.base.segments import Floats, Ints
+from treeviz.base.segments import Floats, Ints, row_hashes
 from treeviz.learn.cross_validation import cross_validation
 from treeviz.learn.folds import Folds, whole_counts
 from treeviz.learn.grower import Grower
@@ -199,7 +198,7 @@ def _are_training_rows(prediction: Prediction, rows: Table, tree: Tree) -> bool:
         return False
     given = rows.take(scored)
     if tree.table is not None:
-        return np.array_equal(np.sort(_row_hashes(given)), np.sort(_row_hashes(tree.table)))
+        return np.array_equal(_sorted_hashes(given), _sorted_hashes(tree.table))
     # A saved tree keeps no cells, but it knows each of its rows' target and leaf.
     theirs = np.stack([given.samples.outcomes, prediction.leaves[scored]])
     own = np.stack([tree.samples.outcomes, predict_own_samples(tree).leaves])
@@ -210,23 +209,21 @@ def _are_training_rows(prediction: Prediction, rows: Table, tree: Tree) -> bool:
 
 def _warn_of_copies(table: Table) -> None:
     """Rows of categories repeat by chance, but rows of fine measurements hardly do."""
-    count = len(table.samples)
-    copies = count - len(np.unique(_row_hashes(table)))
+    count, copies = len(table.samples), _copy_count(table)
     if copies < max(_MANY_COPIES * count, 5) or not len(table.numbers):
         return
     # With each column shuffled, rows that repeat only by chance still do.
     shuffled = np.random.default_rng(0).permuted(table.numbers, axis=1)
-    by_chance = count - len(np.unique(_row_hashes(replace(table, numbers=shuffled))))
-    if copies > 4 * by_chance:
+    if copies > 4 * _copy_count(replace(table, numbers=shuffled)):
         warn_of_loss(
             f"{copies:,} of {count:,} rows repeat another exactly. If they are copies, they fall "
             "on both sides of a fold and flatter the tree: keep one of each"
         )
 
 
-def _row_hashes(table: Table) -> Floats:
-    """Give each row one number, which is made from all its cells."""
-    sums = np.zeros(len(table.samples))
-    for index, cells in enumerate([table.samples.outcomes, *table.codes, *table.numbers]):
-        sums += np.nan_to_num(np.arctan(cells.astype(float)), nan=2) * sqrt(index + np.pi)
-    return sums
+def _sorted_hashes(table: Table) -> Ints:
+    return np.sort(row_hashes([table.samples.outcomes, *table.codes, *table.numbers]))
+
+
+def _copy_count(table: Table) -> int:
+    return int(np.count_nonzero(np.diff(_sorted_hashes(table)) == 0))

@@ -1,5 +1,6 @@
 """These array steps work on segments: runs of neighbouring items, such as the rows of one node."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -11,6 +12,8 @@ Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 Array: TypeAlias = NDArray[Any]
 _LONG_ROW = 8192
+# Multiplying by this odd number, 2**64 over the golden ratio, spreads a bit over those above it.
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def ratio(top: Array, bottom: Array) -> Floats:
@@ -95,6 +98,18 @@ def find(sorted_keys: Ints, wanted: Ints) -> Ints:
         return np.full(len(wanted), -1)
     positions = np.minimum(np.searchsorted(sorted_keys, wanted), len(sorted_keys) - 1)
     return np.where(sorted_keys[positions] == wanted, positions, -1)
+
+
+def row_hashes(columns: Sequence[Array]) -> Ints:
+    """Give each row of these columns a number, which is the same for rows with equal cells."""
+    hashes = np.zeros(len(columns[0]), dtype=np.uint64)
+    for cells in columns:
+        # Every NaN gets the same bits, and so do 0 and -0.
+        hashes ^= np.where(np.isnan(cells), np.nan, np.add(cells, 0, dtype=float)).view(np.uint64)
+        hashes ^= hashes >> 32
+        hashes *= _MIXER
+        hashes ^= hashes >> 29
+    return hashes
 
 
 def accumulated(wholes: Ints | Flags) -> Ints:

@@ -52,7 +52,7 @@ def diff_report(diff: Diff, options: ViewOptions) -> Iterator[Block]:
     if len(pairs) > most:
         yield Heading(say("more_changes", n=len(pairs) - most))
 
-    heading, *unchecked = flip_summary(diff, diff.flipped[0], say)
+    heading, *unchecked = flip_summary(diff, diff.samples.flips, say)
     yield Heading(heading)
     yield from map(Paragraph.of, (*_flip_lines(diff, cards), *unchecked))
     heading, *rules = rule_lines(diff, say, options["cards"] or LISTED_RULES)
@@ -147,7 +147,7 @@ def flip_groups(diff: Diff, flips: Outcomes) -> list[tuple[Turn, list[int]]]:
 
 
 def _flip_lines(diff: Diff, cards: CardWriter) -> Iterator[str]:
-    say, flips, shared = cards.say, diff.flipped[0], diff.samples
+    say, flips, shared = cards.say, diff.samples.flips, diff.samples
     groups = flip_groups(diff, flips)
     for turn, members in groups[:_FLIP_GROUPS]:
         rows, tree, side = flips.sample[members], diff.new, "new"
@@ -177,5 +177,5 @@ def rule_lines(diff: Diff, say: Wording, most: int) -> Iterator[str]:
         yield say("countless_rules")
     elif len(found.rules) > most:
         yield say("more_rules", n=len(found.rules) - most)
-    elif found.is_complete and not found.rules and len(diff.flipped[0]):
+    elif found.is_complete and not found.rules and len(diff.samples.flips):
         yield say("own_cells")

@@ -201,3 +201,12 @@ def test_a_counted_row_flips_for_all_of_its_samples(cli, table, was, now, told):
     files = table(rows.format(was), "a.csv"), table(rows.format(now), "b.csv")
     out = cli("diff", *files, "--count", "n", "--target", "y").out
     assert told in out and "(30 samples)" in out
+
+
+def test_a_counted_row_that_cannot_be_checked_counts_as_all_of_its_samples(cli, table):
+    old = table("id,x,n,y\nr1,a,2,p\nr2,b,3,q\nr3,b,40,q\n", "old.csv")
+    new = table("id,x,n,y\nr1,a,2,p\nr2,b,3,p\n", "new.csv")
+    cli("build", old, "--count", "n", "-o", "old.json")
+    assert "Not checked: 40 samples" in cli("diff", "old.json", new).out
+    assert json.loads(cli("diff", "old.json", new, "--json").out)["unchecked"] == 40
+    assert treeviz.diff(old, new, count="n").unchecked == 0

@@ -31,7 +31,7 @@ class ChangeKind(Coded):
     NUMBERS = "numbers"
 
 
-def named(tree: Tree, classes: Ints, numbers: Array | None) -> Array:
+def names_or_numbers(tree: Tree, classes: Ints, numbers: Array | None) -> Array:
     """Give the names of these classes or, if the tree has none, the numbers."""
     names = np.array(tree.schema.classes, dtype=object)
     return names[classes] if len(names) else np.asarray(numbers)
@@ -80,7 +80,7 @@ class Side:
         self.tree, self.attributes, self._schema = tree, attributes, schema
         self.splits = tree.of_splits(np.take(attributes, tree.splits.attribute), NONE)
         self.thresholds = comparable_thresholds(tree, other)
-        self.answers = named(tree, tree.stored.label, tree.stored.value)
+        self.answers = names_or_numbers(tree, tree.stored.label, tree.stored.value)
         self.is_divided = tree.of_splits(tree.splits.divisions.sizes > 0, False)
         # For each shared attribute, these translate its values' codes one way and the other.
         size = 2, len(schema.attributes), schema.most_branches

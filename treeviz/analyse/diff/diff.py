@@ -10,7 +10,7 @@ import numpy as np
 
 from treeviz.analyse.diff.alignment import Alignment, ChangeKind
 from treeviz.analyse.diff.rules import DiffRule, Disagreement, Turn, disagreement
-from treeviz.analyse.diff.samples import Outcomes, SharedSamples
+from treeviz.analyse.diff.samples import Holdings, SharedSamples
 from treeviz.analyse.diff.settings import differences
 from treeviz.analyse.diff.terms import in_same_terms
 from treeviz.base.segments import Flags, Ints
@@ -88,13 +88,9 @@ class Diff:
         return {kind: count for kind, count in zip(ChangeKind, counts, strict=False) if count}
 
     @cached_property
-    def flipped(self) -> tuple[Outcomes, float]:
-        return self.samples.flips()
-
-    @cached_property
     def flips(self) -> list[Flip]:
         """A flip is a sample that the two trees predict differently."""
-        flips = self.flipped[0]
+        flips = self.samples.flips
         new_ids, old_ids = self.samples.ids_of(flips.sample)
         tables = ["new"] * len(new_ids) + ["old"] * len(old_ids)
         return list(map(Flip, flips.old.tolist(), flips.new.tolist(), new_ids + old_ids, tables))
@@ -104,7 +100,8 @@ class Diff:
         """This many samples could not be put to the other tree, for want of their cells."""
         # Like decisions can still flip a row whose missing values blend the branches.
         may_flip = self.old.spreads or self.new.spreads or not self.alignment.predicts_alike()[0]
-        return round(self.flipped[1]) if may_flip else 0
+        outcomes = self.samples.outcomes
+        return round(outcomes.n_samples[~outcomes.is_checked].sum()) if may_flip else 0
 
     @property
     def rules(self) -> list[DiffRule]:
@@ -113,9 +110,9 @@ class Diff:
 
     @cached_property
     def disagreement(self) -> Disagreement:
-        flips, unchecked = self.flipped
-        is_none_checked = isclose(unchecked, self.old.samples.count + self.new.samples.count)
-        return disagreement(self.alignment, flips, is_none_checked and not self.samples.has_ids)
+        samples = self.samples
+        is_estimated = not (samples.has_ids or samples.outcomes.is_checked.any())
+        return disagreement(self.alignment, samples.flips, is_estimated)
 
     @cached_property
     def main_splits(self) -> set[int]:
@@ -233,27 +230,37 @@ class Change:
         return all(isclose(n.get(was, 0), n.get(now, 0), rel_tol=TOLERANCE) for n in counts)
 
     @cached_property
-    def moved_rows(self) -> tuple[Ints, Ints, dict[Turn, list[int]]]:
-        """Give the rows that entered, the old rows that left, and rows by change of target."""
-        movers, samples = self.diff.movers, self.diff.samples
-        here = slice(*movers.pair.searchsorted((self.pair, self.pair + 1)))
-        moved, old, new = movers.sample[here], movers.old[here], movers.new[here]
-        (was, now), reclassed = samples.targets, defaultdict(list)
-        for row in moved[(old > 0) & (new > 0)].tolist():
+    def _movers(self) -> Holdings:
+        movers = self.diff.movers
+        return movers[slice(*movers.pair.searchsorted((self.pair, self.pair + 1)))]
+
+    @property
+    def entered_rows(self) -> Ints:
+        """These rows of the new table are new here, but not at the parent."""
+        return self._movers.sample[self._movers.old == 0]
+
+    @property
+    def left_rows(self) -> Ints:
+        return np.sort(self.diff.samples.old_rows[self._movers.sample[self._movers.new == 0]])
+
+    @property
+    def reclassed_rows(self) -> dict[Turn, list[int]]:
+        """A row whose target changed is listed at the root, by its old and new target."""
+        samples, reclassed = self.diff.samples, defaultdict(list)
+        was, now = samples.targets
+        for row in self._movers.sample[~self._movers.is_one_sided].tolist():
             reclassed[Turn(was.item(samples.old_rows[row]), now.item(row))].append(row)
-        return moved[old == 0], np.sort(samples.old_rows[moved[new == 0]]), reclassed
+        return reclassed
 
     @property
     def entered(self) -> list[str]:
-        """These are the IDs of the samples that are new here, but not at the parent."""
-        return self.diff.new.samples.ids_of(self.moved_rows[0])
+        return self.diff.new.samples.ids_of(self.entered_rows)
 
     @property
     def left(self) -> list[str]:
-        return self.diff.old.samples.ids_of(self.moved_rows[1])
+        return self.diff.old.samples.ids_of(self.left_rows)
 
     @property
     def reclassed(self) -> dict[str, tuple[str | float, str | float]]:
-        """A sample whose target changed is listed at the root, with its old and new target."""
-        ids, groups = self.diff.new.samples.ids, self.moved_rows[2]
+        ids, groups = self.diff.new.samples.ids, self.reclassed_rows
         return {ids[row]: (turn.old, turn.new) for turn, rows in groups.items() for row in rows}

@@ -1,13 +1,23 @@
 """A change reaches samples in two ways: they move between nodes, or their predictions flip."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import repeat
 
 import numpy as np
 
-from treeviz.analyse.diff.alignment import Alignment, named
+from treeviz.analyse.diff.alignment import Alignment, names_or_numbers
 from treeviz.base.errors import TreevizError
-from treeviz.base.segments import Array, Flags, Floats, Ints, find, stable_sort, starts_of
+from treeviz.base.segments import (
+    Array,
+    Flags,
+    Floats,
+    Ints,
+    find,
+    row_hashes,
+    stable_sort,
+    starts_of,
+)
 from treeviz.table.schema import INDEX_NAME
 from treeviz.table.table import Table
 from treeviz.tree.predict import predict_own_samples, predict_rows
@@ -42,11 +52,13 @@ class Holdings(Records):
 
 @dataclass(frozen=True, eq=False)
 class Outcomes(Records):
-    """Each of these samples gets an answer from both trees."""
+    """Each of these samples is put to both trees, for an old and a new answer."""
 
     sample: Ints
     weight: Floats
     n_samples: Floats
+    is_checked: Flags
+    """This is false where one tree could not answer, for want of the sample's cells."""
     old: Array
     new: Array
     old_end: Ints
@@ -76,7 +88,10 @@ class SharedSamples:
         self.old_rows = np.full(self.new_count + len(gone), NONE)
         self.old_rows[samples] = np.arange(len(samples))
         self.unshared_rows = gone, np.flatnonzero(self.old_rows == NONE)
-        self.targets = [named(t, t.samples.classes, t.samples.targets) for t in self._trees]
+        self.targets = [
+            names_or_numbers(tree, tree.samples.classes, tree.samples.targets)
+            for tree in self._trees
+        ]
 
     def ids_of(self, samples: Ints) -> tuple[list[str], list[str]]:
         """Give the IDs of those that are in the new table, and the old IDs of the others."""
@@ -129,8 +144,15 @@ class SharedSamples:
             parts.append(Holdings(pairs[entries.node], samples[at][entries.row], *weights))
         return Holdings.join(parts).summed(len(is_reclassed)), is_reclassed
 
-    def flips(self) -> tuple[Outcomes, float]:
-        """Find the flips, and count the samples that could not be put to both trees."""
+    @cached_property
+    def flips(self) -> Outcomes:
+        """A flip is a sample that the two trees predict differently."""
+        outcomes = self.outcomes
+        flips = outcomes[outcomes.is_checked & self._alignment.differ(outcomes.old, outcomes.new)]
+        return flips[~self._is_repeated(flips.sample)]
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
         count, dtype = len(self.old_rows), self.targets[0].dtype
         answers, ends = np.zeros((2, count), dtype), np.full((2, count), NONE)
         (weights, counts), is_answered = np.zeros((2, count)), np.zeros((2, count), dtype=bool)
@@ -142,13 +164,10 @@ class SharedSamples:
             if table := recoded(self._trees[1 - at], rows, tree):
                 predictions.append((self.of_rows[1 - at][rows], predict_rows(tree, table)))
             for samples, found in predictions:
-                answers[at, samples] = named(tree, found.labels, found.values)
+                answers[at, samples] = names_or_numbers(tree, found.labels, found.values)
                 ends[at, samples] = np.where(found.is_blended, NONE, found.ends.node[found.starts])
                 is_answered[at, samples] = True
-        is_checked = is_answered.all(axis=0)
-        outcomes = Outcomes(np.arange(count), weights, counts, *answers, *ends)
-        flips = outcomes[is_checked & self._alignment.differ(*answers)]
-        return flips[~self._is_repeated(flips.sample)], float(counts[~is_checked].sum())
+        return Outcomes(np.arange(count), weights, counts, is_answered.all(axis=0), *answers, *ends)
 
     def _is_repeated(self, samples: Ints) -> Flags:
         """Without IDs, an old row is a row of the new table if it has the same cells."""
@@ -157,11 +176,8 @@ class SharedSamples:
         rows = None if self.has_ids else recoded(old, self.old_rows[samples[is_old]], new)
         if not (shared and rows and new.table):
             return np.zeros(len(samples), dtype=bool)
-        import pandas as pd
-
-        cells = (pd.DataFrame({at: t.column(at) for at in shared}) for t in (rows, new.table))
-        ours, theirs = (pd.util.hash_pandas_object(each, index=False) for each in cells)
-        return np.append(is_old[~is_old], ours.isin(theirs))
+        olds, news = (row_hashes(list(map(table.column, shared))) for table in (rows, new.table))
+        return np.append(is_old[~is_old], np.isin(olds, news))
 
 
 def _has_pandas_index(tree: Tree) -> bool:

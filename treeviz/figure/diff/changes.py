@@ -235,10 +235,11 @@ class ChangeWriter:
             yield say("only_a_tie")
         elif change.kind == ChangeKind.SPLIT and any(change.ties):
             yield say("tied_before" if change.ties[0] else "tie_now")
-        entered, left, reclassed = change.moved_rows
-        for phrase, tree, rows in ("entered", diff.new, entered), ("left", diff.old, left):
-            if len(rows):
-                yield say(phrase, ids=ids_text(tree, rows, cards))
+        if len(change.entered_rows):
+            yield say("entered", ids=ids_text(diff.new, change.entered_rows, cards))
+        if len(change.left_rows):
+            yield say("left", ids=ids_text(diff.old, change.left_rows, cards))
+        reclassed = change.reclassed_rows
         turns = sorted(reclassed, key=lambda turn: -len(reclassed[turn]))
         for turn in turns[: cards.style.listed_classes]:
             ids = ids_text(diff.new, np.array(reclassed[turn]), cards)

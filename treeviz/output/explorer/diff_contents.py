@@ -59,7 +59,7 @@ class DiffContents(Contents):
     def report(self) -> list[ReportLine]:
         """A branch has only its own samples' flips: a rule may name values of other rows."""
         diff, say, (new_rows, old_rows) = self._diff, self.subject.writer.say, self.rows()
-        flips, ids_of = diff.flipped[0], diff.samples.ids_of
+        flips, ids_of = diff.samples.flips, diff.samples.ids_of
         flips = flips[np.isin(flips.sample, np.append(new_rows, diff.samples.of_rows[0][old_rows]))]
         heading, *unchecked = flip_summary(diff, flips, say)
         lines = [ReportLine("h2", heading), *(ReportLine("p", text) for text in unchecked)]
