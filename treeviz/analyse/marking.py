@@ -20,7 +20,6 @@ from treeviz.table.table import Table
 from treeviz.tree import ties
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.condition import Condition
-from treeviz.tree.entries import Entries, Frontier
 from treeviz.tree.growth import Growth
 from treeviz.tree.model import Origin, Reason
 from treeviz.tree.node import Node
@@ -128,10 +127,9 @@ class Marker:
             return own_split(self._root)
         if node.is_empty or not tree.observed.is_mixed[node.index]:
             return Reason.EMPTY if node.is_empty else Reason.PURE
-        scores, forced = scores[tree.score_rows[at]], np.array([NONE])
-        frontier = Frontier.of(tree.samples, Entries.at_root(*node.entries))
+        scores = scores[tree.score_rows[at]]
         alone = replace(scores, node=np.array([0]))
-        winners, reasons = choose(self._scorer, alone, frontier, tree.observed[at], forced, depth)
+        winners, reasons = choose(self._scorer, alone, tree.observed[at], tree.n_samples[at], depth)
         return Reason.of(reasons.item()) or tree.ranking(scores).candidate(0, winners.item())
 
     def _is_raised(self, node: Node) -> bool:

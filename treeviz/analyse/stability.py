@@ -78,8 +78,8 @@ def _wins(scorer: Scorer, node: Node, seed: int) -> Floats:
         statistics = frontier.statistics(table.samples)
         frontier, statistics = frontier.keep(statistics.is_mixed), statistics[statistics.is_mixed]
         scores = scorer.score(frontier, np.tile(is_candidate, (len(frontier), 1)), explains=False)
-        forced = np.full(len(scores), NONE)
-        winners, _ = choose(scorer, scores, frontier, statistics, forced, _ANY_DEPTH)
+        n_samples = frontier.n_samples(table.samples)
+        winners, _ = choose(scorer, scores, statistics, n_samples, _ANY_DEPTH)
         leading = criterion.leaders(scores, criterion.tolerances(statistics))
         leading = leading[winners != NONE]
         wins += (leading / leading.sum(axis=1, keepdims=True)).sum(axis=0)

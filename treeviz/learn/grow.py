@@ -4,8 +4,7 @@ At each node the split is either given or chosen. ID3, C4.5 and CART differ only
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -23,92 +22,140 @@ from treeviz.tree.splits import Splits
 from treeviz.tree.statistics import Statistics
 
 
-class Level(NamedTuple):
-    """A level holds the nodes at one depth, once each has a split or a reason to be a leaf."""
-
-    first: int
-    """Its nodes' indices in the tree start here. They are what scores and entries name."""
-    nodes: Nodes
-    frontier: Frontier
-    statistics: Statistics
-    splits: Splits
-    scores: Scores
-    stopped: Entries
-    """These entries stay at a split, because no branch has their value."""
-
-    def ends(self) -> Entries:
-        """Give the entries that go no further."""
-        at_leaves = self.frontier.entries_at(self.nodes.split == NONE)
-        return Entries.join([replace(at_leaves, node=at_leaves.node + self.first), self.stopped])
-
-
-def grow(
-    scorer: Scorer, rows: Frontier, given: Given, start: Ints | None = None, explains: bool = True
-) -> Iterator[Level]:
-    """Grow a tree from each node of `rows`, following the given model from its roots or `start`.
-
-    A node's *source* is its index in the given model, or NONE. A node is *open* if that model
-    gives it neither a split nor a reason to be a leaf, so that `choose` decides.
+def grow(level: "Level | None", explains: bool) -> Iterator["Level"]:
+    """Give this level and those below it, once each node has a split or a reason to be a leaf.
 
     A tree that `explains` itself has its candidates scored even where there is no choice to make.
     """
-    table = scorer.table
-    sources = np.arange(len(rows)) % given.model.root_count if start is None else start
-    children = Children.roots(rows, sources)
-    available = np.ones((len(rows), len(table.schema.attributes)), dtype=bool)
-    depth, first, inner = 0, 0, np.array([NONE])
-    del rows
-    while frontier := children.frontier:
-        sources, statistics = children.sources, frontier.statistics(table.samples)
-        is_given, reasons = given.has_split(sources), given.nodes.reason[sources]
-        if not given.model.is_fitted:
-            reasons[~is_given & ~statistics.is_mixed] = Reason.PURE.code
-            reasons[~is_given & (frontier.lengths == 0)] = Reason.EMPTY.code
-        is_open = ~is_given & (reasons == NONE)
+    while level is not None:
+        level.stop_where_pure()
+        level.score_candidates(explains)
+        level.keep_given_splits()
+        level.choose_other_splits()
+        below = level.send_rows_down()
+        yield level
+        level = below
 
-        is_scored = is_open
+
+@dataclass
+class Level:
+    """A level holds the nodes at one depth. The steps of `grow` fill in its last three fields."""
+
+    scorer: Scorer
+    given: Given
+    frontier: Frontier
+    nodes: Nodes
+    available: Flags
+    """The array is nodes x attributes, and is false for a category that is used up."""
+    depth: int = 0
+    first: int = 0
+    """Its nodes' indices in the whole tree start here."""
+    scores: Scores = field(init=False)
+    splits: Splits = field(init=False)
+    """There is one for each node that splits."""
+    stopped: Entries = field(init=False)
+    """These entries stay at a split, because no branch has their value."""
+
+    @classmethod
+    def of_roots(cls, scorer: Scorer, given: Given, rows: Entries, start: Ints | None) -> "Level":
+        """Each node of `rows` is a root, and follows the given model from its top or `start`."""
+        frontier = Frontier.of(scorer.table.samples, rows)
+        count = len(frontier)
+        sources = np.arange(count) % given.model.root_count if start is None else start
+        nodes = Nodes.of(np.full(count, NONE), share=np.ones(count), source=sources)
+        available = np.ones((count, len(scorer.table.schema.attributes)), dtype=bool)
+        return cls(scorer, given, frontier, nodes, available)
+
+    def __post_init__(self) -> None:
+        self._table = self.scorer.table
+        self.statistics = self.frontier.statistics(self._table.samples)
+        self.nodes.reason[:] = self.given.nodes.reason[self.nodes.source]
+        self._is_given = self.given.has_split(self.nodes.source)
+
+    @property
+    def _is_open(self) -> Flags:
+        """An open node has neither a given split nor a reason to be a leaf."""
+        return ~self._is_given & (self.nodes.reason == NONE)
+
+    def stop_where_pure(self) -> None:
+        """A node with one target or none is a leaf. A fitted model keeps its own reasons."""
+        if not self.given.model.is_fitted:
+            self.nodes.reason[~self._is_given & ~self.statistics.is_mixed] = Reason.PURE.code
+            self.nodes.reason[~self._is_given & (self.frontier.lengths == 0)] = Reason.EMPTY.code
+
+    def score_candidates(self, explains: bool) -> None:
+        """Find each available attribute's best split, and its gain."""
+        is_scored = self._is_open
         if explains:
-            is_scored = statistics.is_mixed | (is_given & (frontier.lengths > 0))
-        scored = frontier.keep(is_scored)
-        scores = scorer.score(scored, available[is_scored], explains)
-        scores = replace(scores, node=np.flatnonzero(is_scored))
+            is_scored = self.statistics.is_mixed | (self._is_given & (self.frontier.lengths > 0))
+        self._is_scored, self._scored_rows = is_scored, self.frontier.keep(is_scored)
+        scores = self.scorer.score(self._scored_rows, self.available[is_scored], explains)
+        self.scores = replace(scores, node=np.flatnonzero(is_scored))
 
-        splits = _with_margins(table, frontier, is_given, given.splits(sources[is_given]))
-        if len(rows_given := np.flatnonzero(is_given[is_scored])):
-            reached = splits[is_scored[is_given]]
-            scorer.score_given(scored.keep(is_given[is_scored]), reached, scores, rows_given)
-        if is_open.any():
-            own = scores if is_open[is_scored].all() else scores[is_open[is_scored]]
-            forced = given.nodes.split[sources[is_open]]
-            winners, reasons[is_open] = choose(scorer, own, frontier, statistics, forced, depth)
-            won = np.flatnonzero(winners != NONE)
-            chosen = own.best_splits(table.schema, won, winners[won])
-            order = np.argsort(np.append(own.node[won], np.flatnonzero(is_given)))
-            splits = Splits.join([chosen, splits])[order] if len(splits) else chosen
+    def keep_given_splits(self) -> None:
+        """A given split stands whatever it gains, and is scored beside the candidates."""
+        is_given, is_scored = self._is_given, self._is_scored
+        splits = self.given.splits(self.nodes.source[is_given])
+        self.splits = _with_margins(self._table, self.frontier, is_given, splits)
+        if len(score_rows := np.flatnonzero(is_given[is_scored])):
+            rows, splits = self._rows_at(is_given & is_scored), self.splits[is_scored[is_given]]
+            self.scorer.score_given(rows, splits, self.scores, score_rows)
 
-        is_inner = reasons == NONE
-        branches = {"branch": children.branches, "share": children.shares}
-        nodes = Nodes.of(inner[children.parents], reason=reasons, source=sources, **branches)
-        nodes.split[is_inner] = splits.attribute
-        inner = first + np.flatnonzero(is_inner)
-        splitting = scored if (is_inner == is_scored).all() else frontier.keep(is_inner)
-        children = descend(table, splitting, splits, given, sources[is_inner])
-        stopped = replace(children.stopped, node=inner[children.stopped.node])
-        scores = replace(scores, node=scores.node + first)
-        yield Level(first, nodes, frontier, statistics, splits, scores, stopped)
-        available = _still_available(table, available[is_inner], splits, children)
-        depth, first = depth + 1, first + len(frontier)
+    def choose_other_splits(self) -> None:
+        """An open node splits on its best candidate, unless some rule makes it a leaf."""
+        is_open = self._is_open[self._is_scored]
+        if not is_open.any():
+            return
+        scores = self.scores if is_open.all() else self.scores[is_open]
+        forced = self.given.nodes.split[self.nodes.source[scores.node]]
+        n_samples = self.frontier.n_samples(self._table.samples)
+        winners, reasons = choose(
+            self.scorer, scores, self.statistics, n_samples, self.depth, forced
+        )
+        self.nodes.reason[scores.node] = reasons
+        won = np.flatnonzero(winners != NONE)
+        chosen = scores.best_splits(self._table.schema, won, winners[won])
+        by_node = np.argsort(np.append(scores.node[won], np.flatnonzero(self._is_given)))
+        self.splits = Splits.join([chosen, self.splits])[by_node] if len(self.splits) else chosen
+
+    def send_rows_down(self) -> "Level | None":
+        """Make the splits, and give the level of their children, if there are any."""
+        inner = np.flatnonzero(is_inner := self.nodes.reason == NONE)
+        self.nodes.split[inner] = self.splits.attribute
+        rows, sources = self._rows_at(is_inner), self.nodes.source[inner]
+        children = descend(self._table, rows, self.splits, self.given, sources)
+        self.stopped = replace(children.stopped, node=inner[children.stopped.node])
+        if not len(children.frontier):
+            return None
+        parents = self.first + inner[children.parents]
+        nodes = Nodes.of(
+            parents, branch=children.branches, share=children.shares, source=children.sources
+        )
+        available = _still_available(self._table, self.available[inner], self.splits, children)
+        depth, first = self.depth + 1, self.first + len(self.nodes)
+        return Level(self.scorer, self.given, children.frontier, nodes, available, depth, first)
+
+    def _rows_at(self, nodes: Flags) -> Frontier:
+        """Most often these are the scored nodes, whose rows have been picked out already."""
+        return self._scored_rows if (nodes == self._is_scored).all() else self.frontier.keep(nodes)
+
+    def ends(self) -> Entries:
+        """Give the entries that go no further."""
+        return Entries.join([self.frontier.entries_at(self.nodes.split == NONE), self.stopped])
 
 
 def choose(
     scorer: Scorer,
     scores: Scores,
-    frontier: Frontier,
     statistics: Statistics,
-    forced: Ints,
+    n_samples: Floats,
     depth: int,
+    forced: Ints | int = NONE,
 ) -> tuple[Ints, Ints]:
-    """Pick each scored node's winning attribute, or else the reason that it stays a leaf."""
+    """Give each scored node's winning attribute and its reason to be a leaf. One of them is NONE.
+
+    A `forced` attribute wins whatever its score, if it can split the node.
+    """
     growth, nodes = scorer.growth, scores.node
     rows = np.arange(len(nodes))
     tolerances = scorer.criterion.tolerances(statistics)[nodes]
@@ -117,16 +164,16 @@ def choose(
     is_forced = (forced != NONE) & ((obstacles == NONE) | (obstacles == Obstacle.PENALTY.code))
     winners = np.where(is_forced, forced, winners)
 
-    n_samples, nearly = frontier.n_samples(scorer.table.samples)[nodes], 1 - ties.TOLERANCE
+    nearly = 1 - ties.TOLERANCE
     is_too_deep = growth.max_depth is not None and depth >= growth.max_depth
     stops = {
         Reason.MAX_DEPTH: np.full(len(nodes), is_too_deep),
-        Reason.LIGHT: n_samples < nearly,
-        Reason.MIN_SPLIT: n_samples < growth.min_split * nearly,
+        Reason.LIGHT: n_samples[nodes] < nearly,
+        Reason.MIN_SPLIT: n_samples[nodes] < growth.min_split * nearly,
     }
     if growth.prune == "balanced":
-        scored = statistics.weighted(growth.class_weight)
-        is_balanced = scored.majority_count == scored.classes.lengths
+        weighted = statistics.weighted(growth.class_weight)
+        is_balanced = weighted.majority_count == weighted.classes.lengths
         stops[Reason.BALANCED] = is_balanced[nodes] & ~is_forced
     stops[Reason.MIN_GAIN] = (scores.gain[rows, winners] < growth.min_gain * nearly) & ~is_forced
     reasons = np.full(len(nodes), NONE)
@@ -148,8 +195,8 @@ def _still_available(table: Table, available: Flags, splits: Splits, children: C
     """A child has its parent's candidates, less a category that has only one value left."""
     parents = children.parents
     available = available[parents]
-    is_open = splits.stays_available(table.schema, parents, children.branches)
-    available[np.arange(len(parents)), splits.attribute[parents]] = is_open
+    stays = splits.stays_available(table.schema, parents, children.branches)
+    available[np.arange(len(parents)), splits.attribute[parents]] = stays
     return available
 
 

@@ -1,6 +1,6 @@
 """A grower collects the levels that `grow` yields into a model, or a tree with its samples."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,11 +13,12 @@ from treeviz.learn.given import Given
 from treeviz.learn.grow import Level, grow
 from treeviz.learn.scoring import Scorer
 from treeviz.table.table import Table
-from treeviz.tree.entries import Entries, Frontier, check_entry_count
+from treeviz.tree.entries import Entries, check_entry_count
 from treeviz.tree.growth import Growth
-from treeviz.tree.model import Model, Origin, Reason
+from treeviz.tree.model import Model, Nodes, Origin, Reason
 from treeviz.tree.records import NONE, Records
 from treeviz.tree.scores import Scores
+from treeviz.tree.splits import Splits
 from treeviz.tree.statistics import Statistics
 from treeviz.tree.tree import Tree
 
@@ -45,16 +46,16 @@ class Grower(NamedTuple):
     def tree(
         self, rows: Entries | None = None, start: Ints | None = None, explains: bool = True
     ) -> Tree:
-        """Grow one tree on these rows or on all, as `grow` does, and keep its samples."""
+        """Grow one tree on these rows or on all, and keep its samples and scores."""
         table, scores, ends = self.scorer.table, list[Scores](), list[Entries]()
         rows = Entries.of_all(table.samples) if rows is None else rows
 
-        def keeping_samples(level: Level) -> Level:
-            scores.append(level.scores)
-            ends.append(level.ends().merged(len(table.samples)))
-            return level
+        def keep_samples(level: Level) -> None:
+            own_ends = level.ends().merged(len(table.samples))
+            ends.append(replace(own_ends, node=own_ends.node + level.first))
+            scores.append(replace(level.scores, node=level.scores.node + level.first))
 
-        model, observed = self._model(map(keeping_samples, self._levels(rows, start, explains)))
+        model, observed = self._grow(rows, start, explains, keep_samples)
         parts = model.schema, model.growth, model.stored, model.splits, model.training
         tree = Tree(*parts, table.samples, _joined(ends), observed, _joined(scores), table=table)
         if self.scorer.criterion.is_corrected and start is None:
@@ -63,7 +64,7 @@ class Grower(NamedTuple):
 
     def models(self, rows: Entries) -> Model:
         """Grow a model from each node of `rows`, which are in order of node."""
-        model, _ = self._model(self._levels(rows, None, explains=False))
+        model, _ = self._grow(rows, None, explains=False)
         if self.scorer.criterion.is_corrected:
             c45.lower_thresholds(model, self.scorer.table, rows, self.given.model.is_fitted)
         return model
@@ -74,28 +75,35 @@ class Grower(NamedTuple):
         rows = len(table.samples)
         return processes.shared(tasks, rows, tree_count * rows * len(table.schema.attributes))
 
-    def _levels(self, rows: Entries, start: Ints | None, explains: bool) -> Iterator[Level]:
-        """Pass on the levels, reporting progress and refusing too many parts of rows."""
-        samples, total_weight = self.scorer.table.samples, rows.weight.sum()
-        settled_entries, settled_weight = 0, 0.0
-        levels = grow(self.scorer, Frontier.of(samples, rows), self.given, start, explains)
-        for depth, level in enumerate(levels, start=1):
-            frontier, is_leaf = level.frontier, level.nodes.split == NONE
-            check_entry_count(settled_entries + len(frontier.rows), len(rows))
-            yield level
-            settled_entries += int(frontier.lengths[is_leaf].sum())
-            settled_weight += level.statistics.weight[is_leaf].sum()
-            progress.report(f"Growing level {depth}", settled_weight, total_weight)
+    def _grow(
+        self,
+        rows: Entries,
+        start: Ints | None,
+        explains: bool,
+        on_level: Callable[[Level], None] = lambda _: None,
+    ) -> tuple[Model, Statistics]:
+        """Join the levels into a model, and give too the statistics of the rows that went down."""
+        nodes, splits, statistics = list[Nodes](), list[Splits](), list[Statistics]()
+        entries_in_leaves, weight_in_leaves, total_weight = 0, 0.0, rows.weight.sum()
+        for level in grow(Level.of_roots(self.scorer, self.given, rows, start), explains):
+            check_entry_count(entries_in_leaves + len(level.frontier.rows), len(rows))
+            on_level(level)
+            nodes.append(level.nodes)
+            splits.append(level.splits)
+            statistics.append(level.statistics)
+            is_leaf = level.nodes.split == NONE
+            entries_in_leaves += int(level.frontier.lengths[is_leaf].sum())
+            weight_in_leaves += level.statistics.weight[is_leaf].sum()
+            progress.report(f"Growing level {level.depth + 1}", weight_in_leaves, total_weight)
+        observed = _joined(statistics)
+        return self._with_answers(_joined(nodes), _joined(splits), observed), observed
 
-    def _model(self, levels: Iterable[Level]) -> tuple[Model, Statistics]:
-        """Give the model, and the statistics of the rows that went down it."""
+    def _with_answers(self, nodes: Nodes, splits: Splits, observed: Statistics) -> Model:
+        """A node answers as given, or else with its majority or mean, or else as its parent."""
         given, growth = self.given, self.scorer.growth
-        parts = ((level.nodes, level.splits, level.statistics) for level in levels)
-        nodes, splits, observed = map(_joined, list(map(list, zip(*parts, strict=True))))
         theirs = given.nodes[nodes.source]
         is_named = (nodes.split != NONE) & (nodes.split == theirs.split)
         theirs.origin[is_named & ~given.has_split(nodes.source)] = Origin.FORCED.code
-
         training = observed
         if given.model.is_fitted:
             training = Statistics.join([given.model.training, Statistics.blank(1)])[nodes.source]
@@ -108,7 +116,7 @@ class Grower(NamedTuple):
         if not has_answer.all():
             label[:] = model.inherited(label, has_answer)
             value[:] = model.inherited(value, has_answer)
-        return model, observed
+        return model
 
 
 def follow(model: Model, table: Table, elsewhere: Reason | None) -> Tree:
