@@ -110,7 +110,7 @@ class _Graph:
         self._add_axes(ticks, ticks)
         diagonal = self._points(np.arange(2.0), np.arange(2.0))
         self._add_line(diagonal, Stroke(self._theme.line, 0.9), say("curve_chance"))
-        new = say("curve_folds", n=result.folds.count) if result.folds else say("curve_these_rows")
+        new = say("curve_folds", n=result.folds.count) if result.folds else say("these_rows")
         for score, stroke, name in (
             (result.training, self._training, say("curve_own_rows")),
             (result, self._new, new),
@@ -159,7 +159,7 @@ class _Graph:
         in_use = say("curve_in_use", leaves=say("leaf_count", n=result.leaves), error=error)
         self._key.append((self._diamond(_KEY_LINE / 2, 0), in_use))
         y_name = say("curve_error_weighted" if tree.growth.class_weight else "curve_error")
-        return say("curve_subtitle"), y_name, say("curve_leaves")
+        return say("curve_subtitle"), y_name, say("leaves_column")
 
     def _add_axes(self, across: dict[float, str], up: dict[float, str], inset: float = 0) -> None:
         """Draw the ticks at their positions, with their labels."""

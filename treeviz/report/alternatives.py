@@ -33,7 +33,7 @@ class AlternativeList(Arithmetic):
         if say.is_regression:
             self._heading, self._scores = say("error_column"), left
         elif tree.criterion.formula == "index":
-            self._heading = say(f"{tree.criterion.name}_index_column")
+            self._heading = say(tree.criterion.name)
             self._scores = node.impurity - tried.decreases
         tolerance = TOLERANCE * left.max(initial=0) or 1
         self._is_best = left <= left[tried.is_allowed].min(initial=np.inf) + tolerance

@@ -122,14 +122,15 @@ class CandidateWork(Arithmetic):
         say, sides = self.say, self._branches.values()
         if say.is_regression:
             error = total(self.weight(side.weight) * self.measure(side.impurity) for side in sides)
-            yield say("squared_error_is"), self.equation("", error, self._weighted_impurity)
+            yield say.lead(say("error_column")), self.equation("", error, self._weighted_impurity)
         if self.alternatives and (penalty := self.candidate.penalty):
             allowed = self.alternatives.allowed
             bits = ONE / self.weight(self._node.n_samples) * number(str(allowed)).log2()
             yield say("penalty_is", n=allowed), self.equation("", bits, penalty)
-        leads = {"weighted": f"weighted_{self._criterion.impurity}", "gain": "decrease_is"}
+        weighted = say("weighted_impurity", impurity=say.impurity_name(self._node.tree))
         for column, equation in self._scores().items():
-            yield "" if equation.name else say(leads.get(column, f"{column}_index")), equation
+            words = weighted if column == "weighted" else say(self._criterion.name)
+            yield "" if equation.name else say.lead(words), equation
 
     def _scores(self) -> dict[str, Equation]:
         """Give the equations in the order of working, by the table column that each fills."""

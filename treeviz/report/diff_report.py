@@ -110,7 +110,9 @@ def _new_numbers(writer: ChangeWriter) -> Iterator[Block]:
 
 def _numbers(writer: ChangeWriter) -> str:
     say, new, change = writer.say, writer.new, writer.change
-    name = say.impurity_name(new.tree) if change.diff.shares_an_impurity else say("entropy")
+    name = (
+        say.impurity_name(new.tree) if change.diff.shares_an_impurity else say("impurity_entropy")
+    )
     facts = [f"{name} {writer.impurity()}"]
     if new.mean is None:
         facts.append(", ".join(writer.counts().values()))

@@ -128,11 +128,11 @@ def _how_good(result: Evaluation, say: Wording) -> Iterator[Block]:
 
     if result.is_regression:
         columns = columns_of(
-            say("rmse"), "rmse", lambda rmse: say.distance(tree, rmse), result.standard_error
+            say("quality"), "rmse", lambda rmse: say.distance(tree, rmse), result.standard_error
         )
         columns += columns_of("R²", "r2", say.measure, None)
     else:
-        name = say("agreement" if tree.growth.imitates else "accuracy")
+        name = say("agreement" if tree.growth.imitates else "quality")
         columns = columns_of(name, "accuracy", say.percent, result.standard_error)
     lead, doubt = baseline.loss * (1 - TOLERANCE) - result.loss, result.loss_standard_error
     if result.auc is not None:

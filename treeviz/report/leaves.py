@@ -79,7 +79,7 @@ def _rate_cells(row: Row, rule: Rule, result: Evaluation, say: Wording) -> dict[
     name, write = _rate_column(result, say)
     cells = {say("rule_samples_heading"): say.tenths(row["scored"])}
     if isinstance(rule.prediction, str) and not result.positive:
-        cells[say("leaf_answer")] = say.label(rule.prediction)
+        cells[say("answer")] = say.label(rule.prediction)
     cells[name] = defined(row["rate"], write)
     cells[say("interval_column")] = defined(
         row["low"], lambda low: say("interval", low=write(low), high=write(row["high"]))

@@ -52,14 +52,14 @@ class _ByValidation:
         self._tree, self._say, self._validation = tree, say, printed_validation(tree)
 
     def task(self) -> Task:
-        say, quality = self._say, self._say("accuracy_word")
+        say = self._say
 
         def both(what: str) -> tuple[str, str]:
             return say("if_leaf", what=what), say("if_split", what=what)
 
         samples = (say("arriving_column"), *both(say("right_column"))) if self._validation else ()
-        rule = Paragraph.of(say(f"how_{self._tree.growth.prune}", quality=quality))
-        return [rule], (say("node_column"), *samples, *both(quality), say("verdict_column"))
+        rule = Paragraph.of(say(f"how_{self._tree.growth.prune}"))
+        return [rule], (say("node_column"), *samples, *both(say("quality")), say("verdict_column"))
 
     def work(self, nodes: Sequence[Node], detail: SolutionDetail) -> Iterator[Block]:
         direction = 1 if self._tree.growth.prune == "pre" else -1
@@ -236,19 +236,18 @@ class _ByErrors(Arithmetic):
             if detail.writes_out(node, ("estimate", case)):
                 yield from (Paragraph.of(each.in_full) for each in steps)
         as_leaf = joined(f"{self._estimate(node, as_leaf=True)[0]} = {say.measure(errors.as_leaf)}")
-        yield Paragraph((say("as_a_leaf"), as_leaf), "item")
-        yield self._sum("as_a_subtree", branches, errors.as_split)
+        yield Paragraph((say.lead(say("leaf_column")), as_leaf), "item")
+        yield self._sum("subtree_column", branches, errors.as_split)
         if errors.as_raised is not None:
-            yield self._sum(
-                "as_raised", workings.leaves_if_raised(node, branches), errors.as_raised
-            )
+            leaves = workings.leaves_if_raised(node, branches)
+            yield self._sum("as_raised", leaves, errors.as_raised)
         yield Paragraph((say("verdict_kept" if node.split else "verdict_cut"),), "strong")
 
     def _sum(self, phrase: str, nodes: Sequence[Node], result: float) -> Paragraph:
         names, estimates = zip(*map(self._estimate, nodes[: MOST_TERMS + 1]), strict=True)
         name = " + ".join(names) if len(names) <= MOST_TERMS else ""
         equation = self.equation(name, total(estimates), result)
-        return Paragraph((self.say(phrase), equation.in_full), "item")
+        return Paragraph((self.say.lead(self.say(phrase)), equation.in_full), "item")
 
     def _estimate(self, node: Node, as_leaf: bool = False) -> tuple[str, Formula]:
         """Give the symbol and the value of a node's estimate."""

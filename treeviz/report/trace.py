@@ -139,9 +139,9 @@ class Trace:
 
     def _impurity(self, node: Node) -> Iterator[Block]:
         if not node.is_empty:
-            phrase = f"{node.tree.criterion.impurity}_is"
+            name = self.say.impurity_name(node.tree).capitalize()
             yield Paragraph.of(self._samples(node))
-            yield Paragraph.of(self.say(phrase, value=self.say.impurity(node)))
+            yield Paragraph.of(f"{name} {self.say.impurity(node)}")
 
     def _candidates(self, node: Node, listed: Sequence[Candidate]) -> Iterator[Block]:
         pairs = zip(listed, self.writer.rows(node, listed), strict=True)

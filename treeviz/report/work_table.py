@@ -23,7 +23,7 @@ _MOST_NAMED_CLASSES = 4
 def columns_of(tree: Tree, say: Wording) -> dict[str, str]:
     """Give every column that a table of this tree may have, with its heading."""
     criterion, classes = tree.criterion, tree.schema.classes
-    columns = {"attribute": say("attribute_column"), "value": say("value_column")}
+    columns = {"attribute": say("attribute"), "value": say("value_column")}
     if not classes:
         size = say("weight_column" if tree.samples.is_weighted else "count_column")
         columns |= {"size": size, "mean": say("card_mean")}
@@ -32,11 +32,11 @@ def columns_of(tree: Tree, say: Wording) -> dict[str, str]:
     else:
         columns["counts"] = say("counts_column")
     columns["impurity"] = say.impurity_name(tree)
-    columns["weighted"] = say(f"weighted_{criterion.impurity}_column")
+    columns["weighted"] = say("weighted_impurity", impurity=columns["impurity"])
     if criterion.is_corrected and tree.schema.is_numeric.any():
         columns["penalty"] = say("penalty_column")
     if criterion.formula == "index":
-        return columns | {criterion.name: say(f"{criterion.name}_index_column")}
+        return columns | {criterion.name: say(criterion.name)}
     columns["gain"] = say("gain" if classes else "decrease")
     if criterion.formula == "ratio":
         # With the longer heading, these further columns would not fit 100 characters.

@@ -4,7 +4,8 @@ Each language has a catalogue like this one, with the same keys in the same orde
 this file and name it in `LANGUAGES`, in options/declarations.py.
 
 In `one|many`, the value of `n` picks the form. Where the target is a number, `key_numeric` is said
-in place of `key`, and for one tree of a boosted model, `key_boosted`.
+in place of `key`, and for one tree of a boosted model, `key_boosted`. Any phrase may name the
+`{quality}` of predictions, which is itself a phrase.
 """
 
 PHRASES = {
@@ -12,7 +13,6 @@ PHRASES = {
     "comma": ", ",
     "colon": ": ",
     "samples": "n =",
-    "entropy": "entropy",
     "ids": "IDs",
     "candidate": "candidate",
     "classes": "classes",
@@ -149,24 +149,19 @@ PHRASES = {
     "raised": "got these samples when a subtree was raised",
     "given": "given as a leaf",
     "model": "the model stops here",
-    "pre-pruned": "pre-pruned: a split takes accuracy {as_leaf} → {as_split}",
-    "pre-pruned_numeric": "pre-pruned: a split takes RMSE {as_leaf} → {as_split}",
-    "pre-pruned_tie": "pre-pruned: a split leaves accuracy at {score}",
-    "pre-pruned_tie_numeric": "pre-pruned: a split leaves RMSE at {score}",
+    "pre-pruned": "pre-pruned: a split takes {quality} {as_leaf} → {as_split}",
+    "pre-pruned_tie": "pre-pruned: a split leaves {quality} at {score}",
     "short_pre-pruned_tie": "pre-pruned: stays {score}",
-    "post-pruned": "post-pruned: accuracy {as_split} → {as_leaf}",
-    "post-pruned_numeric": "post-pruned: RMSE {as_split} → {as_leaf}",
+    "post-pruned": "post-pruned: {quality} {as_split} → {as_leaf}",
     # Figures: a pruned leaf's reason on a drawn card, and its meaning in the heading
     "short_collapsed": "collapsed",
     "meaning_collapsed": "collapsed: the subtree got no fewer samples wrong",
     "short_error-pruned": "pruned: {as_leaf} vs {as_split}",
     "meaning_error-pruned": "pruned: estimated errors as a leaf vs as a subtree, give or take 0.1",
     "short_pre-pruned": "pre-pruned: {as_leaf} → {as_split}",
-    "meaning_pre-pruned": "pre-pruned: validation accuracy before → after a split",
-    "meaning_pre-pruned_numeric": "pre-pruned: validation RMSE before → after a split",
+    "meaning_pre-pruned": "pre-pruned: validation {quality} before → after a split",
     "short_post-pruned": "post-pruned: {as_split} → {as_leaf}",
-    "meaning_post-pruned": "post-pruned: validation accuracy before → after the cut",
-    "meaning_post-pruned_numeric": "post-pruned: validation RMSE before → after the cut",
+    "meaning_post-pruned": "post-pruned: validation {quality} before → after the cut",
     # Splits and answers that are kept: from other rows, or written by hand
     "on_other_rows": "Splits and answers from {model}; counts and scores from {rows}",
     "from_model": "Splits and answers from {model}",
@@ -181,7 +176,7 @@ PHRASES = {
     "mean_shift": "mean − answer = {shift}",
     "kept": "kept",
     "written": "given",
-    "on_their_rows": "On these rows, {measure} {change}",
+    "on_their_rows": "On these rows, {quality} {change}",
     "answer": "answer",
     "untrained": "no training samples: parent's answer",
     "stopped": "no branch has the value of {ids}",
@@ -237,7 +232,7 @@ PHRASES = {
     "towards": "towards {name}",
     "away_from": "away from {name}",
     "no_losers": "Only the model's own gains show: those of the losers cannot be worked out",
-    "loser_may_lead": ("A loser may lead: the model {causes}; these gains are exact, on all rows"),
+    "loser_may_lead": "A loser may lead: the model {causes}; these gains are exact, on all rows",
     "and_also": " and ",
     "approximation_rows": "sampled rows",
     "approximation_columns": "sampled columns",
@@ -251,7 +246,6 @@ PHRASES = {
         "no split on it leaves both branches as heavy as the model requires"
     ),
     "curve_variance_boosted": "Curve: each threshold's gain",
-    "outline_answer_boosted": "adds",
     "rule_then_heading_boosted": "then add",
     "rule_if_boosted": "If {conditions}, then add {answer} ({facts})",
     "sql_title_boosted": "Gives one tree's part of a boosted model of {target}, not a prediction.",
@@ -268,8 +262,6 @@ PHRASES = {
     # The outline
     "outline_all": "all",
     "outline_branch": "branch",
-    "outline_answer": "class",
-    "outline_answer_numeric": "mean",
     "outline_scores": "{score} of each candidate",
     "outline_others": "best other",
     "outline_columns": "Of {total} attributes, the {shown} that matter most have a column",
@@ -279,13 +271,10 @@ PHRASES = {
     "outline_folded": "folded",
     # Steps: the captions of `render --steps`
     "step_sentence": "{text}. ",
-    "step_between": "; ",
-    # Steps: asking
     "step_unknown": "?",
     "step_ask": (
         "What is the best split of {n} sample?|What is the best split of these {n} samples?"
     ),
-    # Steps: answering
     "step_best_gain": "highest gain",
     "step_best_gain-ratio": "highest gain ratio",
     "step_best_gini": "lowest Gini index",
@@ -298,13 +287,10 @@ PHRASES = {
     "step_given": "This split is given: {candidate}",
     "step_splits": "The tree splits on {candidate}",
     "step_branches": "New branches: {names}",
-    # Steps: pre-pruning
-    "step_accuracy": "Validation accuracy {before} → {after}",
-    "step_accuracy_numeric": "Validation RMSE {before} → {after}",
+    "step_accuracy": "Validation {quality} {before} → {after}",
     "step_kept": "{change}, so the split is kept",
     "step_no_better": "{change}, which is no better",
     "step_refused": "{candidate} is best, but is pruned, so this is a leaf: {answer}",
-    # Steps: pruning the grown tree
     "step_grown": "The tree is fully grown, with {n} nodes",
     "step_post": (
         "Pruning follows, from the bottom: a split goes if a leaf does better in validation"
@@ -327,7 +313,6 @@ PHRASES = {
     "step_errors_raised": (
         "It takes all the samples, and is pruned again. Estimated errors {before} → {after}"
     ),
-    # Steps: the last frame
     "step_finished": "The finished tree is one leaf|The finished tree has {n} nodes",
     "step_pruned": "The pruned tree keeps {n} of the {grown} nodes",
     "step_unseen_cuts": "Some cuts were inside the folded subtrees",
@@ -372,9 +357,6 @@ PHRASES = {
     "step": "Node {number}, level {depth}: {path}",
     "root": "the root",
     "holds": "{samples}: {ids} ({counts})",
-    "entropy_is": "Entropy {value}",
-    "gini_is": "Gini {value}",
-    "variance_is": "Variance {value}",
     "chosen": "chosen",
     "split_on": "Split on {attribute}.",
     "tie_leftmost": "{names} tie; the leftmost column wins.",
@@ -386,6 +368,7 @@ PHRASES = {
     "path": "path",
     "label": "class",
     "label_numeric": "mean",
+    "label_boosted": "adds",
     "labels": "samples' classes",
     "labels_numeric": "n",
     "kept_pre": "Pre-pruning allows it: validation accuracy rises from {as_leaf} to {as_split}.",
@@ -393,10 +376,7 @@ PHRASES = {
         "Pre-pruning allows it: validation RMSE falls from {as_leaf} to {as_split}."
     ),
     "kept_post": (
-        "Post-pruning keeps it: validation accuracy is {as_split}, and {as_leaf} as a leaf."
-    ),
-    "kept_post_numeric": (
-        "Post-pruning keeps it: validation RMSE is {as_split}, and {as_leaf} as a leaf."
+        "Post-pruning keeps it: validation {quality} is {as_split}, and {as_leaf} as a leaf."
     ),
     "kept_errors": "Pruning keeps it: estimated errors are {as_split}, and {as_leaf} as a leaf.",
     "kept_cost": "Pruning keeps it: it is worth its leaves until α = {alpha}.",
@@ -454,15 +434,11 @@ PHRASES = {
         "Results use unrounded numbers. ≈ marks where the rounded ones give another last digit."
     ),
     # Solutions: a node's table
-    "attribute_column": "attribute",
     "value_column": "value",
     "counts_column": "class counts, largest first",
     "count_column": "n",
     "weighted_column": "weighted",
-    "weighted_entropy_column": "weighted entropy",
-    "weighted_gini_column": "weighted Gini",
-    "weighted_variance_column": "weighted variance",
-    "gini_index_column": "Gini index",
+    "weighted_impurity": "weighted {impurity}",
     "error_column": "squared error",
     "penalty_column": "penalty",
     "known_row": "(all known)",
@@ -480,12 +456,6 @@ PHRASES = {
     ),
     "lacking": "Missing in {ids}. The other samples ({counts}) give:",
     "lacking_or_new": "Missing or new in {ids}. The other samples ({counts}) give:",
-    "weighted_entropy": "Weighted entropy: ",
-    "weighted_gini": "Weighted Gini: ",
-    "weighted_variance": "Weighted variance: ",
-    "gini_index": "Gini index: ",
-    "squared_error_is": "Squared error: ",
-    "decrease_is": "Decrease in variance: ",
     "penalty_is": "Penalty for choosing among {n} thresholds: ",
     # Solutions: thresholds and divisions
     "midpoints": "Of the {n} midpoints, the best wins, or the lowest that ties.",
@@ -542,9 +512,7 @@ PHRASES = {
         "For e between 0 and 1, interpolate. Where e + 0.5 reaches N, the estimate is N."
     ),
     "node_number": "Node {number}",
-    "as_a_leaf": "As a leaf: ",
-    "as_a_subtree": "As a subtree: ",
-    "as_raised": "With its largest branch raised in its place: ",
+    "as_raised": "with its largest branch raised in its place",
     "wrong_as_leaf": "Training errors as a leaf: {n}",
     "wrong_as_subtree": "Training errors in its subtree's leaves: ",
     "verdict_kept": "The split stays.",
@@ -642,8 +610,6 @@ PHRASES = {
     ),
     "task_path": "Find the α at which each cut is made.",
     "task_alpha": "Prune at α = {alpha}.",
-    "accuracy_word": "accuracy",
-    "accuracy_word_numeric": "RMSE",
     "node_column": "node",
     "leaf_column": "as a leaf",
     "subtree_column": "as a subtree",
@@ -850,8 +816,8 @@ PHRASES = {
         "from {n} attributes: {attributes}."
     ),
     "how_good": "How good it is",
-    "accuracy": "accuracy",
-    "rmse": "RMSE",
+    "quality": "accuracy",
+    "quality_numeric": "RMSE",
     "on_new_rows": "On new rows ({n}-fold cross-validation)",
     "on_these_rows": "On these rows",
     "on_own_rows": "On the training rows",
@@ -871,7 +837,6 @@ PHRASES = {
     "leaves_on_these_rows": "Leaves, on these rows, in the order that training gave them",
     "leaf_number": "leaf",
     "rule_column": "rule",
-    "leaf_answer": "answer",
     "leaf_rate": "rate",
     "leaf_rate_numeric": "mean",
     "leaf_share": "share",
@@ -911,14 +876,12 @@ PHRASES = {
     "root_rivals": "Otherwise: {rivals}.",
     "no_split": "The tree is one leaf: it has no split.",
     "curve_subtitle": "Error as the full tree is cut back, weakest split first",
-    "curve_leaves": "leaves",
     "curve_error": "Brier score",
     "curve_error_weighted": "Brier score, with the classes weighted",
     "curve_error_numeric": "RMSE",
     "curve_training": "training",
     "curve_validated": "{n}-fold cross-validation, ± one standard error",
     "curve_folds": "{n}-fold cross-validation",
-    "curve_these_rows": "these rows",
     "curve_own_rows": "training rows",
     "curve_chance": "chance",
     "roc_subtitle": "ROC curve for {name}",

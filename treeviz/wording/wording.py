@@ -64,11 +64,16 @@ class Wording:
         return cls(options["lang"], options["precision"], names, *kind)
 
     def __call__(self, phrase: str, **values: object) -> str:
-        text = catalogue(self.lang, self.is_regression, self.is_boosted)[phrase]
+        phrases = catalogue(self.lang, self.is_regression, self.is_boosted)
+        text = phrases[phrase]
         if "|" in text:
             singular, plural = text.split("|")
             text = singular if str(values["n"]) == "1" else plural
-        return text.format(**values)
+        return text.format(quality=phrases["quality"], **values)
+
+    def lead(self, words: str) -> str:
+        """Make some words the start of a line that a value ends: "Squared error: "."""
+        return words[0].upper() + words[1:] + self("colon")
 
     def in_full(self) -> "Wording":
         """Give a Wording that cuts no name short, as for a rule that is there to be applied."""

@@ -117,7 +117,7 @@ class CardWriter(CandidateWriter):
         impurity, *others = {say.impurity_name(tree) for tree in trees}
         return Captions(
             **{each: say(each) for each in ("samples", "ids", "candidate", "classes")},
-            impurity=say("entropy") if others else impurity,
+            impurity=say("impurity_entropy") if others else impurity,
             mean=say("rate_of", name=name) if name else say("card_mean"),
             deviation=say("card_deviation"),
             bar=say("rate_key", name=name) if name else say("bar_key"),

@@ -78,9 +78,8 @@ def settings(diff: Diff, say: Wording) -> Iterator[str]:
         lines = *(relation if was != now else ()), *disagreements(tree.root, say)
         yield from (say(side) + say("colon") + line for line in lines)
     if diff.old.table is diff.new.table and (diff.old.written or diff.new.written):
-        measure = say("rmse" if diff.new.schema.is_regression else "accuracy")
         scores = (_own_score(tree, say) for tree in trees.values())
-        yield say("on_their_rows", measure=measure, change=becomes(*scores))
+        yield say("on_their_rows", change=becomes(*scores))
     for each in diff.differences:
         if each.aspect in ("columns", "numeric", "classes"):
             for side, names in ("old", each.old), ("new", each.new):

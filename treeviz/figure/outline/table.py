@@ -127,7 +127,7 @@ class _Table:
         facts = [
             self._texts("#", [card.number for card in cards]),
             self._conditions(widest),
-            self._answers(self._say("answer" if tree.is_kept.any() else "outline_answer")),
+            self._answers(self._say("answer" if tree.is_kept.any() else "label")),
             _spaced(gap(bar), [class_bar(c.bar, bar, self._theme.around(c)) for c in cards]),
             self._texts(captions.mean, [c.mean if c.has_rate else "" for c in cards], is_dark=True),
             self._texts("n", [card.samples for card in cards], is_dark=True),
