@@ -266,14 +266,19 @@ def test_a_large_stability_index_is_no_verdict_on_a_few_rows(copies, is_judged):
     assert ("too few rows to judge by" in Path("report.txt").read_text("utf-8")) != is_judged
 
 
-def test_a_fitted_tree_is_scored_on_the_rows_that_build_takes_with_it():
+def test_a_fitted_tree_is_scored_on_its_own_rows_or_on_others():
     train, test = (loans(seed).drop(columns="plan") for seed in (0, 1))
     fitted = DecisionTreeClassifier(max_depth=4).fit(train[["debt"]], train.y)
     result = treeviz.evaluate(train, model=fitted)
     assert result.is_on_training_rows
     assert result.accuracy == approx(fitted.score(train[["debt"]], train.y))
-    with pytest.raises(treeviz.TreevizError, match=r"other rows.*model=from_sklearn"):
-        treeviz.evaluate(test, model=fitted)
+    result = treeviz.evaluate(test, model=fitted)
+    assert not result.is_on_training_rows
+    assert result.accuracy == approx(fitted.score(test[["debt"]], test.y))
+    imported = treeviz.evaluate(test, model=treeviz.from_sklearn(fitted, train[["debt"]], train.y))
+    # Each threshold has as many digits as it takes to part the rows that it is shown on.
+    frames = (leaf_frame(each).drop(columns="rule") for each in (result, imported))
+    pd.testing.assert_frame_equal(*frames)
     forest = RandomForestClassifier(2, max_depth=2).fit(train[["debt"]], train.y)
     with pytest.raises(treeviz.TreevizError, match="--imitate"):
         treeviz.evaluate(train, model=forest)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from treeviz.api.trees import named_array, table_of
 from treeviz.base.errors import TreevizError, listed, missing_extra, quoted
-from treeviz.base.notes import held, note
+from treeviz.base.notes import held, note, warn
 from treeviz.importers import rows
 from treeviz.importers.features import Features
 from treeviz.importers.fitted import FittedModel
@@ -24,8 +24,9 @@ from treeviz.infer.numbers import read_numbers
 from treeviz.options.declarations import BuildOptions
 from treeviz.read.formats.frames import as_pandas
 from treeviz.table.column import clean
+from treeviz.table.schema import Schema
 from treeviz.table.sheet import Sheet, check_width
-from treeviz.table.table import Table
+from treeviz.table.table import Samples, Table
 from treeviz.tree.tree import Tree
 
 
@@ -47,22 +48,40 @@ def from_sklearn(
     of a search. `X`, `y` and `sample_weight` are those that the model was fitted on.
     """
     X, y, steps = rows.as_model_saw(X), as_pandas(y), _steps(model)
-    fitted: FittedModel = steps[-1]
-    check_width("the model", fitted.inputs.count)
-    index = fitted.index_of(tree)
-    features = Features(steps, X, feature_names, fitted.arrays(index).feature)
-    classes = fitted.classes_for(y, features)
-    columns = {each.attribute: each.cells for each in features.attributes}
-    schema, samples = rows.samples_of(X, y, columns, classes, sample_weight, ids)
-    schema = replace(schema, target=clean(target or schema.target), truths_are_numbers=True)
+    index = steps[-1].index_of(tree)
+    features = _features(steps, index, X, feature_names)
+    schema, samples = _samples(steps[-1], features, X, y, sample_weight, ids)
+    schema = replace(schema, target=clean(target or schema.target))
     if class_names is not None:
         schema = replace(schema, classes=_renamed(schema.classes, class_names))
-    return fitted.tree(index, features, schema, samples)
+    result: Tree = steps[-1].tree(index, features, schema, samples)
+    if result.is_on_other_rows:
+        raise TreevizError(
+            "X and y are not the rows that the model was fitted on. "
+            "Pass them all, and its sample_weight if it had one. "
+            "For other rows, use build(rows, model=model). "
+            "For a tree of a forest, pass the forest and tree=. "
+            "With missing values, fit it with scikit-learn 1.8 or later."
+        )
+    return result
+
+
+def _features(steps: list[Any], index: int, X: Any, names: Iterable[str] | None) -> Features:
+    check_width("the model", steps[-1].inputs.count)
+    return Features(steps, X, names, steps[-1].arrays(index).feature)
+
+
+def _samples(
+    fitted: FittedModel, features: Features, X: Any, y: Any, weights: Any, ids: Any
+) -> tuple[Schema, Samples]:
+    columns = {each.attribute: each.cells for each in features.attributes}
+    schema, samples = rows.samples_of(X, y, columns, fitted.classes_for(y, features), weights, ids)
+    return replace(schema, truths_are_numbers=True), samples
 
 
 def _steps(model: Any) -> list[Any]:
     """List a model's steps, with the last read as a FittedModel."""
-    *transformers, last = (model if isinstance(model, list) else steps_of(model)) or [model]
+    *transformers, last = steps_of(model) or [model]
     if type(last).__module__.startswith("sklearn") and find_spec("sklearn") is None:
         raise missing_extra("from_sklearn", "scikit-learn")
     if fitted := last if isinstance(last, FittedModel) else from_model(last):
@@ -89,53 +108,63 @@ def _renamed(own: tuple[str, ...], given: Iterable[str] | Mapping[Any, str]) -> 
 
 
 def fitted_on_sheet(model: Any, sheet: Sheet, options: BuildOptions, source: object) -> Tree:
-    """Do as `from_sklearn` does, with X, y, IDs and weights taken from a table."""
-    steps, named = _steps(model), NamedColumns.of(replace(sheet, declared={}), options)
-    inputs, class_count = Inputs.of(steps[0]), steps[-1].class_count
-    columns = inputs.found_in(list(sheet.columns), sheet.name).values()
+    """Take X, y, IDs and weights from a table, whose rows the model need not have seen."""
+    steps = _steps(model)
+    fitted, inputs = steps[-1], Inputs.of(steps[0])
+    table, guessed_from = _table_for(steps, sheet, options)
+    read, X = table.schema, x_of(table, inputs, source)
+    index = fitted.index_of(options["tree"])
+    given = X if inputs.names or len(steps) == 1 else X.to_numpy()
+    features = _features(steps, index, given, X.columns)
+    y = np.array(read.classes)[table.samples.classes] if read.classes else table.samples.targets
+    schema, samples = _samples(fitted, features, given, y, None, None)
+    # A later table is read as this one was.
+    kept = "target", "id_column", "weight_column", "count_column", "missing", "decimal"
+    schema = replace(schema, **{name: getattr(read, name) for name in kept})
+    samples = replace(table.samples, classes=samples.classes)
+    tree: Tree = fitted.tree(index, features, schema, samples)
+    # The model's own rows prove these guesses, and other rows cannot.
+    if tree.is_on_other_rows and len(guessed_from) > 1:
+        warn(f"{sheet.name}: of {listed(guessed_from)}, the last is taken as the --target")
+    if tree.is_on_other_rows and not inputs.names:
+        warn(f"the model does not know its columns' names, and is given {listed(list(X))} in turn")
+    return tree
+
+
+def _table_for(steps: list[Any], sheet: Sheet, options: BuildOptions) -> tuple[Table, list[str]]:
+    """Read a model's table. Unless the target is named, also list the columns that could be it."""
+    named, class_count = (
+        NamedColumns.of(replace(sheet, declared={}), options),
+        steps[-1].class_count,
+    )
+    columns = Inputs.of(steps[0]).found_in(list(sheet.columns), sheet.name).values()
     if len(steps) == 1 and (target := named.target) in columns:
         raise TreevizError(f"the model predicts from {quoted(target)}, so that is not its target.")
     roles = {named.target, named.id, named.weight, named.count}
-    target = named.target or _likely_target(sheet, {*roles, *columns, *named.ignore}, class_count)
+    target, likely = named.target, []
+    if not target:
+        likely = _likely_targets(sheet, {*roles, *columns, *named.ignore}, class_count)
+        target = likely[-1]
+        note(f"{sheet.name}: target {quoted(target)} (--target)")
     known: Any = {"target": target, "attributes": [each for each in columns if each not in roles]}
     known["categorical" if class_count else "numeric"] = [target]
     with held() as notes:
         table = table_of(sheet, options | known)
         # The model decides each column's kind and where a missing value goes, so those notes err.
         notes[:] = [each for each in notes if each.levelno > logging.INFO]
-    schema, samples, X = table.schema, table.samples, x_of(table, inputs, source)
+    schema = table.schema
     if schema.count_column and not (named.count or named.weight):
         note(f"{sheet.name}: counts from {quoted(schema.count_column)} (--no-weight)")
-    if schema.id_column:
-        X.index = pd.Index(samples.ids, name=schema.id_column)
-    y = np.array(schema.classes)[samples.classes] if schema.classes else samples.targets
-    tree = from_sklearn(
-        steps,
-        X if inputs.names or len(steps) == 1 else X.to_numpy(),
-        pd.Series(y, X.index),
-        tree=options["tree"],
-        sample_weight=samples.weights,
-        feature_names=X.columns,
-        target=schema.target,
-    )
-    # A later table is read as this one was.
-    schema = replace(tree.schema, missing=schema.missing, decimal=schema.decimal)
-    if np.array_equal(tree.samples.weights, samples.weights) and samples.counts is not None:
-        counted = replace(tree.samples, counts=samples.counts)
-        tree = replace(
-            tree, samples=counted, table=tree.table and replace(tree.table, samples=counted)
-        )
-    return replace(tree, schema=schema)
+    others = (*schema.names, schema.id_column, schema.count_column)
+    return table, [name for name in likely if name not in others]
 
 
-def _likely_target(sheet: Sheet, taken: set[str | None], class_count: int) -> str:
-    """Find the last column that has no other role and, if any has, as many values as classes."""
+def _likely_targets(sheet: Sheet, taken: set[str | None], class_count: int) -> list[str]:
+    """List the columns that have no other role and, if any has, as many values as classes."""
     free = [name for name in sheet.columns if name not in taken]
-    free = [name for name in free if len(sheet.columns[name].values) == class_count] or free
     if not free:
         raise TreevizError(f"{sheet.name} needs the column that the model predicts (--target).")
-    note(f"{sheet.name}: target {quoted(free[-1])} (--target)")
-    return free[-1]
+    return [name for name in free if len(sheet.columns[name].values) == class_count] or free
 
 
 def x_of(table: Table, inputs: Inputs, source: object) -> pd.DataFrame:

@@ -26,12 +26,13 @@ def tree_with_model(sheet: Sheet, model: Any, options: BuildOptions, source: obj
         return imitation(model, sheet, options, source)
     if isinstance(model, File):
         return grown(table_of(sheet, options), options, model)
-    if not isinstance(model, Tree):
-        from treeviz.api.importing import fitted_on_sheet
+    if isinstance(model, Tree):
+        tree = on_other_rows(model, other_samples(sheet, model.schema, options))
+        return replace(tree, file_names=(_file_name(options["model"]), _file_name(source)))
+    from treeviz.api.importing import fitted_on_sheet
 
-        return fitted_on_sheet(model, sheet, options, source)
-    tree = on_other_rows(model, other_samples(sheet, model.schema, options))
-    return replace(tree, file_names=(_file_name(options["model"]), _file_name(source)))
+    tree = fitted_on_sheet(model, sheet, options, source)
+    return replace(tree, file_names=(tree.growth.imported_from or "", _file_name(source)))
 
 
 def _file_name(source: object) -> str:

@@ -141,11 +141,12 @@ class Booster(FittedModel):
         fitted, (round, output), y = self.trees[index], self._place(index), samples.outcomes
         weights = self._with_class_weights(samples)
         start = self._start(y, weights) if self.holds_start and not round else self.base
-        weights = weights * self.row_factors(y)
+        factors = self.row_factors(y)
+        weights = weights * factors
         gradients = weights * replace(self, base=start)._derivatives(index, features.matrix, y)
-        samples = replace(samples, weights=samples.weights * (weights > 0))
+        kept = replace(samples, weights=samples.weights * (weights > 0))
         growth = self._growth(index, features, schema)
-        tree = imported_tree(fitted, features, schema, samples, growth, gradients)
+        tree = imported_tree(fitted, features, schema, kept, growth, gradients)
         tree = replace(tree, whole_model=partial(features.whole_model, self.predictions))
         nodes = tree.stored
         nodes.value[:] = fitted.value[nodes.source]
@@ -159,6 +160,9 @@ class Booster(FittedModel):
             # A gain on some of the rows cannot be ranked among gains on them all.
             return _with_gains(tree, gains if self.row_share == 1 else winners_gains(tree))
         features.inputs.refuse_guesses()
+        if not unknown and not factors.all():
+            # These are other rows, so early stopping held none of them out.
+            return replace(self, row_factors=np.ones_like).tree(index, features, schema, samples)
         if unknown:
             note(f"no losing candidates are shown, as the gradients of {unknown} are not known")
         else:

@@ -244,7 +244,7 @@ def _categories(cells: "pd.Series[Any]", lineages: Iterable[Lineage]) -> Array:
         if value in own or value not in lineage.fills
     ]
     values = [value for value in dict.fromkeys([*known, *own]) if clean(value)]
-    if held.dtype.kind not in "biuf":
+    if held.dtype.kind not in "biuf" or any(isinstance(value, str) for value in values):
         return np.array(values, dtype=object)
     # scikit-learn takes pandas' own types of whole numbers as floats, and then insists on floats.
     is_whole = held.dtype.kind in "iu" and not isinstance(cells.dtype, np.dtype)

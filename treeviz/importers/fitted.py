@@ -110,7 +110,7 @@ class FittedModel(ABC):
 
     @abstractmethod
     def tree(self, index: int, features: Features, schema: Schema, samples: Samples) -> Tree:
-        """Give one tree with its samples, out of all those that the model was fitted on."""
+        """Give one tree with its samples, which the model may or may not have been fitted on."""
 
 
 def for_doubles(thresholds: Floats) -> Floats:

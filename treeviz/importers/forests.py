@@ -6,20 +6,26 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import sklearn
 
-from treeviz.base.errors import TreevizError
-from treeviz.base.segments import ratio
+from treeviz.base.errors import TreevizError, listed
+from treeviz.base.notes import warn
+from treeviz.base.segments import Array, Floats, ratio
 from treeviz.importers.features import Features
 from treeviz.importers.fitted import FittedModel, FittedTree, for_doubles
 from treeviz.importers.inputs import Inputs
+from treeviz.importers.rows import codes_of
 from treeviz.importers.splits import imported_tree
+from treeviz.learn.learner import on_other_rows
 from treeviz.learn.prune.cut import cut
 from treeviz.table.schema import Schema
 from treeviz.table.table import Samples
 from treeviz.tree.growth import Growth
 from treeviz.tree.model import Reason
 from treeviz.tree.pruning import Cuts
+from treeviz.tree.records import NONE
+from treeviz.tree.statistics import ClassWeights, Statistics
 from treeviz.tree.tree import Tree
 
 # From 1.9, weights are a row's chance to be drawn.
@@ -72,22 +78,113 @@ class Forest(FittedModel):
     def arrays(self, index: int) -> FittedTree:
         return arrays_of(self.trees[index].tree_)
 
+    def classes_for(self, y: Any, features: Features) -> Array | None:
+        """Other rows may have new classes beside the model's own."""
+        if self.classes is None:
+            return None
+        labels = pd.Series(np.ravel(y)).dropna().unique()
+        is_new = np.isnan(codes_of(labels, self.classes))
+        if is_new.all() or not is_new.any():
+            return self.classes
+        return np.array([*self.classes, *labels[is_new]], dtype=object)
+
     def tree(self, index: int, features: Features, schema: Schema, samples: Samples) -> Tree:
-        fitted, is_drawn = self.arrays(index), getattr(self.model, "bootstrap", False)
-        samples = self._bootstrap(index, samples) if is_drawn else samples
+        """Samples that do not give what the model recorded are other rows than it was fitted on."""
         criterion: Any = "gini" if self.model.criterion == "gini" else "gain"
         growth = Growth(criterion if schema.classes else "variance", imported_from=self.name)
+        given = index, features, schema, samples, growth
+        tree = self._on_own_rows(*given) or self._on_other_rows(*given)
+        return tree if hasattr(self.model, "tree_") else self._among_the_rest(tree, index, features)
+
+    def _on_own_rows(
+        self, index: int, features: Features, schema: Schema, samples: Samples, growth: Growth
+    ) -> Tree | None:
+        fitted, drawn = self.arrays(index), self._drawn(index, samples)
+        if drawn is None or len(schema.classes) > self.class_count:
+            return None
         if self.model.class_weight is not None:
-            samples, class_weight = _with_class_weights(fitted, samples)
+            drawn, class_weight = _with_class_weights(fitted, drawn)
             growth = replace(growth, class_weight=class_weight)
-        tree = imported_tree(fitted, features, schema, samples, growth)
-        _check_rows(tree, fitted)
+            # Some weights would make any rows fit a tree with one leaf for each class.
+            counts = np.count_nonzero(drawn.weights), drawn.weights.sum()
+            if self.trees[index].tree_.n_node_samples[0] not in counts:
+                return None
+        tree = imported_tree(fitted, features, schema, drawn, growth)
+        if not _is_as_recorded(tree, fitted):
+            return None
         # Where classes tie, the model's own rounding decides.
         tree.stored.label[:] = fitted.value[tree.stored.source].argmax(axis=1)
         # Rounding can make scikit-learn split a node whose samples all have one target.
         is_pure = tree.is_inner & ~tree.observed.is_mixed
-        tree = cut(tree, Cuts.of(np.flatnonzero(is_pure), Reason.PURE))
-        return tree if hasattr(self.model, "tree_") else self._among_the_rest(tree, index, features)
+        return cut(tree, Cuts.of(np.flatnonzero(is_pure), Reason.PURE))
+
+    def _on_other_rows(
+        self, index: int, features: Features, schema: Schema, samples: Samples, growth: Growth
+    ) -> Tree:
+        """The answers, and the statistics of the training rows, are those that the model holds."""
+        fitted, factors = self.arrays(index), self._class_factors(index)
+        growth = replace(growth, class_weight=() if (factors == 1).all() else (*factors.tolist(),))
+        tree = imported_tree(fitted, features, schema, samples, growth)
+        nodes, training = tree.stored, self._recorded(index, factors)[tree.stored.source]
+        nodes.label[:] = fitted.value[nodes.source].argmax(axis=1)
+        nodes.value[:] = training.mean
+        # A missing cell that has no branch of its own is shared as the training rows were.
+        is_shared = tree.of_splits(tree.splits.missing_branch, 0)[nodes.parent] == NONE
+        is_shared[0] = False
+        nodes.share[is_shared] = ratio(training.weight, training.weight[nodes.parent])[is_shared]
+        # Where no row tells how finely to write a threshold, single precision does.
+        is_empty = tree.observed.weight[tree.is_inner] == 0
+        tree.splits.margin[is_empty] = 1e-6 * np.abs(tree.splits.threshold[is_empty])
+        if np.array_equal(tree.n_samples, self.trees[index].tree_.n_node_samples[nodes.source]):
+            warn(
+                "these seem to be the rows that the model was fitted on, but with another target "
+                "or other weights (--target, --weight)"
+            )
+        if new := schema.classes[self.class_count :]:
+            warn(f"the tree never answers {listed(new)}, which it did not grow on")
+        assert tree.table is not None
+        return on_other_rows(replace(tree, training=training), tree.table)
+
+    def _recorded(self, index: int, factors: Floats) -> Statistics:
+        """Give each node's statistics in training, with the classes' factors taken out."""
+        if self.model.criterion == "poisson":
+            raise _not_recorded("variance")
+        tree = self.trees[index].tree_
+        weights, values = tree.weighted_n_node_samples, tree.value[:, 0]
+        mean = variance = np.zeros(len(weights))
+        if self.classes is None:
+            by_class, mean, variance = weights[:, None], values[:, 0], tree.impurity.clip(0)
+        else:
+            by_class = ratio(weights[:, None] * values, factors)
+            # A share times a total may leave a whole count at 2.9999999999999996.
+            is_whole = np.isclose(by_class, by_class.round(), rtol=1e-10, atol=0)
+            by_class = np.where(is_whole, by_class.round(), by_class)
+        is_held = by_class > 0
+        classes = ClassWeights(is_held.sum(axis=1), is_held.nonzero()[1], by_class[is_held])
+        return Statistics(by_class.sum(axis=1), mean, variance, classes)
+
+    def _class_factors(self, index: int) -> Floats:
+        """Give what a tree's weights of each class were multiplied by, without its rows."""
+        given, tree = self.model.class_weight, self.trees[index].tree_
+        is_in_the_draw = (
+            self._is_drawn and _FORESTS_DRAW_BY_WEIGHT and given != "balanced_subsample"
+        )
+        if given is None or self.classes is None or is_in_the_draw:
+            return np.ones(self.class_count)
+        if isinstance(given, dict):
+            return np.array([given.get(label, 1) for label in self.classes], dtype=float)
+        # Each node's rows are the sum of its classes' weights over their factors.
+        weights = tree.weighted_n_node_samples[:, None] * tree.value[:, 0]
+        inverses, _, rank, _ = np.linalg.lstsq(weights, tree.n_node_samples)
+        counts = weights * inverses
+        are_whole = np.allclose(counts, counts.round(), rtol=0, atol=1e-6)
+        if self._is_drawn or rank < self.class_count or not are_whole:
+            raise _not_recorded("balanced class weights")
+        return ratio(weights[0], counts[0].round())
+
+    @property
+    def _is_drawn(self) -> bool:
+        return getattr(self.model, "bootstrap", False)
 
     def _among_the_rest(self, tree: Tree, index: int, features: Features) -> Tree:
         """Tell a forest's tree which one it is, and how it compares with the whole on all of X."""
@@ -101,14 +198,16 @@ class Forest(FittedModel):
         growth = replace(tree.growth, tree_index=index, tree_count=count, agreement=agreement)
         return replace(tree, growth=growth, whole_model=partial(features.whole_model, predict))
 
-    def _bootstrap(self, index: int, samples: Samples) -> Samples:
-        """Count each row as often as it was drawn for this tree."""
+    def _drawn(self, index: int, samples: Samples) -> Samples | None:
+        """Count each row as often as it was drawn for this tree. Too few rows give None."""
+        if not self._is_drawn:
+            return samples
         # A forest of one saves drawing every other tree's sample again.
         forest = copy(self.model)
         forest.estimators_ = [self.trees[index]]
         counts = np.bincount(forest.estimators_samples_[0], minlength=len(samples)).astype(float)
         if len(counts) > len(samples):
-            raise TreevizError("X has fewer rows than the forest was fitted on. Pass them all.")
+            return None
         weights = counts if _FORESTS_DRAW_BY_WEIGHT else samples.weights * counts
         return replace(samples, weights=weights, counts=counts)
 
@@ -123,8 +222,8 @@ def _with_class_weights(fitted: FittedTree, samples: Samples) -> tuple[Samples, 
     return samples, () if (factors == 1).all() else tuple(factors.tolist())
 
 
-def _check_rows(tree: Tree, fitted: FittedTree) -> None:
-    """Every node must have the weight and the answer that the model recorded."""
+def _is_as_recorded(tree: Tree, fitted: FittedTree) -> bool:
+    """Tell whether every node has the weight and the answer that the model recorded."""
     weights, values = fitted.weight[tree.stored.source], fitted.value[tree.stored.source]
     found = tree.scored
     if (targets := tree.samples.targets) is None:
@@ -132,11 +231,12 @@ def _check_rows(tree: Tree, fitted: FittedTree) -> None:
         agrees = np.allclose(found.classes.weight, weights[at] * values[at, labels])
     else:
         agrees = np.allclose(found.mean, values[:, 0], rtol=0, atol=1e-9 * np.abs(targets).max())
-    if not (agrees and np.allclose(found.weight, weights)):
-        raise TreevizError(
-            "X and y are not the rows that the model was fitted on. "
-            "Pass those, and its sample_weight if it had one. "
-            "For other rows, give them with model=from_sklearn(model, X, y). "
-            "For a tree of a forest, pass the forest and tree=. "
-            "With missing values, fit it with scikit-learn 1.8 or later."
-        )
+    return agrees and np.allclose(found.weight, weights)
+
+
+def _not_recorded(what: str) -> TreevizError:
+    return TreevizError(
+        "these are not the rows that the model was fitted on, and it does not record their "
+        f"{what}. Pass those rows and any sample_weight to from_sklearn, and give that Tree as "
+        "the model."
+    )

@@ -1,5 +1,6 @@
 """This importer reads scikit-learn's GradientBoosting and HistGradientBoosting."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
@@ -141,11 +142,10 @@ def _is_kept(held_out: float | None, seed: int, fitted_count: float, y: Array) -
     # A model that was given rows to validate on was fitted on all of X.
     if held_out is not None and fitted_count != len(y):
         strata = None if y.dtype.kind == "f" else y
-        try:
+        # Rows that are too few to split so are not those that the model was fitted on.
+        with suppress(ValueError):
             _, rows = train_test_split(
                 np.arange(len(y)), test_size=held_out, stratify=strata, random_state=seed
             )
-        except ValueError:
-            raise TreevizError("X and y are not the rows that the model was fitted on.") from None
-        factors[rows] = 0
+            factors[rows] = 0
     return factors

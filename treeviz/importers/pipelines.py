@@ -29,7 +29,7 @@ class Lineage:
     is_changed: bool = False
     """The column's known values have been turned into others."""
     fills: tuple[Any, ...] = ()
-    """Imputers have put these values in the column's missing cells."""
+    """Imputers have made up these values for the column's missing cells."""
     categories: tuple[Any, ...] | None = None
     """The column's encoder, if it has one, knows these categories."""
     is_indicator: bool = False
@@ -163,8 +163,9 @@ def _imputed(step: Any, inputs: Lineages) -> Lineages:
     if _kind(step) == "MissingIndicator":
         chosen = [inputs[at] for at in step.features_]
         return [each and replace(each, is_changed=True, is_indicator=True) for each in chosen]
+    is_made_up = step.strategy != "most_frequent"
     filled: Lineages = [
-        lineage and replace(lineage, fills=(*lineage.fills, fill))
+        replace(lineage, fills=(*lineage.fills, fill)) if lineage and is_made_up else lineage
         for lineage, fill in zip(inputs, step.statistics_, strict=True)
         if step.keep_empty_features or not pd.isna(fill)
     ]

@@ -79,8 +79,8 @@ def _targets(y: Any, classes: Array | None, count: int) -> tuple[Ints, Floats | 
         raise TreevizError(f"y has {len(classes):,} classes; the limit is {MAX_CLASSES:,}.")
     if np.isnan(codes := codes_of(targets, classes)).any():
         raise TreevizError(
-            "y must hold one of the model's classes for each row of X. "
-            "For a tree of a forest, pass the forest and tree=."
+            f"each row's target (y, --target) must be one of the model's classes, "
+            f"{listed(list(map(str, classes)))}. For a tree of a forest, pass the forest and tree=."
         )
     return codes.astype(np.int64), None
 

@@ -13,6 +13,10 @@ from treeviz.tree.condition import ONLY_MISSING_ABOVE
 
 _SIGN = np.int64(-(2**63))
 _NUMBERS_A_ROUND = 2048
+# A search may go this low and this high. The nearer ends are for steps that refuse the further,
+# as a logarithm does, or that overflow on them.
+_LOW_ENDS = 1 / FAR, -1 + 1e-7, -1e9, -FAR
+_HIGH_ENDS = 1e9, FAR
 
 
 def in_units_of_x(tree: FittedTree, features: Features) -> tuple[Floats, Flags]:
@@ -48,12 +52,14 @@ def _ends(features: Features, tested: Ints, limits: Floats) -> tuple[Floats, Flo
     spans = np.array([[np.fmin.reduce(c.cells), np.fmax.reduce(c.cells)] for c in columns], float)
     ends = spans[attributes]
     at_ends = _probe(features, tested, ends)
-    # What an imputer fills in, such as -999, can put a threshold past every value.
-    is_past = np.equal(*(at_ends > limits[:, None]).T)
-    for end, far in enumerate((-FAR, FAR)):
-        for at, row in features.probe_each(dict.fromkeys(attributes[is_past], far)).items():
-            wider = is_past & (attributes == at) & np.isfinite(row[tested])
-            ends[wider, end], at_ends[wider, end] = far, row[tested[wider]]
+    # On other rows, or where an imputer fills in -999, a threshold can be past every value.
+    for end, numbers in enumerate((_LOW_ENDS, _HIGH_ENDS)):
+        for far in numbers:
+            is_past = np.equal(*(at_ends > limits[:, None]).T) | np.isnan(ends).any(axis=1)
+            is_past &= ~(ends[:, 1] >= far if end else ends[:, 0] <= far)
+            for at, row in features.probe_each(dict.fromkeys(attributes[is_past], far)).items():
+                wider = is_past & (attributes == at) & np.isfinite(row[tested])
+                ends[wider, end], at_ends[wider, end] = far, row[tested[wider]]
     return ends, at_ends
 
 

@@ -46,7 +46,7 @@ class Tree(Model):
     validation: Table | None = None
     """It was pruned against these rows. A saved tree does not keep them."""
     file_names: tuple[str, str] = ("", "")
-    """On other rows, these name the files of the model and of the rows, where known."""
+    """On other rows, these name the model's file or library, and the rows' file, if known."""
     written: Model | None = None
     """It was grown from this written tree, if any. A saved tree does not keep it."""
 

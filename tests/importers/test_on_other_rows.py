@@ -1,0 +1,166 @@
+"""A fitted model takes rows that it was not fitted on, by what it recorded of those that it was."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    OneHotEncoder,
+    PowerTransformer,
+    StandardScaler,
+)
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import treeviz
+
+NUMBERS = ["debt", "age"]
+
+
+def loans(seed, count, is_numeric=False):
+    random = np.random.default_rng(seed)
+    rows = pd.DataFrame(
+        {
+            "debt": random.gamma(2, size=count).round(2) + 0.01,
+            "age": random.integers(20, 70, count),
+            "town": random.choice(["Ayr", "Bath", "Cork"], count, p=[0.5, 0.3, 0.2]),
+        }
+    )
+    risk = rows.debt + 2 * (rows.town == "Ayr") - rows.age / 20 + random.normal(size=count)
+    return rows.assign(y=risk.round(2) if is_numeric else np.where(risk > 1.5, "bad", "good"))
+
+
+def piped(for_numbers, unknown="ignore"):
+    for_town = make_pipeline(
+        SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown=unknown)
+    )
+    steps = make_column_transformer((for_numbers, NUMBERS), (for_town, ["town"]))
+    return make_pipeline(steps, DecisionTreeClassifier(max_depth=4, random_state=0))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        DecisionTreeClassifier(max_depth=3),
+        DecisionTreeClassifier(max_depth=3, criterion="entropy", class_weight={"bad": 3}),
+        DecisionTreeClassifier(max_depth=3, class_weight="balanced"),
+        DecisionTreeRegressor(max_depth=3),
+        RandomForestClassifier(2, max_depth=3, random_state=0),
+        RandomForestClassifier(2, max_depth=3, random_state=0, class_weight={"bad": 3}),
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("count", [1, 200])
+def test_it_is_as_if_the_training_rows_had_been_given_first(model, count):
+    is_numeric = isinstance(model, DecisionTreeRegressor)
+    train, rows = loans(0, 150, is_numeric), loans(1, count, is_numeric).drop(columns="town")
+    rows.loc[3::7, "debt"] = np.nan
+    model.fit(train[NUMBERS], train.y)
+    rows.to_csv("q2.csv", index=False)
+    tree = treeviz.build("q2.csv", model=model, tree=0)
+    expected = treeviz.build(
+        "q2.csv", model=treeviz.from_sklearn(model, train[NUMBERS], train.y, tree=0)
+    )
+    for node, other in zip(tree.nodes, expected.nodes, strict=True):
+        assert (node.split, node.ids) == (other.split, other.ids)
+        assert node.prediction == pytest.approx(other.prediction)
+        assert node.gains == pytest.approx(other.gains)
+    assert tree.training.classes.weight.tolist() == expected.training.classes.weight.tolist()
+    assert tree.training.variance == pytest.approx(expected.training.variance)
+    assert "counts and scores from q2.csv" in treeviz.explain(tree)
+    treeviz.save(tree, "tree.json")
+    pd.testing.assert_frame_equal(*(treeviz.predict(t, train) for t in ("tree.json", expected)))
+
+
+@pytest.mark.parametrize(
+    "for_numbers",
+    [
+        StandardScaler(),
+        FunctionTransformer(np.log),
+        make_pipeline(FunctionTransformer(np.log1p), StandardScaler()),
+        PowerTransformer("box-cox"),
+        PowerTransformer(),
+    ],
+    ids=str,
+)
+def test_thresholds_and_categories_that_a_few_rows_lack_are_still_the_models(for_numbers):
+    train = loans(0, 300)
+    X = train.drop(columns="y")
+    model = piped(for_numbers).fit(X, train.y)
+    rows = pd.DataFrame({"debt": [2, 2.1], "age": [44, 45], "town": "Cork", "y": ["bad", "good"]})
+    tree = treeviz.build(rows, model=model)
+    np.testing.assert_equal(tree.thresholds, treeviz.from_sklearn(model, X, train.y).thresholds)
+    assert treeviz.predict(tree, X).prediction.tolist() == model.predict(X).tolist()
+
+
+def test_a_new_class_is_shown_and_a_new_category_goes_as_in_the_pipeline(caplog):
+    train, rows = loans(0, 300), loans(1, 40)
+    rows.loc[:4, "town"], rows.loc[7, "y"] = "Derby", "lost"
+    model = piped("passthrough").fit(train.drop(columns="y"), train.y)
+    tree = treeviz.build(rows, model=model)
+    assert 'never answers "lost"' in caplog.text and tree.root.weight == 40
+    assert treeviz.predict(tree, rows).prediction.tolist() == model.predict(rows).tolist()
+    with pytest.raises(treeviz.TreevizError, match="Derby"):
+        treeviz.build(rows, model=piped("passthrough", "error").fit(train.iloc[:, :3], train.y))
+
+
+def test_a_column_of_categories_may_be_empty():
+    train, rows = loans(0, 300), loans(1, 40)
+    model = piped("passthrough").fit(train.drop(columns="y"), train.y)
+    tree = treeviz.build(rows.assign(town=np.nan), model=model)
+    assert treeviz.predict(tree, rows).prediction.tolist() == model.predict(rows).tolist()
+
+
+def test_a_threshold_that_no_row_reaches_is_written_short():
+    model = DecisionTreeClassifier().fit(pd.DataFrame({"x": [1, 2, 3, 8.1, 8.2]}), [*"aaabc"])
+    tree = treeviz.build(pd.DataFrame({"x": [1, 2], "y": [*"ab"]}), model=model)
+    assert '≤ 8.15"' in treeviz.draw(tree, "mmd").decode()
+
+
+def test_class_weights_are_not_bent_to_fit_other_rows():
+    model = DecisionTreeClassifier(class_weight={"b": 2}).fit(pd.DataFrame({"x": [1, 9]}), [*"ab"])
+    tree = treeviz.build(pd.DataFrame({"x": [2, 1, 3, 8], "y": [*"aaab"]}), model=model)
+    assert tree.is_on_other_rows and tree.growth.class_weight == (1, 2)
+
+
+def test_guesses_that_other_rows_cannot_prove_are_warned_of(caplog):
+    train, rows = loans(0, 100), loans(1, 50).drop(columns="town")
+    named = DecisionTreeClassifier(max_depth=2).fit(train[NUMBERS], train.y)
+    treeviz.build(rows, model=named)
+    assert not caplog.text
+    treeviz.build(rows.assign(last_year=rows.y), model=named)
+    assert 'of "y", "last_year", the last' in caplog.text
+    treeviz.build(rows, model=named.fit(train[NUMBERS].to_numpy(), train.y))
+    assert 'is given "debt", "age" in turn' in caplog.text
+
+
+def test_the_training_rows_without_their_weights_do_not_pass_for_new_ones(caplog):
+    train = loans(0, 100)
+    model = DecisionTreeClassifier(max_depth=2).fit(train[NUMBERS], train.y, train.debt)
+    assert not treeviz.build(train.assign(w=train.debt), model=model, weight="w").is_on_other_rows
+    assert not caplog.text
+    treeviz.evaluate(train, model=model)
+    assert "seem to be the rows that the model was fitted on" in caplog.text
+
+
+def test_what_the_model_did_not_record_is_not_guessed():
+    train, rows = loans(0, 100), loans(1, 50)
+    balanced = DecisionTreeClassifier(class_weight="balanced", max_depth=1)
+    for model, target in [
+        (balanced.fit(train[NUMBERS], train.y, sample_weight=train.debt), "y"),
+        (DecisionTreeRegressor(criterion="poisson").fit(train[["age"]], train.debt), "debt"),
+    ]:
+        with pytest.raises(treeviz.TreevizError, match=r"does not record.*from_sklearn"):
+            treeviz.build(rows, model=model, target=target)
+
+
+@pytest.mark.parametrize("count", [3, 80])
+def test_early_stopping_holds_out_none_of_them(count):
+    train = loans(0, 200)
+    model = HistGradientBoostingClassifier(max_iter=2, early_stopping=True, random_state=0)
+    model.fit(train[NUMBERS], train.y)
+    rows = loans(1, count).assign(y=np.resize(["bad", "good"], count))
+    assert treeviz.build(rows, model=model, tree=1).root.n_samples == count
