@@ -1,6 +1,6 @@
 """A criterion picks a split: it says which candidates may win, and which of them does."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from treeviz.tree import ties
 from treeviz.tree.records import NONE
 from treeviz.tree.scores import Obstacle, Scores
 from treeviz.tree.statistics import Statistics
+
+Score = TypeVar("Score", float, Floats)
 
 
 class Criterion(NamedTuple):
@@ -29,6 +31,10 @@ class Criterion(NamedTuple):
     @property
     def lowest_wins(self) -> bool:
         return self.formula == "index"
+
+    def decrease(self, impurity: Score, gain: Score, score: Score) -> Score:
+        """Tell how far a candidate with this gain and score would lower its node's impurity."""
+        return impurity - score if self.formula == "index" else gain
 
     def merits(self, scores: Scores) -> Floats:
         """Give the deciding scores, turned so that higher is better."""

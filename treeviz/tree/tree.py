@@ -35,6 +35,7 @@ class Tree(Model):
     observed: Statistics
     """These are the samples' statistics: `training` itself, unless that was on other rows."""
     best_scores: Scores
+    """These are the scores of each attribute's best split, whatever split the node has."""
     verdicts: Verdicts | None = None
     cost_path: CostPath | None = None
     whole_model: Callable[[Table], Floats] | None = None
@@ -162,8 +163,7 @@ class Tree(Model):
         if (self.impurity_removed >= _WEAK_SPLIT * full * self.scored.weight)[self.is_inner].all():
             return full
         for scores in self.scores, self.best_scores:
-            is_gini = self.criterion.impurity == "gini"
-            gains = full[scores.node, None] - scores.deciding if is_gini else scores.gain
+            gains = self.criterion.decrease(full[scores.node, None], scores.gain, scores.deciding)
             np.maximum.at(best, scores.node, np.fmax.reduce(gains, axis=1, initial=0))
         return np.where((best > self.tolerances) & (not self.is_boosted), best, full)
 

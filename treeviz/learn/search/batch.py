@@ -10,7 +10,7 @@ from treeviz.base.segments import Flags, Floats, Ints, ranges, ratio
 from treeviz.table.table import Table
 from treeviz.tree.entries import Frontier
 from treeviz.tree.growth import Growth
-from treeviz.tree.impurity import ENTROPY, GINI, IMPURITIES, Impurity
+from treeviz.tree.impurity import ENTROPY, IMPURITIES, Impurity
 from treeviz.tree.splits import Divisions
 
 
@@ -36,7 +36,7 @@ class Batch:
         self.tolerances = criterion.tolerances(statistics)
         self.needs_branch_terms = criterion.formula == "ratio"
         self.impurities = (IMPURITIES[criterion.impurity],)
-        if self.impurities == (GINI,) and (explains or growth.min_gain > 0):
+        if criterion.formula == "index" and (explains or growth.min_gain > 0):
             self.impurities += (ENTROPY,)
         if samples.is_weighted or growth.class_weight:
             self.counts = samples.counts_of(frontier.rows, frontier.weights)

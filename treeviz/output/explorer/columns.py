@@ -137,7 +137,7 @@ class ColumnWriter:
 
         gains, deciding = scores.gain[cells], scores.deciding[cells]
         impurity = tree.full_gains[nodes]
-        decreases = impurity - deciding if tree.criterion.impurity == "gini" else gains
+        decreases = tree.criterion.decrease(impurity, gains, deciding)
         shown = map(self._as_shown, (gains, deciding)) if tree.answer_classes else (gains, impurity)
         obstacles, wins = ranking.obstacles[cells], tree.stored.split[nodes] == attributes
         separates = obstacles != Obstacle.INSEPARABLE.code
