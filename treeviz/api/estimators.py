@@ -127,8 +127,10 @@ class TreeRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 
 def _sheet_of(frame: pd.DataFrame, names: Sequence[str]) -> Sheet:
     """Make a sheet of every row and column, as they stand."""
-    columns, at = zip(names, columns_of("X", frame), strict=True), np.arange(len(frame))
-    return Sheet("X", {name: replace(each, name=name) for name, each in columns}, at + 1, at)
+    named = zip(names, columns_of("X", frame), strict=True)
+    columns = {name: replace(column, name=name) for name, column in named}
+    positions = np.arange(len(frame))
+    return Sheet("X", columns, positions + 1, positions)
 
 
 def _attributes(

@@ -106,7 +106,8 @@ def _roles(sheet: Sheet, inputs: Inputs, options: BuildOptions) -> NamedColumns:
     free = [name for name in sheet.columns if name not in taken and not is_id_name(name)]
     columns = [*inputs.found_in(list(sheet.columns), sheet.name).values()] or named.attributes
     if not target and free and free[-1] not in (columns or free[: inputs.count or None]):
-        note(f"{sheet.name}: target {quoted(target := free.pop())} (--target)")
+        target = free.pop()
+        note(f"{sheet.name}: target {quoted(target)} (--target)")
     if not inputs.count and not inputs.names:
         note(f"the model is given {listed(columns or free)} (--target, --ignore)")
     attributes = named.attributes or [each for each in columns or free if each not in taken]

@@ -90,26 +90,32 @@ class Forest(FittedModel):
 
     def tree(self, index: int, features: Features, schema: Schema, samples: Samples) -> Tree:
         """Samples that do not give what the model recorded are other rows than it was fitted on."""
-        criterion: Any = "gini" if self.model.criterion == "gini" else "gain"
-        growth = Growth(criterion if schema.classes else "variance", imported_from=self.name)
-        given = index, features, schema, samples, growth
-        tree = self._on_own_rows(*given) or self._on_other_rows(*given)
+        tree = self._on_own_rows(index, features, schema, samples)
+        tree = tree or self._on_other_rows(index, features, schema, samples)
         return tree if hasattr(self.model, "tree_") else self._among_the_rest(tree, index, features)
 
+    def _growth(self, factors: Floats) -> Growth:
+        criterion: Any = "gini" if self.model.criterion == "gini" else "gain"
+        return Growth(
+            "variance" if self.classes is None else criterion,
+            imported_from=self.name,
+            class_weight=() if (factors == 1).all() else tuple(factors.tolist()),
+        )
+
     def _on_own_rows(
-        self, index: int, features: Features, schema: Schema, samples: Samples, growth: Growth
+        self, index: int, features: Features, schema: Schema, samples: Samples
     ) -> Tree | None:
         fitted, drawn = self.arrays(index), self._drawn(index, samples)
         if drawn is None or len(schema.classes) > self.class_count:
             return None
+        factors = np.ones(self.class_count)
         if self.model.class_weight is not None:
-            drawn, class_weight = _with_class_weights(fitted, drawn)
-            growth = replace(growth, class_weight=class_weight)
+            drawn, factors = _with_class_weights(fitted, drawn)
             # Some weights would make any rows fit a tree with one leaf for each class.
             counts = np.count_nonzero(drawn.weights), drawn.weights.sum()
             if self.trees[index].tree_.n_node_samples[0] not in counts:
                 return None
-        tree = imported_tree(fitted, features, schema, drawn, growth)
+        tree = imported_tree(fitted, features, schema, drawn, self._growth(factors))
         if not _is_as_recorded(tree, fitted):
             return None
         # Where classes tie, the model's own rounding decides.
@@ -119,12 +125,11 @@ class Forest(FittedModel):
         return cut(tree, Cuts.of(np.flatnonzero(is_pure), Reason.PURE))
 
     def _on_other_rows(
-        self, index: int, features: Features, schema: Schema, samples: Samples, growth: Growth
+        self, index: int, features: Features, schema: Schema, samples: Samples
     ) -> Tree:
         """The answers, and the statistics of the training rows, are those that the model holds."""
         fitted, factors = self.arrays(index), self._class_factors(index)
-        growth = replace(growth, class_weight=() if (factors == 1).all() else (*factors.tolist(),))
-        tree = imported_tree(fitted, features, schema, samples, growth)
+        tree = imported_tree(fitted, features, schema, samples, self._growth(factors))
         nodes, training = tree.stored, self._recorded(index, factors)[tree.stored.source]
         nodes.label[:] = fitted.value[nodes.source].argmax(axis=1)
         nodes.value[:] = training.mean
@@ -166,9 +171,8 @@ class Forest(FittedModel):
     def _class_factors(self, index: int) -> Floats:
         """Give what a tree's weights of each class were multiplied by, without its rows."""
         given, tree = self.model.class_weight, self.trees[index].tree_
-        is_in_the_draw = (
-            self._is_drawn and _FORESTS_DRAW_BY_WEIGHT and given != "balanced_subsample"
-        )
+        is_by_weight = self._is_drawn and _FORESTS_DRAW_BY_WEIGHT
+        is_in_the_draw = is_by_weight and given != "balanced_subsample"
         if given is None or self.classes is None or is_in_the_draw:
             return np.ones(self.class_count)
         if isinstance(given, dict):
@@ -212,14 +216,14 @@ class Forest(FittedModel):
         return replace(samples, weights=weights, counts=counts)
 
 
-def _with_class_weights(fitted: FittedTree, samples: Samples) -> tuple[Samples, tuple[float, ...]]:
+def _with_class_weights(fitted: FittedTree, samples: Samples) -> tuple[Samples, Floats]:
     """A class's weight is what it weighs at the model's root, over what its samples weigh."""
     recorded = fitted.weight[0] * fitted.value[0]
     own = np.bincount(samples.classes, samples.weights, len(recorded))
     factors = np.array([float(f"{each:.12g}") for each in np.where(own, ratio(recorded, own), 1)])
     # A class of no weight has no row in the tree.
     samples = replace(samples, weights=samples.weights * (factors > 0)[samples.classes])
-    return samples, () if (factors == 1).all() else tuple(factors.tolist())
+    return samples, factors
 
 
 def _is_as_recorded(tree: Tree, fitted: FittedTree) -> bool:

@@ -72,8 +72,8 @@ class Option:
                 raise self._refusal(f"one of {listed(self.choices)}", value)
             return value
         if self.kind is list:
-            many = isinstance(value, str) or not hasattr(value, "__iter__")
-            return (str(value),) if many else tuple(map(str, value))
+            is_single = isinstance(value, str) or not hasattr(value, "__iter__")
+            return (str(value),) if is_single else tuple(map(str, value))
         if self.kind in (int, float):
             fits = isinstance(value, Integral if self.kind is int else Real)
             if not (fits and self.least <= value <= min(self.most, _LARGEST)):
