@@ -1,19 +1,13 @@
 """A tree's rules are given in Python, in words, as a table or as SQL."""
 
-import gc
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Unpack
 
 from treeviz.analyse.rules import Rule, rules_of
 from treeviz.analyse.score import positive_class
 from treeviz.api.trees import Source, tree_of
-from treeviz.base.files import (
-    csv_encoding,
-    is_standard_output,
-    is_terminal,
-)
+from treeviz.base.files import csv_encoding, is_standard_output, is_terminal
 from treeviz.base.notes import note
 from treeviz.base.text import visible
 from treeviz.options.declarations import RulesOptions
@@ -26,18 +20,6 @@ from treeviz.report.tree_figures import overview
 from treeviz.tree.tree import Tree
 from treeviz.wording.method import relation_to_model
 from treeviz.wording.wording import Wording
-
-
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """A large tree has so many rules that searching them for garbage would double the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @with_keywords
@@ -53,8 +35,7 @@ def rules(source: Source, output: Paths = None, **options: Unpack[RulesOptions])
     check_sql_options(formats.values(), options)
     tree = tree_of(source, options)
     positive = None if options["positive"] is None else positive_class(tree, options["positive"])
-    with _without_collections():
-        found = rules_of(tree, positive)
+    found = rules_of(tree, positive)
     say = Wording.of(options, [tree]).in_full()
 
     def report(medium: Medium) -> Iterator[Block]:
