@@ -7,8 +7,8 @@ import numpy as np
 
 from treeviz.analyse.diff.alignment import ChangeKind
 from treeviz.analyse.diff.diff import Diff
-from treeviz.analyse.diff.rules import Turn
-from treeviz.analyse.diff.samples import Outcomes
+from treeviz.analyse.diff.rules import Transition
+from treeviz.analyse.diff.samples import SampleAnswers
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.diff.changes import (
     ARROW,
@@ -16,7 +16,7 @@ from treeviz.figure.diff.changes import (
     ids_text,
     settings,
     side_names,
-    turn_text,
+    transition_text,
     verdict,
 )
 from treeviz.options.declarations import ViewOptions
@@ -123,7 +123,7 @@ def _numbers(writer: ChangeWriter) -> str:
     return "; ".join(facts)
 
 
-def flip_summary(diff: Diff, flips: Outcomes, say: Wording) -> list[str]:
+def flip_summary(diff: Diff, flips: SampleAnswers, say: Wording) -> list[str]:
     """Count the samples that flip and then, if there are any, those that were not checked."""
     if diff.unchecked and diff.disagreement.is_estimated:
         return [say("flips_unknown")]
@@ -138,20 +138,22 @@ def flip_summary(diff: Diff, flips: Outcomes, say: Wording) -> list[str]:
     return [heading, say("unchecked", n=diff.unchecked)] if diff.unchecked else [heading]
 
 
-def flip_groups(diff: Diff, flips: Outcomes) -> list[tuple[Turn, list[int]]]:
+def flip_groups(diff: Diff, flips: SampleAnswers) -> list[tuple[Transition, list[int]]]:
     """Group flips by table and predictions, the furthest moved or else the largest group first."""
     groups, is_old = defaultdict(list), flips.sample >= diff.samples.new_count
     keys = zip(flips.old.tolist(), flips.new.tolist(), is_old.tolist(), strict=True)
     for at, key in enumerate(keys):
         groups[key].append(at)
-    turns = [(Turn(old, new), members) for (old, new, _), members in groups.items()]
-    return sorted(turns, key=lambda each: -abs(each[0].shift or flips.n_samples[each[1]].sum()))
+    transitions = [(Transition(old, new), members) for (old, new, _), members in groups.items()]
+    return sorted(
+        transitions, key=lambda each: -abs(each[0].shift or flips.n_samples[each[1]].sum())
+    )
 
 
 def _flip_lines(diff: Diff, cards: CardWriter) -> Iterator[str]:
     say, flips, shared = cards.say, diff.samples.flips, diff.samples
     groups = flip_groups(diff, flips)
-    for turn, members in groups[:_FLIP_GROUPS]:
+    for transition, members in groups[:_FLIP_GROUPS]:
         rows, tree, side = flips.sample[members], diff.new, "new"
         if rows[0] >= shared.new_count:
             rows, tree, side = shared.old_rows[rows], diff.old, "old"
@@ -161,7 +163,7 @@ def _flip_lines(diff: Diff, cards: CardWriter) -> Iterator[str]:
             ids = say(phrase, ids=ids, side=say(side), n=len(rows))
         elif side == "old":
             ids = say("left_table", ids=ids)
-        yield f"{turn_text(turn, diff.new, say)}: {ids}"
+        yield f"{transition_text(transition, diff.new, say)}: {ids}"
     if others := [at for _, members in groups[_FLIP_GROUPS:] for at in members]:
         yield say("more", n=round(flips.n_samples[others].sum()))
 
@@ -174,7 +176,7 @@ def rule_lines(diff: Diff, say: Wording, most: int) -> Iterator[str]:
         where = say.path(rule.conditions, None) if rule.conditions else say("always")
         samples = say.sample_count(round(rule.n_samples, 1) or rule.n_samples)
         samples = f"≈{samples}" if found.is_estimated else samples
-        yield f"{where}: {turn_text(rule, diff.new, say, arrow='->')}  ({samples})"
+        yield f"{where}: {transition_text(rule, diff.new, say, arrow='->')}  ({samples})"
     if found.rules and not found.is_complete:
         yield say("countless_rules")
     elif len(found.rules) > most:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from treeviz.analyse.diff.alignment import Alignment, ChangeKind
-from treeviz.analyse.diff.rules import DiffRule, Disagreement, Turn, disagreement
-from treeviz.analyse.diff.samples import Holdings, SharedSamples
+from treeviz.analyse.diff.rules import DiffRule, Disagreement, Transition, disagreement
+from treeviz.analyse.diff.samples import SampleWeights, SharedSamples
 from treeviz.analyse.diff.settings import differences
 from treeviz.analyse.diff.terms import in_same_terms
 from treeviz.base.segments import Flags, Ints
@@ -36,7 +36,7 @@ class Resampling(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Flip(Turn):
+class Flip(Transition):
     id: str
     table: str
     """The ID is from this side's table: "new", or "old" for a sample that is only there."""
@@ -100,8 +100,8 @@ class Diff:
         """This many samples could not be put to the other tree, for want of their cells."""
         # Like decisions can still flip a row whose missing values blend the branches.
         may_flip = self.old.spreads or self.new.spreads or not self.alignment.predicts_alike()[0]
-        outcomes = self.samples.outcomes
-        return round(outcomes.n_samples[~outcomes.is_checked].sum()) if may_flip else 0
+        answers = self.samples.answers
+        return round(answers.n_samples[~answers.is_checked].sum()) if may_flip else 0
 
     @property
     def rules(self) -> list[DiffRule]:
@@ -111,7 +111,7 @@ class Diff:
     @cached_property
     def disagreement(self) -> Disagreement:
         samples = self.samples
-        is_estimated = not (samples.has_ids or samples.outcomes.is_checked.any())
+        is_estimated = not (samples.has_ids or samples.answers.is_checked.any())
         return disagreement(self.alignment, samples.flips, is_estimated)
 
     @cached_property
@@ -175,13 +175,13 @@ class Change:
         return self.nodes[-1].path
 
     @property
-    def turn(self) -> Turn:
-        return Turn(self.nodes[0].prediction, self.nodes[-1].prediction)
+    def transition(self) -> Transition:
+        return Transition(self.nodes[0].prediction, self.nodes[-1].prediction)
 
     @property
     def shift(self) -> float | None:
         """The shift is how far the node's mean moved, where the target is a number."""
-        return self.turn.shift if self.old and self.new else None
+        return self.transition.shift if self.old and self.new else None
 
     @property
     def moved_values(self) -> list[str]:
@@ -230,7 +230,7 @@ class Change:
         return all(isclose(n.get(was, 0), n.get(now, 0), rel_tol=TOLERANCE) for n in counts)
 
     @cached_property
-    def _movers(self) -> Holdings:
+    def _movers(self) -> SampleWeights:
         movers = self.diff.movers
         return movers[slice(*movers.pair.searchsorted((self.pair, self.pair + 1)))]
 
@@ -244,12 +244,12 @@ class Change:
         return np.sort(self.diff.samples.old_rows[self._movers.sample[self._movers.new == 0]])
 
     @property
-    def reclassed_rows(self) -> dict[Turn, list[int]]:
+    def reclassed_rows(self) -> dict[Transition, list[int]]:
         """A row whose target changed is listed at the root, by its old and new target."""
         samples, reclassed = self.diff.samples, defaultdict(list)
         was, now = samples.targets
         for row in self._movers.sample[~self._movers.is_one_sided].tolist():
-            reclassed[Turn(was.item(samples.old_rows[row]), now.item(row))].append(row)
+            reclassed[Transition(was.item(samples.old_rows[row]), now.item(row))].append(row)
         return reclassed
 
     @property
@@ -263,4 +263,8 @@ class Change:
     @property
     def reclassed(self) -> dict[str, tuple[str | float, str | float]]:
         ids, groups = self.diff.new.samples.ids, self.reclassed_rows
-        return {ids[row]: (turn.old, turn.new) for turn, rows in groups.items() for row in rows}
+        return {
+            ids[row]: (transition.old, transition.new)
+            for transition, rows in groups.items()
+            for row in rows
+        }

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviz.analyse.diff.alignment import Alignment, Side
-from treeviz.analyse.diff.samples import Outcomes
+from treeviz.analyse.diff.samples import SampleAnswers
 from treeviz.analyse.rules import (
     Allowed,
     CodedRule,
@@ -42,8 +42,8 @@ NodePair = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Turn:
-    """A turn is from the old tree's prediction to the new tree's."""
+class Transition:
+    """A transition holds the old tree's prediction and the new tree's."""
 
     old: str | float
     new: str | float
@@ -56,7 +56,7 @@ class Turn:
 
 
 @dataclass(frozen=True)
-class DiffRule(Turn):
+class DiffRule(Transition):
     conditions: tuple[Condition, ...]
     weight: float
     """The samples that the rule covers have this total weight."""
@@ -133,7 +133,7 @@ class Walker:
         return below
 
 
-def disagreement(alignment: Alignment, flips: Outcomes, is_estimated: bool) -> Disagreement:
+def disagreement(alignment: Alignment, flips: SampleAnswers, is_estimated: bool) -> Disagreement:
     attributes, top_down = alignment.schema.attributes, _tested_top_down(*alignment.sides)
     if len({attributes[at].name for at in top_down}) < len(top_down):
         # The trees test one column in two ways that cannot be compared, such as kg and g.
@@ -170,7 +170,7 @@ def disagreement(alignment: Alignment, flips: Outcomes, is_estimated: bool) -> D
 
 
 def _heaviest_regions(
-    alignment: Alignment, flips: Outcomes
+    alignment: Alignment, flips: SampleAnswers
 ) -> tuple[list[Region], dict[NodePair, list[int]], bool]:
     """Give the regions of disagreement, the flips at each one's nodes, and whether that is all."""
     old, new = (Walker(side, alignment.schema.attributes) for side in alignment.sides)

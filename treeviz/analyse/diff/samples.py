@@ -27,7 +27,7 @@ from treeviz.tree.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)
-class Holdings(Records):
+class SampleWeights(Records):
     """Each tree holds this weight of a sample at a pair of nodes."""
 
     pair: Ints
@@ -43,15 +43,15 @@ class Holdings(Records):
     def is_one_sided(self) -> Flags:
         return (self.old == 0) | (self.new == 0)
 
-    def summed(self, sample_count: int) -> "Holdings":
+    def summed(self, sample_count: int) -> "SampleWeights":
         keys, order = stable_sort(self.pair * sample_count + self.sample)
         starts = starts_of(keys)
         sums = (np.add.reduceat(weights[order], starts) for weights in (self.old, self.new))
-        return Holdings(*np.divmod(keys[starts], sample_count), *sums)
+        return SampleWeights(*np.divmod(keys[starts], sample_count), *sums)
 
 
 @dataclass(frozen=True, eq=False)
-class Outcomes(Records):
+class SampleAnswers(Records):
     """Each of these samples is put to both trees, for an old and a new answer."""
 
     sample: Ints
@@ -99,7 +99,7 @@ class SharedSamples:
         is_new = samples < self.new_count
         return new.ids_of(samples[is_new]), old.ids_of(self.old_rows[samples[~is_new]])
 
-    def movements(self) -> tuple[Flags, Holdings]:
+    def movements(self) -> tuple[Flags, SampleWeights]:
         """Flag the pairs whose samples differ, and list each sample where its difference begins.
 
         The samples that differ are carried from the leaves to the root, and moves cancel out.
@@ -113,15 +113,15 @@ class SharedSamples:
         for level in reversed(alignment.levels):
             ending = at_ends[slice(*np.searchsorted(at_ends.pair, (level.start, level.stop)))]
             lifted = replace(below, pair=alignment.parents[below.pair])
-            here = Holdings.join([ending, lifted]).summed(count)
+            here = SampleWeights.join([ending, lifted]).summed(count)
             holds_others[here.pair[here.differ | is_reclassed[here.sample]]] = True
             above = find(here.pair * count + here.sample, lifted.pair * count + lifted.sample)
             movers.append(below[below.is_one_sided & ~here.is_one_sided[above]])
             below = here
         movers.append(below[below.is_one_sided | is_reclassed[below.sample]])
-        return holds_others, Holdings.join(movers[::-1]) if self.has_ids else below[:0]
+        return holds_others, SampleWeights.join(movers[::-1]) if self.has_ids else below[:0]
 
-    def _at_ends(self) -> tuple[Holdings, Flags]:
+    def _at_ends(self) -> tuple[SampleWeights, Flags]:
         """Weigh each sample at the last pair on its path, and flag those whose target changed."""
         if self.has_ids:
             samples, rows = list(self.of_rows), self.old_rows[: self.new_count]
@@ -141,18 +141,18 @@ class SharedSamples:
             pairs = side.tree.inherited(pairs, pairs != NONE)
             weights = np.zeros((2, len(entries)))
             weights[at] = entries.weight
-            parts.append(Holdings(pairs[entries.node], samples[at][entries.row], *weights))
-        return Holdings.join(parts).summed(len(is_reclassed)), is_reclassed
+            parts.append(SampleWeights(pairs[entries.node], samples[at][entries.row], *weights))
+        return SampleWeights.join(parts).summed(len(is_reclassed)), is_reclassed
 
     @cached_property
-    def flips(self) -> Outcomes:
+    def flips(self) -> SampleAnswers:
         """A flip is a sample that the two trees predict differently."""
-        outcomes = self.outcomes
-        flips = outcomes[outcomes.is_checked & self._alignment.differ(outcomes.old, outcomes.new)]
+        answers = self.answers
+        flips = answers[answers.is_checked & self._alignment.differ(answers.old, answers.new)]
         return flips[~self._is_repeated(flips.sample)]
 
     @cached_property
-    def outcomes(self) -> Outcomes:
+    def answers(self) -> SampleAnswers:
         count, dtype = len(self.old_rows), self.targets[0].dtype
         answers, ends = np.zeros((2, count), dtype), np.full((2, count), NONE)
         (weights, counts), is_answered = np.zeros((2, count)), np.zeros((2, count), dtype=bool)
@@ -167,7 +167,9 @@ class SharedSamples:
                 answers[at, samples] = names_or_numbers(tree, found.labels, found.values)
                 ends[at, samples] = np.where(found.is_blended, NONE, found.ends.node[found.starts])
                 is_answered[at, samples] = True
-        return Outcomes(np.arange(count), weights, counts, is_answered.all(axis=0), *answers, *ends)
+        return SampleAnswers(
+            np.arange(count), weights, counts, is_answered.all(axis=0), *answers, *ends
+        )
 
     def _is_repeated(self, samples: Ints) -> Flags:
         """Without IDs, an old row is a row of the new table if it has the same cells."""

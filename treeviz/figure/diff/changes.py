@@ -8,7 +8,7 @@ import numpy as np
 
 from treeviz.analyse.diff.alignment import ChangeKind
 from treeviz.analyse.diff.diff import Change, Diff
-from treeviz.analyse.diff.rules import Turn
+from treeviz.analyse.diff.rules import Transition
 from treeviz.analyse.score import Score
 from treeviz.base.digits import shortest, whole_percent
 from treeviz.base.segments import Ints
@@ -35,15 +35,17 @@ def becomes(before: str, after: str) -> str:
     return after if before == after else f"{before} {ARROW} {after}"
 
 
-def turn_text(turn: Turn, tree: Tree, say: Wording, arrow: str = ARROW, shifts: bool = True) -> str:
+def transition_text(
+    transition: Transition, tree: Tree, say: Wording, arrow: str = ARROW, shifts: bool = True
+) -> str:
     """Word two predictions and, where they are numbers, how far apart they are."""
 
     def texts(say: Wording) -> list[str]:
-        return [say.prediction(tree, each) for each in (turn.old, turn.new)]
+        return [say.prediction(tree, each) for each in (transition.old, transition.new)]
 
     say = say.telling_apart(texts)
     text = f" {arrow} ".join(texts(say))
-    return f"{text} ({say.shift(tree, turn.shift)})" if shifts and turn.shift else text
+    return f"{text} ({say.shift(tree, transition.shift)})" if shifts and transition.shift else text
 
 
 def ids_text(tree: Tree, rows: Ints, cards: CardWriter) -> str:
@@ -121,7 +123,7 @@ class ChangeWriter:
         if kind == ChangeKind.DIVISION:
             return self._moved_set(str(new.split), _two_sets(old), _two_sets(new))
         if kind == ChangeKind.MEAN:
-            return turn_text(self.change.turn, new.tree, say)
+            return transition_text(self.change.transition, new.tree, say)
         if kind == ChangeKind.SPLIT and old.split == new.split:
             counts = becomes(*(str(len(node.children)) for node in self.nodes))
             return say("branch_count", split=self.cards.title(new), change=counts)
@@ -144,7 +146,7 @@ class ChangeWriter:
         """Word the samples' means, or the answers where it is those that changed."""
         (old, new), say = self.nodes, self.say
         if say.answer(old) != say.answer(new):
-            return turn_text(self.change.turn, new.tree, say)
+            return transition_text(self.change.transition, new.tree, say)
         if not (old.is_kept or new.is_kept):
             return say.answer(new)
         means = (say.quantity(n.tree, n.mean or 0) if n.weight else _ABSENT for n in self.nodes)
@@ -239,11 +241,17 @@ class ChangeWriter:
         if len(change.left_rows):
             yield say("left", ids=ids_text(diff.old, change.left_rows, cards))
         reclassed = change.reclassed_rows
-        turns = sorted(reclassed, key=lambda turn: -len(reclassed[turn]))
-        for turn in turns[: cards.style.listed_classes]:
-            ids = ids_text(diff.new, np.array(reclassed[turn]), cards)
-            yield say("reclassed", ids=ids, classes=turn_text(turn, diff.new, say, shifts=False))
-        if others := sum(len(reclassed[turn]) for turn in turns[cards.style.listed_classes :]):
+        transitions = sorted(reclassed, key=lambda transition: -len(reclassed[transition]))
+        for transition in transitions[: cards.style.listed_classes]:
+            ids = ids_text(diff.new, np.array(reclassed[transition]), cards)
+            yield say(
+                "reclassed",
+                ids=ids,
+                classes=transition_text(transition, diff.new, say, shifts=False),
+            )
+        if others := sum(
+            len(reclassed[transition]) for transition in transitions[cards.style.listed_classes :]
+        ):
             yield say("more", n=others)
 
 

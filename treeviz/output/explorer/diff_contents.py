@@ -6,7 +6,7 @@ from treeviz.analyse.diff.diff import Diff
 from treeviz.analyse.diff.samples import recoded
 from treeviz.base.segments import Ints
 from treeviz.figure.card.writer import CardWriter
-from treeviz.figure.diff.changes import ChangeWriter, turn_text
+from treeviz.figure.diff.changes import ChangeWriter, transition_text
 from treeviz.figure.diff.overlay import OverlayNode
 from treeviz.figure.figure import Card
 from treeviz.output.explorer.contents import Contents, ReportLine, stored_children
@@ -73,7 +73,7 @@ class DiffContents(Contents):
                 lines.append(ReportLine("p", text, *ids_of(flips.sample[covered.get(at, [])])))
             flips = flips[~np.isin(range(len(flips)), [at for r in diff.rules for at in r.flips])]
             lines += [ReportLine("h2", say("ui_no_rule"))] if len(flips) else []
-        for turn, members in flip_groups(diff, flips):
-            text = turn_text(turn, diff.new, say)
+        for transition, members in flip_groups(diff, flips):
+            text = transition_text(transition, diff.new, say)
             lines.append(ReportLine("p", text, *ids_of(flips.sample[members])))
         return lines
