@@ -121,25 +121,19 @@ class Leaves:
         measure = "mean" if self.tree.schema.is_regression else "rate"
         table, rules = [], rules_at(self.tree, self.numbers.tolist())
         for row in self.rows:
-            leaf = row["leaf"]
-            tests = [*map(str, rules[leaf].conditions)]
+            leaf, rule = row["leaf"], rules[row["leaf"]]
+            tests = [*map(str, rule.conditions)]
             tests += [f"{self.splits[leaf]} is new"] if leaf in self.splits else []
-            about = {
-                "leaf": leaf,
-                "rule": " and ".join(tests),
-                "prediction": rules[leaf].prediction,
-            }
+            about = {"leaf": leaf, "rule": " and ".join(tests), "prediction": rule.prediction}
             table.append(about | {name.replace("rate", measure): row[name] for name in row})
         return table
 
     @property
     def psi(self) -> float:
         """The population stability index gives an empty leaf half a sample, to stay finite."""
-        shares = self.training_shares, self.shares
-        then, now = (
-            np.where(own.mean > 0, own.mean, np.minimum(0.5 / own.count, other.mean))
-            for own, other in (shares, shares[::-1])
-        )
+        old, new = self.training_shares, self.shares
+        then = np.where(old.mean > 0, old.mean, np.minimum(0.5 / old.count, new.mean))
+        now = np.where(new.mean > 0, new.mean, np.minimum(0.5 / new.count, old.mean))
         return float((now - then) @ np.log(now / then))
 
     @property

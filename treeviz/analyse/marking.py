@@ -28,13 +28,13 @@ from treeviz.tree.scores import Scores
 from treeviz.tree.text.reader import WrittenTree
 from treeviz.tree.tree import Tree
 
-Kind = Literal["split", "threshold", "answer", "early", "late", "missing"]
+MistakeKind = Literal["split", "threshold", "answer", "early", "late", "missing"]
 
 
 @dataclass(frozen=True)
 class Mistake:
     path: tuple[Condition, ...]
-    kind: Kind
+    kind: MistakeKind
     message: str
 
 
@@ -58,7 +58,7 @@ class Finding(NamedTuple):
     """A finding is a mistake before it is put into words."""
 
     node: Node
-    kind: Kind
+    kind: MistakeKind
     better: Candidate | Reason | None = None
     """The learner would make this split here, or has this reason for making none."""
     last_digit: float = 1.0

@@ -1,7 +1,7 @@
 """A model is written as rules: one for each leaf, or for the sibling leaves that answer alike."""
 
 from bisect import bisect_left
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from math import inf, sqrt
@@ -117,6 +117,7 @@ def rules_at(tree: Tree, numbers: Iterable[int]) -> dict[int, Rule]:
 
 
 def _named(tree: Tree, rules: list[CodedRule], positive: str | None = None) -> list[Rule]:
+    """Turn codes into names, and add up the statistics of the nodes that each rule covers."""
     schema, statistics, rated = tree.schema, tree.observed, positive or tree.towards
     classes, answers = tree.answer_classes, tree.answers.tolist()
     per_node = (
@@ -126,20 +127,7 @@ def _named(tree: Tree, rules: list[CodedRule], positive: str | None = None) -> l
         statistics.weight_of(schema.classes.index(rated) if rated else NONE),
         statistics.weight * statistics.variance,
     )
-    # Where several splits share an attribute and a threshold, the narrowest margin counts.
-    splits = tree.splits.take(np.argsort(-tree.splits.margin))
-    keys = zip(splits.attribute.tolist(), splits.threshold.tolist(), strict=True)
-    margins = dict(zip(keys, splits.margin.tolist(), strict=True))
-
-    @cache
-    def conditions_of(at: int, allowed: Allowed) -> tuple[Condition, ...]:
-        low, high = allowed if isinstance(allowed, Interval) else (-inf, inf)
-        if low > -inf and high < inf:
-            # Many intervals share an end, which is then written once.
-            return conditions_of(at, Interval(low, inf)) + conditions_of(at, Interval(-inf, high))
-        margin = margins.get((at, high if high < inf else low), inf)
-        found = tuple(conditions(schema.attributes[at], allowed, margin))
-        return tuple(replace(each, is_boosted=True) for each in found) if tree.is_boosted else found
+    conditions_of = _condition_writer(tree)
 
     def named(
         rule: CodedRule, weight: float, count: float, right: float, positives: float, squares: float
@@ -158,6 +146,26 @@ def _named(tree: Tree, rules: list[CodedRule], positive: str | None = None) -> l
         )
 
     return list(map(named, rules, *(totals(rules, amounts) for amounts in per_node)))
+
+
+def _condition_writer(tree: Tree) -> Callable[[int, Allowed], tuple[Condition, ...]]:
+    """Make a function from a coded test to its conditions, which many rules will share."""
+    # Where several splits share an attribute and a threshold, the narrowest margin counts.
+    splits = tree.splits.take(np.argsort(-tree.splits.margin))
+    keys = zip(splits.attribute.tolist(), splits.threshold.tolist(), strict=True)
+    margins = dict(zip(keys, splits.margin.tolist(), strict=True))
+
+    @cache
+    def conditions_of(at: int, allowed: Allowed) -> tuple[Condition, ...]:
+        low, high = allowed if isinstance(allowed, Interval) else (-inf, inf)
+        if low > -inf and high < inf:
+            # Each end of an interval has its own margin.
+            return conditions_of(at, Interval(low, inf)) + conditions_of(at, Interval(-inf, high))
+        margin = margins.get((at, high if high < inf else low), inf)
+        found = tuple(conditions(tree.schema.attributes[at], allowed, margin))
+        return tuple(replace(each, is_boosted=True) for each in found) if tree.is_boosted else found
+
+    return conditions_of
 
 
 def coded_rules(

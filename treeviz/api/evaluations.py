@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Unpack
 
 import numpy as np
-import orjson
 
 from treeviz.analyse.evaluation import Evaluation, cross_validate, evaluate_on
 from treeviz.analyse.stability import win_shares
@@ -25,6 +24,7 @@ from treeviz.output.files import Paths, output_paths
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.graph.picture import Picture
 from treeviz.output.report_formats import formats_of, notebook_markdown, write_report
+from treeviz.output.results_json import evaluation_json
 from treeviz.report.document import Block, Medium
 from treeviz.report.evaluation import evaluation_report
 from treeviz.table.schema import UNSEEN, Schema
@@ -68,7 +68,7 @@ def evaluate(data: Source, output: Paths = None, **options: Unpack[EvaluateOptio
         return evaluation_report(result, options, "all" if medium == "text" else "document")
 
     others = {
-        path: evaluation_json(result) if name == "json" else _curve(result, name, options)
+        path: evaluation_json(result).encode() if name == "json" else _curve(result, name, options)
         for path, name in formats.items()
         if name in ("json", *pictures)
     }
@@ -140,10 +140,6 @@ def _other_rows(sheet: Sheet, schema: Schema, options: EvaluateOptions) -> Table
             raise TreevizError(f"{sheet.name}: no row's {quoted(schema.target)} is {known}.")
         warn(f"{sheet.name}: in {others} row(s), {quoted(schema.target)} is not {known}")
     return rows
-
-
-def evaluation_json(result: Evaluation) -> bytes:
-    return orjson.dumps(result.as_dict(), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
 def _curve(result: Evaluation, output_format: str, options: EvaluateOptions) -> bytes:

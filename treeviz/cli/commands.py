@@ -161,7 +161,7 @@ def evaluate(
     **options: Unpack[takes.EvaluateOptions],
 ) -> Result:
     """Tell how good a tree is on new rows, what matters, and how stable it is."""
-    from treeviz.api.evaluations import evaluation_json
+    from treeviz.output.results_json import evaluation_json
     from treeviz.report.evaluation import evaluation_report
 
     options = resolve(takes.EvaluateOptions, options)
@@ -169,7 +169,7 @@ def evaluate(
     is_printed = _is_printed(paths, json)
     result = treeviz.evaluate(data, paths, **options)
     if json or is_printed:
-        return Result(evaluation_json(result).decode() if json else "")
+        return Result(evaluation_json(result) if json else "")
     return Result(_on_screen(evaluation_report(result, options, "screen")))
 
 

@@ -1,4 +1,4 @@
-"""A diff and grades are written as the JSON described in docs/diff.md and docs/grading.md."""
+"""A diff, grades and an evaluation are written as the JSON that their pages in docs/ describe."""
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -11,13 +11,15 @@ from treeviz.tree.node import Node
 if TYPE_CHECKING:
     from treeviz.analyse.diff.diff import Change, Diff
     from treeviz.analyse.diff.rules import DiffRule
+    from treeviz.analyse.evaluation import Evaluation
     from treeviz.analyse.marking import Grade
 
 
 def diff_json(diff: "Diff") -> str:
     old_name, new_name = diff.names or (None, None)
-    return _document(
-        "treeviz-diff",
+    return _json(
+        format="treeviz-diff",
+        version=1,
         old=old_name,
         new=new_name,
         target=diff.new.schema.target,
@@ -36,12 +38,15 @@ def grades_json(grades: Sequence["Grade"]) -> str:
     for grade in grades:
         mistakes = [vars(each) | {"path": _conditions(each.path)} for each in grade.mistakes]
         answers.append(vars(grade) | {"is_right": grade.is_right, "mistakes": mistakes})
-    return _document("treeviz-grades", answers=answers)
+    return _json(format="treeviz-grades", version=1, answers=answers)
 
 
-def _document(name: str, **contents: object) -> str:
-    document = {"format": name, "version": 1} | contents
-    return orjson.dumps(document, option=orjson.OPT_INDENT_2).decode() + "\n"
+def evaluation_json(result: "Evaluation") -> str:
+    return _json(**result.as_dict())
+
+
+def _json(**contents: object) -> str:
+    return orjson.dumps(contents, option=orjson.OPT_INDENT_2).decode() + "\n"
 
 
 def _change(change: "Change") -> dict[str, Any]:

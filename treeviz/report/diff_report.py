@@ -70,7 +70,7 @@ def diff_report(diff: Diff, options: ViewOptions) -> Iterator[Block]:
 
 
 def _changed_decision(writer: ChangeWriter) -> Iterator[Block]:
-    say, change, (old, new) = writer.say, writer.change, writer.nodes
+    say, change, old, new = writer.say, writer.change, writer.old, writer.new
     where = say("change_at", kind=say(f"kind_{change.kind}"), path=say.path(change.path))
     number = f"#{new.number}" if change.new else say("was_number", number=f"#{old.number}")
     tone = _TONES.get(change.kind, "changed")
@@ -144,10 +144,8 @@ def flip_groups(diff: Diff, flips: SampleAnswers) -> list[tuple[Transition, list
     keys = zip(flips.old.tolist(), flips.new.tolist(), is_old.tolist(), strict=True)
     for at, key in enumerate(keys):
         groups[key].append(at)
-    transitions = [(Transition(old, new), members) for (old, new, _), members in groups.items()]
-    return sorted(
-        transitions, key=lambda each: -abs(each[0].shift or flips.n_samples[each[1]].sum())
-    )
+    found = [(Transition(old, new), members) for (old, new, _), members in groups.items()]
+    return sorted(found, key=lambda each: -abs(each[0].shift or flips.n_samples[each[1]].sum()))
 
 
 def _flip_lines(diff: Diff, cards: CardWriter) -> Iterator[str]:

@@ -45,7 +45,8 @@ class Flip(Transition):
 class Diff:
     def __init__(self, old: Tree, new: Tree, names: tuple[str, str] | None = None) -> None:
         """The `names` are those of the two files, where each side came from one."""
-        (self.old, self.new), self.names = in_same_terms(old, new), names
+        self.old, self.new = in_same_terms(old, new)
+        self.names = names
         self.differences = differences(self.old, self.new)
         # If the trees have no impurity in common, both are measured by their entropy.
         self.shares_an_impurity = old.criterion.impurity == new.criterion.impurity
@@ -130,8 +131,10 @@ class Diff:
         differs = np.zeros(len(alignment.kinds), dtype=bool)
         if self.new.schema.is_regression:
             # On other rows, the mean of a node's samples is not its answer.
-            trees = ((side.tree.observed, side.answers, side.nodes.index) for side in sides)
-            means = [np.where(own.weight > 0, own.mean, answers)[at] for own, answers, at in trees]
+            means = []
+            for side in sides:
+                own = side.tree.observed
+                means.append(np.where(own.weight > 0, own.mean, side.answers)[side.nodes.index])
             was, now = (side.nodes.of(side.tree.statistics.variance, 0) for side in sides)
             tolerances = variance_tolerance(means[1], np.maximum(was, now))
             differs = alignment.differ(*means) | (np.abs(now - was) > tolerances)
@@ -188,9 +191,10 @@ class Change:
         """These values of a changed division take another branch."""
         if self.kind != ChangeKind.DIVISION:
             return []
-        alignment, (old, new) = self.diff.alignment, self.nodes
-        values = alignment.schema.attributes[alignment.new.splits[new.index]].values or ()
-        return [values[code] for code in sorted(alignment.match_sets(old.index, new.index)[1])]
+        alignment = self.diff.alignment
+        old, new = (node.index for node in self.nodes)
+        values = alignment.schema.attributes[alignment.new.splits[new]].values or ()
+        return [values[code] for code in sorted(alignment.match_sets(old, new)[1])]
 
     @property
     def resampling(self) -> Resampling | None:
@@ -263,8 +267,4 @@ class Change:
     @property
     def reclassed(self) -> dict[str, tuple[str | float, str | float]]:
         ids, groups = self.diff.new.samples.ids, self.reclassed_rows
-        return {
-            ids[row]: (transition.old, transition.new)
-            for transition, rows in groups.items()
-            for row in rows
-        }
+        return {ids[row]: (each.old, each.new) for each, rows in groups.items() for row in rows}

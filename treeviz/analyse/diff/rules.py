@@ -160,7 +160,8 @@ def disagreement(alignment: Alignment, flips: SampleAnswers, is_estimated: bool)
         return tuple(conditions(attributes[at], allowed, margin))
 
     def named(rule: CodedRule, weight: float, count: float) -> DiffRule:
-        (was, now), tests = rule.answer, rule.tests
+        was, now = rule.answer
+        tests = rule.tests
         found = [each for at in top_down if at in tests for each in conditions_of(at, tests[at])]
         covered = () if is_estimated else sorted(rule.covers)
         return DiffRule(was, now, tuple(found), weight, count, tuple(covered))

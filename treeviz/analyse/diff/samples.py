@@ -104,7 +104,8 @@ class SharedSamples:
 
         The samples that differ are carried from the leaves to the root, and moves cancel out.
         """
-        alignment, (at_ends, is_reclassed) = self._alignment, self._at_ends()
+        alignment = self._alignment
+        at_ends, is_reclassed = self._at_ends()
         count, matters = len(is_reclassed), is_reclassed.copy()
         matters[at_ends.sample[at_ends.differ]] = True
         at_ends = at_ends[matters[at_ends.sample]]
@@ -153,9 +154,11 @@ class SharedSamples:
 
     @cached_property
     def answers(self) -> SampleAnswers:
+        """Each tree predicts its own samples, and any others whose cells are at hand."""
         count, dtype = len(self.old_rows), self.targets[0].dtype
         answers, ends = np.zeros((2, count), dtype), np.full((2, count), NONE)
-        (weights, counts), is_answered = np.zeros((2, count)), np.zeros((2, count), dtype=bool)
+        weights, counts = np.zeros((2, count))
+        is_answered = np.zeros((2, count), dtype=bool)
         for at, tree in enumerate(self._trees):
             own, rows = self.of_rows[at], self.unshared_rows[1 - at]
             weights[own] = tree.samples.weights
@@ -167,13 +170,13 @@ class SharedSamples:
                 answers[at, samples] = names_or_numbers(tree, found.labels, found.values)
                 ends[at, samples] = np.where(found.is_blended, NONE, found.ends.node[found.starts])
                 is_answered[at, samples] = True
-        return SampleAnswers(
-            np.arange(count), weights, counts, is_answered.all(axis=0), *answers, *ends
-        )
+        is_checked = is_answered.all(axis=0)
+        return SampleAnswers(np.arange(count), weights, counts, is_checked, *answers, *ends)
 
     def _is_repeated(self, samples: Ints) -> Flags:
         """Without IDs, an old row is a row of the new table if it has the same cells."""
-        (old, new), is_old = self._trees, samples >= self.new_count
+        old, new = self._trees
+        is_old = samples >= self.new_count
         shared = [at for at in self._alignment.old.attributes if at < len(new.schema.names)]
         rows = None if self.has_ids else recoded(old, self.old_rows[samples[is_old]], new)
         if not (shared and rows and new.table):

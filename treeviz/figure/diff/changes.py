@@ -111,7 +111,7 @@ class ChangeWriter:
 
     def decision(self) -> str:
         """Say what the node decides, before and after."""
-        (old, new), say, kind = self.nodes, self.say, self.change.kind
+        old, new, say, kind = self.old, self.new, self.say, self.change.kind
         if kind == ChangeKind.THRESHOLD:
             conditions = [node.branch_condition(0) for node in self.nodes]
             if ONLY_MISSING_ABOVE in (old.threshold, new.threshold):
@@ -144,7 +144,7 @@ class ChangeWriter:
 
     def mean(self) -> str:
         """Word the samples' means, or the answers where it is those that changed."""
-        (old, new), say = self.nodes, self.say
+        old, new, say = self.old, self.new, self.say
         if say.answer(old) != say.answer(new):
             return transition_text(self.change.transition, new.tree, say)
         if not (old.is_kept or new.is_kept):
@@ -177,7 +177,7 @@ class ChangeWriter:
 
     def rows(self, limit: int) -> tuple[list[Row], str]:
         """List the candidates of both sides, in the new ranking. Both winners always show."""
-        (old, new), rival = self.nodes, self.new.rival
+        old, new, rival = self.old, self.new, self.new.rival
         say = self._showing_overtaking(self._showing_overtaking(self.say, old), new)
         was, now = ({each.attribute: each for each in node.candidates} for node in self.nodes)
         marks = {name: "tie" for name in now if now[name].tied}
@@ -190,13 +190,11 @@ class ChangeWriter:
             needed |= _most_changed(old.gains, new.gains)
         kept = set(sorted(names, key=lambda name: name not in needed)[: max(limit, len(needed))])
         cards, rows = replace(self.cards, say=say), []
-        headings = cards.headings(new.tree)
+        absent = (_ABSENT,) * len(cards.headings(new.tree))
+        is_alike = cards.headings(old.tree) == cards.headings(new.tree)
         for name in filter(kept.__contains__, names):
-            before, after = (
-                cards.scores(node, side[name]) if name in side else (_ABSENT,) * len(headings)
-                for node, side in ((old, was), (new, now))
-            )
-            is_alike = cards.headings(old.tree) == headings
+            before = cards.scores(old, was[name]) if name in was else absent
+            after = cards.scores(new, now[name]) if name in now else absent
             values = tuple(map(becomes, before, after)) if is_alike else (before[-1], after[-1])
             title = self._candidate_name(was.get(name) or now[name], now.get(name) or was[name])
             mark = say(marks[name]) if name in marks else ""
@@ -240,18 +238,11 @@ class ChangeWriter:
             yield say("entered", ids=ids_text(diff.new, change.entered_rows, cards))
         if len(change.left_rows):
             yield say("left", ids=ids_text(diff.old, change.left_rows, cards))
-        reclassed = change.reclassed_rows
-        transitions = sorted(reclassed, key=lambda transition: -len(reclassed[transition]))
-        for transition in transitions[: cards.style.listed_classes]:
-            ids = ids_text(diff.new, np.array(reclassed[transition]), cards)
-            yield say(
-                "reclassed",
-                ids=ids,
-                classes=transition_text(transition, diff.new, say, shifts=False),
-            )
-        if others := sum(
-            len(reclassed[transition]) for transition in transitions[cards.style.listed_classes :]
-        ):
+        groups = sorted(change.reclassed_rows.items(), key=lambda group: -len(group[1]))
+        for targets, rows in groups[: cards.style.listed_classes]:
+            classes = transition_text(targets, diff.new, say, shifts=False)
+            yield say("reclassed", ids=ids_text(diff.new, np.array(rows), cards), classes=classes)
+        if others := sum(len(rows) for _, rows in groups[cards.style.listed_classes :]):
             yield say("more", n=others)
 
 

@@ -10,6 +10,8 @@ from treeviz.tree.node import Node
 from treeviz.tree.records import NONE
 
 _UNMERGED = ChangeKind.SPLIT, ChangeKind.GROWN, ChangeKind.PRUNED, ChangeKind.REMOVED
+# Nodes open in the order of these urgencies, to which a node's weight adds less than 1.
+_DECISION, REPLACED, _NEW_NUMBERS = 3, 2, 1
 
 
 class OverlayNode(NamedTuple):
@@ -48,7 +50,7 @@ class OverlayNode(NamedTuple):
         """The paths to changed decisions open first, then what was replaced, then the rest."""
         if self.is_merged:
             return float(self.overlay.urgencies[self.pair])
-        return self.weight * self.overlay.per_weight + (0 if self.standing == "both" else 2)
+        return self.weight * self.overlay.per_weight + (0 if self.standing == "both" else REPLACED)
 
     @property
     def pairs_below(self) -> range:
@@ -71,14 +73,15 @@ class Overlay:
     """Each of its arrays has an item for each pair of nodes, which sums up that pair's subtree."""
 
     def __init__(self, diff: Diff) -> None:
-        self.diff, alignment, is_decision = diff, diff.alignment, diff.alignment.kinds != NONE
+        self.diff, alignment = diff, diff.alignment
+        is_decision = alignment.kinds != NONE
         self._is_old_apart = np.isin(alignment.kinds, [kind.code for kind in _UNMERGED])
         old_sizes = alignment.old.nodes.of(diff.old.sizes, 1)
         self.old_nodes = alignment.gather_up(old_sizes * self._is_old_apart)
         self._decisions = alignment.gather_up(is_decision.astype(np.int64))
-        # A pair scores over 3 on the path to a changed decision, and more for a heavier one.
         self.per_weight = 0.99 / alignment.weights.item(0)
-        ranks = np.where(is_decision, 3, diff.kinds != NONE) + self.per_weight * alignment.weights
+        ranks = np.select([is_decision, diff.kinds != NONE], [_DECISION, _NEW_NUMBERS])
+        ranks = ranks + self.per_weight * alignment.weights
         self.urgencies = alignment.gather_up(ranks, np.maximum)
 
     def tops(self, number: int) -> list[OverlayNode]:

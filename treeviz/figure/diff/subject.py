@@ -8,7 +8,7 @@ from treeviz.analyse.diff.diff import Diff
 from treeviz.base.errors import TreevizError
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.diff.changes import ChangeWriter, becomes, settings, side_names, verdict
-from treeviz.figure.diff.overlay import Overlay, OverlayNode
+from treeviz.figure.diff.overlay import REPLACED, Overlay, OverlayNode
 from treeviz.figure.figure import Card, Emphasis, Figure, Swatch
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Policy, Shown
 from treeviz.figure.subject import Subject, leaf_key
@@ -32,7 +32,7 @@ class DiffSubject(Subject[OverlayNode]):
 
     def policy(self, is_short: bool) -> Policy[OverlayNode]:
         """Where not everything fits, what is unchanged stays folded."""
-        least = min(int(self.tops[0].urgency), 2) if is_short else 0
+        least = min(int(self.tops[0].urgency), REPLACED) if is_short else 0
 
         def priority(item: OverlayNode) -> float:
             return item.urgency + NEVER if item.urgency < least else item.urgency
@@ -114,7 +114,7 @@ class DiffSubject(Subject[OverlayNode]):
 
 def _changed(card: Card, item: OverlayNode, changes: ChangeWriter) -> Card:
     """Put the numbers before and after on the new node's card."""
-    writer, change, (old, new) = changes.cards, changes.change, changes.nodes
+    writer, change, old, new = changes.cards, changes.change, changes.old, changes.new
     if item.is_decision:
         title = changes.decision() if item.is_merged else card.title
         # The card of a long division names the values that moved, and its branches show the sets.
@@ -139,7 +139,8 @@ def _changed(card: Card, item: OverlayNode, changes: ChangeWriter) -> Card:
     if not writer.lists_leaf_candidates and limit < count:
         limit = min(limit, _FEW_CANDIDATES)
     has_rows = writer.lists_leaf_candidates or old.split or new.split
-    (rows, more_rows), counts = changes.rows(limit) if has_rows else ([], ""), changes.counts()
+    rows, more_rows = changes.rows(limit) if has_rows else ([], "")
+    counts = changes.counts()
     return card._replace(
         counts=tuple(Swatch(writer.target.colours[name], text) for name, text in counts.items()),
         samples=changes.samples() if len(counts) != 1 or changes.is_weighted else "",
