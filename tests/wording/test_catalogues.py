@@ -60,7 +60,7 @@ def test_every_phrase_is_used():
 
     def is_used(key):
         if key.startswith("ui_") and re.search(
-            rf"\b{re.sub('^ui_(new_|old_)?', '', key)}\b", script
+            rf"\b{re.sub('^ui_(side_)?', '', key)}\b", script
         ):
             return True
         matches = filter(None, (pattern.fullmatch(key) for pattern in patterns))
@@ -83,6 +83,12 @@ def test_a_numeric_target_takes_the_numeric_phrase():
     assert Wording()("pure") == "all of one class"
     assert Wording(is_regression=True)("pure") == "all of one value"
     assert Wording(is_regression=True)("tie") == "tie"
+
+
+def test_the_count_picks_the_singular_or_the_plural():
+    assert Wording()("more_classes", n=1) == "1 smaller class is left out."
+    assert Wording()("more_classes", n=2) == "2 smaller classes are left out."
+    assert Wording()("rules_title", target="[a|b]", n=1) == "[a|b]: 1 rule"
 
 
 def test_only_the_language_in_use_is_imported():

@@ -46,7 +46,7 @@ def mistake_text(finding: Finding, writer: CardWriter) -> str:
         if better == Reason.MIN_GAIN:
             gain = node.candidates_in(node.tree.best_scores)[0].gain
             samples = f"{say('score_gain')} {say.score(node, gain)}"
-        reason = say("with_counts", text=why_a_leaf(node, say, better), counts=samples)
+        reason = say("bracketed", text=why_a_leaf(node, say, better), aside=samples)
         reason = say("no_samples") if node.is_empty else reason
         return say("mistake_late", where=where, attribute=say.name(str(node.split)), reason=reason)
     best = writer.candidate_name(better)
@@ -63,9 +63,7 @@ def _wrong_answer(leaf: Node, last_digit: float, where: str, say: Wording) -> st
         answer = say.answer(leaf)
         right = say.label(tree.schema.classes[tree.scored[[source.index]].majority.item()])
         majority = "outweighed_by" if tree.growth.class_weight else "outvoted_by"
-        truth = say(
-            "with_counts", text=say(majority, label=right), counts=say.counts(source.counts)
-        )
+        truth = say("bracketed", text=say(majority, label=right), aside=say.counts(source.counts))
     else:
         value, scale = float(leaf.prediction), tree.schema.target_scale
         decimals = decimals_for(last_digit, 1)

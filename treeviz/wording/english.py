@@ -3,8 +3,8 @@
 Each language has a catalogue like this one, with the same keys in the same order. To add one, copy
 this file and name it in `LANGUAGES`, in options/declarations.py.
 
-In `one|many`, the value of `n` picks the form. Where the target is a number, `key_numeric` is said
-in place of `key`, and for one tree of a boosted model, `key_boosted`. Any phrase may name the
+In `[leaf|leaves]`, the value of `n` picks the form. Where the target is a number, `key_numeric` is
+said in place of `key`, and for one tree of a boosted model, `key_boosted`. Any phrase may name the
 `{quality}` of predictions, which is itself a phrase.
 """
 
@@ -26,8 +26,8 @@ PHRASES = {
     "impurity_variance": "variance",
     "card_mean": "mean",
     "card_deviation": "SD",
-    "n_samples": "{n} sample|{n} samples",
-    "n_rows": "in {n} row|in {n} rows",
+    "n_samples": "{n} [sample|samples]",
+    "n_rows": "in {n} [row|rows]",
     "weighted": "weighted",
     "weighted_by": "weighted by {column}",
     "class_weighted": "classes weighted ({weights})",
@@ -45,7 +45,7 @@ PHRASES = {
     "is_pruned": "pruned",
     "not_pruned": "not pruned",
     "in_two": "binary splits",
-    "partly_given": "{n} split given|{n} splits given",
+    "partly_given": "{n} [split|splits] given",
     "root_forced": "first split forced",
     "in_set": "{attribute} in {{{values}}}",
     "bar_key": "Bars: mean ± one standard deviation (SD)",
@@ -86,7 +86,7 @@ PHRASES = {
     "meaning_win_rate": (
         "how often a candidate wins in {n} bootstrap resamples of the node's samples"
     ),
-    "other_classes": "{n} other|{n} others",
+    "other_classes": "{n} [other|others]",
     "every_stop": "Leaves of mixed classes: {reason}",
     "every_stop_numeric": "Leaves whose values differ: {reason}",
     "usual_stop": "Leaves of mixed classes, unless marked: {reason}",
@@ -106,7 +106,7 @@ PHRASES = {
     "under_raised": "chosen before subtree raising brought more samples",
     "share_of": "{percent} of {n}",
     "no_samples": "no samples",
-    "hides_short": "+{n} node|+{n} nodes",
+    "hides_short": "+{n} [node|nodes]",
     "best_unused": "unused: {candidate} {score}",
     "meaning_unused": "unused: a leaf's best candidate, and its {score}",
     "known": "known",
@@ -120,8 +120,8 @@ PHRASES = {
     "more_gini": "+{n} more, Gini index ≥ {gini}",
     "more_rows_numeric": "+{n} more, decrease ≤ {gain}",
     "more_tied": "+{n} more, {tied} tied",
-    "hides": "+ {n} node folded|+ {n} nodes folded",
-    "rest": "{n} more branch|{n} more branches",
+    "hides": "+ {n} [node|nodes] folded",
+    "rest": "{n} more [branch|branches]",
     "varies": "varies",
     "passed_splits": "{n} more splits",
     "rest_empty": "{n} of them empty",
@@ -134,11 +134,11 @@ PHRASES = {
     "inseparable": "no attribute separates these",
     "light": "less than one sample",
     "balanced": "classes balanced: not split",
-    "max-depth": "depth limit {max_depth} reached",
-    "min-split": "under {min_split} samples",
-    "min-gain": "gain under {min_gain}",
-    "min-gain_numeric": "decrease in variance under {min_gain}",
-    "min-leaf": "no split has two branches of {min_leaf} or more",
+    "max-depth": "depth limit {n} reached",
+    "min-split": "under {n} samples",
+    "min-gain": "gain under {n}",
+    "min-gain_numeric": "decrease in variance under {n}",
+    "min-leaf": "no split has two branches of {n} or more",
     "no-gain": "no split gains anything",
     "collapsed": "collapsed: its subtree also got {as_leaf} wrong",
     "error-pruned": "pruned: estimated errors {as_leaf} as a leaf, {as_split} as a subtree",
@@ -150,8 +150,8 @@ PHRASES = {
     "given": "given as a leaf",
     "model": "the model stops here",
     "pre-pruned": "pre-pruned: a split takes {quality} {as_leaf} → {as_split}",
-    "pre-pruned_tie": "pre-pruned: a split leaves {quality} at {score}",
-    "short_pre-pruned_tie": "pre-pruned: stays {score}",
+    "pre-pruned_tie": "pre-pruned: a split leaves {quality} at {as_leaf}",
+    "short_pre-pruned_tie": "pre-pruned: stays {as_leaf}",
     "post-pruned": "post-pruned: {quality} {as_split} → {as_leaf}",
     # Figures: a pruned leaf's reason on a drawn card, and its meaning in the heading
     "short_collapsed": "collapsed",
@@ -195,12 +195,8 @@ PHRASES = {
     "stop_here": "No branch has the value of {ids}, so this node answers: {answer}.",
     "keep_split": "The split on {attribute} is kept.",
     # One tree of many, and a tree that imitates a model
-    "one_of_forest": (
-        "Tree {index}: the forest's only tree|Tree {index}: just one of the forest's {n} trees"
-    ),
-    "one_of_boosted": (
-        "Tree {index}: the model's only tree|Tree {index}: just one of the model's {n} trees"
-    ),
+    "one_of_forest": "Tree {index}: [the forest's only tree|just one of the forest's {n} trees]",
+    "one_of_boosted": "Tree {index}: [the model's only tree|just one of the model's {n} trees]",
     "one_of_some": "Tree {index}: just one of a forest's trees",
     "agrees_with_forest": "It agrees with the whole forest on {agreement} of the training rows",
     "agrees_with_forest_numeric": (
@@ -216,7 +212,6 @@ PHRASES = {
     "model_by_tree": "model \\ this tree",
     "predicted_target": "predicted {target}",
     "unnamed_prediction": "model's prediction",
-    "class_with_probability": "{name} ({probability})",
     "whole_model_says": "The whole model says {answer}; {part}",
     "whole_model_unsaved": "A saved tree cannot give the whole model's answer; {part}",
     "whole_model_refuses": "The whole model needs more of this case's values; {part}",
@@ -270,11 +265,7 @@ PHRASES = {
     "outline_wins": "% is how often it wins in bootstrap resamples",
     "outline_folded": "folded",
     # Steps: the captions of `render --steps`
-    "step_sentence": "{text}. ",
-    "step_unknown": "?",
-    "step_ask": (
-        "What is the best split of {n} sample?|What is the best split of these {n} samples?"
-    ),
+    "step_ask": "What is the best split of [{n} sample|these {n} samples]?",
     "step_best_gain": "highest gain",
     "step_best_gain-ratio": "highest gain ratio",
     "step_best_gini": "lowest Gini index",
@@ -300,10 +291,7 @@ PHRASES = {
     ),
     "step_cost": "Pruning follows: as α, the cost of a leaf, rises, the weakest link is cut first",
     "step_cut": "The split on {attribute} is cut, and becomes a leaf: {answer}",
-    "step_weakest": (
-        "From α = {alpha}, it is not worth the leaf that it adds|"
-        "From α = {alpha}, it is not worth the {n} leaves that it adds"
-    ),
+    "step_weakest": "From α = {alpha}, it is not worth the [leaf|{n} leaves] that it adds",
     "step_collapsed": "Training errors: {as_leaf} as a leaf, and no fewer as a subtree",
     "step_estimates": "Estimated errors: {as_leaf} as a leaf, {as_split} as a subtree",
     "step_pruned_below": "The subtree is judged after any cuts inside it",
@@ -313,7 +301,7 @@ PHRASES = {
     "step_errors_raised": (
         "It takes all the samples, and is pruned again. Estimated errors {before} → {after}"
     ),
-    "step_finished": "The finished tree is one leaf|The finished tree has {n} nodes",
+    "step_finished": "The finished tree [is one leaf|has {n} nodes]",
     "step_pruned": "The pruned tree keeps {n} of the {grown} nodes",
     "step_unseen_cuts": "Some cuts were inside the folded subtrees",
     "step_uncut": "Pruning finds nothing to cut",
@@ -334,23 +322,18 @@ PHRASES = {
     "ui_report": "Flips and rules",
     "ui_flips": "Flips",
     "ui_sample_path": "the path of sample {{n}}",
-    "ui_new_sample_path": "the path of sample {{n}} in the new tree",
-    "ui_old_sample_path": "the path of sample {{n}} in the old tree",
+    "ui_side_sample_path": "the path of sample {{n}} in the {side} tree",
     "ui_ends": "Where sample {{n}} ends",
-    "ui_new_ends": "Where the new tree's sample {{n}} ends",
-    "ui_old_ends": "Where the old tree's sample {{n}} ends",
-    "ui_new_visit": "Where sample {{n}} would end in the new tree",
-    "ui_old_visit": "Where sample {{n}} would end in the old tree",
-    "ui_new_dashed": ", and dashed in the new",
-    "ui_old_dashed": ", and dashed in the old",
+    "ui_side_ends": "Where the {side} tree's sample {{n}} ends",
+    "ui_side_visit": "Where sample {{n}} would end in the {side} tree",
+    "ui_side_dashed": ", and dashed in the {side}",
     "ui_matches": "IDs that match: {{n}}",
     "ui_old_only": "Only in the old table",
     "ui_no_rule": "Flips under no one rule",
     "ui_blend": "Together they predict {{n}}.",
     "ui_close": "Close",
     "ui_path": "Path",
-    "ui_new_path": "Path in the new tree",
-    "ui_old_path": "Path in the old tree",
+    "ui_side_path": "Path in the {side} tree",
     "ui_rows": "Rows",
     "ui_more_rows": "More rows",
     # Traces, whose phrases worked solutions use too
@@ -363,7 +346,7 @@ PHRASES = {
     "tie_preferred": "{names} tie; the preferred one wins.",
     "model_choice": "The model chose this split, though another scores better.",
     "leaf_because": "Leaf {label} ({reason}).",
-    "not_followed": "The {n} node below is left out.|The {n} nodes below are left out.",
+    "not_followed": "The {n} [node below is|nodes below are] left out.",
     "partition": "Final partition",
     "path": "path",
     "label": "class",
@@ -381,7 +364,7 @@ PHRASES = {
     "kept_errors": "Pruning keeps it: estimated errors are {as_split}, and {as_leaf} as a leaf.",
     "kept_cost": "Pruning keeps it: it is worth its leaves until α = {alpha}.",
     "average_gain": "Average gain: ",
-    "cannot_win": "{names} cannot win: {meaning}.|None of {names} can win. For each, {meaning}.",
+    "cannot_win": "[{names} cannot win:|None of {names} can win. For each,] {meaning}.",
     "forced_wins": "This split was forced, and would have won anyway.",
     "forced_loses": "This split was forced. Otherwise {best} would have won.",
     "forced_alone": "This split was forced. Otherwise the root would be a leaf.",
@@ -397,8 +380,8 @@ PHRASES = {
     # Traces: the table of alpha
     "pruning": "Pruning",
     "path_of_trees": (
-        "There is {n} tree to choose from:|"
-        "As α rises, pruning gives {n} trees. Each is best from its α (rounded up) to the next:"
+        "[There is {n} tree to choose from|As α rises, pruning gives {n} trees. Each is best from "
+        "its α (rounded up) to the next]:"
     ),
     "leaves_column": "leaves",
     "cost_column": "mean impurity",
@@ -447,7 +430,7 @@ PHRASES = {
     "branch_to": "{branch} → node {number}",
     "shared_out": "Samples with no value for it ({ids}) go down every branch, in the shares ",
     "shared_as_before": "Samples with no value for it ({ids}) are shared out as in training: ",
-    "branches_left_out": "{n} smaller branch is left out.|{n} smaller branches are left out.",
+    "branches_left_out": "{n} smaller [branch is|branches are] left out.",
     # Solutions: a candidate in full
     "count_and_mean": "n = {n}, mean {mean}",
     "one_value": "It has no two values here, so it separates nothing.",
@@ -616,11 +599,11 @@ PHRASES = {
     "raised_column": "largest branch raised",
     "verdict_column": "decision",
     # Marking a written tree
-    "feedback_mistakes": "The written tree has {n} mistake:|The written tree has {n} mistakes:",
+    "feedback_mistakes": "The written tree has {n} [mistake|mistakes]:",
     "mistake_here": "Mistake: {text}",
     "is_right": "right",
     "all_right": "The written tree is right.",
-    "count_mistakes": "{n} mistake|{n} mistakes",
+    "count_mistakes": "{n} [mistake|mistakes]",
     "count_right": "Right: {n} of {total}",
     "unreadable": "unreadable",
     "file_column": "file",
@@ -637,7 +620,7 @@ PHRASES = {
     "score_gain-ratio": "gain ratio",
     "score_gini": "Gini index",
     "score_variance": "decrease in variance",
-    "with_counts": "{text} ({counts})",
+    "bracketed": "{text} ({aside})",
     "mean_is": "mean is {mean}",
     "mistake_split": "{where} you split on {own} ({measure} {own_score}). {best} has {best_score}.",
     "mistake_root": "At the root you split on {own}. The root must split on {best}.",
@@ -666,16 +649,16 @@ PHRASES = {
     "no_changes": "no changes",
     "differ": "the trees differ ({kinds})",
     "same_decisions": "the same decisions ({kinds})",
-    "count_split": "{n} changed split|{n} changed splits",
-    "count_threshold": "{n} changed threshold|{n} changed thresholds",
-    "count_division": "{n} changed division|{n} changed divisions",
-    "count_mean": "{n} changed mean|{n} changed means",
-    "count_label": "{n} changed label|{n} changed labels",
+    "count_split": "{n} changed [split|splits]",
+    "count_threshold": "{n} changed [threshold|thresholds]",
+    "count_division": "{n} changed [division|divisions]",
+    "count_mean": "{n} changed [mean|means]",
+    "count_label": "{n} changed [label|labels]",
     "count_grown": "{n} grown",
     "count_pruned": "{n} pruned",
-    "count_added": "{n} added branch|{n} added branches",
-    "count_removed": "{n} removed branch|{n} removed branches",
-    "count_numbers": "{n} node with new numbers|{n} nodes with new numbers",
+    "count_added": "{n} added [branch|branches]",
+    "count_removed": "{n} removed [branch|branches]",
+    "count_numbers": "{n} [node|nodes] with new numbers",
     "kind_split": "split",
     "kind_threshold": "threshold",
     "kind_division": "division",
@@ -701,14 +684,13 @@ PHRASES = {
     "key_former": "old tree only",
     "key_plain": "new numbers or nodes",
     "key_faded": "unchanged",
-    "hides_changes": "{n} change|{n} changes",
+    "hides_changes": "{n} [change|changes]",
     "only_columns": "Columns only in the {side} tree: {names}",
     "only_numeric": "Numeric only in the {side} tree: {names}",
     "only_classes": "Classes only in the {side} tree: {names}",
     "other_option": "{option}: {change}",
     "other_units": "units: {change}",
     "branch_count": "{split} (branches: {change})",
-    "score_in": "{score} ({side})",
     "moved_values": "now on the other branch: {values}",
     "close_call": "a close call, which resampling alone often flips (wins: {wins})",
     "no_close_call": "not a close call: resampling seldom flips it (wins: {wins})",
@@ -718,22 +700,20 @@ PHRASES = {
     "left": "left: {ids}",
     "reclassed": "changed class: {ids} ({classes})",
     "reclassed_numeric": "changed target: {ids} ({classes})",
-    "only_numbers": "{n} node has only new numbers|{n} nodes have only new numbers",
+    "only_numbers": "{n} [node has|nodes have] only new numbers",
     "score_of": "{score} of {name}: {values}",
-    "more_changes": (
-        "… and {n} smaller change (--cards, --json)|… and {n} smaller changes (--cards, --json)"
-    ),
-    "flips": "{n} prediction flips|{n} predictions flip",
+    "more_changes": "… and {n} smaller [change|changes] (--cards, --json)",
+    "flips": "{n} [prediction flips|predictions flip]",
     "no_flips": "No sample's prediction flips",
-    "shifts": "{n} prediction moves, by {average}|{n} predictions move, by {average} on average",
+    "shifts": "{n} [prediction moves, by {average}|predictions move, by {average} on average]",
     "no_shifts": "No sample's prediction moves",
     "flips_unknown": "Flips are not listed: these saved trees have no IDs. Compare their tables.",
     "unchecked": (
-        "Not checked: {n} sample, which no ID matches and whose attributes were not saved.|"
-        "Not checked: {n} samples, which no ID matches and whose attributes were not saved."
+        "Not checked: {n} [sample|samples], which no ID matches and whose attributes were not "
+        "saved."
     ),
     "ids_in": "{ids} (in the {side} table)",
-    "rows_in": "row {ids} of the {side} table|rows {ids} of the {side} table",
+    "rows_in": "[row|rows] {ids} of the {side} table",
     "left_table": "{ids} (no longer in the table)",
     "own_cells": "A flip above comes from that sample's own changed or missing cells.",
     "was_leaf": "Was the leaf {label} ({reason}).",
@@ -743,17 +723,17 @@ PHRASES = {
     "undecided": "Where the trees disagree could not be worked out in full.",
     "disagree": "Where the trees disagree",
     "always": "always",
-    "more_rules": "… and {n} more rule (--cards, --json)|… and {n} more rules (--cards, --json)",
+    "more_rules": "… and {n} more [rule|rules] (--cards, --json)",
     "countless_rules": "… and more: these are the largest of too many to list.",
     # Rules, and the comment on their SQL
-    "rules_title": "{target}: {n} rule|{target}: {n} rules",
+    "rules_title": "{target}: {n} [rule|rules]",
     "rule_if": "If {conditions}, then {answer} ({facts})",
     "rule_always": "Always {answer} ({facts})",
     "rule_precision": "{samples}, precision {fit}",
     "rule_precision_numeric": "{samples}, standard deviation {fit}",
     "rule_rate": "{samples}, rate of {name} {rate}",
     "rule_uncovered": (
-        "{n} sample has a new value and fits no rule.|{n} samples have new values and fit no rule."
+        "{n} [sample has a new value and fits|samples have new values and fit] no rule."
     ),
     "rule_if_heading": "if",
     "rule_then_heading": "then",
@@ -794,8 +774,8 @@ PHRASES = {
     "class_precision": "precision",
     "class_precision_numeric": "standard deviation",
     "class_recall": "recall",
-    "more_classes": "{n} smaller class is left out.|{n} smaller classes are left out.",
-    "leaf_count": "{n} leaf|{n} leaves",
+    "more_classes": "{n} smaller [class is|classes are] left out.",
+    "leaf_count": "{n} [leaf|leaves]",
     "positive_given": "The class that matters is {name}: {rate} of the training rows.",
     "positive_assumed": (
         "The class that matters is taken to be the rarer, {name} ({rate}): see --positive."
@@ -811,10 +791,7 @@ PHRASES = {
         "in view, so the scores may flatter the tree."
     ),
     "own_rows_given": "These are the rows that the tree grew on, so every score flatters it.",
-    "predicted_from": (
-        "The tree predicts {target} from {n} attribute: {attributes}.|The tree predicts {target} "
-        "from {n} attributes: {attributes}."
-    ),
+    "predicted_from": "The tree predicts {target} from {n} [attribute|attributes]: {attributes}.",
     "how_good": "How good it is",
     "quality": "accuracy",
     "quality_numeric": "RMSE",
@@ -845,10 +822,7 @@ PHRASES = {
     "lift": "lift",
     "found_so_far": "found so far",
     "found_so_far_numeric": "total so far",
-    "unlisted_leaves": (
-        "{n} more leaf is not listed; a .txt report has all.|{n} more leaves are not listed; a"
-        " .txt report has all."
-    ),
+    "unlisted_leaves": "{n} more [leaf is|leaves are] not listed; a .txt report has all.",
     "rates_are_weighted": "Samples are counted, and every other figure is weighted.",
     "leaf_rules": "The rules of those leaves",
     "stops_at_split": "a value of {attribute} that node {number} never saw",
@@ -861,8 +835,7 @@ PHRASES = {
     "psi_large": "a large shift",
     "psi_unsure": "too few rows to judge by",
     "leaves_moved": (
-        "* {n} leaf moved by more than chance, allowing for the number of tests.|* {n} leaves "
-        "moved by more than chance, allowing for the number of tests."
+        "* {n} [leaf|leaves] moved by more than chance, allowing for the number of tests."
     ),
     "no_leaf_moved": "No leaf moved by more than chance.",
     "by_class_on_these_rows": "Confusion matrix, on these rows",
@@ -870,7 +843,7 @@ PHRASES = {
     "what_matters": "Importance: the share of the training rows' impurity removed",
     "attribute": "attribute",
     "importance": "importance",
-    "others_together": "{n} other|{n} others",
+    "others_together": "{n} [other|others]",
     "first_split": "How stable the first split is",
     "root_wins": "In {n} bootstrap resamples, {attribute} wins the root in {share}.",
     "root_rivals": "Otherwise: {rivals}.",

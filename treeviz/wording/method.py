@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from treeviz.analyse.decision_path import DecisionPath
 
 _NAMES = {"id3": "ID3", "c4.5": "C4.5", "cart": "CART"}
+_LIMITS = (Reason.MAX_DEPTH, Reason.MIN_SPLIT, Reason.MIN_GAIN, Reason.MIN_LEAF)
 _ADVICE: dict[Reason | None, str] = {
     Reason.PURE: "try_target",
     Reason.INSEPARABLE: "try_columns",
@@ -126,7 +127,7 @@ def _answer(outputs: Floats, tree: Tree, say: Wording) -> str:
     if tree.schema.is_regression:
         return say.quantity(tree, outputs.item())
     name = say.label(tree.schema.classes[outputs.argmax()])
-    return say("class_with_probability", name=name, probability=say.percent(outputs.max()))
+    return say("bracketed", text=name, aside=say.percent(outputs.max()))
 
 
 def disagreements(top: Node, say: Wording) -> list[str]:
@@ -206,7 +207,7 @@ def why_a_leaf(
 
     Only a reason that has a `meaning_` phrase has a short form.
     """
-    tree, growth, phrase = node.tree, node.tree.growth, str(reason or node.reason)
+    tree, phrase = node.tree, f"short_{node.reason}" if is_short else str(reason or node.reason)
     if node.is_kept and node.is_empty:
         return say("no_samples")
     if tree.is_on_other_rows and not tree.training.weight[node.index]:
@@ -214,24 +215,18 @@ def why_a_leaf(
     as_leaf = as_split = alpha = ""
     if scores := node.accuracies:
         as_leaf, as_split = say.qualities(tree, scores)
-        if phrase == Reason.PRE_PRUNED and as_leaf == as_split:
-            return say("short_pre-pruned_tie" if is_short else "pre-pruned_tie", score=as_leaf)
+        if phrase.endswith(Reason.PRE_PRUNED) and as_leaf == as_split:
+            phrase = "short_pre-pruned_tie" if is_short else "pre-pruned_tie"
     elif errors := node.errors:
         as_leaf, as_split = say.errors(errors.as_leaf, errors.as_split)
-        if node.reason == Reason.ERROR_PRUNED and errors.as_leaf > errors.as_split:
+        if phrase == Reason.ERROR_PRUNED and errors.as_leaf > errors.as_split:
             phrase = "error-pruned_close"
     elif node.reason == Reason.COST_PRUNED and (costs := node.costs):
         alpha = _cut_alpha_text(tree, costs.alpha, say)
-    return say(
-        f"short_{node.reason}" if is_short else phrase,
-        max_depth=growth.max_depth,
-        min_split=shortest(growth.min_split),
-        min_gain=shortest(growth.min_gain),
-        min_leaf=shortest(growth.min_leaf),
-        as_leaf=as_leaf,
-        as_split=as_split,
-        alpha=alpha,
-    )
+    if phrase in _LIMITS:
+        # Such a reason is named after the option that sets the limit.
+        return say(phrase, n=shortest(float(getattr(tree.growth, phrase.replace("-", "_")) or 0)))
+    return say(phrase, as_leaf=as_leaf, as_split=as_split, alpha=alpha)
 
 
 def one_leaf(tree: Tree, say: Wording) -> list[str]:
@@ -244,7 +239,7 @@ def one_leaf(tree: Tree, say: Wording) -> list[str]:
         why, advice = say("model"), say("try_other_tree")
     elif root.reason == Reason.COST_PRUNED and growth.alpha is None:
         why, advice = say("no_split_validates"), say("try_unpruned")
-    elif root.reason in (Reason.MAX_DEPTH, Reason.MIN_SPLIT, Reason.MIN_GAIN, Reason.MIN_LEAF):
+    elif root.reason in _LIMITS:
         advice = say("try_looser", flag=f"--{root.reason}")
     return [say("one_leaf", reason=why), advice]
 

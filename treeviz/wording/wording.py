@@ -1,5 +1,6 @@
 """A Wording writes phrases, names, numbers and conditions, in one language and precision."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,7 @@ from treeviz.tree.ties import C45_TOLERANCE, ranked
 from treeviz.tree.tree import Tree
 from treeviz.wording.class_names import class_names
 
+_PLURAL = re.compile(r"\[(.*?)\|(.*?)\]")
 _SIGNS = {"=": "=", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _LISTED_CLASSES = 12
 _LISTED_VALUES = 12
@@ -67,8 +69,7 @@ class Wording:
         phrases = catalogue(self.lang, self.is_regression, self.is_boosted)
         text = phrases[phrase]
         if "|" in text:
-            singular, plural = text.split("|")
-            text = singular if str(values["n"]) == "1" else plural
+            text = _PLURAL.sub(r"\1" if str(values["n"]) == "1" else r"\2", text)
         return text.format(quality=phrases["quality"], **values)
 
     def lead(self, words: str) -> str:

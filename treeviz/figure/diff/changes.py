@@ -173,7 +173,7 @@ class ChangeWriter:
         if was == now:
             return now
         sides = (was, "old"), (now, "new")
-        return tuple(self.say("score_in", score=s[-1], side=self.say(side)) for s, side in sides)
+        return tuple(self.say("bracketed", text=s[-1], aside=self.say(side)) for s, side in sides)
 
     def rows(self, limit: int) -> tuple[list[Row], str]:
         """List the candidates of both sides, in the new ranking. Both winners always show."""

@@ -38,7 +38,7 @@ def growth_frames(
     ]
     # Pre-pruning works out its accuracies a level at a time.
     asked.sort(key=len if subject.trees[0].growth.prune == "pre" else None)
-    map_width, unknown = _MAP_SHARE * width, writer.say("step_unknown")
+    map_width, unknown = _MAP_SHARE * width, "?"
     tree_map = TreeMap(cards, theme, (map_width, height - _CHART_HEIGHT * has_charts), unknown)
     for turn, position in enumerate(asked):
         node, left = grown[position].item, width - map_width

@@ -68,7 +68,7 @@ class _Panel:
         node, listed = self.node, set(self.ranked[:most] if self.is_answered else self.ranked)
         names = [name for name in node.tree.schema.names if name in listed][:most]
         if not self.is_answered:
-            return dict.fromkeys(names, Row("", (self.say("step_unknown"),)))
+            return dict.fromkeys(names, Row("", ("?",)))
         rows = dict.fromkeys(names, Row("", ("–",)))
         largest = max([0, *map(node.decrease_by, node.candidates)]) or 1
         for each in node.candidates:

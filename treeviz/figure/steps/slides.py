@@ -60,7 +60,7 @@ class Slides:
 
     def detail(self, frame: Frame) -> str:
         say = self.subject.writer.say
-        return "".join(say("step_sentence", text=text) for text in frame.details if text).rstrip()
+        return "".join(text + say("full_stop") for text in frame.details if text).rstrip()
 
     def under_caption(self, frame: Frame) -> Scene:
         """Centre a frame's picture over a footer, which names the tree for a slide shown alone."""

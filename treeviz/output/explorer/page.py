@@ -110,7 +110,13 @@ def _legend(contents: Contents, figure: Figure, theme: Theme) -> dict[str, objec
 
 def _words(contents: Contents) -> dict[str, str]:
     say = contents.subject.writer.say
-    return {key[3:]: say(key) for key in catalogue(say.lang) if key.startswith("ui_")} | {
+    phrases = {
+        key.removeprefix("ui_").replace("side_", f"{side}_"): say(key, side=say(side))
+        for key in catalogue(say.lang)
+        for side in ("new", "old")
+        if key.startswith("ui_")
+    }
+    return phrases | {
         "root": say("root"),
         "and": say("and"),
         "report": say("ui_report" if contents.starts_at_root else "ui_flips"),
