@@ -11,7 +11,7 @@ from treeviz.api.trees import grown
 from treeviz.base.errors import TreevizError, missing_extra, quoted, suggestion
 from treeviz.base.segments import Array, Floats
 from treeviz.importers import rows
-from treeviz.infer.kinds import has_order, in_order
+from treeviz.infer.kinds import categorical_attribute
 from treeviz.infer.new_rows import code_rows
 from treeviz.infer.numbers import read_numbers
 from treeviz.learn.algorithms import check_combination
@@ -150,8 +150,7 @@ def _attributes(
             reading = read_numbers(column, Scale(dates="duration") if kind.kind == "m" else None)
             columns[Attribute(name, None, reading.scale)] = reading.per_row(sheet, "Correct it.")
         else:
-            values, codes = in_order(column)
-            is_ordered = name not in categorical and has_order(column)
+            attribute, codes = categorical_attribute(column, keeps_order=name not in categorical)
             # An attribute needs a value, even in a fold where its column is empty.
-            columns[Attribute(name, values or ("",), is_ordered=is_ordered)] = codes
+            columns[replace(attribute, values=attribute.values or ("",))] = codes
     return columns

@@ -41,30 +41,37 @@ def read_attributes(
     parsed: ParsedSheet, names: list[str], id_column: str | None
 ) -> tuple[tuple[Attribute, ...], Iterator[Array], tuple[str, ...]]:
     """Return the attributes, their codes or numbers, and the names that are set aside."""
-    sheet, attributes, codes, holes = parsed.sheet, [], {}, 0
+    sheet, missing_count = parsed.sheet, 0
+    attributes, codes = [], {}
     of_kind: dict[_Kind, list[str]] = {kind: [] for kind in _Kind}
     for name in names:
-        kind, column = _kind(parsed, name, id_column), parsed.column(name)
-        if kind in (_Kind.NUMBERS, _Kind.DATES):
-            attributes.append(_numeric_attribute(parsed, name))
-        elif kind not in (*_SET_ASIDE, _Kind.EMPTY):
-            column, blank = as_categories(parsed, name), None
-            if kinds.is_ticked(column, sheet.columns[name]):
-                kind, blank = _Kind.TICKED, _BLANK
-                column = replace(column, order=None).filled(~sheet.columns[name].known, _BLANK)
-            values, codes[name] = kinds.in_order(column)
-            is_ordered = name not in parsed.named.categorical and kinds.has_order(column)
-            attributes.append(Attribute(name, values, blank=blank, is_ordered=is_ordered))
-        if kind not in (*_SET_ASIDE, _Kind.EMPTY):
-            holes += int(np.count_nonzero(~column.known))
-        if name not in parsed.named.numeric or kind is _Kind.EMPTY:
+        kind = _kind(parsed, name, id_column)
+        if kind in (*_SET_ASIDE, _Kind.EMPTY):
             of_kind[kind].append(name)
+            continue
+        if kind in (_Kind.NUMBERS, _Kind.DATES):
+            column = parsed.column(name)
+            attributes.append(_numeric_attribute(parsed, name))
+        else:
+            column, written = as_categories(parsed, name), sheet.columns[name]
+            if kinds.is_ticked(column, written):
+                kind, column = (
+                    _Kind.TICKED,
+                    replace(column, order=None).filled(~written.known, _BLANK),
+                )
+            keeps_order = name not in parsed.named.categorical
+            attribute, codes[name] = kinds.categorical_attribute(column, keeps_order)
+            attributes.append(replace(attribute, blank=_BLANK if kind is _Kind.TICKED else None))
+        missing_count += int(np.count_nonzero(~column.known))
+        if name not in parsed.named.numeric:
+            of_kind[kind].append(name)
+
     set_aside = tuple(name for kind in _SET_ASIDE for name in of_kind[kind])
     if not attributes:
         unused = listed(list(dict.fromkeys(filter(None, (id_column, *set_aside)))))
         hint = unused and f" IDs, names and remarks are not split on: {unused}."
         raise sheet.error(f"there is no attribute to split on.{hint}")
-    _note_kinds(sheet, of_kind, holes)
+    _note_kinds(sheet, of_kind, missing_count)
     # Numbers are spread one column at a time, so that a large table is never held twice.
     columns = (
         codes[each.name] if each.values else parsed.reading(each.name).per_row(sheet, "")
@@ -73,12 +80,12 @@ def read_attributes(
     return tuple(attributes), columns, set_aside
 
 
-def _note_kinds(sheet: Sheet, of_kind: dict[_Kind, list[str]], holes: int) -> None:
+def _note_kinds(sheet: Sheet, of_kind: dict[_Kind, list[str]], missing_count: int) -> None:
     if read := [f"{listed(of_kind[kind])} as {kind.value}" for kind in _NOTED if of_kind[kind]]:
         note(f"{sheet.name}: read {'; '.join(read)}")
-    if holes:
-        cells = "cell" if holes == 1 else "cells"
-        note(f"{sheet.name}: {holes:,} missing {cells}; such a row goes down every branch")
+    if missing_count:
+        cells = "cell" if missing_count == 1 else "cells"
+        note(f"{sheet.name}: {missing_count:,} missing {cells}; such a row goes down every branch")
     if mixed := listed(of_kind[_Kind.MIXED], most=12):
         warn(f"{sheet.name}: read {mixed} as {_Kind.MIXED.value}")
     could_be_ids = any(sheet.columns[name].is_unique for name in of_kind[_Kind.NAMES])

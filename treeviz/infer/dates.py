@@ -64,6 +64,8 @@ def read_times(column: Column, given: Scale | None) -> Times | None:
         return np.floor(found[0]) if given.dates == "days" else found[0], given, None
     first = [] if given or column.holds_numbers else column.texts[:CELLS_TO_TRY]
     tried = [text for text in first if text.casefold() not in MARKERS]
+    if all(text.isalpha() or text.isdecimal() for text in tried):
+        return None
     times = [text for text in tried if _seconds_of(text) is not None]
     # 45m is a number with a unit, unless it stands beside a time such as 1h 30m.
     if 2 * len(times) > len(tried) and not all(map(is_number, times)):

@@ -9,7 +9,7 @@ from treeviz.base.text import folded
 from treeviz.infer.numbers import NumberReading, read_numbers
 from treeviz.read.numerals import numeral
 from treeviz.table.column import Column
-from treeviz.table.schema import MAX_CLASSES, MISSING
+from treeviz.table.schema import MAX_CLASSES, MISSING, Attribute
 
 FEW_VALUES = 5
 MANY_VALUES = 20
@@ -94,20 +94,26 @@ def could_be_classes(reading: NumberReading, row_counts: Floats | None) -> bool:
     return reading.is_whole and (distinct <= most or is_coded(reading, row_counts))
 
 
-def has_order(column: Column) -> bool:
-    """Return whether a column's values have a declared order, or are all numbers."""
-    return column.order is not None or len(read_numbers(column).distinct) == len(column.texts)
-
-
-def in_order(column: Column) -> tuple[tuple[str, ...], Array]:
-    """Return the values in their declared or numeric order, if any, and each row's code."""
-    texts = column.texts
+def value_order(column: Column) -> Array | None:
+    """Return the indexes that sort the values, if their order is declared or all are numbers."""
     if column.order is not None:
         declared = {text: index for index, text in enumerate(column.order)}
-        order = np.argsort([declared.get(text, len(declared)) for text in texts], kind="stable")
-    elif len(numbers := read_numbers(column).distinct) == len(texts):
-        order = np.argsort(numbers, kind="stable")
-    else:
-        return tuple(texts), column.codes
+        return np.argsort(
+            [declared.get(text, len(declared)) for text in column.texts], kind="stable"
+        )
+    if any(map(str.isalpha, column.texts)):
+        return None
+    numbers = read_numbers(column).distinct
+    return np.argsort(numbers, kind="stable") if len(numbers) == len(column.texts) else None
+
+
+def categorical_attribute(column: Column, keeps_order: bool = True) -> tuple[Attribute, Array]:
+    """Return an attribute with the values sorted, if they have an order, and each row's code.
+
+    Without `keeps_order`, a binary split may still divide the values in any way.
+    """
+    if (order := value_order(column)) is None:
+        return Attribute(column.name, tuple(column.texts)), column.codes
+    values = tuple(column.texts[value] for value in order)
     codes = column.spread(np.argsort(order), MISSING, column.codes.dtype)
-    return tuple(texts[value] for value in order), codes
+    return Attribute(column.name, values, is_ordered=keeps_order), codes

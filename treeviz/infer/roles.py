@@ -116,8 +116,9 @@ def _classes(parsed: ParsedSheet, name: str) -> tuple[Attribute, Array]:
         raise parsed.sheet.error(
             f"{target} has {count:,} classes, and the limit is {MAX_CLASSES:,}."
         )
-    classes, codes = kinds.in_order(column) if column.order else (column.texts, column.codes)
-    return Attribute(name, tuple(classes), is_ordered=bool(column.order)), codes
+    if column.order:
+        return kinds.categorical_attribute(column)
+    return Attribute(name, tuple(column.texts)), column.codes
 
 
 def _not_classes(parsed: ParsedSheet, name: str, candidates: list[str]) -> TreevizError:

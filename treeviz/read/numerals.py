@@ -59,14 +59,20 @@ class Numeral(NamedTuple):
 
 
 def numeral(text: str) -> Numeral | None:
-    if not text.isascii():
-        text = normalize("NFKC", text).translate(_TYPOGRAPHY)
-    found = _CELL.fullmatch(text)
+    found = _match(text)
     return Numeral(found[2], found[1] + found[3], found[4]) if found else None
 
 
 def is_number(text: str) -> bool:
-    return numeral(text) is not None
+    # Most numbers are plain, and are told more quickly without the pattern.
+    is_plain = text.isascii() and text.removeprefix("-").replace(".", "", 1).isdecimal()
+    return is_plain or bool(_match(text))
+
+
+def _match(text: str) -> re.Match[str] | None:
+    if not text.isascii():
+        text = normalize("NFKC", text).translate(_TYPOGRAPHY)
+    return _CELL.fullmatch(text)
 
 
 def are_mostly_numerals(texts: Sequence[str]) -> bool:
@@ -76,8 +82,10 @@ def are_mostly_numerals(texts: Sequence[str]) -> bool:
 
 def notation_clue(texts: Sequence[str]) -> tuple[str, DecimalMark | None] | None:
     """Return a column's first cell that proves its decimal mark, or else the first in doubt."""
+    if not are_mostly_numerals(texts):
+        return None
     doubtful = None
-    for text in texts if are_mostly_numerals(texts) else ():
+    for text in texts:
         if not text.isdecimal() and (written := numeral(text)):
             if _AMBIGUOUS.fullmatch(written.digits):
                 doubtful = doubtful or (text, None)

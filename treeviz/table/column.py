@@ -96,7 +96,7 @@ class Column:
         return replace(self, codes=codes, values=np.array(texts, dtype=object)).renamed(texts)
 
     def renamed(self, texts: Sequence[str | None]) -> "Column":
-        """Values given the same text merge, and those given None go missing."""
+        """Give the values new texts. Those given the same merge, and None makes one missing."""
         merged, values = _numbered(texts)
         if len(values) == len(texts):
             return replace(self, values=values)

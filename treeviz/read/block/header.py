@@ -30,7 +30,7 @@ def read_header(name: str, rows: list[Row], top: int, options: ReadOptions) -> t
             f"{name} seems to have no header: line {top + 1} reads like data. "
             "Pass --no-header, or name the --target if that line is the header."
         )
-    if has_units := _are_units(second, within(below[1:], range(len(names)))):
+    if has_units := _are_units(second, below[1:], len(names)):
         warn_of_loss(f"{name}: left out line {top + 2}, which reads as units")
     is_underlined = len(line := "".join(second)) >= 3 * len(names) and _UNDERLINE.fullmatch(line)
     return names, top + 2 if has_units or is_underlined else top + 1
@@ -39,8 +39,8 @@ def read_header(name: str, rows: list[Row], top: int, options: ReadOptions) -> t
 def first_full_row(rows: list[Row]) -> int:
     """A title leaves most of the table's columns blank; a header may leave one or two."""
     head = head_of(rows)
-    uses = Counter(at for row in head for at, cell in enumerate(row) if cell)
-    in_use = sorted(at for at, times in uses.items() if times > len(head) / 2)
+    columns = zip_longest(*head, fillvalue="")
+    in_use = [at for at, cells in enumerate(columns) if cells.count("") < len(head) / 2]
     usual_length = Counter(map(len, reversed(head))).most_common(1)[0][0]
     shortest = min(usual_length, len(in_use)) - 1
     above: set[int] = set()
@@ -104,11 +104,12 @@ def _reads_as_data(names: Row, body: list[Row]) -> bool:
     return sum(like_data) > len(like_data) / 2 and (like_data[-1] or all(like_data[:-1]))
 
 
-def _are_units(row: Row, body: list[Row]) -> bool:
+def _are_units(row: Row, body: list[Row], width: int) -> bool:
     """Return whether a row has words such as cm over numbers, and nothing over other columns."""
-    if len(body) < 3 or any(map(is_number, row)):
+    lacks_a_unit = any(_NO_UNIT.fullmatch(cell_at(row, at)) for at in range(width))
+    if len(body) < 3 or not lacks_a_unit or any(map(is_number, row)):
         return False
-    matches = Profile(body).compare(row)
+    matches = Profile(within(body, range(width))).compare(row)
     others = {at: cell_at(row, at) for at, each in enumerate(matches) if each != Match.WRONG_KIND}
     # A dash may be one of a column's values, beside a plus.
     is_sample = any(cell == cell_at(each, at) != "" for at, cell in others.items() for each in body)

@@ -58,7 +58,8 @@ def column_of(name: str, cells: "pd.Series[Any]") -> Column:
     if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
         # As objects, True equals 1, and a list cannot be hashed.
         cells = cells.map(str, na_action="ignore")
-    wide_codes, distinct = pd.factorize(cells)
+    # A Series would make an Index of its distinct values, which is slow for thousands of columns.
+    wide_codes, distinct = cells.array.factorize()
     codes = wide_codes.astype(np.min_scalar_type(-len(distinct) - 2))
     if distinct.dtype.kind in "iuf":
         values = np.asarray(distinct.to_numpy())
@@ -69,7 +70,8 @@ def column_of(name: str, cells: "pd.Series[Any]") -> Column:
     order = None
     if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
         order = tuple(map(clean, cells.dtype.categories.astype(str)))
-    return Column(name, codes, np.empty(0), order).cleaned(distinct.astype(str).tolist())
+    texts = distinct.to_numpy() if cells.dtype == object else pd.Index(distinct).astype(str)
+    return Column(name, codes, np.empty(0), order).cleaned(texts.tolist())
 
 
 def with_index(frame: pd.DataFrame) -> pd.DataFrame:

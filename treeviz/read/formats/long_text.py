@@ -50,15 +50,17 @@ def _measure_rows(content: bytes, separator: str) -> tuple[Ints, Ints]:
     An empty row has 0 cells, and one in which a quote may have swallowed another row has -1.
     """
     other_bytes = bytes(set(range(256)) - set(f'{separator}"\n'.encode()))
-    marks = np.frombuffer(content.translate(None, other_bytes), np.uint8)
-    is_quote = marks == ord('"')
-    is_outside = ~np.logical_xor.accumulate(is_quote)[~is_quote]
-    is_break = marks[~is_quote] == ord("\n")
-    last_lines = np.flatnonzero(is_outside[is_break])
+    # Only separators, quotes and line breaks matter, and not the quotes with none of them between.
+    marks = np.frombuffer(content.translate(None, other_bytes).replace(b'""', b""), np.uint8)
+    quotes, breaks = np.flatnonzero(marks == ord('"')), np.flatnonzero(marks == ord("\n"))
+    last_lines = np.flatnonzero(np.searchsorted(quotes, breaks) % 2 == 0)
     ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))[last_lines]
-    widths = np.diff(np.flatnonzero(is_break[is_outside]), prepend=-1)
+    row_ends = breaks[last_lines]
+    marks_in_quotes = np.append(0, np.cumsum(np.diff(quotes)[::2] + 1))
+    quotes_before = np.searchsorted(quotes, row_ends)
+    widths = np.diff(row_ends - marks_in_quotes[quotes_before // 2], prepend=-1)
     line_counts = np.diff(last_lines, prepend=-1)
-    separators = np.diff(np.flatnonzero(is_break)[last_lines], prepend=-1) - line_counts
+    separators = np.diff(row_ends - quotes_before, prepend=-1) - line_counts
     may_swallow = (line_counts > 1) & (separators >= 2 * (widths - 1))
     is_empty = np.diff(ends, prepend=-1) == widths
     return np.select([may_swallow, is_empty], [-1, 0], widths), ends
@@ -83,7 +85,7 @@ def parse(text: str, separator: str, block: Block, options: ReadOptions, as_writ
             texts[str(at)] = few_values if len(values) <= _FEW_VALUES else object
     # A header of our own fixes the width, whatever the first row's is.
     labels = separator.join(map(str, range(columns.stop)))
-    content = f"{labels}\n{text}".encode(errors="replace")
+    content = f"{labels}\n".encode() + text.encode(errors="replace")
 
     def read(types: dict[str, Any], in_chunks: bool) -> Any:
         return pd.read_csv(
