@@ -244,7 +244,7 @@ def test_what_is_given_outlasts_pruning_folds_and_saving(options, seed):
     assert "kept in every fold" in Path("report.txt").read_text("utf-8")
     for prediction, _ in result.fold_predictions:
         folds = prediction.tree
-        assert (folds.is_given & folds.is_inner).sum() == 7 * folds.root_count
+        assert (folds.is_inner & ~folds.may_be_cut).sum() == 7 * folds.root_count
     assert result.curve.leaves.min() >= 8
 
     treeviz.save(tree, "tree.json")

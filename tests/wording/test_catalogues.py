@@ -59,9 +59,7 @@ def test_every_phrase_is_used():
     patterns = [re.compile(pattern) for pattern in patterns if "_" in pattern]
 
     def is_used(key):
-        if key.startswith("ui_") and re.search(
-            rf"\b{re.sub('^ui_(side_)?', '', key)}\b", script
-        ):
+        if key.startswith("ui_") and re.search(rf"\b{re.sub('^ui_(side_)?', '', key)}\b", script):
             return True
         matches = filter(None, (pattern.fullmatch(key) for pattern in patterns))
         return key in texts or any(names.issuperset(match.groups()) for match in matches)

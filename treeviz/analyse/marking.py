@@ -200,7 +200,7 @@ def answering_node(leaf: Node) -> Node:
 def _has_right_answer(leaf: Node, last_digit: float) -> bool:
     tree, source = leaf.tree, answering_node(leaf)
     if source.mean is None:
-        scored = tree.scored[[source.index]]
+        scored = tree.class_weighted[[source.index]]
         return leaf.label_code in scored.classes.label[scored.is_majority]
     noise = 4 * ulp(source.mean) + ties.TOLERANCE * last_digit
     answer, text = float(leaf.prediction), tree.schema.target_scale.text

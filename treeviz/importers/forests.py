@@ -229,7 +229,7 @@ def _with_class_weights(fitted: FittedTree, samples: Samples) -> tuple[Samples, 
 def _is_as_recorded(tree: Tree, fitted: FittedTree) -> bool:
     """Tell whether every node has the weight and the answer that the model recorded."""
     weights, values = fitted.weight[tree.stored.source], fitted.value[tree.stored.source]
-    found = tree.scored
+    found = tree.class_weighted
     if (targets := tree.samples.targets) is None:
         at, labels = found.classes.node, found.classes.label
         agrees = np.allclose(found.classes.weight, weights[at] * values[at, labels])

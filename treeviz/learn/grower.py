@@ -58,14 +58,14 @@ class Grower(NamedTuple):
         model, observed = self._grow(rows, start, explains, keep_samples)
         parts = model.schema, model.growth, model.stored, model.splits, model.training
         tree = Tree(*parts, table.samples, _joined(ends), observed, _joined(scores), table=table)
-        if self.scorer.criterion.is_corrected and start is None:
+        if self.scorer.criterion.is_c45 and start is None:
             c45.lower_thresholds(tree, table, rows, self.given.model.is_fitted)
         return tree
 
     def models(self, rows: Entries) -> Model:
         """Grow a model from each node of `rows`, which are in order of node."""
         model, _ = self._grow(rows, None, explains=False)
-        if self.scorer.criterion.is_corrected:
+        if self.scorer.criterion.is_c45:
             c45.lower_thresholds(model, self.scorer.table, rows, self.given.model.is_fitted)
         return model
 

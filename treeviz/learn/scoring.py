@@ -160,7 +160,7 @@ class Scorer:
         """
         table, frontier = self.table, batch.frontier
         may_lack = table.has_missing[best.attributes].any()
-        if self.criterion.is_corrected or self.growth.boosting or not may_lack:
+        if self.criterion.is_c45 or self.growth.boosting or not may_lack:
             return np.empty(0, dtype=np.int64)
         least = ties.TOLERANCE * batch.node_weights[best.nodes]
         gains_nothing = best.decreases[batch.impurities[0]] < least

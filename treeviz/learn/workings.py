@@ -132,7 +132,7 @@ class Alternatives:
         self.is_allowed = tried.allowed(self.least_side)[0, is_possible]
         # The learner measures numbers in standard deviations.
         removed = (impurities[-1] - impurities[is_possible]) * (node.variance or 1)
-        self.decreases = removed / node.tree.scored.weight.item(node.index)
+        self.decreases = removed / node.tree.class_weighted.weight.item(node.index)
         """These are the decreases in the node's impurity, before any penalty."""
 
     def _search(self, batch: Batch, candidate: Candidate) -> CutPoints:
@@ -144,7 +144,7 @@ class Thresholds(Alternatives):
         values = self._column[batch.frontier.rows]
         tried, (order,) = Sweep(batch, len(values)).cut_points(ranks_of(values)[None, :])
         values, classes = values[order], len(self.tree.schema.classes)
-        if self.tree.criterion.is_corrected:
+        if self.tree.criterion.is_c45:
             tried.is_possible[0, :-1] &= values[:-1] + equal_within(self._column) < values[1:]
             self.least_side = least_side(tried.n_samples, classes, self.least_side).item()
         cuts = np.flatnonzero(tried.is_possible)

@@ -92,7 +92,7 @@ def _rules(top: Node, say: Wording) -> Iterator[str]:
     if not schema.is_numeric.all():
         yield say(f"how_{growth.splits}")
     if schema.is_numeric.any():
-        yield say("how_c45_thresholds" if criterion.is_corrected else "how_thresholds")
+        yield say("how_c45_thresholds" if criterion.is_c45 else "how_thresholds")
     if table_of(top.tree).has_missing.any():
         yield say("how_missing")
     if growth.root is not None and top.depth == 0:

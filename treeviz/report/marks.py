@@ -61,7 +61,7 @@ def _wrong_answer(leaf: Node, last_digit: float, where: str, say: Wording) -> st
     tree, source = leaf.tree, answering_node(leaf)
     if source.mean is None:
         answer = say.answer(leaf)
-        right = say.label(tree.schema.classes[tree.scored[[source.index]].majority.item()])
+        right = say.label(tree.schema.classes[tree.class_weighted[[source.index]].majority.item()])
         majority = "outweighed_by" if tree.growth.class_weight else "outvoted_by"
         truth = say("bracketed", text=say(majority, label=right), aside=say.counts(source.counts))
     else:

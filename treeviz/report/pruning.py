@@ -122,8 +122,9 @@ class _ByCost:
         say, arithmetic = self._say, Arithmetic(self._say, node, costs.alpha)
 
         def cost(leaf: Node) -> Formula:
-            weights = leaf.tree.scored.weight.item(leaf.index), self._tree.scored.weight.item(0)
-            return arithmetic.share(*weights) * arithmetic.measure(leaf.impurity)
+            weight = leaf.tree.class_weighted.weight.item(leaf.index)
+            total_weight = self._tree.class_weighted.weight.item(0)
+            return arithmetic.share(weight, total_weight) * arithmetic.measure(leaf.impurity)
 
         below = arithmetic.measure(costs.as_split)
         if costs.leaves <= MOST_TERMS:
@@ -260,8 +261,8 @@ class _ByErrors(Arithmetic):
 
     def _tally(self, node: Node) -> tuple[float, float]:
         """Give the N and the e of a leaf, in samples of average weight."""
-        weight = node.tree.scored.weight.item(node.index)
-        wrong = weight - node.tree.scored.majority_weight.item(node.index)
+        weight = node.tree.class_weighted.weight.item(node.index)
+        wrong = weight - node.tree.class_weighted.majority_weight.item(node.index)
         # Parts of samples may add up to 0.999… where they make one.
         return weight / self._average_weight, round(wrong / self._average_weight, 12)
 

@@ -33,7 +33,7 @@ def columns_of(tree: Tree, say: Wording) -> dict[str, str]:
         columns["counts"] = say("counts_column")
     columns["impurity"] = say.impurity_name(tree)
     columns["weighted"] = say("weighted_impurity", impurity=columns["impurity"])
-    if criterion.is_corrected and tree.schema.is_numeric.any():
+    if criterion.is_c45 and tree.schema.is_numeric.any():
         columns["penalty"] = say("penalty_column")
     if criterion.formula == "index":
         return columns | {criterion.name: say(criterion.name)}

@@ -24,8 +24,8 @@ class Criterion(NamedTuple):
     impurity that is left, as in the Gini index."""
     average_slack: float | None = None
     """A winner's gain may be this far below the average, if that is limited."""
-    is_corrected: bool = False
-    """In a corrected criterion, C4.5's rules for thresholds apply, and a winner needs a gain."""
+    is_c45: bool = False
+    """With C4.5's corrections, its rules for thresholds apply, and a winner needs a gain."""
     tolerance: float = ties.TOLERANCE
 
     @property
@@ -49,7 +49,7 @@ class Criterion(NamedTuple):
     def obstacles(self, scores: Scores) -> Ints:
         """Give the reason why each candidate cannot win, or NONE."""
         obstacles = scores.obstacle
-        if self.is_corrected:
+        if self.is_c45:
             has_no_gain = (obstacles == NONE) & (scores.deciding <= self.tolerance)
             obstacles = np.where(has_no_gain, Obstacle.NO_GAIN.code, obstacles)
         if self.average_slack is not None:
@@ -79,9 +79,7 @@ class Criterion(NamedTuple):
 _RATIO = Criterion(
     "gain-ratio", "entropy", ("gain", "gain-ratio"), "ratio", average_slack=ties.TOLERANCE
 )
-CORRECTED_RATIO = _RATIO._replace(
-    average_slack=1e-3, is_corrected=True, tolerance=ties.C45_TOLERANCE
-)
+C45_RATIO = _RATIO._replace(average_slack=1e-3, is_c45=True, tolerance=ties.C45_TOLERANCE)
 CRITERIA = {
     criterion.name: criterion
     for criterion in (

@@ -7,7 +7,7 @@ import numpy as np
 
 from treeviz.options.declarations import Algorithm, CriterionName, PruneMethod, SplitKind
 from treeviz.table.schema import Schema
-from treeviz.tree.criterion import CORRECTED_RATIO, CRITERIA, Criterion
+from treeviz.tree.criterion import C45_RATIO, CRITERIA, Criterion
 from treeviz.tree.scores import Obstacle, Scores
 from treeviz.tree.splits import Divisions
 
@@ -74,8 +74,8 @@ class Growth:
 
     @property
     def scoring(self) -> Criterion:
-        is_corrected = self.algorithm == "c4.5" and self.criterion == "gain-ratio"
-        return CORRECTED_RATIO if is_corrected else CRITERIA[self.criterion]
+        is_c45 = self.algorithm == "c4.5" and self.criterion == "gain-ratio"
+        return C45_RATIO if is_c45 else CRITERIA[self.criterion]
 
     def blank_scores(self, schema: Schema, count: int) -> Scores:
         """Make the arrays that these options fill, for nodes where nothing separates yet."""
@@ -88,7 +88,7 @@ class Growth:
             obstacle=np.full((count, width), Obstacle.INSEPARABLE.code, dtype=np.int8),
             threshold=np.full((count, numeric), np.nan),
             margin=np.full((count, numeric), np.nan),
-            penalty=np.zeros((count, numeric if criterion.is_corrected else 0)),
+            penalty=np.zeros((count, numeric if criterion.is_c45 else 0)),
             divisions=Divisions.none(count, width - numeric if self.splits == "binary" else 0),
             given_gain=np.full(count, np.nan),
             given_score=np.full(count, np.nan),

@@ -102,15 +102,10 @@ class Model:
         """A model is not fitted if its splits have met no rows yet, as in a written tree."""
         return bool(self.training.weight[0])
 
-    @property
-    def statistics(self) -> Statistics:
-        """A figure shows these statistics, which in a Tree are those of its own samples."""
-        return self.training
-
     @cached_property
-    def scored(self) -> Statistics:
-        """Give the statistics as the scores see them, with the classes weighted."""
-        return self.statistics.weighted(self.growth.class_weight)
+    def class_weighted(self) -> Statistics:
+        """The scores and answers go by these statistics, in which --class-weight is applied."""
+        return self.training.weighted(self.growth.class_weight)
 
     @cached_property
     def criterion(self) -> Criterion:
@@ -119,12 +114,12 @@ class Model:
     @cached_property
     def impurities(self) -> Floats:
         """Give each node's impurity, as the criterion measures it."""
-        return self.scored.impurity(IMPURITIES[self.criterion.impurity])
+        return self.class_weighted.impurity(IMPURITIES[self.criterion.impurity])
 
     @cached_property
     def impurity_removed(self) -> Floats:
         """Give the decrease in impurity by each node's split, times the node's weight."""
-        before, below = self.scored.weight * self.impurities, slice(self.root_count, None)
+        before, below = self.class_weighted.weight * self.impurities, slice(self.root_count, None)
         after = np.bincount(self.stored.parent[below], before[below], len(before))
         return np.where(self.is_inner, np.maximum(before - after, 0), 0)
 
@@ -162,9 +157,9 @@ class Model:
         return self.stored.label if self.answer_classes else self.stored.value
 
     @cached_property
-    def is_given(self) -> Flags:
-        """Flag the nodes that the user decided, which pruning must leave."""
-        return np.isin(self.stored.origin, (Origin.FORCED.code, Origin.GIVEN.code))
+    def may_be_cut(self) -> Flags:
+        """Flag the splits that pruning may cut, which are those that the user did not decide."""
+        return self.is_inner & ~np.isin(self.stored.origin, (Origin.FORCED.code, Origin.GIVEN.code))
 
     @cached_property
     def is_inner(self) -> Flags:

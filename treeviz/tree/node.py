@@ -229,7 +229,7 @@ class Node:
     def label_tied(self) -> bool:
         """Tell whether a tie for the majority decided its answer."""
         is_by_majority = not (self.is_kept or self.tree.is_boosted)
-        return is_by_majority and self._own(self.tree.scored.majority_count) > 1
+        return is_by_majority and self._own(self.tree.class_weighted.majority_count) > 1
 
     @property
     def reason(self) -> Reason | None:
@@ -333,7 +333,7 @@ class Node:
         tree = self.tree
         if not (self._is_stored and self.is_kept and tree.is_outvoted.item(self.index)):
             return None
-        return tree.schema.classes[tree.scored[[self.index]].majority.item()]
+        return tree.schema.classes[tree.class_weighted[[self.index]].majority.item()]
 
     # What pruning compared
 

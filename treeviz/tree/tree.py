@@ -109,9 +109,9 @@ class Tree(Model):
         counts = self.samples.counts_of(entries.row, entries.weight)
         return self.sum_up(np.bincount(entries.node, counts, len(self.stored)))
 
-    @property
-    def statistics(self) -> Statistics:
-        return self.observed
+    @cached_property
+    def class_weighted(self) -> Statistics:
+        return self.observed.weighted(self.growth.class_weight)
 
     @property
     def is_on_other_rows(self) -> bool:
@@ -120,7 +120,7 @@ class Tree(Model):
 
     @cached_property
     def entropies(self) -> Floats:
-        return self.scored.impurity(ENTROPY)
+        return self.class_weighted.impurity(ENTROPY)
 
     @cached_property
     def scores(self) -> Scores:
@@ -160,7 +160,9 @@ class Tree(Model):
     def bar_gains(self) -> Floats:
         """A full bar stands for the node's impurity or, if some split is weak, its best gain."""
         full, best = self.full_gains, np.zeros(len(self.stored))
-        if (self.impurity_removed >= _WEAK_SPLIT * full * self.scored.weight)[self.is_inner].all():
+        if (self.impurity_removed >= _WEAK_SPLIT * full * self.class_weighted.weight)[
+            self.is_inner
+        ].all():
             return full
         for scores in self.scores, self.best_scores:
             gains = self.criterion.decrease(full[scores.node, None], scores.gain, scores.deciding)
@@ -205,8 +207,10 @@ class Tree(Model):
     @cached_property
     def is_outvoted(self) -> Flags:
         """Flag each leaf that keeps an answer which is not its samples' majority."""
-        classes = self.scored.classes
-        agrees = self.scored.is_majority & (classes.label == self.stored.label[classes.node])
+        classes = self.class_weighted.classes
+        agrees = self.class_weighted.is_majority & (
+            classes.label == self.stored.label[classes.node]
+        )
         return (
             self.is_kept & ~self.is_inner & (classes.lengths > 0) & ~(classes.per_node(agrees) > 0)
         )

@@ -134,7 +134,7 @@ class Alignment:
         """A kind says how the two decisions differ, or is NONE."""
         self.first_child = shape.first_children(self.parents)
         self.levels = shape.levels_of(self.first_child)
-        self.weights = np.maximum(*(s.nodes.of(s.tree.statistics.weight, 0) for s in self.sides))
+        self.weights = np.maximum(*(s.nodes.of(s.tree.observed.weight, 0) for s in self.sides))
 
     def differ(self, was: Array, now: Array) -> Flags:
         """Classes differ if they are not equal, and numbers if by more than noise."""

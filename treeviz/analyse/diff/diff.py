@@ -135,7 +135,7 @@ class Diff:
             for side in sides:
                 own = side.tree.observed
                 means.append(np.where(own.weight > 0, own.mean, side.answers)[side.nodes.index])
-            was, now = (side.nodes.of(side.tree.statistics.variance, 0) for side in sides)
+            was, now = (side.nodes.of(side.tree.observed.variance, 0) for side in sides)
             tolerances = variance_tolerance(means[1], np.maximum(was, now))
             differs = alignment.differ(*means) | (np.abs(now - was) > tolerances)
         rows = [side.nodes.of(side.tree.score_rows, NONE) for side in sides]

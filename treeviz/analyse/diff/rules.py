@@ -115,7 +115,7 @@ class Walker:
                 groups[children.get(branches[value], node)].append(value)
             groups[node] += allowed.difference(branches)
             parts = {child: frozenset(groups[child]) for child in sorted(groups) if groups[child]}
-        trace = _TRACE / tree.statistics.weight.item(0)
+        trace = _TRACE / tree.observed.weight.item(0)
         shares = {child: trace + (child != node) * tree.stored.share.item(child) for child in parts}
         total = sum(shares.values())
         return [

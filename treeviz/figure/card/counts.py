@@ -34,7 +34,7 @@ class Counts(NamedTuple):
 
     def of_classes(self, nodes: Sequence[Node]) -> dict[str, float]:
         tree = nodes[0].tree
-        weights, items = np.zeros(len(tree.schema.classes)), tree.statistics.classes
+        weights, items = np.zeros(len(tree.schema.classes)), tree.observed.classes
         for span in (items.span_of(node.index) for node in nodes if node.weight):
             weights[items.label[span]] += self.classes[span]
         return dict(zip(tree.schema.classes, weights.tolist(), strict=True))
@@ -52,7 +52,7 @@ def counts_of(tree: Tree, say: Wording, is_rough: bool = False) -> Counts:
 
 
 def _rounded(tree: Tree, precision: int, is_rough: bool) -> Counts:
-    items, parents = tree.statistics.classes, tree.stored.parent
+    items, parents = tree.observed.classes, tree.stored.parent
     starts = [level.start for level in tree.levels]
     if is_rough:
         decimals = int(tree.root.n_samples < _LARGE)

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from treeviz.base.segments import Floats, Ints
-from treeviz.learn.prune.cut import may_be_cut
 from treeviz.tree.model import Model, Reason
 from treeviz.tree.pruning import CostPath, Cuts, Verdicts
 from treeviz.tree.records import Records
@@ -29,8 +28,8 @@ class WeakestLinks:
 
     def __init__(self, tree: Model) -> None:
         self._tree = tree
-        self._scale = 1 / tree.scored.weight[tree.roots]
-        self._own_cost = tree.scored.weight * tree.impurities * self._scale
+        self._scale = 1 / tree.class_weighted.weight[tree.roots]
+        self._own_cost = tree.class_weighted.weight * tree.impurities * self._scale
         removed = tree.impurity_removed * self._scale
         self._own_removed = np.where(removed > 1e-12 * self._own_cost, removed, 0)
         self._own_added = np.maximum(tree.branch_counts - 1.0, 0)
@@ -66,7 +65,7 @@ class WeakestLinks:
         """From this alpha each node is a leaf, or gone. It is infinite at a given split."""
         tree = self._tree
         alphas = self._removed / np.maximum(self._added, 1)
-        alphas[tree.is_inner & ~may_be_cut(tree)] = np.inf
+        alphas[tree.is_inner & ~tree.may_be_cut] = np.inf
         for level in tree.levels[1:]:
             alphas[level] = np.minimum(alphas[level], alphas[tree.stored.parent[level]])
         return alphas
@@ -76,12 +75,12 @@ class WeakestLinks:
         tree, alphas, parents = self._tree, self.alphas, self._tree.stored.parent
         is_cut, above = alphas * (1 - TOLERANCE) <= alpha, np.append(alphas, np.inf)[parents]
         is_first = (alphas < above * (1 - TOLERANCE)) | is_cut & ~np.append(is_cut, False)[parents]
-        nodes = np.flatnonzero(may_be_cut(tree) & is_first)
+        nodes = np.flatnonzero(tree.may_be_cut & is_first)
         nodes = nodes[np.lexsort((-tree.depths[nodes], alphas[nodes]))]
         return replace(Cuts.of(nodes, Reason.COST_PRUNED), is_made=is_cut[nodes])
 
     def verdicts(self) -> Verdicts:
-        as_leaf = np.where(may_be_cut(self._tree), self._own_cost, np.nan)
+        as_leaf = np.where(self._tree.may_be_cut, self._own_cost, np.nan)
         return replace(
             Verdicts.blank(len(as_leaf)),
             as_leaf=as_leaf,

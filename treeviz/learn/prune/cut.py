@@ -5,17 +5,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from treeviz.base.segments import Flags
 from treeviz.tree.model import Model
 from treeviz.tree.pruning import Cuts
 from treeviz.tree.records import NONE
 from treeviz.tree.tree import Tree
 
 Grown = TypeVar("Grown", bound=Model)
-
-
-def may_be_cut(model: Model) -> Flags:
-    return model.is_inner & ~model.is_given
 
 
 def cut(tree: Grown, cuts: Cuts) -> Grown:

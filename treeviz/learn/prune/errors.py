@@ -10,7 +10,6 @@ import numpy as np
 from treeviz.base.segments import Flags, Floats, Ints, starts_of
 from treeviz.learn.descend import Children, descend
 from treeviz.learn.given import Given
-from treeviz.learn.prune.cut import may_be_cut
 from treeviz.table.table import Table
 from treeviz.tree.entries import Entries, Frontier
 from treeviz.tree.model import Model, Reason
@@ -41,9 +40,9 @@ def estimated_errors(weights: Floats, errors: Floats, confidence: float) -> Floa
     return errors + np.where(errors < 1, with_none + errors * (extra - with_none), extra)
 
 
-def sizes_and_errors(scored: Statistics, unit: float) -> tuple[Floats, Floats]:
+def _sizes_and_errors(nodes: Statistics, unit: float) -> tuple[Floats, Floats]:
     """Count each node's samples and its errors as a leaf, if the mean sample weighs `unit`."""
-    return scored.weight / unit, (scored.weight - scored.majority_weight) / unit
+    return nodes.weight / unit, (nodes.weight - nodes.majority_weight) / unit
 
 
 class _Level(NamedTuple):
@@ -69,7 +68,7 @@ class ErrorPruning:
     def __init__(self, grown: Model, table: Table, rows: Entries) -> None:
         self._table, self._growth = table, grown.growth
         self._unit = table.samples.mean_weight(grown.growth.class_weight)
-        self._is_tried = np.append(may_be_cut(grown), False)
+        self._is_tried = np.append(grown.may_be_cut, False)
         # A division knows only its own node's values, so it could not take its siblings' rows.
         self._may_raise = not len(grown.splits.divisions.members)
         self._given = Given.splits_of(grown)
@@ -80,9 +79,9 @@ class ErrorPruning:
 
     def _collapse(self, grown: Model) -> None:
         """A subtree that makes no fewer training errors than its root becomes a leaf."""
-        errors = sizes_and_errors(grown.scored, self._unit)[1]
+        errors = _sizes_and_errors(grown.class_weighted, self._unit)[1]
         below = grown.sum_up(np.where(grown.is_inner, 0, errors))
-        collapses = may_be_cut(grown) & (below >= errors - _FEWER_ERRORS)
+        collapses = grown.may_be_cut & (below >= errors - _FEWER_ERRORS)
         nodes = np.flatnonzero(collapses & ~grown.below(collapses))
         self.verdicts.as_leaf[nodes], self.verdicts.as_split[nodes] = errors[nodes], below[nodes]
         nodes = nodes[np.argsort(-grown.depths[nodes], kind="stable")]
@@ -160,7 +159,9 @@ class ErrorPruning:
 
     def _as_leaves(self, statistics: Statistics) -> Floats:
         assert self._growth.confidence is not None
-        sizes, errors = sizes_and_errors(statistics.weighted(self._growth.class_weight), self._unit)
+        sizes, errors = _sizes_and_errors(
+            statistics.weighted(self._growth.class_weight), self._unit
+        )
         estimates = estimated_errors(np.where(sizes > 0, sizes, 1), errors, self._growth.confidence)
         return estimates * (sizes > 0)
 

@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 
 from treeviz.base.segments import Floats
-from treeviz.learn.prune.cut import may_be_cut
 from treeviz.learn.targets import target_of
 from treeviz.table.table import Table
 from treeviz.tree.model import Model, Reason
@@ -43,18 +42,18 @@ def pre_prune(tree: Model, validation: Table) -> tuple[Cuts, Verdicts]:
     losses, parents = _Losses(tree, validation), tree.stored.parent
     after = losses.stopping + np.bincount(parents[1:], losses.arriving[1:], len(parents))
     saved = losses.arriving - after
-    is_cut = may_be_cut(tree) & (saved <= losses.tolerance)
+    is_cut = tree.may_be_cut & (saved <= losses.tolerance)
     is_reached = tree.is_inner & ~tree.below(is_cut)
     kept = np.where(is_reached & ~is_cut, saved, 0)
     as_leaf = losses.arriving[0] - (np.cumsum(kept) - kept)
-    as_leaf[~(is_reached & may_be_cut(tree))] = np.nan
+    as_leaf[~(is_reached & tree.may_be_cut)] = np.nan
     cuts = Cuts.of(np.flatnonzero(is_cut & is_reached), Reason.PRE_PRUNED)
     return cuts, losses.verdicts(as_leaf, as_leaf - saved)
 
 
 def post_prune(tree: Model, validation: Table) -> tuple[Cuts, Verdicts]:
     """From the bottom, a split becomes a leaf if that does better."""
-    losses, is_tried = _Losses(tree, validation), may_be_cut(tree)
+    losses, is_tried = _Losses(tree, validation), tree.may_be_cut
     below = losses.stopping.copy()
     loss = below.sum()
     as_leaf, as_split = np.full((2, len(tree.stored)), np.nan)

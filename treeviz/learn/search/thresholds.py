@@ -51,12 +51,12 @@ class ThresholdSearch:
 
     def __init__(self, table: Table, growth: Growth) -> None:
         self._table, self._min_leaf, numbers = table, growth.min_leaf, table.numbers
-        self._is_corrected = growth.scoring.is_corrected
+        self._is_c45 = growth.scoring.is_c45
         ranks = np.array(threads.each(ranks_of, numbers, numbers.size), dtype=np.int32, ndmin=2)
         self._value_counts = ranks.max(axis=1, initial=MISSING)[: len(numbers)].astype(np.int64) + 1
         self._ranks = by_row(ranks.astype(np.min_scalar_type(-self._value_counts.max(initial=1))))
         self._equal_within = np.zeros(len(numbers))
-        if self._is_corrected:
+        if self._is_c45:
             self._equal_within[:] = list(map(c45.equal_within, numbers))
         has_few = self._value_counts <= max(_FEW_VALUES, numbers.shape[1] // _MANY_ROWS)
         self._is_countable = (has_few & (self._equal_within == 0)) | bool(growth.boosting)
@@ -95,7 +95,7 @@ class ThresholdSearch:
         splits = points.splits_at(best, slice(None), is_allowed, counts.attributes, counts.nodes)
         return splits._replace(
             thresholds=np.array(midpoints(below, above)),
-            choices=points.count(is_allowed)[0] if self._is_corrected else None,
+            choices=points.count(is_allowed)[0] if self._is_c45 else None,
         )
 
     def _by_sorting(self, sweep: Sweep, attributes: Ints, ranks: Ints) -> BestSplits:
@@ -114,11 +114,11 @@ class ThresholdSearch:
         )
         return points.splits_at(best, nodes, is_allowed, attributes[at], nodes)._replace(
             thresholds=np.array(midpoints(below, above)),
-            choices=points.count(is_allowed)[at, nodes] if self._is_corrected else None,
+            choices=points.count(is_allowed)[at, nodes] if self._is_c45 else None,
         )
 
     def _allowed(self, points: CutPoints) -> Flags:
-        if not self._is_corrected:
+        if not self._is_c45:
             return points.allowed(self._min_leaf)
         class_count = len(self._table.schema.classes)
         return points.allowed(c45.least_side(points.n_samples, class_count, self._min_leaf))

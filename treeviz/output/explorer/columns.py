@@ -38,7 +38,7 @@ class ColumnWriter:
         tree, indices, drawn = self._tree, self._indices, self._appearances.drawn
         say, target = self._writer.say, self._writer.target
         emphases = np.array([drawn.emphasis([item]) for item in self._items], dtype=object)
-        flows = (tree.statistics.weight[indices] / self._writer.total_weight).round(2)
+        flows = (tree.observed.weight[indices] / self._writer.total_weight).round(2)
         colours, sizes = indices if target.positive else tree.answers[indices], tree.sizes[indices]
 
         def edge(at: int) -> str:
@@ -74,7 +74,7 @@ class ColumnWriter:
             columns |= self._class_columns()
             # Remarks recur, except those on pruning and on what is kept, which are a node's own.
             if tree.verdicts is None and not tree.is_kept.any():
-                is_tied = tree.scored.majority_count[self._indices] > 1
+                is_tied = tree.class_weighted.majority_count[self._indices] > 1
                 keys = [stored.split, stored.origin, stored.label, stored.reason, is_tied]
         blanks: dict[str, Any] = dict.fromkeys(columns) | {"headings": writer.headings(tree)}
 
@@ -88,16 +88,16 @@ class ColumnWriter:
     def _class_columns(self) -> dict[str, pack.Column]:
         """Pack the details that follow from the nodes' classes: this halves a large page's time."""
         tree, indices, say = self._tree, self._indices, self._writer.say
-        classes, counts = tree.statistics.classes[indices], counts_of(tree, say)
+        classes, counts = tree.observed.classes[indices], counts_of(tree, say)
         names = [tree.schema.classes[label] for label in classes.label.tolist()]
         colour = pack.once_each(lambda at: self._writer.target.colours[names[at]], classes.label)
-        weights = replace(tree.statistics.classes, weight=counts.classes)[indices].weight
+        weights = replace(tree.observed.classes, weight=counts.classes)[indices].weight
 
         def count(at: int) -> str:
             return f"{say.label(names[at])}: {counts.text(weights.item(at))}"
 
         text = pack.once_each(count, classes.label, weights)
-        share = _bars(classes.weight / tree.statistics.weight[indices[classes.node]])
+        share = _bars(classes.weight / tree.observed.weight[indices[classes.node]])
         is_pure = (tree.stored.reason[indices] == Reason.PURE.code) & ~tree.is_outvoted[indices]
         is_obvious = is_pure & (not tree.samples.is_weighted)
 

@@ -136,7 +136,7 @@ class Contents:
         for top in (top for top in self.tops if top and not top.is_empty):
             tree = top.tree
             is_below = (tree.numbers > top.number) & (tree.numbers < top.number + top.size)
-            weights.append(tree.statistics.weight[tree.stored.parent[is_below]])
+            weights.append(tree.observed.weight[tree.stored.parent[is_below]])
         width = max(len(tree.schema.names) for tree in self.subject.trees)
         limit, of_parents = min(MAX_NODES, MAX_CANDIDATES // width) - 1, np.concatenate(weights)
         return -1 if len(of_parents) <= limit else np.sort(of_parents).item(-limit - 1) * (1 + 1e-9)
