@@ -25,7 +25,7 @@ from treeviz.output.office import (
     sharp_png,
 )
 from treeviz.output.plain import document_text
-from treeviz.report.speaker_notes import speaker_notes
+from treeviz.report.solution import speaker_notes
 
 _PROPERTIES = "docProps/core.xml"
 # These lengths are in points.

@@ -112,3 +112,15 @@ class Solution(Trace):
     def _afterwards(self, node: Node) -> Iterator[Block]:
         if node.tree.spreads and (chosen := own_candidate(node)):
             yield from CandidateWork(node, chosen, self.say).shares_of_the_missing()
+
+
+def speaker_notes(node: Node, options: ViewOptions) -> Iterator[Block]:
+    """The notes of a slide give its node's part of the solution, for the speaker to read."""
+    writer = report_writer(node, options, options["top"], ID_LENGTH)
+    if node.tree.table is None:
+        # A saved tree keeps its scores, but not the rows that they were worked out from.
+        yield from Trace(writer).step(node)
+        return
+    detail = SolutionDetail(node, is_printable(node))
+    yield from Solution(writer, detail).step(node)
+    yield from pruning_work([node], writer.say, detail)
