@@ -51,7 +51,7 @@ def own_candidate(node: Node) -> Candidate | None:
 
 def branches_taken(node: Node, candidate: Candidate) -> Ints:
     """Give the branch that each of a node's samples takes by a candidate, or MISSING or UNSEEN."""
-    tree, (rows, _) = node.tree, node.entries
+    tree, rows = node.tree, node.entries[0]
     attribute = np.array([tree.schema.names.index(candidate.attribute)])
     if node.splits_by(candidate):
         split = tree.splits.take([tree.split_rows[node.index]])
@@ -65,13 +65,16 @@ def branches_taken(node: Node, candidate: Candidate) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Subset:
+    """A Subset is some of a tree's rows, each with its weight there."""
+
     tree: Tree
     rows: Ints
     weights: Floats
 
     @classmethod
     def at(cls, node: Node) -> "Subset":
-        tree, (rows, weights) = node.tree, node.entries
+        tree = node.tree
+        rows, weights = node.entries
         if tree.growth.class_weight:
             weights = weights * np.take(tree.growth.class_weight, tree.samples.classes[rows])
         return cls(tree, rows, weights)
@@ -128,7 +131,8 @@ class Alternatives:
         rows = Frontier.of(table.samples, Entries.at_root(*node.entries))
         batch = Batch(rows, table, node.tree.growth, explains=False)
         tried = self._search(batch, candidate)
-        is_possible, (impurities,) = tried.is_possible[0], tried.impurities[batch.impurities[0]]
+        is_possible = tried.is_possible[0]
+        (impurities,) = tried.impurities[batch.impurities[0]]
         self.is_allowed = tried.allowed(self.least_side)[0, is_possible]
         # The learner measures numbers in standard deviations.
         removed = (impurities[-1] - impurities[is_possible]) * (node.variance or 1)

@@ -111,8 +111,9 @@ def deliver(
             raise TreevizError("--check compares files, so -o must name one.")
         stale = (path for path in outputs if not outputs[path].is_current(_existing(path)))
         return [*map(Path, stale), *leftovers]
-    for path in (path for path, output in outputs.items() if isinstance(output, SideFile)):
-        if lexists(expanded(path)) and not _is_untouched_side_file(path):
+    for path, output in outputs.items():
+        is_taken = isinstance(output, SideFile) and lexists(expanded(path))
+        if is_taken and not _is_untouched_side_file(path):
             raise TreevizError(
                 f"{Path(path)} is in the way: this command did not write it, or it has been "
                 "changed since. Move or delete it, or choose another name for the output."
@@ -135,8 +136,8 @@ def _is_untouched_side_file(path: FilePath) -> bool:
 
 def check_sql_options(formats: Collection[str], options: Mapping[str, Any]) -> None:
     """Refuse SQL's options without SQL, and note a precision that no output would use."""
-    for option in () if "sql" in formats else changed(SqlOptions, options):
-        raise TreevizError(f"{option.flag} is for SQL: add -o tree.sql.")
+    if "sql" not in formats and (given := list(changed(SqlOptions, options))):
+        raise TreevizError(f"{given[0].flag} is for SQL: add -o tree.sql.")
     if set(formats) != {"sql"}:
         return
     if options["positive"] is not None and options["returns"] != "probability":

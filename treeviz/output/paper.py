@@ -47,13 +47,12 @@ class TableLayout:
         """The font is `font_width` times as wide as Arial."""
 
         def width(text: str) -> float:
-            return (
-                text_width(text.translate(_AS_WIDE), self.size * font_width, bold=True)
-                + 2 * CELL_PADDING
-            )
+            scaled = self.size * font_width
+            return text_width(text.translate(_AS_WIDE), scaled, bold=True) + 2 * CELL_PADDING
 
         columns = list(zip(grid.headings, *grid.rows, strict=True))
-        for self.size in _TABLE_SIZES:
+        for size in _TABLE_SIZES:
+            self.size = size
             unbroken = ((*heading.split(" "), *cells) for heading, *cells in columns)
             least = [min(max(map(width, texts)), _WIDEST_UNWRAPPED) for texts in unbroken]
             if sum(least) <= TEXT_WIDTH:

@@ -68,8 +68,12 @@ def write_report(
     The result is each named file's content.
     """
     blocks_for = cache(lambda medium: list(report(medium)))
-    contents, pictures, earlier = dict(others), dict[FilePath, Output](), list[Path]()
-    for path in (path for path in formats if path not in others):
+    contents = dict(others)
+    pictures: dict[FilePath, Output] = {}
+    earlier: list[Path] = []
+    for path in formats:
+        if path in others:
+            continue
         blocks = list(blocks_for(REPORT_FORMATS[formats[path]].medium))
         sides = side_paths(path, formats[path])
         earlier += sides.values()
@@ -80,8 +84,8 @@ def write_report(
                 blocks[at] = replace(block, picture=side.name)
         contents[path] = report_content(blocks, formats[path])
     named = {expanded(path).absolute() for path in contents}
-    for clash in (side for side in earlier if expanded(side).absolute() in named):
-        raise TreevizError(f"{clash} is the name of the report's own figure. Choose another.")
+    if clashes := [side for side in earlier if expanded(side).absolute() in named]:
+        raise TreevizError(f"{clashes[0]} is the name of the report's own figure. Choose another.")
     outputs = {path: PlainOutput(content) for path, content in contents.items()}
     deliver({**outputs, **pictures}, earlier=earlier)
     if pictures:

@@ -12,7 +12,8 @@ from treeviz.tree.scores import Obstacle
 from treeviz.wording.wording import Wording
 
 ID_LENGTH = 120
-LISTED_NAMES = 12
+"""A list of IDs in a solution has at most this many characters."""
+
 _MOST_DIGITS = 12
 _SMALLEST_IN_FULL, _LARGEST_IN_FULL = 1e-8, 1e7
 
@@ -117,7 +118,7 @@ class SolutionDetail:
     """A solution writes out each formula once, and all of them at the node asked for."""
 
     def __init__(self, node_in_full: Node | None, is_by_hand: bool) -> None:
-        self.node_in_full, self._met = node_in_full, set[Hashable]()
+        self._node_in_full, self._met = node_in_full, set[Hashable]()
         self.is_by_hand = is_by_hand
         """A table this small has every threshold, division and alpha listed."""
 
@@ -125,4 +126,4 @@ class SolutionDetail:
         """Say whether a step with these formulas is written out, and count them as met."""
         is_new = not self._met.issuperset(formulas)
         self._met.update(formulas)
-        return is_new or node == self.node_in_full
+        return is_new or node == self._node_in_full

@@ -201,11 +201,12 @@ class AlternativeList(Arithmetic):
     def __init__(self, node: Node, candidate: Candidate, known: Subset, say: Wording) -> None:
         """The `known` samples are those that have a value for the attribute."""
         super().__init__(say, node)
-        self._candidate, self._known, tree = candidate, known, node.tree
+        self._candidate, self._known = candidate, known
+        tree = node.tree
         self._is_threshold = not candidate.division
         search = Thresholds if self._is_threshold else TriedDivisions
-        tried = search(node, candidate)
-        self._tried, self.allowed = tried, int(tried.is_allowed.sum())
+        self._tried = tried = search(node, candidate)
+        self.allowed = int(tried.is_allowed.sum())
         removed = tried.decreases * tree.scored.weight.item(node.index)
         # These are the branches' weighted impurities: for numbers, the squared error.
         left = np.maximum(known.weight * known.impurity - removed, 0)

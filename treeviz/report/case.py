@@ -13,7 +13,6 @@ from treeviz.wording.wording import Wording
 
 _MOST_RULES = 8
 _MOST_CLASSES = 6
-_MOST_NAMES = 12
 
 
 def case_report(path: DecisionPath, say: Wording) -> Iterator[Block]:
@@ -29,7 +28,7 @@ def case_report(path: DecisionPath, say: Wording) -> Iterator[Block]:
         if tree.answer_classes:
             yield Paragraph.of(_class_shares(path, say))
         forks = (at for at in path.splits if len(list(filter(path.part_at, at.children))) > 1)
-        names = say.names(list(dict.fromkeys(str(at.split) for at in forks)), _MOST_NAMES)
+        names = say.names(list(dict.fromkeys(str(at.split) for at in forks)))
         yield Paragraph.of(say("case_shared", names=names, n=count))
     numbers = list(path.ends)[:_MOST_RULES]
     rules = rules_at(tree, numbers)

@@ -110,9 +110,8 @@ def _new_numbers(writer: ChangeWriter) -> Iterator[Block]:
 
 def _numbers(writer: ChangeWriter) -> str:
     say, new, change = writer.say, writer.new, writer.change
-    name = (
-        say.impurity_name(new.tree) if change.diff.shares_an_impurity else say("impurity_entropy")
-    )
+    is_shared = change.diff.shares_an_impurity
+    name = say.impurity_name(new.tree) if is_shared else say("impurity_entropy")
     facts = [f"{name} {writer.impurity()}"]
     if new.mean is None:
         facts.append(", ".join(writer.counts().values()))

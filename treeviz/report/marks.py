@@ -29,7 +29,8 @@ _MOST_LISTED = 20
 
 
 def mistake_text(finding: Finding, writer: CardWriter) -> str:
-    (node, kind, better, last_digit, is_forced), say = finding, writer.say
+    node, kind, better, last_digit, is_forced = finding
+    say = writer.say
     tests = (
         say.division(each.attribute, [[each.value_text]], None)
         if each.op == "="

@@ -23,7 +23,9 @@ from treeviz.wording.method import alpha_text
 from treeviz.wording.wording import Wording
 
 _ROWS_IN_A_FORM = 6
-_ALL_ALPHAS_UP_TO, _NEIGHBOURS, _SPREAD_ALPHAS = 20, 2, 8
+_ALL_ALPHAS_UP_TO = 20
+_NEIGHBOURS = 2
+_SPREAD_ALPHAS = 8
 
 
 def pruning_work(nodes: Sequence[Node], say: Wording, detail: SolutionDetail) -> list[Block]:
@@ -212,8 +214,10 @@ class _ByErrors(Arithmetic):
                 yield from self._comparison(node, errors, detail)
 
     def _rule(self, phrase: str) -> list[Block]:
-        say, (n, e, f, z) = self.say, map(joined, "Nefz")
-        limit, rate = joined("E(N, e) = ", _upper_limit(n, f, z)), joined("f = ", _rate(n, e))
+        say = self.say
+        n, e, f, z = map(joined, "Nefz")
+        limit = joined("E(N, e) = ", _upper_limit(n, f, z))
+        rate = joined("f = ", _rate(n, e))
         return [
             Paragraph.of(say(phrase, c=shortest(self._confidence), allowance=ALLOWANCE)),
             Paragraph((joined("E(N, 0) = ", self._with_none_wrong(n)),), "item"),
@@ -252,7 +256,8 @@ class _ByErrors(Arithmetic):
 
     def _estimate(self, node: Node, as_leaf: bool = False) -> tuple[str, Formula]:
         """Give the symbol and the value of a node's estimate."""
-        _, (*_, own) = self._steps(*self._tally(node))
+        _, steps = self._steps(*self._tally(node))
+        own = steps[-1]
         if as_leaf or node.split is None:
             return own.name, own.result
         # A subtree that was cut has no node numbers in the document.

@@ -14,7 +14,7 @@ from treeviz.figure.subject import folding_line
 from treeviz.figure.tree_subject import describe
 from treeviz.learn.workings import Subset, is_below_a_raise, is_pruned_leaf
 from treeviz.options.declarations import ViewOptions
-from treeviz.report.arithmetic import LISTED_NAMES, Arithmetic
+from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Block, Grid, Heading, Paragraph
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Origin, Reason
@@ -113,7 +113,8 @@ class Trace:
                     yield Paragraph.of(say("not_followed", n=each.item.size - 1))
 
     def step(self, node: Node) -> Iterator[Block]:
-        say, (listed, more) = self.say, self.writer.listed_candidates(node)
+        say = self.say
+        listed, more = self.writer.listed_candidates(node)
         yield Heading(say("step", number=node.number, depth=node.depth, path=say.path(node.path)))
         yield from self._impurity(node)
         if listed:
@@ -125,7 +126,7 @@ class Trace:
             barred = {each.attribute for each in listed if each.obstacle == obstacle} - {node.split}
             if names := [name for name in node.tree.schema.names if name in barred]:
                 meaning = say(f"meaning_{obstacle}", min_leaf=shortest(node.tree.growth.min_leaf))
-                text = say.names(names, LISTED_NAMES)
+                text = say.names(names)
                 yield Paragraph.of(say("cannot_win", n=len(names), names=text, meaning=meaning))
         yield from self._decision(node)
         yield from self._afterwards(node)
@@ -169,7 +170,7 @@ class Trace:
         return say("holds", samples=lead, ids=self._ids(node), counts=counts)
 
     def _note(self, node: Node, candidate: Candidate) -> str:
-        say, (row,) = self.say, self.writer.rows(node, [candidate])
+        say, row = self.say, self.writer.rows(node, [candidate])[0]
         if not candidate.separates:
             return say("obstacle_inseparable")
         if not row.wins or node.is_forced:
@@ -227,4 +228,4 @@ class Trace:
         if not is_winner:
             return say("chosen_before_a_raise")
         rule = "tie_preferred" if node.split in node.tree.growth.prefer else "tie_leftmost"
-        return say(rule, names=say.names(tied, LISTED_NAMES)) if tied else ""
+        return say(rule, names=say.names(tied)) if tied else ""

@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from treeviz.learn.workings import Subset
-from treeviz.report.arithmetic import LISTED_NAMES, Arithmetic
+from treeviz.report.arithmetic import Arithmetic
 from treeviz.report.document import Grid
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
@@ -61,11 +61,11 @@ def contents_in_a_cell(subset: Subset, arithmetic: Arithmetic) -> str:
         return arithmetic.contents(subset)
     say = arithmetic.say
     counts = np.sort(subset.class_weights[subset.class_weights > 0])[::-1]
-    return say.names(list(map(say.weight, counts.tolist())), LISTED_NAMES)
+    return say.names(list(map(say.weight, counts.tolist())))
 
 
 def value_set(values: Sequence[str], say: Wording) -> str:
-    return f"{{{say.names(values, LISTED_NAMES)}}}"
+    return f"{{{say.names(values)}}}"
 
 
 def work_table(

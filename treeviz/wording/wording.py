@@ -20,8 +20,7 @@ from treeviz.wording.class_names import class_names
 
 _PLURAL = re.compile(r"\[(.*?)\|(.*?)\]")
 _SIGNS = {"=": "=", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
-_LISTED_CLASSES = 12
-_LISTED_VALUES = 12
+_LISTED_NAMES = 12
 _MOST_DECIMALS = 15
 _LARGEST_IN_FULL = 1e16
 
@@ -86,7 +85,7 @@ class Wording:
     def label(self, class_name: str) -> str:
         return self.name(self.class_names.get(class_name, class_name))
 
-    def names(self, texts: Sequence[str], most: int) -> str:
+    def names(self, texts: Sequence[str], most: int = _LISTED_NAMES) -> str:
         others = f" {self('more', n=len(texts) - most)}" if len(texts) > most else ""
         return self("comma").join(map(self.name, texts[:most])) + others
 
@@ -200,7 +199,7 @@ class Wording:
         return self("n_samples", n=self.weight(weight))
 
     def counts(self, counts: Mapping[str, float]) -> str:
-        names = largest_classes(counts, _LISTED_CLASSES)
+        names = largest_classes(counts, _LISTED_NAMES)
         listed = [self.count(name, weight) for name, weight in counts.items() if name in names]
         others = len(counts) - len(listed)
         return ", ".join([*listed, self("other_classes", n=others)] if others else listed)
@@ -215,7 +214,7 @@ class Wording:
         if isinstance(value, tuple) and len(value) == 1:
             return f"{attribute}={self.name(value[0])}"
         if isinstance(value, tuple):
-            return self("in_set", attribute=attribute, values=self.names(value, _LISTED_VALUES))
+            return self("in_set", attribute=attribute, values=self.names(value))
         return ("" if condition.op == "=" else " ").join([attribute, *self.comparison(condition)])
 
     def comparison(self, condition: Condition) -> tuple[str, str]:
@@ -266,7 +265,7 @@ class Wording:
 
     def branches(self, nodes: Sequence[Node]) -> str:
         """Write one label for several branches that lead to the same card."""
-        return self.names([self.branch(node) for node in nodes], _LISTED_VALUES)
+        return self.names([self.branch(node) for node in nodes])
 
     def branch(self, node: Node) -> str:
         condition = node.condition
@@ -277,7 +276,7 @@ class Wording:
         if condition.value == ONLY_MISSING_ABOVE:
             return self("missing" if condition.op == ">" else "known")
         if isinstance(condition.value, tuple):
-            text = self.names(condition.value, _LISTED_VALUES)
+            text = self.names(condition.value)
         elif condition.op == "=":
             text = self.name(condition.value_text)
         else:
