@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 import treeviz
 from tests.support.awkward import AWKWARD, awkward_frame
-from tests.support.paths import SAMPLES, TRAIN, VALIDATION, WATERMELON
+from tests.support.paths import SAMPLES, TENNIS, TRAIN, VALIDATION, WATERMELON
 from tests.support.solutions import lacking, solved
 from tests.support.tables import make
 from tests.support.tex import compile_tex
@@ -105,3 +105,9 @@ def test_an_imported_tree_is_explained_but_cannot_be_set_as_an_exercise():
     assert "{a, c} / {b} n = 4, mean 2.500 n = 2, mean 10.000 7.000 best" in solved(tree)
     with pytest.raises(treeviz.TreevizError, match="grown by another program"):
         treeviz.explain(tree, blank=True)
+
+
+def test_a_node_alone_still_says_that_its_splits_are_from_other_rows():
+    tree = treeviz.build(TENNIS)
+    text = treeviz.explain(pd.read_csv(TENNIS).head(12), model=tree, node=2)
+    assert "Splits and answers from" in text and "Where " not in text

@@ -18,7 +18,7 @@ from treeviz.report.work_table import columns_of, work_table
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.node import Node
 from treeviz.tree.tree import Tree
-from treeviz.wording.method import disagreements
+from treeviz.wording.method import disagreements, provenance
 
 
 def is_one_node(options: ViewOptions) -> bool:
@@ -34,8 +34,11 @@ def solution(tree: Tree, options: ViewOptions, findings: Sequence[Finding] | Non
     candidates = options["top"] or (MOST_ATTRIBUTES if detail.is_by_hand else None)
     writer = report_writer(top, options, candidates, ID_LENGTH)
     say, work = writer.say, Solution(writer, detail, findings or ())
-    # A node alone has its path in its own heading, and nothing of it is folded.
-    blocks = list(opening(top, shown, say))[: 2 if is_alone else None]
+    blocks = list(opening(top, shown, say))
+    if is_alone:
+        # A node alone has its path in its own heading, and nothing of it is folded.
+        title, facts, *_ = blocks
+        blocks = [title, facts, *map(Paragraph.of, provenance(tree, say))]
     if findings is not None:
         # These counts are of two kinds of mistake only, and would quarrel with the list of all.
         counts = list(map(Paragraph.of, disagreements(top, say)))
