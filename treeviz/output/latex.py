@@ -168,6 +168,7 @@ _NOTATION = {
     "brackets": r"\left(%s\right)",
     "subtree": "T_{%s}",
     "name": r"\text{%s}",
+    "scientific": r"\text{%s}",
     "operand": "%s",
     "sign": "%s",
     **_commands(["log2", "max", "×", "≈", "…", "ȳ"], "log_2 max times approx cdots bar{y}"),

@@ -22,6 +22,7 @@ _NOTATION = {
     "brackets": "(%s) ",
     "subtree": "T_%s ",
     "name": 'op("%s") ',
+    "scientific": 'class("normal", op("%s")) ',
     "operand": "%s ",
     "sign": r"\%s ",
     **{"log2": "log_2 ", "…": "dots.c ", "ȳ": "macron(y) ", "-": "- "},

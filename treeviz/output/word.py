@@ -145,6 +145,7 @@ _NOTATION = {
     "brackets": "<m:d><m:e>%s</m:e></m:d>",
     "subtree": _SUBSCRIPT % (_RUN % "T", _RUN),
     "name": _UPRIGHT_RUN,
+    "scientific": _UPRIGHT_RUN,
     "operand": _RUN,
     "sign": _RUN,
     "log2": _SUBSCRIPT % (_UPRIGHT_RUN % "log", _RUN % "2"),

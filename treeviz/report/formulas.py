@@ -13,8 +13,8 @@ from typing import Literal, NamedTuple
 MOST_TERMS = 12
 _TERMS_BEFORE_DOTS = 3
 _TOKEN = re.compile(
-    r"T(?P<subtree>\d+)|(?P<name>log2|max|[A-Z][A-Za-z]+(?: ratio)?|[\d.]+e[-+]?\d+)"
-    r"|(?P<operand>[\d.]+|\w)|(?P<sign>\S)"
+    r"T(?P<subtree>\d+)|(?P<name>log2|max|[A-Z][A-Za-z]+(?: ratio)?)"
+    r"|(?P<scientific>[\d.]+e[-+]?\d+)|(?P<operand>[\d.]+|\w)|(?P<sign>\S)"
 )
 
 
