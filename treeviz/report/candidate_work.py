@@ -207,7 +207,7 @@ class AlternativeList(Arithmetic):
         search = Thresholds if self._is_threshold else TriedDivisions
         self._tried = tried = search(node, candidate)
         self.allowed = int(tried.is_allowed.sum())
-        removed = tried.decreases * tree.scored.weight.item(node.index)
+        removed = tried.decreases * tree.class_weighted.weight.item(node.index)
         # These are the branches' weighted impurities: for numbers, the squared error.
         left = np.maximum(known.weight * known.impurity - removed, 0)
         self._heading, self._scores = say("gain"), tried.decreases
@@ -233,7 +233,7 @@ class AlternativeList(Arithmetic):
         chosen = [row for row, at in enumerate(self._listed) if at == taken]
         rows = list(map(self._row, self._listed))
         yield Grid((*names, self._heading, ""), rows, number_columns=[3], strong_rows=chosen)
-        is_lowered = self._is_threshold and self._tried.tree.criterion.is_corrected
+        is_lowered = self._is_threshold and self._tried.tree.criterion.is_c45
         if is_lowered and taken is not None and self._name(taken) != value:
             yield Paragraph.of(say("lowered", midpoint=self._name(taken), value=value))
 
