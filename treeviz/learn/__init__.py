@@ -1,1 +1,1 @@
-"""From a Table to a Tree. Start reading at `grow`."""
+"""This package learns a Tree from a Table. Start reading at `grow` in grow.py."""

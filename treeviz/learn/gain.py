@@ -3,7 +3,8 @@
     Gain(D, a) = Ent(D) - Σ |Dv| / |D| × Ent(Dv), over the values v of the attribute a
 
 Times |D|, that is the weighted impurity before the split less that of its branches: the *decrease*.
-Every array here has an item for each candidate, or for each value of each candidate.
+A *candidate* is an attribute at a node. Every array here has an item for each candidate, or for
+each value of each. *Totals* are the weight of each class, and *known* rows have a value.
 """
 
 import numpy as np
@@ -20,8 +21,9 @@ _ROUNDING_NOISE = 1e-12
 
 def multiway_splits(counts: Counts, min_leaf: float) -> BestSplits:
     """Measure each candidate's decrease in impurity, if every value gets a branch."""
-    batch, branches, known = counts.batch, counts.totals, counts.known_totals
-    branch_weights, weights = batch.weights_of(branches), batch.weights_of(known)
+    batch = counts.batch
+    known, branches = counts.known_totals, counts.totals
+    weights, branch_weights = batch.weights_of(known), batch.weights_of(branches)
     decreases = {}
     for impurity in batch.impurities:
         before = batch.weighted_impurity(impurity, known, weights)

@@ -48,10 +48,9 @@ class Given(NamedTuple):
         """Give a grown tree's splits for other rows to take, as a raised subtree's are."""
         nodes = grown.stored
         reasons = np.where(nodes.reason == Reason.PURE.code, Reason.RAISED.code, nodes.reason)
-        known = {"branch": nodes.branch, "split": nodes.split, "origin": nodes.origin}
-        is_given = nodes.origin == Origin.GIVEN.code
-        known["label"] = np.where(is_given, nodes.label, NONE)
-        nodes = Nodes.of(nodes.parent, reason=reasons, **known)
+        labels = np.where(nodes.origin == Origin.GIVEN.code, nodes.label, NONE)
+        nodes = Nodes.of(nodes.parent, branch=nodes.branch, split=nodes.split, origin=nodes.origin)
+        nodes.reason[:], nodes.label[:] = reasons, labels
         model = Model(grown.schema, grown.growth, nodes, grown.splits, Statistics.blank(len(nodes)))
         return cls.of(model, Reason.RAISED)
 

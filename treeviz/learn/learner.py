@@ -42,7 +42,10 @@ def learn(
         return replace(grown, written=written)
     cuts, verdicts, path = judged
     grown = replace(grown, cost_path=path, validation=validation)
-    tree = _after(grower, grown, cuts).tree() if cuts.raises else cut(grown, cuts[cuts.is_made])
+    if cuts.raises:
+        tree = _after_raises(grower, grown, cuts).tree()
+    else:
+        tree = cut(grown, cuts[cuts.is_made])
     tree = replace(tree, pruning=Pruning(grown, cuts, verdicts), written=written)
     if path is not None and not path.chosen.any():
         note(
@@ -86,7 +89,7 @@ def _pruned_models(
         return grown
     cuts = judged[0]
     if cuts.raises:
-        return _after(grower, grown, cuts).models(rows)
+        return _after_raises(grower, grown, cuts).models(rows)
     return cut(grown, cuts[cuts.is_made])
 
 
@@ -97,10 +100,15 @@ def _judge(
     validation: Table | None,
     cross_validations: list[CrossValidation | None],
 ) -> tuple[Cuts, Verdicts, CostPath | None] | None:
-    """Say what pruning would cut and why, or None where it is not asked for."""
+    """Say what pruning would cut and why, or None where it is not asked for.
+
+    `grown` may have several roots, and each has its item of `cross_validations`.
+    """
     growth = grown.growth
     if validation is not None:
-        return *(pre_prune if growth.prune == "pre" else post_prune)(grown, validation), None
+        prune = pre_prune if growth.prune == "pre" else post_prune
+        cuts, verdicts = prune(grown, validation)
+        return cuts, verdicts, None
     if growth.prune == "errors":
         from treeviz.learn.prune.errors import ErrorPruning
 
@@ -121,8 +129,8 @@ def _judge(
     return links.cuts(alphas[grown.roots]), links.verdicts(), paths[0]
 
 
-def _after(grower: Grower, grown: Model, cuts: Cuts) -> Grower:
-    """A raise moves rows, so they must go down the pruned splits again."""
+def _after_raises(grower: Grower, grown: Model, cuts: Cuts) -> Grower:
+    """A raise moves rows, so this grower passes them down the pruned splits again."""
     margins = np.full(len(grown.splits), np.nan)
     given = Given.splits_of(replace(grown, splits=replace(grown.splits, margin=margins)))
     given.make(cuts)

@@ -12,7 +12,7 @@ from treeviz.tree.model import Model
 from treeviz.tree.predict import class_shares
 
 
-class Classes(NamedTuple):
+class ClassTarget(NamedTuple):
     classes: Ints
 
     def own_losses(self, model: Model, entries: Entries) -> Floats:
@@ -38,7 +38,7 @@ class Classes(NamedTuple):
         return 1
 
 
-class Numbers(NamedTuple):
+class NumericTarget(NamedTuple):
     values: Floats
 
     def own_losses(self, model: Model, entries: Entries) -> Floats:
@@ -55,5 +55,7 @@ class Numbers(NamedTuple):
         return model.training.variance.item(0)
 
 
-def target_of(samples: Samples) -> Classes | Numbers:
-    return Classes(samples.classes) if samples.targets is None else Numbers(samples.targets)
+def target_of(samples: Samples) -> ClassTarget | NumericTarget:
+    if samples.targets is None:
+        return ClassTarget(samples.classes)
+    return NumericTarget(samples.targets)

@@ -63,9 +63,8 @@ class Ranking:
         self._merits, self._tolerances = criterion.merits(scores), tolerances
         self._preference: list[int] = preference.tolist()
         # Those that may win come first, and those that separate nothing come last.
-        self._groups = np.where(
-            self.obstacles == Obstacle.INSEPARABLE.code, 2, self.obstacles != NONE
-        )
+        is_inseparable = self.obstacles == Obstacle.INSEPARABLE.code
+        self._groups = np.where(is_inseparable, 2, self.obstacles != NONE)
 
     def order(self, row: int) -> list[int]:
         """List the attributes that are candidates in a row, best first."""

@@ -10,7 +10,7 @@ from treeviz.tree.records import NONE
 from treeviz.tree.scores import Obstacle, Scores
 from treeviz.tree.statistics import Statistics
 
-Score = TypeVar("Score", float, Floats)
+Numbers = TypeVar("Numbers", float, Floats)
 
 
 class Criterion(NamedTuple):
@@ -32,7 +32,7 @@ class Criterion(NamedTuple):
     def lowest_wins(self) -> bool:
         return self.formula == "index"
 
-    def decrease(self, impurity: Score, gain: Score, score: Score) -> Score:
+    def decrease(self, impurity: Numbers, gain: Numbers, score: Numbers) -> Numbers:
         """Tell how far a candidate with this gain and score would lower its node's impurity."""
         return impurity - score if self.formula == "index" else gain
 

@@ -93,18 +93,13 @@ class Frontier:
         """Do as `of` does, but make one entry of the parts of a row that are at one node."""
         classes = samples.classes.take(parts.row)
         width = int(classes.max(initial=0)) + 1
-        keys, weights = tally(
-            (parts.node * width + classes) * len(samples) + parts.row, parts.weight
-        )
+        groups = parts.node * width + classes
+        keys, weights = tally(groups * len(samples) + parts.row, parts.weight)
         groups = keys // len(samples)
         rows = keys - groups * len(samples)
+        lengths = np.diff(np.searchsorted(groups, np.arange(node_count + 1) * width))
         classes = samples.classes.take(rows).astype(np.min_scalar_type(width))
-        return cls(
-            rows,
-            classes,
-            weights,
-            np.diff(np.searchsorted(groups, np.arange(node_count + 1) * width)),
-        )
+        return cls(rows, classes, weights, lengths)
 
     @classmethod
     def join(cls, parts: Sequence["Frontier"]) -> "Frontier":
@@ -142,7 +137,8 @@ class Frontier:
         return ClassWeights(lengths, labels, np.add.reduceat(self.weights, starts))
 
     def statistics(self, samples: Samples) -> Statistics:
-        classes, (mean, variance) = self.class_weights, np.zeros((2, len(self)))
+        classes = self.class_weights
+        mean, variance = np.zeros((2, len(self)))
         if samples.targets is not None:
             starts, lengths = self.group_starts, self.group_lengths
             values = samples.targets[self.rows]

@@ -1,5 +1,7 @@
 """An impurity is the entropy, the Gini index or the variance.
 
+    Ent(D) = -Σ p log2 p, over the share p of each class in D
+
 The learner works with *weighted impurity*: a set's weight times its impurity. Those of a split's
 branches simply add up, and each needs only the set's weight and a sum of one term per class.
 """

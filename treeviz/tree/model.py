@@ -1,4 +1,4 @@
-"""A model is splits and answers, with no rows. It is all that prediction, rules and SQL need.
+"""A model is splits and answers, with no rows. It is all that prediction and SQL need.
 
 Nodes are flat arrays in level order. A branch that no sample ever reached is not stored: it follows
 from the schema, and answers as its parent does. The models of several folds may stand side by side.
@@ -211,9 +211,8 @@ class Model:
         """Give each node's own value, or else that of its nearest ancestor that has one."""
         filled = values.copy()
         for level in self.levels[1:]:
-            filled[level] = np.where(
-                has_own[level], filled[level], filled[self.stored.parent[level]]
-            )
+            from_parents = filled[self.stored.parent[level]]
+            filled[level] = np.where(has_own[level], filled[level], from_parents)
         return filled
 
     def sum_down(self, values: Array) -> Array:

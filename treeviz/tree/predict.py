@@ -133,12 +133,13 @@ def class_shares(model: Model, ends: Entries, weighted: bool) -> Floats:
 
 
 def predict_rows(tree: Model, table: Table, roots: Ints | int = 0) -> Prediction:
-    arrivals = [
-        (at.entries.take(at.stops), at.branches[at.stops]) for at in route(tree, table, roots)
-    ]
-    ends = Entries.join([entries for entries, _ in arrivals])
+    parts, branches = [], []
+    for level in route(tree, table, roots):
+        parts.append(level.entries.take(level.stops))
+        branches.append(level.branches[level.stops])
+    ends = Entries.join(parts)
     order = stable_sort(ends.row * len(tree.stored) + ends.node)[1]
-    return Prediction(tree, ends.take(order), np.concatenate([part for _, part in arrivals])[order])
+    return Prediction(tree, ends.take(order), np.concatenate(branches)[order])
 
 
 def predict_own_samples(tree: Tree) -> Prediction:

@@ -216,10 +216,9 @@ def _pooled_statistics(model: Model, samples: Samples, entries: Entries) -> Stat
     """Work out each node's statistics from its samples, pooling from the bottom of the tree."""
     # Means near 0 keep all their digits for the variances.
     offset = 0 if samples.targets is None else samples.targets[0]
-    centred = (
-        samples if samples.targets is None else replace(samples, targets=samples.targets - offset)
-    )
-    own = Frontier.of(centred, entries, len(model.stored)).statistics(centred)
+    if samples.targets is not None:
+        samples = replace(samples, targets=samples.targets - offset)
+    own = Frontier.of(samples, entries, len(model.stored)).statistics(samples)
     levels, parents = [own[model.levels[-1]]], model.stored.parent
     for level, below in zip(model.levels[-2::-1], model.levels[:0:-1], strict=True):
         count = level.stop - level.start

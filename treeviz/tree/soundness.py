@@ -111,10 +111,9 @@ def check_tree(tree: Tree) -> None:
 def _check_scores(tree: Tree) -> None:
     best, schema = tree.best_scores, tree.schema
     require(np.diff(best.node, append=len(tree.stored)) > 0, "scores are of no node")
-    is_contested = (tree.is_inner & (tree.observed.weight > 0)) | (
-        (tree.observed.classes.lengths > 1) & (not tree.is_boosted)
-    )
-    require(~is_contested | (tree.score_rows != NONE), "a node has no scores")
+    is_reached_split = tree.is_inner & (tree.observed.weight > 0)
+    is_mixed = (tree.observed.classes.lengths > 1) & (not tree.is_boosted)
+    require(~(is_reached_split | is_mixed) | (tree.score_rows != NONE), "a node has no scores")
     is_kept_split = (tree.is_kept & tree.is_inner)[best.node]
     require(~is_kept_split | np.isfinite(best.given_gain), "a kept split has no gain")
     if (sizes := best.divisions.sizes).size:

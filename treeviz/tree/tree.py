@@ -80,15 +80,13 @@ class Tree(Model):
     @property
     def importances(self) -> dict[str, float]:
         """Give each attribute's share of the impurity that the splits remove, or of their gains."""
-        removed = np.bincount(
-            self.splits.attribute, self.impurity_removed[self.is_inner], len(self.schema.names)
-        )
-        return dict(zip(self.schema.names, (removed / (removed.sum() or 1)).tolist(), strict=True))
+        names, by_split = self.schema.names, self.impurity_removed[self.is_inner]
+        removed = np.bincount(self.splits.attribute, by_split, len(names))
+        return dict(zip(names, (removed / (removed.sum() or 1)).tolist(), strict=True))
 
     def __repr__(self) -> str:
-        return (
-            f"<Tree for {self.schema.target}: {self.sizes[0]} nodes, {len(self.samples)} samples>"
-        )
+        size = f"{self.sizes[0]} nodes, {len(self.samples)} samples"
+        return f"<Tree for {self.schema.target}: {size}>"
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         from treeviz.api.figures import notebook_display
@@ -211,9 +209,8 @@ class Tree(Model):
         agrees = self.class_weighted.is_majority & (
             classes.label == self.stored.label[classes.node]
         )
-        return (
-            self.is_kept & ~self.is_inner & (classes.lengths > 0) & ~(classes.per_node(agrees) > 0)
-        )
+        is_reached_leaf = ~self.is_inner & (classes.lengths > 0)
+        return self.is_kept & is_reached_leaf & (classes.per_node(agrees) == 0)
 
     def ranking(self, scores: Scores) -> Ranking:
         """Rank the candidates in some of this tree's rows of scores."""

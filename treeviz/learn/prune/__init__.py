@@ -1,1 +1,1 @@
-"""Cutting a grown tree back: against validation rows, by estimated errors, or by cost."""
+"""Pruning cuts a grown tree back: against validation rows, by estimated errors, or by cost."""

@@ -41,18 +41,23 @@ class WeakestLinks:
 
     def _absorb(self, level: slice, links: _Links) -> _Links:
         """Cutting a split also cuts those below it that have a higher alpha, so they count too."""
-        count, own = level.stop - level.start, (self._own_removed[level], self._own_added[level])
-        owners, strengths = links.node - level.start, links.removed / links.added
-        taken, (removed, added) = np.arange(len(links)), own
+        own_removed, own_added = self._own_removed[level], self._own_added[level]
+        owners, alphas = links.node - level.start, links.removed / links.added
+
+        def with_higher_alpha(some: Ints, removed: Floats, added: Floats) -> Ints:
+            at = owners[some]
+            return some[alphas[some] * added[at] >= removed[at] * (1 - TOLERANCE)]
+
+        # Taking links in raises a split's own alpha, which may then pass that of some of them.
+        taken = with_higher_alpha(np.arange(len(links)), own_removed, own_added)
         while True:
             at = owners[taken]
-            higher = taken[strengths[taken] * added[at] >= removed[at] * (1 - TOLERANCE)]
-            is_settled = len(higher) == len(taken) and removed is not own[0]
-            if is_settled:
+            removed = own_removed + np.bincount(at, links.removed[taken], len(own_removed))
+            added = own_added + np.bincount(at, links.added[taken], len(own_added))
+            still_higher = with_higher_alpha(taken, removed, added)
+            if len(still_higher) == len(taken):
                 break
-            taken, at = higher, owners[higher]
-            removed = own[0] + np.bincount(at, links.removed[taken], count)
-            added = own[1] + np.bincount(at, links.added[taken], count)
+            taken = still_higher
         self._removed[level], self._added[level] = removed, added
         inner = level.start + np.flatnonzero(added)
         remaining = np.ones(len(links), dtype=bool)
@@ -71,10 +76,11 @@ class WeakestLinks:
         return alphas
 
     def cuts(self, alpha: Floats) -> Cuts:
-        """List the splits that a rising alpha cuts before those above. Each has its own limit."""
+        """List the splits that a rising alpha cuts before those above. `alpha` is by node."""
         tree, alphas, parents = self._tree, self.alphas, self._tree.stored.parent
-        is_cut, above = alphas * (1 - TOLERANCE) <= alpha, np.append(alphas, np.inf)[parents]
-        is_first = (alphas < above * (1 - TOLERANCE)) | is_cut & ~np.append(is_cut, False)[parents]
+        is_cut = alphas * (1 - TOLERANCE) <= alpha
+        precedes_parent = alphas < np.append(alphas, np.inf)[parents] * (1 - TOLERANCE)
+        is_first = precedes_parent | (is_cut & ~np.append(is_cut, False)[parents])
         nodes = np.flatnonzero(tree.may_be_cut & is_first)
         nodes = nodes[np.lexsort((-tree.depths[nodes], alphas[nodes]))]
         return replace(Cuts.of(nodes, Reason.COST_PRUNED), is_made=is_cut[nodes])

@@ -15,23 +15,28 @@ Grown = TypeVar("Grown", bound=Model)
 
 def cut(tree: Grown, cuts: Cuts) -> Grown:
     """Make leaves of these nodes. No row changes branch, so statistics and scores are kept."""
+    nodes, reasons = tree.stored, tree.stored.reason.copy()
+    reasons[cuts.node] = cuts.reason
+    is_cut = tree.is_inner & (reasons != NONE)
+    remains = ~tree.below(is_cut)
+    # A node that is gone takes the index of the leaf that now holds its rows.
+    indices = tree.inherited(np.cumsum(remains) - 1, remains)
     nodes = replace(
-        tree.stored, reason=tree.stored.reason.copy(), source=np.arange(len(tree.stored))
+        nodes,
+        parent=np.where(nodes.parent == NONE, NONE, indices[nodes.parent]),
+        split=np.where(is_cut, NONE, nodes.split),
+        reason=reasons,
+        source=np.arange(len(nodes)),
     )
-    nodes.reason[cuts.node] = cuts.reason
-    is_cut = tree.is_inner & (nodes.reason != NONE)
-    is_kept = ~tree.below(is_cut)
-    indices = tree.inherited(np.cumsum(is_kept) - 1, is_kept)
-    parents = np.where(nodes.parent == NONE, NONE, indices[nodes.parent])
     pruned = replace(
         tree,
-        stored=replace(nodes, parent=parents, split=np.where(is_cut, NONE, nodes.split))[is_kept],
-        splits=tree.splits[(is_kept & ~is_cut)[tree.is_inner]],
-        training=tree.training[is_kept],
+        stored=nodes[remains],
+        splits=tree.splits[(remains & ~is_cut)[tree.is_inner]],
+        training=tree.training[remains],
     )
     if not isinstance(pruned, Tree):
         return pruned
-    entries, scores = pruned.entries, pruned.best_scores[is_kept[pruned.best_scores.node]]
+    entries, scores = pruned.entries, pruned.best_scores[remains[pruned.best_scores.node]]
     return replace(
         pruned,
         entries=replace(entries, node=indices[entries.node]).merged(len(pruned.samples)),

@@ -40,12 +40,12 @@ def estimated_errors(weights: Floats, errors: Floats, confidence: float) -> Floa
     return errors + np.where(errors < 1, with_none + errors * (extra - with_none), extra)
 
 
-def _sizes_and_errors(nodes: Statistics, unit: float) -> tuple[Floats, Floats]:
-    """Count each node's samples and its errors as a leaf, if the mean sample weighs `unit`."""
-    return nodes.weight / unit, (nodes.weight - nodes.majority_weight) / unit
+def _sizes_and_errors(nodes: Statistics, mean_weight: float) -> tuple[Floats, Floats]:
+    """Count each node's samples, and its errors as a leaf, in samples of the mean weight."""
+    return nodes.weight / mean_weight, (nodes.weight - nodes.majority_weight) / mean_weight
 
 
-class _Level(NamedTuple):
+class _LevelPassed(NamedTuple):
     """This much is kept of a level on the way down.
 
     The entries at its splits are not: they would add up to the rows times the depth, and the way
@@ -58,8 +58,7 @@ class _Level(NamedTuple):
     weights: Floats
     errors: Floats
     """Each node's estimate is that of a leaf, until its split is judged."""
-    settled: Entries
-    """These are the entries at its leaves."""
+    in_leaves: Entries
 
 
 class ErrorPruning:
@@ -67,7 +66,7 @@ class ErrorPruning:
 
     def __init__(self, grown: Model, table: Table, rows: Entries) -> None:
         self._table, self._growth = table, grown.growth
-        self._unit = table.samples.mean_weight(grown.growth.class_weight)
+        self._mean_weight = table.samples.mean_weight(grown.growth.class_weight)
         self._is_tried = np.append(grown.may_be_cut, False)
         # A division knows only its own node's values, so it could not take its siblings' rows.
         self._may_raise = not len(grown.splits.divisions.members)
@@ -79,7 +78,7 @@ class ErrorPruning:
 
     def _collapse(self, grown: Model) -> None:
         """A subtree that makes no fewer training errors than its root becomes a leaf."""
-        errors = _sizes_and_errors(grown.class_weighted, self._unit)[1]
+        errors = _sizes_and_errors(grown.class_weighted, self._mean_weight)[1]
         below = grown.sum_up(np.where(grown.is_inner, 0, errors))
         collapses = grown.may_be_cut & (below >= errors - _FEWER_ERRORS)
         nodes = np.flatnonzero(collapses & ~grown.below(collapses))
@@ -97,9 +96,10 @@ class ErrorPruning:
         path = []
         for at, is_inner in self._descent(rows, sources):
             statistics = at.frontier.statistics(self._table.samples)
-            kept = statistics.weight, self._as_leaves(statistics), at.frontier.entries_at(~is_inner)
-            path.append(_Level(at.sources, at.parents, is_inner, *kept))
-        held = path[-1].settled
+            weights, errors = statistics.weight, self._as_leaves(statistics)
+            in_leaves = at.frontier.entries_at(~is_inner)
+            path.append(_LevelPassed(at.sources, at.parents, is_inner, weights, errors, in_leaves))
+        held = path[-1].in_leaves
         while len(path) > 1:
             below, level = path.pop(), path[-1]
             nodes = np.flatnonzero(level.is_inner)
@@ -107,10 +107,10 @@ class ErrorPruning:
             inner = Frontier.merging(self._table.samples, held, len(nodes))
             level.errors[nodes] = self._judge(level, below, inner)
             held = Entries(inner.rows, nodes[inner.nodes], inner.weights)
-            held = Entries.join([held, level.settled])
+            held = Entries.join([held, level.in_leaves])
         return path[0].errors
 
-    def _judge(self, level: _Level, below: _Level, inner: Frontier) -> Floats:
+    def _judge(self, level: _LevelPassed, below: _LevelPassed, inner: Frontier) -> Floats:
         """Leave each split, cut it, or raise its heaviest branch."""
         nodes, as_leaf = level.sources[level.is_inner], level.errors[level.is_inner]
         is_tried, verdicts = self._is_tried[nodes], self.verdicts
@@ -159,14 +159,13 @@ class ErrorPruning:
 
     def _as_leaves(self, statistics: Statistics) -> Floats:
         assert self._growth.confidence is not None
-        sizes, errors = _sizes_and_errors(
-            statistics.weighted(self._growth.class_weight), self._unit
-        )
+        weighted = statistics.weighted(self._growth.class_weight)
+        sizes, errors = _sizes_and_errors(weighted, self._mean_weight)
         estimates = estimated_errors(np.where(sizes > 0, sizes, 1), errors, self._growth.confidence)
         return estimates * (sizes > 0)
 
 
-def _heaviest(children: _Level) -> Ints:
+def _heaviest(children: _LevelPassed) -> Ints:
     """Find each parent's heaviest child, or the last of those that tie."""
     weights, parents = children.weights, children.parents
     most = np.maximum.reduceat(weights, starts_of(parents))
