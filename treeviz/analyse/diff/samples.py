@@ -170,7 +170,7 @@ class SharedSamples:
                 answers[at, samples] = names_or_numbers(tree, found.labels, found.values)
                 ends[at, samples] = np.where(found.is_blended, NONE, found.ends.node[found.starts])
                 is_answered[at, samples] = True
-        is_checked = is_answered.all(axis=0)
+        is_checked = is_answered[0] & is_answered[1]
         return SampleAnswers(np.arange(count), weights, counts, is_checked, *answers, *ends)
 
     def _is_repeated(self, samples: Ints) -> Flags:
