@@ -37,13 +37,13 @@ class ColumnWriter:
     def packed(self) -> pack.Column:
         tree, indices, drawn = self._tree, self._indices, self._appearances.drawn
         say, target = self._writer.say, self._writer.target
-        emphases = np.array([drawn.emphasis([item]) for item in self._items], dtype=object)
-        flows = (tree.observed.weight[indices] / self._writer.total_weight).round(2)
+        emphases = np.array([drawn.emphasis([item]) for item in self._items])
+        flows = (tree.statistics.weight[indices] / self._writer.total_weight).round(2)
         colours, sizes = indices if target.positive else tree.answers[indices], tree.sizes[indices]
 
         def edge(at: int) -> str:
-            colour = target.colour(self._nodes[at])
-            card = Card("leaf", "", flow=flows.item(at), colour=colour, emphasis=emphases[at])
+            colour, emphasis = target.colour(self._nodes[at]), emphases.item(at)
+            card = Card("leaf", "", flow=flows.item(at), colour=colour, emphasis=emphasis)
             return self._appearances.drawings.edge(card)
 
         # Two branches with equal keys are the same test.

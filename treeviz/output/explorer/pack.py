@@ -8,7 +8,6 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from treeviz.base.segments import Array, Ints
 
@@ -70,10 +69,15 @@ def once_each(value_at: Callable[[int], Hashable], *keys: Array) -> Column:
     """Pack a column, but ask for a value only at the first of the indices with equal keys."""
     codes = np.zeros(len(keys[0]), dtype=np.int64)
     for key in keys:
-        own, distinct = pd.factorize(key, use_na_sentinel=False)
-        codes = pd.factorize(codes * len(distinct) + own)[0]
-    found = list(map(value_at, np.unique(codes, return_index=True)[1].tolist()))
+        codes = _ranks(codes * len(key) + _ranks(key))
+    first_alike = np.unique(codes, return_index=True)[1][codes]
+    found = list(map(value_at, np.unique(first_alike).tolist()))
     # Keys that differ only by noise come to one value, so the bytes are alike on every machine.
     values, indices = _factorized(found)
     are_tuples = any(isinstance(value, tuple) for value in values)
-    return coded(column(values) if are_tuples else values, indices[codes])
+    return coded(column(values) if are_tuples else values, indices[_ranks(first_alike)])
+
+
+def _ranks(values: Array) -> Ints:
+    """Rank each value among the distinct ones: 7, 3, 7 give 1, 0, 1."""
+    return np.unique(values).searchsorted(values)
