@@ -53,7 +53,8 @@ class Deck:
         deck = _empty_deck(self._theme)
         for slide in self._slides:
             _add_slide(deck, *slide)
-        deck.core_properties.identifier = self._stamp(packed(deck, self._title))
+        deck.save(unstamped := BytesIO())
+        deck.core_properties.identifier = self._stamp(unstamped.getvalue())
         return packed(deck, self._title)
 
     def is_current(self, existing: bytes) -> bool:
