@@ -8,7 +8,7 @@ from math import fsum
 from treeviz.figure.card.styles import CardStyle
 from treeviz.figure.figure import Captions, Card, Row, Swatch
 from treeviz.figure.scene.groups import column, flow, gap, on_ground, row
-from treeviz.figure.scene.marks import Align, Box, Group, Point
+from treeviz.figure.scene.marks import Align, Box, Group, Point, flattened
 from treeviz.figure.scene.text import Style
 from treeviz.figure.themes import Theme, blend
 
@@ -37,7 +37,9 @@ def card_body(
     fill, border, *_ = theme.appearance(card)
     frame = Box(0, 0, width, height, fill, 4, border)
     behind = frame._replace(x=_FOLD_OFFSET, y=_FOLD_OFFSET, stroke=border._replace(width=0.7))
-    return Group(width, height, (behind, frame, inside) if card.hides else (frame, inside))
+    marks = (behind, frame, inside) if card.hides else (frame, inside)
+    # Nested groups slow the garbage collector by the thousand. A chart waits until it is painted.
+    return Group(width, height, marks if card.chart else tuple(flattened(marks)))
 
 
 class _Content:
