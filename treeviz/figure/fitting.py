@@ -139,7 +139,7 @@ def fitted(subject: Subject[Any]) -> FittedFigure:
     options = subject.options
     page = None if options["page"] is None else page_named(options["page"])
     if options["layout"] == "outline":
-        from treeviz.figure.outline.table import Outline
+        from treeviz.figure.outline import Outline
 
         outline = Outline(subject, page)
         figure, scene = outline.fitted()

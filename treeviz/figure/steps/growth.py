@@ -6,13 +6,16 @@ from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.chart import Chart
 from treeviz.figure.charts.layout import chart_marks
 from treeviz.figure.figure import Card
-from treeviz.figure.scene.marks import Group, Point
-from treeviz.figure.steps.frame import Frame, scaled
-from treeviz.figure.steps.history import View
+from treeviz.figure.scene.layout import Extent, Position, lay_out
+from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Stroke
+from treeviz.figure.scene.text import Style
+from treeviz.figure.scene.tree import elbow
+from treeviz.figure.steps.frame import Frame, one_line, scaled
+from treeviz.figure.steps.history import NodePosition, View, parents_of
 from treeviz.figure.steps.panel import node_panel
 from treeviz.figure.steps.pruning import validation_change, why_a_leaf
-from treeviz.figure.steps.tree_map import TreeMap
 from treeviz.figure.subject import Subject
+from treeviz.figure.themes import Theme
 from treeviz.learn.workings import is_pruned_leaf, own_candidate
 from treeviz.tree.model import Origin
 from treeviz.tree.node import Node
@@ -22,6 +25,11 @@ _MAP_SHARE = 0.31
 _BESIDE_MAP = 21
 _CHART_HEIGHT, _CHART_SCALE = 150, 1.2
 _LISTED_BRANCHES, _LISTED_CONDITIONS = 6, 3
+_PITCH = 64
+_WIDEST_LEVEL = 110
+_LARGEST_TEXT, _SMALLEST_TEXT = 14, 8
+_LINK = 0.16
+"""The branches take this share of each level's width."""
 
 
 def growth_frames(
@@ -98,3 +106,53 @@ def _winner(node: Node, writer: CardWriter) -> str:
     if winner.tied:
         phrase = "step_tie_preferred" if node.split in growth.prefer else "step_tie_first"
     return say(phrase, candidate=name, best=best, score=writer.scores(node, winner)[-1])
+
+
+class TreeMap:
+    """A map shows the tree so far, from left to right. Each node stays where it first appears."""
+
+    def __init__(
+        self, cards: dict[NodePosition, Card], theme: Theme, size: Point, unknown: str
+    ) -> None:
+        """Lay out the grown tree once. A node that is still to split has the title `unknown`."""
+        self._cards, self._theme, self._size, self._unknown = cards, theme, size, unknown
+        laid_out = lay_out([Extent(_PITCH, 0, 0)] * len(cards), parents_of(list(cards)), 0)
+        squeeze = min(size[1] / (max(each.centre for each in laid_out) + _PITCH / 2), 0.8)
+        depths = [len(position) - len(next(iter(cards))) for position in cards]
+        level = min(size[0] / (max(depths) + 1 - _LINK), _WIDEST_LEVEL)
+        self._width = level * (1 - _LINK)
+        self._text = min(_PITCH * squeeze / 2.8, self._width / 4, _LARGEST_TEXT)
+        # A branch's name stands above its node.
+        self._points = {
+            position: (depth * level, each.centre * squeeze + self._text / 2)
+            for position, depth, each in zip(cards, depths, laid_out, strict=True)
+        }
+
+    def drawn(self, focus: NodePosition, unanswered: set[NodePosition]) -> Group:
+        theme, width, height = self._theme, self._width, 1.5 * self._text
+        lines: list[Mark] = []
+        nodes: list[Mark] = []
+        for position, card in self._cards.items():
+            if not unanswered.isdisjoint(position[:depth] for depth in range(len(position))):
+                continue
+            if position in unanswered:
+                card = Card("split", self._unknown, branch=card.branch, flow=1)
+            (x, y), (fill, border, ink, _) = self._points[position], theme.appearance(card)
+            box = Box(x, y - height / 2, width, height, fill, 3, border)
+            nodes += [box._replace(x=x + 2, y=box.y + 2)] if card.hides else []
+            nodes.append(box._replace(fill=theme.ink) if position == focus else box)
+            style = Style(
+                theme.paper if position == focus else ink, self._text, card.kind == "split"
+            )
+            title = one_line(card.title, style, (width - 2, height), least=_SMALLEST_TEXT)
+            nodes.append(title.at(x + 1, box.y))
+            if position and (parent := self._points.get(position[:-1])):
+                style = Style(theme.muted, 0.9 * self._text)
+                label = one_line(card.branch, style, (width, style.height), "left", _SMALLEST_TEXT)
+                nodes.append(label.at(x, box.y - label.height))
+                start, is_on_path = parent[0] + width, focus[: len(position)] == position
+                points = elbow((parent[1], start), Position(y, x, (start + x) / 2))
+                stroke = Stroke(theme.ink, 1.8) if is_on_path else Stroke(theme.line, 1)
+                path = Path(tuple((along, across) for across, along in points), stroke, None, True)
+                lines.insert(len(lines) if is_on_path else 0, path)
+        return Group(*self._size, (*lines, *nodes))
