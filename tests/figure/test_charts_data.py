@@ -147,7 +147,7 @@ def test_a_thinned_curve_keeps_its_peak():
 @pytest.mark.parametrize("splits", ["multiway", "binary"])
 def test_a_category_has_a_bar_for_each_branch_and_one_for_the_missing(rows, splits):
     drawn = plot(grown(rows, ["kind"], splits=splits).root)
-    bars = {name: bar_of(drawn, part) for name, part in zip(drawn.names, drawn.parts, strict=True)}
+    bars = {row.name: bar_of(drawn, row.part) for row in drawn.rows}
     assert bars.pop("missing") == weights_of(rows[rows.kind.isna()])
     assert len(bars) == (3 if splits == "multiway" else 2)
     for name, bar in bars.items():
@@ -157,7 +157,7 @@ def test_a_category_has_a_bar_for_each_branch_and_one_for_the_missing(rows, spli
 def test_the_lightest_of_many_branches_share_a_bar():
     values = [(f"v{size}", f"c{size}") for size in range(1, 31) for _ in range(size)]
     drawn = plot(treeviz.build(pd.DataFrame(values, columns=["v", "y"])).root)
-    assert dict(zip(drawn.names, map(sum, drawn.parts), strict=True)) == {
+    assert {row.name: sum(row.part) for row in drawn.rows} == {
         **{f"v{size}": size for size in range(22, 31)},
         "+21 more": sum(range(22)),
     }
@@ -236,4 +236,4 @@ def test_the_cut_is_an_edge_that_parts_the_values_as_the_split_does(numbers, dat
 def test_the_positive_class_comes_first_in_a_bar():
     tree = treeviz.build(pd.DataFrame({"x": list("aaabbb"), "y": list("ppnpnn")}))
     drawn = plot(tree.root, positive="p")
-    assert [list(bar_of(drawn, part).values()) for part in drawn.parts] == [[2, 1], [1, 2]]
+    assert [list(bar_of(drawn, row.part).values()) for row in drawn.rows] == [[2, 1], [1, 2]]

@@ -16,7 +16,6 @@ from tests.support.paths import SAMPLES
 from tests.support.svg import NAMESPACE, Sheet
 from treeviz.embed.request import pictures
 from treeviz.figure.charts.chart import Chart
-from treeviz.figure.charts.layout import chart_marks
 from treeviz.figure.charts.plot import Plot
 from treeviz.figure.scene.marks import texts_in
 from treeviz.figure.themes import THEMES
@@ -170,7 +169,7 @@ def test_a_page_of_docs_can_ask_for_charts():
 def test_one_node_s_chart_takes_the_width_given():
     tree = treeviz.build(MELONS)
     words = TreeSubject(tree, resolve(FigureOptions, {})).writer
-    chart = chart_marks(Chart(tree.node(2), words), 300, THEMES["dark"])
+    chart = Chart(tree.node(2), words).drawn(300, THEMES["dark"])
     assert chart.width == 300
     assert {"0.243", "0.3815", "0.774"} <= {each.text for each in texts_in([chart])}
 

@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic, Self
 
+from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note
 from treeviz.figure.card.candidates import WinRates
 from treeviz.figure.card.styles import STYLES, CardStyle
@@ -34,10 +35,10 @@ class Subject(ABC, Generic[Item]):
     ) -> None:
         """The `trees` are the one tree, or a diff's new tree and then its old one."""
         self.trees, self.tops, self.options, self._seed = trees, tops, options, seed
-        for tree in trees if options["charts"] else ():
-            from treeviz.figure.charts.chart import table_of
-
-            table_of(tree)
+        if options["charts"] and any(tree.table is None for tree in trees):
+            raise TreevizError(
+                "--charts needs the table: a saved tree does not keep its samples' attributes."
+            )
         self.size = sum(top.size for top in tops)
         self.has_set_extent = options["cards"] is not None or options["depth"] is not None
         self.needed: list[Item] = []

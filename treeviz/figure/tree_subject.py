@@ -106,7 +106,8 @@ class TreeSubject(Subject[Node]):
 
     def figure(self, shown: Sequence[Shown[Node]], cards: list[Card]) -> Figure:
         tree, options, say, style = self.trees[0], self.options, self.writer.say, self.writer.style
-        figure, (how, *lines) = super().figure(shown, cards), describe(self.tops[0], say)
+        figure = super().figure(shown, cards)
+        how, *lines = describe(self.tops[0], say)
         if style.shows_target:
             lines[:0] = [how] if style.shows_working else self._in_brief(shown)
         else:
@@ -119,7 +120,7 @@ class TreeSubject(Subject[Node]):
             figure = replace(figure, key=(("strong", self._path_key(self.path, shown)),))
         if tree.spreads and any("×" in card.ids for card in cards):
             lines.append(say("fraction_key"))
-        lines += self.writer.mark_meanings(cards, tree)
+        lines += self.writer.mark_meanings((row for card in cards for row in card.rows), tree)
         if any(say("win_rate") in card.headings for card in cards):
             from treeviz.analyse.stability import RESAMPLES
 

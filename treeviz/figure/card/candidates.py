@@ -1,6 +1,6 @@
 """A card lists a node's candidates, with their scores and win rates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from math import isnan
 
@@ -116,9 +116,10 @@ class CandidateWriter:
             rows = tuple(Row(row.name, (), wins=row.wins) for row in self.rows(node, listed))
         # A rate is that of an attribute's best splits, so it does not go beside a worse one.
         is_displaced = node.rival and node.rival.is_displaced
+        rates = (self.win_rate(node, each) for each in listed)
         rows = tuple(
             row._replace(values=(*row.values, "" if row.wins and is_displaced else rate))
-            for row, rate in zip(rows, (self.win_rate(node, each) for each in listed), strict=True)
+            for row, rate in zip(rows, rates, strict=True)
         )
         # The heading is wider than any rate, so a card is as large before the rates are known.
         return card._replace(headings=(*card.headings, self.say("win_rate")), rows=rows)
@@ -153,9 +154,9 @@ class CandidateWriter:
             return self.say(phrase, label=self.say.label(majority))
         return self.say("would_be_leaf") if node.is_outscored else ""
 
-    def mark_meanings(self, cards: Sequence[Card], tree: Tree) -> list[str]:
-        """Return a line for each mark on these cards that does not explain itself."""
-        say, used = self.say, {row.mark for card in cards for row in card.rows}
+    def mark_meanings(self, rows: Iterable[Row], tree: Tree) -> list[str]:
+        """Return a line for each mark on these rows that does not explain itself."""
+        say, used = self.say, {row.mark for row in rows}
         min_leaf = say.weight(tree.growth.min_leaf)
         return [
             mark + say("colon") + say(f"meaning_{obstacle}", min_leaf=min_leaf)

@@ -1,25 +1,36 @@
 """A chart's words give its size, so a figure is fitted before any sample is plotted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 import numpy as np
 
 from treeviz.analyse.decision_path import DecisionPath
-from treeviz.base.errors import TreevizError
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.axis import FARTHEST
+from treeviz.figure.charts.branches import BranchPlot
+from treeviz.figure.charts.plot import elided
+from treeviz.figure.charts.threshold import Histogram, Scatter, rival_line
 from treeviz.figure.figure import Card
-from treeviz.learn.workings import own_candidate
-from treeviz.table.table import Table
-from treeviz.tree.node import Node
+from treeviz.figure.scene.marks import Group, Mark, column, flow, gap
+from treeviz.figure.scene.text import BODY_SIZE, Style
+from treeviz.figure.themes import Theme
+from treeviz.learn.workings import own_candidate, table_of
 from treeviz.tree.ties import ranked
-from treeviz.tree.tree import Tree
+from treeviz.tree.tree import Node
 
 _MOST_ROWS = 10
 _LONGEST_SET = 14
+_NARROWEST, _WIDEST = 124, 200
+_SHORTEST_AXIS = 85
+_WIDEST_SCORES = 172
+_BETWEEN_SCORES = 5
+_KEY_WIDTH = 12
 
 
 class Chart:
+    """A Chart is the plot of a split's samples, over the scores that decided the split."""
+
     def __init__(
         self,
         node: Node,
@@ -65,6 +76,53 @@ class Chart:
         if self.rival_score is not None:
             yield say("chart_dashes")
 
+    def least_width(self, text_size: float) -> float:
+        style, say, node = Style("", text_size), self.writer.say, self.node
+        names = max((style.width(name) for name, _ in self.rows), default=0)
+        # Three values stand under an axis, each about as long as the threshold's.
+        plot = 2.2 * names if self.rows else 3.2 * style.width(say.threshold(node))
+        if node.mean is not None:
+            mean = style.width(say.quantity(node.tree, node.mean))
+            plot = max(plot, names + _SHORTEST_AXIS) + mean
+        rival = _KEY_WIDTH + style.width(self.rival_text)
+        one_line = style.width(self.score_text) + _BETWEEN_SCORES + rival
+        scores = one_line if one_line <= _WIDEST_SCORES else min(rival, _WIDEST_SCORES)
+        return max(min(plot, _WIDEST), scores, _NARROWEST)
+
+    def drawn(self, width: float, theme: Theme, text_size: float = BODY_SIZE) -> Group:
+        line = text_size * 1.25
+        score = elided(self.score_text, Style(theme.ink, text_size), width)
+        rival = elided(self.rival_text, Style(theme.muted, text_size), width - _KEY_WIDTH)
+        if self.rival_text and self.rival_score is not None:
+            key = rival_line(_KEY_WIDTH - 2.5, rival.height / 2, theme)
+            rival = Group(_KEY_WIDTH + rival.width, rival.height, (key, rival.at(_KEY_WIDTH, 0)))
+        spacing = max(width - score.width - rival.width, _BETWEEN_SCORES)
+        cells = (cell.at(0, (line - cell.height) / 2) for cell in (score, rival) if cell.marks)
+        scores = flow((Group(cell.width, line, (cell,)) for cell in cells), width, spacing)
+        case = gap(height=0 if self.case_number is None else line + 1)
+        return column([case, self._plot(width, theme, text_size, line), gap(height=1), scores])
+
+    def _plot(self, width: float, theme: Theme, text_size: float, line: float) -> Group:
+        has_dots = self.table.schema.is_regression
+        # A histogram keeps its shape on a wider card, within limits. Dots need more height.
+        usual = min(max(0.19 * width, 29), 44)
+        floor = round(1.45 * usual if has_dots else usual)
+        height = floor + line + round(0.42 * usual)
+        if self.rows:
+            # This allows for a row of missing values. Without one, the others spread out.
+            height = (len(self.rows) + 1) * line + has_dots * Style("", text_size).height
+
+        def draw() -> Iterator[Mark]:
+            if self.rows:
+                plot = BranchPlot(self, theme, text_size)
+                yield from (plot.strips if has_dots else plot.bars)(width, height)
+            else:
+                kind = Scatter if has_dots else Histogram
+                yield from kind(self, theme, text_size).marks(width, floor, floor + line, height)
+            self.node.forget()
+
+        return Group(width, height, _Deferred(draw))
+
     def _has_axis(self) -> bool:
         # An imported model's threshold past every number only parts the missing from the known.
         if self.node.threshold is None or abs(self.node.threshold) >= FARTHEST:
@@ -93,21 +151,25 @@ class Chart:
         return [*rows, (say("more", n=len(rest)), rest)]
 
 
+class _Deferred:
+    """These marks are drawn only when they are painted, since fitting tries many more cards."""
+
+    def __init__(self, draw: Callable[[], Iterable[Mark]]) -> None:
+        self._marks = cache(lambda: tuple(draw()))
+
+    def __iter__(self) -> Iterator[Mark]:
+        return iter(self._marks())
+
+
 def with_chart(card: Card, node: Node, writer: CardWriter, path: DecisionPath | None) -> Card:
     """Put a chart in place of a card's bar. It repeats no score that the card lists."""
     chart = Chart(node, writer, path)
     if card.rows:
-        chart.score_text, chart.rival_text = "", "" if len(card.rows) > 1 else chart.rival_text
+        chart.score_text = ""
+    if len(card.rows) > 1:
+        chart.rival_text = ""
     card = card._replace(chart=chart, bar=())
     if writer.style.detail != "summary":
         return card
     number = f"{writer.say('samples')} {card.samples}"
     return card._replace(number=number, samples="", mean=card.mean if card.has_rate else "")
-
-
-def table_of(tree: Tree) -> Table:
-    if tree.table is None:
-        raise TreevizError(
-            "--charts needs the table: a saved tree does not keep its samples' attributes."
-        )
-    return tree.table

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints
 from treeviz.figure.charts.axis import Axis
-from treeviz.figure.charts.chart import Chart
 from treeviz.figure.scene.marks import Align, Box, Group, Mark, Path, Point, Stroke
 from treeviz.figure.scene.text import Style
 from treeviz.figure.themes import COLOURED_CLASSES, FIRST_SHADE, Theme
 from treeviz.tree.node import Node
+
+if TYPE_CHECKING:
+    from treeviz.figure.charts.chart import Chart
 
 # A bar is never so short that a sample goes unseen.
 _SHORTEST_BAR = 0.9
@@ -29,17 +32,17 @@ _TAG_PADDING = 3
 class Plot:
     """A Plot draws a node's samples. A `part` is a mask that picks some of them."""
 
-    def __init__(self, chart: Chart, theme: Theme, text_size: float) -> None:
+    def __init__(self, chart: "Chart", theme: Theme, text_size: float) -> None:
         self.chart, self.node, self.table, self.theme = chart, chart.node, chart.table, theme
         self.writer, self.say = chart.writer, chart.writer.say
-        self.rows, self.weights = chart.node.entries
+        self.sample_rows, self.weights = chart.node.entries
         self.muted, self.ink = Style(theme.muted, text_size), Style(theme.ink, text_size)
         self.bold = Style(theme.ink, text_size, bold=True)
 
     def stacked(self, part: Flags, length: float) -> Iterator[tuple[float, float, str]]:
         """Give the start, the length and the colour of each class's piece of a part's bar."""
         palette = np.array([self.writer.target.colours[name] for name in self.table.schema.classes])
-        colours = palette[self.table.samples.classes[self.rows[part]]]
+        colours = palette[self.table.samples.classes[self.sample_rows[part]]]
         weights, start = np.bincount(colours, self.weights[part]), 0.0
         # Only the positive class has a shade. It comes first, as in a card's bar.
         for colour in sorted(weights.nonzero()[0].tolist(), key=lambda each: each < FIRST_SHADE):
@@ -49,7 +52,7 @@ class Plot:
 
     @cached_property
     def targets(self) -> Floats:
-        return np.asarray(self.table.samples.targets)[self.rows]
+        return np.asarray(self.table.samples.targets)[self.sample_rows]
 
     @cached_property
     def target_axis(self) -> Axis:
@@ -71,10 +74,11 @@ class Plot:
         heights, weights = self.target_axis.positions(self.targets[part]), self.weights[part]
         order = np.argsort(heights) if positions is None else np.lexsort((heights, positions))
         most = max(round(_MOST_DOTS * weights.sum() / self.node.weight), _FEWEST_DOTS)
-        kept, sizes = thinned(weights[order], most if len(self.rows) > _MOST_DOTS else len(order))
+        count = len(self.sample_rows)
+        kept, sizes = thinned(weights[order], most if count > _MOST_DOTS else len(order))
         spread = (0.5 + np.arange(len(kept)) * _GOLDEN_RATIO) % 1
         across = spread if positions is None else positions[order[kept]]
-        radii = (2.2 if len(self.rows) <= _FEW_DOTS else 1.4) * np.sqrt(sizes.clip(_LIGHTEST_DOT))
+        radii = (2.2 if count <= _FEW_DOTS else 1.4) * np.sqrt(sizes.clip(_LIGHTEST_DOT))
         return zip(across.tolist(), heights[order[kept]].tolist(), radii.tolist(), strict=True)
 
     def dot(self, x: float, y: float, radius: float, branch: Node | None) -> Path:

@@ -2,16 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from treeviz.base.segments import Flags, Floats
 from treeviz.figure.charts.axis import Axis
-from treeviz.figure.charts.chart import Chart
 from treeviz.figure.charts.plot import Plot, elided
 from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Stroke
 from treeviz.figure.themes import Theme, blend
 from treeviz.learn.workings import Thresholds, boosted_thresholds, own_candidate
+
+if TYPE_CHECKING:
+    from treeviz.figure.charts.chart import Chart
 
 _BESIDE_MISSING = 5
 _MOST_STEPS = 120
@@ -24,11 +27,11 @@ _BROKEN_HEIGHT = 1.6
 
 
 class ThresholdPlot(Plot, ABC):
-    def __init__(self, chart: Chart, theme: Theme, text_size: float) -> None:
+    def __init__(self, chart: "Chart", theme: Theme, text_size: float) -> None:
         super().__init__(chart, theme, text_size)
         assert chart.threshold is not None
         self.scale = self.table.schema.attributes[chart.attribute].scale
-        self.values = self.table.column(chart.attribute)[self.rows]
+        self.values = self.table.column(chart.attribute)[self.sample_rows]
         self.is_missing, self.threshold = np.isnan(self.values), chart.threshold
         self.axis = Axis(self.values[~self.is_missing], self.scale, chart.threshold)
 
@@ -81,15 +84,12 @@ class ThresholdPlot(Plot, ABC):
             return tried.thresholds, tried.decreases, tried.is_allowed
         if gradients is None or not (growth.boosting and growth.boosting.has_gradients):
             return np.empty(0), np.empty(0), np.empty(0, dtype=bool)
-        gradients = gradients[:, self.rows]
+        gradients = gradients[:, self.sample_rows]
         return boosted_thresholds(self.values, gradients, growth.boosting, growth.min_leaf)
 
     def _curve(self, width: float, floor: float) -> Iterator[Mark]:
-        (spans, scores, is_allowed), theme, rival = (
-            self.scores(),
-            self.theme,
-            self.chart.rival_score,
-        )
+        spans, scores, is_allowed = self.scores()
+        theme, rival = self.theme, self.chart.rival_score
         scale = (floor - 1) / (scores.max(initial=max(rival or 0, 0)).item() or 1)
 
         def outline(steps: Flags | slice) -> tuple[Point, ...]:
@@ -153,9 +153,8 @@ class Histogram(ThresholdPlot):
         """Draw a gap across a bar that is cut short, and its true weight beside it."""
         gap = (left - 0.3, 12), (right + 0.3, 9), (right + 0.3, 11), (left - 0.3, 14)
         yield Path(gap, None, self.theme.card)
-        count = elided(
-            self.say.rough_weight(weight), self.muted, width / 2 + left - right, "center"
-        )
+        widest = width / 2 + left - right
+        count = elided(self.say.rough_weight(weight), self.muted, widest, "center")
         yield count.at(right + 1.5 if left < width / 2 else left - 1.5 - count.width, -2)
 
 

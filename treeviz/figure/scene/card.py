@@ -53,6 +53,8 @@ def card_body(
 
 
 class _Content:
+    """The content of a card first asks for a width, and is then drawn in the one that it gets."""
+
     def __init__(self, card: Card, theme: Theme, captions: Captions, style: CardStyle) -> None:
         self._card, self._theme = card, theme
         self._ink, self._small = Style(theme.ink), Style(theme.muted, style.small_size)
@@ -88,9 +90,7 @@ class _Content:
             most = _WIDEST_TEXT if card.has_more_ids else max(64, ids * 0.4)
             yield self._ids_caption.width + min(ids, most)
         if card.chart:
-            from treeviz.figure.charts.layout import chart_width
-
-            yield chart_width(card.chart, small.size)
+            yield card.chart.least_width(small.size)
         if self._table:
             yield from self._table.wanted_widths()
 
@@ -100,15 +100,12 @@ class _Content:
         if card.badge:
             yield from (gap(height=2), self._badge(width), gap(height=1))
         number = small.cell(card.number, align="right")
-        title = self._title.block(
-            card.title, width - number.width, "left" if card.number else align
-        )
+        title_align = "left" if card.number else align
+        title = self._title.block(card.title, width - number.width, title_align)
         yield row([title, number], self._title.height)
         yield ink.block(card.towards, width, align)
         if card.chart:
-            from treeviz.figure.charts.layout import chart_marks
-
-            yield chart_marks(card.chart, width, theme, small.size)
+            yield card.chart.drawn(width, theme, small.size)
         if card.bar:
             yield from (gap(height=1), class_bar(card.bar, width, theme), gap(height=3))
         yield swatches(card.counts, width, theme, _FACT_SPACING)
@@ -166,8 +163,8 @@ class _CandidateTable:
             line = row([style.block(name, inner - score.width), score])
             if values:
                 line = column([line, row([gap(_INDENT), style.block(values, inner - _INDENT)])])
-            whole = row([gap(_INSET), line, gap(_INSET)])
-            yield on_ground(whole, wash) if candidate.wins else whole
+            line = row([gap(_INSET), line, gap(_INSET)])
+            yield on_ground(line, wash) if candidate.wins else line
         yield row([gap(_INSET), small.block(card.more_rows, width - _INSET)])
 
     def _style(self, candidate: Row) -> Style:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.chart import Chart
-from treeviz.figure.charts.layout import chart_marks
 from treeviz.figure.figure import Card
 from treeviz.figure.scene.layout import Extent, Position, lay_out
 from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Stroke
@@ -56,7 +55,7 @@ def growth_frames(
                 tree_map.drawn(position, set(asked[turn + is_answered :])).at(left, 0),
             ]
             if has_charts and is_answered and node.split:
-                chart = chart_marks(Chart(node, writer), map_width / _CHART_SCALE, theme)
+                chart = Chart(node, writer).drawn(map_width / _CHART_SCALE, theme)
                 chart = scaled(chart, min(_CHART_SCALE, _CHART_HEIGHT / chart.height))
                 marks.append(chart.at(left, height - chart.height))
             statement, *details = (_answer if is_answered else _question)(node, writer)
@@ -87,9 +86,8 @@ def _answer(node: Node, writer: CardWriter) -> Iterator[str]:
         names = list(map(say.branch, branches[:_LISTED_BRANCHES]))
         names += [say("more", n=len(branches) - len(names))] if len(branches) > len(names) else []
         # A branch's name may contain commas.
-        yield say("step_branches", names=say("semicolon").join(names))
-    listing = Card("split", "", rows=writer.rows(node, node.candidates))
-    yield from writer.mark_meanings([listing], node.tree)
+        yield say("step_branches", names=say("step_between").join(names))
+    yield from writer.mark_meanings(writer.rows(node, node.candidates), node.tree)
 
 
 def _winner(node: Node, writer: CardWriter) -> str:
@@ -141,9 +139,8 @@ class TreeMap:
             box = Box(x, y - height / 2, width, height, fill, 3, border)
             nodes += [box._replace(x=x + 2, y=box.y + 2)] if card.hides else []
             nodes.append(box._replace(fill=theme.ink) if position == focus else box)
-            style = Style(
-                theme.paper if position == focus else ink, self._text, card.kind == "split"
-            )
+            colour = theme.paper if position == focus else ink
+            style = Style(colour, self._text, bold=card.kind == "split")
             title = one_line(card.title, style, (width - 2, height), least=_SMALLEST_TEXT)
             nodes.append(title.at(x + 1, box.y))
             if position and (parent := self._points.get(position[:-1])):

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from treeviz.figure.card.styles import PANEL
 from treeviz.figure.charts.chart import Chart
-from treeviz.figure.charts.layout import chart_marks
 from treeviz.figure.figure import Card
 from treeviz.figure.selection import Shown
 from treeviz.output.explorer.contents import Contents, PageNode
@@ -68,7 +67,7 @@ class AppearanceWriter:
         if has_chart:
             # A chart names its rows as the page names their branches.
             chart = Chart(page_node.node, self.drawn.writer, None, lambda n: self.names(n).branch)
-            drawn["chart"] = drawings.add(chart_marks(chart, _CHART_WIDTH, drawings.theme))
+            drawn["chart"] = drawings.add(chart.drawn(_CHART_WIDTH, drawings.theme))
             drawn["chart_key"] = tuple(chart.key())
         return self.short(page_node.item) | drawn
 
