@@ -13,7 +13,7 @@ from PIL import Image
 import treeviz
 from tests.support.paths import RELABELLED, TENNIS, WATERMELON
 from treeviz.figure.figure import Card
-from treeviz.figure.themes import FIRST_SHADE, SHADES, THEMES, blend
+from treeviz.figure.themes import FIRST_SHADE, SHADES, THEMES
 
 BLUE, ORANGE, GREEN = "#0072b2", "#e69f00", "#009e73"
 
@@ -105,8 +105,7 @@ def test_text_is_legible_on_any_colour(name):
     for colour in extremes + [f"#{pick.randrange(2**24):06x}" for _ in range(100)]:
         plain, rated = (THEMES[name].for_classes({"a": at}, "a", {"a": colour}) for at in (0, top))
         assert contrast(plain.colour(0), plain.card) > 1.3
-        chip = blend(plain.colour(0), plain.paper, 2 * plain.tint)
-        assert contrast(plain.ink, chip) >= 4.5
+        assert contrast(plain.ink, plain.chip(0)) >= 4.5
         for theme, card in [
             (plain, Card("leaf", "", colour=0)),
             (plain, Card("folded", "", colour=0)),

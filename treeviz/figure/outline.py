@@ -352,7 +352,7 @@ class _Table:
                 return on_chip(text, None, Stroke(theme.line, 0.6, is_dashed=True))
             if card.strength is not None:
                 return on_chip(text, theme.shade(card.colour, card.strength))
-            return on_chip(text, blend(theme.colour(card.colour), theme.paper, 2 * theme.tint))
+            return on_chip(text, theme.chip(card.colour))
 
         cells = [gap(width) if card.kind == "split" else answer(card) for card in self._cards]
         return _spaced(self._small.cell(name, width, "center"), cells)

@@ -1,8 +1,9 @@
 """A Theme holds colours. A class is always named beside its colour, which never stands alone."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
+from itertools import cycle
 from math import dist
 from typing import Any
 
@@ -40,15 +41,13 @@ class Theme:
     wash: str
     classes: tuple[str, ...]
     other_class: str
-    tint: float
-    """A leaf takes this much of its class's colour."""
+    tints: tuple[float, ...]
+    """A leaf takes this much of its class's colour. A `paired` theme has a tint for each scheme."""
     ramp: tuple[str, ...]
     """The ramp runs from a low number to a high one, in order of lightness."""
     positive: str
     """The positive class may be good or bad, so its colour suggests neither."""
     track: str
-    dark_tint: float = 0
-    """In a `paired` theme, this is the tint of the dark channels."""
 
     def colour(self, index: int) -> str:
         if index >= FIRST_SHADE:
@@ -92,10 +91,8 @@ class Theme:
 
     @cached_property
     def faded(self) -> "Theme":
-        classes, ramp = (
-            tuple(blend(colour, self.card, 0.5) for colour in colours)
-            for colours in (self.classes, self.ramp)
-        )
+        classes = tuple(blend(colour, self.card, 0.5) for colour in self.classes)
+        ramp = tuple(blend(colour, self.card, 0.5) for colour in self.ramp)
         line = blend(self.line, self.paper, 0.6)
         return replace(self, ink=self.muted, classes=classes, ramp=ramp, line=line)
 
@@ -121,20 +118,24 @@ class Theme:
     @cached_property
     def _shaded(self) -> "Theme":
         """Shades differ less than classes do, so a leaf takes more, and stronger text."""
-        return replace(self, tint=0.3, dark_tint=0.3, muted=self.ink, track=self.card)
+        return replace(self, tints=(0.3,), muted=self.ink, track=self.card)
 
     def shade(self, colour: int, strength: float) -> str:
         """A card takes more of its colour, the greater its strength."""
         return blend(self.colour(colour), self.card, 0.03 + 0.37 * strength)
+
+    def chip(self, colour: int) -> str:
+        """An outline's answer is small, so it takes twice the tint of a leaf."""
+        return blend(self.colour(colour), self.paper, *(2 * tint for tint in self.tints))
 
     def appearance(self, card: Card) -> Appearance:
         theme, is_dashed = self.on_card(card), card.has_dashed_edge or card.kind == "rest"
         fill, border = theme.card, Stroke(theme.line, 0.8, is_dashed)
         if card.kind in ("leaf", "folded", "rest") and card.colour is not None:
             is_leaf, colour = card.kind == "leaf", theme.colour(card.colour)
-            tints = (tint if is_leaf else tint / 3 for tint in (theme.tint, theme.dark_tint))
-            light, dark = (blend(colour, theme.card, tint) for tint in tints)
-            fill = light[:7] + dark[7:]
+            fill = blend(
+                colour, theme.card, *(tint if is_leaf else tint / 3 for tint in theme.tints)
+            )
             border = Stroke(colour, 1 if is_leaf else 0.8, is_dashed)
         if card.strength is not None and card.colour is not None:
             fill = theme.shade(card.colour, card.strength)
@@ -145,9 +146,12 @@ class Theme:
 
 
 @cache
-def blend(colour: str, ground: str, share: float) -> str:
-    channels = zip(_channels(colour), _channels(ground), strict=True)
-    return "#" + bytes(round(top * share + under * (1 - share)) for top, under in channels).hex()
+def blend(colour: str, ground: str, *shares: float) -> str:
+    """Lay a share of a colour over a ground. `paired` colours may have a share for each scheme."""
+    of_channels = cycle(share for share in shares for _ in "rgb")
+    channels = zip(_channels(colour), _channels(ground), of_channels, strict=False)
+    mixed = (round(top * share + under * (1 - share)) for top, under, share in channels)
+    return "#" + bytes(mixed).hex()
 
 
 def _channels(colour: str) -> bytes:
@@ -177,11 +181,11 @@ def paired(light: Theme, dark: Theme) -> Theme:
     """
 
     def pair(one: Any, other: Any) -> Any:
-        if isinstance(one, tuple):
-            return tuple(map(pair, one, other))
-        return one + other[1:] if isinstance(one, str) else one
+        return one + other[1:] if isinstance(one, str) else tuple(map(pair, one, other))
 
-    return replace(Theme(*pair(astuple(light), astuple(dark))), dark_tint=dark.tint)
+    names = asdict(light).keys() - {"tints"}
+    colours = {name: pair(getattr(light, name), getattr(dark, name)) for name in names}
+    return Theme(**colours, tints=light.tints + dark.tints)
 
 
 def light_and_dark(colour: str) -> tuple[str, str]:
@@ -201,7 +205,7 @@ THEMES = {
         wash="#edf0f4",
         classes=_DISTINCT,
         other_class="#b0b0b0",
-        tint=0.13,
+        tints=(0.13,),
         track="#dfe3e8",
         ramp=("#f2c230", "#7cc25a", "#1f9e8f", "#2f689e", "#46287c"),
         positive="#5b34a8",
@@ -215,7 +219,7 @@ THEMES = {
         wash="#ebebeb",
         classes=("#222222", "#bbbbbb", "#707070", "#969696", "#4a4a4a"),
         other_class="#d6d6d6",
-        tint=0.11,
+        tints=(0.11,),
         track="#e6e6e6",
         ramp=("#b4b4b4", "#111111"),
         positive="#111111",
@@ -229,7 +233,7 @@ THEMES = {
         wash="#2e3744",
         classes=("#56b4e9", *_DISTINCT[1:4], "#1f7fc4", *_DISTINCT[5:7], "#8f80e8", "#b8457e"),
         other_class="#858585",
-        tint=0.2,
+        tints=(0.2,),
         track="#333c49",
         ramp=("#6b55b8", "#3a7fbd", "#25ab9b", "#86cc63", "#f7d548"),
         positive="#c0a4ff",
