@@ -117,7 +117,7 @@ def test_text_is_legible_on_any_colour(name):
             ),
         ]:
             for each in (card, card._replace(emphasis="faded")):
-                fill, text = theme.appearance(each).fill, theme.on_card(each)
+                fill, text = theme.colours_of(each).fill, theme.on_card(each)
                 assert min(contrast(text.ink, fill), contrast(text.muted, fill)) >= 4.5, colour
 
 

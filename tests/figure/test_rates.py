@@ -8,7 +8,7 @@ import pytest
 import treeviz
 from tests.support.paths import SAMPLES, TENNIS
 from tests.support.svg import Sheet
-from treeviz.figure.card.targets import ColourScale
+from treeviz.figure.card.targets import rate_ticks
 
 BAD_OF_200 = {"a": 2, "b": 48, "c": 2, "d": 0}
 LOANS = pd.DataFrame(
@@ -64,7 +64,7 @@ def test_one_percent_and_24_differ_in_lightness(theme):
 @pytest.mark.parametrize("times", [1, 3, 1e9])
 def test_the_scale_has_a_few_rising_ticks_that_reach_the_highest_rate(overall, times):
     highest = min(overall * times, 1)
-    ticks = ColourScale.of_rates(overall, highest).ticks
+    ticks = rate_ticks(overall, highest)
     assert ticks[0] == 0 and highest <= ticks[-1] <= 1
     assert 3 <= len(ticks) <= 7 and list(ticks) == sorted(set(ticks))
 

@@ -10,7 +10,7 @@ from treeviz.analyse.score import CurveKind
 from treeviz.base.digits import rounded
 from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Array, Floats
-from treeviz.figure.card.targets import ColourScale
+from treeviz.figure.card.targets import round_ticks
 from treeviz.figure.pages import page_named
 from treeviz.figure.scene.marks import (
     Box,
@@ -95,7 +95,8 @@ class _Graph:
     def __init__(
         self, result: Evaluation, kind: str, say: Wording, theme: Theme, size: Point
     ) -> None:
-        self._result, self._say, self._theme, (self._width, self._height) = result, say, theme, size
+        self._result, self._say, self._theme = result, say, theme
+        self._width, self._height = size
         self._new, self._training = Stroke(theme.colour(0), 1.8), Stroke(theme.muted, 1.3, True)
         self._marks: list[Mark] = []
         self._key: list[tuple[Path, str]] = []
@@ -142,7 +143,7 @@ class _Graph:
         power = 0.5 if result.is_regression else 1
         high, low = (curve.cross_validated + sign * curve.standard_error for sign in (1, -1))
         worst = max(high.max(), curve.training.max(), curve.in_use, 0) ** power
-        ticks = ColourScale.between(0, float(worst) or 1).ticks
+        ticks = round_ticks(0, float(worst) or 1)
         most = max(int(curve.leaves[0]), result.leaves, 2)
         sizes = (1, 2, 5) if most < 5000 else (1,)
         leaves = [size * 10**digits for digits in range(10) for size in sizes]
@@ -179,10 +180,8 @@ class _Graph:
         right = self._width - small.width(across[max(across)]) / 2
         self._left, self._right = left + inset, right - inset
         for position, label in up.items():
-            y, colour = (
-                base * (1 - position),
-                blend(theme.line, theme.paper, 0.4 if position else 1),
-            )
+            y = base * (1 - position)
+            colour = blend(theme.line, theme.paper, 0.4 if position else 1)
             self._marks.append(Path(((left, y), (right, y)), Stroke(colour, 0.6)))
             self._marks.append(small.cell(label, left - 4, "right").at(0, y - small.height / 2))
         for position, label in across.items():

@@ -58,15 +58,15 @@ class TreeLayout:
             return subject.select()
         if not subject.has_set_extent and subject.size > 2 * _SAMPLE_CARDS:
             is_huge = subject.size > _LARGEST_UNFOLDED
-            if is_huge or not self.fits(subject.select(_SAMPLE_CARDS, shares=True)):
+            if is_huge or not self.fits(subject.select(_SAMPLE_CARDS, joins_leaves=True)):
                 return None
-        choices = (subject.select(_LARGEST_UNFOLDED, shares) for shares in (False, True))
+        choices = (subject.select(_LARGEST_UNFOLDED, joins) for joins in (False, True))
         return next(filter(self.fits, choices), None)
 
     def folded(self) -> list[Shown[Any]]:
         """Select the needed path, with the fewest splits skipped, and all else that fits."""
         subject = self.subject
-        policy = subject.policy(is_short=True)
+        policy = subject.policy(lacks_space=True)
         policy = replace(policy, sharing_key=subject.sharing_key, path=subject.needed)
 
         def path_fits(skipped: int) -> bool:
@@ -82,7 +82,7 @@ class TreeLayout:
         """Add up the visible splits' priorities, each times the share of its samples on show."""
         if not self.fits(shown):
             return 0
-        priority, worth = self.subject.policy(is_short=False).split_priority, 0.0
+        priority, worth = self.subject.policy(lacks_space=False).split_priority, 0.0
         for each in shown:
             if each.parent is not None and not each.rest:
                 parent = shown[each.parent].item
@@ -91,7 +91,7 @@ class TreeLayout:
         return worth / _GAIN_WORTH_TURNING if self.is_sideways else worth
 
     def finished(self, shown: Sequence[Shown[Any]]) -> FittedFigure:
-        self.subject.settle(shown)
+        self.subject.find_win_rates(shown)
         figure = self.subject.figure_of(shown)
         scene = self._arranged(figure).scene()
         # A card's chart would otherwise keep its table in memory.

@@ -49,7 +49,7 @@ _MOST_COLUMNS = 30
 _WIDEST_NAME = 66
 
 
-class Score(NamedTuple):
+class ScoreCell(NamedTuple):
     text: str
     strength: float
     """The candidate's merit is this share of the best at its node."""
@@ -59,7 +59,7 @@ class Score(NamedTuple):
     win_rate: str
 
 
-Scores = Mapping[str, Score]
+Scores = Mapping[str, ScoreCell]
 """A split has a score for each attribute, the best first."""
 
 
@@ -76,7 +76,7 @@ class Outline:
         """Draw as many rows as the flags ask for, or else as fit."""
         subject, most = self._subject, int(self._size[1] // ROW_HEIGHT)
         # A row costs so little that even a slight split is worth showing.
-        policy = replace(subject.policy(is_short=False), sharing_key=subject.sharing_key)
+        policy = replace(subject.policy(lacks_space=False), sharing_key=subject.sharing_key)
 
         def is_too_many(count: int) -> bool:
             return not self._fits(select(subject.tops, count, None, policy))
@@ -85,7 +85,7 @@ class Outline:
         if not subject.has_set_extent and (subject.size > most or not self._fits(shown)):
             count = bisect_left(range(most + 1), True, lo=2, key=is_too_many) - 1
             shown = select(subject.tops, count, None, policy)
-        subject.settle(shown)
+        subject.find_win_rates(shown)
         self._row.cache_clear()
         return self._drawn(shown)
 
@@ -136,7 +136,7 @@ def scores_at(node: Node, writer: CardWriter) -> Scores:
     for each, merit in zip(candidates, merits, strict=True):
         text, wins = writer.scores(node, each)[-1], each.attribute == node.split
         is_barred = each.separates and not each.eligible and not wins
-        scores[each.attribute] = Score(
+        scores[each.attribute] = ScoreCell(
             f"({text})" if is_barred else text,
             round(min(max(merit / best, 0), 1), 3),
             wins,
@@ -207,12 +207,11 @@ class ScoreGrid:
             # A staggered name reaches to the middle of each neighbour. Only a high one overhangs.
             right, reach = next(rights), own / 2 - 2 if self._is_tight else 0
             after = min(reach, self.width - right + (0 if at % 2 else overhang))
-            block = small.block(
-                say.name(name), reach + own + after, "right" if after < reach else "center"
-            )
+            align: Align = "right" if after < reach else "center"
+            block = small.block(say.name(name), reach + own + after, align)
             names.append(block.at(right - own - reach, 0))
         high, low = (names[::2], names[1::2]) if self._is_tight else ([], names)
-        upper, lower = (max((block.height for block in tier), default=0) for tier in (high, low))
+        upper, lower = (max((block.height for block in line), default=0) for line in (high, low))
         marks: list[Mark] = [block.at(block.x, upper + lower - block.height) for block in low]
         for block in high:
             x = block.x + self._widths[0] - 2
@@ -226,7 +225,7 @@ class ScoreGrid:
         cells = zip(self._cells(scores), self._widths, strict=True)
         return row([_drawn(score, width, theme) if score else gap(width) for score, width in cells])
 
-    def _cells(self, scores: Scores) -> list[Score | None]:
+    def _cells(self, scores: Scores) -> list[ScoreCell | None]:
         others = (score for name, score in scores.items() if name not in self._attributes)
         # A forced or raised winner need not rank first, and must still show.
         best = [max(others, key=lambda score: score.wins, default=None)] if self._has_others else []
@@ -251,16 +250,11 @@ class _Table:
         width: float,
     ) -> None:
         tree, writer, self._theme = subject.trees[0], subject.writer, subject.theme
-        self._say, self._cards, self._small = (
-            writer.say,
-            cards,
-            Style(self._theme.muted, SMALL_SIZE),
-        )
+        self._say, self._cards = writer.say, cards
+        self._small = Style(self._theme.muted, SMALL_SIZE)
         self._indents = [depth * _INDENT for depth in depths_of([each.parent for each in shown])]
-        captions, (widest, bar) = (
-            writer.captions([tree]),
-            (104, 28) if width < _NARROW else (150, 44),
-        )
+        captions = writer.captions([tree])
+        widest, bar = (104, 28) if width < _NARROW else (150, 44)
         facts = [
             self._texts("#", [card.number for card in cards]),
             self._conditions(widest),
@@ -279,10 +273,8 @@ class _Table:
         if writer.style.detail == "full" and grid.has_space and least + ids.name.width <= spare:
             facts.append(ids)
         else:
-            grid, cards = (
-                ScoreGrid(tree, splits, writer, spare),
-                [c._replace(ids="") for c in cards],
-            )
+            grid = ScoreGrid(tree, splits, writer, spare)
+            cards = [card._replace(ids="") for card in cards]
         names = grid.heading(self._theme, max(grid.width, least), overhang=folded.name.width)
         self._columns = [*facts, self._scores(names, grid, scores), folded]
         figure = subject.figure(shown, list(cards))
@@ -308,7 +300,7 @@ class _Table:
                 start = x, placed[parent].body.y + conditions.cells[parent].height - 1
                 corner, end = (x, y + ROW_HEIGHT / 2), (x + _INDENT - 4, y + ROW_HEIGHT / 2)
                 branch = Branch(parent, Path((start, corner, corner, end), stroke), gap().at(*end))
-            placed.append(PlacedCard(body.at(margin, y), theme.appearance(card), branch))
+            placed.append(PlacedCard(body.at(margin, y), theme.colours_of(card), branch))
             y += body.height
         heading = (top.at(margin, margin),)
         return Scene(names.width + 2 * margin, y + margin, theme.paper, heading, tuple(placed))
@@ -364,9 +356,8 @@ class _Table:
             style = self._ink(card, bold=True) if card.is_disputed else self._small
             text = self._say("comma").join(card.remarks)
             remark = [row([gap(4), padded(text, style, names.width - 4)])] if text else []
-            cells.append(
-                column([gap(names.width), grid.row(own, self._theme.around(card)), *remark])
-            )
+            drawn = grid.row(own, self._theme.around(card))
+            cells.append(column([gap(names.width), drawn, *remark]))
         return _Column(names, cells)
 
 
@@ -376,7 +367,7 @@ def _spaced(name: Group, cells: Sequence[Group]) -> _Column:
     return _Column(name, cells)
 
 
-def _drawn(score: Score, width: float, theme: Theme) -> Group:
+def _drawn(score: ScoreCell, width: float, theme: Theme) -> Group:
     is_near = score.wins or (score.strength > 0.5 and not score.is_barred)
     style = Style(theme.ink if is_near else theme.muted, SMALL_SIZE)
     cell = padded(score.text, style._replace(bold=score.wins), width, "center")

@@ -62,8 +62,8 @@ class Subject(ABC, Generic[Item]):
         """Rank an item for an explorer that cannot hold them all. The highest goes in first."""
 
     @abstractmethod
-    def policy(self, is_short: bool) -> Policy[Item]:
-        """Say what shows first. Where space `is_short`, what says next to nothing stays folded."""
+    def policy(self, lacks_space: bool) -> Policy[Item]:
+        """Say what shows first. If a figure `lacks_space`, slight splits stay folded."""
 
     @abstractmethod
     def sharing_key(self, item: Item) -> Hashable:
@@ -117,19 +117,22 @@ class Subject(ABC, Generic[Item]):
         drawn._cards = {}
         return drawn
 
-    def select(self, usual_cards: int = FIGURE_CARDS, shares: bool = False) -> list[Shown[Item]]:
-        policy = self.policy(is_short=self.size > usual_cards and not self.has_set_extent)
-        policy = replace(policy, sharing_key=self.sharing_key if shares else None)
+    def select(
+        self, usual_cards: int = FIGURE_CARDS, joins_leaves: bool = False
+    ) -> list[Shown[Item]]:
+        """Select what the flags ask for. With `joins_leaves`, alike leaves share a card."""
+        policy = self.policy(lacks_space=self.size > usual_cards and not self.has_set_extent)
+        policy = replace(policy, sharing_key=self.sharing_key if joins_leaves else None)
         return select_for(self.tops, self.options, usual_cards, policy)
 
-    def settle(self, shown: Sequence[Shown[Item]]) -> None:
+    def find_win_rates(self, shown: Sequence[Shown[Item]]) -> None:
         """Work out the win rates, which are too slow for every try, for the cards that show."""
         if (rates := self.writer.win_rates) is None:
             return
         from treeviz.analyse.stability import win_shares
 
         lists_all = self.options["layout"] == "outline"
-        asking = (each for each in shown if lists_all or not self._is_pile(each))
+        asking = (each for each in shown if lists_all or not self._is_stack(each))
         nodes = [self.node_of(each.item) for each in asking if len(each.items) == 1]
         splits = {node.number: node for node in nodes if node.split}
         rates.update(zip(splits, win_shares(list(splits.values()), self._seed), strict=True))
@@ -137,7 +140,7 @@ class Subject(ABC, Generic[Item]):
 
     def figure_of(self, shown: Sequence[Shown[Item]]) -> Figure:
         if not self.writer.style.is_drawn:
-            self.settle(shown)
+            self.find_win_rates(shown)
             return self.figure(shown, list(map(self.card_for, shown)))
         cards = []
         for each in shown:
@@ -163,7 +166,7 @@ class Subject(ABC, Generic[Item]):
         if shown.alike:
             card = writer.shared(list(map(self.node_of, items)))
             return card._replace(emphasis=self.emphasis(items))
-        card = self.folded_card(items[0]) if self._is_pile(shown) else self.card(items[0], writer)
+        card = self.folded_card(items[0]) if self._is_stack(shown) else self.card(items[0], writer)
         if self.options["charts"] and writer.style.is_drawn and card.kind == "split" and card.flow:
             from treeviz.figure.charts.chart import with_chart
 
@@ -179,8 +182,8 @@ class Subject(ABC, Generic[Item]):
         """Name a figure for a window or a screen reader, even if it has no title."""
         return figure.title or self.trees[0].schema.target
 
-    def _is_pile(self, shown: Shown[Item]) -> bool:
-        """A drawn subtree that is folded has a small card, unless it is the whole figure."""
+    def _is_stack(self, shown: Shown[Item]) -> bool:
+        """A folded subtree is drawn as a stack of small cards, unless it is the whole figure."""
         return shown.is_folded and shown.parent is not None and self.writer.style.is_drawn
 
 

@@ -8,7 +8,7 @@ from math import dist
 from typing import Any
 
 from treeviz.figure.figure import Card
-from treeviz.figure.scene.marks import Appearance, Stroke
+from treeviz.figure.scene.marks import CardColours, Stroke
 
 # Okabe and Ito's palette for colour-blind readers, then two of Paul Tol's. No larger set stays
 # distinct for them, so further classes are grey.
@@ -128,7 +128,7 @@ class Theme:
         """An outline's answer is small, so it takes twice the tint of a leaf."""
         return blend(self.colour(colour), self.paper, *(2 * tint for tint in self.tints))
 
-    def appearance(self, card: Card) -> Appearance:
+    def colours_of(self, card: Card) -> CardColours:
         theme, is_dashed = self.on_card(card), card.has_dashed_edge or card.kind == "rest"
         fill, border = theme.card, Stroke(theme.line, 0.8, is_dashed)
         if card.kind in ("leaf", "folded", "rest") and card.colour is not None:
@@ -142,7 +142,7 @@ class Theme:
         if card.emphasis == "strong":
             border = Stroke(theme.ink, 2.2, is_dashed)
         fill = theme.wash if card.emphasis == "former" else fill
-        return Appearance(fill, border, theme.ink, _LAYERS[card.emphasis])
+        return CardColours(fill, border, theme.ink, _LAYERS[card.emphasis])
 
 
 @cache

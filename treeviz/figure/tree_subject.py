@@ -57,7 +57,7 @@ class TreeSubject(Subject[Node]):
     def urgency(self, item: Node) -> float:
         return item.weight + self.writer.total_weight if self._part_at(item) else item.weight
 
-    def policy(self, is_short: bool) -> Policy[Node]:
+    def policy(self, lacks_space: bool) -> Policy[Node]:
         """The highlighted path shows first, then the subtrees that remove the most impurity."""
         top, by_subtree, needed = self.tops[0], self._removed_by_subtree, set(self.needed)
         top_impurity = by_subtree.item(top.index) if top.tree.is_boosted else 0
@@ -71,7 +71,7 @@ class TreeSubject(Subject[Node]):
             # A weak split may lead to strong ones, so its subtree counts for as much as it does.
             return sqrt(own * max(own, by_subtree.item(node.index))) / top_impurity
 
-        folds_slight = is_short and self.writer.style.is_drawn
+        folds_slight = lacks_space and self.writer.style.is_drawn
         least = max(half_a_sample, min(_SLIGHT, removed(top) / 20)) if folds_slight else 0
 
         def split_priority(node: Node) -> float:

@@ -13,7 +13,7 @@ from treeviz.output.graph.picture import Picture
 
 FIGURE_FORMATS = ("svg", "png", "pdf", "html", "mmd", "dot", "sql")
 """The first is the default."""
-_FOLDING_ADVICE = "the tree is folded; see more with --cards N, --depth N, --node N or -o tree.html"
+_WAYS_TO_UNFOLD = "--cards N, --depth N, --node N or -o tree.html"
 
 
 def figure_outputs(subject: Subject[Any], formats: Collection[str]) -> dict[str, Output]:
@@ -63,11 +63,12 @@ def _check_options(subject: Subject[Any], formats: set[str]) -> None:
         raise TreevizError(f"{what} is for one tree, not a diff.")
 
 
-def folding_advice(subject: Subject[Any]) -> str:
+def folding_advice(subject: Subject[Any], ways: str = _WAYS_TO_UNFOLD) -> str:
+    advice = f"the tree is folded; see more with {ways}"
     tree, *others = subject.trees
     growth = tree.growth
     is_plain = growth.algorithm == "id3" and not (growth.prune or growth.imported_from)
     if others or subject.has_set_extent or not is_plain:
-        return _FOLDING_ADVICE
+        return advice
     algorithms = "cart" if tree.schema.is_regression else "cart or c4.5"
-    return f"{_FOLDING_ADVICE}, or grow a pruned one with --algorithm {algorithms}"
+    return f"{advice}, or grow a pruned one with --algorithm {algorithms}"

@@ -44,9 +44,11 @@ def frame_outputs(subject: Subject[Any], formats: Mapping[FilePath, str]) -> dic
         raise TreevizError("a deck is 16:9, so its only --page is slide.")
     slides = Slides(subject)
     if slides.figure.is_folded:
-        note(folding_advice(subject).replace(", --node N or -o tree.html", " or --node N"))
+        note(folding_advice(subject, "--cards N, --depth N or --node N"))
     has_pictures = set(formats.values()) != {"pptx"}
-    drawings = [to_dot(slides.whole(frame)) for frame in slides.frames] if has_pictures else []
+    drawings = (
+        [to_dot(slides.with_caption(frame)) for frame in slides.frames] if has_pictures else []
+    )
     title, digits = subject.name_of(slides.figure), max(len(str(len(drawings))), 2)
     outputs: dict[FilePath, Output] = {}
     for path, name in formats.items():

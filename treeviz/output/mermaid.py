@@ -72,7 +72,7 @@ def _lines(card: Card, captions: Captions) -> list[str]:
 
 
 def _style(card: Card, theme: Theme) -> str:
-    fill, border, ink, _ = theme.appearance(card)
+    fill, border, ink, _ = theme.colours_of(card)
     dashes = ",stroke-dasharray:4 3" if border.is_dashed else ""
     stroke = f"stroke:{_light(border.colour)},stroke-width:{border.width * 1.5:g}px{dashes}"
     return f"fill:{_light(fill)},color:{_light(ink)},{stroke}"

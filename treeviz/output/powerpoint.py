@@ -41,13 +41,12 @@ _STYLE = f"""<a:lvl1pPr {nsdecls("a")} marL="0" indent="0" algn="l">
 class Deck:
     def __init__(self, slides: Slides, title: str) -> None:
         self._theme, self._title, self._slides = slides.subject.theme, title, []
-        nodes, options = {frame.node for frame in slides.frames}, slides.subject.options
-        notes = {
-            node: document_text(speaker_notes(node, options)) if node else "" for node in nodes
-        }
+        nodes = {frame.node for frame in slides.frames if frame.node}
+        notes = {node: document_text(speaker_notes(node, slides.subject.options)) for node in nodes}
         for frame in slides.frames:
             picture = to_dot(slides.under_caption(frame))
-            self._slides.append((frame.statement, slides.detail(frame), picture, notes[frame.node]))
+            own_notes = notes[frame.node] if frame.node else ""
+            self._slides.append((frame.statement, slides.detail(frame), picture, own_notes))
 
     def content(self) -> bytes:
         deck = _empty_deck(self._theme)

@@ -57,10 +57,8 @@ def _guides(parents: Sequence[int | None]) -> list[tuple[str, str]]:
         trail = guides[parent][1]
         if len(trail) > 3 * _DEEPEST_GUIDE:
             trail = "…  " + trail[6:]
-        is_last = youngest[parent] == at
-        guides.append(
-            (trail + ("└─ " if is_last else "├─ "), trail + ("   " if is_last else "│  "))
-        )
+        lead, below = ("└─ ", "   ") if youngest[parent] == at else ("├─ ", "│  ")
+        guides.append((trail + lead, trail + below))
     return guides
 
 

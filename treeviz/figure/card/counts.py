@@ -17,7 +17,7 @@ from treeviz.wording.wording import Wording
 _LARGE = 100
 
 
-class Counts(NamedTuple):
+class RoundedCounts(NamedTuple):
     decimals: int
     sizes: Floats
     """Each node holds this many samples."""
@@ -40,10 +40,10 @@ class Counts(NamedTuple):
         return dict(zip(tree.schema.classes, weights.tolist(), strict=True))
 
 
-_known: WeakKeyDictionary[Tree, dict[tuple[int, bool], Counts]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Tree, dict[tuple[int, bool], RoundedCounts]] = WeakKeyDictionary()
 
 
-def counts_of(tree: Tree, say: Wording, is_rough: bool = False) -> Counts:
+def counts_of(tree: Tree, say: Wording, is_rough: bool = False) -> RoundedCounts:
     """Return a tree's counts as cards show them. Rough ones are for cards that list no classes."""
     known, key = _known.setdefault(tree, {}), (say.precision, is_rough)
     if key not in known:
@@ -51,22 +51,24 @@ def counts_of(tree: Tree, say: Wording, is_rough: bool = False) -> Counts:
     return known[key]
 
 
-def _rounded(tree: Tree, precision: int, is_rough: bool) -> Counts:
-    items, parents = tree.observed.classes, tree.stored.parent
+def _rounded(tree: Tree, precision: int, is_rough: bool) -> RoundedCounts:
+    items, parents = tree.statistics.classes, tree.stored.parent
     starts = [level.start for level in tree.levels]
     if is_rough:
         decimals = int(tree.root.n_samples < _LARGE)
-        return Counts(decimals, _apportion(tree.n_samples, parents, starts, decimals), items.weight)
+        return RoundedCounts(
+            decimals, _apportion(tree.n_samples, parents, starts, decimals), items.weight
+        )
     if tree.root.weight < _LARGE:
-        return Counts(max(precision, 1), tree.n_samples, items.weight)
+        return RoundedCounts(max(precision, 1), tree.n_samples, items.weight)
     decimals, width = max(precision - 2, 1), len(tree.schema.classes) or 1
     above = np.searchsorted(
         items.node * width + items.label, parents[items.node] * width + items.label
     )
     classes = _apportion(items.weight, above, items.node.searchsorted(starts).tolist(), decimals)
     if tree.schema.classes and not tree.samples.is_weighted:
-        return Counts(decimals, items.per_node(classes), classes)
-    return Counts(decimals, _apportion(tree.n_samples, parents, starts, decimals), classes)
+        return RoundedCounts(decimals, items.per_node(classes), classes)
+    return RoundedCounts(decimals, _apportion(tree.n_samples, parents, starts, decimals), classes)
 
 
 def _apportion(counts: Floats, parents: Ints, starts: list[int], decimals: int) -> Floats:

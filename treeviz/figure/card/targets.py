@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from math import ceil, floor, fsum, log10, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -118,30 +119,31 @@ def class_weights(nodes: Sequence[Node]) -> dict[str, float]:
     return {names[code]: weights.item(code) for code in weights.nonzero()[0].tolist()}
 
 
-class ColourScale:
-    """A ColourScale shades numbers, along an axis on which its round ticks are evenly spaced."""
+def round_ticks(low: float, high: float) -> list[float]:
+    """Span two numbers with a few round ones: 3 and 38 give 0, 10, 20, 30 and 40."""
+    if high - low <= 1e-12 * abs(high):
+        low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
+    power = floor(log10((high - low) / _MOST_STEPS))
+    steps = (size * 10.0**power for size in (1, 2, 5, 10, 20))
+    step = next(step for step in steps if ceil(high / step) - floor(low / step) <= _MOST_STEPS)
+    counts = range(floor(low / step), ceil(high / step) + 1)
+    return [float(f"{count * step:.15g}") for count in counts]
 
-    def __init__(self, ticks: Iterable[float]) -> None:
-        self.ticks = tuple(float(f"{tick:.15g}") for tick in ticks)
 
-    @classmethod
-    def between(cls, low: float, high: float) -> "ColourScale":
-        if high - low <= 1e-12 * abs(high):
-            low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
-        power = floor(log10((high - low) / _MOST_STEPS))
-        steps = (size * 10.0**power for size in (1, 2, 5, 10, 20))
-        step = next(step for step in steps if ceil(high / step) - floor(low / step) <= _MOST_STEPS)
-        return cls(count * step for count in range(floor(low / step), ceil(high / step) + 1))
+def rate_ticks(overall: float, highest: float) -> list[float]:
+    """A rare class gets ticks such as 0, 2%, 5%, 10%, 20% and 50%, around its overall rate."""
+    if not 0 < overall < _RARE:
+        return round_ticks(0, highest or 1)
+    series = [size / 10**power for power in range(1, 17) for size in (10, 5, 2)]
+    top = min(tick for tick in series if tick >= highest)
+    ticks = [tick for tick in series if overall / 4 <= tick <= top] or [top]
+    return [0, *reversed(ticks[:: ceil(len(ticks) / (_MOST_STEPS + 1))])]
 
-    @classmethod
-    def of_rates(cls, overall: float, highest: float) -> "ColourScale":
-        """A rare class gets ticks such as 0, 2%, 5%, 10%, 20% and 50%, around its overall rate."""
-        if not 0 < overall < _RARE:
-            return cls.between(0, highest or 1)
-        series = [size / 10**power for power in range(1, 17) for size in (10, 5, 2)]
-        top = min(tick for tick in series if tick >= highest)
-        ticks = [tick for tick in series if overall / 4 <= tick <= top]
-        return cls([0, *reversed(ticks[:: ceil(len(ticks) / (_MOST_STEPS + 1)) or 1] or [top])])
+
+class ColourScale(NamedTuple):
+    """A ColourScale shades numbers, along an axis on which its ticks are evenly spaced."""
+
+    ticks: list[float]
 
     def position(self, value: float) -> float:
         """Return how far along the axis a value lies, from 0 to 1."""
@@ -167,7 +169,7 @@ class RateDisplay(ClassDisplay):
             ratio(rows.weight_of(code), rows.weight) for rows in (tree.training, tree.observed)
         ]
         overall, highest = rates[0].item(0), np.concatenate(rates).max().item()
-        self._scale = ColourScale.of_rates(round(overall, 12), round(highest, 12))
+        self._scale = ColourScale(rate_ticks(round(overall, 12), round(highest, 12)))
 
     def legend(self, say: Wording) -> tuple[Swatch, ...]:
         scale = self._scale
@@ -201,7 +203,7 @@ class NumberDisplay(TargetDisplay):
         low, high = np.quantile(targets, _TAILS).tolist()
         if low == high:
             low, high = float(targets.min()), float(targets.max())
-        self._scale, self._trees = ColourScale.between(low, high), trees
+        self._scale, self._trees = ColourScale(round_ticks(low, high)), trees
         answers = np.concatenate([tree.answers for tree in trees])
         self._lowest, self._highest = float(answers.min()), float(answers.max())
 

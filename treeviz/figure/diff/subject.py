@@ -30,16 +30,16 @@ class DiffSubject(Subject[OverlayNode]):
         super().__init__([diff.new, diff.old], Overlay(diff).tops(options["node"] or 1), options)
         self._diff = diff
 
-    def policy(self, is_short: bool) -> Policy[OverlayNode]:
+    def policy(self, lacks_space: bool) -> Policy[OverlayNode]:
         """Where not everything fits, what is unchanged stays folded."""
-        least = min(int(self.tops[0].urgency), REPLACED) if is_short else 0
+        least = min(int(self.tops[0].urgency), 2) if lacks_space else 0
 
         def priority(item: OverlayNode) -> float:
             return item.urgency + NEVER if item.urgency < least else item.urgency
 
         def split_priority(item: OverlayNode) -> float:
             is_replaced_twig = item.pair is None and item.weight < _TWIG * self.writer.total_weight
-            is_drawn_short = is_short and self.writer.style.is_drawn
+            is_drawn_short = lacks_space and self.writer.style.is_drawn
             return NEVER if is_drawn_short and is_replaced_twig else priority(item)
 
         return Policy(split_priority, priority)

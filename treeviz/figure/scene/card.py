@@ -44,7 +44,7 @@ def card_body(
     inner_width = max(*content.wanted_widths(), least[0] - 2 * _SIDE_PADDING)
     inside = column(content.parts(inner_width)).at(_SIDE_PADDING, _END_PADDING)
     width, height = inner_width + 2 * _SIDE_PADDING, max(inside.height + 2 * _END_PADDING, least[1])
-    fill, border, *_ = theme.appearance(card)
+    fill, border, *_ = theme.colours_of(card)
     frame = Box(0, 0, width, height, fill, 4, border)
     behind = frame._replace(x=_FOLD_OFFSET, y=_FOLD_OFFSET, stroke=border._replace(width=0.7))
     marks = (behind, frame, inside) if card.hides else (frame, inside)

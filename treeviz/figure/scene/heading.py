@@ -66,7 +66,7 @@ def _scale(shades: Sequence[str], labels: Sequence[str], style: Style, most_widt
 
 def _key(emphasis: Emphasis, text: str, theme: Theme, width: float) -> Group:
     """Draw a small card with this emphasis, and say what it means."""
-    fill, border, *_ = theme.appearance(Card("split", "", flow=1, emphasis=emphasis))
+    fill, border, *_ = theme.colours_of(Card("split", "", flow=1, emphasis=emphasis))
     colour, muted = theme.muted if emphasis == "plain" else border.colour, Style(theme.muted)
     sample = Box(1, 0, 14, 9, fill, 2, border._replace(colour=colour, width=min(border.width, 1.8)))
     meaning = muted.wrapped(text, width - _SAMPLE_WIDTH)
@@ -76,7 +76,8 @@ def _key(emphasis: Emphasis, text: str, theme: Theme, width: float) -> Group:
 class Placement(NamedTuple):
     """A Placement has the heading and footnotes, and says how far the tree moves to clear them."""
 
-    whole: Group
+    group: Group
+    """The group is as large as the whole figure, and holds all of it but the tree."""
     right: float
     down: float
     cost: float
@@ -110,8 +111,8 @@ def placements(
         for right, down in moves:
             size = max(tree[0] + right, heading.width), max(tree[1] + down, heading.height)
             below = [gap(height=_BELOW), footnotes] if moved else []
-            whole = column([Group(*size, (heading.at(left, 0),)), *below])
-            yield Placement(whole, right, down, whole.height + _WORTH_CHANGING_SIDES * is_right)
+            group = column([Group(*size, (heading.at(left, 0),)), *below])
+            yield Placement(group, right, down, group.height + _WORTH_CHANGING_SIDES * is_right)
         if not (covered or moved):
             return
 

@@ -87,9 +87,7 @@ def texts_in(marks: Iterable[Mark]) -> list[Text]:
     return [mark for mark in flattened(marks) if isinstance(mark, Text)]
 
 
-class Appearance(NamedTuple):
-    """An Appearance has the colours of one card."""
-
+class CardColours(NamedTuple):
     fill: str
     border: Stroke
     ink: str
@@ -106,7 +104,7 @@ class Branch(NamedTuple):
 
 class PlacedCard(NamedTuple):
     body: Group
-    appearance: Appearance
+    colours: CardColours
     branch: Branch | None
     """This branch leads to the card."""
 
@@ -126,7 +124,7 @@ class Scene:
     def painted(self) -> Iterator[Box | Text | Path]:
         branches = [card.branch for card in self.cards if card.branch]
         # Siblings' lines share a stem, where the one that matters most must lie on top.
-        by_layer = sorted(self.cards, key=lambda card: card.appearance.layer)
+        by_layer = sorted(self.cards, key=lambda card: card.colours.layer)
         yield from (card.branch.line for card in by_layer if card.branch)
         yield from flattened(self.marks)
         yield from flattened(branch.label for branch in branches)

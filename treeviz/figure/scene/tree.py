@@ -59,10 +59,11 @@ class TreeArrangement:
         self._extents = [self._extent(body, label) for _, body, label in self.parts]
         self._positions = lay_out(self._extents, figure.parents, self._stem)
         self._placement = self._best_placement()
-        self.width, self.height = (side + 2 * self.margin for side in self._placement.whole[:2])
+        self.width = self._placement.group.width + 2 * self.margin
+        self.height = self._placement.group.height + 2 * self.margin
 
     def scene(self) -> Scene:
-        heading = self._placement.whole.at(self.margin, self.margin)
+        heading = self._placement.group.at(self.margin, self.margin)
         cards = self.placed(dict(enumerate(self.parts)))
         return Scene(self.width, self.height, self.theme.paper, (heading,), cards)
 
@@ -102,11 +103,12 @@ class TreeArrangement:
                 label_at = end.top - (self._extents[at].lead + self._above_card) / 2
                 branch = Branch(parent, line, self._centred(label, end.centre, label_at))
             body = self._centred(body, end.centre, end.top + self._extent(body, label).along / 2)
-            placed.append(PlacedCard(body, self.theme.appearance(card), branch))
+            placed.append(PlacedCard(body, self.theme.colours_of(card), branch))
         return tuple(placed)
 
     def _extent(self, body: Group, label: Group) -> Extent:
-        (across, along), (label_across, lead) = self._xy(*body[:2]), self._xy(*label[:2])
+        across, along = self._xy(body.width, body.height)
+        label_across, lead = self._xy(label.width, label.height)
         return Extent(max(across, label_across), along, lead + self._above_card)
 
     def _xy(self, across: float, along: float) -> Point:
@@ -133,7 +135,7 @@ class TreeArrangement:
         most = min(max(tree[0], 280), 520, width), max(self.parts[0][1].height, _LOWEST_HEADING)
 
         def cost(placement: Placement) -> tuple[float, float, float]:
-            overflow = max(placement.whole.width / width, placement.whole.height / height, 1)
+            overflow = max(placement.group.width / width, placement.group.height / height, 1)
             return overflow, placement.right, placement.cost
 
         return min(placements(self.figure, self.theme, cards, tree, most), key=cost)

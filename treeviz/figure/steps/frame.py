@@ -32,9 +32,8 @@ def one_line(
         ends = range(min(len(text), int(width)), 0, -1)
         starts = (text[:end].rstrip("0123456789., ") + "…" for end in ends)
         text = next((start for start in starts if style.width(start) <= width), "")
-    return Group(
-        width, height, (style.cell(text, width, align).at(0, (height - style.height) / 2),)
-    )
+    cell = style.cell(text, width, align)
+    return Group(width, height, (cell.at(0, (height - style.height) / 2),))
 
 
 def scaled(group: Group, scale: float) -> Group:

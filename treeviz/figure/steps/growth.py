@@ -135,7 +135,7 @@ class TreeMap:
                 continue
             if position in unanswered:
                 card = Card("split", self._unknown, branch=card.branch, flow=1)
-            (x, y), (fill, border, ink, _) = self._points[position], theme.appearance(card)
+            (x, y), (fill, border, ink, _) = self._points[position], theme.colours_of(card)
             box = Box(x, y - height / 2, width, height, fill, 3, border)
             nodes += [box._replace(x=x + 2, y=box.y + 2)] if card.hides else []
             nodes.append(box._replace(fill=theme.ink) if position == focus else box)

@@ -51,7 +51,8 @@ class _Panel:
         self, node: Node, writer: CardWriter, theme: Theme, size: Point, is_answered: bool
     ) -> None:
         self.node, self.writer, self.say, self.theme = node, writer, writer.say, theme
-        (self.width, self.height), self.is_answered = size, is_answered
+        self.width, self.height = size
+        self.is_answered = is_answered
         self.small = Style(theme.muted, SMALLEST_TEXT)
         heading = writer.headings(node.tree)[-1]
         self.score_name = heading if node.mean is None else self.say("decrease")
@@ -81,8 +82,8 @@ class _Panel:
         theme = self.theme
         style = Style(theme.paper if wins else theme.ink, min(size, _LARGEST_HEADER), bold=True)
         header = one_line(name, style, (body.width, _HEADER), least=_FINE_PRINT)
-        whole = column([on_ground(header, theme.ink if wins else theme.wash, 0), body])
-        return on_ground(whole, blend(theme.ink, theme.paper, 0.11), 4) if wins else whole
+        group = column([on_ground(header, theme.ink if wins else theme.wash, 0), body])
+        return on_ground(group, blend(theme.ink, theme.paper, 0.11), 4) if wins else group
 
     def score(self, candidate: Row, width: float) -> Group:
         style = Style(self.theme.ink if candidate.wins else self.theme.muted, _SCORE_SIZE, True)

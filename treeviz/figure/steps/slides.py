@@ -41,7 +41,8 @@ class Slides:
         size = self._width - 2 * MARGIN, self._height - _BAND - MARGIN - _FOOTER
         self._area = area = Page(*size, SMALLEST_TEXT, largest_scale=2)
         layout, shown = _last_figure(subject, area)
-        self.figure, last, is_sideways = layout.finished(shown)
+        figure, last, is_sideways = layout.finished(shown)
+        self.figure = figure
         """This is the figure of the last frame."""
         history = History(shown)
         # A highlighted path or a win rate belongs to the finished tree, and so to its frame alone.
@@ -74,7 +75,7 @@ class Slides:
         marks = picture.at(MARGIN + left, MARGIN + top), footer.at(MARGIN, MARGIN + area.height)
         return Scene(self._width, self._height - _BAND, theme.paper, marks, scale=self._scale)
 
-    def whole(self, frame: Frame) -> Scene:
+    def with_caption(self, frame: Frame) -> Scene:
         """Put a frame under a band with its caption."""
         scene, theme, width = self.under_caption(frame), self.subject.theme, self._area.width
         detail, style = self.detail(frame), Style(theme.ink, DETAIL_SIZE)
@@ -135,16 +136,17 @@ def _last_figure(subject: Subject[Node], area: Page) -> tuple[TreeLayout, list[S
     details = [options["detail"]] if options["detail"] else FULLEST_FIRST
     sizes = [(detail, area) for detail in details]
     if options["page"] is None:
+        # Fine print is tried only for the whole tree. If it must fold after all, the text is large.
         sizes += [(details[-1], area._replace(smallest_text=_FINE_PRINT)), sizes[-1]]
     choices = [(subject.drawn_at(detail), page) for detail, page in sizes]
     layouts = tree_layouts(choices, _SlideLayout)
-    layout, shown, succeeds = best_fit(layouts)
-    if not succeeds and options["page"] is not None:
+    layout, shown, fits = best_fit(layouts)
+    if not fits and options["page"] is not None:
         raise TreevizError(
             f"the finished tree does not fit --page {options['page']}. Choose a larger page, show "
             "less, or leave out --page to have the tree shrink."
         )
-    if not succeeds:
+    if not fits:
         layout = next(each for each in layouts if each.subject is layout.subject)
         shown = shown or layout.subject.select()
     if len(shown) > _MOST_CARDS:
@@ -159,7 +161,7 @@ def _grown_view(history: History, grown: Subject[Node], is_sideways: bool, area:
     """Show as much of what pruning removes as fits, the most useful splits first."""
     if not (tops := list(history.cut_nodes.values())):
         return history.grown([])
-    options, policy = grown.options, grown.policy(is_short=False)
+    options, policy = grown.options, grown.policy(lacks_space=False)
     depth, languages = options["depth"], _in_each_language(grown)
 
     def fits(cut_subtrees: Sequence[Shown[Node]], smallest_text: float = SMALLEST_TEXT) -> bool:

@@ -104,9 +104,8 @@ class Contents:
             item, parent = waiting.pop()
             children = self.children(item) if parent is None or item.weight > least else []
             waiting += [(child, len(nodes)) for child in reversed(children)]
-            nodes.append(
-                PageNode(item, subject.node_of(item), parent, self.side(item), not children)
-            )
+            node = subject.node_of(item)
+            nodes.append(PageNode(item, node, parent, self.side(item), is_last=not children))
         return nodes
 
     def rows(self) -> list[Ints]:

@@ -34,9 +34,9 @@ class NodeWriter(AppearanceWriter):
         order = np.argsort(-urgencies.round(9), kind="stable")
         # The first table is of the singles, and each tree has one for its other nodes.
         tables: list[list[Any]] = [self._singles, *([] for _ in subject.trees)]
-        places = []
+        locations = []
         for table, entry in self._entries(order.tolist(), opening):
-            places.append((table, len(tables[table])))
+            locations.append((table, len(tables[table])))
             tables[table].append(entry)
         records = pack.records(
             parent=pack.column([0 if each.parent is None else each.parent + 1 for each in nodes]),
@@ -46,8 +46,8 @@ class NodeWriter(AppearanceWriter):
             rank=pack.column(np.argsort(order).tolist()),
             is_step=pack.column([contents.is_step(each.item) for each in nodes]),
             empty_branches=pack.column(list(map(self._empty_branches, nodes))),
-            table=pack.column([table for table, _ in places]),
-            row=pack.column([row for _, row in places]),
+            table=pack.column([table for table, _ in locations]),
+            row=pack.column([row for _, row in locations]),
         )
         old_nodes = [
             self.in_old_tree(each.item, None if each.parent is None else nodes[each.parent].item)
@@ -88,12 +88,12 @@ class NodeWriter(AppearanceWriter):
         if (branch := next((each for each in range(count) if each not in taken), None)) is None:
             return ()
         empty = contents.below(item, Node(tree, node.index, branch))
-        look = side, node.label, node.mean, node.label_tied, self.drawn.emphasis([empty])
-        if look not in self._empty_rows:
-            self._empty_rows[look] = len(self._singles)
+        kind = side, node.label, node.mean, node.label_tied, self.drawn.emphasis([empty])
+        if kind not in self._empty_rows:
+            self._empty_rows[kind] = len(self._singles)
             self._singles.append(self.empty(empty))
         # All the splits with a branch for each value of one attribute share a list.
         key = side, node.split if node.branch_condition(0).op == "=" else node.index
         if key not in self._branches:
             self._branches[key] = len(self._branches), list(map(self.names, node.children))
-        return self._branches[key][0], self._empty_rows[look]
+        return self._branches[key][0], self._empty_rows[kind]

@@ -32,7 +32,7 @@ def to_html(subject: Subject[Any]) -> str:
     options, contents, say = subject.options, _contents_of(subject), subject.writer.say
     samples, writer = packed_samples(contents), NodeWriter(contents)
     opening = writer.drawn.select()
-    writer.drawn.settle(opening)
+    writer.drawn.find_win_rates(opening)
     items = [each.item for each in opening if not each.rest]
     nodes, theme = writer.packed(set(items)), writer.drawings.theme
     figure = subject.figure(list(writer.cards), list(writer.cards.values()))

@@ -20,6 +20,15 @@ from treeviz.output.graph.fonts import BOLD_FONT, FONT
 _COMMENT = "Drawn by treeviz. To have Graphviz place the cards itself, delete the last long line."
 # A quoted string of over 16,384 bytes is a syntax error, and a platform's font names may be longer.
 _LONGEST_STRING = 4000
+# Graphviz rounds every glyph's advance to a whole pixel. Drawing at three times the size, then
+# scaling down, evens the letter spacing.
+SCALE = 3
+_ALIGNMENTS = {"left": -1, "center": 0, "right": 1}
+# Graphviz lifts a line of text by this share of its size.
+_LIFT = 0.05
+# A cubic curve is nearest to a quarter circle with its controls this far from the corner.
+_ROUNDING = 0.448
+_WORD_JOINER = "\u2060"
 
 
 class DotGraph(NamedTuple):
@@ -59,19 +68,19 @@ def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
     shared = {"fontname": FONT, "fontsize": str(BODY_SIZE), "layer": "cards"}
     graph.attr("node", shape="box", **shared)
     graph.attr("edge", arrowhead="none", **shared)
-    ink = canvas.colour(scene.cards[0].appearance.ink) if scene.cards else None
+    ink = canvas.colour(scene.cards[0].colours.ink) if scene.cards else None
     # Graphviz draws nothing of a graph without nodes, so this one is there even when blank.
     heading = _label(Group(0, 0, scene.marks)) if scene.cards else ""
     graph.node("heading", heading, shape="plain", fontcolor=ink, pos="0,0")
-    for number, (body, appearance, branch) in enumerate(scene.cards, start=1):
+    for number, (body, colours, branch) in enumerate(scene.cards, start=1):
         graph.node(
             f"n{number}",
             _label(body),
             pos=canvas.point(body.centre, ","),
-            style="rounded,filled,dashed" if appearance.border.is_dashed else "rounded,filled",
-            color=canvas.colour(appearance.border.colour),
-            fillcolor=canvas.colour(appearance.fill),
-            fontcolor=canvas.colour(appearance.ink),
+            style="rounded,filled,dashed" if colours.border.is_dashed else "rounded,filled",
+            color=canvas.colour(colours.border.colour),
+            fillcolor=canvas.colour(colours.fill),
+            fontcolor=canvas.colour(colours.ink),
         )
         if branch:
             graph.edge(
@@ -80,8 +89,8 @@ def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
                 _label(branch.label),
                 pos=" ".join(canvas.point(point, ",") for point in branch.line.points),
                 lp=canvas.point(branch.label.centre, ","),
-                color=canvas.colour((branch.line.stroke or appearance.border).colour),
-                fontcolor=canvas.colour(appearance.ink),
+                color=canvas.colour((branch.line.stroke or colours.border).colour),
+                fontcolor=canvas.colour(colours.ink),
             )
     return graph
 
@@ -112,17 +121,6 @@ def _pieces(operations: Iterable[str]) -> Iterator[str]:
         pieces.append(operation)
         length += size
     yield " ".join(pieces) + " "
-
-
-# Graphviz rounds every glyph's advance to a whole pixel. Drawing at three times the size, then
-# scaling down, evens the letter spacing.
-SCALE = 3
-_ALIGNMENTS = {"left": -1, "center": 0, "right": 1}
-# Graphviz lifts a line of text by this share of its size.
-_LIFT = 0.05
-# A cubic curve is nearest to a quarter circle with its controls this far from the corner.
-_ROUNDING = 0.448
-_WORD_JOINER = "\u2060"
 
 
 class _Canvas:
