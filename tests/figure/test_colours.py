@@ -122,15 +122,14 @@ def test_text_is_legible_on_any_colour(name):
 
 
 @pytest.mark.parametrize(("scheme", "theme"), [("light", "default"), ("dark", "dark")])
-def test_auto_looks_like_the_theme_of_the_browsers_scheme(visit, scheme, theme):
+@pytest.mark.parametrize("options", [{"charts": True, "detail": "summary"}, {"layout": "outline"}])
+def test_auto_looks_like_the_theme_of_the_browsers_scheme(visit, scheme, theme, options):
     def seen(name):
-        options = {"charts": True, "detail": "summary", "colors": "No=navy"}
-        path = treeviz.render(TENNIS, f"{name}.svg", theme=name, **options)[0]
+        path = treeviz.render(TENNIS, f"{name}.svg", theme=name, colors="No=navy", **options)[0]
         shot = visit(path, color_scheme=scheme).screenshot()
         return np.asarray(Image.open(BytesIO(shot)), dtype=int)
 
-    # A leaf keeps the light theme's share of its colour, which is 0.07 less.
-    assert np.abs(seen("auto") - seen(theme)).max() <= (4 if scheme == "light" else 0.07 * 255)
+    assert np.abs(seen("auto") - seen(theme)).max() <= 4
 
 
 def test_auto_serves_steps_curves_and_formats_with_one_scheme(cli):
