@@ -35,7 +35,8 @@ from treeviz.figure.scene.tree import MARGIN, MARGIN_ON_A_PAGE
 from treeviz.figure.selection import Shown, select
 from treeviz.figure.subject import Subject
 from treeviz.figure.themes import Theme, blend
-from treeviz.tree.tree import Node, Tree
+from treeviz.tree.node import Node
+from treeviz.tree.tree import Tree
 
 # Wider rows than this are hard to follow with the eye.
 _SCREEN = 1100, 1100

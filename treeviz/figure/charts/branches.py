@@ -10,7 +10,7 @@ from treeviz.base.segments import Flags, Ints
 from treeviz.figure.charts.plot import Plot, elided
 from treeviz.figure.scene.marks import Box, Group, Mark
 from treeviz.table.table import Table
-from treeviz.tree.tree import Node
+from treeviz.tree.node import Node
 
 _BESIDE = 4
 _THICKEST_ROW = 13

@@ -16,8 +16,8 @@ from treeviz.figure.scene.marks import Group, Mark, column, flow, gap
 from treeviz.figure.scene.text import BODY_SIZE, Style
 from treeviz.figure.themes import Theme
 from treeviz.learn.workings import own_candidate, table_of
+from treeviz.tree.node import Node
 from treeviz.tree.ties import ranked
-from treeviz.tree.tree import Node
 
 _MOST_ROWS = 10
 _LONGEST_SET = 14
