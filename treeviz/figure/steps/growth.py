@@ -86,7 +86,7 @@ def _answer(node: Node, writer: CardWriter) -> Iterator[str]:
         names = list(map(say.branch, branches[:_LISTED_BRANCHES]))
         names += [say("more", n=len(branches) - len(names))] if len(branches) > len(names) else []
         # A branch's name may contain commas.
-        yield say("step_branches", names=say("step_between").join(names))
+        yield say("step_branches", names=say("semicolon").join(names))
     yield from writer.mark_meanings(writer.rows(node, node.candidates), node.tree)
 
 

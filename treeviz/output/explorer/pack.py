@@ -67,7 +67,7 @@ def coded(values: Sequence[object] | Column, codes: Ints) -> Column:
 
 def once_each(value_at: Callable[[int], Hashable], *keys: Array) -> Column:
     """Pack a column, but ask for a value only at the first of the indices with equal keys."""
-    codes = np.zeros(len(keys[0]), dtype=np.int64)
+    codes: Ints = np.zeros(len(keys[0]), dtype=np.int64)
     for key in keys:
         codes = _ranks(codes * len(key) + _ranks(key))
     first_alike = np.unique(codes, return_index=True)[1][codes]
