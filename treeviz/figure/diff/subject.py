@@ -8,7 +8,7 @@ from treeviz.analyse.diff.diff import Diff
 from treeviz.base.errors import TreevizError
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.diff.changes import ChangeWriter, becomes, settings, side_names, verdict
-from treeviz.figure.diff.overlay import REPLACED, Overlay, OverlayNode
+from treeviz.figure.diff.overlay import Overlay, OverlayNode
 from treeviz.figure.figure import Card, Emphasis, Figure, Swatch
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Policy, Shown
 from treeviz.figure.subject import Subject, leaf_key

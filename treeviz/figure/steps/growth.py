@@ -45,8 +45,8 @@ def growth_frames(
     ]
     # Pre-pruning works out its accuracies a level at a time.
     asked.sort(key=len if subject.trees[0].growth.prune == "pre" else None)
-    map_width, unknown = _MAP_SHARE * width, "?"
-    tree_map = TreeMap(cards, theme, (map_width, height - _CHART_HEIGHT * has_charts), unknown)
+    map_width = _MAP_SHARE * width
+    tree_map = TreeMap(cards, theme, (map_width, height - _CHART_HEIGHT * has_charts))
     for turn, position in enumerate(asked):
         node, left = grown[position].item, width - map_width
         for is_answered in False, True:
@@ -109,11 +109,9 @@ def _winner(node: Node, writer: CardWriter) -> str:
 class TreeMap:
     """A map shows the tree so far, from left to right. Each node stays where it first appears."""
 
-    def __init__(
-        self, cards: dict[NodePosition, Card], theme: Theme, size: Point, unknown: str
-    ) -> None:
-        """Lay out the grown tree once. A node that is still to split has the title `unknown`."""
-        self._cards, self._theme, self._size, self._unknown = cards, theme, size, unknown
+    def __init__(self, cards: dict[NodePosition, Card], theme: Theme, size: Point) -> None:
+        """Lay out the grown tree once. A node that is still to split has the title "?"."""
+        self._cards, self._theme, self._size = cards, theme, size
         laid_out = lay_out([Extent(_PITCH, 0, 0)] * len(cards), parents_of(list(cards)), 0)
         squeeze = min(size[1] / (max(each.centre for each in laid_out) + _PITCH / 2), 0.8)
         depths = [len(position) - len(next(iter(cards))) for position in cards]
@@ -134,7 +132,7 @@ class TreeMap:
             if not unanswered.isdisjoint(position[:depth] for depth in range(len(position))):
                 continue
             if position in unanswered:
-                card = Card("split", self._unknown, branch=card.branch, flow=1)
+                card = Card("split", "?", branch=card.branch, flow=1)
             (x, y), (fill, border, ink, _) = self._points[position], theme.colours_of(card)
             box = Box(x, y - height / 2, width, height, fill, 3, border)
             nodes += [box._replace(x=x + 2, y=box.y + 2)] if card.hides else []

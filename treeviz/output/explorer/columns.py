@@ -38,7 +38,7 @@ class ColumnWriter:
         tree, indices, drawn = self._tree, self._indices, self._appearances.drawn
         say, target = self._writer.say, self._writer.target
         emphases = np.array([drawn.emphasis([item]) for item in self._items])
-        flows = (tree.statistics.weight[indices] / self._writer.total_weight).round(2)
+        flows = (tree.observed.weight[indices] / self._writer.total_weight).round(2)
         colours, sizes = indices if target.positive else tree.answers[indices], tree.sizes[indices]
 
         def edge(at: int) -> str:
