@@ -22,7 +22,7 @@ class RoundedCounts(NamedTuple):
     sizes: Floats
     """Each node holds this many samples."""
     classes: Floats
-    """There is a weight for each item of the tree's `statistics.classes`."""
+    """There is a weight for each item of the tree's `observed.classes`."""
 
     def text(self, count: float) -> str:
         """Write a count of some samples, which may have been rounded down to nothing."""
@@ -52,7 +52,7 @@ def counts_of(tree: Tree, say: Wording, is_rough: bool = False) -> RoundedCounts
 
 
 def _rounded(tree: Tree, precision: int, is_rough: bool) -> RoundedCounts:
-    items, parents = tree.statistics.classes, tree.stored.parent
+    items, parents = tree.observed.classes, tree.stored.parent
     starts = [level.start for level in tree.levels]
     if is_rough:
         decimals = int(tree.root.n_samples < _LARGE)
