@@ -12,7 +12,7 @@ from tests.learn.test_cart import assert_best_by_brute_force
 from tests.learn.test_properties import assert_agrees
 from tests.support.tables import make, with_a_pattern
 from treeviz.base import segments
-from treeviz.learn.prune import alpha
+from treeviz.learn.prune import cost
 from treeviz.learn.search import blocks, counting, sorting
 
 
@@ -55,7 +55,7 @@ def test_a_numeric_target_gets_the_best_splits(splits, holes):
 def test_testing_a_few_rows_at_a_time_gives_the_same_cost_path(monkeypatch):
     made = with_a_pattern(make(5, 200, 2, 2, 3, 2, holes=0.05), 0, 2)
     at_once = made.build(algorithm="cart").cost_path
-    monkeypatch.setattr(alpha, "_ANSWERS", 60)
+    monkeypatch.setattr(cost, "_ANSWERS", 60)
     assert made.build(algorithm="cart").cost_path.error == pytest.approx(at_once.error)
 
 

@@ -16,8 +16,7 @@ from treeviz.learn.cross_validation import cross_validation
 from treeviz.learn.folds import Folds, whole_counts
 from treeviz.learn.grower import Grower
 from treeviz.learn.learner import held_out_models
-from treeviz.learn.prune.alpha import loss_curves, typical_alphas
-from treeviz.learn.prune.cost import WeakestLinks
+from treeviz.learn.prune.cost import WeakestLinks, loss_curves, typical_alphas
 from treeviz.learn.targets import target_of
 from treeviz.table.schema import MISSING
 from treeviz.table.table import Samples, Table

@@ -10,7 +10,7 @@ import numpy as np
 from treeviz.base.segments import Floats
 from treeviz.learn.folds import Folds, HeldOut, whole_counts
 from treeviz.learn.grower import Grower
-from treeviz.learn.prune.alpha import LossCurve, loss_curves, typical_alphas
+from treeviz.learn.prune.cost import LossCurve, loss_curves, typical_alphas
 from treeviz.table.table import Samples
 from treeviz.tree.pruning import CostPath
 from treeviz.tree.ties import TOLERANCE
