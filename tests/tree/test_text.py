@@ -93,6 +93,15 @@ def test_units_dates_and_times_come_back(cells):
     assert not treeviz.diff(table, "tree.txt").counts
 
 
+@pytest.mark.parametrize("value", ["上海\u3000浦东", "上海\n浦东", "上海＂浦东", "上海浦东＼"])
+def test_only_the_awkward_character_of_a_value_is_escaped(value):
+    table = pd.DataFrame({"城市": [value, "北京"] * 2, "y": list("pqpq")})
+    tree = treeviz.build(table)
+    treeviz.save(tree, "tree.txt")
+    assert re.search("上海.*浦东", Path("tree.txt").read_text("utf-8"))
+    assert outline(treeviz.build(table, model="tree.txt")) == outline(tree)
+
+
 def test_empty_branches_and_a_single_leaf_come_back():
     for options in ({}, {"max_depth": 0}):
         tree = treeviz.build(WATERMELON, **options)

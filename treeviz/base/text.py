@@ -10,7 +10,8 @@ _LINE_BREAKS = re.compile(r"[\t\n\r\x85\u2028\u2029]+")
 _UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
-_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_SEPARATORS = ",，;；、\n"
+FULL_WIDTH_TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 
 def visible(text: str) -> str:
@@ -26,12 +27,10 @@ def folded(text: str) -> str:
 
 
 def plainly_typed(text: str) -> str:
+    """Full-width letters become plain ones, and a word loses its full stop."""
     if not text.isascii():
-        text = text.translate(_FULL_WIDTH)
+        text = text.translate(FULL_WIDTH_TO_ASCII)
     return text[:-1] if text.endswith((".", "。")) and text[-2:-1].isalpha() else text
-
-
-_SEPARATORS = ",，;；、\n"
 
 
 def pairs_in(text: str, known: Iterable[str], flag: str, example: str) -> list[tuple[str, str]]:

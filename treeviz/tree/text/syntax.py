@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from treeviz.base.files import File
+from treeviz.base.text import FULL_WIDTH_TO_ASCII
 
 MAX_BYTES = 10_000_000
 MAX_DEPTH = 500
@@ -32,12 +33,11 @@ _NO_NODE = re.compile(
     r"|=== Classifier model.*|truncated branch of depth \d+"
 )
 _PLAIN = re.compile(r"\w([\w./+%-]| (?=\w))*")
-_HALF_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 
 def signs(text: str) -> str:
-    """Give as many characters, with full-width signs made plain and quotations blanked."""
-    return _QUOTED.sub(lambda found: "\0" * len(found[0]), text.translate(_HALF_WIDTH))
+    """Return a text as long, to seek signs in: quotations are blanked, and wide signs plain."""
+    return _QUOTED.sub(lambda found: "\0" * len(found[0]), text.translate(FULL_WIDTH_TO_ASCII))
 
 
 def before(text: str, sign: re.Pattern[str]) -> str:
@@ -70,7 +70,11 @@ def protected(text: str) -> str:
     """Put a name or value in quotes if it holds anything that could be read as a sign."""
     if _PLAIN.fullmatch(text) and not OPERATOR.search(f" {text}") and not text.endswith(" not"):
         return text
-    return json.dumps(text, ensure_ascii=not text.isprintable())
+    # The full-width quote and backslash would be read as the plain ones.
+    return "".join(
+        each if each.isprintable() and each not in "＂＼" else json.dumps(each)[1:-1]
+        for each in json.dumps(text, ensure_ascii=False)
+    )
 
 
 def lines_of(text: str) -> Iterator[tuple[int, int, str]]:
