@@ -166,6 +166,7 @@ def test_codes_that_differ_in_case_are_asked_about(build, codes):
     ("options", "columns", "message"),
     [
         ({"weight": "w"}, {"w": [1, -2]}, "negative in row 2"),
+        ({"count": "n"}, {"n": [1, "?"]}, "missing in row 2"),
         ({"target": "纹里"}, {"纹理": list("pq")}, 'Did you mean "纹理"'),
         ({"prefer": "b"}, {"a": list("pq")}, "no attribute"),
         ({"target": "a", "ignore": "a"}, {"a": list("pq")}, "both --target and --ignore"),

@@ -58,22 +58,21 @@ def _guess_target(parsed: ParsedSheet, count: str | None) -> str:
     if last in sheet.partitions:
         stored = [name for name in others if name not in sheet.partitions]
         rivals += [(name, "the last that the parts hold") for name in stored[-1:]]
-    for rival, reason in rivals:
-        problem = (
-            f"the target could be {quoted(rival)}, {reason}, or {quoted(last)}, the last column"
-        )
-        advice = f"Pass {flag('target', rival)} or {flag('target', last)}"
-        raise _question(parsed, f"{problem}. {advice}", rival, last)
-    return last
+    if not rivals:
+        return last
+    rival, reason = rivals[0]
+    problem = f"the target could be {quoted(rival)}, {reason}, or {quoted(last)}, the last column"
+    advice = f"Pass {flag('target', rival)} or {flag('target', last)}"
+    raise _question(parsed, f"{problem}. {advice}", rival, last)
 
 
 def _question(parsed: ParsedSheet, question: str, *offered: str) -> TreevizError:
     """Every question offers the first column too, where many tables keep the target."""
     named = parsed.named
     taken = {id_candidate(parsed, set()), named.count, named.weight, *named.ignore}
-    for first in [name for name in parsed.sheet.columns if name not in taken][:1]:
-        if first not in (*offered, *named.attributes) and _could_be_the_target(parsed, first):
-            question += f". To predict the first column, pass {flag('target', first)}"
+    first = next((name for name in parsed.sheet.columns if name not in taken), None)
+    if first and first not in (*offered, *named.attributes) and _could_be_the_target(parsed, first):
+        question += f". To predict the first column, pass {flag('target', first)}"
     return parsed.sheet.error(f"{question}.")
 
 
@@ -109,13 +108,12 @@ def read_target(parsed: ParsedSheet, name: str, candidates: list[str]) -> tuple[
 
 
 def _classes(parsed: ParsedSheet, name: str) -> tuple[Attribute, Array]:
-    column, target = as_categories(parsed, name), f"the target {quoted(name)}"
+    sheet, column = parsed.sheet, as_categories(parsed, name)
+    target = f"the target {quoted(name)}"
     if (count := len(column.values)) == 1:
-        warn(f"{parsed.sheet.name}: {target} has only one class (--target)")
+        warn(f"{sheet.name}: {target} has only one class (--target)")
     if count > MAX_CLASSES:
-        raise parsed.sheet.error(
-            f"{target} has {count:,} classes, and the limit is {MAX_CLASSES:,}."
-        )
+        raise sheet.error(f"{target} has {count:,} classes, and the limit is {MAX_CLASSES:,}.")
     if column.order:
         return kinds.categorical_attribute(column)
     return Attribute(name, tuple(column.texts)), column.codes
@@ -123,13 +121,11 @@ def _classes(parsed: ParsedSheet, name: str) -> tuple[Attribute, Array]:
 
 def _not_classes(parsed: ParsedSheet, name: str, candidates: list[str]) -> TreevizError:
     sizes = {each: len(parsed.column(each).values) for each in [*candidates, name]}
-    few = [
-        each for each in sorted(candidates, key=sizes.__getitem__) if 1 < sizes[each] <= MAX_CLASSES
-    ]
-    reading, choices = parsed.reading(name), []
+    others = [each for each in candidates if 1 < sizes[each] <= MAX_CLASSES]
+    others = sorted(filter(parsed.could_be_classes, others), key=sizes.__getitem__)
+    choices = [f"--target could be {listed(others)}"] if others else []
+    reading = parsed.reading(name)
     held = "dates or times" if reading.scale.dates else "names"
-    if others := list(filter(parsed.could_be_classes, few)):
-        choices.append(f"--target could be {listed(others)}")
     if kinds.is_quantity(reading):
         held = "measurements"
         choices.append(f"{flag('numeric', name)} grows a regression tree")
@@ -182,7 +178,8 @@ def row_weights(
     """Return each row's count times its weight, and its count if the table has those."""
 
     def amounts(name: str, role: str) -> Floats:
-        numbers = read_numbers(sheet.columns[name], PLAIN).per_row(sheet, f"A {role} must be one.")
+        column = sheet.columns[name].without({"?"})
+        numbers = read_numbers(column, PLAIN).per_row(sheet, f"Correct this {role}.")
         for is_wrong, fault in (
             (np.isnan(numbers) & are_needed, "missing"),
             (numbers < 0, "negative"),
@@ -256,9 +253,9 @@ def _has_id_name(column: Column) -> bool:
 
 def _is_serial(column: Column, row_count: int) -> bool:
     """Return whether a column runs 1, 2, 3 or D1, D2, D3. A long one may have gaps or be mixed."""
-    count, stems, numbers = len(column.values), {""}, column.values
-    if count < max(2, 0.9 * len(column.codes)):
+    if (count := len(column.values)) < max(2, 0.9 * len(column.codes)):
         return False
+    stems, numbers = {""}, column.values
     if not column.holds_numbers:
         found = list(takewhile(bool, map(_SERIAL.fullmatch, column.texts)))
         stems = {(each["stem"] or "").casefold() for each in found if each}
