@@ -71,7 +71,8 @@ def _options_like(tree: Schema, sheet: Sheet, given: BuildOptions) -> ReadOption
     """Leave out what the tree left out. If it has no record of that, leave out all it lacks."""
     named, options = NamedColumns.of(sheet, given), given.copy()
     # A role that the tree gave to no column is not guessed.
-    options["no_id"], options["no_weight"] = not named.id, not (named.weight or named.count)
+    options["no_id"] = not named.id
+    options["no_weight"] = not (named.weight or named.count)
     if not (given["fold_case"] or given["keep_case"]):
         options["fold_case"], options["keep_case"] = tree.fold_case, not tree.fold_case
     if given["attributes"]:
@@ -90,14 +91,16 @@ def _options_like(tree: Schema, sheet: Sheet, given: BuildOptions) -> ReadOption
         log(f"{sheet.name}: left out {listed(others)}, which the tree lacks (--attributes)")
     options["ignore"] = (*given["ignore"], *others)
     if named.id in free:
-        options["id"], options["attributes"] = named.id, list(set(free).difference(others))
+        options["id"] = named.id
+        options["attributes"] = list(set(free).difference(others))
     return options
 
 
 def read_alike(old: Sheet, new: Sheet, options: BuildOptions) -> list[Table]:
     """Read two tables with the same IDs, kinds of column, missing markers and notation."""
-    sheets, tables = [_spelt_as(old, list(new.columns)), new], []
-    for sheet, other in (sheets, sheets[::-1]):
+    old = _spelt_as(old, list(new.columns))
+    tables = []
+    for sheet, other in ((old, new), (new, old)):
         mark = notation.proven(notation_clues(other, NamedColumns.of(other, options), options))
         tables.append(training_table(sheet.declaring({"decimal": mark}), options))
     schemas = [_agreeing(*tables), _agreeing(*tables[::-1])]
@@ -105,7 +108,10 @@ def read_alike(old: Sheet, new: Sheet, options: BuildOptions) -> list[Table]:
         return tables
     notes.note("columns that would be guessed differently are read alike on both sides")
     with notes.held() as repeated:
-        tables = [read_like_tree(*pair, options) for pair in zip(sheets, schemas, strict=True)]
+        tables = [
+            read_like_tree(old, schemas[0], options),
+            read_like_tree(new, schemas[1], options),
+        ]
         repeated.clear()
     return tables
 
@@ -135,10 +141,8 @@ def _agreeing(table: Table, other: Table) -> Schema:
     has_their_ids = ids and ids.is_unique and not schema.id_column and ids.name != target.name
     id_column = other.schema.id_column if has_their_ids else schema.id_column
     # A column that may hold people's names on one side may on the other too.
-    left_out = (
-        *(schema.left_out or ()),
-        *set(other.schema.left_out or ()).difference(other.ignored),
-    )
+    set_aside = [name for name in other.schema.left_out or () if name not in other.ignored]
+    left_out = (*(schema.left_out or ()), *set_aside)
     return replace(
         schema,
         classes=target.values or (),

@@ -60,10 +60,11 @@ Times = tuple[Floats, Scale, str | None]
 def read_times(column: Column, given: Scale | None) -> Times | None:
     """Read a column that the scale, or else most of its first cells, show to be dates or times."""
     if given and given.dates:
-        found = _seconds(column) if given.is_in_seconds else _days(column, given.date_order)
-        return np.floor(found[0]) if given.dates == "days" else found[0], given, None
-    first = [] if given or column.holds_numbers else column.texts[:CELLS_TO_TRY]
-    tried = [text for text in first if text.casefold() not in MARKERS]
+        numbers, _, _ = _seconds(column) if given.is_in_seconds else _days(column, given.date_order)
+        return np.floor(numbers) if given.dates == "days" else numbers, given, None
+    if given or column.holds_numbers:
+        return None
+    tried = [text for text in column.texts[:CELLS_TO_TRY] if text.casefold() not in MARKERS]
     if all(text.isalpha() or text.isdecimal() for text in tried):
         return None
     times = [text for text in tried if _seconds_of(text) is not None]
@@ -74,12 +75,11 @@ def read_times(column: Column, given: Scale | None) -> Times | None:
 
 
 def _days(column: Column, usual: DateOrder | None) -> Times:
-    texts, where, doubt = column.texts, f"in column {quoted(column.name)}", None
+    texts, where = column.texts, f"in column {quoted(column.name)}"
     order = _proven_order(texts) or usual
     days = np.array([_days_of(text, order) for text in texts], dtype=float)
-    if date := next(
-        filter(_looks_like_a_date, [] if order else column.values[np.isnan(days)]), None
-    ):
+    unread, doubt = column.values[np.isnan(days)], None
+    if not order and (date := next(filter(_looks_like_a_date, unread), None)):
         doubt = f"cannot tell the day, month and year apart in dates such as {quoted(date)} {where}"
     elif _has_doubtful_century(texts, days):
         doubt = f"cannot tell the century of the dates {where}"
@@ -93,11 +93,8 @@ def _looks_like_a_date(text: str) -> bool:
 
 def _proven_order(texts: list[str]) -> DateOrder | None:
     """Return whether a column's dates begin with the day or the month, if they show it."""
-    parts = {
-        found.group("day", "month", "year", "mark")
-        for found in map(_YEAR_LAST.fullmatch, texts)
-        if found
-    }
+    dates = filter(None, map(_YEAR_LAST.fullmatch, texts))
+    parts = {date.group("day", "month", "year", "mark") for date in dates}
     if not parts:
         return None
     firsts, seconds, lasts, marks = map(set, zip(*parts, strict=True))

@@ -10,7 +10,6 @@ from treeviz.base.notes import warn
 from treeviz.base.segments import Array, Floats
 from treeviz.infer import missing, notation, roles
 from treeviz.infer.columns import roles_in
-from treeviz.infer.missing import without_question_marks
 from treeviz.infer.numbers import read_numbers
 from treeviz.infer.samples import sample_rows
 from treeviz.infer.spellings import spelling_key, without_zero_decimals
@@ -57,7 +56,7 @@ def code_rows(
                 columns[-1][~column.known] = attribute.values.index(attribute.blank)
     target, targets = cells(schema.target, True), None
     if not any(name.startswith("??") or name == "？" for name in schema.classes):
-        target = without_question_marks(target)
+        target = missing.without_question_marks(target)
     if schema.is_regression:
         targets = numbers(target, schema.target_scale, "The tree predicts a number.")
         classes = np.where(np.isnan(targets), MISSING, 0)
@@ -80,7 +79,7 @@ def validation_table(sheet: Sheet, schema: Schema, decimal: DecimalMark | None =
     table = code_rows(sheet.take(sample_rows(sheet, target, not schema.is_regression)), schema)
     if not table.samples.weights[table.samples.classes != UNSEEN].any():
         wanted = f"one of the classes {listed(schema.classes)}" if schema.classes else "any weight"
-        raise TreevizError(f"{sheet.name}: no row has {wanted}.")
+        raise sheet.error(f"no row has {wanted}.")
     return table
 
 
@@ -94,9 +93,8 @@ def other_samples(sheet: Sheet, schema: Schema, options: ReadOptions) -> Table:
         )
     found = validation_table(sheet, schema, options["decimal"])
     assert found.sheet is not None
-    sheet = found.sheet.take(
-        roles.rows_with_weight(found.sheet, schema.weight_column, schema.count_column)
-    )
+    has_weight = roles.rows_with_weight(found.sheet, schema.weight_column, schema.count_column)
+    sheet = found.sheet.take(has_weight)
     target = sheet.columns[sheet.find(schema.target)]
     is_new = _codes(target, schema.classes, schema) == UNSEEN if schema.classes else []
     if new := tuple(dict.fromkeys(target.spread(target.texts, "", object)[is_new])):
@@ -113,7 +111,9 @@ def with_roles_in(sheet: Sheet, schema: Schema, options: ReadOptions) -> Schema:
     """Give a schema the columns of IDs, counts and weights that this sheet has or flags name."""
 
     def column(given: str | None, own: str | None, is_refused: bool) -> str | None:
-        return sheet.find(given) if given else None if is_refused or not own else sheet.match(own)
+        if given:
+            return sheet.find(given)
+        return sheet.match(own) if own and not is_refused else None
 
     return replace(
         schema,

@@ -42,14 +42,16 @@ def clues_in(
 def _clue(column: Column, markers: Collection[str]) -> Clue | None:
     if column.holds_numbers and column.decimal:
         # A long text's numbers come parsed, and only where a cell has proved the notation.
-        for fraction in column.values[column.values != column.values.round()][:1].tolist():
-            cell = shortest(fraction).replace(".", "," if column.decimal == "comma" else ".")
-            return Clue(column, cell, column.decimal)
-    found = notation_clue(column.without(markers).texts) if _is_open(column) else None
+        fractions = column.values[column.values != column.values.round()]
+        if not len(fractions):
+            return None
+        cell = shortest(fractions.item(0)).replace(".", "," if column.decimal == "comma" else ".")
+        return Clue(column, cell, column.decimal)
+    found = notation_clue(column.without(markers).texts) if _needs_a_mark(column) else None
     return Clue(column, *found) if found else None
 
 
-def _is_open(column: Column) -> bool:
+def _needs_a_mark(column: Column) -> bool:
     return not (column.holds_numbers or column.has_number_cells or column.decimal)
 
 
@@ -74,13 +76,12 @@ def decided(
             f"though the table has a decimal {used} (--categorical)"
         )
     if not given and doubts and (used == "comma" or "," in doubts[0].cell):
-        note(
-            f"{sheet.name}: read {doubts[0]} as {doubts[0].value(used)} (--decimal {_OTHER[used]})"
-        )
+        doubt = doubts[0]
+        note(f"{sheet.name}: read {doubt} as {doubt.value(used)} (--decimal {_OTHER[used]})")
     elif not given and used == "comma":
         note(f"{sheet.name}: numbers have a decimal comma (--decimal)")
     own = {clue.column.name: clue.proves for clue in clues}
-    columns = filter(_is_open, sheet.columns.values())
+    columns = filter(_needs_a_mark, sheet.columns.values())
     marked = [replace(each, decimal=own.get(each.name) or used) for each in columns]
     return sheet.with_columns(marked), mark
 

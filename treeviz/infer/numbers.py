@@ -24,6 +24,8 @@ _LARGEST_SHARE = 10
 
 @dataclass(frozen=True, eq=False)
 class NumberReading:
+    """Each of a column's values is a number, a marker such as NA, or else a stray word."""
+
     column: Column
     written: Floats
     """Each value has a number without its unit (10 for 10%), or NaN if it is not on the scale."""
@@ -121,11 +123,14 @@ def read_numbers(column: Column, given: Scale | None = None) -> NumberReading:
     for unit, values in units.items():
         has_unit[values], is_percent[values] = True, _unit_key(unit) == "%"
     scale = given or _shared_scale(column, written, units, ~has_unit & ~np.isnan(written))
+
+    # A value in another unit is no number, but $5 or 5% may stand against a tree's plain numbers.
     key = _unit_key(scale)
     for unit, values in units.items():
         if _unit_key(unit) != key and not (given and not key and _may_be_left_off(unit)):
             written[values] = np.nan
 
+    # A bare number has no unit. Nought needs none.
     is_bare = ~has_unit & (np.nan_to_num(written) != 0)
     are_shares = key == "%" and _look_like_shares(written[is_bare])
     if _needs_its_unit(column, scale, bool(units)):
@@ -170,6 +175,7 @@ def _numerals(column: Column) -> tuple[Floats, dict[Scale, list[int]]]:
 def _shared_scale(
     column: Column, written: Floats, units: dict[Scale, list[int]], is_bare: Flags
 ) -> Scale:
+    """Return the scale of the commonest unit, or a plain one if most numbers do without."""
     scale = PLAIN
     if units:
         counts = column.counts()
@@ -193,6 +199,7 @@ def _needs_its_unit(column: Column, scale: Scale, others_have_one: bool) -> bool
 
 
 def multiplies(scale: Scale) -> bool:
+    """Return whether the unit is a factor, such as K or 万."""
     return bool(_MULTIPLIER.fullmatch(scale.unit.strip()))
 
 

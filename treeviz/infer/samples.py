@@ -41,10 +41,13 @@ def sample_rows(sheet: Sheet, target: Column, has_classes: bool | None = None) -
     is_sample = rows_with_a_target(sheet, target)
     if sheet.area is None:
         return is_sample
+    target = without_question_marks(target)
     is_dots = is_sample & ~target.without(_ELLIPSES).known
-    for column in sheet.columns.values() if is_dots.any() else ():
-        is_dots &= ~column.without(_ELLIPSES).known
-    target = without_question_marks(target).without(_ELLIPSES if is_dots.any() else ())
+    if is_dots.any():
+        is_dots &= ~np.any(
+            [each.without(_ELLIPSES).known for each in sheet.columns.values()], axis=0
+        )
+        target = target.without(_ELLIPSES) if is_dots.any() else target
     is_total = _totals(sheet, sheet.area, target, has_classes)
     sheet.warn_of_rows(is_dots, "for holding only dots (--range)")
     sheet.warn_of_rows(is_total, "for holding totals or a note (--range)")
@@ -66,12 +69,14 @@ def _totals(sheet: Sheet, area: Area, target: Column, has_classes: bool | None) 
     """Flag the rows with a target that are proved to be totals, or ask about one that may be."""
     labels = _labels(sheet, target)
     is_plain = target.known & (labels == "")
+    no_totals = np.full(len(sheet), False)
     if not is_plain.any():
-        return is_plain
+        return no_totals
     is_last = np.arange(len(sheet)) > _last_sample(sheet, target, np.flatnonzero(is_plain))
+    # A suspect is a row that may be a total or a footnote.
     is_suspect = (labels != "") | (is_last & target.known)
     if not (is_suspect & target.known).any():
-        return is_suspect & target.known
+        return no_totals
 
     is_suspect &= ~_have_a_class(sheet, target, is_suspect, has_classes)
     is_likely = _Proof(sheet, is_suspect).is_likely
@@ -122,6 +127,7 @@ def _last_sample(sheet: Sheet, target: Column, rows: Array) -> int:
 def _have_a_class(
     sheet: Sheet, target: Column, is_suspect: Flags, has_classes: bool | None
 ) -> Flags:
+    """Flag the rows whose target is a class of other rows. With None, `has_classes` is guessed."""
     reading = read_numbers(target.take(~is_suspect))
     is_numeric = kinds.is_quantity(reading)
     if has_classes is None:
@@ -185,6 +191,8 @@ def _match(claims: Floats, exact: Floats) -> Flags:
 def _question(
     sheet: Sheet, area: Area, is_doubtful: Flags, is_proved: Flags, is_last: Flags
 ) -> TreevizError:
+    """Ask whether the first doubtful row is a sample, and offer a way to say either."""
+
     def range_to(row: int) -> str:
         stop = area.rows.stop - (sheet.positions[-1] - sheet.positions[row])
         return f"pass --range {replace(area, rows=range(area.rows.start, stop))}"

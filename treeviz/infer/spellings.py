@@ -75,6 +75,7 @@ def _merged(sheet: Sheet, column: Column, options: ReadOptions) -> Column:
 
 
 def _are_codes(cases: set[str]) -> bool:
+    """Return whether letter case may tell these spellings apart, as it does AA, Aa and aa."""
     word = min(cases).lower()
     is_short = sum(letter.isalpha() for letter in word) <= 2 and word not in SHORT_WORDS
     is_genotype = bool(re.fullmatch(r"(?:(.)\1)+", word))
@@ -89,7 +90,8 @@ def _warn_of_typos(sheet: Sheet, column: Column) -> None:
     # Of two values that each occur once, the shorter is more likely the slip.
     for rare in sorted(np.flatnonzero(counts == 1).tolist(), key=lambda value: len(texts[value])):
         near = [at for at, text in enumerate(texts) if _is_typo_of(texts[rare], text)]
-        if near and (usual := max(near, key=counts.item), rare) not in pairs:
+        usual = max(near, key=counts.item, default=None)
+        if usual is not None and (usual, rare) not in pairs:
             pairs.append((rare, usual))
     for rare, usual in pairs[:_MOST_WARNINGS]:
         warn(

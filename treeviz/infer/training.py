@@ -37,29 +37,29 @@ def training_table(sheet: Sheet, options: ReadOptions) -> Table:
     sheet = parsed.sheet
     weights, parsed.row_counts = roles.row_weights(sheet, weight, count)
 
-    outcome, outcomes = roles.read_target(parsed, target, names)
+    predicted, outcomes = roles.read_target(parsed, target, names)
     attributes, columns, set_aside = read_attributes(parsed, names, meant_as_ids)
     used = {*names, target, weight, count, id_column}
     ignored = tuple(name for name in sheet.columns if name not in used)
     schema = Schema(
         target,
-        outcome.values or (),
+        predicted.values or (),
         attributes,
         id_column,
         weight,
         missing=markers,
         fold_case=not options["keep_case"],
         decimal=parsed.decimal or "either",
-        target_scale=outcome.scale,
+        target_scale=predicted.scale,
         count_column=count,
         left_out=ignored + set_aside,
-        has_declared_classes=outcome.is_ordered,
+        has_declared_classes=predicted.is_ordered,
     )
-    classes = outcomes if outcome.values else np.zeros(len(sheet), dtype=np.int8)
-    numbers = None if outcome.values else outcomes
-    samples = Samples(
-        roles.sample_ids(sheet, id_column), classes, weights, numbers, parsed.row_counts
-    )
+    ids = roles.sample_ids(sheet, id_column)
+    if schema.is_regression:
+        samples = Samples(ids, np.zeros(len(sheet), np.int8), weights, outcomes, parsed.row_counts)
+    else:
+        samples = Samples(ids, outcomes, weights, None, parsed.row_counts)
     return replace(with_written(Table.of(schema, samples, columns, sheet)), ignored=ignored)
 
 
@@ -99,8 +99,9 @@ def _note_markers(parsed: ParsedSheet, names: list[str]) -> None:
         return
     note(f"{parsed.sheet.name}: {listed(found)} among numbers means missing (--categorical)")
     for name in names:
-        is_text = not parsed.holds_numbers(name) and name not in parsed.named.categorical
-        for marker in parsed.reading(name).markers if is_text else ():
+        if parsed.holds_numbers(name) or name in parsed.named.categorical:
+            continue
+        for marker in parsed.reading(name).markers:
             where = f"{parsed.sheet.name}: {quoted(marker)} in column {quoted(name)}"
             if marker not in parsed.column(name).texts:
                 note(f"{where} means missing, as it does among numbers (--categorical)")

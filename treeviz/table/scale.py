@@ -17,28 +17,28 @@ DateOrder = Literal["day", "month"]
 @dataclass(frozen=True)
 class Scale:
     prefix: str = ""
-    """A currency sign that stands before each number."""
+    """This currency sign stands before each number."""
     unit: str = ""
-    """What stands after each number, such as "%", "K" or " kg"."""
+    """The unit, such as "%", "K" or " kg", stands after each number."""
     dates: Literal["days", "times", "clock", "duration"] | None = None
-    """The kind of time that the numbers stand for, if any.
+    """The numbers stand for this kind of time, if any.
 
     Dates without and with a time of day ("days", "times") are held in days since 1970. A time of
     day alone ("clock") is held in seconds since midnight, and a "duration" in seconds.
     """
     percent: Literal["share", "points"] | None = None
-    """Whether 10% is 0.1 or 10. With None, it is 0.1 in a workbook's cell and 10 elsewhere."""
+    """10% is the share 0.1, or 10 points. With None, it is a share only in a workbook's cell."""
     date_order: DateOrder | None = None
-    """What comes first in dates such as 03/04/2025, if the table has those."""
+    """This comes first in dates such as 03/04/2025, if the table has those."""
     small_percentages: bool = field(default=False, compare=False)
-    """Whether most are like 0.4%, so that a bare 0.4 could be that or 40%."""
+    """Most cells are like 0.4%, so that a bare 0.4 could be that or 40%."""
 
     @property
     def is_in_seconds(self) -> bool:
         return self.dates in ("clock", "duration")
 
     def text(self, value: float) -> str:
-        """A value as the table would write it."""
+        """Write a value as the table would."""
         if self.dates == "days":
             return _moment(math.floor(value) * _SECONDS_IN_A_DAY).date().isoformat()
         if self.dates == "times":
@@ -48,7 +48,7 @@ class Scale:
         return self._with_unit(shortest(self._as_written(value)))
 
     def threshold_text(self, threshold: float, margin: float) -> str:
-        """A short form of a threshold. The nearest value lies `margin` away."""
+        """Write a threshold in few digits. The nearest value lies `margin` away."""
         if self.dates == "times":
             seconds = margin * _SECONDS_IN_A_DAY
             return _time_text(threshold, next((step for step in (60, 1) if step < seconds), 1e-6))

@@ -23,60 +23,58 @@ MAX_CLASSES = 1_000
 
 @dataclass(frozen=True)
 class Written:
-    """How a table wrote an attribute's cells, which SQL must know to read them alike."""
+    """SQL must know how a table wrote an attribute's cells, to read them alike."""
 
     missing: tuple[str, ...] = ()
-    """The texts that meant a missing value, with "" for a blank."""
+    """These texts meant a missing value. A blank is the empty one."""
     spellings: tuple[tuple[str, str], ...] = ()
-    """The other texts of its categories, each with the value that it was read as."""
+    """Each pair is another text for a category, and the value that it was read as."""
     is_plain: bool = True
-    """Whether SQL can read all of its numbers or dates."""
+    """SQL can read all of its numbers or dates."""
     fits_float32: bool | None = None
-    """Whether a float32 can stand for each of its numbers. None where that is not known."""
+    """A float32 can stand for each of its numbers. This is None if that is not known."""
 
 
 @dataclass(frozen=True)
 class Attribute:
     name: str
     values: tuple[str, ...] | None
-    """The categories in branch order, or None for a numeric attribute."""
+    """The categories are in branch order. A numeric attribute has None."""
     scale: Scale = PLAIN
-    """What a numeric attribute's numbers stand for."""
     marks: str | None = field(default=None, compare=False)
-    """The punctuation in its numbers, such as "," for 1,200. None where that is not known."""
+    """Its numbers hold this punctuation, such as "," for 1,200. None means not known."""
     lowest: float | None = field(default=None, compare=False)
-    """Where a model took its logarithm or root: below this, thresholds do not follow the model."""
+    """If a model took its logarithm or root, thresholds do not follow the model below this."""
     blank: str | None = None
-    """In a column that is ticked or left blank, the value that a blank cell stands for."""
+    """In a column that is ticked or left blank, a blank cell stands for this value."""
     written: Written | None = field(default=None, compare=False)
-    """None for an imported model, and for a tree that was saved without it."""
+    """An imported model has None, and so has a tree that was saved without it."""
     is_ordered: bool = field(default=False, compare=False)
-    """Whether a binary split may part its categories only at a point in their order."""
+    """A binary split may part its categories only at a point in their order."""
 
 
 @dataclass(frozen=True)
 class Schema:
     target: str
     classes: tuple[str, ...]
-    """Empty where the target is a number."""
+    """There are no classes if the target is a number."""
     attributes: tuple[Attribute, ...]
     id_column: str | None = None
-    """None where the IDs are only row numbers."""
+    """There is no such column if the IDs are only row numbers."""
     weight_column: str | None = None
     missing: tuple[str, ...] = ()
     fold_case: bool = True
     decimal: DecimalMark | Literal["either"] | None = field(default=None, compare=False)
-    """The table's decimal mark: "either" where no cell showed it, None where it is not recorded."""
+    """The decimal mark is "either" if no cell showed it, and None if it is not recorded."""
     target_scale: Scale = PLAIN
-    """What the target's numbers stand for, where it has no classes."""
     truths_are_numbers: bool = False
-    """Whether true and false count as 1 and 0, as they do for scikit-learn."""
+    """True and false count as 1 and 0, as they do for scikit-learn."""
     count_column: str | None = None
-    """The column that says how many samples each row stands for."""
+    """This column says how many samples each row stands for."""
     left_out: tuple[str, ...] | None = field(default=None, compare=False)
-    """The names of the columns that were ignored or set aside, or None if they are not recorded."""
+    """These columns were ignored or set aside. None means that they are not recorded."""
     has_declared_classes: bool = field(default=False, compare=False)
-    """Whether the table declared the order of the classes, which otherwise is that of its rows."""
+    """The table declared the order of the classes, which otherwise is that of its rows."""
 
     @property
     def decimal_mark(self) -> DecimalMark | None:
@@ -87,7 +85,7 @@ class Schema:
         return not self.classes
 
     def find_class(self, wanted: object, flag: str) -> str:
-        """The class that a flag names, in any letter case. In Python, 1.0 and True name 1."""
+        """Find the class that a flag names, in any letter case. In Python, 1.0 and True name 1."""
         if self.is_regression:
             raise TreevizError(f"{flag} is for classes, and {quoted(self.target)} is a number.")
         texts = [str(wanted).strip()]
@@ -122,7 +120,7 @@ class Schema:
 
     @cached_property
     def column_indices(self) -> Ints:
-        """Each attribute's index among those of its kind: the numeric ones, or the categories."""
+        """Number each attribute among those of its kind: the numeric ones, or the categories."""
         return np.where(self.is_numeric, self.is_numeric.cumsum(), (~self.is_numeric).cumsum()) - 1
 
     @cached_property

@@ -14,31 +14,31 @@ from treeviz.table.sheet import Sheet
 @dataclass(frozen=True, eq=False)
 class Samples:
     ids: Array
-    """Strings, or integers where they are row numbers."""
+    """The IDs are strings, or integers if they are row numbers."""
     classes: Ints
-    """All 0 where the target is a number, but for MISSING in a new row that has none."""
+    """If the target is a number, each class is 0, or MISSING in a new row that has none."""
     weights: Floats
-    """How much each row matters: its count times its weight."""
+    """A row matters as much as its count times its weight."""
     targets: Floats | None = None
-    """Each sample's number, where the target is one."""
+    """Each sample has a number here, if the target is one."""
     counts: Floats | None = None
-    """How many samples alike each row stands for, where that is not always one."""
+    """Each row stands for this many samples alike. With None, it stands for one."""
 
     def __len__(self) -> int:
         return len(self.ids)
 
     @cached_property
     def is_weighted(self) -> bool:
-        """Whether some samples matter more than others, so that a weight is not a count."""
+        """Return whether some samples matter more than others, so that a weight is not a count."""
         return bool((self.weights != (1 if self.counts is None else self.counts)).any())
 
     @cached_property
     def sample_weights(self) -> Floats:
-        """The weight of one of each row's samples."""
+        """Return the weight of one of each row's samples."""
         return self.weights if self.counts is None else ratio(self.weights, self.counts)
 
     def counts_of(self, rows: Ints | slice, weights: Floats) -> Floats:
-        """How many samples it takes for each of these rows to weigh so much."""
+        """Return how many samples it takes for each of these rows to weigh so much."""
         return ratio(weights, self.sample_weights[rows]) if self.is_weighted else weights
 
     @cached_property
@@ -46,22 +46,22 @@ class Samples:
         return float(self.counts_of(slice(None), self.weights).sum())
 
     def class_factors(self, class_weight: tuple[float, ...]) -> Floats:
-        """How much each row's class matters. One that the tree lacks matters as 1."""
+        """Return how much each row's class matters. One that the tree lacks matters as 1."""
         return np.append(class_weight, 1)[self.classes.clip(-1, len(class_weight))]
 
     def effective_count(self, weights: Floats, class_weight: tuple[float, ...]) -> float:
-        """How many unweighted samples would give a mean as precise as these do (Kish, 1965)."""
+        """Return how many unweighted samples would give as precise a mean (Kish, 1965)."""
         factors = self.class_factors(class_weight)
         total = float(weights @ factors)
         return total / float(weights * factors / total @ (self.sample_weights * factors))
 
     def mean_weight(self, class_weight: tuple[float, ...]) -> float:
-        """What the average sample weighs in the scores."""
+        """Return what the average sample weighs in the scores."""
         return float(self.weights @ self.class_factors(class_weight)) / self.count
 
     @property
     def outcomes(self) -> Array:
-        """Each row's class code, or its number."""
+        """Return each row's class code, or its number."""
         return self.classes if self.targets is None else self.targets
 
     def take(self, rows: Ints) -> "Samples":
@@ -78,15 +78,15 @@ class Table:
     schema: Schema
     samples: Samples
     codes: Ints
-    """Category attributes x rows: an index into the values, MISSING or UNSEEN."""
+    """Each categorical attribute has a row of indexes into its values, MISSING or UNSEEN."""
     numbers: Floats
-    """Numeric attributes x rows; NaN is missing."""
+    """Each numeric attribute has a row of numbers, in which NaN is missing."""
     sheet: Sheet | None = field(default=None, repr=False)
-    """The same rows as text, with the columns that are not attributes."""
+    """The sheet has the same rows as text, with the columns that are not attributes."""
     ignored: tuple[str, ...] = ()
-    """The columns that the user asked to leave out."""
+    """The user asked to leave these columns out."""
     gradients: Floats | None = None
-    """For a boosted tree, two rows: each row's gradient and hessian, with any weight in them."""
+    """A boosted tree has a row of gradients and one of hessians, with any weights in them."""
 
     @classmethod
     def of(
@@ -119,7 +119,7 @@ class Table:
         return flags
 
     def is_known(self, attributes: Ints, rows: Ints) -> Flags:
-        """Whether each of these cells has a value."""
+        """Return whether each of these cells has a value."""
         is_numeric = self.schema.is_numeric[attributes]
         columns = self.schema.column_indices[attributes]
         flags = np.empty(len(rows), dtype=bool)

@@ -62,7 +62,8 @@ class Block:
         height, is_sure = find_bottom(names, body, names.index(target) if target else -1)
         across = range(min(sure.start, columns[-1]), columns.stop)
         area = Area(range(top, self.grid.position(start + height)), across)
-        self.names, self.body, self.area = names, Area(range(start, start + height), columns), area
+        self.names, self.area = names, area
+        self.body = Area(range(start, start + height), columns)
 
         if possible != sure or not is_sure:
             end = self.grid.position(len(rows) - next_filled(rows[::-1]))
@@ -83,7 +84,8 @@ class Block:
     def _check_surroundings(self) -> None:
         """Refuse a row that runs on past the header, and tell of the cells that are left out."""
         name, rows, area, columns = self.grid.name, self.grid.rows, self.area, self.body.columns
-        for index in (index for index in self.body.rows if cell_at(rows[index], columns.stop)):
+        if too_long := [index for index in self.body.rows if cell_at(rows[index], columns.stop)]:
+            index = too_long[0]
             raise TreevizError(
                 f"{name}, line {self.grid.line(index)} has {reach(rows[index]) - columns.start} "
                 f"cells, but the header has {len(columns)}. Name every column, and put quotes "

@@ -25,12 +25,12 @@ def decode(file: File, given: str | None) -> str:
     """Return the text, with every line ending in a line feed."""
     encoding = given or _detected(file)
     try:
-        text = file.content.decode(encoding) if encoding else "\0"
+        text = file.content.decode(encoding) if encoding else ""
     except LookupError:
         raise TreevizError(f"there is no encoding {quoted(encoding)}. Try utf-8 or gbk.") from None
     except UnicodeError:
         raise TreevizError(f"{file.name} is not {encoding} text. Name its --encoding.") from None
-    if "\0" in text:
+    if not encoding or "\0" in text:
         raise TreevizError(
             f"{file.name} is neither text nor a workbook. If it is text, name its --encoding."
         )

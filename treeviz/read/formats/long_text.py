@@ -71,7 +71,8 @@ def parse(text: str, separator: str, block: Block, options: ReadOptions, as_writ
     name, names, columns = block.grid.name, block.names, block.body.columns
     rows = range(block.body.rows.start, block.area.rows.stop)
     cells = [set(each) for each in zip_longest(*head_of(block.rows), fillvalue="")]
-    marks = {clue[1] for each in cells if (clue := notation_clue(sorted(each - {""})))} - {None}
+    clues = filter(None, (notation_clue(sorted(each - {""})) for each in cells))
+    marks = {proved for _, proved in clues if proved}
     mark = marks.pop() if len(marks) == 1 else None
     as_text = set(names) if as_written else _kept_as_text(names, cells, options)
     is_plain = re.compile(_PLAIN_NUMBER % re.escape(_POINTS[mark])).fullmatch

@@ -20,9 +20,8 @@ def drawn_table(name: str, text: str) -> list[Row]:
         inner = re.findall(r"(?m)^\s*\|(.*?)\|?\s*$", box[0])
         return [list(map(str.strip, line.split("|"))) for line in inner]
     is_page = name.lower().endswith(_PAGE_ENDINGS)
-    if not is_page and not any(
-        map(_UNDER_HEADER.fullmatch, map(str.strip, text[:4096].split("\n")))
-    ):
+    opening = map(str.strip, text[:4096].split("\n"))
+    if not (is_page or any(map(_UNDER_HEADER.fullmatch, opening))):
         return []
     lines = [line.strip() for line in (_NOT_SHOWN.sub("", text) if is_page else text).split("\n")]
     for index, line in enumerate(lines[1:], start=1):

@@ -53,7 +53,8 @@ def with_flags(sheet: Sheet) -> Sheet:
 
 
 def _as_declared(sheet: Sheet, kinds: dict[str, str], roles: dict[str, str]) -> Sheet:
-    declared, columns, ignore, numeric, categorical = ReadOptions(), {}, [], [], []
+    declared, columns = ReadOptions(), {}
+    ignore, numeric, categorical = [], [], []
     for name, column in sheet.columns.items():
         kind, flags = kinds.get(name, ""), _ROLES.intersection(_words(roles.get(name, "")))
         order = tuple(_words(kind)) if " " in kind else None

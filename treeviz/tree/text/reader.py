@@ -132,12 +132,14 @@ def _decoded(file: File, schema: Schema) -> str:
 
 def _outline(file: File, table: Table) -> _Line:
     """Hang each line from the nearest one above it that is indented less, and give the root."""
-    reader, path = _LineReader(table), [_Line(0, -1, _Branch(NONE, frozenset()), None)]
+    reader, root = _LineReader(table), _Line(0, -1, _Branch(NONE, frozenset()), None)
+    path = [root]
     for number, indentation, words in syntax.lines_of(_decoded(file, table.schema)):
         while path[-1].indentation >= indentation:
             path.pop()
+        parent = path[-1]
         with _at_line(file, number):
-            (branch, answer), parent = reader.read(words), path[-1]
+            branch, answer = reader.read(words)
             if parent.answer not in (None, _Answer()):
                 raise TreevizError(
                     "it is indented below a leaf. Line it up with its siblings, or take away "
@@ -152,15 +154,18 @@ def _outline(file: File, table: Table) -> _Line:
             else:
                 path.append(_Line(number, indentation, branch, answer))
                 parent.children.append(path[-1])
-    if not path[0].children and path[0].answer is None:
+    if not root.children and root.answer is None:
         raise TreevizError(f"{file.name} holds no tree: it has no condition and no answer.")
-    return path[0]
+    return root
 
 
 def _divide(file: File, parent: _Line, schema: Schema, growth: Growth) -> list[int]:
     """Give each child its branch. Return the members of the division, if the split is one."""
-    first, (at, _, threshold, _) = parent.children[0], parent.children[0].branch
-    attribute, taken, sets = schema.attributes[at], dict[int, _Line](), []
+    first = parent.children[0]
+    at, threshold = first.branch.attribute, first.branch.threshold
+    attribute = schema.attributes[at]
+    taken: dict[int, _Line] = {}
+    sets = []
     name, values = quoted(attribute.name), attribute.values
     possible = parent.possible.get(at) or frozenset(range(schema.branch_counts[at]))
     for child in parent.children:
@@ -186,7 +191,8 @@ def _divide(file: File, parent: _Line, schema: Schema, growth: Growth) -> list[i
                 if (other := taken.setdefault(code, child)) is not child:
                     shared = f": both take {quoted(values[code])}" if values else ""
                     raise TreevizError(f"its branch overlaps that of line {other.number}{shared}.")
-        child.side, child.possible = min(own), parent.possible | ({at: own} if values else {})
+        child.side = min(own)
+        child.possible = parent.possible | {at: own} if values else parent.possible
         sets.append(own)
 
     is_in_two = len(possible) > 1 and (len(sets) == 1 or len(possible) == 2)
@@ -271,7 +277,8 @@ class _LineReader:
 
     def _condition(self, at: int, operator: str, rest: str) -> tuple[_Branch, _Answer | None]:
         """The value is the longest start of the `rest` that is one, and the answer follows it."""
-        read, faults = self._values_in if operator in ("in", "not in") else self._side, []
+        read = self._values_in if operator in ("in", "not in") else self._side
+        faults = []
         for value, _, answer in [(rest, "", None), *list(partitions(rest, syntax.SEPARATOR))[::-1]]:
             try:
                 branch = read(at, operator, value)
@@ -292,9 +299,9 @@ class _LineReader:
             raise TreevizError(f"{name} is a number, so it takes <= or > (--categorical).")
         is_set = bool(re.fullmatch(r"[{\[(].*[}\])]", signs(text))) and find(text) == NONE
         values = list(map(unquoted, syntax.members(text) if is_set else [text]))
-        for value in (value for value in values if find(value) == NONE):
-            hint = suggestion(value, attribute.values)
-            raise TreevizError(f"{name} has no value {quoted(value)}. {hint}")
+        if unknown := [value for value in values if find(value) == NONE]:
+            hint = suggestion(unknown[0], attribute.values)
+            raise TreevizError(f"{name} has no value {quoted(unknown[0])}. {hint}")
         branch = self._set(at, set(map(find, values)), is_opposite=operator == "not in")
         return branch._replace(is_set=is_set or operator == "not in")
 
