@@ -296,6 +296,18 @@ def test_a_spelling_that_the_table_never_had_agrees_or_stops_the_query(databases
     check(databases, tree, pd.DataFrame({"x": values + new}), "AB" + "A" * len(new))
 
 
+def test_a_numbered_category_with_a_zero_or_a_sign_agrees_or_stops_the_query(databases):
+    tree, _ = two_classes(["2", "1"], categorical="x")
+    for cell in "01", "+1":
+        rows = pd.DataFrame({"x": [cell]})
+        expected = list(treeviz.predict(tree, rows).prediction)
+        for database in databases:
+            database.load(rows)
+            with suppress(QueryError):
+                assert database.run(sql(tree, database.dialect)) == expected, database.dialect
+    check(databases, tree, pd.DataFrame({"x": ["1", "10", "0", "0.5"]}), "BAAA")
+
+
 def test_a_marker_has_only_its_own_letter_case(databases):
     tree, _ = two_classes(["Cl", "Na", "Mg", "K"], missing="NA,XX,mg")
     rows = pd.DataFrame({"x": ["na", "k", "xx"]})

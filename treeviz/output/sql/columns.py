@@ -134,6 +134,10 @@ class _Categories(SqlColumn):
         if not any(math.isnan(plain_number(value)) for value in self._values):
             # A DECIMAL column writes 1 as 1.00, with any number of zeros.
             yield f"{self.text} LIKE '%.__%' AND {is_new}"
+            if not any(re.match(r"[0+]\d", value) for value in self._values):
+                # A text column may write 1 as 01 or +1.
+                is_padded = f"{self.text} LIKE '0_%' AND {self.text} NOT LIKE '0.%'"
+                yield f"({is_padded} OR {self.text} LIKE '+%') AND {is_new}"
         # SQL cannot fold every spelling as `predict` does. A new cell is in doubt if it is made of
         # the values' characters, with some in another form, or with odd spaces or a full stop.
         texts = "".join([*self._values, *self.schema.missing])
