@@ -2,6 +2,8 @@
 
 import re
 import sys
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 
 import docx
@@ -58,6 +60,14 @@ def test_a_terminal_gets_no_binary(cli, monkeypatch, command, name):
     monkeypatch.setattr("treeviz.base.files.is_terminal", lambda stream: True)
     result = cli(command, TENNIS, "--format", name)
     assert (result.status, result.out) == (2, "") and "Name a file with -o" in result.err
+
+
+def test_a_standard_output_that_takes_only_text_gets_text():
+    with redirect_stdout(StringIO()) as printed:
+        treeviz.rules(TENNIS, "-")
+        with pytest.raises(treeviz.TreevizError, match="Name a file"):
+            treeviz.render(TENNIS, "-", format="png")
+    assert "Outlook = Overcast" in printed.getvalue()
 
 
 @each_command

@@ -169,10 +169,15 @@ def _writing(path: FilePath, verb: str = "write") -> Iterator[None]:
 def _write_stream(path: FilePath, content: bytes) -> None:
     if is_standard_output(path):
         with standard_output() as stream:
-            if content.startswith(_BINARY_SIGNATURES) and is_terminal(stream):
+            # A notebook's standard output takes only text.
+            takes_bytes = hasattr(stream, "buffer")
+            if content.startswith(_BINARY_SIGNATURES) and (is_terminal(stream) or not takes_bytes):
                 raise TreevizError("a terminal cannot show this format. Name a file with -o.")
-            stream.flush()
-            stream.buffer.write(content)
+            if takes_bytes:
+                stream.flush()
+                stream.buffer.write(content)
+            else:
+                stream.write(content.decode("utf-8-sig"))
     else:
         with _writing(path):
             expanded(path).write_bytes(content)
