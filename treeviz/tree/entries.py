@@ -93,7 +93,7 @@ class Frontier:
         """Do as `of` does, but make one entry of the parts of a row that are at one node."""
         classes = samples.classes.take(parts.row)
         width = int(classes.max(initial=0)) + 1
-        groups = parts.node * width + classes
+        groups: Ints = parts.node * width + classes
         keys, weights = tally(groups * len(samples) + parts.row, parts.weight)
         groups = keys // len(samples)
         rows = keys - groups * len(samples)

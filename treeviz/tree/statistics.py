@@ -116,8 +116,8 @@ class Statistics(Records):
     def pooled(self, groups: Ints, count: int) -> "Statistics":
         """Give the statistics of `count` groups, where node i is a part of `groups[i]`."""
         width = int(self.classes.label.max(initial=0)) + 1
-        keys = groups[self.classes.node] * width + self.classes.label
-        keys, weights = tally(keys, self.classes.weight)
+        cells = groups[self.classes.node] * width + self.classes.label
+        keys, weights = tally(cells, self.classes.weight)
         classes = ClassWeights(np.bincount(keys // width, minlength=count), keys % width, weights)
         weight = classes.per_node(weights)
         shares = ratio(self.weight, weight[groups])

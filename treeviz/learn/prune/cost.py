@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviz.base.segments import (
+    Array,
     Floats,
     Ints,
     groups_of,
@@ -64,16 +65,16 @@ class WeakestLinks:
     def _absorb(self, level: slice, links: _Links) -> _Links:
         """Cutting a split also cuts those below it that have a higher alpha, so they count too."""
         own_removed, own_added = self._own_removed[level], self._own_added[level]
-        owners, alphas = links.node - level.start, links.removed / links.added
+        nodes, alphas = links.node - level.start, links.removed / links.added
 
-        def with_higher_alpha(some: Ints, removed: Floats, added: Floats) -> Ints:
-            at = owners[some]
+        def with_higher_alpha(some: Ints, removed: Array, added: Array) -> Ints:
+            at = nodes[some]
             return some[alphas[some] * added[at] >= removed[at] * (1 - TOLERANCE)]
 
         # Taking links in raises a split's own alpha, which may then pass that of some of them.
         taken = with_higher_alpha(np.arange(len(links)), own_removed, own_added)
         while True:
-            at = owners[taken]
+            at = nodes[taken]
             removed = own_removed + np.bincount(at, links.removed[taken], len(own_removed))
             added = own_added + np.bincount(at, links.added[taken], len(own_added))
             still_higher = with_higher_alpha(taken, removed, added)
