@@ -141,8 +141,8 @@ def _agreeing(table: Table, other: Table) -> Schema:
     has_their_ids = ids and ids.is_unique and not schema.id_column and ids.name != target.name
     id_column = other.schema.id_column if has_their_ids else schema.id_column
     # A column that may hold people's names on one side may on the other too.
-    set_aside = [name for name in other.schema.left_out or () if name not in other.ignored]
-    left_out = (*(schema.left_out or ()), *set_aside)
+    set_aside = set(other.schema.left_out or ()).difference(other.ignored)
+    left_out = (*(schema.left_out or ()), *sorted(set_aside))
     return replace(
         schema,
         classes=target.values or (),

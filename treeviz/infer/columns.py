@@ -34,8 +34,8 @@ class NamedColumns:
     count: str | None
     attributes: list[str]
     ignore: list[str]
-    numeric: list[str]
-    categorical: list[str]
+    numeric: set[str]
+    categorical: set[str]
 
     @classmethod
     def of(cls, sheet: Sheet, options: ReadOptions) -> "NamedColumns":
@@ -53,7 +53,7 @@ class NamedColumns:
             named[role] = next(iter(named[role]), None)
         named["ignore"] += [name for name in declared["ignore"] if name not in has_role | has_kind]
         for kind in _KINDS:
-            named[kind] += [name for name in declared[kind] if name not in has_kind]
+            named[kind] = set(named[kind]) | (set(declared[kind]) - has_kind)
         return cls(**named)
 
     @cached_property
@@ -89,7 +89,7 @@ def flag(option: str, value: str) -> str:
 
 
 def notation_clues(sheet: Sheet, named: NamedColumns, options: ReadOptions) -> list[notation.Clue]:
-    labels = {named.id, *named.categorical, *filter(is_id_name, sheet.columns)} - {*named.numeric}
+    labels = {named.id, *named.categorical, *filter(is_id_name, sheet.columns)} - named.numeric
     markers = [*options["missing"], *split_lists(options["missing"])]
     return notation.clues_in(sheet, labels, named.ignore, markers)
 

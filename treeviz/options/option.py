@@ -132,7 +132,7 @@ def with_keywords(function: Function) -> Function:
     return function
 
 
-def split_lists(items: Sequence[str], unsplit: Sequence[str] = ()) -> list[str]:
+def split_lists(items: Sequence[str], unsplit: Container[str] = ()) -> list[str]:
     """Split `a,b` lists, except for names that have a comma of their own."""
     return [
         part.strip()

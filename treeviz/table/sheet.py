@@ -96,7 +96,7 @@ class Sheet:
         return name
 
     def find_all(self, wanted: Sequence[str]) -> list[str]:
-        return [self.find(name) for name in split_lists(wanted, list(self.columns))]
+        return [self.find(name) for name in split_lists(wanted, self.columns)]
 
     def given_rows(self) -> Any:
         """Return the sheet's rows as a DataFrame, with their cells as the source gave them."""
