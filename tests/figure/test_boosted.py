@@ -167,3 +167,10 @@ def test_what_would_be_wrong_is_refused(use, tmp_path):
     X, tree, _, _ = fitted("two")
     with pytest.raises(treeviz.TreevizError, match="not for one tree of a boosted model: "):
         use(tree, X, tmp_path)
+
+
+@pytest.mark.parametrize(("kind", "classes"), [("two", 2), ("number", 0)])
+def test_the_explorer_opens_on_a_lower_node(kind, classes):
+    page = treeviz.draw(fitted(kind)[1], "html", node=2).decode()
+    legend = re.search(r'"legend":\[(.*?)\]', page)[1]
+    assert legend.count('"text"') == classes

@@ -94,7 +94,8 @@ def _legend(contents: Contents, figure: Figure, theme: Theme) -> dict[str, objec
     legend, colours = figure.legend, contents.subject.writer.target.colours
     if not contents.starts_at_root and all(swatch.colour < FIRST_SHADE for swatch in legend):
         tops = filter(None, contents.tops)
-        here = {colours[name] for top in tops for name in (top.label, *top.counts)}
+        # A label that is a number has no colour of its own.
+        here = {colours.get(name) for top in tops for name in (top.label, *top.counts)}
         legend = tuple(swatch for swatch in legend if swatch.colour in here)
     # A boosted tree's scale has a shade at its low end, at 0 and at its high end.
     stops = zip(figure.sides[:1] * 2 + figure.sides[1:], (1, 0, 1), strict=False)
