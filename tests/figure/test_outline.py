@@ -105,3 +105,8 @@ def test_a_rare_winner_is_not_said_never_to_win():
     assert 0 < min(filter(None, treeviz.stability(WATERMELON, seed=36)[1].values())) <= 0.005
     sheet = outline(WATERMELON, stability=True, seed=36, depth=0)
     assert "<1%" in [each.text for each in sheet.written]
+
+
+def test_the_last_name_is_centred_over_its_score_whatever_the_rounding():
+    sheet = outline(SAMPLES / "watermelon_missing.csv", algorithm="c4.5", lang="zh")
+    assert scores_under(sheet, "全部", ["触感"]) == {"触感": "(0.004)"}

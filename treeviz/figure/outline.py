@@ -17,6 +17,7 @@ from treeviz.figure.pages import Page
 from treeviz.figure.scene.card import class_bar
 from treeviz.figure.scene.heading import heading_parts
 from treeviz.figure.scene.marks import (
+    SLACK,
     Align,
     Box,
     Branch,
@@ -208,7 +209,7 @@ class ScoreGrid:
             # A staggered name reaches to the middle of each neighbour. Only a high one overhangs.
             right, reach = next(rights), own / 2 - 2 if self._is_tight else 0
             after = min(reach, self.width - right + (0 if at % 2 else overhang))
-            align: Align = "right" if after < reach else "center"
+            align: Align = "right" if after < reach - SLACK else "center"
             block = small.block(say.name(name), reach + own + after, align)
             names.append(block.at(right - own - reach, 0))
         high, low = (names[::2], names[1::2]) if self._is_tight else ([], names)
