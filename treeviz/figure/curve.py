@@ -12,19 +12,8 @@ from treeviz.base.errors import TreevizError
 from treeviz.base.segments import Array, Floats
 from treeviz.figure.card.targets import round_ticks
 from treeviz.figure.pages import page_named
-from treeviz.figure.scene.marks import (
-    Box,
-    Group,
-    Mark,
-    Path,
-    Point,
-    Scene,
-    Stroke,
-    column,
-    flow,
-    gap,
-    row,
-)
+from treeviz.figure.scene.groups import column, flow, gap, row
+from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Scene, Stroke
 from treeviz.figure.scene.text import SMALL_SIZE, Style
 from treeviz.figure.themes import Theme, blend
 from treeviz.wording.method import relation_to_model

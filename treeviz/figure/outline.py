@@ -15,9 +15,9 @@ from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Card, Figure, depths_of
 from treeviz.figure.pages import Page
 from treeviz.figure.scene.card import class_bar
+from treeviz.figure.scene.groups import SLACK, column, gap, row
 from treeviz.figure.scene.heading import heading_parts
 from treeviz.figure.scene.marks import (
-    SLACK,
     Align,
     Box,
     Branch,
@@ -27,9 +27,6 @@ from treeviz.figure.scene.marks import (
     PlacedCard,
     Scene,
     Stroke,
-    column,
-    gap,
-    row,
 )
 from treeviz.figure.scene.text import SMALL_SIZE, Style
 from treeviz.figure.scene.tree import MARGIN, MARGIN_ON_A_PAGE

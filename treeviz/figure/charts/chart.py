@@ -12,7 +12,8 @@ from treeviz.figure.charts.branches import BranchPlot
 from treeviz.figure.charts.plot import elided
 from treeviz.figure.charts.threshold import Histogram, Scatter, rival_line
 from treeviz.figure.figure import Card
-from treeviz.figure.scene.marks import Group, Mark, column, flow, gap
+from treeviz.figure.scene.groups import column, flow, gap
+from treeviz.figure.scene.marks import Group, Mark
 from treeviz.figure.scene.text import BODY_SIZE, Style
 from treeviz.figure.themes import Theme
 from treeviz.learn.workings import own_candidate, table_of

@@ -7,18 +7,8 @@ from math import fsum
 
 from treeviz.figure.card.styles import CardStyle
 from treeviz.figure.figure import Captions, Card, Row, Swatch
-from treeviz.figure.scene.marks import (
-    Align,
-    Box,
-    Group,
-    Point,
-    column,
-    flattened,
-    flow,
-    gap,
-    on_ground,
-    row,
-)
+from treeviz.figure.scene.groups import column, flow, gap, on_ground, row
+from treeviz.figure.scene.marks import Align, Box, Group, Point, flattened
 from treeviz.figure.scene.text import Style
 from treeviz.figure.themes import Theme, blend
 

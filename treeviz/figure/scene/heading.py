@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from treeviz.figure.figure import Card, Emphasis, Figure
 from treeviz.figure.scene.card import swatches
-from treeviz.figure.scene.marks import SLACK, Box, Group, Mark, Point, column, flow, gap, row
+from treeviz.figure.scene.groups import SLACK, column, flow, gap, row
+from treeviz.figure.scene.marks import Box, Group, Mark, Point
 from treeviz.figure.scene.text import Style
 from treeviz.figure.themes import FIRST_SHADE, SHADES, Theme
 

@@ -12,7 +12,8 @@ from math import fsum
 from typing import NamedTuple
 
 from treeviz.base.text import visible
-from treeviz.figure.scene.marks import SLACK, Align, Group, Text, column, gap
+from treeviz.figure.scene.groups import SLACK, column, gap
+from treeviz.figure.scene.marks import Align, Group, Text
 
 # Advance widths of Arial and Helvetica, in hundredths of the font size.
 _REGULAR = {

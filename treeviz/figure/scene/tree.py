@@ -8,21 +8,10 @@ from math import copysign, inf
 
 from treeviz.figure.figure import Card, Figure
 from treeviz.figure.scene.card import card_body
+from treeviz.figure.scene.groups import column, gap, on_ground
 from treeviz.figure.scene.heading import Placement, placements
 from treeviz.figure.scene.layout import Extent, Position, lay_out
-from treeviz.figure.scene.marks import (
-    Box,
-    Branch,
-    Group,
-    Path,
-    PlacedCard,
-    Point,
-    Scene,
-    Stroke,
-    column,
-    gap,
-    on_ground,
-)
+from treeviz.figure.scene.marks import Box, Branch, Group, Path, PlacedCard, Point, Scene, Stroke
 from treeviz.figure.scene.text import Style
 from treeviz.figure.themes import Theme, blend
 

@@ -12,7 +12,8 @@ from treeviz.base.segments import groups_of
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.figure import Row
 from treeviz.figure.scene.card import class_bar, swatches
-from treeviz.figure.scene.marks import Align, Box, Group, Point, column, flow, gap, on_ground, row
+from treeviz.figure.scene.groups import column, flow, gap, on_ground, row
+from treeviz.figure.scene.marks import Align, Box, Group, Point
 from treeviz.figure.scene.text import Style
 from treeviz.figure.steps.frame import SMALLEST_TEXT, one_line, scaled
 from treeviz.figure.themes import Theme, blend

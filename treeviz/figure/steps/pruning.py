@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from treeviz.figure.figure import Card, Figure
-from treeviz.figure.scene.marks import Box, Group, Point, Scene, gap
+from treeviz.figure.scene.groups import gap
+from treeviz.figure.scene.marks import Box, Group, Point, Scene
 from treeviz.figure.scene.tree import DrawnCard, TreeArrangement
 from treeviz.figure.steps.frame import Frame
 from treeviz.figure.steps.history import History, NodePosition, View, is_below, parents_of

@@ -9,7 +9,8 @@ from treeviz.base.errors import TreevizError
 from treeviz.base.notes import note
 from treeviz.figure.fitting import FULLEST_FIRST, TreeLayout, best_fit, tree_layouts
 from treeviz.figure.pages import PAGES, Page, page_named
-from treeviz.figure.scene.marks import Box, Group, Point, Scene, column
+from treeviz.figure.scene.groups import column
+from treeviz.figure.scene.marks import Box, Group, Point, Scene
 from treeviz.figure.scene.text import Style
 from treeviz.figure.selection import FIGURE_CARDS, NEVER, Shown, select
 from treeviz.figure.steps.frame import SMALLEST_TEXT, Frame, one_line, scaled
