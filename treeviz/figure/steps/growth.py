@@ -12,7 +12,7 @@ from treeviz.figure.scene.tree import elbow
 from treeviz.figure.steps.frame import Frame, one_line, scaled
 from treeviz.figure.steps.history import NodePosition, View, parents_of
 from treeviz.figure.steps.panel import node_panel
-from treeviz.figure.steps.pruning import validation_change, why_a_leaf
+from treeviz.figure.steps.pruning import validation_change, why_pruned
 from treeviz.figure.subject import Subject
 from treeviz.figure.themes import Theme
 from treeviz.learn.workings import is_pruned_leaf, own_candidate
@@ -78,7 +78,7 @@ def _answer(node: Node, writer: CardWriter) -> Iterator[str]:
     if node.split is None:
         best = writer.candidate_name(node.candidates[0])
         yield say("step_refused", candidate=best, answer=say.answer(node))
-        yield why_a_leaf(node, say)
+        yield why_pruned(node, say)
     else:
         yield _winner(node, writer)
         if node.tree.growth.prune == "pre" and node.accuracies:

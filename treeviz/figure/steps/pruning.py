@@ -65,7 +65,7 @@ class PruningLayout(TreeArrangement):
                 # A split is judged once those below it have been, whether or not a frame shows it.
                 is_judged_late = new.reason in (Reason.POST_PRUNED, Reason.ERROR_PRUNED)
                 has_inner_cuts = is_judged_late and any(child.split for child in old.children)
-                details = why_a_leaf(new, say), say("step_pruned_below") if has_inner_cuts else ""
+                details = why_pruned(new, say), say("step_pruned_below") if has_inner_cuts else ""
                 yield Frame(statement, details, self._picture(cards | fading, at), new)
                 continue
             assert new.raised_over and new.errors
@@ -102,7 +102,7 @@ def validation_change(node: Node, say: Wording, is_cut: bool = False) -> str:
     return say("step_accuracy", before=before, after=after)
 
 
-def why_a_leaf(leaf: Node, say: Wording) -> str:
+def why_pruned(leaf: Node, say: Wording) -> str:
     if leaf.reason == Reason.PRE_PRUNED:
         return say("step_no_better", change=validation_change(leaf, say))
     if leaf.reason == Reason.POST_PRUNED:
