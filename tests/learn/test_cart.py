@@ -302,3 +302,11 @@ def test_pruning_a_regression_tree_reports_the_rmse_that_predicting_gives(prune)
     errors = treeviz.predict(tree, validation)["prediction"] - validation["y"]
     least = min(min(node.accuracies) for node in tree.nodes if node.accuracies)
     assert least == approx(np.sqrt(np.mean(errors**2))) and tree.root.split
+
+
+@pytest.mark.parametrize(("size", "refused"), [(1e-70, 1e-71), (1e50, 1e51)])
+def test_a_target_at_the_limit_grows_the_usual_tree_and_one_past_it_is_refused(size, refused):
+    rows = pd.DataFrame({"x": [1.5, 2.5, 3.5, 4.5], "y": [0.25, 0.25, 1, 1]})
+    assert treeviz.build(rows.assign(y=rows.y * size), numeric="y").root.threshold == 3
+    with pytest.raises(treeviz.TreevizError, match="Rescale"):
+        treeviz.build(rows.assign(y=rows.y * refused), numeric="y")

@@ -28,7 +28,8 @@ _ONLY_FOR_CLASSES: dict[str, Collection[str]] = {
     "algorithm": ("c4.5",),
     "prune": ("errors", "balanced"),
 }
-_LARGEST_TARGET = 1e50
+# Beyond these, the square of a squared error would not fit in a float.
+_SMALLEST_TARGET, _LARGEST_TARGET = 1e-70, 1e50
 
 
 def _setting(options: LearnOptions, name: str) -> Any:
@@ -134,6 +135,8 @@ def _check_regression(options: LearnOptions, table: Table) -> None:
                 f"--{name} {value} is for classes, and the target {target} is a number. "
                 f"Use --algorithm cart, or --categorical {target}."
             )
-    targets = table.samples.targets
-    if targets is not None and abs(targets).max() > _LARGEST_TARGET:
+    largest = np.abs(table.samples.outcomes).max()
+    if largest > _LARGEST_TARGET:
         raise TreevizError(f"the target {target} goes past 1e50, which is the limit. Rescale it.")
+    if 0 < largest < _SMALLEST_TARGET:
+        raise TreevizError(f"the target {target} stays under 1e-70, the lower limit. Rescale it.")

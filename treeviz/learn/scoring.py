@@ -109,12 +109,12 @@ class Scorer:
         return [(GradientBatch(frontier, table, growth, l2), is_own) for l2, is_own in kinds]
 
     def _category_splits(
-        self, batch: Batch, by_row: Ints, attributes: Ints
+        self, batch: Batch, codes_by_row: Ints, attributes: Ints
     ) -> Iterator[BestSplits]:
         if not len(attributes):
             return
         schema, min_leaf = self.table.schema, self.growth.min_leaf
-        codes = gathered(by_row, schema.column_indices[attributes], batch.frontier.rows)
+        codes = gathered(codes_by_row, schema.column_indices[attributes], batch.frontier.rows)
         sizes = schema.branch_counts[attributes], self.table.has_missing[attributes]
         for counts in count_values(batch, attributes, codes, *sizes):
             if self.growth.splits == "binary":
