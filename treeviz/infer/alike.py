@@ -41,14 +41,13 @@ def read_like_tree(sheet: Sheet, tree: Schema, options: BuildOptions) -> Table:
     table = training_table(sheet, _options_like(tree, sheet, options))
     # The tree's categories were declared as such above, which must not free them from their order.
     freed, marks = sheet.find_all(options["categorical"]), table.schema.missing
-    ordered = {
-        name
-        for name in shared.keys() - freed
-        if shared[name].is_ordered
-        and kinds.value_order(sheet.columns[name].without(marks)) is not None
-    }
+
+    def is_ordered(name: str) -> bool:
+        was_ordered = name in shared and shared[name].is_ordered and name not in freed
+        return was_ordered and kinds.value_order(sheet.columns[name].without(marks)) is not None
+
     attributes = tuple(
-        replace(each, is_ordered=True) if each.values and each.name in ordered else each
+        replace(each, is_ordered=True) if each.values and is_ordered(each.name) else each
         for each in table.schema.attributes
     )
     return replace(table, schema=replace(table.schema, attributes=attributes))

@@ -55,10 +55,8 @@ def read_attributes(
         else:
             column, written = as_categories(parsed, name), sheet.columns[name]
             if kinds.is_ticked(column, written):
-                kind, column = (
-                    _Kind.TICKED,
-                    replace(column, order=None).filled(~written.known, _BLANK),
-                )
+                kind = _Kind.TICKED
+                column = replace(column, order=None).filled(~written.known, _BLANK)
             keeps_order = name not in parsed.named.categorical
             attribute, codes[name] = kinds.categorical_attribute(column, keeps_order)
             attributes.append(replace(attribute, blank=_BLANK if kind is _Kind.TICKED else None))

@@ -98,9 +98,8 @@ def value_order(column: Column) -> Array | None:
     """Return the indexes that sort the values, if their order is declared or all are numbers."""
     if column.order is not None:
         declared = {text: index for index, text in enumerate(column.order)}
-        return np.argsort(
-            [declared.get(text, len(declared)) for text in column.texts], kind="stable"
-        )
+        ranks = [declared.get(text, len(declared)) for text in column.texts]
+        return np.argsort(ranks, kind="stable")
     if any(map(str.isalpha, column.texts)):
         return None
     numbers = read_numbers(column).distinct

@@ -44,9 +44,8 @@ def sample_rows(sheet: Sheet, target: Column, has_classes: bool | None = None) -
     target = without_question_marks(target)
     is_dots = is_sample & ~target.without(_ELLIPSES).known
     if is_dots.any():
-        is_dots &= ~np.any(
-            [each.without(_ELLIPSES).known for each in sheet.columns.values()], axis=0
-        )
+        for column in sheet.columns.values():
+            is_dots &= ~column.without(_ELLIPSES).known
         target = target.without(_ELLIPSES) if is_dots.any() else target
     is_total = _totals(sheet, sheet.area, target, has_classes)
     sheet.warn_of_rows(is_dots, "for holding only dots (--range)")
