@@ -1,6 +1,7 @@
 import gc
 import logging
 import os
+import shutil
 from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 # With so many libraries loaded, collecting garbage at the usual pace takes 7% of the time.
 gc.set_threshold(50_000)
+# Every core has a worker already, and idle threads of BLAS and OpenMP spin while they wait.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 
 @pytest.hookimpl(wrapper=True)
@@ -45,10 +48,10 @@ def shared():
 def browser():
     from playwright.sync_api import sync_playwright
 
+    # The shell is the same engine without a window's toolbars, and loads a page a third faster.
+    chromium = shutil.which("chromium-headless-shell") or program("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=program("chromium"), args=["--disable-gpu"]
-        )
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="session")

@@ -27,9 +27,6 @@ UCI = (
     *("nursery", "penguins", "soybean", "tic-tac-toe", "titanic", "vote"),
 )
 
-# One worker runs all of these, so that each server starts once.
-pytestmark = pytest.mark.xdist_group("databases")
-
 
 @pytest.fixture(scope="module")
 def databases():
