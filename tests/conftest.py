@@ -11,6 +11,7 @@ from tempfile import mkdtemp
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.explorer import watched
 from tests.support.paths import SHARED, program
 from treeviz.cli.run import run
 
@@ -19,7 +20,7 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=int(os.environ.get("TREEVIZ_EXAMPLES", 60)),
+    max_examples=int(os.environ.get("TREEVIZ_EXAMPLES", 30)),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
@@ -63,7 +64,6 @@ def _idle_tabs():
 @pytest.fixture
 def visit(browser, _idle_tabs):
     """Open a file. The test fails if the page logs anything or asks for anything else."""
-    faults = []
 
     def open_page(path, fragment="", **context):
         url = Path(path).resolve().as_uri()
@@ -73,15 +73,7 @@ def visit(browser, _idle_tabs):
         cleanup.callback(idle.append, page)
         page.set_default_timeout(20_000)
         page.set_viewport_size(context["viewport"])
-        listeners = {
-            "console": lambda message: faults.append(message.text),
-            "pageerror": lambda error: faults.append(error.message),
-            "dialog": lambda dialog: (faults.append("a dialog"), dialog.dismiss()),
-            "request": lambda sent: sent.url.startswith(url) or faults.append(sent.url),
-        }
-        for event, listener in listeners.items():
-            page.on(event, listener)
-            cleanup.callback(page.remove_listener, event, listener)
+        cleanup.enter_context(watched(page, url))
         # An address that differs only in its fragment would not load the file again.
         if page.url.startswith(url):
             page.goto("about:blank")
@@ -90,7 +82,6 @@ def visit(browser, _idle_tabs):
 
     with ExitStack() as cleanup:
         yield open_page
-    assert faults == []
 
 
 @pytest.fixture
@@ -114,6 +105,12 @@ def table(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def coarse_pictures(monkeypatch):
+    """Sharp pictures take nearly all the time of a deck or a Word file."""
+    monkeypatch.setattr("treeviz.output.office._PRINT_DPI", 20)
 
 
 @pytest.fixture

@@ -48,7 +48,7 @@ def with_samples(in_scratch_folder):
 
 
 @pytest.mark.parametrize("block", examples("console"))
-def test_commands_print_what_the_manual_shows(cli, block, request):
+def test_commands_print_what_the_manual_shows(cli, block, request, coarse_pictures):
     if "titanic.csv" in block:
         shutil.copy(request.getfixturevalue("shared") / "uci" / "titanic.csv", ".")
     run_commands(cli, block)
@@ -68,7 +68,7 @@ def test_python_examples_run(block):
     exec(block, {})
 
 
-def test_the_walk_through_runs_in_order(cli):
+def test_the_walk_through_runs_in_order(cli, coarse_pictures):
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```", read(WALK_THROUGH), re.M | re.S):
         if language == "python":
             exec(block, {})

@@ -72,14 +72,12 @@ CONF = {"docs/conf.py": "extensions = ['treeviz.embed.sphinx']"}
 def test_sphinx_builds_in_parallel_and_follows_the_data():
     pages = {f"docs/part/p{n}.rst": RST for n in range(5)}
     write(CONF | pages | {"docs/index.rst": ".. toctree::\n   :glob:\n\n   part/*"})
-    for data in (WATERMELON, RELABELLED):
-        shutil.copy(data, "docs/melons.csv")
-        done = run("-m", "sphinx", "-W", "-j2", "docs", "site")
-        assert done.returncode == 0, done.stderr
-        assert images("site/part/p4.html") == [
-            drawn(data, depth=1),
-            drawn(data, **SECOND),
-        ]
+    done = run("-m", "sphinx", "-W", "-j2", "docs", "site")
+    assert done.returncode == 0, done.stderr
+    assert images("site/part/p4.html") == [drawn(WATERMELON, depth=1), drawn(WATERMELON, **SECOND)]
+    shutil.copy(RELABELLED, "docs/melons.csv")
+    assert sphinx(["-W", "docs", "site"]) == 0
+    assert images("site/part/p4.html") == [drawn(RELABELLED, depth=1), drawn(RELABELLED, **SECOND)]
     page = Path("site/part/p0.html").read_text("utf-8")
     assert 'alt="The top &lt;of&gt; it"' in page and "<em>melon</em>" in page
 
@@ -182,6 +180,19 @@ def test_a_block_takes_the_options_of_any_kind_of_tree():
     write(YAML | {"docs/index.md": page, "docs/points.csv": points.read_text()})
     mkdocs(strict=True)
     assert images("site/index.html") == [drawn(points, **options)]
+
+
+def test_a_site_shows_a_case_and_win_rates():
+    case = "Outlook=Rain, Wind=Weak"
+    pages = {
+        "docs/index.rst": f".. treeviz:: t.csv\n   :case: {case}\n   :stability:\n",
+        "docs/index.md": f"```treeviz\nt.csv\ncase: {case}\nstability: true\n```\n",
+    }
+    write(CONF | YAML | pages | {"docs/t.csv": TENNIS.read_text()})
+    mkdocs(strict=True)
+    assert sphinx(["-W", "docs", "book"]) == 0
+    expected = drawn(TENNIS, case=case, stability=True)
+    assert images("site/index.html") == images("book/index.html") == [expected]
 
 
 def test_a_figure_shows_in_a_blogs_post_and_in_its_excerpts():

@@ -1,10 +1,6 @@
 """One new row: its way in a figure, and its answer."""
 
 import re
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -150,37 +146,6 @@ def test_a_rule_joins_the_tests_on_one_number(capfd):
     table = str(SAMPLES / "ten_points.csv")
     assert not run(["predict", table, "--target", "y", "--max-depth", "2", "--case", "x=5", "-q"])
     assert "If 3.5 < x ≤ 6.5, then 6.75" in capfd.readouterr().out
-
-
-@pytest.mark.parametrize(
-    ("command", "pages"),
-    [
-        (
-            ["sphinx", "-W", "docs", "site"],
-            {
-                "docs/conf.py": "extensions = ['treeviz.embed.sphinx']",
-                "docs/index.rst": f".. treeviz:: t.csv\n   :case: {RAINY}\n   :stability:\n",
-            },
-        ),
-        (
-            ["mkdocs", "build", "--strict"],
-            {
-                "mkdocs.yml": "site_name: x\nplugins: [treeviz]",
-                "docs/index.md": f"```treeviz\nt.csv\ncase: {RAINY}\nstability: true\n```\n",
-            },
-        ),
-    ],
-    ids=["sphinx", "mkdocs"],
-)
-def test_a_site_shows_a_case_and_win_rates(command, pages):
-    Path("docs").mkdir()
-    shutil.copy(TENNIS, "docs/t.csv")
-    for name, text in pages.items():
-        Path(name).write_text(text)
-    subprocess.run([sys.executable, "-m", *command], check=True)
-    sheet = Sheet(next(Path("site").rglob("treeviz-*.svg")).read_bytes())
-    assert [card.texts[0] for card in heavily_framed(sheet)] == ["Outlook?", "Wind?", "Yes"]
-    assert "win rate" in sheet.cards[0].texts
 
 
 def test_a_blank_cell_of_a_frames_row_is_called_missing():

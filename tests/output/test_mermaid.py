@@ -1,11 +1,10 @@
 """Drawn by Mermaid itself, in a browser."""
 
-from pathlib import Path
-
 import pytest
 
 import treeviz
 from tests.support.awkward import AWKWARD, awkward_frame
+from tests.support.explorer import watched
 from tests.support.paths import RELABELLED, ROOT, WATERMELON
 
 DRAW = """async (source) => {
@@ -27,17 +26,23 @@ MARKDOWN = [
 ]
 
 
-@pytest.fixture(params=["mermaid", "mermaid-11"])
-def drawn(visit, request):
+@pytest.fixture(scope="module", params=["mermaid", "mermaid-11"])
+def page(browser, request):
     script = ROOT / ".ci" / "node_modules" / request.param / "dist" / "mermaid.min.js"
     if not script.exists():
         pytest.skip("needs Mermaid: run `npm install` in .ci")
-    Path("blank.html").write_text("<!doctype html>")
-    page = visit("blank.html")
-    page.add_script_tag(path=script)
-    return lambda source, **options: page.evaluate(
-        DRAW, treeviz.draw(source, "mmd", **options).decode()
-    )
+    with browser.new_page() as page:
+        page.set_content("<!doctype html>")
+        page.add_script_tag(path=script)
+        yield page
+
+
+@pytest.fixture
+def drawn(page):
+    with watched(page, "about:blank"):
+        yield lambda source, **options: page.evaluate(
+            DRAW, treeviz.draw(source, "mmd", **options).decode()
+        )
 
 
 def test_the_watermelon_tree(drawn):

@@ -36,7 +36,7 @@ def test_each_frame_is_a_slide_with_a_title_a_picture_and_notes():
         assert slide.shapes.title.text in picture.element.xpath(".//@descr")[0]
 
 
-def test_a_deck_has_the_same_bytes_each_time_and_can_be_checked():
+def test_a_deck_has_the_same_bytes_each_time_and_can_be_checked(coarse_pictures):
     def stale(**options):
         return treeviz.render(TENNIS, "slides.pptx", steps=True, node=2, check=True, **options)
 
@@ -57,24 +57,24 @@ def test_a_deck_has_the_same_bytes_each_time_and_can_be_checked():
         assert stale() == [path]
 
 
-def test_the_stamp_is_a_standard_property_and_the_archive_has_no_comment():
+def test_the_stamp_is_a_standard_property_and_the_archive_has_no_comment(coarse_pictures):
     slides_of(TENNIS, node=2)
     assert pptx.Presentation("slides.pptx").core_properties.identifier
     with ZipFile("slides.pptx") as archive:
         assert archive.comment == b""
 
 
-def test_a_saved_tree_has_its_scores_in_the_notes():
+def test_a_saved_tree_has_its_scores_in_the_notes(coarse_pictures):
     treeviz.save(treeviz.build(TENNIS, max_depth=1), "tree.json")
     assert "0.152" in notes_of(slides_of("tree.json")[1])
 
 
-def test_the_theme_auto_gives_a_light_deck():
+def test_the_theme_auto_gives_a_light_deck(coarse_pictures):
     [*_, slide] = slides_of(TENNIS, max_depth=0, theme="auto")
     assert min(slide.slide_layout.slide_master.background.fill.fore_color.rgb) > 200
 
 
-def test_users_text_stays_text():
+def test_users_text_stays_text(coarse_pictures):
     Path("t.csv").write_text("<a:t>&\x01,y\np,yes\np,yes\nq,no\nq,no\n")
     slide = slides_of("t.csv", encoding="utf-8")[1]
     assert r"<a:t>&\x01" in slide.shapes.title.text

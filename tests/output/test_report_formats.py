@@ -16,6 +16,7 @@ import treeviz
 from tests.support.paths import SAMPLES
 
 TENNIS = SAMPLES / "play_tennis.csv"
+pytestmark = pytest.mark.usefixtures("coarse_pictures")
 COMMANDS = {"explain": ["tree"], "evaluate": ["tree", "curves"], "rules": ["tree"]}
 each_command = pytest.mark.parametrize("command", COMMANDS)
 

@@ -9,12 +9,13 @@ import treeviz
 from tests.support.paths import TENNIS, WATERMELON
 
 FRAMES = ["render", "--steps", "--depth", "1", "-o"]
+PNG = ["x.png", "--dpi", "20"]
 # A command, the last side file that it writes, and a command that has no need of that file.
 RUNS = [
     (["explain", "-o", "x.md"], "x-tree.svg", ["explain", "-o", "x.md", "--blank"]),
     (["explain", "-o", "x.tex"], "x-tree.pdf", ["explain", "-o", "x.tex", "--node", "1"]),
     ([*FRAMES, "x.svg"], "x-03.svg", ["render", "--steps", "--max-depth", "0", "-o", "x.svg"]),
-    ([*FRAMES, "x.png"], "x-03.png", ["render", "--steps", "--max-depth", "0", "-o", "x.png"]),
+    ([*FRAMES, *PNG], "x-03.png", ["render", "--steps", "--max-depth", "0", "-o", *PNG]),
 ]
 each_run = pytest.mark.parametrize(("writing", "name", "removing"), RUNS)
 

@@ -99,6 +99,12 @@ def two_classes(cells, **options):
     return treeviz.build("t.csv", target="y", **options), rows.reset_index(drop=True)
 
 
+def as_each_reader_loads(rows):
+    """The rows as text, and as pandas and DuckDB read t.csv, where that differs."""
+    frames = [rows, pd.read_csv("t.csv"), duckdb.read_csv("t.csv").df()]
+    return [each for at, each in enumerate(frames) if not any(map(each.equals, frames[:at]))]
+
+
 def shuffled(rows, seed=0):
     """Each column apart, so that rows reach nodes that never saw their values."""
     random = np.random.default_rng(seed)
@@ -235,7 +241,7 @@ def test_thresholds_keep_every_digit(databases):
 @pytest.mark.parametrize("algorithm", ["id3", "c4.5"])
 def test_columns_as_the_table_writes_them(databases, cells, algorithm):
     tree, rows = two_classes(cells, algorithm=algorithm)
-    for loaded in rows, pd.read_csv("t.csv"), duckdb.read_csv("t.csv").df():
+    for loaded in as_each_reader_loads(rows):
         check(databases, tree, loaded, rows.y)
 
 
@@ -343,7 +349,7 @@ def test_what_meant_missing_in_the_table_gives_null(databases, cells, holes):
 @pytest.mark.parametrize("tick", ["x", "yes", "1"])
 def test_a_blank_takes_its_own_branch_in_a_ticked_column(databases, tick):
     tree, rows = two_classes([tick, ""])
-    for loaded in rows, pd.read_csv("t.csv"), duckdb.read_csv("t.csv").df():
+    for loaded in as_each_reader_loads(rows):
         check(databases, tree, loaded, rows.y)
 
 

@@ -1,5 +1,7 @@
 """What a reader of an explorer page sees and does."""
 
+from contextlib import contextmanager
+
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 SELECTED = ".card[aria-selected]"
 
@@ -17,6 +19,26 @@ _TEXT_SIZE = """texts => Math.min(...texts.map(text => {
     const scale = text.getScreenCTM?.().a ?? card.getBoundingClientRect().width / card.offsetWidth;
     return parseFloat(getComputedStyle(text).fontSize) * scale;
 }))"""
+
+
+@contextmanager
+def watched(page, url):
+    """Fail if the page logs anything, or asks for anything but this address."""
+    faults = []
+    listeners = {
+        "console": lambda message: faults.append(message.text),
+        "pageerror": lambda error: faults.append(error.message),
+        "dialog": lambda dialog: (faults.append("a dialog"), dialog.dismiss()),
+        "request": lambda sent: sent.url.startswith(url) or faults.append(sent.url),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
+    try:
+        yield
+    finally:
+        for event, listener in listeners.items():
+            page.remove_listener(event, listener)
+    assert faults == [], faults
 
 
 def card(page, number):

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import treeviz
@@ -56,7 +56,6 @@ def assert_worded_alike(source, **options):
         assert short_bars == pytest.approx(bars, abs=0.021)
 
 
-@settings(max_examples=settings().max_examples // 2)
 @given(
     learnable(classes=(0, 2, 3, 12), rows=(40, 15)),
     st.integers(0, 5),

@@ -70,7 +70,8 @@ def test_every_path_and_leaf_is_that_of_the_tree_alone(explore, target):
         search(page, sample)
         for side, (leaf, path) in enumerate(sides):
             link = page.locator(".ends .link").nth(side)
-            link.click()
+            # Other tests use the pointer, for which Playwright waits several frames each time.
+            link.dispatch_event("click")
             assert " ".join(link.inner_text().replace("was", "").split()) == leaf
             assert page.locator(".rule .link").all_inner_texts() == path
             assert page.locator(".taken").nth(side).inner_text() == " and ".join(path)
