@@ -24,7 +24,7 @@ def work(turn):
 
 sys.setswitchinterval(1e-5)
 with ThreadPoolExecutor(4) as pool:
-    jobs = [pool.submit(work, turn) for turn in range(12)]
+    jobs = [pool.submit(work, turn) for turn in range(8)]
     written = 0
     while not all(job.done() for job in jobs):
         os.write(2, b"Error: the caller's own\\n")

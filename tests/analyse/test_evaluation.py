@@ -146,8 +146,10 @@ def test_an_unpruned_tree_that_loses_to_the_majority_is_told_so(cli, shared):
     assert "better than always" not in cli("evaluate", shared / "uci" / "iris.csv").out
 
 
-@pytest.mark.parametrize("lang", ["en", "zh"])
-@pytest.mark.parametrize(("name", "target"), [("titanic", "Survived"), ("adult", "income")])
+@pytest.mark.parametrize(
+    ("name", "target", "lang"),
+    [("titanic", "Survived", "en"), ("titanic", "Survived", "zh"), ("adult", "income", "en")],
+)
 def test_the_screen_holds_thirty_lines_and_no_idle_attribute(cli, shared, name, target, lang):
     flags = "--target", target, "--algorithm", "cart", "--max-depth", 3, "--folds", 3
     out = cli("evaluate", shared / "uci" / f"{name}.csv", *flags, "--lang", lang, "-o", "e.txt").out

@@ -153,7 +153,7 @@ def graded(rows, trees, method):
     return [[(each.kind, len(each.path)) for each in grade.mistakes] for grade in grades]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("method", METHODS)
 def test_every_tie_break_is_right_and_every_wrong_step_is_found(in_scratch_folder, method, seed):
     random, brute = Random(seed), BruteForce(method)

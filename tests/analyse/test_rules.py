@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
@@ -94,7 +94,6 @@ def test_the_ten_points_give_the_means_of_the_book(cli):
     assert "If x ≤ 6.5, then 6.24 (6 samples" in out and "If x > 6.5, then 8.91 (4 samples" in out
 
 
-@settings(max_examples=40)
 @given(learnable(classes=(0, 2, 3), holes=[0], weighted=[False], rows=(60, 15)), st.data())
 def test_each_row_fits_one_rule_which_says_what_predict_does(made, data):
     is_regression = "y" in made.options["numeric"]

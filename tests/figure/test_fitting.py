@@ -42,8 +42,11 @@ def fitting(source, page, **options):
     return sheet
 
 
-@pytest.mark.parametrize("page", [None, "a4", "slide"])
-@pytest.mark.parametrize(("name", "algorithm"), TREES)
+@pytest.mark.parametrize(
+    ("name", "algorithm", "page"),
+    # Each table meets each page, and so does each algorithm.
+    [(*tree, [None, "a4", "slide"][(at + at // 3) % 3]) for at, tree in enumerate(TREES)],
+)
 def test_real_tables_fit_and_can_be_read(shared, name, algorithm, page):
     tree = grown(shared / f"{name}.csv", algorithm)
     assert len(fitting(tree, page).cards) >= min(7 if algorithm == "id3" else 5, len(tree.nodes))

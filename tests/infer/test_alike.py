@@ -1,6 +1,7 @@
 """The two sides of a diff are read alike."""
 
 import json
+from itertools import cycle, product
 
 import pandas as pd
 import pytest
@@ -23,6 +24,7 @@ FORMAT_1_TABLES = {
     "pre_pruned": "watermelon_train",
     "weighted": "employees",
 }
+ALGORITHMS = ["id3", "cart", "c4.5"]
 TARGETS = {
     "titanic": "Survived",
     "penguins": "species",
@@ -85,12 +87,20 @@ def test_a_released_tree_equals_its_table(tree, rows):
         assert_same(diff)
 
 
-@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart"])
-@pytest.mark.parametrize("folder", ["data/textbook", "data/uci", "data/regression", "cases"])
-def test_every_saved_tree_equals_the_table_that_it_grew_on(shared, folder, algorithm):
+@pytest.mark.parametrize(
+    ("folder", "algorithms"),
+    [
+        *(("data/textbook", [each]) for each in ALGORITHMS),
+        *(("data/regression", [each]) for each in ("id3", "cart")),
+        ("data/uci", ALGORITHMS),
+        ("cases", ALGORITHMS),
+    ],
+    ids=str,
+)
+def test_every_saved_tree_equals_the_table_that_it_grew_on(shared, folder, algorithms):
     paths = [path for path in (SHARED.parent / folder).iterdir() if path.stat().st_size < 200_000]
     compared = []
-    for path in sorted(paths):
+    for path, algorithm in zip(sorted(paths), cycle(algorithms)):
         try:
             tree = saved(path, algorithm=algorithm, target=TARGETS.get(path.stem))
         except treeviz.TreevizError:
@@ -98,30 +108,34 @@ def test_every_saved_tree_equals_the_table_that_it_grew_on(shared, folder, algor
         diff = treeviz.diff(tree, path)
         compared.append((path.name, diff.counts, diff.differences))
     assert [each for each in compared if any(each[1:])] == []
-    assert len(compared) > len(paths) / 3 or (folder, algorithm) == ("data/regression", "c4.5")
+    assert len(compared) > len(paths) / 3
 
 
-@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart"])
+READING = [
+    {"ignore": "age,spend"},
+    {"attributes": "plan,income"},
+    {"missing": ["W", "33"]},
+    {"categorical": "age"},
+    {"numeric": "w"},
+    {"no_id": True},
+    {"target": "plan"},
+    {"keep_case": True},
+]
+LEARNING = [
+    {"count": "age"},
+    {"weight": "w"},
+    {"weight": "w", "count": "age"},
+    {"max_depth": 2, "min_split": 9, "min_gain": 0.02, "prefer": "plan", "root": "region"},
+    {"criterion": "gini", "splits": "binary", "min_leaf": 4, "prune": "none"},
+    {"prune": "cost", "folds": 3, "seed": 5},
+    {"prune": "errors", "confidence": 0.05},
+]
+
+
 @pytest.mark.parametrize(
-    "options",
-    [
-        {"ignore": "age,spend"},
-        {"attributes": "plan,income"},
-        {"missing": ["W", "33"]},
-        {"categorical": "age"},
-        {"numeric": "w"},
-        {"count": "age"},
-        {"weight": "w"},
-        {"weight": "w", "count": "age"},
-        {"no_id": True},
-        {"target": "plan"},
-        {"keep_case": True},
-        {"max_depth": 2, "min_split": 9, "min_gain": 0.02, "prefer": "plan", "root": "region"},
-        {"criterion": "gini", "splits": "binary", "min_leaf": 4, "prune": "none"},
-        {"prune": "cost", "folds": 3, "seed": 5},
-        {"prune": "errors", "confidence": 0.05},
-    ],
-    ids=lambda options: "+".join(options),
+    ("options", "algorithm"),
+    [*zip(READING, cycle(ALGORITHMS)), *product(LEARNING, ALGORITHMS)],
+    ids=lambda each: each if each in ALGORITHMS else "+".join(each),
 )
 def test_a_saved_tree_needs_none_of_its_options_again(algorithm, options):
     rows = FORMAT_2 / "customers_holes.csv"

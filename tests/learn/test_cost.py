@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -59,7 +59,6 @@ def least_cost(node, alpha, whole):
     return own if own[0] <= cost + 1e-11 else (cost, leaves)
 
 
-@settings(max_examples=30)
 @given(learnable(classes=(0, 2, 3), rows=(40, 15)), st.sampled_from(["binary", "multiway"]))
 def test_each_tree_on_the_path_has_the_least_cost(made, splits):
     options = {"algorithm": "cart", "splits": splits, "min_split": 3}

@@ -1,6 +1,8 @@
 """The growing rules, and the ways in which ID3 scripts commonly break them."""
 
 import re
+import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -111,12 +113,14 @@ def test_missing_values_that_spread_too_far_are_refused(monkeypatch):
         treeviz.build(frame)
 
 
-def test_a_tree_thousands_of_levels_deep_builds_saves_loads_and_draws(cli):
-    frame = pd.DataFrame({"x": np.arange(2500) / 2, "y": list("ab") * 1250})
+def test_a_tree_deeper_than_python_can_recurse_builds_saves_loads_and_draws(cli, request):
+    request.addfinalizer(partial(sys.setrecursionlimit, sys.getrecursionlimit()))
+    sys.setrecursionlimit(500)
+    frame = pd.DataFrame({"x": np.arange(600) / 2, "y": list("ab") * 300})
     treeviz.save(treeviz.build(frame), "deep.json")
     tree = treeviz.load("deep.json")
-    assert len(tree.nodes[-1].path) == 2499
+    assert len(tree.nodes[-1].path) == 599
     assert b" nodes</text>" in treeviz.draw(tree)
     dot = treeviz.draw(tree, "dot", cards=5000, detail="minimal")
-    assert len(re.findall(rb"\bn\d+ -> n\d+ \[label=", dot)) == 4998
+    assert len(re.findall(rb"\bn\d+ -> n\d+ \[label=", dot)) == 1198
     assert cli("build", "deep.json").status == 0

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 
 import treeviz
 from tests.support.paths import SAMPLES, TENNIS, WATERMELON
@@ -12,7 +12,6 @@ from tests.support.solutions import equations, every_kind_of_tree, lacking, solv
 from treeviz.learn.workings import Thresholds, TriedDivisions
 
 
-@settings(max_examples=30)
 @given(every_kind_of_tree)
 def test_every_equation_holds_given_enough_decimals(tree):
     found = list(equations(treeviz.explain(tree, node=1, cards=6, precision=11)))
@@ -21,7 +20,6 @@ def test_every_equation_holds_given_enough_decimals(tree):
         assert value == pytest.approx(float(result), abs=1e-6)
 
 
-@settings(max_examples=30)
 @given(every_kind_of_tree)
 def test_equals_is_printed_just_where_the_rounded_terms_give_the_result(tree):
     for value, sign, result in equations(treeviz.explain(tree, node=1, cards=6)):
@@ -39,7 +37,6 @@ def test_five_of_watermelons_gains_are_marked():
     assert gains.count("≈") == 5
 
 
-@settings(max_examples=30)
 @given(every_kind_of_tree)
 def test_the_best_threshold_or_division_listed_is_the_one_that_the_learner_scored(tree):
     for candidate in tree.root.candidates:

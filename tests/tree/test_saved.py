@@ -32,7 +32,6 @@ def insides(tree):
     ], tree.alpha
 
 
-@settings(max_examples=40)
 @given(
     learnable(classes=(0, 2, 4)),
     st.sampled_from(["id3", "c4.5", "cart"]),

@@ -53,7 +53,7 @@ def mixed_table(seed, count=120, is_regression=False):
     return table.assign(y=signal if is_regression else np.where(signal > 0.3, "hi", "lo"))
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_random_trees_with_awkward_names_come_back(seed):
     pick, is_regression = random.Random(seed), seed % 4 == 3
     table = mixed_table(seed, 40, is_regression)

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
@@ -58,7 +58,6 @@ def check_rules(trees):
     assert weights == sorted(weights, reverse=True)
 
 
-@settings(max_examples=40)
 @given(pairs())
 def test_rules_cover_exactly_the_rows_that_predict_answers_differently(pair):
     check_rules(pair[1])
@@ -74,7 +73,6 @@ def test_the_rules_of_an_imported_model_follow_its_way_with_new_values():
     check_rules([imported, treeviz.build(rows, splits="binary")])
 
 
-@settings(max_examples=30)
 @given(pairs(holes=[0]))
 def test_flips_and_the_weights_of_rules_equal_those_of_predict(pair):
     rows, trees = pair
@@ -86,7 +84,6 @@ def test_flips_and_the_weights_of_rules_equal_those_of_predict(pair):
         assert rule.weight == pytest.approx(sum(inside))
 
 
-@settings(max_examples=30)
 @given(learnable(**TABLES), st.data())
 def test_a_tree_has_no_diff_with_its_saved_copy(made, data):
     tree = made.build(**data.draw(ways_to_grow("y" in made.options["numeric"])))
@@ -95,7 +92,6 @@ def test_a_tree_has_no_diff_with_its_saved_copy(made, data):
     assert (diff.changes, diff.flips, diff.rules, diff.differences) == ([], [], [], [])
 
 
-@settings(max_examples=30)
 @given(pairs())
 def test_the_overlay_holds_each_node_once_and_marks_each_change(pair):
     diff = treeviz.diff(*pair[1])
