@@ -33,7 +33,9 @@ def in_same_terms(old: Tree, new: Tree) -> tuple[Tree, Tree]:
             f"one tree predicts {quoted(now)} as a number, and the other as classes. "
             "Grow both with --numeric, or both with --categorical, for that column."
         )
-    for name in set(old.schema.names) & set(new.schema.names):
+    attributes = *old.schema.attributes, *new.schema.attributes
+    in_percent = {each.name for each in attributes if each.scale.unit.strip() == "%"}
+    for name in in_percent.intersection(old.schema.names, new.schema.names):
         old = _with_percentages(old, new, name)
         new = _with_percentages(new, old, name)
     return old, new
