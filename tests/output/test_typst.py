@@ -15,7 +15,7 @@ from pypdf.generic import ContentStream
 import treeviz
 from tests.support.paths import ROOT, SAMPLES, WATERMELON
 from treeviz.output.typst import to_pdf
-from treeviz.report.document import BLANK, Grid, Heading, Paragraph
+from treeviz.report.document import BLANK, Heading, Paragraph, Tabular
 from treeviz.report.formulas import joined, number
 
 RIGHT_MARGIN = (210 - 20) / 25.4 * 72
@@ -83,7 +83,11 @@ def test_the_same_input_gives_the_same_bytes():
     ['#panic("x")', '"); \\', "$x^2$ *a* _b_ `c`", "= a <b> @c // d", "a--b ... ~ 'c' \\u{41} ]"],
 )
 def test_markup_stays_text(text):
-    blocks = [Heading(text), Paragraph((text,), "item"), Grid((text,), [(text,)], strong_rows=[0])]
+    blocks = [
+        Heading(text),
+        Paragraph((text,), "item"),
+        Tabular((text,), [(text,)], strong_rows=[0]),
+    ]
     assert poppler(to_pdf(blocks), "-raw").replace(" ", "").count(text.replace(" ", "")) == 4
 
 
@@ -111,7 +115,7 @@ def test_a_fraction_is_stacked_and_an_exponent_raised():
 
 def test_a_long_table_repeats_its_header_and_keeps_each_group_on_a_page():
     rows = [("" if at % 7 else "group", f"row{at}") for at in range(140)]
-    printed = pages(to_pdf([Grid(("name", "value"), rows, group_starts=range(7, 140, 7))]))
+    printed = pages(to_pdf([Tabular(("name", "value"), rows, group_starts=range(7, 140, 7))]))
     assert len(printed) == 3
     assert all(page.split()[:3] == ["name", "value", "group"] for page in printed)
 
@@ -119,17 +123,17 @@ def test_a_long_table_repeats_its_header_and_keeps_each_group_on_a_page():
 @pytest.mark.parametrize("cell", ["0.123", "many short words " * 9, "W" * 24, "x" * 200, "长" * 60])
 @pytest.mark.parametrize("columns", [3, 25])
 def test_a_wide_table_keeps_within_the_margin(cell, columns):
-    pdf = to_pdf([Grid(("heading",) * columns, [(cell,) * columns])])
+    pdf = to_pdf([Tabular(("heading",) * columns, [(cell,) * columns])])
     rights = [float(right) for _, _, right, _ in WORD.findall(poppler(pdf, "-bbox"))]
     assert max(rights) <= RIGHT_MARGIN
 
 
 def test_a_row_taller_than_a_page_loses_nothing():
-    assert poppler(to_pdf([Grid(("a", "b"), [("word " * 2000, "c")])])).count("word") == 2000
+    assert poppler(to_pdf([Tabular(("a", "b"), [("word " * 2000, "c")])])).count("word") == 2000
 
 
 def test_a_blank_has_room_to_write_in():
-    form = Grid(("a", "b", "c"), [("one", BLANK, "end"), ("two", BLANK, BLANK)], is_form=True)
+    form = Tabular(("a", "b", "c"), [("one", BLANK, "end"), ("two", BLANK, BLANK)], is_form=True)
     at = places(to_pdf([form]))
     assert at["two"][1] - at["one"][1] >= 17 and at["c"][0] - at["b"][0] >= 30
 

@@ -9,7 +9,7 @@ from PIL import Image
 
 from treeviz.figure.scene.marks import Scene
 from treeviz.output.word import to_docx
-from treeviz.report.document import BLANK, Grid, Heading, Illustration, Paragraph, Space
+from treeviz.report.document import BLANK, Heading, Illustration, Paragraph, Space, Tabular
 from treeviz.report.formulas import ONE, TWO, number, total
 
 
@@ -30,14 +30,14 @@ def test_headings_and_lists_have_words_own_styles():
 
 def test_a_table_repeats_its_header_and_keeps_within_the_margins():
     rows = [("word " * 60, "x" * 200, str(n)) for n in range(3)]
-    (table,) = read(Grid(("a", "b", "n"), rows, number_columns=[2])).tables
+    (table,) = read(Tabular(("a", "b", "n"), rows, number_columns=[2])).tables
     assert [tuple(cell.text for cell in row.cells) for row in table.rows[1:]] == rows
     assert [len(row._tr.xpath(".//w:tblHeader")) for row in table.rows] == [1, 0, 0, 0]
     assert sum(column.width.cm for column in table.columns) == pytest.approx(17, abs=0.05)
 
 
 def test_a_blank_cell_has_room_to_write_in():
-    (table,) = read(Grid(tuple("abcdefgh"), [(BLANK,) * 8], is_form=True)).tables
+    (table,) = read(Tabular(tuple("abcdefgh"), [(BLANK,) * 8], is_form=True)).tables
     assert table.rows[1].height.cm > 0.7
     assert all(cell.text == "" and cell.width.cm > 1.2 for cell in table.rows[1].cells)
 
@@ -70,7 +70,7 @@ def test_a_figure_is_sharp_and_at_its_true_size_if_that_fits(width, shown):
 
 def test_users_text_stays_text():
     text, shown = "</w:t>&amp; \x01\ufffe\u202e 好", r"</w:t>&amp; \x01\ufffe\u202e 好"
-    document = read(Heading(text), Paragraph.of(text), Grid((text,), [(text,)]))
+    document = read(Heading(text), Paragraph.of(text), Tabular((text,), [(text,)]))
     cells = document.tables[0].columns[0].cells
     assert [each.text for each in (*document.paragraphs, *cells)] == [shown] * 4
     assert document.styles.element.xpath("w:docDefaults//@w:eastAsia")[0] == "Microsoft YaHei"
@@ -92,6 +92,6 @@ def test_the_bytes_do_not_depend_on_the_time():
 
 def test_a_line_stays_with_the_table_or_the_space_that_it_leads_to():
     line = Paragraph.of("line")
-    document = read(line, line, Grid(("a",), [("1",)]), line, Space())
+    document = read(line, line, Tabular(("a",), [("1",)]), line, Space())
     kept = [each.paragraph_format.keep_with_next for each in document.paragraphs if each.text]
     assert kept == [None, True, True]

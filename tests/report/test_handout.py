@@ -13,7 +13,7 @@ from tests.support.paths import SAMPLES, TENNIS, WATERMELON, program
 from tests.support.solutions import lacking, solved
 from tests.support.tex import compile_tex
 from treeviz.output.latex import to_latex
-from treeviz.report.document import Grid, Paragraph, Space
+from treeviz.report.document import Paragraph, Space, Tabular
 
 
 def printed(engine, source, **options):
@@ -54,7 +54,7 @@ def test_many_classes_are_counted_in_one_column_without_their_names():
 
 
 def test_a_bar_in_a_cell_is_a_rule_of_its_length():
-    assert r"\rule{1.250em}" in to_latex([Grid(("share",), [("██▌",)])])
+    assert r"\rule{1.250em}" in to_latex([Tabular(("share",), [("██▌",)])])
 
 
 def test_formulas_are_written_out_once_unless_a_node_is_named():
@@ -123,7 +123,7 @@ def test_a_terminal_gets_the_same_words_within_its_width(lang):
 
 def test_no_page_ends_between_a_line_and_its_table():
     # Three spaces leave room on the page for the line, but not for the table.
-    blocks = [*[Space()] * 3, Paragraph.of("lead"), Grid(("cells",), [("x",)] * 24)]
+    blocks = [*[Space()] * 3, Paragraph.of("lead"), Tabular(("cells",), [("x",)] * 24)]
     compile_tex("pdflatex", to_latex([Paragraph.of("first"), *blocks]))
     pages = subprocess.check_output([program("pdftotext"), "page.pdf", "-"], text=True).split("\f")
     assert ["lead" in page for page in pages] == ["cells" in page for page in pages]
@@ -135,5 +135,5 @@ def test_a_form_rules_off_each_values_cells_but_not_the_attributes_scores():
 
 
 def test_rows_of_several_lines_are_ruled_off():
-    short, long = (to_latex([Grid(("if",), [("word " * words,)] * 3)]) for words in (2, 60))
+    short, long = (to_latex([Tabular(("if",), [("word " * words,)] * 3)]) for words in (2, 60))
     assert (short.count("specialrule"), long.count("specialrule")) == (0, 2)

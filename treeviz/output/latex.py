@@ -10,7 +10,7 @@ from treeviz.base.errors import listed
 from treeviz.base.notes import warn_of_loss
 from treeviz.figure.figure import depths_of
 from treeviz.output.paper import CELL_PADDING, CHINESE, TableLayout, with_page_breaks
-from treeviz.report.document import BLANK, Block, Grid, Heading, Illustration, Paragraph, Space
+from treeviz.report.document import BLANK, Block, Heading, Illustration, Paragraph, Space, Tabular
 from treeviz.report.formulas import Formula
 
 _DEEPEST_INDENT = 16
@@ -189,7 +189,7 @@ _BAR = re.compile("([█-▏]+)")
 _LONG_WORD = re.compile(r"(?<=[!-~]{12})(?=[!-~])")
 
 
-def _table(grid: Grid) -> str:
+def _table(grid: Tabular) -> str:
     layout = TableLayout(grid, _FONT_WIDTH)
 
     def column(at: int) -> str:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from treeviz.output.latex import tex_math
 from treeviz.output.plain import WRITING_LINE, bare_tree_text
-from treeviz.report.document import BLANK, Block, Grid, Heading, Illustration, Paragraph, Space
+from treeviz.report.document import BLANK, Block, Heading, Illustration, Paragraph, Space, Tabular
 
 # Inline marks anywhere, the marks that open a list, and colons that make a link or an emoji.
 _MARKS = re.compile(r"[\\`*_\[\]{}<>#|&~]|^[-+=]|:(?=//|[\w+-]+:)")
@@ -53,7 +53,7 @@ def _illustration(block: Illustration) -> str:
     return textwrap.indent(bare_tree_text(block.figure), "    ").rstrip() if block.figure else ""
 
 
-def _table(grid: Grid) -> str:
+def _table(grid: Tabular) -> str:
     def line(row: tuple[str, ...], is_strong: bool = False) -> str:
         texts = (WRITING_LINE if cell == BLANK else cell.strip() for cell in row)
         cells = (f"**{escape(text)}**" if is_strong and text else escape(text) for text in texts)

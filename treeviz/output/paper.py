@@ -6,7 +6,7 @@ from itertools import zip_longest
 from math import ceil
 
 from treeviz.figure.scene.text import text_width
-from treeviz.report.document import BLANK, Block, Grid, Heading, Paragraph, Space
+from treeviz.report.document import BLANK, Block, Heading, Paragraph, Space, Tabular
 
 CHINESE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
@@ -32,18 +32,18 @@ def with_page_breaks(blocks: Sequence[Block]) -> Iterator[tuple[Block, bool]]:
     A line stays with the table or space below it, and a verdict with its grounds.
     """
     for block, following in zip_longest(blocks, blocks[1:]):
-        if isinstance(block, Grid):
+        if isinstance(block, Tabular):
             yield block, block.is_form and isinstance(following, Paragraph)
         elif isinstance(block, Paragraph) and isinstance(following, Paragraph):
             yield block, "strong" in (block.tone, following.tone)
         else:
-            yield block, isinstance(block, Paragraph) and isinstance(following, Grid | Space)
+            yield block, isinstance(block, Paragraph) and isinstance(following, Tabular | Space)
 
 
 class TableLayout:
     """A table gets the largest text in which only its headings and its long cells need to wrap."""
 
-    def __init__(self, grid: Grid, font_width: float) -> None:
+    def __init__(self, grid: Tabular, font_width: float) -> None:
         """The font is `font_width` times as wide as Arial."""
 
         def width(text: str) -> float:

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from treeviz.figure.figure import Figure
 from treeviz.output.terminal import aligned, styled, tree_text
-from treeviz.report.document import BLANK, Block, Grid, Heading, Illustration, Paragraph, Text
+from treeviz.report.document import BLANK, Block, Heading, Illustration, Paragraph, Tabular, Text
 from treeviz.report.formulas import Formula, Structure
 
 WRITING_LINE = "_____"
@@ -32,8 +32,8 @@ def document_text(blocks: Iterable[Block], colour: bool = False, width: float = 
             margin = indent + ("  " if block.tone == "item" else "")
             wrapped = _wrapped(block.parts, width - len(margin))
             lines += [margin + styled(line, block.tone, colour) for line in wrapped]
-        elif isinstance(block, Grid):
-            lines += [""] if isinstance(previous, Grid) else []
+        elif isinstance(block, Tabular):
+            lines += [""] if isinstance(previous, Tabular) else []
             lines += [f"{indent}  {line}" for line in _table(block, colour)]
         elif isinstance(block, Illustration) and block.figure:
             lines += [indent + line for line in bare_tree_text(block.figure).split("\n")]
@@ -67,7 +67,7 @@ def bare_tree_text(figure: Figure) -> str:
     return tree_text(replace(figure, title="", subtitles=())).strip("\n")
 
 
-def _table(grid: Grid, colour: bool) -> Iterator[str]:
+def _table(grid: Tabular, colour: bool) -> Iterator[str]:
     columns = []
     for at, column in enumerate(zip(grid.headings, *grid.rows, strict=True)):
         cells = [WRITING_LINE if cell == BLANK else cell for cell in column]

@@ -17,7 +17,7 @@ from docx.text.paragraph import Paragraph as WordParagraph
 from treeviz.output import office, paper
 from treeviz.output.graph.dot import to_dot
 from treeviz.output.plain import plain_text
-from treeviz.report.document import BLANK, Block, Grid, Heading, Illustration, Paragraph
+from treeviz.report.document import BLANK, Block, Heading, Illustration, Paragraph, Tabular
 from treeviz.report.formulas import Formula
 
 # These lengths are in points.
@@ -28,7 +28,7 @@ _HEADING_SIZES = {1: 16, 2: 12.5, 3: 10.5}
 def to_docx(blocks: Sequence[Block]) -> bytes:
     document, is_after_table = _empty_document(), False
     for block, stays_with_next in paper.with_page_breaks(blocks):
-        if isinstance(block, Grid):
+        if isinstance(block, Tabular):
             # Word joins tables that touch.
             if is_after_table:
                 document.add_paragraph()
@@ -39,7 +39,7 @@ def to_docx(blocks: Sequence[Block]) -> bytes:
             paragraph.paragraph_format.keep_with_next = stays_with_next or None
             if is_after_table and not isinstance(block, Heading):
                 paragraph.paragraph_format.space_before = Pt(7)
-        is_after_table = isinstance(block, Grid)
+        is_after_table = isinstance(block, Tabular)
     return office.packed(document, paper.title_of(blocks))
 
 
@@ -169,7 +169,7 @@ def _add_equation(paragraph: WordParagraph, formula: Formula) -> None:
             paragraph._p.append(parse_xml(f"<m:oMath {nsdecls('m', 'w')}>{xml}</m:oMath>"))
 
 
-def _add_table(document: Document, grid: Grid, stays_with_next: bool) -> None:
+def _add_table(document: Document, grid: Tabular, stays_with_next: bool) -> None:
     layout = paper.TableLayout(grid, office.WIDER_FONT)
     table = document.add_table(0, len(grid.headings))
     table._tbl.tblStyle_val, table.autofit = "Form" if grid.is_form else "Report", False

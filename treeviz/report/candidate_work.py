@@ -9,7 +9,7 @@ import numpy as np
 from treeviz.base.segments import Ints, groups_of
 from treeviz.learn.workings import Subset, Thresholds, TriedDivisions, branches_taken, table_of
 from treeviz.report.arithmetic import ID_LENGTH, Arithmetic
-from treeviz.report.document import Block, Grid, Heading, Paragraph
+from treeviz.report.document import Block, Heading, Paragraph, Tabular
 from treeviz.report.formulas import MOST_TERMS, ONE, Equation, abridged, joined, number, total
 from treeviz.report.work_table import (
     THRESHOLD_SIDES,
@@ -232,7 +232,7 @@ class AlternativeList(Arithmetic):
             names = say("division"), say("first_set"), say("second_set")
         chosen = [row for row, at in enumerate(self._listed) if at == taken]
         rows = list(map(self._row, self._listed))
-        yield Grid((*names, self._heading, ""), rows, number_columns=[3], strong_rows=chosen)
+        yield Tabular((*names, self._heading, ""), rows, number_columns=[3], strong_rows=chosen)
         is_lowered = self._is_threshold and self._tried.tree.criterion.is_c45
         if is_lowered and taken is not None and self._name(taken) != value:
             yield Paragraph.of(say("lowered", midpoint=self._name(taken), value=value))
@@ -248,11 +248,11 @@ class AlternativeList(Arithmetic):
         if others := self.allowed - len(allowed):
             rows.append((say("more", n=others), ""))
         if not self._is_threshold:
-            yield Grid(headings, rows, number_columns=[1])
+            yield Tabular(headings, rows, number_columns=[1])
             return
         for start in range(0, len(rows), _THRESHOLDS_ACROSS):
             names, scores = zip(headings, *rows[start : start + _THRESHOLDS_ACROSS], strict=True)
-            yield Grid(names, [scores], number_columns=range(1, len(names)))
+            yield Tabular(names, [scores], number_columns=range(1, len(names)))
 
     def _introduction(self) -> Iterator[str]:
         say, tried, count = self.say, self._tried, len(self._scores)

@@ -20,7 +20,7 @@ from treeviz.figure.diff.changes import (
     verdict,
 )
 from treeviz.options.declarations import ViewOptions
-from treeviz.report.document import Block, Grid, Heading, Paragraph, Tone
+from treeviz.report.document import Block, Heading, Paragraph, Tabular, Tone
 from treeviz.report.trace import report_writer
 from treeviz.tree.records import NONE
 from treeviz.wording.method import kept_phrase, why_a_leaf
@@ -83,7 +83,7 @@ def _changed_decision(writer: ChangeWriter) -> Iterator[Block]:
     has_candidates = old is not new and (old.split or new.split)
     if has_candidates and (rows := writer.rows(writer.cards.top or 0)[0]):
         own = say(kept_phrase(new) if new.is_kept else "chosen")
-        yield Grid(
+        yield Tabular(
             (say("candidate"), *writer.headings(), ""),
             [(row.name, *row.values, own if row.wins else row.mark) for row in rows],
         )

@@ -37,7 +37,9 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Grid:
+class Tabular:
+    """This block is a table of text."""
+
     headings: tuple[str, ...]
     rows: Sequence[tuple[str, ...]]
     number_columns: Collection[int] = ()
@@ -68,4 +70,4 @@ class Space:
     """A space is left for the reader to draw in."""
 
 
-Block: TypeAlias = Heading | Paragraph | Grid | Illustration | Space
+Block: TypeAlias = Heading | Paragraph | Tabular | Illustration | Space

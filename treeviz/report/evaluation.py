@@ -18,7 +18,7 @@ from treeviz.figure.curve import curves_in_a_row
 from treeviz.figure.themes import THEMES
 from treeviz.figure.tree_subject import describe
 from treeviz.options.declarations import EvaluateOptions
-from treeviz.report.document import Block, Grid, Heading, Illustration, Paragraph
+from treeviz.report.document import Block, Heading, Illustration, Paragraph, Tabular
 from treeviz.report.rules import conditions_texts
 from treeviz.report.tree_figures import overview
 from treeviz.tree.ties import TOLERANCE
@@ -155,7 +155,7 @@ def _how_good(result: Evaluation, say: Wording) -> Iterator[Block]:
             columns += ranking
     headings, *rows = zip([say("with_standard_error"), *scores], *columns, strict=True)
     yield Heading(say("how_good"))
-    yield Grid(headings, rows, number_columns=range(1, len(headings)))
+    yield Tabular(headings, rows, number_columns=range(1, len(headings)))
     if result.is_lopsided:
         yield Paragraph.of(say("accuracy_says_little"))
     # Rows that all have one target cannot tell a good tree from the baseline.
@@ -193,11 +193,11 @@ def _confusion(result: Evaluation, say: Wording) -> Iterator[Block]:
         rows = [
             (names[at], *map(say.weight, cells[at, columns].tolist()), *rates[at]) for at in listed
         ]
-        yield Grid(headings, rows, number_columns=range(1, len(headings)))
+        yield Tabular(headings, rows, number_columns=range(1, len(headings)))
     else:
         actual = say("unnamed_prediction" if imitates else "actual_class")
         rows = [(names[at], *rates[at], commonest(at)) for at in listed]
-        yield Grid((actual, *measures, say("predicted_as")), rows, number_columns=(1, 2))
+        yield Tabular((actual, *measures, say("predicted_as")), rows, number_columns=(1, 2))
     if len(listed) < len(present):
         yield Paragraph.of(say("more_classes", n=len(present) - len(listed)))
 
@@ -217,7 +217,7 @@ def _importances(shares: dict[str, float], say: Wording, extent: Extent) -> Bloc
         rows.append((say("others_together", n=len(others)), together, ""))
     if extent == "screen":
         return Paragraph.of(say("comma").join(f"{name} {share}" for name, share, _ in rows))
-    return Grid((say("attribute"), say("importance"), ""), rows, number_columns=(1,))
+    return Tabular((say("attribute"), say("importance"), ""), rows, number_columns=(1,))
 
 
 def _bar(share: float) -> str:
@@ -253,12 +253,12 @@ def _leaves(result: Evaluation, say: Wording, extent: Extent) -> Iterator[Block]
         extent == "document" and max(map(cell_len, texts.values())) > _LONGEST_RULE_IN_A_TABLE
     )
 
-    def grid(cells: dict[int, dict[str, str]], has_rules: bool) -> Grid:
+    def grid(cells: dict[int, dict[str, str]], has_rules: bool) -> Tabular:
         headings = say("leaf_number"), *next(iter(cells.values()))
         rows = [(str(leaf), *cells[leaf].values(), texts[leaf]) for leaf in cells]
         if has_rules:
-            return Grid((*headings, say("rule_column")), rows, range(len(headings)))
-        return Grid(headings, [row[:-1] for row in rows], range(len(headings)))
+            return Tabular((*headings, say("rule_column")), rows, range(len(headings)))
+        return Tabular(headings, [row[:-1] for row in rows], range(len(headings)))
 
     if by_rate:
         yield Heading(say("leaves_on_these_rows" if by_change else "leaves_in_training"))

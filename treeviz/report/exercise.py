@@ -11,7 +11,7 @@ from treeviz.base.notes import note
 from treeviz.learn.workings import table_of
 from treeviz.options.declarations import ViewOptions
 from treeviz.report.arithmetic import IMPURITY_FORMULAS
-from treeviz.report.document import BLANK, Block, Grid, Heading, Paragraph, Space
+from treeviz.report.document import BLANK, Block, Heading, Paragraph, Space, Tabular
 from treeviz.report.formulas import MOST_TERMS
 from treeviz.report.givens import MOST_ATTRIBUTES, MOST_ROWS, given_tables, is_printable
 from treeviz.report.pruning import pruning_form
@@ -82,7 +82,7 @@ def _how_to_hand_in(tree: Tree, say: Wording) -> Iterator[Block]:
     ]
     yield Heading(say("hand_in"))
     yield Paragraph.of(say("how_to_write"))
-    yield Grid((say("example_column"), say("meaning_column")), rows)
+    yield Tabular((say("example_column"), say("meaning_column")), rows)
 
 
 def _rules(top: Node, say: Wording) -> Iterator[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from treeviz.base.segments import Floats, Ints
 from treeviz.learn.workings import table_of
-from treeviz.report.document import Block, Grid, Paragraph
+from treeviz.report.document import Block, Paragraph, Tabular
 from treeviz.table.schema import UNSEEN
 from treeviz.table.table import Table
 from treeviz.tree.node import Node
@@ -54,7 +54,7 @@ def _as_written(table: Table, name: str) -> list[str]:
     return list(column.spread(column.texts, _MISSING_CELL, object))
 
 
-def _rows(table: Table, rows: Ints, weights: Floats, say: Wording) -> Grid:
+def _rows(table: Table, rows: Ints, weights: Floats, say: Wording) -> Tabular:
     """The rows come from the coded table, which has no column that was ignored or set aside."""
     schema, samples = table.schema, table.samples
 
@@ -84,4 +84,4 @@ def _rows(table: Table, rows: Ints, weights: Floats, say: Wording) -> Grid:
     columns.append((schema.target, targets))
     headings, cells_by_column = zip(*columns, strict=True)
     lines = [tuple(map(say.name, line)) for line in zip(*cells_by_column, strict=True)]
-    return Grid(tuple(map(say.name, headings)), lines)
+    return Tabular(tuple(map(say.name, headings)), lines)

@@ -17,7 +17,7 @@ from treeviz.base.text import visible
 from treeviz.figure.card.writer import CardWriter
 from treeviz.learn.workings import Subset
 from treeviz.report.arithmetic import Arithmetic
-from treeviz.report.document import Block, Grid, Paragraph
+from treeviz.report.document import Block, Paragraph, Tabular
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Reason
 from treeviz.tree.node import Node
@@ -136,7 +136,7 @@ def grades_report(grades: Sequence[Grade], say: Wording) -> Iterator[Block]:
         yield Paragraph((say("colon").join(rows[0][:2]),), "strong")
         yield from (Paragraph((each.message,), "item") for each in grades[0].mistakes)
     else:
-        yield Grid((say("file_column"), say("mark_column"), say("first_mistake_column")), rows)
+        yield Tabular((say("file_column"), say("mark_column"), say("first_mistake_column")), rows)
         right = sum(each.is_right for each in grades)
         yield Paragraph((say("count_right", n=right, total=len(grades)),), "strong")
     if not all(each.is_stopping_judged for each in grades):

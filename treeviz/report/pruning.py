@@ -10,7 +10,7 @@ from treeviz.base.segments import Floats
 from treeviz.learn import workings
 from treeviz.learn.prune.errors import ALLOWANCE, estimated_errors, quantile
 from treeviz.report.arithmetic import ID_LENGTH, Arithmetic, SolutionDetail
-from treeviz.report.document import BLANK, Block, Grid, Heading, Paragraph
+from treeviz.report.document import BLANK, Block, Heading, Paragraph, Tabular
 from treeviz.report.formulas import MOST_TERMS, ONE, TWO, Equation, Formula, joined, number, total
 from treeviz.report.givens import printed_validation
 from treeviz.tree.model import Reason
@@ -40,7 +40,7 @@ def pruning_form(tree: Tree, say: Wording) -> Iterator[Block]:
         rows = [(BLANK,) * len(headings)] * _ROWS_IN_A_FORM
         yield Heading(say("pruning"))
         yield from task
-        yield Grid(headings, rows, group_starts=range(1, len(rows)), is_form=True)
+        yield Tabular(headings, rows, group_starts=range(1, len(rows)), is_form=True)
 
 
 Task = tuple[list[Block], tuple[str, ...]]
@@ -68,7 +68,7 @@ class _ByValidation:
         nodes = sorted(nodes, key=lambda node: direction * node.depth)
         if rows := [tuple(self._cells(node, node.accuracies)) for node in nodes if node.accuracies]:
             rule, headings = self.task()
-            yield from [*rule, Grid(headings, rows)]
+            yield from [*rule, Tabular(headings, rows)]
 
     def _cells(self, node: Node, qualities: tuple[float, float]) -> Iterator[str]:
         say = self._say
@@ -161,7 +161,7 @@ def alpha_table(tree: Tree, say: Wording) -> Iterator[Block]:
         measures = (arithmetic.text(column.item(at)) for column in columns.values())
         rows.append((alpha, str(path.leaves[at]), *measures, say("comma").join(marks)))
     yield Paragraph.of(say("path_of_trees", n=len(path)))
-    yield Grid(headings, rows, range(1, len(headings) - 1), strong_rows=chosen)
+    yield Tabular(headings, rows, range(1, len(headings) - 1), strong_rows=chosen)
     if tree.alpha is None:
         verdict = say("too_few_for_alpha")
     elif lowest:

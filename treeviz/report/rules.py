@@ -7,7 +7,7 @@ from math import fsum
 from operator import attrgetter
 
 from treeviz.analyse.rules import Rule
-from treeviz.report.document import Block, Grid, Heading, Illustration, Paragraph
+from treeviz.report.document import Block, Heading, Illustration, Paragraph, Tabular
 from treeviz.report.trace import why_one_leaf
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.tree import Tree
@@ -42,9 +42,9 @@ def rules_report(
     numbers = [2, 3] if tree.answer_classes else [1, 2, 3]
     yield figure
     if positive:
-        yield Grid((say("leaf_number"), *headings), rows, [0, *(at + 1 for at in numbers)])
+        yield Tabular((say("leaf_number"), *headings), rows, [0, *(at + 1 for at in numbers)])
     else:
-        yield Grid(headings, rows, numbers)
+        yield Tabular(headings, rows, numbers)
 
 
 def rule_texts(

@@ -15,7 +15,7 @@ from treeviz.figure.tree_subject import describe
 from treeviz.learn.workings import Subset, is_below_a_raise, is_pruned_leaf
 from treeviz.options.declarations import ViewOptions
 from treeviz.report.arithmetic import Arithmetic
-from treeviz.report.document import Block, Grid, Heading, Paragraph
+from treeviz.report.document import Block, Heading, Paragraph, Tabular
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.model import Origin, Reason
 from treeviz.tree.node import Node
@@ -49,7 +49,7 @@ def trace(tree: Tree, options: ViewOptions) -> Iterator[Block]:
     parts = [(node, node.entries) for node in nodes if node.split is None]
     parts += [(node, node.stopped) for node in nodes if len(node.stopped[0])]
     rows = [_part(node, Subset(tree, *entries), say) for node, entries in parts]
-    yield Grid(("", say("path"), answer, say("labels"), say("ids")), rows)
+    yield Tabular(("", say("path"), answer, say("labels"), say("ids")), rows)
 
 
 def _part(node: Node, subset: Subset, say: Wording) -> tuple[str, ...]:
@@ -147,7 +147,7 @@ class Trace:
     def _candidates(self, node: Node, listed: Sequence[Candidate]) -> Iterator[Block]:
         pairs = zip(listed, self.writer.rows(node, listed), strict=True)
         rows = [(row.name, *row.values, self._note(node, each)) for each, row in pairs]
-        yield Grid((self.say("candidate"), *self.writer.headings(node.tree), ""), rows)
+        yield Tabular((self.say("candidate"), *self.writer.headings(node.tree), ""), rows)
 
     def _average_gain(self, node: Node) -> Iterator[Block]:
         if average := Arithmetic(self.say).average_gain(node):

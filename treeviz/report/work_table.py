@@ -7,7 +7,7 @@ import numpy as np
 
 from treeviz.learn.workings import Subset
 from treeviz.report.arithmetic import Arithmetic
-from treeviz.report.document import Grid
+from treeviz.report.document import Tabular
 from treeviz.tree.tree import Tree
 from treeviz.wording.wording import Wording
 
@@ -73,9 +73,9 @@ def work_table(
     groups: Sequence[Sequence[Cells]],
     winners: Collection[int] = (),
     is_form: bool = False,
-) -> Grid:
+) -> Tabular:
     rows = [tuple(cells.get(key, "") for key in columns) for group in groups for cells in group]
     numbers = [at for at, column in enumerate(columns) if column not in _WORDS]
     starts = [0, *accumulate(map(len, groups))]
     strong = [row for at in winners for row in range(starts[at], starts[at + 1])]
-    return Grid(tuple(columns.values()), rows, numbers, starts[1:-1], strong, is_form)
+    return Tabular(tuple(columns.values()), rows, numbers, starts[1:-1], strong, is_form)

@@ -32,7 +32,7 @@ _MIGRATIONS = {1: from_format_1, 2: from_format_2}
 Record = TypeVar("Record")
 
 
-class _Kind(NamedTuple):
+class _ArrayKind(NamedTuple):
     """This says what an array may hold. One that holds nothing but its blank is left out."""
 
     dtype: type
@@ -42,15 +42,17 @@ class _Kind(NamedTuple):
 
 
 _ARRAYS = {
-    _Kind(np.int64, 0, 0): "branch origin label ids classes row node sizes members lengths leaves",
-    _Kind(np.int64, NONE, NONE): "parent split reason source missing_branch replaced",
-    _Kind(np.int64, NONE, NONE, 1): "unseen_branch",
-    _Kind(np.int64, NONE, NONE, len(Obstacle) - 1): "obstacle",
-    _Kind(bool, False, False): "chosen",
-    _Kind(float, 0, 0): "share weight variance penalty alpha impurity",
-    _Kind(float, 0, 1e-100, 2e100): "weights counts",
-    _Kind(float, 0, -2e100, 2e100): "value targets mean",
-    _Kind(float, np.nan, -np.inf): "threshold margin gain score given_gain given_score "
+    _ArrayKind(
+        np.int64, 0, 0
+    ): "branch origin label ids classes row node sizes members lengths leaves",
+    _ArrayKind(np.int64, NONE, NONE): "parent split reason source missing_branch replaced",
+    _ArrayKind(np.int64, NONE, NONE, 1): "unseen_branch",
+    _ArrayKind(np.int64, NONE, NONE, len(Obstacle) - 1): "obstacle",
+    _ArrayKind(bool, False, False): "chosen",
+    _ArrayKind(float, 0, 0): "share weight variance penalty alpha impurity",
+    _ArrayKind(float, 0, 1e-100, 2e100): "weights counts",
+    _ArrayKind(float, 0, -2e100, 2e100): "value targets mean",
+    _ArrayKind(float, np.nan, -np.inf): "threshold margin gain score given_gain given_score "
     "as_leaf as_split as_raised as_replaced error standard_error",
 }
 _KINDS = {name: kind for kind, names in _ARRAYS.items() for name in names.split()}
