@@ -72,6 +72,8 @@ def flattened(marks: Iterable[Mark], x: float = 0, y: float = 0) -> list[Box | T
     for mark in marks:
         if isinstance(mark, Group):
             flat += flattened(mark.marks, x + mark.x, y + mark.y)
+        elif x == y == 0:
+            flat.append(mark)
         elif isinstance(mark, Path):
             flat.append(Path(tuple((x + dx, y + dy) for dx, dy in mark.points), *mark[1:]))
         elif isinstance(mark, Text):

@@ -1,6 +1,6 @@
 """A drawing is a card or a chart as SVG shapes. The page only has to position it."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from treeviz.figure.figure import Card
@@ -66,6 +66,8 @@ def _tenths(length: float) -> int:
     return round(length * 10 + 1e-6)
 
 
+# Cards repeat their captions and frames in the same places.
+@lru_cache(maxsize=4096)
 def _shape(mark: Box | Text | Path) -> Shape:
     if isinstance(mark, Box):
         x, y, width, height, radius = map(_tenths, (*mark[:4], mark.radius))

@@ -80,4 +80,4 @@ def once_each(value_at: Callable[[int], Hashable], *keys: Array) -> Column:
 
 def _ranks(values: Array) -> Ints:
     """Rank each value among the distinct ones: 7, 3, 7 give 1, 0, 1."""
-    return np.unique(values).searchsorted(values)
+    return np.unique(values, return_inverse=True)[1]

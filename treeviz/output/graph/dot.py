@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import graphviz
 
-from treeviz.figure.scene.marks import Box, Group, Path, Point, Scene, Text, texts_in
+from treeviz.figure.scene.marks import Box, Mark, Path, Point, Scene, Text, texts_in
 from treeviz.figure.scene.text import BODY_SIZE
 from treeviz.figure.themes import light_and_dark
 from treeviz.output.graph.fonts import BOLD_FONT, FONT
@@ -70,12 +70,12 @@ def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
     graph.attr("edge", arrowhead="none", **shared)
     ink = canvas.colour(scene.cards[0].colours.ink) if scene.cards else None
     # Graphviz draws nothing of a graph without nodes, so this one is there even when blank.
-    heading = _label(Group(0, 0, scene.marks)) if scene.cards else ""
+    heading = _label(scene.marks) if scene.cards else ""
     graph.node("heading", heading, shape="plain", fontcolor=ink, pos="0,0")
     for number, (body, colours, branch) in enumerate(scene.cards, start=1):
         graph.node(
             f"n{number}",
-            _label(body),
+            _label(body.marks),
             pos=canvas.point(body.centre, ","),
             style="rounded,filled,dashed" if colours.border.is_dashed else "rounded,filled",
             color=canvas.colour(colours.border.colour),
@@ -86,7 +86,7 @@ def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
             graph.edge(
                 f"n{branch.parent + 1}",
                 f"n{number}",
-                _label(branch.label),
+                _label(branch.label.marks),
                 pos=" ".join(canvas.point(point, ",") for point in branch.line.points),
                 lp=canvas.point(branch.label.centre, ","),
                 color=canvas.colour((branch.line.stroke or colours.border).colour),
@@ -95,10 +95,10 @@ def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
     return graph
 
 
-def _label(group: Group) -> str:
-    """A label holds the group's text, line by line."""
+def _label(marks: Iterable[Mark]) -> str:
+    """A label holds the marks' text, line by line."""
     label, baseline = "", None
-    for text in texts_in([group]):
+    for text in texts_in(marks):
         if baseline is not None:
             label += "  " if abs(text.y - baseline) < text.size / 2 else "\\l"
         label += text.text.replace("\\", "\\\\").replace("&", "&amp;")
@@ -144,15 +144,17 @@ class _Canvas:
         return key + light[7:]
 
     def point(self, point: Point, separator: str = " ") -> str:
-        return f"{point[0] * SCALE:z.1f}{separator}{(self.height - point[1]) * SCALE:z.1f}"
+        return f"{_length(point[0])}{separator}{_length(self.height - point[1])}"
 
     def operations(self, marks: Iterable[Box | Text | Path]) -> Iterator[str]:
         """The operations are escaped for DOT's quotes. A setting is written only as it changes."""
         current: dict[str, str] = {}
         for mark in marks:
             settings, drawing = self._text(mark) if isinstance(mark, Text) else self._shape(mark)
-            yield from (value for name, value in settings.items() if current.get(name) != value)
-            current |= settings
+            for name, value in settings.items():
+                if current.get(name) != value:
+                    current[name] = value
+                    yield value
             yield drawing
 
     def _text(self, mark: Text) -> tuple[dict[str, str], str]:
@@ -174,6 +176,12 @@ class _Canvas:
         filled, open_ended = ("b", "B") if is_curved else ("P", "L")
         coordinates = " ".join(map(self.point, points))
         return settings, f"{filled if fill else open_ended} {len(points)} {coordinates}"
+
+
+# Neighbouring marks repeat the same few coordinates and settings.
+@lru_cache(maxsize=256)
+def _length(points: float) -> str:
+    return f"{points * SCALE:z.1f}"
 
 
 @lru_cache(maxsize=256)
