@@ -8,7 +8,7 @@ from pytest import approx
 import treeviz
 from tests.support.paths import TENNIS
 from tests.support.reference_c45 import C45
-from tests.support.tables import learnable
+from tests.support.tables import learnable, thoroughly
 from treeviz.base.digits import shortest
 from treeviz.learn.prune.errors import estimated_errors
 
@@ -36,6 +36,7 @@ def test_it_grows_j48s_tree(shared, name):
     assert list(as_weka_prints(tree)) == expected
 
 
+@thoroughly
 @given(learnable(), st.sampled_from([2, 1, 4]), st.sampled_from([0.25, 0.5, 0.05]))
 def test_a_recursive_reference_agrees(made, min_leaf, confidence):
     reference = C45(made.rows, made.numeric, min_leaf, confidence)

@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeRegressor
 import treeviz
 from tests.support.paths import SAMPLES, TENNIS
 from tests.support.reference import entropy, gini
-from tests.support.tables import learnable, make, outline, with_a_pattern
+from tests.support.tables import learnable, make, outline, thoroughly, with_a_pattern
 from treeviz.base import threads
 from treeviz.learn.search import blocks, counting
 
@@ -175,6 +175,7 @@ def assert_best_by_brute_force(made, node, measure, is_binary):
     assert node.impurity == approx(mass(rows, measure) / node.weight, abs=1e-9)
 
 
+@thoroughly
 @given(learnable(rows=(30, 12, 3)), st.sampled_from([gini, entropy]))
 def test_each_division_is_the_best_of_all(made, measure):
     criterion = "gini" if measure is gini else "gain"
@@ -182,6 +183,7 @@ def test_each_division_is_the_best_of_all(made, measure):
         assert_best_by_brute_force(made, node, measure, True)
 
 
+@thoroughly
 @given(learnable(classes=[0], rows=(30, 12, 3)), st.sampled_from(["binary", "multiway"]))
 def test_each_fall_in_variance_is_the_best_of_all(made, splits):
     for node in made.build(splits=splits, max_depth=2).nodes:

@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
 from tests.support.reference import Reference
-from tests.support.tables import Made, criteria, make, outline, tables
+from tests.support.tables import Made, criteria, make, outline, tables, thoroughly
 from treeviz.base import threads
 from treeviz.learn.search import blocks, counting
 
@@ -30,11 +30,13 @@ def assert_agrees(made, criterion="gain", max_depth=None):
         assert {c.attribute: c.score for c in node.candidates} == approx(expected.scores, abs=1e-9)
 
 
+@thoroughly
 @given(tables(numbers=(0, 0), holes=[0]))
 def test_plain_id3_agrees(made):
     assert_agrees(made)
 
 
+@thoroughly
 @given(tables(), criteria, st.sampled_from([None, None, 0, 2]))
 def test_reference_agrees_on_mixed_tables_with_holes_and_weights(made, criterion, max_depth):
     assert_agrees(made, criterion, max_depth)

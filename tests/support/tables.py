@@ -5,9 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from hypothesis import settings
 from hypothesis import strategies as st
 
 import treeviz
+
+# A comparison with an independent answer can catch faults that only a rare table shows.
+thoroughly = settings(max_examples=2 * settings().max_examples)
 
 
 @dataclass
@@ -112,7 +116,7 @@ def with_a_pattern(made, seed, classes):
     return made
 
 
-def learnable(classes=(2, 3, 5), rows=(60, 120, 15, 3), **settings):
+def learnable(classes=(2, 3, 5), rows=(60, 120, 15, 3), **shape):
     """Tables that are worth pruning."""
-    made = tables(**{"numbers": (0, 2), "values": (2, 3, 5), "rows": rows} | settings)
+    made = tables(**{"numbers": (0, 2), "values": (2, 3, 5), "rows": rows} | shape)
     return st.builds(with_a_pattern, made, st.integers(0, 10**6), st.sampled_from(classes))

@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
 from tests.support.conditions import fits, ways_to_grow
-from tests.support.tables import learnable
+from tests.support.tables import learnable, thoroughly
 from treeviz.figure.diff.subject import DiffSubject
 from treeviz.options.declarations import DrawOptions
 from treeviz.options.option import resolve
@@ -58,6 +58,7 @@ def check_rules(trees):
     assert weights == sorted(weights, reverse=True)
 
 
+@thoroughly
 @given(pairs())
 def test_rules_cover_exactly_the_rows_that_predict_answers_differently(pair):
     check_rules(pair[1])

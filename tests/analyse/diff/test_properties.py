@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import treeviz
-from tests.support.tables import criteria, make, rounded, tables
+from tests.support.tables import criteria, make, rounded, tables, thoroughly
 from treeviz.analyse.diff import rules
 
 MIRROR = {"grown": "pruned", "pruned": "grown", "added": "removed", "removed": "added"}
@@ -82,6 +82,7 @@ def test_a_tree_has_no_diff_with_itself(made, criterion):
     assert (diff.changes, diff.flips, diff.rules, diff.differences) == ([], [], [], [])
 
 
+@thoroughly
 @given(pairs())
 def test_changes_equal_those_of_a_recursive_comparison_and_mirror_with_the_sides(trees):
     changes = found(treeviz.diff(*trees))
@@ -90,6 +91,7 @@ def test_changes_equal_those_of_a_recursive_comparison_and_mirror_with_the_sides
     assert Counter(changes) == Counter(mirrored)
 
 
+@thoroughly
 @given(pairs(has_ids=[True]))
 def test_movers_are_listed_at_the_highest_node_that_explains_them(trees):
     def gained(one, other):
