@@ -1,4 +1,4 @@
-"""These are two faster ways to a sweep's impurities. They change no result."""
+"""These are faster ways to a sweep's impurities. They change no result."""
 
 from functools import cached_property
 
@@ -7,10 +7,8 @@ import numpy as np
 from treeviz.base.segments import Array, Floats, Ints, accumulated, running_totals
 from treeviz.learn.search.batch import Batch
 from treeviz.learn.search.cut_points import Sides
-from treeviz.tree.impurity import ENTROPY, GINI, VARIANCE, Impurity
+from treeviz.tree.impurity import ENTROPY, GINI, Impurity
 
-# With more classes at a node, one running total for them all is faster than a look-up for each.
-_MOST_CLASSES = 4
 # w log2 w can be hundreds of times w, so it is totalled in larger units.
 _TERM_SCALE = 512
 
@@ -26,16 +24,7 @@ class Unweighted:
         batch = self._batch
         return Sides.of(batch.fixed_weights[None, :], self._frontier.lengths, batch.entry_units)
 
-    def impurities(self, entries: Ints) -> dict[Impurity, Floats] | None:
-        """Take attributes x entries in order of value. Give None where there is no short cut."""
-        batch = self._batch
-        if batch.deviations is not None:
-            return {VARIANCE: self._variance_impurities(entries)}
-        if batch.impurities == (ENTROPY,) and batch.target_totals <= _MOST_CLASSES:
-            return {ENTROPY: self._entropy_impurities(entries)}
-        return None
-
-    def _entropy_impurities(self, entries: Ints) -> Floats:
+    def entropies(self, entries: Ints) -> Floats:
         """A class's terms depend only on how many of its entries have crossed."""
         classes, (first_table, *tables) = self._classes.take(entries), self._term_tables
         impurities = np.tile(self.sides.terms, (len(entries), 1))
@@ -66,28 +55,39 @@ class Unweighted:
         classes = range(self._batch.target_totals)
         return [np.append(0, terms[self._classes == each]) for each in classes]
 
-    def _variance_impurities(self, entries: Ints) -> Floats:
-        """The two sides' sums of deviations cancel, so the left one's decides."""
-        impurities = accumulated(self._cancelling_deviations.take(entries)).astype(float)
+
+class Deviations:
+    """Where every entry has a value, the two sides' deviations from the node's mean cancel.
+
+    So one running total gives the variance, and the Gini value of two classes, which is twice the
+    variance of being in the first.
+    """
+
+    def __init__(self, batch: Batch) -> None:
+        frontier, self._factor = batch.frontier, np.square(batch.entry_units)
+        if batch.deviations is not None:
+            self._fixed = batch.fixed_deviations
+        else:
+            firsts = np.searchsorted(frontier.group_starts, frontier.starts)
+            shares = frontier.class_weights.weight[firsts] / batch.node_weights
+            deviations = -shares[frontier.class_weights.node]
+            deviations[firsts] += 1
+            deviations = np.repeat(deviations, frontier.group_lengths) * batch.fixed_weights
+            self._fixed, self._factor = deviations.astype(np.int64), 2 * self._factor
+        # Rounding leaves each node's sum a little off 0, and the next node must not start there.
+        sums = np.add.reduceat(self._fixed, frontier.starts)
+        self._before = np.repeat(np.cumsum(sums) - sums, frontier.lengths)
+        self._ends = frontier.starts + frontier.lengths - 1
+        self._factor *= -np.repeat(batch.node_weights, frontier.lengths)
+
+    def impurities(self, entries: Ints, weights: Sides) -> Floats:
+        """With D on the left, the sides' -D² / left - D² / right is -D² W / (left × right)."""
+        products = weights.left * weights.right
+        products[:, self._ends] = np.inf
+        impurities = (accumulated(self._fixed.take(entries)) - self._before).astype(float)
         impurities *= impurities
-        impurities *= self._variance_factors
+        impurities *= self._factor / products
         return impurities
-
-    @cached_property
-    def _cancelling_deviations(self) -> Ints:
-        """They are shifted to sum to exactly 0 at each node, so one running total serves all."""
-        frontier, deviations = self._frontier, self._batch.fixed_deviations
-        shifts, remainders = np.divmod(
-            np.add.reduceat(deviations, frontier.starts), frontier.lengths
-        )
-        deviations = deviations - np.repeat(shifts, frontier.lengths)
-        deviations[frontier.starts] -= remainders
-        return deviations
-
-    @cached_property
-    def _variance_factors(self) -> Floats:
-        sides, squares = self.sides, np.square(self._batch.entry_units)[None, :]
-        return VARIANCE.weighted(sides.left, squares) + VARIANCE.weighted(sides.right, squares)
 
 
 class _Groups:
@@ -132,8 +132,8 @@ class ManyClasses:
         self._term_units = batch.entry_units * _TERM_SCALE
 
     def impurities(
-        self, entries: Ints, weights: Ints | None, sides: Sides
-    ) -> dict[Impurity, Floats]:
+        self, impurity: Impurity, entries: Ints, weights: Ints | None, sides: Sides
+    ) -> Floats:
         """Take attributes x entries in order of value, and their fixed weights unless all 1."""
         by_class = np.argsort(self._frontier.classes.take(entries), axis=1, kind="stable")
         by_class[1:] += np.arange(1, len(entries))[:, None] * entries.shape[1]
@@ -147,16 +147,12 @@ class ManyClasses:
             moved[by_class.ravel()] = np.broadcast_to(steps, entries.shape).ravel()
             return moved.reshape(entries.shape)
 
-        impurities = {}
-        for impurity in self._batch.impurities:
-            if impurity is ENTROPY:
-                # A node's steps sum to zero, so one running total can serve all the nodes.
-                change = accumulated(by_value(groups.entropy_steps)) * self._term_units
-                impurities[ENTROPY] = np.subtract(sides.terms, change, out=change)
-            else:
-                assert impurity is GINI
-                impurities[GINI] = self._gini_impurity(sides, *map(by_value, groups.gini_steps))
-        return impurities
+        if impurity is GINI:
+            return self._gini_impurity(sides, *map(by_value, groups.gini_steps))
+        assert impurity is ENTROPY
+        # A node's steps sum to zero, so one running total can serve all the nodes.
+        change = accumulated(by_value(groups.entropy_steps)) * self._term_units
+        return np.subtract(sides.terms, change, out=change)
 
     @cached_property
     def _unweighted_groups(self) -> _Groups:

@@ -7,12 +7,14 @@ import numpy as np
 from treeviz.base.segments import Flags, Floats, Ints, runs
 from treeviz.learn.search.batch import Batch
 from treeviz.learn.search.cut_points import CutPoints, Sides
-from treeviz.learn.search.shortcuts import ManyClasses, Unweighted
+from treeviz.learn.search.shortcuts import Deviations, ManyClasses, Unweighted
 from treeviz.table.schema import MISSING
 from treeviz.tree.impurity import ENTROPY, GINI, VARIANCE, Impurity
 
 # With more classes at a node, one running total for them all is faster than one for each.
 _FEW_TOTALS = 2
+# Looking a class's entropy up is quicker, and so pays for a few more.
+_MOST_LOOKED_UP = 4
 # Entries are already in order of node, and short runs of nodes sort faster than one long one.
 _SORTED_AT_ONCE = 4096
 
@@ -36,17 +38,23 @@ class Sweep:
         def sides_of(fixed: Ints, units: Floats = batch.entry_units) -> Sides:
             return Sides.of(fixed, frontier.lengths, units, alike=is_known is None)
 
-        fixed_weights = impurities = None
-        if self._unweighted and is_known is None:
-            weights, impurities = self._unweighted.sides, self._unweighted.impurities(entries)
+        unweighted = self._unweighted if is_known is None else None
+        if unweighted:
+            fixed_weights, weights = None, unweighted.sides
         else:
             fixed_weights = in_order(batch.fixed_weights)
             weights = sides_of(fixed_weights)
-        if impurities is None and batch.target_totals <= _FEW_TOTALS:
-            amounts = sides_of(in_order(self._amounts))
-            impurities = {each: _of_one_amount(each, weights, amounts) for each in batch.impurities}
-        elif impurities is None:
-            impurities = self._many_classes.impurities(entries, fixed_weights, weights)
+
+        def measured(impurity: Impurity) -> Floats:
+            if impurity is ENTROPY and unweighted and batch.target_totals <= _MOST_LOOKED_UP:
+                return unweighted.entropies(entries)
+            if batch.target_totals > _FEW_TOTALS:
+                return self._many_classes.impurities(impurity, entries, fixed_weights, weights)
+            if impurity is not ENTROPY and is_known is None:
+                return self._deviations.impurities(entries, weights)
+            return _of_one_amount(impurity, weights, sides_of(in_order(self._amounts)))
+
+        impurities = {each: measured(each) for each in batch.impurities}
         samples = weights
         if batch.counts is not None:
             samples = sides_of(in_order(batch.fixed_counts), batch.units[-1][frontier.nodes])
@@ -88,6 +96,10 @@ class Sweep:
         if self.batch.deviations is not None:
             return self.batch.fixed_deviations
         return self.batch.fixed_weights * (self.batch.local_classes == 0)
+
+    @cached_property
+    def _deviations(self) -> Deviations:
+        return Deviations(self.batch)
 
     @cached_property
     def _many_classes(self) -> ManyClasses:
