@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 COUNT = min(os.cpu_count() or 1, 4)
-_WORTHWHILE_CELLS = 1 << 17
+_WORTHWHILE_CELLS = 1 << 18
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 has_spare_cores = ContextVar("has_spare_cores", default=True)
@@ -23,9 +23,13 @@ def on_one_core() -> Iterator[None]:
         has_spare_cores.reset(token)
 
 
+def count_for(cells: int) -> int:
+    """Say how many threads are worth starting, for work of this size in all."""
+    return COUNT if cells > _WORTHWHILE_CELLS and has_spare_cores.get() else 1
+
+
 def each(work: Callable[[Item], Result], items: Iterable[Item], cells: int) -> list[Result]:
-    """`cells` is the size of all the work together."""
-    if cells <= _WORTHWHILE_CELLS or not has_spare_cores.get():
+    if count_for(cells) == 1:
         return list(map(work, items))
     from concurrent.futures import ThreadPoolExecutor
 

@@ -28,7 +28,8 @@ class CrossValidation(NamedTuple):
 
     def choose(self, path: CostPath, samples: Samples, class_weight: tuple[float, ...]) -> CostPath:
         """Add each tree's error, and choose the smallest within one standard error of the best."""
-        alphas, weight = typical_alphas(path), self.weights @ samples.class_factors(class_weight)
+        alphas = typical_alphas(path)
+        weight = (self.weights * samples.class_factors(class_weight)).sum()
         losses = np.sum([curve.at(alphas) for curve in self.curves], axis=0)
         error, squares = np.maximum(losses / weight, 0)
         count = samples.effective_count(self.weights, class_weight)

@@ -70,7 +70,9 @@ class Scorer:
             for best in thresholds.best_splits(batch, np.flatnonzero(wanted & is_numeric)):
                 self._record(batch, best, scores, nodes.start)
 
-        threads.each(score_block, jobs(frontier, width), len(frontier.rows) * width)
+        # Only sorting leaves the GIL free for long enough that threads gain.
+        cells = len(frontier.rows) * thresholds.always_sorted
+        threads.each(score_block, jobs(frontier, width, threads.count_for(cells)), cells)
         np.copyto(scores.gain, np.nan, where=~available)
         np.copyto(scores.score, np.nan, where=~available[:, : scores.score.shape[1]])
         return replace(scores, divisions=_collected(scores.divisions, divided))
@@ -159,7 +161,7 @@ class Scorer:
         C4.5 needs no such rule, as it wants some gain.
         """
         table, frontier = self.table, batch.frontier
-        may_lack = table.has_missing[best.attributes].any()
+        may_lack = table.has_missing.any() and table.has_missing[best.attributes].any()
         if self.criterion.is_c45 or self.growth.boosting or not may_lack:
             return np.empty(0, dtype=np.int64)
         least = ties.TOLERANCE * batch.node_weights[best.nodes]

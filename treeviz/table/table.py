@@ -52,8 +52,8 @@ class Samples:
     def effective_count(self, weights: Floats, class_weight: tuple[float, ...]) -> float:
         """Return how many unweighted samples would give as precise a mean (Kish, 1965)."""
         factors = self.class_factors(class_weight)
-        total = float(weights @ factors)
-        return total / float(weights * factors / total @ (self.sample_weights * factors))
+        shares = weights * factors / (total := float((weights * factors).sum()))
+        return total / float((shares * self.sample_weights * factors).sum())
 
     def mean_weight(self, class_weight: tuple[float, ...]) -> float:
         """Return what the average sample weighs in the scores."""

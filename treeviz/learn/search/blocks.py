@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from treeviz.base import threads
 from treeviz.base.segments import Ints, starts_of
 from treeviz.tree.entries import Frontier
 
@@ -58,14 +57,14 @@ def is_worth_a_block(cells: int) -> bool:
     return cells > _WORTH_A_BLOCK
 
 
-def jobs(frontier: Frontier, width: int) -> list[tuple[slice, slice]]:
-    """A job for a thread is a run of nodes, with some or all of the attributes."""
-    if len(frontier.rows) * width <= BLOCK:
+def jobs(frontier: Frontier, width: int, threads: int) -> list[tuple[slice, slice]]:
+    """A job for one of the threads is a run of nodes, with some or all of the attributes."""
+    if len(frontier.rows) <= 2 * BLOCK and threads == 1:
         return [(slice(0, len(frontier)), slice(None))]
     large = np.flatnonzero(frontier.lengths > BLOCK)
     bounds = np.union1d(starts_of(frontier.starts // BLOCK), [*large, len(frontier)]).tolist()
-    is_uneven = len(bounds) <= 4 * threads.COUNT or len(large) > 0
-    parts = min(width, threads.COUNT) if is_uneven and threads.has_spare_cores.get() else 1
+    is_uneven = len(bounds) <= 4 * threads or len(large) > 0
+    parts = min(width, threads) if is_uneven else 1
     return [
         (slice(start, stop), slice(part, None, parts))
         for start, stop in pairwise(bounds)

@@ -60,6 +60,8 @@ class ThresholdSearch:
             self._equal_within[:] = list(map(c45.equal_within, numbers))
         has_few = self._value_counts <= max(_FEW_VALUES, numbers.shape[1] // _MANY_ROWS)
         self._is_countable = (has_few & (self._equal_within == 0)) | bool(growth.boosting)
+        self.always_sorted = int((~self._is_countable).sum())
+        """So many columns have too many values to count."""
         # Each countable column's values follow one spare item, which takes its missing ones.
         sizes = np.where(self._is_countable, self._value_counts, 0) + 1
         self._firsts, self._values = np.cumsum(sizes) - sizes + 1, np.empty(sizes.sum())
