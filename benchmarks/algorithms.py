@@ -31,7 +31,8 @@ RPART = """
 library(rpart)
 table <- read.csv("adult.csv", na.strings = c("?", ""), stringsAsFactors = TRUE)
 formula <- reformulate(".", tail(names(table), 1))
-cat(system.time(rpart(formula, table, cp = 0, xval = 10, maxsurrogate = 0))[["elapsed"]])
+control <- rpart.control(cp = 0, xval = 10, maxsurrogate = 0, minsplit = {0})
+cat(system.time(rpart(formula, table, control = control))[["elapsed"]])
 """
 BUILD = """
 import time, pandas as pd, treeviz
@@ -51,10 +52,13 @@ def c45() -> tuple[Work, Work]:
     return process(TREEVIZ, "evaluate", "adult.csv", "--algorithm", "c4.5"), weka
 
 
-def cart(rows_before: int | None = 100) -> tuple[Work, Work]:
-    """A hundred rows load the code. The whole table also starts the other process."""
+def cart(rows_before: int | None = 100, rparts_min_split: int = 20) -> tuple[Work, Work]:
+    """A hundred rows load the code. The whole table also starts the other process.
+
+    By default rpart splits no node of under 20 rows, while treeviz grows every tree in full.
+    """
     ours = self_timed(PYTHON, "-c", BUILD.format(rows_before))
-    return ours, self_timed("Rscript", "-e", RPART)
+    return ours, self_timed("Rscript", "-e", RPART.format(rparts_min_split))
 
 
 def regression() -> tuple[Work, Work]:
@@ -102,6 +106,7 @@ ROWS = [
     ("C4.5 with 10-fold evaluation on adult, whole process", c45, "Weka's J48", 4),
     ("CART with α chosen by 10 folds on adult, in process", cart, "rpart", 2),
     ("The same again, with its second process started", lambda: cart(None), "rpart", 2),
+    ("The first again, with rpart's trees grown in full too", lambda: cart(100, 2), "rpart", 2),
     (f"A full regression tree, {200_000 // SHRINK:,} × 16", regression, "scikit-learn", 3),
     ("A three-level tree with charts, from a fitted model", charts, "dtreeviz", 10),
     ("The same for one of XGBoost's 100 trees", boosted, "dtreeviz", 10),
