@@ -12,7 +12,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from math import inf
 from pathlib import Path
 
-import click
+import typer
 
 from treeviz.base import progress
 from treeviz.base.files import is_terminal, standard_output
@@ -33,14 +33,14 @@ def set_encodings() -> None:
 def write(text: str) -> None:
     if text:
         with standard_output() as stream:
-            click.echo(text, stream, nl=False)
+            typer.echo(text, stream, nl=False)
 
 
 def write_aside(text: str) -> None:
     """Write to standard error. If that fails there is nowhere to say so, and the result stands."""
     if sys.stderr is not None:
         with suppress(OSError):
-            click.echo(text, sys.stderr, nl=False)
+            typer.echo(text, sys.stderr, nl=False)
 
 
 def uses_colour() -> bool:
