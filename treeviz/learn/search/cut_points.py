@@ -12,9 +12,6 @@ from treeviz.learn.search.gradients import GradientBatch
 from treeviz.tree.impurity import Impurity, x_log_x
 from treeviz.tree.ties import reaches
 
-# Looking these up is several times faster than np.where.
-_HANDICAPS = np.array([np.inf, 0])
-
 
 @dataclass(frozen=True)
 class Sides:
@@ -120,7 +117,8 @@ class CutPoints:
         if is_allowed is not is_tried:
             has_allowed = np.logical_or.reduceat(is_allowed, starts, axis=1)
             is_tried = is_allowed | (is_tried & np.repeat(~has_allowed, lengths, axis=1))
-        impurities = self.impurities[batch.impurities[0]] + _HANDICAPS.take(is_tried.view(np.uint8))
+        impurities = self.impurities[batch.impurities[0]].copy()
+        impurities.put(np.flatnonzero(~is_tried), np.inf)
         least = np.minimum.reduceat(impurities, starts, axis=1)
         least += (batch.tolerances * batch.node_weights)[nodes]
         near = np.flatnonzero(impurities <= np.repeat(least, lengths, axis=1))
