@@ -173,33 +173,43 @@ def loss_curves(models: Model, table: Table, tests: list[tuple[int, Entries]]) -
     changes = np.zeros((2, len(tests) * width))
     size = max(_ANSWERS // max(len(models.schema.classes), 2), len(tested) // _MOST_PASSES)
     for some in (slice(start, start + size) for start in range(0, len(tested), size)):
-        rows, at, losses = _losses(models, table.take(tested.row[some]), roots[some], firsts, ends)
-        for total, sums in zip(changes, (losses, losses * losses), strict=True):
-            change = np.diff(sums * weights[some][rows], prepend=0)
-            np.add.at(total, owner[some][rows] * width + at, change)
+        rows, first, end, losses = _losses(
+            models, table.take(tested.row[some]), roots[some], firsts, ends
+        )
+        offsets, sums = owner[some][rows] * width, weights[some][rows]
+        for total in changes:
+            sums *= losses
+            np.add.at(total, offsets + first, sums)
+            np.subtract.at(total, offsets + end, sums)
     sums = np.cumsum(changes.reshape(2, len(tests), width), axis=2)
     return [LossCurve(steps[root], sums[:, at]) for at, (root, _) in enumerate(tests)]
 
 
 def _losses(
     models: Model, table: Table, roots: Ints, firsts: Ints, ends: Ints
-) -> tuple[Ints, Ints, Floats]:
-    """List each row, the steps at which its loss changes, and its loss after each change.
-
-    A node adds its error to the row's from its first step until its end, so every row ends at 0.
-    """
+) -> tuple[Ints, Ints, Ints, Floats]:
+    """List each row with a span of steps, from the first until the end, and its loss there."""
     answering, spans = [], []
     for entries, stops, _ in route(models, table, roots):
         span = np.array([firsts[entries.node] * ~stops, ends[entries.node]])
         answers = np.flatnonzero(span[0] < span[1])
         answering.append(entries[answers])
         spans.append(span.take(answers, axis=1))
-    entries, width = Entries.join(answering), int(ends.max()) + 1
-    errors = target_of(table.samples).errors(models, entries)
-    keys, order = stable_sort((entries.row * width + np.hstack(spans)).ravel())
-    rows = keys // width
+    entries, span = Entries.join(answering), np.hstack(spans)
+    rows, errors = entries.row, target_of(table.samples).errors(models, entries)
+    if len(parts := np.flatnonzero(entries.weight < 1)):
+        blended = _blended(rows[parts], span[:, parts], errors[:, parts])
+        errors[:, parts] = 0
+        rows, span, errors = map(np.hstack, zip((rows, span, errors), blended, strict=True))
+    return rows, span[0], span[1], np.square(errors).sum(axis=0)
+
+
+def _blended(rows: Ints, spans: Ints, errors: Floats) -> tuple[Ints, Ints, Floats]:
+    """The parts of a row answer together, so their errors add up wherever their spans overlap."""
+    width = int(spans.max()) + 1
+    keys, order = stable_sort((rows * width + spans).ravel())
+    rows, steps = np.divmod(keys, width)
     starts = starts_of(rows)
-    errors = np.hstack([errors, -errors]).take(order, axis=1)
-    errors = running_totals(errors, starts, lengths_of(starts, len(rows)))
-    errors[:, np.append(starts[1:], len(rows)) - 1] = 0
-    return rows, keys - rows * width, np.square(errors).sum(axis=0)
+    changes = np.hstack([errors, -errors]).take(order, axis=1)
+    errors = running_totals(changes, starts, lengths_of(starts, len(rows)))
+    return rows[:-1], np.array([steps[:-1], steps[1:]]), errors[:, :-1] * (rows[:-1] == rows[1:])

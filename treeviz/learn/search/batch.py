@@ -122,6 +122,12 @@ class Batch:
             parts = [(0, self.fixed_weights), (1, self.fixed_deviations)]
         return parts if self.counts is None else [*parts, (self.target_totals, self.fixed_counts)]
 
+    @cached_property
+    def table_rows(self) -> list[tuple[Ints, Ints]]:
+        """Give the contributions, with each entry's row in a table of totals x nodes."""
+        frontier = self.frontier
+        return [(at * len(frontier) + frontier.nodes, units) for at, units in self.contributions]
+
     def weights_of(self, totals: Floats) -> Floats:
         return totals[: self.target_totals].sum(axis=0) if self.deviations is None else totals[0]
 

@@ -106,15 +106,12 @@ def _every_cell(batch: Batch, codes: Ints, layout: _Layout) -> Iterator[Counts]:
     # One spare cell comes first, so that a missing value's code of -1 is never before the start.
     flat = np.zeros(1 + batch.total_count * len(frontier) * layout.width, dtype=np.int64)
     table = flat[1:].reshape(-1, layout.width)
-    parts = [
-        (total * len(frontier) + frontier.nodes, units) for total, units in batch.contributions
-    ]
-    alone = [(rows * layout.width + 1, units) for rows, units in parts]
+    alone = [(rows * layout.width + 1, units) for rows, units in batch.table_rows]
     keys = np.empty(codes.shape[1], dtype=np.int64)
     most = min(_MOST_COMBINATIONS, codes.shape[1] // len(table))
     for group in _groups(layout.sizes.tolist(), most if is_worth_a_block(codes.size) else 0):
         if len(group) > 1:
-            _count_jointly(table, parts, codes, layout, group)
+            _count_jointly(table, batch.table_rows, codes, layout, group)
             continue
         own_codes, from_first_value = codes[group[0]], flat[layout.firsts[group[0]] :]
         for starts, units in alone:

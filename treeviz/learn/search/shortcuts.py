@@ -64,7 +64,7 @@ class Deviations:
     """
 
     def __init__(self, batch: Batch) -> None:
-        frontier, self._factor = batch.frontier, np.square(batch.entry_units)
+        frontier, factors = batch.frontier, -batch.node_weights * np.square(batch.units[0])
         if batch.deviations is not None:
             self._fixed = batch.fixed_deviations
         else:
@@ -73,12 +73,12 @@ class Deviations:
             deviations = -shares[frontier.class_weights.node]
             deviations[firsts] += 1
             deviations = np.repeat(deviations, frontier.group_lengths) * batch.fixed_weights
-            self._fixed, self._factor = deviations.astype(np.int64), 2 * self._factor
+            self._fixed, factors = deviations.astype(np.int64), 2 * factors
         # Rounding leaves each node's sum a little off 0, and the next node must not start there.
         sums = np.add.reduceat(self._fixed, frontier.starts)
         self._before = np.repeat(np.cumsum(sums) - sums, frontier.lengths)
         self._ends = frontier.starts + frontier.lengths - 1
-        self._factor *= -np.repeat(batch.node_weights, frontier.lengths)
+        self._factors = np.repeat(factors, frontier.lengths)
 
     def impurities(self, entries: Ints, weights: Sides) -> Floats:
         """With D on the left, the sides' -D² / left - D² / right is -D² W / (left × right)."""
@@ -86,7 +86,7 @@ class Deviations:
         products[:, self._ends] = np.inf
         impurities = (accumulated(self._fixed.take(entries)) - self._before).astype(float)
         impurities *= impurities
-        impurities *= self._factor / products
+        impurities *= self._factors / products
         return impurities
 
 
