@@ -20,9 +20,7 @@ PIPE = 'set -o pipefail; "$@" -g | dot -Tsvg -o weka.svg && grep -q 纹理 weka.
 # What the libraries cost with no line of treeviz, each step on top of those before it.
 FLOOR = {
     "Python": "import gc, os; gc.disable(); os.environ['OPENBLAS_NUM_THREADS'] = '1'",
-    "typer, parsing one option": "import typer\n"
-    "def main(option: str = ''): pass\n"
-    "app = typer.Typer(); app.command()(main); app([], standalone_mode=False)",
+    "importing Typer": "import typer",
     "importing NumPy": "import numpy",
     "one chardet call": "import chardet; chardet.detect('好瓜,是'.encode() * 20)",
     "Graphviz, drawing one word": "import pygraphviz\n"
