@@ -312,3 +312,13 @@ def test_a_target_at_the_limit_grows_the_usual_tree_and_one_past_it_is_refused(s
     assert treeviz.build(rows.assign(y=rows.y * size), numeric="y").root.threshold == 3
     with pytest.raises(treeviz.TreevizError, match="Rescale"):
         treeviz.build(rows.assign(y=rows.y * refused), numeric="y")
+
+
+def test_a_light_row_beside_a_large_offset_has_its_exact_gain():
+    targets, weights = 1e6 + np.array([1, 2, 4, 3]) * 1e-7, np.array([1e6, 3e5, 7e5, 1e-6])
+    rows = pd.DataFrame({"x": [1.5, 2.5, 3.5, 4.5], "w": weights, "y": targets})
+    root = treeviz.build(rows, numeric="y", weight="w", max_depth=1).root
+    above, shares = targets - 1e6, weights / weights.sum()
+    means = [np.average(above[side], weights=weights[side]) for side in (slice(2), slice(2, 4))]
+    expected = shares[:2].sum() * shares[2:].sum() * (means[0] - means[1]) ** 2
+    assert (root.threshold, root.gains["x"] / expected) == (3, approx(1))

@@ -66,7 +66,10 @@ class Deviations:
     def __init__(self, batch: Batch) -> None:
         frontier, factors = batch.frontier, -batch.node_weights * np.square(batch.units[0])
         if batch.deviations is not None:
-            self._fixed = batch.fixed_deviations
+            # A mean far from 0 is rounded, and what that leaves over would fall on the last side.
+            excess = np.add.reduceat(batch.fixed_deviations, frontier.starts) / batch.node_weights
+            excess = np.repeat(excess, frontier.lengths) * frontier.weights
+            self._fixed = batch.fixed_deviations - excess.astype(np.int64)
         else:
             firsts = np.searchsorted(frontier.group_starts, frontier.starts)
             shares = frontier.class_weights.weight[firsts] / batch.node_weights
