@@ -151,3 +151,17 @@ def test_precision_leaves_sql_as_it_is_with_a_note(cli, command):
     assert result.status == 0 and result.err.count("--precision is not for SQL") == 1
     assert "--precision" not in cli(command, WATERMELON, "-o", "plain.sql").err
     assert Path("t.sql").read_bytes() == Path("plain.sql").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["build", TENNIS, "other.csv"], "other.csv"),
+        (["build"], "DATA"),
+        (["grade", TENNIS], "ANSWER"),
+    ],
+)
+def test_an_argument_too_many_or_too_few_is_named(cli, arguments, cause):
+    result = cli(*arguments)
+    assert (result.status, result.out) == (2, "")
+    assert cause in result.err and "--help" in result.err
