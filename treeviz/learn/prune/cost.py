@@ -198,9 +198,10 @@ def _losses(
     entries, span = Entries.join(answering), np.hstack(spans)
     rows, errors = entries.row, target_of(table.samples).errors(models, entries)
     if len(parts := np.flatnonzero(entries.weight < 1)):
-        blended = _blended(rows[parts], span[:, parts], errors[:, parts])
+        blended, own_span, own_errors = _blended(rows[parts], span[:, parts], errors[:, parts])
         errors[:, parts] = 0
-        rows, span, errors = map(np.hstack, zip((rows, span, errors), blended, strict=True))
+        rows, span = np.append(rows, blended), np.hstack([span, own_span])
+        errors = np.hstack([errors, own_errors])
     return rows, span[0], span[1], np.square(errors).sum(axis=0)
 
 
