@@ -181,3 +181,18 @@ def test_a_score_is_called_log_odds_only_if_it_is(sigmoid, unit):
     X, y = patients(0, 2)
     tree = treeviz.from_sklearn(fitted(X, y, sigmoid=sigmoid), X, y)
     assert tree.growth.boosting.unit == unit
+
+
+def test_counts_give_the_losers_the_gains_of_repeated_rows():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame(random.normal(size=(150, 3)).round(2), columns=list("abc"))
+    rows["k"] = random.integers(1, 6, 150)
+    rows["y"] = (rows.a + random.normal(size=150) > 0).astype(int)
+    repeated = rows.loc[rows.index.repeat(rows.k)].reset_index(drop=True).drop(columns="k")
+    model = lightgbm.LGBMClassifier(n_estimators=2, num_leaves=6, verbose=-1, n_jobs=1)
+    model.fit(repeated[list("abc")], repeated.y)
+    counted = treeviz.build(rows, model=model, tree=1, target="y", count="k")
+    expected = treeviz.build(repeated, model=model, tree=1, target="y")
+    assert len(expected.nodes) > 5
+    for ours, theirs in zip(counted.nodes, expected.nodes, strict=True):
+        assert ours.gains == pytest.approx(theirs.gains)
