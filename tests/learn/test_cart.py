@@ -322,3 +322,17 @@ def test_a_light_row_beside_a_large_offset_has_its_exact_gain():
     means = [np.average(above[side], weights=weights[side]) for side in (slice(2), slice(2, 4))]
     expected = shares[:2].sum() * shares[2:].sum() * (means[0] - means[1]) ** 2
     assert (root.threshold, root.gains["x"] / expected) == (3, approx(1))
+
+
+def test_an_ordered_category_keeps_its_order_beside_a_free_one_with_as_many_values():
+    sizes = ["small", "medium", "large"]
+    rows = pd.DataFrame(
+        {
+            "size": pd.Categorical(sizes * 6, sizes, ordered=True),
+            "colour": np.repeat(["red", "green", "blue"], 6),
+            "y": [*"ABA" * 5, *"ACA"],
+        }
+    )
+    root = treeviz.build(rows, splits="binary", max_depth=1).root
+    division = next(each.division for each in root.candidates if each.attribute == "size")
+    assert [*division[0], *division[1]] == sizes

@@ -30,7 +30,8 @@ def best_divisions(counts: Counts, min_leaf: float, schema: Schema) -> BestSplit
     is_few = (lengths > 2) & (lengths <= MOST_VALUES_TRIED_IN_FULL)
     is_searched = is_few & ~is_ordered & has_many_classes
     for size in np.unique(lengths[is_searched]).tolist():
-        _try_every_division(counts, np.flatnonzero(lengths == size), size, min_leaf, keys)
+        candidates = np.flatnonzero(is_searched & (lengths == size))
+        _try_every_division(counts, candidates, size, min_leaf, keys)
 
     # Complex numbers sort by their real parts first, and faster than lexsort does.
     order = np.argsort(owners(lengths) + 1j * keys, kind="stable")
