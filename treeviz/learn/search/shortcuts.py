@@ -135,8 +135,8 @@ class ManyClasses:
         self._term_units = batch.entry_units * _TERM_SCALE
 
     def impurities(
-        self, impurity: Impurity, entries: Ints, weights: Ints | None, sides: Sides
-    ) -> Floats:
+        self, wanted: list[Impurity], entries: Ints, weights: Ints | None, sides: Sides
+    ) -> dict[Impurity, Floats]:
         """Take attributes x entries in order of value, and their fixed weights unless all 1."""
         by_class = np.argsort(self._frontier.classes.take(entries), axis=1, kind="stable")
         by_class[1:] += np.arange(1, len(entries))[:, None] * entries.shape[1]
@@ -150,12 +150,15 @@ class ManyClasses:
             moved[by_class.ravel()] = np.broadcast_to(steps, entries.shape).ravel()
             return moved.reshape(entries.shape)
 
-        if impurity is GINI:
-            return self._gini_impurity(sides, *map(by_value, groups.gini_steps))
-        assert impurity is ENTROPY
-        # A node's steps sum to zero, so one running total can serve all the nodes.
-        change = accumulated(by_value(groups.entropy_steps)) * self._term_units
-        return np.subtract(sides.terms, change, out=change)
+        def measured(impurity: Impurity) -> Floats:
+            if impurity is GINI:
+                return self._gini_impurity(sides, *map(by_value, groups.gini_steps))
+            assert impurity is ENTROPY
+            # A node's steps sum to zero, so one running total can serve all the nodes.
+            change = accumulated(by_value(groups.entropy_steps)) * self._term_units
+            return np.subtract(sides.terms, change, out=change)
+
+        return {each: measured(each) for each in wanted}
 
     @cached_property
     def _unweighted_groups(self) -> _Groups:

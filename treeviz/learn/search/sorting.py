@@ -45,16 +45,17 @@ class Sweep:
             fixed_weights = in_order(batch.fixed_weights)
             weights = sides_of(fixed_weights)
 
-        def measured(impurity: Impurity) -> Floats:
-            if impurity is ENTROPY and unweighted and batch.target_totals <= _MOST_LOOKED_UP:
-                return unweighted.entropies(entries)
-            if batch.target_totals > _FEW_TOTALS:
-                return self._many_classes.impurities(impurity, entries, fixed_weights, weights)
-            if impurity is not ENTROPY and is_known is None:
-                return self._deviations.impurities(entries, weights)
-            return _of_one_amount(impurity, weights, sides_of(in_order(self._amounts)))
-
-        impurities = {each: measured(each) for each in batch.impurities}
+        impurities = {}
+        if ENTROPY in batch.impurities and unweighted and batch.target_totals <= _MOST_LOOKED_UP:
+            impurities[ENTROPY] = unweighted.entropies(entries)
+        wanted = [each for each in batch.impurities if each not in impurities]
+        if wanted and batch.target_totals > _FEW_TOTALS:
+            impurities |= self._many_classes.impurities(wanted, entries, fixed_weights, weights)
+        elif is_known is None and len(wanted) == 1 and ENTROPY not in wanted:
+            impurities[wanted[0]] = self._deviations.impurities(entries, weights)
+        elif wanted:
+            amounts = sides_of(in_order(self._amounts))
+            impurities |= {each: _of_one_amount(each, weights, amounts) for each in wanted}
         samples = weights
         if batch.counts is not None:
             samples = sides_of(in_order(batch.fixed_counts), batch.units[-1][frontier.nodes])
