@@ -43,16 +43,16 @@ class Batch:
         if growth.class_weight:
             factors = np.take(growth.class_weight, frontier.classes)
             frontier = replace(frontier, weights=frontier.weights * factors)
-        self.frontier, self._variances = frontier, statistics.variance
+        self.frontier, self._statistics = frontier, statistics.weighted(growth.class_weight)
         if samples.targets is not None:
             # Measured in standard deviations, targets of any size add up alike.
             deviations = samples.targets[frontier.rows] - statistics.mean[frontier.nodes]
-            self.deviations = ratio(deviations, np.sqrt(self._variances)[frontier.nodes])
-            self.tolerances = ratio(self.tolerances, self._variances)
+            self.deviations = ratio(deviations, np.sqrt(statistics.variance)[frontier.nodes])
+            self.tolerances = ratio(self.tolerances, statistics.variance)
 
     def in_own_units(self, gains: Floats, nodes: Ints) -> Floats:
         """Undo the scaling of a numeric target, in the gains at these nodes."""
-        return gains if self.deviations is None else gains * self._variances[nodes]
+        return gains if self.deviations is None else gains * self._statistics.variance[nodes]
 
     @cached_property
     def node_weights(self) -> Floats:
@@ -67,9 +67,7 @@ class Batch:
     @cached_property
     def node_impurities(self) -> Floats:
         """Measure the impurity of each node's classes, as the criterion does."""
-        classes, impurity = self.frontier.class_weights, self.impurities[0]
-        terms = classes.per_node(impurity.term(classes.weight))
-        return np.maximum(impurity.weighted(self.node_weights, terms) / self.node_weights, 0)
+        return self._statistics.impurity(self.impurities[0])
 
     @cached_property
     def target_totals(self) -> int:
