@@ -156,6 +156,13 @@ def test_the_split_that_removes_more_impurity_opens_before_the_heavier_one():
     assert [card.texts[0] for card in sheet.cards] == ["a?", "u", "b?", "w", "x"]
 
 
+def test_a_page_is_not_filled_with_a_chain_of_splits_that_peel_off_a_few_samples(shared):
+    tree = grown(shared / "uci" / "titanic.csv")
+    sizes = {int(c.texts[-1]) for c in Sheet(tree, page="a4").cards if c.texts[0].endswith("?")}
+    # Fare parts 82 men of the first class usefully, and then 70, 65 and 57 of them by chance.
+    assert {891, 577, 314, 144, 82} <= sizes and not {70, 65, 57} & sizes
+
+
 def test_no_room_goes_to_splits_of_a_sliver_of_a_sample(shared):
     tree = grown(shared / "uci" / "penguins.csv")
     for card in Sheet(tree).cards:

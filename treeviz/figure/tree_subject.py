@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from treeviz.analyse.decision_path import DecisionPath
 
 # A split that removes less than this share of the impurity stays folded if space is short.
-_SLIGHT = 0.004
+_SLIGHT = 0.005
 # Priorities: a share of the impurity is under 1, and a branch beside a highlighted one under 2.
 _HIGHLIGHTED = 2
 _LISTED_CELLS = 12
@@ -67,23 +67,30 @@ class TreeSubject(Subject[Node]):
         def removed(node: Node) -> float:
             # A kept split that has lost its worth matters as much as the one that would win.
             missed = node.weight * node.decrease_by(rival) if (rival := node.rival) else 0
-            own = max(node.impurity_removed, missed, 0)
-            # A weak split may lead to strong ones, so its subtree counts for as much as it does.
-            return sqrt(own * max(own, by_subtree.item(node.index))) / top_impurity
+            return max(node.impurity_removed, missed, 0) / top_impurity
+
+        def worth(node: Node) -> float:
+            """A weak split may lead to strong ones, so its subtree counts as much as it does."""
+            own = removed(node)
+            return sqrt(own * max(own, by_subtree.item(node.index) / top_impurity))
 
         folds_slight = lacks_space and self.writer.style.is_drawn
-        least = max(half_a_sample, min(_SLIGHT, removed(top) / 20)) if folds_slight else 0
+        least = max(half_a_sample, min(_SLIGHT, worth(top) / 20)) if folds_slight else 0
+
+        def is_slight(node: Node) -> bool:
+            """The subtree is no guide here: unpruned, it removes all the impurity, even noise."""
+            return node != top and all(removed(each) < least for each in (node, *node.children))
 
         def split_priority(node: Node) -> float:
             if part := self._part_at(node):
                 return _HIGHLIGHTED + part
-            return removed(node) if node == top or removed(node) >= least else NEVER
+            return NEVER if is_slight(node) else worth(node)
 
         def branch_priority(node: Node) -> float:
             if part := self._part_at(node):
                 return _HIGHLIGHTED + part
             parent = node.parent or node
-            share = max(removed(parent), half_a_sample) * node.weight / (parent.weight or 1)
+            share = max(worth(parent), half_a_sample) * node.weight / (parent.weight or 1)
             is_beside_path = parent in needed and len(parent.children) <= FIRST_BRANCHES
             return 1 + share if is_beside_path else share
 
