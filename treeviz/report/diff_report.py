@@ -97,7 +97,7 @@ def _changed_decision(writer: ChangeWriter) -> Iterator[Block]:
 
 def _new_numbers(writer: ChangeWriter) -> Iterator[Block]:
     say, new, facts = writer.say, writer.new, [_numbers(writer)]
-    for row in writer.rows(writer.cards.top or 0)[0] if new.split else []:
+    for row in writer.rows(writer.cards.top or 0)[0]:
         score, values = " / ".join(writer.headings()), " / ".join(row.values)
         # A loser's score is news only where the node's own numbers are the same.
         if ARROW in row.name + values and (row.wins or ARROW not in facts[0]):
@@ -167,10 +167,12 @@ def _flip_lines(diff: Diff, cards: CardWriter) -> Iterator[str]:
 
 def rule_lines(diff: Diff, say: Wording, most: int) -> Iterator[str]:
     """Give a heading, then a line for each of the heaviest rules, and then any remark."""
-    found = diff.disagreement
-    yield say("disagree" if found.rules else "agree" if found.is_complete else "undecided")
+    found, trees = diff.disagreement, (diff.old, diff.new)
+    has_missing = any(tree.spreads or tree.growth.incomplete for tree in trees)
+    agree = "agree_if_complete" if has_missing else "agree"
+    yield say("disagree" if found.rules else agree if found.is_complete else "undecided")
     for rule in found.rules[:most]:
-        where = say.path(rule.conditions, None) if rule.conditions else say("always")
+        where = say("and").join(say.by_attribute(rule.conditions)) or say("always")
         samples = say.sample_count(round(rule.n_samples, 1) or rule.n_samples)
         samples = f"≈{samples}" if found.is_estimated else samples
         yield f"{where}: {transition_text(rule, diff.new, say, arrow='->')}  ({samples})"

@@ -707,10 +707,11 @@ PHRASES = {
     "no_flips": "No sample's prediction flips",
     "shifts": "{n} [prediction moves, by {average}|predictions move, by {average} on average]",
     "no_shifts": "No sample's prediction moves",
-    "flips_unknown": "Flips are not listed: these saved trees have no IDs. Compare their tables.",
+    "flips_unknown": (
+        "Flips are not listed: without IDs, they need a table with both trees' columns."
+    ),
     "unchecked": (
-        "Not checked: {n} [sample|samples], which no ID matches and whose attributes were not "
-        "saved."
+        "Not checked: {n} [sample|samples], with no matching ID and no cells for the other tree."
     ),
     "ids_in": "{ids} (in the {side} table)",
     "rows_in": "[row|rows] {ids} of the {side} table",
@@ -720,6 +721,7 @@ PHRASES = {
     "tied_before": "the two tied before",
     "tie_now": "the two now tie",
     "agree": "The trees predict the same everywhere.",
+    "agree_if_complete": "The trees predict the same wherever no value is missing.",
     "undecided": "Where the trees disagree could not be worked out in full.",
     "disagree": "Where the trees disagree",
     "always": "always",

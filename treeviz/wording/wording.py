@@ -256,10 +256,10 @@ class Wording:
         most = len(values) if most + 1 == len(values) else most
         return self("in_set", attribute=name, values=self.names(values, most))
 
-    def path(self, conditions: tuple[Condition, ...], most: int | None = 12) -> str:
+    def path(self, conditions: tuple[Condition, ...], most: int = 12) -> str:
         if not conditions:
             return self("root")
-        if most and len(conditions) > most:
+        if len(conditions) > most:
             return self("and").join(["…", *map(self.condition, conditions[-most:])])
         return self("and").join(map(self.condition, conditions))
 

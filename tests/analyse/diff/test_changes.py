@@ -210,3 +210,38 @@ def test_a_counted_row_that_cannot_be_checked_counts_as_all_of_its_samples(cli, 
     assert "Not checked: 40 samples" in cli("diff", "old.json", new).out
     assert json.loads(cli("diff", "old.json", new, "--json").out)["unchecked"] == 40
     assert treeviz.diff(old, new, count="n").unchecked == 0
+
+
+def test_a_class_weight_that_decides_a_label_is_no_tie():
+    rows = frame("a y;p A;p B")
+    change = treeviz.diff(treeviz.build(rows), treeviz.build(rows, class_weight={"B": 2})).changes[
+        0
+    ]
+    assert change.kind == "label" and not change.is_tie
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_flips_come_from_the_table_that_has_both_trees_columns(order):
+    rows = frame("a b y;p u A;p u A;p u A;q u A;q v B;q v B;r u A")
+    diff = treeviz.diff(*[rows, rows.drop(columns="b")][::order])
+    assert [(flip.id, flip.table) for flip in diff.flips] == [("4", ["old", "new"][order < 0])]
+    assert diff.rules[0].n_samples == 1 and not diff.unchecked
+
+
+def test_a_row_without_a_column_that_the_other_tree_tests_is_not_checked():
+    old = frame("ID a y;s1 p A;s2 p A;s3 q B;s4 q B")
+    diff = treeviz.diff(old, frame("ID a b y;s1 p u A;s2 p u A;s3 p v B"))
+    assert not diff.flips and diff.unchecked == 1
+
+
+def test_a_leaf_whose_only_news_is_a_gain_says_so(cli):
+    frame("a b y;p u A;p v B;p u A;q u B;q u B;q u B").to_csv("old.csv", index=False)
+    frame("a b y;p u A;p v B;p v A;q u B;q u B;q u B").to_csv("new.csv", index=False)
+    assert "gain of b: 0.918 → 0.252" in cli("diff", "old.csv", "new.csv", "--max-depth", "1").out
+
+
+def test_like_decisions_agree_only_where_no_value_is_missing(cli):
+    frame("a y;p A;p A;q B;? A").to_csv("old.csv", index=False)
+    frame("a y;p A;q B;q B;q B;q B;? A").to_csv("new.csv", index=False)
+    text = cli("diff", "old.csv", "new.csv").out
+    assert "1 prediction flips" in text and "the same wherever no value is missing" in text

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from math import isclose
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -228,10 +227,8 @@ class Change:
         """A change is a tie if both choices tie in both trees, and only the tie-break differs."""
         if self.kind != ChangeKind.LABEL:
             return self.kind == ChangeKind.SPLIT and all(self.ties)
-        was, now = (node.label for node in self.nodes)
-        # An empty branch shares its parent's index, and takes its majority.
-        counts = (Node(node.tree, node.index).counts for node in self.nodes)
-        return all(isclose(n.get(was, 0), n.get(now, 0), rel_tol=TOLERANCE) for n in counts)
+        labels = {node.label for node in self.nodes}
+        return all(labels <= _majority_classes(node) for node in self.nodes)
 
     @cached_property
     def _movers(self) -> SampleWeights:
@@ -268,3 +265,11 @@ class Change:
     def reclassed(self) -> dict[str, tuple[str | float, str | float]]:
         ids, groups = self.diff.new.samples.ids, self.reclassed_rows
         return {ids[row]: (each.old, each.new) for each, rows in groups.items() for row in rows}
+
+
+def _majority_classes(node: Node) -> set[str]:
+    """Name the classes that tie for the majority, unless the node keeps an answer regardless."""
+    # An empty branch shares its parent's index, and takes its majority.
+    weighted = node.tree.class_weighted[[node.index]]
+    codes = [] if node.is_kept else weighted.classes.label[weighted.is_majority].tolist()
+    return {node.tree.schema.classes[code] for code in codes}

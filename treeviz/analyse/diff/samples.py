@@ -18,7 +18,7 @@ from treeviz.base.segments import (
     stable_sort,
     starts_of,
 )
-from treeviz.table.schema import INDEX_NAME
+from treeviz.table.schema import INDEX_NAME, Schema
 from treeviz.table.table import Table
 from treeviz.tree.predict import predict_own_samples, predict_rows
 from treeviz.tree.records import NONE, Records
@@ -149,16 +149,18 @@ class SharedSamples:
     def flips(self) -> SampleAnswers:
         """A flip is a sample that the two trees predict differently."""
         answers = self.answers
-        flips = answers[answers.is_checked & self._alignment.differ(answers.old, answers.new)]
-        return flips[~self._is_repeated(flips.sample)]
+        return answers[answers.is_checked & self._alignment.differ(answers.old, answers.new)]
 
     @cached_property
     def answers(self) -> SampleAnswers:
-        """Each tree predicts its own samples, and any others whose cells are at hand."""
+        """Each tree predicts its own samples, and any others whose cells are at hand.
+
+        Without IDs, a row that is in both tables counts once: in the new one, if it can be checked.
+        """
         count, dtype = len(self.old_rows), self.targets[0].dtype
         answers, ends = np.zeros((2, count), dtype), np.full((2, count), NONE)
         weights, counts = np.zeros((2, count))
-        is_answered = np.zeros((2, count), dtype=bool)
+        is_answered, repeats = np.zeros((2, count), dtype=bool), []
         for at, tree in enumerate(self._trees):
             own, rows = self.of_rows[at], self.unshared_rows[1 - at]
             weights[own] = tree.samples.weights
@@ -166,23 +168,24 @@ class SharedSamples:
             predictions = [(own, predict_own_samples(tree))]
             if table := recoded(self._trees[1 - at], rows, tree):
                 predictions.append((self.of_rows[1 - at][rows], predict_rows(tree, table)))
+                if not (self.has_ids or repeats):
+                    repeats.append(own[_are_among(tree, table, self._trees[1 - at].schema)])
             for samples, found in predictions:
                 answers[at, samples] = names_or_numbers(tree, found.labels, found.values)
                 ends[at, samples] = np.where(found.is_blended, NONE, found.ends.node[found.starts])
                 is_answered[at, samples] = True
         is_checked = is_answered[0] & is_answered[1]
-        return SampleAnswers(np.arange(count), weights, counts, is_checked, *answers, *ends)
+        samples = SampleAnswers(np.arange(count), weights, counts, is_checked, *answers, *ends)
+        return samples[~np.isin(samples.sample, repeats)]
 
-    def _is_repeated(self, samples: Ints) -> Flags:
-        """Without IDs, an old row is a row of the new table if it has the same cells."""
-        old, new = self._trees
-        is_old = samples >= self.new_count
-        shared = [at for at in self._alignment.old.attributes if at < len(new.schema.names)]
-        rows = None if self.has_ids else recoded(old, self.old_rows[samples[is_old]], new)
-        if not (shared and rows and new.table):
-            return np.zeros(len(samples), dtype=bool)
-        olds, news = (row_hashes(list(map(table.column, shared))) for table in (rows, new.table))
-        return np.append(is_old[~is_old], np.isin(olds, news))
+
+def _are_among(tree: Tree, others: Table, schema: Schema) -> Flags:
+    """Flag the tree's rows that equal any of the others, in the columns that this schema has."""
+    shared = [at for at, name in enumerate(tree.schema.names) if name in schema.names]
+    if not (shared and tree.table):
+        return np.zeros(len(tree.samples), dtype=bool)
+    own, theirs = (row_hashes(list(map(table.column, shared))) for table in (tree.table, others))
+    return np.isin(own, theirs)
 
 
 def _has_pandas_index(tree: Tree) -> bool:
@@ -192,12 +195,13 @@ def _has_pandas_index(tree: Tree) -> bool:
 
 
 def recoded(owner: Tree, rows: Ints, judge: Tree) -> Table | None:
-    """Code some of one tree's rows for the other to predict. A saved tree has no cells to code."""
+    """Code some of one tree's rows for the other, if their table has every column that it tests."""
     if not len(rows) or owner.table is None or owner.table.sheet is None:
         return None
     from treeviz.infer.new_rows import code_rows
 
+    untested = np.delete(judge.schema.names, judge.splits.attribute).tolist()
     try:
-        return code_rows(owner.table.sheet, judge.schema, optional=judge.schema.names).take(rows)
+        return code_rows(owner.table.sheet, judge.schema, optional=untested).take(rows)
     except TreevizError:
         return None
