@@ -44,8 +44,8 @@ class Ends(Records):
             return cls.of(predict_own_samples(tree), tree.samples)
         # The training rows are gone, so these ends only have the same statistics as they had.
         training, classes = tree.training, tree.training.classes
-        at_leaf = np.tile(np.flatnonzero(~tree.is_inner[classes.node]), 2)
-        node, weight = classes.node[at_leaf], classes.weight[at_leaf] / 2
+        at_leaf = np.tile(np.flatnonzero(~tree.is_inner[classes.owners]), 2)
+        node, weight = classes.owners[at_leaf], classes.weight[at_leaf] / 2
         spread = np.sqrt(training.variance[node]) * np.repeat([-1, 1], len(node) // 2)
         outcome = classes.label[at_leaf] + training.mean[node] + spread
         each = np.full(len(node), tree.samples.mean_weight(()))

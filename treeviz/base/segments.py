@@ -1,6 +1,7 @@
 """These array steps work on segments: runs of neighbouring items, such as the rows of one node."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -12,8 +13,57 @@ Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 Array: TypeAlias = NDArray[Any]
 _LONG_ROW = 8192
+# NumPy's steps on segments take as long to begin one as to pass about this many items.
+_SHORT_SEGMENT = 12
 # Multiplying by this odd number, 2**64 over the golden ratio, spreads a bit over those above it.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Segments:
+    """Segments stand end to end along the last axis, and each has so many items."""
+
+    lengths: Ints
+
+    def __init__(self, lengths: Ints) -> None:
+        self.lengths = lengths
+
+    @cached_property
+    def ends(self) -> Ints:
+        """Give the index of each segment's last item."""
+        return self.lengths.cumsum() - 1
+
+    @cached_property
+    def starts(self) -> Ints:
+        return self.ends + 1 - self.lengths
+
+    @cached_property
+    def owners(self) -> Ints:
+        return owners(self.lengths)
+
+    @cached_property
+    def _are_short(self) -> bool:
+        return not len(self.lengths) or self.ends[-1] < _SHORT_SEGMENT * len(self.lengths)
+
+    def spread(self, values: Array) -> Array:
+        """Give each item its segment's value: lengths 2, 1 and values 7, 9 give 7, 7, 9."""
+        return values.take(self.owners, -1) if self._are_short else values.repeat(self.lengths, -1)
+
+    def total(self, values: Array) -> Floats:
+        return np.bincount(self.owners, values, len(self.lengths)).astype(float, copy=False)
+
+    def first_near_least(self, values: Floats, slack: Floats) -> Ints:
+        """Find each segment's first item that is within its slack of the least, by flat index."""
+        rows, count = len(values), len(self.lengths)
+        if rows == 1 and self._are_short:
+            least = np.full((1, count), np.inf)
+            np.minimum.at(least[0], self.owners, values[0])
+        else:
+            least = np.minimum.reduceat(values, self.starts, axis=1)
+        near = np.flatnonzero(values <= self.spread(least + slack))
+        if len(near) > least.size:
+            row_starts = np.arange(rows)[:, None] * values.shape[1]
+            near = near[near.searchsorted(row_starts + self.starts)]
+        return near.reshape(rows, count)
 
 
 def ratio(top: Array, bottom: Array) -> Floats:
@@ -46,12 +96,14 @@ def owners(lengths: Ints) -> Ints:
 
 def ranges(starts: Ints | int, lengths: Ints) -> Ints:
     """Put several ranges end to end: starts 5, 9 and lengths 2, 1 give 5, 6, 9."""
-    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    return np.arange(lengths.sum()) + (starts - (lengths.cumsum() - lengths)).repeat(lengths)
 
 
 def runs(sizes: Ints, limit: int) -> list[slice]:
     """Group neighbours that begin within one `limit`: sizes 2, 2, 2 and limit 4 give 0:2, 2:3."""
-    bounds = starts_of((np.cumsum(sizes) - sizes) // limit).tolist()
+    if sizes.sum() < limit:
+        return [slice(0, len(sizes))] if len(sizes) else []
+    bounds = starts_of((sizes.cumsum() - sizes) // limit).tolist()
     return [slice(start, stop) for start, stop in pairwise([*bounds, len(sizes)])]
 
 
@@ -123,9 +175,9 @@ def accumulated(wholes: Ints | Flags) -> Ints:
     return sums
 
 
-def running_totals(values: Floats, starts: Ints, lengths: Ints) -> Floats:
+def running_totals(values: Floats, segments: Segments) -> Floats:
     """Give cumulative sums along each row that begin again with every segment."""
-    ends = starts + lengths - 1
+    starts, ends, lengths = segments.starts, segments.ends, segments.lengths
     totals = np.add.reduceat(values, starts, axis=1)
     # Each segment ends by taking itself back, so a heavy one costs the next no precision.
     running = values.copy()

@@ -231,7 +231,7 @@ def _is_as_recorded(tree: Tree, fitted: FittedTree) -> bool:
     weights, values = fitted.weight[tree.stored.source], fitted.value[tree.stored.source]
     found = tree.class_weighted
     if (targets := tree.samples.targets) is None:
-        at, labels = found.classes.node, found.classes.label
+        at, labels = found.classes.owners, found.classes.label
         agrees = np.allclose(found.classes.weight, weights[at] * values[at, labels])
     else:
         agrees = np.allclose(found.mean, values[:, 0], rtol=0, atol=1e-9 * np.abs(targets).max())

@@ -36,7 +36,7 @@ def descend(
     table: Table, frontier: Frontier, splits: Splits, given: Given, sources: Ints
 ) -> Children:
     """Split every node. A branch becomes a child if a known value leads to it, or it is given."""
-    branches = splits.branches(table, frontier.rows, frontier.nodes)
+    branches = splits.branches(table, frontier.rows, frontier.owners)
     width = table.schema.most_branches
     unknown = np.flatnonzero(branches < 0)
     order, keys, lengths = _by_branch(frontier, branches, unknown, width)
@@ -59,7 +59,7 @@ def descend(
         named = splits.missing_branch[parents]
         shares = np.where(named == NONE, _shares(known_weights, parents), child_branches == named)
     lacking, stopped = (
-        Entries(at, frontier.nodes[at], frontier.weights[at])
+        Entries(at, frontier.owners[at], frontier.weights[at])
         for at in (unknown[branches[unknown] == code] for code in (MISSING, UNSEEN))
     )
     if len(lacking):
@@ -75,7 +75,7 @@ def _by_branch(
     frontier: Frontier, branches: Ints, unknown: Ints, width: int
 ) -> tuple[Ints, Ints, Ints]:
     """Sort the entries that take a branch by child, and give each child's key and length."""
-    keys = frontier.nodes * width
+    keys = frontier.owners * width
     keys += branches
     keys[unknown] = len(frontier) * width
     keys, order = (each[: len(keys) - len(unknown)] for each in stable_sort(keys))

@@ -27,14 +27,14 @@ def multiway_splits(counts: Counts, min_leaf: float) -> BestSplits:
     decreases = {}
     for impurity in batch.impurities:
         before = batch.weighted_impurity(impurity, known, weights)
-        after = counts.per_candidate(batch.weighted_impurity(impurity, branches, branch_weights))
+        after = counts.total(batch.weighted_impurity(impurity, branches, branch_weights))
         decreases[impurity] = before - after
 
     is_allowed = np.ones(len(weights), dtype=bool)
     if min_leaf:
         n_samples = branch_weights if batch.counts is None else branches[-1]
-        is_allowed = counts.per_candidate(reaches(n_samples, min_leaf)) > 1
-    terms = counts.per_candidate(x_log_x(branch_weights)) if batch.needs_branch_terms else None
+        is_allowed = counts.total(reaches(n_samples, min_leaf)) > 1
+    terms = counts.total(x_log_x(branch_weights)) if batch.needs_branch_terms else None
     return BestSplits(counts.attributes, counts.nodes, decreases, is_allowed, weights, terms)
 
 

@@ -89,7 +89,7 @@ class Scorer:
         scores.given_gain[rows] = 0
         scores.given_score[rows] = batches[0][0].node_impurities if is_index else 0
         # The branches are counted as the values of one attribute.
-        branches = splits.branches(self.table, frontier.rows, frontier.nodes).clip(MISSING)
+        branches = splits.branches(self.table, frontier.rows, frontier.owners).clip(MISSING)
         sizes = np.array([schema.most_branches]), np.array([True])
         for own, is_own in batches:
             for counts in count_values(own, np.array([0]), branches[None, :], *sizes):

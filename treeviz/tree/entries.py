@@ -11,8 +11,8 @@ from treeviz.base.segments import (
     Flags,
     Floats,
     Ints,
+    Segments,
     lengths_of,
-    owners,
     ranges,
     stable_sort,
     tally,
@@ -67,7 +67,7 @@ def check_entry_count(entries: int, rows: int) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class Frontier:
+class Frontier(Segments):
     """A frontier holds the entries of one level of a tree, sorted by node and then by class.
 
     So each node is a run of the arrays, and so is each *group*: the entries of one class at a node.
@@ -110,29 +110,21 @@ class Frontier:
         return len(self.lengths)
 
     @cached_property
-    def starts(self) -> Ints:
-        return np.cumsum(self.lengths) - self.lengths
-
-    @cached_property
-    def nodes(self) -> Ints:
-        return owners(self.lengths)
-
-    @cached_property
     def group_starts(self) -> Ints:
         begins = np.empty(len(self.rows) + 1, dtype=bool)
         np.not_equal(self.classes[1:], self.classes[:-1], out=begins[1:-1])
         begins[self.starts] = True
-        return np.flatnonzero(begins[:-1])
+        return begins[:-1].nonzero()[0]
 
     @cached_property
-    def group_lengths(self) -> Ints:
-        return lengths_of(self.group_starts, len(self.rows))
+    def groups(self) -> Segments:
+        return Segments(lengths_of(self.group_starts, len(self.rows)))
 
     @cached_property
     def class_weights(self) -> ClassWeights:
         """The class weights have an item for each group."""
         starts = self.group_starts
-        lengths = np.diff(np.searchsorted(starts, self.starts), append=len(starts))
+        lengths = np.bincount(self.owners.take(starts), minlength=len(self))
         labels = self.classes[starts].astype(np.int64)
         return ClassWeights(lengths, labels, np.add.reduceat(self.weights, starts))
 
@@ -140,23 +132,23 @@ class Frontier:
         classes = self.class_weights
         mean, variance = np.zeros((2, len(self)))
         if samples.targets is not None:
-            starts, lengths = self.group_starts, self.group_lengths
-            values = samples.targets[self.rows]
+            starts, values = self.group_starts, samples.targets[self.rows]
             # Measuring from one of the node's own values keeps a large offset out of every sum.
             firsts = values[starts]
-            values -= np.repeat(firsts, lengths)
+            values -= self.groups.spread(firsts)
             offsets = np.add.reduceat(values * self.weights, starts) / classes.weight
-            values -= np.repeat(offsets, lengths)
+            values -= self.groups.spread(offsets)
             squares = np.add.reduceat(values * values * self.weights, starts)
-            mean[classes.node], variance[classes.node] = firsts + offsets, squares / classes.weight
-        return Statistics(classes.per_node(classes.weight), mean, variance, classes)
+            mean[classes.owners] = firsts + offsets
+            variance[classes.owners] = squares / classes.weight
+        return Statistics(classes.total(classes.weight), mean, variance, classes)
 
     def n_samples(self, samples: Samples) -> Floats:
         """Count the samples that each node holds."""
         if not samples.is_weighted:
-            return self.class_weights.per_node(self.class_weights.weight)
+            return self.class_weights.total(self.class_weights.weight)
         counts = samples.counts_of(self.rows, self.weights)
-        return np.bincount(self.nodes, counts, len(self)).astype(float)
+        return np.bincount(self.owners, counts, len(self)).astype(float)
 
     def keep(self, nodes: Flags) -> "Frontier":
         if nodes.all():

@@ -211,7 +211,7 @@ def _statistics(section: Mapping[str, Any], count: int) -> Statistics:
     lengths, total = _array(section, "lengths", count), len(section["weight"])
     require(lengths.sum() == total, '"weight" has the wrong length')
     classes = ClassWeights(lengths, *(_array(section, name, total) for name in ("label", "weight")))
-    return _record(section, Statistics, weight=classes.per_node(classes.weight), classes=classes)
+    return _record(section, Statistics, weight=classes.total(classes.weight), classes=classes)
 
 
 def _pooled_statistics(model: Model, samples: Samples, entries: Entries) -> Statistics:

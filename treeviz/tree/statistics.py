@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.base.segments import Array, Flags, Floats, Ints, owners, ranges, ratio, tally
+from treeviz.base.segments import Flags, Floats, Ints, Segments, ranges, ratio, tally
 from treeviz.tree.impurity import Impurity
 from treeviz.tree.records import Records
 from treeviz.tree.ties import TOLERANCE
 
 
 @dataclass(frozen=True, eq=False)
-class ClassWeights:
+class ClassWeights(Segments):
     """Each class that a node holds has a weight. They are sorted by node and then by class."""
 
     lengths: Ints
@@ -32,22 +32,11 @@ class ClassWeights:
         return ClassWeights(self.lengths[nodes], self.label[items], self.weight[items])
 
     def items_of(self, nodes: Any) -> Ints:
-        return ranges(self._starts[nodes], self.lengths[nodes])
+        return ranges(self.starts[nodes], self.lengths[nodes])
 
     def span_of(self, node: int) -> slice:
-        start = self._starts.item(node)
+        start = self.starts.item(node)
         return slice(start, start + self.lengths.item(node))
-
-    @cached_property
-    def node(self) -> Ints:
-        return owners(self.lengths)
-
-    @cached_property
-    def _starts(self) -> Ints:
-        return np.cumsum(self.lengths) - self.lengths
-
-    def per_node(self, values: Array) -> Floats:
-        return np.bincount(self.node, values, len(self.lengths)).astype(float, copy=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,12 +60,12 @@ class Statistics(Records):
             return self
         weights = self.classes.weight * np.take(class_weight, self.classes.label)
         classes = replace(self.classes, weight=weights)
-        return replace(self, weight=classes.per_node(weights), classes=classes)
+        return replace(self, weight=classes.total(weights), classes=classes)
 
     def weight_of(self, labels: Ints | int) -> Floats:
         """Give each node's weight of one class, or of the class that `labels` has for that node."""
-        wanted = np.broadcast_to(labels, len(self))[self.classes.node]
-        return self.classes.per_node(self.classes.weight * (self.classes.label == wanted))
+        wanted = np.broadcast_to(labels, len(self))[self.classes.owners]
+        return self.classes.total(self.classes.weight * (self.classes.label == wanted))
 
     @cached_property
     def is_mixed(self) -> Flags:
@@ -85,41 +74,41 @@ class Statistics(Records):
     def impurity(self, impurity: Impurity) -> Floats:
         if impurity.name == "variance":
             return self.variance
-        terms = self.classes.per_node(impurity.term(self.classes.weight))
+        terms = self.classes.total(impurity.term(self.classes.weight))
         values = ratio(impurity.weighted(self.weight, terms), self.weight)
         return np.where(self.classes.lengths > 1, np.maximum(values, 0), 0)
 
     @cached_property
     def majority_weight(self) -> Floats:
         most = np.zeros(len(self))
-        np.maximum.at(most, self.classes.node, self.classes.weight)
+        np.maximum.at(most, self.classes.owners, self.classes.weight)
         return most
 
     @cached_property
     def is_majority(self) -> Flags:
         """Flag each item of `classes` that no class at its node outweighs."""
-        return self.classes.weight >= self.majority_weight[self.classes.node] * (1 - TOLERANCE)
+        return self.classes.weight >= self.majority_weight[self.classes.owners] * (1 - TOLERANCE)
 
     @cached_property
     def majority_count(self) -> Floats:
         """Count the classes that tie for the majority."""
-        return self.classes.per_node(self.is_majority)
+        return self.classes.total(self.is_majority)
 
     @property
     def majority(self) -> Ints:
         """The majority is the heaviest class, or the first of those that tie."""
         labels = np.zeros(len(self), dtype=np.int64)
         leading = np.flatnonzero(self.is_majority)[::-1]
-        labels[self.classes.node[leading]] = self.classes.label[leading]
+        labels[self.classes.owners[leading]] = self.classes.label[leading]
         return labels
 
     def pooled(self, groups: Ints, count: int) -> "Statistics":
         """Give the statistics of `count` groups, where node i is a part of `groups[i]`."""
         width = int(self.classes.label.max(initial=0)) + 1
-        cells = groups[self.classes.node] * width + self.classes.label
+        cells = groups[self.classes.owners] * width + self.classes.label
         keys, weights = tally(cells, self.classes.weight)
         classes = ClassWeights(np.bincount(keys // width, minlength=count), keys % width, weights)
-        weight = classes.per_node(weights)
+        weight = classes.total(weights)
         shares = ratio(self.weight, weight[groups])
         # Measuring from one part's mean keeps a large offset out of every sum.
         origin = np.zeros(count)

@@ -207,10 +207,10 @@ class Tree(Model):
         """Flag each leaf that keeps an answer which is not its samples' majority."""
         classes = self.class_weighted.classes
         agrees = self.class_weighted.is_majority & (
-            classes.label == self.stored.label[classes.node]
+            classes.label == self.stored.label[classes.owners]
         )
         is_reached_leaf = ~self.is_inner & (classes.lengths > 0)
-        return self.is_kept & is_reached_leaf & (classes.per_node(agrees) == 0)
+        return self.is_kept & is_reached_leaf & (classes.total(agrees) == 0)
 
     def ranking(self, scores: Scores) -> Ranking:
         """Rank the candidates in some of this tree's rows of scores."""

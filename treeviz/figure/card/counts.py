@@ -63,11 +63,11 @@ def _rounded(tree: Tree, precision: int, is_rough: bool) -> RoundedCounts:
         return RoundedCounts(max(precision, 1), tree.n_samples, items.weight)
     decimals, width = max(precision - 2, 1), len(tree.schema.classes) or 1
     above = np.searchsorted(
-        items.node * width + items.label, parents[items.node] * width + items.label
+        items.owners * width + items.label, parents[items.owners] * width + items.label
     )
-    classes = _apportion(items.weight, above, items.node.searchsorted(starts).tolist(), decimals)
+    classes = _apportion(items.weight, above, items.owners.searchsorted(starts).tolist(), decimals)
     if tree.schema.classes and not tree.samples.is_weighted:
-        return RoundedCounts(decimals, items.per_node(classes), classes)
+        return RoundedCounts(decimals, items.total(classes), classes)
     return RoundedCounts(decimals, _apportion(tree.n_samples, parents, starts, decimals), classes)
 
 

@@ -13,6 +13,7 @@ from treeviz.base.segments import (
     Array,
     Floats,
     Ints,
+    Segments,
     groups_of,
     lengths_of,
     owners,
@@ -210,7 +211,6 @@ def _blended(rows: Ints, spans: Ints, errors: Floats) -> tuple[Ints, Ints, Float
     width = int(spans.max()) + 1
     keys, order = stable_sort((rows * width + spans).ravel())
     rows, steps = np.divmod(keys, width)
-    starts = starts_of(rows)
     changes = np.hstack([errors, -errors]).take(order, axis=1)
-    errors = running_totals(changes, starts, lengths_of(starts, len(rows)))
+    errors = running_totals(changes, Segments(lengths_of(starts_of(rows), len(rows))))
     return rows[:-1], np.array([steps[:-1], steps[1:]]), errors[:, :-1] * (rows[:-1] == rows[1:])

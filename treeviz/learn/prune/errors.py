@@ -106,7 +106,7 @@ class ErrorPruning:
             held = replace(held, node=below.parents[held.node])
             inner = Frontier.merging(self._table.samples, held, len(nodes))
             level.errors[nodes] = self._judge(level, below, inner)
-            held = Entries(inner.rows, nodes[inner.nodes], inner.weights)
+            held = Entries(inner.rows, nodes[inner.owners], inner.weights)
             held = Entries.join([held, level.in_leaves])
         return path[0].errors
 

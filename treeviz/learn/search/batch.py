@@ -46,8 +46,8 @@ class Batch:
         self.frontier, self._statistics = frontier, statistics.weighted(growth.class_weight)
         if samples.targets is not None:
             # Measured in standard deviations, targets of any size add up alike.
-            deviations = samples.targets[frontier.rows] - statistics.mean[frontier.nodes]
-            self.deviations = ratio(deviations, np.sqrt(statistics.variance)[frontier.nodes])
+            deviations = samples.targets[frontier.rows] - frontier.spread(statistics.mean)
+            self.deviations = ratio(deviations, frontier.spread(np.sqrt(statistics.variance)))
             self.tolerances = ratio(self.tolerances, statistics.variance)
 
     def in_own_units(self, gains: Floats, nodes: Ints) -> Floats:
@@ -56,7 +56,7 @@ class Batch:
 
     @cached_property
     def node_weights(self) -> Floats:
-        return self.frontier.class_weights.per_node(self.frontier.class_weights.weight)
+        return self.frontier.class_weights.total(self.frontier.class_weights.weight)
 
     @cached_property
     def n_samples(self) -> Floats:
@@ -81,7 +81,7 @@ class Batch:
     def local_classes(self) -> Ints:
         """Number each entry's class among those at its node, which keeps tables small."""
         lengths = self.frontier.class_weights.lengths
-        return np.repeat(ranges(0, lengths), self.frontier.group_lengths)
+        return self.frontier.groups.spread(ranges(0, lengths))
 
     @cached_property
     def units(self) -> Floats:
@@ -95,7 +95,7 @@ class Batch:
 
     @cached_property
     def entry_units(self) -> Floats:
-        return np.repeat(self.units[0], self.frontier.lengths)
+        return self.frontier.spread(self.units[0])
 
     @cached_property
     def fixed_weights(self) -> Ints:
@@ -110,7 +110,7 @@ class Batch:
     @cached_property
     def fixed_counts(self) -> Ints:
         assert self.counts is not None
-        return (self.counts / self.units[-1][self.frontier.nodes]).astype(np.int64)
+        return (self.counts / self.frontier.spread(self.units[-1])).astype(np.int64)
 
     @cached_property
     def contributions(self) -> list[tuple[Ints | int, Ints]]:
@@ -124,7 +124,7 @@ class Batch:
     def table_rows(self) -> list[tuple[Ints, Ints]]:
         """Give the contributions, with each entry's row in a table of totals x nodes."""
         frontier = self.frontier
-        return [(at * len(frontier) + frontier.nodes, units) for at, units in self.contributions]
+        return [(at * len(frontier) + frontier.owners, units) for at, units in self.contributions]
 
     def weights_of(self, totals: Floats) -> Floats:
         return totals[: self.target_totals].sum(axis=0) if self.deviations is None else totals[0]

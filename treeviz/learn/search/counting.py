@@ -8,13 +8,13 @@ from math import prod
 import numpy as np
 
 from treeviz.base.segments import (
-    Array,
     Flags,
     Floats,
     Ints,
+    Segments,
     accumulated,
     lengths_of,
-    owners,
+    ranges,
     runs,
     stable_sort,
     starts_of,
@@ -31,7 +31,7 @@ _MOST_COMBINATIONS = 256
 
 
 @dataclass(frozen=True, eq=False)
-class Counts:
+class Counts(Segments):
     """Each candidate, an attribute with two or more values at a node, has a segment of them."""
 
     batch: Batch
@@ -43,12 +43,8 @@ class Counts:
     """The array is the batch's totals x values."""
 
     @cached_property
-    def starts(self) -> Ints:
-        return np.cumsum(self.lengths) - self.lengths
-
-    @cached_property
     def units(self) -> Floats:
-        return np.repeat(self.batch.units[:, self.nodes], self.lengths, axis=1)
+        return self.spread(self.batch.units.take(self.nodes, axis=1))
 
     @cached_property
     def totals(self) -> Floats:
@@ -58,15 +54,8 @@ class Counts:
     def known_totals(self) -> Floats:
         """Give the batch's totals x candidates, over all the rows that have a value."""
         # This may overflow, which leaves the differences right.
-        running = accumulated(self.fixed_totals).take(self.starts + self.lengths - 1, axis=1)
+        running = accumulated(self.fixed_totals).take(self.ends, axis=1)
         return np.diff(running, prepend=0) * self.batch.units[:, self.nodes]
-
-    def per_candidate(self, per_value: Array) -> Floats:
-        return np.bincount(self._candidates, per_value).astype(float, copy=False)
-
-    @cached_property
-    def _candidates(self) -> Ints:
-        return owners(self.lengths)
 
 
 def fits_in_table(batch: Batch, value_counts: Ints) -> Flags:
@@ -117,7 +106,7 @@ def _every_cell(batch: Batch, codes: Ints, layout: _Layout) -> Iterator[Counts]:
         for starts, units in alone:
             np.add.at(from_first_value, np.add(own_codes, starts, out=keys), units)
     totals = table.reshape(batch.total_count, -1)
-    occurs = (totals[0] if batch.deviations is not None else np.bitwise_or.reduce(totals)) != 0
+    occurs = (totals != 0).any(axis=0)
     occurs.reshape(-1, layout.width)[:, layout.values < 0] = False
     cells = np.flatnonzero(occurs)
     return _in_pieces(batch, layout, cells, lambda kept: totals.take(cells[kept], axis=1))
@@ -157,7 +146,7 @@ def _count_jointly(
 
 def _occurring_cells(batch: Batch, codes: Ints, layout: _Layout) -> Iterator[Counts]:
     known = np.flatnonzero(codes >= 0)
-    keys = batch.frontier.nodes * layout.width + layout.firsts[:, None] + codes
+    keys = batch.frontier.owners * layout.width + layout.firsts[:, None] + codes
     keys, order = stable_sort(keys.take(known))
     entries, starts = known[order] % codes.shape[1], starts_of(keys)
     bounds = np.append(starts, len(keys))
@@ -187,7 +176,7 @@ def _in_pieces(
     for run in runs(lengths * batch.total_count, TABLE_SIZE // 4):
         several = run.start + np.flatnonzero(lengths[run] > 1)
         if len(several):
-            kept = starts[run.start] + np.flatnonzero(np.repeat(lengths[run] > 1, lengths[run]))
+            kept = ranges(starts[several], lengths[several])
             at = starts[several]
             attributes = layout.attributes[columns[at]]
             yield Counts(batch, attributes, nodes[at], lengths[several], values[kept], totals(kept))

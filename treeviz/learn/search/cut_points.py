@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviz.base.segments import Array, Flags, Floats, Ints, accumulated
+from treeviz.base.segments import Array, Flags, Floats, Ints, Segments, accumulated
 from treeviz.learn.search.batch import Batch, BestSplits
 from treeviz.learn.search.counting import Counts
 from treeviz.learn.search.gradients import GradientBatch
@@ -21,15 +21,15 @@ class Sides:
     right: Floats
 
     @classmethod
-    def of(cls, fixed: Ints, lengths: Ints, units: Floats, alike: bool = False) -> "Sides":
+    def of(cls, fixed: Ints, segments: Segments, units: Floats, alike: bool = False) -> "Sides":
         """Add up the items, in fixed point. Rows are `alike` if their segments' sums are."""
         # This may overflow, which leaves the differences right.
         running = accumulated(fixed)
-        after = (running[:1] if alike else running).take(np.cumsum(lengths) - 1, axis=-1)
-        before = np.zeros_like(after)
+        after = (running[:1] if alike else running).take(segments.ends, axis=-1)
+        before = np.zeros(after.shape, dtype=np.int64)
         before[..., 1:] = after[..., :-1]
-        right = np.repeat(after, lengths, axis=-1) - running
-        running -= np.repeat(before, lengths, axis=-1)
+        right = segments.spread(after) - running
+        running -= segments.spread(before)
         return cls(running * units, right * units)
 
     @cached_property
@@ -44,7 +44,7 @@ class CutPoints:
     Arrays are attributes x items, or have one row that serves all the attributes.
     """
 
-    lengths: Ints
+    segments: Segments
     is_possible: Flags
     """A cut point is possible if a split may fall between its item and the next."""
     impurities: dict[Impurity, Floats]
@@ -56,7 +56,7 @@ class CutPoints:
     samples: Sides
 
     @classmethod
-    def of(cls, batch: Batch, totals: Sides, lengths: Ints, is_possible: Flags) -> "CutPoints":
+    def of(cls, batch: Batch, totals: Sides, segments: Segments, is_possible: Flags) -> "CutPoints":
         """Make one row of cut points, from each of the batch's totals on both sides."""
         left, right = batch.weights_of(totals.left), batch.weights_of(totals.right)
         impurities = {
@@ -68,64 +68,54 @@ class CutPoints:
         }
         weights = Sides(left[None, :], right[None, :])
         samples = weights if batch.counts is None else Sides(totals.left[-1:], totals.right[-1:])
-        return cls(lengths, is_possible[None, :], impurities, weights, samples)
+        return cls(segments, is_possible[None, :], impurities, weights, samples)
 
     @classmethod
     def between_values(cls, counts: Counts, order: Ints | None = None) -> "CutPoints":
         fixed = counts.fixed_totals if order is None else counts.fixed_totals.take(order, axis=1)
         is_possible = np.ones(len(counts.values), dtype=bool)
-        is_possible[counts.starts + counts.lengths - 1] = False
-        batch, lengths = counts.batch, counts.lengths
-        known = Sides.of(fixed, lengths, counts.units)
+        is_possible[counts.ends] = False
+        batch = counts.batch
+        known = Sides.of(fixed, counts, counts.units)
         if not isinstance(batch, GradientBatch):
-            return cls.of(batch, known, lengths, is_possible)
-        missing = np.repeat(batch.totals_of(counts.nodes) - counts.known_totals, lengths, axis=1)
+            return cls.of(batch, known, counts, is_possible)
+        missing = counts.spread(batch.totals_of(counts.nodes) - counts.known_totals)
         goes_left, is_heavy = batch.send_missing(known.left, known.right, missing)
         # After a segment's last item, the whole node is on the left.
         goes_left |= ~is_possible
         totals = Sides(known.left + missing * goes_left, known.right + missing * ~goes_left)
-        points = cls.of(batch, totals, lengths, is_possible & is_heavy)
+        points = cls.of(batch, totals, counts, is_possible & is_heavy)
         points.impurities[batch.impurities[0]][0, is_possible & ~is_heavy] = np.inf
         return points
-
-    @cached_property
-    def _ends(self) -> Ints:
-        return np.cumsum(self.lengths) - 1
 
     @property
     def n_samples(self) -> Floats:
         """Count the samples in each segment."""
-        return self.samples.left.take(self._ends, axis=1)
+        return self.samples.left.take(self.segments.ends, axis=1)
 
     def allowed(self, least: Floats | float) -> Flags:
         """Flag the cut points that leave enough samples on both sides."""
         if isinstance(least, np.ndarray):
-            least = np.repeat(least, self.lengths, axis=-1)
+            least = self.segments.spread(least)
         elif not least:
             return self.is_possible
         return self.is_possible & reaches(np.minimum(self.samples.left, self.samples.right), least)
 
     def count(self, flags: Flags) -> Ints:
-        return np.add.reduceat(flags, self._ends + 1 - self.lengths, axis=1, dtype=np.int64)
+        return np.add.reduceat(flags, self.segments.starts, axis=1, dtype=np.int64)
 
     def best(self, is_allowed: Flags, batch: Batch, nodes: Ints | slice) -> Ints:
         """Find each segment's first cut point that ties for the least impurity, by flat index.
 
         A segment with no allowed cut point gives the best of the others, to show what was lost.
         """
-        is_tried, lengths, starts = self.is_possible, self.lengths, self._ends + 1 - self.lengths
+        is_tried, segments = self.is_possible, self.segments
         if is_allowed is not is_tried:
-            has_allowed = np.logical_or.reduceat(is_allowed, starts, axis=1)
-            is_tried = is_allowed | (is_tried & np.repeat(~has_allowed, lengths, axis=1))
+            has_allowed = np.logical_or.reduceat(is_allowed, segments.starts, axis=1)
+            is_tried = is_allowed | (is_tried & segments.spread(~has_allowed))
         impurities = self.impurities[batch.impurities[0]].copy()
         impurities.put(np.flatnonzero(~is_tried), np.inf)
-        least = np.minimum.reduceat(impurities, starts, axis=1)
-        least += (batch.tolerances * batch.node_weights)[nodes]
-        near = np.flatnonzero(impurities <= np.repeat(least, lengths, axis=1))
-        if len(near) == least.size:
-            return near.reshape(least.shape)
-        row_starts = np.arange(len(impurities))[:, None] * impurities.shape[1]
-        return near[np.searchsorted(near, row_starts + starts)]
+        return segments.first_near_least(impurities, (batch.tolerances * batch.node_weights)[nodes])
 
     def splits_at(
         self, points: Ints, segments: Ints | slice, is_allowed: Flags, attributes: Ints, nodes: Ints
@@ -133,7 +123,7 @@ class CutPoints:
         """Give the splits at these flat indices, which lie in these segments."""
         width = self.is_possible.shape[1]
         in_row = points - points // width * width
-        last = points - in_row + self._ends[segments]
+        last = points - in_row + self.segments.ends[segments]
 
         def at(values: Array) -> Array:
             return values.take(points if len(values) == len(self.is_possible) else in_row)

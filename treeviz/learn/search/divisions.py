@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from treeviz.base.segments import Flags, Floats, Ints, owners, runs
+from treeviz.base.segments import Flags, Floats, Ints, Segments, runs
 from treeviz.learn.search.batch import BestSplits
 from treeviz.learn.search.counting import TABLE_SIZE, Counts
 from treeviz.learn.search.cut_points import CutPoints, Sides
@@ -26,25 +26,25 @@ def best_divisions(counts: Counts, min_leaf: float, schema: Schema) -> BestSplit
     lengths = counts.lengths
     has_many_classes = len(schema.classes) > 2 and counts.batch.deviations is None
     is_ordered = schema.is_ordered[counts.attributes]
-    keys = np.where(np.repeat(is_ordered, lengths), 0, value_shares(counts, has_many_classes))
+    keys = np.where(counts.spread(is_ordered), 0, value_shares(counts, has_many_classes))
     is_few = (lengths > 2) & (lengths <= MOST_VALUES_TRIED_IN_FULL)
     is_searched = is_few & ~is_ordered & has_many_classes
-    for size in np.unique(lengths[is_searched]).tolist():
+    for size in set(lengths[is_searched].tolist()):
         candidates = np.flatnonzero(is_searched & (lengths == size))
         _try_every_division(counts, candidates, size, min_leaf, keys)
 
     # Complex numbers sort by their real parts first, and faster than lexsort does.
-    order = np.argsort(owners(lengths) + 1j * keys, kind="stable")
+    order = np.argsort(counts.owners + 1j * keys, kind="stable")
     points = CutPoints.between_values(counts, order)
     if is_searched.any():
         is_between_sets = np.diff(keys[order], append=0) > 0
-        points.is_possible[0] &= is_between_sets | ~np.repeat(is_searched, lengths)
+        points.is_possible[0] &= is_between_sets | ~counts.spread(is_searched)
     is_allowed = points.allowed(min_leaf)
     (best,) = points.best(is_allowed, counts.batch, counts.nodes)
 
     is_above = np.empty(len(order), dtype=bool)
-    is_above[order] = np.arange(len(order)) > np.repeat(best, lengths)
-    is_second = is_above != np.repeat(is_above[counts.starts], lengths)
+    is_above[order] = np.arange(len(order)) > counts.spread(best)
+    is_second = is_above != counts.spread(is_above[counts.starts])
     splits = points.splits_at(best, slice(None), is_allowed, counts.attributes, counts.nodes)
     return splits._replace(divisions=Divisions(lengths, 2 * counts.values + is_second))
 
@@ -56,7 +56,7 @@ def value_shares(counts: Counts, of_majority: bool) -> Floats:
     if of_majority:
         known = counts.batch.amounts_of(counts.known_totals)
         majorities = (known >= known.max(axis=0) * (1 - TOLERANCE)).argmax(axis=0)
-        own = amounts[np.repeat(majorities, counts.lengths), np.arange(len(own))]
+        own = amounts[counts.spread(majorities), np.arange(len(own))]
     return (own / counts.batch.weights_of(counts.totals)).round(12)
 
 
@@ -85,7 +85,7 @@ def division_points(counts: Counts, values: Ints, divisions: Flags) -> CutPoints
     sides = (branch(members.astype(float)) for members in (~divisions, divisions))
     impurities, weights, samples = map(Sides, *sides)
     return CutPoints(
-        np.full(len(values), divisions.shape[1]),
+        Segments(np.full(len(values), divisions.shape[1])),
         np.tile(divisions.any(axis=0), (1, len(values))),
         {impurity: impurities.left + impurities.right},
         weights,

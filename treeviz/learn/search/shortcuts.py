@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviz.base.segments import Array, Floats, Ints, accumulated, running_totals
+from treeviz.base.segments import Array, Floats, Ints, Segments, accumulated, running_totals
 from treeviz.learn.search.batch import Batch
 from treeviz.learn.search.cut_points import Sides
 from treeviz.tree.impurity import ENTROPY, GINI, Impurity
@@ -22,7 +22,7 @@ class Unweighted:
     @cached_property
     def sides(self) -> Sides:
         batch = self._batch
-        return Sides.of(batch.fixed_weights[None, :], self._frontier.lengths, batch.entry_units)
+        return Sides.of(batch.fixed_weights[None, :], self._frontier, batch.entry_units)
 
     def entropies(self, entries: Ints) -> Floats:
         """A class's terms depend only on how many of its entries have crossed."""
@@ -48,10 +48,9 @@ class Unweighted:
     def _term_tables(self) -> list[Floats]:
         """A class's table says how far its terms have changed once 0, 1, 2... of its entries have
         crossed, through node after node. The change is back at 0 after each node."""
-        frontier = self._frontier
-        lengths = frontier.group_lengths
-        terms = Sides.of(self._batch.fixed_weights, lengths, self._batch.entry_units).terms
-        terms -= np.repeat(terms[frontier.group_starts + lengths - 1], lengths)
+        groups = self._frontier.groups
+        terms = Sides.of(self._batch.fixed_weights, groups, self._batch.entry_units).terms
+        terms -= groups.spread(terms[groups.ends])
         classes = range(self._batch.target_totals)
         return [np.append(0, terms[self._classes == each]) for each in classes]
 
@@ -68,20 +67,20 @@ class Deviations:
         if batch.deviations is not None:
             # A mean far from 0 is rounded, and what that leaves over would fall on the last side.
             excess = np.add.reduceat(batch.fixed_deviations, frontier.starts) / batch.node_weights
-            excess = np.repeat(excess, frontier.lengths) * frontier.weights
+            excess = frontier.spread(excess) * frontier.weights
             self._fixed = batch.fixed_deviations - excess.astype(np.int64)
         else:
-            firsts = np.searchsorted(frontier.group_starts, frontier.starts)
+            firsts = frontier.class_weights.starts
             shares = frontier.class_weights.weight[firsts] / batch.node_weights
-            deviations = -shares[frontier.class_weights.node]
+            deviations = frontier.class_weights.spread(-shares)
             deviations[firsts] += 1
-            deviations = np.repeat(deviations, frontier.group_lengths) * batch.fixed_weights
+            deviations = frontier.groups.spread(deviations) * batch.fixed_weights
             self._fixed, factors = deviations.astype(np.int64), 2 * factors
         # Rounding leaves each node's sum a little off 0, and the next node must not start there.
         sums = np.add.reduceat(self._fixed, frontier.starts)
-        self._before = np.repeat(np.cumsum(sums) - sums, frontier.lengths)
-        self._ends = frontier.starts + frontier.lengths - 1
-        self._factors = np.repeat(factors, frontier.lengths)
+        self._before = frontier.spread(sums.cumsum() - sums)
+        self._ends = frontier.ends
+        self._factors = frontier.spread(factors)
 
     def impurities(self, entries: Ints, weights: Sides) -> Floats:
         """With D on the left, the sides' -D² / left - D² / right is -D² W / (left × right)."""
@@ -96,18 +95,17 @@ class Deviations:
 class _Groups:
     """These are the sides of each entry's own class, with the entries in order of class."""
 
-    def __init__(self, fixed: Ints, lengths: Ints, units: Floats) -> None:
-        self._fixed, self._lengths, self._units = fixed, lengths, units
-        self._sides = Sides.of(fixed, lengths, units)
+    def __init__(self, fixed: Ints, groups: Segments, units: Floats) -> None:
+        self._fixed, self._groups, self._units = fixed, groups, units
+        self._sides = Sides.of(fixed, groups, units)
 
     @cached_property
     def entropy_steps(self) -> Ints:
         """Each entry, in crossing, changes its class's terms on both sides by this much."""
         terms = (self._sides.terms / (self._units * _TERM_SCALE)).astype(np.int64)
-        steps, ends = np.empty_like(terms), np.cumsum(self._lengths) - 1
+        steps, starts, ends = np.empty_like(terms), self._groups.starts, self._groups.ends
         np.subtract(terms[:, 1:], terms[:, :-1], out=steps[:, 1:])
         # A group begins with all of its weight on the right, and ends with it all on the left.
-        starts = ends + 1 - self._lengths
         steps[:, starts] = terms.take(starts, axis=1) - terms.take(ends, axis=1)
         return steps
 
@@ -128,10 +126,8 @@ class ManyClasses:
         self._batch, self._frontier = batch, batch.frontier
         frontier = batch.frontier
         by_class = np.argsort(frontier.class_weights.label, kind="stable")
-        self._lengths = frontier.group_lengths[by_class]
-        self._units = np.repeat(
-            batch.units[0][frontier.class_weights.node[by_class]], self._lengths
-        )
+        self._groups = Segments(frontier.groups.lengths[by_class])
+        self._units = self._groups.spread(frontier.class_weights.spread(batch.units[0])[by_class])
         self._term_units = batch.entry_units * _TERM_SCALE
 
     def impurities(
@@ -143,7 +139,7 @@ class ManyClasses:
         if weights is None:
             groups = self._unweighted_groups
         else:
-            groups = _Groups(weights.take(by_class), self._lengths, self._units)
+            groups = _Groups(weights.take(by_class), self._groups, self._units)
 
         def by_value(steps: Array) -> Array:
             moved = np.empty(entries.size, steps.dtype)
@@ -162,11 +158,10 @@ class ManyClasses:
 
     @cached_property
     def _unweighted_groups(self) -> _Groups:
-        return _Groups((1 / self._units[None, :]).astype(np.int64), self._lengths, self._units)
+        return _Groups((1 / self._units[None, :]).astype(np.int64), self._groups, self._units)
 
     def _gini_impurity(self, sides: Sides, left_steps: Floats, right_steps: Floats) -> Floats:
-        starts, lengths = self._frontier.starts, self._frontier.lengths
-        left = running_totals(left_steps, starts, lengths)
-        gone = running_totals(right_steps, starts, lengths)
-        right = np.maximum(np.repeat(gone[:, starts + lengths - 1], lengths, axis=1) - gone, 0)
+        frontier = self._frontier
+        left, gone = running_totals(left_steps, frontier), running_totals(right_steps, frontier)
+        right = np.maximum(frontier.spread(gone[:, frontier.ends]) - gone, 0)
         return GINI.weighted(sides.left, left) + GINI.weighted(sides.right, right)

@@ -36,7 +36,7 @@ class Sweep:
             return fixed.take(entries) if is_known is None else fixed.take(entries) * is_known
 
         def sides_of(fixed: Ints, units: Floats = batch.entry_units) -> Sides:
-            return Sides.of(fixed, frontier.lengths, units, alike=is_known is None)
+            return Sides.of(fixed, frontier, units, alike=is_known is None)
 
         unweighted = self._unweighted if is_known is None else None
         if unweighted:
@@ -58,8 +58,8 @@ class Sweep:
             impurities |= {each: _of_one_amount(each, weights, amounts) for each in wanted}
         samples = weights
         if batch.counts is not None:
-            samples = sides_of(in_order(batch.fixed_counts), batch.units[-1][frontier.nodes])
-        return CutPoints(frontier.lengths, is_possible, impurities, weights, samples), entries
+            samples = sides_of(in_order(batch.fixed_counts), frontier.spread(batch.units[-1]))
+        return CutPoints(frontier, is_possible, impurities, weights, samples), entries
 
     def _in_order_of_value(self, ranks: Ints) -> tuple[Ints, Flags, Flags | None]:
         """Sort the entries. Flag those that a threshold may follow, and any that are known."""
@@ -72,7 +72,7 @@ class Sweep:
         keys >>= self._entry_bits
         is_possible = np.empty(ranks.shape, dtype=bool)
         np.not_equal(keys[:, 1:], keys[:, :-1], out=is_possible[:, :-1])
-        is_possible[:, frontier.starts + frontier.lengths - 1] = False
+        is_possible[:, frontier.ends] = False
         if ranks.min() != MISSING:
             return entries, is_possible, None
         is_known = (keys & ((1 << self._rank_bits) - 1)) != 0
@@ -89,7 +89,7 @@ class Sweep:
         """This sort key has a gap for the rank, which is shifted by one to put missing first."""
         frontier, bits = self._frontier, self._entry_bits
         indices = np.arange(1 << bits, (1 << bits) + len(frontier.rows))
-        return (frontier.nodes << (bits + self._rank_bits)) + indices
+        return (frontier.owners << (bits + self._rank_bits)) + indices
 
     @cached_property
     def _amounts(self) -> Ints:

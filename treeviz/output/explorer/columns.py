@@ -97,7 +97,7 @@ class ColumnWriter:
             return f"{say.label(names[at])}: {counts.text(weights.item(at))}"
 
         text = pack.once_each(count, classes.label, weights)
-        share = _bars(classes.weight / tree.observed.weight[indices[classes.node]])
+        share = _bars(classes.weight / tree.observed.weight[indices[classes.owners]])
         is_pure = (tree.stored.reason[indices] == Reason.PURE.code) & ~tree.is_outvoted[indices]
         is_obvious = is_pure & (not tree.samples.is_weighted)
 
