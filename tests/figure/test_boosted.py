@@ -115,6 +115,11 @@ def test_a_charts_curve_peaks_at_the_models_gain(kind):
         assert max(scores[is_allowed]) == approx(node.gains[node.split], rel=1e-4)
 
 
+def test_a_charts_key_does_not_call_a_boosted_gain_an_information_gain():
+    svg = treeviz.draw(fitted("two")[1], charts=True, lang="zh", depth=1).decode()
+    assert "曲线" in svg and "信息增益" not in svg
+
+
 def test_a_threshold_is_written_as_the_library_has_it():
     _, tree, nodes, _ = fitted("two")
     name, bound = nodes.Feature[0], f"{nodes.Split[0]:g}"

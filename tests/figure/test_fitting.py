@@ -219,3 +219,14 @@ def test_win_rates_and_a_colour_scale_fit(shared, page):
     tree = grown(shared / "regression" / "carseats.csv", "cart")
     assert "win rate" in fitting(tree, page, stability=True, lang="en", theme="dark").texts
     assert "均值" in fitting(tree, page, lang="zh", theme="print").texts
+
+
+def test_a_minus_sign_stays_on_the_line_of_its_digits():
+    assert Style("").wrap("balance ≤ -4.25e-08", 70) == ["balance ≤", "-4.25e-08"]
+
+
+def test_the_card_for_other_branches_counts_the_answers_of_empty_ones_too():
+    rows = [("big", "u")] * 20 + [("a", "w"), ("b", "w"), ("c", "u")] * 2
+    rows = pd.DataFrame(rows, columns=["x", "y"])
+    tree = treeviz.build(rows[rows.x != "c"], model=treeviz.build(rows))
+    assert Sheet(tree, cards=3).cards[-1].texts[0] == "varies"

@@ -1,5 +1,6 @@
 import re
 
+import pandas as pd
 import pytest
 
 import treeviz
@@ -110,3 +111,10 @@ def test_a_rare_winner_is_not_said_never_to_win():
 def test_the_last_name_is_centred_over_its_score_whatever_the_rounding():
     sheet = outline(SAMPLES / "watermelon_missing.csv", algorithm="c4.5", lang="zh")
     assert scores_under(sheet, "全部", ["触感"]) == {"触感": "(0.004)"}
+
+
+def test_a_long_set_of_values_is_listed_without_cutting_into_any():
+    towns = [f"Little_{name}ton" for name in "abcdefghijkl"]
+    rows = pd.DataFrame({"town": towns * 3, "y": (["u"] * 6 + ["v"] * 6) * 3})
+    text = " ".join(outline(rows, splits="binary").texts)
+    assert all(town in text for town in towns)

@@ -9,6 +9,9 @@ import treeviz
 from tests.support.paths import SAMPLES, TENNIS
 from tests.support.svg import Sheet
 from treeviz.figure.card.targets import rate_ticks
+from treeviz.figure.tree_subject import TreeSubject
+from treeviz.options.declarations import DrawOptions
+from treeviz.options.option import resolve
 
 BAD_OF_200 = {"a": 2, "b": 48, "c": 2, "d": 0}
 LOANS = pd.DataFrame(
@@ -89,3 +92,13 @@ def test_a_positive_class_needs_one_tree_that_has_it():
     ]:
         with pytest.raises(treeviz.TreevizError, match=message):
             treeviz.draw(source, positive="bad")
+
+
+@pytest.mark.parametrize("theme", ["default", "print", "dark"])
+def test_the_other_class_shows_on_the_card_of_any_rate(theme):
+    subject = TreeSubject(treeviz.build(LOANS), resolve(DrawOptions, {"positive": "bad"}))
+    colours = subject.theme_named(theme)
+    for card in subject.figure_of(subject.select()).cards:
+        pair = colours.colours_of(card).fill, colours.on_card(card).other_class
+        ground, bar = (sum(bytes.fromhex(colour[1:])) / 3 for colour in pair)
+        assert abs(ground - bar) > 25

@@ -107,7 +107,8 @@ def _row(subject: Subject[Node], shown: Shown[Node]) -> tuple[Card, Scores]:
     branch = say("rest", n=len(nodes)) if shown.rest else say("outline_all")
     if (condition := node.condition) and not shown.rest:
         sign = " " if condition.op in ("<=", ">") else " = "
-        branch = say.name(condition.attribute) + sign + say.branches(nodes)
+        values = say.branch(node) if is_single else say.branches(nodes)
+        branch = say.name(condition.attribute) + sign + values
     if is_single:
         card, hidden = writer.facts(node, shown.is_folded), node.size - 1 if shown.is_folded else 0
     else:
@@ -195,7 +196,7 @@ class ScoreGrid:
             "outline_tied": any(score.is_tied for score in scores),
             "outline_wins": any(score.win_rate for score in scores),
         }
-        counts = {"shown": len(self._attributes), "total": len(self._tree.schema.names)}
+        counts = {"n": len(self._attributes), "total": len(self._tree.schema.names)}
         return (self._writer.say(phrase, **counts) for phrase in applies if applies[phrase])
 
     def heading(self, theme: Theme, width: float, overhang: float) -> Group:

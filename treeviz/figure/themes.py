@@ -110,8 +110,9 @@ class Theme:
         if card.emphasis == "faded":
             return self.faded
         if card.has_rate:
-            # The other classes' grey would be lost on the deep shade of a high rate.
-            return replace(self._shaded, other_class=self.card)
+            # No one grey would show on both the pale shade of a low rate and that of a high one.
+            grey = blend(self.ink, self.shade(card.colour or 0, card.strength or 0), 0.2)
+            return replace(self._shaded, other_class=grey, track=grey)
         is_on_scale = card.kind == "leaf" and (card.colour or 0) >= FIRST_SHADE
         return self._shaded if is_on_scale or card.strength is not None else self
 

@@ -240,7 +240,7 @@ PHRASES = {
     "meaning_min-leaf_boosted": (
         "no split on it leaves both branches as heavy as the model requires"
     ),
-    "curve_variance_boosted": "Curve: each threshold's gain",
+    "curve_boosted": "Curve: each threshold's gain",
     "rule_then_heading_boosted": "then add",
     "rule_if_boosted": "If {conditions}, then add {answer} ({facts})",
     "sql_title_boosted": "Gives one tree's part of a boosted model of {target}, not a prediction.",
@@ -259,7 +259,7 @@ PHRASES = {
     "outline_branch": "branch",
     "outline_scores": "{score} of each candidate",
     "outline_others": "best other",
-    "outline_columns": "Of {total} attributes, the {shown} that matter most have a column",
+    "outline_columns": "Of {total} attributes, the [top one has|top {n} have] a column",
     "outline_barred": "A score in brackets could not win",
     "outline_tied": "A dashed score ties with the winner",
     "outline_wins": "% is how often it wins in bootstrap resamples",

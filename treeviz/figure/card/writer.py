@@ -83,7 +83,7 @@ class CardWriter(CandidateWriter):
         if self.style.is_drawn and filled:
             card = card._replace(branch=card.title, title=say("varies"))
             first = next(_leaves(filled))
-            if all(say.answer(leaf) == say.answer(first) for leaf in _leaves(filled)):
+            if all(say.answer(leaf) == say.answer(first) for leaf in _leaves(nodes)):
                 card = card._replace(title=say.answer(first), colour=self.target.colour(first))
                 return self._in_brief(card, filled, first.label)
             return self._in_brief(card, filled)

@@ -73,7 +73,7 @@ class Chart:
         if tree.schema.is_regression or tree.samples.is_weighted:
             yield say("chart_means" if tree.schema.is_regression else "chart_weights")
         if self.threshold is not None and (not boosting or boosting.has_gradients):
-            yield say(f"curve_{tree.criterion.impurity}")
+            yield say("curve_boosted" if boosting else f"curve_{tree.criterion.impurity}")
         if self.rival_score is not None:
             yield say("chart_dashes")
 

@@ -106,7 +106,7 @@ class _Content:
         yield from (small.block(remark, width) for remark in card.remarks)
         if self._table:
             yield from self._table.parts(width)
-        yield small.block(card.hides, width, align)
+        yield small.block(card.hides, width, "left" if card.remarks else align)
 
     def _caption(self, text: str) -> Group:
         muted = Style(self._theme.muted)

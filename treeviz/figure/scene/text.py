@@ -18,7 +18,7 @@ from treeviz.figure.scene.marks import Align, Group, Text
 # Advance widths of Arial and Helvetica, in hundredths of the font size.
 _REGULAR = {
     **{19: "'", 22: "ijl", 26: "|", 28: " !,./:;I[\\]ft", 33: "()-`r{}", 35: '"', 39: "*", 47: "^"},
-    **{50: "Jcksvxyz", 56: "#$0123456789?L_abdeghnopqu–≤≥±", 58: "+<=>~×α", 61: "FTZ"},
+    **{50: "Jcksvxyz", 56: "#$0123456789?L_abdeghnopqu–≤≥±", 58: "+<=>~×α−", 61: "FTZ"},
     **{67: "&ABEKPSVXY", 72: "CDHNRUw", 78: "GOQ", 83: "Mm", 89: "%", 94: "W", 101: "@→…"},
 }
 _BOLD = {
@@ -106,7 +106,8 @@ class Style(NamedTuple):
 
     def _broken(self, word: str, width: float) -> Iterator[str]:
         """Break what is too long for a line at its spaces and hyphens, or else anywhere."""
-        for part in re.split(r"(?<=[-_/–])|(?= )", word):
+        # A minus sign stays with its digits.
+        for part in re.split(r"(?<=[_/–])|(?<=-)(?!\d)|(?= )", word):
             yield from [part] if self.width(part) <= width else part
 
     @lru_cache(maxsize=4096)  # noqa: B019
