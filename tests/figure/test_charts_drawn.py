@@ -192,3 +192,9 @@ def test_a_saved_tree_has_no_table_to_chart():
 def test_what_cannot_hold_a_chart_says_so(options):
     with pytest.raises(treeviz.TreevizError, match="--charts is for"):
         treeviz.draw(MELONS, charts=True, **options)
+
+
+def test_a_mean_in_millions_is_written_whole_beside_a_short_name():
+    rows = pd.DataFrame({"x": list("ab") * 10, "y": np.tile([-31e6, -52e6], 10) + range(20)})
+    texts = charted(rows, numeric="y", detail="minimal").cards[0].texts
+    assert {"-30,999,991", "-51,999,990"} <= set(texts)

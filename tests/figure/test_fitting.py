@@ -230,3 +230,10 @@ def test_the_card_for_other_branches_counts_the_answers_of_empty_ones_too():
     rows = pd.DataFrame(rows, columns=["x", "y"])
     tree = treeviz.build(rows[rows.x != "c"], model=treeviz.build(rows))
     assert Sheet(tree, cards=3).cards[-1].texts[0] == "varies"
+
+
+def test_a_text_that_is_cut_short_keeps_or_loses_each_number_whole():
+    text = "from -1,250.75 up to 3.5e-07"
+    cuts = {Style("").elided(text, width) for width in range(12, 150)}
+    numbers = {number for cut in cuts for number in re.findall(r"-?\d[\d.,e-]*", cut)}
+    assert text in cuts and len(cuts) > 4 and numbers == {"-1,250.75", "3.5e-07"}

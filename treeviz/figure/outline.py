@@ -317,9 +317,8 @@ class _Table:
         small, cells = self._small, []
         width = max(min(max(map(small.width, texts)), _WIDEST_TEXT), small.width(name))
         for card, text in zip(self._cards, texts, strict=True):
-            if small.width(text) > width:
-                text = small.wrap(text, width - small.width("…"))[0] + "…"
-            cells.append((self._ink(card) if is_dark else small).cell(text, width, align))
+            style = self._ink(card) if is_dark else small
+            cells.append(style.cell(small.elided(text, width), width, align))
         return _spaced(small.cell(name, width, align), cells)
 
     def _conditions(self, widest: float) -> _Column:

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviz.base.segments import Flags, Ints
-from treeviz.figure.charts.plot import Plot, elided
+from treeviz.figure.charts.plot import Plot
 from treeviz.figure.scene.marks import Box, Group, Mark
 from treeviz.table.table import Table
 from treeviz.tree.node import Node
 
 _BESIDE = 4
 _THICKEST_ROW = 13
-_NUMBERS_SHARE = 0.3
+_NUMBERS_SHARE = 0.42
 
 
 class PlotRow(NamedTuple):
@@ -42,7 +42,7 @@ class BranchPlot(Plot):
         # Bars that hold just the samples of the cards below must give the same numbers.
         if all(row.branches for row in self.rows) and not self.node.tree.samples.is_weighted:
             texts = map(self.writer.size, (row.branches for row in self.rows))
-        counts = [elided(text, self.muted, width * _NUMBERS_SHARE) for text in texts]
+        counts = [self.muted.line(text, width * _NUMBERS_SHARE) for text in texts]
         yield (names := self._names(0.46 * width, pitch))
         left, thickness = names.width + _BESIDE, min(pitch - 3.5, _THICKEST_ROW)
         longest = width - left - _BESIDE - max(count.width for count in counts)
@@ -60,7 +60,7 @@ class BranchPlot(Plot):
         branches = [row.branches[0] if len(row.branches) == 1 else None for row in self.rows]
         means = list(map(self.mean_of, branches))
         texts = (mean[1] if mean else "" for mean in means)
-        cells = [elided(text, self.ink, width * _NUMBERS_SHARE) for text in texts]
+        cells = [self.ink.line(text, width * _NUMBERS_SHARE) for text in texts]
         names, numbers = self._names(0.4 * width, pitch), _column(cells, pitch)
         span = width - names.width - numbers.width - 2 * _BESIDE
         marks = list(self.base(self.target_axis, span, floor))
@@ -86,7 +86,7 @@ class BranchPlot(Plot):
         return indices[tree.splits.branches(table, samples, split).clip(-1)]
 
     def _names(self, widest: float, pitch: float) -> Group:
-        cells = [elided(row.name, self.ink, widest) for row in self.rows]
+        cells = [self.ink.line(row.name, widest) for row in self.rows]
         if self.chart.case is not None:
             at = self._row_indices(self.chart.case, np.arange(1)).item()
             if at < len(self.chart.rows):

@@ -9,7 +9,6 @@ from treeviz.analyse.decision_path import DecisionPath
 from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.charts.axis import FARTHEST
 from treeviz.figure.charts.branches import BranchPlot
-from treeviz.figure.charts.plot import elided
 from treeviz.figure.charts.threshold import Histogram, Scatter, rival_line
 from treeviz.figure.figure import Card
 from treeviz.figure.scene.groups import column, flow, gap
@@ -92,8 +91,8 @@ class Chart:
 
     def drawn(self, width: float, theme: Theme, text_size: float = BODY_SIZE) -> Group:
         line = text_size * 1.25
-        score = elided(self.score_text, Style(theme.ink, text_size), width)
-        rival = elided(self.rival_text, Style(theme.muted, text_size), width - _KEY_WIDTH)
+        score = Style(theme.ink, text_size).line(self.score_text, width)
+        rival = Style(theme.muted, text_size).line(self.rival_text, width - _KEY_WIDTH)
         if self.rival_text and self.rival_score is not None:
             key = rival_line(_KEY_WIDTH - 2.5, rival.height / 2, theme)
             rival = Group(_KEY_WIDTH + rival.width, rival.height, (key, rival.at(_KEY_WIDTH, 0)))

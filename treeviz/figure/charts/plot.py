@@ -8,7 +8,7 @@ import numpy as np
 
 from treeviz.base.segments import Flags, Floats, Ints
 from treeviz.figure.charts.axis import Axis
-from treeviz.figure.scene.marks import Align, Box, Group, Mark, Path, Point, Stroke
+from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Stroke
 from treeviz.figure.scene.text import Style
 from treeviz.figure.themes import COLOURED_CLASSES, FIRST_SHADE, Theme
 from treeviz.tree.node import Node
@@ -97,7 +97,7 @@ class Plot:
 
     def tag(self, text: str, widest: float) -> Group:
         """A tag writes a value of the highlighted row, light on dark."""
-        label = elided(text, self.bold._replace(colour=self.theme.card), widest, "center")
+        label = self.bold._replace(colour=self.theme.card).line(text, widest, "center")
         width, height = label.width + _TAG_PADDING, self.bold.size + 1.5
         label = label.at(_TAG_PADDING / 2, (height - label.height) / 2)
         return Group(width, height, (Box(0, 0, width, height, self.theme.ink, 2), label))
@@ -116,7 +116,7 @@ class Plot:
         """Write the threshold under an axis, and the values at its ends where they fit."""
 
         def under(position: float, text: str, style: Style = self.muted) -> Group:
-            cell = elided(text, style, width, "center")
+            cell = style.line(text, width, "center")
             return cell.at(min(max(position * width - cell.width / 2, 0), width - cell.width), 0)
 
         ends, kept = list(axis.ends()), []
@@ -141,15 +141,6 @@ def thinned(weights: Floats, most: int) -> tuple[Ints, Floats]:
         kept, hits = np.unique(np.searchsorted(totals, steps), return_counts=True)
         weights = hits.astype(float)
     return kept, weights / weights.max(initial=0)
-
-
-def elided(text: str, style: Style, widest: float, align: Align = "left") -> Group:
-    """Set a text, shortened from its middle, since long names tend to differ at their ends."""
-    shown, length = text, len(text)
-    while style.width(shown) > widest + 0.01 and length > 1:
-        length -= 1
-        shown = f"{text[: length - length // 3].rstrip()}…{text[len(text) - length // 3 :]}"
-    return style.cell(shown, align=align)
 
 
 def _between(label: Group, x: float, low: Group, high: Group) -> Group:

@@ -8,7 +8,7 @@ import numpy as np
 
 from treeviz.base.segments import Flags, Floats
 from treeviz.figure.charts.axis import Axis
-from treeviz.figure.charts.plot import Plot, elided
+from treeviz.figure.charts.plot import Plot
 from treeviz.figure.scene.marks import Box, Group, Mark, Path, Point, Stroke
 from treeviz.figure.themes import Theme, blend
 from treeviz.learn.workings import Thresholds, boosted_thresholds, own_candidate
@@ -133,7 +133,7 @@ class Histogram(ThresholdPlot):
             ceiling = max(ceiling, weight * tallest / (tallest - self.muted.size - 2))
             height = tallest * weight / ceiling
             yield from self._bar(self.is_missing, (missing.x, floor), missing.width, height)
-            count = elided(self.missing_count(), self.muted, missing.width, "center")
+            count = self.muted.line(self.missing_count(), missing.width, "center")
             yield count.at(missing.centre[0] - count.width / 2, floor - height - count.height)
         for at, weight in zip(filled, weights, strict=True):
             left = self.axis.spans[at].mean().item() * width - thickness / 2
@@ -154,7 +154,7 @@ class Histogram(ThresholdPlot):
         gap = (left - 0.3, 12), (right + 0.3, 9), (right + 0.3, 11), (left - 0.3, 14)
         yield Path(gap, None, self.theme.card)
         widest = width / 2 + left - right
-        count = elided(self.say.rough_weight(weight), self.muted, widest, "center")
+        count = self.muted.line(self.say.rough_weight(weight), widest, "center")
         yield count.at(right + 1.5 if left < width / 2 else left - 1.5 - count.width, -2)
 
 
@@ -198,7 +198,7 @@ class Scatter(ThresholdPlot):
         for position, text, _ in self.target_axis.ends():
             if all(abs(y_of(position) - y) >= line for y, _, _ in labels):
                 labels.append((y_of(position), text, self.muted))
-        cells = {y: elided(text, style, widest, "right") for y, text, style in labels}
+        cells = {y: style.line(text, widest, "right") for y, text, style in labels}
         width = max(cell.width for cell in cells.values())
         placed = (cell.at(width - cell.width, y - cell.height / 2) for y, cell in cells.items())
         return Group(width, floor, tuple(placed))

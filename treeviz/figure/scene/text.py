@@ -6,6 +6,7 @@ with fsum, since sum rounds differently from Python 3.12 on.
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from math import fsum
@@ -38,6 +39,8 @@ _WORD = re.compile(
     r"(?:gain|ratio|Gini|decrease) \d\S*|"
     r"[\u4e00-\u9fff][，。、；：！？）,]?|[^\s\u4e00-\u9fff，]+，?|，)"
 )
+# Part of a number would be read as another number.
+_NUMBER_OR_CHARACTER = re.compile(r"-?\d+(?:[.,]\d+)*(?:e-?\d+)?|.", re.DOTALL)
 
 
 @cache
@@ -119,6 +122,25 @@ class Style(NamedTuple):
         x, baseline = width * _ANCHORS[align], self.height / 2 + _HALF_CAPITAL * self.size
         mark = Text(x, baseline, visible(text), self.size, self.colour, self.bold, align)
         return Group(width, self.height, (mark,))
+
+    def elided(self, text: str, most_width: float) -> str:
+        """Shorten a text from its middle, since long names tend to differ at their ends."""
+        if self.width(text) <= most_width + SLACK:
+            return text
+        pieces = _NUMBER_OR_CHARACTER.findall(text)
+
+        def keeping(count: int) -> str:
+            start, end = pieces[: count - count // 3], pieces[len(pieces) - count // 3 :]
+            return f"{''.join(start).rstrip()}…{''.join(end)}"
+
+        def is_too_wide(count: int) -> bool:
+            return self.width(keeping(count)) > most_width
+
+        return keeping(bisect_left(range(1, len(pieces)), True, key=is_too_wide))
+
+    def line(self, text: str, most_width: float, align: Align = "left") -> Group:
+        """Set one line of text, in its own width, and shorten it if that is too much."""
+        return self.cell(self.elided(text, most_width), None, align)
 
     def wrapped(self, text: str, most_width: float) -> Group:
         """Set text from the left, in the width of its longest line."""

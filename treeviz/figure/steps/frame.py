@@ -27,12 +27,7 @@ def one_line(
     if style.width(text) > width:
         fitting = style.size * (width - 1.01) / (style.width(text) - 1)
         style = style._replace(size=max(fitting, min(least, style.size)))
-    if style.width(text) > width:
-        # Part of a number would be read as another number.
-        ends = range(min(len(text), int(width)), 0, -1)
-        starts = (text[:end].rstrip("0123456789., ") + "…" for end in ends)
-        text = next((start for start in starts if style.width(start) <= width), "")
-    cell = style.cell(text, width, align)
+    cell = style.cell(style.elided(text, width), width, align)
     return Group(width, height, (cell.at(0, (height - style.height) / 2),))
 
 
