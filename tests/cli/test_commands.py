@@ -67,6 +67,10 @@ def test_users_text_cannot_drive_the_terminal(cli, flags):
     [
         (["render", "kept.cvs", "-o", "kept.svg"], "no file kept.cvs"),
         (["render", ".", "-o", "kept.svg"], "is a folder"),
+        (["build", ""], "a file's name is empty"),
+        (["render", TENNIS, "-o", ""], "a file's name is empty"),
+        (["grade", TENNIS, ""], "a file's name is empty"),
+        (["build", TENNIS, "--root", ""], "no attribute"),
         (["render", "empty.csv", "-o", "kept.svg"], "is empty"),
         (["render", TENNIS, "-o", "kept.svg", "--target", "Wnid"], 'Did you mean "Wind"'),
         (["render", "kept.json", "-o", "kept.svg"], "damaged"),

@@ -177,9 +177,8 @@ def grown(table: Table, options: BuildOptions, text: File | None = None) -> Tree
 def growth_for(table: Table, options: BuildOptions) -> Growth:
     names, root = table.schema.names, options["root"]
     prefer = [_attribute("--prefer", name, names) for name in split_lists(options["prefer"], names)]
-    return growth_of(
-        options, table, tuple(dict.fromkeys(prefer)), root and _attribute("--root", root, names)
-    )
+    root = None if root is None else _attribute("--root", root, names)
+    return growth_of(options, table, tuple(dict.fromkeys(prefer)), root)
 
 
 def _attribute(flag: str, wanted: str, names: list[str]) -> str:

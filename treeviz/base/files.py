@@ -39,6 +39,9 @@ def is_path(source: object) -> TypeGuard[FilePath]:
 
 def expanded(path: FilePath) -> Path:
     """`~/a.csv` is in the home folder, but `~a.csv` is just a name."""
+    # Path would take an empty name, which a script's unset variable gives, for this folder.
+    if path == "":
+        raise TreevizError("a file's name is empty.")
     if len(Path(path).parts) == 1:
         return Path(path)
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises for an unknown user.)
