@@ -1,6 +1,7 @@
 """A tree on other rows keeps its splits and answers, and marks those that the rows reject."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -174,3 +175,42 @@ def test_a_model_is_an_input(tmp_path):
     files = input_files(settings, tmp_path.joinpath)
     assert list(files.values()) == [rows, model]
     assert b"tree.json" in pictures(settings, files, "svg")["svg"].content()
+
+
+def written(text, name="rows.csv"):
+    Path(name).write_text(text.replace("|", "\n") + "\n")
+    return name
+
+
+@pytest.mark.parametrize(("grown", "given"), [("count", "weight"), ("weight", "count")])
+def test_a_column_is_never_both_the_count_and_the_weight(grown, given):
+    rows = written("a,y,n|p,yes,10|q,no,3|p,no,2")
+    tree = treeviz.build(rows, **{grown: "n"})
+    again = treeviz.build(rows, model=tree, **{given: "n"})
+    assert (again.root.weight, again.root.n_samples) == (15, 15)
+    assert treeviz.evaluate(rows, model=tree, **{given: "n"}).accuracy == pytest.approx(13 / 15)
+
+
+def test_a_files_own_weights_count_unless_the_tree_did_without_them():
+    plain = "@relation r|@attribute a {p,q}|@attribute y {yes,no}|@data|p,yes|q,no|p,yes|p,no"
+    tree = treeviz.build(written(plain, "a.arff"))
+    weighted = written(plain + ",{5}", "b.arff")
+    assert treeviz.evaluate(weighted, model=tree).accuracy == 3 / 8
+    assert treeviz.evaluate(weighted, model=tree, no_weight=True).accuracy == 3 / 4
+    assert treeviz.diff(tree, weighted).new.root.weight == 8
+    assert not treeviz.diff(treeviz.build(weighted, no_weight=True), weighted).counts
+
+
+def test_a_marker_with_a_decimal_comma_is_not_a_list():
+    rows = written("x;y|-99,5;a|5;a|1,5;a|30;b|40,5;b")
+    tree = treeviz.build(written("x;y|2,5;a|3;a|30;b|40;b", "train.csv"))
+    numbers = treeviz.build(rows, model=tree, missing="-99,5").table.numbers[0]
+    assert np.isnan(numbers).tolist() == [True, False, False, False, False]
+
+
+@pytest.mark.parametrize("total", ["Total;28,5;", "Total;28,5;4"])
+def test_a_total_is_no_row_to_evaluate_on(total):
+    rows = "c;x;y|p;1,5;a|q;20;b|p;3;b|p;4;a"
+    tree = treeviz.build(written(rows, "train.csv"))
+    result = treeviz.evaluate(written(f"{rows}|{total}"), model=tree)
+    assert len(result.other_rows[1]) == 4

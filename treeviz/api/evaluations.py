@@ -10,14 +10,12 @@ from treeviz.analyse.stability import win_shares
 from treeviz.api.figures import note_unused_dpi
 from treeviz.api.models import open_model, tree_with_model
 from treeviz.api.trees import Source, open_source, tree_of
-from treeviz.base.errors import TreevizError, listed, quoted
+from treeviz.base.errors import TreevizError
 from treeviz.base.files import File
-from treeviz.base.notes import warn, warn_of_loss
+from treeviz.base.notes import warn_of_loss
 from treeviz.figure.curve import curve_scene
 from treeviz.figure.themes import THEMES
-from treeviz.infer.missing import without_question_marks
-from treeviz.infer.new_rows import code_rows, with_roles_in
-from treeviz.infer.samples import sample_rows
+from treeviz.infer.new_rows import rows_to_score
 from treeviz.options.declarations import BuildOptions, EvaluateOptions, PictureOptions
 from treeviz.options.option import Option, changed, resolve, with_keywords
 from treeviz.output.files import Paths, output_paths
@@ -27,9 +25,6 @@ from treeviz.output.report_formats import formats_of, notebook_markdown, write_r
 from treeviz.output.results_json import evaluation_json
 from treeviz.report.document import Block, Medium
 from treeviz.report.evaluation import evaluation_report
-from treeviz.table.schema import UNSEEN, Schema
-from treeviz.table.sheet import Sheet
-from treeviz.table.table import Table
 from treeviz.tree.node import Node
 from treeviz.tree.predict import predict_rows
 from treeviz.tree.tree import Tree
@@ -106,40 +101,11 @@ def _with_model(data: Source, options: EvaluateOptions) -> Evaluation:
                 "For any model, --imitate grows one tree to score."
             )
         model = tree_with_model(sheet, model, options, data)
-    rows = _other_rows(sheet, model.schema, options)
+    rows = rows_to_score(sheet, model.schema, options)
     result = evaluate_on(model, rows, predict_rows(model, rows), options["positive"])
     if result.is_on_training_rows:
         warn_of_loss("these are the rows that the tree grew on, so every score flatters it")
     return result
-
-
-def _other_rows(sheet: Sheet, schema: Schema, options: EvaluateOptions) -> Table:
-    """Rows with no target are kept, but totals and notes are not."""
-    schema = with_roles_in(sheet, schema, options)
-    if name := sheet.match(schema.target):
-        is_kept = ~without_question_marks(sheet.columns[name]).known
-        if not is_kept.all():
-            judged = sheet.take(~is_kept)
-            is_kept[~is_kept] = sample_rows(judged, judged.columns[name], not schema.is_regression)
-        sheet = sheet.take(is_kept)
-    rows = code_rows(sheet, schema, decimal=options["decimal"])
-    classes = rows.samples.classes
-    is_note = (classes < 0) & (rows.codes < 0).all(axis=0) & np.isnan(rows.numbers).all(axis=0)
-    # Above the foot of the table, such a row has new values, which monitoring must count.
-    is_note = np.logical_and.accumulate(is_note[::-1])[::-1]
-    if notes := sheet.row_numbers[is_note].tolist():
-        warn_of_loss(
-            f"{sheet.name}: left out row {listed(notes)}, with no value that the tree knows"
-        )
-    rows = rows.take(np.flatnonzero(~is_note & (rows.samples.weights > 0)))
-    if not len(rows.samples):
-        raise TreevizError(f"{sheet.name} has no row to pass down the tree.")
-    if others := np.count_nonzero(rows.samples.classes == UNSEEN):
-        known = f"one of the tree's classes, {listed(schema.classes)}"
-        if rows.samples.classes.max() < 0:
-            raise TreevizError(f"{sheet.name}: no row's {quoted(schema.target)} is {known}.")
-        warn(f"{sheet.name}: in {others} row(s), {quoted(schema.target)} is not {known}")
-    return rows
 
 
 def _curve(result: Evaluation, output_format: str, options: EvaluateOptions) -> bytes:

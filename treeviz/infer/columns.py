@@ -78,6 +78,12 @@ def roles_in(sheet: Sheet, schema: Schema) -> ReadOptions:
     """Return a tree's roles, for those of its columns that the sheet has."""
     roles = (schema.target, schema.id_column, schema.weight_column, schema.count_column)
     target, ids, weight, count = (name and sheet.match(name) for name in roles)
+    # A file's own weights count, unless the tree's table had that column and did without it.
+    if (own := sheet.declared.get("weight")) not in (
+        *schema.used_columns,
+        *(schema.left_out or ()),
+    ):
+        weight = weight or own
     return ReadOptions(target=target, id=ids, weight=weight, count=count)
 
 

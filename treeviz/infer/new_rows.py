@@ -9,12 +9,11 @@ from treeviz.base.errors import TreevizError, listed, quoted
 from treeviz.base.notes import warn
 from treeviz.base.segments import Array, Floats
 from treeviz.infer import missing, notation, roles
-from treeviz.infer.columns import roles_in
+from treeviz.infer.columns import NamedColumns, roles_in
 from treeviz.infer.numbers import read_numbers
-from treeviz.infer.samples import sample_rows
+from treeviz.infer.samples import sample_rows, totals_with_no_target
 from treeviz.infer.spellings import spelling_key, without_zero_decimals
 from treeviz.options.declarations import ReadOptions
-from treeviz.options.option import split_lists
 from treeviz.read.numerals import is_number
 from treeviz.table.column import Column
 from treeviz.table.scale import Scale
@@ -72,11 +71,8 @@ def code_rows(
 def validation_table(sheet: Sheet, schema: Schema, decimal: DecimalMark | None = None) -> Table:
     """Code the rows that are samples, which leaves out totals and those with no target."""
     sheet = _with_notation(sheet, schema, decimal)
-    markers = [text for text in schema.missing if text not in schema.classes]
-    target = missing.without(sheet.columns[sheet.find(schema.target)], markers, schema.decimal_mark)
-    if schema.is_regression:
-        target = target.keeping(~read_numbers(target).is_marker)
-    table = code_rows(sheet.take(sample_rows(sheet, target, not schema.is_regression)), schema)
+    is_sample = sample_rows(sheet, _target(sheet, schema), not schema.is_regression)
+    table = code_rows(sheet.take(is_sample), schema)
     if not table.samples.weights[table.samples.classes != UNSEEN].any():
         wanted = f"one of the classes {listed(schema.classes)}" if schema.classes else "any weight"
         raise sheet.error(f"no row has {wanted}.")
@@ -85,19 +81,19 @@ def validation_table(sheet: Sheet, schema: Schema, decimal: DecimalMark | None =
 
 def other_samples(sheet: Sheet, schema: Schema, options: ReadOptions) -> Table:
     """Code rows to show on a tree that grew on others. They keep their IDs, and any new class."""
-    schema = with_roles_in(sheet, schema, options)
+    sheet, schema = _with_options(sheet, schema, options)
     if not sheet.match(schema.target):
         raise TreevizError(
             f"{sheet.name} has no column {quoted(schema.target)}, which the tree predicts. Without "
             "it, evaluate --model gives each leaf's share of the rows, and predict its answers."
         )
-    found = validation_table(sheet, schema, options["decimal"])
+    found = validation_table(sheet, schema)
     assert found.sheet is not None
     has_weight = roles.rows_with_weight(found.sheet, schema.weight_column, schema.count_column)
     sheet = found.sheet.take(has_weight)
     target = sheet.columns[sheet.find(schema.target)]
-    is_new = _codes(target, schema.classes, schema) == UNSEEN if schema.classes else []
-    if new := tuple(dict.fromkeys(target.spread(target.texts, "", object)[is_new])):
+    is_new = found.samples.classes[has_weight] == UNSEEN
+    if new := tuple(target.take(is_new).texts):
         warn(f"{sheet.name}: the tree never answers {listed(new)}, which it did not grow on")
     schema = replace(schema, id_column=roles.sound_ids(sheet, schema.id_column))
     table = code_rows(sheet, replace(schema, classes=schema.classes + new))
@@ -107,22 +103,59 @@ def other_samples(sheet: Sheet, schema: Schema, options: ReadOptions) -> Table:
     return replace(table, samples=replace(table.samples, ids=ids), ignored=ignored)
 
 
-def with_roles_in(sheet: Sheet, schema: Schema, options: ReadOptions) -> Schema:
-    """Give a schema the columns of IDs, counts and weights that this sheet has or flags name."""
+def rows_to_score(sheet: Sheet, schema: Schema, options: ReadOptions) -> Table:
+    """Code rows to evaluate a tree on. Those with no target are kept, but not totals and notes."""
+    sheet, schema = _with_options(sheet, schema, options)
+    is_kept = np.full(len(sheet), True)
+    if sheet.match(schema.target):
+        target = missing.without_question_marks(_target(sheet, schema))
+        if (has_target := target.known).any():
+            judged = sheet.take(has_target), target.take(has_target)
+            is_kept[has_target] = sample_rows(*judged, not schema.is_regression)
+        is_kept &= ~totals_with_no_target(sheet, target)
+    sheet = sheet.take(is_kept)
+    rows = code_rows(sheet, schema)
+    classes = rows.samples.classes
+    is_note = (classes < 0) & (rows.codes < 0).all(axis=0) & np.isnan(rows.numbers).all(axis=0)
+    # Above the foot of the table, such a row has new values, which monitoring must count.
+    is_note = np.logical_and.accumulate(is_note[::-1])[::-1]
+    sheet.warn_of_rows(is_note, "with no value that the tree knows")
+    rows = rows.take(np.flatnonzero(~is_note & (rows.samples.weights > 0)))
+    if not len(rows.samples):
+        raise TreevizError(f"{sheet.name} has no row to pass down the tree.")
+    if others := np.count_nonzero(rows.samples.classes == UNSEEN):
+        known = f"one of the tree's classes, {listed(schema.classes)}"
+        if rows.samples.classes.max() < 0:
+            raise sheet.error(f"no row's {quoted(schema.target)} is {known}.")
+        warn(f"{sheet.name}: in {others} row(s), {quoted(schema.target)} is not {known}")
+    return rows
 
-    def column(given: str | None, own: str | None, is_refused: bool) -> str | None:
-        if given:
-            return sheet.find(given)
-        return sheet.match(own) if own and not is_refused else None
 
-    return replace(
+def _with_options(sheet: Sheet, schema: Schema, options: ReadOptions) -> tuple[Sheet, Schema]:
+    """The tree declares each role, as a file's header does, so the user's options come first."""
+    own = roles_in(sheet, schema)
+    named = NamedColumns.of(sheet.declaring(own), options)
+    weight, count = named.weight, named.count
+    # --weight Freq names counts here if it did when the tree grew.
+    if weight == own["count"] and not count:
+        weight, count = None, weight
+    markers = missing.given_markers(options["missing"], sheet, schema.decimal_mark)
+    schema = replace(
         schema,
         target=sheet.find(options["target"]) if options["target"] else schema.target,
-        id_column=column(options["id"], schema.id_column, options["no_id"]),
-        weight_column=column(options["weight"], schema.weight_column, options["no_weight"]),
-        count_column=column(options["count"], schema.count_column, options["no_weight"]),
-        missing=(*schema.missing, *split_lists(options["missing"])),
+        id_column=named.id,
+        weight_column=weight,
+        count_column=count,
+        missing=tuple(dict.fromkeys([*schema.missing, *markers])),
     )
+    return _with_notation(sheet.declaring({"weight": weight}), schema, options["decimal"]), schema
+
+
+def _target(sheet: Sheet, schema: Schema) -> Column:
+    """Return the target's column, in which the cells that mean missing are so."""
+    markers = [text for text in schema.missing if text not in schema.classes]
+    target = missing.without(sheet.columns[sheet.find(schema.target)], markers, schema.decimal_mark)
+    return target.keeping(~read_numbers(target).is_marker) if schema.is_regression else target
 
 
 def _check_lowest(sheet: Sheet, attribute: Attribute, numbers: Floats) -> None:

@@ -64,6 +64,15 @@ def rows_with_a_target(sheet: Sheet, column: Column) -> Flags:
     return known
 
 
+def totals_with_no_target(sheet: Sheet, target: Column) -> Flags:
+    """Flag the proved totals among rows with no target, for a caller that keeps the others."""
+    if sheet.area is None or target.known.all():
+        return np.full(len(sheet), False)
+    is_total = _Proof(sheet, _labels(sheet, target) != "").is_proved & ~target.known
+    sheet.warn_of_rows(is_total, "for holding totals or a note (--range)")
+    return is_total
+
+
 def _totals(sheet: Sheet, area: Area, target: Column, has_classes: bool | None) -> Flags:
     """Flag the rows with a target that are proved to be totals, or ask about one that may be."""
     labels = _labels(sheet, target)
