@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
+from sklearn.decomposition import PCA
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -164,3 +165,12 @@ def test_early_stopping_holds_out_none_of_them(count):
     model.fit(train[NUMBERS], train.y)
     rows = loans(1, count).assign(y=np.resize(["bad", "good"], count))
     assert treeviz.build(rows, model=model, tree=1).root.n_samples == count
+
+
+def test_a_step_that_cannot_be_undone_still_makes_the_rows_to_score():
+    train, test = loans(0, 200), loans(1, 100)
+    model = piped(PCA(1)).fit(train.drop(columns="y"), train.y)
+    assert treeviz.evaluate(test, model=model).accuracy == pytest.approx(model.score(test, test.y))
+    assert treeviz.evaluate(train, model=model).is_on_training_rows
+    with pytest.raises(treeviz.TreevizError, match="If a step of a pipeline makes it"):
+        treeviz.predict(treeviz.from_sklearn(model, train, train.y), test)

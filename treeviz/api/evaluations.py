@@ -92,6 +92,7 @@ def _with_model(data: Source, options: EvaluateOptions) -> Evaluation:
         raise TreevizError("with --model, evaluate takes a table of rows, and this is a tree.")
     if isinstance(model, File):
         return _cross_validated(tree_with_model(sheet, model, options, data), options)
+    rows = None
     if not isinstance(model, Tree):
         from treeviz.importers.pipelines import steps_of
 
@@ -101,7 +102,9 @@ def _with_model(data: Source, options: EvaluateOptions) -> Evaluation:
                 "For any model, --imitate grows one tree to score."
             )
         model = tree_with_model(sheet, model, options, data)
-    rows = rows_to_score(sheet, model.schema, options)
+        # What a step such as PCA makes is not in the sheet, but the tree has it for these rows.
+        rows = None if all(map(sheet.match, model.schema.names)) else model.table
+    rows = rows or rows_to_score(sheet, model.schema, options)
     result = evaluate_on(model, rows, predict_rows(model, rows), options["positive"])
     if result.is_on_training_rows:
         warn_of_loss("these are the rows that the tree grew on, so every score flatters it")

@@ -21,6 +21,10 @@ from treeviz.table.schema import MISSING, UNSEEN, Attribute, DecimalMark, Schema
 from treeviz.table.sheet import Sheet
 from treeviz.table.table import Samples, Table
 
+_MADE_BY_A_STEP = (
+    " If a step of a pipeline makes it, as PCA does, the tree cannot: give rows with that step's "
+    "outputs, or give build or evaluate the pipeline itself as the model."
+)
 _TRUTHS = {"false": "0", "true": "1"}
 
 
@@ -30,9 +34,11 @@ def code_rows(
     """Code the rows. Only the target and `optional` attributes may be absent, as if missing."""
     sheet = _with_notation(sheet, schema, decimal)
     absent = Column("", np.full(len(sheet), MISSING), np.empty(0, dtype=object))
+    # Only a model that was fitted elsewhere takes truths as numbers.
+    advice = _MADE_BY_A_STEP if schema.truths_are_numbers else ""
 
     def cells(name: str, is_optional: bool) -> Column:
-        found = sheet.match(name) if is_optional else sheet.find(name)
+        found = sheet.match(name) if is_optional else sheet.find(name, advice)
         return sheet.columns[found] if found else absent
 
     def numbers(column: Column, scale: Scale, advice: str) -> Floats:
@@ -45,8 +51,8 @@ def code_rows(
     for attribute in schema.attributes:
         column = cells(attribute.name, attribute.name in optional)
         if attribute.values is None:
-            advice = "The tree compares it with a threshold."
-            columns.append(numbers(column, attribute.scale, advice))
+            cause = "The tree compares it with a threshold."
+            columns.append(numbers(column, attribute.scale, cause))
             _check_lowest(sheet, attribute, columns[-1])
         else:
             columns.append(_codes(column, attribute.values, schema))

@@ -88,11 +88,11 @@ class Sheet:
     def match(self, wanted: str) -> str | None:
         return match_name(wanted, self.columns)
 
-    def find(self, wanted: str) -> str:
+    def find(self, wanted: str, advice: str = "") -> str:
         name = self.match(wanted)
         if name is None:
             hint = suggestion(wanted, self.columns)
-            raise TreevizError(f"{self.name} has no column {quoted(wanted)}. {hint}")
+            raise TreevizError(f"{self.name} has no column {quoted(wanted)}. {hint}{advice}")
         return name
 
     def find_all(self, wanted: Sequence[str]) -> list[str]:
