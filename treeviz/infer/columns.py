@@ -79,10 +79,8 @@ def roles_in(sheet: Sheet, schema: Schema) -> ReadOptions:
     roles = (schema.target, schema.id_column, schema.weight_column, schema.count_column)
     target, ids, weight, count = (name and sheet.match(name) for name in roles)
     # A file's own weights count, unless the tree's table had that column and did without it.
-    if (own := sheet.declared.get("weight")) not in (
-        *schema.used_columns,
-        *(schema.left_out or ()),
-    ):
+    own = sheet.declared.get("weight")
+    if own and own not in (*schema.used_columns, *(schema.left_out or ())):
         weight = weight or own
     return ReadOptions(target=target, id=ids, weight=weight, count=count)
 

@@ -22,8 +22,8 @@ from treeviz.table.sheet import Sheet
 from treeviz.table.table import Samples, Table
 
 _MADE_BY_A_STEP = (
-    " If a step of a pipeline makes it, as PCA does, the tree cannot: give rows with that step's "
-    "outputs, or give build or evaluate the pipeline itself as the model."
+    " If a step of a pipeline makes it, as PCA does, give rows that have that step's outputs. "
+    "build and evaluate take raw rows, with the pipeline itself as the model."
 )
 _TRUTHS = {"false": "0", "true": "1"}
 
