@@ -174,3 +174,19 @@ def test_a_step_that_cannot_be_undone_still_makes_the_rows_to_score():
     assert treeviz.evaluate(train, model=model).is_on_training_rows
     with pytest.raises(treeviz.TreevizError, match="If a step of a pipeline makes it"):
         treeviz.predict(treeviz.from_sklearn(model, train, train.y), test)
+
+
+@pytest.mark.parametrize("towns", [["007", "07", "7"], ["AA", "Aa", "aa"]])
+def test_a_files_cells_are_read_as_the_encoder_knows_them(towns):
+    named = dict(zip(["Ayr", "Bath", "Cork"], towns, strict=True))
+    train, test = loans(0, 200).replace(named), loans(1, 100).replace(named)
+    model = piped("passthrough").fit(train.drop(columns="y"), train.y)
+    test.to_csv("test.csv", index=False)
+    accuracy = treeviz.evaluate("test.csv", model=model).accuracy
+    assert accuracy == pytest.approx(model.score(test, test.y))
+
+
+def test_classes_that_differ_only_in_case_take_the_flag_that_is_asked_for():
+    rows = loans(0, 100).drop(columns="town").replace({"bad": "A", "good": "a"})
+    model = DecisionTreeClassifier(max_depth=2).fit(rows[NUMBERS], rows.y)
+    assert not treeviz.build(rows, model=model, keep_case=True).is_on_other_rows

@@ -17,7 +17,7 @@ from treeviz.importers.boosting import Booster
 from treeviz.importers.features import Features
 from treeviz.importers.inputs import Inputs
 from treeviz.importers.libraries import from_model
-from treeviz.importers.pipelines import steps_of
+from treeviz.importers.pipelines import inputs_of, steps_of
 from treeviz.importers.rows import apart_from
 from treeviz.infer.columns import NamedColumns
 from treeviz.infer.new_rows import code_rows
@@ -40,7 +40,9 @@ Predictions = tuple[str, Array, bool]
 def imitation(model: Any, sheet: Sheet, options: BuildOptions, source: object) -> Tree:
     """Grow a tree on the model's predictions. `source` is what the sheet was read from."""
     model = _opened(model)
-    inputs = Inputs(0, model.schema.names) if isinstance(model, Tree) else Inputs.of(model)
+    inputs = (
+        Inputs(0, model.schema.names) if isinstance(model, Tree) else inputs_of(steps_of(model))
+    )
     named = _roles(sheet, inputs, options)
     # The column has a name of its own, so that no output can take it for the true target.
     say, target = Wording(str(options.get("lang", "en"))), named.target
@@ -63,7 +65,8 @@ def imitation(model: Any, sheet: Sheet, options: BuildOptions, source: object) -
             notes.clear()
         assert table.sheet is not None
         sheet = sheet.take(np.isin(sheet.row_numbers, table.sheet.row_numbers))
-        X, truth = x_of(table, inputs, source), sheet.columns.get(target or "")
+        columns = [name for name in sheet.columns if name in named.attributes]
+        X, truth = x_of(table, inputs, columns, source), sheet.columns.get(target or "")
         imitates, values, are_classes = (
             _of_booster(model, X, truth) if isinstance(model, Booster) else _of_predictor(model, X)
         )

@@ -1,6 +1,5 @@
 """A tree that another library fitted is joined to its rows, given as X and y or as a table."""
 
-import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from importlib.util import find_spec
@@ -9,18 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from treeviz.api.trees import named_array, table_of
+from treeviz.api.trees import named_array
 from treeviz.base.errors import TreevizError, listed, missing_extra, quoted
-from treeviz.base.notes import held, note, warn
+from treeviz.base.notes import note, warn
 from treeviz.importers import rows
 from treeviz.importers.features import Features
 from treeviz.importers.fitted import FittedModel
 from treeviz.importers.inputs import Inputs
 from treeviz.importers.libraries import from_model
-from treeviz.importers.pipelines import steps_of
+from treeviz.importers.pipelines import inputs_of, steps_of
 from treeviz.infer import missing
 from treeviz.infer.columns import NamedColumns
 from treeviz.infer.numbers import read_numbers
+from treeviz.infer.training import training_table
 from treeviz.options.declarations import BuildOptions
 from treeviz.read.formats.frames import as_pandas
 from treeviz.table.column import clean
@@ -110,9 +110,11 @@ def _renamed(own: tuple[str, ...], given: Iterable[str] | Mapping[Any, str]) -> 
 def fitted_on_sheet(model: Any, sheet: Sheet, options: BuildOptions, source: object) -> Tree:
     """Take X, y, IDs and weights from a table, whose rows the model need not have seen."""
     steps = _steps(model)
-    fitted, inputs = steps[-1], Inputs.of(steps[0])
-    table, guessed_from = _table_for(steps, sheet, options)
-    read, X = table.schema, x_of(table, inputs, source)
+    fitted, inputs = steps[-1], inputs_of(steps)
+    table, likely = _table_for(steps, sheet, options)
+    read = table.schema
+    free = [name for name in sheet.columns if name not in (*read.used_columns, *table.ignored)]
+    X = x_of(table, inputs, free, source)
     index = fitted.index_of(options["tree"])
     given = X if inputs.names or len(steps) == 1 else X.to_numpy()
     features = _features(steps, index, given, X.columns)
@@ -124,19 +126,16 @@ def fitted_on_sheet(model: Any, sheet: Sheet, options: BuildOptions, source: obj
     samples = replace(table.samples, classes=samples.classes)
     tree: Tree = fitted.tree(index, features, schema, samples)
     # The model's own rows prove these guesses, and other rows cannot.
-    if tree.is_on_other_rows and len(guessed_from) > 1:
-        warn(f"{sheet.name}: of {listed(guessed_from)}, the last is taken as the --target")
     if tree.is_on_other_rows and not inputs.names:
         warn(f"the model does not know its columns' names, and is given {listed(list(X))} in turn")
+    elif tree.is_on_other_rows and len(likely) > 1:
+        warn(f"{sheet.name}: of {listed(likely)}, the last is taken as the --target")
     return tree
 
 
 def _table_for(steps: list[Any], sheet: Sheet, options: BuildOptions) -> tuple[Table, list[str]]:
-    """Read a model's table. Unless the target is named, also list the columns that could be it."""
-    named, class_count = (
-        NamedColumns.of(replace(sheet, declared={}), options),
-        steps[-1].class_count,
-    )
+    """Read a model's samples. Unless the target is named, list the columns that could be it."""
+    named, class_count = NamedColumns.of(sheet, options), steps[-1].class_count
     columns = Inputs.of(steps[0]).found_in(list(sheet.columns), sheet.name).values()
     if len(steps) == 1 and (target := named.target) in columns:
         raise TreevizError(f"the model predicts from {quoted(target)}, so that is not its target.")
@@ -148,14 +147,8 @@ def _table_for(steps: list[Any], sheet: Sheet, options: BuildOptions) -> tuple[T
         note(f"{sheet.name}: target {quoted(target)} (--target)")
     known: Any = {"target": target, "attributes": [each for each in columns if each not in roles]}
     known["categorical" if class_count else "numeric"] = [target]
-    with held() as notes:
-        table = table_of(sheet, options | known)
-        # The model decides each column's kind and where a missing value goes, so those notes err.
-        notes[:] = [each for each in notes if each.levelno > logging.INFO]
-    schema = table.schema
-    if schema.count_column and not (named.count or named.weight):
-        note(f"{sheet.name}: counts from {quoted(schema.count_column)} (--no-weight)")
-    others = (*schema.names, schema.id_column, schema.count_column)
+    table = training_table(sheet, options | known, has_attributes=False)
+    others = table.schema.id_column, table.schema.count_column
     return table, [name for name in likely if name not in others]
 
 
@@ -167,12 +160,10 @@ def _likely_targets(sheet: Sheet, taken: set[str | None], class_count: int) -> l
     return [name for name in free if len(sheet.columns[name].values) == class_count] or free
 
 
-def x_of(table: Table, inputs: Inputs, source: object) -> pd.DataFrame:
-    """Make a model's X from a table. A model without names takes all the other columns in order."""
+def x_of(table: Table, inputs: Inputs, others: list[str], source: object) -> pd.DataFrame:
+    """Make a model's X from a table. A model without names takes the `others`, in order."""
     sheet, schema, given = table.sheet, table.schema, rows.as_model_saw(named_array(source))
     assert sheet is not None
-    roles = schema.target, schema.id_column, schema.weight_column, schema.count_column
-    others = [c for c in sheet.columns if c in schema.names or c not in (*roles, *table.ignored)]
     found = inputs.found_in(list(sheet.columns), sheet.name) or {name: name for name in others}
     if inputs.count not in (0, len(found)):
         raise TreevizError(

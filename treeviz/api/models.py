@@ -58,7 +58,7 @@ def open_model(options: BuildOptions) -> Any:
             f"model takes a Tree, a fitted model or the file of one, not {type(model).__name__}."
         )
     elif not isinstance(model, File):
-        _refuse_growing_options(without(options, ("tree", "ignore")))
+        _refuse_growing_options(without(options, ("tree", "ignore", "keep_case", "fold_case")))
     return model
 
 

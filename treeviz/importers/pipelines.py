@@ -3,14 +3,18 @@
 Steps are known by the names of their classes, so that a model without any needs no scikit-learn.
 """
 
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from treeviz.base.errors import TreevizError
+from treeviz.importers.inputs import Inputs
 from treeviz.importers.rows import as_model_saw
 
 # Each output of these follows one input, and is monotonic in it.
@@ -59,6 +63,18 @@ def steps_of(model: Any) -> list[Any]:
     return [model]
 
 
+def inputs_of(steps: list[Any]) -> Inputs:
+    """Give the first step's inputs, with the texts that an encoder expects in each column."""
+    inputs, texts = Inputs.of(steps[0]), {}
+    # A pipeline that cannot be traced may still be imitated.
+    with suppress(TreevizError):
+        columns: Lineages = list(map(Lineage, range(inputs.count)))
+        for lineage in filter(None, trace(list(takewhile(can_be_undone, steps)), columns) or ()):
+            if lineage.categories and isinstance(lineage.categories[0], str):
+                texts[lineage.column] = lineage.categories
+    return replace(inputs, categories={**inputs.categories, **texts})
+
+
 def _kind(step: Any) -> str:
     """Name the class of scikit-learn that a step belongs to, if any."""
     own = (kind for kind in type(step).__mro__ if kind.__module__.startswith("sklearn."))
@@ -70,7 +86,8 @@ def transformed(steps: list[Any], rows: Any) -> Any:
         for step in steps:
             rows = step.transform(rows)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise TreevizError(f"the model's {type(step).__name__} does not take X: {error}") from None
+        cause = shorten(str(error), 300)
+        raise TreevizError(f"the model's {type(step).__name__} does not take X: {cause}") from None
     return as_model_saw(rows)
 
 

@@ -17,7 +17,8 @@ from treeviz.table.sheet import Sheet
 from treeviz.table.table import Samples, Table
 
 
-def training_table(sheet: Sheet, options: ReadOptions) -> Table:
+def training_table(sheet: Sheet, options: ReadOptions, has_attributes: bool = True) -> Table:
+    """Without `has_attributes` only the samples are read, for a model that has its own columns."""
     parsed, target = _samples_and_target(sheet, options)
     named = parsed.named
     count = roles.likely_count(parsed, target)
@@ -29,7 +30,8 @@ def training_table(sheet: Sheet, options: ReadOptions) -> Table:
     if count and count not in (named.count, named.weight):
         roles.confirm_count(parsed, count, id_column, names)
     _note_roles(parsed, target, id_column, count)
-    _note_markers(parsed, names)
+    if has_attributes:
+        _note_markers(parsed, names)
     markers = tuple(dict.fromkeys(parsed.given_markers + parsed.found_markers))
 
     parsed.keep(rows_with_a_target(parsed.sheet, parsed.column(target)))
@@ -38,7 +40,9 @@ def training_table(sheet: Sheet, options: ReadOptions) -> Table:
     weights, parsed.row_counts = roles.row_weights(sheet, weight, count)
 
     predicted, outcomes = roles.read_target(parsed, target, names)
-    attributes, columns, set_aside = read_attributes(parsed, names, meant_as_ids)
+    attributes, columns, set_aside = (
+        read_attributes(parsed, names, meant_as_ids) if has_attributes else ((), (), ())
+    )
     used = {*names, target, weight, count, id_column}
     ignored = tuple(name for name in sheet.columns if name not in used)
     schema = Schema(
