@@ -343,3 +343,13 @@ def test_a_tree_of_the_best_forest_of_a_search():
     predicted = treeviz.predict(treeviz.from_sklearn(search, X, y, tree=2), X)
     expected = forest.estimators_[2].predict_proba(steps.transform(X))
     assert predicted[["p(p)", "p(q)"]].to_numpy() == pytest.approx(expected)
+
+
+def test_a_column_that_is_scaled_and_also_strictly_encoded_is_a_category():
+    rows = people(np.random.default_rng(0), 200, holes=False)
+    y = (rows["count"] >= 2) ^ (rows["count"] == 3) ^ (rows.age > 60)
+    steps = (pre.StandardScaler(), ["age", "count"]), (pre.OneHotEncoder(), ["count"])
+    model = make_pipeline(make_column_transformer(*steps), DecisionTreeClassifier()).fit(rows, y)
+    tree = treeviz.from_sklearn(model, rows, y)
+    assert tree.schema.names == ["age", "count"]
+    assert treeviz.predict(tree, rows).prediction.tolist() == list(map(str, y))

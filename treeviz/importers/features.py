@@ -162,7 +162,9 @@ class Features:
             cells = self.rows.iloc[:, column]
             is_encoded = any(each.categories is not None for each in own.values())
             is_category = is_encoded or cells.dtype.kind not in "biuf"
-            if is_category and not any(each.is_number for each in own.values()):
+            # No threshold can be sought between the values of a column that may hold no others.
+            is_closed = any(each.refuses_others for each in own.values())
+            if is_closed or (is_category and not any(each.is_number for each in own.values())):
                 traced.append(self._as_categories(column, cells, own))
             else:
                 traced.append(self._as_numbers(column, cells, own))

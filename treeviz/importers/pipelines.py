@@ -36,6 +36,8 @@ class Lineage:
     """Imputers have made up these values for the column's missing cells."""
     categories: tuple[Any, ...] | None = None
     """The column's encoder, if it has one, knows these categories."""
+    refuses_others: bool = False
+    """That encoder raises an error for any other value."""
     is_indicator: bool = False
     """The feature says only whether the cell was missing."""
     lowest: float | None = None
@@ -191,10 +193,12 @@ def _imputed(step: Any, inputs: Lineages) -> Lineages:
 
 def _encoded(step: Any, inputs: Lineages) -> Lineages:
     outputs: Lineages = []
+    refuses = step.handle_unknown == "error"
     for at, (lineage, categories) in enumerate(zip(inputs, step.categories_, strict=True)):
         if lineage is not None and lineage.is_number:
-            known = [each for each in categories if not pd.isna(each)]
-            lineage = None if lineage.is_changed else replace(lineage, categories=tuple(known))
+            known = tuple(each for each in categories if not pd.isna(each))
+            lineage = replace(lineage, categories=known, refuses_others=refuses)
+            lineage = None if lineage.is_changed else lineage
         outputs += [lineage] * (_one_hot_width(step, at) if _kind(step) == "OneHotEncoder" else 1)
     return outputs
 
