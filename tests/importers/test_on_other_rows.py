@@ -190,3 +190,11 @@ def test_classes_that_differ_only_in_case_take_the_flag_that_is_asked_for():
     rows = loans(0, 100).drop(columns="town").replace({"bad": "A", "good": "a"})
     model = DecisionTreeClassifier(max_depth=2).fit(rows[NUMBERS], rows.y)
     assert not treeviz.build(rows, model=model, keep_case=True).is_on_other_rows
+
+
+def test_a_model_may_take_the_column_that_pandas_calls_unnamed():
+    loans(0, 100).drop(columns="town").to_csv("rows.csv")
+    rows = pd.read_csv("rows.csv")
+    model = DecisionTreeClassifier().fit(rows.drop(columns="y"), rows.y)
+    tree = treeviz.build("rows.csv", model=model)
+    assert treeviz.predict(tree, rows).prediction.tolist() == rows.y.tolist()

@@ -110,6 +110,8 @@ def match_name(wanted: str, names: Collection[str]) -> str | None:
     """Return the name as written, or else the only one that differs in case or spacing."""
     if wanted in names:
         return wanted
+    # A model that was fitted on pandas' reading of a file knows its first column by this name.
+    wanted = INDEX_NAME if wanted == "Unnamed: 0" else wanted
     words = clean(wanted).casefold().split()
     alike = [name for name in names if name.casefold().split() == words]
     return alike[0] if len(alike) == 1 else None
