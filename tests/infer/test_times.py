@@ -111,3 +111,16 @@ def test_times_in_a_workbook_are_ordered():
 def test_a_row_to_predict_must_hold_a_time(grow, predict, cell):
     with pytest.raises(TreevizError, match="is not a time"):
         predict(grow(halves(["9:00", "10:30"])), f"when;a|{cell};p")
+
+
+@pytest.mark.parametrize(
+    ("morning", "evening"),
+    [
+        ("4/14/2025, 9:00:00\u202fAM", "4/14/2025, 9:00:00\u202fPM"),
+        ("2025/4/14 上午9:00", "2025/4/14 下午 9:00"),
+        ("14 Apr 2025 9:00 a.m.", "14 Apr 2025 9:00 p.m."),
+        ("2025-04-14 09:00:00 UTC", "2025-04-14 21:00:00 UTC"),
+    ],
+)
+def test_a_date_takes_a_time_as_forms_and_warehouses_write_it(grow, morning, evening):
+    assert cut(grow(halves([morning, evening]))) == "2025-04-14 15:00"

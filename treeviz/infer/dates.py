@@ -17,7 +17,12 @@ _FIRST_YEAR = 1930
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4}|\d\d)"
 _MONTH_NAME = rf"(?P<name>{'|'.join(_MONTHS)})[a-z]*\.?"
-_TIME = r"(?:[T ](?P<hour>\d\d?)(?P<minutes>:\d\d.*?)(?: ?(?P<half>[ap])m)?)?"
+# Browsers and macOS put a narrow space before AM and PM.
+_AM_OR_PM = r"[ \u202f]?(?P<half>[ap])\.?m\.?"
+_TIME = (
+    r"(?:(?:T|,? )(?:(?P<chinese_half>[上下])午 ?)?(?P<hour>\d\d?)(?P<minutes>:\d\d.*?)"
+    rf"(?:{_AM_OR_PM})?(?: UTC| GMT)?)?"
+)
 # 1.2.10 is a version, where a date would be 01.02.10.
 _NO_VERSION = r"(?!(?:\d\.\d\d?|\d\d\.\d)\.\d\d$)"
 
@@ -37,7 +42,7 @@ _YEAR_LAST = _DATES[0]
 _SECONDS = r"(?P<seconds>[0-5]\d(?:\.\d+)?)"
 _HOURS, _MINUTES = r"(?P<hours>1[0-2]|0?\d)", rf":(?P<minutes>[0-5]\d)(?::{_SECONDS})?"
 _HALF_DAYS = _forms(
-    rf"(?i){_HOURS}(?:{_MINUTES})? ?(?P<half>[ap])\.?m\.?",
+    rf"(?i){_HOURS}(?:{_MINUTES})?{_AM_OR_PM}",
     rf"(?P<half>[上下])午 ?{_HOURS}{_MINUTES}",
 )
 _UNITS = {
@@ -127,7 +132,8 @@ def _days_of(text: str, order: DateOrder | None) -> float | None:
     day, month = found["day"], _MONTHS.index(name.lower()) + 1 if name else found["month"]
     if found.re is _YEAR_LAST and order == "month":
         day, month = month, day
-    year, hour = int(found["year"]), _hour(float(found["hour"] or 0), found["half"])
+    year = int(found["year"])
+    hour = _hour(float(found["hour"] or 0), found["half"] or found["chinese_half"])
     if len(found["year"]) == 2:
         year = _FIRST_YEAR + (year - _FIRST_YEAR) % 100
     try:
