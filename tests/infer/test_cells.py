@@ -100,3 +100,8 @@ def test_a_tree_knows_its_own_categories_that_end_in_zeros(grow, predict, cells,
     assert set(tree.schema.attributes[0].values) == values
     assert predict(tree, text) == ["u", "v", "w"]
     assert not treeviz.diff(tree, "rows.csv").changes
+
+
+def test_a_power_is_not_read_as_one_more_digit(grow):
+    tree = grow("dose,area,y|10²,2.5 m²,a|10³,3.5 m²,a|10⁴,4.5 m²,b|10⁵,5.5 m²,b")
+    assert [each.values for each in tree.schema.attributes] == [("10²", "10³", "10⁴", "10⁵"), None]

@@ -20,6 +20,8 @@ _UNIT = (
 _DIGITS = r"[-+]?[.,]?[0-9][0-9.,' ]*?(?:[eE][-+]?[0-9]+)?"
 _CELL = re.compile(rf"([-+]?)({CURRENCY.pattern}|) ?({_DIGITS})( ?(?:{_UNIT})|)")
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
+# Made plain, 10³ would be 103.
+_RAISED_DIGIT = re.compile(r"\d[⁰¹²³⁴-⁹]")
 # Such a number depends on the decimal mark, as 1.500 does.
 _AMBIGUOUS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _CELLS_TO_JUDGE_BY = 200
@@ -71,6 +73,8 @@ def is_number(text: str) -> bool:
 
 def _match(text: str) -> re.Match[str] | None:
     if not text.isascii():
+        if _RAISED_DIGIT.search(text):
+            return None
         text = normalize("NFKC", text).translate(_TYPOGRAPHY)
     return _CELL.fullmatch(text)
 
