@@ -272,3 +272,10 @@ def test_times_of_day_are_not_compared_with_dates(table):
 def test_numbered_categories_keep_their_order_beside_a_missing_cell(table, marker):
     rows = table("x,y\n" + "1,u\n2,v\n3,u\n" * 4 + f"{marker},u")
     assert_same(treeviz.diff(saved(rows, algorithm="cart", prune="none"), rows))
+
+
+def test_a_text_file_takes_the_order_of_the_trees_categories():
+    sizes = pd.Categorical(list("MSLMSL"), list("SML"), ordered=True)
+    rows = pd.DataFrame({"size": sizes, "y": list("abbabb")})
+    rows.to_csv("rows.csv", index=False)
+    assert not treeviz.diff(treeviz.build(rows, algorithm="cart", prune="none"), "rows.csv").counts

@@ -60,6 +60,9 @@ def _like(column: Column, attribute: Attribute, tree: Schema) -> Column:
     # NA may be missing in this column, but a value in another.
     column = column.marked_missing(set(tree.missing).difference(attribute.values))
     column = without_zero_decimals(column, tree.decimal_mark)
+    # A file of text does not say how a DataFrame's categories were ordered.
+    if attribute.is_ordered and not column.order and {*column.texts} <= {*attribute.values, "?"}:
+        column = replace(column, order=attribute.values)
     seems_ticked = len(set(column.texts) - {"?"}) == 1
     if column.known.all() or seems_ticked == bool(attribute.blank):
         return column
