@@ -279,3 +279,9 @@ def test_a_text_file_takes_the_order_of_the_trees_categories():
     rows = pd.DataFrame({"size": sizes, "y": list("abbabb")})
     rows.to_csv("rows.csv", index=False)
     assert not treeviz.diff(treeviz.build(rows, algorithm="cart", prune="none"), "rows.csv").counts
+
+
+def test_a_text_file_takes_the_order_of_the_trees_classes_which_breaks_ties():
+    rows = pd.DataFrame({"a": list("ppqq"), "y": pd.Categorical(list("uvuv"), list("vu"), True)})
+    rows.to_csv("rows.csv", index=False)
+    assert treeviz.diff(treeviz.build(rows), "rows.csv").new.root.prediction == "v"

@@ -157,7 +157,7 @@ def _agreeing(table: Table, other: Table) -> Schema:
 
 def _with_target(schema: Schema) -> list[Attribute]:
     target = Attribute(schema.target, schema.classes or None, schema.target_scale)
-    return [*schema.attributes, target]
+    return [*schema.attributes, replace(target, is_ordered=schema.has_declared_classes)]
 
 
 def _reading(sheet: Sheet, name: str, schema: Schema) -> NumberReading:
