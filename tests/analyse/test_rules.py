@@ -175,3 +175,10 @@ def test_a_missing_value_fits_one_rule_though_every_split_names_a_branch_for_it(
         splits = replace(tree.splits, missing_branch=np.full(len(tree.splits), branch))
         model = replace(tree, splits=splits, growth=replace(tree.growth, incomplete=("age",)))
         assert sum(rule.takes_missing == ("age",) for rule in treeviz.rules(model)) == 1
+
+
+def test_the_spread_of_leaves_that_share_an_answer_is_that_of_all_their_samples(table):
+    Path("tree.txt").write_text("x = a: 1\nx = b: 1\nx = c: 2\n")
+    rows = table("x,y\na,0.5\na,1.5\nb,6.5\nb,8.5\nc,2.5")
+    rule = treeviz.rules(rows, model="tree.txt", numeric=["y"])[0]
+    assert rule.spread == pytest.approx(statistics.pstdev([0.5, 1.5, 6.5, 8.5]))

@@ -2,15 +2,16 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from math import inf, sqrt
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from treeviz.base.digits import shortest
-from treeviz.base.segments import Array, Flags, Floats, owners, ratio
+from treeviz.base.segments import Array, Flags, Floats, Ints, owners, ratio
 from treeviz.table.schema import UNSEEN, Attribute
 from treeviz.tree import ties
 from treeviz.tree.condition import Condition
@@ -96,7 +97,9 @@ def rules_of(tree: Tree, positive: str | None = None) -> list[Rule]:
             for each in (tree.training, tree.observed)
         )
         outputs = np.column_stack([tree.answers, *precisions])
-    rules = _named(tree, heaviest_first(coded_rules(tree, outputs), tree.observed.weight), positive)
+    by_rank = _named(tree, coded_rules(tree, outputs), positive)
+    rules = [by_rank[rank] for rank in sorted(by_rank)]
+    rules = [rules[at] for at in ties.ranked([rule.weight for rule in rules])]
     if positive is None:
         return rules
     return sorted(rules, key=lambda rule: inf if rule.rate is None else -round(rule.rate, 12))
@@ -104,73 +107,80 @@ def rules_of(tree: Tree, positive: str | None = None) -> list[Rule]:
 
 def rules_at(tree: Tree, numbers: Iterable[int]) -> dict[int, Rule]:
     """Give the rule of each node that has one of these numbers, be it a leaf or a split."""
-    wanted, reached = [*sorted(numbers), inf], [_ROOT]
-    found: dict[int, CodedRule] = {}
+    wanted, reached, found = [*sorted(numbers), inf], [_ROOT], []
     for rule in reached:
         next_wanted = wanted[bisect_left(wanted, rule.rank)]
         if next_wanted == rule.rank:
-            found[rule.rank] = rule
+            found.append(rule)
         is_split = rule.covers and tree.is_inner.item(rule.answer)
         if is_split and next_wanted < rule.rank + tree.sizes.item(rule.answer):
             reached += _branches(tree, rule)
-    return dict(zip(found, _named(tree, list(found.values())), strict=True))
+    return _named(tree, found)
 
 
-def _named(tree: Tree, rules: list[CodedRule], positive: str | None = None) -> list[Rule]:
-    """Turn codes into names, and add up the statistics of the nodes that each rule covers."""
-    schema, statistics, rated = tree.schema, tree.observed, positive or tree.towards
-    classes, answers = tree.answer_classes, tree.answers.tolist()
-    per_node = (
-        statistics.weight,
-        tree.n_samples,
-        statistics.weight_of(tree.stored.label),
-        statistics.weight_of(schema.classes.index(rated) if rated else NONE),
-        statistics.weight * statistics.variance,
-    )
-    conditions_of = _condition_writer(tree)
+def _named(tree: Tree, coded: Iterable[CodedRule], positive: str | None = None) -> dict[int, Rule]:
+    """Turn codes into names, and pool the statistics of the nodes that each rule covers.
 
-    def named(
-        rule: CodedRule, weight: float, count: float, right: float, positives: float, squares: float
-    ) -> Rule:
-        missing = map(schema.names.__getitem__, sorted(rule.takes_missing))
-        return Rule(
-            sum(map(conditions_of, rule.tests, rule.tests.values()), ()),
-            decoded(classes, answers[rule.answer]),
+    No coded rule is kept. With so many objects alive, collecting garbage would double the time.
+    """
+    schema, classes, rated = tree.schema, tree.answer_classes, positive or tree.towards
+    conditions_of, tests = _condition_writer(tree), []
+    ranks, answers, missing, covers = [], [], [], []
+    for rule in coded:
+        ranks.append(rule.rank)
+        answers.append(rule.answer)
+        tests.append(sum(map(conditions_of, rule.tests, rule.tests.values()), ()))
+        names = map(schema.names.__getitem__, sorted(rule.takes_missing))
+        missing.append(tuple(filter(tree.growth.incomplete.__contains__, names)))
+        covers.append(rule.covers)
+    groups, nodes = _flattened(covers)
+    pooled = tree.observed[nodes].pooled(groups, len(ranks))
+    counts = np.bincount(groups, tree.n_samples[nodes], len(ranks)).astype(float)
+    right = pooled.weight_of(tree.stored.label[answers])
+    positives = pooled.weight_of(schema.classes.index(rated) if rated else NONE)
+    rules, outputs = {}, tree.answers[answers].tolist()
+    for at, (rank, weight) in enumerate(zip(ranks, pooled.weight.tolist(), strict=True)):
+        rules[rank] = Rule(
+            tests[at],
+            decoded(classes, outputs[at]),
             weight,
-            count,
-            precision=min(right / weight, 1.0) if weight and classes else None,
-            spread=sqrt(squares / weight) if weight and not schema.classes else None,
-            takes_missing=tuple(filter(tree.growth.incomplete.__contains__, missing)),
-            leaf=rule.rank if positive else None,
-            rate=min(positives / weight, 1.0) if weight and rated else None,
+            counts.item(at),
+            precision=right.item(at) / weight if weight and classes else None,
+            spread=sqrt(pooled.variance.item(at)) if weight and not schema.classes else None,
+            takes_missing=missing[at],
+            leaf=rank if positive else None,
+            rate=positives.item(at) / weight if weight and rated else None,
         )
-
-    return list(map(named, rules, *(totals(rules, amounts) for amounts in per_node)))
+    return rules
 
 
 def _condition_writer(tree: Tree) -> Callable[[int, Allowed], tuple[Condition, ...]]:
     """Make a function from a coded test to its conditions, which many rules will share."""
     # Where several splits share an attribute and a threshold, the narrowest margin counts.
-    splits = tree.splits.take(np.argsort(-tree.splits.margin))
+    splits, attributes = tree.splits.take(np.argsort(-tree.splits.margin)), tree.schema.attributes
     keys = zip(splits.attribute.tolist(), splits.threshold.tolist(), strict=True)
     margins = dict(zip(keys, splits.margin.tolist(), strict=True))
 
     @cache
+    def sides(at: int, threshold: float) -> tuple[Condition, Condition]:
+        name, scale = attributes[at].name, attributes[at].scale
+        rest = threshold, scale.threshold_text(threshold, margins[at, threshold]), tree.is_boosted
+        return Condition(name, "<=", *rest), Condition(name, ">", *rest)
+
+    of_values = cache(lambda at, codes: value_condition(attributes[at], codes))
+
     def conditions_of(at: int, allowed: Allowed) -> tuple[Condition, ...]:
-        low, high = allowed if isinstance(allowed, Interval) else (-inf, inf)
-        if low > -inf and high < inf:
-            # Each end of an interval has its own margin.
-            return conditions_of(at, Interval(low, inf)) + conditions_of(at, Interval(-inf, high))
-        margin = margins.get((at, high if high < inf else low), inf)
-        found = tuple(conditions(tree.schema.attributes[at], allowed, margin))
-        return tuple(replace(each, is_boosted=True) for each in found) if tree.is_boosted else found
+        if not isinstance(allowed, Interval):
+            return (of_values(at, allowed),)
+        above = sides(at, allowed.low)[1:] if allowed.low > -inf else ()
+        return above + (sides(at, allowed.high)[:1] if allowed.high < inf else ())
 
     return conditions_of
 
 
 def coded_rules(
     model: Model, outputs: Array | None, covers_unseen: bool = False
-) -> list[CodedRule]:
+) -> Iterator[CodedRule]:
     """Sibling leaves with equal `outputs` share a rule. Without outputs, each leaf has its own.
 
     With `covers_unseen`, every complete row has a rule, and UNSEEN stands for any new value.
@@ -181,7 +191,9 @@ def coded_rules(
         _, firsts, groups = np.unique(outputs, axis=0, return_index=True, return_inverse=True)
         alike = firsts[groups.ravel()]
         is_leaf = is_uniform(model, alike)
-    rules, waiting = ([_ROOT], []) if is_leaf[0] else ([], [_ROOT])
+    waiting = [_ROOT]
+    if is_leaf[0]:
+        yield waiting.pop()
     while waiting:
         above, leaves = waiting.pop(), []
         for rule in _branches(model, above, covers_unseen):
@@ -190,10 +202,9 @@ def coded_rules(
             else:
                 leaves.append(CodedRule(rule.rank, alike.item(rule.answer), *rule[2:]))
         if outputs is None or len({rule.answer for rule in leaves}) == len(leaves):
-            rules += leaves
+            yield from leaves
         else:
-            rules += joined(leaves, model.stored.split.item(above.answer))
-    return rules
+            yield from joined(leaves, model.stored.split.item(above.answer))
 
 
 def _branches(model: Model, above: CodedRule, covers_unseen: bool = False) -> Iterator[CodedRule]:
@@ -243,14 +254,19 @@ def is_uniform(model: Model, answers: Array) -> Flags:
     return model.sum_up(np.bincount(parents[differs], minlength=len(answers))) == 0
 
 
+def _flattened(covers: Sequence[tuple[int, ...]]) -> tuple[Ints, Ints]:
+    """Covers of (4, 7) and (5,) give their owners, 0, 0, 1, and themselves, 4, 7, 5."""
+    lengths = np.fromiter(map(len, covers), np.int64)
+    return owners(lengths), np.fromiter(chain.from_iterable(covers), np.int64)
+
+
 def totals(rules: Sequence[CodedRule], amounts: Floats) -> list[float]:
     """Each rule's total is the sum of the amounts of all that it covers."""
-    lengths = np.array([len(rule.covers) for rule in rules], dtype=np.int64)
-    covered = [at for rule in rules for at in rule.covers]
-    return list(map(float, np.bincount(owners(lengths), amounts[covered], len(rules))))
+    groups, covered = _flattened([rule.covers for rule in rules])
+    return list(map(float, np.bincount(groups, amounts[covered], len(rules))))
 
 
-def heaviest_first(rules: list[CodedRule], weights: Floats) -> list[CodedRule]:
+def heaviest_first(rules: Iterable[CodedRule], weights: Floats) -> list[CodedRule]:
     in_order = sorted(rules, key=lambda rule: rule.rank)
     return [in_order[at] for at in ties.ranked(totals(in_order, weights))]
 
@@ -286,15 +302,8 @@ def _unions(rules: list[CodedRule], attribute: int) -> Sequence[tuple[Allowed, l
     return runs
 
 
-def conditions(attribute: Attribute, allowed: Allowed, margin: float) -> Iterator[Condition]:
-    """An interval's ends are shown in short forms, which stray by less than the `margin`."""
-    if isinstance(allowed, Interval):
-        (low, high), text = allowed, attribute.scale.threshold_text
-        if low > -inf:
-            yield Condition(attribute.name, ">", low, text(low, margin))
-        if high < inf:
-            yield Condition(attribute.name, "<=", high, text(high, margin))
-    elif len(values := tuple((attribute.values or ())[code] for code in sorted(allowed))) == 1:
-        yield Condition(attribute.name, "=", values[0])
-    else:
-        yield Condition(attribute.name, "in", values)
+def value_condition(attribute: Attribute, codes: frozenset[int]) -> Condition:
+    values = tuple((attribute.values or ())[code] for code in sorted(codes))
+    if len(values) == 1:
+        return Condition(attribute.name, "=", values[0])
+    return Condition(attribute.name, "in", values)

@@ -214,9 +214,8 @@ def test_a_counted_row_that_cannot_be_checked_counts_as_all_of_its_samples(cli, 
 
 def test_a_class_weight_that_decides_a_label_is_no_tie():
     rows = frame("a y;p A;p B")
-    change = treeviz.diff(treeviz.build(rows), treeviz.build(rows, class_weight={"B": 2})).changes[
-        0
-    ]
+    weighted = treeviz.build(rows, class_weight={"B": 2})
+    change = treeviz.diff(treeviz.build(rows), weighted).changes[0]
     assert change.kind == "label" and not change.is_tie
 
 

@@ -5,7 +5,7 @@ the two nodes until both trees have settled on an answer, and then merged into s
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from math import inf
@@ -19,12 +19,12 @@ from treeviz.analyse.rules import (
     Allowed,
     CodedRule,
     Interval,
-    conditions,
     heaviest_first,
     is_uniform,
     joined,
     rule_text,
     totals,
+    value_condition,
 )
 from treeviz.table.schema import Attribute
 from treeviz.tree.condition import Condition
@@ -152,12 +152,7 @@ def disagreement(alignment: Alignment, flips: SampleAnswers, is_estimated: bool)
         coded.append(CodedRule(at, answers, tests, (at,) if is_estimated else (*inside[was, now],)))
     coded = heaviest_first(_merged(coded, attributes, top_down[::-1]), weights)
 
-    @cache
-    def conditions_of(at: int, allowed: Allowed) -> tuple[Condition, ...]:
-        # The short form of an interval's end strays so little that the rule stays true.
-        low, high = allowed if isinstance(allowed, Interval) else Interval()
-        margin = min(high - low, abs(low), abs(high)) * 1e-6
-        return tuple(conditions(attributes[at], allowed, margin))
+    conditions_of = cache(lambda at, allowed: tuple(_conditions(attributes[at], allowed)))
 
     def named(rule: CodedRule, weight: float, count: float) -> DiffRule:
         was, now = rule.answer
@@ -168,6 +163,19 @@ def disagreement(alignment: Alignment, flips: SampleAnswers, is_estimated: bool)
 
     rules = list(map(named, coded, totals(coded, weights), totals(coded, counts)))
     return Disagreement(rules, is_complete, is_estimated)
+
+
+def _conditions(attribute: Attribute, allowed: Allowed) -> Iterator[Condition]:
+    if not isinstance(allowed, Interval):
+        yield value_condition(attribute, allowed)
+        return
+    # The short form of an interval's end strays so little that the rule stays true.
+    (low, high), text = allowed, attribute.scale.threshold_text
+    margin = min(high - low, abs(low), abs(high)) * 1e-6
+    if low > -inf:
+        yield Condition(attribute.name, ">", low, text(low, margin))
+    if high < inf:
+        yield Condition(attribute.name, "<=", high, text(high, margin))
 
 
 def _heaviest_regions(

@@ -34,8 +34,8 @@ def to_sql(tree: Tree, options: WordOptions) -> str:
         outputs = _probabilities(tree, positive)
         title = [say("sql_probability", target=target, name=dialect.literal(say.label(positive)))]
         title += [say("sql_rarer")] if asked["positive"] is None else []
-    rules = coded_rules(tree, None if returns == "leaf" else outputs, covers_unseen=True)
-    rules = heaviest_first(rules, tree.training.weight)
+    coded = coded_rules(tree, None if returns == "leaf" else outputs, covers_unseen=True)
+    rules = heaviest_first(coded, tree.training.weight)
     tested = sorted({index for rule in rules for index in rule.tests})
     columns = {index: sql_column(tree, index, dialect) for index in tested}
     misread_tests = [test for column in columns.values() for test in column.misread_tests()]
