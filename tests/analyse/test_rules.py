@@ -1,6 +1,8 @@
 import csv
 import io
 import statistics
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -182,3 +184,9 @@ def test_the_spread_of_leaves_that_share_an_answer_is_that_of_all_their_samples(
     rows = table("x,y\na,0.5\na,1.5\nb,6.5\nb,8.5\nc,2.5")
     rule = treeviz.rules(rows, model="tree.txt", numeric=["y"])[0]
     assert rule.spread == pytest.approx(statistics.pstdev([0.5, 1.5, 6.5, 8.5]))
+
+
+def test_rules_as_csv_need_no_pandas():
+    code = "import sys, treeviz; treeviz.rules(sys.argv[1], 'r.csv'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code, TENNIS], text=True).split()
+    assert "pandas" not in loaded and "Outlook = Overcast,Yes,4,1.0,4" in Path("r.csv").read_text()

@@ -14,6 +14,7 @@ from treeviz.options.declarations import RulesOptions
 from treeviz.options.option import resolve, with_keywords
 from treeviz.output.files import Paths, check_sql_options, output_paths
 from treeviz.output.report_formats import formats_of, write_report
+from treeviz.output.spreadsheet import columns_to_csv
 from treeviz.report.document import Block, Medium
 from treeviz.report.rules import conditions_texts, rules_report
 from treeviz.report.tree_figures import overview
@@ -61,15 +62,11 @@ def _sql(tree: Tree, options: RulesOptions) -> str:
 
 
 def _csv(found: list[Rule], tree: Tree, say: Wording) -> str:
-    import pandas as pd
-
-    from treeviz.output.spreadsheet import to_csv
-
     for line in relation_to_model(tree, say):
         note(line)
     fit = "precision" if tree.answer_classes else "rate" if tree.schema.classes else "spread"
     answers = (rule.prediction for rule in found)
-    columns = {
+    columns: dict[str, list[object]] = {
         "conditions": list(conditions_texts(found, say)) if found[0].conditions else [""],
         "adds_to_score" if tree.is_boosted else "prediction": [
             say.label(each) if isinstance(each, str) else each for each in answers
@@ -80,4 +77,4 @@ def _csv(found: list[Rule], tree: Tree, say: Wording) -> str:
     }
     if found[0].leaf is not None:
         columns |= {name: [getattr(rule, name) for rule in found] for name in ("rate", "leaf")}
-    return to_csv(pd.DataFrame(columns))
+    return columns_to_csv(columns)

@@ -1,10 +1,13 @@
 """A table is written as CSV that Excel opens correctly, and never runs."""
 
 import re
-
-import pandas as pd
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from treeviz.base.text import visible
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Where commas are decimal marks, Excel splits at semicolons and overlooks the quotes round a cell.
 # So a formula can open after any of these, as well as at the start.
@@ -22,7 +25,15 @@ def escape(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def to_csv(frame: pd.DataFrame, for_terminal: bool = False) -> str:
+def columns_to_csv(columns: Mapping[str, Iterable[object]]) -> str:
+    """A cell of None is left blank."""
+    return _lines(
+        [escape("" if cell is None else str(cell)) for cell in (name, *cells)]
+        for name, cells in columns.items()
+    )
+
+
+def to_csv(frame: "pd.DataFrame", for_terminal: bool = False) -> str:
     """For a terminal, control characters are spelt out, since it would obey them."""
 
     def field(text: str) -> str:
@@ -35,4 +46,8 @@ def to_csv(frame: pd.DataFrame, for_terminal: bool = False) -> str:
             fields = {text: field(text) for text in set(texts)}
             texts = [fields[text] for text in texts]
         columns.append([field(str(name)), *texts])
+    return _lines(columns)
+
+
+def _lines(columns: Iterable[list[str]]) -> str:
     return "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
