@@ -282,3 +282,11 @@ def test_a_fitted_tree_is_scored_on_its_own_rows_or_on_others():
     forest = RandomForestClassifier(2, max_depth=2).fit(train[["debt"]], train.y)
     with pytest.raises(treeviz.TreevizError, match="--imitate"):
         treeviz.evaluate(train, model=forest)
+
+
+def test_a_tree_on_other_rows_is_not_described_by_them_beside_a_third_table(table):
+    tree = treeviz.build(table("a,y\np,A\nq,B"))
+    moved = treeviz.build(table("a,y\np,B\nq,B\nq,B", "second.csv"), model=tree)
+    treeviz.evaluate(table("a,y\np,A\nq,B\nq,B\np,A", "third.csv"), "report.txt", model=moved)
+    text = Path("report.txt").read_text("utf-8")
+    assert "tested on 4 samples" in text and "3 samples" not in text and "majority" not in text

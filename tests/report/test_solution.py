@@ -111,3 +111,19 @@ def test_a_node_alone_still_says_that_its_splits_are_from_other_rows():
     tree = treeviz.build(TENNIS)
     text = treeviz.explain(pd.read_csv(TENNIS).head(12), model=tree, node=2)
     assert "Splits and answers from" in text and "Where " not in text
+
+
+def test_a_solution_and_its_exercise_say_how_weights_enter_the_arithmetic():
+    rows = pd.read_csv(TENNIS).assign(w=2)
+    for blank in False, True:
+        options = {"target": "PlayTennis", "algorithm": "c4.5", "blank": blank}
+        plain = treeviz.explain(TENNIS, **options)
+        weighted = treeviz.explain(rows, weight="w", class_weight="balanced", **options)
+        for words in "multiplied by its class's weight", "weights divided by 2,":
+            assert words in weighted and words not in plain
+
+
+def test_one_class_is_no_reason_for_a_kept_answer_of_another(table):
+    tree = treeviz.build(table("a,y\np,A\nq,B"))
+    text = treeviz.explain(table("a,y\np,B\nq,B", "other.csv"), model=tree)
+    assert "Leaf A (the model stops here, majority is B)" in text

@@ -95,6 +95,8 @@ def _rules(top: Node, say: Wording) -> Iterator[str]:
         yield say("how_c45_thresholds" if criterion.is_c45 else "how_thresholds")
     if table_of(top.tree).has_missing.any():
         yield say("how_missing")
+    if growth.class_weight:
+        yield say("how_class_weights")
     if growth.root is not None and top.depth == 0:
         yield say("how_root", attribute=say.name(growth.root))
     elif top.tree.written and top.split and top.depth == 0:

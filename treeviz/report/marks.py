@@ -31,12 +31,7 @@ _MOST_LISTED = 20
 def mistake_text(finding: Finding, writer: CardWriter) -> str:
     node, kind, better, last_digit, is_forced = finding
     say = writer.say
-    tests = (
-        say.division(each.attribute, [[each.value_text]], None)
-        if each.op == "="
-        else say.condition(each)
-        for each in node.path
-    )
+    tests = (say.condition(each, in_a_rule=True) for each in node.path)
     where = say("under", path=say("and").join(tests)) if node.depth else say("at_the_root")
     if kind == "answer":
         return _wrong_answer(node, last_digit, where, say)

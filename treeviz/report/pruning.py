@@ -218,11 +218,14 @@ class _ByErrors(Arithmetic):
         n, e, f, z = map(joined, "Nefz")
         limit = joined("E(N, e) = ", _upper_limit(n, f, z))
         rate = joined("f = ", _rate(n, e))
+        remarks, average = [say("estimate_limits")], say.weight(self._average_weight)
+        if average != "1":
+            remarks.append(say("in_average_weights", weight=average))
         return [
             Paragraph.of(say(phrase, c=shortest(self._confidence), allowance=ALLOWANCE)),
             Paragraph((joined("E(N, 0) = ", self._with_none_wrong(n)),), "item"),
             Paragraph((limit, say("where"), rate, say("comma"), joined("z = ", self._z)), "item"),
-            Paragraph((say("estimate_limits"),), "item"),
+            Paragraph((say("sentences").join(remarks),), "item"),
         ]
 
     def _collapse(self, node: Node, errors: Errors) -> Iterator[Block]:

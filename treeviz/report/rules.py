@@ -76,13 +76,10 @@ def conditions_texts(rules: Iterable[Rule], say: Wording) -> Iterator[str]:
 
     @cache
     def test(takes_missing: bool, first: Condition, last: Condition | None = None) -> str:
-        name = say.name(first.attribute)
         if first.value in ((), ONLY_MISSING_ABOVE):
             return say.condition(first)
-        if isinstance(first.value, tuple):
-            text = say("in_set", attribute=name, values=say.names(first.value, len(first.value)))
-        elif last is None or last.value == ONLY_MISSING_ABOVE:
-            text = " ".join([name, *say.comparison(first)])
+        if last is None or last.value == ONLY_MISSING_ABOVE:
+            text = say.condition(first, in_a_rule=True)
         else:
             text = say.span(first, last)
         return f"({say('or_missing', branch=text)})" if takes_missing else text

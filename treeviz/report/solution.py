@@ -48,6 +48,8 @@ def solution(tree: Tree, options: ViewOptions, findings: Sequence[Finding] | Non
         text = say("table_too_large", rows=MOST_ROWS, attributes=MOST_ATTRIBUTES)
         blocks.append(Paragraph.of(text))
     blocks += [*given_tables(top, say), Paragraph.of(say("rounding"))]
+    if tree.growth.class_weight:
+        blocks.append(Paragraph.of(say("how_class_weights")))
     blocks += work.step(top) if is_alone else work.steps(shown)
     if not tree.is_on_other_rows:
         blocks += pruning_work([each.item for each in shown if not each.rest], say, detail)

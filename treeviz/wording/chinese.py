@@ -427,6 +427,7 @@ PHRASES = {
     ),
     "where": "，其中",
     "estimate_limits": "e 在 0 与 1 之间时用线性插值；e + 0.5 不小于 N 时，估计值为 N。",
+    "in_average_weights": "N 和 e 均为权重除以样本的平均权重 {weight} 所得。",
     "node_number": "结点 {number}",
     "as_raised": "将最大的分支提升上来",
     "wrong_as_leaf": "作叶结点的训练错误数：{n}",
@@ -473,10 +474,12 @@ PHRASES = {
     "how_missing": (
         "? 为缺失值。用无缺失值的样本计算，再乘以其所占比例；有缺失值的样本按比例进入各分支。"
     ),
+    "how_class_weights": "计算各项指标和多数类时，每个样本都乘以其类别的权重。",
     "how_root": "根结点指定按 {attribute} 划分。",
     "how_min_leaf": "划分须有两个分支的样本数达到 {n}。",
     "how_min_split": "样本数少于 {n} 的结点不划分。",
-    "how_min_gain": "增益小于 {n} 时不划分。",
+    "how_min_gain": "信息增益不小于 {n} 时才划分。",
+    "how_min_gain_numeric": "方差减少量不小于 {n} 时才划分。",
     "how_max_depth": "第 {n} 层的结点不再划分，根结点为第 0 层。",
     "how_far": "只需算到第 {n} 层的结点，根结点为第 0 层。",
     "how_balanced": "各类样本数均等的结点不划分。",

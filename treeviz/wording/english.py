@@ -494,6 +494,7 @@ PHRASES = {
     "estimate_limits": (
         "For e between 0 and 1, interpolate. Where e + 0.5 reaches N, the estimate is N."
     ),
+    "in_average_weights": "N and e are weights divided by {weight}, that of the average sample.",
     "node_number": "Node {number}",
     "as_raised": "with its largest branch raised in its place",
     "wrong_as_leaf": "Training errors as a leaf: {n}",
@@ -554,10 +555,14 @@ PHRASES = {
         "? is a missing value. Score an attribute on the samples that have it, and multiply by "
         "their share. The others go down every branch, in proportion."
     ),
+    "how_class_weights": (
+        "In every score and majority, each sample is multiplied by its class's weight."
+    ),
     "how_root": "The root must split on {attribute}.",
     "how_min_leaf": "A split needs two branches of {n} or more samples.",
     "how_min_split": "Split no node of under {n} samples.",
-    "how_min_gain": "Split only for a gain of {n} or more.",
+    "how_min_gain": "Split only for an information gain of {n} or more.",
+    "how_min_gain_numeric": "Split only for a decrease in variance of {n} or more.",
     "how_max_depth": "Split no node at level {n}. The root is at level 0.",
     "how_far": "Work only the nodes down to level {n}. The root is at level 0.",
     "how_balanced": "Split no node whose classes are balanced.",

@@ -207,15 +207,18 @@ class Wording:
     def count(self, class_name: str, weight: float) -> str:
         return f"{self.label(class_name)}: {self.weight(weight)}"
 
-    def condition(self, condition: Condition) -> str:
+    def condition(self, condition: Condition, in_a_rule: bool = False) -> str:
+        """A rule or a sentence has spaces round its = and names every value. A path is terse."""
         attribute, value = self.name(condition.attribute), condition.value
         if value in ((), ONLY_MISSING_ABOVE):
             return self("is_known" if condition.op == "<=" else "is_missing", attribute=attribute)
-        if isinstance(value, tuple) and len(value) == 1:
-            return f"{attribute}={self.name(value[0])}"
+        if isinstance(value, tuple) and len(value) > 1:
+            values = self.names(value, len(value) if in_a_rule else _LISTED_NAMES)
+            return self("in_set", attribute=attribute, values=values)
         if isinstance(value, tuple):
-            return self("in_set", attribute=attribute, values=self.names(value))
-        return ("" if condition.op == "=" else " ").join([attribute, *self.comparison(condition)])
+            condition = Condition(condition.attribute, "=", value[0])
+        gap = " " if in_a_rule or condition.op != "=" else ""
+        return gap.join([attribute, *self.comparison(condition)])
 
     def comparison(self, condition: Condition) -> tuple[str, str]:
         """Write a condition's sign and its one value. A boosted model's "< 3" stays as it is."""
