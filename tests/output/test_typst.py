@@ -133,9 +133,9 @@ def test_a_row_taller_than_a_page_loses_nothing():
 
 
 def test_a_blank_has_room_to_write_in():
-    form = Tabular(("a", "b", "c"), [("one", BLANK, "end"), ("two", BLANK, BLANK)], is_form=True)
-    at = places(to_pdf([form]))
-    assert at["two"][1] - at["one"][1] >= 17 and at["c"][0] - at["b"][0] >= 30
+    rows = [("one", BLANK, "end"), (BLANK, BLANK, BLANK), ("two", BLANK, BLANK)]
+    at = places(to_pdf([Tabular(("a", "b", "c"), rows, is_form=True)]))
+    assert at["two"][1] - at["one"][1] >= 2 * 16.9 and at["c"][0] - at["b"][0] >= 30
 
 
 def test_the_manuals_recipe_for_typst_runs(cli):

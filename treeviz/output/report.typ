@@ -115,7 +115,7 @@
           let span = 1
           while is-joined(x, y + span) { span += 1 }
           let may-outgrow-a-page = span > 20 or ("" + rows.slice(y, y + span).flatten().sum()).len() > 1000
-          let body = if y in strong-rows { strong(value) } else { value }
+          let body = if value == none { hide[0] } else if y in strong-rows { strong(value) } else { value }
           (cell(x, body, rowspan: span, breakable: may-outgrow-a-page),)
         }
       },
