@@ -22,7 +22,7 @@ from treeviz.report.document import Block, Heading, Illustration, Paragraph, Tab
 from treeviz.report.rules import conditions_texts
 from treeviz.report.tree_figures import overview
 from treeviz.tree.ties import TOLERANCE
-from treeviz.wording.method import method, relation_to_model
+from treeviz.wording.method import method, relation_to_model, weighting
 from treeviz.wording.wording import Wording
 
 _WIDEST_CONFUSION_TABLE = 8
@@ -100,7 +100,8 @@ def _opening(result: Evaluation, say: Wording, extent: Extent) -> Iterator[Block
     facts, *others = describe(tree.root, say)
     if tree.is_on_other_rows:
         # The tree's samples are not those that it grew on, and need not be these.
-        facts, others = say("comma").join(method(tree, say)), relation_to_model(tree, say)
+        facts = say("comma").join([*weighting(tree, say), *method(tree, say)])
+        others = relation_to_model(tree, say)
     yield Paragraph.of(say("comma").join([facts, say("leaf_count", n=result.leaves)]))
     yield from map(Paragraph.of, others)
     if result.positive is not None:
