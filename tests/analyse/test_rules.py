@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
@@ -190,3 +191,11 @@ def test_rules_as_csv_need_no_pandas():
     code = "import sys, treeviz; treeviz.rules(sys.argv[1], 'r.csv'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, TENNIS], text=True).split()
     assert "pandas" not in loaded and "Outlook = Overcast,Yes,4,1.0,4" in Path("r.csv").read_text()
+
+
+def test_a_rule_that_no_number_fits_is_for_the_missing_alone():
+    X = pd.DataFrame({"x": [1.0] * 30 + [2.0] * 10 + [np.nan] * 10})
+    y = pd.Series([0.0] * 30 + [9.0] * 10 + [7.0] * 10, name="y")
+    model = lightgbm.LGBMRegressor(n_estimators=1, min_child_samples=5, verbose=-1).fit(X, y)
+    treeviz.rules(treeviz.from_sklearn(model, X, y, tree=0), "rules.txt")
+    assert "If x is missing, then" in Path("rules.txt").read_text("utf-8")

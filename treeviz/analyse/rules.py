@@ -14,7 +14,7 @@ from treeviz.base.digits import shortest
 from treeviz.base.segments import Array, Flags, Floats, Ints, owners, ratio
 from treeviz.table.schema import UNSEEN, Attribute
 from treeviz.tree import ties
-from treeviz.tree.condition import Condition
+from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition
 from treeviz.tree.model import Model
 from treeviz.tree.records import NONE
 from treeviz.tree.tree import Tree
@@ -84,6 +84,10 @@ class CodedRule(NamedTuple):
     takes_missing: frozenset[int] = frozenset()
     """A missing value passes the tests of these attributes, as an imported model may let it."""
 
+    def allows_no_number(self, attribute: int) -> bool:
+        allowed = self.tests[attribute]
+        return isinstance(allowed, Interval) and allowed.low >= allowed.high
+
 
 _ROOT = CodedRule(1, 0, {}, (0,))
 
@@ -129,7 +133,9 @@ def _named(tree: Tree, coded: Iterable[CodedRule], positive: str | None = None) 
     for rule in coded:
         ranks.append(rule.rank)
         answers.append(rule.answer)
-        tests.append(sum(map(conditions_of, rule.tests, rule.tests.values()), ()))
+        only_missing = filter(rule.allows_no_number, rule.takes_missing)
+        allowed = rule.tests | dict.fromkeys(only_missing, Interval(ONLY_MISSING_ABOVE))
+        tests.append(sum(map(conditions_of, allowed, allowed.values()), ()))
         names = map(schema.names.__getitem__, sorted(rule.takes_missing))
         missing.append(tuple(filter(tree.growth.incomplete.__contains__, names)))
         covers.append(rule.covers)
@@ -164,7 +170,8 @@ def _condition_writer(tree: Tree) -> Callable[[int, Allowed], tuple[Condition, .
     @cache
     def sides(at: int, threshold: float) -> tuple[Condition, Condition]:
         name, scale = attributes[at].name, attributes[at].scale
-        rest = threshold, scale.threshold_text(threshold, margins[at, threshold]), tree.is_boosted
+        text = scale.threshold_text(threshold, margins.get((at, threshold), inf))
+        rest = threshold, text, tree.is_boosted
         return Condition(name, "<=", *rest), Condition(name, ">", *rest)
 
     of_values = cache(lambda at, codes: value_condition(attributes[at], codes))
