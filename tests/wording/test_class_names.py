@@ -3,7 +3,7 @@ import pytest
 
 import treeviz
 from tests.support.paths import RELABELLED, WATERMELON
-from treeviz.wording.class_names import class_names
+from treeviz.wording.wording import class_names
 
 NAMES = "是=ripe,否=unripe"
 

@@ -15,9 +15,9 @@ from treeviz.base.segments import Array, Ints
 from treeviz.infer.new_rows import code_rows
 from treeviz.options.declarations import Data, FileOptions, PredictOptions
 from treeviz.options.option import declared, resolve, with_keywords
-from treeviz.report.case import case_report
 from treeviz.report.document import Block
 from treeviz.report.evaluation import score_report
+from treeviz.report.rules import case_report
 from treeviz.tree.predict import Prediction, predict_rows
 from treeviz.tree.records import NONE
 from treeviz.wording.method import relation_to_model

@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from importlib import import_module
@@ -10,19 +11,20 @@ from itertools import accumulate
 from math import sqrt
 
 from treeviz.base.digits import amount, beside, decimals_for, fixed, grouped, percent
-from treeviz.base.text import visible
+from treeviz.base.errors import TreevizError, listed, quoted
+from treeviz.base.text import pairs_in, visible
 from treeviz.options.declarations import LANGUAGES, WordOptions
 from treeviz.tree.condition import ONLY_MISSING_ABOVE, Condition, narrowest
 from treeviz.tree.node import Node
 from treeviz.tree.ties import C45_TOLERANCE, ranked
 from treeviz.tree.tree import Tree
-from treeviz.wording.class_names import class_names
 
 _PLURAL = re.compile(r"\[(.*?)\|(.*?)\]")
 _SIGNS = {"=": "=", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _LISTED_NAMES = 12
 _MOST_DECIMALS = 15
 _LARGEST_IN_FULL = 1e16
+_RENAMING = "0=died,1=survived"
 
 
 @cache
@@ -292,3 +294,32 @@ def largest_classes(weights: Mapping[str, float], most: int) -> list[str]:
     names = list(weights)
     order = ranked(list(weights.values()), tolerance=C45_TOLERANCE)
     return [names[at] for at in order[:most]]
+
+
+def class_names(given: object, classes: Collection[str]) -> dict[str, str]:
+    """Read the new names of classes, from a mapping or from the text of `--class-names`."""
+    if given is None:
+        return {}
+    if not classes:
+        raise TreevizError("--class-names is for classes, and this tree predicts a number.")
+    if isinstance(given, str):
+        pairs = pairs_in(given, classes, "--class-names", _RENAMING)
+    elif isinstance(given, Mapping):
+        pairs = [(str(old), str(new)) for old, new in given.items()]
+    else:
+        raise TreevizError(f"--class-names takes a dict, or text such as {_RENAMING}.")
+    names: dict[str, str] = {}
+    for old, new in pairs:
+        if old not in classes:
+            raise TreevizError(
+                f"--class-names: there is no class {quoted(old)}. They are {listed(list(classes))}."
+            )
+        if old in names or not new.strip():
+            raise TreevizError(
+                f"--class-names must give {quoted(old)} one name, such as {_RENAMING}."
+            )
+        names[old] = new.strip()
+    for name, uses in Counter(names.get(each, each) for each in classes).items():
+        if uses > 1:
+            raise TreevizError(f"--class-names would call two classes {quoted(name)}.")
+    return names
