@@ -237,3 +237,10 @@ def test_the_positive_class_comes_first_in_a_bar():
     tree = treeviz.build(pd.DataFrame({"x": list("aaabbb"), "y": list("ppnpnn")}))
     drawn = plot(tree.root, positive="p")
     assert [list(bar_of(drawn, row.part).values()) for row in drawn.rows] == [[2, 1], [1, 2]]
+
+
+def test_a_thinned_curve_keeps_the_long_step_across_a_gap_in_the_values():
+    x = np.append(np.linspace(0, 1, 900), np.linspace(1.5, 2, 900))
+    tree = treeviz.build(pd.DataFrame({"x": x, "y": np.where(x < 0.3, "a", "b")}), max_depth=1)
+    spans, _, _ = plot(tree.root).scores()
+    assert len(spans) < 130 and max(spans[1:, 0] - spans[:-1, 1]) < 0.02

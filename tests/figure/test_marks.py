@@ -22,7 +22,7 @@ def test_a_point_with_a_higher_target_stands_higher():
 def test_the_curve_of_gains_peaks_at_the_threshold():
     frame = pd.DataFrame({"x": range(10), "y": list("uuuvvvvvvv")})
     sheet = Sheet(frame, numeric="x", charts=True, detail="minimal")
-    curve = max(map(sheet.points, sheet.shapes("polyline")), key=len)[1:-1]
+    curve = max(map(sheet.points, sheet.shapes("polygon")), key=len)[1:-2]
     cut = sheet.points(sheet.shapes(f"polyline[@stroke='{THEME.ink}']")[-1])[0][0]
     top = min(y for _, y in curve)
     peak = [x for x, y in curve if y == top]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from math import fsum
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -41,14 +42,19 @@ class Plot:
 
     def stacked(self, part: Flags, length: float) -> Iterator[tuple[float, float, str]]:
         """Give the start, the length and the colour of each class's piece of a part's bar."""
-        palette = np.array([self.writer.target.colours[name] for name in self.table.schema.classes])
-        colours = palette[self.table.samples.classes[self.sample_rows[part]]]
-        weights, start = np.bincount(colours, self.weights[part]), 0.0
+        weights = np.bincount(self._colours[part], self.weights[part]).tolist()
+        total, start = fsum(weights), 0.0
         # Only the positive class has a shade. It comes first, as in a card's bar.
-        for colour in sorted(weights.nonzero()[0].tolist(), key=lambda each: each < FIRST_SHADE):
-            piece = max(length, _SHORTEST_BAR) * (weights[colour] / weights.sum()).item()
-            yield start, piece, self.theme.colour(colour)
-            start += piece
+        for colour, weight in sorted(enumerate(weights), key=lambda each: each[0] < FIRST_SHADE):
+            if weight:
+                piece = max(length, _SHORTEST_BAR) * (weight / total)
+                yield start, piece, self.theme.colour(colour)
+                start += piece
+
+    @cached_property
+    def _colours(self) -> Ints:
+        palette = np.array([self.writer.target.colours[name] for name in self.table.schema.classes])
+        return palette[self.table.samples.classes[self.sample_rows]]
 
     @cached_property
     def targets(self) -> Floats:

@@ -74,7 +74,8 @@ class ThresholdPlot(Plot, ABC):
         # Thresholds too close to tell apart are drawn as the best of them, so no peak is lost.
         slices = 2 * (spans[:, 0] * _MOST_STEPS).astype(int) + is_allowed
         best_first = np.argsort(-scores, kind="stable")
-        kept = np.sort(best_first[np.unique(slices[best_first], return_index=True)[1]])
+        kept = np.diff(spans).ravel() > 1 / _MOST_STEPS
+        kept[best_first[np.unique(slices[best_first], return_index=True)[1]]] = True
         return spans[kept], scores[kept], is_allowed[kept]
 
     def _tried(self) -> tuple[Floats, Floats, Flags]:
@@ -92,15 +93,14 @@ class ThresholdPlot(Plot, ABC):
         theme, rival = self.theme, self.chart.rival_score
         scale = (floor - 1) / (scores.max(initial=max(rival or 0, 0)).item() or 1)
 
-        def outline(steps: Flags | slice) -> tuple[Point, ...]:
-            xs, ys = (spans[steps] * width).ravel().tolist(), floor - scale * scores[steps].clip(0)
-            return (xs[0], floor), *zip(xs, ys.repeat(2).tolist(), strict=True), (xs[-1], floor)
-
-        if is_allowed.any():
-            yield Path(outline(is_allowed), None, blend(theme.line, theme.card, 0.4))
+        # Each run of steps is one shape, which is filled where its thresholds are allowed.
+        for run in np.split(np.arange(len(scores)), np.diff(is_allowed).nonzero()[0] + 1):
+            if xs := (spans[run] * width).ravel().tolist():
+                ys = (floor - scale * scores[run].clip(0)).repeat(2).tolist()
+                points = (xs[0], floor), *zip(xs, ys, strict=True), (xs[-1], floor)
+                fill = blend(theme.line, theme.card, 0.4) if is_allowed[run[0]] else None
+                yield Path(points, Stroke(theme.muted, 0.6), fill)
         yield self.rule((0, floor), (width, floor))
-        if len(scores):
-            yield Path(outline(slice(None)), Stroke(theme.muted, 0.6))
         if rival is not None:
             yield rival_line(width, floor - scale * max(rival, 0), theme)
         yield self.threshold_line(width, 0, floor)

@@ -75,7 +75,7 @@ def flattened(marks: Iterable[Mark], x: float = 0, y: float = 0) -> list[Box | T
         elif x == y == 0:
             flat.append(mark)
         elif isinstance(mark, Path):
-            flat.append(Path(tuple((x + dx, y + dy) for dx, dy in mark.points), *mark[1:]))
+            flat.append(Path(tuple([(x + dx, y + dy) for dx, dy in mark.points]), *mark[1:]))
         elif isinstance(mark, Text):
             flat.append(Text(x + mark.x, y + mark.y, *mark[2:]))
         else:

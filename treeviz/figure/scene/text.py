@@ -68,6 +68,7 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
     return size * fsum(_char_width(char, bold) for char in text) * (1.04 if bold else 1) + 1
 
 
+@lru_cache(maxsize=4096)
 def drawn_width(text: str, size: float, bold: bool) -> float | None:
     """Return a text's width in Arial, or None for a script that the table does not cover."""
     widths = [width for char in text if (width := _known_width(char, bold)) is not None]

@@ -6,13 +6,13 @@ Without it, `dot` lays out the graph.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import graphviz
 
-from treeviz.figure.scene.marks import Box, Mark, Path, Point, Scene, Text, texts_in
+from treeviz.figure.scene.marks import Box, Mark, Path, Point, Scene, Stroke, Text, texts_in
 from treeviz.figure.scene.text import BODY_SIZE
 from treeviz.figure.themes import light_and_dark
 from treeviz.output.graph.fonts import BOLD_FONT, FONT
@@ -49,7 +49,7 @@ def to_dot(scene: Scene, with_graph: bool = False) -> DotGraph:
     canvas, marks = _Canvas(scene.height), list(scene.painted())
     graph = _plain_graph(scene if with_graph else replace(scene, cards=()), canvas)
     width, height = scene.width * scene.scale, scene.height * scene.scale
-    centre = canvas.point((scene.width / 2, scene.height / 2), ",")
+    centre = canvas.points([(scene.width / 2, scene.height / 2)], ",")
     focus = f"{scene.scale / SCALE:.6f},{centre}"
     # Graphviz reads continued lines far faster than "+", but a person wants one line to delete.
     joint = '" + "' if with_graph else "\\\n"
@@ -76,7 +76,7 @@ def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
         graph.node(
             f"n{number}",
             _label(body.marks),
-            pos=canvas.point(body.centre, ","),
+            pos=canvas.points([body.centre], ","),
             style="rounded,filled,dashed" if colours.border.is_dashed else "rounded,filled",
             color=canvas.colour(colours.border.colour),
             fillcolor=canvas.colour(colours.fill),
@@ -87,8 +87,8 @@ def _plain_graph(scene: Scene, canvas: "_Canvas") -> graphviz.Digraph:
                 f"n{branch.parent + 1}",
                 f"n{number}",
                 _label(branch.label.marks),
-                pos=" ".join(canvas.point(point, ",") for point in branch.line.points),
-                lp=canvas.point(branch.label.centre, ","),
+                pos=canvas.points(branch.line.points, ","),
+                lp=canvas.points([branch.label.centre], ","),
                 color=canvas.colour((branch.line.stroke or colours.border).colour),
                 fontcolor=canvas.colour(colours.ink),
             )
@@ -143,28 +143,34 @@ class _Canvas:
         key = next(c for c in nearby if self.dark_colours.setdefault(c, dark[:7]) == dark[:7])
         return key + light[7:]
 
-    def point(self, point: Point, separator: str = " ") -> str:
-        return f"{_length(point[0])}{separator}{_length(self.height - point[1])}"
+    def points(self, points: Iterable[Point], separator: str = " ") -> str:
+        top = self.height
+        return " ".join([f"{_length(x)}{separator}{_length(top - y)}" for x, y in points])
 
     def operations(self, marks: Iterable[Box | Text | Path]) -> Iterator[str]:
         """The operations are escaped for DOT's quotes. A setting is written only as it changes."""
         current: dict[str, str] = {}
+        of_text, of_shape = cache(self._text_settings), cache(self._shape_settings)
         for mark in marks:
-            settings, drawing = self._text(mark) if isinstance(mark, Text) else self._shape(mark)
+            if isinstance(mark, Text):
+                settings = of_text(mark.size, mark.bold, mark.colour)
+                position = self.points([(mark.x, mark.y + _LIFT * mark.size)])
+                drawing = f"T {position} {_ALIGNMENTS[mark.align]} 0 {_escaped(mark.text)}"
+            else:
+                points, stroke, fill, is_curved = _outline(mark) if isinstance(mark, Box) else mark
+                settings, (filled, unfilled) = of_shape(stroke, fill), "bB" if is_curved else "PL"
+                drawing = f"{filled if fill else unfilled} {len(points)} {self.points(points)}"
             for name, value in settings.items():
                 if current.get(name) != value:
                     current[name] = value
                     yield value
             yield drawing
 
-    def _text(self, mark: Text) -> tuple[dict[str, str], str]:
-        font = f"F {mark.size * SCALE:g} {_counted(BOLD_FONT if mark.bold else FONT)}"
-        settings = {"font": font, "pen": f"c {_counted(self.colour(mark.colour))}"}
-        position = self.point((mark.x, mark.y + _LIFT * mark.size))
-        return settings, f"T {position} {_ALIGNMENTS[mark.align]} 0 {_escaped(mark.text)}"
+    def _text_settings(self, size: float, is_bold: bool, colour: str) -> dict[str, str]:
+        font = f"F {size * SCALE:g} {_counted(BOLD_FONT if is_bold else FONT)}"
+        return {"font": font, "pen": f"c {_counted(self.colour(colour))}"}
 
-    def _shape(self, mark: Box | Path) -> tuple[dict[str, str], str]:
-        points, stroke, fill, is_curved = _outline(mark) if isinstance(mark, Box) else mark
+    def _shape_settings(self, stroke: Stroke | None, fill: str | None) -> dict[str, str]:
         settings = {
             "pen": f"c {_counted(self.colour(stroke.colour) if stroke else 'transparent')}",
             "dashes": f"S {_counted('dashed' if stroke and stroke.is_dashed else 'solid')}",
@@ -173,18 +179,15 @@ class _Canvas:
             settings["width"] = "S " + _counted(f"setlinewidth({stroke.width * SCALE:.1f})")
         if fill:
             settings["fill"] = f"C {_counted(self.colour(fill))}"
-        filled, open_ended = ("b", "B") if is_curved else ("P", "L")
-        coordinates = " ".join(map(self.point, points))
-        return settings, f"{filled if fill else open_ended} {len(points)} {coordinates}"
+        return settings
 
 
-# Neighbouring marks repeat the same few coordinates and settings.
+# Neighbouring marks repeat the same few coordinates.
 @lru_cache(maxsize=256)
 def _length(points: float) -> str:
     return f"{points * SCALE:z.1f}"
 
 
-@lru_cache(maxsize=256)
 def _counted(text: str) -> str:
     return f"{len(text.encode())} -{text}"
 
