@@ -139,11 +139,10 @@ def fitted(subject: Subject[Any]) -> FittedFigure:
     options = subject.options
     page = None if options["page"] is None else page_named(options["page"])
     if options["layout"] == "outline":
-        from treeviz.figure.outline import Outline
+        from treeviz.figure.outline import fitted_outline
 
-        outline = Outline(subject, page)
-        figure, scene = outline.fitted()
-        if page and not outline.holds(scene):
+        figure, scene, fits = fitted_outline(subject, page)
+        if page and not fits:
             raise _refusal(subject, page)
         return FittedFigure(figure, page.scaled(scene) if page else scene)
     if page is None:

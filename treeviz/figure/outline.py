@@ -43,7 +43,7 @@ _GAP, _INDENT = 6, 8
 _NARROW = 700
 _WIDEST_ANSWER, _WIDEST_TEXT = 90, 110
 _LEAST_REMARK = 110
-ROW_HEIGHT = 16
+_ROW_HEIGHT = 16
 _MOST_COLUMNS = 30
 _WIDEST_NAME = 66
 
@@ -62,42 +62,31 @@ Scores = Mapping[str, ScoreCell]
 """A split has a score for each attribute, the best first."""
 
 
-class Outline:
-    """An Outline chooses the rows that fit its page."""
+def fitted_outline(subject: Subject[Node], page: Page | None) -> tuple[Figure, Scene, bool]:
+    """Draw as many rows as the flags ask for, or else as fit, and tell whether they do."""
+    subject = subject.drawn_at(subject.writer.style.detail, OUTLINE)
+    width, height = page.max_size(SMALL_SIZE) if page else _SCREEN
+    margin, most = MARGIN_ON_A_PAGE if page else MARGIN, int(height // _ROW_HEIGHT)
+    row_of = cache(partial(_row, subject))
 
-    def __init__(self, subject: Subject[Node], page: Page | None) -> None:
-        self._subject = subject.drawn_at(subject.writer.style.detail, OUTLINE)
-        self._size: tuple[float, float] = page.max_size(SMALL_SIZE) if page else _SCREEN
-        self._margin = MARGIN_ON_A_PAGE if page else MARGIN
-        self._row = cache(partial(_row, self._subject))
+    def drawn(shown: Sequence[Shown[Node]]) -> tuple[Figure, Scene, bool]:
+        cards, scores = zip(*(row_of(each.key) for each in shown), strict=True)
+        table = _Table(subject, shown, cards, scores, width - 2 * margin)
+        scene = table.scene(margin)
+        return table.figure, scene, scene.width <= width and scene.height <= height
 
-    def fitted(self) -> tuple[Figure, Scene]:
-        """Draw as many rows as the flags ask for, or else as fit."""
-        subject, most = self._subject, int(self._size[1] // ROW_HEIGHT)
+    def fits(shown: Sequence[Shown[Node]]) -> bool:
+        return drawn(shown)[-1]
+
+    shown = subject.select(most)
+    if not subject.has_set_extent and (subject.size > most or not fits(shown)):
         # A row costs so little that even a slight split is worth showing.
         policy = replace(subject.policy(lacks_space=False), sharing_key=subject.sharing_key)
-
-        def is_too_many(count: int) -> bool:
-            return not self._fits(select(subject.tops, count, None, policy))
-
-        shown = subject.select(most)
-        if not subject.has_set_extent and (subject.size > most or not self._fits(shown)):
-            count = bisect_left(range(most + 1), True, lo=2, key=is_too_many) - 1
-            shown = select(subject.tops, count, None, policy)
-        subject.find_win_rates(shown)
-        self._row.cache_clear()
-        return self._drawn(shown)
-
-    def holds(self, scene: Scene) -> bool:
-        return scene.width <= self._size[0] and scene.height <= self._size[1]
-
-    def _fits(self, shown: Sequence[Shown[Node]]) -> bool:
-        return self.holds(self._drawn(shown)[1])
-
-    def _drawn(self, shown: Sequence[Shown[Node]]) -> tuple[Figure, Scene]:
-        cards, scores = zip(*(self._row(each.key) for each in shown), strict=True)
-        table = _Table(self._subject, shown, cards, scores, self._size[0] - 2 * self._margin)
-        return table.figure, table.scene(self._margin)
+        rows = partial(select, subject.tops, policy=policy)
+        shown = rows(bisect_left(range(2, most + 1), True, key=lambda n: not fits(rows(n))) + 1)
+    subject.find_win_rates(shown)
+    row_of.cache_clear()
+    return drawn(shown)
 
 
 def _row(subject: Subject[Node], shown: Shown[Node]) -> tuple[Card, Scores]:
@@ -125,10 +114,10 @@ def _row(subject: Subject[Node], shown: Shown[Node]) -> tuple[Card, Scores]:
         hides=f"+{hidden}" if hidden else "",
         emphasis=subject.emphasis(nodes),
     )
-    return card, scores_at(node, writer) if is_single and node.split and shows_working else {}
+    return card, _scores_at(node, writer) if is_single and node.split and shows_working else {}
 
 
-def scores_at(node: Node, writer: CardWriter) -> Scores:
+def _scores_at(node: Node, writer: CardWriter) -> Scores:
     candidates, is_lowest_best = node.candidates, node.tree.criterion.lowest_wins
     merits = [node.impurity - each.score if is_lowest_best else each.score for each in candidates]
     eligible = (merit for merit, each in zip(merits, candidates, strict=True) if each.eligible)
@@ -147,7 +136,7 @@ def scores_at(node: Node, writer: CardWriter) -> Scores:
     return scores
 
 
-def by_importance(splits: Mapping[Node, Scores]) -> list[str]:
+def _by_importance(splits: Mapping[Node, Scores]) -> list[str]:
     """Rank the attributes that win these splits by the impurity removed, then their rivals."""
     won: dict[str, float] = defaultdict(float)
     rivalled: dict[str, float] = defaultdict(float)
@@ -165,7 +154,7 @@ class ScoreGrid:
         self, tree: Tree, splits: Mapping[Node, Scores], writer: CardWriter, most_width: float
     ) -> None:
         self._tree, self._splits, self._writer = tree, splits, writer
-        say, ranked, bold = writer.say, by_importance(splits), Style("", SMALL_SIZE, bold=True)
+        say, ranked, bold = writer.say, _by_importance(splits), Style("", SMALL_SIZE, bold=True)
         texts = {score.text for scores in splits.values() for score in scores.values()}
         least = max(map(bold.width, texts), default=0) + 7
 
@@ -290,7 +279,7 @@ class _Table:
         (numbers, conditions, *_), y = columns, margin + top.height
         placed: list[PlacedCard] = []
         for at, (card, parent) in enumerate(zip(self._cards, self.figure.parents, strict=True)):
-            body, branch = row([each.cells[at] for each in columns], ROW_HEIGHT), None
+            body, branch = row([each.cells[at] for each in columns], _ROW_HEIGHT), None
             stroke = Stroke(theme.line, 0.7)
             if card.emphasis == "strong":
                 frame = Box(-3, 0.5, body.width + 6, body.height - 1, None, 3, stroke)
@@ -298,7 +287,7 @@ class _Table:
             if parent is not None:
                 x = margin + numbers.name.width + self._indents[parent] + 2
                 start = x, placed[parent].body.y + conditions.cells[parent].height - 1
-                corner, end = (x, y + ROW_HEIGHT / 2), (x + _INDENT - 4, y + ROW_HEIGHT / 2)
+                corner, end = (x, y + _ROW_HEIGHT / 2), (x + _INDENT - 4, y + _ROW_HEIGHT / 2)
                 branch = Branch(parent, Path((start, corner, corner, end), stroke), gap().at(*end))
             placed.append(PlacedCard(body.at(margin, y), theme.colours_of(card), branch))
             y += body.height
@@ -327,7 +316,7 @@ class _Table:
         parts = list(zip(self._indents, styles, texts, strict=True))
         ends = (indent + min(style.width(text), widest) for indent, style, text in parts)
         width = max(self._small.width(name), *ends)
-        cells = [row([gap(x), padded(text, style, width - x)]) for x, style, text in parts]
+        cells = [row([gap(x), _padded(text, style, width - x)]) for x, style, text in parts]
         return _spaced(self._small.cell(name, width), cells)
 
     def _answers(self, name: str) -> _Column:
@@ -338,12 +327,12 @@ class _Table:
         def answer(card: Card) -> Group:
             theme, style = self._theme.on_card(card), self._ink(card, bold=True)
             style = style._replace(colour=theme.muted) if card.kind == "empty" else style
-            text = row([gap(5), padded(card.title, style, width - 10, "center"), gap(5)])
+            text = row([gap(5), _padded(card.title, style, width - 10, "center"), gap(5)])
             if card.colour is None or card.kind == "empty":
-                return on_chip(text, None, Stroke(theme.line, 0.6, is_dashed=True))
+                return _on_chip(text, None, Stroke(theme.line, 0.6, is_dashed=True))
             if card.strength is not None:
-                return on_chip(text, theme.shade(card.colour, card.strength))
-            return on_chip(text, theme.chip(card.colour))
+                return _on_chip(text, theme.shade(card.colour, card.strength))
+            return _on_chip(text, theme.chip(card.colour))
 
         cells = [gap(width) if card.kind == "split" else answer(card) for card in self._cards]
         return _spaced(self._small.cell(name, width, "center"), cells)
@@ -354,7 +343,7 @@ class _Table:
         for card, own in zip(self._cards, scores, strict=True):
             style = self._ink(card, bold=True) if card.is_disputed else self._small
             text = self._say("comma").join(card.remarks)
-            remark = [row([gap(4), padded(text, style, names.width - 4)])] if text else []
+            remark = [row([gap(4), _padded(text, style, names.width - 4)])] if text else []
             drawn = grid.row(own, self._theme.around(card))
             cells.append(column([gap(names.width), drawn, *remark]))
         return _Column(names, cells)
@@ -369,21 +358,21 @@ def _spaced(name: Group, cells: Sequence[Group]) -> _Column:
 def _drawn(score: ScoreCell, width: float, theme: Theme) -> Group:
     is_near = score.wins or (score.strength > 0.5 and not score.is_barred)
     style = Style(theme.ink if is_near else theme.muted, SMALL_SIZE)
-    cell = padded(score.text, style._replace(bold=score.wins), width, "center")
+    cell = _padded(score.text, style._replace(bold=score.wins), width, "center")
     if not score.is_barred:
         tie = Stroke(theme.ink, 0.6, is_dashed=True) if score.is_tied else None
         shade = blend(theme.line, theme.paper, 0.08 + 0.5 * score.strength**1.5)
-        cell = on_chip(cell, shade, Stroke(theme.ink, 1) if score.wins else tie)
+        cell = _on_chip(cell, shade, Stroke(theme.ink, 1) if score.wins else tie)
     return column([cell, style.cell(score.win_rate, width, "center")]) if score.win_rate else cell
 
 
-def padded(text: str, style: Style, width: float, align: Align = "left") -> Group:
+def _padded(text: str, style: Style, width: float, align: Align = "left") -> Group:
     """Set a text one row high, and higher by each further line."""
-    block, padding = style.block(text, width, align), (ROW_HEIGHT - style.height) / 2
+    block, padding = style.block(text, width, align), (_ROW_HEIGHT - style.height) / 2
     return Group(width, block.height + 2 * padding, (block.at(0, padding),))
 
 
-def on_chip(cell: Group, fill: str | None, stroke: Stroke | None = None) -> Group:
+def _on_chip(cell: Group, fill: str | None, stroke: Stroke | None = None) -> Group:
     """A chip is the coloured ground behind an answer or a score."""
     chip = Box(1.5, 1.5, cell.width - 3, cell.height - 3, fill, 2.5, stroke)
     return cell._replace(marks=(chip, *cell.marks))
