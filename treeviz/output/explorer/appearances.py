@@ -80,15 +80,15 @@ class AppearanceWriter:
         shared = {"drawing": drawing, "folded_drawing": drawing, "branch": "", "condition": ""}
         return self.short(item) | shared
 
-    def in_old_tree(self, item: Any, parent: Any) -> Appearance:
+    def in_old_tree(self, page_node: PageNode) -> Appearance:
         """Where a card stands for a node of both trees, give what may differ in the old one."""
-        contents, writer = self._contents, self.panel_writer
-        if (node := contents.old_node(item)) is None:
+        node, parent, writer = page_node.old_node, page_node.parent, self.panel_writer
+        if node is None:
             return {"number": 0}
         words: Appearance = {"number": node.number}
-        if parent is None or contents.is_step(parent):
+        if parent is None or self._contents.nodes[parent].is_step:
             words |= self.names(node)._asdict()
-        if contents.is_step(item):
+        if page_node.is_step:
             words |= {"answer": writer.say.answer(node), "colour": writer.target.colour(node)}
         return words
 

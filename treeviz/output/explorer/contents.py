@@ -20,11 +20,16 @@ MAX_CANDIDATES = 6_000_000
 class PageNode(NamedTuple):
     item: Any
     node: Node
-    parent: int | None
-    side: int
-    """The side is the index of the node's tree: 1 for a node of a diff's old tree alone."""
-    is_last: bool
+    parent: int | None = None
+    is_last: bool = False
     """The page holds nothing below a last node."""
+    side: int = 0
+    """The side is the index of the node's tree: 1 for a node of a diff's old tree alone."""
+    old_node: Node | None = None
+    """This is the old tree's node, where one card stands for the nodes of both trees."""
+    is_changed: bool = False
+    is_step: bool = False
+    """The buttons for the next and the previous change stop at each step."""
 
 
 class ReportLine(NamedTuple):
@@ -49,8 +54,9 @@ class Contents:
         self.subject, self._values_of = subject, cache(self._find_values)
         self.starts_at_root = subject.node_of(subject.tops[0]).depth == 0
         """The page of a --node starts lower, and must give away nothing of the other branches."""
-        nodes = {self.side(top): subject.node_of(top) for top in subject.tops}
-        tops = nodes.get(0), nodes.get(1) or self.old_node(subject.tops[0])
+        first = list(map(self.page_node, subject.tops))
+        nodes = {each.side: each.node for each in first}
+        tops = nodes.get(0), nodes.get(1) or first[0].old_node
         self.tops = tops[: len(subject.trees)]
         """Each tree has this node at the top of the page, if it has any there."""
 
@@ -65,19 +71,8 @@ class Contents:
         """Make the item of a child that belongs to the same trees as its parent."""
         return child
 
-    def side(self, item: Any) -> int:
-        return 0
-
-    def old_node(self, item: Any) -> Node | None:
-        """Find the old tree's node, where one card stands for the nodes of both trees."""
-        return None
-
-    def is_changed(self, item: Any) -> bool:
-        return False
-
-    def is_step(self, item: Any) -> bool:
-        """The buttons for the next and the previous change stop at each step."""
-        return False
+    def page_node(self, item: Any, parent: int | None = None, is_last: bool = False) -> PageNode:
+        return PageNode(item, item, parent, is_last)
 
     def panel_card(self, item: Any, writer: CardWriter) -> Card:
         return self.subject.card(item, writer)
@@ -104,8 +99,7 @@ class Contents:
             item, parent = waiting.pop()
             children = self.children(item) if parent is None or item.weight > least else []
             waiting += [(child, len(nodes)) for child in reversed(children)]
-            node = subject.node_of(item)
-            nodes.append(PageNode(item, node, parent, self.side(item), is_last=not children))
+            nodes.append(self.page_node(item, parent, is_last=not children))
         return nodes
 
     def rows(self) -> list[Ints]:

@@ -9,7 +9,7 @@ from treeviz.figure.card.writer import CardWriter
 from treeviz.figure.diff.changes import ChangeWriter, transition_text
 from treeviz.figure.diff.overlay import OverlayNode
 from treeviz.figure.figure import Card
-from treeviz.output.explorer.contents import Contents, ReportLine, stored_children
+from treeviz.output.explorer.contents import Contents, PageNode, ReportLine, stored_children
 from treeviz.report.diff_report import LISTED_RULES, flip_groups, flip_summary, rule_lines
 from treeviz.tree.node import Node
 from treeviz.tree.predict import Prediction, predict_rows
@@ -24,17 +24,15 @@ class DiffContents(Contents):
     def below(self, item: OverlayNode, child: Node) -> OverlayNode:
         return OverlayNode(item.overlay, child, item.standing)
 
-    def side(self, item: OverlayNode) -> int:
-        return int(item.standing == "old")
-
-    def old_node(self, item: OverlayNode) -> Node | None:
-        return self._diff.alignment.old.node(item.pair or 0) if item.is_merged else None
-
-    def is_changed(self, item: OverlayNode) -> bool:
-        return item.change is not None or item.decisions > 0
-
-    def is_step(self, item: OverlayNode) -> bool:
-        return item.change is not None and (item.standing != "old" or item.decisions > 0)
+    def page_node(
+        self, item: OverlayNode, parent: int | None = None, is_last: bool = False
+    ) -> PageNode:
+        is_old, has_change = item.standing == "old", item.change is not None
+        return PageNode(item, item.node, parent, is_last, side=int(is_old))._replace(
+            old_node=self._diff.alignment.old.node(item.pair or 0) if item.is_merged else None,
+            is_changed=has_change or item.decisions > 0,
+            is_step=has_change and (not is_old or item.decisions > 0),
+        )
 
     def panel_card(self, item: OverlayNode, writer: CardWriter) -> Card:
         card, change = self.subject.card(item, writer), item.change

@@ -29,7 +29,7 @@ class NodeWriter(AppearanceWriter):
 
     def packed(self, opening: Collection[Any]) -> dict[str, object]:
         """Pack the nodes. Those of the `opening` view are drawn in full, however light."""
-        contents, nodes, subject = self._contents, self._contents.nodes, self._contents.subject
+        nodes, subject = self._contents.nodes, self._contents.subject
         urgencies = np.array([subject.urgency(each.item) for each in nodes])
         order = np.argsort(-urgencies.round(9), kind="stable")
         # The first table is of the singles, and each tree has one for its other nodes.
@@ -44,15 +44,12 @@ class NodeWriter(AppearanceWriter):
             number=pack.column([each.node.number for each in nodes]),
             size=pack.column([each.node.size for each in nodes]),
             rank=pack.column(np.argsort(order).tolist()),
-            is_step=pack.column([contents.is_step(each.item) for each in nodes]),
+            is_step=pack.column([each.is_step for each in nodes]),
             empty_branches=pack.column(list(map(self._empty_branches, nodes))),
             table=pack.column([table for table, _ in locations]),
             row=pack.column([row for _, row in locations]),
         )
-        old_nodes = [
-            self.in_old_tree(each.item, None if each.parent is None else nodes[each.parent].item)
-            for each in (nodes if len(subject.trees) > 1 else ())
-        ]
+        old_nodes = list(map(self.in_old_tree, nodes)) if len(subject.trees) > 1 else []
         columns = (ColumnWriter(self, items).packed() if items else None for items in tables[1:])
         return {
             "nodes": records,
@@ -72,19 +69,19 @@ class NodeWriter(AppearanceWriter):
                 progress.report("Writing cards", at, len(nodes))
             if at in full or at in charted or each.parent is None or each.item in opening:
                 yield 0, self.full(each, at in charted)
-            elif each.node.is_empty or each.node.is_outscored or contents.is_changed(each.item):
+            elif each.node.is_empty or each.node.is_outscored or each.is_changed:
                 yield 0, self.short(each.item)
             else:
                 yield 1 + each.side, each.item
 
     def _empty_branches(self, page_node: PageNode) -> tuple[int, ...]:
         """If a split has empty branches, give the indices of its names and of their appearance."""
-        item, node, _, side, is_last = page_node
+        item, node, _, is_last, side, *_ = page_node
         contents, tree, count = self._contents, node.tree, node.tree.branch_counts.item(node.index)
         if is_last or len(stored_children(node)) == count:
             return ()
-        children = (each for each in contents.children(item) if contents.side(each) == side)
-        taken = {self.drawn.node_of(child).branch for child in children}
+        children = map(contents.page_node, contents.children(item))
+        taken = {child.node.branch for child in children if child.side == side}
         if (branch := next((each for each in range(count) if each not in taken), None)) is None:
             return ()
         empty = contents.below(item, Node(tree, node.index, branch))

@@ -55,7 +55,7 @@ def to_html(subject: Subject[Any]) -> str:
         "shortRows": min(subject.writer.candidate_limit(_SHORT_ROWS), _SHORT_ROWS),
         "isSideways": options["direction"] == "right",
         "keepsOpening": subject.has_set_extent,
-        "opening": [(contents.side(item), subject.node_of(item).number) for item in items],
+        "opening": [(each.side, each.node.number) for each in map(contents.page_node, items)],
         "digits": pack.DIGITS,
         "samples": samples,
         "sharesIds": contents.shares_ids,

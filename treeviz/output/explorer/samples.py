@@ -35,7 +35,7 @@ def _entries(contents: Contents, side: int, rows: Ints) -> pack.Column:
     """For each node, list the rows that go no further down the page, and how much of each."""
 
     def ending_at(each: PageNode) -> tuple[Ints, Floats]:
-        node = each.node if each.side == side else contents.old_node(each.item)
+        node = each.node if each.side == side else each.old_node
         if node is None or node.is_empty:
             return np.empty(0, dtype=np.int64), np.empty(0)
         if not each.is_last:
