@@ -19,6 +19,8 @@ _SAMPLE_WIDTH = 20
 _SCALE_WIDTH, _SCALE_HEIGHT = 170, 7
 _BESIDE, _BELOW = 16, 10
 _NARROWEST = 150
+# Readers look for a heading on the left, so it moves right only to save this much height.
+_WORTH_CHANGING_SIDES = 30
 
 
 def heading_parts(figure: Figure, theme: Theme, width: float) -> list[Group]:
@@ -79,30 +81,39 @@ class Placement(NamedTuple):
     """The group is as large as the whole figure, and holds all of it but the tree."""
     right: float
     down: float
+    cost: float
+    """The cost is the figure's height, and more if the heading is on the right."""
 
 
 def placements(
     figure: Figure, theme: Theme, cards: Sequence[Box], tree: Point, most: Point
 ) -> Iterator[Placement]:
     """Yield the ways to set a heading of at `most` this size round a `tree` of these `cards`."""
-    beside_root = max(min(card.x for card in cards if card.y < _BELOW) - _BESIDE, _NARROWEST)
+    level = [card for card in cards if card.y < _BELOW]
+    on_left = max(min(card.x for card in level) - _BESIDE, _NARROWEST)
+    on_right = tree[0] - max(card.x + card.width for card in level) - _BESIDE
+    widths = dict.fromkeys([(most[0], False), (min(on_left, most[0]), False)])
+    if figure.style.shows_flow and on_right >= _NARROWEST:
+        widths[on_right, True] = None
     notes_width = max(most[0], tree[0])
-    for width in dict.fromkeys([most[0], min(beside_root, most[0])]):
+    for width, is_right in widths:
         parts = heading_parts(figure, theme, width)
         moved = _overflow(parts, most[1])
         heading = column([part for at, part in enumerate(parts) if at not in moved])
         if width < most[0] and heading.height > most[1]:
-            return
+            continue
         notes = heading_parts(figure, theme, notes_width) if moved else []
         footnotes = flow((notes[at] for at in moved), notes_width, _BETWEEN_NOTES)
-        below = [gap(height=_BELOW), footnotes] if moved else []
-        side, foot = heading.width + _BESIDE, heading.height and heading.height + _BELOW
-        covered = [card for card in cards if card.x < side - SLACK and card.y < foot]
+        left = tree[0] - heading.width if is_right else 0
+        side, foot = left + heading.width + _BESIDE, heading.height and heading.height + _BELOW
+        covered = [c for c in cards if left < c.x + c.width and c.x < side - SLACK and c.y < foot]
         moves = [(0.0, max((foot - card.y for card in covered), default=0))]
-        moves += [(side - min(card.x for card in covered), 0)] if covered else []
+        moves += [(side - min(card.x for card in covered), 0)] if covered and not is_right else []
         for right, down in moves:
             size = max(tree[0] + right, heading.width), max(tree[1] + down, heading.height)
-            yield Placement(column([Group(*size, (heading,)), *below]), right, down)
+            below = [gap(height=_BELOW), footnotes] if moved else []
+            group = column([Group(*size, (heading.at(left, 0),)), *below])
+            yield Placement(group, right, down, group.height + _WORTH_CHANGING_SIDES * is_right)
         if not (covered or moved):
             return
 

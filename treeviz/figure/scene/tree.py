@@ -125,7 +125,7 @@ class TreeArrangement:
 
         def cost(placement: Placement) -> tuple[float, float, float]:
             overflow = max(placement.group.width / width, placement.group.height / height, 1)
-            return overflow, placement.right, placement.group.height
+            return overflow, placement.right, placement.cost
 
         return min(placements(self.figure, self.theme, cards, tree, most), key=cost)
 
