@@ -170,3 +170,8 @@ def test_quiet_does_not_hide_a_row_that_is_left_out(cli, table, last):
 def test_quiet_does_not_hide_a_row_of_no_weight(cli, table):
     path = table("a,w,y\np,1,u\nq,0,v\nq,2,v\n")
     assert "of weight 0" in cli("build", path, "--weight", "w", "-o", "tree.json", "--quiet").err
+
+
+def test_a_last_row_with_the_others_word_is_a_sample_though_it_holds_their_mean(grow):
+    tree = grow("x,c,y|7,p,2.5|2,q,4|3,p,6|4,q,8|5,p,4.5|,q,5", target="y")
+    assert len(tree.samples) == 6

@@ -125,11 +125,21 @@ def _last_sample(sheet: Sheet, target: Column, rows: Array) -> int:
     if len(above) < 3 or not numbers[-1]:
         return last
     is_sum, is_mean = _match(numbers[-1], np.array([above.sum(), above.mean()]))
+    if not (is_sum or is_mean) or any(
+        _shares_a_word(each, last) for each in sheet.columns.values()
+    ):
+        return last
     if not next(iter(sheet.columns.values())).known[last]:
-        return rows[-2] if is_sum or is_mean else last
+        return rows[-2]
     # One number is often the sum of those above it by chance.
     is_total = is_sum and _Proof(sheet, np.arange(len(sheet)) == last).sums[last] > 1
     return rows[-2] if is_total else last
+
+
+def _shares_a_word(column: Column, row: int) -> bool:
+    """Sums are bare or have a label of their own, so a row with the others' word is a sample."""
+    code = column.codes[row]
+    return bool(code >= 0 and str(column.values[code]).isalpha() and column.counts()[code] > 1)
 
 
 def _have_a_class(
