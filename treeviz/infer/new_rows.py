@@ -93,20 +93,21 @@ def other_samples(sheet: Sheet, schema: Schema, options: ReadOptions) -> Table:
             f"{sheet.name} has no column {quoted(schema.target)}, which the tree predicts. Without "
             "it, evaluate --model gives each leaf's share of the rows, and predict its answers."
         )
-    found = validation_table(sheet, schema)
-    assert found.sheet is not None
-    has_weight = roles.rows_with_weight(found.sheet, schema.weight_column, schema.count_column)
-    sheet = found.sheet.take(has_weight)
-    target = sheet.columns[sheet.find(schema.target)]
-    is_new = found.samples.classes[has_weight] == UNSEEN
-    if new := tuple(target.take(is_new).texts):
-        warn(f"{sheet.name}: the tree never answers {listed(new)}, which it did not grow on")
-    schema = replace(schema, id_column=roles.sound_ids(sheet, schema.id_column))
-    table = code_rows(sheet, replace(schema, classes=schema.classes + new))
-    ids = roles.sample_ids(sheet, schema.id_column)
+    table = validation_table(sheet, schema)
+    assert table.sheet is not None
+    has_weight = roles.rows_with_weight(table.sheet, schema.weight_column, schema.count_column)
+    sheet, table = table.sheet.take(has_weight), table.take(np.flatnonzero(has_weight))
+    classes = table.samples.classes
+    new = sheet.columns[sheet.find(schema.target)].take(classes == UNSEEN)
+    classes[classes == UNSEEN] = len(schema.classes) + new.codes.astype(classes.dtype)
+    if new.texts:
+        warn(f"{sheet.name}: the tree never answers {listed(new.texts)}, which it did not grow on")
+    id_column = roles.sound_ids(sheet, schema.id_column)
+    schema = replace(schema, classes=(*schema.classes, *new.texts), id_column=id_column)
+    samples = replace(table.samples, ids=roles.sample_ids(sheet, id_column))
     used = set(map(sheet.match, schema.used_columns))
     ignored = tuple(name for name in sheet.columns if name not in used)
-    return replace(table, samples=replace(table.samples, ids=ids), ignored=ignored)
+    return replace(table, schema=schema, samples=samples, sheet=sheet, ignored=ignored)
 
 
 def rows_to_score(sheet: Sheet, schema: Schema, options: ReadOptions) -> Table:
