@@ -139,3 +139,13 @@ def test_what_cannot_be_imitated_is_refused(iris):
     ]:
         with pytest.raises(TreevizError, match=message):
             treeviz.build(X.join(y), imitate=True, **options)
+
+
+def test_a_flag_decides_whether_whole_numbers_are_classes(people):
+    class Decade:
+        def predict(self, rows):
+            return rows["Age"] // 10
+
+    options = {"model": Decade(), "imitate": True, "target": "Risk"}
+    assert treeviz.build(people, **options).schema.classes
+    assert not treeviz.build(people, numeric="Risk", **options).schema.classes

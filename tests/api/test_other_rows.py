@@ -214,3 +214,9 @@ def test_a_total_is_no_row_to_evaluate_on(total):
     tree = treeviz.build(written(rows, "train.csv"))
     result = treeviz.evaluate(written(f"{rows}|{total}"), model=tree)
     assert len(result.other_rows[1]) == 4
+
+
+def test_a_row_of_no_weight_is_not_evaluated_on():
+    tree = treeviz.build(written("a,y,w|p,yes,1|q,no,2", "train.csv"), weight="w")
+    result = treeviz.evaluate(written("a,y,w|p,yes,1|p,no,0|q,no,2"), model=tree)
+    assert len(result.other_rows[1]) == 2

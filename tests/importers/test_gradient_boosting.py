@@ -130,3 +130,9 @@ def test_an_estimator_as_init_and_an_unfitted_model_are_refused():
         treeviz.from_sklearn(exact(y, init=LinearRegression()).fit(X, y), X, y)
     with pytest.raises(TreevizError, match="not fitted"):
         treeviz.from_sklearn(binned(y), X, y)
+
+
+def test_a_share_as_the_least_leaf_is_of_all_the_rows():
+    X, y = numbers(1, 2)
+    model = exact(y, min_samples_leaf=0.25).fit(X, y)
+    assert treeviz.from_sklearn(model, X, y, tree=0).growth.min_leaf == np.ceil(len(y) / 4)

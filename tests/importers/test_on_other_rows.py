@@ -198,3 +198,12 @@ def test_a_model_may_take_the_column_that_pandas_calls_unnamed():
     model = DecisionTreeClassifier().fit(rows.drop(columns="y"), rows.y)
     tree = treeviz.build("rows.csv", model=model)
     assert treeviz.predict(tree, rows).prediction.tolist() == rows.y.tolist()
+
+
+def test_a_files_truths_and_a_frames_rows_with_no_target_keep_their_places():
+    rows = loans(0, 200).assign(town=lambda rows: rows.town == "Ayr")
+    model = DecisionTreeClassifier(max_depth=4).fit(rows[7:].drop(columns="y"), rows.y[7:])
+    rows.loc[:6, "y"] = None
+    rows.to_csv("rows.csv", index=False)
+    for source in (rows, "rows.csv"):
+        assert not treeviz.build(source, model=model).is_on_other_rows

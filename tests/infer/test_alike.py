@@ -285,3 +285,10 @@ def test_a_text_file_takes_the_order_of_the_trees_classes_which_breaks_ties():
     rows = pd.DataFrame({"a": list("ppqq"), "y": pd.Categorical(list("uvuv"), list("vu"), True)})
     rows.to_csv("rows.csv", index=False)
     assert treeviz.diff(treeviz.build(rows), "rows.csv").new.root.prediction == "v"
+
+
+@pytest.mark.parametrize("weights", ["balanced", {"No": 5}])
+def test_a_table_is_grown_with_the_trees_class_weights(weights):
+    tree = treeviz.build(SAMPLES / "play_tennis.csv", class_weight=weights)
+    again = treeviz.diff(tree, SAMPLES / "play_tennis.csv").new
+    assert again.root.gains == tree.root.gains

@@ -105,3 +105,9 @@ def test_a_tree_knows_its_own_categories_that_end_in_zeros(grow, predict, cells,
 def test_a_power_is_not_read_as_one_more_digit(grow):
     tree = grow("dose,area,y|10²,2.5 m²,a|10³,3.5 m²,a|10⁴,4.5 m²,b|10⁵,5.5 m²,b")
     assert [each.values for each in tree.schema.attributes] == [("10²", "10³", "10⁴", "10⁵"), None]
+
+
+def test_a_ticked_column_that_a_case_leaves_out_is_missing_and_not_blank(grow):
+    tree = grow("tea,b,y|x,p,yes|x,q,yes|x,p,yes|,q,no")
+    assert treeviz.predict(tree, case="b=p")["p(yes)"][0] == 0.75
+    assert treeviz.predict(tree, case={"tea": "", "b": "p"})["p(yes)"][0] == 0

@@ -289,3 +289,9 @@ def test_a_question_mark_is_missing_in_a_ticked_column_too(build, notes):
     assert " 1 missing cell" in notes.text
     assert values_of(build(tea=["x", "?"]), "tea") == ("x",)
     assert values_of(build(tea=["x", "", "o"]), "tea") == ("x", "o")
+
+
+def test_class_weights_lower_the_effective_count(grow):
+    samples = grow("a,y|p,u|p,u|q,u|q,v").samples
+    # Kish's count is the squared sum of the weights over the sum of their squares.
+    assert samples.effective_count(samples.weights, (1, 3)) == pytest.approx(6**2 / 12)

@@ -317,3 +317,15 @@ def test_a_last_sample_stays_between_an_empty_row_and_footnotes(save):
 
 def test_the_header_may_be_repeated_alone_at_the_end(save):
     assert_is_seeds(treeviz.build(save([*SEEDS, [], NAMES])))
+
+
+def test_a_long_texts_decimals_settle_another_columns_notation(table, monkeypatch):
+    monkeypatch.setattr(delimited, "LONG_TEXT", 0)
+    rows = "".join(f"{'pq'[n % 2]};{n}.25;{n + 1},500;{'uv'[n % 2]}\n" for n in range(250))
+    assert treeviz.build(table(f"a;x;big;y\n{rows}")).table.numbers[1, 0] == 1500
+
+
+def test_a_row_like_the_samples_below_some_working_asks(table):
+    rows = [*SEEDS, [], *SUMS, [*POTS[0][:-1], "perhaps"]]
+    with pytest.raises(TreevizError, match="or go on past the empty cells"):
+        treeviz.build(table(as_text(rows)))

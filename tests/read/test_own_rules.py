@@ -143,3 +143,8 @@ def test_oranges_string_column_of_ids_names_the_samples(table):
     text = "id\tnote\tx\ty\ns\ts\td\td\n\t\t\tclass\nP7\ta\tu\tno\nP9\tb\tv\tyes\n"
     root = treeviz.build(table(text)).root
     assert list(root.ids) == ["P7", "P9"] and list(root.gains) == ["x"]
+
+
+def test_javas_year_of_two_digits_is_at_most_twenty_years_ahead(table):
+    tree = treeviz.build(table(arff('date "dd/MM/yy"', ["01/01/68,p", "03/01/68,q"])))
+    assert tree.root.candidates[0].threshold_text == "1968-01-02"

@@ -77,6 +77,8 @@ def test_percentages_and_dates_are_read_as_shown():
     assert texts(as_xlsx([names, *rows], set_formats)) == shown
     elements = [
         [ods_cell(share, valuetype="percentage"), size, TableCell(valuetype="date", datevalue=day)]
-        for share, size, day in ((share, size, day.isoformat()) for share, size, day in rows)
+        for share, size, day in (
+            (share, size, pd.Timestamp(day).isoformat()) for share, size, day in rows
+        )
     ]
     assert texts(as_ods([names, *elements])) == shown

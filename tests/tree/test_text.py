@@ -317,3 +317,9 @@ def test_diff_tells_what_an_edit_costs_and_for_whom(cli):
     assert treeviz.diff("tree.txt", TENNIS).old.root.is_kept
     with pytest.raises(TreevizError, match="needs its table"):
         treeviz.build("tree.txt")
+
+
+@pytest.mark.parametrize(("sign", "first"), [("<", ("1",)), ("<=", ("1", "2"))])
+def test_numbered_categories_are_compared_as_the_sign_says(sign, first):
+    rows = pd.DataFrame({"Grade": [1, 2, 3] * 2, "y": list("pqqpqp")})
+    assert written(rows, f"Grade {sign} 2").root.children[0].condition.value == first
