@@ -57,6 +57,7 @@ def test_it_works_in_cross_validation_and_in_a_search(votes):
     assert cross_val_score(TreeClassifier(algorithm="c4.5"), *votes, cv=folds).min() > 0.9
     search = GridSearchCV(TreeClassifier(), {"max_depth": np.arange(2)}, cv=folds).fit(*votes)
     assert search.best_estimator_.tree_.root.split == "physician-fee-freeze"
+    assert treeviz.evaluate(pd.concat(votes, axis=1), model=search).accuracy == search.score(*votes)
 
 
 @pytest.mark.parametrize("labels", [[10, 9], [True, False], ["b", "A"], [2.0, 1.0]])

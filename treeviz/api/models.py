@@ -46,8 +46,9 @@ def open_model(options: BuildOptions) -> Any:
         model = from_file(model) or (saved_tree(model) if is_saved_tree(model) else model)
     if options["imitate"]:
         return model
-    if isinstance(getattr(model, "tree_", None), Tree):
-        model = model.tree_
+    # A TreeClassifier or a TreeRegressor holds a Tree, also as the best of a search.
+    if isinstance(own := getattr(getattr(model, "best_estimator_", model), "tree_", None), Tree):
+        model = own
     if isinstance(model, Tree | File) and options["tree"] is not None:
         raise TreevizError("--tree picks one tree of many, and this --model is a single tree.")
     if isinstance(model, Tree):
