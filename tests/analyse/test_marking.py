@@ -167,3 +167,10 @@ def test_every_tie_break_is_right_and_every_wrong_step_is_found(in_scratch_folde
         assert mistakes == [], text(tree)
     for (tree, *step), mistakes in zip(edits, found[len(right) :], strict=True):
         assert mistakes == [tuple(step)], text(tree)
+
+
+def test_under_the_gain_ratio_two_thresholds_are_compared_by_their_gains(table):
+    Path("answer.txt").write_text("x <= 2: A\nx > 2: B\n")
+    rows = table("x,y\n1.5,A\n2.5,A\n3.5,B\n4.5,B")
+    first, *_ = treeviz.grade(rows, "answer.txt", criterion="gain-ratio").mistakes
+    assert "(gain 0.311). x ≤ 3 has 1.000" in first.message

@@ -290,3 +290,18 @@ def test_a_tree_on_other_rows_is_not_described_by_them_beside_a_third_table(tabl
     treeviz.evaluate(table("a,y\np,A\nq,B\nq,B\np,A", "third.csv"), "report.txt", model=moved)
     text = Path("report.txt").read_text("utf-8")
     assert "tested on 4 samples" in text and "3 samples" not in text and "majority" not in text
+
+
+def test_with_class_weights_the_auc_leads(cli):
+    text = cli("evaluate", TENNIS, "--class-weight", "balanced", "--folds", "2").out
+    assert re.search(r"AUC +accuracy", text)
+
+
+def test_a_target_that_is_ever_negative_has_no_lift(table):
+    for first, has_lift in (1.5, True), (-1.5, False):
+        rows = table(f"a,y\np,{first}\np,2.5\nq,7.5\nq,9.5")
+        assert ("lift" in treeviz.evaluate(rows, numeric=["y"]).leaf_table[0]) == has_lift
+
+
+def test_of_two_equal_classes_the_second_matters(table):
+    assert treeviz.evaluate(table("a,y\np,no\nq,yes\np,no\nq,yes")).positive == "yes"

@@ -199,3 +199,17 @@ def test_a_rule_that_no_number_fits_is_for_the_missing_alone():
     model = lightgbm.LGBMRegressor(n_estimators=1, min_child_samples=5, verbose=-1).fit(X, y)
     treeviz.rules(treeviz.from_sklearn(model, X, y, tree=0), "rules.txt")
     assert "If x is missing, then" in Path("rules.txt").read_text("utf-8")
+
+
+def test_a_threshold_of_two_splits_has_the_digits_that_the_closer_needs():
+    middle, step = 1.2578125, 2**-20
+    x = [middle - 1, middle + 1, middle - step, middle + step]
+    rules = treeviz.rules(pd.DataFrame({"a": list("ppqq"), "x": x, "y": list("ABBA")}), root="a")
+    shown = [float(rule.conditions[1].value_text) for rule in rules if "a=q" in str(rule)]
+    assert shown == pytest.approx([middle] * 2, abs=step)
+
+
+def test_leaves_share_no_rule_where_other_rows_tell_them_apart(table):
+    tree = treeviz.build(table("x,y\na,Y\nb,Y\nc,N"))
+    rules = treeviz.rules(table("x,y\na,Y\nb,N\nc,N", "other.csv"), model=tree)
+    assert [rule.precision for rule in rules] == [1, 0, 1]

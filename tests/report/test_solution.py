@@ -127,3 +127,22 @@ def test_one_class_is_no_reason_for_a_kept_answer_of_another(table):
     tree = treeviz.build(table("a,y\np,A\nq,B"))
     text = treeviz.explain(table("a,y\np,B\nq,B", "other.csv"), model=tree)
     assert "Leaf A (the model stops here, majority is B)" in text
+
+
+def test_estimated_errors_are_of_samples_however_much_they_all_weigh():
+    def sums(weight):
+        rows = pd.read_csv(TENNIS).assign(w=weight)
+        text = treeviz.explain(rows, target="PlayTennis", weight="w", algorithm="c4.5")
+        return re.findall(r"As a (?:leaf|subtree): .*", text)
+
+    assert sums(3) == sums(1) != []
+
+
+def test_an_exercise_says_how_to_treat_missing_values_only_if_there_are_any():
+    rule = "? is a missing value"
+    assert rule in solved(MISSING, blank=True) and rule not in solved(WATERMELON, blank=True)
+
+
+def test_the_form_below_a_threshold_still_has_its_attribute(table):
+    rows = table("size,y\n1.5,A\n2.5,B\n3.5,A\n4.5,A\n5.5,A")
+    assert re.search(r"size +≤ +_____", treeviz.explain(rows, blank=True, node=2))

@@ -244,3 +244,62 @@ def test_like_decisions_agree_only_where_no_value_is_missing(cli):
     frame("a y;p A;q B;q B;q B;q B;? A").to_csv("new.csv", index=False)
     text = cli("diff", "old.csv", "new.csv").out
     assert "1 prediction flips" in text and "the same wherever no value is missing" in text
+
+
+def test_a_missing_value_leaves_a_sample_unchecked_even_between_like_trees():
+    treeviz.save(treeviz.build(frame("ID a y;s1 p A;s2 p A;s3 q B;s4 ? A")), "old.json")
+    diff = treeviz.diff("old.json", frame("ID a y;s1 p A;s2 p A;s3 q B"))
+    assert not diff.rules and diff.unchecked == 1
+
+
+def test_a_written_answer_is_no_tie_break():
+    frame("a y;p A;p B;q B").to_csv("rows.csv", index=False)
+    Path("tree.txt").write_text("a = p: B\na = q: B\n")
+    (change,) = treeviz.diff("rows.csv", "tree.txt").changes
+    assert change.kind == "label" and not change.is_tie
+
+
+def test_a_leaf_with_only_another_variance_has_new_numbers():
+    old, new = (pd.DataFrame({"a": "p", "y": [2.5 - d, 2.5 + d]}) for d in (1, 2))
+    trees = (treeviz.build(rows, numeric=["y"]) for rows in (old, new))
+    assert summary(treeviz.diff(*trees)) == [("numbers", "")]
+
+
+def test_a_new_value_adds_even_an_empty_branch():
+    rows = "a b y;p u A;p u A;p v B;q u B;q u B;q v B;q v B"
+    diff = treeviz.diff(frame(rows), frame(rows + ";q w B"), root="a")
+    assert summary(diff, ["numbers"]) == [("added", "a=p/b=w")]
+
+
+def test_a_rule_counts_no_flip_that_a_missing_value_blends():
+    diff = treeviz.diff(
+        frame("ID a y;s1 p A;s2 p A;s3 q B;s4 ? A"), frame("ID a y;s1 p B;s2 p B;s3 q B;s4 ? A")
+    )
+    assert len(diff.flips) == 3
+    assert [(str(rule), rule.n_samples) for rule in diff.rules] == [("a=p: A -> B", 2)]
+
+
+def test_a_rule_drops_a_test_that_every_value_passes():
+    old = frame("a b y;p u A;p v B;q u A;q v B")
+    trees = treeviz.build(old, root="a"), treeviz.build(old.assign(y="A"))
+    assert list(map(str, treeviz.diff(*trees).rules)) == ["b=v: B -> A"]
+
+
+def test_a_written_date_is_the_threshold_that_it_was_written_from():
+    days = pd.date_range("2025-04-01", periods=8).strftime("%Y-%m-%d")
+    pd.DataFrame({"day": days.repeat(2), "y": ["A"] * 8 + ["B"] * 8}).to_csv("t.csv", index=False)
+    Path("tree.txt").write_text("day <= 2025-04-04: A\nday > 2025-04-04: B\n")
+    assert not treeviz.diff("t.csv", "tree.txt").changes
+
+
+def test_moves_are_averaged_by_weight_and_listed_furthest_first(cli):
+    Path("old.csv").write_text("a,w,y\np,3,1.5\nq,1,10.5\nr,1,20.5\n")
+    Path("new.csv").write_text("a,w,y\np,3,2.5\nq,1,15.5\nr,1,20.5\n")
+    text = cli("diff", "old.csv", "new.csv", "--weight", "w", "--numeric", "y").out
+    assert re.search(r"2 predictions move, by 2.0* on average\n.*row 2 of.*\n.*row 1 of", text)
+
+
+def test_a_flip_of_a_row_that_is_gone_names_the_old_table(cli):
+    Path("old.csv").write_text("a,y\np,A\nq,B\nr,B\n")
+    Path("new.csv").write_text("a,y\np,A\np,A\nq,B\n")
+    assert "B → A: row 3 of the old table" in cli("diff", "old.csv", "new.csv").out
