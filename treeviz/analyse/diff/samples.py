@@ -160,7 +160,7 @@ class SharedSamples:
         count, dtype = len(self.old_rows), self.targets[0].dtype
         answers, ends = np.zeros((2, count), dtype), np.full((2, count), NONE)
         weights, counts = np.zeros((2, count))
-        is_answered, repeats = np.zeros((2, count), dtype=bool), []
+        is_answered, repeats = np.zeros((2, count), dtype=bool), list[Ints]()
         for at, tree in enumerate(self._trees):
             own, rows = self.of_rows[at], self.unshared_rows[1 - at]
             weights[own] = tree.samples.weights
@@ -175,8 +175,8 @@ class SharedSamples:
                 ends[at, samples] = np.where(found.is_blended, NONE, found.ends.node[found.starts])
                 is_answered[at, samples] = True
         is_checked = is_answered[0] & is_answered[1]
-        samples = SampleAnswers(np.arange(count), weights, counts, is_checked, *answers, *ends)
-        return samples[~np.isin(samples.sample, repeats)]
+        every = SampleAnswers(np.arange(count), weights, counts, is_checked, *answers, *ends)
+        return every[~np.isin(every.sample, repeats)]
 
 
 def _are_among(tree: Tree, others: Table, schema: Schema) -> Flags:
