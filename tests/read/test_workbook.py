@@ -82,3 +82,8 @@ def test_percentages_and_dates_are_read_as_shown():
         )
     ]
     assert texts(as_ods([names, *elements])) == shown
+
+
+def test_numbers_that_a_spreadsheet_shows_alike_are_never_parted(table):
+    rows = [["x", "y"], [0.1 + 0.2, "a"], [0.3, "b"], [0.5, "b"]]
+    assert treeviz.build(table(as_ods(rows))).root.threshold == 0.4

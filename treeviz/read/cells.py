@@ -48,12 +48,13 @@ class Number(str):
 
     @classmethod
     def of(cls, value: float) -> "Number":
-        return cls(int(value) if value % 1 == 0 and abs(value) < 2**53 else value)
+        """Excel shows 15 digits, and any more are noise from arithmetic: 0.1 + 0.2 is 0.3."""
+        return cls(int(value) if value % 1 == 0 and abs(value) < 2**53 else f"{value:.15g}")
 
     @classmethod
     def percentage(cls, number: str) -> "Number":
-        """Write 0.35 as 35%. Excel keeps 15 digits, and any more are noise from arithmetic."""
-        return cls(f"{Decimal(f'{float(number):.15g}').scaleb(2):f}%")
+        """Write 0.35 as 35%."""
+        return cls(f"{Decimal(number).scaleb(2):f}%")
 
     @property
     def value(self) -> int | float | str:

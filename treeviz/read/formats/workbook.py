@@ -241,7 +241,7 @@ def _ods_text(cell: Element) -> str:
         case "float" | "currency":
             return Number.of(float(cell.attrib[f"{_OFFICE}value"]))
         case "percentage":
-            return Number.percentage(cell.attrib[f"{_OFFICE}value"])
+            return Number.percentage(Number.of(float(cell.attrib[f"{_OFFICE}value"])))
         case "boolean":
             return cell.attrib[f"{_OFFICE}boolean-value"].upper()
         case "date":
