@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.base.segments import Floats, Ints, lengths_of, ratio, stable_sort, starts_of
+from treeviz.base.segments import Floats, Ints, lengths_of, ranges, ratio, stable_sort, starts_of
 from treeviz.learn.given import Given
 from treeviz.table.schema import MISSING, UNSEEN
 from treeviz.table.table import Table
@@ -75,12 +75,20 @@ def _by_branch(
     frontier: Frontier, branches: Ints, unknown: Ints, width: int
 ) -> tuple[Ints, Ints, Ints]:
     """Sort the entries that take a branch by child, and give each child's key and length."""
-    keys = frontier.owners * width
-    keys += branches
-    keys[unknown] = len(frontier) * width
-    keys, order = (each[: len(keys) - len(unknown)] for each in stable_sort(keys))
-    starts = starts_of(keys)
-    return order, keys[starts], lengths_of(starts, len(keys))
+    if branches.max(initial=0) > 1:
+        keys = frontier.owners * width
+        keys += branches
+        keys[unknown] = len(frontier) * width
+        keys, order = (each[: len(keys) - len(unknown)] for each in stable_sort(keys))
+        starts = starts_of(keys)
+        return order, keys[starts], lengths_of(starts, len(keys))
+    # Two branches are picked out in a third of the time that sorting takes.
+    first, second = (branches == 0).nonzero()[0], (branches == 1).nonzero()[0]
+    bounds = np.append(frontier.starts, len(branches))
+    bounds = np.array([first.searchsorted(bounds), second.searchsorted(bounds) + len(first)]).T
+    starts, lengths = bounds[:-1].ravel(), (bounds[1:] - bounds[:-1]).ravel()
+    order, taken = np.append(first, second).take(ranges(starts, lengths)), lengths.nonzero()[0]
+    return order, (taken >> 1) * width + (taken & 1), lengths[taken]
 
 
 def _at_keys(all_keys: Ints, keys: Ints, values: np.ndarray, blank: int) -> np.ndarray:
@@ -99,10 +107,14 @@ def _merged(
     order: Ints, lengths: Ints, parts: Entries, frontier: Frontier
 ) -> tuple[Ints, Floats, Ints]:
     """Put parts of entries among the children's own, where they keep the order of their classes."""
-    count = len(frontier.rows)
-    keys, by_child = stable_sort(parts.node * count + parts.row)
-    indices = np.searchsorted(np.repeat(np.arange(len(lengths)) * count, lengths) + order, keys)
-    order = np.insert(order, indices, parts.row[by_child])
-    weights = frontier.weights.take(order)
-    weights[indices + np.arange(len(indices))] = parts.weight[by_child]
-    return order, weights, lengths + np.bincount(parts.node, minlength=len(lengths))
+    bits = len(frontier.rows).bit_length()
+    own, added = (np.arange(len(lengths)) << bits).repeat(lengths), parts.node << bits | parts.row
+    own |= order
+    # The stable sort finds the runs that are in order already, and only merges them.
+    keys = np.append(own, np.sort(added))
+    keys.sort(kind="stable")
+    at = keys.searchsorted(added)
+    keys &= (1 << bits) - 1
+    weights = frontier.weights.take(keys)
+    weights[at] = parts.weight
+    return keys, weights, lengths + np.bincount(parts.node, minlength=len(lengths))

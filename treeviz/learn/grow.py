@@ -15,11 +15,14 @@ from treeviz.learn.scoring import Scorer
 from treeviz.table.table import Table
 from treeviz.tree import ties
 from treeviz.tree.entries import Entries, Frontier
+from treeviz.tree.growth import Growth
 from treeviz.tree.model import Nodes, Reason
 from treeviz.tree.records import NONE
 from treeviz.tree.scores import Obstacle, Scores
 from treeviz.tree.splits import Splits
 from treeviz.tree.statistics import Statistics
+
+_NEARLY = 1 - ties.TOLERANCE
 
 
 def grow(level: "Level | None", explains: bool) -> Iterator["Level"]:
@@ -85,9 +88,13 @@ class Level:
 
     def score_candidates(self, explains: bool) -> None:
         """Find each available attribute's best split, and its gain."""
-        is_scored = self._is_open
+        self._n_samples = self.frontier.n_samples(self._table.samples)
         if explains:
             is_scored = self.statistics.is_mixed | (self._is_given & (self.frontier.lengths > 0))
+        else:
+            limits = _limits(self.scorer.growth, self._n_samples, self.depth)
+            np.copyto(self.nodes.reason, limits, where=self._is_open)
+            is_scored = self._is_open
         self._is_scored, self._scored_rows = is_scored, self.frontier.keep(is_scored)
         scores = self.scorer.score(self._scored_rows, self.available[is_scored], explains)
         self.scores = replace(scores, node=np.flatnonzero(is_scored))
@@ -108,9 +115,8 @@ class Level:
             return
         scores = self.scores if is_open.all() else self.scores[is_open]
         forced = self.given.nodes.split[self.nodes.source[scores.node]]
-        n_samples = self.frontier.n_samples(self._table.samples)
         winners, reasons = choose(
-            self.scorer, scores, self.statistics, n_samples, self.depth, forced
+            self.scorer, scores, self.statistics, self._n_samples, self.depth, forced
         )
         self.nodes.reason[scores.node] = reasons
         won = np.flatnonzero(winners != NONE)
@@ -164,24 +170,26 @@ def choose(
     is_forced = (forced != NONE) & ((obstacles == NONE) | (obstacles == Obstacle.PENALTY.code))
     winners = np.where(is_forced, forced, winners)
 
-    nearly = 1 - ties.TOLERANCE
-    is_too_deep = growth.max_depth is not None and depth >= growth.max_depth
-    stops = {
-        Reason.MAX_DEPTH: np.full(len(nodes), is_too_deep),
-        Reason.LIGHT: n_samples[nodes] < nearly,
-        Reason.MIN_SPLIT: n_samples[nodes] < growth.min_split * nearly,
-    }
+    reasons = np.full(len(nodes), NONE)
+    # Where several reasons apply, the last that is written stands.
+    gains_little = scores.gain[rows, winners] < growth.min_gain * _NEARLY
+    reasons[gains_little & ~is_forced] = Reason.MIN_GAIN.code
     if growth.prune == "balanced":
         weighted = statistics.weighted(growth.class_weight)
         is_balanced = weighted.majority_count == weighted.classes.lengths
-        stops[Reason.BALANCED] = is_balanced[nodes] & ~is_forced
-    stops[Reason.MIN_GAIN] = (scores.gain[rows, winners] < growth.min_gain * nearly) & ~is_forced
-    reasons = np.full(len(nodes), NONE)
-    # Where several reasons apply, the first is written last, and stands.
-    for reason, applies in reversed(stops.items()):
-        reasons[applies] = reason.code
+        reasons[is_balanced[nodes] & ~is_forced] = Reason.BALANCED.code
+    limits = _limits(growth, n_samples[nodes], depth)
+    reasons = np.where(limits == NONE, reasons, limits)
     reasons[winners == NONE] = _why_none_wins(scores.obstacle[winners == NONE])
     return np.where(reasons == NONE, winners, NONE), reasons
+
+
+def _limits(growth: Growth, n_samples: Floats, depth: int) -> Ints:
+    """Give the limit that makes each node a leaf whatever its scores, or NONE."""
+    if growth.max_depth is not None and depth >= growth.max_depth:
+        return np.full(len(n_samples), Reason.MAX_DEPTH.code)
+    reasons = np.where(n_samples < growth.min_split * _NEARLY, Reason.MIN_SPLIT.code, NONE)
+    return np.where(n_samples < _NEARLY, Reason.LIGHT.code, reasons)
 
 
 def _why_none_wins(obstacles: Ints) -> Ints:

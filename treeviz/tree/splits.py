@@ -45,6 +45,10 @@ class Divisions:
     def _starts(self) -> Ints:
         return np.cumsum(self.sizes).reshape(self.sizes.shape) - self.sizes
 
+    @cached_property
+    def _owners(self) -> Ints:
+        return owners(self.sizes)
+
     def sets(self, index: int | tuple[int, int]) -> tuple[list[int], list[int]]:
         """Give the codes of the values on each branch of one division."""
         start = self._starts.item(index)
@@ -53,18 +57,18 @@ class Divisions:
         return first, second
 
     def set_sizes(self, indices: Ints, branches: Ints) -> Ints:
-        keys = 2 * owners(self.sizes) + self.members % 2
+        keys = 2 * self._owners + (self.members & 1)
         return np.bincount(keys, minlength=2 * len(self.sizes))[2 * indices + branches]
 
     def branches(self, indices: Ints, values: Ints) -> Ints:
         """Give the branch that each value takes in its division, or UNSEEN if it is in neither."""
         width = max(int(self.members.max()) // 2, int(values.max(initial=0))) + 1
-        keys, wanted = owners(self.sizes) * width + self.members // 2, indices * width + values
+        keys, wanted = self._owners * width + (self.members >> 1), indices * width + values
         # Looking up is faster than searching, unless the table would be mostly empty.
         if len(self.sizes) * width <= 16 * len(wanted):
             table = np.full(len(self.sizes) * width, UNSEEN, dtype=np.int8)
-            table[keys] = self.members % 2
-            return table[wanted]
+            table[keys] = self.members & 1
+            return table.take(wanted, mode="clip")
         found = find(keys, wanted)
         return np.where(found < 0, UNSEEN, self.members[found] % 2)
 
@@ -101,31 +105,30 @@ class Splits(Records):
 
     def branches(self, table: Table, rows: Ints, indices: Ints) -> Ints:
         """Give the branch that each row takes at its split, or MISSING or UNSEEN."""
-        branches = self._values_or_sides(table, rows, indices)
-        if len(self.divisions.members):
-            divided = np.flatnonzero((self.divisions.sizes > 0)[indices] & (branches >= 0))
-            branches[divided] = self.divisions.branches(indices[divided], branches[divided])
+        offsets = (table.schema.column_indices[self.attribute] * len(table.samples)).take(indices)
+        offsets += rows
+        is_category = ~table.schema.is_numeric[self.attribute]
+        if is_category.all():
+            branches = self._by_value(table.codes.take(offsets), indices)
+        else:
+            # What a category's offset fetches here is replaced below.
+            values = table.numbers.take(offsets, mode="clip")
+            branches = (values > self.threshold.take(indices)).astype(table.codes.dtype)
+            branches[np.isnan(values)] = MISSING
+            if is_category.any():
+                at = is_category.take(indices).nonzero()[0]
+                branches[at] = self._by_value(table.codes.take(offsets.take(at)), indices.take(at))
         for code, named in ((MISSING, self.missing_branch), (UNSEEN, self.unseen_branch)):
             if (named != NONE).any():
                 lost = np.flatnonzero(branches == code)
                 branches[lost] = np.where(named == NONE, code, named)[indices[lost]]
         return branches
 
-    def _values_or_sides(self, table: Table, rows: Ints, indices: Ints) -> Ints:
-        offsets = (table.schema.column_indices[self.attribute] * len(table.samples)).take(indices)
-        offsets += rows
-        at_threshold = table.schema.is_numeric[self.attribute]
-        if not at_threshold.any():
-            return table.codes.take(offsets).astype(np.int64)
-        # Offsets meant for the other kind of column are clipped, and what they fetch is replaced.
-        values = table.numbers.take(offsets, mode="clip")
-        sides = (values > self.threshold.take(indices)).astype(table.codes.dtype)
-        sides[np.isnan(values)] = MISSING
-        if not at_threshold.all():
-            np.copyto(
-                sides, table.codes.take(offsets, mode="clip"), where=(~at_threshold).take(indices)
-            )
-        return sides.astype(np.int64)
+    def _by_value(self, codes: Ints, indices: Ints) -> Ints:
+        if not len(self.divisions.members):
+            return codes
+        is_divided = (self.divisions.sizes > 0).take(indices) & (codes >= 0)
+        return np.where(is_divided, self.divisions.branches(indices, codes), codes)
 
     def stays_available(self, schema: Schema, indices: Ints, branches: Ints) -> Flags:
         """Say whether the attribute is still a candidate below each branch."""
