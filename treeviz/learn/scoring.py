@@ -12,7 +12,7 @@ from treeviz.base.segments import Flags, Floats, Ints, ranges
 from treeviz.learn import c45
 from treeviz.learn.gain import deciding_scores, gains, multiway_splits
 from treeviz.learn.search.batch import Batch, BestSplits
-from treeviz.learn.search.blocks import by_row, gathered, jobs, keep_freed_blocks
+from treeviz.learn.search.blocks import CellsByRow, jobs, keep_freed_blocks
 from treeviz.learn.search.counting import count_values
 from treeviz.learn.search.divisions import best_divisions
 from treeviz.learn.search.gradients import GradientBatch
@@ -111,12 +111,12 @@ class Scorer:
         return [(GradientBatch(frontier, table, growth, l2), is_own) for l2, is_own in kinds]
 
     def _category_splits(
-        self, batch: Batch, codes_by_row: Ints, attributes: Ints
+        self, batch: Batch, codes_by_row: CellsByRow, attributes: Ints
     ) -> Iterator[BestSplits]:
         if not len(attributes):
             return
         schema, min_leaf = self.table.schema, self.growth.min_leaf
-        codes = gathered(codes_by_row, schema.column_indices[attributes], batch.frontier.rows)
+        codes = codes_by_row.take(schema.column_indices[attributes], batch.frontier.rows)
         sizes = schema.branch_counts[attributes], self.table.has_missing[attributes]
         for counts in count_values(batch, attributes, codes, *sizes):
             if self.growth.splits == "binary":
@@ -180,10 +180,10 @@ class Scorer:
         return ThresholdSearch(self.table, self.growth)
 
     @cached_property
-    def _codes(self) -> Ints:
+    def _codes(self) -> CellsByRow:
         """A value that the schema lacks, as other rows may have, is scored as missing."""
         codes = self.table.codes
-        return by_row(codes.clip(MISSING) if codes.min(initial=0) < MISSING else codes)
+        return CellsByRow(codes.clip(MISSING) if codes.min(initial=0) < MISSING else codes)
 
 
 def _collected(blank: Divisions, divided: list[tuple[Ints, Divisions]]) -> Divisions:

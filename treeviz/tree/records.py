@@ -1,7 +1,7 @@
 """Records are kept as arrays: one array for each field, and one item in it for each record."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Self
@@ -16,19 +16,19 @@ class Records:
     """These arrays have one length, and are cut and joined together."""
 
     def __len__(self) -> int:
-        return len(getattr(self, fields(self)[0].name))
+        return len(getattr(self, self.__match_args__[0]))
 
     def take(self, which: Any) -> Self:
         if isinstance(which, np.ndarray) and which.dtype == bool:
             # NumPy follows indices several times faster than flags.
             which = np.flatnonzero(which)
-        return type(self)(*(getattr(self, field.name)[which] for field in fields(self)))
+        return type(self)(*(getattr(self, name)[which] for name in self.__match_args__))
 
     __getitem__ = take
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(_joined([getattr(part, f.name) for part in parts]) for f in fields(cls)))
+        return cls(*(_joined([getattr(part, n) for part in parts]) for n in cls.__match_args__))
 
 
 def _joined(pieces: list[Any]) -> Any:

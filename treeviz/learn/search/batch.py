@@ -79,9 +79,8 @@ class Batch:
 
     @cached_property
     def local_classes(self) -> Ints:
-        """Number each entry's class among those at its node, which keeps tables small."""
-        lengths = self.frontier.class_weights.lengths
-        return self.frontier.groups.spread(ranges(0, lengths))
+        """Number each group's class among those at its node, which keeps tables small."""
+        return ranges(0, self.frontier.class_weights.lengths)
 
     @cached_property
     def units(self) -> Floats:
@@ -113,18 +112,24 @@ class Batch:
         return (self.counts / self.frontier.spread(self.units[-1])).astype(np.int64)
 
     @cached_property
-    def contributions(self) -> list[tuple[Ints | int, Ints]]:
-        """Say which total each entry adds to, and how many units it adds."""
-        parts: list[tuple[Ints | int, Ints]] = [(self.local_classes, self.fixed_weights)]
+    def contributions(self) -> list[tuple[Ints, Ints]]:
+        """Say which total each group adds to, and how many units each of its entries adds."""
+        firsts = np.zeros_like(self.local_classes)
+        parts = [(self.local_classes, self.fixed_weights)]
         if self.deviations is not None:
-            parts = [(0, self.fixed_weights), (1, self.fixed_deviations)]
-        return parts if self.counts is None else [*parts, (self.target_totals, self.fixed_counts)]
+            parts = [(firsts, self.fixed_weights), (firsts + 1, self.fixed_deviations)]
+        if self.counts is not None:
+            parts.append((firsts + self.target_totals, self.fixed_counts))
+        return parts
 
-    @cached_property
-    def table_rows(self) -> list[tuple[Ints, Ints]]:
-        """Give the contributions, with each entry's row in a table of totals x nodes."""
+    def row_starts(self, width: int, first: int = 0) -> list[tuple[Ints, Ints]]:
+        """Give the contributions, with each entry's row in a table of totals x nodes x width."""
         frontier = self.frontier
-        return [(at * len(frontier) + frontier.owners, units) for at, units in self.contributions]
+        nodes = frontier.class_weights.owners
+        return [
+            (frontier.groups.spread((total * len(frontier) + nodes) * width + first), units)
+            for total, units in self.contributions
+        ]
 
     def weights_of(self, totals: Floats) -> Floats:
         return totals[: self.target_totals].sum(axis=0) if self.deviations is None else totals[0]

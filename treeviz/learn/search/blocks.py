@@ -23,27 +23,45 @@ def keep_freed_blocks() -> None:
     np.empty(16 * BLOCK)
 
 
-def by_row(cells: Ints) -> Ints:
-    """Transpose attributes x rows, so that each row's cells lie side by side.
+class CellsByRow:
+    """Each row's cells lie side by side, and small ones share a byte.
 
-    That is faster deep in a tree, where a node's rows lie far apart.
+    That makes them quicker to fetch deep in a tree, where a node's rows lie far apart.
     """
-    width = len(cells)
-    if 0 < width * cells.itemsize < _QUICKEST_ROW:
-        width = 1 << (width - 1).bit_length()
-    rows = np.zeros((cells.shape[1], width), dtype=cells.dtype)
-    rows[:, : len(cells)] = cells.T
-    return rows
 
+    def __init__(self, cells: Ints) -> None:
+        """Take attributes x rows, in which the least number is MISSING."""
+        self._least = int(cells.min(initial=0))
+        self._bits = max(1, (int(cells.max(initial=0)) - self._least).bit_length())
+        self._per_word = max(1, 8 // self._bits) if cells.itemsize == 1 else 1
+        width = words = -(-len(cells) // self._per_word)
+        if 0 < width * cells.itemsize < _QUICKEST_ROW:
+            width = 1 << (width - 1).bit_length()
+        if self._per_word > 1:
+            parts, cells = cells - self._least, np.zeros_like(cells[:words])
+            for at, part in enumerate(parts):
+                cells[at // self._per_word] |= part << (at % self._per_word * self._bits)
+        self._words = np.zeros((cells.shape[1], width), dtype=cells.dtype)
+        self._words[:, :words] = cells.T
 
-def gathered(by_row: Ints, columns: Ints, rows: Ints) -> Ints:
-    """Fetch some cells from the result of `by_row`, as an array of attributes x rows."""
-    cells = np.empty((len(columns), len(rows)), dtype=by_row.dtype)
-    step = max(1, BLOCK // by_row.shape[1])
-    for start in range(0, len(rows), step):
-        span = slice(start, start + step)
-        cells[:, span] = by_row.take(rows[span], axis=0).T[columns]
-    return cells
+    def take(self, columns: Ints, rows: Ints) -> Ints:
+        """Fetch some cells, as an array of attributes x rows."""
+        if self._per_word == 1:
+            return self._words_at(columns, rows)
+        words, within = np.divmod(columns, self._per_word)
+        cells = self._words_at(np.arange(words.max() + 1), rows)[words]
+        cells >>= (within * self._bits).astype(np.int8)[:, None]
+        cells &= (1 << self._bits) - 1
+        cells += self._least
+        return cells
+
+    def _words_at(self, columns: Ints, rows: Ints) -> Ints:
+        words = np.empty((len(columns), len(rows)), dtype=self._words.dtype)
+        step = max(1, BLOCK // self._words.shape[1])
+        for start in range(0, len(rows), step):
+            span = slice(start, start + step)
+            words[:, span] = self._words.take(rows[span], axis=0).T[columns]
+        return words
 
 
 def blocks(cells: Ints, first: int = 0) -> list[slice]:

@@ -94,13 +94,12 @@ def _every_cell(batch: Batch, codes: Ints, layout: _Layout) -> Iterator[Counts]:
     frontier = batch.frontier
     # One spare cell comes first, so that a missing value's code of -1 is never before the start.
     flat = np.zeros(1 + batch.total_count * len(frontier) * layout.width, dtype=np.int64)
-    table = flat[1:].reshape(-1, layout.width)
-    alone = [(rows * layout.width + 1, units) for rows, units in batch.table_rows]
+    table, alone = flat[1:].reshape(-1, layout.width), batch.row_starts(layout.width, first=1)
     keys = np.empty(codes.shape[1], dtype=np.int64)
     most = min(_MOST_COMBINATIONS, codes.shape[1] // len(table))
     for group in _groups(layout.sizes.tolist(), most if is_worth_a_block(codes.size) else 0):
         if len(group) > 1:
-            _count_jointly(table, batch.table_rows, codes, layout, group)
+            _count_jointly(table, batch, codes, layout, group)
             continue
         own_codes, from_first_value = codes[group[0]], flat[layout.firsts[group[0]] :]
         for starts, units in alone:
@@ -124,7 +123,7 @@ def _groups(sizes: list[int], most: int) -> list[list[int]]:
 
 
 def _count_jointly(
-    table: Ints, parts: list[tuple[Ints, Ints]], codes: Ints, layout: _Layout, group: list[int]
+    table: Ints, batch: Batch, codes: Ints, layout: _Layout, group: list[int]
 ) -> None:
     """One pass counts each combination of several attributes' values, and sums give their own."""
     sizes = layout.sizes[group].tolist()
@@ -134,7 +133,7 @@ def _count_jointly(
         combinations += codes[at].astype(np.uint8)
         combinations += np.uint8(layout.firsts[at] - layout.starts[at])
     joint = np.zeros(prod(sizes) * len(table), dtype=np.int64)
-    for rows, units in parts:
+    for rows, units in batch.row_starts(1):
         keys = np.multiply(combinations, len(table), dtype=np.int64)
         keys += rows
         np.add.at(joint, keys, units)
@@ -157,7 +156,7 @@ def _occurring_cells(batch: Batch, codes: Ints, layout: _Layout) -> Iterator[Cou
         own = entries[bounds[low] : bounds[high]]
         table = np.zeros(batch.total_count * (high - low), dtype=np.int64)
         for total, units in batch.contributions:
-            rows = total if isinstance(total, int) else total[own]
+            rows = total.take(batch.frontier.groups.owners.take(own))
             np.add.at(table, rows * (high - low) + cells, units[own])
         return table.reshape(batch.total_count, -1).take(kept - low, axis=1)
 

@@ -42,7 +42,7 @@ class Unweighted:
 
     @cached_property
     def _classes(self) -> Ints:
-        return self._batch.local_classes.astype(np.int8)
+        return self._frontier.groups.spread(self._batch.local_classes.astype(np.int8))
 
     @cached_property
     def _term_tables(self) -> list[Floats]:

@@ -96,7 +96,9 @@ class Sweep:
         """Each entry adds this to the sum of the targets, or to the first of two classes."""
         if self.batch.deviations is not None:
             return self.batch.fixed_deviations
-        return self.batch.fixed_weights * (self.batch.local_classes == 0)
+        return self.batch.fixed_weights * self._frontier.groups.spread(
+            self.batch.local_classes == 0
+        )
 
     @cached_property
     def _deviations(self) -> Deviations:

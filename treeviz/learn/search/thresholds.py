@@ -8,7 +8,7 @@ from treeviz.base import threads
 from treeviz.base.segments import Flags, Floats, Ints
 from treeviz.learn import c45
 from treeviz.learn.search.batch import Batch, BestSplits
-from treeviz.learn.search.blocks import blocks, by_row, gathered, is_worth_a_block
+from treeviz.learn.search.blocks import CellsByRow, blocks, is_worth_a_block
 from treeviz.learn.search.counting import Counts, count_values, fits_in_table
 from treeviz.learn.search.cut_points import CutPoints
 from treeviz.learn.search.gradients import GradientBatch
@@ -54,7 +54,8 @@ class ThresholdSearch:
         self._is_c45 = growth.scoring.is_c45
         ranks = np.array(threads.each(ranks_of, numbers, numbers.size), dtype=np.int32, ndmin=2)
         self._value_counts = ranks.max(axis=1, initial=MISSING)[: len(numbers)].astype(np.int64) + 1
-        self._ranks = by_row(ranks.astype(np.min_scalar_type(-self._value_counts.max(initial=1))))
+        smallest_type = np.min_scalar_type(-self._value_counts.max(initial=1))
+        self._ranks = CellsByRow(ranks.astype(smallest_type))
         self._equal_within = np.zeros(len(numbers))
         if self._is_c45:
             self._equal_within[:] = list(map(c45.equal_within, numbers))
@@ -79,7 +80,7 @@ class ThresholdSearch:
         is_counted |= isinstance(batch, GradientBatch)
         order, counted = np.argsort(~is_counted, kind="stable"), int(is_counted.sum())
         attributes, columns = attributes[order], columns[order]
-        ranks = gathered(self._ranks, columns, batch.frontier.rows)
+        ranks = self._ranks.take(columns, batch.frontier.rows)
         if counted:
             own = attributes[:counted]
             sizes = self._value_counts[columns[:counted]], table.has_missing[own]
