@@ -34,7 +34,7 @@ class Segments:
 
     @cached_property
     def starts(self) -> Ints:
-        return self.ends + 1 - self.lengths
+        return self.lengths.cumsum() - self.lengths
 
     @cached_property
     def owners(self) -> Ints:
@@ -53,17 +53,17 @@ class Segments:
 
     def first_near_least(self, values: Floats, slack: Floats) -> Ints:
         """Find each segment's first item that is within its slack of the least, by flat index."""
-        rows, count = len(values), len(self.lengths)
-        if rows == 1 and self._are_short:
-            least = np.full((1, count), np.inf)
-            np.minimum.at(least[0], self.owners, values[0])
-        else:
-            least = np.minimum.reduceat(values, self.starts, axis=1)
+        if len(values) == 1 and self._are_short:
+            least = np.full(len(self.lengths), np.inf)
+            np.minimum.at(least, self.owners, values[0])
+            near = (values[0] <= self.spread(least + slack)).nonzero()[0]
+            return near.take(starts_of(self.owners.take(near)))[None, :]
+        least = np.minimum.reduceat(values, self.starts, axis=1)
         near = np.flatnonzero(values <= self.spread(least + slack))
-        if len(near) > least.size:
-            row_starts = np.arange(rows)[:, None] * values.shape[1]
-            near = near[near.searchsorted(row_starts + self.starts)]
-        return near.reshape(rows, count)
+        if len(near) == least.size:
+            return near.reshape(least.shape)
+        row_starts = np.arange(len(values))[:, None] * values.shape[1]
+        return near[near.searchsorted(row_starts + self.starts)]
 
 
 def ratio(top: Array, bottom: Array) -> Floats:

@@ -108,13 +108,12 @@ def _merged(
 ) -> tuple[Ints, Floats, Ints]:
     """Put parts of entries among the children's own, where they keep the order of their classes."""
     bits = len(frontier.rows).bit_length()
-    own, added = (np.arange(len(lengths)) << bits).repeat(lengths), parts.node << bits | parts.row
-    own |= order
-    # The stable sort finds the runs that are in order already, and only merges them.
-    keys = np.append(own, np.sort(added))
+    added, by_child = stable_sort(parts.node << bits | parts.row)
+    keys = np.append((np.arange(len(lengths)) << bits).repeat(lengths) | order, added)
+    # The stable sort finds that there are two runs in order, and only merges them.
     keys.sort(kind="stable")
     at = keys.searchsorted(added)
     keys &= (1 << bits) - 1
     weights = frontier.weights.take(keys)
-    weights[at] = parts.weight
+    weights[at] = parts.weight[by_child]
     return keys, weights, lengths + np.bincount(parts.node, minlength=len(lengths))

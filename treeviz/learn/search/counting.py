@@ -14,7 +14,6 @@ from treeviz.base.segments import (
     Segments,
     accumulated,
     lengths_of,
-    ranges,
     runs,
     stable_sort,
     starts_of,
@@ -167,15 +166,16 @@ def _in_pieces(
     batch: Batch, layout: _Layout, cells: Ints, totals: Callable[[Ints], Ints]
 ) -> Iterator[Counts]:
     """Make counts of the cells that occur, given in order, with a function for their totals."""
-    nodes = cells // layout.width
-    columns = cells - nodes * layout.width
+    columns = cells - cells // layout.width * layout.width
     values = layout.values.take(columns)
-    starts = starts_of(cells - values)
-    lengths = lengths_of(starts, len(cells))
+    candidates = cells - values
+    # A candidate needs two values, so a cell is kept if it shares one with a neighbour.
+    joins = np.zeros(len(cells) + 1, dtype=bool)
+    np.equal(candidates[1:], candidates[:-1], out=joins[1:-1])
+    kept = (joins[:-1] | joins[1:]).nonzero()[0]
+    starts = starts_of(candidates.take(kept))
+    lengths, firsts = lengths_of(starts, len(kept)), kept.take(starts)
+    attributes, nodes = layout.attributes.take(columns.take(firsts)), cells[firsts] // layout.width
     for run in runs(lengths * batch.total_count, TABLE_SIZE // 4):
-        several = run.start + np.flatnonzero(lengths[run] > 1)
-        if len(several):
-            kept = ranges(starts[several], lengths[several])
-            at = starts[several]
-            attributes = layout.attributes[columns[at]]
-            yield Counts(batch, attributes, nodes[at], lengths[several], values[kept], totals(kept))
+        own = kept[starts[run.start] :][: lengths[run].sum()]
+        yield Counts(batch, attributes[run], nodes[run], lengths[run], values[own], totals(own))
