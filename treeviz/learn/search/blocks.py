@@ -18,9 +18,10 @@ _QUICKEST_ROW = 32
 
 @cache
 def keep_freed_blocks() -> None:
-    """Linux's allocator keeps up to twice the largest array that was ever freed. Without one, it
-    returns each block's arrays to the system, and getting them back takes a fifth of the time."""
-    np.empty(16 * BLOCK)
+    """Linux's allocator keeps up to twice the largest array that was ever freed, and NumPy asks
+    for huge pages for the next. Getting each block's memory afresh takes a fifth of the time."""
+    for _ in range(2):
+        np.empty(30 * BLOCK)
 
 
 class CellsByRow:
