@@ -1,4 +1,4 @@
-"""Cards of nodes that hold no sample, or that answer against their samples."""
+"""Cards of unusual nodes: pooled, without a sample, or answering against their samples."""
 
 from dataclasses import replace
 
@@ -16,6 +16,30 @@ from treeviz.options.option import resolve
 
 def writer_of(tree, detail):
     return TreeSubject(tree, resolve(DrawOptions, {})).drawn_at(detail).writer
+
+
+def test_pooled_branches_give_the_mean_and_deviation_of_all_their_samples():
+    rows = pd.DataFrame({"x": list("aabbcc"), "y": [1.5, 2.5, 10.5, 12.5, 30.5, 35.5]})
+    tree = treeviz.build(rows, splits="multiway", numeric="y")
+    writer = TreeSubject(tree, resolve(DrawOptions, {})).writer
+    card, pooled = writer.rest(tree.root.children[1:]), rows.y[2:]
+    expected = pytest.approx([pooled.mean(), pooled.std(ddof=0)], abs=0.06)
+    assert [float(card.mean), float(card.deviation)] == expected
+
+
+def test_the_candidates_left_out_score_no_better_than_the_card_says():
+    root = treeviz.build(SAMPLES / "watermelon.csv", algorithm="cart", alpha=0).root
+    card = replace(writer_of(root.tree, "full"), top=2).card(root)
+    third = sorted(each.score for each in root.candidates)[2]
+    assert card.more_rows == f"+4 more, Gini index ≥ {third:.3f}"
+
+
+def test_rows_that_stop_at_a_split_are_not_rounded_into_its_branches():
+    model = treeviz.build(pd.DataFrame({"x": list("aabb"), "y": list("uuvv")}))
+    rows = pd.DataFrame({"x": ["a"] * 50 + ["b"] * 50 + ["?"] + ["new"] * 9, "y": "u"})
+    tree = treeviz.build(rows, model=model)
+    sizes = [writer_of(tree, "summary").size([child]) for child in tree.root.children]
+    assert sorted(sizes) == ["50", "51"]
 
 
 def test_a_leaf_that_answers_against_its_samples_is_never_right():

@@ -202,3 +202,9 @@ def test_a_plain_figure_imports_only_what_it_uses():
     loaded = subprocess.check_output([sys.executable, "-c", code, WATERMELON], text=True)
     assert "treeviz.figure.scene.tree" in loaded
     assert not re.findall(r"treeviz\S*\.(?:analyse|charts|steps|outline|workings|report)", loaded)
+
+
+def test_a_reason_that_only_half_of_the_leaves_have_stays_on_their_cards():
+    rows = "amu amv bmu bmu bmv cmu cnv cnv cnu dmv dnu dnu dnv emw"
+    rows = pd.DataFrame(map(list, rows.split()), columns=["x", "z", "y"])
+    assert "Leaves of mixed" not in " ".join(all_text(rows, root="x", max_depth=1))

@@ -83,3 +83,11 @@ def test_a_set_that_stayed_is_not_shown_as_moved():
     new = pd.concat([old, pd.DataFrame({"a": ["s"], "y": ["v"]})], ignore_index=True)
     text = " ".join(all_text(treeviz.diff(old, new, splits="binary")))
     assert "{q, r} → {q, r, s}" in text and "{p} → {p}" not in text
+
+
+def test_a_summary_gives_the_samples_before_and_after_and_counts_only_hidden_changes():
+    old = pd.DataFrame({"x": range(1, 13), "y": list("uuuuvvvvuuuu")})
+    old, new = (treeviz.build(each, numeric="x") for each in (old, old[:-1].assign(x=old.x + 1)))
+    [root] = cards_of(treeviz.diff(old, new), detail="summary", depth=0)
+    # Both thresholds moved, and the root shows one of them.
+    assert "12 → 11" in root.texts and " ".join(root.texts).endswith(" 1 change")

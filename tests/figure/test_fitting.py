@@ -82,11 +82,10 @@ def test_any_text_fits(page):
     fitting(frame, page)
 
 
-def test_no_line_begins_with_a_chinese_comma():
-    for width in range(25, 120, 5):
-        assert not any(
-            line.startswith("、") for line in Style("").wrap("上海、江苏、浙江、安徽", width)
-        )
+@pytest.mark.parametrize("text", ["上海、江苏、浙江、安徽", "{上海，江苏}", "{上海 另 3 个}"])
+def test_no_line_begins_with_a_chinese_comma_or_a_closing_brace(text):
+    for width in range(25 if "、" in text else 45, 120, 5):
+        assert not any(line[0] in "、，}" for line in Style("").wrap(text, width))
 
 
 def test_a_page_takes_the_fullest_detail_that_shows_the_whole_tree():
@@ -237,3 +236,20 @@ def test_a_text_that_is_cut_short_keeps_or_loses_each_number_whole():
     cuts = {Style("").elided(text, width) for width in range(12, 150)}
     numbers = {number for cut in cuts for number in re.findall(r"-?\d[\d.,e-]*", cut)}
     assert text in cuts and len(cuts) > 4 and numbers == {"-1,250.75", "3.5e-07"}
+
+
+def test_a_split_that_gains_nothing_opens_for_the_strong_ones_below_it():
+    # Under a = p, the class is b xor c. The many values of a make the figure fold.
+    xor = [("p", b, c, "uv"[b == c]) for b in "01" for c in "01"] * 30
+    rows = pd.DataFrame(xor + [(f"v{n}", "0", "0", "w") for n in range(70)] * 2, columns=[*"abcy"])
+    titles = [card.texts[0] for card in Sheet(treeviz.build(rows, categorical=["b", "c"])).cards]
+    assert titles.count("c?") == 2
+
+
+def test_a_kept_split_that_has_lost_its_worth_opens_before_a_weak_one():
+    def rows(text):
+        return pd.DataFrame(map(list, text.split()), columns=[*"abcy"])
+
+    model = treeviz.build(rows("pmsu pnsv pmtu pntv qmsw qnsx qmtw qntx"), root="a")
+    tree = treeviz.build(rows("pmsu pnsu pmtv pntv " * 5 + "qmsw qnsx"), model=model)
+    assert "outscored by c" in Sheet(tree, cards=5).texts

@@ -118,3 +118,11 @@ def test_a_long_set_of_values_is_listed_without_cutting_into_any():
     rows = pd.DataFrame({"town": towns * 3, "y": (["u"] * 6 + ["v"] * 6) * 3})
     text = " ".join(outline(rows, splits="binary").texts)
     assert all(town in text for town in towns)
+
+
+def test_a_folded_row_counts_the_nodes_below_it():
+    assert row_of(outline(TENNIS, depth=1), "Outlook = Sunny")[-1].text == "+2"
+
+
+def test_the_only_column_goes_to_the_attribute_that_removes_most():
+    assert {"纹理", "根蒂", "色泽", "触感"} & set(outline(WATERMELON, top=1).texts) == {"纹理"}

@@ -102,3 +102,13 @@ def test_the_other_class_shows_on_the_card_of_any_rate(theme):
         pair = colours.colours_of(card).fill, colours.on_card(card).other_class
         ground, bar = (sum(bytes.fromhex(colour[1:])) / 3 for colour in pair)
         assert abs(ground - bar) > 25
+
+
+def test_other_rows_with_lower_rates_keep_the_scale_of_the_model():
+    model = treeviz.build(LOANS)
+    later = treeviz.build(LOANS[LOANS.grade != "b"], model=model)
+    scales = (
+        TreeSubject(tree, resolve(DrawOptions, {"positive": "bad"})) for tree in (model, later)
+    )
+    first, second = (each.figure_of(each.select()).legend for each in scales)
+    assert first == second

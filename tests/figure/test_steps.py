@@ -3,11 +3,13 @@
 import re
 from itertools import pairwise
 
+import pandas as pd
 import pytest
 
 import treeviz
 from tests.support.paths import SAMPLES, TENNIS, TRAIN, VALIDATION, WATERMELON
 from tests.support.svg import Sheet
+from tests.support.tables import make
 from treeviz.figure.scene.marks import texts_in
 from treeviz.figure.steps.slides import Slides
 from treeviz.figure.tree_subject import TreeSubject
@@ -275,3 +277,23 @@ def test_post_pruning_shows_a_cut_inside_a_subtree_that_is_then_cut(table):
     *_, inner, outer, last = frames_of(train, prune="post", validation=validation)
     assert "0.0% → 50.0%" in inner.texts[1] and "50.0% → 100.0%" in outer.texts[1]
     assert len(last.cards) == 1
+
+
+def test_of_too_many_values_the_commonest_are_counted_apart():
+    towns = [f"t{n}" for n in range(1, 21) for _ in range(n)]
+    rows = pd.DataFrame({"town": towns, "y": ["uv"[len(town) % 2] for town in towns]})
+    question = frames_of(rows, cards=3)[0].texts
+    assert "t20" in question and "t1" not in question
+
+
+def test_a_cut_by_cost_counts_the_leaves_that_the_split_adds():
+    rows = pd.DataFrame({"x": list("aabbcc"), "y": list("uuuuuv")})
+    cut = frames_of(rows, prune="cost", alpha=0.9)[-2]
+    assert "it is not worth the 2 leaves that it adds" in words(cut)
+
+
+def test_a_large_subtree_that_pruning_removes_is_folded_to_keep_the_text_large():
+    tree = make(0, 150, 4, 0, 3, 2).build(prune="cost", alpha=0.9)
+    slides = Slides(TreeSubject(tree, resolve(DrawOptions, {"page": "slide"})))
+    grown = next(frame for frame in slides.frames if frame.node is None)
+    assert min(each.size for each in texts_in(slides.under_caption(grown).marks[:1])) >= 12

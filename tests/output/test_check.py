@@ -18,3 +18,9 @@ def test_check_writes_nothing_and_fails_on_a_missing_stale_or_edited_file(cli, c
     assert (stale.status, stale.err, Path(name).read_bytes()) == (1, f"stale: {name}\n", written)
     Path(name).write_bytes(written[:200] + written[201:])
     assert cli(*arguments, "--check").status == 1
+
+
+def test_a_png_is_stale_at_another_resolution(cli):
+    arguments = ["render", WATERMELON, "-o", "t.png", "--depth", "0", "-q"]
+    cli(*arguments)
+    assert cli(*arguments, "--check", "--dpi", "300").status == 1

@@ -60,3 +60,7 @@ def test_users_text_stays_text(drawn):
     for text in (*AWKWARD, *MARKDOWN):
         cards, branches = drawn(awkward_frame(text), id="n", title=text, detail="minimal")
         assert (cards[0], cards[2], branches[0]) == (text, text, text)
+
+
+def test_a_flowchart_runs_in_the_direction_asked_for():
+    assert b"flowchart LR" in treeviz.draw(WATERMELON, "mmd", direction="right")

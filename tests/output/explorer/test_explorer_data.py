@@ -143,3 +143,9 @@ def test_a_branch_of_a_diff_lists_the_flips_of_its_own_samples():
         ["s2"],
         ["s4"],
     ]
+
+
+def test_a_weighted_sample_is_whole_in_its_leaf():
+    rows = pd.DataFrame({"a": list("ppq"), "w": [2.5, 3, 0.5], "y": list("uuv")})
+    [samples] = page_data(treeviz.build(rows, weight="w", target="y"))["samples"]
+    assert [entry["part"] for entries in samples["entries"] for entry in entries] == [1, 1, 1]

@@ -35,9 +35,9 @@ _UNKNOWN_WIDTH = 0.8
 # What a line does not break within: a few set phrases, a Chinese character with the mark after
 # it, or a word.
 _WORD = re.compile(
-    r"\s*(?:\+\d+ more|另 \d+ 个，?|[^\s：，]+ [≤<=≥>] [^\s，]+，?|\d+ changes?\b|"
+    r"\s*(?:\+\d+ more|另 \d+ 个[，}]?|[^\s：，]+ [≤<=≥>] [^\s，]+，?|\d+ changes?\b|"
     r"(?:gain|ratio|Gini|decrease) \d\S*|"
-    r"[\u4e00-\u9fff][，。、；：！？）,]?|[^\s\u4e00-\u9fff，]+，?|，)"
+    r"[\u4e00-\u9fff][，。、；：！？）,}]?|[^\s\u4e00-\u9fff，]+，?|，)"
 )
 # Part of a number would be read as another number.
 _NUMBER_OR_CHARACTER = re.compile(r"-?\d+(?:[.,]\d+)*(?:e-?\d+)?|.", re.DOTALL)
