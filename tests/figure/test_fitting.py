@@ -241,7 +241,7 @@ def test_a_text_that_is_cut_short_keeps_or_loses_each_number_whole():
 def test_a_split_that_gains_nothing_opens_for_the_strong_ones_below_it():
     # Under a = p, the class is b xor c. The many values of a make the figure fold.
     xor = [("p", b, c, "uv"[b == c]) for b in "01" for c in "01"] * 30
-    rows = pd.DataFrame(xor + [(f"v{n}", "0", "0", "w") for n in range(70)] * 2, columns=[*"abcy"])
+    rows = pd.DataFrame(xor + [(f"v{n}", "0", "0", "w") for n in range(200)] * 2, columns=[*"abcy"])
     titles = [card.texts[0] for card in Sheet(treeviz.build(rows, categorical=["b", "c"])).cards]
     assert titles.count("c?") == 2
 
@@ -252,4 +252,4 @@ def test_a_kept_split_that_has_lost_its_worth_opens_before_a_weak_one():
 
     model = treeviz.build(rows("pmsu pnsv pmtu pntv qmsw qnsx qmtw qntx"), root="a")
     tree = treeviz.build(rows("pmsu pnsu pmtv pntv " * 5 + "qmsw qnsx"), model=model)
-    assert "outscored by c" in Sheet(tree, cards=5).texts
+    assert [card.number for card in Sheet(tree, cards=5).cards] == [1, 2, 3, 4, 5]

@@ -29,6 +29,22 @@ def test_the_curve_of_gains_peaks_at_the_threshold():
     assert len(peak) == 2 and peak[0] < cut < peak[1]
 
 
+def test_the_dashes_of_a_rival_with_the_same_score_touch_the_peak_of_the_curve():
+    frame = pd.DataFrame({"x": range(10), "z": list("pppqqqqqqq"), "y": list("uuuvvvvvvv")})
+    sheet = Sheet(frame, numeric="x", charts=True, detail="minimal")
+    curve = max(map(sheet.points, sheet.shapes("polygon")), key=len)
+    [(_, y), _] = sheet.points(sheet.shapes("polyline[@stroke-dasharray]")[0])
+    assert y == pytest.approx(min(y for _, y in curve), abs=0.2)
+
+
+def test_the_curve_is_filled_only_where_both_sides_are_large_enough():
+    frame = pd.DataFrame({"x": range(10), "y": list("uuuvvvvvvv")})
+    sheet = Sheet(frame, numeric="x", min_leaf=3, charts=True, detail="minimal")
+    [filled] = sheet.shapes(f"polygon[@stroke='{THEME.muted}']")
+    # The thresholds with 3 to 7 samples below them are five steps, which have six ends.
+    assert len({x for x, _ in sheet.points(filled)}) == 6
+
+
 def test_a_ribbon_is_as_wide_as_its_share_of_the_samples():
     sheet = Sheet(TENNIS, detail="summary", depth=1)
     widths = [float(each.get("stroke-width")) for each in sheet.shapes("path[@fill='none']")]
