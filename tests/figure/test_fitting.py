@@ -242,7 +242,7 @@ def test_a_split_that_gains_nothing_opens_for_the_strong_ones_below_it():
     # Under a = p, the class is b xor c. The many values of a make the figure fold.
     xor = [("p", b, c, "uv"[b == c]) for b in "01" for c in "01"] * 30
     rows = pd.DataFrame(xor + [(f"v{n}", "0", "0", "w") for n in range(200)] * 2, columns=[*"abcy"])
-    titles = [card.texts[0] for card in Sheet(treeviz.build(rows, categorical=["b", "c"])).cards]
+    titles = [card.texts[0] for card in Sheet(treeviz.build(rows, categorical=[*"abc"])).cards]
     assert titles.count("c?") == 2
 
 
