@@ -236,6 +236,7 @@ def test_a_text_that_is_cut_short_keeps_or_loses_each_number_whole():
     cuts = {Style("").elided(text, width) for width in range(12, 150)}
     numbers = {number for cut in cuts for number in re.findall(r"-?\d[\d.,e-]*", cut)}
     assert text in cuts and len(cuts) > 4 and numbers == {"-1,250.75", "3.5e-07"}
+    assert Style("").elided("petallength?", 50).startswith("petall")
 
 
 def test_a_split_that_gains_nothing_opens_for_the_strong_ones_below_it():

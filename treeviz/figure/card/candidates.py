@@ -75,7 +75,7 @@ class CandidateWriter:
     def with_best_unused(self, card: Card, leaf: Node) -> Card:
         """Name the attribute of a leaf's best candidate and its score, if it has any."""
         say, best = self.say, next((each for each in leaf.candidates if each.eligible), None)
-        if best is None or not self.style.shows_losers or (leaf.tree.is_boosted and not best.gain):
+        if best is None or (leaf.tree.is_boosted and not best.gain):
             return card
         name, score = say.name(best.attribute), self.scores(leaf, best)[-1]
         return card._replace(

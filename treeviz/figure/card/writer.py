@@ -200,7 +200,8 @@ class CardWriter(CandidateWriter):
             return self.with_candidates(card, node)
         # With no decreases in variance beside it, the variance only repeats the deviation.
         card = card._replace(impurity="") if card.deviation else card
-        return card if _has_verdict(node) else self.with_best_unused(card, node)
+        names_best = self.style.shows_losers and not _has_verdict(node)
+        return self.with_best_unused(card, node) if names_best else card
 
     def _in_full(self, card: Card, nodes: Sequence[Node]) -> Card:
         return self.target.with_samples(card, nodes, self.say, self.style.listed_classes)

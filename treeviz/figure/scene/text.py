@@ -41,6 +41,7 @@ _WORD = re.compile(
 )
 # Part of a number would be read as another number.
 _NUMBER_OR_CHARACTER = re.compile(r"-?\d+(?:[.,]\d+)*(?:e-?\d+)?|.", re.DOTALL)
+_FEWEST_WITH_AN_END = 10
 
 
 @cache
@@ -131,7 +132,9 @@ class Style(NamedTuple):
         pieces = _NUMBER_OR_CHARACTER.findall(text)
 
         def keeping(count: int) -> str:
-            start, end = pieces[: count - count // 3], pieces[len(pieces) - count // 3 :]
+            # Of a very short text, the start tells more than two scraps would.
+            tail = count // 3 if count >= _FEWEST_WITH_AN_END else 0
+            start, end = pieces[: count - tail], pieces[len(pieces) - tail :]
             return f"{''.join(start).rstrip()}…{''.join(end)}"
 
         def is_too_wide(count: int) -> bool:
