@@ -72,6 +72,7 @@ class Level:
     def __post_init__(self) -> None:
         self._table = self.scorer.table
         self.statistics = self.frontier.statistics(self._table.samples)
+        self._n_samples = self.frontier.n_samples(self._table.samples)
         self.nodes.reason[:] = self.given.nodes.reason[self.nodes.source]
         self._is_given = self.given.has_split(self.nodes.source)
 
@@ -88,10 +89,10 @@ class Level:
 
     def score_candidates(self, explains: bool) -> None:
         """Find each available attribute's best split, and its gain."""
-        self._n_samples = self.frontier.n_samples(self._table.samples)
         if explains:
             is_scored = self.statistics.is_mixed | (self._is_given & (self.frontier.lengths > 0))
         else:
+            # Scores would change nothing at a limit, and nobody will read them.
             limits = _limits(self.scorer.growth, self._n_samples, self.depth)
             np.copyto(self.nodes.reason, limits, where=self._is_open)
             is_scored = self._is_open
