@@ -16,7 +16,7 @@ _FEW_TOTALS = 2
 # Looking a class's entropy up is quicker, and so pays for a few more.
 _MOST_LOOKED_UP = 4
 # Entries are already in order of node, and short runs of nodes sort faster than one long one.
-_SORTED_AT_ONCE = 1024
+_SORTED_AT_ONCE = 2048
 
 
 class Sweep:
