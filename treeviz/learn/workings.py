@@ -146,8 +146,9 @@ class Alternatives:
 class Thresholds(Alternatives):
     def _search(self, batch: Batch, candidate: Candidate) -> CutPoints:
         values = self._column[batch.frontier.rows]
-        tried, (order,) = Sweep(batch, len(values)).cut_points(ranks_of(values)[None, :])
-        values, classes = values[order], len(self.tree.schema.classes)
+        tried, _ = Sweep(batch, len(values)).cut_points(ranks_of(values)[None, :])
+        # A sweep has the missing values first, and NumPy puts them last.
+        values, classes = -np.sort(-values)[::-1], len(self.tree.schema.classes)
         if self.tree.criterion.is_c45:
             tried.is_possible[0, :-1] &= values[:-1] + equal_within(self._column) < values[1:]
             self.least_side = least_side(tried.n_samples, classes, self.least_side).item()

@@ -16,19 +16,20 @@ class Records:
     """These arrays have one length, and are cut and joined together."""
 
     def __len__(self) -> int:
-        return len(getattr(self, self.__match_args__[0]))
+        return len(getattr(self, next(iter(self.__dataclass_fields__))))
 
     def take(self, which: Any) -> Self:
         if isinstance(which, np.ndarray) and which.dtype == bool:
             # NumPy follows indices several times faster than flags.
             which = np.flatnonzero(which)
-        return type(self)(*(getattr(self, name)[which] for name in self.__match_args__))
+        return type(self)(*(getattr(self, name)[which] for name in self.__dataclass_fields__))
 
     __getitem__ = take
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(_joined([getattr(part, n) for part in parts]) for n in cls.__match_args__))
+        names = cls.__dataclass_fields__
+        return cls(*(_joined([getattr(part, name) for part in parts]) for name in names))
 
 
 def _joined(pieces: list[Any]) -> Any:

@@ -24,10 +24,10 @@ class Unweighted:
         batch = self._batch
         return Sides.of(batch.fixed_weights[None, :], self._frontier, batch.entry_units)
 
-    def entropies(self, entries: Ints) -> Floats:
-        """A class's terms depend only on how many of its entries have crossed."""
-        classes, (first_table, *tables) = self._classes.take(entries), self._term_tables
-        impurities = np.tile(self.sides.terms, (len(entries), 1))
+    def entropies(self, classes: Ints) -> Floats:
+        """Take the classes in order of value. A class's terms depend on how many have crossed."""
+        first_table, *tables = self._term_tables
+        impurities = np.tile(self.sides.terms, (len(classes), 1))
         others: Ints = self._crossed_in_all
         for local_class, table in enumerate(tables, start=1):
             crossed = accumulated(classes == local_class)
@@ -41,18 +41,14 @@ class Unweighted:
         return np.arange(1, len(self._frontier.rows) + 1)
 
     @cached_property
-    def _classes(self) -> Ints:
-        return self._frontier.groups.spread(self._batch.local_classes.astype(np.int8))
-
-    @cached_property
     def _term_tables(self) -> list[Floats]:
         """A class's table says how far its terms have changed once 0, 1, 2... of its entries have
         crossed, through node after node. The change is back at 0 after each node."""
         groups = self._frontier.groups
         terms = Sides.of(self._batch.fixed_weights, groups, self._batch.entry_units).terms
         terms -= groups.spread(terms[groups.ends])
-        classes = range(self._batch.target_totals)
-        return [np.append(0, terms[self._classes == each]) for each in classes]
+        classes = groups.spread(self._batch.local_classes)
+        return [np.append(0, terms[classes == each]) for each in range(self._batch.target_totals)]
 
 
 class Deviations:

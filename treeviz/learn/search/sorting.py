@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviz.base.segments import Flags, Floats, Ints, runs
+from treeviz.base.segments import Flags, Floats, Ints, ranges, runs
 from treeviz.learn.search.batch import Batch
 from treeviz.learn.search.cut_points import CutPoints, Sides
 from treeviz.learn.search.shortcuts import Deviations, ManyClasses, Unweighted
@@ -20,17 +20,60 @@ _SORTED_AT_ONCE = 2048
 
 
 class Sweep:
-    """A sweep sorts a batch's entries by value, and measures the impurity at every cut point."""
+    """A sweep sorts a batch's entries by value, and measures the impurity at every cut point.
+
+    Sorting numbers is far quicker than argsort, so each key is one number with three fields: the
+    node, the value's rank, and a *tag* that finds the entry again. Where a class's entries are
+    alike, the class is tag enough, and a key fits in 32 bits, which sort twice as fast.
+    """
 
     def __init__(self, batch: Batch, row_count: int) -> None:
         self.batch, self._frontier = batch, batch.frontier
-        self._entry_bits = len(batch.frontier.rows).bit_length()
-        self._rank_bits = row_count.bit_length()
+        frontier = batch.frontier
+        self._is_unweighted = bool((frontier.weights == 1).all())
+        self._are_alike = self._is_unweighted and batch.deviations is None and batch.counts is None
+        if self._are_alike:
+            tags = frontier.groups.spread(batch.local_classes)
+        else:
+            tags = np.arange(len(frontier.rows))
+        spans = runs(frontier.lengths, _SORTED_AT_ONCE)
+        self._spans = [slice(frontier.starts[s.start], frontier.ends[s][-1] + 1) for s in spans]
+        nodes = ranges(0, np.array([span.stop - span.start for span in spans]))
+        self._tag_bits, self._rank_bits = int(tags.max()).bit_length(), row_count.bit_length()
+        # Ranks are raised by one, which puts the missing first.
+        keys = frontier.spread(((nodes << self._rank_bits) + 1) << self._tag_bits) + tags
+        bits = int(nodes.max()).bit_length() + self._rank_bits + self._tag_bits
+        self._keys = keys.astype(np.int32) if bits < 32 else keys
 
     def cut_points(self, ranks: Ints) -> tuple[CutPoints, Ints]:
-        """Take attributes x entries. Give too each node's entries by value, the missing first."""
-        batch, frontier = self.batch, self._frontier
-        entries, is_possible, is_known = self._in_order_of_value(ranks)
+        """Take attributes x entries. Give too the sorted keys, for `ranks_in`."""
+        keys = np.left_shift(ranks, self._tag_bits, dtype=self._keys.dtype)
+        keys += self._keys
+        for span in self._spans:
+            keys[:, span].sort(axis=1)
+        tags = keys & ((1 << self._tag_bits) - 1)
+        keys >>= self._tag_bits
+        is_possible = np.empty(ranks.shape, dtype=bool)
+        np.not_equal(keys[:, 1:], keys[:, :-1], out=is_possible[:, :-1])
+        is_possible[:, self._frontier.ends] = False
+        if ranks.min() != MISSING:
+            return self._measured(tags, is_possible, None), keys
+        is_known = self.ranks_in(keys) != MISSING
+        return self._measured(tags, is_possible & is_known, is_known), keys
+
+    def ranks_in(self, keys: Ints) -> Ints:
+        return (keys & ((1 << self._rank_bits) - 1)) - 1
+
+    def _measured(self, tags: Ints, is_possible: Flags, is_known: Flags | None) -> CutPoints:
+        batch, frontier, impurities = self.batch, self._frontier, {}
+        unweighted = self._unweighted if self._is_unweighted and is_known is None else None
+        is_looked_up = self._are_alike and batch.target_totals <= _MOST_LOOKED_UP
+        if ENTROPY in batch.impurities and unweighted and is_looked_up:
+            impurities[ENTROPY] = unweighted.entropies(tags)
+        wanted, entries = [each for each in batch.impurities if each not in impurities], tags
+        if wanted and self._are_alike:
+            # A class's first entry stands for any of them.
+            entries = frontier.group_starts.take(tags + self._first_groups)
 
         def in_order(fixed: Ints) -> Ints:
             return fixed.take(entries) if is_known is None else fixed.take(entries) * is_known
@@ -38,17 +81,11 @@ class Sweep:
         def sides_of(fixed: Ints, units: Floats = batch.entry_units) -> Sides:
             return Sides.of(fixed, frontier, units, alike=is_known is None)
 
-        unweighted = self._unweighted if is_known is None else None
         if unweighted:
             fixed_weights, weights = None, unweighted.sides
         else:
             fixed_weights = in_order(batch.fixed_weights)
             weights = sides_of(fixed_weights)
-
-        impurities = {}
-        if ENTROPY in batch.impurities and unweighted and batch.target_totals <= _MOST_LOOKED_UP:
-            impurities[ENTROPY] = unweighted.entropies(entries)
-        wanted = [each for each in batch.impurities if each not in impurities]
         if wanted and batch.target_totals > _FEW_TOTALS:
             impurities |= self._many_classes.impurities(wanted, entries, fixed_weights, weights)
         elif is_known is None and len(wanted) == 1 and ENTROPY not in wanted:
@@ -59,37 +96,11 @@ class Sweep:
         samples = weights
         if batch.counts is not None:
             samples = sides_of(in_order(batch.fixed_counts), frontier.spread(batch.units[-1]))
-        return CutPoints(frontier, is_possible, impurities, weights, samples), entries
-
-    def _in_order_of_value(self, ranks: Ints) -> tuple[Ints, Flags, Flags | None]:
-        """Sort the entries. Flag those that a threshold may follow, and any that are known."""
-        frontier = self._frontier
-        keys = np.left_shift(ranks, self._entry_bits, dtype=np.int64)
-        keys += self._node_and_entry
-        for span in self._spans:
-            keys[:, span].sort(axis=1)
-        entries = keys & ((1 << self._entry_bits) - 1)
-        keys >>= self._entry_bits
-        is_possible = np.empty(ranks.shape, dtype=bool)
-        np.not_equal(keys[:, 1:], keys[:, :-1], out=is_possible[:, :-1])
-        is_possible[:, frontier.ends] = False
-        if ranks.min() != MISSING:
-            return entries, is_possible, None
-        is_known = (keys & ((1 << self._rank_bits) - 1)) != 0
-        return entries, is_possible & is_known, is_known
+        return CutPoints(frontier, is_possible, impurities, weights, samples)
 
     @cached_property
-    def _spans(self) -> list[slice]:
-        bounds = np.append(self._frontier.starts, len(self._frontier.rows))
-        nodes = runs(self._frontier.lengths, _SORTED_AT_ONCE)
-        return [slice(bounds[some.start], bounds[some.stop]) for some in nodes]
-
-    @cached_property
-    def _node_and_entry(self) -> Ints:
-        """This sort key has a gap for the rank, which is shifted by one to put missing first."""
-        frontier, bits = self._frontier, self._entry_bits
-        indices = np.arange(1 << bits, (1 << bits) + len(frontier.rows))
-        return (frontier.owners << (bits + self._rank_bits)) + indices
+    def _first_groups(self) -> Ints:
+        return self._frontier.spread(self._frontier.class_weights.starts)
 
     @cached_property
     def _amounts(self) -> Ints:
@@ -109,8 +120,8 @@ class Sweep:
         return ManyClasses(self.batch)
 
     @cached_property
-    def _unweighted(self) -> Unweighted | None:
-        return Unweighted(self.batch) if (self._frontier.weights == 1).all() else None
+    def _unweighted(self) -> Unweighted:
+        return Unweighted(self.batch)
 
 
 def _of_one_amount(impurity: Impurity, weights: Sides, amounts: Sides) -> Floats:

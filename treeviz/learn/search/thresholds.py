@@ -63,11 +63,11 @@ class ThresholdSearch:
         self._is_countable = (has_few & (self._equal_within == 0)) | bool(growth.boosting)
         self.always_sorted = int((~self._is_countable).sum())
         """So many columns have too many values to count."""
-        # Each countable column's values follow one spare item, which takes its missing ones.
-        sizes = np.where(self._is_countable, self._value_counts, 0) + 1
-        self._firsts, self._values = np.cumsum(sizes) - sizes + 1, np.empty(sizes.sum())
-        for column in np.flatnonzero(self._is_countable):
-            self._values[self._firsts[column] + ranks[column]] = numbers[column]
+        # For each column's ranks, after one for its missing cells, this lists a row that has it.
+        self._firsts = np.cumsum(self._value_counts + 1) - self._value_counts
+        self._rows = np.zeros((self._value_counts + 1).sum(), dtype=np.int32)
+        for first, own in zip(self._firsts, ranks, strict=False):
+            self._rows[first + own] = np.arange(len(own))
 
     def best_splits(self, batch: Batch, attributes: Ints) -> Iterator[BestSplits]:
         if not len(attributes):
@@ -93,8 +93,7 @@ class ThresholdSearch:
         points = CutPoints.between_values(counts)
         is_allowed = self._allowed(points)
         (best,) = points.best(is_allowed, counts.batch, counts.nodes)
-        firsts = self._firsts[self._table.schema.column_indices[counts.attributes]]
-        below, above = (self._values[firsts + counts.values[at]] for at in (best, best + 1))
+        below, above = self._values(counts.attributes, counts.values.take([best, best + 1]))
         splits = points.splits_at(best, slice(None), is_allowed, counts.attributes, counts.nodes)
         return splits._replace(
             thresholds=np.array(midpoints(below, above)),
@@ -102,23 +101,24 @@ class ThresholdSearch:
         )
 
     def _by_sorting(self, sweep: Sweep, attributes: Ints, ranks: Ints) -> BestSplits:
-        numbers, rows = self._table.numbers, sweep.batch.frontier.rows
-        columns = self._table.schema.column_indices[attributes]
-        points, entries = sweep.cut_points(ranks)
-        if (gaps := self._equal_within[columns, None]).any():
-            values = numbers[columns[:, None], rows[entries]]
+        points, keys = sweep.cut_points(ranks)
+        if (gaps := self._equal_within[self._table.schema.column_indices[attributes], None]).any():
+            values = self._values(attributes[:, None], sweep.ranks_in(keys))
             points.is_possible[:, :-1] &= values[:, :-1] + gaps < values[:, 1:]
         is_allowed = self._allowed(points)
         best = points.best(is_allowed, sweep.batch, slice(None))
         at, nodes = np.nonzero(points.is_possible.take(best))
-        best, starts = best[at, nodes], columns[at] * numbers.shape[1]
-        below, above = (
-            numbers.take(starts + rows.take(entries.take(each))) for each in (best, best + 1)
-        )
-        return points.splits_at(best, nodes, is_allowed, attributes[at], nodes)._replace(
+        best, attributes = best[at, nodes], attributes[at]
+        below, above = self._values(attributes, sweep.ranks_in(keys.take([best, best + 1])))
+        return points.splits_at(best, nodes, is_allowed, attributes, nodes)._replace(
             thresholds=np.array(midpoints(below, above)),
             choices=points.count(is_allowed)[at, nodes] if self._is_c45 else None,
         )
+
+    def _values(self, attributes: Ints, ranks: Ints) -> Floats:
+        numbers, columns = self._table.numbers, self._table.schema.column_indices[attributes]
+        rows = self._rows.take(self._firsts[columns] + ranks)
+        return numbers.take(columns * numbers.shape[1] + rows)
 
     def _allowed(self, points: CutPoints) -> Flags:
         if not self._is_c45:
