@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import loky
 import pytest
@@ -53,6 +54,20 @@ def test_any_number_of_cores_gives_the_same_result(algorithm, monkeypatch):
     shared = results()
     monkeypatch.setattr(processes, "_spare_cores", lambda: 0)
     assert results() == shared
+
+
+def die_if_a_worker(first_process, begun):
+    if os.getpid() != first_process:
+        os.kill(os.getpid(), signal.SIGTERM)
+    begun.append(process_after_a_pause())
+
+
+@pytest.mark.usefixtures("as_if_large")
+def test_a_killed_worker_stops_the_work_with_a_clear_error():
+    begun = []
+    with pytest.raises(treeviz.TreevizError, match="killed, most likely for lack of memory"):
+        processes.shared([partial(die_if_a_worker, os.getpid(), begun)] * 400, 1, 1)
+    assert len(begun) < 300
 
 
 WAITING = """

@@ -12,6 +12,7 @@ from operator import call
 from typing import Any, TypeVar
 
 from treeviz.base import progress, threads
+from treeviz.base.errors import TreevizError
 
 # Work on fewer cells than this would be over before a process had started.
 _WORTHWHILE_CELLS = 1_500_000
@@ -33,9 +34,13 @@ def shared(tasks: Sequence[Callable[[], Result]], rows: int, cells: int) -> list
     own_tasks = chain([next(waiting)], waiting)
 
     def work_through(numbered: Iterable[tuple[int, Any]], run: Callable[[Any], Result]) -> None:
-        for at, task in numbered:
-            progress.report("Cross-validating", len(results), len(tasks))
-            results[at] = run(task)
+        try:
+            for at, task in numbered:
+                progress.report("Cross-validating", len(results), len(tasks))
+                results[at] = run(task)
+        finally:
+            # After a failure, no process begins another task.
+            list(waiting)
 
     count = _spare_cores() if cells > _WORTHWHILE_CELLS else 0
     count = min(count, len(tasks) - 1, _ROWS_IN_ALL_PROCESSES // rows - 1)
@@ -46,6 +51,7 @@ def shared(tasks: Sequence[Callable[[], Result]], rows: int, cells: int) -> list
     from concurrent.futures import ThreadPoolExecutor
 
     from loky import get_reusable_executor
+    from loky.process_executor import TerminatedWorkerError
 
     pool = get_reusable_executor(
         count, timeout=_IDLE_SECONDS, initializer=_start_worker, env=_ONE_THREAD
@@ -62,8 +68,12 @@ def shared(tasks: Sequence[Callable[[], Result]], rows: int, cells: int) -> list
             work_through(own_tasks, call)
             for feeder in feeders:
                 feeder.result()
+        except TerminatedWorkerError:
+            raise TreevizError(
+                "a process that was cross-validating was killed, most likely for lack of memory. "
+                "Use fewer rows, or a smaller tree with --max-depth."
+            ) from None
         except BaseException:
-            list(waiting)
             pool.shutdown(wait=False, kill_workers=True)
             raise
     return [results[at] for at in range(len(tasks))]
