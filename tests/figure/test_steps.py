@@ -222,12 +222,12 @@ def test_the_weakest_links_go_at_scikit_learns_alphas():
 
 def test_a_raise_has_a_frame_before_and_after(shared):
     tree = treeviz.build(shared / "uci/titanic.csv", target="Embarked", algorithm="c4.5")
-    raised = next(node for node in tree.nodes if node.raised_over)
+    raised = next(node for node in tree.nodes if node.verdict and node.verdict.replaced)
     frames = frames_of(tree, node=raised.number, detail="summary")
     *_, before, after, last = frames
     assert "is to be replaced" in before.texts[0]
     assert after.texts[0].startswith(f"{raised.split} is raised in place of")
-    assert before.cards[0].texts[0] == f"{raised.raised_over.attribute}?"
+    assert before.cards[0].texts[0] == f"{raised.verdict.replaced}?"
     assert after.cards[0].texts[0] == f"{raised.split}?"
     assert len(before.cards) > len(after.cards) == len(last.cards) == raised.size
 
@@ -265,7 +265,7 @@ def test_c45_shows_the_cuts_inside_a_subtree_that_goes_later(shared):
     tree = treeviz.build(shared / "uci/vote.csv", algorithm="c4.5")
     frames = frames_of(tree, depth=4, detail="minimal")
     cuts = [text for text in statements(frames) if "is cut" in text]
-    recorded = [node for node in tree.nodes if node.depth <= 4 and node.errors and not node.split]
+    recorded = [node for node in tree.nodes if node.depth <= 4 and node.verdict and not node.split]
     assert len(cuts) > len(recorded) > 0
     counts = [len(frame.cards) for frame in frames[-len(cuts) - 1 :]]
     assert counts == sorted(counts, reverse=True)

@@ -52,7 +52,7 @@ def test_a_recursive_reference_agrees(made, min_leaf, confidence):
         ]
         assert [n.weight for n in tree.nodes] == approx([sum(n.weights.values()) for n in theirs])
     if pruned.root.split:
-        assert pruned.root.errors.as_split == approx(reference.estimate(root))
+        assert pruned.root.verdict.as_split == approx(reference.estimate(root))
 
 
 def test_quinlans_estimates():
@@ -65,7 +65,8 @@ def test_quinlans_estimates():
 def test_a_raised_node_is_scored_on_the_rows_that_it_now_holds(shared):
     path = shared / "uci" / "credit-g.csv"
     frame = pd.read_csv(path, keep_default_na=False)
-    raised = [n for n in treeviz.build(path, algorithm="c4.5").nodes if n.raised_over]
+    nodes = treeviz.build(path, algorithm="c4.5").nodes
+    raised = [node for node in nodes if node.verdict and node.verdict.replaced]
     assert raised
     for node in raised:
         rows = frame.iloc[[int(each) - 1 for each in node.ids]]

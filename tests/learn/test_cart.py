@@ -302,7 +302,7 @@ def test_pruning_a_regression_tree_reports_the_rmse_that_predicting_gives(prune)
     train, validation = made.frame[:100], made.frame[100:]
     tree = treeviz.build(train, **made.options, prune=prune, validation=validation)
     errors = treeviz.predict(tree, validation)["prediction"] - validation["y"]
-    least = min(min(node.accuracies) for node in tree.nodes if node.accuracies)
+    least = min(min(node.verdict[:2]) for node in tree.nodes if node.verdict)
     assert least == approx(np.sqrt(np.mean(errors**2))) and tree.root.split
 
 

@@ -69,8 +69,8 @@ def test_each_tree_on_the_path_has_the_least_cost(made, splits):
         expected = path.impurity[at] + alpha * path.leaves[at], path.leaves[at]
         assert least_cost(grown, alpha, grown.weight) == approx(expected)
         for node in made.build(**options, alpha=alpha).nodes:
-            if node.costs:
-                assert (node.costs.alpha <= alpha + 1e-10) == (node.reason == "cost-pruned")
+            if node.verdict:
+                assert (node.verdict.alpha <= alpha + 1e-10) == (node.reason == "cost-pruned")
 
 
 @pytest.mark.parametrize(

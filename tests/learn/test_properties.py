@@ -98,11 +98,11 @@ def test_pruning_reports_the_accuracy_that_predicting_gives(made, prune):
         return np.average(is_right, weights=validation.get("w"))
 
     assert accuracy(tree) >= accuracy(made.build(max_depth=0)) - 1e-9
-    if prune == "post" and tree.root.accuracies:
-        assert accuracy(tree) == approx(max(tree.root.accuracies))
+    if prune == "post" and tree.root.verdict:
+        assert accuracy(tree) == approx(max(tree.root.verdict[:2]))
         assert accuracy(tree) >= accuracy(made.build()) - 1e-9
-    elif tree.root.accuracies:
-        best = max(max(node.accuracies) for node in tree.nodes if node.accuracies)
+    elif tree.root.verdict:
+        best = max(max(node.verdict[:2]) for node in tree.nodes if node.verdict)
         assert accuracy(tree) == approx(best)
 
 

@@ -113,12 +113,12 @@ def test_pre_pruning_gives_figure_4_6():
     assert [node.split or node.label for node in tree.nodes] == ["脐部", "是", "是", "否"]
     assert right_on(tree) == {4, 5, 8, 11, 12}
     sevenths = [(3 / 7, 5 / 7), (5 / 7, 4 / 7), (5 / 7, 5 / 7)]
-    assert [node.accuracies for node in tree.nodes[:3]] == [approx(pair) for pair in sevenths]
+    assert [node.verdict[:2] for node in tree.nodes[:3]] == [approx(pair) for pair in sevenths]
 
 
 def test_post_pruning_gives_figure_4_7():
     tree = pruned("post")
-    cut = {tuple(node.ids): node.accuracies for node in tree.nodes if node.reason == "post-pruned"}
+    cut = {tuple(node.ids): node.verdict[:2] for node in tree.nodes if node.reason == "post-pruned"}
     assert cut == {
         ("7", "15"): approx((4 / 7, 3 / 7)),
         ("1", "2", "3", "14"): approx((5 / 7, 4 / 7)),

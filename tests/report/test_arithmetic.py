@@ -41,7 +41,7 @@ def test_five_of_watermelons_gains_are_marked():
 def test_the_best_threshold_or_division_listed_is_the_one_that_the_learner_scored(tree):
     for candidate in tree.root.candidates:
         has_others = candidate.division or candidate.threshold is not None
-        if not has_others or not candidate.eligible or tree.root.raised_over:
+        if not has_others or not candidate.eligible or tree.root.origin == "raised":
             continue
         listed = (TriedDivisions if candidate.division else Thresholds)(tree.root, candidate)
         is_gini = tree.criterion.name == "gini"

@@ -48,7 +48,7 @@ def test_the_estimates_are_those_of_quinlans_voting_example():
 @given(learnable(rows=(60,)))
 def test_every_cut_that_no_raise_disturbed_shows_its_former_branches(made):
     tree = made.build(algorithm="c4.5")
-    if not any(node.raised_over for node in tree.nodes):
+    if not any(node.origin == "raised" for node in tree.nodes):
         text = treeviz.explain(tree)
         assert re.findall(r"(?:As a subtree|in its place): [\d.]+$", text, re.M) == []
 
@@ -144,8 +144,8 @@ def test_the_samples_at_a_node_account_for_the_whole_trees_change(made, prune):
         grown.table.take(np.arange(start, len(grown.samples), 2)) for start in (0, 1)
     )
     tree = learn(table, replace(grown.growth, prune=prune), validation)
-    for node in [node for node in tree.nodes if node.accuracies][:4]:
-        as_leaf, as_split = (q**2 if tree.schema.is_regression else 1 - q for q in node.accuracies)
+    for node in [node for node in tree.nodes if node.verdict][:4]:
+        as_leaf, as_split = (q**2 if tree.schema.is_regression else 1 - q for q in node.verdict[:2])
         _, losses_as_leaf, losses_as_split = validation_losses(validation, node)
         saved = (losses_as_leaf - losses_as_split).sum()
         assert saved / validation.samples.weights.sum() == pytest.approx(

@@ -5,6 +5,13 @@ import json
 import treeviz
 
 
+def compared(node, prunings, *fields):
+    """Some fields of a node's verdict, as the releases grouped them."""
+    if node.tree.growth.prune in prunings and getattr(node.verdict, fields[0], None) is not None:
+        return [getattr(node.verdict, name) for name in fields]
+    return None
+
+
 def seen(tree, rows):
     predicted = treeviz.predict(tree, rows)
     added = predicted.columns[list(predicted.columns).index("prediction") :]
@@ -23,7 +30,7 @@ def seen(tree, rows):
                 "entropy": node.entropy,
                 "gains": node.gains,
                 "candidates": [[c.attribute, c.score, c.threshold] for c in node.candidates],
-                "accuracies": node.accuracies and list(node.accuracies),
+                "accuracies": compared(node, ["pre", "post"], "as_leaf", "as_split"),
             }
             for node in tree.nodes
         ],
@@ -33,11 +40,19 @@ def seen(tree, rows):
 
 def seen_since_format_2(tree):
     """What the manual has added to that, with the release that saved format 2."""
-    facts = ("weight", "impurity", "mean", "variance", "errors", "raised_over", "costs")
+    facts = ("weight", "impurity", "mean", "variance")
     found = {
         "alpha": tree.alpha,
         "importances": tree.importances,
-        "nodes": [{name: getattr(node, name) for name in facts} for node in tree.nodes],
+        "nodes": [
+            {name: getattr(node, name) for name in facts}
+            | {
+                "errors": compared(node, ["errors"], "as_leaf", "as_split", "as_raised"),
+                "raised_over": compared(node, ["errors"], "replaced", "as_replaced"),
+                "costs": compared(node, ["cost"], "as_leaf", "as_split", "leaves"),
+            }
+            for node in tree.nodes
+        ],
         "candidates": [
             [[c.tied, c.obstacle, c.division, c.penalty] for c in node.candidates]
             for node in tree.nodes

@@ -26,10 +26,7 @@ def test_save_then_load_changes_nothing(made, criterion, prune):
 
 
 def insides(tree):
-    return [
-        (node.reason, node.candidates, node.errors, node.raised_over, node.costs, node.accuracies)
-        for node in tree.nodes
-    ], tree.alpha
+    return [(node.reason, node.candidates, repr(node.verdict)) for node in tree.nodes], tree.alpha
 
 
 @given(

@@ -275,7 +275,7 @@ def test_wekas_trees_paste_in(shared, name):
 def test_a_given_root_leaves_c45s_raising_and_thresholds_as_they_were(shared):
     table = shared / "uci" / "credit-g.csv"
     tree = written(table, "checking_status = <0", algorithm="c4.5")
-    assert any(node.raised_over for node in tree.nodes)
+    assert any(node.origin == "raised" for node in tree.nodes)
     assert outline(tree) == outline(treeviz.build(table, algorithm="c4.5"))
 
 

@@ -32,7 +32,7 @@ from treeviz.tree.impurity import IMPURITIES, boosting_loss
 from treeviz.tree.model import Origin, Reason
 from treeviz.tree.node import Node
 from treeviz.tree.predict import predict_rows, route
-from treeviz.tree.pruning import Costs, Cuts
+from treeviz.tree.pruning import Cuts, Verdict
 from treeviz.tree.records import NONE
 from treeviz.tree.splits import Divisions, Splits
 from treeviz.tree.ties import C45_TOLERANCE, reaches
@@ -259,12 +259,14 @@ def leaves_if_raised(node: Node, branches: list[Node]) -> list[Node]:
     return sorted(leaves_of(_passed_down(node, _source(heaviest))), key=lambda leaf: leaf.index)
 
 
-def weakest_links(nodes: Iterable[Node]) -> Iterator[tuple[Node, Costs]]:
+def weakest_links(nodes: Iterable[Node]) -> Iterator[tuple[Node, Verdict]]:
     """Find the remaining splits that a higher alpha would cut before the one above."""
     for node in nodes:
         pruning, source = node.tree.pruning, _source(node)
         if pruning and node.split and source in pruning.cuts.node:
-            yield node, Costs.of(pruning.verdicts[source])
+            verdict = pruning.verdicts.on(source, node.tree.schema.names)
+            assert verdict is not None
+            yield node, verdict
 
 
 def leaves_of(tree: Tree) -> list[Node]:

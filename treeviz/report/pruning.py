@@ -15,7 +15,7 @@ from treeviz.report.formulas import MOST_TERMS, ONE, TWO, Equation, Formula, joi
 from treeviz.report.givens import printed_validation
 from treeviz.tree.model import Reason
 from treeviz.tree.node import Node
-from treeviz.tree.pruning import Costs, Errors
+from treeviz.tree.pruning import Verdict
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
 from treeviz.wording.id_list import id_list
@@ -66,11 +66,11 @@ class _ByValidation:
     def work(self, nodes: Sequence[Node], detail: SolutionDetail) -> Iterator[Block]:
         direction = 1 if self._tree.growth.prune == "pre" else -1
         nodes = sorted(nodes, key=lambda node: direction * node.depth)
-        if rows := [tuple(self._cells(node, node.accuracies)) for node in nodes if node.accuracies]:
+        if rows := [tuple(self._cells(node, node.verdict)) for node in nodes if node.verdict]:
             rule, headings = self.task()
             yield from [*rule, Tabular(headings, rows)]
 
-    def _cells(self, node: Node, qualities: tuple[float, float]) -> Iterator[str]:
+    def _cells(self, node: Node, verdict: Verdict) -> Iterator[str]:
         say = self._say
         yield str(node.number)
         if self._validation:
@@ -85,7 +85,7 @@ class _ByValidation:
             for loss in losses:
                 error = say.score(self._tree.root, loss.sum())
                 yield error if say.is_regression else ids(weights - loss)
-        yield from map(self._quality, qualities)
+        yield from map(self._quality, (verdict.as_leaf, verdict.as_split))
         yield say("kept_cell" if node.split else "cut_cell")
 
     def _quality(self, quality: float) -> str:
@@ -112,7 +112,7 @@ class _ByCost:
 
     def work(self, nodes: Sequence[Node], detail: SolutionDetail) -> Iterator[Block]:
         tree, has_path = self._tree, self._tree.cost_path is not None
-        cuts = [(node, node.costs) for node in nodes if node.costs and node.split is None]
+        cuts = [(node, node.verdict) for node in nodes if node.verdict and node.split is None]
         if has_path and detail.is_by_hand:
             cuts += workings.weakest_links(nodes)
         if cuts or (has_path and nodes[0] == tree.root):
@@ -120,7 +120,7 @@ class _ByCost:
             yield from (self._cut(*cut) for cut in sorted(cuts, key=lambda cut: cut[1].alpha))
             yield from alpha_table(tree, self._say)
 
-    def _cut(self, node: Node, costs: Costs) -> Paragraph:
+    def _cut(self, node: Node, costs: Verdict) -> Paragraph:
         say, arithmetic = self._say, Arithmetic(self._say, node, costs.alpha)
 
         def cost(leaf: Node) -> Formula:
@@ -200,7 +200,7 @@ class _ByErrors(Arithmetic):
 
     def work(self, nodes: Sequence[Node], detail: SolutionDetail) -> Iterator[Block]:
         say, bottom_up = self.say, sorted(nodes, key=lambda n: (n.number + n.size, -n.depth))
-        if judged := [(node, node.errors) for node in bottom_up if node.errors]:
+        if judged := [(node, node.verdict) for node in bottom_up if node.verdict]:
             yield from self._rule("errors_rule")
         for node, errors in judged:
             yield Heading(say("node_number", number=node.number), level=3)
@@ -228,7 +228,7 @@ class _ByErrors(Arithmetic):
             Paragraph((say("sentences").join(remarks),), "item"),
         ]
 
-    def _collapse(self, node: Node, errors: Errors) -> Iterator[Block]:
+    def _collapse(self, node: Node, errors: Verdict) -> Iterator[Block]:
         say, leaves = self.say, workings.leaves_of(workings.before_the_cut(node))
         wrong = total(self.weight(self._tally(leaf)[1]) for leaf in leaves)
         below = Equation("", wrong, say.weight(errors.as_split))
@@ -236,7 +236,7 @@ class _ByErrors(Arithmetic):
         yield Paragraph.of(say("wrong_as_subtree"), below.in_full)
         yield Paragraph((say("verdict_collapsed"),), "strong")
 
-    def _comparison(self, node: Node, errors: Errors, detail: SolutionDetail) -> Iterator[Block]:
+    def _comparison(self, node: Node, errors: Verdict, detail: SolutionDetail) -> Iterator[Block]:
         say, top = self.say, node if node.split else workings.before_the_cut(node).root
         branches = [child for child in top.children if not child.is_empty]
         for leaf in (node, *(each for each in branches[:MOST_TERMS] if not each.split)):
@@ -265,7 +265,7 @@ class _ByErrors(Arithmetic):
             return own.name, own.result
         # A subtree that was cut has no node numbers in the document.
         name = f"E(T{node.number})" if node.tree is self._tree else "E(T)"
-        return name, self.measure(node.errors.as_split) if node.errors else own.result
+        return name, self.measure(node.verdict.as_split) if node.verdict else own.result
 
     def _tally(self, node: Node) -> tuple[float, float]:
         """Give the N and the e of a leaf, in samples of average weight."""

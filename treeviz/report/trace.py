@@ -154,12 +154,12 @@ class Trace:
             yield Paragraph.of(self.say("average_gain"), average.digits)
 
     def _afterwards(self, node: Node) -> Iterator[Block]:
-        say = self.say
-        if node.split and (errors := node.errors):
-            as_leaf, as_split = say.errors(errors.as_leaf, errors.as_split)
+        say, verdict = self.say, node.verdict
+        if node.split and verdict and node.tree.growth.prune == "errors":
+            as_leaf, as_split = say.errors(verdict.as_leaf, verdict.as_split)
             yield Paragraph.of(say("kept_errors", as_leaf=as_leaf, as_split=as_split))
-        if node.split and (costs := node.costs) and node.tree.alpha is not None:
-            alpha = alpha_text(node.tree, costs.alpha, say)
+        if node.split and verdict and node.tree.alpha is not None:
+            alpha = alpha_text(node.tree, verdict.alpha, say)
             yield Paragraph.of(say("kept_cost", alpha=alpha))
 
     def _samples(self, node: Node, lead: str = "") -> str:
@@ -197,8 +197,8 @@ class Trace:
             return
         if reason := self._why_this_split(node):
             yield Paragraph.of(reason)
-        if node.accuracies and not node.is_kept:
-            as_leaf, as_split = say.qualities(tree, node.accuracies)
+        if node.verdict and tree.growth.prune in ("pre", "post") and not node.is_kept:
+            as_leaf, as_split = say.qualities(tree, [node.verdict.as_leaf, node.verdict.as_split])
             yield Paragraph.of(say(f"kept_{tree.growth.prune}", as_leaf=as_leaf, as_split=as_split))
         kept = "keep_split" if tree.is_on_other_rows else "written_decision"
         verdict = say(kept if node.is_kept else "split_on", attribute=say.name(node.split))
@@ -220,9 +220,9 @@ class Trace:
         if node.is_forced:
             result = "wins" if is_winner else "loses" if best.eligible else "alone"
             return say(f"forced_{result}", best=say.name(best.attribute))
-        if raising := node.raised_over:
-            (errors,) = say.errors(raising.errors)
-            return say("was_raised", attribute=say.name(raising.attribute), errors=errors)
+        if node.verdict and (replaced := node.verdict.replaced):
+            (errors,) = say.errors(node.verdict.as_replaced)
+            return say("was_raised", attribute=say.name(replaced), errors=errors)
         if node.origin == Origin.IMPORTED:
             return "" if node.split in (best.attribute, *tied) else say("model_choice")
         if not is_winner:

@@ -12,7 +12,7 @@ from treeviz.base.segments import Floats, Ints, tally
 from treeviz.tree.candidates import Candidate
 from treeviz.tree.condition import Condition
 from treeviz.tree.model import Origin, Reason
-from treeviz.tree.pruning import Costs, Errors, Raising, Verdicts
+from treeviz.tree.pruning import Verdict
 from treeviz.tree.records import NONE
 from treeviz.tree.scores import Scores
 
@@ -236,6 +236,12 @@ class Node:
         code = self.tree.stored.reason.item(self.index)
         return Reason.of(code) if self._is_stored else Reason.EMPTY
 
+    @property
+    def verdict(self) -> Verdict | None:
+        """The verdict is what the tree's pruning compared here, if anything."""
+        verdicts, names = self.tree.verdicts, self.tree.schema.names
+        return verdicts.on(self.index, names) if verdicts is not None and self._is_stored else None
+
     # Its split, and the candidates for it
 
     @property
@@ -334,36 +340,3 @@ class Node:
         if not (self._is_stored and self.is_kept and tree.is_outvoted.item(self.index)):
             return None
         return tree.schema.classes[tree.class_weighted[[self.index]].majority.item()]
-
-    # What pruning compared
-
-    def _verdict(self, *prunings: str) -> Verdicts | None:
-        verdicts = self.tree.verdicts
-        if verdicts is None or not self._is_stored or self.tree.growth.prune not in prunings:
-            return None
-        return None if np.isnan(verdicts.as_leaf[self.index]) else verdicts.take(self.index)
-
-    @property
-    def accuracies(self) -> tuple[float, float] | None:
-        """Give the tree's validation accuracy, or RMSE, with this node as a leaf and as a split."""
-        verdict = self._verdict("pre", "post")
-        return None if verdict is None else (verdict.as_leaf.item(), verdict.as_split.item())
-
-    @property
-    def errors(self) -> Errors | None:
-        if (verdict := self._verdict("errors")) is None:
-            return None
-        as_raised = None if np.isnan(verdict.as_raised) else verdict.as_raised.item()
-        return Errors(verdict.as_leaf.item(), verdict.as_split.item(), as_raised)
-
-    @property
-    def raised_over(self) -> Raising | None:
-        verdict = self._verdict("errors")
-        if verdict is None or verdict.replaced == NONE:
-            return None
-        return Raising(self.tree.schema.names[verdict.replaced.item()], verdict.as_replaced.item())
-
-    @property
-    def costs(self) -> Costs | None:
-        verdict = self._verdict("cost")
-        return None if verdict is None else Costs.of(verdict)

@@ -1,6 +1,8 @@
 """A tree records what pruning compared at each node, and the cuts that it made."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -31,22 +33,39 @@ class Cuts(Records):
         return bool((self.splits_as != NONE).any())
 
 
-@dataclass(frozen=True, eq=False)
-class Verdicts(Records):
-    """A verdict is what pruning compared at a node, or NaN where it did not.
+class Verdict(NamedTuple):
+    """A verdict is what pruning compared at a node.
 
     Against validation rows that is the whole tree's accuracy or RMSE. Otherwise it is the node's
-    own errors, estimated or in training, or its cost before alpha.
+    own errors, in training if it collapsed and else estimated, or its cost before alpha.
     """
+
+    as_leaf: float
+    as_split: float
+    leaves: int
+    """In pruning by cost, the subtree had this many leaves."""
+    as_raised: float | None
+    """These are the errors with the heaviest branch in its place. They and the next are C4.5's."""
+    replaced: str | None
+    """A raised node took the place of a split on this attribute."""
+    as_replaced: float
+    """That split had these errors."""
+
+    @property
+    def alpha(self) -> float:
+        """In pruning by cost, the node is better as a leaf from this cost of a leaf upwards."""
+        return (self.as_leaf - self.as_split) / (self.leaves - 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts(Records):
+    """Each node has the fields of a `Verdict`, which are NaN, 0 or NONE where there is none."""
 
     as_leaf: Floats
     as_split: Floats
     leaves: Ints
-    """In pruning by cost, the subtree had this many leaves."""
     as_raised: Floats
-    """These are the errors with the heaviest branch in its place. They and the next are C4.5's."""
     replaced: Ints
-    """A raised node took the place of a split on this attribute, or of NONE."""
     as_replaced: Floats
 
     @classmethod
@@ -58,6 +77,20 @@ class Verdicts(Records):
     def at(self, nodes: Ints) -> "Verdicts":
         """Take the verdicts on these nodes, with a blank one for NONE."""
         return Verdicts.join([self, Verdicts.blank(1)])[nodes]
+
+    def on(self, node: int, names: Sequence[str]) -> Verdict | None:
+        """Give the verdict on one node, given the attributes' names."""
+        if isnan(self.as_leaf.item(node)):
+            return None
+        as_raised, replaced = self.as_raised.item(node), self.replaced.item(node)
+        return Verdict(
+            self.as_leaf.item(node),
+            self.as_split.item(node),
+            self.leaves.item(node),
+            None if isnan(as_raised) else as_raised,
+            None if replaced == NONE else names[replaced],
+            self.as_replaced.item(node),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,36 +106,3 @@ class CostPath(Records):
     """This is the cross-validated squared error of the shares or numbers, or NaN if not tried."""
     standard_error: Floats
     chosen: Flags
-
-
-class Errors(NamedTuple):
-    """C4.5's pruning saw these errors at a node: in training if it collapsed, else estimated."""
-
-    as_leaf: float
-    as_split: float
-    as_raised: float | None
-    """These are its errors if its heaviest branch replaced it."""
-
-
-class Raising(NamedTuple):
-    """This split stood where a raised node now stands."""
-
-    attribute: str
-    errors: float
-
-
-class Costs(NamedTuple):
-    """A node had this part of the tree's impurity when it was the weakest link."""
-
-    as_leaf: float
-    as_split: float
-    leaves: int
-
-    @classmethod
-    def of(cls, verdict: Verdicts) -> "Costs":
-        return cls(verdict.as_leaf.item(), verdict.as_split.item(), verdict.leaves.item())
-
-    @property
-    def alpha(self) -> float:
-        """From this cost of a leaf upwards, the node is better as a leaf."""
-        return (self.as_leaf - self.as_split) / (self.leaves - 1)

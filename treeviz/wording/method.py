@@ -213,16 +213,17 @@ def why_a_leaf(
     if tree.is_on_other_rows and not tree.training.weight[node.index]:
         return say("untrained")
     as_leaf = as_split = alpha = ""
-    if scores := node.accuracies:
-        as_leaf, as_split = say.qualities(tree, scores)
+    verdict = node.verdict
+    if verdict and tree.growth.prune in ("pre", "post"):
+        as_leaf, as_split = say.qualities(tree, [verdict.as_leaf, verdict.as_split])
         if phrase.endswith(Reason.PRE_PRUNED) and as_leaf == as_split:
             phrase = "short_pre-pruned_tie" if is_short else "pre-pruned_tie"
-    elif errors := node.errors:
-        as_leaf, as_split = say.errors(errors.as_leaf, errors.as_split)
-        if phrase == Reason.ERROR_PRUNED and errors.as_leaf > errors.as_split:
+    elif verdict and tree.growth.prune == "errors":
+        as_leaf, as_split = say.errors(verdict.as_leaf, verdict.as_split)
+        if phrase == Reason.ERROR_PRUNED and verdict.as_leaf > verdict.as_split:
             phrase = "error-pruned_close"
-    elif node.reason == Reason.COST_PRUNED and (costs := node.costs):
-        alpha = _cut_alpha_text(tree, costs.alpha, say)
+    elif verdict and node.reason == Reason.COST_PRUNED:
+        alpha = _cut_alpha_text(tree, verdict.alpha, say)
     if phrase in _LIMITS:
         # Such a reason is named after the option that sets the limit.
         return say(phrase, n=shortest(float(getattr(tree.growth, phrase.replace("-", "_")) or 0)))
@@ -248,9 +249,9 @@ def raising(node: Node, say: Wording) -> str:
     """Say how C4.5's subtree raising brought a split here, or nothing if it simply won."""
     if node.split is None or node.tree.growth.prune != "errors" or node.is_forced or node.is_kept:
         return ""
-    if (over := node.raised_over) and node.errors:
-        before, after = say.errors(over.errors, node.errors.as_split)
-        return say("raised_over", attribute=say.name(over.attribute), before=before, after=after)
+    if (verdict := node.verdict) and (replaced := verdict.replaced):
+        before, after = say.errors(verdict.as_replaced, verdict.as_split)
+        return say("raised_over", attribute=say.name(replaced), before=before, after=after)
     first = node.candidates[0].attribute if node.candidates else None
     leaders = [first, *(each.attribute for each in node.candidates if each.tied)]
     return "" if node.split in leaders else say("under_raised")

@@ -39,7 +39,7 @@ class CardWriter(CandidateWriter):
             return card
         if remarks and card.kind == "leaf":
             # A remark with a leaf's own numbers is made unique, so it never moves to the heading.
-            stop = f"#{node.number} {remarks[0]}" if _has_verdict(node) else remarks[0]
+            stop = f"#{node.number} {remarks[0]}" if node.verdict else remarks[0]
             card = card._replace(stop=stop, meaning=self._meaning(node))
         return self._in_full(self._with_ids(card, node, *node.entries), [node])._replace(
             samples=counts_of(node.tree, self.say).size([node]),
@@ -156,7 +156,7 @@ class CardWriter(CandidateWriter):
 
     def _meaning(self, leaf: Node) -> str:
         """Explain the short form of a pruned leaf's reason, where a card uses one."""
-        is_own = _has_verdict(leaf) and not leaf.is_empty
+        is_own = leaf.verdict is not None and not leaf.is_empty
         is_short = self.style.is_drawn and is_own and leaf.reason in _WITH_SHORT_FORM
         return self.say(f"meaning_{leaf.reason}") if is_short else ""
 
@@ -200,7 +200,7 @@ class CardWriter(CandidateWriter):
             return self.with_candidates(card, node)
         # With no decreases in variance beside it, the variance only repeats the deviation.
         card = card._replace(impurity="") if card.deviation else card
-        names_best = self.style.shows_losers and not _has_verdict(node)
+        names_best = self.style.shows_losers and node.verdict is None
         return self.with_best_unused(card, node) if names_best else card
 
     def _in_full(self, card: Card, nodes: Sequence[Node]) -> Card:
@@ -251,7 +251,7 @@ class CardWriter(CandidateWriter):
         if not reasons:
             return card
         largest = max(reasons, key=lambda leaf: leaf.weight)
-        is_common = len(set(reasons.values())) == 1 and not _has_verdict(largest)
+        is_common = len(set(reasons.values())) == 1 and largest.verdict is None
         stop = reasons[largest] if is_common else f"#{largest.number} {reasons[largest]}"
         return card._replace(remarks=(stop,), stop=stop, meaning=self._meaning(largest))
 
@@ -272,8 +272,3 @@ def _leaves(tops: Sequence[Node]) -> Iterator[Node]:
         if node.split is None:
             yield node
         waiting += node.children
-
-
-def _has_verdict(leaf: Node) -> bool:
-    """Tell whether pruning made this leaf, by numbers of its own."""
-    return bool(leaf.errors or leaf.costs or leaf.accuracies)

@@ -81,7 +81,7 @@ def _answer(node: Node, writer: CardWriter) -> Iterator[str]:
         yield why_pruned(node, say)
     else:
         yield _winner(node, writer)
-        if node.tree.growth.prune == "pre" and node.accuracies:
+        if node.tree.growth.prune == "pre" and node.verdict:
             yield say("step_kept", change=validation_change(node, say))
         names = list(map(say.branch, branches[:_LISTED_BRANCHES]))
         names += [say("more", n=len(branches) - len(names))] if len(branches) > len(names) else []

@@ -87,7 +87,8 @@ class History:
             return
         sharing = []
         for before, after in zip(grown, shown.items, strict=True):
-            at, is_raised = _position_of(before), after.raised_over and before != after
+            at = _position_of(before)
+            is_raised = after.verdict and after.verdict.replaced and before != after
             if before.split and (after.split is None or is_raised):
                 self.cut_nodes[at] = before
                 self.kept[at] = Shown(before, shown.parent, is_folded=True)

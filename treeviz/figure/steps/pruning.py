@@ -68,8 +68,8 @@ class PruningLayout(TreeArrangement):
                 details = why_pruned(new, say), say("step_pruned_below") if has_inner_cuts else ""
                 yield Frame(statement, details, self._picture(cards | fading, at), new)
                 continue
-            assert new.raised_over and new.errors
-            now, then = say.errors(new.raised_over.errors, new.errors.as_split)
+            assert new.verdict is not None
+            now, then = say.errors(new.verdict.as_replaced, new.verdict.as_split)
             detail = say("step_errors_now", errors=now)
             yield Frame(say("step_to_raise", **names), [detail], self._picture(before, at), old)
             detail = say("step_errors_raised", before=now, after=then)
@@ -96,8 +96,8 @@ class PruningLayout(TreeArrangement):
 
 
 def validation_change(node: Node, say: Wording, is_cut: bool = False) -> str:
-    assert node.accuracies is not None
-    as_leaf, as_split = say.qualities(node.tree, node.accuracies)
+    assert node.verdict is not None
+    as_leaf, as_split = say.qualities(node.tree, [node.verdict.as_leaf, node.verdict.as_split])
     before, after = (as_split, as_leaf) if is_cut else (as_leaf, as_split)
     return say("step_accuracy", before=before, after=after)
 
@@ -107,11 +107,11 @@ def why_pruned(leaf: Node, say: Wording) -> str:
         return say("step_no_better", change=validation_change(leaf, say))
     if leaf.reason == Reason.POST_PRUNED:
         return validation_change(leaf, say, is_cut=True)
-    if costs := leaf.costs:
-        alpha = alpha_text(leaf.tree, costs.alpha, say)
-        return say("step_weakest", n=costs.leaves - 1, alpha=alpha)
-    assert leaf.errors is not None
-    as_leaf, as_split = say.errors(leaf.errors.as_leaf, leaf.errors.as_split)
+    assert leaf.verdict is not None
+    if leaf.reason == Reason.COST_PRUNED:
+        alpha = alpha_text(leaf.tree, leaf.verdict.alpha, say)
+        return say("step_weakest", n=leaf.verdict.leaves - 1, alpha=alpha)
+    as_leaf, as_split = say.errors(leaf.verdict.as_leaf, leaf.verdict.as_split)
     phrase = "step_collapsed" if leaf.reason == Reason.COLLAPSED else "step_estimates"
     return say(phrase, as_leaf=as_leaf, as_split=as_split)
 
