@@ -18,19 +18,19 @@ from treeviz.figure.scene.marks import Align, Group, Text
 
 # Advance widths of Arial and Helvetica, in hundredths of the font size.
 _REGULAR = {
-    **{19: "'", 22: "ijl", 26: "|", 28: " !,./:;I[\\]ft", 33: "()-`r{}", 35: '"', 39: "*", 47: "^"},
-    **{50: "Jcksvxyz", 56: "#$0123456789?L_abdeghnopqu–≤≥±", 58: "+<=>~×α−", 61: "FTZ"},
-    **{67: "&ABEKPSVXY", 72: "CDHNRUw", 78: "GOQ", 83: "Mm", 89: "%", 94: "W", 101: "@→…"},
+    **{19: "'", 22: "ijl", 26: "|", 28: " !,./:;I[\\]ft", 33: "()-`r{}“”²", 35: '"', 39: "*"},
+    **{47: "^", 50: "Jcksvxyz", 56: "#$0123456789?L_abdeghnopqu–≤≥±≈", 58: "+<=>~×α−", 61: "FTZ"},
+    **{67: "&ABEKPSVXY", 72: "CDHNRUw", 78: "GOQ∈", 83: "Mm", 89: "%", 94: "W", 101: "@→…"},
 }
 _BOLD = {
-    **{28: "ijl", 33: "!:;[]ft", 39: "r{}", 47: '"', 56: "Jcksvxy", 61: "?Lbdghnopqu"},
-    **{72: "&ABK", 78: "w", 89: "m"},
+    **{28: "ijl", 33: "!:;[]ft", 39: "r{}", 47: '"', 50: "“”", 56: "Jcksvxy"},
+    **{61: "?Lbdghnopqu", 72: "&ABK", 78: "w", 89: "m"},
 }
 _WIDTHS = {char: width / 100 for width, chars in _REGULAR.items() for char in chars}
 _BOLD_WIDTHS = _WIDTHS | {char: width / 100 for width, chars in _BOLD.items() for char in chars}
 # A machine without Arial draws with Noto Sans CJK, whose letters and signs run wider.
 _LETTER_SLACK = 1.1
-_FULL_WIDTH_IN_NOTO = "≤≥±×"
+_FULL_WIDTH_IN_NOTO = "≤≥±×≈∈“”"
 _UNKNOWN_WIDTH = 0.8
 # What a line does not break within: a few set phrases, a Chinese character with the mark after
 # it, or a word.
