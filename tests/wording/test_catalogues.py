@@ -11,6 +11,8 @@ from string import Formatter
 import pytest
 
 import treeviz
+from tests.support.diffs import frame
+from treeviz.figure.scene.text import drawn_width
 from treeviz.options.declarations import LANGUAGES
 from treeviz.wording.wording import Wording, catalogue
 
@@ -93,3 +95,14 @@ def test_only_the_language_in_use_is_imported():
     code = "import sys, treeviz.wording.wording as w; w.Wording('zh')('tie'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "treeviz.wording.chinese" in modules and "treeviz.wording.english" not in modules
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_every_character_has_a_width_for_an_svg_to_hold_it_to(lang):
+    characters = set("".join(catalogue(lang).values()))
+    assert [each for each in characters if drawn_width(each, 10, False) is None] == []
+
+
+def test_what_is_too_small_to_show_has_no_sign():
+    tree = treeviz.build(frame("a y;p 1.5;q 3.5"), target="y")
+    assert [Wording().shift(tree, each) for each in (-1e-17, -0.5)] == ["0.00", "-0.50"]

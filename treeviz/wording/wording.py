@@ -45,6 +45,11 @@ def _shortened(text: str, most: int | None) -> str:
     return visible(text)
 
 
+def _signed(number: float, size: str) -> str:
+    """Put a number's sign before its size, unless that is too small to show."""
+    return ("-" if number < 0 else "+") + size if re.search("[1-9]", size) else size
+
+
 @dataclass(frozen=True)
 class Wording:
     """A Wording is called with a phrase's key and its values: `say("more", n=3)` is "+3 more"."""
@@ -130,7 +135,7 @@ class Wording:
         if boosting and boosting.unit == "target" and not tree.schema.classes:
             return self.shift(tree, value)
         largest = abs(tree.answers[~tree.is_inner]).max().item()
-        return ("-" if value < 0 else "+") + beside(abs(value), largest, self.precision)
+        return _signed(value, beside(abs(value), largest, self.precision))
 
     def towards(self, tree: Tree, value: float) -> str:
         """Say which class a boosted tree's addition favours, or which it counts against."""
@@ -158,7 +163,7 @@ class Wording:
         return amount(size) if is_plain else self.quantity(tree, size)
 
     def shift(self, tree: Tree, change: float) -> str:
-        return ("-" if change < 0 else "+") + self.distance(tree, abs(change))
+        return _signed(change, self.distance(tree, abs(change)))
 
     def impurity_name(self, tree: Tree) -> str:
         return "" if tree.is_boosted else self(f"impurity_{tree.criterion.impurity}")
