@@ -1,5 +1,6 @@
 """Odd names and unforeseen errors get their result, or one line and status 2."""
 
+import io
 import json
 import os
 import shutil
@@ -77,3 +78,8 @@ def test_a_file_that_windows_holds_leaves_the_other_outputs_as_they_were(cli, ta
 def test_the_help_flag_shows_no_value(cli, command):
     text = cli(*command, "--help").out
     assert "--help" in text and "bool" not in text
+
+
+def test_an_open_file_is_no_output():
+    with pytest.raises(treeviz.TreevizError, match=r"by its path.*treeviz\.draw"):
+        treeviz.render(TENNIS, io.BytesIO())

@@ -84,7 +84,12 @@ def _canonical(name: str) -> str:
 
 
 def as_paths(output: Paths) -> list[FilePath]:
-    return [output] if is_path(output) else list(cast(Sequence[FilePath], output or ()))
+    # An open file can be iterated too, but its lines are not paths.
+    is_one = is_path(output) or hasattr(output, "read")
+    paths = list(cast(Iterable[Any], [output] if is_one else output or ()))
+    if not all(map(is_path, paths)):
+        raise TreevizError("name a file by its path. To get a figure as bytes, call treeviz.draw.")
+    return paths
 
 
 def output_paths(output: Paths, options: Mapping[str, Any], *sources: object) -> list[FilePath]:
