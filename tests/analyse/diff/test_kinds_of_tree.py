@@ -113,11 +113,19 @@ def test_a_rule_keeps_its_unit():
     assert list(map(str, treeviz.diff(old, new).rules)) == ["x>15% and x<=25%: B -> A"]
 
 
-def test_two_units_are_stated_and_no_rule_is_made_up():
+def test_two_units_are_stated_and_no_rule_is_made_up(cli):
     old, new = frame("x y;1.5kg A;2.5kg B"), frame("x y;1500.5g A;2500.5g B")
     diff = treeviz.diff(treeviz.build(old), treeviz.build(new))
     assert [(each.old, each.new) for each in diff.differences] == [(("x (kg)",), ("x (g)",))]
     assert diff.rules == [] and not diff.disagreement.is_complete
+    files = saved(old, "a.json"), saved(new, "b.json")
+    assert "(#1): x ≤ 2kg → x ≤ 2000g\n" in cli("diff", *files).out
+
+
+def test_one_model_on_two_tables_gives_the_means_of_their_samples(cli, table):
+    model = saved(frame("a y;p 1.5;q 2.5"), "m.json", target="y")
+    files = table("a,y\np,1.5\nq,2.5\n", "a.csv"), table("a,y\np,1.5\nq,902.5\n", "b.csv")
+    assert "(#1): mean 2.0 → 452 (+450)" in cli("diff", *files, "--model", model).out
 
 
 def noisy_copies(a_errors, b_errors):

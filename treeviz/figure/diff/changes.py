@@ -125,8 +125,10 @@ class ChangeWriter:
         if kind == ChangeKind.MEAN:
             return transition_text(self.change.transition, new.tree, say)
         if kind == ChangeKind.SPLIT and old.split == new.split:
-            counts = becomes(*(str(len(node.children)) for node in self.nodes))
-            return say("branch_count", split=self.cards.title(new), change=counts)
+            was, now = (str(len(node.children)) for node in self.nodes)
+            if was == now:
+                return becomes(*(say.condition(node.branch_condition(0)) for node in self.nodes))
+            return say("branch_count", split=self.cards.title(new), change=becomes(was, now))
         return becomes(*map(self.cards.title, self.nodes))
 
     def _moved_set(self, attribute: str, was: Division, now: Division) -> str:
@@ -143,14 +145,12 @@ class ChangeWriter:
         return becomes(*(self.say.measure(node.entropy) for node in self.nodes))
 
     def mean(self) -> str:
-        """Word the samples' means, or the answers where it is those that changed."""
-        old, new, say = self.old, self.new, self.say
-        if say.answer(old) != say.answer(new):
-            return transition_text(self.change.transition, new.tree, say)
-        if not (old.is_kept or new.is_kept):
-            return say.answer(new)
-        means = (say.quantity(n.tree, n.mean or 0) if n.weight else _ABSENT for n in self.nodes)
-        return becomes(*means)
+        """Word the samples' means, which on other rows are not the answers."""
+        say, tree = self.say, self.new.tree
+        was, now = (say.quantity(tree, n.mean or 0) if n.weight else _ABSENT for n in self.nodes)
+        if was == now or _ABSENT in (was, now):
+            return becomes(was, now)
+        return transition_text(Transition(self.old.mean or 0, self.new.mean or 0), tree, say)
 
     def samples(self) -> str:
         return becomes(*(self.say.weight(node.n_samples) for node in self.nodes))
