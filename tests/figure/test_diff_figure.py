@@ -5,6 +5,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
 from tests.support.awkward import AWKWARD, awkward_frame
+from tests.support.diffs import frame
 from tests.support.paths import RELABELLED, WATERMELON
 from tests.support.svg import all_text, cards_of
 from tests.support.tables import make
@@ -91,3 +92,11 @@ def test_a_summary_gives_the_samples_before_and_after_and_counts_only_hidden_cha
     [root] = cards_of(treeviz.diff(old, new), detail="summary", depth=0)
     # Both thresholds moved, and the root shows one of them.
     assert "12 → 11" in root.texts and " ".join(root.texts).endswith(" 1 change")
+
+
+def test_a_leaf_keeps_who_moved_when_its_reason_goes_to_the_heading():
+    rows = "id a y;s p A;t p A;u p B;v q B;w q B;x q A;z {} A"
+    diff = treeviz.diff(frame(rows.format("p")), frame(rows.format("q") + ";n q B"), id="id")
+    text = all_text(diff)
+    assert "entered: z" in text and "left: z" in text
+    assert " ".join(text).count("no attribute separates these") == 1

@@ -205,7 +205,7 @@ def with_stops_in_heading(figure: Figure, say: Wording) -> Figure:
     lines = [say("every_stop" if len(stops) == 1 else "usual_stop", reason=usual)] if usual else []
     cards = []
     for card in figure.cards:
-        remarks = card.remarks[1:] if card.stop == usual else card.remarks
+        remarks = tuple(remark for remark in card.remarks if remark != usual)
         if not (remarks and card.unused):
             lines.append(card.meaning)
         remarks = (card.unused,) if card.unused and not remarks else remarks
