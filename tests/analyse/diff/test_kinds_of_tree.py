@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -152,3 +153,26 @@ def test_noise_is_told_from_drift(cli, gap, is_near):
 def test_a_rival_that_seldom_wins_is_no_near_thing():
     found = treeviz.diff(noisy_copies(20, 32), noisy_copies(32, 20)).changes[0].resampling
     assert 0 < min(found.old.values()) < 0.1 and not found.is_near
+
+
+def test_a_target_in_two_units_is_not_compared():
+    with pytest.raises(treeviz.TreevizError, match="in kg, and the other in g"):
+        treeviz.diff(frame("a y;p 1.5kg;q 2.5kg"), frame("a y;p 1500g;q 2500g"), numeric="y")
+
+
+def test_a_changed_target_keeps_its_digits(cli, table):
+    old, new = (table(f"id,a,y\ns,p,{y}\nt,q,900.5\n", f"{y}.csv") for y in ("10.25", "31.5"))
+    assert "s (10.25 → 31.5)" in cli("diff", old, new, "--numeric", "y", "--id", "id").out
+
+
+def test_a_candidate_that_is_split_in_another_way_is_named_both_ways(cli):
+    rows = frame("a y;p A;q B;r C;r C")
+    files = saved(rows, "a.json"), saved(rows, "b.json", splits="binary")
+    assert re.search(r"a → a = r +1.500 → 1.000", cli("diff", *files).out)
+
+
+def test_a_zero_with_other_decimals_is_no_change(table):
+    model = saved(frame("a y;p 1.5;q 2.5"), "m.json", target="y")
+    old, new = (table(f"a,y\np,1.5\np,{y}\nq,1.5\nq,{y}\n", f"{y}.csv") for y in (2.5, 90))
+    text = treeviz.draw(treeviz.diff(old, new, model=model), "mmd").decode()
+    assert "<b>a 0" in text and not re.search(r"a 0[.0]* →", text)

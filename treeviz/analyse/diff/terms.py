@@ -33,6 +33,12 @@ def in_same_terms(old: Tree, new: Tree) -> tuple[Tree, Tree]:
             f"one tree predicts {quoted(now)} as a number, and the other as classes. "
             "Grow both with --numeric, or both with --categorical, for that column."
         )
+    before, after = (Attribute(now, None, tree.schema.target_scale) for tree in (old, new))
+    if not are_comparable(before, after):
+        raise TreevizError(
+            f"one tree predicts {quoted(now)} in {unit_of(before)}, and the other in "
+            f"{unit_of(after)}. Write that column in one unit in both tables."
+        )
     attributes = *old.schema.attributes, *new.schema.attributes
     in_percent = {each.name for each in attributes if each.scale.unit.strip() == "%"}
     for name in in_percent.intersection(old.schema.names, new.schema.names):

@@ -35,9 +35,13 @@ def becomes(before: str, after: str) -> str:
     return after if before == after else f"{before} {ARROW} {after}"
 
 
-def transition_text(
-    transition: Transition, tree: Tree, say: Wording, arrow: str = ARROW, shifts: bool = True
-) -> str:
+def _score_becomes(before: str, after: str) -> str:
+    """Each node chooses the decimals of its scores, but 0.00 and 0 are one number."""
+    is_same = _ABSENT not in (before, after) and float(before) == float(after)
+    return after if is_same else becomes(before, after)
+
+
+def transition_text(transition: Transition, tree: Tree, say: Wording, arrow: str = ARROW) -> str:
     """Word two predictions and, where they are numbers, how far apart they are."""
 
     def texts(say: Wording) -> list[str]:
@@ -45,7 +49,7 @@ def transition_text(
 
     say = say.telling_apart(texts)
     text = f" {arrow} ".join(texts(say))
-    return f"{text} ({say.shift(tree, transition.shift)})" if shifts and transition.shift else text
+    return f"{text} ({say.shift(tree, transition.shift)})" if transition.shift else text
 
 
 def ids_text(tree: Tree, rows: Ints, cards: CardWriter) -> str:
@@ -141,7 +145,7 @@ class ChangeWriter:
 
     def impurity(self) -> str:
         if self.change.diff.shares_an_impurity:
-            return becomes(*map(self.say.impurity, self.nodes))
+            return _score_becomes(*map(self.say.impurity, self.nodes))
         return becomes(*(self.say.measure(node.entropy) for node in self.nodes))
 
     def mean(self) -> str:
@@ -195,7 +199,7 @@ class ChangeWriter:
         for name in filter(kept.__contains__, names):
             before = cards.scores(old, was[name]) if name in was else absent
             after = cards.scores(new, now[name]) if name in now else absent
-            values = tuple(map(becomes, before, after)) if is_alike else (before[-1], after[-1])
+            values = (*map(_score_becomes, before, after),) if is_alike else (before[-1], after[-1])
             title = self._candidate_name(was.get(name) or now[name], now.get(name) or was[name])
             mark = say(marks[name]) if name in marks else ""
             rows.append(Row(title, values, None, mark, name == new.split, bool(mark)))
@@ -216,7 +220,9 @@ class ChangeWriter:
         before, after = old.division, new.division
         if before and after and not _is_among(min(after, key=len), before):
             return self._moved_set(new.attribute, before, after)
-        return self.cards.candidate_name(old if before and not after else new)
+        if (before and after) or not (old.separates and new.separates):
+            return self.cards.candidate_name(new if new.separates else old)
+        return becomes(*map(self.cards.candidate_name, (old, new)))
 
     def close_call(self) -> Iterator[str]:
         if not self.change.is_tie and (found := self.change.resampling):
@@ -240,10 +246,15 @@ class ChangeWriter:
             yield say("left", ids=ids_text(diff.old, change.left_rows, cards))
         groups = sorted(change.reclassed_rows.items(), key=lambda group: -len(group[1]))
         for targets, rows in groups[: cards.style.listed_classes]:
-            classes = transition_text(targets, diff.new, say, shifts=False)
+            classes = becomes(*map(self._target, (targets.old, targets.new)))
             yield say("reclassed", ids=ids_text(diff.new, np.array(rows), cards), classes=classes)
         if others := sum(len(rows) for _, rows in groups[cards.style.listed_classes :]):
             yield say("more", n=others)
+
+    def _target(self, target: str | float) -> str:
+        """Write a sample's own target, with every digit that its table has."""
+        scale = self.new.tree.schema.target_scale
+        return self.say.label(target) if isinstance(target, str) else scale.text(target)
 
 
 def _is_among(values: Sequence[str], sets: Division) -> bool:
