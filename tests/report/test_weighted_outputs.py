@@ -9,6 +9,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
+from tests.support.diffs import frame
 
 ROWS = 40
 # What an output may call a number of samples, as in "n = 3 → 4", "12 samples" and "75% of 8".
@@ -94,3 +95,8 @@ def test_a_case_between_a_threshold_and_its_rounding_meets_the_rule_shown(cli, v
     cli("render", *case, "--charts", "-o", "a.svg")
     drawn = words(Path("a.svg").read_text(encoding="utf-8"))
     assert set(re.findall(r"(?:≤|&gt;) ([\d.]+)", drawn)) == {shown}
+
+
+def test_class_weights_do_not_change_the_shares_of_a_missing_value():
+    text = treeviz.explain(frame("a y;p A;q B;q B;q B;? B"), class_weight={"A": 5})
+    assert "in the shares 1/4, 3/4" in text

@@ -6,7 +6,7 @@ from math import fsum
 
 import numpy as np
 
-from treeviz.base.segments import Ints, groups_of
+from treeviz.base.segments import Floats, Ints, groups_of
 from treeviz.learn.workings import Subset, Thresholds, TriedDivisions, branches_taken, table_of
 from treeviz.report.arithmetic import ID_LENGTH, Arithmetic
 from treeviz.report.document import Block, Heading, Paragraph, Tabular
@@ -121,7 +121,8 @@ class CandidateWork(Arithmetic):
             shares = say("comma").join(say.measure(each.share) for each in node.children)
             yield Paragraph.of(say("shared_as_before", ids=self._ids(lacking)), shares)
         elif len(lacking) and self._branches:
-            first, *others = abridged(self.shares(self._sizes))
+            sizes = [self._without_class_weights(b.rows).sum() for b in self._branches.values()]
+            first, *others = abridged(self.shares(np.array(sizes)))
             fractions = joined(first, *(joined(", ", each) for each in others))
             yield Paragraph.of(say("shared_out", ids=self._ids(lacking)), fractions)
 
@@ -171,10 +172,14 @@ class CandidateWork(Arithmetic):
         values = table_of(self._node.tree).column(self._at)[self._all.rows]
         return len(np.unique(values[values >= 0 if self._values else ~np.isnan(values)])) > 1
 
-    def _ids(self, rows: Ints) -> str:
+    def _without_class_weights(self, rows: Ints) -> Floats:
+        """Give the weights by which these samples are counted, and shared among branches."""
         own, weights = self._node.entries
+        return weights[own.searchsorted(rows)]
+
+    def _ids(self, rows: Ints) -> str:
         samples = self._node.tree.samples
-        return id_list(samples, rows, weights[own.searchsorted(rows)], self.say, ID_LENGTH)
+        return id_list(samples, rows, self._without_class_weights(rows), self.say, ID_LENGTH)
 
     def _named_branches(self) -> list[tuple[str, Subset]]:
         """Name the branches in order, or only the heaviest if they are very many."""
