@@ -4,6 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
+from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
 from tests.support.awkward import AWKWARD, awkward_frame
@@ -146,3 +147,10 @@ def test_an_exercise_says_how_to_treat_missing_values_only_if_there_are_any():
 def test_the_form_below_a_threshold_still_has_its_attribute(table):
     rows = table("size,y\n1.5,A\n2.5,B\n3.5,A\n4.5,A\n5.5,A")
     assert re.search(r"size +≤ +_____", treeviz.explain(rows, blank=True, node=2))
+
+
+def test_a_models_split_that_takes_missing_values_is_not_listed_among_those_that_do_not():
+    rows, classes = pd.DataFrame({"x": [1, 2, 3, 4, None]}), [*"AABBA"]
+    tree = treeviz.from_sklearn(DecisionTreeClassifier().fit(rows, classes), rows, classes)
+    text = treeviz.explain(tree)
+    assert "≤ 2.5 or missing: 1, 2, 5 (A: 3)" in text and "midpoints" not in text

@@ -6,7 +6,7 @@ from math import fsum
 
 import numpy as np
 
-from treeviz.base.segments import Floats, Ints, groups_of
+from treeviz.base.segments import Array, Floats, Ints, groups_of
 from treeviz.learn.workings import Subset, Thresholds, TriedDivisions, branches_taken, table_of
 from treeviz.report.arithmetic import ID_LENGTH, Arithmetic
 from treeviz.report.document import Block, Heading, Paragraph, Tabular
@@ -64,10 +64,14 @@ class CandidateWork(Arithmetic):
 
     @cached_property
     def alternatives(self) -> "AlternativeList | None":
-        """A candidate has none if it is kept, has a branch per value, or has one value."""
+        """A candidate has none if it is kept, has a branch per value, or has one value.
+
+        Nor has a model's split that gives missing values a branch: the others are scored without.
+        """
         division, threshold = self.candidate.division, self.candidate.threshold
         is_binary = all(division) if division else threshold is not None
-        if is_binary and not self._is_kept and self._has_two_values():
+        takes_missing = len(self._cells(self._known)) < len(self._known)
+        if is_binary and not (self._is_kept or takes_missing) and self._has_two_values():
             return AlternativeList(self._node, self.candidate, self._known, self.say)
         return None
 
@@ -169,8 +173,12 @@ class CandidateWork(Arithmetic):
         return scores
 
     def _has_two_values(self) -> bool:
-        values = table_of(self._node.tree).column(self._at)[self._all.rows]
-        return len(np.unique(values[values >= 0 if self._values else ~np.isnan(values)])) > 1
+        return len(np.unique(self._cells(self._all))) > 1
+
+    def _cells(self, subset: Subset) -> Array:
+        """Give the attribute's values in some samples, but for those that are missing."""
+        cells = table_of(self._node.tree).column(self._at)[subset.rows]
+        return np.asarray(cells[cells >= 0 if self._values else ~np.isnan(cells)])
 
     def _without_class_weights(self, rows: Ints) -> Floats:
         """Give the weights by which these samples are counted, and shared among branches."""
