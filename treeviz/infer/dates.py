@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from itertools import compress
 
 import numpy as np
 
@@ -83,7 +84,7 @@ def _days(column: Column, usual: DateOrder | None) -> Times:
     texts, where = column.texts, f"in column {quoted(column.name)}"
     order = _proven_order(texts) or usual
     days = np.array([_days_of(text, order) for text in texts], dtype=float)
-    unread, doubt = column.values[np.isnan(days)], None
+    unread, doubt = compress(texts, np.isnan(days)), None
     if not order and (date := next(filter(_looks_like_a_date, unread), None)):
         doubt = f"cannot tell the day, month and year apart in dates such as {quoted(date)} {where}"
     elif _has_doubtful_century(texts, days):
