@@ -696,7 +696,7 @@ PHRASES = {
     "other_option": "{option}: {change}",
     "other_units": "units: {change}",
     "branch_count": "{split} (branches: {change})",
-    "moved_values": "now on the other branch: {values}",
+    "moved_values": "values that go another way: {values}",
     "close_call": "a close call, which resampling alone often flips (wins: {wins})",
     "no_close_call": "not a close call: resampling seldom flips it (wins: {wins})",
     "change_at": "{kind} at {path}",

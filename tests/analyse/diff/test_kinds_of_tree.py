@@ -4,6 +4,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
 from tests.support.diffs import frame, summary
@@ -176,3 +177,17 @@ def test_a_zero_with_other_decimals_is_no_change(table):
     old, new = (table(f"a,y\np,1.5\np,{y}\nq,1.5\nq,{y}\n", f"{y}.csv") for y in (2.5, 90))
     text = treeviz.draw(treeviz.diff(old, new, model=model), "mmd").decode()
     assert "<b>a 0" in text and not re.search(r"a 0[.0]* →", text)
+
+
+def test_a_fitted_model_is_not_said_to_have_our_default_options():
+    rows = pd.DataFrame({"x": [1, 2, 3, 4], "y": [*"AABB"]})
+    model = DecisionTreeClassifier(criterion="entropy", max_depth=2).fit(rows[["x"]], rows.y)
+    ours = treeviz.build(rows, algorithm="cart", max_depth=2, numeric="x")
+    diff = treeviz.diff(ours, treeviz.from_sklearn(model, rows[["x"]], rows.y))
+    assert [each.aspect for each in diff.differences] == ["criterion", "imported_from"]
+
+
+def test_numbers_cannot_be_put_to_a_tree_of_dates():
+    dates = treeviz.build(frame("x y;2024-01-05 A;2024-03-05 B"), numeric="x")
+    numbers = treeviz.build(pd.DataFrame({"x": [1.5, 2.5], "y": [*"AB"]}))
+    assert treeviz.diff(dates, numbers).unchecked == 4

@@ -6,7 +6,7 @@ from treeviz.analyse.diff.terms import are_comparable, unit_of
 from treeviz.base.digits import shortest
 from treeviz.learn.algorithms import ALGORITHMS, DEFAULT_CONFIDENCE
 from treeviz.options.declarations import LearnOptions
-from treeviz.options.option import resolve
+from treeviz.options.option import declared, resolve
 from treeviz.table.schema import Schema
 from treeviz.tree.tree import Tree
 
@@ -24,11 +24,14 @@ def differences(old: Tree, new: Tree) -> list[Difference]:
     """An option that merely follows from the algorithm, on both sides, is no difference."""
     was = _only_in(old.schema, new.schema) | _options(old)
     now = _only_in(new.schema, old.schema) | _options(new)
-    implied = _implied(old, was) & _implied(new, now)
+    unstated = _implied(old, was) & _implied(new, now)
+    if old.growth.imported_from or new.growth.imported_from:
+        # A fitted model does not tell how it was grown, but for these two options.
+        unstated = declared(LearnOptions).keys() - {"criterion", "class_weight"}
     return [
         Difference(aspect, _texts(was[aspect]), _texts(now[aspect]))
         for aspect in was
-        if was[aspect] != now[aspect] and aspect not in implied
+        if was[aspect] != now[aspect] and aspect not in unstated
     ]
 
 
