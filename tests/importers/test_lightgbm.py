@@ -115,6 +115,17 @@ def test_a_saved_model_explains_a_csv(tmp_path, newline):
     check(tree, model, X)
 
 
+@pytest.mark.parametrize("values", [["01", "02", "NA"], ["True", "False"], [1.5, 2.5, 10.0]])
+def test_a_csv_keeps_categories_that_look_like_other_cells(tmp_path, values):
+    X, y = patients(5)
+    X["ward"] = pd.Categorical([values[each] for each in y * (X.index % len(values))])
+    model = fitted(X, y)
+    X.assign(health=y).to_csv(tmp_path / "rows.csv", index=False)
+    tree = treeviz.build(tmp_path / "rows.csv", model=model, tree=1)
+    assert tree.root.split == "ward"
+    check(tree, model, X)
+
+
 def test_a_model_fitted_on_codes_takes_the_names_of_its_classes():
     X, y = patients(5)
     model = fitted(X, y)

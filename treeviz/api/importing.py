@@ -175,15 +175,16 @@ def x_of(table: Table, inputs: Inputs, others: list[str], source: object) -> pd.
         if isinstance(given, pd.DataFrame) and name in given.columns:
             X[name] = given[name].iloc[sheet.positions].reset_index(drop=True)
             continue
+        column = sheet.columns[found[name]]
+        known = inputs.categories_for(at, column)
         # The model's own categories stay text, even where they look like 007, true or NA.
-        texts = {each for each in inputs.categories.get(at) or () if isinstance(each, str)}
-        markers = set(schema.missing) - texts
-        column = missing.without(sheet.columns[found[name]], markers, schema.decimal_mark)
-        reading = read_numbers(column)
+        texts = {each for each in known if isinstance(each, str)}
+        column = missing.without(column, set(schema.missing) - texts, schema.decimal_mark)
+        reading, takes_codes = read_numbers(column), at in inputs.categories and not known
         if not texts and {text.lower() for text in column.texts} <= {"true", "false"}:
             truths = [text.lower() == "true" for text in column.texts]
             X[name] = pd.Series(column.spread(truths, np.nan, float))
-        elif texts or reading.strays or (at in inputs.categories and not reading.is_whole):
+        elif texts or reading.strays or (takes_codes and not reading.is_whole):
             X[name] = pd.Series(column.spread(column.texts, np.nan, object), dtype=object)
         else:
             X[name] = pd.Series(reading.per_row(sheet, "Correct it."))

@@ -10,6 +10,7 @@ import pandas as pd
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Floats
 from treeviz.importers.rows import codes_of, frame_of
+from treeviz.table.column import Column, clean
 from treeviz.table.sheet import match_name
 
 
@@ -50,6 +51,13 @@ class Inputs:
         if absent := [name for name in names if found[name] not in spaced]:
             raise TreevizError(f"{source} lacks columns that the model takes: {listed(absent)}.")
         return found
+
+    def categories_for(self, at: int, column: Column) -> Sequence[Any]:
+        """Give a feature's saved categories. Of LightGBM's lists, its own shares the most cells."""
+        if at not in self.categories:
+            return ()
+        cells, lists = set(column.texts), [(), *self.category_lists]
+        return self.categories[at] or max(lists, key=lambda each: len(cells & {*map(clean, each)}))
 
     def with_categories_of(self, frame: pd.DataFrame) -> "Inputs":
         """Fill in the categories that the model did not save, as pandas would code them."""
