@@ -1,5 +1,6 @@
 """A fitted model takes rows that it was not fitted on, by what it recorded of those that it was."""
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -207,3 +208,20 @@ def test_a_files_truths_and_a_frames_rows_with_no_target_keep_their_places():
     rows.to_csv("rows.csv", index=False)
     for source in (rows, "rows.csv"):
         assert not treeviz.build(source, model=model).is_on_other_rows
+
+
+@pytest.mark.parametrize("spelling", [str, str.upper])
+def test_encoded_truths_are_the_models_however_a_file_spells_them(spelling):
+    rows = loans(0, 200).assign(town=lambda rows: rows.town == "Ayr", y=lambda rows: rows.y < "c")
+    X = rows.drop(columns="y")
+    steps = make_column_transformer((OneHotEncoder(), ["town"]), remainder="passthrough")
+    model = make_pipeline(steps, DecisionTreeClassifier(max_depth=4)).fit(X, rows.y)
+    written = rows.assign(**rows[["town", "y"]].astype(str).map(spelling))
+    written.to_csv("rows.csv", index=False)
+    assert treeviz.evaluate("rows.csv", model=model).accuracy == pytest.approx(
+        model.score(X, rows.y)
+    )
+    tree = treeviz.build("rows.csv", model=model)
+    assert tree.schema.attributes[2].values == ("False", "True")
+    found = duckdb.from_df(written).select(treeviz.draw(tree, "sql").decode()).fetchall()
+    assert found == [(str(answer),) for answer in model.predict(X)]

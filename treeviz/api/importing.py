@@ -183,7 +183,7 @@ def x_of(table: Table, inputs: Inputs, others: list[str], source: object) -> pd.
         reading, takes_codes = read_numbers(column), at in inputs.categories and not known
         if not texts and {text.lower() for text in column.texts} <= {"true", "false"}:
             truths = [text.lower() == "true" for text in column.texts]
-            X[name] = pd.Series(column.spread(truths, np.nan, float))
+            X[name] = pd.Series(column.spread(truths, np.nan, object)).infer_objects()
         elif texts or reading.strays or (takes_codes and not reading.is_whole):
             X[name] = pd.Series(column.spread(column.texts, np.nan, object), dtype=object)
         else:

@@ -87,11 +87,17 @@ def _targets(y: Any, classes: Array | None, count: int) -> tuple[Ints, Floats | 
 
 def codes_of(cells: Any, values: Sequence[Any] | Array) -> Floats:
     """Give each cell's index among the values, or NaN. A file holds any of them as text."""
-    code_of = {clean(value): code for code, value in enumerate(values)}
+    code_of = {text: code for code, value in enumerate(values) for text in _spellings(value)}
     code_of |= {value: code for code, value in enumerate(values)}
     indices, held = pd.factorize(cells)
     codes = [code_of.get(each, code_of.get(clean(each), np.nan)) for each in held]
     return np.append(codes, np.nan)[indices]
+
+
+def _spellings(value: object) -> set[str]:
+    """Excel and R write True as TRUE, and databases as true."""
+    text = clean(value)
+    return {text, text.upper(), text.lower()} if isinstance(value, bool | np.bool_) else {text}
 
 
 def _weights(given: Any, count: int) -> Floats:

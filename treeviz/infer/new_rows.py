@@ -192,7 +192,11 @@ def _with_notation(sheet: Sheet, schema: Schema, given: DecimalMark | None) -> S
 
 def _codes(column: Column, values: tuple[str, ...], schema: Schema) -> Array:
     exact = dict.fromkeys(schema.missing, MISSING) | {text: at for at, text in enumerate(values)}
-    key = spelling_key(schema.fold_case)
+    spelled, truths = spelling_key(schema.fold_case), _TRUTHS if schema.truths_are_numbers else {}
+
+    def key(text: str) -> str:
+        return truths.get(text.lower()) or spelled(text)
+
     alike = {key(text): at for at, text in enumerate(values)}
 
     def codes_of(cells: Column) -> Array:

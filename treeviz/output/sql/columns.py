@@ -163,6 +163,8 @@ class _Categories(SqlColumn):
             if booleans and value != blank:
                 truth = booleans.index(value.lower())
                 loaded += [_BOOLEANS[0][truth], *_as_loaded(str(truth))]
+                if self.schema.truths_are_numbers:
+                    loaded.append(_BOOLEANS[0][truth].upper())
             texts += [text for text in loaded if text not in taken]
             taken.update(loaded)
         return list(spellings.values())
