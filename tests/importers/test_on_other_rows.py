@@ -1,5 +1,7 @@
 """A fitted model takes rows that it was not fitted on, by what it recorded of those that it was."""
 
+from pathlib import Path
+
 import duckdb
 import numpy as np
 import pandas as pd
@@ -225,3 +227,13 @@ def test_encoded_truths_are_the_models_however_a_file_spells_them(spelling):
     assert tree.schema.attributes[2].values == ("False", "True")
     found = duckdb.from_df(written).select(treeviz.draw(tree, "sql").decode()).fetchall()
     assert found == [(str(answer),) for answer in model.predict(X)]
+
+
+def test_a_model_fitted_on_padded_cells_takes_their_file():
+    rows = loans(0, 200).replace("Bath", "?")
+    Path("rows.csv").write_text(rows.to_csv(index=False).replace(",", ", "), "utf-8", newline="")
+    X = pd.read_csv("rows.csv")
+    y = X.pop(" y")
+    steps = make_column_transformer((OneHotEncoder(), [" town"]), remainder="passthrough")
+    model = make_pipeline(steps, DecisionTreeClassifier(max_depth=4)).fit(X, y)
+    assert treeviz.evaluate("rows.csv", model=model).accuracy == pytest.approx(model.score(X, y))

@@ -177,15 +177,16 @@ def x_of(table: Table, inputs: Inputs, others: list[str], source: object) -> pd.
             continue
         column = sheet.columns[found[name]]
         known = inputs.categories_for(at, column)
-        # The model's own categories stay text, even where they look like 007, true or NA.
-        texts = {each for each in known if isinstance(each, str)}
-        column = missing.without(column, set(schema.missing) - texts, schema.decimal_mark)
+        # The model gets its own texts, even those that look like 007 or NA, or have spaces round.
+        texts = {clean(each): each for each in known if isinstance(each, str)}
+        column = missing.without(column, schema.missing - texts.keys(), schema.decimal_mark)
         reading, takes_codes = read_numbers(column), at in inputs.categories and not known
         if not texts and {text.lower() for text in column.texts} <= {"true", "false"}:
             truths = [text.lower() == "true" for text in column.texts]
             X[name] = pd.Series(column.spread(truths, np.nan, object)).infer_objects()
         elif texts or reading.strays or (takes_codes and not reading.is_whole):
-            X[name] = pd.Series(column.spread(column.texts, np.nan, object), dtype=object)
+            cells = [texts.get(text, text) for text in column.texts]
+            X[name] = pd.Series(column.spread(cells, np.nan, object), dtype=object)
         else:
             X[name] = pd.Series(reading.per_row(sheet, "Correct it."))
     return pd.DataFrame(X)
