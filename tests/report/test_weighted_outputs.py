@@ -100,3 +100,9 @@ def test_a_case_between_a_threshold_and_its_rounding_meets_the_rule_shown(cli, v
 def test_class_weights_do_not_change_the_shares_of_a_missing_value():
     text = treeviz.explain(frame("a y;p A;q B;q B;q B;? B"), class_weight={"A": 5})
     assert "in the shares 1/4, 3/4" in text
+
+
+def test_a_validation_accuracy_is_a_fraction_of_the_class_weighted_total():
+    rows = frame("a y;p A;q B;q B")
+    text = treeviz.explain(rows, class_weight={"A": 5}, prune="pre", validation=rows)
+    assert "5/7 = 71.4%" in text and "7/7 = 100.0%" in text

@@ -92,7 +92,8 @@ class _ByValidation:
         say, validation = self._say, self._tree.validation
         if say.is_regression or validation is None:
             return say.qualities(self._tree, [quality])[0]
-        weight = float(validation.samples.weights.sum())
+        factors = validation.samples.class_factors(self._tree.growth.class_weight)
+        weight = float(np.sum(validation.samples.weights * factors))
         right = say.weight(round(quality * weight, 12))
         sign = "=" if isclose(float(right), quality * weight, rel_tol=1e-6) else "≈"
         return f"{right}/{say.weight(weight)} {sign} {percent(quality)}"
