@@ -181,10 +181,7 @@ class Trace:
 
     def _leaf(self, node: Node) -> str:
         say, tie = self.say, self.say("tied_majority") if node.label_tied else ""
-        # "All of one class" would seem to speak for an answer that is another class.
-        kept = Reason.MODEL if node.tree.is_on_other_rows else Reason.GIVEN
-        reason = why_a_leaf(node, say, kept if node.outvoted_by else None)
-        reasons = filter(None, [reason, tie, self.writer.dispute(node)])
+        reasons = filter(None, [why_a_leaf(node, say), tie, self.writer.dispute(node)])
         return say("leaf_because", label=say.answer(node), reason=say("comma").join(reasons))
 
     def _decision(self, node: Node) -> Iterator[Block]:

@@ -212,6 +212,9 @@ def why_a_leaf(
         return say("no_samples")
     if tree.is_on_other_rows and not tree.training.weight[node.index]:
         return say("untrained")
+    if node.reason == Reason.PURE and node.outvoted_by and not reason:
+        # "All of one class" would seem to speak for an answer that is another class.
+        return say(Reason.MODEL if tree.is_on_other_rows else Reason.GIVEN)
     as_leaf = as_split = alpha = ""
     verdict = node.verdict
     if verdict and tree.growth.prune in ("pre", "post"):

@@ -191,3 +191,8 @@ def test_numbers_cannot_be_put_to_a_tree_of_dates():
     dates = treeviz.build(frame("x y;2024-01-05 A;2024-03-05 B"), numeric="x")
     numbers = treeviz.build(pd.DataFrame({"x": [1.5, 2.5], "y": [*"AB"]}))
     assert treeviz.diff(dates, numbers).unchecked == 4
+
+
+def test_a_wrong_answer_is_not_put_down_to_a_pure_leaf(cli, table):
+    out = cli("diff", table("a,y\np,A\nq,B\n"), table("a = p: B\na = q: B\n", "tree.txt")).out
+    assert "Leaf B (given as a leaf)." in out
