@@ -303,3 +303,13 @@ def test_a_flip_of_a_row_that_is_gone_names_the_old_table(cli):
     Path("old.csv").write_text("a,y\np,A\nq,B\nr,B\n")
     Path("new.csv").write_text("a,y\np,A\np,A\nq,B\n")
     assert "B → A: row 3 of the old table" in cli("diff", "old.csv", "new.csv").out
+
+
+def test_a_rule_counts_an_edited_sample_only_if_its_new_cells_meet_it():
+    columns = ["ID", "a", "b", "y"]
+    old = pd.DataFrame(map(list, ["1puA", "2pvA", "3quB", "4qvB", "5puA"]), columns=columns)
+    new = pd.DataFrame(map(list, ["1puA", "2pvB", "3quA", "4qvB", "5qvB"]), columns=columns)
+    diff = treeviz.diff(old, new)
+    assert sorted(flip.id for flip in diff.flips) == ["2", "3", "5"]
+    counts = {frozenset(map(str, rule.conditions)): rule.n_samples for rule in diff.rules}
+    assert counts == {frozenset({"a=p", "b=v"}): 1, frozenset({"a=q", "b=u"}): 1}

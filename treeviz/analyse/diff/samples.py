@@ -20,7 +20,7 @@ from treeviz.base.segments import (
 )
 from treeviz.table.schema import INDEX_NAME, Schema
 from treeviz.table.table import Table
-from treeviz.tree.predict import predict_own_samples, predict_rows
+from treeviz.tree.predict import Prediction, predict_own_samples, predict_rows
 from treeviz.tree.records import NONE, Records
 from treeviz.tree.ties import TOLERANCE
 from treeviz.tree.tree import Tree
@@ -148,8 +148,13 @@ class SharedSamples:
     @cached_property
     def flips(self) -> SampleAnswers:
         """A flip is a sample that the two trees predict differently."""
-        answers = self.answers
-        return answers[answers.is_checked & self._alignment.differ(answers.old, answers.new)]
+        answers, (old, new) = self.answers, self._trees
+        flips = answers[answers.is_checked & self._alignment.differ(answers.old, answers.new)]
+        # A sample's cells may have been edited, and it is the new ones that meet a rule or not.
+        in_new = np.flatnonzero((flips.sample < self.new_count) & self.has_ids)
+        if table := recoded(new, flips.sample[in_new], old):
+            flips.old_end[in_new] = _ends(predict_rows(old, table))
+        return flips
 
     @cached_property
     def answers(self) -> SampleAnswers:
@@ -172,11 +177,15 @@ class SharedSamples:
                     repeats.append(own[_are_among(tree, table, self._trees[1 - at].schema)])
             for samples, found in predictions:
                 answers[at, samples] = names_or_numbers(tree, found.labels, found.values)
-                ends[at, samples] = np.where(found.is_blended, NONE, found.ends.node[found.starts])
+                ends[at, samples] = _ends(found)
                 is_answered[at, samples] = True
         is_checked = is_answered[0] & is_answered[1]
         every = SampleAnswers(np.arange(count), weights, counts, is_checked, *answers, *ends)
         return every[~np.isin(every.sample, repeats)]
+
+
+def _ends(found: Prediction) -> Ints:
+    return np.where(found.is_blended, NONE, found.ends.node[found.starts])
 
 
 def _are_among(tree: Tree, others: Table, schema: Schema) -> Flags:
