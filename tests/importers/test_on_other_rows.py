@@ -10,6 +10,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.impute import SimpleImputer
+from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
     FunctionTransformer,
@@ -237,3 +238,12 @@ def test_a_model_fitted_on_padded_cells_takes_their_file():
     steps = make_column_transformer((OneHotEncoder(), [" town"]), remainder="passthrough")
     model = make_pipeline(steps, DecisionTreeClassifier(max_depth=4)).fit(X, y)
     assert treeviz.evaluate("rows.csv", model=model).accuracy == pytest.approx(model.score(X, y))
+
+
+def test_a_new_class_leaves_the_model_its_rarer_class():
+    rows, other = loans(0, 200), loans(1, 100)
+    model = DecisionTreeClassifier(max_depth=2).fit(rows[NUMBERS], rows.y)
+    other.loc[:4, "y"] = "withdrawn"
+    result = treeviz.evaluate(other, model=model, target="y")
+    risks = model.predict_proba(other[NUMBERS])[:, 0]
+    assert result.auc == pytest.approx(roc_auc_score(other.y == "bad", risks))

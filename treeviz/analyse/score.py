@@ -26,9 +26,11 @@ def positive_class(tree: Tree, wanted: object = None) -> str | None:
     """The class that matters is the one named, or else the rarer of two: in a tie, the second."""
     if wanted is not None:
         return tree.schema.find_class(wanted, "--positive")
-    if len(tree.schema.classes) != 2:
+    # Other rows may have added classes after those that the tree grew on.
+    root = tree.training[:1]
+    if len(tree.schema.classes) < 2 or root.classes.label.max() > 1:
         return None
-    first, second = (tree.training[:1].weight_of(label).item() for label in (0, 1))
+    first, second = (root.weight_of(label).item() for label in (0, 1))
     return tree.schema.classes[int(second <= first)]
 
 
