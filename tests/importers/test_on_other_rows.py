@@ -247,3 +247,12 @@ def test_a_new_class_leaves_the_model_its_rarer_class():
     result = treeviz.evaluate(other, model=model, target="y")
     risks = model.predict_proba(other[NUMBERS])[:, 0]
     assert result.auc == pytest.approx(roc_auc_score(other.y == "bad", risks))
+
+
+def test_rows_that_count_in_the_shares_are_not_said_to_be_left_out(caplog):
+    rows, other = loans(0, 200), loans(1, 100)
+    model = DecisionTreeClassifier(max_depth=2).fit(rows[NUMBERS], rows.y)
+    other.loc[:29, "y"] = None
+    result = treeviz.evaluate(other, model=model, target="y")
+    assert sum(leaf["samples"] for leaf in result.leaf_table) == 100
+    assert "left out" not in caplog.text

@@ -12,7 +12,7 @@ from treeviz.api.models import open_model, tree_with_model
 from treeviz.api.trees import Source, open_source, tree_of
 from treeviz.base.errors import TreevizError
 from treeviz.base.files import File
-from treeviz.base.notes import warn_of_loss
+from treeviz.base.notes import held, warn_of_loss
 from treeviz.figure.curve import curve_scene
 from treeviz.figure.themes import THEMES
 from treeviz.infer.new_rows import rows_to_score
@@ -101,9 +101,14 @@ def _with_model(data: Source, options: EvaluateOptions) -> Evaluation:
                 "evaluate scores one decision tree, and this model is another kind. "
                 "For any model, --imitate grows one tree to score."
             )
-        model = tree_with_model(sheet, model, options, data)
-        # What a step such as PCA makes is not in the sheet, but the tree has it for these rows.
-        rows = None if all(map(sheet.match, model.schema.names)) else model.table
+        with held() as notes:
+            model = tree_with_model(sheet, model, options, data)
+            if all(map(sheet.match, model.schema.names)):
+                # The rows are read again below, where those with no target are not left out.
+                notes[:] = [each for each in notes if not hasattr(each, "is_loss")]
+            else:
+                # What a step such as PCA makes is not in the sheet, but the tree has it.
+                rows = model.table
     rows = rows or rows_to_score(sheet, model.schema, options)
     result = evaluate_on(model, rows, predict_rows(model, rows), options["positive"])
     if result.is_on_training_rows:
