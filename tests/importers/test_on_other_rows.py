@@ -256,3 +256,13 @@ def test_rows_that_count_in_the_shares_are_not_said_to_be_left_out(caplog):
     result = treeviz.evaluate(other, model=model, target="y")
     assert sum(leaf["samples"] for leaf in result.leaf_table) == 100
     assert "left out" not in caplog.text
+
+
+def test_leaves_keep_their_numbers_where_rounding_split_a_pure_node():
+    rows, other = loans(0, 200), loans(1, 50)
+    weights = 0.37 * (1 + rows.index % 4)
+    model = DecisionTreeClassifier(random_state=0).fit(rows[NUMBERS], rows.y, weights)
+    own = treeviz.from_sklearn(model, rows[NUMBERS], rows.y, sample_weight=weights)
+    assert len(own.nodes) < model.tree_.node_count
+    tree = treeviz.build(other, model=model, target="y")
+    assert treeviz.predict(tree, other).leaf.equals(treeviz.predict(own, other).leaf)

@@ -120,9 +120,7 @@ class Forest(FittedModel):
             return None
         # Where classes tie, the model's own rounding decides.
         tree.stored.label[:] = fitted.value[tree.stored.source].argmax(axis=1)
-        # Rounding can make scikit-learn split a node whose samples all have one target.
-        is_pure = tree.is_inner & ~tree.observed.is_mixed
-        return cut(tree, Cuts.of(np.flatnonzero(is_pure), Reason.PURE))
+        return _without_pure_splits(tree)
 
     def _on_other_rows(
         self, index: int, features: Features, schema: Schema, samples: Samples
@@ -148,7 +146,7 @@ class Forest(FittedModel):
         if new := schema.classes[self.class_count :]:
             warn(f"the tree never answers {listed(new)}, which it did not grow on")
         assert tree.table is not None
-        return on_other_rows(replace(tree, training=training), tree.table)
+        return on_other_rows(_without_pure_splits(replace(tree, training=training)), tree.table)
 
     def _recorded(self, index: int, factors: Floats) -> Statistics:
         """Give each node's statistics in training, with the classes' factors taken out."""
@@ -214,6 +212,12 @@ class Forest(FittedModel):
             return None
         weights = counts if _FORESTS_DRAW_BY_WEIGHT else samples.weights * counts
         return replace(samples, weights=weights, counts=counts)
+
+
+def _without_pure_splits(tree: Tree) -> Tree:
+    """Rounding can make scikit-learn split a node whose samples all have one target."""
+    is_pure = tree.is_inner & ~tree.training.is_mixed
+    return cut(tree, Cuts.of(np.flatnonzero(is_pure), Reason.PURE))
 
 
 def _with_class_weights(fitted: FittedTree, samples: Samples) -> tuple[Samples, Floats]:
