@@ -13,14 +13,14 @@ Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 Array: TypeAlias = NDArray[Any]
 _LONG_ROW = 8192
-# NumPy's steps on segments take as long to begin one as to pass about this many items.
+# `repeat` and `reduceat` pay for each segment, so below this mean length indexing is quicker.
 _SHORT_SEGMENT = 12
 # Multiplying by this odd number, 2**64 over the golden ratio, spreads a bit over those above it.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Segments:
-    """Segments stand end to end along the last axis, and each has so many items."""
+    """Segments divide an array's last axis: lengths 2, 1 stand for its items 0:2 and 2:3."""
 
     lengths: Ints
 
@@ -42,17 +42,21 @@ class Segments:
 
     @cached_property
     def _are_short(self) -> bool:
-        return not len(self.lengths) or self.ends[-1] < _SHORT_SEGMENT * len(self.lengths)
+        return bool(self.lengths.sum() <= _SHORT_SEGMENT * len(self.lengths))
 
     def spread(self, values: Array) -> Array:
         """Give each item its segment's value: lengths 2, 1 and values 7, 9 give 7, 7, 9."""
         return values.take(self.owners, -1) if self._are_short else values.repeat(self.lengths, -1)
 
     def total(self, values: Array) -> Floats:
+        """Add up each segment's items: lengths 2, 1 and values 3, 4, 5 give 7, 5."""
         return np.bincount(self.owners, values, len(self.lengths)).astype(float, copy=False)
 
     def first_near_least(self, values: Floats, slack: Floats) -> Ints:
-        """Find each segment's first item that is within its slack of the least, by flat index."""
+        """Find each segment's first item that is within its slack of the least.
+
+        No segment may be empty. The result is rows x segments, of indices into `values.flat`.
+        """
         if len(values) == 1 and self._are_short:
             least = np.full(len(self.lengths), np.inf)
             np.minimum.at(least, self.owners, values[0])

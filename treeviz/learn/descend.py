@@ -74,7 +74,10 @@ def descend(
 def _by_branch(
     frontier: Frontier, branches: Ints, unknown: Ints, width: int
 ) -> tuple[Ints, Ints, Ints]:
-    """Sort the entries that take a branch by child, and give each child's key and length."""
+    """Sort the entries that take a branch by child, and give each child's key and length.
+
+    A child's key is its parent x `width` + its branch.
+    """
     if branches.max(initial=0) > 1:
         keys = frontier.owners * width
         keys += branches
@@ -84,11 +87,13 @@ def _by_branch(
         return order, keys[starts], lengths_of(starts, len(keys))
     # Two branches are picked out in a third of the time that sorting takes.
     first, second = (branches == 0).nonzero()[0], (branches == 1).nonzero()[0]
-    bounds = np.append(frontier.starts, len(branches))
-    bounds = np.array([first.searchsorted(bounds), second.searchsorted(bounds) + len(first)]).T
+    # With `first` and `second` end to end, node i's children run from bounds[i] to bounds[i + 1].
+    edges = np.append(frontier.starts, len(branches))
+    bounds = np.array([first.searchsorted(edges), second.searchsorted(edges) + len(first)]).T
     starts, lengths = bounds[:-1].ravel(), (bounds[1:] - bounds[:-1]).ravel()
-    order, taken = np.append(first, second).take(ranges(starts, lengths)), lengths.nonzero()[0]
-    return order, (taken >> 1) * width + (taken & 1), lengths[taken]
+    order = np.append(first, second).take(ranges(starts, lengths))
+    reached = lengths.nonzero()[0]
+    return order, reached // 2 * width + reached % 2, lengths[reached]
 
 
 def _at_keys(all_keys: Ints, keys: Ints, values: np.ndarray, blank: int) -> np.ndarray:

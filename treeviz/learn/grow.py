@@ -92,8 +92,8 @@ class Level:
         if explains:
             is_scored = self.statistics.is_mixed | (self._is_given & (self.frontier.lengths > 0))
         else:
-            # Scores would change nothing at a limit, and nobody will read them.
-            limits = _limits(self.scorer.growth, self._n_samples, self.depth)
+            # A node at a limit is a leaf whatever its scores, and nobody will read them.
+            limits = _reasons_by_limits(self.scorer.growth, self._n_samples, self.depth)
             np.copyto(self.nodes.reason, limits, where=self._is_open)
             is_scored = self._is_open
         self._is_scored, self._scored_rows = is_scored, self.frontier.keep(is_scored)
@@ -179,13 +179,13 @@ def choose(
         weighted = statistics.weighted(growth.class_weight)
         is_balanced = weighted.majority_count == weighted.classes.lengths
         reasons[is_balanced[nodes] & ~is_forced] = Reason.BALANCED.code
-    limits = _limits(growth, n_samples[nodes], depth)
+    limits = _reasons_by_limits(growth, n_samples[nodes], depth)
     reasons = np.where(limits == NONE, reasons, limits)
     reasons[winners == NONE] = _why_none_wins(scores.obstacle[winners == NONE])
     return np.where(reasons == NONE, winners, NONE), reasons
 
 
-def _limits(growth: Growth, n_samples: Floats, depth: int) -> Ints:
+def _reasons_by_limits(growth: Growth, n_samples: Floats, depth: int) -> Ints:
     """Give the limit that makes each node a leaf whatever its scores, or NONE."""
     if growth.max_depth is not None and depth >= growth.max_depth:
         return np.full(len(n_samples), Reason.MAX_DEPTH.code)

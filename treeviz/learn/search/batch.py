@@ -122,8 +122,11 @@ class Batch:
             parts.append((firsts + self.target_totals, self.fixed_counts))
         return parts
 
-    def row_starts(self, width: int, first: int = 0) -> list[tuple[Ints, Ints]]:
-        """Give the contributions, with each entry's row in a table of totals x nodes x width."""
+    def in_table(self, width: int, first: int = 0) -> list[tuple[Ints, Ints]]:
+        """Give the contributions, with the index at which each entry's row of a table begins.
+
+        The table is totals x nodes x `width`, and lies in a flat array from index `first`.
+        """
         frontier = self.frontier
         nodes = frontier.class_weights.owners
         return [

@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 
@@ -18,8 +19,11 @@ _QUICKEST_ROW = 32
 
 @cache
 def keep_freed_blocks() -> None:
-    """Linux's allocator keeps up to twice the largest array that was ever freed, and NumPy asks
-    for huge pages for the next. Getting each block's memory afresh takes a fifth of the time."""
+    """Make Linux keep freed memory, as getting each block's afresh takes a fifth of the time.
+
+    Its allocator keeps up to twice the largest array that was ever freed, if that was under 32 MB.
+    The second array comes out of the memory that is kept, and NumPy asks for huge pages for it.
+    """
     for _ in range(2):
         np.empty(30 * BLOCK)
 
@@ -27,23 +31,24 @@ def keep_freed_blocks() -> None:
 class CellsByRow:
     """Each row's cells lie side by side, and small ones share a byte.
 
-    That makes them quicker to fetch deep in a tree, where a node's rows lie far apart.
+    That makes them quicker to fetch deep in a tree, where a node's rows lie far apart. A *word*
+    is an item of the array that holds them: one cell, or a byte of several, each less the least.
     """
 
     def __init__(self, cells: Ints) -> None:
-        """Take attributes x rows, in which the least number is MISSING."""
+        """Take attributes x rows of codes or ranks."""
         self._least = int(cells.min(initial=0))
         self._bits = max(1, (int(cells.max(initial=0)) - self._least).bit_length())
         self._per_word = max(1, 8 // self._bits) if cells.itemsize == 1 else 1
-        width = words = -(-len(cells) // self._per_word)
+        width = word_count = ceil(len(cells) / self._per_word)
         if 0 < width * cells.itemsize < _QUICKEST_ROW:
             width = 1 << (width - 1).bit_length()
         if self._per_word > 1:
-            parts, cells = cells - self._least, np.zeros_like(cells[:words])
-            for at, part in enumerate(parts):
-                cells[at // self._per_word] |= part << (at % self._per_word * self._bits)
+            unpacked, cells = cells - self._least, np.zeros_like(cells[:word_count])
+            for at, column in enumerate(unpacked):
+                cells[at // self._per_word] |= column << (at % self._per_word * self._bits)
         self._words = np.zeros((cells.shape[1], width), dtype=cells.dtype)
-        self._words[:, :words] = cells.T
+        self._words[:, :word_count] = cells.T
 
     def take(self, columns: Ints, rows: Ints) -> Ints:
         """Fetch some cells, as an array of attributes x rows."""

@@ -93,7 +93,7 @@ def _every_cell(batch: Batch, codes: Ints, layout: _Layout) -> Iterator[Counts]:
     frontier = batch.frontier
     # One spare cell comes first, so that a missing value's code of -1 is never before the start.
     flat = np.zeros(1 + batch.total_count * len(frontier) * layout.width, dtype=np.int64)
-    table, alone = flat[1:].reshape(-1, layout.width), batch.row_starts(layout.width, first=1)
+    table, alone = flat[1:].reshape(-1, layout.width), batch.in_table(layout.width, first=1)
     keys = np.empty(codes.shape[1], dtype=np.int64)
     most = min(_MOST_COMBINATIONS, codes.shape[1] // len(table))
     for group in _groups(layout.sizes.tolist(), most if is_worth_a_block(codes.size) else 0):
@@ -132,7 +132,7 @@ def _count_jointly(
         combinations += codes[at].astype(np.uint8)
         combinations += np.uint8(layout.firsts[at] - layout.starts[at])
     joint = np.zeros(prod(sizes) * len(table), dtype=np.int64)
-    for rows, units in batch.row_starts(1):
+    for rows, units in batch.in_table(1):
         keys = np.multiply(combinations, len(table), dtype=np.int64)
         keys += rows
         np.add.at(joint, keys, units)

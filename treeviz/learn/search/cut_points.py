@@ -21,11 +21,11 @@ class Sides:
     right: Floats
 
     @classmethod
-    def of(cls, fixed: Ints, segments: Segments, units: Floats, alike: bool = False) -> "Sides":
-        """Add up the items, in fixed point. Rows are `alike` if their segments' sums are."""
+    def of(cls, fixed: Ints, segments: Segments, units: Floats, same_sums: bool = False) -> "Sides":
+        """Add up the items, in fixed point. With `same_sums`, rows differ only in their order."""
         # This may overflow, which leaves the differences right.
         running = accumulated(fixed)
-        after = (running[:1] if alike else running).take(segments.ends, axis=-1)
+        after = (running[:1] if same_sums else running).take(segments.ends, axis=-1)
         before = np.zeros(after.shape, dtype=np.int64)
         before[..., 1:] = after[..., :-1]
         right = segments.spread(after) - running

@@ -24,7 +24,8 @@ class Sweep:
 
     Sorting numbers is far quicker than argsort, so each key is one number with three fields: the
     node, the value's rank, and a *tag* that finds the entry again. Where a class's entries are
-    alike, the class is tag enough, and a key fits in 32 bits, which sort twice as fast.
+    *alike*, as each weighs 1 and is one sample, the class is tag enough. Then most keys fit in 32
+    bits, which sort twice as fast.
     """
 
     def __init__(self, batch: Batch, row_count: int) -> None:
@@ -38,6 +39,7 @@ class Sweep:
             tags = np.arange(len(frontier.rows))
         spans = runs(frontier.lengths, _SORTED_AT_ONCE)
         self._spans = [slice(frontier.starts[s.start], frontier.ends[s][-1] + 1) for s in spans]
+        # Each span is sorted apart, so its nodes are numbered from 0.
         nodes = ranges(0, np.array([span.stop - span.start for span in spans]))
         self._tag_bits, self._rank_bits = int(tags.max()).bit_length(), row_count.bit_length()
         # Ranks are raised by one, which puts the missing first.
@@ -79,7 +81,7 @@ class Sweep:
             return fixed.take(entries) if is_known is None else fixed.take(entries) * is_known
 
         def sides_of(fixed: Ints, units: Floats = batch.entry_units) -> Sides:
-            return Sides.of(fixed, frontier, units, alike=is_known is None)
+            return Sides.of(fixed, frontier, units, same_sums=is_known is None)
 
         if unweighted:
             fixed_weights, weights = None, unweighted.sides
