@@ -39,7 +39,7 @@ class CellsByRow:
         """Take attributes x rows of codes or ranks."""
         self._least = int(cells.min(initial=0))
         self._bits = max(1, (int(cells.max(initial=0)) - self._least).bit_length())
-        self._per_word = max(1, 8 // self._bits) if cells.itemsize == 1 else 1
+        self._per_word = max(1, 8 // self._bits)
         width = word_count = ceil(len(cells) / self._per_word)
         if 0 < width * cells.itemsize < _QUICKEST_ROW:
             width = 1 << (width - 1).bit_length()
