@@ -91,6 +91,17 @@ def test_min_split_counts_weight():
     assert treeviz.build(employees, min_split=166).root.reason == "min-split"
 
 
+def test_a_limit_is_the_reason_before_a_low_gain():
+    assert treeviz.build(TENNIS, max_depth=0, min_gain=0.9).root.reason == "max-depth"
+
+
+def test_parts_that_add_up_to_min_split_reach_it(table):
+    # Each of the seven branches gets one row and seven sevenths, which floats make 1.999...
+    rows = "".join(f"{value},p,{'uv'[at % 2]}\n,q,w\n" for at, value in enumerate("abcdefg"))
+    tree = treeviz.build(table("a,b,y\n" + rows), categorical="a", root="a", min_split=2)
+    assert {child.split for child in tree.root.children} == {"b"}
+
+
 def test_a_row_of_weight_zero_is_in_no_node(table):
     assert treeviz.build(table("a,count,y\np,2,u\nq,0,v\nq,1,u\n")).root.ids == ["1", "3"]
 

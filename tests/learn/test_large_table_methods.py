@@ -13,7 +13,7 @@ from tests.learn.test_properties import assert_agrees
 from tests.support.tables import make, with_a_pattern
 from treeviz.base import segments
 from treeviz.learn.prune import cost
-from treeviz.learn.search import blocks, counting, sorting
+from treeviz.learn.search import blocks, counting, sorting, thresholds
 
 
 @pytest.fixture(params=["counted", "sorted"])
@@ -57,6 +57,40 @@ def test_testing_a_few_rows_at_a_time_gives_the_same_cost_path(monkeypatch):
     at_once = made.build(algorithm="cart").cost_path
     monkeypatch.setattr(cost, "_ANSWERS", 60)
     assert made.build(algorithm="cart").cost_path.error == pytest.approx(at_once.error)
+
+
+@pytest.mark.parametrize("bits", [31, 32, 63, 64])
+def test_the_stable_sort_takes_keys_that_fill_a_word_with_their_positions(bits):
+    most = 2 ** (bits - 2) - 1
+    keys, order = segments.stable_sort(np.array([most, 0, most]))
+    assert (keys.tolist(), order.tolist()) == ([0, most, most], [1, 0, 2])
+
+
+@pytest.mark.parametrize("rows", [1, 2])
+@pytest.mark.parametrize("length", [3, 30])
+def test_the_first_of_the_items_that_nearly_tie_is_taken(rows, length):
+    values = np.ones((rows, 2, length))
+    values[..., 1:3] = 0.1, 0
+    found = segments.Segments(np.array([length, length])).first_near_least(
+        values.reshape(rows, -1), slack=np.array([0.2, 0])
+    )
+    assert (found % length).tolist() == [[1, 2]] * rows
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.int16])
+@pytest.mark.parametrize("least", [-1, 0])
+def test_packed_cells_come_back_as_they_were(dtype, least):
+    columns, rows = np.array([10, 0, 7, 3]), np.arange(200)[::-1]
+    for count in (1, 2, 3, 4, 7, 8, 15, 16, 17, 127, 128):
+        cells = np.random.default_rng(count).integers(least, count, (11, 200), dtype)
+        assert (blocks.CellsByRow(cells).take(columns, rows) == cells[columns][:, rows]).all()
+
+
+@pytest.mark.parametrize("rank_bits", range(24, 32))
+def test_a_sweep_sorts_alike_however_many_bits_the_ranks_take(monkeypatch, rank_bits):
+    sweep = sorting.Sweep
+    monkeypatch.setattr(thresholds, "Sweep", lambda batch, _: sweep(batch, 2**rank_bits - 1))
+    assert_agrees(make(6, 40, 0, 2, 8, 3), max_depth=4)
 
 
 def peak_bytes(frame, **options):

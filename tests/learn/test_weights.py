@@ -11,6 +11,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
+from treeviz.learn.grower import Grower
+from treeviz.tree.entries import Entries
 
 
 def noise(rows=200, seed=0):
@@ -56,6 +58,20 @@ def test_min_leaf_counts_rows(splits, classes):
     ]
     assert min(second_largest) == 9
     assert [node.n_samples for node in tree.nodes] == approx([len(n.ids) for n in tree.nodes])
+
+
+def test_min_leaf_counts_the_samples_of_rows_that_weigh_the_same(table):
+    path = table("x,n,w,y\n0.5,1,1,u\n1.5,4,0.25,u\n2.5,1,1,u\n3.5,1,1,v\n4.5,2,0.5,v\n5.5,1,1,u\n")
+    tree = treeviz.build(path, count="n", weight="w", min_leaf=4)
+    assert [child.n_samples for child in tree.root.children] == [6, 4]
+
+
+@pytest.mark.parametrize("options", [{"min_split": 30}, {"root": "a <= 0", "max_depth": 0}])
+def test_a_folds_model_stops_where_the_tree_does(options):
+    tree = treeviz.build(noise().assign(w=lambda rows: rows.w / 1000), weight="w", **options)
+    model = Grower.like(tree).models(Entries.of_all(tree.samples))
+    assert model.stored.split.tolist() == tree.stored.split.tolist()
+    assert tree.root.split
 
 
 def test_a_weight_is_never_called_samples(table):
