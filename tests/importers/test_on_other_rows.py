@@ -266,3 +266,22 @@ def test_leaves_keep_their_numbers_where_rounding_split_a_pure_node():
     assert len(own.nodes) < model.tree_.node_count
     tree = treeviz.build(other, model=model, target="y")
     assert treeviz.predict(tree, other).leaf.equals(treeviz.predict(own, other).leaf)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.array([0.1, 0.2, 0.3], dtype=np.float32),
+        pd.to_datetime(["2020-01-01 10:31:07", "2020-01-01 11:00:01", "2020-03-01 00:00:00"]),
+        pd.to_datetime(["2020-01-01", "2020-02-01", "2020-03-01"]).tz_localize("+08:00"),
+    ],
+)
+def test_a_file_gives_an_encoder_its_categories_in_their_own_type(values, tmp_path):
+    codes = np.arange(30) % 3
+    rows = pd.DataFrame({"c": values[codes], "y": np.where(codes == 1, "a", "b")})
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), DecisionTreeClassifier())
+    model.fit(rows[["c"]], rows.y)
+    rows.to_csv(file := tmp_path / "rows.csv", index=False)
+    tree = treeviz.build(file, model=model, target="y")
+    assert sorted(child.n_samples for child in tree.root.children) == [10, 20]
+    assert list(treeviz.predict(tree, file).prediction) == list(model.predict(rows[["c"]]))

@@ -188,5 +188,5 @@ def x_of(table: Table, inputs: Inputs, others: list[str], source: object) -> pd.
             cells = [texts.get(text, text) for text in column.texts]
             X[name] = pd.Series(column.spread(cells, np.nan, object), dtype=object)
         else:
-            X[name] = pd.Series(reading.per_row(sheet, "Correct it."))
+            X[name] = rows.as_known(reading.per_row(sheet, "Correct it."), known)
     return pd.DataFrame(X)

@@ -187,7 +187,8 @@ class Features:
         self, column: int, cells: Any, lineages: _ByFeature
     ) -> TracedAttribute | None:
         categories = _categories(cells, lineages.values())
-        texts = tuple(map(clean, categories))
+        are_dates = cells.dtype.kind == "M"
+        texts = tuple(map(clean, pd.Index(categories).astype(str) if are_dates else categories))
         codes = pd.Index(categories, dtype=object).get_indexer(pd.Index(cells, dtype=object))
         # A table cannot tell " a" from "a", or None from NaN or "", and an encoder can.
         if not texts or len(set(texts)) < len(texts) or len(set(map(str, cells[codes < 0]))) > 1:

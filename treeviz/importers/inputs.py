@@ -9,8 +9,8 @@ import pandas as pd
 
 from treeviz.base.errors import TreevizError, listed
 from treeviz.base.segments import Floats
-from treeviz.importers.rows import codes_of, frame_of
-from treeviz.table.column import Column, clean
+from treeviz.importers.rows import codes_of, frame_of, spellings
+from treeviz.table.column import Column
 from treeviz.table.sheet import match_name
 
 
@@ -57,7 +57,7 @@ class Inputs:
         if at not in self.categories:
             return ()
         cells, lists = set(column.texts), [(), *self.category_lists]
-        return self.categories[at] or max(lists, key=lambda each: len(cells & {*map(clean, each)}))
+        return self.categories[at] or max(lists, key=lambda each: len(cells & spellings(*each)))
 
     def with_categories_of(self, frame: pd.DataFrame) -> "Inputs":
         """Fill in the categories that the model did not save, as pandas would code them."""

@@ -66,15 +66,15 @@ def steps_of(model: Any) -> list[Any]:
 
 
 def inputs_of(steps: list[Any]) -> Inputs:
-    """Give the first step's inputs, with the texts that an encoder expects in each column."""
-    inputs, texts = Inputs.of(steps[0]), {}
+    """Give the first step's inputs, with the values that an encoder expects in each column."""
+    inputs, known = Inputs.of(steps[0]), {}
     # A pipeline that cannot be traced may still be imitated.
     with suppress(TreevizError):
         columns: Lineages = list(map(Lineage, range(inputs.count)))
         for lineage in filter(None, trace(list(takewhile(can_be_undone, steps)), columns) or ()):
-            if lineage.categories and isinstance(lineage.categories[0], str):
-                texts[lineage.column] = lineage.categories
-    return replace(inputs, categories={**inputs.categories, **texts})
+            if lineage.categories:
+                known[lineage.column] = lineage.categories
+    return replace(inputs, categories={**inputs.categories, **known})
 
 
 def _kind(step: Any) -> str:

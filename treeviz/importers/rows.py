@@ -17,6 +17,7 @@ from treeviz.table.table import Samples, Table
 
 MARKERS = ("?",)
 """These texts mean a missing value, as in `build`."""
+_LARGEST_SINGLE = 1e38
 
 
 def frame_of(X: Any) -> pd.DataFrame:
@@ -87,17 +88,33 @@ def _targets(y: Any, classes: Array | None, count: int) -> tuple[Ints, Floats | 
 
 def codes_of(cells: Any, values: Sequence[Any] | Array) -> Floats:
     """Give each cell's index among the values, or NaN. A file holds any of them as text."""
-    code_of = {text: code for code, value in enumerate(values) for text in _spellings(value)}
+    code_of = {text: code for code, value in enumerate(values) for text in spellings(value)}
     code_of |= {value: code for code, value in enumerate(values)}
     indices, held = pd.factorize(cells)
     codes = [code_of.get(each, code_of.get(clean(each), np.nan)) for each in held]
     return np.append(codes, np.nan)[indices]
 
 
-def _spellings(value: object) -> set[str]:
-    """Excel and R write True as TRUE, and databases as true."""
-    text = clean(value)
-    return {text, text.upper(), text.lower()} if isinstance(value, bool | np.bool_) else {text}
+def spellings(*values: Any) -> set[str]:
+    """Excel and R write True as TRUE, databases as true, and pandas a float32 in few digits."""
+    truths = [str(each) for each in values if isinstance(each, bool | np.bool_)]
+    singles = [np.float32(each) for each in values if _is_single(each)]
+    return {*map(clean, [*values, *singles]), *map(str.upper, truths), *map(str.lower, truths)}
+
+
+def _is_single(value: object) -> bool:
+    """Tell whether a number has a float32's noise, as 0.10000000149011612 does."""
+    if not isinstance(value, float | np.float32) or not abs(value) < _LARGEST_SINGLE:
+        return False
+    return float(np.float32(value)) == float(value) != float(str(np.float32(value)))
+
+
+def as_known(numbers: Floats, known: Sequence[Any]) -> "pd.Series[Any]":
+    """A file does not say that a model's categories are dates, or numbers in single precision."""
+    if isinstance(own := pd.Index(known), pd.DatetimeIndex):
+        moments = pd.to_datetime(numbers, unit="D", utc=True).round("ms")
+        return pd.Series(moments.tz_convert(own.tz).as_unit(own.unit))
+    return pd.Series(numbers, dtype=np.float32 if any(map(_is_single, known)) else float)
 
 
 def _weights(given: Any, count: int) -> Floats:
