@@ -268,6 +268,18 @@ def test_leaves_keep_their_numbers_where_rounding_split_a_pure_node():
     assert treeviz.predict(tree, other).leaf.equals(treeviz.predict(own, other).leaf)
 
 
+@pytest.mark.parametrize("offset", [100.3, 1e7 + 0.1])
+def test_a_regression_trees_leaves_keep_their_numbers_and_answers_too(offset):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["a", "b"])
+    y = 11.1 * (X.a > 0) + 7.7 * (X.b > 0.5) + offset
+    model, other = DecisionTreeRegressor(random_state=0).fit(X, y), -X[:50]
+    own = treeviz.from_sklearn(model, X, y)
+    assert len(own.nodes) < model.tree_.node_count
+    found = treeviz.predict(treeviz.build(other.assign(y=y), model=model, target="y"), other)
+    assert found.leaf.equals(treeviz.predict(own, other).leaf)
+    assert list(found.prediction) == pytest.approx(model.predict(other), rel=1e-12)
+
+
 @pytest.mark.parametrize(
     "values",
     [

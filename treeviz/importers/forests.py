@@ -131,6 +131,10 @@ class Forest(FittedModel):
         nodes, training = tree.stored, self._recorded(index, factors)[tree.stored.source]
         nodes.label[:] = fitted.value[nodes.source].argmax(axis=1)
         nodes.value[:] = training.mean
+        # A recorded variance is only rounding if it is that small, and no mean below differs.
+        differs = ~np.isclose(nodes.value, nodes.value[nodes.parent], rtol=1e-13, atol=0)
+        is_level = tree.sum_up(differs.astype(np.int64)) == differs
+        training.variance[is_level & (training.variance < 1e-13 * nodes.value**2)] = 0
         # A missing cell that has no branch of its own is shared as the training rows were.
         is_shared = tree.of_splits(tree.splits.missing_branch, 0)[nodes.parent] == NONE
         is_shared[0] = False

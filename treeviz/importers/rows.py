@@ -104,7 +104,7 @@ def spellings(*values: Any) -> set[str]:
 
 def _is_single(value: object) -> bool:
     """Tell whether a number has a float32's noise, as 0.10000000149011612 does."""
-    if not isinstance(value, float | np.float32) or not abs(value) < _LARGEST_SINGLE:
+    if not isinstance(value, float | np.float32) or not abs(float(value)) < _LARGEST_SINGLE:
         return False
     return float(np.float32(value)) == float(value) != float(str(np.float32(value)))
 
