@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from math import prod
 
 import numpy as np
@@ -93,15 +93,15 @@ def _every_cell(batch: Batch, codes: Ints, layout: _Layout) -> Iterator[Counts]:
     frontier = batch.frontier
     # One spare cell comes first, so that a missing value's code of -1 is never before the start.
     flat = np.zeros(1 + batch.total_count * len(frontier) * layout.width, dtype=np.int64)
-    table, alone = flat[1:].reshape(-1, layout.width), batch.in_table(layout.width, first=1)
-    keys = np.empty(codes.shape[1], dtype=np.int64)
+    table, keys = flat[1:].reshape(-1, layout.width), np.empty(codes.shape[1], dtype=np.int64)
+    in_table = cache(batch.in_table)
     most = min(_MOST_COMBINATIONS, codes.shape[1] // len(table))
     for group in _groups(layout.sizes.tolist(), most if is_worth_a_block(codes.size) else 0):
         if len(group) > 1:
-            _count_jointly(table, batch, codes, layout, group)
+            _count_jointly(table, in_table(1), codes, layout, group)
             continue
         own_codes, from_first_value = codes[group[0]], flat[layout.firsts[group[0]] :]
-        for starts, units in alone:
+        for starts, units in in_table(layout.width, first=1):
             np.add.at(from_first_value, np.add(own_codes, starts, out=keys), units)
     totals = table.reshape(batch.total_count, -1)
     occurs = (totals != 0).any(axis=0)
@@ -122,7 +122,7 @@ def _groups(sizes: list[int], most: int) -> list[list[int]]:
 
 
 def _count_jointly(
-    table: Ints, batch: Batch, codes: Ints, layout: _Layout, group: list[int]
+    table: Ints, parts: list[tuple[Ints, Ints]], codes: Ints, layout: _Layout, group: list[int]
 ) -> None:
     """One pass counts each combination of several attributes' values, and sums give their own."""
     sizes = layout.sizes[group].tolist()
@@ -132,7 +132,7 @@ def _count_jointly(
         combinations += codes[at].astype(np.uint8)
         combinations += np.uint8(layout.firsts[at] - layout.starts[at])
     joint = np.zeros(prod(sizes) * len(table), dtype=np.int64)
-    for rows, units in batch.in_table(1):
+    for rows, units in parts:
         keys = np.multiply(combinations, len(table), dtype=np.int64)
         keys += rows
         np.add.at(joint, keys, units)
