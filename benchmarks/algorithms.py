@@ -118,5 +118,5 @@ heading("Work", "treeviz", "Peer", "Its time", "treeviz is faster by", "Goal")
 with tempfile.TemporaryDirectory() as folder, chdir(folder):
     adult[: len(adult) // SHRINK].to_csv("adult.csv", index=False)
     for work, prepare, peer, goal in ROWS:
-        ours, theirs = side_by_side(*prepare(), rounds=5, enough=5)
+        ours, theirs = side_by_side(*prepare(), rounds=11, enough=8)
         row(work, f"{ours:.3f} s", peer, f"{theirs:.3f} s", f"{theirs / ours:.1f}×", f"{goal}×")

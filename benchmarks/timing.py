@@ -1,5 +1,6 @@
 """Timing side by side, and printing Markdown tables."""
 
+import gc
 import subprocess
 import time
 from collections.abc import Callable
@@ -25,6 +26,8 @@ def side_by_side(*works: Work, rounds: int = 3, enough: float = _ENOUGH_SECONDS)
     for _ in range(rounds):
         for work, taken in zip(works, times, strict=True):
             if sum(taken) < enough:
+                # Otherwise one work may pay for collecting what earlier ones left.
+                gc.collect()
                 start = time.perf_counter()
                 result = work()
                 taken.append(result if isinstance(result, OwnTime) else time.perf_counter() - start)
