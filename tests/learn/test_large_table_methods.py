@@ -19,6 +19,7 @@ from treeviz.learn.search import blocks, counting, sorting, thresholds
 @pytest.fixture(params=["counted", "sorted"])
 def as_if_large(request, monkeypatch):
     monkeypatch.setattr(blocks, "_WORTH_A_BLOCK", 0)
+    monkeypatch.setattr(blocks, "_CLASS_COUNTS", (2, 4))
     monkeypatch.setattr(sorting, "_SORTED_AT_ONCE", 8)
     monkeypatch.setattr(segments, "_LONG_ROW", 8)
     monkeypatch.setattr(counting, "CELLS_PER_ENTRY", 10**6 if request.param == "counted" else 0)

@@ -12,7 +12,7 @@ from treeviz.base.segments import Flags, Floats, Ints, ranges
 from treeviz.learn import c45
 from treeviz.learn.gain import deciding_scores, gains, multiway_splits
 from treeviz.learn.search.batch import Batch, BestSplits
-from treeviz.learn.search.blocks import CellsByRow, jobs, keep_freed_blocks
+from treeviz.learn.search.blocks import CellsByRow, by_class_count, jobs, keep_freed_blocks
 from treeviz.learn.search.counting import count_values
 from treeviz.learn.search.divisions import best_divisions
 from treeviz.learn.search.gradients import GradientBatch
@@ -55,24 +55,28 @@ class Scorer:
         width, divided = available.shape[1], list[tuple[Ints, Divisions]]()
         codes, thresholds, is_numeric = self._codes, self._thresholds, self.table.schema.is_numeric
 
-        def score_block(job: tuple[slice, slice]) -> None:
+        def score_job(job: tuple[slice, slice]) -> None:
             nodes, attributes = job
+            for indices, part in by_class_count(frontier.part(nodes)):
+                score_block(part, nodes.start + indices, attributes)
+
+        def score_block(part: Frontier, nodes: Ints, attributes: slice) -> None:
             wanted = np.zeros(width, dtype=bool)
             wanted[attributes] = available[nodes, attributes].any(axis=0)
-            batches = self._batches(frontier.part(nodes), explains)
+            batches = self._batches(part, explains)
             batch = batches[0][0]
             if self.criterion.formula == "index":
                 scores.score[nodes, attributes] = batch.node_impurities[:, None]
             for own, is_own in batches:
                 categories = np.flatnonzero(wanted & is_own & ~is_numeric)
                 for best in self._category_splits(own, codes, categories):
-                    divided.extend(self._record(own, best, scores, nodes.start))
+                    divided.extend(self._record(own, best, scores, nodes))
             for best in thresholds.best_splits(batch, np.flatnonzero(wanted & is_numeric)):
-                self._record(batch, best, scores, nodes.start)
+                self._record(batch, best, scores, nodes)
 
         # Only sorting leaves the GIL free for long enough that threads gain.
         cells = len(frontier.rows) * thresholds.always_sorted
-        threads.each(score_block, jobs(frontier, width, threads.count_for(cells)), cells)
+        threads.each(score_job, jobs(frontier, width, threads.count_for(cells)), cells)
         np.copyto(scores.gain, np.nan, where=~available)
         np.copyto(scores.score, np.nan, where=~available[:, : scores.score.shape[1]])
         return replace(scores, divisions=_collected(scores.divisions, divided))
@@ -125,10 +129,10 @@ class Scorer:
                 yield multiway_splits(counts, min_leaf)
 
     def _record(
-        self, batch: Batch, best: BestSplits, scores: Scores, first_row: int
+        self, batch: Batch, best: BestSplits, scores: Scores, nodes: Ints
     ) -> list[tuple[Ints, Divisions]]:
         """Write these splits' scores. Their divisions, whose sizes vary, are left to the caller."""
-        rows, columns = first_row + best.nodes, self.table.schema.column_indices[best.attributes]
+        rows, columns = nodes[best.nodes], self.table.schema.column_indices[best.attributes]
         inseparable, penalties = self._with_one_target(batch, best), None
         if best.thresholds is not None:
             cells = rows * scores.threshold.shape[1] + columns

@@ -1,5 +1,6 @@
 """The scoring of a level is cut into blocks, for the processor's cache and its cores."""
 
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from math import ceil
@@ -15,6 +16,8 @@ BLOCK = 1 << 17
 _WORTH_A_BLOCK = 1 << 15
 # NumPy fetches a row faster if its size is a power of two, up to this many bytes.
 _QUICKEST_ROW = 32
+# Nodes are scored together if their numbers of classes lie between the same two of these.
+_CLASS_COUNTS = (12, 48, 192)
 
 
 @cache
@@ -94,3 +97,11 @@ def jobs(frontier: Frontier, width: int, threads: int) -> list[tuple[slice, slic
         for start, stop in pairwise(bounds)
         for part in range(parts)
     ]
+
+
+def by_class_count(frontier: Frontier) -> Iterator[tuple[Ints, Frontier]]:
+    """Part nodes with few classes from those with many, as a batch has totals for its most."""
+    sizes = np.searchsorted(_CLASS_COUNTS, frontier.class_weights.lengths)
+    for size in range(sizes.max() + 1):
+        if (is_chosen := sizes == size).any():
+            yield is_chosen.nonzero()[0], frontier.keep(is_chosen)
