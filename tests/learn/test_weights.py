@@ -146,3 +146,12 @@ def test_saving_a_regression_tree_says_what_it_holds(caplog):
 def test_precision_sets_the_decimals_of_an_evaluation():
     result = treeviz.evaluate(noise(90), "e.txt", ignore="w", precision=5)
     assert f"{result.accuracy:.3%}" in Path("e.txt").read_text("utf-8")
+
+
+def test_a_very_light_last_row_does_not_draw_the_gini_threshold_to_itself():
+    random = np.random.default_rng(0)
+    for _ in range(20):
+        weights = np.append(random.uniform(1, 2, 11), 1e-16)
+        rows = pd.DataFrame({"x": np.arange(12) / 2, "y": list("aaaabbbbcccc"), "w": weights})
+        tree = treeviz.build(rows, target="y", weight="w", criterion="gini", max_depth=1)
+        assert tree.root.threshold in (1.75, 3.75)

@@ -158,6 +158,8 @@ class ManyClasses:
 
     def _gini_impurity(self, sides: Sides, left_steps: Floats, right_steps: Floats) -> Floats:
         frontier = self._frontier
-        left, gone = running_totals(left_steps, frontier), running_totals(right_steps, frontier)
-        right = np.maximum(frontier.spread(gone[:, frontier.ends]) - gone, 0)
+        left, right = running_totals(left_steps, frontier), np.empty_like(right_steps)
+        # Taking the left from the total would leave a light right side with only rounding.
+        backwards = running_totals(right_steps[:, ::-1], Segments(frontier.lengths[::-1]))
+        right[:, :-1], right[:, frontier.ends] = backwards[:, -2::-1], 0
         return GINI.weighted(sides.left, left) + GINI.weighted(sides.right, right)
