@@ -155,3 +155,13 @@ def test_a_very_light_last_row_does_not_draw_the_gini_threshold_to_itself():
         rows = pd.DataFrame({"x": np.arange(12) / 2, "y": list("aaaabbbbcccc"), "w": weights})
         tree = treeviz.build(rows, target="y", weight="w", criterion="gini", max_depth=1)
         assert tree.root.threshold in (1.75, 3.75)
+
+
+def test_a_heavy_node_costs_the_light_one_beside_it_no_precision():
+    random = np.random.default_rng(0)
+    for _ in range(10):
+        weights = random.uniform(1, 2, 24) * np.repeat([1e9, 1e-9], 12)
+        rows = pd.DataFrame({"x": np.arange(24) / 2, "side": list("p" * 12 + "q" * 12)})
+        rows = rows.assign(y=list("aaaabbbbcccc" + "aaaaaaaaabbb"), w=weights)
+        tree = treeviz.build(rows, target="y", weight="w", criterion="gini", root="side")
+        assert tree.root.children[1].threshold == 10.25

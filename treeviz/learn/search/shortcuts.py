@@ -107,7 +107,9 @@ class _Groups:
 
     @cached_property
     def gini_steps(self) -> tuple[Floats, Floats]:
-        own, left, right = self._fixed * self._units, self._sides.left, self._sides.right
+        """The steps are in fixed-point units, so a heavy node's rounding cannot swamp the next."""
+        own = self._fixed.astype(float)
+        left, right = self._sides.left / self._units, self._sides.right / self._units
         return own * (2 * left - own), own * (2 * right + own)
 
 
@@ -162,4 +164,6 @@ class ManyClasses:
         # Taking the left from the total would leave a light right side with only rounding.
         backwards = running_totals(right_steps[:, ::-1], Segments(frontier.lengths[::-1]))
         right[:, :-1], right[:, frontier.ends] = backwards[:, -2::-1], 0
+        for terms in (left, right):
+            terms *= np.square(self._batch.entry_units)
         return GINI.weighted(sides.left, left) + GINI.weighted(sides.right, right)
