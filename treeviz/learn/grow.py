@@ -5,6 +5,7 @@ At each node the split is either given or chosen. ID3, C4.5 and CART differ only
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -72,9 +73,12 @@ class Level:
     def __post_init__(self) -> None:
         self._table = self.scorer.table
         self.statistics = self.frontier.statistics(self._table.samples)
-        self._n_samples = self.frontier.n_samples(self._table.samples)
         self.nodes.reason[:] = self.given.nodes.reason[self.nodes.source]
         self._is_given = self.given.has_split(self.nodes.source)
+
+    @cached_property
+    def _n_samples(self) -> Floats:
+        return self.frontier.n_samples(self._table.samples)
 
     @property
     def _is_open(self) -> Flags:

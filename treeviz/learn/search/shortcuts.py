@@ -164,6 +164,7 @@ class ManyClasses:
         # Taking the left from the total would leave a light right side with only rounding.
         backwards = running_totals(right_steps[:, ::-1], Segments(frontier.lengths[::-1]))
         right[:, :-1], right[:, frontier.ends] = backwards[:, -2::-1], 0
-        for terms in (left, right):
-            terms *= np.square(self._batch.entry_units)
+        squares = np.square(self._batch.entry_units)
+        left *= squares
+        right *= squares
         return GINI.weighted(sides.left, left) + GINI.weighted(sides.right, right)

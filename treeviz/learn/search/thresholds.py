@@ -85,6 +85,8 @@ class ThresholdSearch:
             own = attributes[:counted]
             sizes = self._value_counts[columns[:counted]], table.has_missing[own]
             yield from map(self._by_counting, count_values(batch, own, ranks[:counted], *sizes))
+        if counted == len(attributes):
+            return
         sweep = Sweep(batch, len(table.samples))
         for block in blocks(ranks, first=counted):
             yield self._by_sorting(sweep, attributes[block], ranks[block])
