@@ -215,11 +215,8 @@ def _codes_by_number(column: Column, values: tuple[str, ...], schema: Schema) ->
     """Categories of dates or whole numbers match in any notation: 1.500, 1,500 or 1500."""
     known = read_numbers(replace(Column.of_texts("", values), decimal=schema.decimal_mark))
     has_padding = any(text.startswith("0") and text != "0" and is_number(text) for text in values)
-    if (
-        len(known.distinct) < len(values)
-        or not (known.is_whole or known.scale.dates)
-        or has_padding
-    ):
+    is_exact = known.is_whole or known.scale.dates
+    if len(known.distinct) < len(values) or not is_exact or has_padding:
         return UNSEEN
     indexes = {number: at for at, number in enumerate(known.numbers.tolist())}
     numbers = read_numbers(column, known.scale).numbers.tolist()

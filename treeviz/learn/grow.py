@@ -220,7 +220,7 @@ def _with_margins(table: Table, frontier: Frontier, has_split: Flags, splits: Sp
         return splits
     frontier = frontier.keep(has_split)
     columns = np.where(is_unmeasured, table.schema.column_indices[splits.attribute], 0)
-    values = table.numbers[columns[frontier.owners], frontier.rows]
-    distances: Floats = np.append(np.abs(values - splits.threshold[frontier.owners]), np.nan)
+    values = table.numbers[frontier.spread(columns), frontier.rows]
+    distances: Floats = np.append(np.abs(values - frontier.spread(splits.threshold)), np.nan)
     nearest = np.nan_to_num(np.fmin.reduceat(distances, frontier.starts)) * (frontier.lengths > 0)
     return replace(splits, margin=np.where(is_unmeasured, nearest, splits.margin))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from treeviz.base import threads
-from treeviz.base.segments import Flags, Floats, Ints, ranges
+from treeviz.base.segments import Flags, Floats, Ints, Segments, ranges
 from treeviz.learn import c45
 from treeviz.learn.gain import deciding_scores, gains, multiway_splits
 from treeviz.learn.search.batch import Batch, BestSplits
@@ -176,7 +176,7 @@ class Scorer:
         rows = frontier.rows[ranges(frontier.starts[best.nodes[suspects]], lengths)]
         is_known = table.is_known(np.repeat(best.attributes[suspects], lengths), rows)
         targets: Floats = np.where(is_known, table.samples.outcomes[rows], np.nan)
-        starts = np.cumsum(lengths) - lengths
+        starts = Segments(lengths).starts
         return suspects[np.fmin.reduceat(targets, starts) == np.fmax.reduceat(targets, starts)]
 
     @cached_property

@@ -147,8 +147,7 @@ class Frontier(Segments):
         """Count the samples that each node holds."""
         if not samples.is_weighted:
             return self.class_weights.total(self.class_weights.weight)
-        counts = samples.counts_of(self.rows, self.weights)
-        return np.bincount(self.owners, counts, len(self)).astype(float)
+        return self.total(samples.counts_of(self.rows, self.weights))
 
     def keep(self, nodes: Flags) -> "Frontier":
         if nodes.all():
